@@ -84,8 +84,8 @@ func TestZipThatUnpacksPastTheLimitIsRefusedEarly(t *testing.T) {
 func TestZipGivesWhatItsFolderGives(t *testing.T) {
 	folder := os.DirFS("testdata/backlogmd")
 	file := zipWritten(t, func(w *zip.Writer) error { return w.AddFS(folder) })
-	mustEqual(t, "project", readDocument(t, file), readBacklog(t, folder))
-	_, err := tryDocument(file[:len(file)-30], "")
+	mustEqual(t, "project", read(t, file), readBacklog(t, folder))
+	_, err := tryRead(file[:len(file)-30], transfer.Options{})
 	mustRefuse(t, err, board.Invalid, "cut off or damaged")
 }
 
@@ -96,10 +96,10 @@ func TestOtherZipIsRefusedWithItsCause(t *testing.T) {
 		"more than 64 deep":        {Name: strings.Repeat("a/", 1000) + "a.md"},
 		"the exported file itself": {Name: "board.json"},
 	} {
-		_, err := tryDocument(zipWritten(t, func(w *zip.Writer) error {
+		_, err := tryRead(zipWritten(t, func(w *zip.Writer) error {
 			_, err := w.CreateHeader(&header)
 			return err
-		}), "")
+		}), transfer.Options{})
 		mustRefuse(t, err, board.Invalid, says)
 	}
 }

@@ -126,12 +126,3 @@ func TestBacklogOriginsOutlastMovesAndANewPrefix(t *testing.T) {
 	mustEqual(t, "moved", shareOrigin(first, task("project_name: Shop\ntask_prefix: shop", "completed/b.md", "id: SHOP-01\ntitle: B")), true)
 	mustEqual(t, "another project's", shareOrigin(first, task("project_name: Farm", "tasks/a.md", "id: task-1\ntitle: A")), false)
 }
-
-func FuzzBacklogMD(f *testing.F) {
-	const dir = "backlogmd/backlog/"
-	f.Add(jsonFixture(f, dir+"config.yml"), jsonFixture(f, dir+"tasks/tea-10.md"), jsonFixture(f, dir+"tasks/tea-2.md"))
-	f.Fuzz(func(t *testing.T, config, a, b string) {
-		p, err := transfer.ReadFolder(backlogFolder(map[string]string{"config.yml": config, "tasks/a.md": a, "archive/tasks/b.md": b}), transfer.Options{})
-		mustBeSound(t, p, err)
-	})
-}

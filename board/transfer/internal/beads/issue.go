@@ -52,7 +52,7 @@ func issue(p *source.Project, r *jsonfile.Record) board.PortableTask {
 	}](r, "comments") {
 		t.Comments = append(t.Comments, board.PortableComment{By: who(c.Author), At: r.ParseTime(c.CreatedAt), Body: cmp.Or(c.Text, c.Body)})
 	}
-	jsonfile.OldestFirst(t.Comments)
+	source.SortComments(t.Comments)
 	if all := r.Count("comment_count"); all > len(t.Comments) {
 		p.Warn(t.Where, "The file has %d of its %d comments. bd export writes them all.", len(t.Comments), all)
 	}

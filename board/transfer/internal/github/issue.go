@@ -148,7 +148,7 @@ func (r *reader) addComments(t *board.PortableTask, issue *jsonfile.Record) {
 		at := issue.ParseTime(cmp.Or(c.CreatedAt, c.RESTCreatedAt))
 		t.Comments = append(t.Comments, board.PortableComment{By: cmp.Or(c.Author, c.User).who(), At: at, Body: c.Body})
 	}
-	if jsonfile.OldestFirst(t.Comments); len(t.Comments) == 100 {
+	if source.SortComments(t.Comments); len(t.Comments) == 100 {
 		r.Warn(t.Where, "It may have more than these 100 comments, which is as many as gh issue list gives.")
 	}
 }

@@ -76,6 +76,13 @@ func (p *Project) OldestFirst() {
 	}
 }
 
+// SortComments puts the oldest first, if all have a time.
+func SortComments(comments []board.PortableComment) {
+	if !slices.ContainsFunc(comments, func(c board.PortableComment) bool { return c.At.IsZero() }) {
+		slices.SortStableFunc(comments, func(a, b board.PortableComment) int { return a.At.Compare(b.At) })
+	}
+}
+
 // Keep leaves a field that has no home readable on the task, unless it is empty.
 func Keep(t *board.PortableTask, name, value string) {
 	if value = strings.TrimSpace(value); value != "" {

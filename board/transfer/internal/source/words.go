@@ -25,6 +25,9 @@ func Words[T comparable](lists map[T]string) map[string]T {
 	return table
 }
 
+// WordSet is [Words] for one list.
+func WordSet(list string) map[string]bool { return Words(map[bool]string{true: list}) }
+
 // Only whole names count, since "Not done" and "Done by Friday" are not ended.
 //
 //nolint:misspell // several languages

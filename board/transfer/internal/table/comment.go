@@ -1,10 +1,10 @@
 package table
 
 import (
-	"slices"
 	"strings"
 
 	"docket/board"
+	"docket/board/transfer/internal/source"
 )
 
 // cutComment splits "date;author;text", which Jira and Docket write. The text may have semicolons too.
@@ -25,8 +25,6 @@ func (r *record) comments() (all []board.PortableComment) {
 			all = append(all, board.PortableComment{By: person(line(author)), At: d.in(r.orders[comment]).UTC(), Body: body})
 		}
 	}
-	if !slices.ContainsFunc(all, func(c board.PortableComment) bool { return c.At.IsZero() }) {
-		slices.SortStableFunc(all, func(a, b board.PortableComment) int { return a.At.Compare(b.At) })
-	}
+	source.SortComments(all)
 	return all
 }

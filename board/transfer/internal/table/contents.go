@@ -46,12 +46,12 @@ func sampleColumns(rows []row, width int) []sample {
 }
 
 var (
-	typeWords = source.Words(map[bool]string{true: "task, sub-task, subtask, bug, defect, story, user story, epic, feature, issue, chore, spike, improvement, " +
+	typeWords = source.WordSet("task, sub-task, subtask, bug, defect, story, user story, epic, feature, issue, chore, spike, improvement, " +
 		"enhancement, new feature, requirement, action, action item, activity, deliverable, milestone, decision, risk, product backlog item, " +
-		"tâche, tarea, tarefa, aufgabe, taak, historia, historia de usuario, história, fehler, error"})
+		"tâche, tarea, tarefa, aufgabe, taak, historia, historia de usuario, história, fehler, error")
 	// waitingWords are the statuses that [source.ColumnFor] has no need to know, since any other name means the same.
-	waitingWords = source.Words(map[bool]string{true: "to do, todo, backlog, open, new, not started, planned, pending, waiting, blocked, on hold, ready, next, " +
-		"à faire, por hacer, pendiente, a fazer, offen, 할 일"})
+	waitingWords = source.WordSet("to do, todo, backlog, open, new, not started, planned, pending, waiting, blocked, on hold, ready, next, " +
+		"à faire, por hacer, pendiente, a fazer, offen, 할 일")
 
 	isCode   = regexp.MustCompile(`^#?(?:\pL{1,10}[-_]?)?\d+(?:[.-]\d+)*\.?$`).MatchString
 	isAmount = regexp.MustCompile(`^-?[\d.,]+ ?%?$`).MatchString

@@ -40,8 +40,8 @@ var monthWords = func() map[string]int {
 }()
 
 // fillers are the words around a date that add nothing. Any other, as in "before 1 May 2026", makes it no date.
-var fillers = source.Words(map[bool]string{true: "t, st, nd, rd, th, er, of, at, de, à, um, г, 年, 日, 년, 일, " +
-	"mon, tue, tues, wed, thu, thur, thurs, fri, sat, sun, monday, tuesday, wednesday, thursday, friday, saturday, sunday"})
+var fillers = source.WordSet("t, st, nd, rd, th, er, of, at, de, à, um, г, 年, 日, 년, 일, " +
+	"mon, tue, tues, wed, thu, thur, thurs, fri, sat, sun, monday, tuesday, wednesday, thursday, friday, saturday, sunday")
 
 var halvesOfDay = map[string]string{"오전": "a", "오후": "p", "午前": "a", "午後": "p", "上午": "a", "下午": "p"}
 

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -86,6 +87,14 @@ func (g *grid) add(number, width int, texts []string) error {
 func (r row) where() string { return "row " + strconv.Itoa(r.number) }
 
 func (r row) last() int { return int(r.cells[len(r.cells)-1].column) }
+
+// at gives the text in a column, or "".
+func (r row) at(column int32) string {
+	if i, filled := slices.BinarySearchFunc(r.cells, column, func(c cell, column int32) int { return cmp.Compare(c.column, column) }); filled {
+		return r.cells[i].text
+	}
+	return ""
+}
 
 func (r row) excerpt() string {
 	var texts []string

@@ -7,8 +7,8 @@ import (
 )
 
 // otherNames head columns that have no home, and so only show that a row is a header.
-var otherNames = source.Words(map[bool]string{true: "type, kind, category, area, team, sprint, week, day, date, start, end, start date, end date, finish, " +
-	"duration, estimate, effort, hours, points, story points, size, cost, budget"})
+var otherNames = source.WordSet("type, kind, category, area, team, sprint, week, day, date, start, end, start date, end date, finish, " +
+	"duration, estimate, effort, hours, points, story points, size, cost, budget")
 
 // naming is what a row would name if it were the header.
 type naming struct {
@@ -66,9 +66,8 @@ func isAmongItsKind(r row, c cell, rows []row) bool {
 	}
 	var others sample
 	for _, other := range rows {
-		i, filled := slices.BinarySearchFunc(other.cells, c.column, func(o cell, column int32) int { return int(o.column - column) })
-		if filled && other.number != r.number && !r.sameAs(other) {
-			others = append(others, other.cells[i].text)
+		if text := other.at(c.column); text != "" && other.number != r.number && !r.sameAs(other) {
+			others = append(others, text)
 		}
 	}
 	n := others.count(func(text string) bool { return len(text) <= 200 && is(text) })

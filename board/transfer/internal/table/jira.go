@@ -31,9 +31,7 @@ func readJira(t *table) error {
 		if place, ok := places[r.take(rank)]; ok {
 			r.task.Place = place
 		}
-		for c := range r.all(labels) {
-			r.task.Labels = append(r.task.Labels, r.items(c.text)...)
-		}
+		r.task.Labels = r.labels()
 		r.task.Comments = r.comments()
 		for i := range r.task.Comments {
 			c := &r.task.Comments[i]
@@ -119,11 +117,8 @@ func (t *table) jiraPeople() map[string]string {
 	people := map[string]string{}
 	for _, r := range t.rows {
 		for _, c := range r.cells {
-			if namesAt[c.column] < 0 || !isAccount(c.text) || people[c.text] != "" {
-				continue
-			}
-			if i, ok := slices.BinarySearchFunc(r.cells, namesAt[c.column], func(c cell, column int32) int { return cmp.Compare(c.column, column) }); ok {
-				people[c.text] = fmt.Sprintf("%.100s", line(r.cells[i].text)) // every mention repeats it
+			if namesAt[c.column] >= 0 && isAccount(c.text) && people[c.text] == "" {
+				people[c.text] = fmt.Sprintf("%.100s", line(r.at(namesAt[c.column]))) // every mention repeats it
 			}
 		}
 	}

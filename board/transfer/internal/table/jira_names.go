@@ -46,6 +46,4 @@ var jiraCategories = source.Words(map[board.PortableColumn]string{
 })
 
 // jiraRefusals are the resolutions, beside the usual words for cancelled, by which an issue ends undone.
-var jiraRefusals = source.Words(map[bool]string{
-	true: "declined, cannot reproduce, incomplete, invalid, not a bug, as designed, works as designed, withdrawn, doublon, duplicado, duplicada, duplikat",
-})
+var jiraRefusals = source.WordSet("declined, cannot reproduce, incomplete, invalid, not a bug, as designed, works as designed, withdrawn, doublon, duplicado, duplicada, duplikat")

@@ -48,4 +48,4 @@ func (r *record) placeLinear() {
 	r.place(c)
 }
 
-var linearUnstarted = source.Words(map[bool]string{true: "triage, backlog, todo"})
+var linearUnstarted = source.WordSet("triage, backlog, todo")

@@ -100,6 +100,13 @@ func (r *record) setPriority() {
 	}
 }
 
+func (r *record) labels() (all []string) {
+	for c := range r.all(labels) {
+		all = append(all, r.items(c.text)...)
+	}
+	return all
+}
+
 var namedAddress = regexp.MustCompile(`^(.*?) ?<([^<> ]*@[^<> ]*|)>(?: / (.+))?$`)
 
 // person reads a name, an address, or both as [writePerson] gives them.
@@ -118,7 +125,7 @@ func person(text string) board.PortableWho {
 }
 
 // nothing is what people type in a cell instead of leaving it empty. Signs such as a dash make an empty word.
-var nothing = source.Words(map[bool]string{true: ", none, n/a, null, unassigned, nobody"})
+var nothing = source.WordSet(", none, n/a, null, unassigned, nobody")
 
 var listItem = regexp.MustCompile(` *"((?:[^"]|"")+)" *(?:[,;\n]|$)|([^,;\n]+)`)
 

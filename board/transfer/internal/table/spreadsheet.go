@@ -32,9 +32,7 @@ func readSpreadsheet(t *table) error {
 	err := t.each(func(r *record) {
 		r.task.Description = r.text(description)
 		r.task.Origins = r.rowOrigins()
-		for c := range r.all(labels) {
-			r.task.Labels = append(r.task.Labels, r.items(c.text)...)
-		}
+		r.task.Labels = r.labels()
 		if place, err := strconv.Atoi(r.value(rank)); err == nil {
 			r.task.Place = place
 			r.take(rank)

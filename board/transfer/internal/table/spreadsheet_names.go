@@ -15,10 +15,10 @@ const (
 )
 
 var (
-	plainTitleNames  = source.Words(map[bool]string{true: plainTitles})
-	personNames      = source.Words(map[bool]string{true: nameWords})
-	looseIDNames     = source.Words(map[bool]string{true: looseIDs})
-	looseStatusNames = source.Words(map[bool]string{true: looseStatuses})
+	plainTitleNames  = source.WordSet(plainTitles)
+	personNames      = source.WordSet(nameWords)
+	looseIDNames     = source.WordSet(looseIDs)
+	looseStatusNames = source.WordSet(looseStatuses)
 )
 
 //nolint:misspell // several languages

@@ -6,7 +6,7 @@ import (
 	"docket/board/transfer/internal/source"
 )
 
-var totals = source.Words(map[bool]string{true: "total, totals, grand total, sum, summe, gesamt, totaal, totale, 합계, 合計, итого"})
+var totals = source.WordSet("total, totals, grand total, sum, summe, gesamt, totaal, totale, 합계, 合計, итого")
 
 // dropTotals leaves out a last row that adds up the others.
 func (t *table) dropTotals() {

@@ -129,7 +129,7 @@ func (w *Writer) columns() (header []string, starts map[slot]int) {
 
 func (w *Writer) entries(t writtenTask) []entry {
 	var ending board.PortableOutcome
-	if t.Status == board.Completed || t.Status == board.Failed || t.Status == board.Cancelled {
+	if t.Status.Ended() {
 		if t.Column = ""; len(t.Outcomes) > 0 {
 			ending = t.Outcomes[0]
 		}

@@ -5,6 +5,7 @@ import (
 
 	"docket/board"
 	"docket/board/transfer/internal/jsonfile"
+	"docket/board/transfer/internal/source"
 )
 
 type action struct {
@@ -47,7 +48,7 @@ func (r *reader) addComments(t *board.PortableTask, card *jsonfile.Record, comme
 	for _, a := range comments {
 		t.Comments = append(t.Comments, board.PortableComment{By: board.PortableWho{Name: a.MemberCreator.name()}, At: card.ParseTime(a.Date), Body: a.Data.Text})
 	}
-	jsonfile.OldestFirst(t.Comments)
+	source.SortComments(t.Comments)
 	if all := jsonfile.Take[struct{ Comments jsonfile.Whole }](card, "badges").Comments; int(all) > len(comments) {
 		r.Warn(t.Where, "The file has %d of its %d comments. Trello exports only a board's last 1,000 actions.", len(comments), all)
 	}

@@ -21,11 +21,11 @@ func TestTableDatesAreReadInManySpellings(t *testing.T) {
 			"3/14-15", "10-12/06", "10.-12.06.", "Mar 2026-27", "14 Mar at 10"},
 	} {
 		for _, text := range spellings {
-			p := tableRead(t, "Title\tCreated\na\t"+text+"\n")
-			tableIs(t, text, p.Tasks[0].CreatedAt.Format(time.DateTime), want)
+			p := read(t, "Title\tCreated\na\t"+text+"\n")
+			mustPrint(t, text, p.Tasks[0].CreatedAt.Format(time.DateTime), want)
 			if want == none {
-				tableIs(t, text, p.Tasks[0].SourceFields, "[{Created "+text+"}]")
-				tableWarns(t, p, "row 2: Created")
+				mustPrint(t, text, p.Tasks[0].SourceFields, "[{Created "+text+"}]")
+				mustWarnOnly(t, p, "row 2: Created")
 			}
 		}
 	}
@@ -33,9 +33,9 @@ func TestTableDatesAreReadInManySpellings(t *testing.T) {
 
 func TestTableDatesThatCouldBeEitherAreRefusedUnlessSettled(t *testing.T) {
 	const unclear, mixed = "Title,Due,Created\na,01/02/2026,31/01/2026\n", "Title,Due\na,01/02/2026\nb,13/02/2026\nc,02/14/2026\n"
-	tableRefused(t, unclear, transfer.Options{}, `"Due", as in "01/02/2026" (row 2). Say which comes first with --dates day-first or --dates month-first`)
-	tableRefused(t, mixed, transfer.Options{}, `the day first in "13/02/2026" (row 3) and the month first in "02/14/2026" (row 4)`)
-	tableRefused(t, "Summary,Issue key,Comment\na,A-1,01/02/26 10:00;ola;Hello\n", transfer.Options{}, "--dates day-first")
+	mustRefuseFile(t, unclear, transfer.Options{}, `"Due", as in "01/02/2026" (row 2). Say which comes first with --dates day-first or --dates month-first`)
+	mustRefuseFile(t, mixed, transfer.Options{}, `the day first in "13/02/2026" (row 3) and the month first in "02/14/2026" (row 4)`)
+	mustRefuseFile(t, "Summary,Issue key,Comment\na,A-1,01/02/26 10:00;ola;Hello\n", transfer.Options{}, "--dates day-first")
 	for _, c := range []struct {
 		file     string
 		order    transfer.DateOrder
@@ -48,23 +48,23 @@ func TestTableDatesThatCouldBeEitherAreRefusedUnlessSettled(t *testing.T) {
 		{"Title,Due,Start\na,02/02/2026,01/02/2026\n", "", "[2026-02-02]", nil},
 		{"Title,Due\na,01/02/2026\nb,13/02/2026\n", transfer.MonthFirst, "[2026-02-01 2026-02-13]", []string{`The column "Due" is read in the order of "13/02/2026"`}},
 	} {
-		p, err := tableTry(c.file, transfer.Options{Dates: c.order})
+		p, err := tryRead(c.file, transfer.Options{Dates: c.order})
 		if err != nil {
 			t.Fatal(err)
 		}
-		tableIs(t, c.file, tableEach(p, func(t board.PortableTask) string { return t.Due }), c.want)
-		tableWarns(t, p, c.warnings...)
+		mustPrint(t, c.file, eachTask(p, func(t board.PortableTask) string { return t.Due }), c.want)
+		mustWarnOnly(t, p, c.warnings...)
 	}
 }
 
 func TestTableDatesThatCouldStartWithTheYearAreWarnedOf(t *testing.T) {
 	for _, days := range []string{"26-03-14\nb,26-12-25", "26/3/14", "26.03.26"} {
-		tableWarns(t, tableRead(t, "Title,Due\na,"+days+"\n"), `Dates in the column "Due" are read with the year last, as in "26`)
+		mustWarnOnly(t, read(t, "Title,Due\na,"+days+"\n"), `Dates in the column "Due" are read with the year last, as in "26`)
 	}
 	for _, days := range []string{"26-03-2014", "14/3/26\nb,2/4/26", "12/25/26"} {
-		tableWarns(t, tableRead(t, "Title,Due\na,"+days+"\n"))
+		mustWarnOnly(t, read(t, "Title,Due\na,"+days+"\n"))
 	}
-	p, _ := tableTry("Title,Due\na,14/03/26\n", transfer.Options{Dates: transfer.DayFirst})
-	tableIs(t, "told", tableCards(p), "row 2 | a | Backlog | 2026-03-14")
-	tableWarns(t, p)
+	p, _ := tryRead("Title,Due\na,14/03/26\n", transfer.Options{Dates: transfer.DayFirst})
+	mustPrint(t, "told", fullCards(p), "row 2 | a | Backlog | 2026-03-14")
+	mustWarnOnly(t, p)
 }

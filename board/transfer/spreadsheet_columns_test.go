@@ -2,26 +2,26 @@ package transfer_test
 
 import "testing"
 
-// tableCase is a file, its cards, and the starts of its warnings.
-type tableCase struct {
+// sheetCase is a file, its cards, and parts of its warnings.
+type sheetCase struct {
 	file, cards string
 	warnings    []string
 }
 
-func tableCases(t *testing.T, cases []tableCase) {
+func checkSheets(t *testing.T, cases []sheetCase) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.file, func(t *testing.T) {
-			p := tableRead(t, c.file)
-			tableIs(t, "cards", tableCards(p), c.cards)
-			tableWarns(t, p, c.warnings...)
+			p := read(t, c.file)
+			mustPrint(t, "cards", fullCards(p), c.cards)
+			mustWarnOnly(t, p, c.warnings...)
 		})
 	}
 }
 
 func TestSpreadsheetAmountsAreNoTicks(t *testing.T) {
 	const open, done = "row 2 | Dig | Backlog\nrow 3 | Sow | Backlog", "row 2 | Dig | Done\nrow 3 | Sow | Backlog"
-	tableCases(t, []tableCase{
+	checkSheets(t, []sheetCase{
 		{"Task,% Complete\nDig,1%\nSow,100%\n", open, []string{`The column "% Complete" holds percentages`}},
 		{"Task,Done %\nDig,1\nSow,0\n", open, []string{`The column "Done %" holds percentages`}},
 		{"Task,Completed (hours)\nDig,1\nSow,0\n", open, []string{`The column "Completed (hours)" holds amounts`}},
@@ -37,7 +37,7 @@ func TestSpreadsheetAmountsAreNoTicks(t *testing.T) {
 }
 
 func TestSpreadsheetColumnsAreCheckedAgainstTheirContents(t *testing.T) {
-	tableCases(t, []tableCase{
+	checkSheets(t, []sheetCase{
 		{"Name,Action Item\nAnn,Dig the bed\n", "row 2 | Dig the bed | Backlog", []string{`Titles are read from the column "Action Item", and not from "Name"`}},
 		{"Name,Action\nDig the bed,Review it\n", "row 2 | Dig the bed | Backlog", []string{`Titles are read from the column "Name", and not from "Action"`}},
 		{"Name,Description\nAnn,Dig the bed\n", "row 2 | Ann | Backlog", []string{`Titles are read from the column "Name", and not from "Description"`}},
@@ -58,15 +58,15 @@ func TestSpreadsheetColumnsAreCheckedAgainstTheirContents(t *testing.T) {
 func TestColumnsThatPeopleAddToJirasAreRead(t *testing.T) {
 	const cards = "A-1 | Dig | Backlog | Ann | 2026-03-14\nA-2 | Sow | Backlog | after A-1"
 	const made = "Issue key,Summary,Owner,Deadline,Depends on\nA-1,Dig,Ann,2026-03-14,\nA-2,Sow,,,A-1\n"
-	tableCases(t, []tableCase{
+	checkSheets(t, []sheetCase{
 		{made, cards, nil},
 		{"Issue key,Issue id,Summary,Owner,Deadline,Depends on\nA-1,7,Dig,Ann,2026-03-14,\nA-2,8,Sow,,,A-1\n", cards, nil},
 	})
-	tableIs(t, "source", tableRead(t, made).Source, "Spreadsheet")
+	mustPrint(t, "source", read(t, made).Source, "Spreadsheet")
 }
 
 func TestSpreadsheetsAsPeopleMakeThemAreRead(t *testing.T) {
-	tableCases(t, []tableCase{
+	checkSheets(t, []sheetCase{
 		{"Task,Status\nDig,TRUE\nSow,FALSE\n", "row 2 | Dig | Done\nrow 3 | Sow | Backlog", nil},
 		{"Item,Status\nChairs,✅\nTables,❌\n", "row 2 | Chairs | Done\nrow 3 | Tables | Backlog", nil},
 		{"Action,Who,By when\nDig,TBD,2026-03-14\n", "row 2 | Dig | Backlog | 2026-03-14", nil},

@@ -12,16 +12,16 @@ import (
 	"docket/board/transfer"
 )
 
-const tableCleanCards = `1 | Book the café | Done | high | Inès Duarte | 2026-03-14 | venue+food
+const cleanCards = `1 | Book the café | Done | high | Inès Duarte | 2026-03-14 | venue+food
 2 | Print maps, large | In progress | low | ola@example.com | 2026-03-02 | after 1
 3 | Mark the route | To do | 2026-04-02 | outdoors | after 1 | after 2`
 
 func TestSpreadsheetGivesTheSameTasksHoweverItWasSaved(t *testing.T) {
-	clean := tableFixture(t, "spreadsheet/clean.csv")
-	p := tableRead(t, clean)
-	tableIs(t, "columns", p.Columns, "[{To do  backlog 0} {In progress  active 0} {Done completed  0}]")
-	tableIs(t, "kept", p.Tasks[0].SourceFields, "[{ID 1} {Points 1.5}]")
-	tableWarns(t, p)
+	clean := fixture(t, "spreadsheet/clean.csv")
+	p := read(t, clean)
+	mustPrint(t, "columns", p.Columns, "[{To do  backlog 0} {In progress  active 0} {Done completed  0}]")
+	mustPrint(t, "kept", p.Tasks[0].SourceFields, "[{ID 1} {Points 1.5}]")
+	mustWarnOnly(t, p)
 
 	rows, _ := csv.NewReader(strings.NewReader(clean)).ReadAll()
 	separated := func(separator rune) string {
@@ -49,8 +49,8 @@ func TestSpreadsheetGivesTheSameTasksHoweverItWasSaved(t *testing.T) {
 		"day first":        strings.NewReplacer("2026-03-14", "14.3.26", "2026-03-02", "2.3.26", "2026-04-02", "2.4.26").Replace(clean),
 		"month first":      strings.NewReplacer("2026-03-14", "3/14/2026", "2026-03-02", "3/2/2026", "2026-04-02", "4/2/2026").Replace(clean),
 	} {
-		tableIs(t, name, tableCards(tableRead(t, file)), tableCleanCards)
-		tableIs(t, name+", known again", tableKnown(t, clean, file), "3")
+		mustPrint(t, name, fullCards(read(t, file)), cleanCards)
+		mustPrint(t, name+", known again", knownAgain(t, clean, file), "3")
 	}
 }
 
@@ -67,7 +67,7 @@ func TestSpreadsheetTitlesComeFromTheLikeliestColumn(t *testing.T) {
 		"Title,Size\n5\" nails,1\n\"Big\" bed,2\n":  `5" nails|"Big" bed`,
 		"Title\tSize\n\"Big\" bed\t1\nSow\t\"2\"\n": `"Big" bed|Sow`,
 	} {
-		tableIs(t, file, tableTitles(tableRead(t, file)), want)
+		mustPrint(t, file, titles(read(t, file)), want)
 	}
 }
 
@@ -86,23 +86,23 @@ func TestSpreadsheetThatCannotBeReadIsRefusedWithTheCause(t *testing.T) {
 		"Title" + strings.Repeat(",", 20_000) + "\nDig\n":        "16,384 columns",
 		"Title,Size\nDig" + strings.Repeat(",", 3_000_000):       "16,384 columns",
 	} {
-		tableRefused(t, file, transfer.Options{}, cause)
+		mustRefuseFile(t, file, transfer.Options{}, cause)
 	}
 }
 
 func TestSpreadsheetWarnsOfWhatItDoesNotCarryOver(t *testing.T) {
-	p := tableRead(t, "Spring\n\nID,Title,Due,Priority\n1,Dig,soon,Someday\n1,Sow,-,3\n2,,2026-01-01,\n3,Rake,,Low,twice\n")
-	tableWarns(t, p, `row 1: Left out, since it is above the header: "Spring"`, "row 7: It has 5 cells and the header 4", `row 4: The priority "Someday"`,
+	p := read(t, "Spring\n\nID,Title,Due,Priority\n1,Dig,soon,Someday\n1,Sow,-,3\n2,,2026-01-01,\n3,Rake,,Low,twice\n")
+	mustWarnOnly(t, p, `row 1: Left out, since it is above the header: "Spring"`, "row 7: It has 5 cells and the header 4", `row 4: The priority "Someday"`,
 		`row 4: Due "soon" is not a date`, `row 5: The id "1" is also that of row 4`, "row 5: A priority that is a number", "row 6: Left out, since it has no title")
-	tableIs(t, "kept", tableEach(p, func(t board.PortableTask) []board.SourceField { return t.SourceFields }),
+	mustPrint(t, "kept", eachTask(p, func(t board.PortableTask) []board.SourceField { return t.SourceFields }),
 		"[[{Priority Someday} {ID 1} {Due soon}] [{Priority 3} {ID 1} {Due -}] [{ID 3} {Column E twice}]]")
 }
 
 func TestSpreadsheetLinksNameIdsOrTitles(t *testing.T) {
-	p := tableRead(t, "ID,Title,Parent,Depends on,Successors\n1.0,\"Dig, deep\",,None,3\n2,Sow,\"dig, deep\",#1 3,\n3,Rake,1,Sow; the rain,\n")
-	tableIs(t, "cards", tableCards(p), "1.0 | Dig, deep | Backlog\n2 | Sow | Backlog | under 1.0 | after 1.0 | after 3\n3 | Rake | Backlog | under 1.0 | after 2 | after the rain")
-	tableWarns(t, p, `Blockers are read from the column "Depends on". The column "Successors" is kept`)
-	tableIs(t, "one end only", tableCards(tableRead(t, "Title,Blocks\nDig,Sow\nSow,\n")), "row 2 | Dig | Backlog\nrow 3 | Sow | Backlog | after row 2")
+	p := read(t, "ID,Title,Parent,Depends on,Successors\n1.0,\"Dig, deep\",,None,3\n2,Sow,\"dig, deep\",#1 3,\n3,Rake,1,Sow; the rain,\n")
+	mustPrint(t, "cards", fullCards(p), "1.0 | Dig, deep | Backlog\n2 | Sow | Backlog | under 1.0 | after 1.0 | after 3\n3 | Rake | Backlog | under 1.0 | after 2 | after the rain")
+	mustWarnOnly(t, p, `Blockers are read from the column "Depends on". The column "Successors" is kept`)
+	mustPrint(t, "one end only", fullCards(read(t, "Title,Blocks\nDig,Sow\nSow,\n")), "row 2 | Dig | Backlog\nrow 3 | Sow | Backlog | after row 2")
 }
 
 func TestSpreadsheetRowEndsByAStatusAMarkOrADate(t *testing.T) {
@@ -111,16 +111,16 @@ func TestSpreadsheetRowEndsByAStatusAMarkOrADate(t *testing.T) {
 		"Name,Section/Column,Completed At\na,Doing,2026-03-01\nb,Doing,\n":  {"Done", "Doing"},
 		"Title,Status,Completed\na,Not done,2026-03-01\nb,DONE,\nc,done,\n": {"Not done", "DONE", "DONE"},
 	} {
-		if got := tableEach(tableRead(t, file), func(t board.PortableTask) string { return t.Column }); !reflect.DeepEqual(got, want) {
+		if got := eachTask(read(t, file), func(t board.PortableTask) string { return t.Column }); !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gives %q, want %q", file, got, want)
 		}
 	}
 }
 
 func TestSpreadsheetRowIsKnownAgainButNotTakenForAnotherSheets(t *testing.T) {
-	tableIs(t, "same id", tableKnown(t, "ID,Title\n1,Dig\n", "ID,Title\n1,Bake\n"), "0")
-	tableIs(t, "same title", tableKnown(t, "Title,Description\nTest,soil\n", "Title,Description\nTest,oven\n"), "0")
-	tableIs(t, "rows added", tableKnown(t, "Title,Status\nDig,\n", "Title,Status\nSow,\nDig,Done\nDig,\n"), "1")
+	mustPrint(t, "same id", knownAgain(t, "ID,Title\n1,Dig\n", "ID,Title\n1,Bake\n"), "0")
+	mustPrint(t, "same title", knownAgain(t, "Title,Description\nTest,soil\n", "Title,Description\nTest,oven\n"), "0")
+	mustPrint(t, "rows added", knownAgain(t, "Title,Status\nDig,\n", "Title,Status\nSow,\nDig,Done\nDig,\n"), "1")
 }
 
 func TestSpreadsheetRowWithoutAnIdIsToldApartByItsDates(t *testing.T) {
@@ -130,8 +130,8 @@ func TestSpreadsheetRowWithoutAnIdIsToldApartByItsDates(t *testing.T) {
 		"Regression test,Ann,2026-01-20,Done,2026-02-13":  "0",
 		"Regression test,Bob,20 Jan 2026,To do,13/1/2026": "1",
 	} {
-		tableIs(t, row, tableKnown(t, header+"Regression test,Ann,2026-01-20,Done,2026-01-13\n", header+row), want)
+		mustPrint(t, row, knownAgain(t, header+"Regression test,Ann,2026-01-20,Done,2026-01-13\n", header+row), want)
 	}
-	tableIs(t, "no year", tableKnown(t, "Task,Due\nTest,20 Jan\n", "Task,Due\nTest,20 Feb\n"), "0")
-	tableIs(t, "with an id", tableKnown(t, "ID,Task,Due\n1,Test,2026-01-20\n", "ID,Task,Due\n1,Test,2026-02-20\n"), "1")
+	mustPrint(t, "no year", knownAgain(t, "Task,Due\nTest,20 Jan\n", "Task,Due\nTest,20 Feb\n"), "0")
+	mustPrint(t, "with an id", knownAgain(t, "ID,Task,Due\n1,Test,2026-01-20\n", "ID,Task,Due\n1,Test,2026-02-20\n"), "1")
 }

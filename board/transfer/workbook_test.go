@@ -13,8 +13,8 @@ import (
 	"docket/board/transfer"
 )
 
-// tableWorkbook has a cover sheet, then tasks whose dates are shown in ways that hide their order or year, then a sheet of older ones.
-func tableWorkbook(t testing.TB, date1904 bool) string {
+// workbook has a cover sheet, then tasks whose dates are shown in ways that hide their order or year, then a sheet of older ones.
+func workbook(t testing.TB, date1904 bool) string {
 	t.Helper()
 	book := excelize.NewFile()
 	defer book.Close()
@@ -37,8 +37,8 @@ func tableWorkbook(t testing.TB, date1904 bool) string {
 	return file.String()
 }
 
-// tableRepack changes one part of a workbook.
-func tableRepack(t testing.TB, file, part string, change func(string) string) string {
+// repack changes one part of a workbook.
+func repack(t testing.TB, file, part string, change func(string) string) string {
 	t.Helper()
 	from, err := zip.NewReader(strings.NewReader(file), int64(len(file)))
 	if err != nil {
@@ -60,45 +60,45 @@ func tableRepack(t testing.TB, file, part string, change func(string) string) st
 	return packed.String()
 }
 
-const tableTasksPart = "xl/worksheets/sheet2.xml"
+const tasksPart = "xl/worksheets/sheet2.xml"
 
 func TestWorkbookIsReadWithItsTrueDates(t *testing.T) {
 	for _, date1904 := range []bool{false, true} {
-		p := tableRead(t, tableWorkbook(t, date1904))
-		tableIs(t, "cards", tableCards(p), "row 3 | Café C3 | Backlog | 2026-02-01\nrow 4 | Café C4 | Backlog | 2026-02-01\nrow 6 | Café C6 | Backlog | 2026-02-01")
-		tableIs(t, "kept", p.Tasks[0].SourceFields, "[{Share 3 days}]")
-		tableWarns(t, p, `The sheet "Sheet1" is left out, and "Tasks" is read`, `The sheet "Old" is left out`, "The workbook has cells that are merged")
+		p := read(t, workbook(t, date1904))
+		mustPrint(t, "cards", fullCards(p), "row 3 | Café C3 | Backlog | 2026-02-01\nrow 4 | Café C4 | Backlog | 2026-02-01\nrow 6 | Café C6 | Backlog | 2026-02-01")
+		mustPrint(t, "kept", p.Tasks[0].SourceFields, "[{Share 3 days}]")
+		mustWarnOnly(t, p, `The sheet "Sheet1" is left out, and "Tasks" is read`, `The sheet "Old" is left out`, "The workbook has cells that are merged")
 	}
 }
 
 func TestWorkbookThatIsCutOffIsRefused(t *testing.T) {
-	file := tableWorkbook(t, false)
-	tableRefused(t, file[:len(file)-100], transfer.Options{}, "cut off")
-	file = tableRepack(t, file, tableTasksPart, func(sheet string) string {
+	file := workbook(t, false)
+	mustRefuseFile(t, file[:len(file)-100], transfer.Options{}, "cut off")
+	file = repack(t, file, tasksPart, func(sheet string) string {
 		start, _, _ := strings.Cut(sheet, `<row r="6"`)
 		return start
 	})
-	tableRefused(t, file, transfer.Options{}, "cut off")
+	mustRefuseFile(t, file, transfer.Options{}, "cut off")
 }
 
 func TestWorkbookThatRepeatsATextPastTheLimitIsRefused(t *testing.T) {
-	file := tableRepack(t, tableWorkbook(t, false), "xl/sharedStrings.xml", func(texts string) string {
+	file := repack(t, workbook(t, false), "xl/sharedStrings.xml", func(texts string) string {
 		return strings.Replace(texts, "Spring walk", strings.Repeat("x", 1<<20), 1)
 	})
-	file = tableRepack(t, file, tableTasksPart, func(sheet string) string {
+	file = repack(t, file, tasksPart, func(sheet string) string {
 		return strings.Replace(sheet, "</sheetData>", strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, board.MaxImportSize>>20+1)+"</sheetData>", 1)
 	})
-	tableRefused(t, file, transfer.Options{}, "MiB")
+	mustRefuseFile(t, file, transfer.Options{}, "MiB")
 }
 
 func TestWorkbookFormulasWithoutAResultAreNamed(t *testing.T) {
-	file := tableRepack(t, tableWorkbook(t, false), tableTasksPart, func(sheet string) string {
+	file := repack(t, workbook(t, false), tasksPart, func(sheet string) string {
 		return strings.Replace(sheet, "</sheetData>", `<row r="7"><c r="B7" t="str"><f>B6</f></c></row><row r="8"><c r="B8"><f>B6</f><v/></c></row>`+
 			`<row r="9"><c r="B9" t="str"><f>"Dig"</f><v>Dig</v></c><c r="C9" t="str"><f>""</f><v></v></c><c r="D9"><f>1+1</f><v>2</v></c></row></sheetData>`, 1)
 	})
-	p := tableRead(t, file)
-	tableIs(t, "titles", tableTitles(p), "Café C3|Café C4|Café C6|Dig")
-	tableWarns(t, p, "The sheet", "The sheet", "The workbook has cells", `The sheet "Tasks" has formulas without a stored result, which are read as empty: B7, B8.`)
+	p := read(t, file)
+	mustPrint(t, "titles", titles(p), "Café C3|Café C4|Café C6|Dig")
+	mustWarnOnly(t, p, "The sheet", "The sheet", "The workbook has cells", `The sheet "Tasks" has formulas without a stored result, which are read as empty: B7, B8.`)
 
 	book := excelize.NewFile()
 	defer book.Close()
@@ -106,5 +106,5 @@ func TestWorkbookFormulasWithoutAResultAreNamed(t *testing.T) {
 	if err := errors.Join(book.SetCellStr("Sheet1", "A1", "Title"), book.SetCellFormula("Sheet1", "A2", `"Dig"`), book.Write(&only)); err != nil {
 		t.Fatal(err)
 	}
-	tableRefused(t, only.String(), transfer.Options{}, "formulas without a stored result")
+	mustRefuseFile(t, only.String(), transfer.Options{}, "formulas without a stored result")
 }

@@ -9,7 +9,7 @@ import (
 func TestSpreadsheetHeaderIsNeitherATaskNorABanner(t *testing.T) {
 	const plan, card = "Task,Owner,Start,End\nDig,Ann,May,June\n", "row 3 | Dig | Backlog | Ann"
 	above := []string{"row 1: Left out, since it is above the header"}
-	tableCases(t, []tableCase{
+	checkSheets(t, []sheetCase{
 		{"Task,Type,Progress\nFix login,Bug,Doing\nAdd search,Feature,To do\nShip,Task,Done\n", "row 2 | Fix login | Doing\nrow 3 | Add search | To do\nrow 4 | Ship | Done", nil},
 		{"Task,Sort,Where\nFix login,UI,Here\nAdd search,Feature,To do\n", "row 2 | Fix login | Backlog\nrow 3 | Add search | Backlog", nil},
 		{"Name:,Q1 plan,Status:,On track\n" + plan, card, above},
@@ -33,6 +33,6 @@ func TestSpreadsheetWhoseFirstRowOnlyResemblesAHeaderIsRefused(t *testing.T) {
 		"Name:,Q1 plan,Status:,On track\nDig,Ann,May,June\n": "no header row",
 		"To do,Doing,Done\nDig,Sow,Rake\n":                   "a column for each status",
 	} {
-		tableRefused(t, file, transfer.Options{}, cause)
+		mustRefuseFile(t, file, transfer.Options{}, cause)
 	}
 }

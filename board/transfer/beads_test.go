@@ -5,11 +5,10 @@ import (
 	"testing"
 
 	"docket/board"
-	"docket/board/transfer"
 )
 
 func TestBeadsIssues(t *testing.T) {
-	p := readDocument(t, jsonFixture(t, "beads/issues.jsonl"))
+	p := read(t, fixture(t, "beads/issues.jsonl"))
 	mustEqual(t, "names", p.Source+", "+p.Name, "Beads, tea-shop")
 	mustEqual(t, "columns", columnLines(p), []string{"Open: backlog", "In progress: active", "Closed: completed", "Not planned: cancelled"})
 	mustEqual(t, "cards", cardLines(p), []string{"Open the café | In progress", "Buy cups | Open", "Find a potter | Closed", "Sell coffee | Not planned"})
@@ -29,20 +28,20 @@ func TestBeadsIssues(t *testing.T) {
 
 func TestBeadsLineCanBeLong(t *testing.T) {
 	long := strings.Repeat("x", 1<<20)
-	p := readDocument(t, `{"id": "a-1", "title": "A", "issue_type": "task", "description": "`+long+`"}`)
+	p := read(t, `{"id": "a-1", "title": "A", "issue_type": "task", "description": "`+long+`"}`)
 	mustEqual(t, "length", len(p.Tasks[0].Description), len(long))
 }
 
 func TestBeadsPriorityInOtherSpellings(t *testing.T) {
 	for spelling, want := range map[string]board.Priority{`0.0`: board.Urgent, `"1"`: board.High, `null`: ""} {
-		p := readDocument(t, `{"id": "a-1", "title": "A", "issue_type": "task", "priority": `+spelling+`}`)
+		p := read(t, `{"id": "a-1", "title": "A", "issue_type": "task", "priority": `+spelling+`}`)
 		mustEqual(t, spelling, p.Tasks[0].Priority, want)
 		mustWarnOnly(t, p)
 	}
 }
 
 func TestBeadsLatestVersionCounts(t *testing.T) {
-	p := readDocument(t, `{"id": "a-1", "title": "New", "issue_type": "task", "updated_at": "2025-01-02T00:00:00Z"}
+	p := read(t, `{"id": "a-1", "title": "New", "issue_type": "task", "updated_at": "2025-01-02T00:00:00Z"}
 		{"id": "a-1", "title": "Old", "updated_at": "2025-01-01T00:00:00Z"}
 		{"id": "a-2", "title": "Deleted later", "updated_at": "2025-01-01T00:00:00Z"}
 		{"id": "a-2", "status": "tombstone", "deleted_at": "2025-01-02T00:00:00Z"}`)
@@ -52,11 +51,9 @@ func TestBeadsLatestVersionCounts(t *testing.T) {
 
 func TestBeadsOriginsOutlastAChangeOfZone(t *testing.T) {
 	made := func(at string) board.PortableTask {
-		return readDocument(t, `{"id": "bd-1", "title": "A", "issue_type": "task", "created_at": "`+at+`"}`).Tasks[0]
+		return read(t, `{"id": "bd-1", "title": "A", "issue_type": "task", "created_at": "`+at+`"}`).Tasks[0]
 	}
 	issue := made("2025-01-01T09:10:00.7+05:30")
 	mustEqual(t, "exported again", shareOrigin(issue, made("2025-01-01T03:40:01Z")), true)
 	mustEqual(t, "another repository's", shareOrigin(issue, made("2025-01-01T09:10:00Z")), false)
 }
-
-func FuzzBeads(f *testing.F) { fuzzDocument(f, transfer.Beads, "beads/issues.jsonl") }

@@ -42,7 +42,7 @@ func TestWrongFileIsRefusedWithItsCause(t *testing.T) {
 		{`[{"title": "A"}]`, transfer.Beads, "not a Beads issue"},
 	} {
 		t.Run(c.says, func(t *testing.T) {
-			_, err := tryDocument(c.text, c.format)
+			_, err := tryRead(c.text, transfer.Options{Format: c.format})
 			mustRefuse(t, err, board.Invalid, c.says)
 		})
 	}
@@ -50,13 +50,13 @@ func TestWrongFileIsRefusedWithItsCause(t *testing.T) {
 
 func TestJSONThatIsCutOffAnywhereIsRefused(t *testing.T) {
 	for _, name := range []string{"trello/board.json", "github/gh.json", "beads/issues.jsonl"} {
-		text := strings.TrimSpace(jsonFixture(t, name))
+		text := strings.TrimSpace(fixture(t, name))
 		for end := range text {
 			// JSON Lines that end with a line are whole.
 			if end == 0 || strings.HasSuffix(name, "l") && (text[end] == '\n' || text[end-1] == '\n') {
 				continue
 			}
-			if _, err := tryDocument(text[:end], ""); err == nil || !strings.Contains(err.Error(), "cut off") {
+			if _, err := tryRead(text[:end], transfer.Options{}); err == nil || !strings.Contains(err.Error(), "cut off") {
 				t.Fatalf("%s, cut at %d: got %v", name, end, err)
 			}
 		}

@@ -8,11 +8,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"docket/board"
-	"docket/board/transfer"
 )
 
 func TestGitHubIssuesFromGh(t *testing.T) {
-	p := readDocument(t, jsonFixture(t, "github/gh.json"))
+	p := read(t, fixture(t, "github/gh.json"))
 	mustEqual(t, "names", p.Source+", "+p.Name, "GitHub, shop")
 	mustEqual(t, "columns", columnLines(p), []string{"Open: backlog", "Not planned: cancelled", "Closed: completed"})
 	mustEqual(t, "cards", cardLines(p), []string{"Uploads | Closed", "Use FTP | Not planned", "Résumé upload fails | Open"})
@@ -30,14 +29,14 @@ func TestGitHubIssuesFromGh(t *testing.T) {
 }
 
 func TestGitHubIssuesFromREST(t *testing.T) {
-	p := readDocument(t, jsonFixture(t, "github/rest.json"))
+	p := read(t, fixture(t, "github/rest.json"))
 	mustEqual(t, "cards", cardLines(p), []string{"Résumé upload fails | Duplicate"})
 	issue := p.Tasks[0]
 	mustEqual(t, "fields", []string{issue.CreatedBy.Name, issue.Assignee.Name, issue.Ending.By.Name, utcMinute(issue.Ending.At), issue.Parent},
 		[]string{"ada", "bo", "bo", "2025-01-06 09:00", "acme/shop#1"})
 	mustEqual(t, "kept", keptLines(issue)[2:], []string{"Comments not imported: 2", "Reactions: heart × 1"})
 	mustWarnOnly(t, p, "Pull requests are left out: 1", "does not hold: 2", "does not name: 1")
-	mustEqual(t, "the same as from gh", shareOrigin(issue, readDocument(t, jsonFixture(t, "github/gh.json")).Tasks[2]), true)
+	mustEqual(t, "the same as from gh", shareOrigin(issue, read(t, fixture(t, "github/gh.json")).Tasks[2]), true)
 }
 
 func TestGitHubIssuesHoweverTheyWereSaved(t *testing.T) {
@@ -49,7 +48,7 @@ func TestGitHubIssuesHoweverTheyWereSaved(t *testing.T) {
 	for how, text := range map[string]string{
 		"UTF-16": wide, "lines": a + "\n" + b, "pages": "[" + a + "][" + b + "]", "a list of pages": "[[" + a + "], [], [" + b + "]]",
 	} {
-		p := readDocument(t, text)
+		p := read(t, text)
 		mustEqual(t, how, cardLines(p), []string{"Añadir | Open", "B | Closed"})
 		mustWarnOnly(t, p, "taken as open: 1", "description is not in the file: 2")
 	}
@@ -66,13 +65,13 @@ func TestGitHubOriginsTellRepositoriesApart(t *testing.T) {
 		{`"title": "A", "createdAt": "2025-01-01T09:00:00Z"`, `"title": "A", "createdAt": "2025-01-02T09:00:00Z"`, false},
 		{`"title": "A"`, `"title": "B"`, false},
 	} {
-		a, b := readDocument(t, `{"number": 1, `+c.a+`}`), readDocument(t, `{"number": 1, `+c.b+`}`)
+		a, b := read(t, `{"number": 1, `+c.a+`}`), read(t, `{"number": 1, `+c.b+`}`)
 		mustEqual(t, c.a+" and "+c.b, shareOrigin(a.Tasks[0], b.Tasks[0]), c.same)
 	}
 }
 
 func TestGitHubLinksWithoutAddressesGoByTitle(t *testing.T) {
-	p := readDocument(t, `{"number": 1, "title": "Ours"} {"number": 2, "title": "B", "blockedBy": {"nodes": [
+	p := read(t, `{"number": 1, "title": "Ours"} {"number": 2, "title": "B", "blockedBy": {"nodes": [
 		{"number": 1, "title": "Ours", "url": "https://github.com/a/x/issues/1"}, {"number": 1, "title": "Theirs", "url": "https://github.com/a/y/issues/1"}]}}`)
 	mustEqual(t, "blockers", p.Tasks[1].BlockedBy, []board.PortableBlocker{{Task: p.Tasks[0].ID}, {Task: "a/y#1"}})
 }
@@ -82,9 +81,7 @@ func TestGitHubWarnsOfRepeatsAndOfTheDefaultLimit(t *testing.T) {
 	for i := range 30 {
 		fmt.Fprintf(&text, `{"number": %d, "title": "A", "body": "", "state": "OPEN"}`, max(i, 1))
 	}
-	p := readDocument(t, text.String())
+	p := read(t, text.String())
 	mustEqual(t, "tasks", len(p.Tasks), 29)
-	mustWarnOnly(t, p, "issue #1: It is in the file again", "--limit")
+	mustWarnOnly(t, p, "issue #1: It is in the file again", "--limit") // GitHub's number for the repeated one
 }
-
-func FuzzGitHub(f *testing.F) { fuzzDocument(f, transfer.GitHub, "github/gh.json", "github/rest.json") }

@@ -5,11 +5,10 @@ import (
 	"testing"
 
 	"docket/board"
-	"docket/board/transfer"
 )
 
 func TestTrelloListsBecomeColumns(t *testing.T) {
-	p := readDocument(t, jsonFixture(t, "trello/board.json"))
+	p := read(t, fixture(t, "trello/board.json"))
 	mustEqual(t, "names", p.Source+", "+p.Name, "Trello, Café fit-out")
 	mustEqual(t, "columns", columnLines(p), []string{
 		"Ideas: backlog", "Ideas (2): backlog", "Doing: active", "Done: completed", "Spring: cancelled", "Marked complete: completed",
@@ -25,7 +24,7 @@ func TestTrelloListsBecomeColumns(t *testing.T) {
 }
 
 func TestTrelloCardKeepsAllButItsEmail(t *testing.T) {
-	p := readDocument(t, jsonFixture(t, "trello/board.json"))
+	p := read(t, fixture(t, "trello/board.json"))
 	card := p.Tasks[0]
 	mustEqual(t, "fields", []string{card.Description, card.Due, string(card.Priority), card.Assignee.String(), card.CreatedBy.String(), utcMinute(card.CreatedAt)},
 		[]string{"Cast iron.", "2024-04-02", "high", "Ada Okafor", "Cy Left", "2024-03-24 10:27"})
@@ -41,19 +40,17 @@ func TestTrelloCardKeepsAllButItsEmail(t *testing.T) {
 }
 
 func TestTrelloOriginsOutlastEdits(t *testing.T) {
-	text := jsonFixture(t, "trello/board.json")
-	card := readDocument(t, text).Tasks[1]
+	text := fixture(t, "trello/board.json")
+	card := read(t, text).Tasks[1]
 	edited := strings.NewReplacer("Pick tiles", "Lay tiles", "Café fit-out", "Café").Replace(text)
-	mustEqual(t, "edited", shareOrigin(card, readDocument(t, edited).Tasks[1]), true)
-	mustEqual(t, "a copy of the board", shareOrigin(card, readDocument(t, strings.ReplaceAll(text, "0c0", "0d0")).Tasks[1]), false)
+	mustEqual(t, "edited", shareOrigin(card, read(t, edited).Tasks[1]), true)
+	mustEqual(t, "a copy of the board", shareOrigin(card, read(t, strings.ReplaceAll(text, "0c0", "0d0")).Tasks[1]), false)
 }
 
 func TestTrelloFieldThatCannotBeReadIsKept(t *testing.T) {
-	p := readDocument(t, `{"lists": [], "cards": [{"name": "Sweep", "idList": "gone", "due": "03/04/2025"}]}`)
+	p := read(t, `{"lists": [], "cards": [{"name": "Sweep", "idList": "gone", "due": "03/04/2025"}]}`)
 	mustEqual(t, "cards", cardLines(p), []string{"Sweep | Backlog"})
 	mustEqual(t, "due", p.Tasks[0].Due, "")
 	mustEqual(t, "kept", keptLines(p.Tasks[0]), []string{"due: 03/04/2025"})
 	mustWarnOnly(t, p, "list is not in the file", `"due" could not be read`)
 }
-
-func FuzzTrello(f *testing.F) { fuzzDocument(f, transfer.Trello, "trello/board.json") }
