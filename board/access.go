@@ -143,8 +143,17 @@ func (tx *tx) visibleProjectIDs() ([]rowID, error) {
 
 // tasksOf starts a condition that keeps tasks t to the caller's scope, within projects that it is known to see.
 func (tx *tx) tasksOf(projectIDs ...rowID) *sqldb.Where {
-	w := new(sqldb.Where)
-	sqldb.In(w, "t.project_id", projectIDs)
+	return tx.someTasksOf(projectIDs, false)
+}
+
+// someTasksOf is tasksOf for a caller who knows whether something else that has an index will narrow them to a few.
+// If so, SQLite must not walk the whole project for the sake of an order.
+func (tx *tx) someTasksOf(projectIDs []rowID, narrowed bool) *sqldb.Where {
+	w, project := new(sqldb.Where), "t.project_id"
+	if narrowed || tx.me.taskID != 0 {
+		project = tx.Unindexed(project)
+	}
+	sqldb.In(w, project, projectIDs)
 	if tx.me.taskID != 0 {
 		w.And(beneath, tx.me.taskID)
 	}

@@ -3,8 +3,6 @@ package board
 import (
 	"context"
 	"time"
-
-	"docket/board/internal/sqldb"
 )
 
 // Actor is the person or assistant doing something, with its scope. It comes from [Board.ActorForToken],
@@ -109,47 +107,4 @@ func (b *Board) noteCall(ctx context.Context, me caller) {
 	if err != nil && ctx.Err() == nil {
 		b.log.Warn("could not note an assistant's call", "error", err)
 	}
-}
-
-// caller is an Actor with the rights that it has in this transaction. The zero caller is the board.
-type caller struct {
-	Actor
-	id        rowID
-	personID  rowID  // the person, or the assistant's owner
-	rootID    rowID  // the task of the token that a person made, however its scope was narrowed since
-	claimID   string // set for a claim's token
-	mayAnswer bool
-	expiresAt instant
-	lastCall  instant
-}
-
-func (c caller) isAssistant() bool { return c.kind == assistantActor }
-
-func (tx *tx) identify(a Actor) (caller, error) {
-	c := caller{Actor: a}
-	var err error
-	switch a.kind {
-	case operatorActor:
-	case personActor:
-		c.readOnly = false
-		err = tx.Row(`SELECT p.id, p.id, p.role FROM sessions s JOIN actors p ON p.id = s.person_id
-			WHERE s.hash = $1 AND s.expires_at > $2 AND p.disabled_at IS NULL`, a.hash, tx.now).Scan(&c.id, &c.personID, &c.role)
-	case assistantActor:
-		var projectID, taskID rowID
-		err = tx.Row(`SELECT a.id, a.last_call_at, o.id, o.role, k.project_id, k.task_id, k.read_only, k.may_answer, k.expires_at,
-				CASE WHEN k.claim_id IS NULL THEN k.task_id ELSE k.root_task_id END, COALESCE(k.claim_id, '')
-			FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
-			WHERE k.hash = $1 AND (k.expires_at IS NULL OR k.expires_at > $2) AND o.disabled_at IS NULL`, a.hash, tx.now).
-			Scan(&c.id, &c.lastCall, &c.personID, &c.role, &projectID, &taskID, &c.readOnly, &c.mayAnswer, &c.expiresAt, &c.rootID, &c.claimID)
-		// A scope that is already set lies within the token's, which never changes.
-		if c.projectID == 0 {
-			c.projectID, c.taskID = projectID, taskID
-		}
-	default:
-		return c, ErrCredential
-	}
-	if sqldb.Missing(err) || a.until != 0 && a.until <= tx.now {
-		return c, ErrCredential
-	}
-	return c, err
 }

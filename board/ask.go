@@ -204,10 +204,11 @@ func (tx *tx) pose(t *task, q *question) (err error) {
 	}
 	q.publicID, q.taskID, q.state = newID(), t.id, Unanswered
 	q.id, err = tx.id(`INSERT INTO questions (public_id, task_id, attempt, kind, asked_by, owner_id, fingerprint, editable,
-			asked_at, expires_at, state, prompt, options, fields, details, exact_action, permission, held_until, collected_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $12, $13, $14, $15, $16, $17, $18) RETURNING id`,
+			asked_at, expires_at, state, prompt, options, fields, details, exact_action, permission, held_until, collected_at, project_id)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $12, $13, $14, $15, $16, $17, $18, $19) RETURNING id`,
 		q.publicID, t.id, t.attempt, q.kind, q.askedBy, q.ownerID, q.fingerprint, q.editable,
-		tx.now, q.expiresAt, q.prompt, stored(&q.options), stored(&q.fields), q.details, q.exactAction, q.permission, q.heldUntil, q.collectedAt)
+		tx.now, q.expiresAt, q.prompt, stored(&q.options), stored(&q.fields), q.details, q.exactAction, q.permission, q.heldUntil, q.collectedAt,
+		t.project.id)
 	if err != nil {
 		return err
 	}
@@ -224,6 +225,12 @@ func (tx *tx) pose(t *task, q *question) (err error) {
 }
 
 func (tx *tx) address(questionID rowID, people []rowID) error {
+	if len(people) == 0 {
+		return nil
+	}
+	if err := tx.Exec(`UPDATE questions SET addressed = TRUE WHERE id = $1`, questionID); err != nil {
+		return err
+	}
 	return forEach(unique(people), func(person rowID) error {
 		return tx.Exec(`INSERT INTO addressees (question_id, person_id) VALUES ($1, $2)`, questionID, person)
 	})

@@ -44,9 +44,7 @@ func (tx *tx) showAssistant(tokens []Token, projectIDs []rowID) (Assistant, erro
 		return Assistant{}, err
 	}
 	s := Assistant{Who: tokens[0].Assistant, OwnerRole: owner.Role, OwnerDisabled: owner.Disabled, Tokens: tokens}
-	w := tx.ofTasks("c.task_id", projectIDs)
-	w.And(`c.assistant_id = ? AND c.ending = ''`, s.id)
-	ids, err := tx.ids(`SELECT c.task_id FROM claims c`+w.String()+`ORDER BY c.created_at, c.task_id`, w.Args...)
+	ids, err := tx.claimedBy(s.id, projectIDs)
 	if err != nil {
 		return s, err
 	}
@@ -57,4 +55,11 @@ func (tx *tx) showAssistant(tokens []Token, projectIDs []rowID) (Assistant, erro
 	s.ClaimCount = len(ids)
 	s.Claims, err = each(tasks, tx.showCard)
 	return s, err
+}
+
+// claimedBy lists the tasks in the caller's scope that an assistant holds, oldest claim first.
+func (tx *tx) claimedBy(assistantID rowID, projectIDs []rowID) ([]rowID, error) {
+	w := tx.ofTasks("c.task_id", projectIDs)
+	w.And(`c.assistant_id = ? AND c.ending = ''`, assistantID)
+	return tx.ids(`SELECT c.task_id FROM claims c`+w.String()+`ORDER BY c.created_at, c.task_id`, w.Args...)
 }

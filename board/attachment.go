@@ -50,11 +50,8 @@ func (tx *tx) attachmentsOf(p *project, taskID rowID) ([]Attachment, error) {
 	return tx.attachments(p, `t.id = $1 AND NOT f.removed`, taskID)
 }
 
-// addAttachments gives a brief its files and those of its relatives. A blocker's come with its result, once it has ended.
-func (tx *tx) addAttachments(s *Task, t *task) (err error) {
-	if s.Attachments, err = tx.attachmentsOf(t.project, t.id); err != nil {
-		return err
-	}
+// addRelativesFiles gives a brief the files of its subtasks and blockers. A blocker's come with its result, once it has ended.
+func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
 	for i := range s.BlockedBy {
 		if b := &s.BlockedBy[i]; b.Status.Ended() {
 			if b.Attachments, err = tx.attachmentsOf(t.project, b.id); err != nil {

@@ -2,8 +2,6 @@ package board
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"io"
 )
 
@@ -22,7 +20,7 @@ type NewAttachment struct {
 // that name, nothing is added, so a retry is safe. People can attach to an ended task; assistants cannot.
 func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachment, Card, error) {
 	// The content may come slowly, so it is read between two transactions: one to refuse early, one to store it.
-	if _, err := read(ctx, b, a, func(tx *tx) (struct{}, error) { return struct{}{}, tx.precheck(n) }); err != nil {
+	if err := inspect(ctx, b, a, func(tx *tx) error { return tx.precheck(n) }); err != nil {
 		return Attachment{}, Card{}, err
 	}
 	f, content, err := n.receive()
@@ -84,8 +82,7 @@ func (n NewAttachment) receive() (f Attachment, content []byte, err error) {
 	case len(content) == 0:
 		return f, nil, refuse(Invalid, "%s is empty, so there is nothing to attach.", quote(f.Name))
 	}
-	sum := sha256.Sum256(content)
-	f.Size, f.SHA256 = int64(len(content)), hex.EncodeToString(sum[:])
+	f.Size, f.SHA256 = int64(len(content)), digestOf(content)
 	f.MediaType, f.Width, f.Height = sniff(content)
 	return f, content, nil
 }

@@ -2,6 +2,8 @@ package board
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"io"
 	"slices"
 
@@ -24,6 +26,12 @@ func (tx *tx) storeContent(id rowID, content []byte) error {
 func (tx *tx) content(id rowID) ([]byte, error) {
 	chunks, err := sqldb.Values[[]byte](tx.Tx, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 ORDER BY start`, id)
 	return slices.Concat(chunks...), err
+}
+
+// digestOf is what [Attachment.SHA256] holds.
+func digestOf(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
 }
 
 // File is an attachment with its content. It is for one goroutine, and needs no closing.

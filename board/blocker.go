@@ -1,6 +1,11 @@
 package board
 
-import "docket/board/internal/sqldb"
+import (
+	"cmp"
+	"slices"
+
+	"docket/board/internal/sqldb"
+)
 
 // linkBlockers links a new task to its blockers, which siblings may hold by ref.
 func (tx *tx) linkBlockers(t *task, refs []string, siblings map[string]*task) error {
@@ -113,18 +118,32 @@ type Blocker struct {
 func (tx *tx) blockers(t *task) ([]Blocker, error) {
 	all, err := sqldb.All(tx.Tx, func(r sqldb.Row) (b Blocker, err error) {
 		var number int64
-		var own int
-		err = r.Scan(&b.id, &number, &b.Title, &b.Status, &own)
-		b.Key, b.Inherited = taskKey(t.project.key, number), own == 0
+		err = r.Scan(&b.id, &number, &b.Title, &b.Status, &b.Inherited)
+		b.Key = taskKey(t.project.key, number)
 		return b, err
-	}, `SELECT t.id, t.number, t.title, t.status, max(CASE WHEN b.task_id = $1 THEN 1 ELSE 0 END) AS own
+	}, `SELECT t.id, t.number, t.title, t.status, b.task_id <> $1
 		FROM lineage l JOIN blockers b ON b.task_id = l.ancestor_id JOIN tasks t ON t.id = b.blocker_id
-		WHERE l.task_id = $1 AND (b.task_id = $1 OR t.status <> 'completed') GROUP BY t.id ORDER BY own DESC, t.id`, t.id)
+		WHERE l.task_id = $1 AND (b.task_id = $1 OR t.status <> 'completed')`, t.id)
 	if err != nil {
 		return nil, err
 	}
+	// Sorted here, since SQLite takes longer to set up a sort than to run this query.
+	slices.SortFunc(all, func(a, b Blocker) int {
+		switch {
+		case a.Inherited == b.Inherited:
+			return cmp.Compare(a.id, b.id)
+		case a.Inherited:
+			return 1
+		}
+		return -1
+	})
+	seen := map[rowID]bool{}
 	var shown []Blocker
 	for _, b := range all {
+		if seen[b.id] {
+			continue
+		}
+		seen[b.id] = true
 		if ok, err := tx.seesBlocker(t, b); err != nil {
 			return nil, err
 		} else if ok {

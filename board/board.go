@@ -53,7 +53,8 @@ type Board struct {
 	log     *slog.Logger
 	waker   waker
 	poll    time.Duration
-	turns   turns
+	turns   turns // for polls
+	pulses  turns // for live pages, hundreds of which one change can wake
 	rates   rates
 	seats   seats
 	census  atomic.Pointer[Census] // the latest, for callers that shared its query
@@ -82,7 +83,7 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 		db: db, serving: o.Serving, clock: newClock(o.Now, db.Postgres()), log: cmp.Or(o.Logger, slog.Default()),
 		poll: slowPoll, rates: rates{perSecond: o.RateLimit}, draining: make(chan struct{}),
 		handleLife: cmp.Or(o.HandleTTL, defaultHandleLife), signOn: o.SignOn,
-		seats: seats{limit: o.MaxWaits, byActor: map[rowID]int{}}, turns: make(turns, pollsAtOnce),
+		seats: seats{limit: o.MaxWaits, byActor: map[rowID]int{}}, turns: make(turns, pollsAtOnce), pulses: make(turns, 1),
 	}
 	b.drain = sync.OnceFunc(func() { close(b.draining) })
 	if o.Serving {
@@ -120,6 +121,9 @@ func (b *Board) Close() error {
 func (b *Board) Now() time.Time {
 	return b.clock.now()
 }
+
+// Written counts the operations that this process has written, and the commits that they shared. It does not need the database.
+func (b *Board) Written() (writes, commits int64) { return b.db.Written() }
 
 // Describe names the database at an [Options.Path], without its password.
 func Describe(path string) string { return sqldb.Describe(path) }

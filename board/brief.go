@@ -2,9 +2,7 @@ package board
 
 import (
 	"context"
-	"slices"
 	"time"
-	"unicode/utf8"
 
 	"docket/board/internal/sqldb"
 )
@@ -79,43 +77,6 @@ func (b *Board) ViewTask(ctx context.Context, a Actor, ref string) (Task, error)
 	})
 }
 
-// maxWholeResults is how many bytes of other tasks' results a whole brief holds. It marks any after that as cut.
-const maxWholeResults = 16 << 20
-
-// WholeBrief is [Board.ViewTask] with the results of blockers and subtasks uncut.
-func (b *Board) WholeBrief(ctx context.Context, a Actor, ref string) (Task, error) {
-	return read(ctx, b, a, func(tx *tx) (s Task, err error) {
-		t, err := tx.findTask(ref)
-		if err == nil {
-			s, err = tx.showTask(t)
-		}
-		room := maxWholeResults
-		for i := 0; i < len(s.BlockedBy) && err == nil; i++ {
-			err = tx.uncut(s.BlockedBy[i].Key, &s.BlockedBy[i].Result, &room)
-		}
-		for i := 0; i < len(s.Subtasks) && err == nil; i++ {
-			err = tx.uncut(s.Subtasks[i].Key, &s.Subtasks[i].Result, &room)
-		}
-		return s, err
-	})
-}
-
-func (tx *tx) uncut(key string, result *string, room *int) error {
-	if utf8.RuneCountInString(*result) < maxExcerpt {
-		return nil
-	}
-	if *room <= 0 {
-		*result += "\n…[cut]"
-		return nil
-	}
-	id, err := tx.taskID(key)
-	if err == nil {
-		err = tx.Row(`SELECT result FROM outcomes WHERE task_id = $1 ORDER BY attempt DESC LIMIT 1`, id).Scan(result)
-	}
-	*room -= len(*result)
-	return err
-}
-
 func (tx *tx) brief(t *task) (Task, error) {
 	if err := tx.collect(t, 0); err != nil {
 		return Task{}, err
@@ -134,25 +95,29 @@ func (tx *tx) showTask(t *task) (s Task, err error) {
 	if s.Card, err = tx.card(t, maxResult); err != nil {
 		return s, err
 	}
-	if s.Description, err = tx.description(t.id); err != nil {
-		return s, err
-	}
 	if s.CreatedBy, err = tx.who(t.createdBy); err != nil {
 		return s, err
 	}
-	if s.Checklist, err = tx.checklist(t); err != nil {
+	// Most tasks lack most parts, and asking for one costs more than reading it.
+	var hasChecklist, mayBeBlocked, hasFiles bool
+	err = tx.Row(`SELECT COALESCE((SELECT body FROM descriptions WHERE task_id = $1), ''), COALESCE((SELECT fields FROM source_fields WHERE task_id = $1), 'null'),
+		(SELECT count(*) FROM questions WHERE task_id = $1), (SELECT count(*) FROM comments WHERE task_id = $1),
+		EXISTS (SELECT 1 FROM checklist_items WHERE task_id = $1), EXISTS (SELECT 1 FROM attachments WHERE task_id = $1),
+		$2 OR EXISTS (SELECT 1 FROM blockers WHERE task_id = $1)`, t.id, t.parentID != 0).
+		Scan(&s.Description, stored(&s.SourceFields), &s.QuestionCount, &s.CommentCount, &hasChecklist, &hasFiles, &mayBeBlocked)
+	if err == nil && hasChecklist {
+		s.Checklist, err = tx.checklist(t)
+	}
+	if err == nil && mayBeBlocked {
+		err = tx.addBlockers(&s, t)
+	}
+	if err == nil && hasFiles {
+		s.Attachments, err = tx.attachmentsOf(t.project, t.id)
+	}
+	if err != nil {
 		return s, err
 	}
-	if s.SourceFields, err = tx.sourceFields(t.id); err != nil {
-		return s, err
-	}
-	if err := tx.addRelatives(&s, t); err != nil {
-		return s, err
-	}
-	if err := tx.addAttachments(&s, t); err != nil {
-		return s, err
-	}
-	return s, tx.addPast(&s, t)
+	return s, firstError(tx.addFamily(&s, t), tx.addRelativesFiles(&s, t), tx.addPast(&s, t))
 }
 
 const maxPollInterval = 30 * time.Second
@@ -162,7 +127,21 @@ func pollInterval(quiet time.Duration) time.Duration {
 	return min(time.Second+(max(quiet, 0)/10).Truncate(time.Second), maxPollInterval)
 }
 
-func (tx *tx) addRelatives(s *Task, t *task) (err error) {
+func (tx *tx) addBlockers(s *Task, t *task) (err error) {
+	if s.BlockedBy, err = tx.blockers(t); err != nil {
+		return err
+	}
+	for i := range s.BlockedBy {
+		if b := &s.BlockedBy[i]; b.Status.Ended() {
+			if b.Summary, b.Result, err = tx.latestOutcome(b.id); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (tx *tx) addFamily(s *Task, t *task) (err error) {
 	if t.parentID != 0 {
 		parent, err := tx.task(t.parentID)
 		if err != nil {
@@ -173,15 +152,8 @@ func (tx *tx) addRelatives(s *Task, t *task) (err error) {
 			return err
 		}
 	}
-	if s.BlockedBy, err = tx.blockers(t); err != nil {
-		return err
-	}
-	for i := range s.BlockedBy {
-		if b := &s.BlockedBy[i]; b.Status.Ended() {
-			if b.Summary, b.Result, err = tx.latestOutcome(b.id); err != nil {
-				return err
-			}
-		}
+	if s.SubtaskCounts.Total() == 0 {
+		return nil
 	}
 	s.Subtasks, err = sqldb.All(tx.Tx, func(r sqldb.Row) (sub Subtask, err error) {
 		var number int64
@@ -195,12 +167,7 @@ func (tx *tx) addRelatives(s *Task, t *task) (err error) {
 	return err
 }
 
-func (tx *tx) addPast(s *Task, t *task) error {
-	err := tx.Row(`SELECT (SELECT count(*) FROM questions WHERE task_id = $1), (SELECT count(*) FROM comments WHERE task_id = $1)`, t.id).
-		Scan(&s.QuestionCount, &s.CommentCount)
-	if err != nil {
-		return err
-	}
+func (tx *tx) addPast(s *Task, t *task) (err error) {
 	if s.QuestionCount > 0 {
 		s.Questions, err = loadAll(tx, tx.showQuestion, `SELECT id FROM questions WHERE task_id = $1 AND (state = 'open'
 			OR id IN (SELECT id FROM questions WHERE task_id = $1 AND state <> 'open' ORDER BY permission, id DESC LIMIT $2)) ORDER BY id`, t.id, latestQuestions)
@@ -209,11 +176,9 @@ func (tx *tx) addPast(s *Task, t *task) error {
 		}
 	}
 	if s.CommentCount > 0 {
-		s.Comments, err = loadAll(tx, tx.comment, `SELECT id FROM comments WHERE task_id = $1 ORDER BY id DESC LIMIT $2`, t.id, latestComments)
-		if err != nil {
+		if s.Comments, err = tx.latestComments(t); err != nil {
 			return err
 		}
-		slices.Reverse(s.Comments)
 	}
 	for attempt := max(1, t.attempt-latestAttempts); attempt < t.attempt; attempt++ {
 		o, err := tx.outcome(t.id, attempt, maxResult)

@@ -2,7 +2,6 @@ package board
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"docket/board/internal/sqldb"
@@ -53,98 +52,90 @@ type Asking struct {
 	Prompt string
 }
 
-// Outcome is how one attempt at a task ended. It never changes.
-type Outcome struct {
-	Attempt int
-	Status  Status
-	Summary string
-	Result  string
-	By      *Who
-	At      time.Time
-}
-
 func (tx *tx) showCard(t *task) (Card, error) {
 	return tx.card(t, 0)
 }
 
 // card loads that many characters of the task's result.
-func (tx *tx) card(t *task, resultLength int) (c Card, err error) {
-	c = Card{
+func (tx *tx) card(t *task, resultLength int) (Card, error) {
+	cards, err := tx.cardsOf([]*task{t}, resultLength)
+	if err != nil {
+		return Card{}, err
+	}
+	return cards[0], nil
+}
+
+// deck holds cards by their tasks' ids, so that one query can fill in one thing on them all.
+type deck map[rowID]*Card
+
+// fill runs a query for the cards that keep passes. The query goes on from a table s of their tasks' ids, and selects that id first.
+func (d deck) fill(tx *tx, keep func(*Card) bool, scan func(sqldb.Row) error, columns, rest string, args ...any) error {
+	var ids []rowID
+	for id, c := range d {
+		if keep(c) {
+			ids = append(ids, id)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	s := sqldb.SetOf(tx.Tx, ids)
+	return tx.Rows(scan, `SELECT s.value, `+columns+` FROM `+s.From+` CROSS JOIN `+rest, append([]any{s.Arg}, args...)...)
+}
+
+func anyCard(*Card) bool { return true }
+
+// cardsOf is card for many tasks, which must all be different.
+func (tx *tx) cardsOf(tasks []*task, resultLength int) ([]Card, error) {
+	var parents []rowID
+	for _, t := range tasks {
+		if t.parentID != 0 {
+			parents = append(parents, t.parentID)
+		}
+	}
+	if _, err := tx.tasksByID(parents); err != nil {
+		return nil, err
+	}
+	cards, d := make([]Card, len(tasks)), make(deck, len(tasks))
+	for i, t := range tasks {
+		d[t.id] = &cards[i]
+		if err := tx.startCard(&cards[i], t); err != nil {
+			return nil, err
+		}
+	}
+	return cards, firstError(tx.addLabels(d), tx.addSubtaskCounts(d), tx.addOutcomes(d, resultLength), tx.addAsking(d), tx.addReceipts(d))
+}
+
+// startCard needs the task's parent to have been loaded.
+func (tx *tx) startCard(c *Card, t *task) (err error) {
+	*c = Card{
 		Key: t.key(), Project: t.project.key, Ref: t.ref, Title: t.title, Status: t.status, Column: t.column.Name,
 		Priority: t.priority, Due: t.due, StatusMessage: t.statusMessage, Progress: t.progress,
 		CancelRequested: t.cancelRequested, CancelReason: t.cancelReason, Ready: t.ready, Blocked: t.blocked, Group: t.group,
-		Attempt: t.attempt, QuestionOnly: t.questionOnly, Archived: t.archived, UpdatedAt: t.updatedAt.time(),
+		SubtaskCounts: Counts{}, Attempt: t.attempt, QuestionOnly: t.questionOnly, Archived: t.archived, UpdatedAt: t.updatedAt.time(),
 	}
 	if t.parentID != 0 {
-		parent, err := tx.task(t.parentID)
-		if err != nil {
-			return c, err
-		}
-		c.Parent = parent.key()
+		c.Parent = tx.tasks[t.parentID].key()
 	}
-	if c.Labels, err = tx.labels(t); err != nil {
-		return c, err
-	}
-	if c.Assignee, err = tx.who(t.assigneeID); err != nil {
-		return c, err
-	}
-	if c.SubtaskCounts, err = tx.subtaskCounts(t); err != nil {
-		return c, err
-	}
-	if t.status.Ended() {
-		o, err := tx.outcome(t.id, t.attempt, resultLength)
-		c.Outcome = &o
-		return c, err
-	}
-	return c, tx.addWhatItWaitsFor(&c, t)
-}
-
-func (tx *tx) addWhatItWaitsFor(c *Card, t *task) (err error) {
-	if c.Claim, err = tx.showClaim(t.claim); err != nil {
+	if c.Assignee, err = tx.who(t.assigneeID); err != nil || t.status.Ended() {
 		return err
 	}
-	if t.blocked {
-		if c.BlockedBy, err = tx.blockers(t); err != nil {
-			return err
-		}
-		c.BlockedBy = slices.DeleteFunc(c.BlockedBy, func(b Blocker) bool { return b.Status == Completed })
+	if c.Claim, err = tx.showClaim(t.claim); err != nil || !t.blocked {
+		return err
 	}
-	if t.status == InputRequired {
-		c.Asking = new(Asking)
-		return tx.Row(`SELECT public_id, kind, prompt FROM questions WHERE task_id = $1 AND state = 'open' ORDER BY id LIMIT 1`, t.id).
-			Scan(&c.Asking.ID, &c.Asking.Kind, &c.Asking.Prompt)
-	}
-	c.Receipt, err = tx.latestReceipt(t)
+	c.BlockedBy, err = tx.blockers(t)
+	c.BlockedBy = slices.DeleteFunc(c.BlockedBy, func(b Blocker) bool { return b.Status == Completed })
 	return err
 }
 
-func (tx *tx) outcome(taskID rowID, attempt, resultLength int) (Outcome, error) {
-	o := Outcome{Attempt: attempt}
-	var by rowID
-	var at instant
-	err := tx.Row(`SELECT status, actor_id, at, summary, CASE WHEN $3 > 0 THEN substr(result, 1, $3) ELSE '' END
-		FROM outcomes WHERE task_id = $1 AND attempt = $2`, taskID, attempt, resultLength).Scan(&o.Status, &by, &at, &o.Summary, &o.Result)
-	if err != nil {
-		return o, err
-	}
-	o.At = at.time()
-	o.By, err = tx.who(by)
-	return o, err
+func (tx *tx) addAsking(d deck) error {
+	return d.fill(tx, func(c *Card) bool { return c.Status == InputRequired }, func(r sqldb.Row) error {
+		var id rowID
+		a := new(Asking)
+		err := r.Scan(&id, &a.ID, &a.Kind, &a.Prompt)
+		if err == nil {
+			d[id].Asking = a
+		}
+		return err
+	}, `q.public_id, q.kind, q.prompt`, `questions q WHERE q.id = (SELECT min(id) FROM questions WHERE task_id = s.value AND state = 'open')`)
 }
-
-// latestOutcome gives an ended task's summary and the start of its result.
-func (tx *tx) latestOutcome(id rowID) (summary, result string, err error) {
-	var importedAnswer bool
-	err = tx.Row(`SELECT o.summary, substr(o.result, 1, $2), t.question_only AND EXISTS (SELECT 1 FROM questions WHERE task_id = $1 AND imported)
-		FROM tasks t JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt WHERE t.id = $1`, id, maxExcerpt).Scan(&summary, &result, &importedAnswer)
-	if importedAnswer {
-		summary = strings.TrimSpace(fromAFile + " " + summary)
-	}
-	if sqldb.Missing(err) {
-		err = nil
-	}
-	return summary, result, err
-}
-
-// fromAFile starts the summary of a blocker whose result is an imported answer.
-const fromAFile = "An imported file says so; nobody answered or approved on this board."

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/base64"
-	"strings"
 	"time"
 
 	"docket/board/internal/sqldb"
@@ -167,20 +166,24 @@ func (b *Board) TestChannel(ctx context.Context, a Actor, id string) error {
 	})
 }
 
+// ownChannel is zero unless the channel is the caller's, or is a project's and the caller an admin.
+func (tx *tx) ownChannel(publicID string) (rowID, error) {
+	return tx.id(`SELECT id FROM channels WHERE public_id = $1 AND (person_id = $2 OR project_id IS NOT NULL AND $3)`,
+		nameKey(publicID), tx.me.id, tx.me.kind == personActor && tx.me.role == Admin)
+}
+
 func (b *Board) changeChannel(ctx context.Context, a Actor, publicID string, fn func(*tx, channel) error) error {
-	_, err := operate(ctx, b, a, true, func(tx *tx) (none struct{}, err error) {
-		id, err := tx.id(`SELECT id FROM channels WHERE public_id = $1 AND (person_id = $2 OR project_id IS NOT NULL AND $3)`,
-			nameKey(publicID), tx.me.id, tx.me.kind == personActor && tx.me.role == Admin)
+	return changeOwn(ctx, b, a, func(tx *tx) error {
+		id, err := tx.ownChannel(publicID)
 		if id == 0 {
-			return none, firstError(err, refuse(NotFound, "There is no such channel."))
+			return firstError(err, refuse(NotFound, "There is no such channel."))
 		}
 		c, err := tx.channel(id)
 		if err != nil {
-			return none, err
+			return err
 		}
-		return none, fn(tx, c)
+		return fn(tx, c)
 	})
-	return err
 }
 
 func (tx *tx) showChannel(id rowID) (s Channel, err error) {
@@ -213,16 +216,4 @@ func (tx *tx) showChannel(id rowID) (s Channel, err error) {
 		return s, err
 	}, `SELECT at, reason, notices, error FROM sendings WHERE channel_id = $1 ORDER BY id DESC`, id)
 	return s, err
-}
-
-const keptSendings = 10
-
-func (tx *tx) logSending(channelID rowID, reason Reason, notices int, failure string) error {
-	err := tx.Exec(`INSERT INTO sendings (channel_id, at, reason, notices, error) VALUES ($1, $2, $3, $4, $5)`,
-		channelID, tx.now, reason, notices, oneLine(excerpt(strings.ToValidUTF8(failure, "\uFFFD"), maxLine)))
-	if err != nil {
-		return err
-	}
-	return tx.Exec(`DELETE FROM sendings WHERE channel_id = $1
-		AND id NOT IN (SELECT id FROM sendings WHERE channel_id = $1 ORDER BY id DESC LIMIT $2)`, channelID, keptSendings)
 }

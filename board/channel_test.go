@@ -113,3 +113,17 @@ func TestDowntimeAndOneFailureLoseNothing(t *testing.T) {
 	ok(t, w.ReportDelivery(ctx, w.take()[0], board.Report{Error: "No network yet"}))
 	equal(t, w.channels(w.ana, "WEB")[0].Waiting, 1)
 }
+
+func TestOnlyAChannelsOwnerWaitsForItsTest(t *testing.T) {
+	w := newWorld(t)
+	hook := try(w.AddChannel(ctx, w.ana, webhook("a"))).must(t)
+	ok(t, w.TestChannel(ctx, w.ana, hook.ID))
+	await := func(a board.Actor) func() reply[bool] {
+		return held(w, func() (bool, error) { return true, w.AwaitTest(ctx, a, hook.ID, time.Hour) })
+	}
+	await(w.ben)().must(t)
+	tried := await(w.ana)
+	until(t, "the owner waits", func() bool { return w.Load().Waits == 1 })
+	ok(t, w.ReportDelivery(ctx, w.take()[0], board.Report{}))
+	tried().must(t)
+}

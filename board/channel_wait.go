@@ -11,10 +11,12 @@ func (b *Board) AwaitTest(ctx context.Context, a Actor, id string, timeout time.
 	err := b.hold(ctx, b.seatFor(a, waitSeat), timeout, func(watch func(...topic)) (bool, time.Duration, error) {
 		watch(deliveryDue)
 		untried, err := read(ctx, b, a, func(tx *tx) (bool, error) {
-			return tx.exists(`SELECT 1 FROM channels c JOIN deliveries d ON d.channel_id = c.id
-				WHERE c.public_id = $1 AND (c.person_id = $2 OR c.project_id IS NOT NULL AND $3) AND d.reason = $4
-				AND NOT EXISTS (SELECT 1 FROM sendings s WHERE s.channel_id = c.id AND s.at >= d.at)`,
-				nameKey(id), tx.me.id, tx.me.kind == personActor && tx.me.role == Admin, ReasonTest)
+			channelID, err := tx.ownChannel(id)
+			if channelID == 0 {
+				return false, err
+			}
+			return tx.exists(`SELECT 1 FROM deliveries d WHERE d.channel_id = $1 AND d.reason = $2
+				AND NOT EXISTS (SELECT 1 FROM sendings s WHERE s.channel_id = $1 AND s.at >= d.at)`, channelID, ReasonTest)
 		})
 		return !untried, 0, err
 	})

@@ -2,8 +2,6 @@ package board
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,25 +9,24 @@ import (
 	"docket/board/internal/sqldb"
 )
 
-// Problem is a fault in what is stored.
+// Problem is a fault in what is stored. It prints as one line.
 type Problem struct {
-	// Rule says what is wrong.
-	Rule string
-	// Tasks holds the keys of the first five tasks that it is wrong with, and Count their number. The file's own faults have none.
-	Tasks []string
-	Count int
+	rule string // what is wrong
+	// tasks holds the keys of the first five tasks that it is wrong with, and count their number. The file's own faults have none.
+	tasks []string
+	count int
 }
 
 const problemTasksShown = 5
 
 func (p Problem) String() string {
-	switch more := p.Count - len(p.Tasks); {
+	switch more := p.count - len(p.tasks); {
 	case more > 0:
-		return fmt.Sprintf("%s and %d more: %s", join(p.Tasks), more, p.Rule)
-	case p.Count > 0:
-		return join(p.Tasks) + ": " + p.Rule
+		return fmt.Sprintf("%s and %d more: %s", join(p.tasks), more, p.rule)
+	case p.count > 0:
+		return join(p.tasks) + ": " + p.rule
 	}
-	return p.Rule
+	return p.rule
 }
 
 // Check reads the whole database, as of one moment, and lists what is damaged or breaks the board's rules. It mends nothing.
@@ -45,7 +42,7 @@ func (b *Board) Check(ctx context.Context) (problems []Problem, err error) {
 func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 	faults, err := tx.Faults()
 	for _, fault := range faults {
-		problems = append(problems, Problem{Rule: "The file is damaged: " + fault})
+		problems = append(problems, Problem{rule: "The file is damaged: " + fault})
 	}
 	if len(faults) > 0 || err != nil {
 		return problems, err
@@ -72,9 +69,9 @@ func problemWith(p *project, rule string, numbers []int64) []Problem {
 	}
 	slices.Sort(numbers)
 	numbers = slices.Compact(numbers)
-	problem := Problem{Rule: rule, Count: len(numbers)}
+	problem := Problem{rule: rule, count: len(numbers)}
 	for _, n := range numbers[:min(len(numbers), problemTasksShown)] {
-		problem.Tasks = append(problem.Tasks, taskKey(p.key, n))
+		problem.tasks = append(problem.tasks, taskKey(p.key, n))
 	}
 	return []Problem{problem}
 }
@@ -83,7 +80,7 @@ func (tx *tx) brokenProjectRules(p *project) (problems []Problem, err error) {
 	err = forEach(projectRules, func(r rule) error {
 		broken, err := tx.exists(`SELECT 1 FROM projects p WHERE p.id = $1 AND (`+r.broken+`)`, p.id)
 		if broken {
-			problems = append(problems, Problem{Rule: p.key + ": " + r.says})
+			problems = append(problems, Problem{rule: p.key + ": " + r.says})
 		}
 		return err
 	})
@@ -123,7 +120,7 @@ func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
 	var numbers []int64
 	err = forEach(files, func(f Attachment) error {
 		content, err := tx.content(f.id)
-		if sum := sha256.Sum256(content); err != nil || hex.EncodeToString(sum[:]) == f.SHA256 && int64(len(content)) == f.Size {
+		if err != nil || digestOf(content) == f.SHA256 && int64(len(content)) == f.Size {
 			return err
 		}
 		number, err := sqldb.Value[int64](tx.Tx, `SELECT number FROM tasks WHERE id = $1`, f.taskID)

@@ -56,6 +56,8 @@ var taskRules = []rule{
 			THEN NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = q.ended_by AND COALESCE(a.owner_id, a.id) = a.id) ELSE q.ended_by IS NOT NULL END)`},
 	{"An assistant passed on the decision of an approval or a review.",
 		`EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id AND q.kind IN ('approval', 'review') AND q.relayed_by IS NOT NULL)`},
+	{"A question's stored project or addressees are not its own.", `EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id
+		AND (q.project_id <> t.project_id OR q.addressed <> EXISTS (SELECT 1 FROM addressees WHERE question_id = q.id)))`},
 	{"A question's state, its time of ending and its attempt disagree.", `EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id
 		AND ((q.state = 'open') <> (q.ended_at IS NULL) OR q.attempt NOT BETWEEN 1 AND t.attempt OR q.state = 'open' AND q.attempt <> t.attempt))`},
 	{"It has a parent or a blocker in another project.", `t.project_id <> (SELECT project_id FROM tasks WHERE id = t.parent_id)

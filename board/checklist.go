@@ -1,7 +1,6 @@
 package board
 
 import (
-	"slices"
 	"strconv"
 
 	"docket/board/internal/sqldb"
@@ -65,18 +64,4 @@ func (tx *tx) tick(t *task, names []string, done bool) error {
 		}
 		return tx.recordChange(t, PropChecked, texts[i], "")
 	})
-}
-
-// finder gives the index of a text as written, or else in another letter case, or -1.
-func finder(texts []string) func(string) int {
-	keys := make([]string, len(texts))
-	for i, text := range texts {
-		keys[i] = nameKey(text)
-	}
-	return func(text string) int {
-		if i := slices.Index(texts, text); i >= 0 {
-			return i
-		}
-		return slices.Index(keys, nameKey(text))
-	}
 }

@@ -3,7 +3,6 @@ package board
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 )
 
@@ -132,65 +131,6 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	return c, err
 }
 
-// choose returns no task if none is ready.
-func (tx *tx) choose(n NewClaim) (t *task, atLimit []string, err error) {
-	if n.Task != "" {
-		t, err = tx.findTask(n.Task)
-		return t, nil, err
-	}
-	projects, err := tx.findProjects(n.Project)
-	if err != nil {
-		return nil, nil, err
-	}
-	var candidates []*task
-	for _, p := range projects {
-		t, err := tx.nextReady(p, n)
-		switch active := p.first(ActiveStage); {
-		case err != nil:
-			return nil, nil, err
-		case t == nil:
-		case active.full():
-			atLimit = append(atLimit, p.key+" "+active.Name)
-		default:
-			candidates = append(candidates, t)
-		}
-	}
-	if len(candidates) == 0 {
-		return nil, atLimit, nil
-	}
-	// Places in different projects cannot be compared, so there the older task goes first.
-	return slices.MinFunc(candidates, func(a, b *task) int {
-		return cmp.Or(cmp.Compare(a.priority.order(), b.priority.order()), cmp.Compare(a.id, b.id))
-	}), nil, nil
-}
-
-func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
-	w := tx.tasksOf(p.id)
-	w.And(`t.ready AND (t.assignee_id IS NULL OR t.assignee_id = ?)`, tx.me.id)
-	if n.Label != "" {
-		w.And(labelled, nameKey(n.Label))
-	}
-	for _, ref := range n.Skip {
-		id, err := tx.taskID(ref)
-		if err != nil {
-			return nil, err
-		}
-		w.And(`t.id <> ?`, int64(id))
-	}
-	if n.Parent != "" {
-		parent, err := tx.findTask(n.Parent)
-		if err != nil {
-			return nil, err
-		}
-		w.And(beneath+` AND t.id <> ?`, parent.id, parent.id)
-	}
-	id, err := tx.id(`SELECT t.id FROM tasks t`+w.String()+`ORDER BY `+join(claimOrder)+` LIMIT 1`, w.Args...)
-	if id == 0 {
-		return nil, err
-	}
-	return tx.task(id)
-}
-
 func (tx *tx) take(t *task, n NewClaim) error {
 	instance := oneLine(n.Instance)
 	// Only a named instance can be sure that the claim is its own and not another copy's.
@@ -201,9 +141,7 @@ func (tx *tx) take(t *task, n NewClaim) error {
 		return err
 	}
 	t.claim = &claim{id: newID(), taskID: t.id, assistantID: tx.me.id, instance: instance, lease: cmp.Or(n.Lease, t.project.lease)}
-	err := tx.Exec(`INSERT INTO claims (id, task_id, assistant_id, instance, lease_ms, ending, created_at) VALUES ($1, $2, $3, $4, $5, '', $6)`,
-		t.claim.id, t.id, tx.me.id, instance, t.claim.lease.Milliseconds(), tx.now)
-	if err != nil {
+	if err := tx.insertClaim(t.claim); err != nil {
 		return err
 	}
 	from := t.home
@@ -212,6 +150,11 @@ func (tx *tx) take(t *task, n NewClaim) error {
 		return err
 	}
 	return tx.save(t)
+}
+
+func (tx *tx) insertClaim(c *claim) error {
+	return tx.Exec(`INSERT INTO claims (id, task_id, assistant_id, instance, lease_ms, ending, created_at) VALUES ($1, $2, $3, $4, $5, '', $6)`,
+		c.id, c.taskID, c.assistantID, c.instance, c.lease.Milliseconds(), tx.now)
 }
 
 func (tx *tx) mayClaim(t *task) error {

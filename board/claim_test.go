@@ -132,3 +132,18 @@ func TestAClaimsReplyIsTheBrief(t *testing.T) {
 	same(t, []string{b.Comments[0].Body, b.Comments[9].Body}, "1", "10")
 	equal(t, b.CommentCount, 11)
 }
+
+func TestTheNextTaskWithACommonLabelIsTheFirstThatHasIt(t *testing.T) {
+	w := newWorld(t)
+	w.many(board.ManyHits+10, func(i int) board.PortableTask {
+		if i <= 2 {
+			return board.PortableTask{Title: "Other", Labels: []string{"docs"}}
+		}
+		return board.PortableTask{Title: "Work", Labels: []string{"Agent"}}
+	})
+	w.update(w.ana, board.TaskChange{Task: "WEB-3", Assignee: "rival"})
+	w.update(w.ana, board.TaskChange{Task: "WEB-5", Assignee: "bot"})
+	for _, want := range []string{"WEB-4", "WEB-5", "WEB-6"} {
+		equal(t, try(w.ClaimTask(ctx, w.bot, board.NewClaim{Label: "agent"})).must(t).Task.Key, want)
+	}
+}

@@ -16,7 +16,6 @@ func (b *Board) AddColumn(ctx context.Context, a Actor, key string, n ColumnPlan
 				place = i + 1
 			}
 		}
-		n.Was = ""
 		return tx.setColumns(p, slices.Insert(plans, place, n))
 	})
 }
@@ -79,10 +78,8 @@ func (b *Board) replan(ctx context.Context, a Actor, key, name string, edit func
 
 func (p *project) columnPlans() []ColumnPlan {
 	var plans []ColumnPlan
-	for _, c := range p.columns {
-		if c.Status == Working {
-			plans = append(plans, ColumnPlan{Name: c.Name, Was: c.Name, Stage: c.Stage, Limit: c.Limit})
-		}
+	for _, c := range p.ownColumns() {
+		plans = append(plans, ColumnPlan{Name: c.Name, Stage: c.Stage, Limit: c.Limit, was: c.Name})
 	}
 	return plans
 }

@@ -1,24 +1,18 @@
 package board
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"slices"
 )
 
 // ColumnPlan is one of a project's own columns as it should be.
 type ColumnPlan struct {
-	Name string
-	// Was is the column's present name, if it is being renamed.
-	Was   string
+	Name  string
 	Stage Stage
 	Limit int
-}
 
-// SetColumns replaces a project's own columns, in order. Only admins can. Each stage keeps at least one column,
-// and the tasks of a column that is left out move to the first one of its stage.
-func (b *Board) SetColumns(ctx context.Context, a Actor, key string, plans []ColumnPlan) error {
-	return b.administer(ctx, a, key, func(tx *tx, p *project) error { return tx.setColumns(p, slices.Clone(plans)) })
+	was string // the column's present name, which Name may replace
 }
 
 func checkColumnPlans(p *project, plans []ColumnPlan) error {
@@ -46,12 +40,13 @@ func checkColumnPlans(p *project, plans []ColumnPlan) error {
 	return nil
 }
 
+// setColumns replaces a project's own columns, in order. The tasks of one that is left out move to the first of its stage.
 func (tx *tx) setColumns(p *project, plans []ColumnPlan) error {
 	before := p.describeColumns()
 	if err := tx.arrangeColumns(p, plans); err != nil {
 		return err
 	}
-	return tx.recordSetting(p, "columns", before, p.describeColumns())
+	return tx.recordSetting(p, propColumns, before, p.describeColumns())
 }
 
 func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
@@ -63,11 +58,10 @@ func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 	var planned, restaged []*column
 	for position, plan := range plans {
 		c := &column{Column: Column{Status: Working, Stage: plan.Stage}}
-		if i := slices.IndexFunc(dropped, func(c *column) bool { return plan.continues(c, plans) }); i >= 0 {
+		present := columnKey(cmp.Or(plan.was, plan.Name))
+		if i := slices.IndexFunc(dropped, func(c *column) bool { return columnKey(c.Name) == present }); i >= 0 {
 			c = dropped[i]
 			dropped = slices.Delete(dropped, i, i+1)
-		} else if plan.Was != "" {
-			return p.noSuchColumn(plan.Was)
 		}
 		if c.Stage != plan.Stage {
 			restaged = append(restaged, c)
@@ -96,15 +90,6 @@ func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 	return nil
 }
 
-// continues reports whether the plan is for c. A column that is being renamed leaves its old name free.
-func (plan ColumnPlan) continues(c *column, all []ColumnPlan) bool {
-	renames := func(p ColumnPlan) bool { return columnKey(p.Was) == columnKey(c.Name) }
-	if plan.Was != "" {
-		return renames(plan)
-	}
-	return columnKey(plan.Name) == columnKey(c.Name) && !slices.ContainsFunc(all, renames)
-}
-
 func (tx *tx) saveColumn(p *project, c *column, position int) (err error) {
 	if c.id == 0 {
 		c.id, err = tx.insertColumn(p.id, c.Column, position)
@@ -127,10 +112,8 @@ func (tx *tx) rehome(from, to *column) error {
 
 func (p *project) describeColumns() string {
 	var all []string
-	for _, c := range p.columns {
-		if c.Status == Working {
-			all = append(all, fmt.Sprintf("%s (%s, limit %d)", c.Name, c.Stage, c.Limit))
-		}
+	for _, c := range p.ownColumns() {
+		all = append(all, fmt.Sprintf("%s (%s, limit %d)", c.Name, c.Stage, c.Limit))
 	}
 	return join(all)
 }

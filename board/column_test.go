@@ -6,10 +6,6 @@ import (
 	"docket/board"
 )
 
-func (w *world) setColumns(plans ...board.ColumnPlan) error {
-	return w.SetColumns(ctx, w.ana, "WEB", plans)
-}
-
 var (
 	backlog    = board.ColumnPlan{Name: "Backlog", Stage: board.BacklogStage}
 	ready      = board.ColumnPlan{Name: "Ready", Stage: board.ReadyStage}
@@ -44,7 +40,7 @@ func TestMovingToAFixedColumnNamesTheWayIn(t *testing.T) {
 
 func TestALimitStopsClaimsButNotPeople(t *testing.T) {
 	w := newWorld(t)
-	ok(t, w.setColumns(backlog, ready, board.ColumnPlan{Name: "In progress", Stage: board.ActiveStage, Limit: 1}))
+	ok(t, w.UpdateColumn(ctx, w.ana, "WEB", inProgress, board.ColumnPlan{Name: "In progress", Stage: board.ActiveStage, Limit: 1}))
 	first, _ := w.claimed(board.NewTask{})
 	second, third := w.add(), w.add()
 	try(w.ClaimTask(ctx, w.rival, board.NewClaim{Task: second})).refused(t, board.Conflict, "limit of 1")
@@ -60,11 +56,11 @@ func TestALimitStopsClaimsButNotPeople(t *testing.T) {
 func TestAProjectKeepsOneColumnOfEachStage(t *testing.T) {
 	w := newWorld(t)
 	w.unchanged(func() {
-		refused(t, w.setColumns(backlog, ready), board.Invalid)
-		refused(t, w.setColumns(backlog, ready, inProgress, ready), board.Invalid, "taken")
-		refused(t, w.setColumns(backlog, ready, board.ColumnPlan{Name: "done", Stage: board.ActiveStage}), board.Invalid, "taken")
-		refused(t, w.setColumns(backlog, ready, board.ColumnPlan{Name: "Doing", Was: "Nothing", Stage: board.ActiveStage}), board.Invalid)
-		refused(t, w.SetColumns(ctx, w.ben, "WEB", []board.ColumnPlan{backlog, ready, inProgress}), board.Forbidden)
+		refused(t, w.RemoveColumn(ctx, w.ana, "WEB", "In progress"), board.Invalid)
+		refused(t, w.UpdateColumn(ctx, w.ana, "WEB", ready, board.ColumnPlan{Name: "Ready", Stage: board.BacklogStage}), board.Invalid)
+		refused(t, w.AddColumn(ctx, w.ana, "WEB", ready), board.Invalid, "taken")
+		refused(t, w.AddColumn(ctx, w.ana, "WEB", board.ColumnPlan{Name: "done", Stage: board.ActiveStage}), board.Invalid, "taken")
+		refused(t, w.AddColumn(ctx, w.ben, "WEB", board.ColumnPlan{Name: "Doing", Stage: board.ActiveStage}), board.Forbidden)
 	})
 }
 
@@ -72,8 +68,10 @@ func TestTasksFollowTheirColumnOrItsStage(t *testing.T) {
 	w := newWorld(t)
 	idea, paused := w.create(board.NewTask{Column: "Backlog"}), w.add()
 	question := w.ask(approval(paused))
-	ok(t, w.setColumns(board.ColumnPlan{Name: "Later", Stage: board.BacklogStage}, board.ColumnPlan{Name: "Next", Stage: board.ReadyStage},
-		board.ColumnPlan{Name: "Soon", Was: "Backlog", Stage: board.ReadyStage}, inProgress))
+	ok(t, w.AddColumn(ctx, w.ana, "WEB", board.ColumnPlan{Name: "Later", Stage: board.BacklogStage}))
+	ok(t, w.AddColumn(ctx, w.ana, "WEB", board.ColumnPlan{Name: "Next", Stage: board.ReadyStage}))
+	ok(t, w.RemoveColumn(ctx, w.ana, "WEB", "Ready"))
+	ok(t, w.UpdateColumn(ctx, w.ana, "WEB", backlog, board.ColumnPlan{Name: "Soon", Stage: board.ReadyStage}))
 	equal(t, w.get(idea).Ready, true)
 	w.approve(question)
 	equal(t, w.counts(w.ana), map[string]int{"Soon": 1, "Next": 1})
@@ -82,7 +80,8 @@ func TestTasksFollowTheirColumnOrItsStage(t *testing.T) {
 func TestANewColumnCanTakeTheNameOfOneThatIsRenamed(t *testing.T) {
 	w := newWorld(t)
 	key := w.add()
-	ok(t, w.setColumns(backlog, ready, board.ColumnPlan{Name: "Later", Was: "Ready", Stage: board.ReadyStage}, inProgress))
+	ok(t, w.UpdateColumn(ctx, w.ana, "WEB", ready, board.ColumnPlan{Name: "Later", Stage: board.ReadyStage}))
+	ok(t, w.AddColumn(ctx, w.ana, "WEB", ready))
 	w.is(key, board.Working, "Later")
 }
 

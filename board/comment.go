@@ -2,6 +2,7 @@ package board
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,11 +57,11 @@ func (tx *tx) addComment(n NewComment, r request) (request, error) {
 		return r, err
 	}
 	r.task, r.made = t, newID()
-	id, err := tx.id(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5) RETURNING id`,
-		r.made, t.id, tx.me.id, tx.now, n.Body)
+	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`, r.made, t.id, tx.me.id, tx.now, n.Body)
 	if err != nil {
 		return r, err
 	}
+	id := rowID(added)
 	if err := tx.index(commentTerms, document{id, n.Body}); err != nil {
 		return r, err
 	}
@@ -94,38 +95,48 @@ func (tx *tx) findComment(publicID string) (Comment, error) {
 	return tx.comment(id)
 }
 
-// findPart finds a comment or a question by its id, if the caller sees its task.
-func (tx *tx) findPart(noun, publicID string) (rowID, *task, error) {
-	taskID, err := tx.id(`SELECT task_id FROM `+noun+`s WHERE public_id = $1`, nameKey(publicID))
-	if err != nil {
-		return 0, nil, err
-	}
-	t, err := tx.visibleTask(taskID, refuse(NotFound, "There is no %s %s.", noun, quote(publicID)))
-	if err != nil {
-		return 0, nil, err
-	}
-	id, err := tx.id(`SELECT id FROM `+noun+`s WHERE public_id = $1`, nameKey(publicID))
-	return id, t, err
+const selectComment = `SELECT id, task_id, author_id, public_id, at, body FROM comments`
+
+// commentRow is a comment whose task and author are still only ids.
+type commentRow struct {
+	id, taskID, author rowID
+	Comment
+}
+
+func scanComment(r sqldb.Row) (c commentRow, err error) {
+	err = r.Scan(&c.id, &c.taskID, &c.author, &c.ID, asTime{&c.At}, &c.Body)
+	return c, err
 }
 
 func (tx *tx) comment(id rowID) (Comment, error) {
-	var c Comment
-	var taskID, author rowID
-	var at instant
-	err := tx.Row(`SELECT public_id, task_id, author_id, at, body FROM comments WHERE id = $1`, id).Scan(&c.ID, &taskID, &author, &at, &c.Body)
+	c, err := scanComment(tx.Row(selectComment+` WHERE id = $1`, id))
+	if err != nil {
+		return Comment{}, err
+	}
+	return tx.showComment(c)
+}
+
+// latestComments are oldest first.
+func (tx *tx) latestComments(t *task) ([]Comment, error) {
+	rows, err := sqldb.All(tx.Tx, scanComment, selectComment+` WHERE task_id = $1 ORDER BY id DESC LIMIT $2`, t.id, latestComments)
+	if err != nil {
+		return nil, err
+	}
+	slices.Reverse(rows)
+	return each(rows, tx.showComment)
+}
+
+func (tx *tx) showComment(row commentRow) (Comment, error) {
+	c := row.Comment
+	t, err := tx.task(row.taskID)
 	if err != nil {
 		return c, err
 	}
-	t, err := tx.task(taskID)
-	if err != nil {
-		return c, err
-	}
-	c.Task, c.At = t.key(), at.time()
-	if strings.Contains(c.Body, "@") {
-		if c.Mentions, err = sqldb.Values[string](tx.Tx, `SELECT written FROM mentions WHERE comment_id = $1 ORDER BY length(written) DESC`, id); err != nil {
+	if c.Task = t.key(); strings.Contains(c.Body, "@") {
+		if c.Mentions, err = sqldb.Values[string](tx.Tx, `SELECT written FROM mentions WHERE comment_id = $1 ORDER BY length(written) DESC`, row.id); err != nil {
 			return c, err
 		}
 	}
-	c.By, err = tx.who(author)
+	c.By, err = tx.who(row.author)
 	return c, err
 }

@@ -109,7 +109,7 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 			return nil, err
 		}
 	}
-	if err := tx.refreshBeneath(t); err != nil {
+	if err := forEach(append([]*task{t}, subtasks...), tx.refresh); err != nil {
 		return nil, err
 	}
 	return t, tx.subtasksChanged(t.parentID)
@@ -152,22 +152,14 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	if t.assigneeID, err = tx.assignee(p, n.Assignee); err != nil {
 		return err
 	}
-	if err := tx.Row(`UPDATE projects SET last_number = last_number + 1 WHERE id = $1 RETURNING last_number`, p.id).Scan(&t.number); err != nil {
-		return err
-	}
+	p.lastNumber++ // which is stored with its event
+	t.number = p.lastNumber
 	t.publicID, t.createdBy, t.createdAt, t.updatedAt = newID(), tx.me.id, tx.now, tx.now
 	t.title, t.priority, t.due, t.needsReview = n.Title, cmp.Or(n.Priority, Normal), n.Due, n.NeedsReview
 	t.status, t.version, t.attempt, t.rank = Working, 1, 1, p.lastPlace()
-	t.id, err = tx.id(`INSERT INTO tasks (public_id, project_id, number, parent_id, depth, ref, question_only, created_by, created_at,
-			column_id, home_column_id, updated_at, title, version, status, attempt, rank, priority, due, needs_review, is_group,
-			status_message, lapses, cancel_requested, cancel_reason, blocked, ready, archived)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $10, $9, '', 1, 'working', 1, 0, 0, '', FALSE, FALSE,
-			'', 0, FALSE, '', FALSE, FALSE, FALSE) RETURNING id`,
-		t.publicID, p.id, t.number, t.parentID, t.depth, t.ref, t.questionOnly, t.createdBy, tx.now, t.home.id)
-	if err != nil {
+	if err := tx.addRow(t); err != nil {
 		return err
 	}
-	tx.tasks[t.id], t.isNew = t, true
 	if err := tx.addLineage(t); err != nil {
 		return err
 	}
@@ -178,8 +170,10 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 }
 
 func (tx *tx) addLineage(t *task) error {
-	return tx.Exec(`INSERT INTO lineage (ancestor_id, task_id)
-		SELECT ancestor_id, CAST($1 AS BIGINT) FROM lineage WHERE task_id = $2 UNION ALL SELECT $1, $1`, t.id, t.parentID)
+	if err := tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) VALUES ($1, $1)`, t.id); err != nil || t.parentID == 0 {
+		return err
+	}
+	return tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) SELECT ancestor_id, CAST($1 AS BIGINT) FROM lineage WHERE task_id = $2`, t.id, t.parentID)
 }
 
 func (tx *tx) fill(t *task, n NewTask) error {
@@ -194,7 +188,7 @@ func (tx *tx) fill(t *task, n NewTask) error {
 	if _, err := each(n.Checklist, func(item string) (bool, error) { return tx.addChecklistItem(t, item) }); err != nil {
 		return err
 	}
-	return tx.indexTask(t)
+	return tx.index(taskTerms, t.searched(n.Description, n.Labels, nil))
 }
 
 // assignee reads a name. A task's scope assigns only to itself, so that it cannot steer other assistants.

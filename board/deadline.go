@@ -1,9 +1,7 @@
 package board
 
 import (
-	"cmp"
 	"context"
-	"time"
 
 	"docket/board/internal/sqldb"
 )
@@ -18,10 +16,17 @@ const dueProjects = `SELECT t.project_id FROM questions q JOIN tasks t ON t.id =
 
 // checkDeadlines comes first in every operation, so that no answer depends on whether a sweep has run.
 func (tx *tx) checkDeadlines() error {
-	if due, err := tx.exists(dueProjects, tx.now, tx.board.serving); !due {
-		return err
+	type nextDeadline struct{}
+	next, err := sqldb.Recall(tx.Tx, nextDeadline{}, func() (instant, error) {
+		return sqldb.Value[instant](tx.Tx, `SELECT min(due) FROM (
+			SELECT min(expires_at) AS due FROM questions WHERE state = 'open' AND expires_at IS NOT NULL
+			UNION ALL SELECT min(held_until) FROM questions WHERE $1 AND state = 'open' AND held_until IS NOT NULL
+			UNION ALL SELECT min(expires_at) FROM claims WHERE $1 AND expires_at IS NOT NULL) deadlines`, tx.board.serving)
+	})
+	if next != 0 && next <= tx.now {
+		return errDeadlineDue
 	}
-	return errDeadlineDue
+	return err
 }
 
 // settleDeadlines settles what is due in one project.
@@ -79,53 +84,4 @@ func (tx *tx) settleEarliest(p *project) (bool, error) {
 	}
 	q.state = Expired
 	return true, tx.settle(q, t)
-}
-
-// keepSweeping settles deadlines that no call has met, so that waiters hear of them, and now and then tidies up.
-func (b *Board) keepSweeping(ctx context.Context, every time.Duration) {
-	ticker := time.NewTicker(every)
-	defer ticker.Stop()
-	var tidied time.Time
-	var failing bool
-	for {
-		select {
-		case <-b.draining:
-			return
-		case <-ticker.C:
-		}
-		err := b.forgiveDowntime(ctx)
-		if err == nil {
-			_, err = read(ctx, b, Operator(), func(*tx) (struct{}, error) { return struct{}{}, nil })
-		}
-		if now := b.Now(); err == nil && now.Sub(tidied) >= time.Minute {
-			tidied, err = now, b.tidy(ctx)
-		}
-		if err != nil && !failing {
-			b.log.Error("sweep failed", "error", cmp.Or(ErrorOf(err).Unwrap(), err))
-		} else if err == nil && failing {
-			b.log.Info("sweeps work again")
-		}
-		failing = err != nil
-	}
-}
-
-// tidy removes rows that every query already passes over.
-func (b *Board) tidy(ctx context.Context) error {
-	b.rates.forgetIdle(b.Now())
-	return b.transact(ctx, true, func(tx *tx) error {
-		for query, before := range map[string]instant{
-			`DELETE FROM requests WHERE at <= $1`:                                           tx.now.add(-requestLife),
-			`DELETE FROM sign_in_attempts WHERE at <= $1`:                                   tx.now.add(-attemptWindow),
-			`DELETE FROM sessions WHERE expires_at <= $1`:                                   tx.now,
-			`DELETE FROM handles WHERE expires_at <= $1`:                                    tx.now,
-			`DELETE FROM grant_secrets WHERE expires_at <= $1`:                              tx.now,
-			`DELETE FROM tokens WHERE expires_at <= $1 AND hash IN (SELECT id FROM grants)`: tx.now,
-			`DELETE FROM links WHERE expires_at <= $1`:                                      tx.now,
-		} {
-			if err := tx.ExecLoose(query, before); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

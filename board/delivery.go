@@ -2,7 +2,6 @@ package board
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"docket/board/internal/sqldb"
@@ -43,11 +42,12 @@ type Delivery struct {
 func (b *Board) TakeDeliveries(ctx context.Context, timeout time.Duration) (taken []Delivery, err error) {
 	err = b.hold(ctx, nil, timeout, func(watch func(...topic)) (bool, time.Duration, error) {
 		watch(deliveryDue)
-		if _, err := read(ctx, b, Operator(), func(tx *tx) (struct{}, error) { return struct{}{}, tx.sendReminders() }); err != nil {
+		if err := inspect(ctx, b, Operator(), (*tx).sendReminders); err != nil {
 			return false, 0, err
 		}
 		taken, err = read(ctx, b, Operator(), (*tx).takeDeliveries)
-		return len(taken) > 0, 0, err
+		// Reminders and retries fall due with no wake-up, so this must not poll less often when there are many waits.
+		return len(taken) > 0, b.poll, err
 	})
 	return taken, err
 }
@@ -111,88 +111,4 @@ func (tx *tx) dropNeedless(c channel) error {
 		SELECT 1 FROM tasks t JOIN projects p ON p.id = t.project_id, actors o
 		WHERE t.id = deliveries.task_id AND o.id = $2 AND o.disabled_at IS NULL AND `+admits+` AND (deliveries.reason <> $3 OR t.assignee_id = o.id))`,
 		c.id, c.personID, ReasonAssigned)
-}
-
-// Report is how the sending of a delivery went. The zero Report says that it was delivered.
-type Report struct {
-	// Error is shown to the channel's owner.
-	Error string
-	// RetryAfter is how long the receiver asked to be left alone.
-	RetryAfter time.Duration
-	// Refused is set if the receiver works, but would not have this message. Later ones then go past it.
-	Refused bool
-}
-
-// ReportDelivery ends a delivery, or schedules its next try.
-func (b *Board) ReportDelivery(ctx context.Context, d Delivery, r Report) error {
-	return asError(b.transact(ctx, true, func(tx *tx) error {
-		c, err := tx.channel(d.channelID)
-		if sqldb.Missing(err) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := tx.logSending(c.id, d.Notices[0].Reason, len(d.Notices), r.Error); err != nil {
-			return err
-		}
-		var rows sqldb.Where
-		sqldb.In(&rows, "id", d.ids)
-		pause, failures := d.pause(), 0
-		switch {
-		case r.Error == "":
-			err = tx.Exec(`DELETE FROM deliveries`+rows.String(), rows.Args...)
-		case r.Refused:
-			pause, err = firstRetry, tx.setApart(c.id, d.ids)
-		default:
-			pause, failures = min(firstRetry<<min(c.failures, 20), longestRetry), c.failures+1
-			if max(pause, r.RetryAfter) >= longestRetry {
-				err = tx.giveUp(c.id, sqldb.Where{})
-			}
-		}
-		if err != nil {
-			return err
-		}
-		// A report that comes too late leaves the channel to whoever has taken it since.
-		tx.topics[deliveryDue] = true
-		return tx.Exec(`UPDATE channels SET failures = $2, next_at = $3, held_until = $4 WHERE id = $1 AND held_until = $5`,
-			c.id, failures, tx.now.add(max(pause, min(r.RetryAfter, 24*time.Hour))), tx.now, d.heldUntil)
-	}))
-}
-
-// setApart halves a refused message, to find the notice that the receiver minds, and puts off one that stands alone.
-func (tx *tx) setApart(channelID rowID, refused []rowID) error {
-	var rows sqldb.Where
-	if len(refused) == 1 {
-		rows.And(`id = ?`, refused[0])
-		return firstError(tx.Exec(`UPDATE deliveries SET lane = id, not_before = $2 WHERE id = $1`, refused[0], tx.now.add(longestRetry)), tx.giveUp(channelID, rows))
-	}
-	for half := range slices.Chunk(refused, (len(refused)+1)/2) {
-		rows = sqldb.Where{Args: []any{half[0]}}
-		sqldb.In(&rows, "id", half)
-		if err := tx.Exec(`UPDATE deliveries SET lane = $1`+rows.String(), rows.Args...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d Delivery) pause() time.Duration {
-	switch {
-	case len(d.Notices) > 1:
-		return pauseAfterSeveral
-	case d.Kind == WebhookChannel, d.Notices[0].Reason == ReasonTest:
-		return 0
-	}
-	return pauseAfterOne
-}
-
-// giveUp drops those of a channel's deliveries that are too old. It follows a failure, so downtime alone drops nothing.
-func (tx *tx) giveUp(channelID rowID, among sqldb.Where) error {
-	among.And(`channel_id = ?`, channelID)
-	among.And(`at <= ?`, tx.now.add(-deliveryLife))
-	reasons, err := sqldb.Values[Reason](tx.Tx, `DELETE FROM deliveries`+among.String()+` RETURNING reason`, among.Args...)
-	if len(reasons) == 0 {
-		return err
-	}
-	return tx.logSending(channelID, reasons[0], len(reasons), "Given up after 3 days.")
 }

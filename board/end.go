@@ -9,8 +9,8 @@ func (tx *tx) end(t *task, o Outcome) error {
 		return err
 	}
 	err := tx.Exec(`INSERT INTO outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT ready_at FROM tasks WHERE id = $1))`,
-		t.id, t.attempt, o.Status, tx.me.id, tx.now, o.Summary, o.Result, t.countedIn())
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		t.id, t.attempt, o.Status, tx.me.id, tx.now, o.Summary, o.Result, t.countedIn(), t.readyAt)
 	if err != nil {
 		return err
 	}

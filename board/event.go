@@ -1,7 +1,6 @@
 package board
 
 import (
-	"context"
 	"time"
 
 	"docket/board/internal/sqldb"
@@ -122,10 +121,12 @@ func (tx *tx) appendEvent(p *project, taskID rowID, e event) error {
 }
 
 func (tx *tx) insertEvent(p *project, taskID, by rowID, at instant, e event) error {
-	return tx.Insert(eventColumns, p.nextEvent(taskID, by, at, e))
+	return tx.Exec(insertEvent, p.nextEvent(taskID, by, at, e)...)
 }
 
 const eventColumns = `events (project_id, seq, task_id, actor_id, at, kind, field, subject_id, note, old_value, new_value)`
+
+var insertEvent = sqldb.InsertOf(eventColumns, 1)
 
 // nextEvent numbers an event, and gives its values for eventColumns.
 func (p *project) nextEvent(taskID, by rowID, at instant, e event) []any {
@@ -135,63 +136,5 @@ func (p *project) nextEvent(taskID, by rowID, at instant, e event) []any {
 
 func (tx *tx) storeLastEvent(p *project) error {
 	tx.topics[projectTopic(p)] = true
-	return tx.Exec(`UPDATE projects SET last_event = $2 WHERE id = $1`, p.id, p.lastEvent)
-}
-
-// History lists a task's events, newest first.
-func (b *Board) History(ctx context.Context, a Actor, task string, p Paging) (Page[Event], error) {
-	return read(ctx, b, a, func(tx *tx) (Page[Event], error) { return partOf(tx, task, "events", p, tx.event) })
-}
-
-// partOf pages through the rows of a table that belong to one task, newest first.
-func partOf[T any](tx *tx, ref, table string, p Paging, load func(rowID) (T, error)) (Page[T], error) {
-	t, err := tx.findTask(ref)
-	if err != nil {
-		return Page[T]{}, err
-	}
-	var w sqldb.Where
-	w.And(`task_id = ?`, t.id)
-	return pageOf(tx, listing{from: table, order: []string{"id"}, newestFirst: true}, &w, p, load)
-}
-
-func (tx *tx) event(id rowID) (Event, error) {
-	var e Event
-	var by, subject rowID
-	var at instant
-	err := tx.Row(`SELECT actor_id, at, kind, field, subject_id, note, substr(old_value, 1, $2), substr(new_value, 1, $2)
-		FROM events WHERE id = $1`, id, maxLine).Scan(&by, &at, &e.Kind, &e.Field, &subject, &e.Note, &e.Before, &e.After)
-	if err != nil {
-		return e, err
-	}
-	e.At = at.time()
-	if e.By, err = tx.who(by); err != nil || subject == 0 {
-		return e, err
-	}
-	switch {
-	case e.Kind == EventCommented:
-		c, err := tx.comment(subject)
-		e.Comment = &c
-		return e, err
-	case e.Kind.isAboutQuestion():
-		q, err := tx.showQuestion(subject)
-		e.Question = &q
-		return e, err
-	default:
-		return e, tx.hideOtherTask(&e, subject)
-	}
-}
-
-// outOfScope stands in for the key of a task that the caller may not know of.
-const outOfScope = "a task outside your scope"
-
-func (tx *tx) hideOtherTask(e *Event, other rowID) error {
-	if ok, err := tx.inTaskScope(other); ok || err != nil {
-		return err
-	}
-	for _, key := range []*string{&e.Before, &e.After} {
-		if *key != "" {
-			*key = outOfScope
-		}
-	}
-	return nil
+	return tx.Exec(`UPDATE projects SET last_event = $2, last_number = $3 WHERE id = $1`, p.id, p.lastEvent, p.lastNumber)
 }

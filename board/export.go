@@ -19,21 +19,20 @@ type Export struct {
 
 // Export gives projects in the form that [Board.Import] takes. Only people can. It holds a database connection until it returns.
 func (b *Board) Export(ctx context.Context, a Actor, e Export) error {
-	_, err := read(ctx, b, a, func(tx *tx) (none struct{}, err error) {
+	return inspect(ctx, b, a, func(tx *tx) error {
 		projects, err := tx.findProjects(e.Project)
 		if err = firstError(err, tx.me.mustBePerson("export")); err == nil && e.Whole {
 			err = tx.me.mustBeAdmin("export all of a project")
 		}
 		if err != nil {
-			return none, err
+			return err
 		}
 		ex := &exporter{tx: tx, Export: e}
 		if err := ex.loadNames(); err != nil {
-			return none, err
+			return err
 		}
-		return none, forEach(projects, func(p *project) error { return ex.writeProject(ctx, p) })
+		return forEach(projects, func(p *project) error { return ex.writeProject(ctx, p) })
 	})
-	return err
 }
 
 type exporter struct {

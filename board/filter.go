@@ -42,7 +42,10 @@ const (
 	NotDue    DueFilter = "none"
 )
 
-func (tx *tx) filter(w *sqldb.Where, f TaskFilter, projects []*project) error {
+func (f TaskFilter) onlyReady() bool { return f.Ready != nil && *f.Ready }
+
+// filter leaves out the query and the traits, which decide where the SQL starts from. few says that it has a short way to start.
+func (tx *tx) filter(w *sqldb.Where, f TaskFilter, projects []*project, few bool) error {
 	if f.Archived {
 		w.And(`t.archived`)
 	} else if f.Query == "" && f.Parent == "" {
@@ -63,13 +66,10 @@ func (tx *tx) filter(w *sqldb.Where, f TaskFilter, projects []*project) error {
 		}
 		w.And(`t.status = ?`, f.Status)
 	}
-	if f.Ready != nil && *f.Ready {
+	if f.onlyReady() {
 		w.And(`t.ready`)
 	} else if f.Ready != nil {
 		w.And(`NOT t.ready`)
-	}
-	if f.Label != "" {
-		w.And(labelled, nameKey(f.Label))
 	}
 	if f.Parent != "" {
 		parent, err := tx.findTask(f.Parent)
@@ -78,21 +78,10 @@ func (tx *tx) filter(w *sqldb.Where, f TaskFilter, projects []*project) error {
 		}
 		w.And(`t.parent_id = ?`, parent.id)
 	}
-	if f.Query != "" {
-		if err := tx.matching(w, f.Query); err != nil {
-			return err
-		}
-	}
-	return firstError(
-		f.Priority.check(),
-		tx.byDue(w, f.Due),
-		inColumn(w, f.Column, projects),
-		tx.byWho(w, "t.assignee_id", f.Assignee, projects),
-		tx.byWho(w, "t.created_by", f.CreatedBy, projects),
-	)
+	return firstError(f.Priority.check(), tx.byDue(w, f.Due), tx.inColumn(w, f.Column, projects, few))
 }
 
-func inColumn(w *sqldb.Where, name string, projects []*project) error {
+func (tx *tx) inColumn(w *sqldb.Where, name string, projects []*project, few bool) error {
 	if name == "" || len(projects) == 0 {
 		return nil
 	}
@@ -105,17 +94,12 @@ func inColumn(w *sqldb.Where, name string, projects []*project) error {
 	if len(ids) == 0 {
 		return projects[0].noSuchColumn(name)
 	}
-	sqldb.In(w, "t.column_id", ids)
-	return nil
-}
-
-func (tx *tx) byWho(w *sqldb.Where, column, name string, projects []*project) error {
-	if name == "" {
-		return nil
+	column := "t.column_id"
+	if few {
+		column = tx.Unindexed(column)
 	}
-	who, err := tx.findWho(name, inProjects(idsOf(projects)...))
-	w.And(column+` = ?`, who.id)
-	return err
+	sqldb.In(w, column, ids)
+	return nil
 }
 
 func (tx *tx) byDue(w *sqldb.Where, due DueFilter) error {

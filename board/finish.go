@@ -235,10 +235,3 @@ func (tx *tx) askToConfirm(t *task) error {
 	}
 	return refuse(Conflict, "Completing %s %s. Confirm to go on.", t.key(), strings.Join(effects, " and "))
 }
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}

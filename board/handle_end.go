@@ -48,15 +48,13 @@ const cancelledByHandle = "The assistant that asked for it cancelled its request
 // CancelHandle ends a wait. For an [AskHandle] it withdraws the question. For a [CreateHandle] it asks to cancel the task,
 // and the handle ends when the task does: as completed, if the work was done first. An ended handle is left as it is.
 func (b *Board) CancelHandle(ctx context.Context, a Actor, id string) error {
-	// Not write, since a read-only token can cancel its own wait.
-	_, err := operate(ctx, b, a, true, func(tx *tx) (none struct{}, err error) {
+	return changeOwn(ctx, b, a, func(tx *tx) error {
 		h, err := tx.findHandle(id)
 		if err != nil || h.status != Working {
-			return none, err
+			return err
 		}
-		return none, tx.cancelHandle(h)
+		return tx.cancelHandle(h)
 	})
-	return err
 }
 
 func (tx *tx) cancelHandle(h *handle) error {

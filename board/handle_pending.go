@@ -2,7 +2,6 @@ package board
 
 import (
 	"slices"
-	"sync"
 	"time"
 
 	"docket/board/internal/sqldb"
@@ -36,7 +35,7 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 		return err
 	}
 	questionID := h.questionID()
-	if questionID == 0 {
+	if questionID == 0 && (p.Task.SubtaskCounts.Total() > 0 || first.status == InputRequired) {
 		// Its subtasks' questions are part of what it reports.
 		beneath, err := sqldb.Value[instant](tx.Tx, `SELECT max(t.updated_at) FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1`, first.id)
 		if updated = max(updated, beneath); err != nil {
@@ -75,34 +74,4 @@ func (h *handle) longestSilence() time.Duration {
 		return min(h.life/8, c.lease/4)
 	}
 	return h.life / 8
-}
-
-// meter counts by the second.
-type meter struct {
-	mu            sync.Mutex
-	second        int64
-	now, previous int
-}
-
-func (m *meter) count(at time.Time) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.turn(at)
-	m.now++
-}
-
-func (m *meter) rate(at time.Time) int {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.turn(at)
-	return max(m.now, m.previous)
-}
-
-func (m *meter) turn(at time.Time) {
-	switch second := at.Unix(); {
-	case second == m.second+1:
-		m.second, m.now, m.previous = second, 0, m.now
-	case second > m.second:
-		m.second, m.now, m.previous = second, 0, 0
-	}
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
 )
 
 // Import says where a project's tasks go, and how.
@@ -71,8 +69,7 @@ func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how I
 
 // MayImport refuses whoever cannot import, before they send a file.
 func (b *Board) MayImport(ctx context.Context, a Actor) error {
-	_, err := read(ctx, b, a, func(tx *tx) (struct{}, error) { return struct{}{}, tx.me.mustBeAdmin("import") })
-	return err
+	return inspect(ctx, b, a, func(tx *tx) error { return tx.me.mustBeAdmin("import") })
 }
 
 // importer is one import. It plans without writing, which is all that a dry run does, and then writes.
@@ -178,86 +175,6 @@ func (im *importer) plan() (err error) {
 	}
 	im.tellOfSettings()
 	return nil
-}
-
-// sortOut tells the tasks that are new from those that the project has.
-func (im *importer) sortOut() error {
-	im.named = make(map[string]*newcomer, len(im.from.Tasks))
-	for i := range im.from.Tasks {
-		n := &newcomer{PortableTask: &im.from.Tasks[i]}
-		if err := im.recognise(n); err != nil {
-			return err
-		}
-		switch {
-		case n.ID == "":
-		case im.named[n.ID] == nil:
-			im.named[n.ID] = n
-		case im.native:
-			return damaged(im.where(n), refuse(Invalid, "Another task has its id."))
-		case !n.old:
-			im.warn(n, "An earlier task has the id %s too, so links to it lead there.", quote(n.ID))
-		}
-		if n.old {
-			im.report.AlreadyThere++
-		} else {
-			im.newcomers = append(im.newcomers, n)
-		}
-	}
-	return nil
-}
-
-const (
-	// docketOrigin starts the origin of a task that had another id in an export.
-	docketOrigin = "docket:"
-	// keyOrigin starts one by which later files can link to a task. It does not tell the task from another site's.
-	keyOrigin = "key:"
-)
-
-// linkOrigin is empty for an id, such as a row's number, that means nothing outside its file.
-func (im *importer) linkOrigin(id string) string {
-	switch {
-	case im.native:
-		return docketOrigin + nameKey(id)
-	case strings.Contains(id, "-"):
-		return keyOrigin + hashOf(im.from.Source + " " + nameKey(id))[:24]
-	}
-	return ""
-}
-
-func (im *importer) byOrigin(origin string) (rowID, error) {
-	return im.id(`SELECT task_id FROM origins WHERE project_id = $1 AND origin = $2
-		UNION ALL SELECT id FROM tasks WHERE public_id = $3 AND project_id = $1 LIMIT 1`, im.into.id, origin, strings.TrimPrefix(origin, docketOrigin))
-}
-
-func (im *importer) recognise(n *newcomer) (err error) {
-	origins := n.Origins
-	if im.native {
-		origins = append([]string{docketOrigin + n.ID}, origins...)
-	}
-	for _, origin := range origins {
-		if err := checkLength("origin", origin, maxName); err != nil {
-			return damaged(im.where(n), err)
-		}
-		if im.verbatim || n.old || strings.HasPrefix(origin, keyOrigin) {
-			continue
-		}
-		n.id, err = im.byOrigin(origin)
-		if n.old = n.id != 0; err != nil {
-			return err
-		}
-	}
-	// A row of the project's own CSV has no origin in common with its task.
-	if !im.verbatim && !n.old && strings.HasPrefix(strings.ToUpper(n.ID), im.into.key+"-") {
-		n.id, err = im.id(`SELECT id FROM tasks WHERE project_id = $1 AND number = $2 AND title = $3`, im.into.id, numberIn(n.ID), oneLine(cleanText(n.Title)))
-		n.old = n.id != 0
-	}
-	return err
-}
-
-func numberIn(key string) int64 {
-	_, digits, _ := strings.Cut(key, "-")
-	number, _ := strconv.ParseInt(digits, 10, 64) // zero is no task's
-	return number
 }
 
 func (im *importer) write(ctx context.Context) error {

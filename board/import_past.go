@@ -95,10 +95,8 @@ func (im *importer) writeClaim(n *newcomer) error {
 	if err != nil {
 		return err
 	}
-	c := &claim{id: newID(), taskID: n.id, assistantID: holder, instance: n.Claim.Instance, lease: milliseconds(n.Claim.LeaseMS)}
-	n.row.claim = c
-	return im.Exec(`INSERT INTO claims (id, task_id, assistant_id, instance, lease_ms, ending, created_at) VALUES ($1, $2, $3, $4, $5, '', $6)`,
-		c.id, c.taskID, c.assistantID, c.instance, n.Claim.LeaseMS, im.now)
+	n.row.claim = &claim{id: newID(), taskID: n.id, assistantID: holder, instance: n.Claim.Instance, lease: milliseconds(n.Claim.LeaseMS)}
+	return im.insertClaim(n.row.claim)
 }
 
 func (im *importer) writeOutcomes(n *newcomer) error {
@@ -171,12 +169,13 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 	}
 	id, err := im.id(`INSERT INTO questions (public_id, task_id, attempt, kind, asked_by, owner_id, ended_by, relayed_by, editable,
 			asked_at, expires_at, ended_at, collected_at, held_until, state, prompt, options, fields, details, exact_action, permission,
-			note, value, form_values, edited, fingerprint, reminders, imported)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, '', 2, TRUE)
+			note, value, form_values, edited, project_id, fingerprint, reminders, imported)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, '', 2, TRUE)
 		RETURNING id`,
 		publicID, t.id, q.Attempt, q.Kind, whos[0], whos[1], whos[2], whos[3], q.Editable,
 		moment(q.AskedAt, t.createdAt), moment(q.ExpiresAt, 0), moment(q.EndedAt, 0), moment(q.CollectedAt, 0), heldUntil,
-		q.State, q.Prompt, stored(&q.Options), stored(&q.Fields), q.Details, q.ExactAction, q.Permission, q.Note, q.Value, stored(&q.Values), q.Edited)
+		q.State, q.Prompt, stored(&q.Options), stored(&q.Fields), q.Details, q.ExactAction, q.Permission, q.Note, q.Value, stored(&q.Values), q.Edited,
+		t.project.id)
 	if err != nil {
 		return 0, err
 	}

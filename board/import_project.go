@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// propImport is the line that an import leaves in its project's history. Exports leave it out: it is about this database.
-const propImport Property = "import"
-
 // findProject gives a missing project the shape that it would have, with no row.
 func (im *importer) findProject() error {
 	name := excerpt(oneLine(cleanText(im.from.Name)), maxName)

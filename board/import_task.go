@@ -55,11 +55,9 @@ func stopped(ctx context.Context) error {
 	return nil
 }
 
+// giveNumbers leaves the project's last number to be stored with its last event.
 func (im *importer) giveNumbers() error {
-	var last int64
-	if err := im.Row(`SELECT last_number FROM projects WHERE id = $1`, im.into.id).Scan(&last); err != nil {
-		return err
-	}
+	last := im.into.lastNumber
 	taken := map[int64]bool{}
 	for _, n := range im.newcomers {
 		if n.number = last + 1; im.native && im.verbatim {
@@ -73,7 +71,8 @@ func (im *importer) giveNumbers() error {
 	if im.native && im.verbatim {
 		last = max(last, min(im.from.LastNumber, maxNumber))
 	}
-	return im.Exec(`UPDATE projects SET last_number = $2 WHERE id = $1`, im.into.id, last)
+	im.into.lastNumber = last
+	return nil
 }
 
 // giveRanks keeps within what lastPlace gives afterwards, since every task comes with an event.
@@ -106,6 +105,8 @@ func (im *importer) publicID(table, id string) (string, error) {
 	return id, nil
 }
 
+var importedTask = `tasks (` + join(taskColumns) + `, id)`
+
 // writeTask stores a task's row, after its parent's.
 func (im *importer) writeTask(n *newcomer) error {
 	if n.row != nil {
@@ -120,18 +121,12 @@ func (im *importer) writeTask(n *newcomer) error {
 	if err != nil {
 		return err
 	}
-	var readyAt instant
 	if n.ended == "" && t.home.Stage != BacklogStage {
-		readyAt = moment(n.ReadyAt, 0)
+		t.readyAt = moment(n.ReadyAt, 0)
 	}
 	t.id, im.nextTask = im.nextTask, im.nextTask+1
 	n.row, n.id, n.node.id = t, t.id, t.id
-	im.add(`tasks (id, public_id, project_id, number, parent_id, depth, ref, question_only, created_by, created_at,
-			title, version, status, attempt, column_id, home_column_id, rank, priority, assignee_id, due, needs_review, is_group,
-			status_message, progress, lapses, cancel_requested, cancel_reason, archived, updated_at, ready_at, blocked, ready)`,
-		t.id, t.publicID, t.project.id, t.number, t.parentID, t.depth, t.ref, t.questionOnly, t.createdBy, t.createdAt,
-		t.title, t.version, t.status, t.attempt, t.column.id, t.home.id, t.rank, t.priority.order(), t.assigneeID, t.due, t.needsReview, t.group,
-		t.statusMessage, t.progress, t.lapses, t.cancelRequested, t.cancelReason, t.archived, t.updatedAt, readyAt, false, false)
+	im.add(importedTask, append(t.values(), t.id)...)
 	for up := n.node; up != nil; up = up.parent {
 		im.add(`lineage (ancestor_id, task_id)`, up.id, t.id)
 	}
@@ -178,7 +173,7 @@ func (im *importer) fillTasks(some []*newcomer) error {
 	for i, n := range some {
 		texts[i] = n.row.searched(n.Description, n.Labels, n.SourceFields)
 	}
-	return firstError(im.index(taskTerms, texts...), im.index(commentTerms, im.unindexed...))
+	return firstError(im.indexAll(taskTerms, texts...), im.indexAll(commentTerms, im.unindexed...))
 }
 
 // writeParts stores all that hangs on a task's row.
@@ -250,6 +245,9 @@ func (im *importer) settleTask(n *newcomer) error {
 	if n.ended != "" {
 		return nil
 	}
+	// Not kept, since that would be large for a whole file's tasks.
+	t.stored = new(t.state())
+	defer func() { t.stored = nil }()
 	if _, err := im.derive(t); err != nil || t.status == Working && !t.blocked && !t.ready && t.claim == nil {
 		return err
 	}
@@ -265,6 +263,6 @@ func (im *importer) checkRules() error {
 	if len(problems) == 0 {
 		return err
 	}
-	n := im.newcomers[slices.IndexFunc(im.newcomers, func(n *newcomer) bool { return n.row.key() == problems[0].Tasks[0] })]
-	return damaged(im.where(n), refuse(Invalid, "%s", problems[0].Rule))
+	n := im.newcomers[slices.IndexFunc(im.newcomers, func(n *newcomer) bool { return n.row.key() == problems[0].tasks[0] })]
+	return damaged(im.where(n), refuse(Invalid, "%s", problems[0].rule))
 }

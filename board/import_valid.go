@@ -3,7 +3,6 @@ package board
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"math"
 	"slices"
 )
@@ -89,11 +88,10 @@ func (f PortableAttachment) check() error {
 	if _, err := cleanFileName(f.Name); err != nil {
 		return err
 	}
-	sum := sha256.Sum256(f.Content)
-	if !f.Removed && (int64(len(f.Content)) != f.Size || hex.EncodeToString(sum[:]) != f.SHA256) {
+	if !f.Removed && (int64(len(f.Content)) != f.Size || digestOf(f.Content) != f.SHA256) {
 		return refuse(Invalid, "The content of %s does not match its size and hash.", quote(f.Name))
 	}
-	return firstError(checkText("file's name", f.Name), checkLength("hash", f.SHA256, 2*len(sum)), checkNumber("size of "+quote(f.Name), f.Size, 1, MaxAttachment))
+	return firstError(checkText("file's name", f.Name), checkLength("hash", f.SHA256, 2*sha256.Size), checkNumber("size of "+quote(f.Name), f.Size, 1, MaxAttachment))
 }
 
 func (e PortableEvent) check(kinds ...EventKind) error {

@@ -74,20 +74,28 @@ func (tx *tx) ofTasks(column string, projectIDs []rowID) *sqldb.Where {
 }
 
 func (tx *tx) inbox(part InboxPart, projectIDs []rowID) *sqldb.Where {
-	const named = `EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id`
 	// As in awaitedPeople, except that nobody waits for themselves.
-	const awaited = `COALESCE(q.owner_id, (SELECT NULLIF(COALESCE(a.owner_id, a.id), q.asked_by) FROM tasks t JOIN actors a ON a.id = t.created_by WHERE t.id = q.task_id), 0)`
-	w, me := tx.ofTasks("q.task_id", projectIDs), tx.me.personID
+	const maker = `(SELECT NULLIF(COALESCE(a.owner_id, a.id), q.asked_by) FROM tasks t JOIN actors a ON a.id = t.created_by WHERE t.id = q.task_id)`
+	w, me := new(sqldb.Where), tx.me.personID
+	if tx.me.taskID != 0 {
+		w.And(`q.task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.me.taskID)
+	}
+	seen := sqldb.Among(w, "q.project_id", projectIDs)
 	switch {
 	case tx.me.role == Viewer:
-		w.And(`FALSE`)
+		w.And(seen + ` AND FALSE`)
 	case part == ForMe:
-		w.And(`q.state = 'open' AND (`+named+` AND (d.person_id = ? OR ? AND `+isStandIn+`)) OR `+awaited+` = ? AND NOT `+named+`))`,
-			me, tx.me.role == Admin, me)
+		// Each part is one range of an index, so that other people's questions are not read.
+		open := `SELECT q.id FROM questions q WHERE q.state = 'open' AND ` + seen
+		w.And(`q.id IN (`+open+` AND q.addressed = FALSE AND q.owner_id = ?
+			UNION ALL `+open+` AND q.addressed = FALSE AND q.owner_id IS NULL AND `+maker+` = ?
+			UNION ALL `+open+` AND q.addressed = TRUE
+				AND EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND (d.person_id = ? OR ? AND `+isStandIn+`)))`,
+			me, me, me, tx.me.role == Admin)
 	case part == ForAnyone:
-		w.And(`q.state = 'open' AND NOT `+named+`) AND `+awaited+` <> ?`, me)
+		w.And(seen+` AND q.state = 'open' AND q.addressed = FALSE AND COALESCE(q.owner_id, `+maker+`, 0) <> ?`, me)
 	default:
-		w.And(`q.ended_by = ? AND q.ended_at > ?`, me, tx.now.add(-24*time.Hour))
+		w.And(seen+` AND q.ended_by = ? AND q.ended_at > ?`, me, tx.now.add(-24*time.Hour))
 	}
 	return w
 }

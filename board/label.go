@@ -1,7 +1,9 @@
 package board
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"docket/board/internal/sqldb"
 )
@@ -43,27 +45,29 @@ func (tx *tx) changeLabels(t *task, add, remove []string) error {
 	return tx.addItems(t, PropLabels, "task_labels", maxLabels, add, tx.addLabel)
 }
 
-// addItems adds to one of a task's lists, with an event for each item that was not there.
-func (tx *tx) addItems(t *task, list Property, table string, limit int, items []string, add func(*task, string) (bool, error)) error {
-	if len(items) == 0 {
-		return nil
-	}
-	for _, item := range items {
-		added, err := add(t, item)
-		if added {
-			err = tx.recordChange(t, list, "", item)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return tx.checkRows("items in the "+string(list), table, t, limit)
-}
-
 func (tx *tx) labels(t *task) ([]string, error) {
 	return sqldb.Values[string](tx.Tx, `SELECT l.name FROM task_labels tl JOIN labels l ON l.id = tl.label_id
-		WHERE tl.task_id = $1 ORDER BY l.id`, t.id)
+		WHERE tl.task_id = $1 ORDER BY tl.label_id`, t.id)
 }
 
-// labelled keeps tasks t to those with a label, given as its nameKey.
-const labelled = `t.id IN (SELECT tl.task_id FROM labels l JOIN task_labels tl ON tl.label_id = l.id WHERE l.name_key = ?)`
+func (tx *tx) addLabels(d deck) error {
+	type label struct {
+		taskID, id rowID
+		name       string
+	}
+	var all []label
+	err := d.fill(tx, anyCard, func(r sqldb.Row) error {
+		var l label
+		err := r.Scan(&l.taskID, &l.id, &l.name)
+		all = append(all, l)
+		return err
+	}, `l.id, l.name`, `task_labels tl JOIN labels l ON l.id = tl.label_id WHERE tl.task_id = s.value`)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(all, func(a, b label) int { return cmp.Compare(a.id, b.id) })
+	for _, l := range all {
+		d[l.taskID].Labels = append(d[l.taskID].Labels, l.name)
+	}
+	return nil
+}

@@ -33,14 +33,25 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 		}
 		kept := tx.tasksOf(p.id)
 		kept.And(`NOT t.archived`)
-		if err := tx.filter(kept, f, []*project{p}); err != nil {
+		if err := tx.filter(kept, f, []*project{p}, false); err != nil {
+			return l, err
+		}
+		traits, err := tx.traits(f, p.id)
+		if err != nil {
+			return l, err
+		}
+		for _, t := range traits {
+			t.walk(kept)
+		}
+		found, err := tx.search(f.Query)
+		if err != nil {
 			return l, err
 		}
 		for _, c := range l.Project.Columns {
 			l.Matches = append(l.Matches, c.Count)
 		}
 		if f != (TaskFilter{Project: f.Project, Paging: f.Paging}) {
-			if l.Matches, err = tx.countByColumn(p, kept); err != nil {
+			if l.Matches, err = tx.countByColumn(p, kept.Clone(), found); err != nil {
 				return l, err
 			}
 		}
@@ -51,7 +62,7 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 			}
 			w := kept.Clone()
 			w.And(`t.column_id = ?`, c.id)
-			if l.Cards[i], err = tx.cards(w, listing{order: columnOrder}, Paging{Limit: f.Limit}, 0); err != nil {
+			if l.Cards[i], err = tx.cards(w, listing{order: columnOrder, search: found}, Paging{Limit: f.Limit}, 0); err != nil {
 				return l, err
 			}
 		}
@@ -59,7 +70,8 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 	})
 }
 
-func (tx *tx) countByColumn(p *project, w *sqldb.Where) ([]int, error) {
+func (tx *tx) countByColumn(p *project, w *sqldb.Where, s *search) ([]int, error) {
+	s.keep(w)
 	counts := make([]int, len(p.columns))
 	_, err := sqldb.All(tx.Tx, func(r sqldb.Row) (id rowID, err error) {
 		var n int

@@ -1,7 +1,9 @@
 package board
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"docket/board/internal/sqldb"
 )
@@ -18,12 +20,12 @@ const (
 	ByUpdate   Sort = "updated" // the least recent first
 )
 
-// sortKeys are integers, which is all that a cursor holds.
+// sortKeys are 64-bit integers, as a cursor's values are. Each order has an index, whose expression must be the same.
 var sortKeys = map[Sort][]string{
 	ByKey:      {"t.id"},
-	ByColumn:   {"(SELECT position FROM columns WHERE id = t.column_id)", "t.rank", "t.id"},
+	ByColumn:   {"c.position", "c.id", "t.rank", "t.id"},
 	ByPriority: {"t.priority", "t.id"},
-	ByDue:      {"CASE WHEN t.due = '' THEN 99999999 ELSE CAST(replace(t.due, '-', '') AS INTEGER) END", "t.id"},
+	ByDue:      {"CASE WHEN t.due = '' THEN 99999999 ELSE CAST(replace(t.due, '-', '') AS BIGINT) END", "t.id"},
 	ByUpdate:   {"t.updated_at", "t.id"},
 }
 
@@ -35,20 +37,80 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 		if err != nil {
 			return Page[Card]{}, err
 		}
-		w := tx.tasksOf(idsOf(projects)...)
-		if err := tx.filter(w, f, projects); err != nil {
+		l := listing{newestFirst: f.Reversed}
+		if l.search, err = tx.search(f.Query); err != nil {
 			return Page[Card]{}, err
 		}
-		order, err := f.order()
+		if l.order, err = f.order(); err != nil {
+			return Page[Card]{}, err
+		}
+		w, few, err := tx.listed(f, l, projects)
 		if err != nil {
 			return Page[Card]{}, err
+		}
+		if f.Sort == ByColumn {
+			// One column after another, each in the order of its index, unless it is quicker to start from the tasks.
+			if l.from = "columns c CROSS JOIN tasks t"; few || f.Archived || tx.me.taskID != 0 {
+				l.from = "tasks t CROSS JOIN columns c"
+			}
+			sqldb.In(w, "c.project_id", idsOf(projects))
+			w.And(`t.column_id = c.id`)
 		}
 		resultLength := 0
 		if f.IncludeResults {
 			resultLength = maxExcerpt
 		}
-		return tx.cards(w, listing{order: order, newestFirst: f.Reversed}, f.Paging, resultLength)
+		return tx.cards(w, l, f.Paging, resultLength)
 	})
+}
+
+// listed gives a list's condition. If some part of it keeps few tasks, the query starts there and sorts them. Otherwise it walks its order's index.
+func (tx *tx) listed(f TaskFilter, l listing, projects []*project) (w *sqldb.Where, few bool, err error) {
+	traits, err := tx.traits(f, idsOf(projects)...)
+	if err != nil {
+		return nil, false, err
+	}
+	common, err := each(traits, tx.isCommon)
+	if err != nil {
+		return nil, false, err
+	}
+	var columns []rowID
+	if f.Sort != "" || len(traits) > 0 { // or else an index has just these tasks, in order
+		columns = f.shortColumns(projects)
+	}
+	few = f.Parent != "" || l.search != nil && l.search.direct == nil || columns != nil || slices.Contains(common, false)
+	w = tx.someTasksOf(idsOf(projects), few)
+	if columns != nil {
+		sqldb.In(w, "t.column_id", columns)
+	}
+	inOrder := !few && slices.Equal(l.order, sortKeys[ByKey]) // as a trait's own index is
+	for i, t := range traits {
+		if inOrder {
+			t.walk(w)
+		} else {
+			t.keep(w, common[i])
+		}
+	}
+	return w, few, tx.filter(w, f, projects, few)
+}
+
+// shortColumns gives the columns that hold all of a list, if their tasks are so few that sorting them is quicker than finding them in order.
+func (f TaskFilter) shortColumns(projects []*project) (ids []rowID) {
+	if f.Archived || f.Query+f.Parent != "" { // these can find archived tasks, which are in no column
+		return nil
+	}
+	tasks := 0
+	for _, p := range projects {
+		for _, c := range p.columns {
+			if f.Column != "" && c == p.columnNamed(f.Column) || f.Column == "" && c.Status == f.Status {
+				ids, tasks = append(ids, c.id), tasks+c.Count
+			}
+		}
+	}
+	if tasks > manyHits {
+		return nil
+	}
+	return ids
 }
 
 var (
@@ -60,7 +122,7 @@ func (f TaskFilter) order() ([]string, error) {
 	switch {
 	case f.Sort != "":
 		return sortKeys[f.Sort], checkOneOf("order", f.Sort, ByKey, ByColumn, ByPriority, ByDue, ByUpdate)
-	case f.Ready != nil && *f.Ready:
+	case f.onlyReady():
 		return claimOrder, nil
 	case f.Column != "":
 		return columnOrder, nil
@@ -69,12 +131,12 @@ func (f TaskFilter) order() ([]string, error) {
 }
 
 func (tx *tx) cards(w *sqldb.Where, l listing, p Paging, resultLength int) (Page[Card], error) {
-	l.from = "tasks t"
-	return pageOf(tx, l, w, p, func(id rowID) (Card, error) {
-		t, err := tx.task(id)
+	l.from = cmp.Or(l.from, "tasks t")
+	return pageOfAll(tx, l, w, p, func(ids []rowID) ([]Card, error) {
+		tasks, err := tx.tasksByID(ids)
 		if err != nil {
-			return Card{}, err
+			return nil, err
 		}
-		return tx.card(t, resultLength)
+		return tx.cardsOf(tasks, resultLength)
 	})
 }

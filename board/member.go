@@ -83,7 +83,7 @@ func (b *Board) SetMembership(ctx context.Context, a Actor, key, email string, m
 		if err != nil {
 			return err
 		}
-		if err := tx.accessAltered(p, "members", person.Email+" "+string(was), person.Email+" "+string(m)); err != nil {
+		if err := tx.accessAltered(p, propMembers, person.Email+" "+string(was), person.Email+" "+string(m)); err != nil {
 			return err
 		}
 		return tx.recordAccountChange(membershipChanges[m], person.id, p.key)
@@ -101,7 +101,7 @@ func (b *Board) SetPrivate(ctx context.Context, a Actor, key string, private boo
 		if err := tx.Exec(`UPDATE projects SET private = $2 WHERE id = $1`, p.id, private); err != nil {
 			return err
 		}
-		if err := tx.accessAltered(p, "private", strconv.FormatBool(!private), strconv.FormatBool(private)); err != nil {
+		if err := tx.accessAltered(p, propPrivate, strconv.FormatBool(!private), strconv.FormatBool(private)); err != nil {
 			return err
 		}
 		if private {

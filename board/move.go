@@ -103,8 +103,9 @@ func (tx *tx) rankIn(c *column, t *task, m Move) (int64, error) {
 		return above.rank + (below.rank-above.rank)/2, nil
 	}
 	// No room is left. The cards above make it, since people arrange the top of a column, where those are few.
-	return below.rank - rankGap/2, tx.Exec(`UPDATE tasks SET rank = rank - $4 WHERE column_id = $1 AND NOT archived AND (rank, id) < ($2, $3)`,
-		c.id, below.rank, below.id, rankGap)
+	// The moved card is left out, since store goes by what its row held when it was loaded.
+	return below.rank - rankGap/2, tx.Exec(`UPDATE tasks SET rank = rank - $4 WHERE column_id = $1 AND NOT archived AND (rank, id) < ($2, $3) AND id <> $5`,
+		c.id, below.rank, below.id, rankGap, t.id)
 }
 
 // cardBelow is nil for the last place.

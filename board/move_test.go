@@ -89,3 +89,13 @@ func TestAMoveDoesWhatItsColumnMeans(t *testing.T) {
 		try(w.MoveTask(ctx, w.bot, board.Move{Task: key, Column: "Ready"})).refused(t, board.Forbidden)
 	})
 }
+
+func TestACardMovesToAPlaceThatIsMadeWhereItsRankWas(t *testing.T) {
+	w := newWorld(t)
+	want, last := []string{w.add()}, w.add()
+	for range 16 { // which uses up the room between two cards
+		want = append(want, w.move(board.Move{Task: w.add(), Before: last}).must(t).Key)
+	}
+	moved := w.move(board.Move{Task: want[1], Before: last}).must(t).Key
+	same(t, w.ready(), append(slices.Delete(want, 1, 2), moved, last)...)
+}

@@ -78,9 +78,7 @@ func (tx *tx) oldestQuestions(w *sqldb.Where) ([]Question, int, error) {
 }
 
 func (tx *tx) myClaims(projectIDs []rowID) ([]HeldTask, int, error) {
-	w := tx.ofTasks("c.task_id", projectIDs)
-	w.And(`c.assistant_id = ? AND c.ending = ''`, tx.me.id)
-	ids, err := tx.ids(`SELECT c.task_id FROM claims c`+w.String()+`ORDER BY c.created_at, c.task_id`, w.Args...)
+	ids, err := tx.claimedBy(tx.me.id, projectIDs)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -2,9 +2,6 @@ package board
 
 import (
 	"context"
-	"time"
-
-	"docket/board/internal/sqldb"
 )
 
 func (c caller) mustBeSignedIn() error {
@@ -14,15 +11,13 @@ func (c caller) mustBeSignedIn() error {
 	return nil
 }
 
-// changeOwnAccount is change for what even a viewer may do.
 func (b *Board) changeOwnAccount(ctx context.Context, a Actor, fn func(*tx) error) error {
-	_, err := operate(ctx, b, a, true, func(tx *tx) (none struct{}, _ error) {
+	return changeOwn(ctx, b, a, func(tx *tx) error {
 		if err := tx.me.mustBeSignedIn(); err != nil {
-			return none, err
+			return err
 		}
-		return none, fn(tx)
+		return fn(tx)
 	})
-	return err
 }
 
 // ChangeName changes the name of the person who is signed in.
@@ -32,7 +27,7 @@ func (b *Board) ChangeName(ctx context.Context, a Actor, name string) error {
 		if err := firstError(err, checkActorName(&name)); err != nil || name == was {
 			return err
 		}
-		if err := tx.recordInEveryProject("person", was, name); err != nil {
+		if err := tx.recordInEveryProject(propPerson, was, name); err != nil {
 			return err
 		}
 		if err := tx.Exec(`UPDATE actors SET name = $2, name_key = $3 WHERE id = $1`, tx.me.id, name, nameKey(name)); err != nil {
@@ -84,52 +79,4 @@ func (b *Board) ChangePassword(ctx context.Context, a Actor, c PasswordChange) (
 		return tx.recordAccountChange("changed the password of %s", tx.me.id)
 	})
 	return s, err
-}
-
-// Browser is one of a person's sign-ins.
-type Browser struct {
-	// ID is no secret, and signs nobody in.
-	ID string
-	// UserAgent is what the browser said of itself.
-	UserAgent  string
-	SignedInAt time.Time
-	// Current marks the caller's own.
-	Current bool
-}
-
-const browserID = `substr(hash, 1, 16)`
-
-// Browsers lists the caller's sign-ins: this one, and then the latest first.
-func (b *Board) Browsers(ctx context.Context, a Actor) ([]Browser, error) {
-	return read(ctx, b, a, func(tx *tx) ([]Browser, error) {
-		if err := tx.me.mustBeSignedIn(); err != nil {
-			return nil, err
-		}
-		return sqldb.All(tx.Tx, func(r sqldb.Row) (s Browser, err error) {
-			var at instant
-			err = r.Scan(&s.ID, &s.UserAgent, &at, &s.Current)
-			s.SignedInAt = at.time()
-			return s, err
-		}, `SELECT `+browserID+`, user_agent, created_at, hash = $2 AS own FROM sessions
-			WHERE person_id = $1 AND expires_at > $3 ORDER BY own DESC, created_at DESC, hash`, tx.me.id, tx.me.hash, tx.now)
-	})
-}
-
-// SignOutBrowser ends one of the caller's sign-ins.
-func (b *Board) SignOutBrowser(ctx context.Context, a Actor, id string) error {
-	return b.changeOwnAccount(ctx, a, func(tx *tx) error {
-		if had, err := tx.Change(`DELETE FROM sessions WHERE person_id = $1 AND `+browserID+` = $2`, tx.me.id, nameKey(id)); !had {
-			return firstError(err, refuse(NotFound, "That browser is already signed out."))
-		}
-		tx.topics[accessChanged] = true
-		return nil
-	})
-}
-
-// SignOutOtherBrowsers ends every sign-in of the caller but this one.
-func (b *Board) SignOutOtherBrowsers(ctx context.Context, a Actor) error {
-	return b.changeOwnAccount(ctx, a, func(tx *tx) error {
-		tx.topics[accessChanged] = true
-		return tx.Exec(`DELETE FROM sessions WHERE person_id = $1 AND hash <> $2`, tx.me.id, tx.me.hash)
-	})
 }

@@ -79,6 +79,36 @@ func TestABadCursorOrLimitIsInvalid(t *testing.T) {
 	}
 }
 
+func TestACursorFromBeyondEveryTaskGivesAnEmptyPage(t *testing.T) {
+	w := newWorld(t)
+	w.add()
+	for _, sort := range []board.Sort{board.ByPriority, board.ByDue, board.ByUpdate} {
+		same(t, w.list(w.ana, board.TaskFilter{Sort: sort, Paging: board.Paging{Cursor: "c_zzzzzzzzzzzz_1"}}))
+	}
+}
+
+// A list finds a common label or person in another way than a rare one.
+func TestACommonLabelOrPersonKeepsTheSameTasksInEveryOrder(t *testing.T) {
+	w := newWorld(t)
+	ana := board.PortableWho{Name: "Ana", Email: "ana@example.com"}
+	w.many(board.ManyHits+3, func(i int) board.PortableTask {
+		if i == 2 {
+			return board.PortableTask{Title: "Other"}
+		}
+		return board.PortableTask{Title: "Chore", Labels: []string{"common"}, Assignee: ana, CreatedBy: ana}
+	})
+	w.finish(w.ana, board.Finish{Task: "WEB-3", Status: board.Completed})
+	for _, f := range []board.TaskFilter{{Label: "Common"}, {Assignee: "Ana"}, {CreatedBy: "Ana"}} {
+		f.Limit = 3
+		sorted, ready, done := f, f, f
+		sorted.Sort, ready.Ready, done.Status = board.ByPriority, new(true), board.Completed
+		same(t, w.list(w.ben, f), "WEB-1", "WEB-3", "WEB-4")
+		same(t, w.list(w.ben, sorted), "WEB-1", "WEB-3", "WEB-4")
+		same(t, w.list(w.ben, ready), "WEB-1", "WEB-4", "WEB-5")
+		same(t, w.list(w.ben, done), "WEB-3")
+	}
+}
+
 func TestListsKeepToTheirFilters(t *testing.T) {
 	w := newWorld(t)
 	parent := try(w.CreateTask(ctx, w.ben, board.NewTask{Title: "Parent"})).must(t).Key

@@ -14,6 +14,21 @@ const (
 	maxInstructions = 4000 // characters: they must fit in a reply
 )
 
+// What an eventConfigured can name, beside [PropNeedsReview] and [PropLabels]. Webhooks and exports show these words.
+const (
+	propName         Property = "name"
+	propInstructions Property = "instructions"
+	propLease        Property = "lease"
+	propReminderTime Property = "reminder_time"
+	propColumns      Property = "columns"
+	propPrivate      Property = "private"
+	propMembers      Property = "members"
+	propPerson       Property = "person" // somebody's name
+	propRole         Property = "role"
+	propDisabled     Property = "disabled"
+	propImport       Property = "import" // left out of exports, since it is about this database
+)
+
 var projectKey = regexp.MustCompile(`^[A-Z][A-Z0-9]{0,9}$`)
 
 // NewProject describes a project to make.
@@ -54,10 +69,11 @@ func (tx *tx) addProject(n NewProject) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p, tx.recordSetting(p, "name", "", n.Name)
+	return p, tx.recordSetting(p, propName, "", n.Name)
 }
 
 func (tx *tx) insertProject(n NewProject) (*project, error) {
+	tx.topics[accessChanged] = true // nobody watches it yet
 	id, err := tx.id(`INSERT INTO projects (key, name, instructions, private, needs_review, lease_ms, created_at)
 		VALUES ($1, $2, '', $3, $4, $5, $6) ON CONFLICT (key) DO NOTHING RETURNING id`,
 		n.Key, n.Name, n.Private, n.NeedsReview, n.Lease.Milliseconds(), tx.now)
@@ -105,10 +121,10 @@ func (b *Board) UpdateProject(ctx context.Context, a Actor, key string, c Projec
 			return err
 		}
 		return forEach([]event{
-			{field: "name", before: old.name, after: p.name},
-			{field: "instructions", before: old.instructions, after: p.instructions},
-			{field: "needs_review", before: strconv.FormatBool(old.needsReview), after: strconv.FormatBool(p.needsReview)},
-			{field: "lease", before: old.lease.String(), after: p.lease.String()},
+			{field: propName, before: old.name, after: p.name},
+			{field: propInstructions, before: old.instructions, after: p.instructions},
+			{field: PropNeedsReview, before: strconv.FormatBool(old.needsReview), after: strconv.FormatBool(p.needsReview)},
+			{field: propLease, before: old.lease.String(), after: p.lease.String()},
 		}, func(e event) error { return tx.recordSetting(p, e.field, e.before, e.after) })
 	})
 }

@@ -38,7 +38,12 @@ func (tx *tx) pulse(watch func(...topic)) (p Pulse, err error) {
 func (b *Board) FollowPulse(ctx context.Context, a Actor, tell func(Pulse) error) error {
 	var told Pulse
 	return b.follow(ctx, a, func(watch func(...topic)) (time.Duration, error) {
-		p, err := read(ctx, b, a, func(tx *tx) (Pulse, error) { return tx.pulse(watch) })
+		var p Pulse
+		var err error
+		look := func() { p, err = read(ctx, b, a, func(tx *tx) (Pulse, error) { return tx.pulse(watch) }) }
+		if err := b.pulses.take(ctx, look); err != nil {
+			return 0, err
+		}
 		if err != nil || told.Projects != nil && p.Waiting == told.Waiting && maps.Equal(p.Projects, told.Projects) {
 			return 0, err
 		}

@@ -42,7 +42,6 @@ type Question struct {
 	Project   string
 	// QuestionOnly is set if the task exists just to carry this question.
 	QuestionOnly bool
-	Attempt      int
 	Kind         QuestionKind
 	Prompt       string
 	// Details is Markdown. For a review it is the summary of the work.
@@ -196,7 +195,7 @@ func (tx *tx) showQuestion(id rowID) (Question, error) {
 		return Question{}, err
 	}
 	s := Question{
-		ID: q.publicID, Task: t.key(), TaskTitle: t.title, Project: t.project.key, QuestionOnly: t.questionOnly, Attempt: q.attempt,
+		ID: q.publicID, Task: t.key(), TaskTitle: t.title, Project: t.project.key, QuestionOnly: t.questionOnly,
 		Kind: q.kind, Prompt: q.prompt, Details: q.details, ExactAction: q.exactAction, Editable: q.editable, Permission: q.permission,
 		Options: q.options, Fields: q.fields, AskedBy: whos[0], AskedAt: q.askedAt.time(), ExpiresAt: q.expiresAt.time(),
 		State: q.state, EndedAt: q.endedAt.time(), CollectedAt: q.collectedAt.time(),

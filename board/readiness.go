@@ -42,9 +42,7 @@ func (tx *tx) refresh(t *task) error {
 	if err := tx.countIn(t); err != nil {
 		return err
 	}
-	if err := tx.noteReady(t); err != nil {
-		return err
-	}
+	tx.noteReady(t)
 	tx.topics[topic(t.id)] = true
 	if t.ready {
 		tx.topics[workReady] = true
@@ -54,14 +52,11 @@ func (tx *tx) refresh(t *task) error {
 
 // noteReady keeps the moment from which an attempt's time to done is counted. An active column starts it too,
 // since work can skip the ready one.
-func (tx *tx) noteReady(t *task) error {
-	switch {
-	case t.status.Ended() || t.home.Stage == BacklogStage:
-		return tx.Exec(`UPDATE tasks SET ready_at = NULL WHERE id = $1 AND ready_at IS NOT NULL`, t.id)
-	case t.blocked:
-		return nil
-	default:
-		return tx.Exec(`UPDATE tasks SET ready_at = $2 WHERE id = $1 AND ready_at IS NULL`, t.id, tx.now)
+func (tx *tx) noteReady(t *task) {
+	if t.status.Ended() || t.home.Stage == BacklogStage {
+		t.readyAt = 0
+	} else if !t.blocked && t.readyAt == 0 {
+		t.readyAt = tx.now
 	}
 }
 
@@ -92,7 +87,7 @@ func (tx *tx) refreshDependents(t *task) error {
 }
 
 func (tx *tx) refreshAll(query string, args ...any) error {
-	tasks, err := loadAll(tx, tx.task, query, args...)
+	tasks, err := tx.tasksFrom(query, args...)
 	if err != nil {
 		return err
 	}
@@ -101,5 +96,5 @@ func (tx *tx) refreshAll(query string, args ...any) error {
 
 // lastPlace is a rank below every one given so far, with room between any two. Each use comes with an event.
 func (p *project) lastPlace() int64 {
-	return (p.lastEvent + 1) << 16
+	return (p.lastEvent + 1) * rankGap
 }

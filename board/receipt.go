@@ -45,12 +45,16 @@ func (tx *tx) collect(t *task, only rowID) error {
 	})
 }
 
-func (tx *tx) latestReceipt(t *task) (*Receipt, error) {
-	var answered, collected instant
-	err := tx.Row(`SELECT ended_at, collected_at FROM questions WHERE task_id = $1 AND attempt = $2 AND owner_id IS NOT NULL
-		AND NOT permission AND state IN ('accepted', 'declined') ORDER BY ended_at DESC, id DESC LIMIT 1`, t.id, t.attempt).Scan(&answered, &collected)
-	if sqldb.Missing(err) {
-		return nil, nil
-	}
-	return &Receipt{answered.time(), collected.time()}, err
+func (tx *tx) addReceipts(d deck) error {
+	return d.fill(tx, func(c *Card) bool { return c.Status == Working }, func(r sqldb.Row) error {
+		var id rowID
+		var attempt int
+		latest := new(Receipt)
+		err := r.Scan(&id, &attempt, asTime{&latest.AnsweredAt}, asTime{&latest.CollectedAt})
+		if err == nil && attempt == d[id].Attempt {
+			d[id].Receipt = latest
+		}
+		return err
+	}, `q.attempt, q.ended_at, q.collected_at`, `questions q WHERE q.id = (SELECT id FROM questions WHERE task_id = s.value
+		AND owner_id IS NOT NULL AND NOT permission AND state IN ('accepted', 'declined') ORDER BY attempt DESC, ended_at DESC, id DESC LIMIT 1)`)
 }

@@ -52,7 +52,7 @@ func (b *Board) SetReminderTime(ctx context.Context, a Actor, key string, d time
 		if err != nil {
 			return err
 		}
-		return tx.recordSetting(p, "reminder_time", old.String(), d.String())
+		return tx.recordSetting(p, propReminderTime, old.String(), d.String())
 	})
 }
 

@@ -48,20 +48,3 @@ func (tx *tx) reopen(t *task, note string) error {
 	}
 	return tx.subtasksChanged(t.parentID)
 }
-
-// actAsPerson runs an operation on one task that no assistant may.
-func (b *Board) actAsPerson(ctx context.Context, a Actor, ref, act string, fn func(*tx, *task) error) (Task, error) {
-	return write(ctx, b, a, func(tx *tx) (Task, error) {
-		t, err := tx.findTask(ref)
-		if err != nil {
-			return Task{}, err
-		}
-		if err := tx.me.mustBePerson(act); err != nil {
-			return Task{}, err
-		}
-		if err := fn(tx, t); err != nil {
-			return Task{}, err
-		}
-		return tx.showTask(t)
-	})
-}

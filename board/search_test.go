@@ -1,10 +1,14 @@
 package board_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"docket/board"
+	"docket/board/boardtest"
 )
 
 func (w *world) search(query string) []string {
@@ -79,4 +83,66 @@ func TestHugeAndOddTextsAreStoredAndFound(t *testing.T) {
 	for _, query := range []string{"회의록", "!!!", `'a' & !b:* \`} {
 		same(t, w.list(w.ana, board.TaskFilter{Query: query}))
 	}
+}
+
+// many imports tasks into WEB's Ready, from WEB-1 on.
+func (w *world) many(n int, task func(i int) board.PortableTask) {
+	w.t.Helper()
+	from := board.PortableProject{Source: "a test", Columns: []board.PortableColumn{{Name: "Ready", Stage: board.ReadyStage}}}
+	for i := range n {
+		t := task(i + 1)
+		t.ID, t.Column = fmt.Sprint(i+1), "Ready"
+		from.Tasks = append(from.Tasks, t)
+	}
+	try(w.Import(ctx, w.ana, from, board.Import{Project: "WEB", Columns: map[string]string{"Ready": "Ready"}})).must(w.t)
+}
+
+func TestACommonWordFindsWhatARareOneWould(t *testing.T) {
+	w := newWorld(t)
+	// The word is common, but not among the first tasks, and some hits are in a comment.
+	const before, total = board.Nearby + 10, board.Nearby + 10 + 2*board.ManyHits
+	w.many(total, func(i int) board.PortableTask {
+		switch {
+		case i == 5, i > before && i%4 < 2, i > before && i%8 == 2:
+			return board.PortableTask{Title: "Tell customers 로그인을", Priority: board.High}
+		case i > before && i%8 == 6:
+			return board.PortableTask{Title: "Other", Comments: []board.PortableComment{{Body: "로그인 Customer"}}}
+		}
+		return board.PortableTask{Title: "Uncustomary 그인 로그"}
+	})
+	hits := []string{"WEB-5"}
+	for i := before + 1; i <= total; i++ {
+		if i%4 != 3 {
+			hits = append(hits, fmt.Sprint("WEB-", i))
+		}
+	}
+	if !boardtest.OnPostgres() {
+		// Where its hits are near, a page must not collect them all.
+		w.list(w.ben, board.TaskFilter{Query: "custom", Reversed: true})
+		// Nor may the next page, though it starts with the few tasks that changed together with its cursor's.
+		w.Clock.Advance(time.Minute)
+		w.comment(w.ben, board.NewComment{Task: hits[1], Body: "Soon"}).must(t)
+		f := board.TaskFilter{Query: "custom", Sort: board.ByUpdate, Reversed: true, Paging: board.Paging{Limit: 1}}
+		f.Cursor = try(w.ListTasks(ctx, w.ben, f)).must(t).Next
+		same(t, w.list(w.ben, f), hits[len(hits)-1])
+		for query := range try(w.Plans(ctx)).must(t) {
+			if strings.Contains(query, "t.id IN (SELECT docid") {
+				t.Errorf("it ran %s", query)
+			}
+		}
+	}
+	newestFirst := slices.Clone(hits)
+	slices.Reverse(newestFirst)
+	for _, query := range []string{"custom", "로그인 customer"} {
+		for reversed, want := range map[bool][]string{false: hits, true: newestFirst} {
+			f := board.TaskFilter{Query: query, Reversed: reversed, Paging: board.Paging{Limit: 20}}
+			first := try(w.ListTasks(ctx, w.ben, f)).must(t)
+			f.Cursor = first.Next
+			same(t, append(keys(first.Items), w.list(w.ben, f)...), want[:40]...)
+		}
+	}
+	same(t, w.list(w.ben, board.TaskFilter{Query: "customer", Sort: board.ByPriority, Paging: board.Paging{Limit: 2}}), hits[:2]...)
+	same(t, w.list(w.ben, board.TaskFilter{Query: "customer", Sort: board.ByColumn, Reversed: true, Paging: board.Paging{Limit: 9}}), newestFirst[:9]...)
+	same(t, w.list(w.scoped("WEB-5"), board.TaskFilter{Query: "customer"}), "WEB-5")
+	equal(t, try(w.FilteredLanes(ctx, w.ben, board.TaskFilter{Query: "customer"})).must(t).Matches[1], len(hits))
 }

@@ -80,7 +80,6 @@ func (b *Board) SignIn(ctx context.Context, c Credentials) (Session, error) {
 	return s, asError(err)
 }
 
-// countAttempt stores the email hashed, since people sometimes type their password there.
 // networkOf is what limits count by. One IPv6 customer has a /64 of addresses.
 func networkOf(address string) string {
 	if ip, err := netip.ParseAddr(address); err == nil && ip.Unmap().Is6() {
@@ -89,6 +88,7 @@ func networkOf(address string) string {
 	return address
 }
 
+// countAttempt stores the email hashed, since people sometimes type their password there.
 func (tx *tx) countAttempt(email, address string) error {
 	address = networkOf(address)
 	var byPair, byEmail, byAddress int

@@ -1,7 +1,5 @@
 package board
 
-import "slices"
-
 // Status is where a task stands. An open task is [InputRequired] exactly when it has an open question.
 // The last three are final for the task's attempt.
 type Status string
@@ -23,27 +21,4 @@ const isOpen = ` IN ('working', 'input_required')`
 // Ended reports whether the status is final.
 func (s Status) Ended() bool {
 	return s == Completed || s == Failed || s == Cancelled
-}
-
-// Priority orders ready tasks.
-type Priority string
-
-// The priorities, highest first.
-const (
-	Urgent Priority = "urgent"
-	High   Priority = "high"
-	Normal Priority = "normal"
-	Low    Priority = "low"
-)
-
-// priorities is indexed by the number that is stored.
-var priorities = []Priority{Urgent, High, Normal, Low}
-
-func (p Priority) order() int { return slices.Index(priorities, p) }
-
-func (p Priority) check() error {
-	if p == "" {
-		return nil
-	}
-	return checkOneOf("priority", p, priorities...)
 }

@@ -7,6 +7,7 @@ import (
 	"database/sql/driver"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"time"
 )
 
@@ -52,10 +53,11 @@ func nullIfZero(n int64) (driver.Value, error) {
 }
 
 func zeroIfNull(dest *int64, src any) error {
-	var n sql.NullInt64
-	err := n.Scan(src)
-	*dest = n.Int64
-	return err
+	n, ok := src.(int64)
+	if *dest = n; !ok && src != nil {
+		return fmt.Errorf("%T is not an integer", src)
+	}
+	return nil
 }
 
 // asJSON stores what v points to as JSON text.

@@ -106,18 +106,25 @@ func (c Counts) Total() int {
 func (c Counts) open() int { return c[Working] + c[InputRequired] }
 
 func (tx *tx) subtaskCounts(t *task) (Counts, error) {
-	counts := Counts{}
-	_, err := sqldb.All(tx.Tx, func(r sqldb.Row) (s Status, err error) {
+	c := Card{SubtaskCounts: Counts{}}
+	return c.SubtaskCounts, tx.addSubtaskCounts(deck{t.id: &c})
+}
+
+func (tx *tx) addSubtaskCounts(d deck) error {
+	return d.fill(tx, anyCard, func(r sqldb.Row) error {
+		var id rowID
+		var s Status
 		var n int
-		err = r.Scan(&s, &n)
-		counts[s] = n
-		return s, err
-	}, `SELECT status, count(*) FROM tasks WHERE parent_id = $1 GROUP BY status`, t.id)
-	return counts, err
+		err := r.Scan(&id, &s, &n)
+		if err == nil {
+			d[id].SubtaskCounts[s] = n
+		}
+		return err
+	}, `t.status, count(*)`, `tasks t WHERE t.parent_id = s.value GROUP BY s.value, t.status`)
 }
 
 func (tx *tx) openSubtasks(t *task) ([]*task, error) {
-	return loadAll(tx, tx.task, `SELECT id FROM tasks WHERE parent_id = $1 AND status`+isOpen+` ORDER BY id`, t.id)
+	return tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 AND status`+isOpen+` ORDER BY id`, t.id)
 }
 
 func (tx *tx) hasOpenSubtasks(t *task) (bool, error) {

@@ -77,3 +77,11 @@ func (b *Board) Account(ctx context.Context, a Actor, email string) (Account, er
 		return c, err
 	})
 }
+
+func (tx *tx) findPerson(email string) (rowID, error) {
+	id, err := tx.id(`SELECT id FROM actors WHERE email = $1`, emailKey(email))
+	if err == nil && id == 0 {
+		return 0, refuse(NotFound, "No account has the address %s.", quote(email))
+	}
+	return id, err
+}

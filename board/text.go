@@ -1,6 +1,8 @@
 package board
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -32,4 +34,25 @@ func excerpt(text string, characters int) string {
 // nameKey is the form in which two names or ids count as the same. Any database can compare it.
 func nameKey(name string) string {
 	return terms.Fold(oneLine(strings.ToValidUTF8(excerpt(name, 2*maxLine), "\uFFFD")))
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// finder gives the index of a text as written, or else in another letter case, or -1.
+func finder(texts []string) func(string) int {
+	keys := make([]string, len(texts))
+	for i, text := range texts {
+		keys[i] = nameKey(text)
+	}
+	return func(text string) int {
+		if i := slices.Index(texts, text); i >= 0 {
+			return i
+		}
+		return slices.Index(keys, nameKey(text))
+	}
 }

@@ -3,6 +3,7 @@ package board
 import (
 	"context"
 	"errors"
+	"strconv"
 
 	"docket/board/internal/sqldb"
 )
@@ -46,7 +47,7 @@ func write[T any](ctx context.Context, b *Board, a Actor, fn func(*tx) (T, error
 
 // change is write for operations without a result.
 func change(ctx context.Context, b *Board, a Actor, fn func(*tx) error) error {
-	_, err := write(ctx, b, a, func(tx *tx) (struct{}, error) { return struct{}{}, fn(tx) })
+	_, err := write(ctx, b, a, withoutResult(fn))
 	return err
 }
 
@@ -139,6 +140,11 @@ func (tx *tx) exists(query string, args ...any) (bool, error) {
 	return sqldb.Value[bool](tx.Tx, `SELECT EXISTS (`+query+`)`, args...)
 }
 
+// hasMore reports whether a FROM and WHERE give more than n rows, and reads no further.
+func (tx *tx) hasMore(rows string, args []any, n int) (bool, error) {
+	return tx.exists(`SELECT 1 `+rows+` LIMIT 1 OFFSET `+strconv.Itoa(n), args...)
+}
+
 func (tx *tx) count(query string, args ...any) (int, error) {
 	return sqldb.Value[int](tx.Tx, query, args...)
 }
@@ -163,32 +169,4 @@ func loadAll[T any](tx *tx, load func(rowID) (T, error), query string, args ...a
 		return nil, err
 	}
 	return each(ids, load)
-}
-
-// each maps items through a step that can fail.
-func each[T, U any](items []T, step func(T) (U, error)) ([]U, error) {
-	var all []U
-	for _, item := range items {
-		u, err := step(item)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, u)
-	}
-	return all, nil
-}
-
-// inOrder stops at the first step that fails.
-func inOrder(steps ...func() error) error {
-	return forEach(steps, func(step func() error) error { return step() })
-}
-
-// forEach stops at the first step that fails.
-func forEach[T any](items []T, step func(T) error) error {
-	for _, item := range items {
-		if err := step(item); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -6,88 +6,6 @@ import (
 	"strconv"
 )
 
-// TaskChange is a change to a task. Zero fields change nothing, and lists change by adding and removing,
-// so that writers do not collide.
-type TaskChange struct {
-	Task string
-	// ClaimID renews that claim, and stands in for Task. An assistant needs it to move a claimed task or report on it.
-	ClaimID string
-	// Version is the one that was read. It is needed to replace a description that is not empty.
-	Version int
-
-	Title         string
-	Description   string
-	Column        string
-	Priority      Priority
-	Assignee      string
-	Due           string
-	NeedsReview   *bool
-	StatusMessage string
-	Progress      *int
-	// Clear empties any of description, assignee, due, status_message and progress.
-	Clear []Property
-
-	AddLabels, RemoveLabels       []string
-	AddBlockedBy, RemoveBlockedBy []string
-	AddSubtasks                   []NewSubtask
-	AddChecklist, RemoveChecklist []string
-	// Check and Uncheck name checklist items by their text or their number.
-	Check, Uncheck []string
-	// RequestID makes a retry safe: for 24 hours a repeat changes nothing, and returns the task as it is then.
-	RequestID string
-
-	clears map[Property]bool
-}
-
-func (c *TaskChange) check() error {
-	given := map[Property]bool{
-		PropDescription: c.Description != "", PropAssignee: c.Assignee != "", PropDue: c.Due != "",
-		PropStatusMessage: c.StatusMessage != "", PropProgress: c.Progress != nil,
-	}
-	c.clears = map[Property]bool{}
-	for _, p := range c.Clear {
-		if err := checkOneOf("field to clear", p, PropDescription, PropAssignee, PropDue, PropStatusMessage, PropProgress); err != nil {
-			return err
-		}
-		if given[p] {
-			return refuse(Invalid, "The %s is both given and cleared. Do one or the other.", p)
-		}
-		c.clears[p] = true
-	}
-	if c.Progress != nil && (*c.Progress < 0 || *c.Progress > 100) {
-		return refuse(Invalid, "Progress is a number from 0 to 100.")
-	}
-	if c.Title != "" {
-		if err := checkLine("title", &c.Title, maxLine); err != nil {
-			return err
-		}
-	}
-	return firstError(
-		checkSize("description", c.Description, maxBody),
-		checkLength("status message", c.StatusMessage, maxLine),
-		c.Priority.check(),
-		checkDue(&c.Due),
-		checkLines("label", &c.AddLabels, maxName, maxLabels),
-		checkLines("label", &c.RemoveLabels, maxName, maxLabels),
-		checkLines("checklist item", &c.AddChecklist, maxLine, maxChecklist),
-		checkCount("checklist items", max(len(c.Check), len(c.Uncheck), len(c.RemoveChecklist)), maxChecklist),
-		checkCount("blockers", max(len(c.AddBlockedBy), len(c.RemoveBlockedBy)), maxBlockers),
-	)
-}
-
-// reports says whether the change is one that only a claim's holder, or a person, may make.
-func (c *TaskChange) reports() bool {
-	return c.Column != "" || c.StatusMessage != "" || c.Progress != nil || c.clears[PropStatusMessage] || c.clears[PropProgress]
-}
-
-// newValue is what a field that can be cleared becomes.
-func (c *TaskChange) newValue(p Property, given, old string) string {
-	if c.clears[p] {
-		return ""
-	}
-	return cmp.Or(given, old)
-}
-
 // UpdateTask changes a task. People can still correct an ended task's words; assistants cannot.
 func (b *Board) UpdateTask(ctx context.Context, a Actor, c TaskChange) (Task, error) {
 	return write(ctx, b, a, func(tx *tx) (Task, error) {
@@ -291,4 +209,21 @@ func (tx *tx) reassign(t *task, name string) (rowID, error) {
 		return t.assigneeID, failed
 	}
 	return 0, err
+}
+
+// addItems adds to one of a task's lists, with an event for each item that was not there.
+func (tx *tx) addItems(t *task, list Property, table string, limit int, items []string, add func(*task, string) (bool, error)) error {
+	if len(items) == 0 {
+		return nil
+	}
+	for _, item := range items {
+		added, err := add(t, item)
+		if added {
+			err = tx.recordChange(t, list, "", item)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return tx.checkRows("items in the "+string(list), table, t, limit)
 }

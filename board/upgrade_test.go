@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"database/sql"
 	"flag"
@@ -12,9 +13,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"docket/board"
 	"docket/board/boardtest"
+	"docket/board/internal/sqldb"
 	"docket/migrations"
 )
 
@@ -35,7 +38,7 @@ func writeFixture(t *testing.T, file string) {
 	claim := try(b.ClaimTask(ctx, bot.Actor, board.NewClaim{Task: "WEB-1", RequestID: "once"})).must(t).ClaimID
 	given := try(b.Ask(ctx, bot.Actor, board.NewQuestion{ClaimID: claim, Kind: board.Approval, Prompt: "Ship?", ExactAction: "make ship"})).must(t)
 	try(b.AnswerQuestion(ctx, ana.Actor, board.NewAnswer{Question: given.Question.ID})).must(t)
-	open := try(b.Ask(ctx, bot.Actor, board.NewQuestion{ClaimID: claim, Kind: board.Text, Prompt: "Which?"})).must(t).Question.ID
+	open := try(b.Ask(ctx, bot.Actor, board.NewQuestion{ClaimID: claim, Kind: board.Text, Prompt: "Which?", To: []string{"Ana"}})).must(t).Question.ID
 	_, _, err := b.AddComment(ctx, bot.Actor, board.NewComment{Task: "WEB-1", Body: "Look, @Ana"})
 	ok(t, err)
 	secrets := bot.Token + " " + open
@@ -55,14 +58,15 @@ func writeFixture(t *testing.T, file string) {
 	ok(t, os.WriteFile(file, packed.Bytes(), 0o600))
 }
 
-// dumps gives a query for each table, for all of the columns that it has now.
-func dumps(t *testing.T, db *sql.DB) []string {
-	var all string
-	ok(t, db.QueryRowContext(ctx, `SELECT group_concat('SELECT COALESCE(group_concat(r, char(10) ORDER BY r), '''') FROM (SELECT concat_ws(''|'', '
+// These give a query for each table, for all of the columns that it has now.
+const (
+	sqliteDumps = `SELECT group_concat('SELECT COALESCE(group_concat(r, char(10) ORDER BY r), '''') FROM (SELECT concat_ws(''|'', '
 			|| (SELECT group_concat('quote("' || name || '")') FROM pragma_table_info(t.name)) || ') r FROM ' || t.name || ')', ';')
-		FROM sqlite_schema t WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'`).Scan(&all))
-	return strings.Split(all, ";")
-}
+		FROM sqlite_schema t WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'`
+	postgresDumps = `SELECT string_agg(format('SELECT COALESCE(string_agg(r, chr(10) ORDER BY r), '''') FROM (SELECT ROW(%s)::text r FROM %I) s', names, table_name), ';')
+		FROM (SELECT table_name, string_agg(quote_ident(column_name), ', ') names FROM information_schema.columns
+			WHERE table_schema = 'public' AND table_name <> 'schema_version' GROUP BY table_name) t`
+)
 
 // A new migration needs a fixture, which is then never written again:
 //
@@ -76,25 +80,79 @@ func TestADatabaseOfEachEarlierSchemaOpensWhole(t *testing.T) {
 	for version := 1; version <= latest; version++ {
 		t.Run(fmt.Sprint(version), func(t *testing.T) {
 			t.Parallel()
-			path := filepath.Join(t.TempDir(), "docket.db")
-			packed := bytes.NewReader(try(os.ReadFile(fixture(version))).must(t))
-			ok(t, os.WriteFile(path, try(io.ReadAll(try(gzip.NewReader(packed)).must(t))).must(t), 0o600))
-			db := try(sql.Open("sqlite3", path)).must(t)
-			defer db.Close()
-			read := func(query string) (text string) {
-				ok(t, db.QueryRowContext(ctx, query).Scan(&text))
-				return text
-			}
+			path := unpackFixture(t, version)
+			read := textReader(t, "sqlite3", path)
 			equal(t, read(`PRAGMA user_version`), fmt.Sprint(version))
-			queries := dumps(t, db)
-			before := pluck(queries, read)
-
-			w := &world{Board: boardtest.New(t, board.Options{Path: path}), t: t}
-			same(t, pluck(queries, read), before...)
-			w.sound()
-			w.goesOn(version)
+			upgraded(t, path, read, sqliteDumps).goesOn(version)
 		})
 	}
+}
+
+// PostgreSQL's first schema is SQLite's eleventh, so each of its own is filled from a fixture.
+func TestAPostgreSQLDatabaseOfEachEarlierSchemaOpensWhole(t *testing.T) {
+	readsTheFile(t)
+	for i := range try(fs.Glob(migrations.Files, "postgres/*.sql")).must(t) {
+		version, twin := i+1, i+11
+		t.Run(fmt.Sprint(version), func(t *testing.T) {
+			address := boardtest.Postgres(t)
+			t.Parallel()
+			from, to := openAt(t, unpackFixture(t, twin), "sqlite", twin), openAt(t, address, "postgres", version)
+			ok(t, from.Read(ctx, func(from *sqldb.Tx) error {
+				return to.Write(ctx, func(to *sqldb.Tx) error {
+					tables, err := to.Tables()
+					for _, table := range tables {
+						err = cmp.Or(err, to.LockAll(), to.CopyTable(from, table))
+					}
+					return err
+				})
+			}))
+			read := textReader(t, "pgx", address)
+			equal(t, read(`SELECT version FROM schema_version`), fmt.Sprint(version))
+			upgraded(t, address, read, postgresDumps).goesOn(twin)
+		})
+	}
+}
+
+func unpackFixture(t *testing.T, version int) (path string) {
+	path = filepath.Join(t.TempDir(), "docket.db")
+	packed := bytes.NewReader(try(os.ReadFile(fixture(version))).must(t))
+	ok(t, os.WriteFile(path, try(io.ReadAll(try(gzip.NewReader(packed)).must(t))).must(t), 0o600))
+	if version < 12 {
+		// These have no question with an addressee, which that migration must mark.
+		textReader(t, "sqlite3", path)(`INSERT INTO addressees SELECT q.id, a.id FROM questions q, actors a
+			WHERE q.state = 'open' AND a.email = 'ana@example.com' RETURNING person_id`)
+	}
+	return path
+}
+
+// openAt opens a database as a Docket did that had only so many of a folder's migrations.
+func openAt(t *testing.T, location, folder string, version int) *sqldb.DB {
+	known := fstest.MapFS{}
+	for _, name := range try(fs.Glob(migrations.Files, folder+"/*.sql")).must(t)[:version] {
+		known[name] = &fstest.MapFile{Data: try(fs.ReadFile(migrations.Files, name)).must(t)}
+	}
+	db := try(sqldb.Open(ctx, location, known)).must(t)
+	t.Cleanup(func() { ok(t, db.Close()) })
+	return db
+}
+
+func textReader(t *testing.T, driver, location string) func(query string) string {
+	db := try(sql.Open(driver, location)).must(t)
+	t.Cleanup(func() { ok(t, db.Close()) })
+	return func(query string) (text string) {
+		ok(t, db.QueryRowContext(ctx, query).Scan(&text))
+		return text
+	}
+}
+
+// upgraded opens a board, and holds it to every value that it had before.
+func upgraded(t *testing.T, location string, read func(string) string, dumps string) *world {
+	queries := strings.Split(read(dumps), ";")
+	before := pluck(queries, read)
+	w := &world{Board: boardtest.New(t, board.Options{Path: location}), t: t}
+	same(t, pluck(queries, read), before...)
+	w.sound()
+	return w
 }
 
 // goesOn uses what a fixture holds.

@@ -43,7 +43,8 @@ func (tx *tx) who(id rowID) (*Who, error) {
 	if w, ok := tx.whos[id]; ok || id == 0 {
 		return w, nil
 	}
-	w, err := scanWho(tx.Row(whoQuery+` WHERE a.id = $1`, id))
+	type whoKey rowID
+	w, err := sqldb.Recall(tx.Tx, whoKey(id), func() (Who, error) { return scanWho(tx.Row(whoQuery+` WHERE a.id = $1`, id)) })
 	if err != nil {
 		return nil, err
 	}

@@ -42,13 +42,7 @@ var attachFile = newTool("attach_file", writesOnce, "Attach a file to a task. Do
 		if err != nil {
 			return nil, err
 		}
-		return c.reply(func(m *record.Maker) record.Reply {
-			r := record.Reply{Attachment: m.Attachment(f), CancelRequested: record.MustStop(card)}
-			if r.CancelRequested {
-				r.Next = stopWork(card.Key)
-			}
-			return r
-		}), nil
+		return c.reply(func(m *record.Maker) record.Reply { return withStop(record.Reply{Attachment: m.Attachment(f)}, card) }), nil
 	})
 
 // looseBase64 takes the URL alphabet too, and drops padding and white space.

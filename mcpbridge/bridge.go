@@ -4,6 +4,7 @@ package mcpbridge
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -86,7 +87,8 @@ func (b *bridge) newServer(o Options, tools toolSet) *mcp.Server {
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
 	for _, t := range tools {
-		s.AddTool(t.Tool, b.handler(t))
+		// The SDK would parse a real schema again for each call, only to look for header annotations. listInOrder shows the real one.
+		s.AddTool(&mcp.Tool{Name: t.Name, InputSchema: json.RawMessage(`{"type":"object"}`)}, b.handler(t))
 	}
 	b.addResources(s)
 	addPrompts(s)

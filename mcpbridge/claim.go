@@ -1,9 +1,7 @@
 package mcpbridge
 
 import (
-	"cmp"
 	"context"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -29,19 +27,6 @@ var claimTask = newTool("claim_task", writes,
 			return r
 		}), nil
 	})
-
-func (b *bridge) nextForClaim(c board.Claimed) string {
-	switch {
-	case c.ClaimID == "" && len(c.AtLimit) > 0:
-		return "Nothing was claimed: " + strings.Join(c.AtLimit[:min(len(c.AtLimit), 10)], ", ") + " is at its work-in-progress limit. Try again later."
-	case c.ClaimID == "":
-		return "No task is ready. Try again later, or give timeout_seconds to wait for one."
-	case c.Ended:
-		return "The claim that this request_id made has ended. To claim again, use a new request_id."
-	default:
-		return cmp.Or(b.nextForTask(c.Task), "Do the work, then call finish_task with this claim_id. If you need a decision, call ask_human.")
-	}
-}
 
 var finishTask = newTool("finish_task", writes,
 	"End a task for good, or hand it back for another to take. Completed work may go to a person for review first.",
@@ -79,15 +64,3 @@ var cancelTask = newTool("cancel_task", writesOnce,
 			return record.Reply{Next: nextForCancel(cards), Tasks: record.Each(cards, m.Row)}
 		}), nil
 	})
-
-func nextForCancel(cards []board.Card) (next string) {
-	for _, card := range cards {
-		if record.MustStop(card) {
-			return stopWork(card.Key)
-		}
-		if !card.Status.Ended() {
-			next = "Tasks with cancel_requested end when their holders stop. Call wait to see that."
-		}
-	}
-	return next
-}

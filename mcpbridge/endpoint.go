@@ -12,14 +12,20 @@ import (
 
 var errAddress = &board.Error{Code: board.NotFound, Message: "The addresses are /mcp, /mcp/projects/WEB and /mcp/tasks/WEB-12."}
 
-type actorKey struct{}
+type (
+	actorKey struct{}
+	// batchKey is set where a request may hold several calls, as older clients' can.
+	batchKey struct{}
+)
 
 func actorOf(ctx context.Context) board.Actor { return ctx.Value(actorKey{}).(board.Actor) }
 
 func (b *bridge) serve(w http.ResponseWriter, r *http.Request) {
 	actor, err := b.authenticate(r, board.MCPAddress)
+	var body []byte
 	if err == nil {
-		err = readBody(r)
+		// Before the SDK's own reading, so that the limit is refused in Docket's words.
+		body, err = wire.ReadBody(r)
 	}
 	if err != nil {
 		status := wire.Refuse(w.Header(), err)
@@ -29,16 +35,14 @@ func (b *bridge) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, b.explain(err), status)
 		return
 	}
-	b.mcp.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), actorKey{}, actor)))
+	ctx := context.WithValue(r.Context(), actorKey{}, actor)
+	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
+		ctx = context.WithValue(ctx, batchKey{}, true)
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	b.mcp.ServeHTTP(w, r.WithContext(ctx))
 }
 
 func (b *bridge) authenticate(r *http.Request, kind board.AddressKind) (board.Actor, error) {
 	return wire.Authenticate(b.board, r, board.Address{Kind: kind, Scope: board.Scope{Project: r.PathValue("project"), Task: r.PathValue("task")}})
-}
-
-// readBody comes before the SDK's own reading so that the limit is refused in Docket's words.
-func readBody(r *http.Request) error {
-	body, err := wire.ReadBody(r)
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	return err
 }

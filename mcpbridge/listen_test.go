@@ -90,6 +90,8 @@ func TestClientsThatVanishLeaveNoGoroutine(t *testing.T) {
 	handle := bot.handle("create_task", object{"title": "A", "wait": true})
 	w.server.Client().CloseIdleConnections()
 	before := goleak.IgnoreCurrent()
+	// After a slow write pgx leaves a reader on the connection, which is the pool's and no client's.
+	pooled := goleak.IgnoreAnyFunction("github.com/jackc/pgx/v5/pgconn/internal/bgreader.(*BGReader).bgRead")
 
 	wait := object{"tasks": "WEB-1", "timeout_seconds": 240}
 	var open []io.Closer
@@ -99,11 +101,11 @@ func TestClientsThatVanishLeaveNoGoroutine(t *testing.T) {
 			bot.withoutTasks().open("tools/call", object{"name": "wait", "arguments": wait}).Body,
 			w.post(bot.token, "/mcp", strings.NewReader(toolCall("wait", toJSON(wait)))).Body) //nolint:bodyclose // below
 	}
-	if goleak.Find(before) == nil {
+	if goleak.Find(before, pooled) == nil {
 		t.Fatal("no call is being held")
 	}
 	for _, body := range open {
 		must(0, body.Close())
 	}
-	goleak.VerifyNone(t, before)
+	goleak.VerifyNone(t, before, pooled)
 }

@@ -29,8 +29,21 @@ func endWithRequest(next mcp.MethodHandler) mcp.MethodHandler {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(stream.Of(ctx).Request, cancel)()
+		if ctx.Value(batchKey{}) == nil {
+			defer stream.Of(ctx).Ending()
+		}
+		growStack(0)
 		return next(ctx, method, req)
 	}
+}
+
+// growStack makes room for a whole call while there is little to copy. The SDK gives each call a new goroutine, whose stack
+// would otherwise be copied twice from deep in a query, at a tenth of the call's cost.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [16 << 10]byte
+	return room[i]
 }
 
 // admit counts calls, not HTTP requests, since older clients can send many in one.
@@ -57,13 +70,17 @@ func (tools toolSet) listInOrder(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, req)
 		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-			list.Tools = nil
-			for _, t := range tools {
-				if t.Annotations.ReadOnlyHint || !actorOf(ctx).ReadOnly() {
-					list.Tools = append(list.Tools, t.Tool)
-				}
-			}
+			list.Tools = tools.callableBy(ctx)
 		}
 		return result, err
 	}
+}
+
+func (tools toolSet) callableBy(ctx context.Context) (callable []*mcp.Tool) {
+	for _, t := range tools {
+		if t.Annotations.ReadOnlyHint || !actorOf(ctx).ReadOnly() {
+			callable = append(callable, t.Tool)
+		}
+	}
+	return callable
 }

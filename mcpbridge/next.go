@@ -1,7 +1,9 @@
 package mcpbridge
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"docket/board"
 	"docket/board/wire/record"
@@ -11,6 +13,14 @@ import (
 
 func stopWork(key string) string {
 	return "Cancelling " + key + " was requested. Stop, and call finish_task with outcome cancelled, or completed if the work was already done."
+}
+
+// withStop tells a holder of a cancel request, in a reply that has no task to say so.
+func withStop(r record.Reply, c board.Card) record.Reply {
+	if record.MustStop(c) {
+		r.CancelRequested, r.Next = true, stopWork(c.Key)
+	}
+	return r
 }
 
 // nextForTask is empty where nothing is pending.
@@ -59,4 +69,43 @@ func endedAs(state board.QuestionState) string {
 		return "left until it expired"
 	}
 	return string(state)
+}
+
+func nextForBoard(o board.Overview) string {
+	for _, held := range o.Claims {
+		if record.MustStop(held.Card) {
+			return stopWork(held.Key)
+		}
+	}
+	for _, q := range o.Questions {
+		if q.State != board.Unanswered {
+			return "Question " + q.ID + " has ended. Collect it with wait, and act on it."
+		}
+	}
+	return ""
+}
+
+func (b *bridge) nextForClaim(c board.Claimed) string {
+	switch {
+	case c.ClaimID == "" && len(c.AtLimit) > 0:
+		return "Nothing was claimed: " + strings.Join(c.AtLimit[:min(len(c.AtLimit), 10)], ", ") + " is at its work-in-progress limit. Try again later."
+	case c.ClaimID == "":
+		return "No task is ready. Try again later, or give timeout_seconds to wait for one."
+	case c.Ended:
+		return "The claim that this request_id made has ended. To claim again, use a new request_id."
+	default:
+		return cmp.Or(b.nextForTask(c.Task), "Do the work, then call finish_task with this claim_id. If you need a decision, call ask_human.")
+	}
+}
+
+func nextForCancel(cards []board.Card) (next string) {
+	for _, card := range cards {
+		if record.MustStop(card) {
+			return stopWork(card.Key)
+		}
+		if !card.Status.Ended() {
+			next = "Tasks with cancel_requested end when their holders stop. Call wait to see that."
+		}
+	}
+	return next
 }

@@ -118,11 +118,3 @@ func (v verdict) result() *mcp.CallToolResult {
 	_ = e.Encode(v) // the input was read from JSON
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: strings.TrimSpace(text.String())}}}
 }
-
-// refuseCall gives a refusal in the form that a tool's caller reads.
-func (b *bridge) refuseCall(name string, err error) *mcp.CallToolResult {
-	if name == permissionTool {
-		return denial(b.explain(err))
-	}
-	return b.refusal(err)
-}

@@ -28,20 +28,6 @@ var getBoard = newTool("get_board", reads,
 		}), nil
 	})
 
-func nextForBoard(o board.Overview) string {
-	for _, held := range o.Claims {
-		if record.MustStop(held.Card) {
-			return stopWork(held.Key)
-		}
-	}
-	for _, q := range o.Questions {
-		if q.State != board.Unanswered {
-			return "Question " + q.ID + " has ended. Collect it with wait, and act on it."
-		}
-	}
-	return ""
-}
-
 var listTasks = newTool("list_tasks", reads, "List or search tasks, as short rows.",
 	func(ctx context.Context, c *call, a input.ListTasks) (*mcp.CallToolResult, error) {
 		page, err := c.board.ListTasks(ctx, c.actor, a.TaskFilter())

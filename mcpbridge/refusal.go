@@ -20,6 +20,14 @@ func (b *bridge) refusal(err error) *mcp.CallToolResult {
 	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: b.explain(err)}}}
 }
 
+// refuseCall gives a refusal in the form that a tool's caller reads.
+func (b *bridge) refuseCall(name string, err error) *mcp.CallToolResult {
+	if name == permissionTool {
+		return denial(b.explain(err))
+	}
+	return b.refusal(err)
+}
+
 // protocolError is for every other method. It is nil if err is.
 func (b *bridge) protocolError(err error) error {
 	if err == nil {

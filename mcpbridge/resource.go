@@ -7,9 +7,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"docket/board"
-	"docket/board/wire/record"
 	"docket/mcpbridge/internal/document"
-	"docket/mcpbridge/internal/listen"
 )
 
 const (
@@ -67,63 +65,23 @@ func (b *bridge) document(ctx context.Context, s board.Scope) (string, error) {
 func (b *bridge) listResources(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, req)
-		list, ok := result.(*mcp.ListResourcesResult)
-		if !ok || err != nil {
-			return result, err
-		}
-		o, err := b.board.Overview(ctx, actorOf(ctx), "")
-		if key := o.Scope.Task; key != "" {
-			list.Resources = append(list.Resources, &mcp.Resource{URI: taskURI + key, Name: key, MIMEType: markdown, Description: "The task that you work on."})
-		}
-		for _, p := range o.Projects {
-			list.Resources = append(list.Resources, &mcp.Resource{
-				URI: projectURI + p.Key, Name: p.Key, Title: p.Name, MIMEType: markdown, Description: "The board of " + p.Name + ".",
-			})
-		}
-		return list, b.protocolError(err)
-	}
-}
-
-// offerUpdates tells only the newest protocol of updates, since a stateless server has no way to send them in the others.
-func (b *bridge) offerUpdates(next mcp.MethodHandler) mcp.MethodHandler {
-	const filterName = "resourceSubscriptions"
-	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		l := listen.Of(ctx, method)
-		if uris, err := l.Wanted(filterName); err != nil {
-			return nil, err
-		} else if len(uris) > 0 {
-			l.Offer(filterName, func(ctx context.Context, out *listen.Outlet) error {
-				return b.protocolError(b.feedUpdates(ctx, uris, out))
-			})
-		}
-		result, err := next(ctx, method, req)
-		if discovered, ok := result.(*mcp.DiscoverResult); ok && err == nil {
-			discovered.Capabilities.Resources = &mcp.ResourceCapabilities{Subscribe: true}
+		if list, ok := result.(*mcp.ListResourcesResult); ok && err == nil {
+			err = b.fillResources(ctx, list)
 		}
 		return result, err
 	}
 }
 
-func (b *bridge) feedUpdates(ctx context.Context, uris []string, out *listen.Outlet) error {
-	accepted := false
-	return b.board.FollowChanges(ctx, actorOf(ctx), record.Each(uris, subjectOf), func(changed []board.Scope) error {
-		uris := record.Each(changed, uriOf)
-		if !accepted {
-			accepted = true
-			return out.Accept(ctx, uris)
-		}
-		for _, uri := range uris {
-			if err := out.Send("notifications/resources/updated", &mcp.ResourceUpdatedNotificationParams{URI: uri}); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func uriOf(s board.Scope) string {
-	if s.Task != "" {
-		return taskURI + s.Task
+// fillResources is apart from the middleware, whose frame is on the stack of every held wait.
+func (b *bridge) fillResources(ctx context.Context, list *mcp.ListResourcesResult) error {
+	o, err := b.board.Overview(ctx, actorOf(ctx), "")
+	if key := o.Scope.Task; key != "" {
+		list.Resources = append(list.Resources, &mcp.Resource{URI: taskURI + key, Name: key, MIMEType: markdown, Description: "The task that you work on."})
 	}
-	return projectURI + s.Project
+	for _, p := range o.Projects {
+		list.Resources = append(list.Resources, &mcp.Resource{
+			URI: projectURI + p.Key, Name: p.Key, Title: p.Name, MIMEType: markdown, Description: "The board of " + p.Name + ".",
+		})
+	}
+	return b.protocolError(err)
 }

@@ -67,11 +67,5 @@ var addComment = newTool("add_comment", writes, "Comment on a task. To get an an
 		if err != nil {
 			return nil, err
 		}
-		return c.reply(func(m *record.Maker) record.Reply {
-			r := record.Reply{Comment: m.Comment(comment), CancelRequested: record.MustStop(card)}
-			if r.CancelRequested {
-				r.Next = stopWork(card.Key)
-			}
-			return r
-		}), nil
+		return c.reply(func(m *record.Maker) record.Reply { return withStop(record.Reply{Comment: m.Comment(comment)}, card) }), nil
 	})

@@ -144,3 +144,18 @@ func TestASubAgentsWaitEndsWhenItsTaskIsToBeCancelled(t *testing.T) {
 	bot.do("cancel_task", object{"task": "WEB-1"})
 	sub.do("wait", nil).has(object{"ended": false, "cancel_requested": true})
 }
+
+func TestAQuickCallInABatchIsNotHeldBackByAWait(t *testing.T) {
+	w := newWorld(t)
+	token := w.token("claude")
+	id := w.connect(token, "/mcp", newProtocol).do("ask_human", object{"kind": "text", "prompt": "Name?"}).str("question.id")
+	wait := toolCall("wait", `{"question":"`+id+`","timeout_seconds":30}`)
+	response := w.post(token, "/mcp", strings.NewReader(`[`+wait+`,{"jsonrpc":"2.0","id":2,"method":"ping"}]`), "Mcp-Protocol-Version", "2025-03-26")
+	defer response.Body.Close()
+	lines := bufio.NewReader(response.Body)
+	for line := ""; !strings.Contains(line, `"id":2`); {
+		line = must(lines.ReadString('\n'))
+	}
+	w.answer(board.NewAnswer{Question: id, Value: "Atlas"})
+	wantIn(t, string(must(io.ReadAll(lines))), `"value":"Atlas"`)
+}

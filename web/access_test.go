@@ -79,17 +79,52 @@ func sentToSignIn(t *testing.T, p page) {
 	}
 }
 
+type guardedPage struct {
+	path string
+	// from is the lowest standing that gets the page, and below is the status for the others who are signed in.
+	// An outsider must not learn that HUSH exists, so gets 404 for all of its pages.
+	from  standing
+	below int
+	// says is shown from the standing told upwards, and to nobody else.
+	says string
+	told standing
+}
+
+func (m *team) showsEachTheirs(visitors []visitor, pages []guardedPage) {
+	for _, v := range visitors {
+		m.t.Run(v.name, func(t *testing.T) {
+			for _, c := range pages {
+				var p page
+				if m.changes(func() { p = v.reporting(t).get(c.path) }) {
+					t.Errorf("reading %s changed the board", c.path)
+				}
+				switch {
+				case v.standing == signedOut:
+					sentToSignIn(t, p)
+				case v.standing == outsider && strings.HasPrefix(c.path, "/p/HUSH"):
+					p.is(http.StatusNotFound)
+				case v.standing < c.from:
+					p.is(c.below)
+				default:
+					p.is(http.StatusOK)
+				}
+				if v.standing >= c.told {
+					p.shows(c.says)
+				} else {
+					p.lacks(c.says)
+				}
+				if v.standing <= outsider {
+					p.lacks(secret, "/p/HUSH", "/t/HUSH", "inbox-count")
+				}
+				p.lacks(m.claude.Token, m.ana.Session, "?link=", "whsec_")
+			}
+		})
+	}
+}
+
 func TestEveryPageShowsEachVisitorOnlyWhatIsTheirs(t *testing.T) {
 	m, approval, visitors := privateTeam(t)
-	pages := []struct {
-		path string
-		// from is the lowest standing that gets the page, and below is the status for the others who are signed in.
-		from  standing
-		below int
-		// says is shown from the standing told upwards, and to nobody else.
-		says string
-		told standing
-	}{
+	pages := []guardedPage{
 		{"/p/HUSH", viewer, 404, "zebra plan", viewer},
 		{"/p/HUSH?add=Ready", viewer, 404, "Add task", member},
 		{"/p/HUSH/new", viewer, 404, "Add task", member},
@@ -116,33 +151,7 @@ func TestEveryPageShowsEachVisitorOnlyWhatIsTheirs(t *testing.T) {
 		{"/account-changes", admin, 403, "ana@example.com", admin},
 		{"/import", admin, 403, "Project key", admin},
 	}
-	for _, v := range visitors {
-		t.Run(v.name, func(t *testing.T) {
-			for _, c := range pages {
-				var p page
-				if m.changes(func() { p = v.reporting(t).get(c.path) }) {
-					t.Errorf("reading %s changed the board", c.path)
-				}
-				switch {
-				case v.standing == signedOut:
-					sentToSignIn(t, p)
-				case v.standing < c.from:
-					p.is(c.below)
-				default:
-					p.is(http.StatusOK)
-				}
-				if v.standing >= c.told {
-					p.shows(c.says)
-				} else {
-					p.lacks(c.says)
-				}
-				if v.standing <= outsider {
-					p.lacks(secret, "/p/HUSH", "/t/HUSH", "inbox-count")
-				}
-				p.lacks(m.claude.Token, m.ana.Session)
-			}
-		})
-	}
+	m.showsEachTheirs(visitors, pages)
 }
 
 func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
@@ -174,7 +183,7 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 		{"/t/%s/edit", open, typing("title", "New", "version", "1"), member, outsider},
 		{"/t/%s/comment", open, typing("body", "Hello"), member, outsider},
 		{"/t/%s/move", open, typing("column", "Backlog"), member, outsider},
-		{"/t/%s/checklist", open, typing("check", "Step"), member, outsider},
+		{"/t/%s/update", open, typing("check", "Step"), member, outsider},
 		{"/t/%s/complete", open, typing("confirmed", "yes"), member, outsider},
 		{"/t/%s/cancel", open, nil, member, outsider},
 		{"/t/%s/force-cancel", claimed, nil, member, outsider},

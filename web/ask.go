@@ -1,7 +1,6 @@
 package web
 
 import (
-	"slices"
 	"strings"
 
 	"docket/board"
@@ -25,7 +24,7 @@ func (s *site) ask(v visit) error {
 		To: strings.Fields(v.form.Get("to")),
 	}
 	if n.Kind == board.Choice {
-		n.Options = slices.DeleteFunc(strings.Split(v.form.Get("options"), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+		n.Options = typedList(v.form.Get("options"), "\n")
 	}
 	asked, err := s.board.Ask(v.ctx, v.me, n)
 	if err != nil {

@@ -21,13 +21,6 @@ var (
 		"That is too large, so nothing was attached. The limit is %d MiB for a file, and %d MiB at a time.", board.MaxAttachment>>20, views.MaxUpload>>20)}
 )
 
-func (s *site) routeAttachments(r router) {
-	r.get("/attachments/:attachment", s.sendAttachment)
-	r.get("/t/:task/attachments", s.showTask)
-	r.POST("/t/:task/attachments", s.signedIn(s.upload))
-	r.form("/t/:task/detach", s.showTask, s.removeAttachment)
-}
-
 func (s *site) sendAttachment(v visit) error {
 	f, err := s.board.OpenAttachment(v.ctx, v.me, v.Param("attachment"))
 	if err != nil {

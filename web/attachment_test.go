@@ -97,16 +97,14 @@ func TestARefusedUploadSaysWhy(t *testing.T) {
 	key := m.add(board.NewTask{Title: "Plan"})
 	path := "/t/" + key + "/attachments"
 	cutShort := m.tab.with("Content-Type", "multipart/form-data; boundary=b")
-	if m.changes(func() {
+	m.staysUnchanged(func() {
 		m.tab.upload(path, "film.mp4", strings.Repeat("a", board.MaxAttachment+1)).is(413).shows("film.mp4", "25 MiB", "Plan")
 		m.tab.upload(path, "empty.txt", "").is(400).shows("is empty")
 		m.tab.upload(path, "", "").is(400).shows("Choose a file")
 		m.tab.post(path, typing("file", "a.txt")).is(400).shows("could not be read")
 		cutShort.send(http.MethodPost, path, "--b\r\nContent-Disposition: form-data; name=file; filename=a\r\n\r\nHalf").is(400).shows("broke off")
 		m.tab.with("Sec-Fetch-Site", "cross-site").upload(path, "a.txt", "A").is(403).shows("another site")
-	}) {
-		t.Error("the board changed")
-	}
+	})
 	m.tab.upload(path, "first.txt", "A", "second.txt", "", "third.txt", "C").is(400).shows("second.txt", "Only what came before it", "Attachments 1")
 }
 

@@ -161,10 +161,30 @@ func (w window) find(selector, text string) point {
 	return must(evaluate[point](w, `window.found`))
 }
 
+// aim keeps a click from the page if it would land on anything but its target.
+const aim = `(target => {
+	const aimed = window.aimed = Object.assign(new AbortController(), {missed: false});
+	for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) addEventListener(type, event => {
+		if (type === "pointerdown" || type === "click" && target()) aimed.missed ||= !target()?.contains(event.target);
+		if (aimed.missed) event.preventDefault(), event.stopImmediatePropagation();
+		if (type === "click") aimed.abort();
+	}, {capture: true, signal: aimed.signal});
+	return true;
+})(() => $(%s, %s))`
+
+// click tries again if a live update moved the element after it was found.
 func (w window) click(selector, text string) {
 	w.site.t.Helper()
-	at := w.find(selector, text)
-	w.do(chromedp.MouseClickXY(at.X, at.Y))
+	for range 5 {
+		at := w.find(selector, text)
+		w.until(aim, selector, text)
+		w.do(chromedp.MouseClickXY(at.X, at.Y))
+		// An error means that the click left the page.
+		if missed, _ := evaluate[bool](w, `(window.aimed?.abort(), window.aimed?.missed === true)`); !missed {
+			return
+		}
+	}
+	w.site.t.Fatalf("%s %q keeps moving", selector, text)
 }
 
 func (w window) keys(keys string, held ...chromedp.Modifier) {

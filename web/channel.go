@@ -8,14 +8,6 @@ import (
 	"docket/web/internal/views"
 )
 
-// routeChannels adds a page that lists channels, with their forms. They are a project's if the path names one, and otherwise the person's own.
-func (s *site) routeChannels(r router, path string, list handler) {
-	list = s.live(list)
-	r.form(path, list, s.addChannel(list))
-	r.form(path+"/test", list, s.testChannel(list))
-	r.form(path+"/remove", s.showRemoveChannel, s.removeChannel(list))
-}
-
 func (s *site) channels(v visit, project string) (c views.Channels, err error) {
 	c = views.Channels{Project: project, Site: s.publicURL, News: v.news(), Draft: v.draft}
 	c.List, err = s.board.Channels(v.ctx, v.me, project)

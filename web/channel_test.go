@@ -14,6 +14,7 @@ import (
 
 	"docket/board"
 	"docket/board/notify"
+	"docket/web"
 )
 
 const (
@@ -98,9 +99,7 @@ func TestTheSuggestedTopicIsNewEachTimeAndWillDo(t *testing.T) {
 func TestAServerWithoutMailNamesItsFlagInPlaceOfTheForm(t *testing.T) {
 	m := newTeam(t)
 	m.tab.get(ownChannels).shows("Add email").lacks("--smtp")
-	m.noMail = true
-	m.server.Close()
-	m.serve("127.0.0.1:0")
+	m.serveWith(func(o *web.Options) { o.Mail = false })
 	m.tab.get(ownChannels).shows("Whoever runs Docket can start it with --smtp", "Add ntfy").lacks("Add email")
 }
 

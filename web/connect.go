@@ -31,14 +31,6 @@ func (s *site) addressAlone(scope board.Scope) string {
 	return s.endpoint(scope)
 }
 
-func (s *site) showAssistants(v visit) error {
-	assistants, err := s.board.Assistants(v.ctx, v.me)
-	if err != nil {
-		return err
-	}
-	return s.show(v, "", views.Assistants{All: assistants, News: v.news()})
-}
-
 // addToken replies with the token itself. A redirect would have to carry it in an address, or store it.
 func (s *site) addToken(v visit) error {
 	client, known := clients.Find(clients.ID(v.form.Get("client")))
@@ -102,19 +94,4 @@ func (s *site) showFirstCall(v visit) error {
 		return err
 	}
 	return s.show(v, token.Scope.Project, views.FirstCall{Token: token})
-}
-
-func (s *site) showRevoke(v visit) error {
-	token, err := s.latestToken(v)
-	if err != nil {
-		return err
-	}
-	return s.show(v, "", views.AskToRevoke(token.Assistant))
-}
-
-func (s *site) revoke(v visit) error {
-	if err := s.board.Revoke(v.ctx, v.me, v.FormValue("assistant")); err != nil {
-		return err
-	}
-	return v.goTo(views.AssistantRevoked.At("/assistants"))
 }

@@ -3,34 +3,14 @@ package web
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
 	"docket/board"
 	"docket/web/internal/clients"
+	"docket/web/internal/oauth"
 	"docket/web/internal/views"
-	"docket/web/oauth"
 )
-
-func (s *site) routeConsent(r router) {
-	if s.oauth != nil {
-		r.form(oauth.AuthorizePath, s.requested(s.showConsent), s.requested(s.consent))
-	}
-}
-
-// withOAuth keeps the protocol's addresses apart from the pages, whose guards are for requests with a cookie.
-func (s *site) withOAuth(pages http.Handler) http.Handler {
-	if s.oauth == nil {
-		return pages
-	}
-	mux := http.NewServeMux()
-	mux.Handle("/", pages)
-	mux.Handle(oauth.AuthorizePath, pages)
-	mux.Handle("/oauth/", s.oauth)
-	mux.Handle("/.well-known/", s.oauth)
-	return mux
-}
 
 // requested shows what is wrong with a request rather than redirect, since anybody can register an address to send people to.
 func (s *site) requested(next func(visit, oauth.Request) error) handler {
@@ -91,7 +71,7 @@ func (s *site) showConsent(v visit, r oauth.Request) error {
 }
 
 func (s *site) consent(v visit, r oauth.Request) error {
-	if v.form.Get("decision") != "allow" {
+	if views.Decision(v.form.Get("decision")) != views.Allow {
 		return v.goTo(r.Refused(nil))
 	}
 	c := r.Consent

@@ -4,24 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
 	"docket/web/internal/views"
 )
-
-var statusOf = map[board.Code]int{
-	board.Invalid:     http.StatusBadRequest,
-	board.NotFound:    http.StatusNotFound,
-	board.Forbidden:   http.StatusForbidden,
-	board.Conflict:    http.StatusConflict,
-	board.ClaimLost:   http.StatusConflict,
-	board.TooLarge:    http.StatusRequestEntityTooLarge,
-	board.RateLimited: http.StatusTooManyRequests,
-	board.Unavailable: http.StatusServiceUnavailable,
-}
 
 var errNoPage = &board.Error{Code: board.NotFound, Message: "There is no page at this address. Check the link, or search for the task."}
 

@@ -10,17 +10,8 @@ import (
 	"time"
 
 	"docket/board"
-	"docket/board/transfer"
 	"docket/web/internal/views"
 )
-
-func (s *site) routeTransfer(r router) {
-	r.get("/import", s.showImport)
-	r.POST("/import", s.signedIn(s.importFile))
-	r.get("/p/:project/settings/export", s.showExport)
-	r.get("/p/:project/export.json", s.export(".json", "application/json", transfer.WriteJSON))
-	r.get("/p/:project/export.csv", s.export(".csv", "text/csv; charset=utf-8", transfer.WriteCSV))
-}
 
 func (s *site) showExport(v visit) error {
 	project, err := s.administered(v)

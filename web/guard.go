@@ -1,10 +1,6 @@
 package web
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"mime"
 	"net"
 	"net/http"
 	"net/url"
@@ -13,22 +9,12 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
-	"docket/web/oauth"
+	"docket/web/internal/oauth"
 )
 
 const contentPolicy = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
-// maxForm fits the longest text that the board takes, 1 MiB, which a form's encoding can make six times as long.
-const maxForm = 8 << 20
-
-var (
-	errCrossSite  = &board.Error{Code: board.Forbidden, Message: "This form was sent from another site, so nothing was changed. If this is Docket's own address, the server needs it as --public-url."}
-	errBrokenForm = &board.Error{Code: board.Invalid, Message: "This form could not be read, so nothing was changed. Load its page again and resend it."}
-	errHugeForm   = &board.Error{
-		Code:    board.TooLarge,
-		Message: fmt.Sprintf("This form holds more than %d MiB, so nothing was changed. Go back and shorten it.", maxForm>>20),
-	}
-)
+var errCrossSite = &board.Error{Code: board.Forbidden, Message: "This form was sent from another site, so nothing was changed. If this is Docket's own address, the server needs it as --public-url."}
 
 func protect(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
@@ -69,32 +55,6 @@ func (s *site) refuseCrossSite() echo.MiddlewareFunc {
 func dropsSecureCookies(origin string) bool {
 	u, err := url.Parse(origin)
 	return err == nil && u.Scheme == "http" && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback()
-}
-
-// readForm returns what was posted, with the line endings that were typed: browsers send every one as CRLF.
-func readForm(c echo.Context) (url.Values, error) {
-	r := c.Request()
-	if r.Method != http.MethodPost {
-		return nil, nil
-	}
-	if kind, _, _ := mime.ParseMediaType(r.Header.Get(echo.HeaderContentType)); kind != echo.MIMEApplicationForm {
-		return nil, errBrokenForm
-	}
-	body := r.Body
-	r.Body = http.MaxBytesReader(c.Response().Writer, body, maxForm)
-	if err := r.ParseForm(); err != nil {
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			_, _ = io.CopyN(io.Discard, body, 4*maxForm) // a browser that is cut off while sending shows no page at all
-			return nil, errHugeForm
-		}
-		return nil, errBrokenForm
-	}
-	for _, values := range r.PostForm {
-		for i, value := range values {
-			values[i] = strings.ReplaceAll(value, "\r\n", "\n")
-		}
-	}
-	return r.PostForm, nil
 }
 
 // localPath returns address if it is a path on this site, and otherwise the fallback.

@@ -87,7 +87,7 @@ func TestBrokenRequestsGetAClearErrorAndChangeNothing(t *testing.T) {
 		m.tab.postRaw(task+"/comment", "body="+strings.Repeat("a", 8<<20)).is(413).shows("more than 8 MiB")
 		m.tab.postRaw(task+"/comment", "body=%00%ff").is(400).shows("not plain text")
 		m.tab.postRaw(task+"/move", "column=Nowhere").is(400)
-		m.tab.postRaw(task+"/checklist", "check=nothing").is(404).shows("has no item")
+		m.tab.postRaw(task+"/update", "check=nothing").is(404).shows("has no item")
 		m.tab.postRaw(approval, "").is(400).shows("could not be read")
 		m.tab.postRaw(approval+"?decision=accept", "").is(400)
 		m.tab.postRaw(approval, "decision=accept&exact_action=other").is(400).shows("cannot be edited")

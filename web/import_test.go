@@ -35,7 +35,7 @@ func TestAnImportIsPreviewedAndThenMadeWithoutScripts(t *testing.T) {
 	m := newTeam(t)
 	member := m.as(m.Person("Max", board.Member))
 	var preview page
-	if m.changes(func() {
+	m.staysUnchanged(func() {
 		preview = m.tab.importing(plan, typing("project", "WEB")).is(http.StatusOK).shows("2 tasks", "<b>Write</b>", "Next (new)", "Annie", "not in the file")
 		m.tab.importing("Title\nCaf\xe9\n", typing("project", "WEB")).is(http.StatusBadRequest).shows("“Encoding”").lacks("--encoding")
 		m.tab.importing(plan, typing("project", "no key")).is(http.StatusBadRequest).shows("like WEB")
@@ -44,9 +44,7 @@ func TestAnImportIsPreviewedAndThenMadeWithoutScripts(t *testing.T) {
 		m.tab.with("Sec-Fetch-Site", "cross-site").importing(plan, typing("project", "WEB", "act", "import")).is(http.StatusForbidden)
 		member.importing(plan, typing("project", "WEB", "act", "import")).is(http.StatusForbidden)
 		sentToSignIn(t, m.stranger().importing(plan, typing("project", "WEB", "act", "import")))
-	}) {
-		t.Error("the board changed")
-	}
+	})
 	fields := preview.one(attr("id", "import")).fields()
 	fields.Set("act", "import")
 	m.tab.importing(plan, fields).is(http.StatusOK).shows("Imported into WEB", "2 tasks").click("Open the board").shows("Next", "<b>Write</b>")

@@ -6,10 +6,6 @@ import (
 	"docket/web/internal/views"
 )
 
-func (s *site) routeInsights(r router) {
-	r.get("/p/:project/insights", s.showInsights)
-}
-
 func (s *site) showInsights(v visit) error {
 	weeks := views.UsualWeeks
 	if asked := v.QueryParam("weeks"); asked != "" {

@@ -61,7 +61,7 @@ func (s *site) changeMany(v visit) (err error) {
 func bulkChange(form url.Values) board.TaskChange {
 	c := board.TaskChange{
 		Column: form.Get("column"), Priority: board.Priority(form.Get("priority")), Assignee: form.Get("assignee"), Due: form.Get("due"),
-		AddLabels: commaList(form.Get("add_label")), RemoveLabels: commaList(form.Get("remove_label")),
+		AddLabels: typedList(form.Get("add_label"), ","), RemoveLabels: typedList(form.Get("remove_label"), ","),
 	}
 	if c.Assignee == views.Nobody {
 		c.Assignee, c.Clear = "", []board.Property{board.PropAssignee}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -18,6 +18,8 @@ import (
 // live takes the pulse before a page is read. A change that comes between the two then costs a refresh, and is never missed.
 func (s *site) live(h handler) handler {
 	return func(v visit) error {
+		s.pace.making.Add(1)
+		defer s.pace.making.Add(-1)
 		pulse, err := s.board.Pulse(v.ctx, v.me)
 		if err != nil {
 			return err
@@ -40,7 +42,15 @@ func (s *site) streamPulse(v visit) error {
 	w.Header().Set(echo.HeaderContentType, "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	control := http.NewResponseController(w.Writer)
-	tell := func(p board.Pulse) error {
+	var told map[string]int64
+	tell := func(p board.Pulse) (err error) {
+		if !maps.Equal(p.Projects, told) {
+			s.pace.wait(v.ctx)
+			if p, err = s.board.Pulse(v.ctx, v.me); err != nil { // as it is now
+				return err
+			}
+		}
+		told = p.Projects
 		message, err := json.Marshal(views.PulseMessage(p))
 		if err != nil {
 			return err
@@ -65,20 +75,4 @@ func (s *site) streamPulse(v visit) error {
 		}
 	}
 	return nil
-}
-
-func isScripted(c echo.Context) bool { return c.Request().Header.Get("Docket-Script") != "" }
-
-// answerScripts gives the pages' own scripts a reply's status in a header. They can then read where a redirect leads
-// without following it, and a refusal is not an error in the browser's console.
-func answerScripts(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		if w := c.Response(); isScripted(c) {
-			w.Before(func() {
-				w.Header().Set("Docket-Status", strconv.Itoa(w.Status))
-				w.Status = http.StatusOK
-			})
-		}
-		return next(c)
-	}
 }

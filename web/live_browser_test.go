@@ -27,6 +27,7 @@ func TestTwoPeopleAndAnAssistantSeeEachOthersChanges(t *testing.T) {
 
 	m.update(board.TaskChange{ClaimID: m.claim("WEB-1"), StatusMessage: "Halfway"})
 	ana.sees(column("In progress"), "Halfway")
+	ben.sees(column("In progress"), "Halfway")
 	ben.click("#card-WEB-1", "")
 	ben.click("#field-body", "")
 	ben.keys("Over to you @an")

@@ -2,10 +2,8 @@ package web_test
 
 import (
 	"encoding/json"
-	"log/slog"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"testing"
 
@@ -13,7 +11,6 @@ import (
 
 	"docket/board"
 	"docket/web"
-	"docket/web/oauth"
 )
 
 const callback = "https://client.example/back?app=1"
@@ -27,11 +24,7 @@ type authority struct {
 // newAuthority takes what fetches clients' documents, or nil.
 func newAuthority(t *testing.T, documents *http.Client) *authority {
 	a := &authority{team: newTeam(t), verifier: oauth2.GenerateVerifier()}
-	log := slog.New(slog.NewTextHandler(t.Output(), nil))
-	grants := oauth.New(oauth.Options{Board: a.Board.Board, PublicURL: publicURL, Documents: documents, Logger: log})
-	server := httptest.NewServer(web.New(web.Options{Board: a.Board.Board, PublicURL: publicURL, OAuth: grants, Logger: log}))
-	t.Cleanup(server.Close)
-	a.url = server.URL
+	a.serveWith(func(o *web.Options) { o.OAuth, o.Documents = true, documents })
 	a.client = answerOf(a.register(`{"client_name":"Claude","scope":"","redirect_uris":["` + callback + `","http://localhost:1/cb"]}`).is(http.StatusCreated)).Client
 	return a
 }

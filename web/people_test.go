@@ -25,13 +25,6 @@ func (p page) openRow(label string) page {
 	return p.tab.get(p.one(attr("aria-label", label)).get("href")).is(http.StatusOK)
 }
 
-func (s *site) staysUnchanged(act func()) {
-	s.t.Helper()
-	if s.changes(act) {
-		s.t.Error("the board changed")
-	}
-}
-
 func TestAnInvitedPersonJoinsOnceHoweverOftenTheLinkIsOpened(t *testing.T) {
 	m := newTeam(t)
 	taken := typing("email", m.ana.Email, "role", "viewer")

@@ -8,18 +8,23 @@ import (
 
 var reads = []string{http.MethodGet, http.MethodHead}
 
-// router adds routes. Those of get, post and form need a person who is signed in.
+// router adds routes. Those of get, form and upload need a person who is signed in.
 type router struct {
 	*echo.Echo
 	site *site
 }
 
-func (r router) get(path string, h handler)  { r.Match(reads, path, r.site.private(h)) }
-func (r router) post(path string, h handler) { r.POST(path, r.site.private(h)) }
+func (r router) get(path string, h handler) { r.Match(reads, path, r.site.private(h)) }
 
 func (r router) form(path string, show, submit handler) {
 	r.get(path, show)
-	r.post(path, submit)
+	r.POST(path, r.site.private(submit))
+}
+
+// upload is form for a handler that reads the files from the request's body itself.
+func (r router) upload(path string, show, submit handler) {
+	r.get(path, show)
+	r.POST(path, r.site.signedIn(submit))
 }
 
 // namePattern leaves the route in the request, as [http.ServeMux] does, for whoever measures it.

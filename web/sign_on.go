@@ -4,25 +4,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"docket/board"
+	"docket/web/internal/sso"
 	"docket/web/internal/views"
-	"docket/web/sso"
 )
-
-// The trip's pages are under /login, where a window that a client opened for consent keeps its opener.
-func (s *site) routeSignOn(r router) {
-	if s.sso == nil {
-		return
-	}
-	r.POST("/login/sso", s.public(s.startSignOn))
-	r.GET("/login/sso", s.public(s.showSignIn))
-	r.GET(sso.CallbackPath, s.public(s.returnFromProvider))
-	r.form("/account/link", s.showOwnAccount, s.startLinking)
-	r.form("/people/unlink", s.askAboutAccount(views.AskToUnlink), s.unlink)
-}
 
 func (s *site) signOn() views.SignOn {
 	if s.sso == nil {
@@ -75,31 +62,27 @@ func (s *site) leave(v visit, invitation string, start func() (board.Trip, error
 	if err != nil {
 		return err
 	}
-	v.SetCookie(s.tripCookie(sso.State(trip.Secret), trip.Secret+"."+invitation, int(trip.ExpiresAt.Sub(s.board.Now()).Seconds())))
+	v.SetCookie(s.newCookie(s.tripCookieName(sso.State(trip.Secret)), trip.Secret+"."+invitation, trip.ExpiresAt.Sub(s.board.Now())))
 	// Browsers hold a form's redirects to form-action, and a provider may lead on anywhere. A refresh is a navigation of its own.
 	v.Response().Header().Set("Refresh", "0; url="+address)
 	return s.send(v, views.Leaving(s.sso.Name(), address))
 }
 
-// tripCookie is named for its state, so that each tab has its own.
-func (s *site) tripCookie(state, value string, maxAge int) *http.Cookie {
-	return &http.Cookie{
-		Name: fmt.Sprintf("%s_%.8x", s.cookieName(), sha256.Sum256([]byte(state))), Value: value, Path: "/", MaxAge: maxAge,
-		HttpOnly: true, Secure: s.https, SameSite: http.SameSiteLaxMode,
-	}
+// tripCookieName depends on the state, so that each tab has its own cookie.
+func (s *site) tripCookieName(state string) string {
+	return fmt.Sprintf("%s_%.8x", s.cookieName(), sha256.Sum256([]byte(state)))
 }
 
 // takeTripCookie gives nothing unless this browser began the trip with that state.
 func (s *site) takeTripCookie(v visit, state string) (secret, invitation string) {
-	spent := s.tripCookie(state, "", -1)
-	cookie, err := v.Cookie(spent.Name)
+	cookie, err := v.Cookie(s.tripCookieName(state))
 	if err != nil {
 		return "", ""
 	}
 	if secret, invitation, _ = strings.Cut(cookie.Value, "."); sso.State(secret) != state {
 		return "", ""
 	}
-	v.SetCookie(spent)
+	s.forget(v, cookie.Name)
 	return secret, invitation
 }
 

@@ -1,17 +1,15 @@
 package web_test
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"html"
-	"log/slog"
 	"maps"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,8 +19,6 @@ import (
 	"docket/board"
 	"docket/board/boardtest"
 	"docket/web"
-	"docket/web/oauth"
-	"docket/web/sso"
 )
 
 const withAcme = "Continue with Acme"
@@ -39,19 +35,16 @@ func newCompany(t *testing.T, rules board.SignOn) *company { return newCompanyAt
 func newCompanyAt(t *testing.T, rules board.SignOn, public string) *company {
 	t.Helper()
 	t.Parallel()
-	provider, server := startProvider(t), httptest.NewUnstartedServer(nil)
-	s := &site{Board: boardtest.New(t, board.Options{}), t: t, server: server, url: "http://" + server.Listener.Addr().String()}
+	provider := startProvider(t)
+	s := &site{Board: boardtest.New(t, board.Options{}), t: t, public: public, sent: new(atomic.Int64)}
 	s.Project(board.NewProject{Key: "WEB", Name: "Website"})
 	ana := s.Person("Ana", board.Admin) // while passwords are on
-	rules.Issuer, s.public = provider.Issuer(), cmp.Or(public, s.url)
+	rules.Issuer = provider.Issuer()
 	s.Board = boardtest.New(t, board.Options{Path: s.Path, SignOn: rules})
-
-	b, log := s.Board.Board, slog.New(slog.NewTextHandler(t.Output(), nil))
-	server.Config.Handler = web.New(web.Options{
-		Board: b, PublicURL: s.public, Mail: true, Logger: log, OAuth: oauth.New(oauth.Options{Board: b, PublicURL: s.public, Logger: log}),
-		SignOn: sso.New(sso.Options{Board: b, PublicURL: s.public, ClientID: provider.ClientID, ClientSecret: provider.ClientSecret, Name: "Acme"}),
-	})
-	server.Start()
+	s.adjust = func(o *web.Options) {
+		o.OAuth, o.SignOn = true, &web.Provider{ClientID: provider.ClientID, ClientSecret: provider.ClientSecret, Name: "Acme"}
+	}
+	s.serve("127.0.0.1:0")
 	t.Cleanup(s.stop)
 	return &company{&team{site: s, ana: ana, tab: s.as(ana), claude: s.Assistant(ana, board.NewToken{Assistant: "claude"})}, provider}
 }

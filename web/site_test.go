@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"cmp"
 	"database/sql"
 	"io"
 	"log/slog"
@@ -26,8 +27,9 @@ type site struct {
 	*boardtest.Board
 	t           *testing.T
 	url, public string
-	noMail      bool
-	server      *httptest.Server
+	// adjust changes what is served, if it is set.
+	adjust func(*web.Options)
+	server *httptest.Server
 	// sent counts the bytes that the server has written, headers and all.
 	sent   *atomic.Int64
 	audits int
@@ -44,11 +46,24 @@ func newSiteWith(t *testing.T, public string, o board.Options) *site {
 	return s
 }
 
+// serve takes its own address for the public one, if the site has none.
 func (s *site) serve(address string) {
-	handler := web.New(web.Options{Board: s.Board.Board, PublicURL: s.public, Mail: !s.noMail, Logger: slog.New(slog.NewTextHandler(s.t.Output(), nil))})
-	s.server = &httptest.Server{Listener: meter{must(net.Listen("tcp", address)), s.sent}, Config: &http.Server{Handler: handler}}
+	listener := must(net.Listen("tcp", address))
+	s.url = "http://" + listener.Addr().String()
+	s.public = cmp.Or(s.public, s.url)
+	o := web.Options{Board: s.Board.Board, PublicURL: s.public, Mail: true, Logger: slog.New(slog.NewTextHandler(s.t.Output(), nil))}
+	if s.adjust != nil {
+		s.adjust(&o)
+	}
+	s.server = &httptest.Server{Listener: meter{listener, s.sent}, Config: &http.Server{Handler: web.New(o)}}
 	s.server.Start()
-	s.url = s.server.URL
+}
+
+// serveWith replaces the server by one with other options.
+func (s *site) serveWith(adjust func(*web.Options)) {
+	s.server.Close()
+	s.adjust = adjust
+	s.serve("127.0.0.1:0")
 }
 
 func (s *site) stop() {
@@ -135,6 +150,13 @@ func (s *site) changes(act func()) bool {
 	act()
 	check(db.QueryRow(`PRAGMA data_version`).Scan(&after))
 	return before != after
+}
+
+func (s *site) staysUnchanged(act func()) {
+	s.t.Helper()
+	if s.changes(act) {
+		s.t.Error("the board changed")
+	}
 }
 
 // tab is a browser without JavaScript. It follows no redirect until it is told to.

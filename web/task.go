@@ -1,21 +1,14 @@
 package web
 
 import (
-	"cmp"
 	"net/url"
-	"slices"
-	"strconv"
 	"strings"
 
 	"docket/board"
 	"docket/web/internal/views"
 )
 
-// blank stands in for a required field that was left empty. The board refuses it, where "" would mean no change.
-const blank = " "
-
 func (s *site) showTask(v visit) error { return s.showTaskPage(v, false) }
-func (s *site) showEdit(v visit) error { return s.showTaskPage(v, true) }
 
 func (s *site) showTaskPage(v visit, editing bool) (err error) {
 	page := views.Task{Editing: editing, Cursor: v.paging().Cursor, Shown: strings.Fields(v.QueryParam("shown")), Draft: v.draft}
@@ -58,11 +51,11 @@ func (s *site) updateTask(v visit) error {
 	return s.update(v, change, s.showTask)
 }
 
-// fieldChange reads the fields that one task and many share. One that is sent empty is cleared.
+// fieldChange clears a field that is sent empty.
 func fieldChange(form url.Values) board.TaskChange {
 	c := board.TaskChange{
 		Priority: board.Priority(form.Get("priority")), Assignee: form.Get("assignee"), Due: form.Get("due"),
-		AddLabels: commaList(form.Get("add_label")), RemoveLabels: form["remove_label"],
+		AddLabels: typedList(form.Get("add_label"), ","), RemoveLabels: form["remove_label"],
 	}
 	for _, p := range []board.Property{board.PropAssignee, board.PropDue} {
 		if form.Has(string(p)) && form.Get(string(p)) == "" {
@@ -73,37 +66,6 @@ func fieldChange(form url.Values) board.TaskChange {
 		c.NeedsReview = new(form.Get("needs_review") != "")
 	}
 	return c
-}
-
-func commaList(text string) []string {
-	return slices.DeleteFunc(strings.Split(text, ","), func(item string) bool { return strings.TrimSpace(item) == "" })
-}
-
-func (s *site) editTask(v visit) error {
-	version, err := strconv.Atoi(v.form.Get("version"))
-	if err != nil || version < 1 {
-		return s.showEdit(v.refused(errBrokenForm))
-	}
-	task, err := s.board.Task(v.ctx, v.me, v.Param("task"))
-	if err != nil {
-		return err
-	}
-	// A field that was left as it was is not sent, so it collides with nobody.
-	change := board.TaskChange{Version: task.Version}
-	for name, current := range map[string]string{"title": task.Title, "description": task.Description} {
-		if was := v.form.Get("was_" + name); was == views.Fingerprint(v.form.Get(name)) {
-			v.form.Del(name)
-		} else if was != views.Fingerprint(current) && v.form.Has(name) {
-			change.Version = version
-		}
-	}
-	if v.form.Has("title") {
-		change.Title = cmp.Or(v.form.Get("title"), blank)
-	}
-	if change.Description = v.form.Get("description"); change.Description == "" && v.form.Has("description") {
-		change.Clear = []board.Property{board.PropDescription}
-	}
-	return s.update(v, change, s.showEdit)
 }
 
 // update leads to the task's page, or back to the form if the change is refused.

@@ -25,7 +25,7 @@ func staffedTeam(t *testing.T) (*team, []visitor) {
 	return m, visitors
 }
 
-// refusalFor is the status of an admin's page or form for somebody lower, who must not learn that HUSH exists.
+// refusalFor is the status of an admin's form for somebody lower, who must not learn that HUSH exists.
 func refusalFor(v visitor, path string) int {
 	if v.standing == outsider && strings.HasPrefix(path, "/p/HUSH") {
 		return http.StatusNotFound
@@ -35,71 +35,39 @@ func refusalFor(v visitor, path string) int {
 
 func TestTheTeamsPagesShowEachVisitorOnlyWhatIsTheirs(t *testing.T) {
 	m, visitors := staffedTeam(t)
-	pages := []struct {
-		path string
-		from standing
-		// says is shown from the standing told upwards, and to nobody else.
-		says string
-		told standing
-	}{
-		{"/people", outsider, "tom@example.com", outsider},
-		{"/people", outsider, "Create invitation", admin},
-		{"/people", outsider, "invited@example.com", admin},
-		{"/people", outsider, "gone@example.com", admin},
-		{"/people", outsider, "/login/sso/callback", admin},
-		{"/account", outsider, "This browser", outsider},
-		{"/account/link", outsider, "Link account", outsider},
-		{"/account/sign-out-others", outsider, "stays signed in", outsider},
-		{ownChannels, outsider, "Add ntfy", outsider},
-		{ownChannels, outsider, "zebra@example.com", admin},
-		{"/people/manage?email=tom@example.com", admin, "A reset link is open", admin},
-		{"/people/disable?email=tom@example.com", admin, "Disable Tom?", admin},
-		{"/people/unlink?email=tom@example.com", admin, "Unlink Tom", admin},
-		{"/people/revoke-reset?email=tom@example.com", admin, "link for Tom?", admin},
-		{"/people/revoke-invitation?email=invited@example.com", admin, "invited@example.com", admin},
-		{"/p/HUSH/settings", admin, "Save settings", admin},
-		{"/p/HUSH/settings/access", admin, "tom@example.com", admin},
-		{"/p/HUSH/settings/access/open", admin, "whole team?", admin},
-		{"/p/HUSH/settings/access/private", admin, "Omar, Tom", admin},
-		{"/p/HUSH/settings/access/remove?email=max@example.com", admin, "Remove Max", admin},
-		{"/p/HUSH/settings/columns", admin, "Add column", admin},
-		{"/p/HUSH/settings/columns/edit?column=zebra", admin, "Save column", admin},
-		{"/p/HUSH/settings/columns/remove?column=zebra", admin, "Remove column", admin},
-		{"/p/HUSH/settings/labels", admin, "1 task", admin},
-		{"/p/HUSH/settings/labels/rename?label=zebra", admin, "Rename label", admin},
-		{"/p/HUSH/settings/labels/delete?label=zebra", admin, "Delete label", admin},
-		{"/p/HUSH/settings/notifications", admin, "HTTP 503", admin},
-		{"/p/HUSH/settings/notifications/reminder", admin, "Save reminder", admin},
-		{"/p/HUSH/settings/notifications/test", admin, "Send test", admin},
-		{"/p/HUSH/settings/notifications/remove?channel=" + m.channels("HUSH")[1].ID, admin, "zebra.example.com", admin},
+	pages := []guardedPage{
+		{"/people", outsider, 0, "tom@example.com", outsider},
+		{"/people", outsider, 0, "Create invitation", admin},
+		{"/people", outsider, 0, "invited@example.com", admin},
+		{"/people", outsider, 0, "gone@example.com", admin},
+		{"/people", outsider, 0, "/login/sso/callback", admin},
+		{"/account", outsider, 0, "This browser", outsider},
+		{"/account/link", outsider, 0, "Link account", outsider},
+		{"/account/sign-out-others", outsider, 0, "stays signed in", outsider},
+		{ownChannels, outsider, 0, "Add ntfy", outsider},
+		{ownChannels, outsider, 0, "zebra@example.com", admin},
+		{"/people/manage?email=tom@example.com", admin, 403, "A reset link is open", admin},
+		{"/people/disable?email=tom@example.com", admin, 403, "Disable Tom?", admin},
+		{"/people/unlink?email=tom@example.com", admin, 403, "Unlink Tom", admin},
+		{"/people/revoke-reset?email=tom@example.com", admin, 403, "link for Tom?", admin},
+		{"/people/revoke-invitation?email=invited@example.com", admin, 403, "invited@example.com", admin},
+		{"/p/HUSH/settings", admin, 403, "Save settings", admin},
+		{"/p/HUSH/settings/access", admin, 403, "tom@example.com", admin},
+		{"/p/HUSH/settings/access/open", admin, 403, "whole team?", admin},
+		{"/p/HUSH/settings/access/private", admin, 403, "Omar, Tom", admin},
+		{"/p/HUSH/settings/access/remove?email=max@example.com", admin, 403, "Remove Max", admin},
+		{"/p/HUSH/settings/columns", admin, 403, "Add column", admin},
+		{"/p/HUSH/settings/columns/edit?column=zebra", admin, 403, "Save column", admin},
+		{"/p/HUSH/settings/columns/remove?column=zebra", admin, 403, "Remove column", admin},
+		{"/p/HUSH/settings/labels", admin, 403, "1 task", admin},
+		{"/p/HUSH/settings/labels/rename?label=zebra", admin, 403, "Rename label", admin},
+		{"/p/HUSH/settings/labels/delete?label=zebra", admin, 403, "Delete label", admin},
+		{"/p/HUSH/settings/notifications", admin, 403, "HTTP 503", admin},
+		{"/p/HUSH/settings/notifications/reminder", admin, 403, "Save reminder", admin},
+		{"/p/HUSH/settings/notifications/test", admin, 403, "Send test", admin},
+		{"/p/HUSH/settings/notifications/remove?channel=" + m.channels("HUSH")[1].ID, admin, 403, "zebra.example.com", admin},
 	}
-	for _, v := range visitors {
-		t.Run(v.name, func(t *testing.T) {
-			for _, c := range pages {
-				var p page
-				if m.changes(func() { p = v.reporting(t).get(c.path) }) {
-					t.Errorf("reading %s changed the board", c.path)
-				}
-				switch {
-				case v.standing == signedOut:
-					sentToSignIn(t, p)
-				case v.standing < c.from:
-					p.is(refusalFor(v, c.path))
-				default:
-					p.is(http.StatusOK)
-				}
-				if v.standing >= c.told {
-					p.shows(c.says)
-				} else {
-					p.lacks(c.says)
-				}
-				if v.standing <= outsider {
-					p.lacks(secret, "/p/HUSH", "/t/HUSH")
-				}
-				p.lacks(m.claude.Token, m.ana.Session, "?link=", "whsec_")
-			}
-		})
-	}
+	m.showsEachTheirs(visitors, pages)
 }
 
 func TestOnlyAnAdminsFormsChangeTheTeamOrAProject(t *testing.T) {

@@ -38,9 +38,9 @@ func TestMarkupInEveryFieldStaysTextOnEveryPage(t *testing.T) {
 	me := boardtest.Person{Actor: must(s.ActorForSession(ctx, session)), Session: session}
 	s.Project(board.NewProject{Key: "WEB", Name: x})
 	m := &team{site: s, ana: me, tab: s.as(me), claude: s.Assistant(me, board.NewToken{Assistant: x + "2"})}
-	check(m.SetColumns(ctx, me.Actor, "WEB", []board.ColumnPlan{
-		{Name: x, Stage: board.BacklogStage}, {Name: x + "2", Stage: board.ReadyStage}, {Name: x + "3", Stage: board.ActiveStage},
-	}))
+	for i, c := range must(m.Projects(ctx, me.Actor))[0].Columns[:3] {
+		check(m.UpdateColumn(ctx, me.Actor, "WEB", board.ColumnPlan{Name: c.Name, Stage: c.Stage}, board.ColumnPlan{Name: x + []string{"", "2", "3"}[i], Stage: c.Stage}))
+	}
 
 	ended := m.add(board.NewTask{Title: x, NeedsReview: true})
 	review := must(m.FinishTask(ctx, m.claude.Actor, board.Finish{Task: ended, Status: board.Completed, Summary: x, Result: x})).Review.ID

@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
+	"docket/board/wire"
 	"docket/web/internal/views"
 )
 
@@ -97,7 +98,7 @@ func (s *site) send(v visit, page templ.Component) error {
 	}
 	status := http.StatusOK
 	if refusal := v.draft.Refusal; refusal != nil {
-		status = statusOf[refusal.Code]
+		status = wire.Status(refusal.Code)
 		s.logFault(v, refusal)
 	}
 	return v.HTMLBlob(status, body.Bytes())

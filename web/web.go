@@ -5,6 +5,7 @@ package web
 
 import (
 	"cmp"
+	"compress/gzip"
 	"log/slog"
 	"net/http"
 	"regexp"
@@ -14,9 +15,9 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"docket/board"
+	"docket/web/internal/oauth"
+	"docket/web/internal/sso"
 	"docket/web/internal/static"
-	"docket/web/oauth"
-	"docket/web/sso"
 )
 
 // Options says what to serve, and where.
@@ -25,17 +26,20 @@ type Options struct {
 	// PublicURL is the base address with no trailing slash, such as http://127.0.0.1:7070.
 	// Assistants are told to connect to it, and cookies are Secure if it is https.
 	PublicURL string
-	// OAuth is nil if assistants cannot connect that way.
-	OAuth *oauth.Server
+	// OAuth lets assistants connect that way.
+	OAuth bool
+	// Documents fetches OAuth clients' metadata documents, so it must keep off private networks. Without it, clients must register.
+	Documents *http.Client
 	// Mail says that the server can send email. Without it, no page offers to add an email channel.
 	Mail bool
 	// SignOn is nil without single sign-on.
-	SignOn *sso.Provider
+	SignOn *Provider
 	// Logger hears of faults. The default is [slog.Default].
 	Logger *slog.Logger
 }
 
 type site struct {
+	pace      *pacer
 	board     *board.Board
 	publicURL string
 	https     bool
@@ -45,16 +49,27 @@ type site struct {
 	log       *slog.Logger
 }
 
-// New returns the handler of every page. Checking the Host header and logging requests are left to the server.
-func New(o Options) http.Handler {
+// Handler serves every page, and OAuth. Checking the Host header and logging requests are left to the server.
+type Handler struct {
+	site   *site
+	routes http.Handler
+}
+
+// New returns a handler.
+func New(o Options) *Handler {
 	s := &site{
+		pace:      newPacer(),
 		board:     o.Board,
 		publicURL: o.PublicURL,
 		https:     strings.HasPrefix(strings.ToLower(o.PublicURL), "https:"),
-		oauth:     o.OAuth,
 		mail:      o.Mail,
-		sso:       o.SignOn,
 		log:       cmp.Or(o.Logger, slog.Default()),
+	}
+	if o.OAuth {
+		s.oauth = oauth.New(oauth.Options{Board: o.Board, PublicURL: o.PublicURL, Documents: o.Documents, Logger: s.log})
+	}
+	if p := o.SignOn; p != nil {
+		s.sso = sso.New(sso.Options{Board: o.Board, PublicURL: o.PublicURL, ClientID: p.ClientID, ClientSecret: p.ClientSecret, Name: p.Name})
 	}
 	e := echo.New()
 	// Forwarding headers would get round the sign-in throttle. The server knows which proxies to believe.
@@ -63,45 +78,16 @@ func New(o Options) http.Handler {
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: withStack}))
 	e.Use(namePattern, compress, protect, answerScripts, s.refuseCrossSite())
 	s.route(router{e, s})
-	return s.withOAuth(e)
+	return &Handler{s, s.withOAuth(e)}
 }
 
-func (s *site) route(r router) {
-	r.Match(reads, "/healthz", s.health)
-	r.Match(reads, static.Prefix+"*", serveStatic)
-	r.get("/", s.showHome)
-	r.get("/search", s.showSearch)
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.routes.ServeHTTP(w, r) }
 
-	r.get("/live", s.streamPulse)
-
-	r.get("/p/:project", s.live(s.showLanes))
-	r.form("/p/:project/list", s.live(s.showList), s.changeMany)
-	r.form("/p/:project/new", s.showNewTask, s.createTask)
-
-	r.get("/t/:task", s.live(s.showTask))
-	r.form("/t/:task/edit", s.live(s.showEdit), s.editTask)
-	r.form("/t/:task/comment", s.showTask, s.addComment)
-	r.form("/t/:task/update", s.showTask, s.updateTask)
-	r.form("/t/:task/checklist", s.showTask, s.updateTask)
-	r.form("/t/:task/move", s.showMove, s.moveTask)
-	r.form("/t/:task/ask", s.showAsk, s.ask)
-	for action, perform := range s.performers() {
-		r.form("/t/:task/"+string(action), s.showAction(action), s.act(action, perform))
-	}
-
-	r.get("/inbox", s.live(s.showInbox))
-	r.get("/inbox/arrivals", s.showArrivals)
-	r.form("/q/:question", s.live(s.showQuestion), s.answer)
-
-	s.routeTeam(r)
-	s.routeAttachments(r)
-	s.routeInsights(r)
-	s.routeConsent(r)
-	s.routeTransfer(r)
-}
+// Challenge is the WWW-Authenticate header that leads a client from an MCP address to the consent page. It needs [Options.OAuth].
+func (h *Handler) Challenge(r *http.Request) string { return h.site.oauth.Challenge(r) }
 
 // compress keeps to pages and static files. A stream must not be held back, and an upload is mostly compressed already.
-var compress = middleware.GzipWithConfig(middleware.GzipConfig{MinLength: 1024, Skipper: func(c echo.Context) bool {
+var compress = middleware.GzipWithConfig(middleware.GzipConfig{Level: gzip.BestSpeed, MinLength: 1024, Skipper: func(c echo.Context) bool {
 	return c.Request().Method != http.MethodGet || !compressed.MatchString(c.Path())
 }})
 

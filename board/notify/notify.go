@@ -56,7 +56,7 @@ func Run(ctx context.Context, b *board.Board, o Options) {
 			sending.Go(func() { s.deliver(ctx, d) })
 		}
 		if err != nil && !failing && ctx.Err() == nil {
-			s.Logger.Error("could not read deliveries", "error", cmp.Or(board.ErrorOf(err).Unwrap(), err))
+			s.logFault("could not read deliveries", err)
 		}
 		failing = err != nil
 		if len(taken) == 0 { // a board that fails or drains returns at once
@@ -80,7 +80,7 @@ func (s *sender) deliver(ctx context.Context, d board.Delivery) {
 		report = board.Report{Error: fmt.Sprintf("No answer came in %.0f seconds.", s.patience.Seconds())}
 	}
 	if err := s.board.ReportDelivery(context.WithoutCancel(ctx), d, report); err != nil {
-		s.Logger.Error("could not record a delivery", "error", board.ErrorOf(err).Unwrap())
+		s.logFault("could not record a delivery", err)
 	}
 }
 
@@ -95,4 +95,9 @@ func (s *sender) send(ctx context.Context, d board.Delivery) board.Report {
 	default:
 		return s.callWebhook(ctx, d)
 	}
+}
+
+// logFault prefers the fault behind a refusal. Some have none, such as that of a busy database.
+func (s *sender) logFault(what string, err error) {
+	s.Logger.Error(what, "error", cmp.Or(board.ErrorOf(err).Unwrap(), err))
 }

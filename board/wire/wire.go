@@ -58,7 +58,16 @@ func Refuse(h http.Header, err error) (status int) {
 		h.Set("WWW-Authenticate", `Bearer realm="Docket"`)
 		return http.StatusUnauthorized
 	}
-	switch board.ErrorOf(err).Code {
+	status = Status(board.ErrorOf(err).Code)
+	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
+		h.Set("Retry-After", "1") // the rate is by the second, and waits end all the time
+	}
+	return status
+}
+
+// Status is the HTTP status for a refusal's code, on pages too.
+func Status(code board.Code) int {
+	switch code {
 	case board.Invalid:
 		return http.StatusBadRequest
 	case board.Forbidden:
@@ -70,10 +79,8 @@ func Refuse(h http.Header, err error) (status int) {
 	case board.TooLarge:
 		return http.StatusRequestEntityTooLarge
 	case board.RateLimited:
-		h.Set("Retry-After", "1") // the rate is by the second, and waits end all the time
 		return http.StatusTooManyRequests
 	default:
-		h.Set("Retry-After", "1")
 		return http.StatusServiceUnavailable
 	}
 }

@@ -80,3 +80,10 @@ func (b browser) text(selector string) string {
 	}
 	return text
 }
+
+func (b browser) signIn() {
+	b.t.Helper()
+	b.fill("Email", "ana@example.com")
+	b.fill("Password", password)
+	b.press("Sign in")
+}

@@ -121,6 +121,28 @@ func (h *home) run(args ...string) string {
 	return stdout
 }
 
+func (h *home) refuses(says string, args ...string) {
+	h.t.Helper()
+	stdout, stderr, err := h.try(args...)
+	wantSentence(h.t, stdout, stderr, err, says)
+}
+
+func wantSentence(t *testing.T, stdout, stderr string, err error, says string) {
+	t.Helper()
+	if err == nil || stdout != "" || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, says) {
+		t.Errorf("want a failure and one line with %q; got %v, output %q, errors %q", says, err, stdout, stderr)
+	}
+}
+
+func wantIn(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("want %q in %.2000s", part, text)
+		}
+	}
+}
+
 func (h *home) token(name string, flags ...string) string {
 	return strings.TrimSpace(h.run(append([]string{"token", "add", name, "--owner", "ana@example.com"}, flags...)...))
 }

@@ -8,12 +8,11 @@ import (
 	"syscall"
 	"time"
 
-	"docket/cmd/docket/internal/client"
 	"docket/cmd/docket/internal/hook"
 )
 
 type hookCommand struct {
-	URL     string        `name:"url" required:"" placeholder:"URL" help:"The server, like http://127.0.0.1:7070, or one of its MCP addresses."`
+	remote
 	Project string        `placeholder:"KEY" help:"Where to ask, if there is no task and the token reaches several projects."`
 	Timeout time.Duration `default:"9m" placeholder:"DURATION" help:"When to give up and deny. Keep it under the agent's own limit for hooks. The default is ${default}."`
 }
@@ -23,7 +22,7 @@ func (hookCommand) Help() string {
 }
 
 func (c hookCommand) Run(ctx context.Context) error {
-	server, err := client.New(c.URL, os.Getenv("DOCKET_TOKEN"))
+	server, err := c.client()
 	if err != nil {
 		return denyMisuse(err)
 	}

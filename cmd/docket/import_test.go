@@ -56,14 +56,6 @@ func (h *home) write(name, content string) string {
 
 func (h *home) db() string { return filepath.Join(h.dir, "docket", "docket.db") }
 
-// refuses runs a command that must fail with one line that holds words.
-func (h *home) refuses(words string, args ...string) {
-	h.t.Helper()
-	if _, stderr, err := h.try(args...); err == nil || !strings.Contains(stderr, words) || strings.Count(stderr, "\n") != 1 {
-		h.t.Errorf("docket %v: want a refusal with %q, got %v: %s", args, words, err, stderr)
-	}
-}
-
 func (h *home) imports(args ...string) (r board.ImportReport) {
 	h.t.Helper()
 	must(0, json.Unmarshal([]byte(h.run(append([]string{"import", "--json"}, args...)...)), &r))

@@ -62,9 +62,7 @@ func TestAnAnswerOnOneNodeWakesAWaitAListenAndABrowserOnAnotherEvenIfTheAskersNo
 func watchBoard(t *testing.T, server *process) browser {
 	page := newBrowser(t)
 	page.open(server.url + "/login")
-	page.fill("Email", "ana@example.com")
-	page.fill("Password", password)
-	page.press("Sign in")
+	page.signIn()
 	page.open(server.url + "/p/WEB")
 	return page
 }

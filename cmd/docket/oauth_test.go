@@ -51,13 +51,6 @@ func (c *consenter) allow(address string) url.Values {
 	return receive(c.t, c.returned, "the callback")
 }
 
-func (b browser) signIn() {
-	b.t.Helper()
-	b.fill("Email", "ana@example.com")
-	b.fill("Password", password)
-	b.press("Sign in")
-}
-
 // ageing is the library's own token source, with a way to make its token seem old.
 type ageing struct {
 	mu     sync.Mutex

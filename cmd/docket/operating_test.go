@@ -193,7 +193,6 @@ func TestWrongFlagsForOperatingAreExplained(t *testing.T) {
 		"--metrics-listen=9090":     "give --metrics-listen another address",
 		"--metrics-listen=" + taken: "give --metrics-listen another port",
 	} {
-		stdout, stderr, err := h.try("serve", "--listen", "127.0.0.1:0", flag)
-		wantSentence(t, stdout, stderr, err, says)
+		h.refuses(says, "serve", "--listen", "127.0.0.1:0", flag)
 	}
 }

@@ -63,6 +63,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer s.Close()
+	server.PaceCollector()
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: c.LogLevel}))
 	b, err := board.Open(ctx, board.Options{
 		Path: path, Serving: true, RateLimit: c.RateLimit, MaxWaits: c.MaxWaits, HandleTTL: c.HandleTTL, SignOn: signOn, Logger: log,
@@ -83,6 +84,6 @@ func (c serveCommand) Run(ctx context.Context) error {
 	}
 	return s.Serve(ctx, server.Options{
 		Board: b, Version: version(), NoTasks: !c.MCPTasks, NoOAuth: !c.OAuth, NoDocuments: !c.Documents, Mail: mail, Allowed: allowed, Logger: log,
-		SignOn: c.provider(b, s.URL), DrainDelay: c.DrainDelay,
+		SignOn: c.provider(), DrainDelay: c.DrainDelay,
 	})
 }

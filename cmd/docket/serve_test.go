@@ -83,13 +83,6 @@ func TestTheServerAnswersOnlyToItsOwnNames(t *testing.T) {
 	}
 }
 
-func wantSentence(t *testing.T, stdout, stderr string, err error, says string) {
-	t.Helper()
-	if err == nil || stdout != "" || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, says) {
-		t.Errorf("want a failure and one line with %q; got %v, output %q, errors %q", says, err, stdout, stderr)
-	}
-}
-
 func TestAFailureIsOneSentenceThatSaysWhatToDo(t *testing.T) {
 	h := newTeam(t)
 	taken := strings.TrimPrefix(h.serve().url, "http://")
@@ -126,8 +119,7 @@ func TestAFailureIsOneSentenceThatSaysWhatToDo(t *testing.T) {
 		"token add a --owner ana@example.com --expires 0":  "--expires",
 		"token revoke nobody":                              "nobody",
 	} {
-		stdout, stderr, err := h.try(strings.Fields(args)...)
-		wantSentence(t, stdout, stderr, err, says)
+		h.refuses(says, strings.Fields(args)...)
 	}
 }
 

@@ -52,29 +52,20 @@ func (p *provider) signOn(who person, path, subject, email string) string {
 	return who.read(who.http.Get(p.leave(who, path, subject, email))) //nolint:bodyclose // read closes it
 }
 
-func wantText(t *testing.T, page string, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if !strings.Contains(page, text) {
-			t.Errorf("want %q in:\n%s", text, page)
-		}
-	}
-}
-
 func TestAFirstRunWithoutPasswordsLinksTheAdminAndLetsADomainJoin(t *testing.T) {
 	h, acme := newHome(t), newProvider(t)
 	server := h.serveWith(acme, "--passwords=false", "--oidc-domain", "example.org,example.com", "--oidc-role", "viewer", "--oidc-name", "Acme")
 	ana := newPerson(t, server)
-	wantText(t, ana.submit(strings.TrimPrefix(server.link, server.url),
+	wantIn(t, ana.submit(strings.TrimPrefix(server.link, server.url),
 		url.Values{"name": {"Ana"}, "email": {"ana@example.com"}, "project_name": {"Website"}, "project_key": {"WEB"}}), "Link your account to Acme")
-	wantText(t, acme.signOn(ana, "/account/link", "1", "a.lind@example.org"), "Your account is linked")
+	wantIn(t, acme.signOn(ana, "/account/link", "1", "a.lind@example.org"), "Your account is linked")
 	acme.signOn(newPerson(t, server), "/login/sso", "2", "bo@example.com")
 	h.run("user", "add", "cat@example.net", "--name", "Catherine", "--no-password")
-	wantText(t, acme.signOn(newPerson(t, server), "/login/sso", "3", "cat@example.net"), "Catherine")
+	wantIn(t, acme.signOn(newPerson(t, server), "/login/sso", "3", "cat@example.net"), "Catherine")
 	if got := signIn(t, server, "cat@example.net", ""); got != http.StatusForbidden {
 		t.Errorf("an empty password got HTTP %d", got)
 	}
-	wantText(t, ana.open("/account-changes"), "(viewer) with single sign-on")
+	wantIn(t, ana.open("/account-changes"), "(viewer) with single sign-on")
 }
 
 func TestTheCommandLineIsTheWayBackInWhileTheProviderIsDown(t *testing.T) {
@@ -82,18 +73,18 @@ func TestTheCommandLineIsTheWayBackInWhileTheProviderIsDown(t *testing.T) {
 	acme.down.Store(true)
 	server := h.serveWith(acme, "--passwords=false")
 	server.log.await(t, "single sign-on does not work yet")
-	wantText(t, server.log.String(), "--oidc-issuer", server.url+"/login/sso/callback")
+	wantIn(t, server.log.String(), "--oidc-issuer", server.url+"/login/sso/callback")
 	if sso, byPassword := status(t, "POST", server.url+"/login/sso", "", "Content-Type", "application/x-www-form-urlencoded"),
 		signIn(t, server, "ana@example.com", password); sso != http.StatusServiceUnavailable || byPassword != http.StatusForbidden {
 		t.Errorf("single sign-on got HTTP %d, and the password %d", sso, byPassword)
 	}
 
 	link := func() string {
-		return strings.TrimSpace(h.run("user", "sign-in-link", "ana@example.com", "--public-url", server.url))
+		return strings.TrimSpace(h.run("user", "sign-in-link", "ana@example.com", "--public-url", strings.ToUpper(server.url)+"/"))
 	}
 	ana, voided, latest := newPerson(t, server), link(), link()
 	ana.open(strings.TrimPrefix(latest, server.url))
-	wantText(t, ana.open("/account-changes"), "made a link that signs in as")
+	wantIn(t, ana.open("/account-changes"), "made a link that signs in as")
 	if first, again := status(t, "GET", voided, ""), status(t, "GET", latest, ""); first != http.StatusNotFound || again != http.StatusNotFound {
 		t.Errorf("the earlier link got HTTP %d, and the used one %d", first, again)
 	}
@@ -101,8 +92,8 @@ func TestTheCommandLineIsTheWayBackInWhileTheProviderIsDown(t *testing.T) {
 	acme.down.Store(false)
 	acme.signOn(newPerson(t, server), "/login/sso", "old", "ana@example.com")
 	h.run("user", "unlink", "ana@example.com")
-	wantText(t, ana.open("/account"), "Sign in to Docket")
-	wantText(t, acme.signOn(ana, "/login/sso", "new", "ana@example.com"), "Linked")
+	wantIn(t, ana.open("/account"), "Sign in to Docket")
+	wantIn(t, acme.signOn(ana, "/login/sso", "new", "ana@example.com"), "Linked")
 }
 
 func TestAWrongClientSecretNamesItsFlagAndStaysOutOfTheLog(t *testing.T) {
@@ -135,7 +126,6 @@ func TestAWrongSignOnSettingNamesItsFlag(t *testing.T) {
 		"user unlink ana@example.com":                            "is not linked",
 		"user add a@b.c --name A --no-password --password-stdin": "can't be used together",
 	} {
-		stdout, stderr, err := h.try(strings.Fields(args)...)
-		wantSentence(t, stdout, stderr, err, says)
+		h.refuses(says, strings.Fields(args)...)
 	}
 }

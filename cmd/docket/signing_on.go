@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"docket/board"
-	"docket/web/sso"
+	"docket/web"
 )
 
 // signingOn holds the flags that say how people sign in.
@@ -43,20 +43,20 @@ func (s signingOn) checkProvider() error {
 		return errors.New("the other --oidc flags need --oidc-issuer")
 	case s.OIDCIssuer == "":
 		return nil
-	case !sso.Secure(s.OIDCIssuer) || strings.ContainsAny(s.OIDCIssuer, "?#"):
-		return errors.New("--oidc-issuer must start with https:// and have no query, like https://accounts.google.com")
-	case strings.Contains(s.OIDCIssuer, "/.well-known/"):
-		return errors.New("--oidc-issuer must end before /.well-known/")
-	case s.OIDCClientID == "":
+	}
+	if err := web.CheckIssuer(s.OIDCIssuer); err != nil {
+		return err
+	}
+	if s.OIDCClientID == "" {
 		return errors.New("--oidc-issuer needs --oidc-client-id")
 	}
 	return nil
 }
 
 // provider gives nil if none is named.
-func (s signingOn) provider(b *board.Board, publicURL string) *sso.Provider {
+func (s signingOn) provider() *web.Provider {
 	if s.OIDCIssuer == "" {
 		return nil
 	}
-	return sso.New(sso.Options{Board: b, PublicURL: publicURL, ClientID: s.OIDCClientID, ClientSecret: s.OIDCClientSecret, Name: s.OIDCName})
+	return &web.Provider{ClientID: s.OIDCClientID, ClientSecret: s.OIDCClientSecret, Name: s.OIDCName}
 }

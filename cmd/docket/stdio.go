@@ -6,19 +6,15 @@ import (
 	"os"
 	"time"
 
-	"docket/cmd/docket/internal/client"
 	"docket/cmd/docket/internal/relay"
 )
 
 type stdioCommand struct {
-	URL string `name:"url" required:"" placeholder:"URL" help:"The server, like http://127.0.0.1:7070, or one of its MCP addresses."`
+	remote
 }
 
-// Help says where the token goes. It is no flag, since other users of the machine can read those.
-func (stdioCommand) Help() string { return "The assistant's token goes in DOCKET_TOKEN." }
-
 func (c stdioCommand) Run(ctx context.Context) error {
-	server, err := client.New(c.URL, os.Getenv("DOCKET_TOKEN"))
+	server, err := c.client()
 	if err != nil {
 		return err
 	}

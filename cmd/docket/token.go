@@ -38,7 +38,7 @@ func (c tokenAddCommand) Run(ctx context.Context) error {
 			return errors.New("--expires must be more than 0; leave it out for a token that lasts until it is revoked")
 		}
 	}
-	return c.with(ctx, func(b *board.Board) error {
+	return c.withExisting(ctx, func(b *board.Board) error {
 		token, err := b.AddToken(ctx, board.Operator(), n)
 		if err == nil {
 			_, err = fmt.Println(token)
@@ -50,7 +50,7 @@ func (c tokenAddCommand) Run(ctx context.Context) error {
 type tokenListCommand struct{ storage }
 
 func (c tokenListCommand) Run(ctx context.Context) error {
-	return c.with(ctx, func(b *board.Board) error {
+	return c.withExisting(ctx, func(b *board.Board) error {
 		tokens, err := b.Tokens(ctx, board.Operator())
 		if err != nil {
 			return err
@@ -89,7 +89,7 @@ type tokenRevokeCommand struct {
 }
 
 func (c tokenRevokeCommand) Run(ctx context.Context) error {
-	return c.with(ctx, func(b *board.Board) error {
+	return c.withExisting(ctx, func(b *board.Board) error {
 		err := b.Revoke(ctx, board.Operator(), c.Name)
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "Revoked %s.\n", c.Name)

@@ -5,11 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
-	"strings"
 
 	"docket/board"
+	"docket/cmd/docket/internal/server"
 	"docket/web"
 )
 
@@ -69,7 +68,7 @@ func (c userPasswordCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.with(ctx, func(b *board.Board) error {
+	return c.withExisting(ctx, func(b *board.Board) error {
 		err := b.UpdatePerson(ctx, board.Operator(), c.Email, board.PersonChange{Password: &password})
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "Set the password of %s.\n", c.Email)
@@ -85,15 +84,15 @@ type userSignInLinkCommand struct {
 }
 
 func (c userSignInLinkCommand) Run(ctx context.Context) error {
-	site := strings.TrimSuffix(c.PublicURL, "/")
-	if u, err := url.Parse(site); err != nil || site != "http://"+u.Host && site != "https://"+u.Host {
-		return errors.New("--public-url must be a scheme and a host with no path, like https://docket.example.com")
+	site, err := server.ParsePublicURL(c.PublicURL)
+	if err != nil {
+		return err
 	}
-	return c.with(ctx, func(b *board.Board) error {
+	return c.withExisting(ctx, func(b *board.Board) error {
 		secret, err := b.NewSignInSecret(ctx, c.Email)
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "This link signs in as %s. It works once, within a day.\n", c.Email)
-			fmt.Println(site + web.SignInPath(secret, "/account"))
+			fmt.Println(site.String() + web.SignInPath(secret, "/account"))
 		}
 		return err
 	})
@@ -105,7 +104,7 @@ type userUnlinkCommand struct {
 }
 
 func (c userUnlinkCommand) Run(ctx context.Context) error {
-	return c.with(ctx, func(b *board.Board) error {
+	return c.withExisting(ctx, func(b *board.Board) error {
 		err := b.UnlinkIdentity(ctx, board.Operator(), c.Email)
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "Unlinked %s from single sign-on.\n", c.Email)

@@ -3,17 +3,17 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
-	"docket/cmd/docket/internal/client"
 	"docket/cmd/docket/internal/worker"
 )
 
 type workCommand struct {
-	URL      string        `name:"url" required:"" placeholder:"URL" help:"The server, like http://127.0.0.1:7070, or one of its MCP addresses."`
+	remote
 	Label    string        `placeholder:"LABEL" help:"Take only tasks with this label."`
 	Parallel int           `default:"1" placeholder:"N" help:"How many tasks to run at once. The default is ${default}."`
 	Once     bool          `help:"Run one task, if one is ready, and exit."`
@@ -21,9 +21,6 @@ type workCommand struct {
 	Grace    time.Duration `default:"5s" placeholder:"DURATION" help:"How long a command has between SIGTERM and SIGKILL. The default is ${default}."`
 	Command  []string      `arg:"" passthrough:"partial" help:"What to run for each task, after --. It gets the brief on standard input."`
 }
-
-// Help says where the token goes. It is no flag, since other users of the machine can read those.
-func (workCommand) Help() string { return "The assistant's token goes in DOCKET_TOKEN." }
 
 func (c workCommand) Run(ctx context.Context) error {
 	if len(c.Command) > 0 && c.Command[0] == "--" {
@@ -33,11 +30,11 @@ func (c workCommand) Run(ctx context.Context) error {
 	case len(c.Command) == 0:
 		return errors.New("give the command to run after --")
 	case c.Parallel < 1 || c.Parallel > worker.MaxParallel:
-		return errors.New("--parallel must be from 1 to 50")
+		return fmt.Errorf("--parallel must be from 1 to %d", worker.MaxParallel)
 	case c.Lease != 0 && (c.Lease < time.Second || c.Lease > 24*time.Hour):
 		return errors.New("--lease must be from 1s to 24h")
 	}
-	server, err := client.New(c.URL, os.Getenv("DOCKET_TOKEN"))
+	server, err := c.client()
 	if err != nil {
 		return err
 	}

@@ -148,12 +148,3 @@ func (s *shop) dies(file string) {
 		return strings.Contains(string(stat), ") Z ") || syscall.Kill(int(must(json.Number(pid).Int64())), 0) != nil
 	})
 }
-
-func wantIn(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("want %q in %.2000s", part, text)
-		}
-	}
-}

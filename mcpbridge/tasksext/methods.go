@@ -38,7 +38,7 @@ type emptyResult struct {
 func (p *params) check(ctx context.Context) error {
 	switch {
 	case !Declared(ctx):
-		return Required()
+		return notDeclared()
 	case p == nil || p.ID == "":
 		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Give params.taskId."}
 	}

@@ -27,7 +27,7 @@ func (m methods) offerFeed(next mcp.MethodHandler) mcp.MethodHandler {
 			return nil, err
 		case len(ids) == 0:
 		case !Declared(ctx):
-			return nil, Required()
+			return nil, notDeclared()
 		default:
 			l.Offer(filterName, func(ctx context.Context, out *listen.Outlet) error { return forClient(m.feed(ctx, ids, out)) })
 		}

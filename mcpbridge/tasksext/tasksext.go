@@ -14,8 +14,7 @@ import (
 	"docket/mcpbridge/internal/listen"
 )
 
-// ID names the extension in capabilities.
-const ID = "io.modelcontextprotocol/tasks"
+const extensionID = "io.modelcontextprotocol/tasks"
 
 // firstProtocol is the first in which each request declares its own capabilities.
 const firstProtocol = "2026-07-28"
@@ -75,7 +74,7 @@ func negotiate(next mcp.MethodHandler) mcp.MethodHandler {
 			return nil, err
 		}
 		if discovered, ok := result.(*mcp.DiscoverResult); ok {
-			discovered.Capabilities.AddExtension(ID, nil)
+			discovered.Capabilities.AddExtension(extensionID, nil)
 		}
 		if e.created != nil && method == "tools/call" {
 			return &taskResult{ResultType: "task", wireTask: wireTask{summary: e.created.summary()}}, nil
@@ -96,7 +95,7 @@ func capabilities(ctx context.Context) *mcp.ClientCapabilities {
 
 // Declared reports whether this very request declares the extension, and the server has it.
 func Declared(ctx context.Context) bool {
-	_, ok := capabilities(ctx).Extensions[ID]
+	_, ok := capabilities(ctx).Extensions[extensionID]
 	return ok
 }
 
@@ -107,21 +106,20 @@ func TakesForms(ctx context.Context) bool {
 }
 
 // Reply is what a tool's handler returns to reply with a task, which the [Store] must already have.
-// Unless the request [Declared] the extension, that is [Required].
+// Unless the request [Declared] the extension, that is the protocol's error for a missing capability. Return it unwrapped.
 func Reply(ctx context.Context, t Task) (*mcp.CallToolResult, error) {
 	if !Declared(ctx) {
-		return nil, Required()
+		return nil, notDeclared()
 	}
 	// A handler can return only a tool's result, so negotiate swaps this one for the task.
 	ctx.Value(exchangeKey{}).(*exchange).created = &t
 	return new(mcp.CallToolResult), nil
 }
 
-// Required is the error for a request that cannot be served without the extension. Return it unwrapped.
-func Required() error {
+func notDeclared() error {
 	return &jsonrpc.Error{
 		Code:    mcp.CodeMissingRequiredClientCapabilities,
-		Message: "This request needs the extension " + ID + " in its clientCapabilities.",
-		Data:    json.RawMessage(`{"requiredCapabilities":{"extensions":{"` + ID + `":{}}}}`),
+		Message: "This request needs the extension " + extensionID + " in its clientCapabilities.",
+		Data:    json.RawMessage(`{"requiredCapabilities":{"extensions":{"` + extensionID + `":{}}}}`),
 	}
 }

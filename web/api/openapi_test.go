@@ -168,14 +168,14 @@ func sameShape(t *testing.T, path string, read, documented *openapi3.Schema) {
 func TestTheDocumentHasEveryFieldOfEachRecord(t *testing.T) {
 	for _, r := range []reflect.Type{
 		reflect.TypeFor[record.Task](), reflect.TypeFor[record.Row](), reflect.TypeFor[record.Relative](), reflect.TypeFor[record.Attempt](),
-		reflect.TypeFor[record.ChecklistItem](), reflect.TypeFor[record.Claim](), reflect.TypeFor[record.Question](), reflect.TypeFor[record.Answer](),
+		reflect.TypeFor[board.ChecklistItem](), reflect.TypeFor[record.Claim](), reflect.TypeFor[record.Question](), reflect.TypeFor[record.Answer](),
 		reflect.TypeFor[board.Field](), reflect.TypeFor[record.Comment](), reflect.TypeFor[record.Attachment](), reflect.TypeFor[record.Event](),
 		reflect.TypeFor[record.Project](), reflect.TypeFor[record.Column](), reflect.TypeFor[record.Person](), reflect.TypeFor[record.You](),
 	} {
 		for _, f := range reflect.VisibleFields(r) {
 			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 			// Only get_task's part of that name sets a task's history.
-			if !f.Anonymous && name != "history" && strictDocument().Components.Schemas[r.Name()].Value.Properties[name] == nil {
+			if f.IsExported() && !f.Anonymous && name != "history" && strictDocument().Components.Schemas[r.Name()].Value.Properties[name] == nil {
 				t.Errorf("openapi.json lacks %s.%s", r.Name(), name)
 			}
 		}

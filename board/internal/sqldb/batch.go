@@ -17,29 +17,35 @@ func (t *Tx) Insert(into string, values []any) error {
 // InsertBy is [Tx.Insert] with so many rows to a statement.
 func (t *Tx) InsertBy(rows int, into string, values []any) error {
 	width := strings.Count(into, ",") + 1
-	var statement []byte
+	var statement string
 	var size int
 	for some := range slices.Chunk(values, rows*width) {
 		if len(some) != size {
-			statement, size = []byte("INSERT INTO "+into+" VALUES "), len(some)
-			for i := range some {
-				switch {
-				case i == 0:
-					statement = append(statement, "($"...)
-				case i%width == 0:
-					statement = append(statement, "), ($"...)
-				default:
-					statement = append(statement, ", $"...)
-				}
-				statement = strconv.AppendInt(statement, int64(i+1), 10)
-			}
-			statement = append(statement, ')')
+			statement, size = InsertOf(into, len(some)/width), len(some)
 		}
-		if err := t.Exec(string(statement), some...); err != nil {
+		if err := t.Exec(statement, some...); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// InsertOf is the statement that adds so many rows to into.
+func InsertOf(into string, rows int) string {
+	width := strings.Count(into, ",") + 1
+	statement := []byte("INSERT INTO " + into + " VALUES ")
+	for i := range rows * width {
+		switch {
+		case i == 0:
+			statement = append(statement, "($"...)
+		case i%width == 0:
+			statement = append(statement, "), ($"...)
+		default:
+			statement = append(statement, ", $"...)
+		}
+		statement = strconv.AppendInt(statement, int64(i+1), 10)
+	}
+	return string(append(statement, ')'))
 }
 
 // Reserve gives the first of n ids that no row of a table has had. It is for a write that is in [Tx.Bulk].

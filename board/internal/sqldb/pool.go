@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,6 +24,8 @@ type pool struct {
 	db       *sql.DB
 	turns    chan struct{} // holds one for each connection that is lent
 	patience time.Duration // how long to wait for one; zero is for ever
+	setup    string        // runs on each new connection
+	commits  atomic.Int64
 	closed   chan struct{}
 	close    func() error
 
@@ -35,6 +38,10 @@ type conn struct {
 	*sql.Conn
 	postgres   bool
 	statements map[string]*sql.Stmt
+	// recalled holds what [Recall] has loaded while the database was at version.
+	recalled map[any]any
+	version  int64
+	late     lateRows
 }
 
 func newPool(db *sql.DB, size int, postgres bool) *pool {
@@ -102,7 +109,10 @@ func (p *pool) takeBack(c *conn) {
 func (p *pool) connect(ctx context.Context, c *conn) (err error) {
 	c.drop()
 	c.Conn, err = p.db.Conn(ctx)
-	c.statements = map[string]*sql.Stmt{}
+	c.statements, c.recalled = map[string]*sql.Stmt{}, nil
+	if err == nil && p.setup != "" {
+		_, err = c.ExecContext(ctx, p.setup)
+	}
 	return err
 }
 
@@ -128,7 +138,9 @@ func (p *pool) transact(ctx context.Context, begin string, fn func(*Tx) error) e
 		if err == nil {
 			err = c.control(t.ctx, "COMMIT")
 		}
-		committed = err == nil
+		if committed = err == nil; committed {
+			p.commits.Add(1)
+		}
 		return err
 	})
 }
@@ -155,8 +167,9 @@ func (c *conn) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	}
 	text := query
 	if !c.postgres {
-		// SQLite reads $N as a name, and would bind "$2, $1" in order of appearance.
-		text = strings.ReplaceAll(query, "$", "?")
+		// SQLite reads $N as a name, and would bind "$2, $1" in order of appearance. The plus does nothing, except keep its
+		// planner from looking at the value: it would prepare the statement again for each LIMIT, and for each id that is 1.
+		text = strings.ReplaceAll(query, "$", "+?")
 	}
 	s, err := c.PrepareContext(ctx, text)
 	if err == nil {

@@ -60,7 +60,7 @@ func dialPostgres(address string) (*DB, error) {
 		p.patience = busyTimeout
 		return p
 	}
-	return &DB{newPostgresPool(session + writerSession), newPostgresPool(session), &postgres{config}}, nil
+	return &DB{writer: newPostgresPool(session + writerSession), readers: newPostgresPool(session), postgres: &postgres{config}}, nil
 }
 
 func openPostgres(ctx context.Context, address string, migrations fs.FS) (*DB, error) {

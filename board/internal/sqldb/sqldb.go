@@ -7,12 +7,15 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
+	"sync/atomic"
 )
 
 // DB is an open, migrated database.
 type DB struct {
 	writer, readers *pool
 	postgres        *postgres // nil for SQLite
+	groups          groups
+	writes          atomic.Int64
 }
 
 // IsPostgres tells a PostgreSQL address from the path of a SQLite file.
@@ -40,18 +43,30 @@ func (db *DB) Close() error {
 
 // Read runs fn on one snapshot.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
-	begin := "BEGIN"
 	if db.Postgres() {
-		begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+		return db.readers.transact(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", fn)
 	}
-	return db.readers.transact(ctx, begin, fn)
+	return db.readers.transact(ctx, "BEGIN", func(t *Tx) error {
+		if err := t.beginRecalling(); err != nil {
+			return err
+		}
+		return fn(t)
+	})
 }
 
 // Write runs fn in a transaction, and returns once that is on disk. An error from fn or from any statement rolls it back.
-// On PostgreSQL fn may run again from its start: see [Tx.Lock].
+// fn may run again from its start (see [Tx.Lock] and [Tx.Bulk]), and on another goroutine.
 func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
+	write := db.writeSharing
 	if db.Postgres() {
-		return db.writeLocking(ctx, fn)
+		write = db.writeLocking
 	}
-	return db.writer.transact(ctx, "BEGIN IMMEDIATE", func(t *Tx) error { return t.write(fn) })
+	err := write(ctx, fn)
+	if err == nil {
+		db.writes.Add(1)
+	}
+	return err
 }
+
+// Written counts the writes that have succeeded, and the commits that they took.
+func (db *DB) Written() (writes, commits int64) { return db.writes.Load(), db.writer.commits.Load() }

@@ -17,7 +17,10 @@ import (
 
 const (
 	busyTimeout = 10 * time.Second
-	settings    = "_busy_timeout=10000&_foreign_keys=on&_synchronous=FULL"
+	// A connection needs no mutex, since it has one user at a time.
+	settings = "_busy_timeout=10000&_foreign_keys=on&_synchronous=FULL&_mutex=no"
+	// cache is the most that a connection keeps, in KiB.
+	cache = "PRAGMA cache_size = -4000"
 )
 
 func openSQLite(ctx context.Context, path string, migrations fs.FS) (*DB, error) {
@@ -39,7 +42,11 @@ func openSQLite(ctx context.Context, path string, migrations fs.FS) (*DB, error)
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	db := &DB{writer: newPool(writer, 1, false), readers: newPool(readers, max(4, runtime.GOMAXPROCS(0)), false)}
+	db := &DB{writer: newPool(writer, 1, false), readers: newPool(readers, max(4, runtime.GOMAXPROCS(0)), false), groups: newGroups()}
+	// Each savepoint copies the pages that its write changes, which would otherwise spill to a file. A log of 16 MB, and not 4,
+	// has the pages that every write changes copied to the database less often.
+	db.writer.setup = "PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000; " + cache
+	db.readers.setup = cache
 	if err := db.migrate(ctx, path, migrations); err != nil {
 		_ = db.Close()
 		return nil, err
@@ -76,6 +83,15 @@ func dial(path, moreSettings string) (*sql.DB, error) {
 // configure changes a setting of the writer, outside any transaction.
 func (db *DB) configure(ctx context.Context, pragma string) error {
 	return db.writer.use(ctx, func(t *Tx) error { return t.script(pragma) })
+}
+
+// Outside gives a number that changes whenever another program has written a SQLite file. It waits for this one's writes.
+func (db *DB) Outside(ctx context.Context) (version int64, err error) {
+	err = db.writer.use(ctx, func(t *Tx) (err error) {
+		version, err = t.dataVersion()
+		return err
+	})
+	return version, err
 }
 
 // useLog turns on the write-ahead log, which then stays on in the file. It is not in the connection

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strings"
 	"time"
 )
 
@@ -18,6 +19,10 @@ type Tx struct {
 	// partial is set in a PostgreSQL write that holds at most the lock of one project, locked.
 	partial bool
 	locked  int64
+	// guest is set in a SQLite write that has joined another's transaction.
+	guest bool
+	// recalls is set in a SQLite read.
+	recalls bool
 }
 
 // Postgres reports which database it is.
@@ -34,6 +39,7 @@ func (t *Tx) note(err error) error {
 }
 
 func (t *Tx) prepare(query string) (*sql.Stmt, error) {
+	t.catchUp(func(table string) bool { return strings.Contains(query, table) })
 	if t.failed != nil || t.mayRun(query) != nil {
 		return nil, t.failed
 	}
@@ -54,16 +60,33 @@ func (t *Tx) Exec(query string, args ...any) error {
 
 // Change runs a statement and reports whether it changed any row.
 func (t *Tx) Change(query string, args ...any) (bool, error) {
-	s, err := t.prepare(query)
+	result, err := t.exec(query, args)
 	if err != nil {
 		return false, err
 	}
-	res, err := s.ExecContext(t.ctx, args...)
-	if err != nil {
-		return false, t.note(err)
-	}
-	n, err := res.RowsAffected()
+	n, err := result.RowsAffected()
 	return n > 0, err
+}
+
+// Add runs an INSERT of one row, and gives its id. On SQLite that is cheaper than RETURNING, which makes a table for its result.
+func (t *Tx) Add(insert string, args ...any) (int64, error) {
+	if t.Postgres() {
+		return Value[int64](t, insert+` RETURNING id`, args...)
+	}
+	result, err := t.exec(insert, args)
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
+}
+
+func (t *Tx) exec(query string, args []any) (sql.Result, error) {
+	s, err := t.prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.ExecContext(t.ctx, args...)
+	return result, t.note(err)
 }
 
 // script runs statements that are not worth keeping prepared, or that take effect when they are prepared.
@@ -75,14 +98,18 @@ func (t *Tx) script(statements string) error {
 	return t.note(err)
 }
 
-// Bulk readies a write for very many rows, until done is called. It holds every lock.
+// Bulk readies a write for very many rows, until done is called. It holds every lock and has a commit of its own,
+// so its error may only mean that [DB.Write] starts again.
 func (t *Tx) Bulk() (done func(), err error) {
+	if t.guest {
+		return nil, t.note(errNeedsAll)
+	}
 	if t.Postgres() {
 		// A plan made while a table was small would scan it for each new row.
 		return func() {}, cmp.Or(t.LockAll(), t.script(`SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL enable_seqscan = off; DISCARD PLANS`))
 	}
 	// Indexes of random ids touch every page. The limit shrinks the log again after it has held them all.
-	return func() { _, _ = t.conn.ExecContext(t.ctx, `PRAGMA cache_size = -2000`) }, t.script(`PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 16777216`)
+	return func() { _, _ = t.conn.ExecContext(t.ctx, cache) }, t.script(`PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 16777216`)
 }
 
 // Clock is the time on PostgreSQL's machine.
@@ -120,26 +147,36 @@ func Missing(err error) bool {
 	return errors.Is(err, sql.ErrNoRows)
 }
 
-// All runs a query and scans each row. scan must not run queries itself.
-func All[T any](t *Tx, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
+// Rows runs a query and gives each row to scan, which must not run queries itself.
+func (t *Tx) Rows(scan func(Row) error, query string, args ...any) error {
 	s, err := t.prepare(query)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	rows, err := s.QueryContext(t.ctx, args...)
 	if err != nil {
-		return nil, t.note(err)
+		return t.note(err)
 	}
 	defer rows.Close()
-	var all []T
 	for rows.Next() {
-		v, err := scan(rows)
-		if err != nil {
-			return nil, err
+		if err := scan(rows); err != nil {
+			return err
 		}
-		all = append(all, v)
 	}
-	return all, t.note(rows.Err())
+	return t.note(rows.Err())
+}
+
+// All is [Tx.Rows] that collects what scan makes.
+func All[T any](t *Tx, scan func(Row) (T, error), query string, args ...any) (all []T, err error) {
+	err = t.Rows(func(r Row) error {
+		v, err := scan(r)
+		all = append(all, v)
+		return err
+	}, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
 }
 
 // Value runs a query for a single value.

@@ -14,11 +14,16 @@ type Where struct {
 
 // And adds a condition. Each ? in it stands for the next of args.
 func (w *Where) And(condition string, args ...any) {
+	w.parts = append(w.parts, "("+w.Bind(condition, args...)+")")
+}
+
+// Bind is [Where.And] for text that goes elsewhere in the same statement. It gives that text with its parameters numbered.
+func (w *Where) Bind(text string, args ...any) string {
 	for _, arg := range args {
 		w.Args = append(w.Args, arg)
-		condition = strings.Replace(condition, "?", "$"+strconv.Itoa(len(w.Args)), 1)
+		text = strings.Replace(text, "?", "$"+strconv.Itoa(len(w.Args)), 1)
 	}
-	w.parts = append(w.parts, "("+condition+")")
+	return text
 }
 
 // Clone is a condition that can grow without changing w.
@@ -28,15 +33,27 @@ func (w *Where) Clone() *Where {
 
 // In adds the condition that column is one of values.
 func In[T any](w *Where, column string, values []T) {
+	w.And(Among(w, column, values))
+}
+
+// Among gives the text of [In]'s condition, for the caller to use in the statement at least once.
+func Among[T any](w *Where, column string, values []T) string {
 	if len(values) == 0 {
-		w.And("FALSE")
-		return
+		return "FALSE"
 	}
 	args := make([]any, len(values))
 	for i, v := range values {
 		args[i] = v
 	}
-	w.And(column+" IN (?"+strings.Repeat(", ?", len(values)-1)+")", args...)
+	return w.Bind(column+" IN (?"+strings.Repeat(", ?", len(values)-1)+")", args...)
+}
+
+// Unindexed is a column of numbers, written so that SQLite uses no index on it. PostgreSQL has statistics, and is left to choose.
+func (t *Tx) Unindexed(column string) string {
+	if t.Postgres() {
+		return column
+	}
+	return column + " + 0"
 }
 
 // String is the WHERE clause, with a space on either side.

@@ -86,7 +86,7 @@ func TextPage(site string, f board.File, cursor string) (json.RawMessage, error)
 	r.Text = fitted(string(ahead), pieceSize-len(encode(r)))
 	if next := int64(offset) + int64(len(r.Text)); next < f.Size {
 		r.NextCursor = strconv.FormatInt(next, 10)
-		r.Say("This is only a piece of the file. Read on with next_cursor, or download its url with your bearer token.")
+		r.say("This is only a piece of the file. Read on with next_cursor, or download its url with your bearer token.")
 	}
 	return encode(r), nil
 }

@@ -89,7 +89,7 @@ func (m *Maker) encode(r Reply) json.RawMessage {
 		return nil
 	}
 	if r.Cut = m.cuts; len(r.Cut) > 0 {
-		r.Say("This reply leaves out what `cut` lists: give get_task an entry's task, part and cursor to read it.")
+		r.say("This reply leaves out what `cut` lists: give get_task an entry's task, part and cursor to read it.")
 	}
 	if text := encode(r); len(text) <= MaxReply {
 		return text

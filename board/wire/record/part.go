@@ -73,7 +73,7 @@ func (p PartReader) Read(ctx context.Context, part Part, cursor string) (json.Ra
 	case partChecklist:
 		page, err := pageFrom(p.Task.Checklist, cursor)
 		return partPage(p, page, err, func(_ *Maker, t *Task, items []board.ChecklistItem) {
-			t.Checklist = Each(items, func(c board.ChecklistItem) ChecklistItem { return ChecklistItem{c.Text, c.Done} })
+			t.Checklist = items
 		})
 	}
 	if cursor != "" {
@@ -146,7 +146,7 @@ func (p PartReader) text(ctx context.Context, s source) (json.RawMessage, error)
 		return nil, err
 	}
 	if r.NextCursor != s.then {
-		r.Say("This is only a piece of the " + s.field + ". Read on with next_cursor before you use it.")
+		r.say("This is only a piece of the " + s.field + ". Read on with next_cursor before you use it.")
 	}
 	return encode(r), nil
 }

@@ -30,8 +30,8 @@ type Reply struct {
 	Cut        []Cut  `json:"cut,omitempty"`
 }
 
-// Say adds a sentence to Next.
-func (r *Reply) Say(sentence string) {
+// say adds a sentence to Next.
+func (r *Reply) say(sentence string) {
 	r.Next = strings.TrimSpace(r.Next + " " + sentence)
 }
 

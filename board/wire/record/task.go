@@ -10,56 +10,50 @@ import (
 
 // Task is a task with its brief, or one part of it.
 type Task struct {
-	ID                string              `json:"id,omitempty"`
-	Key               string              `json:"key"`
-	URL               string              `json:"url,omitempty"`
-	Project           string              `json:"project,omitempty"`
-	Title             string              `json:"title,omitempty"`
-	Status            board.Status        `json:"status,omitempty"`
-	StatusMessage     string              `json:"status_message,omitempty"`
-	Column            string              `json:"column,omitempty"`
-	Priority          board.Priority      `json:"priority,omitempty"`
-	Labels            []string            `json:"labels,omitempty"`
-	Assignee          string              `json:"assignee,omitempty"`
-	Due               string              `json:"due,omitempty"`
-	Progress          *int                `json:"progress,omitempty"`
-	NeedsReview       bool                `json:"needs_review,omitempty"`
-	EndsWithSubtasks  bool                `json:"ends_with_subtasks,omitempty"`
-	Blocked           bool                `json:"blocked,omitempty"`
-	ClaimedBy         string              `json:"claimed_by,omitempty"`
-	ClaimID           string              `json:"claim_id,omitempty"`
-	Instance          string              `json:"instance,omitempty"`
-	ClaimExpiresAt    time.Time           `json:"claim_expires_at,omitzero"`
-	CancelRequested   bool                `json:"cancel_requested,omitempty"`
-	CancelReason      string              `json:"cancel_reason,omitempty"`
-	Description       string              `json:"description,omitempty"`
-	Checklist         []ChecklistItem     `json:"checklist,omitempty"`
-	SourceFields      []board.SourceField `json:"source_fields,omitempty"`
-	Parent            string              `json:"parent,omitempty"`
-	ParentTitle       string              `json:"parent_title,omitempty"`
-	ParentDescription string              `json:"parent_description,omitempty"`
-	Subtasks          []Relative          `json:"subtasks,omitempty"`
-	SubtaskCounts     board.Counts        `json:"subtask_counts,omitempty"`
-	BlockedBy         []Relative          `json:"blocked_by,omitempty"`
-	Questions         []*Question         `json:"questions,omitempty"`
-	Comments          []*Comment          `json:"comments,omitempty"`
-	Attachments       []*Attachment       `json:"attachments,omitempty"`
-	History           []Event             `json:"history,omitempty"`
-	Summary           string              `json:"summary,omitempty"`
-	Result            string              `json:"result,omitempty"`
-	Attempt           int                 `json:"attempt,omitempty"`
-	EarlierAttempts   []Attempt           `json:"earlier_attempts,omitempty"`
-	Version           int                 `json:"version,omitempty"`
-	CreatedBy         string              `json:"created_by,omitempty"`
-	CreatedAt         time.Time           `json:"created_at,omitzero"`
-	UpdatedAt         time.Time           `json:"updated_at,omitzero"`
-	PollIntervalMS    int64               `json:"poll_interval_ms,omitempty"`
-}
-
-// ChecklistItem is one line of a checklist.
-type ChecklistItem struct {
-	Text string `json:"text"`
-	Done bool   `json:"done"`
+	ID                string                `json:"id,omitempty"`
+	Key               string                `json:"key"`
+	URL               string                `json:"url,omitempty"`
+	Project           string                `json:"project,omitempty"`
+	Title             string                `json:"title,omitempty"`
+	Status            board.Status          `json:"status,omitempty"`
+	StatusMessage     string                `json:"status_message,omitempty"`
+	Column            string                `json:"column,omitempty"`
+	Priority          board.Priority        `json:"priority,omitempty"`
+	Labels            []string              `json:"labels,omitempty"`
+	Assignee          string                `json:"assignee,omitempty"`
+	Due               string                `json:"due,omitempty"`
+	Progress          *int                  `json:"progress,omitempty"`
+	NeedsReview       bool                  `json:"needs_review,omitempty"`
+	EndsWithSubtasks  bool                  `json:"ends_with_subtasks,omitempty"`
+	Blocked           bool                  `json:"blocked,omitempty"`
+	ClaimedBy         string                `json:"claimed_by,omitempty"`
+	ClaimID           string                `json:"claim_id,omitempty"`
+	Instance          string                `json:"instance,omitempty"`
+	ClaimExpiresAt    time.Time             `json:"claim_expires_at,omitzero"`
+	CancelRequested   bool                  `json:"cancel_requested,omitempty"`
+	CancelReason      string                `json:"cancel_reason,omitempty"`
+	Description       string                `json:"description,omitempty"`
+	Checklist         []board.ChecklistItem `json:"checklist,omitempty"`
+	SourceFields      []board.SourceField   `json:"source_fields,omitempty"`
+	Parent            string                `json:"parent,omitempty"`
+	ParentTitle       string                `json:"parent_title,omitempty"`
+	ParentDescription string                `json:"parent_description,omitempty"`
+	Subtasks          []Relative            `json:"subtasks,omitempty"`
+	SubtaskCounts     board.Counts          `json:"subtask_counts,omitempty"`
+	BlockedBy         []Relative            `json:"blocked_by,omitempty"`
+	Questions         []*Question           `json:"questions,omitempty"`
+	Comments          []*Comment            `json:"comments,omitempty"`
+	Attachments       []*Attachment         `json:"attachments,omitempty"`
+	History           []Event               `json:"history,omitempty"`
+	Summary           string                `json:"summary,omitempty"`
+	Result            string                `json:"result,omitempty"`
+	Attempt           int                   `json:"attempt,omitempty"`
+	EarlierAttempts   []Attempt             `json:"earlier_attempts,omitempty"`
+	Version           int                   `json:"version,omitempty"`
+	CreatedBy         string                `json:"created_by,omitempty"`
+	CreatedAt         time.Time             `json:"created_at,omitzero"`
+	UpdatedAt         time.Time             `json:"updated_at,omitzero"`
+	PollIntervalMS    int64                 `json:"poll_interval_ms,omitempty"`
 }
 
 // Relative is a subtask or a blocker.
@@ -107,8 +101,8 @@ func (m *Maker) Task(t board.Task) *Task {
 	if c := t.Claim; c != nil {
 		r.ClaimedBy, r.ClaimID, r.Instance, r.ClaimExpiresAt = c.Holder.Name, c.ID, c.Instance, stamp(c.ExpiresAt)
 	}
-	r.Checklist = Each(first(m, t.Checklist, len(t.Checklist), rest(partChecklist)), func(c board.ChecklistItem) ChecklistItem {
-		return ChecklistItem{m.text(c.Text, rest(partChecklist)), c.Done}
+	r.Checklist = Each(first(m, t.Checklist, len(t.Checklist), rest(partChecklist)), func(c board.ChecklistItem) board.ChecklistItem {
+		return board.ChecklistItem{Text: m.text(c.Text, rest(partChecklist)), Done: c.Done}
 	})
 	fields := source{kind: ofTask, field: "source_fields"}.cut(t.Key)
 	r.SourceFields = Each(first(m, t.SourceFields, len(t.SourceFields), fields), func(f board.SourceField) board.SourceField {

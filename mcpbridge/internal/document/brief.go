@@ -12,8 +12,7 @@ import (
 // Brief writes all that is needed to start on a task, with nothing cut. Whatever a script may want exactly is fenced, not quoted.
 func Brief(site string, t board.Task, projects []board.Project) string {
 	p := page{room: math.MaxInt}
-	p.add("# %s: %s\n\n%s/t/%s\n\n", t.Key, t.Title, site, t.Key)
-	p.facts(t)
+	p.head(site, t)
 	if t.Description != "" {
 		p.add("\n## Description\n\n%s\n", strings.TrimSpace(t.Description))
 	}
@@ -43,7 +42,7 @@ func Brief(site string, t board.Task, projects []board.Project) string {
 	for _, c := range t.Comments {
 		p.fenced(commentHeading(c), c.Body)
 	}
-	if len(t.Comments) < t.CommentCount || len(t.Questions) < t.QuestionCount || len(t.Subtasks) < t.SubtaskCounts.Total() {
+	if hasMore(t) {
 		p.add("\nThere are more comments, questions or subtasks than a brief holds. get_task reads them.\n")
 	}
 	return p.text()

@@ -12,8 +12,7 @@ import (
 // Task writes a task with its brief, what matters most first.
 func Task(site string, t board.Task) string {
 	p := page{room: record.MaxReply}
-	p.add("# %s: %s\n\n%s/t/%s\n\n", t.Key, t.Title, site, t.Key)
-	p.facts(t)
+	p.head(site, t)
 	p.quoted("## Description", t.Description)
 	if o := t.Outcome; o != nil {
 		p.quoted("## Summary", o.Summary)
@@ -30,8 +29,13 @@ func Task(site string, t board.Task) string {
 		p.quoted(commentHeading(c), c.Body)
 	}
 	list(&p, "Imported fields", t.SourceFields, sourceLine)
-	p.cut = p.cut || len(t.Comments) < t.CommentCount || len(t.Questions) < t.QuestionCount || len(t.Subtasks) < t.SubtaskCounts.Total()
+	p.cut = p.cut || hasMore(t)
 	return p.text()
+}
+
+// hasMore reports whether the board gave only some of the task's comments, questions or subtasks.
+func hasMore(t board.Task) bool {
+	return len(t.Comments) < t.CommentCount || len(t.Questions) < t.QuestionCount || len(t.Subtasks) < t.SubtaskCounts.Total()
 }
 
 func checklistLine(item board.ChecklistItem) string {
@@ -45,7 +49,8 @@ func commentHeading(c board.Comment) string {
 	return fmt.Sprintf("## Comment by %s, %s", record.Author(c.By), c.At.Format("2006-01-02 15:04 MST"))
 }
 
-func (p *page) facts(t board.Task) {
+func (p *page) head(site string, t board.Task) {
+	p.add("# %s: %s\n\n%s/t/%s\n\n", t.Key, t.Title, site, t.Key)
 	p.fact("Status", fmt.Sprintf("%s, in %s", t.Status, t.Column))
 	if t.CancelRequested {
 		p.fact("Cancel", "requested")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -22,6 +23,7 @@ type Stream struct {
 	Request context.Context
 	mu      sync.Mutex
 	closed  bool
+	ending  atomic.Bool
 }
 
 type key struct{}
@@ -50,6 +52,8 @@ func (s *Stream) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
+	// For what is still to be flushed. The server lifts it after that.
+	_ = http.NewResponseController(s.ResponseWriter).SetWriteDeadline(time.Now().Add(patience))
 }
 
 var errClosed = errors.New("the response has ended")
@@ -76,7 +80,15 @@ func (s *Stream) Write(p []byte) (n int, err error) {
 }
 
 // FlushError is what [http.ResponseController] calls.
-func (s *Stream) FlushError() error { return s.use((*http.ResponseController).Flush) }
+func (s *Stream) FlushError() error {
+	if s.ending.Load() {
+		return nil
+	}
+	return s.use((*http.ResponseController).Flush)
+}
+
+// Ending says that the next message is the last. It then leaves with the end of the response, in one packet and not two.
+func (s *Stream) Ending() { s.ending.Store(true) }
 
 // Flush is for callers that ask for an [http.Flusher].
 func (s *Stream) Flush() { _ = s.FlushError() }

@@ -182,7 +182,7 @@ func assistantRow(a board.Assistant) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = teamRowLink("Revoke", a.Name, withQuery("/connect/revoke", "assistant", a.Name)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = rowLink("Revoke", a.Name, withQuery("/connect/revoke", "assistant", a.Name)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

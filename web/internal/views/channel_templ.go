@@ -262,7 +262,7 @@ func channelRow(c board.Channel) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = teamRowLink("Remove", channelName(c), channelAction(c, "/remove")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = rowLink("Remove", channelName(c), channelAction(c, "/remove")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"docket/board"
 )
@@ -64,4 +65,18 @@ var dueWords = map[board.DueFilter]string{board.Overdue: "Overdue", board.DueInW
 
 func dueFilters() []option {
 	return wordOptions(dueWords, board.Overdue, board.DueInWeek, board.NotDue)
+}
+
+// spanOptions includes the project's own, which the board lets be any other.
+func spanOptions(words func(time.Duration) string, usual []time.Duration, own time.Duration) (options []option) {
+	spans := append(slices.Clone(usual), own)
+	slices.Sort(spans)
+	for _, span := range slices.Compact(spans) {
+		options = append(options, option{value: span.String(), label: words(span)})
+	}
+	return options
+}
+
+func accountOption(w board.Who) option {
+	return option{value: w.Email, label: w.Name + " (" + w.Email + ")"}
 }

@@ -163,3 +163,13 @@ func AskToDeleteLabel(project string, l board.LabelUse) Confirmation {
 		button: "Delete label", action: withQuery(back+"/delete", "label", l.Name), back: back,
 	}
 }
+
+// AskToUnlink comes before an account loses its identity at the provider.
+func AskToUnlink(p board.Person) Confirmation {
+	return Confirmation{
+		title: "Unlink " + p.Name + " from single sign-on?",
+		effect: "They are signed out everywhere. Whoever next signs in with " + p.Email + ", verified by the provider, gets this account. " +
+			"To keep somebody out, disable them instead.",
+		button: "Unlink", action: withQuery("/people/unlink", "email", p.Email), back: ManagePath(p.Email),
+	}
+}

@@ -2,6 +2,7 @@ package views
 
 import (
 	"net/url"
+	"strings"
 
 	"docket/board"
 )
@@ -75,3 +76,6 @@ func optionsOf(texts []string) []option {
 	}
 	return options
 }
+
+// lineEnds makes all line endings alike, for comparing texts: they do not survive a form.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

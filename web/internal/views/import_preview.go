@@ -47,7 +47,7 @@ func (p ImportPreview) targets(f Frame, m board.ColumnMatch) (options []option) 
 func (p ImportPreview) accounts() []option {
 	options := []option{{label: "No account"}}
 	for _, person := range p.Team {
-		options = append(options, option{value: person.Email, label: person.Name + " (" + person.Email + ")"})
+		options = append(options, accountOption(person.Who))
 	}
 	return options
 }

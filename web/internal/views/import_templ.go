@@ -78,7 +78,7 @@ func (p Import) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.control("file", "File").needed().hinting(pick(p.Preview != nil, "Choose it again to go on.", "JSON, JSONL, CSV, TSV, XLSX or ZIP, up to 256 MiB.")).input("file", templ.Attributes{"data-max-file": board.MaxImportSize}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.control("file", "File").needed().hinting(pick(p.Preview != nil, "Choose it again to go on.", "JSON, JSONL, CSV, TSV, XLSX or ZIP, up to 256 MiB.")).input(fileInput, templ.Attributes{"data-max-file": board.MaxImportSize}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -200,7 +200,7 @@ func (p OwnAccount) In(f Frame) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				} else {
-					templ_7745c5c3_Err = teamRowLink("Sign out", browserName(b.UserAgent), withQuery("/account/sign-out", "browser", b.ID)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = rowLink("Sign out", browserName(b.UserAgent), withQuery("/account/sign-out", "browser", b.ID)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

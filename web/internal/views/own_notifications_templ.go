@@ -286,7 +286,7 @@ func (p NewTopic) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = teamCopyable("topic", topic).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = copyable("topic", topic).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -12,13 +12,15 @@ import (
 	"docket/board"
 )
 
-// Decision is the value of the button that sent an answer.
+// Decision is the value of the button that sent an answer, or a consent.
 type Decision string
 
 // The decisions.
 const (
 	Accept  Decision = "accept"
 	Decline Decision = "decline"
+	Allow   Decision = "allow"
+	Deny    Decision = "deny"
 )
 
 // FieldName is the input's name for a form's field. It goes by position, since the asker's names could be anything.
@@ -64,9 +66,7 @@ func (c questionCard) action() string {
 	return c.draft.or("exact_action", c.item.ExactAction)
 }
 
-// edited looks past line endings, which do not survive a form.
 func (c questionCard) edited() bool {
-	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	return lineEnds.Replace(c.action()) != lineEnds.Replace(c.item.ExactAction)
 }
 

@@ -32,7 +32,7 @@ func (p AccessSettings) candidates() []option {
 	var options []option
 	for _, person := range p.People {
 		if person.Membership == board.NoMembership {
-			options = append(options, option{value: person.Email, label: person.Name + " (" + person.Email + ")"})
+			options = append(options, accountOption(person.Who))
 		}
 	}
 	return options
@@ -77,7 +77,7 @@ func (p AccessSettings) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = icon(pick(private, iconLock, iconName("people"))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = icon(pick(private, iconLock, iconPeople)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -259,7 +259,7 @@ func (p AccessSettings) member(f Frame, m board.ProjectPerson) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.teamPerson(m.Person).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.personCell(m.Person).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -329,7 +329,7 @@ func (p AccessSettings) member(f Frame, m board.ProjectPerson) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = teamRowLink("Remove", m.Email, withQuery(p.path()+"/remove", "email", m.Email)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = rowLink("Remove", m.Email, withQuery(p.path()+"/remove", "email", m.Email)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -214,7 +214,7 @@ func (p ColumnSettings) row(c board.Column, isFirst, isLast bool) templ.Componen
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = teamRowLink("Edit", c.Name, p.path("/edit", c)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = rowLink("Edit", c.Name, p.path("/edit", c)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -302,7 +302,7 @@ func columnMover(c board.Column, d board.Direction, atEnd, focused bool) templ.C
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = icon(iconName(pick(d == board.Earlier, "up", "down"))).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = icon(pick(d == board.Earlier, iconUp, iconDown)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

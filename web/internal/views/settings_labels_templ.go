@@ -120,11 +120,11 @@ func (p LabelSettings) In(f Frame) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = teamRowLink("Rename", label.Name, withQuery(list+"/rename", "label", label.Name)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = rowLink("Rename", label.Name, withQuery(list+"/rename", "label", label.Name)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = teamRowLink("Delete", label.Name, withQuery(list+"/delete", "label", label.Name)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = rowLink("Delete", label.Name, withQuery(list+"/delete", "label", label.Name)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

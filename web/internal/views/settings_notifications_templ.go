@@ -11,7 +11,6 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"docket/board"
-	"slices"
 	"time"
 )
 
@@ -34,17 +33,7 @@ func reminderWords(after time.Duration) string {
 	case after%day == 0:
 		return plural(int(after/day), "day")
 	}
-	return leaseWords(after)
-}
-
-// reminderOptions includes the project's own, which the board lets be anything in between.
-func reminderOptions(own time.Duration) (options []option) {
-	times := append(slices.Clone(reminderTimes), own)
-	slices.Sort(times)
-	for _, after := range slices.Compact(times) {
-		options = append(options, option{value: after.String(), label: reminderWords(after)})
-	}
-	return options
+	return spanWords(after)
 }
 
 func (p NotificationSettings) In(f Frame) templ.Component {
@@ -83,7 +72,7 @@ func (p NotificationSettings) In(f Frame) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ChannelsPath("")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings_notifications.templ`, Line: 43, Col: 99}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings_notifications.templ`, Line: 32, Col: 99}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -104,7 +93,7 @@ func (p NotificationSettings) In(f Frame) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ChannelsPath(p.Project) + "/reminder").ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings_notifications.templ`, Line: 45, Col: 102}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings_notifications.templ`, Line: 34, Col: 102}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 			if templ_7745c5c3_Err != nil {
@@ -114,7 +103,7 @@ func (p NotificationSettings) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.Draft.control("reminder", "Remind of an open question after").holding(p.Reminder.String()).hinting("Whoever it waits for gets a reminder. After as long again, the project’s reviewers are told, or else the admins.").menu(reminderOptions(p.Reminder)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.Draft.control("reminder", "Remind of an open question after").holding(p.Reminder.String()).hinting("Whoever it waits for gets a reminder. After as long again, the project’s reviewers are told, or else the admins.").menu(spanOptions(reminderWords, reminderTimes, p.Reminder)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -227,7 +216,7 @@ func (p NewWebhook) In(f Frame) templ.Component {
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(p.Channel.Address)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings_notifications.templ`, Line: 67, Col: 70}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings_notifications.templ`, Line: 56, Col: 70}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 			if templ_7745c5c3_Err != nil {
@@ -237,7 +226,7 @@ func (p NewWebhook) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = teamCopyable("signing-secret", p.Channel.Secret).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = copyable("signing-secret", p.Channel.Secret).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -11,7 +11,6 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"docket/board"
-	"slices"
 	"time"
 )
 
@@ -80,7 +79,7 @@ func (f Frame) settingsPage(current SettingsSection, n News, d Draft) templ.Comp
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(section.Path(f.ProjectKey)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings.templ`, Line: 37, Col: 38}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings.templ`, Line: 36, Col: 38}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 				if templ_7745c5c3_Err != nil {
@@ -103,7 +102,7 @@ func (f Frame) settingsPage(current SettingsSection, n News, d Draft) templ.Comp
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(sectionWords[section])
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings.templ`, Line: 41, Col: 28}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings.templ`, Line: 40, Col: 28}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {
@@ -195,28 +194,8 @@ type GeneralSettings struct {
 	Draft   Draft
 }
 
-func leaseWords(lease time.Duration) string {
-	switch {
-	case lease%time.Hour == 0:
-		return plural(int(lease/time.Hour), "hour")
-	case lease%time.Minute == 0:
-		return plural(int(lease/time.Minute), "minute")
-	}
-	return plural(int(lease/time.Second), "second")
-}
-
-// leaseOptions includes the project's own, which the command line may have set to anything.
-func leaseOptions(own time.Duration) []option {
-	leases := []time.Duration{own}
-	for _, minutes := range []time.Duration{1, 5, 10, 15, 30, 60, 120, 240, 480, 1440} {
-		leases = append(leases, minutes*time.Minute)
-	}
-	slices.Sort(leases)
-	var options []option
-	for _, lease := range slices.Compact(leases) {
-		options = append(options, option{value: lease.String(), label: leaseWords(lease)})
-	}
-	return options
+var leases = []time.Duration{
+	time.Minute, 5 * time.Minute, 10 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, day,
 }
 
 func (p GeneralSettings) In(f Frame) templ.Component {
@@ -257,7 +236,7 @@ func (p GeneralSettings) In(f Frame) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(GeneralSection.Path(s.Key)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings.templ`, Line: 108, Col: 91}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings.templ`, Line: 87, Col: 91}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 			if templ_7745c5c3_Err != nil {
@@ -275,7 +254,7 @@ func (p GeneralSettings) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.setting("lease", "Claim period", s.Lease.String(), leaseWords(s.Lease)).hinting("A task becomes ready again when its holder has been silent for this long. It applies to new claims.").menu(leaseOptions(s.Lease)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.setting("lease", "Claim period", s.Lease.String(), spanWords(s.Lease)).hinting("A task becomes ready again when its holder has been silent for this long. It applies to new claims.").menu(spanOptions(spanWords, leases, s.Lease)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -474,7 +474,7 @@ func (p Task) fields() templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = icon("people").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = icon(iconPeople).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -48,3 +48,13 @@ func dueDate(due string, now time.Time) string {
 	}
 	return date(t, now)
 }
+
+func spanWords(span time.Duration) string {
+	switch {
+	case span%time.Hour == 0:
+		return plural(int(span/time.Hour), "hour")
+	case span%time.Minute == 0:
+		return plural(int(span/time.Minute), "minute")
+	}
+	return plural(int(span/time.Second), "second")
+}

@@ -27,11 +27,3 @@ func CodeOf(err error) board.Code {
 	}
 	return ""
 }
-
-// MayPass reports whether the same call could succeed later.
-func MayPass(err error) bool {
-	if f, ok := errors.AsType[*Failure](err); ok {
-		return f.Stage != Refused
-	}
-	return CodeOf(err) == board.Unavailable || CodeOf(err) == board.RateLimited
-}

@@ -125,12 +125,8 @@ func (j *job) pretend(ctx context.Context, percent int, doing string) error {
 	if err := j.report(ctx, percent, doing); err != nil {
 		return err
 	}
-	select {
-	case <-time.After(j.pace):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	client.Sleep(ctx, j.pace)
+	return ctx.Err()
 }
 
 // ask gets a handle, and returns once the visitor has answered or declined.

@@ -82,21 +82,11 @@ func endWithParent(ctx context.Context) context.Context {
 	parent := os.Getppid()
 	go func() {
 		defer cancel(errAgentGone)
-		for os.Getppid() == parent && rest(ctx) {
+		for os.Getppid() == parent && client.Sleep(ctx, pause) {
 			continue
 		}
 	}()
 	return ctx
-}
-
-// rest reports whether ctx outlasted a pause.
-func rest(ctx context.Context) bool {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func withPrompts(c *client.Client) *client.Client {
@@ -117,7 +107,7 @@ func (p prompt) askUntil(ctx context.Context, server *client.Client, deadline ti
 			giveUpAt = time.Now().Add(patience)
 		}
 		mayPass := client.MayPass(err) || d.refusedAs(board.Unavailable) || d.refusedAs(board.RateLimited)
-		if now := time.Now(); !mayPass || now.After(giveUpAt) || now.After(deadline) || !rest(ctx) {
+		if now := time.Now(); !mayPass || now.After(giveUpAt) || now.After(deadline) || !client.Sleep(ctx, pause) {
 			return d, err
 		}
 	}

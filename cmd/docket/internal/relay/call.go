@@ -74,9 +74,7 @@ func (c *call) respond(ctx context.Context) client.Message {
 		case !c.mayRetry(failure):
 			return c.failed(failure)
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !client.Sleep(ctx, pause) {
 			return c.stopped(failure)
 		}
 	}

@@ -48,8 +48,10 @@ func Listen(ctx context.Context, site Site) (s *Server, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("--listen must be a host and a port, like 127.0.0.1:7070, not %q", site.Address)
 	}
-	if s.public, err = parsePublicURL(site.PublicURL); err != nil {
-		return nil, err
+	if site.PublicURL != "" {
+		if s.public, err = ParsePublicURL(site.PublicURL); err != nil {
+			return nil, err
+		}
 	}
 	if s.hosts, err = parseHosts(site.Hosts); err != nil {
 		return nil, err
@@ -93,16 +95,13 @@ func (s *Server) Close() error {
 	return s.Listener.Close()
 }
 
-// parsePublicURL gives nil for none.
-func parsePublicURL(text string) (u *url.URL, err error) {
-	if text != "" {
-		u, err = url.Parse(strings.ToLower(strings.TrimSuffix(text, "/")))
-		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.String() != u.Scheme+"://"+u.Host {
-			return nil, errors.New("--public-url must be a scheme and a host with no path, like https://docket.example.com")
-		}
-		u = asBrowsersWrite(u)
+// ParsePublicURL reads the value of --public-url.
+func ParsePublicURL(text string) (*url.URL, error) {
+	u, err := url.Parse(strings.ToLower(strings.TrimSuffix(text, "/")))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.String() != u.Scheme+"://"+u.Host {
+		return nil, errors.New("--public-url must be a scheme and a host with no path, like https://docket.example.com")
 	}
-	return u, nil
+	return asBrowsersWrite(u), nil
 }
 
 // asBrowsersWrite is for an origin, since theirs are compared with it.

@@ -25,6 +25,9 @@ func (c boardCollector) Collect(out chan<- prometheus.Metric) {
 	gauge("streams", "Live pages and listens on this node.", float64(load.Streams))
 	gauge("max_waits", "This node's limit on held waits and streams together, or 0 for none.", float64(load.Limit))
 	give(prometheus.CounterValue, "waits_refused_total", "Waits and streams that this node had no room for.", float64(load.Refused))
+	writes, commits := c.board.Written()
+	give(prometheus.CounterValue, "writes_total", "Operations that this node has written.", float64(writes))
+	give(prometheus.CounterValue, "commits_total", "Commits that those writes took. Each is one sync.", float64(commits))
 
 	const upHelp = "Whether the database answered this scrape."
 	census, err := c.board.Census(context.Background())

@@ -15,8 +15,6 @@ import (
 	"docket/mcpbridge"
 	"docket/web"
 	"docket/web/api"
-	"docket/web/oauth"
-	"docket/web/sso"
 )
 
 // Options says what to serve.
@@ -27,7 +25,7 @@ type Options struct {
 	// Mail is nil without a mail server.
 	Mail *notify.Mail
 	// SignOn is nil without single sign-on.
-	SignOn *sso.Provider
+	SignOn *web.Provider
 	// Allowed holds the private networks that addresses from people and clients may reach.
 	Allowed []netip.Prefix
 	// NoOAuth leaves only tokens made by hand, and NoDocuments only OAuth clients that register.
@@ -37,32 +35,35 @@ type Options struct {
 	Logger     *slog.Logger
 }
 
-func (s *Server) routes(o Options, d *drain, m *metrics) http.Handler {
+func (s *Server) pages(o Options) *web.Handler {
+	pages := web.Options{Board: o.Board, PublicURL: s.URL, OAuth: !o.NoOAuth, Mail: o.Mail != nil, SignOn: o.SignOn, Logger: o.Logger}
+	if !o.NoDocuments {
+		pages.Documents = outbound.Client(o.Allowed)
+	}
+	return web.New(pages)
+}
+
+func (s *Server) routes(o Options, pages *web.Handler, d *drain, m *metrics) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/readyz", d.serveReadiness)
 	tools := mcpbridge.Options{Board: o.Board, PublicURL: s.URL, Version: o.Version, NoTasks: o.NoTasks, Called: m.countCall, Logger: o.Logger}
-	pages := web.Options{Board: o.Board, PublicURL: s.URL, Mail: o.Mail != nil, SignOn: o.SignOn, Logger: o.Logger}
 	if !o.NoOAuth {
-		grants := oauth.Options{Board: o.Board, PublicURL: s.URL, Logger: o.Logger}
-		if !o.NoDocuments {
-			grants.Documents = outbound.Client(o.Allowed)
-		}
-		pages.OAuth = oauth.New(grants)
-		tools.Challenge = pages.OAuth.Challenge
+		tools.Challenge = pages.Challenge
 	}
 	bridge := mcpbridge.New(tools)
 	mux.Handle("/mcp", bridge)
 	mux.Handle("/mcp/", bridge)
 	mux.Handle("/api/", api.New(api.Options{Board: o.Board, PublicURL: s.URL, Logger: o.Logger}))
-	mux.Handle("/", web.New(pages))
+	mux.Handle("/", pages)
 	return mux
 }
 
 // Serve serves until ctx ends, and then drains.
 func (s *Server) Serve(ctx context.Context, o Options) error {
 	s.adviseAtStart(o.Logger)
+	pages := s.pages(o)
 	d, m := &drain{board: o.Board, begun: ctx.Done()}, newMetrics()
-	server := newHTTPServer(o.Logger, d.watch(s.advise(o.Logger, s.believeProxies(logRequests(o.Logger, m.measure(s.hosts.guard(s.routes(o, d, m))))))))
+	server := newHTTPServer(o.Logger, d.watch(s.advise(o.Logger, s.believeProxies(logRequests(o.Logger, m.measure(s.hosts.guard(s.routes(o, pages, d, m))))))))
 	var sender sync.WaitGroup
 	defer sender.Wait()
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
@@ -70,7 +71,7 @@ func (s *Server) Serve(ctx context.Context, o Options) error {
 	sender.Go(func() {
 		notify.Run(working, o.Board, notify.Options{PublicURL: s.URL, Mail: o.Mail, Allowed: o.Allowed, Logger: o.Logger})
 	})
-	go checkProvider(working, o)
+	go pages.CheckProvider(working)
 	failed := make(chan error, 2)
 	go func() { failed <- server.Serve(s.Listener) }()
 	if s.metricsPort != nil {

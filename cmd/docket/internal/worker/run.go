@@ -103,10 +103,10 @@ func (r *run) watch(ctx context.Context, stop context.CancelCauseFunc) {
 		case w.CancelRequested:
 			stop(errCancelled)
 		case w.Ended:
-			if w.Tasks[0].Status == board.Cancelled || sleep(ctx, timeToLeave) {
+			if w.Tasks[0].Status == board.Cancelled || client.Sleep(ctx, timeToLeave) {
 				stop(errEnded)
 			}
-		case sleep(ctx, firstPause): // a server that is stopping returns at once
+		case client.Sleep(ctx, firstPause): // a server that is stopping returns at once
 			continue
 		}
 		return
@@ -128,7 +128,7 @@ func (r *run) reportStatus(ctx context.Context) {
 			shown = line
 			r.say("says: %s", line)
 			_, _ = call[struct{}](ctx, r.worker, r.Server, "update_task", statusCall{r.ClaimID, line}) // the watch acts on a lost claim
-			sleep(ctx, statusGap)
+			client.Sleep(ctx, statusGap)
 		}
 	}
 }

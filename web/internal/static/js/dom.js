@@ -26,13 +26,21 @@ export function emit(element, type) {
 }
 
 /**
- * Takes over a link's plain clicks, and leaves those that open a tab or a window.
+ * Any other click on a link opens a tab or a window, which is the browser's to do.
+ * @param {MouseEvent} event
+ */
+export function isPlainClick(event) {
+  return !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+}
+
+/**
+ * Takes over a link's plain clicks.
  * @param {string} selector
  * @param {(link: HTMLAnchorElement) => void} handle
  */
 export function onLink(selector, handle) {
   on("click", selector, (link, event) => {
-    if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    if (!(link instanceof HTMLAnchorElement) || !isPlainClick(event)) return;
     event.preventDefault();
     handle(link);
   });
@@ -64,4 +72,9 @@ export function dialog(id) {
 /** What the person can reach now: the dialog on top, or else the page. */
 export function front() {
   return all("dialog[open]").at(-1) ?? document.body;
+}
+
+/** @param {string} html */
+export function parsePage(html) {
+  return new DOMParser().parseFromString(html, "text/html");
 }

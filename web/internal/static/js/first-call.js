@@ -1,4 +1,5 @@
 // While #first-call has data-poll, this reads that page until the assistant has called, and shows what it says.
+import { parsePage } from "./dom.js";
 
 const interval = 1500;
 
@@ -8,7 +9,7 @@ async function check(status) {
     const reply = await fetch(status.dataset.poll ?? "", { redirect: "manual" });
     // Signed out, or revoked: no call will come.
     if (!reply.ok && reply.status < 500) return;
-    const latest = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById(status.id);
+    const latest = parsePage(await reply.text()).getElementById(status.id);
     if (latest && !latest.dataset.poll) {
       delete status.dataset.poll;
       status.replaceChildren(...latest.childNodes);

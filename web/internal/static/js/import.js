@@ -1,5 +1,5 @@
 // Sends the import form without leaving the page, so that the file is chosen once for its preview and its import.
-import { on, one } from "./dom.js";
+import { on, one, parsePage } from "./dom.js";
 
 /**
  * @param {string} id
@@ -30,9 +30,9 @@ async function send(body) {
   let text = "";
   for (let piece; (piece = await reader?.read()) && !piece.done; ) {
     text += piece.value;
-    if (piece.value.includes("<progress")) showPart("import-status", new DOMParser().parseFromString(text, "text/html"));
+    if (piece.value.includes("<progress")) showPart("import-status", parsePage(text));
   }
-  return new DOMParser().parseFromString(text, "text/html");
+  return parsePage(text);
 }
 
 on("submit", "#import", async (form, event) => {

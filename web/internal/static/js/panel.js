@@ -1,5 +1,5 @@
 // Opens a task in a panel over the board or the list, under the task's own address.
-import { dialog, on, one } from "./dom.js";
+import { dialog, isPlainClick, on, one } from "./dom.js";
 import { holdsDraft } from "./draft.js";
 import { restore } from "./draft-store.js";
 import { refresh } from "./live.js";
@@ -47,7 +47,7 @@ async function load(path) {
 if (hasPanel) {
   on("click", "a:not([data-quick], [data-close])", (link, event) => {
     const path = link.dataset.panel ?? link.getAttribute("href") ?? "";
-    if (!/^\/t\/[\w-]+$/.test(path) || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    if (!/^\/t\/[\w-]+$/.test(path) || !isPlainClick(event)) return;
     event.preventDefault();
     open(path);
   });

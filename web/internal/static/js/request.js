@@ -1,3 +1,5 @@
+import { parsePage } from "./dom.js";
+
 /**
  * @typedef {object} Reply
  * @property {number} status
@@ -25,7 +27,7 @@ export async function request(address, body) {
   const location = reply.headers.get("Location") ?? "";
   if (!status) throw new Trouble("Docket did not answer. What you typed is still here: try again in a moment.");
   if (location.startsWith("/login")) throw new Trouble("You are signed out. Sign in from another tab, and what you typed will still be here.");
-  return { status, location, page: new DOMParser().parseFromString(text, "text/html") };
+  return { status, location, page: parsePage(text) };
 }
 
 /** @param {Reply} reply */

@@ -30,3 +30,6 @@ func (v visit) filter() board.TaskFilter {
 	}
 	return f
 }
+
+// news is what the form that led here did.
+func (v visit) news() views.News { return views.News(v.QueryParam("done")) }

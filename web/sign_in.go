@@ -10,34 +10,6 @@ import (
 	"docket/web/internal/views"
 )
 
-func (s *site) cookieName() string {
-	if s.https {
-		// The prefix keeps a sibling domain from planting a cookie of its own.
-		return "__Host-docket_session"
-	}
-	return "docket_session"
-}
-
-func (s *site) setCookie(c echo.Context, secret string, maxAge int) {
-	c.SetCookie(&http.Cookie{
-		Name: s.cookieName(), Value: secret, Path: "/", MaxAge: maxAge,
-		HttpOnly: true, Secure: s.https, SameSite: http.SameSiteLaxMode,
-	})
-}
-
-func (s *site) remember(c echo.Context, session board.Session) {
-	s.setCookie(c, session.Secret, int(session.ExpiresAt.Sub(s.board.Now()).Seconds()))
-}
-
-// person is the only way in. It never looks at a bearer token, so no assistant can use a page or a form.
-func (s *site) person(c echo.Context) (board.Actor, error) {
-	cookie, err := c.Cookie(s.cookieName())
-	if err != nil {
-		return board.Actor{}, board.ErrCredential
-	}
-	return s.board.ActorForSession(c.Request().Context(), cookie.Value)
-}
-
 func askToSignIn(c echo.Context) error {
 	path := "/login"
 	if next := c.Request().URL.RequestURI(); next != "/" {
@@ -88,6 +60,6 @@ func (s *site) signOut(v visit) error {
 			return err
 		}
 	}
-	s.setCookie(v, "", -1)
+	s.forget(v, s.cookieName())
 	return v.goTo("/login")
 }

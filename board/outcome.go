@@ -1,0 +1,73 @@
+package board
+
+import (
+	"strings"
+	"time"
+
+	"docket/board/internal/sqldb"
+)
+
+// Outcome is how one attempt at a task ended. It never changes.
+type Outcome struct {
+	Attempt int
+	Status  Status
+	Summary string
+	Result  string
+	By      *Who
+	At      time.Time
+}
+
+// outcomeColumns cuts the result of an outcome o to $2 characters.
+const outcomeColumns = `o.attempt, o.status, o.actor_id, o.at, o.summary, CASE WHEN $2 > 0 THEN substr(o.result, 1, $2) ELSE '' END`
+
+type outcomeRow struct {
+	taskID, by rowID
+	Outcome
+}
+
+func scanOutcome(r sqldb.Row) (o outcomeRow, err error) {
+	err = r.Scan(&o.taskID, &o.Attempt, &o.Status, &o.by, asTime{&o.At}, &o.Summary, &o.Result)
+	return o, err
+}
+
+func (tx *tx) addOutcomes(d deck, resultLength int) error {
+	var outcomes []outcomeRow
+	err := d.fill(tx, func(c *Card) bool { return c.Status.Ended() }, func(r sqldb.Row) error {
+		o, err := scanOutcome(r)
+		outcomes = append(outcomes, o)
+		return err
+	}, outcomeColumns, `tasks t CROSS JOIN outcomes o WHERE t.id = s.value AND o.task_id = t.id AND o.attempt = t.attempt`, resultLength)
+	if err != nil {
+		return err
+	}
+	return forEach(outcomes, func(o outcomeRow) (err error) {
+		o.By, err = tx.who(o.by)
+		d[o.taskID].Outcome = &o.Outcome
+		return err
+	})
+}
+
+func (tx *tx) outcome(taskID rowID, attempt, resultLength int) (Outcome, error) {
+	o, err := scanOutcome(tx.Row(`SELECT o.task_id, `+outcomeColumns+` FROM outcomes o WHERE o.task_id = $1 AND o.attempt = $3`, taskID, resultLength, attempt))
+	if err == nil {
+		o.By, err = tx.who(o.by)
+	}
+	return o.Outcome, err
+}
+
+// latestOutcome gives an ended task's summary and the start of its result.
+func (tx *tx) latestOutcome(id rowID) (summary, result string, err error) {
+	var importedAnswer bool
+	err = tx.Row(`SELECT o.summary, substr(o.result, 1, $2), t.question_only AND EXISTS (SELECT 1 FROM questions WHERE task_id = $1 AND imported)
+		FROM tasks t JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt WHERE t.id = $1`, id, maxExcerpt).Scan(&summary, &result, &importedAnswer)
+	if importedAnswer {
+		summary = strings.TrimSpace(fromAFile + " " + summary)
+	}
+	if sqldb.Missing(err) {
+		err = nil
+	}
+	return summary, result, err
+}
+
+// fromAFile starts the summary of a blocker whose result is an imported answer.
+const fromAFile = "An imported file says so; nobody answered or approved on this board."

@@ -1,0 +1,144 @@
+package board
+
+import (
+	"context"
+	"strconv"
+)
+
+// PersonChange is an admin's change to an account. Zero fields change nothing.
+type PersonChange struct {
+	Role Role
+	// Disabled stops the person and their assistants at once, and hands back what those had claimed.
+	Disabled *bool
+	// Password also signs the person out everywhere.
+	Password *string
+}
+
+// UpdatePerson changes an account. Only admins can, and the last admin stays one.
+func (b *Board) UpdatePerson(ctx context.Context, a Actor, email string, c PersonChange) error {
+	var hash string
+	if c.Password != nil {
+		var err error
+		if hash, err = b.hashNewPassword(ctx, *c.Password); err != nil {
+			return asError(err)
+		}
+	}
+	return change(ctx, b, a, func(tx *tx) error {
+		if err := tx.me.mustBeAdmin("change accounts"); err != nil {
+			return err
+		}
+		p, err := tx.person(email)
+		if err != nil {
+			return err
+		}
+		tx.topics[accessChanged] = true
+		if hash != "" {
+			if err := tx.setPassword(p.id, hash); err != nil {
+				return err
+			}
+			if err := tx.recordAccountChange("set a new password for %s", p.id); err != nil {
+				return err
+			}
+		}
+		return tx.keepingAnAdmin(func() error {
+			if err := tx.setRole(p, c.Role); err != nil || c.Disabled == nil {
+				return err
+			}
+			return tx.setDisabled(p, *c.Disabled)
+		})
+	})
+}
+
+func (tx *tx) keepingAnAdmin(step func() error) error {
+	had, err := tx.hasAdmin()
+	if err != nil {
+		return err
+	}
+	if err := step(); err != nil {
+		return err
+	}
+	has, err := tx.hasAdmin()
+	if err == nil && had && !has {
+		return refuse(Conflict, "That would leave no admin. Make somebody else an admin first.")
+	}
+	return err
+}
+
+// setPassword ends every other way in that the person had: sign-ins, links that would start one, and what a sign-in linked.
+func (tx *tx) setPassword(id rowID, hash string) error {
+	if err := tx.Exec(`UPDATE actors SET password_hash = $2 WHERE id = $1`, id, hash); err != nil {
+		return err
+	}
+	if err := tx.shutOut(id); err != nil {
+		return err
+	}
+	who, err := tx.who(id)
+	if err := firstError(err, tx.dropBorrowedIdentities(id)); err != nil {
+		return err
+	}
+	// A new password is the way back in for somebody who was throttled.
+	return tx.Exec(`DELETE FROM sign_in_attempts WHERE email_hash = $1`, hashOf(who.Email))
+}
+
+func (tx *tx) shutOut(id rowID) error {
+	tx.topics[accessChanged] = true
+	if err := tx.Exec(`DELETE FROM sessions WHERE person_id = $1`, id); err != nil {
+		return err
+	}
+	return tx.Exec(`DELETE FROM links WHERE person_id = $1`, id)
+}
+
+func (tx *tx) setRole(p Person, role Role) error {
+	if role == "" || role == p.Role {
+		return nil
+	}
+	if err := role.check(); err != nil {
+		return err
+	}
+	if err := tx.recordInEveryProject(propRole, string(p.Role), string(role)); err != nil {
+		return err
+	}
+	if err := tx.Exec(`UPDATE actors SET role = $2 WHERE id = $1`, p.id, role); err != nil {
+		return err
+	}
+	if err := tx.voidLinksBy(p.id); err != nil {
+		return err
+	}
+	if err := tx.releaseStrandedClaims(p.id); err != nil {
+		return err
+	}
+	return tx.recordAccountChange("changed the role of %s to %s", p.id, role)
+}
+
+func (tx *tx) setDisabled(p Person, disabled bool) error {
+	if disabled == p.Disabled {
+		return nil
+	}
+	if err := tx.recordInEveryProject(propDisabled, strconv.FormatBool(p.Disabled), strconv.FormatBool(disabled)); err != nil {
+		return err
+	}
+	if !disabled {
+		if err := tx.Exec(`UPDATE actors SET disabled_at = NULL WHERE id = $1`, p.id); err != nil {
+			return err
+		}
+		return tx.recordAccountChange("enabled %s", p.id)
+	}
+	if err := tx.Exec(`UPDATE actors SET disabled_at = $2 WHERE id = $1`, p.id, tx.now); err != nil {
+		return err
+	}
+	for _, end := range []func(rowID) error{tx.shutOut, tx.voidLinksBy, tx.releaseStrandedClaims} {
+		if err := end(p.id); err != nil {
+			return err
+		}
+	}
+	return tx.recordAccountChange("disabled %s", p.id)
+}
+
+// recordInEveryProject is for a change to a person, whom any board may show.
+func (tx *tx) recordInEveryProject(field Property, before, after string) error {
+	projects, err := loadAll(tx, tx.project, `SELECT id FROM projects ORDER BY id`)
+	if err != nil {
+		return err
+	}
+	return forEach(projects, func(p *project) error { return tx.recordSetting(p, field, before, after) })
+}

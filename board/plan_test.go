@@ -1,0 +1,121 @@
+package board_test
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"docket/board"
+)
+
+// SQLite has no statistics here, so it plans for a small board as it does for a huge one.
+func TestHotQueriesUseTheirIndexes(t *testing.T) {
+	readsTheFile(t)
+	w := newWorld(t)
+	parent := w.create(board.NewTask{Title: "Launch", Labels: []string{"web"}, Checklist: []string{"Test"}, Subtasks: []board.NewSubtask{
+		{Ref: "a", Title: "Write"}, {Title: "Publish", BlockedBy: []string{"a"}},
+	}})
+	w.end(w.add(), board.Completed)
+	key := w.create(board.NewTask{Title: "Deploy", Description: "Carefully"})
+	w.approve(w.ask(approval(key)))
+	question := w.ask(approval(w.add()))
+	handle := try(w.WaitWithHandle(ctx, w.bot, board.Wait{Question: question})).must(t).ID
+	ana := board.PortableWho{Name: "Ana", Email: "ana@example.com"}
+	w.many(board.ManyHits+1, func(int) board.PortableTask {
+		return board.PortableTask{Title: "Chore", Labels: []string{"common"}, Assignee: ana, CreatedBy: ana}
+	})
+	w.Project(board.NewProject{Key: "OPS"})
+	for range 2 {
+		w.create(board.NewTask{Project: "OPS", Labels: []string{"common"}, Assignee: "Ana"})
+	}
+	list := func(f board.TaskFilter) func() {
+		return func() {
+			f.Project, f.Limit = cmp.Or(f.Project, "WEB"), 1
+			f.Cursor = try(w.ListTasks(ctx, w.bot, f)).must(t).Next
+			w.list(w.bot, f)
+		}
+	}
+	inbox := func(part board.InboxPart) func() { return func() { w.inbox(w.ana, part) } }
+
+	for _, c := range []struct {
+		name string
+		run  func()
+		// indexes also holds what the second page of a list must seek by. One after a ! must not be used.
+		indexes string
+		// sorts is set where the rows to be put in order are few, however large the board.
+		sorts bool
+	}{
+		{"get", func() { try(w.Task(ctx, w.bot, parent)).must(t) }, "sqlite_autoindex_tasks_2 tasks_by_parent checklist_by_task claims_due questions_due", false},
+		{"create", func() { w.create(board.NewTask{Project: "WEB", Description: "Text", Labels: []string{"web"}}) }, "questions_open_by_task channels_by_project", false},
+		{"update", func() { w.update(w.bot, board.TaskChange{Task: key, Title: "Ship"}) }, "questions_with_receipt", false},
+		{"comment", func() { w.comment(w.bot, board.NewComment{Task: key, Body: "Soon"}).must(t) }, "sqlite_autoindex_comments_1", false},
+		{"list", list(board.TaskFilter{}), "tasks_by_project id>?)", false},
+		{"list by status", list(board.TaskFilter{Status: board.Working}), "tasks_by_status id>?)", false},
+		{"list ready", list(board.TaskFilter{Ready: new(true)}), "tasks_ready priority=? rank>?)", false},
+		{"list a column", list(board.TaskFilter{Column: "Ready"}), "tasks_by_column rank>?)", false},
+		{"sort by priority", list(board.TaskFilter{Sort: board.ByPriority}), "tasks_by_priority priority=? id>?)", false},
+		{"sort by due date", list(board.TaskFilter{Sort: board.ByDue}), "tasks_by_due <expr>=? id>?)", false},
+		{"sort by change", list(board.TaskFilter{Sort: board.ByUpdate, Reversed: true}), "tasks_by_update updated_at=? id<?)", false},
+		{"sort by column", list(board.TaskFilter{Sort: board.ByColumn}), "columns_by_project tasks_by_column rank>?)", false},
+		{"sort subtasks", list(board.TaskFilter{Parent: parent, Sort: board.ByPriority}), "(parent_id=?)", true},
+		{"sort one's own", list(board.TaskFilter{CreatedBy: "me", Sort: board.ByDue}), "tasks_by_creator", true},
+		{"sort a status", list(board.TaskFilter{Status: board.InputRequired, Sort: board.ByPriority}), "tasks_by_column", true},
+		{"people", func() { try(w.People(ctx, w.ana, "WEB")).must(t) }, "tasks_by_assignee (assignee_id=? tasks_by_creator (created_by=?", true},
+		{"one's own in a long column", list(board.TaskFilter{CreatedBy: "me", Column: "Ready"}), "tasks_by_creator !tasks_by_column", true},
+		{"a busy person's", list(board.TaskFilter{Assignee: "Ana"}), "tasks_by_assignee id>?) !tasks_by_project", false},
+		{"a busy person's, ready", list(board.TaskFilter{Assignee: "Ana", Ready: new(true)}), "tasks_next", false},
+		{"a busy person's, sorted", list(board.TaskFilter{Assignee: "Ana", Sort: board.ByPriority}), "tasks_by_priority", false},
+		{"a busy maker's, ready", list(board.TaskFilter{CreatedBy: "Ana", Ready: new(true)}), "tasks_ready", false},
+		{"a busy maker's that wait", list(board.TaskFilter{CreatedBy: "Ana", Status: board.InputRequired}), "tasks_by_column", true},
+		{"a common label, ready", list(board.TaskFilter{Label: "common", Ready: new(true)}), "tasks_ready", false},
+		{"a common label, sorted", list(board.TaskFilter{Label: "common", Sort: board.ByUpdate}), "tasks_by_update", false},
+		{"a person who is busy elsewhere", list(board.TaskFilter{Project: "OPS", Assignee: "Ana", Sort: board.ByDue}), "tasks_by_assignee project_id=?) !tasks_by_due", true},
+		{"a label that is common elsewhere", list(board.TaskFilter{Project: "OPS", Label: "common", Sort: board.ByDue}), "task_labels_by_label project_id=?) !tasks_by_due", true},
+		{"sort a search", list(board.TaskFilter{Query: "launch", Sort: board.ByUpdate}), "(rowid=?)", true},
+		{"search", list(board.TaskFilter{Query: "launch"}), "task_terms comment_terms", false},
+		{"board", func() { w.counts(w.ana) }, "tasks_by_column", false},
+		{"inbox, mine", inbox(board.ForMe), "questions_in_inbox", false},
+		{"inbox, anyone's", inbox(board.ForAnyone), "questions_in_inbox", true},
+		{"inbox, answered", inbox(board.Answered), "questions_answered", false},
+		{"poll a handle", func() { w.poll(handle) }, "sqlite_autoindex_handles_1", false},
+		{"claim the next", func() { try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t) }, "tasks_next", false},
+		{"answer", func() { w.approve(question) }, "handle_tasks_by_task", true},
+	} {
+		w.Restart(0)
+		atStart := try(w.Plans(ctx)).must(t)
+		c.run()
+		var words []string
+		for query, steps := range try(w.Plans(ctx)).must(t) {
+			if _, ok := atStart[query]; ok {
+				continue
+			}
+			for _, step := range steps {
+				words = append(words, strings.Fields(step)...)
+				if readsAll(step) || !c.sorts && sortsTasks(query, step) || c.sorts && strings.HasPrefix(step, "SEARCH t ") && strings.HasSuffix(step, "(project_id=?)") {
+					t.Errorf("%s: %s\nin %s", c.name, step, query)
+				}
+			}
+		}
+		for index := range strings.FieldsSeq(c.indexes) {
+			if index, barred := strings.CutPrefix(index, "!"); slices.Contains(words, index) == barred {
+				t.Errorf("%s: uses %s is %t", c.name, index, barred)
+			}
+		}
+	}
+}
+
+// fewRows are the projects, the actors, a set of ids, a full-text match and the results of subqueries.
+var fewRows = regexp.MustCompile(`^SCAN (p|a|s|deadlines|CONSTANT ROW|\w+_terms VIRTUAL TABLE INDEX [1-9])\b`)
+
+func readsAll(step string) bool {
+	return strings.HasPrefix(step, "SCAN") && !fewRows.MatchString(step) || strings.Contains(step, "AUTOMATIC")
+}
+
+// sortsTasks is for a page of a list, which should come from its index in order.
+func sortsTasks(query, step string) bool {
+	return strings.Contains(step, "TEMP B-TREE FOR") && strings.Contains(step, "ORDER BY") && pageQuery.MatchString(query)
+}
+
+var pageQuery = regexp.MustCompile(`LIMIT (\$\d+|1)$`)

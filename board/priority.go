@@ -1,0 +1,26 @@
+package board
+
+import "slices"
+
+// Priority orders ready tasks.
+type Priority string
+
+// The priorities, highest first.
+const (
+	Urgent Priority = "urgent"
+	High   Priority = "high"
+	Normal Priority = "normal"
+	Low    Priority = "low"
+)
+
+// priorities is indexed by the number that is stored.
+var priorities = []Priority{Urgent, High, Normal, Low}
+
+func (p Priority) order() int { return slices.Index(priorities, p) }
+
+func (p Priority) check() error {
+	if p == "" {
+		return nil
+	}
+	return checkOneOf("priority", p, priorities...)
+}

@@ -1,0 +1,60 @@
+package board
+
+import (
+	"cmp"
+	"context"
+	"time"
+)
+
+// keepSweeping settles deadlines that no call has met, so that waiters hear of them, and now and then tidies up.
+func (b *Board) keepSweeping(ctx context.Context, every time.Duration) {
+	ticker := time.NewTicker(every)
+	defer ticker.Stop()
+	var tidied time.Time
+	var failing bool
+	var outside int64
+	for {
+		select {
+		case <-b.draining:
+			return
+		case <-ticker.C:
+		}
+		err := b.forgiveDowntime(ctx)
+		if err == nil {
+			err = inspect(ctx, b, Operator(), func(*tx) error { return nil })
+		}
+		if err == nil {
+			err = b.noticeOutside(ctx, &outside)
+		}
+		if now := b.Now(); err == nil && now.Sub(tidied) >= time.Minute {
+			tidied, err = now, b.tidy(ctx)
+		}
+		if err != nil && !failing {
+			b.log.Error("sweep failed", "error", cmp.Or(ErrorOf(err).Unwrap(), err))
+		} else if err == nil && failing {
+			b.log.Info("sweeps work again")
+		}
+		failing = err != nil
+	}
+}
+
+// tidy removes rows that every query already passes over.
+func (b *Board) tidy(ctx context.Context) error {
+	b.rates.forgetIdle(b.Now())
+	return b.transact(ctx, true, func(tx *tx) error {
+		for query, before := range map[string]instant{
+			`DELETE FROM requests WHERE at <= $1`:                                           tx.now.add(-requestLife),
+			`DELETE FROM sign_in_attempts WHERE at <= $1`:                                   tx.now.add(-attemptWindow),
+			`DELETE FROM sessions WHERE expires_at <= $1`:                                   tx.now,
+			`DELETE FROM handles WHERE expires_at <= $1`:                                    tx.now,
+			`DELETE FROM grant_secrets WHERE expires_at <= $1`:                              tx.now,
+			`DELETE FROM tokens WHERE expires_at <= $1 AND hash IN (SELECT id FROM grants)`: tx.now,
+			`DELETE FROM links WHERE expires_at <= $1`:                                      tx.now,
+		} {
+			if err := tx.ExecLoose(query, before); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,67 @@
+package board
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"docket/board/internal/sqldb"
+)
+
+// taskRef matches a key or an id, alone or at the end of an address.
+var taskRef = regexp.MustCompile(`(?:^|/)(?:([a-z][a-z0-9]*)-([0-9]{1,15})|([0-9a-f]{32}))/?(?:[?#].*)?$`)
+
+// findTask reads a key in any case, an id or a task's address. Without one it gives the scope's own task.
+func (tx *tx) findTask(ref string) (*task, error) {
+	if ref == "" && tx.me.taskID == 0 {
+		return nil, refuse(Invalid, "Say which task: give its key, like WEB-12.")
+	}
+	id := tx.me.taskID
+	var err error
+	if ref != "" {
+		id, err = tx.taskID(ref)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return tx.visibleTask(id, refuse(NotFound, "There is no task %s. Check the key, which looks like WEB-12.", quote(ref)))
+}
+
+func (tx *tx) taskID(ref string) (rowID, error) {
+	switch m := taskRef.FindStringSubmatch(nameKey(ref)); {
+	case m == nil:
+		return 0, nil
+	case m[3] != "":
+		return tx.id(`SELECT id FROM tasks WHERE public_id = $1`, m[3])
+	default:
+		number, _ := strconv.ParseInt(m[2], 10, 64) // the pattern allows only what fits
+		return tx.id(`SELECT t.id FROM projects p JOIN tasks t ON t.project_id = p.id WHERE p.key = $1 AND t.number = $2`,
+			strings.ToUpper(m[1]), number)
+	}
+}
+
+// visibleTask gives the same error for a task that is hidden as for one that is not there.
+func (tx *tx) visibleTask(id rowID, missing error) (*task, error) {
+	t, err := tx.task(id)
+	if sqldb.Missing(err) {
+		return nil, missing
+	} else if err != nil {
+		return nil, err
+	}
+	if ok, err := tx.sees(t); !ok {
+		return nil, firstError(err, missing)
+	}
+	return t, nil
+}
+
+// findTasks is findTask for a list, without repeats. An empty list gives the scope's own task.
+func (tx *tx) findTasks(refs []string) ([]*task, error) {
+	if err := checkCount("tasks in one call", len(refs), maxTasksAtOnce); err != nil {
+		return nil, err
+	}
+	if len(refs) == 0 {
+		refs = []string{""}
+	}
+	all, err := each(refs, tx.findTask)
+	return unique(all), err
+}

@@ -1,0 +1,156 @@
+package board
+
+import (
+	"database/sql"
+	"slices"
+	"strconv"
+	"strings"
+
+	"docket/board/internal/sqldb"
+)
+
+// The columns of a task's row: those that never change, and those in a taskState.
+var (
+	fixedColumns = [...]string{"public_id", "project_id", "number", "parent_id", "depth", "ref", "question_only", "created_by", "created_at"}
+	stateColumns = [...]string{
+		"title", "version", "status", "attempt", "column_id", "home_column_id", "rank", "priority", "assignee_id", "due", "needs_review",
+		"is_group", "status_message", "progress", "lapses", "cancel_requested", "cancel_reason", "blocked", "ready", "archived",
+		"updated_at", "ready_at",
+	}
+	taskColumns = slices.Concat(fixedColumns[:], stateColumns[:])
+)
+
+type taskState [len(stateColumns)]any
+
+func (t *task) state() taskState {
+	var progress sql.NullInt64
+	if t.progress != nil {
+		progress = sql.NullInt64{Int64: int64(*t.progress), Valid: true}
+	}
+	return taskState{
+		t.title, t.version, t.status, t.attempt, t.column.id, t.home.id, t.rank, t.priority.order(), t.assigneeID, t.due, t.needsReview,
+		t.group, t.statusMessage, progress, t.lapses, t.cancelRequested, t.cancelReason, t.blocked, t.ready, t.archived,
+		t.updatedAt, t.readyAt,
+	}
+}
+
+// values are for taskColumns.
+func (t *task) values() []any {
+	state := t.state()
+	return append([]any{t.publicID, t.project.id, t.number, t.parentID, t.depth, t.ref, t.questionOnly, t.createdBy, t.createdAt}, state[:]...)
+}
+
+var (
+	selectTask = `SELECT t.id, t.` + strings.Join(taskColumns, ", t.") + `,
+		COALESCE(c.id, ''), c.assistant_id, COALESCE(c.instance, ''), COALESCE(c.lease_ms, 0), c.expires_at FROM `
+	insertTask = sqldb.InsertOf(`tasks (`+join(taskColumns)+`)`, 1)
+)
+
+// loadedTask is a task whose project and columns are still only ids.
+type loadedTask struct {
+	*task
+	projectID, columnID, homeID rowID
+}
+
+func scanTask(r sqldb.Row) (loadedTask, error) {
+	t, c := loadedTask{task: new(task)}, new(claim)
+	var priority int
+	var leaseMS int64
+	err := r.Scan(&t.id, &t.publicID, &t.projectID, &t.number, &t.parentID, &t.depth, &t.ref, &t.questionOnly, &t.createdBy, &t.createdAt,
+		&t.title, &t.version, &t.status, &t.attempt, &t.columnID, &t.homeID, &t.rank, &priority, &t.assigneeID, &t.due, &t.needsReview,
+		&t.group, &t.statusMessage, &t.progress, &t.lapses, &t.cancelRequested, &t.cancelReason, &t.blocked, &t.ready, &t.archived,
+		&t.updatedAt, &t.readyAt,
+		&c.id, &c.assistantID, &c.instance, &leaseMS, &c.expiresAt)
+	if t.priority = priorities[priority]; c.id != "" {
+		c.taskID, c.lease, t.claim = t.id, milliseconds(leaseMS), c
+	}
+	return t, err
+}
+
+// task loads a task by row, with no access check.
+func (tx *tx) task(id rowID) (*task, error) {
+	if t, ok := tx.tasks[id]; ok {
+		return t, nil
+	}
+	tasks, err := tx.tasksByID([]rowID{id})
+	if err != nil {
+		return nil, err
+	}
+	return tasks[0], nil
+}
+
+// tasksByID is task for many, in one query.
+func (tx *tx) tasksByID(ids []rowID) ([]*task, error) {
+	if wanted := slices.DeleteFunc(unique(ids), func(id rowID) bool { return tx.tasks[id] != nil }); len(wanted) > 0 {
+		s := sqldb.SetOf(tx.Tx, wanted)
+		loaded, err := sqldb.All(tx.Tx, scanTask,
+			selectTask+s.From+` CROSS JOIN tasks t LEFT JOIN claims c ON c.task_id = t.id AND c.ending = '' WHERE t.id = s.value`, s.Arg)
+		if err := firstError(err, forEach(loaded, tx.keep)); err != nil {
+			return nil, err
+		}
+	}
+	return each(ids, func(id rowID) (*task, error) {
+		if tx.tasks[id] == nil {
+			return nil, sql.ErrNoRows
+		}
+		return tx.tasks[id], nil
+	})
+}
+
+func (tx *tx) keep(t loadedTask) (err error) {
+	if t.project, err = tx.project(t.projectID); err != nil {
+		return err
+	}
+	t.column, t.home = t.project.columnByID(t.columnID), t.project.columnByID(t.homeID)
+	if !t.archived {
+		t.counted = t.column
+	}
+	if tx.writing {
+		t.stored = new(t.state())
+	}
+	tx.tasks[t.id] = t.task
+	return nil
+}
+
+// addRow stores a new task as most turn out, so that its first refresh seldom has anything to write.
+func (tx *tx) addRow(t *task) error {
+	t.column = t.home
+	likely := *t
+	if likely.ready = t.home.Stage == ReadyStage && !t.group; t.home.Stage != BacklogStage {
+		likely.readyAt = tx.now
+	}
+	id, err := tx.Add(insertTask, likely.values()...)
+	t.id, t.stored, t.isNew = rowID(id), new(likely.state()), true
+	tx.tasks[t.id] = t
+	return err
+}
+
+// store writes only the columns that changed, since SQLite rewrites every index whose column is named.
+// So no other statement may change the row of a task that is then stored.
+func (tx *tx) store(t *task) error {
+	if err := tx.mustWrite(); err != nil {
+		return err
+	}
+	state, args := t.state(), []any{t.id}
+	var set []string
+	for i, value := range state {
+		if value != t.stored[i] {
+			args = append(args, value)
+			set = append(set, stateColumns[i]+" = $"+strconv.Itoa(len(args)))
+		}
+	}
+	if len(set) == 0 {
+		return nil
+	}
+	*t.stored = state
+	return tx.Exec(`UPDATE tasks SET `+join(set)+` WHERE id = $1`, args...)
+}
+
+// tasksFrom loads the tasks whose ids a query gives.
+func (tx *tx) tasksFrom(query string, args ...any) ([]*task, error) {
+	ids, err := tx.ids(query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return tx.tasksByID(ids)
+}

@@ -1,0 +1,60 @@
+package board
+
+import (
+	"context"
+	"time"
+
+	"docket/board/internal/sqldb"
+)
+
+// Token describes a token, without its secret.
+type Token struct {
+	Assistant  Who
+	OwnerEmail string
+	Scope      Scope
+	ReadOnly   bool
+	MayAnswer  bool
+	CreatedAt  time.Time
+	ExpiresAt  time.Time // zero if it never does
+	// Client is the name that an OAuth client gave itself. Each refresh puts off such a token's expiry.
+	Client string
+	// ShutOut says that the owner is no longer in the token's project, so it reaches nothing. Only admins then get its Scope.
+	ShutOut bool
+}
+
+// Tokens lists the caller's own tokens, or for an admin everybody's, by assistant. Claims' tokens are left out.
+func (b *Board) Tokens(ctx context.Context, a Actor) ([]Token, error) {
+	return read(ctx, b, a, (*tx).tokens)
+}
+
+func (tx *tx) tokens() ([]Token, error) {
+	if err := tx.me.mustBePerson("list tokens"); err != nil {
+		return nil, err
+	}
+	var w sqldb.Where
+	w.And(`k.claim_id IS NULL`)
+	if tx.me.role != Admin {
+		w.And(`o.id = ?`, tx.me.id)
+	}
+	return sqldb.All(tx.Tx, tx.scanToken, `SELECT a.id, o.id, a.name, a.last_call_at, o.name, o.email, COALESCE(p.key, ''), COALESCE(t.number, 0),
+			k.read_only, k.may_answer, k.created_at, k.expires_at, COALESCE(g.client_name, ''), p.id IS NOT NULL AND NOT `+admits+`
+		FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
+		LEFT JOIN projects p ON p.id = k.project_id LEFT JOIN tasks t ON t.id = k.task_id LEFT JOIN grants g ON g.id = k.hash`+w.String()+
+		`ORDER BY a.id, k.created_at`, w.Args...)
+}
+
+func (tx *tx) scanToken(r sqldb.Row) (Token, error) {
+	var k Token
+	var number int64
+	var lastCall, created, expires instant
+	err := r.Scan(&k.Assistant.id, &k.Assistant.personID, &k.Assistant.Name, &lastCall, &k.Assistant.Owner, &k.OwnerEmail,
+		&k.Scope.Project, &number, &k.ReadOnly, &k.MayAnswer, &created, &expires, &k.Client, &k.ShutOut)
+	if number != 0 {
+		k.Scope.Task = taskKey(k.Scope.Project, number)
+	}
+	if k.ShutOut && tx.me.role != Admin {
+		k.Scope = Scope{}
+	}
+	k.Assistant.LastCall, k.CreatedAt, k.ExpiresAt = lastCall.time(), created.time(), expires.time()
+	return k, err
+}

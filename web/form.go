@@ -1,0 +1,58 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"docket/board"
+)
+
+// maxForm fits the longest text that the board takes, 1 MiB, which a form's encoding can make six times as long.
+const maxForm = 8 << 20
+
+var (
+	errBrokenForm = &board.Error{Code: board.Invalid, Message: "This form could not be read, so nothing was changed. Load its page again and resend it."}
+	errHugeForm   = &board.Error{
+		Code:    board.TooLarge,
+		Message: fmt.Sprintf("This form holds more than %d MiB, so nothing was changed. Go back and shorten it.", maxForm>>20),
+	}
+)
+
+// readForm returns what was posted, with the line endings that were typed: browsers send every one as CRLF.
+func readForm(c echo.Context) (url.Values, error) {
+	r := c.Request()
+	if r.Method != http.MethodPost {
+		return nil, nil
+	}
+	if kind, _, _ := mime.ParseMediaType(r.Header.Get(echo.HeaderContentType)); kind != echo.MIMEApplicationForm {
+		return nil, errBrokenForm
+	}
+	body := r.Body
+	r.Body = http.MaxBytesReader(c.Response().Writer, body, maxForm)
+	if err := r.ParseForm(); err != nil {
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			_, _ = io.CopyN(io.Discard, body, 4*maxForm) // a browser that is cut off while sending shows no page at all
+			return nil, errHugeForm
+		}
+		return nil, errBrokenForm
+	}
+	for _, values := range r.PostForm {
+		for i, value := range values {
+			values[i] = strings.ReplaceAll(value, "\r\n", "\n")
+		}
+	}
+	return r.PostForm, nil
+}
+
+// typedList leaves out blank items, as after a final separator.
+func typedList(text, separator string) []string {
+	return slices.DeleteFunc(strings.Split(text, separator), func(item string) bool { return strings.TrimSpace(item) == "" })
+}

@@ -1,0 +1,24 @@
+package web
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+)
+
+func isScripted(c echo.Context) bool { return c.Request().Header.Get("Docket-Script") != "" }
+
+// answerScripts gives the pages' own scripts a reply's status in a header. They can then read where a redirect leads
+// without following it, and a refusal is not an error in the browser's console.
+func answerScripts(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if w := c.Response(); isScripted(c) {
+			w.Before(func() {
+				w.Header().Set("Docket-Status", strconv.Itoa(w.Status))
+				w.Status = http.StatusOK
+			})
+		}
+		return next(c)
+	}
+}
