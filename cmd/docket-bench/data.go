@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"docket/cmd/docket-bench/internal/seed"
+)
+
+// seeded gives the path of a database of that size, and seeds it if it is missing.
+func (b *bench) seeded(ctx context.Context, size seed.Size) (string, error) {
+	path := filepath.Join(b.Data, fmt.Sprintf("tasks-%d.db", size))
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return path, err
+	}
+	// It gets its name last, so that a run which is cut short leaves nothing that the next would trust.
+	folder, err := os.MkdirTemp(b.Data, "seeding-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(folder)
+	draft := filepath.Join(folder, "docket.db")
+	err = seed.Write(ctx, draft, size, func(done int) { b.say("seeded %s of %s tasks", count(done), count(size)) })
+	if err != nil {
+		return "", fmt.Errorf("seeding: %w", err)
+	}
+	return path, os.Rename(draft, path)
+}
+
+// database is a copy of a seeded one, for one part to use up.
+type database struct {
+	path string
+	size seed.Size
+}
+
+// copyOf puts the copy in the part's folder, which goes when the part ends.
+func (b *bench) copyOf(ctx context.Context, size seed.Size) (database, error) {
+	original, err := b.seeded(ctx, size)
+	if err != nil {
+		return database{}, err
+	}
+	if log, err := os.Stat(original + "-wal"); err == nil && log.Size() > 0 {
+		return database{}, fmt.Errorf("%s is in use or was not closed, so a copy would lack its latest changes", original)
+	}
+	from, err := os.Open(original)
+	if err != nil {
+		return database{}, err
+	}
+	defer from.Close()
+	to, err := os.CreateTemp(b.scratch, "*.db")
+	if err != nil {
+		return database{}, err
+	}
+	_, err = io.Copy(to, from)
+	// Without the sync, the disk would still be busy with the copy while it is measured.
+	return database{to.Name(), size}, errors.Join(err, to.Sync(), to.Close())
+}

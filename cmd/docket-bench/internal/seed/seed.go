@@ -1,0 +1,56 @@
+// Package seed makes the benchmark's boards: one project of any size, with the same mix of tasks at each.
+package seed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"docket/board"
+)
+
+// batch bounds the memory of one import. It is whole runs, so that no link leaves it.
+const batch = 800 * len(run)
+
+// Write makes a new database at path, and tells progress how many tasks it has so far.
+func Write(ctx context.Context, path string, size Size, progress func(done int)) (err error) {
+	b, err := board.Open(ctx, board.Options{Path: path})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.Close()) }()
+	if err := addTeam(ctx, b); err != nil {
+		return err
+	}
+	if _, err := b.AddProject(ctx, board.Operator(), board.NewProject{Key: Project, Name: "Benchmark"}); err != nil {
+		return err
+	}
+	for done := 0; done < int(size); {
+		last := min(done+batch, int(size))
+		if err := size.add(ctx, b, done+1, last); err != nil {
+			return err
+		}
+		done = last
+		progress(done)
+	}
+	return nil
+}
+
+func (s Size) add(ctx context.Context, b *board.Board, first, last int) error {
+	from := board.PortableProject{
+		// An import notes the earlier key on each task after the first batch. Under another key it does on all, so sizes are alike.
+		Key: "OLD", Name: "Benchmark",
+		Columns: []board.PortableColumn{
+			{Name: Backlog, Stage: board.BacklogStage}, {Name: Ready, Stage: board.ReadyStage}, {Name: InProgress, Stage: board.ActiveStage},
+		},
+	}
+	for number := first; number <= last; number++ {
+		from.Tasks = append(from.Tasks, s.Task(number))
+	}
+	// Unless it is told to, an import keeps tasks out of a ready column.
+	report, err := b.Import(ctx, board.Operator(), from, board.Import{Project: Project, Columns: map[string]string{Ready: Ready}})
+	if err == nil && (report.Tasks != last-first+1 || len(report.Warnings) > 0) {
+		return fmt.Errorf("the import took %d of %d tasks, with the warnings %q", report.Tasks, last-first+1, report.Warnings)
+	}
+	return err
+}

@@ -1,0 +1,86 @@
+// Command docket-bench measures the real server, as another process over HTTP, against Docket's targets for speed and size.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"docket/cmd/docket-bench/internal/seed"
+)
+
+type options struct {
+	Only     []string `enum:"rates,peer,sizes,waits,idle" default:"rates,peer,sizes,waits,idle" placeholder:"PART" help:"The parts to run, of ${default}."`
+	Docket   string   `type:"existingfile" placeholder:"PATH" help:"The docket to measure. The default is to build the checkout's."`
+	Backlog  string   `type:"existingfile" placeholder:"PATH" help:"Backlog.md's command. The default is backlog on the PATH."`
+	Data     string   `type:"path" placeholder:"DIR" help:"Keep seeded databases here for later runs, which work on copies. The default is a temporary folder."`
+	SeedOnly bool     `help:"Seed the three sizes into --data, and measure nothing."`
+
+	Small  seed.Size `default:"1000" placeholder:"N" help:"Tasks on the small board of sizes. The default is ${default}."`
+	Medium seed.Size `default:"10000" placeholder:"N" help:"Tasks for rates, peer and waits. The default is ${default}."`
+	Large  seed.Size `default:"1000000" placeholder:"N" help:"Tasks on the large board of sizes, and for idle. The default is ${default}."`
+
+	Duration    time.Duration `default:"10s" help:"How long rates measures each call in all, and how long idle rests."`
+	Rounds      int           `default:"5" help:"The rounds that rates splits that time into, and the starts that idle times."`
+	Clients     int           `default:"16" help:"Clients at once in rates."`
+	Samples     int           `default:"500" help:"Timed calls of each kind in sizes and peer."`
+	PeerSamples int           `default:"5" help:"Timed calls of each kind to Backlog.md."`
+
+	Waits    int           `default:"5000" help:"Calls of wait that are held."`
+	Handles  int           `default:"100000" help:"Handles that are open meanwhile."`
+	Browsers int           `default:"200" help:"Browsers that follow the board meanwhile."`
+	Hidden   int           `default:"0" help:"How many of those browsers have their tab out of sight."`
+	Answers  int           `default:"300" help:"Questions that are answered and timed."`
+	Pace     time.Duration `default:"100ms" help:"The time from one answer to the next."`
+}
+
+// Validate is called by kong.
+func (o *options) Validate() error {
+	switch {
+	case int(min(o.Small, o.Medium, o.Large)) < seed.MinSize:
+		return fmt.Errorf("--small, --medium and --large must be %d or more", seed.MinSize)
+	case min(o.Rounds, o.Clients, o.Samples, o.PeerSamples, o.Answers) < 1:
+		return errors.New("--rounds, --clients, --samples, --peer-samples and --answers must be 1 or more")
+	case min(o.Waits, o.Handles, o.Browsers, o.Hidden) < 0:
+		return errors.New("--waits, --handles, --browsers and --hidden must be 0 or more")
+	case o.Hidden > o.Browsers:
+		return errors.New("--hidden must not be more than --browsers")
+	case min(o.Duration, o.Pace) <= 0:
+		return errors.New("--duration and --pace must be more than 0")
+	case o.SeedOnly && o.Data == "":
+		return errors.New("--seed-only needs --data")
+	}
+	return nil
+}
+
+func main() {
+	var err error
+	if isBareServer() {
+		err = serveBare()
+	} else {
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		context.AfterFunc(ctx, stop) // a second signal ends the process at once
+		err = run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "docket-bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, out, progress io.Writer) error {
+	b := &bench{out: out, progress: progress, began: time.Now()}
+	parser := kong.Must(&b.options, kong.Name("docket-bench"),
+		kong.Description("Measure Docket against its targets. A missed target is reported, and is no error."))
+	if _, err := parser.Parse(args); err != nil {
+		return fmt.Errorf("%w; see docket-bench --help", err)
+	}
+	return b.run(ctx)
+}

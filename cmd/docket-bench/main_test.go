@@ -1,0 +1,98 @@
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	_ "docket/board/boardtest" // makes the seeded people's passwords cheap to hash
+)
+
+func TestMain(m *testing.M) {
+	if isBareServer() {
+		main()
+		return
+	}
+	m.Run()
+}
+
+// Backlog.md takes part if it is on the PATH.
+func TestEveryRowHasAFigure(t *testing.T) {
+	t.Setenv("DOCKET_MCP_TASKS", "false") // the caller's settings must not reach the server
+	data := t.TempDir()
+	var out, progress strings.Builder
+	err := run(t.Context(), append(strings.Fields(`--small 50 --medium 50 --large 200 --duration 100ms --rounds 1 --clients 2
+		--samples 2 --peer-samples 1 --waits 5 --handles 20 --browsers 4 --hidden 1 --answers 3 --pace 10ms`), "--data", data), &out, &progress)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, &progress)
+	}
+	printed := map[string]string{}
+	for text := range strings.SplitSeq(out.String(), "\n\n") {
+		name, _, _ := strings.Cut(text, ":")
+		printed[name] = text
+	}
+	const (
+		number  = ` +[\d,.]+`
+		time    = number + ` ms`
+		verdict = `.* (met|MISSED)`
+		memory  = `(` + number + ` MB` + verdict + `| +not reported.*)`
+		rate    = number + number + verdict
+		paired  = time + `(` + time + number + verdict + `|.* skipped)`
+		scaled  = time + time + number + verdict
+	)
+	for part, rows := range map[string][]string{
+		"rates": {"do-nothing tool" + number + " +1.00.*", "get_task" + rate, "tasks/get" + rate, "create_task" + rate, "add_comment" + rate},
+		"peer":  {"get" + paired, "list of 50" + paired, "search, rare word" + paired, "update" + paired, "create" + paired},
+		"sizes": {
+			"get" + scaled, "list of 50" + scaled, "search, rare word" + scaled, "search, common word" + scaled, "board page" + scaled,
+			"inbox page" + scaled, "update" + scaled, "create" + scaled, "claim the next task" + scaled,
+		},
+		"waits": {"from answer to return, p50" + time, "from answer to return, p99" + time + verdict, "peak resident memory" + memory},
+		"idle":  {"from start to /healthz, median of 1" + time + verdict, "resident memory after 100ms" + memory},
+	} {
+		for _, row := range rows {
+			if !regexp.MustCompile(`(?m)^  ` + row + `$`).MatchString(printed[part]) {
+				t.Errorf("%s has no row like %q:\n%s", part, row, printed[part])
+			}
+		}
+	}
+
+	left, err := os.ReadDir(data)
+	if err != nil || len(left) != 2 || left[0].Name() != "tasks-200.db" || left[1].Name() != "tasks-50.db" {
+		t.Errorf("--data should keep the seeded databases and nothing else, but has %v (%v)", left, err)
+	}
+}
+
+func TestSeededDatabasesAreUsedAgain(t *testing.T) {
+	args := append(strings.Fields("--seed-only --small 25 --medium 25 --large 25 --data"), filepath.Join(t.TempDir(), "new"))
+	for _, seeds := range []int{1, 0} {
+		var progress strings.Builder
+		if err := run(t.Context(), args, io.Discard, &progress); err != nil || strings.Count(progress.String(), "seeded") != seeds {
+			t.Fatalf("wanted %d seedings, and got %q (%v)", seeds, &progress, err)
+		}
+	}
+}
+
+func TestADatabaseInUseIsNotCopied(t *testing.T) {
+	b := bench{options: options{Data: t.TempDir()}, scratch: t.TempDir()}
+	for _, name := range []string{"tasks-25.db", "tasks-25.db-wal"} {
+		if err := os.WriteFile(filepath.Join(b.Data, name), []byte("pages"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := b.copyOf(t.Context(), 25); err == nil || !strings.Contains(err.Error(), "in use") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFlagsThatCannotWorkAreRefused(t *testing.T) {
+	for _, args := range []string{"--only=speed", "--large=3", "--rounds=0", "--waits=-1", "--hidden=201", "--duration=0s", "--seed-only"} {
+		name, _, _ := strings.Cut(args, "=")
+		if err := run(t.Context(), []string{args}, io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s gave %v", args, err)
+		}
+	}
+}

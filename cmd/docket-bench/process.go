@@ -1,0 +1,113 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/prometheus/procfs"
+)
+
+// process is a server that the benchmark started.
+type process struct {
+	cmd    *exec.Cmd
+	output *output
+	exited chan struct{}
+}
+
+func startProcess(cmd *exec.Cmd) (*process, error) {
+	p := &process{cmd, &output{grew: make(chan struct{}, 1)}, make(chan struct{})}
+	cmd.Stdout, cmd.Stderr = p.output, p.output
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = cmd.Wait() // an early end shows in the calls that then fail
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+// await gives the pattern's group, once the process has printed it. So a server can choose its own free port, and say which.
+func (p *process) await(ctx context.Context, pattern *regexp.Regexp) (string, error) {
+	for {
+		if m := pattern.FindStringSubmatch(p.output.String()); m != nil {
+			return m[1], nil
+		}
+		select {
+		case <-p.output.grew:
+		case <-p.exited:
+			return "", fmt.Errorf("the server ended as it started: %s", p.output)
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+	}
+}
+
+// stop may be called again.
+func (p *process) stop() {
+	if p.cmd.Process.Signal(syscall.SIGTERM) == nil {
+		select {
+		case <-p.exited:
+		case <-time.After(30 * time.Second):
+		}
+	}
+	_ = p.cmd.Process.Kill() // it has mostly ended by now
+	<-p.exited
+}
+
+// cpu is the time that the process has used. Like memory, it is known only where there is a /proc.
+func (p *process) cpu() (used time.Duration, known bool) {
+	proc, err := procfs.NewProc(p.cmd.Process.Pid)
+	if err != nil {
+		return 0, false
+	}
+	stat, err := proc.Stat()
+	return time.Duration(stat.CPUTime() * float64(time.Second)), err == nil
+}
+
+// memory is resident, in bytes.
+type memory struct {
+	now, peak uint64
+	known     bool
+}
+
+func (p *process) memory() memory {
+	proc, err := procfs.NewProc(p.cmd.Process.Pid)
+	if err != nil {
+		return memory{}
+	}
+	status, err := proc.NewStatus()
+	return memory{status.VmRSS, status.VmHWM, err == nil}
+}
+
+// output keeps the start of what a process prints.
+type output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+	grew chan struct{}
+}
+
+const maxOutput = 16 << 10
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.text.Write(p[:min(len(p), maxOutput-o.text.Len())])
+	select {
+	case o.grew <- struct{}{}:
+	default:
+	}
+	return len(p), nil
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}

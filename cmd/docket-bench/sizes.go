@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"time"
+)
+
+func (b *bench) sizes(ctx context.Context) (table, error) {
+	small, err := b.newSubject(ctx, b.Small)
+	if err != nil {
+		return table{}, err
+	}
+	defer small.stop()
+	large, err := b.newSubject(ctx, b.Large)
+	if err != nil {
+		return table{}, err
+	}
+	defer large.stop()
+
+	t := table{title: "p50 of one client", columns: []string{count(b.Small) + " tasks", count(b.Large) + " tasks", "ratio"}}
+	// Reads come first, while the small board is still small.
+	for _, step := range []struct {
+		name  string
+		probe probe
+		// under takes the place of the target for the ratio.
+		under time.Duration
+	}{
+		{name: "get", probe: probeGet},
+		{name: "list of 50", probe: probeList},
+		{name: "search, rare word", probe: probeRare},
+		{name: "search, common word", probe: probeCommon, under: 100 * time.Millisecond},
+		{name: "board page", probe: probeBoard},
+		{name: "inbox page", probe: probeInbox},
+		{name: "update", probe: probeUpdate},
+		{name: "create", probe: probeCreate},
+		{name: "claim the next task", probe: probeClaim},
+	} {
+		b.say("sizes: %s", step.name)
+		p50, err := step.probe.p50s(ctx, b.Samples, small, large)
+		if err != nil {
+			return table{}, err
+		}
+		growth := float64(p50[1]) / float64(p50[0])
+		against := judge("ratio at most 1.5", growth <= 1.5)
+		if step.under > 0 {
+			against = judge("under "+count(int(step.under.Milliseconds()))+" ms", p50[1] < step.under)
+		}
+		t.add(step.name, against, millis(p50[0]), millis(p50[1]), ratio(growth))
+	}
+	t.note("The boards showed %d and %d cards, and the inboxes %d and %d questions.",
+		small.shown[boardPath], large.shown[boardPath], small.shown[inboxPath], large.shown[inboxPath])
+	if used := large.memory(); used.known {
+		t.note("The large server then had %s resident.", megabytes(used.now))
+	}
+	return t, nil
+}

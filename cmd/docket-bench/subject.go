@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"docket/cmd/docket-bench/internal/seed"
+)
+
+// subject is a server of one size, with one assistant and one person, whose calls are timed one at a time.
+type subject struct {
+	*server
+	size      seed.Size
+	assistant *client
+	person    session
+	r         *rand.Rand
+	// unclaimed counts the tasks that were created, less those that were claimed.
+	unclaimed int
+	// shown holds how many cards or questions each page had.
+	shown map[string]int
+}
+
+func (b *bench) newSubject(ctx context.Context, size seed.Size) (*subject, error) {
+	db, err := b.copyOf(ctx, size)
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := b.addAssistants(ctx, db, 1)
+	if err != nil {
+		return nil, err
+	}
+	s := &subject{size: size, r: newRand(0), shown: map[string]int{}}
+	if s.server, err = b.serve(ctx, db); err != nil {
+		return nil, err
+	}
+	s.assistant = s.client(tokens[0])
+	if s.person, err = s.signIn(ctx, seed.People[0].Email); err != nil {
+		s.stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *subject) time(ctx context.Context, c call) (time.Duration, error) {
+	began := time.Now()
+	err := s.assistant.do(ctx, c)
+	return time.Since(began), err
+}
