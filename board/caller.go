@@ -21,11 +21,7 @@ func (tx *tx) identify(a Actor) (caller, error) {
 	if a.kind == operatorActor {
 		return caller{Actor: a}, nil
 	}
-	type credentialKey struct {
-		kind actorKind
-		hash string
-	}
-	c, err := sqldb.Recall(tx.Tx, credentialKey{a.kind, a.hash}, func() (caller, error) { return tx.loadCaller(a.kind, a.hash) })
+	c, err := tx.loadCaller(a.kind, a.hash)
 	over := func(at instant) bool { return at != 0 && at <= tx.now }
 	if sqldb.Missing(err) || over(c.expiresAt) || over(a.until) {
 		return caller{}, ErrCredential
@@ -39,19 +35,23 @@ func (tx *tx) identify(a Actor) (caller, error) {
 }
 
 // loadCaller leaves it to identify whether the credential has expired.
-func (tx *tx) loadCaller(kind actorKind, hash string) (c caller, err error) {
+func (tx *tx) loadCaller(kind actorKind, hash string) (caller, error) {
 	switch kind {
 	case personActor:
-		err = tx.Row(`SELECT p.id, p.id, p.role, s.expires_at FROM sessions s JOIN actors p ON p.id = s.person_id
-			WHERE s.hash = $1 AND p.disabled_at IS NULL`, hash).Scan(&c.id, &c.personID, &c.role, &c.expiresAt)
+		return sqldb.RecallRow(tx.Tx, func(r sqldb.Row) (c caller, err error) {
+			err = r.Scan(&c.id, &c.personID, &c.role, &c.expiresAt)
+			return c, err
+		}, `SELECT p.id, p.id, p.role, s.expires_at FROM sessions s JOIN actors p ON p.id = s.person_id
+			WHERE s.hash = $1 AND p.disabled_at IS NULL`, hash)
 	case assistantActor:
-		err = tx.Row(`SELECT a.id, a.last_call_at, o.id, o.role, k.project_id, k.task_id, k.read_only, k.may_answer, k.expires_at,
+		return sqldb.RecallRow(tx.Tx, func(r sqldb.Row) (c caller, err error) {
+			err = r.Scan(&c.id, &c.lastCall, &c.personID, &c.role, &c.projectID, &c.taskID, &c.readOnly, &c.mayAnswer, &c.expiresAt, &c.rootID, &c.claimID)
+			return c, err
+		}, `SELECT a.id, a.last_call_at, o.id, o.role, k.project_id, k.task_id, k.read_only, k.may_answer, k.expires_at,
 				CASE WHEN k.claim_id IS NULL THEN k.task_id ELSE k.root_task_id END, COALESCE(k.claim_id, '')
 			FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
-			WHERE k.hash = $1 AND o.disabled_at IS NULL`, hash).
-			Scan(&c.id, &c.lastCall, &c.personID, &c.role, &c.projectID, &c.taskID, &c.readOnly, &c.mayAnswer, &c.expiresAt, &c.rootID, &c.claimID)
+			WHERE k.hash = $1 AND o.disabled_at IS NULL`, hash)
 	default:
-		err = ErrCredential
+		return caller{}, ErrCredential
 	}
-	return c, err
 }

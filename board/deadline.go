@@ -16,13 +16,10 @@ const dueProjects = `SELECT t.project_id FROM questions q JOIN tasks t ON t.id =
 
 // checkDeadlines comes first in every operation, so that no answer depends on whether a sweep has run.
 func (tx *tx) checkDeadlines() error {
-	type nextDeadline struct{}
-	next, err := sqldb.Recall(tx.Tx, nextDeadline{}, func() (instant, error) {
-		return sqldb.Value[instant](tx.Tx, `SELECT min(due) FROM (
-			SELECT min(expires_at) AS due FROM questions WHERE state = 'open' AND expires_at IS NOT NULL
-			UNION ALL SELECT min(held_until) FROM questions WHERE $1 AND state = 'open' AND held_until IS NOT NULL
-			UNION ALL SELECT min(expires_at) FROM claims WHERE $1 AND expires_at IS NOT NULL) deadlines`, tx.board.serving)
-	})
+	next, err := sqldb.RecallRow(tx.Tx, sqldb.ScanValue[instant], `SELECT min(due) FROM (
+		SELECT min(expires_at) AS due FROM questions WHERE state = 'open' AND expires_at IS NOT NULL
+		UNION ALL SELECT min(held_until) FROM questions WHERE $1 AND state = 'open' AND held_until IS NOT NULL
+		UNION ALL SELECT min(expires_at) FROM claims WHERE $1 AND expires_at IS NOT NULL) deadlines`, tx.board.serving)
 	if next != 0 && next <= tx.now {
 		return errDeadlineDue
 	}

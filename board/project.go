@@ -47,31 +47,23 @@ func (tx *tx) project(id rowID) (*project, error) {
 			return nil, err
 		}
 	}
-	type projectKey rowID
-	shared, err := sqldb.Recall(tx.Tx, projectKey(id), func() (*project, error) { return tx.loadProject(id) })
+	p, err := sqldb.RecallRow(tx.Tx, scanProject,
+		`SELECT id, key, name, instructions, private, needs_review, lease_ms, last_event, last_number FROM projects WHERE id = $1`, id)
 	if err != nil {
 		return nil, err
 	}
-	// A copy, since even a preview of an import changes it.
-	p, columns := *shared, make([]column, len(shared.columns))
-	p.columns = make([]*column, len(columns))
-	for i, c := range shared.columns {
-		columns[i], p.columns[i] = *c, &columns[i]
+	if err := tx.loadColumns(&p); err != nil {
+		return nil, err
 	}
 	tx.projects[id] = &p
 	return &p, nil
 }
 
-func (tx *tx) loadProject(id rowID) (*project, error) {
-	p := &project{id: id}
+func scanProject(r sqldb.Row) (p project, err error) {
 	var leaseMS int64
-	err := tx.Row(`SELECT key, name, instructions, private, needs_review, lease_ms, last_event, last_number FROM projects WHERE id = $1`, id).
-		Scan(&p.key, &p.name, &p.instructions, &p.private, &p.needsReview, &leaseMS, &p.lastEvent, &p.lastNumber)
-	if err != nil {
-		return nil, err
-	}
+	err = r.Scan(&p.id, &p.key, &p.name, &p.instructions, &p.private, &p.needsReview, &leaseMS, &p.lastEvent, &p.lastNumber)
 	p.lease = milliseconds(leaseMS)
-	return p, tx.loadColumns(p)
+	return p, err
 }
 
 // findProject reads a key in any case. Without one it gives the only project that the caller sees.

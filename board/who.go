@@ -43,8 +43,7 @@ func (tx *tx) who(id rowID) (*Who, error) {
 	if w, ok := tx.whos[id]; ok || id == 0 {
 		return w, nil
 	}
-	type whoKey rowID
-	w, err := sqldb.Recall(tx.Tx, whoKey(id), func() (Who, error) { return scanWho(tx.Row(whoQuery+` WHERE a.id = $1`, id)) })
+	w, err := sqldb.RecallRow(tx.Tx, scanWho, whoQuery+` WHERE a.id = $1`, id)
 	if err != nil {
 		return nil, err
 	}

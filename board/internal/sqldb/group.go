@@ -73,6 +73,9 @@ func (db *DB) host(ctx context.Context, fn func(*Tx) error) (err error) {
 	return db.writer.transact(ctx, "BEGIN IMMEDIATE", func(t *Tx) error {
 		defer func() { t.conn.late = nil }()
 		began := time.Now()
+		if err := t.beginRecalling(); err != nil {
+			return err
+		}
 		if err := t.write(fn); err != nil {
 			return err
 		}
@@ -129,5 +132,5 @@ func (g *guest) write(c *conn) {
 			g.err, g.panicked = errPanicked, fmt.Sprintf("%v\n\n%s", p, debug.Stack())
 		}
 	}()
-	g.err = (&Tx{ctx: g.ctx, conn: c, guest: true}).write(g.fn)
+	g.err = (&Tx{ctx: g.ctx, conn: c, guest: true, recalls: true}).write(g.fn)
 }

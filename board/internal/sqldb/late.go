@@ -14,6 +14,7 @@ func (t *Tx) InsertLate(into string, values ...any) error {
 	if t.Postgres() {
 		return t.Insert(into, values)
 	}
+	t.conn.memory.before("INSERT INTO " + into)
 	if t.conn.late == nil {
 		t.conn.late = lateRows{}
 	}

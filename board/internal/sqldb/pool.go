@@ -38,10 +38,8 @@ type conn struct {
 	*sql.Conn
 	postgres   bool
 	statements map[string]*sql.Stmt
-	// recalled holds what [Recall] has loaded while the database was at version.
-	recalled map[any]any
-	version  int64
-	late     lateRows
+	memory     memory
+	late       lateRows
 }
 
 func newPool(db *sql.DB, size int, postgres bool) *pool {
@@ -109,7 +107,7 @@ func (p *pool) takeBack(c *conn) {
 func (p *pool) connect(ctx context.Context, c *conn) (err error) {
 	c.drop()
 	c.Conn, err = p.db.Conn(ctx)
-	c.statements, c.recalled = map[string]*sql.Stmt{}, nil
+	c.statements, c.memory = map[string]*sql.Stmt{}, memory{}
 	if err == nil && p.setup != "" {
 		_, err = c.ExecContext(ctx, p.setup)
 	}
@@ -150,6 +148,9 @@ func (c *conn) control(ctx context.Context, statements string) error {
 	if c.postgres {
 		_, err := c.ExecContext(ctx, statements)
 		return err
+	}
+	if strings.HasPrefix(statements, "ROLLBACK") {
+		c.memory.rollBack()
 	}
 	s, err := c.prepare(ctx, statements)
 	if err == nil {

@@ -1,40 +1,98 @@
 package sqldb
 
-// maxRecalled bounds what one connection remembers.
-const maxRecalled = 2000
+import (
+	"database/sql"
+	"maps"
+	"regexp"
+	"strings"
+)
 
-// Recall gives what load gave under the same key in an earlier read, if SQLite says that nobody, in any program, has written
-// since. So it is never stale. It is for the few rows that every operation reads.
+// maxRecalled bounds how many answers to one query a connection keeps.
+const maxRecalled = 1000
+
+// memory holds a connection's answers, by query and then by argument. They are forgotten:
 //
-// load must depend on nothing but the key and the database, not even the time. Callers must not change what the value points to.
-func Recall[K comparable, V any](t *Tx, key K, load func() (V, error)) (V, error) {
-	if !t.recalls {
-		return load()
-	}
-	if v, ok := t.conn.recalled[key]; ok {
-		return v.(V), nil
-	}
-	v, err := load()
-	if err == nil && len(t.conn.recalled) < maxRecalled {
-		t.conn.recalled[key] = v
-	}
-	return v, err
+//   - all, when SQLite says that another connection, in any program, has committed;
+//   - all, at a rollback in a transaction that wrote, since they may have seen what it undoes;
+//   - those whose query names a table, when this connection plainly inserts into it or updates it;
+//   - all, at any other statement but a SELECT, since a deletion cascades.
+//
+// That needs a schema without views, triggers or ON UPDATE actions.
+type memory struct {
+	version int64
+	wrote   bool // in this transaction
+	answers map[string]map[any]any
 }
 
-// beginRecalling comes first in a read, so that the version is that of its snapshot.
+// Recall is [All] for the few rows that every operation reads. On SQLite it gives the same rows again until they may have
+// changed, so they are never stale.
+//
+// The rows must depend on nothing but the database and arg, which is $1. A query always has the same scan,
+// and callers must not change what it gave.
+func Recall[T any, A comparable](t *Tx, scan func(Row) (T, error), query string, arg A) ([]T, error) {
+	if !t.recalls || t.failed != nil {
+		return All(t, scan, query, arg)
+	}
+	answers := t.conn.memory.answers
+	if rows, ok := answers[query][arg]; ok {
+		return rows.([]T), nil
+	}
+	rows, err := All(t, scan, query, arg)
+	if err != nil {
+		return nil, err
+	}
+	if answers[query] == nil || len(answers[query]) == maxRecalled {
+		answers[query] = map[any]any{}
+	}
+	answers[query][arg] = rows
+	return rows, nil
+}
+
+// RecallRow is [Recall] for one row. Without one, it gives an error that [Missing] recognises.
+func RecallRow[T any, A comparable](t *Tx, scan func(Row) (T, error), query string, arg A) (row T, err error) {
+	rows, err := Recall(t, scan, query, arg)
+	if err != nil {
+		return row, err
+	} else if len(rows) == 0 {
+		return row, sql.ErrNoRows
+	}
+	return rows[0], nil
+}
+
+// plainWrite starts a statement that changes one table alone.
+var plainWrite = regexp.MustCompile(`^(?:INSERT INTO|UPDATE) ([a-z_]+) (?:\(|SET)`)
+
+// before forgets what one of this connection's statements may change.
+func (m *memory) before(statement string) {
+	if strings.HasPrefix(statement, "SELECT") || statement == dataVersion {
+		return
+	}
+	m.wrote = true
+	if target := plainWrite.FindStringSubmatch(statement); target != nil {
+		maps.DeleteFunc(m.answers, func(query string, _ map[any]any) bool { return strings.Contains(query, target[1]) })
+	} else {
+		clear(m.answers)
+	}
+}
+
+func (m *memory) rollBack() {
+	if m.wrote {
+		clear(m.answers)
+	}
+}
+
+// beginRecalling comes first in a transaction, so that the version is that of its snapshot.
 func (t *Tx) beginRecalling() error {
-	version, err := t.dataVersion()
+	version, err := Value[int64](t, dataVersion)
 	if err != nil {
 		return err
 	}
-	if c := t.conn; c.recalled == nil || version != c.version {
-		c.recalled, c.version = map[any]any{}, version
+	if m := &t.conn.memory; m.answers == nil || version != m.version {
+		*m = memory{version: version, answers: map[string]map[any]any{}}
 	}
-	t.recalls = true
+	t.recalls, t.conn.memory.wrote = true, false
 	return nil
 }
 
 // dataVersion changes when any other connection commits. It can only be compared with this connection's earlier ones.
-func (t *Tx) dataVersion() (int64, error) {
-	return Value[int64](t, `PRAGMA data_version`)
-}
+const dataVersion = `PRAGMA data_version`

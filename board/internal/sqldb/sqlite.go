@@ -88,7 +88,7 @@ func (db *DB) configure(ctx context.Context, pragma string) error {
 // Outside gives a number that changes whenever another program has written a SQLite file. It waits for this one's writes.
 func (db *DB) Outside(ctx context.Context) (version int64, err error) {
 	err = db.writer.use(ctx, func(t *Tx) (err error) {
-		version, err = t.dataVersion()
+		version, err = Value[int64](t, dataVersion)
 		return err
 	})
 	return version, err

@@ -21,7 +21,7 @@ type Tx struct {
 	locked  int64
 	// guest is set in a SQLite write that has joined another's transaction.
 	guest bool
-	// recalls is set in a SQLite read.
+	// recalls is set in a SQLite transaction that has checked its connection's memory.
 	recalls bool
 }
 
@@ -43,6 +43,7 @@ func (t *Tx) prepare(query string) (*sql.Stmt, error) {
 	if t.failed != nil || t.mayRun(query) != nil {
 		return nil, t.failed
 	}
+	t.conn.memory.before(query)
 	s, err := t.conn.prepare(t.ctx, query)
 	return s, t.note(err)
 }
@@ -94,6 +95,7 @@ func (t *Tx) script(statements string) error {
 	if t.failed != nil {
 		return t.failed
 	}
+	t.conn.memory.before("") // it may do anything
 	_, err := t.conn.ExecContext(t.ctx, statements)
 	return t.note(err)
 }
@@ -181,15 +183,16 @@ func All[T any](t *Tx, scan func(Row) (T, error), query string, args ...any) (al
 
 // Value runs a query for a single value.
 func Value[T any](t *Tx, query string, args ...any) (T, error) {
-	return scanValue[T](t.Row(query, args...))
+	return ScanValue[T](t.Row(query, args...))
 }
 
 // Values runs a query for a single column.
 func Values[T any](t *Tx, query string, args ...any) ([]T, error) {
-	return All(t, scanValue[T], query, args...)
+	return All(t, ScanValue[T], query, args...)
 }
 
-func scanValue[T any](r Row) (T, error) {
+// ScanValue scans a row of one column.
+func ScanValue[T any](r Row) (T, error) {
 	var v T
 	err := r.Scan(&v)
 	return v, err
