@@ -78,40 +78,60 @@ func (b *Board) ViewTask(ctx context.Context, a Actor, ref string) (Task, error)
 }
 
 func (tx *tx) brief(t *task) (Task, error) {
-	if err := tx.collect(t, 0); err != nil {
+	o, err := tx.outlineOf(t)
+	if err == nil && o.questions > 0 {
+		err = tx.collect(t, 0)
+	}
+	if err := firstError(err, tx.markRead(t)); err != nil {
 		return Task{}, err
 	}
-	if err := tx.markRead(t); err != nil {
-		return Task{}, err
-	}
-	return tx.showTask(t)
+	return tx.showOutlined(t, o)
 }
 
-func (tx *tx) showTask(t *task) (s Task, err error) {
-	s = Task{ID: t.publicID, Version: t.version, NeedsReview: t.reviewed(), CreatedAt: t.createdAt.time()}
+func (tx *tx) showTask(t *task) (Task, error) {
+	o, err := tx.outlineOf(t)
+	if err != nil {
+		return Task{}, err
+	}
+	return tx.showOutlined(t, o)
+}
+
+// outline says which parts a task has. Most tasks lack most, and asking for one costs more than reading it.
+type outline struct {
+	description                                       string
+	sourceFields                                      []SourceField
+	questions, comments                               int
+	hasSubtasks, hasChecklist, hasFiles, mayBeBlocked bool
+}
+
+func (tx *tx) outlineOf(t *task) (o outline, err error) {
+	err = tx.Row(`SELECT COALESCE((SELECT body FROM descriptions WHERE task_id = $1), ''), COALESCE((SELECT fields FROM source_fields WHERE task_id = $1), 'null'),
+		(SELECT count(*) FROM questions WHERE task_id = $1), (SELECT count(*) FROM comments WHERE task_id = $1),
+		EXISTS (SELECT 1 FROM tasks WHERE parent_id = $1), EXISTS (SELECT 1 FROM checklist_items WHERE task_id = $1),
+		EXISTS (SELECT 1 FROM attachments WHERE task_id = $1), $2 OR EXISTS (SELECT 1 FROM blockers WHERE task_id = $1)`, t.id, t.parentID != 0).
+		Scan(&o.description, stored(&o.sourceFields), &o.questions, &o.comments, &o.hasSubtasks, &o.hasChecklist, &o.hasFiles, &o.mayBeBlocked)
+	return o, err
+}
+
+func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
+	s = Task{
+		ID: t.publicID, Version: t.version, NeedsReview: t.reviewed(), CreatedAt: t.createdAt.time(),
+		Description: o.description, SourceFields: o.sourceFields, QuestionCount: o.questions, CommentCount: o.comments,
+	}
 	if !t.status.Ended() {
 		s.PollInterval = pollInterval(tx.now.since(t.updatedAt))
 	}
-	if s.Card, err = tx.card(t, maxResult); err != nil {
+	if s.Card, err = tx.card(t, cardParts{resultLength: maxResult, noSubtasks: !o.hasSubtasks, noQuestions: o.questions == 0}); err != nil {
 		return s, err
 	}
-	if s.CreatedBy, err = tx.who(t.createdBy); err != nil {
-		return s, err
-	}
-	// Most tasks lack most parts, and asking for one costs more than reading it.
-	var hasChecklist, mayBeBlocked, hasFiles bool
-	err = tx.Row(`SELECT COALESCE((SELECT body FROM descriptions WHERE task_id = $1), ''), COALESCE((SELECT fields FROM source_fields WHERE task_id = $1), 'null'),
-		(SELECT count(*) FROM questions WHERE task_id = $1), (SELECT count(*) FROM comments WHERE task_id = $1),
-		EXISTS (SELECT 1 FROM checklist_items WHERE task_id = $1), EXISTS (SELECT 1 FROM attachments WHERE task_id = $1),
-		$2 OR EXISTS (SELECT 1 FROM blockers WHERE task_id = $1)`, t.id, t.parentID != 0).
-		Scan(&s.Description, stored(&s.SourceFields), &s.QuestionCount, &s.CommentCount, &hasChecklist, &hasFiles, &mayBeBlocked)
-	if err == nil && hasChecklist {
+	s.CreatedBy, err = tx.who(t.createdBy)
+	if err == nil && o.hasChecklist {
 		s.Checklist, err = tx.checklist(t)
 	}
-	if err == nil && mayBeBlocked {
+	if err == nil && o.mayBeBlocked {
 		err = tx.addBlockers(&s, t)
 	}
-	if err == nil && hasFiles {
+	if err == nil && o.hasFiles {
 		s.Attachments, err = tx.attachmentsOf(t.project, t.id)
 	}
 	if err != nil {

@@ -52,13 +52,19 @@ type Asking struct {
 	Prompt string
 }
 
-func (tx *tx) showCard(t *task) (Card, error) {
-	return tx.card(t, 0)
+// cardParts says what to load for a card.
+type cardParts struct {
+	resultLength int // in characters
+	// These spare a query, for a caller who knows.
+	noSubtasks, noQuestions bool
 }
 
-// card loads that many characters of the task's result.
-func (tx *tx) card(t *task, resultLength int) (Card, error) {
-	cards, err := tx.cardsOf([]*task{t}, resultLength)
+func (tx *tx) showCard(t *task) (Card, error) {
+	return tx.card(t, cardParts{})
+}
+
+func (tx *tx) card(t *task, parts cardParts) (Card, error) {
+	cards, err := tx.cardsOf([]*task{t}, parts)
 	if err != nil {
 		return Card{}, err
 	}
@@ -86,7 +92,7 @@ func (d deck) fill(tx *tx, keep func(*Card) bool, scan func(sqldb.Row) error, co
 func anyCard(*Card) bool { return true }
 
 // cardsOf is card for many tasks, which must all be different.
-func (tx *tx) cardsOf(tasks []*task, resultLength int) ([]Card, error) {
+func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
 	var parents []rowID
 	for _, t := range tasks {
 		if t.parentID != 0 {
@@ -103,7 +109,14 @@ func (tx *tx) cardsOf(tasks []*task, resultLength int) ([]Card, error) {
 			return nil, err
 		}
 	}
-	return cards, firstError(tx.addLabels(d), tx.addSubtaskCounts(d), tx.addOutcomes(d, resultLength), tx.addAsking(d), tx.addReceipts(d))
+	err := firstError(tx.addLabels(d), tx.addOutcomes(d, parts.resultLength))
+	if err == nil && !parts.noSubtasks {
+		err = tx.addSubtaskCounts(d)
+	}
+	if err == nil && !parts.noQuestions {
+		err = firstError(tx.addAsking(d), tx.addReceipts(d))
+	}
+	return cards, err
 }
 
 // startCard needs the task's parent to have been loaded.

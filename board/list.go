@@ -137,6 +137,6 @@ func (tx *tx) cards(w *sqldb.Where, l listing, p Paging, resultLength int) (Page
 		if err != nil {
 			return nil, err
 		}
-		return tx.cardsOf(tasks, resultLength)
+		return tx.cardsOf(tasks, cardParts{resultLength: resultLength})
 	})
 }

@@ -176,7 +176,7 @@ func (tx *tx) showAwaited(s awaited) (w Waited, err error) {
 		w.CancelRequested = s.held.key()
 	}
 	if s.question == nil {
-		w.Tasks, err = tx.cardsOf(s.tasks, maxExcerpt)
+		w.Tasks, err = tx.cardsOf(s.tasks, cardParts{resultLength: maxExcerpt})
 		return w, err
 	}
 	q, err := tx.showQuestion(s.question.id)
