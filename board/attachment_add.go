@@ -16,18 +16,18 @@ type NewAttachment struct {
 	Content io.Reader
 }
 
-// Attach adds a file to a task, and also returns the task's card. If the task already has that content under
+// Attach adds a file to a task, and also says how the actor stands with the task. If the task already has that content under
 // that name, nothing is added, so a retry is safe. People can attach to an ended task; assistants cannot.
-func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachment, Card, error) {
+func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachment, Standing, error) {
 	// The content may come slowly, so it is read between two transactions: one to refuse early, one to store it.
 	if err := inspect(ctx, b, a, func(tx *tx) error { return tx.precheck(n) }); err != nil {
-		return Attachment{}, Card{}, err
+		return Attachment{}, Standing{}, err
 	}
 	f, content, err := n.receive()
 	if err != nil {
-		return Attachment{}, Card{}, err
+		return Attachment{}, Standing{}, err
 	}
-	var card Card
+	var standing Standing
 	f, err = write(ctx, b, a, func(tx *tx) (Attachment, error) {
 		t, _, err := tx.target(n.Task, n.ClaimID)
 		if err != nil {
@@ -36,14 +36,10 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 		if err := tx.mayAttach(t); err != nil {
 			return Attachment{}, err
 		}
-		attached, err := tx.attach(t, f, content)
-		if err != nil {
-			return Attachment{}, err
-		}
-		card, err = tx.showCard(t)
-		return attached, err
+		standing = tx.standingOn(t)
+		return tx.attach(t, f, content)
 	})
-	return f, card, err
+	return f, standing, err
 }
 
 // precheck leaves a claim unrenewed, since the file may still be refused.

@@ -29,52 +29,56 @@ type NewComment struct {
 	RequestID string
 }
 
-// AddComment adds a comment to a task, open or ended. It also returns the task's card.
-func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment, Card, error) {
-	var card Card
+// AddComment adds a comment to a task, open or ended. It also says how the actor stands with the task.
+func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment, Standing, error) {
+	var standing Standing
 	c, err := write(ctx, b, a, func(tx *tx) (Comment, error) {
 		r, err := findRequest(tx, n.RequestID, n)
-		if err == nil && !r.seen() {
-			r, err = tx.addComment(n, r)
-		}
 		if err != nil {
 			return Comment{}, err
 		}
-		if card, err = tx.showCard(r.task); err != nil {
+		if r.seen() {
+			standing = tx.standingOn(r.task)
+			return tx.findComment(r.made)
+		}
+		if err := firstError(checkSize("comment", n.Body, maxBody), checkPresent("comment", n.Body)); err != nil {
 			return Comment{}, err
 		}
-		return tx.findComment(r.made)
+		t, _, err := tx.target(n.Task, n.ClaimID)
+		if err != nil {
+			return Comment{}, err
+		}
+		c, err := tx.addComment(t, n.Body)
+		if err != nil {
+			return Comment{}, err
+		}
+		standing = tx.standingOn(t)
+		return c, tx.remember(r, t, c.ID)
 	})
-	return c, card, err
+	return c, standing, err
 }
 
-func (tx *tx) addComment(n NewComment, r request) (request, error) {
-	if err := firstError(checkSize("comment", n.Body, maxBody), checkPresent("comment", n.Body)); err != nil {
-		return r, err
-	}
-	t, _, err := tx.target(n.Task, n.ClaimID)
+func (tx *tx) addComment(t *task, body string) (Comment, error) {
+	row := commentRow{taskID: t.id, author: tx.me.id, Comment: Comment{ID: newID(), At: tx.now.time(), Body: body}}
+	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`, row.ID, t.id, tx.me.id, tx.now, body)
 	if err != nil {
-		return r, err
+		return Comment{}, err
 	}
-	r.task, r.made = t, newID()
-	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`, r.made, t.id, tx.me.id, tx.now, n.Body)
-	if err != nil {
-		return r, err
+	row.id = rowID(added)
+	if err := tx.index(commentTerms, document{row.id, body}); err != nil {
+		return Comment{}, err
 	}
-	id := rowID(added)
-	if err := tx.index(commentTerms, document{id, n.Body}); err != nil {
-		return r, err
+	if err := tx.recordMentions(t, row.id, body); err != nil {
+		return Comment{}, err
 	}
-	if err := tx.recordMentions(t, id, n.Body); err != nil {
-		return r, err
+	if err := tx.record(t, event{kind: EventCommented, subject: row.id}); err != nil {
+		return Comment{}, err
 	}
-	if err := tx.record(t, event{kind: EventCommented, subject: id}); err != nil {
-		return r, err
+	t.updatedAt = tx.now // no refresh, since a comment changes neither status nor readiness
+	if err := tx.store(t); err != nil {
+		return Comment{}, err
 	}
-	if err := tx.save(t); err != nil {
-		return r, err
-	}
-	return r, tx.remember(r, t, r.made)
+	return tx.showComment(row)
 }
 
 // Comments lists a task's comments, newest first.

@@ -53,3 +53,14 @@ func (tx *tx) target(ref, claimID string) (t *task, holding bool, err error) {
 	}
 	return t, t == held, tx.renew(held)
 }
+
+// Standing is what a holder must hear of its task, even in a reply that is about something else.
+type Standing struct {
+	Task string
+	// MustStop is set if the actor holds the task, and cancelling it was requested.
+	MustStop bool
+}
+
+func (tx *tx) standingOn(t *task) Standing {
+	return Standing{Task: t.key(), MustStop: t.cancelRequested && t.claim != nil && t.claim.assistantID == tx.me.id}
+}

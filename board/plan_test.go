@@ -20,6 +20,7 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 	w.end(w.add(), board.Completed)
 	key := w.create(board.NewTask{Title: "Deploy", Description: "Carefully"})
 	w.approve(w.ask(approval(key)))
+	comment := w.comment(w.bot, board.NewComment{Task: key, Body: "Done"}).must(t).ID
 	question := w.ask(approval(w.add()))
 	handle := try(w.WaitWithHandle(ctx, w.bot, board.Wait{Question: question})).must(t).ID
 	ana := board.PortableWho{Name: "Ana", Email: "ana@example.com"}
@@ -48,9 +49,11 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		sorts bool
 	}{
 		{"get", func() { try(w.Task(ctx, w.bot, parent)).must(t) }, "sqlite_autoindex_tasks_2 tasks_by_parent checklist_by_task claims_due questions_due", false},
+		{"get, with an answer", func() { try(w.Task(ctx, w.bot, key)).must(t) }, "questions_by_task questions_with_receipt", false},
+		{"get a comment", func() { try(w.Comment(ctx, w.bot, comment)).must(t) }, "sqlite_autoindex_comments_1", false},
 		{"create", func() { w.create(board.NewTask{Project: "WEB", Description: "Text", Labels: []string{"web"}}) }, "questions_open_by_task channels_by_project", false},
 		{"update", func() { w.update(w.bot, board.TaskChange{Task: key, Title: "Ship"}) }, "questions_with_receipt", false},
-		{"comment", func() { w.comment(w.bot, board.NewComment{Task: key, Body: "Soon"}).must(t) }, "sqlite_autoindex_comments_1", false},
+		{"comment", func() { w.comment(w.bot, board.NewComment{Task: key, Body: "Soon"}).must(t) }, "sqlite_autoindex_tasks_2 channels_by_project", false},
 		{"list", list(board.TaskFilter{}), "tasks_by_project id>?)", false},
 		{"list by status", list(board.TaskFilter{Status: board.Working}), "tasks_by_status id>?)", false},
 		{"list ready", list(board.TaskFilter{Ready: new(true)}), "tasks_ready priority=? rank>?)", false},
@@ -80,6 +83,7 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		{"inbox, anyone's", inbox(board.ForAnyone), "questions_in_inbox", true},
 		{"inbox, answered", inbox(board.Answered), "questions_answered", false},
 		{"poll a handle", func() { w.poll(handle) }, "sqlite_autoindex_handles_1", false},
+		{"claim one with an answer", func() { w.claim(w.bot, key) }, "questions_by_task", false},
 		{"claim the next", func() { try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t) }, "tasks_next", false},
 		{"answer", func() { w.approve(question) }, "handle_tasks_by_task", true},
 	} {

@@ -38,11 +38,13 @@ var attachFile = newTool("attach_file", writesOnce, "Attach a file to a task. Do
 		if err != nil {
 			return nil, err
 		}
-		f, card, err := c.board.Attach(ctx, c.actor, board.NewAttachment{Task: a.Task, ClaimID: a.ClaimID, Name: a.Name, Content: bytes.NewReader(content)})
+		f, standing, err := c.board.Attach(ctx, c.actor, board.NewAttachment{Task: a.Task, ClaimID: a.ClaimID, Name: a.Name, Content: bytes.NewReader(content)})
 		if err != nil {
 			return nil, err
 		}
-		return c.reply(func(m *record.Maker) record.Reply { return withStop(record.Reply{Attachment: m.Attachment(f)}, card) }), nil
+		return c.reply(func(m *record.Maker) record.Reply {
+			return withStop(record.Reply{Attachment: m.Attachment(f)}, standing)
+		}), nil
 	})
 
 // looseBase64 takes the URL alphabet too, and drops padding and white space.

@@ -16,9 +16,9 @@ func stopWork(key string) string {
 }
 
 // withStop tells a holder of a cancel request, in a reply that has no task to say so.
-func withStop(r record.Reply, c board.Card) record.Reply {
-	if record.MustStop(c) {
-		r.CancelRequested, r.Next = true, stopWork(c.Key)
+func withStop(r record.Reply, s board.Standing) record.Reply {
+	if s.MustStop {
+		r.CancelRequested, r.Next = true, stopWork(s.Task)
 	}
 	return r
 }

@@ -63,9 +63,11 @@ var updateTask = newTool("update_task", writes,
 
 var addComment = newTool("add_comment", writes, "Comment on a task. To get an answer, use ask_human.",
 	func(ctx context.Context, c *call, a input.AddComment) (*mcp.CallToolResult, error) {
-		comment, card, err := c.board.AddComment(ctx, c.actor, a.NewComment())
+		comment, standing, err := c.board.AddComment(ctx, c.actor, a.NewComment())
 		if err != nil {
 			return nil, err
 		}
-		return c.reply(func(m *record.Maker) record.Reply { return withStop(record.Reply{Comment: m.Comment(comment)}, card) }), nil
+		return c.reply(func(m *record.Maker) record.Reply {
+			return withStop(record.Reply{Comment: m.Comment(comment)}, standing)
+		}), nil
 	})

@@ -41,7 +41,7 @@ func attach(ctx context.Context, c *call, a attachArgs) error {
 	if c.r.ContentLength > board.MaxAttachment {
 		return errFileSize
 	}
-	f, card, err := c.board.Attach(ctx, c.actor, board.NewAttachment{Task: c.r.PathValue("task"), ClaimID: a.ClaimID, Name: a.Name, Content: c.r.Body})
+	f, standing, err := c.board.Attach(ctx, c.actor, board.NewAttachment{Task: c.r.PathValue("task"), ClaimID: a.ClaimID, Name: a.Name, Content: c.r.Body})
 	if err != nil {
 		if board.ErrorOf(err).Code == board.TooLarge {
 			wire.Discard(c.r) // its sender was told to go on, and still is
@@ -49,7 +49,7 @@ func attach(ctx context.Context, c *call, a attachArgs) error {
 		return err
 	}
 	c.locate("/attachments/" + f.ID)
-	return c.reply(http.StatusCreated, record.Reply{Attachment: c.records.Attachment(f), CancelRequested: record.MustStop(card)})
+	return c.reply(http.StatusCreated, record.Reply{Attachment: c.records.Attachment(f), CancelRequested: standing.MustStop})
 }
 
 func getAttachment(ctx context.Context, c *call, _ none) error {

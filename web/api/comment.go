@@ -24,12 +24,12 @@ func listComments(ctx context.Context, c *call, p paging) error {
 
 func addComment(ctx context.Context, c *call, a input.AddComment) error {
 	a.Task, a.RequestID = c.r.PathValue("task"), requestID(c.r)
-	comment, card, err := c.board.AddComment(ctx, c.actor, a.NewComment())
+	comment, standing, err := c.board.AddComment(ctx, c.actor, a.NewComment())
 	if err != nil {
 		return err
 	}
 	c.locate("/comments/" + comment.ID)
-	return c.reply(http.StatusCreated, record.Reply{Comment: c.records.Comment(comment), CancelRequested: record.MustStop(card)})
+	return c.reply(http.StatusCreated, record.Reply{Comment: c.records.Comment(comment), CancelRequested: standing.MustStop})
 }
 
 func getComment(ctx context.Context, c *call, _ none) error {
