@@ -146,3 +146,38 @@ func TestACommonWordFindsWhatARareOneWould(t *testing.T) {
 	same(t, w.list(w.scoped("WEB-5"), board.TaskFilter{Query: "customer"}), "WEB-5")
 	equal(t, try(w.FilteredLanes(ctx, w.ben, board.TaskFilter{Query: "customer"})).must(t).Matches[1], len(hits))
 }
+
+func TestImportsLeaveASearchFewSegmentsToRead(t *testing.T) {
+	readsTheFile(t)
+	w := newWorld(t)
+	importLong := func(n int) {
+		var text strings.Builder
+		for i := range 20_000 {
+			fmt.Fprintf(&text, "w%dx%dend ", i, n)
+		}
+		w.many(1, func(int) board.PortableTask {
+			return board.PortableTask{Title: "Long", Description: text.String(), Comments: []board.PortableComment{{Body: text.String()}}}
+		})
+	}
+	// SQLite merges early only once the index has a larger segment, which it makes of the first 16 writes.
+	importLong(1)
+	importLong(2)
+	for range 15 {
+		w.comment(w.ben, board.NewComment{Task: w.add(), Body: "Soon"}).must(t)
+	}
+	const first, imports = 18, 6
+	for n := range imports {
+		importLong(first + n)
+	}
+	for _, table := range []string{"task_terms", "comment_terms"} {
+		var segments int
+		ok(t, w.file().QueryRow(`SELECT COUNT(*) FROM `+table+`_segdir`).Scan(&segments))
+		if segments > imports {
+			t.Errorf("%s has %d segments after %d imports", table, segments, imports)
+		}
+	}
+	for n := first; n < first+imports; n++ {
+		same(t, w.search(fmt.Sprintf("w0x%dend w9999x%[1]dend", n)), fmt.Sprint("WEB-", n))
+	}
+	equal(t, len(try(w.Check(ctx)).must(t)), 0)
+}

@@ -58,11 +58,11 @@ func writeFixture(t *testing.T, file string) {
 	ok(t, os.WriteFile(file, packed.Bytes(), 0o600))
 }
 
-// These give a query for each table, for all of the columns that it has now.
+// These give a query for each table, for all of the columns that it has now. A search index's stat table has only FTS4's settings and totals.
 const (
 	sqliteDumps = `SELECT group_concat('SELECT COALESCE(group_concat(r, char(10) ORDER BY r), '''') FROM (SELECT concat_ws(''|'', '
 			|| (SELECT group_concat('quote("' || name || '")') FROM pragma_table_info(t.name)) || ') r FROM ' || t.name || ')', ';')
-		FROM sqlite_schema t WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'`
+		FROM sqlite_schema t WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%' AND name NOT LIKE '%_terms_stat'`
 	postgresDumps = `SELECT string_agg(format('SELECT COALESCE(string_agg(r, chr(10) ORDER BY r), '''') FROM (SELECT ROW(%s)::text r FROM %I) s', names, table_name), ';')
 		FROM (SELECT table_name, string_agg(quote_ident(column_name), ', ') names FROM information_schema.columns
 			WHERE table_schema = 'public' AND table_name <> 'schema_version' GROUP BY table_name) t`

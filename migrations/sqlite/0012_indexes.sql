@@ -22,3 +22,7 @@ ALTER TABLE questions ADD COLUMN addressed INTEGER NOT NULL DEFAULT FALSE; -- it
 UPDATE questions SET project_id = (SELECT project_id FROM tasks WHERE id = task_id),
     addressed = EXISTS (SELECT 1 FROM addressees WHERE question_id = questions.id);
 CREATE INDEX questions_in_inbox ON questions (project_id, addressed, owner_id, id) WHERE state = 'open';
+
+-- A search reads every segment of its index. With this, large writes merge them in fours; without, 15 of each size can gather.
+INSERT INTO task_terms (task_terms) VALUES ('automerge=4');
+INSERT INTO comment_terms (comment_terms) VALUES ('automerge=4');
