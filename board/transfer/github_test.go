@@ -77,11 +77,12 @@ func TestGitHubLinksWithoutAddressesGoByTitle(t *testing.T) {
 }
 
 func TestGitHubWarnsOfRepeatsAndOfTheDefaultLimit(t *testing.T) {
+	const repeated = 1
 	var text strings.Builder
 	for i := range 30 {
-		fmt.Fprintf(&text, `{"number": %d, "title": "A", "body": "", "state": "OPEN"}`, max(i, 1))
+		fmt.Fprintf(&text, `{"number": %d, "title": "A", "body": "", "state": "OPEN"}`, max(i, repeated))
 	}
 	p := read(t, text.String())
 	mustEqual(t, "tasks", len(p.Tasks), 29)
-	mustWarnOnly(t, p, "issue #1: It is in the file again", "--limit") // GitHub's number for the repeated one
+	mustWarnOnly(t, p, fmt.Sprintf("issue #%d: It is in the file again", repeated), "--limit")
 }
