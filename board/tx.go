@@ -30,64 +30,6 @@ var (
 	errNeedsWrite  = errors.New("this read has something to write")
 )
 
-// read runs fn on a snapshot. If fn calls mustWrite, it runs again as a write.
-func read[T any](ctx context.Context, b *Board, a Actor, fn func(*tx) (T, error)) (T, error) {
-	return operate(ctx, b, a, false, fn)
-}
-
-// write runs fn for an actor who is allowed to change things.
-func write[T any](ctx context.Context, b *Board, a Actor, fn func(*tx) (T, error)) (T, error) {
-	return operate(ctx, b, a, true, func(tx *tx) (result T, err error) {
-		if err := tx.me.mayWrite(); err != nil {
-			return result, err
-		}
-		return fn(tx)
-	})
-}
-
-// change is write for operations without a result.
-func change(ctx context.Context, b *Board, a Actor, fn func(*tx) error) error {
-	_, err := write(ctx, b, a, withoutResult(fn))
-	return err
-}
-
-func operate[T any](ctx context.Context, b *Board, a Actor, writing bool, fn func(*tx) (T, error)) (T, error) {
-	for patient := true; ; {
-		var result, none T
-		err := b.transact(ctx, writing, func(tx *tx) (err error) {
-			if writing || patient {
-				if err := tx.checkDeadlines(); err != nil {
-					return err
-				}
-			}
-			if tx.me, err = tx.identify(a); err != nil {
-				return err
-			}
-			tx.cause = tx.me.id
-			result, err = fn(tx)
-			return err
-		})
-		switch {
-		case err == nil:
-			return result, nil
-		case errors.Is(err, errNeedsWrite):
-			writing = true
-		case errors.Is(err, errDeadlineDue):
-			// Settled apart, so that it stands even if the operation is then refused.
-			if writing {
-				err = b.settleDeadlines(ctx)
-			} else {
-				patient, err = b.chores.do(ctx, settling, settlingPatience, b.settleDeadlines)
-			}
-			if err != nil {
-				return none, asError(err)
-			}
-		default:
-			return none, asError(err)
-		}
-	}
-}
-
 // transact runs fn as the board itself, and wakes waiters once it has committed. A write's fn may run more than once.
 func (b *Board) transact(ctx context.Context, writing bool, fn func(*tx) error) error {
 	run := b.db.Read

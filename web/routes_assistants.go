@@ -1,0 +1,21 @@
+package web
+
+import "docket/web/internal/oauth"
+
+func (s *site) routeAssistants(r router) {
+	r.get("/assistants", s.showAssistants)
+	r.form("/connect", s.showConnect, s.addToken)
+	r.get("/connect/status", s.showFirstCall)
+	r.form("/connect/revoke", s.showRevoke, s.revoke)
+	if s.oauth != nil {
+		r.form(oauth.AuthorizePath, s.requested(s.showConsent), s.requested(s.consent))
+	}
+}
+
+// routeChannels adds a page that lists channels, with their forms. They are a project's if the path names one, and otherwise the person's own.
+func (s *site) routeChannels(r router, path string, list handler) {
+	list = s.live(list)
+	r.form(path, list, s.addChannel(list))
+	r.form(path+"/test", list, s.testChannel(list))
+	r.form(path+"/remove", s.showRemoveChannel, s.removeChannel(list))
+}

@@ -1,0 +1,52 @@
+package web
+
+import (
+	"docket/web/internal/sso"
+	"docket/web/internal/views"
+)
+
+func (s *site) routePeople(r router) {
+	r.form("/people", s.showPeople, s.invite)
+	r.form("/people/revoke-invitation", s.showRevokeInvitation, s.revokeInvitation)
+	r.get("/people/manage", s.showManage)
+	r.form("/people/role", s.showManage, s.changeRole)
+	r.form("/people/disable", s.askAboutAccount(views.AskToDisable), s.disable)
+	r.form("/people/enable", s.showManage, s.enable)
+	r.form("/people/reset", s.showManage, s.makeResetLink)
+	r.form("/people/revoke-reset", s.askAboutAccount(views.AskToRevokeReset), s.revokeResetLink)
+	r.get("/account-changes", s.showAccountChanges)
+}
+
+func (s *site) routeOwnAccount(r router) {
+	r.form("/account", s.showOwnAccount, s.changeName)
+	r.form("/account/password", s.showOwnAccount, s.changePassword)
+	r.form("/account/sign-out", s.showSignOutBrowser, s.signOutBrowser)
+	r.form("/account/sign-out-others", s.showSignOutOthers, s.signOutOthers)
+	s.routeChannels(r, "/account/notifications", s.showOwnNotifications)
+}
+
+// routeWaysIn adds the pages for somebody who is not signed in.
+func (s *site) routeWaysIn(r router) {
+	r.GET("/setup", s.public(s.showSetup))
+	r.POST("/setup", s.public(s.setUp))
+	r.GET("/login", s.public(s.showSignIn))
+	r.POST("/login", s.public(s.signIn))
+	r.GET("/enter", s.public(s.enter))
+	r.POST("/logout", s.public(s.signOut))
+	r.Match(reads, "/join", s.public(s.showJoin))
+	r.POST("/join", s.public(s.join))
+	r.Match(reads, "/reset", s.public(s.showReset))
+	r.POST("/reset", s.public(s.resetPassword))
+}
+
+// The trip's pages are under /login, where a window that a client opened for consent keeps its opener.
+func (s *site) routeSignOn(r router) {
+	if s.sso == nil {
+		return
+	}
+	r.POST("/login/sso", s.public(s.startSignOn))
+	r.GET("/login/sso", s.public(s.showSignIn))
+	r.GET(sso.CallbackPath, s.public(s.returnFromProvider))
+	r.form("/account/link", s.showOwnAccount, s.startLinking)
+	r.form("/people/unlink", s.askAboutAccount(views.AskToUnlink), s.unlink)
+}
