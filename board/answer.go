@@ -9,17 +9,17 @@ import (
 
 // NewAnswer is a reply to a question.
 type NewAnswer struct {
-	Question string
+	Question string `json:"Question"`
 	// Decline refuses the question. For an approval or a review that needs a Note.
-	Decline bool
-	Note    string
+	Decline bool   `json:"Decline"`
+	Note    string `json:"Note"`
 	// Value answers a choice or a text.
-	Value string
+	Value string `json:"Value"`
 	// Values answers a form, by field. A field that is left out takes its default.
-	Values map[string]Value
+	Values map[string]Value `json:"Values"`
 	// ExactAction is the text of an editable approval, or a review's result, as the person left it.
-	ExactAction *string
-	RequestID   string
+	ExactAction *string `json:"ExactAction"`
+	RequestID   string  `json:"RequestID"`
 }
 
 // AnswerQuestion settles a question. Of two who answer together, one wins and the other gets a [Conflict] that says who.

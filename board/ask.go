@@ -11,24 +11,24 @@ import (
 type NewQuestion struct {
 	// Task is what the question pauses. Without one, a claim or a task's scope, the question gets
 	// a task of its own in Project, which ends when the question does.
-	Task    string
-	Project string
+	Task    string `json:"Task"`
+	Project string `json:"Project"`
 	// ClaimID renews that claim, and stands in for Task.
-	ClaimID string
-	Kind    QuestionKind
-	Prompt  string
-	Details string
+	ClaimID string       `json:"ClaimID"`
+	Kind    QuestionKind `json:"Kind"`
+	Prompt  string       `json:"Prompt"`
+	Details string       `json:"Details"`
 	// ExactAction is the command, diff, JSON or draft that an approval would allow.
-	ExactAction string
-	Editable    bool
+	ExactAction string `json:"ExactAction"`
+	Editable    bool   `json:"Editable"`
 	// Options are a choice's, and Fields a form's.
-	Options []string
-	Fields  []Field
+	Options []string `json:"Options"`
+	Fields  []Field  `json:"Fields"`
 	// To names the people who may answer.
-	To []string
+	To []string `json:"To"`
 	// ExpiresIn is zero for a question that waits for ever.
-	ExpiresIn time.Duration
-	RequestID string
+	ExpiresIn time.Duration `json:"ExpiresIn"`
+	RequestID string        `json:"RequestID"`
 }
 
 func (n *NewQuestion) check() error {

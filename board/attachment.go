@@ -9,20 +9,21 @@ import (
 
 // Attachment describes a file on a task. It never changes: a new version is a new attachment.
 type Attachment struct {
-	ID   string
-	Task string
+	ID   string `json:"ID"`
+	Task string `json:"Task"`
 	// Name has no folder, and no control or direction-changing character.
-	Name      string
-	MediaType MediaType
-	Size      int64
+	Name      string    `json:"Name"`
+	MediaType MediaType `json:"MediaType"`
+	Size      int64     `json:"Size"`
 	// Width and Height are in pixels, and are set for a PNG, JPEG or GIF.
-	Width, Height int
+	Width  int `json:"Width"`
+	Height int `json:"Height"`
 	// SHA256 is the hash of the content, in hexadecimal.
-	SHA256 string
-	By     *Who
-	At     time.Time
+	SHA256 string    `json:"SHA256"`
+	By     *Who      `json:"By"`
+	At     time.Time `json:"At"`
 	// Removed is set only in a review, which goes on naming what it showed.
-	Removed bool
+	Removed bool `json:"Removed"`
 
 	id, taskID, addedBy rowID
 }

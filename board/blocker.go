@@ -102,14 +102,15 @@ func (tx *tx) checkRows(what, table string, t *task, limit int) error {
 
 // Blocker is a task that another waits for.
 type Blocker struct {
-	Key    string
-	Title  string
-	Status Status
+	Key    string `json:"Key"`
+	Title  string `json:"Title"`
+	Status Status `json:"Status"`
 	// Inherited is set if it blocks an ancestor, and so this task too.
-	Inherited bool
+	Inherited bool `json:"Inherited"`
 	// Summary, the start of Result and Attachments are set once it has ended, in a [Task] and not on a [Card].
-	Summary, Result string
-	Attachments     []Attachment
+	Summary     string       `json:"Summary"`
+	Result      string       `json:"Result"`
+	Attachments []Attachment `json:"Attachments"`
 
 	id rowID
 }

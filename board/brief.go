@@ -17,42 +17,46 @@ const (
 type Task struct {
 	Card
 	// ID is random, and like the key never changes.
-	ID          string
-	Description string
+	ID          string `json:"ID"`
+	Description string `json:"Description"`
 	// Version counts edits of the title and description.
-	Version     int
-	NeedsReview bool
-	CreatedBy   *Who
-	CreatedAt   time.Time
+	Version     int       `json:"Version"`
+	NeedsReview bool      `json:"NeedsReview"`
+	CreatedBy   *Who      `json:"CreatedBy"`
+	CreatedAt   time.Time `json:"CreatedAt"`
 	// ParentTitle and ParentDescription are given even to a scope that cannot otherwise read the parent.
-	ParentTitle, ParentDescription string
+	ParentTitle       string `json:"ParentTitle"`
+	ParentDescription string `json:"ParentDescription"`
 	// Subtasks holds the first 500, oldest first.
-	Subtasks  []Subtask
-	Checklist []ChecklistItem
+	Subtasks  []Subtask       `json:"Subtasks"`
+	Checklist []ChecklistItem `json:"Checklist"`
 	// SourceFields are what an import had no other place for.
-	SourceFields []SourceField
+	SourceFields []SourceField `json:"SourceFields"`
 	// Attachments holds them all, oldest first.
-	Attachments []Attachment
+	Attachments []Attachment `json:"Attachments"`
 	// Questions holds the open ones and the latest 50 others, oldest first, with permission prompts the first to be left out.
 	// A review that was sent back is among them.
-	Questions     []Question
-	QuestionCount int
+	Questions     []Question `json:"Questions"`
+	QuestionCount int        `json:"QuestionCount"`
 	// Comments holds the latest 10, oldest first.
-	Comments     []Comment
-	CommentCount int
+	Comments     []Comment `json:"Comments"`
+	CommentCount int       `json:"CommentCount"`
 	// Earlier holds the outcomes of the latest 10 earlier attempts, oldest first.
-	Earlier []Outcome
+	Earlier []Outcome `json:"Earlier"`
 	// PollInterval is how soon it is worth looking again, or zero once the task has ended.
-	PollInterval time.Duration
+	PollInterval time.Duration `json:"PollInterval"`
 }
 
 // Subtask is what a task shows of one beneath it. Result is cut to 24,000 characters.
 type Subtask struct {
-	Key, Ref, Title string
-	Status          Status
-	Column          string
-	Summary, Result string
-	Attachments     []Attachment
+	Key         string       `json:"Key"`
+	Ref         string       `json:"Ref"`
+	Title       string       `json:"Title"`
+	Status      Status       `json:"Status"`
+	Column      string       `json:"Column"`
+	Summary     string       `json:"Summary"`
+	Result      string       `json:"Result"`
+	Attachments []Attachment `json:"Attachments"`
 }
 
 // Task returns a task. If the actor asked one of its questions or holds it, that collects the answers.

@@ -9,47 +9,48 @@ import (
 
 // Card is what a board or a list shows of a task.
 type Card struct {
-	Key     string
-	Project string
+	Key     string `json:"Key"`
+	Project string `json:"Project"`
 	// Parent is a key. Ref is the name that the task had in its parent's plan.
-	Parent, Ref string
-	Title       string
-	Status      Status
-	Column      string
-	Priority    Priority
-	Labels      []string
-	Assignee    *Who
+	Parent   string   `json:"Parent"`
+	Ref      string   `json:"Ref"`
+	Title    string   `json:"Title"`
+	Status   Status   `json:"Status"`
+	Column   string   `json:"Column"`
+	Priority Priority `json:"Priority"`
+	Labels   []string `json:"Labels"`
+	Assignee *Who     `json:"Assignee"`
 	// Due is a day, as 2026-12-31.
-	Due           string
-	StatusMessage string
-	Progress      *int
-	Claim         *Claim
+	Due           string `json:"Due"`
+	StatusMessage string `json:"StatusMessage"`
+	Progress      *int   `json:"Progress"`
+	Claim         *Claim `json:"Claim"`
 	// CancelReason may be empty though CancelRequested is set.
-	CancelRequested bool
-	CancelReason    string
-	Ready           bool
-	Blocked         bool
+	CancelRequested bool   `json:"CancelRequested"`
+	CancelReason    string `json:"CancelReason"`
+	Ready           bool   `json:"Ready"`
+	Blocked         bool   `json:"Blocked"`
 	// BlockedBy holds the unmet blockers that the actor sees. In a [Task] it holds the completed ones too.
-	BlockedBy     []Blocker
-	Group         bool
-	SubtaskCounts Counts
+	BlockedBy     []Blocker `json:"BlockedBy"`
+	Group         bool      `json:"Group"`
+	SubtaskCounts Counts    `json:"SubtaskCounts"`
 	// Asking is the oldest open question.
-	Asking *Asking
+	Asking *Asking `json:"Asking"`
 	// Receipt is for the latest answer of this attempt to an assistant's question, while the task is open.
-	Receipt *Receipt
+	Receipt *Receipt `json:"Receipt"`
 	// Outcome is set once the task has ended. Its Result is cut to 24,000 characters in a list, if asked for at all.
-	Outcome      *Outcome
-	Attempt      int
-	QuestionOnly bool
-	Archived     bool
-	UpdatedAt    time.Time
+	Outcome      *Outcome  `json:"Outcome"`
+	Attempt      int       `json:"Attempt"`
+	QuestionOnly bool      `json:"QuestionOnly"`
+	Archived     bool      `json:"Archived"`
+	UpdatedAt    time.Time `json:"UpdatedAt"`
 }
 
 // Asking names an open question.
 type Asking struct {
-	ID     string
-	Kind   QuestionKind
-	Prompt string
+	ID     string       `json:"ID"`
+	Kind   QuestionKind `json:"Kind"`
+	Prompt string       `json:"Prompt"`
 }
 
 // cardParts says what to load for a card.

@@ -9,12 +9,12 @@ import (
 // Claim is an assistant's exclusive hold on a task, which lapses unless renewed.
 type Claim struct {
 	// ID is shown only to the holder. It is a fence, not a secret: it works for no other assistant.
-	ID       string
-	Holder   Who
-	Instance string
-	Lease    time.Duration
+	ID       string        `json:"ID"`
+	Holder   Who           `json:"Holder"`
+	Instance string        `json:"Instance"`
+	Lease    time.Duration `json:"Lease"`
 	// ExpiresAt is zero while the task waits for a question or subtasks.
-	ExpiresAt time.Time
+	ExpiresAt time.Time `json:"ExpiresAt"`
 }
 
 type claim struct {
@@ -47,21 +47,21 @@ func (tx *tx) showClaim(c *claim) (*Claim, error) {
 type NewClaim struct {
 	// Task is the one to claim. Without it, the next ready one is: among those that Project, Parent and Label
 	// allow and that are assigned to the caller or nobody, the one with the highest priority, then the highest place.
-	Task    string
-	Project string
-	Parent  string
-	Label   string
+	Task    string `json:"Task"`
+	Project string `json:"Project"`
+	Parent  string `json:"Parent"`
+	Label   string `json:"Label"`
 	// Skip holds up to 100 tasks that are not to be the next. A repeat of a request may differ in it.
 	Skip []string `json:"-"`
 	// Instance tells apart copies of one assistant.
-	Instance string
+	Instance string `json:"Instance"`
 	// Lease is the project's by default.
-	Lease time.Duration
+	Lease time.Duration `json:"Lease"`
 	// WithToken asks for a token for just this task, which dies with the claim.
-	WithToken bool
+	WithToken bool `json:"WithToken"`
 	// Timeout is how long to wait for a task to become ready, up to 240 seconds.
 	Timeout   time.Duration `json:"-"`
-	RequestID string
+	RequestID string        `json:"RequestID"`
 }
 
 // Claimed is the reply to a claim. ClaimID is empty if nothing was ready.

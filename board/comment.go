@@ -11,22 +11,22 @@ import (
 
 // Comment is a remark on a task.
 type Comment struct {
-	ID   string
-	Task string
-	By   *Who
-	At   time.Time
-	Body string
+	ID   string    `json:"ID"`
+	Task string    `json:"Task"`
+	By   *Who      `json:"By"`
+	At   time.Time `json:"At"`
+	Body string    `json:"Body"`
 	// Mentions holds the names in Body that follow an @ and mean somebody, as they were written.
-	Mentions []string
+	Mentions []string `json:"Mentions"`
 }
 
 // NewComment describes a comment to add.
 type NewComment struct {
-	Task string
-	Body string
+	Task string `json:"Task"`
+	Body string `json:"Body"`
 	// ClaimID renews that claim, and stands in for Task.
-	ClaimID   string
-	RequestID string
+	ClaimID   string `json:"ClaimID"`
+	RequestID string `json:"RequestID"`
 }
 
 // AddComment adds a comment to a task, open or ended. It also says how the actor stands with the task.

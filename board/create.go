@@ -9,26 +9,26 @@ import (
 
 // NewTask describes a task to make.
 type NewTask struct {
-	Project     string
-	Title       string
-	Description string
+	Project     string `json:"Project"`
+	Title       string `json:"Title"`
+	Description string `json:"Description"`
 	// Column is by default the first ready one for an assistant, and the first backlog one for a person.
-	Column   string
-	Priority Priority
-	Labels   []string
+	Column   string   `json:"Column"`
+	Priority Priority `json:"Priority"`
+	Labels   []string `json:"Labels"`
 	// Assignee is a name, an email address, "me" or "owner".
-	Assignee string
+	Assignee string `json:"Assignee"`
 	// Due is a day, as 2026-12-31.
-	Due         string
-	Parent      string
-	BlockedBy   []string
-	Checklist   []string
-	NeedsReview bool
-	Subtasks    []NewSubtask
+	Due         string       `json:"Due"`
+	Parent      string       `json:"Parent"`
+	BlockedBy   []string     `json:"BlockedBy"`
+	Checklist   []string     `json:"Checklist"`
+	NeedsReview bool         `json:"NeedsReview"`
+	Subtasks    []NewSubtask `json:"Subtasks"`
 	// EndsWithSubtasks makes the task a group. That is the default if Subtasks are given.
-	EndsWithSubtasks *bool
+	EndsWithSubtasks *bool `json:"EndsWithSubtasks"`
 	// RequestID makes a repeat of this call, within 24 hours, do nothing new.
-	RequestID string
+	RequestID string `json:"RequestID"`
 }
 
 func (n *NewTask) check() error {

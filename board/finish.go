@@ -10,19 +10,19 @@ import (
 
 // Finish ends a task, or hands it back.
 type Finish struct {
-	Task string
+	Task string `json:"Task"`
 	// ClaimID is needed by an assistant if the task is claimed, and stands in for Task.
-	ClaimID string
+	ClaimID string `json:"ClaimID"`
 	// Status is completed, failed or cancelled, unless HandBack is set.
-	Status Status
+	Status Status `json:"Status"`
 	// HandBack ends only the claim, and leaves Summary for whoever comes next.
-	HandBack bool
-	Summary  string
-	Result   string
+	HandBack bool   `json:"HandBack"`
+	Summary  string `json:"Summary"`
+	Result   string `json:"Result"`
 	// Confirmed lets a person complete a task that has open questions, open subtasks or unmet blockers.
 	// Without it, that is a Conflict whose message says what would be withdrawn or cancelled.
-	Confirmed bool
-	RequestID string
+	Confirmed bool   `json:"Confirmed"`
+	RequestID string `json:"RequestID"`
 }
 
 func (f Finish) ending() ClaimEnding {

@@ -2,11 +2,14 @@ package board
 
 import "docket/board/internal/sqldb"
 
-// HandleReply is what the plain call would have returned when its wait ended. Its JSON form is also how it is stored.
+// HandleReply is what the plain call would have returned when its wait ended.
+//
+// It is stored as JSON, which makes a fixed format of every type that it holds: a field keeps its tag, and a new field is
+// tagged omitzero. Replies that an earlier release stored lack the new field, so its zero value must make sense.
 type HandleReply struct {
 	// Waited is set for a [WaitHandle] and an [AskHandle], and Task for an [AskHandle] and a [CreateHandle].
-	Waited Waited
-	Task   *Task
+	Waited Waited `json:"Waited"`
+	Task   *Task  `json:"Task"`
 }
 
 // replyOf is as the handle's assistant sees things from the handle's scope, whoever the caller is.

@@ -9,12 +9,12 @@ import (
 
 // Outcome is how one attempt at a task ended. It never changes.
 type Outcome struct {
-	Attempt int
-	Status  Status
-	Summary string
-	Result  string
-	By      *Who
-	At      time.Time
+	Attempt int       `json:"Attempt"`
+	Status  Status    `json:"Status"`
+	Summary string    `json:"Summary"`
+	Result  string    `json:"Result"`
+	By      *Who      `json:"By"`
+	At      time.Time `json:"At"`
 }
 
 // outcomeColumns cuts the result of an outcome o to $2 characters.

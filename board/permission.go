@@ -17,12 +17,15 @@ const (
 // that lasts only while its asker waits.
 type NewPermission struct {
 	// Task and Project are as in [NewQuestion].
-	Task, Project                string
-	Prompt, Details, ExactAction string
+	Task        string `json:"Task"`
+	Project     string `json:"Project"`
+	Prompt      string `json:"Prompt"`
+	Details     string `json:"Details"`
+	ExactAction string `json:"ExactAction"`
 	// Timeout is at most 24 hours, and counts from the first call.
-	Timeout time.Duration
+	Timeout time.Duration `json:"Timeout"`
 	// RequestID lets an asker come back to its prompt after a restart. Without one, every call is a new prompt.
-	RequestID string
+	RequestID string `json:"RequestID"`
 }
 
 var (

@@ -36,55 +36,55 @@ const (
 
 // Question is what a task waits on a person for. It never changes once asked, and it ends once.
 type Question struct {
-	ID        string
-	Task      string
-	TaskTitle string
-	Project   string
+	ID        string `json:"ID"`
+	Task      string `json:"Task"`
+	TaskTitle string `json:"TaskTitle"`
+	Project   string `json:"Project"`
 	// QuestionOnly is set if the task exists just to carry this question.
-	QuestionOnly bool
-	Kind         QuestionKind
-	Prompt       string
+	QuestionOnly bool         `json:"QuestionOnly"`
+	Kind         QuestionKind `json:"Kind"`
+	Prompt       string       `json:"Prompt"`
 	// Details is Markdown. For a review it is the summary of the work.
-	Details string
+	Details string `json:"Details"`
 	// ExactAction is what an approval would allow, verbatim. For a review it is the result of the work.
-	ExactAction string
-	Editable    bool
+	ExactAction string `json:"ExactAction"`
+	Editable    bool   `json:"Editable"`
 	// Permission is set for a permission prompt, whose approval covered one call and is no answer for later work.
-	Permission bool
-	Options    []string
-	Fields     []Field
-	AskedBy    *Who
+	Permission bool     `json:"Permission"`
+	Options    []string `json:"Options"`
+	Fields     []Field  `json:"Fields"`
+	AskedBy    *Who     `json:"AskedBy"`
 	// To names who may answer. If it is empty, any member may.
-	To        []Who
-	AskedAt   time.Time
-	ExpiresAt time.Time
-	State     QuestionState
-	EndedAt   time.Time
+	To        []Who         `json:"To"`
+	AskedAt   time.Time     `json:"AskedAt"`
+	ExpiresAt time.Time     `json:"ExpiresAt"`
+	State     QuestionState `json:"State"`
+	EndedAt   time.Time     `json:"EndedAt"`
 	// Answer is set if the question was accepted or declined.
-	Answer *Answer
+	Answer *Answer `json:"Answer"`
 	// Reason says why it was withdrawn.
-	Reason string
+	Reason string `json:"Reason"`
 	// CollectedAt is when the asker or the task's holder first read how it ended.
-	CollectedAt time.Time
+	CollectedAt time.Time `json:"CollectedAt"`
 	// MayAnswer reports whether the actor could answer it now.
-	MayAnswer bool
+	MayAnswer bool `json:"MayAnswer"`
 }
 
 // Answer is a person's reply to a question.
 type Answer struct {
-	By Who
+	By Who `json:"By"`
 	// RelayedBy is the assistant that passed it on, if one did.
-	RelayedBy *Who
-	At        time.Time
-	Note      string
+	RelayedBy *Who      `json:"RelayedBy"`
+	At        time.Time `json:"At"`
+	Note      string    `json:"Note"`
 	// Value answers a choice or a text, and Values a form.
-	Value  string
-	Values map[string]Value
+	Value  string           `json:"Value"`
+	Values map[string]Value `json:"Values"`
 	// ExactAction is the text as approved, and Edited says whether the person changed it.
-	ExactAction string
-	Edited      bool
+	ExactAction string `json:"ExactAction"`
+	Edited      bool   `json:"Edited"`
 	// Imported is set if a file says that it was given. Nobody gave it on this board.
-	Imported bool
+	Imported bool `json:"Imported"`
 }
 
 type question struct {

@@ -8,9 +8,9 @@ import (
 
 // Receipt shows whether an answer has reached an assistant.
 type Receipt struct {
-	AnsweredAt time.Time
+	AnsweredAt time.Time `json:"AnsweredAt"`
 	// CollectedAt is zero until it has.
-	CollectedAt time.Time
+	CollectedAt time.Time `json:"CollectedAt"`
 }
 
 // uncollected keeps questions q to those that have ended with news that no assistant has read.

@@ -18,7 +18,8 @@ type request struct {
 	made string
 }
 
-// fingerprintOf tells calls apart by their arguments, whose type also names the operation.
+// fingerprintOf tells calls apart by the JSON of their arguments. Fingerprints are stored, and a retry may come after an
+// upgrade, so that JSON is a fixed format: fields keep their tags and their order, and a new field is tagged omitzero.
 func fingerprintOf[T any](arguments T) (string, error) {
 	text, err := json.Marshal(arguments)
 	return hashOf(string(text)), err

@@ -9,15 +9,15 @@ import (
 // NewSubtask is one step of a plan.
 type NewSubtask struct {
 	// Ref is a name by which its siblings in the same call can be blocked by it.
-	Ref         string
-	Title       string
-	Description string
-	Labels      []string
-	Assignee    string
-	Priority    Priority
-	NeedsReview bool
+	Ref         string   `json:"Ref"`
+	Title       string   `json:"Title"`
+	Description string   `json:"Description"`
+	Labels      []string `json:"Labels"`
+	Assignee    string   `json:"Assignee"`
+	Priority    Priority `json:"Priority"`
+	NeedsReview bool     `json:"NeedsReview"`
 	// BlockedBy holds siblings' refs, or other tasks.
-	BlockedBy []string
+	BlockedBy []string `json:"BlockedBy"`
 }
 
 // subtaskOf starts a task beneath parent.

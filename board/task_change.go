@@ -5,32 +5,36 @@ import "cmp"
 // TaskChange is a change to a task. Zero fields change nothing, and lists change by adding and removing,
 // so that writers do not collide.
 type TaskChange struct {
-	Task string
+	Task string `json:"Task"`
 	// ClaimID renews that claim, and stands in for Task. An assistant needs it to move a claimed task or report on it.
-	ClaimID string
+	ClaimID string `json:"ClaimID"`
 	// Version is the one that was read. It is needed to replace a description that is not empty.
-	Version int
+	Version int `json:"Version"`
 
-	Title         string
-	Description   string
-	Column        string
-	Priority      Priority
-	Assignee      string
-	Due           string
-	NeedsReview   *bool
-	StatusMessage string
-	Progress      *int
+	Title         string   `json:"Title"`
+	Description   string   `json:"Description"`
+	Column        string   `json:"Column"`
+	Priority      Priority `json:"Priority"`
+	Assignee      string   `json:"Assignee"`
+	Due           string   `json:"Due"`
+	NeedsReview   *bool    `json:"NeedsReview"`
+	StatusMessage string   `json:"StatusMessage"`
+	Progress      *int     `json:"Progress"`
 	// Clear empties any of description, assignee, due, status_message and progress.
-	Clear []Property
+	Clear []Property `json:"Clear"`
 
-	AddLabels, RemoveLabels       []string
-	AddBlockedBy, RemoveBlockedBy []string
-	AddSubtasks                   []NewSubtask
-	AddChecklist, RemoveChecklist []string
+	AddLabels       []string     `json:"AddLabels"`
+	RemoveLabels    []string     `json:"RemoveLabels"`
+	AddBlockedBy    []string     `json:"AddBlockedBy"`
+	RemoveBlockedBy []string     `json:"RemoveBlockedBy"`
+	AddSubtasks     []NewSubtask `json:"AddSubtasks"`
+	AddChecklist    []string     `json:"AddChecklist"`
+	RemoveChecklist []string     `json:"RemoveChecklist"`
 	// Check and Uncheck name checklist items by their text or their number.
-	Check, Uncheck []string
+	Check   []string `json:"Check"`
+	Uncheck []string `json:"Uncheck"`
 	// RequestID makes a retry safe: for 24 hours a repeat changes nothing, and returns the task as it is then.
-	RequestID string
+	RequestID string `json:"RequestID"`
 
 	clears map[Property]bool
 }

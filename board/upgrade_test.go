@@ -115,8 +115,7 @@ func TestAPostgreSQLDatabaseOfEachEarlierSchemaOpensWhole(t *testing.T) {
 
 func unpackFixture(t *testing.T, version int) (path string) {
 	path = filepath.Join(t.TempDir(), "docket.db")
-	packed := bytes.NewReader(try(os.ReadFile(fixture(version))).must(t))
-	ok(t, os.WriteFile(path, try(io.ReadAll(try(gzip.NewReader(packed)).must(t))).must(t), 0o600))
+	ok(t, os.WriteFile(path, gunzip(t, fixture(version)), 0o600))
 	if version < 12 {
 		// These have no question with an addressee, which that migration must mark.
 		textReader(t, "sqlite3", path)(`INSERT INTO addressees SELECT q.id, a.id FROM questions q, actors a

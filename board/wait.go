@@ -23,14 +23,14 @@ type Wait struct {
 // Waited is how things stood when a wait returned.
 type Waited struct {
 	// Ended is false if the time was up, or if a holder's wait returned early.
-	Ended    bool
-	Question *Question
+	Ended    bool      `json:"Ended"`
+	Question *Question `json:"Question"`
 	// Tasks have their results, cut as in a list.
-	Tasks []Card
+	Tasks []Card `json:"Tasks"`
 	// CancelRequested is the key of the caller's claimed task, if it should stop work on that.
-	CancelRequested string
+	CancelRequested string `json:"CancelRequested"`
 	// ClaimLost says how the caller's claim was lost, if it was.
-	ClaimLost string
+	ClaimLost string `json:"ClaimLost"`
 }
 
 // Wait returns when the question or the tasks have ended, or the time is up, which is no error.

@@ -10,15 +10,15 @@ import (
 
 // Who names a person or an assistant. Where a *Who says who did something, nil means the board itself.
 type Who struct {
-	Name string
+	Name string `json:"Name"`
 	// Email is a person's address.
-	Email string
+	Email string `json:"Email"`
 	// Owner is the name of the person who owns an assistant.
-	Owner string
+	Owner string `json:"Owner"`
 	// LastCall is when an assistant last called, to the minute.
-	LastCall time.Time
+	LastCall time.Time `json:"LastCall"`
 	// StandIn is set for somebody whom only an import names. They have no account and no Email.
-	StandIn bool
+	StandIn bool `json:"StandIn"`
 
 	id, personID rowID
 }
