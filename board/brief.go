@@ -57,6 +57,10 @@ type Subtask struct {
 	Summary     string       `json:"Summary"`
 	Result      string       `json:"Result"`
 	Attachments []Attachment `json:"Attachments"`
+	// Ready, Blocked and Stage say where an open one stands. Stage is that of the column that it has while it is working.
+	Ready   bool  `json:"Ready,omitzero"`
+	Blocked bool  `json:"Blocked,omitzero"`
+	Stage   Stage `json:"Stage,omitzero"`
 }
 
 // Task returns a task. If the actor asked one of its questions or holds it, that collects the answers.
@@ -181,10 +185,11 @@ func (tx *tx) addFamily(s *Task, t *task) (err error) {
 	}
 	s.Subtasks, err = sqldb.All(tx.Tx, func(r sqldb.Row) (sub Subtask, err error) {
 		var number int64
-		err = r.Scan(&number, &sub.Ref, &sub.Title, &sub.Status, &sub.Column, &sub.Summary, &sub.Result)
+		err = r.Scan(&number, &sub.Ref, &sub.Title, &sub.Status, &sub.Column, &sub.Ready, &sub.Blocked, &sub.Stage, &sub.Summary, &sub.Result)
 		sub.Key = taskKey(t.project.key, number)
 		return sub, err
 	}, `SELECT t.number, t.ref, t.title, t.status, (SELECT name FROM columns WHERE id = t.column_id),
+			t.ready, t.blocked, (SELECT stage FROM columns WHERE id = t.home_column_id),
 			COALESCE(o.summary, ''), COALESCE(substr(o.result, 1, $2), '')
 		FROM tasks t LEFT JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt
 		WHERE t.parent_id = $1 ORDER BY t.id LIMIT $3`, t.id, maxExcerpt, maxSubtasksAtOnce)

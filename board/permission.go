@@ -26,6 +26,9 @@ type NewPermission struct {
 	Timeout time.Duration `json:"Timeout"`
 	// RequestID lets an asker come back to its prompt after a restart. Without one, every call is a new prompt.
 	RequestID string `json:"RequestID"`
+	// Options make it a choice, and Fields a form, for a question that the agent puts to its user. It then has no ExactAction.
+	Options []string `json:"Options,omitzero"`
+	Fields  []Field  `json:"Fields,omitzero"`
 }
 
 var (
@@ -69,14 +72,30 @@ func (n NewPermission) check() error {
 	case len(n.ExactAction) > maxBody || len(n.Details) > maxBody:
 		return refuse(TooLarge, "That is too large to show whole; the limit is %d KiB. Do it in smaller steps.", maxBody>>10)
 	}
+	if n.kind() != Approval {
+		return nil
+	}
 	return checkPresent("exact action", n.ExactAction)
+}
+
+func (n NewPermission) kind() QuestionKind {
+	switch {
+	case len(n.Fields) > 0:
+		return Form
+	case len(n.Options) > 0:
+		return Choice
+	}
+	return Approval
 }
 
 func (tx *tx) askPermission(n NewPermission, s *seat) (string, error) {
 	if !tx.me.isAssistant() {
 		return "", refuse(Forbidden, "Only an assistant asks its owner for permission.")
 	}
-	asked := NewQuestion{Task: n.Task, Project: n.Project, Kind: Approval, Prompt: n.Prompt, Details: n.Details, ExactAction: n.ExactAction}
+	asked := NewQuestion{
+		Task: n.Task, Project: n.Project, Kind: n.kind(), Prompt: n.Prompt, Details: n.Details, ExactAction: n.ExactAction,
+		Options: n.Options, Fields: n.Fields,
+	}
 	if err := firstError(n.check(), asked.check()); err != nil {
 		return "", err
 	}
@@ -99,8 +118,8 @@ func (tx *tx) askPermission(n NewPermission, s *seat) (string, error) {
 	}
 	// It has no fingerprint, so that a like prompt that is open is never taken for it.
 	q := &question{
-		kind: Approval, askedBy: tx.me.id, to: []rowID{tx.me.personID}, prompt: n.Prompt, details: n.Details, exactAction: n.ExactAction,
-		expiresAt: tx.now.add(timeout), permission: true, heldUntil: tx.now.add(permissionLease),
+		kind: asked.Kind, askedBy: tx.me.id, to: []rowID{tx.me.personID}, prompt: n.Prompt, details: n.Details, exactAction: n.ExactAction,
+		options: asked.Options, fields: asked.Fields, expiresAt: tx.now.add(timeout), permission: true, heldUntil: tx.now.add(permissionLease),
 		collectedAt: tx.now, // only the call that waits takes the answer, so there is never one left to collect
 	}
 	if err := tx.pose(t, q); err != nil {
