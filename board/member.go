@@ -128,3 +128,21 @@ func (tx *tx) reviewers(p *project) ([]rowID, error) {
 	return tx.ids(`SELECT o.id FROM members m JOIN actors o ON o.id = m.person_id
 		WHERE m.project_id = $1 AND m.reviewer AND o.role <> 'viewer' AND o.disabled_at IS NULL`, p.id)
 }
+
+// recordPersonChange records a change to a person's account in every project, since any board may show them.
+func (tx *tx) recordPersonChange(personID rowID, field Property, before, after string) error {
+	projects, err := loadAll(tx, tx.project, `SELECT id FROM projects ORDER BY id`)
+	if err != nil {
+		return err
+	}
+	return forEach(projects, func(p *project) error { return tx.recordAboutPerson(p, personID, field, before, after) })
+}
+
+// recordAboutPerson is recordSetting for a change to one person. Their address is the note, so that an export names them too.
+func (tx *tx) recordAboutPerson(p *project, personID rowID, field Property, before, after string) error {
+	who, err := tx.who(personID)
+	if err != nil || before == after {
+		return err
+	}
+	return tx.appendEvent(p, 0, event{kind: eventConfigured, field: field, before: before, after: after, note: who.Email})
+}

@@ -83,13 +83,16 @@ func (b *Board) SignInWithIdentity(ctx context.Context, t Trip, i Identity, user
 	})
 }
 
+// ErrUnverified refuses a new identity whose address the provider has not verified.
+// It is the same whether or not the address has an account, since anybody may have typed it.
+var ErrUnverified = refuse(Forbidden, "The provider has not verified your email address, so Docket cannot tell which account is yours. "+
+	"Sign in another way and link it under Your account, or ask an admin for an invitation.")
+
 // admit finds or makes the account of an identity that is not linked yet.
 func (tx *tx) admit(i Identity) (rowID, error) {
 	email, ok := i.verifiedEmail()
 	if !ok {
-		// The same words whether or not the address has an account, since anybody may have typed it.
-		return 0, refuse(Forbidden, "The provider has not verified your email address, so Docket cannot tell which account is yours. "+
-			"Sign in another way and link it under Your account, or ask an admin for an invitation.")
+		return 0, ErrUnverified
 	}
 	id, err := tx.id(`SELECT id FROM actors WHERE email = $1`, email)
 	if err != nil {

@@ -2,6 +2,8 @@ package board
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"time"
 
 	"docket/board/internal/sqldb"
@@ -57,4 +59,10 @@ func (tx *tx) scanToken(r sqldb.Row) (Token, error) {
 	}
 	k.Assistant.LastCall, k.CreatedAt, k.ExpiresAt = lastCall.time(), created.time(), expires.time()
 	return k, err
+}
+
+// tokenNumber is 48 bits that tell a token from others, and give away neither it nor its hash.
+func tokenNumber(hash string) rowID {
+	sum := sha256.Sum256([]byte("id " + hash))
+	return rowID(binary.BigEndian.Uint64(sum[:]) >> 16)
 }

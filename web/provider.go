@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"docket/board"
 	"docket/web/internal/sso"
 )
 
@@ -37,5 +38,12 @@ func (h *Handler) CheckProvider(ctx context.Context) {
 	s.log.Info("single sign-on is on; the provider needs this redirect address", "redirect", s.sso.RedirectURL())
 	if err := s.sso.Check(ctx); err != nil && ctx.Err() == nil {
 		s.log.Warn("single sign-on does not work yet; each sign-in will try again", "error", errors.Unwrap(err))
+	}
+}
+
+// logUnverified tells the operator what to set at the provider, if a sign-in was refused for want of a verified address.
+func (s *site) logUnverified(refusal error) {
+	if errors.Is(refusal, board.ErrUnverified) {
+		s.log.Warn("a sign-in was refused because the provider has not verified the person's email address", "advice", s.sso.VerificationAdvice())
 	}
 }

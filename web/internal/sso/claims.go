@@ -9,6 +9,18 @@ import (
 
 const google = "https://accounts.google.com"
 
+// VerificationAdvice says what makes this provider report an address as verified.
+func (p *Provider) VerificationAdvice() string {
+	switch {
+	case p.issuer == google:
+		return "Only Google Workspace and gmail.com addresses count as verified. Send this person an invitation."
+	case strings.HasPrefix(p.issuer, "https://login.microsoftonline."):
+		return "In the app registration's Token configuration, add the optional claims email and xms_edov to the ID token."
+	}
+	return "The provider must send email_verified: true. Authentik sends false by default: if its users cannot choose their own addresses, " +
+		"replace the provider's email scope mapping with one that returns email_verified as True."
+}
+
 // claims are those of an ID token or of userinfo.
 type claims struct {
 	Subject string `json:"sub"`
