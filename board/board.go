@@ -38,6 +38,7 @@ type Options struct {
 	// SignOn says whom single sign-on lets in, and whether passwords still work.
 	SignOn SignOn
 	// Now is the clock. The default is [time.Now], or on PostgreSQL the database's, so that nodes need not agree.
+	// A leap of the default clock is downtime. A leap of this one is time that has passed with the server running.
 	Now func() time.Time
 	// Logger hears of faults in background work. The default is [slog.Default].
 	Logger *slog.Logger
@@ -49,7 +50,7 @@ type Board struct {
 	serving bool
 	clock   *clock
 	hints   hints
-	wasDown atomic.Bool // the database has failed since claims were last given a full period
+	uptime  uptime
 	log     *slog.Logger
 	waker   waker
 	poll    time.Duration
@@ -85,10 +86,11 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 		handleLife: cmp.Or(o.HandleTTL, defaultHandleLife), signOn: o.SignOn,
 		seats: seats{limit: o.MaxWaits, byActor: map[rowID]int{}}, turns: make(turns, pollsAtOnce), pulses: make(turns, 1),
 	}
+	b.uptime.clock = b.clock
 	b.drain = sync.OnceFunc(func() { close(b.draining) })
 	if o.Serving {
 		// A server that starts during an import, or on a full disk, can still read.
-		b.wasDown.Store(true)
+		b.uptime.noteOutage()
 		if err := b.forgiveDowntime(ctx); err != nil && !sqldb.Down(err) {
 			_ = db.Close()
 			return nil, err
@@ -97,6 +99,10 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 	ctx, b.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if db.Postgres() {
 		b.shareHints(ctx)
+	}
+	if o.Serving && o.Now == nil {
+		b.uptime.watch()
+		b.background.Go(func() { b.keepBeating(ctx) })
 	}
 	if o.Serving {
 		b.background.Go(func() { b.keepSweeping(context.WithoutCancel(ctx), cmp.Or(o.SweepEvery, time.Second)) })

@@ -17,6 +17,7 @@ const (
 	settling rowID = -iota // deadlines
 	pinging
 	counting
+	forgiving // downtime
 )
 
 // chores runs those writes, and probes, one at a time for each key.

@@ -9,18 +9,22 @@ import (
 
 // clock is where all time comes from. Several nodes share their database's, so no deadline depends on theirs agreeing.
 type clock struct {
-	local  func() time.Time
+	source atomic.Pointer[func() time.Time]
 	shared bool
-	real   bool         // a test did not give it
 	ahead  atomic.Int64 // how far the database's was ahead at the last transaction
 }
 
 func newClock(given func() time.Time, postgres bool) *clock {
-	if given != nil {
-		return &clock{local: given}
+	c := &clock{shared: postgres && given == nil}
+	if given == nil {
+		given = time.Now
 	}
-	return &clock{local: time.Now, shared: postgres, real: true}
+	c.source.Store(&given)
+	return c
 }
+
+// local is the time on this node.
+func (c *clock) local() time.Time { return (*c.source.Load())() }
 
 func (c *clock) now() time.Time { return c.local().Add(time.Duration(c.ahead.Load())) }
 
@@ -35,8 +39,3 @@ func (c *clock) in(tx *sqldb.Tx) (instant, error) {
 	}
 	return instantOf(now), err
 }
-
-// stall is how long a transaction may take to begin before the database counts as having been down. One that hangs gives no error.
-const stall = 3 * time.Second
-
-func (c *clock) stalledSince(began time.Time) bool { return c.real && c.local().Sub(began) > stall }

@@ -6,25 +6,39 @@ import (
 	"docket/board/internal/sqldb"
 )
 
-// dueProjects selects the projects with a question past its time $1 or, if $2 says that this is a server,
-// a claim or a permission prompt that was not renewed.
+// dueProjects selects the projects with a question past its time $1, or with a claim or a permission prompt
+// that was not renewed by $2.
 const dueProjects = `SELECT t.project_id FROM questions q JOIN tasks t ON t.id = q.task_id
 		WHERE q.state = 'open' AND q.expires_at IS NOT NULL AND q.expires_at <= $1
 	UNION ALL SELECT t.project_id FROM questions q JOIN tasks t ON t.id = q.task_id
-		WHERE $2 AND q.state = 'open' AND q.held_until IS NOT NULL AND q.held_until <= $1
-	UNION ALL SELECT t.project_id FROM claims c JOIN tasks t ON t.id = c.task_id WHERE $2 AND c.expires_at <= $1`
+		WHERE q.state = 'open' AND q.held_until IS NOT NULL AND q.held_until <= $2
+	UNION ALL SELECT t.project_id FROM claims c JOIN tasks t ON t.id = c.task_id WHERE c.expires_at <= $2`
 
 // checkDeadlines comes first in every operation, so that no answer depends on whether a sweep has run.
 func (tx *tx) checkDeadlines() error {
-	next, err := sqldb.RecallRow(tx.Tx, sqldb.ScanValue[instant], `SELECT min(due) FROM (
-		SELECT min(expires_at) AS due FROM questions WHERE state = 'open' AND expires_at IS NOT NULL
-		UNION ALL SELECT min(held_until) FROM questions WHERE $1 AND state = 'open' AND held_until IS NOT NULL
-		UNION ALL SELECT min(expires_at) FROM claims WHERE $1 AND expires_at IS NOT NULL) deadlines`, tx.board.serving)
-	if next != 0 && next <= tx.now {
+	next, err := sqldb.RecallRow(tx.Tx, scanDeadlines, `SELECT
+		(SELECT min(expires_at) FROM questions WHERE state = 'open' AND expires_at IS NOT NULL),
+		(SELECT min(held_until) FROM questions WHERE $1 AND state = 'open' AND held_until IS NOT NULL),
+		(SELECT min(expires_at) FROM claims WHERE $1 AND expires_at IS NOT NULL)`, tx.board.serving)
+	if err != nil {
+		return err
+	}
+	heard := tx.heardUntil()
+	if next.question.reachedBy(tx.now) || next.prompt.reachedBy(heard) || next.claim.reachedBy(heard) {
 		return errDeadlineDue
 	}
-	return err
+	return nil
 }
+
+// deadlines holds the earliest of each kind, or zero.
+type deadlines struct{ question, prompt, claim instant }
+
+func scanDeadlines(r sqldb.Row) (d deadlines, err error) {
+	err = r.Scan(&d.question, &d.prompt, &d.claim)
+	return d, err
+}
+
+func (i instant) reachedBy(now instant) bool { return i != 0 && i <= now }
 
 // settleDeadlines settles what is due in one project.
 func (b *Board) settleDeadlines(ctx context.Context) error {
@@ -32,7 +46,7 @@ func (b *Board) settleDeadlines(ctx context.Context) error {
 		return err
 	}
 	return b.transact(ctx, true, func(tx *tx) error {
-		id, err := tx.id(dueProjects+` LIMIT 1`, tx.now, b.serving)
+		id, err := tx.id(dueProjects+` LIMIT 1`, tx.now, tx.lapseUntil())
 		if id == 0 {
 			return err
 		}
@@ -56,10 +70,10 @@ func (tx *tx) settleEarliest(p *project) (bool, error) {
 	err := tx.Row(`SELECT q.id, t.id, q.expires_at AS due FROM questions q JOIN tasks t ON t.id = q.task_id
 			WHERE q.state = 'open' AND q.expires_at IS NOT NULL AND q.expires_at <= $1 AND t.project_id + 0 = $3
 		UNION ALL SELECT q.id, t.id, q.held_until FROM questions q JOIN tasks t ON t.id = q.task_id
-			WHERE $2 AND q.state = 'open' AND q.held_until IS NOT NULL AND q.held_until <= $1 AND t.project_id + 0 = $3
+			WHERE q.state = 'open' AND q.held_until IS NOT NULL AND q.held_until <= $2 AND t.project_id + 0 = $3
 		UNION ALL SELECT NULL, t.id, c.expires_at FROM claims c JOIN tasks t ON t.id = c.task_id
-			WHERE $2 AND c.expires_at <= $1 AND t.project_id + 0 = $3
-		ORDER BY due LIMIT 1`, tx.now, tx.board.serving, p.id).Scan(&questionID, &taskID, &at)
+			WHERE c.expires_at <= $2 AND t.project_id + 0 = $3
+		ORDER BY due LIMIT 1`, tx.now, tx.lapseUntil(), p.id).Scan(&questionID, &taskID, &at)
 	if sqldb.Missing(err) {
 		return false, nil
 	} else if err != nil {

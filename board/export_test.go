@@ -12,11 +12,11 @@ func (b *Board) Watchers() int { return b.waker.count() }
 func (b *Board) StopPolling() { b.poll = maxWait }
 
 // UseClock replaces this node's own clock.
-func (b *Board) UseClock(now func() time.Time) { b.clock.local = now }
+func (b *Board) UseClock(now func() time.Time) { b.clock.source.Store(&now) }
 
 // SkewClock sets this node's own clock wrong.
 func (b *Board) SkewClock(by time.Duration) {
-	b.clock.local = func() time.Time { return time.Now().Add(by) }
+	b.UseClock(func() time.Time { return time.Now().Add(by) })
 }
 
 // Plans gives SQLite's plan for each statement that has run since the board was opened.
@@ -33,4 +33,31 @@ func (b *Board) Crowd(waits int) {
 	for range waits {
 		b.waker.watch(make(chan struct{}), accessChanged)
 	}
+}
+
+// Heartbeat is how often a test must call [Board.Beat] for the server to count as running.
+const Heartbeat = heartbeat
+
+// WatchForGaps has the board take a leap of the test's clock for downtime.
+func (b *Board) WatchForGaps() { b.uptime.watch() }
+
+// Beat is one heartbeat.
+func (b *Board) Beat() { b.uptime.beat() }
+
+// Enqueue adds an operation to the queue that does nothing until it leaves.
+func (b *Board) Enqueue() (leave func()) { return b.uptime.enqueue() }
+
+// Queued is the length of that queue.
+func (b *Board) Queued() int {
+	b.uptime.mu.Lock()
+	defer b.uptime.mu.Unlock()
+	return b.uptime.queue.Len()
+}
+
+// WhileWriting makes a write that lasts as long as during does.
+func (b *Board) WhileWriting(ctx context.Context, during func()) error {
+	return b.transact(ctx, true, func(*tx) error {
+		during()
+		return nil
+	})
 }

@@ -1,7 +1,5 @@
 package board
 
-import "context"
-
 // renew gives a running clock a full period, unless cancelling was requested.
 func (tx *tx) renew(t *task) error {
 	if t.claim.expiresAt == 0 || t.cancelRequested {
@@ -28,33 +26,4 @@ func (tx *tx) setExpiry(c *claim, at instant) error {
 	}
 	c.expiresAt = at
 	return tx.Exec(`UPDATE claims SET expires_at = $2 WHERE id = $1`, c.id, at)
-}
-
-// forgiveDowntime gives every holder a full period, and the asker of each open prompt time to come back, if they may have
-// been unable to renew. It comes before a server lapses anything.
-func (b *Board) forgiveDowntime(ctx context.Context) error {
-	if !b.serving || !b.wasDown.Load() {
-		return nil
-	}
-	var held bool
-	err := b.transact(ctx, false, func(tx *tx) (err error) {
-		held, err = tx.exists(`SELECT 1 FROM claims WHERE expires_at IS NOT NULL
-			UNION ALL SELECT 1 FROM questions WHERE state = 'open' AND held_until IS NOT NULL`)
-		return err
-	})
-	if err == nil && held {
-		err = b.renewAll(ctx)
-	}
-	if err == nil {
-		b.wasDown.Store(false)
-	}
-	return err
-}
-
-func (b *Board) renewAll(ctx context.Context) error {
-	return b.transact(ctx, true, func(tx *tx) error {
-		return firstError(
-			tx.Exec(`UPDATE claims SET expires_at = $1 + lease_ms WHERE expires_at IS NOT NULL`, tx.now),
-			tx.Exec(`UPDATE questions SET held_until = $1 WHERE state = 'open' AND held_until IS NOT NULL`, tx.now.add(permissionLease)))
-	})
 }

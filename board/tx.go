@@ -37,7 +37,8 @@ func (b *Board) transact(ctx context.Context, writing bool, fn func(*tx) error) 
 		run = b.db.Write
 	}
 	var t *tx
-	began := b.clock.local()
+	leaveQueue := b.uptime.enqueue()
+	defer leaveQueue()
 	err := run(ctx, func(inner *sqldb.Tx) (err error) {
 		t = &tx{
 			Tx: inner, board: b, writing: writing,
@@ -47,8 +48,8 @@ func (b *Board) transact(ctx context.Context, writing bool, fn func(*tx) error) 
 		if t.now, err = b.clock.in(inner); err != nil {
 			return err
 		}
-		if b.clock.stalledSince(began) {
-			b.wasDown.Store(true)
+		if !writing {
+			leaveQueue() // a read that has begun keeps no renewal waiting
 		}
 		if err := fn(t); err != nil {
 			return err
@@ -59,7 +60,7 @@ func (b *Board) transact(ctx context.Context, writing bool, fn func(*tx) error) 
 		b.waker.wake(t.topics)
 		b.hints.add(t.topics)
 	} else if ctx.Err() == nil && sqldb.Down(err) {
-		b.wasDown.Store(true)
+		b.uptime.noteOutage()
 	}
 	return err
 }
