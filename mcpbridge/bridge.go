@@ -41,6 +41,7 @@ type bridge struct {
 	mcp       http.Handler
 	challenge func(*http.Request) string
 	called    func(string, board.Code)
+	running   runningCalls
 }
 
 // New returns the handler for /mcp, /mcp/projects/KEY and /mcp/tasks/KEY, and for files and briefs beneath them.
@@ -48,6 +49,7 @@ type bridge struct {
 // It leaves checking the Host header to its caller, who knows the names that the server goes by.
 func New(o Options) http.Handler {
 	b := &bridge{board: o.Board, site: o.PublicURL, challenge: o.Challenge, called: o.Called, log: cmp.Or(o.Logger, slog.Default())}
+	b.running.cancel = map[runningCall]context.CancelCauseFunc{}
 	plain, prompting := b.newServer(o, tools), b.newServer(o, append(slices.Clip(tools), permissionPrompt))
 	serverFor := func(r *http.Request) *mcp.Server {
 		if r.URL.Query().Get("prompts") == "1" {
@@ -97,6 +99,6 @@ func (b *bridge) newServer(o Options, tools toolSet) *mcp.Server {
 	} else {
 		tasksext.Install(s, handles{b})
 	}
-	s.AddReceivingMiddleware(b.survivePanics, flatten, endWithRequest, b.admit, tools.listInOrder, b.listResources, b.offerUpdates)
+	s.AddReceivingMiddleware(b.survivePanics, flatten, endWithRequest, b.endWithCancel, b.admit, tools.listInOrder, b.listResources, b.offerUpdates)
 	return s
 }

@@ -28,19 +28,28 @@ func (b *bridge) serve(w http.ResponseWriter, r *http.Request) {
 		body, err = wire.ReadBody(r)
 	}
 	if err != nil {
-		status := wire.Refuse(w.Header(), err)
-		if status == http.StatusUnauthorized && b.challenge != nil {
-			w.Header().Set("WWW-Authenticate", b.challenge(r))
-		}
-		http.Error(w, b.explain(err), status)
+		b.refusePost(w, r, err)
 		return
 	}
 	ctx := context.WithValue(r.Context(), actorKey{}, actor)
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		ctx = context.WithValue(ctx, batchKey{}, true)
 	}
+	ctx, body, err = b.nameCalls(ctx, w, r.Header.Get(sessionHeader), body)
+	if err != nil {
+		b.refusePost(w, r, err)
+		return
+	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	b.mcp.ServeHTTP(w, r.WithContext(ctx))
+}
+
+func (b *bridge) refusePost(w http.ResponseWriter, r *http.Request, err error) {
+	status := wire.Refuse(w.Header(), err)
+	if status == http.StatusUnauthorized && b.challenge != nil {
+		w.Header().Set("WWW-Authenticate", b.challenge(r))
+	}
+	http.Error(w, b.explain(err), status)
 }
 
 func (b *bridge) authenticate(r *http.Request, kind board.AddressKind) (board.Actor, error) {

@@ -20,6 +20,35 @@ func (o Object) At(key string) (inner Object) {
 	return inner
 }
 
+// Text is empty unless there is a string at key.
+func (o Object) Text(key string) (text string) {
+	_ = json.Unmarshal(o[key], &text)
+	return text
+}
+
+// Put sets a string at a path of keys, and makes the objects on the way. o must not be nil.
+func (o Object) Put(text string, path ...string) {
+	if len(path) == 1 {
+		o[path[0]] = JSON(text)
+		return
+	}
+	inner := o.At(path[0])
+	if inner == nil {
+		inner = Object{}
+	}
+	inner.Put(text, path[1:]...)
+	o[path[0]] = JSON(inner)
+}
+
+// JSON leaves the strings in objects spelled as they were read.
+func JSON[T string | Object | []Object](value T) json.RawMessage {
+	var text bytes.Buffer
+	e := json.NewEncoder(&text)
+	e.SetEscapeHTML(false)
+	_ = e.Encode(value) // these types always encode
+	return text.Bytes()
+}
+
 // Method is the method that a request's header names, which says whether the body is worth reading.
 // From protocol 2026-07-28 the SDK refuses a body that names another; before it, the header means nothing.
 func Method(r *http.Request) string { return r.Header.Get("Mcp-Method") }

@@ -24,6 +24,7 @@ type Stream struct {
 	mu      sync.Mutex
 	closed  bool
 	ending  atomic.Bool
+	muted   atomic.Bool
 }
 
 type key struct{}
@@ -72,6 +73,9 @@ func (s *Stream) use(step func(*http.ResponseController) error) error {
 }
 
 func (s *Stream) Write(p []byte) (n int, err error) {
+	if s.muted.Load() {
+		return len(p), nil
+	}
 	err = s.use(func(*http.ResponseController) (err error) {
 		n, err = s.ResponseWriter.Write(p)
 		return err
@@ -89,6 +93,9 @@ func (s *Stream) FlushError() error {
 
 // Ending says that the next message is the last. It then leaves with the end of the response, in one packet and not two.
 func (s *Stream) Ending() { s.ending.Store(true) }
+
+// Mute drops whatever is written from now on.
+func (s *Stream) Mute() { s.muted.Store(true) }
 
 // Flush is for callers that ask for an [http.Flusher].
 func (s *Stream) Flush() { _ = s.FlushError() }

@@ -1,0 +1,60 @@
+package board
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+const (
+	// cancelLead is how far a cancel may overtake its call. An older one was for an earlier call of the same name.
+	cancelLead = 30 * time.Second
+	// cancelLife is how long a cancel is stored. A held call looks at the database far more often.
+	cancelLife = time.Hour
+)
+
+// ErrCancelled is the refusal of an operation whose call was cancelled, and the cause of that call's context.
+var ErrCancelled = &Error{Code: Conflict, Message: "This call was cancelled by its client."}
+
+type namedCallKey struct{}
+
+type namedCall struct {
+	hash   string
+	began  instant
+	cancel context.CancelCauseFunc
+}
+
+func callHash(a Actor, name string) string { return hashOf(fmt.Sprint(a.self, " ", name)) }
+
+// BeginCall gives the context for a call that [Board.CancelCall] can end from any node. The name must tell the call
+// from all others of the same assistant. Call cancel when the call is over.
+func (b *Board) BeginCall(ctx context.Context, a Actor, name string) (_ context.Context, cancel context.CancelCauseFunc) {
+	ctx, cancel = context.WithCancelCause(ctx)
+	return context.WithValue(ctx, namedCallKey{}, namedCall{callHash(a, name), instantOf(b.Now()), cancel}), cancel
+}
+
+// CancelCall makes the actor's call of that name do nothing more, even if it has not arrived yet.
+// What the call has already done stands, since clients also cancel calls whose reply they have used.
+func (b *Board) CancelCall(ctx context.Context, a Actor, name string) error {
+	return changeOwn(ctx, b, a, func(tx *tx) error {
+		if err := tx.ExecLoose(`DELETE FROM cancelled_calls WHERE at <= $1`, tx.now.add(-cancelLife)); err != nil {
+			return err
+		}
+		return tx.ExecLoose(`INSERT INTO cancelled_calls (hash, at) VALUES ($1, $2)
+			ON CONFLICT (hash) DO UPDATE SET at = excluded.at`, callHash(a, name), tx.now)
+	})
+}
+
+// mustBeWanted stops an operation whose caller has hung up or cancelled, perhaps while it waited for the lock.
+func (tx *tx) mustBeWanted(ctx context.Context) error {
+	call, named := ctx.Value(namedCallKey{}).(namedCall)
+	if err := ctx.Err(); err != nil || !named {
+		return err
+	}
+	cancelled, err := tx.exists(`SELECT 1 FROM cancelled_calls WHERE hash = $1 AND at > $2`, call.hash, call.began.add(-cancelLead))
+	if !cancelled {
+		return err
+	}
+	call.cancel(ErrCancelled)
+	return ErrCancelled
+}
