@@ -1,5 +1,6 @@
 // Sends the import form without leaving the page, so that the file is chosen once for its preview and its import.
 import { on, one, parsePage } from "./dom.js";
+import { fetchWithProof } from "./proof.js";
 
 /**
  * @param {string} id
@@ -25,7 +26,7 @@ function say(text, trouble = false) {
  * @returns {Promise<Document>} the whole reply
  */
 async function send(body) {
-  const reply = await fetch("/import", { method: "POST", body, headers: { "Docket-Script": "1" } });
+  const reply = await fetchWithProof("/import", { method: "POST", body, headers: { "Docket-Script": "1" } });
   const reader = reply.body?.pipeThrough(new TextDecoderStream()).getReader();
   let text = "";
   for (let piece; (piece = await reader?.read()) && !piece.done; ) {

@@ -1,4 +1,5 @@
 import { parsePage } from "./dom.js";
+import { fetchWithProof } from "./proof.js";
 
 /**
  * @typedef {object} Reply
@@ -18,7 +19,7 @@ export class Trouble extends Error {}
 export async function request(address, body) {
   let reply, text;
   try {
-    reply = await fetch(address, { method: body ? "POST" : "GET", body, headers: { "Docket-Script": "1" } });
+    reply = await fetchWithProof(address, { method: body ? "POST" : "GET", body, headers: { "Docket-Script": "1" } });
     text = await reply.text();
   } catch {
     throw new Trouble("Docket cannot be reached. What you typed is still here: try again in a moment.");
