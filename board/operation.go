@@ -27,6 +27,7 @@ func change(ctx context.Context, b *Board, a Actor, fn func(*tx) error) error {
 }
 
 func operate[T any](ctx context.Context, b *Board, a Actor, writing bool, fn func(*tx) (T, error)) (T, error) {
+	changing := writing // and not a read that has something to note
 	for patient := true; ; {
 		var result, none T
 		err := b.transact(ctx, writing, func(tx *tx) (err error) {
@@ -39,8 +40,10 @@ func operate[T any](ctx context.Context, b *Board, a Actor, writing bool, fn fun
 				return err
 			}
 			tx.cause = tx.me.id
-			result, err = fn(tx)
-			return err
+			if result, err = fn(tx); err != nil || !changing {
+				return err
+			}
+			return tx.recordSubmission(ctx)
 		})
 		switch {
 		case err == nil:

@@ -140,7 +140,7 @@ func TestAnOutsiderLearnsNothingOfAPrivateProjectFromAnyPage(t *testing.T) {
 	m.claude = m.Assistant(m.ana, board.NewToken{Assistant: secret + "-bot", Scope: board.Scope{Project: "HUSH"}})
 	m.furnish("HUSH", secret)
 	for path, p := range omar.crawl(start...) {
-		if suggestedTopic.ReplaceAllString(p.body, "") != suggestedTopic.ReplaceAllString(before[path].body, "") {
+		if suggestedTopic.ReplaceAllString(p.withoutKeys(), "") != suggestedTopic.ReplaceAllString(before[path].withoutKeys(), "") {
 			t.Errorf("%s changed with the private project", path)
 		}
 	}

@@ -26,13 +26,19 @@ var (
 	}
 )
 
+// isPlainForm is false for a form with files.
+func isPlainForm(r *http.Request) bool {
+	kind, _, _ := mime.ParseMediaType(r.Header.Get(echo.HeaderContentType))
+	return kind == echo.MIMEApplicationForm
+}
+
 // readForm returns what was posted, with the line endings that were typed: browsers send every one as CRLF.
 func readForm(c echo.Context) (url.Values, error) {
 	r := c.Request()
 	if r.Method != http.MethodPost {
 		return nil, nil
 	}
-	if kind, _, _ := mime.ParseMediaType(r.Header.Get(echo.HeaderContentType)); kind != echo.MIMEApplicationForm {
+	if !isPlainForm(r) {
 		return nil, errBrokenForm
 	}
 	body := r.Body

@@ -76,7 +76,7 @@ func New(o Options) *Handler {
 	e.IPExtractor = echo.ExtractIPDirect()
 	e.HTTPErrorHandler = s.showError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: withStack}))
-	e.Use(namePattern, compress, protect, answerScripts, s.refuseCrossSite())
+	e.Use(namePattern, compress, protect, answerScripts, s.refuseCrossSite(), s.once)
 	s.route(router{e, s})
 	return &Handler{s, s.withOAuth(e)}
 }

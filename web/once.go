@@ -1,0 +1,151 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+
+	"docket/board"
+	"docket/web/internal/views"
+)
+
+// checkHeader marks a script's post that only asks whether an earlier one took effect.
+const checkHeader = "Docket-Check"
+
+// once makes each form take effect once, and gives a repeat the first reply. It comes before the sign-in is checked,
+// since a form such as Change password ends the sign-in that its repeat arrives with.
+//
+// Forms with files pass through. The board adds neither the same attachment nor the same imported task twice.
+func (s *site) once(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		r := c.Request()
+		if r.Method != http.MethodPost || !isPlainForm(r) {
+			return next(c)
+		}
+		form, err := readForm(c)
+		if err != nil {
+			return err
+		}
+		submission := submissionOf(r.URL, form)
+		if r.Header.Get(checkHeader) != "" {
+			stored, err := s.board.FirstReply(r.Context(), submission)
+			return s.replay(c, stored, err)
+		}
+		if submission.Key == "" {
+			return next(c)
+		}
+		var reply formReply
+		stored, repeat, err := s.board.Once(r.Context(), submission, func(ctx context.Context) []byte {
+			reply = s.record(ctx, c, next)
+			return reply.stored()
+		})
+		if repeat || err != nil {
+			return s.replay(c, stored, err)
+		}
+		return reply.send(c)
+	}
+}
+
+// submissionOf leaves out the fields that prove the sign-in, which may have been renewed between two tries.
+func submissionOf(address *url.URL, form url.Values) board.Submission {
+	content := maps.Clone(form)
+	content.Del("docket-proof")
+	content.Del("docket-password")
+	return board.Submission{Key: form.Get(views.FormKey), Content: address.RequestURI() + "\n" + content.Encode()}
+}
+
+// formReply is a reply as it is stored for repeats.
+type formReply struct {
+	Status  int         `json:"status"`
+	Headers http.Header `json:"headers"`
+	Body    []byte      `json:"body"`
+	// Reader is the email address of the only person who may be sent it again, if it is a page for somebody signed in.
+	Reader string `json:"reader"`
+}
+
+// record runs a handler with its reply held back.
+func (s *site) record(ctx context.Context, c echo.Context, handle echo.HandlerFunc) formReply {
+	request, response := c.Request(), c.Response()
+	defer func() {
+		c.SetRequest(request)
+		c.SetResponse(response)
+	}()
+	buffer := &replyBuffer{header: response.Header().Clone()}
+	c.SetRequest(request.WithContext(ctx))
+	c.SetResponse(echo.NewResponse(buffer, c.Echo()))
+	c.Response().Status = http.StatusOK
+	if err := handle(c); err != nil {
+		c.Error(err)
+	}
+	reply := formReply{Status: c.Response().Status, Headers: buffer.header, Body: buffer.Bytes()}
+	if len(reply.Body) > 0 && reply.Headers.Get(echo.HeaderSetCookie) == "" {
+		reply.Reader = s.reader(c)
+	}
+	return reply
+}
+
+// reader is empty for somebody who is not signed in.
+func (s *site) reader(c echo.Context) string {
+	me, err := s.person(c)
+	if err != nil {
+		return ""
+	}
+	return me.Who().Email
+}
+
+// stored is nil for a fault, which a repeat must not be given if the change was made after all.
+func (r formReply) stored() []byte {
+	stored, err := json.Marshal(r)
+	if err != nil || r.Status >= http.StatusInternalServerError {
+		return nil
+	}
+	return stored
+}
+
+func (r formReply) send(c echo.Context) error {
+	maps.Copy(c.Response().Header(), r.Headers)
+	c.Response().WriteHeader(r.Status)
+	_, err := c.Response().Write(r.Body)
+	return err
+}
+
+// replay sends the first reply again, or says why it cannot.
+func (s *site) replay(c echo.Context, stored []byte, err error) error {
+	if errors.Is(err, board.ErrReplyLost) {
+		return s.showAlreadyDone(c)
+	} else if err != nil {
+		return err
+	}
+	var reply formReply
+	if err := json.Unmarshal(stored, &reply); err != nil {
+		return err
+	}
+	// A browser's history keeps what it posted. Going back after a sign-out must not show a token or a link again.
+	if reply.Reader != "" && reply.Reader != s.reader(c) {
+		return s.showAlreadyDone(c)
+	}
+	return reply.send(c)
+}
+
+func (s *site) showAlreadyDone(c echo.Context) error {
+	var page bytes.Buffer
+	if err := views.AlreadyDone().Render(c.Request().Context(), &page); err != nil {
+		return err
+	}
+	return c.HTMLBlob(http.StatusAlreadyReported, page.Bytes())
+}
+
+// replyBuffer is a response writer that keeps what it is given. [echo.Response] keeps the status.
+type replyBuffer struct {
+	bytes.Buffer
+	header http.Header
+}
+
+func (b *replyBuffer) Header() http.Header { return b.header }
+func (b *replyBuffer) WriteHeader(int)     {}
