@@ -27,6 +27,10 @@ func change(ctx context.Context, b *Board, a Actor, fn func(*tx) error) error {
 }
 
 func operate[T any](ctx context.Context, b *Board, a Actor, writing bool, fn func(*tx) (T, error)) (T, error) {
+	if writing {
+		// It keeps its place between attempts, so that a claim does not lapse while its renewal settles other deadlines.
+		defer b.uptime.enqueue()()
+	}
 	changing := writing // and not a read that has something to note
 	for patient := true; ; {
 		var result, none T
@@ -40,6 +44,9 @@ func operate[T any](ctx context.Context, b *Board, a Actor, writing bool, fn fun
 				return err
 			}
 			tx.cause = tx.me.id
+			if err := tx.mustBeWanted(ctx); err != nil {
+				return err
+			}
 			if result, err = fn(tx); err != nil || !changing {
 				return err
 			}

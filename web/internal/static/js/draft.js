@@ -6,6 +6,7 @@ const marks = new WeakMap();
 
 /** @param {Element} control */
 function isChanged(control) {
+  if (control.hasAttribute("data-view")) return false; // it only shows or hides a part of its form
   if (control instanceof HTMLSelectElement) {
     return control.selectedIndex !== Math.max(0, [...control.options].findIndex((option) => option.defaultSelected));
   }
