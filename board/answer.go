@@ -10,7 +10,8 @@ import (
 // NewAnswer is a reply to a question.
 type NewAnswer struct {
 	Question string `json:"Question"`
-	// Decline refuses the question. For an approval or a review that needs a Note.
+	// Decline refuses the question. For an approval or a review that needs a Note or an edit.
+	// Whatever else was entered is added to the note, unchecked.
 	Decline bool   `json:"Decline"`
 	Note    string `json:"Note"`
 	// Value answers a choice or a text.
@@ -20,6 +21,10 @@ type NewAnswer struct {
 	// ExactAction is the text of an editable approval, or a review's result, as the person left it.
 	ExactAction *string `json:"ExactAction"`
 	RequestID   string  `json:"RequestID"`
+	// EditHidden says that the page was not showing ExactAction, so that it is refused unless it is the question's own.
+	EditHidden bool `json:"EditHidden,omitzero"`
+	// PastBlockers holds the keys of the unmet blockers that the person agreed to pass over. Accepting a review needs them all.
+	PastBlockers []string `json:"PastBlockers,omitzero"`
 }
 
 // AnswerQuestion settles a question. Of two who answer together, one wins and the other gets a [Conflict] that says who.
@@ -44,18 +49,58 @@ func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
 	if err := firstError(tx.me.whyNotAnswer(q), tx.mustBeUnanswered(q), checkSize("note", n.Note, maxBody)); err != nil {
 		return err
 	}
+	if n.EditHidden && q.editable && q.isEdit(n.ExactAction) {
+		return refuse(Conflict, "The form held an edit that the page was not showing, so nothing was decided. Read the edit, and decide again.")
+	}
 	q.state, q.note, q.endedBy = Accepted, strings.TrimSpace(n.Note), tx.me.personID
 	if tx.me.isAssistant() {
 		q.relayedBy = tx.me.id
 	}
+	var err error
 	if n.Decline {
-		if q.state = Declined; q.kind.IsDecision() && q.note == "" {
-			return refuse(Invalid, "Add a note that says why you decline, or what should change.")
-		}
-	} else if err := q.accept(n); err != nil {
+		err = q.decline(n)
+	} else {
+		err = q.accept(n)
+	}
+	if err == nil && q.kind == Review && q.state == Accepted {
+		err = tx.mustHaveConfirmedBlockers(t, n.PastBlockers)
+	}
+	if err != nil {
 		return err
 	}
 	return tx.settle(q, t)
+}
+
+// decline puts what was entered in the note. Every asker shows that to its model, and none acts on it as on an answer.
+func (q *question) decline(n NewAnswer) error {
+	q.state = Declined
+	if entered := q.entered(n); entered != "" {
+		q.note = strings.TrimLeft(q.note+"\n\n"+entered, "\n")
+	}
+	if q.kind.IsDecision() && q.note == "" {
+		return refuse(Invalid, "Add a note that says why you decline, or what should change.")
+	}
+	return checkSize("note, with what else you entered,", q.note, maxBody)
+}
+
+// entered describes what a person changed in a question's controls, or is empty.
+func (q *question) entered(n NewAnswer) string {
+	if q.isEdit(n.ExactAction) {
+		return "Edited before declining (not approved):\n" + lineEnds.Replace(*n.ExactAction)
+	}
+	var lines []string
+	if strings.TrimSpace(n.Value) != "" {
+		lines = append(lines, n.Value)
+	}
+	for _, f := range q.fields {
+		if text := join(n.Values[f.Name].Texts()); strings.TrimSpace(text) != "" && text != join(f.Default.Texts()) {
+			lines = append(lines, f.Name+": "+text)
+		}
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return "Entered before declining:\n" + strings.Join(lines, "\n")
 }
 
 // whyNotAnswer is for a question that the caller sees.
@@ -105,8 +150,8 @@ func (q *question) accept(n NewAnswer) (err error) {
 	case Form:
 		q.values, err = readForm(q.fields, n.Values)
 	default:
-		if n.ExactAction != nil {
-			return q.edit(*n.ExactAction)
+		if q.isEdit(n.ExactAction) {
+			return q.edit(lineEnds.Replace(*n.ExactAction))
 		}
 	}
 	return err
@@ -114,11 +159,12 @@ func (q *question) accept(n NewAnswer) (err error) {
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// edit looks past line endings, which browsers rewrite in every form that they send.
+// isEdit looks past line endings, which browsers rewrite in every form that they send.
+func (q *question) isEdit(text *string) bool {
+	return text != nil && lineEnds.Replace(*text) != lineEnds.Replace(q.exactAction)
+}
+
 func (q *question) edit(text string) error {
-	if text = lineEnds.Replace(text); text == lineEnds.Replace(q.exactAction) {
-		return nil
-	}
 	if !q.editable {
 		return refuse(Invalid, "This action cannot be edited. Approve it as it is, or decline with a note.")
 	}

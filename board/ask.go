@@ -204,11 +204,10 @@ func (tx *tx) pose(t *task, q *question) (err error) {
 	}
 	q.publicID, q.taskID, q.state = newID(), t.id, Unanswered
 	q.id, err = tx.id(`INSERT INTO questions (public_id, task_id, attempt, kind, asked_by, owner_id, fingerprint, editable,
-			asked_at, expires_at, state, prompt, options, fields, details, exact_action, permission, held_until, collected_at, project_id)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $12, $13, $14, $15, $16, $17, $18, $19) RETURNING id`,
+			asked_at, expires_at, state, prompt, options, fields, details, exact_action, permission, held_until, project_id)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $12, $13, $14, $15, $16, $17, $18) RETURNING id`,
 		q.publicID, t.id, t.attempt, q.kind, q.askedBy, q.ownerID, q.fingerprint, q.editable,
-		tx.now, q.expiresAt, q.prompt, stored(&q.options), stored(&q.fields), q.details, q.exactAction, q.permission, q.heldUntil, q.collectedAt,
-		t.project.id)
+		tx.now, q.expiresAt, q.prompt, stored(&q.options), stored(&q.fields), q.details, q.exactAction, q.permission, q.heldUntil, t.project.id)
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,8 @@ type Attachment struct {
 	At     time.Time `json:"At"`
 	// Removed is set only in a review, which goes on naming what it showed.
 	Removed bool `json:"Removed"`
+	// Replaced is set once reworking the task has brought a newer file of this name.
+	Replaced bool `json:"Replaced,omitzero"`
 
 	id, taskID, addedBy rowID
 }
@@ -33,10 +35,10 @@ func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachme
 	all, err := sqldb.All(tx.Tx, func(r sqldb.Row) (f Attachment, err error) {
 		var number int64
 		var at instant
-		err = r.Scan(&f.id, &f.ID, &f.taskID, &number, &f.Name, &f.MediaType, &f.Size, &f.Width, &f.Height, &f.SHA256, &f.addedBy, &at, &f.Removed)
+		err = r.Scan(&f.id, &f.ID, &f.taskID, &number, &f.Name, &f.MediaType, &f.Size, &f.Width, &f.Height, &f.SHA256, &f.addedBy, &at, &f.Removed, &f.Replaced)
 		f.Task, f.At = taskKey(p.key, number), at.time()
 		return f, err
-	}, `SELECT f.id, f.public_id, t.id, t.number, f.name, f.media_type, f.size, f.width, f.height, f.sha256, f.added_by, f.added_at, f.removed
+	}, `SELECT f.id, f.public_id, t.id, t.number, f.name, f.media_type, f.size, f.width, f.height, f.sha256, f.added_by, f.added_at, f.removed, f.replaced
 		FROM attachments f JOIN tasks t ON t.id = f.task_id WHERE `+condition+` ORDER BY f.id`, args...)
 	if err != nil {
 		return nil, err
@@ -47,15 +49,24 @@ func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachme
 	})
 }
 
-func (tx *tx) attachmentsOf(p *project, taskID rowID) ([]Attachment, error) {
-	return tx.attachments(p, `t.id = $1 AND NOT f.removed`, taskID)
+// attachmentsOf gives a task's files apart from the earlier versions of them.
+func (tx *tx) attachmentsOf(p *project, taskID rowID) (current, replaced []Attachment, err error) {
+	all, err := tx.attachments(p, `t.id = $1 AND NOT f.removed`, taskID)
+	for _, f := range all {
+		if f.Replaced {
+			replaced = append(replaced, f)
+		} else {
+			current = append(current, f)
+		}
+	}
+	return current, replaced, err
 }
 
 // addRelativesFiles gives a brief the files of its subtasks and blockers. A blocker's come with its result, once it has ended.
 func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
 	for i := range s.BlockedBy {
 		if b := &s.BlockedBy[i]; b.Status.Ended() {
-			if b.Attachments, err = tx.attachmentsOf(t.project, b.id); err != nil {
+			if b.Attachments, _, err = tx.attachmentsOf(t.project, b.id); err != nil {
 				return err
 			}
 		}
@@ -63,7 +74,7 @@ func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
 	if len(s.Subtasks) == 0 {
 		return nil
 	}
-	files, err := tx.attachments(t.project, `t.id IN (SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id LIMIT $2) AND NOT f.removed`,
+	files, err := tx.attachments(t.project, `t.id IN (SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id LIMIT $2) AND NOT f.removed AND NOT f.replaced`,
 		t.id, maxSubtasksAtOnce)
 	byTask := map[string][]Attachment{}
 	for _, f := range files {

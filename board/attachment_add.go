@@ -3,6 +3,7 @@ package board
 import (
 	"context"
 	"io"
+	"slices"
 )
 
 // NewAttachment describes a file to attach.
@@ -84,13 +85,13 @@ func (n NewAttachment) receive() (f Attachment, content []byte, err error) {
 }
 
 func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) {
-	others, err := tx.attachmentsOf(t.project, t.id)
+	current, replaced, err := tx.attachmentsOf(t.project, t.id)
 	if err != nil {
 		return f, err
 	}
-	total := f.Size
+	others, total := slices.Concat(current, replaced), f.Size
 	for _, other := range others {
-		if other.Name == f.Name && other.SHA256 == f.SHA256 {
+		if !other.Replaced && other.Name == f.Name && other.SHA256 == f.SHA256 {
 			return other, nil
 		}
 		total += other.Size
@@ -103,6 +104,9 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 	if f.By, err = tx.who(f.addedBy); err != nil {
 		return f, err
 	}
+	if err := tx.replaceEarlierVersions(t, f.Name, current); err != nil {
+		return f, err
+	}
 	if f.id, err = tx.insertAttachment(f, content); err != nil {
 		return f, err
 	}
@@ -112,10 +116,32 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 	return f, tx.save(t)
 }
 
+// replaceEarlierVersions marks the files of a name that assistants attached before the task was last sent back, released or reopened.
+// A person's file is input to the work, and two of one name from the same round of work may both be wanted, so those stay.
+func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment) error {
+	namesakes := slices.DeleteFunc(slices.Clone(current), func(f Attachment) bool { return f.Name != name })
+	if len(namesakes) == 0 {
+		return nil
+	}
+	roundEnded, err := tx.exists(`SELECT 1 FROM events e WHERE e.task_id = $1
+		AND (e.kind IN ($2, $3) OR e.kind = $4 AND (SELECT kind FROM questions WHERE id = e.subject_id) = 'review')
+		AND e.id > (SELECT max(id) FROM events WHERE task_id = $1 AND kind = $5 AND new_value = $6 AND actor_id IN (SELECT id FROM actors WHERE owner_id IS NOT NULL))`,
+		t.id, EventReleased, EventReopened, EventSettled, EventAttached, name)
+	if !roundEnded {
+		return err
+	}
+	return forEach(namesakes, func(f Attachment) error {
+		if f.By == nil || !f.By.IsAssistant() {
+			return nil
+		}
+		return tx.Exec(`UPDATE attachments SET replaced = TRUE WHERE id = $1`, f.id)
+	})
+}
+
 func (tx *tx) insertAttachment(f Attachment, content []byte) (rowID, error) {
-	id, err := tx.id(`INSERT INTO attachments (public_id, task_id, name, media_type, size, width, height, sha256, added_by, added_at, removed)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id`,
-		f.ID, f.taskID, f.Name, f.MediaType, f.Size, f.Width, f.Height, f.SHA256, f.addedBy, instantOf(f.At), f.Removed)
+	id, err := tx.id(`INSERT INTO attachments (public_id, task_id, name, media_type, size, width, height, sha256, added_by, added_at, removed, replaced)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id`,
+		f.ID, f.taskID, f.Name, f.MediaType, f.Size, f.Width, f.Height, f.SHA256, f.addedBy, instantOf(f.At), f.Removed, f.Replaced)
 	if err != nil {
 		return 0, err
 	}

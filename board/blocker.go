@@ -111,6 +111,10 @@ type Blocker struct {
 	Summary     string       `json:"Summary"`
 	Result      string       `json:"Result"`
 	Attachments []Attachment `json:"Attachments"`
+	// Column, Ready and Blocked say where an open one stands.
+	Column  string `json:"Column,omitzero"`
+	Ready   bool   `json:"Ready,omitzero"`
+	Blocked bool   `json:"Blocked,omitzero"`
 
 	id rowID
 }
@@ -119,10 +123,10 @@ type Blocker struct {
 func (tx *tx) blockers(t *task) ([]Blocker, error) {
 	all, err := sqldb.All(tx.Tx, func(r sqldb.Row) (b Blocker, err error) {
 		var number int64
-		err = r.Scan(&b.id, &number, &b.Title, &b.Status, &b.Inherited)
+		err = r.Scan(&b.id, &number, &b.Title, &b.Status, &b.Column, &b.Ready, &b.Blocked, &b.Inherited)
 		b.Key = taskKey(t.project.key, number)
 		return b, err
-	}, `SELECT t.id, t.number, t.title, t.status, b.task_id <> $1
+	}, `SELECT t.id, t.number, t.title, t.status, (SELECT name FROM columns WHERE id = t.column_id), t.ready, t.blocked, b.task_id <> $1
 		FROM lineage l JOIN blockers b ON b.task_id = l.ancestor_id JOIN tasks t ON t.id = b.blocker_id
 		WHERE l.task_id = $1 AND (b.task_id = $1 OR t.status <> 'completed')`, t.id)
 	if err != nil {

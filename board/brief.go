@@ -32,7 +32,7 @@ type Task struct {
 	Checklist []ChecklistItem `json:"Checklist"`
 	// SourceFields are what an import had no other place for.
 	SourceFields []SourceField `json:"SourceFields"`
-	// Attachments holds them all, oldest first.
+	// Attachments holds the current ones, oldest first.
 	Attachments []Attachment `json:"Attachments"`
 	// Questions holds the open ones and the latest 50 others, oldest first, with permission prompts the first to be left out.
 	// A review that was sent back is among them.
@@ -45,6 +45,8 @@ type Task struct {
 	Earlier []Outcome `json:"Earlier"`
 	// PollInterval is how soon it is worth looking again, or zero once the task has ended.
 	PollInterval time.Duration `json:"PollInterval"`
+	// ReplacedAttachments are the earlier versions of Attachments, oldest first.
+	ReplacedAttachments []Attachment `json:"ReplacedAttachments,omitzero"`
 }
 
 // Subtask is what a task shows of one beneath it. Result is cut to 24,000 characters.
@@ -140,7 +142,7 @@ func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
 		err = tx.addBlockers(&s, t)
 	}
 	if err == nil && o.hasFiles {
-		s.Attachments, err = tx.attachmentsOf(t.project, t.id)
+		s.Attachments, s.ReplacedAttachments, err = tx.attachmentsOf(t.project, t.id)
 	}
 	if err != nil {
 		return s, err

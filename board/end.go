@@ -1,7 +1,12 @@
 package board
 
+import "cmp"
+
 // end writes a task's outcome, and does all that follows from it. Every route to a final status comes through here.
 func (tx *tx) end(t *task, o Outcome) error {
+	if o.Status == Cancelled {
+		o.Summary = cmp.Or(o.Summary, t.cancelReason)
+	}
 	if err := tx.withdrawAll(t, "The task ended."); err != nil {
 		return err
 	}

@@ -58,6 +58,7 @@ const (
 	PropChecked       Property = "checked"
 	PropStatusMessage Property = "status_message"
 	PropProgress      Property = "progress"
+	PropAskedOf       Property = "asked_of" // Before, After: who may answer a question; Note: its prompt
 	PropArchived      Property = "archived"
 )
 

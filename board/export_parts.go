@@ -86,7 +86,7 @@ func (ex *exporter) files(t *task) ([]PortableAttachment, error) {
 	}
 	return each(files, func(f Attachment) (PortableAttachment, error) {
 		content, err := ex.content(f.id)
-		return PortableAttachment{f.ID, f.Name, f.Size, f.SHA256, ex.names[f.addedBy], f.At, f.Removed, content}, err
+		return PortableAttachment{f.ID, f.Name, f.Size, f.SHA256, ex.names[f.addedBy], f.At, f.Removed, f.Replaced, content}, err
 	})
 }
 

@@ -2,7 +2,6 @@ package board
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"docket/board/internal/sqldb"
@@ -170,10 +169,7 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 	if f.ending() != ClaimEnding(Completed) {
 		return nil
 	}
-	if t.status == InputRequired {
-		return refuse(Conflict, "%s has an open question. Wait for its answer, or withdraw it if it is yours, before completing the task.", t.key())
-	}
-	if err := firstError(tx.mustHaveNoOpenSubtasks(t), tx.mustBeUnblocked(t)); err != nil {
+	if err := firstError(tx.mustHaveNoOpenQuestions(t), tx.mustHaveNoOpenSubtasks(t), tx.mustBeUnblocked(t)); err != nil {
 		return err
 	}
 	// Otherwise an empty group would be a way round its project's review.
@@ -181,30 +177,6 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 		return refuse(Conflict, "%s is a group, which completes with its subtasks. Add one for what is left to do.", t.key())
 	}
 	return nil
-}
-
-func (tx *tx) mustHaveNoOpenSubtasks(t *task) error {
-	if open, err := tx.hasOpenSubtasks(t); !open {
-		return err
-	}
-	return refuse(Conflict, "%s has open subtasks. Finish or cancel those first; list_tasks with parent %s shows them.", t.key(), t.key())
-}
-
-func (tx *tx) mustBeUnblocked(t *task) error {
-	if !t.blocked {
-		return nil
-	}
-	blockers, err := tx.blockers(t)
-	var unmet []string
-	for _, b := range blockers {
-		if b.Status != Completed && len(unmet) < 10 {
-			unmet = append(unmet, fmt.Sprintf("%s (%s)", b.Key, b.Status))
-		}
-	}
-	if len(unmet) == 0 {
-		unmet = []string{outOfScope}
-	}
-	return firstError(err, refuse(Conflict, "%s is blocked by %s, which must be completed first.", t.key(), join(unmet)))
 }
 
 func (tx *tx) askToConfirm(t *task) error {

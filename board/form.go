@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/big"
 	"net/url"
 	"slices"
 	"strconv"
@@ -148,11 +149,11 @@ const maxInteger = 1<<53 - 1
 func (f *Field) readWord(text string) (Value, error) {
 	switch f.Type {
 	case NumberField:
-		n, err := strconv.ParseFloat(text, 64)
-		return typed(n, err == nil && !math.IsInf(n, 0) && !math.IsNaN(n), "give a number, like 12.5")
+		n, exact := exactNumber(text)
+		return typed(n, exact, "give a number of up to 15 digits, like 12.5")
 	case IntegerField:
-		n, err := strconv.ParseFloat(text, 64)
-		return typed(int64(n), err == nil && n == math.Trunc(n) && math.Abs(n) <= maxInteger, "give a whole number of up to 15 digits")
+		n, exact := exactNumber(text)
+		return typed(int64(n), exact && n == math.Trunc(n) && math.Abs(n) <= maxInteger, "give a whole number of up to 15 digits")
 	case BooleanField:
 		yes, known := map[string]bool{"true": true, "yes": true, "false": false, "no": false}[strings.ToLower(text)]
 		return typed(yes, known, "give yes or no")
@@ -168,6 +169,17 @@ func (f *Field) readWord(text string) (Value, error) {
 		option, err := f.option(text)
 		return valueOf(option), err
 	}
+}
+
+// exactNumber reads a number, and reports whether it is still the same after a trip through a JSON reader's float.
+func exactNumber(text string) (float64, bool) {
+	n, err := strconv.ParseFloat(text, 64)
+	if err != nil || len(text) > maxName {
+		return 0, false
+	}
+	given, ok := new(big.Rat).SetString(text)
+	kept, finite := new(big.Rat).SetString(strconv.FormatFloat(n, 'g', -1, 64))
+	return n, ok && finite && given.Cmp(kept) == 0
 }
 
 func typed[T any](v T, ok bool, otherwise string) (Value, error) {

@@ -143,7 +143,7 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ rowID, 
 	if err != nil {
 		return 0, err
 	}
-	f.taskID, f.At, f.Removed = t.id, moment(from.At, im.now).time(), from.Removed
+	f.taskID, f.At, f.Removed, f.Replaced = t.id, moment(from.At, im.now).time(), from.Removed, from.Replaced
 	if f.addedBy, err = im.roster.id(from.By); err != nil {
 		return 0, err
 	}

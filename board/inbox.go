@@ -13,6 +13,7 @@ type InboxPart int
 // The parts of the inbox.
 const (
 	// ForMe holds the open questions that name the person, or that name nobody and come from their assistants.
+	// An admin's also holds those that are stranded.
 	ForMe InboxPart = iota
 	// ForAnyone holds the other open questions that name nobody.
 	ForAnyone
@@ -30,6 +31,10 @@ type InboxItem struct {
 	Checklist []ChecklistItem
 	// Attachments are those that the task had when it was submitted, for a review.
 	Attachments []Attachment
+	// BlockedBy holds the task's unmet blockers, for a review.
+	BlockedBy []Blocker
+	// Answerers are those to whom the actor can readdress a stranded question.
+	Answerers []Who
 }
 
 // Inbox lists one part of the actor's inbox, across projects. Open questions come oldest first.
@@ -90,7 +95,7 @@ func (tx *tx) inbox(part InboxPart, projectIDs []rowID) *sqldb.Where {
 		w.And(`q.id IN (`+open+` AND q.addressed = FALSE AND q.owner_id = ?
 			UNION ALL `+open+` AND q.addressed = FALSE AND q.owner_id IS NULL AND `+maker+` = ?
 			UNION ALL `+open+` AND q.addressed = TRUE
-				AND EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND (d.person_id = ? OR ? AND `+isStandIn+`)))`,
+				AND EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND (d.person_id = ? OR ? AND (`+isStandIn+` OR `+nobodyCanAnswer+`))))`,
 			me, me, me, tx.me.role == Admin)
 	case part == ForAnyone:
 		w.And(seen+` AND q.state = 'open' AND q.addressed = FALSE AND COALESCE(q.owner_id, `+maker+`, 0) <> ?`, me)
@@ -124,6 +129,14 @@ func (tx *tx) inboxItem(id rowID) (item InboxItem, err error) {
 			return item, err
 		}
 		if item.Attachments, err = tx.submittedFiles(t, id); err != nil {
+			return item, err
+		}
+		if item.BlockedBy, err = tx.unmetBlockersOf(t); err != nil {
+			return item, err
+		}
+	}
+	if item.Stranded && tx.me.kind == personActor && tx.me.role == Admin {
+		if item.Answerers, err = tx.answerers(t.project); err != nil {
 			return item, err
 		}
 	}

@@ -59,7 +59,7 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 			return o, err
 		}
 		mine := tx.ofTasks("q.task_id", ids)
-		mine.And(`q.asked_by = ? AND q.collected_at IS NULL AND q.state <> 'withdrawn'`, tx.me.id)
+		mine.And(`q.asked_by = ? AND q.collected_at IS NULL AND q.state <> 'withdrawn' AND NOT q.permission`, tx.me.id)
 		if o.Questions, o.QuestionCount, err = tx.oldestQuestions(mine); err != nil {
 			return o, err
 		}

@@ -120,7 +120,6 @@ func (tx *tx) askPermission(n NewPermission, s *seat) (string, error) {
 	q := &question{
 		kind: asked.Kind, askedBy: tx.me.id, to: []rowID{tx.me.personID}, prompt: n.Prompt, details: n.Details, exactAction: n.ExactAction,
 		options: asked.Options, fields: asked.Fields, expiresAt: tx.now.add(timeout), permission: true, heldUntil: tx.now.add(permissionLease),
-		collectedAt: tx.now, // only the call that waits takes the answer, so there is never one left to collect
 	}
 	if err := tx.pose(t, q); err != nil {
 		return "", err
@@ -128,7 +127,7 @@ func (tx *tx) askPermission(n NewPermission, s *seat) (string, error) {
 	return q.publicID, tx.remember(r, t, q.publicID)
 }
 
-// attendPermission shows that the asker of an open prompt is still there, and spends an approval.
+// attendPermission shows that the asker of an open prompt is still there, and gives it the answer once there is one.
 func (tx *tx) attendPermission(id string, watch func(...topic)) (Question, error) {
 	q, t, err := tx.findQuestion(id)
 	if err != nil {
@@ -136,12 +135,12 @@ func (tx *tx) attendPermission(id string, watch func(...topic)) (Question, error
 	}
 	watch(topic(t.id))
 	switch left := q.heldUntil.since(tx.now); {
-	case q.state == Accepted && left <= 0:
-		err = errSpent
-	case q.state == Accepted:
-		err = tx.holdPermission(q, 0)
 	case q.state == Unanswered && left <= permissionLease*4/5:
 		err = tx.holdPermission(q, tx.now.add(permissionLease))
+	case q.state == Accepted && q.kind == Approval && (left <= 0 || q.collectedAt != 0):
+		err = errSpent
+	case q.state != Unanswered && q.state != Withdrawn && q.collectedAt == 0:
+		err = tx.markCollected(t, q.id)
 	}
 	if err != nil {
 		return Question{}, err

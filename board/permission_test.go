@@ -68,12 +68,16 @@ func TestAPermissionWhoseAskerNeverComesBackLapses(t *testing.T) {
 func TestAnAskerThatComesBackFindsItsApproval(t *testing.T) {
 	w := newWorld(t)
 	n := permission(w.add(), "back")
-	w.approve(w.stranded(n))
+	id := w.stranded(n)
+	w.approve(id)
 	other := n
 	other.ExactAction = "make clean"
 	try(w.AskPermission(ctx, w.bot, other)).refused(t, board.Conflict)
 	n.Timeout = time.Minute
+	w.Clock.Advance(time.Second)
 	equal(t, try(w.AskPermission(ctx, w.bot, n)).must(t).State, board.Accepted)
+	equal(t, w.question(id).CollectedAt, w.Clock.Now())
+	equal(t, w.question(id).Undelivered, false)
 }
 
 func TestAnApprovalThatNobodyWaitedForIsNeitherCollectableNorUsable(t *testing.T) {
@@ -82,7 +86,11 @@ func TestAnApprovalThatNobodyWaitedForIsNeitherCollectableNorUsable(t *testing.T
 	id := w.stranded(n)
 	w.approve(id)
 	equal(t, try(w.Overview(ctx, w.bot, "")).must(t).QuestionCount, 0)
-	equal(t, w.question(id).CollectedAt.IsZero(), false)
+	try(w.Task(ctx, w.bot, n.Task)).must(t)
+	equal(t, w.question(id).CollectedAt.IsZero(), true)
+	equal(t, w.question(id).Undelivered, false) // its asker may yet come back
 	w.Clock.Advance(15 * time.Second)
 	try(w.AskPermission(ctx, w.bot, n)).refused(t, board.Conflict)
+	equal(t, w.question(id).CollectedAt.IsZero(), true)
+	equal(t, w.question(id).Undelivered, true)
 }

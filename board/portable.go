@@ -185,14 +185,15 @@ type PortableQuestion struct {
 
 // PortableAttachment is a file. One that was removed has no Content.
 type PortableAttachment struct {
-	ID      string      `json:"id"`
-	Name    string      `json:"name"`
-	Size    int64       `json:"size"`
-	SHA256  string      `json:"sha256"`
-	By      PortableWho `json:"by,omitzero"`
-	At      time.Time   `json:"at"`
-	Removed bool        `json:"removed,omitempty"`
-	Content []byte      `json:"content,omitempty"`
+	ID       string      `json:"id"`
+	Name     string      `json:"name"`
+	Size     int64       `json:"size"`
+	SHA256   string      `json:"sha256"`
+	By       PortableWho `json:"by,omitzero"`
+	At       time.Time   `json:"at"`
+	Removed  bool        `json:"removed,omitempty"`
+	Replaced bool        `json:"replaced,omitempty"`
+	Content  []byte      `json:"content,omitempty"`
 }
 
 // PortableEvent is a line of history.

@@ -81,8 +81,11 @@ func (g *game) checkStep(before *stored, p *player, verb string) {
 		if r.ended && !was.ended {
 			g.checkEnding(was, r, p)
 		}
+		if r.group && r.attempt == 1 && !r.ended && len(r.subtasks) > 0 {
+			g.require(r.hasOpenSubtask() || len(r.open) > 0 || r.isBlocked(), "a group that is open waits for something", r)
+		}
 		if r.group && was.hasOpenSubtask() && !r.hasOpenSubtask() && len(r.subtasks) > 0 {
-			g.require(r.ended || r.isUnderReview(), "a group ends with its subtasks", r)
+			g.require(r.ended || len(r.open) > 0 || r.isBlocked(), "a group ends with its subtasks, unless it waits", r)
 		}
 	}
 	for _, r := range g.now.tasks {
@@ -111,6 +114,8 @@ func (g *game) checkEnding(was, r *taskRow, p *player) {
 			want = board.Completed
 		}
 		g.require(r.status == want && !r.hasOpenSubtask(), "a group ends as its subtasks did", r)
+		pastBlocker := slices.ContainsFunc(r.allBlockers(), func(b *taskRow) bool { return b.status != board.Completed })
+		g.require(r.status != board.Completed || !pastBlocker, "a group completes only after its blockers", r)
 		g.reach("group " + string(r.status))
 	}
 	if r.status == board.Completed && (p == nil || p.assistant || by == "") {

@@ -34,7 +34,7 @@ const (
 	Withdrawn  QuestionState = "withdrawn"
 )
 
-// Question is what a task waits on a person for. It never changes once asked, and it ends once.
+// Question is what a task waits on a person for. Its words never change, and it ends once.
 type Question struct {
 	ID        string `json:"ID"`
 	Task      string `json:"Task"`
@@ -68,6 +68,10 @@ type Question struct {
 	CollectedAt time.Time `json:"CollectedAt"`
 	// MayAnswer reports whether the actor could answer it now.
 	MayAnswer bool `json:"MayAnswer"`
+	// Undelivered is set for a permission prompt whose asker had gone before it could be given the answer.
+	Undelivered bool `json:"Undelivered,omitzero"`
+	// Stranded is set while it is open and nobody in To can answer it any more. An admin can then readdress it.
+	Stranded bool `json:"Stranded,omitzero"`
 }
 
 // Answer is a person's reply to a question.
@@ -201,8 +205,8 @@ func (tx *tx) showQuestion(id rowID) (Question, error) {
 		State: q.state, EndedAt: q.endedAt.time(), CollectedAt: q.collectedAt.time(),
 		MayAnswer: q.state == Unanswered && tx.me.mayWrite() == nil && tx.me.whyNotAnswer(q) == nil,
 	}
-	if q.permission {
-		s.CollectedAt = s.EndedAt
+	if s.Stranded, err = tx.isStranded(q); err != nil {
+		return Question{}, err
 	}
 	for _, who := range whos[3:] {
 		s.To = append(s.To, *who)
@@ -210,6 +214,7 @@ func (tx *tx) showQuestion(id rowID) (Question, error) {
 	switch q.state {
 	case Accepted, Declined:
 		s.Answer = &Answer{By: *whos[1], RelayedBy: whos[2], At: s.EndedAt, Note: q.note, Value: q.value, Values: q.values, Imported: q.imported}
+		s.Undelivered = q.permission && q.collectedAt == 0 && q.heldUntil <= tx.now
 		if q.state == Accepted {
 			s.Answer.ExactAction, s.Answer.Edited = q.approvedAction(), q.edited != nil
 		}

@@ -77,21 +77,24 @@ func (tx *tx) countIn(t *task) error {
 
 // refreshBeneath is for a task whose blockers changed, since its descendants inherit them.
 func (tx *tx) refreshBeneath(t *task) error {
-	return tx.refreshAll(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.status`+isOpen, t.id)
-}
-
-// refreshDependents is for a task that has become, or stopped being, completed.
-func (tx *tx) refreshDependents(t *task) error {
-	return tx.refreshAll(`SELECT DISTINCT t.id FROM blockers b JOIN lineage l ON l.ancestor_id = b.task_id JOIN tasks t ON t.id = l.task_id
-		WHERE b.blocker_id = $1 AND t.status`+isOpen, t.id)
-}
-
-func (tx *tx) refreshAll(query string, args ...any) error {
-	tasks, err := tx.tasksFrom(query, args...)
+	tasks, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.status`+isOpen, t.id)
 	if err != nil {
 		return err
 	}
 	return forEach(tasks, tx.refresh)
+}
+
+// refreshDependents is for a task that has become, or stopped being, completed.
+func (tx *tx) refreshDependents(t *task) error {
+	tasks, err := tx.tasksFrom(`SELECT DISTINCT t.id FROM blockers b JOIN lineage l ON l.ancestor_id = b.task_id JOIN tasks t ON t.id = l.task_id
+		WHERE b.blocker_id = $1 AND t.status`+isOpen, t.id)
+	if err != nil {
+		return err
+	}
+	if err := forEach(tasks, tx.refresh); err != nil || t.status != Completed {
+		return err
+	}
+	return forEach(tasks, tx.endGroupIfFreed)
 }
 
 // lastPlace is a rank below every one given so far, with room between any two. Each use comes with an event.

@@ -14,7 +14,8 @@ type Receipt struct {
 }
 
 // uncollected keeps questions q to those that have ended with news that no assistant has read.
-const uncollected = `q.collected_at IS NULL AND q.state <> 'withdrawn' AND q.state <> 'open'`
+// A permission prompt's answer goes only to the call that waits for it, so reading its task collects nothing.
+const uncollected = `q.collected_at IS NULL AND q.state <> 'withdrawn' AND q.state <> 'open' AND NOT q.permission`
 
 // collect marks the answers on a task as read, if the caller asked for them or holds the task.
 // only keeps that to one question, unless it is zero.
@@ -34,15 +35,17 @@ func (tx *tx) collect(t *task, only rowID) error {
 	if err != nil {
 		return err
 	}
-	return forEach(ids, func(id rowID) error {
-		if err := tx.mustWrite(); err != nil {
-			return err
-		}
-		if err := tx.Exec(`UPDATE questions SET collected_at = $2 WHERE id = $1`, id, tx.now); err != nil {
-			return err
-		}
-		return tx.record(t, event{kind: EventCollected, subject: id})
-	})
+	return forEach(ids, func(id rowID) error { return tx.markCollected(t, id) })
+}
+
+func (tx *tx) markCollected(t *task, questionID rowID) error {
+	if err := tx.mustWrite(); err != nil {
+		return err
+	}
+	if err := tx.Exec(`UPDATE questions SET collected_at = $2 WHERE id = $1`, questionID, tx.now); err != nil {
+		return err
+	}
+	return tx.record(t, event{kind: EventCollected, subject: questionID})
 }
 
 func (tx *tx) addReceipts(d deck) error {

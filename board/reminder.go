@@ -98,27 +98,34 @@ func (tx *tx) remind(q *question) error {
 	if err != nil {
 		return err
 	}
-	n, err := tx.notice(t.project, t.id, event{kind: EventAsked, subject: q.id}, q.askedBy)
-	if err != nil {
-		return err
-	}
+	reason := ReasonReminder
 	people, err := tx.awaitedPeople(t, q.id)
-	if n.Reason = ReasonReminder; sent > 0 && err == nil {
-		n.Reason = ReasonEscalated
+	if sent > 0 && err == nil {
+		reason = ReasonEscalated
 		people, err = tx.escalateTo(t.project, people)
 	}
 	if err != nil {
 		return err
 	}
 	people = slices.DeleteFunc(people, func(id rowID) bool { return id == q.askedBy })
-	channels, err := tx.channelsTo(t.project, audience{people: people, slack: sent > 0})
-	if err != nil {
-		return err
-	}
-	if err := tx.enqueue(channels, n, t.id, q.id); err != nil {
+	if err := tx.tellOf(q, t, reason, audience{people: people, slack: sent > 0}); err != nil {
 		return err
 	}
 	return tx.scheduleReminder(t.project, q.id, sent+1)
+}
+
+// tellOf queues a notice of a question that was asked earlier.
+func (tx *tx) tellOf(q *question, t *task, reason Reason, to audience) error {
+	n, err := tx.notice(t.project, t.id, event{kind: EventAsked, subject: q.id}, q.askedBy)
+	if err != nil {
+		return err
+	}
+	n.Reason = reason
+	channels, err := tx.channelsTo(t.project, to)
+	if err != nil {
+		return err
+	}
+	return tx.enqueue(channels, n, t.id, q.id)
 }
 
 // escalateTo is the reviewers who have not been told yet, or without any, the admins.
@@ -127,5 +134,5 @@ func (tx *tx) escalateTo(p *project, told []rowID) ([]rowID, error) {
 	if others := slices.DeleteFunc(reviewers, func(id rowID) bool { return slices.Contains(told, id) }); len(others) > 0 || err != nil {
 		return others, err
 	}
-	return tx.ids(`SELECT id FROM actors WHERE role = 'admin' AND disabled_at IS NULL`)
+	return tx.admins()
 }

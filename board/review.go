@@ -7,19 +7,16 @@ func (t *task) reviewed() bool {
 	return t.needsReview || t.project.needsReview && !t.group && !t.questionOnly
 }
 
-func (tx *tx) underReview(t *task) (bool, error) {
-	if t.status != InputRequired {
-		return false, nil
-	}
-	return tx.exists(`SELECT 1 FROM questions WHERE task_id = $1 AND state = 'open' AND kind = 'review'`, t.id)
-}
-
 func (tx *tx) mustNotBeUnderReview(t *task) error {
-	if reviewing, err := tx.underReview(t); !reviewing {
-		return err
+	if t.status != InputRequired {
+		return nil
 	}
-	if tx.me.isAssistant() {
-		return refuse(Forbidden, "%s is under review. Until a person decides, you can only comment on it or cancel it.", t.key())
+	review, err := tx.openReview(t)
+	switch {
+	case review == nil:
+		return err
+	case tx.me.isAssistant():
+		return refuse(Forbidden, "%s is under review, as question %s. Until a person decides, you can only comment on it or cancel it.", t.key(), review.publicID)
 	}
 	return refuse(Conflict, "%s is under review. Accept or decline that first.", t.key())
 }
@@ -53,11 +50,7 @@ func (tx *tx) withSubmission(t *task, o Outcome) (Outcome, error) {
 
 // submit turns a completion into a review of it.
 func (tx *tx) submit(t *task, o Outcome) (rowID, error) {
-	// A group can get here with questions open. They would go when it completes, and would confuse the review.
-	if err := tx.withdrawAll(t, "The task went to review."); err != nil {
-		return 0, err
-	}
-	reviewers, err := tx.reviewers(t.project)
+	reviewers, err := tx.reviewAddressees(t.project)
 	if err != nil {
 		return 0, err
 	}
@@ -76,7 +69,26 @@ func (tx *tx) submit(t *task, o Outcome) (rowID, error) {
 		return 0, err
 	}
 	return q.id, tx.Exec(`INSERT INTO review_attachments (question_id, attachment_id)
-		SELECT CAST($1 AS BIGINT), id FROM attachments WHERE task_id = $2 AND NOT removed`, q.id, t.id)
+		SELECT CAST($1 AS BIGINT), id FROM attachments WHERE task_id = $2 AND NOT removed AND NOT replaced`, q.id, t.id)
+}
+
+// reviewAddressees is empty, so that any member may decide, only if the project has named no reviewers.
+func (tx *tx) reviewAddressees(p *project) ([]rowID, error) {
+	if named, err := tx.exists(`SELECT 1 FROM members WHERE project_id = $1 AND reviewer`, p.id); !named {
+		return nil, err
+	}
+	return tx.reviewersOrAdmins(p)
+}
+
+func (tx *tx) reviewersOrAdmins(p *project) ([]rowID, error) {
+	if reviewers, err := tx.reviewers(p); len(reviewers) > 0 || err != nil {
+		return reviewers, err
+	}
+	return tx.admins()
+}
+
+func (tx *tx) admins() ([]rowID, error) {
+	return tx.ids(`SELECT id FROM actors WHERE role = 'admin' AND disabled_at IS NULL`)
 }
 
 // submittedFiles are what a review shows, whatever has been attached or removed since.

@@ -13,7 +13,10 @@ func (tx *tx) settle(q *question, t *task) error {
 	case q.askedBy == 0:
 		return tx.retryDecided(t, q)
 	}
-	return tx.save(t)
+	if err := tx.save(t); err != nil {
+		return err
+	}
+	return tx.endGroupIfFreed(t)
 }
 
 func (tx *tx) closeQuestion(q *question, t *task) error {

@@ -1,13 +1,74 @@
 package board
 
-// releaseStrandedClaims hands back whatever a person's assistants hold and may no longer work on.
-func (tx *tx) releaseStrandedClaims(personID rowID) error {
+import "slices"
+
+// cannotWork is a condition on an assistant a, its owner o and a project p.
+const cannotWork = `NOT (` + isActive + ` AND o.role <> 'viewer' AND ` + admits + `)`
+
+// followAccess brings open work in line with who can act now. Every change of a role, a membership or an account ends with it.
+func (tx *tx) followAccess() error {
+	return inOrder(tx.withdrawAbandonedQuestions, tx.releaseLostClaims, tx.readdressReviews)
+}
+
+// withdrawAbandonedQuestions is for assistants that could no longer act on an answer. Work that they submitted stays under review.
+func (tx *tx) withdrawAbandonedQuestions() error {
+	ids, err := tx.ids(`SELECT q.id FROM questions q CROSS JOIN actors a CROSS JOIN actors o CROSS JOIN projects p
+		WHERE q.state = 'open' AND q.ended_at IS NULL AND q.kind <> 'review' AND NOT q.imported
+		AND a.id = q.asked_by AND o.id = a.owner_id AND p.id = q.project_id AND ` + cannotWork)
+	if err != nil {
+		return err
+	}
+	return tx.forOpenQuestions(ids, func(q *question, t *task) error {
+		asker, err := tx.nameOf(q.askedBy)
+		if err != nil {
+			return err
+		}
+		q.state, q.note = Withdrawn, asker+", which asked, no longer has access."
+		return tx.settle(q, t)
+	})
+}
+
+func (tx *tx) releaseStrandedClaims(rowID) error { return tx.followAccess() }
+
+// releaseLostClaims hands back whatever assistants hold and may no longer work on.
+func (tx *tx) releaseLostClaims() error {
 	tasks, err := loadAll(tx, tx.task, `SELECT t.id FROM claims c JOIN tasks t ON t.id = c.task_id JOIN projects p ON p.id = t.project_id
 		JOIN actors a ON a.id = c.assistant_id JOIN actors o ON o.id = a.owner_id
-		WHERE c.ending = '' AND o.id = $1 AND NOT (`+isActive+` AND o.role <> 'viewer' AND `+admits+`)
-		ORDER BY t.project_id, t.id`, personID)
+		WHERE c.ending = '' AND `+cannotWork+` ORDER BY t.project_id, t.id`)
 	if err != nil {
 		return err
 	}
 	return forEach(tasks, func(t *task) error { return tx.release(t, Revoked, "") })
+}
+
+// readdressReviews gives the reviews that went to reviewers to those who are reviewers now, or without any to the admins.
+func (tx *tx) readdressReviews() error {
+	ids, err := tx.ids(`SELECT id FROM questions WHERE state = 'open' AND ended_at IS NULL AND kind = 'review' AND addressed`)
+	if err != nil {
+		return err
+	}
+	return tx.forOpenQuestions(ids, func(q *question, t *task) error {
+		people, err := tx.reviewersOrAdmins(t.project)
+		slices.Sort(people)
+		if err != nil || len(people) == 0 || q.toStandIn || slices.Equal(people, q.to) {
+			return err
+		}
+		return tx.readdress(q, t, people)
+	})
+}
+
+// forOpenQuestions loads each question in its turn, since what a step does to one can end another.
+func (tx *tx) forOpenQuestions(ids []rowID, step func(*question, *task) error) error {
+	slices.Sort(ids)
+	return forEach(ids, func(id rowID) error {
+		q, err := tx.question(id)
+		if err != nil || q.state != Unanswered {
+			return err
+		}
+		t, err := tx.task(q.taskID)
+		if err != nil {
+			return err
+		}
+		return step(q, t)
+	})
 }

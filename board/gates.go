@@ -1,0 +1,80 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+
+	"docket/board/internal/sqldb"
+)
+
+// Open questions, open subtasks and unmet blockers each keep a task from completing. An assistant is refused, a group waits,
+// and a person must confirm. Each refusal names what is in the way.
+
+// maxNamed is how many questions or tasks one refusal names.
+const maxNamed = 10
+
+func (tx *tx) mustHaveNoOpenQuestions(t *task) error {
+	if t.status != InputRequired {
+		return nil
+	}
+	open, err := sqldb.All(tx.Tx, func(r sqldb.Row) (string, error) {
+		var id, prompt string
+		err := r.Scan(&id, &prompt)
+		return fmt.Sprintf("%s (%s)", id, quote(prompt)), err
+	}, `SELECT public_id, prompt FROM questions WHERE task_id = $1 AND state = 'open' ORDER BY id LIMIT $2`, t.id, maxNamed)
+	if err != nil {
+		return err
+	}
+	return refuse(Conflict, "%s has an open question: %s. Wait for the answer first, or withdraw a question that is yours.", t.key(), join(open))
+}
+
+func (tx *tx) mustHaveNoOpenSubtasks(t *task) error {
+	numbers, err := sqldb.Values[int64](tx.Tx, `SELECT number FROM tasks WHERE parent_id = $1 AND status`+isOpen+` LIMIT $2`, t.id, maxNamed)
+	if len(numbers) == 0 {
+		return err
+	}
+	slices.Sort(numbers)
+	var keys []string
+	for _, number := range numbers {
+		keys = append(keys, taskKey(t.project.key, number))
+	}
+	return refuse(Conflict, "%s has open subtasks, such as %s. Finish or cancel those first; list_tasks with parent %s shows them.", t.key(), join(keys), t.key())
+}
+
+// unmetBlockersOf leaves out those that the caller may not see.
+func (tx *tx) unmetBlockersOf(t *task) ([]Blocker, error) {
+	if !t.blocked {
+		return nil, nil
+	}
+	blockers, err := tx.blockers(t)
+	return slices.DeleteFunc(blockers, func(b Blocker) bool { return b.Status == Completed }), err
+}
+
+func nameBlockers(blockers []Blocker) string {
+	if len(blockers) == 0 {
+		return outOfScope
+	}
+	var names []string
+	for _, b := range blockers[:min(len(blockers), maxNamed)] {
+		names = append(names, fmt.Sprintf("%s (%s)", b.Key, b.Status))
+	}
+	return join(names)
+}
+
+func (tx *tx) mustBeUnblocked(t *task) error {
+	unmet, err := tx.unmetBlockersOf(t)
+	if err != nil || !t.blocked {
+		return err
+	}
+	return refuse(Conflict, "%s is blocked by %s, which must be completed first.", t.key(), nameBlockers(unmet))
+}
+
+// mustHaveConfirmedBlockers is for a review, during which a blocker can be added or reopened.
+func (tx *tx) mustHaveConfirmedBlockers(t *task, confirmed []string) error {
+	unmet, err := tx.unmetBlockersOf(t)
+	unmet = slices.DeleteFunc(unmet, func(b Blocker) bool { return slices.Contains(confirmed, b.Key) })
+	if err != nil || len(unmet) == 0 {
+		return err
+	}
+	return refuse(Conflict, "%s is now blocked by %s, so it was not completed. Confirm that it may be, or decline.", t.key(), nameBlockers(unmet))
+}

@@ -1,0 +1,90 @@
+package board
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"docket/board/internal/sqldb"
+)
+
+// canAnswer is a condition on a person o in a project p.
+const canAnswer = `o.disabled_at IS NULL AND o.role IN ('admin', 'member') AND ` + admits
+
+// nobodyCanAnswer is a condition on a question q that has addressees.
+const nobodyCanAnswer = `NOT EXISTS (SELECT 1 FROM addressees e CROSS JOIN actors o CROSS JOIN projects p
+	WHERE e.question_id = q.id AND o.id = e.person_id AND p.id = q.project_id AND ` + canAnswer + `)`
+
+// isStranded is false of a question for somebody whom only an import names, since admins answer those.
+func (tx *tx) isStranded(q *question) (bool, error) {
+	if q.state != Unanswered || len(q.to) == 0 || q.toStandIn {
+		return false, nil
+	}
+	return tx.exists(`SELECT 1 FROM questions q WHERE q.id = $1 AND `+nobodyCanAnswer, q.id)
+}
+
+// answerers are the people who can be asked in a project, by name.
+func (tx *tx) answerers(p *project) ([]Who, error) {
+	return sqldb.All(tx.Tx, scanWho, whoQuery+` CROSS JOIN projects p WHERE a.id = o.id AND p.id = $1 AND `+canAnswer+` ORDER BY a.name_key, a.id`, p.id)
+}
+
+// Readdress gives a stranded question to other people. Only admins can.
+func (b *Board) Readdress(ctx context.Context, a Actor, id string, to []string) (Question, error) {
+	return write(ctx, b, a, func(tx *tx) (Question, error) {
+		q, t, err := tx.findQuestion(id)
+		if err != nil {
+			return Question{}, err
+		}
+		if err := tx.mayReaddress(q); err != nil {
+			return Question{}, err
+		}
+		if err := firstError(checkPresent("list of people to ask", join(to)), checkCount("people to ask", len(to), maxFields)); err != nil {
+			return Question{}, err
+		}
+		people, err := each(to, func(name string) (rowID, error) { return tx.addressee(t.project, name) })
+		if err != nil {
+			return Question{}, err
+		}
+		if err := tx.readdress(q, t, unique(people)); err != nil {
+			return Question{}, err
+		}
+		return tx.showQuestion(q.id)
+	})
+}
+
+func (tx *tx) mayReaddress(q *question) error {
+	if err := firstError(tx.me.mustBeAdmin("readdress a question"), tx.mustBeUnanswered(q)); err != nil {
+		return err
+	}
+	if stranded, err := tx.isStranded(q); stranded || err != nil {
+		return err
+	}
+	names, err := each(q.to, tx.nameOf)
+	if err != nil {
+		return err
+	}
+	return refuse(Conflict, "This question can be answered by %s, so it stays as it is.", cmp.Or(join(names), "any member"))
+}
+
+// readdress replaces a question's addressees, and tells the new ones as if it had just been asked.
+func (tx *tx) readdress(q *question, t *task, people []rowID) error {
+	before, err := each(q.to, tx.nameOf)
+	if err != nil {
+		return err
+	}
+	after, err := each(people, tx.nameOf)
+	if err != nil {
+		return err
+	}
+	if err := tx.Exec(`DELETE FROM addressees WHERE question_id = $1`, q.id); err != nil {
+		return err
+	}
+	if err := tx.address(q.id, people); err != nil {
+		return err
+	}
+	if err := tx.record(t, event{kind: EventChanged, field: PropAskedOf, before: join(before), after: join(after), note: q.prompt}); err != nil {
+		return err
+	}
+	newcomers := slices.DeleteFunc(slices.Clone(people), func(id rowID) bool { return id == tx.cause || slices.Contains(q.to, id) })
+	return tx.tellOf(q, t, ReasonAsked, audience{people: newcomers})
+}
