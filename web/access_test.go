@@ -170,6 +170,14 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 	asked := func() string {
 		return m.ask(board.NewQuestion{Task: open(), Kind: board.Approval, Prompt: secret})
 	}
+	leavers := 0
+	stranded := func() string {
+		leavers++
+		leaver := m.Person(fmt.Sprint("Leaver", leavers), board.Admin)
+		id := m.ask(board.NewQuestion{Task: open(), Kind: board.Approval, Prompt: secret, To: []string{leaver.Email}})
+		check(m.UpdatePerson(t.Context(), m.ana.Actor, leaver.Email, board.PersonChange{Disabled: new(true)}))
+		return id
+	}
 	forms := []struct {
 		path string
 		// subject makes what stands for %s in the path.
@@ -191,6 +199,7 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 		{"/t/%s/reopen", ended, nil, member, outsider},
 		{"/q/%s", asked, typing("decision", "accept"), member, outsider},
 		{"/q/%s", asked, typing("decision", "decline", "note", "No"), member, outsider},
+		{"/q/%s/readdress", stranded, typing("to", m.ana.Email), admin, outsider},
 		{"/connect", nil, typing("project", "HUSH"), viewer, outsider},
 		{"/connect", nil, typing("task", "HUSH-1"), viewer, outsider},
 		{"/projects/new", nil, typing("project_key", "NEW", "project_name", "New"), admin, signedOut},

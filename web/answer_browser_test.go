@@ -68,7 +68,7 @@ func TestAnEditBeforeApprovingShowsItsDiffAndARefusalKeepsIt(t *testing.T) {
 		ana.until(`($("[name=exact_action]").select(), true)`)
 		ana.keys(text)
 	}
-	ana.click("summary", "Edit")
+	ana.click(".opener", "Edit")
 	ana.click("[name=exact_action]", "")
 	replace(`{"replicas": 3`)
 	ana.click(".decision button", "Approve")
@@ -167,7 +167,7 @@ func TestOnATaskNoOtherQuestionTakesThePlaceOfTheOneThatWasRead(t *testing.T) {
 		t.Error("there is a button where Approve was")
 	}
 
-	ana.tabTo("#question-"+swapped+" summary", "")
-	ana.keys("\r")
-	ana.until(`document.activeElement.name === "exact_action" && !$("details[open] summary")`) // so an edit cannot be folded away
+	ana.tabTo("#question-"+swapped+" [name=editing]", "")
+	ana.keys(" ")
+	ana.until(`document.activeElement.name === "exact_action" && !$("#question-` + swapped + ` .opener")`) // so an edit cannot be folded away
 }

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"strings"
+
 	"docket/board"
 	"docket/web/internal/views"
 )
@@ -27,6 +29,7 @@ func (s *site) answer(v visit) error {
 	answer := board.NewAnswer{
 		Question: question.ID, Decline: decision == views.Decline,
 		Note: v.form.Get("note"), Value: v.form.Get("value"), Values: map[string]board.Value{},
+		EditHidden: !v.form.Has("editing"), PastBlockers: strings.Fields(v.form.Get("past_blockers")),
 	}
 	if v.form.Has("exact_action") {
 		answer.ExactAction = new(v.form.Get("exact_action"))
@@ -36,6 +39,14 @@ func (s *site) answer(v visit) error {
 		answer.Values[field.Name] = board.TextValue(v.form[views.FieldName(i)]...)
 	}
 	if _, err := s.board.AnswerQuestion(v.ctx, v.me, answer); err != nil {
+		return s.showQuestion(v.refused(err))
+	}
+	return v.goTo(localPath(v.form.Get("back"), views.QuestionPath(question.ID)))
+}
+
+func (s *site) readdress(v visit) error {
+	question, err := s.board.Readdress(v.ctx, v.me, v.Param("question"), v.form["to"])
+	if err != nil {
 		return s.showQuestion(v.refused(err))
 	}
 	return v.goTo(localPath(v.form.Get("back"), views.QuestionPath(question.ID)))

@@ -49,7 +49,7 @@ func TestAnEditedActionIsApprovedAndShownAsEdited(t *testing.T) {
 	m := newTeam(t)
 	id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Run?", ExactAction: "deploy\u202e production", Editable: true})
 	p := m.tab.get("/q/"+id).shows("deployU+202E production", "invisible")
-	p.press("Approve", typing("exact_action", "deploy\nstaging")).follow().shows("Approved with edits", "deploy\nstaging")
+	p.press("Approve", typing("editing", "on", "exact_action", "deploy\nstaging")).follow().shows("Approved with edits", "deploy\nstaging")
 	if a := m.question(id).Answer; !a.Edited || a.ExactAction != "deploy\nstaging" {
 		t.Errorf("got %+v", a)
 	}
@@ -70,7 +70,7 @@ func TestAReviewIsSentBackWithANoteOrCompletesTheTask(t *testing.T) {
 		return m.tab.get("/inbox").shows("Drafted", "The draft", "Cover the API")
 	}
 	submit().press("Decline", typing("note", "Too short")).follow().shows("Declined", "Too short")
-	submit().press("Approve", typing("exact_action", "The guide")).follow()
+	submit().press("Approve", typing("editing", "on", "exact_action", "The guide")).follow()
 	if o := m.task(key).Outcome; o == nil || o.Status != board.Completed || o.Result != "The guide" {
 		t.Errorf("got %+v", o)
 	}

@@ -18,6 +18,7 @@ func (s *site) route(r router) {
 	r.get("/inbox", s.live(s.showInbox))
 	r.get("/inbox/arrivals", s.showArrivals)
 	r.form("/q/:question", s.live(s.showQuestion), s.answer)
+	r.form("/q/:question/readdress", s.live(s.showQuestion), s.readdress)
 
 	s.routeProjects(r)
 	s.routeSettings(r)

@@ -74,7 +74,7 @@ func playStory(t *testing.T, script *exec.Cmd, ana person) (waits []string, answ
 			finished = report.At("detail")
 		default:
 			if waits == nil {
-				ana.answer("Deploy now?", url.Values{"exact_action": {"make deploy CAREFULLY=1"}})
+				ana.answer("Deploy now?", url.Values{"editing": {"on"}, "exact_action": {"make deploy CAREFULLY=1"}})
 			}
 			waits = slices.Compact(append(waits, event+string(report["detail"])))
 		}

@@ -23,9 +23,11 @@ const (
 	Deny    Decision = "deny"
 )
 
+const fieldPrefix = "field-"
+
 // FieldName is the input's name for a form's field. It goes by position, since the asker's names could be anything.
 func FieldName(i int) string {
-	return "field-" + strconv.Itoa(i)
+	return fieldPrefix + strconv.Itoa(i)
 }
 
 // Question is one question's page.
@@ -70,11 +72,34 @@ func (c questionCard) edited() bool {
 	return lineEnds.Replace(c.action()) != lineEnds.Replace(c.item.ExactAction)
 }
 
+func (c questionCard) blockerKeys(separator string) string {
+	var keys []string
+	for _, b := range c.item.BlockedBy {
+		keys = append(keys, b.Key)
+	}
+	return strings.Join(keys, separator)
+}
+
+func (c questionCard) blockerNames() string {
+	var all []string
+	for _, b := range c.item.BlockedBy {
+		all = append(all, b.Key+" "+quoted(b.Title))
+	}
+	return strings.Join(all, ", ")
+}
+
+func answererOptions(people []board.Who) (options []option) {
+	for _, who := range people {
+		options = append(options, option{value: who.Email, label: who.Name})
+	}
+	return options
+}
+
 // unsent is what was typed into a form that is no longer on offer.
 func (c questionCard) unsent() []string {
 	var texts []string
 	for _, name := range slices.Sorted(maps.Keys(c.draft.Values)) {
-		if name != "back" && name != "decision" && (name != "exact_action" || c.edited()) {
+		if name == "note" || name == "value" || strings.HasPrefix(name, fieldPrefix) || name == "exact_action" && c.edited() {
 			texts = append(texts, c.draft.Values[name]...)
 		}
 	}

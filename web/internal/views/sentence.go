@@ -131,6 +131,8 @@ func changeSentence(e board.Event) string {
 		return either("reported "+quoted(e.After), "cleared the status message")
 	case board.PropProgress:
 		return either("set progress to "+e.After, "cleared the progress")
+	case board.PropAskedOf:
+		return "passed a question from " + e.Before + " to " + e.After
 	case board.PropArchived:
 		return switched("archived the task", "put the task back on the board")
 	default:

@@ -1,5 +1,5 @@
 // Shows what an edit of an action changes, word by word, as it is typed.
-import { on, one } from "./dom.js";
+import { all, on, one } from "./dom.js";
 
 /** @typedef {["span" | "del" | "ins", string]} Piece */
 
@@ -55,9 +55,9 @@ function reveal(text) {
   return text.replace(/(?![ \n\t])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu, code);
 }
 
-/** @param {HTMLElement} details */
-function show(details) {
-  const [editor, changes] = [details.querySelector("textarea"), one(".changes", details)];
+/** @param {HTMLElement} section */
+function show(section) {
+  const [editor, changes] = [section.querySelector("textarea"), one(".changes", section)];
   if (!editor || !changes) return;
   const original = changes.dataset.original ?? editor.defaultValue;
   changes.hidden = editor.value === original;
@@ -66,5 +66,7 @@ function show(details) {
     tag === "span" ? reveal(text) : Object.assign(document.createElement(tag), { textContent: reveal(text) })));
 }
 
-on("input", ".question details", show);
-on("docket:refused", ".question form", (form) => show(one("details", form) ?? form));
+on("input", ".question .editor", show);
+on("docket:refused", ".question form", (form) => all(".editor", form).forEach(show));
+// After Back, the browser puts an edit back into its field.
+addEventListener("pageshow", () => all(".question .editor").forEach(show));

@@ -1,55 +1,81 @@
-// Keeps questions still while others answer, and leads on to the next one after one's own answer.
+// Keeps questions still while they are answered, so that one gesture decides one question.
 import { all, emit, on, one } from "./dom.js";
 import { toast } from "./toast.js";
 
-/** @type {[HTMLElement, number][]} */
-let heights = [];
-let pointer = { x: -1, y: -1 };
-/** @type {Element | null | undefined} */
-let pointedAt;
-/** A button that came under the pointer by itself, which a click that was meant for something else would press. */
-let intruder = { button: pointedAt, at: 0 };
+/** How long a person needs to notice that the page has changed, in milliseconds. */
 const reaction = 800;
+/** How far a second tap lands from the first, in pixels. */
+const reach = 32;
 
-const buttonUnderPointer = () => document.elementFromPoint(pointer.x, pointer.y)?.closest(".decision button");
+/** Where the pointer is or the finger last was. It outlives the page, since a tap may have opened this one. */
+let pointer = { x: -reach, y: -reach };
+let byKeyboard = false;
+/**
+ * The decisions within the pointer's reach, each with when it came there by itself.
+ * @type {Map<HTMLElement, number>}
+ */
+let inReach = new Map();
 
-document.addEventListener("pointermove", ({ clientX: x, clientY: y }) => (pointer = { x, y }));
+/** @param {number} arrived what to note for a button that was not in reach before */
+function look(arrived) {
+  const near = all(".question.open .decision button").filter((button) => {
+    const box = button.getBoundingClientRect();
+    return box.width > 0 && Math.max(box.left - pointer.x, pointer.x - box.right, box.top - pointer.y, pointer.y - box.bottom) < reach;
+  });
+  inReach = new Map(near.map((button) => [button, inReach.get(button) ?? arrived]));
+}
 
-document.addEventListener("docket:updating", () => {
-  heights = all(".question.open:not(:has([aria-busy], h1))").map((question) => [question, question.offsetHeight]);
-  pointedAt = buttonUnderPointer();
-});
+for (const type of /** @type {const} */ (["pointermove", "pointerdown"])) {
+  document.addEventListener(type, ({ clientX: x, clientY: y }) => {
+    pointer = { x, y };
+    look(-Infinity);
+  }, true);
+}
+document.addEventListener("scroll", () => look(-Infinity), true);
+new MutationObserver(() => look(performance.now())).observe(document.body, { childList: true, subtree: true });
 
-// A question that somebody else settled keeps its size, or the next one's buttons would jump.
-document.addEventListener("docket:updated", () => {
-  for (const [question, height] of heights) {
-    if (!question.matches(".open")) Object.assign(question.style, { height: `${height}px`, overflowY: "auto" });
-  }
-  const button = buttonUnderPointer();
-  if (button !== pointedAt) intruder = { button, at: performance.now() };
-});
+addEventListener("pagehide", () => sessionStorage.setItem("pointer", JSON.stringify(pointer)));
+pointer = JSON.parse(sessionStorage.getItem("pointer") ?? "null") ?? pointer;
+look(performance.now());
 
 on("click", ".decision button", (button, event) => {
-  const early = event.detail > 0 && button === intruder.button && performance.now() - intruder.at < reaction;
+  byKeyboard = event.detail === 0;
+  const early = !byKeyboard && performance.now() - (inReach.get(button) ?? -Infinity) < reaction;
   if (early) toast("The page changed under your pointer. Check the question, and press again.");
   // The second half of a double click could land on another question's button too.
   if (early || event.detail > 1) event.preventDefault();
 });
 
+/** @type {{question: HTMLElement, height: number, own: boolean}[]} */
+let sizes = [];
+
+document.addEventListener("docket:updating", () => {
+  sizes = all(".question.open").map((question) => ({ question, height: question.offsetHeight, own: Boolean(one("[aria-busy], h1", question)) }));
+});
+
+// A question that has ended keeps its size, so that its receipt takes the place of its buttons and the next question stays put.
+// One's own may grow, to show all of the answer.
+document.addEventListener("docket:updated", () => {
+  for (const { question, height, own } of sizes) {
+    if (!question.matches(".open")) Object.assign(question.style, own ? { minHeight: `${height}px` } : { height: `${height}px`, overflowY: "auto" });
+  }
+});
+
+// Scrolling to the next question would bring its buttons under a finger or a mouse.
 on("docket:sent", ".question", (answered) => {
   const open = all(".question.open");
   const next = open.find((question) => answered.compareDocumentPosition(question) & Node.DOCUMENT_POSITION_FOLLOWING) ?? open[0] ?? answered;
   next.focus({ preventScroll: true });
-  next.scrollIntoView({ block: "nearest" });
+  if (byKeyboard) next.scrollIntoView({ block: "nearest" });
 });
 
-// An editor's summary goes when it opens, and would take the focus with it.
-document.addEventListener("toggle", ({ target }) => {
-  if (target instanceof HTMLDetailsElement && target.open && target.closest(".question")) one("textarea", target)?.focus();
-}, true);
+// The box that opens an editor goes when it is ticked, and would take the focus with it.
+on("click", ".question .editor", (editor, { target }) => {
+  if (target instanceof HTMLInputElement) one("textarea", editor)?.focus();
+});
 
 on("click", "[data-undo]", (button) => {
-  const editor = button.closest("details")?.querySelector("textarea");
+  const editor = button.closest(".editor")?.querySelector("textarea");
   if (!editor) return;
   editor.value = one(".changes", button.parentElement ?? undefined)?.dataset.original ?? editor.defaultValue;
   emit(editor, "input");
