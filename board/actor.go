@@ -1,9 +1,6 @@
 package board
 
-import (
-	"context"
-	"time"
-)
+import "context"
 
 // Actor is the person or assistant doing something, with its scope. It comes from [Board.ActorForToken],
 // [Board.ActorForSession] or [Operator]. Its credential and rights are read afresh in every operation, so
@@ -72,7 +69,7 @@ func (b *Board) ActorAt(ctx context.Context, token string, at Address) (Actor, e
 		return tx.describe(a)
 	})
 	if err == nil {
-		b.noteCall(ctx, me)
+		b.noteLastCall(ctx, me)
 	}
 	return a, err
 }
@@ -91,20 +88,4 @@ func (tx *tx) describe(a Actor) (Actor, error) {
 	a.self, a.who, a.role, a.readOnly = tx.me.id, *who, tx.me.role, tx.me.mayWrite() != nil
 	a.projectID, a.taskID = tx.me.projectID, tx.me.taskID
 	return a, nil
-}
-
-// noteCall keeps an assistant's last call to the minute, so that reads seldom write.
-func (b *Board) noteCall(ctx context.Context, me caller) {
-	now := instantOf(b.Now())
-	if me.lastCall != 0 && now.since(me.lastCall) < time.Minute {
-		return
-	}
-	_, err := b.chores.do(ctx, me.id, notingPatience, func(ctx context.Context) error {
-		return b.transact(ctx, true, func(tx *tx) error {
-			return tx.ExecLoose(`UPDATE actors SET last_call_at = $2 WHERE id = $1`, me.id, now)
-		})
-	})
-	if err != nil && ctx.Err() == nil {
-		b.log.Warn("could not note an assistant's call", "error", err)
-	}
 }

@@ -47,7 +47,8 @@ func (tx *tx) loadCaller(kind actorKind, hash string) (caller, error) {
 		return sqldb.RecallRow(tx.Tx, func(r sqldb.Row) (c caller, err error) {
 			err = r.Scan(&c.id, &c.lastCall, &c.personID, &c.role, &c.projectID, &c.taskID, &c.readOnly, &c.mayAnswer, &c.expiresAt, &c.rootID, &c.claimID)
 			return c, err
-		}, `SELECT a.id, a.last_call_at, o.id, o.role, k.project_id, k.task_id, k.read_only, k.may_answer, k.expires_at,
+		}, `SELECT a.id, CASE WHEN k.claim_id IS NULL THEN k.last_call_at ELSE a.last_call_at END, o.id, o.role,
+				k.project_id, k.task_id, k.read_only, k.may_answer, k.expires_at,
 				CASE WHEN k.claim_id IS NULL THEN k.task_id ELSE k.root_task_id END, COALESCE(k.claim_id, '')
 			FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
 			WHERE k.hash = $1 AND o.disabled_at IS NULL`, hash)

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"context"
 	"crypto/rand"
 	"time"
 
@@ -17,13 +16,6 @@ const (
 	invitationLink linkPurpose = "invitation"
 	resetLink      linkPurpose = "reset"
 )
-
-func (p linkPurpose) life() time.Duration {
-	if p == invitationLink {
-		return 7 * 24 * time.Hour
-	}
-	return 24 * time.Hour
-}
 
 // gone does not say which way a link ended, or whether it ever was one.
 func (p linkPurpose) gone() error {
@@ -50,21 +42,37 @@ type link struct {
 	makerID  rowID
 	email    string
 	role     Role
+	// reusable keeps a link from being used up.
+	reusable bool
+	// revokes makes a reset link revoke the account's [Leftovers].
+	revokes bool
+}
+
+func (l link) life() time.Duration {
+	const day = 24 * time.Hour
+	switch {
+	case l.reusable:
+		return 365 * day
+	case l.purpose == invitationLink:
+		return 7 * day
+	}
+	return day
 }
 
 func (tx *tx) newLink(l link) (Link, error) {
-	expires := tx.now.add(l.purpose.life())
+	expires := tx.now.add(l.life())
 	made := Link{Secret: rand.Text(), Email: l.email, ExpiresAt: expires.time()}
-	return made, tx.Exec(`INSERT INTO links (hash, purpose, person_id, maker_id, email, role, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		hashOf(made.Secret), l.purpose, l.personID, l.makerID, l.email, l.role, expires)
+	return made, tx.Exec(`INSERT INTO links (hash, purpose, person_id, maker_id, email, role, reusable, revokes, expires_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		hashOf(made.Secret), l.purpose, l.personID, l.makerID, l.email, l.role, l.reusable, l.revokes, expires)
 }
 
 // findLink leaves the link as it is, since chat apps fetch whatever is pasted into them.
 func (tx *tx) findLink(purpose linkPurpose, secret string) (link, error) {
 	l := link{purpose: purpose}
-	err := tx.Row(`SELECT l.person_id, l.maker_id, l.email, l.role FROM links l LEFT JOIN actors p ON p.id = l.person_id
+	err := tx.Row(`SELECT l.person_id, l.maker_id, l.email, l.role, l.reusable, l.revokes FROM links l LEFT JOIN actors p ON p.id = l.person_id
 		WHERE l.hash = $1 AND l.purpose = $2 AND l.expires_at > $3 AND p.disabled_at IS NULL`, hashOf(secret), purpose, tx.now).
-		Scan(&l.personID, &l.makerID, &l.email, &l.role)
+		Scan(&l.personID, &l.makerID, &l.email, &l.role, &l.reusable, &l.revokes)
 	if sqldb.Missing(err) {
 		return l, purpose.gone()
 	}
@@ -73,7 +81,7 @@ func (tx *tx) findLink(purpose linkPurpose, secret string) (link, error) {
 
 func (tx *tx) useLink(purpose linkPurpose, secret string) (link, error) {
 	l, err := tx.findLink(purpose, secret)
-	if err != nil {
+	if err != nil || l.reusable {
 		return l, err
 	}
 	if used, err := tx.Change(`DELETE FROM links WHERE hash = $1`, hashOf(secret)); !used {
@@ -85,36 +93,4 @@ func (tx *tx) useLink(purpose linkPurpose, secret string) (link, error) {
 // voidLinksBy is for somebody who stops being an admin, and could otherwise let themselves back in.
 func (tx *tx) voidLinksBy(makerID rowID) error {
 	return tx.Exec(`DELETE FROM links WHERE maker_id = $1`, makerID)
-}
-
-// NewSignInSecret returns the secret of a one-time link that signs a person in, and voids their earlier one.
-// It is for whoever runs the server, and works while passwords are turned off.
-func (b *Board) NewSignInSecret(ctx context.Context, email string) (string, error) {
-	return write(ctx, b, Operator(), func(tx *tx) (string, error) {
-		p, err := tx.person(email)
-		if err != nil {
-			return "", err
-		} else if p.Disabled {
-			return "", refuse(Conflict, "%s is disabled. Enable the account first.", p.Email)
-		}
-		if err := tx.Exec(`DELETE FROM links WHERE purpose = $1 AND person_id = $2`, signInLink, p.id); err != nil {
-			return "", err
-		}
-		made, err := tx.newLink(link{purpose: signInLink, personID: p.id})
-		if err != nil {
-			return "", err
-		}
-		return made.Secret, tx.recordAccountChange("made a link that signs in as %s", p.id)
-	})
-}
-
-// SignInWithSecret uses up a link from [Board.NewSignInSecret].
-func (b *Board) SignInWithSecret(ctx context.Context, secret, userAgent string) (Session, error) {
-	return write(ctx, b, Operator(), func(tx *tx) (Session, error) {
-		l, err := tx.useLink(signInLink, secret)
-		if err != nil {
-			return Session{}, err
-		}
-		return tx.startSession(l.personID, userAgent)
-	})
 }

@@ -27,7 +27,7 @@ func (b *Board) ChangeName(ctx context.Context, a Actor, name string) error {
 		if err := firstError(err, checkActorName(&name)); err != nil || name == was {
 			return err
 		}
-		if err := tx.recordInEveryProject(propPerson, was, name); err != nil {
+		if err := tx.recordPersonChange(tx.me.id, propPerson, was, name); err != nil {
 			return err
 		}
 		if err := tx.Exec(`UPDATE actors SET name = $2, name_key = $3 WHERE id = $1`, tx.me.id, name, nameKey(name)); err != nil {
@@ -40,6 +40,8 @@ func (b *Board) ChangeName(ctx context.Context, a Actor, name string) error {
 // PasswordChange is a person's change of their own password.
 type PasswordChange struct {
 	Current, New string
+	// RevokeAll also revokes the account's [Leftovers].
+	RevokeAll bool
 	// Address and UserAgent are as in [Credentials].
 	Address, UserAgent string
 }
@@ -47,21 +49,15 @@ type PasswordChange struct {
 // ChangePassword ends all of the person's sign-ins, and returns one to replace the caller's.
 // A wrong current password counts as a failed sign-in, so an open browser cannot be used to guess it.
 func (b *Board) ChangePassword(ctx context.Context, a Actor, c PasswordChange) (Session, error) {
-	var current string
-	err := b.changeOwnAccount(ctx, a, func(tx *tx) error {
-		if err := firstError(b.mustAllowPasswords(), checkPassword(c.New)); err != nil {
-			return err
-		}
-		if err := tx.countAttempt(a.who.Email, c.Address); err != nil {
-			return err
-		}
-		return tx.Row(`SELECT COALESCE(password_hash, '') FROM actors WHERE id = $1`, tx.me.id).Scan(&current)
-	})
-	if err != nil {
+	if err := inspect(ctx, b, a, func(tx *tx) error { return tx.me.mustBeSignedIn() }); err != nil {
 		return Session{}, err
 	}
-	if ok, err := passwordMatches(ctx, excerpt(c.Current, maxLine+1), current); !ok {
-		return Session{}, asError(firstError(err, refuse(Forbidden, "That is not your current password.")))
+	if err := firstError(b.mustAllowPasswords(), checkPassword(c.New)); err != nil {
+		return Session{}, err
+	}
+	current := Credentials{Email: a.who.Email, Password: c.Current, Address: c.Address}
+	if _, _, err := b.checkCredentials(ctx, current, refuse(Forbidden, "That is not your current password.")); err != nil {
+		return Session{}, err
 	}
 	hash, err := b.hashNewPassword(ctx, c.New)
 	if err != nil {
@@ -72,6 +68,11 @@ func (b *Board) ChangePassword(ctx context.Context, a Actor, c PasswordChange) (
 	err = b.changeOwnAccount(ctx, a, func(tx *tx) (err error) {
 		if err := tx.setPassword(tx.me.id, hash); err != nil {
 			return err
+		}
+		if c.RevokeAll {
+			if err := tx.revokeLeftovers(tx.me.id); err != nil {
+				return err
+			}
 		}
 		if s, err = tx.startSession(tx.me.id, c.UserAgent); err != nil {
 			return err

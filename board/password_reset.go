@@ -5,6 +5,16 @@ import "context"
 // NewResetLink makes a one-time link with which somebody else chooses a new password, and voids their earlier one.
 // Only admins can. It lasts a day, and only while its maker is an admin.
 func (b *Board) NewResetLink(ctx context.Context, a Actor, email string) (Link, error) {
+	return b.newResetLink(ctx, a, email, link{purpose: resetLink})
+}
+
+// NewRevokingResetLink is [Board.NewResetLink] for an account that may have been stolen. It revokes the account's [Leftovers] now,
+// and again when the link is used, since until then a thief has the password and can make more.
+func (b *Board) NewRevokingResetLink(ctx context.Context, a Actor, email string) (Link, error) {
+	return b.newResetLink(ctx, a, email, link{purpose: resetLink, revokes: true})
+}
+
+func (b *Board) newResetLink(ctx context.Context, a Actor, email string, l link) (Link, error) {
 	return write(ctx, b, a, func(tx *tx) (Link, error) {
 		const act = "reset passwords"
 		if err := firstError(tx.me.mustBeAdmin(act), tx.me.mustBeNamed(act), b.mustAllowPasswords()); err != nil {
@@ -23,7 +33,13 @@ func (b *Board) NewResetLink(ctx context.Context, a Actor, email string) (Link, 
 		if _, err := tx.voidResetLink(p.id); err != nil {
 			return Link{}, err
 		}
-		made, err := tx.newLink(link{purpose: resetLink, personID: p.id, makerID: tx.me.id, email: p.Email})
+		if l.revokes {
+			if err := tx.revokeLeftovers(p.id); err != nil {
+				return Link{}, err
+			}
+		}
+		l.personID, l.makerID, l.email = p.id, tx.me.id, p.Email
+		made, err := tx.newLink(l)
 		if err != nil {
 			return Link{}, err
 		}
@@ -88,6 +104,11 @@ func (b *Board) ResetPassword(ctx context.Context, r PasswordReset) (Session, er
 		tx.me.id = l.personID
 		if err := tx.setPassword(l.personID, hash); err != nil {
 			return Session{}, err
+		}
+		if l.revokes {
+			if err := tx.revokeLeftovers(l.personID); err != nil {
+				return Session{}, err
+			}
 		}
 		if err := tx.recordAccountChange("reset the password of %s with a link from %s", l.personID, maker.Email); err != nil {
 			return Session{}, err

@@ -12,6 +12,8 @@ type PersonChange struct {
 	Disabled *bool
 	// Password also signs the person out everywhere.
 	Password *string
+	// RevokeAll revokes the account's [Leftovers].
+	RevokeAll bool
 }
 
 // UpdatePerson changes an account. Only admins can, and the last admin stays one.
@@ -37,6 +39,11 @@ func (b *Board) UpdatePerson(ctx context.Context, a Actor, email string, c Perso
 				return err
 			}
 			if err := tx.recordAccountChange("set a new password for %s", p.id); err != nil {
+				return err
+			}
+		}
+		if c.RevokeAll {
+			if err := tx.revokeLeftovers(p.id); err != nil {
 				return err
 			}
 		}
@@ -95,7 +102,7 @@ func (tx *tx) setRole(p Person, role Role) error {
 	if err := role.check(); err != nil {
 		return err
 	}
-	if err := tx.recordInEveryProject(propRole, string(p.Role), string(role)); err != nil {
+	if err := tx.recordPersonChange(p.id, propRole, string(p.Role), string(role)); err != nil {
 		return err
 	}
 	if err := tx.Exec(`UPDATE actors SET role = $2 WHERE id = $1`, p.id, role); err != nil {
@@ -114,7 +121,7 @@ func (tx *tx) setDisabled(p Person, disabled bool) error {
 	if disabled == p.Disabled {
 		return nil
 	}
-	if err := tx.recordInEveryProject(propDisabled, strconv.FormatBool(p.Disabled), strconv.FormatBool(disabled)); err != nil {
+	if err := tx.recordPersonChange(p.id, propDisabled, strconv.FormatBool(p.Disabled), strconv.FormatBool(disabled)); err != nil {
 		return err
 	}
 	if !disabled {
@@ -132,13 +139,4 @@ func (tx *tx) setDisabled(p Person, disabled bool) error {
 		}
 	}
 	return tx.recordAccountChange("disabled %s", p.id)
-}
-
-// recordInEveryProject is for a change to a person, whom any board may show.
-func (tx *tx) recordInEveryProject(field Property, before, after string) error {
-	projects, err := loadAll(tx, tx.project, `SELECT id FROM projects ORDER BY id`)
-	if err != nil {
-		return err
-	}
-	return forEach(projects, func(p *project) error { return tx.recordSetting(p, field, before, after) })
 }

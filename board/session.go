@@ -22,9 +22,12 @@ const (
 	attemptsPerAddress = 100
 )
 
-// Session is a browser's sign-in. Secret goes in its cookie.
+// Session is a browser's sign-in.
 type Session struct {
-	Secret    string
+	// Secret goes in the browser's cookie.
+	Secret string
+	// Proof is a second secret, for where others may get the cookie. See [Proves].
+	Proof     string
 	ExpiresAt time.Time
 }
 
@@ -42,14 +45,30 @@ var errWrongPassword = refuse(Forbidden, "That email and password do not match a
 
 // SignIn checks a password and starts a session. Repeated failures are [RateLimited].
 func (b *Board) SignIn(ctx context.Context, c Credentials) (Session, error) {
-	if err := b.mustAllowPasswords(); err != nil {
+	id, hash, err := b.checkCredentials(ctx, c, errWrongPassword)
+	if err != nil {
 		return Session{}, err
 	}
+	return operate(ctx, b, Operator(), true, func(tx *tx) (Session, error) {
+		// The account may have changed during the slow check.
+		if ok, err := tx.exists(`SELECT 1 FROM actors WHERE id = $1 AND password_hash = $2 AND disabled_at IS NULL`, id, hash); !ok {
+			return Session{}, firstError(err, errWrongPassword)
+		}
+		if err := tx.forgiveAttempts(c); err != nil {
+			return Session{}, err
+		}
+		return tx.startSession(id, c.UserAgent)
+	})
+}
+
+// checkCredentials returns the account and the hash that the password matches, or else the error wrong.
+// It counts the attempt before the check, so that guesses sent together cannot pass the limit.
+func (b *Board) checkCredentials(ctx context.Context, c Credentials, wrong error) (id rowID, hash string, err error) {
+	if err := b.mustAllowPasswords(); err != nil {
+		return 0, "", err
+	}
 	email := emailKey(c.Email)
-	var id rowID
-	var hash string
-	// The attempt is counted before the check, so that guesses sent together cannot pass the limit.
-	err := b.transact(ctx, true, func(tx *tx) error {
+	err = b.transact(ctx, true, func(tx *tx) error {
 		if err := tx.countAttempt(email, c.Address); err != nil {
 			return err
 		}
@@ -60,24 +79,17 @@ func (b *Board) SignIn(ctx context.Context, c Credentials) (Session, error) {
 		return err
 	})
 	if err != nil {
-		return Session{}, asError(err)
+		return 0, "", asError(err)
 	}
 	if ok, err := passwordMatches(ctx, excerpt(c.Password, maxLine+1), hash); !ok {
-		return Session{}, asError(firstError(err, errWrongPassword))
+		return 0, "", asError(firstError(err, wrong))
 	}
-	var s Session
-	err = b.transact(ctx, true, func(tx *tx) error {
-		// The account may have changed during the slow check.
-		if ok, err := tx.exists(`SELECT 1 FROM actors WHERE id = $1 AND password_hash = $2 AND disabled_at IS NULL`, id, hash); !ok {
-			return firstError(err, errWrongPassword)
-		}
-		if err := tx.Exec(`DELETE FROM sign_in_attempts WHERE email_hash = $1 AND address = $2`, hashOf(email), networkOf(c.Address)); err != nil {
-			return err
-		}
-		s, err = tx.startSession(id, c.UserAgent)
-		return err
-	})
-	return s, asError(err)
+	return id, hash, nil
+}
+
+// forgiveAttempts is for credentials that were right.
+func (tx *tx) forgiveAttempts(c Credentials) error {
+	return tx.Exec(`DELETE FROM sign_in_attempts WHERE email_hash = $1 AND address = $2`, hashOf(emailKey(c.Email)), networkOf(c.Address))
 }
 
 // networkOf is what limits count by. One IPv6 customer has a /64 of addresses.
@@ -106,16 +118,18 @@ func (tx *tx) countAttempt(email, address string) error {
 }
 
 func (tx *tx) startSession(personID rowID, userAgent string) (Session, error) {
-	expires := tx.now.add(sessionLife)
-	s := Session{Secret: rand.Text(), ExpiresAt: expires.time()}
+	expires, proof := tx.now.add(sessionLife), rand.Text()
+	s := Session{Secret: secretFor(proof), Proof: proof, ExpiresAt: expires.time()}
 	return s, tx.Exec(`INSERT INTO sessions (hash, person_id, created_at, expires_at, user_agent) VALUES ($1, $2, $3, $4, $5)`,
 		hashOf(s.Secret), personID, tx.now, expires, oneLine(strings.ToValidUTF8(excerpt(userAgent, maxUserAgent), "")))
 }
 
 // SignOut ends a session. Ending one that is gone is no error.
 func (b *Board) SignOut(ctx context.Context, session string) error {
-	return asError(b.transact(ctx, true, func(tx *tx) error {
-		tx.topics[accessChanged] = true
-		return tx.Exec(`DELETE FROM sessions WHERE hash = $1`, hashOf(session))
-	}))
+	return asError(b.transact(ctx, true, func(tx *tx) error { return tx.endSession(hashOf(session)) }))
+}
+
+func (tx *tx) endSession(hash string) error {
+	tx.topics[accessChanged] = true
+	return tx.Exec(`DELETE FROM sessions WHERE hash = $1`, hash)
 }

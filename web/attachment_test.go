@@ -113,8 +113,8 @@ func TestAHugeUploadIsRefusedBeforeItIsSent(t *testing.T) {
 	key := m.add(board.NewTask{Title: "Plan"})
 	conn := must(new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(m.url, "http://")))
 	defer conn.Close()
-	must(fmt.Fprintf(conn, "POST /t/%s/attachments HTTP/1.1\r\nHost: localhost\r\nCookie: docket_session=%s\r\n"+
-		"Content-Type: multipart/form-data; boundary=b\r\nContent-Length: %d\r\n\r\n", key, m.ana.Session, 1<<30))
+	must(fmt.Fprintf(conn, "POST /t/%s/attachments HTTP/1.1\r\nHost: localhost\r\nCookie: docket_session=%s\r\nDocket-Proof: %s\r\n"+
+		"Content-Type: multipart/form-data; boundary=b\r\nContent-Length: %d\r\n\r\n", key, m.ana.Session, m.ana.Proof, 1<<30))
 	check(conn.(*net.TCPConn).CloseWrite())
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	check(err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"docket/board/boardtest"
@@ -50,6 +51,13 @@ func (s *site) browse(p boardtest.Person, path string) window {
 	w := window{s, ctx}.newTab()
 	if p.Session != "" {
 		must(chromedp.Call(w.ctx, network.SetCookie, network.SetCookieParams{Name: "docket_session", Value: p.Session, URL: s.url}))
+		// Only for the first page, so that a test can replace or lose the proof.
+		script := must(chromedp.Call(w.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{
+			Source: `localStorage.setItem("proof", ` + jsString(p.Proof) + `)`,
+		}))
+		defer func() {
+			must(chromedp.Call(w.ctx, cdppage.RemoveScriptToEvaluateOnNewDocument, cdppage.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: script.Identifier}))
+		}()
 	}
 	return w.open(path)
 }
@@ -96,7 +104,10 @@ func (w window) open(path string) window {
 	return w
 }
 
+// withoutScripts sends the proof in a header, if the browser has one, so that no form asks for the password.
 func (w window) withoutScripts() window {
+	proof := must(evaluate[string](w, `localStorage.getItem("proof") ?? ""`))
+	must(chromedp.Call(w.ctx, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{"Docket-Proof": proof}}))
 	must(chromedp.Call(w.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}))
 	return w
 }

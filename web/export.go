@@ -10,8 +10,19 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/transfer"
 	"docket/web/internal/views"
 )
+
+// routeExports adds the downloads. Over plain HTTP they need the proof, which a browser can send only in a form.
+func (s *site) routeExports(r router) {
+	add := func(extension, media string, write exportWriter) {
+		download := s.identified(withForm(s.alwaysProven(s.export(extension, media, write))))
+		r.Match([]string{http.MethodGet, http.MethodHead, http.MethodPost}, "/p/:project/export"+extension, download)
+	}
+	add(".json", "application/json", transfer.WriteJSON)
+	add(".csv", "text/csv; charset=utf-8", transfer.WriteCSV)
+}
 
 func (s *site) showExport(v visit) error {
 	project, err := s.administered(v)

@@ -40,7 +40,7 @@ func (s *site) showJoin(v visit) error { return s.showInvitation(v, v.QueryParam
 func (s *site) showInvitation(v visit, secret string) error {
 	invitation, err := s.board.CheckInvitation(v.ctx, secret)
 	if err != nil {
-		return err
+		return s.showDeadLink(v, err)
 	}
 	return s.send(v, views.Join(secret, invitation, s.signOn(), v.draft))
 }
@@ -52,6 +52,5 @@ func (s *site) join(v visit) error {
 	if err != nil {
 		return s.showJoin(v.refused(err))
 	}
-	s.remember(v, session)
-	return v.goTo("/")
+	return s.admit(v, session, "/")
 }

@@ -16,7 +16,11 @@ func (s *site) showOwnAccount(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", views.OwnAccount{Browsers: browsers, WaysIn: ways, SignOn: s.signOn(), News: v.news(), Draft: v.draft})
+	leftovers, err := s.board.Leftovers(v.ctx, v.me, v.me.Who().Email)
+	if err != nil {
+		return err
+	}
+	return s.show(v, "", views.OwnAccount{Browsers: browsers, WaysIn: ways, Leftovers: leftovers, SignOn: s.signOn(), News: v.news(), Draft: v.draft})
 }
 
 func (s *site) changeName(v visit) error {
@@ -26,15 +30,16 @@ func (s *site) changeName(v visit) error {
 	return v.goTo(views.NameChanged.At("/account"))
 }
 
+// changePassword needs no proof, since it checks the current password.
 func (s *site) changePassword(v visit) error {
 	session, err := s.board.ChangePassword(v.ctx, v.me, board.PasswordChange{
-		Current: v.form.Get("current"), New: v.form.Get("password"), Address: v.RealIP(), UserAgent: v.Request().UserAgent(),
+		Current: v.form.Get("current"), New: v.form.Get("password"), RevokeAll: v.form.Has(views.RevokeField),
+		Address: v.RealIP(), UserAgent: v.Request().UserAgent(),
 	})
 	if err != nil {
 		return s.showOwnAccount(v.refused(err))
 	}
-	s.remember(v, session)
-	return v.goTo(views.PasswordChanged.At("/account"))
+	return s.admit(v, session, views.PasswordChanged.At("/account"))
 }
 
 func (s *site) showSignOutBrowser(v visit) error {

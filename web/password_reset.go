@@ -6,11 +6,15 @@ import (
 )
 
 func (s *site) makeResetLink(v visit) error {
-	link, err := s.board.NewResetLink(v.ctx, v.me, v.FormValue("email"))
+	newLink, revokes := s.board.NewResetLink, v.form.Has(views.RevokeField)
+	if revokes {
+		newLink = s.board.NewRevokingResetLink
+	}
+	link, err := newLink(v.ctx, v.me, v.FormValue("email"))
 	if err != nil {
 		return s.showManage(v.refused(err))
 	}
-	return s.show(v, "", views.NewResetLink{Link: link, Site: s.publicURL})
+	return s.show(v, "", views.NewResetLink{Link: link, Site: s.publicURL, Revokes: revokes})
 }
 
 func (s *site) revokeResetLink(v visit) error {
@@ -21,7 +25,7 @@ func (s *site) showReset(v visit) error {
 	secret := v.QueryParam("link")
 	email, err := s.board.CheckResetLink(v.ctx, secret)
 	if err != nil {
-		return err
+		return s.showDeadLink(v, err)
 	}
 	return s.send(v, views.ResetPassword(secret, email, v.draft))
 }
@@ -33,6 +37,5 @@ func (s *site) resetPassword(v visit) error {
 	if err != nil {
 		return s.showReset(v.refused(err))
 	}
-	s.remember(v, session)
-	return v.goTo(views.PasswordChanged.At("/account"))
+	return s.admit(v, session, views.PasswordChanged.At("/account"))
 }

@@ -23,7 +23,11 @@ func (s *site) showManage(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", views.Manage{Account: account, SignOn: s.signOn(), News: v.news(), Draft: v.draft})
+	leftovers, err := s.board.Leftovers(v.ctx, v.me, account.Email)
+	if err != nil {
+		return err
+	}
+	return s.show(v, "", views.Manage{Account: account, Leftovers: leftovers, SignOn: s.signOn(), News: v.news(), Draft: v.draft})
 }
 
 func (s *site) askAboutAccount(ask func(board.Person) views.Confirmation) handler {
@@ -72,4 +76,20 @@ func (s *site) disable(v visit) error {
 func (s *site) enable(v visit) error {
 	err := s.board.UpdatePerson(v.ctx, v.me, v.FormValue("email"), board.PersonChange{Disabled: new(false)})
 	return s.managed(v, views.PersonEnabled, err)
+}
+
+func (s *site) showRevokeAll(v visit) error {
+	account, err := s.board.Account(v.ctx, v.me, v.FormValue("email"))
+	if err != nil {
+		return err
+	}
+	leftovers, err := s.board.Leftovers(v.ctx, v.me, account.Email)
+	if err != nil {
+		return err
+	}
+	return s.show(v, "", views.AskToRevokeAll(account.Person, leftovers))
+}
+
+func (s *site) revokeAll(v visit) error {
+	return s.managed(v, views.AllRevoked, s.board.UpdatePerson(v.ctx, v.me, v.FormValue("email"), board.PersonChange{RevokeAll: true}))
 }

@@ -43,7 +43,7 @@ func TestAnInvitedPersonJoinsOnceHoweverOftenTheLinkIsOpened(t *testing.T) {
 	})
 	finish := typing("password", boardtest.Password, "role", "admin", "email", "other@example.com")
 	form.press("Join", finish).follow().follow().shows("Website", "cat@example.com · Viewer")
-	m.staysUnchanged(func() { form.press("Join", finish).is(http.StatusNotFound).shows("has been used") })
+	m.staysUnchanged(func() { m.stranger().post(link, finish).is(http.StatusNotFound).shows("has been used") })
 	m.tab.get("/account-changes").shows("Ana invited cat@example.com as viewer", "Cat joined as cat@example.com (viewer), invited by ana@").lacks(secret)
 }
 
@@ -63,7 +63,7 @@ func TestAResetLinkSetsAPasswordAndSignsOutOtherBrowsers(t *testing.T) {
 	m.tab.get(manage.path).click("Revoke link").press("Revoke", nil).follow().shows("The reset link is revoked").lacks("Revoke link")
 	m.stranger().get(revoked).is(http.StatusNotFound)
 
-	link := manage.press("Create reset link", nil).oneTimeLink()
+	link := m.tab.get(manage.path).press("Create reset link", nil).oneTimeLink()
 	var form page
 	m.staysUnchanged(func() { form = m.stranger().get(link).shows(ben.Email) })
 	form.press("Save password", typing("password", "a new password")).follow().shows("Your password is changed", ben.Email)

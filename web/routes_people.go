@@ -14,12 +14,15 @@ func (s *site) routePeople(r router) {
 	r.form("/people/enable", s.showManage, s.enable)
 	r.form("/people/reset", s.showManage, s.makeResetLink)
 	r.form("/people/revoke-reset", s.askAboutAccount(views.AskToRevokeReset), s.revokeResetLink)
+	r.form("/people/revoke-all", s.showRevokeAll, s.revokeAll)
 	r.get("/account-changes", s.showAccountChanges)
+	s.routeExports(r)
 }
 
 func (s *site) routeOwnAccount(r router) {
 	r.form("/account", s.showOwnAccount, s.changeName)
-	r.form("/account/password", s.showOwnAccount, s.changePassword)
+	r.get("/account/password", s.showOwnAccount)
+	r.POST("/account/password", s.identified(withForm(s.changePassword)))
 	r.form("/account/sign-out", s.showSignOutBrowser, s.signOutBrowser)
 	r.form("/account/sign-out-others", s.showSignOutOthers, s.signOutOthers)
 	s.routeChannels(r, "/account/notifications", s.showOwnNotifications)
@@ -27,11 +30,13 @@ func (s *site) routeOwnAccount(r router) {
 
 // routeWaysIn adds the pages for somebody who is not signed in.
 func (s *site) routeWaysIn(r router) {
-	r.GET("/setup", s.public(s.showSetup))
+	r.Match(reads, "/setup", s.public(s.showSetup))
 	r.POST("/setup", s.public(s.setUp))
 	r.GET("/login", s.public(s.showSignIn))
 	r.POST("/login", s.public(s.signIn))
-	r.GET("/enter", s.public(s.enter))
+	r.POST("/login/again", s.identified(withForm(s.signInAgain)))
+	r.Match(reads, "/enter", s.public(s.showEnter))
+	r.POST("/enter", s.public(s.enter))
 	r.POST("/logout", s.public(s.signOut))
 	r.Match(reads, "/join", s.public(s.showJoin))
 	r.POST("/join", s.public(s.join))

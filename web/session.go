@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
+	"docket/web/internal/views"
 )
 
 func (s *site) cookieName() string {
@@ -25,8 +26,18 @@ func (s *site) newCookie(name, value string, life time.Duration) *http.Cookie {
 	}
 }
 
-func (s *site) remember(c echo.Context, session board.Session) {
-	c.SetCookie(s.newCookie(s.cookieName(), session.Secret, session.ExpiresAt.Sub(s.board.Now())))
+// admit is the reply to every way of signing in, and the only one that holds the proof.
+func (s *site) admit(v visit, session board.Session, next string) error {
+	v.SetCookie(s.newCookie(s.cookieName(), session.Secret, session.ExpiresAt.Sub(s.board.Now())))
+	if s.https {
+		return v.goTo(next)
+	}
+	v.Response().Header().Set(proofHeader, session.Proof)
+	if !v.keepsProof {
+		return v.goTo(next)
+	}
+	// A script cannot read the headers of a navigation, so it gets a page that stores the proof and goes on.
+	return s.send(v, views.SignedIn(session.Proof, next))
 }
 
 func (s *site) forget(c echo.Context, cookie string) {
@@ -36,7 +47,7 @@ func (s *site) forget(c echo.Context, cookie string) {
 // person is the only way in. It never looks at a bearer token, so no assistant can use a page or a form.
 func (s *site) person(c echo.Context) (board.Actor, error) {
 	cookie, err := c.Cookie(s.cookieName())
-	if err != nil {
+	if err != nil || !s.https && !board.HasProof(cookie.Value) {
 		return board.Actor{}, board.ErrCredential
 	}
 	return s.board.ActorForSession(c.Request().Context(), cookie.Value)

@@ -18,7 +18,7 @@ func (s *site) showSetup(v visit) error {
 		return v.goTo("/")
 	}
 	if err := s.board.CheckSetupSecret(v.ctx, secret); err != nil {
-		return err
+		return s.showDeadLink(v, err)
 	}
 	return s.send(v, views.Setup(secret, s.signOn(), v.draft))
 }
@@ -33,9 +33,8 @@ func (s *site) setUp(v visit) error {
 	if err != nil {
 		return s.showSetup(v.refused(err))
 	}
-	s.remember(v, session)
 	if s.board.SignOn().NoPasswords {
-		return v.goTo(views.SetUpDone.At("/account"))
+		return s.admit(v, session, views.SetUpDone.At("/account"))
 	}
-	return v.goTo("/connect")
+	return s.admit(v, session, "/connect")
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 
@@ -35,26 +36,31 @@ func (s *site) signIn(v visit) error {
 	if err != nil {
 		return s.showSignIn(v.refused(err))
 	}
-	s.remember(v, session)
-	return v.goTo(localPath(v.FormValue("next"), "/"))
+	return s.admit(v, session, localPath(v.FormValue("next"), "/"))
 }
 
-// SignInPath is the path of a link that signs in and goes on to next, for a secret from [board.Board.NewSignInSecret].
-func SignInPath(secret, next string) string {
-	return "/enter?" + url.Values{"link": {secret}, "next": {next}}.Encode()
-}
-
-// enter lets a browser that has used its link open it again.
-func (s *site) enter(v visit) error {
-	if session, err := s.board.SignInWithSecret(v.ctx, v.FormValue("link"), v.Request().UserAgent()); err == nil {
-		s.remember(v, session)
-	} else if _, signedOut := s.person(v); signedOut != nil {
+// signInAgain gives a new session and proof to a browser that has only its cookie left.
+func (s *site) signInAgain(v visit) error {
+	session, err := s.board.SignInAgain(v.ctx, v.me, board.Credentials{
+		Password: v.form.Get("password"), Address: v.RealIP(), UserAgent: v.Request().UserAgent(),
+	})
+	if err != nil {
 		return err
 	}
-	return v.goTo(localPath(v.FormValue("next"), "/"))
+	return s.admit(v, session, "/")
 }
 
-func (s *site) signOut(v visit) error {
+func (s *site) signOut(v visit) (err error) {
+	v.me, err = s.person(v)
+	if errors.Is(err, board.ErrCredential) {
+		return s.endSession(v)
+	} else if err != nil {
+		return err
+	}
+	return s.proven(s.endSession)(v)
+}
+
+func (s *site) endSession(v visit) error {
 	if cookie, err := v.Cookie(s.cookieName()); err == nil {
 		if err := s.board.SignOut(v.ctx, cookie.Value); err != nil {
 			return err

@@ -1,13 +1,9 @@
 package web
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"strings"
 
 	"docket/board"
-	"docket/web/internal/sso"
 	"docket/web/internal/views"
 )
 
@@ -44,7 +40,7 @@ func (s *site) startLinking(v visit) error {
 	return nil
 }
 
-// leave sends the browser to the provider. Its cookie also keeps an invitation's secret, of which the board has only a hash.
+// leave sends the browser to the provider.
 func (s *site) leave(v visit, invitation string, start func() (board.Trip, error)) error {
 	// The browser comes back to the public address, and would not bring a cookie that was set under another name.
 	if origin := v.Request().Header.Get("Origin"); origin != "" && origin != s.publicURL {
@@ -62,33 +58,19 @@ func (s *site) leave(v visit, invitation string, start func() (board.Trip, error
 	if err != nil {
 		return err
 	}
-	v.SetCookie(s.newCookie(s.tripCookieName(sso.State(trip.Secret)), trip.Secret+"."+invitation, trip.ExpiresAt.Sub(s.board.Now())))
+	if err := s.setTripCookie(v, tripCookie{Secret: trip.Secret, Invitation: invitation, KeepsProof: v.keepsProof}, trip.ExpiresAt); err != nil {
+		return err
+	}
 	// Browsers hold a form's redirects to form-action, and a provider may lead on anywhere. A refresh is a navigation of its own.
 	v.Response().Header().Set("Refresh", "0; url="+address)
 	return s.send(v, views.Leaving(s.sso.Name(), address))
 }
 
-// tripCookieName depends on the state, so that each tab has its own cookie.
-func (s *site) tripCookieName(state string) string {
-	return fmt.Sprintf("%s_%.8x", s.cookieName(), sha256.Sum256([]byte(state)))
-}
-
-// takeTripCookie gives nothing unless this browser began the trip with that state.
-func (s *site) takeTripCookie(v visit, state string) (secret, invitation string) {
-	cookie, err := v.Cookie(s.tripCookieName(state))
-	if err != nil {
-		return "", ""
-	}
-	if secret, invitation, _ = strings.Cut(cookie.Value, "."); sso.State(secret) != state {
-		return "", ""
-	}
-	s.forget(v, cookie.Name)
-	return secret, invitation
-}
-
 func (s *site) returnFromProvider(v visit) error {
-	secret, invitation := s.takeTripCookie(v, v.QueryParam("state"))
-	trip, err := s.board.ReturnFromTrip(v.ctx, secret)
+	cookie := s.takeTripCookie(v, v.QueryParam("state"))
+	invitation := cookie.Invitation
+	v.keepsProof = cookie.KeepsProof
+	trip, err := s.board.ReturnFromTrip(v.ctx, cookie.Secret)
 	if err != nil {
 		return s.showStart(v.refused(err), invitation, "/")
 	}
@@ -101,10 +83,10 @@ func (s *site) returnFromProvider(v visit) error {
 	}
 	session, err := s.board.SignInWithIdentity(v.ctx, trip, identity, v.Request().UserAgent())
 	if err != nil {
+		s.logUnverified(err)
 		return s.showStart(v.refused(err), invitation, trip.Next)
 	}
-	s.remember(v, session)
-	return v.goTo(localPath(trip.Next, "/"))
+	return s.admit(v, session, localPath(trip.Next, "/"))
 }
 
 func (s *site) finishLinking(v visit, trip board.Trip) (err error) {

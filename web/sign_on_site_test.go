@@ -146,7 +146,7 @@ func (w wayBack) arrive() page {
 	p.tab, p.cookie = w.tab, nil
 	for _, cookie := range (&http.Response{Header: p.header}).Cookies() {
 		if strings.HasSuffix(cookie.Name, "docket_session") {
-			p.tab, p.cookie = w.tab.with("Cookie", cookie.Name+"="+cookie.Value), cookie
+			p.tab, p.cookie = w.tab.with("Cookie", cookie.Name+"="+cookie.Value).with("Docket-Proof", p.header.Get("Docket-Proof")), cookie
 		}
 	}
 	return p

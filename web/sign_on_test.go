@@ -81,7 +81,7 @@ func TestACodeWorksOnlyWithTheVerifierOfTheBrowserThatAskedForIt(t *testing.T) {
 	c := newCompany(t, board.SignOn{})
 	leaving := c.door().press(withAcme, nil)
 	asked := must(url.Parse(strings.TrimPrefix(leaving.header.Get("Refresh"), "0; url="))).Query()
-	if asked.Get("code_challenge_method") != "S256" || asked.Get("nonce") == asked.Get("state") || strings.Contains(leaving.body, strings.TrimSuffix(leaving.cookie.Value, ".")) {
+	if asked.Get("code_challenge_method") != "S256" || asked.Get("nonce") == asked.Get("state") || strings.Contains(leaving.body, leaving.cookie.Value) {
 		t.Errorf("the provider is asked %v", asked)
 	}
 	// The nonce and the state are right here, so only PKCE can refuse.
@@ -256,7 +256,7 @@ func TestWithPasswordsOffNoRouteTakesOrSetsOne(t *testing.T) {
 		p.lacks(`type="password"`, "/people/reset")
 	}
 	c.leave(c.stranger().get(join), withAcme, claims{"sub": "3"}).arrive().signsIn("cat@example.com")
-	c.stranger().get(web.SignInPath(must(c.NewSignInSecret(t.Context(), bo.Email)), "/")).signsIn(bo.Email)
+	c.stranger().get(web.SignInPath(must(c.NewSignInSecret(t.Context(), bo.Email)), "/")).press("Sign in", nil).signsIn(bo.Email)
 }
 
 func TestWithoutAProviderNoPageOrRouteOffersOne(t *testing.T) {

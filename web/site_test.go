@@ -160,6 +160,7 @@ func (s *site) staysUnchanged(act func()) {
 }
 
 // tab is a browser without JavaScript. It follows no redirect until it is told to.
+// Unlike a real one it keeps and sends its sign-in's proof, so that no form asks for the password.
 type tab struct {
 	site   *site
 	header http.Header
@@ -168,7 +169,7 @@ type tab struct {
 func (s *site) stranger() tab { return tab{site: s, header: http.Header{}} }
 
 func (s *site) as(p boardtest.Person) tab {
-	return s.stranger().with("Cookie", "docket_session="+p.Session)
+	return s.stranger().with("Cookie", "docket_session="+p.Session).with("Docket-Proof", p.Proof)
 }
 
 func (b tab) with(name, value string) tab {
@@ -196,6 +197,9 @@ func (b tab) send(method, path, body string) page {
 	if cookies := response.Cookies(); len(cookies) > 0 {
 		p.cookie = cookies[0]
 		p.tab = b.with("Cookie", p.cookie.Name+"="+p.cookie.Value)
+	}
+	if proof := p.header.Get("Docket-Proof"); proof != "" {
+		p.tab = p.tab.with("Docket-Proof", proof)
 	}
 	return p
 }

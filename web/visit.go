@@ -23,6 +23,8 @@ type visit struct {
 	form url.Values
 	// draft is set once the board has refused the form.
 	draft views.Draft
+	// keepsProof says that the browser sent the form itself and runs scripts, so it can store a new session's proof.
+	keepsProof bool
 }
 
 type handler func(visit) error
@@ -38,15 +40,20 @@ func (v visit) goTo(path string) error {
 }
 
 func (s *site) public(h handler) echo.HandlerFunc {
-	return func(c echo.Context) error { return serve(c, board.Actor{}, withForm(h)) }
+	return func(c echo.Context) error { return s.serve(c, board.Actor{}, withForm(h)) }
 }
 
 func (s *site) private(h handler) echo.HandlerFunc {
-	return s.signedIn(withForm(h))
+	return s.identified(withForm(s.proven(h)))
 }
 
 // signedIn is private for a handler that reads the request's body itself.
 func (s *site) signedIn(h handler) echo.HandlerFunc {
+	return s.identified(s.provenUpload(h))
+}
+
+// identified needs only the cookie, which over plain HTTP is not enough for a change.
+func (s *site) identified(h handler) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		me, err := s.person(c)
 		if errors.Is(err, board.ErrCredential) {
@@ -54,12 +61,12 @@ func (s *site) signedIn(h handler) echo.HandlerFunc {
 		} else if err != nil {
 			return err
 		}
-		return serve(c, me, h)
+		return s.serve(c, me, h)
 	}
 }
 
-func serve(c echo.Context, me board.Actor, h handler) error {
-	return h(visit{Context: c, ctx: c.Request().Context(), me: me})
+func (s *site) serve(c echo.Context, me board.Actor, h handler) error {
+	return h(visit{Context: c, ctx: views.WithPlainHTTP(c.Request().Context(), !s.https), me: me})
 }
 
 func withForm(h handler) handler {
@@ -67,6 +74,7 @@ func withForm(h handler) handler {
 		if v.form, err = readForm(v.Context); err != nil {
 			return err
 		}
+		v.keepsProof = v.form.Has(proofField)
 		return h(v)
 	}
 }

@@ -83,8 +83,9 @@ func (b *Board) check(err error) {
 // Person is somebody who is signed in.
 type Person struct {
 	board.Actor
-	Email   string
-	Session string
+	Email string
+	// Session and Proof are the two secrets of a [board.Session].
+	Session, Proof string
 }
 
 // Person makes an account, with an address like ana@example.com for Ana, and signs it in.
@@ -96,7 +97,7 @@ func (b *Board) Person(name string, role board.Role) Person {
 	b.check(err)
 	actor, err := b.ActorForSession(ctx, session.Secret)
 	b.check(err)
-	return Person{actor, email, session.Secret}
+	return Person{actor, email, session.Secret, session.Proof}
 }
 
 // Project makes a project, which is named for its key unless n has a name.

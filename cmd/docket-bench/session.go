@@ -16,6 +16,7 @@ import (
 type session struct {
 	site      string
 	cookie    string
+	proof     string
 	transport *http.Transport
 }
 
@@ -29,7 +30,7 @@ func (s *server) signIn(ctx context.Context, email string) (session, error) {
 	if err != nil {
 		return person, fmt.Errorf("signing in gave no session: %w", err)
 	}
-	person.cookie = cookie.Name + "=" + cookie.Value
+	person.cookie, person.proof = cookie.Name+"="+cookie.Value, header.Get("Docket-Proof")
 	return person, nil
 }
 
@@ -60,6 +61,7 @@ func (s session) post(ctx context.Context, path string, form url.Values) (http.H
 	if err != nil {
 		return nil, err
 	}
+	request.Header.Set("Docket-Proof", s.proof)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	response, err := s.send(request, http.StatusSeeOther)
 	if err != nil {

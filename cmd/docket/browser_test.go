@@ -57,6 +57,13 @@ func (b browser) press(name string) {
 	if err != nil || response.Status != 200 {
 		b.t.Fatalf("pressing %s: %v, %s", name, err, b.text("main"))
 	}
+	// Signing in passes through a page that goes on by itself. Evaluating fails while it does.
+	for b.ctx.Err() == nil {
+		if there, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && !document.querySelector("#signed-in")`)); there {
+			return
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
 }
 
 // pressInPlace is press for a button that leaves the page where it is, and waits for a text to show.

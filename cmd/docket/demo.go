@@ -46,6 +46,7 @@ func (c demoCommand) Run(ctx context.Context) error {
 		return err
 	}
 	fmt.Printf("Open this link to join the demo. It signs you in:\n\n    %s\n\n", d.Link)
+	fmt.Fprintf(os.Stderr, "If a page asks for your password, it is %s.\n", d.Password)
 	fmt.Fprint(os.Stderr, "Scripted assistants are writing three articles, and have three questions for you.\n"+
 		"No AI model is running, and nothing is kept. Ctrl-C ends it.\n\n")
 

@@ -34,7 +34,10 @@ func TestTheDemoPlaysToItsEndAndIsShapedByTheAnswers(t *testing.T) {
 	t.Parallel()
 	h, demo := startDemo(t)
 	visitor := newPerson(t, demo)
-	visitor.open(strings.TrimPrefix(demo.link, demo.url))
+	// The link is not used up, so the visitor's can be the third browser.
+	for _, browser := range []person{newPerson(t, demo), newPerson(t, demo), visitor} {
+		wantIn(t, browser.submit(strings.TrimPrefix(demo.link, demo.url), nil), "Demo magazine")
+	}
 	answers := map[string]url.Values{
 		"Which angle":       {"value": {"Grow your own tea"}},
 		"Who is the Sunday": {"field-0": {"night owls"}, "field-1": {"Brisk"}, "field-2": {"1"}},

@@ -7,6 +7,7 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"regexp"
+	"sync/atomic"
 	"testing"
 )
 
@@ -19,7 +20,25 @@ type person struct {
 
 func newPerson(t *testing.T, server *process) person {
 	// A kept connection would not outlive a restart.
-	return person{t, server.url, &http.Client{Jar: must(cookiejar.New(nil)), Transport: &http.Transport{DisableKeepAlives: true}}}
+	return person{t, server.url, &http.Client{Jar: must(cookiejar.New(nil)), Transport: &proofKeeper{Transport: http.Transport{DisableKeepAlives: true}}}}
+}
+
+// proofKeeper keeps a sign-in's second secret and sends it back, as the pages' scripts do.
+type proofKeeper struct {
+	http.Transport
+	proof atomic.Pointer[string]
+}
+
+func (k *proofKeeper) RoundTrip(r *http.Request) (*http.Response, error) {
+	if proof := k.proof.Load(); proof != nil {
+		r = r.Clone(r.Context())
+		r.Header.Set("Docket-Proof", *proof)
+	}
+	response, err := k.Transport.RoundTrip(r)
+	if err == nil && response.Header.Get("Docket-Proof") != "" {
+		k.proof.Store(new(response.Header.Get("Docket-Proof")))
+	}
+	return response, err
 }
 
 func signInAna(t *testing.T, server *process) person {

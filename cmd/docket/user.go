@@ -14,7 +14,7 @@ import (
 
 type userCommand struct {
 	Add        userAddCommand        `cmd:"" help:"Add a person."`
-	Password   userPasswordCommand   `cmd:"" help:"Set a person's password, and sign them out everywhere."`
+	Password   userPasswordCommand   `cmd:"" help:"Set a person's password, sign them out everywhere, and revoke their tokens."`
 	SignInLink userSignInLinkCommand `cmd:"" help:"Print a one-time link that signs a person in, with no password or provider."`
 	Unlink     userUnlinkCommand     `cmd:"" help:"Unlink a person from single sign-on, and sign them out everywhere."`
 }
@@ -58,7 +58,8 @@ func (c userAddCommand) Run(ctx context.Context) (err error) {
 }
 
 type userPasswordCommand struct {
-	Email string `arg:"" help:"The person's address."`
+	Email      string `arg:"" help:"The person's address."`
+	KeepTokens bool   `help:"Keep their assistants' tokens, their notification channels, and the invitations and reset links that they made."`
 	passwordInput
 	storage
 }
@@ -69,11 +70,23 @@ func (c userPasswordCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return c.withExisting(ctx, func(b *board.Board) error {
-		err := b.UpdatePerson(ctx, board.Operator(), c.Email, board.PersonChange{Password: &password})
-		if err == nil {
-			fmt.Fprintf(os.Stderr, "Set the password of %s.\n", c.Email)
+		left, err := b.Leftovers(ctx, board.Operator(), c.Email)
+		if err != nil {
+			return err
 		}
-		return err
+		if err := b.UpdatePerson(ctx, board.Operator(), c.Email, board.PersonChange{Password: &password, RevokeAll: !c.KeepTokens}); err != nil {
+			return err
+		}
+		fmt.Fprintf(os.Stderr, "Set the password of %s.\n", c.Email)
+		if left.Empty() {
+			return nil
+		}
+		verb := "Revoked"
+		if c.KeepTokens {
+			verb = "Kept"
+		}
+		fmt.Fprintf(os.Stderr, "%s %s.\n", verb, left)
+		return nil
 	})
 }
 

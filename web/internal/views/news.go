@@ -12,6 +12,7 @@ const (
 	PersonDisabled    News = "disabled"
 	PersonEnabled     News = "enabled"
 	ResetRevoked      News = "reset-revoked"
+	AllRevoked        News = "all-revoked"
 	NameChanged       News = "name"
 	PasswordChanged   News = "password"
 	BrowserSignedOut  News = "signed-out"
@@ -20,6 +21,7 @@ const (
 	Linked            News = "linked"
 	Unlinked          News = "unlinked"
 	AssistantRevoked  News = "revoked"
+	TokenRevoked      News = "token-revoked"
 	SettingsSaved     News = "saved"
 	MembersSaved      News = "members"
 	MemberRemoved     News = "member-removed"
@@ -33,6 +35,9 @@ const (
 	LabelsMerged      News = "labels-merged"
 	LabelDeleted      News = "label-deleted"
 	ChannelAdded      News = "channel-added"
+	ConfirmationSent  News = "confirmation-sent"
+	ChannelConfirmed  News = "channel-confirmed"
+	ChannelSwitchedOn News = "channel-on"
 	ChannelRemoved    News = "channel-removed"
 	ReminderSaved     News = "reminder"
 )
@@ -43,6 +48,7 @@ var newsWords = map[News]string{
 	PersonDisabled:    "The account is disabled and signed out everywhere.",
 	PersonEnabled:     "The account is enabled. It can sign in, and its assistants work again.",
 	ResetRevoked:      "The reset link is revoked.",
+	AllRevoked:        "Their tokens, notification channels and links are revoked.",
 	NameChanged:       "Your name is saved.",
 	PasswordChanged:   "Your password is changed, and your other browsers are signed out.",
 	BrowserSignedOut:  "That browser is signed out.",
@@ -51,6 +57,7 @@ var newsWords = map[News]string{
 	Linked:            "Your account is linked. You can now use single sign-on.",
 	Unlinked:          "The account is unlinked and signed out everywhere.",
 	AssistantRevoked:  "The assistant is revoked. Its tokens no longer work.",
+	TokenRevoked:      "The token is revoked.",
 	SettingsSaved:     "The settings are saved.",
 	MembersSaved:      "The members are saved.",
 	MemberRemoved:     "The member is removed.",
@@ -64,6 +71,9 @@ var newsWords = map[News]string{
 	LabelsMerged:      "The labels are merged.",
 	LabelDeleted:      "The label is deleted.",
 	ChannelAdded:      "The channel is added. Send a test to see that it works.",
+	ConfirmationSent:  "A confirmation link is on its way to that address. Nothing else is sent there until you confirm it.",
+	ChannelConfirmed:  "The address is confirmed. Notifications now go to it.",
+	ChannelSwitchedOn: "The channel is switched on. It gets what happens from now on.",
 	ChannelRemoved:    "The channel is removed.",
 	ReminderSaved:     "The reminder is saved. It applies to open questions too.",
 }

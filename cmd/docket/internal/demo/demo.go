@@ -34,6 +34,8 @@ type Options struct {
 type Demo struct {
 	// Link signs the visitor in.
 	Link string
+	// Password is the visitor's, which forms ask for in a browser without scripts.
+	Password string
 	// cast starts with the editor.
 	cast []*assistant
 }
@@ -45,9 +47,10 @@ func New(ctx context.Context, o Options) (*Demo, error) {
 	if err != nil {
 		return nil, err
 	}
+	password := rand.Text()
 	session, err := o.Board.SetUp(ctx, board.Setup{
 		Secret:  secret,
-		Admin:   board.NewPerson{Email: email, Name: "Visitor", Password: rand.Text()},
+		Admin:   board.NewPerson{Email: email, Name: "Visitor", Password: password},
 		Project: board.NewProject{Key: project, Name: "Demo magazine"},
 	})
 	if err != nil {
@@ -57,7 +60,7 @@ func New(ctx context.Context, o Options) (*Demo, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, narration := new(Demo), log.New(o.Narration, "", 0)
+	d, narration := &Demo{Password: password}, log.New(o.Narration, "", 0)
 	for _, r := range append([]role{editor}, steps...) {
 		token, err := o.Board.AddToken(ctx, visitor, board.NewToken{Assistant: r.name, Scope: board.Scope{Project: project}})
 		if err != nil {
@@ -69,7 +72,7 @@ func New(ctx context.Context, o Options) (*Demo, error) {
 		}
 		d.cast = append(d.cast, &assistant{role: r, server: server, pace: o.Pace, narration: narration})
 	}
-	secret, err = o.Board.NewSignInSecret(ctx, email)
+	secret, err = o.Board.NewReusableSignInSecret(ctx, email)
 	d.Link = o.URL + web.SignInPath(secret, "/p/"+project)
 	return d, err
 }

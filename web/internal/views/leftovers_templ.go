@@ -9,7 +9,12 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-func formProof() templ.Component {
+import "docket/board"
+
+// RevokeField is the checkbox with which a new password also revokes an account's [board.Leftovers].
+const RevokeField = "revoke"
+
+func revokeOption(label, hint string, ticked bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -26,8 +31,23 @@ func formProof() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
+		templ_7745c5c3_Err = Draft{}.control(RevokeField, label).hinting(hint).holding(pick(ticked, "on", "")).checkbox().Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
 		return nil
 	})
+}
+
+// AskToRevokeAll comes before an account loses its [board.Leftovers].
+func AskToRevokeAll(p board.Person, l board.Leftovers) Confirmation {
+	ask := Confirmation{title: "Revoke all that " + p.Name + " has set up?", effect: "There is nothing to revoke.", back: ManagePath(p.Email)}
+	if !l.Empty() {
+		ask.effect = "These stop working at once: " + l.String() + ". Tasks that those assistants hold become ready again. " +
+			"The password and sign-ins stay as they are."
+		ask.button, ask.action = "Revoke all", withQuery("/people/revoke-all", "email", p.Email)
+	}
+	return ask
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -1,0 +1,93 @@
+package board
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"docket/board/internal/sqldb"
+)
+
+// Leftovers are what an account has that goes on working after its password changes. Whoever had stolen the account could have made any of them.
+type Leftovers struct {
+	// Assistants names those that have a token or an OAuth grant.
+	Assistants []string
+	// Channels counts the person's own notification channels.
+	Channels int
+	// Links counts the open invitations and reset links that the person made.
+	Links int
+}
+
+// Empty reports whether there is nothing to revoke.
+func (l Leftovers) Empty() bool { return len(l.Assistants)+l.Channels+l.Links == 0 }
+
+// String lists them for a sentence: "the tokens of claude, codex; 2 notification channels".
+func (l Leftovers) String() string {
+	var parts []string
+	if len(l.Assistants) > 0 {
+		parts = append(parts, "the tokens of "+strings.Join(l.Assistants, ", "))
+	}
+	count := func(n int, one, many string) {
+		if n == 1 {
+			parts = append(parts, "1 "+one)
+		} else if n > 1 {
+			parts = append(parts, strconv.Itoa(n)+" "+many)
+		}
+	}
+	count(l.Channels, "notification channel", "notification channels")
+	count(l.Links, "invitation or reset link", "invitations or reset links")
+	return strings.Join(parts, "; ")
+}
+
+// Leftovers lists a person's, for that person or an admin.
+func (b *Board) Leftovers(ctx context.Context, a Actor, email string) (Leftovers, error) {
+	return read(ctx, b, a, func(tx *tx) (Leftovers, error) {
+		if own := tx.me.kind == personActor && emailKey(email) == a.who.Email; !own {
+			if err := tx.me.mustBeAdmin("change accounts"); err != nil {
+				return Leftovers{}, err
+			}
+		}
+		id, err := tx.findPerson(email)
+		if err != nil {
+			return Leftovers{}, err
+		}
+		return tx.leftovers(id)
+	})
+}
+
+func (tx *tx) leftovers(personID rowID) (l Leftovers, err error) {
+	l.Assistants, err = sqldb.Values[string](tx.Tx, `SELECT a.name FROM actors a
+		WHERE a.owner_id = $1 AND EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = a.id) ORDER BY a.name_key`, personID)
+	if err != nil {
+		return l, err
+	}
+	err = tx.Row(`SELECT (SELECT count(*) FROM channels WHERE person_id = $1), (SELECT count(*) FROM links WHERE maker_id = $1 AND expires_at > $2)`,
+		personID, tx.now).Scan(&l.Channels, &l.Links)
+	return l, err
+}
+
+// revokeLeftovers trusts its caller to have checked that the actor is the person or an admin.
+func (tx *tx) revokeLeftovers(personID rowID) error {
+	l, err := tx.leftovers(personID)
+	if err != nil {
+		return err
+	}
+	if err := forEach(l.Assistants, tx.revoke); err != nil {
+		return err
+	}
+	if l.Channels > 0 {
+		if err := tx.Exec(`DELETE FROM channels WHERE person_id = $1`, personID); err != nil {
+			return err
+		}
+		if err := tx.recordAccountChange("removed the notification channels of %s", personID); err != nil {
+			return err
+		}
+	}
+	if l.Links == 0 {
+		return nil
+	}
+	if err := tx.voidLinksBy(personID); err != nil {
+		return err
+	}
+	return tx.recordAccountChange("revoked the invitations and reset links that %s made", personID)
+}
