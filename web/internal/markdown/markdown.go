@@ -23,7 +23,12 @@ var converter = goldmark.New(
 	goldmark.WithParser(parser.NewParser(
 		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
 		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
-		parser.WithInlineParsers(util.Prioritized(mentionParser{}, 0)),
+		parser.WithInlineParsers(
+			util.Prioritized(mentionParser{}, 0),
+			util.Prioritized(literalParser{}, 150), // after a task list's box, and before links
+			util.Prioritized(strictDelimiters{parser.NewEmphasisParser()}, 0),
+			util.Prioritized(strictDelimiters{extension.NewStrikethroughParser()}, 0),
+		),
 		parser.WithASTTransformers(util.Prioritized(tamer{}, 0)),
 	)),
 	goldmark.WithExtensions(
@@ -68,6 +73,7 @@ func (tamer) Transform(document *ast.Document, reader text.Reader, _ parser.Cont
 		return ast.WalkContinue, nil
 	})
 	for _, node := range nodes {
+		keepDropped(node, reader.Source())
 		switch n := node.(type) {
 		case *ast.Heading:
 			n.Level = min(n.Level+2, 6) // the page has the first two
@@ -77,9 +83,9 @@ func (tamer) Transform(document *ast.Document, reader text.Reader, _ parser.Cont
 			box.SetCode(true) // written as it is
 			n.Parent().ReplaceChild(n.Parent(), n, box)
 		case *ast.Link:
-			relink(n, n.Destination)
+			relink(n, n.Destination, n.Title)
 		case *ast.Image:
-			relink(n, n.Destination)
+			relink(n, n.Destination, n.Title)
 		case *ast.AutoLink:
 			if n.AutoLinkType == ast.AutoLinkURL && !isSafe(n.URL(reader.Source())) {
 				n.Parent().ReplaceChild(n.Parent(), n, ast.NewString(n.Label(reader.Source())))
@@ -89,7 +95,7 @@ func (tamer) Transform(document *ast.Document, reader text.Reader, _ parser.Cont
 }
 
 // relink puts a link in place of a link or an image, or just its words if the address is not safe.
-func relink(old ast.Node, destination []byte) {
+func relink(old ast.Node, destination, title []byte) {
 	if !old.HasChildren() {
 		old.AppendChild(old, ast.NewString(destination))
 	}
@@ -97,7 +103,7 @@ func relink(old ast.Node, destination []byte) {
 	adopt := func(child ast.Node) { parent.InsertBefore(parent, old, child) }
 	if isSafe(destination) {
 		link := ast.NewLink()
-		link.Destination = destination
+		link.Destination, link.Title = destination, title
 		link.SetAttributeString("rel", "nofollow noreferrer")
 		adopt(link)
 		adopt = func(child ast.Node) { link.AppendChild(link, child) }

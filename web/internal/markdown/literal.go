@@ -1,0 +1,152 @@
+package markdown
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/yuin/goldmark/ast"
+	extended "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// Standard Markdown takes characters out of ordinary text, such as 10~20, 2*3, *.log and C:\temp\_old. People decide on what
+// they read here, so this file keeps whatever may not have been meant as markup. At worst some markup shows as it was typed.
+
+func literal(value []byte) ast.Node {
+	s := ast.NewString(value)
+	s.SetRaw(true)
+	return s
+}
+
+func isOneOf(r rune, set string) bool { return strings.ContainsRune(set, r) }
+
+func isLatinOrDigit(r rune) bool { return unicode.Is(unicode.Latin, r) || unicode.IsDigit(r) }
+
+// strictDelimiters narrows where a parser's *, _ or ~ can open and close a span.
+type strictDelimiters struct{ parser.InlineParser }
+
+var (
+	pythonName = regexp.MustCompile(`^__\w+__`)
+	anyFolder  = regexp.MustCompile(`^\*\*/[^\s*]*/\*\*`) // as in **/build/**
+)
+
+func (p strictDelimiters) Parse(parent ast.Node, reader text.Reader, context parser.Context) ast.Node {
+	before := reader.PrecendingCharacter()
+	line, _ := reader.PeekLine()
+	d, ok := p.InlineParser.Parse(parent, reader, context).(*parser.Delimiter)
+	if !ok {
+		return nil
+	}
+	rest, after := line[d.OriginalLength:], ' '
+	if len(rest) > 0 {
+		after = util.ToRune(rest, 0)
+	}
+	opens, closes := true, true
+	switch {
+	case d.Char == '~':
+		opens, closes = d.OriginalLength == 2, d.OriginalLength == 2
+	case d.Char == '_':
+		opens = !pythonName.Match(line)
+	case d.OriginalLength == 1:
+		quoted := before == after && isOneOf(after, `"'`)
+		opens = !unicode.IsLetter(before) && !unicode.IsDigit(before) && !isOneOf(before, `/\.)]=`) && !isOneOf(after, `./),;`) && !quoted
+		closes = !isOneOf(before, `/\(`) && !isLatinOrDigit(after) && !quoted
+	default:
+		// Korean, Japanese and Chinese put no space before bold text.
+		opens = !isLatinOrDigit(before) && !isOneOf(before, `/\)]`) && !anyFolder.Match(line)
+	}
+	d.CanOpen, d.CanClose = d.CanOpen && opens, d.CanClose && closes
+	return d
+}
+
+// literalParser keeps an ampersand, the bracket of list[i](x), and a backslash that hides no markup.
+type literalParser struct{}
+
+func (literalParser) Trigger() []byte { return []byte(`&[\`) }
+
+func (literalParser) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast.Node {
+	before := reader.PrecendingCharacter()
+	line, segment := reader.PeekLine()
+	switch line[0] {
+	case '[':
+		if !isLatinOrDigit(before) && before != ']' {
+			return nil
+		}
+	case '\\':
+		if len(line) > 1 && isEscape(before, rune(line[1])) && !endsInPath(reader.Source()[:segment.Start]) {
+			return nil
+		}
+	}
+	reader.Advance(1)
+	return literal(line[:1])
+}
+
+func isEscape(before, after rune) bool {
+	return isOneOf(after, "*_~`[]|#>+-") || unicode.IsDigit(before) && isOneOf(after, ".)")
+}
+
+// endsInPath is true of text that ends as C: and C:\temp do, or as \d+ does in a pattern.
+func endsInPath(source []byte) bool {
+	i := bytes.LastIndexAny(source, "\\ \t\n")
+	last := source[i+1:]
+	if i < 0 || source[i] != '\\' {
+		return len(last) == 2 && last[1] == ':'
+	}
+	return len(last) > 0 && !util.IsPunct(last[0])
+}
+
+// keepDropped puts back what goldmark leaves out of a node.
+func keepDropped(node ast.Node, source []byte) {
+	switch n := node.(type) {
+	case *ast.Text:
+		// Every line break is kept anyway, so a backslash before one is text.
+		if n.HardLineBreak() && bytes.HasPrefix(source[n.Segment.Stop:], []byte(`\`)) {
+			n.Segment.Stop++
+		}
+	case *ast.FencedCodeBlock:
+		if n.Info != nil && bytes.ContainsAny(n.Info.Value(source), " ~") { // more than a language's name
+			caption := ast.NewParagraph()
+			caption.AppendChild(caption, literal(n.Info.Value(source)))
+			n.Parent().InsertBefore(n.Parent(), n, caption)
+		}
+	case *extended.TableRow:
+		keepExtraCells(n.LastChild(), source)
+	case *ast.List:
+		keepNumbers(n, source)
+	}
+}
+
+// keepExtraCells adds to a row's last cell what the row has beyond the table's columns.
+func keepExtraCells(last ast.Node, source []byte) {
+	if last == nil || last.Lines().Len() == 0 {
+		return
+	}
+	rest, _, _ := bytes.Cut(source[last.Lines().At(0).Stop:], []byte("\n"))
+	if rest = bytes.TrimRight(rest, "| \t\r"); len(rest) > 0 {
+		last.AppendChild(last, literal(rest))
+	}
+}
+
+var itemNumber = regexp.MustCompile(`^\d+`)
+
+// keepNumbers shows a list of 3 and 7 as that, and not as 3 and 4. A list that repeats one number is still counted.
+func keepNumbers(list *ast.List, source []byte) {
+	typed, shown := list.Start, list.Start-1
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		digits := itemNumber.Find(source[min(item.Pos(), len(source)):])
+		number, err := strconv.Atoi(string(digits))
+		if err != nil {
+			return // a list of bullets
+		}
+		if shown++; number != typed && number != shown {
+			item.SetAttributeString("value", digits)
+			shown = number
+		}
+		typed = number
+	}
+}
