@@ -16,7 +16,7 @@ const (
 	maxMentions = 200 // how many of a comment's @ signs are looked at
 )
 
-// recordMentions finds each @ that is followed by somebody of the project: their name, their email address, or a first name that
+// recordMentions finds each @ that is followed by somebody of the project: their name, their address, or a first name that
 // only they have. Anybody else stays plain text, so a mention neither tells an outsider anything nor shows that they exist.
 func (tx *tx) recordMentions(t *task, commentID rowID, body string) error {
 	if !strings.Contains(body, "@") {
@@ -38,7 +38,7 @@ func mentionsIn(body string, people []Who) map[string]rowID {
 	called, lengths := map[string][]rowID{}, []int{}
 	for _, who := range people {
 		first, _, _ := strings.Cut(who.Name, " ")
-		for _, name := range unique([]string{who.Name, who.Email, first}) {
+		for _, name := range unique([]string{who.Name, who.Address(), first}) {
 			called[strings.ToLower(name)], lengths = append(called[strings.ToLower(name)], who.id), append(lengths, len(name))
 		}
 	}

@@ -1,6 +1,8 @@
 package board
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +27,18 @@ type Who struct {
 
 // IsAssistant tells an assistant from a person.
 func (w Who) IsAssistant() bool { return w.Owner != "" }
+
+// assistantSuffix follows an assistant's name in its address. No account's name can hold an @.
+const assistantSuffix = "@assistant"
+
+// Address names them and nobody else, where a name may be shared: a person's email address, or for an assistant
+// NAME@assistant. A stand-in has only a name.
+func (w Who) Address() string {
+	if w.IsAssistant() {
+		return w.Name + assistantSuffix
+	}
+	return cmp.Or(w.Email, w.Name)
+}
 
 const whoQuery = `SELECT a.id, o.id, a.name, COALESCE(a.email, ''), CASE WHEN a.id = o.id THEN '' ELSE o.name END, a.last_call_at,
 		a.stand_in_email IS NOT NULL
@@ -76,13 +90,15 @@ func inProjects(projectIDs ...rowID) *sqldb.Where {
 // isActive keeps whoQuery to those who can still act.
 const isActive = `a.disabled_at IS NULL AND o.disabled_at IS NULL`
 
-// findWho reads "me", "owner", an email address or a name, among those that w allows.
+// findWho reads "me", "owner", a name or a [Who.Address], among those that w allows. A name that several have is refused.
 func (tx *tx) findWho(name string, w *sqldb.Where) (Who, error) {
 	switch key := nameKey(name); {
 	case key == "me":
 		w.And(`a.id = ?`, tx.me.id)
 	case key == "owner":
 		w.And(`a.id = ?`, tx.me.personID)
+	case strings.HasSuffix(key, assistantSuffix):
+		w.And(`a.email = ? OR a.name_key = ? AND a.id <> o.id`, emailKey(name), strings.TrimSuffix(key, assistantSuffix))
 	case strings.Contains(key, "@"):
 		w.And(`a.email = ? OR a.name_key = ?`, emailKey(name), key) // only a stand-in has an @ in its name
 	default:
@@ -95,18 +111,18 @@ func (tx *tx) findWho(name string, w *sqldb.Where) (Who, error) {
 	if slices.ContainsFunc(found, func(w Who) bool { return !w.StandIn }) {
 		found = slices.DeleteFunc(found, func(w Who) bool { return w.StandIn })
 	}
-	var emails []string
-	for _, who := range found {
-		// A person with an account can always be named by email; anybody else has only a name.
-		if len(found) == 1 || who.Email == "" {
-			return who, nil
-		}
-		emails = append(emails, who.Email)
-	}
 	if len(found) == 0 {
 		return Who{}, refuse(NotFound, "Nobody here is called %s. Give a name or an email address from the project's people.", quote(name))
 	}
-	return Who{}, refuse(Invalid, "Several people are called %s. Give an email address: %s.", quote(name), join(emails))
+	// Stand-ins have no addresses to tell them apart by, and can be given nothing new.
+	if len(found) == 1 || found[0].StandIn {
+		return found[0], nil
+	}
+	var addresses []string
+	for _, who := range found {
+		addresses = append(addresses, who.Address())
+	}
+	return Who{}, refuse(Invalid, "Several people or assistants are called %s. Give one of these instead: %s.", quote(name), join(addresses))
 }
 
 // findActive finds somebody who can be given work or a question in the project.
@@ -114,4 +130,17 @@ func (tx *tx) findActive(name string, p *project) (Who, error) {
 	w := inProjects(p.id)
 	w.And(isActive)
 	return tx.findWho(name, w)
+}
+
+// Askable lists the people who can be asked a question in a project, which viewers and assistants cannot.
+func (b *Board) Askable(ctx context.Context, a Actor, project string) ([]Who, error) {
+	return read(ctx, b, a, func(tx *tx) ([]Who, error) {
+		p, err := tx.findProject(project)
+		if err != nil {
+			return nil, err
+		}
+		w := inProjects(p.id)
+		w.And(isActive + ` AND a.role IN ('admin', 'member')`)
+		return sqldb.All(tx.Tx, scanWho, whoQuery+w.String()+`ORDER BY a.id`, w.Args...)
+	})
 }
