@@ -47,7 +47,7 @@ func (tx *tx) cancel(t *task, reason string) error {
 	case t.status.Ended():
 		return nil
 	case t.claim == nil:
-		return tx.end(t, Outcome{Status: Cancelled, Summary: reason})
+		return tx.cancelNow(t, reason)
 	case t.cancelRequested:
 		return nil
 	}
@@ -72,16 +72,37 @@ func (tx *tx) cancelSubtasks(t *task, reason string) error {
 	return forEach(subtasks, func(s *task) error { return tx.cancel(s, reason) })
 }
 
+// cancelNow ends a task with the first reason that was given. A later one goes into its history.
+func (tx *tx) cancelNow(t *task, reason string) error {
+	summary := cmp.Or(t.cancelReason, reason)
+	if reason != "" && reason != summary {
+		if err := tx.record(t, event{kind: EventCancelRequested, note: reason}); err != nil {
+			return err
+		}
+	}
+	return tx.end(t, Outcome{Status: Cancelled, Summary: summary})
+}
+
 func (tx *tx) forceCancel(t *task, reason string) error {
 	tasks, err := loadAll(tx, tx.task, `SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id
-		WHERE l.ancestor_id = $1 AND t.status`+isOpen+` ORDER BY t.id`, t.id)
+		WHERE l.ancestor_id = $1 AND t.status`+isOpen+` AND t.id <> $1 ORDER BY t.id`, t.id)
 	if err != nil {
 		return err
 	}
-	return forEach(tasks, func(t *task) error {
-		if t.status.Ended() {
+	// Worked out first, since ending a task asks its claimed subtasks to stop, with a reason of the board's.
+	summaries := map[*task]string{}
+	for _, s := range tasks {
+		summaries[s] = cmp.Or(s.cancelReason, t.cancelReason, reason)
+	}
+	if !t.status.Ended() {
+		if err := tx.cancelNow(t, reason); err != nil {
+			return err
+		}
+	}
+	return forEach(tasks, func(s *task) error {
+		if s.status.Ended() {
 			return nil
 		}
-		return tx.end(t, Outcome{Status: Cancelled, Summary: reason})
+		return tx.end(s, Outcome{Status: Cancelled, Summary: summaries[s]})
 	})
 }

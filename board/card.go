@@ -44,6 +44,8 @@ type Card struct {
 	QuestionOnly bool      `json:"QuestionOnly"`
 	Archived     bool      `json:"Archived"`
 	UpdatedAt    time.Time `json:"UpdatedAt"`
+
+	claimMark string // for [SeenWork]
 }
 
 // Asking names an open question.
@@ -130,6 +132,9 @@ func (tx *tx) startCard(c *Card, t *task) (err error) {
 	}
 	if t.parentID != 0 {
 		c.Parent = tx.tasks[t.parentID].key()
+	}
+	if t.claim != nil {
+		c.claimMark = hashOf(t.claim.id)[:12]
 	}
 	if c.Assignee, err = tx.who(t.assigneeID); err != nil || t.status.Ended() {
 		return err

@@ -3,17 +3,22 @@ package board
 import (
 	"context"
 	"slices"
+
+	"docket/board/internal/sqldb"
 )
 
 // DeleteTask removes a task with its subtasks and their history, for good. Their keys are never used again.
-// Only admins can, and not while another task depends on one of them.
+// Only admins can, and not while an open task depends on one of them. Ended tasks lose their links to them.
 func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 	return change(ctx, b, a, func(tx *tx) error {
 		t, err := tx.findTask(ref)
 		if err != nil {
 			return err
 		}
-		if err := firstError(tx.me.mustBeAdmin("delete a task"), tx.mustHaveNoDependents(t)); err != nil {
+		if err := tx.me.mustBeAdmin("delete a task"); err != nil {
+			return err
+		}
+		if err := tx.unlinkDependents(t); err != nil {
 			return err
 		}
 		doomed, err := loadAll(tx, tx.task, `SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, t.id)
@@ -38,13 +43,28 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 	})
 }
 
-func (tx *tx) mustHaveNoDependents(t *task) error {
-	number, err := tx.id(`SELECT t.number FROM lineage l JOIN blockers b ON b.blocker_id = l.task_id JOIN tasks t ON t.id = b.task_id
-		WHERE l.ancestor_id = $1 AND t.id NOT IN (SELECT task_id FROM lineage WHERE ancestor_id = $1) ORDER BY t.id LIMIT 1`, t.id)
-	if number == 0 {
+// unlinkDependents removes the links from other tasks to t and its subtasks. An open task's link is refused,
+// since losing it could start work that nobody meant to start.
+func (tx *tx) unlinkDependents(t *task) error {
+	links, err := sqldb.All(tx.Tx, func(r sqldb.Row) (ids [2]rowID, err error) {
+		err = r.Scan(&ids[0], &ids[1])
+		return ids, err
+	}, `SELECT b.task_id, b.blocker_id FROM lineage l JOIN blockers b ON b.blocker_id = l.task_id
+		WHERE l.ancestor_id = $1 AND b.task_id NOT IN (SELECT task_id FROM lineage WHERE ancestor_id = $1) ORDER BY b.task_id, b.blocker_id`, t.id)
+	if err != nil {
 		return err
 	}
-	return refuse(Conflict, "%s depends on %s or one of its subtasks. Remove that link first.", taskKey(t.project.key, int64(number)), t.key())
+	return forEach(links, func(ids [2]rowID) error {
+		pair, err := tx.tasksByID(ids[:])
+		if err != nil {
+			return err
+		}
+		dependent, blocker := pair[0], pair[1]
+		if !dependent.status.Ended() {
+			return refuse(Conflict, "%[1]s depends on %[2]s. Remove that blocker from %[1]s first.", dependent.key(), blocker.key())
+		}
+		return tx.changeBlockers(dependent, nil, []string{blocker.publicID})
+	})
 }
 
 func (tx *tx) erase(t *task) error {

@@ -1,7 +1,11 @@
 package board
 
+import "docket/board/internal/diff3"
+
 // collisions holds the fields that two people changed in different ways, as [Error.Fields] does.
 type collisions map[string]string
+
+const changedByAnother = "Somebody else has changed this."
 
 // merge applies an edit that took a field from seen to wanted. A field that the editor left alone keeps what it holds now.
 func merge[T comparable](c collisions, field string, now *T, seen, wanted T) {
@@ -10,7 +14,23 @@ func merge[T comparable](c collisions, field string, now *T, seen, wanted T) {
 	case *now == seen || *now == wanted:
 		*now = wanted
 	default:
-		c[field] = "Somebody else has changed this."
+		c[field] = changedByAnother
+	}
+}
+
+// mergeText is merge for a text of many lines, in which changes collide only where they overlap.
+func mergeText(c collisions, field string, now *string, seen, wanted string) {
+	base, theirs, mine := lineEnds.Replace(seen), lineEnds.Replace(*now), lineEnds.Replace(wanted)
+	switch {
+	case mine == base || mine == theirs:
+	case theirs == base:
+		*now = wanted
+	default:
+		if merged, ok := diff3.Merge(base, theirs, mine); ok {
+			*now = merged
+		} else {
+			c[field] = changedByAnother
+		}
 	}
 }
 
@@ -18,7 +38,7 @@ func (c collisions) refusal() error {
 	if len(c) == 0 {
 		return nil
 	}
-	e := refuse(Conflict, "Somebody else changed the same setting while you were editing, so nothing was saved. Save again to replace theirs.")
+	e := refuse(Conflict, "Somebody else has changed the same part meanwhile, so nothing was saved. Take what you need from theirs, and choose to replace it.")
 	e.Fields = c
 	return e
 }

@@ -74,8 +74,18 @@ func (tx *tx) moveToWork(t *task, to *column, m Move) error {
 			return err
 		}
 	}
-	t.home, t.rank = to, rank
+	t.moveHome(to)
+	t.rank = rank
 	return tx.save(t)
+}
+
+// moveHome puts a task in one of its project's own columns. Starting work on it, as a claim does, clears the
+// note that was left for whoever came next.
+func (t *task) moveHome(to *column) {
+	if t.claim == nil && to.Stage == ActiveStage && t.home.Stage != ActiveStage {
+		t.statusMessage = ""
+	}
+	t.home = to
 }
 
 const (

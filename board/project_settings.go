@@ -101,7 +101,7 @@ func (c ProjectChange) apply(p *project) error {
 	seen := cmp.Or(c.Seen, &Project{Name: p.name, Instructions: p.instructions, NeedsReview: p.needsReview, Lease: p.lease})
 	collided := collisions{}
 	merge(collided, "name", &p.name, seen.Name, cmp.Or(c.Name, seen.Name))
-	merge(collided, "instructions", &p.instructions, seen.Instructions, *cmp.Or(c.Instructions, &seen.Instructions))
+	mergeText(collided, "instructions", &p.instructions, seen.Instructions, *cmp.Or(c.Instructions, &seen.Instructions))
 	merge(collided, "needs_review", &p.needsReview, seen.NeedsReview, *cmp.Or(c.NeedsReview, &seen.NeedsReview))
 	merge(collided, "lease", &p.lease, seen.Lease, cmp.Or(c.Lease, seen.Lease))
 	return firstError(collided.refusal(), checkLine("project's name", &p.name, maxName), checkLease(p.lease),

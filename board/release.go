@@ -60,7 +60,7 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	if t.cancelRequested {
 		return tx.end(t, Outcome{Status: Cancelled, Summary: t.cancelReason})
 	}
-	t.home, t.statusMessage = t.project.first(ReadyStage), oneLine(note)
+	t.home, t.statusMessage, t.progress = t.project.first(ReadyStage), oneLine(note), nil
 	if t.lapses++; how != Lapsed {
 		t.lapses = 0
 	}
@@ -83,7 +83,8 @@ func (tx *tx) retryDecided(t *task, q *question) error {
 	return tx.save(t)
 }
 
-// TakeBack ends a task's claim and makes the task ready again. Only people can.
+// TakeBack ends a task's claim and returns it to the ready column, or cancels it if that was requested.
+// Its questions stay open. Only people can.
 func (b *Board) TakeBack(ctx context.Context, a Actor, ref string) (Task, error) {
 	return b.actAsPerson(ctx, a, ref, "take back a claim", func(tx *tx, t *task) error {
 		if t.claim == nil {

@@ -17,13 +17,18 @@ func (b *Board) Reopen(ctx context.Context, a Actor, ref, note string) (Task, er
 }
 
 func (tx *tx) reopen(t *task, note string) error {
+	return tx.reopenAttempt(t, note, oneLine(note))
+}
+
+// reopenAttempt puts note in the task's history, and message on its card until work starts.
+func (tx *tx) reopenAttempt(t *task, note, message string) error {
 	if t.parentID != 0 {
 		parent, err := tx.task(t.parentID)
 		if err != nil {
 			return err
 		}
 		if parent.status.Ended() {
-			err = tx.reopen(parent, "A subtask was reopened.")
+			err = tx.reopenAttempt(parent, "A subtask was reopened.", "")
 		} else {
 			err = tx.mustTakeMore(parent)
 		}
@@ -36,7 +41,7 @@ func (tx *tx) reopen(t *task, note string) error {
 		return err
 	}
 	t.attempt++
-	t.status, t.archived, t.statusMessage = Working, false, oneLine(note)
+	t.status, t.archived, t.statusMessage = Working, false, message
 	t.home, t.rank = t.project.first(ReadyStage), t.project.lastPlace()
 	if err := tx.save(t); err != nil {
 		return err

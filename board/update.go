@@ -111,7 +111,6 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 	old := *t
 	t.priority, t.needsReview = cmp.Or(c.Priority, t.priority), *cmp.Or(c.NeedsReview, &t.needsReview)
 	t.due = c.newValue(PropDue, c.Due, t.due)
-	t.statusMessage = c.newValue(PropStatusMessage, oneLine(c.StatusMessage), t.statusMessage)
 	if c.Progress != nil || c.clears[PropProgress] {
 		t.progress = c.Progress
 	}
@@ -121,13 +120,16 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 		}
 	}
 	if c.Column != "" {
-		if t.home, err = tx.workingColumn(t, c.Column); err != nil {
+		to, err := tx.workingColumn(t, c.Column)
+		if err != nil {
 			return err
 		}
-		if t.home != old.home {
+		if to != t.home {
+			t.moveHome(to)
 			t.rank = t.project.lastPlace()
 		}
 	}
+	t.statusMessage = c.newValue(PropStatusMessage, oneLine(c.StatusMessage), t.statusMessage)
 	assignees, err := each([]rowID{old.assigneeID, t.assigneeID}, tx.nameOf)
 	if err != nil {
 		return err
@@ -205,7 +207,8 @@ func (tx *tx) reassign(t *task, name string) (rowID, error) {
 	if err == nil || ErrorOf(err).Code != NotFound {
 		return id, err
 	}
-	if present, failed := tx.nameOf(t.assigneeID); failed != nil || nameKey(present) == nameKey(name) {
+	present, failed := tx.who(t.assigneeID)
+	if failed != nil || present != nil && (nameKey(present.Name) == nameKey(name) || nameKey(present.Address()) == nameKey(name)) {
 		return t.assigneeID, failed
 	}
 	return 0, err

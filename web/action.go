@@ -1,6 +1,8 @@
 package web
 
 import (
+	"errors"
+
 	"docket/board"
 	"docket/web/internal/views"
 )
@@ -30,8 +32,21 @@ func (s *site) showAction(action views.Action) handler {
 		if err != nil {
 			return err
 		}
-		return s.show(v, task.Project, views.TaskAction{Action: action, Task: task, Draft: v.draft})
+		return s.showPrompt(v, action, task)
 	}
+}
+
+func (s *site) showPrompt(v visit, action views.Action, task board.Task) error {
+	return s.show(v, task.Project, views.TaskAction{Action: action, Task: task, Draft: v.draft})
+}
+
+// promptAgain shows a refused action. Unless the task has changed, it shows the task as it was before the action was
+// tried, so that a confirmation covers nothing that came after its message was worked out.
+func (s *site) promptAgain(v visit, action views.Action, before board.Task, refusal error) error {
+	if errors.Is(refusal, board.ErrChanged) {
+		return s.showAction(action)(v.refused(refusal))
+	}
+	return s.showPrompt(v.refused(refusal), action, before)
 }
 
 func (s *site) act(action views.Action, perform performer) handler {
@@ -40,10 +55,13 @@ func (s *site) act(action views.Action, perform performer) handler {
 		if err != nil {
 			return err
 		}
+		if v.ctx, err = v.asSeen(); err != nil {
+			return s.promptAgain(v, action, task, err)
+		}
 		next, err := perform(v, task.Key)
 		switch {
 		case err != nil:
-			return s.showAction(action)(v.refused(err))
+			return s.promptAgain(v, action, task, err)
 		case next.Key == "":
 			return v.goTo(views.ProjectPath(task.Project))
 		default:

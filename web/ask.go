@@ -12,7 +12,7 @@ func (s *site) showAsk(v visit) (err error) {
 	if page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task")); err != nil {
 		return err
 	}
-	if page.Choices, err = s.choices(v, page.Task.Project); err != nil {
+	if page.People, err = s.board.Askable(v.ctx, v.me, page.Task.Project); err != nil {
 		return err
 	}
 	return s.show(v, page.Task.Project, page)

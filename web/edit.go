@@ -1,41 +1,39 @@
 package web
 
 import (
-	"cmp"
-	"strconv"
-
 	"docket/board"
 	"docket/web/internal/views"
 )
 
-// blank stands in for a required field that was left empty. The board refuses it, where "" would mean no change.
-const blank = " "
-
 func (s *site) showEdit(v visit) error { return s.showTaskPage(v, true) }
 
+func textFrom(field func(name string) string) board.TaskText {
+	return board.TaskText{Title: field("title"), Description: field("description")}
+}
+
 func (s *site) editTask(v visit) error {
-	version, err := strconv.Atoi(v.form.Get("version"))
-	if err != nil || version < 1 {
-		return s.showEdit(v.refused(errBrokenForm))
-	}
-	task, err := s.board.Task(v.ctx, v.me, v.Param("task"))
+	task, err := s.board.EditText(v.ctx, v.me, v.Param("task"), textFrom(v.seen), textFrom(v.form.Get))
 	if err != nil {
+		return s.showEdit(v.refused(err))
+	}
+	return v.goTo(views.TaskPath(task.Key))
+}
+
+func (s *site) showEarlierDescription(v visit) (err error) {
+	page := views.EarlierDescription{Event: v.QueryParam("event"), Draft: v.draft}
+	if page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task")); err != nil {
 		return err
 	}
-	// A field that was left as it was is not sent, so it collides with nobody.
-	change := board.TaskChange{Version: task.Version}
-	for name, current := range map[string]string{"title": task.Title, "description": task.Description} {
-		if was := v.form.Get("was_" + name); was == views.Fingerprint(v.form.Get(name)) {
-			v.form.Del(name)
-		} else if was != views.Fingerprint(current) && v.form.Has(name) {
-			change.Version = version
-		}
+	if page.Earlier, err = s.board.EarlierDescription(v.ctx, v.me, page.Task.Key, page.Event); err != nil {
+		return err
 	}
-	if v.form.Has("title") {
-		change.Title = cmp.Or(v.form.Get("title"), blank)
+	return s.show(v, page.Task.Project, page)
+}
+
+func (s *site) putBackDescription(v visit) error {
+	task, err := s.board.PutBackDescription(v.ctx, v.me, v.Param("task"), v.QueryParam("event"), v.seen("description"))
+	if err != nil {
+		return s.showEarlierDescription(v.refused(err))
 	}
-	if change.Description = v.form.Get("description"); change.Description == "" && v.form.Has("description") {
-		change.Clear = []board.Property{board.PropDescription}
-	}
-	return s.update(v, change, s.showEdit)
+	return v.goTo(views.TaskPath(task.Key))
 }

@@ -18,6 +18,11 @@ func (s *site) showLanes(v visit) (err error) {
 			return err
 		}
 	}
+	if page.IsEmpty() {
+		if page.AllArchived, err = s.hasArchived(v); err != nil {
+			return err
+		}
+	}
 	page.Draft = v.draft
 	return s.show(v, page.Project.Key, page)
 }

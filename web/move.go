@@ -37,6 +37,9 @@ func (s *site) moveTask(v visit) error {
 	case open && to == board.Failed && doubtful:
 		return s.showAction(views.Fail)(v)
 	}
+	if v.ctx, err = v.asSeen(); err != nil {
+		return err
+	}
 	place := views.Place(v.form.Get("place"))
 	_, err = s.board.MoveTask(v.ctx, v.me, board.Move{
 		Task: task.Key, Column: v.form.Get("column"), Before: v.form.Get("before"), After: v.form.Get("after"),
@@ -46,7 +49,7 @@ func (s *site) moveTask(v visit) error {
 	case err == nil:
 		return v.goTo(views.TaskPath(task.Key))
 	case open && to == board.Completed && board.ErrorOf(err).Code == board.Conflict:
-		return s.showAction(views.Complete)(v.refused(err))
+		return s.promptAgain(v, views.Complete, task, err)
 	case v.form.Has("menu"):
 		return s.showMove(v.refused(err))
 	default:

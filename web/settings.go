@@ -26,7 +26,7 @@ func (s *site) showSettings(v visit) error {
 }
 
 func (s *site) saveSettings(v visit) error {
-	seen, wanted := v.typedSettings(views.SeenPrefix), v.typedSettings("")
+	seen, wanted := settingsFrom(v.seen), settingsFrom(v.form.Get)
 	// The board reads an empty name or period as no change.
 	if wanted.Lease == 0 {
 		return s.showSettings(v.refused(errBrokenForm))
@@ -42,10 +42,7 @@ func (s *site) saveSettings(v visit) error {
 	return v.goToSettings(views.GeneralSection, views.SettingsSaved)
 }
 
-func (v visit) typedSettings(prefix string) board.Project {
-	lease, _ := time.ParseDuration(v.form.Get(prefix + "lease")) // zero if it cannot be read
-	return board.Project{
-		Name: v.form.Get(prefix + "name"), Instructions: v.form.Get(prefix + "instructions"),
-		NeedsReview: v.form.Get(prefix+"needs_review") != "", Lease: lease,
-	}
+func settingsFrom(field func(name string) string) board.Project {
+	lease, _ := time.ParseDuration(field("lease")) // zero if it cannot be read
+	return board.Project{Name: field("name"), Instructions: field("instructions"), NeedsReview: field("needs_review") != "", Lease: lease}
 }

@@ -23,16 +23,16 @@ func (s *site) showColumnSettings(v visit) error {
 	})
 }
 
-func (v visit) typedColumn(prefix string) (board.ColumnPlan, error) {
-	limit, err := strconv.ParseUint(cmp.Or(strings.TrimSpace(v.form.Get(prefix+"limit")), "0"), 10, 31)
+func columnFrom(field func(name string) string) (board.ColumnPlan, error) {
+	limit, err := strconv.ParseUint(cmp.Or(strings.TrimSpace(field("limit")), "0"), 10, 31)
 	if err != nil {
 		err = &board.Error{Code: board.Invalid, Message: "A column's limit is a whole number of tasks. Leave it empty for none."}
 	}
-	return board.ColumnPlan{Name: v.form.Get(prefix + "name"), Stage: board.Stage(v.form.Get(prefix + "stage")), Limit: int(limit)}, err
+	return board.ColumnPlan{Name: field("name"), Stage: board.Stage(field("stage")), Limit: int(limit)}, err
 }
 
 func (s *site) addColumn(v visit) error {
-	plan, err := v.typedColumn("")
+	plan, err := columnFrom(v.form.Get)
 	if err == nil {
 		err = s.board.AddColumn(v.ctx, v.me, v.Param("project"), plan)
 	}
@@ -77,9 +77,9 @@ func (s *site) showEditColumn(v visit) error {
 }
 
 func (s *site) editColumn(v visit) error {
-	seen, unread := v.typedColumn(views.SeenPrefix)
+	seen, unread := columnFrom(v.seen)
 	seen.Name = v.FormValue("column")
-	wanted, err := v.typedColumn("")
+	wanted, err := columnFrom(v.form.Get)
 	if err = cmp.Or(err, unread); err == nil {
 		err = s.board.UpdateColumn(v.ctx, v.me, v.Param("project"), seen, wanted)
 	}

@@ -25,9 +25,9 @@ func TestTwoAdminsEditingSettingsLoseNothing(t *testing.T) {
 	mine := typing("name", "Site", "instructions", "Ship first.")
 	m.staysUnchanged(func() {
 		dans = dans.press("Save settings", typing("name", "", "instructions", "Ship first.")).is(http.StatusBadRequest)
-		dans = dans.press("Save settings", typing("name", "Site")).is(http.StatusConflict).keeps(mine).shows("It is now: Test first. Then ask.")
+		dans = dans.press("Save settings", typing("name", "Site")).is(http.StatusConflict).keeps(mine).shows("Their version", "Test first. Then ask.")
 	})
-	dans.press("Save settings", nil).follow()
+	dans.press("Save settings", dans.ticking("Replace their instructions")).follow()
 	if p := m.settings(); p.Name != "Site" || p.Instructions != "Ship first." || !p.NeedsReview || p.Lease != time.Hour {
 		t.Errorf("got %+v", p)
 	}
@@ -46,7 +46,8 @@ func TestTwoAdminsEditingColumnsLoseNothing(t *testing.T) {
 	list.press("Add column", bad).is(http.StatusBadRequest).keeps(bad).press("Add column", typing("limit", "2")).follow().shows("The column is added")
 	first.press("Save column", typing("limit", "5")).follow()
 	m.staysUnchanged(func() {
-		second.press("Save column", typing("limit", "3")).is(http.StatusConflict).shows("It is now: 5").keeps(typing("limit", "3"))
+		second.press("Save column", typing("limit", "3")).is(http.StatusConflict).shows("It is now: 5").keeps(typing("limit", "3")).
+			press("Save column", nil).is(http.StatusConflict).ticking("Replace their limit")
 	})
 	second.press("Save column", typing("name", "Next")).follow().shows("The column is saved")
 	third.press("Save column", typing("name", "Soon")).is(http.StatusNotFound).shows("just renamed").keeps(typing("name", "Soon"))

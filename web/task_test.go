@@ -36,7 +36,9 @@ func TestAnEditThatCollidesShowsBothTextsAndLosesNeither(t *testing.T) {
 	if got := m.task(key).Description; got != "Theirs" {
 		t.Errorf("the description is %q", got)
 	}
-	p := form.press("Save", typing("description", "Theirs and mine")).follow().shows("My plan", "Theirs and mine")
+	merged := form.ticking("Replace their description")
+	merged.Set("description", "Theirs and mine")
+	p := form.press("Save", merged).follow().shows("My plan", "Theirs and mine")
 	p.click("Edit").press("Save", typing("description", "")).follow().shows("Add a description")
 }
 
@@ -50,8 +52,9 @@ func TestCompletingAsksFirstWhenItWouldEndOtherWork(t *testing.T) {
 	if m.task(key).Status.Ended() {
 		t.Fatal("it was completed without a confirmation")
 	}
+	otherTab := m.tab.get("/t/"+key+"/complete").press("Complete", nil)
 	done := prompt.press("Confirm and complete", nil).follow().shows("Ana completed the task", "All done", "Cancelled")
-	prompt.press("Confirm and complete", nil).is(http.StatusConflict).shows("has ended").lacks("Confirm and complete")
+	otherTab.press("Confirm and complete", nil).is(http.StatusConflict).shows("has ended").lacks("Confirm and complete")
 	done.click("Reopen").press("Reopen", typing("note", "Not quite")).follow().shows("Attempt 1: Done", "All done", "Not quite")
 }
 

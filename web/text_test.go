@@ -89,7 +89,7 @@ func TestMarkupInEveryFieldStaysTextOnEveryPage(t *testing.T) {
 
 	for _, reply := range []page{
 		m.tab.post(questions[2], typing("decision", "accept", "value", x, "back", x)).is(409),
-		m.tab.post("/t/"+key+"/edit", typing("version", "1", "title", x, "description", x+"2")).is(409),
+		m.tab.post("/t/"+key+"/edit", typing("title", x, "description", x+"2")).is(409),
 		m.tab.post("/p/WEB/new", typing("title", x, "description", x, "due", x, "labels", x)).is(400),
 		m.tab.post("/connect", typing("name", x+"3")).is(200),
 		m.tab.post("/connect", typing("name", x, "task", x)).is(404),

@@ -1,6 +1,11 @@
 package views
 
-import "docket/board"
+import (
+	"slices"
+	"strings"
+
+	"docket/board"
+)
 
 // Action is something that a person does to a task after a prompt. It is also the end of that prompt's address.
 type Action string
@@ -55,10 +60,7 @@ var prompts = map[Action]prompt{
 		label: "Force cancel", note: "Reason", look: danger,
 		effect: "The task and its open subtasks end at once. An assistant that is still working learns of it at its next call.",
 	},
-	TakeBack: {
-		label: "Take back", look: primary,
-		effect: "The assistant loses its claim, and the task is ready for another, with its history and answers.",
-	},
+	TakeBack: {label: "Take back", look: primary},
 	Reopen: {
 		label: "Reopen", note: "Note", look: primary,
 		effect: "This starts the task’s next attempt. How the last one ended stays on record.",
@@ -98,5 +100,68 @@ type TaskAction struct {
 // confirming reports whether the board has asked for a confirmation, which is the one conflict in completing open work.
 func (p TaskAction) confirming() bool {
 	refusal := p.Draft.Refusal
-	return p.Action == Complete && refusal != nil && refusal.Code == board.Conflict && !p.Task.Status.Ended() && !p.Task.QuestionOnly
+	return p.Action == Complete && refusal != nil && refusal.Code == board.Conflict && !p.Draft.taskChanged() && p.obstacle() == ""
+}
+
+// seen is the state that the prompt is about. Cancelling leaves out questions and subtasks, so that an assistant that
+// keeps adding them can still be stopped.
+func (p TaskAction) seen() board.Seen {
+	if p.Action == Cancel || p.Action == ForceCancel {
+		return p.Task.Seen()
+	}
+	return p.Task.SeenInFull()
+}
+
+// obstacle says why the action has nothing to act on, as when its link was on a page that was out of date.
+func (p TaskAction) obstacle() string {
+	t := p.Task
+	switch ended := t.Status.Ended(); {
+	case ended && slices.Contains([]Action{Complete, Fail, Cancel, ForceCancel, TakeBack}, p.Action):
+		return t.Key + " has already ended."
+	case !ended && (p.Action == Reopen || p.Action == Archive || p.Action == Restore):
+		return t.Key + " is still open."
+	case t.QuestionOnly && (p.Action == Complete || p.Action == Fail):
+		return t.Key + " only carries a question, and ends when that does."
+	case p.Action == TakeBack && t.Claim == nil:
+		return "Nobody holds " + t.Key + "."
+	case p.Action == Cancel && t.CancelRequested && t.Claim != nil:
+		return "Its holder has already been asked to stop. Force cancel ends it at once."
+	}
+	return ""
+}
+
+func (p TaskAction) effect() string {
+	if p.Action == TakeBack {
+		return takeBackEffect(p.Task)
+	}
+	return prompts[p.Action].effect
+}
+
+func takeBackEffect(t board.Task) string {
+	const loses = "The assistant loses its claim"
+	if t.CancelRequested {
+		return loses + ", and the task is cancelled, as was requested."
+	}
+	var waits []string
+	open := t.SeenInFull().Open
+	if n := len(open.Questions); n > 0 {
+		waits = append(waits, pick(n == 1, "its open question is settled", "its open questions are settled"))
+	}
+	if open.OpenSubtasks > 0 {
+		waits = append(waits, "its subtasks have ended")
+	}
+	if t.Blocked {
+		waits = append(waits, "what blocks it is completed")
+	}
+	assigned := ""
+	if t.Assignee != nil {
+		assigned = " It stays assigned to " + nameWithOwner(*t.Assignee) + "."
+	}
+	switch {
+	case len(waits) > 0:
+		return loses + ". The task cannot be claimed again until " + strings.Join(waits, " and ") + "." + assigned
+	case assigned != "":
+		return loses + ", and the task is ready again." + assigned
+	}
+	return loses + ", and the task is ready for another, with its history and answers."
 }

@@ -9,25 +9,17 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import (
-	"docket/board"
-	"slices"
-)
+import "docket/board"
 
 // Ask is the form with which a person puts a question on a task.
 type Ask struct {
-	Task    board.Task
-	Choices Choices
-	Draft   Draft
+	Task   board.Task
+	People []board.Who
+	Draft  Draft
 }
 
 var askable = wordOptions(map[board.QuestionKind]string{board.Text: "A written answer", board.Choice: "A choice", board.Approval: "An approval"},
 	board.Text, board.Choice, board.Approval)
-
-func (p Ask) addressees() []option {
-	people := slices.DeleteFunc(slices.Clone(p.Choices.People), board.Who.IsAssistant)
-	return Choices{People: people}.people(option{label: "Anyone"})
-}
 
 func (p Ask) In(f Frame) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -71,7 +63,7 @@ func (p Ask) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.control("to", "Who").menu(p.addressees()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.control("to", "Who").menu(Choices{People: p.People}.people(option{label: "Anyone"})).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -9,12 +9,22 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "strings"
+import (
+	"docket/board"
+	"strings"
+)
 
 // CancelMany is the prompt before the list's selected tasks are cancelled.
 type CancelMany struct {
 	Tasks   []string
+	Seen    []board.Seen
 	Address Address
+}
+
+// whoeverHolds lets a batch be cancelled while assistants are claiming and finishing its tasks.
+func whoeverHolds(s board.Seen) board.Seen {
+	s.Work = nil
+	return s
 }
 
 func (p CancelMany) In(f Frame) templ.Component {
@@ -53,7 +63,7 @@ func (p CancelMany) In(f Frame) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(strings.Join(p.Tasks, ", "))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/cancel_many.templ`, Line: 13, Col: 42}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/cancel_many.templ`, Line: 23, Col: 42}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -65,6 +75,12 @@ func (p CancelMany) In(f Frame) templ.Component {
 			}
 			for _, key := range p.Tasks {
 				templ_7745c5c3_Err = hidden("task", key).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
+			for _, seen := range p.Seen {
+				templ_7745c5c3_Err = hidden(SeenPrefix+TaskState, whoeverHolds(seen).String()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

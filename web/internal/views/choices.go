@@ -1,8 +1,8 @@
 package views
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"docket/board"
@@ -17,23 +17,25 @@ type Choices struct {
 	Labels []string
 }
 
-func whoValue(w board.Who) string { return cmp.Or(w.Email, w.Name) }
-
 func (c Choices) people(first ...option) []option {
 	for _, w := range c.People {
-		first = append(first, option{value: whoValue(w), label: nameWithOwner(w)})
+		first = append(first, option{value: w.Address(), label: nameWithOwner(w)})
 	}
 	return first
 }
 
-// mentions offers an email address where a name would not say who is meant.
+// mentions offers an address where a name would not say who is meant. A mention can be a first name, in any letter case.
 func (c Choices) mentions() (options []option) {
 	called := map[string]int{}
 	for _, w := range c.People {
-		called[w.Name]++
+		name := strings.ToLower(w.Name)
+		called[name]++
+		if first, _, more := strings.Cut(name, " "); more {
+			called[first]++
+		}
 	}
 	for _, w := range c.People {
-		options = append(options, option{value: pick(called[w.Name] > 1, whoValue(w), w.Name), label: nameWithOwner(w)})
+		options = append(options, option{value: pick(called[strings.ToLower(w.Name)] > 1, w.Address(), w.Name), label: nameWithOwner(w)})
 	}
 	return options
 }

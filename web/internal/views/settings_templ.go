@@ -145,13 +145,6 @@ func (f Frame) settingsPage(current SettingsSection, n News, d Draft) templ.Comp
 	})
 }
 
-// SeenPrefix starts the name of the hidden field that holds what a setting was when its form was shown.
-const SeenPrefix = "seen_"
-
-func (d Draft) collidedOn(name string) bool {
-	return d.Refusal != nil && d.Refusal.Fields[name] != ""
-}
-
 // setting starts an input for what is stored as value, and reads as words. After a collision it says what that now is.
 func (d Draft) setting(name, label, value, words string) control {
 	c := d.control(name, label).holding(d.or(name, value))
@@ -161,8 +154,8 @@ func (d Draft) setting(name, label, value, words string) control {
 	return c
 }
 
-// seenSetting moves on only when the page shows the value that saving would replace.
-func (d Draft) seenSetting(name, value string) templ.Component {
+// theirSetting follows a setting's input. After a collision it offers to replace the stored value.
+func (d Draft) theirSetting(name, label, value string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -179,9 +172,11 @@ func (d Draft) seenSetting(name, value string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = hidden(SeenPrefix+name, pick(d.collidedOn(name), value, d.or(SeenPrefix+name, value))).Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
+		if d.collidedOn(name) {
+			templ_7745c5c3_Err = acceptBox(name, value, "Replace their "+label).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 		}
 		return nil
 	})
@@ -236,13 +231,13 @@ func (p GeneralSettings) In(f Frame) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(GeneralSection.Path(s.Key)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings.templ`, Line: 87, Col: 91}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings.templ`, Line: 82, Col: 91}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "\" autocomplete=\"off\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -254,7 +249,15 @@ func (p GeneralSettings) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.setting("instructions", "Instructions for assistants", s.Instructions, pick(s.Instructions == "", "empty", s.Instructions)).suggesting("Run the tests before you finish. Ask before you deploy.").hinting("Every assistant reads these with the board. Up to 4,000 characters.").textarea(nil).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.theirSetting("name", "name", s.Name).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = d.control("instructions", "Instructions for assistants").holding(d.or("instructions", s.Instructions)).suggesting("Run the tests before you finish. Ask before you deploy.").hinting("Every assistant reads these with the board. Up to 4,000 characters.").textarea(nil).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = d.theirText("instructions", s.Instructions).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -262,23 +265,27 @@ func (p GeneralSettings) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			templ_7745c5c3_Err = d.theirSetting("lease", "claim period", s.Lease.String()).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = d.control("needs_review", "Review assistants’ work").holding(pick(d.Refusal == nil, review, d.Values.Get("needs_review"))).hinting("What an assistant completes waits for a person to accept it. Choose reviewers under Access.").checkbox().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.seenSetting("name", s.Name).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.seen("name", s.Name).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.seenSetting("instructions", s.Instructions).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.seen("instructions", s.Instructions).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.seenSetting("lease", s.Lease.String()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.seen("lease", s.Lease.String()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.seenSetting("needs_review", review).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.seen("needs_review", review).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

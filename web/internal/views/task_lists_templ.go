@@ -311,7 +311,7 @@ func (p Task) subtasks(f Frame) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = taskRow(s.Key, s.Title, s.Summary, f.place(board.Card{Project: t.Project, Column: s.Column, Status: s.Status})).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = taskRow(s.Key, s.Title, s.Summary, f.place(board.Card{Project: t.Project, Column: s.Column, Status: s.Status, Ready: s.Ready, Blocked: s.Blocked})).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

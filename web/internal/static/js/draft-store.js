@@ -12,6 +12,19 @@ const keyOf = (form) => `draft ${form.getAttribute("action")}`;
 /** @param {Element} form */
 const fieldsOf = (form) => /** @type {HTMLInputElement[]} */ (all(fields, form));
 
+/**
+ * Leaves out a field of the editor that is as it was seen, so that a reload shows what others have made of it.
+ * @param {Element} form
+ */
+function typedIn(form) {
+  const typed = new URLSearchParams(fieldsOf(form).map(({ name, value }) => [name, value]));
+  for (const name of [...typed.keys()].filter((each) => typed.get(each) === typed.get(`seen_${each}`))) {
+    typed.delete(name);
+    typed.delete(`seen_${name}`);
+  }
+  return typed;
+}
+
 /** @param {Element} form one that was sent or discarded */
 export function forget(form) {
   sessionStorage.removeItem(keyOf(form));
@@ -27,7 +40,7 @@ export function restore() {
 on("input", forms, (form) => {
   forget(form);
   try {
-    if (isDraft(form)) sessionStorage.setItem(keyOf(form), String(new URLSearchParams(fieldsOf(form).map(({ name, value }) => [name, value]))));
+    if (isDraft(form)) sessionStorage.setItem(keyOf(form), String(typedIn(form)));
   } catch {
     // Storage is full, and the text is still in the page.
   }

@@ -1,0 +1,94 @@
+package board
+
+import (
+	"context"
+	"time"
+
+	"docket/board/internal/sqldb"
+)
+
+// TaskText is the part of a task that its editor holds.
+type TaskText struct {
+	Title, Description string
+}
+
+// EditText applies a person's edit, which took a task's text from seen to wanted, to the text as it is now.
+// If somebody else's change overlaps it, that is a [Conflict] whose Fields name the title or the description.
+func (b *Board) EditText(ctx context.Context, a Actor, ref string, seen, wanted TaskText) (Task, error) {
+	return b.actAsPerson(ctx, a, ref, "merge an edit", func(tx *tx, t *task) error { return tx.mergeEdit(t, seen, wanted) })
+}
+
+func (tx *tx) mergeEdit(t *task, seen, wanted TaskText) (err error) {
+	if wanted.Title != seen.Title {
+		if err := checkLine("title", &wanted.Title, maxLine); err != nil {
+			return err
+		}
+	}
+	if err := checkSize("description", wanted.Description, maxBody); err != nil {
+		return err
+	}
+	c := TaskChange{Task: t.publicID, Version: t.version, Title: t.title}
+	if c.Description, err = tx.description(t.id); err != nil {
+		return err
+	}
+	collided := collisions{}
+	merge(collided, string(PropTitle), &c.Title, seen.Title, wanted.Title)
+	mergeText(collided, string(PropDescription), &c.Description, seen.Description, wanted.Description)
+	if err := collided.refusal(); err != nil {
+		return err
+	}
+	if c.Description == "" {
+		c.Clear = []Property{PropDescription}
+	}
+	_, err = tx.update(c)
+	return err
+}
+
+// EarlierDescription is a task's description as it was until somebody replaced it.
+type EarlierDescription struct {
+	Text       string
+	ReplacedBy *Who
+	ReplacedAt time.Time
+}
+
+// EarlierDescription returns, whole, the description that an event replaced. event is that event's cursor in [Board.History].
+func (b *Board) EarlierDescription(ctx context.Context, a Actor, ref, event string) (EarlierDescription, error) {
+	return read(ctx, b, a, func(tx *tx) (EarlierDescription, error) {
+		t, err := tx.findTask(ref)
+		if err != nil {
+			return EarlierDescription{}, err
+		}
+		return tx.earlierDescription(t, event)
+	})
+}
+
+func (tx *tx) earlierDescription(t *task, event string) (d EarlierDescription, _ error) {
+	missing := refuse(NotFound, "%s has no such earlier description.", t.key())
+	key, err := parseCursor(event, 1)
+	if err != nil {
+		return d, missing
+	}
+	var by rowID
+	var at instant
+	err = tx.Row(`SELECT old_value, actor_id, at FROM events WHERE id = $1 AND task_id = $2 AND kind = $3 AND field = $4`,
+		key[0], t.id, EventChanged, PropDescription).Scan(&d.Text, &by, &at)
+	if sqldb.Missing(err) {
+		return d, missing
+	} else if err != nil {
+		return d, err
+	}
+	d.ReplacedAt = at.time()
+	d.ReplacedBy, err = tx.who(by)
+	return d, err
+}
+
+// PutBackDescription is [Board.EditText] for an edit from seen to an [EarlierDescription].
+func (b *Board) PutBackDescription(ctx context.Context, a Actor, ref, event, seen string) (Task, error) {
+	return b.actAsPerson(ctx, a, ref, "put back a description", func(tx *tx, t *task) error {
+		earlier, err := tx.earlierDescription(t, event)
+		if err != nil {
+			return err
+		}
+		return tx.mergeEdit(t, TaskText{Description: seen}, TaskText{Description: earlier.Text})
+	})
+}
