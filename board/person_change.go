@@ -111,7 +111,7 @@ func (tx *tx) setRole(p Person, role Role) error {
 	if err := tx.voidLinksBy(p.id); err != nil {
 		return err
 	}
-	if err := tx.releaseStrandedClaims(p.id); err != nil {
+	if err := tx.followAccess(); err != nil {
 		return err
 	}
 	return tx.recordAccountChange("changed the role of %s to %s", p.id, role)
@@ -128,15 +128,22 @@ func (tx *tx) setDisabled(p Person, disabled bool) error {
 		if err := tx.Exec(`UPDATE actors SET disabled_at = NULL WHERE id = $1`, p.id); err != nil {
 			return err
 		}
+		if err := tx.followAccess(); err != nil {
+			return err
+		}
 		return tx.recordAccountChange("enabled %s", p.id)
 	}
 	if err := tx.Exec(`UPDATE actors SET disabled_at = $2 WHERE id = $1`, p.id, tx.now); err != nil {
 		return err
 	}
-	for _, end := range []func(rowID) error{tx.shutOut, tx.voidLinksBy, tx.releaseStrandedClaims} {
-		if err := end(p.id); err != nil {
-			return err
-		}
+	if err := tx.shutOut(p.id); err != nil {
+		return err
+	}
+	if err := tx.voidLinksBy(p.id); err != nil {
+		return err
+	}
+	if err := tx.followAccess(); err != nil {
+		return err
 	}
 	return tx.recordAccountChange("disabled %s", p.id)
 }

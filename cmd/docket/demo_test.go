@@ -41,7 +41,7 @@ func TestTheDemoPlaysToItsEndAndIsShapedByTheAnswers(t *testing.T) {
 	answers := map[string]url.Values{
 		"Which angle":       {"value": {"Grow your own tea"}},
 		"Who is the Sunday": {"field-0": {"night owls"}, "field-1": {"Brisk"}, "field-2": {"1"}},
-		"May I use":         {"exact_action": {"# Dear Grandma\r\n\r\nI wrote this myself."}},
+		"May I use":         {"editing": {"on"}, "exact_action": {"# Dear Grandma\r\n\r\nI wrote this myself."}},
 	}
 	for prompt := range answers { // all three are open at once
 		demo.log.await(t, "Asks you: "+prompt)
