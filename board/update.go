@@ -49,7 +49,10 @@ func (tx *tx) update(c TaskChange) (*task, error) {
 	if t.project.lastEvent == eventsBefore {
 		return t, nil
 	}
-	return t, tx.save(t)
+	if err := tx.save(t); err != nil || len(c.RemoveBlockedBy) == 0 {
+		return t, err
+	}
+	return t, tx.endFreedGroupsBeneath(t)
 }
 
 func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {

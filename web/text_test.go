@@ -45,7 +45,7 @@ func TestMarkupInEveryFieldStaysTextOnEveryPage(t *testing.T) {
 	ended := m.add(board.NewTask{Title: x, NeedsReview: true})
 	review := must(m.FinishTask(ctx, m.claude.Actor, board.Finish{Task: ended, Status: board.Completed, Summary: x, Result: x})).Review.ID
 	staysText(t, m.tab.get("/inbox"))
-	m.tab.get("/q/"+review).press("Approve", typing("exact_action", x+x, "note", x)).follow()
+	m.tab.get("/q/"+review).press("Approve", typing("editing", "on", "exact_action", x+x, "note", x)).follow()
 	must(m.Reopen(ctx, me.Actor, ended, x))
 	must(m.FinishTask(ctx, me.Actor, board.Finish{Task: ended, Status: board.Failed, Summary: x, Result: `"<script>x()</script>"`}))
 

@@ -466,7 +466,7 @@ func (p Task) blockers(f Frame) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = taskRow(b.Key, b.Title, pick(b.Inherited, "Blocks a parent of this task. ", "")+b.Summary, status(b.Status)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = taskRow(b.Key, b.Title, pick(b.Inherited, "Blocks a parent of this task. ", "")+b.Summary, f.place(board.Card{Project: t.Project, Column: b.Column, Status: b.Status, Ready: b.Ready, Blocked: b.Blocked})).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
