@@ -10,7 +10,7 @@ import (
 	"docket/board/wire/record"
 )
 
-var claimTask = newTool("claim_task", writes,
+var claimTask = newTool("claim_task", adds,
 	"Take a task before working on it; the reply has all you need to start. "+
 		"Give its claim_id in later calls: each renews the claim, which otherwise lapses.",
 	func(ctx context.Context, c *call, a input.ClaimTask) (*mcp.CallToolResult, error) {
@@ -28,7 +28,7 @@ var claimTask = newTool("claim_task", writes,
 		}), nil
 	})
 
-var finishTask = newTool("finish_task", writes,
+var finishTask = newTool("finish_task", changes,
 	"End a task for good, or hand it back for another to take. Completed work may go to a person for review first.",
 	func(ctx context.Context, c *call, a input.FinishTask) (*mcp.CallToolResult, error) {
 		done, err := c.board.FinishTask(ctx, c.actor, a.Finish())
@@ -50,7 +50,7 @@ type cancelTaskArgs struct {
 	Reason string   `arg:"reason"`
 }
 
-var cancelTask = newTool("cancel_task", writesOnce,
+var cancelTask = newTool("cancel_task", changesOnce,
 	"Cancel up to 100 tasks with their subtasks. A claimed one ends when its holder stops.",
 	func(ctx context.Context, c *call, a cancelTaskArgs) (*mcp.CallToolResult, error) {
 		if a.Task != "" {

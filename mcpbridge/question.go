@@ -16,7 +16,7 @@ type askHumanArgs struct {
 	Timeout *int `arg:"timeout_seconds"`
 }
 
-var askHuman = newTool("ask_human", writes,
+var askHuman = newTool("ask_human", adds,
 	"Ask a person for an approval, a choice, a text or a form; they answer in their browser. "+
 		"Get the answer with wait, now or in a later session. Act on an approval only if approved is true, and do answer.exact_action.",
 	func(ctx context.Context, c *call, a askHumanArgs) (*mcp.CallToolResult, error) {
@@ -56,7 +56,7 @@ func (b *bridge) answeredReply(w board.Waited, t board.Task) *mcp.CallToolResult
 	})
 }
 
-var answerQuestion = newTool("answer_question", writes,
+var answerQuestion = newTool("answer_question", changes,
 	"Relay your owner's own answer to a choice, text or form, if your token may answer. "+
 		"Approvals and reviews are always refused: give the person the question's url.",
 	func(ctx context.Context, c *call, a input.AnswerQuestion) (*mcp.CallToolResult, error) {
@@ -82,7 +82,7 @@ func (c *call) withLink(ctx context.Context, refusal error, id string) error {
 	return &e
 }
 
-var withdrawQuestion = newTool("withdraw_question", writesOnce, "Withdraw a question of yours that no longer needs an answer.",
+var withdrawQuestion = newTool("withdraw_question", changesOnce, "Withdraw a question of yours that no longer needs an answer.",
 	func(ctx context.Context, c *call, a input.WithdrawQuestion) (*mcp.CallToolResult, error) {
 		q, err := c.board.WithdrawQuestion(ctx, c.actor, a.Question, a.Reason)
 		if err != nil {

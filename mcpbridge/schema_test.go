@@ -23,13 +23,32 @@ func TestTheToolListIsSmallAndPlain(t *testing.T) {
 		listed = append(listed, name)
 		checkPlain(t, name, tool["inputSchema"])
 		hints := tool["annotations"].(object)
-		if len(hints) != 4 || hints["destructiveHint"] != false || hints["openWorldHint"] != false || tool["description"] == nil {
+		if len(hints) != 4 || hints["openWorldHint"] != false || tool["description"] == nil {
 			t.Errorf("%s lacks a description or an annotation: %v", name, hints)
 		}
 	}
 	want := "get_board list_tasks get_task wait read_attachment create_task update_task claim_task finish_task cancel_task add_comment ask_human answer_question withdraw_question attach_file"
 	if got := strings.Join(listed, " "); got != want {
 		t.Errorf("the tools are %s", got)
+	}
+}
+
+// In the MCP specification, a tool that is not destructive "performs only additive updates".
+func TestEachToolsHintsSayWhatItCanDo(t *testing.T) {
+	var readOnly, destructive []string
+	for _, tool := range must(newWorld(t).assistant("claude").ListTools(t.Context(), nil)).Tools {
+		if tool.Annotations.ReadOnlyHint {
+			readOnly = append(readOnly, tool.Name)
+		}
+		if *tool.Annotations.DestructiveHint {
+			destructive = append(destructive, tool.Name)
+		}
+	}
+	if got := strings.Join(readOnly, " "); got != "get_board list_tasks get_task wait read_attachment" {
+		t.Errorf("the read-only tools are %s", got)
+	}
+	if got := strings.Join(destructive, " "); got != "update_task finish_task cancel_task answer_question withdraw_question" {
+		t.Errorf("the destructive tools are %s", got)
 	}
 }
 

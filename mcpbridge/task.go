@@ -16,7 +16,7 @@ type createTaskArgs struct {
 	Timeout *int `arg:"timeout_seconds"`
 }
 
-var createTask = newTool("create_task", writes, "Create a task, or a whole plan with its subtasks at once.",
+var createTask = newTool("create_task", adds, "Create a task, or a whole plan with its subtasks at once.",
 	func(ctx context.Context, c *call, a createTaskArgs) (*mcp.CallToolResult, error) {
 		n := a.NewTask()
 		if a.Wait && wantsHandle(ctx, timeout(a.Timeout)) {
@@ -51,7 +51,7 @@ func (b *bridge) awaitedTaskReply(t board.Task) *mcp.CallToolResult {
 	return result
 }
 
-var updateTask = newTool("update_task", writes,
+var updateTask = newTool("update_task", changes,
 	"Change a task or report progress. Only what you give changes. To end a task, use finish_task.",
 	func(ctx context.Context, c *call, a input.UpdateTask) (*mcp.CallToolResult, error) {
 		t, err := c.board.UpdateTask(ctx, c.actor, a.TaskChange())
@@ -61,7 +61,7 @@ var updateTask = newTool("update_task", writes,
 		return c.taskReply(t), nil
 	})
 
-var addComment = newTool("add_comment", writes, "Comment on a task. To get an answer, use ask_human.",
+var addComment = newTool("add_comment", adds, "Comment on a task. To get an answer, use ask_human.",
 	func(ctx context.Context, c *call, a input.AddComment) (*mcp.CallToolResult, error) {
 		comment, standing, err := c.board.AddComment(ctx, c.actor, a.NewComment())
 		if err != nil {

@@ -29,16 +29,23 @@ type tool struct {
 // effect is what a tool's annotations tell clients.
 type effect int
 
+// A client may replay a tool whose effect ends in Once, since a repeat does nothing new.
 const (
 	reads effect = iota
-	writes
-	// writesOnce is for a tool that a client may replay, since a repeat does nothing new.
-	writesOnce
+	adds
+	addsOnce
+	// changes is for a tool that can overwrite, remove or end something, which MCP calls destructive.
+	changes
+	changesOnce
 )
 
-// annotations says that no tool deletes anything, since unattended Codex refuses a write unless it is told so.
 func (e effect) annotations() *mcp.ToolAnnotations {
-	return &mcp.ToolAnnotations{ReadOnlyHint: e == reads, IdempotentHint: e != writes, DestructiveHint: new(false), OpenWorldHint: new(false)}
+	return &mcp.ToolAnnotations{
+		ReadOnlyHint:    e == reads,
+		IdempotentHint:  e != adds && e != changes,
+		DestructiveHint: new(e == changes || e == changesOnce),
+		OpenWorldHint:   new(false),
+	}
 }
 
 // newTool makes a tool whose arguments are described by the struct A.

@@ -31,7 +31,7 @@ func playMainJob(t *testing.T, h *home, transport http.RoundTripper, flags ...st
 	}
 	ana.press("Create board")
 	ana.press("Create token")
-	line := regexp.MustCompile(`^claude mcp add --transport http docket (\S+) --header "Authorization: Bearer (\S+)"$`).FindStringSubmatch(ana.text("#connect-line"))
+	line := regexp.MustCompile(`^claude mcp add --scope user --transport http docket (\S+) --header "Authorization: Bearer (\S+)"$`).FindStringSubmatch(ana.text("#connect-line"))
 	if line == nil {
 		t.Fatalf("Connect shows no line to copy:\n%s", ana.text("main"))
 	}

@@ -21,14 +21,17 @@ type Agent struct {
 var Agents = []Agent{
 	{
 		ID: "claude-code", Name: "Claude Code",
-		Command: `sh -c 'exec claude -p --permission-mode manual --add-dir "$DOCKET_IN" "$DOCKET_OUT" --mcp-config "$DOCKET_MCP_CONFIG"` +
-			` --allowedTools mcp__docket --permission-prompt-tool mcp__docket__permission_prompt'`,
-		HookWhere: "Add this to .claude/settings.local.json in your project, and keep that file out of version control.",
+		// --strict-mcp-config leaves out the user's own servers, one of which may be Docket with a wider token.
+		Command: `sh -c 'DOCKET_HOOK=off exec claude -p --permission-mode manual --add-dir "$DOCKET_IN" "$DOCKET_OUT"` +
+			` --strict-mcp-config --mcp-config "$DOCKET_MCP_CONFIG" --allowedTools mcp__docket --permission-prompt-tool mcp__docket__permission_prompt'`,
+		HookWhere: "Add this to ~/.claude/settings.json.",
 	},
 	{
 		ID: "codex", Name: "Codex",
+		// A login shell would read the user's profile, where a DOCKET_TOKEN would replace the claim's.
 		Command: `sh -c 'exec codex exec --skip-git-repo-check --sandbox workspace-write --add-dir "$DOCKET_OUT" -c approval_policy=on-request` +
-			` -c "mcp_servers.docket.url=$DOCKET_URL" -c mcp_servers.docket.bearer_token_env_var=DOCKET_TOKEN -'`,
+			` -c allow_login_shell=false -c "mcp_servers.docket.url=$DOCKET_URL" -c mcp_servers.docket.bearer_token_env_var=DOCKET_TOKEN` +
+			` -c mcp_servers.docket.default_tools_approval_mode=approve -'`,
 		HookWhere: "Add this to ~/.codex/hooks.json, and trust it with /hooks in Codex.",
 		NeedsHook: true,
 	},

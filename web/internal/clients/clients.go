@@ -3,6 +3,7 @@ package clients
 
 import (
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,32 +25,43 @@ type Client struct {
 	nickname string
 }
 
-const inTerminal = "Run this in a terminal."
-
-// All holds every client, the default first.
+// All holds every client, the default first. Each is set up for its user, so that it works in any folder and no project holds a token.
 var All = []Client{
-	{ID: "claude-code", Name: "Claude Code", nickname: "claude", Where: inTerminal, Setup: func(url, token string) string {
-		return "claude mcp add --transport http docket " + shellWord(url) + " " + headerFlag(token)
-	}},
 	{
-		ID: "codex", Name: "Codex", nickname: "codex",
-		Where: "Run this in a terminal. Codex reads the token each time it starts, so keep the first line in your shell's profile.",
+		ID: "claude-code", Name: "Claude Code", nickname: "claude",
+		Where: "Run this in a terminal. To replace an earlier token, first run: claude mcp remove docket",
 		Setup: func(url, token string) string {
-			return "export DOCKET_TOKEN=" + token + "\ncodex mcp add docket --url " + shellWord(url) + " --bearer-token-env-var DOCKET_TOKEN"
+			return "claude mcp add --scope user --transport http docket " + shellWord(url) + " " + headerFlag(token)
 		},
 	},
-	{ID: "gemini", Name: "Gemini CLI", nickname: "gemini", Where: inTerminal, Setup: func(url, token string) string {
-		return "gemini mcp add --transport http " + headerFlag(token) + " docket " + shellWord(url)
+	{
+		// codex mcp add takes a token only from the environment, where every command that Codex runs would see it.
+		ID: "codex", Name: "Codex", nickname: "codex",
+		Where: "Add this to the end of ~/.codex/config.toml, in place of any earlier [mcp_servers.docket].",
+		Setup: func(url, token string) string {
+			return fmt.Sprintf("[mcp_servers.docket]\nurl = %q\nhttp_headers = { Authorization = %q }", url, "Bearer "+token)
+		},
+	},
+	{ID: "gemini", Name: "Gemini CLI", nickname: "gemini", Where: "Run this in a terminal.", Setup: func(url, token string) string {
+		return "gemini mcp add --scope user --transport http " + headerFlag(token) + " docket " + shellWord(url)
 	}},
-	{ID: "cursor", Name: "Cursor", nickname: "cursor", Where: inFile(".cursor/mcp.json"), Setup: func(url, token string) string {
+	{ID: "cursor", Name: "Cursor", nickname: "cursor", Where: "Add this to ~/.cursor/mcp.json.", Setup: func(url, token string) string {
 		return file("mcpServers", server{URL: url, Headers: bearer(token)})
 	}},
-	{ID: "vscode", Name: "VS Code", nickname: "vscode", Where: inFile(".vscode/mcp.json"), Setup: func(url, token string) string {
-		return file("servers", server{Type: "http", URL: url, Headers: bearer(token)})
-	}},
-	{ID: "opencode", Name: "OpenCode", nickname: "opencode", Where: inFile("opencode.json"), Setup: func(url, token string) string {
-		return file("mcp", server{Type: "remote", URL: url, Headers: bearer(token), OAuth: new(false)})
-	}},
+	{
+		ID: "vscode", Name: "VS Code", nickname: "vscode",
+		Where: "Add this to the file that the command “MCP: Open User Configuration” opens.",
+		Setup: func(url, token string) string {
+			return file("servers", server{Type: "http", URL: url, Headers: bearer(token)})
+		},
+	},
+	{
+		ID: "opencode", Name: "OpenCode", nickname: "opencode",
+		Where: "Add this to ~/.config/opencode/opencode.json.",
+		Setup: func(url, token string) string {
+			return file("mcp", server{Type: "remote", URL: url, Headers: bearer(token), OAuth: new(false)})
+		},
+	},
 	{
 		ID: "claude-desktop", Name: "Claude Desktop", nickname: "claude-desktop",
 		Where: "Add this to claude_desktop_config.json, with the full path of docket on your computer, and restart Claude Desktop.",
@@ -78,10 +90,6 @@ func NameFor(client, owner string) string {
 	first, _, _ := strings.Cut(owner, " ")
 	words := strings.FieldsFunc(client, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
 	return strings.ToLower(strings.Join(append(words[:min(len(words), 3)], first), "-"))
-}
-
-func inFile(name string) string {
-	return "Add this to " + name + " in your project, and keep that file out of version control."
 }
 
 // headerFlag needs no escaping, since a token holds only letters, digits and underscores.

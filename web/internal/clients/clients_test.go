@@ -3,15 +3,17 @@ package clients
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
+	"strings"
 	"testing"
 )
 
 func TestEachClientGetsTheSetupThatItReads(t *testing.T) {
 	const headers = `"headers":{"Authorization":"Bearer TOKEN"}`
 	want := map[ID]string{
-		"claude-code":    `claude mcp add --transport http docket URL --header "Authorization: Bearer TOKEN"`,
-		"codex":          "export DOCKET_TOKEN=TOKEN\ncodex mcp add docket --url URL --bearer-token-env-var DOCKET_TOKEN",
-		"gemini":         `gemini mcp add --transport http --header "Authorization: Bearer TOKEN" docket URL`,
+		"claude-code":    `claude mcp add --scope user --transport http docket URL --header "Authorization: Bearer TOKEN"`,
+		"codex":          "[mcp_servers.docket]\nurl = \"URL\"\nhttp_headers = { Authorization = \"Bearer TOKEN\" }",
+		"gemini":         `gemini mcp add --scope user --transport http --header "Authorization: Bearer TOKEN" docket URL`,
 		"cursor":         `{"mcpServers":{"docket":{"url":"URL",` + headers + `}}}`,
 		"vscode":         `{"servers":{"docket":{"type":"http","url":"URL",` + headers + `}}}`,
 		"opencode":       `{"mcp":{"docket":{"type":"remote","url":"URL",` + headers + `,"oauth":false}}}`,
@@ -24,6 +26,36 @@ func TestEachClientGetsTheSetupThatItReads(t *testing.T) {
 		}
 		if got != want[client.ID] {
 			t.Errorf("%s: got %s, want %s", client.Name, got, want[client.ID])
+		}
+	}
+}
+
+func TestNoTokenGoesInAProjectOrAShellsProfile(t *testing.T) {
+	var places []string
+	for _, c := range All {
+		places = append(places, c.Where)
+	}
+	for _, a := range Agents {
+		places = append(places, a.HookWhere)
+	}
+	for _, where := range places {
+		if regexp.MustCompile(`project|profile|settings\.local`).MatchString(where) {
+			t.Error(where)
+		}
+	}
+}
+
+// The tests of cmd/docket show what each flag does in the real agent, when they are run with -agents.
+func TestARecipeRunsUnattendedOnTheClaimsTokenAlone(t *testing.T) {
+	want := map[ID][]string{
+		"claude-code": {"--strict-mcp-config", "--allowedTools mcp__docket", "DOCKET_HOOK=off"},
+		"codex":       {"allow_login_shell=false", "bearer_token_env_var=DOCKET_TOKEN", "docket.default_tools_approval_mode=approve"},
+	}
+	for _, a := range Agents {
+		for _, flag := range want[a.ID] {
+			if !strings.Contains(a.Command, flag) {
+				t.Errorf("%s lacks %s", a.Name, flag)
+			}
 		}
 	}
 }
