@@ -43,7 +43,7 @@ const permissionSchema = `{"type":"object","required":["tool_name","input"],"pro
 
 var permissionPrompt = tool{
 	Tool: &mcp.Tool{
-		Name: permissionTool, InputSchema: json.RawMessage(permissionSchema), Annotations: writes.annotations(),
+		Name: permissionTool, InputSchema: json.RawMessage(permissionSchema), Annotations: adds.annotations(),
 		Description: "For a coding agent's own permission system: asks your owner to allow one tool call. To ask anything yourself, use ask_human.",
 	},
 	run: askPermission,
@@ -60,25 +60,63 @@ func askPermission(ctx context.Context, c *call) (*mcp.CallToolResult, error) {
 	if !utf8.Valid(raw) || json.Unmarshal(raw, &a) != nil || strings.TrimSpace(a.Tool) == "" || !bytes.HasPrefix(a.Input, []byte("{")) {
 		return nil, errPermissionArgs
 	}
-	w := toolcall.Word(toolcall.Call{Tool: a.Tool, Input: a.Input, Folder: a.Folder})
-	n := board.NewPermission{
-		Task: a.Task, Project: a.Project, Prompt: w.Prompt, Details: w.Details, ExactAction: w.ExactAction,
-		Timeout: cmp.Or(time.Duration(a.Timeout)*time.Second, defaultPermissionTimeout), RequestID: a.RequestID,
+	requested := toolcall.Call{Tool: a.Tool, Input: a.Input, Folder: a.Folder}
+	if a.Tool == toolcall.AskUser {
+		return c.askUser(ctx, a, requested)
 	}
-	defer c.hold(ctx, n.Timeout)()
-	q, err := c.board.AskPermission(ctx, c.actor, n)
+	q, err := c.promptOwner(ctx, a, toolcall.Word(requested))
+	switch {
+	case err != nil:
+		return nil, err
+	case q.State != board.Accepted:
+		return denial(whyNotAccepted(q)), nil
+	}
+	return allowance(a.Input), nil
+}
+
+// askUser puts an agent's own questions to its owner as a form.
+func (c *call) askUser(ctx context.Context, a permissionArgs, requested toolcall.Call) (*mcp.CallToolResult, error) {
+	questions, err := toolcall.ReadQuestions(requested)
 	if err != nil {
 		return nil, err
 	}
+	q, err := c.promptOwner(ctx, a, questions.Wording())
+	switch {
+	case err != nil:
+		return nil, err
+	case q.State == board.Declined:
+		return denial(whyNotAccepted(q) + questions.Summary(q.Answer.Values)), nil
+	case q.State != board.Accepted:
+		return denial(whyNotAccepted(q)), nil
+	}
+	answered := questions.Answered(*q.Answer)
+	switch {
+	case answered == nil:
+		return denial(q.Answer.By.Name + " left every question unanswered."), nil
+	case len(answered) > maxEcho: // an allowance would lose the answers, and a denial's message reaches the model
+		return denial("Answered by " + q.Answer.By.Name + " on " + q.Task + ", at too great a length for this tool. " +
+			q.Answer.Note + questions.Summary(q.Answer.Values)), nil
+	}
+	return allowance(answered), nil
+}
+
+func (c *call) promptOwner(ctx context.Context, a permissionArgs, w toolcall.Wording) (board.Question, error) {
+	n := board.NewPermission{
+		Task: a.Task, Project: a.Project, Prompt: w.Prompt, Details: w.Details, ExactAction: w.ExactAction, Fields: w.Fields,
+		Timeout: cmp.Or(time.Duration(a.Timeout)*time.Second, defaultPermissionTimeout), RequestID: a.RequestID,
+	}
+	defer c.hold(ctx, n.Timeout)()
+	return c.board.AskPermission(ctx, c.actor, n)
+}
+
+func whyNotAccepted(q board.Question) string {
 	switch q.State {
-	case board.Accepted:
-		return allowance(a.Input), nil
 	case board.Declined:
-		return denial("Declined by " + q.Answer.By.Name + ": " + q.Answer.Note), nil
+		return "Declined by " + q.Answer.By.Name + ": " + q.Answer.Note
 	case board.Expired:
-		return denial("Nobody answered in time, so this is not allowed."), nil
+		return "Nobody answered in time, so this is not allowed."
 	default:
-		return denial("The prompt was withdrawn, so this is not allowed. " + q.Reason), nil
+		return "The prompt was withdrawn, so this is not allowed. " + q.Reason
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -22,6 +23,11 @@ func (hookCommand) Help() string {
 }
 
 func (c hookCommand) Run(ctx context.Context) error {
+	// An agent that has both the hook and the tool permission_prompt would ask everything twice.
+	if os.Getenv("DOCKET_HOOK") == "off" {
+		_, err := io.Copy(io.Discard, os.Stdin)
+		return err
+	}
 	server, err := c.client()
 	if err != nil {
 		return denyMisuse(err)
@@ -31,7 +37,10 @@ func (c hookCommand) Run(ctx context.Context) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 	defer stop()
-	return hook.Ask(ctx, hook.Options{Server: server, In: os.Stdin, Task: os.Getenv("DOCKET_TASK"), Project: c.Project, Timeout: c.Timeout}).Print(os.Stdout)
+	return hook.Ask(ctx, hook.Options{
+		Server: server, In: os.Stdin, Log: os.Stderr, Task: os.Getenv("DOCKET_TASK"), Project: c.Project, Timeout: c.Timeout,
+		Attended: os.Getenv("DOCKET_CLAIM_ID") == "",
+	}).Print(os.Stdout)
 }
 
 // denyMisuse does not fail, since an agent takes a hook that fails for one that has no opinion.

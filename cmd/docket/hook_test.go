@@ -183,7 +183,7 @@ func TestTheHookDeniesWhateverGoesWrong(t *testing.T) {
 		{"--timeout=soon", "", removeBuild, "--timeout"},
 		{"--timeout=0s", "", removeBuild, "--timeout"},
 		{"--url=board", "", removeBuild, "--url"},
-		{"--url=" + stopped.url, "", removeBuild, "cannot be reached"},
+		{"--url=" + stopped.url, "DOCKET_CLAIM_ID=1", removeBuild, "cannot be reached"},
 		{"--url=" + stranger.URL, "", removeBuild, "not a decision"},
 		{"", "", "", "JSON"},
 		{"", "", removeBuild[:60], "JSON"},

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+
+	"docket/board"
 )
 
 // Call is what an agent wants to do.
@@ -18,12 +20,13 @@ type Call struct {
 	Folder string
 }
 
-// Wording is a call as the texts of an approval.
+// Wording is a call as a person sees it: an approval of ExactAction, or a form of Fields.
 type Wording struct {
 	Prompt string
 	// Details is Markdown.
 	Details     string
 	ExactAction string
+	Fields      []board.Field
 }
 
 // once ends the details, which sets the action apart from the agent's description. Later briefs show it too.
@@ -54,7 +57,7 @@ func Word(c Call) Wording {
 	if len(rest) > 0 {
 		details += fenced("The rest of the call’s input:", encode(rest))
 	}
-	return Wording{prompt, details + once, action}
+	return Wording{Prompt: prompt, Details: details + once, ExactAction: action}
 }
 
 // takeAction removes the fields that it shows. It gives no action for a tool or an input that it does not know.
@@ -72,6 +75,9 @@ func (f fields) takeAction(tool string) (prompt, action string) {
 	case "Write":
 		content, _ := f.take("content")
 		return "Write this file once, over any that is there?", content
+	case "ExitPlanMode":
+		plan, _ := f.take("plan")
+		return "Start work on this plan?", plan
 	case "Edit":
 		path, hasPath := f.take("file_path")
 		before, hasBefore := f.take("old_string")

@@ -22,7 +22,7 @@ func TestEachToolIsShownInItsOwnFormWithEveryOtherField(t *testing.T) {
 	} {
 		w := Word(Call{Tool: c.tool, Input: []byte(c.input)})
 		if w.ExactAction != c.action || !strings.Contains(w.Details, c.rest) || c.rest == "" && w.Details != once {
-			t.Errorf("%s %s: got %q", c.tool, c.input, w)
+			t.Errorf("%s %s: got %+v", c.tool, c.input, w)
 		}
 	}
 }
@@ -38,7 +38,7 @@ func TestWhatPlainTextCouldNotShowExactlyIsShownAsJSON(t *testing.T) {
 	} {
 		w := Word(Call{Tool: c.tool, Input: []byte(c.input)})
 		if strings.Join(strings.Fields(w.ExactAction), "") != c.input || w.Prompt != "Call "+c.tool+" once, with this input?" {
-			t.Errorf("%s: got %q", c.input, w)
+			t.Errorf("%s: got %+v", c.input, w)
 		}
 	}
 }
@@ -57,10 +57,10 @@ func TestTheAgentsWordsStayInsideTheirQuotes(t *testing.T) {
 	for _, w := range []Wording{described, Word(Call{Tool: forged, Input: []byte(`{}`)})} {
 		own := w.Prompt + code.ReplaceAllString(w.Details, "")
 		if strings.Contains(own, "checked") || !strings.Contains(w.Details, "checked") {
-			t.Errorf("got %q", w)
+			t.Errorf("got %+v", w)
 		}
 	}
 	if !strings.Contains(described.Details, "The agent’s own description") {
-		t.Errorf("got %q", described)
+		t.Errorf("got %+v", described)
 	}
 }

@@ -1,7 +1,9 @@
-// Package hook turns a coding agent's PermissionRequest into a call of the tool permission_prompt. Every doubt denies.
+// Package hook turns a coding agent's PermissionRequest into a call of the tool permission_prompt.
+// Only a person's approval allows.
 package hook
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -24,11 +26,14 @@ const (
 	// firstPatience is for a server that has not been there yet, and patience for one that went away with the prompt.
 	firstPatience, patience = 3 * time.Second, 30 * time.Second
 	pause                   = 250 * time.Millisecond
+	// maxSilence is how long an attended agent waits for a server that takes the connection and then says nothing.
+	maxSilence = 10 * time.Second
 )
 
 var (
 	errTimeout   = errors.New("nobody answered in time")
 	errAgentGone = errors.New("the agent has gone")
+	errSilent    = errors.New("the server does not answer")
 	errNoVerdict = errors.New("the server's reply is not a decision. Check --url")
 )
 
@@ -40,6 +45,10 @@ type Options struct {
 	// Task is what the prompt pauses. Without one, it gets a task of its own in Project.
 	Task, Project string
 	Timeout       time.Duration
+	// Attended says that the agent may have a terminal to ask in, so that it gets no decision while Docket is down.
+	Attended bool
+	// Log is told why there is no decision.
+	Log io.Writer
 }
 
 // prompt is the tool's arguments.
@@ -66,14 +75,28 @@ func Ask(ctx context.Context, o Options) Decision {
 	if o.Task == "" {
 		p.Project = o.Project
 	}
-	d, err := p.askUntil(ctx, withPrompts(o.Server), deadline)
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	silence := time.AfterFunc(maxSilence, func() {
+		if o.Attended {
+			giveUp(errSilent)
+		}
+	})
+	defer silence.Stop()
+	d, err := p.askUntil(ctx, withPrompts(o.Server), deadline, func() { silence.Stop() })
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	// A server that is up expires the prompt itself, so the hook's own deadline means that it is not.
+	down := mayPass(d, err) || errors.Is(err, errSilent) || errors.Is(err, errTimeout)
 	switch {
-	case ctx.Err() != nil:
-		return Deny(context.Cause(ctx))
+	case down && o.Attended:
+		_, _ = fmt.Fprintln(o.Log, "docket hook leaves this prompt to the agent:", cmp.Or(err, errors.New(d.Message)))
+		return Decision{}
 	case err != nil:
 		return Deny(err)
 	}
-	return d
+	return d.forRequest(r)
 }
 
 // endWithParent is for an agent that is killed, which leaves its hooks running.
@@ -97,20 +120,24 @@ func withPrompts(c *client.Client) *client.Client {
 }
 
 // askUntil rides out a restart. That is safe since the board gives a request id one prompt, and its approval once.
-func (p prompt) askUntil(ctx context.Context, server *client.Client, deadline time.Time) (Decision, error) {
+func (p prompt) askUntil(ctx context.Context, server *client.Client, deadline time.Time, onHold func()) (Decision, error) {
 	giveUpAt := time.Now().Add(firstPatience)
 	for {
 		p.Timeout = max(1, int(math.Ceil(time.Until(deadline).Seconds())))
 		held := false
-		d, err := p.send(ctx, server, func() { held = true })
+		d, err := p.send(ctx, server, func() { held = true; onHold() })
 		if held {
 			giveUpAt = time.Now().Add(patience)
 		}
-		mayPass := client.MayPass(err) || d.refusedAs(board.Unavailable) || d.refusedAs(board.RateLimited)
-		if now := time.Now(); !mayPass || now.After(giveUpAt) || now.After(deadline) || !client.Sleep(ctx, pause) {
+		if now := time.Now(); !mayPass(d, err) || now.After(giveUpAt) || now.After(deadline) || !client.Sleep(ctx, pause) {
 			return d, err
 		}
 	}
+}
+
+// mayPass reports whether the server is away or busy, as opposed to having decided or refused.
+func mayPass(d Decision, err error) bool {
+	return client.MayPass(err) || d.refusedAs(board.Unavailable) || d.refusedAs(board.RateLimited)
 }
 
 // refusedAs cannot mistake a person's note for a code, since a decline starts with other words.
