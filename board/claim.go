@@ -105,7 +105,7 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	}
 	t := r.task
 	if c.ClaimID = r.made; !r.seen() {
-		if t, c.AtLimit, err = tx.choose(n); t == nil {
+		if t, c.AtLimit, err = tx.chooseUnlessEndless(n); t == nil {
 			return c, err
 		}
 	}
