@@ -31,6 +31,8 @@ type commands struct {
 	Copy    copyCommand    `cmd:"" help:"Move a SQLite database to PostgreSQL."`
 	Check   checkCommand   `cmd:"" help:"Look for damage and broken rules in the database."`
 	Version versionCommand `cmd:"" help:"Print the version."`
+
+	Supervise superviseCommand `cmd:"" hidden:""`
 }
 
 func main() {

@@ -23,9 +23,7 @@ type workCommand struct {
 }
 
 func (c workCommand) Run(ctx context.Context) error {
-	if len(c.Command) > 0 && c.Command[0] == "--" {
-		c.Command = c.Command[1:]
-	}
+	c.Command = withoutDashes(c.Command)
 	switch {
 	case len(c.Command) == 0:
 		return errors.New("give the command to run after --")
@@ -46,4 +44,12 @@ func (c workCommand) Run(ctx context.Context) error {
 	return worker.Run(ctx, worker.Options{
 		Server: server, Command: c.Command, Label: c.Label, Parallel: c.Parallel, Once: c.Once, Lease: c.Lease, Grace: c.Grace, Terminal: os.Stderr,
 	})
+}
+
+// withoutDashes drops the -- that the parser leaves before a command.
+func withoutDashes(command []string) []string {
+	if len(command) > 0 && command[0] == "--" {
+		return command[1:]
+	}
+	return command
 }

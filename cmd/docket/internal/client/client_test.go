@@ -1,6 +1,9 @@
 package client
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 )
@@ -29,6 +32,21 @@ func TestATokenMustFitAHeader(t *testing.T) {
 	for token, fits := range map[string]bool{"abc": true, " abc\n": true, "": false, " ": false, "a\nb": false, "Bearer abc": false} {
 		if c, err := New("http://example.com", token); (err == nil) != fits || fits && c.token != "abc" {
 			t.Errorf("%q: got %+v, %v", token, c, err)
+		}
+	}
+}
+
+func TestAProxyThatIsBusyIsWorthAnotherTry(t *testing.T) {
+	for status, want := range map[int]bool{http.StatusTooManyRequests: true, http.StatusRequestTimeout: true, http.StatusUnauthorized: false, http.StatusNotFound: false} {
+		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "No", status) }))
+		defer proxy.Close()
+		c, err := New(proxy.URL, "token")
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, called := Held[struct{}](t.Context(), c, "wait", struct{}{})
+		if sent := c.Transfer(t.Context(), http.MethodPost, nil, io.Discard); MayPass(called) != want || MayPass(sent) != want {
+			t.Errorf("HTTP %d gave %v and %v", status, called, sent)
 		}
 	}
 }

@@ -15,7 +15,15 @@ import (
 // maxMessage is far above any reply of Docket's. It bounds what a wrong address can send.
 const maxMessage = 16 << 20
 
-var errTooLong = errors.New("with a message of over 16 MiB")
+var (
+	errTooLong = errors.New("with a message of over 16 MiB")
+	errBusy    = errors.New("try again shortly")
+)
+
+// isBusy is true of a refusal that passes, such as a proxy's when its clients all wake and call at once.
+func isBusy(r *http.Response) bool {
+	return r.StatusCode == http.StatusTooManyRequests || r.StatusCode == http.StatusRequestTimeout
+}
 
 func (c *Client) read(r *http.Response, hear func(Message) error) (Message, error) {
 	kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
@@ -46,6 +54,8 @@ func refusal(r *http.Response, kind string, body []byte) error {
 		return fmt.Errorf("%s with something other than MCP. Check --url", status)
 	case r.StatusCode/100 == 3:
 		return fmt.Errorf("%s to %.200q. The token follows no redirect: give --url the final address", status, r.Header.Get("Location"))
+	case isBusy(r):
+		return fmt.Errorf("%s: %w", status, errBusy)
 	case text != "" && (kind == "text/plain" || kind == "application/json"):
 		return fmt.Errorf("%s: %.500s", status, text)
 	default:

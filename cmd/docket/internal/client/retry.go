@@ -11,7 +11,7 @@ import (
 // MayPass reports whether the same call could succeed later.
 func MayPass(err error) bool {
 	if f, ok := errors.AsType[*Failure](err); ok {
-		return f.Stage != Refused
+		return f.Stage != Refused || errors.Is(f, errBusy)
 	}
 	return CodeOf(err) == board.Unavailable || CodeOf(err) == board.RateLimited
 }

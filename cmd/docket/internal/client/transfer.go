@@ -7,7 +7,6 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
-	"strings"
 )
 
 // At is a client for another address of the same server, such as /mcp/tasks/WEB-12.
@@ -21,8 +20,8 @@ func (c *Client) At(path string) *Client {
 // URL is the client's address.
 func (c *Client) URL() string { return c.endpoint }
 
-// Holds reports whether a text has the token in it.
-func (c *Client) Holds(text string) bool { return strings.Contains(text, c.token) }
+// Token is the client's token, for keeping it out of other texts.
+func (c *Client) Token() string { return c.token }
 
 // Transfer makes a plain request to the client's address, and copies the reply to w.
 // Its error is a [*Refusal], a [*Failure] or w's own.
@@ -46,7 +45,7 @@ func (c *Client) Transfer(ctx context.Context, method string, body io.Reader, w 
 	switch {
 	case response.StatusCode >= http.StatusInternalServerError:
 		return c.failure(Unanswered, refusal(response, kind, text))
-	case response.StatusCode == http.StatusUnauthorized || kind != "text/plain":
+	case response.StatusCode == http.StatusUnauthorized || isBusy(response) || kind != "text/plain":
 		return c.failure(Refused, refusal(response, kind, text))
 	default:
 		return refusalOf(string(text))

@@ -18,7 +18,10 @@ type (
 	claimed struct {
 		ClaimID string `json:"claim_id"`
 		Token   string
-		Task    struct{ Key, Title string }
+		Task    struct {
+			Key, Title string
+			Questions  []question
+		}
 	}
 	overview struct {
 		You struct {

@@ -37,13 +37,13 @@ func (r *run) conclude(e exit, why error) report {
 		r.say("could not attach a file: %v", unattached)
 	}
 	switch {
-	case e.code == exitLater:
+	case e.Code == exitLater:
 		return r.finish(ending{Outcome: handedBack, Summary: lastCharacters("To be tried later. "+r.stderr.latestLine(), maxLine)}, later)
-	case e.code != 0:
+	case e.Code != 0:
 		return r.finish(r.failure(e), failed)
 	case unattached != nil:
 		// The next step would start without the file.
-		summary := lastCharacters("The command succeeded, but a file could not be attached: "+unattached.Error(), maxLine)
+		summary := lastCharacters("The command succeeded, but a file could not be attached: "+r.tokens.text(unattached.Error()), maxLine)
 		return r.finish(ending{Outcome: outcome(board.Failed), Summary: summary, Result: r.stdout.String()}, failed)
 	}
 	return r.completeOrHangUp()
@@ -51,7 +51,7 @@ func (r *run) conclude(e exit, why error) report {
 
 func (r *run) failure(e exit) ending {
 	said := r.stderr.String()
-	summary := "The command failed (" + e.text + ")."
+	summary := "The command failed (" + e.Text + ")."
 	if said != "" {
 		summary += "\n" + lastCharacters(said, maxLine-len(summary)-1)
 	}
@@ -71,7 +71,11 @@ func (r *run) completeOrHangUp() report {
 		if q.State == board.Unanswered {
 			r.say("waits for an answer at %s", q.URL)
 		}
-		return r.hangUp("It goes on once its question is settled.", succeeded)
+		v := succeeded
+		if r.followsUnanswered() {
+			v = askedAgain
+		}
+		return r.hangUp("It goes on once its question is settled.", v)
 	}
 	for _, c := range b.Claims {
 		if c.ClaimID == r.ClaimID && c.AwaitsSubtasks {
@@ -79,6 +83,16 @@ func (r *run) completeOrHangUp() report {
 		}
 	}
 	return r.finish(ending{Outcome: outcome(board.Completed), Result: r.stdout.String()}, succeeded)
+}
+
+// followsUnanswered reports whether the task's last question before this run ended without an answer.
+func (r *run) followsUnanswered() bool {
+	earlier := r.Task.Questions
+	if len(earlier) == 0 {
+		return false
+	}
+	last := earlier[len(earlier)-1].State
+	return last == board.Expired || last == board.Withdrawn
 }
 
 // maxNote is how many characters of an unfinished run's output its comment holds.

@@ -126,13 +126,15 @@ func (r *run) sendFiles() (refusal error) {
 
 // upload is safe to repeat, since the same name and bytes add nothing.
 func (r *run) upload(path, name string) error {
-	to := r.Server.At("/mcp/tasks/" + r.Task.Key + "/attachments?" + url.Values{"name": {name}}.Encode())
+	to := r.Server.At("/mcp/tasks/" + r.Task.Key + "/attachments?" + url.Values{"name": {r.tokens.text(name)}}.Encode())
 	return r.persist(r.gone, func() error {
 		file, err := os.Open(path)
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		return to.Transfer(r.gone, http.MethodPost, file, io.Discard)
+		blanked := r.tokens.reader(file)
+		defer blanked.Close()
+		return to.Transfer(r.gone, http.MethodPost, blanked, io.Discard)
 	})
 }

@@ -1,12 +1,16 @@
 package worker
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"syscall"
+	"time"
 
 	"github.com/prometheus/procfs"
 )
 
-// ownGroup also ends the command if the worker is killed, since another worker will soon run the same task.
+// ownGroup also ends the command if its supervisor is killed, since another worker will soon run the same task.
 func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
@@ -17,6 +21,40 @@ func prepare() error {
 		return errno
 	}
 	return nil
+}
+
+// executable is this very program, even after an upgrade has replaced its file.
+func executable() (string, error) { return "/proc/self/exe", nil }
+
+// adoptOrphans makes this process the parent of every descendant whose own parent dies, so that even a daemon can be found.
+func adoptOrphans() {
+	const setChildSubreaper = 36
+	_, _, _ = syscall.RawSyscall(syscall.SYS_PRCTL, setChildSubreaper, 1, 0) // without it, the process group is still killed
+}
+
+// killDescendants kills this process's children, and then theirs as it adopts them.
+func killDescendants(leader int) {
+	_ = syscall.Kill(-leader, syscall.SIGKILL) // the group may be gone
+	// A pass can miss a process that is being adopted, so it takes two empty ones to end.
+	for empty := 0; empty < 2; time.Sleep(10 * time.Millisecond) {
+		empty++
+		for pid, p := range livingProcesses() {
+			if p.PPID == os.Getpid() && syscall.Kill(pid, syscall.SIGKILL) == nil {
+				empty = 0
+			}
+		}
+	}
+}
+
+// killUsersOf finds what is left of a run whose supervisor died too, by the environment that it inherited.
+func killUsersOf(folder string) {
+	all, _ := procfs.AllProcs() // without /proc, nothing can be found
+	for _, p := range all {
+		environment, _ := p.Environ() // other users' cannot be read
+		if p.PID != os.Getpid() && slices.Contains(environment, "DOCKET_OUT="+filepath.Join(folder, outFolder)) {
+			_ = syscall.Kill(p.PID, syscall.SIGKILL) // it may have ended
+		}
+	}
 }
 
 // signaller reaches past the command's group, which timeout and coding agents' shells leave: to its session and all descendants.

@@ -18,3 +18,5 @@ func stopGroup(leader int, grace time.Duration) {
 		time.Sleep(50 * time.Millisecond) // nothing tells of another process's children
 	}
 }
+
+func isAlive(pid int) bool { return syscall.Kill(pid, 0) == nil }

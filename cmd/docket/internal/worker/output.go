@@ -33,11 +33,14 @@ type excerpt struct {
 	head    []byte
 	tail    tail
 	written int64
+	tokens  blanker
 }
 
 const excerptHalf = maxResult/2 - 100
 
-func newExcerpt() *excerpt { return &excerpt{tail: tail{size: excerptHalf}} }
+func newExcerpt(tokens blanker) *excerpt {
+	return &excerpt{tail: tail{size: excerptHalf}, tokens: tokens}
+}
 
 func (e *excerpt) Write(p []byte) (int, error) {
 	e.head = append(e.head, p[:min(len(p), maxResult-len(e.head))]...)
@@ -47,12 +50,12 @@ func (e *excerpt) Write(p []byte) (int, error) {
 }
 
 func (e *excerpt) String() string {
-	head := plain(e.head)
+	head := plain(e.head, e.tokens)
 	if e.written <= maxResult && len(head) <= maxResult {
 		return head
 	}
 	// Mending bytes that are not text can make a text longer, so the halves are measured after it.
-	end := plain(e.tail.last())
+	end := plain(e.tail.last(), e.tokens)
 	head, end = head[:min(len(head), excerptHalf)], end[max(0, len(end)-excerptHalf):]
 	return fmt.Sprintf("%s\n…[cut: the command wrote %d bytes, and only the start and the end are kept]\n%s",
 		strings.ToValidUTF8(head, ""), e.written, strings.ToValidUTF8(end, ""))
@@ -63,10 +66,11 @@ type errorLog struct {
 	mu      sync.Mutex
 	tail    tail
 	changed chan struct{}
+	tokens  blanker
 }
 
-func newErrorLog() *errorLog {
-	return &errorLog{tail: tail{size: 16 << 10}, changed: make(chan struct{}, 1)}
+func newErrorLog(tokens blanker) *errorLog {
+	return &errorLog{tail: tail{size: 16 << 10}, changed: make(chan struct{}, 1), tokens: tokens}
 }
 
 func (l *errorLog) Write(p []byte) (int, error) {
@@ -83,7 +87,7 @@ func (l *errorLog) Write(p []byte) (int, error) {
 func (l *errorLog) String() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return strings.TrimSpace(plain(l.tail.last()))
+	return strings.TrimSpace(plain(l.tail.last(), l.tokens))
 }
 
 func (l *errorLog) latestLine() string { return lastCharacters(lastLine(l.String()), maxLine/5) }
@@ -102,12 +106,12 @@ func lastCharacters(text string, n int) string {
 
 var colours = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 
-// plain makes output into text that the board takes and that cannot steer a terminal.
-func plain(output []byte) string {
+// plain makes output into text that the board takes, that cannot steer a terminal and that holds no token.
+func plain(output []byte, tokens blanker) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r) {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, string(colours.ReplaceAll(output, nil)))
+	}, string(tokens.blank(colours.ReplaceAll(output, nil))))
 }

@@ -25,6 +25,8 @@ const (
 	later
 	// unfinished is for a run that left its task waiting, and for no person.
 	unfinished
+	// askedAgain is for a run that asked a question after its last one went unanswered.
+	askedAgain
 )
 
 type report struct {
@@ -51,20 +53,23 @@ type run struct {
 	// task is the worker's token at the task's own address.
 	task   *client.Client
 	folder string
+	lock   *os.File
 	// keep is set once the folder holds something that the board does not.
 	keep   bool
+	tokens blanker
 	stdout *excerpt
 	stderr *errorLog
 }
 
 func (r *run) say(format string, args ...any) {
-	r.log.Printf("%s %s", r.Task.Key, strings.TrimSpace(fmt.Sprintf(format, args...)))
+	r.log.Printf("%s %s", r.Task.Key, r.tokens.text(strings.TrimSpace(fmt.Sprintf(format, args...))))
 }
 
 func (r *run) path(name string) string { return filepath.Join(r.folder, name) }
 
 func (w *worker) work(c claimed) report {
-	r := &run{worker: w, claimed: c, task: w.Server.At("/mcp/tasks/" + c.Task.Key), stdout: newExcerpt(), stderr: newErrorLog()}
+	tokens := newBlanker(w.Server.Token(), c.Token)
+	r := &run{worker: w, claimed: c, task: w.Server.At("/mcp/tasks/" + c.Task.Key), tokens: tokens, stdout: newExcerpt(tokens), stderr: newErrorLog(tokens)}
 	r.say("started: %s", c.Task.Title)
 	ctx, stop := context.WithCancelCause(w.stopping)
 	defer stop(nil)
@@ -138,9 +143,10 @@ func (r *run) clear() {
 	if r.folder == "" {
 		return
 	}
-	doomed := []string{r.folder}
+	defer r.lock.Close()
+	doomed := []string{r.path(configFile), r.folder}
 	if r.keep {
-		doomed = []string{r.path(inFolder), r.path(configFile), r.path(briefFile)}
+		doomed = []string{r.path(inFolder), r.path(configFile), r.path(briefFile), r.path(lockFile)}
 		r.say("left what the board did not get in %s", r.folder)
 	}
 	for _, path := range doomed {

@@ -19,7 +19,10 @@ const (
 	briefFile  = "brief.md"
 	configFile = "mcp.json"
 	resultFile = "result.txt"
+	lockFile   = "worker.lock"
 )
+
+const folderPrefix = "docket-"
 
 const howToWork = `
 ## How this task is run
@@ -32,7 +35,10 @@ brief. The same goes for subtasks that you add.
 `
 
 func (r *run) setUp(ctx context.Context) (err error) {
-	if r.folder, err = os.MkdirTemp("", "docket-"+r.Task.Key+"-"); err != nil {
+	if r.folder, err = os.MkdirTemp("", folderPrefix+r.Task.Key+"-"); err != nil {
+		return err
+	}
+	if r.lock, err = lockFolder(r.folder); err != nil {
 		return err
 	}
 	if err := cmp.Or(os.Mkdir(r.path(inFolder), 0o700), os.Mkdir(r.path(outFolder), 0o700), os.WriteFile(r.path(configFile), r.config(), 0o600)); err != nil {
@@ -72,11 +78,11 @@ func (r *run) config() []byte {
 		client.JSON(r.task.URL()+"?prompts=1"), client.JSON("Bearer "+r.Token))
 }
 
-// environment drops every variable that holds the worker's token, under whatever name, and the server's own secrets.
+// environment drops every variable that holds a token of Docket's, under whatever name, and the server's own secrets.
 func (r *run) environment() []string {
 	secret := func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return r.Server.Holds(variable) || name == "DOCKET_DB" || name == "DOCKET_SMTP" || name == "DOCKET_OIDC_CLIENT_SECRET"
+		return anyToken.MatchString(variable) || name == "DOCKET_DB" || name == "DOCKET_SMTP" || name == "DOCKET_OIDC_CLIENT_SECRET"
 	}
 	return append(slices.DeleteFunc(os.Environ(), secret),
 		"DOCKET_URL="+r.task.URL(), "DOCKET_TOKEN="+r.Token, "DOCKET_TASK="+r.Task.Key, "DOCKET_CLAIM_ID="+r.ClaimID,

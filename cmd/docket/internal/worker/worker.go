@@ -11,6 +11,8 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"time"
 
 	"docket/cmd/docket/internal/client"
@@ -59,9 +61,14 @@ func Run(ctx context.Context, o Options) error {
 	if _, err := exec.LookPath(o.Command[0]); err != nil {
 		return fmt.Errorf("cannot run %s (%w): give a command that exists", o.Command[0], errors.Unwrap(err))
 	}
+	if slices.ContainsFunc(o.Command, func(argument string) bool { return strings.Contains(argument, o.Server.Token()) }) {
+		return errors.New("the command's arguments hold the worker's own token: let the command read DOCKET_TOKEN, where it gets its task's")
+	}
 	if err := prepare(); err != nil {
 		return err
 	}
+	terminal := log.New(o.Terminal, "", log.Ltime)
+	clearAbandoned(terminal)
 	b, err := client.Held[overview](ctx, o.Server, "get_board", struct{}{})
 	if err != nil {
 		return err
@@ -70,7 +77,7 @@ func Run(ctx context.Context, o Options) error {
 	}
 	host, _ := os.Hostname() // it only helps people tell workers apart
 	w := &worker{
-		Options: o, log: log.New(o.Terminal, "", log.Ltime), instance: fmt.Sprintf("%.60s-%s", host, rand.Text()[:4]),
+		Options: o, log: terminal, instance: fmt.Sprintf("%.60s-%s", host, rand.Text()[:4]),
 		running: map[string]bool{}, putOff: putOff{}, rounds: map[string]int{}, reports: make(chan report),
 	}
 	stopping, stop := context.WithCancel(ctx)
@@ -187,13 +194,16 @@ func (w *worker) note(r report) error {
 	if w.rounds[r.key]++; r.verdict != unfinished {
 		delete(w.rounds, r.key)
 	}
-	if r.verdict == later || w.rounds[r.key] >= freeRounds {
-		w.log.Printf("%s will be tried again in %s.", r.key, w.putOff.add(r.key, time.Now()))
-	} else {
+	switch {
+	case r.verdict == later || w.rounds[r.key] >= freeRounds:
+		w.delay(r.key, firstDelay)
+	case r.verdict == askedAgain:
+		w.delay(r.key, firstAskingDelay)
+	default:
 		delete(w.putOff, r.key)
 	}
 	switch r.verdict {
-	case succeeded, unfinished:
+	case succeeded, unfinished, askedAgain:
 		w.failures = 0
 	case failed:
 		if w.failures++; w.failures >= maxFailures {
@@ -201,6 +211,10 @@ func (w *worker) note(r report) error {
 		}
 	}
 	return r.fault
+}
+
+func (w *worker) delay(key string, first time.Duration) {
+	w.log.Printf("%s will be tried again in %s.", key, w.putOff.add(key, first, time.Now()))
 }
 
 // releaseStrays hands back a claim that was made just as its call was given up.
