@@ -167,7 +167,7 @@ func (tx *tx) mayClaim(t *task) error {
 	case t.group:
 		return refuse(Conflict, "%s is a group, which ends with its subtasks. Claim one of those: call claim_task with parent %s.", t.key(), t.key())
 	case t.status == InputRequired:
-		return refuse(Conflict, "%s is waiting for a person's answer. Claim it once that has come.", t.key())
+		return tx.mustHaveNoOpenQuestions(t)
 	case t.home != active && active.full():
 		return refuse(Conflict, "%s is at its limit of %d tasks. Finish one first, or try later.", active.Name, active.Limit)
 	}
