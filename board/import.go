@@ -14,6 +14,8 @@ type Import struct {
 	Columns map[string]string
 	// People gives the email address of the account for some of the file's people. An empty one matches nobody.
 	People map[string]string
+	// Private makes a new project private. It is refused for an existing project that is open.
+	Private bool
 	// DryRun changes nothing, and reports what would be added.
 	DryRun bool
 	// Progress, if set, hears how many tasks have been written. It holds up every other write, so it must not block.
@@ -24,7 +26,9 @@ type Import struct {
 type ImportReport struct {
 	Project string `json:"project"`
 	// NewProject is set if the project was missing.
-	NewProject     bool `json:"new_project"`
+	NewProject bool `json:"new_project"`
+	// Private says that only admins and the project's members see it.
+	Private        bool `json:"private"`
 	Tasks          int  `json:"tasks"`
 	Comments       int  `json:"comments"`
 	ChecklistItems int  `json:"checklist_items"`

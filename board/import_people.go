@@ -85,6 +85,14 @@ func (im *importer) planPeople() error {
 	for _, p := range team {
 		byEmail[p.Email], byName[nameKey(p.Name)] = p, append(byName[nameKey(p.Name)], p)
 	}
+	// A name that an assistant has too does not say who is meant.
+	assistants, err := sqldb.Values[string](im.Tx, `SELECT name_key FROM actors WHERE owner_id IS NOT NULL AND stand_in_email IS NULL`)
+	if err != nil {
+		return err
+	}
+	for _, key := range assistants {
+		delete(byName, key)
+	}
 	asked := map[string]string{}
 	for from, to := range im.how.People {
 		if _, ok := byEmail[emailKey(to)]; !ok && to != "" {

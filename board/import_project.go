@@ -13,6 +13,7 @@ func (im *importer) findProject() error {
 	if im.native {
 		n.Private, n.NeedsReview, n.Lease = im.from.Private, im.from.NeedsReview, milliseconds(im.from.LeaseMS)
 	}
+	n.Private = n.Private || im.how.Private
 	if err := n.check(); err != nil {
 		return err
 	}
@@ -27,11 +28,9 @@ func (im *importer) findProject() error {
 		return err
 	}
 	if id != 0 {
-		if im.into, err = im.project(id); err == nil && n.Private && !im.into.private {
-			im.warn(nil, "The exported project was private, and %s is open to the whole team.", n.Key)
-		}
-		return err
+		return im.useProject(id)
 	}
+	im.report.Private = n.Private
 	im.into = &project{key: n.Key, name: n.Name, private: n.Private, needsReview: n.NeedsReview, lease: n.Lease}
 	for _, c := range firstColumns {
 		im.into.columns = append(im.into.columns, &column{Column: c})
@@ -46,6 +45,22 @@ func (im *importer) findProject() error {
 		forEach(im.from.Labels, func(label string) error { return checkLine("label", &label, maxName) }),
 		forEach(im.from.History, func(e PortableEvent) error { return e.check(eventConfigured, EventDeleted) }),
 	))
+}
+
+// useProject leaves an existing project's access as it is.
+func (im *importer) useProject(id rowID) (err error) {
+	if im.into, err = im.project(id); err != nil {
+		return err
+	}
+	im.report.Private = im.into.private
+	switch {
+	case im.into.private:
+	case im.how.Private:
+		return refuse(Conflict, "%s is open to the whole team, and an import does not change that. Make it private in its settings, or import into a new project.", im.into.key)
+	case im.native && im.from.Private:
+		im.warn(nil, "The exported project was private, and %s is open to the whole team.", im.into.key)
+	}
+	return nil
 }
 
 // tellOfSettings shows what an export would allow or tell anybody, since an admin may not have written it.

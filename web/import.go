@@ -40,13 +40,14 @@ func (s *site) importFile(v visit) error {
 		return s.showImport(v.refused(withoutFlags(err)))
 	}
 	how := board.Import{
-		Project: v.form.Get("project"), Columns: v.pairs("column"), People: v.pairs("person"), DryRun: v.form.Get("act") != views.ImportAct,
+		Project: v.form.Get("project"), Columns: v.pairs("column"), People: v.pairs("person"), Private: v.form.Get("private") != "",
+		DryRun: v.form.Get("act") != views.ImportAct,
 	}
 	page := views.Import{Draft: views.Draft{Values: v.form}}
 	if !how.DryRun {
 		return s.streamImport(v, page, from, how)
 	}
-	preview := views.ImportPreview{Source: from.Source, First: slices.Clone(from.Tasks[:min(len(from.Tasks), 5)])}
+	preview := views.ImportPreview{Source: from.Source, PrivateExport: from.Source == "" && from.Private, First: slices.Clone(from.Tasks[:min(len(from.Tasks), 5)])}
 	if preview.Report, err = s.board.Import(v.ctx, v.me, from, how); err != nil {
 		return s.showImport(v.refused(err))
 	}

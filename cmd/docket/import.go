@@ -25,6 +25,7 @@ type importCommand struct {
 	Dates    transfer.DateOrder `placeholder:"ORDER" help:"day-first or month-first, if the file's dates do not show which."`
 	Column   map[string]string  `placeholder:"FROM=TO" mapsep:"none" help:"Put the tasks of one of the file's columns in another. Repeatable."`
 	Person   map[string]string  `placeholder:"NAME=EMAIL" mapsep:"none" help:"Match one of the file's people to an account. Repeatable."`
+	Private  bool               `help:"Make the new project private. Otherwise everybody on the team sees it."`
 	DryRun   bool               `help:"Report what would be added, and change nothing."`
 	JSON     bool               `name:"json" help:"Print the report as JSON."`
 	storage
@@ -50,7 +51,7 @@ func (c importCommand) Run(ctx context.Context) error {
 	}
 	return c.with(ctx, func(b *board.Board) error {
 		report, err := b.Import(ctx, board.Operator(), from, board.Import{
-			Project: c.Project, Columns: c.Column, People: c.Person, DryRun: c.DryRun, Progress: showProgress(),
+			Project: c.Project, Columns: c.Column, People: c.Person, Private: c.Private, DryRun: c.DryRun, Progress: showProgress(),
 		})
 		switch {
 		case err != nil:
@@ -106,6 +107,14 @@ func (c importCommand) print(r board.ImportReport) error {
 		verb, project, r.Tasks, r.Comments, r.ChecklistItems, r.Blockers, r.Parents)
 	if r.AlreadyThere > 0 {
 		fmt.Fprintf(out, "Tasks that were imported before, and are left as they are: %d\n", r.AlreadyThere)
+	}
+	switch {
+	case r.Private:
+		fmt.Fprintf(out, "\n%s is private: only admins and its members see it.\n", r.Project)
+	case r.NewProject && c.DryRun:
+		fmt.Fprintf(out, "\n%s would be open to everybody on the team. --private keeps it to admins and its members.\n", r.Project)
+	default:
+		fmt.Fprintf(out, "\n%s is open to everybody on the team. An admin can make it private in its settings.\n", r.Project)
 	}
 	heading := "\nColumns (--column FROM=TO changes one):\n"
 	for _, m := range r.Columns {

@@ -13,7 +13,9 @@ const maxMappings = 200
 // ImportPreview is what an import would do.
 type ImportPreview struct {
 	Source string
-	Report board.ImportReport
+	// PrivateExport is set for the export of a private project, from which a new project is always private.
+	PrivateExport bool
+	Report        board.ImportReport
 	// First holds the file's first tasks, which show at a glance whether it was understood.
 	First []board.PortableTask
 	Team  []board.Person
@@ -50,4 +52,11 @@ func (p ImportPreview) accounts() []option {
 		options = append(options, accountOption(person.Who))
 	}
 	return options
+}
+
+func importAudience(r board.ImportReport) string {
+	if r.Private {
+		return r.Project + " is private. Only admins and its members see it."
+	}
+	return "Everybody on the team sees " + r.Project + ", and so do their assistants."
 }
