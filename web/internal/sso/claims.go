@@ -38,11 +38,12 @@ type claims struct {
 	OwnerVerified *looseBool `json:"xms_edov"`
 }
 
-// looseBool is a boolean that some providers send as a string.
+// looseBool is a boolean that some providers send as a string, or as 1 and 0.
 type looseBool bool
 
 func (b *looseBool) UnmarshalJSON(text []byte) error {
-	*b = looseBool(strings.EqualFold(strings.Trim(string(text), `"`), "true"))
+	word := strings.ToLower(strings.Trim(string(text), `"`))
+	*b = word == "true" || word == "1"
 	return nil
 }
 
