@@ -24,8 +24,9 @@ const maxChannels = 10 // of one person or project
 
 // Channel is somewhere that notifications go.
 type Channel struct {
-	ID   string
-	Kind ChannelKind
+	ID    string
+	Kind  ChannelKind
+	State ChannelState
 	// Project is empty for a person's own.
 	Project string
 	// Address is without the parts that are secret.
@@ -62,6 +63,7 @@ type channel struct {
 	id                  rowID
 	publicID            string
 	kind                ChannelKind
+	state               ChannelState
 	personID, projectID rowID
 	address, secret     string
 	failures            int
@@ -70,8 +72,8 @@ type channel struct {
 
 func (tx *tx) channel(id rowID) (channel, error) {
 	c := channel{id: id}
-	err := tx.Row(`SELECT public_id, kind, person_id, project_id, address, secret, failures, next_at FROM channels WHERE id = $1`, id).
-		Scan(&c.publicID, &c.kind, &c.personID, &c.projectID, &c.address, &c.secret, &c.failures, &c.nextAt)
+	err := tx.Row(`SELECT public_id, kind, state, person_id, project_id, address, secret, failures, next_at FROM channels WHERE id = $1`, id).
+		Scan(&c.publicID, &c.kind, &c.state, &c.personID, &c.projectID, &c.address, &c.secret, &c.failures, &c.nextAt)
 	return c, err
 }
 
@@ -103,6 +105,7 @@ func (b *Board) Channels(ctx context.Context, a Actor, project string) ([]Channe
 }
 
 // AddChannel adds a channel, which hears of what happens from now on. Viewers can have their own too.
+// An email address that is not the account's own is only sent a link, for [Board.ConfirmChannel].
 func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel, error) {
 	return operate(ctx, b, a, true, func(tx *tx) (Channel, error) {
 		c, ids, err := tx.channelsOf(n.Project)
@@ -112,19 +115,34 @@ func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel,
 		if err := firstError(n.check(), checkCount("channels", len(ids)+1, maxChannels)); err != nil {
 			return Channel{}, err
 		}
-		if twin, err := tx.exists(`SELECT 1 FROM channels WHERE (person_id = $1 OR project_id = $2) AND address = $3`, c.personID, c.projectID, n.Address); twin || err != nil {
+		me, err := tx.who(tx.me.id)
+		if err != nil {
+			return Channel{}, err
+		}
+		c.state, c.address = ChannelActive, n.Address
+		switch {
+		case n.Kind == WebhookChannel:
+			c.secret = newSigningSecret()
+		case n.Kind == EmailChannel && emailKey(n.Address) == me.Email:
+			c.address = me.Email
+		case n.Kind == EmailChannel:
+			c.state, c.secret = ChannelUnconfirmed, rand.Text()
+		}
+		if twin, err := tx.exists(`SELECT 1 FROM channels WHERE (person_id = $1 OR project_id = $2) AND address = $3`, c.personID, c.projectID, c.address); twin || err != nil {
 			return Channel{}, firstError(err, refuse(Conflict, "That address is already here."))
 		}
-		if n.Kind == WebhookChannel {
-			c.secret = newSigningSecret()
+		c.id, err = tx.id(`INSERT INTO channels (public_id, kind, state, person_id, project_id, address, secret, next_at, held_until)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING id`, newID(), n.Kind, c.state, c.personID, c.projectID, c.address, c.secret, tx.now)
+		if err == nil && c.state == ChannelUnconfirmed {
+			err = tx.mailConfirmation(c)
 		}
-		c.id, err = tx.id(`INSERT INTO channels (public_id, kind, person_id, project_id, address, secret, next_at, held_until)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $7) RETURNING id`, newID(), n.Kind, c.personID, c.projectID, n.Address, c.secret, tx.now)
 		if err != nil {
 			return Channel{}, err
 		}
 		shown, err := tx.showChannel(c.id)
-		shown.Secret = c.secret
+		if n.Kind == WebhookChannel {
+			shown.Secret = c.secret
+		}
 		return shown, err
 	})
 }
@@ -147,23 +165,34 @@ const testGap = 3 * time.Second
 // TestChannel sends a test the way that every notification goes, and ends any pause after a failure.
 func (b *Board) TestChannel(ctx context.Context, a Actor, id string) error {
 	return b.changeChannel(ctx, a, id, func(tx *tx, c channel) error {
-		err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND reason = $2`, c.id, ReasonTest)
+		switch c.state {
+		case ChannelUnconfirmed:
+			return errUnconfirmed
+		case ChannelOff:
+			return refuse(Conflict, "This channel is switched off. Switch it on first.")
+		}
+		name, err := tx.nameOf(tx.me.id)
 		if err != nil {
 			return err
 		}
-		err = tx.Exec(`UPDATE channels SET next_at = COALESCE((SELECT max(at) FROM sendings WHERE channel_id = $1), 1) + $2 WHERE id = $1`, c.id, testGap.Milliseconds())
-		if err != nil {
-			return err
-		}
-		if err := tx.Exec(`UPDATE deliveries SET not_before = $2 WHERE channel_id = $1 AND not_before > $2`, c.id, tx.now); err != nil {
-			return err
-		}
-		n := Notice{Reason: ReasonTest}
-		if n.By, err = tx.nameOf(tx.me.id); err != nil {
-			return err
-		}
-		return tx.enqueue([]rowID{c.id}, n, 0, 0)
+		return tx.sendNow(c, Notice{Reason: ReasonTest, By: name})
 	})
+}
+
+// sendNow queues a notice that a person asked for, in place of an unsent one like it, and ends the channel's pause.
+func (tx *tx) sendNow(c channel, n Notice) error {
+	err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND reason = $2`, c.id, n.Reason)
+	if err != nil {
+		return err
+	}
+	err = tx.Exec(`UPDATE channels SET next_at = COALESCE((SELECT max(at) FROM sendings WHERE channel_id = $1), 1) + $2 WHERE id = $1`, c.id, testGap.Milliseconds())
+	if err != nil {
+		return err
+	}
+	if err := tx.Exec(`UPDATE deliveries SET not_before = $2 WHERE channel_id = $1 AND not_before > $2`, c.id, tx.now); err != nil {
+		return err
+	}
+	return tx.enqueue([]rowID{c.id}, n, 0, 0)
 }
 
 // ownChannel is zero unless the channel is the caller's, or is a project's and the caller an admin.
@@ -191,7 +220,7 @@ func (tx *tx) showChannel(id rowID) (s Channel, err error) {
 	if err != nil {
 		return s, err
 	}
-	s = Channel{ID: c.publicID, Kind: c.kind, Address: c.shownAddress()}
+	s = Channel{ID: c.publicID, Kind: c.kind, State: c.state, Address: c.shownAddress()}
 	if c.projectID != 0 {
 		p, err := tx.project(c.projectID)
 		if err != nil {

@@ -26,8 +26,10 @@ const (
 
 // Delivery is one message to send. Its channel gives out no other until it is reported.
 type Delivery struct {
-	Kind ChannelKind
-	// Address is whole, and Secret is a webhook's.
+	// Channel is the [Channel.ID].
+	Channel string
+	Kind    ChannelKind
+	// Address is whole. Secret signs a webhook's requests, or confirms an email address.
 	Address, Secret string
 	// Notices are oldest first. A webhook's delivery has one.
 	Notices []Notice
@@ -72,7 +74,7 @@ func (tx *tx) takeDeliveries() (taken []Delivery, err error) {
 }
 
 func (tx *tx) takeDelivery(c channel) (Delivery, error) {
-	d := Delivery{Kind: c.kind, Address: c.address, Secret: c.secret, channelID: c.id, heldUntil: tx.now.add(SendingTime)}
+	d := Delivery{Channel: c.publicID, Kind: c.kind, Address: c.address, Secret: c.secret, channelID: c.id, heldUntil: tx.now.add(SendingTime)}
 	limit := 1
 	if c.kind != WebhookChannel {
 		limit = maxInMessage

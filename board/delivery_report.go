@@ -17,6 +17,8 @@ type Report struct {
 	RetryAfter time.Duration
 	// Refused is set if the receiver works, but would not have this message. Later ones then go past it.
 	Refused bool
+	// Gone is set if the receiver wants nothing more, which switches the channel off.
+	Gone bool
 }
 
 // ReportDelivery ends a delivery, or schedules its next try.
@@ -30,6 +32,9 @@ func (b *Board) ReportDelivery(ctx context.Context, d Delivery, r Report) error 
 		}
 		if err := tx.logSending(c.id, d.Notices[0].Reason, len(d.Notices), r.Error); err != nil {
 			return err
+		}
+		if r.Gone {
+			return tx.switchOff(c)
 		}
 		var rows sqldb.Where
 		sqldb.In(&rows, "id", d.ids)

@@ -72,7 +72,7 @@ func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
 		if err := tx.narrow(c.Resource); err != nil {
 			return "", err
 		}
-		id := "grant " + newID()
+		id := newGrantID()
 		assistant, err := tx.addToken(tx.me.id, n, id)
 		if err != nil {
 			return "", err
@@ -91,6 +91,9 @@ func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
 		return tx.newGrantSecret(id, codeSecret, codeLife)
 	})
 }
+
+// newGrantID is also the hash of the grant's row of tokens. No secret has such a hash.
+func newGrantID() string { return "grant " + newID() }
 
 func (tx *tx) newGrantSecret(grantID string, kind secretKind, life time.Duration) (string, error) {
 	secret := kind.prefix() + rand.Text()
@@ -122,17 +125,22 @@ func (b *Board) bearerOf(ctx context.Context, a Actor, token string, at Address)
 }
 
 // endGrant revokes its assistant too, if that has no other token.
-func (tx *tx) endGrant(g grant, why string) error {
-	tx.topics[accessChanged] = true
-	if err := tx.Exec(`DELETE FROM tokens WHERE hash = $1`, g.id); err != nil {
+func (tx *tx) endGrant(g grant) error {
+	if err := tx.deleteToken(g.id); err != nil {
 		return err
 	}
 	tx.me.id = g.assistantID
-	if err := tx.noteAccountChange(why); err != nil {
+	if err := tx.noteAccountChange("disconnected itself"); err != nil {
 		return err
 	}
-	if others, err := tx.exists(`SELECT 1 FROM tokens WHERE assistant_id = $1`, g.assistantID); others || err != nil {
+	others, err := tx.exists(`SELECT 1 FROM tokens WHERE assistant_id = $1`, g.assistantID)
+	if err != nil {
 		return err
 	}
-	return tx.asBoard(func() error { return tx.retire(g.assistantID, g.ownerID) })
+	return tx.asBoard(func() error {
+		if others {
+			return tx.giveUpUnreachableWork(g.assistantID)
+		}
+		return tx.retire(g.assistantID)
+	})
 }

@@ -10,11 +10,7 @@ import (
 	"docket/board/internal/sqldb"
 )
 
-const (
-	// refreshGrace lets copies of a client that share a refresh token all use it.
-	refreshGrace     = time.Minute
-	refreshesPerHour = 1000
-)
+const refreshesPerHour = 1000
 
 // Exchange is a client's request for tokens.
 type Exchange struct {
@@ -26,6 +22,8 @@ type Exchange struct {
 	// Redirect and Resource must be the grant's, if they are given.
 	Redirect string
 	Resource *Scope
+	// Assertion is nil unless the client signed its request.
+	Assertion *Assertion
 }
 
 // GrantTokens are a client's tokens. They are returned once and stored only as hashes.
@@ -42,52 +40,68 @@ var errDeadGrant = refuse(Forbidden, "That code or token is unknown, used, expir
 type grant struct {
 	id, clientID, resource, redirect, challenge string
 	assistantID, ownerID                        rowID
-	readOnly, ownerDisabled                     bool
+	readOnly, ownerDisabled, signed             bool
 	kind                                        secretKind
-	usedAt                                      instant
+	usedAt, reusedAt                            instant
 }
 
 func (tx *tx) grantOf(secret string) (g grant, err error) {
-	err = tx.Row(`SELECT g.id, g.client_id, g.resource, g.redirect, g.challenge, a.id, o.id, k.read_only, o.disabled_at IS NOT NULL, s.kind, s.used_at
+	err = tx.Row(`SELECT g.id, g.client_id, g.resource, g.redirect, g.challenge, g.signed, g.reused_at,
+			a.id, o.id, k.read_only, o.disabled_at IS NOT NULL, s.kind, s.used_at
 		FROM grant_secrets s JOIN grants g ON g.id = s.grant_id JOIN tokens k ON k.hash = g.id
 		JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id WHERE s.hash = $1 AND s.expires_at > $2`, hashOf(secret), tx.now).
-		Scan(&g.id, &g.clientID, &g.resource, &g.redirect, &g.challenge, &g.assistantID, &g.ownerID, &g.readOnly, &g.ownerDisabled, &g.kind, &g.usedAt)
+		Scan(&g.id, &g.clientID, &g.resource, &g.redirect, &g.challenge, &g.signed, &g.reusedAt,
+			&g.assistantID, &g.ownerID, &g.readOnly, &g.ownerDisabled, &g.kind, &g.usedAt)
 	if sqldb.Missing(err) {
 		return g, errDeadGrant
 	}
 	return g, err
 }
 
-// RedeemCode gives a client its first tokens. Using a code twice ends its grant.
+// RedeemCode gives a client its first tokens. Using a code twice ends those tokens.
 // A wrong resource is [Invalid], and whatever else is wrong is [Forbidden].
 func (b *Board) RedeemCode(ctx context.Context, e Exchange) (GrantTokens, error) {
 	return b.exchange(ctx, e, codeSecret)
 }
 
 // Refresh replaces a client's tokens, with the refusals of [Board.RedeemCode].
-// A refresh token works for a minute after its first use. Later it ends the grant, since somebody else must have a copy.
+// A refresh token works for a minute after its first use. For a day it is then refused, and later it ends the grant's tokens.
 func (b *Board) Refresh(ctx context.Context, e Exchange) (GrantTokens, error) {
 	return b.exchange(ctx, e, refreshSecret)
 }
 
 func (b *Board) exchange(ctx context.Context, e Exchange, kind secretKind) (GrantTokens, error) {
+	// A reused secret is refused only after the transaction, so that what follows from the reuse is committed.
+	var refusal error
 	tokens, err := write(ctx, b, Operator(), func(tx *tx) (none GrantTokens, err error) {
+		refusal = nil
 		g, err := tx.grantOf(e.Secret)
 		if err := firstError(err, g.check(e, kind)); err != nil {
 			return none, err
 		}
-		if g.usedAt != 0 && (kind == codeSecret || tx.now.since(g.usedAt) > refreshGrace) {
-			return none, tx.endGrant(g, "lost its connection, because a secret that it had already used was sent again")
+		if err := tx.checkAssertion(g, e.Assertion); err != nil {
+			return none, err
+		}
+		switch age := tx.now.since(g.usedAt); {
+		case g.usedAt == 0:
+		case kind == codeSecret, age > reuseTolerance:
+			refusal = errDeadGrant
+			return none, tx.disconnect(g)
+		case age > refreshGrace:
+			refusal = errReplacedToken
+			return none, tx.reportReuse(g)
+		}
+		if kind == codeSecret {
+			if err := tx.dropDisconnected(g); err != nil {
+				return none, err
+			}
 		}
 		if err := tx.Exec(`UPDATE grant_secrets SET used_at = COALESCE(used_at, $2) WHERE hash = $1`, hashOf(e.Secret), tx.now); err != nil {
 			return none, err
 		}
 		return tx.issue(g)
 	})
-	if err == nil && tokens.Access == "" {
-		return tokens, errDeadGrant // only now, so that the end of the grant is committed
-	}
-	return tokens, err
+	return tokens, firstError(err, refusal)
 }
 
 var verifierForm = regexp.MustCompile(`^[-._~A-Za-z0-9]{43,128}$`)
@@ -129,6 +143,6 @@ func (b *Board) GiveUpGrant(ctx context.Context, token string) error {
 		if err != nil || g.kind == codeSecret {
 			return firstError(err, errDeadGrant)
 		}
-		return tx.endGrant(g, "disconnected itself")
+		return tx.endGrant(g)
 	})
 }

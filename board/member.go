@@ -83,7 +83,10 @@ func (b *Board) SetMembership(ctx context.Context, a Actor, key, email string, m
 		if err != nil {
 			return err
 		}
-		if err := tx.accessAltered(p, propMembers, person.Email+" "+string(was), person.Email+" "+string(m)); err != nil {
+		if err := tx.accessAltered(); err != nil {
+			return err
+		}
+		if err := tx.recordAboutPerson(p, person.id, propMembers, person.Email+" "+string(was), person.Email+" "+string(m)); err != nil {
 			return err
 		}
 		return tx.recordAccountChange(membershipChanges[m], person.id, p.key)
@@ -101,7 +104,10 @@ func (b *Board) SetPrivate(ctx context.Context, a Actor, key string, private boo
 		if err := tx.Exec(`UPDATE projects SET private = $2 WHERE id = $1`, p.id, private); err != nil {
 			return err
 		}
-		if err := tx.accessAltered(p, propPrivate, strconv.FormatBool(!private), strconv.FormatBool(private)); err != nil {
+		if err := tx.accessAltered(); err != nil {
+			return err
+		}
+		if err := tx.recordSetting(p, propPrivate, strconv.FormatBool(!private), strconv.FormatBool(private)); err != nil {
 			return err
 		}
 		if private {
@@ -112,16 +118,9 @@ func (b *Board) SetPrivate(ctx context.Context, a Actor, key string, private boo
 }
 
 // accessAltered follows a change to who is in a project.
-func (tx *tx) accessAltered(p *project, field Property, before, after string) error {
+func (tx *tx) accessAltered() error {
 	tx.topics[accessChanged] = true
-	owners, err := tx.ids(`SELECT DISTINCT a.owner_id FROM claims c JOIN actors a ON a.id = c.assistant_id WHERE c.ending = '' ORDER BY 1`)
-	if err != nil {
-		return err
-	}
-	if err := forEach(owners, tx.releaseStrandedClaims); err != nil {
-		return err
-	}
-	return tx.recordSetting(p, field, before, after)
+	return tx.followAccess()
 }
 
 func (tx *tx) reviewers(p *project) ([]rowID, error) {
@@ -146,3 +145,6 @@ func (tx *tx) recordAboutPerson(p *project, personID rowID, field Property, befo
 	}
 	return tx.appendEvent(p, 0, event{kind: eventConfigured, field: field, before: before, after: after, note: who.Email})
 }
+
+// isAboutPerson recognises the events of recordAboutPerson, which are the only changes of settings with a note.
+func (e event) isAboutPerson() bool { return e.kind == eventConfigured && e.note != "" }

@@ -20,6 +20,10 @@ const (
 	ReasonFailed    Reason = "failed"
 	ReasonEvent     Reason = "event" // for a webhook
 	ReasonTest      Reason = "test"
+	ReasonConfirm   Reason = "confirm" // the link for a new email address
+	// These are about the OAuth client of the assistant in By.
+	ReasonTokenReused  Reason = "token_reused"
+	ReasonDisconnected Reason = "disconnected"
 )
 
 // Notice is one thing to tell, as it was when it happened. Its texts are cut to 1,000 characters. It is stored as JSON.
@@ -51,6 +55,9 @@ type Notice struct {
 	Before string    `json:"before,omitempty"`
 	After  string    `json:"after,omitempty"`
 	Note   string    `json:"note,omitempty"`
+	// Person and PersonEmail say whose account or membership an event changed.
+	Person      string `json:"person,omitempty"`
+	PersonEmail string `json:"person_email,omitempty"`
 }
 
 // audience is who hears of something: people, and perhaps the project's Slack.
@@ -61,7 +68,7 @@ type audience struct {
 
 // announce writes an event's deliveries, in the event's own transaction.
 func (tx *tx) announce(p *project, taskID rowID, e event) error {
-	hooks, err := sqldb.Recall(tx.Tx, sqldb.ScanValue[rowID], `SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook'`, p.id)
+	hooks, err := sqldb.Recall(tx.Tx, sqldb.ScanValue[rowID], `SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook' AND state = 'active'`, p.id)
 	if err != nil {
 		return err
 	}
@@ -134,12 +141,12 @@ func (tx *tx) awaitedPeople(t *task, questionID rowID) ([]rowID, error) {
 
 func (tx *tx) channelsTo(p *project, to audience) (channels []rowID, err error) {
 	if to.slack {
-		channels, err = tx.ids(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'slack'`, p.id)
+		channels, err = tx.ids(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'slack' AND state = 'active'`, p.id)
 	}
 	for _, person := range unique(to.people) {
 		if person != 0 && err == nil {
 			var own []rowID
-			own, err = tx.ids(`SELECT id FROM channels WHERE person_id = $1`, person)
+			own, err = tx.ids(`SELECT id FROM channels WHERE person_id = $1 AND state = 'active'`, person)
 			channels = append(channels, own...)
 		}
 	}
@@ -154,6 +161,9 @@ func (tx *tx) notice(p *project, taskID rowID, e event, by rowID) (n Notice, err
 	}
 	if e.kind == EventDeleted {
 		n.Task = e.before
+	}
+	if err == nil && e.isAboutPerson() {
+		err = tx.Row(`SELECT name, email FROM actors WHERE email = $1`, e.note).Scan(&n.Person, &n.PersonEmail)
 	}
 	if err != nil || taskID == 0 {
 		return n, err

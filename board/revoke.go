@@ -2,6 +2,7 @@ package board
 
 import (
 	"context"
+	"slices"
 
 	"docket/board/internal/sqldb"
 )
@@ -24,17 +25,81 @@ func (tx *tx) revoke(name string) error {
 	if err := tx.Exec(`DELETE FROM tokens WHERE assistant_id = $1`, who.id); err != nil {
 		return err
 	}
-	if err := tx.retire(who.id, who.personID); err != nil {
+	if err := tx.retire(who.id); err != nil {
 		return err
 	}
 	tx.topics[accessChanged] = true
 	return tx.recordAccountChange("revoked %s", who.id)
 }
 
+// RevokeToken ends one token of an assistant, by its [Token.ID], with the claims' tokens that were made from it.
+// If the assistant has no other token that works, this is [Board.Revoke].
+func (b *Board) RevokeToken(ctx context.Context, a Actor, assistant, id string) error {
+	return changeOwn(ctx, b, a, func(tx *tx) error {
+		tokens, err := tx.tokens()
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(tokens, func(k Token) bool { return k.ID == nameKey(id) && nameKey(k.Assistant.Name) == nameKey(assistant) })
+		if i < 0 {
+			return refuse(NotFound, "You have no token %s for %s. It may have been revoked.", quote(id), quote(assistant))
+		}
+		k := tokens[i]
+		if k.IsLastOf(tokens, tx.now.time()) {
+			return tx.revoke(assistant)
+		}
+		if err := tx.deleteToken(k.hash); err != nil {
+			return err
+		}
+		if err := tx.giveUpUnreachableWork(k.Assistant.id); err != nil {
+			return err
+		}
+		return tx.recordAccountChange("revoked one token of %s (%s)", k.Assistant.id, k.ID)
+	})
+}
+
+// deleteToken ends waits in progress too. The schema deletes the token's grant and the claims' tokens that were made from it.
+func (tx *tx) deleteToken(hash string) error {
+	tx.topics[accessChanged] = true
+	return tx.Exec(`DELETE FROM tokens WHERE hash = $1`, hash)
+}
+
+// canWorkOnTask says that assistant $1 has a token that can change the task t at the time $2.
+const canWorkOnTask = `EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = $1 AND NOT k.read_only AND (k.expires_at IS NULL OR k.expires_at > $2)
+	AND COALESCE(k.project_id, t.project_id) = t.project_id
+	AND (k.task_id IS NULL OR k.task_id IN (SELECT ancestor_id FROM lineage WHERE task_id = t.id)))`
+
+// giveUpUnreachableWork ends the claims and questions of an assistant that none of its remaining tokens could act on.
+func (tx *tx) giveUpUnreachableWork(assistant rowID) error {
+	asked, err := tx.ids(`SELECT q.id FROM questions q JOIN tasks t ON t.id = q.task_id
+		WHERE q.asked_by = $1 AND q.state = 'open' AND q.kind <> 'review' AND NOT `+canWorkOnTask, assistant, tx.now)
+	if err != nil {
+		return err
+	}
+	err = tx.forOpenQuestions(asked, func(q *question, t *task) error {
+		q.state, q.note = Withdrawn, "The assistant that asked no longer has a token for this task."
+		return tx.settle(q, t)
+	})
+	if err != nil {
+		return err
+	}
+	held, err := tx.tasksFrom(`SELECT t.id FROM claims c JOIN tasks t ON t.id = c.task_id
+		WHERE c.assistant_id = $1 AND c.ending = '' AND NOT `+canWorkOnTask+` ORDER BY t.project_id, t.id`, assistant, tx.now)
+	if err != nil {
+		return err
+	}
+	return forEach(held, func(t *task) error {
+		if t.claim == nil { // releasing its parent has just cancelled it
+			return nil
+		}
+		return tx.release(t, Revoked, "")
+	})
+}
+
 // retire is for an assistant that has no token left.
-func (tx *tx) retire(assistant, owner rowID) error {
+func (tx *tx) retire(assistant rowID) error {
 	if err := tx.Exec(`UPDATE actors SET disabled_at = $2 WHERE id = $1`, assistant, tx.now); err != nil {
 		return err
 	}
-	return tx.releaseStrandedClaims(owner)
+	return tx.followAccess()
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
+	"slices"
 	"time"
 
 	"docket/board/internal/sqldb"
@@ -11,6 +13,8 @@ import (
 
 // Token describes a token, without its secret.
 type Token struct {
+	// ID tells the token from its assistant's others. It is no secret.
+	ID         string
 	Assistant  Who
 	OwnerEmail string
 	Scope      Scope
@@ -18,11 +22,34 @@ type Token struct {
 	MayAnswer  bool
 	CreatedAt  time.Time
 	ExpiresAt  time.Time // zero if it never does
+	// LastCall is this token's own, to the minute. It is zero before the first.
+	LastCall time.Time
 	// Client is the name that an OAuth client gave itself. Each refresh puts off such a token's expiry.
 	Client string
+	// ReusedAt is when such a client was last found to send a secret that it had already used.
+	ReusedAt time.Time
+	// Disconnected says that this ended the client's tokens, so that it must connect again.
+	Disconnected bool
 	// ShutOut says that the owner is no longer in the token's project, so it reaches nothing. Only admins then get its Scope.
 	ShutOut bool
+
+	hash string
 }
+
+// Expired reports whether the token's time is up.
+func (k Token) Expired(now time.Time) bool { return !k.ExpiresAt.IsZero() && !k.ExpiresAt.After(now) }
+
+// IsLastOf reports whether every other token of its assistant has expired, so that revoking this one revokes the assistant.
+func (k Token) IsLastOf(tokens []Token, now time.Time) bool {
+	return !slices.ContainsFunc(tokens, func(other Token) bool {
+		return other.Assistant.id == k.Assistant.id && other.ID != k.ID && !other.Expired(now)
+	})
+}
+
+// TokenID gives the [Token.ID] of a token from [Board.AddToken].
+func TokenID(token string) string { return tokenID(hashOf(token)) }
+
+func tokenID(hash string) string { return fmt.Sprintf("%012x", int64(tokenNumber(hash))) }
 
 // Tokens lists the caller's own tokens, or for an admin everybody's, by assistant. Claims' tokens are left out.
 func (b *Board) Tokens(ctx context.Context, a Actor) ([]Token, error) {
@@ -30,19 +57,25 @@ func (b *Board) Tokens(ctx context.Context, a Actor) ([]Token, error) {
 }
 
 func (tx *tx) tokens() ([]Token, error) {
-	if err := tx.me.mustBePerson("list tokens"); err != nil {
-		return nil, err
-	}
 	var w sqldb.Where
-	w.And(`k.claim_id IS NULL`)
 	if tx.me.role != Admin {
 		w.And(`o.id = ?`, tx.me.id)
 	}
+	return tx.tokensWhere(&w)
+}
+
+// tokensWhere takes a condition on a token k, its assistant a and its owner o.
+func (tx *tx) tokensWhere(w *sqldb.Where) ([]Token, error) {
+	if err := tx.me.mustBePerson("list tokens"); err != nil {
+		return nil, err
+	}
+	w.And(`k.claim_id IS NULL`)
 	return sqldb.All(tx.Tx, tx.scanToken, `SELECT a.id, o.id, a.name, a.last_call_at, o.name, o.email, COALESCE(p.key, ''), COALESCE(t.number, 0),
+			k.hash, k.last_call_at, g.reused_at, COALESCE(g.disconnected, FALSE),
 			k.read_only, k.may_answer, k.created_at, k.expires_at, COALESCE(g.client_name, ''), p.id IS NOT NULL AND NOT `+admits+`
 		FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
 		LEFT JOIN projects p ON p.id = k.project_id LEFT JOIN tasks t ON t.id = k.task_id LEFT JOIN grants g ON g.id = k.hash`+w.String()+
-		`ORDER BY a.id, k.created_at`, w.Args...)
+		`ORDER BY a.id, k.created_at, k.hash`, w.Args...)
 }
 
 func (tx *tx) scanToken(r sqldb.Row) (Token, error) {
@@ -50,7 +83,9 @@ func (tx *tx) scanToken(r sqldb.Row) (Token, error) {
 	var number int64
 	var lastCall, created, expires instant
 	err := r.Scan(&k.Assistant.id, &k.Assistant.personID, &k.Assistant.Name, &lastCall, &k.Assistant.Owner, &k.OwnerEmail,
-		&k.Scope.Project, &number, &k.ReadOnly, &k.MayAnswer, &created, &expires, &k.Client, &k.ShutOut)
+		&k.Scope.Project, &number, &k.hash, asTime{&k.LastCall}, asTime{&k.ReusedAt}, &k.Disconnected,
+		&k.ReadOnly, &k.MayAnswer, &created, &expires, &k.Client, &k.ShutOut)
+	k.ID = tokenID(k.hash)
 	if number != 0 {
 		k.Scope.Task = taskKey(k.Scope.Project, number)
 	}

@@ -12,15 +12,25 @@ func (s *site) showAssistants(v visit) error {
 	return s.show(v, "", views.Assistants{All: assistants, News: v.news()})
 }
 
+// showRevoke asks about one token if the request names it, and otherwise about the whole assistant.
 func (s *site) showRevoke(v visit) error {
-	token, err := s.latestToken(v)
+	token, all, err := s.namedToken(v)
 	if err != nil {
 		return err
+	}
+	if v.QueryParams().Has("token") {
+		return s.show(v, "", views.AskToRevokeToken(token, token.IsLastOf(all, s.board.Now())))
 	}
 	return s.show(v, "", views.AskToRevoke(token.Assistant))
 }
 
 func (s *site) revoke(v visit) error {
+	if v.QueryParams().Has("token") {
+		if err := s.board.RevokeToken(v.ctx, v.me, v.FormValue("assistant"), v.QueryParam("token")); err != nil {
+			return err
+		}
+		return v.goTo(views.TokenRevoked.At("/assistants"))
+	}
 	if err := s.board.Revoke(v.ctx, v.me, v.FormValue("assistant")); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -28,6 +29,8 @@ func (s *site) addChannel(list handler) handler {
 			return list(v.refused(err))
 		case c.Kind == board.WebhookChannel:
 			return s.show(v, c.Project, views.NewWebhook{Channel: c})
+		case c.State == board.ChannelUnconfirmed:
+			return v.goToChannels(views.ConfirmationSent)
 		case c.Kind == board.NtfyChannel:
 			return s.show(v, "", views.NewTopic{Channel: c, Address: n.Address})
 		}
@@ -54,23 +57,51 @@ func (s *site) testChannel(list handler) handler {
 	}
 }
 
-func (s *site) showRemoveChannel(v visit) error {
+// namedChannel finds the channel that the request names. missing is what to say if there is none.
+func (s *site) namedChannel(v visit, missing string) (board.Channel, error) {
 	channels, err := s.board.Channels(v.ctx, v.me, v.Param("project"))
 	if err != nil {
-		return err
+		return board.Channel{}, err
 	}
 	i := slices.IndexFunc(channels, func(c board.Channel) bool { return c.ID == v.FormValue("channel") })
 	if i < 0 {
-		return &board.Error{Code: board.NotFound, Message: "That channel is already removed."}
+		return board.Channel{}, &board.Error{Code: board.NotFound, Message: missing}
 	}
-	return s.show(v, channels[i].Project, views.AskToRemoveChannel(channels[i]))
+	return channels[i], nil
 }
 
-func (s *site) removeChannel(list handler) handler {
+func (s *site) showRemoveChannel(v visit) error {
+	c, err := s.namedChannel(v, "That channel is already removed.")
+	if err != nil {
+		return err
+	}
+	return s.show(v, c.Project, views.AskToRemoveChannel(c))
+}
+
+// showConfirmChannel changes nothing, since mail scanners open links.
+func (s *site) showConfirmChannel(v visit) error {
+	c, err := s.namedChannel(v, "This link is for an address that was removed, or that another account added. Sign in as the account that the mail names.")
+	if err != nil {
+		return err
+	}
+	return s.show(v, c.Project, views.ConfirmAddress{Channel: c, Secret: v.QueryParam("link")})
+}
+
+func (s *site) confirmChannel(list handler) handler {
 	return func(v visit) error {
-		if err := s.board.RemoveChannel(v.ctx, v.me, v.FormValue("channel")); err != nil {
+		if err := s.board.ConfirmChannel(v.ctx, v.me, v.FormValue("channel"), v.FormValue("link")); err != nil {
 			return list(v.refused(err))
 		}
-		return v.goToChannels(views.ChannelRemoved)
+		return v.goToChannels(views.ChannelConfirmed)
+	}
+}
+
+// changeChannel handles a button that needs nothing but its channel's id.
+func (s *site) changeChannel(list handler, change func(context.Context, board.Actor, string) error, done views.News) handler {
+	return func(v visit) error {
+		if err := change(v.ctx, v.me, v.FormValue("channel")); err != nil {
+			return list(v.refused(err))
+		}
+		return v.goToChannels(done)
 	}
 }

@@ -16,11 +16,11 @@ func (s *site) showConnect(v visit) error {
 	if ref == "" {
 		return s.show(v, "", views.Connect{Address: s.addressAlone(board.Scope{}), Draft: v.draft})
 	}
-	task, err := s.board.Task(v.ctx, v.me, ref)
+	h, err := s.board.Handover(v.ctx, v.me, ref, "")
 	if err != nil {
 		return err
 	}
-	return s.show(v, task.Project, views.Connect{Task: &task.Card, Address: s.addressAlone(board.Scope{Task: task.Key}), Draft: v.draft})
+	return s.show(v, h.Task.Project, views.Connect{Handover: &h, Address: s.addressAlone(board.Scope{Task: h.Task.Key}), Draft: v.draft})
 }
 
 // addressAlone is empty unless a client needs nothing more.
@@ -38,11 +38,15 @@ func (s *site) addToken(v visit) error {
 	if !known || !slices.Contains([]views.Access{views.ReadWrite, views.ReadOnly, views.Relay}, access) {
 		return s.showConnect(v.refused(errBrokenForm))
 	}
-	scope, task, err := s.chosenScope(v)
+	name, scope := strings.TrimSpace(v.form.Get("name")), board.Scope{Project: v.form.Get("project")}
+	handover, err := s.chosenHandover(v, name)
 	if err != nil {
 		return s.showConnect(v.refused(err))
 	}
-	name := cmp.Or(strings.TrimSpace(v.form.Get("name")), client.AssistantName(v.me.Who().Name))
+	if handover != nil {
+		name, scope = cmp.Or(name, handover.Assignee), board.Scope{Project: handover.Task.Project, Task: handover.Task.Key}
+	}
+	name = cmp.Or(name, client.AssistantName(v.me.Who().Name))
 	token, err := s.board.AddToken(v.ctx, v.me, board.NewToken{
 		Assistant: name, Scope: scope, ReadOnly: access == views.ReadOnly, MayAnswer: access == views.Relay,
 	})
@@ -50,18 +54,18 @@ func (s *site) addToken(v visit) error {
 		return s.showConnect(v.refused(err))
 	}
 	return s.show(v, scope.Project, views.NewToken{
-		Assistant: name, Client: client, URL: s.endpoint(scope), Token: token, Task: task, ReadOnly: access == views.ReadOnly,
+		Assistant: name, Client: client, URL: s.endpoint(scope), Token: token, Handover: handover, ReadOnly: access == views.ReadOnly || v.me.ReadOnly(),
 	})
 }
 
-// chosenScope gives a task by its key, however it was named.
-func (s *site) chosenScope(v visit) (board.Scope, *board.Card, error) {
+// chosenHandover is nil unless the token is for one task.
+func (s *site) chosenHandover(v visit, assistant string) (*board.Handover, error) {
 	ref := strings.TrimSpace(v.FormValue("task"))
 	if ref == "" {
-		return board.Scope{Project: v.form.Get("project")}, nil, nil
+		return nil, nil
 	}
-	task, err := s.board.Task(v.ctx, v.me, ref)
-	return board.Scope{Project: task.Project, Task: task.Key}, &task.Card, err
+	h, err := s.board.Handover(v.ctx, v.me, ref, assistant)
+	return &h, err
 }
 
 func (s *site) endpoint(scope board.Scope) string {
@@ -74,22 +78,21 @@ func (s *site) endpoint(scope board.Scope) string {
 	return s.publicURL + "/mcp"
 }
 
-// latestToken is the newest token of the assistant that the request names.
-func (s *site) latestToken(v visit) (board.Token, error) {
-	tokens, err := s.board.Tokens(v.ctx, v.me)
-	if err != nil {
-		return board.Token{}, err
+// namedToken finds the token that the request names among all that the person can see. Given only an assistant, it takes the newest.
+func (s *site) namedToken(v visit) (named board.Token, all []board.Token, err error) {
+	if all, err = s.board.Tokens(v.ctx, v.me); err != nil {
+		return named, nil, err
 	}
-	for _, token := range slices.Backward(tokens) {
-		if strings.EqualFold(token.Assistant.Name, v.FormValue("assistant")) {
-			return token, nil
+	for _, token := range slices.Backward(all) {
+		if strings.EqualFold(token.Assistant.Name, v.FormValue("assistant")) && token.ID == cmp.Or(v.QueryParam("token"), token.ID) {
+			return token, all, nil
 		}
 	}
-	return board.Token{}, &board.Error{Code: board.NotFound, Message: "You have no assistant of that name. It may have been revoked."}
+	return named, nil, &board.Error{Code: board.NotFound, Message: "You have no such assistant or token. It may have been revoked."}
 }
 
 func (s *site) showFirstCall(v visit) error {
-	token, err := s.latestToken(v)
+	token, _, err := s.namedToken(v)
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func TestHandingOverATaskGivesItsTokenAndASentenceToPaste(t *testing.T) {
 	group := m.add(board.NewTask{Title: "Release", Subtasks: []board.NewSubtask{{Title: "Build"}}})
 	m.tab.get("/connect?task="+group).press("Create token", nil).shows("Work through the subtasks of " + group)
 	m.claim(key)
-	m.tab.get("/connect?task=" + key).shows("claude holds this task")
+	m.tab.get("/connect?task=" + key).shows("claude holds " + key)
 }
 
 func TestAssistantsShowsClaimsUntilTheOwnerLosesTheProject(t *testing.T) {

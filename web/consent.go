@@ -40,15 +40,9 @@ func (s *site) showConsent(v visit, r oauth.Request) error {
 	page := views.Consent{
 		Request: r, Me: v.me, Action: oauth.AuthorizePath + "?" + query.Encode(), Draft: v.draft,
 	}
-	assistants, err := s.board.Assistants(v.ctx, v.me)
+	err := s.suggestName(v, &page)
 	if err != nil {
 		return err
-	}
-	// A client names itself, so joining an assistant that is at work must be the person's own choice.
-	usual := clients.NameFor(r.Client.Name, v.me.Who().Name)
-	page.Name = usual
-	for n := 2; slices.ContainsFunc(assistants, func(a board.Assistant) bool { return strings.EqualFold(a.Name, page.Name) }); n++ {
-		page.Name, page.Taken = fmt.Sprint(usual, "-", n), usual
 	}
 	switch {
 	case r.Resource.Task != "":
@@ -68,6 +62,25 @@ func (s *site) showConsent(v visit, r oauth.Request) error {
 	// Browsers hold a form's redirects to form-action, and the client's address may lead on anywhere.
 	v.Response().Header().Set("Content-Security-Policy", strings.Replace(contentPolicy, " form-action 'self';", "", 1))
 	return s.send(v, page.Alone())
+}
+
+// suggestName offers a name that no assistant has, unless the client is one whose connection was lost.
+// A client names itself, so joining an assistant that is at work must be the person's own choice.
+func (s *site) suggestName(v visit, page *views.Consent) (err error) {
+	if page.Name, err = s.board.AssistantToReconnect(v.ctx, v.me, page.Request.Consent); page.Name != "" || err != nil {
+		page.Reconnecting = true
+		return err
+	}
+	assistants, err := s.board.Assistants(v.ctx, v.me)
+	if err != nil {
+		return err
+	}
+	usual := clients.NameFor(page.Client.Name, v.me.Who().Name)
+	page.Name = usual
+	for n := 2; slices.ContainsFunc(assistants, func(a board.Assistant) bool { return strings.EqualFold(a.Name, page.Name) }); n++ {
+		page.Name, page.Taken = fmt.Sprint(usual, "-", n), usual
+	}
+	return nil
 }
 
 func (s *site) consent(v visit, r oauth.Request) error {

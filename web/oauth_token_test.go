@@ -63,7 +63,7 @@ func TestATokenWorksOnlyAtItsResource(t *testing.T) {
 	}
 }
 
-func TestParallelRefreshesSucceedAndALateReplayEndsTheGrant(t *testing.T) {
+func TestParallelRefreshesSucceedAndKeepTheClaim(t *testing.T) {
 	a := newAuthority(t, nil)
 	first := a.connect()
 	key := a.add(board.NewTask{Title: "Plan"})
@@ -85,15 +85,6 @@ func TestParallelRefreshesSucceedAndALateReplayEndsTheGrant(t *testing.T) {
 		must(a.UpdateTask(t.Context(), a.bearer(latest.Access), board.TaskChange{ClaimID: claim.ClaimID, StatusMessage: "Still mine"}))
 	}
 	a.works(claim.Token, board.Address{}, true)
-
-	a.refresh(first.Refresh).refusesWith("invalid_grant")
-	a.refresh(latest.Refresh).refusesWith("invalid_grant")
-	a.works(latest.Access, board.Address{}, false)
-	a.works(claim.Token, board.Address{}, false)
-	if a.task(key).Claim != nil {
-		t.Error("the claim was not handed back")
-	}
-	a.tab.get("/account-changes").shows("claude-ana", "lost its connection")
 }
 
 func TestAnAccessTokenEndsEvenForAStreamThatStaysOpen(t *testing.T) {

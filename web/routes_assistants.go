@@ -1,6 +1,9 @@
 package web
 
-import "docket/web/internal/oauth"
+import (
+	"docket/web/internal/oauth"
+	"docket/web/internal/views"
+)
 
 func (s *site) routeAssistants(r router) {
 	r.get("/assistants", s.showAssistants)
@@ -17,5 +20,8 @@ func (s *site) routeChannels(r router, path string, list handler) {
 	list = s.live(list)
 	r.form(path, list, s.addChannel(list))
 	r.form(path+"/test", list, s.testChannel(list))
-	r.form(path+"/remove", s.showRemoveChannel, s.removeChannel(list))
+	r.form(path+"/switch-on", list, s.changeChannel(list, s.board.SwitchOnChannel, views.ChannelSwitchedOn))
+	r.form(path+"/resend", list, s.changeChannel(list, s.board.ResendConfirmation, views.ConfirmationSent))
+	r.form(path+"/confirm", s.showConfirmChannel, s.confirmChannel(list))
+	r.form(path+"/remove", s.showRemoveChannel, s.changeChannel(list, s.board.RemoveChannel, views.ChannelRemoved))
 }

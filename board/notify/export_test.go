@@ -2,7 +2,11 @@ package notify
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"time"
+
+	"github.com/wneessen/go-mail"
 
 	"docket/board"
 )
@@ -26,4 +30,9 @@ func FlushWithin(ctx context.Context, b *board.Board, o Options, limit time.Dura
 			s.deliver(ctx, d)
 		}
 	}
+}
+
+// Trust makes the mail client believe a test's certificates.
+func (m *Mail) Trust(roots *x509.CertPool) {
+	m.options = append(m.options, mail.WithTLSConfig(&tls.Config{ServerName: m.host, RootCAs: roots}))
 }

@@ -32,14 +32,15 @@ func NewMail(server, from string) (*Mail, error) {
 	if m.from, err = netmail.ParseAddress(from); err != nil {
 		return nil, errors.New("the sender must be one address, like docket@example.com")
 	}
-	auth := mail.SMTPAuthAutoDiscover
+	// Relays that store only hashes of passwords still offer CRAM-MD5 and the like, which then fail. Inside TLS, PLAIN is as safe.
+	auth := mail.WithOpportunisticSMTPAuth(mail.SMTPAuthPlain, mail.SMTPAuthLogin)
 	switch u.Scheme {
 	case "smtp":
 		m.options = append(m.options, mail.WithPort(587), mail.WithTLSPolicy(mail.TLSMandatory))
 	case "smtps":
 		m.options = append(m.options, mail.WithPort(465), mail.WithSSL())
 	case "smtp+plain":
-		m.options, auth = append(m.options, mail.WithPort(25), mail.WithTLSPolicy(mail.NoTLS)), mail.SMTPAuthPlain // which is refused unless to this machine
+		m.options, auth = append(m.options, mail.WithPort(25), mail.WithTLSPolicy(mail.NoTLS)), mail.WithSMTPAuth(mail.SMTPAuthPlain) // which is refused unless to this machine
 	default:
 		return nil, errors.New("the mail server must start with smtp://, smtps:// or smtp+plain://")
 	}
@@ -47,7 +48,7 @@ func NewMail(server, from string) (*Mail, error) {
 		m.options = append(m.options, mail.WithPort(port))
 	}
 	if password, _ := u.User.Password(); u.User != nil {
-		m.options = append(m.options, mail.WithSMTPAuth(auth), mail.WithUsername(u.User.Username()), mail.WithPassword(password))
+		m.options = append(m.options, auth, mail.WithUsername(u.User.Username()), mail.WithPassword(password))
 	}
 	_, err = mail.NewClient(m.host, m.options...)
 	return m, err

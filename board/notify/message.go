@@ -40,6 +40,15 @@ func (i item) shortDetail() string {
 	return string(text[:maxDetail/2]) + "…" + string(text[len(text)-maxDetail/2+1:])
 }
 
+// confirmation is all that an unconfirmed address is sent. It holds no text that a person can choose.
+func (s *sender) confirmation(d board.Delivery) message {
+	return message{subject: "Confirm this address", items: []item{{
+		headline: d.Notices[0].By + " asked Docket to send their notifications to this address.",
+		detail:   "If that is you, open this link and press Confirm. If not, ignore this mail, and no notifications will come.",
+		link:     s.PublicURL + "/account/notifications/confirm?channel=" + d.Channel + "&link=" + d.Secret,
+	}}}
+}
+
 func (s *sender) compose(notices []board.Notice) message {
 	var m message
 	questions := 0
@@ -84,6 +93,12 @@ func (s *sender) item(n board.Notice) item {
 		i.headline, i.detail = by+" mentioned you on "+task, n.Text
 	case board.ReasonFailed:
 		i.headline, i.detail = "Failed: "+task, n.Note
+	case board.ReasonTokenReused:
+		i.headline = by + " sent a token that it had already used"
+		i.detail = "Only that request was refused. An idle copy of its client does this. If somebody else could have the token, revoke the connection."
+	case board.ReasonDisconnected:
+		i.headline = by + " was disconnected"
+		i.detail = "A secret that it had already used was sent again. Connect its client again to carry on its work."
 	default:
 		i.headline, i.detail = "A test from Docket", by+" sent it. Notifications will arrive here."
 	}

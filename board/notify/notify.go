@@ -87,6 +87,9 @@ func (s *sender) deliver(ctx context.Context, d board.Delivery) {
 func (s *sender) send(ctx context.Context, d board.Delivery) board.Report {
 	switch d.Kind {
 	case board.EmailChannel:
+		if d.Notices[0].Reason == board.ReasonConfirm {
+			return s.Mail.send(ctx, d, s.confirmation(d))
+		}
 		return s.Mail.send(ctx, d, s.compose(d.Notices))
 	case board.NtfyChannel:
 		return s.publish(ctx, d.Address, s.compose(d.Notices))

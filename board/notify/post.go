@@ -61,6 +61,7 @@ func reportOf(r *http.Response) board.Report {
 	return board.Report{
 		Error:      paragraphs(": ", fmt.Sprintf("HTTP %d", r.StatusCode), string(said)),
 		RetryAfter: retryAfter(r.Header),
+		Gone:       r.StatusCode == http.StatusGone,
 		Refused:    r.StatusCode == http.StatusBadRequest || r.StatusCode == http.StatusRequestEntityTooLarge || r.StatusCode == http.StatusUnprocessableEntity,
 	}
 }

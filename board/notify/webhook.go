@@ -25,6 +25,8 @@ type webhookData struct {
 	Parent       string             `json:"parent,omitempty"`
 	URL          string             `json:"url"`
 	By           string             `json:"by,omitempty"`
+	Person       string             `json:"person,omitempty"`
+	PersonEmail  string             `json:"person_email,omitempty"`
 	Field        board.Property     `json:"field,omitempty"`
 	Before       string             `json:"before,omitempty"`
 	After        string             `json:"after,omitempty"`
@@ -39,7 +41,7 @@ func (s *sender) callWebhook(ctx context.Context, d board.Delivery) board.Report
 	n := d.Notices[0]
 	payload := webhookPayload{eventType(n), n.At, webhookData{
 		Project: n.Project, Seq: n.Seq, Task: n.Task, Title: n.Title, Parent: n.Parent, URL: s.link(n), By: n.By, Field: n.Field, Before: n.Before, After: n.After,
-		Note: n.Note, Comment: n.Comment, Question: n.Question, QuestionKind: n.QuestionKind, Text: n.Text,
+		Note: n.Note, Comment: n.Comment, Question: n.Question, QuestionKind: n.QuestionKind, Text: n.Text, Person: n.Person, PersonEmail: n.PersonEmail,
 	}}
 	return post(ctx, s.http, d.Address, payload, func(body []byte, h http.Header) error {
 		signer, err := webhooks.NewWebhook(d.Secret)

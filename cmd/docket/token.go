@@ -15,7 +15,7 @@ import (
 type tokenCommand struct {
 	Add    tokenAddCommand    `cmd:"" help:"Make a token for an assistant, and print it."`
 	List   tokenListCommand   `cmd:"" help:"List assistants' tokens, without their secrets."`
-	Revoke tokenRevokeCommand `cmd:"" help:"End every token of an assistant, and hand back its claims."`
+	Revoke tokenRevokeCommand `cmd:"" help:"End every token of an assistant and hand back its claims, or end one token."`
 }
 
 type tokenAddCommand struct {
@@ -56,10 +56,10 @@ func (c tokenListCommand) Run(ctx context.Context) error {
 			return err
 		}
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "ASSISTANT\tOWNER\tSCOPE\tACCESS\tEXPIRES\tLAST CALL")
+		fmt.Fprintln(table, "ASSISTANT\tOWNER\tSCOPE\tACCESS\tEXPIRES\tLAST CALL\tID")
 		for _, t := range tokens {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", t.Assistant.Name, t.OwnerEmail,
-				cmp.Or(t.Scope.Task, t.Scope.Project, "workspace"), access(t), minute(t.ExpiresAt), minute(t.Assistant.LastCall))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", t.Assistant.Name, t.OwnerEmail,
+				cmp.Or(t.Scope.Task, t.Scope.Project, "workspace"), access(t), minute(t.ExpiresAt), minute(t.LastCall), t.ID)
 		}
 		return table.Flush()
 	})
@@ -67,6 +67,8 @@ func (c tokenListCommand) Run(ctx context.Context) error {
 
 func access(t board.Token) string {
 	switch {
+	case t.Disconnected:
+		return "disconnected"
 	case t.ReadOnly:
 		return "read-only"
 	case t.MayAnswer:
@@ -84,12 +86,20 @@ func minute(t time.Time) string {
 }
 
 type tokenRevokeCommand struct {
-	Name string `arg:"" help:"The assistant's name."`
+	Name string  `arg:"" help:"The assistant's name."`
+	ID   *string `placeholder:"ID" help:"End only this token, by its ID in token list."`
 	storage
 }
 
 func (c tokenRevokeCommand) Run(ctx context.Context) error {
 	return c.withExisting(ctx, func(b *board.Board) error {
+		if c.ID != nil {
+			err := b.RevokeToken(ctx, board.Operator(), c.Name, *c.ID)
+			if err == nil {
+				fmt.Fprintf(os.Stderr, "Revoked token %s of %s.\n", *c.ID, c.Name)
+			}
+			return err
+		}
 		err := b.Revoke(ctx, board.Operator(), c.Name)
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "Revoked %s.\n", c.Name)

@@ -22,46 +22,61 @@ const (
 	documentTime = 5 * time.Second
 )
 
-// fetchClient reads a Client ID Metadata Document. Only the consent page does, so nobody who is signed out can make Docket dial.
+// document is a Client ID Metadata Document. It gives the client's public keys, if it has any, in one of two ways.
+type document struct {
+	clientMetadata
+	Keys    keySet `json:"jwks"`
+	KeysURL string `json:"jwks_uri"`
+}
+
+// fetchClient is for the consent page. Nobody who is signed out and has no grant can make Docket fetch a document.
 func (s *Server) fetchClient(ctx context.Context, id string) (board.OAuthClient, error) {
-	m, err := s.fetchDocument(ctx, id)
+	d, err := s.fetchDocument(ctx, id)
 	if err != nil {
 		return board.OAuthClient{}, &board.Error{Code: board.Invalid, Message: "Docket cannot use this client's description: " + err.Error() + "."}
 	}
-	return board.OAuthClient(m).Checked()
+	return board.OAuthClient(d.clientMetadata).Checked()
 }
 
-func (s *Server) fetchDocument(ctx context.Context, id string) (m clientMetadata, err error) {
+func (s *Server) fetchDocument(ctx context.Context, id string) (d document, err error) {
 	if s.documents == nil {
-		return m, errors.New("this server was started with --oauth-documents=false, so the client must register")
+		return d, errors.New("this server was started with --oauth-documents=false, so the client must register")
 	}
 	if !isDocumentAddress(id) {
-		return m, errors.New("its address must start with https:// and have a path, with no user, fragment or dots")
+		return d, errors.New("its address must start with https:// and have a path, with no user, fragment or dots")
 	}
+	if err := fetchJSON(ctx, s.documents, id, maxDocument, &d); err != nil {
+		return d, err
+	}
+	if d.ID != id || d.Name == "" {
+		return d, errors.New("it must have a client_name, and its own address as client_id")
+	}
+	return d, nil
+}
+
+func fetchJSON[T any](ctx context.Context, client *http.Client, address string, maxBytes int64, into *T) error {
 	ctx, cancel := context.WithTimeout(ctx, documentTime)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, id, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return m, err
+		return err
 	}
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "Docket")
-	response, err := s.documents.Do(request)
+	response, err := client.Do(request)
 	if errors.Is(err, outbound.ErrPrivate) {
-		return m, fmt.Errorf("%w, which needs --allow-network", outbound.ErrPrivate)
+		return fmt.Errorf("%w, which needs --allow-network", outbound.ErrPrivate)
 	} else if err != nil {
-		return m, fmt.Errorf("%w. If this server cannot reach the internet, start it with --oauth-documents=false, and clients will register", cmp.Or(errors.Unwrap(err), err))
+		return fmt.Errorf("%w. If this server cannot reach the internet, start it with --oauth-documents=false, and clients will register", cmp.Or(errors.Unwrap(err), err))
 	}
 	defer response.Body.Close()
-	switch {
-	case response.StatusCode != http.StatusOK:
-		return m, fmt.Errorf("its address answered HTTP %d", response.StatusCode)
-	case json.NewDecoder(io.LimitReader(response.Body, maxDocument)).Decode(&m) != nil:
-		return m, errors.New("it is not a JSON object of up to 16 KiB")
-	case m.ID != id || m.Name == "":
-		return m, errors.New("it must have a client_name, and its own address as client_id")
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("its address answered HTTP %d", response.StatusCode)
 	}
-	return m, nil
+	if json.NewDecoder(io.LimitReader(response.Body, maxBytes)).Decode(into) != nil {
+		return fmt.Errorf("it is not a JSON object of up to %d KiB", maxBytes>>10)
+	}
+	return nil
 }
 
 func isDocumentAddress(id string) bool {

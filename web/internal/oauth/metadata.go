@@ -15,6 +15,13 @@ const (
 )
 
 func (s *Server) describeServer(w http.ResponseWriter, _ *http.Request) {
+	methods, algorithms := []string{"none"}, []string(nil)
+	if s.documents != nil { // only a document can publish a client's keys
+		methods = append(methods, "private_key_jwt")
+		for _, a := range signingAlgorithms {
+			algorithms = append(algorithms, string(a))
+		}
+	}
 	reply(w, http.StatusOK, struct {
 		oauthex.AuthServerMeta
 		// This hides the SDK's field, which would be written as an empty address that strict clients refuse.
@@ -30,7 +37,8 @@ func (s *Server) describeServer(w http.ResponseWriter, _ *http.Request) {
 		ResponseModesSupported: []string{"query"},
 		GrantTypesSupported:    grantTypes,
 
-		TokenEndpointAuthMethodsSupported:          []string{"none"},
+		TokenEndpointAuthMethodsSupported:          methods,
+		TokenEndpointAuthSigningAlgValuesSupported: algorithms,
 		RevocationEndpointAuthMethodsSupported:     []string{"none"},
 		CodeChallengeMethodsSupported:              []string{"S256"},
 		ClientIDMetadataDocumentSupported:          s.documents != nil,

@@ -12,6 +12,7 @@ type errorCode string
 
 const (
 	invalidRequest          errorCode = "invalid_request"
+	invalidClient           errorCode = "invalid_client"
 	invalidGrant            errorCode = "invalid_grant"
 	invalidTarget           errorCode = "invalid_target"
 	invalidMetadata         errorCode = "invalid_client_metadata"

@@ -27,8 +27,13 @@ func (s *Server) exchange(w http.ResponseWriter, r *http.Request, form url.Value
 	default:
 		return refusal{unsupportedGrantType, "The grant_type must be authorization_code or refresh_token."}
 	}
+	if form.Get("client_assertion") != "" && e.Secret != "" {
+		if err := s.authenticate(r.Context(), form, &e); err != nil {
+			return err
+		}
+	}
 	if e.ClientID == "" || e.Secret == "" {
-		return refusal{invalidRequest, "Give the client_id, and the code or refresh_token."}
+		return refusal{invalidRequest, "Give the client_id or a client_assertion, and the code or refresh_token."}
 	}
 	if resource := form.Get("resource"); resource != "" {
 		scope, err := s.scopeOf(resource)
@@ -38,9 +43,13 @@ func (s *Server) exchange(w http.ResponseWriter, r *http.Request, form url.Value
 		e.Resource = &scope
 	}
 	tokens, err := exchange(r.Context(), e)
-	if err != nil && board.ErrorOf(err).Code == board.Invalid {
+	switch {
+	case err == nil:
+	case errors.Is(err, board.ErrClientProof):
+		return as(invalidClient, err)
+	case board.ErrorOf(err).Code == board.Invalid:
 		return as(invalidTarget, err)
-	} else if err != nil {
+	default:
 		return as(invalidGrant, err)
 	}
 	scope := readScope

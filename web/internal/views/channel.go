@@ -67,7 +67,15 @@ var channelWords = map[board.ChannelKind]string{
 var reasonWords = map[board.Reason]string{
 	board.ReasonAsked: "Question", board.ReasonReminder: "Reminder", board.ReasonEscalated: "Unanswered question",
 	board.ReasonAssigned: "Assignment", board.ReasonMentioned: "Mention", board.ReasonFailed: "Failed task",
-	board.ReasonEvent: "Event", board.ReasonTest: "Test",
+	board.ReasonEvent: "Event", board.ReasonTest: "Test", board.ReasonConfirm: "Confirmation link",
+	board.ReasonTokenReused: "Reused token", board.ReasonDisconnected: "Lost connection",
+}
+
+// channelButtons holds the main button of a channel in each state, and what the channel says of that state.
+var channelButtons = map[board.ChannelState]struct{ path, label, joiner, state, advice string }{
+	board.ChannelActive:      {path: "/test", label: "Send test", joiner: " to "},
+	board.ChannelUnconfirmed: {"/resend", "Send link again", " to ", "Not confirmed.", "It gets no notifications until you open the link that was mailed to it."},
+	board.ChannelOff:         {"/switch-on", "Switch on", " ", "Switched off.", "The receiver answered 410 Gone, so nothing is sent to it or kept for it."},
 }
 
 func sendingWords(s board.Sending) string {

@@ -34,8 +34,8 @@ var accessOptions = []option{
 
 // Connect is the form that makes a token.
 type Connect struct {
-	// Task is set when one is being handed to an assistant.
-	Task *board.Card
+	// Handover is set when a task is being handed to an assistant.
+	Handover *board.Handover
 	// Address is for clients that sign in with OAuth. It is empty if that is off.
 	Address string
 	Draft   Draft
@@ -74,7 +74,7 @@ func (p Connect) In(f Frame) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if p.Task == nil {
+		if p.Handover == nil {
 			templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -136,6 +136,7 @@ func (p Connect) In(f Frame) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
+			task := p.Handover.Task
 			templ_7745c5c3_Var4 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -148,7 +149,7 @@ func (p Connect) In(f Frame) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = f.crumbs(p.Task.Key).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.crumbs(task.Key).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -157,9 +158,9 @@ func (p Connect) In(f Frame) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var5 string
-				templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(TaskPath(p.Task.Key)).ResolveURL(ctx)
+				templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(TaskPath(task.Key)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/connect.templ`, Line: 70, Col: 46}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/connect.templ`, Line: 71, Col: 44}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 				if templ_7745c5c3_Err != nil {
@@ -170,9 +171,9 @@ func (p Connect) In(f Frame) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var6 string
-				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(p.Task.Key)
+				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(task.Key)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/connect.templ`, Line: 71, Col: 35}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/connect.templ`, Line: 72, Col: 33}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 				if templ_7745c5c3_Err != nil {
@@ -183,9 +184,9 @@ func (p Connect) In(f Frame) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var7 string
-				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(p.Task.Title)
+				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(task.Title)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/connect.templ`, Line: 72, Col: 41}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/connect.templ`, Line: 73, Col: 39}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 				if templ_7745c5c3_Err != nil {
@@ -195,7 +196,7 @@ func (p Connect) In(f Frame) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.place(*p.Task).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.place(task).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -203,8 +204,8 @@ func (p Connect) In(f Frame) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if obstacle := handoverObstacle(*p.Task); obstacle != "" {
-					templ_7745c5c3_Err = notice(obstacle).Render(ctx, templ_7745c5c3_Buffer)
+				if p.Handover.Obstacle != "" {
+					templ_7745c5c3_Err = notice(p.Handover.Obstacle).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -213,13 +214,13 @@ func (p Connect) In(f Frame) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = p.form(f, withQuery("/connect", "task", p.Task.Key)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.form(f, withQuery("/connect", "task", task.Key)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = f.page("Hand "+p.Task.Key+" to an assistant", medium).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.page("Hand "+task.Key+" to an assistant", medium).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -228,17 +229,12 @@ func (p Connect) In(f Frame) templ.Component {
 	})
 }
 
-// handoverObstacle says why an assistant could not start on a task now.
-func handoverObstacle(task board.Card) string {
-	switch {
-	case task.Status.Ended():
-		return "This task has ended. An assistant can read it, but cannot work on it until you reopen it."
-	case task.Claim != nil:
-		return task.Claim.Holder.Name + " holds this task. Take the claim back before another assistant starts."
-	case task.Blocked:
-		return "This task is blocked. An assistant cannot claim it until its blockers are done."
+// defaultName is the name that the assistant gets if the field is left empty, with a hint that says so.
+func (p Connect) defaultName(f Frame) (name, hint string) {
+	if p.Handover != nil && p.Handover.Assignee != "" {
+		return p.Handover.Assignee, "Left empty, the token is for " + p.Handover.Assignee + ", to which the task is assigned. No other assistant can claim it."
 	}
-	return ""
+	return clients.All[0].AssistantName(f.Me.Who().Name), "Shown on cards and questions. Left empty, it is named for the client and you."
 }
 
 func (p Connect) form(f Frame, action string) templ.Component {
@@ -260,6 +256,7 @@ func (p Connect) form(f Frame, action string) templ.Component {
 		templ_7745c5c3_Var8 := templ.GetChildren(ctx)
 		ctx = templ.ClearChildren(ctx)
 		d := p.Draft
+		name, nameHint := p.defaultName(f)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<form class=\"panel stack\" method=\"post\" action=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -267,7 +264,7 @@ func (p Connect) form(f Frame, action string) templ.Component {
 		var templ_7745c5c3_Var9 string
 		templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(action).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/connect.templ`, Line: 99, Col: 56}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/connect.templ`, Line: 96, Col: 56}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 		if templ_7745c5c3_Err != nil {
@@ -289,7 +286,7 @@ func (p Connect) form(f Frame, action string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = d.control("name", "Name").suggesting(clients.All[0].AssistantName(f.Me.Who().Name)).hinting("Shown on cards and questions. Left empty, it is named for the client and you.").input(textInput, templ.Attributes{"autocomplete": "off", "autocapitalize": "off"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = d.control("name", "Name").suggesting(name).hinting(nameHint).input(textInput, templ.Attributes{"autocomplete": "off", "autocapitalize": "off"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -324,7 +321,7 @@ func (p Connect) form(f Frame, action string) templ.Component {
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(pick(strings.HasPrefix(p.Address, "https:"), ", if they can reach it.", ", but need a public HTTPS address: start Docket with one as --public-url."))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/connect.templ`, Line: 118, Col: 192}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/connect.templ`, Line: 115, Col: 192}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {

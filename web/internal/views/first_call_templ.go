@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "docket/board"
 
-// FirstCall says whether an assistant has called since its latest token was made.
+// FirstCall says whether a token has been used.
 type FirstCall struct {
 	Token board.Token
 }
@@ -63,7 +63,7 @@ func (p FirstCall) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = firstCall(assistant.Name, !assistant.LastCall.Before(p.Token.CreatedAt), p.Token.Scope.Task == "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = firstCall(assistant.Name, p.Token.ID, !p.Token.LastCall.IsZero(), p.Token.Scope.Task == "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -82,7 +82,7 @@ func (p FirstCall) In(f Frame) templ.Component {
 }
 
 // Without JavaScript the check opens beside this page, since leaving it would lose the token.
-func firstCall(assistant string, called, idle bool) templ.Component {
+func firstCall(assistant, tokenID string, called, idle bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -99,7 +99,7 @@ func firstCall(assistant string, called, idle bool) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		address := withQuery("/connect/status", "assistant", assistant)
+		address := tokenPath("/connect/status", assistant, tokenID)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p class=\"notice first-call\" id=\"first-call\" role=\"status\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -1,0 +1,73 @@
+package board
+
+import (
+	"context"
+	"strings"
+	"time"
+)
+
+// Anybody with an account can have a confirmation mailed to any address, so these limit how many go out in a day.
+const (
+	confirmationsPerMailbox = 3
+	confirmationsPerPerson  = 10
+	confirmationWindow      = 24 * time.Hour
+)
+
+// mailboxHash is the same for the spellings of an address that big providers deliver to one mailbox: Ana.Lee+x@ and analee@.
+func mailboxHash(address string) string {
+	name, domain, _ := strings.Cut(emailKey(address), "@")
+	name, _, _ = strings.Cut(name, "+")
+	return hashOf(strings.ReplaceAll(name, ".", "") + "@" + domain)
+}
+
+// mailConfirmation queues the one kind of message that an unconfirmed address gets.
+func (tx *tx) mailConfirmation(c channel) error {
+	if err := tx.Exec(`DELETE FROM confirmation_mails WHERE at <= $1`, tx.now.add(-confirmationWindow)); err != nil {
+		return err
+	}
+	var toMailbox, byPerson int
+	mailbox := mailboxHash(c.address)
+	err := tx.Row(`SELECT count(*) FILTER (WHERE mailbox_hash = $1), count(*) FILTER (WHERE person_id = $2) FROM confirmation_mails`, mailbox, c.personID).
+		Scan(&toMailbox, &byPerson)
+	switch {
+	case err != nil:
+		return err
+	case toMailbox >= confirmationsPerMailbox:
+		return refuse(RateLimited, "An address gets at most %d confirmation mails a day. Look for an earlier one, or try tomorrow.", confirmationsPerMailbox)
+	case byPerson >= confirmationsPerPerson:
+		return refuse(RateLimited, "You can have at most %d confirmation mails sent a day. Try tomorrow.", confirmationsPerPerson)
+	}
+	if err := tx.Exec(`INSERT INTO confirmation_mails (person_id, mailbox_hash, at) VALUES ($1, $2, $3)`, c.personID, mailbox, tx.now); err != nil {
+		return err
+	}
+	owner, err := tx.who(c.personID)
+	if err != nil {
+		return err
+	}
+	// The account's address stands for the person, since a name is any text that they like.
+	return tx.sendNow(c, Notice{Reason: ReasonConfirm, By: owner.Email})
+}
+
+// ResendConfirmation mails an unconfirmed address its link again.
+func (b *Board) ResendConfirmation(ctx context.Context, a Actor, id string) error {
+	return b.changeChannel(ctx, a, id, func(tx *tx, c channel) error {
+		if c.state != ChannelUnconfirmed {
+			return refuse(Conflict, "This channel needs no confirming.")
+		}
+		return tx.mailConfirmation(c)
+	})
+}
+
+// ConfirmChannel starts sending to an email address, given the secret that was mailed to it. Only the person who added the address can,
+// so a stranger who gets the mail by mistake cannot sign up for their notices. Confirming again is no error.
+func (b *Board) ConfirmChannel(ctx context.Context, a Actor, id, secret string) error {
+	return b.changeChannel(ctx, a, id, func(tx *tx, c channel) error {
+		if c.kind != EmailChannel || c.secret == "" || hashOf(secret) != hashOf(c.secret) {
+			return refuse(NotFound, "This is not the link that was mailed to that address. Copy the whole of it, or have it sent again.")
+		}
+		if err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND reason = $2`, c.id, ReasonConfirm); err != nil {
+			return err
+		}
+		return tx.activate(c)
+	})
+}

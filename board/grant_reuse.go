@@ -1,0 +1,119 @@
+package board
+
+import (
+	"context"
+	"net/url"
+	"time"
+
+	"docket/board/internal/sqldb"
+)
+
+// A refresh token that comes back after it was replaced may have been stolen, or may be from a copy of the client that sat idle.
+// Docket cannot tell which, so what follows depends on how long ago the token was first used.
+const (
+	// refreshGrace is how long the token still works, so that copies of a client can refresh together.
+	refreshGrace = time.Minute
+	// reuseTolerance is how long only the request is refused. After that, the grant is disconnected.
+	reuseTolerance = 24 * time.Hour
+)
+
+var errReplacedToken = refuse(Forbidden, "That refresh token has been replaced. Use the newest one, or ask the person to connect again.")
+
+// reportReuse tells a grant's owner of a refused refresh, at most once a day, since an idle client may keep trying.
+func (tx *tx) reportReuse(g grant) error {
+	if g.reusedAt != 0 && tx.now.since(g.reusedAt) < reuseTolerance {
+		return nil
+	}
+	if err := tx.Exec(`UPDATE grants SET reused_at = $2 WHERE id = $1`, g.id, tx.now); err != nil {
+		return err
+	}
+	return tx.tellOwner(g, ReasonTokenReused, "was refused a refresh, because it sent a token that it had already used")
+}
+
+// disconnect ends every token of a grant. A copy of the grant without any secrets takes its place, so that the assistant
+// keeps its claims and questions, and stays listed until its client connects again or its owner revokes it.
+func (tx *tx) disconnect(g grant) error {
+	copyID := newGrantID()
+	err := tx.Exec(`INSERT INTO tokens (hash, assistant_id, project_id, task_id, read_only, may_answer, expires_at, created_at, last_call_at)
+		SELECT $2, assistant_id, project_id, task_id, read_only, may_answer, expires_at, created_at, last_call_at FROM tokens WHERE hash = $1`, g.id, copyID)
+	if err != nil {
+		return err
+	}
+	err = tx.Exec(`INSERT INTO grants (id, client_id, client_name, resource, redirect, challenge, reused_at, disconnected)
+		SELECT $2, client_id, client_name, resource, redirect, challenge, $3, TRUE FROM grants WHERE id = $1`, g.id, copyID, tx.now)
+	if err != nil {
+		return err
+	}
+	if err := tx.deleteToken(g.id); err != nil {
+		return err
+	}
+	return tx.tellOwner(g, ReasonDisconnected, "lost its connection, because a secret that it had already used was sent again")
+}
+
+// tellOwner notifies the owner of a grant, and notes the same for admins among the account changes.
+func (tx *tx) tellOwner(g grant, reason Reason, accountChange string) error {
+	tx.me.id = g.assistantID
+	if err := tx.noteAccountChange(accountChange); err != nil {
+		return err
+	}
+	name, err := tx.nameOf(g.assistantID)
+	if err != nil {
+		return err
+	}
+	channels, err := tx.channelsTo(nil, audience{people: []rowID{g.ownerID}})
+	if err != nil {
+		return err
+	}
+	return tx.enqueue(channels, Notice{Reason: reason, By: name}, 0, 0)
+}
+
+// dropDisconnected removes the disconnected grants that a new one replaces.
+func (tx *tx) dropDisconnected(g grant) error {
+	return tx.Exec(`DELETE FROM tokens WHERE assistant_id = $1 AND hash IN (SELECT id FROM grants WHERE disconnected AND resource = $2)`, g.assistantID, g.resource)
+}
+
+// ConnectionAlerts lists the actor's own grants that are disconnected, or were refused a refresh in the last day.
+func (b *Board) ConnectionAlerts(ctx context.Context, a Actor) ([]Token, error) {
+	return read(ctx, b, a, (*tx).connectionAlerts)
+}
+
+func (tx *tx) connectionAlerts() ([]Token, error) {
+	var w sqldb.Where
+	w.And(`k.hash IN (SELECT id FROM grants WHERE disconnected OR reused_at > ?)`, tx.now.add(-reuseTolerance))
+	w.And(`o.id = ?`, tx.me.id)
+	return tx.tokensWhere(&w)
+}
+
+// AssistantToReconnect names the actor's assistant whose client has come back after one of [Board.ConnectionAlerts], if there is one.
+// Many clients register anew each time, so one counts as the same if it has the same name and returns to the same host.
+func (b *Board) AssistantToReconnect(ctx context.Context, a Actor, c Consent) (string, error) {
+	return read(ctx, b, a, func(tx *tx) (name string, _ error) {
+		alerts, err := tx.connectionAlerts()
+		if err != nil {
+			return "", err
+		}
+		for _, k := range alerts {
+			var clientID, resource, redirect string
+			if err := tx.Row(`SELECT client_id, resource, redirect FROM grants WHERE id = $1`, k.hash).Scan(&clientID, &resource, &redirect); err != nil {
+				return "", err
+			}
+			if resource != c.Resource.resource() {
+				continue
+			}
+			if clientID == c.Client.ID && k.Disconnected {
+				return k.Assistant.Name, nil
+			}
+			sameClient := clientID == c.Client.ID || k.Client == c.Client.Name && sameHost(redirect, c.Redirect)
+			if sameClient && (name == "" || k.Disconnected) {
+				name = k.Assistant.Name
+			}
+		}
+		return name, nil
+	})
+}
+
+func sameHost(first, second string) bool {
+	a, errA := url.Parse(first)
+	b, errB := url.Parse(second)
+	return errA == nil && errB == nil && a.Scheme == b.Scheme && (a.Hostname() == b.Hostname() || isLoopback(a) && isLoopback(b))
+}

@@ -1,0 +1,44 @@
+package board_test
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"strings"
+	"testing"
+	"time"
+
+	"docket/board"
+)
+
+func TestACodeThatIsUsedTwiceDisconnectsAndLeavesTheAssistantItsWork(t *testing.T) {
+	w := newWorld(t)
+	verifier := strings.Repeat("v", 43)
+	proof := sha256.Sum256([]byte(verifier))
+	consent := board.Consent{
+		Client:    board.OAuthClient{ID: "client", Name: "Chat", Redirects: []string{"https://client.example/"}},
+		Challenge: base64.RawURLEncoding.EncodeToString(proof[:]), Assistant: "chat",
+	}
+	exchange := board.Exchange{ClientID: "client", Secret: try(w.Grant(ctx, w.ana, consent)).must(t), Verifier: verifier}
+	exchange.Assertion = &board.Assertion{ID: "1", ExpiresAt: w.Now().Add(time.Minute)}
+	access := try(w.RedeemCode(ctx, exchange)).must(t).Access
+	chat, key := w.actor(access).must(t), w.add()
+	claim := w.claim(chat, key)
+
+	exchange.Assertion.ID = "2"
+	try(w.RedeemCode(ctx, exchange)).refused(t, board.Forbidden)
+	equal[error](t, w.actor(access).err, board.ErrCredential)
+	equal[error](t, try(w.Projects(ctx, chat)).err, board.ErrCredential)
+	equal(t, try(w.AssistantToReconnect(ctx, w.ana, consent)).must(t), "chat")
+	equal(t, try(w.AssistantToReconnect(ctx, w.ben, consent)).must(t), "")
+
+	exchange.Secret, exchange.Assertion = try(w.Grant(ctx, w.ana, consent)).must(t), nil
+	access = try(w.RedeemCode(ctx, exchange)).must(t).Access
+	chat = w.actor(access).must(t)
+	equal(t, len(try(w.ConnectionAlerts(ctx, w.ana)).must(t)), 0)
+	w.update(chat, board.TaskChange{ClaimID: claim, StatusMessage: "Still mine"})
+
+	// A client that gives up its grant loses what the assistant's other token cannot reach.
+	w.token(w.ana, board.NewToken{Assistant: "chat", Scope: board.Scope{Task: w.add()}})
+	ok(t, w.GiveUpGrant(ctx, access))
+	equal(t, w.get(key).Ready, true)
+}

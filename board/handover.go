@@ -1,0 +1,121 @@
+package board
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+)
+
+// maxHandoverSubtasks bounds the search for a subtask to start with.
+const maxHandoverSubtasks = 200
+
+// Handover says what one of a person's assistants could do with a token for one task.
+type Handover struct {
+	Task Card
+	// Assignee is set if the task is assigned to one of the person's own assistants, which is then the one to hand it to.
+	Assignee string
+	// Obstacle tells the person why the assistant could not start now, and what to do about it. It is empty if it can start.
+	Obstacle string
+	// FirstSubtask is the key of a subtask that the assistant can claim, if the task has open ones.
+	FirstSubtask string
+	// WorkerStarts says that a worker would find something. Unlike an assistant that is given a key, it takes only what is ready.
+	WorkerStarts bool
+}
+
+// Handover tries the rules for claiming a task on the actor's assistant of that name, which need not exist yet.
+// Without a name it takes [Handover.Assignee], or else a new assistant. It changes nothing.
+func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (Handover, error) {
+	return read(ctx, b, a, func(tx *tx) (h Handover, err error) {
+		if err := tx.me.mustBePerson("hand over a task"); err != nil {
+			return h, err
+		}
+		t, err := tx.findTask(ref)
+		if err != nil {
+			return h, err
+		}
+		if h.Task, err = tx.showCard(t); err != nil {
+			return h, err
+		}
+		if who := h.Task.Assignee; who != nil && who.IsAssistant() && who.personID == tx.me.id {
+			h.Assignee = who.Name
+		}
+		tx.me.kind = assistantActor
+		tx.me.id, err = tx.id(`SELECT id FROM actors WHERE owner_id = $1 AND name_key = $2`, tx.me.personID, nameKey(cmp.Or(assistant, h.Assignee)))
+		if err != nil {
+			return h, err
+		}
+		if h.Obstacle, err = tx.claimObstacle(t); h.Obstacle != "" || err != nil {
+			return h, err
+		}
+		if h.FirstSubtask, h.Obstacle, err = tx.firstClaimableSubtask(t); h.Obstacle != "" || err != nil {
+			return h, err
+		}
+		tx.me.taskID = t.id
+		next, err := tx.nextReady(t.project, NewClaim{})
+		h.WorkerStarts = next != nil && !t.project.first(ActiveStage).full()
+		return h, err
+	})
+}
+
+// claimObstacle is mayClaim's refusal in words for a person. Being a group or having open subtasks is no obstacle,
+// since the assistant starts with the subtasks.
+func (tx *tx) claimObstacle(t *task) (string, error) {
+	refusal := tx.mayClaim(t)
+	if refusal == nil || ErrorOf(refusal).Code == Unavailable {
+		return "", refusal
+	}
+	review, err := tx.openReview(t)
+	if err != nil {
+		return "", err
+	}
+	hasSubtasks, err := tx.hasOpenSubtasks(t)
+	if err != nil {
+		return "", err
+	}
+	switch key, active := t.key(), t.project.first(ActiveStage); {
+	case t.questionOnly:
+		return key + " only carries a question, so there is no work to claim.", nil
+	case t.status.Ended():
+		return key + " has ended. An assistant can read it, but cannot work on it until you reopen it.", nil
+	case review != nil:
+		return key + " is under review. An assistant can claim it only after the review is declined.", nil
+	case t.claim != nil:
+		holder, err := tx.nameOf(t.claim.assistantID)
+		return fmt.Sprintf("%s holds %s. Take the claim back before another assistant starts.", holder, key), err
+	case t.blocked:
+		return key + " is blocked. An assistant cannot claim it or its subtasks until its blockers are completed.", nil
+	case t.group && hasSubtasks:
+		return "", nil
+	case t.status == InputRequired:
+		return key + " is waiting for an answer. An assistant can claim it once that has come.", nil
+	case t.group:
+		return key + " is a group with no open subtasks. Add one for the assistant to claim.", nil
+	case tx.mustBeMine(t) != nil:
+		assignee, err := tx.nameOf(t.assigneeID)
+		return fmt.Sprintf("%s is assigned to %s, so no other assistant can claim it. Unassign it, or assign it to yourself.", key, assignee), err
+	case hasSubtasks:
+		return "", nil
+	case active.full():
+		return fmt.Sprintf("%s is at its limit of %d. An assistant can claim %s once there is room.", active.Name, active.Limit, key), nil
+	}
+	return refusal.Error(), nil
+}
+
+// firstClaimableSubtask looks among a task's open descendants, ready ones first. It gives neither a key nor an obstacle if there are none.
+func (tx *tx) firstClaimableSubtask(parent *task) (key, obstacle string, _ error) {
+	leaves, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.id <> $1 AND t.status`+isOpen+`
+		AND NOT EXISTS (SELECT 1 FROM tasks s WHERE s.parent_id = t.id AND s.status`+isOpen+`) ORDER BY t.ready DESC, t.id LIMIT $2`, parent.id, maxHandoverSubtasks)
+	if err != nil {
+		return "", "", err
+	}
+	for _, t := range leaves {
+		why, err := tx.claimObstacle(t)
+		if why == "" || err != nil {
+			return t.key(), "", err
+		}
+		if obstacle == "" {
+			obstacle = parent.key() + " has open subtasks, and none of them can be claimed now. " + why
+		}
+	}
+	return "", obstacle, nil
+}
