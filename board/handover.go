@@ -36,11 +36,12 @@ func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (H
 		if h.Task, err = tx.showCard(t); err != nil {
 			return h, err
 		}
-		if who := h.Task.Assignee; who != nil && who.IsAssistant() && who.personID == tx.me.id {
+		if who := h.Task.Assignee; who != nil && who.IsAssistant() && !who.StandIn && who.personID == tx.me.id {
 			h.Assignee = who.Name
 		}
 		tx.me.kind = assistantActor
-		tx.me.id, err = tx.id(`SELECT id FROM actors WHERE owner_id = $1 AND name_key = $2`, tx.me.personID, nameKey(cmp.Or(assistant, h.Assignee)))
+		tx.me.id, err = tx.id(`SELECT id FROM actors WHERE owner_id = $1 AND name_key = $2 AND stand_in_email IS NULL`,
+			tx.me.personID, nameKey(cmp.Or(assistant, h.Assignee)))
 		if err != nil {
 			return h, err
 		}
@@ -92,7 +93,7 @@ func (tx *tx) claimObstacle(t *task) (string, error) {
 		return key + " is a group with no open subtasks. Add one for the assistant to claim.", nil
 	case tx.mustBeMine(t) != nil:
 		assignee, err := tx.nameOf(t.assigneeID)
-		return fmt.Sprintf("%s is assigned to %s, so no other assistant can claim it. Unassign it, or assign it to yourself.", key, assignee), err
+		return fmt.Sprintf("%s is assigned to %s, so the assistant that you connect cannot claim it. Unassign it, or assign it to yourself.", key, assignee), err
 	case hasSubtasks:
 		return "", nil
 	case active.full():

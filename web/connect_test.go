@@ -33,7 +33,7 @@ func TestConnectGivesTheExactLineForTheChosenScopeAndAccess(t *testing.T) {
 	} {
 		p := m.tab.get("/connect").press("Create token", c.typed)
 		line, token := p.connectLine()
-		if want := `claude mcp add --transport http docket ` + publicURL + c.path + ` --header "Authorization: Bearer ` + token + `"`; line != want {
+		if want := `claude mcp add --scope user --transport http docket ` + publicURL + c.path + ` --header "Authorization: Bearer ` + token + `"`; line != want {
 			t.Fatalf("got %s, want %s", line, want)
 		}
 		o := must(m.Overview(t.Context(), must(m.ActorForToken(t.Context(), token, board.Scope{})), ""))

@@ -384,7 +384,7 @@ func tokenRow(a board.Assistant, t board.Token) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = timed("· made", t.CreatedAt).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = timed(" · made", t.CreatedAt).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -442,7 +442,7 @@ func tokenRow(a board.Assistant, t board.Token) templ.Component {
 			}
 		}
 		if !t.ReusedAt.IsZero() {
-			templ_7745c5c3_Err = timed(" · sent a secret that it had already used", t.ReusedAt).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = timed(" · sent an already used secret", t.ReusedAt).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

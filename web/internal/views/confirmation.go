@@ -21,7 +21,7 @@ type Confirmation struct {
 func AskToRevoke(assistant board.Who) Confirmation {
 	return Confirmation{
 		title:  "Revoke " + nameWithOwner(assistant) + "?",
-		effect: "All its tokens stop working at once, and the tasks that it holds become ready again. Its history stays.",
+		effect: "All its tokens stop working at once, the tasks that it holds are handed back, and its open questions are withdrawn. Its history stays.",
 		button: "Revoke", action: withQuery("/connect/revoke", "assistant", assistant.Name), back: "/assistants",
 	}
 }
