@@ -43,6 +43,9 @@ func (n *NewTask) check() error {
 	)
 }
 
+// firstDueYear catches a year typed as 27, which a browser sends as 0027.
+const firstDueYear = 1900
+
 // checkDue also takes a full timestamp, and keeps the day as it was written.
 func checkDue(due *string) error {
 	if *due = strings.TrimSpace(*due); *due == "" {
@@ -50,6 +53,9 @@ func checkDue(due *string) error {
 	}
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {
 		if day, err := time.Parse(layout, *due); err == nil {
+			if day.Year() < firstDueYear {
+				return refuse(Invalid, "The due date %s is in the year %d. Give all four digits of the year, as in 2026-12-31.", quote(*due), day.Year())
+			}
 			*due = day.Format(time.DateOnly)
 			return nil
 		}

@@ -90,6 +90,7 @@ func TestTheListSelectsARunAndChangesItTogether(t *testing.T) {
 	ana.click("#bulk button", "Cancel tasks")
 	ana.click("#prompt button", "Cancel them")
 	ana.until(`[...document.querySelectorAll("tbody tr")].map(row => +row.innerText.includes("Cancelled")).join("") === "01110"`)
+	ana.until(`!$("#tasks :checked") && !$("#bulk")`)
 }
 
 func TestConnectConfirmsTheFirstCallAndCopiesItsLine(t *testing.T) {

@@ -71,7 +71,7 @@ func (p NewTask) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.control("due", "Due").input(dateInput, nil).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.control("due", "Due").input(dateInput, dueRange).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -133,5 +133,8 @@ func taskTextFields(form string, d Draft, t board.Task) templ.Component {
 		return nil
 	})
 }
+
+// dueRange has the browser catch a year with too few digits, or too many.
+var dueRange = templ.Attributes{"min": "1900-01-01", "max": "9999-12-31"}
 
 var _ = templruntime.GeneratedTemplate

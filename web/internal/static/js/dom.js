@@ -1,6 +1,6 @@
 /**
  * The browser's events, and those that these scripts send each other.
- * @typedef {DocumentEventMap & Record<"docket:sent" | "docket:refused" | "docket:updating" | "docket:updated", Event>} Events
+ * @typedef {DocumentEventMap & Record<"docket:sent" | "docket:refused" | "docket:updating" | "docket:updated" | "docket:reached", Event>} Events
  */
 
 /**
@@ -44,6 +44,19 @@ export function onLink(selector, handle) {
     event.preventDefault();
     handle(link);
   });
+}
+
+let pressing = false;
+addEventListener("mousedown", () => (pressing = true), true);
+for (const type of ["mouseup", "dragend", "keydown"]) addEventListener(type, () => (pressing = false), true);
+
+/**
+ * Puts off a change of layout until the mouse is released. A button that moves while it is pressed gets no click.
+ * @param {() => void} change
+ */
+export function afterClick(change) {
+  if (pressing) addEventListener("mouseup", () => setTimeout(change), { once: true, capture: true });
+  else change();
 }
 
 /**

@@ -1,5 +1,6 @@
 // A draft is a form that holds something which the server does not have. Nothing overwrites or removes one.
 import { all, on } from "./dom.js";
+import { isNote } from "./unsaved.js";
 
 /** @type {WeakMap<HTMLFormElement, "kept" | "released">} */
 const marks = new WeakMap();
@@ -28,7 +29,7 @@ export function isDraft(node) {
 
 /** @param {Node} node */
 export function holdsDraft(node) {
-  return isDraft(node) || (node instanceof Element && all("form", node).some(isDraft));
+  return [node, ...(node instanceof Element ? all("form, .unsaved", node) : [])].some((each) => isDraft(each) || isNote(each));
 }
 
 /**

@@ -48,9 +48,11 @@ on("drop", ".column", (column, event) => {
   const { above, below } = neighbours(column, event.clientY);
   const stays = column.contains(card) && (!("ordered" in column.dataset) || (below ?? null) === (card.nextElementSibling?.closest(".card") ?? null));
   if (stays) return;
+  const { parentElement: home, nextSibling: next } = card;
+  const putBack = () => home?.insertBefore(card, next);
   if (above) above.after(card);
   else one(".cards", column)?.prepend(card);
-  move(card, { column: column.dataset.column, before: below?.dataset.key, after: above?.dataset.key }).finally(pause());
+  move(card, { column: column.dataset.column, before: below?.dataset.key, after: above?.dataset.key }, putBack).finally(pause());
   end();
 });
 

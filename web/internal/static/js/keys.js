@@ -1,6 +1,5 @@
 // The shortcuts that the help lists. None of them answers a question.
 import { all, dialog, front, on, one } from "./dom.js";
-import { refreshAll } from "./live.js";
 import { move } from "./move.js";
 
 const focusedIn = (/** @type {string} */ selector) => all(selector).find((element) => element.contains(document.activeElement));
@@ -42,7 +41,6 @@ function shift(destination) {
     const to = card && destination(card);
     if (!card || !to) return;
     await move(card, to);
-    await refreshAll();
     card.scrollIntoView({ block: "nearest", inline: "nearest" });
   });
 }

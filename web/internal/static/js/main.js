@@ -4,6 +4,7 @@ import "./auto.js";
 import "./channels.js";
 import "./copy.js";
 import "./diff.js";
+import "./double-click.js";
 import "./draft-store.js";
 import "./drag.js";
 import "./filters.js";

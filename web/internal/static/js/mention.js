@@ -1,5 +1,5 @@
 // Suggests names after an @ in a textarea whose data-mentions names a datalist.
-import { all, on, one } from "./dom.js";
+import { afterClick, all, on, one } from "./dom.js";
 
 const menu = Object.assign(document.createElement("ul"), { id: "mention-menu", className: "suggestions", role: "listbox", ariaLabel: "People" });
 
@@ -60,4 +60,4 @@ on("mousedown", "#mention-menu li", (option, event) => {
   choose(option);
 });
 
-on("focusout", "[data-mentions]", (text) => point(text));
+on("focusout", "[data-mentions]", (text) => afterClick(() => point(text)));

@@ -1,5 +1,6 @@
 // Makes an element like a newer copy of it with the fewest changes, so that focus, scrolling and drafts stay.
 import { differs, holdsDraft, isDraft } from "./draft.js";
+import { isKeyField } from "./form-key.js";
 
 /** The browser or a script set these, and the server knows nothing of them. */
 const ours = new Set(["open", "style", "aria-busy"]);
@@ -42,6 +43,8 @@ function copyAttributes(element, latest) {
  * @param {Map<string | null, Element>} known
  */
 function update(node, latest, known) {
+  // With a new key between two clicks, the second would be no repeat.
+  if (isKeyField(node) && isKeyField(latest)) return node;
   if (!(node instanceof Element && latest instanceof Element)) {
     if (node.nodeValue !== latest.nodeValue) node.nodeValue = latest.nodeValue;
   } else if (!isDraft(node)) {

@@ -1,13 +1,36 @@
+import { keyName, newKey } from "./form-key.js";
+import { refreshAll } from "./live.js";
 import { showPrompt } from "./prompt.js";
-import { refusalIn, request } from "./request.js";
+import { refusalIn } from "./request.js";
+import { save, unsavedIn, wasSaved, withdraw } from "./save.js";
 import { toast } from "./toast.js";
 
 /**
  * Asks the server to move a card. A refusal says why, and a column that needs more opens its prompt.
  * @param {HTMLElement} card
  * @param {{column?: string, before?: string, after?: string, place?: "top"}} to
+ * @param {() => void} [putBack] undoes a drag that is not saved
  */
-export async function move(card, to) {
-  const reply = await request(`/t/${card.dataset.key}/move`, new URLSearchParams(Object.entries(to).filter(([, value]) => value)));
-  if (reply.status !== 303 && !showPrompt(reply.page)) toast(refusalIn(reply));
+export function move(card, to, putBack) {
+  unsavedIn(card).forEach(withdraw);
+  const body = new URLSearchParams(Object.entries(to).filter(([, value]) => value));
+  body.set(keyName, newKey());
+  /** @type {import("./save.js").Change} */
+  const change = {
+    address: `/t/${card.dataset.key}/move`,
+    body,
+    place: card,
+    what: to.column ? `the move to ${to.column}` : "the move",
+    async answered(reply) {
+      if (!wasSaved(reply) && !showPrompt(reply.page)) toast(refusalIn(reply));
+      await refreshAll();
+    },
+    failed() {
+      putBack?.();
+      putBack = undefined; // the board moves on before a retry
+    },
+    retry: () => save(change),
+    discarded: refreshAll,
+  };
+  return save(change);
 }

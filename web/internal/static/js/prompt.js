@@ -1,5 +1,6 @@
 // A link with data-prompt leads to a page that is one form. This shows the form in a dialog instead.
 import { dialog, on, one, onLink } from "./dom.js";
+import { isStray } from "./double-click.js";
 import { holdsDraft } from "./draft.js";
 import { restore } from "./draft-store.js";
 import { refusalIn, request, Trouble } from "./request.js";
@@ -39,7 +40,9 @@ on("click", "dialog [data-close]", (control, event) => {
 });
 
 // On the press, so that selecting text and letting go outside does not close it.
-on("pointerdown", "dialog", (element, { target, clientX: x, clientY: y }) => {
+on("pointerdown", "dialog", (element, event) => {
+  if (isStray(event)) return; // the first click opened it
+  const { target, clientX: x, clientY: y } = event;
   const box = element.getBoundingClientRect();
   if (target === element && (x < box.left || x > box.right || y < box.top || y > box.bottom)) dialog(element.id).close();
 });

@@ -1,22 +1,38 @@
-// Acts on the server's pulse: refreshes what is out of date, keeps the inbox's count, notifies, and shows a lost connection.
-import { all, one } from "./dom.js";
+// Acts on the server's pulse: refreshes what is out of date, keeps the inbox's count, notifies, and shows a lost connection or sign-in.
+import { all, emit, one } from "./dom.js";
+import { holdsDraft } from "./draft.js";
 import { refresh, refreshAll } from "./live.js";
 import { notifyOf } from "./notify.js";
+import { checkUnsaved } from "./save.js";
 import { follow } from "./stream.js";
 
-/** @type {import("./stream.js").News} */
-let latest = null;
+/** @type {import("./stream.js").Pulse | undefined} */
+let latest;
 let scheduled = 0;
 
 /** @param {import("./stream.js").News} news */
 function hear(news) {
+  showConnection(news);
+  if (typeof news === "string") {
+    latest = undefined;
+    return;
+  }
+  if (!latest) emit(document.body, "docket:reached");
   latest = news;
-  one("#connection")?.replaceChildren(news ? "" : "Reconnecting…");
-  if (!news) return;
+  checkUnsaved();
   showCount(news.waiting);
   notifyOf(news);
   if (!document.hidden) catchUp();
   else scheduled ||= setTimeout(catchUp, 2000); // a tab that nobody sees need not follow every change
+}
+
+/** @param {import("./stream.js").News} news */
+function showConnection(news) {
+  if (news !== "signed out") return one("#connection")?.replaceChildren(news === "lost" ? "Reconnecting…" : "");
+  const link = one("#connection a") ?? Object.assign(document.createElement("a"), { textContent: "Signed out. Sign in" });
+  link.setAttribute("href", `/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
+  link.setAttribute("target", holdsDraft(document.body) ? "_blank" : "_self");
+  if (!link.isConnected) one("#connection")?.replaceChildren(link);
 }
 
 export function catchUp() {

@@ -3,25 +3,47 @@
 import { dialog, emit, on, one } from "./dom.js";
 import { keep, release } from "./draft.js";
 import { forget } from "./draft-store.js";
+import { keyName, newKey, setKey } from "./form-key.js";
 import { refreshAll, visit } from "./live.js";
 import { morph } from "./morph.js";
 import { showPrompt } from "./prompt.js";
-import { refusalIn, request } from "./request.js";
+import { refusalIn } from "./request.js";
+import { save, wasSaved, withdraw } from "./save.js";
 import { toast } from "./toast.js";
 
 /**
- * Each form's latest post. They go one at a time, so that entries typed in a row keep their order.
- * @type {WeakMap<HTMLFormElement, {said: string, finished: Promise<void>}>}
+ * One sending of a form.
+ * @typedef {object} Post
+ * @property {HTMLFormElement} form
+ * @property {HTMLElement | null} submitter
+ * @property {string} label the submitter's, which a live update may change
+ * @property {FormData | URLSearchParams} body
+ * @property {string} content the body without its key, to compare
+ * @property {string} left the content that the form was left with
+ * @property {HTMLInputElement} [entry] the field that was emptied
+ * @property {string} typed what was in that field
+ * @property {boolean} inFields whether it was not saved, and the form's fields still show it
  */
-const sending = new WeakMap();
 
 /**
- * @param {HTMLFormElement} form
- * @param {HTMLElement | null} submitter
+ * Each form's latest work. Posts go one at a time, so that entries typed in a row keep their order.
+ * @type {WeakMap<HTMLFormElement, {content: string, finished: Promise<void>}>}
  */
-function bodyOf(form, submitter) {
-  const data = new FormData(form, submitter);
-  return form.enctype === "multipart/form-data" ? data : new URLSearchParams([...data].map(([name, value]) => [name, String(value)]));
+const queues = new WeakMap();
+
+/** @type {Map<Post, import("./save.js").Change>} */
+const unsaved = new Map();
+
+/**
+ * The form that each prompt asks about, such as the list's selection for "Cancel them".
+ * @type {WeakMap<Element, HTMLFormElement>}
+ */
+const askedFor = new WeakMap();
+
+/** @param {FormData} data */
+function contentOf(data) {
+  const fields = [...data].filter(([name]) => name !== keyName);
+  return JSON.stringify(fields.map(([name, value]) => [name, value instanceof File ? value.size && [value.name, value.size, value.lastModified] : value]));
 }
 
 /**
@@ -36,52 +58,135 @@ function fill(entry, value) {
 on("submit", "form[method=post][data-quick]", (element, event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (element);
-  const body = bodyOf(form, event.submitter);
+  const { submitter } = event;
+  const data = new FormData(form, submitter);
+  const content = contentOf(data);
   const entry = "repeat" in form.dataset ? /** @type {HTMLInputElement | undefined} */ (one("[required]", form)) : undefined;
-  const last = sending.get(form);
-  if (last?.said === String(body) && body instanceof URLSearchParams && !entry) return; // a double click
+  if (queues.get(form)?.content === content && !entry) return; // it is on its way
+  const body = form.enctype === "multipart/form-data" ? data : new URLSearchParams([...data].map(([name, value]) => [name, String(value)]));
   const typed = entry?.value ?? "";
+  setKey(form, newKey());
   if (entry) fill(entry, "");
-  form.ariaBusy = "true";
-  const held = String(bodyOf(form, null));
-  const sent = Promise.resolve(last?.finished).then(() => send(form, body, held));
-  const finished = sent.catch(() => false).then((done) => {
-    if (entry && !done) fill(entry, `${typed} ${entry.value}`.trim());
-    if (sending.get(form)?.finished !== finished) return;
-    sending.delete(form);
-    form.ariaBusy = null;
-  });
-  sending.set(form, { said: String(body), finished });
-  sent.then(() => {}); // so that a failure is shown
+  const label = submitter?.ariaLabel ?? submitter?.innerText.trim() ?? "";
+  /** @type {Post} */
+  const post = { form, submitter, label, body, content, left: contentOf(new FormData(form)), entry, typed, inFields: false };
+  enqueue(post, () => send(post));
 });
 
 /**
- * @param {HTMLFormElement} form
- * @param {FormData | URLSearchParams} body
- * @param {string} before what the form held when it was sent
- * @returns {Promise<boolean>} whether it was taken
+ * @param {Post} post
+ * @param {() => Promise<void>} work
  */
-async function send(form, body, before) {
-  const reply = await request(form.getAttribute("action") ?? "", body);
-  const done = reply.status === 303;
-  const untouched = String(bodyOf(form, null)) === before;
-  if (untouched && (done || "auto" in form.dataset)) {
-    release(form);
-    forget(form);
+function enqueue({ form, content }, work) {
+  form.ariaBusy = "true";
+  const worked = Promise.resolve(queues.get(form)?.finished).then(work);
+  const finished = worked.catch(() => {}).then(() => {
+    if (queues.get(form)?.finished !== finished) return;
+    queues.delete(form);
+    form.ariaBusy = null;
+  });
+  queues.set(form, { content, finished });
+  return worked.then(); // a promise of its own, so that a failure is shown
+}
+
+/** @param {Post} post */
+function send(post) {
+  const { form, body } = post;
+  replaceEarlier(post);
+  /** @type {import("./save.js").Change} */
+  const change = {
+    address: form.getAttribute("action") ?? "",
+    body,
+    place: form.closest("[popover]")?.closest("li") ?? form,
+    what: "",
+    answered: (reply) => (unsaved.delete(post) ? enqueue(post, () => showResult(post, reply)) : showResult(post, reply)),
+    failed() {
+      unsaved.set(post, change);
+      post.inFields = leaveInFields(post);
+      change.what = post.inFields ? "" : describe(post);
+    },
+    // The fields may have been edited since, and what is posted must be what they show.
+    retry() {
+      if (post.inFields) form.requestSubmit(post.entry ? null : post.submitter);
+      else if (withdraw(change)) enqueue(post, () => send(post));
+    },
+    discarded() {
+      unsaved.delete(post);
+      if (post.inFields || body instanceof FormData) {
+        setKey(form, newKey());
+        form.reset();
+        letGo(form);
+      }
+      refreshAll();
+    },
+  };
+  return save(change);
+}
+
+/**
+ * Lets a post take the place of the unsaved ones that it repeats or corrects. Only a repeat keeps the key.
+ * @param {Post} post
+ */
+function replaceEarlier(post) {
+  for (const [earlier, change] of unsaved) {
+    const repeated = earlier.content === post.content;
+    // Entries that were typed in a row are all meant, even if one has been put back in the field.
+    const corrected = earlier.inFields && (!post.entry || post.body.get(keyName) === earlier.body.get(keyName));
+    if (earlier.form !== post.form || !(repeated || corrected)) continue;
+    post.body.set(keyName, repeated ? String(earlier.body.get(keyName)) : newKey());
+    withdraw(change);
+    unsaved.delete(earlier);
   }
+}
+
+/**
+ * Keeps an unsaved post in its form's fields, with its key. A form of buttons or files has none, and an entry's may be in use.
+ * @param {Post} post
+ */
+function leaveInFields({ form, body, entry, typed }) {
+  if (entry ? entry.value !== "" : !one("textarea, select, input:not([type=hidden], [type=file])", form)) return false;
+  setKey(form, String(body.get(keyName)));
+  if (entry) fill(entry, typed);
+  else keep(form);
+  return true;
+}
+
+/** @param {Post} post */
+function describe({ body, typed, label }) {
+  const files = [...body.values()].filter((value) => value instanceof File).map((file) => file.name);
+  return typed ? `“${typed}”` : files.join(", ") || label;
+}
+
+/** @param {HTMLFormElement} form one whose content was saved or discarded */
+function letGo(form) {
+  release(form);
+  forget(form);
+}
+
+/**
+ * @param {Post} post
+ * @param {import("./request.js").Reply} reply
+ */
+async function showResult({ form, left, entry, typed, inFields }, reply) {
+  const done = wasSaved(reply);
+  if (inFields) setKey(form, newKey());
+  if (entry && inFields && done && entry.value.startsWith(typed)) fill(entry, entry.value.slice(typed.length).trimStart());
+  if (contentOf(new FormData(form)) === left && (done || "auto" in form.dataset)) letGo(form);
   const parent = form.parentElement;
   const region = form.closest("[data-live]");
   if (!done) {
     showRefusal(form, reply);
   } else if (form.closest("#prompt")) {
+    const origin = askedFor.get(form);
+    if (origin) letGo(origin);
     dialog("prompt").close();
   } else if (form.dataset.quick === "follow" && region instanceof HTMLElement) {
-    await visit(region, reply.location);
+    await visit(region, reply.location || (one("[data-escape]", form)?.getAttribute("href") ?? ""));
   }
   await refreshAll();
-  if (done && form.action.endsWith("/new")) showAdded(reply.location, !form.closest("#prompt"));
+  if (entry && !inFields && !done) fill(entry, `${typed} ${entry.value}`.trim());
+  if (done && reply.location && form.action.endsWith("/new")) showAdded(reply.location, !form.closest("#prompt"));
   if (done) emit(parent, "docket:sent");
-  return done;
 }
 
 /**
@@ -96,7 +201,9 @@ function showRefusal(form, reply) {
     emit(form, "docket:refused");
     one("[role=alert]", form)?.scrollIntoView({ block: "nearest" });
     one("[aria-invalid]", form)?.focus();
-  } else if (!showPrompt(reply.page)) {
+  } else if (showPrompt(reply.page)) {
+    askedFor.set(one("#prompt form") ?? form, askedFor.get(form) ?? form);
+  } else {
     toast(refusalIn(reply));
   }
 }

@@ -1,4 +1,4 @@
-import { parsePage } from "./dom.js";
+import { emit, parsePage } from "./dom.js";
 import { fetchWithProof } from "./proof.js";
 
 /**
@@ -8,26 +8,42 @@ import { fetchWithProof } from "./proof.js";
  * @property {Document} page
  */
 
+/**
+ * @typedef {object} Post
+ * @property {FormData | URLSearchParams} body
+ * @property {AbortSignal} signal
+ * @property {boolean} [check] only asks for the reply that the same post was given before
+ */
+
 /** An error whose message is for the person. */
 export class Trouble extends Error {}
 
+/** Trouble that is over once the server answers again. */
+export class Outage extends Trouble {}
+
+/** A read that hangs would hold up every later update of its region. */
+const readTimeout = 30_000;
+
 /**
  * @param {string} address
- * @param {FormData | URLSearchParams} [body] makes it a post
+ * @param {Post} [post]
  * @returns {Promise<Reply>}
  */
-export async function request(address, body) {
+export async function request(address, post) {
+  const headers = { "Docket-Script": "1", ...(post?.check && { "Docket-Check": "1" }) };
+  const signal = post?.signal ?? AbortSignal.timeout(readTimeout);
   let reply, text;
   try {
-    reply = await fetchWithProof(address, { method: body ? "POST" : "GET", body, headers: { "Docket-Script": "1" } });
+    reply = await fetchWithProof(address, { method: post ? "POST" : "GET", body: post?.body, headers, signal });
     text = await reply.text();
   } catch {
-    throw new Trouble("Docket cannot be reached. What you typed is still here: try again in a moment.");
+    throw new Outage("Docket cannot be reached.");
   }
   const status = Number(reply.headers.get("Docket-Status"));
   const location = reply.headers.get("Location") ?? "";
-  if (!status) throw new Trouble("Docket did not answer. What you typed is still here: try again in a moment.");
-  if (location.startsWith("/login")) throw new Trouble("You are signed out. Sign in from another tab, and what you typed will still be here.");
+  if (!status) throw new Outage("Docket did not answer.");
+  if (location.startsWith("/login")) throw new Outage("You are signed out. Sign in from another tab, and what you typed will still be here.");
+  if (status < 500) emit(document.body, "docket:reached");
   return { status, location, page: parsePage(text) };
 }
 

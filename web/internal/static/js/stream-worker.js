@@ -3,7 +3,15 @@ import { follow } from "./stream.js";
 
 const tabs = new BroadcastChannel("pulse");
 /** @type {import("./stream.js").News} */
-let latest = null;
+let latest = "lost";
 
-follow((news) => tabs.postMessage((latest = news)));
-self.addEventListener("connect", () => latest && tabs.postMessage(latest));
+const start = () => follow((news) => tabs.postMessage((latest = news)));
+let stop = start();
+
+self.addEventListener("connect", () => {
+  if (typeof latest === "object") tabs.postMessage(latest);
+  if (latest !== "signed out") return;
+  // The new tab is signed in, so the others are again too.
+  stop();
+  stop = start();
+});

@@ -1,6 +1,6 @@
 /**
  * @typedef {{stamps: Record<string, string>, waiting: number}} Pulse
- * @typedef {Pulse | null} News null while the connection is lost
+ * @typedef {Pulse | "lost" | "signed out"} News
  */
 
 /** The server speaks every 15 seconds, so a longer silence is a connection that died unnoticed. */
@@ -17,6 +17,7 @@ export function follow(tell) {
   let source;
   let timer = 0;
   let refusals = 0;
+  let signedOut = false;
   const stop = () => {
     source?.close();
     clearTimeout(timer);
@@ -27,14 +28,22 @@ export function follow(tell) {
     const refused = source?.readyState === EventSource.CLOSED;
     const pause = refused ? Math.min(retry * 2 ** ++refusals, longestRetry) * (1 - Math.random() / 2) : retry;
     stop();
-    tell(null);
+    if (!refused || !signedOut) tell("lost");
+    if (refused) askWhy();
     timer = setTimeout(connect, pause);
+  };
+  // EventSource does not say why it was refused. The only redirect leads to the sign-in page.
+  const askWhy = async () => {
+    const reply = await fetch("/live", { method: "HEAD", redirect: "manual" }).catch(() => undefined);
+    signedOut = reply?.type === "opaqueredirect";
+    if (source?.readyState !== EventSource.OPEN) tell(signedOut ? "signed out" : "lost");
   };
   const connect = () => {
     source = new EventSource("/live");
     source.onerror = lose;
     source.onmessage = ({ data }) => {
       refusals = 0;
+      signedOut = false;
       clearTimeout(timer);
       timer = setTimeout(lose, silence);
       tell(JSON.parse(data));

@@ -1,5 +1,5 @@
 import { front, one } from "./dom.js";
-import { Trouble } from "./request.js";
+import { Outage, Trouble } from "./request.js";
 
 const toasts = one("#toasts");
 
@@ -15,6 +15,7 @@ export function toast(content, tone = "refusal") {
   setTimeout(() => note.remove(), tone === "news" ? 5000 : 15_000);
   surface();
   toasts?.replaceChildren(note);
+  return note;
 }
 
 /** Behind a dialog, a toast could be neither seen nor heard. */
@@ -27,5 +28,6 @@ document.addEventListener("close", surface, true);
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof Trouble)) return;
   event.preventDefault();
-  toast(event.reason.message);
+  const note = toast(event.reason.message);
+  if (event.reason instanceof Outage) document.addEventListener("docket:reached", () => note.remove(), { once: true });
 });

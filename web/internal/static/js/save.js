@@ -1,0 +1,135 @@
+// Posts a change. One that gets no answer says "Not saved" where it stands, until it is retried or discarded, or proves to have arrived.
+import { Outage, refusalIn, request } from "./request.js";
+import { toast } from "./toast.js";
+import { removeNote, showNote } from "./unsaved.js";
+
+/**
+ * @typedef {object} Change
+ * @property {string} address
+ * @property {FormData | URLSearchParams} body with its key
+ * @property {HTMLElement} place where its note goes
+ * @property {string} what names it, where its place does not
+ * @property {(reply: import("./request.js").Reply) => Promise<unknown>} answered may come after failed
+ * @property {() => void} failed
+ * @property {() => void} retry
+ * @property {() => void} discarded
+ */
+
+/** How long a post takes before the page says that it is still saving, and then that it is not saved, in milliseconds. */
+const slow = 2000;
+const tooSlow = 10_000;
+
+/** @type {Map<Change, {note: HTMLElement, sending: AbortController, checks: number}>} */
+const unsaved = new Map();
+
+/**
+ * The server says 208 to a repeat whose first reply it no longer has.
+ * @param {import("./request.js").Reply} reply
+ */
+export const wasSaved = (reply) => reply.status === 303 || reply.status === 208;
+
+/**
+ * Resolves once the change is answered, or has its note.
+ * @param {Change} change
+ */
+export async function save(change) {
+  withdraw(change);
+  const sending = new AbortController();
+  const sent = request(change.address, { body: change.body, signal: sending.signal }).then((reply) => {
+    if (reply.status >= 500) throw new Outage(refusalIn(reply));
+    return reply;
+  });
+  let reply;
+  try {
+    reply = await (change.body instanceof FormData ? sent : inTime(sent, change.place)); // files take as long as they take
+  } catch (trouble) {
+    if (!(trouble instanceof Outage)) throw trouble;
+    fail(change, trouble.message, sending);
+    // The request goes on, since it may only be slow. If it broke, only its reply may have been lost.
+    sent.then((late) => withdraw(change) && change.answered(late), () => check(change));
+    return;
+  }
+  await change.answered(reply);
+}
+
+/**
+ * @template T
+ * @param {Promise<T>} sent
+ * @param {HTMLElement} place
+ * @returns {Promise<T>}
+ */
+function inTime(sent, place) {
+  /** @type {HTMLElement | undefined} */
+  let note;
+  const timer = setTimeout(() => (note = showNote(place, "Saving…")), slow);
+  /** @type {Promise<never>} */
+  const late = new Promise((_, reject) => setTimeout(reject, tooSlow, new Outage("Docket has not answered.")));
+  return Promise.race([sent, late]).finally(() => {
+    clearTimeout(timer);
+    note?.remove();
+  });
+}
+
+/** @param {Change} change */
+const headline = ({ what }) => (what ? `Not saved: ${what}.` : "Not saved.");
+
+/**
+ * @param {Change} change
+ * @param {string} reason
+ * @param {AbortController} sending
+ */
+function fail(change, reason, sending) {
+  change.failed();
+  const text = `${headline(change)} ${reason}`;
+  const note = showNote(change.place, text, { Retry: change.retry, Discard: () => withdraw(change) && change.discarded() });
+  unsaved.set(change, { note, sending, checks: 0 });
+  if (note.checkVisibility()) note.scrollIntoView({ block: "nearest" });
+  else toast(text); // its panel or prompt was closed meanwhile
+}
+
+/**
+ * Takes a change's note away, and gives up its request.
+ * @param {Change} change
+ * @returns {boolean} whether it was unsaved
+ */
+export function withdraw(change) {
+  const state = unsaved.get(change);
+  if (state) removeNote(state.note);
+  state?.sending.abort();
+  return unsaved.delete(change);
+}
+
+/** @param {HTMLElement} place */
+export const unsavedIn = (place) => [...unsaved.keys()].filter((change) => change.place === place);
+
+/**
+ * Asks whether a change has arrived after all, without making it. Asked again meanwhile, it repeats the question afterwards.
+ * @param {Change} change
+ */
+async function check(change) {
+  const state = unsaved.get(change);
+  if (!state || change.body instanceof FormData || state.checks++ > 0) return;
+  const { note, sending } = state;
+  note.dataset.checking = "";
+  const reply = await request(change.address, { body: change.body, signal: sending.signal, check: true }).catch(() => undefined);
+  const again = state.checks > 1;
+  state.checks = 0;
+  if (reply && wasSaved(reply)) {
+    if (withdraw(change)) await change.answered(reply);
+  } else if (again) {
+    await check(change);
+  } else if (reply?.status === 404) {
+    delete note.dataset.checking;
+  }
+}
+
+/** Call it when the server has been heard from. A note then drops its reason, which is out of date. */
+export function checkUnsaved() {
+  for (const [change, { note }] of unsaved) {
+    const text = note.firstChild;
+    if (text && text.textContent !== headline(change)) text.textContent = headline(change);
+    check(change);
+  }
+}
+
+document.addEventListener("docket:updating", checkUnsaved);
