@@ -16,6 +16,9 @@ func write[T any](ctx context.Context, b *Board, a Actor, fn func(*tx) (T, error
 		if err := tx.me.mayWrite(); err != nil {
 			return result, err
 		}
+		if err := tx.mustBeAsSeen(ctx); err != nil {
+			return result, err
+		}
 		return fn(tx)
 	})
 }

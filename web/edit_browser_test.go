@@ -25,14 +25,15 @@ func TestTwoPeopleWhoEditOneDescriptionLoseNeitherText(t *testing.T) {
 	ben.sees(".timeline", "edited the description")
 
 	ben.click("#editor button", "Save")
-	ben.sees("#editor .verbatim", "From Ana. Start.")
+	ben.sees("#editor .source-text", "From Ana. Start.")
 	ben.holds("#edit-description", "From Ben. Start.")
 	m.update(board.TaskChange{Task: "WEB-1", Priority: board.High})
 	ben.sees(".timeline", "set the priority")
-	ben.sees("#editor .verbatim", "From Ana. Start.")
+	ben.sees("#editor .source-text", "From Ana. Start.")
 
 	ben.until(`($("#edit-description").focus(), $("#edit-description").setSelectionRange(0, 0), true)`)
 	ben.keys("From Ana. ")
+	ben.click("#editor label", "Replace their description")
 	ben.click("#editor button", "Save")
 	ana.sees("#description", "From Ana. From Ben. Start.")
 	ben.sees("#description", "From Ana. From Ben. Start.")

@@ -25,6 +25,11 @@ func (s *site) showList(v visit) (err error) {
 	if page.Found, err = s.board.ListTasks(v.ctx, v.me, filter); err != nil {
 		v = v.refused(err)
 	}
+	if len(page.Found.Items) == 0 {
+		if page.AllArchived, err = s.hasArchived(v); err != nil {
+			return err
+		}
+	}
 	page.Draft = v.draft
 	return s.show(v, v.project(), page)
 }
@@ -35,11 +40,20 @@ func (s *site) changeMany(v visit) (err error) {
 	if _, err := s.choices(v, v.project()); err != nil {
 		return err
 	}
-	switch tasks, act := v.form["task"], views.BulkAct(v.form.Get("act")); {
+	tasks, act := v.form["task"], views.BulkAct(v.form.Get("act"))
+	seen, err := v.seenRows()
+	if err != nil {
+		return err
+	}
+	// Labels, priorities, assignees and dates suit a task in any state.
+	if act != views.ChangeAll || v.form.Get("column") != "" {
+		v.ctx = board.WithSeen(v.ctx, seen...)
+	}
+	switch {
 	case len(tasks) == 0:
 		err = errNoneSelected
 	case act == views.CancelAll && !v.form.Has("confirmed") && !v.me.ReadOnly():
-		return s.show(v, v.project(), views.CancelMany{Tasks: tasks, Address: v.listAddress()})
+		return s.show(v, v.project(), views.CancelMany{Tasks: tasks, Seen: seen, Address: v.listAddress()})
 	case act == views.CancelAll:
 		_, err = s.board.CancelTasks(v.ctx, v.me, board.Cancel{Tasks: tasks})
 	case act == views.ReopenAll:

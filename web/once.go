@@ -55,8 +55,8 @@ func (s *site) once(next echo.HandlerFunc) echo.HandlerFunc {
 // submissionOf leaves out the fields that prove the sign-in, which may have been renewed between two tries.
 func submissionOf(address *url.URL, form url.Values) board.Submission {
 	content := maps.Clone(form)
-	content.Del("docket-proof")
-	content.Del("docket-password")
+	content.Del(proofField)
+	content.Del(views.PasswordField)
 	return board.Submission{Key: form.Get(views.FormKey), Content: address.RequestURI() + "\n" + content.Encode()}
 }
 

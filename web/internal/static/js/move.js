@@ -13,7 +13,7 @@ import { toast } from "./toast.js";
  */
 export function move(card, to, putBack) {
   unsavedIn(card).forEach(withdraw);
-  const body = new URLSearchParams(Object.entries(to).filter(([, value]) => value));
+  const body = new URLSearchParams(Object.entries({ ...to, seen_task: card.dataset.seen ?? "" }).filter(([, value]) => value));
   body.set(keyName, newKey());
   /** @type {import("./save.js").Change} */
   const change = {

@@ -1,5 +1,5 @@
 // A link with data-prompt leads to a page that is one form. This shows the form in a dialog instead.
-import { dialog, on, one, onLink } from "./dom.js";
+import { all, dialog, on, one, onLink } from "./dom.js";
 import { isStray } from "./double-click.js";
 import { holdsDraft } from "./draft.js";
 import { restore } from "./draft-store.js";
@@ -12,6 +12,20 @@ import { refusalIn, request, Trouble } from "./request.js";
 const unsent = new Map();
 
 /**
+ * Gives the unsent form, or if its task has changed since, the fresh one with the text that was typed.
+ * @param {HTMLElement} earlier
+ * @param {HTMLElement} fresh
+ */
+function resumed(earlier, fresh) {
+  const [before, now] = [earlier, fresh].map((form) => one("[name=seen_task]", form)?.getAttribute("value"));
+  if (before === now) return earlier;
+  for (const field of /** @type {HTMLInputElement[]} */ (all("textarea, input[type=text]", fresh))) {
+    field.value = /** @type {HTMLInputElement | undefined} */ (one(`#${field.id}`, earlier))?.value ?? "";
+  }
+  return fresh;
+}
+
+/**
  * @param {Document} page
  * @returns {boolean} whether it had such a form
  */
@@ -19,7 +33,7 @@ export function showPrompt(page) {
   const fresh = one("#prompt-form", page);
   if (!fresh) return false;
   const earlier = unsent.get(fresh.getAttribute("action"));
-  const form = earlier && holdsDraft(earlier) && !one("[role=alert]", fresh) ? earlier : fresh;
+  const form = earlier && holdsDraft(earlier) && !one("[role=alert]", fresh) ? resumed(earlier, fresh) : fresh;
   unsent.set(form.getAttribute("action"), form);
   dialog("prompt").querySelector("form")?.remove();
   dialog("prompt").prepend(form);
