@@ -139,8 +139,6 @@ func (b *Board) Askable(ctx context.Context, a Actor, project string) ([]Who, er
 		if err != nil {
 			return nil, err
 		}
-		w := inProjects(p.id)
-		w.And(isActive + ` AND a.role IN ('admin', 'member')`)
-		return sqldb.All(tx.Tx, scanWho, whoQuery+w.String()+`ORDER BY a.id`, w.Args...)
+		return tx.answerers(p)
 	})
 }
