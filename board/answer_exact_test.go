@@ -67,3 +67,9 @@ func TestANumberIsKeptExactlyOrRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestADateOfAFormNeedsAllOfItsYear(t *testing.T) {
+	w := newWorld(t)
+	id := w.ask(board.NewQuestion{Kind: board.Form, Prompt: "When?", Fields: []board.Field{{Name: "day", Type: board.DateField}}})
+	w.answer(w.ana, board.NewAnswer{Question: id, Values: map[string]board.Value{"day": board.TextValue("0027-01-15")}}).refused(t, board.Invalid, "2026-12-31")
+}

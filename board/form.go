@@ -158,8 +158,9 @@ func (f *Field) readWord(text string) (Value, error) {
 		yes, known := map[string]bool{"true": true, "yes": true, "false": false, "no": false}[strings.ToLower(text)]
 		return typed(yes, known, "give yes or no")
 	case DateField:
-		_, err := time.Parse(time.DateOnly, text)
-		return typed(text, err == nil, "give a day, like 2026-12-31")
+		// A browser sends a year that was typed as 27 as the year 0027.
+		day, err := time.Parse(time.DateOnly, text)
+		return typed(text, err == nil && day.Year() >= 1000, "give a day, like 2026-12-31")
 	case EmailField:
 		return typed(text, isEmail(text), "give an email address")
 	case URLField:

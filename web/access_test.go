@@ -188,7 +188,7 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 		hidden standing
 	}{
 		{"/p/HUSH/new", nil, typing("title", "New"), member, outsider},
-		{"/t/%s/edit", open, typing("title", "New", "version", "1"), member, outsider},
+		{"/t/%s/edit", open, typing("description", "New"), member, outsider},
 		{"/t/%s/comment", open, typing("body", "Hello"), member, outsider},
 		{"/t/%s/move", open, typing("column", "Backlog"), member, outsider},
 		{"/t/%s/update", open, typing("check", "Step"), member, outsider},

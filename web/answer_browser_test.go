@@ -8,7 +8,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"docket/board"
-	"docket/board/boardtest"
 )
 
 func TestOfTwoPeopleWhoAnswerAtOnceOneWinsAndTheOtherSeesWho(t *testing.T) {
@@ -89,15 +88,13 @@ func TestAnEditBeforeApprovingShowsItsDiffAndARefusalKeepsIt(t *testing.T) {
 func TestAnsweringKeepsAnActionExactWithScriptsOnAndOff(t *testing.T) {
 	m := newTeam(t)
 	const action = "\n\tone\r\ntwo\u202e\n"
-	ana := m.browse(boardtest.Person{}, "/login")
+	ana := m.browse(m.ana, "/inbox")
 	for _, scripts := range []bool{true, false} {
 		id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Run?", Details: "| a |\n|--:|\n| b |", ExactAction: action, Editable: true})
 		if !scripts {
 			ana.withoutScripts()
 		}
-		ana.open("/login?next=/inbox")
-		ana.click("[name=email]", "")
-		ana.keys(m.ana.Email + "\t" + boardtest.Password + "\r")
+		ana.open("/inbox")
 		ana.click(".decision button", "Approve")
 		ana.sees("main", "Approved")
 		ana.until(`location.search.includes("just-answered") === ` + map[bool]string{true: "false", false: "true"}[scripts])

@@ -3,7 +3,6 @@ package web
 import (
 	"net/http"
 
-	"docket/board/transfer"
 	"docket/web/internal/oauth"
 	"docket/web/internal/static"
 )
@@ -38,8 +37,7 @@ func (s *site) routeProjects(r router) {
 	r.form("/p/:project/list", s.live(s.showList), s.changeMany)
 	r.form("/p/:project/new", s.showNewTask, s.createTask)
 	r.get("/p/:project/insights", s.showInsights)
-	r.get("/p/:project/export.json", s.export(".json", "application/json", transfer.WriteJSON))
-	r.get("/p/:project/export.csv", s.export(".csv", "text/csv; charset=utf-8", transfer.WriteCSV))
+	s.routeExports(r)
 }
 
 func (s *site) routeSettings(r router) {

@@ -16,7 +16,6 @@ func (s *site) routePeople(r router) {
 	r.form("/people/revoke-reset", s.askAboutAccount(views.AskToRevokeReset), s.revokeResetLink)
 	r.form("/people/revoke-all", s.showRevokeAll, s.revokeAll)
 	r.get("/account-changes", s.showAccountChanges)
-	s.routeExports(r)
 }
 
 func (s *site) routeOwnAccount(r router) {

@@ -88,6 +88,16 @@ func (c questionCard) blockerNames() string {
 	return strings.Join(all, ", ")
 }
 
+func noteHint(q board.Question) string {
+	switch {
+	case q.Permission && q.Kind == board.Approval:
+		return "Why you decline. The agent gets no note with an approval."
+	case q.Kind.IsDecision():
+		return "Optional, unless you decline"
+	}
+	return "Optional"
+}
+
 func answererOptions(people []board.Who) (options []option) {
 	for _, who := range people {
 		options = append(options, option{value: who.Email, label: who.Name})
@@ -128,7 +138,7 @@ var fieldInputs = map[board.FieldType]struct {
 }{
 	board.NumberField:  {numberInput, templ.Attributes{"step": "any"}},
 	board.IntegerField: {kind: numberInput},
-	board.DateField:    {kind: dateInput},
+	board.DateField:    {dateInput, templ.Attributes{"min": "1000-01-01", "max": "9999-12-31"}},
 	board.EmailField:   {kind: emailInput},
 	board.URLField:     {kind: urlInput},
 }

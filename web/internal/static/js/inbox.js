@@ -46,6 +46,9 @@ on("click", ".decision button", (button, event) => {
   if (early || event.detail > 1) event.preventDefault();
 });
 
+// Or Enter in a field would close the panel that holds the question.
+on("click", ".no-answer", (_, event) => event.preventDefault());
+
 /** @type {{question: HTMLElement, height: number, own: boolean}[]} */
 let sizes = [];
 
