@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"docket/board/internal/sqldb"
@@ -16,6 +17,8 @@ type Backup struct {
 	Database, File string
 	// Force replaces the one of them that is written, if it is there.
 	Force bool
+	// Notes, if it is set, is told after a restore what stays revoked, and what works again.
+	Notes io.Writer
 }
 
 // Take writes a whole copy of one moment, or no file. It does not upgrade the database.
@@ -27,21 +30,38 @@ func (b Backup) Take(ctx context.Context) error {
 }
 
 // Restore checks the backup, and then makes it the database in one step. It returns where it kept the database that was there.
+// Access that was taken away since the backup stays so, as far as that database can tell.
 func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 	if err := b.check(b.File, b.Database); err != nil {
 		return "", err
 	}
-	return sqldb.Restore(ctx, b.File, b.Database, func(path string) error {
-		trial, err := Open(ctx, Options{Path: path})
-		if err != nil {
-			return err
-		}
-		problems, err := trial.Check(ctx)
-		if err = errors.Join(err, trial.Close()); len(problems) > 0 {
+	var notes restoreNotes
+	vet := onBoard(ctx, func(staged *Board) error {
+		problems, err := staged.Check(ctx)
+		if len(problems) > 0 {
 			return fmt.Errorf("%s fails its check, so nothing was restored (%s): docket check --db lists all that is wrong with it", b.File, problems[0])
 		}
 		return err
 	})
+	amend := onBoard(ctx, func(staged *Board) (err error) {
+		notes, err = staged.keepRevocations(ctx, readAccess(ctx, b.Database))
+		return err
+	})
+	if kept, err = sqldb.Restore(ctx, b.File, b.Database, vet, amend); err == nil && b.Notes != nil {
+		_, _ = io.WriteString(b.Notes, notes.String()) // the restore has happened either way
+	}
+	return kept, err
+}
+
+func onBoard(ctx context.Context, do func(*Board) error) func(path string) error {
+	return func(path string) error {
+		b, err := Open(ctx, Options{Path: path})
+		if err != nil {
+			return err
+		}
+		err = do(b)
+		return errors.Join(err, b.Close())
+	}
 }
 
 func (b Backup) check(from, to string) error {

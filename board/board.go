@@ -26,6 +26,8 @@ type Options struct {
 	// Serving is set by a server and not by a command run beside one. Only a server lapses claims,
 	// and it first gives every holder a full period, since nobody could renew while it was down.
 	Serving bool
+	// Exclusive refuses a SQLite file that another program has open, and keeps others out until the board is closed.
+	Exclusive bool
 	// SweepEvery is how often a server looks for deadlines that no call has met. The default is a second.
 	SweepEvery time.Duration
 	// RateLimit is the number of requests a second that [Board.Admit] allows each token. Zero allows any.
@@ -64,6 +66,8 @@ type Board struct {
 
 	handleLife time.Duration
 	polls      meter
+	// staleLog is set while SQLite's log may hold something that was deleted.
+	staleLog atomic.Bool
 
 	draining   chan struct{}
 	drain      func()
@@ -76,7 +80,11 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 	if err := o.SignOn.check(); err != nil {
 		return nil, err
 	}
-	db, err := sqldb.Open(ctx, o.Path, migrations.Files)
+	open := sqldb.Open
+	if o.Exclusive && !IsPostgres(o.Path) {
+		open = sqldb.OpenExclusive
+	}
+	db, err := open(ctx, o.Path, migrations.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +99,7 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 	if o.Serving {
 		// A server that starts during an import, or on a full disk, can still read.
 		b.uptime.noteOutage()
+		b.staleLog.Store(true) // it may have been killed just after a deletion
 		if err := b.forgiveDowntime(ctx); err != nil && !sqldb.Down(err) {
 			_ = db.Close()
 			return nil, err

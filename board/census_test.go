@@ -20,8 +20,8 @@ func TestTheCensusCountsOnlyWhatIsOutstanding(t *testing.T) {
 	w.ask(approval(key))
 	w.Clock.Advance(time.Minute)
 	w.ask(choice(key))
-	for _, address := range []string{"ana@example.com", "ana@example.org", "ana@example.net"} {
-		channel := try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.EmailChannel, Address: address})).must(t)
+	for _, topic := range []string{"a", "b", "c"} {
+		channel := try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.NtfyChannel, Address: "https://ntfy.example.com/" + topic})).must(t)
 		ok(t, w.TestChannel(ctx, w.ana, channel.ID))
 		w.Clock.Advance(time.Second)
 	}

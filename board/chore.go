@@ -12,11 +12,12 @@ const (
 	settlingPatience = 2 * time.Second
 )
 
-// The keys of chores. The others are assistants whose call is being noted.
+// The keys of chores. The others are tokens whose call is being noted.
 const (
 	settling rowID = -iota // deadlines
 	pinging
 	counting
+	tryingWrite
 	forgiving // downtime
 )
 

@@ -16,6 +16,7 @@ type Copied struct {
 
 // CopyTo copies one moment of a SQLite board, with its tokens and handles, to a PostgreSQL board that is empty. The copy is kept
 // only if every table has as many rows and it passes [Board.Check]. Its errors are sentences for whoever runs the program.
+// Open the SQLite board with [Options.Exclusive], or a server's later writes are left behind.
 func (b *Board) CopyTo(ctx context.Context, target *Board) (copied []Copied, err error) {
 	if b.db.Postgres() || !target.db.Postgres() {
 		return nil, errors.New("a copy goes from a SQLite file to a postgres:// address")

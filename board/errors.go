@@ -50,6 +50,11 @@ var ErrCredential = &Error{Code: Forbidden, Message: "This token or sign-in is u
 
 var errBusy = &Error{Code: Unavailable, Message: "The database is busy with a long write, such as an import, so nothing was changed. Try again shortly."}
 
+var errSchemaChanged = &Error{
+	Code: Unavailable, cause: sqldb.ErrSchemaChanged,
+	Message: "Another version of Docket has changed the database, so this server has stopped writing. It must be restarted with that version.",
+}
+
 // ErrorOf returns err as a refusal. Any other error becomes [Unavailable], with its text kept from the caller.
 func ErrorOf(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
@@ -57,6 +62,8 @@ func ErrorOf(err error) *Error {
 	}
 	if sqldb.Busy(err) {
 		return errBusy
+	} else if errors.Is(err, sqldb.ErrSchemaChanged) {
+		return errSchemaChanged
 	} else if sqldb.NotText(err) {
 		return ErrorOf(checkText("input", "\x00"))
 	}

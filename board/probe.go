@@ -21,10 +21,19 @@ func (b *Board) Ping(ctx context.Context) error {
 	})
 }
 
-// probe is a read that its callers share and can give up on. A statement cannot be cancelled,
-// so probes of a database that hangs would otherwise take one connection after another.
+// PingWrite reports within 2 seconds whether the database takes writes.
+func (b *Board) PingWrite(ctx context.Context) error {
+	return b.shareProbe(ctx, tryingWrite, b.db.Writable)
+}
+
 func (b *Board) probe(ctx context.Context, key rowID, fn func(*tx) error) error {
-	ended, err := b.chores.do(ctx, key, probePatience, func(ctx context.Context) error { return b.transact(ctx, false, fn) })
+	return b.shareProbe(ctx, key, func(ctx context.Context) error { return b.transact(ctx, false, fn) })
+}
+
+// shareProbe runs one probe for all its callers, who can give up on it. A statement cannot be cancelled,
+// so probes of a database that hangs would otherwise take one connection after another.
+func (b *Board) shareProbe(ctx context.Context, key rowID, probe func(context.Context) error) error {
+	ended, err := b.chores.do(ctx, key, probePatience, probe)
 	if !ended && err == nil {
 		err = errNoAnswer
 	}

@@ -66,7 +66,9 @@ func (tx *tx) indexAll(table termsTable, documents ...document) error {
 	return tx.InsertBy(importBatch, table.columns(), values)
 }
 
+// unindex is for a task that is being deleted. Its words stay in the index until [tx.eraseCopies].
 func (tx *tx) unindex(t *task) error {
+	tx.erased.tasks = append(tx.erased.tasks, t)
 	if err := tx.Exec(`DELETE FROM task_terms WHERE docid = $1`, t.id); err != nil {
 		return err
 	}

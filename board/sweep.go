@@ -11,7 +11,7 @@ func (b *Board) keepSweeping(ctx context.Context, every time.Duration) {
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
 	var tidied time.Time
-	var failing bool
+	var failing, mended bool
 	var outside int64
 	for {
 		select {
@@ -25,6 +25,14 @@ func (b *Board) keepSweeping(ctx context.Context, every time.Duration) {
 		}
 		if err == nil {
 			err = b.noticeOutside(ctx, &outside)
+		}
+		if err == nil && !mended {
+			// An earlier release may have left questions that nobody can answer.
+			err = b.transact(ctx, true, (*tx).followAccess)
+			mended = err == nil
+		}
+		if err == nil {
+			err = b.emptyLog(ctx)
 		}
 		if now := b.Now(); err == nil && now.Sub(tidied) >= time.Minute {
 			tidied, err = now, b.tidy(ctx)
@@ -55,6 +63,6 @@ func (b *Board) tidy(ctx context.Context) error {
 				return err
 			}
 		}
-		return nil
+		return tx.tidySubmissions()
 	})
 }

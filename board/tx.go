@@ -23,6 +23,7 @@ type tx struct {
 	whos     map[rowID]*Who
 	topics   map[topic]bool
 	stirred  map[rowID]bool // tasks on which a wait may have ended
+	erased   erased
 }
 
 var (
@@ -54,8 +55,15 @@ func (b *Board) transact(ctx context.Context, writing bool, fn func(*tx) error) 
 		if err := fn(t); err != nil {
 			return err
 		}
-		return t.endHandles()
+		if err := t.endHandles(); err != nil {
+			return err
+		}
+		return t.eraseCopies()
 	})
+	if err == nil && t.erased.any() {
+		b.staleLog.Store(true)
+		_ = b.emptyLog(context.WithoutCancel(ctx)) // the change stands, and a sweep tries again
+	}
 	if err == nil && len(t.topics) > 0 {
 		b.waker.wake(t.topics)
 		b.hints.add(t.topics)

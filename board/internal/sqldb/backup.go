@@ -2,11 +2,13 @@ package sqldb
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 )
 
@@ -27,13 +29,13 @@ func asideName(path, why string) string {
 	return fmt.Sprintf("%s.%s-%s.bak", path, why, time.Now().UTC().Format("20060102T150405.000"))
 }
 
-// inspect reads a file that should be a Docket database, and neither makes nor changes it.
-func inspect(ctx context.Context, path string, fn func(*Tx) error) error {
+// Inspect reads a file that should be a Docket database, and neither makes nor changes it.
+func Inspect(ctx context.Context, path string, fn func(*Tx) error) error {
 	db, err := dial(path, "&mode=rw&_query_only=on")
 	if err != nil {
 		return err
 	}
-	reader := newPool(db, 1, false)
+	reader := newPool(newConnections(db, false, ""), 1)
 	defer func() { _ = reader.close() }()
 	return reader.transact(ctx, "BEGIN", func(tx *Tx) error {
 		version, err := schemaVersion(tx)
@@ -50,30 +52,38 @@ func inspect(ctx context.Context, path string, fn func(*Tx) error) error {
 var errBlank = errors.New("it is empty")
 
 // copyTo copies one moment of a database, which may be in use, to a new file that only this user can read.
-func copyTo(ctx context.Context, from, to string) (err error) {
-	if err := create(to); err != nil {
-		return err
-	}
-	defer func() {
-		if err != nil {
-			_ = os.Remove(to) // half a copy must not pass for a backup
-		}
-	}()
+func copyTo(ctx context.Context, from, to string) error {
 	source, err := dial(from, "&mode=rw")
 	if err != nil {
 		return err
 	}
 	defer source.Close()
+	conn, err := source.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return vacuumInto(ctx, conn, to)
+}
+
+func vacuumInto(ctx context.Context, source *sql.Conn, to string) error {
 	// An absolute path cannot be taken for a URI.
-	if to, err = filepath.Abs(to); err == nil {
-		_, err = source.ExecContext(ctx, "VACUUM INTO ?", to)
+	to, err := filepath.Abs(to)
+	if err != nil {
+		return err
+	}
+	if err := create(to); err != nil {
+		return err
+	}
+	if _, err = source.ExecContext(ctx, "VACUUM INTO ?", to); err != nil {
+		_ = os.Remove(to) // half a copy must not pass for a backup
 	}
 	return err
 }
 
 // stage makes a sound copy in a folder of its own beside the file that it is to become, and gives it to use.
 func stage(ctx context.Context, from, to string, use func(staged string) error) error {
-	if err := inspect(ctx, from, nil); err != nil {
+	if err := Inspect(ctx, from, nil); err != nil {
 		return fmt.Errorf("%s is not a whole Docket database (%w)", from, err)
 	}
 	folder, err := os.MkdirTemp(filepath.Dir(to), "."+filepath.Base(to)+".partial-")
@@ -85,7 +95,7 @@ func stage(ctx context.Context, from, to string, use func(staged string) error) 
 	defer os.RemoveAll(folder)
 	staged := filepath.Join(folder, filepath.Base(from))
 	if err = copyTo(ctx, from, staged); err == nil {
-		err = inspect(ctx, staged, func(tx *Tx) error {
+		err = Inspect(ctx, staged, func(tx *Tx) error {
 			faults, err := tx.Faults()
 			if len(faults) > 0 {
 				return errors.New(faults[0])
@@ -120,8 +130,9 @@ func Snapshot(ctx context.Context, from, to string) error {
 	return stage(ctx, from, to, func(staged string) error { return install(staged, to) })
 }
 
-// Restore makes a copy of from the database at to, if vet passes that copy. It returns where it kept what was there.
-func Restore(ctx context.Context, from, to string, vet func(path string) error) (kept string, err error) {
+// Restore makes a copy of from the database at to. It returns where it kept what was there.
+// Either function can refuse the copy or change it: vet comes first, and amend last, while nothing can be written to to.
+func Restore(ctx context.Context, from, to string, vet, amend func(staged string) error) (kept string, err error) {
 	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 		return "", err
 	}
@@ -129,26 +140,59 @@ func Restore(ctx context.Context, from, to string, vet func(path string) error) 
 		if err := vet(staged); err != nil {
 			return err
 		}
-		kept, err = replace(ctx, staged, to)
+		kept, err = replace(ctx, staged, to, sync.OnceValue(func() error { return amend(staged) }))
 		return err
 	})
 	return kept, err
 }
 
-func replace(ctx context.Context, staged, to string) (kept string, err error) {
+// mustNotChangeSchemaInUse keeps a restore from being an upgrade, or a downgrade, under a running server.
+func mustNotChangeSchemaInUse(ctx context.Context, staged, to string) error {
+	var versions []int
+	for _, path := range []string{staged, to} {
+		err := Inspect(ctx, path, func(tx *Tx) error {
+			version, err := schemaVersion(tx)
+			versions = append(versions, version)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if versions[0] == versions[1] {
+		return nil
+	}
+	alone, err := awaitFile(ctx, to)
+	if errors.Is(err, errInUse) {
+		return fmt.Errorf("it is of another version of Docket, and %w: stop that server, and try again", err)
+	} else if err != nil {
+		return err
+	}
+	return alone.close()
+}
+
+func replace(ctx context.Context, staged, to string, amend func() error) (kept string, err error) {
 	kept = asideName(to, "replaced")
 	_, err = os.Stat(to)
 	if err == nil {
-		err = inspect(ctx, to, nil)
+		err = mustNotChangeSchemaInUse(ctx, staged, to)
 	}
 	if err == nil {
 		// Through SQLite, so that a server which has it open sees one transaction.
-		err = overwrite(ctx, staged, to, func() error { return copyTo(ctx, to, kept) })
+		err = overwrite(ctx, staged, to, func() error {
+			if err := amend(); err != nil {
+				return err
+			}
+			return copyTo(ctx, to, kept)
+		})
 	}
 	switch {
 	case err == nil:
 		return kept, nil
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, errBlank), damaged(err):
+		if err := amend(); err != nil {
+			return "", err
+		}
 		if moved, err := moveAside(to, kept); err != nil {
 			return "", err
 		} else if !moved {

@@ -5,12 +5,21 @@ package sqldb
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 
 	"github.com/mattn/go-sqlite3"
 )
 
 const hasCgo = true
+
+// On macOS a plain fsync leaves the data in the drive's cache. The driver has no setting for these pragmas, which do nothing elsewhere.
+func init() {
+	sql.Register(driverName, &sqlite3.SQLiteDriver{ConnectHook: func(c *sqlite3.SQLiteConn) error {
+		_, err := c.Exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON", nil)
+		return err
+	}})
+}
 
 func codeOf(err error) sqlite3.ErrNo {
 	e, _ := errors.AsType[sqlite3.Error](err)

@@ -19,7 +19,8 @@ func Busy(err error) bool {
 // NotText reports whether PostgreSQL refused a parameter for a NUL or for bytes that are not UTF-8.
 func NotText(err error) bool { return postgresCode(err) == "22021" }
 
-// Down reports whether err is the database's trouble, and not one query's: it is busy, full, failing, restarting or out of reach.
+// Down reports whether err is the database's trouble, and not one query's: it is busy, full, failing, restarting,
+// out of reach or upgraded by another program.
 func Down(err error) bool {
 	if code := postgresCode(err); len(code) == 5 {
 		// The classes are connections, resources, shutdowns and the system. The codes are a standby's and a lock's.
@@ -27,6 +28,6 @@ func Down(err error) bool {
 	}
 	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
 	_, cut := errors.AsType[*net.OpError](err)
-	return unreachable || cut || Busy(err) || sqliteFailing(err) ||
+	return unreachable || cut || Busy(err) || sqliteFailing(err) || errors.Is(err, ErrSchemaChanged) ||
 		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone)
 }

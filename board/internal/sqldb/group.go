@@ -76,6 +76,9 @@ func (db *DB) host(ctx context.Context, fn func(*Tx) error) (err error) {
 		if err := t.beginRecalling(); err != nil {
 			return err
 		}
+		if err := t.checkSchema(db.version); err != nil {
+			return err
+		}
 		if err := t.write(fn); err != nil {
 			return err
 		}

@@ -17,8 +17,9 @@ import (
 
 const (
 	// wholeLock is an advisory lock's number; it spells "DCKT".
-	wholeLock   = "1145260884"
-	beginWrite  = "BEGIN ISOLATION LEVEL READ COMMITTED; "
+	wholeLock = "1145260884"
+	// beginWrite has a timeout that frees the locks of a node that has frozen or been cut off.
+	beginWrite  = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '30s'; "
 	beginShared = beginWrite + "SELECT pg_advisory_xact_lock_shared(" + wholeLock + ")"
 	beginAlone  = beginWrite + "SELECT pg_advisory_xact_lock(" + wholeLock + ")"
 )
@@ -30,6 +31,9 @@ var (
 
 func (db *DB) writeLocking(ctx context.Context, fn func(*Tx) error) error {
 	err := db.writer.transact(ctx, beginShared, func(t *Tx) error {
+		if err := t.checkSchema(db.version); err != nil {
+			return err
+		}
 		t.partial = true
 		err := t.write(fn)
 		if errors.Is(err, errStale) {
@@ -39,7 +43,12 @@ func (db *DB) writeLocking(ctx context.Context, fn func(*Tx) error) error {
 		return err
 	})
 	if errors.Is(err, errNeedsAll) || collided(err) {
-		return db.writer.transact(ctx, beginAlone, func(t *Tx) error { return t.write(fn) })
+		return db.writer.transact(ctx, beginAlone, func(t *Tx) error {
+			if err := t.checkSchema(db.version); err != nil {
+				return err
+			}
+			return t.write(fn)
+		})
 	}
 	return err
 }

@@ -1,83 +1,137 @@
 package sqldb
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"time"
 )
 
 // applicationID marks a file as Docket's; it spells "DCKT".
 const applicationID = 0x44434b54
 
-var errNewer = errors.New("the schema is newer")
+var (
+	errNewer = errors.New("the schema is newer")
+	errOlder = errors.New("the schema is older")
+)
 
-// migrate applies all missing migrations in one transaction, so that a failure leaves the old version whole
-// and programs that start together take turns.
-func (db *DB) migrate(ctx context.Context, path string, migrations fs.FS) error {
-	files, err := fs.Glob(migrations, "sqlite/*.sql")
+// migration brings a SQLite file up to the last of its scripts.
+type migration struct {
+	path    string
+	scripts fs.FS
+	files   []string
+
+	found  int    // the file's version
+	backup string // the copy, while an upgrade is unfinished
+}
+
+func (m *migration) readVersion(tx *Tx) (err error) {
+	switch m.found, err = schemaVersion(tx); {
+	case err != nil:
+		return err
+	case m.found > len(m.files):
+		return errNewer
+	case m.found > 0 && m.found < len(m.files):
+		return errOlder
+	}
+	return nil
+}
+
+// apply runs all missing scripts in one transaction, so that a failure leaves the old version whole.
+func (m *migration) apply(tx *Tx) error {
+	if err := runScripts(tx, m.scripts, m.files[m.found:]); err != nil {
+		return err
+	}
+	// Written even when unchanged, so that a file that cannot be written is found out now.
+	return tx.script(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(m.files)))
+}
+
+// openCurrent opens a file that is new or needs no upgrade.
+func (m *migration) openCurrent(ctx context.Context) (*DB, error) {
+	db, err := dialSQLite(m.path, len(m.files))
+	if err != nil {
+		return nil, err
+	}
+	create := func(tx *Tx) error {
+		// Read again under the lock, since another program may have filled it meanwhile.
+		if err := m.readVersion(tx); err != nil {
+			return err
+		}
+		return m.apply(tx)
+	}
+	if err = db.Read(ctx, m.readVersion); err == nil {
+		err = db.useLog(ctx)
+	}
+	if err == nil && m.found > 0 {
+		err = db.tryWrite(ctx, create)
+	} else if err == nil {
+		err = db.writer.transact(ctx, "BEGIN IMMEDIATE", create)
+	}
+	if err != nil {
+		_ = db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// upgrade needs the file to itself, since an earlier Docket that has it open would go on writing by the old rules.
+func (m *migration) upgrade(ctx context.Context) error {
+	alone, err := takeFile(ctx, m.path)
 	if err != nil {
 		return err
 	}
-	var version int
-	readVersion := func(tx *Tx) (err error) {
-		if version, err = schemaVersion(tx); version > len(files) {
-			return cmp.Or(err, errNewer)
+	defer func() { _ = alone.close() }()
+	if err := alone.transact(ctx, "BEGIN", m.readVersion); !errors.Is(err, errOlder) {
+		return err // or another program has upgraded it meanwhile
+	}
+	err = alone.use(ctx, func(tx *Tx) error {
+		backup := asideName(m.path, fmt.Sprint("schema", m.found))
+		if err := vacuumInto(ctx, tx.conn.Conn, backup); err != nil {
+			return fmt.Errorf("copying it aside before an upgrade: %w", err)
 		}
+		m.backup = backup
+		// The first release did not overwrite what it deleted.
+		if err := tx.PurgeSearch(); err != nil {
+			return err
+		}
+		return tx.script("VACUUM")
+	})
+	if err != nil {
 		return err
 	}
-	var backup string
-	upgrade := func(tx *Tx) (err error) {
-		// Read again under the lock, since another program may have upgraded it meanwhile.
-		if err := readVersion(tx); err != nil {
-			return err
-		}
-		if 0 < version && version < len(files) {
-			if backup, err = copyAside(ctx, path, version); err != nil {
-				return err
-			}
-		}
-		if err := runScripts(tx, migrations, files[version:]); err != nil {
-			return err
-		}
-		// Written even when unchanged, so that a file that cannot be written is found out now.
-		return tx.script(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(files)))
+	if err := alone.transact(ctx, "BEGIN IMMEDIATE", m.apply); err != nil {
+		return err
 	}
-	if err = db.Read(ctx, readVersion); err == nil {
-		err = db.useLog(ctx)
-	}
-	if err == nil && version == len(files) {
-		err = db.tryWrite(ctx, upgrade)
-	} else if err == nil {
-		err = db.writer.transact(ctx, "BEGIN IMMEDIATE", upgrade)
-	}
+	m.backup = ""
+	return nil
+}
+
+// explain turns an error into a sentence for whoever runs the program.
+func (m *migration) explain(err error) error {
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, errNewer):
-		return fmt.Errorf("the database %s was written by a newer Docket (schema %d; this one knows %d): upgrade Docket to open it", path, version, len(files))
-	case backup != "":
-		return fmt.Errorf("upgrading the database %s failed (%w): it is unchanged, so the earlier Docket still opens it, and a copy is at %s", path, err, backup)
+		return fmt.Errorf("the database %s was written by a newer Docket (schema %d; this one knows %d): upgrade Docket to open it", m.path, m.found, len(m.files))
+	case errors.Is(err, errInUse):
+		return fmt.Errorf("the database %s must be upgraded, but %w: stop the earlier Docket's server, and try again", m.path, err)
+	case m.backup != "":
+		return fmt.Errorf("upgrading the database %s failed (%w): it is unchanged, so the earlier Docket still opens it, and a copy is at %s", m.path, err, m.backup)
 	default:
-		return unusable(path, err)
+		return unusable(m.path, err)
 	}
 }
 
 // tryWrite gives up at once, with no error, if another program is writing: that may be a long import.
 func (db *DB) tryWrite(ctx context.Context, fn func(*Tx) error) error {
-	wait := func(d time.Duration) error {
-		return db.configure(ctx, fmt.Sprint("PRAGMA busy_timeout = ", d.Milliseconds()))
-	}
-	err := wait(0)
+	err := db.configure(ctx, busyTimeoutOf(0))
 	if err == nil {
 		err = db.Write(ctx, fn)
 	}
 	if err != nil && !Busy(err) {
 		return err
 	}
-	return wait(busyTimeout)
+	return db.configure(ctx, busyTimeoutOf(busyTimeout))
 }
 
 func schemaVersion(tx *Tx) (int, error) {
@@ -101,13 +155,4 @@ func runScripts(tx *Tx, migrations fs.FS, files []string) error {
 		}
 	}
 	return nil
-}
-
-// copyAside runs while the writer holds its lock, so the copy is exactly what the migration starts from.
-func copyAside(ctx context.Context, path string, version int) (string, error) {
-	backup := asideName(path, fmt.Sprint("schema", version))
-	if err := copyTo(ctx, path, backup); err != nil {
-		return "", fmt.Errorf("copying it aside before an upgrade: %w", err)
-	}
-	return backup, nil
 }

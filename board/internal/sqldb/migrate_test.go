@@ -50,9 +50,14 @@ func TestWhatIsNotOursToChangeIsRefusedUntouched(t *testing.T) {
 
 func TestAnUpgradeFirstCopiesTheDatabaseAside(t *testing.T) {
 	path := newPath(t)
-	open(t, path, notes)
-	// Left open, so that this row is only in the log.
-	ok(t, open(t, path, notes).Write(t.Context(), addNote))
+	running := newPath(t)
+	ok(t, open(t, running, notes).Write(t.Context(), addNote))
+	// As a crash leaves them, with the rows only in the log.
+	for _, suffix := range []string{"", "-wal"} {
+		content, err := os.ReadFile(running + suffix)
+		ok(t, err)
+		ok(t, os.WriteFile(path+suffix, content, 0o600))
+	}
 	copiesOf(t, path, 0)
 	gives(t, open(t, path, notes, authors), `SELECT body FROM notes`, "first!,more!")
 	gives(t, open(t, copiesOf(t, path, 1)[0], notes), `SELECT body FROM notes`, "first,more")

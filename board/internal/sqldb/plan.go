@@ -37,9 +37,9 @@ func (db *DB) Plans(ctx context.Context) (map[string][]string, error) {
 }
 
 func (p *pool) prepared() (queries []string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, c := range p.idle {
+	p.conns.mu.Lock()
+	defer p.conns.mu.Unlock()
+	for _, c := range p.conns.idle {
 		queries = slices.AppendSeq(queries, maps.Keys(c.statements))
 	}
 	return queries

@@ -21,48 +21,40 @@ var (
 // pool lends connections that keep their prepared statements. The SQLite driver's own cache leaves out every write while
 // foreign keys are on, and preparing one takes longer than running it.
 type pool struct {
-	db       *sql.DB
+	conns    *connections
 	turns    chan struct{} // holds one for each connection that is lent
 	patience time.Duration // how long to wait for one; zero is for ever
-	setup    string        // runs on each new connection
 	commits  atomic.Int64
 	closed   chan struct{}
 	close    func() error
-
-	mu   sync.Mutex
-	idle []*conn // the last used is lent first, so a quiet process has few connections
 }
 
-// conn connects when it is first used.
 type conn struct {
-	*sql.Conn
+	*sql.Conn  // nil once it is dropped
 	postgres   bool
 	statements map[string]*sql.Stmt
 	memory     memory
 	late       lateRows
+	idleSince  time.Time
+	// schemaCheckedAt is the memory's version when the schema was last found unchanged.
+	schemaCheckedAt int64
 }
 
-func newPool(db *sql.DB, size int, postgres bool) *pool {
-	db.SetMaxIdleConns(0)
-	p := &pool{db: db, turns: make(chan struct{}, size), closed: make(chan struct{})}
-	for range size {
-		p.idle = append(p.idle, &conn{postgres: postgres})
-	}
+func newPool(conns *connections, size int) *pool {
+	p := &pool{conns: conns, turns: make(chan struct{}, size), closed: make(chan struct{})}
 	p.close = sync.OnceValue(func() error {
 		close(p.closed)
 		for range size {
 			p.turns <- struct{}{}
 		}
-		for _, c := range p.idle {
-			c.drop()
-		}
-		return db.Close()
+		conns.closeAllIdle()
+		return conns.db.Close()
 	})
 	return p
 }
 
 // use lets a caller give up while it queues, but not later: cancelling would cost a goroutine for each statement.
-func (p *pool) use(ctx context.Context, fn func(*Tx) error) (err error) {
+func (p *pool) use(ctx context.Context, fn func(*Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -79,57 +71,37 @@ func (p *pool) use(ctx context.Context, fn func(*Tx) error) (err error) {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	c := p.lend()
-	defer p.takeBack(c)
-	if c.Conn == nil {
-		if err := p.connect(ctx, c); err != nil {
-			return err
-		}
+	defer func() { <-p.turns }()
+	c, err := p.conns.take(ctx, tooLong)
+	if err != nil {
+		return err
 	}
+	defer p.conns.giveBack(c)
 	return fn(&Tx{ctx: context.WithoutCancel(ctx), conn: c})
 }
 
-func (p *pool) lend() *conn {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	c := p.idle[len(p.idle)-1]
-	p.idle = p.idle[:len(p.idle)-1]
-	return c
-}
-
-func (p *pool) takeBack(c *conn) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = append(p.idle, c)
-	<-p.turns
-}
-
-func (p *pool) connect(ctx context.Context, c *conn) (err error) {
-	c.drop()
-	c.Conn, err = p.db.Conn(ctx)
-	c.statements, c.memory = map[string]*sql.Stmt{}, memory{}
-	if err == nil && p.setup != "" {
-		_, err = c.ExecContext(ctx, p.setup)
+func (p *pool) transact(ctx context.Context, begin string, fn func(*Tx) error) error {
+	lost, err := p.tryTransact(ctx, begin, fn)
+	if lost {
+		// It may have lain idle since before a restart, and then so have the others.
+		p.conns.closeAllIdle()
+		_, err = p.tryTransact(ctx, begin, fn)
 	}
 	return err
 }
 
-func (p *pool) transact(ctx context.Context, begin string, fn func(*Tx) error) error {
-	return p.use(ctx, func(t *Tx) error {
+// tryTransact reports whether a connection to PostgreSQL failed before fn could run.
+func (p *pool) tryTransact(ctx context.Context, begin string, fn func(*Tx) error) (lost bool, err error) {
+	err = p.use(ctx, func(t *Tx) error {
 		c, committed := t.conn, false
 		defer func() {
 			// A connection that may still be in a transaction must not be lent again.
-			if !committed && c.Conn != nil && c.control(t.ctx, "ROLLBACK") != nil && (c.postgres || c.mayBeOpen()) {
+			if lost || !committed && c.control(t.ctx, "ROLLBACK") != nil && (c.postgres || c.mayBeOpen()) {
 				c.drop()
 			}
 		}()
 		err := c.control(t.ctx, begin)
-		if err != nil && c.postgres && !Busy(err) {
-			// It may have lain idle since before a restart.
-			if err = p.connect(ctx, c); err == nil {
-				err = c.control(t.ctx, begin)
-			}
-		}
+		lost = err != nil && c.postgres && !Busy(err)
 		if err == nil {
 			err = fn(t)
 		}
@@ -141,6 +113,7 @@ func (p *pool) transact(ctx context.Context, begin string, fn func(*Tx) error) e
 		}
 		return err
 	})
+	return lost, err
 }
 
 // control runs what begins or ends a transaction. Unprepared, PostgreSQL takes several statements in one round trip.

@@ -15,18 +15,16 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
-// postgresPool is the number of a process's reading connections, and of its writing ones.
+// postgresPool is the most connections that a process reads with, and the most that it writes with.
 const postgresPool = 8
 
 type postgres struct {
 	config *pgx.ConnConfig
 }
 
-// session frees the locks of a node that has frozen or been cut off, and never lets a commit be acknowledged before it is on disk.
+// session limits the wait for a lock, and never lets a commit be acknowledged before it is on disk.
 const session = `SET lock_timeout = '10s'; SET jit = off; SET client_encoding = 'UTF8';
 	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';`
-
-const writerSession = `SET idle_in_transaction_session_timeout = '30s'`
 
 var errBadAddress = errors.New("the PostgreSQL address cannot be read: write it like postgres://USER:PASSWORD@HOST:5432/DATABASE, with signs in the password percent-encoded")
 
@@ -42,7 +40,7 @@ func Describe(location string) string {
 	return fmt.Sprintf("postgres://%s@%s/%s", c.User, net.JoinHostPort(c.Host, fmt.Sprint(c.Port)), c.Database)
 }
 
-func dialPostgres(address string) (*DB, error) {
+func dialPostgres(address string, version int) (*DB, error) {
 	config, err := pgx.ParseConfig(address)
 	if err != nil {
 		return nil, errBadAddress // pgx's own words may quote the password
@@ -51,61 +49,31 @@ func dialPostgres(address string) (*DB, error) {
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "docket")
 	dialer := &net.Dialer{Timeout: config.ConnectTimeout, KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 5 * time.Second, Interval: 2 * time.Second, Count: 5}}
 	config.DialFunc = dialer.DialContext
-	newPostgresPool := func(settings string) *pool {
-		db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, c *pgx.Conn) error {
-			_, err := c.Exec(ctx, settings)
-			return err
-		}))
-		p := newPool(db, postgresPool, true)
-		p.patience = busyTimeout
-		return p
-	}
-	return &DB{writer: newPostgresPool(session + writerSession), readers: newPostgresPool(session), postgres: &postgres{config}}, nil
+	conns := newConnections(stdlib.OpenDB(*config), true, announce(version)+session)
+	db := &DB{writer: newPool(conns, postgresPool), readers: newPool(conns, postgresPool), postgres: &postgres{config}, version: version}
+	db.writer.patience, db.readers.patience = busyTimeout, busyTimeout
+	return db, nil
 }
 
 func openPostgres(ctx context.Context, address string, migrations fs.FS) (*DB, error) {
-	db, err := dialPostgres(address)
+	files, err := fs.Glob(migrations, "postgres/*.sql")
 	if err != nil {
 		return nil, err
 	}
-	if err := db.migratePostgres(ctx, migrations); err != nil {
+	db, err := dialPostgres(address, len(files))
+	if err != nil {
+		return nil, err
+	}
+	if err := retryWhileInUse(ctx, func() error { return db.migratePostgres(ctx, migrations, files) }); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("cannot use the database %s: %s", Describe(address), strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return db, nil
 }
 
-// migratePostgres is one transaction with the database to itself, so nodes that start together take turns.
-func (db *DB) migratePostgres(ctx context.Context, migrations fs.FS) error {
-	files, err := fs.Glob(migrations, "postgres/*.sql")
-	if err != nil {
-		return err
-	}
-	var version int
-	readVersion := func(tx *Tx) (err error) {
-		if version, err = postgresVersion(tx); version > len(files) {
-			return fmt.Errorf("it was written by a newer Docket (schema %d; this one knows %d): upgrade Docket to open it", version, len(files))
-		}
-		return err
-	}
-	if err := db.Read(ctx, readVersion); err != nil || version == len(files) {
-		return err
-	}
-	// However long another node's migration takes.
-	return db.writer.transact(ctx, beginWrite+"SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock("+wholeLock+")", func(tx *Tx) error {
-		if err := readVersion(tx); err != nil {
-			return err
-		}
-		if err := runScripts(tx, migrations, files[version:]); err != nil {
-			return fmt.Errorf("making or upgrading its tables failed, and it is unchanged (%w)", err)
-		}
-		return tx.Exec(`UPDATE schema_version SET version = $1`, len(files))
-	})
-}
-
 // Blank reports whether a PostgreSQL database answers and has no tables. Any trouble is left for [Open] to tell.
 func Blank(ctx context.Context, address string) bool {
-	db, err := dialPostgres(address)
+	db, err := dialPostgres(address, 0)
 	if err != nil {
 		return false
 	}
@@ -141,6 +109,8 @@ func postgresCode(err error) string {
 	}
 	return ""
 }
+
+func tooManyConnections(err error) bool { return postgresCode(err) == "53300" }
 
 // collided is a unique index or a deadlock, which a write that is alone meets only if it is wrong.
 func collided(err error) bool { return postgresCode(err) == "23505" || postgresCode(err) == "40P01" }

@@ -64,7 +64,8 @@ func TestWhatIsRecalledIsNeverStale(t *testing.T) {
 	ok(t, sqldb.Snapshot(t.Context(), path, backup))
 	ok(t, db.Write(t.Context(), addNote))
 	bothFind(6)
-	_, err := sqldb.Restore(t.Context(), backup, path, func(string) error { return nil })
+	asItIs := func(string) error { return nil }
+	_, err := sqldb.Restore(t.Context(), backup, path, asItIs, asItIs)
 	ok(t, err)
 	bothFind(5)
 }

@@ -16,6 +16,8 @@ type DB struct {
 	postgres        *postgres // nil for SQLite
 	groups          groups
 	writes          atomic.Int64
+	version         int // of the schema that this program knows
+	lastWrite       atomic.Pointer[writeOutcome]
 }
 
 // IsPostgres tells a PostgreSQL address from the path of a SQLite file.
@@ -57,13 +59,21 @@ func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 // Write runs fn in a transaction, and returns once that is on disk. An error from fn or from any statement rolls it back.
 // fn may run again from its start (see [Tx.Lock] and [Tx.Bulk]), and on another goroutine.
 func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
+	err := db.write(ctx, fn)
+	if err == nil {
+		db.writes.Add(1)
+	}
+	return err
+}
+
+func (db *DB) write(ctx context.Context, fn func(*Tx) error) error {
 	write := db.writeSharing
 	if db.Postgres() {
 		write = db.writeLocking
 	}
 	err := write(ctx, fn)
-	if err == nil {
-		db.writes.Add(1)
+	if ctx.Err() == nil {
+		db.noteOutcome(err)
 	}
 	return err
 }

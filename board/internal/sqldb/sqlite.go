@@ -11,14 +11,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"time"
-
-	_ "github.com/mattn/go-sqlite3" // the driver
 )
 
 const (
 	busyTimeout = 10 * time.Second
+	driverName  = "docket-sqlite3"
 	// A connection needs no mutex, since it has one user at a time.
-	settings = "_busy_timeout=10000&_foreign_keys=on&_synchronous=FULL&_mutex=no"
+	settings = "_busy_timeout=10000&_foreign_keys=on&_synchronous=FULL&_secure_delete=on&_mutex=no"
 	// cache is the most that a connection keeps, in KiB.
 	cache = "PRAGMA cache_size = -4000"
 )
@@ -34,6 +33,26 @@ func openSQLite(ctx context.Context, path string, migrations fs.FS) (*DB, error)
 	if err := create(path); err != nil {
 		return nil, unusable(path, err)
 	}
+	files, err := fs.Glob(migrations, "sqlite/*.sql")
+	if err != nil {
+		return nil, err
+	}
+	m := migration{path: path, scripts: migrations, files: files}
+	var db *DB
+	err = retryWhileInUse(ctx, func() (err error) {
+		if db, err = m.openCurrent(ctx); !errors.Is(err, errOlder) {
+			return err
+		}
+		if err := m.upgrade(ctx); err != nil {
+			return err
+		}
+		db, err = m.openCurrent(ctx)
+		return err
+	})
+	return db, m.explain(err)
+}
+
+func dialSQLite(path string, version int) (*DB, error) {
 	writer, err := dial(path, "")
 	if err != nil {
 		return nil, err
@@ -42,16 +61,18 @@ func openSQLite(ctx context.Context, path string, migrations fs.FS) (*DB, error)
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	db := &DB{writer: newPool(writer, 1, false), readers: newPool(readers, max(4, runtime.GOMAXPROCS(0)), false), groups: newGroups()}
 	// Each savepoint copies the pages that its write changes, which would otherwise spill to a file. A log of 16 MB, and not 4,
 	// has the pages that every write changes copied to the database less often.
-	db.writer.setup = "PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000; " + cache
-	db.readers.setup = cache
-	if err := db.migrate(ctx, path, migrations); err != nil {
-		_ = db.Close()
-		return nil, err
-	}
-	return db, nil
+	const writerSetup = "PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000; " + cache
+	return &DB{
+		writer:  newPool(newConnections(writer, false, writerSetup), 1),
+		readers: newPool(newConnections(readers, false, cache), max(4, runtime.GOMAXPROCS(0))),
+		groups:  newGroups(), version: version,
+	}, nil
+}
+
+func busyTimeoutOf(d time.Duration) string {
+	return fmt.Sprint("PRAGMA busy_timeout = ", d.Milliseconds())
 }
 
 // create makes a missing file here, because SQLite would make it readable by every user.
@@ -77,7 +98,7 @@ func dial(path, moreSettings string) (*sql.DB, error) {
 		return nil, err
 	}
 	source := url.URL{Scheme: "file", Path: filepath.ToSlash(path), OmitHost: true, RawQuery: settings + moreSettings}
-	return sql.Open("sqlite3", source.String())
+	return sql.Open(driverName, source.String())
 }
 
 // configure changes a setting of the writer, outside any transaction.

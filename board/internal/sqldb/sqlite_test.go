@@ -23,7 +23,8 @@ func TestEveryConnectionIsDurableAndChecksReferences(t *testing.T) {
 	settings := func(tx *sqldb.Tx) error {
 		// A connection learns the file's journal mode when it reads a table.
 		return errors.Join(compare(tx, "SELECT body FROM notes", "first"), compare(tx, "PRAGMA journal_mode", "wal"), compare(tx, "PRAGMA synchronous", "2"),
-			compare(tx, "PRAGMA foreign_keys", "1"), compare(tx, "PRAGMA busy_timeout", "10000"))
+			compare(tx, "PRAGMA foreign_keys", "1"), compare(tx, "PRAGMA busy_timeout", "10000"),
+			compare(tx, "PRAGMA fullfsync", "1"), compare(tx, "PRAGMA checkpoint_fullfsync", "1"))
 	}
 	ok(t, db.Read(t.Context(), settings))
 	ok(t, db.Write(t.Context(), settings))

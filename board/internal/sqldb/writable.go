@@ -1,0 +1,58 @@
+package sqldb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// ErrSchemaChanged is the answer to every write once another program has changed the database's schema.
+var ErrSchemaChanged = errors.New("another version of Docket has changed the database's schema, so this one has stopped writing: restart it with that version")
+
+// outcomeLife is how long the last write answers for the next one.
+const outcomeLife = time.Second
+
+type writeOutcome struct {
+	at  time.Time
+	err error
+}
+
+// Writable reports whether a write would be committed now. Unless one has just shown that, it makes one that changes no data.
+func (db *DB) Writable(ctx context.Context) error {
+	if last := db.lastWrite.Load(); last != nil && time.Since(last.at) < outcomeLife {
+		return last.err
+	}
+	return db.write(ctx, func(t *Tx) error {
+		if t.Postgres() {
+			return t.ExecLoose(`UPDATE schema_version SET version = version WHERE ctid IN (SELECT ctid FROM schema_version FOR UPDATE SKIP LOCKED)`)
+		}
+		return t.script(fmt.Sprint("PRAGMA user_version = ", db.version))
+	})
+}
+
+// noteOutcome passes over refusals, and locks that may be one project's: neither says how the database is.
+func (db *DB) noteOutcome(err error) {
+	if err == nil || Down(err) && !Busy(err) {
+		db.lastWrite.Store(&writeOutcome{time.Now(), err})
+	}
+}
+
+// checkSchema comes first in a write, under a lock that a migration would have to wait for.
+func (t *Tx) checkSchema(want int) error {
+	query := `SELECT version FROM schema_version`
+	if !t.Postgres() {
+		if query = `PRAGMA user_version`; t.conn.schemaCheckedAt == t.conn.memory.version {
+			return nil // no other program has written since
+		}
+	}
+	version, err := Value[int](t, query)
+	if err != nil {
+		return err
+	}
+	if version != want {
+		return ErrSchemaChanged
+	}
+	t.conn.schemaCheckedAt = t.conn.memory.version
+	return nil
+}

@@ -1,0 +1,84 @@
+package board
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// restoreNotes is what a restore tells whoever runs the program about access.
+type restoreNotes struct {
+	kept []string // what stays as the replaced database had it
+	// revived is all the access that the backup gives, and doubt says why some of it may have been revoked since.
+	revived []string
+	doubt   string
+	noAdmin bool
+}
+
+func (n *restoreNotes) keep(line string) { n.kept = append(n.kept, line) }
+
+// describe takes the access that the restored board gives, and how much of its history the replaced database knew.
+func (n *restoreNotes) describe(restored *access, knownUntil, now instant) {
+	n.noAdmin = len(n.kept) > 0
+	for _, p := range restored.people {
+		n.noAdmin = n.noAdmin && (p.disabled || p.role != Admin)
+	}
+	switch knownUntil {
+	case allOfIt:
+		return
+	case 0:
+		n.doubt = "There was no readable database of this board to compare with"
+	default:
+		n.doubt = "The replaced database did not know all of the backup's history"
+	}
+	for who, p := range restored.people {
+		if !p.disabled {
+			n.revived = append(n.revived, fmt.Sprintf("%s as %s, with any password that they had then", who.name, p.role))
+		}
+	}
+	for _, rows := range restored.credentials {
+		for _, c := range rows {
+			if !c.expiresAt.reachedBy(now) {
+				n.revived = append(n.revived, c.name)
+			}
+		}
+	}
+	for project, private := range restored.private {
+		if !private {
+			n.revived = append(n.revived, project.name+", open to the whole team")
+		}
+	}
+	for k, m := range restored.members {
+		n.revived = append(n.revived, fmt.Sprintf("%s as %s of %s", k.person.name, m, k.project.name))
+	}
+}
+
+func (n *restoreNotes) String() string {
+	text := bulleted("What was taken away since the backup stays so:", n.kept) +
+		bulleted(n.doubt+", so all of this works again. Take away what was revoked since the backup:", n.revived)
+	if n.noAdmin {
+		text += "That leaves no admin. Add one with docket user add --role admin.\n"
+	}
+	return text
+}
+
+// bulleted sorts lines under a heading, and counts those that repeat. Without lines it is empty.
+func bulleted(heading string, lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	counts := map[string]int{}
+	for _, line := range lines {
+		counts[line]++
+	}
+	var text strings.Builder
+	text.WriteString(heading + "\n")
+	for _, line := range slices.Sorted(maps.Keys(counts)) {
+		if counts[line] > 1 {
+			line = fmt.Sprintf("%s (%d of them)", line, counts[line])
+		}
+		text.WriteString("  - " + line + "\n")
+	}
+	return text.String()
+}
