@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"docket/board"
 )
@@ -19,7 +20,8 @@ func (c restoreCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	kept, err := board.Backup{Database: path, File: c.File, Force: c.Force}.Restore(ctx)
+	var notes strings.Builder
+	kept, err := board.Backup{Database: path, File: c.File, Force: c.Force, Notes: &notes}.Restore(ctx)
 	if err != nil {
 		return err
 	}
@@ -27,5 +29,6 @@ func (c restoreCommand) Run(ctx context.Context) error {
 	if kept != "" {
 		fmt.Fprintf(os.Stderr, "What was there is kept as %s. Restart any server that has the database open.\n", kept)
 	}
+	fmt.Fprint(os.Stderr, notes.String())
 	return nil
 }
