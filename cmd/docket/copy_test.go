@@ -33,3 +33,14 @@ func TestABoardMovesToPostgreSQLWithItsTokens(t *testing.T) {
 		t.Errorf("the next task is %s", key)
 	}
 }
+
+func TestAFileIsNotCopiedUnderItsServer(t *testing.T) {
+	address := boardtest.Postgres(t)
+	t.Parallel()
+	h := newTeam(t)
+	server := h.serve()
+	h.refuses("stop the server", "copy", "--to", address)
+	h.refuses("no database", "check", "--db", address)
+	server.kill()
+	wantIn(t, h.run("copy", "--to", address), "projects\t1\n")
+}
