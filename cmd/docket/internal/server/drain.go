@@ -38,14 +38,27 @@ func (d *drain) hasBegun() bool {
 // serveReadiness tells a load balancer whether to send requests here.
 func (d *drain) serveReadiness(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
-	switch {
-	case d.hasBegun():
-		http.Error(w, "The server is stopping.", http.StatusServiceUnavailable)
-	case d.board.Ping(r.Context()) != nil:
-		http.Error(w, "The database does not answer.", http.StatusServiceUnavailable)
-	default:
-		fmt.Fprintln(w, "ok")
+	if why := d.whyNotReady(r.Context()); why != "" {
+		http.Error(w, why, http.StatusServiceUnavailable)
+		return
 	}
+	fmt.Fprintln(w, "ok")
+}
+
+func (d *drain) whyNotReady(ctx context.Context) string {
+	if d.hasBegun() {
+		return "The server is stopping."
+	}
+	// Side by side, so that the answer takes no longer than one probe.
+	written := make(chan error, 1)
+	go func() { written <- d.board.PingWrite(ctx) }()
+	if d.board.Ping(ctx) != nil {
+		return "The database does not answer."
+	}
+	if err := <-written; err != nil {
+		return "The database takes no writes. " + err.Error()
+	}
+	return ""
 }
 
 func (d *drain) watch(next http.Handler) http.Handler {
