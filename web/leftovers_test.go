@@ -70,3 +70,12 @@ func TestChangingOnesOwnPasswordOffersToRevokeTheRest(t *testing.T) {
 	account.press("Change password", typing("current", "a new password", "password", "another password", "revoke", "on")).follow().lacks("spy")
 	m.wantWorking(0, planted)
 }
+
+func TestAResetEndsOAuthGrantsAndUnredeemedCodes(t *testing.T) {
+	a := newAuthority(t, nil)
+	granted, code := a.connect(), a.allow(a.tab.get(a.request()))
+	a.as(a.Person("Ben", board.Admin)).get("/people/manage?email="+a.ana.Email).press("Create reset link", nil).is(http.StatusOK)
+	a.works(granted.Access, board.Address{Kind: board.FileAddress}, false)
+	a.refresh(granted.Refresh).refusesWith("invalid_grant")
+	a.redeem(code).refusesWith("invalid_grant")
+}

@@ -169,3 +169,13 @@ func TestASessionWithoutAProofSignsInAgainOnlyOverPlainHTTP(t *testing.T) {
 	m.serveWith(func(o *web.Options) { o.PublicURL = "https://docket.example.com" })
 	m.stranger().with("Cookie", "__Host-docket_session="+old).post("/account", typing("name", "Anna")).follow().shows("Your name is saved")
 }
+
+func TestConsentWithTheCookieAloneAsksForThePassword(t *testing.T) {
+	a := newAuthority(t, nil)
+	var asked page
+	a.staysUnchanged(func() { asked = a.cookieOnly(a.ana).get(a.request()).press("Allow", nil).is(http.StatusForbidden) })
+	if policy := asked.header.Get("Content-Security-Policy"); strings.Contains(policy, "form-action") {
+		t.Errorf("%q would keep the browser from going on to the client", policy)
+	}
+	a.redeem(a.returned(asked.confirm(boardtest.Password).location()).Get("code")).is(http.StatusOK)
+}
