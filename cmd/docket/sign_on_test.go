@@ -83,7 +83,7 @@ func TestTheCommandLineIsTheWayBackInWhileTheProviderIsDown(t *testing.T) {
 		return strings.TrimSpace(h.run("user", "sign-in-link", "ana@example.com", "--public-url", strings.ToUpper(server.url)+"/"))
 	}
 	ana, voided, latest := newPerson(t, server), link(), link()
-	ana.open(strings.TrimPrefix(latest, server.url))
+	ana.submit(strings.TrimPrefix(latest, server.url), nil)
 	wantIn(t, ana.open("/account-changes"), "made a link that signs in as")
 	if first, again := status(t, "GET", voided, ""), status(t, "GET", latest, ""); first != http.StatusNotFound || again != http.StatusNotFound {
 		t.Errorf("the earlier link got HTTP %d, and the used one %d", first, again)
