@@ -85,11 +85,7 @@ func (r *restoring) revokeCredentials(tx *tx) error {
 		if _, has := slices.BinarySearch(after, assistant); has {
 			return nil
 		}
-		who, err := tx.who(assistant)
-		if err != nil {
-			return err
-		}
-		if err := tx.retire(assistant, who.personID); err != nil {
+		if err := tx.retire(assistant); err != nil {
 			return err
 		}
 		return tx.recordAccountChange("revoked %s", assistant)
