@@ -25,6 +25,7 @@ func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (
 		if err := tx.Exec(`DELETE FROM attachment_chunks WHERE attachment_id = $1`, f.id); err != nil {
 			return err
 		}
+		tx.erased.content = true
 		if err := tx.Exec(`UPDATE attachments SET removed = TRUE WHERE id = $1`, f.id); err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ const cannotWork = `NOT (` + isActive + ` AND o.role <> 'viewer' AND ` + admits 
 
 // followAccess brings open work in line with who can act now. Every change of a role, a membership or an account ends with it.
 func (tx *tx) followAccess() error {
-	return inOrder(tx.withdrawAbandonedQuestions, tx.releaseLostClaims, tx.readdressReviews)
+	return inOrder(tx.withdrawAbandonedQuestions, tx.releaseStrandedClaims, tx.readdressReviews)
 }
 
 // withdrawAbandonedQuestions is for assistants that could no longer act on an answer. Work that they submitted stays under review.
@@ -28,10 +28,8 @@ func (tx *tx) withdrawAbandonedQuestions() error {
 	})
 }
 
-func (tx *tx) releaseStrandedClaims(rowID) error { return tx.followAccess() }
-
-// releaseLostClaims hands back whatever assistants hold and may no longer work on.
-func (tx *tx) releaseLostClaims() error {
+// releaseStrandedClaims hands back whatever assistants hold and may no longer work on.
+func (tx *tx) releaseStrandedClaims() error {
 	tasks, err := loadAll(tx, tx.task, `SELECT t.id FROM claims c JOIN tasks t ON t.id = c.task_id JOIN projects p ON p.id = t.project_id
 		JOIN actors a ON a.id = c.assistant_id JOIN actors o ON o.id = a.owner_id
 		WHERE c.ending = '' AND `+cannotWork+` ORDER BY t.project_id, t.id`)

@@ -58,11 +58,11 @@ func writeFixture(t *testing.T, file string) {
 	ok(t, os.WriteFile(file, packed.Bytes(), 0o600))
 }
 
-// These give a query for each table, for all of the columns that it has now. A search index's stat table has only FTS4's settings and totals.
+// These give a query for each table, for all of the columns that it has now. An upgrade rewrites a search index's own tables.
 const (
 	sqliteDumps = `SELECT group_concat('SELECT COALESCE(group_concat(r, char(10) ORDER BY r), '''') FROM (SELECT concat_ws(''|'', '
 			|| (SELECT group_concat('quote("' || name || '")') FROM pragma_table_info(t.name)) || ') r FROM ' || t.name || ')', ';')
-		FROM sqlite_schema t WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%' AND name NOT LIKE '%_terms_stat'`
+		FROM sqlite_schema t WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%' AND name NOT LIKE '%_terms_s%'`
 	postgresDumps = `SELECT string_agg(format('SELECT COALESCE(string_agg(r, chr(10) ORDER BY r), '''') FROM (SELECT ROW(%s)::text r FROM %I) s', names, table_name), ';')
 		FROM (SELECT table_name, string_agg(quote_ident(column_name), ', ') names FROM information_schema.columns
 			WHERE table_schema = 'public' AND table_name <> 'schema_version' GROUP BY table_name) t`
@@ -106,6 +106,7 @@ func TestAPostgreSQLDatabaseOfEachEarlierSchemaOpensWhole(t *testing.T) {
 					return err
 				})
 			}))
+			ok(t, to.Close())
 			read := textReader(t, "pgx", address)
 			equal(t, read(`SELECT version FROM schema_version`), fmt.Sprint(version))
 			upgraded(t, address, read, postgresDumps).goesOn(twin)
@@ -137,6 +138,7 @@ func openAt(t *testing.T, location, folder string, version int) *sqldb.DB {
 
 func textReader(t *testing.T, driver, location string) func(query string) string {
 	db := try(sql.Open(driver, location)).must(t)
+	db.SetMaxIdleConns(0) // an upgrade is refused while the database is open
 	t.Cleanup(func() { ok(t, db.Close()) })
 	return func(query string) (text string) {
 		ok(t, db.QueryRowContext(ctx, query).Scan(&text))
