@@ -32,7 +32,7 @@ type attachFileArgs struct {
 	ClaimID string `arg:"claim_id"`
 }
 
-var attachFile = newTool("attach_file", addsOnce, "Attach a file to a task. Do so before finish_task: its review and later steps get it.",
+var attachFile = newTool("attach_file", changesOnce, "Attach a file to a task. Do so before finish_task: its review and later steps get it.",
 	func(ctx context.Context, c *call, a attachFileArgs) (*mcp.CallToolResult, error) {
 		content, err := a.content()
 		if err != nil {

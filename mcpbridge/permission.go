@@ -84,8 +84,6 @@ func (c *call) askUser(ctx context.Context, a permissionArgs, requested toolcall
 	switch {
 	case err != nil:
 		return nil, err
-	case q.State == board.Declined:
-		return denial(whyNotAccepted(q) + questions.Summary(q.Answer.Values)), nil
 	case q.State != board.Accepted:
 		return denial(whyNotAccepted(q)), nil
 	}

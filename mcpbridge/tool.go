@@ -29,20 +29,19 @@ type tool struct {
 // effect is what a tool's annotations tell clients.
 type effect int
 
-// A client may replay a tool whose effect ends in Once, since a repeat does nothing new.
 const (
 	reads effect = iota
 	adds
-	addsOnce
 	// changes is for a tool that can overwrite, remove or end something, which MCP calls destructive.
 	changes
+	// changesOnce is for such a tool that a client may replay, since a repeat does nothing new.
 	changesOnce
 )
 
 func (e effect) annotations() *mcp.ToolAnnotations {
 	return &mcp.ToolAnnotations{
 		ReadOnlyHint:    e == reads,
-		IdempotentHint:  e != adds && e != changes,
+		IdempotentHint:  e == reads || e == changesOnce,
 		DestructiveHint: new(e == changes || e == changesOnce),
 		OpenWorldHint:   new(false),
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"maps"
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
@@ -85,9 +86,10 @@ func TestAskUserQuestionIsAFormWhoseAnswersReachTheAgent(t *testing.T) {
 
 		long := strings.Repeat("word ", 6000)
 		for says, form := range map[string]url.Values{
-			"Declined by Ana: Ask Ben": {"decision": {"decline"}, "note": {"Ask Ben"}},
-			"Ana left every question":  {"decision": {"accept"}},
-			"Which name?\nword word":   {"decision": {"accept"}, "field-5": {long}},
+			"Declined by Ana: Ask Ben":  {"decision": {"decline"}, "note": {"Ask Ben"}},
+			"Which name? (typed): edge": {"decision": {"decline"}, "field-5": {"edge"}},
+			"Ana left every question":   {"decision": {"accept"}},
+			"Which name?\nword word":    {"decision": {"accept"}, "field-5": {long}},
 		} {
 			verdict = ask("AskUserQuestion", userQuestions)
 			p.ana.submit(p.inbox(1)[0], form)
@@ -115,4 +117,15 @@ func TestAPlanIsShownAsTextAndItsApprovalRepeatsIt(t *testing.T) {
 			t.Errorf("got %+v", v)
 		}
 	})
+}
+
+func TestALaterBriefHasTheAnswersToAnAgentsQuestions(t *testing.T) {
+	p := newPrompting(t)
+	key := connect(t, p.server.url+"/mcp", p.secret).call("create_task", object{"title": "Build"}).Task.Key
+	in := strings.NewReader(`{"tool_name":"AskUserQuestion","tool_input":` + userQuestions + `}`)
+	run := startHook(t, p.command("hook", "--url", p.server.url), in, "DOCKET_TOKEN="+p.secret, "DOCKET_TASK="+key)
+	p.ana.submit(p.inbox(1)[0], userAnswers())
+	run.printed()
+	agent := http.Client{Transport: bearer(p.secret)}
+	wantIn(t, p.ana.read(agent.Get(p.server.url+"/mcp/tasks/"+key+"/brief")), "게이트웨이", "Be quick") //nolint:bodyclose // read closes it
 }

@@ -35,7 +35,8 @@ func Brief(site string, t board.Task, projects []board.Project) string {
 		p.outcome(o.Summary, o.Result)
 	}
 	for _, q := range t.Questions {
-		if !q.Permission { // it served once, and must not read as a standing permission
+		// An approved prompt served once, and must not read as a standing permission. An agent's own question keeps its answer.
+		if !q.Permission || q.Kind != board.Approval && q.Answer != nil {
 			p.wholeQuestion(q)
 		}
 	}

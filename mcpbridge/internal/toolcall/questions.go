@@ -1,10 +1,10 @@
 package toolcall
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -68,21 +68,22 @@ func (qs Questions) Wording() Wording {
 	}
 	for i, q := range qs.list {
 		w.Details += q.details()
-		own := board.Field{Name: ownField(i), Label: fit(q.label()), Type: board.TextField}
+		own := board.Field{Name: q.ownField(i), Label: fit(q.label()), Type: board.TextField}
 		if len(q.Options) > 0 {
-			choice := board.Field{Name: choiceField(i), Label: own.Label, Type: board.ChoiceField, Options: q.choices()}
+			choice := board.Field{Name: q.choiceField(i), Label: own.Label, Type: board.ChoiceField, Options: q.choices()}
 			if q.Multi {
 				choice.Type = board.MultiChoiceField
 			}
-			w.Fields, own.Label = append(w.Fields, choice), "Another answer, or a remark"
+			w.Fields, own.Label = append(w.Fields, choice), fit("Another answer, or a remark, on “"+cmp.Or(q.Header, q.Text)+"”")
 		}
 		w.Fields = append(w.Fields, own)
 	}
 	return w
 }
 
-func choiceField(i int) string { return "choice_" + strconv.Itoa(i+1) }
-func ownField(i int) string    { return "text_" + strconv.Itoa(i+1) }
+// choiceField names a field after its question, since a decline's note lists what was entered by name.
+func (q question) choiceField(i int) string { return oneLine(fmt.Sprintf("%d. %.80s", i+1, q.Text)) }
+func (q question) ownField(i int) string    { return q.choiceField(i) + " (typed)" }
 
 func (q question) label() string {
 	if q.Header == "" {
@@ -137,14 +138,14 @@ type reply struct{ question, answer, note string }
 func (qs Questions) replies(values map[string]board.Value) []reply {
 	var replies []reply
 	for i, q := range qs.list {
-		chosen := values[choiceField(i)].Texts()
+		chosen := values[q.choiceField(i)].Texts()
 		var labels []string
 		for j, choice := range q.choices() {
 			if slices.Contains(chosen, choice) {
 				labels = append(labels, q.listed(q.Options[j].Label))
 			}
 		}
-		own := strings.Join(values[ownField(i)].Texts(), "")
+		own := strings.Join(values[q.ownField(i)].Texts(), "")
 		if len(labels) > 0 {
 			replies = append(replies, reply{q.Text, strings.Join(labels, ", "), own})
 		} else if own != "" {
