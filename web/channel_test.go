@@ -44,15 +44,15 @@ func (m *team) report(r board.Report) {
 // furnishChannels gives Ana and a project a channel of each kind: one with a delivery, and one with an error that is to be retried.
 func (m *team) furnishChannels(project, word string) {
 	channels := []board.Channel{
-		m.channel("", board.EmailChannel, m.ana.Email), m.channel("", board.NtfyChannel, "https://ntfy.example.com/"+word),
+		m.channel("", board.EmailChannel, word+"@example.com"), m.channel("", board.NtfyChannel, "https://ntfy.example.com/"+word),
 		m.channel(project, board.SlackChannel, "https://slack.example.com/"+word), m.channel(project, board.WebhookChannel, "https://"+word+".example.com/hook"),
 	}
 	for i, c := range channels {
-		check(m.TestChannel(m.t.Context(), m.ana.Actor, c.ID))
+		if c.State == board.ChannelActive { // the email address is sent its confirmation link instead
+			check(m.TestChannel(m.t.Context(), m.ana.Actor, c.ID))
+		}
 		m.report([]board.Report{{}, {Error: "HTTP 503: " + strings.Repeat(word, 40), RetryAfter: time.Minute}}[i%2])
 	}
-	m.channel("", board.EmailChannel, word+"@example.com") // which is not confirmed
-	m.report(board.Report{})
 }
 
 // receiver starts a server on loopback, and the real sender. From then on, no channel may have another address.
