@@ -203,7 +203,7 @@ func TestAHiddenProjectsSettingsLookExactlyLikeAMissingOnes(t *testing.T) {
 	m.Project(board.NewProject{Key: "HUSH", Private: true})
 	m.claim(m.add(board.NewTask{Project: "HUSH", Title: secret, Labels: []string{"x"}}))
 	for i, hidden := range look() {
-		if hidden != missing[i] {
+		if formKeys.ReplaceAllString(hidden, "") != formKeys.ReplaceAllString(missing[i], "") {
 			t.Errorf("hidden: %s\nmissing: %s", hidden, missing[i])
 		}
 	}

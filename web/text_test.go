@@ -34,8 +34,8 @@ func TestMarkupInEveryFieldStaysTextOnEveryPage(t *testing.T) {
 	const x = markup
 	s, ctx := newSiteAt(t, publicURL), t.Context()
 	check(s.AddPerson(ctx, board.Operator(), board.NewPerson{Email: "x@example.com", Name: x, Role: board.Admin, Password: boardtest.Password}))
-	session := must(s.SignIn(ctx, board.Credentials{Email: "x@example.com", Password: boardtest.Password})).Secret
-	me := boardtest.Person{Actor: must(s.ActorForSession(ctx, session)), Session: session}
+	session := must(s.SignIn(ctx, board.Credentials{Email: "x@example.com", Password: boardtest.Password}))
+	me := boardtest.Person{Actor: must(s.ActorForSession(ctx, session.Secret)), Session: session.Secret, Proof: session.Proof}
 	s.Project(board.NewProject{Key: "WEB", Name: x})
 	m := &team{site: s, ana: me, tab: s.as(me), claude: s.Assistant(me, board.NewToken{Assistant: x + "2"})}
 	for i, c := range must(m.Projects(ctx, me.Actor))[0].Columns[:3] {
