@@ -46,7 +46,7 @@ func TestFieldsAreSetAndClearedWithoutScripts(t *testing.T) {
 	path := "/t/" + m.add(board.NewTask{Title: "Plan", Checklist: []string{"Old"}})
 	m.add(board.NewTask{Title: "Groundwork"})
 	m.tab.post(path+"/update", typing("assignee", "claude", "due", "2027-04-01", "needs_review", "yes", "add_blocker", "web-2")).
-		follow().keeps(typing("assignee", "claude", "due", "2027-04-01", "needs_review", "yes")).shows("Blocked by")
+		follow().keeps(typing("assignee", "claude@assistant", "due", "2027-04-01", "needs_review", "yes")).shows("Blocked by")
 	m.tab.post(path+"/update", typing("assignee", "", "due", "", "needs_review", "", "remove_blocker", "WEB-2", "remove_checklist", "Old")).follow()
 	if got := m.task("WEB-1"); got.Assignee != nil || got.Due != "" || got.NeedsReview || got.Blocked || len(got.Checklist) > 0 {
 		t.Errorf("got %+v", got)

@@ -136,10 +136,10 @@ func TestEverybodySignedInManagesTheirOwnAccount(t *testing.T) {
 		t.Run(v.name, func(t *testing.T) {
 			b := v.reporting(t)
 			name, password := typing("name", "New name"), typing("current", boardtest.Password, "password", "a new password")
-			email := typing("kind", "email", "address", "new@example.com")
+			email := typing("kind", "email", "address", strings.ReplaceAll(v.name, " ", "-")+"@example.org")
 			if v.standing != signedOut {
 				b.post("/account", name).follow().shows("Your name is saved").keeps(name)
-				b.post(ownChannels, email).follow().shows("The channel is added", "Channels 1")
+				b.post(ownChannels, email).follow().shows("@example.org", "Channels 1")
 				b.post("/account/link", nil).shows("Going to Acme")
 				b.post("/account/sign-out-others", nil).follow().shows("other browsers are signed out")
 				b.post("/account/password", password).follow().shows("Your password is changed")
@@ -193,9 +193,9 @@ func TestAHiddenProjectsSettingsLookExactlyLikeAMissingOnes(t *testing.T) {
 				"", "/access", "/access/open", "/columns", "/columns/edit?column=Ready", "/labels/delete?label=x",
 				"/notifications", "/notifications/reminder", "/notifications/test?channel=x", "/notifications/remove?channel=x",
 			} {
-				bodies = append(bodies, b.get("/p/HUSH/settings"+path).body, b.post("/p/HUSH/settings"+path, nil).body)
+				bodies = append(bodies, b.get("/p/HUSH/settings"+path).withoutKeys(), b.post("/p/HUSH/settings"+path, nil).withoutKeys())
 			}
-			bodies = append(bodies, b.get("/people").body, b.get("/assistants").body, b.get("/connect?task=HUSH-1").body)
+			bodies = append(bodies, b.get("/people").withoutKeys(), b.get("/assistants").withoutKeys(), b.get("/connect?task=HUSH-1").withoutKeys())
 		}
 		return bodies
 	}
@@ -203,7 +203,7 @@ func TestAHiddenProjectsSettingsLookExactlyLikeAMissingOnes(t *testing.T) {
 	m.Project(board.NewProject{Key: "HUSH", Private: true})
 	m.claim(m.add(board.NewTask{Project: "HUSH", Title: secret, Labels: []string{"x"}}))
 	for i, hidden := range look() {
-		if formKeys.ReplaceAllString(hidden, "") != formKeys.ReplaceAllString(missing[i], "") {
+		if hidden != missing[i] {
 			t.Errorf("hidden: %s\nmissing: %s", hidden, missing[i])
 		}
 	}
