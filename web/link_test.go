@@ -3,6 +3,7 @@ package web_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"docket/board"
 	"docket/board/boardtest"
@@ -28,6 +29,18 @@ func TestAPreviewUsesUpNoLink(t *testing.T) {
 		m.stranger().get(link.path).press(link.button, typing("name", "Cat", "password", boardtest.Password)).follow().tab.get("/account").is(http.StatusOK)
 		m.stranger().get(link.path).is(http.StatusNotFound).shows("has been used")
 	}
+}
+
+func TestTheDemosLinkSignsChromiumInWithoutAClickAndGoesOnWorking(t *testing.T) {
+	m := newTeam(t)
+	link := web.SignInPath(must(m.NewReusableSignInSecret(t.Context(), m.ana.Email)), "/t/"+m.add(board.NewTask{Title: "Plan"}))
+	m.stranger().get(link).press("Sign in", nil).follow().shows("Plan")
+	m.Clock.Advance(48 * time.Hour)
+	visitor := m.browse(boardtest.Person{}, link)
+	visitor.click("#comment textarea", "")
+	visitor.keys("From a second browser")
+	visitor.click("button", "Add comment")
+	visitor.sees(".timeline", "From a second browser")
 }
 
 func TestAUsedLinkLeadsOnWhoeverIsNowSignedIn(t *testing.T) {

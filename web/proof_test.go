@@ -87,6 +87,11 @@ func TestWithoutScriptsAFormAsksForThePasswordAndKeepsWhatWasTyped(t *testing.T)
 	asked.confirm(boardtest.Password).follow().shows("<and> two")
 
 	plain.get("/p/WEB/settings/export").click("Export CSV").lacks("Plan").confirm(boardtest.Password).is(http.StatusOK).shows("WEB-1,Plan")
+	for _, form := range []element{plain.get(path).one(attr("id", "attach")), plain.get("/import").one(attr("id", "import"))} {
+		if !strings.Contains(form.text(), `name="docket-password"`) { // the parser reads a noscript element as text
+			t.Errorf("the form %s has no place for the password", form.get("id"))
+		}
+	}
 	plain.uploadWithPassword(path+"/attachments", "a wrong guess", "A").is(http.StatusForbidden).shows("not your password")
 	plain.uploadWithPassword(path+"/attachments", boardtest.Password, strings.Repeat("a", 1<<20)).follow().shows("Attachments 1", "plan.csv")
 	plain.uploadWithPassword("/import", boardtest.Password, plan).shows("Imported into WEB").lacks(boardtest.Password)

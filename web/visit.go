@@ -66,7 +66,8 @@ func (s *site) identified(h handler) echo.HandlerFunc {
 }
 
 func (s *site) serve(c echo.Context, me board.Actor, h handler) error {
-	return h(visit{Context: c, ctx: views.WithPlainHTTP(c.Request().Context(), !s.https), me: me})
+	ctx := views.WithUploadPassword(c.Request().Context(), !s.https && !s.board.SignOn().NoPasswords)
+	return h(visit{Context: c, ctx: ctx, me: me})
 }
 
 func withForm(h handler) handler {

@@ -19,16 +19,16 @@ import (
 // PasswordField holds the password that a browser gives in place of its session's proof.
 const PasswordField = "docket-password"
 
-type plainHTTPKey struct{}
+type uploadPasswordKey struct{}
 
-// WithPlainHTTP tells a page whether its forms need the session's proof.
-func WithPlainHTTP(ctx context.Context, plain bool) context.Context {
-	return context.WithValue(ctx, plainHTTPKey{}, plain)
+// WithUploadPassword tells a page whether its uploads take a password in place of the session's proof.
+func WithUploadPassword(ctx context.Context, takes bool) context.Context {
+	return context.WithValue(ctx, uploadPasswordKey{}, takes)
 }
 
-func isPlainHTTP(ctx context.Context) bool {
-	plain, _ := ctx.Value(plainHTTPKey{}).(bool)
-	return plain
+func takesUploadPassword(ctx context.Context) bool {
+	takes, _ := ctx.Value(uploadPasswordKey{}).(bool)
+	return takes
 }
 
 // SignedIn hands a new session's proof to proof.js, which stores it and goes on to next.
@@ -361,7 +361,7 @@ func uploadPassword() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if isPlainHTTP(ctx) {
+		if takesUploadPassword(ctx) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<noscript class=\"unscripted\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
