@@ -73,11 +73,6 @@ type submissionAttempt struct{ submission, id string }
 
 type submissionAttemptKey struct{}
 
-// withoutSubmission is for a write that only prepares a form's change, such as counting an attempt at a password.
-func withoutSubmission(ctx context.Context) context.Context {
-	return context.WithValue(ctx, submissionAttemptKey{}, nil)
-}
-
 // Once calls handle and returns its reply, unless the submission has already taken effect. Then it returns the reply that was
 // given the first time, or [ErrReplyLost]. A submission takes effect when an operation that was given handle's context writes,
 // so one that is refused can be tried again. That context outlives ctx, since a repeat will need the reply.
@@ -124,6 +119,7 @@ func (b *Board) FirstReply(ctx context.Context, s Submission) ([]byte, error) {
 }
 
 // recordSubmission comes last in a write. It refuses the write if another request has made the same change.
+// A write that only prepares a change, such as counting an attempt at a password, calls transact and so avoids it.
 func (tx *tx) recordSubmission(ctx context.Context) error {
 	attempt, ok := ctx.Value(submissionAttemptKey{}).(submissionAttempt)
 	if !ok {

@@ -86,3 +86,22 @@ func TestTheDatabaseHoldsNeitherAFormsKeyNorItsReply(t *testing.T) {
 		t.Errorf("the row is %q", row)
 	}
 }
+
+func TestTidyingRemovesAReplyAfterADayAndItsRecordAfterAMonth(t *testing.T) {
+	readsTheFile(t)
+	w := newWorld(t)
+	_, _, err := w.Once(ctx, newTaskForm, func(ctx context.Context) []byte { return w.addPlan(ctx, w.Board.Board) })
+	ok(t, err)
+	for _, step := range []struct {
+		wait             time.Duration
+		records, replies int
+	}{{23 * time.Hour, 1, 1}, {time.Hour, 1, 0}, {29 * 24 * time.Hour, 0, 0}} {
+		w.Clock.Advance(step.wait)
+		ok(t, w.Tidy(ctx))
+		var records, replies int
+		ok(t, w.file().QueryRow(`SELECT count(*), count(reply) FROM submissions`).Scan(&records, &replies))
+		if records != step.records || replies != step.replies {
+			t.Errorf("got %d records and %d replies, want %+v", records, replies, step)
+		}
+	}
+}

@@ -36,6 +36,10 @@ var acceptable = map[string]string{
 	"address": "https://hooks.example.com/typed", "due": "", "to": "", "assignee": "", "limit": "", "task": "", "project": "", "invitation": "",
 }
 
+func sendsItsForm(e element) bool {
+	return e.Data == "button" && !e.has("type") && !e.has("disabled") && !e.has("formmethod")
+}
+
 // formsOf fills in every form of a page that posts without a file.
 func formsOf(p page) (forms []foundForm) {
 	for _, form := range p.all(func(e element) bool { return e.get("method") == "post" && !e.has("enctype") }) {
@@ -61,11 +65,11 @@ func formsOf(p page) (forms []foundForm) {
 		case action == "/login":
 			values.Set("email", "ana@example.com")
 		case values.Get("kind") == "email":
-			values.Set("address", "ana@example.com")
+			values.Set("address", "other@example.com")
 		case form.get("id") == "bulk":
 			values = typing("form_key", values.Get("form_key"), "task", "WEB-1", "priority", "high")
 		}
-		for _, button := range form.all(func(e element) bool { return e.Data == "button" && !e.has("type") && !e.has("disabled") }) {
+		for _, button := range form.all(sendsItsForm) {
 			pressed, name := maps.Clone(values), button.get("name")
 			if name != "" {
 				pressed.Set(name, button.get("value"))
@@ -189,5 +193,26 @@ func TestTheFirstRunFormThatIsSentTwiceTakesEffectOnce(t *testing.T) {
 	s := newSiteAt(t, publicURL)
 	if kinds := s.doubleClickAll(s.stranger().get(web.SetupPath(must(s.NewSetupSecret(t.Context()))))); len(kinds) != 1 {
 		t.Errorf("the forms were %q", kinds)
+	}
+}
+
+func TestAConsentThatIsSentTwiceGivesOneCode(t *testing.T) {
+	a := newAuthority(t, nil)
+	consent := a.tab.get(a.request())
+	if first, second := a.allow(consent), a.allow(consent); first != second {
+		t.Errorf("the codes are %s and %s", first, second)
+	}
+}
+
+func TestAnUploadOrImportThatIsSentTwiceAddsItsContentOnce(t *testing.T) {
+	m := newTeam(t)
+	m.add(board.NewTask{Title: "Plan"})
+	for range 2 {
+		m.tab.upload("/t/WEB-1/attachments", "notes.txt", "Hello").is(http.StatusSeeOther)
+		m.tab.importing(plan, typing("project", "WEB", "act", "import")).shows("Imported into WEB")
+	}
+	m.tab.get("/p/WEB/list").shows("WEB-3").lacks("WEB-4")
+	if files := m.task("WEB-1").Attachments; len(files) != 1 {
+		t.Errorf("the files are %v", files)
 	}
 }

@@ -242,3 +242,24 @@ func TestAddCommentWorksWhileAMentionIsSuggested(t *testing.T) {
 		t.Errorf("the comments are %q", got)
 	}
 }
+
+func TestEntriesTypedInARowDuringAnOutageAreEachKept(t *testing.T) {
+	m := newTeam(t)
+	m.add(board.NewTask{Title: "Plan"})
+	ana, network := m.browseBadly("/t/WEB-1")
+	network.set(networkHangs)
+	ana.click("#add_checklist input", "")
+	ana.keys("First\rSecond\r")
+	network.set(networkDown)
+	ana.sees("#add_checklist .unsaved", "Second")
+	ana.holds("#add_checklist input", "First")
+
+	network.set(networkUp)
+	for _, item := range []string{"First", "Second"} {
+		ana.click("#add_checklist .unsaved button", "Retry")
+		ana.until(`$(".checklist", %s) && !$("[aria-busy]")`, item)
+	}
+	if got := m.task("WEB-1").Checklist; len(got) != 2 {
+		t.Errorf("the checklist is %v", got)
+	}
+}

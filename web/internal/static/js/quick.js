@@ -67,7 +67,7 @@ on("submit", "form[method=post][data-quick]", (element, event) => {
   const typed = entry?.value ?? "";
   setKey(form, newKey());
   if (entry) fill(entry, "");
-  const label = submitter?.ariaLabel ?? submitter?.innerText.trim() ?? "";
+  const label = submitter?.ariaLabel ?? `“${submitter?.innerText.trim()}”`;
   /** @type {Post} */
   const post = { form, submitter, label, body, content, left: contentOf(new FormData(form)), entry, typed, inFields: false };
   enqueue(post, () => send(post));

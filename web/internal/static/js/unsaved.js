@@ -12,8 +12,9 @@ export const isNote = (node) => node instanceof Element && node.matches(".unsave
 export function showNote(place, text, actions) {
   const note = Object.assign(document.createElement("div"), { className: "unsaved", role: actions ? "alert" : "status" });
   note.append(Object.assign(document.createElement("span"), { textContent: text }));
+  const buttons = note.appendChild(document.createElement("div"));
   for (const [label, act] of Object.entries(actions ?? {})) {
-    note.append(Object.assign(document.createElement("button"), { type: "button", className: "button small", textContent: label, onclick: act }));
+    buttons.append(Object.assign(document.createElement("button"), { type: "button", className: "button small", textContent: label, onclick: act }));
   }
   place.append(note);
   return note;
