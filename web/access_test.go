@@ -254,7 +254,9 @@ func TestAHiddenTaskLooksExactlyLikeAMissingOne(t *testing.T) {
 	m := newTeam(t)
 	omar := m.as(m.Person("Omar", board.Member))
 	look := func() []string {
-		return []string{omar.get("/p/HUSH").body, omar.get("/t/HUSH-1").body, omar.post("/t/HUSH-1/comment", nil).body, omar.get("/inbox").body}
+		return []string{
+			omar.get("/p/HUSH").withoutKeys(), omar.get("/t/HUSH-1").withoutKeys(), omar.post("/t/HUSH-1/comment", nil).withoutKeys(), omar.get("/inbox").withoutKeys(),
+		}
 	}
 	missing := look()
 	m.Project(board.NewProject{Key: "HUSH", Private: true})

@@ -1,3 +1,32 @@
+-- A file of which reworking its task has brought a newer version.
+ALTER TABLE attachments ADD COLUMN replaced INTEGER NOT NULL DEFAULT 0;
+
+-- Permission prompts were marked as collected when they were asked. An approval that still has its hold never reached its asker.
+UPDATE questions SET collected_at = CASE WHEN state = 'declined' OR state = 'expired' OR state = 'accepted' AND held_until IS NULL THEN ended_at END
+WHERE permission;
+
+-- Forms that have taken effect, so that a repeat gets the first reply.
+CREATE TABLE submissions (
+    id         TEXT PRIMARY KEY, -- derived from the form's secret key and its content
+    attempt    TEXT NOT NULL, -- the request that made the change
+    at         INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    reply      BLOB -- encrypted; NULL until it is stored, and again once it is old
+) STRICT;
+CREATE INDEX submissions_by_expiry ON submissions (expires_at);
+CREATE INDEX submissions_with_reply ON submissions (at) WHERE reply IS NOT NULL;
+
+-- Calls that their clients have cancelled, for the node that holds the call or has yet to receive it.
+CREATE TABLE cancelled_calls (
+    hash TEXT PRIMARY KEY, -- of the assistant and its client's name for the call
+    at   INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX cancelled_calls_by_age ON cancelled_calls (at);
+
+-- The demo's sign-in link is reusable. A reset link that revokes also ends the account's tokens when it is used.
+ALTER TABLE links ADD COLUMN reusable INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE links ADD COLUMN revokes INTEGER NOT NULL DEFAULT 0;
+
 -- Each token has its own last call. For the tokens that exist, their assistant's is the best that is known.
 ALTER TABLE tokens ADD COLUMN last_call_at INTEGER;
 UPDATE tokens SET last_call_at = (SELECT a.last_call_at FROM actors a WHERE a.id = tokens.assistant_id AND a.last_call_at >= tokens.created_at);
