@@ -58,10 +58,12 @@ func writeFixture(t *testing.T, file string) {
 	ok(t, os.WriteFile(file, packed.Bytes(), 0o600))
 }
 
-// These give a query for each table, for all of the columns that it has now. An upgrade rewrites a search index's own tables.
+// These give a query for each table, for all of the columns that it has now. An upgrade rewrites a search index's own tables,
+// and SQLite starts a table's sequence at zero even for an INSERT that adds no row.
 const (
 	sqliteDumps = `SELECT group_concat('SELECT COALESCE(group_concat(r, char(10) ORDER BY r), '''') FROM (SELECT concat_ws(''|'', '
-			|| (SELECT group_concat('quote("' || name || '")') FROM pragma_table_info(t.name)) || ') r FROM ' || t.name || ')', ';')
+			|| (SELECT group_concat('quote("' || name || '")') FROM pragma_table_info(t.name)) || ') r FROM ' || t.name
+			|| iif(t.name = 'sqlite_sequence', ' WHERE seq > 0', '') || ')', ';')
 		FROM sqlite_schema t WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%' AND name NOT LIKE '%_terms_s%'`
 	postgresDumps = `SELECT string_agg(format('SELECT COALESCE(string_agg(r, chr(10) ORDER BY r), '''') FROM (SELECT ROW(%s)::text r FROM %I) s', names, table_name), ';')
 		FROM (SELECT table_name, string_agg(quote_ident(column_name), ', ') names FROM information_schema.columns
