@@ -41,7 +41,7 @@ func (n *NewQuestion) check() error {
 		return refuse(TooLarge, "A question expires within a year, or never.")
 	}
 	return firstError(
-		checkOneOf("kind", n.Kind, Approval, Choice, Text, Form),
+		checkOneOf("kind", n.Kind, askableKinds...),
 		checkLength("prompt", n.Prompt, maxLine),
 		checkPresent("prompt", oneLine(n.Prompt)),
 		checkSize("text of the details", n.Details, maxBody),

@@ -24,6 +24,11 @@ type Finish struct {
 	RequestID string `json:"RequestID"`
 }
 
+// FinishOutcomes lists the ways to finish: the final statuses, and handing back.
+func FinishOutcomes() []string {
+	return []string{string(Completed), string(Failed), string(Cancelled), string(HandedBack)}
+}
+
 func (f Finish) ending() ClaimEnding {
 	if f.HandBack {
 		return HandedBack
@@ -36,7 +41,7 @@ func (f Finish) check() error {
 		return refuse(Invalid, "A task that is handed back has no result. Leave what you have in the summary or in a comment.")
 	}
 	return firstError(
-		checkOneOf("outcome", f.ending(), ClaimEnding(Completed), ClaimEnding(Failed), ClaimEnding(Cancelled), HandedBack),
+		checkOneOf("outcome", string(f.ending()), FinishOutcomes()...),
 		checkLength("summary", f.Summary, maxLine),
 		checkSize("result", f.Result, maxResult),
 	)

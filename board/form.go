@@ -31,6 +31,11 @@ const (
 	MultiChoiceField FieldType = "multi_choice"
 )
 
+var fieldTypes = []FieldType{TextField, NumberField, IntegerField, BooleanField, DateField, EmailField, URLField, ChoiceField, MultiChoiceField}
+
+// Values lists every type of field, for schemas.
+func (FieldType) Values() []string { return stringsOf(fieldTypes) }
+
 // Field is one input of a form. Its JSON form is also how it is stored.
 type Field struct {
 	Name  string `json:"name"`
@@ -69,7 +74,7 @@ func (f *Field) check() error {
 	err := firstError(
 		checkLine("field's name", &f.Name, maxName),
 		checkLength("field's label", f.Label, maxLine),
-		checkOneOf("field's type", f.Type, TextField, NumberField, IntegerField, BooleanField, DateField, EmailField, URLField, ChoiceField, MultiChoiceField),
+		checkOneOf("field's type", f.Type, fieldTypes...),
 		checkLines("option", &f.Options, maxLine, maxFields),
 	)
 	if err != nil {

@@ -16,6 +16,9 @@ const (
 // priorities is indexed by the number that is stored.
 var priorities = []Priority{Urgent, High, Normal, Low}
 
+// Values lists every priority, highest first.
+func (Priority) Values() []string { return stringsOf(priorities) }
+
 func (p Priority) order() int { return slices.Index(priorities, p) }
 
 func (p Priority) check() error {

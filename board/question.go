@@ -19,6 +19,11 @@ const (
 	Form     QuestionKind = "form"
 )
 
+var askableKinds = []QuestionKind{Approval, Choice, Text, Form}
+
+// Values lists the kinds that a caller can ask, for schemas.
+func (QuestionKind) Values() []string { return stringsOf(askableKinds) }
+
 // IsDecision reports whether the question is an approval or a review, which only a signed-in person can settle.
 func (k QuestionKind) IsDecision() bool { return k == Approval || k == Review }
 

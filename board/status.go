@@ -15,6 +15,9 @@ const (
 
 var statuses = []Status{Working, InputRequired, Completed, Failed, Cancelled}
 
+// Values lists every status, for schemas.
+func (Status) Values() []string { return stringsOf(statuses) }
+
 // isOpen follows a status column in SQL.
 const isOpen = ` IN ('working', 'input_required')`
 

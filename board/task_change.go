@@ -1,6 +1,9 @@
 package board
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // TaskChange is a change to a task. Zero fields change nothing, and lists change by adding and removing,
 // so that writers do not collide.
@@ -20,7 +23,7 @@ type TaskChange struct {
 	NeedsReview   *bool    `json:"NeedsReview"`
 	StatusMessage string   `json:"StatusMessage"`
 	Progress      *int     `json:"Progress"`
-	// Clear empties any of description, assignee, due, status_message and progress.
+	// Clear empties any of the [ClearableFields].
 	Clear []Property `json:"Clear"`
 
 	AddLabels       []string     `json:"AddLabels"`
@@ -35,24 +38,44 @@ type TaskChange struct {
 	Uncheck []string `json:"Uncheck"`
 	// RequestID makes a retry safe: for 24 hours a repeat changes nothing, and returns the task as it is then.
 	RequestID string `json:"RequestID"`
-
-	clears map[Property]bool
 }
 
-func (c *TaskChange) check() error {
-	given := map[Property]bool{
-		PropDescription: c.Description != "", PropAssignee: c.Assignee != "", PropDue: c.Due != "",
-		PropStatusMessage: c.StatusMessage != "", PropProgress: c.Progress != nil,
+// clearableField is a field that a change can empty, and whether the change gives it a value.
+type clearableField struct {
+	name  Property
+	given bool
+}
+
+func (c *TaskChange) clearable() []clearableField {
+	return []clearableField{
+		{PropDescription, c.Description != ""},
+		{PropAssignee, c.Assignee != ""},
+		{PropDue, c.Due != ""},
+		{PropStatusMessage, c.StatusMessage != ""},
+		{PropProgress, c.Progress != nil},
 	}
-	c.clears = map[Property]bool{}
+}
+
+// ClearableFields lists what [TaskChange.Clear] takes.
+func ClearableFields() (names []string) {
+	for _, f := range new(TaskChange).clearable() {
+		names = append(names, string(f.name))
+	}
+	return names
+}
+
+func (c *TaskChange) clears(p Property) bool { return slices.Contains(c.Clear, p) }
+
+func (c *TaskChange) check() error {
 	for _, p := range c.Clear {
-		if err := checkOneOf("field to clear", p, PropDescription, PropAssignee, PropDue, PropStatusMessage, PropProgress); err != nil {
+		if err := checkOneOf("field to clear", string(p), ClearableFields()...); err != nil {
 			return err
 		}
-		if given[p] {
-			return refuse(Invalid, "The %s is both given and cleared. Do one or the other.", p)
+	}
+	for _, f := range c.clearable() {
+		if f.given && c.clears(f.name) {
+			return refuse(Invalid, "The %s is both given and cleared. Do one or the other.", f.name)
 		}
-		c.clears[p] = true
 	}
 	if c.Progress != nil && (*c.Progress < 0 || *c.Progress > 100) {
 		return refuse(Invalid, "Progress is a number from 0 to 100.")
@@ -77,12 +100,12 @@ func (c *TaskChange) check() error {
 
 // reports says whether the change is one that only a claim's holder, or a person, may make.
 func (c *TaskChange) reports() bool {
-	return c.Column != "" || c.StatusMessage != "" || c.Progress != nil || c.clears[PropStatusMessage] || c.clears[PropProgress]
+	return c.Column != "" || c.StatusMessage != "" || c.Progress != nil || c.clears(PropStatusMessage) || c.clears(PropProgress)
 }
 
 // newValue is what a field that can be cleared becomes.
 func (c *TaskChange) newValue(p Property, given, old string) string {
-	if c.clears[p] {
+	if c.clears(p) {
 		return ""
 	}
 	return cmp.Or(given, old)

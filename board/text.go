@@ -9,13 +9,15 @@ import (
 	"docket/board/internal/terms"
 )
 
-func join[T ~string](words []T) string {
+func stringsOf[T ~string](words []T) []string {
 	all := make([]string, len(words))
 	for i, w := range words {
 		all[i] = string(w)
 	}
-	return strings.Join(all, ", ")
+	return all
 }
+
+func join[T ~string](words []T) string { return strings.Join(stringsOf(words), ", ") }
 
 func oneLine(text string) string {
 	return strings.TrimSpace(strings.Join(strings.FieldsFunc(text, unicode.IsControl), " "))

@@ -71,7 +71,7 @@ func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 	switch {
 	case c.NeedsReview != nil && !*c.NeedsReview && t.needsReview:
 		return refuse(Forbidden, "Only a person can turn review off.")
-	case c.clears[PropAssignee] && tx.me.taskID != 0:
+	case c.clears(PropAssignee) && tx.me.taskID != 0:
 		return errAssignsOnlyItself
 	case c.reports() && t.claim != nil && !holding:
 		return tx.heldError(t)
@@ -114,10 +114,10 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 	old := *t
 	t.priority, t.needsReview = cmp.Or(c.Priority, t.priority), *cmp.Or(c.NeedsReview, &t.needsReview)
 	t.due = c.newValue(PropDue, c.Due, t.due)
-	if c.Progress != nil || c.clears[PropProgress] {
+	if c.Progress != nil || c.clears(PropProgress) {
 		t.progress = c.Progress
 	}
-	if c.Assignee != "" || c.clears[PropAssignee] {
+	if c.Assignee != "" || c.clears(PropAssignee) {
 		if t.assigneeID, err = tx.reassign(t, c.Assignee); err != nil {
 			return err
 		}

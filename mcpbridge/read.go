@@ -41,7 +41,7 @@ var listTasks = newTool("list_tasks", reads, "List or search tasks, as short row
 
 type getTaskArgs struct {
 	Task   string      `arg:"task"`
-	Part   record.Part `arg:"part" enum:"description,result,comments,questions,subtasks,history,checklist,blockers,attachments"`
+	Part   record.Part `arg:"part"`
 	Cursor string      `arg:"cursor"`
 }
 

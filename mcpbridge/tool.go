@@ -23,7 +23,8 @@ var tools = toolSet{
 
 type tool struct {
 	*mcp.Tool
-	run func(context.Context, *call) (*mcp.CallToolResult, error)
+	run            func(context.Context, *call) (*mcp.CallToolResult, error)
+	takesRequestID bool
 }
 
 // effect is what a tool's annotations tell clients.
@@ -51,7 +52,8 @@ func (e effect) annotations() *mcp.ToolAnnotations {
 func newTool[A any](name string, e effect, description string, run func(context.Context, *call, A) (*mcp.CallToolResult, error)) tool {
 	reader := args.For[A]()
 	return tool{
-		Tool: &mcp.Tool{Name: name, Description: description, InputSchema: reader.Schema(), Annotations: e.annotations()},
+		Tool:           &mcp.Tool{Name: name, Description: description, InputSchema: reader.Schema(), Annotations: e.annotations()},
+		takesRequestID: reader.Has("request_id"),
 		run: func(ctx context.Context, c *call) (*mcp.CallToolResult, error) {
 			arguments, err := reader.Read(c.request.Params.Arguments)
 			if err != nil {
@@ -82,8 +84,9 @@ func (b *bridge) handler(t tool) mcp.ToolHandler {
 
 // noteCall passes over a name that a client made up.
 func (b *bridge) noteCall(name string, err error) {
+	_, known := tools.find(name)
 	switch {
-	case b.called == nil, name != permissionTool && !slices.ContainsFunc(tools, func(t tool) bool { return t.Name == name }):
+	case b.called == nil, !known && name != permissionTool:
 	case err == nil:
 		b.called(name, "")
 	default:
@@ -99,4 +102,23 @@ func (b *bridge) reply(build func(*record.Maker) record.Reply) *mcp.CallToolResu
 // resultOf gives a reply twice, since clients show the model only one form or the other.
 func resultOf(reply json.RawMessage) *mcp.CallToolResult {
 	return &mcp.CallToolResult{StructuredContent: reply, Content: []mcp.Content{&mcp.TextContent{Text: string(reply)}}}
+}
+
+// IsReadOnly reports whether a tool changes nothing, so that a call of it can be sent again.
+func IsReadOnly(name string) bool {
+	t, ok := tools.find(name)
+	return ok && t.Annotations.ReadOnlyHint
+}
+
+// TakesRequestID reports whether a tool has the argument request_id, which makes a repeat of a call do nothing new.
+func TakesRequestID(name string) bool {
+	t, ok := tools.find(name)
+	return ok && t.takesRequestID
+}
+
+func (tools toolSet) find(name string) (tool, bool) {
+	if i := slices.IndexFunc(tools, func(t tool) bool { return t.Name == name }); i >= 0 {
+		return tools[i], true
+	}
+	return tool{}, false
 }

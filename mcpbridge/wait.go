@@ -18,12 +18,17 @@ const defaultWait = 45 * time.Second
 
 type until string
 
-const untilAny until = "any"
+const (
+	untilAll until = "all"
+	untilAny until = "any"
+)
+
+func (until) Values() []string { return []string{string(untilAll), string(untilAny)} }
 
 type waitArgs struct {
 	Question string   `arg:"question" doc:"A question's id"`
 	Tasks    []string `arg:"tasks" doc:"At most 100"`
-	Until    until    `arg:"until" enum:"all,any" doc:"Default all"`
+	Until    until    `arg:"until" doc:"Default all"`
 	ClaimID  string   `arg:"claim_id" doc:"Kept alive meanwhile"`
 	Timeout  *int     `arg:"timeout_seconds" doc:"Default 45, at most 240"`
 }

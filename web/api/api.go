@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 
 	"docket/board"
 	"docket/board/wire"
@@ -27,12 +28,14 @@ type server struct {
 	board *board.Board
 	site  string
 	log   *slog.Logger
+	// document gives the OpenAPI document, which is built when it is first asked for.
+	document func() []byte
 }
 
 // New returns the handler for everything beneath /api/. Only a token signs in, so no page of another site can act through it.
 // It leaves checking the Host header to its caller, who knows the names that the server goes by.
 func New(o Options) http.Handler {
-	s := &server{o.Board, o.PublicURL, cmp.Or(o.Logger, slog.Default())}
+	s := &server{o.Board, o.PublicURL, cmp.Or(o.Logger, slog.Default()), sync.OnceValue(buildDocument)}
 	mux, methods := http.NewServeMux(), map[string][]string{}
 	for _, r := range routes {
 		mux.HandleFunc(r.method+" "+root+r.path, s.handler(r))

@@ -1,9 +1,9 @@
 package api
 
-import "encoding/json"
+import "docket/board/wire/args"
 
 // Arguments holds the JSON Schemas of what a route reads.
-type Arguments struct{ Query, Body json.RawMessage }
+type Arguments struct{ Query, Body *args.OpenAPISchema }
 
 // Routes is every route, by its method and path.
 func Routes() map[string]Arguments {
@@ -14,5 +14,5 @@ func Routes() map[string]Arguments {
 	return all
 }
 
-// Document is openapi.json.
-var Document = document
+// Document is the OpenAPI document as it is served.
+var Document = buildDocument()

@@ -20,6 +20,7 @@ import (
 	"github.com/getkin/kin-openapi/routers/legacy"
 
 	"docket/board"
+	"docket/board/wire/args"
 	"docket/board/wire/record"
 	"docket/web/api"
 )
@@ -135,14 +136,26 @@ func TestTheDocumentHasTheArgumentsThatEachRouteReads(t *testing.T) {
 	}
 }
 
-func schemaOf(t *testing.T, text json.RawMessage) *openapi3.Schema {
+func schemaOf(t *testing.T, schema *args.OpenAPISchema) *openapi3.Schema {
 	s := openapi3.NewObjectSchema()
-	if text != nil {
-		if err := json.Unmarshal(text, s); err != nil {
-			t.Fatal(err)
-		}
+	if schema == nil {
+		return s
+	}
+	text, err := json.Marshal(schema)
+	if err == nil {
+		err = json.Unmarshal(text, s)
+	}
+	if err != nil {
+		t.Fatal(err)
 	}
 	return s
+}
+
+func resolved(r *openapi3.SchemaRef) *openapi3.Schema {
+	if r.Value != nil {
+		return r.Value
+	}
+	return strictDocument().Components.Schemas[strings.TrimPrefix(r.Ref, "#/components/schemas/")].Value
 }
 
 func sameShape(t *testing.T, path string, read, documented *openapi3.Schema) {
@@ -157,10 +170,10 @@ func sameShape(t *testing.T, path string, read, documented *openapi3.Schema) {
 		return
 	}
 	if read.Items != nil {
-		sameShape(t, path+"[]", read.Items.Value, documented.Items.Value)
+		sameShape(t, path+"[]", resolved(read.Items), documented.Items.Value)
 	}
 	for name, property := range read.Properties {
-		sameShape(t, path+"."+name, property.Value, documented.Properties[name].Value)
+		sameShape(t, path+"."+name, resolved(property), documented.Properties[name].Value)
 	}
 }
 

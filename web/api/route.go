@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"strings"
 
@@ -48,8 +47,8 @@ type route struct {
 	// public is for a route that needs no token.
 	public bool
 	run    func(context.Context, *call) error
-	// query and body are the JSON Schemas of what it reads from each, to which a test holds openapi.json.
-	query, body json.RawMessage
+	// query and body describe what the route reads from each, for the OpenAPI document.
+	query, body *args.OpenAPISchema
 }
 
 // handler takes arguments described by the struct A.
@@ -64,7 +63,7 @@ func post[A any](path string, h handler[A]) route { return withBody(http.MethodP
 
 func withQuery[A any](method, path string, h handler[A]) route {
 	reader := readerFor[A](path)
-	return route{method: method, path: path, query: reader.Schema(), run: func(ctx context.Context, c *call) error {
+	return route{method: method, path: path, query: reader.OpenAPI(components), run: func(ctx context.Context, c *call) error {
 		a, err := readQuery(c.r, reader)
 		if err != nil {
 			return err
@@ -75,7 +74,7 @@ func withQuery[A any](method, path string, h handler[A]) route {
 
 func withBody[A any](method, path string, h handler[A]) route {
 	reader := readerFor[A](path)
-	return route{method: method, path: path, body: reader.Schema(), run: func(ctx context.Context, c *call) error {
+	return route{method: method, path: path, body: reader.OpenAPI(components), run: func(ctx context.Context, c *call) error {
 		a, err := readBody(c.r, reader)
 		if err != nil {
 			return err

@@ -1,7 +1,14 @@
 // Package args describes the arguments of a tool or an API route by a struct, and reads them as loosely as models send them.
 //
-// A field's tags are `arg:"name"` with the options required and json (text that may be sent as any JSON value),
-// `enum:"a,b"` and `doc:"description"`.
+// A field's tags are:
+//
+//	arg     its name, and the options required and json (text that may be sent as any JSON value)
+//	doc     its description, kept short since models read it in every conversation
+//	api     a fuller description for OpenAPI, if doc will not do
+//	format  OpenAPI's format
+//	max     OpenAPI's maximum
+//
+// A string type that is an [Enum] takes only its values.
 package args
 
 import (
@@ -34,6 +41,13 @@ type schema struct {
 	names   []string // of the properties, in the struct's order
 	index   []int    // of this property's field
 	anyJSON bool
+	goType  reflect.Type
+	tag     reflect.StructTag
+}
+
+// Enum is a string type with a fixed set of values.
+type Enum interface {
+	Values() []string
 }
 
 // Reader reads arguments into the struct T.
@@ -41,7 +55,7 @@ type Reader[T any] struct{ schema *schema }
 
 // For returns the reader for T. It panics on a type that no plain schema describes.
 func For[T any]() Reader[T] {
-	return Reader[T]{schemaOf(reflect.TypeFor[T](), "")}
+	return Reader[T]{schemaOf(reflect.TypeFor[T]())}
 }
 
 // Without returns a reader that does not know some of T's arguments, for a caller that gets them another way.
@@ -54,40 +68,49 @@ func (r Reader[T]) Without(names ...string) Reader[T] {
 	return Reader[T]{&s}
 }
 
+// Has reports whether there is an argument of that name.
+func (r Reader[T]) Has(name string) bool { return r.schema.Properties[name] != nil }
+
 // Schema is T's JSON Schema.
 func (r Reader[T]) Schema() json.RawMessage {
 	raw, _ := json.Marshal(r.schema) // it holds only strings
 	return raw
 }
 
-func schemaOf(t reflect.Type, enum string) *schema {
+func schemaOf(t reflect.Type) *schema {
+	s := &schema{goType: t}
 	switch t.Kind() {
 	case reflect.Pointer:
-		return schemaOf(t.Elem(), enum)
+		return schemaOf(t.Elem())
 	case reflect.String:
-		return &schema{Type: text, Enum: strings.FieldsFunc(enum, func(r rune) bool { return r == ',' })}
+		s.Type = text
+		if enum, ok := reflect.TypeAssert[Enum](reflect.Zero(t)); ok {
+			s.Enum = enum.Values()
+		}
 	case reflect.Int:
-		return &schema{Type: integer}
+		s.Type = integer
 	case reflect.Bool:
-		return &schema{Type: boolean}
+		s.Type = boolean
 	case reflect.Slice:
-		return &schema{Type: list, Items: schemaOf(t.Elem(), enum)}
+		s.Type, s.Items = list, schemaOf(t.Elem())
 	case reflect.Struct:
 		return objectOf(t)
 	default:
 		panic("args: no plain schema for " + t.String())
 	}
+	return s
 }
 
 func objectOf(t reflect.Type) *schema {
-	s := &schema{Type: object, Properties: map[string]*schema{}}
+	s := &schema{Type: object, goType: t, Properties: map[string]*schema{}}
 	for _, f := range reflect.VisibleFields(t) {
 		if f.Anonymous {
 			continue
 		}
 		tag := strings.Split(f.Tag.Get("arg"), ",")
 		name, options := tag[0], tag[1:]
-		p := schemaOf(f.Type, f.Tag.Get("enum"))
+		p := schemaOf(f.Type)
+		p.tag = f.Tag
 		p.Description, p.index, p.anyJSON = f.Tag.Get("doc"), f.Index, slices.Contains(options, "json")
 		s.Properties[name], s.names = p, append(s.names, name)
 		if slices.Contains(options, "required") {

@@ -8,7 +8,12 @@ import (
 
 type decision string
 
-const decline decision = "decline"
+const (
+	accept  decision = "accept"
+	decline decision = "decline"
+)
+
+func (decision) Values() []string { return []string{string(accept), string(decline)} }
 
 type namedValue struct {
 	Name  string      `arg:"name,required"`
@@ -18,7 +23,7 @@ type namedValue struct {
 // AnswerQuestion relays an owner's answer.
 type AnswerQuestion struct {
 	Question string       `arg:"question,required"`
-	Decision decision     `arg:"decision" enum:"accept,decline"`
+	Decision decision     `arg:"decision" api:"Default accept"`
 	Value    string       `arg:"value,json" doc:"For a choice or a text"`
 	Values   []namedValue `arg:"values" doc:"For a form"`
 	Note     string       `arg:"note"`

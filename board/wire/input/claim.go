@@ -9,10 +9,10 @@ type ClaimTask struct {
 	Parent    string   `arg:"parent"`
 	Label     string   `arg:"label"`
 	Skip      []string `arg:"skip" doc:"Tasks not to take as the next"`
-	Instance  string   `arg:"instance" doc:"Your name among copies that share a token"`
-	Lease     int      `arg:"lease_seconds" doc:"Default: the project's, usually 1800"`
-	WithToken bool     `arg:"with_token" doc:"Also get a token for just this task, for a sub-agent"`
-	Timeout   int      `arg:"timeout_seconds" doc:"Wait for a ready task; default 0"`
+	Instance  string   `arg:"instance" doc:"Your name among copies that share a token" api:"A name among copies that share a token"`
+	Lease     int      `arg:"lease_seconds" doc:"Default: the project's, usually 1800" api:"Default: the project's"`
+	WithToken bool     `arg:"with_token" doc:"Also get a token for just this task, for a sub-agent" api:"Also get a token for just this task."`
+	Timeout   int      `arg:"timeout_seconds" doc:"Wait for a ready task; default 0" api:"How long to wait for a ready task; at most 240"`
 	RequestID string   `arg:"request_id"`
 }
 

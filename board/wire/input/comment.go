@@ -6,7 +6,7 @@ import "docket/board"
 type AddComment struct {
 	Body      string `arg:"body,required" doc:"Markdown"`
 	Task      string `arg:"task"`
-	ClaimID   string `arg:"claim_id"`
+	ClaimID   string `arg:"claim_id" api:"Renews this claim."`
 	RequestID string `arg:"request_id"`
 }
 

@@ -5,15 +5,17 @@ import "docket/board"
 // outcome is a final status, or handed_back.
 type outcome string
 
-const handedBack outcome = "handed_back"
+const handedBack = outcome(board.HandedBack)
+
+func (outcome) Values() []string { return board.FinishOutcomes() }
 
 // FinishTask ends a task, or hands it back.
 type FinishTask struct {
-	Outcome outcome `arg:"outcome,required" enum:"completed,failed,cancelled,handed_back"`
+	Outcome outcome `arg:"outcome,required"`
 	Task    string  `arg:"task"`
-	ClaimID string  `arg:"claim_id"`
+	ClaimID string  `arg:"claim_id" api:"Needed if the task is claimed"`
 	Summary string  `arg:"summary" doc:"For people; at most 1,000 characters"`
-	Result  string  `arg:"result,json" doc:"The full output"`
+	Result  string  `arg:"result,json" doc:"The full output" api:"Any other JSON value is kept as its JSON text."`
 }
 
 // Finish is the same in the board's terms.

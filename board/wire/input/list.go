@@ -5,11 +5,11 @@ import "docket/board"
 // ListTasks filters and pages tasks.
 type ListTasks struct {
 	Project        string       `arg:"project"`
-	Status         board.Status `arg:"status" enum:"working,input_required,completed,failed,cancelled"`
+	Status         board.Status `arg:"status"`
 	Column         string       `arg:"column"`
 	Ready          *bool        `arg:"ready" doc:"Can be claimed now"`
-	Assignee       string       `arg:"assignee" doc:"A name, me or owner"`
-	CreatedBy      string       `arg:"created_by"`
+	Assignee       string       `arg:"assignee" doc:"A name, me or owner" api:"A name, an email address, me or owner"`
+	CreatedBy      string       `arg:"created_by" api:"A name, an email address, me or owner"`
 	Label          string       `arg:"label"`
 	Parent         string       `arg:"parent"`
 	Query          string       `arg:"query" doc:"Words to search for"`

@@ -5,11 +5,11 @@ import (
 	"docket/board/wire/record"
 )
 
-// field is a [board.Field] as an argument.
-type field struct {
+// Field is a [board.Field] as an argument.
+type Field struct {
 	Name     string          `arg:"name,required"`
 	Label    string          `arg:"label"`
-	Type     board.FieldType `arg:"type" enum:"text,number,integer,boolean,date,email,url,choice,multi_choice"`
+	Type     board.FieldType `arg:"type"`
 	Options  []string        `arg:"options"`
 	Required bool            `arg:"required"`
 	Default  board.Value     `arg:"default"`
@@ -17,16 +17,16 @@ type field struct {
 
 // Ask describes a question.
 type Ask struct {
-	Kind        board.QuestionKind `arg:"kind,required" enum:"approval,choice,text,form"`
+	Kind        board.QuestionKind `arg:"kind,required"`
 	Prompt      string             `arg:"prompt,required" doc:"One clear question"`
-	Task        string             `arg:"task" doc:"The task it pauses, if any"`
-	Project     string             `arg:"project"`
-	ClaimID     string             `arg:"claim_id"`
+	Task        string             `arg:"task" doc:"The task it pauses, if any" api:"The task that it pauses. Without one it gets its own."`
+	Project     string             `arg:"project" api:"Default: the only one in scope"`
+	ClaimID     string             `arg:"claim_id" api:"Renews this claim."`
 	Details     string             `arg:"details" doc:"Markdown"`
 	ExactAction string             `arg:"exact_action,json" doc:"The command, diff, JSON or draft to approve, verbatim"`
 	Editable    bool               `arg:"editable" doc:"The person may edit exact_action"`
 	Options     []string           `arg:"options" doc:"For a choice"`
-	Fields      []field            `arg:"fields" doc:"For a form"`
+	Fields      []Field            `arg:"fields" doc:"For a form"`
 	To          []string           `arg:"to" doc:"Who may answer; default any member"`
 	ExpiresIn   int                `arg:"expires_in_seconds" doc:"Default never"`
 	RequestID   string             `arg:"request_id"`
@@ -37,7 +37,7 @@ func (a Ask) NewQuestion() board.NewQuestion {
 	return board.NewQuestion{
 		Task: a.Task, Project: a.Project, ClaimID: a.ClaimID, Kind: a.Kind, Prompt: a.Prompt, Details: a.Details,
 		ExactAction: a.ExactAction, Editable: a.Editable, Options: a.Options, To: a.To,
-		Fields:    record.Each(a.Fields, func(f field) board.Field { return board.Field(f) }),
+		Fields:    record.Each(a.Fields, func(f Field) board.Field { return board.Field(f) }),
 		ExpiresIn: Seconds(a.ExpiresIn), RequestID: a.RequestID,
 	}
 }

@@ -5,38 +5,38 @@ import (
 	"docket/board/wire/record"
 )
 
-// subtask is a [board.NewSubtask] as an argument.
-type subtask struct {
-	Ref         string         `arg:"ref"`
+// Subtask is a [board.NewSubtask] as an argument.
+type Subtask struct {
+	Ref         string         `arg:"ref" api:"A name for its siblings to use"`
 	Title       string         `arg:"title,required"`
 	Description string         `arg:"description"`
 	Labels      []string       `arg:"labels"`
-	Assignee    string         `arg:"assignee"`
-	Priority    board.Priority `arg:"priority" enum:"urgent,high,normal,low"`
+	Assignee    string         `arg:"assignee" api:"A name, an email address, me or owner"`
+	Priority    board.Priority `arg:"priority"`
 	NeedsReview bool           `arg:"needs_review"`
 	BlockedBy   []string       `arg:"blocked_by" doc:"Siblings' refs, or tasks"`
 }
 
-func plan(subtasks []subtask) []board.NewSubtask {
-	return record.Each(subtasks, func(s subtask) board.NewSubtask { return board.NewSubtask(s) })
+func plan(subtasks []Subtask) []board.NewSubtask {
+	return record.Each(subtasks, func(s Subtask) board.NewSubtask { return board.NewSubtask(s) })
 }
 
 // CreateTask describes a task, or a whole plan.
 type CreateTask struct {
 	Title            string         `arg:"title,required"`
-	Project          string         `arg:"project"`
+	Project          string         `arg:"project" api:"Default: the only one in scope"`
 	Description      string         `arg:"description" doc:"Markdown"`
-	Column           string         `arg:"column" doc:"Default: the ready one"`
-	Priority         board.Priority `arg:"priority" enum:"urgent,high,normal,low"`
+	Column           string         `arg:"column" doc:"Default: the ready one" api:"Default: the first ready one"`
+	Priority         board.Priority `arg:"priority"`
 	Labels           []string       `arg:"labels"`
-	Assignee         string         `arg:"assignee" doc:"A name, me or owner"`
-	Due              string         `arg:"due" doc:"YYYY-MM-DD"`
+	Assignee         string         `arg:"assignee" doc:"A name, me or owner" api:"A name, an email address, me or owner"`
+	Due              string         `arg:"due" doc:"YYYY-MM-DD" format:"date"`
 	Parent           string         `arg:"parent"`
 	BlockedBy        []string       `arg:"blocked_by" doc:"Tasks to complete first"`
 	Checklist        []string       `arg:"checklist"`
 	NeedsReview      bool           `arg:"needs_review" doc:"A person must accept the result"`
-	Subtasks         []subtask      `arg:"subtasks" doc:"At most 500"`
-	EndsWithSubtasks *bool          `arg:"ends_with_subtasks" doc:"Never claimed; ends when they have. Default with subtasks"`
+	Subtasks         []Subtask      `arg:"subtasks" doc:"At most 500" api:"At most 500, made whole or not at all"`
+	EndsWithSubtasks *bool          `arg:"ends_with_subtasks" doc:"Never claimed; ends when they have. Default with subtasks" api:"Never claimed; ends when they have. The default with subtasks."`
 	RequestID        string         `arg:"request_id" doc:"Any unique text; makes a retry safe"`
 }
 
@@ -49,29 +49,34 @@ func (a CreateTask) NewTask() board.NewTask {
 	}
 }
 
+// clearable names a field to empty.
+type clearable string
+
+func (clearable) Values() []string { return board.ClearableFields() }
+
 // UpdateTask holds only what is to change.
 type UpdateTask struct {
-	Task            string           `arg:"task"`
-	ClaimID         string           `arg:"claim_id" doc:"Needed to move or report on a claimed task"`
-	Version         int              `arg:"version" doc:"As last read; needed to replace a description"`
-	Title           string           `arg:"title"`
-	Description     string           `arg:"description"`
-	Column          string           `arg:"column"`
-	Priority        board.Priority   `arg:"priority" enum:"urgent,high,normal,low"`
-	Assignee        string           `arg:"assignee"`
-	Due             string           `arg:"due"`
-	NeedsReview     *bool            `arg:"needs_review"`
-	AddLabels       []string         `arg:"add_labels"`
-	RemoveLabels    []string         `arg:"remove_labels"`
-	AddBlockedBy    []string         `arg:"add_blocked_by"`
-	RemoveBlockedBy []string         `arg:"remove_blocked_by"`
-	AddSubtasks     []subtask        `arg:"add_subtasks"`
-	AddChecklist    []string         `arg:"add_checklist"`
-	Check           []string         `arg:"check" doc:"Items' text, or numbers from 1"`
-	Uncheck         []string         `arg:"uncheck"`
-	StatusMessage   string           `arg:"status_message" doc:"What you are doing now"`
-	Progress        *int             `arg:"progress" doc:"0 to 100"`
-	Clear           []board.Property `arg:"clear" enum:"description,assignee,due,status_message,progress"`
+	Task            string         `arg:"task"`
+	ClaimID         string         `arg:"claim_id" doc:"Needed to move or report on a claimed task"`
+	Version         int            `arg:"version" doc:"As last read; needed to replace a description"`
+	Title           string         `arg:"title"`
+	Description     string         `arg:"description"`
+	Column          string         `arg:"column"`
+	Priority        board.Priority `arg:"priority"`
+	Assignee        string         `arg:"assignee" api:"A name, an email address, me or owner"`
+	Due             string         `arg:"due" format:"date"`
+	NeedsReview     *bool          `arg:"needs_review" api:"A token can turn it on, never off."`
+	AddLabels       []string       `arg:"add_labels"`
+	RemoveLabels    []string       `arg:"remove_labels"`
+	AddBlockedBy    []string       `arg:"add_blocked_by"`
+	RemoveBlockedBy []string       `arg:"remove_blocked_by"`
+	AddSubtasks     []Subtask      `arg:"add_subtasks"`
+	AddChecklist    []string       `arg:"add_checklist"`
+	Check           []string       `arg:"check" doc:"Items' text, or numbers from 1"`
+	Uncheck         []string       `arg:"uncheck"`
+	StatusMessage   string         `arg:"status_message" doc:"What you are doing now"`
+	Progress        *int           `arg:"progress" doc:"0 to 100" max:"100"`
+	Clear           []clearable    `arg:"clear"`
 }
 
 // TaskChange is the same in the board's terms.
@@ -79,7 +84,8 @@ func (a UpdateTask) TaskChange() board.TaskChange {
 	return board.TaskChange{
 		Task: a.Task, ClaimID: a.ClaimID, Version: a.Version, Title: a.Title, Description: a.Description, Column: a.Column,
 		Priority: a.Priority, Assignee: a.Assignee, Due: a.Due, NeedsReview: a.NeedsReview,
-		StatusMessage: a.StatusMessage, Progress: a.Progress, Clear: a.Clear,
+		StatusMessage: a.StatusMessage, Progress: a.Progress,
+		Clear:     record.Each(a.Clear, func(f clearable) board.Property { return board.Property(f) }),
 		AddLabels: a.AddLabels, RemoveLabels: a.RemoveLabels, AddBlockedBy: a.AddBlockedBy, RemoveBlockedBy: a.RemoveBlockedBy,
 		AddSubtasks: plan(a.AddSubtasks), AddChecklist: a.AddChecklist, Check: a.Check, Uncheck: a.Uncheck,
 	}

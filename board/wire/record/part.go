@@ -27,6 +27,12 @@ const (
 	partAttachments Part = "attachments"
 )
 
+// Values lists every part, for schemas.
+func (Part) Values() []string {
+	parts := []Part{partDescription, partResult, partComments, Questions, partSubtasks, partHistory, partChecklist, partBlockers, partAttachments}
+	return Each(parts, func(p Part) string { return string(p) })
+}
+
 // pieceSize leaves room for the rest of a piece's reply.
 const pieceSize = MaxReply - 2000
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"docket/cmd/docket/internal/client"
+	"docket/mcpbridge"
 )
 
 // effect says whether a request that may have arrived can be sent again.
@@ -21,18 +22,15 @@ const (
 	reads
 )
 
-var (
-	readingMethods = []client.Method{
-		client.Initialize, "server/discover", "ping", "tools/list", "prompts/list", "resources/list", "resources/templates/list",
-		client.ReadResource, client.GetPrompt, client.GetHandle, client.Listen,
-	}
-	readingTools = []string{"get_board", "list_tasks", "get_task", "wait", "read_attachment"}
-)
+var readingMethods = []client.Method{
+	client.Initialize, "server/discover", "ping", "tools/list", "prompts/list", "resources/list", "resources/templates/list",
+	client.ReadResource, client.GetPrompt, client.GetHandle, client.Listen,
+}
 
 func effectOf(m client.Message) effect {
 	isTool := m.Method == client.CallTool
 	switch {
-	case slices.Contains(readingMethods, m.Method), isTool && slices.Contains(readingTools, m.Params.Text("name")):
+	case slices.Contains(readingMethods, m.Method), isTool && mcpbridge.IsReadOnly(m.Params.Text("name")):
 		return reads
 	case m.Method == client.CancelHandle, isTool && m.Params.Text("name") == "ask_human", isTool && hasRequestID(m.Params.At("arguments")):
 		return writesOnce
@@ -43,13 +41,11 @@ func effectOf(m client.Message) effect {
 
 const requestID = "request_id"
 
-var toolsWithRequestID = []string{"create_task", "claim_task", "add_comment"}
-
 // repeatable gives a call a request id if it has none, as models seldom do. ask_human gets none, since that would
 // make each repeat a new question. Without one, sending it again finds the question if that is still open.
 func repeatable(m client.Message) client.Message {
-	arguments := m.Params.At("arguments")
-	if m.Method == client.CallTool && slices.Contains(toolsWithRequestID, m.Params.Text("name")) && arguments != nil && !hasRequestID(arguments) {
+	tool, arguments := m.Params.Text("name"), m.Params.At("arguments")
+	if m.Method == client.CallTool && mcpbridge.TakesRequestID(tool) && tool != "ask_human" && arguments != nil && !hasRequestID(arguments) {
 		arguments[requestID] = client.JSON("stdio-" + rand.Text())
 		m.Params = maps.Clone(m.Params)
 		m.Params["arguments"] = client.JSON(arguments)
