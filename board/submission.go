@@ -69,13 +69,18 @@ func (s Submission) seal() (sealedSubmission, error) {
 }
 
 // submissionAttempt is one request for a submission. It travels in the context of the operations that the request makes.
-type submissionAttempt struct{ submission, id string }
+type submissionAttempt struct {
+	submission, id string
+	// abandoned returns an error once the sender has hung up.
+	abandoned func() error
+}
 
 type submissionAttemptKey struct{}
 
 // Once calls handle and returns its reply, unless the submission has already taken effect. Then it returns the reply that was
 // given the first time, or [ErrReplyLost]. A submission takes effect when an operation that was given handle's context writes,
-// so one that is refused can be tried again. That context outlives ctx, since a repeat will need the reply.
+// so one that is refused can be tried again. If ctx ends before that write, nothing is changed. If it ends afterwards,
+// handle still runs to its end, since a repeat will need the reply.
 //
 // handle returns nil if it has no reply that is worth repeating.
 func (b *Board) Once(ctx context.Context, s Submission, handle func(context.Context) []byte) (reply []byte, repeat bool, _ error) {
@@ -88,7 +93,7 @@ func (b *Board) Once(ctx context.Context, s Submission, handle func(context.Cont
 		return nil, false, asError(err)
 	}
 	if !record.exists() {
-		attempt := submissionAttempt{sealed.id, rand.Text()}
+		attempt := submissionAttempt{sealed.id, rand.Text(), ctx.Err}
 		detached, stop := context.WithTimeout(context.WithoutCancel(ctx), submissionTimeout)
 		defer stop()
 		reply = handle(context.WithValue(detached, submissionAttemptKey{}, attempt))
@@ -124,6 +129,12 @@ func (tx *tx) recordSubmission(ctx context.Context) error {
 	attempt, ok := ctx.Value(submissionAttemptKey{}).(submissionAttempt)
 	if !ok {
 		return nil
+	}
+	if gone := attempt.abandoned(); gone != nil {
+		// The person may have discarded the change while it waited for the lock.
+		if begun, err := tx.exists(`SELECT 1 FROM submissions WHERE id = $1`, attempt.submission); !begun {
+			return cmp.Or(err, gone)
+		}
 	}
 	life := submissionLife
 	if tx.me.kind != personActor {

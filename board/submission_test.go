@@ -49,7 +49,7 @@ func TestRequestsThatRaceOnTwoNodesMakeOneChangeAndGetOneReply(t *testing.T) {
 	w.hasTasks(1)
 }
 
-func TestASubmissionWhoseSenderLeftIsFinishedAndItsReplyKept(t *testing.T) {
+func TestASubmissionWhoseSenderLeftBeforeItsChangeDoesNothing(t *testing.T) {
 	w := newWorld(t)
 	request, leave := context.WithCancel(ctx)
 	_, _, err := w.Once(request, newTaskForm, func(ctx context.Context) []byte {
@@ -57,8 +57,21 @@ func TestASubmissionWhoseSenderLeftIsFinishedAndItsReplyKept(t *testing.T) {
 		return w.addPlan(ctx, w.Board.Board)
 	})
 	ok(t, err)
+	w.hasTasks(0)
+	try(w.FirstReply(ctx, newTaskForm)).refused(t, board.NotFound)
+}
+
+func TestASubmissionWhoseSenderLeftAfterItsChangeIsFinishedAndItsReplyKept(t *testing.T) {
+	w := newWorld(t)
+	request, leave := context.WithCancel(ctx)
+	_, _, err := w.Once(request, newTaskForm, func(ctx context.Context) []byte {
+		w.addPlan(ctx, w.Board.Board)
+		leave()
+		return w.addPlan(ctx, w.Board.Board)
+	})
+	ok(t, err)
 	w.Restart(time.Hour)
-	contains(t, string(try(w.FirstReply(ctx, newTaskForm)).must(t)), "secret of WEB-1")
+	contains(t, string(try(w.FirstReply(ctx, newTaskForm)).must(t)), "secret of WEB-2")
 	try(w.FirstReply(ctx, board.Submission{Key: "another key", Content: newTaskForm.Content})).refused(t, board.NotFound)
 }
 

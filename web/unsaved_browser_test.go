@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"bytes"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -23,6 +25,8 @@ const (
 	networkLosesReply
 	// networkHangs holds posts until release is closed.
 	networkHangs
+	// networkHoldsUntilGivenUp delivers a post when the browser has given it up, and then closes release.
+	networkHoldsUntilGivenUp
 )
 
 // badNetwork stands between browsers and the site.
@@ -50,6 +54,10 @@ func (m *team) browseBadly(path string) (window, *badNetwork) {
 			n.state.Store(int32(networkDown))
 			go n.server.CloseClientConnections()
 			panic(http.ErrAbortHandler)
+		case state == networkHoldsUntilGivenUp && post && r.Header.Get("Docket-Check") == "":
+			defer close(n.release)
+			r.Body = io.NopCloser(bytes.NewReader(must(io.ReadAll(r.Body))))
+			<-r.Context().Done()
 		case state == networkHangs && post:
 			select {
 			case <-n.release:
@@ -139,6 +147,21 @@ func TestAChangeThatHangsSaysSoUntilItArrives(t *testing.T) {
 	ana.sees("#set-priority", "Not saved")
 	close(network.release)
 	ana.until(`$(".timeline", "set the priority to High") && !$(".unsaved")`)
+}
+
+func TestADiscardedChangeIsNotMadeWhenTheServerGetsToIt(t *testing.T) {
+	m := newTeam(t)
+	m.add(board.NewTask{Title: "Plan"})
+	ana, network := m.browseBadly("/t/WEB-1")
+	network.set(networkHoldsUntilGivenUp)
+	ana.choose("[name=priority]", "High")
+	ana.sees("#set-priority", "Not saved")
+	network.set(networkUp)
+	ana.click("#set-priority button", "Discard")
+	<-network.release
+	if got := must(m.Task(t.Context(), m.ana.Actor, "WEB-1")).Priority; got != board.Normal {
+		t.Errorf("the priority is %s", got)
+	}
 }
 
 func TestACommentWhoseReplyWasLostIsPostedOnce(t *testing.T) {

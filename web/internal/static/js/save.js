@@ -81,10 +81,22 @@ const headline = ({ what }) => (what ? `Not saved: ${what}.` : "Not saved.");
 function fail(change, reason, sending) {
   change.failed();
   const text = `${headline(change)} ${reason}`;
-  const note = showNote(change.place, text, { Retry: change.retry, Discard: () => withdraw(change) && change.discarded() });
+  const note = showNote(change.place, text, { Retry: change.retry, Discard: () => discard(change) });
   unsaved.set(change, { note, sending, checks: 0 });
   if (note.checkVisibility()) note.scrollIntoView({ block: "nearest" });
   else toast(text); // its panel or prompt was closed meanwhile
+}
+
+/**
+ * The server drops a change whose request is given up. One that it had already made stands, and the person is told.
+ * @param {Change} change
+ */
+async function discard(change) {
+  if (!withdraw(change)) return;
+  change.discarded();
+  if (change.body instanceof FormData) return;
+  const reply = await request(change.address, { body: change.body, signal: AbortSignal.timeout(2 * tooSlow), check: true }).catch(() => undefined);
+  if (reply && wasSaved(reply)) toast("That change had already been saved, so it was not discarded.");
 }
 
 /**
