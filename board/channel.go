@@ -1,9 +1,11 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
+	"fmt"
 	"time"
 
 	"docket/board/internal/sqldb"
@@ -140,10 +142,14 @@ func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel,
 			return Channel{}, err
 		}
 		shown, err := tx.showChannel(c.id)
+		if err != nil {
+			return Channel{}, err
+		}
 		if n.Kind == WebhookChannel {
 			shown.Secret = c.secret
 		}
-		return shown, err
+		// This is also how a restore tells a channel that is new from one that was removed.
+		return shown, tx.noteAccountChange(fmt.Sprintf("added a notification channel (%s) for %s", n.Kind, cmp.Or(shown.Project, me.Email)))
 	})
 }
 

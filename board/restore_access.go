@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"docket/board/internal/sqldb"
 )
@@ -159,6 +161,17 @@ func (a *access) loadGrants(t *sqldb.Tx) error {
 
 // allOfIt is what knowsUntil gives for a database that has seen all of a backup's history.
 const allOfIt instant = math.MaxInt64
+
+// changedSinceParting reports whether one of a's account changes that the backup lacks names a person or a project.
+func (a *access) changedSinceParting(backup *access, name string) bool {
+	shared := 0
+	for shared < min(len(a.history), len(backup.history)) && a.history[shared] == backup.history[shared] {
+		shared++
+	}
+	return slices.ContainsFunc(a.history[shared:], func(c accountChangeRow) bool {
+		return slices.Contains(strings.Fields(strings.ReplaceAll(c.what, ",", " ")), name)
+	})
+}
 
 // knowsUntil is when the first thing happened to a backup's accounts that a does not know of. It is zero if a is nil or another
 // board's, and earlier than [allOfIt] if a was itself restored from an earlier backup.

@@ -115,11 +115,17 @@ func (r *restoring) updateGrants(tx *tx) error {
 	return nil
 }
 
+// presentIsLater reports whether the present database has the later word on a person or a project. It may not if it was
+// itself restored from an earlier backup: then it can lack access only because it never heard that it was given.
+func (r *restoring) presentIsLater(name string) bool {
+	return r.knownUntil == allOfIt || r.present.changedSinceParting(r.backup, name)
+}
+
 var rolesByPower = []Role{Viewer, Member, Admin}
 
 func (r *restoring) restrictPeople(tx *tx) error {
 	for who, then := range r.backup.people {
-		if now, known := r.present.people[who]; known && now != then {
+		if now, known := r.present.people[who]; known && now != then && r.presentIsLater(who.name) {
 			if err := r.restrictPerson(tx, who.name, then, now); err != nil {
 				return err
 			}
@@ -155,7 +161,7 @@ func (r *restoring) restrictPerson(tx *tx, email string, then, now personRow) er
 
 func (r *restoring) restrictProjects(ctx context.Context, b *Board) error {
 	for project, private := range r.backup.private {
-		if !private && r.present.private[project] {
+		if !private && r.present.private[project] && r.presentIsLater(project.name) {
 			r.notes.keep(project.name + " is private")
 			if err := b.SetPrivate(ctx, Operator(), project.name, true); err != nil {
 				return err
@@ -167,6 +173,9 @@ func (r *restoring) restrictProjects(ctx context.Context, b *Board) error {
 		_, personKnown := r.present.people[k.person]
 		now, member := r.present.members[k]
 		if !projectKnown || !personKnown || now == then || now == ReviewerMembership {
+			continue
+		}
+		if !r.presentIsLater(k.person.name) || !r.presentIsLater(k.project.name) {
 			continue
 		}
 		lost := ReviewerMembership

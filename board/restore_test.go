@@ -128,3 +128,28 @@ func TestUndoingARestoreKeepsTheTokensThatWereMadeAfterItsBackup(t *testing.T) {
 	equal(t, w.accepts(late.Token), true)
 	equal(t, w.accepts(early.Token), false)
 }
+
+func TestUndoingARestoreKeepsAChannelThatWasAddedAfterItsBackup(t *testing.T) {
+	readsTheFile(t)
+	w := newWorld(t)
+	backup := w.backUp()
+	try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.WebhookChannel, Project: "WEB", Address: "https://hooks.example.com/"})).must(t)
+	w.restore(w.restore(backup))
+	equal(t, w.rows("channels"), 1)
+}
+
+func TestUndoingARestoreTakesAwayOnlyWhatWasTakenAwaySince(t *testing.T) {
+	readsTheFile(t)
+	w := newWorld(t)
+	w.Person("Cy", board.Member)
+	ok(t, w.SetPrivate(ctx, w.ana, "WEB", true))
+	backup := w.backUp()
+	ok(t, w.SetMembership(ctx, w.ana, "WEB", "ben@example.com", board.ReviewerMembership))
+	ok(t, w.UpdatePerson(ctx, w.ana, "ben@example.com", board.PersonChange{Role: board.Admin}))
+	replaced := w.restore(backup)
+	ok(t, w.UpdatePerson(ctx, w.ana, "cy@example.com", board.PersonChange{Disabled: new(true)}))
+	w.restore(replaced)
+	equal(t, w.rows("actors WHERE role = 'admin'"), 2)
+	equal(t, w.rows("members"), 1)
+	equal(t, w.rows("actors WHERE email = 'cy@example.com' AND disabled_at IS NOT NULL"), 1)
+}
