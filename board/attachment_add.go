@@ -92,7 +92,7 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 	others, total := slices.Concat(current, replaced), f.Size
 	for _, other := range others {
 		if !other.Replaced && other.Name == f.Name && other.SHA256 == f.SHA256 {
-			return other, nil
+			return other, tx.attachAgain(t, other, current)
 		}
 		total += other.Size
 	}
@@ -104,7 +104,7 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 	if f.By, err = tx.who(f.addedBy); err != nil {
 		return f, err
 	}
-	if err := tx.replaceEarlierVersions(t, f.Name, current); err != nil {
+	if _, err := tx.replaceEarlierVersions(t, f.Name, current); err != nil {
 		return f, err
 	}
 	if f.id, err = tx.insertAttachment(f, content); err != nil {
@@ -116,24 +116,36 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 	return f, tx.save(t)
 }
 
-// replaceEarlierVersions marks the files of a name that assistants attached before the task was last sent back, released or reopened.
-// A person's file is input to the work, and two of one name from the same round of work may both be wanted, so those stay.
-func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment) error {
-	namesakes := slices.DeleteFunc(slices.Clone(current), func(f Attachment) bool { return f.Name != name })
-	if len(namesakes) == 0 {
-		return nil
-	}
-	roundEnded, err := tx.exists(`SELECT 1 FROM events e WHERE e.task_id = $1
-		AND (e.kind IN ($2, $3) OR e.kind = $4 AND (SELECT kind FROM questions WHERE id = e.subject_id) = 'review')
-		AND e.id > (SELECT max(id) FROM events WHERE task_id = $1 AND kind = $5 AND new_value = $6 AND actor_id IN (SELECT id FROM actors WHERE owner_id IS NOT NULL))`,
-		t.id, EventReleased, EventReopened, EventSettled, EventAttached, name)
-	if !roundEnded {
+// attachAgain handles a file that the task already has. Sent again after a rejection, it replaces the others of its name.
+func (tx *tx) attachAgain(t *task, f Attachment, current []Attachment) error {
+	others := slices.DeleteFunc(slices.Clone(current), func(other Attachment) bool { return other.id == f.id })
+	replaced, err := tx.replaceEarlierVersions(t, f.Name, others)
+	if err != nil || !replaced {
 		return err
 	}
-	return forEach(namesakes, func(f Attachment) error {
-		if f.By == nil || !f.By.IsAssistant() {
-			return nil
-		}
+	if err := tx.record(t, event{kind: EventAttached, after: f.Name}); err != nil {
+		return err
+	}
+	return tx.save(t)
+}
+
+// replaceEarlierVersions marks the files of a name that assistants attached in an earlier round of work, and reports whether
+// there were any. A round ends with a review, a declined question, a release or a reopening.
+// A person's file is input to the work, and two of one name from the same round may both be wanted, so those stay.
+func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment) (bool, error) {
+	earlier := slices.DeleteFunc(slices.Clone(current), func(f Attachment) bool { return f.Name != name || f.By == nil || !f.By.IsAssistant() })
+	if len(earlier) == 0 {
+		return false, nil
+	}
+	roundEnded, err := tx.exists(`SELECT 1 FROM events e WHERE e.task_id = $1
+		AND (e.kind IN ($2, $3) OR e.kind = $4
+			AND EXISTS (SELECT 1 FROM questions q WHERE q.id = e.subject_id AND (q.kind = 'review' OR q.state = 'declined' AND NOT q.permission)))
+		AND e.id > (SELECT max(id) FROM events WHERE task_id = $1 AND kind = $5 AND new_value = $6 AND actor_id IN (SELECT id FROM actors WHERE owner_id IS NOT NULL))`,
+		t.id, EventReleased, EventReopened, EventSettled, EventAttached, name)
+	if err != nil || !roundEnded {
+		return false, err
+	}
+	return true, forEach(earlier, func(f Attachment) error {
 		return tx.Exec(`UPDATE attachments SET replaced = TRUE WHERE id = $1`, f.id)
 	})
 }

@@ -23,6 +23,9 @@ func TestReworkingATaskReplacesAnAssistantsFileOfTheSameName(t *testing.T) {
 		"sent back": func(_, claim string) {
 			w.decline(w.finish(w.bot, board.Finish{ClaimID: claim, Status: board.Completed}).Review.ID, "Wrong total")
 		},
+		"approval declined": func(key, _ string) {
+			w.decline(try(w.Ask(ctx, w.bot, approval(key))).must(t).Question.ID, "Wrong total")
+		},
 		"handed back": func(_, claim string) { w.finish(w.bot, board.Finish{ClaimID: claim, HandBack: true}) },
 		"reopened": func(key, claim string) {
 			w.finish(w.bot, board.Finish{ClaimID: claim, Status: board.Failed})
@@ -39,7 +42,11 @@ func TestReworkingATaskReplacesAnAssistantsFileOfTheSameName(t *testing.T) {
 		attach(w.bot, key, "report.csv", "corrected")
 		attach(w.bot, key, "data.csv", "output")
 		attach(w.bot, key, "notes.txt", "unchanged")
-		review := w.finish(w.bot, board.Finish{Task: key, Status: board.Completed}).Review.ID
+		finish := board.Finish{Task: key, Status: board.Completed}
+		if w.get(key).Claim != nil {
+			finish.ClaimID = claim
+		}
+		review := w.finish(w.bot, finish).Review.ID
 		same(t, contents(try(w.InboxItem(ctx, w.ana, review)).must(t).Attachments), "input", "unchanged", "corrected", "output")
 		same(t, contents(w.get(key).Attachments), "input", "unchanged", "corrected", "output")
 		same(t, contents(w.get(key).ReplacedAttachments), "rejected")
@@ -48,6 +55,10 @@ func TestReworkingATaskReplacesAnAssistantsFileOfTheSameName(t *testing.T) {
 		attach(w.bot, key, "report.csv", "rejected")
 		attach(w.bot, key, "report.csv", "appendix")
 		same(t, contents(w.get(key).Attachments), "input", "unchanged", "output", "rejected", "appendix")
+
+		w.decline(w.finish(w.bot, board.Finish{Task: key, Status: board.Completed}).Review.ID, "Only the appendix")
+		attach(w.bot, key, "report.csv", "appendix")
+		same(t, contents(w.get(key).Attachments), "input", "unchanged", "output", "appendix")
 	}
 	w.sound()
 }
