@@ -2,7 +2,6 @@ package board
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	"docket/board/internal/sqldb"
@@ -26,7 +25,7 @@ func (tx *tx) eraseCopies() error {
 		keys[t.key()] = true
 	}
 	p := tx.erased.tasks[0].project
-	if err := tx.eraseRepliesShowing(p, keys); err != nil {
+	if err := tx.eraseFromReplies(p, keys); err != nil {
 		return err
 	}
 	if err := tx.blankNoticesOf(p, keys); err != nil {
@@ -35,19 +34,15 @@ func (tx *tx) eraseCopies() error {
 	return tx.PurgeSearch()
 }
 
-// shownKey finds the tasks in a stored reply. The quotes of a text that only looks like this are escaped.
-var shownKey = regexp.MustCompile(`"Key":"([^"]+)"`)
-
-// eraseRepliesShowing deletes the ended handles of other tasks whose replies show a deleted one, as a subtask or a blocker.
-// What they told can still be read from their tasks.
-func (tx *tx) eraseRepliesShowing(p *project, keys map[string]bool) error {
-	var handles []rowID
+// eraseFromReplies takes deleted tasks out of the stored replies of other tasks' handles, which show them as subtasks or blockers.
+func (tx *tx) eraseFromReplies(p *project, keys map[string]bool) error {
+	changed := map[rowID]*HandleReply{}
 	err := tx.Rows(func(r sqldb.Row) error {
 		var id rowID
-		var reply string
-		err := r.Scan(&id, &reply)
-		if slices.ContainsFunc(shownKey.FindAllStringSubmatch(reply, -1), func(found []string) bool { return keys[found[1]] }) {
-			handles = append(handles, id)
+		reply := new(HandleReply)
+		err := r.Scan(&id, stored(reply))
+		if reply.leaveOut(keys) {
+			changed[id] = reply
 		}
 		return err
 	}, `SELECT h.id, h.reply FROM handles h WHERE h.status = 'completed' AND EXISTS (
@@ -55,7 +50,31 @@ func (tx *tx) eraseRepliesShowing(p *project, keys map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	return forEach(handles, func(id rowID) error { return tx.Exec(`DELETE FROM handles WHERE id = $1`, id) })
+	for id, reply := range changed {
+		if err := tx.Exec(`UPDATE handles SET reply = $2 WHERE id = $1`, id, stored(reply)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// leaveOut removes the subtasks and blockers that have these keys, and reports whether there were any.
+func (r *HandleReply) leaveOut(keys map[string]bool) (found bool) {
+	gone := func(key string) bool {
+		found = found || keys[key]
+		return keys[key]
+	}
+	dropBlockers := func(c *Card) {
+		c.BlockedBy = slices.DeleteFunc(c.BlockedBy, func(b Blocker) bool { return gone(b.Key) })
+	}
+	for i := range r.Waited.Tasks {
+		dropBlockers(&r.Waited.Tasks[i])
+	}
+	if r.Task != nil {
+		dropBlockers(&r.Task.Card)
+		r.Task.Subtasks = slices.DeleteFunc(r.Task.Subtasks, func(s Subtask) bool { return gone(s.Key) })
+	}
+	return found
 }
 
 // blankNoticesOf takes the texts out of deleted tasks' events that webhooks have yet to get. The events are still sent,

@@ -43,12 +43,13 @@ func TestNothingThatADeletedTaskSaidIsKept(t *testing.T) {
 	w.update(w.ana, board.TaskChange{Task: key, Version: 1, Title: "xyzzyrenamed", Description: "xyzzysecond"})
 	w.comment(w.bot, board.NewComment{Task: key, Body: "xyzzycomment", RequestID: "once"}).must(t)
 	w.attach(w.bot, board.NewAttachment{Task: key, Name: "xyzzyname.txt", Content: strings.NewReader("xyzzycontent")}).must(t)
+	handles := map[string]string{}
 	for _, task := range []string{key, parent, blocker} {
 		asked := approval(task)
 		if task == key {
 			asked.Prompt = "xyzzyprompt"
 		}
-		try(w.AskWithHandle(ctx, w.bot, asked)).must(t)
+		handles[task] = try(w.AskWithHandle(ctx, w.bot, asked)).must(t).ID
 		w.approve(w.get(task).Asking.ID)
 	}
 	unrelated := w.add()
@@ -61,6 +62,7 @@ func TestNothingThatADeletedTaskSaidIsKept(t *testing.T) {
 	equal(t, rows, 0)
 	equal(t, !board.IsPostgres(w.Path) && inFiles(t, w.Path, "xyzzy"), false)
 	equal(t, w.poll(kept).Status, board.Completed)
+	equal(t, w.poll(handles[parent]).Reply.Waited.Question.State, board.Accepted)
 	same(t, w.list(w.ana, board.TaskFilter{Query: "findable"}), parent)
 	w.sound()
 }
