@@ -1,4 +1,7 @@
 // Package boardtest opens real boards for tests, on a clock that the test moves.
+//
+// [New] gives each test a database of its own: a temporary SQLite file, or a PostgreSQL database under [AgainOnPostgres]. The methods
+// of [Board] then add people, projects and assistants.
 package boardtest
 
 import (
@@ -15,7 +18,7 @@ import (
 // Password is the password of every person that a [Board] makes.
 const Password = "correct horse battery"
 
-// Tests hash hundreds of passwords, and none of them is about how slow that is.
+// init makes password hashing cheap, since tests hash hundreds of passwords.
 func init() {
 	if testing.Testing() {
 		cost.Password.Memory, cost.Password.Iterations = 8, 1

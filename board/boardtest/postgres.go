@@ -20,7 +20,7 @@ import (
 const (
 	// serverVariable holds the address of a PostgreSQL server on which tests may make and drop databases.
 	serverVariable = "DOCKET_TEST_POSTGRES"
-	// againVariable is set by [AgainOnPostgres].
+	// againVariable makes [New] use PostgreSQL. [AgainOnPostgres] sets it.
 	againVariable = "DOCKET_TEST_AGAIN"
 )
 
@@ -87,7 +87,7 @@ func AgainOnPostgres(t *testing.T) {
 	}
 }
 
-// Raw opens the database beside the board, to see what is really stored. The caller closes it.
+// Raw opens a second connection to the board's database, so that a test can see what is really stored. The caller closes it.
 func (b *Board) Raw() *sql.DB {
 	b.t.Helper()
 	driver := "sqlite3"

@@ -9,7 +9,8 @@ import (
 	"docket/board"
 )
 
-// policy would give a file an origin of its own and no script, even if it were shown. Browsers style their own image viewer inline.
+// policy is the Content-Security-Policy of every file: even if a browser shows the file as a page, it has an origin of its own and
+// runs no script. Inline styles are allowed because browsers' image viewers use them.
 const policy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 
 // Serve sends a file, or the range of it that r asks for. An image is shown, and anything else is saved.

@@ -1,4 +1,5 @@
-// Package outbound dials addresses that people or clients supply, and keeps those from reaching private networks.
+// Package outbound makes the HTTP client for addresses that people or OAuth clients supply, such as a webhook's. The client refuses to
+// connect to this machine or a private network, so that such an address cannot reach what is behind the firewall.
 package outbound
 
 import (
@@ -11,7 +12,7 @@ import (
 	"time"
 )
 
-// special holds what is no host of the public internet and that netip has no name for, from IANA's special-purpose registries.
+// special lists the ranges that are not public and that netip has no test for, from IANA's special-purpose registries.
 var special = []netip.Prefix{
 	netip.MustParsePrefix("0.0.0.0/8"),
 	netip.MustParsePrefix("100.64.0.0/10"), // carriers' and overlay networks
@@ -31,7 +32,8 @@ var (
 	nat64      = netip.MustParsePrefix("64:ff9b::/96")
 )
 
-// mayReach takes the machine's own addresses, since a public one would lead past its firewall.
+// mayReach reports whether ip is a public address or is in an allowed network. The machine's own addresses never count as public,
+// since a connection to one of them would bypass its firewall.
 func mayReach(ip netip.Addr, own []net.Addr, allowed []netip.Prefix) bool {
 	if ip = ip.WithZone("").Unmap(); nat64.Contains(ip) {
 		ip = netip.AddrFrom4([4]byte(ip.AsSlice()[12:]))
@@ -45,8 +47,8 @@ func mayReach(ip netip.Addr, own []net.Addr, allowed []netip.Prefix) bool {
 	return public && !isOwn || slices.ContainsFunc(allowed, holds)
 }
 
-// Client checks the address that is really dialled, and lets through the private networks that are allowed.
-// It takes no proxy and follows no redirect, since either would dial another.
+// Client returns a client that connects only to public addresses and to the allowed private networks. It checks the IP address that is
+// really dialled, after DNS. It uses no proxy and follows no redirect, since either would lead to another address.
 func Client(allowed []netip.Prefix) *http.Client {
 	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
 		to, err := netip.ParseAddrPort(address)

@@ -1,5 +1,8 @@
-// Package terms turns text into search terms. SQLite's tokenizers cannot split scripts that are written without
-// spaces, or Korean words with their particles, so those become overlapping pairs of characters.
+// Package terms turns text into search terms: [Index] for the text that is stored, and
+// [Query] for a search. Both ignore letter case and accents.
+//
+// SQLite's tokenizers cannot split scripts that are written without spaces, or Korean words with their particles, so those become
+// overlapping pairs of characters: 東京都 is indexed as 東京, 京都 and 都.
 package terms
 
 import (
@@ -41,7 +44,7 @@ func Index(text string) string {
 			runes := []rune(word)
 			word = strings.Join(append(pairs(runes), string(runes[len(runes)-1])), " ")
 		} else {
-			word = short(word)
+			word = truncate(word)
 		}
 		all.WriteString(word)
 		all.WriteByte(' ')
@@ -52,7 +55,7 @@ func Index(text string) string {
 // Phrase is terms that must follow each other.
 type Phrase struct {
 	Terms []string
-	// Prefix lets its one term be only the start of a word.
+	// Prefix says that the phrase has one term, which also matches longer words that start with it.
 	Prefix bool
 }
 
@@ -63,14 +66,14 @@ func Query(query string) []Phrase {
 		if runes := []rune(word); paired && len(runes) > 1 {
 			all = append(all, Phrase{Terms: pairs(runes)})
 		} else {
-			all = append(all, Phrase{[]string{short(word)}, true})
+			all = append(all, Phrase{[]string{truncate(word)}, true})
 		}
 	}
 	return all
 }
 
-// short keeps a word within what PostgreSQL indexes.
-func short(word string) string {
+// truncate cuts a word to 250 bytes, since PostgreSQL does not index very long ones.
+func truncate(word string) string {
 	const most = 250 // bytes
 	if len(word) <= most {
 		return word
