@@ -11,7 +11,7 @@ import (
 	"docket/board/transfer/internal/table"
 )
 
-// maxZipDepth bounds the folders that a name implies, since listing them costs the square of their number.
+// maxZipDepth limits how deeply folders nest in a zip, since the cost of listing them grows with the square of the depth.
 const maxZipDepth = 64
 
 func readArchive(r io.ReaderAt, size int64, o Options) (none board.PortableProject, _ error) {
@@ -35,7 +35,8 @@ func readArchive(r io.ReaderAt, size int64, o Options) (none board.PortableProje
 	return table.ReadWorkbook(io.NewSectionReader(r, 0, size), o.table())
 }
 
-// checkArchive unpacks nothing. Reading fails at the size that an entry declares, so declared sizes can be trusted.
+// checkArchive refuses a zip that is too large, encrypted or too deep, without unpacking it. The declared sizes can be trusted, since
+// archive/zip fails on an entry that is longer than it declares.
 func checkArchive(archive *zip.Reader) error {
 	const encrypted = 1
 	room := uint64(board.MaxImportSize)

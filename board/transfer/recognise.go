@@ -55,7 +55,8 @@ var (
 	taskStart   = regexp.MustCompile(`^---\r?\n(id|title):`)
 )
 
-// recognise gives no format for a table, whose reader tells its kinds apart.
+// recognise tells a text's format from its content. It returns "" for what may be a table,
+// since package table tells Jira, Linear and other spreadsheets apart.
 func recognise(text []byte) (Format, error) {
 	start := bytes.TrimSpace(text)
 	switch {
@@ -72,7 +73,7 @@ func recognise(text []byte) (Format, error) {
 }
 
 func recogniseJSON(text []byte) (Format, error) {
-	// The files that are one large object are told without a copy of them.
+	// Docket's and Trello's exports are one large object. This struct recognises them without copying their contents.
 	var whole struct {
 		Format       string
 		Cards, Lists jsonfile.Present

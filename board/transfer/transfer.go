@@ -1,5 +1,9 @@
-// Package transfer reads other boards' files and Docket's own export into the board's plain model, and writes exports.
-// Its refusals are [*board.Error], and name a flag of docket import where one would help.
+// Package transfer imports other boards' files and Docket's own export, and writes exports.
+//
+// [Read] recognises a file's format and passes it to that format's reader under internal/. Every reader returns a
+// [board.PortableProject], which [board.Board.Import] then stores. [WriteJSON] and [WriteCSV] write exports.
+//
+// Errors about a file are [*board.Error], and name a flag of docket import where one would help.
 package transfer
 
 import (
@@ -55,7 +59,7 @@ type Options struct {
 	Format Format
 	// Encoding is a name such as windows-1252. The default is UTF-8, and a byte-order mark overrides either.
 	Encoding string
-	// Dates is needed only if no date in a column shows its order.
+	// Dates says whether the day or the month comes first. It is needed only if no date in a column shows that.
 	Dates DateOrder
 	// Project picks one from a Docket export of several.
 	Project string

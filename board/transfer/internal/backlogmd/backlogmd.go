@@ -1,4 +1,7 @@
 // Package backlogmd reads the folder in which Backlog.md keeps a Markdown file for each task.
+//
+// [Read] finds the folder and its settings, and reads each file's front matter and body. Once
+// all tasks are known, it resolves their parents and dependencies.
 package backlogmd
 
 import (
@@ -12,25 +15,25 @@ import (
 	"docket/board/transfer/internal/source"
 )
 
-// shelves are the folders of tasks. The archive is last, so that a task outside it has first use of its id.
-var shelves = []string{"tasks", "completed", "drafts", "archive/tasks", "archive/drafts"}
+// taskFolders are the folders that hold tasks. The archive is last, so that if an id is used twice, the task that is not archived keeps it.
+var taskFolders = []string{"tasks", "completed", "drafts", "archive/tasks", "archive/drafts"}
 
 type reader struct {
 	*source.Project
-	folder fs.FS
-	decode func(io.Reader) ([]byte, error)
-	room   int64 // bytes that may still be read
+	folder    fs.FS
+	decode    func(io.Reader) ([]byte, error)
+	bytesLeft int64 // bytes that may still be read
 
 	root                  string
 	prefix, defaultStatus string
 	milestones            map[string]string
-	// entries are in step with Tasks.
+	// entries[i] belongs to Tasks[i].
 	entries []entry
 }
 
 // Read reads a backlog folder, or one that holds it. text gives a file as UTF-8.
 func Read(folder fs.FS, text func(io.Reader) ([]byte, error)) (none board.PortableProject, _ error) {
-	r := &reader{Project: source.New("Backlog.md"), folder: folder, decode: text, room: board.MaxImportSize, milestones: map[string]string{}}
+	r := &reader{Project: source.New("Backlog.md"), folder: folder, decode: text, bytesLeft: board.MaxImportSize, milestones: map[string]string{}}
 	if err := r.findRoot(); err != nil {
 		return none, err
 	}
@@ -39,8 +42,8 @@ func Read(folder fs.FS, text func(io.Reader) ([]byte, error)) (none board.Portab
 			return none, err
 		}
 	}
-	for _, shelf := range shelves {
-		if err := r.eachFile(shelf, func(name, text string) error { return r.task(shelf, name, text) }); err != nil {
+	for _, taskFolder := range taskFolders {
+		if err := r.eachFile(taskFolder, func(name, text string) error { return r.task(taskFolder, name, text) }); err != nil {
 			return none, err
 		}
 	}
@@ -85,7 +88,7 @@ func (r *reader) warnOfRest() {
 		entries, _ := fs.ReadDir(r.folder, path.Join(r.root, parent)) // there may be no archive
 		for _, e := range entries {
 			dir := path.Join(parent, e.Name())
-			if !e.IsDir() || dir == "archive" || unimportant(e.Name()) || slices.Contains(shelves, dir) {
+			if !e.IsDir() || dir == "archive" || unimportant(e.Name()) || slices.Contains(taskFolders, dir) {
 				continue
 			}
 			files, err := fs.ReadDir(r.folder, path.Join(r.root, dir))

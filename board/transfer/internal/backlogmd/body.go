@@ -33,6 +33,7 @@ type item struct {
 	done  bool
 }
 
+// readBody fills in a task's description, checklist and comments from the Markdown after its front matter.
 func (r *reader) readBody(t *board.PortableTask, text string) {
 	var b body
 	for line := range strings.SplitSeq(text, "\n") {

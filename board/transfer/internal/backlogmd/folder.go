@@ -13,10 +13,11 @@ import (
 	"docket/board/transfer/internal/source"
 )
 
-// maxFile is far more than a task can hold, and bounds what parsing one costs.
+// maxFile limits the size of one file, and so the cost of parsing it. It is far more than a task can hold.
 const maxFile = 4 << 20
 
-// findRoot looks in the folder and then, since a zip often wraps what it holds, in the only folder within it.
+// findRoot finds the backlog folder and reads its settings. A zip often wraps its contents in one more folder, so it also looks up to
+// two levels down where a folder has only one subfolder.
 func (r *reader) findRoot() error {
 	dir := "."
 	for range 3 {
@@ -25,7 +26,7 @@ func (r *reader) findRoot() error {
 			return err
 		}
 		for _, name := range []string{cmp.Or(outer.text("backlog_directory", "backlogDirectory"), "backlog"), "backlog", ".backlog", "."} {
-			if r.root = path.Join(dir, name); slices.ContainsFunc(shelves, r.hasFolder) {
+			if r.root = path.Join(dir, name); slices.ContainsFunc(taskFolders, r.hasFolder) {
 				return r.configure(outer)
 			}
 		}
@@ -112,7 +113,7 @@ func (r *reader) read(name string) (string, error) {
 	defer file.Close()
 	limited := &io.LimitedReader{R: file, N: maxFile + 1}
 	text, err := r.decode(limited)
-	if r.room -= maxFile + 1 - limited.N; r.room < 0 {
+	if r.bytesLeft -= maxFile + 1 - limited.N; r.bytesLeft < 0 {
 		return "", source.ErrTooLarge
 	} else if limited.N == 0 {
 		return "", source.Refuse("%.200s is larger than %d MiB, which is too much for a task. Move it out of the folder.", name, maxFile>>20)

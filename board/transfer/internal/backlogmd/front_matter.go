@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// splitFrontMatter ends the front matter at the first line of ---, since bodies have such lines too.
+// splitFrontMatter separates the front matter from the body. It ends at the first closing line of ---, since bodies have such lines too.
 func splitFrontMatter(text string) (head, body string, ok bool) {
 	first, rest, _ := strings.Cut(strings.TrimLeft(text, " \t\n"), "\n")
 	if strings.TrimSpace(first) != "---" {
@@ -23,8 +23,8 @@ func splitFrontMatter(text string) (head, body string, ok bool) {
 	return "", "", false
 }
 
-// fields has what follows each key, as written. Front matter is often not YAML (assignee: @ada, title: Fix: this),
-// so each value is parsed by itself, and one that is not YAML means what it says.
+// fields maps each key of the front matter to its value, as written. Front matter is often not valid YAML (assignee: @ada, title: Fix:
+// this), so each value is parsed by itself, and one that is not YAML is taken as plain text.
 type fields map[string]string
 
 // strayLines is the key of whatever comes before the first key.
@@ -83,7 +83,7 @@ func isNull(written string, parsed *yaml.Node) bool {
 	return written == "" || written == "[]" || strings.EqualFold(written, "null") || parsed != nil && parsed.Tag == "!!null"
 }
 
-// text takes a single value.
+// text removes a field and returns it as a single value.
 func (f fields) text(keys ...string) string {
 	switch written, parsed := f.take(keys...); {
 	case isNull(written, parsed):
@@ -95,7 +95,7 @@ func (f fields) text(keys ...string) string {
 	}
 }
 
-// list takes a list, or a single value as a list of one.
+// list removes a field and returns it as a list. A single value is a list of one.
 func (f fields) list(keys ...string) (items []string) {
 	written, parsed := f.take(keys...)
 	switch {
@@ -121,7 +121,7 @@ func (f fields) list(keys ...string) (items []string) {
 	return items
 }
 
-// flatten gives back an item such as "area: web", which YAML takes for a mapping.
+// flatten returns a list item as text, even one such as "area: web" that YAML reads as a mapping.
 func flatten(item *yaml.Node) string {
 	if item.Kind == yaml.ScalarNode {
 		return item.Value

@@ -10,7 +10,7 @@ import (
 	"docket/board"
 )
 
-// id is one such as BACK-007.01, as "back" and "7.1".
+// id is a task's id in a form for comparing: BACK-007.01 has the prefix "back" and the number "7.1".
 type id struct{ prefix, number string }
 
 func parseID(text string) id {
@@ -29,9 +29,10 @@ func (a id) compare(b id) int {
 	}))
 }
 
-// link gives the tasks IDs of their own and origins, and makes references name those IDs.
+// link gives each task a unique ID and an origin (see [source.Project.Origin]), and points parents and blockers at those IDs.
 func (r *reader) link() {
-	// References keep the prefix from before a project chose its own, so tasks go by number. Drafts count by themselves.
+	// A reference may still say task-7 after the project changed its prefix to back, so both prefixes are ignored. Others, such as
+	// draft, have their own numbering.
 	main := cmp.Or(r.prefix, r.commonestPrefix())
 	short := func(i id) id {
 		if i.prefix == "task" || i.prefix == main {
@@ -47,7 +48,7 @@ func (r *reader) link() {
 	for i := range r.Tasks {
 		t, e := &r.Tasks[i], &r.entries[i]
 		e.id = short(e.id)
-		// Numbers and days recur between projects, so without a project's name it takes the title to tell them apart.
+		// Two projects can have the same number on the same day, so the origin includes the project's name, or else the task's title.
 		t.Origins = r.Origin(fmt.Sprintf("%.200s", cmp.Or(r.Name, t.Title)), e.id.prefix, e.id.number, t.CreatedAt.Format(time.DateOnly))
 		if taken[t.ID] {
 			t.ID = t.Where
@@ -58,7 +59,8 @@ func (r *reader) link() {
 			tasks[at] = t
 		}
 	}
-	// An id can be used again once its task is archived, so a task's own side of the archive comes first.
+	// An id can be used again once its task is archived. So an archived task's references
+	// look in the archive first, and other tasks' look there last.
 	resolve := func(t *board.PortableTask, reference string) string {
 		to := short(parseID(reference))
 		found := cmp.Or(tasks[place{to, t.Archived}], tasks[place{to, !t.Archived}])

@@ -15,7 +15,7 @@ import (
 	"docket/board/transfer/internal/source"
 )
 
-// entry is what is needed of a task once all are known.
+// entry holds what linking and sorting need to know about a task, after all files are read.
 type entry struct {
 	id      id
 	ordinal float64
@@ -23,7 +23,7 @@ type entry struct {
 
 var fileName = regexp.MustCompile(`^(\pL+-[\d.]*\d)?[ -]*(.*)\.\w+$`)
 
-func (r *reader) task(shelf, name, text string) error {
+func (r *reader) task(taskFolder, name, text string) error {
 	head, body, ok := splitFrontMatter(text)
 	f := parseFields(head)
 	if !ok || f["id"] == "" && f["title"] == "" {
@@ -35,7 +35,7 @@ func (r *reader) task(shelf, name, text string) error {
 	}
 	t := board.PortableTask{
 		Where: name, ID: f.text("id"), Title: f.text("title"), Labels: f.list("labels"), Parent: f.text("parent_task_id"),
-		CreatedBy: who(f.text("reporter")), Archived: strings.HasPrefix(shelf, "archive/"),
+		CreatedBy: who(f.text("reporter")), Archived: strings.HasPrefix(taskFolder, "archive/"),
 	}
 	if t.ID == "" || t.Title == "" {
 		if named := fileName.FindStringSubmatch(path.Base(name)); named != nil {
@@ -45,7 +45,7 @@ func (r *reader) task(shelf, name, text string) error {
 		r.Warn(name, "Its id or title is missing, and is taken from the file's name.")
 	}
 	source.Keep(&t, "ID", t.ID)
-	r.setStatus(&t, shelf, cmp.Or(f.text("status"), r.defaultStatus))
+	r.setStatus(&t, taskFolder, cmp.Or(f.text("status"), r.defaultStatus))
 	r.setDates(&t, f)
 	source.SetPriority(&t, f.text("priority"))
 	for i, person := range f.list("assignee") {
@@ -80,12 +80,12 @@ func who(name string) board.PortableWho {
 	return board.PortableWho{Name: strings.TrimPrefix(name, "@")}
 }
 
-// setStatus lets the folder overrule a status that was not changed when the file was moved.
-func (r *reader) setStatus(t *board.PortableTask, shelf, status string) {
+// setStatus puts the task in a column. A file in completed/ or drafts/ goes to Done or Draft even if its status is still an open one.
+func (r *reader) setStatus(t *board.PortableTask, taskFolder, status string) {
 	column := source.ColumnFor(status)
-	if column.Ends == "" && shelf == "completed" {
+	if column.Ends == "" && taskFolder == "completed" {
 		column = board.PortableColumn{Name: "Done", Ends: board.Completed}
-	} else if column.Ends == "" && shelf == "drafts" {
+	} else if column.Ends == "" && taskFolder == "drafts" {
 		column = board.PortableColumn{Name: "Draft", Stage: board.BacklogStage}
 	}
 	if t.Column = r.Column(column); !strings.EqualFold(column.Name, status) {

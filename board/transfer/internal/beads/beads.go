@@ -1,4 +1,5 @@
-// Package beads reads the issues.jsonl of Beads.
+// Package beads reads the issues.jsonl of Beads, which has one JSON object for each issue.
+// Statuses become columns, and dependencies become blockers and parents.
 package beads
 
 import (
@@ -57,7 +58,8 @@ func Read(text []byte) (none board.PortableProject, _ error) {
 		p.Warn("", "Lines of the type %.40q are not issues, and are left out: %d.", kind, others[kind])
 	}
 	for i, t := range p.Tasks {
-		// Ids such as bd-1 recur between repositories. The hour tells those apart, and outlasts changes of zone and precision.
+		// Ids such as bd-1 recur between repositories, so the origin includes the hour of creation. Unlike the exact time, that is the
+		// same in exports with another time zone or precision.
 		p.Tasks[i].Origins = p.Origin(t.ID, fmt.Sprint(t.CreatedAt.Truncate(time.Hour).Unix()))
 	}
 	p.OldestFirst()
@@ -65,7 +67,7 @@ func Read(text []byte) (none board.PortableProject, _ error) {
 	return p.PortableProject, nil
 }
 
-// shortestPrefix is the project's own, to which some kinds of issue add: shop-1a, shop-wisp-2b.
+// shortestPrefix guesses the project's name from its ids. Some kinds of issue add to the prefix, so shop-1a and shop-wisp-2b give "shop".
 func shortestPrefix(tasks []board.PortableTask) (prefix string) {
 	for _, t := range tasks {
 		if end := strings.LastIndex(t.ID, "-"); end > 0 && (prefix == "" || end < len(prefix)) {

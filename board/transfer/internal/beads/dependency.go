@@ -8,7 +8,7 @@ import (
 	"docket/board/transfer/internal/source"
 )
 
-// dependency is as bd export writes it, or as bd show --json does, which gives the other issue itself.
+// dependency is a link to another issue. bd export writes the first two fields, and bd show --json the last two.
 type dependency struct {
 	On        string `json:"depends_on_id"`
 	Type      string `json:"type"`

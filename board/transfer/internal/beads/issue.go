@@ -21,7 +21,8 @@ var statuses = map[string]board.PortableColumn{
 	"closed":      {Name: "Closed", Ends: board.Completed},
 }
 
-// deleted is the Column of a tombstone, which has to be compared with other versions of its issue before it is dropped.
+// deleted is the Column of a deleted issue (a tombstone). It stays in the list until all lines
+// are read, since it may replace an earlier version of the issue.
 const deleted = ""
 
 func issue(p *source.Project, r *jsonfile.Record) board.PortableTask {
@@ -96,7 +97,7 @@ func setStatus(p *source.Project, t *board.PortableTask, r *jsonfile.Record, sta
 	t.Column = p.Column(column)
 }
 
-// setPriority also orders the cards as Beads lists them, with 0 first.
+// setPriority sets the priority, and also the card's position: Beads lists priority 0 first.
 func setPriority(t *board.PortableTask, r *jsonfile.Record) {
 	t.Place = 2
 	if priority := jsonfile.Take[*jsonfile.Whole](r, "priority"); priority != nil {

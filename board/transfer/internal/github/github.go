@@ -1,4 +1,5 @@
-// Package github reads GitHub issues, as gh issue list --json or the REST API gives them.
+// Package github reads GitHub issues, as gh issue list --json or the REST API gives them. The two spell many fields differently
+// (createdAt, created_at), so both spellings are tried. Parents and blockers are resolved after all issues are read.
 package github
 
 import (
@@ -15,7 +16,7 @@ import (
 var ghFields = strings.Fields(`assignees author blockedBy blocking body closed closedAt closedByPullRequestsReferences comments createdAt id isPinned
 	issueType labels milestone number parent projectCards projectItems reactionGroups state stateReason subIssues subIssuesSummary title updatedAt url`)
 
-// Recognises reports whether a record is an issue. Other trackers have titles too, so it takes more than that.
+// Recognises reports whether a record is a GitHub issue. A title alone is not enough, since other trackers have titles too.
 func Recognises(r *jsonfile.Record) bool {
 	if r.Has("number") && (r.Has("html_url") || r.Has("title") && r.Has("url", "state", "body", "labels")) {
 		return true
@@ -25,11 +26,11 @@ func Recognises(r *jsonfile.Record) bool {
 
 type reader struct {
 	*source.Project
-	// titles has those of the issues so far, by their IDs.
+	// titles maps the ID of each issue read so far to its title.
 	titles map[string]string
 	links  []link
 
-	records, pulls, stateless, bodiless, missingComments, missingBlockers int
+	records, pulls, withoutState, withoutBody, missingComments, missingBlockers int
 }
 
 // Read reads issues, and leaves out pull requests.
@@ -65,8 +66,8 @@ func (r *reader) warnOfGaps() {
 		says  string
 	}{
 		{r.pulls, "Pull requests are left out: %d."},
-		{r.stateless, "Issues that do not say whether they are closed are taken as open: %d. Add state to the fields after --json."},
-		{r.bodiless, "Issues whose description is not in the file: %d. Add body to the fields after --json."},
+		{r.withoutState, "Issues that do not say whether they are closed are taken as open: %d. Add state to the fields after --json."},
+		{r.withoutBody, "Issues whose description is not in the file: %d. Add body to the fields after --json."},
 		{r.missingComments, "Comments that the file counts but does not hold: %d. gh issue list --json has them, as comments."},
 		{r.missingBlockers, "Blockers that the file counts but does not name: %d. gh issue list --json has them, as blockedBy."},
 	} {

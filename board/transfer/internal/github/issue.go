@@ -14,8 +14,8 @@ import (
 	"docket/board/transfer/internal/source"
 )
 
-// unkept are the fields that repeat others or only serve the API.
-var unkept = strings.Fields(`assignee author_association authorAssociation comments_url events_url id labels_url performed_via_github_app
+// skippedFields are the fields that repeat others or only serve the API.
+var skippedFields = strings.Fields(`assignee author_association authorAssociation comments_url events_url id labels_url performed_via_github_app
 	repository repository_url score sub_issues_summary subIssuesSummary timeline_url url`)
 
 var (
@@ -25,8 +25,8 @@ var (
 	duplicate  = board.PortableColumn{Name: "Duplicate", Ends: board.Cancelled}
 )
 
-// name is that of a person, a label or a type, from its object or as --jq leaves it.
-// People go by their logins, since comments have nothing else.
+// name is the name of a person, a label or a type. The JSON may be an object or, after --jq, a plain string. People are named by their
+// logins, since comments have nothing else.
 type name string
 
 func (n *name) UnmarshalJSON(text []byte) error {
@@ -49,7 +49,7 @@ func (r *reader) issue(issue *jsonfile.Record) error {
 		return nil
 	}
 	if !issue.Has("body") {
-		r.bodiless++
+		r.withoutBody++
 	}
 	t := board.PortableTask{
 		ID: at.id(), Where: "issue " + at.id(), Title: issue.Text("title"), Description: issue.Text("body"),
@@ -77,18 +77,19 @@ func (r *reader) issue(issue *jsonfile.Record) error {
 	r.noteLinks(issue, at)
 	r.addComments(&t, issue)
 	addDetails(&t, issue)
-	issue.Skip(unkept...)
+	issue.Skip(skippedFields...)
 	issue.Finish(r.Project, &t)
 	return r.Add(t)
 }
 
-// setOrigins uses the surest marks that the file has. A number alone is also that of other repositories' issues.
+// setOrigins identifies the issue for later imports, by its node id and its URL if the file has them. Otherwise it pairs the number
+// with the time of creation or the title, since other repositories use the same numbers.
 func (r *reader) setOrigins(t *board.PortableTask, issue *jsonfile.Record, at address) {
 	node := issue.Text("node_id")
 	if issue.Starts("id", `"`) {
 		node = issue.Text("id")
 	}
-	// Other ids are not GitHub's, and may be no more than a count.
+	// GitHub's node ids for issues start like this. Any other id may be only a row number.
 	if strings.HasPrefix(node, "I_") || strings.HasPrefix(node, "MDU6") {
 		t.Origins = r.Origin(node)
 	} else {
@@ -116,7 +117,7 @@ func (r *reader) setState(t *board.PortableTask, issue *jsonfile.Record) {
 	column := open
 	switch word := source.Word(state); {
 	case !says:
-		r.stateless++
+		r.withoutState++
 	case word == "open" || word == "" && !ended:
 	case word != "closed" && word != "":
 		column = source.ColumnFor(state)

@@ -17,7 +17,7 @@ type reference struct {
 
 var addressPattern = regexp.MustCompile(`/([^/]+/[^/]+)/(issues|pull|pulls)/(\d+)$`)
 
-// address is what the address of an issue says, on the site or in the API.
+// address is the parsed URL of an issue or a pull request, on the site or in the API.
 type address struct {
 	repository string
 	number     int
@@ -33,7 +33,7 @@ func (ref reference) address() address {
 	return address{parts[1], number, parts[2] != "issues"}
 }
 
-// id is as GitHub writes it: owner/name#12, or #12.
+// id names the issue as GitHub does: owner/name#12, or #12.
 func (a address) id() string {
 	if a.number == 0 {
 		return ""
@@ -41,7 +41,7 @@ func (a address) id() string {
 	return fmt.Sprintf("%s#%d", a.repository, a.number)
 }
 
-// link waits until all issues are known.
+// link is a parent or a blocker, to be resolved once all issues are read.
 type link struct {
 	task   int
 	from   address
@@ -76,7 +76,7 @@ func (r *reader) resolveLinks() {
 		if to.repository == "" {
 			to.repository = l.from.repository
 		}
-		// In a file without addresses, only the title tells its own #12 from another repository's.
+		// In a file without URLs, only the title shows whether #12 is this repository's issue or another's.
 		if local := (address{number: to.number}); l.from.repository == "" && r.titles[local.id()] == l.to.Title {
 			to = local
 		}

@@ -3,7 +3,9 @@ package jsonfile
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -18,14 +20,14 @@ type Record struct {
 	Line int
 
 	fields map[string]json.RawMessage
-	// odd names the fields that could not be taken, and oddTimes holds the times within fields that could not be read.
-	odd, oddTimes []string
+	// badFields names the fields that had the wrong type, and badTimes holds the nested times that could not be parsed.
+	badFields, badTimes []string
 }
 
 // Names lists the fields that are left.
 func (r *Record) Names() []string { return slices.Sorted(maps.Keys(r.fields)) }
 
-// Has reports whether one of the fields is left, if only as null.
+// Has reports whether any of the fields is there and not yet taken, even if it is null.
 func (r *Record) Has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return r.fields[name] != nil })
 }
@@ -42,7 +44,7 @@ func (r *Record) Skip(names ...string) {
 	}
 }
 
-// Take takes a field under the first of its names that has a value. A value that is not a T stays.
+// Take removes and returns the first of the named fields that holds a T. A value of another type stays in the record.
 func Take[T any](r *Record, names ...string) (none T) {
 	for _, name := range names {
 		if !r.Has(name) || r.Starts(name, "n") {
@@ -53,7 +55,7 @@ func Take[T any](r *Record, names ...string) (none T) {
 			r.Skip(name)
 			return value
 		} else if plain(r.fields[name]) != "" {
-			r.odd = append(r.odd, name)
+			r.badFields = append(r.badFields, name)
 		}
 	}
 	return none
@@ -63,13 +65,13 @@ func Take[T any](r *Record, names ...string) (none T) {
 func (r *Record) Text(names ...string) string { return Take[string](r, names...) }
 
 // Time takes a time, in the zone that it is written in.
-func (r *Record) Time(names ...string) time.Time { return time.Time(Take[stamp](r, names...)) }
+func (r *Record) Time(names ...string) time.Time { return time.Time(Take[timestamp](r, names...)) }
 
-// ParseTime reads a time from within a field.
+// ParseTime parses a time that was nested in a field, such as a comment's. [Record.Finish] warns of one that it cannot parse.
 func (r *Record) ParseTime(text string) time.Time {
-	var at stamp
+	var at timestamp
 	if at.UnmarshalText([]byte(text)) != nil {
-		r.oddTimes = append(r.oddTimes, text)
+		r.badTimes = append(r.badTimes, text)
 	}
 	return time.Time(at)
 }
@@ -80,10 +82,10 @@ func (r *Record) Finish(p *source.Project, t *board.PortableTask) {
 		t.Title = "Untitled"
 		p.Warn(t.Where, "It has no title, so it is called Untitled.")
 	}
-	for _, name := range r.odd {
+	for _, name := range r.badFields {
 		p.Warn(t.Where, "Its field %q could not be read, and is kept as it is.", name)
 	}
-	for _, text := range r.oddTimes {
+	for _, text := range r.badTimes {
 		p.Warn(t.Where, "%.40q could not be read as a time.", text)
 	}
 	for _, name := range r.Names() {
@@ -91,7 +93,7 @@ func (r *Record) Finish(p *source.Project, t *board.PortableTask) {
 	}
 }
 
-// plain spells a value for people. One that only says "not set" is empty.
+// plain formats a JSON value for people to read. It is empty for one that only means "not set", such as null, false or 0.
 func plain(value json.RawMessage) string {
 	var (
 		text    string
@@ -114,19 +116,41 @@ func plain(value json.RawMessage) string {
 	return text
 }
 
-// stamp is a time as ISO 8601 or SQL spell it. One without a zone is UTC.
-type stamp time.Time
+// timestamp is a time as ISO 8601 or SQL spell it. One without a zone is UTC.
+type timestamp time.Time
 
-func (s *stamp) UnmarshalText(text []byte) (err error) {
+func (s *timestamp) UnmarshalText(text []byte) (err error) {
 	if len(text) == 0 {
 		return nil
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateOnly} {
 		var at time.Time
 		if at, err = time.Parse(layout, strings.Replace(string(text), " ", "T", 1)); err == nil {
-			*s = stamp(at)
+			*s = timestamp(at)
 			break
 		}
 	}
 	return err
 }
+
+// Whole is a whole number, 0 or more. It also accepts 3.0 and "3" for 3, as some tools write it.
+type Whole int
+
+var errNotWhole = errors.New("not a whole number")
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (w *Whole) UnmarshalJSON(text []byte) error {
+	number := json.Number("0")
+	if err := json.Unmarshal(text, &number); err != nil {
+		return err
+	}
+	value, err := number.Float64()
+	if err != nil || value != math.Trunc(value) || value < 0 || value > math.MaxInt32 {
+		return errNotWhole
+	}
+	*w = Whole(value)
+	return nil
+}
+
+// Count takes a [Whole].
+func (r *Record) Count(name string) int { return int(Take[Whole](r, name)) }

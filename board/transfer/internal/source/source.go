@@ -1,4 +1,5 @@
-// Package source holds what the readers of other programs' files share.
+// Package source holds what the readers of other programs' files share. A reader collects tasks, columns and warnings in a [Project].
+// [ColumnFor] and [SetPriority] recognise the names of statuses and priorities in several languages.
 package source
 
 import (
@@ -50,8 +51,8 @@ func (p *Project) Column(c board.PortableColumn) string {
 	return p.columns[key]
 }
 
-// Origin makes a task's origin from texts that are the same in every export of it, and that differ from another board's.
-// Asked for the same ones again, it counts on, so that two rows that are alike stay two tasks.
+// Origin makes the fingerprint by which a later import recognises a task and skips it. The texts must be the same in every export of
+// the task, and differ from another board's. The same texts a second time get "-2" added, so that identical rows stay two tasks.
 func (p *Project) Origin(texts ...string) []string {
 	origin := fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q %q", p.Source, texts)))
 	if p.origins[origin]++; p.origins[origin] > 1 {
@@ -83,7 +84,7 @@ func SortComments(comments []board.PortableComment) {
 	}
 }
 
-// Keep leaves a field that has no home readable on the task, unless it is empty.
+// Keep stores a value that Docket has no field for on the task, as a source field. It skips an empty one.
 func Keep(t *board.PortableTask, name, value string) {
 	if value = strings.TrimSpace(value); value != "" {
 		t.SourceFields = append(t.SourceFields, board.SourceField{Name: name, Value: value})

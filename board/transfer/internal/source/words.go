@@ -9,12 +9,12 @@ import (
 	"docket/board/internal/terms"
 )
 
-// Word is a name without its letter case, accents, signs and emoji, as the tables of words hold it.
+// Word normalises a name for look-up, by dropping letter case, accents, punctuation and emoji: "✅ À faire!" becomes "a faire".
 func Word(name string) string {
 	return strings.Join(strings.FieldsFunc(terms.Plain(name), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number) }), " ")
 }
 
-// Words makes a table to look a [Word] up in, from lists that are separated by commas.
+// Words builds a map from each [Word] to its meaning, given a comma-separated list of names for each meaning.
 func Words[T comparable](lists map[T]string) map[string]T {
 	table := map[string]T{}
 	for meaning, list := range lists {
@@ -28,7 +28,7 @@ func Words[T comparable](lists map[T]string) map[string]T {
 // WordSet is [Words] for one list.
 func WordSet(list string) map[string]bool { return Words(map[bool]string{true: list}) }
 
-// Only whole names count, since "Not done" and "Done by Friday" are not ended.
+// statusWords maps a status's name to its meaning. Only a whole name matches, since "Not done" and "Done by Friday" have not ended.
 //
 //nolint:misspell // several languages
 var statusWords = Words(map[board.PortableColumn]string{
@@ -62,7 +62,7 @@ var priorityWords = Words(map[board.Priority]string{
 // numbered is the start of a name such as "P2-High" or "1 - Critical".
 var numbered = regexp.MustCompile(`^p?\d `)
 
-// SetPriority reads a priority's name, and keeps on the task one that is not Docket's own word.
+// SetPriority sets the task's priority from a name such as "Major" or "P1". A name that is not Docket's own is also kept as a source field.
 func SetPriority(t *board.PortableTask, name string) {
 	word := Word(name)
 	if t.Priority = priorityWords[numbered.ReplaceAllString(word, "")]; string(t.Priority) != word {

@@ -34,7 +34,7 @@ func separatorOf(text []byte) rune {
 	best, bestRank := ',', []int{0, 0}
 	for _, separator := range separators {
 		head, _ := split(text, separator, headRows) // a fault shows when all is read
-		// Without a header, the commonest one still makes the best refusal.
+		// If no separator gives a header, the commonest one gives the clearest error message.
 		rank := []int{0, bytes.Count(text[:min(len(text), 4096)], []byte{byte(separator)})}
 		if at, score := findHeader(head.rows); score > 0 {
 			rank = []int{score, len(head.rows[at].cells)}
@@ -46,7 +46,7 @@ func separatorOf(text []byte) rune {
 	return best
 }
 
-// split gives up to limit rows. With an error it gives those before the fault.
+// split parses CSV into at most limit rows. With an error, it also returns the rows before it.
 func split(text []byte, separator rune, limit int) (*grid, error) {
 	g := &grid{unterminated: !bytes.HasSuffix(text, []byte("\n"))}
 	r := newReader(text, separator)
@@ -83,7 +83,7 @@ func split(text []byte, separator rune, limit int) (*grid, error) {
 	return g, nil
 }
 
-// splitStrayQuotes reads a line that is not strict CSV, if its cells come out plainly. Lazy quoting over the
+// splitStrayQuotes splits one line whose quotes are not strict CSV, or returns nil if its cells are unclear. Lazy quoting over the
 // whole file would let one stray quote swallow the rows after it.
 func splitStrayQuotes(line string, separator rune, width int, bare bool) []string {
 	lazy := newReader([]byte(line+"\n"), separator)
@@ -120,4 +120,39 @@ func (t *table) checkWidths(header row, unterminated, exported bool) error {
 		}
 	}
 	return nil
+}
+
+// rowReader is a [csv.Reader] that gives up on a row with millions of cells. Each cell takes
+// some forty bytes of memory before the row's width can be checked.
+type rowReader struct {
+	*csv.Reader
+	text *separatorCounter
+}
+
+type separatorCounter struct {
+	text      io.Reader
+	separator []byte
+	count     int
+}
+
+func (c *separatorCounter) Read(p []byte) (int, error) {
+	if c.count > 2_000_000 { // far more than a row may have, since those within quotes count too
+		return 0, errTooWide
+	}
+	n, err := c.text.Read(p)
+	c.count += bytes.Count(p[:n], c.separator)
+	return n, err
+}
+
+func (r rowReader) next() ([]string, error) {
+	r.text.count = 0
+	return r.Read()
+}
+
+func newReader(text []byte, separator rune) rowReader {
+	counter := &separatorCounter{text: bytes.NewReader(text), separator: []byte(string(separator))}
+	r := rowReader{csv.NewReader(counter), counter}
+	// Trimming would take the tabs of empty cells for spaces.
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord, r.TrimLeadingSpace = separator, -1, true, separator != '\t'
+	return r
 }

@@ -6,12 +6,16 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/unicode/norm"
+
+	"docket/board/transfer/internal/source"
 )
 
-// date is a text read both ways. A reading that gives no real day is zero, and most spellings give the same day twice.
+// date is a text parsed both day first and month first: 01/02/2026 gives 1 February and 2 January. A reading that is no real day is
+// zero, and a spelling such as 2026-02-01 gives the same day twice.
 type date struct {
 	dayFirst, monthFirst time.Time
 	// serial says that it was a spreadsheet's count of days.
@@ -22,7 +26,7 @@ type date struct {
 
 func (d date) valid() bool { return !d.dayFirst.IsZero() || !d.monthFirst.IsZero() }
 
-// in prefers the reading in that order.
+// in returns the reading in the order o, or the other one if only that is a real day.
 func (d date) in(o Order) time.Time {
 	if d.dayFirst.IsZero() || o == MonthFirst && !d.monthFirst.IsZero() {
 		return d.monthFirst
@@ -73,7 +77,7 @@ func parseDate(text string) date {
 	}
 }
 
-// usualLayout suggests a quick way to read what programs write.
+// usualLayout guesses the [time.Parse] layout of a date that a program wrote, as a fast path. It may be wrong, or "".
 func usualLayout(text string) string {
 	switch {
 	case len(text) == 8 && number(text) > 0:
@@ -135,7 +139,7 @@ func cutClock(text string) (rest string, c clock, ok bool) {
 	return rest, c, c.hour < 24 && c.minute < 60 && c.second < 60 && number(m[6]) < 24
 }
 
-// on gives the zero time for a day that the calendar lacks.
+// on combines the time of day with a date. It returns the zero time for a day that does not exist, such as 30 February.
 func (c clock) on(yearDigits string, month, day int) time.Time {
 	year := number(yearDigits)
 	if len(yearDigits) == 2 {
@@ -148,4 +152,110 @@ func (c clock) on(yearDigits string, month, day int) time.Time {
 		return time.Time{}
 	}
 	return at
+}
+
+// monthWords holds every start of a month's name, from three letters on, that fits only that month.
+var monthWords = func() map[string]int {
+	const unclear = -1
+	words := map[string]int{"mrt": 3, "mrz": 3}
+	for _, language := range []string{
+		"january february march april may june july august september october november december",
+		"janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+		"enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+		"janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+		"gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+		"januar februar märz april mai juni juli august september oktober november dezember",
+		"januari februari maart april mei juni juli augustus september oktober november december",
+		"januar februar marts april maj juni juli augusti september oktober november desember",
+		"stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada grudnia",
+		"января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
+		"январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь",
+		"一月 二月 三月 四月 五月 六月 七月 八月 九月 十月 十一月 十二月",
+	} {
+		for i, name := range strings.Fields(source.Word(language)) {
+			letters := []rune(name)
+			for n := min(3, len(letters)); n <= len(letters); n++ {
+				if start := string(letters[:n]); words[start] == 0 || words[start] == i+1 {
+					words[start] = i + 1
+				} else {
+					words[start] = unclear
+				}
+			}
+		}
+	}
+	return words
+}()
+
+// fillers are the words around a date that add nothing. Any other, as in "before 1 May 2026", makes it no date.
+var fillers = source.WordSet("t, st, nd, rd, th, er, of, at, de, à, um, г, 年, 日, 년, 일, " +
+	"mon, tue, tues, wed, thu, thur, thurs, fri, sat, sun, monday, tuesday, wednesday, thursday, friday, saturday, sunday")
+
+var halvesOfDay = map[string]string{"오전": "a", "오후": "p", "午前": "a", "午後": "p", "上午": "a", "下午": "p"}
+
+// dayParts gives the month if a word names it, and the numbers.
+func dayParts(text string) (month int, numbers []string, ok bool) {
+	isDigit := func(r rune) bool { return '0' <= r && r <= '9' }
+	for word := range strings.FieldsSeq(source.Word(text)) {
+		for word != "" {
+			rest := strings.TrimLeftFunc(word, isDigit)
+			if rest != word {
+				numbers, word = append(numbers, word[:len(word)-len(rest)]), rest
+				continue
+			}
+			rest = strings.TrimLeftFunc(word, unicode.IsLetter)
+			switch letters := word[:len(word)-len(rest)]; {
+			case month == 0 && monthWords[letters] > 0:
+				month = monthWords[letters]
+			case month == 0 && len(numbers) > 0 && (letters == "月" || letters == "월"):
+				month, numbers = number(numbers[len(numbers)-1]), numbers[:len(numbers)-1]
+			case !fillers[letters]:
+				return 0, nil, false
+			}
+			word = rest
+		}
+	}
+	return month, numbers, true
+}
+
+var (
+	digits  = regexp.MustCompile(`[0-9]+`)
+	ordinal = regexp.MustCompile(`^(st|nd|rd|th)`)
+)
+
+// isRange reports whether text is a range of days, such as "Mar 14-15", "10-12 June" or "3/14-15", and not one day with a two-digit
+// year. It goes by what stands between the numbers. named says that a word names the month.
+func isRange(text string, named bool) bool {
+	numbers, gaps := digits.FindAllString(text, -1), digits.Split(text, -1)
+	switch {
+	case len(numbers) < 2 || len(numbers[len(numbers)-1]) == 4:
+		return false
+	case len(numbers) > 2:
+		return !named && len(numbers[0]) < 4 && strings.TrimSpace(gaps[1]) != strings.TrimSpace(gaps[2])
+	}
+	if before, after, ok := cutMonth(gaps[1]); ok {
+		return !leadsToYear(before, after)
+	}
+	_, after, ok := cutMonth(gaps[0])
+	return !ok || len(numbers[0]) == 4 || !leadsToYear(after, gaps[1])
+}
+
+// leadsToYear reports whether the last number of a date is its year, from the two separators before it. It is in "14-Mar-15" and "Mar
+// 14, 15", and is not in "Mar 14-15".
+func leadsToYear(first, second string) bool {
+	const padding = " ."
+	switch second = strings.Trim(ordinal.ReplaceAllString(second, ""), padding); second {
+	case "", "de", strings.Trim(first, padding):
+		return true
+	default:
+		return strings.ContainsAny(second, ",'’") && !strings.ContainsAny(second, "-–—")
+	}
+}
+
+func cutMonth(text string) (before, after string, found bool) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if monthWords[source.Word(word)] > 0 {
+			return strings.Cut(text, word)
+		}
+	}
+	return "", "", false
 }

@@ -22,14 +22,15 @@ var (
 	errTooWide      = &board.Error{Code: board.TooLarge, Message: "The limit for an import is 16,384 columns. Export fewer fields."}
 )
 
-// grid is the rows of a file that hold anything. All are needed at once, since the last may settle how the first is read.
+// grid holds a file's rows that are not empty. All are loaded before any is read, since the
+// last may settle how to read the first, as with the order of dates.
 type grid struct {
 	rows     []row
 	warnings []string
 	// unterminated says that the last row lacks a line end.
 	unterminated bool
 	size, cells  int
-	// above is the last text of each column.
+	// above is the last text seen in each column, so that repeated cells can share one string.
 	above []string
 }
 
@@ -73,7 +74,8 @@ func (g *grid) add(number, width int, texts []string) error {
 	r := row{number, width, make([]cell, 0, filled)}
 	for i, text := range texts {
 		if !blank(text) {
-			// Exports repeat most cells down a column. A copy of the others lets go of the row that they are cut from.
+			// Exports repeat most cells down a column, and those share a string. Any other is
+			// cloned, so that the line it was cut from can be freed.
 			if g.above[i] != text {
 				g.above[i] = strings.Clone(text)
 			}
@@ -104,12 +106,12 @@ func (r row) excerpt() string {
 	return fmt.Sprintf("%.120q", strings.Join(texts, " | "))
 }
 
-// sameAs finds a header that is repeated, as where two exports were joined.
+// sameAs reports whether two rows of several cells are equal. It finds a repeated header, as where two exports were joined.
 func (r row) sameAs(other row) bool { return len(r.cells) > 1 && slices.Equal(r.cells, other.cells) }
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
-// line gives a name or title the same form however it was typed.
+// line normalises a name or a title: one line, with single spaces, in Unicode's NFC form.
 func line(text string) string {
 	for i := range len(text) {
 		// Most cells are that already, and need no copy.

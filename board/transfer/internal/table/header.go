@@ -10,12 +10,13 @@ import (
 // headRows is how many filled rows are searched for the header.
 const headRows = 50
 
-// findHeader gives the first row that can be the header, unless that is a banner above another. The score is zero if there is none.
+// findHeader returns the index of the header: the first row that can be one, unless that is only a banner above a better one. The
+// score is how many field names it has, or zero if there is no header.
 func findHeader(rows []row) (at, score int) {
 	rows = rows[:min(len(rows), headRows)]
-	var best naming
+	var best headerMatch
 	for i, r := range rows {
-		n := namesIn(r, rows)
+		n := matchHeader(r, rows)
 		if n.titleAt < 0 || isLabelled(r) || n.known <= 2 && !looksLikeHeader(rows, i, r.cells[n.titleAt], n.known) {
 			continue
 		}
@@ -27,7 +28,8 @@ func findHeader(rows []row) (at, score int) {
 	return at, best.known
 }
 
-// isLabelled finds a banner such as "Name:, Q1 plan". Some headers have colons too, but then after every name.
+// isLabelled reports whether a row is a label with its value, such as "Name:" and "Q1
+// plan". Some headers have colons too, but then after every name.
 func isLabelled(r row) bool {
 	return hasColon(r.cells[0]) && slices.ContainsFunc(r.cells, func(c cell) bool { return !hasColon(c) })
 }
@@ -49,7 +51,7 @@ func looksLikeHeader(rows []row, at int, heading cell, known int) bool {
 		return at < 3 && isOneColumn(rows, at)
 	case slices.ContainsFunc(rows, recurs):
 		return false
-	case known > 1 || namesIn(r, rows).usual == len(r.cells):
+	case known > 1 || matchHeader(r, rows).usual == len(r.cells):
 		return true
 	default:
 		return !slices.ContainsFunc(rows[:at], func(o row) bool { return len(o.cells) >= len(r.cells) && !isLabelled(o) }) &&
@@ -57,7 +59,7 @@ func looksLikeHeader(rows []row, at int, heading cell, known int) bool {
 	}
 }
 
-// isOneColumn tells a plain list from a wider table, also one that was split at the wrong separator.
+// isOneColumn reports whether the rows are a plain list, and not a wider table or one that was split at the wrong separator.
 func isOneColumn(rows []row, at int) bool {
 	heading, below := rows[at].cells[0], rows[at+1:]
 	for _, separator := range separators {
@@ -74,7 +76,7 @@ func refuseHeaderless(rows []row) error {
 		return source.Refuse("The file has only empty cells.")
 	}
 	for _, r := range rows[:min(len(rows), headRows)] {
-		if n := namesIn(r, rows[:min(len(rows), headRows)]); n.known > 1 && n.titleAt < 0 && !isLabelled(r) {
+		if n := matchHeader(r, rows[:min(len(rows), headRows)]); n.known > 1 && n.titleAt < 0 && !isLabelled(r) {
 			return source.Refuse("The header in %s names no column of titles: %s. Name that column Title.", r.where(), r.excerpt())
 		}
 	}
@@ -82,10 +84,10 @@ func refuseHeaderless(rows []row) error {
 		"Put a row of column names above the tasks, with Title for their titles.", rows[0].excerpt())
 }
 
-// doubtHeader refuses a sheet that is laid out as a board, and warns where a task and a header may have been mixed up.
-func (t *table) doubtHeader(header row) error {
+// checkHeader refuses a sheet that has a column for each status, and warns where a task and a header may have been mixed up.
+func (t *table) checkHeader(header row) error {
 	head := t.rows[:min(len(t.rows), headRows)]
-	n := namesIn(header, head)
+	n := matchHeader(header, head)
 	word := header.cells[max(n.titleAt, 0)].text
 	lanes := slices.DeleteFunc(slices.Clone(header.cells), func(c cell) bool { return !isStatus(c.text) })
 	switch {
@@ -95,9 +97,78 @@ func (t *table) doubtHeader(header row) error {
 		t.Warn(header.where(), "Taken for the header: %s. If it is a task, put a row of column names above it.", header.excerpt())
 	}
 	for _, r := range head {
-		if other := namesIn(r, head); other.titleAt >= 0 && other.usual > 2 && other.usual*2 > len(r.cells) {
+		if other := matchHeader(r, head); other.titleAt >= 0 && other.usual > 2 && other.usual*2 > len(r.cells) {
 			t.Warn(r.where(), "It looks like another header, but is read as a task under that in %s: %s.", header.where(), r.excerpt())
 		}
 	}
 	return nil
+}
+
+// otherNames are common headings that match no field. They only help to show that a row is a header.
+var otherNames = source.WordSet("type, kind, category, area, team, sprint, week, day, date, start, end, start date, end date, finish, " +
+	"duration, estimate, effort, hours, points, story points, size, cost, budget")
+
+// headerMatch says how much a row looks like a header.
+type headerMatch struct {
+	// known counts the cells that name a field. usual also counts those in [otherNames]. A repeated name counts once.
+	known, usual int
+	// titleAt is the index of the first cell that names a column of titles, or -1.
+	titleAt int
+	// paired says that the row may be labels alternating with their values ("Project", "Website", "Owner", "Ann"), and not a header.
+	paired bool
+}
+
+func matchHeader(r row, rows []row) headerMatch {
+	n, seen, vague := headerMatch{titleAt: -1, paired: true}, map[string]bool{}, false
+	for i, c := range r.cells {
+		if len(c.text) > 200 {
+			continue
+		}
+		word := heading(c.text)
+		if seen[word] {
+			continue
+		}
+		seen[word] = true
+		all := slices.Concat(spreadsheetNames.lookUp(c.text), jiraNames.lookUp(c.text), linearNames.lookUp(c.text))
+		titles := slices.ContainsFunc(all, func(m meaning) bool { return m.field == title })
+		// "Done" heads some columns, and fills many more.
+		if len(all) == 0 && !otherNames[word] || !titles && isStatus(c.text) || titles && isTypeOrStatusValue(r, c, rows) {
+			continue
+		}
+		// A task's row can have a type and a status, so such words count once together.
+		if titles && (isType(c.text) || isStatus(c.text)) {
+			if vague {
+				continue
+			}
+			vague = true
+		}
+		if len(all) > 0 {
+			n.known++
+		}
+		if titles && n.titleAt < 0 {
+			n.titleAt = i
+		}
+		n.usual++
+		n.paired = n.paired && (i%2 == 0 || hasColon(c))
+	}
+	return n
+}
+
+// isTypeOrStatusValue reports whether a word such as Task or To do stands in a column of
+// other types or statuses, which makes it a value and not a heading.
+func isTypeOrStatusValue(r row, c cell, rows []row) bool {
+	is := isType
+	if isStatus(c.text) {
+		is = isStatus
+	} else if !isType(c.text) {
+		return false
+	}
+	var others sample
+	for _, other := range rows {
+		if text := other.at(c.column); text != "" && other.number != r.number && !r.sameAs(other) {
+			others = append(others, text)
+		}
+	}
+	n := others.count(func(text string) bool { return len(text) <= 200 && is(text) })
+	return n > 0 && n*2 >= len(others)
 }

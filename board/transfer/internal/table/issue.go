@@ -26,15 +26,16 @@ func (t *table) dropRepeats() {
 	})
 }
 
-// warnOfCap points out a count at which the program stops an export.
+// warnOfCap warns if the number of rows is exactly one at which the program cuts off an export, such as Jira's 1,000.
 func (t *table) warnOfCap(caps ...int) {
 	if slices.Contains(caps, len(t.rows)) {
 		t.Warn("", "The file has exactly %d issues, where some of %s's exports stop. If there are more, export and import those too.", len(t.rows), t.Source)
 	}
 }
 
-// issueOrigins pairs the key with more, since many sites have a SCRUM-1. The time of creation outlasts a new
-// title, and the title outlasts an export in another time zone or with fewer fields.
+// issueOrigins identifies an issue for later imports. The key is not enough, since many sites have a
+// SCRUM-1, so there are two origins. Key and time of creation still match after the title changes. Key and
+// title still match in an export with another time zone or fewer fields.
 func (r *record) issueOrigins() []string {
 	key := r.value(id)
 	origins := r.Origin("title", key, r.task.Title)

@@ -14,9 +14,9 @@ import (
 func readJira(t *table) error {
 	t.findJiraBlocks()
 	t.warnOfCap(1000)
-	t.unguard(formulaSigns)
+	t.unescapeFormulas(formulaSigns)
 	t.dropRepeats()
-	t.Name = t.only(project)
+	t.Name = t.commonValue(project)
 	people, places := t.jiraPeople(), t.jiraPlaces()
 	files, withFiles := 0, &tally{}
 	err := t.each(func(r *record) {
@@ -54,7 +54,8 @@ func readJira(t *table) error {
 	return err
 }
 
-// placeJira goes by the status's category, which places statuses that teams make up.
+// placeJira puts the issue in a column. It goes by the status's category (To Do, In
+// Progress or Done), since teams make up their own statuses.
 func (r *record) placeJira() {
 	c := source.ColumnFor(r.take(status))
 	if kind, ok := jiraCategories[source.Word(r.value(category))]; ok {
@@ -63,7 +64,7 @@ func (r *record) placeJira() {
 			c.Ends, c.Stage = kind.Ends, kind.Stage
 		}
 	}
-	if reason := r.value(resolution); c.Ends == board.Completed && (source.ColumnFor(reason).Ends == board.Cancelled || jiraRefusals[source.Word(reason)]) {
+	if reason := r.value(resolution); c.Ends == board.Completed && (source.ColumnFor(reason).Ends == board.Cancelled || jiraCancelledResolutions[source.Word(reason)]) {
 		c = board.PortableColumn{Name: reason, Ends: board.Cancelled}
 	}
 	if r.place(c); c.Ends != "" {
@@ -80,7 +81,8 @@ func (r *record) keepAttachments() (n int) {
 	return n
 }
 
-// findJiraBlocks finds the columns of blocking links, whose direction is translated in many ways and whose type is not.
+// findJiraBlocks finds the columns of blocking links, such as "Inward issue link (Blocks)". Jira translates the direction in many
+// ways, but not the type in brackets.
 func (t *table) findJiraBlocks() {
 	for i, name := range t.names {
 		before, kind := cutBracket(name)
@@ -99,8 +101,8 @@ func (t *table) findJiraBlocks() {
 // isAccount tells Jira Cloud's ids from the user names of Jira Data Center, and from issues' numbers.
 func isAccount(text string) bool { return len(text) >= 24 && !strings.ContainsAny(text, " @.") }
 
-// jiraPeople finds names for the account ids by which comments and mentions know people. In every
-// language a run of columns of names, such as watchers, is followed by as long a run of their ids.
+// jiraPeople maps account ids to names, since comments and mentions have only the ids. In every language, a run of columns of names
+// (Watchers, Watchers) is followed by an equally long run of their ids (Watchers Id, Watchers Id).
 func (t *table) jiraPeople() map[string]string {
 	namesAt := make([]int32, len(t.names))
 	for start, end := 0, 0; start < len(t.names); start = end {
@@ -125,7 +127,7 @@ func (t *table) jiraPeople() map[string]string {
 	return people
 }
 
-// jiraPlaces numbers the ranks, whose order as texts is the board's.
+// jiraPlaces maps each of Jira's ranks to a card position. Ranks are texts that sort in the board's order.
 func (t *table) jiraPlaces() map[string]int {
 	if !t.has(rank) {
 		return nil

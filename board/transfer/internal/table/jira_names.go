@@ -45,5 +45,5 @@ var jiraCategories = source.Words(map[board.PortableColumn]string{
 	{Ends: board.Completed}:     "done, complete, terminé, terminé(e), listo, finalizada, itens concluídos, concluído, fertig, erledigt",
 })
 
-// jiraRefusals are the resolutions, beside the usual words for cancelled, by which an issue ends undone.
-var jiraRefusals = source.WordSet("declined, cannot reproduce, incomplete, invalid, not a bug, as designed, works as designed, withdrawn, doublon, duplicado, duplicada, duplikat")
+// jiraCancelledResolutions are the resolutions, beside the usual words for cancelled, by which an issue ends undone.
+var jiraCancelledResolutions = source.WordSet("declined, cannot reproduce, incomplete, invalid, not a bug, as designed, works as designed, withdrawn, doublon, duplicado, duplicada, duplikat")

@@ -10,7 +10,7 @@ import (
 	"docket/board/transfer/internal/source"
 )
 
-// field is what a column holds. The zero field has no home. Where a name fits two, the earlier field chooses first.
+// field is what a column holds, or zero if Docket has no field for it. If a column's name fits two fields, the earlier field gets it.
 type field int
 
 const (
@@ -97,8 +97,8 @@ type candidate struct{ column, rank int }
 
 func byRank(a, b candidate) int { return cmp.Compare(a.rank, b.rank) }
 
-// newLayout goes by names alone if check is nil.
-func newLayout(header row, rows []row, v vocabulary, check *fitting) layout {
+// newLayout decides which field each column holds, by the names in the header. If check is not nil, the cells must fit too.
+func newLayout(header row, rows []row, v vocabulary, check *columnCheck) layout {
 	width := header.last() + 1
 	for _, r := range rows {
 		width = max(width, r.last()+1)

@@ -16,9 +16,9 @@ var linearNames = newVocabulary(map[field]string{
 func readLinear(t *table) error {
 	t.warnOfCap(250, 2000)
 	t.Warn("", "Linear's export has no comments or attachments.")
-	t.unguard(formulaSigns + ">|")
+	t.unescapeFormulas(formulaSigns + ">|")
 	t.dropRepeats()
-	t.Name = t.only(project)
+	t.Name = t.commonValue(project)
 	err := t.each(func(r *record) {
 		r.task.Origins = r.issueOrigins()
 		if uuid := r.value(secondID); uuid != "" { // it outlasts a move to another team
@@ -34,7 +34,8 @@ func readLinear(t *table) error {
 	return err
 }
 
-// placeLinear goes by the issue's times, which place statuses that teams make up. Linear clears them on reopening.
+// placeLinear puts the issue in a column. It goes by the times of starting, completing and cancelling, since teams make up their own
+// statuses. Linear clears those times when an issue is reopened.
 func (r *record) placeLinear() {
 	c := source.ColumnFor(r.take(status))
 	switch {

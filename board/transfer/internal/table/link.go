@@ -10,7 +10,7 @@ import (
 	"docket/board/transfer/internal/source"
 )
 
-// links holds what rows say of each other until all are read. Tasks are known by their place in the project's Tasks.
+// links holds the cells that name parents and blockers until all rows are read. A task is known by its index in the project's Tasks.
 type links struct {
 	byID    map[string]int
 	pending []linkCell
@@ -29,7 +29,7 @@ func idKey(id string) string {
 	return strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(norm.NFKC.String(id), "#"), ".0"))
 }
 
-// identify gives the task its ID, and sets its links aside. The ids themselves are left to be kept.
+// identify gives the task a unique ID, and saves its links for [table.link]. The id's cell is not taken, so it also becomes a source field.
 func (r *record) identify() {
 	own := r.value(id)
 	if first, ok := r.byID[idKey(own)]; ok {
@@ -66,7 +66,7 @@ func (t *table) link() {
 	}
 	for _, c := range t.pending {
 		task, names := &t.Tasks[c.task], []string{line(c.text)}
-		if find(names[0]) == nil && nothing[source.Word(c.text)] {
+		if find(names[0]) == nil && emptyWords[source.Word(c.text)] {
 			continue
 		} else if find(names[0]) == nil && c.field != parent {
 			names = t.splitLinks(c.text, find)
@@ -115,7 +115,7 @@ func (t *table) finder() func(name string) *board.PortableTask {
 	}
 }
 
-// splitLinks also splits at spaces, where every word is then a task.
+// splitLinks splits a cell into the tasks that it names. It also splits at spaces if every word names a task, as in "12 13".
 func (t *table) splitLinks(text string, find func(string) *board.PortableTask) (names []string) {
 	for _, item := range t.items(text) {
 		if words := strings.Fields(item); find(item) == nil && !slices.ContainsFunc(words, func(w string) bool { return find(w) == nil }) {

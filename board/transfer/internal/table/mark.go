@@ -13,8 +13,9 @@ var marks = source.Words(map[bool]string{
 	false: "no, n, false, not yet, not done, non, faux, não, falso, nein, nee, falsch",
 })
 
+// readMark reads a mark: a cell that means yes or no, such as "x", "✓" or "false".
 func readMark(text string) (yes, known bool) {
-	// Not by its word, which "1%" and "-1" share.
+	// The text itself is compared, since source.Word would also turn "1%" and "-1" into "1".
 	if text == "1" || text == "0" {
 		return text == "1", true
 	} else if strings.ContainsAny(text, "✓✔✅☑") {
@@ -24,11 +25,11 @@ func readMark(text string) (yes, known bool) {
 	return yes, known
 }
 
-// onlyMarks says whether a 1 in the field's column is a yes. Among other numbers it is an amount.
+// onlyMarks reports whether a field's column holds nothing but marks. Only then does a 1 mean yes; among other numbers it is an amount.
 func (t *table) onlyMarks(f field) bool {
 	return t.has(f) && !slices.ContainsFunc(t.rows, func(r row) bool {
 		text := t.peek(r, f)
-		return !isMark(text) && !nothing[source.Word(text)]
+		return !isMark(text) && !emptyWords[source.Word(text)]
 	})
 }
 
@@ -41,7 +42,7 @@ func (r *record) takeMark(f field) (yes, known bool) {
 		r.take(f)
 		return yes, true
 	}
-	if !nothing[source.Word(text)] && (f != completed || !parseDate(text).valid()) {
+	if !emptyWords[source.Word(text)] && (f != completed || !parseDate(text).valid()) {
 		r.warnRows("The column " + strconv.Quote(r.nameOf(f)) + " holds something that is not plainly a yes or a no, and is kept as a field")
 	}
 	return false, false

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"regexp"
@@ -48,7 +49,7 @@ func (t *table) each(fill func(*record)) error {
 
 func (r *record) warn(format string, args ...any) { r.Warn(r.task.Where, format, args...) }
 
-// value gives a field as one line, and leaves it to be kept.
+// value returns a field as one line, without marking its cell as taken.
 func (r *record) value(f field) string {
 	if c := r.find(r.row, f); c != nil {
 		return r.tidy(c.text)
@@ -56,10 +57,10 @@ func (r *record) value(f field) string {
 	return ""
 }
 
-// take gives a field as one line.
+// take returns a field as one line, and marks its cell as taken.
 func (r *record) take(f field) string { return r.tidy(r.text(f)) }
 
-// text takes a field as it was typed.
+// text returns a field as it was typed, and marks its cell as taken.
 func (r *record) text(f field) string {
 	c := r.find(r.row, f)
 	if c == nil {
@@ -112,7 +113,7 @@ var namedAddress = regexp.MustCompile(`^(.*?) ?<([^<> ]*@[^<> ]*|)>(?: / (.+))?$
 // person reads a name, an address, or both as [writePerson] gives them.
 func person(text string) board.PortableWho {
 	switch {
-	case nothing[source.Word(text)] || strings.EqualFold(text, "TBD"):
+	case emptyWords[source.Word(text)] || strings.EqualFold(text, "TBD"):
 		return board.PortableWho{}
 	case strings.Contains(text, "<"):
 		if m := namedAddress.FindStringSubmatch(text); m != nil {
@@ -124,8 +125,9 @@ func person(text string) board.PortableWho {
 	return board.PortableWho{Name: text}
 }
 
-// nothing is what people type in a cell instead of leaving it empty. Signs such as a dash make an empty word.
-var nothing = source.WordSet(", none, n/a, null, unassigned, nobody")
+// emptyWords is what people type in a cell instead of leaving it empty. The list
+// starts with "", which is what [source.Word] makes of a dash.
+var emptyWords = source.WordSet(", none, n/a, null, unassigned, nobody")
 
 var listItem = regexp.MustCompile(` *"((?:[^"]|"")+)" *(?:[,;\n]|$)|([^,;\n]+)`)
 
@@ -143,5 +145,54 @@ func (t *table) items(text string) (all []string) {
 			all = append(all, t.tidy(part))
 		}
 	}
+	return all
+}
+
+// place puts the task in a column. A status that ends some tasks and not others, as in an export of several teams, becomes two columns.
+func (r *record) place(c board.PortableColumn) {
+	c.Name = cmp.Or(c.Name, "Backlog")
+	if ends, ok := r.ends[strings.ToLower(c.Name)]; ok && ends != c.Ends {
+		c.Name += " (" + cmp.Or(string(c.Ends), "open") + ")"
+	}
+	r.ends[strings.ToLower(c.Name)] = c.Ends
+	r.task.Column = r.Column(c)
+}
+
+// sortColumns orders the board's columns as work flows: backlog, waiting, active, ended. The rows do not give an order.
+func (t *table) sortColumns() {
+	step := func(c board.PortableColumn) int {
+		switch {
+		case c.Ends != "":
+			return 3
+		case c.Stage == board.ActiveStage:
+			return 2
+		case source.Word(c.Name) == "backlog" || source.Word(c.Name) == "triage":
+			return 0
+		default:
+			return 1
+		}
+	}
+	slices.SortStableFunc(t.Columns, func(a, b board.PortableColumn) int { return step(a) - step(b) })
+}
+
+// cutComment splits "date;author;text", which Jira and Docket write. The text may have semicolons too.
+func cutComment(cell string) (when, author, body string) {
+	if parts := strings.SplitN(cell, ";", 3); len(parts) == 3 {
+		return parts[0], parts[1], parts[2]
+	}
+	return "", "", cell
+}
+
+// comments takes a comment from each cell. One without a date and an author is all text.
+func (r *record) comments() (all []board.PortableComment) {
+	for c := range r.all(comment) {
+		when, author, body := cutComment(c.text)
+		if d := parseDate(when); !d.valid() {
+			all = append(all, board.PortableComment{Body: strings.TrimSpace(c.text)})
+		} else if c.taken = !blank(body); c.taken {
+			all = append(all, board.PortableComment{By: person(line(author)), At: d.in(r.orders[comment]).UTC(), Body: body})
+		}
+	}
+	source.SortComments(all)
 	return all
 }

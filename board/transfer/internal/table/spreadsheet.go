@@ -16,9 +16,9 @@ func readSpreadsheet(t *table) error {
 	if isOwnExport(t.names) {
 		t.tidy = strings.TrimSpace
 	}
-	t.unguard(formulaSigns)
+	t.unescapeFormulas(formulaSigns)
 	t.joinContinued()
-	t.Name = t.only(project)
+	t.Name = t.commonValue(project)
 	if t.has(blockedBy) {
 		// Sheets that list links at both ends rarely keep the two in step.
 		for i, f := range t.fields {
@@ -46,13 +46,13 @@ func readSpreadsheet(t *table) error {
 	return err
 }
 
-// rowOrigins leaves out the status and the assignee, which change as work goes on.
+// rowOrigins identifies a row for later imports. It leaves out the status and the assignee, which change as work goes on.
 func (r *record) rowOrigins() []string {
 	// Many sheets number their rows from 1, so an id alone does not tell two of them apart.
 	if key := idKey(r.value(id)); key != "" {
 		return r.Origin(line(r.task.Title), key)
 	}
-	// Work that recurs differs only in its dates. One that was read counts however it is spelled.
+	// Recurring tasks differ only in their dates. A date that could be parsed is used in a standard form, so its spelling does not matter.
 	made := either(r.task.CreatedAt.IsZero(), r.value(created), r.task.CreatedAt.Format(time.DateOnly))
 	return r.Origin(line(r.task.Title), line(r.task.Description), cmp.Or(r.task.Due, r.value(due)), made)
 }

@@ -9,7 +9,7 @@ const (
 		"titre, título, titel, titolo, tittel, 제목, タイトル, 件名, 标题, заголовок"
 	// nameWords head people as well as titles.
 	nameWords = "name, nom, nombre, nome, naam, navn, 이름"
-	// These have their meaning only where the cells below bear it out.
+	// These name a column of ids or statuses only if the cells below look like that.
 	looseIDs      = "item, issue, ticket, task, story, user story, action, action item, requirement"
 	looseStatuses = "stage, progress, phase, workflow, étape, etapa, fortschritt"
 )

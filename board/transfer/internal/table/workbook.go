@@ -23,7 +23,7 @@ func ReadWorkbook(r io.Reader, o Options) (none board.PortableProject, _ error) 
 	if err != nil {
 		return none, err
 	}
-	// Both parse all the XML, which is most of the time that a workbook takes.
+	// Inspecting and loading run in parallel, since each parses all the XML, which is most of the time that a workbook takes.
 	var inspection sync.WaitGroup
 	var warnings, uncomputed []string
 	var damage error
@@ -46,7 +46,7 @@ func refuseDamaged(err error) error {
 	return source.Refuse("The XLSX file is cut off or damaged (%.200v). Save it again, or as CSV.", err)
 }
 
-// loadWorkbook gives the first visible sheet with tasks under a plain header, or else the likeliest.
+// loadWorkbook loads one sheet: the first visible one that has tasks under a header with at least two known names, or else the likeliest.
 func loadWorkbook(file []byte) (g *grid, err error) {
 	// The library indexes by numbers from the file, and does not check all of them.
 	defer func() {
@@ -130,7 +130,8 @@ const (
 
 var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
 
-// showDatesPlainly gives all dates the format that the options name, since their own may hide the year or the order of day and month.
+// showDatesPlainly makes every date cell read as yyyy-mm-dd hh:mm:ss, the ShortDatePattern that loadWorkbook sets. A cell's own format
+// may hide the year or the order of day and month.
 func showDatesPlainly(book *excelize.File) {
 	if book.Styles == nil || book.Styles.CellXfs == nil {
 		return

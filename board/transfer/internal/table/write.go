@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"docket/board"
 )
@@ -18,7 +20,7 @@ const (
 	sourcePrefix = "Source: "
 	// continuedSuffix heads the rest of a text that is too long for one cell.
 	continuedSuffix = " (continued)"
-	// maxCell is Excel's limit in UTF-16 units, less one for a guard. Excel spills a longer text into the rows below.
+	// maxCell is Excel's limit in UTF-16 units, less one for an escaping apostrophe. Excel spills a longer text into the rows below.
 	maxCell = 32_766
 )
 
@@ -90,7 +92,7 @@ func (w *Writer) Finish(to io.Writer) error {
 		clear(cells)
 		for _, e := range w.entries(t) {
 			for i, part := range cellsOf(e.text) {
-				cells[starts[e.slot]+i] = guard(part)
+				cells[starts[e.slot]+i] = escapeFormula(part)
 			}
 		}
 		if err := out.Write(cells); err != nil {
@@ -201,4 +203,34 @@ func writeItems(all []string) string {
 		quoted[i] = either(strings.ContainsAny(item, `,;"`), `"`+strings.ReplaceAll(item, `"`, `""`)+`"`, item)
 	}
 	return strings.Join(quoted, ", ")
+}
+
+// formulaSigns can start a formula.
+const formulaSigns = "=+-@＝＋－＠"
+
+// needsEscape reports whether a spreadsheet could run text as a formula. It skips leading apostrophes, so
+// that a text such as '=1 survives an export and an import. A leading space counts too, since some
+// spreadsheets skip it before a formula, and the CSV reader trims it.
+func needsEscape(text, signs string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, "'"))
+	return strings.ContainsRune(signs, first) || unicode.IsSpace(first)
+}
+
+// escapeFormula adds the apostrophe that makes a spreadsheet show a text instead of running it.
+func escapeFormula(text string) string {
+	if needsEscape(text, formulaSigns) {
+		return "'" + text
+	}
+	return text
+}
+
+// unescapeFormulas removes the apostrophes that an export put before cells that look like formulas.
+func (t *table) unescapeFormulas(signs string) {
+	for _, r := range t.rows {
+		for i, c := range r.cells {
+			if strings.HasPrefix(c.text, "'") && needsEscape(c.text, signs) {
+				r.cells[i].text = c.text[1:]
+			}
+		}
+	}
 }

@@ -12,8 +12,8 @@ import (
 	"docket/board/transfer/internal/source"
 )
 
-// unkept are the fields that repeat others or only serve Trello's pages. Whoever knows a card's email can write to it.
-var unkept = strings.Fields(`agent checkItemStates cover creationMethod creationMethodError creationMethodLoadingStartedAt dateViewedByCreator
+// skippedFields are the fields that repeat others or only serve Trello's pages. The email address is a secret: it lets anybody write to the card.
+var skippedFields = strings.Fields(`agent checkItemStates cover creationMethod creationMethodError creationMethodLoadingStartedAt dateViewedByCreator
 	descData dueReminder email faviconUrl idAttachmentCover idBoard idChecklists idOrganization limits manualCoverAttachment mirrorSourceNodeId
 	nodeId originalDesc originalName shortLink singleInstrumentationId staticMapUrl subscribed url`)
 
@@ -69,7 +69,7 @@ func (r *reader) card(card *jsonfile.Record) board.PortableTask {
 	r.addChecklists(&t, own)
 	r.addCustomFields(&t, jsonfile.Take[[]customValue](card, "customFieldItems"))
 	r.addAttachments(&t, jsonfile.Take[[]attachment](card, "attachments"))
-	card.Skip(unkept...)
+	card.Skip(skippedFields...)
 	card.Finish(r.Project, &t)
 	return t
 }
@@ -121,6 +121,43 @@ func (r *reader) addAttachments(t *board.PortableTask, attachments []attachment)
 		source.Keep(t, "Attachment", a.Name+" "+a.URL)
 		if a.IsUpload {
 			r.uploads++
+		}
+	}
+}
+
+type customField struct {
+	ID, Name string
+	Options  []struct {
+		ID    string
+		Value struct{ Text string }
+	}
+}
+
+type customValue struct {
+	IDCustomField, IDValue string
+	Value                  struct{ Text, Number, Date, Checked string }
+}
+
+func fieldNames(fields []customField) map[string]string {
+	names := map[string]string{}
+	for _, f := range fields {
+		names[f.ID] = f.Name
+		for _, o := range f.Options {
+			names[o.ID] = o.Value.Text
+		}
+	}
+	delete(names, "")
+	return names
+}
+
+func (r *reader) addCustomFields(t *board.PortableTask, values []customValue) {
+	for _, v := range values {
+		name := cmp.Or(r.fields[v.IDCustomField], "Custom field")
+		value := cmp.Or(r.fields[v.IDValue], v.Value.Text, v.Value.Number, v.Value.Date, v.Value.Checked, v.IDValue)
+		if source.Word(clip(name)) == "priority" && value == clip(value) {
+			source.SetPriority(t, value)
+		} else {
+			source.Keep(t, name, value)
 		}
 	}
 }

@@ -1,4 +1,5 @@
-// Package trello reads the JSON export of a Trello board.
+// Package trello reads the JSON export of a Trello board. It first indexes the lists, labels, members, checklists and actions by id.
+// Then lists become columns, and each card becomes a task.
 package trello
 
 import (
@@ -41,7 +42,7 @@ func (n *number) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// reader has the board's parts by the ids that cards know them by.
+// reader holds the board's parts, indexed by the ids that cards refer to.
 type reader struct {
 	*source.Project
 	boardID    string
@@ -104,7 +105,7 @@ func newReader(e export) *reader {
 	return r
 }
 
-// person also names someone who has left the board and done nothing lately, of whom only the id is known.
+// person returns the member with that id. One who has left the board, and is in no recent action, is named "Trello member ID".
 func (r *reader) person(id string) board.PortableWho {
 	if id == "" {
 		return board.PortableWho{}
@@ -112,7 +113,7 @@ func (r *reader) person(id string) board.PortableWho {
 	return board.PortableWho{Name: cmp.Or(r.people[id], "Trello member "+id)}
 }
 
-// warnOfRest names what no card has taken.
+// warnOfRest warns of the parts of the export that are not imported.
 func (r *reader) warnOfRest(e export) {
 	for _, c := range e.Checklists {
 		if r.checklists[c.IDCard] != nil {

@@ -1,4 +1,7 @@
 // Package jiramarkup turns Jira's wiki markup into Markdown. What it does not know stays as text.
+//
+// [Markdown] cuts the text at block macros such as {code}, and converts the rest line by line: first headings, lists and tables, then
+// the bold text, links and images within each line.
 package jiramarkup
 
 import (
@@ -144,7 +147,7 @@ func bullet(marks string) string {
 var bars = strings.NewReplacer(`\|`, "\x00", "||", "|", "\n", " ")
 
 func (d *document) tableRow(line string) {
-	// Links lose their bars first. NUL stands in for those that are text.
+	// Inline markup is converted first, since links have bars too. NUL stands in for an escaped bar while the row is split.
 	converted := bars.Replace(d.inline(line))
 	cells := strings.Split(strings.TrimSuffix(strings.TrimPrefix(converted, "|"), "|"), "|")
 	for i, cell := range cells {
