@@ -1,5 +1,8 @@
-// Package wire is what every address that takes a token shares: the check of the token, the limit on a request,
-// and the HTTP status of a refusal. Its subpackages hold the arguments and the records.
+// Package wire holds what the MCP tools and the JSON API share: checking the bearer token,
+// the size limit on a request, and the HTTP status of an error.
+//
+// Its subpackages cover the rest of a call. input declares the arguments, args parses
+// them and makes their schemas, and record builds the replies.
 package wire
 
 import (
@@ -47,7 +50,7 @@ func ReadBody(r *http.Request) ([]byte, error) {
 	return body, nil
 }
 
-// Discard reads on in a body that was refused, so that its sender gets as far as the refusal.
+// Discard reads and drops up to 32 MiB of a refused body, so that the client can finish sending and read the error.
 func Discard(r *http.Request) {
 	_, _ = io.CopyN(io.Discard, r.Body, maxDiscarded)
 }
@@ -60,7 +63,7 @@ func Refuse(h http.Header, err error) (status int) {
 	}
 	status = Status(board.ErrorOf(err).Code)
 	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
-		h.Set("Retry-After", "1") // the rate is by the second, and waits end all the time
+		h.Set("Retry-After", "1") // the rate limit is per second, and wait slots free up all the time
 	}
 	return status
 }

@@ -43,7 +43,7 @@ func absent(raw []byte) bool {
 	return len(raw) == 0 || string(raw) == "null" || string(raw) == `""`
 }
 
-// unquoted is the text of a JSON string, or any other value as it was written.
+// unquoted returns the text of a JSON string, or any other value as it was written.
 func unquoted(raw []byte) string {
 	var s string
 	if raw[0] != '"' || json.Unmarshal(raw, &s) != nil {
@@ -102,7 +102,7 @@ func readInteger(path, value string, into reflect.Value) error {
 	if errors.Is(err, strconv.ErrSyntax) || n < 0 || n != math.Trunc(n) {
 		return invalid("%s must be a whole number, 0 or more, not %.40q.", path, value)
 	}
-	// Anything this large is past its own limit, whose message is the better one. Seconds still fit a Duration.
+	// A huge number is capped, so that the argument's own limit refuses it with a better message. As seconds, the cap still fits a Duration.
 	into.SetInt(int64(min(n, math.MaxInt32)))
 	return nil
 }

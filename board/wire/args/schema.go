@@ -29,7 +29,7 @@ const (
 	object  kind = "object"
 )
 
-// schema keeps to the forms that every client accepts: one type, typed items and string enums.
+// schema is the JSON Schema of an argument. It keeps to the forms that every client accepts: one type, typed items and string enums.
 type schema struct {
 	Type        kind               `json:"type"`
 	Description string             `json:"description,omitempty"`

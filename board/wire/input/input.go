@@ -1,4 +1,5 @@
-// Package input holds the arguments that the tools and the JSON API both take, as package args reads them.
+// Package input declares the arguments that the MCP tools and the JSON API both take. Package args reads a call into one of these
+// structs, by its tags, and a method of the struct converts it to what package board takes.
 package input
 
 import "time"

@@ -40,7 +40,7 @@ type CreateTask struct {
 	RequestID        string         `arg:"request_id" doc:"Any unique text; makes a retry safe"`
 }
 
-// NewTask is the same in the board's terms.
+// NewTask converts the arguments for the board.
 func (a CreateTask) NewTask() board.NewTask {
 	return board.NewTask{
 		Project: a.Project, Title: a.Title, Description: a.Description, Column: a.Column, Priority: a.Priority,
@@ -79,7 +79,7 @@ type UpdateTask struct {
 	Clear           []clearable    `arg:"clear"`
 }
 
-// TaskChange is the same in the board's terms.
+// TaskChange converts the arguments for the board.
 func (a UpdateTask) TaskChange() board.TaskChange {
 	return board.TaskChange{
 		Task: a.Task, ClaimID: a.ClaimID, Version: a.Version, Title: a.Title, Description: a.Description, Column: a.Column,
@@ -89,4 +89,42 @@ func (a UpdateTask) TaskChange() board.TaskChange {
 		AddLabels: a.AddLabels, RemoveLabels: a.RemoveLabels, AddBlockedBy: a.AddBlockedBy, RemoveBlockedBy: a.RemoveBlockedBy,
 		AddSubtasks: plan(a.AddSubtasks), AddChecklist: a.AddChecklist, Check: a.Check, Uncheck: a.Uncheck,
 	}
+}
+
+// ListTasks filters and pages tasks.
+type ListTasks struct {
+	Project        string       `arg:"project"`
+	Status         board.Status `arg:"status"`
+	Column         string       `arg:"column"`
+	Ready          *bool        `arg:"ready" doc:"Can be claimed now"`
+	Assignee       string       `arg:"assignee" doc:"A name, me or owner" api:"A name, an email address, me or owner"`
+	CreatedBy      string       `arg:"created_by" api:"A name, an email address, me or owner"`
+	Label          string       `arg:"label"`
+	Parent         string       `arg:"parent"`
+	Query          string       `arg:"query" doc:"Words to search for"`
+	IncludeResults bool         `arg:"include_results"`
+	Limit          int          `arg:"limit" doc:"Default 25, at most 100"`
+	Cursor         string       `arg:"cursor" doc:"The last reply's next_cursor"`
+}
+
+// TaskFilter converts the arguments for the board.
+func (a ListTasks) TaskFilter() board.TaskFilter {
+	return board.TaskFilter{
+		Project: a.Project, Status: a.Status, Column: a.Column, Ready: a.Ready, Assignee: a.Assignee, CreatedBy: a.CreatedBy,
+		Label: a.Label, Parent: a.Parent, Query: a.Query, IncludeResults: a.IncludeResults,
+		Paging: board.Paging{Limit: a.Limit, Cursor: a.Cursor},
+	}
+}
+
+// AddComment describes a comment.
+type AddComment struct {
+	Body      string `arg:"body,required" doc:"Markdown"`
+	Task      string `arg:"task"`
+	ClaimID   string `arg:"claim_id" api:"Renews this claim."`
+	RequestID string `arg:"request_id"`
+}
+
+// NewComment converts the arguments for the board.
+func (a AddComment) NewComment() board.NewComment {
+	return board.NewComment{Task: a.Task, Body: a.Body, ClaimID: a.ClaimID, RequestID: a.RequestID}
 }

@@ -11,7 +11,7 @@ import (
 	"docket/board"
 )
 
-// listedFiles is how many of a task's files a brief names. More would crowd out its texts.
+// listedFiles is how many of a task's attachments a tool's reply lists. More would crowd out its texts.
 const listedFiles = 20
 
 // Attachment is a file on a task.
@@ -49,13 +49,13 @@ func (m *Maker) relativesFile(f board.Attachment) *Attachment {
 }
 
 func (m *Maker) latestFiles(files []board.Attachment, rest Cut) []board.Attachment {
-	if m.whole {
+	if m.unlimited {
 		return files
 	}
 	return last(m, files[max(0, len(files)-listedFiles):], len(files), rest)
 }
 
-// filesOf has the blockers' too, since a task's scope cannot open those tasks to list them.
+// filesOf returns a task's attachments and its blockers'. A token that is scoped to the task cannot open the blockers to list them.
 func filesOf(t board.Task) []board.Attachment {
 	files := slices.Clone(t.Attachments)
 	for _, b := range t.BlockedBy {
@@ -83,10 +83,10 @@ func TextPage(site string, f board.File, cursor string) (json.RawMessage, error)
 		return nil, errFileCursor
 	}
 	r := Reply{Attachment: (&Maker{site: site}).Attachment(f.Attachment)}
-	r.Text = fitted(string(ahead), pieceSize-len(encode(r)))
+	r.Text = prefixAsJSON(string(ahead), pieceSize-len(encode(r)))
 	if next := int64(offset) + int64(len(r.Text)); next < f.Size {
 		r.NextCursor = strconv.FormatInt(next, 10)
-		r.say("This is only a piece of the file. Read on with next_cursor, or download its url with your bearer token.")
+		r.addNext("This is only a piece of the file. Read on with next_cursor, or download its url with your bearer token.")
 	}
 	return encode(r), nil
 }

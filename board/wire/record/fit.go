@@ -1,9 +1,14 @@
-// Package record gives the board's things the JSON shapes that the tools and the JSON API reply with, and keeps a tool's reply within its size.
+// Package record builds the JSON that the MCP tools and the JSON API reply with.
+//
+// A [Maker] turns the board's tasks, questions and comments into records. A tool's reply must fit in [MaxReply] bytes, so [Fit] builds
+// it again with tighter limits until it does. Whatever is left out is listed as a [Cut], and a [PartReader] reads it in pages. The
+// JSON API uses [Whole], which has no size limit.
 package record
 
 import (
 	"bytes"
 	"encoding/json"
+	"math"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -25,32 +30,32 @@ type Cut struct {
 	Cursor string `json:"cursor,omitempty"`
 }
 
-// room is how many bytes each text and how many items each list may have.
-type room struct{ text, list int }
+// limits says how many bytes each text and how many items each list may have.
+type limits struct{ text, list int }
 
-// rooms are tried in turn. The last leaves only keys and states, so it always fits.
-var rooms = []room{
+// limitSteps are the limits that [Fit] tries in turn. The last leaves only keys and states, so it always fits.
+var limitSteps = []limits{
 	{MaxReply, 500}, {16_000, 500}, {8000, 500}, {4000, 500}, {4000, 200}, {2000, 100}, {1000, 50}, {500, 25},
 	{200, 10}, {100, 5}, {40, 2}, {0, 0},
 }
 
-// Maker makes the records of one try at a reply.
+// Maker builds the records of one reply within a set of limits, and notes what it leaves out.
 type Maker struct {
-	site string
-	room room
-	// keepMain keeps whole, at the cost of everything else, what the reply is for, such as the action that was approved.
+	site   string
+	limits limits
+	// keepMain exempts the reply's main text from the limits, such as the action that was approved.
 	keepMain bool
-	// whole lifts the limit on size.
-	whole bool
-	used  int
-	cuts  []Cut
+	// unlimited lifts the limit on size.
+	unlimited bool
+	used      int
+	cuts      []Cut
 }
 
 // Fit returns the fullest form of a reply that is within [MaxReply]. site is the address that links start with.
 func Fit(site string, build func(*Maker) Reply) json.RawMessage {
 	for _, keepMain := range []bool{true, false} {
-		for _, room := range rooms {
-			m := &Maker{site: site, room: room, keepMain: keepMain}
+		for _, step := range limitSteps {
+			m := &Maker{site: site, limits: step, keepMain: keepMain}
 			if text := m.encode(build(m)); text != nil {
 				return text
 			}
@@ -68,7 +73,7 @@ func FitPage[T any](site string, page board.Page[T], build func(*Maker, []T) Rep
 		return r
 	}
 	for ; n > 1; n -= max(1, n/8) {
-		m := &Maker{site: site, room: rooms[0]}
+		m := &Maker{site: site, limits: limitSteps[0]}
 		if text := m.encode(firstN(m)); text != nil {
 			return text
 		}
@@ -76,6 +81,7 @@ func FitPage[T any](site string, page board.Page[T], build func(*Maker, []T) Rep
 	return Fit(site, firstN)
 }
 
+// cursorAfter returns the cursor that continues a list after the first n items of a page.
 func cursorAfter[T any](page board.Page[T], n int) string {
 	if n == len(page.Items) {
 		return page.Next
@@ -83,13 +89,13 @@ func cursorAfter[T any](page board.Page[T], n int) string {
 	return page.Cursors[n-1]
 }
 
-// encode returns nil if the reply is too large.
+// encode returns the reply as JSON, with its list of cuts, or nil if that is too large.
 func (m *Maker) encode(r Reply) json.RawMessage {
 	if m.used > MaxReply {
 		return nil
 	}
 	if r.Cut = m.cuts; len(r.Cut) > 0 {
-		r.say("This reply leaves out what `cut` lists: give get_task an entry's task, part and cursor to read it.")
+		r.addNext("This reply leaves out what `cut` lists: give get_task an entry's task, part and cursor to read it.")
 	}
 	if text := encode(r); len(text) <= MaxReply {
 		return text
@@ -97,7 +103,7 @@ func (m *Maker) encode(r Reply) json.RawMessage {
 	return nil
 }
 
-// encode leaves <, > and & alone, since a model reads the text.
+// encode returns v as JSON without escaping <, > and &, since a model reads the text.
 func encode[T any](v T) []byte {
 	var b bytes.Buffer
 	e := json.NewEncoder(&b)
@@ -114,22 +120,23 @@ func (m *Maker) leaveOut(c Cut) {
 	}
 }
 
-// text cuts a text that has no room, and says where the whole is.
+// text shortens a text that is over the limit. It then notes whole, which tells the caller how to read all of it.
 func (m *Maker) text(text string, whole Cut) string {
-	if len(text) > m.room.text {
+	if len(text) > m.limits.text {
 		m.leaveOut(whole)
-		if m.room.text == 0 {
+		if m.limits.text == 0 {
 			return ""
 		}
-		text = prefix(text, m.room.text) + CutMark
+		text = prefix(text, m.limits.text) + CutMark
 	}
 	m.used += len(text)
 	return text
 }
 
-// uncut gives a text whole or not at all.
-func (m *Maker) uncut(text string, keep bool, whole Cut) string {
-	if !m.whole && len(text) > MaxReply || !keep && len(text) > m.room.text {
+// wholeOrNothing is [Maker.text] for a text that must not be shortened, such as a command to approve. It returns "" if the text is
+// over the limit. With keep, only [MaxReply] limits it.
+func (m *Maker) wholeOrNothing(text string, keep bool, whole Cut) string {
+	if !m.unlimited && len(text) > MaxReply || !keep && len(text) > m.limits.text {
 		m.leaveOut(whole)
 		return ""
 	}
@@ -137,7 +144,7 @@ func (m *Maker) uncut(text string, keep bool, whole Cut) string {
 	return text
 }
 
-// prefix ends between characters.
+// prefix returns at most the first size bytes of text, without splitting a character.
 func prefix(text string, size int) string {
 	if size >= len(text) {
 		return text
@@ -148,15 +155,16 @@ func prefix(text string, size int) string {
 	return text[:size]
 }
 
-// first keeps as many of a list's first items as there is room for. total counts those that were not loaded too.
+// first keeps as many of a list's first items as the limit allows, and notes whole if any
+// are missing. total also counts items that were not loaded.
 func first[T any](m *Maker, items []T, total int, whole Cut) []T {
-	if items = items[:min(len(items), m.room.list)]; len(items) < total {
+	if items = items[:min(len(items), m.limits.list)]; len(items) < total {
 		m.leaveOut(whole)
 	}
 	return items
 }
 
-// last is first from the other end.
+// last is like first, but keeps the end of the list.
 func last[T any](m *Maker, items []T, total int, whole Cut) []T {
 	return items[len(items)-len(first(m, items, total, whole)):]
 }
@@ -179,10 +187,31 @@ func name(who *board.Who) string {
 	return who.Name
 }
 
-// Author names who did something, where nobody is the board itself.
+// Author returns the name of who did something. nil means the board itself, and gives "Docket".
 func Author(who *board.Who) string {
 	if who == nil {
 		return "Docket"
 	}
 	return who.Name
+}
+
+// excerptLength is how many characters the board gives of each result where it lists many.
+const excerptLength = 24_000
+
+// Whole returns a maker with no limit on size, for a reader that is a program. site is the address that links start with.
+func Whole(site string) *Maker {
+	return &Maker{site: site, limits: limits{math.MaxInt, math.MaxInt}, keepMain: true, unlimited: true}
+}
+
+// Cuts lists what the records made so far leave out. For [Whole], that is only what the board did not give.
+func (m *Maker) Cuts() []Cut { return m.cuts }
+
+// excerpt is [Maker.text] for the result of a task in a list. The board may have shortened that already, so even with no limit it
+// marks a result of excerptLength as cut.
+func (m *Maker) excerpt(key, result string, whole Cut) string {
+	if !m.unlimited || utf8.RuneCountInString(result) < excerptLength {
+		return m.text(result, whole)
+	}
+	m.leaveOut(Cut{What: "result", Task: key, Part: partResult})
+	return result + CutMark
 }

@@ -17,7 +17,7 @@ type Comment struct {
 
 // Comment makes a comment's record.
 func (m *Maker) Comment(c board.Comment) *Comment {
-	whole := source{kind: ofComment, id: c.ID, field: "body"}.cut(c.Task)
+	whole := textRef{kind: ofComment, id: c.ID, field: "body"}.cut(c.Task)
 	return &Comment{c.ID, c.Task, Author(c.By), stamp(c.At), m.text(c.Body, whole)}
 }
 

@@ -88,7 +88,7 @@ func (m *Maker) Project(p board.Project) Project { return m.project(p, m.keepMai
 func (m *Maker) project(p board.Project, keepInstructions bool) Project {
 	whole := Cut{What: "the team's instructions; get_board with the project has them"}
 	return Project{
-		Key: p.Key, Name: p.Name, Instructions: m.uncut(p.Instructions, keepInstructions, whole),
+		Key: p.Key, Name: p.Name, Instructions: m.wholeOrNothing(p.Instructions, keepInstructions, whole),
 		NeedsReview: p.NeedsReview, LeaseSeconds: int(p.Lease.Seconds()),
 		Columns: Each(p.Columns, func(c board.Column) Column { return Column{c.Name, c.Status, c.Stage, c.Limit, c.Count} }),
 	}

@@ -33,7 +33,7 @@ func (Part) Values() []string {
 	return Each(parts, func(p Part) string { return string(p) })
 }
 
-// pieceSize leaves room for the rest of a piece's reply.
+// pieceSize is how many bytes of a long text go in one reply. It leaves room for the reply's other fields.
 const pieceSize = MaxReply - 2000
 
 // PartReader reads the parts of one task.
@@ -46,8 +46,8 @@ type PartReader struct {
 
 // Read returns one page of a part. The cursor of a long text needs no part.
 func (p PartReader) Read(ctx context.Context, part Part, cursor string) (json.RawMessage, error) {
-	if strings.Contains(cursor, cursorGap) {
-		s, err := parseSource(cursor)
+	if strings.Contains(cursor, cursorSeparator) {
+		s, err := parseTextRef(cursor)
 		if err != nil {
 			return nil, err
 		}
@@ -85,10 +85,10 @@ func (p PartReader) Read(ctx context.Context, part Part, cursor string) (json.Ra
 	if cursor != "" {
 		return nil, &board.Error{Code: board.Invalid, Message: "That cursor needs the part that it came from."}
 	}
-	return p.text(ctx, source{kind: ofTask, field: string(part)})
+	return p.text(ctx, textRef{kind: ofTask, field: string(part)})
 }
 
-// head is what every page says of its task.
+// head returns the few fields of the task that every page repeats.
 func (p PartReader) head() *Task {
 	return &Task{Key: p.Task.Key, Status: p.Task.Status, Version: p.Task.Version, CancelRequested: p.Task.CancelRequested}
 }
@@ -104,11 +104,11 @@ func (p PartReader) subtaskOf(c board.Card) board.Subtask {
 	return s
 }
 
-// comments gives a comment that is too long for a page in pieces, and then goes on with the list.
+// comments returns a page of comments. One that is too long for a page is given in pieces, and then the list goes on.
 func (p PartReader) comments(ctx context.Context, paging board.Paging) (json.RawMessage, error) {
 	page, err := p.Board.Comments(ctx, p.Actor, p.Task.Key, paging)
 	if len(page.Items) > 0 && len(encode(page.Items[0].Body)) > pieceSize {
-		return p.text(ctx, source{kind: ofComment, id: page.Items[0].ID, field: "body", then: cursorAfter(page, 1)})
+		return p.text(ctx, textRef{kind: ofComment, id: page.Items[0].ID, field: "body", listCursor: cursorAfter(page, 1)})
 	}
 	return partPage(p, page, err, func(m *Maker, t *Task, items []board.Comment) { t.Comments = Each(items, m.Comment) })
 }
@@ -132,7 +132,7 @@ func pageFrom[T any](items []T, cursor string) (page board.Page[T], err error) {
 			return page, errCursor
 		}
 	}
-	end := min(len(items), int(from)+rooms[0].list)
+	end := min(len(items), int(from)+limitSteps[0].list)
 	for i := int(from); i < end; i++ {
 		page.Items, page.Cursors = append(page.Items, items[i]), append(page.Cursors, strconv.Itoa(i+1))
 	}
@@ -142,7 +142,7 @@ func pageFrom[T any](items []T, cursor string) (page board.Page[T], err error) {
 	return page, nil
 }
 
-func (p PartReader) text(ctx context.Context, s source) (json.RawMessage, error) {
+func (p PartReader) text(ctx context.Context, s textRef) (json.RawMessage, error) {
 	r := Reply{Task: p.head()}
 	text, into, err := p.find(ctx, s, &r)
 	if err != nil {
@@ -151,14 +151,14 @@ func (p PartReader) text(ctx context.Context, s source) (json.RawMessage, error)
 	if *into, r.NextCursor, err = s.piece(text, pieceSize); err != nil {
 		return nil, err
 	}
-	if r.NextCursor != s.then {
-		r.say("This is only a piece of the " + s.field + ". Read on with next_cursor before you use it.")
+	if r.NextCursor != s.listCursor {
+		r.addNext("This is only a piece of the " + s.field + ". Read on with next_cursor before you use it.")
 	}
 	return encode(r), nil
 }
 
 // find returns the text that s names, and the field of r in which a piece of it belongs.
-func (p PartReader) find(ctx context.Context, s source, r *Reply) (text string, into *string, err error) {
+func (p PartReader) find(ctx context.Context, s textRef, r *Reply) (text string, into *string, err error) {
 	var found bool
 	into = &r.Text
 	switch s.kind {
@@ -181,7 +181,7 @@ func (p PartReader) find(ctx context.Context, s source, r *Reply) (text string, 
 		r.Task.Comments = []*Comment{{ID: c.ID, Task: c.Task, By: Author(c.By), At: stamp(c.At)}}
 		text, into, found = c.Body, &r.Task.Comments[0].Body, s.field == "body" && c.Task == p.Task.Key
 	}
-	if err == nil && (!found || len(s.then) > 100) {
+	if err == nil && (!found || len(s.listCursor) > 100) {
 		err = errCursor
 	}
 	return text, into, err

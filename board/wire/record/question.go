@@ -51,16 +51,16 @@ func (m *Maker) Question(q board.Question) *Question { return m.question(q, m.ke
 func (m *Maker) listedQuestion(q board.Question) *Question { return m.question(q, false) }
 
 func (m *Maker) question(q board.Question, keepMain bool) *Question {
-	whole := func(field string) Cut { return source{kind: ofQuestion, id: q.ID, field: field}.cut(q.Task) }
+	whole := func(field string) Cut { return textRef{kind: ofQuestion, id: q.ID, field: field}.cut(q.Task) }
 	// Half a list of options or of values would pass for the whole, so these too are given whole or not at all.
 	fits := func(field string, keep bool) bool {
 		text, _ := questionText(q, field)
-		return m.uncut(text, keep, whole(field)) != ""
+		return m.wholeOrNothing(text, keep, whole(field)) != ""
 	}
 	r := &Question{
 		ID: q.ID, URL: QuestionURL(m.site, q.ID), Task: q.Task, Kind: q.Kind, State: q.State, Editable: q.Editable,
 		Prompt: m.text(q.Prompt, whole("prompt")), Details: m.text(q.Details, whole("details")), Reason: m.text(q.Reason, whole("reason")),
-		ExactAction: m.uncut(q.ExactAction, keepMain && (q.Answer == nil || q.Answer.ExactAction == ""), whole("exact_action")),
+		ExactAction: m.wholeOrNothing(q.ExactAction, keepMain && (q.Answer == nil || q.Answer.ExactAction == ""), whole("exact_action")),
 		AskedBy:     Author(q.AskedBy), ExpiresAt: stamp(q.ExpiresAt), CollectedAt: stamp(q.CollectedAt),
 	}
 	if len(q.To) > 0 && fits("to", false) {
@@ -73,14 +73,14 @@ func (m *Maker) question(q board.Question, keepMain bool) *Question {
 		r.Fields = q.Fields
 	}
 	if q.Kind.IsDecision() && q.State != board.Unanswered {
-		// A file cannot allow an action.
+		// An imported approval does not count, since anybody can write one in a file.
 		r.Approved = new(q.State == board.Accepted && (q.Kind == board.Review || !q.Answer.Imported))
 	}
 	if a := q.Answer; a != nil {
 		r.Answer = &Answer{
 			By: a.By.Name, RelayedBy: name(a.RelayedBy), At: stamp(a.At), Edited: a.Edited, Imported: a.Imported,
 			Note: m.text(a.Note, whole("answer.note")), Value: m.text(a.Value, whole("answer.value")),
-			ExactAction: m.uncut(a.ExactAction, keepMain, whole("answer.exact_action")),
+			ExactAction: m.wholeOrNothing(a.ExactAction, keepMain, whole("answer.exact_action")),
 		}
 		if a.Values != nil && fits("answer.values", keepMain) {
 			r.Answer.Values = a.Values

@@ -11,7 +11,7 @@ type Reply struct {
 	// Next is first so that a model reads it even if its client shortens the rest.
 	Next  string `json:"next,omitempty"`
 	Ended *bool  `json:"ended,omitempty"`
-	// CancelRequested and ClaimLost are for a holder, where the reply has no task to say so.
+	// CancelRequested and ClaimLost tell the holder of a claim to stop, in a reply that may not include its task.
 	CancelRequested bool `json:"cancel_requested,omitempty"`
 	ClaimLost       bool `json:"claim_lost,omitempty"`
 
@@ -30,8 +30,8 @@ type Reply struct {
 	Cut        []Cut  `json:"cut,omitempty"`
 }
 
-// say adds a sentence to Next.
-func (r *Reply) say(sentence string) {
+// addNext adds a sentence to Next.
+func (r *Reply) addNext(sentence string) {
 	r.Next = strings.TrimSpace(r.Next + " " + sentence)
 }
 

@@ -82,13 +82,13 @@ func taskURL(site, key string) string { return site + "/t/" + key }
 func (m *Maker) Task(t board.Task) *Task {
 	own := func(field string) string {
 		text, _ := taskText(t, field, "")
-		return m.text(text, source{kind: ofTask, field: field}.cut(t.Key))
+		return m.text(text, textRef{kind: ofTask, field: field}.cut(t.Key))
 	}
 	rest := func(part Part) Cut { return Cut{What: "more " + string(part), Task: t.Key, Part: part} }
 	r := &Task{
 		ID: t.ID, Key: t.Key, URL: taskURL(m.site, t.Key), Project: t.Project, Title: own("title"),
 		Status: t.Status, StatusMessage: own("status_message"), Column: t.Column, Priority: t.Priority,
-		Labels:   first(m, t.Labels, len(t.Labels), source{kind: ofTask, field: "labels"}.cut(t.Key)),
+		Labels:   first(m, t.Labels, len(t.Labels), textRef{kind: ofTask, field: "labels"}.cut(t.Key)),
 		Assignee: name(t.Assignee), Due: t.Due, Progress: t.Progress,
 		NeedsReview: t.NeedsReview, EndsWithSubtasks: t.Group, Blocked: t.Blocked,
 		CancelRequested: t.CancelRequested, CancelReason: own("cancel_reason"),
@@ -104,7 +104,7 @@ func (m *Maker) Task(t board.Task) *Task {
 	r.Checklist = Each(first(m, t.Checklist, len(t.Checklist), rest(partChecklist)), func(c board.ChecklistItem) board.ChecklistItem {
 		return board.ChecklistItem{Text: m.text(c.Text, rest(partChecklist)), Done: c.Done}
 	})
-	fields := source{kind: ofTask, field: "source_fields"}.cut(t.Key)
+	fields := textRef{kind: ofTask, field: "source_fields"}.cut(t.Key)
 	r.SourceFields = Each(first(m, t.SourceFields, len(t.SourceFields), fields), func(f board.SourceField) board.SourceField {
 		return board.SourceField{Name: m.text(f.Name, fields), Value: m.text(f.Value, fields)}
 	})
@@ -114,13 +114,13 @@ func (m *Maker) Task(t board.Task) *Task {
 	r.Comments = Each(last(m, t.Comments, t.CommentCount, rest(partComments)), m.Comment)
 	r.Attachments = Each(m.latestFiles(t.Attachments, rest(partAttachments)), m.ownFile)
 	r.EarlierAttempts = Each(last(m, t.Earlier, len(t.Earlier), rest(partHistory)), func(o board.Outcome) Attempt {
-		whole := source{kind: ofTask, id: strconv.Itoa(o.Attempt), field: "attempt_result"}.cut(t.Key)
+		whole := textRef{kind: ofTask, id: strconv.Itoa(o.Attempt), field: "attempt_result"}.cut(t.Key)
 		return Attempt{o.Attempt, o.Status, m.text(o.Summary, rest(partHistory)), m.text(o.Result, whole)}
 	})
 	return r
 }
 
-// otherTasks stands for every text that is cut in a row, which would be too many to list.
+// otherTasks is the one [Cut] for all texts that are shortened in a list of tasks, since an entry for each would be too many.
 var otherTasks = Cut{What: "texts of listed tasks; get_task with a task's key has them"}
 
 var otherFiles = Cut{What: "more attachments of subtasks; get_task with a subtask's key has them"}
@@ -132,14 +132,15 @@ func (m *Maker) subtask(s board.Subtask) Relative {
 	}
 }
 
-// blockers' results are read through the blocked task, since a task's scope cannot open its blockers.
+// blockers makes the records of a task's blockers. Their cuts name the blocked task,
+// since a token that is scoped to it cannot open its blockers.
 func (m *Maker) blockers(key string, blockers []board.Blocker) []Relative {
 	lines := Cut{What: "more blockers", Task: key, Part: partBlockers}
 	files := Cut{What: "more attachments", Task: key, Part: partAttachments}
 	return Each(blockers, func(b board.Blocker) Relative {
 		return Relative{
 			Key: b.Key, Title: m.text(b.Title, lines), Status: b.Status, Summary: m.text(b.Summary, lines),
-			Result:      m.excerpt(b.Key, b.Result, source{kind: ofTask, id: b.Key, field: "blocker_result"}.cut(key)),
+			Result:      m.excerpt(b.Key, b.Result, textRef{kind: ofTask, id: b.Key, field: "blocker_result"}.cut(key)),
 			Attachments: Each(m.latestFiles(b.Attachments, files), m.relativesFile),
 		}
 	})

@@ -10,47 +10,47 @@ import (
 	"docket/board"
 )
 
-type sourceKind string
+type textKind string
 
 const (
-	ofTask     sourceKind = "t"
-	ofComment  sourceKind = "m"
-	ofQuestion sourceKind = "q"
+	ofTask     textKind = "t"
+	ofComment  textKind = "m"
+	ofQuestion textKind = "q"
 )
 
-// source names a long text and a place in it. Its cursor is how a caller reads on.
-type source struct {
-	kind   sourceKind
-	id     string // of the comment, question, blocker or attempt
-	field  string
-	offset int
-	sum    uint32 // of the whole text, since a description can change between two pieces
-	then   string // the cursor of the list that the text interrupts
+// textRef names a long text, such as a description, and an offset in it. Encoded as a cursor, it lets a caller read the text in pieces.
+type textRef struct {
+	kind       textKind
+	id         string // of the comment, question, blocker or attempt
+	field      string
+	offset     int
+	sum        uint32 // of the whole text, since a description can change between two pieces
+	listCursor string // the cursor of the list that the text interrupts
 }
 
-const cursorGap = "~"
+const cursorSeparator = "~"
 
-func (s source) cursor() string {
-	return strings.Join([]string{string(s.kind), s.id, s.field, fmt.Sprint(s.offset), fmt.Sprint(s.sum), s.then}, cursorGap)
+func (s textRef) cursor() string {
+	return strings.Join([]string{string(s.kind), s.id, s.field, fmt.Sprint(s.offset), fmt.Sprint(s.sum), s.listCursor}, cursorSeparator)
 }
 
 var errCursor = &board.Error{Code: board.Invalid, Message: "That cursor is not from this task. Give it back unchanged, or leave it out."}
 
-func parseSource(cursor string) (source, error) {
-	p := strings.SplitN(cursor, cursorGap, 6)
+func parseTextRef(cursor string) (textRef, error) {
+	p := strings.SplitN(cursor, cursorSeparator, 6)
 	if len(p) != 6 {
-		return source{}, errCursor
+		return textRef{}, errCursor
 	}
 	offset, badOffset := strconv.ParseUint(p[3], 10, 31)
 	sum, badSum := strconv.ParseUint(p[4], 10, 32)
 	if badOffset != nil || badSum != nil {
-		return source{}, errCursor
+		return textRef{}, errCursor
 	}
-	return source{sourceKind(p[0]), p[1], p[2], int(offset), uint32(sum), p[5]}, nil
+	return textRef{textKind(p[0]), p[1], p[2], int(offset), uint32(sum), p[5]}, nil
 }
 
-// cut is the entry that leads to the start of the text.
-func (s source) cut(task string) Cut {
+// cut returns the [Cut] that tells a caller how to read the text from its start.
+func (s textRef) cut(task string) Cut {
 	switch part := Part(s.field); {
 	case s.kind == ofComment:
 		return Cut{What: "comment " + s.id, Task: task, Part: partComments, Cursor: s.cursor()}
@@ -64,20 +64,20 @@ func (s source) cut(task string) Cut {
 }
 
 // piece is as much of the text from s on as fits in size bytes of JSON, with the cursor that follows it.
-func (s source) piece(text string, size int) (piece, next string, err error) {
+func (s textRef) piece(text string, size int) (piece, next string, err error) {
 	sum := crc32.ChecksumIEEE([]byte(text))
 	if s.offset > len(text) || s.offset > 0 && s.sum != sum {
 		return "", "", &board.Error{Code: board.Conflict, Message: "The text has changed since that cursor. Read it again from the start."}
 	}
-	piece = fitted(text[s.offset:], size)
+	piece = prefixAsJSON(text[s.offset:], size)
 	if s.offset, s.sum = s.offset+len(piece), sum; s.offset == len(text) {
-		return piece, s.then, nil
+		return piece, s.listCursor, nil
 	}
 	return piece, s.cursor(), nil
 }
 
-// fitted is the start of a text that takes at most size bytes as JSON.
-func fitted(text string, size int) string {
+// prefixAsJSON returns a start of text that takes at most size bytes once it is encoded as JSON.
+func prefixAsJSON(text string, size int) string {
 	text = prefix(text, size)
 	for len(encode(text)) > size {
 		text = prefix(text, len(text)*7/8)
