@@ -1,4 +1,7 @@
-// Package api serves a board as JSON over plain HTTP, at /api/v1. It translates; every rule is the board's.
+// Package api serves a board as JSON over HTTP, at /api/v1. It only translates requests: every rule is in package board.
+//
+// route.go lists the routes. A request is authenticated by its bearer token, its query or body is read into the handler's struct of
+// arguments, and the handler calls the board. Replies are the records that the MCP tools use, and errors are RFC 9457 problems.
 package api
 
 import (
@@ -20,7 +23,7 @@ type Options struct {
 	Board *board.Board
 	// PublicURL is what the links in replies start with, without a final slash.
 	PublicURL string
-	// Logger hears of faults. The default is [slog.Default].
+	// Logger gets internal errors. The default is [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -56,10 +59,10 @@ func (s *server) handler(route route) http.HandlerFunc {
 		c := &call{server: s, w: w, r: r, records: record.Whole(s.site)}
 		var err error
 		if !route.public {
-			err = c.admit()
+			err = c.authenticate()
 		}
 		if err == nil && route.method != http.MethodGet && r.Header.Get("If-Match") != "" {
-			// Passed over, it would seem to guard the write.
+			// If the header were ignored, the client would believe that it guards the write.
 			err = invalid("If-Match is not taken, since tags are weak. To guard an edit, give the task's version.")
 		}
 		if err == nil {
@@ -80,12 +83,13 @@ type call struct {
 	records *record.Maker
 }
 
-func (c *call) admit() (err error) {
+// authenticate checks the request's token, and counts the request against that token's rate limit.
+func (c *call) authenticate() (err error) {
 	if c.actor, err = wire.Authenticate(c.board, c.r, board.Address{Kind: board.APIAddress}); err != nil {
 		return err
 	}
 	return c.board.Admit(c.actor)
 }
 
-// bodiless is true of a request whose reply will carry no answer, and so must not collect one.
-func (c *call) bodiless() bool { return c.r.Method == http.MethodHead }
+// isHead reports whether this is a HEAD request. Its reply has no body, so it must not mark a question's answer as collected.
+func (c *call) isHead() bool { return c.r.Method == http.MethodHead }

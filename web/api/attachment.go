@@ -44,11 +44,11 @@ func attach(ctx context.Context, c *call, a attachArgs) error {
 	f, standing, err := c.board.Attach(ctx, c.actor, board.NewAttachment{Task: c.r.PathValue("task"), ClaimID: a.ClaimID, Name: a.Name, Content: c.r.Body})
 	if err != nil {
 		if board.ErrorOf(err).Code == board.TooLarge {
-			wire.Discard(c.r) // its sender was told to go on, and still is
+			wire.Discard(c.r) // the upload has begun, so let the client finish it and read the error
 		}
 		return err
 	}
-	c.locate("/attachments/" + f.ID)
+	c.setLocation("/attachments/" + f.ID)
 	return c.reply(http.StatusCreated, record.Reply{Attachment: c.records.Attachment(f), CancelRequested: standing.MustStop})
 }
 

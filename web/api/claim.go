@@ -17,7 +17,7 @@ func claimTask(ctx context.Context, c *call, a input.ClaimTask) error {
 		return err
 	}
 	if claimed.ClaimID == "" {
-		c.lookAgain(time.Second)
+		c.setRetryAfter(time.Second)
 		c.w.WriteHeader(http.StatusNoContent)
 		return nil
 	}

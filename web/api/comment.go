@@ -28,7 +28,7 @@ func addComment(ctx context.Context, c *call, a input.AddComment) error {
 	if err != nil {
 		return err
 	}
-	c.locate("/comments/" + comment.ID)
+	c.setLocation("/comments/" + comment.ID)
 	return c.reply(http.StatusCreated, record.Reply{Comment: c.records.Comment(comment), CancelRequested: standing.MustStop})
 }
 

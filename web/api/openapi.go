@@ -16,7 +16,8 @@ import (
 	"docket/board/wire/input"
 )
 
-// outline describes the routes and their replies. What a route takes is added from the struct that reads it, so the two cannot differ.
+// outline is the hand-written part of the OpenAPI document: the routes and their replies. What a route takes is added from the struct
+// that reads it, so the two cannot differ.
 //
 //go:embed openapi.json
 var outline []byte
@@ -110,6 +111,6 @@ func (o object) with(value json.RawMessage, names ...string) object {
 
 func getDocument(_ context.Context, c *call) error {
 	document := c.document()
-	c.send(http.StatusOK, document, tagOf(document))
+	c.send(http.StatusOK, document, etagOf(document))
 	return nil
 }

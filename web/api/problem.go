@@ -27,7 +27,7 @@ func invalid(format string, a ...any) *board.Error {
 }
 
 func (s *server) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	// A client that asked before sending, as curl does, is spared the upload: reading would tell it to go on.
+	// A client that sent Expect: 100-continue, as curl does, is spared the upload: reading the body would tell it to start.
 	if r.Header.Get("Expect") == "" {
 		wire.Discard(r)
 	}

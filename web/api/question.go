@@ -44,14 +44,14 @@ func getQuestion(ctx context.Context, c *call, a waitArgs) error {
 		return err
 	}
 	if waited.Question.State == board.Unanswered {
-		c.lookAgain(time.Second)
+		c.setRetryAfter(time.Second)
 	}
 	return c.replyAfter(waited, c.questionReply(*waited.Question))
 }
 
-// awaitQuestion is a wait even with no time to wait, since that is what collects an answer.
+// awaitQuestion reads a question through Board.Wait even if there is no time to wait, since that marks its answer as collected.
 func (c *call) awaitQuestion(ctx context.Context, id string, a waitArgs) (board.Waited, error) {
-	if c.bodiless() {
+	if c.isHead() {
 		q, err := c.board.Question(ctx, c.actor, id)
 		return board.Waited{Question: &q}, err
 	}

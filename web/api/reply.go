@@ -13,24 +13,24 @@ import (
 	"docket/board/wire/record"
 )
 
-// reply sends what the matching tool would, less its advice to a model and its limit on size.
+// reply sends the same record as the matching MCP tool, without its advice to a model or its size limit.
 func (c *call) reply(status int, r record.Reply) error {
 	r.Cut = c.records.Cuts()
 	body := encode(r)
 	tagged := body
 	if r.Task != nil {
-		// It grows while nothing happens, which is no change of the task. So tags are weak.
+		// The poll interval grows while the task is idle, so it is left out of the ETag. That is why ETags are weak.
 		r.Task.PollIntervalMS = 0
 		tagged = encode(r)
 	}
-	c.send(status, body, tagOf(tagged))
+	c.send(status, body, etagOf(tagged))
 	return nil
 }
 
-// show sends what no tool gives by itself.
+// show sends a reply that has no matching MCP tool, such as a list of projects.
 func show[T any](c *call, v T) error {
 	body := encode(v)
-	c.send(http.StatusOK, body, tagOf(body))
+	c.send(http.StatusOK, body, etagOf(body))
 	return nil
 }
 
@@ -67,12 +67,12 @@ func encode[T any](v T) []byte {
 	return b.Bytes()
 }
 
-func tagOf(body []byte) string {
+func etagOf(body []byte) string {
 	sum := sha256.Sum256(body)
 	return fmt.Sprintf(`"%x"`, sum[:16])
 }
 
-// matches is the weak comparison that If-None-Match calls for.
+// matches reports whether an If-None-Match header lists the ETag, by weak comparison.
 func matches(headers []string, tag string) bool {
 	for given := range strings.SplitSeq(strings.Join(headers, ","), ",") {
 		if given = strings.TrimSpace(given); given == "*" || strings.TrimPrefix(given, "W/") == tag {
@@ -82,15 +82,15 @@ func matches(headers []string, tag string) bool {
 	return false
 }
 
-func (c *call) locate(path string) { c.w.Header().Set("Location", c.site+root+path) }
+func (c *call) setLocation(path string) { c.w.Header().Set("Location", c.site+root+path) }
 
-func (c *call) lookAgain(after time.Duration) {
+func (c *call) setRetryAfter(after time.Duration) {
 	c.w.Header().Set("Retry-After", strconv.Itoa(int(after.Seconds())))
 }
 
-// accept is the web's form of a handle: it says where to look for the outcome, and when.
+// accept replies 202 Accepted for work that goes on. Location says where to poll for the outcome, and Retry-After when.
 func (c *call) accept(path string, r record.Reply) error {
-	c.locate(path)
-	c.lookAgain(time.Second)
+	c.setLocation(path)
+	c.setRetryAfter(time.Second)
 	return c.reply(http.StatusAccepted, r)
 }

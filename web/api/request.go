@@ -37,7 +37,8 @@ func readQuery[A any](r *http.Request, reader args.Reader[A]) (a A, err error) {
 	return reader.Read(encode(given))
 }
 
-// readBody ignores Content-Type, which curl -d gets wrong. No page of another site gains by that, since it has no token.
+// readBody reads a route's arguments from a JSON body. It ignores Content-Type, which curl -d gets wrong. That does not help a
+// cross-site form, which cannot send a token.
 func readBody[A any](r *http.Request, reader args.Reader[A]) (a A, err error) {
 	body, err := wire.ReadBody(r)
 	if err != nil {
@@ -47,7 +48,7 @@ func readBody[A any](r *http.Request, reader args.Reader[A]) (a A, err error) {
 		return a, invalid("This request takes its arguments in a JSON body, and none in the query.")
 	}
 	if _, given := r.Header[keyHeader]; given && (requestID(r) == "" || !utf8.ValidString(requestID(r))) {
-		// An unset shell variable would otherwise turn the protection off unseen.
+		// An unset shell variable would otherwise silently make retries unsafe.
 		return a, invalid("%s is empty, or is not text. Give a unique text, or leave the header out.", keyHeader)
 	}
 	// Windows programs start a file with a byte order mark.
@@ -59,5 +60,5 @@ func readBody[A any](r *http.Request, reader args.Reader[A]) (a A, err error) {
 	return reader.Read(body)
 }
 
-// requestID takes the key bare, as most clients send it, or in the quotes of a structured field.
+// requestID returns the Idempotency-Key header, which may be bare or in quotes.
 func requestID(r *http.Request) string { return strings.Trim(r.Header.Get(keyHeader), `"`) }

@@ -8,7 +8,7 @@ import (
 	"docket/board/wire/args"
 )
 
-// routes are all described in openapi.json, and all in the test of access. Tests hold both.
+// routes lists every route. Tests check that each is described in openapi.json and covered by the access test.
 var routes = []route{
 	{method: http.MethodGet, path: "/openapi.json", public: true, run: getDocument},
 	get("/board", getBoard),
@@ -83,7 +83,8 @@ func withBody[A any](method, path string, h handler[A]) route {
 	}}
 }
 
-// readerFor reads a tool's arguments less those that HTTP carries: what the path names, and the request's id.
+// readerFor returns the reader for A without the arguments that HTTP carries elsewhere: those
+// in the path, and request_id, which is the Idempotency-Key header.
 func readerFor[A any](path string) args.Reader[A] {
 	reader := args.For[A]().Without("request_id")
 	for segment := range strings.SplitSeq(path, "/") {

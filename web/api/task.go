@@ -38,7 +38,7 @@ type waitArgs struct {
 func getTask(ctx context.Context, c *call, a waitArgs) (err error) {
 	ref, read := c.r.PathValue("task"), c.board.Task
 	var waited board.Waited
-	if c.bodiless() {
+	if c.isHead() {
 		read = c.board.ViewTask
 	} else if a != (waitArgs{}) {
 		if waited, err = c.board.Wait(ctx, c.actor, board.Wait{Tasks: []string{ref}, ClaimID: a.ClaimID, Timeout: input.Seconds(a.Wait)}); err != nil {
@@ -50,12 +50,12 @@ func getTask(ctx context.Context, c *call, a waitArgs) (err error) {
 		return err
 	}
 	if !t.Status.Ended() {
-		c.lookAgain(t.PollInterval)
+		c.setRetryAfter(t.PollInterval)
 	}
 	return c.replyAfter(waited, c.taskReply(t))
 }
 
-// replyAfter tells a holder why its wait returned early, if it did.
+// replyAfter sends the reply to a wait. It says if the wait ended early because the caller lost its claim or was asked to cancel.
 func (c *call) replyAfter(w board.Waited, r record.Reply) error {
 	r.CancelRequested, r.ClaimLost = w.CancelRequested != "", w.ClaimLost != ""
 	return c.reply(http.StatusOK, r)
