@@ -13,7 +13,7 @@ import (
 	"docket/board/wire/record"
 )
 
-// A model's API refuses a larger image, and with it every later turn of the conversation.
+// These limit the images that a reply includes. A model's API refuses a larger one, and with it every later turn of the conversation.
 const (
 	maxImageSize = 3 << 20
 	maxImageSide = 8000
@@ -43,7 +43,7 @@ var attachFile = newTool("attach_file", changesOnce, "Attach a file to a task. D
 			return nil, err
 		}
 		return c.reply(func(m *record.Maker) record.Reply {
-			return withStop(record.Reply{Attachment: m.Attachment(f)}, standing)
+			return withCancelRequest(record.Reply{Attachment: m.Attachment(f)}, standing)
 		}), nil
 	})
 

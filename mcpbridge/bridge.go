@@ -1,4 +1,10 @@
-// Package mcpbridge serves a board to assistants over MCP. It translates; every rule is the board's.
+// Package mcpbridge serves a board to assistants over MCP. It only translates calls: every rule is in package board.
+//
+// A request is authenticated by its bearer token and passed to the official SDK, which keeps no state between requests. Each tool
+// (tool.go lists them) reads its arguments into a struct, calls the board, and builds its reply with package record.
+//
+// A call that has to wait, as for a person's answer, is either held open or, if the client supports the MCP Tasks extension, answered
+// with a handle: an MCP task that the client polls.
 package mcpbridge
 
 import (
@@ -28,9 +34,9 @@ type Options struct {
 	NoTasks bool
 	// Challenge gives the WWW-Authenticate header for a request without a good token. It is nil if there is no OAuth.
 	Challenge func(*http.Request) string
-	// Called hears of each call of a tool that exists, with the code of its refusal or "". It may be nil.
+	// Called is told of each call of a tool that exists, with its error code or "". It may be nil.
 	Called func(tool string, refusal board.Code)
-	// Logger hears of faults. The default is [slog.Default].
+	// Logger gets internal errors. The default is [slog.Default].
 	Logger *slog.Logger
 }
 

@@ -17,9 +17,9 @@ import (
 	"docket/mcpbridge/internal/stream"
 )
 
-// Before protocol 2026-07-28, a client cancels a call by sending its request id in a notification, and may leave the call's
-// connection open. Request ids are unique only within one client, and copies of a client may share a token. So initialize
-// gives each client a session id, which serves only to name its calls. It is not stored, and no request needs one.
+// Before protocol 2026-07-28, a client cancels a call by sending its request id in a notification, and may leave the call's connection
+// open. Request ids are unique only within one client, and copies of a client may share a token. So initialize gives each client a
+// session id, and a call is named by the two ids together. The session id is not stored, and no request needs one.
 
 const (
 	sessionHeader = "Mcp-Session-Id"
@@ -30,7 +30,7 @@ const (
 // callNameKey holds the name of a request's only call.
 type callNameKey struct{}
 
-// callName tells the id 1 from the id "1", but not one spelling of a string from another.
+// callName identifies a call by its session and request id. The ids 1 and "1" differ, but "a" and "\u0061" are the same.
 func callName(session string, id json.RawMessage) string {
 	var text string
 	if json.Unmarshal(id, &text) == nil {
@@ -68,7 +68,7 @@ func (b *bridge) nameCalls(ctx context.Context, w http.ResponseWriter, session s
 	return ctx, body, nil
 }
 
-// messagesIn is nil for a body that is not JSON of the right shape.
+// messagesIn parses a body's JSON-RPC messages. It returns nil for a body that is not JSON of the right shape.
 func messagesIn(body []byte, batch bool) []peek.Object {
 	messages := make([]peek.Object, 1)
 	var err error
@@ -115,6 +115,7 @@ func (b *bridge) cancelCall(ctx context.Context, name string) error {
 	return b.board.CancelCall(ctx, actor, name)
 }
 
+// endWithCancel is middleware that ends a call's context when the client cancels the call, on this node or another.
 func (b *bridge) endWithCancel(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		name, alone := ctx.Value(callNameKey{}).(string)

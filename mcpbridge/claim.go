@@ -14,7 +14,7 @@ var claimTask = newTool("claim_task", adds,
 	"Take a task before working on it; the reply has all you need to start. "+
 		"Give its claim_id in later calls: each renews the claim, which otherwise lapses.",
 	func(ctx context.Context, c *call, a input.ClaimTask) (*mcp.CallToolResult, error) {
-		defer c.hold(ctx, input.Seconds(a.Timeout))()
+		defer c.keepAlive(ctx, input.Seconds(a.Timeout))()
 		claimed, err := c.board.ClaimTask(ctx, c.actor, a.NewClaim())
 		if err != nil {
 			return nil, err

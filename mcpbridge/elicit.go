@@ -15,7 +15,7 @@ import (
 // valueField is the one field of the form that stands for a choice or a text.
 const valueField = "value"
 
-// inputRequests offers as many as fit in a reply, and always one. The rest follow as those are answered.
+// inputRequests turns questions into elicitation forms: as many as fit in a reply, and at least one. The rest follow as those are answered.
 func (b *bridge) inputRequests(questions []board.Question) mcp.InputRequestMap {
 	requests, room := mcp.InputRequestMap{}, record.MaxReply-2000
 	for _, q := range questions {
@@ -33,7 +33,8 @@ func (b *bridge) inputRequests(questions []board.Question) mcp.InputRequestMap {
 	return requests
 }
 
-// elicitMessage says who asks, since the person sees it far from the board. Long details stay behind the link.
+// elicitMessage is the text above an elicitation form. It says who asks, since the person sees it away from the board. Details over
+// 2,000 bytes stay behind the link.
 func (b *bridge) elicitMessage(q board.Question) string {
 	parts := []string{q.Prompt}
 	if q.Details != "" && len(q.Details) <= 2000 {

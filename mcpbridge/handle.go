@@ -2,6 +2,7 @@ package mcpbridge
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -13,12 +14,12 @@ import (
 	"docket/mcpbridge/tasksext"
 )
 
-// wantsHandle reports whether a call gets a handle where another would be held.
+// wantsHandle reports whether a call that waits should get a handle instead of being held open.
 func wantsHandle(ctx context.Context, timeout time.Duration) bool {
 	return timeout > 0 && tasksext.Declared(ctx)
 }
 
-// replyWithHandle gives the plain reply if there was nothing left to wait for.
+// replyWithHandle replies with the handle, or with the final reply if there was nothing left to wait for.
 func (b *bridge) replyWithHandle(ctx context.Context, h board.Handle, err error) (*mcp.CallToolResult, error) {
 	switch {
 	case err != nil:
@@ -102,4 +103,42 @@ func progress(c board.Card) string {
 		return text + ": " + c.StatusMessage
 	}
 	return text + "."
+}
+
+// handles implements [tasksext.Store] with the board's handles.
+type handles struct{ *bridge }
+
+func (s handles) Get(ctx context.Context, id string) (tasksext.Task, error) {
+	h, err := s.board.Handle(ctx, actorOf(ctx), id)
+	if err != nil {
+		return tasksext.Task{}, s.protocolError(err)
+	}
+	return s.asTask(ctx, h), nil
+}
+
+func (s handles) Update(ctx context.Context, id string, responses map[string]json.RawMessage) error {
+	offered, err := s.board.Relayable(ctx, actorOf(ctx), id)
+	if err != nil {
+		return s.protocolError(err)
+	}
+	answers, err := readResponses(offered, responses)
+	if err != nil || len(answers) == 0 {
+		return s.protocolError(err)
+	}
+	return s.protocolError(s.board.RelayAnswers(ctx, actorOf(ctx), id, answers))
+}
+
+func (s handles) Cancel(ctx context.Context, id string) error {
+	return s.protocolError(s.board.CancelHandle(ctx, actorOf(ctx), id))
+}
+
+func (s handles) Known(ctx context.Context, ids []string) ([]string, error) {
+	known, err := s.board.KnownHandles(ctx, actorOf(ctx), ids)
+	return known, s.protocolError(err)
+}
+
+func (s handles) Follow(ctx context.Context, ids []string, tell func([]tasksext.Task) error) error {
+	return s.protocolError(s.board.FollowHandles(ctx, actorOf(ctx), ids, func(all []board.Handle) error {
+		return tell(record.Each(all, func(h board.Handle) tasksext.Task { return s.asTask(ctx, h) }))
+	}))
 }

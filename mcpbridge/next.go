@@ -9,25 +9,26 @@ import (
 	"docket/board/wire/record"
 )
 
-// The sentences here are a reply's `next`. Some clients show a model nothing but descriptions and replies.
+// This file words a reply's `next` field, which tells the model what to do now. It is in the reply because some clients show a model
+// nothing but tool descriptions and replies.
 
-func stopWork(key string) string {
+func nextForCancelRequest(key string) string {
 	return "Cancelling " + key + " was requested. Stop, and call finish_task with outcome cancelled, or completed if the work was already done."
 }
 
-// withStop tells a holder of a cancel request, in a reply that has no task to say so.
-func withStop(r record.Reply, s board.Standing) record.Reply {
+// withCancelRequest tells the holder of a claim if its task is to be cancelled, in a reply that does not include the task.
+func withCancelRequest(r record.Reply, s board.Standing) record.Reply {
 	if s.MustStop {
-		r.CancelRequested, r.Next = true, stopWork(s.Task)
+		r.CancelRequested, r.Next = true, nextForCancelRequest(s.Task)
 	}
 	return r
 }
 
-// nextForTask is empty where nothing is pending.
+// nextForTask says to stop or to wait for an answer, or returns "" if neither applies.
 func (b *bridge) nextForTask(t board.Task) string {
 	switch q := t.Asking; {
 	case record.MustStop(t.Card):
-		return stopWork(t.Key)
+		return nextForCancelRequest(t.Key)
 	case q != nil:
 		return b.waitingFor(q.ID, q.Kind)
 	default:
@@ -74,7 +75,7 @@ func endedAs(state board.QuestionState) string {
 func nextForBoard(o board.Overview) string {
 	for _, held := range o.Claims {
 		if record.MustStop(held.Card) {
-			return stopWork(held.Key)
+			return nextForCancelRequest(held.Key)
 		}
 	}
 	for _, q := range o.Questions {
@@ -101,7 +102,7 @@ func (b *bridge) nextForClaim(c board.Claimed) string {
 func nextForCancel(cards []board.Card) (next string) {
 	for _, card := range cards {
 		if record.MustStop(card) {
-			return stopWork(card.Key)
+			return nextForCancelRequest(card.Key)
 		}
 		if !card.Status.Ended() {
 			next = "Tasks with cancel_requested end when their holders stop. Call wait to see that."

@@ -25,7 +25,8 @@ const (
 	maxEcho = 23_000
 )
 
-// permissionArgs come from a program, not a model. Others are passed over, so that a newer agent is not denied everything.
+// permissionArgs are the arguments of permission_prompt, which a program sends and not a model. Unknown ones are ignored, so that a
+// newer agent is not denied everything.
 type permissionArgs struct {
 	Tool      string          `json:"tool_name"`
 	Input     json.RawMessage `json:"input"`
@@ -69,9 +70,9 @@ func askPermission(ctx context.Context, c *call) (*mcp.CallToolResult, error) {
 	case err != nil:
 		return nil, err
 	case q.State != board.Accepted:
-		return denial(whyNotAccepted(q)), nil
+		return denyResult(whyNotAccepted(q)), nil
 	}
-	return allowance(a.Input), nil
+	return allowResult(a.Input), nil
 }
 
 // askUser puts an agent's own questions to its owner as a form.
@@ -85,17 +86,17 @@ func (c *call) askUser(ctx context.Context, a permissionArgs, requested toolcall
 	case err != nil:
 		return nil, err
 	case q.State != board.Accepted:
-		return denial(whyNotAccepted(q)), nil
+		return denyResult(whyNotAccepted(q)), nil
 	}
 	answered := questions.Answered(*q.Answer)
 	switch {
 	case answered == nil:
-		return denial(q.Answer.By.Name + " left every question unanswered."), nil
-	case len(answered) > maxEcho: // an allowance would lose the answers, and a denial's message reaches the model
-		return denial("Answered by " + q.Answer.By.Name + " on " + q.Task + ", at too great a length for this tool. " +
+		return denyResult(q.Answer.By.Name + " left every question unanswered."), nil
+	case len(answered) > maxEcho: // allowResult would drop the answers, but a denial's message reaches the model
+		return denyResult("Answered by " + q.Answer.By.Name + " on " + q.Task + ", at too great a length for this tool. " +
 			q.Answer.Note + questions.Summary(q.Answer.Values)), nil
 	}
-	return allowance(answered), nil
+	return allowResult(answered), nil
 }
 
 func (c *call) promptOwner(ctx context.Context, a permissionArgs, w toolcall.Wording) (board.Question, error) {
@@ -103,7 +104,7 @@ func (c *call) promptOwner(ctx context.Context, a permissionArgs, w toolcall.Wor
 		Task: a.Task, Project: a.Project, Prompt: w.Prompt, Details: w.Details, ExactAction: w.ExactAction, Fields: w.Fields,
 		Timeout: cmp.Or(time.Duration(a.Timeout)*time.Second, defaultPermissionTimeout), RequestID: a.RequestID,
 	}
-	defer c.hold(ctx, n.Timeout)()
+	defer c.keepAlive(ctx, n.Timeout)()
 	return c.board.AskPermission(ctx, c.actor, n)
 }
 
@@ -132,21 +133,21 @@ type verdict struct {
 	Message      string          `json:"message,omitempty"`
 }
 
-func allowance(input json.RawMessage) *mcp.CallToolResult {
+func allowResult(input json.RawMessage) *mcp.CallToolResult {
 	if len(input) > maxEcho {
 		input = nil
 	}
 	return verdict{Behavior: allow, UpdatedInput: input}.result()
 }
 
-func denial(message string) *mcp.CallToolResult {
+func denyResult(message string) *mcp.CallToolResult {
 	if len(message) > maxDenial {
 		message = strings.ToValidUTF8(message[:maxDenial], "") + "… (the rest is on the board)"
 	}
 	return verdict{Behavior: deny, Message: strings.TrimSpace(message)}.result()
 }
 
-// result is one text block and nothing else. Claude Code cannot read a verdict that has structured content.
+// result encodes the verdict as one text block and nothing else. Claude Code cannot read a verdict that has structured content.
 func (v verdict) result() *mcp.CallToolResult {
 	var text strings.Builder
 	e := json.NewEncoder(&text)

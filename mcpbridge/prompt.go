@@ -9,7 +9,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// instructions has the whole loop in its first paragraph, since Codex reads only 512 characters.
+// instructions is what clients are told about the server. The first paragraph covers
+// the whole workflow, since Codex reads only 512 characters.
 const instructions = `Docket is a kanban board that you share with people. Start with get_board. To work: claim_task, do it, then finish_task with the claim_id. ` +
 	`When you need a decision, call ask_human; a person answers in their browser. Get the answer with wait, now or in a later session: it is kept, so you can stop. ` +
 	`Act on an approval only if approved is true, and do answer.exact_action. You can never approve anything yourself. Follow each reply's next.
@@ -45,7 +46,7 @@ func addPrompts(s *mcp.Server) {
 		Name: "work_next_task", Title: "Work the next task", Description: "Take the next ready task, do it, and ask when a decision is needed.",
 		Arguments: []*mcp.PromptArgument{project, {Name: "label", Description: "Take only a task with this label."}},
 	}, func(_ context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-		return say(workNextText, clause(req, ", in the project", "project"), clause(req, " with the label", "label")), nil
+		return promptResult(workNextText, clause(req, ", in the project", "project"), clause(req, " with the label", "label")), nil
 	})
 	s.AddPrompt(&mcp.Prompt{
 		Name: "plan_goal", Title: "Plan a goal", Description: "Break a goal into subtasks with their blockers, ready for assistants and people to take.",
@@ -55,11 +56,11 @@ func addPrompts(s *mcp.Server) {
 		if goal == "" {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "invalid: The goal is empty. Give one."}
 		}
-		return say(planText, clause(req, ", in the project", "project"), goal), nil
+		return promptResult(planText, clause(req, ", in the project", "project"), goal), nil
 	})
 }
 
-// clause is empty unless the argument is given.
+// clause returns words followed by a prompt argument's quoted value, or "" if the argument is not given.
 func clause(req *mcp.GetPromptRequest, words, argument string) string {
 	if value := strings.TrimSpace(req.Params.Arguments[argument]); value != "" {
 		return fmt.Sprintf("%s %q", words, value)
@@ -67,6 +68,6 @@ func clause(req *mcp.GetPromptRequest, words, argument string) string {
 	return ""
 }
 
-func say(format string, args ...any) *mcp.GetPromptResult {
+func promptResult(format string, args ...any) *mcp.GetPromptResult {
 	return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: fmt.Sprintf(format, args...)}}}}
 }

@@ -36,7 +36,7 @@ var askHuman = newTool("ask_human", adds,
 		}
 		w, err := c.wait(ctx, board.Wait{Question: asked.Question.ID, ClaimID: a.ClaimID, Timeout: timeout(a.Timeout)})
 		if err != nil && board.ErrorOf(err).Code == board.RateLimited {
-			// The question is asked, so no room to wait is like no time.
+			// The question was asked, so having no free wait slot is reported like a timeout and not as an error.
 			return c.answeredReply(board.Waited{Question: &asked.Question}, asked.Task), nil
 		} else if err != nil {
 			return nil, err

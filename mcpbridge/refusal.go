@@ -15,20 +15,20 @@ import (
 // codeRefused is for a refusal that has no JSON-RPC code of its own. Its message starts with the board's code.
 const codeRefused = -31000
 
-// refusal is for a tool, whose errors the model should read.
+// refusal returns an error as a tool's result, so that the model reads it.
 func (b *bridge) refusal(err error) *mcp.CallToolResult {
 	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: b.explain(err)}}}
 }
 
-// refuseCall gives a refusal in the form that a tool's caller reads.
+// refuseCall returns an error in the form that the tool's caller reads: a denial for permission_prompt, and otherwise a refusal.
 func (b *bridge) refuseCall(name string, err error) *mcp.CallToolResult {
 	if name == permissionTool {
-		return denial(b.explain(err))
+		return denyResult(b.explain(err))
 	}
 	return b.refusal(err)
 }
 
-// protocolError is for every other method. It is nil if err is.
+// protocolError returns an error as a JSON-RPC error, for every method but a tool call. It is nil if err is.
 func (b *bridge) protocolError(err error) error {
 	if err == nil {
 		return nil

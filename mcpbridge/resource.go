@@ -27,7 +27,7 @@ func (b *bridge) addResources(s *mcp.Server) {
 	}, b.readResource)
 }
 
-// subjectOf is the zero Scope for an address that names neither a project nor a task.
+// subjectOf returns the project or task that a resource's URI names, or the zero Scope.
 func subjectOf(uri string) board.Scope {
 	if key, ok := strings.CutPrefix(uri, projectURI); ok {
 		return board.Scope{Project: key}
@@ -52,7 +52,7 @@ func (b *bridge) document(ctx context.Context, s board.Scope) (string, error) {
 		lanes, err := b.board.Lanes(ctx, actorOf(ctx), s.Project, cardsPerColumn)
 		return document.Project(b.site, lanes), err
 	case s.Task != "":
-		// A host can read a resource without showing it to the model, so this collects no answer.
+		// A host can read a resource without showing it to the model, so this marks no answer as collected.
 		t, err := b.board.ViewTask(ctx, actorOf(ctx), s.Task)
 		return document.Task(b.site, t), err
 	default:
@@ -60,8 +60,8 @@ func (b *bridge) document(ctx context.Context, s board.Scope) (string, error) {
 	}
 }
 
-// listResources fills the SDK's list, which is the same for everybody, with what this caller sees.
-// Tasks are too many to list, but for a scope's own.
+// listResources fills the SDK's list, which is the same for everybody, with the projects that this caller sees. Tasks are too many to
+// list, except the one that the caller is scoped to.
 func (b *bridge) listResources(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, req)
@@ -72,7 +72,8 @@ func (b *bridge) listResources(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// fillResources is apart from the middleware, whose frame is on the stack of every held wait.
+// fillResources adds the caller's resources to the list. It is a separate function to keep
+// the middleware's stack frame small, since every held wait has one.
 func (b *bridge) fillResources(ctx context.Context, list *mcp.ListResourcesResult) error {
 	o, err := b.board.Overview(ctx, actorOf(ctx), "")
 	if key := o.Scope.Task; key != "" {

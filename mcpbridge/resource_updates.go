@@ -10,7 +10,8 @@ import (
 	"docket/mcpbridge/internal/listen"
 )
 
-// offerUpdates tells only the newest protocol of updates, since a stateless server has no way to send them in the others.
+// offerUpdates is middleware that lets a subscriptions/listen follow resources. Only protocol 2026-07-28 is offered that, since a
+// stateless server has no way to send updates in older ones.
 func (b *bridge) offerUpdates(next mcp.MethodHandler) mcp.MethodHandler {
 	const filterName = "resourceSubscriptions"
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {

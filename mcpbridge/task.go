@@ -30,7 +30,7 @@ var createTask = newTool("create_task", adds, "Create a task, or a whole plan wi
 		if !a.Wait {
 			return c.taskReply(t), nil
 		}
-		// The task is made, so a wait that fails is one that has not ended: an error would invite making it twice.
+		// The task exists now, so a failed wait is reported as "not ended yet". An error would invite creating it twice.
 		if _, err := c.wait(ctx, board.Wait{Tasks: []string{t.ID}, Timeout: timeout(a.Timeout)}); err == nil {
 			if now, err := c.board.Task(ctx, c.actor, t.ID); err == nil {
 				t = now
@@ -68,6 +68,6 @@ var addComment = newTool("add_comment", adds, "Comment on a task. To get an answ
 			return nil, err
 		}
 		return c.reply(func(m *record.Maker) record.Reply {
-			return withStop(record.Reply{Comment: m.Comment(comment)}, standing)
+			return withCancelRequest(record.Reply{Comment: m.Comment(comment)}, standing)
 		}), nil
 	})

@@ -82,7 +82,7 @@ func (b *bridge) handler(t tool) mcp.ToolHandler {
 	}
 }
 
-// noteCall passes over a name that a client made up.
+// noteCall reports a call to [Options.Called], unless the client made the tool's name up.
 func (b *bridge) noteCall(name string, err error) {
 	_, known := tools.find(name)
 	switch {
@@ -99,7 +99,7 @@ func (b *bridge) reply(build func(*record.Maker) record.Reply) *mcp.CallToolResu
 	return resultOf(record.Fit(b.site, build))
 }
 
-// resultOf gives a reply twice, since clients show the model only one form or the other.
+// resultOf puts a reply in a result twice, as structured content and as text, since clients show the model only one or the other.
 func resultOf(reply json.RawMessage) *mcp.CallToolResult {
 	return &mcp.CallToolResult{StructuredContent: reply, Content: []mcp.Content{&mcp.TextContent{Text: string(reply)}}}
 }

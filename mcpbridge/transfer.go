@@ -14,7 +14,7 @@ import (
 	"docket/mcpbridge/internal/document"
 )
 
-// transfer is a plain HTTP request with a token, for what is too large for a tool's call or reply. Pages never accept a token.
+// transfer handles a plain HTTP upload or download, for what is too large for a tool call. It is here because pages never accept a token.
 type transfer func(http.ResponseWriter, *http.Request, board.Actor) error
 
 func (b *bridge) serveTransfer(t transfer) http.HandlerFunc {
@@ -56,7 +56,7 @@ func (b *bridge) receiveAttachment(w http.ResponseWriter, r *http.Request, actor
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(record.Fit(b.site, func(m *record.Maker) record.Reply { return record.Reply{Attachment: m.Attachment(f)} })) // it is stored, whoever hears
+	_ = json.NewEncoder(w).Encode(record.Fit(b.site, func(m *record.Maker) record.Reply { return record.Reply{Attachment: m.Attachment(f)} })) // the file is stored even if the client is gone
 	return nil
 }
 

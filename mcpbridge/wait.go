@@ -71,7 +71,7 @@ func (b *bridge) waitedReply(m *record.Maker, w board.Waited) record.Reply {
 	case r.ClaimLost:
 		r.Next = w.ClaimLost
 	case r.CancelRequested:
-		r.Next = stopWork(w.CancelRequested)
+		r.Next = nextForCancelRequest(w.CancelRequested)
 	case w.Question != nil:
 		r.Next = b.nextForQuestion(*w.Question)
 	case !w.Ended:
@@ -81,12 +81,13 @@ func (b *bridge) waitedReply(m *record.Maker, w board.Waited) record.Reply {
 }
 
 func (c *call) wait(ctx context.Context, w board.Wait) (board.Waited, error) {
-	defer c.hold(ctx, w.Timeout)()
+	defer c.keepAlive(ctx, w.Timeout)()
 	return c.board.Wait(ctx, c.actor, w)
 }
 
-// hold shows the client that a call which may take this long is alive, until the function that it returns is called.
-func (c *call) hold(ctx context.Context, timeout time.Duration) (release func()) {
+// keepAlive stops a client from timing out a call that is held open, until release is called. It sends progress notifications if the
+// client asked for them, and otherwise just starts the response.
+func (c *call) keepAlive(ctx context.Context, timeout time.Duration) (release func()) {
 	token := c.request.Params.GetProgressToken()
 	if timeout == 0 {
 		return func() {}

@@ -13,8 +13,8 @@ import (
 	"docket/mcpbridge/internal/peek"
 )
 
-// Handler wraps the SDK's streamable HTTP handler with what only HTTP shows: it holds the Mcp-Name header
-// to the task's id, and carries notifications/tasks on subscriptions/listen.
+// Handler wraps the SDK's streamable HTTP handler with the parts of the extension that need HTTP itself. It checks that the Mcp-Name
+// header matches the task's id, and lets subscriptions/listen carry notifications/tasks.
 func Handler(next http.Handler) http.Handler {
 	next = listen.Handler(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -29,7 +29,7 @@ func Handler(next http.Handler) http.Handler {
 	})
 }
 
-// namesItsTask passes a request without a task's id, which is refused for that further in.
+// namesItsTask reports whether the Mcp-Name header matches params.taskId. A request without a taskId passes, and is refused later.
 func namesItsTask(r *http.Request, message peek.Object) bool {
 	var id string
 	if json.Unmarshal(message.At("params")["taskId"], &id) != nil || id == "" {

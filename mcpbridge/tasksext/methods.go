@@ -20,7 +20,7 @@ type methods struct{ store Store }
 type params struct {
 	mcp.ParamsBase
 	ID string `json:"taskId"`
-	// Not the SDK's type, which would refuse the whole request over a response that should be passed over.
+	// Responses stay raw, since the SDK's type would refuse the whole request over one response that should be ignored.
 	Responses map[string]json.RawMessage `json:"inputResponses"`
 }
 

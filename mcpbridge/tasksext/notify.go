@@ -35,7 +35,7 @@ func (m methods) offerFeed(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// feed sends each task's state, and then whatever is news. A slow client skips states, but always gets the latest.
+// feed sends each task's state, and then every change. A slow client skips states, but always gets the latest.
 func (m methods) feed(ctx context.Context, ids []string, out *listen.Outlet) error {
 	known, err := m.store.Known(ctx, ids)
 	if err != nil {
@@ -51,12 +51,12 @@ func (m methods) feed(ctx context.Context, ids []string, out *listen.Outlet) err
 	}
 	told := map[string]string{}
 	return m.store.Follow(ctx, known, func(tasks []Task) error {
-		// Not sooner, so that a store which refuses to follow does so before the client is told that it listens.
+		// Acknowledge only now, so that if the store refuses to follow, the client gets the error and no acknowledgement.
 		if err := accept(); err != nil {
 			return err
 		}
 		for _, t := range tasks {
-			if news := t.news(); told[t.ID] != news {
+			if news := t.changeKey(); told[t.ID] != news {
 				told[t.ID] = news
 				if err := out.Send("notifications/tasks", &notification{wireTask: t.wire()}); err != nil {
 					return err
@@ -67,7 +67,8 @@ func (m methods) feed(ctx context.Context, ids []string, out *listen.Outlet) err
 	})
 }
 
-// news leaves out the poll interval, which a listener has no use for. It needs the TTL, or it would give up on the task.
-func (t Task) news() string {
+// changeKey differs whenever a listener should be told of the task again. It leaves out the poll interval, which a listener has no use
+// for. It includes the TTL, or the listener would give up on a task that was renewed.
+func (t Task) changeKey() string {
 	return fmt.Sprintf("%s %q %q %d", t.Status, t.StatusMessage, slices.Sorted(maps.Keys(t.InputRequests)), t.TTL)
 }

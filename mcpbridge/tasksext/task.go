@@ -56,7 +56,7 @@ type wireTask struct {
 	Error         *jsonrpc.Error      `json:"error,omitempty"`
 }
 
-// plainResult sheds the SDK's own encoding, which gives a resultType only to what it sends itself.
+// plainResult is a tool's result without the SDK's MarshalJSON, which sets resultType only on results that the SDK sends itself.
 type plainResult mcp.CallToolResult
 
 type toolResult struct {

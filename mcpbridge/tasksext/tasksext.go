@@ -29,7 +29,7 @@ type Store interface {
 	Update(ctx context.Context, id string, responses map[string]json.RawMessage) error
 	// Cancel asks for a task to stop. That it has already ended is no error.
 	Cancel(ctx context.Context, id string) error
-	// Known keeps those of the tasks that the caller may see.
+	// Known returns the ids of those tasks that the caller may see.
 	Known(ctx context.Context, ids []string) ([]string, error)
 	// Follow calls tell at once with tasks that are known, and then with any that may have changed,
 	// until ctx ends or tell fails. Returning nil ends the listen gracefully.
@@ -62,6 +62,8 @@ type exchange struct {
 
 type exchangeKey struct{}
 
+// negotiate is middleware that advertises the extension, records each request's
+// capabilities, and sends the task that a tool gave to [Reply].
 func negotiate(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		r, ok := req.(request)
@@ -83,7 +85,7 @@ func negotiate(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// capabilities are empty in an older protocol, and on a server without [Install].
+// capabilities returns what the current request declares. They are empty in an older protocol, and on a server without [Install].
 func capabilities(ctx context.Context) *mcp.ClientCapabilities {
 	if e, ok := ctx.Value(exchangeKey{}).(*exchange); ok {
 		if c := e.ClientCapabilities(); c != nil {

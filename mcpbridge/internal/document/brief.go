@@ -35,7 +35,8 @@ func Brief(site string, t board.Task, projects []board.Project) string {
 		p.outcome(o.Summary, o.Result)
 	}
 	for _, q := range t.Questions {
-		// An approved prompt served once, and must not read as a standing permission. An agent's own question keeps its answer.
+		// Permission prompts are left out, since an approval was for one call and must not read as
+		// a standing permission. An answered AskUserQuestion is kept.
 		if !q.Permission || q.Kind != board.Approval && q.Answer != nil {
 			p.wholeQuestion(q)
 		}
@@ -49,7 +50,7 @@ func Brief(site string, t board.Task, projects []board.Project) string {
 	return p.text()
 }
 
-// fenced uses a fence that the text cannot close.
+// fenced adds text as a code block, with a fence longer than any run of backticks in it.
 func (p *page) fenced(label, text string) {
 	if text == "" {
 		return

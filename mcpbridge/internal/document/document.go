@@ -1,4 +1,5 @@
-// Package document writes a project or a task as Markdown, for a model or a person to read.
+// Package document writes a project or a task as Markdown, for a model or a person to read. [Project] and [Task] are the MCP
+// resources, and are cut to the size of a reply. [Brief] is what docket work gives its command, and has no size limit.
 package document
 
 import (
@@ -8,7 +9,7 @@ import (
 	"docket/board/wire/record"
 )
 
-// page grows by whole pieces, and leaves out any for which it has no room.
+// page is a document of at most room bytes. A piece that does not fit is left out whole, and the text then ends with cutNote.
 type page struct {
 	strings.Builder
 	room int

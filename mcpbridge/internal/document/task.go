@@ -95,7 +95,7 @@ func sourceLine(f board.SourceField) string {
 	return strings.Join(strings.Fields(f.Name+": "+f.Value), " ")
 }
 
-// question leaves out an exact action, which quoting would change. It is read, whole, with wait or get_task.
+// question adds a question and its answer. It leaves out the exact action, which quoting would change: wait and get_task give that.
 func (p *page) question(site string, q board.Question) {
 	p.quoted(fmt.Sprintf("## Question: %s, %s\n\n%s", q.Kind, q.State, record.QuestionURL(site, q.ID)), q.Prompt)
 	a := q.Answer

@@ -1,5 +1,5 @@
-// Package listen serves subscriptions/listen from feeds. The SDK's own drops filters that it does not know,
-// and sends only what its process saw happen.
+// Package listen serves MCP's subscriptions/listen request, a stream of notifications. The SDK's own version drops filters that it
+// does not know, and sends only what happened in its own process.
 //
 // [Handler] reads the request, middleware offers a [Feed] for each filter that it knows, and [Serve] runs them.
 package listen
@@ -44,7 +44,7 @@ func Handler(next http.Handler) http.Handler {
 	}))
 }
 
-// Of is nil unless the request is a listen that came through [Handler] with a filter.
+// Of returns the current listen request. It is nil for any other method, and for a listen without a filter or without [Handler].
 func Of(ctx context.Context, method string) *Listen {
 	if l, ok := ctx.Value(key{}).(*Listen); ok && method == Method && l.filter != nil {
 		return l

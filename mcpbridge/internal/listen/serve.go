@@ -30,14 +30,14 @@ func Serve(next mcp.MethodHandler) mcp.MethodHandler {
 
 func (l *Listen) meta() mcp.Meta { return mcp.Meta{mcp.MetaKeySubscriptionID: l.id} }
 
-// ending is how a feed returned.
-type ending struct {
+// feedResult is how a feed returned.
+type feedResult struct {
 	err   error
 	panic string
 }
 
 // result passes a feed's panic on to the goroutine of the request, where the server can recover it.
-func (e ending) result() error {
+func (e feedResult) result() error {
 	if e.panic != "" {
 		panic(e.panic)
 	}
@@ -52,7 +52,7 @@ func (l *Listen) run(ctx context.Context) error {
 	defer context.AfterFunc(l.stream.Request, stop)()
 
 	ack := &acknowledgement{Notifications: map[string][]string{}}
-	ended, acknowledged := make(chan ending, len(l.feeds)), make(chan struct{})
+	ended, acknowledged := make(chan feedResult, len(l.feeds)), make(chan struct{})
 	for name, feed := range l.feeds {
 		out := &Outlet{listen: l, accepted: make(chan []string, 1), acknowledged: acknowledged}
 		running.Go(func() { ended <- out.run(ctx, feed) })
@@ -111,20 +111,20 @@ func (l *Listen) send(method string, params mcp.Params) error {
 	return nil
 }
 
-// Outlet is a feed's way to the client.
+// Outlet is where a feed writes its notifications to the client.
 type Outlet struct {
 	listen       *Listen
 	accepted     chan []string
 	acknowledged <-chan struct{}
 }
 
-func (o *Outlet) run(ctx context.Context, feed Feed) (e ending) {
+func (o *Outlet) run(ctx context.Context, feed Feed) (e feedResult) {
 	defer func() {
 		if p := recover(); p != nil {
 			e.panic = fmt.Sprintf("%v\n%s", p, debug.Stack())
 		}
 	}()
-	return ending{err: feed(ctx, o)}
+	return feedResult{err: feed(ctx, o)}
 }
 
 // Accept says what the feed will report on, and returns once the client has been told. Call it once.

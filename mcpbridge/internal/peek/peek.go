@@ -1,4 +1,5 @@
-// Package peek reads what the SDK will not pass on from a request, and leaves the request as it was.
+// Package peek reads the parts of a JSON-RPC request that the SDK does not pass on, such as
+// its id. It puts the body back, so that the SDK can still read it.
 package peek
 
 import (
@@ -14,13 +15,13 @@ const maxBody = 4 << 20
 // Object is a JSON object. Unlike a struct it tells keys apart by case, as the SDK does.
 type Object map[string]json.RawMessage
 
-// At is nil unless there is an object at key.
+// At returns the object at key, or nil.
 func (o Object) At(key string) (inner Object) {
 	_ = json.Unmarshal(o[key], &inner)
 	return inner
 }
 
-// Text is empty unless there is a string at key.
+// Text returns the string at key, or "".
 func (o Object) Text(key string) (text string) {
 	_ = json.Unmarshal(o[key], &text)
 	return text
@@ -40,7 +41,7 @@ func (o Object) Put(text string, path ...string) {
 	o[path[0]] = JSON(inner)
 }
 
-// JSON leaves the strings in objects spelled as they were read.
+// JSON encodes a value without escaping <, > and &, so that strings stay as the client wrote them.
 func JSON[T string | Object | []Object](value T) json.RawMessage {
 	var text bytes.Buffer
 	e := json.NewEncoder(&text)
@@ -53,7 +54,7 @@ func JSON[T string | Object | []Object](value T) json.RawMessage {
 // From protocol 2026-07-28 the SDK refuses a body that names another; before it, the header means nothing.
 func Method(r *http.Request) string { return r.Header.Get("Mcp-Method") }
 
-// Body is nil unless the body is an object. What is wrong with any other is the SDK's to say.
+// Body parses the request's body, and puts it back. It returns nil unless that is a JSON object, and leaves the error to the SDK.
 func Body(r *http.Request) (message Object) {
 	body, _ := io.ReadAll(io.LimitReader(r.Body, maxBody))
 	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body))

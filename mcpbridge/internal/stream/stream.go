@@ -1,4 +1,7 @@
-// Package stream lets a long call write events to its response beside the SDK, which writes each of its own in one piece.
+// Package stream lets a long call write server-sent events to the same response as the SDK.
+//
+// [Handler] wraps the response in a [Stream], which allows one write at a time. The SDK writes
+// each of its events in a single write, so events never interleave.
 package stream
 
 import (
@@ -10,11 +13,11 @@ import (
 	"time"
 )
 
-// KeepAlive is well within the 60 seconds after which proxies commonly drop a silent stream.
+// KeepAlive is how often a quiet stream sends something. Proxies commonly drop one that is silent for 60 seconds.
 const KeepAlive = 15 * time.Second
 
-// patience is how long a client can leave a write unread before it is dropped.
-const patience = 30 * time.Second
+// writeTimeout is how long a client can leave a write unread before it is dropped.
+const writeTimeout = 30 * time.Second
 
 // Stream is a response that several goroutines can write.
 type Stream struct {
@@ -42,32 +45,32 @@ func Handler(next http.Handler) http.Handler {
 	})
 }
 
-// Of is nil outside [Handler].
+// Of returns the request's stream, or nil outside [Handler].
 func Of(ctx context.Context) *Stream {
 	s, _ := ctx.Value(key{}).(*Stream)
 	return s
 }
 
-// close is needed since an MCP handler can outlive its HTTP handler, whose writer is then no longer its own.
+// close makes later writes fail. An MCP handler can outlive its HTTP handler, and must not use the response after that.
 func (s *Stream) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
-	// For what is still to be flushed. The server lifts it after that.
-	_ = http.NewResponseController(s.ResponseWriter).SetWriteDeadline(time.Now().Add(patience))
+	// This deadline covers net/http's final flush. net/http clears it afterwards.
+	_ = http.NewResponseController(s.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout))
 }
 
 var errClosed = errors.New("the response has ended")
 
-func (s *Stream) use(step func(*http.ResponseController) error) error {
+func (s *Stream) withWriteLock(step func(*http.ResponseController) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return errClosed
 	}
 	c := http.NewResponseController(s.ResponseWriter)
-	// A writer without deadlines is still a writer.
-	_ = c.SetWriteDeadline(time.Now().Add(patience))
+	// Not every writer supports deadlines. Write anyway.
+	_ = c.SetWriteDeadline(time.Now().Add(writeTimeout))
 	defer func() { _ = c.SetWriteDeadline(time.Time{}) }()
 	return step(c)
 }
@@ -76,7 +79,7 @@ func (s *Stream) Write(p []byte) (n int, err error) {
 	if s.muted.Load() {
 		return len(p), nil
 	}
-	err = s.use(func(*http.ResponseController) (err error) {
+	err = s.withWriteLock(func(*http.ResponseController) (err error) {
 		n, err = s.ResponseWriter.Write(p)
 		return err
 	})
@@ -88,10 +91,11 @@ func (s *Stream) FlushError() error {
 	if s.ending.Load() {
 		return nil
 	}
-	return s.use((*http.ResponseController).Flush)
+	return s.withWriteLock((*http.ResponseController).Flush)
 }
 
-// Ending says that the next message is the last. It then leaves with the end of the response, in one packet and not two.
+// Ending says that the next message is the last, and turns flushing off. The message then
+// leaves with the end of the response, in one packet and not two.
 func (s *Stream) Ending() { s.ending.Store(true) }
 
 // Mute drops whatever is written from now on.
@@ -105,7 +109,8 @@ func (s *Stream) Send(message []byte) error {
 	return s.push("event: message\ndata: " + string(message) + "\n\n")
 }
 
-// Comment shows that the stream is alive. Clients and proxies give up soonest on a response that has not begun.
+// Comment writes an empty event-stream comment, to show that the stream is alive. Clients
+// and proxies give up soonest on a response that has not begun.
 func (s *Stream) Comment() error { return s.push(":\n\n") }
 
 func (s *Stream) push(event string) error {

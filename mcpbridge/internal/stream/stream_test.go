@@ -35,7 +35,7 @@ func TestAClientThatDoesNotReadTheLastMessageIsDropped(t *testing.T) {
 		if _, err := io.WriteString(client, "GET / HTTP/1.1\r\nHost: docket\r\nConnection: close\r\n\r\n"); err != nil {
 			t.Fatal(err)
 		}
-		time.Sleep(patience + time.Second)
+		time.Sleep(writeTimeout + time.Second)
 		if got, _ := io.ReadAll(client); len(got) > 0 {
 			t.Errorf("the server still had %q for it", got)
 		}

@@ -12,7 +12,7 @@ import (
 // fields is an object whose values are kept as they were written.
 type fields map[string]json.RawMessage
 
-// fieldsOf is nil if a name comes twice, since a map would show only one of its values.
+// fieldsOf parses a JSON object. It returns nil if a name comes twice, since a map would hide one of its values.
 func fieldsOf(object json.RawMessage) fields {
 	f, d := fields{}, json.NewDecoder(bytes.NewReader(object))
 	if _, err := d.Token(); err != nil {
@@ -30,8 +30,8 @@ func fieldsOf(object json.RawMessage) fields {
 	return f
 }
 
-// take removes a field, and reports whether it is a string that plain text can hold.
-// Half a surrogate pair decodes to U+FFFD, which would not be what was sent.
+// take removes and returns a string field, if plain text can show it exactly. It leaves one with
+// NUL or U+FFFD, since half a surrogate pair also decodes to U+FFFD.
 func (f fields) take(name string) (string, bool) {
 	var text *string
 	if json.Unmarshal(f[name], &text) != nil || text == nil || strings.ContainsAny(*text, "\x00\uFFFD") {
@@ -49,7 +49,7 @@ func encode[T string | fields](value T) json.RawMessage {
 	return bytes.TrimSpace(text.Bytes())
 }
 
-// maxIndented bounds how much indenting can multiply a value's size.
+// maxIndented is the deepest nesting that is indented. Indenting deeper JSON could multiply its size.
 const maxIndented = 12
 
 func indent(value json.RawMessage) string {
@@ -79,7 +79,7 @@ func deeperThan(limit int, value json.RawMessage) bool {
 	return true
 }
 
-// escapeHidden is for the details. Pages name hidden characters only in an exact action.
+// escapeHidden writes invisible characters as \uXXXX. The details need that, since pages point such characters out only in an exact action.
 func escapeHidden(text string) string {
 	const brailleBlank = '\u2800'
 	var b strings.Builder

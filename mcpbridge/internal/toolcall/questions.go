@@ -56,7 +56,7 @@ func ReadQuestions(c Call) (Questions, error) {
 	return qs, nil
 }
 
-// Wording is a form. Each question has its options, and a text field for an answer that is not among them.
+// Wording returns the questions as a form. Each has its options, and a text field for an answer that is not among them.
 func (qs Questions) Wording() Wording {
 	w := Wording{Prompt: qs.list[0].Text}
 	if len(qs.list) > 1 {
@@ -99,7 +99,7 @@ func (o option) text() string {
 	return o.Label + " — " + o.Description
 }
 
-// choices numbers the options only if one would otherwise be blank, or read the same as another.
+// choices returns the options as the form shows them. They are numbered only if one would be blank, or read the same as another.
 func (q question) choices() []string {
 	var plain, numbered []string
 	distinct := true
@@ -114,7 +114,7 @@ func (q question) choices() []string {
 	return numbered
 }
 
-// details holds what a field cannot: previews, and texts that are too long or have several lines.
+// details returns, as Markdown, what a form field cannot show: previews, and texts that are too long or have several lines.
 func (q question) details() string {
 	var details string
 	if label := strings.TrimSpace(q.label()); fit(label) != label {
@@ -134,7 +134,7 @@ func (q question) details() string {
 // reply is what a person gave for one question.
 type reply struct{ question, answer, note string }
 
-// replies leaves out the questions that were skipped.
+// replies turns the form's values into a reply for each question that was not skipped.
 func (qs Questions) replies(values map[string]board.Value) []reply {
 	var replies []reply
 	for i, q := range qs.list {
@@ -203,7 +203,7 @@ func oneLine(text string) string {
 	return strings.TrimSpace(strings.Join(strings.FieldsFunc(text, unicode.IsControl), " "))
 }
 
-// fit makes a line that the board keeps as it is, so that an answer can be matched with its option.
+// fit makes text one line of at most maxLine characters. The board stores that unchanged, so an answer can be matched with its option.
 func fit(text string) string {
 	line := []rune(oneLine(text))
 	if len(line) > maxLine {
@@ -212,7 +212,7 @@ func fit(text string) string {
 	return string(line)
 }
 
-// verbatim has a fence longer than any in the text, so that the text cannot close it.
+// verbatim returns text as a code block, with a fence longer than any run of backticks in it.
 func verbatim(label, text string) string {
 	longest, run := 2, 0
 	for _, r := range text {

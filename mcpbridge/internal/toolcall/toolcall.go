@@ -1,4 +1,6 @@
-// Package toolcall words a coding agent's tool call for the person who decides it.
+// Package toolcall words a coding agent's tool call for the person who decides it. [Word] shows a command as itself, an edit as a
+// diff, and an unknown tool's input as JSON. [Questions] turns the agent's own questions into a form.
+//
 // Every field of the input is shown, and nothing that the agent wrote can pass for Docket's words.
 package toolcall
 
@@ -29,8 +31,8 @@ type Wording struct {
 	Fields      []board.Field
 }
 
-// once ends the details, which sets the action apart from the agent's description. Later briefs show it too.
-const once = "An approval of this permission prompt covers the action below, once, and no later call."
+// onceNotice ends the details of every approval. It separates the agent's own description from the action below it.
+const onceNotice = "An approval of this permission prompt covers the action below, once, and no later call."
 
 var plainName = regexp.MustCompile(`^[\w.:/-]{1,200}$`)
 
@@ -57,10 +59,11 @@ func Word(c Call) Wording {
 	if len(rest) > 0 {
 		details += fenced("The rest of the call’s input:", encode(rest))
 	}
-	return Wording{Prompt: prompt, Details: details + once, ExactAction: action}
+	return Wording{Prompt: prompt, Details: details + onceNotice, ExactAction: action}
 }
 
-// takeAction removes the fields that it shows. It gives no action for a tool or an input that it does not know.
+// takeAction returns the prompt and the exact action for a tool that it knows, and removes the fields that those show. It returns no
+// action for any other tool or input.
 func (f fields) takeAction(tool string) (prompt, action string) {
 	switch tool {
 	case "Bash":
@@ -97,7 +100,7 @@ func quoted(label string, value json.RawMessage) string {
 	return label + " `" + escapeHidden(string(value)) + "`\n\n"
 }
 
-// fenced cannot be closed from inside, since no line of JSON starts with a backtick.
+// fenced returns a JSON value as a code block. The value cannot close it, since no line of JSON starts with a backtick.
 func fenced(label string, value json.RawMessage) string {
 	return label + "\n\n```\n" + escapeHidden(indent(value)) + "\n```\n\n"
 }

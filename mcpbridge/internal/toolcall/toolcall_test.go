@@ -21,7 +21,7 @@ func TestEachToolIsShownInItsOwnFormWithEveryOtherField(t *testing.T) {
 		{"mcp__mail__send", `{"to":"ben","description":"Hi"}`, "{\n  \"to\": \"ben\",\n  \"description\": \"Hi\"\n}", ""},
 	} {
 		w := Word(Call{Tool: c.tool, Input: []byte(c.input)})
-		if w.ExactAction != c.action || !strings.Contains(w.Details, c.rest) || c.rest == "" && w.Details != once {
+		if w.ExactAction != c.action || !strings.Contains(w.Details, c.rest) || c.rest == "" && w.Details != onceNotice {
 			t.Errorf("%s %s: got %+v", c.tool, c.input, w)
 		}
 	}
