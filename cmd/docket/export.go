@@ -22,7 +22,7 @@ func (c exportCommand) Run(ctx context.Context) error {
 		write = transfer.WriteCSV
 	}
 	return c.withExisting(ctx, func(b *board.Board) error {
-		out := &tally{to: os.Stdout}
+		out := &countingWriter{to: os.Stdout}
 		err := write(ctx, out, b, board.Operator(), c.Project)
 		if out.err != nil {
 			return fmt.Errorf("the export is not whole (%w)", out.err)
@@ -34,14 +34,14 @@ func (c exportCommand) Run(ctx context.Context) error {
 	})
 }
 
-// tally keeps a writer's error, which the board would report as its own.
-type tally struct {
+// countingWriter counts the bytes of an export, and keeps the writer's error, which the board would report as a fault of its own.
+type countingWriter struct {
 	to    io.Writer
 	bytes int
 	err   error
 }
 
-func (t *tally) Write(p []byte) (n int, _ error) {
+func (t *countingWriter) Write(p []byte) (n int, _ error) {
 	n, t.err = t.to.Write(p)
 	t.bytes += n
 	return n, t.err

@@ -43,5 +43,6 @@ func (c hookCommand) Run(ctx context.Context) error {
 	}).Print(os.Stdout)
 }
 
-// denyMisuse does not fail, since an agent takes a hook that fails for one that has no opinion.
+// denyMisuse answers a wrong flag or token with a denial and exit status 0. An agent
+// would take a hook that fails for one that has no opinion.
 func denyMisuse(err error) error { return hook.Deny(err).Print(os.Stdout) }

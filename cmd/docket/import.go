@@ -34,7 +34,7 @@ type importCommand struct {
 func (c importCommand) Run(ctx context.Context) error {
 	// All of the file is in memory until the end, and by default the heap would grow to twice that.
 	debug.SetGCPercent(25)
-	// First, so that a wrong file does not even make a database.
+	// The file is read first, so that a wrong one does not even create a database.
 	from, err := c.read()
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot read %s (%w)", pathErr.Path, pathErr.Err)
@@ -82,7 +82,7 @@ func (c importCommand) read() (none board.PortableProject, _ error) {
 	return transfer.Read(f, info.Size(), o)
 }
 
-// showProgress says nothing of an import that is over in a moment.
+// showProgress returns a callback that prints progress at most once a second, so a quick import prints none.
 func showProgress() func(done, total int) {
 	said := time.Now()
 	return func(done, total int) {
@@ -93,7 +93,7 @@ func showProgress() func(done, total int) {
 	}
 }
 
-// print quotes the file's names, which may hold what a terminal would act on.
+// print writes the report for people. It quotes names from the file, which may hold terminal escape sequences.
 func (c importCommand) print(r board.ImportReport) error {
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	verb, project := "Added", r.Project

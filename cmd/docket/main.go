@@ -1,4 +1,7 @@
 // Command docket is a kanban board that people and AI assistants share.
+//
+// Each subcommand is a struct whose tags declare its flags, for the kong parser, and whose Run method does the work. Most open the
+// database themselves. stdio, work and hook are clients of a running server. The larger ones are under internal/.
 package main
 
 import (
@@ -39,7 +42,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := run(ctx, os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, "docket:", sentence(err))
+		fmt.Fprintln(os.Stderr, "docket:", errorText(err))
 		os.Exit(1)
 	}
 }
@@ -63,8 +66,8 @@ func run(ctx context.Context, args []string) error {
 	return command.Run()
 }
 
-// sentence also shows the fault behind a refusal, which is kept from remote callers but not from the operator.
-func sentence(err error) string {
+// errorText words an error for the terminal. It shows the database error behind a refusal, which remote callers never see.
+func errorText(err error) string {
 	text := strings.TrimSpace(err.Error())
 	if e := board.ErrorOf(err); e.Message == text && e.Unwrap() != nil {
 		return fmt.Sprintf("the database did not take that (%v): try again", e.Unwrap())

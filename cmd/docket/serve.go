@@ -14,7 +14,7 @@ import (
 )
 
 type serveCommand struct {
-	listening
+	listenFlags
 	RateLimit  int           `default:"200" placeholder:"N" help:"Requests a second for each token; 0 is off. The default is ${default}."`
 	MaxWaits   int           `default:"10000" placeholder:"N" help:"Held waits and streams at once; 0 is no limit. The default is ${default}."`
 	DrainDelay time.Duration `placeholder:"DURATION" help:"How long to serve on after SIGTERM, while /readyz says 503. The default is 0."`
@@ -23,8 +23,8 @@ type serveCommand struct {
 	OAuth      bool          `name:"oauth" default:"true" help:"Let assistants connect with OAuth. With --oauth=false, only tokens made by hand work."`
 	Documents  bool          `name:"oauth-documents" default:"true" help:"Fetch OAuth clients' metadata documents. With --oauth-documents=false, clients must register."`
 	LogLevel   slog.Level    `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error. debug logs every request."`
-	signingOn
-	notifying
+	signOnFlags
+	notifyFlags
 	storage
 }
 
@@ -57,7 +57,8 @@ func (c serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The port comes first, so that a second server started by mistake leaves the first one's claims and link alone.
+	// Listen before opening the board, so that a second server started by mistake fails
+	// before it touches the first one's claims or setup link.
 	s, err := c.listen(ctx)
 	if err != nil {
 		return err

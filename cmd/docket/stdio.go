@@ -20,7 +20,7 @@ func (c stdioCommand) Run(ctx context.Context) error {
 	}
 	return relay.Run(ctx, relay.Options{
 		Server: server, In: os.Stdin, Out: os.Stdout, Log: slog.New(slog.NewTextHandler(os.Stderr, nil)),
-		Patience: 10 * time.Second,
-		Grace:    1500 * time.Millisecond, // clients commonly kill a command two seconds after they close its input
+		RetryWindow: 10 * time.Second,
+		Grace:       1500 * time.Millisecond, // clients commonly kill a command two seconds after they close its input
 	})
 }

@@ -44,7 +44,7 @@ func dataFolder() (string, error) {
 
 var errNoDatabase = errors.New("there is no database")
 
-// existing is for a command that would otherwise report on an empty database that it had just made.
+// existing returns the database's path, or an error if there is no database. Opening it would create an empty one.
 func (s storage) existing(ctx context.Context) (string, error) {
 	path, err := s.path()
 	if err == nil && !board.Exists(ctx, path) {
@@ -60,7 +60,7 @@ func (s storage) withExisting(ctx context.Context, do func(*board.Board) error) 
 	return s.with(ctx, do)
 }
 
-// with opens the board for one command, beside any server that has it open.
+// with opens the board, calls do, and closes it. A server may have the same database open.
 func (s storage) with(ctx context.Context, do func(*board.Board) error) error {
 	path, err := s.path()
 	if err != nil {

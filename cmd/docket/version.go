@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 )
 
-// givenVersion names a build that Go cannot, such as one of a source tree without .git:
+// givenVersion is the version for a build in which Go records none, such as one from a source tree without .git:
 //
 //	go build -ldflags "-X main.givenVersion=v1.2.0" ./cmd/docket
 var givenVersion string
@@ -23,8 +23,8 @@ func version() string {
 	return versionOf(info, givenVersion)
 }
 
-// versionOf prefers what Go read from the clone: a tag or a commit, with "+dirty" after it if files differed.
-// A given version is only somebody's word, and may be left over from an earlier build.
+// versionOf prefers the version that Go recorded from git: a tag or a commit, with "+dirty" after it if files differed. The given
+// version comes second, since it may be left over from an earlier build.
 func versionOf(info *debug.BuildInfo, given string) string {
 	const unknown = "(devel)"
 	if info != nil && info.Main.Version != "" && info.Main.Version != unknown {

@@ -36,10 +36,11 @@ func (c workCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Commands are in groups of their own, so a terminal that closes would leave them running.
+	// Commands run in process groups of their own, so closing the terminal would not stop them unless the worker does.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 	defer stop()
-	// Ctrl-C also ends a tee that reads the log. The signal is caught, since commands would inherit its being ignored.
+	// Survive a closed log pipe, as when Ctrl-C also ends a tee. SIGPIPE is caught and
+	// not ignored, since commands would inherit ignoring it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return worker.Run(ctx, worker.Options{
 		Server: server, Command: c.Command, Label: c.Label, Parallel: c.Parallel, Once: c.Once, Lease: c.Lease, Grace: c.Grace, Terminal: os.Stderr,

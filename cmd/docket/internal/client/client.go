@@ -1,5 +1,8 @@
-// Package client speaks MCP to a Docket server over HTTP. The SDK's client can neither pass a message on
-// as it is nor read a handle.
+// Package client speaks MCP to a Docket server over HTTP, for docket stdio, work, hook and demo.
+//
+// [Client.Post] sends one JSON-RPC message. [Tool] calls a tool, and if the server replies with a handle (an
+// MCP task that stands for a call which is still waiting), polls that until it ends. The SDK's client is not
+// used, since it can neither pass a message on unchanged nor read a handle.
 package client
 
 import (
@@ -17,14 +20,14 @@ import (
 
 const connectTimeout = 10 * time.Second
 
-// Client is a token at an address. It is safe for concurrent use.
+// Client calls one address with one token. It is safe for concurrent use.
 type Client struct {
 	endpoint, token string
 	// transport is used without an [http.Client], which would follow redirects and take the token along.
 	transport *http.Transport
 }
 
-// New adds /mcp to an address that has no path. Its errors are sentences for whoever runs the program.
+// New returns a client for a server's address, and adds /mcp if that has no path. Its errors are worded for whoever runs the program.
 func New(address, token string) (*Client, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil {
@@ -40,15 +43,15 @@ func New(address, token string) (*Client, error) {
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
-		// On a kept connection, a server that had already stopped would look like one that stopped in mid-call.
+		// On a reused connection, a server that had already stopped would look like one that stopped in mid-call.
 		DisableKeepAlives: true,
 	}}, nil
 }
 
-// Post sends m once, and returns its response, or nothing if m is a notification. hear gets the messages that come first,
-// and ends the call by returning an error. negotiated is the protocol version for a message that names none.
-// Any error but hear's is a [*Failure].
-func (c *Client) Post(ctx context.Context, m Message, negotiated string, hear func(Message) error) (Message, error) {
+// Post sends m once, and returns its response, or nothing if m is a notification. onMessage gets the messages that come before the
+// response, and can end the call by returning an error. negotiated is the protocol version for a message that names none. Any error
+// but onMessage's is a [*Failure].
+func (c *Client) Post(ctx context.Context, m Message, negotiated string, onMessage func(Message) error) (Message, error) {
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(m.Line()))
@@ -67,7 +70,7 @@ func (c *Client) Post(ctx context.Context, m Message, negotiated string, hear fu
 	if m.ID == nil && response.StatusCode/100 == 2 {
 		return Message{}, nil
 	}
-	answer, err := c.read(response, hear)
+	answer, err := c.read(response, onMessage)
 	answer.ID = m.ID // an error from before the body was read has none
 	return answer, err
 }

@@ -45,7 +45,7 @@ func TestAProxyThatIsBusyIsWorthAnotherTry(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, called := Held[struct{}](t.Context(), c, "wait", struct{}{})
-		if sent := c.Transfer(t.Context(), http.MethodPost, nil, io.Discard); MayPass(called) != want || MayPass(sent) != want {
+		if sent := c.Transfer(t.Context(), http.MethodPost, nil, io.Discard); IsTransient(called) != want || IsTransient(sent) != want {
 			t.Errorf("HTTP %d gave %v and %v", status, called, sent)
 		}
 	}

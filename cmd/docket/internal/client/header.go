@@ -9,13 +9,13 @@ import (
 
 const versionKey = "io.modelcontextprotocol/protocolVersion"
 
-// namedBy is the parameter that each method repeats in Mcp-Name.
+// namedBy gives, for each method, the parameter that the Mcp-Name header must repeat.
 var namedBy = map[Method]string{
 	CallTool: "name", GetPrompt: "name", ReadResource: "uri",
 	GetHandle: "taskId", UpdateHandle: "taskId", CancelHandle: "taskId",
 }
 
-// Protocol is the version that m names itself, as every request does from 2026-07-28.
+// Protocol returns the protocol version in m's _meta. Every request has one from 2026-07-28; older ones give "".
 func (m Message) Protocol() string { return m.Params.At("_meta").Text(versionKey) }
 
 func (c *Client) header(m Message, negotiated string) http.Header {
@@ -33,7 +33,7 @@ func (c *Client) header(m Message, negotiated string) http.Header {
 	return h
 }
 
-// headerValue encodes what a header would not carry unchanged, and what would pass for encoded.
+// headerValue wraps text as =?base64?...?= if a header could not carry it unchanged, or if it already looks like that.
 func headerValue(text string) string {
 	const prefix, suffix = "=?base64?", "?="
 	if isPrintable(text) && strings.TrimSpace(text) == text && (!strings.HasPrefix(text, prefix) || !strings.HasSuffix(text, suffix)) {

@@ -29,13 +29,13 @@ const (
 // Object is a JSON object. Unlike a struct it keeps what it does not know, and tells keys apart by case, as the server does.
 type Object map[string]json.RawMessage
 
-// At is nil unless there is an object at key.
+// At returns the object at key, or nil.
 func (o Object) At(key string) Object { return Field[Object](o, key) }
 
-// Text is empty unless there is a string at key.
+// Text returns the string at key, or "".
 func (o Object) Text(key string) string { return Field[string](o, key) }
 
-// Field is the zero value unless there is a T at key.
+// Field returns the T at key, or the zero value.
 func Field[T any](o Object, key string) (value T) {
 	_ = json.Unmarshal(o[key], &value)
 	return value

@@ -20,16 +20,16 @@ var (
 	errBusy    = errors.New("try again shortly")
 )
 
-// isBusy is true of a refusal that passes, such as a proxy's when its clients all wake and call at once.
+// isBusy reports whether the status is temporary (429 or 408), as from a proxy whose clients all call at once.
 func isBusy(r *http.Response) bool {
 	return r.StatusCode == http.StatusTooManyRequests || r.StatusCode == http.StatusRequestTimeout
 }
 
-func (c *Client) read(r *http.Response, hear func(Message) error) (Message, error) {
+func (c *Client) read(r *http.Response, onMessage func(Message) error) (Message, error) {
 	kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	ok := r.StatusCode == http.StatusOK
 	if ok && kind == "text/event-stream" {
-		return c.readEvents(r.Body, hear)
+		return c.readEvents(r.Body, onMessage)
 	}
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxMessage))
 	// The protocol sends some of its own errors with a status of 400 or 404, and clients need their codes.
@@ -63,8 +63,9 @@ func refusal(r *http.Response, kind string, body []byte) error {
 	}
 }
 
-// readEvents acts only on whole events, so that half of one from a server that died is never passed on.
-func (c *Client) readEvents(body io.Reader, hear func(Message) error) (Message, error) {
+// readEvents reads server-sent events until one is the response. It acts only on whole events,
+// so that half of one from a server that died is never passed on.
+func (c *Client) readEvents(body io.Reader, onMessage func(Message) error) (Message, error) {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, maxMessage)
 	var data []byte
@@ -82,7 +83,7 @@ func (c *Client) readEvents(body io.Reader, hear func(Message) error) (Message, 
 			return Message{}, c.failure(Cut, fmt.Errorf("at an event: %w", err))
 		} else if m.IsResponse() {
 			return m, nil
-		} else if err := hear(m); err != nil {
+		} else if err := onMessage(m); err != nil {
 			return Message{}, err
 		}
 		data = nil

@@ -11,7 +11,7 @@ import (
 const meta = `{"` + versionKey + `":"2026-07-28",
 	"io.modelcontextprotocol/clientCapabilities":{"extensions":{"io.modelcontextprotocol/tasks":{}}}}`
 
-// heldMeta is meta for a client that does not.
+// heldMeta is meta for a client that takes no handles, so that the server holds the request open instead.
 const heldMeta = `{"` + versionKey + `":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
 
 // HandleStatus is where a handle stands.
@@ -27,13 +27,13 @@ const (
 // Ended reports whether the status is final.
 func (s HandleStatus) Ended() bool { return s != Working && s != InputRequired }
 
-// Call is a tool's call that the server has answered, perhaps with a handle.
+// Call is a tool call that the server has answered, with either the reply or a handle.
 type Call struct {
 	client *Client
 	result Object
 }
 
-// Tool is [Begin] and then [Reply].
+// Tool calls a tool and waits for its reply. It is [Begin] and then [Reply].
 func Tool[R, A any](ctx context.Context, c *Client, name string, arguments A) (reply R, err error) {
 	call, err := Begin(ctx, c, name, arguments)
 	if err != nil {
@@ -42,7 +42,7 @@ func Tool[R, A any](ctx context.Context, c *Client, name string, arguments A) (r
 	return Reply[R](ctx, call)
 }
 
-// Held is [Tool] for a call that should be held and not given a handle, so that the server sees when its caller is gone.
+// Held is like [Tool], but keeps the request open instead of taking a handle, so that the server notices if the caller dies.
 func Held[R, A any](ctx context.Context, c *Client, name string, arguments A) (reply R, err error) {
 	result, err := c.call(ctx, CallTool, Object{"name": JSON(name), "arguments": JSON(arguments), "_meta": json.RawMessage(heldMeta)}, ignore)
 	if err != nil {
@@ -87,12 +87,12 @@ func (c *Client) await(ctx context.Context, id string) (Object, error) {
 		case status.Ended():
 			return nil, errors.New("the handle was cancelled") // Docket's handles never fail
 		}
-		c.pause(ctx, id, max(time.Second, Field[time.Duration](handle, "pollIntervalMs")*time.Millisecond))
+		c.waitForNextPoll(ctx, id, max(time.Second, Field[time.Duration](handle, "pollIntervalMs")*time.Millisecond))
 	}
 }
 
-// pause lasts until the next poll is due, which can be 30 seconds, or until the server says that the handle has ended.
-func (c *Client) pause(ctx context.Context, id string, interval time.Duration) {
+// waitForNextPoll waits for the interval, which can be 30 seconds, or until the server says that the handle has ended.
+func (c *Client) waitForNextPoll(ctx context.Context, id string, interval time.Duration) {
 	ctx, wake := context.WithTimeout(ctx, interval)
 	defer wake()
 	// If listening fails, polling still works.
@@ -105,12 +105,12 @@ func (c *Client) pause(ctx context.Context, id string, interval time.Duration) {
 	<-ctx.Done()
 }
 
-func (c *Client) call(ctx context.Context, method Method, params Object, hear func(Message) error) (Object, error) {
+func (c *Client) call(ctx context.Context, method Method, params Object, onMessage func(Message) error) (Object, error) {
 	if params["_meta"] == nil {
 		params["_meta"] = json.RawMessage(meta)
 	}
 	// Each request has a POST of its own, so one id serves for all.
-	response, err := c.Post(ctx, Message{ID: JSON(1), Method: method, Params: params}, "", hear)
+	response, err := c.Post(ctx, Message{ID: JSON(1), Method: method, Params: params}, "", onMessage)
 	if err == nil && response.Error != nil {
 		err = errors.New(response.Error.Text("message"))
 	}

@@ -20,7 +20,7 @@ func (c *Client) At(path string) *Client {
 // URL is the client's address.
 func (c *Client) URL() string { return c.endpoint }
 
-// Token is the client's token, for keeping it out of other texts.
+// Token returns the client's token, so that callers can redact it from other texts.
 func (c *Client) Token() string { return c.token }
 
 // Transfer makes a plain request to the client's address, and copies the reply to w.
@@ -37,7 +37,7 @@ func (c *Client) Transfer(ctx context.Context, method string, body io.Reader, w 
 	}
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusOK {
-		_, err = io.Copy(w, reply{c, response.Body})
+		_, err = io.Copy(w, bodyReader{c, response.Body})
 		return err
 	}
 	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
@@ -52,13 +52,13 @@ func (c *Client) Transfer(ctx context.Context, method string, body io.Reader, w 
 	}
 }
 
-// reply tells a body that breaks off from a writer that fails.
-type reply struct {
+// bodyReader makes an error in reading a response into a [*Failure], so that it can be told from an error in writing the copy.
+type bodyReader struct {
 	client *Client
 	io.Reader
 }
 
-func (r reply) Read(p []byte) (int, error) {
+func (r bodyReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = r.client.failure(Cut, err)

@@ -6,7 +6,7 @@ import (
 	"docket/board"
 )
 
-// article is all that the script knows of a subject: suggestions, and no claims of fact.
+// article is what the script knows about one subject. Its tips are suggestions, so that the demo makes no claims of fact.
 type article struct {
 	title string
 	// short goes in the titles of its steps.
@@ -85,7 +85,7 @@ func (a article) headlines() (all []string) {
 	return all
 }
 
-// tipsFor gives the first angle's tips for an angle of the visitor's own.
+// tipsFor returns the tips for a headline. A headline that the visitor made up gets the first angle's.
 func (a article) tipsFor(headline string) []string {
 	return a.angles[max(0, slices.Index(a.headlines(), headline))].tips
 }
@@ -98,7 +98,7 @@ const (
 	playful tone = "Playful"
 )
 
-// voice is the words round the tips. The opening takes the readers.
+// voice is the sentences before and after the tips. The %s in opening is for the readers.
 type voice struct{ opening, closing string }
 
 var voices = map[tone]voice{

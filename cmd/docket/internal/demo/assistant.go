@@ -56,7 +56,7 @@ func (a *assistant) work(ctx context.Context, running *sync.WaitGroup) error {
 type job struct {
 	*assistant
 	claimID string
-	// task is the brief.
+	// task is the task as claim_task returned it.
 	task    task
 	article article
 }
@@ -95,15 +95,15 @@ func (j *job) finish(ctx context.Context, o outcome) error {
 	}
 	_, err := client.Tool[reply](ctx, j.server, "finish_task", f)
 	if err == nil {
-		j.say(o.summary)
+		j.narrate(o.summary)
 	}
 	return err
 }
 
-func (j *job) say(text string) { j.narration.Printf("%-8s %-21s %s", j.task.Key, j.name, text) }
+func (j *job) narrate(text string) { j.narration.Printf("%-8s %-21s %s", j.task.Key, j.name, text) }
 
-// heed turns a reply that tells a holder to stop into an error.
-func heed(r reply, err error) (reply, error) {
+// checkStop returns an error if the reply says that the claim is lost or the task is to be cancelled.
+func checkStop(r reply, err error) (reply, error) {
 	switch {
 	case r.ClaimLost:
 		return r, errClaimLost
@@ -114,14 +114,14 @@ func heed(r reply, err error) (reply, error) {
 	}
 }
 
-// report shows no bar for 0 percent.
+// report sets the task's status message and progress. 0 percent shows no progress bar.
 func (j *job) report(ctx context.Context, percent int, doing string) error {
-	_, err := heed(client.Tool[reply](ctx, j.server, "update_task", updateTask{ClaimID: j.claimID, StatusMessage: doing, Progress: percent}))
+	_, err := checkStop(client.Tool[reply](ctx, j.server, "update_task", updateTask{ClaimID: j.claimID, StatusMessage: doing, Progress: percent}))
 	return err
 }
 
-// pretend reports progress, and lets it stand for long enough to be seen.
-func (j *job) pretend(ctx context.Context, percent int, doing string) error {
+// simulateWork reports progress, and pauses so that the visitor can see it.
+func (j *job) simulateWork(ctx context.Context, percent int, doing string) error {
 	if err := j.report(ctx, percent, doing); err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (j *job) pretend(ctx context.Context, percent int, doing string) error {
 	return ctx.Err()
 }
 
-// ask gets a handle, and returns once the visitor has answered or declined.
+// ask puts a question to the visitor, and returns once it is answered or declined.
 func (j *job) ask(ctx context.Context, q askHuman) (question, error) {
 	// With the request id, a task that was taken back gets the answer that it already has, and a reopened one asks afresh.
 	q.Task, q.RequestID, q.Wait = j.task.Key, fmt.Sprintf("%s/%d/%s", j.task.Key, j.task.Attempt, q.Prompt), true
@@ -137,9 +137,9 @@ func (j *job) ask(ctx context.Context, q askHuman) (question, error) {
 	if err != nil {
 		return question{}, err
 	} else if asked.Waiting() {
-		j.say("Asks you: " + q.Prompt)
+		j.narrate("Asks you: " + q.Prompt)
 	}
-	r, err := heed(client.Reply[reply](ctx, asked))
+	r, err := checkStop(client.Reply[reply](ctx, asked))
 	if err == nil && r.Question.State != board.Accepted && r.Question.State != board.Declined {
 		err = errCancelled
 	}

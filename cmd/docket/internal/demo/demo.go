@@ -36,8 +36,8 @@ type Demo struct {
 	Link string
 	// Password is the visitor's, which forms ask for in a browser without scripts.
 	Password string
-	// cast starts with the editor.
-	cast []*assistant
+	// assistants starts with the editor.
+	assistants []*assistant
 }
 
 // New makes the visitor, the project and the assistants' tokens.
@@ -70,22 +70,22 @@ func New(ctx context.Context, o Options) (*Demo, error) {
 		if err != nil {
 			return nil, err
 		}
-		d.cast = append(d.cast, &assistant{role: r, server: server, pace: o.Pace, narration: narration})
+		d.assistants = append(d.assistants, &assistant{role: r, server: server, pace: o.Pace, narration: narration})
 	}
 	secret, err = o.Board.NewReusableSignInSecret(ctx, email)
 	d.Link = o.URL + web.SignInPath(secret, "/p/"+project)
 	return d, err
 }
 
-// Play calls ended once every article has ended and the board says so. The assistants stay, for tasks that the visitor
-// reopens, until ctx ends. It returns an error if one of them cannot go on, as when its token is revoked.
+// Play runs the script, and calls ended once every article has ended and the closing card is on the board. The assistants keep running
+// until ctx ends, for tasks that the visitor reopens. It returns an error if one of them cannot go on, as when its token is revoked.
 func (d *Demo) Play(ctx context.Context, ended func()) error {
 	play, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	chief := d.cast[0]
+	chief := d.assistants[0]
 	issue, err := chief.openIssue(play)
 	var running sync.WaitGroup
-	for _, a := range d.cast {
+	for _, a := range d.assistants {
 		running.Go(func() { stop(fmt.Errorf("%s: %w", a.name, a.work(play, &running))) })
 	}
 	if err == nil {

@@ -16,7 +16,7 @@ const welcome = `Five scripted assistants are taking three articles through tren
 They have three questions for you, in **Needs input** and in your [Inbox](/inbox): a choice, a form, and a draft that you can edit.
 An assistant that asks gets a handle, and goes on when you answer. Take as long as you like.`
 
-// issue is the keys of the tasks that the demo starts with.
+// issue is one issue of the demo's magazine: the keys of the tasks that the demo starts with.
 type issue struct {
 	articles []string
 	welcome  string
@@ -49,7 +49,7 @@ func (a *assistant) closeIssue(ctx context.Context, i issue) error {
 	if err != nil {
 		return err
 	}
-	// This is refused if the visitor has ended or taken the card, which is as good.
+	// This fails if the visitor has already ended or taken the card, which is fine.
 	_, _ = client.Tool[reply](ctx, a.server, "finish_task", finishTask{Task: i.welcome, Outcome: board.Completed, Summary: "Scripted: No questions are left."})
 	_, err = a.create(ctx, createTask{
 		Title: "That was the demo. For a board of your own, run docket serve", Description: farewell(ended.Tasks),
@@ -78,7 +78,7 @@ func edit(ctx context.Context, j *job) (outcome, error) {
 			return outcome{}, err
 		}
 		// The request id gives back the steps that exist, if the visitor takes the article back or reopens it.
-		done, err := heed(client.Tool[reply](ctx, j.server, "create_task", createTask{
+		done, err := checkStop(client.Tool[reply](ctx, j.server, "create_task", createTask{
 			Title: step.title + ": " + j.article.short, Description: step.description + signature, Labels: []label{step.label}, Assignee: step.name,
 			Parent: j.task.Key, BlockedBy: before, RequestID: j.task.Key + "/" + string(step.label), Wait: true,
 		}))

@@ -22,7 +22,7 @@ var steps = []role{
 const usualReaders, usualTipCount = "curious beginners", 3
 
 func analyse(ctx context.Context, j *job) (outcome, error) {
-	if err := j.pretend(ctx, 40, "Comparing angles"); err != nil {
+	if err := j.simulateWork(ctx, 40, "Comparing angles"); err != nil {
 		return outcome{}, err
 	}
 	angle, why := j.article.headlines()[0], "Chose"
@@ -42,11 +42,11 @@ func analyse(ctx context.Context, j *job) (outcome, error) {
 			why = "You passed, so I chose"
 		}
 	}
-	return outcome{summary: why + " “" + angle + "”.", result: angleLine.line(angle)}, j.pretend(ctx, 90, "Writing up the angle")
+	return outcome{summary: why + " “" + angle + "”.", result: angleLine.line(angle)}, j.simulateWork(ctx, 90, "Writing up the angle")
 }
 
 func research(ctx context.Context, j *job) (outcome, error) {
-	if err := j.pretend(ctx, 30, "Reading the trend analysis"); err != nil {
+	if err := j.simulateWork(ctx, 30, "Reading the trend analysis"); err != nil {
 		return outcome{}, err
 	}
 	angle := cmp.Or(angleLine.in(j.input()), j.article.title)
@@ -72,7 +72,7 @@ func research(ctx context.Context, j *job) (outcome, error) {
 		notes.WriteString(tipLine.line(tip))
 	}
 	notes.WriteString(noteLine.line(clip(q.Answer.Note)))
-	return outcome{summary: "Gathered tips for " + readers + ".", result: notes.String()}, j.pretend(ctx, 80, "Gathering tips")
+	return outcome{summary: "Gathered tips for " + readers + ".", result: notes.String()}, j.simulateWork(ctx, 80, "Gathering tips")
 }
 
 func readersForm(mostTips int) askHuman {
@@ -88,10 +88,10 @@ func readersForm(mostTips int) askHuman {
 }
 
 func write(ctx context.Context, j *job) (outcome, error) {
-	if err := j.pretend(ctx, 30, "Reading the research"); err != nil {
+	if err := j.simulateWork(ctx, 30, "Reading the research"); err != nil {
 		return outcome{}, err
 	}
-	if err := j.pretend(ctx, 70, "Drafting"); err != nil {
+	if err := j.simulateWork(ctx, 70, "Drafting"); err != nil {
 		return outcome{}, err
 	}
 	text := draft(j.article, j.input())
@@ -120,7 +120,7 @@ func withPostscript(draft, note string) string {
 	return draft + "\n\nP.S. " + note
 }
 
-// seekApproval tries once more after a decline, and takes a second as final.
+// seekApproval asks the visitor to approve a draft. After a decline it asks once more, and after a second it cancels the task.
 func seekApproval(ctx context.Context, j *job, text string) (outcome, error) {
 	approval := askHuman{
 		Kind: board.Approval, Prompt: "May I use this draft of the letter article?", ExactAction: text, Editable: true,
@@ -148,10 +148,10 @@ func seekApproval(ctx context.Context, j *job, text string) (outcome, error) {
 }
 
 func illustrate(ctx context.Context, j *job) (outcome, error) {
-	if err := j.pretend(ctx, 30, "Reading the draft"); err != nil {
+	if err := j.simulateWork(ctx, 30, "Reading the draft"); err != nil {
 		return outcome{}, err
 	}
 	caption := cmp.Or(headline(j.input()), j.article.title)
 	page := fmt.Sprintf("```%s\n\n  ~ %s ~\n```\n\n%s", j.article.picture, caption, j.input())
-	return outcome{summary: "Drew a cover for “" + caption + "”.", result: page}, j.pretend(ctx, 70, "Drawing the cover")
+	return outcome{summary: "Drew a cover for “" + caption + "”.", result: page}, j.simulateWork(ctx, 70, "Drawing the cover")
 }

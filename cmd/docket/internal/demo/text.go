@@ -23,7 +23,7 @@ const (
 
 func (h heading) prefix() string { return fmt.Sprintf("**%s:** ", h) }
 
-// line is empty without a value.
+// line formats a value under the heading, or returns "" for an empty value.
 func (h heading) line(value string) string {
 	if value == "" {
 		return ""

@@ -21,7 +21,7 @@ type Decision struct {
 	UpdatedInput json.RawMessage `json:"updatedInput,omitempty"`
 }
 
-// Deny is the decision when no person's could be had.
+// Deny is the decision when an error keeps the hook from getting a person's answer.
 func Deny(why error) Decision {
 	return Decision{Behavior: deny, Message: "docket hook got no approval: " + strings.TrimSuffix(why.Error(), ".") + "."}
 }

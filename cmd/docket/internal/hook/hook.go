@@ -1,5 +1,7 @@
-// Package hook turns a coding agent's PermissionRequest into a call of the tool permission_prompt.
-// Only a person's approval allows.
+// Package hook implements docket hook, which lets a person decide a coding agent's permission prompts on the board.
+//
+// [Ask] reads the agent's PermissionRequest, calls the server's tool permission_prompt, and waits for the decision. Only a person's
+// approval allows the request. An error denies it, except that an agent with a terminal is left to ask there while the server is down.
 package hook
 
 import (
@@ -21,11 +23,11 @@ import (
 )
 
 const (
-	// overtime lets the server expire the prompt itself, so that it has ended before the agent goes on.
-	overtime = 2 * time.Second
-	// firstPatience is for a server that has not been there yet, and patience for one that went away with the prompt.
-	firstPatience, patience = 3 * time.Second, 30 * time.Second
-	pause                   = 250 * time.Millisecond
+	// expiryGrace is how long the hook waits past its timeout, so that the server has expired the prompt before the agent goes on.
+	expiryGrace = 2 * time.Second
+	// The hook retries for firstRetryWindow if the server has not yet taken the prompt, and for retryWindow if it took it and went away.
+	firstRetryWindow, retryWindow = 3 * time.Second, 30 * time.Second
+	pollInterval                  = 250 * time.Millisecond
 	// maxSilence is how long an attended agent waits for a server that takes the connection and then says nothing.
 	maxSilence = 10 * time.Second
 )
@@ -64,7 +66,7 @@ type prompt struct {
 // Ask allows only if a person approves this very request.
 func Ask(ctx context.Context, o Options) Decision {
 	deadline := time.Now().Add(o.Timeout)
-	ctx, cancel := context.WithDeadlineCause(ctx, deadline.Add(overtime), errTimeout)
+	ctx, cancel := context.WithDeadlineCause(ctx, deadline.Add(expiryGrace), errTimeout)
 	defer cancel()
 	ctx = endWithParent(ctx)
 	r, err := awaitRequest(ctx, o.In)
@@ -83,12 +85,12 @@ func Ask(ctx context.Context, o Options) Decision {
 		}
 	})
 	defer silence.Stop()
-	d, err := p.askUntil(ctx, withPrompts(o.Server), deadline, func() { silence.Stop() })
+	d, err := p.askUntil(ctx, withPromptTool(o.Server), deadline, func() { silence.Stop() })
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
 	// A server that is up expires the prompt itself, so the hook's own deadline means that it is not.
-	down := mayPass(d, err) || errors.Is(err, errSilent) || errors.Is(err, errTimeout)
+	down := isTransient(d, err) || errors.Is(err, errSilent) || errors.Is(err, errTimeout)
 	switch {
 	case down && o.Attended:
 		_, _ = fmt.Fprintln(o.Log, "docket hook leaves this prompt to the agent:", cmp.Or(err, errors.New(d.Message)))
@@ -99,53 +101,56 @@ func Ask(ctx context.Context, o Options) Decision {
 	return d.forRequest(r)
 }
 
-// endWithParent is for an agent that is killed, which leaves its hooks running.
+// endWithParent returns a context that ends when the parent process does. An agent that is killed leaves its hooks running.
 func endWithParent(ctx context.Context) context.Context {
 	ctx, cancel := context.WithCancelCause(ctx)
 	parent := os.Getppid()
 	go func() {
 		defer cancel(errAgentGone)
-		for os.Getppid() == parent && client.Sleep(ctx, pause) {
+		for os.Getppid() == parent && client.Sleep(ctx, pollInterval) {
 			continue
 		}
 	}()
 	return ctx
 }
 
-func withPrompts(c *client.Client) *client.Client {
+// withPromptTool adds ?prompts=1 to the client's address, which makes the server offer permission_prompt.
+func withPromptTool(c *client.Client) *client.Client {
 	u, _ := url.Parse(c.URL()) // the client has read it
 	query := u.Query()
 	query.Set("prompts", "1")
 	return c.At(u.EscapedPath() + "?" + query.Encode())
 }
 
-// askUntil rides out a restart. That is safe since the board gives a request id one prompt, and its approval once.
+// askUntil sends the prompt, and sends it again if the server restarts. That is safe since the board makes one prompt for a request
+// id, and gives out its approval once. onHold is called when the server shows that it has the prompt.
 func (p prompt) askUntil(ctx context.Context, server *client.Client, deadline time.Time, onHold func()) (Decision, error) {
-	giveUpAt := time.Now().Add(firstPatience)
+	giveUpAt := time.Now().Add(firstRetryWindow)
 	for {
 		p.Timeout = max(1, int(math.Ceil(time.Until(deadline).Seconds())))
 		held := false
 		d, err := p.send(ctx, server, func() { held = true; onHold() })
 		if held {
-			giveUpAt = time.Now().Add(patience)
+			giveUpAt = time.Now().Add(retryWindow)
 		}
-		if now := time.Now(); !mayPass(d, err) || now.After(giveUpAt) || now.After(deadline) || !client.Sleep(ctx, pause) {
+		if now := time.Now(); !isTransient(d, err) || now.After(giveUpAt) || now.After(deadline) || !client.Sleep(ctx, pollInterval) {
 			return d, err
 		}
 	}
 }
 
-// mayPass reports whether the server is away or busy, as opposed to having decided or refused.
-func mayPass(d Decision, err error) bool {
-	return client.MayPass(err) || d.refusedAs(board.Unavailable) || d.refusedAs(board.RateLimited)
+// isTransient reports whether the server is away or busy, as opposed to having decided or refused.
+func isTransient(d Decision, err error) bool {
+	return client.IsTransient(err) || d.refusedAs(board.Unavailable) || d.refusedAs(board.RateLimited)
 }
 
-// refusedAs cannot mistake a person's note for a code, since a decline starts with other words.
+// refusedAs reports whether d is the board's error with that code. A person's note
+// cannot pass for one, since a decline starts with "Declined by".
 func (d Decision) refusedAs(code board.Code) bool {
 	return d.Behavior == deny && strings.HasPrefix(d.Message, string(code)+": ")
 }
 
-// meta asks for progress, the first of which shows that the server holds the call.
+// meta asks for progress notifications. The first one shows that the server has the call and is waiting.
 const meta = `{"progressToken":1,"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
 
 func (p prompt) send(ctx context.Context, server *client.Client, onHold func()) (Decision, error) {

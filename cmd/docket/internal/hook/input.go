@@ -26,7 +26,8 @@ type request struct {
 	Folder string          `json:"cwd,omitempty"`
 }
 
-// awaitRequest returns when ctx ends, which a read of standard input would not.
+// awaitRequest reads the agent's request, or gives up when ctx ends. It needs a
+// goroutine, since a read of standard input cannot be interrupted.
 func awaitRequest(ctx context.Context, in io.Reader) (request, error) {
 	var r request
 	read := make(chan error, 1)

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	firstPause, longestPause = 50 * time.Millisecond, time.Second
-	// maxCuts keeps a request that itself brings the server down from doing so for ever.
+	firstRetryDelay, maxRetryDelay = 50 * time.Millisecond, time.Second
+	// maxCuts is how often a call is sent again after its response broke off, in case the request itself crashes the server.
 	maxCuts = 5
 )
 
@@ -24,7 +24,7 @@ type call struct {
 	handshake *handshake
 
 	listen listen
-	// progress is the last that the client was told, and earlierProgress what that was when this POST began.
+	// progress is the last value sent to the client, and earlierProgress what that was when the current POST began.
 	progress, earlierProgress float64
 
 	// uncertain is set once a POST may have arrived without its answer coming back.
@@ -49,21 +49,22 @@ func (c *call) run(ctx context.Context) {
 
 var errListenClosed = errors.New("the server closed the stream")
 
+// respond posts the request, retrying with backoff while that is safe, and returns the response for the client.
 func (c *call) respond(ctx context.Context) client.Message {
 	version := c.handshake.versionFor(ctx, c.request)
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+	for pause := firstRetryDelay; ; pause = min(2*pause, maxRetryDelay) {
 		c.earlierProgress = c.progress
-		response, err := c.Server.Post(ctx, c.request, version, func(m client.Message) error { return c.hear(ctx, m) })
+		response, err := c.Server.Post(ctx, c.request, version, func(m client.Message) error { return c.forward(ctx, m) })
 		failure, failed := errors.AsType[*client.Failure](err)
 		switch {
-		case err == nil && c.lacksRoom(response):
-			if !c.waitsForServer(errors.New(response.Error.Text("message"))) {
+		case err == nil && c.isRateLimitedListen(response):
+			if !c.withinRetryWindow(errors.New(response.Error.Text("message"))) {
 				return response
 			}
 		case err == nil && (response.Error != nil || !c.listen.hasSubjects()):
 			return response
 		case err == nil: // Docket ends a listen that has something to report on only when it stops
-			if !c.waitsForServer(errListenClosed) {
+			if !c.withinRetryWindow(errListenClosed) {
 				return response
 			}
 		case !failed:
@@ -80,12 +81,14 @@ func (c *call) respond(ctx context.Context) client.Message {
 	}
 }
 
-// lacksRoom is only for a listen, which a client would not send again. A model reads a tool's refusal for itself.
-func (c *call) lacksRoom(response client.Message) bool {
+// isRateLimitedListen reports whether the server was too busy for a subscriptions/listen. The relay retries that, since clients do
+// not. A tool's refusal is passed on, for the model to read.
+func (c *call) isRateLimitedListen(response client.Message) bool {
 	return c.request.Method == client.Listen && strings.HasPrefix(response.Error.Text("message"), string(board.RateLimited)+":")
 }
 
-func (c *call) hear(ctx context.Context, m client.Message) error {
+// forward passes a notification from the server on to the client, and hides the signs that the request was sent again.
+func (c *call) forward(ctx context.Context, m client.Message) error {
 	switch m.Method {
 	case client.Acknowledged:
 		c.cuts, c.giveUpAt = 0, time.Time{}
@@ -95,7 +98,7 @@ func (c *call) hear(ctx context.Context, m client.Message) error {
 		}
 		return err
 	case client.HandleChanged:
-		c.listen.note(m)
+		c.listen.trackEnded(m)
 	case client.Progress:
 		// Progress must only rise, and a replayed call counts from the start.
 		if m.Params["progress"] != nil {
@@ -120,12 +123,13 @@ func (c *call) mayRetry(f *client.Failure) bool {
 	if c.uncertain && effectOf(c.request) == writes || c.cuts > maxCuts {
 		return false
 	}
-	return c.waitsForServer(f)
+	return c.withinRetryWindow(f)
 }
 
-func (c *call) waitsForServer(cause error) bool {
+// withinRetryWindow reports whether there is still time to retry. The first call in an outage starts the clock.
+func (c *call) withinRetryWindow(cause error) bool {
 	if c.giveUpAt.IsZero() {
-		c.giveUpAt = time.Now().Add(c.Patience)
+		c.giveUpAt = time.Now().Add(c.RetryWindow)
 		c.Log.Info("waiting for the server", "method", c.request.Method, "cause", cause)
 	}
 	return time.Now().Before(c.giveUpAt)
@@ -133,28 +137,29 @@ func (c *call) waitsForServer(cause error) bool {
 
 func (c *call) failed(f *client.Failure) client.Message {
 	if f.Stage == client.Refused {
-		return c.errorWithDoubt(codeRefused, f.Error()+".")
+		return c.failureResponse(codeRefused, f.Error()+".")
 	}
-	return c.errorWithDoubt(codeUnreachable, f.Error()+".")
+	return c.failureResponse(codeUnreachable, f.Error()+".")
 }
 
 // stopped is the response when the relay ends first. last is why the call was waiting to try again, if it was.
 func (c *call) stopped(last *client.Failure) client.Message {
 	switch {
 	case c.listen.accepted != nil:
-		return closure(c.request.ID)
+		return listenEndResponse(c.request.ID)
 	case last != nil:
 		return c.failed(last)
 	default:
-		return c.errorWithDoubt(codeUnreachable, "docket stdio was stopped before the answer came.")
+		return c.failureResponse(codeUnreachable, "docket stdio was stopped before the answer came.")
 	}
 }
 
-func (c *call) errorWithDoubt(otherwise code, cause string) client.Message {
+// failureResponse makes an error response. If a write may have reached the server, it says so and uses codeUncertain.
+func (c *call) failureResponse(otherwise code, cause string) client.Message {
 	switch e := effectOf(c.request); {
 	case !c.uncertain || e == reads:
 		return errorResponse(c.request.ID, otherwise, cause)
-	case e == writesOnce:
+	case e == idempotentWrite:
 		return errorResponse(c.request.ID, codeUncertain, cause+" It may or may not have happened. Look at the board, or send it again with the same request_id if you gave one.")
 	default:
 		return errorResponse(c.request.ID, codeUncertain, cause+" It may or may not have happened: look at the board before you repeat it.")

@@ -19,7 +19,8 @@ func (h *handshake) end(response client.Message) {
 	close(h.ended)
 }
 
-// versionFor waits for the handshake if m depends on it. h is nil before the first.
+// versionFor returns the negotiated protocol version for a message that names none, and waits for the handshake if that is still
+// running. h is nil before the first initialize.
 func (h *handshake) versionFor(ctx context.Context, m client.Message) string {
 	if h == nil || m.Method == client.Initialize || m.Protocol() != "" {
 		return ""

@@ -77,7 +77,7 @@ func newRig(t *testing.T, changes ...func(*Options)) *rig {
 	r.in = writer
 	o := Options{
 		Server: must(client.New(r.server.URL, "secret")), In: in, Out: r.out, Log: slog.New(slog.NewTextHandler(r.log, nil)),
-		Patience: time.Minute, Grace: time.Minute,
+		RetryWindow: time.Minute, Grace: time.Minute,
 	}
 	for _, change := range changes {
 		change(&o)

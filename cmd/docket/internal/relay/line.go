@@ -39,8 +39,8 @@ func readLines(in io.Reader, take func(line)) error {
 	}
 }
 
-// outline is a JSON object with what is nested in it emptied. It finds the id of a message that is too long to keep,
-// without which the client would wait for ever. Some clients put the id last.
+// outline keeps only the top level of a JSON object: {"params":{...},"id":7} becomes {"params":{},"id":7}. That finds the id of a
+// message that is too long to keep, even if the id comes last. Without the id, the client would wait for a response for ever.
 type outline struct {
 	text              []byte
 	depth             int

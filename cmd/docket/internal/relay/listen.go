@@ -8,7 +8,8 @@ import (
 	"docket/cmd/docket/internal/client"
 )
 
-// listen makes the streams of a subscriptions/listen, one after each restart, look like one.
+// listen is the state of a subscriptions/listen request. The relay opens a new stream
+// after each server restart, and the client sees them as one.
 type listen struct {
 	// accepted is what the server last agreed to report on. It is nil until the first acknowledgement.
 	accepted client.Object
@@ -19,7 +20,9 @@ func (l *listen) hasSubjects() bool { return len(l.accepted) > 0 }
 
 func (l *listen) listed(name string) []string { return client.Field[[]string](l.accepted, name) }
 
-// acknowledge returns what to tell the client. Handles need nothing here, since the server starts with the state of each.
+// acknowledge takes the server's acknowledgement, and returns what to tell the client. The first is passed on.
+// After a restart, each subscribed resource is reported as updated instead, since it may have changed. Handles
+// need no such notice, since the server starts with the state of each.
 func (l *listen) acknowledge(m client.Message) (news []client.Message, err error) {
 	before := *l
 	if l.accepted = m.Params.At("notifications"); before.accepted == nil {
@@ -38,14 +41,14 @@ func (l *listen) acknowledge(m client.Message) (news []client.Message, err error
 	return news, nil
 }
 
-func (l *listen) note(m client.Message) {
+func (l *listen) trackEnded(m client.Message) {
 	if id := m.Params.Text("taskId"); client.Field[client.HandleStatus](m.Params, "status").Ended() && !slices.Contains(l.ended, id) {
 		l.ended = append(l.ended, id)
 	}
 }
 
-// closure is the response that ends a listen gracefully.
-func closure(id json.RawMessage) client.Message {
+// listenEndResponse is the response that ends a listen gracefully.
+func listenEndResponse(id json.RawMessage) client.Message {
 	return client.Message{ID: id, Result: client.Object{
 		"resultType": client.JSON("complete"), "_meta": client.JSON(client.Object{"io.modelcontextprotocol/subscriptionId": id}),
 	}}

@@ -1,4 +1,8 @@
-// Package relay carries MCP between a client's standard streams and a Docket server, one POST for each line.
+// Package relay implements docket stdio, which connects an MCP client's standard streams to a Docket server.
+//
+// Each line from the client becomes a POST, and what the server sends back becomes lines of output. If the server goes away, the relay
+// retries for [Options.RetryWindow]. It repeats a request that may already have arrived only if that is safe: if it is a read, or a
+// write that the server recognises as a repeat.
 package relay
 
 import (
@@ -14,8 +18,8 @@ import (
 	"docket/cmd/docket/internal/client"
 )
 
-// lastWords is how long calls that were stopped get to say so. The client may no longer be reading.
-const lastWords = 250 * time.Millisecond
+// shutdownTimeout is how long stopped calls get to write their error responses. It is short, since the client may no longer be reading.
+const shutdownTimeout = 250 * time.Millisecond
 
 // Options says what to connect.
 type Options struct {
@@ -24,8 +28,8 @@ type Options struct {
 	// Out gets nothing but protocol.
 	Out io.Writer
 	Log *slog.Logger
-	// Patience is how long a call waits for a server that has gone away.
-	Patience time.Duration
+	// RetryWindow is how long a call waits for a server that has gone away.
+	RetryWindow time.Duration
 	// Grace is how long calls get to finish once In has ended.
 	Grace time.Duration
 }
@@ -52,7 +56,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	r := &relay{Options: o, calls: map[callKey]*call{}, broken: make(chan error, 1)}
 	inputEnded, idle := make(chan error, 1), make(chan struct{})
 	go func() {
-		inputEnded <- readLines(o.In, func(l line) { r.take(ctx, l) })
+		inputEnded <- readLines(o.In, func(l line) { r.handleLine(ctx, l) })
 		r.running.Wait()
 		close(idle)
 	}()
@@ -70,12 +74,12 @@ func Run(ctx context.Context, o Options) (err error) {
 	stop()
 	select {
 	case <-idle:
-	case <-time.After(lastWords):
+	case <-time.After(shutdownTimeout):
 	}
 	return err
 }
 
-func (r *relay) take(ctx context.Context, l line) {
+func (r *relay) handleLine(ctx context.Context, l line) {
 	m, err := client.Parse(l.text)
 	switch {
 	case l.tooLong:
@@ -88,7 +92,7 @@ func (r *relay) take(ctx context.Context, l line) {
 	case m.Method == client.Cancelled && m.ID == nil:
 		r.cancel(m.Params["requestId"])
 	default:
-		r.start(ctx, repeatable(m))
+		r.start(ctx, withRequestID(m))
 	}
 }
 
@@ -110,7 +114,7 @@ func (r *relay) start(ctx context.Context, m client.Message) {
 	})
 }
 
-// callKey tells the id 1 from the id "1", but not one spelling of a string from another.
+// callKey is a request id as a map key. The ids 1 and "1" differ, but "a" and "\u0061" are the same.
 type callKey struct{ number, text string }
 
 func keyOf(id json.RawMessage) (key callKey) {
@@ -139,7 +143,7 @@ func (r *relay) remove(c *call) {
 	}
 }
 
-// cancel is not passed on: over HTTP, hanging up is the signal.
+// cancel ends a call by closing its connection, which is how to cancel over HTTP. The notification is not passed on.
 func (r *relay) cancel(id json.RawMessage) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -153,7 +157,7 @@ var errCancelled = errors.New("the client cancelled the request")
 
 func (r *relay) write(m client.Message) { r.writeFor(context.Background(), m) }
 
-// writeFor writes nothing for a call that the client has cancelled.
+// writeFor writes a message to the client, unless the client has cancelled the call that it belongs to.
 func (r *relay) writeFor(call context.Context, m client.Message) {
 	text := append(m.Line(), '\n')
 	r.writing.Lock()
@@ -167,4 +171,22 @@ func (r *relay) writeFor(call context.Context, m client.Message) {
 		default:
 		}
 	}
+}
+
+type code int
+
+const (
+	codeParseError     code = -32700
+	codeInvalidRequest code = -32600
+	codeInvalidParams  code = -32602
+
+	// The relay's own are outside the range that JSON-RPC reserves, as MCP asks.
+	codeRefused     code = -31001
+	codeUnreachable code = -31002
+	codeUncertain   code = -31003
+)
+
+// errorResponse makes a JSON-RPC error. A nil id is left out, since MCP allows no null there.
+func errorResponse(id json.RawMessage, c code, message string) client.Message {
+	return client.Message{ID: id, Error: client.Object{"code": client.JSON(c), "message": client.JSON(message)}}
 }

@@ -57,7 +57,7 @@ func TestACallThatWasCutIsReplayedOnlyIfThatIsSafe(t *testing.T) {
 }
 
 func TestAServerThatStaysAwayIsNamed(t *testing.T) {
-	r := newRig(t, func(o *Options) { o.Patience = 2 * firstPause })
+	r := newRig(t, func(o *Options) { o.RetryWindow = 2 * firstRetryDelay })
 	cut := r.request(1, "tools/call", `{"name":"create_task","arguments":{"request_id":"r1"}}`)
 	r.server.Listener.Close()
 	cut.die()
@@ -157,7 +157,7 @@ func TestAListenWaitsForRoomOnAFullServerButNotForEver(t *testing.T) {
 	r.post().acknowledge(`"taskIds":["H"]`)
 	r.want(string(client.Acknowledged))
 
-	r = newRig(t, func(o *Options) { o.Patience = 0 })
+	r = newRig(t, func(o *Options) { o.RetryWindow = 0 })
 	r.request(1, client.Listen, `{"notifications":{"taskIds":["H"]}}`).event(full)
 	r.want(`"id":1,"error"`, "rate_limited")
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// certificate follows its files, so that a renewal needs no restart.
+// certificate is a TLS certificate that is loaded again when its file changes, so that a renewal needs no restart.
 type certificate struct {
 	certFile, keyFile string
 

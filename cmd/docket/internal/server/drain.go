@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// idleGrace is for connections that have sent nothing yet, which a browser opens ahead of need.
+	// idleGrace is how long a stopping server waits for connections that have sent nothing yet, which a browser opens ahead of need.
 	idleGrace = 3 * time.Second
 	// runningGrace is added while requests are running. A write can queue 10 seconds for its lock, and thousands of
 	// waits all have their replies to read. Together they stay within the 30 seconds that Kubernetes allows.
@@ -61,10 +61,10 @@ func (d *drain) whyNotReady(ctx context.Context) string {
 	return ""
 }
 
-func (d *drain) watch(next http.Handler) http.Handler {
+func (d *drain) countRequests(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if d.hasBegun() {
-			w.Header().Set("Connection", "close") // a balancer of connections can move only new ones
+			w.Header().Set("Connection", "close") // so that the client reconnects, and a load balancer can send it elsewhere
 		}
 		d.running.Add(1)
 		defer d.running.Add(-1)

@@ -9,9 +9,9 @@ import (
 	"strings"
 )
 
-// hosts are the names that the server goes by. Refusing others stops DNS rebinding, in which another
-// site's name is pointed at this machine. An IP address cannot be used that way, so any is allowed.
-// So is no name at all, which some load balancers' probes send and no browser does.
+// hosts are the names that the server answers to. Refusing others stops DNS rebinding, in which another
+// site's name is pointed at this machine. An IP address cannot be used that way, so any is allowed. So is an
+// empty Host, which some load balancers' probes send and no browser does.
 type hosts []string
 
 func parseHosts(names []string) (h hosts, err error) {

@@ -19,7 +19,7 @@ type Site struct {
 	PublicURL string
 	// Hosts are names that the server goes by, besides those of the two addresses.
 	Hosts []string
-	// Proxies are believed when they say whom a request is from.
+	// Proxies are the networks whose X-Forwarded-For header is trusted.
 	Proxies []netip.Prefix
 	// CertFile and KeyFile make it speak HTTPS.
 	CertFile, KeyFile string
@@ -27,7 +27,7 @@ type Site struct {
 	MetricsAddress string
 }
 
-// Server has its port, and serves nothing until [Server.Serve].
+// Server is an open port. It serves nothing until [Server.Serve].
 type Server struct {
 	net.Listener
 	// URL is the address that people and assistants use, without a final slash.
@@ -41,7 +41,7 @@ type Server struct {
 	metricsPort net.Listener
 }
 
-// Listen takes a port. Its errors are sentences for whoever runs the program.
+// Listen checks the site's settings and opens its ports. Its errors are worded for whoever runs the program.
 func Listen(ctx context.Context, site Site) (s *Server, err error) {
 	s = &Server{proxies: site.Proxies}
 	host, _, err := net.SplitHostPort(site.Address)
@@ -78,7 +78,7 @@ func Listen(ctx context.Context, site Site) (s *Server, err error) {
 		if bound.IP.IsUnspecified() {
 			host = "localhost"
 		}
-		s.public = asBrowsersWrite(&url.URL{Scheme: scheme, Host: net.JoinHostPort(host, fmt.Sprint(bound.Port))})
+		s.public = normalizeOrigin(&url.URL{Scheme: scheme, Host: net.JoinHostPort(host, fmt.Sprint(bound.Port))})
 	}
 	s.URL, s.hosts = s.public.String(), append(s.hosts, "localhost", host, s.public.Hostname())
 	if s.certificate != nil {
@@ -101,11 +101,11 @@ func ParsePublicURL(text string) (*url.URL, error) {
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.String() != u.Scheme+"://"+u.Host {
 		return nil, errors.New("--public-url must be a scheme and a host with no path, like https://docket.example.com")
 	}
-	return asBrowsersWrite(u), nil
+	return normalizeOrigin(u), nil
 }
 
-// asBrowsersWrite is for an origin, since theirs are compared with it.
-func asBrowsersWrite(u *url.URL) *url.URL {
+// normalizeOrigin writes u as a browser does in an Origin header, so that the two compare equal: in lower case, and without a default port.
+func normalizeOrigin(u *url.URL) *url.URL {
 	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
 	return u
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// logRequests leaves out queries, headers and bodies, which is where secrets travel.
+// logRequests logs each request's method, path and status. It leaves out queries, headers and bodies, which can hold secrets.
 func logRequests(log *slog.Logger, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		began, response := time.Now(), &statusWriter{w, http.StatusOK}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -16,7 +17,8 @@ import (
 	"docket/board"
 )
 
-// metrics takes every label's value from a fixed set, so no request can add a series or put a name in one.
+// metrics holds the Prometheus metrics of requests and tool calls. Every label's value comes
+// from a fixed set, so no request can add a series or put a name in one.
 type metrics struct {
 	requests, calls *prometheus.CounterVec
 	durations       *prometheus.HistogramVec
@@ -52,7 +54,8 @@ func (m *metrics) countCall(tool string, refusal board.Code) {
 	m.calls.WithLabelValues(tool, cmp.Or(string(refusal), "ok")).Inc()
 }
 
-// measure must hand on the very request that it got, since that is where routers leave their pattern.
+// measure counts and times requests by route. It must pass on the same *http.Request,
+// not a copy, since routers leave the matched pattern there.
 func (m *metrics) measure(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		began, response := time.Now(), &statusWriter{w, http.StatusOK}
@@ -80,4 +83,41 @@ func routeOf(r *http.Request) string {
 		return other
 	}
 	return "/" + path
+}
+
+// boardCollector reads the board at each scrape.
+type boardCollector struct{ board *board.Board }
+
+// Describe sends no descriptions, since the metrics that Collect gives depend on whether the database answers.
+func (boardCollector) Describe(chan<- *prometheus.Desc) {}
+
+func (c boardCollector) Collect(out chan<- prometheus.Metric) {
+	give := func(kind prometheus.ValueType, name, help string, value float64) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("docket_"+name, help, nil, nil), kind, value)
+	}
+	gauge := func(name, help string, value float64) { give(prometheus.GaugeValue, name, help, value) }
+
+	load := c.board.Load()
+	gauge("held_waits", "Calls that this node holds.", float64(load.Waits))
+	gauge("streams", "Live pages and listens on this node.", float64(load.Streams))
+	gauge("max_waits", "This node's limit on held waits and streams together, or 0 for none.", float64(load.Limit))
+	give(prometheus.CounterValue, "waits_refused_total", "Waits and streams that this node had no room for.", float64(load.Refused))
+	writes, commits := c.board.Written()
+	give(prometheus.CounterValue, "writes_total", "Operations that this node has written.", float64(writes))
+	give(prometheus.CounterValue, "commits_total", "Commits that those writes took. Each is one sync.", float64(commits))
+
+	const upHelp = "Whether the database answered this scrape."
+	census, err := c.board.Census(context.Background())
+	if err != nil {
+		// Zeros in place of the rest would look like an empty inbox.
+		gauge("database_up", upHelp, 0)
+		return
+	}
+	gauge("database_up", upHelp, 1)
+	gauge("open_questions", "Questions that wait for a person.", float64(census.OpenQuestions))
+	gauge("oldest_open_question_age_seconds", "The age of the oldest open question, or 0.", census.OldestQuestion.Seconds())
+	gauge("held_claims", "Tasks that assistants hold.", float64(census.Claims))
+	gauge("waiting_deliveries", "Notices that are still to be sent.", float64(census.Deliveries))
+	gauge("oldest_delivery_age_seconds", "The age of the oldest notice that is still to be sent, or 0.", census.OldestDelivery.Seconds())
+	gauge("failing_channels", "Channels whose last try failed.", float64(census.FailingChannels))
 }

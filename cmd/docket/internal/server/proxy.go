@@ -9,9 +9,9 @@ import (
 	"github.com/labstack/echo/v4"
 )
 
-// believeProxies gives a request the address that a named proxy saw it come from, which is what limits and the log go by.
-// No other forwarded header counts: the scheme and the host are --public-url's.
-func (s *Server) believeProxies(next http.Handler) http.Handler {
+// trustProxies sets RemoteAddr from X-Forwarded-For if the request came through a trusted proxy, so that rate limits and the log see
+// the real client. No other forwarded header counts: the scheme and the host come from --public-url.
+func (s *Server) trustProxies(next http.Handler) http.Handler {
 	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
 	for _, p := range s.proxies {
 		trust = append(trust, echo.TrustIPRange(&net.IPNet{IP: p.Masked().Addr().AsSlice(), Mask: net.CIDRMask(p.Bits(), p.Addr().BitLen())}))

@@ -1,4 +1,7 @@
 // Package server puts a board's pages, MCP endpoints and JSON API on one port, and sends its notifications.
+//
+// [Listen] opens the port, before the board is opened. [Server.Serve] then routes requests, after checking their host name and
+// handling proxies, the log and metrics. When its context ends it drains: /readyz fails, and running requests get time to finish.
 package server
 
 import (
@@ -28,7 +31,7 @@ type Options struct {
 	SignOn *web.Provider
 	// Allowed holds the private networks that addresses from people and clients may reach.
 	Allowed []netip.Prefix
-	// NoOAuth leaves only tokens made by hand, and NoDocuments only OAuth clients that register.
+	// NoOAuth turns OAuth off. NoDocuments stops the fetching of OAuth clients' metadata documents, so that clients must register.
 	NoOAuth, NoDocuments bool
 	// DrainDelay is how long it serves on after /readyz has begun to say that it is stopping.
 	DrainDelay time.Duration
@@ -60,10 +63,10 @@ func (s *Server) routes(o Options, pages *web.Handler, d *drain, m *metrics) htt
 
 // Serve serves until ctx ends, and then drains.
 func (s *Server) Serve(ctx context.Context, o Options) error {
-	s.adviseAtStart(o.Logger)
+	s.warnAtStart(o.Logger)
 	pages := s.pages(o)
 	d, m := &drain{board: o.Board, begun: ctx.Done()}, newMetrics()
-	server := newHTTPServer(o.Logger, d.watch(s.advise(o.Logger, s.believeProxies(logRequests(o.Logger, m.measure(s.hosts.guard(s.routes(o, pages, d, m))))))))
+	server := newHTTPServer(o.Logger, d.countRequests(s.warnOnRequests(o.Logger, s.trustProxies(logRequests(o.Logger, m.measure(s.hosts.guard(s.routes(o, pages, d, m))))))))
 	var sender sync.WaitGroup
 	defer sender.Wait()
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))

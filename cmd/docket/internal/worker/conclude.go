@@ -11,7 +11,7 @@ import (
 	"docket/cmd/docket/internal/client"
 )
 
-// exitLater is EX_TEMPFAIL.
+// exitLater is the exit status with which a command asks to be run again later (EX_TEMPFAIL).
 const exitLater = 75
 
 const workerStopped = "The worker was stopped."
@@ -20,7 +20,7 @@ const workerStopped = "The worker was stopped."
 func (r *run) conclude(e exit, why error) report {
 	switch {
 	case errors.Is(why, errClaimLost):
-		r.say("was stopped: %v", why)
+		r.logf("was stopped: %v", why)
 		if !e.stopped {
 			r.saveOutput()
 		}
@@ -28,17 +28,17 @@ func (r *run) conclude(e exit, why error) report {
 	case e.stopped && errors.Is(why, errEnded):
 		return r.endedElsewhere(why)
 	case e.stopped && errors.Is(why, errCancelled):
-		return r.finish(ending{Outcome: outcome(board.Cancelled), Summary: "The worker stopped its command."}, unjudged)
+		return r.finish(ending{Outcome: outcome(board.Cancelled), Summary: "The worker stopped its command."}, interrupted)
 	case e.stopped:
-		return r.finish(ending{Outcome: handedBack, Summary: workerStopped}, unjudged)
+		return r.finish(ending{Outcome: handedBack, Summary: workerStopped}, interrupted)
 	}
 	unattached := r.sendFiles()
 	if r.keep = unattached != nil; r.keep {
-		r.say("could not attach a file: %v", unattached)
+		r.logf("could not attach a file: %v", unattached)
 	}
 	switch {
 	case e.Code == exitLater:
-		return r.finish(ending{Outcome: handedBack, Summary: lastCharacters("To be tried later. "+r.stderr.latestLine(), maxLine)}, later)
+		return r.finish(ending{Outcome: handedBack, Summary: lastCharacters("To be tried later. "+r.stderr.latestLine(), maxLine)}, retryLater)
 	case e.Code != 0:
 		return r.finish(r.failure(e), failed)
 	case unattached != nil:
@@ -46,7 +46,7 @@ func (r *run) conclude(e exit, why error) report {
 		summary := lastCharacters("The command succeeded, but a file could not be attached: "+r.tokens.text(unattached.Error()), maxLine)
 		return r.finish(ending{Outcome: outcome(board.Failed), Summary: summary, Result: r.stdout.String()}, failed)
 	}
-	return r.completeOrHangUp()
+	return r.completeOrHandBack()
 }
 
 func (r *run) failure(e exit) ending {
@@ -58,9 +58,11 @@ func (r *run) failure(e exit) ending {
 	return ending{Outcome: outcome(board.Failed), Summary: summary, Result: said}
 }
 
-func (r *run) completeOrHangUp() report {
-	// get_board collects nothing, so it still lists an answer that the command never read.
-	b, err := call[overview](r.gone, r.worker, r.task, "get_board", struct{}{})
+// completeOrHandBack ends a run whose command succeeded. It completes the task, unless the task has a question whose answer the
+// command has not read, or waits for subtasks.
+func (r *run) completeOrHandBack() report {
+	// get_board does not mark answers as collected, so it still lists one that the command never read.
+	b, err := call[overview](r.hardStop, r.worker, r.task, "get_board", struct{}{})
 	if err != nil {
 		return r.undelivered(err)
 	}
@@ -69,17 +71,17 @@ func (r *run) completeOrHangUp() report {
 			continue
 		}
 		if q.State == board.Unanswered {
-			r.say("waits for an answer at %s", q.URL)
+			r.logf("waits for an answer at %s", q.URL)
 		}
 		v := succeeded
 		if r.followsUnanswered() {
 			v = askedAgain
 		}
-		return r.hangUp("It goes on once its question is settled.", v)
+		return r.handBack("It goes on once its question is settled.", v)
 	}
 	for _, c := range b.Claims {
 		if c.ClaimID == r.ClaimID && c.AwaitsSubtasks {
-			return r.hangUp("It goes on with its subtasks' results.", unfinished)
+			return r.handBack("It goes on with its subtasks' results.", unfinished)
 		}
 	}
 	return r.finish(ending{Outcome: outcome(board.Completed), Result: r.stdout.String()}, succeeded)
@@ -98,11 +100,11 @@ func (r *run) followsUnanswered() bool {
 // maxNote is how many characters of an unfinished run's output its comment holds.
 const maxNote = 10_000
 
-// hangUp leaves the output as a comment, which the next run's brief holds.
-func (r *run) hangUp(summary string, v verdict) report {
+// handBack releases the task for a later run. It saves the output as a comment, so that the next run's brief has it.
+func (r *run) handBack(summary string, v verdict) report {
 	if said := r.stdout.String(); strings.TrimSpace(said) != "" {
 		note := lastCharacters(said, maxNote)
-		_, err := call[struct{}](r.gone, r.worker, r.task, "add_comment", commentCall{"Printed before it had to wait:\n\n" + note, r.ClaimID})
+		_, err := call[struct{}](r.hardStop, r.worker, r.task, "add_comment", commentCall{"Printed before it had to wait:\n\n" + note, r.ClaimID})
 		if err != nil || note != said {
 			r.saveOutput()
 		}
@@ -112,22 +114,22 @@ func (r *run) hangUp(summary string, v verdict) report {
 
 func (r *run) finish(e ending, v verdict) report {
 	e.ClaimID = r.ClaimID
-	done, err := call[finished](r.gone, r.worker, r.Server, "finish_task", e)
+	done, err := call[finished](r.hardStop, r.worker, r.Server, "finish_task", e)
 	switch code := client.CodeOf(err); {
 	case code == board.Conflict && e.Outcome == outcome(board.Completed):
 		// A blocker or somebody else's question is open.
-		r.say("waits: %v", err)
-		return r.hangUp("It goes on once what it waits for has ended.", unfinished)
+		r.logf("waits: %v", err)
+		return r.handBack("It goes on once what it waits for has ended.", unfinished)
 	case code == board.ClaimLost:
 		return r.endedElsewhere(err)
 	case err != nil:
 		return r.undelivered(err)
 	case done.Question != nil:
-		r.say("waits for review at %s", done.Question.URL)
+		r.logf("waits for review at %s", done.Question.URL)
 	case done.Task.Status.Ended():
-		r.say("%s. %s", done.Task.Status, lastLine(e.Summary))
+		r.logf("%s. %s", done.Task.Status, lastLine(e.Summary))
 	default:
-		r.say("was handed back. %s", e.Summary)
+		r.logf("was handed back. %s", e.Summary)
 	}
 	if done.Task.Status == board.Failed {
 		v = failed
@@ -135,25 +137,27 @@ func (r *run) finish(e ending, v verdict) report {
 	return report{key: r.Task.Key, verdict: v}
 }
 
-// endedElsewhere is for a claim that the command ended itself, or that was lost at the last moment.
+// endedElsewhere reports on a run whose claim has already ended: the command finished
+// the task itself, or the claim was lost at the last moment.
 func (r *run) endedElsewhere(refusal error) report {
-	w, err := call[waited](r.gone, r.worker, r.Server, "wait", waitCall{Tasks: []string{r.Task.Key}, ClaimID: r.ClaimID})
+	w, err := call[waited](r.hardStop, r.worker, r.Server, "wait", waitCall{Tasks: []string{r.Task.Key}, ClaimID: r.ClaimID})
 	if err != nil || w.ClaimLost {
 		return r.undelivered(cmp.Or(err, refusal))
 	}
 	t, v := w.Tasks[0], succeeded
-	r.say("was finished by its command, and is %s", t.Status)
+	r.logf("was finished by its command, and is %s", t.Status)
 	switch t.Status {
 	case board.Failed:
 		v = failed
 	case board.Working:
-		v = later // it handed the task back, and would again
+		v = retryLater // it handed the task back, and would again
 	}
 	return report{key: r.Task.Key, verdict: v}
 }
 
+// undelivered ends a run whose outcome the board did not take, and keeps its output on disk.
 func (r *run) undelivered(err error) report {
-	r.say("could not be finished: %v", err)
+	r.logf("could not be finished: %v", err)
 	r.saveOutput()
 	return report{key: r.Task.Key}
 }
@@ -164,17 +168,17 @@ func (r *run) saveOutput() {
 	if result := r.stdout.String(); result != "" {
 		r.keep = true
 		if err := os.WriteFile(r.path(resultFile), []byte(result), 0o600); err != nil {
-			r.say("could not save its result: %v", err)
+			r.logf("could not save its result: %v", err)
 		}
 	}
 }
 
-// giveUp is for a command that never ran. The task is not at fault.
-func (r *run) giveUp(err error) report {
+// failedToStart hands back a task whose command never ran, and stops the worker, since the next task would fare no better.
+func (r *run) failedToStart(err error) report {
 	if code := client.CodeOf(err); code == board.NotFound {
 		return r.undelivered(err) // it was deleted
 	}
-	done := r.finish(ending{Outcome: handedBack, Summary: "The worker could not start its command."}, unjudged)
+	done := r.finish(ending{Outcome: handedBack, Summary: "The worker could not start its command."}, interrupted)
 	done.fault = fmt.Errorf("could not start the command for %s: %w", r.Task.Key, err)
 	return done
 }

@@ -56,14 +56,15 @@ func (r *run) listFiles(ctx context.Context) (files []attachment, err error) {
 	return files, nil
 }
 
-// fetchFiles fills the folder DOCKET_IN, and describes what is in it. Of two files with one name, the later of a task's keeps it.
+// fetchFiles downloads the attachments into the folder DOCKET_IN, and returns a line on each for the brief. If names clash, the task's
+// own newest file keeps the name and the others get a prefix.
 func (r *run) fetchFiles(ctx context.Context) (described []string, err error) {
 	files, err := r.listFiles(ctx)
 	if err != nil {
 		return nil, err
 	}
 	slices.Reverse(files)
-	slices.SortStableFunc(files, func(a, b attachment) int { return cmp.Compare(r.distance(a), r.distance(b)) })
+	slices.SortStableFunc(files, func(a, b attachment) int { return cmp.Compare(r.sortKey(a), r.sortKey(b)) })
 	taken := map[string]bool{}
 	for _, f := range files {
 		name := freeName(f, taken)
@@ -77,14 +78,15 @@ func (r *run) fetchFiles(ctx context.Context) (described []string, err error) {
 	return described, nil
 }
 
-func (r *run) distance(f attachment) int {
+// sortKey puts the task's own files before those of its blockers and subtasks.
+func (r *run) sortKey(f attachment) int {
 	if f.Task == r.Task.Key {
 		return 0
 	}
 	return 1
 }
 
-// freeName does not trust a name to be one that a folder can hold, nor a folder to tell names apart by case.
+// freeName returns a safe, unused file name for an attachment. Names that differ only in case count as the same, as on some file systems.
 func freeName(f attachment, taken map[string]bool) string {
 	const longest = 200 // bytes, which leaves room for a prefix
 	base := filepath.Base(f.Name)
@@ -110,7 +112,7 @@ func (r *run) sendFiles() (refusal error) {
 		case err != nil:
 			return err
 		case !info.Mode().IsRegular() || info.Size() == 0:
-			r.say("did not attach %q, which is empty or is not a file", name)
+			r.logf("did not attach %q, which is empty or is not a file", name)
 		case info.Size() > board.MaxAttachment:
 			refusal = cmp.Or(refusal, fmt.Errorf("%q is over the limit of %d MiB for a file", name, board.MaxAttachment>>20))
 		default:
@@ -124,17 +126,17 @@ func (r *run) sendFiles() (refusal error) {
 	return cmp.Or(refusal, err)
 }
 
-// upload is safe to repeat, since the same name and bytes add nothing.
+// upload attaches a file, with its tokens redacted. Retrying is safe, since the board ignores a second file with the same name and bytes.
 func (r *run) upload(path, name string) error {
 	to := r.Server.At("/mcp/tasks/" + r.Task.Key + "/attachments?" + url.Values{"name": {r.tokens.text(name)}}.Encode())
-	return r.persist(r.gone, func() error {
+	return r.retry(r.hardStop, func() error {
 		file, err := os.Open(path)
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		blanked := r.tokens.reader(file)
-		defer blanked.Close()
-		return to.Transfer(r.gone, http.MethodPost, blanked, io.Discard)
+		redacted := r.tokens.reader(file)
+		defer redacted.Close()
+		return to.Transfer(r.hardStop, http.MethodPost, redacted, io.Discard)
 	})
 }

@@ -48,7 +48,8 @@ func isOwnFolder(entry fs.DirEntry) bool {
 	return err == nil && info.IsDir() && int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid()
 }
 
-// isAbandoned is true if a folder has a lock file that nobody holds. One that keeps an undelivered result has none.
+// isAbandoned reports whether a folder has a lock file that nobody holds. A folder that was
+// kept for an undelivered result has no lock file, so it stays.
 func isAbandoned(folder string) bool {
 	lock, err := os.OpenFile(filepath.Join(folder, lockFile), os.O_RDWR, 0)
 	if err != nil {
@@ -62,7 +63,7 @@ func isAbandoned(folder string) bool {
 	return err == nil
 }
 
-// removeFolder removes the token first, since a command can leave something that cannot be removed.
+// removeFolder removes a run's folder. The file with the token goes first, since a command can leave something that cannot be removed.
 func removeFolder(folder string) error {
 	return errors.Join(os.RemoveAll(filepath.Join(folder, configFile)), os.RemoveAll(folder))
 }

@@ -17,7 +17,7 @@ func signaller(leader int) func(syscall.Signal) (anybody bool) {
 
 func executable() (string, error) { return os.Executable() }
 
-// The rest can reach only a command's process group here.
+// Without Linux's /proc and subreapers, the functions below can reach only the command's process group.
 
 func adoptOrphans() {}
 

@@ -10,7 +10,8 @@ import (
 	"github.com/prometheus/procfs"
 )
 
-// ownGroup also ends the command if its supervisor is killed, since another worker will soon run the same task.
+// ownGroup starts the command in a session of its own. It also has the command killed if its
+// supervisor dies, since another worker will soon run the same task.
 func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
@@ -46,7 +47,7 @@ func killDescendants(leader int) {
 	}
 }
 
-// killUsersOf finds what is left of a run whose supervisor died too, by the environment that it inherited.
+// killUsersOf kills what is left of a run whose supervisor died too. It finds those processes by the DOCKET_OUT that they inherited.
 func killUsersOf(folder string) {
 	all, _ := procfs.AllProcs() // without /proc, nothing can be found
 	for _, p := range all {
@@ -57,9 +58,10 @@ func killUsersOf(folder string) {
 	}
 }
 
-// signaller reaches past the command's group, which timeout and coding agents' shells leave: to its session and all descendants.
+// signaller returns a function that signals all of a command's processes, and reports whether there were any. That covers its session
+// and all descendants, since timeout(1) and coding agents' shells start process groups of their own.
 func signaller(leader int) func(syscall.Signal) (anybody bool) {
-	// A process is remembered, since its parent may die first. Its start tells it from a later one with its id.
+	// Each process is remembered, since its parent may die first. Its start time tells it from a later process with the same id.
 	started := map[int]uint64{}
 	return func(s syscall.Signal) bool {
 		living := livingProcesses()

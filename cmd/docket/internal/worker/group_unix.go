@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// stopGroup returns once a command's processes are gone, or have been killed.
+// stopGroup sends SIGTERM to a command's processes, and SIGKILL to any that are left after grace.
 func stopGroup(leader int, grace time.Duration) {
 	signal := signaller(leader)
 	for deadline, alive := time.Now().Add(grace), signal(syscall.SIGTERM); alive; alive = signal(0) {
@@ -15,7 +15,7 @@ func stopGroup(leader int, grace time.Duration) {
 			signal(syscall.SIGKILL)
 			return
 		}
-		time.Sleep(50 * time.Millisecond) // nothing tells of another process's children
+		time.Sleep(50 * time.Millisecond) // only a parent can wait for a process, so poll
 	}
 }
 

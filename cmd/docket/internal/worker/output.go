@@ -33,12 +33,12 @@ type excerpt struct {
 	head    []byte
 	tail    tail
 	written int64
-	tokens  blanker
+	tokens  redactor
 }
 
 const excerptHalf = maxResult/2 - 100
 
-func newExcerpt(tokens blanker) *excerpt {
+func newExcerpt(tokens redactor) *excerpt {
 	return &excerpt{tail: tail{size: excerptHalf}, tokens: tokens}
 }
 
@@ -54,7 +54,7 @@ func (e *excerpt) String() string {
 	if e.written <= maxResult && len(head) <= maxResult {
 		return head
 	}
-	// Mending bytes that are not text can make a text longer, so the halves are measured after it.
+	// Replacing invalid bytes can make a text longer, so the halves are measured afterwards.
 	end := plain(e.tail.last(), e.tokens)
 	head, end = head[:min(len(head), excerptHalf)], end[max(0, len(end)-excerptHalf):]
 	return fmt.Sprintf("%s\n…[cut: the command wrote %d bytes, and only the start and the end are kept]\n%s",
@@ -66,10 +66,10 @@ type errorLog struct {
 	mu      sync.Mutex
 	tail    tail
 	changed chan struct{}
-	tokens  blanker
+	tokens  redactor
 }
 
-func newErrorLog(tokens blanker) *errorLog {
+func newErrorLog(tokens redactor) *errorLog {
 	return &errorLog{tail: tail{size: 16 << 10}, changed: make(chan struct{}, 1), tokens: tokens}
 }
 
@@ -92,7 +92,7 @@ func (l *errorLog) String() string {
 
 func (l *errorLog) latestLine() string { return lastCharacters(lastLine(l.String()), maxLine/5) }
 
-// lastLine also takes a carriage return as a line's end, which is how progress bars redraw.
+// lastLine returns the last line of text. A carriage return ends a line too, since progress bars redraw with one.
 func lastLine(text string) string {
 	return strings.TrimSpace(text[strings.LastIndexAny(text, "\r\n")+1:])
 }
@@ -106,12 +106,12 @@ func lastCharacters(text string, n int) string {
 
 var colours = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 
-// plain makes output into text that the board takes, that cannot steer a terminal and that holds no token.
-func plain(output []byte, tokens blanker) string {
+// plain makes a command's output safe to store and show: valid UTF-8, with no colour codes, control characters or tokens.
+func plain(output []byte, tokens redactor) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r) {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, string(tokens.blank(colours.ReplaceAll(output, nil))))
+	}, string(tokens.redact(colours.ReplaceAll(output, nil))))
 }

@@ -23,7 +23,7 @@ type exit struct {
 	Text    string
 }
 
-// started is a supervisor's first report. Its second is an exit.
+// started is the first message that a supervisor sends the worker. The second is an [exit].
 type started struct {
 	PID   int
 	Error string
@@ -54,7 +54,7 @@ func (r *run) execute(ctx context.Context) (exit, error) {
 	case <-ended:
 	case <-ctx.Done():
 		stopped = isAlive(command.PID) // it may have exited already, leaving a child with the pipes
-		r.say("is being stopped")
+		r.logf("is being stopped")
 	}
 	stopGroup(command.PID, r.Grace)
 	<-ended

@@ -18,21 +18,23 @@ import (
 type verdict int
 
 const (
-	// unjudged is for a run that something else ended.
-	unjudged verdict = iota
+	// interrupted is for a run that something else ended, such as a cancel.
+	interrupted verdict = iota
 	succeeded
 	failed
-	later
-	// unfinished is for a run that left its task waiting, and for no person.
+	// retryLater is for a run that asked to be tried later, or that handed its task back itself.
+	retryLater
+	// unfinished is for a run that left its task waiting for something other than its own question, such as subtasks.
 	unfinished
 	// askedAgain is for a run that asked a question after its last one went unanswered.
 	askedAgain
 )
 
+// report is what a run tells the worker's loop when it ends.
 type report struct {
 	key     string
 	verdict verdict
-	// fault is one that any task would meet.
+	// fault is an error that any task would meet, so it stops the worker.
 	fault error
 }
 
@@ -43,44 +45,45 @@ var (
 	errEnded     = errors.New("it has ended")
 )
 
-// timeToLeave is how long a command may go on after it has finished its own task.
-const timeToLeave = time.Minute
+// exitTimeout is how long a command may go on after it has finished its own task.
+const exitTimeout = time.Minute
 
 // run is one claim, from its brief to its outcome.
 type run struct {
 	*worker
 	claimed
-	// task is the worker's token at the task's own address.
+	// task is a client for the task's own MCP address, with the worker's token.
 	task   *client.Client
 	folder string
 	lock   *os.File
 	// keep is set once the folder holds something that the board does not.
 	keep   bool
-	tokens blanker
+	tokens redactor
 	stdout *excerpt
 	stderr *errorLog
 }
 
-func (r *run) say(format string, args ...any) {
+func (r *run) logf(format string, args ...any) {
 	r.log.Printf("%s %s", r.Task.Key, r.tokens.text(strings.TrimSpace(fmt.Sprintf(format, args...))))
 }
 
 func (r *run) path(name string) string { return filepath.Join(r.folder, name) }
 
+// work runs the command for one claimed task, and tells the board the outcome.
 func (w *worker) work(c claimed) report {
-	tokens := newBlanker(w.Server.Token(), c.Token)
+	tokens := newRedactor(w.Server.Token(), c.Token)
 	r := &run{worker: w, claimed: c, task: w.Server.At("/mcp/tasks/" + c.Task.Key), tokens: tokens, stdout: newExcerpt(tokens), stderr: newErrorLog(tokens)}
-	r.say("started: %s", c.Task.Title)
+	r.logf("started: %s", c.Task.Title)
 	ctx, stop := context.WithCancelCause(w.stopping)
 	defer stop(nil)
 	// The watch outlasts the command, since it is what renews the claim while files are sent.
-	watching, stopWatching := context.WithCancel(w.gone)
+	watching, stopWatching := context.WithCancel(w.hardStop)
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
 	defer stopWatching()
 	helpers.Go(func() { r.watch(watching, stop) })
 
-	defer r.clear()
+	defer r.cleanUp()
 	e := exit{stopped: true}
 	err := r.setUp(ctx)
 	if err == nil {
@@ -92,7 +95,7 @@ func (w *worker) work(c claimed) report {
 		reporter.Wait()
 	}
 	if err != nil && ctx.Err() == nil {
-		return r.giveUp(err)
+		return r.failedToStart(err)
 	}
 	return r.conclude(e, context.Cause(ctx))
 }
@@ -100,7 +103,7 @@ func (w *worker) work(c claimed) report {
 // watch keeps the claim alive, and stops the command when its work is no longer wanted.
 func (r *run) watch(ctx context.Context, stop context.CancelCauseFunc) {
 	for {
-		w, err := call[waited](ctx, r.worker, r.Server, "wait", waitCall{[]string{r.Task.Key}, r.ClaimID, int(longestHold.Seconds())})
+		w, err := call[waited](ctx, r.worker, r.Server, "wait", waitCall{[]string{r.Task.Key}, r.ClaimID, int(maxWait.Seconds())})
 		switch {
 		case ctx.Err() != nil:
 		case err != nil, w.ClaimLost:
@@ -108,18 +111,18 @@ func (r *run) watch(ctx context.Context, stop context.CancelCauseFunc) {
 		case w.CancelRequested:
 			stop(errCancelled)
 		case w.Ended:
-			if w.Tasks[0].Status == board.Cancelled || client.Sleep(ctx, timeToLeave) {
+			if w.Tasks[0].Status == board.Cancelled || client.Sleep(ctx, exitTimeout) {
 				stop(errEnded)
 			}
-		case client.Sleep(ctx, firstPause): // a server that is stopping returns at once
+		case client.Sleep(ctx, firstRetryDelay): // a server that is stopping returns at once
 			continue
 		}
 		return
 	}
 }
 
-// statusGap spares the task's history, in which each message is a line.
-const statusGap = 3 * time.Second
+// statusInterval is the least time between two status messages, since each adds a line to the task's history.
+const statusInterval = 3 * time.Second
 
 func (r *run) reportStatus(ctx context.Context) {
 	var shown string
@@ -131,15 +134,16 @@ func (r *run) reportStatus(ctx context.Context) {
 		}
 		if line := r.stderr.latestLine(); line != shown && line != "" {
 			shown = line
-			r.say("says: %s", line)
+			r.logf("says: %s", line)
 			_, _ = call[struct{}](ctx, r.worker, r.Server, "update_task", statusCall{r.ClaimID, line}) // the watch acts on a lost claim
-			client.Sleep(ctx, statusGap)
+			client.Sleep(ctx, statusInterval)
 		}
 	}
 }
 
-// clear leaves no token behind, and no work that the board does not have.
-func (r *run) clear() {
+// cleanUp removes the run's folder. If that holds output which the board did not get, it
+// removes only the inputs, the lock and the file with the token.
+func (r *run) cleanUp() {
 	if r.folder == "" {
 		return
 	}
@@ -147,11 +151,11 @@ func (r *run) clear() {
 	doomed := []string{r.path(configFile), r.folder}
 	if r.keep {
 		doomed = []string{r.path(inFolder), r.path(configFile), r.path(briefFile), r.path(lockFile)}
-		r.say("left what the board did not get in %s", r.folder)
+		r.logf("left what the board did not get in %s", r.folder)
 	}
 	for _, path := range doomed {
 		if err := os.RemoveAll(path); err != nil {
-			r.say("could not clear its folder: %v", err)
+			r.logf("could not clear its folder: %v", err)
 		}
 	}
 }

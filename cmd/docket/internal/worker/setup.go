@@ -63,7 +63,7 @@ func (r *run) setUp(ctx context.Context) (err error) {
 }
 
 func (r *run) download(ctx context.Context, from *client.Client, path string) error {
-	return r.persist(ctx, func() error {
+	return r.retry(ctx, func() error {
 		file, err := os.Create(path)
 		if err != nil {
 			return err
@@ -72,13 +72,14 @@ func (r *run) download(ctx context.Context, from *client.Client, path string) er
 	})
 }
 
-// config is in the form that Claude Code's --mcp-config reads.
+// config returns the command's MCP settings, in the form that Claude Code's --mcp-config reads.
 func (r *run) config() []byte {
 	return fmt.Appendf(nil, `{"mcpServers":{"docket":{"type":"http","url":%s,"headers":{"Authorization":%s}}}}`+"\n",
 		client.JSON(r.task.URL()+"?prompts=1"), client.JSON("Bearer "+r.Token))
 }
 
-// environment drops every variable that holds a token of Docket's, under whatever name, and the server's own secrets.
+// environment returns the command's environment: the worker's own, plus the task's DOCKET_ variables. It drops the server's secrets,
+// and every inherited variable that holds a Docket token, under whatever name.
 func (r *run) environment() []string {
 	secret := func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")

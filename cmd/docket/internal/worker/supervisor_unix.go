@@ -25,7 +25,7 @@ func supervisorGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgi
 // Supervise runs in a process of its own, as the parent of one run's command. A worker that is killed can clear up nothing,
 // so if it dies the supervisor kills all that the command started, and removes the run's folder.
 func Supervise(folder string, command []string) error {
-	// Only the worker decides when a run ends. The signals are caught, since the command would inherit their being ignored.
+	// Only the worker decides when a run ends. The signals are caught and not ignored, since the command would inherit ignoring them.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	syscall.CloseOnExec(lifelineFD)
 	syscall.CloseOnExec(reportsFD)

@@ -1,4 +1,10 @@
-// Package worker claims ready tasks and runs a command for each. It is an ordinary client, and never opens the database.
+// Package worker implements docket work, which claims ready tasks and runs a command for
+// each. It is an ordinary client, and never opens the database.
+//
+// [Run] is the loop that claims tasks. Each claim becomes a run, with a temporary folder for the task's brief and
+// files. The command runs under a supervisor process ([Supervise]), which kills it if the worker dies. Meanwhile
+// the run renews the claim, and reports the command's standard error as the task's status. When the command exits,
+// run.conclude completes the task, fails it or hands it back.
 package worker
 
 import (
@@ -19,11 +25,14 @@ import (
 )
 
 const (
-	// MaxParallel leaves room, in the list of tasks that a claim skips, for those that are put off.
+	// MaxParallel is the most commands that can run at once. A claim can skip only 100 tasks,
+	// which must cover those that are running and those in backoff.
 	MaxParallel = 50
+	// maxFailures is how many tasks may fail in a row before the worker stops.
 	maxFailures = 3
-	// freeRounds is how often in a row a task is run again at once, so that a command which adds a subtask each time cannot flood the board.
-	freeRounds = 5
+	// maxUnfinishedRuns is how many runs in a row may leave a task waiting for other tasks before the worker backs off. Otherwise a
+	// command that adds a subtask each time could flood the board.
+	maxUnfinishedRuns = 5
 )
 
 // Options says what to run, and for which tasks.
@@ -34,7 +43,7 @@ type Options struct {
 	Parallel int
 	// Once runs one task, or none if none is ready.
 	Once bool
-	// Lease is zero for the project's.
+	// Lease is how long a claim lasts without being renewed. Zero means the project's setting.
 	Lease time.Duration
 	// Grace is how long a command has between SIGTERM and SIGKILL.
 	Grace    time.Duration
@@ -45,15 +54,16 @@ type worker struct {
 	Options
 	log      *log.Logger
 	instance string
-	// stopping ends with the wish to stop, and gone a little later, when even a result is no longer worth waiting to deliver.
-	stopping, gone context.Context
-	outage         outage
+	// stopping ends when the worker is told to stop. hardStop ends Grace plus
+	// shutdownTimeout later, when it gives up even on delivering results.
+	stopping, hardStop context.Context
+	outage             outage
 
-	running  map[string]bool
-	putOff   putOff
-	rounds   map[string]int
-	failures int
-	reports  chan report
+	running        map[string]bool
+	backoffs       backoffs
+	unfinishedRuns map[string]int
+	failures       int
+	reports        chan report
 }
 
 // Run works until ctx ends, and then stops its commands and hands their tasks back. Its error is a sentence for the operator.
@@ -78,14 +88,14 @@ func Run(ctx context.Context, o Options) error {
 	host, _ := os.Hostname() // it only helps people tell workers apart
 	w := &worker{
 		Options: o, log: terminal, instance: fmt.Sprintf("%.60s-%s", host, rand.Text()[:4]),
-		running: map[string]bool{}, putOff: putOff{}, rounds: map[string]int{}, reports: make(chan report),
+		running: map[string]bool{}, backoffs: backoffs{}, unfinishedRuns: map[string]int{}, reports: make(chan report),
 	}
 	stopping, stop := context.WithCancel(ctx)
 	defer stop()
 	gone, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
-	context.AfterFunc(stopping, func() { time.AfterFunc(o.Grace+patienceAtStop, giveUp) })
-	w.stopping, w.gone = stopping, gone
+	context.AfterFunc(stopping, func() { time.AfterFunc(o.Grace+shutdownTimeout, giveUp) })
+	w.stopping, w.hardStop = stopping, gone
 
 	w.log.Printf("Working as %s in %s, %d at a time.", b.You.Name, b.You.Scope, o.Parallel)
 	err = w.takeTasks()
@@ -93,24 +103,24 @@ func Run(ctx context.Context, o Options) error {
 		w.log.Printf("Taking no more tasks, and waiting for those that are running: %v.", err)
 	}
 	for len(w.running) > 0 {
-		err = cmp.Or(err, w.note(<-w.reports))
+		err = cmp.Or(err, w.handleReport(<-w.reports))
 	}
 	stop()
-	w.releaseStrays()
+	w.releaseStrayClaims()
 	return err
 }
 
 func (w *worker) takeTasks() error {
-	// One id serves until it brings a claim, so a call that is cut or given up loses none.
+	// The request id is reused until it brings a claim, so that a claim made by an interrupted call is returned by the next one.
 	requestID, idle := rand.Text(), false
 	for w.stopping.Err() == nil {
 		if len(w.running) == w.Parallel {
-			if err := w.note(<-w.reports); err != nil {
+			if err := w.handleReport(<-w.reports); err != nil {
 				return err
 			}
 			continue
 		}
-		c, err := w.claimOrHear(requestID, idle)
+		c, err := w.claimOrHandleReport(requestID, idle)
 		switch {
 		case err != nil:
 			return err
@@ -122,7 +132,7 @@ func (w *worker) takeTasks() error {
 			}
 		case !idle:
 			idle = true
-			w.sayIdle()
+			w.logIdle()
 		}
 		if w.Once {
 			return nil
@@ -131,7 +141,7 @@ func (w *worker) takeTasks() error {
 	return nil
 }
 
-func (w *worker) sayIdle() {
+func (w *worker) logIdle() {
 	what := "task"
 	if w.Label != "" {
 		what = fmt.Sprintf("task with the label %q", w.Label)
@@ -143,11 +153,12 @@ func (w *worker) sayIdle() {
 	}
 }
 
-// claimOrHear gives up its claim when a run ends, since that changes which tasks to skip and whether to go on.
-func (w *worker) claimOrHear(requestID string, wait bool) (claimed, error) {
-	skip, until := w.putOff.now(time.Now())
-	if len(skip) >= maxPutOff {
-		return claimed{}, w.rest(until)
+// claimOrHandleReport asks for the next ready task. If a run ends first, it abandons the call and handles that run's report, which
+// changes the tasks to skip and may stop the worker.
+func (w *worker) claimOrHandleReport(requestID string, wait bool) (claimed, error) {
+	skip, until := w.backoffs.active(time.Now())
+	if len(skip) >= maxTasksInBackoff {
+		return claimed{}, w.sleepOrHandleReport(until)
 	}
 	for key := range w.running {
 		skip = append(skip, key) // a task is ready again a moment before its run reports
@@ -174,33 +185,33 @@ func (w *worker) claimOrHear(requestID string, wait bool) (claimed, error) {
 	case r := <-w.reports:
 		giveUp()
 		<-done //nolint:errcheck // the next call repeats this one
-		return claimed{}, w.note(r)
+		return claimed{}, w.handleReport(r)
 	}
 }
 
-func (w *worker) rest(d time.Duration) error {
+func (w *worker) sleepOrHandleReport(d time.Duration) error {
 	select {
 	case r := <-w.reports:
-		return w.note(r)
+		return w.handleReport(r)
 	case <-time.After(d):
 	case <-w.stopping.Done():
 	}
 	return nil
 }
 
-// note takes in how a run ended, and says if the worker should take no more.
-func (w *worker) note(r report) error {
+// handleReport updates the backoffs and the count of failures after a run. It returns an error if the worker should take no more tasks.
+func (w *worker) handleReport(r report) error {
 	delete(w.running, r.key)
-	if w.rounds[r.key]++; r.verdict != unfinished {
-		delete(w.rounds, r.key)
+	if w.unfinishedRuns[r.key]++; r.verdict != unfinished {
+		delete(w.unfinishedRuns, r.key)
 	}
 	switch {
-	case r.verdict == later || w.rounds[r.key] >= freeRounds:
-		w.delay(r.key, firstDelay)
+	case r.verdict == retryLater || w.unfinishedRuns[r.key] >= maxUnfinishedRuns:
+		w.backOff(r.key, firstBackoff)
 	case r.verdict == askedAgain:
-		w.delay(r.key, firstAskingDelay)
+		w.backOff(r.key, firstAskingBackoff)
 	default:
-		delete(w.putOff, r.key)
+		delete(w.backoffs, r.key)
 	}
 	switch r.verdict {
 	case succeeded, unfinished, askedAgain:
@@ -213,16 +224,17 @@ func (w *worker) note(r report) error {
 	return r.fault
 }
 
-func (w *worker) delay(key string, first time.Duration) {
-	w.log.Printf("%s will be tried again in %s.", key, w.putOff.add(key, first, time.Now()))
+func (w *worker) backOff(key string, first time.Duration) {
+	w.log.Printf("%s will be tried again in %s.", key, w.backoffs.add(key, first, time.Now()))
 }
 
-// releaseStrays hands back a claim that was made just as its call was given up.
-func (w *worker) releaseStrays() {
-	b, err := client.Held[overview](w.gone, w.Server, "get_board", struct{}{})
+// releaseStrayClaims hands back any claim that this worker still holds as it exits, such
+// as one that the server granted just as the call was abandoned.
+func (w *worker) releaseStrayClaims() {
+	b, err := client.Held[overview](w.hardStop, w.Server, "get_board", struct{}{})
 	for _, c := range b.Claims {
 		if err == nil && c.Instance == w.instance {
-			_, err = client.Held[finished](w.gone, w.Server, "finish_task", ending{ClaimID: c.ClaimID, Outcome: handedBack, Summary: workerStopped})
+			_, err = client.Held[finished](w.hardStop, w.Server, "finish_task", ending{ClaimID: c.ClaimID, Outcome: handedBack, Summary: workerStopped})
 		}
 	}
 }

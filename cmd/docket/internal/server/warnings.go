@@ -10,8 +10,8 @@ import (
 	"sync"
 )
 
-// adviseAtStart warns of set-ups that work, but are seldom what was meant.
-func (s *Server) adviseAtStart(log *slog.Logger) {
+// warnAtStart warns of set-ups that work, but are seldom what was meant.
+func (s *Server) warnAtStart(log *slog.Logger) {
 	if s.public.Scheme == "http" && !s.Addr().(*net.TCPAddr).IP.IsLoopback() {
 		log.Warn("passwords and tokens will cross the network unencrypted: give --tls-cert, or a TLS proxy's address as --public-url")
 	}
@@ -22,8 +22,9 @@ func (s *Server) adviseAtStart(log *slog.Logger) {
 	}
 }
 
-// advise warns of what only requests show. It says each thing once, since anybody can send such a request.
-func (s *Server) advise(log *slog.Logger, next http.Handler) http.Handler {
+// warnOnRequests warns if requests show that --trusted-proxy or --public-url is missing or wrong. It gives each warning once, since
+// anybody can send such a request.
+func (s *Server) warnOnRequests(log *slog.Logger, next http.Handler) http.Handler {
 	var ofProxy, ofAddress sync.Once
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("X-Forwarded-For") != "" && !s.isProxy(r) {

@@ -12,15 +12,15 @@ import (
 // anyToken matches a whole token of Docket's, or an OAuth secret, whoever it belongs to.
 var anyToken = regexp.MustCompile(`dkt_(?:[a-z]+_)?[A-Z2-7]{26,}`)
 
-// pieceLength is the shortest part of a known token that is blanked. Ordinary text does not match one by chance.
+// pieceLength is the shortest part of a known token that is redacted. Ordinary text does not match one by chance.
 const pieceLength = 8
 
-// blanker hides tokens in a command's output. It holds every piece of the tokens that the worker knows,
+// redactor hides tokens in a command's output. It holds every piece of the tokens that the worker knows,
 // so that it also finds one that is half written, wrapped over lines or cut by truncation.
-type blanker map[[pieceLength]byte]bool
+type redactor map[[pieceLength]byte]bool
 
-func newBlanker(tokens ...string) blanker {
-	b := blanker{}
+func newRedactor(tokens ...string) redactor {
+	b := redactor{}
 	for _, token := range tokens {
 		secret := token[strings.LastIndex(token, "_")+1:]
 		for rest := []byte(secret); len(rest) >= pieceLength; rest = rest[1:] {
@@ -32,10 +32,10 @@ func newBlanker(tokens ...string) blanker {
 
 func isBase32(c byte) bool { return 'A' <= c && c <= 'Z' || '2' <= c && c <= '7' }
 
-// blank puts an x for each byte that it hides, so that a file's layout is kept.
-func (b blanker) blank(output []byte) []byte {
-	blanked := bytes.Clone(output)
-	hide := func(from, to int) { copy(blanked[from:], strings.Repeat("x", to-from)) }
+// redact replaces each byte of a token with an x, so that a file keeps its length and layout.
+func (b redactor) redact(output []byte) []byte {
+	redacted := bytes.Clone(output)
+	hide := func(from, to int) { copy(redacted[from:], strings.Repeat("x", to-from)) }
 	for _, match := range anyToken.FindAllIndex(output, -1) {
 		hide(match[0], match[1])
 	}
@@ -47,41 +47,41 @@ func (b blanker) blank(output []byte) []byte {
 			hide(from, i+1)
 		}
 	}
-	return blanked
+	return redacted
 }
 
-func (b blanker) text(text string) string { return string(b.blank([]byte(text))) }
+func (b redactor) text(text string) string { return string(b.redact([]byte(text))) }
 
-// copy blanks a file of any size in bounded memory.
-func (b blanker) copy(to io.Writer, from io.Reader) error {
+// copy redacts a file of any size in bounded memory.
+func (b redactor) copy(to io.Writer, from io.Reader) error {
 	const chunk, overlap = 64 << 10, 64 // the overlap is longer than any token
 	file := bufio.NewReaderSize(from, chunk+overlap)
-	var carried []byte // the previous chunk's overlap, as it was blanked there
+	var carried []byte // the previous chunk's overlap, as it was redacted there
 	for {
 		raw, err := file.Peek(chunk + overlap)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		blanked := b.blank(raw)
+		redacted := b.redact(raw)
 		for i, c := range carried {
 			if c != raw[i] {
-				blanked[i] = c
+				redacted[i] = c
 			}
 		}
 		if len(raw) < chunk+overlap {
-			_, err := to.Write(blanked)
+			_, err := to.Write(redacted)
 			return err
 		}
-		if _, err := to.Write(blanked[:chunk]); err != nil {
+		if _, err := to.Write(redacted[:chunk]); err != nil {
 			return err
 		}
-		carried = blanked[chunk:]
+		carried = redacted[chunk:]
 		_, _ = file.Discard(chunk) // they were peeked
 	}
 }
 
-// reader reads a file with its tokens blanked. Close it to stop early.
-func (b blanker) reader(file io.Reader) io.ReadCloser {
+// reader reads a file with its tokens redacted. Close it to stop early.
+func (b redactor) reader(file io.Reader) io.ReadCloser {
 	r, w := io.Pipe()
 	go func() { w.CloseWithError(b.copy(w, file)) }()
 	return r

@@ -15,10 +15,10 @@ import (
 type effect int
 
 const (
-	// writes is also for anything unknown.
+	// writes is not safe to repeat. Any unknown request counts as one.
 	writes effect = iota
-	// writesOnce is for a write that the server recognises when it is repeated.
-	writesOnce
+	// idempotentWrite is for a write that the server recognises when it is repeated.
+	idempotentWrite
 	reads
 )
 
@@ -33,7 +33,7 @@ func effectOf(m client.Message) effect {
 	case slices.Contains(readingMethods, m.Method), isTool && mcpbridge.IsReadOnly(m.Params.Text("name")):
 		return reads
 	case m.Method == client.CancelHandle, isTool && m.Params.Text("name") == "ask_human", isTool && hasRequestID(m.Params.At("arguments")):
-		return writesOnce
+		return idempotentWrite
 	default:
 		return writes
 	}
@@ -41,9 +41,10 @@ func effectOf(m client.Message) effect {
 
 const requestID = "request_id"
 
-// repeatable gives a call a request id if it has none, as models seldom do. ask_human gets none, since that would
-// make each repeat a new question. Without one, sending it again finds the question if that is still open.
-func repeatable(m client.Message) client.Message {
+// withRequestID makes a tool call safe to retry, by adding a request id if it has none: models seldom give
+// one. ask_human is left alone. Without an id the server finds the same question if it is still open,
+// whereas a fresh id would make each of a model's repeats a new question.
+func withRequestID(m client.Message) client.Message {
 	tool, arguments := m.Params.Text("name"), m.Params.At("arguments")
 	if m.Method == client.CallTool && mcpbridge.TakesRequestID(tool) && tool != "ask_human" && arguments != nil && !hasRequestID(arguments) {
 		arguments[requestID] = client.JSON("stdio-" + rand.Text())
@@ -53,7 +54,7 @@ func repeatable(m client.Message) client.Message {
 	return m
 }
 
-// hasRequestID reads as the server does: a number will do, and null and "" mean absent.
+// hasRequestID reports whether the arguments have a request id, by the server's rules: a number will do, and null and "" mean absent.
 func hasRequestID(arguments client.Object) bool {
 	return strings.TrimSpace(arguments.Text(requestID)) != "" || client.Field[json.Number](arguments, requestID) != ""
 }

@@ -1,9 +1,14 @@
 package client
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
+	"strings"
+	"time"
+
+	"docket/board"
 )
 
 // Stage is how far a failed POST got, which says whether it can have done anything and whether another could succeed.
@@ -51,4 +56,43 @@ func stageOfConnecting(err error) Stage {
 		return Down
 	}
 	return Unreachable
+}
+
+// Refusal is an error that the board returned for a call, such as not_found.
+type Refusal struct {
+	Code board.Code
+	text string
+}
+
+func (r *Refusal) Error() string { return r.text }
+
+func refusalOf(text string) error {
+	code, _, _ := strings.Cut(text, ":")
+	return &Refusal{board.Code(code), strings.TrimSpace(text)}
+}
+
+// CodeOf returns the board's error code, or "" if err is not a [*Refusal].
+func CodeOf(err error) board.Code {
+	if r, ok := errors.AsType[*Refusal](err); ok {
+		return r.Code
+	}
+	return ""
+}
+
+// IsTransient reports whether the call that gave err could succeed if it is tried again later.
+func IsTransient(err error) bool {
+	if f, ok := errors.AsType[*Failure](err); ok {
+		return f.Stage != Refused || errors.Is(f, errBusy)
+	}
+	return CodeOf(err) == board.Unavailable || CodeOf(err) == board.RateLimited
+}
+
+// Sleep waits for d. It returns false if ctx ends first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
