@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -35,10 +36,16 @@ func (b *Board) AnswerQuestion(ctx context.Context, a Actor, n NewAnswer) (Quest
 			return Question{}, err
 		}
 		r, err := findRequest(tx, n.RequestID, n)
-		if err == nil && !r.seen() {
-			err = firstError(tx.answer(q, t, n), tx.remember(r, t, q.publicID))
-		}
 		if err != nil {
+			return Question{}, err
+		}
+		if r.seen() {
+			return tx.showQuestion(q.id)
+		}
+		if err := tx.answer(q, t, n); err != nil {
+			return Question{}, err
+		}
+		if err := tx.remember(r, t, q.publicID); err != nil {
 			return Question{}, err
 		}
 		return tx.showQuestion(q.id)
@@ -46,7 +53,13 @@ func (b *Board) AnswerQuestion(ctx context.Context, a Actor, n NewAnswer) (Quest
 }
 
 func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
-	if err := firstError(tx.me.whyNotAnswer(q), tx.mustBeUnanswered(q), checkSize("note", n.Note, maxBody)); err != nil {
+	if err := tx.me.whyNotAnswer(q); err != nil {
+		return err
+	}
+	if err := tx.mustBeUnanswered(q); err != nil {
+		return err
+	}
+	if err := checkSize("note", n.Note, maxBody); err != nil {
 		return err
 	}
 	if n.EditHidden && q.editable && q.isEdit(n.ExactAction) {
@@ -126,7 +139,10 @@ func (tx *tx) mustBeUnanswered(q *question) error {
 		return refuse(Conflict, "This question was withdrawn.")
 	default:
 		name, err := tx.nameOf(q.endedBy)
-		return firstError(err, refuse(Conflict, "%s has already %s this question.", name, q.state))
+		if err != nil {
+			return err
+		}
+		return refuse(Conflict, "%s has already %s this question.", name, q.state)
 	}
 }
 
@@ -146,7 +162,7 @@ func (q *question) accept(n NewAnswer) (err error) {
 		q.value = q.options[i]
 	case Text:
 		q.value = n.Value
-		return firstError(checkSize("answer", n.Value, maxBody), checkPresent("answer", n.Value))
+		return cmp.Or(checkSize("answer", n.Value, maxBody), checkPresent("answer", n.Value))
 	case Form:
 		q.values, err = readForm(q.fields, n.Values)
 	default:
@@ -173,7 +189,7 @@ func (q *question) edit(text string) error {
 	}
 	err := checkSize("result", text, maxResult)
 	if q.kind == Approval {
-		err = firstError(checkSize("exact action", text, maxBody), checkPresent("exact action", text))
+		err = cmp.Or(checkSize("exact action", text, maxBody), checkPresent("exact action", text))
 	}
 	if err != nil {
 		return err

@@ -15,7 +15,8 @@ type Arrivals struct {
 // Arrivals takes an earlier [Pulse.Projects]. All of a project that is not in it is new.
 func (b *Board) Arrivals(ctx context.Context, a Actor, since map[string]int64) (Arrivals, error) {
 	return read(ctx, b, a, func(tx *tx) (arrived Arrivals, err error) {
-		if arrived.Pulse, err = tx.pulse(func(...topic) {}); err != nil {
+		arrived.Pulse, err = tx.pulse(func(...topic) {})
+		if err != nil {
 			return arrived, err
 		}
 		projects, err := tx.findProjects("")
@@ -28,7 +29,8 @@ func (b *Board) Arrivals(ctx context.Context, a Actor, since map[string]int64) (
 			if err != nil {
 				return arrived, err
 			}
-			if arrived.Count += len(ids); len(ids) > 0 {
+			arrived.Count += len(ids)
+			if len(ids) > 0 {
 				latest = max(latest, ids[0])
 			}
 		}

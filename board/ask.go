@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -40,7 +41,7 @@ func (n *NewQuestion) check() error {
 	case n.ExpiresIn > maxExpiry:
 		return refuse(TooLarge, "A question expires within a year, or never.")
 	}
-	return firstError(
+	return cmp.Or(
 		checkOneOf("kind", n.Kind, askableKinds...),
 		checkLength("prompt", n.Prompt, maxLine),
 		checkPresent("prompt", oneLine(n.Prompt)),
@@ -90,7 +91,8 @@ func (b *Board) Ask(ctx context.Context, a Actor, n NewQuestion) (Asked, error) 
 		if err := tx.collect(t, id); err != nil {
 			return asked, err
 		}
-		if asked.Question, err = tx.showQuestion(id); err != nil {
+		asked.Question, err = tx.showQuestion(id)
+		if err != nil {
 			return asked, err
 		}
 		asked.Task, err = tx.showTask(t)
@@ -115,7 +117,10 @@ func (tx *tx) askOnce(n NewQuestion) (rowID, *task, error) {
 
 func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	// A question without an asker would pass for the board's own.
-	if err := firstError(tx.me.mustBeNamed("ask a question"), n.check()); err != nil {
+	if err := tx.me.mustBeNamed("ask a question"); err != nil {
+		return nil, nil, err
+	}
+	if err := n.check(); err != nil {
 		return nil, nil, err
 	}
 	t, err := tx.taskToAskOn(&n)
@@ -127,7 +132,8 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 		exactAction: n.ExactAction, editable: n.Editable, options: n.Options, fields: n.Fields,
 	}
 	// The request id counts, so that a caller with two like actions can have an approval for each.
-	if q.fingerprint, err = fingerprintOf(n); err != nil {
+	q.fingerprint, err = fingerprintOf(n)
+	if err != nil {
 		return nil, nil, err
 	}
 	same, err := sqldb.Values[string](tx.Tx, `SELECT public_id FROM questions
@@ -140,7 +146,8 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	if err := tx.makeRoomToAsk(t, n.Prompt); err != nil {
 		return nil, nil, err
 	}
-	if q.to, err = each(n.To, func(name string) (rowID, error) { return tx.addressee(t.project, name) }); err != nil {
+	q.to, err = each(n.To, func(name string) (rowID, error) { return tx.addressee(t.project, name) })
+	if err != nil {
 		return nil, nil, err
 	}
 	if n.ExpiresIn > 0 {
@@ -156,7 +163,8 @@ func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 	var err error
 	alone := n.Task == "" && n.ClaimID == "" && tx.me.taskID == 0
 	if alone || n.Project != "" {
-		if p, err = tx.findProject(n.Project); err != nil {
+		p, err = tx.findProject(n.Project)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -183,7 +191,10 @@ func (tx *tx) makeRoomToAsk(t *task, prompt string) error {
 		return err
 	}
 	open, err := tx.openQuestionCount(t)
-	return firstError(err, checkCount("open questions on one task", open+1, maxOpenQuestions))
+	if err != nil {
+		return err
+	}
+	return checkCount("open questions on one task", open+1, maxOpenQuestions)
 }
 
 func (tx *tx) addressee(p *project, name string) (rowID, error) {
@@ -191,8 +202,12 @@ func (tx *tx) addressee(p *project, name string) (rowID, error) {
 	if err != nil {
 		return 0, err
 	}
-	if can, err := tx.exists(`SELECT 1 FROM actors WHERE id = $1 AND role IN ('admin', 'member')`, who.id); !can {
-		return 0, firstError(err, refuse(Invalid, "%s is an assistant or a viewer, and cannot be asked. Name a member.", who.Name))
+	can, err := tx.exists(`SELECT 1 FROM actors WHERE id = $1 AND role IN ('admin', 'member')`, who.id)
+	if err != nil {
+		return 0, err
+	}
+	if !can {
+		return 0, refuse(Invalid, "%s is an assistant or a viewer, and cannot be asked. Name a member.", who.Name)
 	}
 	return who.id, nil
 }

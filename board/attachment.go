@@ -66,7 +66,8 @@ func (tx *tx) attachmentsOf(p *project, taskID rowID) (current, replaced []Attac
 func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
 	for i := range s.BlockedBy {
 		if b := &s.BlockedBy[i]; b.Status.Ended() {
-			if b.Attachments, _, err = tx.attachmentsOf(t.project, b.id); err != nil {
+			b.Attachments, _, err = tx.attachmentsOf(t.project, b.id)
+			if err != nil {
 				return err
 			}
 		}
@@ -91,19 +92,29 @@ func (tx *tx) findAttachment(ref string) (Attachment, error) {
 	missing := refuse(NotFound, "There is no attachment %s. Give an id from a task's attachments.", quote(ref))
 	publicID := idAtEnd(ref)
 	taskID, err := tx.id(`SELECT task_id FROM attachments WHERE public_id = $1`, publicID)
+	if err != nil {
+		return Attachment{}, err
+	}
 	if taskID == 0 {
-		return Attachment{}, firstError(err, missing)
+		return Attachment{}, missing
 	}
 	t, err := tx.task(taskID)
 	if err != nil {
 		return Attachment{}, err
 	}
-	if ok, err := tx.seesFilesOf(t); !ok {
-		return Attachment{}, firstError(err, missing)
+	ok, err := tx.seesFilesOf(t)
+	if err != nil {
+		return Attachment{}, err
+	}
+	if !ok {
+		return Attachment{}, missing
 	}
 	found, err := tx.attachments(t.project, `f.public_id = $1 AND NOT f.removed`, publicID)
+	if err != nil {
+		return Attachment{}, err
+	}
 	if len(found) == 0 {
-		return Attachment{}, firstError(err, refuse(NotFound, "A person removed that attachment from %s.", t.key()))
+		return Attachment{}, refuse(NotFound, "A person removed that attachment from %s.", t.key())
 	}
 	return found[0], nil
 }

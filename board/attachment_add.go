@@ -63,11 +63,15 @@ func (tx *tx) mayAttach(t *task) error {
 	if !tx.me.isAssistant() {
 		return nil
 	}
-	return firstError(t.mustBeOpen(), tx.mustNotBeUnderReview(t))
+	if err := t.mustBeOpen(); err != nil {
+		return err
+	}
+	return tx.mustNotBeUnderReview(t)
 }
 
 func (n NewAttachment) receive() (f Attachment, content []byte, err error) {
-	if f.Name, err = cleanFileName(n.Name); err != nil {
+	f.Name, err = cleanFileName(n.Name)
+	if err != nil {
 		return f, nil, err
 	}
 	content, err = io.ReadAll(io.LimitReader(n.Content, MaxAttachment+1))
@@ -101,13 +105,15 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 			t.key(), quote(f.Name), maxAttachments, maxAttachedBytes>>20)
 	}
 	f.ID, f.Task, f.At, f.taskID, f.addedBy = newID(), t.key(), tx.now.time(), t.id, tx.me.id
-	if f.By, err = tx.who(f.addedBy); err != nil {
+	f.By, err = tx.who(f.addedBy)
+	if err != nil {
 		return f, err
 	}
 	if _, err := tx.replaceEarlierVersions(t, f.Name, current); err != nil {
 		return f, err
 	}
-	if f.id, err = tx.insertAttachment(f, content); err != nil {
+	f.id, err = tx.insertAttachment(f, content)
+	if err != nil {
 		return f, err
 	}
 	if err := tx.record(t, event{kind: EventAttached, after: f.Name}); err != nil {

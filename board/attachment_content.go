@@ -83,7 +83,8 @@ func (c *chunks) ReadAt(p []byte, offset int64) (n int, err error) {
 	for n < len(p) {
 		at := offset + int64(n)
 		if !c.holds(at) {
-			if c.last, err = c.load(at); err != nil {
+			c.last, err = c.load(at)
+			if err != nil {
 				return n, err
 			}
 		}

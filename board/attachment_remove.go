@@ -12,8 +12,11 @@ import (
 func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (Task, error) {
 	return b.actAsPerson(ctx, a, ref, "remove an attachment", func(tx *tx, t *task) error {
 		found, err := tx.attachments(t.project, `t.id = $1 AND f.public_id = $2`, t.id, idAtEnd(id))
+		if err != nil {
+			return err
+		}
 		if len(found) == 0 {
-			return firstError(err, refuse(NotFound, "%s has no attachment %s.", t.key(), quote(id)))
+			return refuse(NotFound, "%s has no attachment %s.", t.key(), quote(id))
 		}
 		f := found[0]
 		if f.Removed {

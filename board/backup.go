@@ -47,7 +47,8 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 		notes, err = staged.keepRevocations(ctx, readAccess(ctx, b.Database))
 		return err
 	})
-	if kept, err = sqldb.Restore(ctx, b.File, b.Database, vet, amend); err == nil && b.Notes != nil {
+	kept, err = sqldb.Restore(ctx, b.File, b.Database, vet, amend)
+	if err == nil && b.Notes != nil {
 		_, _ = io.WriteString(b.Notes, notes.String()) // the restore has happened either way
 	}
 	return kept, err

@@ -12,7 +12,8 @@ func (tx *tx) linkBlockers(t *task, refs []string, siblings map[string]*task) er
 	return forEach(refs, func(ref string) (err error) {
 		blocker := siblings[nameKey(ref)]
 		if blocker == nil {
-			if blocker, err = tx.findBlocker(t, ref); err != nil {
+			blocker, err = tx.findBlocker(t, ref)
+			if err != nil {
 				return err
 			}
 		}
@@ -97,7 +98,10 @@ func (tx *tx) changeBlockers(t *task, add, remove []string) error {
 // checkRows holds the number of a task's rows in a table to a limit.
 func (tx *tx) checkRows(what, table string, t *task, limit int) error {
 	n, err := tx.count(`SELECT count(*) FROM `+table+` WHERE task_id = $1`, t.id)
-	return firstError(err, checkCount(what+" on one task", n, limit))
+	if err != nil {
+		return err
+	}
+	return checkCount(what+" on one task", n, limit)
 }
 
 // Blocker is a task that another waits for.

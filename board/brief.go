@@ -92,7 +92,10 @@ func (tx *tx) brief(t *task) (Task, error) {
 	if err == nil && o.questions > 0 {
 		err = tx.collect(t, 0)
 	}
-	if err := firstError(err, tx.markRead(t)); err != nil {
+	if err != nil {
+		return Task{}, err
+	}
+	if err := tx.markRead(t); err != nil {
 		return Task{}, err
 	}
 	return tx.showOutlined(t, o)
@@ -131,7 +134,8 @@ func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
 	if !t.status.Ended() {
 		s.PollInterval = pollInterval(tx.now.since(t.updatedAt))
 	}
-	if s.Card, err = tx.card(t, cardParts{resultLength: maxResult, noSubtasks: !o.hasSubtasks, noQuestions: o.questions == 0}); err != nil {
+	s.Card, err = tx.card(t, cardParts{resultLength: maxResult, noSubtasks: !o.hasSubtasks, noQuestions: o.questions == 0})
+	if err != nil {
 		return s, err
 	}
 	s.CreatedBy, err = tx.who(t.createdBy)
@@ -147,7 +151,13 @@ func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
 	if err != nil {
 		return s, err
 	}
-	return s, firstError(tx.addFamily(&s, t), tx.addRelativesFiles(&s, t), tx.addPast(&s, t))
+	if err := tx.addFamily(&s, t); err != nil {
+		return s, err
+	}
+	if err := tx.addRelativesFiles(&s, t); err != nil {
+		return s, err
+	}
+	return s, tx.addPast(&s, t)
 }
 
 const maxPollInterval = 30 * time.Second
@@ -158,12 +168,14 @@ func pollInterval(quiet time.Duration) time.Duration {
 }
 
 func (tx *tx) addBlockers(s *Task, t *task) (err error) {
-	if s.BlockedBy, err = tx.blockers(t); err != nil {
+	s.BlockedBy, err = tx.blockers(t)
+	if err != nil {
 		return err
 	}
 	for i := range s.BlockedBy {
 		if b := &s.BlockedBy[i]; b.Status.Ended() {
-			if b.Summary, b.Result, err = tx.latestOutcome(b.id); err != nil {
+			b.Summary, b.Result, err = tx.latestOutcome(b.id)
+			if err != nil {
 				return err
 			}
 		}
@@ -178,7 +190,8 @@ func (tx *tx) addFamily(s *Task, t *task) (err error) {
 			return err
 		}
 		s.ParentTitle = parent.title
-		if s.ParentDescription, err = tx.description(parent.id); err != nil {
+		s.ParentDescription, err = tx.description(parent.id)
+		if err != nil {
 			return err
 		}
 	}
@@ -207,7 +220,8 @@ func (tx *tx) addPast(s *Task, t *task) (err error) {
 		}
 	}
 	if s.CommentCount > 0 {
-		if s.Comments, err = tx.latestComments(t); err != nil {
+		s.Comments, err = tx.latestComments(t)
+		if err != nil {
 			return err
 		}
 	}

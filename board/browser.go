@@ -39,8 +39,12 @@ func (b *Board) Browsers(ctx context.Context, a Actor) ([]Browser, error) {
 // SignOutBrowser ends one of the caller's sign-ins.
 func (b *Board) SignOutBrowser(ctx context.Context, a Actor, id string) error {
 	return b.changeOwnAccount(ctx, a, func(tx *tx) error {
-		if had, err := tx.Change(`DELETE FROM sessions WHERE person_id = $1 AND `+browserID+` = $2`, tx.me.id, nameKey(id)); !had {
-			return firstError(err, refuse(NotFound, "That browser is already signed out."))
+		had, err := tx.Change(`DELETE FROM sessions WHERE person_id = $1 AND `+browserID+` = $2`, tx.me.id, nameKey(id))
+		if err != nil {
+			return err
+		}
+		if !had {
+			return refuse(NotFound, "That browser is already signed out.")
 		}
 		tx.topics[accessChanged] = true
 		return nil

@@ -32,7 +32,10 @@ func (b *Board) ArchiveTasks(ctx context.Context, a Actor, tasks []string) error
 func (b *Board) actOnEach(ctx context.Context, a Actor, refs []string, act func(*tx, *task) error) error {
 	return change(ctx, b, a, func(tx *tx) error {
 		tasks, err := tx.findTasks(refs)
-		if err := firstError(err, tx.me.mustBePerson("change many tasks at once")); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := tx.me.mustBePerson("change many tasks at once"); err != nil {
 			return err
 		}
 		return forEach(tasks, func(t *task) error {

@@ -27,7 +27,8 @@ func (tx *tx) identify(a Actor) (caller, error) {
 		return caller{}, ErrCredential
 	}
 	// A scope that is already set lies within the token's, which never changes.
-	if a.role, a.readOnly = c.role, c.readOnly; a.projectID == 0 {
+	a.role, a.readOnly = c.role, c.readOnly
+	if a.projectID == 0 {
 		a.projectID, a.taskID = c.projectID, c.taskID
 	}
 	c.Actor = a

@@ -112,14 +112,24 @@ func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
 			return nil, err
 		}
 	}
-	err := firstError(tx.addLabels(d), tx.addOutcomes(d, parts.resultLength))
-	if err == nil && !parts.noSubtasks {
-		err = tx.addSubtaskCounts(d)
+	if err := tx.addLabels(d); err != nil {
+		return nil, err
 	}
-	if err == nil && !parts.noQuestions {
-		err = firstError(tx.addAsking(d), tx.addReceipts(d))
+	if err := tx.addOutcomes(d, parts.resultLength); err != nil {
+		return nil, err
 	}
-	return cards, err
+	if !parts.noSubtasks {
+		if err := tx.addSubtaskCounts(d); err != nil {
+			return nil, err
+		}
+	}
+	if parts.noQuestions {
+		return cards, nil
+	}
+	if err := tx.addAsking(d); err != nil {
+		return nil, err
+	}
+	return cards, tx.addReceipts(d)
 }
 
 // startCard needs the task's parent to have been loaded.
@@ -136,10 +146,12 @@ func (tx *tx) startCard(c *Card, t *task) (err error) {
 	if t.claim != nil {
 		c.claimMark = hashOf(t.claim.id)[:12]
 	}
-	if c.Assignee, err = tx.who(t.assigneeID); err != nil || t.status.Ended() {
+	c.Assignee, err = tx.who(t.assigneeID)
+	if err != nil || t.status.Ended() {
 		return err
 	}
-	if c.Claim, err = tx.showClaim(t.claim); err != nil || !t.blocked {
+	c.Claim, err = tx.showClaim(t.claim)
+	if err != nil || !t.blocked {
 		return err
 	}
 	c.BlockedBy, err = tx.blockers(t)

@@ -81,7 +81,10 @@ func (tx *tx) channel(id rowID) (channel, error) {
 
 // channelsOf gives a channel that has only its owner: the project, or without one the caller.
 func (tx *tx) channelsOf(project string) (owner channel, ids []rowID, err error) {
-	if err := firstError(tx.me.mustBePerson("set up notifications"), tx.me.mustBeNamed("set up notifications")); err != nil {
+	if err := tx.me.mustBePerson("set up notifications"); err != nil {
+		return owner, nil, err
+	}
+	if err := tx.me.mustBeNamed("set up notifications"); err != nil {
 		return owner, nil, err
 	}
 	if project == "" {
@@ -114,7 +117,7 @@ func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel,
 		if err != nil {
 			return Channel{}, err
 		}
-		if err := firstError(n.check(), checkCount("channels", len(ids)+1, maxChannels)); err != nil {
+		if err := cmp.Or(n.check(), checkCount("channels", len(ids)+1, maxChannels)); err != nil {
 			return Channel{}, err
 		}
 		me, err := tx.who(tx.me.id)
@@ -130,8 +133,12 @@ func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel,
 		case n.Kind == EmailChannel:
 			c.state, c.secret = ChannelUnconfirmed, rand.Text()
 		}
-		if twin, err := tx.exists(`SELECT 1 FROM channels WHERE (person_id = $1 OR project_id = $2) AND address = $3`, c.personID, c.projectID, c.address); twin || err != nil {
-			return Channel{}, firstError(err, refuse(Conflict, "That address is already here."))
+		twin, err := tx.exists(`SELECT 1 FROM channels WHERE (person_id = $1 OR project_id = $2) AND address = $3`, c.personID, c.projectID, c.address)
+		if err != nil {
+			return Channel{}, err
+		}
+		if twin {
+			return Channel{}, refuse(Conflict, "That address is already here.")
 		}
 		c.id, err = tx.id(`INSERT INTO channels (public_id, kind, state, person_id, project_id, address, secret, next_at, held_until)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING id`, newID(), n.Kind, c.state, c.personID, c.projectID, c.address, c.secret, tx.now)
@@ -210,8 +217,11 @@ func (tx *tx) ownChannel(publicID string) (rowID, error) {
 func (b *Board) changeChannel(ctx context.Context, a Actor, publicID string, fn func(*tx, channel) error) error {
 	return changeOwn(ctx, b, a, func(tx *tx) error {
 		id, err := tx.ownChannel(publicID)
+		if err != nil {
+			return err
+		}
 		if id == 0 {
-			return firstError(err, refuse(NotFound, "There is no such channel."))
+			return refuse(NotFound, "There is no such channel.")
 		}
 		c, err := tx.channel(id)
 		if err != nil {

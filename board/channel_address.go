@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"net/mail"
 	"net/url"
 	"path"
@@ -17,7 +18,7 @@ func (n *NewChannel) check() error {
 		allowed = []ChannelKind{SlackChannel, WebhookChannel}
 	}
 	n.Address = strings.TrimSpace(n.Address)
-	if err := firstError(checkOneOf("kind of channel", n.Kind, allowed...), checkLength("address", n.Address, maxLine), checkPresent("address", n.Address)); err != nil {
+	if err := cmp.Or(checkOneOf("kind of channel", n.Kind, allowed...), checkLength("address", n.Address, maxLine), checkPresent("address", n.Address)); err != nil {
 		return err
 	}
 	if n.Kind == EmailChannel {

@@ -54,7 +54,10 @@ func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 	for _, p := range projects {
 		for _, check := range []func(*project) ([]Problem, error){tx.brokenProjectRules, tx.allBrokenTaskRules, tx.cycles, tx.damagedFiles} {
 			found, err := check(p)
-			if err := firstError(err, ctx.Err()); err != nil {
+			if err != nil {
+				return nil, err
+			}
+			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
 			problems = append(problems, found...)

@@ -95,7 +95,7 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	} else if !tx.me.isAssistant() {
 		return c, refuse(Forbidden, "Only assistants claim tasks. Assign it to yourself instead.")
 	}
-	err = firstError(checkLength("instance", n.Instance, maxName), checkLease(cmp.Or(n.Lease, defaultLease)), checkCount("tasks to skip", len(n.Skip), maxTasksAtOnce))
+	err = cmp.Or(checkLength("instance", n.Instance, maxName), checkLease(cmp.Or(n.Lease, defaultLease)), checkCount("tasks to skip", len(n.Skip), maxTasksAtOnce))
 	if err != nil {
 		return c, err
 	}
@@ -104,8 +104,10 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 		return c, err
 	}
 	t := r.task
-	if c.ClaimID = r.made; !r.seen() {
-		if t, c.AtLimit, err = tx.chooseUnlessEndless(n); t == nil {
+	c.ClaimID = r.made
+	if !r.seen() {
+		t, c.AtLimit, err = tx.chooseUnlessEndless(n)
+		if t == nil {
 			return c, err
 		}
 	}
@@ -123,7 +125,8 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	}
 	c.Ended = t.claim == nil || t.claim.id != c.ClaimID
 	if n.WithToken && !c.Ended {
-		if c.Token, err = tx.claimToken(t); err != nil {
+		c.Token, err = tx.claimToken(t)
+		if err != nil {
 			return c, err
 		}
 	}
@@ -158,7 +161,13 @@ func (tx *tx) insertClaim(c *claim) error {
 }
 
 func (tx *tx) mayClaim(t *task) error {
-	if err := firstError(t.mustBeWork(), t.mustBeOpen(), tx.mustNotBeUnderReview(t)); err != nil {
+	if err := t.mustBeWork(); err != nil {
+		return err
+	}
+	if err := t.mustBeOpen(); err != nil {
+		return err
+	}
+	if err := tx.mustNotBeUnderReview(t); err != nil {
 		return err
 	}
 	switch active := t.project.first(ActiveStage); {
@@ -171,7 +180,13 @@ func (tx *tx) mayClaim(t *task) error {
 	case t.home != active && active.full():
 		return refuse(Conflict, "%s is at its limit of %d tasks. Finish one first, or try later.", active.Name, active.Limit)
 	}
-	return firstError(tx.mustBeMine(t), tx.mustBeUnblocked(t), tx.mustHaveNoOpenSubtasks(t))
+	if err := tx.mustBeMine(t); err != nil {
+		return err
+	}
+	if err := tx.mustBeUnblocked(t); err != nil {
+		return err
+	}
+	return tx.mustHaveNoOpenSubtasks(t)
 }
 
 // mustBeMine keeps an assistant off unclaimed work that was given to somebody else.
@@ -180,7 +195,10 @@ func (tx *tx) mustBeMine(t *task) error {
 		return nil
 	}
 	name, err := tx.nameOf(t.assigneeID)
-	return firstError(err, refuse(Forbidden, "%s is assigned to %s. Choose another task.", t.key(), name))
+	if err != nil {
+		return err
+	}
+	return refuse(Forbidden, "%s is assigned to %s. Choose another task.", t.key(), name)
 }
 
 func (tx *tx) heldError(t *task) error {

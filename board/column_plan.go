@@ -22,7 +22,7 @@ func checkColumnPlans(p *project, plans []ColumnPlan) error {
 	names, stages := map[string]bool{}, map[Stage]bool{}
 	for i := range plans {
 		plan := &plans[i]
-		err := firstError(checkLine("column's name", &plan.Name, maxName), checkOneOf("stage", plan.Stage, BacklogStage, ReadyStage, ActiveStage))
+		err := cmp.Or(checkLine("column's name", &plan.Name, maxName), checkOneOf("stage", plan.Stage, BacklogStage, ReadyStage, ActiveStage))
 		if err != nil {
 			return err
 		}

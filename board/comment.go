@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 			standing = tx.standingOn(r.task)
 			return tx.findComment(r.made)
 		}
-		if err := firstError(checkSize("comment", n.Body, maxBody), checkPresent("comment", n.Body)); err != nil {
+		if err := cmp.Or(checkSize("comment", n.Body, maxBody), checkPresent("comment", n.Body)); err != nil {
 			return Comment{}, err
 		}
 		t, _, err := tx.target(n.Task, n.ClaimID)
@@ -136,8 +137,10 @@ func (tx *tx) showComment(row commentRow) (Comment, error) {
 	if err != nil {
 		return c, err
 	}
-	if c.Task = t.key(); strings.Contains(c.Body, "@") {
-		if c.Mentions, err = sqldb.Values[string](tx.Tx, `SELECT written FROM mentions WHERE comment_id = $1 ORDER BY length(written) DESC`, row.id); err != nil {
+	c.Task = t.key()
+	if strings.Contains(c.Body, "@") {
+		c.Mentions, err = sqldb.Values[string](tx.Tx, `SELECT written FROM mentions WHERE comment_id = $1 ORDER BY length(written) DESC`, row.id)
+		if err != nil {
 			return c, err
 		}
 	}

@@ -28,7 +28,8 @@ func (b *Board) CopyTo(ctx context.Context, target *Board) (copied []Copied, err
 				return err
 			}
 			defer done()
-			if copied, err = to.copyTables(ctx, from); err != nil {
+			copied, err = to.copyTables(ctx, from)
+			if err != nil {
 				return err
 			}
 			problems, err := to.check(ctx)
@@ -45,8 +46,12 @@ func (b *Board) CopyTo(ctx context.Context, target *Board) (copied []Copied, err
 }
 
 func (tx *tx) copyTables(ctx context.Context, from *sqldb.Tx) ([]Copied, error) {
-	if used, err := tx.exists(`SELECT 1 FROM actors UNION ALL SELECT 1 FROM projects`); used || err != nil {
-		return nil, firstError(err, errors.New("the PostgreSQL database already has a board: give an empty one"))
+	used, err := tx.exists(`SELECT 1 FROM actors UNION ALL SELECT 1 FROM projects`)
+	if err != nil {
+		return nil, err
+	}
+	if used {
+		return nil, errors.New("the PostgreSQL database already has a board: give an empty one")
 	}
 	tables, err := tx.Tables()
 	if err != nil {
@@ -54,7 +59,13 @@ func (tx *tx) copyTables(ctx context.Context, from *sqldb.Tx) ([]Copied, error) 
 	}
 	copied, err := each(tables, func(table string) (Copied, error) {
 		// A server that was started on it has left a link for setting it up.
-		if err := firstError(ctx.Err(), tx.Exec(`DELETE FROM `+table), tx.CopyTable(from, table)); err != nil {
+		if err := ctx.Err(); err != nil {
+			return Copied{}, err
+		}
+		if err := tx.Exec(`DELETE FROM ` + table); err != nil {
+			return Copied{}, err
+		}
+		if err := tx.CopyTable(from, table); err != nil {
 			return Copied{}, err
 		}
 		want, err := sqldb.Value[int](from, `SELECT count(*) FROM `+table)
@@ -67,5 +78,8 @@ func (tx *tx) copyTables(ctx context.Context, from *sqldb.Tx) ([]Copied, error) 
 		}
 		return Copied{table, got}, err
 	})
-	return copied, firstError(err, tx.Analyze(tables))
+	if err != nil {
+		return copied, err
+	}
+	return copied, tx.Analyze(tables)
 }

@@ -32,7 +32,7 @@ type NewTask struct {
 }
 
 func (n *NewTask) check() error {
-	return firstError(
+	return cmp.Or(
 		checkLine("title", &n.Title, maxLine),
 		checkSize("description", n.Description, maxBody),
 		n.Priority.check(),
@@ -48,7 +48,8 @@ const firstDueYear = 1900
 
 // checkDue also takes a full timestamp, and keeps the day as it was written.
 func checkDue(due *string) error {
-	if *due = strings.TrimSpace(*due); *due == "" {
+	*due = strings.TrimSpace(*due)
+	if *due == "" {
 		return nil
 	}
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {
@@ -125,7 +126,8 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 func (tx *tx) place(n NewTask) (t *task, err error) {
 	t = new(task)
 	if n.Project != "" || n.Parent == "" {
-		if t.project, err = tx.findProject(n.Project); err != nil {
+		t.project, err = tx.findProject(n.Project)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -137,7 +139,8 @@ func (tx *tx) place(n NewTask) (t *task, err error) {
 		if t.project != nil && t.project != parent.project {
 			return nil, refuse(Invalid, "%s is not in %s. A subtask stays in its parent's project.", parent.key(), t.project.key)
 		}
-		if t, err = tx.subtaskOf(parent); err != nil {
+		t, err = tx.subtaskOf(parent)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -155,7 +158,8 @@ func (tx *tx) place(n NewTask) (t *task, err error) {
 // insertTask stores a placed task with what n says of the task itself. The caller refreshes it.
 func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	p := t.project
-	if t.assigneeID, err = tx.assignee(p, n.Assignee); err != nil {
+	t.assigneeID, err = tx.assignee(p, n.Assignee)
+	if err != nil {
 		return err
 	}
 	p.lastNumber++ // which is stored with its event

@@ -65,7 +65,10 @@ func (tx *tx) setApart(channelID rowID, refused []rowID) error {
 	var rows sqldb.Where
 	if len(refused) == 1 {
 		rows.And(`id = ?`, refused[0])
-		return firstError(tx.Exec(`UPDATE deliveries SET lane = id, not_before = $2 WHERE id = $1`, refused[0], tx.now.add(longestRetry)), tx.giveUp(channelID, rows))
+		if err := tx.Exec(`UPDATE deliveries SET lane = id, not_before = $2 WHERE id = $1`, refused[0], tx.now.add(longestRetry)); err != nil {
+			return err
+		}
+		return tx.giveUp(channelID, rows)
 	}
 	for half := range slices.Chunk(refused, (len(refused)+1)/2) {
 		rows = sqldb.Where{Args: []any{half[0]}}

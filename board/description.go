@@ -28,7 +28,8 @@ func (tx *tx) mergeEdit(t *task, seen, wanted TaskText) (err error) {
 		return err
 	}
 	c := TaskChange{Task: t.publicID, Version: t.version, Title: t.title}
-	if c.Description, err = tx.description(t.id); err != nil {
+	c.Description, err = tx.description(t.id)
+	if err != nil {
 		return err
 	}
 	collided := collisions{}

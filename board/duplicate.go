@@ -10,7 +10,10 @@ func (b *Board) Duplicate(ctx context.Context, a Actor, ref string) (Task, error
 		if err != nil {
 			return Task{}, err
 		}
-		if err := firstError(tx.me.mustBePerson("duplicate a task"), t.mustBeWork()); err != nil {
+		if err := tx.me.mustBePerson("duplicate a task"); err != nil {
+			return Task{}, err
+		}
+		if err := t.mustBeWork(); err != nil {
 			return Task{}, err
 		}
 		made, err := tx.duplicate(t)
@@ -24,7 +27,10 @@ func (b *Board) Duplicate(ctx context.Context, a Actor, ref string) (Task, error
 // duplicate makes a copy with no parent, so nothing waits for it and it can close no cycle.
 func (tx *tx) duplicate(root *task) (*task, error) {
 	ids, err := tx.ids(`SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, root.id) // parents come first
-	if err := firstError(err, checkCount("subtasks to copy", len(ids)-1, maxSubtasksAtOnce)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := checkCount("subtasks to copy", len(ids)-1, maxSubtasksAtOnce); err != nil {
 		return nil, err
 	}
 	copies := map[rowID]*task{}
@@ -50,10 +56,12 @@ func (tx *tx) copyTask(t, parent *task) (c *task, err error) {
 		c.parentID, c.depth, c.ref, n.Title = parent.id, parent.depth+1, t.ref, t.title
 	}
 	c.home, c.group = t.project.first(BacklogStage), t.group
-	if n.Description, err = tx.description(t.id); err != nil {
+	n.Description, err = tx.description(t.id)
+	if err != nil {
 		return nil, err
 	}
-	if n.Labels, err = tx.labels(t); err != nil {
+	n.Labels, err = tx.labels(t)
+	if err != nil {
 		return nil, err
 	}
 	items, err := tx.checklist(t)

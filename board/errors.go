@@ -1,7 +1,6 @@
 package board
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -75,11 +74,6 @@ func asError(err error) error {
 		return nil
 	}
 	return ErrorOf(err)
-}
-
-// firstError lets a list of checks read as one.
-func firstError(errs ...error) error {
-	return cmp.Or(errs...)
 }
 
 func refuse(code Code, format string, args ...any) *Error {

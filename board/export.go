@@ -21,11 +21,16 @@ type Export struct {
 func (b *Board) Export(ctx context.Context, a Actor, e Export) error {
 	return inspect(ctx, b, a, func(tx *tx) error {
 		projects, err := tx.findProjects(e.Project)
-		if err = firstError(err, tx.me.mustBePerson("export")); err == nil && e.Whole {
-			err = tx.me.mustBeAdmin("export all of a project")
-		}
 		if err != nil {
 			return err
+		}
+		if err := tx.me.mustBePerson("export"); err != nil {
+			return err
+		}
+		if e.Whole {
+			if err := tx.me.mustBeAdmin("export all of a project"); err != nil {
+				return err
+			}
 		}
 		ex := &exporter{tx: tx, Export: e}
 		if err := ex.loadNames(); err != nil {
@@ -73,8 +78,11 @@ func (ex *exporter) writeProject(ctx context.Context, p *project) error {
 		return err
 	}
 	return forEach(tasks, func(row placed) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		t, err := ex.portable(row.id)
-		if err := firstError(ctx.Err(), err); err != nil {
+		if err != nil {
 			return err
 		}
 		clear(ex.tasks)
@@ -92,7 +100,8 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	if err != nil {
 		return s, err
 	}
-	if s.Labels, err = sqldb.Values[string](ex.Tx, `SELECT name FROM labels WHERE project_id = $1 ORDER BY id`, p.id); err != nil || !ex.Whole {
+	s.Labels, err = sqldb.Values[string](ex.Tx, `SELECT name FROM labels WHERE project_id = $1 ORDER BY id`, p.id)
+	if err != nil || !ex.Whole {
 		return s, err
 	}
 	s.Members, err = sqldb.All(ex.Tx, func(r sqldb.Row) (m PortableMember, err error) {

@@ -44,13 +44,15 @@ func (b *Board) Events(ctx context.Context, a Actor, f Feed) (Page[TaskEvent], e
 }
 
 func (tx *tx) feed(p *project, paging Paging) (page Page[TaskEvent], err error) {
-	if paging.Cursor, err = tx.feedStart(p, paging.Cursor); err != nil {
+	paging.Cursor, err = tx.feedStart(p, paging.Cursor)
+	if err != nil {
 		return page, err
 	}
 	page, err = pageOf(tx, listing{from: "events", order: []string{"seq"}}, tx.fedEvents(p), paging, func(seq rowID) (TaskEvent, error) {
 		return tx.taskEvent(p, int64(seq))
 	})
-	if page.Next = paging.Cursor; len(page.Cursors) > 0 {
+	page.Next = paging.Cursor
+	if len(page.Cursors) > 0 {
 		page.Next = page.Cursors[len(page.Cursors)-1]
 	}
 	return page, err
@@ -92,7 +94,8 @@ func (tx *tx) taskEvent(p *project, seq int64) (e TaskEvent, err error) {
 	if err := tx.Row(`SELECT id, task_id FROM events WHERE project_id = $1 AND seq = $2`, p.id, seq).Scan(&id, &taskID); err != nil {
 		return e, err
 	}
-	if e.Event, err = tx.event(id); err != nil {
+	e.Event, err = tx.event(id)
+	if err != nil {
 		return e, err
 	}
 	if e.Kind == EventDeleted { // which is recorded on the parent, if there is one

@@ -37,7 +37,8 @@ func lostError(c *claim, t *task) error {
 func (tx *tx) target(ref, claimID string) (t *task, holding bool, err error) {
 	// The task comes first, so that one out of scope is not found whatever the claim.
 	if ref != "" || claimID == "" {
-		if t, err = tx.findTask(ref); err != nil || claimID == "" {
+		t, err = tx.findTask(ref)
+		if err != nil || claimID == "" {
 			return t, false, err
 		}
 	}

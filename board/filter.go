@@ -78,7 +78,13 @@ func (tx *tx) filter(w *sqldb.Where, f TaskFilter, projects []*project, few bool
 		}
 		w.And(`t.parent_id = ?`, parent.id)
 	}
-	return firstError(f.Priority.check(), tx.byDue(w, f.Due), tx.inColumn(w, f.Column, projects, few))
+	if err := f.Priority.check(); err != nil {
+		return err
+	}
+	if err := tx.byDue(w, f.Due); err != nil {
+		return err
+	}
+	return tx.inColumn(w, f.Column, projects, few)
 }
 
 func (tx *tx) inColumn(w *sqldb.Where, name string, projects []*project, few bool) error {

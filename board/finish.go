@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -40,7 +41,7 @@ func (f Finish) check() error {
 	if f.HandBack && f.Result != "" {
 		return refuse(Invalid, "A task that is handed back has no result. Leave what you have in the summary or in a comment.")
 	}
-	return firstError(
+	return cmp.Or(
 		checkOneOf("outcome", string(f.ending()), FinishOutcomes()...),
 		checkLength("summary", f.Summary, maxLine),
 		checkSize("result", f.Result, maxResult),
@@ -83,7 +84,8 @@ func (tx *tx) finishOnce(f Finish) (t *task, reviewID rowID, err error) {
 		reviewID, err = tx.id(`SELECT id FROM questions WHERE public_id = $1`, r.made)
 		return r.task, reviewID, err
 	}
-	if t, reviewID, err = tx.finish(f); err == nil && reviewID != 0 {
+	t, reviewID, err = tx.finish(f)
+	if err == nil && reviewID != 0 {
 		r.made, err = sqldb.Value[string](tx.Tx, `SELECT public_id FROM questions WHERE id = $1`, reviewID)
 	}
 	if err != nil {
@@ -98,7 +100,8 @@ func (tx *tx) finish(f Finish) (t *task, reviewID rowID, err error) {
 		return nil, 0, err
 	}
 	if f.Task != "" || f.ClaimID == "" {
-		if t, err = tx.findTask(f.Task); err != nil {
+		t, err = tx.findTask(f.Task)
+		if err != nil {
 			return nil, 0, err
 		}
 	}
@@ -129,7 +132,8 @@ func (tx *tx) finish(f Finish) (t *task, reviewID rowID, err error) {
 func (tx *tx) conclude(t *task, f Finish) (reviewID rowID, err error) {
 	o := Outcome{Status: f.Status, Summary: f.Summary, Result: f.Result}
 	if !tx.me.isAssistant() {
-		if o, err = tx.withSubmission(t, o); err != nil {
+		o, err = tx.withSubmission(t, o)
+		if err != nil {
 			return 0, err
 		}
 		return 0, tx.end(t, o)
@@ -141,14 +145,18 @@ func (tx *tx) conclude(t *task, f Finish) (reviewID rowID, err error) {
 	if o.Status != Completed || !t.reviewed() {
 		return 0, tx.end(t, o)
 	}
-	if reviewID, err = tx.submit(t, o); err != nil || held == nil {
+	reviewID, err = tx.submit(t, o)
+	if err != nil || held == nil {
 		return reviewID, err
 	}
 	return reviewID, tx.Exec(`UPDATE claims SET review_id = $2 WHERE id = $1`, held.id, reviewID)
 }
 
 func (tx *tx) mayFinish(t *task, f Finish) error {
-	if err := firstError(t.mustBeWork(), t.mustBeOpen()); err != nil {
+	if err := t.mustBeWork(); err != nil {
+		return err
+	}
+	if err := t.mustBeOpen(); err != nil {
 		return err
 	}
 	if tx.me.isAssistant() && t.claim != nil && f.ClaimID == "" {
@@ -167,14 +175,23 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 		return tx.askToConfirm(t)
 	}
 	if t.claim == nil {
-		if err := firstError(tx.mustNotBeUnderReview(t), tx.mustBeMine(t)); err != nil {
+		if err := tx.mustNotBeUnderReview(t); err != nil {
+			return err
+		}
+		if err := tx.mustBeMine(t); err != nil {
 			return err
 		}
 	}
 	if f.ending() != ClaimEnding(Completed) {
 		return nil
 	}
-	if err := firstError(tx.mustHaveNoOpenQuestions(t), tx.mustHaveNoOpenSubtasks(t), tx.mustBeUnblocked(t)); err != nil {
+	if err := tx.mustHaveNoOpenQuestions(t); err != nil {
+		return err
+	}
+	if err := tx.mustHaveNoOpenSubtasks(t); err != nil {
+		return err
+	}
+	if err := tx.mustBeUnblocked(t); err != nil {
 		return err
 	}
 	// Otherwise an empty group would be a way round its project's review.

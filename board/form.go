@@ -71,7 +71,7 @@ func (f *Field) check() error {
 		f.Type = cmp.Or(f.Type, ChoiceField)
 	}
 	f.Type = cmp.Or(f.Type, TextField)
-	err := firstError(
+	err := cmp.Or(
 		checkLine("field's name", &f.Name, maxName),
 		checkLength("field's label", f.Label, maxLine),
 		checkOneOf("field's type", f.Type, fieldTypes...),
@@ -83,7 +83,8 @@ func (f *Field) check() error {
 	if chooses := f.Type == ChoiceField || f.Type == MultiChoiceField; chooses != (len(f.Options) > 0) {
 		return refuse(Invalid, "The field %s must have options if its type is choice or multi_choice, and none otherwise.", quote(f.Name))
 	}
-	if f.Default, err = f.read(f.Default); err != nil {
+	f.Default, err = f.read(f.Default)
+	if err != nil {
 		return refuse(Invalid, "The default of the field %s will not do: %s.", quote(f.Name), err)
 	}
 	return nil
@@ -206,7 +207,8 @@ func (f *Field) option(text string) (string, error) {
 func (f *Field) readChoices(texts []string) (Value, error) {
 	// Callers whose arguments are all text send the list as JSON.
 	if _, err := f.option(texts[0]); err != nil && len(texts) == 1 && json.Valid([]byte(texts[0])) {
-		if texts = Value(texts[0]).Texts(); len(texts) == 0 {
+		texts = Value(texts[0]).Texts()
+		if len(texts) == 0 {
 			return "", nil
 		}
 	}

@@ -62,8 +62,17 @@ func IsChallenge(text string) bool { return challengeForm.MatchString(text) }
 func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
 	return operate(ctx, b, a, true, func(tx *tx) (string, error) {
 		n := NewToken{Assistant: c.Assistant, Scope: c.Scope, ReadOnly: c.ReadOnly || tx.me.role == Viewer, ExpiresIn: codeLife}
+		if err := tx.me.mustBePerson("let a client in"); err != nil {
+			return "", err
+		}
+		if err := tx.me.mustBeNamed("let a client in"); err != nil {
+			return "", err
+		}
 		redirect, err := c.Client.Redirect(c.Redirect)
-		if err := firstError(tx.me.mustBePerson("let a client in"), tx.me.mustBeNamed("let a client in"), err, n.check()); err != nil {
+		if err != nil {
+			return "", err
+		}
+		if err := n.check(); err != nil {
 			return "", err
 		}
 		if !IsChallenge(c.Challenge) {

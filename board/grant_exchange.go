@@ -76,7 +76,10 @@ func (b *Board) exchange(ctx context.Context, e Exchange, kind secretKind) (Gran
 	tokens, err := write(ctx, b, Operator(), func(tx *tx) (none GrantTokens, err error) {
 		refusal = nil
 		g, err := tx.grantOf(e.Secret)
-		if err := firstError(err, g.check(e, kind)); err != nil {
+		if err != nil {
+			return none, err
+		}
+		if err := g.check(e, kind); err != nil {
 			return none, err
 		}
 		if err := tx.checkAssertion(g, e.Assertion); err != nil {
@@ -101,7 +104,10 @@ func (b *Board) exchange(ctx context.Context, e Exchange, kind secretKind) (Gran
 		}
 		return tx.issue(g)
 	})
-	return tokens, firstError(err, refusal)
+	if err != nil {
+		return tokens, err
+	}
+	return tokens, refusal
 }
 
 var verifierForm = regexp.MustCompile(`^[-._~A-Za-z0-9]{43,128}$`)
@@ -123,14 +129,19 @@ func (g grant) check(e Exchange, kind secretKind) error {
 
 func (tx *tx) issue(g grant) (t GrantTokens, err error) {
 	live, err := tx.count(`SELECT count(*) FROM grant_secrets WHERE grant_id = $1 AND kind = $2 AND expires_at > $3`, g.id, accessSecret, tx.now)
-	if live >= refreshesPerHour || err != nil {
-		return t, firstError(err, refuse(RateLimited, "The limit is %d refreshes an hour.", refreshesPerHour))
-	}
-	t = GrantTokens{ExpiresIn: accessLife, ReadOnly: g.readOnly}
-	if t.Access, err = tx.newGrantSecret(g.id, accessSecret, accessLife); err != nil {
+	if err != nil {
 		return t, err
 	}
-	if t.Refresh, err = tx.newGrantSecret(g.id, refreshSecret, refreshLife); err != nil {
+	if live >= refreshesPerHour {
+		return t, refuse(RateLimited, "The limit is %d refreshes an hour.", refreshesPerHour)
+	}
+	t = GrantTokens{ExpiresIn: accessLife, ReadOnly: g.readOnly}
+	t.Access, err = tx.newGrantSecret(g.id, accessSecret, accessLife)
+	if err != nil {
+		return t, err
+	}
+	t.Refresh, err = tx.newGrantSecret(g.id, refreshSecret, refreshLife)
+	if err != nil {
 		return t, err
 	}
 	return t, tx.Exec(`UPDATE tokens SET expires_at = $2 WHERE hash = $1`, g.id, tx.now.add(refreshLife))
@@ -140,8 +151,11 @@ func (tx *tx) issue(g grant) (t GrantTokens, err error) {
 func (b *Board) GiveUpGrant(ctx context.Context, token string) error {
 	return change(ctx, b, Operator(), func(tx *tx) error {
 		g, err := tx.grantOf(token)
-		if err != nil || g.kind == codeSecret {
-			return firstError(err, errDeadGrant)
+		if err != nil {
+			return err
+		}
+		if g.kind == codeSecret {
+			return errDeadGrant
 		}
 		return tx.endGrant(g)
 	})

@@ -101,7 +101,8 @@ func (tx *tx) loadGraph(p *project, settled bool) (map[rowID]*node, error) {
 	}
 	_, err := sqldb.All(tx.Tx, func(r sqldb.Row) (none struct{}, err error) {
 		var id, parent, blocker rowID
-		if err = r.Scan(&id, &parent, &blocker); parent != 0 {
+		err = r.Scan(&id, &parent, &blocker)
+		if parent != 0 {
 			at(id).setParent(at(parent))
 		} else if n := at(id); blocker != 0 {
 			n.blockers = append(n.blockers, &edge{to: at(blocker), settled: settled})

@@ -81,8 +81,11 @@ var errNoHandle = refuse(NotFound, "There is no such handle, or it has expired. 
 // findHandle finds one of the caller's handles. A narrower scope than it was made in does not, since its reply would say too much.
 func (tx *tx) findHandle(publicID string) (*handle, error) {
 	id, err := tx.id(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`, nameKey(publicID), tx.me.id, tx.now)
+	if err != nil {
+		return nil, err
+	}
 	if id == 0 {
-		return nil, firstError(err, errNoHandle)
+		return nil, errNoHandle
 	}
 	h, err := tx.handle(id)
 	if err != nil {
@@ -91,12 +94,20 @@ func (tx *tx) findHandle(publicID string) (*handle, error) {
 	if tx.me.projectID != 0 && tx.me.projectID != h.projectID {
 		return nil, errNoHandle
 	}
-	if ok, err := tx.inTaskScope(h.taskID); !ok {
-		return nil, firstError(err, errNoHandle)
+	ok, err := tx.inTaskScope(h.taskID)
+	if err != nil {
+		return nil, err
+	}
+	if !ok {
+		return nil, errNoHandle
 	}
 	for _, t := range h.watched() {
-		if ok, err := tx.sees(t); !ok {
-			return nil, firstError(err, errNoHandle)
+		ok, err := tx.sees(t)
+		if err != nil {
+			return nil, err
+		}
+		if !ok {
+			return nil, errNoHandle
 		}
 	}
 	return h, nil

@@ -36,7 +36,10 @@ func (tx *tx) endHandle(h *handle, status Status) (err error) {
 	if status == Completed {
 		reply, err = tx.replyOf(h)
 	}
-	if err := firstError(err, tx.prolong(h)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := tx.prolong(h); err != nil {
 		return err
 	}
 	tx.topics[topic(h.tasks[0].id)] = true

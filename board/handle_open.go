@@ -49,7 +49,8 @@ func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 		publicID: newID(), assistantID: tx.me.id, projectID: tx.me.projectID, taskID: tx.me.taskID, rootID: tx.me.rootID, kind: kind,
 		life: tx.board.handleLife, createdAt: tx.now, expiresAt: tx.now.add(tx.board.handleLife), status: Working,
 	}
-	if h.awaited, err = tx.findAwaited(w); err != nil {
+	h.awaited, err = tx.findAwaited(w)
+	if err != nil {
 		return s, err
 	}
 	if err := tx.keepAlive(h.awaited, true); err != nil {
@@ -57,7 +58,8 @@ func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 	}
 	if h.over() {
 		s = Handle{Kind: kind, Status: Completed}
-		if s.Reply, err = tx.replyOf(h); err != nil {
+		s.Reply, err = tx.replyOf(h)
+		if err != nil {
 			return s, err
 		}
 		return s, tx.collectIn(s.Reply, h.tasks[0])
@@ -93,7 +95,10 @@ func (tx *tx) sameHandle(h *handle) (*handle, error) {
 
 func (tx *tx) insertHandle(h *handle) error {
 	open, err := tx.count(`SELECT count(*) FROM handles WHERE assistant_id = $1 AND status = 'working' AND expires_at > $2`, h.assistantID, tx.now)
-	if err := firstError(err, checkCount("open handles for one assistant", open+1, maxOpenHandles)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := checkCount("open handles for one assistant", open+1, maxOpenHandles); err != nil {
 		return err
 	}
 	h.id, err = tx.id(`INSERT INTO handles (public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind,

@@ -25,23 +25,27 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 	p, updated := &Pending{Count: len(h.tasks)}, h.createdAt
 	first := h.tasks[0]
 	for _, t := range slices.Backward(h.tasks) {
-		if updated = max(updated, t.updatedAt); t.status.Ended() {
+		updated = max(updated, t.updatedAt)
+		if t.status.Ended() {
 			p.Ended++
 		} else {
 			first = t
 		}
 	}
-	if p.Task, err = tx.showCard(first); err != nil {
+	p.Task, err = tx.showCard(first)
+	if err != nil {
 		return err
 	}
 	questionID := h.questionID()
 	if questionID == 0 && (p.Task.SubtaskCounts.Total() > 0 || first.status == InputRequired) {
 		// Its subtasks' questions are part of what it reports.
 		beneath, err := sqldb.Value[instant](tx.Tx, `SELECT max(t.updated_at) FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1`, first.id)
-		if updated = max(updated, beneath); err != nil {
+		updated = max(updated, beneath)
+		if err != nil {
 			return err
 		}
-		if questionID, err = tx.id(openBeneath+` ORDER BY q.id LIMIT 1`, first.id); err != nil {
+		questionID, err = tx.id(openBeneath+` ORDER BY q.id LIMIT 1`, first.id)
+		if err != nil {
 			return err
 		}
 	}
@@ -51,7 +55,8 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 			return err
 		}
 		p.Question = &q
-		if p.Relayable, err = tx.relayable(h); err != nil {
+		p.Relayable, err = tx.relayable(h)
+		if err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,8 @@ func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (H
 		if err != nil {
 			return h, err
 		}
-		if h.Task, err = tx.showCard(t); err != nil {
+		h.Task, err = tx.showCard(t)
+		if err != nil {
 			return h, err
 		}
 		if who := h.Task.Assignee; who != nil && who.IsAssistant() && !who.StandIn && who.personID == tx.me.id {
@@ -45,10 +46,12 @@ func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (H
 		if err != nil {
 			return h, err
 		}
-		if h.Obstacle, err = tx.claimObstacle(t); h.Obstacle != "" || err != nil {
+		h.Obstacle, err = tx.claimObstacle(t)
+		if h.Obstacle != "" || err != nil {
 			return h, err
 		}
-		if h.FirstSubtask, h.Obstacle, err = tx.firstClaimableSubtask(t); h.Obstacle != "" || err != nil {
+		h.FirstSubtask, h.Obstacle, err = tx.firstClaimableSubtask(t)
+		if h.Obstacle != "" || err != nil {
 			return h, err
 		}
 		tx.me.taskID = t.id

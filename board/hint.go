@@ -40,7 +40,8 @@ func (h *hints) take() string {
 	defer clear(h.pending)
 	payload := []byte(h.node)
 	for t := range h.pending {
-		if payload = strconv.AppendInt(append(payload, ' '), int64(t), 10); len(payload) > sqldb.MaxHint {
+		payload = strconv.AppendInt(append(payload, ' '), int64(t), 10)
+		if len(payload) > sqldb.MaxHint {
 			return h.node
 		}
 	}

@@ -17,7 +17,8 @@ func (tx *tx) event(id rowID) (Event, error) {
 		return e, err
 	}
 	e.At = at.time()
-	if e.By, err = tx.who(by); err != nil || subject == 0 {
+	e.By, err = tx.who(by)
+	if err != nil || subject == 0 {
 		return e, err
 	}
 	switch {

@@ -46,7 +46,8 @@ func (b *Board) holdUntil(ctx context.Context, s *seat, deadline time.Time, look
 		if within > 0 {
 			left = min(left, within)
 		}
-		if next, err = b.nextLook(ctx, look, woken, prodded, left); next == nil {
+		next, err = b.nextLook(ctx, look, woken, prodded, left)
+		if next == nil {
 			return err
 		}
 	}

@@ -67,8 +67,11 @@ func (tx *tx) addIdentity(i Identity) error {
 	added, err := tx.Change(`INSERT INTO identities (issuer, subject, person_id, label, created_at, borrowed)
 		SELECT $1, $2, id, $4, $5, $6 AND NOT ($7 AND email = $8) FROM actors WHERE id = $3 ON CONFLICT DO NOTHING`,
 		tx.board.signOn.Issuer, i.Subject, tx.me.id, i.label(), tx.now, tx.me.kind == personActor, verified, email)
+	if err != nil {
+		return err
+	}
 	if !added {
-		return firstError(err, errAlreadyLinked)
+		return errAlreadyLinked
 	}
 	return nil
 }
@@ -116,8 +119,12 @@ func (b *Board) UnlinkIdentity(ctx context.Context, a Actor, email string) error
 		} else if id == tx.me.id {
 			return refuse(Forbidden, "Unlinking your own account could shut you out. Ask another admin, or use the command line.")
 		}
-		if had, err := tx.Change(`DELETE FROM identities WHERE person_id = $1`, id); !had {
-			return firstError(err, refuse(NotFound, "%s is not linked to single sign-on.", quote(email)))
+		had, err := tx.Change(`DELETE FROM identities WHERE person_id = $1`, id)
+		if err != nil {
+			return err
+		}
+		if !had {
+			return refuse(NotFound, "%s is not linked to single sign-on.", quote(email))
 		}
 		if err := tx.shutOut(id); err != nil {
 			return err

@@ -150,7 +150,10 @@ func damaged(where string, problem error) error {
 }
 
 func (im *importer) plan() (err error) {
-	if err := firstError(checkCount("tasks in one import", len(im.from.Tasks), MaxImportTasks), im.findProject()); err != nil {
+	if err := checkCount("tasks in one import", len(im.from.Tasks), MaxImportTasks); err != nil {
+		return err
+	}
+	if err := im.findProject(); err != nil {
 		return err
 	}
 	if err := im.sortOut(); err != nil {

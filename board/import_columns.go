@@ -78,7 +78,8 @@ func (im *importer) countColumns() ([]*ColumnMatch, error) {
 		}
 	}
 	for _, n := range im.newcomers {
-		if n.target = im.targets[n.Column]; n.target == nil {
+		n.target = im.targets[n.Column]
+		if n.target == nil {
 			return nil, damaged(im.where(n), refuse(Invalid, "The project has no column %s.", quote(n.Column)))
 		}
 		if !im.native || !n.Status.Ended() {
@@ -121,7 +122,8 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 		}
 		c = draft.first(stage)
 	case c == nil && (name == "" || len(draft.ownColumns()) == maxColumns):
-		if c = draft.first(stage); m.Tasks > 0 && name != "" {
+		c = draft.first(stage)
+		if m.Tasks > 0 && name != "" {
 			im.warn(nil, "A project has at most %d columns of its own, so the tasks of %s go to %s.", maxColumns, quote(m.From), c.Name)
 		}
 	case c == nil:
@@ -130,7 +132,8 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 	}
 	// An export goes back as it was only where no worker could be waiting.
 	if c.Stage == ReadyStage && asked == "" && (!im.native || im.watched) {
-		if c = draft.first(BacklogStage); m.Tasks > 0 {
+		c = draft.first(BacklogStage)
+		if m.Tasks > 0 {
 			im.warn(nil, "The tasks of %s go to %s, since workers would start on them in a ready column. Choose that column for them if they may.", quote(m.From), c.Name)
 		}
 	}

@@ -24,7 +24,8 @@ func (im *importer) fit(n *newcomer) error {
 	} else {
 		im.asWork(n)
 	}
-	if im.fitLine(n, "title", &n.Title, maxLine); n.Title == "" {
+	im.fitLine(n, "title", &n.Title, maxLine)
+	if n.Title == "" {
 		im.warn(n, "It has no title, so it is called Untitled.")
 		n.Title = "Untitled"
 	}
@@ -63,7 +64,8 @@ func (im *importer) asWork(n *newcomer) {
 	n.SourceFields = slices.Insert(n.SourceFields, 0, SourceField{"Imported from", im.from.Source})
 	if n.ended != "" {
 		o := n.Ending
-		if o.Status = n.ended; !n.target.Status.Ended() && o.Summary == "" {
+		o.Status = n.ended
+		if !n.target.Status.Ended() && o.Summary == "" {
 			o.Summary = "It was archived in " + im.from.Source + "."
 		}
 		n.Outcomes = []PortableOutcome{o}
@@ -89,7 +91,8 @@ func (im *importer) clean(n *newcomer, what string, text *string) {
 }
 
 func (im *importer) fitLength(n *newcomer, what string, text *string, limit int) {
-	if im.clean(n, what, text); len(*text) > limit && utf8.RuneCountInString(*text) > limit {
+	im.clean(n, what, text)
+	if len(*text) > limit && utf8.RuneCountInString(*text) > limit {
 		im.spill(n, what, *text, fmt.Sprintf("The %s is cut to %d characters.", what, limit))
 		*text = excerpt(*text, limit-1) + "…"
 	}
@@ -101,7 +104,8 @@ func (im *importer) fitLine(n *newcomer, what string, text *string, limit int) {
 }
 
 func (im *importer) fitText(n *newcomer, what string, text *string, limit int) {
-	if im.clean(n, what, text); len(*text) > limit {
+	im.clean(n, what, text)
+	if len(*text) > limit {
 		im.spill(n, what, *text, fmt.Sprintf("The %s is cut to %d KiB.", what, limit>>10))
 		*text = strings.ToValidUTF8((*text)[:limit-len("…")], "") + "…"
 	}
@@ -111,11 +115,13 @@ func (im *importer) fitLabels(n *newcomer) {
 	var kept []string
 	seen := map[string]bool{"": true}
 	for _, label := range n.Labels {
-		if im.fitLine(n, "label", &label, maxName); !seen[nameKey(label)] {
+		im.fitLine(n, "label", &label, maxName)
+		if !seen[nameKey(label)] {
 			seen[nameKey(label)], kept = true, append(kept, label)
 		}
 	}
-	if n.Labels = kept; len(kept) > maxLabels {
+	n.Labels = kept
+	if len(kept) > maxLabels {
 		im.spill(n, "labels", strings.Join(kept, "\n"), fmt.Sprintf("The list of labels is cut to %d.", maxLabels))
 		n.Labels = kept[:maxLabels]
 	}
@@ -126,7 +132,8 @@ func (im *importer) fitChecklist(n *newcomer) {
 	var kept []ChecklistItem
 	seen := map[string]int{}
 	for _, item := range n.Checklist {
-		if im.fitLine(n, "checklist item", &item.Text, maxLine); item.Text == "" {
+		im.fitLine(n, "checklist item", &item.Text, maxLine)
+		if item.Text == "" {
 			im.warn(n, "An empty checklist item is left out.")
 			continue
 		}
@@ -136,7 +143,8 @@ func (im *importer) fitChecklist(n *newcomer) {
 		}
 		seen[item.Text], kept = 1, append(kept, item)
 	}
-	if n.Checklist = kept; len(kept) > maxChecklist {
+	n.Checklist = kept
+	if len(kept) > maxChecklist {
 		var whole strings.Builder
 		for _, item := range kept {
 			whole.WriteString(map[bool]string{false: "[ ] ", true: "[x] "}[item.Done] + item.Text + "\n")
@@ -149,7 +157,8 @@ func (im *importer) fitChecklist(n *newcomer) {
 func (im *importer) fitComments(n *newcomer) {
 	for i := range n.Comments {
 		c := &n.Comments[i]
-		if im.fitText(n, "comment", &c.Body, maxBody); strings.TrimSpace(c.Body) == "" {
+		im.fitText(n, "comment", &c.Body, maxBody)
+		if strings.TrimSpace(c.Body) == "" {
 			c.Body = "(empty)"
 		}
 	}
@@ -161,7 +170,8 @@ func (im *importer) fitSourceFields(n *newcomer) {
 		f := &n.SourceFields[i]
 		im.clean(n, "name of a field", &f.Name)
 		im.clean(n, "field "+quote(f.Name), &f.Value)
-		if size += len(f.Name) + len(f.Value); size <= maxBody && i < maxSourceFields {
+		size += len(f.Name) + len(f.Value)
+		if size <= maxBody && i < maxSourceFields {
 			fitting++
 		}
 	}

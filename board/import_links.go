@@ -16,7 +16,8 @@ func (im *importer) planLinks() error {
 	for _, n := range im.newcomers {
 		n.node, n.ended, n.depth = new(node), im.endOf(n), unplaced
 		if n.Parent != "" {
-			if n.parent = im.named[n.Parent]; n.parent == nil {
+			n.parent = im.named[n.Parent]
+			if n.parent == nil {
 				im.unlink(n, "Parent", n.Parent, "is not in the file")
 			}
 		}
@@ -97,7 +98,8 @@ func (im *importer) findDepth(n *newcomer) (err error) {
 	switch {
 	case n == nil:
 	case n.old:
-		if n.row, err = im.task(n.id); err != nil {
+		n.row, err = im.task(n.id)
+		if err != nil {
 			return err
 		}
 		n.depth = n.row.depth
@@ -108,7 +110,8 @@ func (im *importer) findDepth(n *newcomer) (err error) {
 		if n.parent != nil && n.parent.depth >= maxDepth {
 			im.orphan(n, "is as deep as a task can be")
 		}
-		if n.depth = 0; n.parent != nil {
+		n.depth = 0
+		if n.parent != nil {
 			n.depth = n.parent.depth + 1
 		}
 	}
@@ -157,7 +160,8 @@ func (im *importer) planBlockers() error {
 	}
 	nodes := make([]*node, len(im.newcomers))
 	for i, n := range im.newcomers {
-		if nodes[i] = n.node; n.parent != nil {
+		nodes[i] = n.node
+		if n.parent != nil {
 			n.node.setParent(n.parent.node)
 		}
 		im.findBlockers(n)

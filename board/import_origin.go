@@ -67,7 +67,8 @@ func (im *importer) recognise(n *newcomer) (err error) {
 			continue
 		}
 		n.id, err = im.byOrigin(origin)
-		if n.old = n.id != 0; err != nil {
+		n.old = n.id != 0
+		if err != nil {
 			return err
 		}
 	}

@@ -144,10 +144,12 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ rowID, 
 		return 0, err
 	}
 	f.taskID, f.At, f.Removed, f.Replaced = t.id, moment(from.At, im.now).time(), from.Removed, from.Replaced
-	if f.addedBy, err = im.roster.id(from.By); err != nil {
+	f.addedBy, err = im.roster.id(from.By)
+	if err != nil {
 		return 0, err
 	}
-	if f.ID, err = im.publicID("attachments", from.ID); err != nil {
+	f.ID, err = im.publicID("attachments", from.ID)
+	if err != nil {
 		return 0, err
 	}
 	return im.insertAttachment(f, from.Content)

@@ -38,7 +38,7 @@ func (im *importer) findProject() error {
 	if !im.native {
 		return nil
 	}
-	return damaged("the project's settings", firstError(
+	return damaged("the project's settings", cmp.Or(
 		checkLength("text of the instructions", im.from.Instructions, maxInstructions),
 		checkReminderTime(milliseconds(im.from.ReminderMS)),
 		checkNumber("last number", im.from.LastNumber, 0, maxNumber),
@@ -49,7 +49,8 @@ func (im *importer) findProject() error {
 
 // useProject leaves an existing project's access as it is.
 func (im *importer) useProject(id rowID) (err error) {
-	if im.into, err = im.project(id); err != nil {
+	im.into, err = im.project(id)
+	if err != nil {
 		return err
 	}
 	im.report.Private = im.into.private
@@ -127,7 +128,10 @@ func (im *importer) writeSettings() error {
 			return err
 		}
 	}
-	return firstError(forEach(from.History, func(e PortableEvent) error { return im.writeEvent(0, e, 0) }), im.flush())
+	if err := forEach(from.History, func(e PortableEvent) error { return im.writeEvent(0, e, 0) }); err != nil {
+		return err
+	}
+	return im.flush()
 }
 
 func (im *importer) label(name string) (id rowID, err error) {

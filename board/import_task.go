@@ -17,7 +17,10 @@ func (im *importer) writeTasks(ctx context.Context) error {
 		return err
 	}
 	im.giveRanks()
-	if err := firstError(im.reserve(&im.nextTask, "tasks", im.report.Tasks), im.reserve(&im.nextComment, "comments", im.report.Comments)); err != nil {
+	if err := im.reserve(&im.nextTask, "tasks", im.report.Tasks); err != nil {
+		return err
+	}
+	if err := im.reserve(&im.nextComment, "comments", im.report.Comments); err != nil {
 		return err
 	}
 	passes := []func([]*newcomer) error{
@@ -28,10 +31,17 @@ func (im *importer) writeTasks(ctx context.Context) error {
 	done := 0
 	for _, pass := range passes {
 		for some := range slices.Chunk(im.newcomers, importBatch) {
-			if err := firstError(stopped(ctx), pass(some), im.flush()); err != nil {
+			if err := stopped(ctx); err != nil {
 				return err
 			}
-			if done += len(some); im.how.Progress != nil {
+			if err := pass(some); err != nil {
+				return err
+			}
+			if err := im.flush(); err != nil {
+				return err
+			}
+			done += len(some)
+			if im.how.Progress != nil {
 				im.how.Progress(done/len(passes), len(im.newcomers))
 			}
 		}
@@ -60,8 +70,10 @@ func (im *importer) giveNumbers() error {
 	last := im.into.lastNumber
 	taken := map[int64]bool{}
 	for _, n := range im.newcomers {
-		if n.number = last + 1; im.native && im.verbatim {
-			if n.number = n.Number; taken[n.number] {
+		n.number = last + 1
+		if im.native && im.verbatim {
+			n.number = n.Number
+			if taken[n.number] {
 				return damaged(im.where(n), refuse(Invalid, "Another task has its number."))
 			}
 			taken[n.number] = true
@@ -87,7 +99,8 @@ func (im *importer) giveRanks() {
 		return cmp.Or(cmp.Compare(endedAt(b), endedAt(a)), cmp.Compare(a.Place, b.Place))
 	})
 	for i, n := range order {
-		if n.rank = im.into.lastPlace() + int64(i)*rankGap; n.ended != "" {
+		n.rank = im.into.lastPlace() + int64(i)*rankGap
+		if n.ended != "" {
 			n.rank = -im.into.lastPlace() - int64(len(order)-1-i)*rankGap
 		}
 	}
@@ -146,18 +159,22 @@ func (im *importer) rowOf(n *newcomer) (t *task, err error) {
 	if n.parent != nil {
 		t.parentID, t.depth = n.parent.id, n.parent.row.depth+1
 	}
-	if t.home = p.columnNamed(n.target.To); t.home.Status != Working {
+	t.home = p.columnNamed(n.target.To)
+	if t.home.Status != Working {
 		t.home = p.first(ActiveStage)
 	}
-	if t.column = t.home; n.ended != "" {
+	t.column = t.home
+	if n.ended != "" {
 		t.column = p.fixed(n.ended)
 	} else {
 		t.attempt++
 	}
-	if t.publicID, err = im.publicID("tasks", n.ID); err != nil {
+	t.publicID, err = im.publicID("tasks", n.ID)
+	if err != nil {
 		return nil, err
 	}
-	if t.createdBy, err = im.roster.id(n.CreatedBy); err != nil {
+	t.createdBy, err = im.roster.id(n.CreatedBy)
+	if err != nil {
 		return nil, err
 	}
 	t.assigneeID, err = im.roster.id(n.Assignee)
@@ -173,7 +190,10 @@ func (im *importer) fillTasks(some []*newcomer) error {
 	for i, n := range some {
 		texts[i] = n.row.searched(n.Description, n.Labels, n.SourceFields)
 	}
-	return firstError(im.indexAll(taskTerms, texts...), im.indexAll(commentTerms, im.unindexed...))
+	if err := im.indexAll(taskTerms, texts...); err != nil {
+		return err
+	}
+	return im.indexAll(commentTerms, im.unindexed...)
 }
 
 // writeParts stores all that hangs on a task's row.
@@ -216,7 +236,8 @@ func (im *importer) claimOrigin(origin string) (bool, error) {
 	if im.origins[origin] {
 		return false, nil
 	}
-	if im.origins[origin] = true; im.verbatim || !strings.HasPrefix(origin, keyOrigin) {
+	im.origins[origin] = true
+	if im.verbatim || !strings.HasPrefix(origin, keyOrigin) {
 		return true, nil
 	}
 	id, err := im.byOrigin(origin)

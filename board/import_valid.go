@@ -31,7 +31,7 @@ func (im *importer) checkWork(n *newcomer) error {
 	if !im.verbatim || im.from.Key != im.into.key {
 		n.SourceFields = append(n.SourceFields, SourceField{"Earlier key", taskKey(excerpt(im.from.Key, maxName), n.Number)})
 	}
-	return firstError(
+	return cmp.Or(
 		checkOneOf("status", n.Status, statuses...),
 		n.Priority.check(),
 		checkNumber("number", n.Number, 1, maxNumber),
@@ -53,7 +53,7 @@ func (c *PortableClaim) check() error {
 	if c == nil {
 		return nil
 	}
-	return firstError(checkPresent("name of the claim's assistant", oneLine(c.By.Assistant)), checkLength("instance", c.Instance, maxName),
+	return cmp.Or(checkPresent("name of the claim's assistant", oneLine(c.By.Assistant)), checkLength("instance", c.Instance, maxName),
 		checkNumber("claim's period", c.LeaseMS, minLease.Milliseconds(), maxLease.Milliseconds()))
 }
 
@@ -73,7 +73,7 @@ func (q PortableQuestion) check() error {
 			return refuse(Invalid, "The form has no field %s.", quote(name))
 		}
 	}
-	return firstError(
+	return cmp.Or(
 		asked.check(),
 		checkOneOf("question's state", q.State, Unanswered, Accepted, Declined, Expired, Withdrawn),
 		checkSize("result", q.ExactAction, maxResult),
@@ -91,11 +91,11 @@ func (f PortableAttachment) check() error {
 	if !f.Removed && (int64(len(f.Content)) != f.Size || digestOf(f.Content) != f.SHA256) {
 		return refuse(Invalid, "The content of %s does not match its size and hash.", quote(f.Name))
 	}
-	return firstError(checkText("file's name", f.Name), checkLength("hash", f.SHA256, 2*sha256.Size), checkNumber("size of "+quote(f.Name), f.Size, 1, MaxAttachment))
+	return cmp.Or(checkText("file's name", f.Name), checkLength("hash", f.SHA256, 2*sha256.Size), checkNumber("size of "+quote(f.Name), f.Size, 1, MaxAttachment))
 }
 
 func (e PortableEvent) check(kinds ...EventKind) error {
-	return firstError(
+	return cmp.Or(
 		checkOneOf("event", e.Kind, kinds...),
 		checkLength("event's field", string(e.Field), maxName),
 		checkSize("event's text", e.Before, maxResult),

@@ -117,7 +117,8 @@ func (b *Board) InboxItem(ctx context.Context, a Actor, id string) (InboxItem, e
 }
 
 func (tx *tx) inboxItem(id rowID) (item InboxItem, err error) {
-	if item.Question, err = tx.showQuestion(id); err != nil {
+	item.Question, err = tx.showQuestion(id)
+	if err != nil {
 		return item, err
 	}
 	t, err := tx.findTask(item.Task)
@@ -125,18 +126,22 @@ func (tx *tx) inboxItem(id rowID) (item InboxItem, err error) {
 		return item, err
 	}
 	if item.Kind == Review {
-		if item.Checklist, err = tx.checklist(t); err != nil {
+		item.Checklist, err = tx.checklist(t)
+		if err != nil {
 			return item, err
 		}
-		if item.Attachments, err = tx.submittedFiles(t, id); err != nil {
+		item.Attachments, err = tx.submittedFiles(t, id)
+		if err != nil {
 			return item, err
 		}
-		if item.BlockedBy, err = tx.unmetBlockersOf(t); err != nil {
+		item.BlockedBy, err = tx.unmetBlockersOf(t)
+		if err != nil {
 			return item, err
 		}
 	}
 	if item.Stranded && tx.me.kind == personActor && tx.me.role == Admin {
-		if item.Answerers, err = tx.answerers(t.project); err != nil {
+		item.Answerers, err = tx.answerers(t.project)
+		if err != nil {
 			return item, err
 		}
 	}

@@ -22,11 +22,21 @@ func (b *Board) Invite(ctx context.Context, a Actor, email string, role Role) (L
 	email, role = emailKey(email), cmp.Or(role, Member)
 	return write(ctx, b, a, func(tx *tx) (Link, error) {
 		const act = "invite people"
-		if err := firstError(tx.me.mustBeAdmin(act), tx.me.mustBeNamed(act), checkEmail(email), role.check()); err != nil {
+		if err := tx.me.mustBeAdmin(act); err != nil {
 			return Link{}, err
 		}
-		if taken, err := tx.exists(`SELECT 1 FROM actors WHERE email = $1`, email); taken || err != nil {
-			return Link{}, firstError(err, hasAccount(email))
+		if err := tx.me.mustBeNamed(act); err != nil {
+			return Link{}, err
+		}
+		if err := cmp.Or(checkEmail(email), role.check()); err != nil {
+			return Link{}, err
+		}
+		taken, err := tx.exists(`SELECT 1 FROM actors WHERE email = $1`, email)
+		if err != nil {
+			return Link{}, err
+		}
+		if taken {
+			return Link{}, hasAccount(email)
 		}
 		if _, err := tx.voidInvitation(email); err != nil {
 			return Link{}, err
@@ -50,8 +60,12 @@ func (b *Board) RevokeInvitation(ctx context.Context, a Actor, email string) err
 		if err := tx.me.mustBeAdmin("revoke invitations"); err != nil {
 			return err
 		}
-		if had, err := tx.voidInvitation(email); !had {
-			return firstError(err, refuse(NotFound, "No invitation for %s is open. It may have been accepted.", quote(email)))
+		had, err := tx.voidInvitation(email)
+		if err != nil {
+			return err
+		}
+		if !had {
+			return refuse(NotFound, "No invitation for %s is open. It may have been accepted.", quote(email))
 		}
 		return tx.noteAccountChange("revoked the invitation for " + email)
 	})
@@ -109,7 +123,13 @@ type Acceptance struct {
 func (b *Board) AcceptInvitation(ctx context.Context, c Acceptance) (Session, error) {
 	offer, err := b.CheckInvitation(ctx, c.Secret)
 	n := NewPerson{Email: offer.Email, Name: c.Name, Role: offer.Role, Password: c.Password}
-	if err := firstError(err, b.mustAllowPasswords(), n.check()); err != nil {
+	if err != nil {
+		return Session{}, err
+	}
+	if err := b.mustAllowPasswords(); err != nil {
+		return Session{}, err
+	}
+	if err := n.check(); err != nil {
 		return Session{}, err
 	}
 	hash, err := b.hashNewPassword(ctx, n.Password)
@@ -120,7 +140,8 @@ func (b *Board) AcceptInvitation(ctx context.Context, c Acceptance) (Session, er
 		if _, err := tx.useLink(invitationLink, c.Secret); err != nil {
 			return Session{}, err
 		}
-		if tx.me.id, err = tx.addPerson(n, hash); err != nil {
+		tx.me.id, err = tx.addPerson(n, hash)
+		if err != nil {
 			return Session{}, err
 		}
 		if err := tx.recordAccountChange("joined as %s (%s), invited by %s", tx.me.id, n.Role, offer.By.Email); err != nil {

@@ -12,7 +12,10 @@ import (
 func (b *Board) Labels(ctx context.Context, a Actor, project string) ([]string, error) {
 	return read(ctx, b, a, func(tx *tx) ([]string, error) {
 		p, err := tx.findProject(project)
-		if err := firstError(err, tx.me.mustBePerson("list labels")); err != nil {
+		if err != nil {
+			return nil, err
+		}
+		if err := tx.me.mustBePerson("list labels"); err != nil {
 			return nil, err
 		}
 		return sqldb.Values[string](tx.Tx, `SELECT name FROM labels WHERE project_id = $1 ORDER BY name_key LIMIT 1000`, p.id)

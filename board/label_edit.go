@@ -61,8 +61,11 @@ func (tx *tx) labelNamed(p *project, name string) (l storedLabel, err error) {
 
 func (tx *tx) findLabel(p *project, name string) (storedLabel, error) {
 	l, err := tx.labelNamed(p, name)
+	if err != nil {
+		return l, err
+	}
 	if l.id == 0 {
-		return l, firstError(err, refuse(NotFound, "%s has no label %s. Somebody may have just renamed or deleted it.", p.key, quote(name)))
+		return l, refuse(NotFound, "%s has no label %s. Somebody may have just renamed or deleted it.", p.key, quote(name))
 	}
 	return l, nil
 }
@@ -79,7 +82,10 @@ type LabelChange struct {
 func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelChange) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
 		from, err := tx.findLabel(p, c.Label)
-		if err := firstError(err, checkLine("label", &c.Name, maxName)); err != nil || c.Name == from.name {
+		if err != nil {
+			return err
+		}
+		if err := checkLine("label", &c.Name, maxName); err != nil || c.Name == from.name {
 			return err
 		}
 		into, err := tx.labelNamed(p, c.Name)

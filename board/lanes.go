@@ -28,7 +28,8 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 		if err != nil {
 			return l, err
 		}
-		if l.Project, err = tx.showProject(p); err != nil {
+		l.Project, err = tx.showProject(p)
+		if err != nil {
 			return l, err
 		}
 		kept := tx.tasksOf(p.id)
@@ -51,7 +52,8 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 			l.Matches = append(l.Matches, c.Count)
 		}
 		if f != (TaskFilter{Project: f.Project, Paging: f.Paging}) {
-			if l.Matches, err = tx.countByColumn(p, kept.Clone(), found); err != nil {
+			l.Matches, err = tx.countByColumn(p, kept.Clone(), found)
+			if err != nil {
 				return l, err
 			}
 		}
@@ -62,7 +64,8 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 			}
 			w := kept.Clone()
 			w.And(`t.column_id = ?`, c.id)
-			if l.Cards[i], err = tx.cards(w, listing{order: columnOrder, search: found}, Paging{Limit: f.Limit}, 0); err != nil {
+			l.Cards[i], err = tx.cards(w, listing{order: columnOrder, search: found}, Paging{Limit: f.Limit}, 0)
+			if err != nil {
 				return l, err
 			}
 		}
@@ -75,7 +78,8 @@ func (tx *tx) countByColumn(p *project, w *sqldb.Where, s *search) ([]int, error
 	counts := make([]int, len(p.columns))
 	_, err := sqldb.All(tx.Tx, func(r sqldb.Row) (id rowID, err error) {
 		var n int
-		if err = r.Scan(&id, &n); err == nil {
+		err = r.Scan(&id, &n)
+		if err == nil {
 			counts[slices.Index(p.columns, p.columnByID(id))] = n
 		}
 		return id, err

@@ -84,8 +84,12 @@ func (tx *tx) useLink(purpose linkPurpose, secret string) (link, error) {
 	if err != nil || l.reusable {
 		return l, err
 	}
-	if used, err := tx.Change(`DELETE FROM links WHERE hash = $1`, hashOf(secret)); !used {
-		return l, firstError(err, purpose.gone())
+	used, err := tx.Change(`DELETE FROM links WHERE hash = $1`, hashOf(secret))
+	if err != nil {
+		return l, err
+	}
+	if !used {
+		return l, purpose.gone()
 	}
 	return l, nil
 }

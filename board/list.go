@@ -38,10 +38,12 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 			return Page[Card]{}, err
 		}
 		l := listing{newestFirst: f.Reversed}
-		if l.search, err = tx.search(f.Query); err != nil {
+		l.search, err = tx.search(f.Query)
+		if err != nil {
 			return Page[Card]{}, err
 		}
-		if l.order, err = f.order(); err != nil {
+		l.order, err = f.order()
+		if err != nil {
 			return Page[Card]{}, err
 		}
 		w, few, err := tx.listed(f, l, projects)
@@ -50,7 +52,8 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 		}
 		if f.Sort == ByColumn {
 			// One column after another, each in the order of its index, unless it is quicker to start from the tasks.
-			if l.from = "columns c CROSS JOIN tasks t"; few || f.Archived || tx.me.taskID != 0 {
+			l.from = "columns c CROSS JOIN tasks t"
+			if few || f.Archived || tx.me.taskID != 0 {
 				l.from = "tasks t CROSS JOIN columns c"
 			}
 			sqldb.In(w, "c.project_id", idsOf(projects))

@@ -64,8 +64,11 @@ var membershipChanges = map[Membership]string{
 // SetMembership changes a person's place in a project. Only admins can.
 func (b *Board) SetMembership(ctx context.Context, a Actor, key, email string, m Membership) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
+		if err := checkOneOf("membership", m, NoMembership, PlainMembership, ReviewerMembership); err != nil {
+			return err
+		}
 		person, err := tx.person(email)
-		if err := firstError(checkOneOf("membership", m, NoMembership, PlainMembership, ReviewerMembership), err); err != nil {
+		if err != nil {
 			return err
 		}
 		was, err := tx.membership(p, person.id)

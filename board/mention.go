@@ -48,7 +48,8 @@ func mentionsIn(body string, people []Who) map[string]rowID {
 	rest := body
 	for range maxMentions {
 		text, after, ok := strings.Cut(rest, "@")
-		if rest = after; !ok {
+		rest = after
+		if !ok {
 			break
 		}
 		if before, _ := utf8.DecodeLastRuneInString(text); inName(before) {
@@ -90,7 +91,8 @@ func (b *Board) Mentions(ctx context.Context, a Actor, p Paging) (Page[Mention],
 		w.And(`c.id IN (SELECT comment_id FROM mentions WHERE actor_id = ?) AND COALESCE(c.author_id, 0) <> ? AND c.at > ?`,
 			tx.me.id, tx.me.id, tx.now.add(-mentionLife))
 		return pageOf(tx, listing{from: "comments c", order: []string{"c.id"}, newestFirst: true}, w, p, func(id rowID) (m Mention, err error) {
-			if m.Comment, err = tx.comment(id); err == nil {
+			m.Comment, err = tx.comment(id)
+			if err == nil {
 				m.TaskTitle, err = sqldb.Value[string](tx.Tx, `SELECT t.title FROM comments c JOIN tasks t ON t.id = c.task_id WHERE c.id = $1`, id)
 			}
 			return m, err

@@ -26,7 +26,8 @@ func (b *Board) MoveTask(ctx context.Context, a Actor, m Move) (Task, error) {
 	return b.actAsPerson(ctx, a, m.Task, "drag a card", func(tx *tx, t *task) error {
 		to := t.column
 		if m.Column != "" {
-			if to = t.project.columnNamed(m.Column); to == nil {
+			to = t.project.columnNamed(m.Column)
+			if to == nil {
 				return t.project.noSuchColumn(m.Column)
 			}
 		}

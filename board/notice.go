@@ -86,7 +86,8 @@ func (tx *tx) announce(p *project, taskID rowID, e event) error {
 		return err
 	}
 	var questionID rowID
-	if n.Reason = reason; reason == ReasonAsked {
+	n.Reason = reason
+	if reason == ReasonAsked {
 		questionID = e.subject
 	}
 	if err := tx.enqueue(channels, n, taskID, questionID); err != nil {
@@ -191,7 +192,8 @@ func (tx *tx) describeQuestion(n *Notice, t *task, id rowID) error {
 	if err != nil {
 		return err
 	}
-	if n.For, err = each(people, tx.nameOf); err != nil {
+	n.For, err = each(people, tx.nameOf)
+	if err != nil {
 		return err
 	}
 	return tx.Row(`SELECT public_id, kind, prompt FROM questions WHERE id = $1`, id).Scan(&n.Question, &n.QuestionKind, &n.Text)

@@ -33,7 +33,7 @@ func (c OAuthClient) Checked() (OAuthClient, error) {
 	if len(c.Redirects) == 0 {
 		return c, refuse(Invalid, "Give at least one redirect address.")
 	}
-	return c, firstError(checkCount("redirect addresses", len(c.Redirects), maxRedirects), forEach(c.Redirects, checkRedirect))
+	return c, cmp.Or(checkCount("redirect addresses", len(c.Redirects), maxRedirects), forEach(c.Redirects, checkRedirect))
 }
 
 // unsafeSchemes run in the browser, or reach files, rather than lead to a program.
@@ -90,8 +90,11 @@ func (b *Board) RegisterClient(ctx context.Context, c OAuthClient, address strin
 	c.ID, address = newID(), networkOf(address)
 	return c, asError(b.transact(ctx, true, func(tx *tx) error {
 		recent, err := tx.count(`SELECT count(*) FROM oauth_clients WHERE address = $1 AND created_at > $2`, address, tx.now.add(-time.Hour))
-		if recent >= registrationsPerAddress || err != nil {
-			return firstError(err, refuse(RateLimited, "The limit is %d registrations an hour from one address.", registrationsPerAddress))
+		if err != nil {
+			return err
+		}
+		if recent >= registrationsPerAddress {
+			return refuse(RateLimited, "The limit is %d registrations an hour from one address.", registrationsPerAddress)
 		}
 		err = tx.Exec(`DELETE FROM oauth_clients WHERE NOT granted AND (created_at <= $1
 			OR id NOT IN (SELECT id FROM oauth_clients WHERE NOT granted ORDER BY created_at DESC LIMIT $2))`, tx.now.add(-ungrantedClientLife), maxUngrantedClients-1)

@@ -43,14 +43,16 @@ func operate[T any](ctx context.Context, b *Board, a Actor, writing bool, fn fun
 					return err
 				}
 			}
-			if tx.me, err = tx.identify(a); err != nil {
+			tx.me, err = tx.identify(a)
+			if err != nil {
 				return err
 			}
 			tx.cause = tx.me.id
 			if err := tx.mustBeWanted(ctx); err != nil {
 				return err
 			}
-			if result, err = fn(tx); err != nil || !changing {
+			result, err = fn(tx)
+			if err != nil || !changing {
 				return err
 			}
 			return tx.recordSubmission(ctx)

@@ -41,26 +41,31 @@ type HeldTask struct {
 func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview, error) {
 	return read(ctx, b, a, func(tx *tx) (o Overview, err error) {
 		o = Overview{Me: a.who, ReadOnly: tx.me.mayWrite() != nil, MayAnswer: tx.me.mayAnswer}
-		if o.Scope, err = tx.scope(); err != nil {
+		o.Scope, err = tx.scope()
+		if err != nil {
 			return o, err
 		}
 		projects, err := tx.findProjects(project)
 		if err != nil {
 			return o, err
 		}
-		if o.Projects, err = each(projects, tx.showProject); err != nil {
+		o.Projects, err = each(projects, tx.showProject)
+		if err != nil {
 			return o, err
 		}
 		ids := idsOf(projects)
-		if o.People, err = tx.people(ids...); err != nil {
+		o.People, err = tx.people(ids...)
+		if err != nil {
 			return o, err
 		}
-		if o.Claims, o.ClaimCount, err = tx.myClaims(ids); err != nil {
+		o.Claims, o.ClaimCount, err = tx.myClaims(ids)
+		if err != nil {
 			return o, err
 		}
 		mine := tx.ofTasks("q.task_id", ids)
 		mine.And(`q.asked_by = ? AND q.collected_at IS NULL AND q.state <> 'withdrawn' AND NOT q.permission`, tx.me.id)
-		if o.Questions, o.QuestionCount, err = tx.oldestQuestions(mine); err != nil {
+		o.Questions, o.QuestionCount, err = tx.oldestQuestions(mine)
+		if err != nil {
 			return o, err
 		}
 		o.WaitingOnOwner, o.WaitingOnOwnerCount, err = tx.oldestQuestions(tx.inbox(ForMe, ids))
@@ -91,10 +96,12 @@ func (tx *tx) heldTask(id rowID) (h HeldTask, err error) {
 	if err != nil {
 		return h, err
 	}
-	if h.Card, err = tx.showCard(t); err != nil {
+	h.Card, err = tx.showCard(t)
+	if err != nil {
 		return h, err
 	}
-	if h.AwaitsSubtasks, err = tx.awaitsSubtasks(t); err != nil {
+	h.AwaitsSubtasks, err = tx.awaitsSubtasks(t)
+	if err != nil {
 		return h, err
 	}
 	latest, err := loadAll(tx, tx.showQuestion, `SELECT id FROM questions WHERE task_id = $1 ORDER BY id DESC LIMIT 1`, id)

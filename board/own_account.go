@@ -24,7 +24,10 @@ func (b *Board) changeOwnAccount(ctx context.Context, a Actor, fn func(*tx) erro
 func (b *Board) ChangeName(ctx context.Context, a Actor, name string) error {
 	return b.changeOwnAccount(ctx, a, func(tx *tx) error {
 		was, err := tx.nameOf(tx.me.id)
-		if err := firstError(err, checkActorName(&name)); err != nil || name == was {
+		if err != nil {
+			return err
+		}
+		if err := checkActorName(&name); err != nil || name == was {
 			return err
 		}
 		if err := tx.recordPersonChange(tx.me.id, propPerson, was, name); err != nil {
@@ -52,7 +55,10 @@ func (b *Board) ChangePassword(ctx context.Context, a Actor, c PasswordChange) (
 	if err := inspect(ctx, b, a, func(tx *tx) error { return tx.me.mustBeSignedIn() }); err != nil {
 		return Session{}, err
 	}
-	if err := firstError(b.mustAllowPasswords(), checkPassword(c.New)); err != nil {
+	if err := b.mustAllowPasswords(); err != nil {
+		return Session{}, err
+	}
+	if err := checkPassword(c.New); err != nil {
 		return Session{}, err
 	}
 	current := Credentials{Email: a.who.Email, Password: c.Current, Address: c.Address}
@@ -74,7 +80,8 @@ func (b *Board) ChangePassword(ctx context.Context, a Actor, c PasswordChange) (
 				return err
 			}
 		}
-		if s, err = tx.startSession(tx.me.id, c.UserAgent); err != nil {
+		s, err = tx.startSession(tx.me.id, c.UserAgent)
+		if err != nil {
 			return err
 		}
 		return tx.recordAccountChange("changed the password of %s", tx.me.id)

@@ -24,7 +24,10 @@ func checkPassword(password string) error {
 
 // hashNewPassword is the only way to a hash that is stored, so no route sets a password while they are turned off.
 func (b *Board) hashNewPassword(ctx context.Context, password string) (string, error) {
-	if err := firstError(b.mustAllowPasswords(), checkPassword(password)); err != nil {
+	if err := b.mustAllowPasswords(); err != nil {
+		return "", err
+	}
+	if err := checkPassword(password); err != nil {
 		return "", err
 	}
 	return hashPassword(ctx, password)

@@ -17,7 +17,13 @@ func (b *Board) NewRevokingResetLink(ctx context.Context, a Actor, email string)
 func (b *Board) newResetLink(ctx context.Context, a Actor, email string, l link) (Link, error) {
 	return write(ctx, b, a, func(tx *tx) (Link, error) {
 		const act = "reset passwords"
-		if err := firstError(tx.me.mustBeAdmin(act), tx.me.mustBeNamed(act), b.mustAllowPasswords()); err != nil {
+		if err := tx.me.mustBeAdmin(act); err != nil {
+			return Link{}, err
+		}
+		if err := tx.me.mustBeNamed(act); err != nil {
+			return Link{}, err
+		}
+		if err := b.mustAllowPasswords(); err != nil {
 			return Link{}, err
 		}
 		p, err := tx.person(email)
@@ -61,8 +67,12 @@ func (b *Board) RevokeResetLink(ctx context.Context, a Actor, email string) erro
 		if err != nil {
 			return err
 		}
-		if had, err := tx.voidResetLink(id); !had {
-			return firstError(err, refuse(NotFound, "No reset link for %s is open. It may have been used.", quote(email)))
+		had, err := tx.voidResetLink(id)
+		if err != nil {
+			return err
+		}
+		if !had {
+			return refuse(NotFound, "No reset link for %s is open. It may have been used.", quote(email))
 		}
 		return tx.recordAccountChange("revoked the link to reset the password of %s", id)
 	})
@@ -71,8 +81,11 @@ func (b *Board) RevokeResetLink(ctx context.Context, a Actor, email string) erro
 // CheckResetLink gives the email address that a link from [Board.NewResetLink] is for, without using it up.
 func (b *Board) CheckResetLink(ctx context.Context, secret string) (string, error) {
 	return read(ctx, b, Operator(), func(tx *tx) (string, error) {
+		if err := b.mustAllowPasswords(); err != nil {
+			return "", err
+		}
 		l, err := tx.findLink(resetLink, secret)
-		return l.email, firstError(b.mustAllowPasswords(), err)
+		return l.email, err
 	})
 }
 

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -60,7 +61,10 @@ func (b *Board) AskPermission(ctx context.Context, a Actor, n NewPermission) (Qu
 		return Question{}, err
 	}
 	b.abandonPermission(context.WithoutCancel(ctx), id)
-	return Question{}, firstError(err, errStopping)
+	if err != nil {
+		return Question{}, err
+	}
+	return Question{}, errStopping
 }
 
 func (n NewPermission) check() error {
@@ -96,7 +100,7 @@ func (tx *tx) askPermission(n NewPermission, s *seat) (string, error) {
 		Task: n.Task, Project: n.Project, Kind: n.kind(), Prompt: n.Prompt, Details: n.Details, ExactAction: n.ExactAction,
 		Options: n.Options, Fields: n.Fields,
 	}
-	if err := firstError(n.check(), asked.check()); err != nil {
+	if err := cmp.Or(n.check(), asked.check()); err != nil {
 		return "", err
 	}
 	timeout := n.Timeout

@@ -29,7 +29,7 @@ type NewPerson struct {
 
 func (n *NewPerson) check() error {
 	n.Email, n.Role = emailKey(n.Email), cmp.Or(n.Role, Member)
-	return firstError(checkEmail(n.Email), checkActorName(&n.Name), n.Role.check())
+	return cmp.Or(checkEmail(n.Email), checkActorName(&n.Name), n.Role.check())
 }
 
 // firstPassword gives the hash for a new account, which is empty if it is to have no password.
@@ -37,7 +37,10 @@ func (b *Board) firstPassword(ctx context.Context, n NewPerson) (string, error) 
 	if !n.NoPassword {
 		return b.hashNewPassword(ctx, n.Password)
 	} else if n.Password != "" {
-		return "", firstError(b.mustAllowPasswords(), refuse(Invalid, "Give a password or ask for none, not both."))
+		if err := b.mustAllowPasswords(); err != nil {
+			return "", err
+		}
+		return "", refuse(Invalid, "Give a password or ask for none, not both.")
 	}
 	return "", nil
 }
@@ -96,8 +99,11 @@ func (tx *tx) addPerson(n NewPerson, passwordHash string) (rowID, error) {
 	id, err := tx.id(`INSERT INTO actors (name, name_key, email, role, password_hash, created_at)
 		VALUES ($1, $2, $3, $4, NULLIF($5, ''), $6) ON CONFLICT (email) DO NOTHING RETURNING id`,
 		n.Name, nameKey(n.Name), n.Email, n.Role, passwordHash, tx.now)
+	if err != nil {
+		return 0, err
+	}
 	if id == 0 {
-		return 0, firstError(err, hasAccount(n.Email))
+		return 0, hasAccount(n.Email)
 	}
 	_, err = tx.voidInvitation(n.Email)
 	return id, err

@@ -21,7 +21,8 @@ func (b *Board) UpdatePerson(ctx context.Context, a Actor, email string, c Perso
 	var hash string
 	if c.Password != nil {
 		var err error
-		if hash, err = b.hashNewPassword(ctx, *c.Password); err != nil {
+		hash, err = b.hashNewPassword(ctx, *c.Password)
+		if err != nil {
 			return asError(err)
 		}
 	}
@@ -80,7 +81,10 @@ func (tx *tx) setPassword(id rowID, hash string) error {
 		return err
 	}
 	who, err := tx.who(id)
-	if err := firstError(err, tx.dropBorrowedIdentities(id)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := tx.dropBorrowedIdentities(id); err != nil {
 		return err
 	}
 	// A new password is the way back in for somebody who was throttled.

@@ -73,15 +73,22 @@ func (tx *tx) findProject(key string) (*project, error) {
 	}
 	missing := refuse(NotFound, "There is no project %s.", quote(key))
 	id, err := tx.id(`SELECT id FROM projects WHERE key = $1`, strings.ToUpper(nameKey(key)))
+	if err != nil {
+		return nil, err
+	}
 	if id == 0 {
-		return nil, firstError(err, missing)
+		return nil, missing
 	}
 	p, err := tx.project(id)
 	if err != nil {
 		return nil, err
 	}
-	if ok, err := tx.seesProject(p); !ok {
-		return nil, firstError(err, missing)
+	ok, err := tx.seesProject(p)
+	if err != nil {
+		return nil, err
+	}
+	if !ok {
+		return nil, missing
 	}
 	return p, nil
 }

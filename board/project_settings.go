@@ -47,13 +47,16 @@ func (n *NewProject) check() error {
 	if !projectKey.MatchString(n.Key) {
 		return refuse(Invalid, "A project's key is a letter from A to Z and up to nine more letters or digits, like WEB.")
 	}
-	return firstError(checkLine("project's name", &n.Name, maxName), checkLease(n.Lease))
+	return cmp.Or(checkLine("project's name", &n.Name, maxName), checkLease(n.Lease))
 }
 
 // AddProject makes a project with the usual columns. Only admins can.
 func (b *Board) AddProject(ctx context.Context, a Actor, n NewProject) (Project, error) {
 	return write(ctx, b, a, func(tx *tx) (Project, error) {
-		if err := firstError(tx.me.mustBeAdmin("add a project"), n.check()); err != nil {
+		if err := tx.me.mustBeAdmin("add a project"); err != nil {
+			return Project{}, err
+		}
+		if err := n.check(); err != nil {
 			return Project{}, err
 		}
 		p, err := tx.addProject(n)
@@ -77,8 +80,11 @@ func (tx *tx) insertProject(n NewProject) (*project, error) {
 	id, err := tx.id(`INSERT INTO projects (key, name, instructions, private, needs_review, lease_ms, created_at)
 		VALUES ($1, $2, '', $3, $4, $5, $6) ON CONFLICT (key) DO NOTHING RETURNING id`,
 		n.Key, n.Name, n.Private, n.NeedsReview, n.Lease.Milliseconds(), tx.now)
+	if err != nil {
+		return nil, err
+	}
 	if id == 0 {
-		return nil, firstError(err, refuse(Conflict, "There is already a project %s. Choose another key.", n.Key))
+		return nil, refuse(Conflict, "There is already a project %s. Choose another key.", n.Key)
 	}
 	if err := tx.addFirstColumns(id); err != nil {
 		return nil, err
@@ -104,7 +110,7 @@ func (c ProjectChange) apply(p *project) error {
 	mergeText(collided, "instructions", &p.instructions, seen.Instructions, *cmp.Or(c.Instructions, &seen.Instructions))
 	merge(collided, "needs_review", &p.needsReview, seen.NeedsReview, *cmp.Or(c.NeedsReview, &seen.NeedsReview))
 	merge(collided, "lease", &p.lease, seen.Lease, cmp.Or(c.Lease, seen.Lease))
-	return firstError(collided.refusal(), checkLine("project's name", &p.name, maxName), checkLease(p.lease),
+	return cmp.Or(collided.refusal(), checkLine("project's name", &p.name, maxName), checkLease(p.lease),
 		checkLength("text of the instructions", p.instructions, maxInstructions))
 }
 
@@ -153,5 +159,8 @@ func (b *Board) administer(ctx context.Context, a Actor, key string, fn func(*tx
 // administered looks for the project first, so that an outsider is not told that it exists.
 func (tx *tx) administered(key string) (*project, error) {
 	p, err := tx.findProject(key)
-	return p, firstError(err, tx.me.mustBeAdmin("change a project's settings"))
+	if err != nil {
+		return p, err
+	}
+	return p, tx.me.mustBeAdmin("change a project's settings")
 }

@@ -21,7 +21,10 @@ func (b *Board) Pulse(ctx context.Context, a Actor) (Pulse, error) {
 
 func (tx *tx) pulse(watch func(...topic)) (p Pulse, err error) {
 	projects, err := tx.findProjects("")
-	if err := firstError(err, tx.me.mustBePerson("follow the whole board")); err != nil {
+	if err != nil {
+		return p, err
+	}
+	if err := tx.me.mustBePerson("follow the whole board"); err != nil {
 		return p, err
 	}
 	p.Projects = map[string]int64{}

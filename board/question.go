@@ -210,7 +210,8 @@ func (tx *tx) showQuestion(id rowID) (Question, error) {
 		State: q.state, EndedAt: q.endedAt.time(), CollectedAt: q.collectedAt.time(),
 		MayAnswer: q.state == Unanswered && tx.me.mayWrite() == nil && tx.me.whyNotAnswer(q) == nil,
 	}
-	if s.Stranded, err = tx.isStranded(q); err != nil {
+	s.Stranded, err = tx.isStranded(q)
+	if err != nil {
 		return Question{}, err
 	}
 	for _, who := range whos[3:] {

@@ -38,7 +38,7 @@ func (b *Board) Readdress(ctx context.Context, a Actor, id string, to []string) 
 		if err := tx.mayReaddress(q); err != nil {
 			return Question{}, err
 		}
-		if err := firstError(checkPresent("list of people to ask", join(to)), checkCount("people to ask", len(to), maxFields)); err != nil {
+		if err := cmp.Or(checkPresent("list of people to ask", join(to)), checkCount("people to ask", len(to), maxFields)); err != nil {
 			return Question{}, err
 		}
 		people, err := each(to, func(name string) (rowID, error) { return tx.addressee(t.project, name) })
@@ -53,7 +53,10 @@ func (b *Board) Readdress(ctx context.Context, a Actor, id string, to []string) 
 }
 
 func (tx *tx) mayReaddress(q *question) error {
-	if err := firstError(tx.me.mustBeAdmin("readdress a question"), tx.mustBeUnanswered(q)); err != nil {
+	if err := tx.me.mustBeAdmin("readdress a question"); err != nil {
+		return err
+	}
+	if err := tx.mustBeUnanswered(q); err != nil {
 		return err
 	}
 	if stranded, err := tx.isStranded(q); stranded || err != nil {

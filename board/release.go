@@ -61,7 +61,8 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 		return tx.end(t, Outcome{Status: Cancelled, Summary: t.cancelReason})
 	}
 	t.home, t.statusMessage, t.progress = t.project.first(ReadyStage), oneLine(note), nil
-	if t.lapses++; how != Lapsed {
+	t.lapses++
+	if how != Lapsed {
 		t.lapses = 0
 	}
 	if t.lapses < maxLapses {

@@ -6,7 +6,10 @@ import "context"
 // Only people can.
 func (b *Board) Reopen(ctx context.Context, a Actor, ref, note string) (Task, error) {
 	return b.actAsPerson(ctx, a, ref, "reopen a task", func(tx *tx, t *task) error {
-		if err := firstError(checkLength("note", note, maxLine), t.mustBeWork()); err != nil {
+		if err := checkLength("note", note, maxLine); err != nil {
+			return err
+		}
+		if err := t.mustBeWork(); err != nil {
 			return err
 		}
 		if !t.status.Ended() {

@@ -31,10 +31,14 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 	if id == "" {
 		return r, nil
 	}
-	err := firstError(tx.me.mustBeNamed("give a request id"), checkLength("request id", id, 200))
-	if err == nil {
-		r.fingerprint, err = fingerprintOf(arguments)
+	if err := tx.me.mustBeNamed("give a request id"); err != nil {
+		return r, err
 	}
+	if err := checkLength("request id", id, 200); err != nil {
+		return r, err
+	}
+	var err error
+	r.fingerprint, err = fingerprintOf(arguments)
 	if err != nil {
 		return r, err
 	}
@@ -65,8 +69,11 @@ func (tx *tx) remember(r request, t *task, made string) error {
 		ON CONFLICT (actor_id, request_id) DO UPDATE
 		SET fingerprint = excluded.fingerprint, task_id = excluded.task_id, made = excluded.made, at = excluded.at WHERE requests.at <= $7`,
 		tx.me.id, r.id, r.fingerprint, t.id, made, tx.now, tx.now.add(-requestLife))
+	if err != nil {
+		return err
+	}
 	if !mine {
-		return firstError(err, r.reused())
+		return r.reused()
 	}
 	return nil
 }

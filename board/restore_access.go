@@ -130,7 +130,8 @@ func (a *access) loadProjects(t *sqldb.Tx) error {
 		var private bool
 		var m Membership
 		err := r.Scan(&k.project.name, &k.project.at, &private, &k.person.name, &k.person.at, &m)
-		if a.private[k.project] = private; k.person.name != "" {
+		a.private[k.project] = private
+		if k.person.name != "" {
 			a.members[k] = m
 		}
 		return err

@@ -17,7 +17,8 @@ type restoring struct {
 func (b *Board) keepRevocations(ctx context.Context, present *access) (restoreNotes, error) {
 	r := restoring{present: present}
 	err := b.transact(ctx, true, func(tx *tx) (err error) {
-		if r.backup, err = loadAccess(tx.Tx); err != nil {
+		r.backup, err = loadAccess(tx.Tx)
+		if err != nil {
 			return err
 		}
 		// A server that is running lapses nothing for the time since the backup.
@@ -26,7 +27,8 @@ func (b *Board) keepRevocations(ctx context.Context, present *access) (restoreNo
 	if err != nil {
 		return r.notes, err
 	}
-	if r.knownUntil = present.knowsUntil(r.backup); r.knownUntil > 0 {
+	r.knownUntil = present.knowsUntil(r.backup)
+	if r.knownUntil > 0 {
 		if err := r.takeAway(ctx, b); err != nil {
 			return r.notes, err
 		}

@@ -57,7 +57,8 @@ func (tx *tx) search(query string) (*search, error) {
 		if err != nil {
 			return nil, err
 		}
-		if hits = append(hits, ids...); len(ids) == manyHits {
+		hits = append(hits, ids...)
+		if len(ids) == manyHits {
 			all := `t.id IN (SELECT docid ` + inTasks.text + ` UNION ALL SELECT task_id FROM comments WHERE id IN (SELECT docid ` + inComments.text +
 				`) UNION ALL SELECT CAST(? AS BIGINT))`
 			return &search{condition{all, slices.Concat(inTasks.args, inComments.args, []any{int64(named)})}, reading(phrases, named)}, nil

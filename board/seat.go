@@ -59,7 +59,8 @@ func (s *seat) leave() {
 	defer all.mu.Unlock()
 	s.taken = false
 	all.byKind[s.kind]--
-	if all.byActor[s.actor]--; all.byActor[s.actor] == 0 {
+	all.byActor[s.actor]--
+	if all.byActor[s.actor] == 0 {
 		delete(all.byActor, s.actor)
 	}
 }

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"net/netip"
@@ -51,8 +52,12 @@ func (b *Board) SignIn(ctx context.Context, c Credentials) (Session, error) {
 	}
 	return operate(ctx, b, Operator(), true, func(tx *tx) (Session, error) {
 		// The account may have changed during the slow check.
-		if ok, err := tx.exists(`SELECT 1 FROM actors WHERE id = $1 AND password_hash = $2 AND disabled_at IS NULL`, id, hash); !ok {
-			return Session{}, firstError(err, errWrongPassword)
+		ok, err := tx.exists(`SELECT 1 FROM actors WHERE id = $1 AND password_hash = $2 AND disabled_at IS NULL`, id, hash)
+		if err != nil {
+			return Session{}, err
+		}
+		if !ok {
+			return Session{}, errWrongPassword
 		}
 		if err := tx.forgiveAttempts(c); err != nil {
 			return Session{}, err
@@ -82,7 +87,7 @@ func (b *Board) checkCredentials(ctx context.Context, c Credentials, wrong error
 		return 0, "", asError(err)
 	}
 	if ok, err := passwordMatches(ctx, excerpt(c.Password, maxLine+1), hash); !ok {
-		return 0, "", asError(firstError(err, wrong))
+		return 0, "", asError(cmp.Or(err, wrong))
 	}
 	return id, hash, nil
 }

@@ -31,10 +31,14 @@ func (b *Board) CheckSetupSecret(ctx context.Context, secret string) error {
 }
 
 func (tx *tx) checkSetupSecret(secret string) error {
-	if has, err := tx.hasAdmin(); has || err != nil {
-		return firstError(err, setupLink.gone())
+	has, err := tx.hasAdmin()
+	if err != nil {
+		return err
 	}
-	_, err := tx.findLink(setupLink, secret)
+	if has {
+		return setupLink.gone()
+	}
+	_, err = tx.findLink(setupLink, secret)
 	return err
 }
 
@@ -49,11 +53,17 @@ type Setup struct {
 // SetUp uses a one-time link to make the first admin and a project, and signs the admin in.
 func (b *Board) SetUp(ctx context.Context, s Setup) (Session, error) {
 	s.Admin.Role, s.Admin.NoPassword = Admin, b.signOn.NoPasswords
-	if err := firstError(b.CheckSetupSecret(ctx, s.Secret), s.Admin.check()); err != nil {
+	if err := b.CheckSetupSecret(ctx, s.Secret); err != nil {
+		return Session{}, err
+	}
+	if err := s.Admin.check(); err != nil {
 		return Session{}, err
 	}
 	hash, err := b.firstPassword(ctx, s.Admin)
-	if err := firstError(err, s.Project.check()); err != nil {
+	if err != nil {
+		return Session{}, asError(err)
+	}
+	if err := s.Project.check(); err != nil {
 		return Session{}, asError(err)
 	}
 	return write(ctx, b, Operator(), func(tx *tx) (Session, error) {

@@ -73,8 +73,12 @@ func (b *Board) SignInWithIdentity(ctx context.Context, t Trip, i Identity, user
 		if err != nil {
 			return Session{}, err
 		}
-		if disabled, err := tx.exists(`SELECT 1 FROM actors WHERE id = $1 AND disabled_at IS NOT NULL`, id); disabled || err != nil {
-			return Session{}, firstError(err, refuse(Forbidden, "Your account is disabled. Ask an admin to enable it."))
+		disabled, err := tx.exists(`SELECT 1 FROM actors WHERE id = $1 AND disabled_at IS NOT NULL`, id)
+		if err != nil {
+			return Session{}, err
+		}
+		if disabled {
+			return Session{}, refuse(Forbidden, "Your account is disabled. Ask an admin to enable it.")
 		}
 		if err := tx.Exec(`UPDATE identities SET label = $3 WHERE issuer = $1 AND subject = $2`, b.signOn.Issuer, i.Subject, i.label()); err != nil {
 			return Session{}, err
@@ -111,8 +115,12 @@ func (tx *tx) admit(i Identity) (rowID, error) {
 }
 
 func (tx *tx) joinInvited(i Identity, hash string) (rowID, error) {
-	if open, err := tx.exists(`SELECT 1 FROM links WHERE hash = $1 AND expires_at > $2`, hash, tx.now); !open {
-		return 0, firstError(err, invitationLink.gone())
+	open, err := tx.exists(`SELECT 1 FROM links WHERE hash = $1 AND expires_at > $2`, hash, tx.now)
+	if err != nil {
+		return 0, err
+	}
+	if !open {
+		return 0, invitationLink.gone()
 	}
 	offer, err := tx.invitation(hash)
 	if err != nil {
@@ -120,9 +128,13 @@ func (tx *tx) joinInvited(i Identity, hash string) (rowID, error) {
 	}
 	// An admin who tries the link that they made would otherwise sign in as the invitee from then on.
 	if email, ok := i.verifiedEmail(); ok && email != offer.Email {
-		if has, err := tx.exists(`SELECT 1 FROM actors WHERE email = $1`, email); has || err != nil {
-			return 0, firstError(err, refuse(Conflict, "The provider signed you in as %s, who has an account here already. "+
-				"This invitation is for %s. If that is you, sign out at the provider and try again.", email, offer.Email))
+		has, err := tx.exists(`SELECT 1 FROM actors WHERE email = $1`, email)
+		if err != nil {
+			return 0, err
+		}
+		if has {
+			return 0, refuse(Conflict, "The provider signed you in as %s, who has an account here already. "+
+				"This invitation is for %s. If that is you, sign out at the provider and try again.", email, offer.Email)
 		}
 	}
 	return tx.joinAs(i, offer.Email, offer.Role, "invited by "+offer.By.Email)
@@ -134,14 +146,19 @@ func (tx *tx) joinByDomain(i Identity, email string) (rowID, error) {
 		return 0, refuse(Forbidden, "%s has no account here, and its domain is not allowed to join. Ask an admin for an invitation.", email)
 	}
 	// Or the first admin could take their own address as a member, and then not set up with it.
-	if has, err := tx.hasAdmin(); !has {
-		return 0, firstError(err, refuse(Forbidden, "Nobody can join until Docket is set up."))
+	has, err := tx.hasAdmin()
+	if err != nil {
+		return 0, err
+	}
+	if !has {
+		return 0, refuse(Forbidden, "Nobody can join until Docket is set up.")
 	}
 	return tx.joinAs(i, email, rules.Role, "from an allowed domain")
 }
 
 func (tx *tx) joinAs(i Identity, email string, role Role, why string) (_ rowID, err error) {
-	if tx.me.id, err = tx.addPerson(NewPerson{Email: email, Name: i.nameFor(email), Role: role}, ""); err != nil {
+	tx.me.id, err = tx.addPerson(NewPerson{Email: email, Name: i.nameFor(email), Role: role}, "")
+	if err != nil {
 		return 0, err
 	}
 	if err := tx.addIdentity(i); err != nil {

@@ -54,7 +54,8 @@ func nullIfZero(n int64) (driver.Value, error) {
 
 func zeroIfNull(dest *int64, src any) error {
 	n, ok := src.(int64)
-	if *dest = n; !ok && src != nil {
+	*dest = n
+	if !ok && src != nil {
 		return fmt.Errorf("%T is not an integer", src)
 	}
 	return nil

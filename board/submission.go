@@ -98,7 +98,8 @@ func (b *Board) Once(ctx context.Context, s Submission, handle func(context.Cont
 		defer stop()
 		reply = handle(context.WithValue(detached, submissionAttemptKey{}, attempt))
 		// A refusal may only mean that another attempt got there first, and used up a link or a name.
-		if record, err = b.findSubmission(detached, sealed.id); err != nil {
+		record, err = b.findSubmission(detached, sealed.id)
+		if err != nil {
 			return nil, false, asError(err)
 		}
 		if !record.exists() {

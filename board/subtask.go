@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 
 	"docket/board/internal/sqldb"
@@ -63,7 +64,7 @@ func (tx *tx) addSubtask(parent *task, s NewSubtask, home *column) (*task, error
 		Title: s.Title, Description: s.Description, Labels: s.Labels, Assignee: s.Assignee,
 		Priority: s.Priority, NeedsReview: s.NeedsReview, BlockedBy: s.BlockedBy,
 	}
-	if err := firstError(n.check(), checkLength("ref", s.Ref, maxName)); err != nil {
+	if err := cmp.Or(n.check(), checkLength("ref", s.Ref, maxName)); err != nil {
 		return nil, err
 	}
 	t, err := tx.subtaskOf(parent)

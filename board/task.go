@@ -87,7 +87,10 @@ func (t *task) mustBeWork() error {
 
 // mustTakeMore checks that a question or a subtask can be added to the task.
 func (tx *tx) mustTakeMore(t *task) error {
-	if err := firstError(t.mustBeOpen(), t.mustBeWork()); err != nil {
+	if err := t.mustBeOpen(); err != nil {
+		return err
+	}
+	if err := t.mustBeWork(); err != nil {
 		return err
 	}
 	if t.cancelRequested {

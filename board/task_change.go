@@ -85,7 +85,7 @@ func (c *TaskChange) check() error {
 			return err
 		}
 	}
-	return firstError(
+	return cmp.Or(
 		checkSize("description", c.Description, maxBody),
 		checkLength("status message", c.StatusMessage, maxLine),
 		c.Priority.check(),

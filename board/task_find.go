@@ -48,8 +48,12 @@ func (tx *tx) visibleTask(id rowID, missing error) (*task, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if ok, err := tx.sees(t); !ok {
-		return nil, firstError(err, missing)
+	ok, err := tx.sees(t)
+	if err != nil {
+		return nil, err
+	}
+	if !ok {
+		return nil, missing
 	}
 	return t, nil
 }

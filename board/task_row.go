@@ -61,7 +61,8 @@ func scanTask(r sqldb.Row) (loadedTask, error) {
 		&t.group, &t.statusMessage, &t.progress, &t.lapses, &t.cancelRequested, &t.cancelReason, &t.blocked, &t.ready, &t.archived,
 		&t.updatedAt, &t.readyAt,
 		&c.id, &c.assistantID, &c.instance, &leaseMS, &c.expiresAt)
-	if t.priority = priorities[priority]; c.id != "" {
+	t.priority = priorities[priority]
+	if c.id != "" {
 		c.taskID, c.lease, t.claim = t.id, milliseconds(leaseMS), c
 	}
 	return t, err
@@ -85,7 +86,10 @@ func (tx *tx) tasksByID(ids []rowID) ([]*task, error) {
 		s := sqldb.SetOf(tx.Tx, wanted)
 		loaded, err := sqldb.All(tx.Tx, scanTask,
 			selectTask+s.From+` CROSS JOIN tasks t LEFT JOIN claims c ON c.task_id = t.id AND c.ending = '' WHERE t.id = s.value`, s.Arg)
-		if err := firstError(err, forEach(loaded, tx.keep)); err != nil {
+		if err != nil {
+			return nil, err
+		}
+		if err := forEach(loaded, tx.keep); err != nil {
 			return nil, err
 		}
 	}
@@ -98,7 +102,8 @@ func (tx *tx) tasksByID(ids []rowID) ([]*task, error) {
 }
 
 func (tx *tx) keep(t loadedTask) (err error) {
-	if t.project, err = tx.project(t.projectID); err != nil {
+	t.project, err = tx.project(t.projectID)
+	if err != nil {
 		return err
 	}
 	t.column, t.home = t.project.columnByID(t.columnID), t.project.columnByID(t.homeID)
@@ -116,7 +121,8 @@ func (tx *tx) keep(t loadedTask) (err error) {
 func (tx *tx) addRow(t *task) error {
 	t.column = t.home
 	likely := *t
-	if likely.ready = t.home.Stage == ReadyStage && !t.group; t.home.Stage != BacklogStage {
+	likely.ready = t.home.Stage == ReadyStage && !t.group
+	if t.home.Stage != BacklogStage {
 		likely.readyAt = tx.now
 	}
 	id, err := tx.Add(insertTask, likely.values()...)

@@ -63,10 +63,12 @@ func (b *Board) Account(ctx context.Context, a Actor, email string) (Account, er
 		if err := tx.me.mustBeAdmin("change accounts"); err != nil {
 			return c, err
 		}
-		if c.Person, err = tx.person(email); err != nil {
+		c.Person, err = tx.person(email)
+		if err != nil {
 			return c, err
 		}
-		if c.WaysIn, err = tx.waysIn(c.id); err != nil {
+		c.WaysIn, err = tx.waysIn(c.id)
+		if err != nil {
 			return c, err
 		}
 		var expires instant

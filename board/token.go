@@ -42,7 +42,10 @@ func (n *NewToken) check() error {
 // A viewer's tokens can only read.
 func (b *Board) AddToken(ctx context.Context, a Actor, n NewToken) (string, error) {
 	return operate(ctx, b, a, true, func(tx *tx) (string, error) {
-		if err := firstError(tx.me.mustBePerson("make a token"), n.check()); err != nil {
+		if err := tx.me.mustBePerson("make a token"); err != nil {
+			return "", err
+		}
+		if err := n.check(); err != nil {
 			return "", err
 		}
 		owner, err := tx.tokenOwner(n.Owner)
@@ -66,7 +69,8 @@ func (tx *tx) addToken(owner rowID, n NewToken, hash string) (assistant rowID, e
 	if err := tx.narrowFor(owner, n.Scope); err != nil {
 		return 0, err
 	}
-	if assistant, err = tx.assistantFor(owner, n.Assistant); err != nil {
+	assistant, err = tx.assistantFor(owner, n.Assistant)
+	if err != nil {
 		return 0, err
 	}
 	var expires instant
@@ -98,8 +102,12 @@ func (tx *tx) narrowFor(owner rowID, s Scope) error {
 	if err != nil {
 		return err
 	}
-	if in, err := tx.isIn(p, owner); !in {
-		return firstError(err, refuse(Forbidden, "The owner is not a member of %s, so the token could see nothing.", p.key))
+	in, err := tx.isIn(p, owner)
+	if err != nil {
+		return err
+	}
+	if !in {
+		return refuse(Forbidden, "The owner is not a member of %s, so the token could see nothing.", p.key)
 	}
 	return nil
 }

@@ -70,15 +70,22 @@ func (b *Board) StartLinking(ctx context.Context, a Actor, n NewTrip) (Trip, err
 }
 
 func (tx *tx) startTrip(t Trip, n NewTrip) (Trip, error) {
-	if err := firstError(tx.board.mustHaveProvider(), checkLength("return address", n.Next, maxNext)); err != nil {
+	if err := tx.board.mustHaveProvider(); err != nil {
+		return t, err
+	}
+	if err := checkLength("return address", n.Next, maxNext); err != nil {
 		return t, err
 	}
 	if err := tx.Exec(`DELETE FROM trips WHERE expires_at <= $1`, tx.now); err != nil {
 		return t, err
 	}
 	n.Address = networkOf(n.Address)
-	if open, err := tx.count(`SELECT count(*) FROM trips WHERE address = $1`, n.Address); err != nil || open >= tripsPerAddress {
-		return t, firstError(err, refuse(RateLimited, "Too many unfinished sign-ins. Try again in %.0f minutes.", tripLife.Minutes()))
+	open, err := tx.count(`SELECT count(*) FROM trips WHERE address = $1`, n.Address)
+	if err != nil {
+		return t, err
+	}
+	if open >= tripsPerAddress {
+		return t, refuse(RateLimited, "Too many unfinished sign-ins. Try again in %.0f minutes.", tripLife.Minutes())
 	}
 	expires := tx.now.add(tripLife)
 	t.Secret, t.ExpiresAt, t.Next = rand.Text(), expires.time(), n.Next

@@ -46,7 +46,8 @@ func (b *Board) transact(ctx context.Context, writing bool, fn func(*tx) error) 
 			projects: map[rowID]*project{}, tasks: map[rowID]*task{}, whos: map[rowID]*Who{},
 			topics: map[topic]bool{}, stirred: map[rowID]bool{},
 		}
-		if t.now, err = b.clock.in(inner); err != nil {
+		t.now, err = b.clock.in(inner)
+		if err != nil {
 			return err
 		}
 		if !writing {

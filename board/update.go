@@ -65,7 +65,10 @@ func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 		}
 		return nil
 	}
-	if err := firstError(t.mustBeOpen(), tx.mustNotBeUnderReview(t)); err != nil {
+	if err := t.mustBeOpen(); err != nil {
+		return err
+	}
+	if err := tx.mustNotBeUnderReview(t); err != nil {
 		return err
 	}
 	switch {
@@ -118,7 +121,8 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 		t.progress = c.Progress
 	}
 	if c.Assignee != "" || c.clears(PropAssignee) {
-		if t.assigneeID, err = tx.reassign(t, c.Assignee); err != nil {
+		t.assigneeID, err = tx.reassign(t, c.Assignee)
+		if err != nil {
 			return err
 		}
 	}

@@ -49,7 +49,8 @@ func (w *waker) forget(woken chan struct{}, topics map[topic]bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for t := range topics {
-		if delete(w.watchers[t], woken); len(w.watchers[t]) == 0 {
+		delete(w.watchers[t], woken)
+		if len(w.watchers[t]) == 0 {
 			delete(w.watchers, t)
 		}
 	}

@@ -42,7 +42,8 @@ func (tx *tx) ownWaysIn() (w OwnWaysIn, err error) {
 	if err := tx.me.mustBeSignedIn(); err != nil {
 		return w, err
 	}
-	if w.WaysIn, err = tx.waysIn(tx.me.id); err != nil {
+	w.WaysIn, err = tx.waysIn(tx.me.id)
+	if err != nil {
 		return w, err
 	}
 	w.Fresh, err = sqldb.Value[bool](tx.Tx, `SELECT created_at > $2 FROM sessions WHERE hash = $1`, tx.me.hash, tx.now.add(-freshSignIn))

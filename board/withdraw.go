@@ -38,7 +38,10 @@ func (tx *tx) withdraw(q *question, t *task, reason string) error {
 	case q.state == Withdrawn:
 		return nil
 	}
-	if err := firstError(tx.mustBeUnanswered(q), checkLength("reason", reason, maxLine)); err != nil {
+	if err := tx.mustBeUnanswered(q); err != nil {
+		return err
+	}
+	if err := checkLength("reason", reason, maxLine); err != nil {
 		return err
 	}
 	q.state, q.note = Withdrawn, reason
