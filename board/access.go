@@ -5,18 +5,18 @@ import "docket/board/internal/sqldb"
 func (c caller) mayWrite() error {
 	switch {
 	case c.readOnly:
-		return refuse(Forbidden, "This token is read-only. Ask its owner for one that can write.")
+		return Forbidden.Errorf("This token is read-only. Ask its owner for one that can write.")
 	case c.role == Viewer && c.isAssistant():
-		return refuse(Forbidden, "Your owner is a viewer, so you can only read.")
+		return Forbidden.Errorf("Your owner is a viewer, so you can only read.")
 	case c.role == Viewer:
-		return refuse(Forbidden, "Viewers can only read. An admin can make you a member.")
+		return Forbidden.Errorf("Viewers can only read. An admin can make you a member.")
 	}
 	return nil
 }
 
 func (c caller) mustBePerson(act string) error {
 	if c.isAssistant() {
-		return refuse(Forbidden, "Only a person can %s.", act)
+		return Forbidden.Errorf("Only a person can %s.", act)
 	}
 	return nil
 }
@@ -24,14 +24,14 @@ func (c caller) mustBePerson(act string) error {
 // mustBeNamed keeps out the command line, which has no row of its own to stand for it.
 func (c caller) mustBeNamed(act string) error {
 	if c.kind == operatorActor {
-		return refuse(Forbidden, "Only a person who is signed in, or an assistant, can %s.", act)
+		return Forbidden.Errorf("Only a person who is signed in, or an assistant, can %s.", act)
 	}
 	return nil
 }
 
 func (c caller) mustBeAdmin(act string) error {
 	if c.isAssistant() || c.role != Admin {
-		return refuse(Forbidden, "Only an admin can %s.", act)
+		return Forbidden.Errorf("Only an admin can %s.", act)
 	}
 	return nil
 }

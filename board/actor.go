@@ -1,6 +1,10 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/textutil"
+)
 
 // Actor is the person or assistant doing something, with its scope. It comes from [Board.ActorForToken],
 // [Board.ActorForSession] or [Operator]. Its credential and rights are read afresh in every operation, so
@@ -56,7 +60,7 @@ func (b *Board) ActorForToken(ctx context.Context, token string, address Scope) 
 
 // ActorAt returns the assistant that a token belongs to, or [ErrCredential]. An address outside the token's scope is [NotFound].
 func (b *Board) ActorAt(ctx context.Context, token string, at Address) (Actor, error) {
-	a, err := b.bearerOf(ctx, Actor{kind: assistantActor, hash: hashOf(token), seed: hashOf("seed " + token)}, token, at)
+	a, err := b.bearerOf(ctx, Actor{kind: assistantActor, hash: textutil.Hash(token), seed: textutil.Hash("seed " + token)}, token, at)
 	if err != nil {
 		return Actor{}, err
 	}
@@ -76,7 +80,7 @@ func (b *Board) ActorAt(ctx context.Context, token string, at Address) (Actor, e
 
 // ActorForSession returns the person who signed in with a session, or [ErrCredential].
 func (b *Board) ActorForSession(ctx context.Context, session string) (Actor, error) {
-	a := Actor{kind: personActor, hash: hashOf(session)}
+	a := Actor{kind: personActor, hash: textutil.Hash(session)}
 	return read(ctx, b, a, func(tx *tx) (Actor, error) { return tx.describe(a) })
 }
 

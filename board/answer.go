@@ -6,6 +6,10 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"docket/board/form"
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 // NewAnswer is a reply to a question.
@@ -18,7 +22,7 @@ type NewAnswer struct {
 	// Value answers a choice or a text.
 	Value string `json:"Value"`
 	// Values answers a form, by field. A field that is left out takes its default.
-	Values map[string]Value `json:"Values"`
+	Values map[string]form.Value `json:"Values"`
 	// ExactAction is the text of an editable approval, or a review's result, as the person left it.
 	ExactAction *string `json:"ExactAction"`
 	RequestID   string  `json:"RequestID"`
@@ -59,11 +63,11 @@ func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
 	if err := tx.mustBeUnanswered(q); err != nil {
 		return err
 	}
-	if err := checkSize("note", n.Note, maxBody); err != nil {
+	if err := refusal.CheckSize("note", n.Note, refusal.MaxBody); err != nil {
 		return err
 	}
 	if n.EditHidden && q.editable && q.isEdit(n.ExactAction) {
-		return refuse(Conflict, "The form held an edit that the page was not showing, so nothing was decided. Read the edit, and decide again.")
+		return Conflict.Errorf("The form held an edit that the page was not showing, so nothing was decided. Read the edit, and decide again.")
 	}
 	q.state, q.note, q.endedBy = Accepted, strings.TrimSpace(n.Note), tx.me.personID
 	if tx.me.isAssistant() {
@@ -91,22 +95,22 @@ func (q *question) decline(n NewAnswer) error {
 		q.note = strings.TrimLeft(q.note+"\n\n"+entered, "\n")
 	}
 	if q.kind.IsDecision() && q.note == "" {
-		return refuse(Invalid, "Add a note that says why you decline, or what should change.")
+		return Invalid.Errorf("Add a note that says why you decline, or what should change.")
 	}
-	return checkSize("note, with what else you entered,", q.note, maxBody)
+	return refusal.CheckSize("note, with what else you entered,", q.note, refusal.MaxBody)
 }
 
 // entered describes what a person changed in a question's controls, or is empty.
 func (q *question) entered(n NewAnswer) string {
 	if q.isEdit(n.ExactAction) {
-		return "Edited before declining (not approved):\n" + lineEnds.Replace(*n.ExactAction)
+		return "Edited before declining (not approved):\n" + textutil.LineEnds.Replace(*n.ExactAction)
 	}
 	var lines []string
 	if strings.TrimSpace(n.Value) != "" {
 		lines = append(lines, n.Value)
 	}
 	for _, f := range q.fields {
-		if text := join(n.Values[f.Name].Texts()); strings.TrimSpace(text) != "" && text != join(f.Default.Texts()) {
+		if text := textutil.Join(n.Values[f.Name].Texts()); strings.TrimSpace(text) != "" && text != textutil.Join(f.Default.Texts()) {
 			lines = append(lines, f.Name+": "+text)
 		}
 	}
@@ -120,11 +124,11 @@ func (q *question) entered(n NewAnswer) string {
 func (c caller) whyNotAnswer(q *question) error {
 	switch {
 	case c.kind != personActor && (q.kind.IsDecision() || !c.isAssistant()):
-		return refuse(Forbidden, "Only a signed-in person can decide this %s; no token can.", q.kind)
+		return Forbidden.Errorf("Only a signed-in person can decide this %s; no token can.", q.kind)
 	case c.isAssistant() && !c.mayAnswer:
-		return refuse(Forbidden, "This token was not granted may-answer, so a person must answer.")
+		return Forbidden.Errorf("This token was not granted may-answer, so a person must answer.")
 	case len(q.to) > 0 && !slices.Contains(q.to, c.personID) && (!q.toStandIn || c.role != Admin):
-		return refuse(Forbidden, "This question is for somebody else.")
+		return Forbidden.Errorf("This question is for somebody else.")
 	}
 	return nil
 }
@@ -134,69 +138,67 @@ func (tx *tx) mustBeUnanswered(q *question) error {
 	case Unanswered:
 		return nil
 	case Expired:
-		return refuse(Conflict, "This question has expired.")
+		return Conflict.Errorf("This question has expired.")
 	case Withdrawn:
-		return refuse(Conflict, "This question was withdrawn.")
+		return Conflict.Errorf("This question was withdrawn.")
 	default:
 		name, err := tx.nameOf(q.endedBy)
 		if err != nil {
 			return err
 		}
-		return refuse(Conflict, "%s has already %s this question.", name, q.state)
+		return Conflict.Errorf("%s has already %s this question.", name, q.state)
 	}
 }
 
 func (q *question) accept(n NewAnswer) (err error) {
 	switch {
 	case n.Value != "" && q.kind != Choice && q.kind != Text:
-		return refuse(Invalid, "Only a choice or a text is answered with a value. A form takes values, by field.")
+		return Invalid.Errorf("Only a choice or a text is answered with a value. A form takes values, by field.")
 	case len(n.Values) > 0 && q.kind != Form:
-		return refuse(Invalid, "Only a form is answered with values. A choice or a text takes one value.")
+		return Invalid.Errorf("Only a form is answered with values. A choice or a text takes one value.")
 	}
 	switch q.kind {
 	case Choice:
-		i := finder(q.options)(n.Value)
+		i := textutil.Finder(q.options)(n.Value)
 		if i < 0 {
-			return refuse(Invalid, "Choose one of: %s.", listOptions(q.options))
+			return Invalid.Errorf("Choose one of: %s.", textutil.QuoteAll(q.options))
 		}
 		q.value = q.options[i]
 	case Text:
 		q.value = n.Value
-		return cmp.Or(checkSize("answer", n.Value, maxBody), checkPresent("answer", n.Value))
+		return cmp.Or(refusal.CheckSize("answer", n.Value, refusal.MaxBody), refusal.CheckPresent("answer", n.Value))
 	case Form:
-		q.values, err = readForm(q.fields, n.Values)
+		q.values, err = form.Read(q.fields, n.Values)
 	default:
 		if q.isEdit(n.ExactAction) {
-			return q.edit(lineEnds.Replace(*n.ExactAction))
+			return q.edit(textutil.LineEnds.Replace(*n.ExactAction))
 		}
 	}
 	return err
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // isEdit looks past line endings, which browsers rewrite in every form that they send.
 func (q *question) isEdit(text *string) bool {
-	return text != nil && lineEnds.Replace(*text) != lineEnds.Replace(q.exactAction)
+	return text != nil && textutil.LineEnds.Replace(*text) != textutil.LineEnds.Replace(q.exactAction)
 }
 
 func (q *question) edit(text string) error {
 	if !q.editable {
-		return refuse(Invalid, "This action cannot be edited. Approve it as it is, or decline with a note.")
+		return Invalid.Errorf("This action cannot be edited. Approve it as it is, or decline with a note.")
 	}
 	if n := strings.Count(q.exactAction, "\r\n"); n > 0 && n == strings.Count(q.exactAction, "\n") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	err := checkSize("result", text, maxResult)
+	err := refusal.CheckSize("result", text, refusal.MaxResult)
 	if q.kind == Approval {
-		err = cmp.Or(checkSize("exact action", text, maxBody), checkPresent("exact action", text))
+		err = cmp.Or(refusal.CheckSize("exact action", text, refusal.MaxBody), refusal.CheckPresent("exact action", text))
 	}
 	if err != nil {
 		return err
 	}
 	if original := strings.TrimSpace(q.exactAction); json.Valid([]byte(original)) && strings.ContainsAny(original[:1], "{[") {
 		if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
-			return refuse(Invalid, "This was JSON and must stay JSON: %s.", err)
+			return Invalid.Errorf("This was JSON and must stay JSON: %s.", err)
 		}
 	}
 	q.edited = &text

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 func TestAnEditThatThePageWasHidingIsRefused(t *testing.T) {
@@ -17,8 +18,8 @@ func TestAnEditThatThePageWasHidingIsRefused(t *testing.T) {
 func TestWhatWasTypedReachesTheAssistantWithADecline(t *testing.T) {
 	w := newWorld(t)
 	action := board.NewQuestion{Kind: board.Approval, Prompt: "Scale?", ExactAction: `{"n": 30}`, Editable: true}
-	form := board.NewQuestion{Kind: board.Form, Prompt: "Details?", Fields: []board.Field{
-		{Name: "count", Type: board.IntegerField, Required: true}, {Name: "zone", Default: board.TextValue("eu")}, {Name: "why"},
+	form := board.NewQuestion{Kind: board.Form, Prompt: "Details?", Fields: []form.Field{
+		{Name: "count", Type: form.IntegerField, Required: true}, {Name: "zone", Default: form.TextValue("eu")}, {Name: "why"},
 	}}
 	for _, c := range []struct {
 		asked board.NewQuestion
@@ -29,8 +30,8 @@ func TestWhatWasTypedReachesTheAssistantWithADecline(t *testing.T) {
 		{action, board.NewAnswer{ExactAction: new(`{"n": 3}`)}, "Edited before declining (not approved):\n{\"n\": 3}"},
 		{action, board.NewAnswer{Note: "No", ExactAction: new(action.ExactAction)}, "No"},
 		{board.NewQuestion{Kind: board.Text, Prompt: "Name?"}, board.NewAnswer{Value: "Ask Ben"}, "Entered before declining:\nAsk Ben"},
-		{form, board.NewAnswer{Values: map[string]board.Value{
-			"count": board.TextValue("1.5"), "zone": board.TextValue("eu"), "why": board.TextValue(""),
+		{form, board.NewAnswer{Values: map[string]form.Value{
+			"count": form.TextValue("1.5"), "zone": form.TextValue("eu"), "why": form.TextValue(""),
 		}}, "Entered before declining:\ncount: 1.5"},
 	} {
 		c.typed.Question, c.typed.Decline = w.ask(c.asked), true
@@ -44,22 +45,22 @@ func TestWhatWasTypedReachesTheAssistantWithADecline(t *testing.T) {
 func TestANumberIsKeptExactlyOrRefused(t *testing.T) {
 	w := newWorld(t)
 	for _, c := range []struct {
-		typ         board.FieldType
+		typ         form.FieldType
 		typed, kept string
 	}{
-		{board.NumberField, "0.10", "0.1"},
-		{board.NumberField, "-1.5e3", "-1500"},
-		{board.NumberField, "9007199254740991", "9007199254740991"},
-		{board.NumberField, "12345678901234567890", ""},
-		{board.NumberField, "9007199254740993", ""},
-		{board.NumberField, "0.12345678901234567890", ""},
-		{board.NumberField, "1e-400", ""},
-		{board.NumberField, "1e-999999999", ""},
-		{board.IntegerField, "12.0", "12"},
-		{board.IntegerField, "1.00000000000000001", ""},
+		{form.NumberField, "0.10", "0.1"},
+		{form.NumberField, "-1.5e3", "-1500"},
+		{form.NumberField, "9007199254740991", "9007199254740991"},
+		{form.NumberField, "12345678901234567890", ""},
+		{form.NumberField, "9007199254740993", ""},
+		{form.NumberField, "0.12345678901234567890", ""},
+		{form.NumberField, "1e-400", ""},
+		{form.NumberField, "1e-999999999", ""},
+		{form.IntegerField, "12.0", "12"},
+		{form.IntegerField, "1.00000000000000001", ""},
 	} {
-		id := w.ask(board.NewQuestion{Kind: board.Form, Prompt: c.typed, Fields: []board.Field{{Name: "n", Type: c.typ}}})
-		got := w.answer(w.ana, board.NewAnswer{Question: id, Values: map[string]board.Value{"n": board.TextValue(c.typed)}})
+		id := w.ask(board.NewQuestion{Kind: board.Form, Prompt: c.typed, Fields: []form.Field{{Name: "n", Type: c.typ}}})
+		got := w.answer(w.ana, board.NewAnswer{Question: id, Values: map[string]form.Value{"n": form.TextValue(c.typed)}})
 		if c.kept != "" {
 			equal(t, string(got.must(t).Answer.Values["n"]), c.kept)
 		} else if got.err == nil {
@@ -70,6 +71,6 @@ func TestANumberIsKeptExactlyOrRefused(t *testing.T) {
 
 func TestADateOfAFormNeedsAllOfItsYear(t *testing.T) {
 	w := newWorld(t)
-	id := w.ask(board.NewQuestion{Kind: board.Form, Prompt: "When?", Fields: []board.Field{{Name: "day", Type: board.DateField}}})
-	w.answer(w.ana, board.NewAnswer{Question: id, Values: map[string]board.Value{"day": board.TextValue("0027-01-15")}}).refused(t, board.Invalid, "2026-12-31")
+	id := w.ask(board.NewQuestion{Kind: board.Form, Prompt: "When?", Fields: []form.Field{{Name: "day", Type: form.DateField}}})
+	w.answer(w.ana, board.NewAnswer{Question: id, Values: map[string]form.Value{"day": form.TextValue("0027-01-15")}}).refused(t, board.Invalid, "2026-12-31")
 }

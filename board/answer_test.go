@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 func TestNoTokenDecidesAnApprovalOrAReview(t *testing.T) {
@@ -93,7 +94,7 @@ func TestChoicesAndTextsAreChecked(t *testing.T) {
 	colour, text := w.ask(choice(key)), w.ask(board.NewQuestion{Task: key, Kind: board.Text, Prompt: "Name?"})
 	w.answer(w.ben, board.NewAnswer{Question: colour, Value: "Green"}).refused(t, board.Invalid, `"Red", "Blue"`)
 	w.answer(w.ben, board.NewAnswer{Question: text, Value: " "}).refused(t, board.Invalid)
-	w.answer(w.ben, board.NewAnswer{Question: text, Values: map[string]board.Value{"a": "1"}}).refused(t, board.Invalid)
+	w.answer(w.ben, board.NewAnswer{Question: text, Values: map[string]form.Value{"a": "1"}}).refused(t, board.Invalid)
 	equal(t, w.answer(w.ben, board.NewAnswer{Question: colour, Value: "BLUE"}).must(t).Answer.Value, "Blue")
 	equal(t, w.answer(w.ben, board.NewAnswer{Question: text, Value: "007"}).must(t).Answer.Value, "007")
 }

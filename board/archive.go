@@ -12,7 +12,7 @@ func (b *Board) Archive(ctx context.Context, a Actor, ref string, archived bool)
 
 func (tx *tx) archive(t *task, archived bool) error {
 	if !t.status.Ended() {
-		return refuse(Conflict, "%s is still open. Finish or cancel it first.", t.key())
+		return Conflict.Errorf("%s is still open. Finish or cancel it first.", t.key())
 	}
 	if t.archived == archived {
 		return nil

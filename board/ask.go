@@ -5,7 +5,11 @@ import (
 	"context"
 	"time"
 
+	"docket/board/form"
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // NewQuestion describes a question to ask.
@@ -23,8 +27,8 @@ type NewQuestion struct {
 	ExactAction string `json:"ExactAction"`
 	Editable    bool   `json:"Editable"`
 	// Options are a choice's, and Fields a form's.
-	Options []string `json:"Options"`
-	Fields  []Field  `json:"Fields"`
+	Options []string     `json:"Options"`
+	Fields  []form.Field `json:"Fields"`
 	// To names the people who may answer.
 	To []string `json:"To"`
 	// ExpiresIn is zero for a question that waits for ever.
@@ -35,21 +39,21 @@ type NewQuestion struct {
 func (n *NewQuestion) check() error {
 	switch {
 	case n.Kind == Review:
-		return refuse(Invalid, "Only the board makes reviews. Turn on needs_review and complete the task.")
+		return Invalid.Errorf("Only the board makes reviews. Turn on needs_review and complete the task.")
 	case n.ExpiresIn < 0:
-		return refuse(Invalid, "A question cannot expire in the past.")
+		return Invalid.Errorf("A question cannot expire in the past.")
 	case n.ExpiresIn > maxExpiry:
-		return refuse(TooLarge, "A question expires within a year, or never.")
+		return TooLarge.Errorf("A question expires within a year, or never.")
 	}
 	return cmp.Or(
-		checkOneOf("kind", n.Kind, askableKinds...),
-		checkLength("prompt", n.Prompt, maxLine),
-		checkPresent("prompt", oneLine(n.Prompt)),
-		checkSize("text of the details", n.Details, maxBody),
-		checkSize("exact action", n.ExactAction, maxBody),
-		checkLines("option", &n.Options, maxLine, maxFields),
-		checkFields(&n.Fields),
-		checkCount("people to ask", len(n.To), maxFields),
+		refusal.CheckOneOf("kind", n.Kind, askableKinds...),
+		refusal.CheckLength("prompt", n.Prompt, refusal.MaxLine),
+		refusal.CheckPresent("prompt", textutil.OneLine(n.Prompt)),
+		refusal.CheckSize("text of the details", n.Details, refusal.MaxBody),
+		refusal.CheckSize("exact action", n.ExactAction, refusal.MaxBody),
+		refusal.CheckLines("option", &n.Options, refusal.MaxLine, refusal.MaxFields),
+		form.CheckFields(&n.Fields),
+		refusal.CheckCount("people to ask", len(n.To), refusal.MaxFields),
 		n.checkShape(),
 	)
 }
@@ -58,17 +62,17 @@ func (n *NewQuestion) check() error {
 func (n *NewQuestion) checkShape() error {
 	switch {
 	case n.Kind != Approval && n.ExactAction != "":
-		return refuse(Invalid, "Only an approval has an exact action. Put other text in the details.")
+		return Invalid.Errorf("Only an approval has an exact action. Put other text in the details.")
 	case n.Editable && n.ExactAction == "":
-		return refuse(Invalid, "Only an approval's exact action can be editable, and there is none.")
+		return Invalid.Errorf("Only an approval's exact action can be editable, and there is none.")
 	case n.Kind != Choice && len(n.Options) > 0:
-		return refuse(Invalid, "Only a choice has options. Ask with kind choice, or leave them out.")
+		return Invalid.Errorf("Only a choice has options. Ask with kind choice, or leave them out.")
 	case n.Kind == Choice && len(n.Options) < 2:
-		return refuse(Invalid, "A choice needs at least two different options.")
+		return Invalid.Errorf("A choice needs at least two different options.")
 	case n.Kind != Form && len(n.Fields) > 0:
-		return refuse(Invalid, "Only a form has fields. Ask with kind form, or leave them out.")
+		return Invalid.Errorf("Only a form has fields. Ask with kind form, or leave them out.")
 	case n.Kind == Form && len(n.Fields) == 0:
-		return refuse(Invalid, "A form needs at least one field.")
+		return Invalid.Errorf("A form needs at least one field.")
 	}
 	return nil
 }
@@ -146,7 +150,7 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	if err := tx.makeRoomToAsk(t, n.Prompt); err != nil {
 		return nil, nil, err
 	}
-	q.to, err = each(n.To, func(name string) (rowID, error) { return tx.addressee(t.project, name) })
+	q.to, err = sliceutil.Map(n.To, func(name string) (rowID, error) { return tx.addressee(t.project, name) })
 	if err != nil {
 		return nil, nil, err
 	}
@@ -177,7 +181,7 @@ func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 		return nil, err
 	}
 	if p != nil && p != t.project {
-		return nil, refuse(Invalid, "%s is not in %s. Leave out the project.", t.key(), p.key)
+		return nil, Invalid.Errorf("%s is not in %s. Leave out the project.", t.key(), p.key)
 	}
 	n.Task, n.Project, n.ClaimID = t.publicID, "", ""
 	return t, nil
@@ -185,7 +189,7 @@ func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 
 func (tx *tx) makeRoomToAsk(t *task, prompt string) error {
 	if t.id == 0 {
-		return tx.insertTask(t, NewTask{Title: oneLine(prompt)})
+		return tx.insertTask(t, NewTask{Title: textutil.OneLine(prompt)})
 	}
 	if err := tx.mustTakeMore(t); err != nil {
 		return err
@@ -194,7 +198,7 @@ func (tx *tx) makeRoomToAsk(t *task, prompt string) error {
 	if err != nil {
 		return err
 	}
-	return checkCount("open questions on one task", open+1, maxOpenQuestions)
+	return refusal.CheckCount("open questions on one task", open+1, maxOpenQuestions)
 }
 
 func (tx *tx) addressee(p *project, name string) (rowID, error) {
@@ -207,7 +211,7 @@ func (tx *tx) addressee(p *project, name string) (rowID, error) {
 		return 0, err
 	}
 	if !can {
-		return 0, refuse(Invalid, "%s is an assistant or a viewer, and cannot be asked. Name a member.", who.Name)
+		return 0, Invalid.Errorf("%s is an assistant or a viewer, and cannot be asked. Name a member.", who.Name)
 	}
 	return who.id, nil
 }
@@ -217,7 +221,7 @@ func (tx *tx) pose(t *task, q *question) (err error) {
 	if tx.me.isAssistant() {
 		q.ownerID = tx.me.personID
 	}
-	q.publicID, q.taskID, q.state = newID(), t.id, Unanswered
+	q.publicID, q.taskID, q.state = textutil.NewID(), t.id, Unanswered
 	q.id, err = tx.id(`INSERT INTO questions (public_id, task_id, attempt, kind, asked_by, owner_id, fingerprint, editable,
 			asked_at, expires_at, state, prompt, options, fields, details, exact_action, permission, held_until, project_id)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $12, $13, $14, $15, $16, $17, $18) RETURNING id`,
@@ -245,7 +249,7 @@ func (tx *tx) address(questionID rowID, people []rowID) error {
 	if err := tx.Exec(`UPDATE questions SET addressed = TRUE WHERE id = $1`, questionID); err != nil {
 		return err
 	}
-	return forEach(unique(people), func(person rowID) error {
+	return sliceutil.ForEach(sliceutil.Unique(people), func(person rowID) error {
 		return tx.Exec(`INSERT INTO addressees (question_id, person_id) VALUES ($1, $2)`, questionID, person)
 	})
 }

@@ -1,6 +1,10 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/sliceutil"
+)
 
 const maxClaimsShown = 5
 
@@ -34,7 +38,7 @@ func (b *Board) Assistants(ctx context.Context, a Actor) ([]Assistant, error) {
 			}
 			groups[len(groups)-1] = append(groups[len(groups)-1], token)
 		}
-		return each(groups, func(tokens []Token) (Assistant, error) { return tx.showAssistant(tokens, projectIDs) })
+		return sliceutil.Map(groups, func(tokens []Token) (Assistant, error) { return tx.showAssistant(tokens, projectIDs) })
 	})
 }
 
@@ -48,12 +52,12 @@ func (tx *tx) showAssistant(tokens []Token, projectIDs []rowID) (Assistant, erro
 	if err != nil {
 		return s, err
 	}
-	tasks, err := each(ids[:min(len(ids), maxClaimsShown)], tx.task)
+	tasks, err := sliceutil.Map(ids[:min(len(ids), maxClaimsShown)], tx.task)
 	if err != nil {
 		return s, err
 	}
 	s.ClaimCount = len(ids)
-	s.Claims, err = each(tasks, tx.showCard)
+	s.Claims, err = sliceutil.Map(tasks, tx.showCard)
 	return s, err
 }
 

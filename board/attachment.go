@@ -4,7 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Attachment describes a file on a task. It never changes: a new version is a new attachment.
@@ -43,7 +45,7 @@ func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachme
 	if err != nil {
 		return nil, err
 	}
-	return each(all, func(f Attachment) (_ Attachment, err error) {
+	return sliceutil.Map(all, func(f Attachment) (_ Attachment, err error) {
 		f.By, err = tx.who(f.addedBy)
 		return f, err
 	})
@@ -89,7 +91,7 @@ func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
 
 // findAttachment finds a file that the caller may read, by its id or its address.
 func (tx *tx) findAttachment(ref string) (Attachment, error) {
-	missing := refuse(NotFound, "There is no attachment %s. Give an id from a task's attachments.", quote(ref))
+	missing := NotFound.Errorf("There is no attachment %s. Give an id from a task's attachments.", textutil.Quote(ref))
 	publicID := idAtEnd(ref)
 	taskID, err := tx.id(`SELECT task_id FROM attachments WHERE public_id = $1`, publicID)
 	if err != nil {
@@ -114,14 +116,14 @@ func (tx *tx) findAttachment(ref string) (Attachment, error) {
 		return Attachment{}, err
 	}
 	if len(found) == 0 {
-		return Attachment{}, refuse(NotFound, "A person removed that attachment from %s.", t.key())
+		return Attachment{}, NotFound.Errorf("A person removed that attachment from %s.", t.key())
 	}
 	return found[0], nil
 }
 
 // idAtEnd is empty unless ref is an id, alone or at the end of an address.
 func idAtEnd(ref string) string {
-	if m := taskRef.FindStringSubmatch(nameKey(ref)); m != nil {
+	if m := taskRef.FindStringSubmatch(textutil.NameKey(ref)); m != nil {
 		return m[3]
 	}
 	return ""

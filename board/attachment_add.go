@@ -4,6 +4,9 @@ import (
 	"context"
 	"io"
 	"slices"
+
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // NewAttachment describes a file to attach.
@@ -77,11 +80,11 @@ func (n NewAttachment) receive() (f Attachment, content []byte, err error) {
 	content, err = io.ReadAll(io.LimitReader(n.Content, MaxAttachment+1))
 	switch {
 	case err != nil:
-		return f, nil, refuse(Invalid, "%s broke off before its end. Send it again.", quote(f.Name))
+		return f, nil, Invalid.Errorf("%s broke off before its end. Send it again.", textutil.Quote(f.Name))
 	case len(content) > MaxAttachment:
-		return f, nil, refuse(TooLarge, "%s is too large: the limit for a file is %d MiB. Compress it, or link to it.", quote(f.Name), MaxAttachment>>20)
+		return f, nil, TooLarge.Errorf("%s is too large: the limit for a file is %d MiB. Compress it, or link to it.", textutil.Quote(f.Name), MaxAttachment>>20)
 	case len(content) == 0:
-		return f, nil, refuse(Invalid, "%s is empty, so there is nothing to attach.", quote(f.Name))
+		return f, nil, Invalid.Errorf("%s is empty, so there is nothing to attach.", textutil.Quote(f.Name))
 	}
 	f.Size, f.SHA256 = int64(len(content)), digestOf(content)
 	f.MediaType, f.Width, f.Height = sniff(content)
@@ -101,10 +104,10 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 		total += other.Size
 	}
 	if len(others) >= maxAttachments || total > maxAttachedBytes {
-		return f, refuse(TooLarge, "%s has no room for %s: the limit for a task is %d files and %d MiB. A person can remove some.",
-			t.key(), quote(f.Name), maxAttachments, maxAttachedBytes>>20)
+		return f, TooLarge.Errorf("%s has no room for %s: the limit for a task is %d files and %d MiB. A person can remove some.",
+			t.key(), textutil.Quote(f.Name), maxAttachments, maxAttachedBytes>>20)
 	}
-	f.ID, f.Task, f.At, f.taskID, f.addedBy = newID(), t.key(), tx.now.time(), t.id, tx.me.id
+	f.ID, f.Task, f.At, f.taskID, f.addedBy = textutil.NewID(), t.key(), tx.now.time(), t.id, tx.me.id
 	f.By, err = tx.who(f.addedBy)
 	if err != nil {
 		return f, err
@@ -151,7 +154,7 @@ func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment)
 	if err != nil || !roundEnded {
 		return false, err
 	}
-	return true, forEach(earlier, func(f Attachment) error {
+	return true, sliceutil.ForEach(earlier, func(f Attachment) error {
 		return tx.Exec(`UPDATE attachments SET replaced = TRUE WHERE id = $1`, f.id)
 	})
 }

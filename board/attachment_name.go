@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"docket/board/internal/textutil"
 )
 
 // maxExtension is the longest ending, in bytes, that is kept when a name is cut.
@@ -21,7 +23,7 @@ func cleanFileName(given string) (string, error) {
 		return r
 	}, name)
 	// macOS sends Korean and accented letters taken apart.
-	name = norm.NFC.String(strings.Join(strings.Fields(oneLine(name)), " "))
+	name = norm.NFC.String(strings.Join(strings.Fields(textutil.OneLine(name)), " "))
 	if len(name) > maxFileName {
 		extension := path.Ext(name)
 		if len(extension) > maxExtension {
@@ -30,7 +32,7 @@ func cleanFileName(given string) (string, error) {
 		name = strings.ToValidUTF8(name[:maxFileName-len(extension)], "") + extension
 	}
 	if strings.Trim(name, ". ") == "" {
-		return "", refuse(Invalid, "%s is no name for a file. Give one like report.pdf.", quote(given))
+		return "", Invalid.Errorf("%s is no name for a file. Give one like report.pdf.", textutil.Quote(given))
 	}
 	return name, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // RemoveAttachment deletes the content of one of a task's files. Its name stays in the history and in reviews that showed it.
@@ -16,7 +17,7 @@ func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (
 			return err
 		}
 		if len(found) == 0 {
-			return refuse(NotFound, "%s has no attachment %s.", t.key(), quote(id))
+			return NotFound.Errorf("%s has no attachment %s.", t.key(), textutil.Quote(id))
 		}
 		f := found[0]
 		if f.Removed {
@@ -45,7 +46,7 @@ func (tx *tx) mayRemove(f Attachment) error {
 		WHERE r.attachment_id = $1`, f.id)
 	switch {
 	case slices.Contains(reviews, Unanswered):
-		return refuse(Conflict, "%s is part of the work under review. Accept or decline that first.", quote(f.Name))
+		return Conflict.Errorf("%s is part of the work under review. Accept or decline that first.", textutil.Quote(f.Name))
 	case slices.Contains(reviews, Accepted):
 		return tx.me.mustBeAdmin("remove a file that a review accepted")
 	}

@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"slices"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // linkBlockers links a new task to its blockers, which siblings may hold by ref.
 func (tx *tx) linkBlockers(t *task, refs []string, siblings map[string]*task) error {
-	return forEach(refs, func(ref string) (err error) {
-		blocker := siblings[nameKey(ref)]
+	return sliceutil.ForEach(refs, func(ref string) (err error) {
+		blocker := siblings[textutil.NameKey(ref)]
 		if blocker == nil {
 			blocker, err = tx.findBlocker(t, ref)
 			if err != nil {
@@ -23,7 +26,7 @@ func (tx *tx) linkBlockers(t *task, refs []string, siblings map[string]*task) er
 }
 
 func (tx *tx) findBlocker(t *task, ref string) (*task, error) {
-	if err := checkPresent("blocker's key", ref); err != nil {
+	if err := refusal.CheckPresent("blocker's key", ref); err != nil {
 		return nil, err
 	}
 	blocker, err := tx.findTask(ref)
@@ -32,9 +35,9 @@ func (tx *tx) findBlocker(t *task, ref string) (*task, error) {
 		return nil, err
 	case blocker.isNew:
 		// The caller can only have guessed this key, and it may be the task's own.
-		return nil, refuse(NotFound, "There is no task %s yet. To wait for a subtask of the same plan, give its ref.", quote(ref))
+		return nil, NotFound.Errorf("There is no task %s yet. To wait for a subtask of the same plan, give its ref.", textutil.Quote(ref))
 	case blocker.project != t.project:
-		return nil, refuse(Invalid, "%s is in another project. Blockers stay inside one project.", blocker.key())
+		return nil, Invalid.Errorf("%s is in another project. Blockers stay inside one project.", blocker.key())
 	}
 	return blocker, nil
 }
@@ -69,7 +72,7 @@ func (tx *tx) removeBlocker(t *task, ref string) error {
 	case err != nil:
 		return err
 	case byPerson && tx.me.isAssistant():
-		return refuse(Forbidden, "A person made %s wait for %s, so only a person can undo that. Ask one.", t.key(), blocker.key())
+		return Forbidden.Errorf("A person made %s wait for %s, so only a person can undo that. Ask one.", t.key(), blocker.key())
 	}
 	return tx.record(t, event{kind: EventChanged, field: PropBlockedBy, subject: blocker.id, before: blocker.key()})
 }
@@ -78,10 +81,10 @@ func (tx *tx) changeBlockers(t *task, add, remove []string) error {
 	if len(add)+len(remove) == 0 {
 		return nil
 	}
-	if err := forEach(remove, func(ref string) error { return tx.removeBlocker(t, ref) }); err != nil {
+	if err := sliceutil.ForEach(remove, func(ref string) error { return tx.removeBlocker(t, ref) }); err != nil {
 		return err
 	}
-	if err := forEach(add, func(ref string) error { return tx.addBlocker(t, ref) }); err != nil {
+	if err := sliceutil.ForEach(add, func(ref string) error { return tx.addBlocker(t, ref) }); err != nil {
 		return err
 	}
 	if err := tx.checkRows("blockers", "blockers", t, maxBlockers); err != nil {
@@ -101,7 +104,7 @@ func (tx *tx) checkRows(what, table string, t *task, limit int) error {
 	if err != nil {
 		return err
 	}
-	return checkCount(what+" on one task", n, limit)
+	return refusal.CheckCount(what+" on one task", n, limit)
 }
 
 // Blocker is a task that another waits for.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 )
 
@@ -134,7 +135,7 @@ func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
 	if !t.status.Ended() {
 		s.PollInterval = pollInterval(tx.now.since(t.updatedAt))
 	}
-	s.Card, err = tx.card(t, cardParts{resultLength: maxResult, noSubtasks: !o.hasSubtasks, noQuestions: o.questions == 0})
+	s.Card, err = tx.card(t, cardParts{resultLength: refusal.MaxResult, noSubtasks: !o.hasSubtasks, noQuestions: o.questions == 0})
 	if err != nil {
 		return s, err
 	}
@@ -226,7 +227,7 @@ func (tx *tx) addPast(s *Task, t *task) (err error) {
 		}
 	}
 	for attempt := max(1, t.attempt-latestAttempts); attempt < t.attempt; attempt++ {
-		o, err := tx.outcome(t.id, attempt, maxResult)
+		o, err := tx.outcome(t.id, attempt, refusal.MaxResult)
 		if err != nil {
 			return err
 		}

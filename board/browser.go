@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Browser is one of a person's sign-ins.
@@ -39,12 +40,12 @@ func (b *Board) Browsers(ctx context.Context, a Actor) ([]Browser, error) {
 // SignOutBrowser ends one of the caller's sign-ins.
 func (b *Board) SignOutBrowser(ctx context.Context, a Actor, id string) error {
 	return b.changeOwnAccount(ctx, a, func(tx *tx) error {
-		had, err := tx.Change(`DELETE FROM sessions WHERE person_id = $1 AND `+browserID+` = $2`, tx.me.id, nameKey(id))
+		had, err := tx.Change(`DELETE FROM sessions WHERE person_id = $1 AND `+browserID+` = $2`, tx.me.id, textutil.NameKey(id))
 		if err != nil {
 			return err
 		}
 		if !had {
-			return refuse(NotFound, "That browser is already signed out.")
+			return NotFound.Errorf("That browser is already signed out.")
 		}
 		tx.topics[accessChanged] = true
 		return nil

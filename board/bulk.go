@@ -3,6 +3,8 @@ package board
 import (
 	"context"
 	"strings"
+
+	"docket/board/internal/sliceutil"
 )
 
 // UpdateTasks makes one change to up to 100 tasks, or if any is refused to none. c's Task is not used. Only people can.
@@ -38,7 +40,7 @@ func (b *Board) actOnEach(ctx context.Context, a Actor, refs []string, act func(
 		if err := tx.me.mustBePerson("change many tasks at once"); err != nil {
 			return err
 		}
-		return forEach(tasks, func(t *task) error {
+		return sliceutil.ForEach(tasks, func(t *task) error {
 			err := act(tx, t)
 			if err == nil {
 				return nil

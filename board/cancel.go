@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 )
 
 // Cancel asks for tasks to be cancelled.
@@ -19,7 +22,7 @@ type Cancel struct {
 // The same goes for their open subtasks.
 func (b *Board) CancelTasks(ctx context.Context, a Actor, c Cancel) ([]Card, error) {
 	return write(ctx, b, a, func(tx *tx) ([]Card, error) {
-		if err := checkLength("reason", c.Reason, maxLine); err != nil {
+		if err := refusal.CheckLength("reason", c.Reason, refusal.MaxLine); err != nil {
 			return nil, err
 		}
 		tasks, err := tx.findTasks(c.Tasks)
@@ -35,10 +38,10 @@ func (b *Board) CancelTasks(ctx context.Context, a Actor, c Cancel) ([]Card, err
 		}
 		// Parents go first, or a group would complete when its last open subtask was cancelled.
 		downwards := slices.SortedStableFunc(slices.Values(tasks), func(a, b *task) int { return cmp.Compare(a.depth, b.depth) })
-		if err := forEach(downwards, func(t *task) error { return cancel(t, c.Reason) }); err != nil {
+		if err := sliceutil.ForEach(downwards, func(t *task) error { return cancel(t, c.Reason) }); err != nil {
 			return nil, err
 		}
-		return each(tasks, tx.showCard)
+		return sliceutil.Map(tasks, tx.showCard)
 	})
 }
 
@@ -69,7 +72,7 @@ func (tx *tx) cancelSubtasks(t *task, reason string) error {
 	if err != nil {
 		return err
 	}
-	return forEach(subtasks, func(s *task) error { return tx.cancel(s, reason) })
+	return sliceutil.ForEach(subtasks, func(s *task) error { return tx.cancel(s, reason) })
 }
 
 // cancelNow ends a task with the first reason that was given. A later one goes into its history.
@@ -99,7 +102,7 @@ func (tx *tx) forceCancel(t *task, reason string) error {
 			return err
 		}
 	}
-	return forEach(tasks, func(s *task) error {
+	return sliceutil.ForEach(tasks, func(s *task) error {
 		if s.status.Ended() {
 			return nil
 		}

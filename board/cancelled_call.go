@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"docket/board/internal/textutil"
 )
 
 const (
@@ -24,7 +26,7 @@ type namedCall struct {
 	cancel context.CancelCauseFunc
 }
 
-func callHash(a Actor, name string) string { return hashOf(fmt.Sprint(a.self, " ", name)) }
+func callHash(a Actor, name string) string { return textutil.Hash(fmt.Sprint(a.self, " ", name)) }
 
 // BeginCall gives the context for a call that [Board.CancelCall] can end from any node. The name must tell the call
 // from all others of the same assistant. Call cancel when the call is over.

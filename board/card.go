@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Card is what a board or a list shows of a task.
@@ -144,7 +145,7 @@ func (tx *tx) startCard(c *Card, t *task) (err error) {
 		c.Parent = tx.tasks[t.parentID].key()
 	}
 	if t.claim != nil {
-		c.claimMark = hashOf(t.claim.id)[:12]
+		c.claimMark = textutil.Hash(t.claim.id)[:12]
 	}
 	c.Assignee, err = tx.who(t.assigneeID)
 	if err != nil || t.status.Ended() {

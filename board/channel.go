@@ -8,7 +8,10 @@ import (
 	"fmt"
 	"time"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // ChannelKind says how a channel is reached.
@@ -105,7 +108,7 @@ func (b *Board) Channels(ctx context.Context, a Actor, project string) ([]Channe
 		if err != nil {
 			return nil, err
 		}
-		return each(ids, tx.showChannel)
+		return sliceutil.Map(ids, tx.showChannel)
 	})
 }
 
@@ -117,7 +120,7 @@ func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel,
 		if err != nil {
 			return Channel{}, err
 		}
-		if err := cmp.Or(n.check(), checkCount("channels", len(ids)+1, maxChannels)); err != nil {
+		if err := cmp.Or(n.check(), refusal.CheckCount("channels", len(ids)+1, maxChannels)); err != nil {
 			return Channel{}, err
 		}
 		me, err := tx.who(tx.me.id)
@@ -128,7 +131,7 @@ func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel,
 		switch {
 		case n.Kind == WebhookChannel:
 			c.secret = newSigningSecret()
-		case n.Kind == EmailChannel && emailKey(n.Address) == me.Email:
+		case n.Kind == EmailChannel && textutil.EmailKey(n.Address) == me.Email:
 			c.address = me.Email
 		case n.Kind == EmailChannel:
 			c.state, c.secret = ChannelUnconfirmed, rand.Text()
@@ -138,10 +141,10 @@ func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel,
 			return Channel{}, err
 		}
 		if twin {
-			return Channel{}, refuse(Conflict, "That address is already here.")
+			return Channel{}, Conflict.Errorf("That address is already here.")
 		}
 		c.id, err = tx.id(`INSERT INTO channels (public_id, kind, state, person_id, project_id, address, secret, next_at, held_until)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING id`, newID(), n.Kind, c.state, c.personID, c.projectID, c.address, c.secret, tx.now)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING id`, textutil.NewID(), n.Kind, c.state, c.personID, c.projectID, c.address, c.secret, tx.now)
 		if err == nil && c.state == ChannelUnconfirmed {
 			err = tx.mailConfirmation(c)
 		}
@@ -182,7 +185,7 @@ func (b *Board) TestChannel(ctx context.Context, a Actor, id string) error {
 		case ChannelUnconfirmed:
 			return errUnconfirmed
 		case ChannelOff:
-			return refuse(Conflict, "This channel is switched off. Switch it on first.")
+			return Conflict.Errorf("This channel is switched off. Switch it on first.")
 		}
 		name, err := tx.nameOf(tx.me.id)
 		if err != nil {
@@ -211,7 +214,7 @@ func (tx *tx) sendNow(c channel, n Notice) error {
 // ownChannel is zero unless the channel is the caller's, or is a project's and the caller an admin.
 func (tx *tx) ownChannel(publicID string) (rowID, error) {
 	return tx.id(`SELECT id FROM channels WHERE public_id = $1 AND (person_id = $2 OR project_id IS NOT NULL AND $3)`,
-		nameKey(publicID), tx.me.id, tx.me.kind == personActor && tx.me.role == Admin)
+		textutil.NameKey(publicID), tx.me.id, tx.me.kind == personActor && tx.me.role == Admin)
 }
 
 func (b *Board) changeChannel(ctx context.Context, a Actor, publicID string, fn func(*tx, channel) error) error {
@@ -221,7 +224,7 @@ func (b *Board) changeChannel(ctx context.Context, a Actor, publicID string, fn 
 			return err
 		}
 		if id == 0 {
-			return refuse(NotFound, "There is no such channel.")
+			return NotFound.Errorf("There is no such channel.")
 		}
 		c, err := tx.channel(id)
 		if err != nil {

@@ -7,6 +7,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"docket/board/internal/refusal"
 )
 
 var ntfyTopic = regexp.MustCompile(`^[-_A-Za-z0-9]{1,64}$`)
@@ -18,21 +20,21 @@ func (n *NewChannel) check() error {
 		allowed = []ChannelKind{SlackChannel, WebhookChannel}
 	}
 	n.Address = strings.TrimSpace(n.Address)
-	if err := cmp.Or(checkOneOf("kind of channel", n.Kind, allowed...), checkLength("address", n.Address, maxLine), checkPresent("address", n.Address)); err != nil {
+	if err := cmp.Or(refusal.CheckOneOf("kind of channel", n.Kind, allowed...), refusal.CheckLength("address", n.Address, refusal.MaxLine), refusal.CheckPresent("address", n.Address)); err != nil {
 		return err
 	}
 	if n.Kind == EmailChannel {
 		if parsed, err := mail.ParseAddress(n.Address); err != nil || parsed.Address != n.Address {
-			return refuse(Invalid, "Give one email address, like ana@example.com.")
+			return Invalid.Errorf("Give one email address, like ana@example.com.")
 		}
 		return nil
 	}
 	u, err := url.Parse(n.Address)
 	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" {
-		return refuse(Invalid, "Give the whole address, starting with https://.")
+		return Invalid.Errorf("Give the whole address, starting with https://.")
 	}
 	if n.Kind == NtfyChannel && !ntfyTopic.MatchString(path.Base(u.Path)) {
-		return refuse(Invalid, "End the address with a topic of up to 64 letters, digits, - and _, like https://ntfy.sh/TOPIC.")
+		return Invalid.Errorf("End the address with a topic of up to 64 letters, digits, - and _, like https://ntfy.sh/TOPIC.")
 	}
 	return nil
 }

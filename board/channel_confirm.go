@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 	"time"
+
+	"docket/board/internal/textutil"
 )
 
 // Anybody with an account can have a confirmation mailed to any address, so these limit how many go out in a day.
@@ -15,9 +17,9 @@ const (
 
 // mailboxHash is the same for the spellings of an address that big providers deliver to one mailbox: Ana.Lee+x@ and analee@.
 func mailboxHash(address string) string {
-	name, domain, _ := strings.Cut(emailKey(address), "@")
+	name, domain, _ := strings.Cut(textutil.EmailKey(address), "@")
 	name, _, _ = strings.Cut(name, "+")
-	return hashOf(strings.ReplaceAll(name, ".", "") + "@" + domain)
+	return textutil.Hash(strings.ReplaceAll(name, ".", "") + "@" + domain)
 }
 
 // mailConfirmation queues the one kind of message that an unconfirmed address gets.
@@ -33,9 +35,9 @@ func (tx *tx) mailConfirmation(c channel) error {
 	case err != nil:
 		return err
 	case toMailbox >= confirmationsPerMailbox:
-		return refuse(RateLimited, "An address gets at most %d confirmation mails a day. Look for an earlier one, or try tomorrow.", confirmationsPerMailbox)
+		return RateLimited.Errorf("An address gets at most %d confirmation mails a day. Look for an earlier one, or try tomorrow.", confirmationsPerMailbox)
 	case byPerson >= confirmationsPerPerson:
-		return refuse(RateLimited, "You can have at most %d confirmation mails sent a day. Try tomorrow.", confirmationsPerPerson)
+		return RateLimited.Errorf("You can have at most %d confirmation mails sent a day. Try tomorrow.", confirmationsPerPerson)
 	}
 	if err := tx.Exec(`INSERT INTO confirmation_mails (person_id, mailbox_hash, at) VALUES ($1, $2, $3)`, c.personID, mailbox, tx.now); err != nil {
 		return err
@@ -52,7 +54,7 @@ func (tx *tx) mailConfirmation(c channel) error {
 func (b *Board) ResendConfirmation(ctx context.Context, a Actor, id string) error {
 	return b.changeChannel(ctx, a, id, func(tx *tx, c channel) error {
 		if c.state != ChannelUnconfirmed {
-			return refuse(Conflict, "This channel needs no confirming.")
+			return Conflict.Errorf("This channel needs no confirming.")
 		}
 		return tx.mailConfirmation(c)
 	})
@@ -62,8 +64,8 @@ func (b *Board) ResendConfirmation(ctx context.Context, a Actor, id string) erro
 // so a stranger who gets the mail by mistake cannot sign up for their notices. Confirming again is no error.
 func (b *Board) ConfirmChannel(ctx context.Context, a Actor, id, secret string) error {
 	return b.changeChannel(ctx, a, id, func(tx *tx, c channel) error {
-		if c.kind != EmailChannel || c.secret == "" || hashOf(secret) != hashOf(c.secret) {
-			return refuse(NotFound, "This is not the link that was mailed to that address. Copy the whole of it, or have it sent again.")
+		if c.kind != EmailChannel || c.secret == "" || textutil.Hash(secret) != textutil.Hash(c.secret) {
+			return NotFound.Errorf("This is not the link that was mailed to that address. Copy the whole of it, or have it sent again.")
 		}
 		if err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND reason = $2`, c.id, ReasonConfirm); err != nil {
 			return err

@@ -14,7 +14,7 @@ const (
 	ChannelOff ChannelState = "off"
 )
 
-var errUnconfirmed = refuse(Conflict, "That address is not confirmed. Open the link that was mailed to it.")
+var errUnconfirmed = Conflict.Errorf("That address is not confirmed. Open the link that was mailed to it.")
 
 // SwitchOnChannel sends to a channel again, from the next thing that happens.
 func (b *Board) SwitchOnChannel(ctx context.Context, a Actor, id string) error {

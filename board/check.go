@@ -6,7 +6,10 @@ import (
 	"maps"
 	"slices"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Problem is a fault in what is stored. It prints as one line.
@@ -22,9 +25,9 @@ const problemTasksShown = 5
 func (p Problem) String() string {
 	switch more := p.count - len(p.tasks); {
 	case more > 0:
-		return fmt.Sprintf("%s and %d more: %s", join(p.tasks), more, p.rule)
+		return fmt.Sprintf("%s and %d more: %s", textutil.Join(p.tasks), more, p.rule)
 	case p.count > 0:
-		return join(p.tasks) + ": " + p.rule
+		return textutil.Join(p.tasks) + ": " + p.rule
 	}
 	return p.rule
 }
@@ -36,7 +39,7 @@ func (b *Board) Check(ctx context.Context) (problems []Problem, err error) {
 		problems, err = tx.check(ctx)
 		return err
 	})
-	return problems, asError(err)
+	return problems, refusal.Wrap(err)
 }
 
 func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
@@ -80,7 +83,7 @@ func problemWith(p *project, rule string, numbers []int64) []Problem {
 }
 
 func (tx *tx) brokenProjectRules(p *project) (problems []Problem, err error) {
-	err = forEach(projectRules, func(r rule) error {
+	err = sliceutil.ForEach(projectRules, func(r rule) error {
 		broken, err := tx.exists(`SELECT 1 FROM projects p WHERE p.id = $1 AND (`+r.broken+`)`, p.id)
 		if broken {
 			problems = append(problems, Problem{rule: p.key + ": " + r.says})
@@ -94,7 +97,7 @@ func (tx *tx) allBrokenTaskRules(p *project) ([]Problem, error) { return tx.brok
 
 // brokenTaskRules looks at the project's tasks from a row on.
 func (tx *tx) brokenTaskRules(p *project, from rowID) ([]Problem, error) {
-	found, err := each(taskRules, func(r rule) ([]Problem, error) {
+	found, err := sliceutil.Map(taskRules, func(r rule) ([]Problem, error) {
 		numbers, err := sqldb.Values[int64](tx.Tx, `SELECT t.number FROM tasks t WHERE t.project_id = $1 AND t.id >= $2 AND (`+r.broken+`)`, p.id, from)
 		return problemWith(p, r.says, numbers), err
 	})
@@ -106,10 +109,10 @@ func (tx *tx) cycles(p *project) ([]Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	nodes, _ := each(slices.Sorted(maps.Keys(graph)), func(id rowID) (*node, error) { return graph[id], nil })
+	nodes, _ := sliceutil.Map(slices.Sorted(maps.Keys(graph)), func(id rowID) (*node, error) { return graph[id], nil })
 	cutCycles(nodes)
 	nodes = slices.DeleteFunc(nodes, func(n *node) bool { return !slices.ContainsFunc(n.blockers, func(l *edge) bool { return l.cut }) })
-	numbers, err := each(nodes, func(n *node) (int64, error) {
+	numbers, err := sliceutil.Map(nodes, func(n *node) (int64, error) {
 		return sqldb.Value[int64](tx.Tx, `SELECT number FROM tasks WHERE id = $1`, n.id)
 	})
 	return problemWith(p, "One of its blockers makes tasks wait for each other for ever.", numbers), err
@@ -121,7 +124,7 @@ func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
 		return nil, err
 	}
 	var numbers []int64
-	err = forEach(files, func(f Attachment) error {
+	err = sliceutil.ForEach(files, func(f Attachment) error {
 		content, err := tx.content(f.id)
 		if err != nil || digestOf(content) == f.SHA256 && int64(len(content)) == f.Size {
 			return err

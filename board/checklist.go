@@ -3,7 +3,9 @@ package board
 import (
 	"strconv"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // ChecklistItem is one line of a task's checklist.
@@ -21,10 +23,10 @@ func (tx *tx) addChecklistItem(t *task, text string) (bool, error) {
 }
 
 func (tx *tx) removeChecklistItem(t *task, text string) error {
-	if removed, err := tx.Change(`DELETE FROM checklist_items WHERE task_id = $1 AND text = $2`, t.id, oneLine(text)); !removed {
+	if removed, err := tx.Change(`DELETE FROM checklist_items WHERE task_id = $1 AND text = $2`, t.id, textutil.OneLine(text)); !removed {
 		return err
 	}
-	return tx.recordChange(t, PropChecklist, oneLine(text), "")
+	return tx.recordChange(t, PropChecklist, textutil.OneLine(text), "")
 }
 
 func (tx *tx) checklist(t *task) ([]ChecklistItem, error) {
@@ -47,14 +49,14 @@ func (tx *tx) tick(t *task, names []string, done bool) error {
 	for i, item := range items {
 		texts[i] = item.Text
 	}
-	find := finder(texts)
-	return forEach(names, func(name string) error {
+	find := textutil.Finder(texts)
+	return sliceutil.ForEach(names, func(name string) error {
 		i := find(name)
 		if n, err := strconv.Atoi(name); i < 0 && err == nil {
 			i = n - 1
 		}
 		if i < 0 || i >= len(items) {
-			return refuse(NotFound, "The checklist of %s has no item %s. Give an item's text or its number.", t.key(), quote(name))
+			return NotFound.Errorf("The checklist of %s has no item %s. Give an item's text or its number.", t.key(), textutil.Quote(name))
 		}
 		if changed, err := tx.Change(`UPDATE checklist_items SET done = $2 WHERE id = $1 AND done <> $2`, items[i].id, done); !changed {
 			return err

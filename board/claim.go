@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"time"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 // Claim is an assistant's exclusive hold on a task, which lapses unless renewed.
@@ -93,9 +96,9 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	if err := tx.me.mayWrite(); err != nil {
 		return c, err
 	} else if !tx.me.isAssistant() {
-		return c, refuse(Forbidden, "Only assistants claim tasks. Assign it to yourself instead.")
+		return c, Forbidden.Errorf("Only assistants claim tasks. Assign it to yourself instead.")
 	}
-	err = cmp.Or(checkLength("instance", n.Instance, maxName), checkLease(cmp.Or(n.Lease, defaultLease)), checkCount("tasks to skip", len(n.Skip), maxTasksAtOnce))
+	err = cmp.Or(refusal.CheckLength("instance", n.Instance, refusal.MaxName), checkLease(cmp.Or(n.Lease, defaultLease)), refusal.CheckCount("tasks to skip", len(n.Skip), maxTasksAtOnce))
 	if err != nil {
 		return c, err
 	}
@@ -135,7 +138,7 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 }
 
 func (tx *tx) take(t *task, n NewClaim) error {
-	instance := oneLine(n.Instance)
+	instance := textutil.OneLine(n.Instance)
 	// Only a named instance can be sure that the claim is its own and not another copy's.
 	if c := t.claim; c != nil && c.assistantID == tx.me.id && instance != "" && c.instance == instance {
 		return tx.renew(t)
@@ -143,7 +146,7 @@ func (tx *tx) take(t *task, n NewClaim) error {
 	if err := tx.mayClaim(t); err != nil {
 		return err
 	}
-	t.claim = &claim{id: newID(), taskID: t.id, assistantID: tx.me.id, instance: instance, lease: cmp.Or(n.Lease, t.project.lease)}
+	t.claim = &claim{id: textutil.NewID(), taskID: t.id, assistantID: tx.me.id, instance: instance, lease: cmp.Or(n.Lease, t.project.lease)}
 	if err := tx.insertClaim(t.claim); err != nil {
 		return err
 	}
@@ -174,11 +177,11 @@ func (tx *tx) mayClaim(t *task) error {
 	case t.claim != nil:
 		return tx.heldError(t)
 	case t.group:
-		return refuse(Conflict, "%s is a group, which ends with its subtasks. Claim one of those: call claim_task with parent %s.", t.key(), t.key())
+		return Conflict.Errorf("%s is a group, which ends with its subtasks. Claim one of those: call claim_task with parent %s.", t.key(), t.key())
 	case t.status == InputRequired:
 		return tx.mustHaveNoOpenQuestions(t)
 	case t.home != active && active.full():
-		return refuse(Conflict, "%s is at its limit of %d tasks. Finish one first, or try later.", active.Name, active.Limit)
+		return Conflict.Errorf("%s is at its limit of %d tasks. Finish one first, or try later.", active.Name, active.Limit)
 	}
 	if err := tx.mustBeMine(t); err != nil {
 		return err
@@ -198,7 +201,7 @@ func (tx *tx) mustBeMine(t *task) error {
 	if err != nil {
 		return err
 	}
-	return refuse(Forbidden, "%s is assigned to %s. Choose another task.", t.key(), name)
+	return Forbidden.Errorf("%s is assigned to %s. Choose another task.", t.key(), name)
 }
 
 func (tx *tx) heldError(t *task) error {
@@ -210,7 +213,7 @@ func (tx *tx) heldError(t *task) error {
 		name += " (instance " + t.claim.instance + ")"
 	}
 	if t.claim.assistantID == tx.me.id {
-		return refuse(Conflict, "%s is claimed by %s, which is you or a copy of you. If the claim is yours, give its claim_id, which get_task shows.", t.key(), name)
+		return Conflict.Errorf("%s is claimed by %s, which is you or a copy of you. If the claim is yours, give its claim_id, which get_task shows.", t.key(), name)
 	}
-	return refuse(Conflict, "%s is claimed by %s. Leave it to them, or choose another task.", t.key(), name)
+	return Conflict.Errorf("%s is claimed by %s. Leave it to them, or choose another task.", t.key(), name)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // choose returns no task if none is ready.
@@ -70,7 +71,7 @@ func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 	w.And(`t.assignee_id IS NULL`)
 	var firsts []*task
 	for _, w := range []*sqldb.Where{mine, w} {
-		first, err := tx.tasksFrom(`SELECT t.id FROM tasks t`+w.String()+`ORDER BY `+join(claimOrder)+` LIMIT 1`, w.Args...)
+		first, err := tx.tasksFrom(`SELECT t.id FROM tasks t`+w.String()+`ORDER BY `+textutil.Join(claimOrder)+` LIMIT 1`, w.Args...)
 		if err != nil {
 			return nil, err
 		}

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 const maxColumns = 20
@@ -76,7 +78,7 @@ func (tx *tx) loadColumns(p *project) error {
 }
 
 func (tx *tx) showColumns(p *project) ([]Column, error) {
-	return each(p.columns, func(c *column) (shown Column, err error) {
+	return sliceutil.Map(p.columns, func(c *column) (shown Column, err error) {
 		shown = c.Column
 		if tx.me.taskID != 0 {
 			shown.Count, err = tx.count(`SELECT count(*) FROM lineage l JOIN tasks t ON t.id = l.task_id
@@ -139,7 +141,7 @@ func (p *project) columnNamed(name string) *column {
 var columnSeparators = strings.NewReplacer("_", " ", "-", " ")
 
 func columnKey(name string) string {
-	return columnSeparators.Replace(nameKey(name))
+	return columnSeparators.Replace(textutil.NameKey(name))
 }
 
 func (p *project) noSuchColumn(name string) error {
@@ -147,7 +149,7 @@ func (p *project) noSuchColumn(name string) error {
 	for _, c := range p.columns {
 		names = append(names, c.Name)
 	}
-	return refuse(Invalid, "%s has no column %s. Its columns are: %s.", p.key, quote(name), join(names))
+	return Invalid.Errorf("%s has no column %s. Its columns are: %s.", p.key, textutil.Quote(name), textutil.Join(names))
 }
 
 // waysIn says how a task gets into each fixed column.
@@ -166,7 +168,7 @@ func (tx *tx) workingColumn(t *task, name string) (*column, error) {
 	}
 	// Or an assistant could move a task there and then claim it.
 	if tx.me.isAssistant() && c.Stage == ActiveStage && c != t.home && c.full() {
-		return nil, refuse(Conflict, "%s is at its limit of %d tasks. Try again when one has left it.", c.Name, c.Limit)
+		return nil, Conflict.Errorf("%s is at its limit of %d tasks. Try again when one has left it.", c.Name, c.Limit)
 	}
 	if c.Status == Working {
 		return c, nil
@@ -175,5 +177,5 @@ func (tx *tx) workingColumn(t *task, name string) (*column, error) {
 	if tx.me.isAssistant() {
 		way = waysIn[c.Status].assistant
 	}
-	return nil, refuse(Invalid, "A task cannot be moved to %s directly: %s.", c.Name, way)
+	return nil, Invalid.Errorf("A task cannot be moved to %s directly: %s.", c.Name, way)
 }

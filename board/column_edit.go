@@ -3,6 +3,9 @@ package board
 import (
 	"context"
 	"slices"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 // Each operation here changes one column of the list as it stands, so that admins who edit at once undo nothing of each other's.
@@ -49,7 +52,7 @@ func (b *Board) MoveColumn(ctx context.Context, a Actor, key, name string, d Dir
 			other = max(i-1, 0)
 		}
 		plans[i], plans[other] = plans[other], plans[i]
-		return plans, checkOneOf("direction", d, Earlier, Later)
+		return plans, refusal.CheckOneOf("direction", d, Earlier, Later)
 	})
 }
 
@@ -66,7 +69,7 @@ func (b *Board) replan(ctx context.Context, a Actor, key, name string, edit func
 		plans := p.columnPlans()
 		i := slices.IndexFunc(plans, func(plan ColumnPlan) bool { return plan.Name == name })
 		if i < 0 {
-			return refuse(NotFound, "%s has no column %s of its own. Somebody may have just renamed or removed it.", p.key, quote(name))
+			return NotFound.Errorf("%s has no column %s of its own. Somebody may have just renamed or removed it.", p.key, textutil.Quote(name))
 		}
 		plans, err := edit(plans, i)
 		if err != nil {

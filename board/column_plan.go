@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // ColumnPlan is one of a project's own columns as it should be.
@@ -16,26 +20,26 @@ type ColumnPlan struct {
 }
 
 func checkColumnPlans(p *project, plans []ColumnPlan) error {
-	if err := checkCount("columns", len(plans), maxColumns); err != nil {
+	if err := refusal.CheckCount("columns", len(plans), maxColumns); err != nil {
 		return err
 	}
 	names, stages := map[string]bool{}, map[Stage]bool{}
 	for i := range plans {
 		plan := &plans[i]
-		err := cmp.Or(checkLine("column's name", &plan.Name, maxName), checkOneOf("stage", plan.Stage, BacklogStage, ReadyStage, ActiveStage))
+		err := cmp.Or(refusal.CheckLine("column's name", &plan.Name, refusal.MaxName), refusal.CheckOneOf("stage", plan.Stage, BacklogStage, ReadyStage, ActiveStage))
 		if err != nil {
 			return err
 		}
 		if c := p.columnNamed(plan.Name); names[columnKey(plan.Name)] || c != nil && c.Status != Working {
-			return refuse(Invalid, "The name %s is taken by another column.", quote(plan.Name))
+			return Invalid.Errorf("The name %s is taken by another column.", textutil.Quote(plan.Name))
 		}
 		if plan.Limit < 0 {
-			return refuse(Invalid, "A column's limit cannot be negative.")
+			return Invalid.Errorf("A column's limit cannot be negative.")
 		}
 		names[columnKey(plan.Name)], stages[plan.Stage] = true, true
 	}
 	if len(stages) < 3 {
-		return refuse(Invalid, "A project needs a backlog, a ready and an active column. Add another of this stage first.")
+		return Invalid.Errorf("A project needs a backlog, a ready and an active column. Add another of this stage first.")
 	}
 	return nil
 }
@@ -74,7 +78,7 @@ func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 	}
 	// Dropped columns stay in the list, last, until their tasks have left.
 	p.columns = slices.Concat(planned, fixed, dropped)
-	if err := forEach(restaged, func(c *column) error { return tx.rehome(c, c) }); err != nil {
+	if err := sliceutil.ForEach(restaged, func(c *column) error { return tx.rehome(c, c) }); err != nil {
 		return err
 	}
 	for _, c := range dropped {
@@ -104,7 +108,7 @@ func (tx *tx) rehome(from, to *column) error {
 	if err != nil {
 		return err
 	}
-	return forEach(tasks, func(t *task) error {
+	return sliceutil.ForEach(tasks, func(t *task) error {
 		t.home = to
 		return tx.refresh(t)
 	})
@@ -115,5 +119,5 @@ func (p *project) describeColumns() string {
 	for _, c := range p.ownColumns() {
 		all = append(all, fmt.Sprintf("%s (%s, limit %d)", c.Name, c.Stage, c.Limit))
 	}
-	return join(all)
+	return textutil.Join(all)
 }

@@ -7,7 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Comment is a remark on a task.
@@ -42,7 +45,7 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 			standing = tx.standingOn(r.task)
 			return tx.findComment(r.made)
 		}
-		if err := cmp.Or(checkSize("comment", n.Body, maxBody), checkPresent("comment", n.Body)); err != nil {
+		if err := cmp.Or(refusal.CheckSize("comment", n.Body, refusal.MaxBody), refusal.CheckPresent("comment", n.Body)); err != nil {
 			return Comment{}, err
 		}
 		t, _, err := tx.target(n.Task, n.ClaimID)
@@ -60,7 +63,7 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 }
 
 func (tx *tx) addComment(t *task, body string) (Comment, error) {
-	row := commentRow{taskID: t.id, author: tx.me.id, Comment: Comment{ID: newID(), At: tx.now.time(), Body: body}}
+	row := commentRow{taskID: t.id, author: tx.me.id, Comment: Comment{ID: textutil.NewID(), At: tx.now.time(), Body: body}}
 	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`, row.ID, t.id, tx.me.id, tx.now, body)
 	if err != nil {
 		return Comment{}, err
@@ -128,7 +131,7 @@ func (tx *tx) latestComments(t *task) ([]Comment, error) {
 		return nil, err
 	}
 	slices.Reverse(rows)
-	return each(rows, tx.showComment)
+	return sliceutil.Map(rows, tx.showComment)
 }
 
 func (tx *tx) showComment(row commentRow) (Comment, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -57,7 +58,7 @@ func (tx *tx) copyTables(ctx context.Context, from *sqldb.Tx) ([]Copied, error) 
 	if err != nil {
 		return nil, err
 	}
-	copied, err := each(tables, func(table string) (Copied, error) {
+	copied, err := sliceutil.Map(tables, func(table string) (Copied, error) {
 		// A server that was started on it has left a link for setting it up.
 		if err := ctx.Err(); err != nil {
 			return Copied{}, err

@@ -5,6 +5,10 @@ import (
 	"context"
 	"strings"
 	"time"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // NewTask describes a task to make.
@@ -33,13 +37,13 @@ type NewTask struct {
 
 func (n *NewTask) check() error {
 	return cmp.Or(
-		checkLine("title", &n.Title, maxLine),
-		checkSize("description", n.Description, maxBody),
+		refusal.CheckLine("title", &n.Title, refusal.MaxLine),
+		refusal.CheckSize("description", n.Description, refusal.MaxBody),
 		n.Priority.check(),
-		checkLines("label", &n.Labels, maxName, maxLabels),
+		refusal.CheckLines("label", &n.Labels, refusal.MaxName, maxLabels),
 		checkDue(&n.Due),
-		checkCount("blockers", len(n.BlockedBy), maxBlockers),
-		checkLines("checklist item", &n.Checklist, maxLine, maxChecklist),
+		refusal.CheckCount("blockers", len(n.BlockedBy), maxBlockers),
+		refusal.CheckLines("checklist item", &n.Checklist, refusal.MaxLine, maxChecklist),
 	)
 }
 
@@ -55,13 +59,13 @@ func checkDue(due *string) error {
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {
 		if day, err := time.Parse(layout, *due); err == nil {
 			if day.Year() < firstDueYear {
-				return refuse(Invalid, "The due date %s is in the year %d. Give all four digits of the year, as in 2026-12-31.", quote(*due), day.Year())
+				return Invalid.Errorf("The due date %s is in the year %d. Give all four digits of the year, as in 2026-12-31.", textutil.Quote(*due), day.Year())
 			}
 			*due = day.Format(time.DateOnly)
 			return nil
 		}
 	}
-	return refuse(Invalid, "The due date %s is not a day like 2026-12-31.", quote(*due))
+	return Invalid.Errorf("The due date %s is not a day like 2026-12-31.", textutil.Quote(*due))
 }
 
 // CreateTask makes a task, with its subtasks and their blockers, in one transaction.
@@ -116,7 +120,7 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 			return nil, err
 		}
 	}
-	if err := forEach(append([]*task{t}, subtasks...), tx.refresh); err != nil {
+	if err := sliceutil.ForEach(append([]*task{t}, subtasks...), tx.refresh); err != nil {
 		return nil, err
 	}
 	return t, tx.subtasksChanged(t.parentID)
@@ -137,7 +141,7 @@ func (tx *tx) place(n NewTask) (t *task, err error) {
 			return nil, err
 		}
 		if t.project != nil && t.project != parent.project {
-			return nil, refuse(Invalid, "%s is not in %s. A subtask stays in its parent's project.", parent.key(), t.project.key)
+			return nil, Invalid.Errorf("%s is not in %s. A subtask stays in its parent's project.", parent.key(), t.project.key)
 		}
 		t, err = tx.subtaskOf(parent)
 		if err != nil {
@@ -164,7 +168,7 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	}
 	p.lastNumber++ // which is stored with its event
 	t.number = p.lastNumber
-	t.publicID, t.createdBy, t.createdAt, t.updatedAt = newID(), tx.me.id, tx.now, tx.now
+	t.publicID, t.createdBy, t.createdAt, t.updatedAt = textutil.NewID(), tx.me.id, tx.now, tx.now
 	t.title, t.priority, t.due, t.needsReview = n.Title, cmp.Or(n.Priority, Normal), n.Due, n.NeedsReview
 	t.status, t.version, t.attempt, t.rank = Working, 1, 1, p.lastPlace()
 	if err := tx.addRow(t); err != nil {
@@ -192,10 +196,10 @@ func (tx *tx) fill(t *task, n NewTask) error {
 			return err
 		}
 	}
-	if _, err := each(n.Labels, func(label string) (bool, error) { return tx.addLabel(t, label) }); err != nil {
+	if _, err := sliceutil.Map(n.Labels, func(label string) (bool, error) { return tx.addLabel(t, label) }); err != nil {
 		return err
 	}
-	if _, err := each(n.Checklist, func(item string) (bool, error) { return tx.addChecklistItem(t, item) }); err != nil {
+	if _, err := sliceutil.Map(n.Checklist, func(item string) (bool, error) { return tx.addChecklistItem(t, item) }); err != nil {
 		return err
 	}
 	return tx.index(taskTerms, t.searched(n.Description, n.Labels, nil))
@@ -216,4 +220,4 @@ func (tx *tx) assignee(p *project, name string) (rowID, error) {
 	return who.id, err
 }
 
-var errAssignsOnlyItself = refuse(Forbidden, "Within one task's scope you can only assign tasks to yourself.")
+var errAssignsOnlyItself = Forbidden.Errorf("Within one task's scope you can only assign tasks to yourself.")

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // step is a node of the graph of who waits for whom. A task's end waits for its start and its subtasks' ends.
@@ -31,13 +34,13 @@ func (tx *tx) refuseCycles(tasks []*task) error {
 			return err
 		}
 		path, onPath[s] = append(path, s), true
-		if err := forEach(next, visit); err != nil {
+		if err := sliceutil.ForEach(next, visit); err != nil {
 			return err
 		}
 		path, cleared[s] = path[:len(path)-1], true
 		return nil
 	}
-	return forEach(tasks, func(t *task) error { return visit(step{t.id, true}) })
+	return sliceutil.ForEach(tasks, func(t *task) error { return visit(step{t.id, true}) })
 }
 
 func (tx *tx) waitsFor(s step) ([]step, error) {
@@ -62,14 +65,14 @@ func (tx *tx) cycleError(cycle []step) error {
 	if len(cycle) == 1 || cycle[len(cycle)-1].task != cycle[0].task {
 		cycle = append(cycle, cycle[0])
 	}
-	names, err := each(cycle[:min(len(cycle), shown)], func(s step) (string, error) { return tx.nameInCycle(s.task) })
+	names, err := sliceutil.Map(cycle[:min(len(cycle), shown)], func(s step) (string, error) { return tx.nameInCycle(s.task) })
 	if err != nil {
 		return err
 	}
 	if len(cycle) > shown {
 		names = append(names, "…")
 	}
-	return refuse(Invalid, "These tasks would wait for each other for ever: %s. "+
+	return Invalid.Errorf("These tasks would wait for each other for ever: %s. "+
 		"A task waits for its blockers, its ancestors' blockers and its subtasks. Leave out one of the links.", strings.Join(names, " → "))
 }
 
@@ -83,7 +86,7 @@ func (tx *tx) nameInCycle(id rowID) (string, error) {
 	}
 	// A new task's key goes away with the refusal.
 	if t.isNew {
-		return quote(cmp.Or(t.ref, t.title)), nil
+		return textutil.Quote(cmp.Or(t.ref, t.title)), nil
 	}
 	return t.key(), nil
 }

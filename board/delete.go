@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -29,7 +30,7 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 			return err
 		}
 		slices.Reverse(doomed) // subtasks before their parents
-		if err := forEach(doomed, tx.erase); err != nil {
+		if err := sliceutil.ForEach(doomed, tx.erase); err != nil {
 			return err
 		}
 		if err := tx.appendEvent(t.project, t.parentID, event{kind: EventDeleted, before: t.key()}); err != nil {
@@ -54,14 +55,14 @@ func (tx *tx) unlinkDependents(t *task) error {
 	if err != nil {
 		return err
 	}
-	return forEach(links, func(ids [2]rowID) error {
+	return sliceutil.ForEach(links, func(ids [2]rowID) error {
 		pair, err := tx.tasksByID(ids[:])
 		if err != nil {
 			return err
 		}
 		dependent, blocker := pair[0], pair[1]
 		if !dependent.status.Ended() {
-			return refuse(Conflict, "%[1]s depends on %[2]s. Remove that blocker from %[1]s first.", dependent.key(), blocker.key())
+			return Conflict.Errorf("%[1]s depends on %[2]s. Remove that blocker from %[1]s first.", dependent.key(), blocker.key())
 		}
 		return tx.changeBlockers(dependent, nil, []string{blocker.publicID})
 	})

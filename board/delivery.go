@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -63,7 +64,7 @@ func (tx *tx) takeDeliveries() (taken []Delivery, err error) {
 	if err := tx.mustWrite(); err != nil {
 		return nil, err
 	}
-	err = forEach(due, func(c channel) error {
+	err = sliceutil.ForEach(due, func(c channel) error {
 		d, err := tx.takeDelivery(c)
 		if len(d.Notices) > 0 {
 			taken = append(taken, d)

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Report is how the sending of a delivery went. The zero Report says that it was delivered.
@@ -23,7 +25,7 @@ type Report struct {
 
 // ReportDelivery ends a delivery, or schedules its next try.
 func (b *Board) ReportDelivery(ctx context.Context, d Delivery, r Report) error {
-	return asError(b.transact(ctx, true, func(tx *tx) error {
+	return refusal.Wrap(b.transact(ctx, true, func(tx *tx) error {
 		c, err := tx.channel(d.channelID)
 		if sqldb.Missing(err) {
 			return nil
@@ -105,7 +107,7 @@ const keptSendings = 10
 
 func (tx *tx) logSending(channelID rowID, reason Reason, notices int, failure string) error {
 	err := tx.Exec(`INSERT INTO sendings (channel_id, at, reason, notices, error) VALUES ($1, $2, $3, $4, $5)`,
-		channelID, tx.now, reason, notices, oneLine(excerpt(strings.ToValidUTF8(failure, "\uFFFD"), maxLine)))
+		channelID, tx.now, reason, notices, textutil.OneLine(textutil.Excerpt(strings.ToValidUTF8(failure, "\uFFFD"), refusal.MaxLine)))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 )
 
@@ -20,11 +21,11 @@ func (b *Board) EditText(ctx context.Context, a Actor, ref string, seen, wanted 
 
 func (tx *tx) mergeEdit(t *task, seen, wanted TaskText) (err error) {
 	if wanted.Title != seen.Title {
-		if err := checkLine("title", &wanted.Title, maxLine); err != nil {
+		if err := refusal.CheckLine("title", &wanted.Title, refusal.MaxLine); err != nil {
 			return err
 		}
 	}
-	if err := checkSize("description", wanted.Description, maxBody); err != nil {
+	if err := refusal.CheckSize("description", wanted.Description, refusal.MaxBody); err != nil {
 		return err
 	}
 	c := TaskChange{Task: t.publicID, Version: t.version, Title: t.title}
@@ -64,7 +65,7 @@ func (b *Board) EarlierDescription(ctx context.Context, a Actor, ref, event stri
 }
 
 func (tx *tx) earlierDescription(t *task, event string) (d EarlierDescription, _ error) {
-	missing := refuse(NotFound, "%s has no such earlier description.", t.key())
+	missing := NotFound.Errorf("%s has no such earlier description.", t.key())
 	key, err := parseCursor(event, 1)
 	if err != nil {
 		return d, missing

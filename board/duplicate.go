@@ -1,6 +1,12 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
+)
 
 // Duplicate copies a task and its subtasks as new work in the backlog, with their words, labels, unticked checklists and blockers.
 // It copies no history, question, result or attachment. Only people can.
@@ -30,7 +36,7 @@ func (tx *tx) duplicate(root *task) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkCount("subtasks to copy", len(ids)-1, maxSubtasksAtOnce); err != nil {
+	if err := refusal.CheckCount("subtasks to copy", len(ids)-1, maxSubtasksAtOnce); err != nil {
 		return nil, err
 	}
 	copies := map[rowID]*task{}
@@ -43,7 +49,7 @@ func (tx *tx) duplicate(root *task) (*task, error) {
 			return nil, err
 		}
 	}
-	if err := forEach(ids, func(id rowID) error { return tx.copyBlockers(id, copies) }); err != nil {
+	if err := sliceutil.ForEach(ids, func(id rowID) error { return tx.copyBlockers(id, copies) }); err != nil {
 		return nil, err
 	}
 	return copies[root.id], tx.refreshBeneath(copies[root.id])
@@ -51,7 +57,7 @@ func (tx *tx) duplicate(root *task) (*task, error) {
 
 func (tx *tx) copyTask(t, parent *task) (c *task, err error) {
 	c = &task{project: t.project}
-	n := NewTask{Title: excerpt("Copy of "+t.title, maxLine), Priority: t.priority, Due: t.due, NeedsReview: t.needsReview}
+	n := NewTask{Title: textutil.Excerpt("Copy of "+t.title, refusal.MaxLine), Priority: t.priority, Due: t.due, NeedsReview: t.needsReview}
 	if parent != nil {
 		c.parentID, c.depth, c.ref, n.Title = parent.id, parent.depth+1, t.ref, t.title
 	}
@@ -80,7 +86,7 @@ func (tx *tx) copyBlockers(id rowID, copies map[rowID]*task) error {
 	if err != nil {
 		return err
 	}
-	return forEach(blockers, func(blocker *task) error {
+	return sliceutil.ForEach(blockers, func(blocker *task) error {
 		if copied := copies[blocker.id]; copied != nil {
 			blocker = copied
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -92,7 +93,7 @@ func (tx *tx) blankNoticesOf(p *project, keys map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	return forEach(blanked, func(n queuedNotice) error {
+	return sliceutil.ForEach(blanked, func(n queuedNotice) error {
 		return tx.Exec(`UPDATE deliveries SET notice = $2 WHERE id = $1`, n.id, stored(&n.Notice))
 	})
 }

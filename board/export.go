@@ -3,6 +3,7 @@ package board
 import (
 	"context"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -36,7 +37,7 @@ func (b *Board) Export(ctx context.Context, a Actor, e Export) error {
 		if err := ex.loadNames(); err != nil {
 			return err
 		}
-		return forEach(projects, func(p *project) error { return ex.writeProject(ctx, p) })
+		return sliceutil.ForEach(projects, func(p *project) error { return ex.writeProject(ctx, p) })
 	})
 }
 
@@ -77,7 +78,7 @@ func (ex *exporter) writeProject(ctx context.Context, p *project) error {
 	if err != nil {
 		return err
 	}
-	return forEach(tasks, func(row placed) error {
+	return sliceutil.ForEach(tasks, func(row placed) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -132,7 +133,7 @@ func (ex *exporter) portable(id rowID) (s PortableTask, err error) {
 	if c := t.claim; c != nil {
 		s.Claim = &PortableClaim{ex.names[c.assistantID], c.instance, c.lease.Milliseconds()}
 	}
-	err = inOrder(
+	err = sliceutil.InOrder(
 		func() error {
 			return ex.Row(`SELECT ready_at, COALESCE((SELECT public_id FROM tasks WHERE id = $2), '') FROM tasks WHERE id = $1`, id, t.parentID).
 				Scan(asTime{&s.ReadyAt}, &s.Parent)
@@ -149,7 +150,7 @@ func (ex *exporter) portable(id rowID) (s PortableTask, err error) {
 	if err != nil || !ex.Whole {
 		return s, err
 	}
-	err = inOrder(
+	err = sliceutil.InOrder(
 		into(&s.Questions, id, ex.questions),
 		into(&s.Attachments, t, ex.files),
 		into(&s.History, id, func(id rowID) ([]PortableEvent, error) { return ex.history(`e.task_id = $1`, id) }),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -84,7 +85,7 @@ func (ex *exporter) files(t *task) ([]PortableAttachment, error) {
 	if err != nil {
 		return nil, err
 	}
-	return each(files, func(f Attachment) (PortableAttachment, error) {
+	return sliceutil.Map(files, func(f Attachment) (PortableAttachment, error) {
 		content, err := ex.content(f.id)
 		return PortableAttachment{f.ID, f.Name, f.Size, f.SHA256, ex.names[f.addedBy], f.At, f.Removed, f.Replaced, content}, err
 	})

@@ -84,7 +84,7 @@ func (tx *tx) feedStart(p *project, cursor string) (string, error) {
 	key, err := parseCursor(cursor, 1)
 	if err == nil && key[0] > int64(last) {
 		// Left alone, it would silently miss events until the numbers caught up.
-		err = refuse(Invalid, "That cursor is ahead of these events: it is from another project or scope, or the board was restored. Start again without it.")
+		err = Invalid.Errorf("That cursor is ahead of these events: it is from another project or scope, or the board was restored. Start again without it.")
 	}
 	return cursor, err
 }

@@ -1,9 +1,11 @@
 package board
 
+import "docket/board/internal/textutil"
+
 // findClaim finds one of the caller's claims, held or ended, with its task.
 func (tx *tx) findClaim(id string) (*claim, *task, error) {
-	unknown := refuse(ClaimLost, "You have no claim with that id. get_board lists your claims, and claim_task makes one.")
-	id = nameKey(id)
+	unknown := ClaimLost.Errorf("You have no claim with that id. get_board lists your claims, and claim_task makes one.")
+	id = textutil.NameKey(id)
 	taskID, err := tx.id(`SELECT task_id FROM claims WHERE id = $1 AND assistant_id = $2`, id, tx.me.id)
 	if err != nil {
 		return nil, nil, err
@@ -27,9 +29,9 @@ func (tx *tx) claimOn(t *task, id string) (*claim, error) {
 
 func lostError(c *claim, t *task) error {
 	if !c.lost() {
-		return refuse(ClaimLost, "You already ended your claim on %s as %s. Leave out claim_id, or claim again.", t.key(), c.ending)
+		return ClaimLost.Errorf("You already ended your claim on %s as %s. Leave out claim_id, or claim again.", t.key(), c.ending)
 	}
-	return refuse(ClaimLost, "Your claim on %s %s. Stop work on it; claim_task gives it back if it is still free.", t.key(), howLost[c.ending])
+	return ClaimLost.Errorf("Your claim on %s %s. Stop work on it; claim_task gives it back if it is still free.", t.key(), howLost[c.ending])
 }
 
 // target finds the task that a call is about, and renews the claim if the call gives one.

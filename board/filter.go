@@ -3,6 +3,7 @@ package board
 import (
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 )
 
@@ -61,7 +62,7 @@ func (tx *tx) filter(w *sqldb.Where, f TaskFilter, projects []*project, few bool
 		w.And(`t.assignee_id IS NULL`)
 	}
 	if f.Status != "" {
-		if err := checkOneOf("status", f.Status, statuses...); err != nil {
+		if err := refusal.CheckOneOf("status", f.Status, statuses...); err != nil {
 			return err
 		}
 		w.And(`t.status = ?`, f.Status)
@@ -118,7 +119,7 @@ func (tx *tx) byDue(w *sqldb.Where, due DueFilter) error {
 		w.And(`t.due BETWEEN ? AND ? AND t.status`+isOpen, today.Format(time.DateOnly), today.AddDate(0, 0, 7).Format(time.DateOnly))
 	default:
 		w.And(`t.due = ''`)
-		return checkOneOf("filter by due date", due, Overdue, DueInWeek, NotDue)
+		return refusal.CheckOneOf("filter by due date", due, Overdue, DueInWeek, NotDue)
 	}
 	return nil
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"strings"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Finish ends a task, or hands it back.
@@ -39,12 +41,12 @@ func (f Finish) ending() ClaimEnding {
 
 func (f Finish) check() error {
 	if f.HandBack && f.Result != "" {
-		return refuse(Invalid, "A task that is handed back has no result. Leave what you have in the summary or in a comment.")
+		return Invalid.Errorf("A task that is handed back has no result. Leave what you have in the summary or in a comment.")
 	}
 	return cmp.Or(
-		checkOneOf("outcome", string(f.ending()), FinishOutcomes()...),
-		checkLength("summary", f.Summary, maxLine),
-		checkSize("result", f.Result, maxResult),
+		refusal.CheckOneOf("outcome", string(f.ending()), FinishOutcomes()...),
+		refusal.CheckLength("summary", f.Summary, refusal.MaxLine),
+		refusal.CheckSize("result", f.Result, refusal.MaxResult),
 	)
 }
 
@@ -111,7 +113,7 @@ func (tx *tx) finish(f Finish) (t *task, reviewID rowID, err error) {
 		case err != nil:
 			return nil, 0, err
 		case t != nil && t != held:
-			return nil, 0, refuse(Invalid, "That claim is on %s, not %s. Give the task and the claim that belong together.", held.key(), t.key())
+			return nil, 0, Invalid.Errorf("That claim is on %s, not %s. Give the task and the claim that belong together.", held.key(), t.key())
 		case c.ending == f.ending():
 			return held, c.reviewID, nil
 		case c.ending != "":
@@ -163,7 +165,7 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 		return tx.heldError(t)
 	}
 	if f.HandBack && f.ClaimID == "" {
-		return refuse(Invalid, "Only a claim can be handed back. Give its claim_id.")
+		return Invalid.Errorf("Only a claim can be handed back. Give its claim_id.")
 	}
 	if !tx.me.isAssistant() {
 		if f.Status != Completed {
@@ -196,7 +198,7 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 	}
 	// Otherwise an empty group would be a way round its project's review.
 	if t.group {
-		return refuse(Conflict, "%s is a group, which completes with its subtasks. Add one for what is left to do.", t.key())
+		return Conflict.Errorf("%s is a group, which completes with its subtasks. Add one for what is left to do.", t.key())
 	}
 	return nil
 }
@@ -216,10 +218,10 @@ func (tx *tx) askToConfirm(t *task) error {
 	} else if review != nil {
 		effects = append(effects, "takes the submitted work without its review")
 	} else if questions > 0 {
-		effects = append(effects, "withdraws "+plural(questions, "open question"))
+		effects = append(effects, "withdraws "+textutil.Plural(questions, "open question"))
 	}
 	if subtasks.open() > 0 {
-		effects = append(effects, "cancels "+plural(subtasks.open(), "open subtask"))
+		effects = append(effects, "cancels "+textutil.Plural(subtasks.open(), "open subtask"))
 	}
 	if t.blocked {
 		effects = append(effects, "passes over what blocks it")
@@ -227,5 +229,5 @@ func (tx *tx) askToConfirm(t *task) error {
 	if len(effects) == 0 {
 		return nil
 	}
-	return refuse(Conflict, "Completing %s %s. Confirm to go on.", t.key(), strings.Join(effects, " and "))
+	return Conflict.Errorf("Completing %s %s. Confirm to go on.", t.key(), strings.Join(effects, " and "))
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 )
 
 const maxFollowed = 500
@@ -19,14 +22,14 @@ func (b *Board) follow(ctx context.Context, a Actor, look func(watch func(...top
 	}
 	return b.holdUntil(ctx, s, time.Now().Add(math.MaxInt64/2), func(watch func(...topic)) (bool, time.Duration, error) {
 		within, err := look(watch)
-		return false, within, asError(err)
+		return false, within, refusal.Wrap(err)
 	})
 }
 
 // KnownHandles keeps, of up to 500 handles, those that the actor has. It polls none.
 func (b *Board) KnownHandles(ctx context.Context, a Actor, ids []string) ([]string, error) {
 	return read(ctx, b, a, func(tx *tx) (known []string, err error) {
-		if err := checkCount("handles in one listen", len(ids), maxFollowed); err != nil {
+		if err := refusal.CheckCount("handles in one listen", len(ids), maxFollowed); err != nil {
 			return nil, err
 		}
 		for _, id := range ids {
@@ -36,7 +39,7 @@ func (b *Board) KnownHandles(ctx context.Context, a Actor, ids []string) ([]stri
 				return nil, err
 			}
 		}
-		return unique(known), nil
+		return sliceutil.Unique(known), nil
 	})
 }
 
@@ -52,7 +55,7 @@ func (b *Board) FollowHandles(ctx context.Context, a Actor, ids []string, tell f
 		}
 		within := maxWait
 		handles, err := read(ctx, b, a, func(tx *tx) ([]Handle, error) {
-			return each(ids, func(id string) (Handle, error) {
+			return sliceutil.Map(ids, func(id string) (Handle, error) {
 				h, err := tx.findHandle(id)
 				if err != nil {
 					return Handle{}, err
@@ -79,7 +82,7 @@ func (b *Board) FollowHandles(ctx context.Context, a Actor, ids []string, tell f
 // tell first gets those that the actor sees, and then those that have changed or that it no longer sees.
 func (b *Board) FollowChanges(ctx context.Context, a Actor, subjects []Scope, tell func([]Scope) error) error {
 	var known map[Scope]position
-	if err := checkCount("resources in one listen", len(subjects), maxFollowed); err != nil {
+	if err := refusal.CheckCount("resources in one listen", len(subjects), maxFollowed); err != nil {
 		return err
 	}
 	return b.follow(ctx, a, func(watch func(...topic)) (time.Duration, error) {
@@ -88,8 +91,8 @@ func (b *Board) FollowChanges(ctx context.Context, a Actor, subjects []Scope, te
 			return 0, err
 		}
 		began := known == nil
-		changed := slices.DeleteFunc(unique(subjects), func(s Scope) bool { return now[s].sameAs(known[s]) })
-		subjects, known = slices.DeleteFunc(unique(subjects), func(s Scope) bool { return !now[s].seen }), now
+		changed := slices.DeleteFunc(sliceutil.Unique(subjects), func(s Scope) bool { return now[s].sameAs(known[s]) })
+		subjects, known = slices.DeleteFunc(sliceutil.Unique(subjects), func(s Scope) bool { return !now[s].seen }), now
 		if len(changed) == 0 && !began {
 			return 0, nil
 		}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 func (w *world) form(fields ...board.Field) string {
@@ -15,38 +16,38 @@ func TestAFormsAnswersKeepTheirTypes(t *testing.T) {
 	w := newWorld(t)
 	options := []string{"Red", "Blue"}
 	for _, c := range []struct {
-		field           board.Field
-		bad, good, want board.Value
+		field           form.Field
+		bad, good, want form.Value
 	}{
-		{board.Field{Type: board.TextField}, `["a","b"]`, `12`, `"12"`},
-		{board.Field{Type: board.NumberField}, `"NaN"`, `" 1.5"`, `1.5`},
-		{board.Field{Type: board.IntegerField}, `1.5`, `"0"`, `0`},
-		{board.Field{Type: board.IntegerField}, `9007199254740993`, `-7`, `-7`},
-		{board.Field{Type: board.BooleanField, Required: true}, `"maybe"`, `"No"`, `false`},
-		{board.Field{Type: board.DateField}, `"2027-02-30"`, `"2027-02-28"`, `"2027-02-28"`},
-		{board.Field{Type: board.EmailField}, `"Ana <a@example.com>"`, `"a@example.com"`, `"a@example.com"`},
-		{board.Field{Type: board.URLField}, `"example.com"`, `"https://example.com"`, `"https://example.com"`},
-		{board.Field{Options: options}, `"Green"`, `"red"`, `"Red"`},
-		{board.Field{Type: board.MultiChoiceField, Options: options}, `["Red","Green"]`, `"blue"`, `["Blue"]`},
-		{board.Field{Type: board.MultiChoiceField, Options: options}, `"[1]"`, `"[\"Blue\",\"red\",\"Red\"]"`, `["Blue","Red"]`},
+		{form.Field{Type: form.TextField}, `["a","b"]`, `12`, `"12"`},
+		{form.Field{Type: form.NumberField}, `"NaN"`, `" 1.5"`, `1.5`},
+		{form.Field{Type: form.IntegerField}, `1.5`, `"0"`, `0`},
+		{form.Field{Type: form.IntegerField}, `9007199254740993`, `-7`, `-7`},
+		{form.Field{Type: form.BooleanField, Required: true}, `"maybe"`, `"No"`, `false`},
+		{form.Field{Type: form.DateField}, `"2027-02-30"`, `"2027-02-28"`, `"2027-02-28"`},
+		{form.Field{Type: form.EmailField}, `"Ana <a@example.com>"`, `"a@example.com"`, `"a@example.com"`},
+		{form.Field{Type: form.URLField}, `"example.com"`, `"https://example.com"`, `"https://example.com"`},
+		{form.Field{Options: options}, `"Green"`, `"red"`, `"Red"`},
+		{form.Field{Type: form.MultiChoiceField, Options: options}, `["Red","Green"]`, `"blue"`, `["Blue"]`},
+		{form.Field{Type: form.MultiChoiceField, Options: options}, `"[1]"`, `"[\"Blue\",\"red\",\"Red\"]"`, `["Blue","Red"]`},
 	} {
 		c.field.Name = "x"
 		id := w.form(c.field)
-		w.answer(w.ben, board.NewAnswer{Question: id, Values: map[string]board.Value{"x": c.bad}}).refused(t, board.Invalid, "x:")
-		w.answer(w.ben, board.NewAnswer{Question: id, Values: map[string]board.Value{"x": c.good}}).must(t)
+		w.answer(w.ben, board.NewAnswer{Question: id, Values: map[string]form.Value{"x": c.bad}}).refused(t, board.Invalid, "x:")
+		w.answer(w.ben, board.NewAnswer{Question: id, Values: map[string]form.Value{"x": c.good}}).must(t)
 		equal(t, w.question(id).Answer.Values["x"], c.want)
 	}
 }
 
 func TestAFormNamesEveryProblemAndFillsInDefaults(t *testing.T) {
 	w := newWorld(t)
-	id := w.form(board.Field{Name: "name", Required: true}, board.Field{Name: "size", Type: board.IntegerField, Default: "3"}, board.Field{Name: "note"})
-	fill := func(values map[string]board.Value) reply[board.Question] {
+	id := w.form(form.Field{Name: "name", Required: true}, form.Field{Name: "size", Type: form.IntegerField, Default: "3"}, form.Field{Name: "note"})
+	fill := func(values map[string]form.Value) reply[board.Question] {
 		return w.answer(w.ben, board.NewAnswer{Question: id, Values: values})
 	}
-	equal(t, board.ErrorOf(fill(map[string]board.Value{"size": `"big"`}).err).Fields,
+	equal(t, board.ErrorOf(fill(map[string]form.Value{"size": `"big"`}).err).Fields,
 		map[string]string{"name": "This is required.", "size": "Give a whole number of up to 15 digits."})
-	fill(map[string]board.Value{"name": `"A"`, "colour": `"Red"`}).refused(t, board.Invalid, "name, size, note")
-	q := fill(map[string]board.Value{"name": `"A"`}).must(t)
+	fill(map[string]form.Value{"name": `"A"`, "colour": `"Red"`}).refused(t, board.Invalid, "name, size, note")
+	q := fill(map[string]form.Value{"name": `"A"`}).must(t)
 	equal(t, w.get(q.Task).Outcome.Result, `{"name":"A","size":3}`)
 }

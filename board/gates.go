@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Open questions, open subtasks and unmet blockers each keep a task from completing. An assistant is refused, a group waits,
@@ -20,12 +21,12 @@ func (tx *tx) mustHaveNoOpenQuestions(t *task) error {
 	open, err := sqldb.All(tx.Tx, func(r sqldb.Row) (string, error) {
 		var id, prompt string
 		err := r.Scan(&id, &prompt)
-		return fmt.Sprintf("%s (%s)", id, quote(prompt)), err
+		return fmt.Sprintf("%s (%s)", id, textutil.Quote(prompt)), err
 	}, `SELECT public_id, prompt FROM questions WHERE task_id = $1 AND state = 'open' ORDER BY id LIMIT $2`, t.id, maxNamed)
 	if err != nil {
 		return err
 	}
-	return refuse(Conflict, "%s has an open question: %s. Wait for the answer first, or withdraw a question that is yours.", t.key(), join(open))
+	return Conflict.Errorf("%s has an open question: %s. Wait for the answer first, or withdraw a question that is yours.", t.key(), textutil.Join(open))
 }
 
 func (tx *tx) mustHaveNoOpenSubtasks(t *task) error {
@@ -38,7 +39,7 @@ func (tx *tx) mustHaveNoOpenSubtasks(t *task) error {
 	for _, number := range numbers {
 		keys = append(keys, taskKey(t.project.key, number))
 	}
-	return refuse(Conflict, "%s has open subtasks, such as %s. Finish or cancel those first; list_tasks with parent %s shows them.", t.key(), join(keys), t.key())
+	return Conflict.Errorf("%s has open subtasks, such as %s. Finish or cancel those first; list_tasks with parent %s shows them.", t.key(), textutil.Join(keys), t.key())
 }
 
 // unmetBlockersOf leaves out those that the caller may not see.
@@ -58,7 +59,7 @@ func nameBlockers(blockers []Blocker) string {
 	for _, b := range blockers[:min(len(blockers), maxNamed)] {
 		names = append(names, fmt.Sprintf("%s (%s)", b.Key, b.Status))
 	}
-	return join(names)
+	return textutil.Join(names)
 }
 
 func (tx *tx) mustBeUnblocked(t *task) error {
@@ -66,7 +67,7 @@ func (tx *tx) mustBeUnblocked(t *task) error {
 	if err != nil || !t.blocked {
 		return err
 	}
-	return refuse(Conflict, "%s is blocked by %s, which must be completed first.", t.key(), nameBlockers(unmet))
+	return Conflict.Errorf("%s is blocked by %s, which must be completed first.", t.key(), nameBlockers(unmet))
 }
 
 // mustHaveConfirmedBlockers is for a review, during which a blocker can be added or reopened.
@@ -76,5 +77,5 @@ func (tx *tx) mustHaveConfirmedBlockers(t *task, confirmed []string) error {
 	if err != nil || len(unmet) == 0 {
 		return err
 	}
-	return refuse(Conflict, "%s is now blocked by %s, so it was not completed. Confirm that it may be, or decline.", t.key(), nameBlockers(unmet))
+	return Conflict.Errorf("%s is now blocked by %s, so it was not completed. Confirm that it may be, or decline.", t.key(), nameBlockers(unmet))
 }

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // secretKind is what one of a grant's secrets is good for.
@@ -31,9 +33,9 @@ func (k secretKind) prefix() string { return tokenPrefix + string(k) + "_" }
 func (s Scope) resource() string {
 	switch {
 	case s.Task != "":
-		return "tasks/" + nameKey(s.Task)
+		return "tasks/" + textutil.NameKey(s.Task)
 	case s.Project != "":
-		return "projects/" + nameKey(s.Project)
+		return "projects/" + textutil.NameKey(s.Project)
 	}
 	return ""
 }
@@ -76,7 +78,7 @@ func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
 			return "", err
 		}
 		if !IsChallenge(c.Challenge) {
-			return "", refuse(Invalid, "The client's code_challenge is not a SHA-256 hash in base64url.")
+			return "", Invalid.Errorf("The client's code_challenge is not a SHA-256 hash in base64url.")
 		}
 		if err := tx.narrow(c.Resource); err != nil {
 			return "", err
@@ -94,7 +96,7 @@ func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
 		if err := tx.Exec(`UPDATE oauth_clients SET granted = TRUE WHERE id = $1`, c.Client.ID); err != nil {
 			return "", err
 		}
-		if err := tx.recordAccountChange("connected %s through %s", assistant, quote(c.Client.Name)); err != nil {
+		if err := tx.recordAccountChange("connected %s through %s", assistant, textutil.Quote(c.Client.Name)); err != nil {
 			return "", err
 		}
 		return tx.newGrantSecret(id, codeSecret, codeLife)
@@ -102,15 +104,15 @@ func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
 }
 
 // newGrantID is also the hash of the grant's row of tokens. No secret has such a hash.
-func newGrantID() string { return "grant " + newID() }
+func newGrantID() string { return "grant " + textutil.NewID() }
 
 func (tx *tx) newGrantSecret(grantID string, kind secretKind, life time.Duration) (string, error) {
 	secret := kind.prefix() + rand.Text()
-	return secret, tx.Exec(`INSERT INTO grant_secrets (hash, grant_id, kind, expires_at) VALUES ($1, $2, $3, $4)`, hashOf(secret), grantID, kind, tx.now.add(life))
+	return secret, tx.Exec(`INSERT INTO grant_secrets (hash, grant_id, kind, expires_at) VALUES ($1, $2, $3, $4)`, textutil.Hash(secret), grantID, kind, tx.now.add(life))
 }
 
 var errOtherResource = &Error{
-	Code: Forbidden, kind: ErrCredential,
+	Code: Forbidden, Kind: ErrCredential,
 	Message: "This token is for another MCP address. Connect to this one afresh, or use a token made under Assistants, which the JSON API needs.",
 }
 
@@ -130,7 +132,7 @@ func (b *Board) bearerOf(ctx context.Context, a Actor, token string, at Address)
 		return Actor{}, errOtherResource
 	}
 	a.until = a.until.add(maxWait) // a call that began in time may finish
-	return a, asError(err)
+	return a, refusal.Wrap(err)
 }
 
 // endGrant revokes its assistant too, if that has no other token.

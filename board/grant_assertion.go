@@ -3,6 +3,8 @@ package board
 import (
 	"context"
 	"time"
+
+	"docket/board/internal/textutil"
 )
 
 // Assertion is a client's signed proof of who it is. Whoever passes one to the board has verified it.
@@ -13,7 +15,7 @@ type Assertion struct {
 }
 
 // ErrClientProof is what [errors.Is] finds in a refusal for a missing or repeated [Assertion].
-var ErrClientProof = refuse(Forbidden, "The client has not proved who it is.")
+var ErrClientProof = Forbidden.Errorf("The client has not proved who it is.")
 
 // CheckGrant refuses a code or refresh token that is unknown or another client's, and changes nothing.
 // It comes before fetching a client's keys, so that only a client which a person let in can make Docket dial.
@@ -31,7 +33,7 @@ func (b *Board) CheckGrant(ctx context.Context, clientID, secret string) error {
 func (tx *tx) checkAssertion(g grant, a *Assertion) error {
 	if a == nil {
 		if g.signed {
-			return &Error{Code: Forbidden, kind: ErrClientProof, Message: "This client has signed its earlier requests, so it must send a client_assertion."}
+			return Forbidden.Errorf("This client has signed its earlier requests, so it must send a client_assertion.").Matching(ErrClientProof)
 		}
 		return nil
 	}
@@ -41,9 +43,9 @@ func (tx *tx) checkAssertion(g grant, a *Assertion) error {
 	if err := tx.Exec(`DELETE FROM client_assertions WHERE expires_at < $1`, tx.now); err != nil {
 		return err
 	}
-	fresh, err := tx.Change(`INSERT INTO client_assertions (hash, expires_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hashOf(g.clientID+" "+a.ID), instantOf(a.ExpiresAt))
+	fresh, err := tx.Change(`INSERT INTO client_assertions (hash, expires_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, textutil.Hash(g.clientID+" "+a.ID), instantOf(a.ExpiresAt))
 	if err == nil && !fresh {
-		return &Error{Code: Forbidden, kind: ErrClientProof, Message: "That client_assertion has been used. Sign a new one for each request."}
+		return Forbidden.Errorf("That client_assertion has been used. Sign a new one for each request.").Matching(ErrClientProof)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 const refreshesPerHour = 1000
@@ -34,7 +35,7 @@ type GrantTokens struct {
 	ReadOnly  bool
 }
 
-var errDeadGrant = refuse(Forbidden, "That code or token is unknown, used, expired or revoked. Ask the person to connect again.")
+var errDeadGrant = Forbidden.Errorf("That code or token is unknown, used, expired or revoked. Ask the person to connect again.")
 
 // grant is as one of its secrets finds it.
 type grant struct {
@@ -49,7 +50,7 @@ func (tx *tx) grantOf(secret string) (g grant, err error) {
 	err = tx.Row(`SELECT g.id, g.client_id, g.resource, g.redirect, g.challenge, g.signed, g.reused_at,
 			a.id, o.id, k.read_only, o.disabled_at IS NOT NULL, s.kind, s.used_at
 		FROM grant_secrets s JOIN grants g ON g.id = s.grant_id JOIN tokens k ON k.hash = g.id
-		JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id WHERE s.hash = $1 AND s.expires_at > $2`, hashOf(secret), tx.now).
+		JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id WHERE s.hash = $1 AND s.expires_at > $2`, textutil.Hash(secret), tx.now).
 		Scan(&g.id, &g.clientID, &g.resource, &g.redirect, &g.challenge, &g.signed, &g.reusedAt,
 			&g.assistantID, &g.ownerID, &g.readOnly, &g.ownerDisabled, &g.kind, &g.usedAt)
 	if sqldb.Missing(err) {
@@ -72,9 +73,9 @@ func (b *Board) Refresh(ctx context.Context, e Exchange) (GrantTokens, error) {
 
 func (b *Board) exchange(ctx context.Context, e Exchange, kind secretKind) (GrantTokens, error) {
 	// A reused secret is refused only after the transaction, so that what follows from the reuse is committed.
-	var refusal error
+	var reuse error
 	tokens, err := write(ctx, b, Operator(), func(tx *tx) (none GrantTokens, err error) {
-		refusal = nil
+		reuse = nil
 		g, err := tx.grantOf(e.Secret)
 		if err != nil {
 			return none, err
@@ -88,10 +89,10 @@ func (b *Board) exchange(ctx context.Context, e Exchange, kind secretKind) (Gran
 		switch age := tx.now.since(g.usedAt); {
 		case g.usedAt == 0:
 		case kind == codeSecret, age > reuseTolerance:
-			refusal = errDeadGrant
+			reuse = errDeadGrant
 			return none, tx.disconnect(g)
 		case age > refreshGrace:
-			refusal = errReplacedToken
+			reuse = errReplacedToken
 			return none, tx.reportReuse(g)
 		}
 		if kind == codeSecret {
@@ -99,7 +100,7 @@ func (b *Board) exchange(ctx context.Context, e Exchange, kind secretKind) (Gran
 				return none, err
 			}
 		}
-		if err := tx.Exec(`UPDATE grant_secrets SET used_at = COALESCE(used_at, $2) WHERE hash = $1`, hashOf(e.Secret), tx.now); err != nil {
+		if err := tx.Exec(`UPDATE grant_secrets SET used_at = COALESCE(used_at, $2) WHERE hash = $1`, textutil.Hash(e.Secret), tx.now); err != nil {
 			return none, err
 		}
 		return tx.issue(g)
@@ -107,7 +108,7 @@ func (b *Board) exchange(ctx context.Context, e Exchange, kind secretKind) (Gran
 	if err != nil {
 		return tokens, err
 	}
-	return tokens, refusal
+	return tokens, reuse
 }
 
 var verifierForm = regexp.MustCompile(`^[-._~A-Za-z0-9]{43,128}$`)
@@ -118,11 +119,11 @@ func (g grant) check(e Exchange, kind secretKind) error {
 	case g.kind != kind, g.clientID != e.ClientID, g.ownerDisabled:
 		return errDeadGrant
 	case kind == codeSecret && (!verifierForm.MatchString(e.Verifier) || base64.RawURLEncoding.EncodeToString(proof[:]) != g.challenge):
-		return refuse(Forbidden, "The code_verifier is missing, or does not match the code_challenge.")
+		return Forbidden.Errorf("The code_verifier is missing, or does not match the code_challenge.")
 	case kind == codeSecret && e.Redirect != "" && e.Redirect != g.redirect:
-		return refuse(Forbidden, "The redirect_uri is not the one that the code was sent to.")
+		return Forbidden.Errorf("The redirect_uri is not the one that the code was sent to.")
 	case e.Resource != nil && !(Address{Scope: *e.Resource}).isWithin(g.resource):
-		return refuse(Invalid, "The resource is not the one that the person agreed to.")
+		return Invalid.Errorf("The resource is not the one that the person agreed to.")
 	}
 	return nil
 }
@@ -133,7 +134,7 @@ func (tx *tx) issue(g grant) (t GrantTokens, err error) {
 		return t, err
 	}
 	if live >= refreshesPerHour {
-		return t, refuse(RateLimited, "The limit is %d refreshes an hour.", refreshesPerHour)
+		return t, RateLimited.Errorf("The limit is %d refreshes an hour.", refreshesPerHour)
 	}
 	t = GrantTokens{ExpiresIn: accessLife, ReadOnly: g.readOnly}
 	t.Access, err = tx.newGrantSecret(g.id, accessSecret, accessLife)

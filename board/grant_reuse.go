@@ -17,7 +17,7 @@ const (
 	reuseTolerance = 24 * time.Hour
 )
 
-var errReplacedToken = refuse(Forbidden, "That refresh token has been replaced. Use the newest one, or ask the person to connect again.")
+var errReplacedToken = Forbidden.Errorf("That refresh token has been replaced. Use the newest one, or ask the person to connect again.")
 
 // reportReuse tells a grant's owner of a refused refresh, at most once a day, since an idle client may keep trying.
 func (tx *tx) reportReuse(g grant) error {

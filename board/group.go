@@ -1,6 +1,11 @@
 package board
 
-import "fmt"
+import (
+	"fmt"
+
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
+)
 
 // endGroupIfDone ends a group whose subtasks all have, unless it waits for a question or, to complete, for a blocker.
 // It runs when a subtask ends, not whenever that is so, which is why a group that was reopened stays open until then.
@@ -18,7 +23,7 @@ func (tx *tx) endGroupIfDone(t *task) error {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[s], s))
 		}
 	}
-	o := Outcome{Status: Completed, Summary: "Subtasks: " + join(parts) + "."}
+	o := Outcome{Status: Completed, Summary: "Subtasks: " + textutil.Join(parts) + "."}
 	switch {
 	case counts[Failed] > 0:
 		o.Status = Failed
@@ -57,5 +62,5 @@ func (tx *tx) endFreedGroupsBeneath(t *task) error {
 	if err != nil {
 		return err
 	}
-	return forEach(groups, tx.endGroupIfFreed)
+	return sliceutil.ForEach(groups, tx.endGroupIfFreed)
 }

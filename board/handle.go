@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // HandleKind says what call made a [Handle], which decides what cancelling it does.
@@ -76,11 +77,11 @@ func (tx *tx) handle(id rowID) (*handle, error) {
 	return h, err
 }
 
-var errNoHandle = refuse(NotFound, "There is no such handle, or it has expired. Its task is still on the board: get_board lists your claims and questions.")
+var errNoHandle = NotFound.Errorf("There is no such handle, or it has expired. Its task is still on the board: get_board lists your claims and questions.")
 
 // findHandle finds one of the caller's handles. A narrower scope than it was made in does not, since its reply would say too much.
 func (tx *tx) findHandle(publicID string) (*handle, error) {
-	id, err := tx.id(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`, nameKey(publicID), tx.me.id, tx.now)
+	id, err := tx.id(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`, textutil.NameKey(publicID), tx.me.id, tx.now)
 	if err != nil {
 		return nil, err
 	}

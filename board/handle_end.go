@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"docket/board/internal/sliceutil"
 )
 
 // endsWaits reports whether an event of this kind can end a wait on its task.
@@ -13,12 +15,12 @@ func (k EventKind) endsWaits() bool {
 
 // endHandles ends the handles whose waits this transaction ended. It comes last, when every cascade is done.
 func (tx *tx) endHandles() error {
-	return forEach(slices.Sorted(maps.Keys(tx.stirred)), func(taskID rowID) error {
+	return sliceutil.ForEach(slices.Sorted(maps.Keys(tx.stirred)), func(taskID rowID) error {
 		open, err := tx.handlesOn(taskID, `h.status = 'working'`)
 		if err != nil {
 			return err
 		}
-		return forEach(open, func(h *handle) error {
+		return sliceutil.ForEach(open, func(h *handle) error {
 			switch {
 			case !h.over():
 				return nil

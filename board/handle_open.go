@@ -3,6 +3,9 @@ package board
 import (
 	"context"
 	"time"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 const (
@@ -43,10 +46,10 @@ func (b *Board) CreateWithHandle(ctx context.Context, a Actor, n NewTask) (Handl
 
 func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 	if !tx.me.isAssistant() {
-		return s, refuse(Forbidden, "Only an assistant can have a handle.")
+		return s, Forbidden.Errorf("Only an assistant can have a handle.")
 	}
 	h := &handle{
-		publicID: newID(), assistantID: tx.me.id, projectID: tx.me.projectID, taskID: tx.me.taskID, rootID: tx.me.rootID, kind: kind,
+		publicID: textutil.NewID(), assistantID: tx.me.id, projectID: tx.me.projectID, taskID: tx.me.taskID, rootID: tx.me.rootID, kind: kind,
 		life: tx.board.handleLife, createdAt: tx.now, expiresAt: tx.now.add(tx.board.handleLife), status: Working,
 	}
 	h.awaited, err = tx.findAwaited(w)
@@ -98,7 +101,7 @@ func (tx *tx) insertHandle(h *handle) error {
 	if err != nil {
 		return err
 	}
-	if err := checkCount("open handles for one assistant", open+1, maxOpenHandles); err != nil {
+	if err := refusal.CheckCount("open handles for one assistant", open+1, maxOpenHandles); err != nil {
 		return err
 	}
 	h.id, err = tx.id(`INSERT INTO handles (public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind,

@@ -3,6 +3,8 @@ package board
 import (
 	"context"
 	"slices"
+
+	"docket/board/internal/sliceutil"
 )
 
 // relayable narrows the search in SQL, so that approvals cannot crowd out the rest. whyNotAnswer still has the last word.
@@ -40,7 +42,7 @@ func (b *Board) RelayAnswers(ctx context.Context, a Actor, handle string, answer
 		if err != nil {
 			return err
 		}
-		return forEach(answers, func(n NewAnswer) error {
+		return sliceutil.ForEach(answers, func(n NewAnswer) error {
 			if !slices.ContainsFunc(offered, func(q Question) bool { return q.ID == n.Question }) {
 				return nil
 			}

@@ -1,6 +1,9 @@
 package board
 
-import "docket/board/internal/sqldb"
+import (
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/sqldb"
+)
 
 // HandleReply is what the plain call would have returned when its wait ended.
 //
@@ -52,7 +55,7 @@ func (tx *tx) collectIn(r *HandleReply, t *task) error {
 			questions = append(questions, &r.Task.Questions[i])
 		}
 	}
-	return forEach(questions, func(q *Question) error {
+	return sliceutil.ForEach(questions, func(q *Question) error {
 		if q == nil || q.State == Unanswered {
 			return nil
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+
+	"docket/board/internal/textutil"
 )
 
 // maxHandoverSubtasks bounds the search for a subtask to start with.
@@ -42,7 +44,7 @@ func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (H
 		}
 		tx.me.kind = assistantActor
 		tx.me.id, err = tx.id(`SELECT id FROM actors WHERE owner_id = $1 AND name_key = $2 AND stand_in_email IS NULL`,
-			tx.me.personID, nameKey(cmp.Or(assistant, h.Assignee)))
+			tx.me.personID, textutil.NameKey(cmp.Or(assistant, h.Assignee)))
 		if err != nil {
 			return h, err
 		}
@@ -64,9 +66,9 @@ func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (H
 // claimObstacle is mayClaim's refusal in words for a person. Being a group or having open subtasks is no obstacle,
 // since the assistant starts with the subtasks.
 func (tx *tx) claimObstacle(t *task) (string, error) {
-	refusal := tx.mayClaim(t)
-	if refusal == nil || ErrorOf(refusal).Code == Unavailable {
-		return "", refusal
+	refused := tx.mayClaim(t)
+	if refused == nil || ErrorOf(refused).Code == Unavailable {
+		return "", refused
 	}
 	review, err := tx.openReview(t)
 	if err != nil {
@@ -102,7 +104,7 @@ func (tx *tx) claimObstacle(t *task) (string, error) {
 	case active.full():
 		return fmt.Sprintf("%s is at its limit of %d. An assistant can claim %s once there is room.", active.Name, active.Limit, key), nil
 	}
-	return refusal.Error(), nil
+	return refused.Error(), nil
 }
 
 // firstClaimableSubtask looks among a task's open descendants, ready ones first. It gives neither a key nor an obstacle if there are none.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // hints passes wake-ups to the other nodes on PostgreSQL. One that is lost only leaves a wait to its poll.
@@ -64,7 +65,7 @@ func topicsIn(names string) map[topic]bool {
 
 func (b *Board) shareHints(ctx context.Context) {
 	h := &b.hints
-	h.node, h.due, h.pending = newID(), make(chan struct{}, 1), map[topic]bool{}
+	h.node, h.due, h.pending = textutil.NewID(), make(chan struct{}, 1), map[topic]bool{}
 	b.background.Go(func() {
 		// Once more after the end, since a command closes the board as soon as it has written.
 		for last := false; !last; {

@@ -1,6 +1,10 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/refusal"
+)
 
 // History lists a task's events, newest first.
 func (b *Board) History(ctx context.Context, a Actor, task string, p Paging) (Page[Event], error) {
@@ -12,7 +16,7 @@ func (tx *tx) event(id rowID) (Event, error) {
 	var by, subject rowID
 	var at instant
 	err := tx.Row(`SELECT actor_id, at, kind, field, subject_id, note, substr(old_value, 1, $2), substr(new_value, 1, $2)
-		FROM events WHERE id = $1`, id, maxLine).Scan(&by, &at, &e.Kind, &e.Field, &subject, &e.Note, &e.Before, &e.After)
+		FROM events WHERE id = $1`, id, refusal.MaxLine).Scan(&by, &at, &e.Kind, &e.Field, &subject, &e.Note, &e.Before, &e.After)
 	if err != nil {
 		return e, err
 	}

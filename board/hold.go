@@ -3,6 +3,8 @@ package board
 import (
 	"context"
 	"time"
+
+	"docket/board/internal/refusal"
 )
 
 // look reads the database once for a wait. It names what to watch, and can ask to be run again within some time.
@@ -11,7 +13,7 @@ type look func(watch func(...topic)) (done bool, within time.Duration, err error
 // hold runs look until it is done or the time is up, and once more at that moment.
 func (b *Board) hold(ctx context.Context, s *seat, timeout time.Duration, look look) error {
 	if timeout < 0 {
-		return refuse(Invalid, "The timeout cannot be negative.")
+		return Invalid.Errorf("The timeout cannot be negative.")
 	}
 	return b.holdUntil(ctx, s, time.Now().Add(min(timeout, maxWait)), look)
 }
@@ -75,7 +77,7 @@ func (b *Board) nextLook(ctx context.Context, look look, woken, prodded <-chan s
 		case <-b.draining:
 			return nil, nil
 		case <-ctx.Done():
-			return nil, asError(ctx.Err())
+			return nil, refusal.Wrap(ctx.Err())
 		}
 	}
 }

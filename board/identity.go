@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 // maxSubject is OpenID Connect's own limit, in bytes.
@@ -23,11 +26,11 @@ type Identity struct {
 func (i Identity) verifiedEmail() (string, bool) {
 	// emailKey trims any kind of space, and turns a few letters into ASCII, such as the Kelvin sign into k. Either would give somebody else's address.
 	foldsAway := strings.ContainsFunc(i.Email, func(r rune) bool { return r > unicode.MaxASCII && unicode.ToLower(r) <= unicode.MaxASCII })
-	return emailKey(i.Email), i.EmailVerified && isEmail(i.Email) && oneLine(i.Email) == i.Email && !foldsAway
+	return textutil.EmailKey(i.Email), i.EmailVerified && textutil.IsEmail(i.Email) && textutil.OneLine(i.Email) == i.Email && !foldsAway
 }
 
 func (i Identity) label() string {
-	label := oneLine(excerpt(i.Email, maxLine))
+	label := textutil.OneLine(textutil.Excerpt(i.Email, refusal.MaxLine))
 	if _, verified := i.verifiedEmail(); !verified && label != "" {
 		label += " (not verified)"
 	}
@@ -37,7 +40,7 @@ func (i Identity) label() string {
 // nameFor always finds a name, since the person has no form on which to correct one.
 func (i Identity) nameFor(email string) string {
 	for _, name := range append(slices.Clip(i.Names), email) {
-		name, _, _ = strings.Cut(excerpt(oneLine(name), maxName), "@")
+		name, _, _ = strings.Cut(textutil.Excerpt(textutil.OneLine(name), refusal.MaxName), "@")
 		if checkActorName(&name) == nil {
 			return name
 		}
@@ -46,8 +49,8 @@ func (i Identity) nameFor(email string) string {
 }
 
 var (
-	errLinkedElsewhere = refuse(Conflict, "That account at the provider is already linked to an account here. Sign in with it, or sign out at the provider to use another.")
-	errAlreadyLinked   = refuse(Conflict, "Your Docket account is already linked to another account at the provider. Use that one, or ask an admin to unlink it.")
+	errLinkedElsewhere = Conflict.Errorf("That account at the provider is already linked to an account here. Sign in with it, or sign out at the provider to use another.")
+	errAlreadyLinked   = Conflict.Errorf("Your Docket account is already linked to another account at the provider. Use that one, or ask an admin to unlink it.")
 )
 
 // holderOf returns zero for an identity that is linked to nobody.
@@ -56,7 +59,7 @@ func (tx *tx) holderOf(i Identity) (rowID, error) {
 		return 0, err
 	}
 	if i.Subject == "" || len(i.Subject) > maxSubject || strings.ContainsFunc(i.Subject, unicode.IsControl) {
-		return 0, refuse(Invalid, "The provider gave no usable id for your account.")
+		return 0, Invalid.Errorf("The provider gave no usable id for your account.")
 	}
 	return tx.id(`SELECT person_id FROM identities WHERE issuer = $1 AND subject = $2`, tx.board.signOn.Issuer, i.Subject)
 }
@@ -95,7 +98,7 @@ func (tx *tx) dropBorrowedIdentities(id rowID) error {
 func (b *Board) LinkIdentity(ctx context.Context, a Actor, t Trip, i Identity) error {
 	return b.changeOwnAccount(ctx, a, func(tx *tx) error {
 		if tx.me.hash != t.session {
-			return refuse(Forbidden, "This browser has signed in again since linking began. Nothing was linked, so start it again.")
+			return Forbidden.Errorf("This browser has signed in again since linking began. Nothing was linked, so start it again.")
 		}
 		switch holder, err := tx.holderOf(i); {
 		case err != nil || holder == tx.me.id:
@@ -117,14 +120,14 @@ func (b *Board) UnlinkIdentity(ctx context.Context, a Actor, email string) error
 		if err != nil {
 			return err
 		} else if id == tx.me.id {
-			return refuse(Forbidden, "Unlinking your own account could shut you out. Ask another admin, or use the command line.")
+			return Forbidden.Errorf("Unlinking your own account could shut you out. Ask another admin, or use the command line.")
 		}
 		had, err := tx.Change(`DELETE FROM identities WHERE person_id = $1`, id)
 		if err != nil {
 			return err
 		}
 		if !had {
-			return refuse(NotFound, "%s is not linked to single sign-on.", quote(email))
+			return NotFound.Errorf("%s is not linked to single sign-on.", textutil.Quote(email))
 		}
 		if err := tx.shutOut(id); err != nil {
 			return err

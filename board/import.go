@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // Import says where a project's tasks go, and how.
@@ -128,7 +132,7 @@ func (im *importer) warn(n *newcomer, format string, args ...any) {
 	if n != nil {
 		text = im.where(n) + ": " + text
 	}
-	im.report.Warnings = append(im.report.Warnings, oneLine(text))
+	im.report.Warnings = append(im.report.Warnings, textutil.OneLine(text))
 }
 
 func (im *importer) where(n *newcomer) string {
@@ -136,9 +140,9 @@ func (im *importer) where(n *newcomer) string {
 	case n.Where != "":
 		return n.Where
 	case im.native:
-		return taskKey(excerpt(im.from.Key, maxName), n.Number)
+		return taskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)
 	}
-	return quote(n.Title)
+	return textutil.Quote(n.Title)
 }
 
 // damaged is for what Docket would never have exported.
@@ -146,11 +150,11 @@ func damaged(where string, problem error) error {
 	if e := ErrorOf(problem); problem == nil || e.Code == Unavailable {
 		return problem
 	}
-	return refuse(Invalid, "The export is damaged or was edited, at %s: %s", where, problem)
+	return Invalid.Errorf("The export is damaged or was edited, at %s: %s", where, problem)
 }
 
 func (im *importer) plan() (err error) {
-	if err := checkCount("tasks in one import", len(im.from.Tasks), MaxImportTasks); err != nil {
+	if err := refusal.CheckCount("tasks in one import", len(im.from.Tasks), MaxImportTasks); err != nil {
 		return err
 	}
 	if err := im.findProject(); err != nil {
@@ -165,7 +169,7 @@ func (im *importer) plan() (err error) {
 	if err := im.planLinks(); err != nil {
 		return err
 	}
-	if err := forEach(im.newcomers, im.fit); err != nil {
+	if err := sliceutil.ForEach(im.newcomers, im.fit); err != nil {
 		return err
 	}
 	for _, n := range im.newcomers {
@@ -195,7 +199,7 @@ func (im *importer) write(ctx context.Context) error {
 		return err
 	}
 	what := fmt.Sprintf("%d tasks from %s", len(im.newcomers), cmp.Or(im.from.Source, "a Docket export"))
-	return inOrder(
+	return sliceutil.InOrder(
 		func() error {
 			return im.insertEvent(im.into, 0, im.me.id, im.now, event{kind: eventConfigured, field: propImport, after: what})
 		},

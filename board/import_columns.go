@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 // ColumnMatch says where the tasks of one of a file's columns go.
@@ -29,10 +32,10 @@ func (im *importer) planColumns() error {
 	}
 	asked := map[string]string{}
 	for _, from := range slices.Sorted(maps.Keys(im.how.Columns)) {
-		if !slices.ContainsFunc(matches, func(m *ColumnMatch) bool { return nameKey(m.From) == nameKey(from) }) {
-			return refuse(Invalid, "The file has no column %s. Its columns are: %s.", quote(from), listColumns(matches))
+		if !slices.ContainsFunc(matches, func(m *ColumnMatch) bool { return textutil.NameKey(m.From) == textutil.NameKey(from) }) {
+			return Invalid.Errorf("The file has no column %s. Its columns are: %s.", textutil.Quote(from), listColumns(matches))
 		}
-		asked[nameKey(from)] = im.how.Columns[from]
+		asked[textutil.NameKey(from)] = im.how.Columns[from]
 	}
 	// A draft of the project, so that names are read as they will be.
 	draft := &project{key: im.into.key, columns: slices.Clone(im.into.columns)}
@@ -43,7 +46,7 @@ func (im *importer) planColumns() error {
 	}
 	// Columns with tasks come first, in case there is no room for all.
 	for _, m := range slices.SortedStableFunc(slices.Values(matches), func(a, b *ColumnMatch) int { return min(b.Tasks, 1) - min(a.Tasks, 1) }) {
-		if err := im.match(draft, m, asked[nameKey(m.From)]); err != nil {
+		if err := im.match(draft, m, asked[textutil.NameKey(m.From)]); err != nil {
 			return err
 		}
 	}
@@ -62,10 +65,10 @@ func (im *importer) planColumns() error {
 
 func listColumns(matches []*ColumnMatch) string {
 	var names []string
-	for _, m := range matches[:min(len(matches), maxFields)] {
+	for _, m := range matches[:min(len(matches), refusal.MaxFields)] {
 		names = append(names, m.From)
 	}
-	return listOptions(names)
+	return textutil.QuoteAll(names)
 }
 
 func (im *importer) countColumns() ([]*ColumnMatch, error) {
@@ -80,7 +83,7 @@ func (im *importer) countColumns() ([]*ColumnMatch, error) {
 	for _, n := range im.newcomers {
 		n.target = im.targets[n.Column]
 		if n.target == nil {
-			return nil, damaged(im.where(n), refuse(Invalid, "The project has no column %s.", quote(n.Column)))
+			return nil, damaged(im.where(n), Invalid.Errorf("The project has no column %s.", textutil.Quote(n.Column)))
 		}
 		if !im.native || !n.Status.Ended() {
 			n.target.Tasks++
@@ -108,7 +111,7 @@ func (im *importer) draftExported(draft *project) error {
 }
 
 func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
-	name := excerpt(oneLine(cleanText(cmp.Or(asked, m.From))), maxName)
+	name := textutil.Excerpt(textutil.OneLine(cleanText(cmp.Or(asked, m.From))), refusal.MaxName)
 	c, stage := draft.columnNamed(name), BacklogStage
 	if m.source.Stage == ActiveStage || im.native && m.source.Stage == ReadyStage {
 		stage = m.source.Stage
@@ -118,13 +121,13 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 		c = draft.fixed(m.source.Ends)
 	case c != nil && (c.Status == InputRequired || im.native && c.Status != Working):
 		if asked != "" {
-			return refuse(Invalid, "The tasks of %s cannot be put in %s. Choose another column.", quote(m.From), c.Name)
+			return Invalid.Errorf("The tasks of %s cannot be put in %s. Choose another column.", textutil.Quote(m.From), c.Name)
 		}
 		c = draft.first(stage)
 	case c == nil && (name == "" || len(draft.ownColumns()) == maxColumns):
 		c = draft.first(stage)
 		if m.Tasks > 0 && name != "" {
-			im.warn(nil, "A project has at most %d columns of its own, so the tasks of %s go to %s.", maxColumns, quote(m.From), c.Name)
+			im.warn(nil, "A project has at most %d columns of its own, so the tasks of %s go to %s.", maxColumns, textutil.Quote(m.From), c.Name)
 		}
 	case c == nil:
 		c = &column{Column: Column{Name: name, Status: Working, Stage: stage, Limit: max(0, m.source.Limit)}}
@@ -134,7 +137,7 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 	if c.Stage == ReadyStage && asked == "" && (!im.native || im.watched) {
 		c = draft.first(BacklogStage)
 		if m.Tasks > 0 {
-			im.warn(nil, "The tasks of %s go to %s, since workers would start on them in a ready column. Choose that column for them if they may.", quote(m.From), c.Name)
+			im.warn(nil, "The tasks of %s go to %s, since workers would start on them in a ready column. Choose that column for them if they may.", textutil.Quote(m.From), c.Name)
 		}
 	}
 	m.To, m.Status, m.Stage = c.Name, c.Status, c.Stage

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 // overflowFile is attached to a task whose texts had to be cut, and holds them whole.
@@ -24,15 +27,15 @@ func (im *importer) fit(n *newcomer) error {
 	} else {
 		im.asWork(n)
 	}
-	im.fitLine(n, "title", &n.Title, maxLine)
+	im.fitLine(n, "title", &n.Title, refusal.MaxLine)
 	if n.Title == "" {
 		im.warn(n, "It has no title, so it is called Untitled.")
 		n.Title = "Untitled"
 	}
-	im.fitText(n, "description", &n.Description, maxBody)
+	im.fitText(n, "description", &n.Description, refusal.MaxBody)
 	if due := n.Due; checkDue(&n.Due) != nil {
 		n.Due, n.SourceFields = "", append(n.SourceFields, SourceField{"Due", due})
-		im.warn(n, "The due date %s is not a day, so it is only noted on the task.", quote(due))
+		im.warn(n, "The due date %s is not a day, so it is only noted on the task.", textutil.Quote(due))
 	}
 	if n.Priority.order() < 0 {
 		n.Priority = Normal
@@ -41,12 +44,12 @@ func (im *importer) fit(n *newcomer) error {
 	im.fitChecklist(n)
 	im.fitComments(n)
 	for i := range n.Outcomes {
-		im.fitLength(n, "summary", &n.Outcomes[i].Summary, maxLine)
-		im.fitText(n, "result", &n.Outcomes[i].Result, maxResult)
+		im.fitLength(n, "summary", &n.Outcomes[i].Summary, refusal.MaxLine)
+		im.fitText(n, "result", &n.Outcomes[i].Result, refusal.MaxResult)
 	}
 	im.fitSourceFields(n)
 	if len(n.overflow) > MaxAttachment {
-		return refuse(TooLarge, "%s: The texts of one task can pass their limits by %d MiB at most. Shorten them.", im.where(n), MaxAttachment>>20)
+		return TooLarge.Errorf("%s: The texts of one task can pass their limits by %d MiB at most. Shorten them.", im.where(n), MaxAttachment>>20)
 	}
 	if n.overflow != nil {
 		n.Attachments = append(n.Attachments, PortableAttachment{Name: overflowFile, Content: n.overflow})
@@ -80,11 +83,11 @@ func (im *importer) asWork(n *newcomer) {
 
 func (im *importer) spill(n *newcomer, what, whole, why string) {
 	n.overflow = fmt.Appendf(n.overflow, "==== %s ====\n%s\n\n", what, whole)
-	im.warn(n, "%s The file %s on the task has all of it.", why, quote(overflowFile))
+	im.warn(n, "%s The file %s on the task has all of it.", why, textutil.Quote(overflowFile))
 }
 
 func (im *importer) clean(n *newcomer, what string, text *string) {
-	if checkText(what, *text) != nil {
+	if refusal.CheckText(what, *text) != nil {
 		*text = cleanText(*text)
 		im.warn(n, "The %s held NUL characters or bytes that are not text. They show as \uFFFD.", what)
 	}
@@ -94,13 +97,13 @@ func (im *importer) fitLength(n *newcomer, what string, text *string, limit int)
 	im.clean(n, what, text)
 	if len(*text) > limit && utf8.RuneCountInString(*text) > limit {
 		im.spill(n, what, *text, fmt.Sprintf("The %s is cut to %d characters.", what, limit))
-		*text = excerpt(*text, limit-1) + "…"
+		*text = textutil.Excerpt(*text, limit-1) + "…"
 	}
 }
 
 func (im *importer) fitLine(n *newcomer, what string, text *string, limit int) {
 	im.fitLength(n, what, text, limit)
-	*text = oneLine(*text)
+	*text = textutil.OneLine(*text)
 }
 
 func (im *importer) fitText(n *newcomer, what string, text *string, limit int) {
@@ -115,9 +118,9 @@ func (im *importer) fitLabels(n *newcomer) {
 	var kept []string
 	seen := map[string]bool{"": true}
 	for _, label := range n.Labels {
-		im.fitLine(n, "label", &label, maxName)
-		if !seen[nameKey(label)] {
-			seen[nameKey(label)], kept = true, append(kept, label)
+		im.fitLine(n, "label", &label, refusal.MaxName)
+		if !seen[textutil.NameKey(label)] {
+			seen[textutil.NameKey(label)], kept = true, append(kept, label)
 		}
 	}
 	n.Labels = kept
@@ -132,14 +135,14 @@ func (im *importer) fitChecklist(n *newcomer) {
 	var kept []ChecklistItem
 	seen := map[string]int{}
 	for _, item := range n.Checklist {
-		im.fitLine(n, "checklist item", &item.Text, maxLine)
+		im.fitLine(n, "checklist item", &item.Text, refusal.MaxLine)
 		if item.Text == "" {
 			im.warn(n, "An empty checklist item is left out.")
 			continue
 		}
 		for text := item.Text; seen[item.Text] > 0; {
 			seen[text]++
-			item.Text = fmt.Sprintf("%s (%d)", excerpt(text, maxLine-10), seen[text])
+			item.Text = fmt.Sprintf("%s (%d)", textutil.Excerpt(text, refusal.MaxLine-10), seen[text])
 		}
 		seen[item.Text], kept = 1, append(kept, item)
 	}
@@ -157,7 +160,7 @@ func (im *importer) fitChecklist(n *newcomer) {
 func (im *importer) fitComments(n *newcomer) {
 	for i := range n.Comments {
 		c := &n.Comments[i]
-		im.fitText(n, "comment", &c.Body, maxBody)
+		im.fitText(n, "comment", &c.Body, refusal.MaxBody)
 		if strings.TrimSpace(c.Body) == "" {
 			c.Body = "(empty)"
 		}
@@ -169,9 +172,9 @@ func (im *importer) fitSourceFields(n *newcomer) {
 	for i := range n.SourceFields {
 		f := &n.SourceFields[i]
 		im.clean(n, "name of a field", &f.Name)
-		im.clean(n, "field "+quote(f.Name), &f.Value)
+		im.clean(n, "field "+textutil.Quote(f.Name), &f.Value)
 		size += len(f.Name) + len(f.Value)
-		if size <= maxBody && i < maxSourceFields {
+		if size <= refusal.MaxBody && i < maxSourceFields {
 			fitting++
 		}
 	}

@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // planLinks decides each new task's parent, blockers and status. A link that cannot be made stays readable on its task.
 func (im *importer) planLinks() error {
 	im.elders = map[rowID]*task{}
 	im.tellOfLateBlockers()
-	if err := forEach(im.newcomers, im.findEarlier); err != nil {
+	if err := sliceutil.ForEach(im.newcomers, im.findEarlier); err != nil {
 		return err
 	}
 	for _, n := range im.newcomers {
@@ -22,13 +25,13 @@ func (im *importer) planLinks() error {
 			}
 		}
 	}
-	if err := forEach(im.newcomers, im.findDepth); err != nil {
+	if err := sliceutil.ForEach(im.newcomers, im.findDepth); err != nil {
 		return err
 	}
 	if !im.native {
 		im.keepParentsOpen()
 	}
-	if err := forEach(im.newcomers, im.consultElder); err != nil {
+	if err := sliceutil.ForEach(im.newcomers, im.consultElder); err != nil {
 		return err
 	}
 	return im.planBlockers()
@@ -41,7 +44,7 @@ func (im *importer) tellOfLateBlockers() {
 			for _, b := range t.BlockedBy {
 				if blocker := im.named[b.Task]; blocker != nil && !blocker.old {
 					blocker.SourceFields = append(blocker.SourceFields, SourceField{"Blocks", t.Title})
-					im.warn(blocker, "It blocks %s, which was imported before and is left as it is. That is noted on the task.", quote(t.Title))
+					im.warn(blocker, "It blocks %s, which was imported before and is left as it is. That is noted on the task.", textutil.Quote(t.Title))
 				}
 			}
 		}
@@ -50,7 +53,7 @@ func (im *importer) tellOfLateBlockers() {
 
 // findEarlier looks among earlier imports for the tasks that n names and the file lacks.
 func (im *importer) findEarlier(n *newcomer) error {
-	return forEach(append([]PortableBlocker{{Task: n.Parent}}, n.BlockedBy...), func(b PortableBlocker) error {
+	return sliceutil.ForEach(append([]PortableBlocker{{Task: n.Parent}}, n.BlockedBy...), func(b PortableBlocker) error {
 		if im.verbatim || b.Task == "" || im.named[b.Task] != nil || im.linkOrigin(b.Task) == "" {
 			return nil
 		}
@@ -76,7 +79,7 @@ func (im *importer) endOf(n *newcomer) Status {
 
 func (im *importer) unlink(n *newcomer, kind, name, why string) {
 	n.SourceFields = append(n.SourceFields, SourceField{kind, name})
-	im.warn(n, "%s %s %s, so it is noted on the task and not linked.", kind, quote(name), why)
+	im.warn(n, "%s %s %s, so it is noted on the task and not linked.", kind, textutil.Quote(name), why)
 }
 
 func (im *importer) orphan(n *newcomer, why string) {

@@ -3,6 +3,9 @@ package board
 import (
 	"strconv"
 	"strings"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 // sortOut tells the tasks that are new from those that the project has.
@@ -18,9 +21,9 @@ func (im *importer) sortOut() error {
 		case im.named[n.ID] == nil:
 			im.named[n.ID] = n
 		case im.native:
-			return damaged(im.where(n), refuse(Invalid, "Another task has its id."))
+			return damaged(im.where(n), Invalid.Errorf("Another task has its id."))
 		case !n.old:
-			im.warn(n, "An earlier task has the id %s too, so links to it lead there.", quote(n.ID))
+			im.warn(n, "An earlier task has the id %s too, so links to it lead there.", textutil.Quote(n.ID))
 		}
 		if n.old {
 			im.report.AlreadyThere++
@@ -42,9 +45,9 @@ const (
 func (im *importer) linkOrigin(id string) string {
 	switch {
 	case im.native:
-		return docketOrigin + nameKey(id)
+		return docketOrigin + textutil.NameKey(id)
 	case strings.Contains(id, "-"):
-		return keyOrigin + hashOf(im.from.Source + " " + nameKey(id))[:24]
+		return keyOrigin + textutil.Hash(im.from.Source + " " + textutil.NameKey(id))[:24]
 	}
 	return ""
 }
@@ -60,7 +63,7 @@ func (im *importer) recognise(n *newcomer) (err error) {
 		origins = append([]string{docketOrigin + n.ID}, origins...)
 	}
 	for _, origin := range origins {
-		if err := checkLength("origin", origin, maxName); err != nil {
+		if err := refusal.CheckLength("origin", origin, refusal.MaxName); err != nil {
 			return damaged(im.where(n), err)
 		}
 		if im.verbatim || n.old || strings.HasPrefix(origin, keyOrigin) {
@@ -74,7 +77,7 @@ func (im *importer) recognise(n *newcomer) (err error) {
 	}
 	// A row of the project's own CSV has no origin in common with its task.
 	if !im.verbatim && !n.old && strings.HasPrefix(strings.ToUpper(n.ID), im.into.key+"-") {
-		n.id, err = im.id(`SELECT id FROM tasks WHERE project_id = $1 AND number = $2 AND title = $3`, im.into.id, numberIn(n.ID), oneLine(cleanText(n.Title)))
+		n.id, err = im.id(`SELECT id FROM tasks WHERE project_id = $1 AND number = $2 AND title = $3`, im.into.id, numberIn(n.ID), textutil.OneLine(cleanText(n.Title)))
 		n.old = n.id != 0
 	}
 	return err

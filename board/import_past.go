@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // writePast stores what has happened to a task.
@@ -14,23 +17,23 @@ func (im *importer) writePast(n *newcomer) error {
 	if !im.native || len(history) == 0 {
 		history = slices.Concat(im.inventHistory(n), history)
 	}
-	return inOrder(
+	return sliceutil.InOrder(
 		func() error { return im.writeClaim(n) },
 		func() error { return im.writeOutcomes(n) },
 		func() error {
-			return forEach(n.Comments, func(c PortableComment) (err error) {
+			return sliceutil.ForEach(n.Comments, func(c PortableComment) (err error) {
 				comments[c.ID], err = im.writeComment(n.row, c)
 				return err
 			})
 		},
 		func() error {
-			return forEach(n.Attachments, func(f PortableAttachment) (err error) {
+			return sliceutil.ForEach(n.Attachments, func(f PortableAttachment) (err error) {
 				files[f.ID], err = im.writeAttachment(n.row, f)
 				return err
 			})
 		},
 		func() error {
-			return forEach(n.Questions, func(q PortableQuestion) (err error) {
+			return sliceutil.ForEach(n.Questions, func(q PortableQuestion) (err error) {
 				questions[q.ID], err = im.writeQuestion(n.row, q, files)
 				return err
 			})
@@ -45,7 +48,7 @@ func (im *importer) inventHistory(n *newcomer) []PortableEvent {
 	history := []PortableEvent{{At: t.createdAt.time(), By: n.CreatedBy, Kind: EventCreated, After: n.Title}}
 	for i := range n.Comments {
 		c := &n.Comments[i]
-		c.ID = newID()
+		c.ID = textutil.NewID()
 		history = append(history, PortableEvent{At: moment(c.At, t.createdAt).time(), By: c.By, Kind: EventCommented, Subject: c.ID})
 	}
 	for _, o := range n.Outcomes {
@@ -74,14 +77,14 @@ func (im *importer) writeHistory(n *newcomer, history []PortableEvent, comments,
 			subject = cmp.Or(im.named[e.Subject], &newcomer{id: -1}).id
 		}
 		if subject == 0 && (e.Kind == EventCommented || e.Kind.isAboutQuestion()) {
-			return damaged(im.where(n), refuse(Invalid, "Its history names a comment or a question that it lacks."))
+			return damaged(im.where(n), Invalid.Errorf("Its history names a comment or a question that it lacks."))
 		}
 		if err := im.writeEvent(n.id, e, subject); err != nil {
 			return err
 		}
 	}
 	if len(unheard) > 0 || len(comments) < len(n.Comments) {
-		return damaged(im.where(n), refuse(Invalid, "It has a comment that its history lacks."))
+		return damaged(im.where(n), Invalid.Errorf("It has a comment that its history lacks."))
 	}
 	return nil
 }
@@ -95,7 +98,7 @@ func (im *importer) writeClaim(n *newcomer) error {
 	if err != nil {
 		return err
 	}
-	n.row.claim = &claim{id: newID(), taskID: n.id, assistantID: holder, instance: n.Claim.Instance, lease: milliseconds(n.Claim.LeaseMS)}
+	n.row.claim = &claim{id: textutil.NewID(), taskID: n.id, assistantID: holder, instance: n.Claim.Instance, lease: milliseconds(n.Claim.LeaseMS)}
 	return im.insertClaim(n.row.claim)
 }
 
@@ -157,7 +160,7 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ rowID, 
 
 // writeQuestion sets no reminder. A permission prompt that is open has lost its asker, so a server withdraws it.
 func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]rowID) (rowID, error) {
-	whos, err := each(slices.Concat([]PortableWho{q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy}, q.To), im.roster.id)
+	whos, err := sliceutil.Map(slices.Concat([]PortableWho{q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy}, q.To), im.roster.id)
 	if err != nil {
 		return 0, err
 	}
@@ -184,9 +187,9 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 	if err := im.address(id, whos[4:]); err != nil {
 		return 0, err
 	}
-	return id, forEach(unique(q.Attachments), func(file string) error {
+	return id, sliceutil.ForEach(sliceutil.Unique(q.Attachments), func(file string) error {
 		if files[file] == 0 {
-			return damaged("the review "+quote(q.ID), refuse(Invalid, "It shows a file that its task lacks."))
+			return damaged("the review "+textutil.Quote(q.ID), Invalid.Errorf("It shows a file that its task lacks."))
 		}
 		return im.Exec(`INSERT INTO review_attachments (question_id, attachment_id) VALUES ($1, $2)`, id, files[file])
 	})

@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // PersonMatch says who one of a file's people is here.
@@ -25,10 +27,10 @@ type roster struct {
 }
 
 func (w PortableWho) cleaned() PortableWho {
-	line := func(text string, limit int) string { return oneLine(excerpt(cleanText(text), limit)) }
-	w = PortableWho{line(w.Name, maxName), emailKey(line(w.Email, 254)), line(w.Assistant, maxName)}
+	line := func(text string, limit int) string { return textutil.OneLine(textutil.Excerpt(cleanText(text), limit)) }
+	w = PortableWho{line(w.Name, refusal.MaxName), textutil.EmailKey(line(w.Email, 254)), line(w.Assistant, refusal.MaxName)}
 	if w.Name == "" && (w.Email != "" || w.Assistant != "") {
-		w.Name = cmp.Or(excerpt(w.Email, maxName), "Somebody")
+		w.Name = cmp.Or(textutil.Excerpt(w.Email, refusal.MaxName), "Somebody")
 	}
 	return w
 }
@@ -83,7 +85,7 @@ func (im *importer) planPeople() error {
 	}
 	byEmail, byName := map[string]Person{}, map[string][]Person{}
 	for _, p := range team {
-		byEmail[p.Email], byName[nameKey(p.Name)] = p, append(byName[nameKey(p.Name)], p)
+		byEmail[p.Email], byName[textutil.NameKey(p.Name)] = p, append(byName[textutil.NameKey(p.Name)], p)
 	}
 	// A name that an assistant has too does not say who is meant.
 	assistants, err := sqldb.Values[string](im.Tx, `SELECT name_key FROM actors WHERE owner_id IS NOT NULL AND stand_in_email IS NULL`)
@@ -95,10 +97,10 @@ func (im *importer) planPeople() error {
 	}
 	asked := map[string]string{}
 	for from, to := range im.how.People {
-		if _, ok := byEmail[emailKey(to)]; !ok && to != "" {
-			return refuse(NotFound, "Nobody here has the address %s. Add them first.", quote(to))
+		if _, ok := byEmail[textutil.EmailKey(to)]; !ok && to != "" {
+			return NotFound.Errorf("Nobody here has the address %s. Add them first.", textutil.Quote(to))
 		}
-		asked[nameKey(from)] = emailKey(to)
+		asked[textutil.NameKey(from)] = textutil.EmailKey(to)
 	}
 	im.roster, im.report.People = &roster{im.tx, map[string]Person{}, map[PortableWho]rowID{}}, []PersonMatch{}
 	unused := maps.Clone(asked)
@@ -107,23 +109,23 @@ func (im *importer) planPeople() error {
 			continue
 		}
 		account := byEmail[w.Email]
-		if namesakes := byName[nameKey(w.Name)]; w.Email == "" && len(namesakes) == 1 && !im.native {
+		if namesakes := byName[textutil.NameKey(w.Name)]; w.Email == "" && len(namesakes) == 1 && !im.native {
 			account = namesakes[0]
 		}
-		for _, key := range []string{nameKey(w.Name), nameKey(w.Email)} {
+		for _, key := range []string{textutil.NameKey(w.Name), textutil.NameKey(w.Email)} {
 			if to, ok := asked[key]; ok {
 				account = byEmail[to]
 				delete(unused, key)
 			}
 		}
 		if to, ok := im.how.People[w.String()]; ok { // two of the file's people may differ only in letter case
-			account = byEmail[emailKey(to)]
+			account = byEmail[textutil.EmailKey(to)]
 		}
 		im.roster.accounts[w.String()] = account
 		im.report.People = append(im.report.People, PersonMatch{w.String(), w.Name, account.Email})
 	}
 	if len(unused) > 0 && im.report.AlreadyThere == 0 {
-		return refuse(Invalid, "The file names nobody called %s. A dry run lists its people.", quote(slices.Min(slices.Collect(maps.Keys(unused)))))
+		return Invalid.Errorf("The file names nobody called %s. A dry run lists its people.", textutil.Quote(slices.Min(slices.Collect(maps.Keys(unused)))))
 	}
 	return nil
 }
@@ -152,23 +154,23 @@ func (r *roster) assistant(w PortableWho) (rowID, error) {
 		return 0, err
 	}
 	id, err := r.tx.id(`SELECT id FROM actors WHERE name_key = $1 AND owner_id = $2 AND id <> owner_id ORDER BY stand_in_email IS NOT NULL LIMIT 1`,
-		nameKey(w.Assistant), owner)
+		textutil.NameKey(w.Assistant), owner)
 	if id != 0 || err != nil {
 		return id, err
 	}
 	return r.tx.id(`INSERT INTO actors (name, name_key, owner_id, stand_in_email, disabled_at, created_at) VALUES ($1, $2, $3, '', $4, $4) RETURNING id`,
-		w.Assistant, nameKey(w.Assistant), owner, r.now)
+		w.Assistant, textutil.NameKey(w.Assistant), owner, r.now)
 }
 
 func (r *roster) standIn(w PortableWho) (rowID, error) {
 	id, err := sqldb.Value[rowID](r.Tx, `SELECT id FROM actors WHERE name_key = $1 AND name = $2 AND stand_in_email = $3 AND owner_id = id`,
-		nameKey(w.Name), w.Name, w.Email)
+		textutil.NameKey(w.Name), w.Name, w.Email)
 	if !sqldb.Missing(err) {
 		return id, err
 	}
 	// A row cannot own itself before it has an id, and until it does the schema wants an address and a role.
 	id, err = r.tx.id(`INSERT INTO actors (name, name_key, stand_in_email, disabled_at, created_at, email, role)
-		VALUES ($1, $2, $3, $4, $4, $5, 'viewer') RETURNING id`, w.Name, nameKey(w.Name), w.Email, r.now, newID())
+		VALUES ($1, $2, $3, $4, $4, $5, 'viewer') RETURNING id`, w.Name, textutil.NameKey(w.Name), w.Email, r.now, textutil.NewID())
 	if err != nil {
 		return 0, err
 	}

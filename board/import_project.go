@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"strings"
 	"time"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // findProject gives a missing project the shape that it would have, with no row.
 func (im *importer) findProject() error {
-	name := excerpt(oneLine(cleanText(im.from.Name)), maxName)
+	name := textutil.Excerpt(textutil.OneLine(cleanText(im.from.Name)), refusal.MaxName)
 	n := NewProject{Key: im.how.Project, Name: cmp.Or(name, strings.ToUpper(im.how.Project))}
 	if im.native {
 		n.Private, n.NeedsReview, n.Lease = im.from.Private, im.from.NeedsReview, milliseconds(im.from.LeaseMS)
@@ -39,11 +43,11 @@ func (im *importer) findProject() error {
 		return nil
 	}
 	return damaged("the project's settings", cmp.Or(
-		checkLength("text of the instructions", im.from.Instructions, maxInstructions),
+		refusal.CheckLength("text of the instructions", im.from.Instructions, maxInstructions),
 		checkReminderTime(milliseconds(im.from.ReminderMS)),
 		checkNumber("last number", im.from.LastNumber, 0, maxNumber),
-		forEach(im.from.Labels, func(label string) error { return checkLine("label", &label, maxName) }),
-		forEach(im.from.History, func(e PortableEvent) error { return e.check(eventConfigured, EventDeleted) }),
+		sliceutil.ForEach(im.from.Labels, func(label string) error { return refusal.CheckLine("label", &label, refusal.MaxName) }),
+		sliceutil.ForEach(im.from.History, func(e PortableEvent) error { return e.check(eventConfigured, EventDeleted) }),
 	))
 }
 
@@ -57,7 +61,7 @@ func (im *importer) useProject(id rowID) (err error) {
 	switch {
 	case im.into.private:
 	case im.how.Private:
-		return refuse(Conflict, "%s is open to the whole team, and an import does not change that. Make it private in its settings, or import into a new project.", im.into.key)
+		return Conflict.Errorf("%s is open to the whole team, and an import does not change that. Make it private in its settings, or import into a new project.", im.into.key)
 	case im.native && im.from.Private:
 		im.warn(nil, "The exported project was private, and %s is open to the whole team.", im.into.key)
 	}
@@ -74,7 +78,7 @@ func (im *importer) tellOfSettings() {
 		case account.id != 0:
 			im.warn(nil, "The export makes %s a %s of %s.", account.Email, m.membership(), im.into.key)
 		case m.Reviewer:
-			im.warn(nil, "The reviewer %s has no account. In a project without reviewers, any member can decide reviews.", quote(m.String()))
+			im.warn(nil, "The reviewer %s has no account. In a project without reviewers, any member can decide reviews.", textutil.Quote(m.String()))
 		}
 	}
 	if im.from.Instructions != "" {
@@ -113,7 +117,7 @@ func (im *importer) writeSettings() error {
 	if err != nil {
 		return err
 	}
-	if _, err := each(from.Labels, func(label string) (rowID, error) { return im.label(oneLine(label)) }); err != nil {
+	if _, err := sliceutil.Map(from.Labels, func(label string) (rowID, error) { return im.label(textutil.OneLine(label)) }); err != nil {
 		return err
 	}
 	for _, m := range from.Members {
@@ -128,14 +132,14 @@ func (im *importer) writeSettings() error {
 			return err
 		}
 	}
-	if err := forEach(from.History, func(e PortableEvent) error { return im.writeEvent(0, e, 0) }); err != nil {
+	if err := sliceutil.ForEach(from.History, func(e PortableEvent) error { return im.writeEvent(0, e, 0) }); err != nil {
 		return err
 	}
 	return im.flush()
 }
 
 func (im *importer) label(name string) (id rowID, err error) {
-	key := nameKey(name)
+	key := textutil.NameKey(name)
 	if im.labelIDs[key] == 0 {
 		im.labelIDs[key], err = im.id(`INSERT INTO labels (project_id, name, name_key) VALUES ($1, $2, $3)
 			ON CONFLICT (name_key, project_id) DO UPDATE SET name = labels.name RETURNING id`, im.into.id, name, key)

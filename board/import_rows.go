@@ -1,6 +1,10 @@
 package board
 
-import "slices"
+import (
+	"slices"
+
+	"docket/board/internal/sliceutil"
+)
 
 // pendingRows holds an import's rows for one table until many can share a statement.
 type pendingRows struct {
@@ -19,5 +23,5 @@ func (im *importer) add(into string, values ...any) {
 
 func (im *importer) flush() error {
 	defer func() { im.pending = nil }()
-	return forEach(im.pending, func(p pendingRows) error { return im.Insert(p.into, p.values) })
+	return sliceutil.ForEach(im.pending, func(p pendingRows) error { return im.Insert(p.into, p.values) })
 }

@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // importBatch is how many tasks are written between two looks at whether to stop.
@@ -24,7 +27,7 @@ func (im *importer) writeTasks(ctx context.Context) error {
 		return err
 	}
 	passes := []func([]*newcomer) error{
-		func(some []*newcomer) error { return forEach(some, im.writeTask) },
+		func(some []*newcomer) error { return sliceutil.ForEach(some, im.writeTask) },
 		im.fillTasks,
 		im.settleTasks,
 	}
@@ -46,7 +49,7 @@ func (im *importer) writeTasks(ctx context.Context) error {
 			}
 		}
 	}
-	if err := forEach(slices.Collect(maps.Values(im.elders)), im.refresh); err != nil || !im.native {
+	if err := sliceutil.ForEach(slices.Collect(maps.Values(im.elders)), im.refresh); err != nil || !im.native {
 		return err
 	}
 	return im.checkRules()
@@ -60,7 +63,7 @@ func (im *importer) reserve(next *rowID, table string, n int) error {
 
 func stopped(ctx context.Context) error {
 	if ctx.Err() != nil {
-		return refuse(Unavailable, "The import was stopped, and nothing of it was kept.")
+		return Unavailable.Errorf("The import was stopped, and nothing of it was kept.")
 	}
 	return nil
 }
@@ -74,7 +77,7 @@ func (im *importer) giveNumbers() error {
 		if im.native && im.verbatim {
 			n.number = n.Number
 			if taken[n.number] {
-				return damaged(im.where(n), refuse(Invalid, "Another task has its number."))
+				return damaged(im.where(n), Invalid.Errorf("Another task has its number."))
 			}
 			taken[n.number] = true
 		}
@@ -109,16 +112,16 @@ func (im *importer) giveRanks() {
 // publicID keeps an export's id if it can.
 func (im *importer) publicID(table, id string) (string, error) {
 	if !im.native || !im.verbatim || id == "" || idAtEnd(id) != id {
-		return newID(), nil
+		return textutil.NewID(), nil
 	}
 	if taken, err := im.exists(`SELECT 1 FROM `+table+` WHERE public_id = $1`, id); taken || im.keptIDs[id] || err != nil {
-		return newID(), err
+		return textutil.NewID(), err
 	}
 	im.keptIDs[id] = true
 	return id, nil
 }
 
-var importedTask = `tasks (` + join(taskColumns) + `, id)`
+var importedTask = `tasks (` + textutil.Join(taskColumns) + `, id)`
 
 // writeTask stores a task's row, after its parent's.
 func (im *importer) writeTask(n *newcomer) error {
@@ -183,7 +186,7 @@ func (im *importer) rowOf(n *newcomer) (t *task, err error) {
 
 func (im *importer) fillTasks(some []*newcomer) error {
 	im.unindexed = nil
-	if err := forEach(some, im.writeParts); err != nil {
+	if err := sliceutil.ForEach(some, im.writeParts); err != nil {
 		return err
 	}
 	texts := make([]document, len(some))
@@ -257,7 +260,7 @@ func (im *importer) settleTasks(some []*newcomer) error {
 			return err
 		}
 	}
-	return forEach(some, im.settleTask)
+	return sliceutil.ForEach(some, im.settleTask)
 }
 
 // settleTask stores a task again only if its links, questions or claim make a difference to it, which for most they do not.
@@ -285,5 +288,5 @@ func (im *importer) checkRules() error {
 		return err
 	}
 	n := im.newcomers[slices.IndexFunc(im.newcomers, func(n *newcomer) bool { return n.row.key() == problems[0].tasks[0] })]
-	return damaged(im.where(n), refuse(Invalid, "%s", problems[0].rule))
+	return damaged(im.where(n), Invalid.Errorf("%s", problems[0].rule))
 }

@@ -5,6 +5,11 @@ import (
 	"crypto/sha256"
 	"math"
 	"slices"
+
+	"docket/board/form"
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // An export is a file like any other, so each part is held to the limits that it had when it was made.
@@ -15,37 +20,39 @@ const maxNumber = 1e12
 
 func checkNumber[T int | int64](what string, n T, least, most int64) error {
 	if int64(n) < least || int64(n) > most {
-		return refuse(Invalid, "The %s is %d, not from %d to %d.", what, n, least, most)
+		return Invalid.Errorf("The %s is %d, not from %d to %d.", what, n, least, most)
 	}
 	return nil
 }
 
 func (im *importer) checkWork(n *newcomer) error {
 	if n.ID == "" || idAtEnd(n.ID) != n.ID {
-		return refuse(Invalid, "%s is not a task's id.", quote(n.ID))
+		return Invalid.Errorf("%s is not a task's id.", textutil.Quote(n.ID))
 	}
 	if n.Claim != nil && im.watched && !n.CancelRequested {
-		im.warn(n, "The claim of %s is left behind, since workers would get the task when it lapsed.", quote(n.Claim.By.Assistant))
+		im.warn(n, "The claim of %s is left behind, since workers would get the task when it lapsed.", textutil.Quote(n.Claim.By.Assistant))
 		n.Claim = nil
 	}
 	if !im.verbatim || im.from.Key != im.into.key {
-		n.SourceFields = append(n.SourceFields, SourceField{"Earlier key", taskKey(excerpt(im.from.Key, maxName), n.Number)})
+		n.SourceFields = append(n.SourceFields, SourceField{"Earlier key", taskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)})
 	}
 	return cmp.Or(
-		checkOneOf("status", n.Status, statuses...),
+		refusal.CheckOneOf("status", n.Status, statuses...),
 		n.Priority.check(),
 		checkNumber("number", n.Number, 1, maxNumber),
 		checkNumber("version", n.Version, 1, math.MaxInt32),
 		checkNumber("progress", *cmp.Or(n.Progress, new(0)), 0, 100),
 		checkNumber("number of lapses", n.Lapses, 0, maxLapses),
-		checkLength("ref", n.Ref, maxName),
-		checkLength("status message", n.StatusMessage, maxLine),
-		checkLength("reason for cancelling", n.CancelReason, maxLine),
+		refusal.CheckLength("ref", n.Ref, refusal.MaxName),
+		refusal.CheckLength("status message", n.StatusMessage, refusal.MaxLine),
+		refusal.CheckLength("reason for cancelling", n.CancelReason, refusal.MaxLine),
 		n.Claim.check(),
-		forEach(n.Outcomes, func(o PortableOutcome) error { return checkOneOf("outcome", o.Status, Completed, Failed, Cancelled) }),
-		forEach(n.Questions, PortableQuestion.check),
-		forEach(n.Attachments, PortableAttachment.check),
-		forEach(n.History, func(e PortableEvent) error { return e.check(taskEvents...) }),
+		sliceutil.ForEach(n.Outcomes, func(o PortableOutcome) error {
+			return refusal.CheckOneOf("outcome", o.Status, Completed, Failed, Cancelled)
+		}),
+		sliceutil.ForEach(n.Questions, PortableQuestion.check),
+		sliceutil.ForEach(n.Attachments, PortableAttachment.check),
+		sliceutil.ForEach(n.History, func(e PortableEvent) error { return e.check(taskEvents...) }),
 	)
 }
 
@@ -53,7 +60,7 @@ func (c *PortableClaim) check() error {
 	if c == nil {
 		return nil
 	}
-	return cmp.Or(checkPresent("name of the claim's assistant", oneLine(c.By.Assistant)), checkLength("instance", c.Instance, maxName),
+	return cmp.Or(refusal.CheckPresent("name of the claim's assistant", textutil.OneLine(c.By.Assistant)), refusal.CheckLength("instance", c.Instance, refusal.MaxName),
 		checkNumber("claim's period", c.LeaseMS, minLease.Milliseconds(), maxLease.Milliseconds()))
 }
 
@@ -64,23 +71,23 @@ func (q PortableQuestion) check() error {
 		asked.Kind, asked.ExactAction, asked.Editable = Approval, "", false
 	}
 	if slices.ContainsFunc(q.To, func(w PortableWho) bool { return w.cleaned() == PortableWho{} || w.Assistant != "" }) {
-		return refuse(Invalid, "A question is put to people.")
+		return Invalid.Errorf("A question is put to people.")
 	}
 	size := 0
 	for name, v := range q.Values {
 		size += len(v)
-		if !slices.ContainsFunc(q.Fields, func(f Field) bool { return f.Name == name }) {
-			return refuse(Invalid, "The form has no field %s.", quote(name))
+		if !slices.ContainsFunc(q.Fields, func(f form.Field) bool { return f.Name == name }) {
+			return Invalid.Errorf("The form has no field %s.", textutil.Quote(name))
 		}
 	}
 	return cmp.Or(
 		asked.check(),
-		checkOneOf("question's state", q.State, Unanswered, Accepted, Declined, Expired, Withdrawn),
-		checkSize("result", q.ExactAction, maxResult),
-		checkSize("edited action", *cmp.Or(q.Edited, new("")), maxResult),
-		checkSize("note", q.Note, maxBody),
-		checkSize("answer", q.Value, maxBody),
-		checkCount("bytes of answers", size, maxResult),
+		refusal.CheckOneOf("question's state", q.State, Unanswered, Accepted, Declined, Expired, Withdrawn),
+		refusal.CheckSize("result", q.ExactAction, refusal.MaxResult),
+		refusal.CheckSize("edited action", *cmp.Or(q.Edited, new("")), refusal.MaxResult),
+		refusal.CheckSize("note", q.Note, refusal.MaxBody),
+		refusal.CheckSize("answer", q.Value, refusal.MaxBody),
+		refusal.CheckCount("bytes of answers", size, refusal.MaxResult),
 	)
 }
 
@@ -89,17 +96,17 @@ func (f PortableAttachment) check() error {
 		return err
 	}
 	if !f.Removed && (int64(len(f.Content)) != f.Size || digestOf(f.Content) != f.SHA256) {
-		return refuse(Invalid, "The content of %s does not match its size and hash.", quote(f.Name))
+		return Invalid.Errorf("The content of %s does not match its size and hash.", textutil.Quote(f.Name))
 	}
-	return cmp.Or(checkText("file's name", f.Name), checkLength("hash", f.SHA256, 2*sha256.Size), checkNumber("size of "+quote(f.Name), f.Size, 1, MaxAttachment))
+	return cmp.Or(refusal.CheckText("file's name", f.Name), refusal.CheckLength("hash", f.SHA256, 2*sha256.Size), checkNumber("size of "+textutil.Quote(f.Name), f.Size, 1, MaxAttachment))
 }
 
 func (e PortableEvent) check(kinds ...EventKind) error {
 	return cmp.Or(
-		checkOneOf("event", e.Kind, kinds...),
-		checkLength("event's field", string(e.Field), maxName),
-		checkSize("event's text", e.Before, maxResult),
-		checkSize("event's text", e.After, maxResult),
-		checkSize("event's note", e.Note, maxBody),
+		refusal.CheckOneOf("event", e.Kind, kinds...),
+		refusal.CheckLength("event's field", string(e.Field), refusal.MaxName),
+		refusal.CheckSize("event's text", e.Before, refusal.MaxResult),
+		refusal.CheckSize("event's text", e.After, refusal.MaxResult),
+		refusal.CheckSize("event's note", e.Note, refusal.MaxBody),
 	)
 }

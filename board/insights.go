@@ -67,7 +67,7 @@ func (b *Board) Insights(ctx context.Context, a Actor, project string, weeks int
 			return Insights{}, err
 		}
 		if weeks < 1 || weeks > maxWeeks {
-			return Insights{}, refuse(Invalid, "Insights cover 1 to %d weeks.", maxWeeks)
+			return Insights{}, Invalid.Errorf("Insights cover 1 to %d weeks.", maxWeeks)
 		}
 		c := newCalendar(tx.now, weeks)
 		if err := tx.tallyOutcomes(p, c); err != nil {

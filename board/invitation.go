@@ -5,7 +5,10 @@ import (
 	"context"
 	"time"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Invitation is an offer of an account. It lasts a week, and only while its maker is an admin.
@@ -19,7 +22,7 @@ type Invitation struct {
 // Invite makes a one-time link with which somebody makes their account, and voids an earlier one for that address.
 // Only admins can. The default role is [Member].
 func (b *Board) Invite(ctx context.Context, a Actor, email string, role Role) (Link, error) {
-	email, role = emailKey(email), cmp.Or(role, Member)
+	email, role = textutil.EmailKey(email), cmp.Or(role, Member)
 	return write(ctx, b, a, func(tx *tx) (Link, error) {
 		const act = "invite people"
 		if err := tx.me.mustBeAdmin(act); err != nil {
@@ -55,7 +58,7 @@ func (tx *tx) voidInvitation(email string) (bool, error) {
 
 // RevokeInvitation ends the invitation for an address. Only admins can.
 func (b *Board) RevokeInvitation(ctx context.Context, a Actor, email string) error {
-	email = emailKey(email)
+	email = textutil.EmailKey(email)
 	return change(ctx, b, a, func(tx *tx) error {
 		if err := tx.me.mustBeAdmin("revoke invitations"); err != nil {
 			return err
@@ -65,7 +68,7 @@ func (b *Board) RevokeInvitation(ctx context.Context, a Actor, email string) err
 			return err
 		}
 		if !had {
-			return refuse(NotFound, "No invitation for %s is open. It may have been accepted.", quote(email))
+			return NotFound.Errorf("No invitation for %s is open. It may have been accepted.", textutil.Quote(email))
 		}
 		return tx.noteAccountChange("revoked the invitation for " + email)
 	})
@@ -82,7 +85,7 @@ func (b *Board) Invitations(ctx context.Context, a Actor) ([]Invitation, error) 
 		if err != nil {
 			return nil, err
 		}
-		return each(hashes, tx.invitation)
+		return sliceutil.Map(hashes, tx.invitation)
 	})
 }
 
@@ -107,7 +110,7 @@ func (b *Board) CheckInvitation(ctx context.Context, secret string) (Invitation,
 		if _, err := tx.findLink(invitationLink, secret); err != nil {
 			return Invitation{}, err
 		}
-		return tx.invitation(hashOf(secret))
+		return tx.invitation(textutil.Hash(secret))
 	})
 }
 
@@ -134,7 +137,7 @@ func (b *Board) AcceptInvitation(ctx context.Context, c Acceptance) (Session, er
 	}
 	hash, err := b.hashNewPassword(ctx, n.Password)
 	if err != nil {
-		return Session{}, asError(err)
+		return Session{}, refusal.Wrap(err)
 	}
 	return write(ctx, b, Operator(), func(tx *tx) (_ Session, err error) {
 		if _, err := tx.useLink(invitationLink, c.Secret); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Labels lists the first 1,000 of a project's labels, by name. Only people can, since a task's scope must not see them all.
@@ -25,19 +26,19 @@ func (b *Board) Labels(ctx context.Context, a Actor, project string) ([]string, 
 // addLabel reports whether the task lacked it. A label keeps the spelling that its project first saw.
 func (tx *tx) addLabel(t *task, name string) (bool, error) {
 	err := tx.Exec(`INSERT INTO labels (project_id, name, name_key) VALUES ($1, $2, $3) ON CONFLICT (name_key, project_id) DO NOTHING`,
-		t.project.id, name, nameKey(name))
+		t.project.id, name, textutil.NameKey(name))
 	if err != nil {
 		return false, err
 	}
 	return tx.Change(`INSERT INTO task_labels (task_id, label_id)
 		SELECT CAST($1 AS BIGINT), id FROM labels WHERE project_id = $2 AND name_key = $3 ON CONFLICT (task_id, label_id) DO NOTHING`,
-		t.id, t.project.id, nameKey(name))
+		t.id, t.project.id, textutil.NameKey(name))
 }
 
 func (tx *tx) changeLabels(t *task, add, remove []string) error {
 	for _, name := range remove {
 		removed, err := tx.Change(`DELETE FROM task_labels WHERE task_id = $1 AND label_id IN (SELECT id FROM labels WHERE name_key = $2)`,
-			t.id, nameKey(name))
+			t.id, textutil.NameKey(name))
 		if removed {
 			err = tx.recordChange(t, PropLabels, name, "")
 		}

@@ -3,7 +3,9 @@ package board
 import (
 	"context"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // LabelUse is a label with the number of tasks that have it, ended and archived ones included.
@@ -52,7 +54,7 @@ type storedLabel struct {
 
 // labelNamed returns the zero label if the project has none of that name.
 func (tx *tx) labelNamed(p *project, name string) (l storedLabel, err error) {
-	err = tx.Row(`SELECT id, name FROM labels WHERE project_id = $1 AND name_key = $2`, p.id, nameKey(name)).Scan(&l.id, &l.name)
+	err = tx.Row(`SELECT id, name FROM labels WHERE project_id = $1 AND name_key = $2`, p.id, textutil.NameKey(name)).Scan(&l.id, &l.name)
 	if sqldb.Missing(err) {
 		return l, nil
 	}
@@ -65,7 +67,7 @@ func (tx *tx) findLabel(p *project, name string) (storedLabel, error) {
 		return l, err
 	}
 	if l.id == 0 {
-		return l, refuse(NotFound, "%s has no label %s. Somebody may have just renamed or deleted it.", p.key, quote(name))
+		return l, NotFound.Errorf("%s has no label %s. Somebody may have just renamed or deleted it.", p.key, textutil.Quote(name))
 	}
 	return l, nil
 }
@@ -85,7 +87,7 @@ func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelCha
 		if err != nil {
 			return err
 		}
-		if err := checkLine("label", &c.Name, maxName); err != nil || c.Name == from.name {
+		if err := refusal.CheckLine("label", &c.Name, refusal.MaxName); err != nil || c.Name == from.name {
 			return err
 		}
 		into, err := tx.labelNamed(p, c.Name)
@@ -94,10 +96,10 @@ func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelCha
 			return err
 		case into.id == 0 || into.id == from.id:
 			return tx.relabel(p, from, c.Name, func() error {
-				return tx.Exec(`UPDATE labels SET name = $2, name_key = $3 WHERE id = $1`, from.id, c.Name, nameKey(c.Name))
+				return tx.Exec(`UPDATE labels SET name = $2, name_key = $3 WHERE id = $1`, from.id, c.Name, textutil.NameKey(c.Name))
 			})
 		case !c.Merge:
-			return refuse(Conflict, "There is already a label %s. Merge the two, or choose another name.", quote(into.name))
+			return Conflict.Errorf("There is already a label %s. Merge the two, or choose another name.", textutil.Quote(into.name))
 		}
 		return tx.relabel(p, from, into.name, func() error { return tx.mergeLabel(from, into) })
 	})

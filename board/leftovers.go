@@ -5,7 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Leftovers are what an account has that goes on working after its password changes. Whoever had stolen the account could have made any of them.
@@ -42,7 +44,7 @@ func (l Leftovers) String() string {
 // Leftovers lists a person's, for that person or an admin.
 func (b *Board) Leftovers(ctx context.Context, a Actor, email string) (Leftovers, error) {
 	return read(ctx, b, a, func(tx *tx) (Leftovers, error) {
-		if own := tx.me.kind == personActor && emailKey(email) == a.who.Email; !own {
+		if own := tx.me.kind == personActor && textutil.EmailKey(email) == a.who.Email; !own {
 			if err := tx.me.mustBeAdmin("change accounts"); err != nil {
 				return Leftovers{}, err
 			}
@@ -72,7 +74,7 @@ func (tx *tx) revokeLeftovers(personID rowID) error {
 	if err != nil {
 		return err
 	}
-	if err := forEach(l.Assistants, tx.revoke); err != nil {
+	if err := sliceutil.ForEach(l.Assistants, tx.revoke); err != nil {
 		return err
 	}
 	if l.Channels > 0 {

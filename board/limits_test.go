@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 func numbered(n int) []string {
@@ -86,7 +87,7 @@ func TestCountsHaveLimits(t *testing.T) {
 		try(w.Wait(ctx, w.bot, board.Wait{Tasks: numbered(101)})).refused(t, board.TooLarge, "100")
 		try(w.Ask(ctx, w.bot, approval(key))).refused(t, board.TooLarge, "16")
 		try(w.Ask(ctx, w.bot, board.NewQuestion{Kind: board.Choice, Prompt: "Which?", Options: numbered(51)})).refused(t, board.TooLarge, "50")
-		try(w.Ask(ctx, w.bot, board.NewQuestion{Kind: board.Form, Prompt: "What?", Fields: make([]board.Field, 51)})).refused(t, board.TooLarge, "50")
+		try(w.Ask(ctx, w.bot, board.NewQuestion{Kind: board.Form, Prompt: "What?", Fields: make([]form.Field, 51)})).refused(t, board.TooLarge, "50")
 		try(w.ClaimTask(ctx, w.bot, board.NewClaim{Lease: 24*time.Hour + 1})).refused(t, board.TooLarge, "24 hours")
 		try(w.ClaimTask(ctx, w.bot, board.NewClaim{Lease: time.Second - 1})).refused(t, board.Invalid, "1 second")
 	})

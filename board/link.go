@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // linkPurpose is the one thing that a link's secret is good for.
@@ -21,11 +22,11 @@ const (
 func (p linkPurpose) gone() error {
 	switch p {
 	case invitationLink, resetLink:
-		return refuse(NotFound, "This link has been used, was revoked or has expired. Sign in, or ask an admin for a new one.")
+		return NotFound.Errorf("This link has been used, was revoked or has expired. Sign in, or ask an admin for a new one.")
 	case signInLink:
-		return refuse(NotFound, "This link has been used or has expired. Sign in, or ask whoever runs the server for a new one.")
+		return NotFound.Errorf("This link has been used or has expired. Sign in, or ask whoever runs the server for a new one.")
 	}
-	return refuse(NotFound, "This link has been used or has expired. Sign in, or start the server again for a new link.")
+	return NotFound.Errorf("This link has been used or has expired. Sign in, or start the server again for a new link.")
 }
 
 // Link is a one-time link as it is made. Its secret is returned once and stored only as a hash.
@@ -64,14 +65,14 @@ func (tx *tx) newLink(l link) (Link, error) {
 	made := Link{Secret: rand.Text(), Email: l.email, ExpiresAt: expires.time()}
 	return made, tx.Exec(`INSERT INTO links (hash, purpose, person_id, maker_id, email, role, reusable, revokes, expires_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		hashOf(made.Secret), l.purpose, l.personID, l.makerID, l.email, l.role, l.reusable, l.revokes, expires)
+		textutil.Hash(made.Secret), l.purpose, l.personID, l.makerID, l.email, l.role, l.reusable, l.revokes, expires)
 }
 
 // findLink leaves the link as it is, since chat apps fetch whatever is pasted into them.
 func (tx *tx) findLink(purpose linkPurpose, secret string) (link, error) {
 	l := link{purpose: purpose}
 	err := tx.Row(`SELECT l.person_id, l.maker_id, l.email, l.role, l.reusable, l.revokes FROM links l LEFT JOIN actors p ON p.id = l.person_id
-		WHERE l.hash = $1 AND l.purpose = $2 AND l.expires_at > $3 AND p.disabled_at IS NULL`, hashOf(secret), purpose, tx.now).
+		WHERE l.hash = $1 AND l.purpose = $2 AND l.expires_at > $3 AND p.disabled_at IS NULL`, textutil.Hash(secret), purpose, tx.now).
 		Scan(&l.personID, &l.makerID, &l.email, &l.role, &l.reusable, &l.revokes)
 	if sqldb.Missing(err) {
 		return l, purpose.gone()
@@ -84,7 +85,7 @@ func (tx *tx) useLink(purpose linkPurpose, secret string) (link, error) {
 	if err != nil || l.reusable {
 		return l, err
 	}
-	used, err := tx.Change(`DELETE FROM links WHERE hash = $1`, hashOf(secret))
+	used, err := tx.Change(`DELETE FROM links WHERE hash = $1`, textutil.Hash(secret))
 	if err != nil {
 		return l, err
 	}

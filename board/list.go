@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -73,7 +75,7 @@ func (tx *tx) listed(f TaskFilter, l listing, projects []*project) (w *sqldb.Whe
 	if err != nil {
 		return nil, false, err
 	}
-	common, err := each(traits, tx.isCommon)
+	common, err := sliceutil.Map(traits, tx.isCommon)
 	if err != nil {
 		return nil, false, err
 	}
@@ -124,7 +126,7 @@ var (
 func (f TaskFilter) order() ([]string, error) {
 	switch {
 	case f.Sort != "":
-		return sortKeys[f.Sort], checkOneOf("order", f.Sort, ByKey, ByColumn, ByPriority, ByDue, ByUpdate)
+		return sortKeys[f.Sort], refusal.CheckOneOf("order", f.Sort, ByKey, ByColumn, ByPriority, ByDue, ByUpdate)
 	case f.onlyReady():
 		return claimOrder, nil
 	case f.Column != "":

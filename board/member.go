@@ -4,6 +4,8 @@ import (
 	"context"
 	"strconv"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -37,7 +39,7 @@ func (b *Board) Memberships(ctx context.Context, a Actor, key string) ([]Project
 		if err != nil {
 			return nil, err
 		}
-		return each(team, func(person Person) (ProjectPerson, error) {
+		return sliceutil.Map(team, func(person Person) (ProjectPerson, error) {
 			m, err := tx.membership(p, person.id)
 			return ProjectPerson{person, m}, err
 		})
@@ -64,7 +66,7 @@ var membershipChanges = map[Membership]string{
 // SetMembership changes a person's place in a project. Only admins can.
 func (b *Board) SetMembership(ctx context.Context, a Actor, key, email string, m Membership) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
-		if err := checkOneOf("membership", m, NoMembership, PlainMembership, ReviewerMembership); err != nil {
+		if err := refusal.CheckOneOf("membership", m, NoMembership, PlainMembership, ReviewerMembership); err != nil {
 			return err
 		}
 		person, err := tx.person(email)
@@ -76,7 +78,7 @@ func (b *Board) SetMembership(ctx context.Context, a Actor, key, email string, m
 		case err != nil || m == was:
 			return err
 		case m == ReviewerMembership && person.Role == Viewer:
-			return refuse(Invalid, "%s is a viewer, and viewers cannot review. Change their role first.", person.Name)
+			return Invalid.Errorf("%s is a viewer, and viewers cannot review. Change their role first.", person.Name)
 		case m == NoMembership:
 			err = tx.Exec(`DELETE FROM members WHERE project_id = $1 AND person_id = $2`, p.id, person.id)
 		default:
@@ -137,7 +139,7 @@ func (tx *tx) recordPersonChange(personID rowID, field Property, before, after s
 	if err != nil {
 		return err
 	}
-	return forEach(projects, func(p *project) error { return tx.recordAboutPerson(p, personID, field, before, after) })
+	return sliceutil.ForEach(projects, func(p *project) error { return tx.recordAboutPerson(p, personID, field, before, after) })
 }
 
 // recordAboutPerson is recordSetting for a change to one person. Their address is the note, so that an export names them too.

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -38,11 +39,11 @@ func mentionsIn(body string, people []Who) map[string]rowID {
 	called, lengths := map[string][]rowID{}, []int{}
 	for _, who := range people {
 		first, _, _ := strings.Cut(who.Name, " ")
-		for _, name := range unique([]string{who.Name, who.Address(), first}) {
+		for _, name := range sliceutil.Unique([]string{who.Name, who.Address(), first}) {
 			called[strings.ToLower(name)], lengths = append(called[strings.ToLower(name)], who.id), append(lengths, len(name))
 		}
 	}
-	lengths = unique(lengths)
+	lengths = sliceutil.Unique(lengths)
 	slices.Sort(lengths)
 	found := map[string]rowID{}
 	rest := body

@@ -1,6 +1,9 @@
 package board
 
-import "docket/board/internal/diff3"
+import (
+	"docket/board/internal/diff3"
+	"docket/board/internal/textutil"
+)
 
 // collisions holds the fields that two people changed in different ways, as [Error.Fields] does.
 type collisions map[string]string
@@ -20,7 +23,7 @@ func merge[T comparable](c collisions, field string, now *T, seen, wanted T) {
 
 // mergeText is merge for a text of many lines, in which changes collide only where they overlap.
 func mergeText(c collisions, field string, now *string, seen, wanted string) {
-	base, theirs, mine := lineEnds.Replace(seen), lineEnds.Replace(*now), lineEnds.Replace(wanted)
+	base, theirs, mine := textutil.LineEnds.Replace(seen), textutil.LineEnds.Replace(*now), textutil.LineEnds.Replace(wanted)
 	switch {
 	case mine == base || mine == theirs:
 	case theirs == base:
@@ -38,7 +41,7 @@ func (c collisions) refusal() error {
 	if len(c) == 0 {
 		return nil
 	}
-	e := refuse(Conflict, "Somebody else has changed the same part meanwhile, so nothing was saved. Take what you need from theirs, and choose to replace it.")
+	e := Conflict.Errorf("Somebody else has changed the same part meanwhile, so nothing was saved. Take what you need from theirs, and choose to replace it.")
 	e.Fields = c
 	return e
 }

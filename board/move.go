@@ -35,9 +35,9 @@ func (b *Board) MoveTask(ctx context.Context, a Actor, m Move) (Task, error) {
 		case to.Status == Working:
 			return tx.moveToWork(t, to, m)
 		case to == t.column:
-			return refuse(Conflict, "%s keeps its own order, so its cards cannot be rearranged.", to.Name)
+			return Conflict.Errorf("%s keeps its own order, so its cards cannot be rearranged.", to.Name)
 		case t.status.Ended():
-			return refuse(Conflict, "%s has ended, and how it ended never changes. Move it to an open column to reopen it.", t.key())
+			return Conflict.Errorf("%s has ended, and how it ended never changes. Move it to an open column to reopen it.", t.key())
 		case to.Status == InputRequired:
 			_, err := tx.workingColumn(t, to.Name)
 			return err
@@ -54,7 +54,7 @@ func (tx *tx) moveToWork(t *task, to *column, m Move) error {
 		return err
 	}
 	if t.status == InputRequired {
-		return refuse(Conflict, "%s is waiting for an answer. It goes back to %s by itself once its questions are settled.", t.key(), t.home.Name)
+		return Conflict.Errorf("%s is waiting for an answer. It goes back to %s by itself once its questions are settled.", t.key(), t.home.Name)
 	}
 	reopened := t.status.Ended()
 	if reopened {

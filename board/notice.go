@@ -4,7 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Reason says why somebody is told something.
@@ -93,7 +96,7 @@ func (tx *tx) announce(p *project, taskID rowID, e event) error {
 	if err := tx.enqueue(channels, n, taskID, questionID); err != nil {
 		return err
 	}
-	n.Reason, n.Seq, n.Event, n.Field, n.Before, n.After = ReasonEvent, p.lastEvent, e.kind, e.field, excerpt(e.before, maxLine), excerpt(e.after, maxLine)
+	n.Reason, n.Seq, n.Event, n.Field, n.Before, n.After = ReasonEvent, p.lastEvent, e.kind, e.field, textutil.Excerpt(e.before, refusal.MaxLine), textutil.Excerpt(e.after, refusal.MaxLine)
 	return tx.enqueue(hooks, n, 0, 0)
 }
 
@@ -144,7 +147,7 @@ func (tx *tx) channelsTo(p *project, to audience) (channels []rowID, err error) 
 	if to.slack {
 		channels, err = tx.ids(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'slack' AND state = 'active'`, p.id)
 	}
-	for _, person := range unique(to.people) {
+	for _, person := range sliceutil.Unique(to.people) {
 		if person != 0 && err == nil {
 			var own []rowID
 			own, err = tx.ids(`SELECT id FROM channels WHERE person_id = $1 AND state = 'active'`, person)
@@ -155,7 +158,7 @@ func (tx *tx) channelsTo(p *project, to audience) (channels []rowID, err error) 
 }
 
 func (tx *tx) notice(p *project, taskID rowID, e event, by rowID) (n Notice, err error) {
-	n = Notice{Project: p.key, Note: excerpt(e.note, maxLine)}
+	n = Notice{Project: p.key, Note: textutil.Excerpt(e.note, refusal.MaxLine)}
 	who, err := tx.who(by)
 	if who != nil {
 		n.By, n.Owner = who.Name, who.Owner
@@ -180,7 +183,7 @@ func (tx *tx) notice(p *project, taskID rowID, e event, by rowID) (n Notice, err
 	n.Task, n.Title = t.key(), t.title
 	switch e.kind {
 	case EventCommented:
-		err = tx.Row(`SELECT public_id, substr(body, 1, $2) FROM comments WHERE id = $1`, e.subject, maxLine).Scan(&n.Comment, &n.Text)
+		err = tx.Row(`SELECT public_id, substr(body, 1, $2) FROM comments WHERE id = $1`, e.subject, refusal.MaxLine).Scan(&n.Comment, &n.Text)
 	case EventAsked, EventSettled, EventCollected:
 		err = tx.describeQuestion(&n, t, e.subject)
 	}
@@ -192,7 +195,7 @@ func (tx *tx) describeQuestion(n *Notice, t *task, id rowID) error {
 	if err != nil {
 		return err
 	}
-	n.For, err = each(people, tx.nameOf)
+	n.For, err = sliceutil.Map(people, tx.nameOf)
 	if err != nil {
 		return err
 	}
@@ -205,8 +208,8 @@ func (tx *tx) enqueue(channels []rowID, n Notice, taskID, questionID rowID) erro
 	if n.Reason == ReasonTest {
 		lane = testLane
 	}
-	return forEach(channels, func(id rowID) error {
-		n.ID, n.At, tx.topics[deliveryDue] = newID(), tx.now.time(), true
+	return sliceutil.ForEach(channels, func(id rowID) error {
+		n.ID, n.At, tx.topics[deliveryDue] = textutil.NewID(), tx.now.time(), true
 		return tx.Exec(`INSERT INTO deliveries (channel_id, reason, task_id, question_id, at, not_before, lane, notice) VALUES ($1, $2, $3, $4, $5, $5, $6, $7)`,
 			id, n.Reason, taskID, questionID, tx.now, lane, stored(&n))
 	})

@@ -9,7 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 const (
@@ -29,11 +32,11 @@ type OAuthClient struct {
 
 // Checked returns the client with its name made fit to show, or why it cannot be used.
 func (c OAuthClient) Checked() (OAuthClient, error) {
-	c.Name = cmp.Or(oneLine(excerpt(strings.ToValidUTF8(c.Name, ""), maxName/2)), "Unnamed client")
+	c.Name = cmp.Or(textutil.OneLine(textutil.Excerpt(strings.ToValidUTF8(c.Name, ""), refusal.MaxName/2)), "Unnamed client")
 	if len(c.Redirects) == 0 {
-		return c, refuse(Invalid, "Give at least one redirect address.")
+		return c, Invalid.Errorf("Give at least one redirect address.")
 	}
-	return c, cmp.Or(checkCount("redirect addresses", len(c.Redirects), maxRedirects), forEach(c.Redirects, checkRedirect))
+	return c, cmp.Or(refusal.CheckCount("redirect addresses", len(c.Redirects), maxRedirects), sliceutil.ForEach(c.Redirects, checkRedirect))
 }
 
 // unsafeSchemes run in the browser, or reach files, rather than lead to a program.
@@ -43,16 +46,16 @@ var unsafeSchemes = []string{"", "javascript", "vbscript", "data", "file", "blob
 var opensPage = regexp.MustCompile(`(?i)^(microsoft-edge|googlechrome|firefox|brave|opera|intent)[^:]*:|^[^:]+-https?:|^[^:]+:/*https?:`)
 
 func checkRedirect(address string) error {
-	if err := checkLength("redirect address", address, maxLine); err != nil {
+	if err := refusal.CheckLength("redirect address", address, refusal.MaxLine); err != nil {
 		return err
 	}
 	u, err := url.Parse(address)
 	switch {
 	case err != nil, slices.Contains(unsafeSchemes, u.Scheme), opensPage.MatchString(address),
 		u.Scheme == "https" && u.Hostname() == "", u.Scheme == "http" && !isLoopback(u):
-		return refuse(Invalid, "The redirect address %s must use https, http on this computer, or an app's own scheme.", quote(address))
+		return Invalid.Errorf("The redirect address %s must use https, http on this computer, or an app's own scheme.", textutil.Quote(address))
 	case u.User != nil, strings.ContainsFunc(address, func(r rune) bool { return r == '#' || r == '\\' || r <= ' ' || r > '~' }):
-		return refuse(Invalid, "The redirect address %s must be plain ASCII, with no user, fragment or space.", quote(address))
+		return Invalid.Errorf("The redirect address %s must be plain ASCII, with no user, fragment or space.", textutil.Quote(address))
 	}
 	return nil
 }
@@ -68,7 +71,7 @@ func (c OAuthClient) Redirect(asked string) (string, error) {
 		asked = c.Redirects[0]
 	}
 	if checkRedirect(asked) != nil || !slices.ContainsFunc(c.Redirects, func(own string) bool { return portless(own) == portless(asked) }) {
-		return "", refuse(Invalid, "The client asks to return to %s, which is not an address that it registered.", quote(asked))
+		return "", Invalid.Errorf("The client asks to return to %s, which is not an address that it registered.", textutil.Quote(asked))
 	}
 	return asked, nil
 }
@@ -87,14 +90,14 @@ func (b *Board) RegisterClient(ctx context.Context, c OAuthClient, address strin
 	if err != nil {
 		return c, err
 	}
-	c.ID, address = newID(), networkOf(address)
-	return c, asError(b.transact(ctx, true, func(tx *tx) error {
+	c.ID, address = textutil.NewID(), networkOf(address)
+	return c, refusal.Wrap(b.transact(ctx, true, func(tx *tx) error {
 		recent, err := tx.count(`SELECT count(*) FROM oauth_clients WHERE address = $1 AND created_at > $2`, address, tx.now.add(-time.Hour))
 		if err != nil {
 			return err
 		}
 		if recent >= registrationsPerAddress {
-			return refuse(RateLimited, "The limit is %d registrations an hour from one address.", registrationsPerAddress)
+			return RateLimited.Errorf("The limit is %d registrations an hour from one address.", registrationsPerAddress)
 		}
 		err = tx.Exec(`DELETE FROM oauth_clients WHERE NOT granted AND (created_at <= $1
 			OR id NOT IN (SELECT id FROM oauth_clients WHERE NOT granted ORDER BY created_at DESC LIMIT $2))`, tx.now.add(-ungrantedClientLife), maxUngrantedClients-1)
@@ -109,10 +112,10 @@ func (b *Board) RegisterClient(ctx context.Context, c OAuthClient, address strin
 // RegisteredClient finds a client from [Board.RegisterClient].
 func (b *Board) RegisteredClient(ctx context.Context, id string) (c OAuthClient, err error) {
 	err = b.transact(ctx, false, func(tx *tx) error {
-		return tx.Row(`SELECT id, name, redirects FROM oauth_clients WHERE id = $1`, nameKey(id)).Scan(&c.ID, &c.Name, stored(&c.Redirects))
+		return tx.Row(`SELECT id, name, redirects FROM oauth_clients WHERE id = $1`, textutil.NameKey(id)).Scan(&c.ID, &c.Name, stored(&c.Redirects))
 	})
 	if sqldb.Missing(err) {
-		return c, refuse(NotFound, "This client is not registered here. Remove Docket from it, and add the address again.")
+		return c, NotFound.Errorf("This client is not registered here. Remove Docket from it, and add the address again.")
 	}
-	return c, asError(err)
+	return c, refusal.Wrap(err)
 }

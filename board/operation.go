@@ -3,6 +3,8 @@ package board
 import (
 	"context"
 	"errors"
+
+	"docket/board/internal/refusal"
 )
 
 // read runs fn on a snapshot. If fn calls mustWrite, it runs again as a write.
@@ -70,10 +72,10 @@ func operate[T any](ctx context.Context, b *Board, a Actor, writing bool, fn fun
 				patient, err = b.chores.do(ctx, settling, settlingPatience, b.settleDeadlines)
 			}
 			if err != nil {
-				return none, asError(err)
+				return none, refusal.Wrap(err)
 			}
 		default:
-			return none, asError(err)
+			return none, refusal.Wrap(err)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -40,7 +41,7 @@ func (tx *tx) addOutcomes(d deck, resultLength int) error {
 	if err != nil {
 		return err
 	}
-	return forEach(outcomes, func(o outcomeRow) (err error) {
+	return sliceutil.ForEach(outcomes, func(o outcomeRow) (err error) {
 		o.By, err = tx.who(o.by)
 		d[o.taskID].Outcome = &o.Outcome
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -49,7 +50,7 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 		if err != nil {
 			return o, err
 		}
-		o.Projects, err = each(projects, tx.showProject)
+		o.Projects, err = sliceutil.Map(projects, tx.showProject)
 		if err != nil {
 			return o, err
 		}
@@ -87,7 +88,7 @@ func (tx *tx) myClaims(projectIDs []rowID) ([]HeldTask, int, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	held, err := each(ids[:min(len(ids), maxInOverview)], tx.heldTask)
+	held, err := sliceutil.Map(ids[:min(len(ids), maxInOverview)], tx.heldTask)
 	return held, len(ids), err
 }
 

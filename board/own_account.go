@@ -2,11 +2,14 @@ package board
 
 import (
 	"context"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 func (c caller) mustBeSignedIn() error {
 	if c.kind != personActor {
-		return refuse(Forbidden, "Only a person who is signed in has an account to manage.")
+		return Forbidden.Errorf("Only a person who is signed in has an account to manage.")
 	}
 	return nil
 }
@@ -33,7 +36,7 @@ func (b *Board) ChangeName(ctx context.Context, a Actor, name string) error {
 		if err := tx.recordPersonChange(tx.me.id, propPerson, was, name); err != nil {
 			return err
 		}
-		if err := tx.Exec(`UPDATE actors SET name = $2, name_key = $3 WHERE id = $1`, tx.me.id, name, nameKey(name)); err != nil {
+		if err := tx.Exec(`UPDATE actors SET name = $2, name_key = $3 WHERE id = $1`, tx.me.id, name, textutil.NameKey(name)); err != nil {
 			return err
 		}
 		return tx.recordAccountChange("renamed %s from “%s” to “%s”", tx.me.id, was, name)
@@ -62,12 +65,12 @@ func (b *Board) ChangePassword(ctx context.Context, a Actor, c PasswordChange) (
 		return Session{}, err
 	}
 	current := Credentials{Email: a.who.Email, Password: c.Current, Address: c.Address}
-	if _, _, err := b.checkCredentials(ctx, current, refuse(Forbidden, "That is not your current password.")); err != nil {
+	if _, _, err := b.checkCredentials(ctx, current, Forbidden.Errorf("That is not your current password.")); err != nil {
 		return Session{}, err
 	}
 	hash, err := b.hashNewPassword(ctx, c.New)
 	if err != nil {
-		return Session{}, asError(err)
+		return Session{}, refusal.Wrap(err)
 	}
 	var s Session
 	// Had the password changed during the slow check, this sign-in would have ended with it.

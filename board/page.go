@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 const (
@@ -40,13 +42,13 @@ type listing struct {
 }
 
 func pageOf[T any](tx *tx, l listing, w *sqldb.Where, p Paging, load func(rowID) (T, error)) (Page[T], error) {
-	return pageOfAll(tx, l, w, p, func(ids []rowID) ([]T, error) { return each(ids, load) })
+	return pageOfAll(tx, l, w, p, func(ids []rowID) ([]T, error) { return sliceutil.Map(ids, load) })
 }
 
 // pageOfAll is pageOf for items that are loaded together.
 func pageOfAll[T any](tx *tx, l listing, w *sqldb.Where, p Paging, load func([]rowID) ([]T, error)) (page Page[T], err error) {
 	if p.Limit < 0 {
-		return page, refuse(Invalid, "The limit cannot be negative.")
+		return page, Invalid.Errorf("The limit cannot be negative.")
 	}
 	limit := min(cmp.Or(p.Limit, defaultPage), maxPage)
 	keys, err := l.keys(tx, w, p.Cursor, limit+1)
@@ -87,7 +89,7 @@ func (l listing) keys(tx *tx, w *sqldb.Where, cursor string, limit int) (keys []
 		for _, value := range after[equal:end] {
 			values = append(values, group.Bind("?", value))
 		}
-		group.And("(" + join(l.order[equal:end]) + ") " + beyond + " (" + join(values) + ")")
+		group.And("(" + textutil.Join(l.order[equal:end]) + ") " + beyond + " (" + textutil.Join(values) + ")")
 		rest.order = l.order[equal:]
 		more, err := rest.firstKeys(tx, group, limit-len(keys))
 		if err != nil {
@@ -132,7 +134,7 @@ func (l listing) keysNearby(tx *tx, w *sqldb.Where, limit int) ([][]int64, error
 
 func (l listing) query(columns []string, where, limit string) string {
 	direction := map[bool]string{true: " DESC"}[l.newestFirst]
-	return `SELECT ` + join(columns) + ` FROM ` + l.from + where + `ORDER BY ` + strings.Join(l.order, direction+", ") + direction + ` LIMIT ` + limit
+	return `SELECT ` + textutil.Join(columns) + ` FROM ` + l.from + where + `ORDER BY ` + strings.Join(l.order, direction+", ") + direction + ` LIMIT ` + limit
 }
 
 func (l listing) scan(tx *tx, query string, args []any) ([][]int64, error) {
@@ -154,12 +156,12 @@ func cursorOf(key []int64) string {
 }
 
 func parseCursor(cursor string, size int) ([]int64, error) {
-	bad := refuse(Invalid, "That cursor is not from this list. Give it back unchanged with the same filters, or leave it out.")
+	bad := Invalid.Errorf("That cursor is not from this list. Give it back unchanged with the same filters, or leave it out.")
 	parts := strings.SplitN(cursor, "_", size+2)
 	if len(parts) != size+1 || parts[0] != "c" {
 		return nil, bad
 	}
-	return each(parts[1:], func(part string) (int64, error) {
+	return sliceutil.Map(parts[1:], func(part string) (int64, error) {
 		n, err := strconv.ParseInt(part, 36, 64)
 		if err != nil {
 			return 0, bad

@@ -1,6 +1,9 @@
 package board
 
-import "docket/board/internal/sqldb"
+import (
+	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
+)
 
 // A task's parts are its events, comments and questions.
 
@@ -18,10 +21,10 @@ func partOf[T any](tx *tx, ref, table string, p Paging, load func(rowID) (T, err
 // findPart finds a comment or a question by its id, if the caller sees its task.
 func (tx *tx) findPart(noun, publicID string) (rowID, *task, error) {
 	var id, taskID rowID
-	err := tx.Row(`SELECT id, task_id FROM `+noun+`s WHERE public_id = $1`, nameKey(publicID)).Scan(&id, &taskID)
+	err := tx.Row(`SELECT id, task_id FROM `+noun+`s WHERE public_id = $1`, textutil.NameKey(publicID)).Scan(&id, &taskID)
 	if err != nil && !sqldb.Missing(err) {
 		return 0, nil, err
 	}
-	t, err := tx.visibleTask(taskID, refuse(NotFound, "There is no %s %s.", noun, quote(publicID)))
+	t, err := tx.visibleTask(taskID, NotFound.Errorf("There is no %s %s.", noun, textutil.Quote(publicID)))
 	return id, t, err
 }

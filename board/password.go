@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"docket/board/internal/cost"
+	"docket/board/internal/refusal"
 )
 
 const minPassword = 8
@@ -17,9 +18,9 @@ var hashing = make(chan struct{}, 4)
 
 func checkPassword(password string) error {
 	if utf8.RuneCountInString(password) < minPassword {
-		return refuse(Invalid, "A password needs at least %d characters.", minPassword)
+		return Invalid.Errorf("A password needs at least %d characters.", minPassword)
 	}
-	return checkLength("password", password, maxLine)
+	return refusal.CheckLength("password", password, refusal.MaxLine)
 }
 
 // hashNewPassword is the only way to a hash that is stored, so no route sets a password while they are turned off.

@@ -1,6 +1,11 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
+)
 
 // NewResetLink makes a one-time link with which somebody else chooses a new password, and voids their earlier one.
 // Only admins can. It lasts a day, and only while its maker is an admin.
@@ -32,9 +37,9 @@ func (b *Board) newResetLink(ctx context.Context, a Actor, email string, l link)
 			return Link{}, err
 		case p.id == tx.me.id:
 			// Or a browser left open would be enough to take the account.
-			return Link{}, refuse(Forbidden, "Change your own password under Your account, or ask another admin for a link.")
+			return Link{}, Forbidden.Errorf("Change your own password under Your account, or ask another admin for a link.")
 		case p.Disabled:
-			return Link{}, refuse(Conflict, "%s is disabled. Enable the account first.", p.Email)
+			return Link{}, Conflict.Errorf("%s is disabled. Enable the account first.", p.Email)
 		}
 		if _, err := tx.voidResetLink(p.id); err != nil {
 			return Link{}, err
@@ -72,7 +77,7 @@ func (b *Board) RevokeResetLink(ctx context.Context, a Actor, email string) erro
 			return err
 		}
 		if !had {
-			return refuse(NotFound, "No reset link for %s is open. It may have been used.", quote(email))
+			return NotFound.Errorf("No reset link for %s is open. It may have been used.", textutil.Quote(email))
 		}
 		return tx.recordAccountChange("revoked the link to reset the password of %s", id)
 	})
@@ -103,7 +108,7 @@ func (b *Board) ResetPassword(ctx context.Context, r PasswordReset) (Session, er
 	}
 	hash, err := b.hashNewPassword(ctx, r.Password)
 	if err != nil {
-		return Session{}, asError(err)
+		return Session{}, refusal.Wrap(err)
 	}
 	return write(ctx, b, Operator(), func(tx *tx) (Session, error) {
 		l, err := tx.useLink(resetLink, r.Secret)

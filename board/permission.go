@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"time"
+
+	"docket/board/form"
+	"docket/board/internal/refusal"
 )
 
 const (
@@ -28,8 +31,8 @@ type NewPermission struct {
 	// RequestID lets an asker come back to its prompt after a restart. Without one, every call is a new prompt.
 	RequestID string `json:"RequestID"`
 	// Options make it a choice, and Fields a form, for a question that the agent puts to its user. It then has no ExactAction.
-	Options []string `json:"Options,omitzero"`
-	Fields  []Field  `json:"Fields,omitzero"`
+	Options []string     `json:"Options,omitzero"`
+	Fields  []form.Field `json:"Fields,omitzero"`
 }
 
 var (
@@ -70,16 +73,16 @@ func (b *Board) AskPermission(ctx context.Context, a Actor, n NewPermission) (Qu
 func (n NewPermission) check() error {
 	switch {
 	case n.Timeout <= 0:
-		return refuse(Invalid, "A permission prompt needs a timeout.")
+		return Invalid.Errorf("A permission prompt needs a timeout.")
 	case n.Timeout > maxPermissionTimeout:
-		return refuse(TooLarge, "A permission prompt waits for at most 24 hours.")
-	case len(n.ExactAction) > maxBody || len(n.Details) > maxBody:
-		return refuse(TooLarge, "That is too large to show whole; the limit is %d KiB. Do it in smaller steps.", maxBody>>10)
+		return TooLarge.Errorf("A permission prompt waits for at most 24 hours.")
+	case len(n.ExactAction) > refusal.MaxBody || len(n.Details) > refusal.MaxBody:
+		return TooLarge.Errorf("That is too large to show whole; the limit is %d KiB. Do it in smaller steps.", refusal.MaxBody>>10)
 	}
 	if n.kind() != Approval {
 		return nil
 	}
-	return checkPresent("exact action", n.ExactAction)
+	return refusal.CheckPresent("exact action", n.ExactAction)
 }
 
 func (n NewPermission) kind() QuestionKind {
@@ -94,7 +97,7 @@ func (n NewPermission) kind() QuestionKind {
 
 func (tx *tx) askPermission(n NewPermission, s *seat) (string, error) {
 	if !tx.me.isAssistant() {
-		return "", refuse(Forbidden, "Only an assistant asks its owner for permission.")
+		return "", Forbidden.Errorf("Only an assistant asks its owner for permission.")
 	}
 	asked := NewQuestion{
 		Task: n.Task, Project: n.Project, Kind: n.kind(), Prompt: n.Prompt, Details: n.Details, ExactAction: n.ExactAction,

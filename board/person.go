@@ -3,8 +3,10 @@ package board
 import (
 	"cmp"
 	"context"
-	"net/mail"
 	"strings"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 // Role is what a person may do in every project that they can see.
@@ -28,7 +30,7 @@ type NewPerson struct {
 }
 
 func (n *NewPerson) check() error {
-	n.Email, n.Role = emailKey(n.Email), cmp.Or(n.Role, Member)
+	n.Email, n.Role = textutil.EmailKey(n.Email), cmp.Or(n.Role, Member)
 	return cmp.Or(checkEmail(n.Email), checkActorName(&n.Name), n.Role.check())
 }
 
@@ -40,38 +42,29 @@ func (b *Board) firstPassword(ctx context.Context, n NewPerson) (string, error) 
 		if err := b.mustAllowPasswords(); err != nil {
 			return "", err
 		}
-		return "", refuse(Invalid, "Give a password or ask for none, not both.")
+		return "", Invalid.Errorf("Give a password or ask for none, not both.")
 	}
 	return "", nil
 }
 
 func checkEmail(email string) error {
-	if !isEmail(email) {
-		return refuse(Invalid, "%s is not an email address.", quote(email))
+	if !textutil.IsEmail(email) {
+		return Invalid.Errorf("%s is not an email address.", textutil.Quote(email))
 	}
 	return nil
 }
 
-func (r Role) check() error { return checkOneOf("role", r, Admin, Member, Viewer) }
+func (r Role) check() error { return refusal.CheckOneOf("role", r, Admin, Member, Viewer) }
 
 // checkActorName keeps out the names that findWho reads in another way, and the board's own.
 func checkActorName(name *string) error {
-	if err := checkLine("name", name, maxName); err != nil {
+	if err := refusal.CheckLine("name", name, refusal.MaxName); err != nil {
 		return err
 	}
-	if key := nameKey(*name); key == "me" || key == "owner" || key == "docket" || strings.Contains(key, "@") {
-		return refuse(Invalid, `A name cannot hold @ or be "me", "owner" or "Docket". Choose another.`)
+	if key := textutil.NameKey(*name); key == "me" || key == "owner" || key == "docket" || strings.Contains(key, "@") {
+		return Invalid.Errorf(`A name cannot hold @ or be "me", "owner" or "Docket". Choose another.`)
 	}
 	return nil
-}
-
-func emailKey(email string) string {
-	return strings.ToLower(oneLine(email))
-}
-
-func isEmail(text string) bool {
-	address, err := mail.ParseAddress(text)
-	return err == nil && address.Address == text && len(text) <= 254
 }
 
 // AddPerson makes an account. Only admins can.
@@ -81,7 +74,7 @@ func (b *Board) AddPerson(ctx context.Context, a Actor, n NewPerson) error {
 	}
 	hash, err := b.firstPassword(ctx, n)
 	if err != nil {
-		return asError(err)
+		return refusal.Wrap(err)
 	}
 	return change(ctx, b, a, func(tx *tx) error {
 		if err := tx.me.mustBeAdmin("add people"); err != nil {
@@ -98,7 +91,7 @@ func (b *Board) AddPerson(ctx context.Context, a Actor, n NewPerson) error {
 func (tx *tx) addPerson(n NewPerson, passwordHash string) (rowID, error) {
 	id, err := tx.id(`INSERT INTO actors (name, name_key, email, role, password_hash, created_at)
 		VALUES ($1, $2, $3, $4, NULLIF($5, ''), $6) ON CONFLICT (email) DO NOTHING RETURNING id`,
-		n.Name, nameKey(n.Name), n.Email, n.Role, passwordHash, tx.now)
+		n.Name, textutil.NameKey(n.Name), n.Email, n.Role, passwordHash, tx.now)
 	if err != nil {
 		return 0, err
 	}
@@ -109,7 +102,7 @@ func (tx *tx) addPerson(n NewPerson, passwordHash string) (rowID, error) {
 	return id, err
 }
 
-func hasAccount(email string) error { return refuse(Conflict, "%s already has an account.", email) }
+func hasAccount(email string) error { return Conflict.Errorf("%s already has an account.", email) }
 
 func (tx *tx) hasAdmin() (bool, error) {
 	return tx.exists(`SELECT 1 FROM actors WHERE role = 'admin' AND disabled_at IS NULL`)

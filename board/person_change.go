@@ -3,6 +3,9 @@ package board
 import (
 	"context"
 	"strconv"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 // PersonChange is an admin's change to an account. Zero fields change nothing.
@@ -23,7 +26,7 @@ func (b *Board) UpdatePerson(ctx context.Context, a Actor, email string, c Perso
 		var err error
 		hash, err = b.hashNewPassword(ctx, *c.Password)
 		if err != nil {
-			return asError(err)
+			return refusal.Wrap(err)
 		}
 	}
 	return change(ctx, b, a, func(tx *tx) error {
@@ -67,7 +70,7 @@ func (tx *tx) keepingAnAdmin(step func() error) error {
 	}
 	has, err := tx.hasAdmin()
 	if err == nil && had && !has {
-		return refuse(Conflict, "That would leave no admin. Make somebody else an admin first.")
+		return Conflict.Errorf("That would leave no admin. Make somebody else an admin first.")
 	}
 	return err
 }
@@ -88,7 +91,7 @@ func (tx *tx) setPassword(id rowID, hash string) error {
 		return err
 	}
 	// A new password is the way back in for somebody who was throttled.
-	return tx.Exec(`DELETE FROM sign_in_attempts WHERE email_hash = $1`, hashOf(who.Email))
+	return tx.Exec(`DELETE FROM sign_in_attempts WHERE email_hash = $1`, textutil.Hash(who.Email))
 }
 
 func (tx *tx) shutOut(id rowID) error {

@@ -3,6 +3,8 @@ package board
 import (
 	"cmp"
 	"time"
+
+	"docket/board/form"
 )
 
 // The types here are what every import is read into, and their JSON is Docket's export. They hold no secret.
@@ -162,7 +164,7 @@ type PortableQuestion struct {
 	Editable    bool         `json:"editable,omitempty"`
 	Permission  bool         `json:"permission,omitempty"`
 	Options     []string     `json:"options,omitempty"`
-	Fields      []Field      `json:"fields,omitempty"`
+	Fields      []form.Field `json:"fields,omitempty"`
 	// Attachments holds the ids of the files that a review shows.
 	Attachments []string    `json:"attachments,omitempty"`
 	AskedBy     PortableWho `json:"asked_by,omitzero"`
@@ -172,15 +174,15 @@ type PortableQuestion struct {
 	AskedAt   time.Time     `json:"asked_at"`
 	ExpiresAt time.Time     `json:"expires_at,omitzero"`
 
-	State       QuestionState    `json:"state"`
-	EndedAt     time.Time        `json:"ended_at,omitzero"`
-	AnsweredBy  PortableWho      `json:"answered_by,omitzero"`
-	RelayedBy   PortableWho      `json:"relayed_by,omitzero"`
-	Note        string           `json:"note,omitempty"`
-	Value       string           `json:"value,omitempty"`
-	Values      map[string]Value `json:"values,omitzero"`
-	Edited      *string          `json:"edited_action,omitempty"`
-	CollectedAt time.Time        `json:"collected_at,omitzero"`
+	State       QuestionState         `json:"state"`
+	EndedAt     time.Time             `json:"ended_at,omitzero"`
+	AnsweredBy  PortableWho           `json:"answered_by,omitzero"`
+	RelayedBy   PortableWho           `json:"relayed_by,omitzero"`
+	Note        string                `json:"note,omitempty"`
+	Value       string                `json:"value,omitempty"`
+	Values      map[string]form.Value `json:"values,omitzero"`
+	Edited      *string               `json:"edited_action,omitempty"`
+	CollectedAt time.Time             `json:"collected_at,omitzero"`
 }
 
 // PortableAttachment is a file. One that was removed has no Content.

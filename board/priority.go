@@ -1,6 +1,11 @@
 package board
 
-import "slices"
+import (
+	"slices"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
+)
 
 // Priority orders ready tasks.
 type Priority string
@@ -17,7 +22,7 @@ const (
 var priorities = []Priority{Urgent, High, Normal, Low}
 
 // Values lists every priority, highest first.
-func (Priority) Values() []string { return stringsOf(priorities) }
+func (Priority) Values() []string { return textutil.Strings(priorities) }
 
 func (p Priority) order() int { return slices.Index(priorities, p) }
 
@@ -25,5 +30,5 @@ func (p Priority) check() error {
 	if p == "" {
 		return nil
 	}
-	return checkOneOf("priority", p, priorities...)
+	return refusal.CheckOneOf("priority", p, priorities...)
 }

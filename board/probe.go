@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 )
 
@@ -37,5 +38,5 @@ func (b *Board) shareProbe(ctx context.Context, key rowID, probe func(context.Co
 	if !ended && err == nil {
 		err = errNoAnswer
 	}
-	return asError(err)
+	return refusal.Wrap(err)
 }

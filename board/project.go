@@ -5,7 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Project is one board.
@@ -71,8 +73,8 @@ func (tx *tx) findProject(key string) (*project, error) {
 	if key == "" {
 		return tx.onlyProject()
 	}
-	missing := refuse(NotFound, "There is no project %s.", quote(key))
-	id, err := tx.id(`SELECT id FROM projects WHERE key = $1`, strings.ToUpper(nameKey(key)))
+	missing := NotFound.Errorf("There is no project %s.", textutil.Quote(key))
+	id, err := tx.id(`SELECT id FROM projects WHERE key = $1`, strings.ToUpper(textutil.NameKey(key)))
 	if err != nil {
 		return nil, err
 	}
@@ -101,13 +103,13 @@ func (tx *tx) onlyProject() (*project, error) {
 	case len(all) == 1:
 		return all[0], nil
 	case len(all) == 0:
-		return nil, refuse(NotFound, "There is no project yet. An admin can add one.")
+		return nil, NotFound.Errorf("There is no project yet. An admin can add one.")
 	}
 	var keys []string
 	for _, p := range all {
 		keys = append(keys, p.key)
 	}
-	return nil, refuse(Invalid, "Say which project: %s.", join(keys))
+	return nil, Invalid.Errorf("Say which project: %s.", textutil.Join(keys))
 }
 
 // findProjects gives the named project, or without a key every one that the caller sees.
@@ -120,7 +122,7 @@ func (tx *tx) findProjects(key string) ([]*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return each(ids, tx.project)
+	return sliceutil.Map(ids, tx.project)
 }
 
 func idsOf(projects []*project) []rowID {
@@ -146,7 +148,7 @@ func (b *Board) Projects(ctx context.Context, a Actor) ([]Project, error) {
 		if err != nil {
 			return nil, err
 		}
-		return each(all, tx.showProject)
+		return sliceutil.Map(all, tx.showProject)
 	})
 }
 

@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 )
 
 const (
@@ -45,9 +48,9 @@ type NewProject struct {
 func (n *NewProject) check() error {
 	n.Key, n.Lease = strings.ToUpper(strings.TrimSpace(n.Key)), cmp.Or(n.Lease, defaultLease)
 	if !projectKey.MatchString(n.Key) {
-		return refuse(Invalid, "A project's key is a letter from A to Z and up to nine more letters or digits, like WEB.")
+		return Invalid.Errorf("A project's key is a letter from A to Z and up to nine more letters or digits, like WEB.")
 	}
-	return cmp.Or(checkLine("project's name", &n.Name, maxName), checkLease(n.Lease))
+	return cmp.Or(refusal.CheckLine("project's name", &n.Name, refusal.MaxName), checkLease(n.Lease))
 }
 
 // AddProject makes a project with the usual columns. Only admins can.
@@ -84,7 +87,7 @@ func (tx *tx) insertProject(n NewProject) (*project, error) {
 		return nil, err
 	}
 	if id == 0 {
-		return nil, refuse(Conflict, "There is already a project %s. Choose another key.", n.Key)
+		return nil, Conflict.Errorf("There is already a project %s. Choose another key.", n.Key)
 	}
 	if err := tx.addFirstColumns(id); err != nil {
 		return nil, err
@@ -110,8 +113,8 @@ func (c ProjectChange) apply(p *project) error {
 	mergeText(collided, "instructions", &p.instructions, seen.Instructions, *cmp.Or(c.Instructions, &seen.Instructions))
 	merge(collided, "needs_review", &p.needsReview, seen.NeedsReview, *cmp.Or(c.NeedsReview, &seen.NeedsReview))
 	merge(collided, "lease", &p.lease, seen.Lease, cmp.Or(c.Lease, seen.Lease))
-	return cmp.Or(collided.refusal(), checkLine("project's name", &p.name, maxName), checkLease(p.lease),
-		checkLength("text of the instructions", p.instructions, maxInstructions))
+	return cmp.Or(collided.refusal(), refusal.CheckLine("project's name", &p.name, refusal.MaxName), checkLease(p.lease),
+		refusal.CheckLength("text of the instructions", p.instructions, maxInstructions))
 }
 
 // UpdateProject changes a project's settings. Only admins can.
@@ -126,7 +129,7 @@ func (b *Board) UpdateProject(ctx context.Context, a Actor, key string, c Projec
 		if err != nil {
 			return err
 		}
-		return forEach([]event{
+		return sliceutil.ForEach([]event{
 			{field: propName, before: old.name, after: p.name},
 			{field: propInstructions, before: old.instructions, after: p.instructions},
 			{field: PropNeedsReview, before: strconv.FormatBool(old.needsReview), after: strconv.FormatBool(p.needsReview)},

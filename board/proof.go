@@ -4,13 +4,16 @@ import (
 	"context"
 	"crypto/subtle"
 	"strings"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
 )
 
 // A session's secret is a hash of its proof, so the proof is stored nowhere and cannot be worked out from the secret.
 // The prefix tells such a secret from one that was made without a proof.
 const provablePrefix = "dks_"
 
-func secretFor(proof string) string { return provablePrefix + hashOf("session "+proof) }
+func secretFor(proof string) string { return provablePrefix + textutil.Hash("session "+proof) }
 
 // HasProof reports whether the session with this secret was given a [Session.Proof].
 func HasProof(session string) bool { return strings.HasPrefix(session, provablePrefix) }
@@ -20,7 +23,7 @@ func Proves(proof, session string) bool {
 	return subtle.ConstantTimeCompare([]byte(secretFor(proof)), []byte(session)) == 1
 }
 
-var errNotOwnPassword = refuse(Forbidden, "That is not your password.")
+var errNotOwnPassword = Forbidden.Errorf("That is not your password.")
 
 // ConfirmPassword checks the password of somebody who is signed in, in place of their proof. A wrong one counts as a failed sign-in.
 // The address is as in [Credentials].
@@ -29,7 +32,7 @@ func (b *Board) ConfirmPassword(ctx context.Context, a Actor, password, address 
 	if _, _, err := b.checkCredentials(ctx, c, errNotOwnPassword); err != nil {
 		return err
 	}
-	return asError(b.transact(ctx, true, func(tx *tx) error { return tx.forgiveAttempts(c) }))
+	return refusal.Wrap(b.transact(ctx, true, func(tx *tx) error { return tx.forgiveAttempts(c) }))
 }
 
 // SignInAgain replaces the caller's session, for a browser that has lost its proof. The credentials' Email is ignored.

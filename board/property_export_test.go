@@ -11,6 +11,7 @@ import (
 
 	"docket/board"
 	"docket/board/boardtest"
+	"docket/board/form"
 	"docket/board/transfer"
 )
 
@@ -54,8 +55,8 @@ func (g *game) decorate() {
 		case 3:
 			return g.MoveTask(ctx, p.Actor, board.Move{Task: r.key, Top: true})
 		case 4:
-			return g.Ask(ctx, p.Actor, board.NewQuestion{Task: r.key, Kind: board.Form, Prompt: text, To: []string{"Ben", "Ana"}, Fields: []board.Field{
-				{Name: "count", Type: board.IntegerField, Default: "3"}, {Name: "words", Default: board.TextValue(text)},
+			return g.Ask(ctx, p.Actor, board.NewQuestion{Task: r.key, Kind: board.Form, Prompt: text, To: []string{"Ben", "Ana"}, Fields: []form.Field{
+				{Name: "count", Type: form.IntegerField, Default: "3"}, {Name: "words", Default: form.TextValue(text)},
 			}})
 		}
 		return g.UpdateTask(ctx, p.Actor, board.TaskChange{

@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"docket/board/form"
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // QuestionKind says what a question asks for.
@@ -22,7 +26,7 @@ const (
 var askableKinds = []QuestionKind{Approval, Choice, Text, Form}
 
 // Values lists the kinds that a caller can ask, for schemas.
-func (QuestionKind) Values() []string { return stringsOf(askableKinds) }
+func (QuestionKind) Values() []string { return textutil.Strings(askableKinds) }
 
 // IsDecision reports whether the question is an approval or a review, which only a signed-in person can settle.
 func (k QuestionKind) IsDecision() bool { return k == Approval || k == Review }
@@ -55,10 +59,10 @@ type Question struct {
 	ExactAction string `json:"ExactAction"`
 	Editable    bool   `json:"Editable"`
 	// Permission is set for a permission prompt, whose approval covered one call and is no answer for later work.
-	Permission bool     `json:"Permission"`
-	Options    []string `json:"Options"`
-	Fields     []Field  `json:"Fields"`
-	AskedBy    *Who     `json:"AskedBy"`
+	Permission bool         `json:"Permission"`
+	Options    []string     `json:"Options"`
+	Fields     []form.Field `json:"Fields"`
+	AskedBy    *Who         `json:"AskedBy"`
 	// To names who may answer. If it is empty, any member may.
 	To        []Who         `json:"To"`
 	AskedAt   time.Time     `json:"AskedAt"`
@@ -87,8 +91,8 @@ type Answer struct {
 	At        time.Time `json:"At"`
 	Note      string    `json:"Note"`
 	// Value answers a choice or a text, and Values a form.
-	Value  string           `json:"Value"`
-	Values map[string]Value `json:"Values"`
+	Value  string                `json:"Value"`
+	Values map[string]form.Value `json:"Values"`
 	// ExactAction is the text as approved, and Edited says whether the person changed it.
 	ExactAction string `json:"ExactAction"`
 	Edited      bool   `json:"Edited"`
@@ -111,7 +115,7 @@ type question struct {
 	exactAction string
 	editable    bool
 	options     []string
-	fields      []Field
+	fields      []form.Field
 	askedAt     instant
 	expiresAt   instant
 	permission  bool
@@ -126,7 +130,7 @@ type question struct {
 	collectedAt instant
 	note        string
 	value       string
-	values      map[string]Value
+	values      map[string]form.Value
 	edited      *string
 }
 
@@ -199,7 +203,7 @@ func (tx *tx) showQuestion(id rowID) (Question, error) {
 	if err != nil {
 		return Question{}, err
 	}
-	whos, err := each(slices.Concat([]rowID{q.askedBy, q.endedBy, q.relayedBy}, q.to), tx.who)
+	whos, err := sliceutil.Map(slices.Concat([]rowID{q.askedBy, q.endedBy, q.relayedBy}, q.to), tx.who)
 	if err != nil {
 		return Question{}, err
 	}

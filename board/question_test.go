@@ -5,11 +5,12 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 func TestAQuestionMustHaveTheShapeOfItsKind(t *testing.T) {
 	w := newWorld(t)
-	key, field := w.add(), board.Field{Name: "a"}
+	key, field := w.add(), form.Field{Name: "a"}
 	w.unchanged(func() {
 		for _, n := range []board.NewQuestion{
 			{Kind: board.Review}, {Kind: "poll"}, {Kind: board.Form},
@@ -19,10 +20,10 @@ func TestAQuestionMustHaveTheShapeOfItsKind(t *testing.T) {
 			{Kind: board.Text, ExpiresIn: -time.Second},
 			{Kind: board.Text, To: []string{"rival"}},
 			{Kind: board.Approval, Editable: true},
-			{Kind: board.Approval, Fields: []board.Field{field}},
-			{Kind: board.Form, Fields: []board.Field{field, field}},
-			{Kind: board.Form, Fields: []board.Field{{Name: "a", Type: board.ChoiceField}}},
-			{Kind: board.Form, Fields: []board.Field{{Name: "a", Type: board.IntegerField, Default: board.TextValue("many")}}},
+			{Kind: board.Approval, Fields: []form.Field{field}},
+			{Kind: board.Form, Fields: []form.Field{field, field}},
+			{Kind: board.Form, Fields: []form.Field{{Name: "a", Type: form.ChoiceField}}},
+			{Kind: board.Form, Fields: []form.Field{{Name: "a", Type: form.IntegerField, Default: form.TextValue("many")}}},
 		} {
 			n.Task, n.Prompt = key, "Well?"
 			try(w.Ask(ctx, w.bot, n)).refused(t, board.Invalid)

@@ -30,7 +30,7 @@ func (b *Board) Admit(a Actor) error {
 		r.byToken[a.hash] = rate.NewLimiter(rate.Limit(r.perSecond), r.perSecond)
 	}
 	if !r.byToken[a.hash].AllowN(b.Now(), 1) {
-		return refuse(RateLimited, "The limit is %d requests a second for each token. Wait a second and try again.", r.perSecond)
+		return RateLimited.Errorf("The limit is %d requests a second for each token. Wait a second and try again.", r.perSecond)
 	}
 	return nil
 }

@@ -5,7 +5,10 @@ import (
 	"context"
 	"slices"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // canAnswer is a condition on a person o in a project p.
@@ -38,14 +41,14 @@ func (b *Board) Readdress(ctx context.Context, a Actor, id string, to []string) 
 		if err := tx.mayReaddress(q); err != nil {
 			return Question{}, err
 		}
-		if err := cmp.Or(checkPresent("list of people to ask", join(to)), checkCount("people to ask", len(to), maxFields)); err != nil {
+		if err := cmp.Or(refusal.CheckPresent("list of people to ask", textutil.Join(to)), refusal.CheckCount("people to ask", len(to), refusal.MaxFields)); err != nil {
 			return Question{}, err
 		}
-		people, err := each(to, func(name string) (rowID, error) { return tx.addressee(t.project, name) })
+		people, err := sliceutil.Map(to, func(name string) (rowID, error) { return tx.addressee(t.project, name) })
 		if err != nil {
 			return Question{}, err
 		}
-		if err := tx.readdress(q, t, unique(people)); err != nil {
+		if err := tx.readdress(q, t, sliceutil.Unique(people)); err != nil {
 			return Question{}, err
 		}
 		return tx.showQuestion(q.id)
@@ -62,20 +65,20 @@ func (tx *tx) mayReaddress(q *question) error {
 	if stranded, err := tx.isStranded(q); stranded || err != nil {
 		return err
 	}
-	names, err := each(q.to, tx.nameOf)
+	names, err := sliceutil.Map(q.to, tx.nameOf)
 	if err != nil {
 		return err
 	}
-	return refuse(Conflict, "This question can be answered by %s, so it stays as it is.", cmp.Or(join(names), "any member"))
+	return Conflict.Errorf("This question can be answered by %s, so it stays as it is.", cmp.Or(textutil.Join(names), "any member"))
 }
 
 // readdress replaces a question's addressees, and tells the new ones as if it had just been asked.
 func (tx *tx) readdress(q *question, t *task, people []rowID) error {
-	before, err := each(q.to, tx.nameOf)
+	before, err := sliceutil.Map(q.to, tx.nameOf)
 	if err != nil {
 		return err
 	}
-	after, err := each(people, tx.nameOf)
+	after, err := sliceutil.Map(people, tx.nameOf)
 	if err != nil {
 		return err
 	}
@@ -85,7 +88,7 @@ func (tx *tx) readdress(q *question, t *task, people []rowID) error {
 	if err := tx.address(q.id, people); err != nil {
 		return err
 	}
-	if err := tx.record(t, event{kind: EventChanged, field: PropAskedOf, before: join(before), after: join(after), note: q.prompt}); err != nil {
+	if err := tx.record(t, event{kind: EventChanged, field: PropAskedOf, before: textutil.Join(before), after: textutil.Join(after), note: q.prompt}); err != nil {
 		return err
 	}
 	newcomers := slices.DeleteFunc(slices.Clone(people), func(id rowID) bool { return id == tx.cause || slices.Contains(q.to, id) })

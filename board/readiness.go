@@ -1,5 +1,7 @@
 package board
 
+import "docket/board/internal/sliceutil"
+
 // unmetBlockers selects the blockers of task $1, and of its ancestors, that are not completed.
 const unmetBlockers = `FROM lineage l JOIN blockers b ON b.task_id = l.ancestor_id JOIN tasks t ON t.id = b.blocker_id
 	WHERE l.task_id = $1 AND t.status <> 'completed'`
@@ -81,7 +83,7 @@ func (tx *tx) refreshBeneath(t *task) error {
 	if err != nil {
 		return err
 	}
-	return forEach(tasks, tx.refresh)
+	return sliceutil.ForEach(tasks, tx.refresh)
 }
 
 // refreshDependents is for a task that has become, or stopped being, completed.
@@ -91,10 +93,10 @@ func (tx *tx) refreshDependents(t *task) error {
 	if err != nil {
 		return err
 	}
-	if err := forEach(tasks, tx.refresh); err != nil || t.status != Completed {
+	if err := sliceutil.ForEach(tasks, tx.refresh); err != nil || t.status != Completed {
 		return err
 	}
-	return forEach(tasks, tx.endGroupIfFreed)
+	return sliceutil.ForEach(tasks, tx.endGroupIfFreed)
 }
 
 // lastPlace is a rank below every one given so far, with room between any two. Each use comes with an event.

@@ -3,6 +3,7 @@ package board
 import (
 	"time"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -35,7 +36,7 @@ func (tx *tx) collect(t *task, only rowID) error {
 	if err != nil {
 		return err
 	}
-	return forEach(ids, func(id rowID) error { return tx.markCollected(t, id) })
+	return sliceutil.ForEach(ids, func(id rowID) error { return tx.markCollected(t, id) })
 }
 
 func (tx *tx) markCollected(t *task, questionID rowID) error {

@@ -1,6 +1,11 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
+)
 
 // maxLapses in a row make the board ask a person whether to go on.
 const maxLapses = 3
@@ -60,7 +65,7 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	if t.cancelRequested {
 		return tx.end(t, Outcome{Status: Cancelled, Summary: t.cancelReason})
 	}
-	t.home, t.statusMessage, t.progress = t.project.first(ReadyStage), oneLine(note), nil
+	t.home, t.statusMessage, t.progress = t.project.first(ReadyStage), textutil.OneLine(note), nil
 	t.lapses++
 	if how != Lapsed {
 		t.lapses = 0
@@ -78,7 +83,7 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 // retryDecided follows the answer to the question that release asks.
 func (tx *tx) retryDecided(t *task, q *question) error {
 	if q.state == Declined {
-		return tx.end(t, Outcome{Status: Failed, Summary: excerpt(q.note, maxLine)})
+		return tx.end(t, Outcome{Status: Failed, Summary: textutil.Excerpt(q.note, refusal.MaxLine)})
 	}
 	t.lapses = 0
 	return tx.save(t)
@@ -89,7 +94,7 @@ func (tx *tx) retryDecided(t *task, q *question) error {
 func (b *Board) TakeBack(ctx context.Context, a Actor, ref string) (Task, error) {
 	return b.actAsPerson(ctx, a, ref, "take back a claim", func(tx *tx, t *task) error {
 		if t.claim == nil {
-			return refuse(Conflict, "Nobody holds %s.", t.key())
+			return Conflict.Errorf("Nobody holds %s.", t.key())
 		}
 		return tx.release(t, TakenBack, "")
 	})

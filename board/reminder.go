@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -29,7 +30,7 @@ func (tx *tx) reminderTime(p *project) (time.Duration, error) {
 
 func checkReminderTime(d time.Duration) error {
 	if d != 0 && (d < time.Minute || d > maxReminderTime) {
-		return refuse(Invalid, "A reminder comes after 1 minute to 30 days.")
+		return Invalid.Errorf("A reminder comes after 1 minute to 30 days.")
 	}
 	return nil
 }
@@ -86,7 +87,7 @@ func (tx *tx) sendReminders() error {
 	if err != nil {
 		return err
 	}
-	return forEach(questions, tx.remind)
+	return sliceutil.ForEach(questions, tx.remind)
 }
 
 func (tx *tx) remind(q *question) error {

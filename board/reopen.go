@@ -1,26 +1,31 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
+)
 
 // Reopen starts an ended task's next attempt, and its ended ancestors' too. Earlier outcomes stay as they were.
 // Only people can.
 func (b *Board) Reopen(ctx context.Context, a Actor, ref, note string) (Task, error) {
 	return b.actAsPerson(ctx, a, ref, "reopen a task", func(tx *tx, t *task) error {
-		if err := checkLength("note", note, maxLine); err != nil {
+		if err := refusal.CheckLength("note", note, refusal.MaxLine); err != nil {
 			return err
 		}
 		if err := t.mustBeWork(); err != nil {
 			return err
 		}
 		if !t.status.Ended() {
-			return refuse(Conflict, "%s is still open.", t.key())
+			return Conflict.Errorf("%s is still open.", t.key())
 		}
 		return tx.reopen(t, note)
 	})
 }
 
 func (tx *tx) reopen(t *task, note string) error {
-	return tx.reopenAttempt(t, note, oneLine(note))
+	return tx.reopenAttempt(t, note, textutil.OneLine(note))
 }
 
 // reopenAttempt puts note in the task's history, and message on its card until work starts.

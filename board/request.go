@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 const requestLife = 24 * time.Hour
@@ -22,7 +24,7 @@ type request struct {
 // upgrade, so that JSON is a fixed format: fields keep their tags and their order, and a new field is tagged omitzero.
 func fingerprintOf[T any](arguments T) (string, error) {
 	text, err := json.Marshal(arguments)
-	return hashOf(string(text)), err
+	return textutil.Hash(string(text)), err
 }
 
 // findRequest looks for an earlier call with the same id. What that made is shown only if it is in scope now.
@@ -34,7 +36,7 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 	if err := tx.me.mustBeNamed("give a request id"); err != nil {
 		return r, err
 	}
-	if err := checkLength("request id", id, 200); err != nil {
+	if err := refusal.CheckLength("request id", id, 200); err != nil {
 		return r, err
 	}
 	var err error
@@ -51,7 +53,7 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 	} else if err != nil {
 		return r, err
 	}
-	r.task, err = tx.visibleTask(taskID, refuse(NotFound, "There is no task here for the request id %s. Use a new id for a new call.", quote(id)))
+	r.task, err = tx.visibleTask(taskID, NotFound.Errorf("There is no task here for the request id %s. Use a new id for a new call.", textutil.Quote(id)))
 	if err == nil && fingerprint != r.fingerprint {
 		err = r.reused()
 	}
@@ -79,5 +81,5 @@ func (tx *tx) remember(r request, t *task, made string) error {
 }
 
 func (r request) reused() error {
-	return refuse(Conflict, "The request id %s was used with other arguments. Use a new id for a new call.", quote(r.id))
+	return Conflict.Errorf("The request id %s was used with other arguments. Use a new id for a new call.", textutil.Quote(r.id))
 }

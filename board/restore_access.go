@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -88,7 +89,7 @@ func loadAccess(t *sqldb.Tx) (*access, error) {
 		credentials: map[string]map[string]credentialRow{}, people: map[madeAs]personRow{}, private: map[madeAs]bool{},
 		members: map[memberKey]Membership{}, grants: map[string]grantRow{},
 	}
-	return a, forEach([]func(*sqldb.Tx) error{a.loadHistory, a.loadCredentials, a.loadPeople, a.loadProjects, a.loadGrants},
+	return a, sliceutil.ForEach([]func(*sqldb.Tx) error{a.loadHistory, a.loadCredentials, a.loadPeople, a.loadProjects, a.loadGrants},
 		func(load func(*sqldb.Tx) error) error { return load(t) })
 }
 
@@ -101,7 +102,7 @@ func (a *access) loadHistory(t *sqldb.Tx) (err error) {
 }
 
 func (a *access) loadCredentials(t *sqldb.Tx) error {
-	return forEach(credentialKinds, func(kind credentialKind) error {
+	return sliceutil.ForEach(credentialKinds, func(kind credentialKind) error {
 		rows := map[string]credentialRow{}
 		a.credentials[kind.table] = rows
 		return t.Rows(func(r sqldb.Row) error {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"docket/board/internal/sliceutil"
 )
 
 // restoring takes from a backup the access that the present database no longer gives. It never adds any.
@@ -83,7 +85,7 @@ func (r *restoring) revokeCredentials(tx *tx) error {
 	if err != nil {
 		return err
 	}
-	return forEach(before, func(assistant rowID) error {
+	return sliceutil.ForEach(before, func(assistant rowID) error {
 		if _, has := slices.BinarySearch(after, assistant); has {
 			return nil
 		}

@@ -1,6 +1,11 @@
 package board
 
-import "cmp"
+import (
+	"cmp"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
+)
 
 // reviewed reports whether the task's completion needs a person's acceptance, unless a person completes it.
 func (t *task) reviewed() bool {
@@ -16,9 +21,9 @@ func (tx *tx) mustNotBeUnderReview(t *task) error {
 	case review == nil:
 		return err
 	case tx.me.isAssistant():
-		return refuse(Forbidden, "%s is under review, as question %s. Until a person decides, you can only comment on it or cancel it.", t.key(), review.publicID)
+		return Forbidden.Errorf("%s is under review, as question %s. Until a person decides, you can only comment on it or cancel it.", t.key(), review.publicID)
 	}
-	return refuse(Conflict, "%s is under review. Accept or decline that first.", t.key())
+	return Conflict.Errorf("%s is under review. Accept or decline that first.", t.key())
 }
 
 // openReview is nil unless the task is under review.
@@ -36,7 +41,7 @@ func (tx *tx) mayPassReview(t *task) error {
 	if review == nil || tx.me.role == Admin || tx.me.whyNotAnswer(review) == nil {
 		return err
 	}
-	return refuse(Forbidden, "%s is under review, so only one of its reviewers or an admin can complete it.", t.key())
+	return Forbidden.Errorf("%s is under review, so only one of its reviewers or an admin can complete it.", t.key())
 }
 
 // withSubmission keeps the work that is under review when a person completes its task without deciding that.
@@ -56,7 +61,7 @@ func (tx *tx) submit(t *task, o Outcome) (rowID, error) {
 	}
 	q := &question{
 		kind: Review, askedBy: tx.me.id, to: reviewers, editable: true,
-		prompt: excerpt("Review: "+t.title, maxLine), details: o.Summary, exactAction: o.Result,
+		prompt: textutil.Excerpt("Review: "+t.title, refusal.MaxLine), details: o.Summary, exactAction: o.Result,
 	}
 	// Nobody submits a group, so its review is for whoever planned it.
 	if planner, err := tx.who(t.createdBy); err != nil {
@@ -110,6 +115,6 @@ func (tx *tx) reviewDecided(t *task, q *question) error {
 		}
 	}
 	t.home, t.progress = t.project.first(ReadyStage), nil
-	t.statusMessage = excerpt("Sent back: "+oneLine(q.note), maxLine)
+	t.statusMessage = textutil.Excerpt("Sent back: "+textutil.OneLine(q.note), refusal.MaxLine)
 	return tx.save(t)
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Revoke ends every token of an assistant and hands back its claims. Its owner or an admin can.
@@ -16,9 +18,9 @@ func (tx *tx) revoke(name string) error {
 	if err := tx.me.mustBePerson("revoke a token"); err != nil {
 		return err
 	}
-	who, err := scanWho(tx.Row(whoQuery+` WHERE a.name_key = $1 AND a.owner_id IS NOT NULL AND a.stand_in_email IS NULL`, nameKey(name)))
+	who, err := scanWho(tx.Row(whoQuery+` WHERE a.name_key = $1 AND a.owner_id IS NOT NULL AND a.stand_in_email IS NULL`, textutil.NameKey(name)))
 	if sqldb.Missing(err) || err == nil && who.personID != tx.me.id && tx.me.role != Admin {
-		return refuse(NotFound, "You have no assistant called %s.", quote(name))
+		return NotFound.Errorf("You have no assistant called %s.", textutil.Quote(name))
 	} else if err != nil {
 		return err
 	}
@@ -40,9 +42,11 @@ func (b *Board) RevokeToken(ctx context.Context, a Actor, assistant, id string) 
 		if err != nil {
 			return err
 		}
-		i := slices.IndexFunc(tokens, func(k Token) bool { return k.ID == nameKey(id) && nameKey(k.Assistant.Name) == nameKey(assistant) })
+		i := slices.IndexFunc(tokens, func(k Token) bool {
+			return k.ID == textutil.NameKey(id) && textutil.NameKey(k.Assistant.Name) == textutil.NameKey(assistant)
+		})
 		if i < 0 {
-			return refuse(NotFound, "You have no token %s for %s. It may have been revoked.", quote(id), quote(assistant))
+			return NotFound.Errorf("You have no token %s for %s. It may have been revoked.", textutil.Quote(id), textutil.Quote(assistant))
 		}
 		k := tokens[i]
 		if k.IsLastOf(tokens, tx.now.time()) {
@@ -88,7 +92,7 @@ func (tx *tx) giveUpUnreachableWork(assistant rowID) error {
 	if err != nil {
 		return err
 	}
-	return forEach(held, func(t *task) error {
+	return sliceutil.ForEach(held, func(t *task) error {
 		if t.claim == nil { // releasing its parent has just cancelled it
 			return nil
 		}

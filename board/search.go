@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/terms"
 )
@@ -37,7 +38,7 @@ func (s *search) keep(w *sqldb.Where) {
 }
 
 func (tx *tx) search(query string) (*search, error) {
-	if err := checkLength("search", query, maxQuery); query == "" || err != nil {
+	if err := refusal.CheckLength("search", query, maxQuery); query == "" || err != nil {
 		return nil, err
 	}
 	named, err := tx.taskID(query)

@@ -69,9 +69,9 @@ func (all *seats) checkRoom(actor rowID) error {
 	switch share := max(1, all.limit-(all.limit+3)/4); {
 	case all.limit == 0:
 	case all.byActor[actor] >= share:
-		return refuse(RateLimited, "The limit is %d held waits and streams for each assistant or person. Try again in a few seconds, or wait for many tasks in one call.", share)
+		return RateLimited.Errorf("The limit is %d held waits and streams for each assistant or person. Try again in a few seconds, or wait for many tasks in one call.", share)
 	case all.byKind[waitSeat]+all.byKind[streamSeat] >= all.limit:
-		return refuse(RateLimited, "The limit is %d held waits and streams on this server. Try again in a few seconds.", all.limit)
+		return RateLimited.Errorf("The limit is %d held waits and streams on this server. Try again in a few seconds.", all.limit)
 	}
 	return nil
 }

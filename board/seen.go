@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 )
 
 // Seen is the state of a task as a page showed it. A prompt or a drag sends it back, and [WithSeen] then keeps the
@@ -76,7 +79,7 @@ func (s Seen) String() string {
 // ParseSeen reads what [Seen.String] wrote.
 func ParseSeen(text string) (s Seen, err error) {
 	if json.Unmarshal([]byte(text), &s) != nil {
-		return s, refuse(Invalid, "This form could not be read, so nothing was changed. Load its page again.")
+		return s, Invalid.Errorf("This form could not be read, so nothing was changed. Load its page again.")
 	}
 	return s, nil
 }
@@ -91,10 +94,10 @@ func WithSeen(ctx context.Context, seen ...Seen) context.Context {
 
 func (tx *tx) mustBeAsSeen(ctx context.Context) error {
 	all, _ := ctx.Value(seenKey{}).([]Seen)
-	if err := checkCount("tasks", len(all), maxTasksAtOnce); err != nil {
+	if err := refusal.CheckCount("tasks", len(all), maxTasksAtOnce); err != nil {
 		return err
 	}
-	return forEach(all, func(seen Seen) error {
+	return sliceutil.ForEach(all, func(seen Seen) error {
 		t, err := tx.findTask(seen.Task)
 		if err != nil {
 			return err
@@ -109,9 +112,7 @@ func (tx *tx) mustBeAsSeen(ctx context.Context) error {
 		if err != nil || change == "" {
 			return err
 		}
-		e := refuse(Conflict, "%s %s since you saw it, so nothing was changed.", t.key(), change)
-		e.kind = ErrChanged
-		return e
+		return Conflict.Errorf("%s %s since you saw it, so nothing was changed.", t.key(), change).Matching(ErrChanged)
 	})
 }
 

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 const (
@@ -42,7 +44,7 @@ type Credentials struct {
 	UserAgent string
 }
 
-var errWrongPassword = refuse(Forbidden, "That email and password do not match an account.")
+var errWrongPassword = Forbidden.Errorf("That email and password do not match an account.")
 
 // SignIn checks a password and starts a session. Repeated failures are [RateLimited].
 func (b *Board) SignIn(ctx context.Context, c Credentials) (Session, error) {
@@ -72,7 +74,7 @@ func (b *Board) checkCredentials(ctx context.Context, c Credentials, wrong error
 	if err := b.mustAllowPasswords(); err != nil {
 		return 0, "", err
 	}
-	email := emailKey(c.Email)
+	email := textutil.EmailKey(c.Email)
 	err = b.transact(ctx, true, func(tx *tx) error {
 		if err := tx.countAttempt(email, c.Address); err != nil {
 			return err
@@ -84,17 +86,17 @@ func (b *Board) checkCredentials(ctx context.Context, c Credentials, wrong error
 		return err
 	})
 	if err != nil {
-		return 0, "", asError(err)
+		return 0, "", refusal.Wrap(err)
 	}
-	if ok, err := passwordMatches(ctx, excerpt(c.Password, maxLine+1), hash); !ok {
-		return 0, "", asError(cmp.Or(err, wrong))
+	if ok, err := passwordMatches(ctx, textutil.Excerpt(c.Password, refusal.MaxLine+1), hash); !ok {
+		return 0, "", refusal.Wrap(cmp.Or(err, wrong))
 	}
 	return id, hash, nil
 }
 
 // forgiveAttempts is for credentials that were right.
 func (tx *tx) forgiveAttempts(c Credentials) error {
-	return tx.Exec(`DELETE FROM sign_in_attempts WHERE email_hash = $1 AND address = $2`, hashOf(emailKey(c.Email)), networkOf(c.Address))
+	return tx.Exec(`DELETE FROM sign_in_attempts WHERE email_hash = $1 AND address = $2`, textutil.Hash(textutil.EmailKey(c.Email)), networkOf(c.Address))
 }
 
 // networkOf is what limits count by. One IPv6 customer has a /64 of addresses.
@@ -112,26 +114,26 @@ func (tx *tx) countAttempt(email, address string) error {
 	err := tx.Row(`SELECT count(*) FILTER (WHERE email_hash = $1 AND address = $2),
 			count(*) FILTER (WHERE email_hash = $1), count(*) FILTER (WHERE address = $2)
 		FROM sign_in_attempts WHERE (email_hash = $1 OR address = $2) AND at > $3`,
-		hashOf(email), address, tx.now.add(-attemptWindow)).Scan(&byPair, &byEmail, &byAddress)
+		textutil.Hash(email), address, tx.now.add(-attemptWindow)).Scan(&byPair, &byEmail, &byAddress)
 	if err != nil {
 		return err
 	}
 	if byPair >= attemptsPerPair || byEmail >= attemptsPerEmail || byAddress >= attemptsPerAddress {
-		return refuse(RateLimited, "Too many failed sign-ins. Try again in %.0f minutes.", attemptWindow.Minutes())
+		return RateLimited.Errorf("Too many failed sign-ins. Try again in %.0f minutes.", attemptWindow.Minutes())
 	}
-	return tx.Exec(`INSERT INTO sign_in_attempts (email_hash, address, at) VALUES ($1, $2, $3)`, hashOf(email), address, tx.now)
+	return tx.Exec(`INSERT INTO sign_in_attempts (email_hash, address, at) VALUES ($1, $2, $3)`, textutil.Hash(email), address, tx.now)
 }
 
 func (tx *tx) startSession(personID rowID, userAgent string) (Session, error) {
 	expires, proof := tx.now.add(sessionLife), rand.Text()
 	s := Session{Secret: secretFor(proof), Proof: proof, ExpiresAt: expires.time()}
 	return s, tx.Exec(`INSERT INTO sessions (hash, person_id, created_at, expires_at, user_agent) VALUES ($1, $2, $3, $4, $5)`,
-		hashOf(s.Secret), personID, tx.now, expires, oneLine(strings.ToValidUTF8(excerpt(userAgent, maxUserAgent), "")))
+		textutil.Hash(s.Secret), personID, tx.now, expires, textutil.OneLine(strings.ToValidUTF8(textutil.Excerpt(userAgent, maxUserAgent), "")))
 }
 
 // SignOut ends a session. Ending one that is gone is no error.
 func (b *Board) SignOut(ctx context.Context, session string) error {
-	return asError(b.transact(ctx, true, func(tx *tx) error { return tx.endSession(hashOf(session)) }))
+	return refusal.Wrap(b.transact(ctx, true, func(tx *tx) error { return tx.endSession(textutil.Hash(session)) }))
 }
 
 func (tx *tx) endSession(hash string) error {

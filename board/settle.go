@@ -1,5 +1,11 @@
 package board
 
+import (
+	"docket/board/form"
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
+)
+
 // settle stores how a question ended, and does what follows for its task.
 func (tx *tx) settle(q *question, t *task) error {
 	if err := tx.closeQuestion(q, t); err != nil {
@@ -26,17 +32,17 @@ func (tx *tx) closeQuestion(q *question, t *task) error {
 	if err != nil {
 		return err
 	}
-	return tx.record(t, event{kind: EventSettled, subject: q.id, before: string(Unanswered), after: string(q.state), note: excerpt(q.note, maxLine)})
+	return tx.record(t, event{kind: EventSettled, subject: q.id, before: string(Unanswered), after: string(q.state), note: textutil.Excerpt(q.note, refusal.MaxLine)})
 }
 
 // asOutcome is how a task that only carries the question ends. Whatever waits for the task gets the answer as its result.
 func (q *question) asOutcome() Outcome {
-	o := Outcome{Status: Cancelled, Summary: excerpt(q.note, maxLine)}
+	o := Outcome{Status: Cancelled, Summary: textutil.Excerpt(q.note, refusal.MaxLine)}
 	switch q.state {
 	case Accepted:
 		o.Status, o.Result = Completed, q.value+q.approvedAction()
 		if q.kind == Form {
-			o.Result = string(valueOf(q.values))
+			o.Result = string(form.ValueOf(q.values))
 		}
 	case Declined:
 		o.Status = Failed

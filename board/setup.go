@@ -1,6 +1,10 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/refusal"
+)
 
 // NeedsSetup reports whether the board has no admin yet.
 func (b *Board) NeedsSetup(ctx context.Context) (bool, error) {
@@ -27,7 +31,7 @@ func (b *Board) NewSetupSecret(ctx context.Context) (string, error) {
 
 // CheckSetupSecret is [NotFound] unless [Board.SetUp] would take the secret.
 func (b *Board) CheckSetupSecret(ctx context.Context, secret string) error {
-	return asError(b.transact(ctx, false, func(tx *tx) error { return tx.checkSetupSecret(secret) }))
+	return refusal.Wrap(b.transact(ctx, false, func(tx *tx) error { return tx.checkSetupSecret(secret) }))
 }
 
 func (tx *tx) checkSetupSecret(secret string) error {
@@ -61,10 +65,10 @@ func (b *Board) SetUp(ctx context.Context, s Setup) (Session, error) {
 	}
 	hash, err := b.firstPassword(ctx, s.Admin)
 	if err != nil {
-		return Session{}, asError(err)
+		return Session{}, refusal.Wrap(err)
 	}
 	if err := s.Project.check(); err != nil {
-		return Session{}, asError(err)
+		return Session{}, refusal.Wrap(err)
 	}
 	return write(ctx, b, Operator(), func(tx *tx) (Session, error) {
 		if err := tx.checkSetupSecret(s.Secret); err != nil {

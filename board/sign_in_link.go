@@ -19,7 +19,7 @@ func (b *Board) newSignInLink(ctx context.Context, email string, l link) (string
 		if err != nil {
 			return "", err
 		} else if p.Disabled {
-			return "", refuse(Conflict, "%s is disabled. Enable the account first.", p.Email)
+			return "", Conflict.Errorf("%s is disabled. Enable the account first.", p.Email)
 		}
 		if err := tx.Exec(`DELETE FROM links WHERE purpose = $1 AND person_id = $2`, signInLink, p.id); err != nil {
 			return "", err

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // SignOn says whom single sign-on lets in. The zero SignOn leaves only passwords.
@@ -25,12 +27,12 @@ type SignOn struct {
 func (s *SignOn) check() error {
 	s.Role, s.Domains = cmp.Or(s.Role, Member), slices.Clone(s.Domains)
 	for i, domain := range s.Domains {
-		s.Domains[i] = emailKey(domain)
+		s.Domains[i] = textutil.EmailKey(domain)
 	}
 	if s.NoPasswords && s.Issuer == "" {
 		return errors.New("passwords cannot be turned off without a single sign-on provider")
 	}
-	return checkOneOf("role of new people", s.Role, Member, Viewer)
+	return refusal.CheckOneOf("role of new people", s.Role, Member, Viewer)
 }
 
 // SignOn gives the rules that the board was opened with.
@@ -42,14 +44,14 @@ func (b *Board) SignOn() SignOn {
 
 func (b *Board) mustHaveProvider() error {
 	if b.signOn.Issuer == "" {
-		return refuse(NotFound, "This server has no single sign-on.")
+		return NotFound.Errorf("This server has no single sign-on.")
 	}
 	return nil
 }
 
 func (b *Board) mustAllowPasswords() error {
 	if b.signOn.NoPasswords {
-		return refuse(Forbidden, "Passwords are turned off here. Use single sign-on.")
+		return Forbidden.Errorf("Passwords are turned off here. Use single sign-on.")
 	}
 	return nil
 }
@@ -78,7 +80,7 @@ func (b *Board) SignInWithIdentity(ctx context.Context, t Trip, i Identity, user
 			return Session{}, err
 		}
 		if disabled {
-			return Session{}, refuse(Forbidden, "Your account is disabled. Ask an admin to enable it.")
+			return Session{}, Forbidden.Errorf("Your account is disabled. Ask an admin to enable it.")
 		}
 		if err := tx.Exec(`UPDATE identities SET label = $3 WHERE issuer = $1 AND subject = $2`, b.signOn.Issuer, i.Subject, i.label()); err != nil {
 			return Session{}, err
@@ -89,7 +91,7 @@ func (b *Board) SignInWithIdentity(ctx context.Context, t Trip, i Identity, user
 
 // ErrUnverified refuses a new identity whose address the provider has not verified.
 // It is the same whether or not the address has an account, since anybody may have typed it.
-var ErrUnverified = refuse(Forbidden, "The provider has not verified your email address, so Docket cannot tell which account is yours. "+
+var ErrUnverified = Forbidden.Errorf("The provider has not verified your email address, so Docket cannot tell which account is yours. " +
 	"Sign in another way and link it under Your account, or ask an admin for an invitation.")
 
 // admit finds or makes the account of an identity that is not linked yet.
@@ -133,7 +135,7 @@ func (tx *tx) joinInvited(i Identity, hash string) (rowID, error) {
 			return 0, err
 		}
 		if has {
-			return 0, refuse(Conflict, "The provider signed you in as %s, who has an account here already. "+
+			return 0, Conflict.Errorf("The provider signed you in as %s, who has an account here already. "+
 				"This invitation is for %s. If that is you, sign out at the provider and try again.", email, offer.Email)
 		}
 	}
@@ -143,7 +145,7 @@ func (tx *tx) joinInvited(i Identity, hash string) (rowID, error) {
 func (tx *tx) joinByDomain(i Identity, email string) (rowID, error) {
 	rules, domain := tx.board.signOn, email[strings.LastIndex(email, "@")+1:]
 	if !slices.Contains(rules.Domains, domain) {
-		return 0, refuse(Forbidden, "%s has no account here, and its domain is not allowed to join. Ask an admin for an invitation.", email)
+		return 0, Forbidden.Errorf("%s has no account here, and its domain is not allowed to join. Ask an admin for an invitation.", email)
 	}
 	// Or the first admin could take their own address as a member, and then not set up with it.
 	has, err := tx.hasAdmin()
@@ -151,7 +153,7 @@ func (tx *tx) joinByDomain(i Identity, email string) (rowID, error) {
 		return 0, err
 	}
 	if !has {
-		return 0, refuse(Forbidden, "Nobody can join until Docket is set up.")
+		return 0, Forbidden.Errorf("Nobody can join until Docket is set up.")
 	}
 	return tx.joinAs(i, email, rules.Role, "from an allowed domain")
 }

@@ -1,5 +1,7 @@
 package board
 
+import "docket/board/internal/textutil"
+
 // Status is where a task stands. An open task is [InputRequired] exactly when it has an open question.
 // The last three are final for the task's attempt.
 type Status string
@@ -16,7 +18,7 @@ const (
 var statuses = []Status{Working, InputRequired, Completed, Failed, Cancelled}
 
 // Values lists every status, for schemas.
-func (Status) Values() []string { return stringsOf(statuses) }
+func (Status) Values() []string { return textutil.Strings(statuses) }
 
 // isOpen follows a status column in SQL.
 const isOpen = ` IN ('working', 'input_required')`

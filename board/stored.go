@@ -1,11 +1,8 @@
 package board
 
 import (
-	"crypto/rand"
-	"crypto/sha256"
 	"database/sql"
 	"database/sql/driver"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -15,13 +12,15 @@ import (
 type rowID int64
 
 func (id rowID) Value() (driver.Value, error) { return nullIfZero(int64(id)) }
-func (id *rowID) Scan(src any) error          { return zeroIfNull((*int64)(id), src) }
+
+func (id *rowID) Scan(src any) error { return zeroIfNull((*int64)(id), src) }
 
 // instant is a time in Unix milliseconds. Zero is stored as NULL.
 type instant int64
 
 func (i instant) Value() (driver.Value, error) { return nullIfZero(int64(i)) }
-func (i *instant) Scan(src any) error          { return zeroIfNull((*int64)(i), src) }
+
+func (i *instant) Scan(src any) error { return zeroIfNull((*int64)(i), src) }
 
 func instantOf(t time.Time) instant { return instant(t.UnixMilli()) }
 
@@ -77,17 +76,4 @@ func (j asJSON[T]) Scan(src any) error {
 		return err
 	}
 	return json.Unmarshal([]byte(text.String), j.v)
-}
-
-// newID returns 128 random bits in hexadecimal.
-func newID() string {
-	var id [16]byte
-	_, _ = rand.Read(id[:]) // it never fails
-	return hex.EncodeToString(id[:])
-}
-
-// hashOf is how a random secret is stored. Such secrets are too long to guess, so a fast hash is enough.
-func hashOf(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
-	return hex.EncodeToString(sum[:])
 }

@@ -1,13 +1,17 @@
 package board
 
-import "slices"
+import (
+	"slices"
+
+	"docket/board/internal/sliceutil"
+)
 
 // cannotWork is a condition on an assistant a, its owner o and a project p.
 const cannotWork = `NOT (` + isActive + ` AND o.role <> 'viewer' AND ` + admits + `)`
 
 // followAccess brings open work in line with who can act now. Every change of a role, a membership or an account ends with it.
 func (tx *tx) followAccess() error {
-	return inOrder(tx.withdrawAbandonedQuestions, tx.releaseStrandedClaims, tx.readdressReviews)
+	return sliceutil.InOrder(tx.withdrawAbandonedQuestions, tx.releaseStrandedClaims, tx.readdressReviews)
 }
 
 // withdrawAbandonedQuestions is for assistants that could no longer act on an answer. Work that they submitted stays under review.
@@ -36,7 +40,7 @@ func (tx *tx) releaseStrandedClaims() error {
 	if err != nil {
 		return err
 	}
-	return forEach(tasks, func(t *task) error { return tx.release(t, Revoked, "") })
+	return sliceutil.ForEach(tasks, func(t *task) error { return tx.release(t, Revoked, "") })
 }
 
 // readdressReviews gives the reviews that went to reviewers to those who are reviewers now, or without any to the admins.
@@ -58,7 +62,7 @@ func (tx *tx) readdressReviews() error {
 // forOpenQuestions loads each question in its turn, since what a step does to one can end another.
 func (tx *tx) forOpenQuestions(ids []rowID, step func(*question, *task) error) error {
 	slices.Sort(ids)
-	return forEach(ids, func(id rowID) error {
+	return sliceutil.ForEach(ids, func(id rowID) error {
 		q, err := tx.question(id)
 		if err != nil || q.state != Unanswered {
 			return err

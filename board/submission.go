@@ -11,7 +11,9 @@ import (
 	"encoding/hex"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // A submission is recorded by the transaction that makes its change, so there is never one without the other.
@@ -56,7 +58,7 @@ type sealedSubmission struct {
 }
 
 func (s Submission) seal() (sealedSubmission, error) {
-	derived, err := hkdf.Key(sha256.New, []byte(s.Key), []byte(hashOf(s.Content)), "docket submission", 48)
+	derived, err := hkdf.Key(sha256.New, []byte(s.Key), []byte(textutil.Hash(s.Content)), "docket submission", 48)
 	if err != nil {
 		return sealedSubmission{}, err
 	}
@@ -86,11 +88,11 @@ type submissionAttemptKey struct{}
 func (b *Board) Once(ctx context.Context, s Submission, handle func(context.Context) []byte) (reply []byte, repeat bool, _ error) {
 	sealed, err := s.seal()
 	if err != nil {
-		return nil, false, asError(err)
+		return nil, false, refusal.Wrap(err)
 	}
 	record, err := b.findSubmission(ctx, sealed.id)
 	if err != nil {
-		return nil, false, asError(err)
+		return nil, false, refusal.Wrap(err)
 	}
 	if !record.exists() {
 		attempt := submissionAttempt{sealed.id, rand.Text(), ctx.Err}
@@ -100,7 +102,7 @@ func (b *Board) Once(ctx context.Context, s Submission, handle func(context.Cont
 		// A refusal may only mean that another attempt got there first, and used up a link or a name.
 		record, err = b.findSubmission(detached, sealed.id)
 		if err != nil {
-			return nil, false, asError(err)
+			return nil, false, refusal.Wrap(err)
 		}
 		if !record.exists() {
 			return reply, false, nil
@@ -111,17 +113,17 @@ func (b *Board) Once(ctx context.Context, s Submission, handle func(context.Cont
 		}
 	}
 	reply, err = b.awaitSubmissionReply(ctx, sealed)
-	return reply, true, asError(err)
+	return reply, true, refusal.Wrap(err)
 }
 
 // FirstReply is [Board.Once] for a sender who only asks what became of a submission. It gives [ErrNotSubmitted] if nothing did.
 func (b *Board) FirstReply(ctx context.Context, s Submission) ([]byte, error) {
 	sealed, err := s.seal()
 	if err != nil {
-		return nil, asError(err)
+		return nil, refusal.Wrap(err)
 	}
 	reply, err := b.awaitSubmissionReply(ctx, sealed)
-	return reply, asError(err)
+	return reply, refusal.Wrap(err)
 }
 
 // recordSubmission comes last in a write. It refuses the write if another request has made the same change.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // NewSubtask is one step of a plan.
@@ -27,14 +29,14 @@ func (tx *tx) subtaskOf(parent *task) (*task, error) {
 		return nil, err
 	}
 	if parent.depth >= maxDepth {
-		return nil, refuse(TooLarge, "Subtasks go at most %d levels deep, and %s is already there. Put it under a task higher up.", maxDepth, parent.key())
+		return nil, TooLarge.Errorf("Subtasks go at most %d levels deep, and %s is already there. Put it under a task higher up.", maxDepth, parent.key())
 	}
 	return &task{project: parent.project, parentID: parent.id, depth: parent.depth + 1}, nil
 }
 
 // addSubtasks stores a plan. The caller checks for cycles and refreshes.
 func (tx *tx) addSubtasks(parent *task, plan []NewSubtask, home *column) ([]*task, error) {
-	if err := checkCount("subtasks in one call", len(plan), maxSubtasksAtOnce); err != nil {
+	if err := refusal.CheckCount("subtasks in one call", len(plan), maxSubtasksAtOnce); err != nil {
 		return nil, err
 	}
 	var made []*task
@@ -44,8 +46,8 @@ func (tx *tx) addSubtasks(parent *task, plan []NewSubtask, home *column) ([]*tas
 		if err != nil {
 			return nil, inSubtask(i, err)
 		}
-		if ref := nameKey(t.ref); byRef[ref] != nil {
-			return nil, refuse(Invalid, "Two subtasks have the ref %s. Give each its own.", quote(t.ref))
+		if ref := textutil.NameKey(t.ref); byRef[ref] != nil {
+			return nil, Invalid.Errorf("Two subtasks have the ref %s. Give each its own.", textutil.Quote(t.ref))
 		} else if ref != "" {
 			byRef[ref] = t
 		}
@@ -64,14 +66,14 @@ func (tx *tx) addSubtask(parent *task, s NewSubtask, home *column) (*task, error
 		Title: s.Title, Description: s.Description, Labels: s.Labels, Assignee: s.Assignee,
 		Priority: s.Priority, NeedsReview: s.NeedsReview, BlockedBy: s.BlockedBy,
 	}
-	if err := cmp.Or(n.check(), checkLength("ref", s.Ref, maxName)); err != nil {
+	if err := cmp.Or(n.check(), refusal.CheckLength("ref", s.Ref, refusal.MaxName)); err != nil {
 		return nil, err
 	}
 	t, err := tx.subtaskOf(parent)
 	if err != nil {
 		return nil, err
 	}
-	t.home, t.ref = home, oneLine(s.Ref)
+	t.home, t.ref = home, textutil.OneLine(s.Ref)
 	return t, tx.insertTask(t, n)
 }
 

@@ -73,14 +73,14 @@ func (tx *tx) setDescription(t *task, body string) error {
 
 func (t *task) mustBeOpen() error {
 	if t.status.Ended() {
-		return refuse(Conflict, "%s has ended as %s. Only a person can reopen it.", t.key(), t.status)
+		return Conflict.Errorf("%s has ended as %s. Only a person can reopen it.", t.key(), t.status)
 	}
 	return nil
 }
 
 func (t *task) mustBeWork() error {
 	if t.questionOnly {
-		return refuse(Conflict, "%s only carries a question, and ends when that does. Answer or withdraw the question.", t.key())
+		return Conflict.Errorf("%s only carries a question, and ends when that does. Answer or withdraw the question.", t.key())
 	}
 	return nil
 }
@@ -94,7 +94,7 @@ func (tx *tx) mustTakeMore(t *task) error {
 		return err
 	}
 	if t.cancelRequested {
-		return refuse(Conflict, "Cancelling %s was requested, so it takes no new questions or subtasks.", t.key())
+		return Conflict.Errorf("Cancelling %s was requested, so it takes no new questions or subtasks.", t.key())
 	}
 	return tx.mustNotBeUnderReview(t)
 }

@@ -3,6 +3,8 @@ package board
 import (
 	"cmp"
 	"slices"
+
+	"docket/board/internal/refusal"
 )
 
 // TaskChange is a change to a task. Zero fields change nothing, and lists change by adding and removing,
@@ -68,33 +70,33 @@ func (c *TaskChange) clears(p Property) bool { return slices.Contains(c.Clear, p
 
 func (c *TaskChange) check() error {
 	for _, p := range c.Clear {
-		if err := checkOneOf("field to clear", string(p), ClearableFields()...); err != nil {
+		if err := refusal.CheckOneOf("field to clear", string(p), ClearableFields()...); err != nil {
 			return err
 		}
 	}
 	for _, f := range c.clearable() {
 		if f.given && c.clears(f.name) {
-			return refuse(Invalid, "The %s is both given and cleared. Do one or the other.", f.name)
+			return Invalid.Errorf("The %s is both given and cleared. Do one or the other.", f.name)
 		}
 	}
 	if c.Progress != nil && (*c.Progress < 0 || *c.Progress > 100) {
-		return refuse(Invalid, "Progress is a number from 0 to 100.")
+		return Invalid.Errorf("Progress is a number from 0 to 100.")
 	}
 	if c.Title != "" {
-		if err := checkLine("title", &c.Title, maxLine); err != nil {
+		if err := refusal.CheckLine("title", &c.Title, refusal.MaxLine); err != nil {
 			return err
 		}
 	}
 	return cmp.Or(
-		checkSize("description", c.Description, maxBody),
-		checkLength("status message", c.StatusMessage, maxLine),
+		refusal.CheckSize("description", c.Description, refusal.MaxBody),
+		refusal.CheckLength("status message", c.StatusMessage, refusal.MaxLine),
 		c.Priority.check(),
 		checkDue(&c.Due),
-		checkLines("label", &c.AddLabels, maxName, maxLabels),
-		checkLines("label", &c.RemoveLabels, maxName, maxLabels),
-		checkLines("checklist item", &c.AddChecklist, maxLine, maxChecklist),
-		checkCount("checklist items", max(len(c.Check), len(c.Uncheck), len(c.RemoveChecklist)), maxChecklist),
-		checkCount("blockers", max(len(c.AddBlockedBy), len(c.RemoveBlockedBy)), maxBlockers),
+		refusal.CheckLines("label", &c.AddLabels, refusal.MaxName, maxLabels),
+		refusal.CheckLines("label", &c.RemoveLabels, refusal.MaxName, maxLabels),
+		refusal.CheckLines("checklist item", &c.AddChecklist, refusal.MaxLine, maxChecklist),
+		refusal.CheckCount("checklist items", max(len(c.Check), len(c.Uncheck), len(c.RemoveChecklist)), maxChecklist),
+		refusal.CheckCount("blockers", max(len(c.AddBlockedBy), len(c.RemoveBlockedBy)), maxBlockers),
 	)
 }
 

@@ -5,7 +5,10 @@ import (
 	"strconv"
 	"strings"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // taskRef matches a key or an id, alone or at the end of an address.
@@ -14,7 +17,7 @@ var taskRef = regexp.MustCompile(`(?:^|/)(?:([a-z][a-z0-9]*)-([0-9]{1,15})|([0-9
 // findTask reads a key in any case, an id or a task's address. Without one it gives the scope's own task.
 func (tx *tx) findTask(ref string) (*task, error) {
 	if ref == "" && tx.me.taskID == 0 {
-		return nil, refuse(Invalid, "Say which task: give its key, like WEB-12.")
+		return nil, Invalid.Errorf("Say which task: give its key, like WEB-12.")
 	}
 	id := tx.me.taskID
 	var err error
@@ -24,11 +27,11 @@ func (tx *tx) findTask(ref string) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tx.visibleTask(id, refuse(NotFound, "There is no task %s. Check the key, which looks like WEB-12.", quote(ref)))
+	return tx.visibleTask(id, NotFound.Errorf("There is no task %s. Check the key, which looks like WEB-12.", textutil.Quote(ref)))
 }
 
 func (tx *tx) taskID(ref string) (rowID, error) {
-	switch m := taskRef.FindStringSubmatch(nameKey(ref)); {
+	switch m := taskRef.FindStringSubmatch(textutil.NameKey(ref)); {
 	case m == nil:
 		return 0, nil
 	case m[3] != "":
@@ -60,12 +63,12 @@ func (tx *tx) visibleTask(id rowID, missing error) (*task, error) {
 
 // findTasks is findTask for a list, without repeats. An empty list gives the scope's own task.
 func (tx *tx) findTasks(refs []string) ([]*task, error) {
-	if err := checkCount("tasks in one call", len(refs), maxTasksAtOnce); err != nil {
+	if err := refusal.CheckCount("tasks in one call", len(refs), maxTasksAtOnce); err != nil {
 		return nil, err
 	}
 	if len(refs) == 0 {
 		refs = []string{""}
 	}
-	all, err := each(refs, tx.findTask)
-	return unique(all), err
+	all, err := sliceutil.Map(refs, tx.findTask)
+	return sliceutil.Unique(all), err
 }

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // The columns of a task's row: those that never change, and those in a taskState.
@@ -43,7 +45,7 @@ func (t *task) values() []any {
 var (
 	selectTask = `SELECT t.id, t.` + strings.Join(taskColumns, ", t.") + `,
 		COALESCE(c.id, ''), c.assistant_id, COALESCE(c.instance, ''), COALESCE(c.lease_ms, 0), c.expires_at FROM `
-	insertTask = sqldb.InsertOf(`tasks (`+join(taskColumns)+`)`, 1)
+	insertTask = sqldb.InsertOf(`tasks (`+textutil.Join(taskColumns)+`)`, 1)
 )
 
 // loadedTask is a task whose project and columns are still only ids.
@@ -82,18 +84,18 @@ func (tx *tx) task(id rowID) (*task, error) {
 
 // tasksByID is task for many, in one query.
 func (tx *tx) tasksByID(ids []rowID) ([]*task, error) {
-	if wanted := slices.DeleteFunc(unique(ids), func(id rowID) bool { return tx.tasks[id] != nil }); len(wanted) > 0 {
+	if wanted := slices.DeleteFunc(sliceutil.Unique(ids), func(id rowID) bool { return tx.tasks[id] != nil }); len(wanted) > 0 {
 		s := sqldb.SetOf(tx.Tx, wanted)
 		loaded, err := sqldb.All(tx.Tx, scanTask,
 			selectTask+s.From+` CROSS JOIN tasks t LEFT JOIN claims c ON c.task_id = t.id AND c.ending = '' WHERE t.id = s.value`, s.Arg)
 		if err != nil {
 			return nil, err
 		}
-		if err := forEach(loaded, tx.keep); err != nil {
+		if err := sliceutil.ForEach(loaded, tx.keep); err != nil {
 			return nil, err
 		}
 	}
-	return each(ids, func(id rowID) (*task, error) {
+	return sliceutil.Map(ids, func(id rowID) (*task, error) {
 		if tx.tasks[id] == nil {
 			return nil, sql.ErrNoRows
 		}
@@ -149,7 +151,7 @@ func (tx *tx) store(t *task) error {
 		return nil
 	}
 	*t.stored = state
-	return tx.Exec(`UPDATE tasks SET `+join(set)+` WHERE id = $1`, args...)
+	return tx.Exec(`UPDATE tasks SET `+textutil.Join(set)+` WHERE id = $1`, args...)
 }
 
 // tasksFrom loads the tasks whose ids a query gives.

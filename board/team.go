@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Person is somebody with an account. It says nothing of projects, so anybody on the team may see it.
@@ -81,9 +82,9 @@ func (b *Board) Account(ctx context.Context, a Actor, email string) (Account, er
 }
 
 func (tx *tx) findPerson(email string) (rowID, error) {
-	id, err := tx.id(`SELECT id FROM actors WHERE email = $1`, emailKey(email))
+	id, err := tx.id(`SELECT id FROM actors WHERE email = $1`, textutil.EmailKey(email))
 	if err == nil && id == 0 {
-		return 0, refuse(NotFound, "No account has the address %s.", quote(email))
+		return 0, NotFound.Errorf("No account has the address %s.", textutil.Quote(email))
 	}
 	return id, err
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // tokenPrefix lets secret scanners and people recognise a token.
@@ -31,9 +32,9 @@ type NewToken struct {
 func (n *NewToken) check() error {
 	switch {
 	case n.ExpiresIn < 0:
-		return refuse(Invalid, "A token cannot expire in the past.")
+		return Invalid.Errorf("A token cannot expire in the past.")
 	case n.ReadOnly && n.MayAnswer:
-		return refuse(Invalid, "A read-only token cannot answer questions. Choose one or the other.")
+		return Invalid.Errorf("A read-only token cannot answer questions. Choose one or the other.")
 	}
 	return checkActorName(&n.Assistant)
 }
@@ -53,7 +54,7 @@ func (b *Board) AddToken(ctx context.Context, a Actor, n NewToken) (string, erro
 			return "", err
 		}
 		token := tokenPrefix + rand.Text()
-		assistant, err := tx.addToken(owner, n, hashOf(token))
+		assistant, err := tx.addToken(owner, n, textutil.Hash(token))
 		if err != nil {
 			return "", err
 		}
@@ -87,8 +88,8 @@ func (tx *tx) tokenOwner(email string) (rowID, error) {
 		return tx.findPerson(email)
 	}
 	me, err := tx.who(tx.me.id)
-	if err == nil && email != "" && emailKey(email) != me.Email {
-		return 0, refuse(Forbidden, "You can only make tokens for your own assistants.")
+	if err == nil && email != "" && textutil.EmailKey(email) != me.Email {
+		return 0, Forbidden.Errorf("You can only make tokens for your own assistants.")
 	}
 	return tx.me.id, err
 }
@@ -107,13 +108,13 @@ func (tx *tx) narrowFor(owner rowID, s Scope) error {
 		return err
 	}
 	if !in {
-		return refuse(Forbidden, "The owner is not a member of %s, so the token could see nothing.", p.key)
+		return Forbidden.Errorf("The owner is not a member of %s, so the token could see nothing.", p.key)
 	}
 	return nil
 }
 
 func (tx *tx) assistantFor(owner rowID, name string) (rowID, error) {
-	namesakes, err := sqldb.All(tx.Tx, scanWho, whoQuery+` WHERE a.name_key = $1 AND a.stand_in_email IS NULL`, nameKey(name))
+	namesakes, err := sqldb.All(tx.Tx, scanWho, whoQuery+` WHERE a.name_key = $1 AND a.stand_in_email IS NULL`, textutil.NameKey(name))
 	if err != nil {
 		return 0, err
 	}
@@ -123,10 +124,10 @@ func (tx *tx) assistantFor(owner rowID, name string) (rowID, error) {
 		}
 	}
 	if len(namesakes) > 0 {
-		return 0, refuse(Conflict, "The name %s belongs to a person or to somebody else's assistant. Choose another.", quote(name))
+		return 0, Conflict.Errorf("The name %s belongs to a person or to somebody else's assistant. Choose another.", textutil.Quote(name))
 	}
 	return tx.id(`INSERT INTO actors (name, name_key, owner_id, created_at) VALUES ($1, $2, $3, $4) RETURNING id`,
-		name, nameKey(name), owner, tx.now)
+		name, textutil.NameKey(name), owner, tx.now)
 }
 
 // claimToken makes a token for just the claimed task. A retried request gets the same one.
@@ -137,5 +138,5 @@ func (tx *tx) claimToken(t *task) (string, error) {
 	return token, tx.Exec(`INSERT INTO tokens
 		(hash, assistant_id, project_id, task_id, root_task_id, claim_id, parent_hash, read_only, may_answer, expires_at, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, FALSE, FALSE, $8, $9) ON CONFLICT (hash) DO NOTHING`,
-		hashOf(token), tx.me.id, t.project.id, t.id, tx.me.rootID, t.claim.id, tx.me.hash, tx.me.expiresAt, tx.now)
+		textutil.Hash(token), tx.me.id, t.project.id, t.id, tx.me.rootID, t.claim.id, tx.me.hash, tx.me.expiresAt, tx.now)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Token describes a token, without its secret.
@@ -47,7 +48,7 @@ func (k Token) IsLastOf(tokens []Token, now time.Time) bool {
 }
 
 // TokenID gives the [Token.ID] of a token from [Board.AddToken].
-func TokenID(token string) string { return tokenID(hashOf(token)) }
+func TokenID(token string) string { return tokenID(textutil.Hash(token)) }
 
 func tokenID(hash string) string { return fmt.Sprintf("%012x", int64(tokenNumber(hash))) }
 

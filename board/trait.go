@@ -1,6 +1,9 @@
 package board
 
-import "docket/board/internal/sqldb"
+import (
+	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
+)
 
 // trait is a label, an assignee or a creator that a filter asks for. Each has an index, but may be on a handful of tasks or on
 // nearly all: a worker's label ends up on all that it has ever done. SQLite cannot tell which, so [tx.isCommon] looks.
@@ -18,7 +21,7 @@ func labelTrait(name string, projects ...rowID) trait {
 	return trait{
 		uses: uses, task: "tl.task_id", project: "l.project_id",
 		checked: `(SELECT count(*) ` + uses + ` AND tl.task_id = t.id) > 0`,
-		value:   nameKey(name), projects: projects,
+		value:   textutil.NameKey(name), projects: projects,
 	}
 }
 

@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 const (
@@ -48,7 +50,7 @@ func (b *Board) StartSignOn(ctx context.Context, n NewTrip) (Trip, error) {
 			if _, err := tx.findLink(invitationLink, n.Invitation); err != nil {
 				return t, err
 			}
-			t.invitation = hashOf(n.Invitation)
+			t.invitation = textutil.Hash(n.Invitation)
 		}
 		return tx.startTrip(t, n)
 	})
@@ -61,9 +63,9 @@ func (b *Board) StartLinking(ctx context.Context, a Actor, n NewTrip) (Trip, err
 		case err != nil:
 			return Trip{}, err
 		case !own.LinkedAt.IsZero():
-			return Trip{}, refuse(Conflict, "Your account is already linked. An admin can unlink it.")
+			return Trip{}, Conflict.Errorf("Your account is already linked. An admin can unlink it.")
 		case !own.Fresh:
-			return Trip{}, refuse(Forbidden, "Sign in again first. Linking needs a sign-in from the last %.0f minutes.", freshSignIn.Minutes())
+			return Trip{}, Forbidden.Errorf("Sign in again first. Linking needs a sign-in from the last %.0f minutes.", freshSignIn.Minutes())
 		}
 		return tx.startTrip(Trip{session: tx.me.hash}, n)
 	})
@@ -73,7 +75,7 @@ func (tx *tx) startTrip(t Trip, n NewTrip) (Trip, error) {
 	if err := tx.board.mustHaveProvider(); err != nil {
 		return t, err
 	}
-	if err := checkLength("return address", n.Next, maxNext); err != nil {
+	if err := refusal.CheckLength("return address", n.Next, maxNext); err != nil {
 		return t, err
 	}
 	if err := tx.Exec(`DELETE FROM trips WHERE expires_at <= $1`, tx.now); err != nil {
@@ -85,12 +87,12 @@ func (tx *tx) startTrip(t Trip, n NewTrip) (Trip, error) {
 		return t, err
 	}
 	if open >= tripsPerAddress {
-		return t, refuse(RateLimited, "Too many unfinished sign-ins. Try again in %.0f minutes.", tripLife.Minutes())
+		return t, RateLimited.Errorf("Too many unfinished sign-ins. Try again in %.0f minutes.", tripLife.Minutes())
 	}
 	expires := tx.now.add(tripLife)
 	t.Secret, t.ExpiresAt, t.Next = rand.Text(), expires.time(), n.Next
 	return t, tx.Exec(`INSERT INTO trips (hash, next_path, session_hash, invitation_hash, address, expires_at) VALUES ($1, $2, $3, $4, $5, $6)`,
-		hashOf(t.Secret), t.Next, t.session, t.invitation, n.Address, expires)
+		textutil.Hash(t.Secret), t.Next, t.session, t.invitation, n.Address, expires)
 }
 
 // ReturnFromTrip uses a trip up, whatever the provider then turns out to have said.
@@ -99,9 +101,9 @@ func (b *Board) ReturnFromTrip(ctx context.Context, secret string) (Trip, error)
 		t := Trip{Secret: secret}
 		var expires instant
 		err := tx.Row(`DELETE FROM trips WHERE hash = $1 AND expires_at > $2 RETURNING next_path, session_hash, invitation_hash, expires_at`,
-			hashOf(secret), tx.now).Scan(&t.Next, &t.session, &t.invitation, &expires)
+			textutil.Hash(secret), tx.now).Scan(&t.Next, &t.session, &t.invitation, &expires)
 		if sqldb.Missing(err) {
-			return t, refuse(Forbidden, "This sign-in has expired, was already used or began in another browser. Start it again here.")
+			return t, Forbidden.Errorf("This sign-in has expired, was already used or began in another browser. Start it again here.")
 		}
 		t.ExpiresAt = expires.time()
 		return t, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 )
 
@@ -120,5 +121,5 @@ func loadAll[T any](tx *tx, load func(rowID) (T, error), query string, args ...a
 	if err != nil {
 		return nil, err
 	}
-	return each(ids, load)
+	return sliceutil.Map(ids, load)
 }

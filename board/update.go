@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/textutil"
 )
 
 // UpdateTask changes a task. People can still correct an ended task's words; assistants cannot.
@@ -73,7 +76,7 @@ func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 	}
 	switch {
 	case c.NeedsReview != nil && !*c.NeedsReview && t.needsReview:
-		return refuse(Forbidden, "Only a person can turn review off.")
+		return Forbidden.Errorf("Only a person can turn review off.")
 	case c.clears(PropAssignee) && tx.me.taskID != 0:
 		return errAssignsOnlyItself
 	case c.reports() && t.claim != nil && !holding:
@@ -92,9 +95,9 @@ func (tx *tx) editText(t *task, c *TaskChange) error {
 		return nil
 	}
 	if stale := c.Version != 0 && c.Version != t.version; stale || c.Version == 0 && old != "" && description != old {
-		e := refuse(Conflict, "Replacing a description needs the version that you read. %s is at version %d.", t.key(), t.version)
+		e := Conflict.Errorf("Replacing a description needs the version that you read. %s is at version %d.", t.key(), t.version)
 		if stale {
-			e = refuse(Conflict, "%s was edited since you read it, and is at version %d now. Read it again and merge your change.", t.key(), t.version)
+			e = Conflict.Errorf("%s was edited since you read it, and is at version %d now. Read it again and merge your change.", t.key(), t.version)
 		}
 		e.Version = t.version
 		return e
@@ -136,8 +139,8 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 			t.rank = t.project.lastPlace()
 		}
 	}
-	t.statusMessage = c.newValue(PropStatusMessage, oneLine(c.StatusMessage), t.statusMessage)
-	assignees, err := each([]rowID{old.assigneeID, t.assigneeID}, tx.nameOf)
+	t.statusMessage = c.newValue(PropStatusMessage, textutil.OneLine(c.StatusMessage), t.statusMessage)
+	assignees, err := sliceutil.Map([]rowID{old.assigneeID, t.assigneeID}, tx.nameOf)
 	if err != nil {
 		return err
 	}
@@ -147,7 +150,7 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 			return err
 		}
 	}
-	return forEach([]event{
+	return sliceutil.ForEach([]event{
 		{field: PropColumn, before: old.home.Name, after: t.home.Name},
 		{field: PropPriority, before: string(old.priority), after: string(t.priority)},
 		{field: PropDue, before: old.due, after: t.due},
@@ -173,7 +176,7 @@ func (tx *tx) editLists(t *task, c *TaskChange) error {
 			return err
 		}
 	}
-	if err := forEach(c.RemoveChecklist, func(text string) error { return tx.removeChecklistItem(t, text) }); err != nil {
+	if err := sliceutil.ForEach(c.RemoveChecklist, func(text string) error { return tx.removeChecklistItem(t, text) }); err != nil {
 		return err
 	}
 	if err := tx.addItems(t, PropChecklist, "checklist_items", maxChecklist, c.AddChecklist, tx.addChecklistItem); err != nil {
@@ -200,7 +203,7 @@ func (tx *tx) editPlan(t *task, c *TaskChange) error {
 	if err := tx.refuseCycles(subtasks); err != nil {
 		return err
 	}
-	return forEach(subtasks, func(s *task) error {
+	return sliceutil.ForEach(subtasks, func(s *task) error {
 		if err := tx.refresh(s); err != nil {
 			return err
 		}
@@ -215,7 +218,7 @@ func (tx *tx) reassign(t *task, name string) (rowID, error) {
 		return id, err
 	}
 	present, failed := tx.who(t.assigneeID)
-	if failed != nil || present != nil && (nameKey(present.Name) == nameKey(name) || nameKey(present.Address()) == nameKey(name)) {
+	if failed != nil || present != nil && (textutil.NameKey(present.Name) == textutil.NameKey(name) || textutil.NameKey(present.Address()) == textutil.NameKey(name)) {
 		return t.assigneeID, failed
 	}
 	return 0, err

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"docket/board/internal/sliceutil"
 )
 
 // Wait says what to wait for: one question, or up to 100 tasks. With neither, it is the scope's own task.
@@ -76,7 +78,7 @@ func (tx *tx) findAwaited(w Wait) (s awaited, err error) {
 	s.any = w.Any
 	switch {
 	case w.Question != "" && len(w.Tasks) > 0, w.Question == "" && len(w.Tasks) == 0 && tx.me.taskID == 0:
-		return s, refuse(Invalid, "Give either a question or tasks to wait for.")
+		return s, Invalid.Errorf("Give either a question or tasks to wait for.")
 	case w.Question != "":
 		s.tasks = make([]*task, 1)
 		s.question, s.tasks[0], err = tx.findQuestion(w.Question)
@@ -159,7 +161,7 @@ func (tx *tx) collectAwaited(s awaited) error {
 	if s.question != nil {
 		return tx.collect(s.tasks[0], s.question.id)
 	}
-	return forEach(s.tasks, func(t *task) error {
+	return sliceutil.ForEach(s.tasks, func(t *task) error {
 		if !t.status.Ended() {
 			return nil
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 )
 
 // Who names a person or an assistant. Where a *Who says who did something, nil means the board itself.
@@ -92,15 +93,15 @@ const isActive = `a.disabled_at IS NULL AND o.disabled_at IS NULL`
 
 // findWho reads "me", "owner", a name or a [Who.Address], among those that w allows. A name that several have is refused.
 func (tx *tx) findWho(name string, w *sqldb.Where) (Who, error) {
-	switch key := nameKey(name); {
+	switch key := textutil.NameKey(name); {
 	case key == "me":
 		w.And(`a.id = ?`, tx.me.id)
 	case key == "owner":
 		w.And(`a.id = ?`, tx.me.personID)
 	case strings.HasSuffix(key, assistantSuffix):
-		w.And(`a.email = ? OR a.name_key = ? AND a.id <> o.id`, emailKey(name), strings.TrimSuffix(key, assistantSuffix))
+		w.And(`a.email = ? OR a.name_key = ? AND a.id <> o.id`, textutil.EmailKey(name), strings.TrimSuffix(key, assistantSuffix))
 	case strings.Contains(key, "@"):
-		w.And(`a.email = ? OR a.name_key = ?`, emailKey(name), key) // only a stand-in has an @ in its name
+		w.And(`a.email = ? OR a.name_key = ?`, textutil.EmailKey(name), key) // only a stand-in has an @ in its name
 	default:
 		w.And(`a.name_key = ?`, key)
 	}
@@ -112,7 +113,7 @@ func (tx *tx) findWho(name string, w *sqldb.Where) (Who, error) {
 		found = slices.DeleteFunc(found, func(w Who) bool { return w.StandIn })
 	}
 	if len(found) == 0 {
-		return Who{}, refuse(NotFound, "Nobody here is called %s. Give a name or an email address from the project's people.", quote(name))
+		return Who{}, NotFound.Errorf("Nobody here is called %s. Give a name or an email address from the project's people.", textutil.Quote(name))
 	}
 	// Stand-ins have no addresses to tell them apart by, and can be given nothing new.
 	if len(found) == 1 || found[0].StandIn {
@@ -122,7 +123,7 @@ func (tx *tx) findWho(name string, w *sqldb.Where) (Who, error) {
 	for _, who := range found {
 		addresses = append(addresses, who.Address())
 	}
-	return Who{}, refuse(Invalid, "Several people or assistants are called %s. Give one of these instead: %s.", quote(name), join(addresses))
+	return Who{}, Invalid.Errorf("Several people or assistants are called %s. Give one of these instead: %s.", textutil.Quote(name), textutil.Join(addresses))
 }
 
 // findActive finds somebody who can be given work or a question in the project.

@@ -1,6 +1,11 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
+)
 
 // withdrawAll withdraws a task's open questions, with nothing following from that. The caller saves the task.
 func (tx *tx) withdrawAll(t *task, reason string) error {
@@ -8,7 +13,7 @@ func (tx *tx) withdrawAll(t *task, reason string) error {
 	if err != nil {
 		return err
 	}
-	return forEach(open, func(q *question) error {
+	return sliceutil.ForEach(open, func(q *question) error {
 		q.state, q.note = Withdrawn, reason
 		return tx.closeQuestion(q, t)
 	})
@@ -32,16 +37,16 @@ func (b *Board) WithdrawQuestion(ctx context.Context, a Actor, id, reason string
 func (tx *tx) withdraw(q *question, t *task, reason string) error {
 	switch {
 	case q.kind == Review:
-		return refuse(Forbidden, "A review cannot be withdrawn. Wait for its decision, or cancel the task.")
+		return Forbidden.Errorf("A review cannot be withdrawn. Wait for its decision, or cancel the task.")
 	case tx.me.id == 0 || q.askedBy == 0 || q.askedBy != tx.me.id && q.ownerID != tx.me.id:
-		return refuse(Forbidden, "Only whoever asked a question can withdraw it.")
+		return Forbidden.Errorf("Only whoever asked a question can withdraw it.")
 	case q.state == Withdrawn:
 		return nil
 	}
 	if err := tx.mustBeUnanswered(q); err != nil {
 		return err
 	}
-	if err := checkLength("reason", reason, maxLine); err != nil {
+	if err := refusal.CheckLength("reason", reason, refusal.MaxLine); err != nil {
 		return err
 	}
 	q.state, q.note = Withdrawn, reason

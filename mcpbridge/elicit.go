@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"docket/board"
+	"docket/board/form"
 	"docket/board/wire/record"
 )
 
@@ -21,7 +22,7 @@ func (b *bridge) inputRequests(questions []board.Question) mcp.InputRequestMap {
 	for _, q := range questions {
 		fields := q.Fields
 		if q.Kind != board.Form {
-			fields = []board.Field{{Name: valueField, Label: "Answer", Type: board.TextField, Options: q.Options, Required: true}}
+			fields = []form.Field{{Name: valueField, Label: "Answer", Type: form.TextField, Options: q.Options, Required: true}}
 		}
 		request := &mcp.ElicitParams{Mode: "form", Message: b.elicitMessage(q), RequestedSchema: schemaOf(fields)}
 		text, _ := json.Marshal(request) // one that does not encode fails with the reply
@@ -52,16 +53,16 @@ type formSchema struct {
 }
 
 type property struct {
-	Type    string      `json:"type"`
-	Title   string      `json:"title,omitempty"`
-	Format  string      `json:"format,omitempty"`
-	Enum    []string    `json:"enum,omitempty"`
-	Items   *property   `json:"items,omitempty"`
-	Default board.Value `json:"default,omitempty"`
+	Type    string     `json:"type"`
+	Title   string     `json:"title,omitempty"`
+	Format  string     `json:"format,omitempty"`
+	Enum    []string   `json:"enum,omitempty"`
+	Items   *property  `json:"items,omitempty"`
+	Default form.Value `json:"default,omitempty"`
 }
 
 // properties keeps the fields in the asker's order, in which clients show them. A map would sort them.
-type properties []board.Field
+type properties []form.Field
 
 func (fields properties) MarshalJSON() ([]byte, error) {
 	var members [][]byte
@@ -75,7 +76,7 @@ func (fields properties) MarshalJSON() ([]byte, error) {
 	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(","))), nil
 }
 
-func schemaOf(fields []board.Field) formSchema {
+func schemaOf(fields []form.Field) formSchema {
 	s := formSchema{Type: "object", Properties: fields}
 	for _, f := range fields {
 		if f.Required {
@@ -85,16 +86,16 @@ func schemaOf(fields []board.Field) formSchema {
 	return s
 }
 
-func propertyOf(f board.Field) property {
+func propertyOf(f form.Field) property {
 	p := property{Type: "string", Title: f.Label, Enum: f.Options, Default: f.Default}
 	switch f.Type {
-	case board.NumberField, board.IntegerField, board.BooleanField:
+	case form.NumberField, form.IntegerField, form.BooleanField:
 		p.Type = string(f.Type)
-	case board.DateField, board.EmailField:
+	case form.DateField, form.EmailField:
 		p.Format = string(f.Type)
-	case board.URLField:
+	case form.URLField:
 		p.Format = "uri"
-	case board.MultiChoiceField:
+	case form.MultiChoiceField:
 		p.Type, p.Enum, p.Items = "array", nil, &property{Type: "string", Enum: f.Options}
 	}
 	return p
@@ -112,8 +113,8 @@ const (
 func readResponses(offered []board.Question, responses map[string]json.RawMessage) (answers []board.NewAnswer, err error) {
 	for _, q := range offered {
 		var r struct {
-			Action  elicitAction           `json:"action"`
-			Content map[string]board.Value `json:"content"`
+			Action  elicitAction          `json:"action"`
+			Content map[string]form.Value `json:"content"`
 		}
 		if responses[q.ID] == nil {
 			continue

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 // furnish gives a project one of everything, with word in all its texts.
@@ -50,7 +51,7 @@ func (m *team) furnish(project, word string) {
 	must(m.AnswerQuestion(ctx, m.ana.Actor, board.NewAnswer{Question: m.ask(board.NewQuestion{Task: held, Kind: board.Text, Prompt: word}), Value: word}))
 	for _, n := range []board.NewQuestion{
 		{Kind: board.Approval, ExactAction: "@@ -1 +1 @@\n-a\n+\u202e" + word, Editable: true}, {Kind: board.Choice, Options: []string{word, "No"}}, {Kind: board.Text},
-		{Kind: board.Form, Fields: []board.Field{{Name: word, Type: board.DateField}, {Name: "b", Type: board.BooleanField}, {Name: "c", Type: board.MultiChoiceField, Options: []string{"A"}}}},
+		{Kind: board.Form, Fields: []form.Field{{Name: word, Type: form.DateField}, {Name: "b", Type: form.BooleanField}, {Name: "c", Type: form.MultiChoiceField, Options: []string{"A"}}}},
 	} {
 		n.Project, n.Prompt = project, word
 		m.ask(n)

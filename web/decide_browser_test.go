@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 func (w window) asPhone() window {
@@ -143,8 +144,8 @@ func TestOnlyTheButtonAnswersAFormAndWhatWasTypedGoesWithADecline(t *testing.T) 
 	for _, scripts := range []bool{true, false} {
 		t.Run(fmt.Sprint("scripts ", scripts), func(t *testing.T) {
 			m := newTeam(t)
-			id := m.ask(board.NewQuestion{Kind: board.Form, Prompt: "Budget?", Fields: []board.Field{
-				{Name: "amount", Type: board.NumberField}, {Name: "zone", Options: []string{"eu", "us"}, Default: board.TextValue("eu")},
+			id := m.ask(board.NewQuestion{Kind: board.Form, Prompt: "Budget?", Fields: []form.Field{
+				{Name: "amount", Type: form.NumberField}, {Name: "zone", Options: []string{"eu", "us"}, Default: form.TextValue("eu")},
 			}})
 			ana := m.browse(m.ana, "/p/WEB")
 			if !scripts {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/form"
 	"docket/web/internal/views"
 )
 
@@ -28,7 +29,7 @@ func (s *site) answer(v visit) error {
 	}
 	answer := board.NewAnswer{
 		Question: question.ID, Decline: decision == views.Decline,
-		Note: v.form.Get("note"), Value: v.form.Get("value"), Values: map[string]board.Value{},
+		Note: v.form.Get("note"), Value: v.form.Get("value"), Values: map[string]form.Value{},
 		EditHidden: !v.form.Has("editing"), PastBlockers: strings.Fields(v.form.Get("past_blockers")),
 	}
 	if v.form.Has("exact_action") {
@@ -36,7 +37,7 @@ func (s *site) answer(v visit) error {
 	}
 	// Every field is given, so that one which was emptied does not fall back to its default.
 	for i, field := range question.Fields {
-		answer.Values[field.Name] = board.TextValue(v.form[views.FieldName(i)]...)
+		answer.Values[field.Name] = form.TextValue(v.form[views.FieldName(i)]...)
 	}
 	if _, err := s.board.AnswerQuestion(v.ctx, v.me, answer); err != nil {
 		return s.showQuestion(v.refused(err))

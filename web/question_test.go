@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 func TestApprovingInTheInboxGivesAReceiptAndFocusesTheNextQuestion(t *testing.T) {
@@ -94,17 +95,17 @@ func TestChoicesAndTextsAreAnsweredOnTheirTask(t *testing.T) {
 
 func TestAFormHasTypedInputsAndErrorsBesideItsFields(t *testing.T) {
 	m := newTeam(t)
-	id := m.ask(board.NewQuestion{Kind: board.Form, Prompt: "Details?", Fields: []board.Field{
+	id := m.ask(board.NewQuestion{Kind: board.Form, Prompt: "Details?", Fields: []form.Field{
 		{Name: "note", Required: true},
-		{Name: "seats", Type: board.IntegerField},
-		{Name: "day", Type: board.DateField},
-		{Name: "mail", Type: board.EmailField},
-		{Name: "site", Type: board.URLField},
-		{Name: "price", Type: board.NumberField, Default: "1.5"},
-		{Name: "stream", Type: board.BooleanField, Default: "false"},
+		{Name: "seats", Type: form.IntegerField},
+		{Name: "day", Type: form.DateField},
+		{Name: "mail", Type: form.EmailField},
+		{Name: "site", Type: form.URLField},
+		{Name: "price", Type: form.NumberField, Default: "1.5"},
+		{Name: "stream", Type: form.BooleanField, Default: "false"},
 		{Name: "size", Options: []string{"S", "L"}},
-		{Name: "tongues", Type: board.MultiChoiceField, Options: []string{"en", "ko"}},
-		{Name: "extras", Type: board.MultiChoiceField, Options: []string{"tea"}, Default: `["tea"]`},
+		{Name: "tongues", Type: form.MultiChoiceField, Options: []string{"en", "ko"}},
+		{Name: "extras", Type: form.MultiChoiceField, Options: []string{"tea"}, Default: `["tea"]`},
 	}})
 	p := m.tab.get("/q/" + id).keeps(typing("field-5", "1.5", "field-6", "false", "field-9", "tea"))
 	for i, want := range []string{"", "number", "date", "email", "url", "number", "radio", "radio", "checkbox"} {
@@ -123,7 +124,7 @@ func TestAFormHasTypedInputsAndErrorsBesideItsFields(t *testing.T) {
 	}
 
 	p.press("Answer", typing("field-0", "Hall", "field-1", "40")).follow().shows("Answered", "en, ko")
-	want := map[string]board.Value{
+	want := map[string]form.Value{
 		"note": `"Hall"`, "seats": "40", "day": `"2027-03-04"`, "price": "1.5", "stream": "false", "size": `"L"`, "tongues": `["en","ko"]`,
 	}
 	if a := m.question(id).Answer; !maps.Equal(a.Values, want) || a.Note != "Mine" {

@@ -7,6 +7,7 @@ import (
 
 	"docket/board"
 	"docket/board/boardtest"
+	"docket/board/form"
 )
 
 // markup would leave an attribute, a textarea or a title, and is short enough for a name.
@@ -69,7 +70,7 @@ func TestMarkupInEveryFieldStaysTextOnEveryPage(t *testing.T) {
 		{Kind: board.Approval, ExactAction: "@@ -1 +1 @@\n+" + x, Editable: true},
 		{Kind: board.Choice, Options: []string{x, "other"}},
 		{Kind: board.Text},
-		{Kind: board.Form, Fields: []board.Field{{Name: x, Default: board.TextValue(x)}, {Name: "b", Label: x, Options: []string{x}}}},
+		{Kind: board.Form, Fields: []form.Field{{Name: x, Default: form.TextValue(x)}, {Name: "b", Label: x, Options: []string{x}}}},
 	} {
 		n.Task, n.Prompt, n.Details = key, x, x
 		questions = append(questions, "/q/"+m.ask(n))

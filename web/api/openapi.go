@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/form"
 	"docket/board/wire/args"
 	"docket/board/wire/input"
 )
@@ -23,12 +24,12 @@ import (
 var outline []byte
 
 var components = args.Components{
-	reflect.TypeFor[board.Status]():    "Status",
-	reflect.TypeFor[board.Priority]():  "Priority",
-	reflect.TypeFor[board.FieldType](): "FieldType",
-	reflect.TypeFor[board.Value]():     "Value",
-	reflect.TypeFor[input.Subtask]():   "NewSubtask",
-	reflect.TypeFor[input.Field]():     "NewField",
+	reflect.TypeFor[board.Status]():   "Status",
+	reflect.TypeFor[board.Priority](): "Priority",
+	reflect.TypeFor[form.FieldType](): "FieldType",
+	reflect.TypeFor[form.Value]():     "Value",
+	reflect.TypeFor[input.Subtask]():  "NewSubtask",
+	reflect.TypeFor[input.Field]():    "NewField",
 }
 
 // buildDocument completes the outline with the schemas of what each route takes.

@@ -20,6 +20,7 @@ import (
 	"github.com/getkin/kin-openapi/routers/legacy"
 
 	"docket/board"
+	"docket/board/form"
 	"docket/board/wire/args"
 	"docket/board/wire/record"
 	"docket/web/api"
@@ -182,7 +183,7 @@ func TestTheDocumentHasEveryFieldOfEachRecord(t *testing.T) {
 	for _, r := range []reflect.Type{
 		reflect.TypeFor[record.Task](), reflect.TypeFor[record.Row](), reflect.TypeFor[record.Relative](), reflect.TypeFor[record.Attempt](),
 		reflect.TypeFor[board.ChecklistItem](), reflect.TypeFor[record.Claim](), reflect.TypeFor[record.Question](), reflect.TypeFor[record.Answer](),
-		reflect.TypeFor[board.Field](), reflect.TypeFor[record.Comment](), reflect.TypeFor[record.Attachment](), reflect.TypeFor[record.Event](),
+		reflect.TypeFor[form.Field](), reflect.TypeFor[record.Comment](), reflect.TypeFor[record.Attachment](), reflect.TypeFor[record.Event](),
 		reflect.TypeFor[record.Project](), reflect.TypeFor[record.Column](), reflect.TypeFor[record.Person](), reflect.TypeFor[record.You](),
 	} {
 		for _, f := range reflect.VisibleFields(r) {

@@ -4,17 +4,18 @@ import (
 	"fmt"
 
 	"docket/board"
+	"docket/board/form"
 	"docket/board/wire/record"
 )
 
-// Field is a [board.Field] as an argument.
+// Field is a [form.Field] as an argument.
 type Field struct {
-	Name     string          `arg:"name,required"`
-	Label    string          `arg:"label"`
-	Type     board.FieldType `arg:"type"`
-	Options  []string        `arg:"options"`
-	Required bool            `arg:"required"`
-	Default  board.Value     `arg:"default"`
+	Name     string         `arg:"name,required"`
+	Label    string         `arg:"label"`
+	Type     form.FieldType `arg:"type"`
+	Options  []string       `arg:"options"`
+	Required bool           `arg:"required"`
+	Default  form.Value     `arg:"default"`
 }
 
 // Ask describes a question.
@@ -39,7 +40,7 @@ func (a Ask) NewQuestion() board.NewQuestion {
 	return board.NewQuestion{
 		Task: a.Task, Project: a.Project, ClaimID: a.ClaimID, Kind: a.Kind, Prompt: a.Prompt, Details: a.Details,
 		ExactAction: a.ExactAction, Editable: a.Editable, Options: a.Options, To: a.To,
-		Fields:    record.Each(a.Fields, func(f Field) board.Field { return board.Field(f) }),
+		Fields:    record.Each(a.Fields, func(f Field) form.Field { return form.Field(f) }),
 		ExpiresIn: Seconds(a.ExpiresIn), RequestID: a.RequestID,
 	}
 }
@@ -60,8 +61,8 @@ const (
 func (decision) Values() []string { return []string{string(accept), string(decline)} }
 
 type namedValue struct {
-	Name  string      `arg:"name,required"`
-	Value board.Value `arg:"value"`
+	Name  string     `arg:"name,required"`
+	Value form.Value `arg:"value"`
 }
 
 // AnswerQuestion relays an owner's answer.
@@ -75,7 +76,7 @@ type AnswerQuestion struct {
 
 // NewAnswer converts the arguments for the board. It refuses a form field that is given twice.
 func (a AnswerQuestion) NewAnswer() (board.NewAnswer, error) {
-	n := board.NewAnswer{Question: a.Question, Decline: a.Decision == decline, Note: a.Note, Value: a.Value, Values: map[string]board.Value{}}
+	n := board.NewAnswer{Question: a.Question, Decline: a.Decision == decline, Note: a.Note, Value: a.Value, Values: map[string]form.Value{}}
 	for _, v := range a.Values {
 		if _, twice := n.Values[v.Name]; twice {
 			return n, &board.Error{Code: board.Invalid, Message: fmt.Sprintf("values has %.60q twice. Give several choices as one list.", v.Name)}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 // Question is a question with its answer, if it has one.
@@ -14,32 +15,32 @@ type Question struct {
 	Kind  board.QuestionKind  `json:"kind"`
 	State board.QuestionState `json:"state"`
 	// Approved is set for an approval or a review that has ended.
-	Approved    *bool         `json:"approved,omitempty"`
-	Answer      *Answer       `json:"answer,omitempty"`
-	Reason      string        `json:"reason,omitempty"`
-	Prompt      string        `json:"prompt,omitempty"`
-	Details     string        `json:"details,omitempty"`
-	ExactAction string        `json:"exact_action,omitempty"`
-	Editable    bool          `json:"editable,omitempty"`
-	Options     []string      `json:"options,omitempty"`
-	Fields      []board.Field `json:"fields,omitempty"`
-	AskedBy     string        `json:"asked_by"`
-	To          []string      `json:"to,omitempty"`
-	ExpiresAt   time.Time     `json:"expires_at,omitzero"`
-	CollectedAt time.Time     `json:"collected_at,omitzero"`
+	Approved    *bool        `json:"approved,omitempty"`
+	Answer      *Answer      `json:"answer,omitempty"`
+	Reason      string       `json:"reason,omitempty"`
+	Prompt      string       `json:"prompt,omitempty"`
+	Details     string       `json:"details,omitempty"`
+	ExactAction string       `json:"exact_action,omitempty"`
+	Editable    bool         `json:"editable,omitempty"`
+	Options     []string     `json:"options,omitempty"`
+	Fields      []form.Field `json:"fields,omitempty"`
+	AskedBy     string       `json:"asked_by"`
+	To          []string     `json:"to,omitempty"`
+	ExpiresAt   time.Time    `json:"expires_at,omitzero"`
+	CollectedAt time.Time    `json:"collected_at,omitzero"`
 }
 
 // Answer is what a person said.
 type Answer struct {
-	By          string                 `json:"by"`
-	RelayedBy   string                 `json:"relayed_by,omitempty"`
-	At          time.Time              `json:"at"`
-	Note        string                 `json:"note,omitempty"`
-	Value       string                 `json:"value,omitempty"`
-	Values      map[string]board.Value `json:"values,omitzero"`
-	ExactAction string                 `json:"exact_action,omitempty"`
-	Edited      bool                   `json:"edited,omitempty"`
-	Imported    bool                   `json:"imported,omitempty"`
+	By          string                `json:"by"`
+	RelayedBy   string                `json:"relayed_by,omitempty"`
+	At          time.Time             `json:"at"`
+	Note        string                `json:"note,omitempty"`
+	Value       string                `json:"value,omitempty"`
+	Values      map[string]form.Value `json:"values,omitzero"`
+	ExactAction string                `json:"exact_action,omitempty"`
+	Edited      bool                  `json:"edited,omitempty"`
+	Imported    bool                  `json:"imported,omitempty"`
 }
 
 // QuestionURL is the address of a question's page.

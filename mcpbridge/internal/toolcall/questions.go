@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 // AskUser is the tool with which Claude Code puts questions to its user. It needs answers, not an approval.
@@ -68,11 +69,11 @@ func (qs Questions) Wording() Wording {
 	}
 	for i, q := range qs.list {
 		w.Details += q.details()
-		own := board.Field{Name: q.ownField(i), Label: fit(q.label()), Type: board.TextField}
+		own := form.Field{Name: q.ownField(i), Label: fit(q.label()), Type: form.TextField}
 		if len(q.Options) > 0 {
-			choice := board.Field{Name: q.choiceField(i), Label: own.Label, Type: board.ChoiceField, Options: q.choices()}
+			choice := form.Field{Name: q.choiceField(i), Label: own.Label, Type: form.ChoiceField, Options: q.choices()}
 			if q.Multi {
-				choice.Type = board.MultiChoiceField
+				choice.Type = form.MultiChoiceField
 			}
 			w.Fields, own.Label = append(w.Fields, choice), fit("Another answer, or a remark, on “"+cmp.Or(q.Header, q.Text)+"”")
 		}
@@ -135,7 +136,7 @@ func (q question) details() string {
 type reply struct{ question, answer, note string }
 
 // replies turns the form's values into a reply for each question that was not skipped.
-func (qs Questions) replies(values map[string]board.Value) []reply {
+func (qs Questions) replies(values map[string]form.Value) []reply {
 	var replies []reply
 	for i, q := range qs.list {
 		chosen := values[q.choiceField(i)].Texts()
@@ -191,7 +192,7 @@ func (qs Questions) Answered(a board.Answer) json.RawMessage {
 }
 
 // Summary gives a form's values as text, for a verdict that can carry only a message.
-func (qs Questions) Summary(values map[string]board.Value) string {
+func (qs Questions) Summary(values map[string]form.Value) string {
 	var text strings.Builder
 	for _, r := range qs.replies(values) {
 		text.WriteString("\n\n" + strings.TrimSpace(r.question+"\n"+r.answer+"\n"+r.note))

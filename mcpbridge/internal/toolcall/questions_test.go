@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 func TestWhatAFieldCannotHoldIsShownWholeAndStillAnswered(t *testing.T) {
@@ -21,14 +22,14 @@ func TestWhatAFieldCannotHoldIsShownWholeAndStillAnswered(t *testing.T) {
 			t.Errorf("the details lack %.40q", whole)
 		}
 	}
-	if len(w.Fields) != 3 || w.Fields[2].Label != "Why?" || w.Fields[2].Type != board.TextField {
+	if len(w.Fields) != 3 || w.Fields[2].Label != "Why?" || w.Fields[2].Type != form.TextField {
 		t.Fatalf("got %+v", w.Fields)
 	}
 	second := w.Fields[0].Options[1]
 	if utf8.RuneCountInString(second) > maxLine || w.Fields[0].Options[2] != "3." {
 		t.Errorf("the options are %q", w.Fields[0].Options)
 	}
-	got := qs.Answered(board.Answer{Values: map[string]board.Value{w.Fields[0].Name: board.TextValue(second)}})
+	got := qs.Answered(board.Answer{Values: map[string]form.Value{w.Fields[0].Name: form.TextValue(second)}})
 	if !strings.Contains(string(got), `"answers":{"Keep\nthis?":"`+long+`b"}`) {
 		t.Errorf("got %.200s", got)
 	}

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"docket/board"
+	"docket/board/form"
 )
 
 // Call is what an agent wants to do.
@@ -28,7 +28,7 @@ type Wording struct {
 	// Details is Markdown.
 	Details     string
 	ExactAction string
-	Fields      []board.Field
+	Fields      []form.Field
 }
 
 // onceNotice ends the details of every approval. It separates the agent's own description from the action below it.

@@ -10,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 // Decision is the value of the button that sent an answer, or a consent.
@@ -128,30 +129,30 @@ func (c questionCard) field(i int) (control, []string) {
 	return input.holding(strings.Join(values, "\n")), values
 }
 
-func fieldLabel(f board.Field) string {
+func fieldLabel(f form.Field) string {
 	return cmp.Or(f.Label, f.Name)
 }
 
-var fieldInputs = map[board.FieldType]struct {
+var fieldInputs = map[form.FieldType]struct {
 	kind inputType
 	more templ.Attributes
 }{
-	board.NumberField:  {numberInput, templ.Attributes{"step": "any"}},
-	board.IntegerField: {kind: numberInput},
-	board.DateField:    {dateInput, templ.Attributes{"min": "1000-01-01", "max": "9999-12-31"}},
-	board.EmailField:   {kind: emailInput},
-	board.URLField:     {kind: urlInput},
+	form.NumberField:  {numberInput, templ.Attributes{"step": "any"}},
+	form.IntegerField: {kind: numberInput},
+	form.DateField:    {dateInput, templ.Attributes{"min": "1000-01-01", "max": "9999-12-31"}},
+	form.EmailField:   {kind: emailInput},
+	form.URLField:     {kind: urlInput},
 }
 
 var yesOrNo = []option{{value: "true", label: "Yes"}, {value: "false", label: "No"}}
 
 // skippable lets a radio button be unchosen.
-func skippable(options []option, f board.Field) []option {
+func skippable(options []option, f form.Field) []option {
 	return pick(f.Required, options, slices.Concat(options, []option{{label: "No answer"}}))
 }
 
-func valueWords(f board.Field, v board.Value) string {
-	if f.Type == board.BooleanField {
+func valueWords(f form.Field, v form.Value) string {
+	if f.Type == form.BooleanField {
 		return pick(v == "true", "Yes", "No")
 	}
 	return strings.Join(v.Texts(), ", ")

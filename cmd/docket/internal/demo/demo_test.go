@@ -13,6 +13,7 @@ import (
 
 	"docket/board"
 	"docket/board/boardtest"
+	"docket/board/form"
 	"docket/cmd/docket/internal/server"
 )
 
@@ -27,8 +28,8 @@ func must[T any](v T, err error) T {
 
 // The articles' keys, and how their questions start.
 const (
-	herbs, walk, letter          = "DEMO-1", "DEMO-2", "DEMO-3"
-	choice, form, approval, redo = "Which angle", "Who is", "May I use", "Is the letter"
+	herbs, walk, letter                = "DEMO-1", "DEMO-2", "DEMO-3"
+	choice, formPrompt, approval, redo = "Which angle", "Who is", "May I use", "Is the letter"
 )
 
 // visit is the demo at full speed, with the test as its visitor.
@@ -123,7 +124,7 @@ func (v visit) wantDemoToEnd() {
 func TestTheNoteOfEachDeclineIsUsed(t *testing.T) {
 	v := newVisit(t)
 	v.decline(choice, "Chives\nfor everyone"+strings.Repeat("!", 2000))
-	v.decline(form, "Bring a dog.")
+	v.decline(formPrompt, "Bring a dog.")
 	v.decline(approval, "Mention stamps.")
 	v.answer(redo, board.NewAnswer{})
 	v.wantEnd(herbs, board.Completed, "# Chives for everyone!")
@@ -135,7 +136,7 @@ func TestTheNoteOfEachDeclineIsUsed(t *testing.T) {
 func TestTheDemoEndsWhateverIsRefused(t *testing.T) {
 	v := newVisit(t)
 	v.decline(choice, "")
-	v.answer(form, board.NewAnswer{Values: map[string]board.Value{"tips": "-5"}})
+	v.answer(formPrompt, board.NewAnswer{Values: map[string]form.Value{"tips": "-5"}})
 	v.decline(approval, "No.")
 	writing := v.question(redo).Task
 	v.decline(redo, "Still no.")
@@ -148,7 +149,7 @@ func TestTheDemoEndsWhateverIsRefused(t *testing.T) {
 
 func TestTheScriptFollowsAVisitorWhoCancelsOrDoesAStep(t *testing.T) {
 	v := newVisit(t)
-	analysis, research, writing := v.question(choice).Task, v.question(form).Task, v.question(approval).Task
+	analysis, research, writing := v.question(choice).Task, v.question(formPrompt).Task, v.question(approval).Task
 	own := must(v.CreateTask(v.ctx, v.me, board.NewTask{Title: "My own", Column: "Ready"}))
 	must(v.CancelTasks(v.ctx, v.me, board.Cancel{Tasks: []string{herbs, research}}))
 	must(v.FinishTask(v.ctx, v.me, board.Finish{Task: writing, Status: board.Completed, Result: "By my own hand", Confirmed: true}))

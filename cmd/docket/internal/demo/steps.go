@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/form"
 )
 
 // steps are what each article goes through, in order.
@@ -79,10 +80,10 @@ func readersForm(mostTips int) askHuman {
 	return askHuman{
 		Kind: board.Form, Prompt: "Who is the Sunday walk article for?",
 		Details: "The writer gets these answers with the research." + signature,
-		Fields: []board.Field{
-			{Name: "readers", Label: "Readers", Type: board.TextField, Required: true, Default: board.TextValue("people who sit all week")},
-			{Name: "tone", Label: "Tone", Type: board.ChoiceField, Required: true, Options: []string{string(warm), string(brisk), string(playful)}, Default: board.TextValue(string(warm))},
-			{Name: "tips", Label: fmt.Sprintf("Number of tips, from 1 to %d", mostTips), Type: board.IntegerField, Default: board.TextValue(strconv.Itoa(usualTipCount))},
+		Fields: []form.Field{
+			{Name: "readers", Label: "Readers", Type: form.TextField, Required: true, Default: form.TextValue("people who sit all week")},
+			{Name: "tone", Label: "Tone", Type: form.ChoiceField, Required: true, Options: []string{string(warm), string(brisk), string(playful)}, Default: form.TextValue(string(warm))},
+			{Name: "tips", Label: fmt.Sprintf("Number of tips, from 1 to %d", mostTips), Type: form.IntegerField, Default: form.TextValue(strconv.Itoa(usualTipCount))},
 		},
 	}
 }

@@ -1,6 +1,9 @@
 package demo
 
-import "docket/board"
+import (
+	"docket/board"
+	"docket/board/form"
+)
 
 // The arguments and replies of the tools, as far as the script uses them.
 
@@ -35,7 +38,7 @@ type askHuman struct {
 	Prompt      string             `json:"prompt"`
 	Details     string             `json:"details"`
 	Options     []string           `json:"options,omitempty"`
-	Fields      []board.Field      `json:"fields,omitempty"`
+	Fields      []form.Field       `json:"fields,omitempty"`
 	ExactAction string             `json:"exact_action,omitempty"`
 	Editable    bool               `json:"editable,omitempty"`
 	Wait        bool               `json:"wait"`
@@ -76,10 +79,10 @@ type task struct {
 type question struct {
 	State  board.QuestionState `json:"state"`
 	Answer struct {
-		Note        string                 `json:"note"`
-		Value       string                 `json:"value"`
-		Values      map[string]board.Value `json:"values"`
-		ExactAction string                 `json:"exact_action"`
-		Edited      bool                   `json:"edited"`
+		Note        string                `json:"note"`
+		Value       string                `json:"value"`
+		Values      map[string]form.Value `json:"values"`
+		ExactAction string                `json:"exact_action"`
+		Edited      bool                  `json:"edited"`
 	} `json:"answer"`
 }

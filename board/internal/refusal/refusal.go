@@ -1,4 +1,4 @@
-package board
+package refusal
 
 import (
 	"errors"
@@ -33,7 +33,7 @@ type Error struct {
 	Version int
 
 	cause error
-	kind  *Error // a refusal that this one says more exactly
+	Kind  *Error // a refusal that this one says more exactly
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -42,7 +42,7 @@ func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.cause }
 
 // Is lets [errors.Is] find [ErrCredential] behind a refusal with words of its own.
-func (e *Error) Is(target error) bool { return e.kind != nil && target == e.kind }
+func (e *Error) Is(target error) bool { return e.Kind != nil && target == e.Kind }
 
 // ErrCredential says that a token or a session is unknown, expired or revoked.
 var ErrCredential = &Error{Code: Forbidden, Message: "This token or sign-in is unknown, expired or revoked. Get a new one."}
@@ -54,8 +54,8 @@ var errSchemaChanged = &Error{
 	Message: "Another version of Docket has changed the database, so this server has stopped writing. It must be restarted with that version.",
 }
 
-// ErrorOf returns err as a refusal. Any other error becomes [Unavailable], with its text kept from the caller.
-func ErrorOf(err error) *Error {
+// Of returns err as a refusal. Any other error becomes [Unavailable], with its text kept from the caller.
+func Of(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
 	}
@@ -64,26 +64,25 @@ func ErrorOf(err error) *Error {
 	} else if errors.Is(err, sqldb.ErrSchemaChanged) {
 		return errSchemaChanged
 	} else if sqldb.NotText(err) {
-		return ErrorOf(checkText("input", "\x00"))
+		return Of(CheckText("input", "\x00"))
 	}
 	return &Error{Code: Unavailable, Message: "Docket could not complete that just now. Try again shortly.", cause: err}
 }
 
-func asError(err error) error {
+func Wrap(err error) error {
 	if err == nil {
 		return nil
 	}
-	return ErrorOf(err)
+	return Of(err)
 }
 
-func refuse(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+// Errorf returns a refusal with this code. The message is shown to the caller, so it says what was wrong and what to do.
+func (c Code) Errorf(format string, args ...any) *Error {
+	return &Error{Code: c, Message: fmt.Sprintf(format, args...)}
 }
 
-// quote shows a caller's text in a message, short enough that a huge argument makes no huge error.
-func quote(text string) string {
-	if short := excerpt(text, 80); short != text {
-		text = short + "…"
-	}
-	return fmt.Sprintf("%q", text)
+// Matching makes [errors.Is] take e for sentinel too, and returns e.
+func (e *Error) Matching(sentinel *Error) *Error {
+	e.Kind = sentinel
+	return e
 }

@@ -1,4 +1,4 @@
-package board
+package form
 
 import "encoding/json"
 
@@ -9,13 +9,13 @@ type Value string
 // TextValue is a value as somebody typed or ticked it. Answering gives it its field's type.
 func TextValue(texts ...string) Value {
 	if len(texts) == 1 {
-		return valueOf(texts[0])
+		return ValueOf(texts[0])
 	}
-	return valueOf(texts)
+	return ValueOf(texts)
 }
 
-// valueOf is for values that always have a JSON form.
-func valueOf[T any](v T) Value {
+// ValueOf is for values that always have a JSON form.
+func ValueOf[T any](v T) Value {
 	text, _ := json.Marshal(v)
 	return Value(text)
 }

@@ -1,0 +1,84 @@
+package form
+
+import (
+	"cmp"
+	"slices"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/textutil"
+)
+
+// FieldType says what a form's field takes.
+type FieldType string
+
+// Values lists every type of field, for schemas.
+func (FieldType) Values() []string { return textutil.Strings(fieldTypes) }
+
+// The types of field: what an MCP elicitation form can express.
+const (
+	TextField        FieldType = "text"
+	NumberField      FieldType = "number"
+	IntegerField     FieldType = "integer"
+	BooleanField     FieldType = "boolean"
+	DateField        FieldType = "date"
+	EmailField       FieldType = "email"
+	URLField         FieldType = "url"
+	ChoiceField      FieldType = "choice"
+	MultiChoiceField FieldType = "multi_choice"
+)
+
+var fieldTypes = []FieldType{TextField, NumberField, IntegerField, BooleanField, DateField, EmailField, URLField, ChoiceField, MultiChoiceField}
+
+// Field is one input of a form. Its JSON form is also how it is stored.
+type Field struct {
+	Name  string `json:"name"`
+	Label string `json:"label,omitempty"`
+	// Type is by default a choice if there are Options, and otherwise text.
+	Type     FieldType `json:"type"`
+	Options  []string  `json:"options,omitempty"`
+	Required bool      `json:"required,omitempty"`
+	Default  Value     `json:"default,omitempty"`
+}
+
+func (f *Field) check() error {
+	if len(f.Options) > 0 {
+		f.Type = cmp.Or(f.Type, ChoiceField)
+	}
+	f.Type = cmp.Or(f.Type, TextField)
+	err := cmp.Or(
+		refusal.CheckLine("field's name", &f.Name, refusal.MaxName),
+		refusal.CheckLength("field's label", f.Label, refusal.MaxLine),
+		refusal.CheckOneOf("field's type", f.Type, fieldTypes...),
+		refusal.CheckLines("option", &f.Options, refusal.MaxLine, refusal.MaxFields),
+	)
+	if err != nil {
+		return err
+	}
+	if chooses := f.Type == ChoiceField || f.Type == MultiChoiceField; chooses != (len(f.Options) > 0) {
+		return refusal.Invalid.Errorf("The field %s must have options if its type is choice or multi_choice, and none otherwise.", textutil.Quote(f.Name))
+	}
+	f.Default, err = f.read(f.Default)
+	if err != nil {
+		return refusal.Invalid.Errorf("The default of the field %s will not do: %s.", textutil.Quote(f.Name), err)
+	}
+	return nil
+}
+
+func CheckFields(fields *[]Field) error {
+	if err := refusal.CheckCount("fields", len(*fields), refusal.MaxFields); err != nil {
+		return err
+	}
+	*fields = slices.Clone(*fields)
+	names := map[string]bool{}
+	for i := range *fields {
+		f := &(*fields)[i]
+		if err := f.check(); err != nil {
+			return err
+		}
+		if names[f.Name] {
+			return refusal.Invalid.Errorf("Two fields are named %s. Give each its own name.", textutil.Quote(f.Name))
+		}
+		names[f.Name] = true
+	}
+	return nil
+}
