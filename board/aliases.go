@@ -1,6 +1,9 @@
 package board
 
-import "docket/board/internal/refusal"
+import (
+	"docket/board/internal/refusal"
+	"docket/board/internal/wake"
+)
 
 // The names here are defined in internal packages, so that those beneath board can use them too.
 // Callers outside board know them by these names.
@@ -10,6 +13,8 @@ type (
 	Error = refusal.Error
 	// Code says what kind of refusal an [Error] is.
 	Code = refusal.Code
+	// Load counts the waits and streams that a process holds.
+	Load = wake.Load
 )
 
 // The codes of refusals.

@@ -1,6 +1,10 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/wake"
+)
 
 // Arrivals is what has come to the [ForMe] of a person's inbox between two pulses, and is still open.
 type Arrivals struct {
@@ -15,7 +19,7 @@ type Arrivals struct {
 // Arrivals takes an earlier [Pulse.Projects]. All of a project that is not in it is new.
 func (b *Board) Arrivals(ctx context.Context, a Actor, since map[string]int64) (Arrivals, error) {
 	return read(ctx, b, a, func(tx *tx) (arrived Arrivals, err error) {
-		arrived.Pulse, err = tx.pulse(func(...topic) {})
+		arrived.Pulse, err = tx.pulse(func(...wake.Topic) {})
 		if err != nil {
 			return arrived, err
 		}

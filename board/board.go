@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/wake"
 	"docket/migrations"
 )
 
@@ -54,12 +55,9 @@ type Board struct {
 	hints   hints
 	uptime  uptime
 	log     *slog.Logger
-	waker   waker
-	poll    time.Duration
-	turns   turns // for polls
-	pulses  turns // for live pages, hundreds of which one change can wake
+	waits   *wake.Hub
+	pulses  wake.Limiter // for live pages, hundreds of which one change can wake
 	rates   rates
-	seats   seats
 	census  atomic.Pointer[Census] // the latest, for callers that shared its query
 	chores  chores
 	signOn  SignOn
@@ -69,8 +67,6 @@ type Board struct {
 	// staleLog is set while SQLite's log may hold something that was deleted.
 	staleLog atomic.Bool
 
-	draining   chan struct{}
-	drain      func()
 	stop       func()
 	background sync.WaitGroup
 }
@@ -90,12 +86,11 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 	}
 	b := &Board{
 		db: db, serving: o.Serving, clock: newClock(o.Now, db.Postgres()), log: cmp.Or(o.Logger, slog.Default()),
-		poll: slowPoll, rates: rates{perSecond: o.RateLimit}, draining: make(chan struct{}),
+		waits: wake.NewHub(o.MaxWaits), rates: rates{perSecond: o.RateLimit},
 		handleLife: cmp.Or(o.HandleTTL, defaultHandleLife), signOn: o.SignOn,
-		seats: seats{limit: o.MaxWaits, byActor: map[rowID]int{}}, turns: make(turns, pollsAtOnce), pulses: make(turns, 1),
+		pulses: wake.NewLimiter(1),
 	}
 	b.uptime.clock = b.clock
-	b.drain = sync.OnceFunc(func() { close(b.draining) })
 	if o.Serving {
 		// A server that starts during an import, or on a full disk, can still read.
 		b.uptime.noteOutage()
@@ -121,12 +116,12 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 
 // Drain makes every wait, now and from now on, return as if its time were up, so that a server can stop promptly.
 func (b *Board) Drain() {
-	b.drain()
+	b.waits.Drain()
 }
 
 // Close stops background work and closes the database.
 func (b *Board) Close() error {
-	b.drain()
+	b.waits.Drain()
 	b.stop()
 	b.background.Wait()
 	return b.db.Close()
@@ -154,3 +149,10 @@ func Exists(ctx context.Context, path string) bool {
 
 // IsPostgres tells whether an [Options.Path] is PostgreSQL's.
 func IsPostgres(path string) bool { return sqldb.IsPostgres(path) }
+
+// Load counts the waits and streams that this process holds. It does not need the database.
+func (b *Board) Load() Load { return b.waits.Load() }
+
+func (b *Board) slotFor(a Actor, kind wake.SlotKind) *wake.Slot {
+	return b.waits.Slot(int64(a.self), kind)
+}

@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // Browser is one of a person's sign-ins.
@@ -47,7 +48,7 @@ func (b *Board) SignOutBrowser(ctx context.Context, a Actor, id string) error {
 		if !had {
 			return NotFound.Errorf("That browser is already signed out.")
 		}
-		tx.topics[accessChanged] = true
+		tx.topics[wake.AccessChanged] = true
 		return nil
 	})
 }
@@ -55,7 +56,7 @@ func (b *Board) SignOutBrowser(ctx context.Context, a Actor, id string) error {
 // SignOutOtherBrowsers ends every sign-in of the caller but this one.
 func (b *Board) SignOutOtherBrowsers(ctx context.Context, a Actor) error {
 	return b.changeOwnAccount(ctx, a, func(tx *tx) error {
-		tx.topics[accessChanged] = true
+		tx.topics[wake.AccessChanged] = true
 		return tx.Exec(`DELETE FROM sessions WHERE person_id = $1 AND hash <> $2`, tx.me.id, tx.me.hash)
 	})
 }

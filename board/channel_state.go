@@ -1,6 +1,10 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/wake"
+)
 
 // ChannelState says whether notices are sent to a channel.
 type ChannelState string
@@ -35,6 +39,6 @@ func (tx *tx) switchOff(c channel) error {
 	if err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1`, c.id); err != nil {
 		return err
 	}
-	tx.topics[deliveryDue] = true // for whoever awaits a test
+	tx.topics[wake.DeliveryDue] = true // for whoever awaits a test
 	return tx.Exec(`UPDATE channels SET state = $2, failures = 0, held_until = $3 WHERE id = $1`, c.id, ChannelOff, tx.now)
 }

@@ -3,13 +3,15 @@ package board
 import (
 	"context"
 	"time"
+
+	"docket/board/internal/wake"
 )
 
 // AwaitTest returns once a channel has been tried since [Board.TestChannel], or the time is up.
 // A channel that is not the actor's has nothing to wait for.
 func (b *Board) AwaitTest(ctx context.Context, a Actor, id string, timeout time.Duration) error {
-	err := b.hold(ctx, b.seatFor(a, waitSeat), timeout, func(watch func(...topic)) (bool, time.Duration, error) {
-		watch(deliveryDue)
+	err := b.waits.Hold(ctx, b.slotFor(a, wake.WaitSlot), timeout, func(watch func(...wake.Topic)) (bool, time.Duration, error) {
+		watch(wake.DeliveryDue)
 		untried, err := read(ctx, b, a, func(tx *tx) (bool, error) {
 			channelID, err := tx.ownChannel(id)
 			if channelID == 0 {

@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // Claim is an assistant's exclusive hold on a task, which lapses unless renewed.
@@ -82,8 +83,8 @@ type Claimed struct {
 func (b *Board) ClaimTask(ctx context.Context, a Actor, n NewClaim) (Claimed, error) {
 	var claimed Claimed
 	waiting := false
-	err := b.hold(ctx, b.seatFor(a, waitSeat), n.Timeout, func(watch func(...topic)) (done bool, _ time.Duration, err error) {
-		watch(workReady)
+	err := b.waits.Hold(ctx, b.slotFor(a, wake.WaitSlot), n.Timeout, func(watch func(...wake.Topic)) (done bool, _ time.Duration, err error) {
+		watch(wake.WorkReady)
 		// Idle workers mostly find nothing, and must not take the lock to learn that.
 		claimed, err = operate(ctx, b, a, !waiting, func(tx *tx) (Claimed, error) { return tx.claimOnce(n) })
 		waiting = true

@@ -7,6 +7,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 const maxColumns = 20
@@ -95,7 +96,7 @@ func (tx *tx) recount(c *column, by int) error {
 	}
 	c.Count += by
 	if by < 0 && c.Limit > 0 {
-		tx.topics[workReady] = true
+		tx.topics[wake.WorkReady] = true
 	}
 	return tx.Exec(`UPDATE columns SET task_count = task_count + $2 WHERE id = $1`, c.id, by)
 }

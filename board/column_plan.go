@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // ColumnPlan is one of a project's own columns as it should be.
@@ -90,7 +91,7 @@ func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 		}
 	}
 	p.columns = slices.Concat(planned, fixed)
-	tx.topics[workReady] = true
+	tx.topics[wake.WorkReady] = true
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/wake"
 )
 
 // DeleteTask removes a task with its subtasks and their history, for good. Their keys are never used again.
@@ -36,7 +37,7 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 		if err := tx.appendEvent(t.project, t.parentID, event{kind: EventDeleted, before: t.key()}); err != nil {
 			return err
 		}
-		tx.topics[accessChanged] = true
+		tx.topics[wake.AccessChanged] = true
 		if t.status.Ended() {
 			return nil // its parent was not waiting for it
 		}

@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/wake"
 )
 
 const (
@@ -43,14 +44,14 @@ type Delivery struct {
 // TakeDeliveries waits until something is due, and gives one delivery for each channel that has any. It is for the server's
 // own sender, so it takes no actor. It gives none if the time is up or the board is draining.
 func (b *Board) TakeDeliveries(ctx context.Context, timeout time.Duration) (taken []Delivery, err error) {
-	err = b.hold(ctx, nil, timeout, func(watch func(...topic)) (bool, time.Duration, error) {
-		watch(deliveryDue)
+	err = b.waits.Hold(ctx, nil, timeout, func(watch func(...wake.Topic)) (bool, time.Duration, error) {
+		watch(wake.DeliveryDue)
 		if err := inspect(ctx, b, Operator(), (*tx).sendReminders); err != nil {
 			return false, 0, err
 		}
 		taken, err = read(ctx, b, Operator(), (*tx).takeDeliveries)
 		// Reminders and retries fall due with no wake-up, so this must not poll less often when there are many waits.
-		return len(taken) > 0, b.poll, err
+		return len(taken) > 0, b.waits.PollEvery, err
 	})
 	return taken, err
 }

@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // Report is how the sending of a delivery went. The zero Report says that it was delivered.
@@ -56,7 +57,7 @@ func (b *Board) ReportDelivery(ctx context.Context, d Delivery, r Report) error 
 			return err
 		}
 		// A report that comes too late leaves the channel to whoever has taken it since.
-		tx.topics[deliveryDue] = true
+		tx.topics[wake.DeliveryDue] = true
 		return tx.Exec(`UPDATE channels SET failures = $2, next_at = $3, held_until = $4 WHERE id = $1 AND held_until = $5`,
 			c.id, failures, tx.now.add(max(pause, min(r.RetryAfter, 24*time.Hour))), tx.now, d.heldUntil)
 	}))

@@ -3,6 +3,8 @@ package board
 import (
 	"context"
 	"time"
+
+	"docket/board/internal/wake"
 )
 
 // longOutage is the length of a gap after which every claim has a full period, however long its period is.
@@ -42,7 +44,7 @@ func (b *Board) forgiveDowntime(ctx context.Context) error {
 	if _, owed := b.uptime.owedFor(); !owed || !b.serving {
 		return nil
 	}
-	_, err := b.chores.do(ctx, forgiving, maxWait, func(ctx context.Context) error {
+	_, err := b.chores.do(ctx, forgiving, wake.MaxWait, func(ctx context.Context) error {
 		var held bool
 		b.uptime.startPaying()
 		err := b.transact(ctx, false, func(tx *tx) (err error) {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/wake"
 )
 
 // EventKind says what an [Event] records.
@@ -84,7 +85,7 @@ type event struct {
 }
 
 func (tx *tx) record(t *task, e event) error {
-	tx.topics[topic(t.id)] = true
+	tx.topics[wake.Task(t.id)] = true
 	if e.kind.endsWaits() {
 		tx.stirred[t.id] = true
 	}
@@ -136,6 +137,6 @@ func (p *project) nextEvent(taskID, by rowID, at instant, e event) []any {
 }
 
 func (tx *tx) storeLastEvent(p *project) error {
-	tx.topics[projectTopic(p)] = true
+	tx.topics[wake.Project(p.id)] = true
 	return tx.Exec(`UPDATE projects SET last_event = $2, last_number = $3 WHERE id = $1`, p.id, p.lastEvent, p.lastNumber)
 }

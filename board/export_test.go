@@ -3,13 +3,15 @@ package board
 import (
 	"context"
 	"time"
+
+	"docket/board/internal/wake"
 )
 
 // Watchers is the number of waits in progress.
-func (b *Board) Watchers() int { return b.waker.count() }
+func (b *Board) Watchers() int { return b.waits.Count() }
 
 // StopPolling leaves waits with only their wake-ups, so that the poll cannot hide one that is missing.
-func (b *Board) StopPolling() { b.poll = maxWait }
+func (b *Board) StopPolling() { b.waits.PollEvery = wake.MaxWait }
 
 // UseClock replaces this node's own clock.
 func (b *Board) UseClock(now func() time.Time) { b.clock.source.Store(&now) }
@@ -26,12 +28,12 @@ func (b *Board) Plans(ctx context.Context) (map[string][]string, error) { return
 const ManyHits, Nearby = manyHits, nearby
 
 // PollAmong is the time to one wait's next poll.
-var PollAmong = pollAmong
+var PollAmong = wake.PollInterval
 
 // Crowd has the board count so many more waits.
 func (b *Board) Crowd(waits int) {
 	for range waits {
-		b.waker.watch(make(chan struct{}), accessChanged)
+		b.waits.Watch(make(chan struct{}), wake.AccessChanged)
 	}
 }
 

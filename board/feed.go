@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/wake"
 )
 
 // feedEnd is the cursor that passes over every event so far.
@@ -28,13 +29,13 @@ type TaskEvent struct {
 // Events are numbered under their project's lock, so none can turn up later behind a cursor.
 func (b *Board) Events(ctx context.Context, a Actor, f Feed) (Page[TaskEvent], error) {
 	var page Page[TaskEvent]
-	err := b.hold(ctx, b.seatFor(a, waitSeat), f.Timeout, func(watch func(...topic)) (done bool, within time.Duration, err error) {
+	err := b.waits.Hold(ctx, b.slotFor(a, wake.WaitSlot), f.Timeout, func(watch func(...wake.Topic)) (done bool, within time.Duration, err error) {
 		page, err = read(ctx, b, a, func(tx *tx) (Page[TaskEvent], error) {
 			p, err := tx.findProject(f.Project)
 			if err != nil {
 				return Page[TaskEvent]{}, err
 			}
-			watch(projectTopic(p))
+			watch(wake.Project(p.id))
 			return tx.feed(p, f.Paging)
 		})
 		f.Cursor = page.Next

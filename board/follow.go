@@ -10,17 +10,18 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/wake"
 )
 
 const maxFollowed = 500
 
 // follow runs look until it fails, ctx ends or the board drains. A stream without room is refused before it has told anything.
-func (b *Board) follow(ctx context.Context, a Actor, look func(watch func(...topic)) (within time.Duration, err error)) error {
-	s := b.seatFor(a, streamSeat)
-	if err := s.take(); err != nil {
+func (b *Board) follow(ctx context.Context, a Actor, look func(watch func(...wake.Topic)) (within time.Duration, err error)) error {
+	s := b.slotFor(a, wake.StreamSlot)
+	if err := s.Take(); err != nil {
 		return err
 	}
-	return b.holdUntil(ctx, s, time.Now().Add(math.MaxInt64/2), func(watch func(...topic)) (bool, time.Duration, error) {
+	return b.waits.HoldUntil(ctx, s, time.Now().Add(math.MaxInt64/2), func(watch func(...wake.Topic)) (bool, time.Duration, error) {
 		within, err := look(watch)
 		return false, within, refusal.Wrap(err)
 	})
@@ -49,11 +50,11 @@ func (b *Board) KnownHandles(ctx context.Context, a Actor, ids []string) ([]stri
 // If a working handle goes missing, that is [NotFound]: nothing else would tell its assistant to stop waiting.
 func (b *Board) FollowHandles(ctx context.Context, a Actor, ids []string, tell func([]Handle) error) error {
 	begin := sync.OnceValue(func() error { return tell(nil) })
-	return b.follow(ctx, a, func(watch func(...topic)) (time.Duration, error) {
+	return b.follow(ctx, a, func(watch func(...wake.Topic)) (time.Duration, error) {
 		if err := begin(); err != nil {
 			return 0, err
 		}
-		within := maxWait
+		within := wake.MaxWait
 		handles, err := read(ctx, b, a, func(tx *tx) ([]Handle, error) {
 			return sliceutil.Map(ids, func(id string) (Handle, error) {
 				h, err := tx.findHandle(id)
@@ -85,7 +86,7 @@ func (b *Board) FollowChanges(ctx context.Context, a Actor, subjects []Scope, te
 	if err := refusal.CheckCount("resources in one listen", len(subjects), maxFollowed); err != nil {
 		return err
 	}
-	return b.follow(ctx, a, func(watch func(...topic)) (time.Duration, error) {
+	return b.follow(ctx, a, func(watch func(...wake.Topic)) (time.Duration, error) {
 		now, err := read(ctx, b, a, func(tx *tx) (map[Scope]position, error) { return tx.positions(subjects, known, watch) })
 		if err != nil {
 			return 0, err
@@ -114,7 +115,7 @@ func (p position) sameAs(other position) bool {
 	return p == other
 }
 
-func (tx *tx) positions(subjects []Scope, known map[Scope]position, watch func(...topic)) (map[Scope]position, error) {
+func (tx *tx) positions(subjects []Scope, known map[Scope]position, watch func(...wake.Topic)) (map[Scope]position, error) {
 	now := map[Scope]position{}
 	for _, s := range subjects {
 		p, err := tx.position(s, known[s], watch)
@@ -126,7 +127,7 @@ func (tx *tx) positions(subjects []Scope, known map[Scope]position, watch func(.
 	return now, nil
 }
 
-func (tx *tx) position(s Scope, was position, watch func(...topic)) (position, error) {
+func (tx *tx) position(s Scope, was position, watch func(...wake.Topic)) (position, error) {
 	if s == (Scope{}) {
 		return position{}, nil
 	}
@@ -136,7 +137,7 @@ func (tx *tx) position(s Scope, was position, watch func(...topic)) (position, e
 			return position{}, err
 		}
 		if tx.me.taskID == 0 {
-			watch(projectTopic(p))
+			watch(wake.Project(p.id))
 			return position{seen: true, event: p.lastEvent}, nil
 		}
 	}
@@ -144,7 +145,7 @@ func (tx *tx) position(s Scope, was position, watch func(...topic)) (position, e
 	if err != nil {
 		return position{}, err
 	}
-	watch(projectTopic(t.project))
+	watch(wake.Project(t.project.id))
 	if was.projectEvent == t.project.lastEvent {
 		return was, nil
 	}

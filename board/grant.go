@@ -10,6 +10,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // secretKind is what one of a grant's secrets is good for.
@@ -131,7 +132,7 @@ func (b *Board) bearerOf(ctx context.Context, a Actor, token string, at Address)
 	} else if err == nil && !at.isWithin(resource) {
 		return Actor{}, errOtherResource
 	}
-	a.until = a.until.add(maxWait) // a call that began in time may finish
+	a.until = a.until.add(wake.MaxWait) // a call that began in time may finish
 	return a, refusal.Wrap(err)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/wake"
 )
 
 // endsWaits reports whether an event of this kind can end a wait on its task.
@@ -44,7 +45,7 @@ func (tx *tx) endHandle(h *handle, status Status) (err error) {
 	if err := tx.prolong(h); err != nil {
 		return err
 	}
-	tx.topics[topic(h.tasks[0].id)] = true
+	tx.topics[wake.Task(h.tasks[0].id)] = true
 	return tx.Exec(`UPDATE handles SET status = $2, ended_at = $3, reply = $4 WHERE id = $1`, h.id, status, tx.now, stored(&reply))
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // hints passes wake-ups to the other nodes on PostgreSQL. One that is lost only leaves a wait to its poll.
@@ -18,17 +19,17 @@ type hints struct {
 	due  chan struct{} // nil on SQLite
 
 	mu      sync.Mutex
-	pending map[topic]bool
+	pending map[wake.Topic]bool
 }
 
-func (h *hints) add(topics map[topic]bool) {
+func (h *hints) add(topics map[wake.Topic]bool) {
 	if h.due == nil {
 		return
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	maps.Copy(h.pending, topics)
-	nudge(h.due)
+	wake.Signal(h.due)
 }
 
 // take gives all that has come since the last one as a payload, or "".
@@ -50,22 +51,22 @@ func (h *hints) take() string {
 }
 
 // topicsIn wakes every wait for a payload that names no topic.
-func topicsIn(names string) map[topic]bool {
-	topics := map[topic]bool{}
+func topicsIn(names string) map[wake.Topic]bool {
+	topics := map[wake.Topic]bool{}
 	for name := range strings.FieldsSeq(names) {
 		if t, err := strconv.ParseInt(name, 10, 64); err == nil {
-			topics[topic(t)] = true
+			topics[wake.Topic(t)] = true
 		}
 	}
 	if len(topics) == 0 {
-		topics[accessChanged] = true
+		topics[wake.AccessChanged] = true
 	}
 	return topics
 }
 
 func (b *Board) shareHints(ctx context.Context) {
 	h := &b.hints
-	h.node, h.due, h.pending = textutil.NewID(), make(chan struct{}, 1), map[topic]bool{}
+	h.node, h.due, h.pending = textutil.NewID(), make(chan struct{}, 1), map[wake.Topic]bool{}
 	b.background.Go(func() {
 		// Once more after the end, since a command closes the board as soon as it has written.
 		for last := false; !last; {
@@ -85,7 +86,7 @@ func (b *Board) shareHints(ctx context.Context) {
 		b.background.Go(func() {
 			b.db.Listen(ctx, func(payload string) {
 				if node, names, _ := strings.Cut(payload, " "); node != h.node {
-					b.waker.wake(topicsIn(names))
+					b.waits.Wake(topicsIn(names))
 				}
 			})
 		})

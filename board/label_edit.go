@@ -6,6 +6,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // LabelUse is a label with the number of tasks that have it, ended and archived ones included.
@@ -153,6 +154,6 @@ func (tx *tx) relabel(p *project, l storedLabel, replacement string, step func()
 		}
 	}
 	// An assistant may be waiting for a task with the new label.
-	tx.topics[workReady] = true
+	tx.topics[wake.WorkReady] = true
 	return tx.recordSetting(p, PropLabels, l.name, replacement)
 }

@@ -21,7 +21,6 @@ const (
 	minLease  = time.Second
 	maxLease  = 24 * time.Hour
 	maxExpiry = 366 * 24 * time.Hour
-	maxWait   = 240 * time.Second
 
 	// maxExcerpt is how many characters of a long text are loaded where many are listed together.
 	maxExcerpt = 24_000

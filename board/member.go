@@ -7,6 +7,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/wake"
 )
 
 // Membership is a person's place in one project.
@@ -124,7 +125,7 @@ func (b *Board) SetPrivate(ctx context.Context, a Actor, key string, private boo
 
 // accessAltered follows a change to who is in a project.
 func (tx *tx) accessAltered() error {
-	tx.topics[accessChanged] = true
+	tx.topics[wake.AccessChanged] = true
 	return tx.followAccess()
 }
 

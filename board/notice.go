@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // Reason says why somebody is told something.
@@ -209,7 +210,7 @@ func (tx *tx) enqueue(channels []rowID, n Notice, taskID, questionID rowID) erro
 		lane = testLane
 	}
 	return sliceutil.ForEach(channels, func(id rowID) error {
-		n.ID, n.At, tx.topics[deliveryDue] = textutil.NewID(), tx.now.time(), true
+		n.ID, n.At, tx.topics[wake.DeliveryDue] = textutil.NewID(), tx.now.time(), true
 		return tx.Exec(`INSERT INTO deliveries (channel_id, reason, task_id, question_id, at, not_before, lane, notice) VALUES ($1, $2, $3, $4, $5, $5, $6, $7)`,
 			id, n.Reason, taskID, questionID, tx.now, lane, stored(&n))
 	})

@@ -7,6 +7,7 @@ import (
 
 	"docket/board/form"
 	"docket/board/internal/refusal"
+	"docket/board/internal/wake"
 )
 
 const (
@@ -43,15 +44,15 @@ var (
 // AskPermission asks, and returns the question once it has ended. It returns an approval at most once.
 // If it returns an error, the prompt is withdrawn, unless the server is stopping or full and the asker can come back.
 func (b *Board) AskPermission(ctx context.Context, a Actor, n NewPermission) (Question, error) {
-	s := b.seatFor(a, waitSeat)
-	defer s.leave()
+	s := b.slotFor(a, wake.WaitSlot)
+	defer s.Release()
 	id, err := write(ctx, b, a, func(tx *tx) (string, error) { return tx.askPermission(n, s) })
 	if err != nil {
 		return Question{}, err
 	}
 	var q Question
 	// The prompt's own expiry ends the wait. This deadline only lies beyond it.
-	err = b.holdUntil(ctx, s, time.Now().Add(2*maxPermissionTimeout), func(watch func(...topic)) (over bool, within time.Duration, err error) {
+	err = b.waits.HoldUntil(ctx, s, time.Now().Add(2*maxPermissionTimeout), func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
 		q, err = read(ctx, b, a, func(tx *tx) (Question, error) { return tx.attendPermission(id, watch) })
 		return q.State != Unanswered, min(permissionLease/5, q.ExpiresAt.Sub(b.Now())), err
 	})
@@ -60,7 +61,7 @@ func (b *Board) AskPermission(ctx context.Context, a Actor, n NewPermission) (Qu
 		return q, nil
 	case err == nil && n.RequestID != "":
 		return Question{}, errStopping
-	case err != nil && ErrorOf(err).Code == RateLimited: // only an asker that came back gets this far without a seat
+	case err != nil && ErrorOf(err).Code == RateLimited: // only an asker that came back gets this far without a slot
 		return Question{}, err
 	}
 	b.abandonPermission(context.WithoutCancel(ctx), id)
@@ -95,7 +96,7 @@ func (n NewPermission) kind() QuestionKind {
 	return Approval
 }
 
-func (tx *tx) askPermission(n NewPermission, s *seat) (string, error) {
+func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	if !tx.me.isAssistant() {
 		return "", Forbidden.Errorf("Only an assistant asks its owner for permission.")
 	}
@@ -113,7 +114,7 @@ func (tx *tx) askPermission(n NewPermission, s *seat) (string, error) {
 		return r.made, err
 	}
 	// Nobody should be told of a prompt that its asker has no room to wait for.
-	if err := s.take(); err != nil {
+	if err := s.Take(); err != nil {
 		return "", err
 	}
 	t, err := tx.taskToAskOn(&asked)
@@ -135,12 +136,12 @@ func (tx *tx) askPermission(n NewPermission, s *seat) (string, error) {
 }
 
 // attendPermission shows that the asker of an open prompt is still there, and gives it the answer once there is one.
-func (tx *tx) attendPermission(id string, watch func(...topic)) (Question, error) {
+func (tx *tx) attendPermission(id string, watch func(...wake.Topic)) (Question, error) {
 	q, t, err := tx.findQuestion(id)
 	if err != nil {
 		return Question{}, err
 	}
-	watch(topic(t.id))
+	watch(wake.Task(t.id))
 	switch left := q.heldUntil.since(tx.now); {
 	case q.state == Unanswered && left <= permissionLease*4/5:
 		err = tx.holdPermission(q, tx.now.add(permissionLease))

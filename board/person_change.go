@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // PersonChange is an admin's change to an account. Zero fields change nothing.
@@ -37,7 +38,7 @@ func (b *Board) UpdatePerson(ctx context.Context, a Actor, email string, c Perso
 		if err != nil {
 			return err
 		}
-		tx.topics[accessChanged] = true
+		tx.topics[wake.AccessChanged] = true
 		if hash != "" {
 			if err := tx.setPassword(p.id, hash); err != nil {
 				return err
@@ -95,7 +96,7 @@ func (tx *tx) setPassword(id rowID, hash string) error {
 }
 
 func (tx *tx) shutOut(id rowID) error {
-	tx.topics[accessChanged] = true
+	tx.topics[wake.AccessChanged] = true
 	if err := tx.Exec(`DELETE FROM sessions WHERE person_id = $1`, id); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/wake"
 )
 
 const (
@@ -79,7 +80,7 @@ func (tx *tx) addProject(n NewProject) (*project, error) {
 }
 
 func (tx *tx) insertProject(n NewProject) (*project, error) {
-	tx.topics[accessChanged] = true // nobody watches it yet
+	tx.topics[wake.AccessChanged] = true // nobody watches it yet
 	id, err := tx.id(`INSERT INTO projects (key, name, instructions, private, needs_review, lease_ms, created_at)
 		VALUES ($1, $2, '', $3, $4, $5, $6) ON CONFLICT (key) DO NOTHING RETURNING id`,
 		n.Key, n.Name, n.Private, n.NeedsReview, n.Lease.Milliseconds(), tx.now)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 	"time"
+
+	"docket/board/internal/wake"
 )
 
 // Pulse is enough for a live page to know whether it is out of date.
@@ -16,10 +18,10 @@ type Pulse struct {
 
 // Pulse is for people only, since a task's scope must not learn that its project has changed.
 func (b *Board) Pulse(ctx context.Context, a Actor) (Pulse, error) {
-	return read(ctx, b, a, func(tx *tx) (Pulse, error) { return tx.pulse(func(...topic) {}) })
+	return read(ctx, b, a, func(tx *tx) (Pulse, error) { return tx.pulse(func(...wake.Topic) {}) })
 }
 
-func (tx *tx) pulse(watch func(...topic)) (p Pulse, err error) {
+func (tx *tx) pulse(watch func(...wake.Topic)) (p Pulse, err error) {
 	projects, err := tx.findProjects("")
 	if err != nil {
 		return p, err
@@ -30,7 +32,7 @@ func (tx *tx) pulse(watch func(...topic)) (p Pulse, err error) {
 	p.Projects = map[string]int64{}
 	for _, project := range projects {
 		p.Projects[project.key] = project.lastEvent
-		watch(projectTopic(project))
+		watch(wake.Project(project.id))
 	}
 	p.Waiting, err = tx.countQuestions(tx.inbox(ForMe, idsOf(projects)))
 	return p, err
@@ -40,11 +42,11 @@ func (tx *tx) pulse(watch func(...topic)) (p Pulse, err error) {
 // Changes that come while tell runs are told as one.
 func (b *Board) FollowPulse(ctx context.Context, a Actor, tell func(Pulse) error) error {
 	var told Pulse
-	return b.follow(ctx, a, func(watch func(...topic)) (time.Duration, error) {
+	return b.follow(ctx, a, func(watch func(...wake.Topic)) (time.Duration, error) {
 		var p Pulse
 		var err error
 		look := func() { p, err = read(ctx, b, a, func(tx *tx) (Pulse, error) { return tx.pulse(watch) }) }
-		if err := b.pulses.take(ctx, look); err != nil {
+		if err := b.pulses.Do(ctx, look); err != nil {
 			return 0, err
 		}
 		if err != nil || told.Projects != nil && p.Waiting == told.Waiting && maps.Equal(p.Projects, told.Projects) {

@@ -1,6 +1,9 @@
 package board
 
-import "docket/board/internal/sliceutil"
+import (
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/wake"
+)
 
 // unmetBlockers selects the blockers of task $1, and of its ancestors, that are not completed.
 const unmetBlockers = `FROM lineage l JOIN blockers b ON b.task_id = l.ancestor_id JOIN tasks t ON t.id = b.blocker_id
@@ -45,9 +48,9 @@ func (tx *tx) refresh(t *task) error {
 		return err
 	}
 	tx.noteReady(t)
-	tx.topics[topic(t.id)] = true
+	tx.topics[wake.Task(t.id)] = true
 	if t.ready {
-		tx.topics[workReady] = true
+		tx.topics[wake.WorkReady] = true
 	}
 	return tx.store(t)
 }

@@ -5,6 +5,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // maxLapses in a row make the board ask a person whether to go on.
@@ -45,7 +46,7 @@ func (tx *tx) endClaim(t *task, how ClaimEnding) error {
 	}
 	hadTokens, err := tx.Change(`DELETE FROM tokens WHERE claim_id = $1`, c.id)
 	if hadTokens {
-		tx.topics[accessChanged] = true
+		tx.topics[wake.AccessChanged] = true
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // Revoke ends every token of an assistant and hands back its claims. Its owner or an admin can.
@@ -30,7 +31,7 @@ func (tx *tx) revoke(name string) error {
 	if err := tx.retire(who.id); err != nil {
 		return err
 	}
-	tx.topics[accessChanged] = true
+	tx.topics[wake.AccessChanged] = true
 	return tx.recordAccountChange("revoked %s", who.id)
 }
 
@@ -64,7 +65,7 @@ func (b *Board) RevokeToken(ctx context.Context, a Actor, assistant, id string) 
 
 // deleteToken ends waits in progress too. The schema deletes the token's grant and the claims' tokens that were made from it.
 func (tx *tx) deleteToken(hash string) error {
-	tx.topics[accessChanged] = true
+	tx.topics[wake.AccessChanged] = true
 	return tx.Exec(`DELETE FROM tokens WHERE hash = $1`, hash)
 }
 

@@ -11,6 +11,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 const (
@@ -137,6 +138,6 @@ func (b *Board) SignOut(ctx context.Context, session string) error {
 }
 
 func (tx *tx) endSession(hash string) error {
-	tx.topics[accessChanged] = true
+	tx.topics[wake.AccessChanged] = true
 	return tx.Exec(`DELETE FROM sessions WHERE hash = $1`, hash)
 }

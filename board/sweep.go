@@ -15,7 +15,7 @@ func (b *Board) keepSweeping(ctx context.Context, every time.Duration) {
 	var outside int64
 	for {
 		select {
-		case <-b.draining:
+		case <-b.waits.Draining():
 			return
 		case <-ticker.C:
 		}

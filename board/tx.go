@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/wake"
 )
 
 // tx is one operation's transaction. It keeps one copy of each row that it has loaded, so that a cascade
@@ -22,7 +23,7 @@ type tx struct {
 	projects map[rowID]*project
 	tasks    map[rowID]*task
 	whos     map[rowID]*Who
-	topics   map[topic]bool
+	topics   map[wake.Topic]bool
 	stirred  map[rowID]bool // tasks on which a wait may have ended
 	erased   erased
 }
@@ -45,7 +46,7 @@ func (b *Board) transact(ctx context.Context, writing bool, fn func(*tx) error) 
 		t = &tx{
 			Tx: inner, board: b, writing: writing,
 			projects: map[rowID]*project{}, tasks: map[rowID]*task{}, whos: map[rowID]*Who{},
-			topics: map[topic]bool{}, stirred: map[rowID]bool{},
+			topics: map[wake.Topic]bool{}, stirred: map[rowID]bool{},
 		}
 		t.now, err = b.clock.in(inner)
 		if err != nil {
@@ -67,7 +68,7 @@ func (b *Board) transact(ctx context.Context, writing bool, fn func(*tx) error) 
 		_ = b.emptyLog(context.WithoutCancel(ctx)) // the change stands, and a sweep tries again
 	}
 	if err == nil && len(t.topics) > 0 {
-		b.waker.wake(t.topics)
+		b.waits.Wake(t.topics)
 		b.hints.add(t.topics)
 	} else if ctx.Err() == nil && sqldb.Down(err) {
 		b.uptime.noteOutage()

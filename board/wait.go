@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/wake"
 )
 
 // Wait says what to wait for: one question, or up to 100 tasks. With neither, it is the scope's own task.
@@ -40,7 +41,7 @@ type Waited struct {
 func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 	var waited Waited
 	began := true
-	err := b.hold(ctx, b.seatFor(a, waitSeat), w.Timeout, func(watch func(...topic)) (over bool, within time.Duration, err error) {
+	err := b.waits.Hold(ctx, b.slotFor(a, wake.WaitSlot), w.Timeout, func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
 		waited, err = read(ctx, b, a, func(tx *tx) (Waited, error) {
 			s, err := tx.findAwaited(w)
 			if err != nil {
@@ -119,10 +120,10 @@ func (s awaited) watched() []*task {
 	return append(slices.Clip(s.tasks), s.held)
 }
 
-func (s awaited) topics() []topic {
-	var all []topic
+func (s awaited) topics() []wake.Topic {
+	var all []wake.Topic
 	for _, t := range s.watched() {
-		all = append(all, topic(t.id))
+		all = append(all, wake.Task(t.id))
 	}
 	return all
 }

@@ -1,0 +1,88 @@
+package wake
+
+import (
+	"context"
+	"time"
+
+	"docket/board/internal/refusal"
+)
+
+// MaxWait is the longest that [Hub.Hold] holds a call.
+const MaxWait = 240 * time.Second
+
+// Check reads the database once for a wait, and reports whether the wait is over. It calls watch with the topics that could
+// change that. If within is not zero, it is run again within that time even if nothing wakes it.
+type Check func(watch func(...Topic)) (done bool, within time.Duration, err error)
+
+// Hold runs check until it is done or the time is up, and once more at that moment. Running out of time is no error.
+func (h *Hub) Hold(ctx context.Context, s *Slot, timeout time.Duration, check Check) error {
+	if timeout < 0 {
+		return refusal.Invalid.Errorf("The timeout cannot be negative.")
+	}
+	return h.HoldUntil(ctx, s, time.Now().Add(min(timeout, MaxWait)), check)
+}
+
+// HoldUntil is [Hub.Hold] with any deadline. It takes the slot only once a check has shown that there is something
+// to wait for, so a full server still answers calls that need no wait. It always releases the slot.
+func (h *Hub) HoldUntil(ctx context.Context, s *Slot, deadline time.Time, check Check) error {
+	defer s.Release()
+	// A change of access reaches all waits at once, so it only brings their polls forward, which are limited.
+	woken, pollNow := make(chan struct{}, 1), make(chan struct{}, 1)
+	h.Watch(pollNow, AccessChanged)
+	defer h.forget(pollNow, map[Topic]bool{AccessChanged: true})
+	watched := map[Topic]bool{}
+	defer h.forget(woken, watched)
+	watch := func(topics ...Topic) {
+		for _, t := range topics {
+			if !watched[t] {
+				watched[t] = true
+				h.Watch(woken, t)
+				Signal(woken) // it may have changed between the check's snapshot and now
+			}
+		}
+	}
+	for next := check; ; {
+		done, within, err := next(watch)
+		left := time.Until(deadline)
+		if done || err != nil || left <= 0 {
+			return err
+		}
+		if err := s.Take(); err != nil {
+			return err
+		}
+		if within > 0 {
+			left = min(left, within)
+		}
+		next, err = h.nextCheck(ctx, check, woken, pollNow, left)
+		if next == nil {
+			return err
+		}
+	}
+}
+
+// nextCheck blocks until there is a reason to check again, and for no longer than limit. It returns nil if the wait must end.
+func (h *Hub) nextCheck(ctx context.Context, check Check, woken, pollNow <-chan struct{}, limit time.Duration) (Check, error) {
+	due, poll := time.After(limit), time.After(PollInterval(h.PollEvery, h.Count()))
+	var limiter Limiter // nil, and so never ready, until a poll is due
+	for {
+		select {
+		case <-woken:
+			return check, nil
+		case <-due:
+			return check, nil
+		case <-poll:
+			limiter = h.pollLimiter
+		case <-pollNow:
+			limiter = h.pollLimiter
+		case limiter <- struct{}{}:
+			return func(watch func(...Topic)) (done bool, within time.Duration, err error) {
+				limiter.run(func() { done, within, err = check(watch) })
+				return done, within, err
+			}, nil
+		case <-h.draining:
+			return nil, nil
+		case <-ctx.Done():
+			return nil, refusal.Wrap(ctx.Err())
+		}
+	}
+}
