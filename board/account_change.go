@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // AccountChange is one change to who can get in.
@@ -19,8 +20,8 @@ type AccountChange struct {
 }
 
 // recordAccountChange fills format's first verb with the subject's email or, for an assistant, its name.
-func (tx *tx) recordAccountChange(format string, subject rowID, args ...any) error {
-	who, err := tx.who(subject)
+func (tx *tx) recordAccountChange(format string, subject store.RowID, args ...any) error {
+	who, err := tx.Who(subject)
 	if err != nil {
 		return err
 	}
@@ -29,29 +30,29 @@ func (tx *tx) recordAccountChange(format string, subject rowID, args ...any) err
 
 // noteAccountChange is for a change whose subject has no account.
 func (tx *tx) noteAccountChange(what string) error {
-	return tx.Exec(`INSERT INTO account_changes (actor_id, what, at) VALUES ($1, $2, $3)`, tx.me.id, what, tx.now)
+	return tx.Exec(`INSERT INTO account_changes (actor_id, what, at) VALUES ($1, $2, $3)`, tx.Me.ID, what, tx.Now)
 }
 
 // AccountChanges lists changes to accounts and tokens, newest first. Only admins can.
 func (b *Board) AccountChanges(ctx context.Context, a Actor, p Paging) (Page[AccountChange], error) {
-	return read(ctx, b, a, func(tx *tx) (Page[AccountChange], error) {
-		if err := tx.me.mustBeAdmin("see account changes"); err != nil {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[AccountChange], error) {
+		if err := tx.Me.MustBeAdmin("see account changes"); err != nil {
 			return Page[AccountChange]{}, err
 		}
-		list := listing{from: `account_changes`, order: []string{"id"}, newestFirst: true}
-		return pageOf(tx, list, new(sqldb.Where), p, tx.accountChange)
+		list := store.Listing{From: `account_changes`, Order: []string{"id"}, NewestFirst: true}
+		return store.PageOf(tx.Tx, list, new(sqldb.Where), p, tx.accountChange)
 	})
 }
 
-func (tx *tx) accountChange(id rowID) (AccountChange, error) {
+func (tx *tx) accountChange(id store.RowID) (AccountChange, error) {
 	var c AccountChange
-	var by rowID
-	var at instant
+	var by store.RowID
+	var at store.Instant
 	err := tx.Row(`SELECT actor_id, what, at FROM account_changes WHERE id = $1`, id).Scan(&by, &c.What, &at)
 	if err != nil {
 		return c, err
 	}
-	c.At = at.time()
-	c.By, err = tx.who(by)
+	c.At = at.Time()
+	c.By, err = tx.Who(by)
 	return c, err
 }

@@ -18,5 +18,5 @@ const (
 )
 
 func (at Address) isWithin(resource string) bool {
-	return at.Kind == FileAddress || at.Kind == MCPAddress && (resource == "" || resource == at.resource())
+	return at.Kind == FileAddress || at.Kind == MCPAddress && (resource == "" || resource == resourceOf(at.Scope))
 }

@@ -2,6 +2,7 @@ package board
 
 import (
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
@@ -15,7 +16,51 @@ type (
 	Code = refusal.Code
 	// Load counts the waits and streams that a process holds.
 	Load = wake.Load
+	// Actor is the person or assistant doing something. It comes from a token, a session or [Operator].
+	Actor = store.Actor
+	// Scope names a project, or a task with its subtasks. The zero Scope is the workspace.
+	Scope = store.Scope
+	// Role is what a person may do in every project that they can see.
+	Role = store.Role
+	// Who names a person or an assistant.
+	Who = store.Who
+	// Paging asks for one page of a list.
+	Paging = store.Paging
+	// Page is one page of a list.
+	Page[T any] = store.Page[T]
+	// EventKind says what an [Event] records.
+	EventKind = store.EventKind
+	// Property names what an [EventChanged] changed.
+	Property = store.Property
 )
+
+// The roles.
+const (
+	Admin  = store.Admin
+	Member = store.Member
+	Viewer = store.Viewer
+)
+
+// The kinds of event. [store.EventKind] says which fields each has.
+const (
+	EventCreated         = store.EventCreated
+	EventChanged         = store.EventChanged
+	EventCommented       = store.EventCommented
+	EventAttached        = store.EventAttached
+	EventDetached        = store.EventDetached
+	EventClaimed         = store.EventClaimed
+	EventReleased        = store.EventReleased
+	EventAsked           = store.EventAsked
+	EventSettled         = store.EventSettled
+	EventCollected       = store.EventCollected
+	EventCancelRequested = store.EventCancelRequested
+	EventEnded           = store.EventEnded
+	EventReopened        = store.EventReopened
+	EventDeleted         = store.EventDeleted
+)
+
+// Operator is the command line. It has an admin's rights, but is not a signed-in person, so it decides no question.
+var Operator = store.Operator
 
 // The codes of refusals.
 const (

@@ -9,6 +9,7 @@ import (
 
 	"docket/board/form"
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -34,7 +35,7 @@ type NewAnswer struct {
 
 // AnswerQuestion settles a question. Of two who answer together, one wins and the other gets a [Conflict] that says who.
 func (b *Board) AnswerQuestion(ctx context.Context, a Actor, n NewAnswer) (Question, error) {
-	return write(ctx, b, a, func(tx *tx) (Question, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Question, error) {
 		q, t, err := tx.findQuestion(n.Question)
 		if err != nil {
 			return Question{}, err
@@ -57,7 +58,7 @@ func (b *Board) AnswerQuestion(ctx context.Context, a Actor, n NewAnswer) (Quest
 }
 
 func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
-	if err := tx.me.whyNotAnswer(q); err != nil {
+	if err := q.mayBeAnsweredBy(tx.Me); err != nil {
 		return err
 	}
 	if err := tx.mustBeUnanswered(q); err != nil {
@@ -69,9 +70,9 @@ func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
 	if n.EditHidden && q.editable && q.isEdit(n.ExactAction) {
 		return Conflict.Errorf("The form held an edit that the page was not showing, so nothing was decided. Read the edit, and decide again.")
 	}
-	q.state, q.note, q.endedBy = Accepted, strings.TrimSpace(n.Note), tx.me.personID
-	if tx.me.isAssistant() {
-		q.relayedBy = tx.me.id
+	q.state, q.note, q.endedBy = Accepted, strings.TrimSpace(n.Note), tx.Me.PersonID
+	if tx.Me.IsAssistant() {
+		q.relayedBy = tx.Me.ID
 	}
 	var err error
 	if n.Decline {
@@ -120,14 +121,14 @@ func (q *question) entered(n NewAnswer) string {
 	return "Entered before declining:\n" + strings.Join(lines, "\n")
 }
 
-// whyNotAnswer is for a question that the caller sees.
-func (c caller) whyNotAnswer(q *question) error {
+// mayBeAnsweredBy refuses a caller who sees the question but may not answer it.
+func (q *question) mayBeAnsweredBy(c store.Caller) error {
 	switch {
-	case c.kind != personActor && (q.kind.IsDecision() || !c.isAssistant()):
+	case c.Kind != store.PersonActor && (q.kind.IsDecision() || !c.IsAssistant()):
 		return Forbidden.Errorf("Only a signed-in person can decide this %s; no token can.", q.kind)
-	case c.isAssistant() && !c.mayAnswer:
+	case c.IsAssistant() && !c.MayAnswer:
 		return Forbidden.Errorf("This token was not granted may-answer, so a person must answer.")
-	case len(q.to) > 0 && !slices.Contains(q.to, c.personID) && (!q.toStandIn || c.role != Admin):
+	case len(q.to) > 0 && !slices.Contains(q.to, c.PersonID) && (!q.toStandIn || c.Role != Admin):
 		return Forbidden.Errorf("This question is for somebody else.")
 	}
 	return nil
@@ -142,7 +143,7 @@ func (tx *tx) mustBeUnanswered(q *question) error {
 	case Withdrawn:
 		return Conflict.Errorf("This question was withdrawn.")
 	default:
-		name, err := tx.nameOf(q.endedBy)
+		name, err := tx.NameOf(q.endedBy)
 		if err != nil {
 			return err
 		}

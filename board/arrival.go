@@ -3,6 +3,7 @@ package board
 import (
 	"context"
 
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
@@ -18,7 +19,7 @@ type Arrivals struct {
 
 // Arrivals takes an earlier [Pulse.Projects]. All of a project that is not in it is new.
 func (b *Board) Arrivals(ctx context.Context, a Actor, since map[string]int64) (Arrivals, error) {
-	return read(ctx, b, a, func(tx *tx) (arrived Arrivals, err error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (arrived Arrivals, err error) {
 		arrived.Pulse, err = tx.pulse(func(...wake.Topic) {})
 		if err != nil {
 			return arrived, err
@@ -27,9 +28,9 @@ func (b *Board) Arrivals(ctx context.Context, a Actor, since map[string]int64) (
 		if err != nil {
 			return arrived, err
 		}
-		var latest rowID
+		var latest store.RowID
 		for _, p := range projects {
-			ids, err := tx.askedOfMe(p, since[p.key])
+			ids, err := tx.askedOfMe(p, since[p.Key])
 			if err != nil {
 				return arrived, err
 			}
@@ -46,12 +47,12 @@ func (b *Board) Arrivals(ctx context.Context, a Actor, since map[string]int64) (
 }
 
 // askedOfMe is newest first.
-func (tx *tx) askedOfMe(p *project, afterEvent int64) ([]rowID, error) {
-	if p.lastEvent <= afterEvent {
+func (tx *tx) askedOfMe(p *project, afterEvent int64) ([]store.RowID, error) {
+	if p.LastEvent <= afterEvent {
 		return nil, nil
 	}
-	w := tx.inbox(ForMe, []rowID{p.id})
-	w.And(`q.id IN (SELECT subject_id FROM events WHERE project_id = ? AND seq > ? AND kind = ?)`, p.id, afterEvent, EventAsked)
-	w.And(`COALESCE(q.asked_by, 0) <> ? AND NOT q.imported`, tx.me.id)
-	return tx.ids(`SELECT q.id FROM questions q`+w.String()+`ORDER BY q.id DESC`, w.Args...)
+	w := tx.inbox(ForMe, []store.RowID{p.ID})
+	w.And(`q.id IN (SELECT subject_id FROM events WHERE project_id = ? AND seq > ? AND kind = ?)`, p.ID, afterEvent, EventAsked)
+	w.And(`COALESCE(q.asked_by, 0) <> ? AND NOT q.imported`, tx.Me.ID)
+	return tx.QueryIDs(`SELECT q.id FROM questions q`+w.String()+`ORDER BY q.id DESC`, w.Args...)
 }

@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -86,7 +87,7 @@ type Asked struct {
 // Ask asks a person, and pauses the task until the question ends.
 // Asking the same thing again while it is open returns the same question.
 func (b *Board) Ask(ctx context.Context, a Actor, n NewQuestion) (Asked, error) {
-	return write(ctx, b, a, func(tx *tx) (asked Asked, err error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (asked Asked, err error) {
 		id, t, err := tx.askOnce(n)
 		if err != nil {
 			return asked, err
@@ -104,7 +105,7 @@ func (b *Board) Ask(ctx context.Context, a Actor, n NewQuestion) (Asked, error) 
 	})
 }
 
-func (tx *tx) askOnce(n NewQuestion) (rowID, *task, error) {
+func (tx *tx) askOnce(n NewQuestion) (store.RowID, *task, error) {
 	r, err := findRequest(tx, n.RequestID, n)
 	if err != nil {
 		return 0, nil, err
@@ -121,7 +122,7 @@ func (tx *tx) askOnce(n NewQuestion) (rowID, *task, error) {
 
 func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	// A question without an asker would pass for the board's own.
-	if err := tx.me.mustBeNamed("ask a question"); err != nil {
+	if err := tx.Me.MustBeNamed("ask a question"); err != nil {
 		return nil, nil, err
 	}
 	if err := n.check(); err != nil {
@@ -132,7 +133,7 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 		return nil, nil, err
 	}
 	q := &question{
-		kind: n.Kind, askedBy: tx.me.id, prompt: n.Prompt, details: n.Details,
+		kind: n.Kind, askedBy: tx.Me.ID, prompt: n.Prompt, details: n.Details,
 		exactAction: n.ExactAction, editable: n.Editable, options: n.Options, fields: n.Fields,
 	}
 	// The request id counts, so that a caller with two like actions can have an approval for each.
@@ -140,8 +141,8 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	same, err := sqldb.Values[string](tx.Tx, `SELECT public_id FROM questions
-		WHERE asked_by = $1 AND fingerprint = $2 AND state = 'open' AND fingerprint <> ''`, tx.me.id, q.fingerprint)
+	same, err := sqldb.Values[string](tx.SQL, `SELECT public_id FROM questions
+		WHERE asked_by = $1 AND fingerprint = $2 AND state = 'open' AND fingerprint <> ''`, tx.Me.ID, q.fingerprint)
 	if err != nil {
 		return nil, nil, err
 	} else if len(same) > 0 {
@@ -150,12 +151,12 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	if err := tx.makeRoomToAsk(t, n.Prompt); err != nil {
 		return nil, nil, err
 	}
-	q.to, err = sliceutil.Map(n.To, func(name string) (rowID, error) { return tx.addressee(t.project, name) })
+	q.to, err = sliceutil.Map(n.To, func(name string) (store.RowID, error) { return tx.addressee(t.project, name) })
 	if err != nil {
 		return nil, nil, err
 	}
 	if n.ExpiresIn > 0 {
-		q.expiresAt = tx.now.add(n.ExpiresIn)
+		q.expiresAt = tx.Now.Add(n.ExpiresIn)
 	}
 	return q, t, tx.pose(t, q)
 }
@@ -165,7 +166,7 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 	var p *project
 	var err error
-	alone := n.Task == "" && n.ClaimID == "" && tx.me.taskID == 0
+	alone := n.Task == "" && n.ClaimID == "" && tx.Me.TaskID == 0
 	if alone || n.Project != "" {
 		p, err = tx.findProject(n.Project)
 		if err != nil {
@@ -173,7 +174,7 @@ func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 		}
 	}
 	if alone {
-		n.Project = p.key
+		n.Project = p.Key
 		return &task{project: p, questionOnly: true, home: p.first(ActiveStage)}, nil
 	}
 	t, _, err := tx.target(n.Task, n.ClaimID)
@@ -181,7 +182,7 @@ func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 		return nil, err
 	}
 	if p != nil && p != t.project {
-		return nil, Invalid.Errorf("%s is not in %s. Leave out the project.", t.key(), p.key)
+		return nil, Invalid.Errorf("%s is not in %s. Leave out the project.", t.key(), p.Key)
 	}
 	n.Task, n.Project, n.ClaimID = t.publicID, "", ""
 	return t, nil
@@ -201,32 +202,32 @@ func (tx *tx) makeRoomToAsk(t *task, prompt string) error {
 	return refusal.CheckCount("open questions on one task", open+1, maxOpenQuestions)
 }
 
-func (tx *tx) addressee(p *project, name string) (rowID, error) {
+func (tx *tx) addressee(p *project, name string) (store.RowID, error) {
 	who, err := tx.findActive(name, p)
 	if err != nil {
 		return 0, err
 	}
-	can, err := tx.exists(`SELECT 1 FROM actors WHERE id = $1 AND role IN ('admin', 'member')`, who.id)
+	can, err := tx.Exists(`SELECT 1 FROM actors WHERE id = $1 AND role IN ('admin', 'member')`, who.ID)
 	if err != nil {
 		return 0, err
 	}
 	if !can {
 		return 0, Invalid.Errorf("%s is an assistant or a viewer, and cannot be asked. Name a member.", who.Name)
 	}
-	return who.id, nil
+	return who.ID, nil
 }
 
 // pose stores a question, which pauses its task.
 func (tx *tx) pose(t *task, q *question) (err error) {
-	if tx.me.isAssistant() {
-		q.ownerID = tx.me.personID
+	if tx.Me.IsAssistant() {
+		q.ownerID = tx.Me.PersonID
 	}
 	q.publicID, q.taskID, q.state = textutil.NewID(), t.id, Unanswered
-	q.id, err = tx.id(`INSERT INTO questions (public_id, task_id, attempt, kind, asked_by, owner_id, fingerprint, editable,
+	q.id, err = tx.QueryID(`INSERT INTO questions (public_id, task_id, attempt, kind, asked_by, owner_id, fingerprint, editable,
 			asked_at, expires_at, state, prompt, options, fields, details, exact_action, permission, held_until, project_id)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $12, $13, $14, $15, $16, $17, $18) RETURNING id`,
 		q.publicID, t.id, t.attempt, q.kind, q.askedBy, q.ownerID, q.fingerprint, q.editable,
-		tx.now, q.expiresAt, q.prompt, stored(&q.options), stored(&q.fields), q.details, q.exactAction, q.permission, q.heldUntil, t.project.id)
+		tx.Now, q.expiresAt, q.prompt, store.JSON(&q.options), store.JSON(&q.fields), q.details, q.exactAction, q.permission, q.heldUntil, t.project.ID)
 	if err != nil {
 		return err
 	}
@@ -236,20 +237,20 @@ func (tx *tx) pose(t *task, q *question) (err error) {
 	if err := tx.scheduleReminder(t.project, q.id, 0); err != nil {
 		return err
 	}
-	if err := tx.record(t, event{kind: EventAsked, subject: q.id}); err != nil {
+	if err := tx.record(t, store.Event{Kind: EventAsked, Subject: q.id}); err != nil {
 		return err
 	}
 	return tx.save(t)
 }
 
-func (tx *tx) address(questionID rowID, people []rowID) error {
+func (tx *tx) address(questionID store.RowID, people []store.RowID) error {
 	if len(people) == 0 {
 		return nil
 	}
 	if err := tx.Exec(`UPDATE questions SET addressed = TRUE WHERE id = $1`, questionID); err != nil {
 		return err
 	}
-	return sliceutil.ForEach(sliceutil.Unique(people), func(person rowID) error {
+	return sliceutil.ForEach(sliceutil.Unique(people), func(person store.RowID) error {
 		return tx.Exec(`INSERT INTO addressees (question_id, person_id) VALUES ($1, $2)`, questionID, person)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 )
 
 const maxClaimsShown = 5
@@ -22,18 +23,18 @@ type Assistant struct {
 
 // Assistants lists the caller's own assistants, or for an admin everybody's, oldest first.
 func (b *Board) Assistants(ctx context.Context, a Actor) ([]Assistant, error) {
-	return read(ctx, b, a, func(tx *tx) ([]Assistant, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Assistant, error) {
 		tokens, err := tx.tokens()
 		if err != nil {
 			return nil, err
 		}
-		projectIDs, err := tx.visibleProjectIDs()
+		projectIDs, err := tx.VisibleProjectIDs()
 		if err != nil {
 			return nil, err
 		}
 		var groups [][]Token
 		for i, token := range tokens {
-			if i == 0 || token.Assistant.id != tokens[i-1].Assistant.id {
+			if i == 0 || token.Assistant.ID != tokens[i-1].Assistant.ID {
 				groups = append(groups, nil)
 			}
 			groups[len(groups)-1] = append(groups[len(groups)-1], token)
@@ -42,13 +43,13 @@ func (b *Board) Assistants(ctx context.Context, a Actor) ([]Assistant, error) {
 	})
 }
 
-func (tx *tx) showAssistant(tokens []Token, projectIDs []rowID) (Assistant, error) {
+func (tx *tx) showAssistant(tokens []Token, projectIDs []store.RowID) (Assistant, error) {
 	owner, err := tx.person(tokens[0].OwnerEmail)
 	if err != nil {
 		return Assistant{}, err
 	}
 	s := Assistant{Who: tokens[0].Assistant, OwnerRole: owner.Role, OwnerDisabled: owner.Disabled, Tokens: tokens}
-	ids, err := tx.claimedBy(s.id, projectIDs)
+	ids, err := tx.claimedBy(s.ID, projectIDs)
 	if err != nil {
 		return s, err
 	}
@@ -62,8 +63,8 @@ func (tx *tx) showAssistant(tokens []Token, projectIDs []rowID) (Assistant, erro
 }
 
 // claimedBy lists the tasks in the caller's scope that an assistant holds, oldest claim first.
-func (tx *tx) claimedBy(assistantID rowID, projectIDs []rowID) ([]rowID, error) {
+func (tx *tx) claimedBy(assistantID store.RowID, projectIDs []store.RowID) ([]store.RowID, error) {
 	w := tx.ofTasks("c.task_id", projectIDs)
 	w.And(`c.assistant_id = ? AND c.ending = ''`, assistantID)
-	return tx.ids(`SELECT c.task_id FROM claims c`+w.String()+`ORDER BY c.created_at, c.task_id`, w.Args...)
+	return tx.QueryIDs(`SELECT c.task_id FROM claims c`+w.String()+`ORDER BY c.created_at, c.task_id`, w.Args...)
 }

@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -29,16 +30,16 @@ type Attachment struct {
 	// Replaced is set once reworking the task has brought a newer file of this name.
 	Replaced bool `json:"Replaced,omitzero"`
 
-	id, taskID, addedBy rowID
+	id, taskID, addedBy store.RowID
 }
 
 // attachments lists, oldest first, the attachments f of tasks t that meet a condition. It checks no access.
 func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachment, error) {
-	all, err := sqldb.All(tx.Tx, func(r sqldb.Row) (f Attachment, err error) {
+	all, err := sqldb.All(tx.SQL, func(r sqldb.Row) (f Attachment, err error) {
 		var number int64
-		var at instant
+		var at store.Instant
 		err = r.Scan(&f.id, &f.ID, &f.taskID, &number, &f.Name, &f.MediaType, &f.Size, &f.Width, &f.Height, &f.SHA256, &f.addedBy, &at, &f.Removed, &f.Replaced)
-		f.Task, f.At = taskKey(p.key, number), at.time()
+		f.Task, f.At = store.TaskKey(p.Key, number), at.Time()
 		return f, err
 	}, `SELECT f.id, f.public_id, t.id, t.number, f.name, f.media_type, f.size, f.width, f.height, f.sha256, f.added_by, f.added_at, f.removed, f.replaced
 		FROM attachments f JOIN tasks t ON t.id = f.task_id WHERE `+condition+` ORDER BY f.id`, args...)
@@ -46,13 +47,13 @@ func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachme
 		return nil, err
 	}
 	return sliceutil.Map(all, func(f Attachment) (_ Attachment, err error) {
-		f.By, err = tx.who(f.addedBy)
+		f.By, err = tx.Who(f.addedBy)
 		return f, err
 	})
 }
 
 // attachmentsOf gives a task's files apart from the earlier versions of them.
-func (tx *tx) attachmentsOf(p *project, taskID rowID) (current, replaced []Attachment, err error) {
+func (tx *tx) attachmentsOf(p *project, taskID store.RowID) (current, replaced []Attachment, err error) {
 	all, err := tx.attachments(p, `t.id = $1 AND NOT f.removed`, taskID)
 	for _, f := range all {
 		if f.Replaced {
@@ -93,7 +94,7 @@ func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
 func (tx *tx) findAttachment(ref string) (Attachment, error) {
 	missing := NotFound.Errorf("There is no attachment %s. Give an id from a task's attachments.", textutil.Quote(ref))
 	publicID := idAtEnd(ref)
-	taskID, err := tx.id(`SELECT task_id FROM attachments WHERE public_id = $1`, publicID)
+	taskID, err := tx.QueryID(`SELECT task_id FROM attachments WHERE public_id = $1`, publicID)
 	if err != nil {
 		return Attachment{}, err
 	}
@@ -131,7 +132,7 @@ func idAtEnd(ref string) string {
 
 // seesFilesOf is wider than sees by just the files that the brief of a task's scope lists.
 func (tx *tx) seesFilesOf(t *task) (bool, error) {
-	if ok, err := tx.sees(t); ok || err != nil || tx.me.taskID == 0 || !t.status.Ended() {
+	if ok, err := tx.sees(t); ok || err != nil || tx.Me.TaskID == 0 || !t.status.Ended() {
 		return ok, err
 	}
 	own, err := tx.findTask("")

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -24,7 +25,7 @@ type NewAttachment struct {
 // that name, nothing is added, so a retry is safe. People can attach to an ended task; assistants cannot.
 func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachment, Standing, error) {
 	// The content may come slowly, so it is read between two transactions: one to refuse early, one to store it.
-	if err := inspect(ctx, b, a, func(tx *tx) error { return tx.precheck(n) }); err != nil {
+	if err := b.inTx(ctx, a, store.Read, func(tx *tx) error { return tx.precheck(n) }); err != nil {
 		return Attachment{}, Standing{}, err
 	}
 	f, content, err := n.receive()
@@ -32,7 +33,7 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 		return Attachment{}, Standing{}, err
 	}
 	var standing Standing
-	f, err = write(ctx, b, a, func(tx *tx) (Attachment, error) {
+	f, err = inTxResult(ctx, b, a, store.Write, func(tx *tx) (Attachment, error) {
 		t, _, err := tx.target(n.Task, n.ClaimID)
 		if err != nil {
 			return Attachment{}, err
@@ -48,7 +49,7 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 
 // precheck leaves a claim unrenewed, since the file may still be refused.
 func (tx *tx) precheck(n NewAttachment) error {
-	if err := tx.me.mayWrite(); err != nil {
+	if err := tx.Me.MustBeAbleToWrite(); err != nil {
 		return err
 	}
 	if n.Task == "" && n.ClaimID != "" {
@@ -63,7 +64,7 @@ func (tx *tx) precheck(n NewAttachment) error {
 }
 
 func (tx *tx) mayAttach(t *task) error {
-	if !tx.me.isAssistant() {
+	if !tx.Me.IsAssistant() {
 		return nil
 	}
 	if err := t.mustBeOpen(); err != nil {
@@ -107,8 +108,8 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 		return f, TooLarge.Errorf("%s has no room for %s: the limit for a task is %d files and %d MiB. A person can remove some.",
 			t.key(), textutil.Quote(f.Name), maxAttachments, maxAttachedBytes>>20)
 	}
-	f.ID, f.Task, f.At, f.taskID, f.addedBy = textutil.NewID(), t.key(), tx.now.time(), t.id, tx.me.id
-	f.By, err = tx.who(f.addedBy)
+	f.ID, f.Task, f.At, f.taskID, f.addedBy = textutil.NewID(), t.key(), tx.Now.Time(), t.id, tx.Me.ID
+	f.By, err = tx.Who(f.addedBy)
 	if err != nil {
 		return f, err
 	}
@@ -119,7 +120,7 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 	if err != nil {
 		return f, err
 	}
-	if err := tx.record(t, event{kind: EventAttached, after: f.Name}); err != nil {
+	if err := tx.record(t, store.Event{Kind: EventAttached, After: f.Name}); err != nil {
 		return f, err
 	}
 	return f, tx.save(t)
@@ -132,7 +133,7 @@ func (tx *tx) attachAgain(t *task, f Attachment, current []Attachment) error {
 	if err != nil || !replaced {
 		return err
 	}
-	if err := tx.record(t, event{kind: EventAttached, after: f.Name}); err != nil {
+	if err := tx.record(t, store.Event{Kind: EventAttached, After: f.Name}); err != nil {
 		return err
 	}
 	return tx.save(t)
@@ -146,7 +147,7 @@ func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment)
 	if len(earlier) == 0 {
 		return false, nil
 	}
-	roundEnded, err := tx.exists(`SELECT 1 FROM events e WHERE e.task_id = $1
+	roundEnded, err := tx.Exists(`SELECT 1 FROM events e WHERE e.task_id = $1
 		AND (e.kind IN ($2, $3) OR e.kind = $4
 			AND EXISTS (SELECT 1 FROM questions q WHERE q.id = e.subject_id AND (q.kind = 'review' OR q.state = 'declined' AND NOT q.permission)))
 		AND e.id > (SELECT max(id) FROM events WHERE task_id = $1 AND kind = $5 AND new_value = $6 AND actor_id IN (SELECT id FROM actors WHERE owner_id IS NOT NULL))`,
@@ -159,10 +160,10 @@ func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment)
 	})
 }
 
-func (tx *tx) insertAttachment(f Attachment, content []byte) (rowID, error) {
-	id, err := tx.id(`INSERT INTO attachments (public_id, task_id, name, media_type, size, width, height, sha256, added_by, added_at, removed, replaced)
+func (tx *tx) insertAttachment(f Attachment, content []byte) (store.RowID, error) {
+	id, err := tx.QueryID(`INSERT INTO attachments (public_id, task_id, name, media_type, size, width, height, sha256, added_by, added_at, removed, replaced)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id`,
-		f.ID, f.taskID, f.Name, f.MediaType, f.Size, f.Width, f.Height, f.SHA256, f.addedBy, instantOf(f.At), f.Removed, f.Replaced)
+		f.ID, f.taskID, f.Name, f.MediaType, f.Size, f.Width, f.Height, f.SHA256, f.addedBy, store.InstantOf(f.At), f.Removed, f.Replaced)
 	if err != nil {
 		return 0, err
 	}

@@ -8,11 +8,12 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 const chunkSize = 256 << 10
 
-func (tx *tx) storeContent(id rowID, content []byte) error {
+func (tx *tx) storeContent(id store.RowID, content []byte) error {
 	for start := 0; start < len(content); start += chunkSize {
 		err := tx.Exec(`INSERT INTO attachment_chunks (attachment_id, start, bytes) VALUES ($1, $2, $3)`,
 			id, start, content[start:min(start+chunkSize, len(content))])
@@ -23,8 +24,8 @@ func (tx *tx) storeContent(id rowID, content []byte) error {
 	return nil
 }
 
-func (tx *tx) content(id rowID) ([]byte, error) {
-	chunks, err := sqldb.Values[[]byte](tx.Tx, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 ORDER BY start`, id)
+func (tx *tx) content(id store.RowID) ([]byte, error) {
+	chunks, err := sqldb.Values[[]byte](tx.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 ORDER BY start`, id)
 	return slices.Concat(chunks...), err
 }
 
@@ -43,7 +44,7 @@ type File struct {
 
 // OpenAttachment opens a file by its id or its address. A task's scope can also open the files of its brief.
 func (b *Board) OpenAttachment(ctx context.Context, a Actor, id string) (File, error) {
-	return read(ctx, b, a, func(tx *tx) (File, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (File, error) {
 		f, err := tx.findAttachment(id)
 		content := &chunks{load: func(offset int64) (chunk, error) {
 			return b.chunkAt(ctx, a, f.ID, offset)
@@ -58,13 +59,13 @@ type chunk struct {
 }
 
 func (b *Board) chunkAt(ctx context.Context, a Actor, id string, offset int64) (chunk, error) {
-	return read(ctx, b, a, func(tx *tx) (c chunk, err error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (c chunk, err error) {
 		f, err := tx.findAttachment(id)
 		if err != nil {
 			return c, err
 		}
 		c.start = offset - offset%chunkSize
-		c.bytes, err = sqldb.Value[[]byte](tx.Tx, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 AND start = $2`, f.id, c.start)
+		c.bytes, err = sqldb.Value[[]byte](tx.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 AND start = $2`, f.id, c.start)
 		return c, err
 	})
 }

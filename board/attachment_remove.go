@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -33,7 +34,7 @@ func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (
 		if err := tx.Exec(`UPDATE attachments SET removed = TRUE WHERE id = $1`, f.id); err != nil {
 			return err
 		}
-		if err := tx.record(t, event{kind: EventDetached, before: f.Name}); err != nil {
+		if err := tx.record(t, store.Event{Kind: EventDetached, Before: f.Name}); err != nil {
 			return err
 		}
 		return tx.save(t)
@@ -42,13 +43,13 @@ func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (
 
 // mayRemove keeps what was submitted as it was. Admins are let through so that a leaked secret can still be taken down.
 func (tx *tx) mayRemove(f Attachment) error {
-	reviews, err := sqldb.Values[QuestionState](tx.Tx, `SELECT q.state FROM review_attachments r JOIN questions q ON q.id = r.question_id
+	reviews, err := sqldb.Values[QuestionState](tx.SQL, `SELECT q.state FROM review_attachments r JOIN questions q ON q.id = r.question_id
 		WHERE r.attachment_id = $1`, f.id)
 	switch {
 	case slices.Contains(reviews, Unanswered):
 		return Conflict.Errorf("%s is part of the work under review. Accept or decline that first.", textutil.Quote(f.Name))
 	case slices.Contains(reviews, Accepted):
-		return tx.me.mustBeAdmin("remove a file that a review accepted")
+		return tx.Me.MustBeAdmin("remove a file that a review accepted")
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -46,7 +47,7 @@ func (tx *tx) findBlocker(t *task, ref string) (*task, error) {
 func (tx *tx) link(t, blocker *task) (bool, error) {
 	return tx.Change(`INSERT INTO blockers (task_id, blocker_id, by_person) VALUES ($1, $2, $3)
 		ON CONFLICT (task_id, blocker_id) DO UPDATE SET by_person = TRUE WHERE excluded.by_person AND NOT blockers.by_person`,
-		t.id, blocker.id, !tx.me.isAssistant())
+		t.id, blocker.id, !tx.Me.IsAssistant())
 }
 
 func (tx *tx) addBlocker(t *task, ref string) error {
@@ -57,7 +58,7 @@ func (tx *tx) addBlocker(t *task, ref string) error {
 	if added, err := tx.link(t, blocker); !added {
 		return err
 	}
-	return tx.record(t, event{kind: EventChanged, field: PropBlockedBy, subject: blocker.id, after: blocker.key()})
+	return tx.record(t, store.Event{Kind: EventChanged, Field: PropBlockedBy, Subject: blocker.id, After: blocker.key()})
 }
 
 func (tx *tx) removeBlocker(t *task, ref string) error {
@@ -65,16 +66,16 @@ func (tx *tx) removeBlocker(t *task, ref string) error {
 	if err != nil {
 		return err
 	}
-	byPerson, err := sqldb.Value[bool](tx.Tx, `DELETE FROM blockers WHERE task_id = $1 AND blocker_id = $2 RETURNING by_person`, t.id, blocker.id)
+	byPerson, err := sqldb.Value[bool](tx.SQL, `DELETE FROM blockers WHERE task_id = $1 AND blocker_id = $2 RETURNING by_person`, t.id, blocker.id)
 	switch {
 	case sqldb.Missing(err):
 		return nil
 	case err != nil:
 		return err
-	case byPerson && tx.me.isAssistant():
+	case byPerson && tx.Me.IsAssistant():
 		return Forbidden.Errorf("A person made %s wait for %s, so only a person can undo that. Ask one.", t.key(), blocker.key())
 	}
-	return tx.record(t, event{kind: EventChanged, field: PropBlockedBy, subject: blocker.id, before: blocker.key()})
+	return tx.record(t, store.Event{Kind: EventChanged, Field: PropBlockedBy, Subject: blocker.id, Before: blocker.key()})
 }
 
 func (tx *tx) changeBlockers(t *task, add, remove []string) error {
@@ -100,7 +101,7 @@ func (tx *tx) changeBlockers(t *task, add, remove []string) error {
 
 // checkRows holds the number of a task's rows in a table to a limit.
 func (tx *tx) checkRows(what, table string, t *task, limit int) error {
-	n, err := tx.count(`SELECT count(*) FROM `+table+` WHERE task_id = $1`, t.id)
+	n, err := tx.Count(`SELECT count(*) FROM `+table+` WHERE task_id = $1`, t.id)
 	if err != nil {
 		return err
 	}
@@ -123,15 +124,15 @@ type Blocker struct {
 	Ready   bool   `json:"Ready,omitzero"`
 	Blocked bool   `json:"Blocked,omitzero"`
 
-	id rowID
+	id store.RowID
 }
 
 // blockers lists a task's own blockers, then the unmet ones that it inherits.
 func (tx *tx) blockers(t *task) ([]Blocker, error) {
-	all, err := sqldb.All(tx.Tx, func(r sqldb.Row) (b Blocker, err error) {
+	all, err := sqldb.All(tx.SQL, func(r sqldb.Row) (b Blocker, err error) {
 		var number int64
 		err = r.Scan(&b.id, &number, &b.Title, &b.Status, &b.Column, &b.Ready, &b.Blocked, &b.Inherited)
-		b.Key = taskKey(t.project.key, number)
+		b.Key = store.TaskKey(t.project.Key, number)
 		return b, err
 	}, `SELECT t.id, t.number, t.title, t.status, (SELECT name FROM columns WHERE id = t.column_id), t.ready, t.blocked, b.task_id <> $1
 		FROM lineage l JOIN blockers b ON b.task_id = l.ancestor_id JOIN tasks t ON t.id = b.blocker_id
@@ -149,7 +150,7 @@ func (tx *tx) blockers(t *task) ([]Blocker, error) {
 		}
 		return -1
 	})
-	seen := map[rowID]bool{}
+	seen := map[store.RowID]bool{}
 	var shown []Blocker
 	for _, b := range all {
 		if seen[b.id] {

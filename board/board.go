@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 	"docket/migrations"
 )
@@ -49,18 +50,11 @@ type Options struct {
 
 // Board is an open database with Docket's rules around it. It is safe for concurrent use.
 type Board struct {
-	db      *sqldb.DB
-	serving bool
-	clock   *clock
-	hints   hints
-	uptime  uptime
-	log     *slog.Logger
-	waits   *wake.Hub
-	pulses  wake.Limiter // for live pages, hundreds of which one change can wake
-	rates   rates
-	census  atomic.Pointer[Census] // the latest, for callers that shared its query
-	chores  chores
-	signOn  SignOn
+	store  *store.Store
+	pulses wake.Limiter // for live pages, hundreds of which one change can wake
+	rates  rates
+	census atomic.Pointer[Census] // the latest, for callers that shared its query
+	signOn SignOn
 
 	handleLife time.Duration
 	polls      meter
@@ -73,6 +67,13 @@ type Board struct {
 
 // Open opens the database and migrates it. Its errors are sentences for whoever runs the program.
 func Open(ctx context.Context, o Options) (*Board, error) {
+	if o.Now != nil {
+		return openWithClock(ctx, o, store.NewClock(o.Now, false))
+	}
+	return openWithClock(ctx, o, store.NewClock(time.Now, IsPostgres(o.Path)))
+}
+
+func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, error) {
 	if err := o.SignOn.check(); err != nil {
 		return nil, err
 	}
@@ -85,15 +86,16 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 		return nil, err
 	}
 	b := &Board{
-		db: db, serving: o.Serving, clock: newClock(o.Now, db.Postgres()), log: cmp.Or(o.Logger, slog.Default()),
-		waits: wake.NewHub(o.MaxWaits), rates: rates{perSecond: o.RateLimit},
-		handleLife: cmp.Or(o.HandleTTL, defaultHandleLife), signOn: o.SignOn,
-		pulses: wake.NewLimiter(1),
+		rates: rates{perSecond: o.RateLimit}, signOn: o.SignOn,
+		handleLife: cmp.Or(o.HandleTTL, defaultHandleLife), pulses: wake.NewLimiter(1),
 	}
-	b.uptime.clock = b.clock
+	b.store = &store.Store{
+		DB: db, Clock: clock, Uptime: store.NewUptime(clock), Waits: wake.NewHub(o.MaxWaits), Log: cmp.Or(o.Logger, slog.Default()),
+		Serving: o.Serving, NewHooks: b.newHooks, SettleDeadlines: b.settleDeadlines,
+	}
 	if o.Serving {
 		// A server that starts during an import, or on a full disk, can still read.
-		b.uptime.noteOutage()
+		b.store.Uptime.RecordOutage()
 		b.staleLog.Store(true) // it may have been killed just after a deletion
 		if err := b.forgiveDowntime(ctx); err != nil && !sqldb.Down(err) {
 			_ = db.Close()
@@ -102,10 +104,10 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 	}
 	ctx, b.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if db.Postgres() {
-		b.shareHints(ctx)
+		b.store.Broadcast(ctx, &b.background)
 	}
 	if o.Serving && o.Now == nil {
-		b.uptime.watch()
+		b.store.Uptime.Watch()
 		b.background.Go(func() { b.keepBeating(ctx) })
 	}
 	if o.Serving {
@@ -116,24 +118,24 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 
 // Drain makes every wait, now and from now on, return as if its time were up, so that a server can stop promptly.
 func (b *Board) Drain() {
-	b.waits.Drain()
+	b.store.Waits.Drain()
 }
 
 // Close stops background work and closes the database.
 func (b *Board) Close() error {
-	b.waits.Drain()
+	b.store.Waits.Drain()
 	b.stop()
 	b.background.Wait()
-	return b.db.Close()
+	return b.store.DB.Close()
 }
 
 // Now is the time on the board's clock.
 func (b *Board) Now() time.Time {
-	return b.clock.now()
+	return b.store.Clock.Now()
 }
 
 // Written counts the operations that this process has written, and the commits that they shared. It does not need the database.
-func (b *Board) Written() (writes, commits int64) { return b.db.Written() }
+func (b *Board) Written() (writes, commits int64) { return b.store.DB.Written() }
 
 // Describe names the database at an [Options.Path], without its password.
 func Describe(path string) string { return sqldb.Describe(path) }
@@ -151,8 +153,4 @@ func Exists(ctx context.Context, path string) bool {
 func IsPostgres(path string) bool { return sqldb.IsPostgres(path) }
 
 // Load counts the waits and streams that this process holds. It does not need the database.
-func (b *Board) Load() Load { return b.waits.Load() }
-
-func (b *Board) slotFor(a Actor, kind wake.SlotKind) *wake.Slot {
-	return b.waits.Slot(int64(a.self), kind)
-}
+func (b *Board) Load() Load { return b.store.Waits.Load() }

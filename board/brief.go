@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 const (
@@ -68,7 +69,7 @@ type Subtask struct {
 
 // Task returns a task. If the actor asked one of its questions or holds it, that collects the answers.
 func (b *Board) Task(ctx context.Context, a Actor, ref string) (Task, error) {
-	return read(ctx, b, a, func(tx *tx) (Task, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
 		if err != nil {
 			return Task{}, err
@@ -79,7 +80,7 @@ func (b *Board) Task(ctx context.Context, a Actor, ref string) (Task, error) {
 
 // ViewTask is [Board.Task] for a reader who may not be shown the answers, so it collects none.
 func (b *Board) ViewTask(ctx context.Context, a Actor, ref string) (Task, error) {
-	return read(ctx, b, a, func(tx *tx) (Task, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
 		if err != nil {
 			return Task{}, err
@@ -123,23 +124,23 @@ func (tx *tx) outlineOf(t *task) (o outline, err error) {
 		(SELECT count(*) FROM questions WHERE task_id = $1), (SELECT count(*) FROM comments WHERE task_id = $1),
 		EXISTS (SELECT 1 FROM tasks WHERE parent_id = $1), EXISTS (SELECT 1 FROM checklist_items WHERE task_id = $1),
 		EXISTS (SELECT 1 FROM attachments WHERE task_id = $1), $2 OR EXISTS (SELECT 1 FROM blockers WHERE task_id = $1)`, t.id, t.parentID != 0).
-		Scan(&o.description, stored(&o.sourceFields), &o.questions, &o.comments, &o.hasSubtasks, &o.hasChecklist, &o.hasFiles, &o.mayBeBlocked)
+		Scan(&o.description, store.JSON(&o.sourceFields), &o.questions, &o.comments, &o.hasSubtasks, &o.hasChecklist, &o.hasFiles, &o.mayBeBlocked)
 	return o, err
 }
 
 func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
 	s = Task{
-		ID: t.publicID, Version: t.version, NeedsReview: t.reviewed(), CreatedAt: t.createdAt.time(),
+		ID: t.publicID, Version: t.version, NeedsReview: t.reviewed(), CreatedAt: t.createdAt.Time(),
 		Description: o.description, SourceFields: o.sourceFields, QuestionCount: o.questions, CommentCount: o.comments,
 	}
 	if !t.status.Ended() {
-		s.PollInterval = pollInterval(tx.now.since(t.updatedAt))
+		s.PollInterval = pollInterval(tx.Now.Since(t.updatedAt))
 	}
 	s.Card, err = tx.card(t, cardParts{resultLength: refusal.MaxResult, noSubtasks: !o.hasSubtasks, noQuestions: o.questions == 0})
 	if err != nil {
 		return s, err
 	}
-	s.CreatedBy, err = tx.who(t.createdBy)
+	s.CreatedBy, err = tx.Who(t.createdBy)
 	if err == nil && o.hasChecklist {
 		s.Checklist, err = tx.checklist(t)
 	}
@@ -199,10 +200,10 @@ func (tx *tx) addFamily(s *Task, t *task) (err error) {
 	if s.SubtaskCounts.Total() == 0 {
 		return nil
 	}
-	s.Subtasks, err = sqldb.All(tx.Tx, func(r sqldb.Row) (sub Subtask, err error) {
+	s.Subtasks, err = sqldb.All(tx.SQL, func(r sqldb.Row) (sub Subtask, err error) {
 		var number int64
 		err = r.Scan(&number, &sub.Ref, &sub.Title, &sub.Status, &sub.Column, &sub.Ready, &sub.Blocked, &sub.Stage, &sub.Summary, &sub.Result)
-		sub.Key = taskKey(t.project.key, number)
+		sub.Key = store.TaskKey(t.project.Key, number)
 		return sub, err
 	}, `SELECT t.number, t.ref, t.title, t.status, (SELECT name FROM columns WHERE id = t.column_id),
 			t.ready, t.blocked, (SELECT stage FROM columns WHERE id = t.home_column_id),
@@ -214,7 +215,7 @@ func (tx *tx) addFamily(s *Task, t *task) (err error) {
 
 func (tx *tx) addPast(s *Task, t *task) (err error) {
 	if s.QuestionCount > 0 {
-		s.Questions, err = loadAll(tx, tx.showQuestion, `SELECT id FROM questions WHERE task_id = $1 AND (state = 'open'
+		s.Questions, err = store.LoadAll(tx.Tx, tx.showQuestion, `SELECT id FROM questions WHERE task_id = $1 AND (state = 'open'
 			OR id IN (SELECT id FROM questions WHERE task_id = $1 AND state <> 'open' ORDER BY permission, id DESC LIMIT $2)) ORDER BY id`, t.id, latestQuestions)
 		if err != nil {
 			return err

@@ -3,6 +3,8 @@ package board
 import (
 	"context"
 	"unicode/utf8"
+
+	"docket/board/internal/store"
 )
 
 // maxWholeResults is how many bytes of other tasks' results a whole brief holds. It marks any after that as cut.
@@ -10,7 +12,7 @@ const maxWholeResults = 16 << 20
 
 // WholeBrief is [Board.ViewTask] with the results of blockers and subtasks uncut.
 func (b *Board) WholeBrief(ctx context.Context, a Actor, ref string) (Task, error) {
-	return read(ctx, b, a, func(tx *tx) (s Task, err error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (s Task, err error) {
 		t, err := tx.findTask(ref)
 		if err == nil {
 			s, err = tx.showTask(t)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 )
 
 // UpdateTasks makes one change to up to 100 tasks, or if any is refused to none. c's Task is not used. Only people can.
@@ -32,12 +33,12 @@ func (b *Board) ArchiveTasks(ctx context.Context, a Actor, tasks []string) error
 }
 
 func (b *Board) actOnEach(ctx context.Context, a Actor, refs []string, act func(*tx, *task) error) error {
-	return change(ctx, b, a, func(tx *tx) error {
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
 		tasks, err := tx.findTasks(refs)
 		if err != nil {
 			return err
 		}
-		if err := tx.me.mustBePerson("change many tasks at once"); err != nil {
+		if err := tx.Me.MustBePerson("change many tasks at once"); err != nil {
 			return err
 		}
 		return sliceutil.ForEach(tasks, func(t *task) error {

@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 )
 
 // Cancel asks for tasks to be cancelled.
@@ -21,7 +22,7 @@ type Cancel struct {
 // CancelTasks cancels unclaimed tasks at once, and asks the holders of claimed ones to stop.
 // The same goes for their open subtasks.
 func (b *Board) CancelTasks(ctx context.Context, a Actor, c Cancel) ([]Card, error) {
-	return write(ctx, b, a, func(tx *tx) ([]Card, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) ([]Card, error) {
 		if err := refusal.CheckLength("reason", c.Reason, refusal.MaxLine); err != nil {
 			return nil, err
 		}
@@ -31,7 +32,7 @@ func (b *Board) CancelTasks(ctx context.Context, a Actor, c Cancel) ([]Card, err
 		}
 		cancel := tx.cancel
 		if c.Force {
-			if err := tx.me.mustBePerson("force a cancel"); err != nil {
+			if err := tx.Me.MustBePerson("force a cancel"); err != nil {
 				return nil, err
 			}
 			cancel = tx.forceCancel
@@ -55,7 +56,7 @@ func (tx *tx) cancel(t *task, reason string) error {
 		return nil
 	}
 	t.cancelRequested, t.cancelReason = true, reason
-	if err := tx.record(t, event{kind: EventCancelRequested, note: reason}); err != nil {
+	if err := tx.record(t, store.Event{Kind: EventCancelRequested, Note: reason}); err != nil {
 		return err
 	}
 	if err := tx.withdrawAll(t, "Cancelling the task was requested."); err != nil {
@@ -79,7 +80,7 @@ func (tx *tx) cancelSubtasks(t *task, reason string) error {
 func (tx *tx) cancelNow(t *task, reason string) error {
 	summary := cmp.Or(t.cancelReason, reason)
 	if reason != "" && reason != summary {
-		if err := tx.record(t, event{kind: EventCancelRequested, note: reason}); err != nil {
+		if err := tx.record(t, store.Event{Kind: EventCancelRequested, Note: reason}); err != nil {
 			return err
 		}
 	}
@@ -87,7 +88,7 @@ func (tx *tx) cancelNow(t *task, reason string) error {
 }
 
 func (tx *tx) forceCancel(t *task, reason string) error {
-	tasks, err := loadAll(tx, tx.task, `SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id
+	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id
 		WHERE l.ancestor_id = $1 AND t.status`+isOpen+` AND t.id <> $1 ORDER BY t.id`, t.id)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -22,28 +23,28 @@ type namedCallKey struct{}
 
 type namedCall struct {
 	hash   string
-	began  instant
+	began  store.Instant
 	cancel context.CancelCauseFunc
 }
 
-func callHash(a Actor, name string) string { return textutil.Hash(fmt.Sprint(a.self, " ", name)) }
+func callHash(a Actor, name string) string { return textutil.Hash(fmt.Sprint(a.Who().ID, " ", name)) }
 
 // BeginCall gives the context for a call that [Board.CancelCall] can end from any node. The name must tell the call
 // from all others of the same assistant. Call cancel when the call is over.
 func (b *Board) BeginCall(ctx context.Context, a Actor, name string) (_ context.Context, cancel context.CancelCauseFunc) {
 	ctx, cancel = context.WithCancelCause(ctx)
-	return context.WithValue(ctx, namedCallKey{}, namedCall{callHash(a, name), instantOf(b.Now()), cancel}), cancel
+	return context.WithValue(ctx, namedCallKey{}, namedCall{callHash(a, name), store.InstantOf(b.Now()), cancel}), cancel
 }
 
 // CancelCall makes the actor's call of that name do nothing more, even if it has not arrived yet.
 // What the call has already done stands, since clients also cancel calls whose reply they have used.
 func (b *Board) CancelCall(ctx context.Context, a Actor, name string) error {
-	return changeOwn(ctx, b, a, func(tx *tx) error {
-		if err := tx.ExecLoose(`DELETE FROM cancelled_calls WHERE at <= $1`, tx.now.add(-cancelLife)); err != nil {
+	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
+		if err := tx.ExecLoose(`DELETE FROM cancelled_calls WHERE at <= $1`, tx.Now.Add(-cancelLife)); err != nil {
 			return err
 		}
 		return tx.ExecLoose(`INSERT INTO cancelled_calls (hash, at) VALUES ($1, $2)
-			ON CONFLICT (hash) DO UPDATE SET at = excluded.at`, callHash(a, name), tx.now)
+			ON CONFLICT (hash) DO UPDATE SET at = excluded.at`, callHash(a, name), tx.Now)
 	})
 }
 
@@ -53,7 +54,7 @@ func (tx *tx) mustBeWanted(ctx context.Context) error {
 	if err := ctx.Err(); err != nil || !named {
 		return err
 	}
-	cancelled, err := tx.exists(`SELECT 1 FROM cancelled_calls WHERE hash = $1 AND at > $2`, call.hash, call.began.add(-cancelLead))
+	cancelled, err := tx.Exists(`SELECT 1 FROM cancelled_calls WHERE hash = $1 AND at > $2`, call.hash, call.began.Add(-cancelLead))
 	if !cancelled {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -76,11 +77,11 @@ func (tx *tx) card(t *task, parts cardParts) (Card, error) {
 }
 
 // deck holds cards by their tasks' ids, so that one query can fill in one thing on them all.
-type deck map[rowID]*Card
+type deck map[store.RowID]*Card
 
 // fill runs a query for the cards that keep passes. The query goes on from a table s of their tasks' ids, and selects that id first.
 func (d deck) fill(tx *tx, keep func(*Card) bool, scan func(sqldb.Row) error, columns, rest string, args ...any) error {
-	var ids []rowID
+	var ids []store.RowID
 	for id, c := range d {
 		if keep(c) {
 			ids = append(ids, id)
@@ -89,7 +90,7 @@ func (d deck) fill(tx *tx, keep func(*Card) bool, scan func(sqldb.Row) error, co
 	if len(ids) == 0 {
 		return nil
 	}
-	s := sqldb.SetOf(tx.Tx, ids)
+	s := sqldb.SetOf(tx.SQL, ids)
 	return tx.Rows(scan, `SELECT s.value, `+columns+` FROM `+s.From+` CROSS JOIN `+rest, append([]any{s.Arg}, args...)...)
 }
 
@@ -97,7 +98,7 @@ func anyCard(*Card) bool { return true }
 
 // cardsOf is card for many tasks, which must all be different.
 func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
-	var parents []rowID
+	var parents []store.RowID
 	for _, t := range tasks {
 		if t.parentID != 0 {
 			parents = append(parents, t.parentID)
@@ -136,10 +137,10 @@ func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
 // startCard needs the task's parent to have been loaded.
 func (tx *tx) startCard(c *Card, t *task) (err error) {
 	*c = Card{
-		Key: t.key(), Project: t.project.key, Ref: t.ref, Title: t.title, Status: t.status, Column: t.column.Name,
+		Key: t.key(), Project: t.project.Key, Ref: t.ref, Title: t.title, Status: t.status, Column: t.column.Name,
 		Priority: t.priority, Due: t.due, StatusMessage: t.statusMessage, Progress: t.progress,
 		CancelRequested: t.cancelRequested, CancelReason: t.cancelReason, Ready: t.ready, Blocked: t.blocked, Group: t.group,
-		SubtaskCounts: Counts{}, Attempt: t.attempt, QuestionOnly: t.questionOnly, Archived: t.archived, UpdatedAt: t.updatedAt.time(),
+		SubtaskCounts: Counts{}, Attempt: t.attempt, QuestionOnly: t.questionOnly, Archived: t.archived, UpdatedAt: t.updatedAt.Time(),
 	}
 	if t.parentID != 0 {
 		c.Parent = tx.tasks[t.parentID].key()
@@ -147,7 +148,7 @@ func (tx *tx) startCard(c *Card, t *task) (err error) {
 	if t.claim != nil {
 		c.claimMark = textutil.Hash(t.claim.id)[:12]
 	}
-	c.Assignee, err = tx.who(t.assigneeID)
+	c.Assignee, err = tx.Who(t.assigneeID)
 	if err != nil || t.status.Ended() {
 		return err
 	}
@@ -162,7 +163,7 @@ func (tx *tx) startCard(c *Card, t *task) (err error) {
 
 func (tx *tx) addAsking(d deck) error {
 	return d.fill(tx, func(c *Card) bool { return c.Status == InputRequired }, func(r sqldb.Row) error {
-		var id rowID
+		var id store.RowID
 		a := new(Asking)
 		err := r.Scan(&id, &a.ID, &a.Kind, &a.Prompt)
 		if err == nil {

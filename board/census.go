@@ -3,6 +3,8 @@ package board
 import (
 	"context"
 	"time"
+
+	"docket/board/internal/store"
 )
 
 // Census counts what is outstanding in the whole workspace. It names nothing, and every node gives the same.
@@ -16,7 +18,7 @@ type Census struct {
 
 // Census is for the server's own metrics, so it takes no actor. Like [Board.Ping], it returns within 2 seconds.
 func (b *Board) Census(ctx context.Context) (Census, error) {
-	err := b.probe(ctx, counting, func(tx *tx) error {
+	err := b.probe(ctx, "stats", func(tx *tx) error {
 		c, err := tx.census()
 		if err == nil {
 			b.census.Store(&c)
@@ -32,7 +34,7 @@ func (b *Board) Census(ctx context.Context) (Census, error) {
 // census reads nothing that has ended, so its cost does not grow with a board's history.
 // Without the test of ended_at, SQLite would walk the whole of questions_by_end.
 func (tx *tx) census() (c Census, err error) {
-	var asked, queued instant
+	var asked, queued store.Instant
 	err = tx.Row(`SELECT count(*), min(asked_at),
 			(SELECT count(*) FROM claims WHERE ending = ''),
 			(SELECT count(*) FROM deliveries),
@@ -43,9 +45,9 @@ func (tx *tx) census() (c Census, err error) {
 	return c, err
 }
 
-func (tx *tx) ageOf(at instant) time.Duration {
+func (tx *tx) ageOf(at store.Instant) time.Duration {
 	if at == 0 {
 		return 0
 	}
-	return max(0, tx.now.since(at))
+	return max(0, tx.Now.Since(at))
 }

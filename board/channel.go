@@ -11,6 +11,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -65,17 +66,17 @@ type NewChannel struct {
 }
 
 type channel struct {
-	id                  rowID
+	id                  store.RowID
 	publicID            string
 	kind                ChannelKind
 	state               ChannelState
-	personID, projectID rowID
+	personID, projectID store.RowID
 	address, secret     string
 	failures            int
-	nextAt              instant
+	nextAt              store.Instant
 }
 
-func (tx *tx) channel(id rowID) (channel, error) {
+func (tx *tx) channel(id store.RowID) (channel, error) {
 	c := channel{id: id}
 	err := tx.Row(`SELECT public_id, kind, state, person_id, project_id, address, secret, failures, next_at FROM channels WHERE id = $1`, id).
 		Scan(&c.publicID, &c.kind, &c.state, &c.personID, &c.projectID, &c.address, &c.secret, &c.failures, &c.nextAt)
@@ -83,27 +84,27 @@ func (tx *tx) channel(id rowID) (channel, error) {
 }
 
 // channelsOf gives a channel that has only its owner: the project, or without one the caller.
-func (tx *tx) channelsOf(project string) (owner channel, ids []rowID, err error) {
-	if err := tx.me.mustBePerson("set up notifications"); err != nil {
+func (tx *tx) channelsOf(project string) (owner channel, ids []store.RowID, err error) {
+	if err := tx.Me.MustBePerson("set up notifications"); err != nil {
 		return owner, nil, err
 	}
-	if err := tx.me.mustBeNamed("set up notifications"); err != nil {
+	if err := tx.Me.MustBeNamed("set up notifications"); err != nil {
 		return owner, nil, err
 	}
 	if project == "" {
-		owner.personID = tx.me.id
-	} else if p, err := tx.administered(project); err != nil {
+		owner.personID = tx.Me.ID
+	} else if p, err := tx.findProjectAsAdmin(project); err != nil {
 		return owner, nil, err
 	} else {
-		owner.projectID = p.id
+		owner.projectID = p.ID
 	}
-	ids, err = tx.ids(`SELECT id FROM channels WHERE person_id = $1 OR project_id = $2 ORDER BY id`, owner.personID, owner.projectID)
+	ids, err = tx.QueryIDs(`SELECT id FROM channels WHERE person_id = $1 OR project_id = $2 ORDER BY id`, owner.personID, owner.projectID)
 	return owner, ids, err
 }
 
 // Channels lists a project's channels to an admin, or without a project the actor's own.
 func (b *Board) Channels(ctx context.Context, a Actor, project string) ([]Channel, error) {
-	return read(ctx, b, a, func(tx *tx) ([]Channel, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Channel, error) {
 		_, ids, err := tx.channelsOf(project)
 		if err != nil {
 			return nil, err
@@ -115,7 +116,7 @@ func (b *Board) Channels(ctx context.Context, a Actor, project string) ([]Channe
 // AddChannel adds a channel, which hears of what happens from now on. Viewers can have their own too.
 // An email address that is not the account's own is only sent a link, for [Board.ConfirmChannel].
 func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel, error) {
-	return operate(ctx, b, a, true, func(tx *tx) (Channel, error) {
+	return inTxResult(ctx, b, a, store.WriteOwn, func(tx *tx) (Channel, error) {
 		c, ids, err := tx.channelsOf(n.Project)
 		if err != nil {
 			return Channel{}, err
@@ -123,7 +124,7 @@ func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel,
 		if err := cmp.Or(n.check(), refusal.CheckCount("channels", len(ids)+1, maxChannels)); err != nil {
 			return Channel{}, err
 		}
-		me, err := tx.who(tx.me.id)
+		me, err := tx.Who(tx.Me.ID)
 		if err != nil {
 			return Channel{}, err
 		}
@@ -136,15 +137,15 @@ func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel,
 		case n.Kind == EmailChannel:
 			c.state, c.secret = ChannelUnconfirmed, rand.Text()
 		}
-		twin, err := tx.exists(`SELECT 1 FROM channels WHERE (person_id = $1 OR project_id = $2) AND address = $3`, c.personID, c.projectID, c.address)
+		twin, err := tx.Exists(`SELECT 1 FROM channels WHERE (person_id = $1 OR project_id = $2) AND address = $3`, c.personID, c.projectID, c.address)
 		if err != nil {
 			return Channel{}, err
 		}
 		if twin {
 			return Channel{}, Conflict.Errorf("That address is already here.")
 		}
-		c.id, err = tx.id(`INSERT INTO channels (public_id, kind, state, person_id, project_id, address, secret, next_at, held_until)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING id`, textutil.NewID(), n.Kind, c.state, c.personID, c.projectID, c.address, c.secret, tx.now)
+		c.id, err = tx.QueryID(`INSERT INTO channels (public_id, kind, state, person_id, project_id, address, secret, next_at, held_until)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING id`, textutil.NewID(), n.Kind, c.state, c.personID, c.projectID, c.address, c.secret, tx.Now)
 		if err == nil && c.state == ChannelUnconfirmed {
 			err = tx.mailConfirmation(c)
 		}
@@ -187,7 +188,7 @@ func (b *Board) TestChannel(ctx context.Context, a Actor, id string) error {
 		case ChannelOff:
 			return Conflict.Errorf("This channel is switched off. Switch it on first.")
 		}
-		name, err := tx.nameOf(tx.me.id)
+		name, err := tx.NameOf(tx.Me.ID)
 		if err != nil {
 			return err
 		}
@@ -205,20 +206,20 @@ func (tx *tx) sendNow(c channel, n Notice) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.Exec(`UPDATE deliveries SET not_before = $2 WHERE channel_id = $1 AND not_before > $2`, c.id, tx.now); err != nil {
+	if err := tx.Exec(`UPDATE deliveries SET not_before = $2 WHERE channel_id = $1 AND not_before > $2`, c.id, tx.Now); err != nil {
 		return err
 	}
-	return tx.enqueue([]rowID{c.id}, n, 0, 0)
+	return tx.enqueue([]store.RowID{c.id}, n, 0, 0)
 }
 
 // ownChannel is zero unless the channel is the caller's, or is a project's and the caller an admin.
-func (tx *tx) ownChannel(publicID string) (rowID, error) {
-	return tx.id(`SELECT id FROM channels WHERE public_id = $1 AND (person_id = $2 OR project_id IS NOT NULL AND $3)`,
-		textutil.NameKey(publicID), tx.me.id, tx.me.kind == personActor && tx.me.role == Admin)
+func (tx *tx) ownChannel(publicID string) (store.RowID, error) {
+	return tx.QueryID(`SELECT id FROM channels WHERE public_id = $1 AND (person_id = $2 OR project_id IS NOT NULL AND $3)`,
+		textutil.NameKey(publicID), tx.Me.ID, tx.Me.Kind == store.PersonActor && tx.Me.Role == Admin)
 }
 
 func (b *Board) changeChannel(ctx context.Context, a Actor, publicID string, fn func(*tx, channel) error) error {
-	return changeOwn(ctx, b, a, func(tx *tx) error {
+	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
 		id, err := tx.ownChannel(publicID)
 		if err != nil {
 			return err
@@ -234,7 +235,7 @@ func (b *Board) changeChannel(ctx context.Context, a Actor, publicID string, fn 
 	})
 }
 
-func (tx *tx) showChannel(id rowID) (s Channel, err error) {
+func (tx *tx) showChannel(id store.RowID) (s Channel, err error) {
 	c, err := tx.channel(id)
 	if err != nil {
 		return s, err
@@ -245,22 +246,22 @@ func (tx *tx) showChannel(id rowID) (s Channel, err error) {
 		if err != nil {
 			return s, err
 		}
-		s.Project = p.key
+		s.Project = p.Key
 	}
-	var due instant
+	var due store.Instant
 	if err := tx.Row(`SELECT count(*), min(not_before) FROM deliveries WHERE channel_id = $1`, id).Scan(&s.Waiting, &due); err != nil {
 		return s, err
 	}
 	if s.Waiting > 0 && c.failures > 0 {
 		due = max(due, c.nextAt)
 	}
-	if due > tx.now {
-		s.RetryAt = due.time()
+	if due > tx.Now {
+		s.RetryAt = due.Time()
 	}
-	s.Sendings, err = sqldb.All(tx.Tx, func(r sqldb.Row) (s Sending, err error) {
-		var at instant
+	s.Sendings, err = sqldb.All(tx.SQL, func(r sqldb.Row) (s Sending, err error) {
+		var at store.Instant
 		err = r.Scan(&at, &s.Reason, &s.Notices, &s.Error)
-		s.At = at.time()
+		s.At = at.Time()
 		return s, err
 	}, `SELECT at, reason, notices, error FROM sendings WHERE channel_id = $1 ORDER BY id DESC`, id)
 	return s, err

@@ -24,7 +24,7 @@ func mailboxHash(address string) string {
 
 // mailConfirmation queues the one kind of message that an unconfirmed address gets.
 func (tx *tx) mailConfirmation(c channel) error {
-	if err := tx.Exec(`DELETE FROM confirmation_mails WHERE at <= $1`, tx.now.add(-confirmationWindow)); err != nil {
+	if err := tx.Exec(`DELETE FROM confirmation_mails WHERE at <= $1`, tx.Now.Add(-confirmationWindow)); err != nil {
 		return err
 	}
 	var toMailbox, byPerson int
@@ -39,10 +39,10 @@ func (tx *tx) mailConfirmation(c channel) error {
 	case byPerson >= confirmationsPerPerson:
 		return RateLimited.Errorf("You can have at most %d confirmation mails sent a day. Try tomorrow.", confirmationsPerPerson)
 	}
-	if err := tx.Exec(`INSERT INTO confirmation_mails (person_id, mailbox_hash, at) VALUES ($1, $2, $3)`, c.personID, mailbox, tx.now); err != nil {
+	if err := tx.Exec(`INSERT INTO confirmation_mails (person_id, mailbox_hash, at) VALUES ($1, $2, $3)`, c.personID, mailbox, tx.Now); err != nil {
 		return err
 	}
-	owner, err := tx.who(c.personID)
+	owner, err := tx.Who(c.personID)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func (b *Board) SwitchOnChannel(ctx context.Context, a Actor, id string) error {
 }
 
 func (tx *tx) activate(c channel) error {
-	return tx.Exec(`UPDATE channels SET state = $2, failures = 0, next_at = $3 WHERE id = $1 AND state <> $2`, c.id, ChannelActive, tx.now)
+	return tx.Exec(`UPDATE channels SET state = $2, failures = 0, next_at = $3 WHERE id = $1 AND state <> $2`, c.id, ChannelActive, tx.Now)
 }
 
 // switchOff drops what was waiting for a channel too.
@@ -39,6 +39,6 @@ func (tx *tx) switchOff(c channel) error {
 	if err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1`, c.id); err != nil {
 		return err
 	}
-	tx.topics[wake.DeliveryDue] = true // for whoever awaits a test
-	return tx.Exec(`UPDATE channels SET state = $2, failures = 0, held_until = $3 WHERE id = $1`, c.id, ChannelOff, tx.now)
+	tx.Wake(wake.DeliveryDue) // for whoever awaits a test
+	return tx.Exec(`UPDATE channels SET state = $2, failures = 0, held_until = $3 WHERE id = $1`, c.id, ChannelOff, tx.Now)
 }

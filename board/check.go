@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -35,7 +36,7 @@ func (p Problem) String() string {
 // Check reads the whole database, as of one moment, and lists what is damaged or breaks the board's rules. It mends nothing.
 // It is for whoever runs the program, so it takes no actor.
 func (b *Board) Check(ctx context.Context) (problems []Problem, err error) {
-	err = b.transact(ctx, false, func(tx *tx) error {
+	err = b.transact(ctx, store.Read, func(tx *tx) error {
 		problems, err = tx.check(ctx)
 		return err
 	})
@@ -50,7 +51,7 @@ func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 	if len(faults) > 0 || err != nil {
 		return problems, err
 	}
-	projects, err := loadAll(tx, tx.project, `SELECT id FROM projects ORDER BY id`)
+	projects, err := store.LoadAll(tx.Tx, tx.project, `SELECT id FROM projects ORDER BY id`)
 	if err != nil {
 		return nil, err
 	}
@@ -77,16 +78,16 @@ func problemWith(p *project, rule string, numbers []int64) []Problem {
 	numbers = slices.Compact(numbers)
 	problem := Problem{rule: rule, count: len(numbers)}
 	for _, n := range numbers[:min(len(numbers), problemTasksShown)] {
-		problem.tasks = append(problem.tasks, taskKey(p.key, n))
+		problem.tasks = append(problem.tasks, store.TaskKey(p.Key, n))
 	}
 	return []Problem{problem}
 }
 
 func (tx *tx) brokenProjectRules(p *project) (problems []Problem, err error) {
 	err = sliceutil.ForEach(projectRules, func(r rule) error {
-		broken, err := tx.exists(`SELECT 1 FROM projects p WHERE p.id = $1 AND (`+r.broken+`)`, p.id)
+		broken, err := tx.Exists(`SELECT 1 FROM projects p WHERE p.id = $1 AND (`+r.broken+`)`, p.ID)
 		if broken {
-			problems = append(problems, Problem{rule: p.key + ": " + r.says})
+			problems = append(problems, Problem{rule: p.Key + ": " + r.says})
 		}
 		return err
 	})
@@ -96,9 +97,9 @@ func (tx *tx) brokenProjectRules(p *project) (problems []Problem, err error) {
 func (tx *tx) allBrokenTaskRules(p *project) ([]Problem, error) { return tx.brokenTaskRules(p, 1) }
 
 // brokenTaskRules looks at the project's tasks from a row on.
-func (tx *tx) brokenTaskRules(p *project, from rowID) ([]Problem, error) {
+func (tx *tx) brokenTaskRules(p *project, from store.RowID) ([]Problem, error) {
 	found, err := sliceutil.Map(taskRules, func(r rule) ([]Problem, error) {
-		numbers, err := sqldb.Values[int64](tx.Tx, `SELECT t.number FROM tasks t WHERE t.project_id = $1 AND t.id >= $2 AND (`+r.broken+`)`, p.id, from)
+		numbers, err := sqldb.Values[int64](tx.SQL, `SELECT t.number FROM tasks t WHERE t.project_id = $1 AND t.id >= $2 AND (`+r.broken+`)`, p.ID, from)
 		return problemWith(p, r.says, numbers), err
 	})
 	return slices.Concat(found...), err
@@ -109,17 +110,17 @@ func (tx *tx) cycles(p *project) ([]Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	nodes, _ := sliceutil.Map(slices.Sorted(maps.Keys(graph)), func(id rowID) (*node, error) { return graph[id], nil })
+	nodes, _ := sliceutil.Map(slices.Sorted(maps.Keys(graph)), func(id store.RowID) (*node, error) { return graph[id], nil })
 	cutCycles(nodes)
 	nodes = slices.DeleteFunc(nodes, func(n *node) bool { return !slices.ContainsFunc(n.blockers, func(l *edge) bool { return l.cut }) })
 	numbers, err := sliceutil.Map(nodes, func(n *node) (int64, error) {
-		return sqldb.Value[int64](tx.Tx, `SELECT number FROM tasks WHERE id = $1`, n.id)
+		return sqldb.Value[int64](tx.SQL, `SELECT number FROM tasks WHERE id = $1`, n.id)
 	})
 	return problemWith(p, "One of its blockers makes tasks wait for each other for ever.", numbers), err
 }
 
 func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
-	files, err := tx.attachments(p, `t.project_id = $1 AND NOT f.removed`, p.id)
+	files, err := tx.attachments(p, `t.project_id = $1 AND NOT f.removed`, p.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +130,7 @@ func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
 		if err != nil || digestOf(content) == f.SHA256 && int64(len(content)) == f.Size {
 			return err
 		}
-		number, err := sqldb.Value[int64](tx.Tx, `SELECT number FROM tasks WHERE id = $1`, f.taskID)
+		number, err := sqldb.Value[int64](tx.SQL, `SELECT number FROM tasks WHERE id = $1`, f.taskID)
 		numbers = append(numbers, number)
 		return err
 	})

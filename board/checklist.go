@@ -5,6 +5,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -13,7 +14,7 @@ type ChecklistItem struct {
 	Text string `json:"text"`
 	Done bool   `json:"done"`
 
-	id rowID
+	id store.RowID
 }
 
 // addChecklistItem reports whether the task lacked it. Items are ticked by their text, so no two are the same.
@@ -30,7 +31,7 @@ func (tx *tx) removeChecklistItem(t *task, text string) error {
 }
 
 func (tx *tx) checklist(t *task) ([]ChecklistItem, error) {
-	return sqldb.All(tx.Tx, func(r sqldb.Row) (item ChecklistItem, err error) {
+	return sqldb.All(tx.SQL, func(r sqldb.Row) (item ChecklistItem, err error) {
 		err = r.Scan(&item.id, &item.Text, &item.Done)
 		return item, err
 	}, `SELECT id, text, done FROM checklist_items WHERE task_id = $1 ORDER BY id`, t.id)

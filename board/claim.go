@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
@@ -23,25 +24,25 @@ type Claim struct {
 
 type claim struct {
 	id          string
-	taskID      rowID
-	assistantID rowID
+	taskID      store.RowID
+	assistantID store.RowID
 	instance    string
 	lease       time.Duration
-	expiresAt   instant
+	expiresAt   store.Instant
 	ending      ClaimEnding
-	reviewID    rowID
+	reviewID    store.RowID
 }
 
 func (tx *tx) showClaim(c *claim) (*Claim, error) {
 	if c == nil {
 		return nil, nil
 	}
-	holder, err := tx.who(c.assistantID)
+	holder, err := tx.Who(c.assistantID)
 	if err != nil {
 		return nil, err
 	}
-	shown := &Claim{Holder: *holder, Instance: c.instance, Lease: c.lease, ExpiresAt: c.expiresAt.time()}
-	if c.assistantID == tx.me.id {
+	shown := &Claim{Holder: *holder, Instance: c.instance, Lease: c.lease, ExpiresAt: c.expiresAt.Time()}
+	if c.assistantID == tx.Me.ID {
 		shown.ID = c.id
 	}
 	return shown, nil
@@ -82,21 +83,21 @@ type Claimed struct {
 // ClaimTask claims a task for an assistant and returns its brief. Of those who claim together, one wins.
 func (b *Board) ClaimTask(ctx context.Context, a Actor, n NewClaim) (Claimed, error) {
 	var claimed Claimed
-	waiting := false
-	err := b.waits.Hold(ctx, b.slotFor(a, wake.WaitSlot), n.Timeout, func(watch func(...wake.Topic)) (done bool, _ time.Duration, err error) {
+	mode := store.WriteOwn // claimOnce checks that the caller may write
+	err := b.store.Waits.Hold(ctx, b.store.Slot(a, wake.WaitSlot), n.Timeout, func(watch func(...wake.Topic)) (done bool, _ time.Duration, err error) {
 		watch(wake.WorkReady)
 		// Idle workers mostly find nothing, and must not take the lock to learn that.
-		claimed, err = operate(ctx, b, a, !waiting, func(tx *tx) (Claimed, error) { return tx.claimOnce(n) })
-		waiting = true
+		claimed, err = inTxResult(ctx, b, a, mode, func(tx *tx) (Claimed, error) { return tx.claimOnce(n) })
+		mode = store.Read
 		return claimed.ClaimID != "", 0, err
 	})
 	return claimed, err
 }
 
 func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
-	if err := tx.me.mayWrite(); err != nil {
+	if err := tx.Me.MustBeAbleToWrite(); err != nil {
 		return c, err
-	} else if !tx.me.isAssistant() {
+	} else if !tx.Me.IsAssistant() {
 		return c, Forbidden.Errorf("Only assistants claim tasks. Assign it to yourself instead.")
 	}
 	err = cmp.Or(refusal.CheckLength("instance", n.Instance, refusal.MaxName), checkLease(cmp.Or(n.Lease, defaultLease)), refusal.CheckCount("tasks to skip", len(n.Skip), maxTasksAtOnce))
@@ -115,7 +116,7 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 			return c, err
 		}
 	}
-	if err := tx.mustWrite(); err != nil {
+	if err := tx.MustWrite(); err != nil {
 		return c, err
 	}
 	if !r.seen() {
@@ -141,19 +142,19 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 func (tx *tx) take(t *task, n NewClaim) error {
 	instance := textutil.OneLine(n.Instance)
 	// Only a named instance can be sure that the claim is its own and not another copy's.
-	if c := t.claim; c != nil && c.assistantID == tx.me.id && instance != "" && c.instance == instance {
+	if c := t.claim; c != nil && c.assistantID == tx.Me.ID && instance != "" && c.instance == instance {
 		return tx.renew(t)
 	}
 	if err := tx.mayClaim(t); err != nil {
 		return err
 	}
-	t.claim = &claim{id: textutil.NewID(), taskID: t.id, assistantID: tx.me.id, instance: instance, lease: cmp.Or(n.Lease, t.project.lease)}
+	t.claim = &claim{id: textutil.NewID(), taskID: t.id, assistantID: tx.Me.ID, instance: instance, lease: cmp.Or(n.Lease, t.project.Lease)}
 	if err := tx.insertClaim(t.claim); err != nil {
 		return err
 	}
 	from := t.home
 	t.home, t.statusMessage = t.project.first(ActiveStage), ""
-	if err := tx.record(t, event{kind: EventClaimed, before: from.Name, after: t.home.Name, note: instance}); err != nil {
+	if err := tx.record(t, store.Event{Kind: EventClaimed, Before: from.Name, After: t.home.Name, Note: instance}); err != nil {
 		return err
 	}
 	return tx.save(t)
@@ -161,7 +162,7 @@ func (tx *tx) take(t *task, n NewClaim) error {
 
 func (tx *tx) insertClaim(c *claim) error {
 	return tx.Exec(`INSERT INTO claims (id, task_id, assistant_id, instance, lease_ms, ending, created_at) VALUES ($1, $2, $3, $4, $5, '', $6)`,
-		c.id, c.taskID, c.assistantID, c.instance, c.lease.Milliseconds(), tx.now)
+		c.id, c.taskID, c.assistantID, c.instance, c.lease.Milliseconds(), tx.Now)
 }
 
 func (tx *tx) mayClaim(t *task) error {
@@ -195,10 +196,10 @@ func (tx *tx) mayClaim(t *task) error {
 
 // mustBeMine keeps an assistant off unclaimed work that was given to somebody else.
 func (tx *tx) mustBeMine(t *task) error {
-	if t.assigneeID == 0 || t.assigneeID == tx.me.id || t.assigneeID == tx.me.personID {
+	if t.assigneeID == 0 || t.assigneeID == tx.Me.ID || t.assigneeID == tx.Me.PersonID {
 		return nil
 	}
-	name, err := tx.nameOf(t.assigneeID)
+	name, err := tx.NameOf(t.assigneeID)
 	if err != nil {
 		return err
 	}
@@ -206,14 +207,14 @@ func (tx *tx) mustBeMine(t *task) error {
 }
 
 func (tx *tx) heldError(t *task) error {
-	name, err := tx.nameOf(t.claim.assistantID)
+	name, err := tx.NameOf(t.claim.assistantID)
 	if err != nil {
 		return err
 	}
 	if t.claim.instance != "" {
 		name += " (instance " + t.claim.instance + ")"
 	}
-	if t.claim.assistantID == tx.me.id {
+	if t.claim.assistantID == tx.Me.ID {
 		return Conflict.Errorf("%s is claimed by %s, which is you or a copy of you. If the claim is yours, give its claim_id, which get_task shows.", t.key(), name)
 	}
 	return Conflict.Errorf("%s is claimed by %s. Leave it to them, or choose another task.", t.key(), name)

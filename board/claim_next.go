@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -26,7 +27,7 @@ func (tx *tx) choose(n NewClaim) (t *task, atLimit []string, err error) {
 			return nil, nil, err
 		case t == nil:
 		case active.full():
-			atLimit = append(atLimit, p.key+" "+active.Name)
+			atLimit = append(atLimit, p.Key+" "+active.Name)
 		default:
 			candidates = append(candidates, t)
 		}
@@ -41,10 +42,10 @@ func (tx *tx) choose(n NewClaim) (t *task, atLimit []string, err error) {
 }
 
 func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
-	w := tx.someTasksOf([]rowID{p.id}, n.Parent != "")
+	w := tx.someTasksOf([]store.RowID{p.ID}, n.Parent != "")
 	w.And(`t.ready`)
 	if n.Label != "" {
-		label := labelTrait(n.Label, p.id)
+		label := labelTrait(n.Label, p.ID)
 		common, err := tx.isCommon(label)
 		if err != nil {
 			return nil, err
@@ -67,7 +68,7 @@ func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 	}
 	// Apart, each is the first row of an index.
 	mine := w.Clone()
-	mine.And(`t.assignee_id = ?`, tx.me.id)
+	mine.And(`t.assignee_id = ?`, tx.Me.ID)
 	w.And(`t.assignee_id IS NULL`)
 	var firsts []*task
 	for _, w := range []*sqldb.Where{mine, w} {

@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
@@ -36,7 +37,7 @@ type Column struct {
 
 type column struct {
 	Column
-	id rowID
+	id store.RowID
 }
 
 var firstColumns = []Column{
@@ -49,7 +50,7 @@ var firstColumns = []Column{
 	{Name: "Cancelled", Status: Cancelled},
 }
 
-func (tx *tx) addFirstColumns(projectID rowID) error {
+func (tx *tx) addFirstColumns(projectID store.RowID) error {
 	for i, c := range firstColumns {
 		if c.Status != Working {
 			i += maxColumns
@@ -61,16 +62,16 @@ func (tx *tx) addFirstColumns(projectID rowID) error {
 	return nil
 }
 
-func (tx *tx) insertColumn(projectID rowID, c Column, position int) (rowID, error) {
-	return tx.id(`INSERT INTO columns (project_id, name, status, stage, wip_limit, position) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
+func (tx *tx) insertColumn(projectID store.RowID, c Column, position int) (store.RowID, error) {
+	return tx.QueryID(`INSERT INTO columns (project_id, name, status, stage, wip_limit, position) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
 		projectID, c.Name, c.Status, c.Stage, c.Limit, position)
 }
 
 func (tx *tx) loadColumns(p *project) error {
-	shared, err := sqldb.Recall(tx.Tx, func(r sqldb.Row) (c column, err error) {
+	shared, err := sqldb.Recall(tx.SQL, func(r sqldb.Row) (c column, err error) {
 		err = r.Scan(&c.id, &c.Name, &c.Status, &c.Stage, &c.Limit, &c.Count)
 		return c, err
-	}, `SELECT id, name, status, stage, wip_limit, task_count FROM columns WHERE project_id = $1 ORDER BY position`, p.id)
+	}, `SELECT id, name, status, stage, wip_limit, task_count FROM columns WHERE project_id = $1 ORDER BY position`, p.ID)
 	p.columns = make([]*column, len(shared))
 	for i, c := range shared {
 		p.columns[i] = &c // a copy, since operations change it
@@ -81,9 +82,9 @@ func (tx *tx) loadColumns(p *project) error {
 func (tx *tx) showColumns(p *project) ([]Column, error) {
 	return sliceutil.Map(p.columns, func(c *column) (shown Column, err error) {
 		shown = c.Column
-		if tx.me.taskID != 0 {
-			shown.Count, err = tx.count(`SELECT count(*) FROM lineage l JOIN tasks t ON t.id = l.task_id
-				WHERE l.ancestor_id = $1 AND t.column_id = $2 AND NOT t.archived`, tx.me.taskID, c.id)
+		if tx.Me.TaskID != 0 {
+			shown.Count, err = tx.Count(`SELECT count(*) FROM lineage l JOIN tasks t ON t.id = l.task_id
+				WHERE l.ancestor_id = $1 AND t.column_id = $2 AND NOT t.archived`, tx.Me.TaskID, c.id)
 		}
 		return shown, err
 	})
@@ -96,7 +97,7 @@ func (tx *tx) recount(c *column, by int) error {
 	}
 	c.Count += by
 	if by < 0 && c.Limit > 0 {
-		tx.topics[wake.WorkReady] = true
+		tx.Wake(wake.WorkReady)
 	}
 	return tx.Exec(`UPDATE columns SET task_count = task_count + $2 WHERE id = $1`, c.id, by)
 }
@@ -115,7 +116,7 @@ func (p *project) ownColumns() []*column {
 	return p.columns[:len(p.columns)-(len(statuses)-1)]
 }
 
-func (p *project) columnByID(id rowID) *column {
+func (p *project) columnByID(id store.RowID) *column {
 	return p.columnWhere(func(c *column) bool { return c.id == id })
 }
 
@@ -150,7 +151,7 @@ func (p *project) noSuchColumn(name string) error {
 	for _, c := range p.columns {
 		names = append(names, c.Name)
 	}
-	return Invalid.Errorf("%s has no column %s. Its columns are: %s.", p.key, textutil.Quote(name), textutil.Join(names))
+	return Invalid.Errorf("%s has no column %s. Its columns are: %s.", p.Key, textutil.Quote(name), textutil.Join(names))
 }
 
 // waysIn says how a task gets into each fixed column.
@@ -168,14 +169,14 @@ func (tx *tx) workingColumn(t *task, name string) (*column, error) {
 		return nil, t.project.noSuchColumn(name)
 	}
 	// Or an assistant could move a task there and then claim it.
-	if tx.me.isAssistant() && c.Stage == ActiveStage && c != t.home && c.full() {
+	if tx.Me.IsAssistant() && c.Stage == ActiveStage && c != t.home && c.full() {
 		return nil, Conflict.Errorf("%s is at its limit of %d tasks. Try again when one has left it.", c.Name, c.Limit)
 	}
 	if c.Status == Working {
 		return c, nil
 	}
 	way := waysIn[c.Status].person
-	if tx.me.isAssistant() {
+	if tx.Me.IsAssistant() {
 		way = waysIn[c.Status].assistant
 	}
 	return nil, Invalid.Errorf("A task cannot be moved to %s directly: %s.", c.Name, way)

@@ -69,7 +69,7 @@ func (b *Board) replan(ctx context.Context, a Actor, key, name string, edit func
 		plans := p.columnPlans()
 		i := slices.IndexFunc(plans, func(plan ColumnPlan) bool { return plan.Name == name })
 		if i < 0 {
-			return NotFound.Errorf("%s has no column %s of its own. Somebody may have just renamed or removed it.", p.key, textutil.Quote(name))
+			return NotFound.Errorf("%s has no column %s of its own. Somebody may have just renamed or removed it.", p.Key, textutil.Quote(name))
 		}
 		plans, err := edit(plans, i)
 		if err != nil {

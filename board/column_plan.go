@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
@@ -51,7 +52,7 @@ func (tx *tx) setColumns(p *project, plans []ColumnPlan) error {
 	if err := tx.arrangeColumns(p, plans); err != nil {
 		return err
 	}
-	return tx.recordSetting(p, propColumns, before, p.describeColumns())
+	return tx.RecordSetting(p.ProjectRow, propColumns, before, p.describeColumns())
 }
 
 func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
@@ -91,13 +92,13 @@ func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 		}
 	}
 	p.columns = slices.Concat(planned, fixed)
-	tx.topics[wake.WorkReady] = true
+	tx.Wake(wake.WorkReady)
 	return nil
 }
 
 func (tx *tx) saveColumn(p *project, c *column, position int) (err error) {
 	if c.id == 0 {
-		c.id, err = tx.insertColumn(p.id, c.Column, position)
+		c.id, err = tx.insertColumn(p.ID, c.Column, position)
 		return err
 	}
 	return tx.Exec(`UPDATE columns SET name = $2, stage = $3, wip_limit = $4, position = $5 WHERE id = $1`,
@@ -105,7 +106,7 @@ func (tx *tx) saveColumn(p *project, c *column, position int) (err error) {
 }
 
 func (tx *tx) rehome(from, to *column) error {
-	tasks, err := loadAll(tx, tx.task, `SELECT id FROM tasks WHERE home_column_id = $1`, from.id)
+	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT id FROM tasks WHERE home_column_id = $1`, from.id)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -36,7 +37,7 @@ type NewComment struct {
 // AddComment adds a comment to a task, open or ended. It also says how the actor stands with the task.
 func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment, Standing, error) {
 	var standing Standing
-	c, err := write(ctx, b, a, func(tx *tx) (Comment, error) {
+	c, err := inTxResult(ctx, b, a, store.Write, func(tx *tx) (Comment, error) {
 		r, err := findRequest(tx, n.RequestID, n)
 		if err != nil {
 			return Comment{}, err
@@ -63,22 +64,22 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 }
 
 func (tx *tx) addComment(t *task, body string) (Comment, error) {
-	row := commentRow{taskID: t.id, author: tx.me.id, Comment: Comment{ID: textutil.NewID(), At: tx.now.time(), Body: body}}
-	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`, row.ID, t.id, tx.me.id, tx.now, body)
+	row := commentRow{taskID: t.id, author: tx.Me.ID, Comment: Comment{ID: textutil.NewID(), At: tx.Now.Time(), Body: body}}
+	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`, row.ID, t.id, tx.Me.ID, tx.Now, body)
 	if err != nil {
 		return Comment{}, err
 	}
-	row.id = rowID(added)
+	row.id = store.RowID(added)
 	if err := tx.index(commentTerms, document{row.id, body}); err != nil {
 		return Comment{}, err
 	}
 	if err := tx.recordMentions(t, row.id, body); err != nil {
 		return Comment{}, err
 	}
-	if err := tx.record(t, event{kind: EventCommented, subject: row.id}); err != nil {
+	if err := tx.record(t, store.Event{Kind: EventCommented, Subject: row.id}); err != nil {
 		return Comment{}, err
 	}
-	t.updatedAt = tx.now // no refresh, since a comment changes neither status nor readiness
+	t.updatedAt = tx.Now // no refresh, since a comment changes neither status nor readiness
 	if err := tx.store(t); err != nil {
 		return Comment{}, err
 	}
@@ -87,12 +88,12 @@ func (tx *tx) addComment(t *task, body string) (Comment, error) {
 
 // Comments lists a task's comments, newest first.
 func (b *Board) Comments(ctx context.Context, a Actor, task string, p Paging) (Page[Comment], error) {
-	return read(ctx, b, a, func(tx *tx) (Page[Comment], error) { return partOf(tx, task, "comments", p, tx.comment) })
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Comment], error) { return partOf(tx, task, "comments", p, tx.comment) })
 }
 
 // Comment returns one comment by its id.
 func (b *Board) Comment(ctx context.Context, a Actor, id string) (Comment, error) {
-	return read(ctx, b, a, func(tx *tx) (Comment, error) { return tx.findComment(id) })
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Comment, error) { return tx.findComment(id) })
 }
 
 func (tx *tx) findComment(publicID string) (Comment, error) {
@@ -107,16 +108,16 @@ const selectComment = `SELECT id, task_id, author_id, public_id, at, body FROM c
 
 // commentRow is a comment whose task and author are still only ids.
 type commentRow struct {
-	id, taskID, author rowID
+	id, taskID, author store.RowID
 	Comment
 }
 
 func scanComment(r sqldb.Row) (c commentRow, err error) {
-	err = r.Scan(&c.id, &c.taskID, &c.author, &c.ID, asTime{&c.At}, &c.Body)
+	err = r.Scan(&c.id, &c.taskID, &c.author, &c.ID, store.TimeColumn{&c.At}, &c.Body)
 	return c, err
 }
 
-func (tx *tx) comment(id rowID) (Comment, error) {
+func (tx *tx) comment(id store.RowID) (Comment, error) {
 	c, err := scanComment(tx.Row(selectComment+` WHERE id = $1`, id))
 	if err != nil {
 		return Comment{}, err
@@ -126,7 +127,7 @@ func (tx *tx) comment(id rowID) (Comment, error) {
 
 // latestComments are oldest first.
 func (tx *tx) latestComments(t *task) ([]Comment, error) {
-	rows, err := sqldb.All(tx.Tx, scanComment, selectComment+` WHERE task_id = $1 ORDER BY id DESC LIMIT $2`, t.id, latestComments)
+	rows, err := sqldb.All(tx.SQL, scanComment, selectComment+` WHERE task_id = $1 ORDER BY id DESC LIMIT $2`, t.id, latestComments)
 	if err != nil {
 		return nil, err
 	}
@@ -142,11 +143,11 @@ func (tx *tx) showComment(row commentRow) (Comment, error) {
 	}
 	c.Task = t.key()
 	if strings.Contains(c.Body, "@") {
-		c.Mentions, err = sqldb.Values[string](tx.Tx, `SELECT written FROM mentions WHERE comment_id = $1 ORDER BY length(written) DESC`, row.id)
+		c.Mentions, err = sqldb.Values[string](tx.SQL, `SELECT written FROM mentions WHERE comment_id = $1 ORDER BY length(written) DESC`, row.id)
 		if err != nil {
 			return c, err
 		}
 	}
-	c.By, err = tx.who(row.author)
+	c.By, err = tx.Who(row.author)
 	return c, err
 }

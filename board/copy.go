@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // Copied is the number of rows of one table that both databases have.
@@ -19,11 +20,11 @@ type Copied struct {
 // only if every table has as many rows and it passes [Board.Check]. Its errors are sentences for whoever runs the program.
 // Open the SQLite board with [Options.Exclusive], or a server's later writes are left behind.
 func (b *Board) CopyTo(ctx context.Context, target *Board) (copied []Copied, err error) {
-	if b.db.Postgres() || !target.db.Postgres() {
+	if b.store.DB.Postgres() || !target.store.DB.Postgres() {
 		return nil, errors.New("a copy goes from a SQLite file to a postgres:// address")
 	}
-	err = b.db.Read(ctx, func(from *sqldb.Tx) error {
-		return target.transact(ctx, true, func(to *tx) error {
+	err = b.store.DB.Read(ctx, func(from *sqldb.Tx) error {
+		return target.transact(ctx, store.Write, func(to *tx) error {
 			done, err := to.Bulk()
 			if err != nil {
 				return err
@@ -47,7 +48,7 @@ func (b *Board) CopyTo(ctx context.Context, target *Board) (copied []Copied, err
 }
 
 func (tx *tx) copyTables(ctx context.Context, from *sqldb.Tx) ([]Copied, error) {
-	used, err := tx.exists(`SELECT 1 FROM actors UNION ALL SELECT 1 FROM projects`)
+	used, err := tx.Exists(`SELECT 1 FROM actors UNION ALL SELECT 1 FROM projects`)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +74,7 @@ func (tx *tx) copyTables(ctx context.Context, from *sqldb.Tx) ([]Copied, error) 
 		if err != nil {
 			return Copied{}, err
 		}
-		got, err := tx.count(`SELECT count(*) FROM ` + table)
+		got, err := tx.Count(`SELECT count(*) FROM ` + table)
 		if err == nil && got != want {
 			err = fmt.Errorf("%s has %d rows, and its copy %d", table, want, got)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -70,7 +71,7 @@ func checkDue(due *string) error {
 
 // CreateTask makes a task, with its subtasks and their blockers, in one transaction.
 func (b *Board) CreateTask(ctx context.Context, a Actor, n NewTask) (Task, error) {
-	return write(ctx, b, a, func(tx *tx) (Task, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Task, error) {
 		t, err := tx.createOnce(n)
 		if err != nil {
 			return Task{}, err
@@ -135,13 +136,13 @@ func (tx *tx) place(n NewTask) (t *task, err error) {
 			return nil, err
 		}
 	}
-	if n.Parent != "" || tx.me.taskID != 0 {
+	if n.Parent != "" || tx.Me.TaskID != 0 {
 		parent, err := tx.findTask(n.Parent)
 		if err != nil {
 			return nil, err
 		}
 		if t.project != nil && t.project != parent.project {
-			return nil, Invalid.Errorf("%s is not in %s. A subtask stays in its parent's project.", parent.key(), t.project.key)
+			return nil, Invalid.Errorf("%s is not in %s. A subtask stays in its parent's project.", parent.key(), t.project.Key)
 		}
 		t, err = tx.subtaskOf(parent)
 		if err != nil {
@@ -151,7 +152,7 @@ func (tx *tx) place(n NewTask) (t *task, err error) {
 	switch {
 	case n.Column != "":
 		t.home, err = tx.workingColumn(t, n.Column)
-	case tx.me.isAssistant():
+	case tx.Me.IsAssistant():
 		t.home = t.project.first(ReadyStage)
 	default:
 		t.home = t.project.first(BacklogStage)
@@ -166,9 +167,9 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	if err != nil {
 		return err
 	}
-	p.lastNumber++ // which is stored with its event
-	t.number = p.lastNumber
-	t.publicID, t.createdBy, t.createdAt, t.updatedAt = textutil.NewID(), tx.me.id, tx.now, tx.now
+	p.LastNumber++ // which is stored with its event
+	t.number = p.LastNumber
+	t.publicID, t.createdBy, t.createdAt, t.updatedAt = textutil.NewID(), tx.Me.ID, tx.Now, tx.Now
 	t.title, t.priority, t.due, t.needsReview = n.Title, cmp.Or(n.Priority, Normal), n.Due, n.NeedsReview
 	t.status, t.version, t.attempt, t.rank = Working, 1, 1, p.lastPlace()
 	if err := tx.addRow(t); err != nil {
@@ -180,7 +181,7 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	if err := tx.fill(t, n); err != nil {
 		return err
 	}
-	return tx.record(t, event{kind: EventCreated, after: t.title})
+	return tx.record(t, store.Event{Kind: EventCreated, After: t.title})
 }
 
 func (tx *tx) addLineage(t *task) error {
@@ -206,18 +207,18 @@ func (tx *tx) fill(t *task, n NewTask) error {
 }
 
 // assignee reads a name. A task's scope assigns only to itself, so that it cannot steer other assistants.
-func (tx *tx) assignee(p *project, name string) (rowID, error) {
+func (tx *tx) assignee(p *project, name string) (store.RowID, error) {
 	if name == "" {
-		if tx.me.taskID != 0 {
-			return tx.me.id, nil
+		if tx.Me.TaskID != 0 {
+			return tx.Me.ID, nil
 		}
 		return 0, nil
 	}
 	who, err := tx.findActive(name, p)
-	if err == nil && tx.me.taskID != 0 && who.id != tx.me.id {
+	if err == nil && tx.Me.TaskID != 0 && who.ID != tx.Me.ID {
 		return 0, errAssignsOnlyItself
 	}
-	return who.id, err
+	return who.ID, err
 }
 
 var errAssignsOnlyItself = Forbidden.Errorf("Within one task's scope you can only assign tasks to yourself.")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -13,7 +14,7 @@ import (
 // Its start waits for its blockers' ends and its parent's start, which is how blockers are inherited.
 // Ended tasks count too, since a person can reopen them.
 type step struct {
-	task  rowID
+	task  store.RowID
 	start bool
 }
 
@@ -46,13 +47,13 @@ func (tx *tx) refuseCycles(tasks []*task) error {
 func (tx *tx) waitsFor(s step) ([]step, error) {
 	ends, start := `SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id`, s.task
 	if s.start {
-		parent, err := tx.id(`SELECT parent_id FROM tasks WHERE id = $1`, s.task)
+		parent, err := tx.QueryID(`SELECT parent_id FROM tasks WHERE id = $1`, s.task)
 		if err != nil {
 			return nil, err
 		}
 		ends, start = `SELECT blocker_id FROM blockers WHERE task_id = $1 ORDER BY blocker_id`, parent
 	}
-	next, err := loadAll(tx, func(id rowID) (step, error) { return step{task: id}, nil }, ends, s.task)
+	next, err := store.LoadAll(tx.Tx, func(id store.RowID) (step, error) { return step{task: id}, nil }, ends, s.task)
 	if start != 0 {
 		next = append(next, step{start, true})
 	}
@@ -76,7 +77,7 @@ func (tx *tx) cycleError(cycle []step) error {
 		"A task waits for its blockers, its ancestors' blockers and its subtasks. Leave out one of the links.", strings.Join(names, " → "))
 }
 
-func (tx *tx) nameInCycle(id rowID) (string, error) {
+func (tx *tx) nameInCycle(id store.RowID) (string, error) {
 	if ok, err := tx.inTaskScope(id); !ok {
 		return outOfScope, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // dueProjects selects the projects with a question past its time $1, or with a claim or a permission prompt
@@ -16,37 +17,35 @@ const dueProjects = `SELECT t.project_id FROM questions q JOIN tasks t ON t.id =
 
 // checkDeadlines comes first in every operation, so that no answer depends on whether a sweep has run.
 func (tx *tx) checkDeadlines() error {
-	next, err := sqldb.RecallRow(tx.Tx, scanDeadlines, `SELECT
+	next, err := sqldb.RecallRow(tx.SQL, scanDeadlines, `SELECT
 		(SELECT min(expires_at) FROM questions WHERE state = 'open' AND expires_at IS NOT NULL),
 		(SELECT min(held_until) FROM questions WHERE $1 AND state = 'open' AND held_until IS NOT NULL),
-		(SELECT min(expires_at) FROM claims WHERE $1 AND expires_at IS NOT NULL)`, tx.board.serving)
+		(SELECT min(expires_at) FROM claims WHERE $1 AND expires_at IS NOT NULL)`, tx.board.store.Serving)
 	if err != nil {
 		return err
 	}
 	heard := tx.heardUntil()
-	if next.question.reachedBy(tx.now) || next.prompt.reachedBy(heard) || next.claim.reachedBy(heard) {
-		return errDeadlineDue
+	if next.question.ReachedBy(tx.Now) || next.prompt.ReachedBy(heard) || next.claim.ReachedBy(heard) {
+		return store.ErrDeadlineDue
 	}
 	return nil
 }
 
 // deadlines holds the earliest of each kind, or zero.
-type deadlines struct{ question, prompt, claim instant }
+type deadlines struct{ question, prompt, claim store.Instant }
 
 func scanDeadlines(r sqldb.Row) (d deadlines, err error) {
 	err = r.Scan(&d.question, &d.prompt, &d.claim)
 	return d, err
 }
 
-func (i instant) reachedBy(now instant) bool { return i != 0 && i <= now }
-
 // settleDeadlines settles what is due in one project.
 func (b *Board) settleDeadlines(ctx context.Context) error {
 	if err := b.forgiveDowntime(ctx); err != nil {
 		return err
 	}
-	return b.transact(ctx, true, func(tx *tx) error {
-		id, err := tx.id(dueProjects+` LIMIT 1`, tx.now, tx.lapseUntil())
+	return b.transact(ctx, store.Write, func(tx *tx) error {
+		id, err := tx.QueryID(dueProjects+` LIMIT 1`, tx.Now, tx.lapseUntil())
 		if id == 0 {
 			return err
 		}
@@ -65,15 +64,15 @@ func (b *Board) settleDeadlines(ctx context.Context) error {
 
 // settleEarliest adds 0 to the project so that the search starts from what is due, not from all its tasks.
 func (tx *tx) settleEarliest(p *project) (bool, error) {
-	var questionID, taskID rowID
-	var at instant
+	var questionID, taskID store.RowID
+	var at store.Instant
 	err := tx.Row(`SELECT q.id, t.id, q.expires_at AS due FROM questions q JOIN tasks t ON t.id = q.task_id
 			WHERE q.state = 'open' AND q.expires_at IS NOT NULL AND q.expires_at <= $1 AND t.project_id + 0 = $3
 		UNION ALL SELECT q.id, t.id, q.held_until FROM questions q JOIN tasks t ON t.id = q.task_id
 			WHERE q.state = 'open' AND q.held_until IS NOT NULL AND q.held_until <= $2 AND t.project_id + 0 = $3
 		UNION ALL SELECT NULL, t.id, c.expires_at FROM claims c JOIN tasks t ON t.id = c.task_id
 			WHERE c.expires_at <= $2 AND t.project_id + 0 = $3
-		ORDER BY due LIMIT 1`, tx.now, tx.lapseUntil(), p.id).Scan(&questionID, &taskID, &at)
+		ORDER BY due LIMIT 1`, tx.Now, tx.lapseUntil(), p.ID).Scan(&questionID, &taskID, &at)
 	if sqldb.Missing(err) {
 		return false, nil
 	} else if err != nil {

@@ -6,24 +6,25 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
 // DeleteTask removes a task with its subtasks and their history, for good. Their keys are never used again.
 // Only admins can, and not while an open task depends on one of them. Ended tasks lose their links to them.
 func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
-	return change(ctx, b, a, func(tx *tx) error {
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
 		t, err := tx.findTask(ref)
 		if err != nil {
 			return err
 		}
-		if err := tx.me.mustBeAdmin("delete a task"); err != nil {
+		if err := tx.Me.MustBeAdmin("delete a task"); err != nil {
 			return err
 		}
 		if err := tx.unlinkDependents(t); err != nil {
 			return err
 		}
-		doomed, err := loadAll(tx, tx.task, `SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, t.id)
+		doomed, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, t.id)
 		if err != nil {
 			return err
 		}
@@ -34,10 +35,10 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 		if err := sliceutil.ForEach(doomed, tx.erase); err != nil {
 			return err
 		}
-		if err := tx.appendEvent(t.project, t.parentID, event{kind: EventDeleted, before: t.key()}); err != nil {
+		if err := tx.AppendEvent(t.project.ProjectRow, t.parentID, store.Event{Kind: EventDeleted, Before: t.key()}); err != nil {
 			return err
 		}
-		tx.topics[wake.AccessChanged] = true
+		tx.Wake(wake.AccessChanged)
 		if t.status.Ended() {
 			return nil // its parent was not waiting for it
 		}
@@ -48,7 +49,7 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 // unlinkDependents removes the links from other tasks to t and its subtasks. An open task's link is refused,
 // since losing it could start work that nobody meant to start.
 func (tx *tx) unlinkDependents(t *task) error {
-	links, err := sqldb.All(tx.Tx, func(r sqldb.Row) (ids [2]rowID, err error) {
+	links, err := sqldb.All(tx.SQL, func(r sqldb.Row) (ids [2]store.RowID, err error) {
 		err = r.Scan(&ids[0], &ids[1])
 		return ids, err
 	}, `SELECT b.task_id, b.blocker_id FROM lineage l JOIN blockers b ON b.blocker_id = l.task_id
@@ -56,7 +57,7 @@ func (tx *tx) unlinkDependents(t *task) error {
 	if err != nil {
 		return err
 	}
-	return sliceutil.ForEach(links, func(ids [2]rowID) error {
+	return sliceutil.ForEach(links, func(ids [2]store.RowID) error {
 		pair, err := tx.tasksByID(ids[:])
 		if err != nil {
 			return err

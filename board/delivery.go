@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
@@ -36,33 +37,33 @@ type Delivery struct {
 	// Notices are oldest first. A webhook's delivery has one.
 	Notices []Notice
 
-	channelID rowID
-	heldUntil instant
-	ids       []rowID
+	channelID store.RowID
+	heldUntil store.Instant
+	ids       []store.RowID
 }
 
 // TakeDeliveries waits until something is due, and gives one delivery for each channel that has any. It is for the server's
 // own sender, so it takes no actor. It gives none if the time is up or the board is draining.
 func (b *Board) TakeDeliveries(ctx context.Context, timeout time.Duration) (taken []Delivery, err error) {
-	err = b.waits.Hold(ctx, nil, timeout, func(watch func(...wake.Topic)) (bool, time.Duration, error) {
+	err = b.store.Waits.Hold(ctx, nil, timeout, func(watch func(...wake.Topic)) (bool, time.Duration, error) {
 		watch(wake.DeliveryDue)
-		if err := inspect(ctx, b, Operator(), (*tx).sendReminders); err != nil {
+		if err := b.inTx(ctx, store.Anonymous(), store.Read, (*tx).sendReminders); err != nil {
 			return false, 0, err
 		}
-		taken, err = read(ctx, b, Operator(), (*tx).takeDeliveries)
+		taken, err = inTxResult(ctx, b, store.Anonymous(), store.Read, (*tx).takeDeliveries)
 		// Reminders and retries fall due with no wake-up, so this must not poll less often when there are many waits.
-		return len(taken) > 0, b.waits.PollEvery, err
+		return len(taken) > 0, b.store.Waits.PollEvery, err
 	})
 	return taken, err
 }
 
 func (tx *tx) takeDeliveries() (taken []Delivery, err error) {
-	due, err := loadAll(tx, tx.channel, `SELECT id FROM channels c WHERE next_at <= $1 AND held_until <= $1
-		AND EXISTS (SELECT 1 FROM deliveries d WHERE d.channel_id = c.id AND d.not_before <= $1) ORDER BY id`, tx.now)
+	due, err := store.LoadAll(tx.Tx, tx.channel, `SELECT id FROM channels c WHERE next_at <= $1 AND held_until <= $1
+		AND EXISTS (SELECT 1 FROM deliveries d WHERE d.channel_id = c.id AND d.not_before <= $1) ORDER BY id`, tx.Now)
 	if len(due) == 0 {
 		return nil, err
 	}
-	if err := tx.mustWrite(); err != nil {
+	if err := tx.MustWrite(); err != nil {
 		return nil, err
 	}
 	err = sliceutil.ForEach(due, func(c channel) error {
@@ -76,7 +77,7 @@ func (tx *tx) takeDeliveries() (taken []Delivery, err error) {
 }
 
 func (tx *tx) takeDelivery(c channel) (Delivery, error) {
-	d := Delivery{Channel: c.publicID, Kind: c.kind, Address: c.address, Secret: c.secret, channelID: c.id, heldUntil: tx.now.add(SendingTime)}
+	d := Delivery{Channel: c.publicID, Kind: c.kind, Address: c.address, Secret: c.secret, channelID: c.id, heldUntil: tx.Now.Add(SendingTime)}
 	limit := 1
 	if c.kind != WebhookChannel {
 		limit = maxInMessage
@@ -84,12 +85,12 @@ func (tx *tx) takeDelivery(c channel) (Delivery, error) {
 			return d, err
 		}
 	}
-	queued, err := sqldb.All(tx.Tx, scanNotice, `SELECT id, notice FROM deliveries WHERE channel_id = $1 AND not_before <= $2
-		AND lane = (SELECT lane FROM deliveries WHERE channel_id = $1 AND not_before <= $2 ORDER BY lane LIMIT 1) ORDER BY id LIMIT $3`, c.id, tx.now, limit)
+	queued, err := sqldb.All(tx.SQL, scanNotice, `SELECT id, notice FROM deliveries WHERE channel_id = $1 AND not_before <= $2
+		AND lane = (SELECT lane FROM deliveries WHERE channel_id = $1 AND not_before <= $2 ORDER BY lane LIMIT 1) ORDER BY id LIMIT $3`, c.id, tx.Now, limit)
 	if len(queued) == 0 {
 		return d, err
 	}
-	if mine, err := tx.Change(`UPDATE channels SET held_until = $2 WHERE id = $1 AND held_until <= $3`, c.id, d.heldUntil, tx.now); !mine {
+	if mine, err := tx.Change(`UPDATE channels SET held_until = $2 WHERE id = $1 AND held_until <= $3`, c.id, d.heldUntil, tx.Now); !mine {
 		return d, err
 	}
 	for _, n := range queued {
@@ -113,6 +114,6 @@ func (tx *tx) dropNeedless(c channel) error {
 	}
 	return tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND task_id IS NOT NULL AND NOT EXISTS (
 		SELECT 1 FROM tasks t JOIN projects p ON p.id = t.project_id, actors o
-		WHERE t.id = deliveries.task_id AND o.id = $2 AND o.disabled_at IS NULL AND `+admits+` AND (deliveries.reason <> $3 OR t.assignee_id = o.id))`,
+		WHERE t.id = deliveries.task_id AND o.id = $2 AND o.disabled_at IS NULL AND `+store.InProject+` AND (deliveries.reason <> $3 OR t.assignee_id = o.id))`,
 		c.id, c.personID, ReasonAssigned)
 }

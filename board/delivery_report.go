@@ -8,6 +8,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
@@ -26,7 +27,7 @@ type Report struct {
 
 // ReportDelivery ends a delivery, or schedules its next try.
 func (b *Board) ReportDelivery(ctx context.Context, d Delivery, r Report) error {
-	return refusal.Wrap(b.transact(ctx, true, func(tx *tx) error {
+	return refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error {
 		c, err := tx.channel(d.channelID)
 		if sqldb.Missing(err) {
 			return nil
@@ -57,18 +58,18 @@ func (b *Board) ReportDelivery(ctx context.Context, d Delivery, r Report) error 
 			return err
 		}
 		// A report that comes too late leaves the channel to whoever has taken it since.
-		tx.topics[wake.DeliveryDue] = true
+		tx.Wake(wake.DeliveryDue)
 		return tx.Exec(`UPDATE channels SET failures = $2, next_at = $3, held_until = $4 WHERE id = $1 AND held_until = $5`,
-			c.id, failures, tx.now.add(max(pause, min(r.RetryAfter, 24*time.Hour))), tx.now, d.heldUntil)
+			c.id, failures, tx.Now.Add(max(pause, min(r.RetryAfter, 24*time.Hour))), tx.Now, d.heldUntil)
 	}))
 }
 
 // setApart halves a refused message, to find the notice that the receiver minds, and puts off one that stands alone.
-func (tx *tx) setApart(channelID rowID, refused []rowID) error {
+func (tx *tx) setApart(channelID store.RowID, refused []store.RowID) error {
 	var rows sqldb.Where
 	if len(refused) == 1 {
 		rows.And(`id = ?`, refused[0])
-		if err := tx.Exec(`UPDATE deliveries SET lane = id, not_before = $2 WHERE id = $1`, refused[0], tx.now.add(longestRetry)); err != nil {
+		if err := tx.Exec(`UPDATE deliveries SET lane = id, not_before = $2 WHERE id = $1`, refused[0], tx.Now.Add(longestRetry)); err != nil {
 			return err
 		}
 		return tx.giveUp(channelID, rows)
@@ -94,10 +95,10 @@ func (d Delivery) pause() time.Duration {
 }
 
 // giveUp drops those of a channel's deliveries that are too old. It follows a failure, so downtime alone drops nothing.
-func (tx *tx) giveUp(channelID rowID, among sqldb.Where) error {
+func (tx *tx) giveUp(channelID store.RowID, among sqldb.Where) error {
 	among.And(`channel_id = ?`, channelID)
-	among.And(`at <= ?`, tx.now.add(-deliveryLife))
-	reasons, err := sqldb.Values[Reason](tx.Tx, `DELETE FROM deliveries`+among.String()+` RETURNING reason`, among.Args...)
+	among.And(`at <= ?`, tx.Now.Add(-deliveryLife))
+	reasons, err := sqldb.Values[Reason](tx.SQL, `DELETE FROM deliveries`+among.String()+` RETURNING reason`, among.Args...)
 	if len(reasons) == 0 {
 		return err
 	}
@@ -106,9 +107,9 @@ func (tx *tx) giveUp(channelID rowID, among sqldb.Where) error {
 
 const keptSendings = 10
 
-func (tx *tx) logSending(channelID rowID, reason Reason, notices int, failure string) error {
+func (tx *tx) logSending(channelID store.RowID, reason Reason, notices int, failure string) error {
 	err := tx.Exec(`INSERT INTO sendings (channel_id, at, reason, notices, error) VALUES ($1, $2, $3, $4, $5)`,
-		channelID, tx.now, reason, notices, textutil.OneLine(textutil.Excerpt(strings.ToValidUTF8(failure, "\uFFFD"), refusal.MaxLine)))
+		channelID, tx.Now, reason, notices, textutil.OneLine(textutil.Excerpt(strings.ToValidUTF8(failure, "\uFFFD"), refusal.MaxLine)))
 	if err != nil {
 		return err
 	}

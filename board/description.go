@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // TaskText is the part of a task that its editor holds.
@@ -55,7 +56,7 @@ type EarlierDescription struct {
 
 // EarlierDescription returns, whole, the description that an event replaced. event is that event's cursor in [Board.History].
 func (b *Board) EarlierDescription(ctx context.Context, a Actor, ref, event string) (EarlierDescription, error) {
-	return read(ctx, b, a, func(tx *tx) (EarlierDescription, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (EarlierDescription, error) {
 		t, err := tx.findTask(ref)
 		if err != nil {
 			return EarlierDescription{}, err
@@ -66,12 +67,12 @@ func (b *Board) EarlierDescription(ctx context.Context, a Actor, ref, event stri
 
 func (tx *tx) earlierDescription(t *task, event string) (d EarlierDescription, _ error) {
 	missing := NotFound.Errorf("%s has no such earlier description.", t.key())
-	key, err := parseCursor(event, 1)
+	key, err := store.ParseCursor(event, 1)
 	if err != nil {
 		return d, missing
 	}
-	var by rowID
-	var at instant
+	var by store.RowID
+	var at store.Instant
 	err = tx.Row(`SELECT old_value, actor_id, at FROM events WHERE id = $1 AND task_id = $2 AND kind = $3 AND field = $4`,
 		key[0], t.id, EventChanged, PropDescription).Scan(&d.Text, &by, &at)
 	if sqldb.Missing(err) {
@@ -79,8 +80,8 @@ func (tx *tx) earlierDescription(t *task, event string) (d EarlierDescription, _
 	} else if err != nil {
 		return d, err
 	}
-	d.ReplacedAt = at.time()
-	d.ReplacedBy, err = tx.who(by)
+	d.ReplacedAt = at.Time()
+	d.ReplacedBy, err = tx.Who(by)
 	return d, err
 }
 

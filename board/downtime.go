@@ -4,59 +4,60 @@ import (
 	"context"
 	"time"
 
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
-// longOutage is the length of a gap after which every claim has a full period, however long its period is.
-const longOutage = 3 * time.Second
-
 // keepBeating has a goroutine of its own, since a sweep can wait for the database.
 func (b *Board) keepBeating(ctx context.Context) {
-	ticker := time.NewTicker(heartbeat)
+	ticker := time.NewTicker(store.HeartbeatEvery)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			b.uptime.beat()
+			b.store.Uptime.Heartbeat()
 		}
 	}
 }
 
 // heardUntil is the time up to which the server has dealt with every operation that arrived. A claim that ran out later than
 // that is not yet due, since its renewal may be in the queue.
-func (tx *tx) heardUntil() instant { return tx.now.add(-tx.board.uptime.queuedFor()) }
+func (tx *tx) heardUntil() store.Instant {
+	_, oldest := tx.board.store.Uptime.Queued()
+	return tx.Now.Add(-oldest)
+}
 
 // lapseUntil is the latest deadline of a claim or a permission prompt that may lapse now.
 // It is zero in a command, and is never later than the start of downtime that has not been made up for.
-func (tx *tx) lapseUntil() instant {
-	if !tx.board.serving {
+func (tx *tx) lapseUntil() store.Instant {
+	if !tx.board.store.Serving {
 		return 0
 	}
-	owedFor, _ := tx.board.uptime.owedFor()
-	return min(tx.heardUntil(), tx.now.add(-owedFor))
+	owedFor, _ := tx.board.store.Uptime.Outstanding()
+	return min(tx.heardUntil(), tx.Now.Add(-owedFor))
 }
 
 // forgiveDowntime makes up to the holders of claims, and the askers of permission prompts, for time in which they could not renew.
 // Callers share one run, so that no gap is added twice.
 func (b *Board) forgiveDowntime(ctx context.Context) error {
-	if _, owed := b.uptime.owedFor(); !owed || !b.serving {
+	if _, owed := b.store.Uptime.Outstanding(); !owed || !b.store.Serving {
 		return nil
 	}
-	_, err := b.chores.do(ctx, forgiving, wake.MaxWait, func(ctx context.Context) error {
+	_, err := b.store.Share(ctx, "downtime", wake.MaxWait, func(ctx context.Context) error {
 		var held bool
-		b.uptime.startPaying()
-		err := b.transact(ctx, false, func(tx *tx) (err error) {
-			held, err = tx.exists(`SELECT 1 FROM claims WHERE expires_at IS NOT NULL
+		b.store.Uptime.BeginCredit()
+		err := b.transact(ctx, store.Read, func(tx *tx) (err error) {
+			held, err = tx.Exists(`SELECT 1 FROM claims WHERE expires_at IS NOT NULL
 				UNION ALL SELECT 1 FROM questions WHERE state = 'open' AND held_until IS NOT NULL`)
 			return err
 		})
 		if err == nil && held {
-			err = b.transact(ctx, true, func(tx *tx) error { return tx.extendHolds(b.uptime.startPaying()) })
+			err = b.transact(ctx, store.Write, func(tx *tx) error { return tx.extendHolds(b.store.Uptime.BeginCredit()) })
 		}
 		if err == nil {
-			b.uptime.paid()
+			b.store.Uptime.EndCredit()
 		}
 		return err
 	})
@@ -67,16 +68,16 @@ func (b *Board) forgiveDowntime(ctx context.Context) error {
 // time that is left, so that a server which often stalls for a moment still lapses the claims of dead holders.
 //
 // It takes no project's lock, since a project that is stuck would then hold up all the others.
-func (tx *tx) extendHolds(d downtime) error {
-	longestRestarted := 2 * d.longest
-	if d.longest >= longOutage {
+func (tx *tx) extendHolds(d store.Downtime) error {
+	longestRestarted := 2 * d.Longest
+	if d.Longest >= store.LongOutage {
 		longestRestarted = maxLease
 	}
 	err := tx.ExecLoose(`UPDATE claims SET expires_at = CASE WHEN lease_ms <= $2 OR expires_at + $3 > $1 + lease_ms THEN $1 + lease_ms ELSE expires_at + $3 END
-		WHERE expires_at IS NOT NULL`, tx.now, longestRestarted.Milliseconds(), d.total.Milliseconds())
+		WHERE expires_at IS NOT NULL`, tx.Now, longestRestarted.Milliseconds(), d.Total.Milliseconds())
 	if err != nil {
 		return err
 	}
 	return tx.ExecLoose(`UPDATE questions SET held_until = CASE WHEN $2 OR held_until + $3 > $1 THEN $1 ELSE held_until + $3 END
-		WHERE state = 'open' AND held_until IS NOT NULL`, tx.now.add(permissionLease), permissionLease <= longestRestarted, d.total.Milliseconds())
+		WHERE state = 'open' AND held_until IS NOT NULL`, tx.Now.Add(permissionLease), permissionLease <= longestRestarted, d.Total.Milliseconds())
 }

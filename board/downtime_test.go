@@ -155,11 +155,12 @@ func TestAPermissionPromptOutlastsAGap(t *testing.T) {
 
 func TestAStepOfPostgreSQLsClockIsDowntime(t *testing.T) {
 	w := onPostgres(t)
-	node := w.node(nil)
+	var skew skewed
+	node := w.nodeWithClock(skew.now)
 	key, _ := w.claimed(board.NewTask{})
 	try(node.Task(ctx, board.Operator(), key)).must(t)
 	// To the node, its own clock falling behind is the same as the database's leaping ahead.
-	node.SkewClock(-time.Hour)
+	skew.Store(int64(-time.Hour))
 	try(w.file().ExecContext(ctx, `UPDATE claims SET expires_at = 1`)).must(t)
 	equal(t, try(node.Task(ctx, board.Operator(), key)).must(t).Claim != nil, true)
 }

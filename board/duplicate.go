@@ -5,18 +5,19 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
 // Duplicate copies a task and its subtasks as new work in the backlog, with their words, labels, unticked checklists and blockers.
 // It copies no history, question, result or attachment. Only people can.
 func (b *Board) Duplicate(ctx context.Context, a Actor, ref string) (Task, error) {
-	return write(ctx, b, a, func(tx *tx) (Task, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
 		if err != nil {
 			return Task{}, err
 		}
-		if err := tx.me.mustBePerson("duplicate a task"); err != nil {
+		if err := tx.Me.MustBePerson("duplicate a task"); err != nil {
 			return Task{}, err
 		}
 		if err := t.mustBeWork(); err != nil {
@@ -32,14 +33,14 @@ func (b *Board) Duplicate(ctx context.Context, a Actor, ref string) (Task, error
 
 // duplicate makes a copy with no parent, so nothing waits for it and it can close no cycle.
 func (tx *tx) duplicate(root *task) (*task, error) {
-	ids, err := tx.ids(`SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, root.id) // parents come first
+	ids, err := tx.QueryIDs(`SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, root.id) // parents come first
 	if err != nil {
 		return nil, err
 	}
 	if err := refusal.CheckCount("subtasks to copy", len(ids)-1, maxSubtasksAtOnce); err != nil {
 		return nil, err
 	}
-	copies := map[rowID]*task{}
+	copies := map[store.RowID]*task{}
 	for _, id := range ids {
 		t, err := tx.task(id)
 		if err == nil {
@@ -49,7 +50,7 @@ func (tx *tx) duplicate(root *task) (*task, error) {
 			return nil, err
 		}
 	}
-	if err := sliceutil.ForEach(ids, func(id rowID) error { return tx.copyBlockers(id, copies) }); err != nil {
+	if err := sliceutil.ForEach(ids, func(id store.RowID) error { return tx.copyBlockers(id, copies) }); err != nil {
 		return nil, err
 	}
 	return copies[root.id], tx.refreshBeneath(copies[root.id])
@@ -81,8 +82,8 @@ func (tx *tx) copyTask(t, parent *task) (c *task, err error) {
 }
 
 // copyBlockers links a copy to the copies of its blockers, and to those outside that were not copied.
-func (tx *tx) copyBlockers(id rowID, copies map[rowID]*task) error {
-	blockers, err := loadAll(tx, tx.task, `SELECT blocker_id FROM blockers WHERE task_id = $1`, id)
+func (tx *tx) copyBlockers(id store.RowID, copies map[store.RowID]*task) error {
+	blockers, err := store.LoadAll(tx.Tx, tx.task, `SELECT blocker_id FROM blockers WHERE task_id = $1`, id)
 	if err != nil {
 		return err
 	}

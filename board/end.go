@@ -1,6 +1,10 @@
 package board
 
-import "cmp"
+import (
+	"cmp"
+
+	"docket/board/internal/store"
+)
 
 // end writes a task's outcome, and does all that follows from it. Every route to a final status comes through here.
 func (tx *tx) end(t *task, o Outcome) error {
@@ -15,11 +19,11 @@ func (tx *tx) end(t *task, o Outcome) error {
 	}
 	err := tx.Exec(`INSERT INTO outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		t.id, t.attempt, o.Status, tx.me.id, tx.now, o.Summary, o.Result, t.countedIn(), t.readyAt)
+		t.id, t.attempt, o.Status, tx.Me.ID, tx.Now, o.Summary, o.Result, t.countedIn(), t.readyAt)
 	if err != nil {
 		return err
 	}
-	if err := tx.record(t, event{kind: EventEnded, before: string(t.status), after: string(o.Status), note: o.Summary}); err != nil {
+	if err := tx.record(t, store.Event{Kind: EventEnded, Before: string(t.status), After: string(o.Status), Note: o.Summary}); err != nil {
 		return err
 	}
 	t.status, t.archived = o.Status, t.questionOnly

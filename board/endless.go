@@ -54,16 +54,16 @@ func (r unattendedRuns) reasonToAsk() string {
 
 func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
 	// Most tasks are claimed once, and their history need not be read.
-	if many, err := tx.hasMore(`FROM claims WHERE task_id = $1`, []any{t.id}, maxUnansweredRuns-1); !many {
+	if many, err := tx.HasMore(`FROM claims WHERE task_id = $1`, []any{t.id}, maxUnansweredRuns-1); !many {
 		return runs, err
 	}
 	// An answer that an assistant relayed is a person's act too.
-	since, err := tx.id(`SELECT COALESCE(max(e.id), 0) FROM lineage l JOIN events e ON e.task_id = l.task_id JOIN actors a ON a.id = e.actor_id
+	since, err := tx.QueryID(`SELECT COALESCE(max(e.id), 0) FROM lineage l JOIN events e ON e.task_id = l.task_id JOIN actors a ON a.id = e.actor_id
 		WHERE l.ancestor_id = $1 AND (a.owner_id IS NULL OR e.kind = 'settled' AND e.new_value IN ('accepted', 'declined'))`, t.id)
 	if err != nil {
 		return runs, err
 	}
-	kinds, err := sqldb.Values[EventKind](tx.Tx, `SELECT e.kind FROM lineage l JOIN events e ON e.task_id = l.task_id
+	kinds, err := sqldb.Values[EventKind](tx.SQL, `SELECT e.kind FROM lineage l JOIN events e ON e.task_id = l.task_id
 		WHERE l.ancestor_id = $1 AND e.id > $2 AND (e.kind IN ('created', 'settled') OR e.kind = 'claimed' AND e.task_id = $1)
 		ORDER BY e.id`, t.id, int64(since))
 	var seen map[EventKind]bool // what has happened since the latest claim
@@ -86,15 +86,15 @@ func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
 
 // askToGoOn asks the owner of the assistant that held the task last. The answer is taken in by retryDecided.
 func (tx *tx) askToGoOn(t *task, runs int, reason string) error {
-	if err := tx.mustWrite(); err != nil {
+	if err := tx.MustWrite(); err != nil {
 		return err
 	}
-	owner, err := tx.id(`SELECT a.owner_id FROM claims c JOIN actors a ON a.id = c.assistant_id
+	owner, err := tx.QueryID(`SELECT a.owner_id FROM claims c JOIN actors a ON a.id = c.assistant_id
 		WHERE c.task_id = $1 ORDER BY c.created_at DESC LIMIT 1`, t.id)
 	if err != nil {
 		return err
 	}
-	return tx.asBoard(func() error {
+	return tx.AsBoard(func() error {
 		return tx.pose(t, &question{
 			kind: Approval, ownerID: owner,
 			prompt:  fmt.Sprintf("This task has been run %d times without finishing. Go on?", runs),

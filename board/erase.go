@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // erased is what a transaction has deleted that must leave no copy behind.
@@ -37,22 +38,22 @@ func (tx *tx) eraseCopies() error {
 
 // eraseFromReplies takes deleted tasks out of the stored replies of other tasks' handles, which show them as subtasks or blockers.
 func (tx *tx) eraseFromReplies(p *project, keys map[string]bool) error {
-	changed := map[rowID]*HandleReply{}
+	changed := map[store.RowID]*HandleReply{}
 	err := tx.Rows(func(r sqldb.Row) error {
-		var id rowID
+		var id store.RowID
 		reply := new(HandleReply)
-		err := r.Scan(&id, stored(reply))
+		err := r.Scan(&id, store.JSON(reply))
 		if reply.leaveOut(keys) {
 			changed[id] = reply
 		}
 		return err
 	}, `SELECT h.id, h.reply FROM handles h WHERE h.status = 'completed' AND EXISTS (
-		SELECT 1 FROM handle_tasks w JOIN tasks t ON t.id = w.task_id WHERE w.handle_id = h.id AND t.project_id = $1)`, p.id)
+		SELECT 1 FROM handle_tasks w JOIN tasks t ON t.id = w.task_id WHERE w.handle_id = h.id AND t.project_id = $1)`, p.ID)
 	if err != nil {
 		return err
 	}
 	for id, reply := range changed {
-		if err := tx.Exec(`UPDATE handles SET reply = $2 WHERE id = $1`, id, stored(reply)); err != nil {
+		if err := tx.Exec(`UPDATE handles SET reply = $2 WHERE id = $1`, id, store.JSON(reply)); err != nil {
 			return err
 		}
 	}
@@ -89,12 +90,12 @@ func (tx *tx) blankNoticesOf(p *project, keys map[string]bool) error {
 			blanked = append(blanked, n)
 		}
 		return err
-	}, `SELECT d.id, d.notice FROM channels c JOIN deliveries d ON d.channel_id = c.id WHERE c.project_id = $1`, p.id)
+	}, `SELECT d.id, d.notice FROM channels c JOIN deliveries d ON d.channel_id = c.id WHERE c.project_id = $1`, p.ID)
 	if err != nil {
 		return err
 	}
 	return sliceutil.ForEach(blanked, func(n queuedNotice) error {
-		return tx.Exec(`UPDATE deliveries SET notice = $2 WHERE id = $1`, n.id, stored(&n.Notice))
+		return tx.Exec(`UPDATE deliveries SET notice = $2 WHERE id = $1`, n.id, store.JSON(&n.Notice))
 	})
 }
 
@@ -103,7 +104,7 @@ func (b *Board) emptyLog(ctx context.Context) error {
 	if !b.staleLog.Swap(false) {
 		return nil
 	}
-	emptied, err := b.db.EmptyLog(ctx)
+	emptied, err := b.store.DB.EmptyLog(ctx)
 	if !emptied {
 		b.staleLog.Store(true)
 	}

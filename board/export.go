@@ -5,6 +5,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // Export says what to export, and receives it. It is all of one moment.
@@ -20,16 +21,16 @@ type Export struct {
 
 // Export gives projects in the form that [Board.Import] takes. Only people can. It holds a database connection until it returns.
 func (b *Board) Export(ctx context.Context, a Actor, e Export) error {
-	return inspect(ctx, b, a, func(tx *tx) error {
+	return b.inTx(ctx, a, store.Read, func(tx *tx) error {
 		projects, err := tx.findProjects(e.Project)
 		if err != nil {
 			return err
 		}
-		if err := tx.me.mustBePerson("export"); err != nil {
+		if err := tx.Me.MustBePerson("export"); err != nil {
 			return err
 		}
 		if e.Whole {
-			if err := tx.me.mustBeAdmin("export all of a project"); err != nil {
+			if err := tx.Me.MustBeAdmin("export all of a project"); err != nil {
 				return err
 			}
 		}
@@ -44,13 +45,13 @@ func (b *Board) Export(ctx context.Context, a Actor, e Export) error {
 type exporter struct {
 	*tx
 	Export
-	names map[rowID]PortableWho
+	names map[store.RowID]PortableWho
 }
 
 func (ex *exporter) loadNames() error {
-	ex.names = map[rowID]PortableWho{}
-	_, err := sqldb.All(ex.Tx, func(r sqldb.Row) (w PortableWho, err error) {
-		var id rowID
+	ex.names = map[store.RowID]PortableWho{}
+	_, err := sqldb.All(ex.SQL, func(r sqldb.Row) (w PortableWho, err error) {
+		var id store.RowID
 		err = r.Scan(&id, &w.Name, &w.Email, &w.Assistant)
 		ex.names[id] = w
 		return w, err
@@ -68,13 +69,13 @@ func (ex *exporter) writeProject(ctx context.Context, p *project) error {
 		return err
 	}
 	type placed struct {
-		id    rowID
+		id    store.RowID
 		place int
 	}
-	tasks, err := sqldb.All(ex.Tx, func(r sqldb.Row) (t placed, err error) {
+	tasks, err := sqldb.All(ex.SQL, func(r sqldb.Row) (t placed, err error) {
 		err = r.Scan(&t.id, &t.place)
 		return t, err
-	}, `SELECT id, row_number() OVER (PARTITION BY status`+isOpen+` ORDER BY rank, id) FROM tasks WHERE project_id = $1 ORDER BY id`, p.id)
+	}, `SELECT id, row_number() OVER (PARTITION BY status`+isOpen+` ORDER BY rank, id) FROM tasks WHERE project_id = $1 ORDER BY id`, p.ID)
 	if err != nil {
 		return err
 	}
@@ -93,38 +94,38 @@ func (ex *exporter) writeProject(ctx context.Context, p *project) error {
 }
 
 func (ex *exporter) head(p *project) (s PortableProject, err error) {
-	s = PortableProject{Key: p.key, Name: p.name, Instructions: p.instructions, Private: p.private, NeedsReview: p.needsReview, LeaseMS: p.lease.Milliseconds()}
+	s = PortableProject{Key: p.Key, Name: p.Name, Instructions: p.Instructions, Private: p.Private, NeedsReview: p.NeedsReview, LeaseMS: p.Lease.Milliseconds()}
 	for _, c := range p.ownColumns() {
 		s.Columns = append(s.Columns, PortableColumn{Name: c.Name, Stage: c.Stage, Limit: c.Limit})
 	}
-	err = ex.Row(`SELECT remind_ms, last_number, created_at FROM projects WHERE id = $1`, p.id).Scan(&s.ReminderMS, &s.LastNumber, asTime{&s.CreatedAt})
+	err = ex.Row(`SELECT remind_ms, last_number, created_at FROM projects WHERE id = $1`, p.ID).Scan(&s.ReminderMS, &s.LastNumber, store.TimeColumn{&s.CreatedAt})
 	if err != nil {
 		return s, err
 	}
-	s.Labels, err = sqldb.Values[string](ex.Tx, `SELECT name FROM labels WHERE project_id = $1 ORDER BY id`, p.id)
+	s.Labels, err = sqldb.Values[string](ex.SQL, `SELECT name FROM labels WHERE project_id = $1 ORDER BY id`, p.ID)
 	if err != nil || !ex.Whole {
 		return s, err
 	}
-	s.Members, err = sqldb.All(ex.Tx, func(r sqldb.Row) (m PortableMember, err error) {
+	s.Members, err = sqldb.All(ex.SQL, func(r sqldb.Row) (m PortableMember, err error) {
 		err = r.Scan(ex.named(&m.PortableWho), &m.Reviewer)
 		return m, err
-	}, `SELECT person_id, reviewer FROM members WHERE project_id = $1`, p.id)
+	}, `SELECT person_id, reviewer FROM members WHERE project_id = $1`, p.ID)
 	if err != nil {
 		return s, err
 	}
 	sortPeople(s.Members, func(m PortableMember) PortableWho { return m.PortableWho })
-	s.History, err = ex.history(`e.task_id IS NULL AND e.project_id = $1 AND e.field <> '`+string(propImport)+`'`, p.id)
+	s.History, err = ex.history(`e.task_id IS NULL AND e.project_id = $1 AND e.field <> '`+string(propImport)+`'`, p.ID)
 	return s, err
 }
 
-func (ex *exporter) portable(id rowID) (s PortableTask, err error) {
+func (ex *exporter) portable(id store.RowID) (s PortableTask, err error) {
 	t, err := ex.task(id)
 	if err != nil {
 		return s, err
 	}
 	s = PortableTask{
 		ID: t.publicID, Number: t.number, Title: t.title, Column: t.home.Name, Priority: t.priority, Assignee: ex.names[t.assigneeID], Due: t.due,
-		Archived: t.archived, CreatedBy: ex.names[t.createdBy], CreatedAt: t.createdAt.time(), UpdatedAt: t.updatedAt.time(),
+		Archived: t.archived, CreatedBy: ex.names[t.createdBy], CreatedAt: t.createdAt.Time(), UpdatedAt: t.updatedAt.Time(),
 		PortableWork: PortableWork{
 			Status: t.status, Version: t.version, Ref: t.ref, QuestionOnly: t.questionOnly, NeedsReview: t.needsReview, Group: t.group,
 			StatusMessage: t.statusMessage, Progress: t.progress, Lapses: t.lapses, CancelRequested: t.cancelRequested, CancelReason: t.cancelReason,
@@ -136,7 +137,7 @@ func (ex *exporter) portable(id rowID) (s PortableTask, err error) {
 	err = sliceutil.InOrder(
 		func() error {
 			return ex.Row(`SELECT ready_at, COALESCE((SELECT public_id FROM tasks WHERE id = $2), '') FROM tasks WHERE id = $1`, id, t.parentID).
-				Scan(asTime{&s.ReadyAt}, &s.Parent)
+				Scan(store.TimeColumn{&s.ReadyAt}, &s.Parent)
 		},
 		into(&s.Description, id, ex.description),
 		into(&s.Labels, t, ex.labels),
@@ -153,7 +154,7 @@ func (ex *exporter) portable(id rowID) (s PortableTask, err error) {
 	err = sliceutil.InOrder(
 		into(&s.Questions, id, ex.questions),
 		into(&s.Attachments, t, ex.files),
-		into(&s.History, id, func(id rowID) ([]PortableEvent, error) { return ex.history(`e.task_id = $1`, id) }),
+		into(&s.History, id, func(id store.RowID) ([]PortableEvent, error) { return ex.history(`e.task_id = $1`, id) }),
 	)
 	return s, err
 }

@@ -6,18 +6,19 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // whoColumn scans a column that holds an actor.
 type whoColumn struct {
-	names map[rowID]PortableWho
+	names map[store.RowID]PortableWho
 	who   *PortableWho
 }
 
 func (ex *exporter) named(w *PortableWho) whoColumn { return whoColumn{ex.names, w} }
 
 func (c whoColumn) Scan(src any) error {
-	var id rowID
+	var id store.RowID
 	err := id.Scan(src)
 	*c.who = c.names[id]
 	return err
@@ -30,35 +31,35 @@ func sortPeople[T any](all []T, who func(T) PortableWho) {
 	})
 }
 
-func (ex *exporter) origins(id rowID) ([]string, error) {
-	origins, err := sqldb.Values[string](ex.Tx, `SELECT origin FROM origins WHERE task_id = $1`, id)
+func (ex *exporter) origins(id store.RowID) ([]string, error) {
+	origins, err := sqldb.Values[string](ex.SQL, `SELECT origin FROM origins WHERE task_id = $1`, id)
 	slices.Sort(origins)
 	return origins, err
 }
 
-func (ex *exporter) blockedBy(id rowID) ([]PortableBlocker, error) {
-	return sqldb.All(ex.Tx, func(r sqldb.Row) (b PortableBlocker, err error) {
+func (ex *exporter) blockedBy(id store.RowID) ([]PortableBlocker, error) {
+	return sqldb.All(ex.SQL, func(r sqldb.Row) (b PortableBlocker, err error) {
 		err = r.Scan(&b.Task, &b.ByAssistant)
 		return b, err
 	}, `SELECT t.public_id, NOT b.by_person FROM blockers b JOIN tasks t ON t.id = b.blocker_id WHERE b.task_id = $1 ORDER BY b.blocker_id`, id)
 }
 
-func (ex *exporter) comments(id rowID) ([]PortableComment, error) {
-	return sqldb.All(ex.Tx, func(r sqldb.Row) (c PortableComment, err error) {
-		err = r.Scan(&c.ID, ex.named(&c.By), asTime{&c.At}, &c.Body)
+func (ex *exporter) comments(id store.RowID) ([]PortableComment, error) {
+	return sqldb.All(ex.SQL, func(r sqldb.Row) (c PortableComment, err error) {
+		err = r.Scan(&c.ID, ex.named(&c.By), store.TimeColumn{&c.At}, &c.Body)
 		return c, err
 	}, `SELECT public_id, author_id, at, body FROM comments WHERE task_id = $1 ORDER BY id`, id)
 }
 
-func (ex *exporter) outcomes(id rowID) ([]PortableOutcome, error) {
-	return sqldb.All(ex.Tx, func(r sqldb.Row) (o PortableOutcome, err error) {
-		err = r.Scan(&o.Status, ex.named(&o.By), asTime{&o.At}, asTime{&o.ReadyAt}, &o.Summary, &o.Result)
+func (ex *exporter) outcomes(id store.RowID) ([]PortableOutcome, error) {
+	return sqldb.All(ex.SQL, func(r sqldb.Row) (o PortableOutcome, err error) {
+		err = r.Scan(&o.Status, ex.named(&o.By), store.TimeColumn{&o.At}, store.TimeColumn{&o.ReadyAt}, &o.Summary, &o.Result)
 		return o, err
 	}, `SELECT status, actor_id, at, ready_at, summary, result FROM outcomes WHERE task_id = $1 ORDER BY attempt`, id)
 }
 
-func (ex *exporter) questions(taskID rowID) ([]PortableQuestion, error) {
-	return loadAll(ex.tx, func(id rowID) (s PortableQuestion, err error) {
+func (ex *exporter) questions(taskID store.RowID) ([]PortableQuestion, error) {
+	return store.LoadAll(ex.Tx, func(id store.RowID) (s PortableQuestion, err error) {
 		q, err := ex.question(id)
 		if err != nil {
 			return s, err
@@ -66,15 +67,15 @@ func (ex *exporter) questions(taskID rowID) ([]PortableQuestion, error) {
 		s = PortableQuestion{
 			ID: q.publicID, Attempt: q.attempt, Kind: q.kind, Prompt: q.prompt, Details: q.details, ExactAction: q.exactAction,
 			Editable: q.editable, Permission: q.permission, Options: q.options, Fields: q.fields,
-			AskedBy: ex.names[q.askedBy], Owner: ex.names[q.ownerID], AskedAt: q.askedAt.time(), ExpiresAt: q.expiresAt.time(),
-			State: q.state, EndedAt: q.endedAt.time(), AnsweredBy: ex.names[q.endedBy], RelayedBy: ex.names[q.relayedBy],
-			Note: q.note, Value: q.value, Values: q.values, Edited: q.edited, CollectedAt: q.collectedAt.time(),
+			AskedBy: ex.names[q.askedBy], Owner: ex.names[q.ownerID], AskedAt: q.askedAt.Time(), ExpiresAt: q.expiresAt.Time(),
+			State: q.state, EndedAt: q.endedAt.Time(), AnsweredBy: ex.names[q.endedBy], RelayedBy: ex.names[q.relayedBy],
+			Note: q.note, Value: q.value, Values: q.values, Edited: q.edited, CollectedAt: q.collectedAt.Time(),
 		}
 		for _, person := range q.to {
 			s.To = append(s.To, ex.names[person])
 		}
 		sortPeople(s.To, func(w PortableWho) PortableWho { return w })
-		s.Attachments, err = sqldb.Values[string](ex.Tx, `SELECT f.public_id FROM review_attachments r JOIN attachments f ON f.id = r.attachment_id
+		s.Attachments, err = sqldb.Values[string](ex.SQL, `SELECT f.public_id FROM review_attachments r JOIN attachments f ON f.id = r.attachment_id
 			WHERE r.question_id = $1 ORDER BY f.id`, id)
 		return s, err
 	}, `SELECT id FROM questions WHERE task_id = $1 ORDER BY id`, taskID)
@@ -91,9 +92,9 @@ func (ex *exporter) files(t *task) ([]PortableAttachment, error) {
 	})
 }
 
-func (ex *exporter) history(condition string, id rowID) ([]PortableEvent, error) {
-	return sqldb.All(ex.Tx, func(r sqldb.Row) (e PortableEvent, err error) {
-		err = r.Scan(asTime{&e.At}, ex.named(&e.By), &e.Kind, &e.Field, &e.Before, &e.After, &e.Note, &e.Subject)
+func (ex *exporter) history(condition string, id store.RowID) ([]PortableEvent, error) {
+	return sqldb.All(ex.SQL, func(r sqldb.Row) (e PortableEvent, err error) {
+		err = r.Scan(store.TimeColumn{&e.At}, ex.named(&e.By), &e.Kind, &e.Field, &e.Before, &e.After, &e.Note, &e.Subject)
 		return e, err
 	}, `SELECT e.at, e.actor_id, e.kind, e.field, e.old_value, e.new_value, e.note, COALESCE(CASE
 			WHEN e.kind = 'commented' THEN (SELECT public_id FROM comments WHERE id = e.subject_id)

@@ -4,28 +4,26 @@ import (
 	"context"
 	"time"
 
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
 // Watchers is the number of waits in progress.
-func (b *Board) Watchers() int { return b.waits.Count() }
+func (b *Board) Watchers() int { return b.store.Waits.Count() }
 
 // StopPolling leaves waits with only their wake-ups, so that the poll cannot hide one that is missing.
-func (b *Board) StopPolling() { b.waits.PollEvery = wake.MaxWait }
+func (b *Board) StopPolling() { b.store.Waits.PollEvery = wake.MaxWait }
 
-// UseClock replaces this node's own clock.
-func (b *Board) UseClock(now func() time.Time) { b.clock.source.Store(&now) }
-
-// SkewClock sets this node's own clock wrong.
-func (b *Board) SkewClock(by time.Duration) {
-	b.UseClock(func() time.Time { return time.Now().Add(by) })
+// OpenWithNodeClock opens a board on PostgreSQL's time, on a node whose own clock is local.
+func OpenWithNodeClock(ctx context.Context, o Options, local func() time.Time) (*Board, error) {
+	return openWithClock(ctx, o, store.NewClock(local, true))
 }
 
 // Plans gives SQLite's plan for each statement that has run since the board was opened.
-func (b *Board) Plans(ctx context.Context) (map[string][]string, error) { return b.db.Plans(ctx) }
+func (b *Board) Plans(ctx context.Context) (map[string][]string, error) { return b.store.DB.Plans(ctx) }
 
 // The sizes at which a search changes its way.
-const ManyHits, Nearby = manyHits, nearby
+const ManyHits, Nearby = store.ManyHits, store.Nearby
 
 // PollAmong is the time to one wait's next poll.
 var PollAmong = wake.PollInterval
@@ -33,32 +31,31 @@ var PollAmong = wake.PollInterval
 // Crowd has the board count so many more waits.
 func (b *Board) Crowd(waits int) {
 	for range waits {
-		b.waits.Watch(make(chan struct{}), wake.AccessChanged)
+		b.store.Waits.Watch(make(chan struct{}), wake.AccessChanged)
 	}
 }
 
 // Heartbeat is how often a test must call [Board.Beat] for the server to count as running.
-const Heartbeat = heartbeat
+const Heartbeat = store.HeartbeatEvery
 
 // WatchForGaps has the board take a leap of the test's clock for downtime.
-func (b *Board) WatchForGaps() { b.uptime.watch() }
+func (b *Board) WatchForGaps() { b.store.Uptime.Watch() }
 
 // Beat is one heartbeat.
-func (b *Board) Beat() { b.uptime.beat() }
+func (b *Board) Beat() { b.store.Uptime.Heartbeat() }
 
 // Enqueue adds an operation to the queue that does nothing until it leaves.
-func (b *Board) Enqueue() (leave func()) { return b.uptime.enqueue() }
+func (b *Board) Enqueue() (leave func()) { return b.store.Uptime.Enqueue() }
 
 // Queued is the length of that queue.
 func (b *Board) Queued() int {
-	b.uptime.mu.Lock()
-	defer b.uptime.mu.Unlock()
-	return b.uptime.queue.Len()
+	n, _ := b.store.Uptime.Queued()
+	return n
 }
 
 // WhileWriting makes a write that lasts as long as during does.
 func (b *Board) WhileWriting(ctx context.Context, during func()) error {
-	return b.transact(ctx, true, func(*tx) error {
+	return b.transact(ctx, store.Write, func(*tx) error {
 		during()
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
@@ -29,13 +30,13 @@ type TaskEvent struct {
 // Events are numbered under their project's lock, so none can turn up later behind a cursor.
 func (b *Board) Events(ctx context.Context, a Actor, f Feed) (Page[TaskEvent], error) {
 	var page Page[TaskEvent]
-	err := b.waits.Hold(ctx, b.slotFor(a, wake.WaitSlot), f.Timeout, func(watch func(...wake.Topic)) (done bool, within time.Duration, err error) {
-		page, err = read(ctx, b, a, func(tx *tx) (Page[TaskEvent], error) {
+	err := b.store.Waits.Hold(ctx, b.store.Slot(a, wake.WaitSlot), f.Timeout, func(watch func(...wake.Topic)) (done bool, within time.Duration, err error) {
+		page, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[TaskEvent], error) {
 			p, err := tx.findProject(f.Project)
 			if err != nil {
 				return Page[TaskEvent]{}, err
 			}
-			watch(wake.Project(p.id))
+			watch(wake.Project(p.ID))
 			return tx.feed(p, f.Paging)
 		})
 		f.Cursor = page.Next
@@ -49,7 +50,7 @@ func (tx *tx) feed(p *project, paging Paging) (page Page[TaskEvent], err error) 
 	if err != nil {
 		return page, err
 	}
-	page, err = pageOf(tx, listing{from: "events", order: []string{"seq"}}, tx.fedEvents(p), paging, func(seq rowID) (TaskEvent, error) {
+	page, err = store.PageOf(tx.Tx, store.Listing{From: "events", Order: []string{"seq"}}, tx.fedEvents(p), paging, func(seq store.RowID) (TaskEvent, error) {
 		return tx.taskEvent(p, int64(seq))
 	})
 	page.Next = paging.Cursor
@@ -62,11 +63,11 @@ func (tx *tx) feed(p *project, paging Paging) (page Page[TaskEvent], err error) 
 // fedEvents leaves out changes of settings and members, which are no part of any task.
 func (tx *tx) fedEvents(p *project) *sqldb.Where {
 	w := new(sqldb.Where)
-	if tx.me.taskID == 0 {
-		w.And(`project_id = ? AND kind <> ?`, p.id, eventConfigured)
+	if tx.Me.TaskID == 0 {
+		w.And(`project_id = ? AND kind <> ?`, p.ID, store.EventConfigured)
 	} else {
 		// Naming the project too would have a quiet task's feed walk all of a busy project's events.
-		w.And(`task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.me.taskID)
+		w.And(`task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.Me.TaskID)
 	}
 	return w
 }
@@ -75,14 +76,14 @@ func (tx *tx) fedEvents(p *project) *sqldb.Where {
 // That number never falls: a deletion takes events away, but leaves a later one on the parent.
 func (tx *tx) feedStart(p *project, cursor string) (string, error) {
 	if cursor == "" {
-		return cursorOf([]int64{0}), nil
+		return store.CursorOf([]int64{0}), nil
 	}
 	w := tx.fedEvents(p)
-	last, err := tx.id(`SELECT seq FROM events`+w.String()+`ORDER BY seq DESC LIMIT 1`, w.Args...)
+	last, err := tx.QueryID(`SELECT seq FROM events`+w.String()+`ORDER BY seq DESC LIMIT 1`, w.Args...)
 	if err != nil || cursor == feedEnd {
-		return cursorOf([]int64{int64(last)}), err
+		return store.CursorOf([]int64{int64(last)}), err
 	}
-	key, err := parseCursor(cursor, 1)
+	key, err := store.ParseCursor(cursor, 1)
 	if err == nil && key[0] > int64(last) {
 		// Left alone, it would silently miss events until the numbers caught up.
 		err = Invalid.Errorf("That cursor is ahead of these events: it is from another project or scope, or the board was restored. Start again without it.")
@@ -91,8 +92,8 @@ func (tx *tx) feedStart(p *project, cursor string) (string, error) {
 }
 
 func (tx *tx) taskEvent(p *project, seq int64) (e TaskEvent, err error) {
-	var id, taskID rowID
-	if err := tx.Row(`SELECT id, task_id FROM events WHERE project_id = $1 AND seq = $2`, p.id, seq).Scan(&id, &taskID); err != nil {
+	var id, taskID store.RowID
+	if err := tx.Row(`SELECT id, task_id FROM events WHERE project_id = $1 AND seq = $2`, p.ID, seq).Scan(&id, &taskID); err != nil {
 		return e, err
 	}
 	e.Event, err = tx.event(id)

@@ -6,7 +6,7 @@ import "docket/board/internal/textutil"
 func (tx *tx) findClaim(id string) (*claim, *task, error) {
 	unknown := ClaimLost.Errorf("You have no claim with that id. get_board lists your claims, and claim_task makes one.")
 	id = textutil.NameKey(id)
-	taskID, err := tx.id(`SELECT task_id FROM claims WHERE id = $1 AND assistant_id = $2`, id, tx.me.id)
+	taskID, err := tx.QueryID(`SELECT task_id FROM claims WHERE id = $1 AND assistant_id = $2`, id, tx.Me.ID)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -65,5 +65,5 @@ type Standing struct {
 }
 
 func (tx *tx) standingOn(t *task) Standing {
-	return Standing{Task: t.key(), MustStop: t.cancelRequested && t.claim != nil && t.claim.assistantID == tx.me.id}
+	return Standing{Task: t.key(), MustStop: t.cancelRequested && t.claim != nil && t.claim.assistantID == tx.Me.ID}
 }

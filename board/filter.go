@@ -5,6 +5,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // TaskFilter says which tasks to list. Zero fields keep every task.
@@ -92,7 +93,7 @@ func (tx *tx) inColumn(w *sqldb.Where, name string, projects []*project, few boo
 	if name == "" || len(projects) == 0 {
 		return nil
 	}
-	var ids []rowID
+	var ids []store.RowID
 	for _, p := range projects {
 		if c := p.columnNamed(name); c != nil {
 			ids = append(ids, c.id)
@@ -110,7 +111,7 @@ func (tx *tx) inColumn(w *sqldb.Where, name string, projects []*project, few boo
 }
 
 func (tx *tx) byDue(w *sqldb.Where, due DueFilter) error {
-	today := tx.now.time()
+	today := tx.Now.Time()
 	switch due {
 	case "":
 	case Overdue:

@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -60,7 +61,7 @@ type Finished struct {
 // FinishTask ends a task. An assistant's completed work goes to review if the task or its project needs that.
 // Finishing again with the same claim and outcome changes nothing and is no error.
 func (b *Board) FinishTask(ctx context.Context, a Actor, f Finish) (Finished, error) {
-	return write(ctx, b, a, func(tx *tx) (done Finished, err error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (done Finished, err error) {
 		t, reviewID, err := tx.finishOnce(f)
 		if err != nil {
 			return done, err
@@ -77,18 +78,18 @@ func (b *Board) FinishTask(ctx context.Context, a Actor, f Finish) (Finished, er
 	})
 }
 
-func (tx *tx) finishOnce(f Finish) (t *task, reviewID rowID, err error) {
+func (tx *tx) finishOnce(f Finish) (t *task, reviewID store.RowID, err error) {
 	r, err := findRequest(tx, f.RequestID, f)
 	if err != nil {
 		return nil, 0, err
 	}
 	if r.seen() {
-		reviewID, err = tx.id(`SELECT id FROM questions WHERE public_id = $1`, r.made)
+		reviewID, err = tx.QueryID(`SELECT id FROM questions WHERE public_id = $1`, r.made)
 		return r.task, reviewID, err
 	}
 	t, reviewID, err = tx.finish(f)
 	if err == nil && reviewID != 0 {
-		r.made, err = sqldb.Value[string](tx.Tx, `SELECT public_id FROM questions WHERE id = $1`, reviewID)
+		r.made, err = sqldb.Value[string](tx.SQL, `SELECT public_id FROM questions WHERE id = $1`, reviewID)
 	}
 	if err != nil {
 		return nil, 0, err
@@ -96,7 +97,7 @@ func (tx *tx) finishOnce(f Finish) (t *task, reviewID rowID, err error) {
 	return t, reviewID, tx.remember(r, t, r.made)
 }
 
-func (tx *tx) finish(f Finish) (t *task, reviewID rowID, err error) {
+func (tx *tx) finish(f Finish) (t *task, reviewID store.RowID, err error) {
 	f.HandBack = f.ending() == HandedBack
 	if err := f.check(); err != nil {
 		return nil, 0, err
@@ -131,9 +132,9 @@ func (tx *tx) finish(f Finish) (t *task, reviewID rowID, err error) {
 	return t, reviewID, err
 }
 
-func (tx *tx) conclude(t *task, f Finish) (reviewID rowID, err error) {
+func (tx *tx) conclude(t *task, f Finish) (reviewID store.RowID, err error) {
 	o := Outcome{Status: f.Status, Summary: f.Summary, Result: f.Result}
-	if !tx.me.isAssistant() {
+	if !tx.Me.IsAssistant() {
 		o, err = tx.withSubmission(t, o)
 		if err != nil {
 			return 0, err
@@ -161,13 +162,13 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 	if err := t.mustBeOpen(); err != nil {
 		return err
 	}
-	if tx.me.isAssistant() && t.claim != nil && f.ClaimID == "" {
+	if tx.Me.IsAssistant() && t.claim != nil && f.ClaimID == "" {
 		return tx.heldError(t)
 	}
 	if f.HandBack && f.ClaimID == "" {
 		return Invalid.Errorf("Only a claim can be handed back. Give its claim_id.")
 	}
-	if !tx.me.isAssistant() {
+	if !tx.Me.IsAssistant() {
 		if f.Status != Completed {
 			return nil
 		}

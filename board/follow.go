@@ -10,6 +10,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
@@ -17,11 +18,11 @@ const maxFollowed = 500
 
 // follow runs look until it fails, ctx ends or the board drains. A stream without room is refused before it has told anything.
 func (b *Board) follow(ctx context.Context, a Actor, look func(watch func(...wake.Topic)) (within time.Duration, err error)) error {
-	s := b.slotFor(a, wake.StreamSlot)
+	s := b.store.Slot(a, wake.StreamSlot)
 	if err := s.Take(); err != nil {
 		return err
 	}
-	return b.waits.HoldUntil(ctx, s, time.Now().Add(math.MaxInt64/2), func(watch func(...wake.Topic)) (bool, time.Duration, error) {
+	return b.store.Waits.HoldUntil(ctx, s, time.Now().Add(math.MaxInt64/2), func(watch func(...wake.Topic)) (bool, time.Duration, error) {
 		within, err := look(watch)
 		return false, within, refusal.Wrap(err)
 	})
@@ -29,7 +30,7 @@ func (b *Board) follow(ctx context.Context, a Actor, look func(watch func(...wak
 
 // KnownHandles keeps, of up to 500 handles, those that the actor has. It polls none.
 func (b *Board) KnownHandles(ctx context.Context, a Actor, ids []string) ([]string, error) {
-	return read(ctx, b, a, func(tx *tx) (known []string, err error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (known []string, err error) {
 		if err := refusal.CheckCount("handles in one listen", len(ids), maxFollowed); err != nil {
 			return nil, err
 		}
@@ -55,7 +56,7 @@ func (b *Board) FollowHandles(ctx context.Context, a Actor, ids []string, tell f
 			return 0, err
 		}
 		within := wake.MaxWait
-		handles, err := read(ctx, b, a, func(tx *tx) ([]Handle, error) {
+		handles, err := inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Handle, error) {
 			return sliceutil.Map(ids, func(id string) (Handle, error) {
 				h, err := tx.findHandle(id)
 				if err != nil {
@@ -87,7 +88,7 @@ func (b *Board) FollowChanges(ctx context.Context, a Actor, subjects []Scope, te
 		return err
 	}
 	return b.follow(ctx, a, func(watch func(...wake.Topic)) (time.Duration, error) {
-		now, err := read(ctx, b, a, func(tx *tx) (map[Scope]position, error) { return tx.positions(subjects, known, watch) })
+		now, err := inTxResult(ctx, b, a, store.Read, func(tx *tx) (map[Scope]position, error) { return tx.positions(subjects, known, watch) })
 		if err != nil {
 			return 0, err
 		}
@@ -136,20 +137,20 @@ func (tx *tx) position(s Scope, was position, watch func(...wake.Topic)) (positi
 		if err != nil {
 			return position{}, err
 		}
-		if tx.me.taskID == 0 {
-			watch(wake.Project(p.id))
-			return position{seen: true, event: p.lastEvent}, nil
+		if tx.Me.TaskID == 0 {
+			watch(wake.Project(p.ID))
+			return position{seen: true, event: p.LastEvent}, nil
 		}
 	}
 	t, err := tx.findTask(s.Task)
 	if err != nil {
 		return position{}, err
 	}
-	watch(wake.Project(t.project.id))
-	if was.projectEvent == t.project.lastEvent {
+	watch(wake.Project(t.project.ID))
+	if was.projectEvent == t.project.LastEvent {
 		return was, nil
 	}
-	now := position{seen: true, blocked: t.blocked, projectEvent: t.project.lastEvent}
+	now := position{seen: true, blocked: t.blocked, projectEvent: t.project.LastEvent}
 	return now, tx.Row(`SELECT max((SELECT seq FROM events WHERE task_id = l.task_id ORDER BY id DESC LIMIT 1))
 		FROM lineage l WHERE l.ancestor_id = $1`, t.id).Scan(&now.event)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -18,7 +19,7 @@ func (tx *tx) mustHaveNoOpenQuestions(t *task) error {
 	if t.status != InputRequired {
 		return nil
 	}
-	open, err := sqldb.All(tx.Tx, func(r sqldb.Row) (string, error) {
+	open, err := sqldb.All(tx.SQL, func(r sqldb.Row) (string, error) {
 		var id, prompt string
 		err := r.Scan(&id, &prompt)
 		return fmt.Sprintf("%s (%s)", id, textutil.Quote(prompt)), err
@@ -30,14 +31,14 @@ func (tx *tx) mustHaveNoOpenQuestions(t *task) error {
 }
 
 func (tx *tx) mustHaveNoOpenSubtasks(t *task) error {
-	numbers, err := sqldb.Values[int64](tx.Tx, `SELECT number FROM tasks WHERE parent_id = $1 AND status`+isOpen+` LIMIT $2`, t.id, maxNamed)
+	numbers, err := sqldb.Values[int64](tx.SQL, `SELECT number FROM tasks WHERE parent_id = $1 AND status`+isOpen+` LIMIT $2`, t.id, maxNamed)
 	if len(numbers) == 0 {
 		return err
 	}
 	slices.Sort(numbers)
 	var keys []string
 	for _, number := range numbers {
-		keys = append(keys, taskKey(t.project.key, number))
+		keys = append(keys, store.TaskKey(t.project.Key, number))
 	}
 	return Conflict.Errorf("%s has open subtasks, such as %s. Finish or cancel those first; list_tasks with parent %s shows them.", t.key(), textutil.Join(keys), t.key())
 }

@@ -9,6 +9,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
@@ -30,8 +31,8 @@ const (
 
 func (k secretKind) prefix() string { return tokenPrefix + string(k) + "_" }
 
-// resource names an MCP address as it was typed, so that comparing two says nothing of what exists.
-func (s Scope) resource() string {
+// resourceOf names an MCP address as it was typed, so that comparing two says nothing of what exists.
+func resourceOf(s Scope) string {
 	switch {
 	case s.Task != "":
 		return "tasks/" + textutil.NameKey(s.Task)
@@ -63,12 +64,12 @@ func IsChallenge(text string) bool { return challengeForm.MatchString(text) }
 
 // Grant makes an assistant's token for a client, and returns the one-time code for [Board.RedeemCode].
 func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
-	return operate(ctx, b, a, true, func(tx *tx) (string, error) {
-		n := NewToken{Assistant: c.Assistant, Scope: c.Scope, ReadOnly: c.ReadOnly || tx.me.role == Viewer, ExpiresIn: codeLife}
-		if err := tx.me.mustBePerson("let a client in"); err != nil {
+	return inTxResult(ctx, b, a, store.WriteOwn, func(tx *tx) (string, error) {
+		n := NewToken{Assistant: c.Assistant, Scope: c.Scope, ReadOnly: c.ReadOnly || tx.Me.Role == Viewer, ExpiresIn: codeLife}
+		if err := tx.Me.MustBePerson("let a client in"); err != nil {
 			return "", err
 		}
-		if err := tx.me.mustBeNamed("let a client in"); err != nil {
+		if err := tx.Me.MustBeNamed("let a client in"); err != nil {
 			return "", err
 		}
 		redirect, err := c.Client.Redirect(c.Redirect)
@@ -81,16 +82,16 @@ func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
 		if !IsChallenge(c.Challenge) {
 			return "", Invalid.Errorf("The client's code_challenge is not a SHA-256 hash in base64url.")
 		}
-		if err := tx.narrow(c.Resource); err != nil {
+		if err := tx.Narrow(c.Resource); err != nil {
 			return "", err
 		}
 		id := newGrantID()
-		assistant, err := tx.addToken(tx.me.id, n, id)
+		assistant, err := tx.addToken(tx.Me.ID, n, id)
 		if err != nil {
 			return "", err
 		}
 		err = tx.Exec(`INSERT INTO grants (id, client_id, client_name, resource, redirect, challenge) VALUES ($1, $2, $3, $4, $5, $6)`,
-			id, c.Client.ID, c.Client.Name, c.Resource.resource(), redirect, c.Challenge)
+			id, c.Client.ID, c.Client.Name, resourceOf(c.Resource), redirect, c.Challenge)
 		if err != nil {
 			return "", err
 		}
@@ -109,7 +110,7 @@ func newGrantID() string { return "grant " + textutil.NewID() }
 
 func (tx *tx) newGrantSecret(grantID string, kind secretKind, life time.Duration) (string, error) {
 	secret := kind.prefix() + rand.Text()
-	return secret, tx.Exec(`INSERT INTO grant_secrets (hash, grant_id, kind, expires_at) VALUES ($1, $2, $3, $4)`, textutil.Hash(secret), grantID, kind, tx.now.add(life))
+	return secret, tx.Exec(`INSERT INTO grant_secrets (hash, grant_id, kind, expires_at) VALUES ($1, $2, $3, $4)`, textutil.Hash(secret), grantID, kind, tx.Now.Add(life))
 }
 
 var errOtherResource = &Error{
@@ -117,23 +118,26 @@ var errOtherResource = &Error{
 	Message: "This token is for another MCP address. Connect to this one afresh, or use a token made under Assistants, which the JSON API needs.",
 }
 
-// bearerOf turns the actor of an access token into that of its grant, so that claims, handles and limits outlive a refresh.
-func (b *Board) bearerOf(ctx context.Context, a Actor, token string, at Address) (Actor, error) {
+// actorOf returns the unchecked actor of a token. An OAuth access token is looked up, to find its grant.
+func (b *Board) actorOf(ctx context.Context, token string, at Address) (Actor, error) {
 	if !strings.HasPrefix(token, accessSecret.prefix()) {
-		return a, nil
+		return store.ForToken(token), nil
 	}
-	var resource string
-	err := b.transact(ctx, false, func(tx *tx) error {
+	var grantID, resource string
+	var expiresAt store.Instant
+	err := b.transact(ctx, store.Read, func(tx *tx) error {
 		return tx.Row(`SELECT g.id, g.resource, s.expires_at FROM grant_secrets s JOIN grants g ON g.id = s.grant_id
-			WHERE s.hash = $1 AND s.expires_at > $2`, a.hash, tx.now).Scan(&a.hash, &resource, &a.until)
+			WHERE s.hash = $1 AND s.expires_at > $2`, textutil.Hash(token), tx.Now).Scan(&grantID, &resource, &expiresAt)
 	})
-	if sqldb.Missing(err) {
+	switch {
+	case sqldb.Missing(err):
 		return Actor{}, ErrCredential
-	} else if err == nil && !at.isWithin(resource) {
+	case err != nil:
+		return Actor{}, refusal.Wrap(err)
+	case !at.isWithin(resource):
 		return Actor{}, errOtherResource
 	}
-	a.until = a.until.add(wake.MaxWait) // a call that began in time may finish
-	return a, refusal.Wrap(err)
+	return store.ForGrant(token, grantID, expiresAt.Add(wake.MaxWait)), nil // a call that began in time may finish
 }
 
 // endGrant revokes its assistant too, if that has no other token.
@@ -141,15 +145,15 @@ func (tx *tx) endGrant(g grant) error {
 	if err := tx.deleteToken(g.id); err != nil {
 		return err
 	}
-	tx.me.id = g.assistantID
+	tx.Me.ID = g.assistantID
 	if err := tx.noteAccountChange("disconnected itself"); err != nil {
 		return err
 	}
-	others, err := tx.exists(`SELECT 1 FROM tokens WHERE assistant_id = $1`, g.assistantID)
+	others, err := tx.Exists(`SELECT 1 FROM tokens WHERE assistant_id = $1`, g.assistantID)
 	if err != nil {
 		return err
 	}
-	return tx.asBoard(func() error {
+	return tx.AsBoard(func() error {
 		if others {
 			return tx.giveUpUnreachableWork(g.assistantID)
 		}

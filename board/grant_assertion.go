@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -20,7 +21,7 @@ var ErrClientProof = Forbidden.Errorf("The client has not proved who it is.")
 // CheckGrant refuses a code or refresh token that is unknown or another client's, and changes nothing.
 // It comes before fetching a client's keys, so that only a client which a person let in can make Docket dial.
 func (b *Board) CheckGrant(ctx context.Context, clientID, secret string) error {
-	return inspect(ctx, b, Operator(), func(tx *tx) error {
+	return b.inTx(ctx, store.Anonymous(), store.Read, func(tx *tx) error {
 		g, err := tx.grantOf(secret)
 		if err == nil && g.clientID != clientID {
 			return errDeadGrant
@@ -40,10 +41,10 @@ func (tx *tx) checkAssertion(g grant, a *Assertion) error {
 	if err := tx.Exec(`UPDATE grants SET signed = TRUE WHERE id = $1`, g.id); err != nil || a.ID == "" {
 		return err
 	}
-	if err := tx.Exec(`DELETE FROM client_assertions WHERE expires_at < $1`, tx.now); err != nil {
+	if err := tx.Exec(`DELETE FROM client_assertions WHERE expires_at < $1`, tx.Now); err != nil {
 		return err
 	}
-	fresh, err := tx.Change(`INSERT INTO client_assertions (hash, expires_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, textutil.Hash(g.clientID+" "+a.ID), instantOf(a.ExpiresAt))
+	fresh, err := tx.Change(`INSERT INTO client_assertions (hash, expires_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, textutil.Hash(g.clientID+" "+a.ID), store.InstantOf(a.ExpiresAt))
 	if err == nil && !fresh {
 		return Forbidden.Errorf("That client_assertion has been used. Sign a new one for each request.").Matching(ErrClientProof)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -40,17 +41,17 @@ var errDeadGrant = Forbidden.Errorf("That code or token is unknown, used, expire
 // grant is as one of its secrets finds it.
 type grant struct {
 	id, clientID, resource, redirect, challenge string
-	assistantID, ownerID                        rowID
+	assistantID, ownerID                        store.RowID
 	readOnly, ownerDisabled, signed             bool
 	kind                                        secretKind
-	usedAt, reusedAt                            instant
+	usedAt, reusedAt                            store.Instant
 }
 
 func (tx *tx) grantOf(secret string) (g grant, err error) {
 	err = tx.Row(`SELECT g.id, g.client_id, g.resource, g.redirect, g.challenge, g.signed, g.reused_at,
 			a.id, o.id, k.read_only, o.disabled_at IS NOT NULL, s.kind, s.used_at
 		FROM grant_secrets s JOIN grants g ON g.id = s.grant_id JOIN tokens k ON k.hash = g.id
-		JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id WHERE s.hash = $1 AND s.expires_at > $2`, textutil.Hash(secret), tx.now).
+		JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id WHERE s.hash = $1 AND s.expires_at > $2`, textutil.Hash(secret), tx.Now).
 		Scan(&g.id, &g.clientID, &g.resource, &g.redirect, &g.challenge, &g.signed, &g.reusedAt,
 			&g.assistantID, &g.ownerID, &g.readOnly, &g.ownerDisabled, &g.kind, &g.usedAt)
 	if sqldb.Missing(err) {
@@ -74,7 +75,7 @@ func (b *Board) Refresh(ctx context.Context, e Exchange) (GrantTokens, error) {
 func (b *Board) exchange(ctx context.Context, e Exchange, kind secretKind) (GrantTokens, error) {
 	// A reused secret is refused only after the transaction, so that what follows from the reuse is committed.
 	var reuse error
-	tokens, err := write(ctx, b, Operator(), func(tx *tx) (none GrantTokens, err error) {
+	tokens, err := inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (none GrantTokens, err error) {
 		reuse = nil
 		g, err := tx.grantOf(e.Secret)
 		if err != nil {
@@ -86,7 +87,7 @@ func (b *Board) exchange(ctx context.Context, e Exchange, kind secretKind) (Gran
 		if err := tx.checkAssertion(g, e.Assertion); err != nil {
 			return none, err
 		}
-		switch age := tx.now.since(g.usedAt); {
+		switch age := tx.Now.Since(g.usedAt); {
 		case g.usedAt == 0:
 		case kind == codeSecret, age > reuseTolerance:
 			reuse = errDeadGrant
@@ -100,7 +101,7 @@ func (b *Board) exchange(ctx context.Context, e Exchange, kind secretKind) (Gran
 				return none, err
 			}
 		}
-		if err := tx.Exec(`UPDATE grant_secrets SET used_at = COALESCE(used_at, $2) WHERE hash = $1`, textutil.Hash(e.Secret), tx.now); err != nil {
+		if err := tx.Exec(`UPDATE grant_secrets SET used_at = COALESCE(used_at, $2) WHERE hash = $1`, textutil.Hash(e.Secret), tx.Now); err != nil {
 			return none, err
 		}
 		return tx.issue(g)
@@ -129,7 +130,7 @@ func (g grant) check(e Exchange, kind secretKind) error {
 }
 
 func (tx *tx) issue(g grant) (t GrantTokens, err error) {
-	live, err := tx.count(`SELECT count(*) FROM grant_secrets WHERE grant_id = $1 AND kind = $2 AND expires_at > $3`, g.id, accessSecret, tx.now)
+	live, err := tx.Count(`SELECT count(*) FROM grant_secrets WHERE grant_id = $1 AND kind = $2 AND expires_at > $3`, g.id, accessSecret, tx.Now)
 	if err != nil {
 		return t, err
 	}
@@ -145,12 +146,12 @@ func (tx *tx) issue(g grant) (t GrantTokens, err error) {
 	if err != nil {
 		return t, err
 	}
-	return t, tx.Exec(`UPDATE tokens SET expires_at = $2 WHERE hash = $1`, g.id, tx.now.add(refreshLife))
+	return t, tx.Exec(`UPDATE tokens SET expires_at = $2 WHERE hash = $1`, g.id, tx.Now.Add(refreshLife))
 }
 
 // GiveUpGrant ends the grant that a token belongs to, for a client that disconnects. One that has already ended is [Forbidden].
 func (b *Board) GiveUpGrant(ctx context.Context, token string) error {
-	return change(ctx, b, Operator(), func(tx *tx) error {
+	return b.inTx(ctx, store.Anonymous(), store.WriteOwn, func(tx *tx) error {
 		g, err := tx.grantOf(token)
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // A refresh token that comes back after it was replaced may have been stolen, or may be from a copy of the client that sat idle.
@@ -21,10 +22,10 @@ var errReplacedToken = Forbidden.Errorf("That refresh token has been replaced. U
 
 // reportReuse tells a grant's owner of a refused refresh, at most once a day, since an idle client may keep trying.
 func (tx *tx) reportReuse(g grant) error {
-	if g.reusedAt != 0 && tx.now.since(g.reusedAt) < reuseTolerance {
+	if g.reusedAt != 0 && tx.Now.Since(g.reusedAt) < reuseTolerance {
 		return nil
 	}
-	if err := tx.Exec(`UPDATE grants SET reused_at = $2 WHERE id = $1`, g.id, tx.now); err != nil {
+	if err := tx.Exec(`UPDATE grants SET reused_at = $2 WHERE id = $1`, g.id, tx.Now); err != nil {
 		return err
 	}
 	return tx.tellOwner(g, ReasonTokenReused, "was refused a refresh, because it sent a token that it had already used")
@@ -40,7 +41,7 @@ func (tx *tx) disconnect(g grant) error {
 		return err
 	}
 	err = tx.Exec(`INSERT INTO grants (id, client_id, client_name, resource, redirect, challenge, reused_at, disconnected)
-		SELECT $2, client_id, client_name, resource, redirect, challenge, $3, TRUE FROM grants WHERE id = $1`, g.id, copyID, tx.now)
+		SELECT $2, client_id, client_name, resource, redirect, challenge, $3, TRUE FROM grants WHERE id = $1`, g.id, copyID, tx.Now)
 	if err != nil {
 		return err
 	}
@@ -52,15 +53,15 @@ func (tx *tx) disconnect(g grant) error {
 
 // tellOwner notifies the owner of a grant, and notes the same for admins among the account changes.
 func (tx *tx) tellOwner(g grant, reason Reason, accountChange string) error {
-	tx.me.id = g.assistantID
+	tx.Me.ID = g.assistantID
 	if err := tx.noteAccountChange(accountChange); err != nil {
 		return err
 	}
-	name, err := tx.nameOf(g.assistantID)
+	name, err := tx.NameOf(g.assistantID)
 	if err != nil {
 		return err
 	}
-	channels, err := tx.channelsTo(nil, audience{people: []rowID{g.ownerID}})
+	channels, err := tx.channelsTo(nil, audience{people: []store.RowID{g.ownerID}})
 	if err != nil {
 		return err
 	}
@@ -74,20 +75,20 @@ func (tx *tx) dropDisconnected(g grant) error {
 
 // ConnectionAlerts lists the actor's own grants that are disconnected, or were refused a refresh in the last day.
 func (b *Board) ConnectionAlerts(ctx context.Context, a Actor) ([]Token, error) {
-	return read(ctx, b, a, (*tx).connectionAlerts)
+	return inTxResult(ctx, b, a, store.Read, (*tx).connectionAlerts)
 }
 
 func (tx *tx) connectionAlerts() ([]Token, error) {
 	var w sqldb.Where
-	w.And(`k.hash IN (SELECT id FROM grants WHERE disconnected OR reused_at > ?)`, tx.now.add(-reuseTolerance))
-	w.And(`o.id = ?`, tx.me.id)
+	w.And(`k.hash IN (SELECT id FROM grants WHERE disconnected OR reused_at > ?)`, tx.Now.Add(-reuseTolerance))
+	w.And(`o.id = ?`, tx.Me.ID)
 	return tx.tokensWhere(&w)
 }
 
 // AssistantToReconnect names the actor's assistant whose client has come back after one of [Board.ConnectionAlerts], if there is one.
 // Many clients register anew each time, so one counts as the same if it has the same name and returns to the same host.
 func (b *Board) AssistantToReconnect(ctx context.Context, a Actor, c Consent) (string, error) {
-	return read(ctx, b, a, func(tx *tx) (name string, _ error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (name string, _ error) {
 		alerts, err := tx.connectionAlerts()
 		if err != nil {
 			return "", err
@@ -97,7 +98,7 @@ func (b *Board) AssistantToReconnect(ctx context.Context, a Actor, c Consent) (s
 			if err := tx.Row(`SELECT client_id, resource, redirect FROM grants WHERE id = $1`, k.hash).Scan(&clientID, &resource, &redirect); err != nil {
 				return "", err
 			}
-			if resource != c.Resource.resource() {
+			if resource != resourceOf(c.Resource) {
 				continue
 			}
 			if clientID == c.Client.ID && k.Disconnected {

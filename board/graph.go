@@ -1,10 +1,13 @@
 package board
 
-import "docket/board/internal/sqldb"
+import (
+	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
+)
 
 // node is a task in the graph of who waits for whom, held in memory for work on a whole project. See [step].
 type node struct {
-	id       rowID
+	id       store.RowID
 	parent   *node
 	children []*node
 	blockers []*edge
@@ -91,16 +94,16 @@ func cutLatest(path []*vertex) []*vertex {
 }
 
 // loadGraph gives a project's tasks by their rows.
-func (tx *tx) loadGraph(p *project, settled bool) (map[rowID]*node, error) {
-	graph := map[rowID]*node{}
-	at := func(id rowID) *node {
+func (tx *tx) loadGraph(p *project, settled bool) (map[store.RowID]*node, error) {
+	graph := map[store.RowID]*node{}
+	at := func(id store.RowID) *node {
 		if graph[id] == nil {
 			graph[id] = &node{id: id}
 		}
 		return graph[id]
 	}
-	_, err := sqldb.All(tx.Tx, func(r sqldb.Row) (none struct{}, err error) {
-		var id, parent, blocker rowID
+	_, err := sqldb.All(tx.SQL, func(r sqldb.Row) (none struct{}, err error) {
+		var id, parent, blocker store.RowID
 		err = r.Scan(&id, &parent, &blocker)
 		if parent != 0 {
 			at(id).setParent(at(parent))
@@ -109,6 +112,6 @@ func (tx *tx) loadGraph(p *project, settled bool) (map[rowID]*node, error) {
 		}
 		return none, err
 	}, `SELECT id, parent_id, NULL FROM tasks WHERE project_id = $1
-		UNION ALL SELECT t.id, NULL, b.blocker_id FROM tasks t JOIN blockers b ON b.task_id = t.id WHERE t.project_id = $1`, p.id)
+		UNION ALL SELECT t.id, NULL, b.blocker_id FROM tasks t JOIN blockers b ON b.task_id = t.id WHERE t.project_id = $1`, p.ID)
 	return graph, err
 }

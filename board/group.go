@@ -48,11 +48,11 @@ func (tx *tx) endGroupIfFreed(t *task) error {
 			return err
 		}
 	}
-	return tx.asBoard(func() error { return tx.endGroupIfDone(t) })
+	return tx.AsBoard(func() error { return tx.endGroupIfDone(t) })
 }
 
 func (tx *tx) subtaskEndedSinceReopening(t *task) (bool, error) {
-	return tx.exists(`SELECT 1 FROM tasks s JOIN events e ON e.task_id = s.id WHERE s.parent_id = $1 AND e.kind = $2
+	return tx.Exists(`SELECT 1 FROM tasks s JOIN events e ON e.task_id = s.id WHERE s.parent_id = $1 AND e.kind = $2
 		AND (e.at, e.id) > (SELECT at, id FROM events WHERE task_id = $1 AND kind = $3 ORDER BY id DESC LIMIT 1)`, t.id, EventEnded, EventReopened)
 }
 

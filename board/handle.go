@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -33,19 +34,19 @@ type Handle struct {
 }
 
 type handle struct {
-	id              rowID
+	id              store.RowID
 	publicID        string
-	assistantID     rowID
-	projectID       rowID // with taskID and rootID, the scope that it was made in
-	taskID          rowID
-	rootID          rowID
+	assistantID     store.RowID
+	projectID       store.RowID // with taskID and rootID, the scope that it was made in
+	taskID          store.RowID
+	rootID          store.RowID
 	kind            HandleKind
 	life            time.Duration
-	createdAt       instant
-	expiresAt       instant
+	createdAt       store.Instant
+	expiresAt       store.Instant
 	cancelRequested bool
 	status          Status
-	endedAt         instant
+	endedAt         store.Instant
 	awaited
 }
 
@@ -53,20 +54,20 @@ type handle struct {
 const heldPosition = -1
 
 // handle loads a handle by row, with no access check.
-func (tx *tx) handle(id rowID) (*handle, error) {
-	tasks, err := loadAll(tx, tx.task, `SELECT task_id FROM handle_tasks WHERE handle_id = $1 ORDER BY position`, id)
+func (tx *tx) handle(id store.RowID) (*handle, error) {
+	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM handle_tasks WHERE handle_id = $1 ORDER BY position`, id)
 	if err != nil {
 		return nil, err
 	}
 	h := &handle{id: id, awaited: awaited{tasks: tasks}}
-	var questionID rowID
+	var questionID store.RowID
 	var claimID string
 	var lifeMS int64
 	err = tx.Row(`SELECT public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind, question_id, until_any, claim_id,
 		life_ms, created_at, expires_at, cancel_requested, status, ended_at FROM handles WHERE id = $1`, id).Scan(
 		&h.publicID, &h.assistantID, &h.projectID, &h.taskID, &h.rootID, &h.kind, &questionID, &h.any, &claimID,
 		&lifeMS, &h.createdAt, &h.expiresAt, &h.cancelRequested, &h.status, &h.endedAt)
-	h.life = milliseconds(lifeMS)
+	h.life = store.Milliseconds(lifeMS)
 	if err == nil && questionID != 0 {
 		h.question, err = tx.question(questionID)
 	}
@@ -81,7 +82,7 @@ var errNoHandle = NotFound.Errorf("There is no such handle, or it has expired. I
 
 // findHandle finds one of the caller's handles. A narrower scope than it was made in does not, since its reply would say too much.
 func (tx *tx) findHandle(publicID string) (*handle, error) {
-	id, err := tx.id(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`, textutil.NameKey(publicID), tx.me.id, tx.now)
+	id, err := tx.QueryID(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`, textutil.NameKey(publicID), tx.Me.ID, tx.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,7 @@ func (tx *tx) findHandle(publicID string) (*handle, error) {
 	if err != nil {
 		return nil, err
 	}
-	if tx.me.projectID != 0 && tx.me.projectID != h.projectID {
+	if tx.Me.ProjectID != 0 && tx.Me.ProjectID != h.projectID {
 		return nil, errNoHandle
 	}
 	ok, err := tx.inTaskScope(h.taskID)
@@ -117,7 +118,7 @@ func (tx *tx) findHandle(publicID string) (*handle, error) {
 // Handle polls a handle. While it is working, that keeps it and its claim alive. Once it is completed, that collects its answer.
 func (b *Board) Handle(ctx context.Context, a Actor, id string) (Handle, error) {
 	b.polls.count(b.Now())
-	return read(ctx, b, a, func(tx *tx) (Handle, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Handle, error) {
 		h, err := tx.findHandle(id)
 		if err != nil {
 			return Handle{}, err
@@ -137,7 +138,7 @@ func (tx *tx) pollHandle(h *handle) (s Handle, err error) {
 	}
 	s = Handle{
 		ID: h.publicID, Kind: h.kind, Status: h.status,
-		CreatedAt: h.createdAt.time(), UpdatedAt: h.endedAt.time(), ExpiresAt: h.expiresAt.time(),
+		CreatedAt: h.createdAt.Time(), UpdatedAt: h.endedAt.Time(), ExpiresAt: h.expiresAt.Time(),
 	}
 	switch h.status {
 	case Working:
@@ -150,21 +151,21 @@ func (tx *tx) pollHandle(h *handle) (s Handle, err error) {
 
 // prolong gives a handle a full life again once under a quarter is left, so that polls seldom write.
 func (tx *tx) prolong(h *handle) error {
-	if h.expiresAt.since(tx.now) >= h.life/4 {
+	if h.expiresAt.Since(tx.Now) >= h.life/4 {
 		return nil
 	}
-	if err := tx.mustWrite(); err != nil {
+	if err := tx.MustWrite(); err != nil {
 		return err
 	}
-	h.expiresAt = tx.now.add(h.life)
+	h.expiresAt = tx.Now.Add(h.life)
 	return tx.Exec(`UPDATE handles SET expires_at = $2 WHERE id = $1`, h.id, h.expiresAt)
 }
 
 // handlesOn loads the unexpired handles that watch a task and meet a condition on h.
-func (tx *tx) handlesOn(taskID rowID, condition string, args ...any) ([]*handle, error) {
+func (tx *tx) handlesOn(taskID store.RowID, condition string, args ...any) ([]*handle, error) {
 	var w sqldb.Where
-	w.And(`w.task_id = ? AND h.expires_at > ?`, taskID, tx.now)
+	w.And(`w.task_id = ? AND h.expires_at > ?`, taskID, tx.Now)
 	w.And(condition, args...)
 	// CROSS JOIN keeps SQLite from starting at all of an assistant's handles.
-	return loadAll(tx, tx.handle, `SELECT DISTINCT h.id FROM handle_tasks w CROSS JOIN handles h`+w.String()+`AND h.id = w.handle_id ORDER BY h.id`, w.Args...)
+	return store.LoadAll(tx.Tx, tx.handle, `SELECT DISTINCT h.id FROM handle_tasks w CROSS JOIN handles h`+w.String()+`AND h.id = w.handle_id ORDER BY h.id`, w.Args...)
 }

@@ -6,17 +6,18 @@ import (
 	"slices"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
 // endsWaits reports whether an event of this kind can end a wait on its task.
-func (k EventKind) endsWaits() bool {
+func endsWaits(k EventKind) bool {
 	return k == EventEnded || k == EventSettled || k == EventCancelRequested || k == EventReleased
 }
 
 // endHandles ends the handles whose waits this transaction ended. It comes last, when every cascade is done.
 func (tx *tx) endHandles() error {
-	return sliceutil.ForEach(slices.Sorted(maps.Keys(tx.stirred)), func(taskID rowID) error {
+	return sliceutil.ForEach(slices.Sorted(maps.Keys(tx.waitsMayEnd)), func(taskID store.RowID) error {
 		open, err := tx.handlesOn(taskID, `h.status = 'working'`)
 		if err != nil {
 			return err
@@ -45,8 +46,8 @@ func (tx *tx) endHandle(h *handle, status Status) (err error) {
 	if err := tx.prolong(h); err != nil {
 		return err
 	}
-	tx.topics[wake.Task(h.tasks[0].id)] = true
-	return tx.Exec(`UPDATE handles SET status = $2, ended_at = $3, reply = $4 WHERE id = $1`, h.id, status, tx.now, stored(&reply))
+	tx.Wake(wake.Task(h.tasks[0].id))
+	return tx.Exec(`UPDATE handles SET status = $2, ended_at = $3, reply = $4 WHERE id = $1`, h.id, status, tx.Now, store.JSON(&reply))
 }
 
 const cancelledByHandle = "The assistant that asked for it cancelled its request."
@@ -54,7 +55,7 @@ const cancelledByHandle = "The assistant that asked for it cancelled its request
 // CancelHandle ends a wait. For an [AskHandle] it withdraws the question. For a [CreateHandle] it asks to cancel the task,
 // and the handle ends when the task does: as completed, if the work was done first. An ended handle is left as it is.
 func (b *Board) CancelHandle(ctx context.Context, a Actor, id string) error {
-	return changeOwn(ctx, b, a, func(tx *tx) error {
+	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
 		h, err := tx.findHandle(id)
 		if err != nil || h.status != Working {
 			return err
@@ -67,7 +68,7 @@ func (tx *tx) cancelHandle(h *handle) error {
 	if h.kind == WaitHandle {
 		return tx.endHandle(h, Cancelled)
 	}
-	if err := tx.me.mayWrite(); err != nil {
+	if err := tx.Me.MustBeAbleToWrite(); err != nil {
 		return err
 	}
 	if h.kind == AskHandle {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -15,12 +16,12 @@ const (
 
 // WaitWithHandle is [Board.Wait] for an assistant that will come back. w's Timeout is not used.
 func (b *Board) WaitWithHandle(ctx context.Context, a Actor, w Wait) (Handle, error) {
-	return read(ctx, b, a, func(tx *tx) (Handle, error) { return tx.openHandle(WaitHandle, w) })
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Handle, error) { return tx.openHandle(WaitHandle, w) })
 }
 
 // AskWithHandle is [Board.Ask] and a wait for the answer, in one transaction.
 func (b *Board) AskWithHandle(ctx context.Context, a Actor, n NewQuestion) (Handle, error) {
-	return write(ctx, b, a, func(tx *tx) (Handle, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Handle, error) {
 		id, _, err := tx.askOnce(n)
 		if err != nil {
 			return Handle{}, err
@@ -35,7 +36,7 @@ func (b *Board) AskWithHandle(ctx context.Context, a Actor, n NewQuestion) (Hand
 
 // CreateWithHandle is [Board.CreateTask] and a wait for the task to end, in one transaction.
 func (b *Board) CreateWithHandle(ctx context.Context, a Actor, n NewTask) (Handle, error) {
-	return write(ctx, b, a, func(tx *tx) (Handle, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Handle, error) {
 		t, err := tx.createOnce(n)
 		if err != nil {
 			return Handle{}, err
@@ -45,12 +46,12 @@ func (b *Board) CreateWithHandle(ctx context.Context, a Actor, n NewTask) (Handl
 }
 
 func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
-	if !tx.me.isAssistant() {
+	if !tx.Me.IsAssistant() {
 		return s, Forbidden.Errorf("Only an assistant can have a handle.")
 	}
 	h := &handle{
-		publicID: textutil.NewID(), assistantID: tx.me.id, projectID: tx.me.projectID, taskID: tx.me.taskID, rootID: tx.me.rootID, kind: kind,
-		life: tx.board.handleLife, createdAt: tx.now, expiresAt: tx.now.add(tx.board.handleLife), status: Working,
+		publicID: textutil.NewID(), assistantID: tx.Me.ID, projectID: tx.Me.ProjectID, taskID: tx.Me.TaskID, rootID: tx.Me.RootID, kind: kind,
+		life: tx.board.handleLife, createdAt: tx.Now, expiresAt: tx.Now.Add(tx.board.handleLife), status: Working,
 	}
 	h.awaited, err = tx.findAwaited(w)
 	if err != nil {
@@ -67,7 +68,7 @@ func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 		}
 		return s, tx.collectIn(s.Reply, h.tasks[0])
 	}
-	if err := tx.mustWrite(); err != nil {
+	if err := tx.MustWrite(); err != nil {
 		return s, err
 	}
 	if earlier, err := tx.sameHandle(h); err != nil {
@@ -97,14 +98,14 @@ func (tx *tx) sameHandle(h *handle) (*handle, error) {
 }
 
 func (tx *tx) insertHandle(h *handle) error {
-	open, err := tx.count(`SELECT count(*) FROM handles WHERE assistant_id = $1 AND status = 'working' AND expires_at > $2`, h.assistantID, tx.now)
+	open, err := tx.Count(`SELECT count(*) FROM handles WHERE assistant_id = $1 AND status = 'working' AND expires_at > $2`, h.assistantID, tx.Now)
 	if err != nil {
 		return err
 	}
 	if err := refusal.CheckCount("open handles for one assistant", open+1, maxOpenHandles); err != nil {
 		return err
 	}
-	h.id, err = tx.id(`INSERT INTO handles (public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind,
+	h.id, err = tx.QueryID(`INSERT INTO handles (public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind,
 			question_id, until_any, claim_id, life_ms, created_at, expires_at, cancel_requested, status)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, FALSE, 'working') RETURNING id`,
 		h.publicID, h.assistantID, h.projectID, h.taskID, h.rootID, h.kind, h.questionID(), h.any, h.claimID(),

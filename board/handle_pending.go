@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // Pending is what a working [Handle] still waits for.
@@ -39,12 +40,12 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 	questionID := h.questionID()
 	if questionID == 0 && (p.Task.SubtaskCounts.Total() > 0 || first.status == InputRequired) {
 		// Its subtasks' questions are part of what it reports.
-		beneath, err := sqldb.Value[instant](tx.Tx, `SELECT max(t.updated_at) FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1`, first.id)
+		beneath, err := sqldb.Value[store.Instant](tx.SQL, `SELECT max(t.updated_at) FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1`, first.id)
 		updated = max(updated, beneath)
 		if err != nil {
 			return err
 		}
-		questionID, err = tx.id(openBeneath+` ORDER BY q.id LIMIT 1`, first.id)
+		questionID, err = tx.QueryID(openBeneath+` ORDER BY q.id LIMIT 1`, first.id)
 		if err != nil {
 			return err
 		}
@@ -60,7 +61,7 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 			return err
 		}
 	}
-	s.Pending, s.UpdatedAt, s.PollInterval = p, updated.time(), tx.handlePollInterval(h)
+	s.Pending, s.UpdatedAt, s.PollInterval = p, updated.Time(), tx.handlePollInterval(h)
 	return nil
 }
 
@@ -68,8 +69,8 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 const easyPolls = 500
 
 func (tx *tx) handlePollInterval(h *handle) time.Duration {
-	load := max(1, tx.board.polls.rate(tx.now.time())/easyPolls)
-	return min(pollInterval(tx.now.since(h.createdAt))*time.Duration(load), maxPollInterval, h.longestSilence())
+	load := max(1, tx.board.polls.rate(tx.Now.Time())/easyPolls)
+	return min(pollInterval(tx.Now.Since(h.createdAt))*time.Duration(load), maxPollInterval, h.longestSilence())
 }
 
 // longestSilence is how seldom a handle can be polled, when polls are what keep it and its claim alive.

@@ -5,23 +5,24 @@ import (
 	"slices"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 )
 
-// relayable narrows the search in SQL, so that approvals cannot crowd out the rest. whyNotAnswer still has the last word.
+// relayable narrows the search in SQL, so that approvals cannot crowd out the rest. mayBeAnsweredBy still has the last word.
 func (tx *tx) relayable(h *handle) ([]Question, error) {
-	if h.kind != CreateHandle || h.status != Working || !tx.me.mayAnswer {
+	if h.kind != CreateHandle || h.status != Working || !tx.Me.MayAnswer {
 		return nil, nil
 	}
-	open, err := loadAll(tx, tx.showQuestion, openBeneath+` AND q.kind NOT IN ('approval', 'review')
+	open, err := store.LoadAll(tx.Tx, tx.showQuestion, openBeneath+` AND q.kind NOT IN ('approval', 'review')
 		AND (NOT EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = q.id)
 			OR EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = q.id AND a.person_id = $2))
-		ORDER BY q.id LIMIT $3`, h.tasks[0].id, tx.me.personID, maxOpenQuestions)
+		ORDER BY q.id LIMIT $3`, h.tasks[0].id, tx.Me.PersonID, maxOpenQuestions)
 	return slices.DeleteFunc(open, func(q Question) bool { return !q.MayAnswer }), err
 }
 
 // Relayable is a handle's [Pending.Relayable]. Unlike a poll, it collects nothing.
 func (b *Board) Relayable(ctx context.Context, a Actor, handle string) ([]Question, error) {
-	return read(ctx, b, a, func(tx *tx) ([]Question, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Question, error) {
 		h, err := tx.findHandle(handle)
 		if err != nil {
 			return nil, err
@@ -33,7 +34,7 @@ func (b *Board) Relayable(ctx context.Context, a Actor, handle string) ([]Questi
 // RelayAnswers answers questions that a handle offers as [Pending.Relayable], and passes over any others.
 // If one answer is refused, none is taken.
 func (b *Board) RelayAnswers(ctx context.Context, a Actor, handle string, answers []NewAnswer) error {
-	return change(ctx, b, a, func(tx *tx) error {
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
 		h, err := tx.findHandle(handle)
 		if err != nil {
 			return err

@@ -3,6 +3,7 @@ package board
 import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // HandleReply is what the plain call would have returned when its wait ended.
@@ -17,10 +18,10 @@ type HandleReply struct {
 
 // replyOf is as the handle's assistant sees things from the handle's scope, whoever the caller is.
 func (tx *tx) replyOf(h *handle) (r *HandleReply, err error) {
-	defer func(me caller) { tx.me = me }(tx.me)
-	tx.me = caller{id: h.assistantID, rootID: h.rootID, Actor: Actor{kind: assistantActor, projectID: h.projectID, taskID: h.taskID}}
+	defer func(me store.Caller) { tx.Me = me }(tx.Me)
+	tx.Me = store.Caller{ID: h.assistantID, RootID: h.rootID, Kind: store.AssistantActor, ProjectID: h.projectID, TaskID: h.taskID}
 	err = tx.Row(`SELECT o.id, o.role FROM actors a JOIN actors o ON o.id = a.owner_id WHERE a.id = $1`, h.assistantID).
-		Scan(&tx.me.personID, &tx.me.role)
+		Scan(&tx.Me.PersonID, &tx.Me.Role)
 	r = new(HandleReply)
 	if err == nil && h.kind != CreateHandle {
 		r.Waited, err = tx.showAwaited(h.awaited)
@@ -35,16 +36,16 @@ func (tx *tx) replyOf(h *handle) (r *HandleReply, err error) {
 // deliver gives a completed handle's reply to its assistant. The first time, that collects the answers in it.
 func (tx *tx) deliver(h *handle) (r *HandleReply, err error) {
 	var delivered bool
-	if err := tx.Row(`SELECT reply, delivered FROM handles WHERE id = $1`, h.id).Scan(stored(&r), &delivered); err != nil || delivered {
+	if err := tx.Row(`SELECT reply, delivered FROM handles WHERE id = $1`, h.id).Scan(store.JSON(&r), &delivered); err != nil || delivered {
 		return r, err
 	}
-	if err := tx.mustWrite(); err != nil {
+	if err := tx.MustWrite(); err != nil {
 		return nil, err
 	}
 	if err := tx.collectIn(r, h.tasks[0]); err != nil {
 		return nil, err
 	}
-	return r, tx.Exec(`UPDATE handles SET reply = $2, delivered = TRUE WHERE id = $1`, h.id, stored(&r))
+	return r, tx.Exec(`UPDATE handles SET reply = $2, delivered = TRUE WHERE id = $1`, h.id, store.JSON(&r))
 }
 
 // collectIn collects just the answers that a reply holds, and writes their receipts into it.
@@ -59,15 +60,15 @@ func (tx *tx) collectIn(r *HandleReply, t *task) error {
 		if q == nil || q.State == Unanswered {
 			return nil
 		}
-		id, err := tx.id(`SELECT id FROM questions WHERE public_id = $1`, q.ID)
+		id, err := tx.QueryID(`SELECT id FROM questions WHERE public_id = $1`, q.ID)
 		if err == nil {
 			err = tx.collect(t, id)
 		}
 		if err != nil {
 			return err
 		}
-		at, err := sqldb.Value[instant](tx.Tx, `SELECT collected_at FROM questions WHERE id = $1`, id)
-		q.CollectedAt = at.time()
+		at, err := sqldb.Value[store.Instant](tx.SQL, `SELECT collected_at FROM questions WHERE id = $1`, id)
+		q.CollectedAt = at.Time()
 		return err
 	})
 }

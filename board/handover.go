@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -27,8 +28,8 @@ type Handover struct {
 // Handover tries the rules for claiming a task on the actor's assistant of that name, which need not exist yet.
 // Without a name it takes [Handover.Assignee], or else a new assistant. It changes nothing.
 func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (Handover, error) {
-	return read(ctx, b, a, func(tx *tx) (h Handover, err error) {
-		if err := tx.me.mustBePerson("hand over a task"); err != nil {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (h Handover, err error) {
+		if err := tx.Me.MustBePerson("hand over a task"); err != nil {
 			return h, err
 		}
 		t, err := tx.findTask(ref)
@@ -39,12 +40,12 @@ func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (H
 		if err != nil {
 			return h, err
 		}
-		if who := h.Task.Assignee; who != nil && who.IsAssistant() && !who.StandIn && who.personID == tx.me.id {
+		if who := h.Task.Assignee; who != nil && who.IsAssistant() && !who.StandIn && who.PersonID == tx.Me.ID {
 			h.Assignee = who.Name
 		}
-		tx.me.kind = assistantActor
-		tx.me.id, err = tx.id(`SELECT id FROM actors WHERE owner_id = $1 AND name_key = $2 AND stand_in_email IS NULL`,
-			tx.me.personID, textutil.NameKey(cmp.Or(assistant, h.Assignee)))
+		tx.Me.Kind = store.AssistantActor
+		tx.Me.ID, err = tx.QueryID(`SELECT id FROM actors WHERE owner_id = $1 AND name_key = $2 AND stand_in_email IS NULL`,
+			tx.Me.PersonID, textutil.NameKey(cmp.Or(assistant, h.Assignee)))
 		if err != nil {
 			return h, err
 		}
@@ -56,7 +57,7 @@ func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (H
 		if h.Obstacle != "" || err != nil {
 			return h, err
 		}
-		tx.me.taskID = t.id
+		tx.Me.TaskID = t.id
 		next, err := tx.nextReady(t.project, NewClaim{})
 		h.WorkerStarts = next != nil && !t.project.first(ActiveStage).full()
 		return h, err
@@ -86,7 +87,7 @@ func (tx *tx) claimObstacle(t *task) (string, error) {
 	case review != nil:
 		return key + " is under review. An assistant can claim it only after the review is declined.", nil
 	case t.claim != nil:
-		holder, err := tx.nameOf(t.claim.assistantID)
+		holder, err := tx.NameOf(t.claim.assistantID)
 		return fmt.Sprintf("%s holds %s. Take the claim back before another assistant starts.", holder, key), err
 	case t.blocked:
 		return key + " is blocked. An assistant cannot claim it or its subtasks until its blockers are completed.", nil
@@ -97,7 +98,7 @@ func (tx *tx) claimObstacle(t *task) (string, error) {
 	case t.group:
 		return key + " is a group with no open subtasks. Add one for the assistant to claim.", nil
 	case tx.mustBeMine(t) != nil:
-		assignee, err := tx.nameOf(t.assigneeID)
+		assignee, err := tx.NameOf(t.assigneeID)
 		return fmt.Sprintf("%s is assigned to %s, so the assistant that you connect cannot claim it. Unassign it, or assign it to yourself.", key, assignee), err
 	case hasSubtasks:
 		return "", nil

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -54,14 +55,14 @@ var (
 )
 
 // holderOf returns zero for an identity that is linked to nobody.
-func (tx *tx) holderOf(i Identity) (rowID, error) {
+func (tx *tx) holderOf(i Identity) (store.RowID, error) {
 	if err := tx.board.mustHaveProvider(); err != nil {
 		return 0, err
 	}
 	if i.Subject == "" || len(i.Subject) > maxSubject || strings.ContainsFunc(i.Subject, unicode.IsControl) {
 		return 0, Invalid.Errorf("The provider gave no usable id for your account.")
 	}
-	return tx.id(`SELECT person_id FROM identities WHERE issuer = $1 AND subject = $2`, tx.board.signOn.Issuer, i.Subject)
+	return tx.QueryID(`SELECT person_id FROM identities WHERE issuer = $1 AND subject = $2`, tx.board.signOn.Issuer, i.Subject)
 }
 
 // addIdentity never replaces the caller's identity: a provider can give a leaver's address to a newcomer.
@@ -69,7 +70,7 @@ func (tx *tx) addIdentity(i Identity) error {
 	email, verified := i.verifiedEmail()
 	added, err := tx.Change(`INSERT INTO identities (issuer, subject, person_id, label, created_at, borrowed)
 		SELECT $1, $2, id, $4, $5, $6 AND NOT ($7 AND email = $8) FROM actors WHERE id = $3 ON CONFLICT DO NOTHING`,
-		tx.board.signOn.Issuer, i.Subject, tx.me.id, i.label(), tx.now, tx.me.kind == personActor, verified, email)
+		tx.board.signOn.Issuer, i.Subject, tx.Me.ID, i.label(), tx.Now, tx.Me.Kind == store.PersonActor, verified, email)
 	if err != nil {
 		return err
 	}
@@ -83,11 +84,11 @@ func (tx *tx) linkIdentity(i Identity, how string) error {
 	if err := tx.addIdentity(i); err != nil {
 		return err
 	}
-	return tx.recordAccountChange("linked %s to single sign-on %s", tx.me.id, how)
+	return tx.recordAccountChange("linked %s to single sign-on %s", tx.Me.ID, how)
 }
 
 // dropBorrowedIdentities is for a new password: whoever knew the old one could have linked an identity of their own.
-func (tx *tx) dropBorrowedIdentities(id rowID) error {
+func (tx *tx) dropBorrowedIdentities(id store.RowID) error {
 	if had, err := tx.Change(`DELETE FROM identities WHERE person_id = $1 AND borrowed`, id); !had {
 		return err
 	}
@@ -97,11 +98,11 @@ func (tx *tx) dropBorrowedIdentities(id rowID) error {
 // LinkIdentity ends a trip from [Board.StartLinking], for the sign-in that began it. The addresses need not match.
 func (b *Board) LinkIdentity(ctx context.Context, a Actor, t Trip, i Identity) error {
 	return b.changeOwnAccount(ctx, a, func(tx *tx) error {
-		if tx.me.hash != t.session {
+		if tx.Me.Hash != t.session {
 			return Forbidden.Errorf("This browser has signed in again since linking began. Nothing was linked, so start it again.")
 		}
 		switch holder, err := tx.holderOf(i); {
-		case err != nil || holder == tx.me.id:
+		case err != nil || holder == tx.Me.ID:
 			return err
 		case holder != 0:
 			return errLinkedElsewhere
@@ -112,14 +113,14 @@ func (b *Board) LinkIdentity(ctx context.Context, a Actor, t Trip, i Identity) e
 
 // UnlinkIdentity frees somebody else's account to be linked anew, at every provider, and signs them out. Only admins can.
 func (b *Board) UnlinkIdentity(ctx context.Context, a Actor, email string) error {
-	return change(ctx, b, a, func(tx *tx) error {
-		if err := tx.me.mustBeAdmin("change accounts"); err != nil {
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+		if err := tx.Me.MustBeAdmin("change accounts"); err != nil {
 			return err
 		}
 		id, err := tx.findPerson(email)
 		if err != nil {
 			return err
-		} else if id == tx.me.id {
+		} else if id == tx.Me.ID {
 			return Forbidden.Errorf("Unlinking your own account could shut you out. Ask another admin, or use the command line.")
 		}
 		had, err := tx.Change(`DELETE FROM identities WHERE person_id = $1`, id)

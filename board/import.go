@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -50,8 +51,12 @@ type ImportReport struct {
 // Import adds what is in a file to a project: all of it, or nothing. Only admins can. It notifies nobody, makes no account or
 // token, and marks every answer as imported. It changes the tasks of from, so those cannot be used again.
 func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how Import) (ImportReport, error) {
-	return operate(ctx, b, a, !how.DryRun, func(tx *tx) (ImportReport, error) {
-		if err := tx.me.mustBeAdmin("import"); err != nil {
+	mode := store.WriteOwn // so that a viewer is told that it takes an admin
+	if how.DryRun {
+		mode = store.Read
+	}
+	return inTxResult(ctx, b, a, mode, func(tx *tx) (ImportReport, error) {
+		if err := tx.Me.MustBeAdmin("import"); err != nil {
 			return ImportReport{}, err
 		}
 		if !how.DryRun {
@@ -77,7 +82,7 @@ func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how I
 
 // MayImport refuses whoever cannot import, before they send a file.
 func (b *Board) MayImport(ctx context.Context, a Actor) error {
-	return inspect(ctx, b, a, func(tx *tx) error { return tx.me.mustBeAdmin("import") })
+	return b.inTx(ctx, a, store.Read, func(tx *tx) error { return tx.Me.MustBeAdmin("import") })
 }
 
 // importer is one import. It plans without writing, which is all that a dry run does, and then writes.
@@ -98,11 +103,11 @@ type importer struct {
 	targets               map[string]*ColumnMatch // by the file's name
 	roster                *roster
 	newcomers             []*newcomer
-	named                 map[string]*newcomer // by the file's id, with those that are already there
-	elders                map[rowID]*task      // tasks of the project that get a subtask
-	labelIDs              map[string]rowID
+	named                 map[string]*newcomer  // by the file's id, with those that are already there
+	elders                map[store.RowID]*task // tasks of the project that get a subtask
+	labelIDs              map[string]store.RowID
 	pending               []pendingRows
-	nextTask, nextComment rowID
+	nextTask, nextComment store.RowID
 	origins               map[string]bool // those that are written
 	keptIDs               map[string]bool
 	unindexed             []document // comments
@@ -111,7 +116,7 @@ type importer struct {
 // newcomer is a task of the file.
 type newcomer struct {
 	*PortableTask
-	id     rowID // set from the start if it is already there
+	id     store.RowID // set from the start if it is already there
 	old    bool
 	target *ColumnMatch
 	ended  Status // empty if it is open
@@ -140,7 +145,7 @@ func (im *importer) where(n *newcomer) string {
 	case n.Where != "":
 		return n.Where
 	case im.native:
-		return taskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)
+		return store.TaskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)
 	}
 	return textutil.Quote(n.Title)
 }
@@ -201,9 +206,9 @@ func (im *importer) write(ctx context.Context) error {
 	what := fmt.Sprintf("%d tasks from %s", len(im.newcomers), cmp.Or(im.from.Source, "a Docket export"))
 	return sliceutil.InOrder(
 		func() error {
-			return im.insertEvent(im.into, 0, im.me.id, im.now, event{kind: eventConfigured, field: propImport, after: what})
+			return im.InsertEvent(im.into.ProjectRow, 0, im.Me.ID, im.Now, store.Event{Kind: store.EventConfigured, Field: propImport, After: what})
 		},
-		func() error { return im.storeLastEvent(im.into) },
-		func() error { return im.noteAccountChange("imported " + what + " into " + im.into.key) },
+		func() error { return im.StoreLastEvent(im.into.ProjectRow) },
+		func() error { return im.noteAccountChange("imported " + what + " into " + im.into.Key) },
 	)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -38,7 +39,7 @@ func (im *importer) planColumns() error {
 		asked[textutil.NameKey(from)] = im.how.Columns[from]
 	}
 	// A draft of the project, so that names are read as they will be.
-	draft := &project{key: im.into.key, columns: slices.Clone(im.into.columns)}
+	draft := &project{ProjectRow: &store.ProjectRow{Key: im.into.Key}, columns: slices.Clone(im.into.columns)}
 	if im.native && im.report.NewProject {
 		if err := im.draftExported(draft); err != nil {
 			return damaged("the project's columns", err)

@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
 // planLinks decides each new task's parent, blockers and status. A link that cannot be made stays readable on its task.
 func (im *importer) planLinks() error {
-	im.elders = map[rowID]*task{}
+	im.elders = map[store.RowID]*task{}
 	im.tellOfLateBlockers()
 	if err := sliceutil.ForEach(im.newcomers, im.findEarlier); err != nil {
 		return err

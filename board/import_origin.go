@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -52,9 +53,9 @@ func (im *importer) linkOrigin(id string) string {
 	return ""
 }
 
-func (im *importer) byOrigin(origin string) (rowID, error) {
-	return im.id(`SELECT task_id FROM origins WHERE project_id = $1 AND origin = $2
-		UNION ALL SELECT id FROM tasks WHERE public_id = $3 AND project_id = $1 LIMIT 1`, im.into.id, origin, strings.TrimPrefix(origin, docketOrigin))
+func (im *importer) byOrigin(origin string) (store.RowID, error) {
+	return im.QueryID(`SELECT task_id FROM origins WHERE project_id = $1 AND origin = $2
+		UNION ALL SELECT id FROM tasks WHERE public_id = $3 AND project_id = $1 LIMIT 1`, im.into.ID, origin, strings.TrimPrefix(origin, docketOrigin))
 }
 
 func (im *importer) recognise(n *newcomer) (err error) {
@@ -76,8 +77,8 @@ func (im *importer) recognise(n *newcomer) (err error) {
 		}
 	}
 	// A row of the project's own CSV has no origin in common with its task.
-	if !im.verbatim && !n.old && strings.HasPrefix(strings.ToUpper(n.ID), im.into.key+"-") {
-		n.id, err = im.id(`SELECT id FROM tasks WHERE project_id = $1 AND number = $2 AND title = $3`, im.into.id, numberIn(n.ID), textutil.OneLine(cleanText(n.Title)))
+	if !im.verbatim && !n.old && strings.HasPrefix(strings.ToUpper(n.ID), im.into.Key+"-") {
+		n.id, err = im.QueryID(`SELECT id FROM tasks WHERE project_id = $1 AND number = $2 AND title = $3`, im.into.ID, numberIn(n.ID), textutil.OneLine(cleanText(n.Title)))
 		n.old = n.id != 0
 	}
 	return err

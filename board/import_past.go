@@ -7,12 +7,13 @@ import (
 	"slices"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
 // writePast stores what has happened to a task.
 func (im *importer) writePast(n *newcomer) error {
-	comments, files, questions := map[string]rowID{}, map[string]rowID{}, map[string]rowID{}
+	comments, files, questions := map[string]store.RowID{}, map[string]store.RowID{}, map[string]store.RowID{}
 	history := n.History
 	if !im.native || len(history) == 0 {
 		history = slices.Concat(im.inventHistory(n), history)
@@ -45,14 +46,14 @@ func (im *importer) writePast(n *newcomer) error {
 // inventHistory tells what a file without a history shows to have happened. A task's page lists its comments from these.
 func (im *importer) inventHistory(n *newcomer) []PortableEvent {
 	t := n.row
-	history := []PortableEvent{{At: t.createdAt.time(), By: n.CreatedBy, Kind: EventCreated, After: n.Title}}
+	history := []PortableEvent{{At: t.createdAt.Time(), By: n.CreatedBy, Kind: EventCreated, After: n.Title}}
 	for i := range n.Comments {
 		c := &n.Comments[i]
 		c.ID = textutil.NewID()
-		history = append(history, PortableEvent{At: moment(c.At, t.createdAt).time(), By: c.By, Kind: EventCommented, Subject: c.ID})
+		history = append(history, PortableEvent{At: moment(c.At, t.createdAt).Time(), By: c.By, Kind: EventCommented, Subject: c.ID})
 	}
 	for _, o := range n.Outcomes {
-		ended := PortableEvent{At: moment(o.At, t.updatedAt).time(), By: o.By, Kind: EventEnded, Before: string(Working), After: string(o.Status), Note: o.Summary}
+		ended := PortableEvent{At: moment(o.At, t.updatedAt).Time(), By: o.By, Kind: EventEnded, Before: string(Working), After: string(o.Status), Note: o.Summary}
 		at := len(history)
 		for at > 1 && history[at-1].At.After(ended.At) {
 			at--
@@ -62,21 +63,21 @@ func (im *importer) inventHistory(n *newcomer) []PortableEvent {
 	return history
 }
 
-func (im *importer) writeHistory(n *newcomer, history []PortableEvent, comments, questions map[string]rowID) error {
+func (im *importer) writeHistory(n *newcomer, history []PortableEvent, comments, questions map[string]store.RowID) error {
 	unheard := maps.Clone(comments)
 	for _, e := range history {
-		var subject rowID
+		var subject store.RowID
 		switch {
 		case e.Kind == EventCommented:
 			subject = comments[e.Subject]
 			delete(unheard, e.Subject)
-		case e.Kind.isAboutQuestion():
+		case isAboutQuestion(e.Kind):
 			subject = questions[e.Subject]
 		case e.Field == PropBlockedBy:
 			// No scope holds the row -1, so the key of a blocker that is gone stays hidden as it was.
 			subject = cmp.Or(im.named[e.Subject], &newcomer{id: -1}).id
 		}
-		if subject == 0 && (e.Kind == EventCommented || e.Kind.isAboutQuestion()) {
+		if subject == 0 && (e.Kind == EventCommented || isAboutQuestion(e.Kind)) {
 			return damaged(im.where(n), Invalid.Errorf("Its history names a comment or a question that it lacks."))
 		}
 		if err := im.writeEvent(n.id, e, subject); err != nil {
@@ -98,7 +99,7 @@ func (im *importer) writeClaim(n *newcomer) error {
 	if err != nil {
 		return err
 	}
-	n.row.claim = &claim{id: textutil.NewID(), taskID: n.id, assistantID: holder, instance: n.Claim.Instance, lease: milliseconds(n.Claim.LeaseMS)}
+	n.row.claim = &claim{id: textutil.NewID(), taskID: n.id, assistantID: holder, instance: n.Claim.Instance, lease: store.Milliseconds(n.Claim.LeaseMS)}
 	return im.insertClaim(n.row.claim)
 }
 
@@ -118,7 +119,7 @@ func (im *importer) writeOutcomes(n *newcomer) error {
 	return nil
 }
 
-func (im *importer) writeComment(t *task, c PortableComment) (rowID, error) {
+func (im *importer) writeComment(t *task, c PortableComment) (store.RowID, error) {
 	by, err := im.roster.id(c.By)
 	if err != nil {
 		return 0, err
@@ -135,7 +136,7 @@ func (im *importer) writeComment(t *task, c PortableComment) (rowID, error) {
 }
 
 // writeAttachment reads the type from the content, as an upload does.
-func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ rowID, err error) {
+func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.RowID, err error) {
 	f := Attachment{Size: from.Size, SHA256: from.SHA256, MediaType: unknownMedia}
 	if from.Removed {
 		from.Content = nil
@@ -146,7 +147,7 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ rowID, 
 	if err != nil {
 		return 0, err
 	}
-	f.taskID, f.At, f.Removed, f.Replaced = t.id, moment(from.At, im.now).time(), from.Removed, from.Replaced
+	f.taskID, f.At, f.Removed, f.Replaced = t.id, moment(from.At, im.Now).Time(), from.Removed, from.Replaced
 	f.addedBy, err = im.roster.id(from.By)
 	if err != nil {
 		return 0, err
@@ -159,7 +160,7 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ rowID, 
 }
 
 // writeQuestion sets no reminder. A permission prompt that is open has lost its asker, so a server withdraws it.
-func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]rowID) (rowID, error) {
+func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]store.RowID) (store.RowID, error) {
 	whos, err := sliceutil.Map(slices.Concat([]PortableWho{q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy}, q.To), im.roster.id)
 	if err != nil {
 		return 0, err
@@ -168,19 +169,19 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 	if err != nil {
 		return 0, err
 	}
-	var heldUntil instant
+	var heldUntil store.Instant
 	if q.Permission && q.State == Unanswered {
-		heldUntil = im.now.add(permissionLease)
+		heldUntil = im.Now.Add(permissionLease)
 	}
-	id, err := im.id(`INSERT INTO questions (public_id, task_id, attempt, kind, asked_by, owner_id, ended_by, relayed_by, editable,
+	id, err := im.QueryID(`INSERT INTO questions (public_id, task_id, attempt, kind, asked_by, owner_id, ended_by, relayed_by, editable,
 			asked_at, expires_at, ended_at, collected_at, held_until, state, prompt, options, fields, details, exact_action, permission,
 			note, value, form_values, edited, project_id, fingerprint, reminders, imported)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, '', 2, TRUE)
 		RETURNING id`,
 		publicID, t.id, q.Attempt, q.Kind, whos[0], whos[1], whos[2], whos[3], q.Editable,
 		moment(q.AskedAt, t.createdAt), moment(q.ExpiresAt, 0), moment(q.EndedAt, 0), moment(q.CollectedAt, 0), heldUntil,
-		q.State, q.Prompt, stored(&q.Options), stored(&q.Fields), q.Details, q.ExactAction, q.Permission, q.Note, q.Value, stored(&q.Values), q.Edited,
-		t.project.id)
+		q.State, q.Prompt, store.JSON(&q.Options), store.JSON(&q.Fields), q.Details, q.ExactAction, q.Permission, q.Note, q.Value, store.JSON(&q.Values), q.Edited,
+		t.project.ID)
 	if err != nil {
 		return 0, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -23,7 +24,7 @@ type PersonMatch struct {
 type roster struct {
 	*tx
 	accounts map[string]Person // by [PortableWho.String]
-	rows     map[PortableWho]rowID
+	rows     map[PortableWho]store.RowID
 }
 
 func (w PortableWho) cleaned() PortableWho {
@@ -88,7 +89,7 @@ func (im *importer) planPeople() error {
 		byEmail[p.Email], byName[textutil.NameKey(p.Name)] = p, append(byName[textutil.NameKey(p.Name)], p)
 	}
 	// A name that an assistant has too does not say who is meant.
-	assistants, err := sqldb.Values[string](im.Tx, `SELECT name_key FROM actors WHERE owner_id IS NOT NULL AND stand_in_email IS NULL`)
+	assistants, err := sqldb.Values[string](im.SQL, `SELECT name_key FROM actors WHERE owner_id IS NOT NULL AND stand_in_email IS NULL`)
 	if err != nil {
 		return err
 	}
@@ -102,7 +103,7 @@ func (im *importer) planPeople() error {
 		}
 		asked[textutil.NameKey(from)] = textutil.EmailKey(to)
 	}
-	im.roster, im.report.People = &roster{im.tx, map[string]Person{}, map[PortableWho]rowID{}}, []PersonMatch{}
+	im.roster, im.report.People = &roster{im.tx, map[string]Person{}, map[PortableWho]store.RowID{}}, []PersonMatch{}
 	unused := maps.Clone(asked)
 	for _, w := range im.everybody() {
 		if _, seen := im.roster.accounts[w.String()]; seen || w.Name == "" {
@@ -131,7 +132,7 @@ func (im *importer) planPeople() error {
 }
 
 // id is zero for nobody.
-func (r *roster) id(given PortableWho) (id rowID, err error) {
+func (r *roster) id(given PortableWho) (id store.RowID, err error) {
 	if id, ok := r.rows[given]; ok {
 		return id, nil
 	}
@@ -139,8 +140,8 @@ func (r *roster) id(given PortableWho) (id rowID, err error) {
 	case w.Name == "":
 	case w.Assistant != "":
 		id, err = r.assistant(w)
-	case r.accounts[w.String()].id != 0:
-		id = r.accounts[w.String()].id
+	case r.accounts[w.String()].ID != 0:
+		id = r.accounts[w.String()].ID
 	default:
 		id, err = r.standIn(w)
 	}
@@ -148,29 +149,29 @@ func (r *roster) id(given PortableWho) (id rowID, err error) {
 	return id, err
 }
 
-func (r *roster) assistant(w PortableWho) (rowID, error) {
+func (r *roster) assistant(w PortableWho) (store.RowID, error) {
 	owner, err := r.id(PortableWho{Name: w.Name, Email: w.Email})
 	if err != nil {
 		return 0, err
 	}
-	id, err := r.tx.id(`SELECT id FROM actors WHERE name_key = $1 AND owner_id = $2 AND id <> owner_id ORDER BY stand_in_email IS NOT NULL LIMIT 1`,
+	id, err := r.tx.QueryID(`SELECT id FROM actors WHERE name_key = $1 AND owner_id = $2 AND id <> owner_id ORDER BY stand_in_email IS NOT NULL LIMIT 1`,
 		textutil.NameKey(w.Assistant), owner)
 	if id != 0 || err != nil {
 		return id, err
 	}
-	return r.tx.id(`INSERT INTO actors (name, name_key, owner_id, stand_in_email, disabled_at, created_at) VALUES ($1, $2, $3, '', $4, $4) RETURNING id`,
-		w.Assistant, textutil.NameKey(w.Assistant), owner, r.now)
+	return r.tx.QueryID(`INSERT INTO actors (name, name_key, owner_id, stand_in_email, disabled_at, created_at) VALUES ($1, $2, $3, '', $4, $4) RETURNING id`,
+		w.Assistant, textutil.NameKey(w.Assistant), owner, r.Now)
 }
 
-func (r *roster) standIn(w PortableWho) (rowID, error) {
-	id, err := sqldb.Value[rowID](r.Tx, `SELECT id FROM actors WHERE name_key = $1 AND name = $2 AND stand_in_email = $3 AND owner_id = id`,
+func (r *roster) standIn(w PortableWho) (store.RowID, error) {
+	id, err := sqldb.Value[store.RowID](r.SQL, `SELECT id FROM actors WHERE name_key = $1 AND name = $2 AND stand_in_email = $3 AND owner_id = id`,
 		textutil.NameKey(w.Name), w.Name, w.Email)
 	if !sqldb.Missing(err) {
 		return id, err
 	}
 	// A row cannot own itself before it has an id, and until it does the schema wants an address and a role.
-	id, err = r.tx.id(`INSERT INTO actors (name, name_key, stand_in_email, disabled_at, created_at, email, role)
-		VALUES ($1, $2, $3, $4, $4, $5, 'viewer') RETURNING id`, w.Name, textutil.NameKey(w.Name), w.Email, r.now, textutil.NewID())
+	id, err = r.tx.QueryID(`INSERT INTO actors (name, name_key, stand_in_email, disabled_at, created_at, email, role)
+		VALUES ($1, $2, $3, $4, $4, $5, 'viewer') RETURNING id`, w.Name, textutil.NameKey(w.Name), w.Email, r.Now, textutil.NewID())
 	if err != nil {
 		return 0, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -15,13 +16,13 @@ func (im *importer) findProject() error {
 	name := textutil.Excerpt(textutil.OneLine(cleanText(im.from.Name)), refusal.MaxName)
 	n := NewProject{Key: im.how.Project, Name: cmp.Or(name, strings.ToUpper(im.how.Project))}
 	if im.native {
-		n.Private, n.NeedsReview, n.Lease = im.from.Private, im.from.NeedsReview, milliseconds(im.from.LeaseMS)
+		n.Private, n.NeedsReview, n.Lease = im.from.Private, im.from.NeedsReview, store.Milliseconds(im.from.LeaseMS)
 	}
 	n.Private = n.Private || im.how.Private
 	if err := n.check(); err != nil {
 		return err
 	}
-	id, err := im.id(`SELECT id FROM projects WHERE key = $1`, n.Key)
+	id, err := im.QueryID(`SELECT id FROM projects WHERE key = $1`, n.Key)
 	if err != nil {
 		return err
 	}
@@ -35,7 +36,7 @@ func (im *importer) findProject() error {
 		return im.useProject(id)
 	}
 	im.report.Private = n.Private
-	im.into = &project{key: n.Key, name: n.Name, private: n.Private, needsReview: n.NeedsReview, lease: n.Lease}
+	im.into = &project{ProjectRow: &store.ProjectRow{Key: n.Key, Name: n.Name, Private: n.Private, NeedsReview: n.NeedsReview, Lease: n.Lease}}
 	for _, c := range firstColumns {
 		im.into.columns = append(im.into.columns, &column{Column: c})
 	}
@@ -44,26 +45,26 @@ func (im *importer) findProject() error {
 	}
 	return damaged("the project's settings", cmp.Or(
 		refusal.CheckLength("text of the instructions", im.from.Instructions, maxInstructions),
-		checkReminderTime(milliseconds(im.from.ReminderMS)),
+		checkReminderTime(store.Milliseconds(im.from.ReminderMS)),
 		checkNumber("last number", im.from.LastNumber, 0, maxNumber),
 		sliceutil.ForEach(im.from.Labels, func(label string) error { return refusal.CheckLine("label", &label, refusal.MaxName) }),
-		sliceutil.ForEach(im.from.History, func(e PortableEvent) error { return e.check(eventConfigured, EventDeleted) }),
+		sliceutil.ForEach(im.from.History, func(e PortableEvent) error { return e.check(store.EventConfigured, EventDeleted) }),
 	))
 }
 
 // useProject leaves an existing project's access as it is.
-func (im *importer) useProject(id rowID) (err error) {
+func (im *importer) useProject(id store.RowID) (err error) {
 	im.into, err = im.project(id)
 	if err != nil {
 		return err
 	}
-	im.report.Private = im.into.private
+	im.report.Private = im.into.Private
 	switch {
-	case im.into.private:
+	case im.into.Private:
 	case im.how.Private:
-		return Conflict.Errorf("%s is open to the whole team, and an import does not change that. Make it private in its settings, or import into a new project.", im.into.key)
+		return Conflict.Errorf("%s is open to the whole team, and an import does not change that. Make it private in its settings, or import into a new project.", im.into.Key)
 	case im.native && im.from.Private:
-		im.warn(nil, "The exported project was private, and %s is open to the whole team.", im.into.key)
+		im.warn(nil, "The exported project was private, and %s is open to the whole team.", im.into.Key)
 	}
 	return nil
 }
@@ -75,8 +76,8 @@ func (im *importer) tellOfSettings() {
 	}
 	for _, m := range im.from.Members {
 		switch account := im.roster.accounts[m.cleaned().String()]; {
-		case account.id != 0:
-			im.warn(nil, "The export makes %s a %s of %s.", account.Email, m.membership(), im.into.key)
+		case account.ID != 0:
+			im.warn(nil, "The export makes %s a %s of %s.", account.Email, m.membership(), im.into.Key)
 		case m.Reviewer:
 			im.warn(nil, "The reviewer %s has no account. In a project without reviewers, any member can decide reviews.", textutil.Quote(m.String()))
 		}
@@ -94,12 +95,12 @@ func (m PortableMember) membership() Membership {
 }
 
 func (im *importer) writeProject() (err error) {
-	im.labelIDs, im.origins, im.keptIDs = map[string]rowID{}, map[string]bool{}, map[string]bool{}
+	im.labelIDs, im.origins, im.keptIDs = map[string]store.RowID{}, map[string]bool{}, map[string]bool{}
 	if !im.report.NewProject {
 		return im.arrangeColumns(im.into, im.columnPlans)
 	}
 	p := im.into
-	im.into, err = im.insertProject(NewProject{Key: p.key, Name: p.name, Private: p.private, NeedsReview: p.needsReview, Lease: p.lease})
+	im.into, err = im.insertProject(NewProject{Key: p.Key, Name: p.Name, Private: p.Private, NeedsReview: p.NeedsReview, Lease: p.Lease})
 	if err != nil {
 		return err
 	}
@@ -111,22 +112,22 @@ func (im *importer) writeProject() (err error) {
 
 func (im *importer) writeSettings() error {
 	from, p := im.from, im.into
-	p.instructions = from.Instructions
+	p.Instructions = from.Instructions
 	err := im.Exec(`UPDATE projects SET instructions = $2, remind_ms = $3, created_at = $4 WHERE id = $1`,
-		p.id, p.instructions, from.ReminderMS, moment(from.CreatedAt, im.now))
+		p.ID, p.Instructions, from.ReminderMS, moment(from.CreatedAt, im.Now))
 	if err != nil {
 		return err
 	}
-	if _, err := sliceutil.Map(from.Labels, func(label string) (rowID, error) { return im.label(textutil.OneLine(label)) }); err != nil {
+	if _, err := sliceutil.Map(from.Labels, func(label string) (store.RowID, error) { return im.label(textutil.OneLine(label)) }); err != nil {
 		return err
 	}
 	for _, m := range from.Members {
 		id, err := im.roster.id(PortableWho{Name: m.Name, Email: m.Email})
 		if err == nil && id != 0 {
-			err = im.Exec(`INSERT INTO members (project_id, person_id, reviewer) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, p.id, id, m.Reviewer)
+			err = im.Exec(`INSERT INTO members (project_id, person_id, reviewer) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, p.ID, id, m.Reviewer)
 		}
-		if err == nil && im.roster.accounts[m.cleaned().String()].id != 0 {
-			err = im.recordAccountChange(membershipChanges[m.membership()]+", by an import", id, p.key)
+		if err == nil && im.roster.accounts[m.cleaned().String()].ID != 0 {
+			err = im.recordAccountChange(membershipChanges[m.membership()]+", by an import", id, p.Key)
 		}
 		if err != nil {
 			return err
@@ -138,29 +139,29 @@ func (im *importer) writeSettings() error {
 	return im.flush()
 }
 
-func (im *importer) label(name string) (id rowID, err error) {
+func (im *importer) label(name string) (id store.RowID, err error) {
 	key := textutil.NameKey(name)
 	if im.labelIDs[key] == 0 {
-		im.labelIDs[key], err = im.id(`INSERT INTO labels (project_id, name, name_key) VALUES ($1, $2, $3)
-			ON CONFLICT (name_key, project_id) DO UPDATE SET name = labels.name RETURNING id`, im.into.id, name, key)
+		im.labelIDs[key], err = im.QueryID(`INSERT INTO labels (project_id, name, name_key) VALUES ($1, $2, $3)
+			ON CONFLICT (name_key, project_id) DO UPDATE SET name = labels.name RETURNING id`, im.into.ID, name, key)
 	}
 	return im.labelIDs[key], err
 }
 
 // writeEvent tells nobody, and leaves the project's last_event to its caller.
-func (im *importer) writeEvent(taskID rowID, e PortableEvent, subject rowID) error {
+func (im *importer) writeEvent(taskID store.RowID, e PortableEvent, subject store.RowID) error {
 	by, err := im.roster.id(e.By)
 	if err != nil {
 		return err
 	}
-	im.add(eventColumns, im.into.nextEvent(taskID, by, moment(e.At, im.now), event{e.Kind, e.Field, subject, e.Before, e.After, e.Note})...)
+	im.add(store.EventColumns, im.into.NextEvent(taskID, by, moment(e.At, im.Now), store.Event{e.Kind, e.Field, subject, e.Before, e.After, e.Note})...)
 	return nil
 }
 
 // moment falls back for a time that is missing, or that could not be stored and exported again.
-func moment(t time.Time, otherwise instant) instant {
+func moment(t time.Time, otherwise store.Instant) store.Instant {
 	if t.UnixMilli() <= 0 || t.UTC().Year() > 9999 {
 		return otherwise
 	}
-	return instantOf(t)
+	return store.InstantOf(t)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -55,9 +56,9 @@ func (im *importer) writeTasks(ctx context.Context) error {
 	return im.checkRules()
 }
 
-func (im *importer) reserve(next *rowID, table string, n int) error {
+func (im *importer) reserve(next *store.RowID, table string, n int) error {
 	first, err := im.Reserve(table, n)
-	*next = rowID(first)
+	*next = store.RowID(first)
 	return err
 }
 
@@ -70,7 +71,7 @@ func stopped(ctx context.Context) error {
 
 // giveNumbers leaves the project's last number to be stored with its last event.
 func (im *importer) giveNumbers() error {
-	last := im.into.lastNumber
+	last := im.into.LastNumber
 	taken := map[int64]bool{}
 	for _, n := range im.newcomers {
 		n.number = last + 1
@@ -86,13 +87,13 @@ func (im *importer) giveNumbers() error {
 	if im.native && im.verbatim {
 		last = max(last, min(im.from.LastNumber, maxNumber))
 	}
-	im.into.lastNumber = last
+	im.into.LastNumber = last
 	return nil
 }
 
 // giveRanks keeps within what lastPlace gives afterwards, since every task comes with an event.
 func (im *importer) giveRanks() {
-	endedAt := func(n *newcomer) instant {
+	endedAt := func(n *newcomer) store.Instant {
 		if im.native || n.ended == "" {
 			return 0
 		}
@@ -114,7 +115,7 @@ func (im *importer) publicID(table, id string) (string, error) {
 	if !im.native || !im.verbatim || id == "" || idAtEnd(id) != id {
 		return textutil.NewID(), nil
 	}
-	if taken, err := im.exists(`SELECT 1 FROM `+table+` WHERE public_id = $1`, id); taken || im.keptIDs[id] || err != nil {
+	if taken, err := im.Exists(`SELECT 1 FROM `+table+` WHERE public_id = $1`, id); taken || im.keptIDs[id] || err != nil {
 		return textutil.NewID(), err
 	}
 	im.keptIDs[id] = true
@@ -157,7 +158,7 @@ func (im *importer) rowOf(n *newcomer) (t *task, err error) {
 		needsReview: n.NeedsReview, group: n.Group, statusMessage: n.StatusMessage, progress: n.Progress, lapses: n.Lapses,
 		cancelRequested: n.CancelRequested, cancelReason: n.CancelReason, archived: n.Archived,
 	}
-	t.createdAt = moment(n.CreatedAt, moment(n.UpdatedAt, im.now))
+	t.createdAt = moment(n.CreatedAt, moment(n.UpdatedAt, im.Now))
 	t.updatedAt = moment(n.UpdatedAt, t.createdAt)
 	if n.parent != nil {
 		t.parentID, t.depth = n.parent.id, n.parent.row.depth+1
@@ -209,7 +210,7 @@ func (im *importer) writeParts(n *newcomer) error {
 		if fresh, err := im.claimOrigin(origin); err != nil {
 			return err
 		} else if fresh {
-			im.add(`origins (project_id, origin, task_id)`, t.project.id, origin, t.id)
+			im.add(`origins (project_id, origin, task_id)`, t.project.ID, origin, t.id)
 		}
 	}
 	for _, l := range n.blockers {
@@ -219,7 +220,7 @@ func (im *importer) writeParts(n *newcomer) error {
 		im.add(`descriptions (task_id, body)`, t.id, n.Description)
 	}
 	if len(n.SourceFields) > 0 {
-		im.add(`source_fields (task_id, fields)`, t.id, stored(&n.SourceFields))
+		im.add(`source_fields (task_id, fields)`, t.id, store.JSON(&n.SourceFields))
 	}
 	for _, item := range n.Checklist {
 		im.add(`checklist_items (task_id, text, done)`, t.id, item.Text, item.Done)

@@ -9,6 +9,7 @@ import (
 	"docket/board/form"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -33,8 +34,8 @@ func (im *importer) checkWork(n *newcomer) error {
 		im.warn(n, "The claim of %s is left behind, since workers would get the task when it lapsed.", textutil.Quote(n.Claim.By.Assistant))
 		n.Claim = nil
 	}
-	if !im.verbatim || im.from.Key != im.into.key {
-		n.SourceFields = append(n.SourceFields, SourceField{"Earlier key", taskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)})
+	if !im.verbatim || im.from.Key != im.into.Key {
+		n.SourceFields = append(n.SourceFields, SourceField{"Earlier key", store.TaskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)})
 	}
 	return cmp.Or(
 		refusal.CheckOneOf("status", n.Status, statuses...),

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // InboxPart is one of the lists in a person's inbox.
@@ -40,23 +41,23 @@ type InboxItem struct {
 // Inbox lists one part of the actor's inbox, across projects. Open questions come oldest first.
 // A viewer can answer nothing, so has an empty one.
 func (b *Board) Inbox(ctx context.Context, a Actor, part InboxPart, p Paging) (Page[InboxItem], error) {
-	return read(ctx, b, a, func(tx *tx) (Page[InboxItem], error) {
-		projectIDs, err := tx.visibleProjectIDs()
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[InboxItem], error) {
+		projectIDs, err := tx.VisibleProjectIDs()
 		if err != nil {
 			return Page[InboxItem]{}, err
 		}
-		list := listing{from: "questions q", order: []string{"q.id"}}
+		list := store.Listing{From: "questions q", Order: []string{"q.id"}}
 		if part == Answered {
-			list.order, list.newestFirst = []string{"q.ended_at", "q.id"}, true
+			list.Order, list.NewestFirst = []string{"q.ended_at", "q.id"}, true
 		}
-		return pageOf(tx, list, tx.inbox(part, projectIDs), p, tx.inboxItem)
+		return store.PageOf(tx.Tx, list, tx.inbox(part, projectIDs), p, tx.inboxItem)
 	})
 }
 
 // InboxCount is the number of questions in one part of the actor's inbox.
 func (b *Board) InboxCount(ctx context.Context, a Actor, part InboxPart) (int, error) {
-	return read(ctx, b, a, func(tx *tx) (int, error) {
-		projectIDs, err := tx.visibleProjectIDs()
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (int, error) {
+		projectIDs, err := tx.VisibleProjectIDs()
 		if err != nil {
 			return 0, err
 		}
@@ -65,12 +66,12 @@ func (b *Board) InboxCount(ctx context.Context, a Actor, part InboxPart) (int, e
 }
 
 func (tx *tx) countQuestions(w *sqldb.Where) (int, error) {
-	return tx.count(`SELECT count(*) FROM questions q`+w.String(), w.Args...)
+	return tx.Count(`SELECT count(*) FROM questions q`+w.String(), w.Args...)
 }
 
 // ofTasks starts a condition that keeps the rows whose task is in column to the caller's scope.
 // As a subquery it lets the search start from those rows, which are few, and not from the tasks.
-func (tx *tx) ofTasks(column string, projectIDs []rowID) *sqldb.Where {
+func (tx *tx) ofTasks(column string, projectIDs []store.RowID) *sqldb.Where {
 	tasks := tx.tasksOf(projectIDs...)
 	tasks.And(`t.id = ` + column)
 	w := &sqldb.Where{Args: tasks.Args}
@@ -78,16 +79,16 @@ func (tx *tx) ofTasks(column string, projectIDs []rowID) *sqldb.Where {
 	return w
 }
 
-func (tx *tx) inbox(part InboxPart, projectIDs []rowID) *sqldb.Where {
+func (tx *tx) inbox(part InboxPart, projectIDs []store.RowID) *sqldb.Where {
 	// As in awaitedPeople, except that nobody waits for themselves.
 	const maker = `(SELECT NULLIF(COALESCE(a.owner_id, a.id), q.asked_by) FROM tasks t JOIN actors a ON a.id = t.created_by WHERE t.id = q.task_id)`
-	w, me := new(sqldb.Where), tx.me.personID
-	if tx.me.taskID != 0 {
-		w.And(`q.task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.me.taskID)
+	w, me := new(sqldb.Where), tx.Me.PersonID
+	if tx.Me.TaskID != 0 {
+		w.And(`q.task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.Me.TaskID)
 	}
 	seen := sqldb.Among(w, "q.project_id", projectIDs)
 	switch {
-	case tx.me.role == Viewer:
+	case tx.Me.Role == Viewer:
 		w.And(seen + ` AND FALSE`)
 	case part == ForMe:
 		// Each part is one range of an index, so that other people's questions are not read.
@@ -96,18 +97,18 @@ func (tx *tx) inbox(part InboxPart, projectIDs []rowID) *sqldb.Where {
 			UNION ALL `+open+` AND q.addressed = FALSE AND q.owner_id IS NULL AND `+maker+` = ?
 			UNION ALL `+open+` AND q.addressed = TRUE
 				AND EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND (d.person_id = ? OR ? AND (`+isStandIn+` OR `+nobodyCanAnswer+`))))`,
-			me, me, me, tx.me.role == Admin)
+			me, me, me, tx.Me.Role == Admin)
 	case part == ForAnyone:
 		w.And(seen+` AND q.state = 'open' AND q.addressed = FALSE AND COALESCE(q.owner_id, `+maker+`, 0) <> ?`, me)
 	default:
-		w.And(seen+` AND q.ended_by = ? AND q.ended_at > ?`, me, tx.now.add(-24*time.Hour))
+		w.And(seen+` AND q.ended_by = ? AND q.ended_at > ?`, me, tx.Now.Add(-24*time.Hour))
 	}
 	return w
 }
 
 // InboxItem returns one question as the inbox shows it.
 func (b *Board) InboxItem(ctx context.Context, a Actor, id string) (InboxItem, error) {
-	return read(ctx, b, a, func(tx *tx) (InboxItem, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (InboxItem, error) {
 		q, _, err := tx.findQuestion(id)
 		if err != nil {
 			return InboxItem{}, err
@@ -116,7 +117,7 @@ func (b *Board) InboxItem(ctx context.Context, a Actor, id string) (InboxItem, e
 	})
 }
 
-func (tx *tx) inboxItem(id rowID) (item InboxItem, err error) {
+func (tx *tx) inboxItem(id store.RowID) (item InboxItem, err error) {
 	item.Question, err = tx.showQuestion(id)
 	if err != nil {
 		return item, err
@@ -139,18 +140,18 @@ func (tx *tx) inboxItem(id rowID) (item InboxItem, err error) {
 			return item, err
 		}
 	}
-	if item.Stranded && tx.me.kind == personActor && tx.me.role == Admin {
+	if item.Stranded && tx.Me.Kind == store.PersonActor && tx.Me.Role == Admin {
 		item.Answerers, err = tx.answerers(t.project)
 		if err != nil {
 			return item, err
 		}
 	}
-	w := tx.ofTasks("b.task_id", []rowID{t.project.id})
+	w := tx.ofTasks("b.task_id", []store.RowID{t.project.ID})
 	w.And(`b.blocker_id = ? AND d.status`+isOpen, t.id)
-	numbers, err := sqldb.Values[int64](tx.Tx, `SELECT d.number FROM blockers b JOIN tasks d ON d.id = b.task_id`+w.String()+`ORDER BY b.task_id`, w.Args...)
+	numbers, err := sqldb.Values[int64](tx.SQL, `SELECT d.number FROM blockers b JOIN tasks d ON d.id = b.task_id`+w.String()+`ORDER BY b.task_id`, w.Args...)
 	item.BlockCount = len(numbers)
 	for _, number := range numbers[:min(len(numbers), 5)] {
-		item.Blocks = append(item.Blocks, taskKey(t.project.key, number))
+		item.Blocks = append(item.Blocks, store.TaskKey(t.project.Key, number))
 	}
 	return item, err
 }

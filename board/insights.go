@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 const (
@@ -61,7 +62,7 @@ func spreadOf(times []time.Duration) Spread {
 
 // Insights measures a project's latest weeks, up to 52, within the actor's scope.
 func (b *Board) Insights(ctx context.Context, a Actor, project string, weeks int) (Insights, error) {
-	return read(ctx, b, a, func(tx *tx) (Insights, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Insights, error) {
 		p, err := tx.findProject(project)
 		if err != nil {
 			return Insights{}, err
@@ -69,20 +70,20 @@ func (b *Board) Insights(ctx context.Context, a Actor, project string, weeks int
 		if weeks < 1 || weeks > maxWeeks {
 			return Insights{}, Invalid.Errorf("Insights cover 1 to %d weeks.", maxWeeks)
 		}
-		c := newCalendar(tx.now, weeks)
+		c := newCalendar(tx.Now, weeks)
 		if err := tx.tallyOutcomes(p, c); err != nil {
 			return Insights{}, err
 		}
 		open, err := tx.tallyWaits(p, c)
 		s := c.insights()
-		s.Project, s.OpenQuestions = p.key, open
+		s.Project, s.OpenQuestions = p.Key, open
 		return s, err
 	})
 }
 
 // calendar sorts what happened into weeks.
 type calendar struct {
-	start instant
+	start store.Instant
 	weeks []tally
 }
 
@@ -92,21 +93,21 @@ type tally struct {
 	waited           Total
 }
 
-func newCalendar(now instant, weeks int) calendar {
+func newCalendar(now store.Instant, weeks int) calendar {
 	// Truncate counts from the zero time, which was a Monday at midnight.
-	monday := instantOf(now.time().Truncate(week))
-	c := calendar{start: monday.add(-time.Duration(weeks-1) * week), weeks: make([]tally, weeks)}
+	monday := store.InstantOf(now.Time().Truncate(week))
+	c := calendar{start: monday.Add(-time.Duration(weeks-1) * week), weeks: make([]tally, weeks)}
 	for i := range c.weeks {
 		c.weeks[i].ended = Counts{}
 	}
 	return c
 }
 
-func (c calendar) startOf(i int) instant { return c.start.add(time.Duration(i) * week) }
+func (c calendar) startOf(i int) store.Instant { return c.start.Add(time.Duration(i) * week) }
 
 // weekOf puts a time from a clock that ran ahead in the present week.
-func (c calendar) weekOf(at instant) *tally {
-	return &c.weeks[min(int(at.since(c.start)/week), len(c.weeks)-1)]
+func (c calendar) weekOf(at store.Instant) *tally {
+	return &c.weeks[min(int(at.Since(c.start)/week), len(c.weeks)-1)]
 }
 
 func (c calendar) insights() (s Insights) {
@@ -123,34 +124,34 @@ func (c calendar) insights() (s Insights) {
 	return s
 }
 
-func (t tally) period(start instant) Period {
-	return Period{Start: start.time(), Ended: t.ended, ToDone: spreadOf(t.toDone), Waited: t.waited, ToAnswer: spreadOf(t.toAnswer)}
+func (t tally) period(start store.Instant) Period {
+	return Period{Start: start.Time(), Ended: t.ended, ToDone: spreadOf(t.toDone), Waited: t.waited, ToAnswer: spreadOf(t.toAnswer)}
 }
 
 // countedIn is the project whose insights count the task's outcome. A group would count its subtasks' work twice.
-func (t *task) countedIn() rowID {
+func (t *task) countedIn() store.RowID {
 	if t.group || t.questionOnly {
 		return 0
 	}
-	return t.project.id
+	return t.project.ID
 }
 
 func (tx *tx) tallyOutcomes(p *project, c calendar) error {
 	var w sqldb.Where
-	w.And(`counted_in = ? AND at >= ?`, p.id, c.start)
-	if tx.me.taskID != 0 {
-		w.And(`task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.me.taskID)
+	w.And(`counted_in = ? AND at >= ?`, p.ID, c.start)
+	if tx.Me.TaskID != 0 {
+		w.And(`task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.Me.TaskID)
 	}
-	_, err := sqldb.All(tx.Tx, func(r sqldb.Row) (none struct{}, err error) {
+	_, err := sqldb.All(tx.SQL, func(r sqldb.Row) (none struct{}, err error) {
 		var status Status
-		var at, readyAt instant
+		var at, readyAt store.Instant
 		if err := r.Scan(&status, &at, &readyAt); err != nil {
 			return none, err
 		}
 		t := c.weekOf(at)
 		t.ended[status]++
 		if status == Completed && readyAt != 0 {
-			t.toDone = append(t.toDone, max(0, at.since(readyAt)))
+			t.toDone = append(t.toDone, max(0, at.Since(readyAt)))
 		}
 		return none, nil
 	}, `SELECT status, at, ready_at FROM outcomes`+w.String(), w.Args...)

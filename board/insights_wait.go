@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // pause is the time for which one question was open.
 type pause struct {
-	taskID   rowID
-	from, to instant
+	taskID   store.RowID
+	from, to store.Instant
 	state    QuestionState
 }
 
@@ -26,7 +27,7 @@ func (tx *tx) tallyWaits(p *project, c calendar) (open int, err error) {
 			open++
 		case Accepted, Declined:
 			t := c.weekOf(q.to)
-			t.toAnswer = append(t.toAnswer, max(0, q.to.since(q.from)))
+			t.toAnswer = append(t.toAnswer, max(0, q.to.Since(q.from)))
 		}
 		if q.taskID != counted.taskID {
 			counted = pause{taskID: q.taskID}
@@ -37,15 +38,15 @@ func (tx *tx) tallyWaits(p *project, c calendar) (open int, err error) {
 	return open, err
 }
 
-func (tx *tx) pauses(p *project, since instant) ([]pause, error) {
-	w := tx.ofTasks("q.task_id", []rowID{p.id})
+func (tx *tx) pauses(p *project, since store.Instant) ([]pause, error) {
+	w := tx.ofTasks("q.task_id", []store.RowID{p.ID})
 	w.And(`q.ended_at IS NULL OR q.ended_at >= ?`, since)
-	return sqldb.All(tx.Tx, func(r sqldb.Row) (q pause, err error) {
-		var expiresAt instant
+	return sqldb.All(tx.SQL, func(r sqldb.Row) (q pause, err error) {
+		var expiresAt store.Instant
 		err = r.Scan(&q.taskID, &q.from, &q.to, &expiresAt, &q.state)
 		switch q.state {
 		case Unanswered:
-			q.to = tx.now
+			q.to = tx.Now
 		case Expired:
 			q.to = expiresAt // it may have been closed much later, by a server that was down
 		}
@@ -54,7 +55,7 @@ func (tx *tx) pauses(p *project, since instant) ([]pause, error) {
 }
 
 // addWait gives each week the part of a wait that fell in it.
-func (c calendar) addWait(from, to instant) {
+func (c calendar) addWait(from, to store.Instant) {
 	for i := range c.weeks {
 		c.weeks[i].waited += Total(max(0, min(to, c.startOf(i+1))-max(from, c.startOf(i))))
 	}

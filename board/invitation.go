@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -23,18 +24,18 @@ type Invitation struct {
 // Only admins can. The default role is [Member].
 func (b *Board) Invite(ctx context.Context, a Actor, email string, role Role) (Link, error) {
 	email, role = textutil.EmailKey(email), cmp.Or(role, Member)
-	return write(ctx, b, a, func(tx *tx) (Link, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Link, error) {
 		const act = "invite people"
-		if err := tx.me.mustBeAdmin(act); err != nil {
+		if err := tx.Me.MustBeAdmin(act); err != nil {
 			return Link{}, err
 		}
-		if err := tx.me.mustBeNamed(act); err != nil {
+		if err := tx.Me.MustBeNamed(act); err != nil {
 			return Link{}, err
 		}
-		if err := cmp.Or(checkEmail(email), role.check()); err != nil {
+		if err := cmp.Or(checkEmail(email), checkRole(role)); err != nil {
 			return Link{}, err
 		}
-		taken, err := tx.exists(`SELECT 1 FROM actors WHERE email = $1`, email)
+		taken, err := tx.Exists(`SELECT 1 FROM actors WHERE email = $1`, email)
 		if err != nil {
 			return Link{}, err
 		}
@@ -44,7 +45,7 @@ func (b *Board) Invite(ctx context.Context, a Actor, email string, role Role) (L
 		if _, err := tx.voidInvitation(email); err != nil {
 			return Link{}, err
 		}
-		made, err := tx.newLink(link{purpose: invitationLink, makerID: tx.me.id, email: email, role: role})
+		made, err := tx.newLink(link{purpose: invitationLink, makerID: tx.Me.ID, email: email, role: role})
 		if err != nil {
 			return Link{}, err
 		}
@@ -53,14 +54,14 @@ func (b *Board) Invite(ctx context.Context, a Actor, email string, role Role) (L
 }
 
 func (tx *tx) voidInvitation(email string) (bool, error) {
-	return tx.Change(`DELETE FROM links WHERE purpose = $1 AND email = $2 AND expires_at > $3`, invitationLink, email, tx.now)
+	return tx.Change(`DELETE FROM links WHERE purpose = $1 AND email = $2 AND expires_at > $3`, invitationLink, email, tx.Now)
 }
 
 // RevokeInvitation ends the invitation for an address. Only admins can.
 func (b *Board) RevokeInvitation(ctx context.Context, a Actor, email string) error {
 	email = textutil.EmailKey(email)
-	return change(ctx, b, a, func(tx *tx) error {
-		if err := tx.me.mustBeAdmin("revoke invitations"); err != nil {
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+		if err := tx.Me.MustBeAdmin("revoke invitations"); err != nil {
 			return err
 		}
 		had, err := tx.voidInvitation(email)
@@ -76,12 +77,12 @@ func (b *Board) RevokeInvitation(ctx context.Context, a Actor, email string) err
 
 // Invitations lists those that are open, oldest first. Only admins can.
 func (b *Board) Invitations(ctx context.Context, a Actor) ([]Invitation, error) {
-	return read(ctx, b, a, func(tx *tx) ([]Invitation, error) {
-		if err := tx.me.mustBeAdmin("see invitations"); err != nil {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Invitation, error) {
+		if err := tx.Me.MustBeAdmin("see invitations"); err != nil {
 			return nil, err
 		}
-		hashes, err := sqldb.Values[string](tx.Tx, `SELECT hash FROM links WHERE purpose = $1 AND expires_at > $2 ORDER BY expires_at, email`,
-			invitationLink, tx.now)
+		hashes, err := sqldb.Values[string](tx.SQL, `SELECT hash FROM links WHERE purpose = $1 AND expires_at > $2 ORDER BY expires_at, email`,
+			invitationLink, tx.Now)
 		if err != nil {
 			return nil, err
 		}
@@ -90,23 +91,23 @@ func (b *Board) Invitations(ctx context.Context, a Actor) ([]Invitation, error) 
 }
 
 func (tx *tx) invitation(hash string) (i Invitation, err error) {
-	var makerID rowID
-	var expires instant
+	var makerID store.RowID
+	var expires store.Instant
 	err = tx.Row(`SELECT email, role, maker_id, expires_at FROM links WHERE hash = $1`, hash).Scan(&i.Email, &i.Role, &makerID, &expires)
 	if err != nil {
 		return i, err
 	}
-	maker, err := tx.who(makerID)
+	maker, err := tx.Who(makerID)
 	if err != nil {
 		return i, err
 	}
-	i.By, i.ExpiresAt = *maker, expires.time()
+	i.By, i.ExpiresAt = *maker, expires.Time()
 	return i, nil
 }
 
 // CheckInvitation says what a link from [Board.Invite] offers, without using it up.
 func (b *Board) CheckInvitation(ctx context.Context, secret string) (Invitation, error) {
-	return read(ctx, b, Operator(), func(tx *tx) (Invitation, error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.Read, func(tx *tx) (Invitation, error) {
 		if _, err := tx.findLink(invitationLink, secret); err != nil {
 			return Invitation{}, err
 		}
@@ -139,17 +140,17 @@ func (b *Board) AcceptInvitation(ctx context.Context, c Acceptance) (Session, er
 	if err != nil {
 		return Session{}, refusal.Wrap(err)
 	}
-	return write(ctx, b, Operator(), func(tx *tx) (_ Session, err error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (_ Session, err error) {
 		if _, err := tx.useLink(invitationLink, c.Secret); err != nil {
 			return Session{}, err
 		}
-		tx.me.id, err = tx.addPerson(n, hash)
+		tx.Me.ID, err = tx.addPerson(n, hash)
 		if err != nil {
 			return Session{}, err
 		}
-		if err := tx.recordAccountChange("joined as %s (%s), invited by %s", tx.me.id, n.Role, offer.By.Email); err != nil {
+		if err := tx.recordAccountChange("joined as %s (%s), invited by %s", tx.Me.ID, n.Role, offer.By.Email); err != nil {
 			return Session{}, err
 		}
-		return tx.startSession(tx.me.id, c.UserAgent)
+		return tx.startSession(tx.Me.ID, c.UserAgent)
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
@@ -17,26 +18,26 @@ type LabelUse struct {
 
 // LabelUses lists a project's labels, oldest first. Only admins can.
 func (b *Board) LabelUses(ctx context.Context, a Actor, key string, paging Paging) (Page[LabelUse], error) {
-	return read(ctx, b, a, func(tx *tx) (Page[LabelUse], error) {
-		p, err := tx.administered(key)
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[LabelUse], error) {
+		p, err := tx.findProjectAsAdmin(key)
 		if err != nil {
 			return Page[LabelUse]{}, err
 		}
 		var w sqldb.Where
-		w.And(`project_id = ?`, p.id)
-		return pageOf(tx, listing{from: "labels", order: []string{"id"}}, &w, paging, tx.labelUse)
+		w.And(`project_id = ?`, p.ID)
+		return store.PageOf(tx.Tx, store.Listing{From: "labels", Order: []string{"id"}}, &w, paging, tx.labelUse)
 	})
 }
 
-func (tx *tx) labelUse(id rowID) (l LabelUse, err error) {
+func (tx *tx) labelUse(id store.RowID) (l LabelUse, err error) {
 	err = tx.Row(`SELECT name, (SELECT count(*) FROM task_labels WHERE label_id = $1) FROM labels WHERE id = $1`, id).Scan(&l.Name, &l.Tasks)
 	return l, err
 }
 
 // LabelUse returns one label, named in any letter case. Only admins can.
 func (b *Board) LabelUse(ctx context.Context, a Actor, key, name string) (LabelUse, error) {
-	return read(ctx, b, a, func(tx *tx) (LabelUse, error) {
-		p, err := tx.administered(key)
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (LabelUse, error) {
+		p, err := tx.findProjectAsAdmin(key)
 		if err != nil {
 			return LabelUse{}, err
 		}
@@ -49,13 +50,13 @@ func (b *Board) LabelUse(ctx context.Context, a Actor, key, name string) (LabelU
 }
 
 type storedLabel struct {
-	id   rowID
+	id   store.RowID
 	name string
 }
 
 // labelNamed returns the zero label if the project has none of that name.
 func (tx *tx) labelNamed(p *project, name string) (l storedLabel, err error) {
-	err = tx.Row(`SELECT id, name FROM labels WHERE project_id = $1 AND name_key = $2`, p.id, textutil.NameKey(name)).Scan(&l.id, &l.name)
+	err = tx.Row(`SELECT id, name FROM labels WHERE project_id = $1 AND name_key = $2`, p.ID, textutil.NameKey(name)).Scan(&l.id, &l.name)
 	if sqldb.Missing(err) {
 		return l, nil
 	}
@@ -68,7 +69,7 @@ func (tx *tx) findLabel(p *project, name string) (storedLabel, error) {
 		return l, err
 	}
 	if l.id == 0 {
-		return l, NotFound.Errorf("%s has no label %s. Somebody may have just renamed or deleted it.", p.key, textutil.Quote(name))
+		return l, NotFound.Errorf("%s has no label %s. Somebody may have just renamed or deleted it.", p.Key, textutil.Quote(name))
 	}
 	return l, nil
 }
@@ -135,7 +136,7 @@ func (tx *tx) dropLabel(l storedLabel) error {
 
 // relabel runs a step that replaces a label, and keeps the history and the search terms of its tasks in line.
 func (tx *tx) relabel(p *project, l storedLabel, replacement string, step func() error) error {
-	tasks, err := loadAll(tx, tx.task, `SELECT task_id FROM task_labels WHERE label_id = $1 ORDER BY task_id`, l.id)
+	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM task_labels WHERE label_id = $1 ORDER BY task_id`, l.id)
 	if err != nil {
 		return err
 	}
@@ -154,6 +155,6 @@ func (tx *tx) relabel(p *project, l storedLabel, replacement string, step func()
 		}
 	}
 	// An assistant may be waiting for a task with the new label.
-	tx.topics[wake.WorkReady] = true
-	return tx.recordSetting(p, PropLabels, l.name, replacement)
+	tx.Wake(wake.WorkReady)
+	return tx.RecordSetting(p.ProjectRow, PropLabels, l.name, replacement)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // Lanes is a project's board at one moment.
@@ -23,7 +24,7 @@ func (b *Board) Lanes(ctx context.Context, a Actor, project string, perColumn in
 
 // FilteredLanes is [Board.Lanes] for the tasks that f keeps, with f's Limit for each column.
 func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes, error) {
-	return read(ctx, b, a, func(tx *tx) (l Lanes, err error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (l Lanes, err error) {
 		p, err := tx.findProject(f.Project)
 		if err != nil {
 			return l, err
@@ -32,12 +33,12 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 		if err != nil {
 			return l, err
 		}
-		kept := tx.tasksOf(p.id)
+		kept := tx.tasksOf(p.ID)
 		kept.And(`NOT t.archived`)
 		if err := tx.filter(kept, f, []*project{p}, false); err != nil {
 			return l, err
 		}
-		traits, err := tx.traits(f, p.id)
+		traits, err := tx.traits(f, p.ID)
 		if err != nil {
 			return l, err
 		}
@@ -64,7 +65,7 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 			}
 			w := kept.Clone()
 			w.And(`t.column_id = ?`, c.id)
-			l.Cards[i], err = tx.cards(w, listing{order: columnOrder, search: found}, Paging{Limit: f.Limit}, 0)
+			l.Cards[i], err = tx.cards(w, store.Listing{Order: columnOrder, Search: found}, Paging{Limit: f.Limit}, 0)
 			if err != nil {
 				return l, err
 			}
@@ -73,10 +74,10 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 	})
 }
 
-func (tx *tx) countByColumn(p *project, w *sqldb.Where, s *search) ([]int, error) {
-	s.keep(w)
+func (tx *tx) countByColumn(p *project, w *sqldb.Where, s *store.Search) ([]int, error) {
+	s.AddTo(w)
 	counts := make([]int, len(p.columns))
-	_, err := sqldb.All(tx.Tx, func(r sqldb.Row) (id rowID, err error) {
+	_, err := sqldb.All(tx.SQL, func(r sqldb.Row) (id store.RowID, err error) {
 		var n int
 		err = r.Scan(&id, &n)
 		if err == nil {

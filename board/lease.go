@@ -1,11 +1,13 @@
 package board
 
+import "docket/board/internal/store"
+
 // renew gives a running clock a full period, unless cancelling was requested.
 func (tx *tx) renew(t *task) error {
 	if t.claim.expiresAt == 0 || t.cancelRequested {
 		return nil
 	}
-	return tx.setExpiry(t.claim, tx.now.add(t.claim.lease))
+	return tx.setExpiry(t.claim, tx.Now.Add(t.claim.lease))
 }
 
 // setClock starts or stops a claim's clock. One that starts has a full period. c may be nil.
@@ -14,14 +16,14 @@ func (tx *tx) setClock(c *claim, running bool) error {
 	case c == nil || running == (c.expiresAt != 0):
 		return nil
 	case running:
-		return tx.setExpiry(c, tx.now.add(c.lease))
+		return tx.setExpiry(c, tx.Now.Add(c.lease))
 	default:
 		return tx.setExpiry(c, 0)
 	}
 }
 
-func (tx *tx) setExpiry(c *claim, at instant) error {
-	if err := tx.mustWrite(); err != nil {
+func (tx *tx) setExpiry(c *claim, at store.Instant) error {
+	if err := tx.MustWrite(); err != nil {
 		return err
 	}
 	c.expiresAt = at

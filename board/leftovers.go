@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -43,9 +44,9 @@ func (l Leftovers) String() string {
 
 // Leftovers lists a person's, for that person or an admin.
 func (b *Board) Leftovers(ctx context.Context, a Actor, email string) (Leftovers, error) {
-	return read(ctx, b, a, func(tx *tx) (Leftovers, error) {
-		if own := tx.me.kind == personActor && textutil.EmailKey(email) == a.who.Email; !own {
-			if err := tx.me.mustBeAdmin("change accounts"); err != nil {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Leftovers, error) {
+		if own := tx.Me.Kind == store.PersonActor && textutil.EmailKey(email) == a.Who().Email; !own {
+			if err := tx.Me.MustBeAdmin("change accounts"); err != nil {
 				return Leftovers{}, err
 			}
 		}
@@ -57,24 +58,30 @@ func (b *Board) Leftovers(ctx context.Context, a Actor, email string) (Leftovers
 	})
 }
 
-func (tx *tx) leftovers(personID rowID) (l Leftovers, err error) {
-	l.Assistants, err = sqldb.Values[string](tx.Tx, `SELECT a.name FROM actors a
-		WHERE a.owner_id = $1 AND EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = a.id) ORDER BY a.name_key`, personID)
+// assistantsWithTokens selects the assistants a of person $1 that have a token.
+const assistantsWithTokens = `FROM actors a WHERE a.owner_id = $1 AND EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = a.id) ORDER BY a.name_key`
+
+func (tx *tx) leftovers(personID store.RowID) (l Leftovers, err error) {
+	l.Assistants, err = sqldb.Values[string](tx.SQL, `SELECT a.name `+assistantsWithTokens, personID)
 	if err != nil {
 		return l, err
 	}
 	err = tx.Row(`SELECT (SELECT count(*) FROM channels WHERE person_id = $1), (SELECT count(*) FROM links WHERE maker_id = $1 AND expires_at > $2)`,
-		personID, tx.now).Scan(&l.Channels, &l.Links)
+		personID, tx.Now).Scan(&l.Channels, &l.Links)
 	return l, err
 }
 
 // revokeLeftovers trusts its caller to have checked that the actor is the person or an admin.
-func (tx *tx) revokeLeftovers(personID rowID) error {
+func (tx *tx) revokeLeftovers(personID store.RowID) error {
 	l, err := tx.leftovers(personID)
 	if err != nil {
 		return err
 	}
-	if err := sliceutil.ForEach(l.Assistants, tx.revoke); err != nil {
+	assistants, err := tx.QueryIDs(`SELECT a.id `+assistantsWithTokens, personID)
+	if err != nil {
+		return err
+	}
+	if err := sliceutil.ForEach(assistants, tx.endAllTokens); err != nil {
 		return err
 	}
 	if l.Channels > 0 {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -39,8 +40,8 @@ type Link struct {
 
 type link struct {
 	purpose  linkPurpose
-	personID rowID
-	makerID  rowID
+	personID store.RowID
+	makerID  store.RowID
 	email    string
 	role     Role
 	// reusable keeps a link from being used up.
@@ -61,8 +62,8 @@ func (l link) life() time.Duration {
 }
 
 func (tx *tx) newLink(l link) (Link, error) {
-	expires := tx.now.add(l.life())
-	made := Link{Secret: rand.Text(), Email: l.email, ExpiresAt: expires.time()}
+	expires := tx.Now.Add(l.life())
+	made := Link{Secret: rand.Text(), Email: l.email, ExpiresAt: expires.Time()}
 	return made, tx.Exec(`INSERT INTO links (hash, purpose, person_id, maker_id, email, role, reusable, revokes, expires_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		textutil.Hash(made.Secret), l.purpose, l.personID, l.makerID, l.email, l.role, l.reusable, l.revokes, expires)
@@ -72,7 +73,7 @@ func (tx *tx) newLink(l link) (Link, error) {
 func (tx *tx) findLink(purpose linkPurpose, secret string) (link, error) {
 	l := link{purpose: purpose}
 	err := tx.Row(`SELECT l.person_id, l.maker_id, l.email, l.role, l.reusable, l.revokes FROM links l LEFT JOIN actors p ON p.id = l.person_id
-		WHERE l.hash = $1 AND l.purpose = $2 AND l.expires_at > $3 AND p.disabled_at IS NULL`, textutil.Hash(secret), purpose, tx.now).
+		WHERE l.hash = $1 AND l.purpose = $2 AND l.expires_at > $3 AND p.disabled_at IS NULL`, textutil.Hash(secret), purpose, tx.Now).
 		Scan(&l.personID, &l.makerID, &l.email, &l.role, &l.reusable, &l.revokes)
 	if sqldb.Missing(err) {
 		return l, purpose.gone()
@@ -96,6 +97,6 @@ func (tx *tx) useLink(purpose linkPurpose, secret string) (link, error) {
 }
 
 // voidLinksBy is for somebody who stops being an admin, and could otherwise let themselves back in.
-func (tx *tx) voidLinksBy(makerID rowID) error {
+func (tx *tx) voidLinksBy(makerID store.RowID) error {
 	return tx.Exec(`DELETE FROM links WHERE maker_id = $1`, makerID)
 }

@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // Sort is an order of tasks.
@@ -34,17 +35,17 @@ var sortKeys = map[Sort][]string{
 // ListTasks lists tasks: ready ones in the order that they would be claimed, one project's column in its own order,
 // and otherwise oldest first. Archived tasks are found only by Query, Parent or Archived.
 func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card], error) {
-	return read(ctx, b, a, func(tx *tx) (Page[Card], error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Card], error) {
 		projects, err := tx.findProjects(f.Project)
 		if err != nil {
 			return Page[Card]{}, err
 		}
-		l := listing{newestFirst: f.Reversed}
-		l.search, err = tx.search(f.Query)
+		l := store.Listing{NewestFirst: f.Reversed}
+		l.Search, err = tx.search(f.Query)
 		if err != nil {
 			return Page[Card]{}, err
 		}
-		l.order, err = f.order()
+		l.Order, err = f.order()
 		if err != nil {
 			return Page[Card]{}, err
 		}
@@ -54,9 +55,9 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 		}
 		if f.Sort == ByColumn {
 			// One column after another, each in the order of its index, unless it is quicker to start from the tasks.
-			l.from = "columns c CROSS JOIN tasks t"
-			if few || f.Archived || tx.me.taskID != 0 {
-				l.from = "tasks t CROSS JOIN columns c"
+			l.From = "columns c CROSS JOIN tasks t"
+			if few || f.Archived || tx.Me.TaskID != 0 {
+				l.From = "tasks t CROSS JOIN columns c"
 			}
 			sqldb.In(w, "c.project_id", idsOf(projects))
 			w.And(`t.column_id = c.id`)
@@ -70,7 +71,7 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 }
 
 // listed gives a list's condition. If some part of it keeps few tasks, the query starts there and sorts them. Otherwise it walks its order's index.
-func (tx *tx) listed(f TaskFilter, l listing, projects []*project) (w *sqldb.Where, few bool, err error) {
+func (tx *tx) listed(f TaskFilter, l store.Listing, projects []*project) (w *sqldb.Where, few bool, err error) {
 	traits, err := tx.traits(f, idsOf(projects)...)
 	if err != nil {
 		return nil, false, err
@@ -79,16 +80,16 @@ func (tx *tx) listed(f TaskFilter, l listing, projects []*project) (w *sqldb.Whe
 	if err != nil {
 		return nil, false, err
 	}
-	var columns []rowID
+	var columns []store.RowID
 	if f.Sort != "" || len(traits) > 0 { // or else an index has just these tasks, in order
 		columns = f.shortColumns(projects)
 	}
-	few = f.Parent != "" || l.search != nil && l.search.direct == nil || columns != nil || slices.Contains(common, false)
+	few = f.Parent != "" || l.Search != nil && l.Search.Direct == nil || columns != nil || slices.Contains(common, false)
 	w = tx.someTasksOf(idsOf(projects), few)
 	if columns != nil {
 		sqldb.In(w, "t.column_id", columns)
 	}
-	inOrder := !few && slices.Equal(l.order, sortKeys[ByKey]) // as a trait's own index is
+	inOrder := !few && slices.Equal(l.Order, sortKeys[ByKey]) // as a trait's own index is
 	for i, t := range traits {
 		if inOrder {
 			t.walk(w)
@@ -100,7 +101,7 @@ func (tx *tx) listed(f TaskFilter, l listing, projects []*project) (w *sqldb.Whe
 }
 
 // shortColumns gives the columns that hold all of a list, if their tasks are so few that sorting them is quicker than finding them in order.
-func (f TaskFilter) shortColumns(projects []*project) (ids []rowID) {
+func (f TaskFilter) shortColumns(projects []*project) (ids []store.RowID) {
 	if f.Archived || f.Query+f.Parent != "" { // these can find archived tasks, which are in no column
 		return nil
 	}
@@ -112,7 +113,7 @@ func (f TaskFilter) shortColumns(projects []*project) (ids []rowID) {
 			}
 		}
 	}
-	if tasks > manyHits {
+	if tasks > store.ManyHits {
 		return nil
 	}
 	return ids
@@ -135,9 +136,9 @@ func (f TaskFilter) order() ([]string, error) {
 	return sortKeys[ByKey], nil
 }
 
-func (tx *tx) cards(w *sqldb.Where, l listing, p Paging, resultLength int) (Page[Card], error) {
-	l.from = cmp.Or(l.from, "tasks t")
-	return pageOfAll(tx, l, w, p, func(ids []rowID) ([]Card, error) {
+func (tx *tx) cards(w *sqldb.Where, l store.Listing, p Paging, resultLength int) (Page[Card], error) {
+	l.From = cmp.Or(l.From, "tasks t")
+	return store.PageOfAll(tx.Tx, l, w, p, func(ids []store.RowID) ([]Card, error) {
 		tasks, err := tx.tasksByID(ids)
 		if err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
@@ -31,8 +32,8 @@ type ProjectPerson struct {
 
 // Memberships lists everybody who is not disabled, by name, with their place in a project. Only admins can.
 func (b *Board) Memberships(ctx context.Context, a Actor, key string) ([]ProjectPerson, error) {
-	return read(ctx, b, a, func(tx *tx) ([]ProjectPerson, error) {
-		p, err := tx.administered(key)
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]ProjectPerson, error) {
+		p, err := tx.findProjectAsAdmin(key)
 		if err != nil {
 			return nil, err
 		}
@@ -41,14 +42,14 @@ func (b *Board) Memberships(ctx context.Context, a Actor, key string) ([]Project
 			return nil, err
 		}
 		return sliceutil.Map(team, func(person Person) (ProjectPerson, error) {
-			m, err := tx.membership(p, person.id)
+			m, err := tx.membership(p, person.ID)
 			return ProjectPerson{person, m}, err
 		})
 	})
 }
 
-func (tx *tx) membership(p *project, personID rowID) (Membership, error) {
-	reviewer, err := sqldb.Value[bool](tx.Tx, `SELECT reviewer FROM members WHERE project_id = $1 AND person_id = $2`, p.id, personID)
+func (tx *tx) membership(p *project, personID store.RowID) (Membership, error) {
+	reviewer, err := sqldb.Value[bool](tx.SQL, `SELECT reviewer FROM members WHERE project_id = $1 AND person_id = $2`, p.ID, personID)
 	switch {
 	case sqldb.Missing(err):
 		return NoMembership, nil
@@ -74,17 +75,17 @@ func (b *Board) SetMembership(ctx context.Context, a Actor, key, email string, m
 		if err != nil {
 			return err
 		}
-		was, err := tx.membership(p, person.id)
+		was, err := tx.membership(p, person.ID)
 		switch {
 		case err != nil || m == was:
 			return err
 		case m == ReviewerMembership && person.Role == Viewer:
 			return Invalid.Errorf("%s is a viewer, and viewers cannot review. Change their role first.", person.Name)
 		case m == NoMembership:
-			err = tx.Exec(`DELETE FROM members WHERE project_id = $1 AND person_id = $2`, p.id, person.id)
+			err = tx.Exec(`DELETE FROM members WHERE project_id = $1 AND person_id = $2`, p.ID, person.ID)
 		default:
 			err = tx.Exec(`INSERT INTO members (project_id, person_id, reviewer) VALUES ($1, $2, $3)
-				ON CONFLICT (project_id, person_id) DO UPDATE SET reviewer = excluded.reviewer`, p.id, person.id, m == ReviewerMembership)
+				ON CONFLICT (project_id, person_id) DO UPDATE SET reviewer = excluded.reviewer`, p.ID, person.ID, m == ReviewerMembership)
 		}
 		if err != nil {
 			return err
@@ -92,10 +93,10 @@ func (b *Board) SetMembership(ctx context.Context, a Actor, key, email string, m
 		if err := tx.accessAltered(); err != nil {
 			return err
 		}
-		if err := tx.recordAboutPerson(p, person.id, propMembers, person.Email+" "+string(was), person.Email+" "+string(m)); err != nil {
+		if err := tx.recordAboutPerson(p, person.ID, propMembers, person.Email+" "+string(was), person.Email+" "+string(m)); err != nil {
 			return err
 		}
-		return tx.recordAccountChange(membershipChanges[m], person.id, p.key)
+		return tx.recordAccountChange(membershipChanges[m], person.ID, p.Key)
 	})
 }
 
@@ -103,40 +104,40 @@ func (b *Board) SetMembership(ctx context.Context, a Actor, key, email string, m
 // Whoever is shut out loses it at once: their assistants' claims are handed back, and their waits and streams end.
 func (b *Board) SetPrivate(ctx context.Context, a Actor, key string, private bool) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
-		if p.private == private {
+		if p.Private == private {
 			return nil
 		}
-		p.private = private
-		if err := tx.Exec(`UPDATE projects SET private = $2 WHERE id = $1`, p.id, private); err != nil {
+		p.Private = private
+		if err := tx.Exec(`UPDATE projects SET private = $2 WHERE id = $1`, p.ID, private); err != nil {
 			return err
 		}
 		if err := tx.accessAltered(); err != nil {
 			return err
 		}
-		if err := tx.recordSetting(p, propPrivate, strconv.FormatBool(!private), strconv.FormatBool(private)); err != nil {
+		if err := tx.RecordSetting(p.ProjectRow, propPrivate, strconv.FormatBool(!private), strconv.FormatBool(private)); err != nil {
 			return err
 		}
 		if private {
-			return tx.noteAccountChange("made " + p.key + " private")
+			return tx.noteAccountChange("made " + p.Key + " private")
 		}
-		return tx.noteAccountChange("opened " + p.key + " to the whole team")
+		return tx.noteAccountChange("opened " + p.Key + " to the whole team")
 	})
 }
 
 // accessAltered follows a change to who is in a project.
 func (tx *tx) accessAltered() error {
-	tx.topics[wake.AccessChanged] = true
+	tx.Wake(wake.AccessChanged)
 	return tx.followAccess()
 }
 
-func (tx *tx) reviewers(p *project) ([]rowID, error) {
-	return tx.ids(`SELECT o.id FROM members m JOIN actors o ON o.id = m.person_id
-		WHERE m.project_id = $1 AND m.reviewer AND o.role <> 'viewer' AND o.disabled_at IS NULL`, p.id)
+func (tx *tx) reviewers(p *project) ([]store.RowID, error) {
+	return tx.QueryIDs(`SELECT o.id FROM members m JOIN actors o ON o.id = m.person_id
+		WHERE m.project_id = $1 AND m.reviewer AND o.role <> 'viewer' AND o.disabled_at IS NULL`, p.ID)
 }
 
 // recordPersonChange records a change to a person's account in every project, since any board may show them.
-func (tx *tx) recordPersonChange(personID rowID, field Property, before, after string) error {
-	projects, err := loadAll(tx, tx.project, `SELECT id FROM projects ORDER BY id`)
+func (tx *tx) recordPersonChange(personID store.RowID, field Property, before, after string) error {
+	projects, err := store.LoadAll(tx.Tx, tx.project, `SELECT id FROM projects ORDER BY id`)
 	if err != nil {
 		return err
 	}
@@ -144,13 +145,13 @@ func (tx *tx) recordPersonChange(personID rowID, field Property, before, after s
 }
 
 // recordAboutPerson is recordSetting for a change to one person. Their address is the note, so that an export names them too.
-func (tx *tx) recordAboutPerson(p *project, personID rowID, field Property, before, after string) error {
-	who, err := tx.who(personID)
+func (tx *tx) recordAboutPerson(p *project, personID store.RowID, field Property, before, after string) error {
+	who, err := tx.Who(personID)
 	if err != nil || before == after {
 		return err
 	}
-	return tx.appendEvent(p, 0, event{kind: eventConfigured, field: field, before: before, after: after, note: who.Email})
+	return tx.AppendEvent(p.ProjectRow, 0, store.Event{Kind: store.EventConfigured, Field: field, Before: before, After: after, Note: who.Email})
 }
 
 // isAboutPerson recognises the events of recordAboutPerson, which are the only changes of settings with a note.
-func (e event) isAboutPerson() bool { return e.kind == eventConfigured && e.note != "" }
+func isAboutPerson(e store.Event) bool { return e.Kind == store.EventConfigured && e.Note != "" }

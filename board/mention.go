@@ -10,6 +10,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 const (
@@ -19,11 +20,11 @@ const (
 
 // recordMentions finds each @ that is followed by somebody of the project: their name, their address, or a first name that
 // only they have. Anybody else stays plain text, so a mention neither tells an outsider anything nor shows that they exist.
-func (tx *tx) recordMentions(t *task, commentID rowID, body string) error {
+func (tx *tx) recordMentions(t *task, commentID store.RowID, body string) error {
 	if !strings.Contains(body, "@") {
 		return nil
 	}
-	people, err := tx.people(t.project.id)
+	people, err := tx.people(t.project.ID)
 	if err != nil {
 		return err
 	}
@@ -35,17 +36,17 @@ func (tx *tx) recordMentions(t *task, commentID rowID, body string) error {
 	return nil
 }
 
-func mentionsIn(body string, people []Who) map[string]rowID {
-	called, lengths := map[string][]rowID{}, []int{}
+func mentionsIn(body string, people []Who) map[string]store.RowID {
+	called, lengths := map[string][]store.RowID{}, []int{}
 	for _, who := range people {
 		first, _, _ := strings.Cut(who.Name, " ")
 		for _, name := range sliceutil.Unique([]string{who.Name, who.Address(), first}) {
-			called[strings.ToLower(name)], lengths = append(called[strings.ToLower(name)], who.id), append(lengths, len(name))
+			called[strings.ToLower(name)], lengths = append(called[strings.ToLower(name)], who.ID), append(lengths, len(name))
 		}
 	}
 	lengths = sliceutil.Unique(lengths)
 	slices.Sort(lengths)
-	found := map[string]rowID{}
+	found := map[string]store.RowID{}
 	rest := body
 	for range maxMentions {
 		text, after, ok := strings.Cut(rest, "@")
@@ -83,18 +84,18 @@ type Mention struct {
 
 // Mentions lists the comments by others in the last week that name the actor, newest first.
 func (b *Board) Mentions(ctx context.Context, a Actor, p Paging) (Page[Mention], error) {
-	return read(ctx, b, a, func(tx *tx) (Page[Mention], error) {
-		projectIDs, err := tx.visibleProjectIDs()
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Mention], error) {
+		projectIDs, err := tx.VisibleProjectIDs()
 		if err != nil {
 			return Page[Mention]{}, err
 		}
 		w := tx.ofTasks("c.task_id", projectIDs)
 		w.And(`c.id IN (SELECT comment_id FROM mentions WHERE actor_id = ?) AND COALESCE(c.author_id, 0) <> ? AND c.at > ?`,
-			tx.me.id, tx.me.id, tx.now.add(-mentionLife))
-		return pageOf(tx, listing{from: "comments c", order: []string{"c.id"}, newestFirst: true}, w, p, func(id rowID) (m Mention, err error) {
+			tx.Me.ID, tx.Me.ID, tx.Now.Add(-mentionLife))
+		return store.PageOf(tx.Tx, store.Listing{From: "comments c", Order: []string{"c.id"}, NewestFirst: true}, w, p, func(id store.RowID) (m Mention, err error) {
 			m.Comment, err = tx.comment(id)
 			if err == nil {
-				m.TaskTitle, err = sqldb.Value[string](tx.Tx, `SELECT t.title FROM comments c JOIN tasks t ON t.id = c.task_id WHERE c.id = $1`, id)
+				m.TaskTitle, err = sqldb.Value[string](tx.SQL, `SELECT t.title FROM comments c JOIN tasks t ON t.id = c.task_id WHERE c.id = $1`, id)
 			}
 			return m, err
 		})

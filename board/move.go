@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // Move puts a task in a column, as dragging its card does.
@@ -62,9 +63,9 @@ func (tx *tx) moveToWork(t *task, to *column, m Move) error {
 			return err
 		}
 	}
-	e := event{kind: EventChanged, field: PropColumn, before: t.home.Name, after: to.Name}
+	e := store.Event{Kind: EventChanged, Field: PropColumn, Before: t.home.Name, After: to.Name}
 	if to == t.home {
-		e.field, e.before = PropPlace, ""
+		e.Field, e.Before = PropPlace, ""
 	}
 	rank, err := tx.rankIn(to, t, m)
 	if err != nil {
@@ -98,7 +99,7 @@ const (
 // spot is a card's place in its column's order.
 type spot struct {
 	rank int64
-	id   rowID
+	id   store.RowID
 }
 
 func (tx *tx) rankIn(c *column, t *task, m Move) (int64, error) {

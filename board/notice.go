@@ -7,6 +7,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
@@ -66,13 +67,13 @@ type Notice struct {
 
 // audience is who hears of something: people, and perhaps the project's Slack.
 type audience struct {
-	people []rowID
+	people []store.RowID
 	slack  bool
 }
 
 // announce writes an event's deliveries, in the event's own transaction.
-func (tx *tx) announce(p *project, taskID rowID, e event) error {
-	hooks, err := sqldb.Recall(tx.Tx, sqldb.ScanValue[rowID], `SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook' AND state = 'active'`, p.id)
+func (tx *tx) announce(p *store.ProjectRow, taskID store.RowID, e store.Event) error {
+	hooks, err := sqldb.Recall(tx.SQL, sqldb.ScanValue[store.RowID], `SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook' AND state = 'active'`, p.ID)
 	if err != nil {
 		return err
 	}
@@ -80,43 +81,43 @@ func (tx *tx) announce(p *project, taskID rowID, e event) error {
 	if err != nil {
 		return err
 	}
-	to.people = slices.DeleteFunc(to.people, func(id rowID) bool { return id == tx.cause })
+	to.people = slices.DeleteFunc(to.people, func(id store.RowID) bool { return id == tx.Cause })
 	channels, err := tx.channelsTo(p, to)
 	if err != nil || len(hooks)+len(channels) == 0 {
 		return err
 	}
-	n, err := tx.notice(p, taskID, e, tx.me.id)
+	n, err := tx.notice(p, taskID, e, tx.Me.ID)
 	if err != nil {
 		return err
 	}
-	var questionID rowID
+	var questionID store.RowID
 	n.Reason = reason
 	if reason == ReasonAsked {
-		questionID = e.subject
+		questionID = e.Subject
 	}
 	if err := tx.enqueue(channels, n, taskID, questionID); err != nil {
 		return err
 	}
-	n.Reason, n.Seq, n.Event, n.Field, n.Before, n.After = ReasonEvent, p.lastEvent, e.kind, e.field, textutil.Excerpt(e.before, refusal.MaxLine), textutil.Excerpt(e.after, refusal.MaxLine)
+	n.Reason, n.Seq, n.Event, n.Field, n.Before, n.After = ReasonEvent, p.LastEvent, e.Kind, e.Field, textutil.Excerpt(e.Before, refusal.MaxLine), textutil.Excerpt(e.After, refusal.MaxLine)
 	return tx.enqueue(hooks, n, 0, 0)
 }
 
-func (tx *tx) concerned(taskID rowID, e event) (reason Reason, to audience, err error) {
+func (tx *tx) concerned(taskID store.RowID, e store.Event) (reason Reason, to audience, err error) {
 	if taskID == 0 {
 		return "", to, nil
 	}
 	t, err := tx.task(taskID)
 	switch {
 	case err != nil:
-	case e.kind == EventAsked:
+	case e.Kind == EventAsked:
 		reason, to.slack = ReasonAsked, true
-		to.people, err = tx.awaitedPeople(t, e.subject)
-	case e.kind == EventCreated, e.kind == EventChanged && e.field == PropAssignee:
-		reason, to.people = ReasonAssigned, []rowID{t.assigneeID}
-	case e.kind == EventCommented:
+		to.people, err = tx.awaitedPeople(t, e.Subject)
+	case e.Kind == EventCreated, e.Kind == EventChanged && e.Field == PropAssignee:
+		reason, to.people = ReasonAssigned, []store.RowID{t.assigneeID}
+	case e.Kind == EventCommented:
 		reason = ReasonMentioned
-		to.people, err = tx.ids(`SELECT actor_id FROM mentions WHERE comment_id = $1`, e.subject)
-	case e.kind == EventEnded && Status(e.after) == Failed && !t.questionOnly: // one that only carried a question fails when it is declined
+		to.people, err = tx.QueryIDs(`SELECT actor_id FROM mentions WHERE comment_id = $1`, e.Subject)
+	case e.Kind == EventEnded && Status(e.After) == Failed && !t.questionOnly: // one that only carried a question fails when it is declined
 		reason, to.slack = ReasonFailed, true
 		to.people, err = tx.maker(t)
 	}
@@ -124,51 +125,51 @@ func (tx *tx) concerned(taskID rowID, e event) (reason Reason, to audience, err 
 }
 
 // maker is the person who made a task, or whose assistant did.
-func (tx *tx) maker(t *task) ([]rowID, error) {
-	who, err := tx.who(t.createdBy)
+func (tx *tx) maker(t *task) ([]store.RowID, error) {
+	who, err := tx.Who(t.createdBy)
 	if who == nil {
 		return nil, err
 	}
-	return []rowID{who.personID}, nil
+	return []store.RowID{who.PersonID}, nil
 }
 
 // awaitedPeople is those whom a question names, or else its asker's owner, or else the task's maker.
-func (tx *tx) awaitedPeople(t *task, questionID rowID) ([]rowID, error) {
-	named, err := tx.ids(`SELECT person_id FROM addressees WHERE question_id = $1 ORDER BY person_id`, questionID)
+func (tx *tx) awaitedPeople(t *task, questionID store.RowID) ([]store.RowID, error) {
+	named, err := tx.QueryIDs(`SELECT person_id FROM addressees WHERE question_id = $1 ORDER BY person_id`, questionID)
 	if len(named) > 0 || err != nil {
 		return named, err
 	}
-	if owner, err := tx.id(`SELECT owner_id FROM questions WHERE id = $1`, questionID); owner != 0 || err != nil {
-		return []rowID{owner}, err
+	if owner, err := tx.QueryID(`SELECT owner_id FROM questions WHERE id = $1`, questionID); owner != 0 || err != nil {
+		return []store.RowID{owner}, err
 	}
 	return tx.maker(t)
 }
 
-func (tx *tx) channelsTo(p *project, to audience) (channels []rowID, err error) {
+func (tx *tx) channelsTo(p *store.ProjectRow, to audience) (channels []store.RowID, err error) {
 	if to.slack {
-		channels, err = tx.ids(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'slack' AND state = 'active'`, p.id)
+		channels, err = tx.QueryIDs(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'slack' AND state = 'active'`, p.ID)
 	}
 	for _, person := range sliceutil.Unique(to.people) {
 		if person != 0 && err == nil {
-			var own []rowID
-			own, err = tx.ids(`SELECT id FROM channels WHERE person_id = $1 AND state = 'active'`, person)
+			var own []store.RowID
+			own, err = tx.QueryIDs(`SELECT id FROM channels WHERE person_id = $1 AND state = 'active'`, person)
 			channels = append(channels, own...)
 		}
 	}
 	return channels, err
 }
 
-func (tx *tx) notice(p *project, taskID rowID, e event, by rowID) (n Notice, err error) {
-	n = Notice{Project: p.key, Note: textutil.Excerpt(e.note, refusal.MaxLine)}
-	who, err := tx.who(by)
+func (tx *tx) notice(p *store.ProjectRow, taskID store.RowID, e store.Event, by store.RowID) (n Notice, err error) {
+	n = Notice{Project: p.Key, Note: textutil.Excerpt(e.Note, refusal.MaxLine)}
+	who, err := tx.Who(by)
 	if who != nil {
 		n.By, n.Owner = who.Name, who.Owner
 	}
-	if e.kind == EventDeleted {
-		n.Task = e.before
+	if e.Kind == EventDeleted {
+		n.Task = e.Before
 	}
-	if err == nil && e.isAboutPerson() {
-		err = tx.Row(`SELECT name, email FROM actors WHERE email = $1`, e.note).Scan(&n.Person, &n.PersonEmail)
+	if err == nil && isAboutPerson(e) {
+		err = tx.Row(`SELECT name, email FROM actors WHERE email = $1`, e.Note).Scan(&n.Person, &n.PersonEmail)
 	}
 	if err != nil || taskID == 0 {
 		return n, err
@@ -177,26 +178,26 @@ func (tx *tx) notice(p *project, taskID rowID, e event, by rowID) (n Notice, err
 	if err != nil {
 		return n, err
 	}
-	if e.kind == EventDeleted { // which is recorded on the parent
+	if e.Kind == EventDeleted { // which is recorded on the parent
 		n.Parent = t.key()
 		return n, nil
 	}
 	n.Task, n.Title = t.key(), t.title
-	switch e.kind {
+	switch e.Kind {
 	case EventCommented:
-		err = tx.Row(`SELECT public_id, substr(body, 1, $2) FROM comments WHERE id = $1`, e.subject, refusal.MaxLine).Scan(&n.Comment, &n.Text)
+		err = tx.Row(`SELECT public_id, substr(body, 1, $2) FROM comments WHERE id = $1`, e.Subject, refusal.MaxLine).Scan(&n.Comment, &n.Text)
 	case EventAsked, EventSettled, EventCollected:
-		err = tx.describeQuestion(&n, t, e.subject)
+		err = tx.describeQuestion(&n, t, e.Subject)
 	}
 	return n, err
 }
 
-func (tx *tx) describeQuestion(n *Notice, t *task, id rowID) error {
+func (tx *tx) describeQuestion(n *Notice, t *task, id store.RowID) error {
 	people, err := tx.awaitedPeople(t, id)
 	if err != nil {
 		return err
 	}
-	n.For, err = sliceutil.Map(people, tx.nameOf)
+	n.For, err = sliceutil.Map(people, tx.NameOf)
 	if err != nil {
 		return err
 	}
@@ -204,24 +205,25 @@ func (tx *tx) describeQuestion(n *Notice, t *task, id rowID) error {
 }
 
 // enqueue takes the task and the question whose end makes the notice needless, if there are any.
-func (tx *tx) enqueue(channels []rowID, n Notice, taskID, questionID rowID) error {
+func (tx *tx) enqueue(channels []store.RowID, n Notice, taskID, questionID store.RowID) error {
 	lane := 0
 	if n.Reason == ReasonTest {
 		lane = testLane
 	}
-	return sliceutil.ForEach(channels, func(id rowID) error {
-		n.ID, n.At, tx.topics[wake.DeliveryDue] = textutil.NewID(), tx.now.time(), true
+	return sliceutil.ForEach(channels, func(id store.RowID) error {
+		n.ID, n.At = textutil.NewID(), tx.Now.Time()
+		tx.Wake(wake.DeliveryDue)
 		return tx.Exec(`INSERT INTO deliveries (channel_id, reason, task_id, question_id, at, not_before, lane, notice) VALUES ($1, $2, $3, $4, $5, $5, $6, $7)`,
-			id, n.Reason, taskID, questionID, tx.now, lane, stored(&n))
+			id, n.Reason, taskID, questionID, tx.Now, lane, store.JSON(&n))
 	})
 }
 
 func scanNotice(r sqldb.Row) (n queuedNotice, err error) {
-	err = r.Scan(&n.id, stored(&n.Notice))
+	err = r.Scan(&n.id, store.JSON(&n.Notice))
 	return n, err
 }
 
 type queuedNotice struct {
-	id rowID
+	id store.RowID
 	Notice
 }

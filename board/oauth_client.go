@@ -12,6 +12,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -91,8 +92,8 @@ func (b *Board) RegisterClient(ctx context.Context, c OAuthClient, address strin
 		return c, err
 	}
 	c.ID, address = textutil.NewID(), networkOf(address)
-	return c, refusal.Wrap(b.transact(ctx, true, func(tx *tx) error {
-		recent, err := tx.count(`SELECT count(*) FROM oauth_clients WHERE address = $1 AND created_at > $2`, address, tx.now.add(-time.Hour))
+	return c, refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error {
+		recent, err := tx.Count(`SELECT count(*) FROM oauth_clients WHERE address = $1 AND created_at > $2`, address, tx.Now.Add(-time.Hour))
 		if err != nil {
 			return err
 		}
@@ -100,19 +101,19 @@ func (b *Board) RegisterClient(ctx context.Context, c OAuthClient, address strin
 			return RateLimited.Errorf("The limit is %d registrations an hour from one address.", registrationsPerAddress)
 		}
 		err = tx.Exec(`DELETE FROM oauth_clients WHERE NOT granted AND (created_at <= $1
-			OR id NOT IN (SELECT id FROM oauth_clients WHERE NOT granted ORDER BY created_at DESC LIMIT $2))`, tx.now.add(-ungrantedClientLife), maxUngrantedClients-1)
+			OR id NOT IN (SELECT id FROM oauth_clients WHERE NOT granted ORDER BY created_at DESC LIMIT $2))`, tx.Now.Add(-ungrantedClientLife), maxUngrantedClients-1)
 		if err != nil {
 			return err
 		}
 		return tx.Exec(`INSERT INTO oauth_clients (id, name, redirects, address, granted, created_at) VALUES ($1, $2, $3, $4, FALSE, $5)`,
-			c.ID, c.Name, stored(&c.Redirects), address, tx.now)
+			c.ID, c.Name, store.JSON(&c.Redirects), address, tx.Now)
 	}))
 }
 
 // RegisteredClient finds a client from [Board.RegisterClient].
 func (b *Board) RegisteredClient(ctx context.Context, id string) (c OAuthClient, err error) {
-	err = b.transact(ctx, false, func(tx *tx) error {
-		return tx.Row(`SELECT id, name, redirects FROM oauth_clients WHERE id = $1`, textutil.NameKey(id)).Scan(&c.ID, &c.Name, stored(&c.Redirects))
+	err = b.transact(ctx, store.Read, func(tx *tx) error {
+		return tx.Row(`SELECT id, name, redirects FROM oauth_clients WHERE id = $1`, textutil.NameKey(id)).Scan(&c.ID, &c.Name, store.JSON(&c.Redirects))
 	})
 	if sqldb.Missing(err) {
 		return c, NotFound.Errorf("This client is not registered here. Remove Docket from it, and add the address again.")

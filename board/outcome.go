@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // Outcome is how one attempt at a task ended. It never changes.
@@ -22,12 +23,12 @@ type Outcome struct {
 const outcomeColumns = `o.attempt, o.status, o.actor_id, o.at, o.summary, CASE WHEN $2 > 0 THEN substr(o.result, 1, $2) ELSE '' END`
 
 type outcomeRow struct {
-	taskID, by rowID
+	taskID, by store.RowID
 	Outcome
 }
 
 func scanOutcome(r sqldb.Row) (o outcomeRow, err error) {
-	err = r.Scan(&o.taskID, &o.Attempt, &o.Status, &o.by, asTime{&o.At}, &o.Summary, &o.Result)
+	err = r.Scan(&o.taskID, &o.Attempt, &o.Status, &o.by, store.TimeColumn{&o.At}, &o.Summary, &o.Result)
 	return o, err
 }
 
@@ -42,22 +43,22 @@ func (tx *tx) addOutcomes(d deck, resultLength int) error {
 		return err
 	}
 	return sliceutil.ForEach(outcomes, func(o outcomeRow) (err error) {
-		o.By, err = tx.who(o.by)
+		o.By, err = tx.Who(o.by)
 		d[o.taskID].Outcome = &o.Outcome
 		return err
 	})
 }
 
-func (tx *tx) outcome(taskID rowID, attempt, resultLength int) (Outcome, error) {
+func (tx *tx) outcome(taskID store.RowID, attempt, resultLength int) (Outcome, error) {
 	o, err := scanOutcome(tx.Row(`SELECT o.task_id, `+outcomeColumns+` FROM outcomes o WHERE o.task_id = $1 AND o.attempt = $3`, taskID, resultLength, attempt))
 	if err == nil {
-		o.By, err = tx.who(o.by)
+		o.By, err = tx.Who(o.by)
 	}
 	return o.Outcome, err
 }
 
 // latestOutcome gives an ended task's summary and the start of its result.
-func (tx *tx) latestOutcome(id rowID) (summary, result string, err error) {
+func (tx *tx) latestOutcome(id store.RowID) (summary, result string, err error) {
 	var importedAnswer bool
 	err = tx.Row(`SELECT o.summary, substr(o.result, 1, $2), t.question_only AND EXISTS (SELECT 1 FROM questions WHERE task_id = $1 AND imported)
 		FROM tasks t JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt WHERE t.id = $1`, id, maxExcerpt).Scan(&summary, &result, &importedAnswer)

@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 const maxInOverview = 50
@@ -40,8 +41,8 @@ type HeldTask struct {
 
 // Overview describes the actor's scope, or one project in it. It collects no answer.
 func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview, error) {
-	return read(ctx, b, a, func(tx *tx) (o Overview, err error) {
-		o = Overview{Me: a.who, ReadOnly: tx.me.mayWrite() != nil, MayAnswer: tx.me.mayAnswer}
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (o Overview, err error) {
+		o = Overview{Me: a.Who(), ReadOnly: tx.Me.MustBeAbleToWrite() != nil, MayAnswer: tx.Me.MayAnswer}
 		o.Scope, err = tx.scope()
 		if err != nil {
 			return o, err
@@ -64,7 +65,7 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 			return o, err
 		}
 		mine := tx.ofTasks("q.task_id", ids)
-		mine.And(`q.asked_by = ? AND q.collected_at IS NULL AND q.state <> 'withdrawn' AND NOT q.permission`, tx.me.id)
+		mine.And(`q.asked_by = ? AND q.collected_at IS NULL AND q.state <> 'withdrawn' AND NOT q.permission`, tx.Me.ID)
 		o.Questions, o.QuestionCount, err = tx.oldestQuestions(mine)
 		if err != nil {
 			return o, err
@@ -79,12 +80,12 @@ func (tx *tx) oldestQuestions(w *sqldb.Where) ([]Question, int, error) {
 	if n == 0 {
 		return nil, 0, err
 	}
-	all, err := loadAll(tx, tx.showQuestion, `SELECT q.id FROM questions q`+w.String()+`ORDER BY q.id LIMIT `+strconv.Itoa(maxInOverview), w.Args...)
+	all, err := store.LoadAll(tx.Tx, tx.showQuestion, `SELECT q.id FROM questions q`+w.String()+`ORDER BY q.id LIMIT `+strconv.Itoa(maxInOverview), w.Args...)
 	return all, n, err
 }
 
-func (tx *tx) myClaims(projectIDs []rowID) ([]HeldTask, int, error) {
-	ids, err := tx.claimedBy(tx.me.id, projectIDs)
+func (tx *tx) myClaims(projectIDs []store.RowID) ([]HeldTask, int, error) {
+	ids, err := tx.claimedBy(tx.Me.ID, projectIDs)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -92,7 +93,7 @@ func (tx *tx) myClaims(projectIDs []rowID) ([]HeldTask, int, error) {
 	return held, len(ids), err
 }
 
-func (tx *tx) heldTask(id rowID) (h HeldTask, err error) {
+func (tx *tx) heldTask(id store.RowID) (h HeldTask, err error) {
 	t, err := tx.task(id)
 	if err != nil {
 		return h, err
@@ -105,7 +106,7 @@ func (tx *tx) heldTask(id rowID) (h HeldTask, err error) {
 	if err != nil {
 		return h, err
 	}
-	latest, err := loadAll(tx, tx.showQuestion, `SELECT id FROM questions WHERE task_id = $1 ORDER BY id DESC LIMIT 1`, id)
+	latest, err := store.LoadAll(tx.Tx, tx.showQuestion, `SELECT id FROM questions WHERE task_id = $1 ORDER BY id DESC LIMIT 1`, id)
 	if len(latest) > 0 {
 		h.LatestQuestion = &latest[0]
 	}

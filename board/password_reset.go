@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -20,12 +21,12 @@ func (b *Board) NewRevokingResetLink(ctx context.Context, a Actor, email string)
 }
 
 func (b *Board) newResetLink(ctx context.Context, a Actor, email string, l link) (Link, error) {
-	return write(ctx, b, a, func(tx *tx) (Link, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Link, error) {
 		const act = "reset passwords"
-		if err := tx.me.mustBeAdmin(act); err != nil {
+		if err := tx.Me.MustBeAdmin(act); err != nil {
 			return Link{}, err
 		}
-		if err := tx.me.mustBeNamed(act); err != nil {
+		if err := tx.Me.MustBeNamed(act); err != nil {
 			return Link{}, err
 		}
 		if err := b.mustAllowPasswords(); err != nil {
@@ -35,37 +36,37 @@ func (b *Board) newResetLink(ctx context.Context, a Actor, email string, l link)
 		switch {
 		case err != nil:
 			return Link{}, err
-		case p.id == tx.me.id:
+		case p.ID == tx.Me.ID:
 			// Or a browser left open would be enough to take the account.
 			return Link{}, Forbidden.Errorf("Change your own password under Your account, or ask another admin for a link.")
 		case p.Disabled:
 			return Link{}, Conflict.Errorf("%s is disabled. Enable the account first.", p.Email)
 		}
-		if _, err := tx.voidResetLink(p.id); err != nil {
+		if _, err := tx.voidResetLink(p.ID); err != nil {
 			return Link{}, err
 		}
 		if l.revokes {
-			if err := tx.revokeLeftovers(p.id); err != nil {
+			if err := tx.revokeLeftovers(p.ID); err != nil {
 				return Link{}, err
 			}
 		}
-		l.personID, l.makerID, l.email = p.id, tx.me.id, p.Email
+		l.personID, l.makerID, l.email = p.ID, tx.Me.ID, p.Email
 		made, err := tx.newLink(l)
 		if err != nil {
 			return Link{}, err
 		}
-		return made, tx.recordAccountChange("made a link to reset the password of %s", p.id)
+		return made, tx.recordAccountChange("made a link to reset the password of %s", p.ID)
 	})
 }
 
-func (tx *tx) voidResetLink(personID rowID) (bool, error) {
-	return tx.Change(`DELETE FROM links WHERE purpose = $1 AND person_id = $2 AND expires_at > $3`, resetLink, personID, tx.now)
+func (tx *tx) voidResetLink(personID store.RowID) (bool, error) {
+	return tx.Change(`DELETE FROM links WHERE purpose = $1 AND person_id = $2 AND expires_at > $3`, resetLink, personID, tx.Now)
 }
 
 // RevokeResetLink ends a person's link from [Board.NewResetLink]. Only admins can.
 func (b *Board) RevokeResetLink(ctx context.Context, a Actor, email string) error {
-	return change(ctx, b, a, func(tx *tx) error {
-		if err := tx.me.mustBeAdmin("reset passwords"); err != nil {
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+		if err := tx.Me.MustBeAdmin("reset passwords"); err != nil {
 			return err
 		}
 		id, err := tx.findPerson(email)
@@ -85,7 +86,7 @@ func (b *Board) RevokeResetLink(ctx context.Context, a Actor, email string) erro
 
 // CheckResetLink gives the email address that a link from [Board.NewResetLink] is for, without using it up.
 func (b *Board) CheckResetLink(ctx context.Context, secret string) (string, error) {
-	return read(ctx, b, Operator(), func(tx *tx) (string, error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.Read, func(tx *tx) (string, error) {
 		if err := b.mustAllowPasswords(); err != nil {
 			return "", err
 		}
@@ -110,16 +111,16 @@ func (b *Board) ResetPassword(ctx context.Context, r PasswordReset) (Session, er
 	if err != nil {
 		return Session{}, refusal.Wrap(err)
 	}
-	return write(ctx, b, Operator(), func(tx *tx) (Session, error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (Session, error) {
 		l, err := tx.useLink(resetLink, r.Secret)
 		if err != nil {
 			return Session{}, err
 		}
-		maker, err := tx.who(l.makerID)
+		maker, err := tx.Who(l.makerID)
 		if err != nil {
 			return Session{}, err
 		}
-		tx.me.id = l.personID
+		tx.Me.ID = l.personID
 		if err := tx.setPassword(l.personID, hash); err != nil {
 			return Session{}, err
 		}

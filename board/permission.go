@@ -7,6 +7,7 @@ import (
 
 	"docket/board/form"
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
@@ -44,16 +45,16 @@ var (
 // AskPermission asks, and returns the question once it has ended. It returns an approval at most once.
 // If it returns an error, the prompt is withdrawn, unless the server is stopping or full and the asker can come back.
 func (b *Board) AskPermission(ctx context.Context, a Actor, n NewPermission) (Question, error) {
-	s := b.slotFor(a, wake.WaitSlot)
+	s := b.store.Slot(a, wake.WaitSlot)
 	defer s.Release()
-	id, err := write(ctx, b, a, func(tx *tx) (string, error) { return tx.askPermission(n, s) })
+	id, err := inTxResult(ctx, b, a, store.Write, func(tx *tx) (string, error) { return tx.askPermission(n, s) })
 	if err != nil {
 		return Question{}, err
 	}
 	var q Question
 	// The prompt's own expiry ends the wait. This deadline only lies beyond it.
-	err = b.waits.HoldUntil(ctx, s, time.Now().Add(2*maxPermissionTimeout), func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
-		q, err = read(ctx, b, a, func(tx *tx) (Question, error) { return tx.attendPermission(id, watch) })
+	err = b.store.Waits.HoldUntil(ctx, s, time.Now().Add(2*maxPermissionTimeout), func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
+		q, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Question, error) { return tx.attendPermission(id, watch) })
 		return q.State != Unanswered, min(permissionLease/5, q.ExpiresAt.Sub(b.Now())), err
 	})
 	switch {
@@ -97,7 +98,7 @@ func (n NewPermission) kind() QuestionKind {
 }
 
 func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
-	if !tx.me.isAssistant() {
+	if !tx.Me.IsAssistant() {
 		return "", Forbidden.Errorf("Only an assistant asks its owner for permission.")
 	}
 	asked := NewQuestion{
@@ -126,8 +127,8 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	}
 	// It has no fingerprint, so that a like prompt that is open is never taken for it.
 	q := &question{
-		kind: asked.Kind, askedBy: tx.me.id, to: []rowID{tx.me.personID}, prompt: n.Prompt, details: n.Details, exactAction: n.ExactAction,
-		options: asked.Options, fields: asked.Fields, expiresAt: tx.now.add(timeout), permission: true, heldUntil: tx.now.add(permissionLease),
+		kind: asked.Kind, askedBy: tx.Me.ID, to: []store.RowID{tx.Me.PersonID}, prompt: n.Prompt, details: n.Details, exactAction: n.ExactAction,
+		options: asked.Options, fields: asked.Fields, expiresAt: tx.Now.Add(timeout), permission: true, heldUntil: tx.Now.Add(permissionLease),
 	}
 	if err := tx.pose(t, q); err != nil {
 		return "", err
@@ -142,9 +143,9 @@ func (tx *tx) attendPermission(id string, watch func(...wake.Topic)) (Question, 
 		return Question{}, err
 	}
 	watch(wake.Task(t.id))
-	switch left := q.heldUntil.since(tx.now); {
+	switch left := q.heldUntil.Since(tx.Now); {
 	case q.state == Unanswered && left <= permissionLease*4/5:
-		err = tx.holdPermission(q, tx.now.add(permissionLease))
+		err = tx.holdPermission(q, tx.Now.Add(permissionLease))
 	case q.state == Accepted && q.kind == Approval && (left <= 0 || q.collectedAt != 0):
 		err = errSpent
 	case q.state != Unanswered && q.state != Withdrawn && q.collectedAt == 0:
@@ -156,8 +157,8 @@ func (tx *tx) attendPermission(id string, watch func(...wake.Topic)) (Question, 
 	return tx.showQuestion(q.id)
 }
 
-func (tx *tx) holdPermission(q *question, until instant) error {
-	if err := tx.mustWrite(); err != nil {
+func (tx *tx) holdPermission(q *question, until store.Instant) error {
+	if err := tx.MustWrite(); err != nil {
 		return err
 	}
 	return tx.Exec(`UPDATE questions SET held_until = $2 WHERE id = $1`, q.id, until)
@@ -165,8 +166,8 @@ func (tx *tx) holdPermission(q *question, until instant) error {
 
 // abandonPermission acts as the board, since the asker's token may be what has ended. If it fails, the prompt lapses.
 func (b *Board) abandonPermission(ctx context.Context, publicID string) {
-	err := b.transact(ctx, true, func(tx *tx) error {
-		id, err := tx.id(`SELECT id FROM questions WHERE public_id = $1`, publicID)
+	err := b.transact(ctx, store.Write, func(tx *tx) error {
+		id, err := tx.QueryID(`SELECT id FROM questions WHERE public_id = $1`, publicID)
 		if id == 0 {
 			return err
 		}
@@ -184,7 +185,7 @@ func (b *Board) abandonPermission(ctx context.Context, publicID string) {
 		return tx.dropPermission(q, t)
 	})
 	if err != nil {
-		b.log.Error("an abandoned permission prompt was not withdrawn", "error", err)
+		b.store.Log.Error("an abandoned permission prompt was not withdrawn", "error", err)
 	}
 }
 

@@ -6,17 +6,8 @@ import (
 	"strings"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
-)
-
-// Role is what a person may do in every project that they can see.
-type Role string
-
-// The roles.
-const (
-	Admin  Role = "admin"  // sees every project, and manages people and projects
-	Member Role = "member" // changes tasks and answers questions
-	Viewer Role = "viewer" // only reads
 )
 
 // NewPerson describes an account to make.
@@ -31,7 +22,7 @@ type NewPerson struct {
 
 func (n *NewPerson) check() error {
 	n.Email, n.Role = textutil.EmailKey(n.Email), cmp.Or(n.Role, Member)
-	return cmp.Or(checkEmail(n.Email), checkActorName(&n.Name), n.Role.check())
+	return cmp.Or(checkEmail(n.Email), checkActorName(&n.Name), checkRole(n.Role))
 }
 
 // firstPassword gives the hash for a new account, which is empty if it is to have no password.
@@ -54,7 +45,7 @@ func checkEmail(email string) error {
 	return nil
 }
 
-func (r Role) check() error { return refusal.CheckOneOf("role", r, Admin, Member, Viewer) }
+func checkRole(r Role) error { return refusal.CheckOneOf("role", r, Admin, Member, Viewer) }
 
 // checkActorName keeps out the names that findWho reads in another way, and the board's own.
 func checkActorName(name *string) error {
@@ -76,8 +67,8 @@ func (b *Board) AddPerson(ctx context.Context, a Actor, n NewPerson) error {
 	if err != nil {
 		return refusal.Wrap(err)
 	}
-	return change(ctx, b, a, func(tx *tx) error {
-		if err := tx.me.mustBeAdmin("add people"); err != nil {
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+		if err := tx.Me.MustBeAdmin("add people"); err != nil {
 			return err
 		}
 		id, err := tx.addPerson(n, hash)
@@ -88,10 +79,10 @@ func (b *Board) AddPerson(ctx context.Context, a Actor, n NewPerson) error {
 	})
 }
 
-func (tx *tx) addPerson(n NewPerson, passwordHash string) (rowID, error) {
-	id, err := tx.id(`INSERT INTO actors (name, name_key, email, role, password_hash, created_at)
+func (tx *tx) addPerson(n NewPerson, passwordHash string) (store.RowID, error) {
+	id, err := tx.QueryID(`INSERT INTO actors (name, name_key, email, role, password_hash, created_at)
 		VALUES ($1, $2, $3, $4, NULLIF($5, ''), $6) ON CONFLICT (email) DO NOTHING RETURNING id`,
-		n.Name, textutil.NameKey(n.Name), n.Email, n.Role, passwordHash, tx.now)
+		n.Name, textutil.NameKey(n.Name), n.Email, n.Role, passwordHash, tx.Now)
 	if err != nil {
 		return 0, err
 	}
@@ -105,5 +96,5 @@ func (tx *tx) addPerson(n NewPerson, passwordHash string) (rowID, error) {
 func hasAccount(email string) error { return Conflict.Errorf("%s already has an account.", email) }
 
 func (tx *tx) hasAdmin() (bool, error) {
-	return tx.exists(`SELECT 1 FROM actors WHERE role = 'admin' AND disabled_at IS NULL`)
+	return tx.Exists(`SELECT 1 FROM actors WHERE role = 'admin' AND disabled_at IS NULL`)
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
@@ -30,25 +31,25 @@ func (b *Board) UpdatePerson(ctx context.Context, a Actor, email string, c Perso
 			return refusal.Wrap(err)
 		}
 	}
-	return change(ctx, b, a, func(tx *tx) error {
-		if err := tx.me.mustBeAdmin("change accounts"); err != nil {
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+		if err := tx.Me.MustBeAdmin("change accounts"); err != nil {
 			return err
 		}
 		p, err := tx.person(email)
 		if err != nil {
 			return err
 		}
-		tx.topics[wake.AccessChanged] = true
+		tx.Wake(wake.AccessChanged)
 		if hash != "" {
-			if err := tx.setPassword(p.id, hash); err != nil {
+			if err := tx.setPassword(p.ID, hash); err != nil {
 				return err
 			}
-			if err := tx.recordAccountChange("set a new password for %s", p.id); err != nil {
+			if err := tx.recordAccountChange("set a new password for %s", p.ID); err != nil {
 				return err
 			}
 		}
 		if c.RevokeAll {
-			if err := tx.revokeLeftovers(p.id); err != nil {
+			if err := tx.revokeLeftovers(p.ID); err != nil {
 				return err
 			}
 		}
@@ -77,14 +78,14 @@ func (tx *tx) keepingAnAdmin(step func() error) error {
 }
 
 // setPassword ends every other way in that the person had: sign-ins, links that would start one, and what a sign-in linked.
-func (tx *tx) setPassword(id rowID, hash string) error {
+func (tx *tx) setPassword(id store.RowID, hash string) error {
 	if err := tx.Exec(`UPDATE actors SET password_hash = $2 WHERE id = $1`, id, hash); err != nil {
 		return err
 	}
 	if err := tx.shutOut(id); err != nil {
 		return err
 	}
-	who, err := tx.who(id)
+	who, err := tx.Who(id)
 	if err != nil {
 		return err
 	}
@@ -95,8 +96,8 @@ func (tx *tx) setPassword(id rowID, hash string) error {
 	return tx.Exec(`DELETE FROM sign_in_attempts WHERE email_hash = $1`, textutil.Hash(who.Email))
 }
 
-func (tx *tx) shutOut(id rowID) error {
-	tx.topics[wake.AccessChanged] = true
+func (tx *tx) shutOut(id store.RowID) error {
+	tx.Wake(wake.AccessChanged)
 	if err := tx.Exec(`DELETE FROM sessions WHERE person_id = $1`, id); err != nil {
 		return err
 	}
@@ -107,51 +108,51 @@ func (tx *tx) setRole(p Person, role Role) error {
 	if role == "" || role == p.Role {
 		return nil
 	}
-	if err := role.check(); err != nil {
+	if err := checkRole(role); err != nil {
 		return err
 	}
-	if err := tx.recordPersonChange(p.id, propRole, string(p.Role), string(role)); err != nil {
+	if err := tx.recordPersonChange(p.ID, propRole, string(p.Role), string(role)); err != nil {
 		return err
 	}
-	if err := tx.Exec(`UPDATE actors SET role = $2 WHERE id = $1`, p.id, role); err != nil {
+	if err := tx.Exec(`UPDATE actors SET role = $2 WHERE id = $1`, p.ID, role); err != nil {
 		return err
 	}
-	if err := tx.voidLinksBy(p.id); err != nil {
+	if err := tx.voidLinksBy(p.ID); err != nil {
 		return err
 	}
 	if err := tx.followAccess(); err != nil {
 		return err
 	}
-	return tx.recordAccountChange("changed the role of %s to %s", p.id, role)
+	return tx.recordAccountChange("changed the role of %s to %s", p.ID, role)
 }
 
 func (tx *tx) setDisabled(p Person, disabled bool) error {
 	if disabled == p.Disabled {
 		return nil
 	}
-	if err := tx.recordPersonChange(p.id, propDisabled, strconv.FormatBool(p.Disabled), strconv.FormatBool(disabled)); err != nil {
+	if err := tx.recordPersonChange(p.ID, propDisabled, strconv.FormatBool(p.Disabled), strconv.FormatBool(disabled)); err != nil {
 		return err
 	}
 	if !disabled {
-		if err := tx.Exec(`UPDATE actors SET disabled_at = NULL WHERE id = $1`, p.id); err != nil {
+		if err := tx.Exec(`UPDATE actors SET disabled_at = NULL WHERE id = $1`, p.ID); err != nil {
 			return err
 		}
 		if err := tx.followAccess(); err != nil {
 			return err
 		}
-		return tx.recordAccountChange("enabled %s", p.id)
+		return tx.recordAccountChange("enabled %s", p.ID)
 	}
-	if err := tx.Exec(`UPDATE actors SET disabled_at = $2 WHERE id = $1`, p.id, tx.now); err != nil {
+	if err := tx.Exec(`UPDATE actors SET disabled_at = $2 WHERE id = $1`, p.ID, tx.Now); err != nil {
 		return err
 	}
-	if err := tx.shutOut(p.id); err != nil {
+	if err := tx.shutOut(p.ID); err != nil {
 		return err
 	}
-	if err := tx.voidLinksBy(p.id); err != nil {
+	if err := tx.voidLinksBy(p.ID); err != nil {
 		return err
 	}
 	if err := tx.followAccess(); err != nil {
 		return err
 	}
-	return tx.recordAccountChange("disabled %s", p.id)
+	return tx.recordAccountChange("disabled %s", p.ID)
 }

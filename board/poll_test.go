@@ -68,17 +68,19 @@ func TestAReminderIsSentOnTimeAmongVeryManyWaits(t *testing.T) {
 	try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.EmailChannel, Address: "ana@example.com"})).must(t)
 	w.ask(approval(w.add()))
 	w.told("ana asked")
-	w.Crowd(100_000)
 	// The clock moves only once the sender has made the two looks that start a wait.
 	var reads atomic.Int64
-	w.UseClock(func() time.Time {
+	node := w.node(func() time.Time {
 		if reads.Add(1) > 20 {
 			return w.Clock.Now().Add(time.Hour)
 		}
 		return w.Clock.Now()
 	})
-	taken := held(w, func() ([]board.Delivery, error) { return w.TakeDeliveries(ctx, time.Hour) })
-	equal(t, taken().must(t)[0].Notices[0].Reason, board.ReasonReminder)
+	node.Crowd(100_000)
+	reads.Store(0)
+	soon, cancel := context.WithTimeout(ctx, time.Minute) // a poll among that many waits takes 500 seconds or more
+	defer cancel()
+	equal(t, try(node.TakeDeliveries(soon, time.Hour)).must(t)[0].Notices[0].Reason, board.ReasonReminder)
 }
 
 func TestALivePageHearsOfANewProjectWithoutPolling(t *testing.T) {

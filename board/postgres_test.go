@@ -3,6 +3,7 @@ package board_test
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -119,8 +120,8 @@ func TestALockedProjectHoldsUpNoOther(t *testing.T) {
 func TestADatabaseThatHangsWithoutAnErrorCountsAsDown(t *testing.T) {
 	w := onPostgres(t)
 	key, _ := w.claimed(board.NewTask{})
-	node, clock := w.node(nil), new(boardtest.Clock)
-	node.UseClock(clock.Now)
+	clock := new(boardtest.Clock)
+	node := w.nodeWithClock(clock.Now)
 	db := w.file()
 	locking := try(db.BeginTx(ctx, nil)).must(t)
 	try(locking.ExecContext(ctx, `SELECT FROM projects FOR UPDATE`)).must(t)
@@ -142,9 +143,8 @@ func TestADatabaseThatHangsWithoutAnErrorCountsAsDown(t *testing.T) {
 
 func TestNoDeadlineGoesByANodesOwnClock(t *testing.T) {
 	w := onPostgres(t)
-	slow, fast := w.node(nil), w.node(nil)
-	slow.SkewClock(-10 * lease)
-	fast.SkewClock(10 * lease)
+	slow := w.nodeWithClock(func() time.Time { return time.Now().Add(-10 * lease) })
+	fast := w.nodeWithClock(func() time.Time { return time.Now().Add(10 * lease) })
 	bot := try(slow.ActorForToken(ctx, try(slow.AddToken(ctx, board.Operator(), board.NewToken{Assistant: "bot", Owner: "ana@example.com"})).must(t), board.Scope{})).must(t)
 	claimed := try(slow.ClaimTask(ctx, bot, board.NewClaim{Task: w.add()})).must(t)
 	if claim := try(fast.Task(ctx, bot, "WEB-1")).must(t).Claim; claim == nil || claim.ID != claimed.ClaimID {
@@ -199,3 +199,16 @@ func TestACopyHasEverythingAndGoesOnWhereTheFileLeftOff(t *testing.T) {
 	_, err = w.CopyTo(ctx, there.Board.Board)
 	contains(t, fmt.Sprint(err), "already has a board")
 }
+
+// nodeWithClock is a node on PostgreSQL's time, whose own clock is local.
+func (w *world) nodeWithClock(local func() time.Time) *board.Board {
+	w.t.Helper()
+	b := try(board.OpenWithNodeClock(ctx, board.Options{Path: w.Path, Serving: true, SweepEvery: time.Hour}, local)).must(w.t)
+	w.t.Cleanup(func() { ok(w.t, b.Close()) })
+	return b
+}
+
+// skewed is a node's clock that is wrong by a number of nanoseconds, which a test can change.
+type skewed struct{ atomic.Int64 }
+
+func (s *skewed) now() time.Time { return time.Now().Add(time.Duration(s.Load())) }

@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // probePatience lets a probe that gives up after 2 seconds still hear the reason.
@@ -16,25 +17,25 @@ var errNoAnswer = errors.New("the database did not answer in time")
 
 // Ping reports within 2 seconds whether the database answers.
 func (b *Board) Ping(ctx context.Context) error {
-	return b.probe(ctx, pinging, func(tx *tx) error {
-		_, err := sqldb.Value[bool](tx.Tx, `SELECT EXISTS (SELECT 1 FROM projects)`)
+	return b.probe(ctx, "ping", func(tx *tx) error {
+		_, err := sqldb.Value[bool](tx.SQL, `SELECT EXISTS (SELECT 1 FROM projects)`)
 		return err
 	})
 }
 
 // PingWrite reports within 2 seconds whether the database takes writes.
 func (b *Board) PingWrite(ctx context.Context) error {
-	return b.shareProbe(ctx, tryingWrite, b.db.Writable)
+	return b.shareProbe(ctx, "write probe", b.store.DB.Writable)
 }
 
-func (b *Board) probe(ctx context.Context, key rowID, fn func(*tx) error) error {
-	return b.shareProbe(ctx, key, func(ctx context.Context) error { return b.transact(ctx, false, fn) })
+func (b *Board) probe(ctx context.Context, name string, fn func(*tx) error) error {
+	return b.shareProbe(ctx, name, func(ctx context.Context) error { return b.transact(ctx, store.Read, fn) })
 }
 
 // shareProbe runs one probe for all its callers, who can give up on it. A statement cannot be cancelled,
 // so probes of a database that hangs would otherwise take one connection after another.
-func (b *Board) shareProbe(ctx context.Context, key rowID, probe func(context.Context) error) error {
-	ended, err := b.chores.do(ctx, key, probePatience, probe)
+func (b *Board) shareProbe(ctx context.Context, name string, probe func(context.Context) error) error {
+	ended, err := b.store.Share(ctx, name, probePatience, probe)
 	if !ended && err == nil {
 		err = errNoAnswer
 	}

@@ -2,12 +2,11 @@ package board
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
-	"docket/board/internal/textutil"
+	"docket/board/internal/store"
 )
 
 // Project is one board.
@@ -26,109 +25,55 @@ type Project struct {
 	Columns []Column
 }
 
+// project is a project's row with its columns.
 type project struct {
-	id           rowID
-	key, name    string
-	instructions string
-	private      bool
-	needsReview  bool
-	lease        time.Duration
-	lastEvent    int64
-	lastNumber   int64
-	columns      []*column
+	*store.ProjectRow
+	columns []*column
 }
 
-// project loads a project and, in a write, locks it first. That one lock makes keys, cycle checks
-// and the order of events safe on any database.
-func (tx *tx) project(id rowID) (*project, error) {
+// project loads a project with no access check. In a write, that locks it.
+func (tx *tx) project(id store.RowID) (*project, error) {
 	if p, ok := tx.projects[id]; ok {
 		return p, nil
 	}
-	if tx.writing {
-		if err := tx.Lock(int64(id)); err != nil {
-			return nil, err
-		}
-	}
-	p, err := sqldb.RecallRow(tx.Tx, scanProject,
-		`SELECT id, key, name, instructions, private, needs_review, lease_ms, last_event, last_number FROM projects WHERE id = $1`, id)
+	row, err := tx.Project(id)
 	if err != nil {
 		return nil, err
 	}
-	if err := tx.loadColumns(&p); err != nil {
+	p := &project{ProjectRow: row}
+	if err := tx.loadColumns(p); err != nil {
 		return nil, err
 	}
-	tx.projects[id] = &p
-	return &p, nil
-}
-
-func scanProject(r sqldb.Row) (p project, err error) {
-	var leaseMS int64
-	err = r.Scan(&p.id, &p.key, &p.name, &p.instructions, &p.private, &p.needsReview, &leaseMS, &p.lastEvent, &p.lastNumber)
-	p.lease = milliseconds(leaseMS)
-	return p, err
-}
-
-// findProject reads a key in any case. Without one it gives the only project that the caller sees.
-func (tx *tx) findProject(key string) (*project, error) {
-	if key == "" {
-		return tx.onlyProject()
-	}
-	missing := NotFound.Errorf("There is no project %s.", textutil.Quote(key))
-	id, err := tx.id(`SELECT id FROM projects WHERE key = $1`, strings.ToUpper(textutil.NameKey(key)))
-	if err != nil {
-		return nil, err
-	}
-	if id == 0 {
-		return nil, missing
-	}
-	p, err := tx.project(id)
-	if err != nil {
-		return nil, err
-	}
-	ok, err := tx.seesProject(p)
-	if err != nil {
-		return nil, err
-	}
-	if !ok {
-		return nil, missing
-	}
+	tx.projects[id] = p
 	return p, nil
 }
 
-func (tx *tx) onlyProject() (*project, error) {
-	all, err := tx.findProjects("")
-	switch {
-	case err != nil:
+// findProject finds a project that the caller sees. Without a key it returns the only one.
+func (tx *tx) findProject(key string) (*project, error) {
+	row, err := tx.FindProject(key)
+	if err != nil {
 		return nil, err
-	case len(all) == 1:
-		return all[0], nil
-	case len(all) == 0:
-		return nil, NotFound.Errorf("There is no project yet. An admin can add one.")
 	}
-	var keys []string
-	for _, p := range all {
-		keys = append(keys, p.key)
-	}
-	return nil, Invalid.Errorf("Say which project: %s.", textutil.Join(keys))
+	return tx.project(row.ID)
 }
 
-// findProjects gives the named project, or without a key every one that the caller sees.
+// findProjects returns the named project, or without a key every one that the caller sees.
 func (tx *tx) findProjects(key string) ([]*project, error) {
 	if key != "" {
 		p, err := tx.findProject(key)
 		return []*project{p}, err
 	}
-	ids, err := tx.visibleProjectIDs()
+	ids, err := tx.VisibleProjectIDs()
 	if err != nil {
 		return nil, err
 	}
 	return sliceutil.Map(ids, tx.project)
 }
 
-func idsOf(projects []*project) []rowID {
-	ids := make([]rowID, len(projects))
+func idsOf(projects []*project) []store.RowID {
+	ids := make([]store.RowID, len(projects))
 	for i, p := range projects {
-		ids[i] = p.id
+		ids[i] = p.ID
 	}
 	return ids
 }
@@ -136,14 +81,14 @@ func idsOf(projects []*project) []rowID {
 func (tx *tx) showProject(p *project) (Project, error) {
 	columns, err := tx.showColumns(p)
 	return Project{
-		Key: p.key, Name: p.name, Instructions: p.instructions, Private: p.private,
-		NeedsReview: p.needsReview, Lease: p.lease, Columns: columns,
+		Key: p.Key, Name: p.Name, Instructions: p.Instructions, Private: p.Private,
+		NeedsReview: p.NeedsReview, Lease: p.Lease, Columns: columns,
 	}, err
 }
 
 // Projects lists the projects that the actor sees, oldest first.
 func (b *Board) Projects(ctx context.Context, a Actor) ([]Project, error) {
-	return read(ctx, b, a, func(tx *tx) ([]Project, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Project, error) {
 		all, err := tx.findProjects("")
 		if err != nil {
 			return nil, err
@@ -154,17 +99,17 @@ func (b *Board) Projects(ctx context.Context, a Actor) ([]Project, error) {
 
 // People lists the people and assistants who can be given work in a project.
 func (b *Board) People(ctx context.Context, a Actor, project string) ([]Who, error) {
-	return read(ctx, b, a, func(tx *tx) ([]Who, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Who, error) {
 		p, err := tx.findProject(project)
 		if err != nil {
 			return nil, err
 		}
-		return tx.people(p.id)
+		return tx.people(p.ID)
 	})
 }
 
-func (tx *tx) people(projectIDs ...rowID) ([]Who, error) {
+func (tx *tx) people(projectIDs ...store.RowID) ([]Who, error) {
 	w := inProjects(projectIDs...)
-	w.And(isActive)
-	return sqldb.All(tx.Tx, scanWho, whoQuery+w.String()+`ORDER BY o.id, a.id`, w.Args...)
+	w.And(store.IsActive)
+	return sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+w.String()+`ORDER BY o.id, a.id`, w.Args...)
 }

@@ -10,6 +10,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
@@ -56,8 +57,8 @@ func (n *NewProject) check() error {
 
 // AddProject makes a project with the usual columns. Only admins can.
 func (b *Board) AddProject(ctx context.Context, a Actor, n NewProject) (Project, error) {
-	return write(ctx, b, a, func(tx *tx) (Project, error) {
-		if err := tx.me.mustBeAdmin("add a project"); err != nil {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Project, error) {
+		if err := tx.Me.MustBeAdmin("add a project"); err != nil {
 			return Project{}, err
 		}
 		if err := n.check(); err != nil {
@@ -76,14 +77,14 @@ func (tx *tx) addProject(n NewProject) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p, tx.recordSetting(p, propName, "", n.Name)
+	return p, tx.RecordSetting(p.ProjectRow, propName, "", n.Name)
 }
 
 func (tx *tx) insertProject(n NewProject) (*project, error) {
-	tx.topics[wake.AccessChanged] = true // nobody watches it yet
-	id, err := tx.id(`INSERT INTO projects (key, name, instructions, private, needs_review, lease_ms, created_at)
+	tx.Wake(wake.AccessChanged) // nobody watches it yet
+	id, err := tx.QueryID(`INSERT INTO projects (key, name, instructions, private, needs_review, lease_ms, created_at)
 		VALUES ($1, $2, '', $3, $4, $5, $6) ON CONFLICT (key) DO NOTHING RETURNING id`,
-		n.Key, n.Name, n.Private, n.NeedsReview, n.Lease.Milliseconds(), tx.now)
+		n.Key, n.Name, n.Private, n.NeedsReview, n.Lease.Milliseconds(), tx.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -108,41 +109,43 @@ type ProjectChange struct {
 }
 
 func (c ProjectChange) apply(p *project) error {
-	seen := cmp.Or(c.Seen, &Project{Name: p.name, Instructions: p.instructions, NeedsReview: p.needsReview, Lease: p.lease})
+	seen := cmp.Or(c.Seen, &Project{Name: p.Name, Instructions: p.Instructions, NeedsReview: p.NeedsReview, Lease: p.Lease})
 	collided := collisions{}
-	merge(collided, "name", &p.name, seen.Name, cmp.Or(c.Name, seen.Name))
-	mergeText(collided, "instructions", &p.instructions, seen.Instructions, *cmp.Or(c.Instructions, &seen.Instructions))
-	merge(collided, "needs_review", &p.needsReview, seen.NeedsReview, *cmp.Or(c.NeedsReview, &seen.NeedsReview))
-	merge(collided, "lease", &p.lease, seen.Lease, cmp.Or(c.Lease, seen.Lease))
-	return cmp.Or(collided.refusal(), refusal.CheckLine("project's name", &p.name, refusal.MaxName), checkLease(p.lease),
-		refusal.CheckLength("text of the instructions", p.instructions, maxInstructions))
+	merge(collided, "name", &p.Name, seen.Name, cmp.Or(c.Name, seen.Name))
+	mergeText(collided, "instructions", &p.Instructions, seen.Instructions, *cmp.Or(c.Instructions, &seen.Instructions))
+	merge(collided, "needs_review", &p.NeedsReview, seen.NeedsReview, *cmp.Or(c.NeedsReview, &seen.NeedsReview))
+	merge(collided, "lease", &p.Lease, seen.Lease, cmp.Or(c.Lease, seen.Lease))
+	return cmp.Or(collided.refusal(), refusal.CheckLine("project's name", &p.Name, refusal.MaxName), checkLease(p.Lease),
+		refusal.CheckLength("text of the instructions", p.Instructions, maxInstructions))
 }
 
 // UpdateProject changes a project's settings. Only admins can.
 func (b *Board) UpdateProject(ctx context.Context, a Actor, key string, c ProjectChange) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
-		old := *p
+		old := *p.ProjectRow
 		if err := c.apply(p); err != nil {
 			return err
 		}
 		err := tx.Exec(`UPDATE projects SET name = $2, instructions = $3, needs_review = $4, lease_ms = $5 WHERE id = $1`,
-			p.id, p.name, p.instructions, p.needsReview, p.lease.Milliseconds())
+			p.ID, p.Name, p.Instructions, p.NeedsReview, p.Lease.Milliseconds())
 		if err != nil {
 			return err
 		}
-		return sliceutil.ForEach([]event{
-			{field: propName, before: old.name, after: p.name},
-			{field: propInstructions, before: old.instructions, after: p.instructions},
-			{field: PropNeedsReview, before: strconv.FormatBool(old.needsReview), after: strconv.FormatBool(p.needsReview)},
-			{field: propLease, before: old.lease.String(), after: p.lease.String()},
-		}, func(e event) error { return tx.recordSetting(p, e.field, e.before, e.after) })
+		return sliceutil.ForEach([]store.Event{
+			{Field: propName, Before: old.Name, After: p.Name},
+			{Field: propInstructions, Before: old.Instructions, After: p.Instructions},
+			{Field: PropNeedsReview, Before: strconv.FormatBool(old.NeedsReview), After: strconv.FormatBool(p.NeedsReview)},
+			{Field: propLease, Before: old.Lease.String(), After: p.Lease.String()},
+		}, func(e store.Event) error {
+			return tx.RecordSetting(p.ProjectRow, e.Field, e.Before, e.After)
+		})
 	})
 }
 
 // ProjectSettings returns a project to somebody who may change it. Only admins can.
 func (b *Board) ProjectSettings(ctx context.Context, a Actor, key string) (Project, error) {
-	return read(ctx, b, a, func(tx *tx) (Project, error) {
-		p, err := tx.administered(key)
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Project, error) {
+		p, err := tx.findProjectAsAdmin(key)
 		if err != nil {
 			return Project{}, err
 		}
@@ -151,8 +154,8 @@ func (b *Board) ProjectSettings(ctx context.Context, a Actor, key string) (Proje
 }
 
 func (b *Board) administer(ctx context.Context, a Actor, key string, fn func(*tx, *project) error) error {
-	return change(ctx, b, a, func(tx *tx) error {
-		p, err := tx.administered(key)
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+		p, err := tx.findProjectAsAdmin(key)
 		if err != nil {
 			return err
 		}
@@ -160,11 +163,11 @@ func (b *Board) administer(ctx context.Context, a Actor, key string, fn func(*tx
 	})
 }
 
-// administered looks for the project first, so that an outsider is not told that it exists.
-func (tx *tx) administered(key string) (*project, error) {
-	p, err := tx.findProject(key)
+// findProjectAsAdmin finds a project whose settings the caller may change.
+func (tx *tx) findProjectAsAdmin(key string) (*project, error) {
+	row, err := tx.FindProjectAsAdmin(key)
 	if err != nil {
-		return p, err
+		return nil, err
 	}
-	return p, tx.me.mustBeAdmin("change a project's settings")
+	return tx.project(row.ID)
 }

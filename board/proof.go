@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -28,11 +29,11 @@ var errNotOwnPassword = Forbidden.Errorf("That is not your password.")
 // ConfirmPassword checks the password of somebody who is signed in, in place of their proof. A wrong one counts as a failed sign-in.
 // The address is as in [Credentials].
 func (b *Board) ConfirmPassword(ctx context.Context, a Actor, password, address string) error {
-	c := Credentials{Email: a.who.Email, Password: password, Address: address}
+	c := Credentials{Email: a.Who().Email, Password: password, Address: address}
 	if _, _, err := b.checkCredentials(ctx, c, errNotOwnPassword); err != nil {
 		return err
 	}
-	return refusal.Wrap(b.transact(ctx, true, func(tx *tx) error { return tx.forgiveAttempts(c) }))
+	return refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error { return tx.forgiveAttempts(c) }))
 }
 
 // SignInAgain replaces the caller's session, for a browser that has lost its proof. The credentials' Email is ignored.
@@ -41,10 +42,10 @@ func (b *Board) SignInAgain(ctx context.Context, a Actor, c Credentials) (Sessio
 		return Session{}, err
 	}
 	// Had the password changed during the slow check, the caller's session would have ended with it.
-	return operate(ctx, b, a, true, func(tx *tx) (Session, error) {
-		if err := tx.endSession(tx.me.hash); err != nil {
+	return inTxResult(ctx, b, a, store.WriteOwn, func(tx *tx) (Session, error) {
+		if err := tx.endSession(tx.Me.Hash); err != nil {
 			return Session{}, err
 		}
-		return tx.startSession(tx.me.id, c.UserAgent)
+		return tx.startSession(tx.Me.ID, c.UserAgent)
 	})
 }

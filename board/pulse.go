@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
@@ -18,7 +19,7 @@ type Pulse struct {
 
 // Pulse is for people only, since a task's scope must not learn that its project has changed.
 func (b *Board) Pulse(ctx context.Context, a Actor) (Pulse, error) {
-	return read(ctx, b, a, func(tx *tx) (Pulse, error) { return tx.pulse(func(...wake.Topic) {}) })
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Pulse, error) { return tx.pulse(func(...wake.Topic) {}) })
 }
 
 func (tx *tx) pulse(watch func(...wake.Topic)) (p Pulse, err error) {
@@ -26,13 +27,13 @@ func (tx *tx) pulse(watch func(...wake.Topic)) (p Pulse, err error) {
 	if err != nil {
 		return p, err
 	}
-	if err := tx.me.mustBePerson("follow the whole board"); err != nil {
+	if err := tx.Me.MustBePerson("follow the whole board"); err != nil {
 		return p, err
 	}
 	p.Projects = map[string]int64{}
 	for _, project := range projects {
-		p.Projects[project.key] = project.lastEvent
-		watch(wake.Project(project.id))
+		p.Projects[project.Key] = project.LastEvent
+		watch(wake.Project(project.ID))
 	}
 	p.Waiting, err = tx.countQuestions(tx.inbox(ForMe, idsOf(projects)))
 	return p, err
@@ -45,7 +46,9 @@ func (b *Board) FollowPulse(ctx context.Context, a Actor, tell func(Pulse) error
 	return b.follow(ctx, a, func(watch func(...wake.Topic)) (time.Duration, error) {
 		var p Pulse
 		var err error
-		look := func() { p, err = read(ctx, b, a, func(tx *tx) (Pulse, error) { return tx.pulse(watch) }) }
+		look := func() {
+			p, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Pulse, error) { return tx.pulse(watch) })
+		}
 		if err := b.pulses.Do(ctx, look); err != nil {
 			return 0, err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"docket/board/form"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -101,14 +102,14 @@ type Answer struct {
 }
 
 type question struct {
-	id          rowID
+	id          store.RowID
 	publicID    string
-	taskID      rowID
+	taskID      store.RowID
 	attempt     int
 	kind        QuestionKind
-	askedBy     rowID
-	ownerID     rowID
-	to          []rowID
+	askedBy     store.RowID
+	ownerID     store.RowID
+	to          []store.RowID
 	fingerprint string
 	prompt      string
 	details     string
@@ -116,18 +117,18 @@ type question struct {
 	editable    bool
 	options     []string
 	fields      []form.Field
-	askedAt     instant
-	expiresAt   instant
+	askedAt     store.Instant
+	expiresAt   store.Instant
 	permission  bool
-	heldUntil   instant
+	heldUntil   store.Instant
 	imported    bool
 	toStandIn   bool // admins answer for somebody who has no account
 
 	state       QuestionState
-	endedAt     instant
-	endedBy     rowID
-	relayedBy   rowID
-	collectedAt instant
+	endedAt     store.Instant
+	endedBy     store.RowID
+	relayedBy   store.RowID
+	collectedAt store.Instant
 	note        string
 	value       string
 	values      map[string]form.Value
@@ -137,19 +138,19 @@ type question struct {
 // isStandIn is a condition on an addressee d.
 const isStandIn = `(SELECT stand_in_email FROM actors WHERE id = d.person_id) IS NOT NULL`
 
-func (tx *tx) question(id rowID) (*question, error) {
+func (tx *tx) question(id store.RowID) (*question, error) {
 	q := &question{id: id}
 	err := tx.Row(`SELECT public_id, task_id, attempt, kind, asked_by, owner_id, prompt, details, exact_action, editable, options, fields,
 			asked_at, expires_at, state, ended_at, ended_by, relayed_by, collected_at, note, value, form_values, edited, permission, held_until,
 			imported, imported AND EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = $1 AND `+isStandIn+`)
 		FROM questions WHERE id = $1`, id).Scan(
 		&q.publicID, &q.taskID, &q.attempt, &q.kind, &q.askedBy, &q.ownerID, &q.prompt, &q.details, &q.exactAction, &q.editable,
-		stored(&q.options), stored(&q.fields), &q.askedAt, &q.expiresAt, &q.state, &q.endedAt, &q.endedBy, &q.relayedBy,
-		&q.collectedAt, &q.note, &q.value, stored(&q.values), &q.edited, &q.permission, &q.heldUntil, &q.imported, &q.toStandIn)
+		store.JSON(&q.options), store.JSON(&q.fields), &q.askedAt, &q.expiresAt, &q.state, &q.endedAt, &q.endedBy, &q.relayedBy,
+		&q.collectedAt, &q.note, &q.value, store.JSON(&q.values), &q.edited, &q.permission, &q.heldUntil, &q.imported, &q.toStandIn)
 	if err != nil {
 		return nil, err
 	}
-	q.to, err = tx.ids(`SELECT person_id FROM addressees WHERE question_id = $1 ORDER BY person_id`, id)
+	q.to, err = tx.QueryIDs(`SELECT person_id FROM addressees WHERE question_id = $1 ORDER BY person_id`, id)
 	return q, err
 }
 
@@ -167,7 +168,7 @@ func (tx *tx) findQuestion(publicID string) (*question, *task, error) {
 }
 
 func (tx *tx) openQuestionCount(t *task) (int, error) {
-	return tx.count(`SELECT count(*) FROM questions WHERE task_id = $1 AND state = 'open'`, t.id)
+	return tx.Count(`SELECT count(*) FROM questions WHERE task_id = $1 AND state = 'open'`, t.id)
 }
 
 // approvedAction is the exact action with the person's edit, if there was one.
@@ -180,7 +181,7 @@ func (q *question) approvedAction() string {
 
 // Question returns one question. It does not collect its answer.
 func (b *Board) Question(ctx context.Context, a Actor, id string) (Question, error) {
-	return read(ctx, b, a, func(tx *tx) (Question, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Question, error) {
 		q, _, err := tx.findQuestion(id)
 		if err != nil {
 			return Question{}, err
@@ -191,10 +192,10 @@ func (b *Board) Question(ctx context.Context, a Actor, id string) (Question, err
 
 // Questions lists a task's questions, newest first.
 func (b *Board) Questions(ctx context.Context, a Actor, task string, p Paging) (Page[Question], error) {
-	return read(ctx, b, a, func(tx *tx) (Page[Question], error) { return partOf(tx, task, "questions", p, tx.showQuestion) })
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Question], error) { return partOf(tx, task, "questions", p, tx.showQuestion) })
 }
 
-func (tx *tx) showQuestion(id rowID) (Question, error) {
+func (tx *tx) showQuestion(id store.RowID) (Question, error) {
 	q, err := tx.question(id)
 	if err != nil {
 		return Question{}, err
@@ -203,16 +204,16 @@ func (tx *tx) showQuestion(id rowID) (Question, error) {
 	if err != nil {
 		return Question{}, err
 	}
-	whos, err := sliceutil.Map(slices.Concat([]rowID{q.askedBy, q.endedBy, q.relayedBy}, q.to), tx.who)
+	whos, err := sliceutil.Map(slices.Concat([]store.RowID{q.askedBy, q.endedBy, q.relayedBy}, q.to), tx.Who)
 	if err != nil {
 		return Question{}, err
 	}
 	s := Question{
-		ID: q.publicID, Task: t.key(), TaskTitle: t.title, Project: t.project.key, QuestionOnly: t.questionOnly,
+		ID: q.publicID, Task: t.key(), TaskTitle: t.title, Project: t.project.Key, QuestionOnly: t.questionOnly,
 		Kind: q.kind, Prompt: q.prompt, Details: q.details, ExactAction: q.exactAction, Editable: q.editable, Permission: q.permission,
-		Options: q.options, Fields: q.fields, AskedBy: whos[0], AskedAt: q.askedAt.time(), ExpiresAt: q.expiresAt.time(),
-		State: q.state, EndedAt: q.endedAt.time(), CollectedAt: q.collectedAt.time(),
-		MayAnswer: q.state == Unanswered && tx.me.mayWrite() == nil && tx.me.whyNotAnswer(q) == nil,
+		Options: q.options, Fields: q.fields, AskedBy: whos[0], AskedAt: q.askedAt.Time(), ExpiresAt: q.expiresAt.Time(),
+		State: q.state, EndedAt: q.endedAt.Time(), CollectedAt: q.collectedAt.Time(),
+		MayAnswer: q.state == Unanswered && tx.Me.MustBeAbleToWrite() == nil && q.mayBeAnsweredBy(tx.Me) == nil,
 	}
 	s.Stranded, err = tx.isStranded(q)
 	if err != nil {
@@ -224,7 +225,7 @@ func (tx *tx) showQuestion(id rowID) (Question, error) {
 	switch q.state {
 	case Accepted, Declined:
 		s.Answer = &Answer{By: *whos[1], RelayedBy: whos[2], At: s.EndedAt, Note: q.note, Value: q.value, Values: q.values, Imported: q.imported}
-		s.Undelivered = q.permission && q.collectedAt == 0 && q.heldUntil <= tx.now
+		s.Undelivered = q.permission && q.collectedAt == 0 && q.heldUntil <= tx.Now
 		if q.state == Accepted {
 			s.Answer.ExactAction, s.Answer.Edited = q.approvedAction(), q.edited != nil
 		}

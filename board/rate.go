@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"docket/board/internal/store"
 )
 
 // rates counts requests by token. Each server counts for itself.
@@ -26,10 +28,10 @@ func (b *Board) Admit(a Actor) error {
 	if r.byToken == nil {
 		r.byToken = map[string]*rate.Limiter{}
 	}
-	if r.byToken[a.hash] == nil {
-		r.byToken[a.hash] = rate.NewLimiter(rate.Limit(r.perSecond), r.perSecond)
+	if r.byToken[store.CredentialOf(a)] == nil {
+		r.byToken[store.CredentialOf(a)] = rate.NewLimiter(rate.Limit(r.perSecond), r.perSecond)
 	}
-	if !r.byToken[a.hash].AllowN(b.Now(), 1) {
+	if !r.byToken[store.CredentialOf(a)].AllowN(b.Now(), 1) {
 		return RateLimited.Errorf("The limit is %d requests a second for each token. Wait a second and try again.", r.perSecond)
 	}
 	return nil

@@ -8,11 +8,12 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
 // canAnswer is a condition on a person o in a project p.
-const canAnswer = `o.disabled_at IS NULL AND o.role IN ('admin', 'member') AND ` + admits
+const canAnswer = `o.disabled_at IS NULL AND o.role IN ('admin', 'member') AND ` + store.InProject
 
 // nobodyCanAnswer is a condition on a question q that has addressees.
 const nobodyCanAnswer = `NOT EXISTS (SELECT 1 FROM addressees e CROSS JOIN actors o CROSS JOIN projects p
@@ -23,17 +24,17 @@ func (tx *tx) isStranded(q *question) (bool, error) {
 	if q.state != Unanswered || len(q.to) == 0 || q.toStandIn {
 		return false, nil
 	}
-	return tx.exists(`SELECT 1 FROM questions q WHERE q.id = $1 AND `+nobodyCanAnswer, q.id)
+	return tx.Exists(`SELECT 1 FROM questions q WHERE q.id = $1 AND `+nobodyCanAnswer, q.id)
 }
 
 // answerers are the people who can be asked in a project, by name.
 func (tx *tx) answerers(p *project) ([]Who, error) {
-	return sqldb.All(tx.Tx, scanWho, whoQuery+` CROSS JOIN projects p WHERE a.id = o.id AND p.id = $1 AND `+canAnswer+` ORDER BY a.name_key, a.id`, p.id)
+	return sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+` CROSS JOIN projects p WHERE a.id = o.id AND p.id = $1 AND `+canAnswer+` ORDER BY a.name_key, a.id`, p.ID)
 }
 
 // Readdress gives a stranded question to other people. Only admins can.
 func (b *Board) Readdress(ctx context.Context, a Actor, id string, to []string) (Question, error) {
-	return write(ctx, b, a, func(tx *tx) (Question, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Question, error) {
 		q, t, err := tx.findQuestion(id)
 		if err != nil {
 			return Question{}, err
@@ -44,7 +45,7 @@ func (b *Board) Readdress(ctx context.Context, a Actor, id string, to []string) 
 		if err := cmp.Or(refusal.CheckPresent("list of people to ask", textutil.Join(to)), refusal.CheckCount("people to ask", len(to), refusal.MaxFields)); err != nil {
 			return Question{}, err
 		}
-		people, err := sliceutil.Map(to, func(name string) (rowID, error) { return tx.addressee(t.project, name) })
+		people, err := sliceutil.Map(to, func(name string) (store.RowID, error) { return tx.addressee(t.project, name) })
 		if err != nil {
 			return Question{}, err
 		}
@@ -56,7 +57,7 @@ func (b *Board) Readdress(ctx context.Context, a Actor, id string, to []string) 
 }
 
 func (tx *tx) mayReaddress(q *question) error {
-	if err := tx.me.mustBeAdmin("readdress a question"); err != nil {
+	if err := tx.Me.MustBeAdmin("readdress a question"); err != nil {
 		return err
 	}
 	if err := tx.mustBeUnanswered(q); err != nil {
@@ -65,7 +66,7 @@ func (tx *tx) mayReaddress(q *question) error {
 	if stranded, err := tx.isStranded(q); stranded || err != nil {
 		return err
 	}
-	names, err := sliceutil.Map(q.to, tx.nameOf)
+	names, err := sliceutil.Map(q.to, tx.NameOf)
 	if err != nil {
 		return err
 	}
@@ -73,12 +74,12 @@ func (tx *tx) mayReaddress(q *question) error {
 }
 
 // readdress replaces a question's addressees, and tells the new ones as if it had just been asked.
-func (tx *tx) readdress(q *question, t *task, people []rowID) error {
-	before, err := sliceutil.Map(q.to, tx.nameOf)
+func (tx *tx) readdress(q *question, t *task, people []store.RowID) error {
+	before, err := sliceutil.Map(q.to, tx.NameOf)
 	if err != nil {
 		return err
 	}
-	after, err := sliceutil.Map(people, tx.nameOf)
+	after, err := sliceutil.Map(people, tx.NameOf)
 	if err != nil {
 		return err
 	}
@@ -88,9 +89,9 @@ func (tx *tx) readdress(q *question, t *task, people []rowID) error {
 	if err := tx.address(q.id, people); err != nil {
 		return err
 	}
-	if err := tx.record(t, event{kind: EventChanged, field: PropAskedOf, before: textutil.Join(before), after: textutil.Join(after), note: q.prompt}); err != nil {
+	if err := tx.record(t, store.Event{Kind: EventChanged, Field: PropAskedOf, Before: textutil.Join(before), After: textutil.Join(after), Note: q.prompt}); err != nil {
 		return err
 	}
-	newcomers := slices.DeleteFunc(slices.Clone(people), func(id rowID) bool { return id == tx.cause || slices.Contains(q.to, id) })
+	newcomers := slices.DeleteFunc(slices.Clone(people), func(id store.RowID) bool { return id == tx.Cause || slices.Contains(q.to, id) })
 	return tx.tellOf(q, t, ReasonAsked, audience{people: newcomers})
 }

@@ -48,9 +48,9 @@ func (tx *tx) refresh(t *task) error {
 		return err
 	}
 	tx.noteReady(t)
-	tx.topics[wake.Task(t.id)] = true
+	tx.Wake(wake.Task(t.id))
 	if t.ready {
-		tx.topics[wake.WorkReady] = true
+		tx.Wake(wake.WorkReady)
 	}
 	return tx.store(t)
 }
@@ -61,7 +61,7 @@ func (tx *tx) noteReady(t *task) {
 	if t.status.Ended() || t.home.Stage == BacklogStage {
 		t.readyAt = 0
 	} else if !t.blocked && t.readyAt == 0 {
-		t.readyAt = tx.now
+		t.readyAt = tx.Now
 	}
 }
 
@@ -104,5 +104,5 @@ func (tx *tx) refreshDependents(t *task) error {
 
 // lastPlace is a rank below every one given so far, with room between any two. Each use comes with an event.
 func (p *project) lastPlace() int64 {
-	return (p.lastEvent + 1) * rankGap
+	return (p.LastEvent + 1) * rankGap
 }

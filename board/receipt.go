@@ -5,6 +5,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // Receipt shows whether an answer has reached an assistant.
@@ -20,41 +21,41 @@ const uncollected = `q.collected_at IS NULL AND q.state <> 'withdrawn' AND q.sta
 
 // collect marks the answers on a task as read, if the caller asked for them or holds the task.
 // only keeps that to one question, unless it is zero.
-func (tx *tx) collect(t *task, only rowID) error {
-	if !tx.me.isAssistant() {
+func (tx *tx) collect(t *task, only store.RowID) error {
+	if !tx.Me.IsAssistant() {
 		return nil
 	}
 	var w sqldb.Where
 	w.And(`q.task_id = ? AND `+uncollected, t.id)
-	if t.claim == nil || t.claim.assistantID != tx.me.id {
-		w.And(`q.asked_by = ?`, tx.me.id)
+	if t.claim == nil || t.claim.assistantID != tx.Me.ID {
+		w.And(`q.asked_by = ?`, tx.Me.ID)
 	}
 	if only != 0 {
 		w.And(`q.id = ?`, only)
 	}
-	ids, err := tx.ids(`SELECT q.id FROM questions q`+w.String()+`ORDER BY q.id`, w.Args...)
+	ids, err := tx.QueryIDs(`SELECT q.id FROM questions q`+w.String()+`ORDER BY q.id`, w.Args...)
 	if err != nil {
 		return err
 	}
-	return sliceutil.ForEach(ids, func(id rowID) error { return tx.markCollected(t, id) })
+	return sliceutil.ForEach(ids, func(id store.RowID) error { return tx.markCollected(t, id) })
 }
 
-func (tx *tx) markCollected(t *task, questionID rowID) error {
-	if err := tx.mustWrite(); err != nil {
+func (tx *tx) markCollected(t *task, questionID store.RowID) error {
+	if err := tx.MustWrite(); err != nil {
 		return err
 	}
-	if err := tx.Exec(`UPDATE questions SET collected_at = $2 WHERE id = $1`, questionID, tx.now); err != nil {
+	if err := tx.Exec(`UPDATE questions SET collected_at = $2 WHERE id = $1`, questionID, tx.Now); err != nil {
 		return err
 	}
-	return tx.record(t, event{kind: EventCollected, subject: questionID})
+	return tx.record(t, store.Event{Kind: EventCollected, Subject: questionID})
 }
 
 func (tx *tx) addReceipts(d deck) error {
 	return d.fill(tx, func(c *Card) bool { return c.Status == Working }, func(r sqldb.Row) error {
-		var id rowID
+		var id store.RowID
 		var attempt int
 		latest := new(Receipt)
-		err := r.Scan(&id, &attempt, asTime{&latest.AnsweredAt}, asTime{&latest.CollectedAt})
+		err := r.Scan(&id, &attempt, store.TimeColumn{&latest.AnsweredAt}, store.TimeColumn{&latest.CollectedAt})
 		if err == nil && attempt == d[id].Attempt {
 			d[id].Receipt = latest
 		}

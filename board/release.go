@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
@@ -46,21 +47,21 @@ func (tx *tx) endClaim(t *task, how ClaimEnding) error {
 	}
 	hadTokens, err := tx.Change(`DELETE FROM tokens WHERE claim_id = $1`, c.id)
 	if hadTokens {
-		tx.topics[wake.AccessChanged] = true
+		tx.Wake(wake.AccessChanged)
 	}
 	return err
 }
 
 // release sends a claimed task back to be taken again, or cancels it if that was requested.
 func (tx *tx) release(t *task, how ClaimEnding, note string) error {
-	holder, err := tx.who(t.claim.assistantID)
+	holder, err := tx.Who(t.claim.assistantID)
 	if err != nil {
 		return err
 	}
 	if err := tx.endClaim(t, how); err != nil {
 		return err
 	}
-	if err := tx.record(t, event{kind: EventReleased, before: holder.Name, after: string(how), note: note}); err != nil {
+	if err := tx.record(t, store.Event{Kind: EventReleased, Before: holder.Name, After: string(how), Note: note}); err != nil {
 		return err
 	}
 	if t.cancelRequested {
@@ -75,7 +76,7 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 		return tx.save(t)
 	}
 	return tx.pose(t, &question{
-		kind: Approval, ownerID: holder.personID,
+		kind: Approval, ownerID: holder.PersonID,
 		prompt:  "The claim on this task lapsed three times in a row. Try again?",
 		details: "Each time, the assistant that held it stopped calling. Approving makes the task ready again; declining fails it.",
 	})

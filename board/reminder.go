@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 const maxReminderTime = 30 * 24 * time.Hour
@@ -14,8 +15,8 @@ const maxReminderTime = 30 * 24 * time.Hour
 // ReminderTime is how long a question stays open before a reminder, and as long again before reviewers or admins are told.
 // Zero sends neither. Only admins can read it.
 func (b *Board) ReminderTime(ctx context.Context, a Actor, project string) (time.Duration, error) {
-	return read(ctx, b, a, func(tx *tx) (time.Duration, error) {
-		p, err := tx.administered(project)
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (time.Duration, error) {
+		p, err := tx.findProjectAsAdmin(project)
 		if err != nil {
 			return 0, err
 		}
@@ -24,8 +25,8 @@ func (b *Board) ReminderTime(ctx context.Context, a Actor, project string) (time
 }
 
 func (tx *tx) reminderTime(p *project) (time.Duration, error) {
-	ms, err := sqldb.Value[int64](tx.Tx, `SELECT remind_ms FROM projects WHERE id = $1`, p.id)
-	return milliseconds(ms), err
+	ms, err := sqldb.Value[int64](tx.SQL, `SELECT remind_ms FROM projects WHERE id = $1`, p.ID)
+	return store.Milliseconds(ms), err
 }
 
 func checkReminderTime(d time.Duration) error {
@@ -45,27 +46,27 @@ func (b *Board) SetReminderTime(ctx context.Context, a Actor, key string, d time
 		if err != nil || old == d {
 			return err
 		}
-		if err := tx.Exec(`UPDATE projects SET remind_ms = $2 WHERE id = $1`, p.id, d.Milliseconds()); err != nil {
+		if err := tx.Exec(`UPDATE projects SET remind_ms = $2 WHERE id = $1`, p.ID, d.Milliseconds()); err != nil {
 			return err
 		}
 		err = tx.Exec(`UPDATE questions SET remind_at = asked_at + NULLIF(CAST($2 AS BIGINT), 0) * (reminders + 1)
-			WHERE state = 'open' AND reminders < 2 AND (SELECT project_id FROM tasks WHERE id = task_id) = $1`, p.id, d.Milliseconds())
+			WHERE state = 'open' AND reminders < 2 AND (SELECT project_id FROM tasks WHERE id = task_id) = $1`, p.ID, d.Milliseconds())
 		if err != nil {
 			return err
 		}
-		return tx.recordSetting(p, propReminderTime, old.String(), d.String())
+		return tx.RecordSetting(p.ProjectRow, propReminderTime, old.String(), d.String())
 	})
 }
 
 // scheduleReminder counts from now, so that a reminder which is late is not followed at once by the next step.
-func (tx *tx) scheduleReminder(p *project, questionID rowID, sent int) error {
+func (tx *tx) scheduleReminder(p *project, questionID store.RowID, sent int) error {
 	after, err := tx.reminderTime(p)
 	if err != nil {
 		return err
 	}
-	var at instant
+	var at store.Instant
 	if after > 0 && sent < 2 {
-		at = tx.now.add(after)
+		at = tx.Now.Add(after)
 	}
 	return tx.Exec(`UPDATE questions SET reminders = $2, remind_at = $3 WHERE id = $1`, questionID, sent, at)
 }
@@ -73,17 +74,17 @@ func (tx *tx) scheduleReminder(p *project, questionID rowID, sent int) error {
 // sendReminders takes one project's at a time, since a write locks its project.
 func (tx *tx) sendReminders() error {
 	const due = ` FROM questions q JOIN tasks t ON t.id = q.task_id WHERE q.state = 'open' AND q.remind_at IS NOT NULL AND q.remind_at <= $1`
-	id, err := tx.id(`SELECT t.project_id`+due+` LIMIT 1`, tx.now)
+	id, err := tx.QueryID(`SELECT t.project_id`+due+` LIMIT 1`, tx.Now)
 	if id == 0 {
 		return err
 	}
-	if err := tx.mustWrite(); err != nil {
+	if err := tx.MustWrite(); err != nil {
 		return err
 	}
 	if _, err := tx.project(id); err != nil {
 		return err
 	}
-	questions, err := loadAll(tx, tx.question, `SELECT q.id`+due+` AND t.project_id + 0 = $2 ORDER BY q.remind_at, q.id LIMIT $3`, tx.now, id, maxInMessage)
+	questions, err := store.LoadAll(tx.Tx, tx.question, `SELECT q.id`+due+` AND t.project_id + 0 = $2 ORDER BY q.remind_at, q.id LIMIT $3`, tx.Now, id, maxInMessage)
 	if err != nil {
 		return err
 	}
@@ -95,7 +96,7 @@ func (tx *tx) remind(q *question) error {
 	if err != nil {
 		return err
 	}
-	sent, err := tx.count(`SELECT reminders FROM questions WHERE id = $1`, q.id)
+	sent, err := tx.Count(`SELECT reminders FROM questions WHERE id = $1`, q.id)
 	if err != nil {
 		return err
 	}
@@ -108,7 +109,7 @@ func (tx *tx) remind(q *question) error {
 	if err != nil {
 		return err
 	}
-	people = slices.DeleteFunc(people, func(id rowID) bool { return id == q.askedBy })
+	people = slices.DeleteFunc(people, func(id store.RowID) bool { return id == q.askedBy })
 	if err := tx.tellOf(q, t, reason, audience{people: people, slack: sent > 0}); err != nil {
 		return err
 	}
@@ -117,12 +118,12 @@ func (tx *tx) remind(q *question) error {
 
 // tellOf queues a notice of a question that was asked earlier.
 func (tx *tx) tellOf(q *question, t *task, reason Reason, to audience) error {
-	n, err := tx.notice(t.project, t.id, event{kind: EventAsked, subject: q.id}, q.askedBy)
+	n, err := tx.notice(t.project.ProjectRow, t.id, store.Event{Kind: EventAsked, Subject: q.id}, q.askedBy)
 	if err != nil {
 		return err
 	}
 	n.Reason = reason
-	channels, err := tx.channelsTo(t.project, to)
+	channels, err := tx.channelsTo(t.project.ProjectRow, to)
 	if err != nil {
 		return err
 	}
@@ -130,9 +131,9 @@ func (tx *tx) tellOf(q *question, t *task, reason Reason, to audience) error {
 }
 
 // escalateTo is the reviewers who have not been told yet, or without any, the admins.
-func (tx *tx) escalateTo(p *project, told []rowID) ([]rowID, error) {
+func (tx *tx) escalateTo(p *project, told []store.RowID) ([]store.RowID, error) {
 	reviewers, err := tx.reviewers(p)
-	if others := slices.DeleteFunc(reviewers, func(id rowID) bool { return slices.Contains(told, id) }); len(others) > 0 || err != nil {
+	if others := slices.DeleteFunc(reviewers, func(id store.RowID) bool { return slices.Contains(told, id) }); len(others) > 0 || err != nil {
 		return others, err
 	}
 	return tx.admins()

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -45,7 +46,7 @@ func (tx *tx) reopenAttempt(t *task, note, message string) error {
 		}
 	}
 	was := t.status
-	if err := tx.record(t, event{kind: EventReopened, before: string(was), after: string(Working), note: note}); err != nil {
+	if err := tx.record(t, store.Event{Kind: EventReopened, Before: string(was), After: string(Working), Note: note}); err != nil {
 		return err
 	}
 	t.attempt++

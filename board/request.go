@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -33,7 +34,7 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 	if id == "" {
 		return r, nil
 	}
-	if err := tx.me.mustBeNamed("give a request id"); err != nil {
+	if err := tx.Me.MustBeNamed("give a request id"); err != nil {
 		return r, err
 	}
 	if err := refusal.CheckLength("request id", id, 200); err != nil {
@@ -45,9 +46,9 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 		return r, err
 	}
 	var fingerprint string
-	var taskID rowID
+	var taskID store.RowID
 	err = tx.Row(`SELECT fingerprint, task_id, made FROM requests WHERE actor_id = $1 AND request_id = $2 AND at > $3`,
-		tx.me.id, id, tx.now.add(-requestLife)).Scan(&fingerprint, &taskID, &r.made)
+		tx.Me.ID, id, tx.Now.Add(-requestLife)).Scan(&fingerprint, &taskID, &r.made)
 	if sqldb.Missing(err) {
 		return r, nil
 	} else if err != nil {
@@ -70,7 +71,7 @@ func (tx *tx) remember(r request, t *task, made string) error {
 	mine, err := tx.Change(`INSERT INTO requests (actor_id, request_id, fingerprint, task_id, made, at) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (actor_id, request_id) DO UPDATE
 		SET fingerprint = excluded.fingerprint, task_id = excluded.task_id, made = excluded.made, at = excluded.at WHERE requests.at <= $7`,
-		tx.me.id, r.id, r.fingerprint, t.id, made, tx.now, tx.now.add(-requestLife))
+		tx.Me.ID, r.id, r.fingerprint, t.id, made, tx.Now, tx.Now.Add(-requestLife))
 	if err != nil {
 		return err
 	}

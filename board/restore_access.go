@@ -10,6 +10,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // credentialKind is a table whose rows let somebody in, or send something out. Revoking one deletes it.
@@ -46,16 +47,16 @@ type access struct {
 
 type (
 	accountChangeRow struct {
-		at   instant
+		at   store.Instant
 		what string
 	}
 	credentialRow struct {
-		madeAt, expiresAt instant
+		madeAt, expiresAt store.Instant
 		name              string
 	}
 	madeAs struct {
 		name string
-		at   instant
+		at   store.Instant
 	}
 	memberKey struct{ project, person madeAs }
 	personRow struct {
@@ -64,7 +65,7 @@ type (
 		passwordHash sql.NullString
 	}
 	grantRow struct {
-		expiresAt            instant
+		expiresAt            store.Instant
 		disconnected, signed bool
 		secrets              []any // as rows of grantSecrets
 	}
@@ -150,7 +151,7 @@ func (a *access) loadGrants(t *sqldb.Tx) error {
 	return t.Rows(func(r sqldb.Row) error {
 		var id, hash, kind string
 		var g grantRow
-		var expiresAt, usedAt instant
+		var expiresAt, usedAt store.Instant
 		err := r.Scan(&id, &g.expiresAt, &g.disconnected, &g.signed, &hash, &kind, &expiresAt, &usedAt)
 		if hash != "" {
 			g.secrets = append(a.grants[id].secrets, hash, id, kind, expiresAt, usedAt)
@@ -162,7 +163,7 @@ func (a *access) loadGrants(t *sqldb.Tx) error {
 }
 
 // allOfIt is what knowsUntil gives for a database that has seen all of a backup's history.
-const allOfIt instant = math.MaxInt64
+const allOfIt store.Instant = math.MaxInt64
 
 // changedSinceParting reports whether one of a's account changes that the backup lacks names a person or a project.
 func (a *access) changedSinceParting(backup *access, name string) bool {
@@ -177,7 +178,7 @@ func (a *access) changedSinceParting(backup *access, name string) bool {
 
 // knowsUntil is when the first thing happened to a backup's accounts that a does not know of. It is zero if a is nil or another
 // board's, and earlier than [allOfIt] if a was itself restored from an earlier backup.
-func (a *access) knowsUntil(backup *access) instant {
+func (a *access) knowsUntil(backup *access) store.Instant {
 	if a == nil || len(a.history) == 0 || len(backup.history) == 0 || a.history[0] != backup.history[0] {
 		return 0
 	}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"docket/board/internal/store"
 )
 
 // restoreNotes is what a restore tells whoever runs the program about access.
@@ -19,7 +21,7 @@ type restoreNotes struct {
 func (n *restoreNotes) keep(line string) { n.kept = append(n.kept, line) }
 
 // describe takes the access that the restored board gives, and how much of its history the replaced database knew.
-func (n *restoreNotes) describe(restored *access, knownUntil, now instant) {
+func (n *restoreNotes) describe(restored *access, knownUntil, now store.Instant) {
 	n.noAdmin = len(n.kept) > 0
 	for _, p := range restored.people {
 		n.noAdmin = n.noAdmin && (p.disabled || p.role != Admin)
@@ -39,7 +41,7 @@ func (n *restoreNotes) describe(restored *access, knownUntil, now instant) {
 	}
 	for _, rows := range restored.credentials {
 		for _, c := range rows {
-			if !c.expiresAt.reachedBy(now) {
+			if !c.expiresAt.ReachedBy(now) {
 				n.revived = append(n.revived, c.name)
 			}
 		}

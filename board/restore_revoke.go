@@ -6,25 +6,26 @@ import (
 	"slices"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 )
 
 // restoring takes from a backup the access that the present database no longer gives. It never adds any.
 type restoring struct {
 	backup, present *access
-	knownUntil      instant
+	knownUntil      store.Instant
 	notes           restoreNotes
 }
 
 // keepRevocations is called on the copy of a backup that is about to replace a database. present is nil if that cannot be read.
 func (b *Board) keepRevocations(ctx context.Context, present *access) (restoreNotes, error) {
 	r := restoring{present: present}
-	err := b.transact(ctx, true, func(tx *tx) (err error) {
-		r.backup, err = loadAccess(tx.Tx)
+	err := b.transact(ctx, store.Write, func(tx *tx) (err error) {
+		r.backup, err = loadAccess(tx.SQL)
 		if err != nil {
 			return err
 		}
 		// A server that is running lapses nothing for the time since the backup.
-		return tx.extendHolds(downtime{longest: longOutage})
+		return tx.extendHolds(store.Downtime{Longest: store.LongOutage})
 	})
 	if err != nil {
 		return r.notes, err
@@ -35,10 +36,10 @@ func (b *Board) keepRevocations(ctx context.Context, present *access) (restoreNo
 			return r.notes, err
 		}
 	}
-	err = b.transact(ctx, false, func(tx *tx) error {
-		restored, err := loadAccess(tx.Tx)
+	err = b.transact(ctx, store.Read, func(tx *tx) error {
+		restored, err := loadAccess(tx.SQL)
 		if err == nil {
-			r.notes.describe(restored, r.knownUntil, tx.now)
+			r.notes.describe(restored, r.knownUntil, tx.Now)
 		}
 		return err
 	})
@@ -47,7 +48,7 @@ func (b *Board) keepRevocations(ctx context.Context, present *access) (restoreNo
 
 func (r *restoring) takeAway(ctx context.Context, b *Board) error {
 	// Channels go first, so that one which was removed hears of none of this.
-	err := change(ctx, b, Operator(), func(tx *tx) error {
+	err := b.inTx(ctx, Operator(), store.Write, func(tx *tx) error {
 		if err := r.revokeCredentials(tx); err != nil {
 			return err
 		}
@@ -64,7 +65,7 @@ func (r *restoring) takeAway(ctx context.Context, b *Board) error {
 
 func (r *restoring) revokeCredentials(tx *tx) error {
 	const withTokens = `SELECT DISTINCT assistant_id FROM tokens ORDER BY 1`
-	before, err := tx.ids(withTokens)
+	before, err := tx.QueryIDs(withTokens)
 	if err != nil {
 		return err
 	}
@@ -76,16 +77,16 @@ func (r *restoring) revokeCredentials(tx *tx) error {
 			if err := tx.Exec(fmt.Sprintf(`DELETE FROM %s WHERE %s = $1`, kind.table, kind.id), id); err != nil {
 				return err
 			}
-			if !c.expiresAt.reachedBy(tx.now) {
+			if !c.expiresAt.ReachedBy(tx.Now) {
 				r.notes.keep(c.name + " has ended")
 			}
 		}
 	}
-	after, err := tx.ids(withTokens)
+	after, err := tx.QueryIDs(withTokens)
 	if err != nil {
 		return err
 	}
-	return sliceutil.ForEach(before, func(assistant rowID) error {
+	return sliceutil.ForEach(before, func(assistant store.RowID) error {
 		if _, has := slices.BinarySearch(after, assistant); has {
 			return nil
 		}
@@ -160,7 +161,7 @@ func (r *restoring) restrictPerson(tx *tx, email string, then, now personRow) er
 		return nil
 	}
 	r.notes.keep(email + " has their latest password")
-	return tx.Exec(`UPDATE actors SET password_hash = $2 WHERE id = $1`, p.id, now.passwordHash)
+	return tx.Exec(`UPDATE actors SET password_hash = $2 WHERE id = $1`, p.ID, now.passwordHash)
 }
 
 func (r *restoring) restrictProjects(ctx context.Context, b *Board) error {

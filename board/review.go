@@ -4,12 +4,13 @@ import (
 	"cmp"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
 // reviewed reports whether the task's completion needs a person's acceptance, unless a person completes it.
 func (t *task) reviewed() bool {
-	return t.needsReview || t.project.needsReview && !t.group && !t.questionOnly
+	return t.needsReview || t.project.NeedsReview && !t.group && !t.questionOnly
 }
 
 func (tx *tx) mustNotBeUnderReview(t *task) error {
@@ -20,7 +21,7 @@ func (tx *tx) mustNotBeUnderReview(t *task) error {
 	switch {
 	case review == nil:
 		return err
-	case tx.me.isAssistant():
+	case tx.Me.IsAssistant():
 		return Forbidden.Errorf("%s is under review, as question %s. Until a person decides, you can only comment on it or cancel it.", t.key(), review.publicID)
 	}
 	return Conflict.Errorf("%s is under review. Accept or decline that first.", t.key())
@@ -28,7 +29,7 @@ func (tx *tx) mustNotBeUnderReview(t *task) error {
 
 // openReview is nil unless the task is under review.
 func (tx *tx) openReview(t *task) (*question, error) {
-	id, err := tx.id(`SELECT id FROM questions WHERE task_id = $1 AND state = 'open' AND kind = 'review'`, t.id)
+	id, err := tx.QueryID(`SELECT id FROM questions WHERE task_id = $1 AND state = 'open' AND kind = 'review'`, t.id)
 	if id == 0 {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func (tx *tx) openReview(t *task) (*question, error) {
 // mayPassReview keeps completing a task from being a way round its reviewers. An admin could make themselves one.
 func (tx *tx) mayPassReview(t *task) error {
 	review, err := tx.openReview(t)
-	if review == nil || tx.me.role == Admin || tx.me.whyNotAnswer(review) == nil {
+	if review == nil || tx.Me.Role == Admin || review.mayBeAnsweredBy(tx.Me) == nil {
 		return err
 	}
 	return Forbidden.Errorf("%s is under review, so only one of its reviewers or an admin can complete it.", t.key())
@@ -54,20 +55,20 @@ func (tx *tx) withSubmission(t *task, o Outcome) (Outcome, error) {
 }
 
 // submit turns a completion into a review of it.
-func (tx *tx) submit(t *task, o Outcome) (rowID, error) {
+func (tx *tx) submit(t *task, o Outcome) (store.RowID, error) {
 	reviewers, err := tx.reviewAddressees(t.project)
 	if err != nil {
 		return 0, err
 	}
 	q := &question{
-		kind: Review, askedBy: tx.me.id, to: reviewers, editable: true,
+		kind: Review, askedBy: tx.Me.ID, to: reviewers, editable: true,
 		prompt: textutil.Excerpt("Review: "+t.title, refusal.MaxLine), details: o.Summary, exactAction: o.Result,
 	}
 	// Nobody submits a group, so its review is for whoever planned it.
-	if planner, err := tx.who(t.createdBy); err != nil {
+	if planner, err := tx.Who(t.createdBy); err != nil {
 		return 0, err
 	} else if t.group && planner != nil {
-		q.ownerID = planner.personID
+		q.ownerID = planner.PersonID
 	}
 	t.lapses, t.statusMessage = 0, ""
 	if err := tx.pose(t, q); err != nil {
@@ -78,26 +79,26 @@ func (tx *tx) submit(t *task, o Outcome) (rowID, error) {
 }
 
 // reviewAddressees is empty, so that any member may decide, only if the project has named no reviewers.
-func (tx *tx) reviewAddressees(p *project) ([]rowID, error) {
-	if named, err := tx.exists(`SELECT 1 FROM members WHERE project_id = $1 AND reviewer`, p.id); !named {
+func (tx *tx) reviewAddressees(p *project) ([]store.RowID, error) {
+	if named, err := tx.Exists(`SELECT 1 FROM members WHERE project_id = $1 AND reviewer`, p.ID); !named {
 		return nil, err
 	}
 	return tx.reviewersOrAdmins(p)
 }
 
-func (tx *tx) reviewersOrAdmins(p *project) ([]rowID, error) {
+func (tx *tx) reviewersOrAdmins(p *project) ([]store.RowID, error) {
 	if reviewers, err := tx.reviewers(p); len(reviewers) > 0 || err != nil {
 		return reviewers, err
 	}
 	return tx.admins()
 }
 
-func (tx *tx) admins() ([]rowID, error) {
-	return tx.ids(`SELECT id FROM actors WHERE role = 'admin' AND disabled_at IS NULL`)
+func (tx *tx) admins() ([]store.RowID, error) {
+	return tx.QueryIDs(`SELECT id FROM actors WHERE role = 'admin' AND disabled_at IS NULL`)
 }
 
 // submittedFiles are what a review shows, whatever has been attached or removed since.
-func (tx *tx) submittedFiles(t *task, reviewID rowID) ([]Attachment, error) {
+func (tx *tx) submittedFiles(t *task, reviewID store.RowID) ([]Attachment, error) {
 	return tx.attachments(t.project, `f.id IN (SELECT attachment_id FROM review_attachments WHERE question_id = $1)`, reviewID)
 }
 

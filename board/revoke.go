@@ -6,39 +6,46 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
 
 // Revoke ends every token of an assistant and hands back its claims. Its owner or an admin can.
 func (b *Board) Revoke(ctx context.Context, a Actor, assistant string) error {
-	return changeOwn(ctx, b, a, func(tx *tx) error { return tx.revoke(assistant) })
+	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error { return tx.revoke(assistant) })
 }
 
 func (tx *tx) revoke(name string) error {
-	if err := tx.me.mustBePerson("revoke a token"); err != nil {
+	if err := tx.Me.MustBePerson("revoke a token"); err != nil {
 		return err
 	}
-	who, err := scanWho(tx.Row(whoQuery+` WHERE a.name_key = $1 AND a.owner_id IS NOT NULL AND a.stand_in_email IS NULL`, textutil.NameKey(name)))
-	if sqldb.Missing(err) || err == nil && who.personID != tx.me.id && tx.me.role != Admin {
+	who, err := store.ScanWho(tx.Row(store.WhoQuery+` WHERE a.name_key = $1 AND a.owner_id IS NOT NULL AND a.stand_in_email IS NULL`, textutil.NameKey(name)))
+	if err != nil && !sqldb.Missing(err) {
+		return err
+	}
+	if err != nil || who.PersonID != tx.Me.ID && tx.Me.Role != Admin {
 		return NotFound.Errorf("You have no assistant called %s.", textutil.Quote(name))
-	} else if err != nil {
+	}
+	return tx.endAllTokens(who.ID)
+}
+
+// endAllTokens revokes an assistant, with no access check.
+func (tx *tx) endAllTokens(assistantID store.RowID) error {
+	if err := tx.Exec(`DELETE FROM tokens WHERE assistant_id = $1`, assistantID); err != nil {
 		return err
 	}
-	if err := tx.Exec(`DELETE FROM tokens WHERE assistant_id = $1`, who.id); err != nil {
+	if err := tx.retire(assistantID); err != nil {
 		return err
 	}
-	if err := tx.retire(who.id); err != nil {
-		return err
-	}
-	tx.topics[wake.AccessChanged] = true
-	return tx.recordAccountChange("revoked %s", who.id)
+	tx.Wake(wake.AccessChanged)
+	return tx.recordAccountChange("revoked %s", assistantID)
 }
 
 // RevokeToken ends one token of an assistant, by its [Token.ID], with the claims' tokens that were made from it.
 // If the assistant has no other token that works, this is [Board.Revoke].
 func (b *Board) RevokeToken(ctx context.Context, a Actor, assistant, id string) error {
-	return changeOwn(ctx, b, a, func(tx *tx) error {
+	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
 		tokens, err := tx.tokens()
 		if err != nil {
 			return err
@@ -50,22 +57,22 @@ func (b *Board) RevokeToken(ctx context.Context, a Actor, assistant, id string) 
 			return NotFound.Errorf("You have no token %s for %s. It may have been revoked.", textutil.Quote(id), textutil.Quote(assistant))
 		}
 		k := tokens[i]
-		if k.IsLastOf(tokens, tx.now.time()) {
+		if k.IsLastOf(tokens, tx.Now.Time()) {
 			return tx.revoke(assistant)
 		}
 		if err := tx.deleteToken(k.hash); err != nil {
 			return err
 		}
-		if err := tx.giveUpUnreachableWork(k.Assistant.id); err != nil {
+		if err := tx.giveUpUnreachableWork(k.Assistant.ID); err != nil {
 			return err
 		}
-		return tx.recordAccountChange("revoked one token of %s (%s)", k.Assistant.id, k.ID)
+		return tx.recordAccountChange("revoked one token of %s (%s)", k.Assistant.ID, k.ID)
 	})
 }
 
 // deleteToken ends waits in progress too. The schema deletes the token's grant and the claims' tokens that were made from it.
 func (tx *tx) deleteToken(hash string) error {
-	tx.topics[wake.AccessChanged] = true
+	tx.Wake(wake.AccessChanged)
 	return tx.Exec(`DELETE FROM tokens WHERE hash = $1`, hash)
 }
 
@@ -75,9 +82,9 @@ const canWorkOnTask = `EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = $1 
 	AND (k.task_id IS NULL OR k.task_id IN (SELECT ancestor_id FROM lineage WHERE task_id = t.id)))`
 
 // giveUpUnreachableWork ends the claims and questions of an assistant that none of its remaining tokens could act on.
-func (tx *tx) giveUpUnreachableWork(assistant rowID) error {
-	asked, err := tx.ids(`SELECT q.id FROM questions q JOIN tasks t ON t.id = q.task_id
-		WHERE q.asked_by = $1 AND q.state = 'open' AND q.kind <> 'review' AND NOT `+canWorkOnTask, assistant, tx.now)
+func (tx *tx) giveUpUnreachableWork(assistant store.RowID) error {
+	asked, err := tx.QueryIDs(`SELECT q.id FROM questions q JOIN tasks t ON t.id = q.task_id
+		WHERE q.asked_by = $1 AND q.state = 'open' AND q.kind <> 'review' AND NOT `+canWorkOnTask, assistant, tx.Now)
 	if err != nil {
 		return err
 	}
@@ -89,7 +96,7 @@ func (tx *tx) giveUpUnreachableWork(assistant rowID) error {
 		return err
 	}
 	held, err := tx.tasksFrom(`SELECT t.id FROM claims c JOIN tasks t ON t.id = c.task_id
-		WHERE c.assistant_id = $1 AND c.ending = '' AND NOT `+canWorkOnTask+` ORDER BY t.project_id, t.id`, assistant, tx.now)
+		WHERE c.assistant_id = $1 AND c.ending = '' AND NOT `+canWorkOnTask+` ORDER BY t.project_id, t.id`, assistant, tx.Now)
 	if err != nil {
 		return err
 	}
@@ -102,8 +109,8 @@ func (tx *tx) giveUpUnreachableWork(assistant rowID) error {
 }
 
 // retire is for an assistant that has no token left.
-func (tx *tx) retire(assistant rowID) error {
-	if err := tx.Exec(`UPDATE actors SET disabled_at = $2 WHERE id = $1`, assistant, tx.now); err != nil {
+func (tx *tx) retire(assistant store.RowID) error {
+	if err := tx.Exec(`UPDATE actors SET disabled_at = $2 WHERE id = $1`, assistant, tx.Now); err != nil {
 		return err
 	}
 	return tx.followAccess()

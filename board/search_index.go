@@ -3,6 +3,7 @@ package board
 import (
 	"strings"
 
+	"docket/board/internal/store"
 	"docket/board/internal/terms"
 )
 
@@ -31,7 +32,7 @@ func (tx *tx) indexTask(t *task) error {
 
 // document is the text by which a task or a comment is found.
 type document struct {
-	id   rowID
+	id   store.RowID
 	text string
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
@@ -53,9 +54,9 @@ func (b *Board) SignIn(ctx context.Context, c Credentials) (Session, error) {
 	if err != nil {
 		return Session{}, err
 	}
-	return operate(ctx, b, Operator(), true, func(tx *tx) (Session, error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (Session, error) {
 		// The account may have changed during the slow check.
-		ok, err := tx.exists(`SELECT 1 FROM actors WHERE id = $1 AND password_hash = $2 AND disabled_at IS NULL`, id, hash)
+		ok, err := tx.Exists(`SELECT 1 FROM actors WHERE id = $1 AND password_hash = $2 AND disabled_at IS NULL`, id, hash)
 		if err != nil {
 			return Session{}, err
 		}
@@ -71,12 +72,12 @@ func (b *Board) SignIn(ctx context.Context, c Credentials) (Session, error) {
 
 // checkCredentials returns the account and the hash that the password matches, or else the error wrong.
 // It counts the attempt before the check, so that guesses sent together cannot pass the limit.
-func (b *Board) checkCredentials(ctx context.Context, c Credentials, wrong error) (id rowID, hash string, err error) {
+func (b *Board) checkCredentials(ctx context.Context, c Credentials, wrong error) (id store.RowID, hash string, err error) {
 	if err := b.mustAllowPasswords(); err != nil {
 		return 0, "", err
 	}
 	email := textutil.EmailKey(c.Email)
-	err = b.transact(ctx, true, func(tx *tx) error {
+	err = b.transact(ctx, store.Write, func(tx *tx) error {
 		if err := tx.countAttempt(email, c.Address); err != nil {
 			return err
 		}
@@ -115,29 +116,29 @@ func (tx *tx) countAttempt(email, address string) error {
 	err := tx.Row(`SELECT count(*) FILTER (WHERE email_hash = $1 AND address = $2),
 			count(*) FILTER (WHERE email_hash = $1), count(*) FILTER (WHERE address = $2)
 		FROM sign_in_attempts WHERE (email_hash = $1 OR address = $2) AND at > $3`,
-		textutil.Hash(email), address, tx.now.add(-attemptWindow)).Scan(&byPair, &byEmail, &byAddress)
+		textutil.Hash(email), address, tx.Now.Add(-attemptWindow)).Scan(&byPair, &byEmail, &byAddress)
 	if err != nil {
 		return err
 	}
 	if byPair >= attemptsPerPair || byEmail >= attemptsPerEmail || byAddress >= attemptsPerAddress {
 		return RateLimited.Errorf("Too many failed sign-ins. Try again in %.0f minutes.", attemptWindow.Minutes())
 	}
-	return tx.Exec(`INSERT INTO sign_in_attempts (email_hash, address, at) VALUES ($1, $2, $3)`, textutil.Hash(email), address, tx.now)
+	return tx.Exec(`INSERT INTO sign_in_attempts (email_hash, address, at) VALUES ($1, $2, $3)`, textutil.Hash(email), address, tx.Now)
 }
 
-func (tx *tx) startSession(personID rowID, userAgent string) (Session, error) {
-	expires, proof := tx.now.add(sessionLife), rand.Text()
-	s := Session{Secret: secretFor(proof), Proof: proof, ExpiresAt: expires.time()}
+func (tx *tx) startSession(personID store.RowID, userAgent string) (Session, error) {
+	expires, proof := tx.Now.Add(sessionLife), rand.Text()
+	s := Session{Secret: secretFor(proof), Proof: proof, ExpiresAt: expires.Time()}
 	return s, tx.Exec(`INSERT INTO sessions (hash, person_id, created_at, expires_at, user_agent) VALUES ($1, $2, $3, $4, $5)`,
-		textutil.Hash(s.Secret), personID, tx.now, expires, textutil.OneLine(strings.ToValidUTF8(textutil.Excerpt(userAgent, maxUserAgent), "")))
+		textutil.Hash(s.Secret), personID, tx.Now, expires, textutil.OneLine(strings.ToValidUTF8(textutil.Excerpt(userAgent, maxUserAgent), "")))
 }
 
 // SignOut ends a session. Ending one that is gone is no error.
 func (b *Board) SignOut(ctx context.Context, session string) error {
-	return refusal.Wrap(b.transact(ctx, true, func(tx *tx) error { return tx.endSession(textutil.Hash(session)) }))
+	return refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error { return tx.endSession(textutil.Hash(session)) }))
 }
 
 func (tx *tx) endSession(hash string) error {
-	tx.topics[wake.AccessChanged] = true
+	tx.Wake(wake.AccessChanged)
 	return tx.Exec(`DELETE FROM sessions WHERE hash = $1`, hash)
 }

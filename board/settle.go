@@ -3,6 +3,7 @@ package board
 import (
 	"docket/board/form"
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -28,11 +29,11 @@ func (tx *tx) settle(q *question, t *task) error {
 func (tx *tx) closeQuestion(q *question, t *task) error {
 	err := tx.Exec(`UPDATE questions SET state = $2, ended_at = $3, ended_by = $4, relayed_by = $5, note = $6, value = $7,
 		form_values = $8, edited = $9, imported = FALSE WHERE id = $1`,
-		q.id, q.state, tx.now, q.endedBy, q.relayedBy, q.note, q.value, stored(&q.values), q.edited)
+		q.id, q.state, tx.Now, q.endedBy, q.relayedBy, q.note, q.value, store.JSON(&q.values), q.edited)
 	if err != nil {
 		return err
 	}
-	return tx.record(t, event{kind: EventSettled, subject: q.id, before: string(Unanswered), after: string(q.state), note: textutil.Excerpt(q.note, refusal.MaxLine)})
+	return tx.record(t, store.Event{Kind: EventSettled, Subject: q.id, Before: string(Unanswered), After: string(q.state), Note: textutil.Excerpt(q.note, refusal.MaxLine)})
 }
 
 // asOutcome is how a task that only carries the question ends. Whatever waits for the task gets the answer as its result.

@@ -4,11 +4,12 @@ import (
 	"context"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 )
 
 // NeedsSetup reports whether the board has no admin yet.
 func (b *Board) NeedsSetup(ctx context.Context) (bool, error) {
-	return read(ctx, b, Operator(), func(tx *tx) (bool, error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.Read, func(tx *tx) (bool, error) {
 		has, err := tx.hasAdmin()
 		return !has, err
 	})
@@ -17,7 +18,7 @@ func (b *Board) NeedsSetup(ctx context.Context) (bool, error) {
 // NewSetupSecret returns the secret of a one-time link that makes the first admin, and voids earlier ones.
 // It returns "" once there is an admin.
 func (b *Board) NewSetupSecret(ctx context.Context) (string, error) {
-	return write(ctx, b, Operator(), func(tx *tx) (string, error) {
+	return inTxResult(ctx, b, Operator(), store.Write, func(tx *tx) (string, error) {
 		if has, err := tx.hasAdmin(); has || err != nil {
 			return "", err
 		}
@@ -31,7 +32,7 @@ func (b *Board) NewSetupSecret(ctx context.Context) (string, error) {
 
 // CheckSetupSecret is [NotFound] unless [Board.SetUp] would take the secret.
 func (b *Board) CheckSetupSecret(ctx context.Context, secret string) error {
-	return refusal.Wrap(b.transact(ctx, false, func(tx *tx) error { return tx.checkSetupSecret(secret) }))
+	return refusal.Wrap(b.transact(ctx, store.Read, func(tx *tx) error { return tx.checkSetupSecret(secret) }))
 }
 
 func (tx *tx) checkSetupSecret(secret string) error {
@@ -70,7 +71,7 @@ func (b *Board) SetUp(ctx context.Context, s Setup) (Session, error) {
 	if err := s.Project.check(); err != nil {
 		return Session{}, refusal.Wrap(err)
 	}
-	return write(ctx, b, Operator(), func(tx *tx) (Session, error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (Session, error) {
 		if err := tx.checkSetupSecret(s.Secret); err != nil {
 			return Session{}, err
 		}
@@ -81,7 +82,7 @@ func (b *Board) SetUp(ctx context.Context, s Setup) (Session, error) {
 		if err != nil {
 			return Session{}, err
 		}
-		tx.me.id = id
+		tx.Me.ID = id
 		if _, err := tx.addProject(s.Project); err != nil {
 			return Session{}, err
 		}

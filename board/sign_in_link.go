@@ -1,6 +1,10 @@
 package board
 
-import "context"
+import (
+	"context"
+
+	"docket/board/internal/store"
+)
 
 // NewSignInSecret returns the secret of a one-time link that signs a person in, and voids their earlier one.
 // It is for whoever runs the server, and works while passwords are turned off.
@@ -14,22 +18,22 @@ func (b *Board) NewReusableSignInSecret(ctx context.Context, email string) (stri
 }
 
 func (b *Board) newSignInLink(ctx context.Context, email string, l link) (string, error) {
-	return write(ctx, b, Operator(), func(tx *tx) (string, error) {
+	return inTxResult(ctx, b, Operator(), store.Write, func(tx *tx) (string, error) {
 		p, err := tx.person(email)
 		if err != nil {
 			return "", err
 		} else if p.Disabled {
 			return "", Conflict.Errorf("%s is disabled. Enable the account first.", p.Email)
 		}
-		if err := tx.Exec(`DELETE FROM links WHERE purpose = $1 AND person_id = $2`, signInLink, p.id); err != nil {
+		if err := tx.Exec(`DELETE FROM links WHERE purpose = $1 AND person_id = $2`, signInLink, p.ID); err != nil {
 			return "", err
 		}
-		l.personID = p.id
+		l.personID = p.ID
 		made, err := tx.newLink(l)
 		if err != nil {
 			return "", err
 		}
-		return made.Secret, tx.recordAccountChange("made a link that signs in as %s", p.id)
+		return made.Secret, tx.recordAccountChange("made a link that signs in as %s", p.ID)
 	})
 }
 
@@ -43,12 +47,12 @@ type SignInLink struct {
 
 // CheckSignInSecret says what a link offers, without using it up.
 func (b *Board) CheckSignInSecret(ctx context.Context, secret string) (SignInLink, error) {
-	return read(ctx, b, Operator(), func(tx *tx) (SignInLink, error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.Read, func(tx *tx) (SignInLink, error) {
 		l, err := tx.findLink(signInLink, secret)
 		if err != nil {
 			return SignInLink{}, err
 		}
-		who, err := tx.who(l.personID)
+		who, err := tx.Who(l.personID)
 		if err != nil {
 			return SignInLink{}, err
 		}
@@ -58,7 +62,7 @@ func (b *Board) CheckSignInSecret(ctx context.Context, secret string) (SignInLin
 
 // SignInWithSecret uses up a link from [Board.NewSignInSecret].
 func (b *Board) SignInWithSecret(ctx context.Context, secret, userAgent string) (Session, error) {
-	return write(ctx, b, Operator(), func(tx *tx) (Session, error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (Session, error) {
 		l, err := tx.useLink(signInLink, secret)
 		if err != nil {
 			return Session{}, err

@@ -9,6 +9,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -61,7 +62,7 @@ func (b *Board) mustAllowPasswords() error {
 // An identity that is new here is linked to the account with its verified address, or gets an account if it is invited or of an
 // allowed domain. An invitation's link needs no verified address, since having it is the proof.
 func (b *Board) SignInWithIdentity(ctx context.Context, t Trip, i Identity, userAgent string) (Session, error) {
-	return write(ctx, b, Operator(), func(tx *tx) (Session, error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (Session, error) {
 		id, err := tx.holderOf(i)
 		switch {
 		case err != nil:
@@ -75,7 +76,7 @@ func (b *Board) SignInWithIdentity(ctx context.Context, t Trip, i Identity, user
 		if err != nil {
 			return Session{}, err
 		}
-		disabled, err := tx.exists(`SELECT 1 FROM actors WHERE id = $1 AND disabled_at IS NOT NULL`, id)
+		disabled, err := tx.Exists(`SELECT 1 FROM actors WHERE id = $1 AND disabled_at IS NOT NULL`, id)
 		if err != nil {
 			return Session{}, err
 		}
@@ -95,19 +96,19 @@ var ErrUnverified = Forbidden.Errorf("The provider has not verified your email a
 	"Sign in another way and link it under Your account, or ask an admin for an invitation.")
 
 // admit finds or makes the account of an identity that is not linked yet.
-func (tx *tx) admit(i Identity) (rowID, error) {
+func (tx *tx) admit(i Identity) (store.RowID, error) {
 	email, ok := i.verifiedEmail()
 	if !ok {
 		return 0, ErrUnverified
 	}
-	id, err := tx.id(`SELECT id FROM actors WHERE email = $1`, email)
+	id, err := tx.QueryID(`SELECT id FROM actors WHERE email = $1`, email)
 	if err != nil {
 		return 0, err
 	} else if id != 0 {
-		tx.me.id = id
+		tx.Me.ID = id
 		return id, tx.linkIdentity(i, "by its verified address")
 	}
-	hash, err := sqldb.Value[string](tx.Tx, `SELECT hash FROM links WHERE purpose = $1 AND email = $2 AND expires_at > $3`, invitationLink, email, tx.now)
+	hash, err := sqldb.Value[string](tx.SQL, `SELECT hash FROM links WHERE purpose = $1 AND email = $2 AND expires_at > $3`, invitationLink, email, tx.Now)
 	if sqldb.Missing(err) {
 		return tx.joinByDomain(i, email)
 	} else if err != nil {
@@ -116,8 +117,8 @@ func (tx *tx) admit(i Identity) (rowID, error) {
 	return tx.joinInvited(i, hash)
 }
 
-func (tx *tx) joinInvited(i Identity, hash string) (rowID, error) {
-	open, err := tx.exists(`SELECT 1 FROM links WHERE hash = $1 AND expires_at > $2`, hash, tx.now)
+func (tx *tx) joinInvited(i Identity, hash string) (store.RowID, error) {
+	open, err := tx.Exists(`SELECT 1 FROM links WHERE hash = $1 AND expires_at > $2`, hash, tx.Now)
 	if err != nil {
 		return 0, err
 	}
@@ -130,7 +131,7 @@ func (tx *tx) joinInvited(i Identity, hash string) (rowID, error) {
 	}
 	// An admin who tries the link that they made would otherwise sign in as the invitee from then on.
 	if email, ok := i.verifiedEmail(); ok && email != offer.Email {
-		has, err := tx.exists(`SELECT 1 FROM actors WHERE email = $1`, email)
+		has, err := tx.Exists(`SELECT 1 FROM actors WHERE email = $1`, email)
 		if err != nil {
 			return 0, err
 		}
@@ -142,7 +143,7 @@ func (tx *tx) joinInvited(i Identity, hash string) (rowID, error) {
 	return tx.joinAs(i, offer.Email, offer.Role, "invited by "+offer.By.Email)
 }
 
-func (tx *tx) joinByDomain(i Identity, email string) (rowID, error) {
+func (tx *tx) joinByDomain(i Identity, email string) (store.RowID, error) {
 	rules, domain := tx.board.signOn, email[strings.LastIndex(email, "@")+1:]
 	if !slices.Contains(rules.Domains, domain) {
 		return 0, Forbidden.Errorf("%s has no account here, and its domain is not allowed to join. Ask an admin for an invitation.", email)
@@ -158,13 +159,13 @@ func (tx *tx) joinByDomain(i Identity, email string) (rowID, error) {
 	return tx.joinAs(i, email, rules.Role, "from an allowed domain")
 }
 
-func (tx *tx) joinAs(i Identity, email string, role Role, why string) (_ rowID, err error) {
-	tx.me.id, err = tx.addPerson(NewPerson{Email: email, Name: i.nameFor(email), Role: role}, "")
+func (tx *tx) joinAs(i Identity, email string, role Role, why string) (_ store.RowID, err error) {
+	tx.Me.ID, err = tx.addPerson(NewPerson{Email: email, Name: i.nameFor(email), Role: role}, "")
 	if err != nil {
 		return 0, err
 	}
 	if err := tx.addIdentity(i); err != nil {
 		return 0, err
 	}
-	return tx.me.id, tx.recordAccountChange("joined as %s (%s) with single sign-on, %s", tx.me.id, role, why)
+	return tx.Me.ID, tx.recordAccountChange("joined as %s (%s) with single sign-on, %s", tx.Me.ID, role, why)
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 const maxSourceFields = 500
@@ -14,8 +15,8 @@ type SourceField struct {
 	Value string `json:"value"`
 }
 
-func (tx *tx) sourceFields(taskID rowID) (fields []SourceField, err error) {
-	err = tx.Row(`SELECT fields FROM source_fields WHERE task_id = $1`, taskID).Scan(stored(&fields))
+func (tx *tx) sourceFields(taskID store.RowID) (fields []SourceField, err error) {
+	err = tx.Row(`SELECT fields FROM source_fields WHERE task_id = $1`, taskID).Scan(store.JSON(&fields))
 	if sqldb.Missing(err) {
 		return nil, nil
 	}

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 )
 
 // cannotWork is a condition on an assistant a, its owner o and a project p.
-const cannotWork = `NOT (` + isActive + ` AND o.role <> 'viewer' AND ` + admits + `)`
+const cannotWork = `NOT (` + store.IsActive + ` AND o.role <> 'viewer' AND ` + store.InProject + `)`
 
 // followAccess brings open work in line with who can act now. Every change of a role, a membership or an account ends with it.
 func (tx *tx) followAccess() error {
@@ -16,14 +17,14 @@ func (tx *tx) followAccess() error {
 
 // withdrawAbandonedQuestions is for assistants that could no longer act on an answer. Work that they submitted stays under review.
 func (tx *tx) withdrawAbandonedQuestions() error {
-	ids, err := tx.ids(`SELECT q.id FROM questions q CROSS JOIN actors a CROSS JOIN actors o CROSS JOIN projects p
+	ids, err := tx.QueryIDs(`SELECT q.id FROM questions q CROSS JOIN actors a CROSS JOIN actors o CROSS JOIN projects p
 		WHERE q.state = 'open' AND q.ended_at IS NULL AND q.kind <> 'review' AND NOT q.imported
 		AND a.id = q.asked_by AND o.id = a.owner_id AND p.id = q.project_id AND ` + cannotWork)
 	if err != nil {
 		return err
 	}
 	return tx.forOpenQuestions(ids, func(q *question, t *task) error {
-		asker, err := tx.nameOf(q.askedBy)
+		asker, err := tx.NameOf(q.askedBy)
 		if err != nil {
 			return err
 		}
@@ -34,7 +35,7 @@ func (tx *tx) withdrawAbandonedQuestions() error {
 
 // releaseStrandedClaims hands back whatever assistants hold and may no longer work on.
 func (tx *tx) releaseStrandedClaims() error {
-	tasks, err := loadAll(tx, tx.task, `SELECT t.id FROM claims c JOIN tasks t ON t.id = c.task_id JOIN projects p ON p.id = t.project_id
+	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT t.id FROM claims c JOIN tasks t ON t.id = c.task_id JOIN projects p ON p.id = t.project_id
 		JOIN actors a ON a.id = c.assistant_id JOIN actors o ON o.id = a.owner_id
 		WHERE c.ending = '' AND `+cannotWork+` ORDER BY t.project_id, t.id`)
 	if err != nil {
@@ -45,7 +46,7 @@ func (tx *tx) releaseStrandedClaims() error {
 
 // readdressReviews gives the reviews that went to reviewers to those who are reviewers now, or without any to the admins.
 func (tx *tx) readdressReviews() error {
-	ids, err := tx.ids(`SELECT id FROM questions WHERE state = 'open' AND ended_at IS NULL AND kind = 'review' AND addressed`)
+	ids, err := tx.QueryIDs(`SELECT id FROM questions WHERE state = 'open' AND ended_at IS NULL AND kind = 'review' AND addressed`)
 	if err != nil {
 		return err
 	}
@@ -60,9 +61,9 @@ func (tx *tx) readdressReviews() error {
 }
 
 // forOpenQuestions loads each question in its turn, since what a step does to one can end another.
-func (tx *tx) forOpenQuestions(ids []rowID, step func(*question, *task) error) error {
+func (tx *tx) forOpenQuestions(ids []store.RowID, step func(*question, *task) error) error {
 	slices.Sort(ids)
-	return sliceutil.ForEach(ids, func(id rowID) error {
+	return sliceutil.ForEach(ids, func(id store.RowID) error {
 		q, err := tx.question(id)
 		if err != nil || q.state != Unanswered {
 			return err

@@ -13,6 +13,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -135,20 +136,20 @@ func (tx *tx) recordSubmission(ctx context.Context) error {
 	}
 	if gone := attempt.abandoned(); gone != nil {
 		// The person may have discarded the change while it waited for the lock.
-		if begun, err := tx.exists(`SELECT 1 FROM submissions WHERE id = $1`, attempt.submission); !begun {
+		if begun, err := tx.Exists(`SELECT 1 FROM submissions WHERE id = $1`, attempt.submission); !begun {
 			return cmp.Or(err, gone)
 		}
 	}
 	life := submissionLife
-	if tx.me.kind != personActor {
+	if tx.Me.Kind != store.PersonActor {
 		life = signedOutSubmissionLife
 	}
 	err := tx.ExecLoose(`INSERT INTO submissions (id, attempt, at, expires_at) VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO NOTHING`,
-		attempt.submission, attempt.id, tx.now, tx.now.add(life))
+		attempt.submission, attempt.id, tx.Now, tx.Now.Add(life))
 	if err != nil {
 		return err
 	}
-	first, err := sqldb.Value[string](tx.Tx, `SELECT attempt FROM submissions WHERE id = $1`, attempt.submission)
+	first, err := sqldb.Value[string](tx.SQL, `SELECT attempt FROM submissions WHERE id = $1`, attempt.submission)
 	if err == nil && first != attempt.id {
 		return errRepeated
 	}
@@ -164,13 +165,13 @@ type submissionRecord struct {
 func (r submissionRecord) exists() bool { return r.attempt != "" }
 
 func (b *Board) findSubmission(ctx context.Context, id string) (r submissionRecord, err error) {
-	err = b.transact(ctx, false, func(tx *tx) error {
-		var at instant
+	err = b.transact(ctx, store.Read, func(tx *tx) error {
+		var at store.Instant
 		err := tx.Row(`SELECT attempt, at, reply FROM submissions WHERE id = $1`, id).Scan(&r.attempt, &at, &r.reply)
 		if sqldb.Missing(err) {
 			return nil
 		}
-		r.age = tx.now.since(at)
+		r.age = tx.Now.Since(at)
 		return err
 	})
 	return r, err
@@ -182,11 +183,11 @@ func (b *Board) storeSubmissionReply(ctx context.Context, s sealedSubmission, re
 		return
 	}
 	encrypted := s.cipher.Seal(nil, nil, reply, nil)
-	err := b.transact(ctx, true, func(tx *tx) error {
+	err := b.transact(ctx, store.Write, func(tx *tx) error {
 		return tx.ExecLoose(`UPDATE submissions SET reply = $2 WHERE id = $1`, s.id, encrypted)
 	})
 	if err != nil {
-		b.log.Error("could not store a form's reply", "error", cmp.Or(ErrorOf(err).Unwrap(), err))
+		b.store.Log.Error("could not store a form's reply", "error", cmp.Or(ErrorOf(err).Unwrap(), err))
 	}
 }
 
@@ -214,8 +215,8 @@ func (b *Board) awaitSubmissionReply(ctx context.Context, s sealedSubmission) ([
 
 // tidySubmissions removes old replies, and later the records themselves.
 func (tx *tx) tidySubmissions() error {
-	if err := tx.ExecLoose(`DELETE FROM submissions WHERE expires_at <= $1`, tx.now); err != nil {
+	if err := tx.ExecLoose(`DELETE FROM submissions WHERE expires_at <= $1`, tx.Now); err != nil {
 		return err
 	}
-	return tx.ExecLoose(`UPDATE submissions SET reply = NULL WHERE reply IS NOT NULL AND at <= $1`, tx.now.add(-submissionReplyLife))
+	return tx.ExecLoose(`UPDATE submissions SET reply = NULL WHERE reply IS NOT NULL AND at <= $1`, tx.Now.Add(-submissionReplyLife))
 }

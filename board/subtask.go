@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -84,7 +85,7 @@ func inSubtask(index int, err error) error {
 }
 
 // subtasksChanged is for a parent that gained or lost a subtask, or whose subtask ended. id may be zero.
-func (tx *tx) subtasksChanged(id rowID) error {
+func (tx *tx) subtasksChanged(id store.RowID) error {
 	if id == 0 {
 		return nil
 	}
@@ -95,7 +96,7 @@ func (tx *tx) subtasksChanged(id rowID) error {
 	if err := tx.refresh(parent); err != nil || !parent.group || parent.status.Ended() {
 		return err
 	}
-	return tx.asBoard(func() error { return tx.endGroupIfDone(parent) })
+	return tx.AsBoard(func() error { return tx.endGroupIfDone(parent) })
 }
 
 // Counts is a number of tasks by status.
@@ -115,7 +116,7 @@ func (tx *tx) subtaskCounts(t *task) (Counts, error) {
 
 func (tx *tx) addSubtaskCounts(d deck) error {
 	return d.fill(tx, anyCard, func(r sqldb.Row) error {
-		var id rowID
+		var id store.RowID
 		var s Status
 		var n int
 		err := r.Scan(&id, &s, &n)
@@ -131,5 +132,5 @@ func (tx *tx) openSubtasks(t *task) ([]*task, error) {
 }
 
 func (tx *tx) hasOpenSubtasks(t *task) (bool, error) {
-	return tx.exists(`SELECT 1 FROM tasks WHERE parent_id = $1 AND status`+isOpen, t.id)
+	return tx.Exists(`SELECT 1 FROM tasks WHERE parent_id = $1 AND status`+isOpen, t.id)
 }

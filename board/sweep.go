@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"time"
+
+	"docket/board/internal/store"
 )
 
 // keepSweeping settles deadlines that no call has met, so that waiters hear of them, and now and then tidies up.
@@ -15,20 +17,20 @@ func (b *Board) keepSweeping(ctx context.Context, every time.Duration) {
 	var outside int64
 	for {
 		select {
-		case <-b.waits.Draining():
+		case <-b.store.Waits.Draining():
 			return
 		case <-ticker.C:
 		}
 		err := b.forgiveDowntime(ctx)
 		if err == nil {
-			err = inspect(ctx, b, Operator(), func(*tx) error { return nil })
+			err = b.inTx(ctx, store.Anonymous(), store.Read, func(*tx) error { return nil })
 		}
 		if err == nil {
 			err = b.noticeOutside(ctx, &outside)
 		}
 		if err == nil && !mended {
 			// An earlier release may have left questions that nobody can answer.
-			err = b.transact(ctx, true, (*tx).followAccess)
+			err = b.transact(ctx, store.Write, (*tx).followAccess)
 			mended = err == nil
 		}
 		if err == nil {
@@ -38,9 +40,9 @@ func (b *Board) keepSweeping(ctx context.Context, every time.Duration) {
 			tidied, err = now, b.tidy(ctx)
 		}
 		if err != nil && !failing {
-			b.log.Error("sweep failed", "error", cmp.Or(ErrorOf(err).Unwrap(), err))
+			b.store.Log.Error("sweep failed", "error", cmp.Or(ErrorOf(err).Unwrap(), err))
 		} else if err == nil && failing {
-			b.log.Info("sweeps work again")
+			b.store.Log.Info("sweeps work again")
 		}
 		failing = err != nil
 	}
@@ -49,15 +51,15 @@ func (b *Board) keepSweeping(ctx context.Context, every time.Duration) {
 // tidy removes rows that every query already passes over.
 func (b *Board) tidy(ctx context.Context) error {
 	b.rates.forgetIdle(b.Now())
-	return b.transact(ctx, true, func(tx *tx) error {
-		for query, before := range map[string]instant{
-			`DELETE FROM requests WHERE at <= $1`:                                           tx.now.add(-requestLife),
-			`DELETE FROM sign_in_attempts WHERE at <= $1`:                                   tx.now.add(-attemptWindow),
-			`DELETE FROM sessions WHERE expires_at <= $1`:                                   tx.now,
-			`DELETE FROM handles WHERE expires_at <= $1`:                                    tx.now,
-			`DELETE FROM grant_secrets WHERE expires_at <= $1`:                              tx.now,
-			`DELETE FROM tokens WHERE expires_at <= $1 AND hash IN (SELECT id FROM grants)`: tx.now,
-			`DELETE FROM links WHERE expires_at <= $1`:                                      tx.now,
+	return b.transact(ctx, store.Write, func(tx *tx) error {
+		for query, before := range map[string]store.Instant{
+			`DELETE FROM requests WHERE at <= $1`:                                           tx.Now.Add(-requestLife),
+			`DELETE FROM sign_in_attempts WHERE at <= $1`:                                   tx.Now.Add(-attemptWindow),
+			`DELETE FROM sessions WHERE expires_at <= $1`:                                   tx.Now,
+			`DELETE FROM handles WHERE expires_at <= $1`:                                    tx.Now,
+			`DELETE FROM grant_secrets WHERE expires_at <= $1`:                              tx.Now,
+			`DELETE FROM tokens WHERE expires_at <= $1 AND hash IN (SELECT id FROM grants)`: tx.Now,
+			`DELETE FROM links WHERE expires_at <= $1`:                                      tx.Now,
 		} {
 			if err := tx.ExecLoose(query, before); err != nil {
 				return err

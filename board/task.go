@@ -1,23 +1,22 @@
 package board
 
 import (
-	"strconv"
-
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // task is a task's row. Operations change its fields and then call save.
 type task struct {
-	id           rowID
+	id           store.RowID
 	publicID     string
 	project      *project
 	number       int64
-	parentID     rowID
+	parentID     store.RowID
 	depth        int
 	ref          string
 	questionOnly bool // it exists to carry one question
-	createdBy    rowID
-	createdAt    instant
+	createdBy    store.RowID
+	createdAt    store.Instant
 	isNew        bool // made in this transaction
 
 	title           string
@@ -26,7 +25,7 @@ type task struct {
 	home            *column // where it is, or will be again, while working
 	rank            int64
 	priority        Priority
-	assigneeID      rowID
+	assigneeID      store.RowID
 	due             string
 	needsReview     bool
 	group           bool
@@ -37,33 +36,29 @@ type task struct {
 	cancelRequested bool
 	cancelReason    string
 	archived        bool
-	updatedAt       instant
+	updatedAt       store.Instant
 
 	// refresh derives these. Elsewhere, only ending and reopening set the status.
 	status  Status
 	column  *column
 	blocked bool
 	ready   bool
-	readyAt instant // when this attempt could first be worked on
-	counted *column // the column whose count includes it
+	readyAt store.Instant // when this attempt could first be worked on
+	counted *column       // the column whose count includes it
 
 	stored *taskState // what its row holds, in a write
 }
 
-func taskKey(project string, number int64) string {
-	return project + "-" + strconv.FormatInt(number, 10)
-}
-
-func (t *task) key() string { return taskKey(t.project.key, t.number) }
+func (t *task) key() string { return store.TaskKey(t.project.Key, t.number) }
 
 // save stores a task that was changed.
 func (tx *tx) save(t *task) error {
-	t.updatedAt = tx.now
+	t.updatedAt = tx.Now
 	return tx.refresh(t)
 }
 
-func (tx *tx) description(id rowID) (string, error) {
-	return sqldb.Value[string](tx.Tx, `SELECT COALESCE((SELECT body FROM descriptions WHERE task_id = $1), '')`, id)
+func (tx *tx) description(id store.RowID) (string, error) {
+	return sqldb.Value[string](tx.SQL, `SELECT COALESCE((SELECT body FROM descriptions WHERE task_id = $1), '')`, id)
 }
 
 func (tx *tx) setDescription(t *task, body string) error {

@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -16,10 +17,10 @@ var taskRef = regexp.MustCompile(`(?:^|/)(?:([a-z][a-z0-9]*)-([0-9]{1,15})|([0-9
 
 // findTask reads a key in any case, an id or a task's address. Without one it gives the scope's own task.
 func (tx *tx) findTask(ref string) (*task, error) {
-	if ref == "" && tx.me.taskID == 0 {
+	if ref == "" && tx.Me.TaskID == 0 {
 		return nil, Invalid.Errorf("Say which task: give its key, like WEB-12.")
 	}
-	id := tx.me.taskID
+	id := tx.Me.TaskID
 	var err error
 	if ref != "" {
 		id, err = tx.taskID(ref)
@@ -30,21 +31,21 @@ func (tx *tx) findTask(ref string) (*task, error) {
 	return tx.visibleTask(id, NotFound.Errorf("There is no task %s. Check the key, which looks like WEB-12.", textutil.Quote(ref)))
 }
 
-func (tx *tx) taskID(ref string) (rowID, error) {
+func (tx *tx) taskID(ref string) (store.RowID, error) {
 	switch m := taskRef.FindStringSubmatch(textutil.NameKey(ref)); {
 	case m == nil:
 		return 0, nil
 	case m[3] != "":
-		return tx.id(`SELECT id FROM tasks WHERE public_id = $1`, m[3])
+		return tx.QueryID(`SELECT id FROM tasks WHERE public_id = $1`, m[3])
 	default:
 		number, _ := strconv.ParseInt(m[2], 10, 64) // the pattern allows only what fits
-		return tx.id(`SELECT t.id FROM projects p JOIN tasks t ON t.project_id = p.id WHERE p.key = $1 AND t.number = $2`,
+		return tx.QueryID(`SELECT t.id FROM projects p JOIN tasks t ON t.project_id = p.id WHERE p.key = $1 AND t.number = $2`,
 			strings.ToUpper(m[1]), number)
 	}
 }
 
 // visibleTask gives the same error for a task that is hidden as for one that is not there.
-func (tx *tx) visibleTask(id rowID, missing error) (*task, error) {
+func (tx *tx) visibleTask(id store.RowID, missing error) (*task, error) {
 	t, err := tx.task(id)
 	if sqldb.Missing(err) {
 		return nil, missing

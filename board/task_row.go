@@ -8,6 +8,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -39,7 +40,7 @@ func (t *task) state() taskState {
 // values are for taskColumns.
 func (t *task) values() []any {
 	state := t.state()
-	return append([]any{t.publicID, t.project.id, t.number, t.parentID, t.depth, t.ref, t.questionOnly, t.createdBy, t.createdAt}, state[:]...)
+	return append([]any{t.publicID, t.project.ID, t.number, t.parentID, t.depth, t.ref, t.questionOnly, t.createdBy, t.createdAt}, state[:]...)
 }
 
 var (
@@ -51,7 +52,7 @@ var (
 // loadedTask is a task whose project and columns are still only ids.
 type loadedTask struct {
 	*task
-	projectID, columnID, homeID rowID
+	projectID, columnID, homeID store.RowID
 }
 
 func scanTask(r sqldb.Row) (loadedTask, error) {
@@ -65,17 +66,17 @@ func scanTask(r sqldb.Row) (loadedTask, error) {
 		&c.id, &c.assistantID, &c.instance, &leaseMS, &c.expiresAt)
 	t.priority = priorities[priority]
 	if c.id != "" {
-		c.taskID, c.lease, t.claim = t.id, milliseconds(leaseMS), c
+		c.taskID, c.lease, t.claim = t.id, store.Milliseconds(leaseMS), c
 	}
 	return t, err
 }
 
 // task loads a task by row, with no access check.
-func (tx *tx) task(id rowID) (*task, error) {
+func (tx *tx) task(id store.RowID) (*task, error) {
 	if t, ok := tx.tasks[id]; ok {
 		return t, nil
 	}
-	tasks, err := tx.tasksByID([]rowID{id})
+	tasks, err := tx.tasksByID([]store.RowID{id})
 	if err != nil {
 		return nil, err
 	}
@@ -83,10 +84,10 @@ func (tx *tx) task(id rowID) (*task, error) {
 }
 
 // tasksByID is task for many, in one query.
-func (tx *tx) tasksByID(ids []rowID) ([]*task, error) {
-	if wanted := slices.DeleteFunc(sliceutil.Unique(ids), func(id rowID) bool { return tx.tasks[id] != nil }); len(wanted) > 0 {
-		s := sqldb.SetOf(tx.Tx, wanted)
-		loaded, err := sqldb.All(tx.Tx, scanTask,
+func (tx *tx) tasksByID(ids []store.RowID) ([]*task, error) {
+	if wanted := slices.DeleteFunc(sliceutil.Unique(ids), func(id store.RowID) bool { return tx.tasks[id] != nil }); len(wanted) > 0 {
+		s := sqldb.SetOf(tx.SQL, wanted)
+		loaded, err := sqldb.All(tx.SQL, scanTask,
 			selectTask+s.From+` CROSS JOIN tasks t LEFT JOIN claims c ON c.task_id = t.id AND c.ending = '' WHERE t.id = s.value`, s.Arg)
 		if err != nil {
 			return nil, err
@@ -95,7 +96,7 @@ func (tx *tx) tasksByID(ids []rowID) ([]*task, error) {
 			return nil, err
 		}
 	}
-	return sliceutil.Map(ids, func(id rowID) (*task, error) {
+	return sliceutil.Map(ids, func(id store.RowID) (*task, error) {
 		if tx.tasks[id] == nil {
 			return nil, sql.ErrNoRows
 		}
@@ -112,7 +113,7 @@ func (tx *tx) keep(t loadedTask) (err error) {
 	if !t.archived {
 		t.counted = t.column
 	}
-	if tx.writing {
+	if tx.Writing {
 		t.stored = new(t.state())
 	}
 	tx.tasks[t.id] = t.task
@@ -125,10 +126,10 @@ func (tx *tx) addRow(t *task) error {
 	likely := *t
 	likely.ready = t.home.Stage == ReadyStage && !t.group
 	if t.home.Stage != BacklogStage {
-		likely.readyAt = tx.now
+		likely.readyAt = tx.Now
 	}
 	id, err := tx.Add(insertTask, likely.values()...)
-	t.id, t.stored, t.isNew = rowID(id), new(likely.state()), true
+	t.id, t.stored, t.isNew = store.RowID(id), new(likely.state()), true
 	tx.tasks[t.id] = t
 	return err
 }
@@ -136,7 +137,7 @@ func (tx *tx) addRow(t *task) error {
 // store writes only the columns that changed, since SQLite rewrites every index whose column is named.
 // So no other statement may change the row of a task that is then stored.
 func (tx *tx) store(t *task) error {
-	if err := tx.mustWrite(); err != nil {
+	if err := tx.MustWrite(); err != nil {
 		return err
 	}
 	state, args := t.state(), []any{t.id}
@@ -156,7 +157,7 @@ func (tx *tx) store(t *task) error {
 
 // tasksFrom loads the tasks whose ids a query gives.
 func (tx *tx) tasksFrom(query string, args ...any) ([]*task, error) {
-	ids, err := tx.ids(query, args...)
+	ids, err := tx.QueryIDs(query, args...)
 	if err != nil {
 		return nil, err
 	}

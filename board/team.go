@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -20,9 +21,9 @@ const personQuery = `SELECT o.id, o.name, o.email, o.role, o.disabled_at IS NOT 
 
 func scanPerson(r sqldb.Row) (Person, error) {
 	var p Person
-	var joined instant
-	err := r.Scan(&p.id, &p.Name, &p.Email, &p.Role, &p.Disabled, &joined)
-	p.personID, p.JoinedAt = p.id, joined.time()
+	var joined store.Instant
+	err := r.Scan(&p.ID, &p.Name, &p.Email, &p.Role, &p.Disabled, &joined)
+	p.PersonID, p.JoinedAt = p.ID, joined.Time()
 	return p, err
 }
 
@@ -36,16 +37,16 @@ func (tx *tx) person(email string) (Person, error) {
 
 // Team lists the people by name. Only people can, and only admins see those who are disabled.
 func (b *Board) Team(ctx context.Context, a Actor) ([]Person, error) {
-	return read(ctx, b, a, func(tx *tx) ([]Person, error) {
-		if err := tx.me.mustBePerson("list the team"); err != nil {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Person, error) {
+		if err := tx.Me.MustBePerson("list the team"); err != nil {
 			return nil, err
 		}
-		return tx.team(tx.me.role == Admin)
+		return tx.team(tx.Me.Role == Admin)
 	})
 }
 
 func (tx *tx) team(withDisabled bool) ([]Person, error) {
-	return sqldb.All(tx.Tx, scanPerson, personQuery+` AND ($1 OR o.disabled_at IS NULL) ORDER BY o.name_key, o.id`, withDisabled)
+	return sqldb.All(tx.SQL, scanPerson, personQuery+` AND ($1 OR o.disabled_at IS NULL) ORDER BY o.name_key, o.id`, withDisabled)
 }
 
 // Account is a person as an admin manages them.
@@ -60,29 +61,29 @@ type Account struct {
 
 // Account returns one person's account. Only admins can.
 func (b *Board) Account(ctx context.Context, a Actor, email string) (Account, error) {
-	return read(ctx, b, a, func(tx *tx) (c Account, err error) {
-		if err := tx.me.mustBeAdmin("change accounts"); err != nil {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (c Account, err error) {
+		if err := tx.Me.MustBeAdmin("change accounts"); err != nil {
 			return c, err
 		}
 		c.Person, err = tx.person(email)
 		if err != nil {
 			return c, err
 		}
-		c.WaysIn, err = tx.waysIn(c.id)
+		c.WaysIn, err = tx.waysIn(c.ID)
 		if err != nil {
 			return c, err
 		}
-		var expires instant
+		var expires store.Instant
 		err = tx.Row(`SELECT (SELECT max(expires_at) FROM links WHERE purpose = $2 AND person_id = $1 AND expires_at > $3),
 			$4 AND NOT EXISTS (SELECT 1 FROM actors WHERE role = 'admin' AND disabled_at IS NULL AND id <> $1)`,
-			c.id, resetLink, tx.now, c.Role == Admin).Scan(&expires, &c.LastAdmin)
-		c.ResetExpiresAt = expires.time()
+			c.ID, resetLink, tx.Now, c.Role == Admin).Scan(&expires, &c.LastAdmin)
+		c.ResetExpiresAt = expires.Time()
 		return c, err
 	})
 }
 
-func (tx *tx) findPerson(email string) (rowID, error) {
-	id, err := tx.id(`SELECT id FROM actors WHERE email = $1`, textutil.EmailKey(email))
+func (tx *tx) findPerson(email string) (store.RowID, error) {
+	id, err := tx.QueryID(`SELECT id FROM actors WHERE email = $1`, textutil.EmailKey(email))
 	if err == nil && id == 0 {
 		return 0, NotFound.Errorf("No account has the address %s.", textutil.Quote(email))
 	}

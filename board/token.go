@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -42,8 +43,8 @@ func (n *NewToken) check() error {
 // AddToken makes a token, and its assistant if that is new. The token is returned once and stored only as a hash.
 // A viewer's tokens can only read.
 func (b *Board) AddToken(ctx context.Context, a Actor, n NewToken) (string, error) {
-	return operate(ctx, b, a, true, func(tx *tx) (string, error) {
-		if err := tx.me.mustBePerson("make a token"); err != nil {
+	return inTxResult(ctx, b, a, store.WriteOwn, func(tx *tx) (string, error) {
+		if err := tx.Me.MustBePerson("make a token"); err != nil {
 			return "", err
 		}
 		if err := n.check(); err != nil {
@@ -58,7 +59,7 @@ func (b *Board) AddToken(ctx context.Context, a Actor, n NewToken) (string, erro
 		if err != nil {
 			return "", err
 		}
-		who, err := tx.who(owner)
+		who, err := tx.Who(owner)
 		if err != nil {
 			return "", err
 		}
@@ -66,7 +67,7 @@ func (b *Board) AddToken(ctx context.Context, a Actor, n NewToken) (string, erro
 	})
 }
 
-func (tx *tx) addToken(owner rowID, n NewToken, hash string) (assistant rowID, err error) {
+func (tx *tx) addToken(owner store.RowID, n NewToken, hash string) (assistant store.RowID, err error) {
 	if err := tx.narrowFor(owner, n.Scope); err != nil {
 		return 0, err
 	}
@@ -74,69 +75,69 @@ func (tx *tx) addToken(owner rowID, n NewToken, hash string) (assistant rowID, e
 	if err != nil {
 		return 0, err
 	}
-	var expires instant
+	var expires store.Instant
 	if n.ExpiresIn > 0 {
-		expires = tx.now.add(n.ExpiresIn)
+		expires = tx.Now.Add(n.ExpiresIn)
 	}
 	return assistant, tx.Exec(`INSERT INTO tokens (hash, assistant_id, project_id, task_id, read_only, may_answer, expires_at, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		hash, assistant, tx.me.projectID, tx.me.taskID, n.ReadOnly, n.MayAnswer, expires, tx.now)
+		hash, assistant, tx.Me.ProjectID, tx.Me.TaskID, n.ReadOnly, n.MayAnswer, expires, tx.Now)
 }
 
-func (tx *tx) tokenOwner(email string) (rowID, error) {
-	if tx.me.kind == operatorActor {
+func (tx *tx) tokenOwner(email string) (store.RowID, error) {
+	if tx.Me.Kind == store.OperatorActor {
 		return tx.findPerson(email)
 	}
-	me, err := tx.who(tx.me.id)
+	me, err := tx.Who(tx.Me.ID)
 	if err == nil && email != "" && textutil.EmailKey(email) != me.Email {
 		return 0, Forbidden.Errorf("You can only make tokens for your own assistants.")
 	}
-	return tx.me.id, err
+	return tx.Me.ID, err
 }
 
 // narrowFor is narrow for a token's scope, which its owner must be able to see.
-func (tx *tx) narrowFor(owner rowID, s Scope) error {
-	if err := tx.narrow(s); err != nil || tx.me.projectID == 0 {
+func (tx *tx) narrowFor(owner store.RowID, s Scope) error {
+	if err := tx.Narrow(s); err != nil || tx.Me.ProjectID == 0 {
 		return err
 	}
-	p, err := tx.project(tx.me.projectID)
+	p, err := tx.project(tx.Me.ProjectID)
 	if err != nil {
 		return err
 	}
-	in, err := tx.isIn(p, owner)
+	in, err := tx.IsInProject(p.ProjectRow, owner)
 	if err != nil {
 		return err
 	}
 	if !in {
-		return Forbidden.Errorf("The owner is not a member of %s, so the token could see nothing.", p.key)
+		return Forbidden.Errorf("The owner is not a member of %s, so the token could see nothing.", p.Key)
 	}
 	return nil
 }
 
-func (tx *tx) assistantFor(owner rowID, name string) (rowID, error) {
-	namesakes, err := sqldb.All(tx.Tx, scanWho, whoQuery+` WHERE a.name_key = $1 AND a.stand_in_email IS NULL`, textutil.NameKey(name))
+func (tx *tx) assistantFor(owner store.RowID, name string) (store.RowID, error) {
+	namesakes, err := sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+` WHERE a.name_key = $1 AND a.stand_in_email IS NULL`, textutil.NameKey(name))
 	if err != nil {
 		return 0, err
 	}
 	for _, who := range namesakes {
-		if who.IsAssistant() && who.personID == owner {
-			return who.id, tx.Exec(`UPDATE actors SET disabled_at = NULL WHERE id = $1`, who.id)
+		if who.IsAssistant() && who.PersonID == owner {
+			return who.ID, tx.Exec(`UPDATE actors SET disabled_at = NULL WHERE id = $1`, who.ID)
 		}
 	}
 	if len(namesakes) > 0 {
 		return 0, Conflict.Errorf("The name %s belongs to a person or to somebody else's assistant. Choose another.", textutil.Quote(name))
 	}
-	return tx.id(`INSERT INTO actors (name, name_key, owner_id, created_at) VALUES ($1, $2, $3, $4) RETURNING id`,
-		name, textutil.NameKey(name), owner, tx.now)
+	return tx.QueryID(`INSERT INTO actors (name, name_key, owner_id, created_at) VALUES ($1, $2, $3, $4) RETURNING id`,
+		name, textutil.NameKey(name), owner, tx.Now)
 }
 
 // claimToken makes a token for just the claimed task. A retried request gets the same one.
 func (tx *tx) claimToken(t *task) (string, error) {
-	mac := hmac.New(sha256.New, []byte(tx.me.seed))
+	mac := hmac.New(sha256.New, []byte(tx.Me.Seed))
 	mac.Write([]byte(t.claim.id))
 	token := tokenPrefix + base32.StdEncoding.EncodeToString(mac.Sum(nil)[:20])
 	return token, tx.Exec(`INSERT INTO tokens
 		(hash, assistant_id, project_id, task_id, root_task_id, claim_id, parent_hash, read_only, may_answer, expires_at, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, FALSE, FALSE, $8, $9) ON CONFLICT (hash) DO NOTHING`,
-		textutil.Hash(token), tx.me.id, t.project.id, t.id, tx.me.rootID, t.claim.id, tx.me.hash, tx.me.expiresAt, tx.now)
+		textutil.Hash(token), tx.Me.ID, t.project.ID, t.id, tx.Me.RootID, t.claim.id, tx.Me.Hash, tx.Me.ExpiresAt, tx.Now)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -43,7 +44,7 @@ func (k Token) Expired(now time.Time) bool { return !k.ExpiresAt.IsZero() && !k.
 // IsLastOf reports whether every other token of its assistant has expired, so that revoking this one revokes the assistant.
 func (k Token) IsLastOf(tokens []Token, now time.Time) bool {
 	return !slices.ContainsFunc(tokens, func(other Token) bool {
-		return other.Assistant.id == k.Assistant.id && other.ID != k.ID && !other.Expired(now)
+		return other.Assistant.ID == k.Assistant.ID && other.ID != k.ID && !other.Expired(now)
 	})
 }
 
@@ -54,26 +55,26 @@ func tokenID(hash string) string { return fmt.Sprintf("%012x", int64(tokenNumber
 
 // Tokens lists the caller's own tokens, or for an admin everybody's, by assistant. Claims' tokens are left out.
 func (b *Board) Tokens(ctx context.Context, a Actor) ([]Token, error) {
-	return read(ctx, b, a, (*tx).tokens)
+	return inTxResult(ctx, b, a, store.Read, (*tx).tokens)
 }
 
 func (tx *tx) tokens() ([]Token, error) {
 	var w sqldb.Where
-	if tx.me.role != Admin {
-		w.And(`o.id = ?`, tx.me.id)
+	if tx.Me.Role != Admin {
+		w.And(`o.id = ?`, tx.Me.ID)
 	}
 	return tx.tokensWhere(&w)
 }
 
 // tokensWhere takes a condition on a token k, its assistant a and its owner o.
 func (tx *tx) tokensWhere(w *sqldb.Where) ([]Token, error) {
-	if err := tx.me.mustBePerson("list tokens"); err != nil {
+	if err := tx.Me.MustBePerson("list tokens"); err != nil {
 		return nil, err
 	}
 	w.And(`k.claim_id IS NULL`)
-	return sqldb.All(tx.Tx, tx.scanToken, `SELECT a.id, o.id, a.name, a.last_call_at, o.name, o.email, COALESCE(p.key, ''), COALESCE(t.number, 0),
+	return sqldb.All(tx.SQL, tx.scanToken, `SELECT a.id, o.id, a.name, a.last_call_at, o.name, o.email, COALESCE(p.key, ''), COALESCE(t.number, 0),
 			k.hash, k.last_call_at, g.reused_at, COALESCE(g.disconnected, FALSE),
-			k.read_only, k.may_answer, k.created_at, k.expires_at, COALESCE(g.client_name, ''), p.id IS NOT NULL AND NOT `+admits+`
+			k.read_only, k.may_answer, k.created_at, k.expires_at, COALESCE(g.client_name, ''), p.id IS NOT NULL AND NOT `+store.InProject+`
 		FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
 		LEFT JOIN projects p ON p.id = k.project_id LEFT JOIN tasks t ON t.id = k.task_id LEFT JOIN grants g ON g.id = k.hash`+w.String()+
 		`ORDER BY a.id, k.created_at, k.hash`, w.Args...)
@@ -82,23 +83,23 @@ func (tx *tx) tokensWhere(w *sqldb.Where) ([]Token, error) {
 func (tx *tx) scanToken(r sqldb.Row) (Token, error) {
 	var k Token
 	var number int64
-	var lastCall, created, expires instant
-	err := r.Scan(&k.Assistant.id, &k.Assistant.personID, &k.Assistant.Name, &lastCall, &k.Assistant.Owner, &k.OwnerEmail,
-		&k.Scope.Project, &number, &k.hash, asTime{&k.LastCall}, asTime{&k.ReusedAt}, &k.Disconnected,
+	var lastCall, created, expires store.Instant
+	err := r.Scan(&k.Assistant.ID, &k.Assistant.PersonID, &k.Assistant.Name, &lastCall, &k.Assistant.Owner, &k.OwnerEmail,
+		&k.Scope.Project, &number, &k.hash, store.TimeColumn{&k.LastCall}, store.TimeColumn{&k.ReusedAt}, &k.Disconnected,
 		&k.ReadOnly, &k.MayAnswer, &created, &expires, &k.Client, &k.ShutOut)
 	k.ID = tokenID(k.hash)
 	if number != 0 {
-		k.Scope.Task = taskKey(k.Scope.Project, number)
+		k.Scope.Task = store.TaskKey(k.Scope.Project, number)
 	}
-	if k.ShutOut && tx.me.role != Admin {
+	if k.ShutOut && tx.Me.Role != Admin {
 		k.Scope = Scope{}
 	}
-	k.Assistant.LastCall, k.CreatedAt, k.ExpiresAt = lastCall.time(), created.time(), expires.time()
+	k.Assistant.LastCall, k.CreatedAt, k.ExpiresAt = lastCall.Time(), created.Time(), expires.Time()
 	return k, err
 }
 
 // tokenNumber is 48 bits that tell a token from others, and give away neither it nor its hash.
-func tokenNumber(hash string) rowID {
+func tokenNumber(hash string) store.RowID {
 	sum := sha256.Sum256([]byte("id " + hash))
-	return rowID(binary.BigEndian.Uint64(sum[:]) >> 16)
+	return store.RowID(binary.BigEndian.Uint64(sum[:]) >> 16)
 }

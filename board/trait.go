@@ -2,6 +2,7 @@ package board
 
 import (
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -13,10 +14,10 @@ type trait struct {
 	// checked and walked are the same condition on tasks t. Only walked, which a label lacks, lets a query follow the index.
 	checked, walked string
 	value           any
-	projects        []rowID
+	projects        []store.RowID
 }
 
-func labelTrait(name string, projects ...rowID) trait {
+func labelTrait(name string, projects ...store.RowID) trait {
 	const uses = `FROM labels l JOIN task_labels tl ON tl.label_id = l.id WHERE l.name_key = ?`
 	return trait{
 		uses: uses, task: "tl.task_id", project: "l.project_id",
@@ -25,16 +26,16 @@ func labelTrait(name string, projects ...rowID) trait {
 	}
 }
 
-func (tx *tx) whoTrait(column, name string, projects []rowID) (trait, error) {
+func (tx *tx) whoTrait(column, name string, projects []store.RowID) (trait, error) {
 	who, err := tx.findWho(name, inProjects(projects...))
 	return trait{
 		uses: `FROM tasks u WHERE u.` + column + ` = ?`, task: "u.id", project: "u.project_id",
 		checked: tx.Unindexed("t."+column) + ` = ?`, walked: "t." + column + ` = ?`,
-		value: who.id, projects: projects,
+		value: who.ID, projects: projects,
 	}, err
 }
 
-func (tx *tx) traits(f TaskFilter, projects ...rowID) (all []trait, _ error) {
+func (tx *tx) traits(f TaskFilter, projects ...store.RowID) (all []trait, _ error) {
 	if f.Label != "" {
 		all = append(all, labelTrait(f.Label, projects...))
 	}
@@ -64,7 +65,7 @@ func (t trait) rows(w *sqldb.Where) string {
 func (tx *tx) isCommon(t trait) (bool, error) {
 	var w sqldb.Where
 	rows := t.rows(&w)
-	return tx.hasMore(rows, w.Args, manyHits)
+	return tx.HasMore(rows, w.Args, store.ManyHits)
 }
 
 // keep starts a query from a trait's tasks, unless it is common: then each task that the query meets is checked.

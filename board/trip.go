@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -45,7 +46,7 @@ type NewTrip struct {
 
 // StartSignOn starts a trip that signs somebody in.
 func (b *Board) StartSignOn(ctx context.Context, n NewTrip) (Trip, error) {
-	return write(ctx, b, Operator(), func(tx *tx) (t Trip, _ error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (t Trip, _ error) {
 		if n.Invitation != "" {
 			if _, err := tx.findLink(invitationLink, n.Invitation); err != nil {
 				return t, err
@@ -58,7 +59,7 @@ func (b *Board) StartSignOn(ctx context.Context, n NewTrip) (Trip, error) {
 
 // StartLinking starts a trip that links the caller's account to whoever they are at the provider.
 func (b *Board) StartLinking(ctx context.Context, a Actor, n NewTrip) (Trip, error) {
-	return operate(ctx, b, a, true, func(tx *tx) (Trip, error) {
+	return inTxResult(ctx, b, a, store.WriteOwn, func(tx *tx) (Trip, error) {
 		switch own, err := tx.ownWaysIn(); {
 		case err != nil:
 			return Trip{}, err
@@ -67,7 +68,7 @@ func (b *Board) StartLinking(ctx context.Context, a Actor, n NewTrip) (Trip, err
 		case !own.Fresh:
 			return Trip{}, Forbidden.Errorf("Sign in again first. Linking needs a sign-in from the last %.0f minutes.", freshSignIn.Minutes())
 		}
-		return tx.startTrip(Trip{session: tx.me.hash}, n)
+		return tx.startTrip(Trip{session: tx.Me.Hash}, n)
 	})
 }
 
@@ -78,34 +79,34 @@ func (tx *tx) startTrip(t Trip, n NewTrip) (Trip, error) {
 	if err := refusal.CheckLength("return address", n.Next, maxNext); err != nil {
 		return t, err
 	}
-	if err := tx.Exec(`DELETE FROM trips WHERE expires_at <= $1`, tx.now); err != nil {
+	if err := tx.Exec(`DELETE FROM trips WHERE expires_at <= $1`, tx.Now); err != nil {
 		return t, err
 	}
 	n.Address = networkOf(n.Address)
-	open, err := tx.count(`SELECT count(*) FROM trips WHERE address = $1`, n.Address)
+	open, err := tx.Count(`SELECT count(*) FROM trips WHERE address = $1`, n.Address)
 	if err != nil {
 		return t, err
 	}
 	if open >= tripsPerAddress {
 		return t, RateLimited.Errorf("Too many unfinished sign-ins. Try again in %.0f minutes.", tripLife.Minutes())
 	}
-	expires := tx.now.add(tripLife)
-	t.Secret, t.ExpiresAt, t.Next = rand.Text(), expires.time(), n.Next
+	expires := tx.Now.Add(tripLife)
+	t.Secret, t.ExpiresAt, t.Next = rand.Text(), expires.Time(), n.Next
 	return t, tx.Exec(`INSERT INTO trips (hash, next_path, session_hash, invitation_hash, address, expires_at) VALUES ($1, $2, $3, $4, $5, $6)`,
 		textutil.Hash(t.Secret), t.Next, t.session, t.invitation, n.Address, expires)
 }
 
 // ReturnFromTrip uses a trip up, whatever the provider then turns out to have said.
 func (b *Board) ReturnFromTrip(ctx context.Context, secret string) (Trip, error) {
-	return write(ctx, b, Operator(), func(tx *tx) (Trip, error) {
+	return inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (Trip, error) {
 		t := Trip{Secret: secret}
-		var expires instant
+		var expires store.Instant
 		err := tx.Row(`DELETE FROM trips WHERE hash = $1 AND expires_at > $2 RETURNING next_path, session_hash, invitation_hash, expires_at`,
-			textutil.Hash(secret), tx.now).Scan(&t.Next, &t.session, &t.invitation, &expires)
+			textutil.Hash(secret), tx.Now).Scan(&t.Next, &t.session, &t.invitation, &expires)
 		if sqldb.Missing(err) {
 			return t, Forbidden.Errorf("This sign-in has expired, was already used or began in another browser. Start it again here.")
 		}
-		t.ExpiresAt = expires.time()
+		t.ExpiresAt = expires.Time()
 		return t, err
 	})
 }

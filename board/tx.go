@@ -2,125 +2,110 @@ package board
 
 import (
 	"context"
-	"errors"
-	"strconv"
 
-	"docket/board/internal/sliceutil"
-	"docket/board/internal/sqldb"
-	"docket/board/internal/wake"
+	"docket/board/internal/store"
 )
 
-// tx is one operation's transaction. It keeps one copy of each row that it has loaded, so that a cascade
+// tx is a transaction with the tasks that it has loaded. It keeps one copy of each, so that a cascade
 // which comes back to a task sees what was already done to it.
 type tx struct {
-	*sqldb.Tx
-	board   *Board
-	writing bool
-	now     instant
-	me      caller
-	cause   rowID // the caller, even in a step that the board takes by itself
+	*store.Tx
+	board *Board
 
-	projects map[rowID]*project
-	tasks    map[rowID]*task
-	whos     map[rowID]*Who
-	topics   map[wake.Topic]bool
-	stirred  map[rowID]bool // tasks on which a wait may have ended
-	erased   erased
+	projects    map[store.RowID]*project
+	tasks       map[store.RowID]*task
+	waitsMayEnd map[store.RowID]bool // tasks whose handles are checked before the commit
+	erased      erased
 }
 
-var (
-	errDeadlineDue = errors.New("a deadline must be settled first")
-	errNeedsWrite  = errors.New("this read has something to write")
-)
+// inTx runs fn as one operation of an actor. See [store.Store.InTx].
+func (b *Board) inTx(ctx context.Context, a Actor, mode store.Mode, fn func(*tx) error) error {
+	return b.store.InTx(ctx, a, mode, func(t *store.Tx) error { return fn(txOf(t)) })
+}
 
-// transact runs fn as the board itself, and wakes waiters once it has committed. A write's fn may run more than once.
-func (b *Board) transact(ctx context.Context, writing bool, fn func(*tx) error) error {
-	run := b.db.Read
-	if writing {
-		run = b.db.Write
-	}
-	var t *tx
-	leaveQueue := b.uptime.enqueue()
-	defer leaveQueue()
-	err := run(ctx, func(inner *sqldb.Tx) (err error) {
-		t = &tx{
-			Tx: inner, board: b, writing: writing,
-			projects: map[rowID]*project{}, tasks: map[rowID]*task{}, whos: map[rowID]*Who{},
-			topics: map[wake.Topic]bool{}, stirred: map[rowID]bool{},
-		}
-		t.now, err = b.clock.in(inner)
+// inTxResult is [Board.inTx] for an operation with a result.
+func inTxResult[T any](ctx context.Context, b *Board, a Actor, mode store.Mode, fn func(*tx) (T, error)) (T, error) {
+	return store.InTxResult(ctx, b.store, a, mode, func(t *store.Tx) (T, error) { return fn(txOf(t)) })
+}
+
+// transact runs background work, which has no caller. See [store.Store.Transact].
+func (b *Board) transact(ctx context.Context, mode store.Mode, fn func(*tx) error) error {
+	return b.store.Transact(ctx, mode, func(t *store.Tx) error { return fn(txOf(t)) })
+}
+
+// actAsPerson runs an operation on one task that no assistant may.
+func (b *Board) actAsPerson(ctx context.Context, a Actor, ref, act string, fn func(*tx, *task) error) (Task, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Task, error) {
+		t, err := tx.findTask(ref)
 		if err != nil {
-			return err
+			return Task{}, err
 		}
-		if !writing {
-			leaveQueue() // a read that has begun keeps no renewal waiting
+		if err := tx.Me.MustBePerson(act); err != nil {
+			return Task{}, err
 		}
-		if err := fn(t); err != nil {
-			return err
+		if err := fn(tx, t); err != nil {
+			return Task{}, err
 		}
-		if err := t.endHandles(); err != nil {
-			return err
-		}
-		return t.eraseCopies()
+		return tx.showTask(t)
 	})
-	if err == nil && t.erased.any() {
-		b.staleLog.Store(true)
-		_ = b.emptyLog(context.WithoutCancel(ctx)) // the change stands, and a sweep tries again
+}
+
+// hooks is how the packages beneath board reach tasks within a transaction. [store.Hooks] says when each is called.
+type hooks struct{ tx *tx }
+
+func (b *Board) newHooks(t *store.Tx) store.Hooks {
+	return hooks{&tx{
+		Tx: t, board: b,
+		projects: map[store.RowID]*project{}, tasks: map[store.RowID]*task{}, waitsMayEnd: map[store.RowID]bool{},
+	}}
+}
+
+func txOf(t *store.Tx) *tx { return t.Hooks.(hooks).tx }
+
+func (h hooks) CheckDeadlines() error { return h.tx.checkDeadlines() }
+
+func (h hooks) BeforeOperation(ctx context.Context, mode store.Mode) error {
+	if err := h.tx.mustBeWanted(ctx); err != nil {
+		return err
 	}
-	if err == nil && len(t.topics) > 0 {
-		b.waits.Wake(t.topics)
-		b.hints.add(t.topics)
-	} else if ctx.Err() == nil && sqldb.Down(err) {
-		b.uptime.noteOutage()
+	if mode != store.Write {
+		return nil
 	}
-	return err
+	return h.tx.mustBeAsSeen(ctx)
 }
 
-func (tx *tx) mustWrite() error {
-	if !tx.writing {
-		return errNeedsWrite
+func (h hooks) AfterChange(ctx context.Context) error { return h.tx.recordSubmission(ctx) }
+
+func (h hooks) BeforeCommit() error {
+	if err := h.tx.endHandles(); err != nil {
+		return err
 	}
-	return nil
+	return h.tx.eraseCopies()
 }
 
-// asBoard runs a step that follows from the rules, so that history does not put it down to the caller.
-func (tx *tx) asBoard(step func() error) error {
-	defer func(me caller) { tx.me = me }(tx.me)
-	tx.me = caller{}
-	return step()
-}
-
-func (tx *tx) exists(query string, args ...any) (bool, error) {
-	return sqldb.Value[bool](tx.Tx, `SELECT EXISTS (`+query+`)`, args...)
-}
-
-// hasMore reports whether a FROM and WHERE give more than n rows, and reads no further.
-func (tx *tx) hasMore(rows string, args []any, n int) (bool, error) {
-	return tx.exists(`SELECT 1 `+rows+` LIMIT 1 OFFSET `+strconv.Itoa(n), args...)
-}
-
-func (tx *tx) count(query string, args ...any) (int, error) {
-	return sqldb.Value[int](tx.Tx, query, args...)
-}
-
-func (tx *tx) ids(query string, args ...any) ([]rowID, error) {
-	return sqldb.Values[rowID](tx.Tx, query, args...)
-}
-
-// id returns zero if the query finds no row.
-func (tx *tx) id(query string, args ...any) (rowID, error) {
-	id, err := sqldb.Value[rowID](tx.Tx, query, args...)
-	if sqldb.Missing(err) {
-		return 0, nil
+func (h hooks) AfterCommit(ctx context.Context) {
+	if h.tx.erased.any() {
+		h.tx.board.staleLog.Store(true)
+		_ = h.tx.board.emptyLog(context.WithoutCancel(ctx)) // the change stands, and a sweep tries again
 	}
-	return id, err
 }
 
-// loadAll loads the rows whose ids a query gives.
-func loadAll[T any](tx *tx, load func(rowID) (T, error), query string, args ...any) ([]T, error) {
-	ids, err := tx.ids(query, args...)
+func (h hooks) FindTask(ref string) (taskID, projectID store.RowID, _ error) {
+	t, err := h.tx.findTask(ref)
 	if err != nil {
-		return nil, err
+		return 0, 0, err
 	}
-	return sliceutil.Map(ids, load)
+	return t.id, t.project.ID, nil
 }
+
+func (h hooks) EventAppended(p *store.ProjectRow, taskID store.RowID, e store.Event) error {
+	return h.tx.announce(p, taskID, e)
+}
+
+func (h hooks) AccessChanged() error { return h.tx.followAccess() }
+
+func (h hooks) TokenRevoked(assistantID store.RowID) error {
+	return h.tx.giveUpUnreachableWork(assistantID)
+}
+
+func (h hooks) QueueReminders() error { return h.tx.sendReminders() }

@@ -6,12 +6,13 @@ import (
 	"strconv"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
 // UpdateTask changes a task. People can still correct an ended task's words; assistants cannot.
 func (b *Board) UpdateTask(ctx context.Context, a Actor, c TaskChange) (Task, error) {
-	return write(ctx, b, a, func(tx *tx) (Task, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Task, error) {
 		t, err := tx.updateOnce(c)
 		if err != nil {
 			return Task{}, err
@@ -43,13 +44,13 @@ func (tx *tx) update(c TaskChange) (*task, error) {
 	if err := tx.mayUpdate(t, &c, holding); err != nil {
 		return nil, err
 	}
-	eventsBefore := t.project.lastEvent
+	eventsBefore := t.project.LastEvent
 	for _, edit := range []func(*task, *TaskChange) error{tx.editText, tx.editFields, tx.editLists, tx.editPlan} {
 		if err := edit(t, &c); err != nil {
 			return nil, err
 		}
 	}
-	if t.project.lastEvent == eventsBefore {
+	if t.project.LastEvent == eventsBefore {
 		return t, nil
 	}
 	if err := tx.save(t); err != nil || len(c.RemoveBlockedBy) == 0 {
@@ -62,7 +63,7 @@ func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 	if err := t.mustBeWork(); err != nil {
 		return err
 	}
-	if !tx.me.isAssistant() {
+	if !tx.Me.IsAssistant() {
 		if c.reports() || len(c.AddBlockedBy) > 0 {
 			return t.mustBeOpen()
 		}
@@ -77,7 +78,7 @@ func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 	switch {
 	case c.NeedsReview != nil && !*c.NeedsReview && t.needsReview:
 		return Forbidden.Errorf("Only a person can turn review off.")
-	case c.clears(PropAssignee) && tx.me.taskID != 0:
+	case c.clears(PropAssignee) && tx.Me.TaskID != 0:
 		return errAssignsOnlyItself
 	case c.reports() && t.claim != nil && !holding:
 		return tx.heldError(t)
@@ -140,24 +141,24 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 		}
 	}
 	t.statusMessage = c.newValue(PropStatusMessage, textutil.OneLine(c.StatusMessage), t.statusMessage)
-	assignees, err := sliceutil.Map([]rowID{old.assigneeID, t.assigneeID}, tx.nameOf)
+	assignees, err := sliceutil.Map([]store.RowID{old.assigneeID, t.assigneeID}, tx.NameOf)
 	if err != nil {
 		return err
 	}
 	// By id, since two people can share a name.
 	if old.assigneeID != t.assigneeID {
-		if err := tx.record(t, event{kind: EventChanged, field: PropAssignee, before: assignees[0], after: assignees[1]}); err != nil {
+		if err := tx.record(t, store.Event{Kind: EventChanged, Field: PropAssignee, Before: assignees[0], After: assignees[1]}); err != nil {
 			return err
 		}
 	}
-	return sliceutil.ForEach([]event{
-		{field: PropColumn, before: old.home.Name, after: t.home.Name},
-		{field: PropPriority, before: string(old.priority), after: string(t.priority)},
-		{field: PropDue, before: old.due, after: t.due},
-		{field: PropNeedsReview, before: strconv.FormatBool(old.needsReview), after: strconv.FormatBool(t.needsReview)},
-		{field: PropStatusMessage, before: old.statusMessage, after: t.statusMessage},
-		{field: PropProgress, before: percent(old.progress), after: percent(t.progress)},
-	}, func(e event) error { return tx.recordChange(t, e.field, e.before, e.after) })
+	return sliceutil.ForEach([]store.Event{
+		{Field: PropColumn, Before: old.home.Name, After: t.home.Name},
+		{Field: PropPriority, Before: string(old.priority), After: string(t.priority)},
+		{Field: PropDue, Before: old.due, After: t.due},
+		{Field: PropNeedsReview, Before: strconv.FormatBool(old.needsReview), After: strconv.FormatBool(t.needsReview)},
+		{Field: PropStatusMessage, Before: old.statusMessage, After: t.statusMessage},
+		{Field: PropProgress, Before: percent(old.progress), After: percent(t.progress)},
+	}, func(e store.Event) error { return tx.recordChange(t, e.Field, e.Before, e.After) })
 }
 
 func percent(progress *int) string {
@@ -193,7 +194,7 @@ func (tx *tx) editPlan(t *task, c *TaskChange) error {
 		return err
 	}
 	home := t.project.first(ReadyStage)
-	if !tx.me.isAssistant() && t.home.Stage == BacklogStage {
+	if !tx.Me.IsAssistant() && t.home.Stage == BacklogStage {
 		home = t.home
 	}
 	subtasks, err := tx.addSubtasks(t, c.AddSubtasks, home)
@@ -212,12 +213,12 @@ func (tx *tx) editPlan(t *task, c *TaskChange) error {
 }
 
 // reassign lets a caller send back the assignee that it read, even one who could not be given the task now.
-func (tx *tx) reassign(t *task, name string) (rowID, error) {
+func (tx *tx) reassign(t *task, name string) (store.RowID, error) {
 	id, err := tx.assignee(t.project, name)
 	if err == nil || ErrorOf(err).Code != NotFound {
 		return id, err
 	}
-	present, failed := tx.who(t.assigneeID)
+	present, failed := tx.Who(t.assigneeID)
 	if failed != nil || present != nil && (textutil.NameKey(present.Name) == textutil.NameKey(name) || textutil.NameKey(present.Address()) == textutil.NameKey(name)) {
 		return t.assigneeID, failed
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
@@ -41,8 +42,8 @@ type Waited struct {
 func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 	var waited Waited
 	began := true
-	err := b.waits.Hold(ctx, b.slotFor(a, wake.WaitSlot), w.Timeout, func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
-		waited, err = read(ctx, b, a, func(tx *tx) (Waited, error) {
+	err := b.store.Waits.Hold(ctx, b.store.Slot(a, wake.WaitSlot), w.Timeout, func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
+		waited, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Waited, error) {
 			s, err := tx.findAwaited(w)
 			if err != nil {
 				return Waited{}, err
@@ -78,7 +79,7 @@ type awaited struct {
 func (tx *tx) findAwaited(w Wait) (s awaited, err error) {
 	s.any = w.Any
 	switch {
-	case w.Question != "" && len(w.Tasks) > 0, w.Question == "" && len(w.Tasks) == 0 && tx.me.taskID == 0:
+	case w.Question != "" && len(w.Tasks) > 0, w.Question == "" && len(w.Tasks) == 0 && tx.Me.TaskID == 0:
 		return s, Invalid.Errorf("Give either a question or tasks to wait for.")
 	case w.Question != "":
 		s.tasks = make([]*task, 1)
@@ -90,15 +91,15 @@ func (tx *tx) findAwaited(w Wait) (s awaited, err error) {
 		return s, err
 	}
 	// Never the claims on awaited tasks: they may be other copies', which must lapse if those have died.
-	if id := cmp.Or(w.ClaimID, tx.me.claimID); id != "" {
+	if id := cmp.Or(w.ClaimID, tx.Me.ClaimID); id != "" {
 		s.claim, s.held, err = tx.findClaim(id)
-	} else if t := s.tasks[0]; s.question != nil && t.claim != nil && t.claim.assistantID == tx.me.id {
+	} else if t := s.tasks[0]; s.question != nil && t.claim != nil && t.claim.assistantID == tx.Me.ID {
 		s.claim, s.held = t.claim, t
 	}
 	return s, err
 }
 
-func (s awaited) questionID() rowID {
+func (s awaited) questionID() store.RowID {
 	if s.question == nil {
 		return 0
 	}
@@ -152,7 +153,7 @@ func (s awaited) ended() bool {
 // keepAlive renews a claim when the wait begins, and then whenever a fifth of its period has passed.
 func (tx *tx) keepAlive(s awaited, began bool) error {
 	c := s.claim
-	if c == nil || c.ending != "" || tx.me.mayWrite() != nil || !began && c.expiresAt.since(tx.now) > c.lease*4/5 {
+	if c == nil || c.ending != "" || tx.Me.MustBeAbleToWrite() != nil || !began && c.expiresAt.Since(tx.Now) > c.lease*4/5 {
 		return nil
 	}
 	return tx.renew(s.held)

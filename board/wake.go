@@ -7,9 +7,9 @@ func (tx *tx) wakeAncestors(t *task) error {
 	if t.parentID == 0 {
 		return nil
 	}
-	ancestors, err := tx.ids(`SELECT ancestor_id FROM lineage WHERE task_id = $1`, t.id)
+	ancestors, err := tx.QueryIDs(`SELECT ancestor_id FROM lineage WHERE task_id = $1`, t.id)
 	for _, id := range ancestors {
-		tx.topics[wake.Task(id)] = true
+		tx.Wake(wake.Task(id))
 	}
 	return err
 }

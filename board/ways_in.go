@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // WaysIn is how a person can sign in to this server.
@@ -17,12 +18,12 @@ type WaysIn struct {
 	LinkedTo string
 }
 
-func (tx *tx) waysIn(id rowID) (w WaysIn, err error) {
-	var at instant
+func (tx *tx) waysIn(id store.RowID) (w WaysIn, err error) {
+	var at store.Instant
 	err = tx.Row(`SELECT p.password_hash IS NOT NULL, i.created_at, COALESCE(i.label, '')
 		FROM actors p LEFT JOIN identities i ON i.person_id = p.id AND i.issuer = $2 WHERE p.id = $1`, id, tx.board.signOn.Issuer).
 		Scan(&w.Password, &at, &w.LinkedTo)
-	w.Password, w.LinkedAt = w.Password && !tx.board.signOn.NoPasswords, at.time()
+	w.Password, w.LinkedAt = w.Password && !tx.board.signOn.NoPasswords, at.Time()
 	return w, err
 }
 
@@ -35,17 +36,17 @@ type OwnWaysIn struct {
 
 // OwnWaysIn says how the caller can sign in.
 func (b *Board) OwnWaysIn(ctx context.Context, a Actor) (OwnWaysIn, error) {
-	return read(ctx, b, a, func(tx *tx) (OwnWaysIn, error) { return tx.ownWaysIn() })
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (OwnWaysIn, error) { return tx.ownWaysIn() })
 }
 
 func (tx *tx) ownWaysIn() (w OwnWaysIn, err error) {
-	if err := tx.me.mustBeSignedIn(); err != nil {
+	if err := tx.Me.MustBeSignedIn(); err != nil {
 		return w, err
 	}
-	w.WaysIn, err = tx.waysIn(tx.me.id)
+	w.WaysIn, err = tx.waysIn(tx.Me.ID)
 	if err != nil {
 		return w, err
 	}
-	w.Fresh, err = sqldb.Value[bool](tx.Tx, `SELECT created_at > $2 FROM sessions WHERE hash = $1`, tx.me.hash, tx.now.add(-freshSignIn))
+	w.Fresh, err = sqldb.Value[bool](tx.SQL, `SELECT created_at > $2 FROM sessions WHERE hash = $1`, tx.Me.Hash, tx.Now.Add(-freshSignIn))
 	return w, err
 }

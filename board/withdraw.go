@@ -5,11 +5,12 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 )
 
 // withdrawAll withdraws a task's open questions, with nothing following from that. The caller saves the task.
 func (tx *tx) withdrawAll(t *task, reason string) error {
-	open, err := loadAll(tx, tx.question, `SELECT id FROM questions WHERE task_id = $1 AND state = 'open' ORDER BY id`, t.id)
+	open, err := store.LoadAll(tx.Tx, tx.question, `SELECT id FROM questions WHERE task_id = $1 AND state = 'open' ORDER BY id`, t.id)
 	if err != nil {
 		return err
 	}
@@ -22,7 +23,7 @@ func (tx *tx) withdrawAll(t *task, reason string) error {
 // WithdrawQuestion ends a question that the actor asked, or for a person one that their assistant asked.
 // Withdrawing again is no error. A review cannot be withdrawn.
 func (b *Board) WithdrawQuestion(ctx context.Context, a Actor, id, reason string) (Question, error) {
-	return write(ctx, b, a, func(tx *tx) (Question, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Question, error) {
 		q, t, err := tx.findQuestion(id)
 		if err != nil {
 			return Question{}, err
@@ -38,7 +39,7 @@ func (tx *tx) withdraw(q *question, t *task, reason string) error {
 	switch {
 	case q.kind == Review:
 		return Forbidden.Errorf("A review cannot be withdrawn. Wait for its decision, or cancel the task.")
-	case tx.me.id == 0 || q.askedBy == 0 || q.askedBy != tx.me.id && q.ownerID != tx.me.id:
+	case tx.Me.ID == 0 || q.askedBy == 0 || q.askedBy != tx.Me.ID && q.ownerID != tx.Me.ID:
 		return Forbidden.Errorf("Only whoever asked a question can withdraw it.")
 	case q.state == Withdrawn:
 		return nil

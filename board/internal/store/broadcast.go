@@ -1,4 +1,4 @@
-package board
+package store
 
 import (
 	"context"
@@ -13,8 +13,8 @@ import (
 	"docket/board/internal/wake"
 )
 
-// hints passes wake-ups to the other nodes on PostgreSQL. One that is lost only leaves a wait to its poll.
-type hints struct {
+// broadcaster passes wake-ups to the other nodes on PostgreSQL. One that is lost only leaves a wait to its poll.
+type broadcaster struct {
 	node string
 	due  chan struct{} // nil on SQLite
 
@@ -22,7 +22,7 @@ type hints struct {
 	pending map[wake.Topic]bool
 }
 
-func (h *hints) add(topics map[wake.Topic]bool) {
+func (h *broadcaster) add(topics map[wake.Topic]bool) {
 	if h.due == nil {
 		return
 	}
@@ -33,7 +33,7 @@ func (h *hints) add(topics map[wake.Topic]bool) {
 }
 
 // take gives all that has come since the last one as a payload, or "".
-func (h *hints) take() string {
+func (h *broadcaster) take() string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if len(h.pending) == 0 {
@@ -64,10 +64,11 @@ func topicsIn(names string) map[wake.Topic]bool {
 	return topics
 }
 
-func (b *Board) shareHints(ctx context.Context) {
-	h := &b.hints
+// Broadcast exchanges wake-ups with the other nodes on PostgreSQL until ctx ends. Call it before the first write.
+func (s *Store) Broadcast(ctx context.Context, running *sync.WaitGroup) {
+	h := &s.broadcaster
 	h.node, h.due, h.pending = textutil.NewID(), make(chan struct{}, 1), map[wake.Topic]bool{}
-	b.background.Go(func() {
+	running.Go(func() {
 		// Once more after the end, since a command closes the board as soon as it has written.
 		for last := false; !last; {
 			select {
@@ -77,16 +78,16 @@ func (b *Board) shareHints(ctx context.Context) {
 			}
 			if payload := h.take(); payload != "" {
 				soon, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-				_ = b.db.Hint(soon, payload)
+				_ = s.DB.Hint(soon, payload)
 				cancel()
 			}
 		}
 	})
-	if b.serving {
-		b.background.Go(func() {
-			b.db.Listen(ctx, func(payload string) {
+	if s.Serving {
+		running.Go(func() {
+			s.DB.Listen(ctx, func(payload string) {
 				if node, names, _ := strings.Cut(payload, " "); node != h.node {
-					b.waits.Wake(topicsIn(names))
+					s.Waits.Wake(topicsIn(names))
 				}
 			})
 		})

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"docket/board/internal/refusal"
+	"docket/board/internal/sqldb"
+)
+
+// Caller is who is acting in a transaction, with the rights that they have at that moment. The zero Caller is the board itself.
+type Caller struct {
+	Kind     ActorKind
+	ID       RowID
+	PersonID RowID // the person, or the assistant's owner
+	Role     Role  // that person's
+
+	ProjectID RowID  // zero: the workspace
+	TaskID    RowID  // zero: the whole project
+	RootID    RowID  // the task of the token that a person made, however its scope was narrowed since
+	ClaimID   string // set for a claim's token
+	ReadOnly  bool
+	MayAnswer bool
+
+	Hash string // of the token or session
+	// Seed is a secret of the token, from which a claim's token is derived. A retry so gets the same one, and neither is stored.
+	Seed      string
+	ExpiresAt Instant
+	LastCall  Instant
+}
+
+// IsAssistant reports whether the caller came with a token.
+func (c Caller) IsAssistant() bool { return c.Kind == AssistantActor }
+
+// identify comes first in every operation, so that a revocation holds from the next one on.
+func (tx *Tx) identify(a Actor) (Caller, error) {
+	if a.kind == OperatorActor || a.kind == AnonymousActor {
+		return Caller{Kind: a.kind, Role: a.role}, nil
+	}
+	c, err := tx.loadCaller(a.kind, a.hash)
+	if sqldb.Missing(err) || c.ExpiresAt.ReachedBy(tx.Now) || a.until.ReachedBy(tx.Now) {
+		return Caller{}, refusal.ErrCredential
+	}
+	c.Kind, c.Hash, c.Seed = a.kind, a.hash, a.seed
+	// An actor's own scope lies within its token's, which never changes.
+	if a.projectID != 0 {
+		c.ProjectID, c.TaskID = a.projectID, a.taskID
+	}
+	return c, err
+}
+
+// loadCaller leaves it to identify whether the credential has expired.
+func (tx *Tx) loadCaller(kind ActorKind, hash string) (Caller, error) {
+	switch kind {
+	case PersonActor:
+		return sqldb.RecallRow(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
+			err = r.Scan(&c.ID, &c.PersonID, &c.Role, &c.ExpiresAt)
+			return c, err
+		}, `SELECT p.id, p.id, p.role, s.expires_at FROM sessions s JOIN actors p ON p.id = s.person_id
+			WHERE s.hash = $1 AND p.disabled_at IS NULL`, hash)
+	case AssistantActor:
+		return sqldb.RecallRow(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
+			err = r.Scan(&c.ID, &c.LastCall, &c.PersonID, &c.Role, &c.ProjectID, &c.TaskID, &c.ReadOnly, &c.MayAnswer, &c.ExpiresAt, &c.RootID, &c.ClaimID)
+			return c, err
+		}, `SELECT a.id, CASE WHEN k.claim_id IS NULL THEN k.last_call_at ELSE a.last_call_at END, o.id, o.role,
+				k.project_id, k.task_id, k.read_only, k.may_answer, k.expires_at,
+				CASE WHEN k.claim_id IS NULL THEN k.task_id ELSE k.root_task_id END, COALESCE(k.claim_id, '')
+			FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
+			WHERE k.hash = $1 AND o.disabled_at IS NULL`, hash)
+	default:
+		return Caller{}, refusal.ErrCredential
+	}
+}
+
+// MustBeAbleToWrite refuses viewers, their assistants, read-only tokens and whoever is not signed in.
+func (c Caller) MustBeAbleToWrite() error {
+	switch {
+	case c.Kind == AnonymousActor:
+		return refusal.ErrCredential
+	case c.ReadOnly:
+		return refusal.Forbidden.Errorf("This token is read-only. Ask its owner for one that can write.")
+	case c.Role == Viewer && c.IsAssistant():
+		return refusal.Forbidden.Errorf("Your owner is a viewer, so you can only read.")
+	case c.Role == Viewer:
+		return refusal.Forbidden.Errorf("Viewers can only read. An admin can make you a member.")
+	}
+	return nil
+}
+
+// MustBePerson lets through a signed-in person and the command line. act completes "Only a person can".
+func (c Caller) MustBePerson(act string) error {
+	if c.Kind != PersonActor && c.Kind != OperatorActor {
+		return refusal.Forbidden.Errorf("Only a person can %s.", act)
+	}
+	return nil
+}
+
+// MustBeNamed lets through a signed-in person and an assistant. The command line has no row that could be recorded as the author.
+func (c Caller) MustBeNamed(act string) error {
+	if c.Kind != PersonActor && c.Kind != AssistantActor {
+		return refusal.Forbidden.Errorf("Only a person who is signed in, or an assistant, can %s.", act)
+	}
+	return nil
+}
+
+// MustBeAdmin lets through a signed-in admin and the command line, but no admin's assistant.
+func (c Caller) MustBeAdmin(act string) error {
+	if c.IsAssistant() || c.Role != Admin {
+		return refusal.Forbidden.Errorf("Only an admin can %s.", act)
+	}
+	return nil
+}
+
+// MustBeSignedIn lets through only a person with a session.
+func (c Caller) MustBeSignedIn() error {
+	if c.Kind != PersonActor {
+		return refusal.Forbidden.Errorf("Only a person who is signed in has an account to manage.")
+	}
+	return nil
+}

@@ -1,0 +1,35 @@
+package store
+
+import (
+	"sync/atomic"
+	"time"
+
+	"docket/board/internal/sqldb"
+)
+
+// Clock is where all time comes from. Nodes on PostgreSQL follow the database's clock, so no deadline depends on theirs agreeing.
+type Clock struct {
+	local          func() time.Time
+	followDatabase bool
+	ahead          atomic.Int64 // how far the database's clock was ahead of local at the last transaction
+}
+
+// NewClock returns a clock that reads local, corrected to the database's time if followDatabase is set.
+func NewClock(local func() time.Time, followDatabase bool) *Clock {
+	return &Clock{local: local, followDatabase: followDatabase}
+}
+
+// Now is the present time. It does not query the database.
+func (c *Clock) Now() time.Time { return c.local().Add(time.Duration(c.ahead.Load())) }
+
+// in is the time of a transaction. A write reads it again once it has its lock.
+func (c *Clock) in(tx *sqldb.Tx) (Instant, error) {
+	if !c.followDatabase {
+		return InstantOf(c.local()), nil
+	}
+	now, err := tx.Clock()
+	if err == nil {
+		c.ahead.Store(int64(now.Sub(c.local())))
+	}
+	return InstantOf(now), err
+}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"docket/board/internal/sqldb"
+	"docket/board/internal/wake"
+)
+
+// EventKind says what an [Event] records.
+type EventKind string
+
+// The kinds of event.
+const (
+	EventCreated         EventKind = "created"          // After: the title
+	EventChanged         EventKind = "changed"          // Field, Before, After; for a list, the item removed or added
+	EventCommented       EventKind = "commented"        // Comment
+	EventAttached        EventKind = "attached"         // After: the file's name
+	EventDetached        EventKind = "detached"         // Before: the name of the file that was removed
+	EventClaimed         EventKind = "claimed"          // Before, After: columns; Note: the instance
+	EventReleased        EventKind = "released"         // Before: the holder; After: a ClaimEnding; Note
+	EventAsked           EventKind = "asked"            // Question
+	EventSettled         EventKind = "settled"          // Question; After: its QuestionState; Note
+	EventCollected       EventKind = "collected"        // Question
+	EventCancelRequested EventKind = "cancel_requested" // Note: the reason
+	EventEnded           EventKind = "ended"            // Before, After: statuses; Note: the summary
+	EventReopened        EventKind = "reopened"         // Before, After: statuses; Note
+	EventDeleted         EventKind = "deleted"          // Before: the key of the task or subtask
+	EventConfigured      EventKind = "configured"       // a project's setting; it belongs to no task
+)
+
+// Property names what an [EventChanged] changed.
+type Property string
+
+type Event struct {
+	Kind          EventKind
+	Field         Property
+	Subject       RowID
+	Before, After string
+	Note          string
+}
+
+func (tx *Tx) RecordSetting(p *ProjectRow, field Property, before, after string) error {
+	if before == after {
+		return nil
+	}
+	return tx.AppendEvent(p, 0, Event{Kind: EventConfigured, Field: field, Before: before, After: after})
+}
+
+func (tx *Tx) AppendEvent(p *ProjectRow, taskID RowID, e Event) error {
+	if err := tx.InsertEvent(p, taskID, tx.Me.ID, tx.Now, e); err != nil {
+		return err
+	}
+	if err := tx.StoreLastEvent(p); err != nil {
+		return err
+	}
+	return tx.Hooks.EventAppended(p, taskID, e)
+}
+
+func (tx *Tx) InsertEvent(p *ProjectRow, taskID, by RowID, at Instant, e Event) error {
+	return tx.Exec(insertEvent, p.NextEvent(taskID, by, at, e)...)
+}
+
+const EventColumns = `events (project_id, seq, task_id, actor_id, at, kind, field, subject_id, note, old_value, new_value)`
+
+var insertEvent = sqldb.InsertOf(EventColumns, 1)
+
+// NextEvent numbers an event, and gives its values for eventColumns.
+func (p *ProjectRow) NextEvent(taskID, by RowID, at Instant, e Event) []any {
+	p.LastEvent++
+	return []any{p.ID, p.LastEvent, taskID, by, at, e.Kind, e.Field, e.Subject, e.Note, e.Before, e.After}
+}
+
+func (tx *Tx) StoreLastEvent(p *ProjectRow) error {
+	tx.Wake(wake.Project(p.ID))
+	return tx.Exec(`UPDATE projects SET last_event = $2, last_number = $3 WHERE id = $1`, p.ID, p.LastEvent, p.LastNumber)
+}

@@ -1,0 +1,167 @@
+package store
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
+)
+
+// ProjectRow is a project as it is stored, without its columns.
+type ProjectRow struct {
+	ID           RowID
+	Key, Name    string
+	Instructions string
+	Private      bool
+	NeedsReview  bool
+	Lease        time.Duration
+	LastEvent    int64 // the number of its latest event
+	LastNumber   int64 // the number in its latest task's key
+}
+
+// Project loads a project with no access check. In a write it locks the project first, and that one lock makes
+// task numbers, cycle checks and the order of events safe on either database.
+func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
+	if p, ok := tx.projects[id]; ok {
+		return p, nil
+	}
+	if tx.Writing {
+		if err := tx.Lock(int64(id)); err != nil {
+			return nil, err
+		}
+	}
+	p, err := sqldb.RecallRow(tx.SQL, scanProject,
+		`SELECT id, key, name, instructions, private, needs_review, lease_ms, last_event, last_number FROM projects WHERE id = $1`, id)
+	if err != nil {
+		return nil, err
+	}
+	tx.projects[id] = &p
+	return &p, nil
+}
+
+func scanProject(r sqldb.Row) (p ProjectRow, err error) {
+	var leaseMS int64
+	err = r.Scan(&p.ID, &p.Key, &p.Name, &p.Instructions, &p.Private, &p.NeedsReview, &leaseMS, &p.LastEvent, &p.LastNumber)
+	p.Lease = Milliseconds(leaseMS)
+	return p, err
+}
+
+// FindProject finds a project that the caller sees, by its key in any letter case. Without a key it returns the only one.
+func (tx *Tx) FindProject(key string) (*ProjectRow, error) {
+	if key == "" {
+		return tx.onlyProject()
+	}
+	missing := refusal.NotFound.Errorf("There is no project %s.", textutil.Quote(key))
+	id, err := tx.QueryID(`SELECT id FROM projects WHERE key = $1`, strings.ToUpper(textutil.NameKey(key)))
+	if err != nil {
+		return nil, err
+	}
+	if id == 0 {
+		return nil, missing
+	}
+	p, err := tx.Project(id)
+	if err != nil {
+		return nil, err
+	}
+	seen, err := tx.SeesProject(p)
+	if err != nil {
+		return nil, err
+	}
+	if !seen {
+		return nil, missing
+	}
+	return p, nil
+}
+
+func (tx *Tx) onlyProject() (*ProjectRow, error) {
+	ids, err := tx.VisibleProjectIDs()
+	if err != nil {
+		return nil, err
+	}
+	all, err := sliceutil.Map(ids, tx.Project)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(all) == 1:
+		return all[0], nil
+	case len(all) == 0:
+		return nil, refusal.NotFound.Errorf("There is no project yet. An admin can add one.")
+	}
+	var keys []string
+	for _, p := range all {
+		keys = append(keys, p.Key)
+	}
+	return nil, refusal.Invalid.Errorf("Say which project: %s.", textutil.Join(keys))
+}
+
+// FindProjectAsAdmin is [Tx.FindProject] for a change of settings. It looks for the project before it checks the role,
+// so that an outsider is not told that the project exists.
+func (tx *Tx) FindProjectAsAdmin(key string) (*ProjectRow, error) {
+	p, err := tx.FindProject(key)
+	if err != nil {
+		return nil, err
+	}
+	return p, tx.Me.MustBeAdmin("change a project's settings")
+}
+
+// Narrow confines the caller to a scope that it can see.
+func (tx *Tx) Narrow(s Scope) error {
+	if s.Project != "" {
+		p, err := tx.FindProject(s.Project)
+		if err != nil {
+			return err
+		}
+		tx.Me.ProjectID = p.ID
+	}
+	if s.Task != "" {
+		taskID, projectID, err := tx.Hooks.FindTask(s.Task)
+		if err != nil {
+			return err
+		}
+		tx.Me.ProjectID, tx.Me.TaskID = projectID, taskID
+	}
+	return nil
+}
+
+// InProject is the one rule for who is in a project p, for a person o.
+const InProject = `(NOT p.private OR o.role = 'admin'
+	OR EXISTS (SELECT 1 FROM members m WHERE m.project_id = p.id AND m.person_id = o.id))`
+
+func (tx *Tx) IsInProject(p *ProjectRow, personID RowID) (bool, error) {
+	if !p.Private {
+		return true, nil
+	}
+	return tx.Exists(`SELECT 1 FROM projects p, actors o WHERE p.id = $1 AND o.id = $2 AND `+InProject, p.ID, personID)
+}
+
+func (tx *Tx) SeesProject(p *ProjectRow) (bool, error) {
+	if tx.Me.Kind == AnonymousActor || tx.Me.ProjectID != 0 && tx.Me.ProjectID != p.ID {
+		return false, nil
+	}
+	if tx.Me.Kind == OperatorActor {
+		return true, nil
+	}
+	return tx.IsInProject(p, tx.Me.PersonID)
+}
+
+// VisibleProjectIDs are in the order in which the projects were made.
+func (tx *Tx) VisibleProjectIDs() ([]RowID, error) {
+	if tx.Me.Kind == OperatorActor {
+		return tx.QueryIDs(`SELECT id FROM projects ORDER BY id`)
+	}
+	var w sqldb.Where
+	w.And(`o.id = ?`, tx.Me.PersonID)
+	w.And(InProject)
+	if tx.Me.ProjectID != 0 {
+		w.And(`p.id = ?`, tx.Me.ProjectID)
+	}
+	return tx.QueryIDs(`SELECT p.id FROM projects p, actors o`+w.String()+`ORDER BY p.id`, w.Args...)
+}
+
+func TaskKey(project string, number int64) string {
+	return project + "-" + strconv.FormatInt(number, 10)
+}

@@ -1,0 +1,182 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sqldb"
+	"docket/board/internal/wake"
+)
+
+// Mode says what a transaction may do.
+type Mode int
+
+const (
+	// Read works on a snapshot. If the operation calls [Tx.MustWrite], it starts again as a write.
+	Read Mode = iota
+	// Write changes the board, so viewers and read-only tokens are refused.
+	Write
+	// WriteOwn changes what is the caller's own, such as a password or a token. The operation makes its own checks.
+	WriteOwn
+)
+
+// SQL is the database's part of a [Tx].
+type SQL = sqldb.Tx
+
+// Tx is one transaction. It keeps one copy of each project and name that it has loaded.
+type Tx struct {
+	*SQL
+	Hooks   Hooks
+	Writing bool
+	Now     Instant
+	// Me is who is acting. It is the zero Caller in a step that the board takes by itself.
+	Me Caller
+	// Cause is the caller whose operation this is, even in such a step.
+	Cause RowID
+
+	projects map[RowID]*ProjectRow
+	whos     map[RowID]*Who
+	topics   map[wake.Topic]bool
+}
+
+var (
+	// ErrDeadlineDue makes an operation start again once the deadline has been settled.
+	ErrDeadlineDue = errors.New("a deadline must be settled first")
+	errNeedsWrite  = errors.New("this read has something to write")
+)
+
+// settleTimeout is how long a read waits for deadlines to be settled. Without a limit, an import would hold up reads too.
+const settleTimeout = 2 * time.Second
+
+// InTx runs fn as one operation of an actor. Its error is a refusal.
+// fn may run more than once, so it must change nothing but the database.
+func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error) error {
+	txMode := mode // a read becomes a write if it finds something to record
+	if mode != Read {
+		// It keeps its place between attempts, so that a claim does not lapse while its renewal settles other deadlines.
+		leave := s.Uptime.Enqueue()
+		defer leave()
+	}
+	for settledInTime := true; ; {
+		err := s.Transact(ctx, txMode, func(tx *Tx) error {
+			if tx.Writing || settledInTime {
+				if err := tx.Hooks.CheckDeadlines(); err != nil {
+					return err
+				}
+			}
+			return tx.operate(ctx, a, mode, fn)
+		})
+		switch {
+		case errors.Is(err, errNeedsWrite):
+			txMode, err = Write, nil
+		case !errors.Is(err, ErrDeadlineDue):
+			return refusal.Wrap(err)
+		// Deadlines get a transaction of their own, so that they stand even if the operation is then refused.
+		case txMode == Read:
+			settledInTime, err = s.Share(ctx, "deadlines", settleTimeout, s.SettleDeadlines)
+		default:
+			err = s.SettleDeadlines(ctx)
+		}
+		if err != nil {
+			return refusal.Wrap(err)
+		}
+	}
+}
+
+// InTxResult is [Store.InTx] for an operation with a result.
+func InTxResult[T any](ctx context.Context, s *Store, a Actor, mode Mode, fn func(*Tx) (T, error)) (T, error) {
+	var result, none T
+	err := s.InTx(ctx, a, mode, func(tx *Tx) (err error) {
+		result, err = fn(tx)
+		return err
+	})
+	if err != nil {
+		return none, err
+	}
+	return result, nil
+}
+
+func (tx *Tx) operate(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error) error {
+	me, err := tx.identify(a)
+	if err != nil {
+		return err
+	}
+	tx.Me, tx.Cause = me, me.ID
+	if mode == Write {
+		if err := me.MustBeAbleToWrite(); err != nil {
+			return err
+		}
+	}
+	if err := tx.Hooks.BeforeOperation(ctx, mode); err != nil {
+		return err
+	}
+	if err := fn(tx); err != nil {
+		return err
+	}
+	if mode == Read {
+		return nil
+	}
+	return tx.Hooks.AfterChange(ctx)
+}
+
+// Transact is the bare transaction beneath [Store.InTx], for work that is nobody's operation, such as a sweep.
+// It has no caller, settles no deadlines, and returns fn's error as it is.
+func (s *Store) Transact(ctx context.Context, mode Mode, fn func(*Tx) error) error {
+	run := s.DB.Write
+	if mode == Read {
+		run = s.DB.Read
+	}
+	var tx *Tx
+	leave := s.Uptime.Enqueue()
+	defer leave()
+	err := run(ctx, func(inner *sqldb.Tx) error {
+		now, err := s.Clock.in(inner)
+		if err != nil {
+			return err
+		}
+		tx = &Tx{
+			SQL: inner, Writing: mode != Read, Now: now,
+			projects: map[RowID]*ProjectRow{}, whos: map[RowID]*Who{}, topics: map[wake.Topic]bool{},
+		}
+		tx.Hooks = s.NewHooks(tx)
+		if mode == Read {
+			leave() // a read that has begun keeps no renewal waiting
+		}
+		if err := fn(tx); err != nil {
+			return err
+		}
+		return tx.Hooks.BeforeCommit()
+	})
+	if err != nil {
+		if ctx.Err() == nil && sqldb.Down(err) {
+			s.Uptime.RecordOutage()
+		}
+		return err
+	}
+	tx.Hooks.AfterCommit(ctx)
+	if len(tx.topics) > 0 {
+		s.Waits.Wake(tx.topics)
+		s.broadcaster.add(tx.topics)
+	}
+	return nil
+}
+
+// Wake has the waits that watch a topic check again, once the transaction has committed.
+func (tx *Tx) Wake(t wake.Topic) { tx.topics[t] = true }
+
+// MustWrite comes before a write in an operation that may have been opened as a [Read]. Its error starts that again as a write.
+func (tx *Tx) MustWrite() error {
+	if !tx.Writing {
+		return errNeedsWrite
+	}
+	return nil
+}
+
+// AsBoard runs a step that follows from the rules, so that history does not put it down to the caller.
+func (tx *Tx) AsBoard(step func() error) error {
+	defer func(me Caller) { tx.Me = me }(tx.Me)
+	tx.Me = Caller{}
+	return step()
+}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// RowID is a row's number in the database. Zero is stored as NULL.
+type RowID int64
+
+func (id RowID) Value() (driver.Value, error) { return nullIfZero(int64(id)) }
+
+func (id *RowID) Scan(src any) error { return zeroIfNull((*int64)(id), src) }
+
+// Instant is a time in Unix milliseconds. Zero is stored as NULL.
+type Instant int64
+
+func (i Instant) Value() (driver.Value, error) { return nullIfZero(int64(i)) }
+
+func (i *Instant) Scan(src any) error { return zeroIfNull((*int64)(i), src) }
+
+func InstantOf(t time.Time) Instant { return Instant(t.UnixMilli()) }
+
+func (i Instant) Add(d time.Duration) Instant { return i + Instant(d.Milliseconds()) }
+
+func (i Instant) Since(earlier Instant) time.Duration { return Milliseconds(int64(i - earlier)) }
+
+func (i Instant) Time() time.Time {
+	if i == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(i)).UTC()
+}
+
+// TimeColumn scans an instant into a time.
+type TimeColumn struct{ Dest *time.Time }
+
+func (a TimeColumn) Scan(src any) error {
+	var i Instant
+	err := i.Scan(src)
+	*a.Dest = i.Time()
+	return err
+}
+
+func Milliseconds(n int64) time.Duration { return time.Duration(n) * time.Millisecond }
+
+func nullIfZero(n int64) (driver.Value, error) {
+	return sql.NullInt64{Int64: n, Valid: n != 0}.Value()
+}
+
+func zeroIfNull(dest *int64, src any) error {
+	n, ok := src.(int64)
+	*dest = n
+	if !ok && src != nil {
+		return fmt.Errorf("%T is not an integer", src)
+	}
+	return nil
+}
+
+// JSONColumn stores what v points to as JSON text.
+type JSONColumn[T any] struct{ v *T }
+
+func JSON[T any](v *T) JSONColumn[T] { return JSONColumn[T]{v} }
+
+func (j JSONColumn[T]) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.v)
+	return string(text), err
+}
+
+func (j JSONColumn[T]) Scan(src any) error {
+	var text sql.NullString
+	if err := text.Scan(src); err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(text.String), j.v)
+}
+
+// ReachedBy reports whether i is set and is no later than now.
+func (i Instant) ReachedBy(now Instant) bool { return i != 0 && i <= now }

@@ -1,0 +1,76 @@
+package store
+
+import (
+	"cmp"
+	"time"
+
+	"docket/board/internal/sqldb"
+)
+
+// Who names a person or an assistant. Where a *Who says who did something, nil means the board itself.
+type Who struct {
+	Name string `json:"Name"`
+	// Email is a person's address.
+	Email string `json:"Email"`
+	// Owner is the name of the person who owns an assistant.
+	Owner string `json:"Owner"`
+	// LastCall is when an assistant last called, to the minute.
+	LastCall time.Time `json:"LastCall"`
+	// StandIn is set for somebody whom only an import names. They have no account and no Email.
+	StandIn bool `json:"StandIn"`
+
+	// ID and PersonID are row ids, for the packages under board. PersonID is the person, or the assistant's owner.
+	ID       RowID `json:"-"`
+	PersonID RowID `json:"-"`
+}
+
+// IsAssistant tells an assistant from a person.
+func (w Who) IsAssistant() bool { return w.Owner != "" }
+
+// Address names them and nobody else, where a name may be shared: a person's email address, or for an assistant
+// NAME@assistant. A stand-in has only a name.
+func (w Who) Address() string {
+	if w.IsAssistant() {
+		return w.Name + AssistantSuffix
+	}
+	return cmp.Or(w.Email, w.Name)
+}
+
+// AssistantSuffix follows an assistant's name in its address. No account's name can hold an @.
+const AssistantSuffix = "@assistant"
+
+const WhoQuery = `SELECT a.id, o.id, a.name, COALESCE(a.email, ''), CASE WHEN a.id = o.id THEN '' ELSE o.name END, a.last_call_at,
+		a.stand_in_email IS NOT NULL
+	FROM actors a JOIN actors o ON o.id = COALESCE(a.owner_id, a.id)`
+
+func ScanWho(r sqldb.Row) (Who, error) {
+	var w Who
+	var lastCall Instant
+	err := r.Scan(&w.ID, &w.PersonID, &w.Name, &w.Email, &w.Owner, &lastCall, &w.StandIn)
+	w.LastCall = lastCall.Time()
+	return w, err
+}
+
+// Who returns nil for the zero id.
+func (tx *Tx) Who(id RowID) (*Who, error) {
+	if w, ok := tx.whos[id]; ok || id == 0 {
+		return w, nil
+	}
+	w, err := sqldb.RecallRow(tx.SQL, ScanWho, WhoQuery+` WHERE a.id = $1`, id)
+	if err != nil {
+		return nil, err
+	}
+	tx.whos[id] = &w
+	return &w, nil
+}
+
+func (tx *Tx) NameOf(id RowID) (string, error) {
+	w, err := tx.Who(id)
+	if w == nil {
+		return "", err
+	}
+	return w.Name, nil
+}
+
+// IsActive keeps whoQuery to those who can still act.
+const IsActive = `a.disabled_at IS NULL AND o.disabled_at IS NULL`
