@@ -1,9 +1,7 @@
 package board
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"docket/board/internal/sqldb"
@@ -17,20 +15,6 @@ type AccountChange struct {
 	// What completes a sentence that begins with who did it: "added ana@example.com as member".
 	What string
 	At   time.Time
-}
-
-// recordAccountChange fills format's first verb with the subject's email or, for an assistant, its name.
-func (tx *tx) recordAccountChange(format string, subject store.RowID, args ...any) error {
-	who, err := tx.Who(subject)
-	if err != nil {
-		return err
-	}
-	return tx.noteAccountChange(fmt.Sprintf(format, append([]any{cmp.Or(who.Email, who.Name)}, args...)...))
-}
-
-// noteAccountChange is for a change whose subject has no account.
-func (tx *tx) noteAccountChange(what string) error {
-	return tx.Exec(`INSERT INTO account_changes (actor_id, what, at) VALUES ($1, $2, $3)`, tx.Me.ID, what, tx.Now)
 }
 
 // AccountChanges lists changes to accounts and tokens, newest first. Only admins can.

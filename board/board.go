@@ -18,6 +18,8 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
+	"docket/board/notify"
+	"docket/board/submission"
 	"docket/migrations"
 )
 
@@ -50,6 +52,9 @@ type Options struct {
 
 // Board is an open database with Docket's rules around it. It is safe for concurrent use.
 type Board struct {
+	Notifications *notify.Service
+	Submissions   *submission.Service
+
 	store  *store.Store
 	pulses wake.Limiter // for live pages, hundreds of which one change can wake
 	rates  rates
@@ -93,6 +98,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		DB: db, Clock: clock, Uptime: store.NewUptime(clock), Waits: wake.NewHub(o.MaxWaits), Log: cmp.Or(o.Logger, slog.Default()),
 		Serving: o.Serving, NewHooks: b.newHooks, SettleDeadlines: b.settleDeadlines,
 	}
+	b.Notifications, b.Submissions = notify.New(b.store), submission.New(b.store)
 	if o.Serving {
 		// A server that starts during an import, or on a full disk, can still read.
 		b.store.Uptime.RecordOutage()

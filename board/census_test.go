@@ -21,13 +21,13 @@ func TestTheCensusCountsOnlyWhatIsOutstanding(t *testing.T) {
 	w.Clock.Advance(time.Minute)
 	w.ask(choice(key))
 	for _, topic := range []string{"a", "b", "c"} {
-		channel := try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.NtfyChannel, Address: "https://ntfy.example.com/" + topic})).must(t)
-		ok(t, w.TestChannel(ctx, w.ana, channel.ID))
+		channel := try(w.Notifications.AddChannel(ctx, w.ana, notify.NewChannel{Kind: notify.NtfyChannel, Address: "https://ntfy.example.com/" + topic})).must(t)
+		ok(t, w.Notifications.TestChannel(ctx, w.ana, channel.ID))
 		w.Clock.Advance(time.Second)
 	}
-	taken := try(w.TakeDeliveries(ctx, 0)).must(t)
-	ok(t, w.ReportDelivery(ctx, taken[0], board.Report{}))
-	ok(t, w.ReportDelivery(ctx, taken[1], board.Report{Error: "Down"}))
+	taken := try(w.Notifications.TakeDeliveries(ctx, 0)).must(t)
+	ok(t, w.Notifications.ReportDelivery(ctx, taken[0], notify.Report{}))
+	ok(t, w.Notifications.ReportDelivery(ctx, taken[1], notify.Report{Error: "Down"}))
 
 	equal(t, try(w.Census(ctx)).must(t), board.Census{
 		OpenQuestions: 2, OldestQuestion: 63 * time.Second, Claims: 1, Deliveries: 2, OldestDelivery: 2 * time.Second, FailingChannels: 1,

@@ -40,9 +40,9 @@ func TestAnUpgradeAsksEachAddressButTheAccountsOwnToBeConfirmed(t *testing.T) {
 			sent = append(sent, d.Channel+" "+string(n.Reason))
 		}
 		if d.Channel == "other" {
-			ok(t, w.ConfirmChannel(ctx, ana, d.Channel, d.Secret))
+			ok(t, w.Notifications.ConfirmChannel(ctx, ana, d.Channel, d.Secret))
 		}
 	}
 	same(t, sent, "own failed", "other confirm")
-	same(t, pluck(try(w.Channels(ctx, ana, "")).must(t), func(c board.Channel) board.ChannelState { return c.State }), board.ChannelActive, board.ChannelActive)
+	same(t, pluck(try(w.Notifications.Channels(ctx, ana, "")).must(t), func(c notify.Channel) notify.ChannelState { return c.State }), notify.ChannelActive, notify.ChannelActive)
 }

@@ -130,7 +130,7 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	}
 	c.Ended = t.claim == nil || t.claim.id != c.ClaimID
 	if n.WithToken && !c.Ended {
-		c.Token, err = tx.claimToken(t)
+		c.Token, err = tx.claimToken(t.project.ID, t.id, t.claim.id)
 		if err != nil {
 			return c, err
 		}

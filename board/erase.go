@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/notify"
 )
 
 // erased is what a transaction has deleted that must leave no copy behind.
@@ -30,7 +30,7 @@ func (tx *tx) eraseCopies() error {
 	if err := tx.eraseFromReplies(p, keys); err != nil {
 		return err
 	}
-	if err := tx.blankNoticesOf(p, keys); err != nil {
+	if err := notify.BlankNoticesOf(tx.Tx, p.ProjectRow, keys); err != nil {
 		return err
 	}
 	return tx.PurgeSearch()
@@ -77,26 +77,6 @@ func (r *HandleReply) leaveOut(keys map[string]bool) (found bool) {
 		r.Task.Subtasks = slices.DeleteFunc(r.Task.Subtasks, func(s Subtask) bool { return gone(s.Key) })
 	}
 	return found
-}
-
-// blankNoticesOf takes the texts out of deleted tasks' events that webhooks have yet to get. The events are still sent,
-// so that their numbers have no gaps. Notices to people are deleted with their task.
-func (tx *tx) blankNoticesOf(p *project, keys map[string]bool) error {
-	var blanked []queuedNotice
-	err := tx.Rows(func(r sqldb.Row) error {
-		n, err := scanNotice(r)
-		if keys[n.Task] && n.Event != EventDeleted {
-			n.Title, n.Text, n.Note, n.Before, n.After = "", "", "", "", ""
-			blanked = append(blanked, n)
-		}
-		return err
-	}, `SELECT d.id, d.notice FROM channels c JOIN deliveries d ON d.channel_id = c.id WHERE c.project_id = $1`, p.ID)
-	if err != nil {
-		return err
-	}
-	return sliceutil.ForEach(blanked, func(n queuedNotice) error {
-		return tx.Exec(`UPDATE deliveries SET notice = $2 WHERE id = $1`, n.id, store.JSON(&n.Notice))
-	})
 }
 
 // emptyLog drops the earlier versions of pages that SQLite's log keeps, if a deletion has left any. A long read can put that off.

@@ -37,7 +37,7 @@ func TestARemovedAttachmentIsInNeitherTheFileNorItsLog(t *testing.T) {
 
 func TestNothingThatADeletedTaskSaidIsKept(t *testing.T) {
 	w := newWorld(t)
-	try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.WebhookChannel, Project: "WEB", Address: "https://hooks.example.com/"})).must(t)
+	try(w.Notifications.AddChannel(ctx, w.ana, notify.NewChannel{Kind: notify.WebhookChannel, Project: "WEB", Address: "https://hooks.example.com/"})).must(t)
 	parent, blocker := w.create(board.NewTask{Title: "Findable"}), w.add()
 	key := w.create(board.NewTask{Parent: parent, Title: "xyzzytitle", Description: "xyzzyfirst", Checklist: []string{"xyzzyitem"}, BlockedBy: []string{blocker}})
 	w.update(w.ana, board.TaskChange{Task: key, Version: 1, Title: "xyzzyrenamed", Description: "xyzzysecond"})

@@ -98,7 +98,7 @@ func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
 		if err := tx.Exec(`UPDATE oauth_clients SET granted = TRUE WHERE id = $1`, c.Client.ID); err != nil {
 			return "", err
 		}
-		if err := tx.recordAccountChange("connected %s through %s", assistant, textutil.Quote(c.Client.Name)); err != nil {
+		if err := tx.RecordAccountChange("connected %s through %s", assistant, textutil.Quote(c.Client.Name)); err != nil {
 			return "", err
 		}
 		return tx.newGrantSecret(id, codeSecret, codeLife)
@@ -146,7 +146,7 @@ func (tx *tx) endGrant(g grant) error {
 		return err
 	}
 	tx.Me.ID = g.assistantID
-	if err := tx.noteAccountChange("disconnected itself"); err != nil {
+	if err := tx.NoteAccountChange("disconnected itself"); err != nil {
 		return err
 	}
 	others, err := tx.Exists(`SELECT 1 FROM tokens WHERE assistant_id = $1`, g.assistantID)

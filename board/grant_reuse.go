@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/notify"
 )
 
 // A refresh token that comes back after it was replaced may have been stolen, or may be from a copy of the client that sat idle.
@@ -28,7 +29,7 @@ func (tx *tx) reportReuse(g grant) error {
 	if err := tx.Exec(`UPDATE grants SET reused_at = $2 WHERE id = $1`, g.id, tx.Now); err != nil {
 		return err
 	}
-	return tx.tellOwner(g, ReasonTokenReused, "was refused a refresh, because it sent a token that it had already used")
+	return tx.tellOwner(g, notify.ReasonTokenReused, "was refused a refresh, because it sent a token that it had already used")
 }
 
 // disconnect ends every token of a grant. A copy of the grant without any secrets takes its place, so that the assistant
@@ -48,24 +49,24 @@ func (tx *tx) disconnect(g grant) error {
 	if err := tx.deleteToken(g.id); err != nil {
 		return err
 	}
-	return tx.tellOwner(g, ReasonDisconnected, "lost its connection, because a secret that it had already used was sent again")
+	return tx.tellOwner(g, notify.ReasonDisconnected, "lost its connection, because a secret that it had already used was sent again")
 }
 
 // tellOwner notifies the owner of a grant, and notes the same for admins among the account changes.
-func (tx *tx) tellOwner(g grant, reason Reason, accountChange string) error {
+func (tx *tx) tellOwner(g grant, reason notify.Reason, accountChange string) error {
 	tx.Me.ID = g.assistantID
-	if err := tx.noteAccountChange(accountChange); err != nil {
+	if err := tx.NoteAccountChange(accountChange); err != nil {
 		return err
 	}
 	name, err := tx.NameOf(g.assistantID)
 	if err != nil {
 		return err
 	}
-	channels, err := tx.channelsTo(nil, audience{people: []store.RowID{g.ownerID}})
+	channels, err := notify.ChannelsTo(tx.Tx, nil, notify.Audience{People: []store.RowID{g.ownerID}})
 	if err != nil {
 		return err
 	}
-	return tx.enqueue(channels, Notice{Reason: reason, By: name}, 0, 0)
+	return notify.Enqueue(tx.Tx, channels, notify.Notice{Reason: reason, By: name}, 0, 0)
 }
 
 // dropDisconnected removes the disconnected grants that a new one replaces.

@@ -84,7 +84,7 @@ func (tx *tx) linkIdentity(i Identity, how string) error {
 	if err := tx.addIdentity(i); err != nil {
 		return err
 	}
-	return tx.recordAccountChange("linked %s to single sign-on %s", tx.Me.ID, how)
+	return tx.RecordAccountChange("linked %s to single sign-on %s", tx.Me.ID, how)
 }
 
 // dropBorrowedIdentities is for a new password: whoever knew the old one could have linked an identity of their own.
@@ -92,7 +92,7 @@ func (tx *tx) dropBorrowedIdentities(id store.RowID) error {
 	if had, err := tx.Change(`DELETE FROM identities WHERE person_id = $1 AND borrowed`, id); !had {
 		return err
 	}
-	return tx.recordAccountChange("unlinked %s from single sign-on under another address, by changing the password", id)
+	return tx.RecordAccountChange("unlinked %s from single sign-on under another address, by changing the password", id)
 }
 
 // LinkIdentity ends a trip from [Board.StartLinking], for the sign-in that began it. The addresses need not match.
@@ -133,6 +133,6 @@ func (b *Board) UnlinkIdentity(ctx context.Context, a Actor, email string) error
 		if err := tx.shutOut(id); err != nil {
 			return err
 		}
-		return tx.recordAccountChange("unlinked %s from single sign-on", id)
+		return tx.RecordAccountChange("unlinked %s from single sign-on", id)
 	})
 }

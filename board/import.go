@@ -209,6 +209,6 @@ func (im *importer) write(ctx context.Context) error {
 			return im.InsertEvent(im.into.ProjectRow, 0, im.Me.ID, im.Now, store.Event{Kind: store.EventConfigured, Field: propImport, After: what})
 		},
 		func() error { return im.StoreLastEvent(im.into.ProjectRow) },
-		func() error { return im.noteAccountChange("imported " + what + " into " + im.into.Key) },
+		func() error { return im.NoteAccountChange("imported " + what + " into " + im.into.Key) },
 	)
 }

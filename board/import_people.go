@@ -109,21 +109,21 @@ func (im *importer) planPeople() error {
 		if _, seen := im.roster.accounts[w.String()]; seen || w.Name == "" {
 			continue
 		}
-		account := byEmail[w.Email]
+		person := byEmail[w.Email]
 		if namesakes := byName[textutil.NameKey(w.Name)]; w.Email == "" && len(namesakes) == 1 && !im.native {
-			account = namesakes[0]
+			person = namesakes[0]
 		}
 		for _, key := range []string{textutil.NameKey(w.Name), textutil.NameKey(w.Email)} {
 			if to, ok := asked[key]; ok {
-				account = byEmail[to]
+				person = byEmail[to]
 				delete(unused, key)
 			}
 		}
 		if to, ok := im.how.People[w.String()]; ok { // two of the file's people may differ only in letter case
-			account = byEmail[textutil.EmailKey(to)]
+			person = byEmail[textutil.EmailKey(to)]
 		}
-		im.roster.accounts[w.String()] = account
-		im.report.People = append(im.report.People, PersonMatch{w.String(), w.Name, account.Email})
+		im.roster.accounts[w.String()] = person
+		im.report.People = append(im.report.People, PersonMatch{w.String(), w.Name, person.Email})
 	}
 	if len(unused) > 0 && im.report.AlreadyThere == 0 {
 		return Invalid.Errorf("The file names nobody called %s. A dry run lists its people.", textutil.Quote(slices.Min(slices.Collect(maps.Keys(unused)))))

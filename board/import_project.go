@@ -75,9 +75,9 @@ func (im *importer) tellOfSettings() {
 		return
 	}
 	for _, m := range im.from.Members {
-		switch account := im.roster.accounts[m.cleaned().String()]; {
-		case account.ID != 0:
-			im.warn(nil, "The export makes %s a %s of %s.", account.Email, m.membership(), im.into.Key)
+		switch person := im.roster.accounts[m.cleaned().String()]; {
+		case person.ID != 0:
+			im.warn(nil, "The export makes %s a %s of %s.", person.Email, m.membership(), im.into.Key)
 		case m.Reviewer:
 			im.warn(nil, "The reviewer %s has no account. In a project without reviewers, any member can decide reviews.", textutil.Quote(m.String()))
 		}
@@ -127,7 +127,7 @@ func (im *importer) writeSettings() error {
 			err = im.Exec(`INSERT INTO members (project_id, person_id, reviewer) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, p.ID, id, m.Reviewer)
 		}
 		if err == nil && im.roster.accounts[m.cleaned().String()].ID != 0 {
-			err = im.recordAccountChange(membershipChanges[m.membership()]+", by an import", id, p.Key)
+			err = im.RecordAccountChange(membershipChanges[m.membership()]+", by an import", id, p.Key)
 		}
 		if err != nil {
 			return err

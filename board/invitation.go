@@ -49,7 +49,7 @@ func (b *Board) Invite(ctx context.Context, a Actor, email string, role Role) (L
 		if err != nil {
 			return Link{}, err
 		}
-		return made, tx.noteAccountChange("invited " + email + " as " + string(role))
+		return made, tx.NoteAccountChange("invited " + email + " as " + string(role))
 	})
 }
 
@@ -71,7 +71,7 @@ func (b *Board) RevokeInvitation(ctx context.Context, a Actor, email string) err
 		if !had {
 			return NotFound.Errorf("No invitation for %s is open. It may have been accepted.", textutil.Quote(email))
 		}
-		return tx.noteAccountChange("revoked the invitation for " + email)
+		return tx.NoteAccountChange("revoked the invitation for " + email)
 	})
 }
 
@@ -148,7 +148,7 @@ func (b *Board) AcceptInvitation(ctx context.Context, c Acceptance) (Session, er
 		if err != nil {
 			return Session{}, err
 		}
-		if err := tx.recordAccountChange("joined as %s (%s), invited by %s", tx.Me.ID, n.Role, offer.By.Email); err != nil {
+		if err := tx.RecordAccountChange("joined as %s (%s), invited by %s", tx.Me.ID, n.Role, offer.By.Email); err != nil {
 			return Session{}, err
 		}
 		return tx.startSession(tx.Me.ID, c.UserAgent)

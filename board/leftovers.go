@@ -88,7 +88,7 @@ func (tx *tx) revokeLeftovers(personID store.RowID) error {
 		if err := tx.Exec(`DELETE FROM channels WHERE person_id = $1`, personID); err != nil {
 			return err
 		}
-		if err := tx.recordAccountChange("removed the notification channels of %s", personID); err != nil {
+		if err := tx.RecordAccountChange("removed the notification channels of %s", personID); err != nil {
 			return err
 		}
 	}
@@ -98,5 +98,5 @@ func (tx *tx) revokeLeftovers(personID store.RowID) error {
 	if err := tx.voidLinksBy(personID); err != nil {
 		return err
 	}
-	return tx.recordAccountChange("revoked the invitations and reset links that %s made", personID)
+	return tx.RecordAccountChange("revoked the invitations and reset links that %s made", personID)
 }

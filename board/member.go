@@ -96,7 +96,7 @@ func (b *Board) SetMembership(ctx context.Context, a Actor, key, email string, m
 		if err := tx.recordAboutPerson(p, person.ID, propMembers, person.Email+" "+string(was), person.Email+" "+string(m)); err != nil {
 			return err
 		}
-		return tx.recordAccountChange(membershipChanges[m], person.ID, p.Key)
+		return tx.RecordAccountChange(membershipChanges[m], person.ID, p.Key)
 	})
 }
 
@@ -118,9 +118,9 @@ func (b *Board) SetPrivate(ctx context.Context, a Actor, key string, private boo
 			return err
 		}
 		if private {
-			return tx.noteAccountChange("made " + p.Key + " private")
+			return tx.NoteAccountChange("made " + p.Key + " private")
 		}
-		return tx.noteAccountChange("opened " + p.Key + " to the whole team")
+		return tx.NoteAccountChange("opened " + p.Key + " to the whole team")
 	})
 }
 
@@ -155,3 +155,12 @@ func (tx *tx) recordAboutPerson(p *project, personID store.RowID, field Property
 
 // isAboutPerson recognises the events of recordAboutPerson, which are the only changes of settings with a note.
 func isAboutPerson(e store.Event) bool { return e.Kind == store.EventConfigured && e.Note != "" }
+
+// What a project's event can say has changed about its people. Webhooks and exports show these words.
+const (
+	propPrivate  Property = "private"
+	propMembers  Property = "members"
+	propPerson   Property = "person" // somebody's name
+	propRole     Property = "role"
+	propDisabled Property = "disabled"
+)

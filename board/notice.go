@@ -2,78 +2,17 @@ package board
 
 import (
 	"slices"
-	"time"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
-	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
-	"docket/board/internal/wake"
+	"docket/board/notify"
 )
-
-// Reason says why somebody is told something.
-type Reason string
-
-// The reasons for a notice.
-const (
-	ReasonAsked     Reason = "asked"
-	ReasonReminder  Reason = "reminder"
-	ReasonEscalated Reason = "escalated"
-	ReasonAssigned  Reason = "assigned"
-	ReasonMentioned Reason = "mentioned"
-	ReasonFailed    Reason = "failed"
-	ReasonEvent     Reason = "event" // for a webhook
-	ReasonTest      Reason = "test"
-	ReasonConfirm   Reason = "confirm" // the link for a new email address
-	// These are about the OAuth client of the assistant in By.
-	ReasonTokenReused  Reason = "token_reused"
-	ReasonDisconnected Reason = "disconnected"
-)
-
-// Notice is one thing to tell, as it was when it happened. Its texts are cut to 1,000 characters. It is stored as JSON.
-type Notice struct {
-	// ID is the same at every try.
-	ID      string    `json:"id"`
-	Reason  Reason    `json:"reason"`
-	At      time.Time `json:"at"`
-	Project string    `json:"project,omitempty"`
-	Task    string    `json:"task,omitempty"`
-	Title   string    `json:"title,omitempty"`
-	// Parent is set for a subtask that was deleted.
-	Parent string `json:"parent,omitempty"`
-	// By is empty for the board itself, and Owner is set if it names an assistant.
-	By    string `json:"by,omitempty"`
-	Owner string `json:"owner,omitempty"`
-	// Text is a question's prompt or a comment, and Note an event's, such as the summary of a failure.
-	Text         string       `json:"text,omitempty"`
-	Comment      string       `json:"comment,omitempty"`
-	Question     string       `json:"question,omitempty"`
-	QuestionKind QuestionKind `json:"question_kind,omitempty"`
-	// For names those whom a question waits for.
-	For []string `json:"for,omitempty"`
-
-	// These are an event's. Seq counts the project's events.
-	Seq    int64     `json:"seq,omitempty"`
-	Event  EventKind `json:"event,omitempty"`
-	Field  Property  `json:"field,omitempty"`
-	Before string    `json:"before,omitempty"`
-	After  string    `json:"after,omitempty"`
-	Note   string    `json:"note,omitempty"`
-	// Person and PersonEmail say whose account or membership an event changed.
-	Person      string `json:"person,omitempty"`
-	PersonEmail string `json:"person_email,omitempty"`
-}
-
-// audience is who hears of something: people, and perhaps the project's Slack.
-type audience struct {
-	people []store.RowID
-	slack  bool
-}
 
 // announce writes an event's deliveries, in the event's own transaction.
 func (tx *tx) announce(p *store.ProjectRow, taskID store.RowID, e store.Event) error {
-	hooks, err := sqldb.Recall(tx.SQL, sqldb.ScanValue[store.RowID], `SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook' AND state = 'active'`, p.ID)
+	webhooks, err := notify.Webhooks(tx.Tx, p.ID)
 	if err != nil {
 		return err
 	}
@@ -81,9 +20,9 @@ func (tx *tx) announce(p *store.ProjectRow, taskID store.RowID, e store.Event) e
 	if err != nil {
 		return err
 	}
-	to.people = slices.DeleteFunc(to.people, func(id store.RowID) bool { return id == tx.Cause })
-	channels, err := tx.channelsTo(p, to)
-	if err != nil || len(hooks)+len(channels) == 0 {
+	to.People = slices.DeleteFunc(to.People, func(id store.RowID) bool { return id == tx.Cause })
+	channels, err := notify.ChannelsTo(tx.Tx, p, to)
+	if err != nil || len(webhooks)+len(channels) == 0 {
 		return err
 	}
 	n, err := tx.notice(p, taskID, e, tx.Me.ID)
@@ -92,17 +31,17 @@ func (tx *tx) announce(p *store.ProjectRow, taskID store.RowID, e store.Event) e
 	}
 	var questionID store.RowID
 	n.Reason = reason
-	if reason == ReasonAsked {
+	if reason == notify.ReasonAsked {
 		questionID = e.Subject
 	}
-	if err := tx.enqueue(channels, n, taskID, questionID); err != nil {
+	if err := notify.Enqueue(tx.Tx, channels, n, taskID, questionID); err != nil {
 		return err
 	}
-	n.Reason, n.Seq, n.Event, n.Field, n.Before, n.After = ReasonEvent, p.LastEvent, e.Kind, e.Field, textutil.Excerpt(e.Before, refusal.MaxLine), textutil.Excerpt(e.After, refusal.MaxLine)
-	return tx.enqueue(hooks, n, 0, 0)
+	n.Reason, n.Seq, n.Event, n.Field, n.Before, n.After = notify.ReasonEvent, p.LastEvent, e.Kind, e.Field, textutil.Excerpt(e.Before, refusal.MaxLine), textutil.Excerpt(e.After, refusal.MaxLine)
+	return notify.Enqueue(tx.Tx, webhooks, n, 0, 0)
 }
 
-func (tx *tx) concerned(taskID store.RowID, e store.Event) (reason Reason, to audience, err error) {
+func (tx *tx) concerned(taskID store.RowID, e store.Event) (reason notify.Reason, to notify.Audience, err error) {
 	if taskID == 0 {
 		return "", to, nil
 	}
@@ -110,16 +49,16 @@ func (tx *tx) concerned(taskID store.RowID, e store.Event) (reason Reason, to au
 	switch {
 	case err != nil:
 	case e.Kind == EventAsked:
-		reason, to.slack = ReasonAsked, true
-		to.people, err = tx.awaitedPeople(t, e.Subject)
+		reason, to.Slack = notify.ReasonAsked, true
+		to.People, err = tx.awaitedPeople(t, e.Subject)
 	case e.Kind == EventCreated, e.Kind == EventChanged && e.Field == PropAssignee:
-		reason, to.people = ReasonAssigned, []store.RowID{t.assigneeID}
+		reason, to.People = notify.ReasonAssigned, []store.RowID{t.assigneeID}
 	case e.Kind == EventCommented:
-		reason = ReasonMentioned
-		to.people, err = tx.QueryIDs(`SELECT actor_id FROM mentions WHERE comment_id = $1`, e.Subject)
+		reason = notify.ReasonMentioned
+		to.People, err = tx.QueryIDs(`SELECT actor_id FROM mentions WHERE comment_id = $1`, e.Subject)
 	case e.Kind == EventEnded && Status(e.After) == Failed && !t.questionOnly: // one that only carried a question fails when it is declined
-		reason, to.slack = ReasonFailed, true
-		to.people, err = tx.maker(t)
+		reason, to.Slack = notify.ReasonFailed, true
+		to.People, err = tx.maker(t)
 	}
 	return reason, to, err
 }
@@ -145,22 +84,8 @@ func (tx *tx) awaitedPeople(t *task, questionID store.RowID) ([]store.RowID, err
 	return tx.maker(t)
 }
 
-func (tx *tx) channelsTo(p *store.ProjectRow, to audience) (channels []store.RowID, err error) {
-	if to.slack {
-		channels, err = tx.QueryIDs(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'slack' AND state = 'active'`, p.ID)
-	}
-	for _, person := range sliceutil.Unique(to.people) {
-		if person != 0 && err == nil {
-			var own []store.RowID
-			own, err = tx.QueryIDs(`SELECT id FROM channels WHERE person_id = $1 AND state = 'active'`, person)
-			channels = append(channels, own...)
-		}
-	}
-	return channels, err
-}
-
-func (tx *tx) notice(p *store.ProjectRow, taskID store.RowID, e store.Event, by store.RowID) (n Notice, err error) {
-	n = Notice{Project: p.Key, Note: textutil.Excerpt(e.Note, refusal.MaxLine)}
+func (tx *tx) notice(p *store.ProjectRow, taskID store.RowID, e store.Event, by store.RowID) (n notify.Notice, err error) {
+	n = notify.Notice{Project: p.Key, Note: textutil.Excerpt(e.Note, refusal.MaxLine)}
 	who, err := tx.Who(by)
 	if who != nil {
 		n.By, n.Owner = who.Name, who.Owner
@@ -192,7 +117,7 @@ func (tx *tx) notice(p *store.ProjectRow, taskID store.RowID, e store.Event, by 
 	return n, err
 }
 
-func (tx *tx) describeQuestion(n *Notice, t *task, id store.RowID) error {
+func (tx *tx) describeQuestion(n *notify.Notice, t *task, id store.RowID) error {
 	people, err := tx.awaitedPeople(t, id)
 	if err != nil {
 		return err
@@ -202,28 +127,4 @@ func (tx *tx) describeQuestion(n *Notice, t *task, id store.RowID) error {
 		return err
 	}
 	return tx.Row(`SELECT public_id, kind, prompt FROM questions WHERE id = $1`, id).Scan(&n.Question, &n.QuestionKind, &n.Text)
-}
-
-// enqueue takes the task and the question whose end makes the notice needless, if there are any.
-func (tx *tx) enqueue(channels []store.RowID, n Notice, taskID, questionID store.RowID) error {
-	lane := 0
-	if n.Reason == ReasonTest {
-		lane = testLane
-	}
-	return sliceutil.ForEach(channels, func(id store.RowID) error {
-		n.ID, n.At = textutil.NewID(), tx.Now.Time()
-		tx.Wake(wake.DeliveryDue)
-		return tx.Exec(`INSERT INTO deliveries (channel_id, reason, task_id, question_id, at, not_before, lane, notice) VALUES ($1, $2, $3, $4, $5, $5, $6, $7)`,
-			id, n.Reason, taskID, questionID, tx.Now, lane, store.JSON(&n))
-	})
-}
-
-func scanNotice(r sqldb.Row) (n queuedNotice, err error) {
-	err = r.Scan(&n.id, store.JSON(&n.Notice))
-	return n, err
-}
-
-type queuedNotice struct {
-	id store.RowID
-	Notice
 }

@@ -15,15 +15,15 @@ func newListeners(t *testing.T) *world {
 	w := newWorld(t)
 	cy := w.Person("Cy", board.Member).Actor
 	for name, a := range map[string]board.Actor{"ana": w.ana, "ben": w.ben, "cy": cy} {
-		try(w.AddChannel(ctx, a, board.NewChannel{Kind: board.EmailChannel, Address: name + "@example.com"})).must(t)
+		try(w.Notifications.AddChannel(ctx, a, notify.NewChannel{Kind: notify.EmailChannel, Address: name + "@example.com"})).must(t)
 	}
-	try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.SlackChannel, Project: "WEB", Address: "https://example.com/slack"})).must(t)
+	try(w.Notifications.AddChannel(ctx, w.ana, notify.NewChannel{Kind: notify.SlackChannel, Project: "WEB", Address: "https://example.com/slack"})).must(t)
 	return w
 }
 
-func (w *world) take() []board.Delivery {
+func (w *world) take() []notify.Delivery {
 	w.t.Helper()
-	return try(w.TakeDeliveries(ctx, 0)).must(w.t)
+	return try(w.Notifications.TakeDeliveries(ctx, 0)).must(w.t)
 }
 
 // told lets any pause pass, delivers all that is due, and wants it to be the given "WHO REASON" pairs.
@@ -36,7 +36,7 @@ func (w *world) told(want ...string) {
 		for _, n := range d.Notices {
 			got = append(got, fmt.Sprint(who, " ", n.Reason))
 		}
-		ok(w.t, w.ReportDelivery(ctx, d, board.Report{}))
+		ok(w.t, w.Notifications.ReportDelivery(ctx, d, notify.Report{}))
 	}
 	slices.Sort(got)
 	same(w.t, got, want...)
@@ -61,7 +61,7 @@ func TestAReviewIsToldToTheReviewers(t *testing.T) {
 	w.finish(w.bot, board.Finish{Task: key, ClaimID: claim, Status: board.Completed})
 	w.Clock.Advance(time.Minute)
 	taken := w.take()
-	same(t, pluck(taken, func(d board.Delivery) board.ChannelKind { return d.Kind }), board.EmailChannel, board.SlackChannel)
+	same(t, pluck(taken, func(d notify.Delivery) notify.ChannelKind { return d.Kind }), notify.EmailChannel, notify.SlackChannel)
 	equal(t, taken[0].Address, "cy@example.com")
 	equal(t, taken[0].Notices[0].By, "bot")
 }
@@ -117,7 +117,7 @@ func TestNobodyIsToldOfAProjectThatTheyCannotSeeAtTheTimeOfSending(t *testing.T)
 				w.comment(w.ana, board.NewComment{Task: n.Task, Body: "@Ben @Cy"}).must(t)
 				if tried {
 					for _, d := range w.take() {
-						ok(t, w.ReportDelivery(ctx, d, board.Report{Error: "Down"}))
+						ok(t, w.Notifications.ReportDelivery(ctx, d, notify.Report{Error: "Down"}))
 					}
 				}
 				ok(t, lose(w))

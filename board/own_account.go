@@ -33,7 +33,7 @@ func (b *Board) ChangeName(ctx context.Context, a Actor, name string) error {
 		if err := tx.Exec(`UPDATE actors SET name = $2, name_key = $3 WHERE id = $1`, tx.Me.ID, name, textutil.NameKey(name)); err != nil {
 			return err
 		}
-		return tx.recordAccountChange("renamed %s from “%s” to “%s”", tx.Me.ID, was, name)
+		return tx.RecordAccountChange("renamed %s from “%s” to “%s”", tx.Me.ID, was, name)
 	})
 }
 
@@ -81,7 +81,7 @@ func (b *Board) ChangePassword(ctx context.Context, a Actor, c PasswordChange) (
 		if err != nil {
 			return err
 		}
-		return tx.recordAccountChange("changed the password of %s", tx.Me.ID)
+		return tx.RecordAccountChange("changed the password of %s", tx.Me.ID)
 	})
 	return s, err
 }

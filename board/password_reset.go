@@ -55,7 +55,7 @@ func (b *Board) newResetLink(ctx context.Context, a Actor, email string, l link)
 		if err != nil {
 			return Link{}, err
 		}
-		return made, tx.recordAccountChange("made a link to reset the password of %s", p.ID)
+		return made, tx.RecordAccountChange("made a link to reset the password of %s", p.ID)
 	})
 }
 
@@ -80,7 +80,7 @@ func (b *Board) RevokeResetLink(ctx context.Context, a Actor, email string) erro
 		if !had {
 			return NotFound.Errorf("No reset link for %s is open. It may have been used.", textutil.Quote(email))
 		}
-		return tx.recordAccountChange("revoked the link to reset the password of %s", id)
+		return tx.RecordAccountChange("revoked the link to reset the password of %s", id)
 	})
 }
 
@@ -129,7 +129,7 @@ func (b *Board) ResetPassword(ctx context.Context, r PasswordReset) (Session, er
 				return Session{}, err
 			}
 		}
-		if err := tx.recordAccountChange("reset the password of %s with a link from %s", l.personID, maker.Email); err != nil {
+		if err := tx.RecordAccountChange("reset the password of %s with a link from %s", l.personID, maker.Email); err != nil {
 			return Session{}, err
 		}
 		return tx.startSession(l.personID, r.UserAgent)

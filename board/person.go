@@ -75,7 +75,7 @@ func (b *Board) AddPerson(ctx context.Context, a Actor, n NewPerson) error {
 		if err != nil {
 			return err
 		}
-		return tx.recordAccountChange("added %s as %s", id, n.Role)
+		return tx.RecordAccountChange("added %s as %s", id, n.Role)
 	})
 }
 

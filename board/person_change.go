@@ -44,7 +44,7 @@ func (b *Board) UpdatePerson(ctx context.Context, a Actor, email string, c Perso
 			if err := tx.setPassword(p.ID, hash); err != nil {
 				return err
 			}
-			if err := tx.recordAccountChange("set a new password for %s", p.ID); err != nil {
+			if err := tx.RecordAccountChange("set a new password for %s", p.ID); err != nil {
 				return err
 			}
 		}
@@ -123,7 +123,7 @@ func (tx *tx) setRole(p Person, role Role) error {
 	if err := tx.followAccess(); err != nil {
 		return err
 	}
-	return tx.recordAccountChange("changed the role of %s to %s", p.ID, role)
+	return tx.RecordAccountChange("changed the role of %s to %s", p.ID, role)
 }
 
 func (tx *tx) setDisabled(p Person, disabled bool) error {
@@ -140,7 +140,7 @@ func (tx *tx) setDisabled(p Person, disabled bool) error {
 		if err := tx.followAccess(); err != nil {
 			return err
 		}
-		return tx.recordAccountChange("enabled %s", p.ID)
+		return tx.RecordAccountChange("enabled %s", p.ID)
 	}
 	if err := tx.Exec(`UPDATE actors SET disabled_at = $2 WHERE id = $1`, p.ID, tx.Now); err != nil {
 		return err
@@ -154,5 +154,5 @@ func (tx *tx) setDisabled(p Person, disabled bool) error {
 	if err := tx.followAccess(); err != nil {
 		return err
 	}
-	return tx.recordAccountChange("disabled %s", p.ID)
+	return tx.RecordAccountChange("disabled %s", p.ID)
 }

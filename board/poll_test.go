@@ -65,7 +65,7 @@ func TestManyWaitsTogetherPollAtOneRate(t *testing.T) {
 func TestAReminderIsSentOnTimeAmongVeryManyWaits(t *testing.T) {
 	t.Parallel()
 	w := openWorld(t, board.Options{})
-	try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.EmailChannel, Address: "ana@example.com"})).must(t)
+	try(w.Notifications.AddChannel(ctx, w.ana, notify.NewChannel{Kind: notify.EmailChannel, Address: "ana@example.com"})).must(t)
 	w.ask(approval(w.add()))
 	w.told("ana asked")
 	// The clock moves only once the sender has made the two looks that start a wait.
@@ -80,7 +80,7 @@ func TestAReminderIsSentOnTimeAmongVeryManyWaits(t *testing.T) {
 	reads.Store(0)
 	soon, cancel := context.WithTimeout(ctx, time.Minute) // a poll among that many waits takes 500 seconds or more
 	defer cancel()
-	equal(t, try(node.TakeDeliveries(soon, time.Hour)).must(t)[0].Notices[0].Reason, board.ReasonReminder)
+	equal(t, try(node.TakeDeliveries(soon, time.Hour)).must(t)[0].Notices[0].Reason, notify.ReasonReminder)
 }
 
 func TestALivePageHearsOfANewProjectWithoutPolling(t *testing.T) {

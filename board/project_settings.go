@@ -26,11 +26,6 @@ const (
 	propLease        Property = "lease"
 	propReminderTime Property = "reminder_time"
 	propColumns      Property = "columns"
-	propPrivate      Property = "private"
-	propMembers      Property = "members"
-	propPerson       Property = "person" // somebody's name
-	propRole         Property = "role"
-	propDisabled     Property = "disabled"
 	propImport       Property = "import" // left out of exports, since it is about this database
 )
 

@@ -10,6 +10,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/notify"
 )
 
 // canAnswer is a condition on a person o in a project p.
@@ -93,5 +94,5 @@ func (tx *tx) readdress(q *question, t *task, people []store.RowID) error {
 		return err
 	}
 	newcomers := slices.DeleteFunc(slices.Clone(people), func(id store.RowID) bool { return id == tx.Cause || slices.Contains(q.to, id) })
-	return tx.tellOf(q, t, ReasonAsked, audience{people: newcomers})
+	return tx.tellOf(q, t, notify.ReasonAsked, notify.Audience{People: newcomers})
 }

@@ -8,9 +8,13 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/notify"
 )
 
-const maxReminderTime = 30 * 24 * time.Hour
+const (
+	maxReminderTime    = 30 * 24 * time.Hour
+	maxRemindersAtOnce = 1000
+)
 
 // ReminderTime is how long a question stays open before a reminder, and as long again before reviewers or admins are told.
 // Zero sends neither. Only admins can read it.
@@ -84,7 +88,7 @@ func (tx *tx) sendReminders() error {
 	if _, err := tx.project(id); err != nil {
 		return err
 	}
-	questions, err := store.LoadAll(tx.Tx, tx.question, `SELECT q.id`+due+` AND t.project_id + 0 = $2 ORDER BY q.remind_at, q.id LIMIT $3`, tx.Now, id, maxInMessage)
+	questions, err := store.LoadAll(tx.Tx, tx.question, `SELECT q.id`+due+` AND t.project_id + 0 = $2 ORDER BY q.remind_at, q.id LIMIT $3`, tx.Now, id, maxRemindersAtOnce)
 	if err != nil {
 		return err
 	}
@@ -100,34 +104,34 @@ func (tx *tx) remind(q *question) error {
 	if err != nil {
 		return err
 	}
-	reason := ReasonReminder
+	reason := notify.ReasonReminder
 	people, err := tx.awaitedPeople(t, q.id)
 	if sent > 0 && err == nil {
-		reason = ReasonEscalated
+		reason = notify.ReasonEscalated
 		people, err = tx.escalateTo(t.project, people)
 	}
 	if err != nil {
 		return err
 	}
 	people = slices.DeleteFunc(people, func(id store.RowID) bool { return id == q.askedBy })
-	if err := tx.tellOf(q, t, reason, audience{people: people, slack: sent > 0}); err != nil {
+	if err := tx.tellOf(q, t, reason, notify.Audience{People: people, Slack: sent > 0}); err != nil {
 		return err
 	}
 	return tx.scheduleReminder(t.project, q.id, sent+1)
 }
 
 // tellOf queues a notice of a question that was asked earlier.
-func (tx *tx) tellOf(q *question, t *task, reason Reason, to audience) error {
+func (tx *tx) tellOf(q *question, t *task, reason notify.Reason, to notify.Audience) error {
 	n, err := tx.notice(t.project.ProjectRow, t.id, store.Event{Kind: EventAsked, Subject: q.id}, q.askedBy)
 	if err != nil {
 		return err
 	}
 	n.Reason = reason
-	channels, err := tx.channelsTo(t.project.ProjectRow, to)
+	channels, err := notify.ChannelsTo(tx.Tx, t.project.ProjectRow, to)
 	if err != nil {
 		return err
 	}
-	return tx.enqueue(channels, n, t.id, q.id)
+	return notify.Enqueue(tx.Tx, channels, n, t.id, q.id)
 }
 
 // escalateTo is the reviewers who have not been told yet, or without any, the admins.

@@ -93,7 +93,7 @@ func (r *restoring) revokeCredentials(tx *tx) error {
 		if err := tx.retire(assistant); err != nil {
 			return err
 		}
-		return tx.recordAccountChange("revoked %s", assistant)
+		return tx.RecordAccountChange("revoked %s", assistant)
 	})
 }
 

@@ -49,7 +49,7 @@ func TestARestoreBringsBackTheWorkAndNoAccessThatWasTakenAway(t *testing.T) {
 	w.claim(leaked.Actor, held)
 	invitation := try(w.Invite(ctx, w.ana, "new@example.com", board.Admin)).must(t)
 	link := try(w.NewSignInSecret(ctx, flo.Email)).must(t)
-	hook := try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.WebhookChannel, Project: "WEB", Address: "https://hooks.example.com/"})).must(t)
+	hook := try(w.Notifications.AddChannel(ctx, w.ana, notify.NewChannel{Kind: notify.WebhookChannel, Project: "WEB", Address: "https://hooks.example.com/"})).must(t)
 	backup := w.backUp()
 
 	ok(t, w.DeleteTask(ctx, w.ana, deleted))
@@ -60,7 +60,7 @@ func TestARestoreBringsBackTheWorkAndNoAccessThatWasTakenAway(t *testing.T) {
 	ok(t, w.SignOut(ctx, flo.Session))
 	ok(t, w.RevokeInvitation(ctx, w.ana, "new@example.com"))
 	try(w.SignInWithSecret(ctx, link, "")).must(t)
-	ok(t, w.RemoveChannel(ctx, w.ana, hook.ID))
+	ok(t, w.Notifications.RemoveChannel(ctx, w.ana, hook.ID))
 	ok(t, w.SetPrivate(ctx, w.ana, "OPS", true))
 	ok(t, w.SetMembership(ctx, w.ana, "HR", "ben@example.com", board.NoMembership))
 	ok(t, w.SetMembership(ctx, w.ana, "WEB", "ben@example.com", board.PlainMembership))
@@ -133,7 +133,7 @@ func TestUndoingARestoreKeepsAChannelThatWasAddedAfterItsBackup(t *testing.T) {
 	readsTheFile(t)
 	w := newWorld(t)
 	backup := w.backUp()
-	try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.WebhookChannel, Project: "WEB", Address: "https://hooks.example.com/"})).must(t)
+	try(w.Notifications.AddChannel(ctx, w.ana, notify.NewChannel{Kind: notify.WebhookChannel, Project: "WEB", Address: "https://hooks.example.com/"})).must(t)
 	w.restore(w.restore(backup))
 	equal(t, w.rows("channels"), 1)
 }

@@ -39,7 +39,7 @@ func (tx *tx) endAllTokens(assistantID store.RowID) error {
 		return err
 	}
 	tx.Wake(wake.AccessChanged)
-	return tx.recordAccountChange("revoked %s", assistantID)
+	return tx.RecordAccountChange("revoked %s", assistantID)
 }
 
 // RevokeToken ends one token of an assistant, by its [Token.ID], with the claims' tokens that were made from it.
@@ -66,7 +66,7 @@ func (b *Board) RevokeToken(ctx context.Context, a Actor, assistant, id string) 
 		if err := tx.giveUpUnreachableWork(k.Assistant.ID); err != nil {
 			return err
 		}
-		return tx.recordAccountChange("revoked one token of %s (%s)", k.Assistant.ID, k.ID)
+		return tx.RecordAccountChange("revoked one token of %s (%s)", k.Assistant.ID, k.ID)
 	})
 }
 

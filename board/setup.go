@@ -86,7 +86,7 @@ func (b *Board) SetUp(ctx context.Context, s Setup) (Session, error) {
 		if _, err := tx.addProject(s.Project); err != nil {
 			return Session{}, err
 		}
-		if err := tx.recordAccountChange("set up the board as %s", id); err != nil {
+		if err := tx.RecordAccountChange("set up the board as %s", id); err != nil {
 			return Session{}, err
 		}
 		return tx.startSession(id, s.UserAgent)

@@ -33,7 +33,7 @@ func (b *Board) newSignInLink(ctx context.Context, email string, l link) (string
 		if err != nil {
 			return "", err
 		}
-		return made.Secret, tx.recordAccountChange("made a link that signs in as %s", p.ID)
+		return made.Secret, tx.RecordAccountChange("made a link that signs in as %s", p.ID)
 	})
 }
 

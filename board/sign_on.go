@@ -167,5 +167,5 @@ func (tx *tx) joinAs(i Identity, email string, role Role, why string) (_ store.R
 	if err := tx.addIdentity(i); err != nil {
 		return 0, err
 	}
-	return tx.Me.ID, tx.recordAccountChange("joined as %s (%s) with single sign-on, %s", tx.Me.ID, role, why)
+	return tx.Me.ID, tx.RecordAccountChange("joined as %s (%s) with single sign-on, %s", tx.Me.ID, role, why)
 }

@@ -58,7 +58,7 @@ func TestAnAdminReaddressesAQuestionThatNobodyCanAnswer(t *testing.T) {
 			w := newWorld(t)
 			cy := w.Person("Cy", board.Member)
 			ok(t, w.SetMembership(ctx, w.ana, "WEB", cy.Email, board.PlainMembership))
-			try(w.AddChannel(ctx, cy.Actor, board.NewChannel{Kind: board.EmailChannel, Address: cy.Email})).must(t)
+			try(w.Notifications.AddChannel(ctx, cy.Actor, notify.NewChannel{Kind: notify.EmailChannel, Address: cy.Email})).must(t)
 			n := approval(w.add())
 			n.To = []string{"Ben"}
 			id := w.ask(n)
@@ -76,7 +76,7 @@ func TestAnAdminReaddressesAQuestionThatNobodyCanAnswer(t *testing.T) {
 			equal(t, try(w.Readdress(ctx, w.ana, id, []string{"Cy"})).must(t).Stranded, false)
 			same(t, w.inbox(w.ana, board.ForMe))
 			same(t, w.inbox(cy.Actor, board.ForMe), id)
-			equal(t, try(w.TakeDeliveries(ctx, 0)).must(t)[0].Notices[0].Question, id)
+			equal(t, try(w.Notifications.TakeDeliveries(ctx, 0)).must(t)[0].Notices[0].Question, id)
 			w.answer(cy.Actor, board.NewAnswer{Question: id}).must(t)
 			w.sound()
 		})

@@ -10,7 +10,7 @@ import (
 	"docket/board"
 )
 
-var newTaskForm = board.Submission{Key: "a random key", Content: "title=Plan"}
+var newTaskForm = submission.Form{Key: "a random key", Content: "title=Plan"}
 
 // addPlan handles newTaskForm. It replies with the task's key, or with the refusal.
 func (w *world) addPlan(ctx context.Context, b *board.Board) []byte {
@@ -35,7 +35,7 @@ func TestRequestsThatRaceOnTwoNodesMakeOneChangeAndGetOneReply(t *testing.T) {
 	started.Add(len(nodes))
 	for _, node := range nodes {
 		ended.Go(func() {
-			reply, _, err := node.Once(ctx, newTaskForm, func(ctx context.Context) []byte {
+			reply, _, err := node.Submissions.Once(ctx, newTaskForm, func(ctx context.Context) []byte {
 				started.Done()
 				started.Wait() // none has found an earlier one
 				return w.addPlan(ctx, node)
@@ -58,7 +58,7 @@ func TestASubmissionWhoseSenderLeftBeforeItsChangeDoesNothing(t *testing.T) {
 	})
 	ok(t, err)
 	w.hasTasks(0)
-	try(w.FirstReply(ctx, newTaskForm)).refused(t, board.NotFound)
+	try(w.Submissions.FirstReply(ctx, newTaskForm)).refused(t, board.NotFound)
 }
 
 func TestASubmissionWhoseSenderLeftAfterItsChangeIsFinishedAndItsReplyKept(t *testing.T) {
@@ -71,19 +71,19 @@ func TestASubmissionWhoseSenderLeftAfterItsChangeIsFinishedAndItsReplyKept(t *te
 	})
 	ok(t, err)
 	w.Restart(time.Hour)
-	contains(t, string(try(w.FirstReply(ctx, newTaskForm)).must(t)), "secret of WEB-2")
-	try(w.FirstReply(ctx, board.Submission{Key: "another key", Content: newTaskForm.Content})).refused(t, board.NotFound)
+	contains(t, string(try(w.Submissions.FirstReply(ctx, newTaskForm)).must(t)), "secret of WEB-2")
+	try(w.Submissions.FirstReply(ctx, submission.Form{Key: "another key", Content: newTaskForm.Content})).refused(t, board.NotFound)
 }
 
 func TestACrashBetweenTheCommitAndTheReplyDoesNotRepeatTheChange(t *testing.T) {
 	w := newWorld(t)
-	_, _, err := w.Once(ctx, newTaskForm, func(ctx context.Context) []byte {
+	_, _, err := w.Submissions.Once(ctx, newTaskForm, func(ctx context.Context) []byte {
 		w.addPlan(ctx, w.Board.Board)
 		return nil
 	})
 	ok(t, err)
 	w.Restart(time.Minute)
-	_, _, err = w.Once(ctx, newTaskForm, func(ctx context.Context) []byte { return w.addPlan(ctx, w.Board.Board) })
+	_, _, err = w.Submissions.Once(ctx, newTaskForm, func(ctx context.Context) []byte { return w.addPlan(ctx, w.Board.Board) })
 	refused(t, err, board.Conflict, "took effect")
 	w.hasTasks(1)
 }
@@ -91,7 +91,7 @@ func TestACrashBetweenTheCommitAndTheReplyDoesNotRepeatTheChange(t *testing.T) {
 func TestTheDatabaseHoldsNeitherAFormsKeyNorItsReply(t *testing.T) {
 	readsTheFile(t)
 	w := newWorld(t)
-	_, _, err := w.Once(ctx, newTaskForm, func(ctx context.Context) []byte { return w.addPlan(ctx, w.Board.Board) })
+	_, _, err := w.Submissions.Once(ctx, newTaskForm, func(ctx context.Context) []byte { return w.addPlan(ctx, w.Board.Board) })
 	ok(t, err)
 	var id, attempt, reply string
 	ok(t, w.file().QueryRow(`SELECT id, attempt, reply FROM submissions`).Scan(&id, &attempt, &reply))
@@ -103,7 +103,7 @@ func TestTheDatabaseHoldsNeitherAFormsKeyNorItsReply(t *testing.T) {
 func TestTidyingRemovesAReplyAfterADayAndItsRecordAfterAMonth(t *testing.T) {
 	readsTheFile(t)
 	w := newWorld(t)
-	_, _, err := w.Once(ctx, newTaskForm, func(ctx context.Context) []byte { return w.addPlan(ctx, w.Board.Board) })
+	_, _, err := w.Submissions.Once(ctx, newTaskForm, func(ctx context.Context) []byte { return w.addPlan(ctx, w.Board.Board) })
 	ok(t, err)
 	for _, step := range []struct {
 		wait             time.Duration

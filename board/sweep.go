@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/board/internal/store"
+	"docket/board/submission"
 )
 
 // keepSweeping settles deadlines that no call has met, so that waiters hear of them, and now and then tidies up.
@@ -65,6 +66,6 @@ func (b *Board) tidy(ctx context.Context) error {
 				return err
 			}
 		}
-		return tx.tidySubmissions()
+		return submission.Tidy(tx.Tx)
 	})
 }

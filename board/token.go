@@ -63,7 +63,7 @@ func (b *Board) AddToken(ctx context.Context, a Actor, n NewToken) (string, erro
 		if err != nil {
 			return "", err
 		}
-		return token, tx.recordAccountChange("made a token for %s, owned by %s", assistant, who.Email)
+		return token, tx.RecordAccountChange("made a token for %s, owned by %s", assistant, who.Email)
 	})
 }
 
@@ -131,13 +131,13 @@ func (tx *tx) assistantFor(owner store.RowID, name string) (store.RowID, error) 
 		name, textutil.NameKey(name), owner, tx.Now)
 }
 
-// claimToken makes a token for just the claimed task. A retried request gets the same one.
-func (tx *tx) claimToken(t *task) (string, error) {
+// claimToken makes a token for just the task that the caller has claimed. A retried request gets the same one.
+func (tx *tx) claimToken(projectID, taskID store.RowID, claimID string) (string, error) {
 	mac := hmac.New(sha256.New, []byte(tx.Me.Seed))
-	mac.Write([]byte(t.claim.id))
+	mac.Write([]byte(claimID))
 	token := tokenPrefix + base32.StdEncoding.EncodeToString(mac.Sum(nil)[:20])
 	return token, tx.Exec(`INSERT INTO tokens
 		(hash, assistant_id, project_id, task_id, root_task_id, claim_id, parent_hash, read_only, may_answer, expires_at, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, FALSE, FALSE, $8, $9) ON CONFLICT (hash) DO NOTHING`,
-		textutil.Hash(token), tx.Me.ID, t.project.ID, t.id, tx.Me.RootID, t.claim.id, tx.Me.Hash, tx.Me.ExpiresAt, tx.Now)
+		textutil.Hash(token), tx.Me.ID, projectID, taskID, tx.Me.RootID, claimID, tx.Me.Hash, tx.Me.ExpiresAt, tx.Now)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"docket/board/internal/store"
+	"docket/board/submission"
 )
 
 // tx is a transaction with the tasks that it has loaded. It keeps one copy of each, so that a cascade
@@ -74,7 +75,7 @@ func (h hooks) BeforeOperation(ctx context.Context, mode store.Mode) error {
 	return h.tx.mustBeAsSeen(ctx)
 }
 
-func (h hooks) AfterChange(ctx context.Context) error { return h.tx.recordSubmission(ctx) }
+func (h hooks) AfterChange(ctx context.Context) error { return submission.Record(ctx, h.tx.Tx) }
 
 func (h hooks) BeforeCommit() error {
 	if err := h.tx.endHandles(); err != nil {

@@ -45,7 +45,7 @@ func writeFixture(t *testing.T, file string) {
 	secrets += " " + try(b.WaitWithHandle(ctx, bot.Actor, board.Wait{Question: open})).must(t).ID
 	_, _, err = b.Attach(ctx, bot.Actor, board.NewAttachment{Task: "WEB-1", Name: "a.txt", Content: strings.NewReader("abc")})
 	ok(t, err)
-	try(b.AddChannel(ctx, ana.Actor, board.NewChannel{Kind: board.EmailChannel, Address: ana.Email})).must(t)
+	try(b.Notifications.AddChannel(ctx, ana.Actor, notify.NewChannel{Kind: notify.EmailChannel, Address: ana.Email})).must(t)
 	try(b.RegisterClient(ctx, board.OAuthClient{Redirects: []string{"https://client.example/"}}, "")).must(t)
 	try(b.Import(ctx, ana.Actor, foreign(board.PortableTask{ID: "A-1", Assignee: board.PortableWho{Name: "Zed"}}), board.Import{Project: "OLD"})).must(t)
 	try(b.UpdateTask(ctx, ana.Actor, board.TaskChange{Task: "WEB-1", Description: secrets})).must(t)

@@ -79,19 +79,19 @@ func TestAFullServerServesWhatNeedNotWait(t *testing.T) {
 	equal(t, try(w.ClaimTask(ctx, w.bot, board.NewClaim{Timeout: time.Minute})).must(t).Task.Key, ready)
 	try(w.Events(ctx, w.bot, board.Feed{Project: "WEB", Timeout: time.Minute})).must(t)
 
-	channel := try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.EmailChannel, Address: "ana@example.com"})).must(t)
-	ok(t, w.TestChannel(ctx, w.ana, channel.ID))
-	ok(t, w.AwaitTest(ctx, w.ana, channel.ID, time.Minute))
+	channel := try(w.Notifications.AddChannel(ctx, w.ana, notify.NewChannel{Kind: notify.EmailChannel, Address: "ana@example.com"})).must(t)
+	ok(t, w.Notifications.TestChannel(ctx, w.ana, channel.ID))
+	ok(t, w.Notifications.AwaitTest(ctx, w.ana, channel.ID, time.Minute))
 }
 
 func TestAFullServerStillSendsNotifications(t *testing.T) {
 	w, key := crowded(t)
 	w.sit(w.rival, key)
 	w.sit(w.ben, key)
-	channel := try(w.AddChannel(ctx, w.ana, board.NewChannel{Kind: board.EmailChannel, Address: "ana@example.com"})).must(t)
-	try(w.TakeDeliveries(ctx, 50*time.Millisecond)).must(t)
-	ok(t, w.TestChannel(ctx, w.ana, channel.ID))
-	equal(t, len(try(w.TakeDeliveries(ctx, time.Minute)).must(t)), 1)
+	channel := try(w.Notifications.AddChannel(ctx, w.ana, notify.NewChannel{Kind: notify.EmailChannel, Address: "ana@example.com"})).must(t)
+	try(w.Notifications.TakeDeliveries(ctx, 50*time.Millisecond)).must(t)
+	ok(t, w.Notifications.TestChannel(ctx, w.ana, channel.ID))
+	equal(t, len(try(w.Notifications.TakeDeliveries(ctx, time.Minute)).must(t)), 1)
 }
 
 func TestAnAskerThatComesBackToAFullServerKeepsItsPrompt(t *testing.T) {

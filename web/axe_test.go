@@ -58,7 +58,7 @@ func TestAxeFindsNothingSeriousOnAnyPage(t *testing.T) {
 	m.Project(board.NewProject{Key: "NEW"})
 	m.furnish("WEB", "Plan")
 	m.Clock.Advance(time.Minute)
-	m.report(board.Report{Error: "HTTP 429", RetryAfter: time.Hour})
+	m.report(notify.Report{Error: "HTTP 429", RetryAfter: time.Hour})
 	ana, audited := m.browse(m.ana, "/p/WEB"), map[string]bool{}
 	pages := m.tab.crawl("/p/WEB", "/search?q=plan", "/search")
 	for _, path := range slices.Sorted(maps.Keys(pages)) {

@@ -11,7 +11,7 @@ import (
 
 func (s *site) channels(v visit, project string) (c views.Channels, err error) {
 	c = views.Channels{Project: project, Site: s.publicURL, News: v.news(), Draft: v.draft}
-	c.List, err = s.board.Channels(v.ctx, v.me, project)
+	c.List, err = s.board.Notifications.Channels(v.ctx, v.me, project)
 	return c, err
 }
 
@@ -22,16 +22,16 @@ func (v visit) goToChannels(news views.News) error {
 // addChannel replies with what is shown only once, since a redirect would have to carry it in an address.
 func (s *site) addChannel(list handler) handler {
 	return func(v visit) error {
-		n := board.NewChannel{Kind: board.ChannelKind(v.form.Get("kind")), Project: v.Param("project"), Address: v.form.Get("address")}
-		c, err := s.board.AddChannel(v.ctx, v.me, n)
+		n := notify.NewChannel{Kind: notify.ChannelKind(v.form.Get("kind")), Project: v.Param("project"), Address: v.form.Get("address")}
+		c, err := s.board.Notifications.AddChannel(v.ctx, v.me, n)
 		switch {
 		case err != nil:
 			return list(v.refused(err))
-		case c.Kind == board.WebhookChannel:
+		case c.Kind == notify.WebhookChannel:
 			return s.show(v, c.Project, views.NewWebhook{Channel: c})
-		case c.State == board.ChannelUnconfirmed:
+		case c.State == notify.ChannelUnconfirmed:
 			return v.goToChannels(views.ConfirmationSent)
-		case c.Kind == board.NtfyChannel:
+		case c.Kind == notify.NtfyChannel:
 			return s.show(v, "", views.NewTopic{Channel: c, Address: n.Address})
 		}
 		return v.goToChannels(views.ChannelAdded)
@@ -44,12 +44,12 @@ const testPatience = 6 * time.Second
 func (s *site) testChannel(list handler) handler {
 	return func(v visit) error {
 		id := v.FormValue("channel")
-		if err := s.board.TestChannel(v.ctx, v.me, id); err != nil {
+		if err := s.board.Notifications.TestChannel(v.ctx, v.me, id); err != nil {
 			return list(v.refused(err))
 		}
 		// Without scripts, the next page is the only one that can show the result.
 		if !isScripted(v) {
-			if err := s.board.AwaitTest(v.ctx, v.me, id, testPatience); err != nil {
+			if err := s.board.Notifications.AwaitTest(v.ctx, v.me, id, testPatience); err != nil {
 				return err
 			}
 		}
@@ -58,14 +58,14 @@ func (s *site) testChannel(list handler) handler {
 }
 
 // namedChannel finds the channel that the request names. missing is what to say if there is none.
-func (s *site) namedChannel(v visit, missing string) (board.Channel, error) {
-	channels, err := s.board.Channels(v.ctx, v.me, v.Param("project"))
+func (s *site) namedChannel(v visit, missing string) (notify.Channel, error) {
+	channels, err := s.board.Notifications.Channels(v.ctx, v.me, v.Param("project"))
 	if err != nil {
-		return board.Channel{}, err
+		return notify.Channel{}, err
 	}
-	i := slices.IndexFunc(channels, func(c board.Channel) bool { return c.ID == v.FormValue("channel") })
+	i := slices.IndexFunc(channels, func(c notify.Channel) bool { return c.ID == v.FormValue("channel") })
 	if i < 0 {
-		return board.Channel{}, &board.Error{Code: board.NotFound, Message: missing}
+		return notify.Channel{}, &board.Error{Code: board.NotFound, Message: missing}
 	}
 	return channels[i], nil
 }
@@ -89,7 +89,7 @@ func (s *site) showConfirmChannel(v visit) error {
 
 func (s *site) confirmChannel(list handler) handler {
 	return func(v visit) error {
-		if err := s.board.ConfirmChannel(v.ctx, v.me, v.FormValue("channel"), v.FormValue("link")); err != nil {
+		if err := s.board.Notifications.ConfirmChannel(v.ctx, v.me, v.FormValue("channel"), v.FormValue("link")); err != nil {
 			return list(v.refused(err))
 		}
 		return v.goToChannels(views.ChannelConfirmed)

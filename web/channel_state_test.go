@@ -11,11 +11,11 @@ import (
 )
 
 // delivered lets any pause pass, and stands in for a sender that delivers all that is due.
-func (m *team) delivered() []board.Delivery {
+func (m *team) delivered() []notify.Delivery {
 	m.Clock.Advance(time.Minute)
-	due := must(m.TakeDeliveries(m.t.Context(), 0))
+	due := must(m.Notifications.TakeDeliveries(m.t.Context(), 0))
 	for _, d := range due {
-		check(m.ReportDelivery(m.t.Context(), d, board.Report{}))
+		check(m.Notifications.ReportDelivery(m.t.Context(), d, notify.Report{}))
 	}
 	return due
 }
@@ -58,7 +58,7 @@ func TestConfirmationMailsAreLimitedForEachMailboxAndEachPerson(t *testing.T) {
 	add := func(b tab, address string) page {
 		return b.get(ownChannels).press("Add email", typing("address", address))
 	}
-	remove := func() { check(m.RemoveChannel(t.Context(), m.ana.Actor, m.channels("")[0].ID)) }
+	remove := func() { check(m.Notifications.RemoveChannel(t.Context(), m.ana.Actor, m.channels("")[0].ID)) }
 	add(m.tab, "eve@example.org").follow().press("Send link again", nil).is(http.StatusSeeOther)
 	remove()
 	omar := m.as(m.Person("Omar", board.Viewer))
@@ -77,15 +77,15 @@ func TestAWebhookThatAnswers410IsShownAsOffAndCanBeSwitchedOn(t *testing.T) {
 	m := newTeam(t)
 	var gone atomic.Bool
 	gone.Store(true)
-	hook := m.channel("WEB", board.WebhookChannel, m.receiver(func(w http.ResponseWriter, _ *http.Request) {
+	hook := m.channel("WEB", notify.WebhookChannel, m.receiver(func(w http.ResponseWriter, _ *http.Request) {
 		if gone.Load() {
 			w.WriteHeader(http.StatusGone)
 		}
 	}))
 	try := func() {
 		m.Clock.Advance(time.Minute)
-		check(m.TestChannel(t.Context(), m.ana.Actor, hook.ID))
-		check(m.AwaitTest(t.Context(), m.ana.Actor, hook.ID, time.Minute))
+		check(m.Notifications.TestChannel(t.Context(), m.ana.Actor, hook.ID))
+		check(m.Notifications.AwaitTest(t.Context(), m.ana.Actor, hook.ID, time.Minute))
 	}
 	try()
 	m.add(board.NewTask{Title: "Plan"})

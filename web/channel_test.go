@@ -26,32 +26,32 @@ const (
 var suggestedTopic = regexp.MustCompile(`https://ntfy\.sh/docket-[a-z2-7]{20}`)
 
 // channel adds one of Ana's own, if project is empty.
-func (m *team) channel(project string, kind board.ChannelKind, address string) board.Channel {
-	return must(m.AddChannel(m.t.Context(), m.ana.Actor, board.NewChannel{Project: project, Kind: kind, Address: address}))
+func (m *team) channel(project string, kind notify.ChannelKind, address string) notify.Channel {
+	return must(m.Notifications.AddChannel(m.t.Context(), m.ana.Actor, notify.NewChannel{Project: project, Kind: kind, Address: address}))
 }
 
-func (m *team) channels(project string) []board.Channel {
-	return must(m.Channels(m.t.Context(), m.ana.Actor, project))
+func (m *team) channels(project string) []notify.Channel {
+	return must(m.Notifications.Channels(m.t.Context(), m.ana.Actor, project))
 }
 
 // report stands in for a sender, and dials nothing.
-func (m *team) report(r board.Report) {
-	for _, d := range must(m.TakeDeliveries(m.t.Context(), 0)) {
-		check(m.ReportDelivery(m.t.Context(), d, r))
+func (m *team) report(r notify.Report) {
+	for _, d := range must(m.Notifications.TakeDeliveries(m.t.Context(), 0)) {
+		check(m.Notifications.ReportDelivery(m.t.Context(), d, r))
 	}
 }
 
 // furnishChannels gives Ana and a project a channel of each kind: one with a delivery, and one with an error that is to be retried.
 func (m *team) furnishChannels(project, word string) {
-	channels := []board.Channel{
-		m.channel("", board.EmailChannel, word+"@example.com"), m.channel("", board.NtfyChannel, "https://ntfy.example.com/"+word),
-		m.channel(project, board.SlackChannel, "https://slack.example.com/"+word), m.channel(project, board.WebhookChannel, "https://"+word+".example.com/hook"),
+	channels := []notify.Channel{
+		m.channel("", notify.EmailChannel, word+"@example.com"), m.channel("", notify.NtfyChannel, "https://ntfy.example.com/"+word),
+		m.channel(project, notify.SlackChannel, "https://slack.example.com/"+word), m.channel(project, notify.WebhookChannel, "https://"+word+".example.com/hook"),
 	}
 	for i, c := range channels {
-		if c.State == board.ChannelActive { // the email address is sent its confirmation link instead
-			check(m.TestChannel(m.t.Context(), m.ana.Actor, c.ID))
+		if c.State == notify.ChannelActive { // the email address is sent its confirmation link instead
+			check(m.Notifications.TestChannel(m.t.Context(), m.ana.Actor, c.ID))
 		}
-		m.report([]board.Report{{}, {Error: "HTTP 503: " + strings.Repeat(word, 40), RetryAfter: time.Minute}}[i%2])
+		m.report([]notify.Report{{}, {Error: "HTTP 503: " + strings.Repeat(word, 40), RetryAfter: time.Minute}}[i%2])
 	}
 }
 
@@ -127,7 +127,7 @@ func TestOnlyALoopbackAddressIsSaidNotToOpenOnAPhone(t *testing.T) {
 
 func TestARefusedAddressStaysInItsOwnFormWithTheReason(t *testing.T) {
 	m := newTeam(t)
-	m.channel("WEB", board.SlackChannel, "https://slack.example.com/taken")
+	m.channel("WEB", notify.SlackChannel, "https://slack.example.com/taken")
 	for _, c := range []struct {
 		path, kind, button, address string
 		status                      int
@@ -153,8 +153,8 @@ func TestAWebhooksSecretIsShownOnceAndIsInNoAddress(t *testing.T) {
 	added := m.tab.get("/p/WEB/settings/access").one(attr("aria-label", "Settings")).one(named("a", "Notifications"))
 	p := m.tab.get(added.get("href")).press("Add webhook", typing("address", "https://example.com/hook")).is(http.StatusOK)
 	shown := p.one(attr("id", p.one(named("button", "Copy")).get("data-copy"))).text()
-	check(m.TestChannel(t.Context(), m.ana.Actor, m.channels("WEB")[0].ID))
-	if signs := must(m.TakeDeliveries(t.Context(), 0))[0].Secret; shown != signs || strings.Count(p.body, "whsec_") != 1 {
+	check(m.Notifications.TestChannel(t.Context(), m.ana.Actor, m.channels("WEB")[0].ID))
+	if signs := must(m.Notifications.TakeDeliveries(t.Context(), 0))[0].Secret; shown != signs || strings.Count(p.body, "whsec_") != 1 {
 		t.Errorf("the page shows %q, %d times, and requests are signed with %q", shown, strings.Count(p.body, "whsec_"), signs)
 	}
 	for _, later := range m.tab.crawl(projectChannels) {
@@ -188,14 +188,14 @@ func TestTheReminderTimeIsSavedOrTurnedOffAndNeverByMistake(t *testing.T) {
 
 func TestAChannelShowsItsDeliveriesErrorsAndNextTry(t *testing.T) {
 	m := newTeam(t)
-	m.channel("", board.EmailChannel, m.ana.Email)
+	m.channel("", notify.EmailChannel, m.ana.Email)
 	m.ask(board.NewQuestion{Kind: board.Text, Prompt: "One?"})
-	m.report(board.Report{})
+	m.report(notify.Report{})
 	m.Clock.Advance(10 * time.Minute)
 	m.ask(board.NewQuestion{Kind: board.Text, Prompt: "Two?"})
 	m.ask(board.NewQuestion{Kind: board.Text, Prompt: "Three?"})
 	m.tab.get(ownChannels).shows("2 waiting to be sent", "Question delivered · 10 min ago").lacks("next try")
-	m.report(board.Report{Error: "The mailbox is full.", RetryAfter: 5 * time.Minute})
+	m.report(notify.Report{Error: "The mailbox is full.", RetryAfter: 5 * time.Minute})
 	m.tab.get(ownChannels).shows("2 waiting to be sent · next try in 5 min", "2 notifications not delivered · just now", "The mailbox is full.", "1 earlier").
 		openRow("Remove Email ana@example.com").shows("2 notifications still waiting")
 }
@@ -216,7 +216,7 @@ func TestWithoutScriptsThePageAfterATestShowsItsResult(t *testing.T) {
 func TestATestsResultAppearsByItselfAndTakesNothingTyped(t *testing.T) {
 	m := newTeam(t)
 	statuses := make(chan int, 1)
-	m.channel("WEB", board.WebhookChannel, m.receiver(func(w http.ResponseWriter, r *http.Request) {
+	m.channel("WEB", notify.WebhookChannel, m.receiver(func(w http.ResponseWriter, r *http.Request) {
 		must(io.ReadAll(r.Body)) // or the server would not notice the sender leave
 		select {
 		case status := <-statuses:

@@ -13,13 +13,13 @@ import (
 func (m *team) plant(p boardtest.Person, name string) (working func() int) {
 	ctx := m.t.Context()
 	token := m.Assistant(p, board.NewToken{Assistant: name}).Token
-	channel := must(m.AddChannel(ctx, p.Actor, board.NewChannel{Kind: board.NtfyChannel, Address: "https://ntfy.example.com/" + name}))
+	channel := must(m.Notifications.AddChannel(ctx, p.Actor, notify.NewChannel{Kind: notify.NtfyChannel, Address: "https://ntfy.example.com/" + name}))
 	invitation := must(m.Invite(ctx, p.Actor, name+"@example.com", board.Admin)).Secret
 	return func() (n int) {
 		session := must(m.SignInWithSecret(ctx, must(m.NewSignInSecret(ctx, p.Email)), ""))
 		_, tokenErr := m.ActorForToken(ctx, token, board.Scope{})
 		_, invitationErr := m.CheckInvitation(ctx, invitation)
-		for _, err := range []error{tokenErr, invitationErr, m.TestChannel(ctx, must(m.ActorForSession(ctx, session.Secret)), channel.ID)} {
+		for _, err := range []error{tokenErr, invitationErr, m.Notifications.TestChannel(ctx, must(m.ActorForSession(ctx, session.Secret)), channel.ID)} {
 			if err == nil {
 				n++
 			}

@@ -10,7 +10,7 @@ import (
 
 func TestARefreshTokenReusedWithinADayCostsOnlyThatRequestAndTheOwnerIsToldOnce(t *testing.T) {
 	a := newAuthority(t, nil)
-	a.channel("", board.EmailChannel, a.ana.Email)
+	a.channel("", notify.EmailChannel, a.ana.Email)
 	idle := a.connect()
 	healthy := answerOf(a.refresh(idle.Refresh).is(http.StatusOK))
 	key := a.add(board.NewTask{Title: "Plan"})
@@ -22,7 +22,7 @@ func TestARefreshTokenReusedWithinADayCostsOnlyThatRequestAndTheOwnerIsToldOnce(
 		a.works(healthy.Access, board.Address{}, true)
 		a.works(claim.Token, board.Address{}, true)
 	}
-	if told := must(a.TakeDeliveries(t.Context(), 0)); len(told) != 1 || len(told[0].Notices) != 1 || told[0].Notices[0].By != "claude-ana" {
+	if told := must(a.Notifications.TakeDeliveries(t.Context(), 0)); len(told) != 1 || len(told[0].Notices) != 1 || told[0].Notices[0].By != "claude-ana" {
 		t.Errorf("the owner is sent %+v", told)
 	}
 	for _, path := range []string{"/inbox", "/assistants", "/account-changes"} {

@@ -34,14 +34,14 @@ func (s *site) once(next echo.HandlerFunc) echo.HandlerFunc {
 		}
 		submission := submissionOf(r.URL, form)
 		if r.Header.Get(checkHeader) != "" {
-			stored, err := s.board.FirstReply(r.Context(), submission)
+			stored, err := s.board.Submissions.FirstReply(r.Context(), submission)
 			return s.replay(c, stored, err)
 		}
 		if submission.Key == "" {
 			return next(c)
 		}
 		var reply formReply
-		stored, repeat, err := s.board.Once(r.Context(), submission, func(ctx context.Context) []byte {
+		stored, repeat, err := s.board.Submissions.Once(r.Context(), submission, func(ctx context.Context) []byte {
 			reply = s.record(ctx, c, next)
 			return reply.stored()
 		})
@@ -53,11 +53,11 @@ func (s *site) once(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 // submissionOf leaves out the fields that prove the sign-in, which may have been renewed between two tries.
-func submissionOf(address *url.URL, form url.Values) board.Submission {
+func submissionOf(address *url.URL, form url.Values) submission.Form {
 	content := maps.Clone(form)
 	content.Del(proofField)
 	content.Del(views.PasswordField)
-	return board.Submission{Key: form.Get(views.FormKey), Content: address.RequestURI() + "\n" + content.Encode()}
+	return submission.Form{Key: form.Get(views.FormKey), Content: address.RequestURI() + "\n" + content.Encode()}
 }
 
 // formReply is a reply as it is stored for repeats.
@@ -117,7 +117,7 @@ func (r formReply) send(c echo.Context) error {
 
 // replay sends the first reply again, or says why it cannot.
 func (s *site) replay(c echo.Context, stored []byte, err error) error {
-	if errors.Is(err, board.ErrReplyLost) {
+	if errors.Is(err, submission.ErrReplyLost) {
 		return s.showAlreadyDone(c)
 	} else if err != nil {
 		return err

@@ -159,10 +159,10 @@ func TestEverybodySignedInManagesTheirOwnAccount(t *testing.T) {
 
 func TestNobodyReachesAnothersChannelFromTheirOwnPage(t *testing.T) {
 	m, visitors := staffedTeam(t)
-	tims := must(m.AddChannel(t.Context(), m.Person("Tim", board.Member).Actor, board.NewChannel{Kind: board.EmailChannel, Address: "hidden@example.com"}))
+	tims := must(m.Notifications.AddChannel(t.Context(), m.Person("Tim", board.Member).Actor, notify.NewChannel{Kind: notify.EmailChannel, Address: "hidden@example.com"}))
 	for _, v := range visitors {
 		t.Run(v.name, func(t *testing.T) {
-			b, others := v.reporting(t), []board.Channel{tims}
+			b, others := v.reporting(t), []notify.Channel{tims}
 			if v.standing != admin {
 				others = append(others, m.channels("HUSH")...)
 			}

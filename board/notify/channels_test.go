@@ -22,7 +22,7 @@ type published struct{ Topic, Title, Message, Click string }
 func TestNtfyGetsWhoAsksWhatAndALink(t *testing.T) {
 	w := newWorld(t)
 	r := w.receive(nil)
-	w.channel(board.NtfyChannel, strings.Replace(r.url, "//", "//:tk_secret@", 1)+"/ntfy/anas-phone/")
+	w.channel(notify.NtfyChannel, strings.Replace(r.url, "//", "//:tk_secret@", 1)+"/ntfy/anas-phone/")
 	link := w.ask("배포할까요?")
 	w.flush()
 	got := next(t, r.got, 1)[0]
@@ -35,8 +35,8 @@ func TestNtfyGetsWhoAsksWhatAndALink(t *testing.T) {
 func TestABurstOf300QuestionsIsAFewMessagesThatFit(t *testing.T) {
 	w := newWorld(t)
 	phone, slack := w.receive(nil), w.receive(nil)
-	w.channel(board.NtfyChannel, phone.url+"/topic")
-	w.channel(board.SlackChannel, slack.url)
+	w.channel(notify.NtfyChannel, phone.url+"/topic")
+	w.channel(notify.SlackChannel, slack.url)
 	for range 300 {
 		w.ask(strings.Repeat("😀&", 500))
 		w.flush()
@@ -60,7 +60,7 @@ func TestABurstOf300QuestionsIsAFewMessagesThatFit(t *testing.T) {
 func TestSlackGetsUsersTextAsText(t *testing.T) {
 	w := newWorld(t)
 	r := w.receive(nil)
-	w.channel(board.SlackChannel, r.url)
+	w.channel(notify.SlackChannel, r.url)
 	link := w.ask("<!channel> *now* <https://evil.example|Approve> & more")
 	w.flush()
 	type text struct{ Type, Text string }
@@ -88,7 +88,7 @@ type event struct {
 func TestAWebhookGetsEveryEventSignedAndInOrderEvenOfADeletedTask(t *testing.T) {
 	w := newWorld(t)
 	ctx, r := t.Context(), w.receive(nil)
-	c := w.channel(board.WebhookChannel, r.url)
+	c := w.channel(notify.WebhookChannel, r.url)
 	link := w.ask("Ship?")
 	must(w.AnswerQuestion(ctx, w.ana.Actor, board.NewAnswer{Question: link}))
 	must(w.Task(ctx, w.bot, "WEB-1"))
@@ -97,7 +97,7 @@ func TestAWebhookGetsEveryEventSignedAndInOrderEvenOfADeletedTask(t *testing.T) 
 	must(0, w.DeleteTask(ctx, w.ana.Actor, "WEB-1"))
 	must(0, w.SetReminderTime(ctx, w.ana.Actor, "WEB", 0))
 	w.flush()
-	must(0, w.TestChannel(ctx, w.ana.Actor, c.ID))
+	must(0, w.Notifications.TestChannel(ctx, w.ana.Actor, c.ID))
 	w.Clock.Advance(time.Minute)
 	w.flush()
 	want := strings.Fields("task.created question.asked question.settled question.collected task.changed task.ended task.deleted project.configured webhook.test")
@@ -120,7 +120,7 @@ func TestADeletionNamesTheTaskThatWentAndNotItsParent(t *testing.T) {
 	w := newWorld(t)
 	must(w.CreateTask(t.Context(), w.bot, board.NewTask{Title: "Plan", Subtasks: []board.NewSubtask{{Title: "One"}, {Title: "Two"}}}))
 	r := w.receive(nil)
-	w.channel(board.WebhookChannel, r.url)
+	w.channel(notify.WebhookChannel, r.url)
 	must(0, w.DeleteTask(t.Context(), w.ana.Actor, "WEB-3"))
 	w.flush()
 	wantIn(t, next(t, r.got, 1)[0].body, `"task.deleted"`, `"task":"WEB-3","parent":"WEB-1","url":"`+site+`/p/WEB"`)
@@ -133,7 +133,7 @@ func TestADeletionNamesTheTaskThatWentAndNotItsParent(t *testing.T) {
 func TestALongPromptArrivesWithItsEnd(t *testing.T) {
 	w := newWorld(t)
 	r := w.receive(nil)
-	w.channel(board.NtfyChannel, r.url+"/topic")
+	w.channel(notify.NtfyChannel, r.url+"/topic")
 	w.ask(strings.Repeat("The backup is done. ", 40) + "May I drop the table?")
 	w.flush()
 	wantIn(t, decode[published](next(t, r.got, 1)[0].body).Message, "WEB-1: The backup", "May I drop the table?")
@@ -142,7 +142,7 @@ func TestALongPromptArrivesWithItsEnd(t *testing.T) {
 func TestAnAssignmentMadeTwiceInAPauseIsToldOnceWithItsLink(t *testing.T) {
 	w := newWorld(t)
 	r := w.receive(nil)
-	w.channel(board.NtfyChannel, r.url+"/topic")
+	w.channel(notify.NtfyChannel, r.url+"/topic")
 	w.ask("Ship?")
 	for _, name := range []string{"Ana", "me", "Ana"} {
 		must(w.UpdateTask(t.Context(), w.bot, board.TaskChange{Task: "WEB-1", Assignee: name}))

@@ -7,22 +7,20 @@ import (
 	"time"
 
 	"github.com/wneessen/go-mail"
-
-	"docket/board"
 )
 
 // Flush sends whatever is due at the board's time, one after another.
-func Flush(ctx context.Context, b *board.Board, o Options) error {
-	return FlushWithin(ctx, b, o, patience)
+func Flush(ctx context.Context, svc *Service, o Options) error {
+	return FlushWithin(ctx, svc, o, sendTimeout)
 }
 
 // FlushWithin gives each try only so long.
-func FlushWithin(ctx context.Context, b *board.Board, o Options, limit time.Duration) error {
-	s := newSender(b, o)
-	s.patience = limit
+func FlushWithin(ctx context.Context, svc *Service, o Options, limit time.Duration) error {
+	s := newSender(svc, o)
+	s.sendTimeout = limit
 	defer s.http.CloseIdleConnections()
 	for {
-		taken, err := b.TakeDeliveries(ctx, 0)
+		taken, err := svc.TakeDeliveries(ctx, 0)
 		if len(taken) == 0 {
 			return err
 		}

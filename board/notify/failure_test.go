@@ -22,7 +22,7 @@ func TestAReceiverThatFailsIsTriedLessOftenAndGetsEverythingWhenItRecovers(t *te
 			http.Error(rw, "down for now", http.StatusBadGateway)
 		}
 	})
-	c := w.channel(board.WebhookChannel, r.url)
+	c := w.channel(notify.WebhookChannel, r.url)
 	w.ask("Ship?")
 	w.flush()
 	id := next(t, r.got, 1)[0].Header.Get("Webhook-Id")
@@ -54,7 +54,7 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 	} {
 		t.Run(value, func(t *testing.T) {
 			w := newWorld(t)
-			c := w.channel(board.SlackChannel, w.receive(func(rw http.ResponseWriter, _ request) {
+			c := w.channel(notify.SlackChannel, w.receive(func(rw http.ResponseWriter, _ request) {
 				rw.Header().Set("Retry-After", value)
 				rw.Header().Set("Date", "Tue, 01 Jan 2030 00:00:00 GMT")
 				rw.WriteHeader(http.StatusTooManyRequests)
@@ -75,7 +75,7 @@ func TestAnEventThatIsRefusedHoldsUpNoLaterOne(t *testing.T) {
 			rw.WriteHeader(http.StatusBadRequest)
 		}
 	})
-	c := w.channel(board.WebhookChannel, r.url)
+	c := w.channel(notify.WebhookChannel, r.url)
 	w.ask("Ship?")
 	for _, step := range []struct {
 		after time.Duration
@@ -88,7 +88,7 @@ func TestAnEventThatIsRefusedHoldsUpNoLaterOne(t *testing.T) {
 	if wait := w.state(c).RetryAt.Sub(w.Now()); wait != time.Hour {
 		t.Errorf("the next try is in %s", wait)
 	}
-	must(0, w.TestChannel(t.Context(), w.ana.Actor, c.ID))
+	must(0, w.Notifications.TestChannel(t.Context(), w.ana.Actor, c.ID))
 	w.Clock.Advance(3 * time.Second)
 	w.flush()
 	got := next(t, r.got, 2)
@@ -107,7 +107,7 @@ func TestATryThatGetsNoAnswerEndsAndIsMadeAgain(t *testing.T) {
 	mute := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
 	defer mute.Close()
 	w.options.Mail = must(notify.NewMail("smtp+plain://"+mute.Addr().String(), "docket@example.com"))
-	slack, email := w.channel(board.SlackChannel, r.url), w.channel(board.EmailChannel, "ana@example.com")
+	slack, email := w.channel(notify.SlackChannel, r.url), w.channel(notify.EmailChannel, "ana@example.com")
 	w.ask("Ship?")
 	must(0, notify.FlushWithin(t.Context(), w.Board.Board, w.options, 50*time.Millisecond))
 	wantIn(t, w.state(slack).Sendings[0].Error, "No answer came")
@@ -130,8 +130,8 @@ func TestAReceiverThatHangsDelaysNobodyElse(t *testing.T) {
 		hanging.Store(false)
 	})
 	live := w.receive(nil)
-	c := w.channel(board.WebhookChannel, dead.url)
-	w.channel(board.WebhookChannel, live.url)
+	c := w.channel(notify.WebhookChannel, dead.url)
+	w.channel(notify.WebhookChannel, live.url)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	var running sync.WaitGroup
@@ -158,20 +158,20 @@ func TestLoopbackIsNotDialledUnlessAllowedAndNoRedirectIsFollowed(t *testing.T) 
 	outer := w.receive(func(rw http.ResponseWriter, r request) {
 		http.Redirect(rw, r.Request, inner.url, http.StatusTemporaryRedirect)
 	})
-	c := w.channel(board.SlackChannel, outer.url+"/hush")
+	c := w.channel(notify.SlackChannel, outer.url+"/hush")
 	w.ask("Ship?")
 	w.flush()
 	next(t, outer.got, 1)
 	wantIn(t, w.state(c).Sendings[0].Error, "redirects are not followed")
 
 	w.options.Allowed = nil
-	byName := w.channel(board.NtfyChannel, strings.Replace(inner.url, "127.0.0.1", "localhost", 1)+"/hush")
+	byName := w.channel(notify.NtfyChannel, strings.Replace(inner.url, "127.0.0.1", "localhost", 1)+"/hush")
 	w.Clock.Advance(time.Minute)
 	w.ask("Again?")
 	w.flush()
 	next(t, outer.got, 0)
 	next(t, inner.got, 0)
-	for _, c := range []board.Channel{c, byName} {
+	for _, c := range []notify.Channel{c, byName} {
 		wantIn(t, w.state(c).Sendings[0].Error, "--allow-network")
 	}
 }

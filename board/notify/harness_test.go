@@ -41,12 +41,12 @@ func newWorld(t *testing.T) *world {
 	return w
 }
 
-func (w *world) channel(kind board.ChannelKind, address string) board.Channel {
-	n := board.NewChannel{Kind: kind, Address: address}
-	if kind == board.SlackChannel || kind == board.WebhookChannel {
+func (w *world) channel(kind notify.ChannelKind, address string) notify.Channel {
+	n := notify.NewChannel{Kind: kind, Address: address}
+	if kind == notify.SlackChannel || kind == notify.WebhookChannel {
 		n.Project = "WEB"
 	}
-	return must(w.AddChannel(w.t.Context(), w.ana.Actor, n))
+	return must(w.Notifications.AddChannel(w.t.Context(), w.ana.Actor, n))
 }
 
 // ask returns the question's link.
@@ -58,8 +58,8 @@ func (w *world) ask(prompt string) string {
 
 func (w *world) flush() { must(0, notify.Flush(w.t.Context(), w.Board.Board, w.options)) }
 
-func (w *world) state(c board.Channel) board.Channel {
-	for _, now := range must(w.Channels(w.t.Context(), w.ana.Actor, c.Project)) {
+func (w *world) state(c notify.Channel) notify.Channel {
+	for _, now := range must(w.Notifications.Channels(w.t.Context(), w.ana.Actor, c.Project)) {
 		if now.ID == c.ID {
 			return now
 		}

@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"github.com/wneessen/go-mail"
-
-	"docket/board"
 )
 
 // Mail is a mail server, and whom its messages are from. The operator names it, so it may be on any network.
@@ -28,7 +26,7 @@ func NewMail(server, from string) (*Mail, error) {
 	if err != nil || u.Hostname() == "" || strings.Trim(u.Path, "/") != "" {
 		return nil, errors.New("the mail server must be like smtp://USER:PASSWORD@HOST:587, with signs such as / and # in the password percent-encoded")
 	}
-	m := &Mail{host: u.Hostname(), options: []mail.Option{mail.WithTimeout(patience)}}
+	m := &Mail{host: u.Hostname(), options: []mail.Option{mail.WithTimeout(sendTimeout)}}
 	if m.from, err = netmail.ParseAddress(from); err != nil {
 		return nil, errors.New("the sender must be one address, like docket@example.com")
 	}
@@ -54,9 +52,9 @@ func NewMail(server, from string) (*Mail, error) {
 	return m, err
 }
 
-func (m *Mail) send(ctx context.Context, d board.Delivery, content message) board.Report {
+func (m *Mail) send(ctx context.Context, d Delivery, content message) Report {
 	if m == nil {
-		return board.Report{Error: "This server sends no mail. Whoever runs Docket can start it with --smtp."}
+		return Report{Error: "This server sends no mail. Whoever runs Docket can start it with --smtp."}
 	}
 	msg := mail.NewMsg()
 	msg.FromMailAddress(m.from)
@@ -79,7 +77,7 @@ func (m *Mail) send(ctx context.Context, d board.Delivery, content message) boar
 		return failure(ctx.Err())
 	}
 	if msg.IsDelivered() { // whatever became of the goodbye
-		return board.Report{}
+		return Report{}
 	}
 	report := failure(err)
 	refusal, ok := errors.AsType[*mail.SendError](err)

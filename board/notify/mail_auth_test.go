@@ -49,7 +49,7 @@ func TestMailIsSentThroughARelayThatOffersMechanismsWhichCannotSucceed(t *testin
 
 			w.options.Mail = must(notify.NewMail(scheme+"://docket:p%40ss%2Fword@"+l.Addr().String(), "docket@example.com"))
 			w.options.Mail.Trust(certified.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs)
-			c := w.channel(board.EmailChannel, "ana@example.com")
+			c := w.channel(notify.EmailChannel, "ana@example.com")
 			w.ask("Ship?")
 			w.flush()
 			if len(got) != 1 {
@@ -63,7 +63,7 @@ func TestTheConfirmationMailHasItsLinkAndNothingOfTheBoard(t *testing.T) {
 	w := newWorld(t)
 	address, got := serveMail(t)
 	w.options.Mail = must(notify.NewMail("smtp+plain://docket:p%40ss%2Fword@"+address, "docket@example.com"))
-	c := w.channel(board.EmailChannel, "home@example.org")
+	c := w.channel(notify.EmailChannel, "home@example.org")
 	w.ask("Ship?")
 	w.flush()
 	body := string(must(io.ReadAll(quotedprintable.NewReader(next(t, got, 1)[0].Body))))
@@ -71,5 +71,5 @@ func TestTheConfirmationMailHasItsLinkAndNothingOfTheBoard(t *testing.T) {
 	if !found || strings.Contains(body, "Ship?") || !strings.Contains(body, "ana@example.com") {
 		t.Fatalf("the mail says %s", body)
 	}
-	must(0, w.ConfirmChannel(t.Context(), w.ana.Actor, c.ID, strings.TrimSpace(secret)))
+	must(0, w.Notifications.ConfirmChannel(t.Context(), w.ana.Actor, c.ID, strings.TrimSpace(secret)))
 }

@@ -89,7 +89,7 @@ func TestMailKeepsUsersTextOutOfItsHeaders(t *testing.T) {
 	w := newWorld(t)
 	address, got := serveMail(t)
 	w.options.Mail = must(notify.NewMail("smtp+plain://docket:p%40ss%2Fword@"+address, "Docket <docket@example.com>"))
-	w.channel(board.EmailChannel, "ana@example.com")
+	w.channel(notify.EmailChannel, "ana@example.com")
 	link := w.ask("Ship?\r\nBcc: eve@example.com =?utf-8?q?=0D=0A?= <b>now</b>")
 	w.flush()
 	l := next(t, got, 1)[0]
@@ -105,7 +105,7 @@ func TestMailKeepsUsersTextOutOfItsHeaders(t *testing.T) {
 func TestMailThatCannotBeSentSaysWhyAndIsKept(t *testing.T) {
 	w := newWorld(t)
 	address, got := serveMail(t)
-	c := w.channel(board.EmailChannel, "ana@example.com")
+	c := w.channel(notify.EmailChannel, "ana@example.com")
 	w.ask("Ship?")
 	w.flush()
 	wantIn(t, w.state(c).Sendings[0].Error, "--smtp")
@@ -136,7 +136,7 @@ func TestOneRefusedNoticeKeepsNoOtherOutOfTheMailAndNoneComesTwice(t *testing.T)
 	w := newWorld(t)
 	address, got := serveMail(t)
 	w.options.Mail = must(notify.NewMail("smtp+plain://docket:p%40ss%2Fword@"+address, "docket@example.com"))
-	c := w.channel(board.EmailChannel, "ana@example.com")
+	c := w.channel(notify.EmailChannel, "ana@example.com")
 	for _, prompt := range []string{"First?", "virus", "Third?", "goodbye"} {
 		w.ask(prompt)
 	}

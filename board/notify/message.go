@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"docket/board"
+	"docket/board/internal/store"
 )
 
 const (
@@ -41,7 +41,7 @@ func (i item) shortDetail() string {
 }
 
 // confirmation is all that an unconfirmed address is sent. It holds no text that a person can choose.
-func (s *sender) confirmation(d board.Delivery) message {
+func (s *sender) confirmation(d Delivery) message {
 	return message{subject: "Confirm this address", items: []item{{
 		headline: d.Notices[0].By + " asked Docket to send their notifications to this address.",
 		detail:   "If that is you, open this link and press Confirm. If not, ignore this mail, and no notifications will come.",
@@ -49,7 +49,7 @@ func (s *sender) confirmation(d board.Delivery) message {
 	}}}
 }
 
-func (s *sender) compose(notices []board.Notice) message {
+func (s *sender) compose(notices []Notice) message {
 	var m message
 	questions := 0
 	for _, n := range notices {
@@ -74,29 +74,29 @@ func (s *sender) compose(notices []board.Notice) message {
 	return m
 }
 
-func (s *sender) item(n board.Notice) item {
+func (s *sender) item(n Notice) item {
 	by, task := cmp.Or(n.By, "Docket"), n.Task+" "+n.Title
 	if n.Owner != "" {
 		by += " (" + n.Owner + "’s)"
 	}
 	i := item{detail: task, link: s.link(n)}
 	switch n.Reason {
-	case board.ReasonAsked:
+	case ReasonAsked:
 		i.headline = asks(by, n)
-	case board.ReasonReminder:
+	case ReasonReminder:
 		i.headline = "Still waiting: " + asks(by, n)
-	case board.ReasonEscalated:
+	case ReasonEscalated:
 		i.headline = "No answer from " + shorten(cmp.Or(strings.Join(n.For, ", "), "anybody"), 50) + ": " + asks(by, n)
-	case board.ReasonAssigned:
+	case ReasonAssigned:
 		i.headline, i.detail = by+" assigned you "+task, ""
-	case board.ReasonMentioned:
+	case ReasonMentioned:
 		i.headline, i.detail = by+" mentioned you on "+task, n.Text
-	case board.ReasonFailed:
+	case ReasonFailed:
 		i.headline, i.detail = "Failed: "+task, n.Note
-	case board.ReasonTokenReused:
+	case ReasonTokenReused:
 		i.headline = by + " sent a token that it had already used"
 		i.detail = "Only that request was refused. An idle copy of its client does this. If somebody else could have the token, revoke the connection."
-	case board.ReasonDisconnected:
+	case ReasonDisconnected:
 		i.headline = by + " was disconnected"
 		i.detail = "A secret that it had already used was sent again. Connect its client again to carry on its work."
 	default:
@@ -109,11 +109,11 @@ func (s *sender) item(n board.Notice) item {
 	return i
 }
 
-func asks(by string, n board.Notice) string {
+func asks(by string, n Notice) string {
 	switch n.QuestionKind {
-	case board.Approval:
+	case Approval:
 		return by + " asks for approval: " + n.Text
-	case board.Review:
+	case Review:
 		return by + " asks for a review: " + n.Title
 	default:
 		return by + " asks: " + n.Text
@@ -121,11 +121,11 @@ func asks(by string, n board.Notice) string {
 }
 
 // link only ever opens a page, for somebody who is signed in.
-func (s *sender) link(n board.Notice) string {
+func (s *sender) link(n Notice) string {
 	switch {
 	case n.Question != "":
 		return s.PublicURL + "/q/" + n.Question
-	case n.Task != "" && n.Event != board.EventDeleted:
+	case n.Task != "" && n.Event != store.EventDeleted:
 		return s.PublicURL + "/t/" + n.Task
 	case n.Project != "":
 		return s.PublicURL + "/p/" + n.Project

@@ -1,106 +1,14 @@
-// Package notify sends a board's deliveries by email, ntfy, Slack and signed webhooks. The board decides who is told, and when.
+// Package notify keeps notification channels, and sends to them by email, ntfy, Slack and signed webhooks.
+//
+// Package board decides who is told of what, and calls [Enqueue] in the transaction of the event, so a notice is stored exactly
+// if its event is. [Run] then takes one channel's due notices at a time, sends them outside any transaction, and reports
+// how that went, which deletes them or schedules a retry. A channel is taken for 30 seconds, so several nodes can share the queue.
 package notify
 
-import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"log/slog"
-	"net/http"
-	"net/netip"
-	"sync"
-	"time"
+import "docket/board/internal/store"
 
-	"docket/board"
-	"docket/board/outbound"
-)
+// Service manages channels and their queue. It is safe for concurrent use.
+type Service struct{ store *store.Store }
 
-// Options says how to send.
-type Options struct {
-	// PublicURL starts every link. It has no final slash.
-	PublicURL string
-	// Mail is nil if there is no mail server.
-	Mail *Mail
-	// Allowed holds the private networks that people's addresses may reach.
-	Allowed []netip.Prefix
-	// Logger hears of faults. The default is [slog.Default].
-	Logger *slog.Logger
-}
-
-// patience leaves time to report before the board gives a delivery out again.
-const patience = board.SendingTime / 2
-
-type sender struct {
-	Options
-	board *board.Board
-	http  *http.Client
-	// patience is for one try.
-	patience time.Duration
-}
-
-func newSender(b *board.Board, o Options) *sender {
-	o.Logger = cmp.Or(o.Logger, slog.Default())
-	return &sender{o, b, outbound.Client(o.Allowed), patience}
-}
-
-// Run sends until ctx ends. Each channel is sent to apart, so one that hangs delays no other.
-func Run(ctx context.Context, b *board.Board, o Options) {
-	s := newSender(b, o)
-	defer s.http.CloseIdleConnections()
-	var sending sync.WaitGroup
-	defer sending.Wait()
-	for failing := false; ctx.Err() == nil; {
-		taken, err := b.TakeDeliveries(ctx, time.Minute)
-		for _, d := range taken {
-			sending.Go(func() { s.deliver(ctx, d) })
-		}
-		if err != nil && !failing && ctx.Err() == nil {
-			s.logFault("could not read deliveries", err)
-		}
-		failing = err != nil
-		if len(taken) == 0 { // a board that fails or drains returns at once
-			select {
-			case <-time.After(time.Second):
-			case <-ctx.Done():
-			}
-		}
-	}
-}
-
-func (s *sender) deliver(ctx context.Context, d board.Delivery) {
-	limited, cancel := context.WithTimeout(ctx, s.patience)
-	defer cancel()
-	report := s.send(limited, d)
-	switch {
-	case report.Error == "":
-	case ctx.Err() != nil:
-		report = board.Report{Error: "The server stopped while it was sending."}
-	case errors.Is(limited.Err(), context.DeadlineExceeded):
-		report = board.Report{Error: fmt.Sprintf("No answer came in %.0f seconds.", s.patience.Seconds())}
-	}
-	if err := s.board.ReportDelivery(context.WithoutCancel(ctx), d, report); err != nil {
-		s.logFault("could not record a delivery", err)
-	}
-}
-
-func (s *sender) send(ctx context.Context, d board.Delivery) board.Report {
-	switch d.Kind {
-	case board.EmailChannel:
-		if d.Notices[0].Reason == board.ReasonConfirm {
-			return s.Mail.send(ctx, d, s.confirmation(d))
-		}
-		return s.Mail.send(ctx, d, s.compose(d.Notices))
-	case board.NtfyChannel:
-		return s.publish(ctx, d.Address, s.compose(d.Notices))
-	case board.SlackChannel:
-		return post(ctx, s.http, d.Address, slackMessage(s.compose(d.Notices)), nil)
-	default:
-		return s.callWebhook(ctx, d)
-	}
-}
-
-// logFault prefers the fault behind a refusal. Some have none, such as that of a busy database.
-func (s *sender) logFault(what string, err error) {
-	s.Logger.Error(what, "error", cmp.Or(board.ErrorOf(err).Unwrap(), err))
-}
+// New returns the service of a board's store.
+func New(s *store.Store) *Service { return &Service{s} }

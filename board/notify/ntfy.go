@@ -4,15 +4,13 @@ import (
 	"context"
 	"net/url"
 	"path"
-
-	"docket/board"
 )
 
 // maxNtfyItems keeps a message under 4,096 bytes, past which ntfy makes it an attachment.
 const maxNtfyItems = 5
 
 // publish uses ntfy's JSON form, which goes to the server's root, so that no text is in a header.
-func (s *sender) publish(ctx context.Context, address string, m message) board.Report {
+func (s *sender) publish(ctx context.Context, address string, m message) Report {
 	u, err := url.Parse(address)
 	if err != nil {
 		return failure(err)

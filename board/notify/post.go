@@ -12,12 +12,11 @@ import (
 	"strconv"
 	"time"
 
-	"docket/board"
 	"docket/board/outbound"
 )
 
 // post sends JSON. sign may be nil.
-func post[T any](ctx context.Context, client *http.Client, address string, payload T, sign func(body []byte, h http.Header) error) board.Report {
+func post[T any](ctx context.Context, client *http.Client, address string, payload T, sign func(body []byte, h http.Header) error) Report {
 	body, err := json.Marshal(payload)
 	if err != nil {
 		return failure(err)
@@ -40,25 +39,25 @@ func post[T any](ctx context.Context, client *http.Client, address string, paylo
 }
 
 // failure leaves out the URL, which is a secret.
-func failure(err error) board.Report {
+func failure(err error) Report {
 	if errors.Is(err, outbound.ErrPrivate) {
-		return board.Report{Error: "This address is on the server's own machine or a private network. Whoever runs Docket can allow that with --allow-network."}
+		return Report{Error: "This address is on the server's own machine or a private network. Whoever runs Docket can allow that with --allow-network."}
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
-	return board.Report{Error: fmt.Sprintf("Could not send: %v.", err)}
+	return Report{Error: fmt.Sprintf("Could not send: %v.", err)}
 }
 
-func reportOf(r *http.Response) board.Report {
+func reportOf(r *http.Response) Report {
 	said, _ := io.ReadAll(io.LimitReader(r.Body, 200)) // the status is the answer
 	switch r.StatusCode / 100 {
 	case 2:
-		return board.Report{}
+		return Report{}
 	case 3:
-		return board.Report{Error: fmt.Sprintf("HTTP %d: redirects are not followed. Give the final address.", r.StatusCode)}
+		return Report{Error: fmt.Sprintf("HTTP %d: redirects are not followed. Give the final address.", r.StatusCode)}
 	}
-	return board.Report{
+	return Report{
 		Error:      paragraphs(": ", fmt.Sprintf("HTTP %d", r.StatusCode), string(said)),
 		RetryAfter: retryAfter(r.Header),
 		Gone:       r.StatusCode == http.StatusGone,

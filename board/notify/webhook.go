@@ -8,7 +8,7 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"docket/board"
+	"docket/board/internal/store"
 )
 
 type webhookPayload struct {
@@ -18,26 +18,26 @@ type webhookPayload struct {
 }
 
 type webhookData struct {
-	Project      string             `json:"project,omitempty"`
-	Seq          int64              `json:"seq,omitempty"`
-	Task         string             `json:"task,omitempty"`
-	Title        string             `json:"title,omitempty"`
-	Parent       string             `json:"parent,omitempty"`
-	URL          string             `json:"url"`
-	By           string             `json:"by,omitempty"`
-	Person       string             `json:"person,omitempty"`
-	PersonEmail  string             `json:"person_email,omitempty"`
-	Field        board.Property     `json:"field,omitempty"`
-	Before       string             `json:"before,omitempty"`
-	After        string             `json:"after,omitempty"`
-	Note         string             `json:"note,omitempty"`
-	Comment      string             `json:"comment,omitempty"`
-	Question     string             `json:"question,omitempty"`
-	QuestionKind board.QuestionKind `json:"question_kind,omitempty"`
-	Text         string             `json:"text,omitempty"`
+	Project      string         `json:"project,omitempty"`
+	Seq          int64          `json:"seq,omitempty"`
+	Task         string         `json:"task,omitempty"`
+	Title        string         `json:"title,omitempty"`
+	Parent       string         `json:"parent,omitempty"`
+	URL          string         `json:"url"`
+	By           string         `json:"by,omitempty"`
+	Person       string         `json:"person,omitempty"`
+	PersonEmail  string         `json:"person_email,omitempty"`
+	Field        store.Property `json:"field,omitempty"`
+	Before       string         `json:"before,omitempty"`
+	After        string         `json:"after,omitempty"`
+	Note         string         `json:"note,omitempty"`
+	Comment      string         `json:"comment,omitempty"`
+	Question     string         `json:"question,omitempty"`
+	QuestionKind QuestionKind   `json:"question_kind,omitempty"`
+	Text         string         `json:"text,omitempty"`
 }
 
-func (s *sender) callWebhook(ctx context.Context, d board.Delivery) board.Report {
+func (s *sender) callWebhook(ctx context.Context, d Delivery) Report {
 	n := d.Notices[0]
 	payload := webhookPayload{eventType(n), n.At, webhookData{
 		Project: n.Project, Seq: n.Seq, Task: n.Task, Title: n.Title, Parent: n.Parent, URL: s.link(n), By: n.By, Field: n.Field, Before: n.Before, After: n.After,
@@ -57,9 +57,9 @@ func (s *sender) callWebhook(ctx context.Context, d board.Delivery) board.Report
 	})
 }
 
-func eventType(n board.Notice) string {
+func eventType(n Notice) string {
 	switch {
-	case n.Reason == board.ReasonTest:
+	case n.Reason == ReasonTest:
 		return "webhook.test"
 	case n.Question != "":
 		return "question." + string(n.Event)

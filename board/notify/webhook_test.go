@@ -9,7 +9,7 @@ import (
 )
 
 func TestAReceiverThatAnswers410IsSentNothingMore(t *testing.T) {
-	for _, kind := range []board.ChannelKind{board.WebhookChannel, board.SlackChannel, board.NtfyChannel} {
+	for _, kind := range []notify.ChannelKind{notify.WebhookChannel, notify.SlackChannel, notify.NtfyChannel} {
 		t.Run(string(kind), func(t *testing.T) {
 			w := newWorld(t)
 			r := w.receive(func(rw http.ResponseWriter, _ request) { rw.WriteHeader(http.StatusGone) })
@@ -30,7 +30,7 @@ func TestAReceiverThatAnswers410IsSentNothingMore(t *testing.T) {
 func TestAnEventAboutAPersonNamesThem(t *testing.T) {
 	w := newWorld(t)
 	ben, r := w.Person("Ben", board.Member), w.receive(nil)
-	w.channel(board.WebhookChannel, r.url)
+	w.channel(notify.WebhookChannel, r.url)
 	must(0, w.SetMembership(t.Context(), w.ana.Actor, "WEB", ben.Email, board.ReviewerMembership))
 	must(0, w.UpdatePerson(t.Context(), w.ana.Actor, ben.Email, board.PersonChange{Role: board.Viewer, Disabled: new(true)}))
 	w.flush()

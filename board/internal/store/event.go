@@ -1,6 +1,9 @@
 package store
 
 import (
+	"cmp"
+	"fmt"
+
 	"docket/board/internal/sqldb"
 	"docket/board/internal/wake"
 )
@@ -72,4 +75,19 @@ func (p *ProjectRow) NextEvent(taskID, by RowID, at Instant, e Event) []any {
 func (tx *Tx) StoreLastEvent(p *ProjectRow) error {
 	tx.Wake(wake.Project(p.ID))
 	return tx.Exec(`UPDATE projects SET last_event = $2, last_number = $3 WHERE id = $1`, p.ID, p.LastEvent, p.LastNumber)
+}
+
+// RecordAccountChange adds a line to the admins' log of changes to access. It fills format's first verb with the subject's
+// email address or, for an assistant, its name.
+func (tx *Tx) RecordAccountChange(format string, subject RowID, args ...any) error {
+	who, err := tx.Who(subject)
+	if err != nil {
+		return err
+	}
+	return tx.NoteAccountChange(fmt.Sprintf(format, append([]any{cmp.Or(who.Email, who.Name)}, args...)...))
+}
+
+// NoteAccountChange is [Tx.RecordAccountChange] for a change whose subject has no account.
+func (tx *Tx) NoteAccountChange(what string) error {
+	return tx.Exec(`INSERT INTO account_changes (actor_id, what, at) VALUES ($1, $2, $3)`, tx.Me.ID, what, tx.Now)
 }

@@ -18,7 +18,7 @@ func ChannelPlace(project, id string) string {
 	return ChannelsPath(project) + "#channel-" + url.PathEscape(id)
 }
 
-func channelAction(c board.Channel, action string) string {
+func channelAction(c notify.Channel, action string) string {
 	return withQuery(ChannelsPath(c.Project)+action, "channel", c.ID)
 }
 
@@ -26,7 +26,7 @@ func channelAction(c board.Channel, action string) string {
 type Channels struct {
 	// Project is empty for a person's own.
 	Project string
-	List    []board.Channel
+	List    []notify.Channel
 	// Site is the address that links start with.
 	Site  string
 	News  News
@@ -34,7 +34,7 @@ type Channels struct {
 }
 
 // draftOf is fresh unless the form that adds this kind is the one that was refused.
-func (p Channels) draftOf(kind board.ChannelKind) Draft {
+func (p Channels) draftOf(kind notify.ChannelKind) Draft {
 	return pick(p.Draft.Values.Get("kind") == string(kind), p.Draft, Draft{})
 }
 
@@ -60,37 +60,37 @@ func (p Channels) isLocal() bool {
 	return strings.HasSuffix("."+strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), ".localhost")
 }
 
-var channelWords = map[board.ChannelKind]string{
-	board.EmailChannel: "Email", board.NtfyChannel: "ntfy", board.SlackChannel: "Slack", board.WebhookChannel: "Webhook",
+var channelWords = map[notify.ChannelKind]string{
+	notify.EmailChannel: "Email", notify.NtfyChannel: "ntfy", notify.SlackChannel: "Slack", notify.WebhookChannel: "Webhook",
 }
 
-var reasonWords = map[board.Reason]string{
-	board.ReasonAsked: "Question", board.ReasonReminder: "Reminder", board.ReasonEscalated: "Unanswered question",
-	board.ReasonAssigned: "Assignment", board.ReasonMentioned: "Mention", board.ReasonFailed: "Failed task",
-	board.ReasonEvent: "Event", board.ReasonTest: "Test", board.ReasonConfirm: "Confirmation link",
-	board.ReasonTokenReused: "Reused token", board.ReasonDisconnected: "Lost connection",
+var reasonWords = map[notify.Reason]string{
+	notify.ReasonAsked: "Question", notify.ReasonReminder: "Reminder", notify.ReasonEscalated: "Unanswered question",
+	notify.ReasonAssigned: "Assignment", notify.ReasonMentioned: "Mention", notify.ReasonFailed: "Failed task",
+	notify.ReasonEvent: "Event", notify.ReasonTest: "Test", notify.ReasonConfirm: "Confirmation link",
+	notify.ReasonTokenReused: "Reused token", notify.ReasonDisconnected: "Lost connection",
 }
 
 // channelButtons holds the main button of a channel in each state, and what the channel says of that state.
-var channelButtons = map[board.ChannelState]struct{ path, label, joiner, state, advice string }{
-	board.ChannelActive:      {path: "/test", label: "Send test", joiner: " to "},
-	board.ChannelUnconfirmed: {"/resend", "Send link again", " to ", "Not confirmed.", "It gets no notifications until you open the link that was mailed to it."},
-	board.ChannelOff:         {"/switch-on", "Switch on", " ", "Switched off.", "The receiver answered 410 Gone, so nothing is sent to it or kept for it."},
+var channelButtons = map[notify.ChannelState]struct{ path, label, joiner, state, advice string }{
+	notify.ChannelActive:      {path: "/test", label: "Send test", joiner: " to "},
+	notify.ChannelUnconfirmed: {"/resend", "Send link again", " to ", "Not confirmed.", "It gets no notifications until you open the link that was mailed to it."},
+	notify.ChannelOff:         {"/switch-on", "Switch on", " ", "Switched off.", "The receiver answered 410 Gone, so nothing is sent to it or kept for it."},
 }
 
-func sendingWords(s board.Sending) string {
+func sendingWords(s notify.Sending) string {
 	return pick(s.Notices > 1, plural(s.Notices, "notification"), reasonWords[s.Reason]) + pick(s.Error == "", " delivered", " not delivered")
 }
 
-func channelName(c board.Channel) string { return channelWords[c.Kind] + " " + c.Address }
+func channelName(c notify.Channel) string { return channelWords[c.Kind] + " " + c.Address }
 
 // AskToRemoveChannel comes before a channel goes, since its address cannot be read back to add it again.
-func AskToRemoveChannel(c board.Channel) Confirmation {
+func AskToRemoveChannel(c notify.Channel) Confirmation {
 	effect := "Nothing more is sent to " + c.Address + "."
 	if c.Waiting > 0 {
 		effect += " That includes " + plural(c.Waiting, "notification") + " still waiting."
 	}
-	if c.Kind == board.WebhookChannel {
+	if c.Kind == notify.WebhookChannel {
 		effect += " If you add it again, it gets a new secret."
 	}
 	return Confirmation{

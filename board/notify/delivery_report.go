@@ -1,4 +1,4 @@
-package board
+package notify
 
 import (
 	"context"
@@ -26,19 +26,19 @@ type Report struct {
 }
 
 // ReportDelivery ends a delivery, or schedules its next try.
-func (b *Board) ReportDelivery(ctx context.Context, d Delivery, r Report) error {
-	return refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error {
-		c, err := tx.channel(d.channelID)
+func (svc *Service) ReportDelivery(ctx context.Context, d Delivery, r Report) error {
+	return refusal.Wrap(svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error {
+		c, err := loadChannel(tx, d.channelID)
 		if sqldb.Missing(err) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		if err := tx.logSending(c.id, d.Notices[0].Reason, len(d.Notices), r.Error); err != nil {
+		if err := logSending(tx, c.id, d.Notices[0].Reason, len(d.Notices), r.Error); err != nil {
 			return err
 		}
 		if r.Gone {
-			return tx.switchOff(c)
+			return switchOff(tx, c)
 		}
 		var rows sqldb.Where
 		sqldb.In(&rows, "id", d.ids)
@@ -47,11 +47,11 @@ func (b *Board) ReportDelivery(ctx context.Context, d Delivery, r Report) error 
 		case r.Error == "":
 			err = tx.Exec(`DELETE FROM deliveries`+rows.String(), rows.Args...)
 		case r.Refused:
-			pause, err = firstRetry, tx.setApart(c.id, d.ids)
+			pause, err = firstRetry, isolateRefused(tx, c.id, d.ids)
 		default:
 			pause, failures = min(firstRetry<<min(c.failures, 20), longestRetry), c.failures+1
 			if max(pause, r.RetryAfter) >= longestRetry {
-				err = tx.giveUp(c.id, sqldb.Where{})
+				err = giveUp(tx, c.id, sqldb.Where{})
 			}
 		}
 		if err != nil {
@@ -64,15 +64,15 @@ func (b *Board) ReportDelivery(ctx context.Context, d Delivery, r Report) error 
 	}))
 }
 
-// setApart halves a refused message, to find the notice that the receiver minds, and puts off one that stands alone.
-func (tx *tx) setApart(channelID store.RowID, refused []store.RowID) error {
+// isolateRefused halves a refused message, to find the notice that the receiver minds, and puts off one that stands alone.
+func isolateRefused(tx *store.Tx, channelID store.RowID, refused []store.RowID) error {
 	var rows sqldb.Where
 	if len(refused) == 1 {
 		rows.And(`id = ?`, refused[0])
 		if err := tx.Exec(`UPDATE deliveries SET lane = id, not_before = $2 WHERE id = $1`, refused[0], tx.Now.Add(longestRetry)); err != nil {
 			return err
 		}
-		return tx.giveUp(channelID, rows)
+		return giveUp(tx, channelID, rows)
 	}
 	for half := range slices.Chunk(refused, (len(refused)+1)/2) {
 		rows = sqldb.Where{Args: []any{half[0]}}
@@ -95,19 +95,19 @@ func (d Delivery) pause() time.Duration {
 }
 
 // giveUp drops those of a channel's deliveries that are too old. It follows a failure, so downtime alone drops nothing.
-func (tx *tx) giveUp(channelID store.RowID, among sqldb.Where) error {
+func giveUp(tx *store.Tx, channelID store.RowID, among sqldb.Where) error {
 	among.And(`channel_id = ?`, channelID)
 	among.And(`at <= ?`, tx.Now.Add(-deliveryLife))
 	reasons, err := sqldb.Values[Reason](tx.SQL, `DELETE FROM deliveries`+among.String()+` RETURNING reason`, among.Args...)
 	if len(reasons) == 0 {
 		return err
 	}
-	return tx.logSending(channelID, reasons[0], len(reasons), "Given up after 3 days.")
+	return logSending(tx, channelID, reasons[0], len(reasons), "Given up after 3 days.")
 }
 
 const keptSendings = 10
 
-func (tx *tx) logSending(channelID store.RowID, reason Reason, notices int, failure string) error {
+func logSending(tx *store.Tx, channelID store.RowID, reason Reason, notices int, failure string) error {
 	err := tx.Exec(`INSERT INTO sendings (channel_id, at, reason, notices, error) VALUES ($1, $2, $3, $4, $5)`,
 		channelID, tx.Now, reason, notices, textutil.OneLine(textutil.Excerpt(strings.ToValidUTF8(failure, "\uFFFD"), refusal.MaxLine)))
 	if err != nil {

@@ -1,12 +1,40 @@
-package board
+package notify
 
 import (
 	"context"
 	"strings"
 	"time"
 
+	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
+
+var errUnconfirmed = refusal.Conflict.Errorf("That address is not confirmed. Open the link that was mailed to it.")
+
+// SwitchOnChannel sends to a channel again, from the next thing that happens.
+func (svc *Service) SwitchOnChannel(ctx context.Context, a store.Actor, id string) error {
+	return svc.changeChannel(ctx, a, id, func(tx *store.Tx, c channel) error {
+		if c.state == ChannelUnconfirmed {
+			return errUnconfirmed
+		}
+		return activate(tx, c)
+	})
+}
+
+func activate(tx *store.Tx, c channel) error {
+	return tx.Exec(`UPDATE channels SET state = $2, failures = 0, next_at = $3 WHERE id = $1 AND state <> $2`, c.id, ChannelActive, tx.Now)
+}
+
+// switchOff drops what was waiting for a channel too.
+func switchOff(tx *store.Tx, c channel) error {
+	if err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1`, c.id); err != nil {
+		return err
+	}
+	tx.Wake(wake.DeliveryDue) // for whoever awaits a test
+	return tx.Exec(`UPDATE channels SET state = $2, failures = 0, held_until = $3 WHERE id = $1`, c.id, ChannelOff, tx.Now)
+}
 
 // Anybody with an account can have a confirmation mailed to any address, so these limit how many go out in a day.
 const (
@@ -23,7 +51,7 @@ func mailboxHash(address string) string {
 }
 
 // mailConfirmation queues the one kind of message that an unconfirmed address gets.
-func (tx *tx) mailConfirmation(c channel) error {
+func mailConfirmation(tx *store.Tx, c channel) error {
 	if err := tx.Exec(`DELETE FROM confirmation_mails WHERE at <= $1`, tx.Now.Add(-confirmationWindow)); err != nil {
 		return err
 	}
@@ -35,9 +63,9 @@ func (tx *tx) mailConfirmation(c channel) error {
 	case err != nil:
 		return err
 	case toMailbox >= confirmationsPerMailbox:
-		return RateLimited.Errorf("An address gets at most %d confirmation mails a day. Look for an earlier one, or try tomorrow.", confirmationsPerMailbox)
+		return refusal.RateLimited.Errorf("An address gets at most %d confirmation mails a day. Look for an earlier one, or try tomorrow.", confirmationsPerMailbox)
 	case byPerson >= confirmationsPerPerson:
-		return RateLimited.Errorf("You can have at most %d confirmation mails sent a day. Try tomorrow.", confirmationsPerPerson)
+		return refusal.RateLimited.Errorf("You can have at most %d confirmation mails sent a day. Try tomorrow.", confirmationsPerPerson)
 	}
 	if err := tx.Exec(`INSERT INTO confirmation_mails (person_id, mailbox_hash, at) VALUES ($1, $2, $3)`, c.personID, mailbox, tx.Now); err != nil {
 		return err
@@ -47,29 +75,29 @@ func (tx *tx) mailConfirmation(c channel) error {
 		return err
 	}
 	// The account's address stands for the person, since a name is any text that they like.
-	return tx.sendNow(c, Notice{Reason: ReasonConfirm, By: owner.Email})
+	return sendNow(tx, c, Notice{Reason: ReasonConfirm, By: owner.Email})
 }
 
 // ResendConfirmation mails an unconfirmed address its link again.
-func (b *Board) ResendConfirmation(ctx context.Context, a Actor, id string) error {
-	return b.changeChannel(ctx, a, id, func(tx *tx, c channel) error {
+func (svc *Service) ResendConfirmation(ctx context.Context, a store.Actor, id string) error {
+	return svc.changeChannel(ctx, a, id, func(tx *store.Tx, c channel) error {
 		if c.state != ChannelUnconfirmed {
-			return Conflict.Errorf("This channel needs no confirming.")
+			return refusal.Conflict.Errorf("This channel needs no confirming.")
 		}
-		return tx.mailConfirmation(c)
+		return mailConfirmation(tx, c)
 	})
 }
 
 // ConfirmChannel starts sending to an email address, given the secret that was mailed to it. Only the person who added the address can,
 // so a stranger who gets the mail by mistake cannot sign up for their notices. Confirming again is no error.
-func (b *Board) ConfirmChannel(ctx context.Context, a Actor, id, secret string) error {
-	return b.changeChannel(ctx, a, id, func(tx *tx, c channel) error {
+func (svc *Service) ConfirmChannel(ctx context.Context, a store.Actor, id, secret string) error {
+	return svc.changeChannel(ctx, a, id, func(tx *store.Tx, c channel) error {
 		if c.kind != EmailChannel || c.secret == "" || textutil.Hash(secret) != textutil.Hash(c.secret) {
-			return NotFound.Errorf("This is not the link that was mailed to that address. Copy the whole of it, or have it sent again.")
+			return refusal.NotFound.Errorf("This is not the link that was mailed to that address. Copy the whole of it, or have it sent again.")
 		}
 		if err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND reason = $2`, c.id, ReasonConfirm); err != nil {
 			return err
 		}
-		return tx.activate(c)
+		return activate(tx, c)
 	})
 }

@@ -1,4 +1,4 @@
-package board
+package notify
 
 import (
 	"cmp"
@@ -6,6 +6,11 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
+	"net/mail"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
 	"time"
 
 	"docket/board/internal/refusal"
@@ -28,6 +33,18 @@ const (
 
 const maxChannels = 10 // of one person or project
 
+// ChannelState says whether notices are sent to a channel.
+type ChannelState string
+
+// The states of a channel. Nothing is kept for one that is not active.
+const (
+	ChannelActive ChannelState = "active"
+	// ChannelUnconfirmed is an email address that is not the account's own, until [Service.ConfirmChannel].
+	ChannelUnconfirmed ChannelState = "unconfirmed"
+	// ChannelOff is a receiver that answered 410 Gone, until [Service.SwitchOnChannel].
+	ChannelOff ChannelState = "off"
+)
+
 // Channel is somewhere that notifications go.
 type Channel struct {
 	ID    string
@@ -37,7 +54,7 @@ type Channel struct {
 	Project string
 	// Address is without the parts that are secret.
 	Address string
-	// Secret signs a webhook's requests. Only [Board.AddChannel] gives it.
+	// Secret signs a webhook's requests. Only [Service.AddChannel] gives it.
 	Secret string
 	// Waiting counts what is not sent yet. RetryAt is set while that is because the last try failed.
 	Waiting int
@@ -76,7 +93,7 @@ type channel struct {
 	nextAt              store.Instant
 }
 
-func (tx *tx) channel(id store.RowID) (channel, error) {
+func loadChannel(tx *store.Tx, id store.RowID) (channel, error) {
 	c := channel{id: id}
 	err := tx.Row(`SELECT public_id, kind, state, person_id, project_id, address, secret, failures, next_at FROM channels WHERE id = $1`, id).
 		Scan(&c.publicID, &c.kind, &c.state, &c.personID, &c.projectID, &c.address, &c.secret, &c.failures, &c.nextAt)
@@ -84,7 +101,7 @@ func (tx *tx) channel(id store.RowID) (channel, error) {
 }
 
 // channelsOf gives a channel that has only its owner: the project, or without one the caller.
-func (tx *tx) channelsOf(project string) (owner channel, ids []store.RowID, err error) {
+func channelsOf(tx *store.Tx, project string) (owner channel, ids []store.RowID, err error) {
 	if err := tx.Me.MustBePerson("set up notifications"); err != nil {
 		return owner, nil, err
 	}
@@ -93,7 +110,7 @@ func (tx *tx) channelsOf(project string) (owner channel, ids []store.RowID, err 
 	}
 	if project == "" {
 		owner.personID = tx.Me.ID
-	} else if p, err := tx.findProjectAsAdmin(project); err != nil {
+	} else if p, err := tx.FindProjectAsAdmin(project); err != nil {
 		return owner, nil, err
 	} else {
 		owner.projectID = p.ID
@@ -103,21 +120,21 @@ func (tx *tx) channelsOf(project string) (owner channel, ids []store.RowID, err 
 }
 
 // Channels lists a project's channels to an admin, or without a project the actor's own.
-func (b *Board) Channels(ctx context.Context, a Actor, project string) ([]Channel, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Channel, error) {
-		_, ids, err := tx.channelsOf(project)
+func (svc *Service) Channels(ctx context.Context, a store.Actor, project string) ([]Channel, error) {
+	return store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) ([]Channel, error) {
+		_, ids, err := channelsOf(tx, project)
 		if err != nil {
 			return nil, err
 		}
-		return sliceutil.Map(ids, tx.showChannel)
+		return sliceutil.Map(ids, func(id store.RowID) (Channel, error) { return showChannel(tx, id) })
 	})
 }
 
 // AddChannel adds a channel, which hears of what happens from now on. Viewers can have their own too.
-// An email address that is not the account's own is only sent a link, for [Board.ConfirmChannel].
-func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel, error) {
-	return inTxResult(ctx, b, a, store.WriteOwn, func(tx *tx) (Channel, error) {
-		c, ids, err := tx.channelsOf(n.Project)
+// An email address that is not the account's own is only sent a link, for [Service.ConfirmChannel].
+func (svc *Service) AddChannel(ctx context.Context, a store.Actor, n NewChannel) (Channel, error) {
+	return store.InTxResult(ctx, svc.store, a, store.WriteOwn, func(tx *store.Tx) (Channel, error) {
+		c, ids, err := channelsOf(tx, n.Project)
 		if err != nil {
 			return Channel{}, err
 		}
@@ -142,17 +159,17 @@ func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel,
 			return Channel{}, err
 		}
 		if twin {
-			return Channel{}, Conflict.Errorf("That address is already here.")
+			return Channel{}, refusal.Conflict.Errorf("That address is already here.")
 		}
 		c.id, err = tx.QueryID(`INSERT INTO channels (public_id, kind, state, person_id, project_id, address, secret, next_at, held_until)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING id`, textutil.NewID(), n.Kind, c.state, c.personID, c.projectID, c.address, c.secret, tx.Now)
 		if err == nil && c.state == ChannelUnconfirmed {
-			err = tx.mailConfirmation(c)
+			err = mailConfirmation(tx, c)
 		}
 		if err != nil {
 			return Channel{}, err
 		}
-		shown, err := tx.showChannel(c.id)
+		shown, err := showChannel(tx, c.id)
 		if err != nil {
 			return Channel{}, err
 		}
@@ -160,7 +177,7 @@ func (b *Board) AddChannel(ctx context.Context, a Actor, n NewChannel) (Channel,
 			shown.Secret = c.secret
 		}
 		// This is also how a restore tells a channel that is new from one that was removed.
-		return shown, tx.noteAccountChange(fmt.Sprintf("added a notification channel (%s) for %s", n.Kind, cmp.Or(shown.Project, me.Email)))
+		return shown, tx.NoteAccountChange(fmt.Sprintf("added a notification channel (%s) for %s", n.Kind, cmp.Or(shown.Project, me.Email)))
 	})
 }
 
@@ -172,62 +189,26 @@ func newSigningSecret() string {
 }
 
 // RemoveChannel removes a channel with whatever it has not been sent.
-func (b *Board) RemoveChannel(ctx context.Context, a Actor, id string) error {
-	return b.changeChannel(ctx, a, id, func(tx *tx, c channel) error { return tx.Exec(`DELETE FROM channels WHERE id = $1`, c.id) })
-}
-
-// testGap keeps the button from being a way to flood an address.
-const testGap = 3 * time.Second
-
-// TestChannel sends a test the way that every notification goes, and ends any pause after a failure.
-func (b *Board) TestChannel(ctx context.Context, a Actor, id string) error {
-	return b.changeChannel(ctx, a, id, func(tx *tx, c channel) error {
-		switch c.state {
-		case ChannelUnconfirmed:
-			return errUnconfirmed
-		case ChannelOff:
-			return Conflict.Errorf("This channel is switched off. Switch it on first.")
-		}
-		name, err := tx.NameOf(tx.Me.ID)
-		if err != nil {
-			return err
-		}
-		return tx.sendNow(c, Notice{Reason: ReasonTest, By: name})
-	})
-}
-
-// sendNow queues a notice that a person asked for, in place of an unsent one like it, and ends the channel's pause.
-func (tx *tx) sendNow(c channel, n Notice) error {
-	err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND reason = $2`, c.id, n.Reason)
-	if err != nil {
-		return err
-	}
-	err = tx.Exec(`UPDATE channels SET next_at = COALESCE((SELECT max(at) FROM sendings WHERE channel_id = $1), 1) + $2 WHERE id = $1`, c.id, testGap.Milliseconds())
-	if err != nil {
-		return err
-	}
-	if err := tx.Exec(`UPDATE deliveries SET not_before = $2 WHERE channel_id = $1 AND not_before > $2`, c.id, tx.Now); err != nil {
-		return err
-	}
-	return tx.enqueue([]store.RowID{c.id}, n, 0, 0)
+func (svc *Service) RemoveChannel(ctx context.Context, a store.Actor, id string) error {
+	return svc.changeChannel(ctx, a, id, func(tx *store.Tx, c channel) error { return tx.Exec(`DELETE FROM channels WHERE id = $1`, c.id) })
 }
 
 // ownChannel is zero unless the channel is the caller's, or is a project's and the caller an admin.
-func (tx *tx) ownChannel(publicID string) (store.RowID, error) {
+func ownChannel(tx *store.Tx, publicID string) (store.RowID, error) {
 	return tx.QueryID(`SELECT id FROM channels WHERE public_id = $1 AND (person_id = $2 OR project_id IS NOT NULL AND $3)`,
-		textutil.NameKey(publicID), tx.Me.ID, tx.Me.Kind == store.PersonActor && tx.Me.Role == Admin)
+		textutil.NameKey(publicID), tx.Me.ID, tx.Me.Kind == store.PersonActor && tx.Me.Role == store.Admin)
 }
 
-func (b *Board) changeChannel(ctx context.Context, a Actor, publicID string, fn func(*tx, channel) error) error {
-	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
-		id, err := tx.ownChannel(publicID)
+func (svc *Service) changeChannel(ctx context.Context, a store.Actor, publicID string, fn func(*store.Tx, channel) error) error {
+	return svc.store.InTx(ctx, a, store.WriteOwn, func(tx *store.Tx) error {
+		id, err := ownChannel(tx, publicID)
 		if err != nil {
 			return err
 		}
 		if id == 0 {
-			return NotFound.Errorf("There is no such channel.")
+			return refusal.NotFound.Errorf("There is no such channel.")
 		}
-		c, err := tx.channel(id)
+		c, err := loadChannel(tx, id)
 		if err != nil {
 			return err
 		}
@@ -235,14 +216,14 @@ func (b *Board) changeChannel(ctx context.Context, a Actor, publicID string, fn 
 	})
 }
 
-func (tx *tx) showChannel(id store.RowID) (s Channel, err error) {
-	c, err := tx.channel(id)
+func showChannel(tx *store.Tx, id store.RowID) (s Channel, err error) {
+	c, err := loadChannel(tx, id)
 	if err != nil {
 		return s, err
 	}
 	s = Channel{ID: c.publicID, Kind: c.kind, State: c.state, Address: c.shownAddress()}
 	if c.projectID != 0 {
-		p, err := tx.project(c.projectID)
+		p, err := tx.Project(c.projectID)
 		if err != nil {
 			return s, err
 		}
@@ -265,4 +246,42 @@ func (tx *tx) showChannel(id store.RowID) (s Channel, err error) {
 		return s, err
 	}, `SELECT at, reason, notices, error FROM sendings WHERE channel_id = $1 ORDER BY id DESC`, id)
 	return s, err
+}
+
+var ntfyTopic = regexp.MustCompile(`^[-_A-Za-z0-9]{1,64}$`)
+
+// check says nothing of where an address leads, since a name can lead elsewhere by the time that it is dialled.
+func (n *NewChannel) check() error {
+	allowed := []ChannelKind{EmailChannel, NtfyChannel}
+	if n.Project != "" {
+		allowed = []ChannelKind{SlackChannel, WebhookChannel}
+	}
+	n.Address = strings.TrimSpace(n.Address)
+	if err := cmp.Or(refusal.CheckOneOf("kind of channel", n.Kind, allowed...), refusal.CheckLength("address", n.Address, refusal.MaxLine), refusal.CheckPresent("address", n.Address)); err != nil {
+		return err
+	}
+	if n.Kind == EmailChannel {
+		if parsed, err := mail.ParseAddress(n.Address); err != nil || parsed.Address != n.Address {
+			return refusal.Invalid.Errorf("Give one email address, like ana@example.com.")
+		}
+		return nil
+	}
+	u, err := url.Parse(n.Address)
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" {
+		return refusal.Invalid.Errorf("Give the whole address, starting with https://.")
+	}
+	if n.Kind == NtfyChannel && !ntfyTopic.MatchString(path.Base(u.Path)) {
+		return refusal.Invalid.Errorf("End the address with a topic of up to 64 letters, digits, - and _, like https://ntfy.sh/TOPIC.")
+	}
+	return nil
+}
+
+// shownAddress keeps a URL's host and the end of its path, which tell channels apart. The rest is as good as a password.
+func (c channel) shownAddress() string {
+	u, err := url.Parse(c.address)
+	if c.kind == EmailChannel || err != nil {
+		return c.address
+	}
+	end := []rune(strings.Trim(u.Path, "/"))
+	return u.Scheme + "://" + u.Host + "/…" + string(end[len(end)-min(len(end)/2, 4):])
 }

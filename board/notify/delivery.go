@@ -1,4 +1,4 @@
-package board
+package notify
 
 import (
 	"context"
@@ -44,21 +44,21 @@ type Delivery struct {
 
 // TakeDeliveries waits until something is due, and gives one delivery for each channel that has any. It is for the server's
 // own sender, so it takes no actor. It gives none if the time is up or the board is draining.
-func (b *Board) TakeDeliveries(ctx context.Context, timeout time.Duration) (taken []Delivery, err error) {
-	err = b.store.Waits.Hold(ctx, nil, timeout, func(watch func(...wake.Topic)) (bool, time.Duration, error) {
+func (svc *Service) TakeDeliveries(ctx context.Context, timeout time.Duration) (taken []Delivery, err error) {
+	err = svc.store.Waits.Hold(ctx, nil, timeout, func(watch func(...wake.Topic)) (bool, time.Duration, error) {
 		watch(wake.DeliveryDue)
-		if err := b.inTx(ctx, store.Anonymous(), store.Read, (*tx).sendReminders); err != nil {
+		if err := svc.store.InTx(ctx, store.Anonymous(), store.Read, func(tx *store.Tx) error { return tx.Hooks.QueueReminders() }); err != nil {
 			return false, 0, err
 		}
-		taken, err = inTxResult(ctx, b, store.Anonymous(), store.Read, (*tx).takeDeliveries)
+		taken, err = store.InTxResult(ctx, svc.store, store.Anonymous(), store.Read, takeDeliveries)
 		// Reminders and retries fall due with no wake-up, so this must not poll less often when there are many waits.
-		return len(taken) > 0, b.store.Waits.PollEvery, err
+		return len(taken) > 0, svc.store.Waits.PollEvery, err
 	})
 	return taken, err
 }
 
-func (tx *tx) takeDeliveries() (taken []Delivery, err error) {
-	due, err := store.LoadAll(tx.Tx, tx.channel, `SELECT id FROM channels c WHERE next_at <= $1 AND held_until <= $1
+func takeDeliveries(tx *store.Tx) (taken []Delivery, err error) {
+	due, err := store.LoadAll(tx, func(id store.RowID) (channel, error) { return loadChannel(tx, id) }, `SELECT id FROM channels c WHERE next_at <= $1 AND held_until <= $1
 		AND EXISTS (SELECT 1 FROM deliveries d WHERE d.channel_id = c.id AND d.not_before <= $1) ORDER BY id`, tx.Now)
 	if len(due) == 0 {
 		return nil, err
@@ -67,7 +67,7 @@ func (tx *tx) takeDeliveries() (taken []Delivery, err error) {
 		return nil, err
 	}
 	err = sliceutil.ForEach(due, func(c channel) error {
-		d, err := tx.takeDelivery(c)
+		d, err := takeDelivery(tx, c)
 		if len(d.Notices) > 0 {
 			taken = append(taken, d)
 		}
@@ -76,12 +76,12 @@ func (tx *tx) takeDeliveries() (taken []Delivery, err error) {
 	return taken, err
 }
 
-func (tx *tx) takeDelivery(c channel) (Delivery, error) {
+func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 	d := Delivery{Channel: c.publicID, Kind: c.kind, Address: c.address, Secret: c.secret, channelID: c.id, heldUntil: tx.Now.Add(SendingTime)}
 	limit := 1
 	if c.kind != WebhookChannel {
 		limit = maxInMessage
-		if err := tx.dropNeedless(c); err != nil {
+		if err := dropObsolete(tx, c); err != nil {
 			return d, err
 		}
 	}
@@ -99,8 +99,8 @@ func (tx *tx) takeDelivery(c channel) (Delivery, error) {
 	return d, nil
 }
 
-// dropNeedless is where access is checked, since it may have changed while a notice waited.
-func (tx *tx) dropNeedless(c channel) error {
+// dropObsolete is where access is checked, since it may have changed while a notice waited.
+func dropObsolete(tx *store.Tx, c channel) error {
 	err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND question_id IS NOT NULL AND (
 		(SELECT state FROM questions q WHERE q.id = question_id) <> 'open'
 		OR EXISTS (SELECT 1 FROM deliveries later WHERE later.question_id = deliveries.question_id AND later.channel_id + 0 = $1 AND later.id > deliveries.id))`, c.id)

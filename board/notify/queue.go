@@ -1,0 +1,142 @@
+package notify
+
+import (
+	"time"
+
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
+	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
+)
+
+// Reason says why somebody is told something.
+type Reason string
+
+// The reasons for a notice.
+const (
+	ReasonAsked     Reason = "asked"
+	ReasonReminder  Reason = "reminder"
+	ReasonEscalated Reason = "escalated"
+	ReasonAssigned  Reason = "assigned"
+	ReasonMentioned Reason = "mentioned"
+	ReasonFailed    Reason = "failed"
+	ReasonEvent     Reason = "event" // for a webhook
+	ReasonTest      Reason = "test"
+	ReasonConfirm   Reason = "confirm" // the link for a new email address
+	// These are about the OAuth client of the assistant in By.
+	ReasonTokenReused  Reason = "token_reused"
+	ReasonDisconnected Reason = "disconnected"
+)
+
+// QuestionKind is the kind of the question that a notice is about, as package board names it.
+type QuestionKind string
+
+// The kinds of question that messages have words of their own for.
+const (
+	Approval QuestionKind = "approval"
+	Review   QuestionKind = "review"
+)
+
+// Notice is one thing to tell, as it was when it happened. Its texts are cut to 1,000 characters. It is stored as JSON.
+type Notice struct {
+	// ID is the same at every try.
+	ID      string    `json:"id"`
+	Reason  Reason    `json:"reason"`
+	At      time.Time `json:"at"`
+	Project string    `json:"project,omitempty"`
+	Task    string    `json:"task,omitempty"`
+	Title   string    `json:"title,omitempty"`
+	// Parent is set for a subtask that was deleted.
+	Parent string `json:"parent,omitempty"`
+	// By is empty for the board itself, and Owner is set if it names an assistant.
+	By    string `json:"by,omitempty"`
+	Owner string `json:"owner,omitempty"`
+	// Text is a question's prompt or a comment, and Note an event's, such as the summary of a failure.
+	Text         string       `json:"text,omitempty"`
+	Comment      string       `json:"comment,omitempty"`
+	Question     string       `json:"question,omitempty"`
+	QuestionKind QuestionKind `json:"question_kind,omitempty"`
+	// For names those whom a question waits for.
+	For []string `json:"for,omitempty"`
+
+	// These are an event's. Seq counts the project's events.
+	Seq    int64           `json:"seq,omitempty"`
+	Event  store.EventKind `json:"event,omitempty"`
+	Field  store.Property  `json:"field,omitempty"`
+	Before string          `json:"before,omitempty"`
+	After  string          `json:"after,omitempty"`
+	Note   string          `json:"note,omitempty"`
+	// Person and PersonEmail say whose account or membership an event changed.
+	Person      string `json:"person,omitempty"`
+	PersonEmail string `json:"person_email,omitempty"`
+}
+
+// Audience is who hears of something: people, and perhaps the project's Slack.
+type Audience struct {
+	People []store.RowID
+	Slack  bool
+}
+
+func ChannelsTo(tx *store.Tx, p *store.ProjectRow, to Audience) (channels []store.RowID, err error) {
+	if to.Slack {
+		channels, err = tx.QueryIDs(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'slack' AND state = 'active'`, p.ID)
+	}
+	for _, person := range sliceutil.Unique(to.People) {
+		if person != 0 && err == nil {
+			var own []store.RowID
+			own, err = tx.QueryIDs(`SELECT id FROM channels WHERE person_id = $1 AND state = 'active'`, person)
+			channels = append(channels, own...)
+		}
+	}
+	return channels, err
+}
+
+// Enqueue takes the task and the question whose end makes the notice needless, if there are any.
+func Enqueue(tx *store.Tx, channels []store.RowID, n Notice, taskID, questionID store.RowID) error {
+	lane := 0
+	if n.Reason == ReasonTest {
+		lane = testLane
+	}
+	return sliceutil.ForEach(channels, func(id store.RowID) error {
+		n.ID, n.At = textutil.NewID(), tx.Now.Time()
+		tx.Wake(wake.DeliveryDue)
+		return tx.Exec(`INSERT INTO deliveries (channel_id, reason, task_id, question_id, at, not_before, lane, notice) VALUES ($1, $2, $3, $4, $5, $5, $6, $7)`,
+			id, n.Reason, taskID, questionID, tx.Now, lane, store.JSON(&n))
+	})
+}
+
+type queuedNotice struct {
+	id store.RowID
+	Notice
+}
+
+func scanNotice(r sqldb.Row) (n queuedNotice, err error) {
+	err = r.Scan(&n.id, store.JSON(&n.Notice))
+	return n, err
+}
+
+// BlankNoticesOf takes the texts out of deleted tasks' events that webhooks have yet to get. The events are still sent,
+// so that their numbers have no gaps. Notices to people are deleted with their task.
+func BlankNoticesOf(tx *store.Tx, p *store.ProjectRow, keys map[string]bool) error {
+	var blanked []queuedNotice
+	err := tx.Rows(func(r sqldb.Row) error {
+		n, err := scanNotice(r)
+		if keys[n.Task] && n.Event != store.EventDeleted {
+			n.Title, n.Text, n.Note, n.Before, n.After = "", "", "", "", ""
+			blanked = append(blanked, n)
+		}
+		return err
+	}, `SELECT d.id, d.notice FROM channels c JOIN deliveries d ON d.channel_id = c.id WHERE c.project_id = $1`, p.ID)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(blanked, func(n queuedNotice) error {
+		return tx.Exec(`UPDATE deliveries SET notice = $2 WHERE id = $1`, n.id, store.JSON(&n.Notice))
+	})
+}
+
+// Webhooks lists the project's webhooks that are switched on.
+func Webhooks(tx *store.Tx, projectID store.RowID) ([]store.RowID, error) {
+	return sqldb.Recall(tx.SQL, sqldb.ScanValue[store.RowID], `SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook' AND state = 'active'`, projectID)
+}

@@ -1,0 +1,230 @@
+// Package submission makes each form take effect once, however often it is sent.
+//
+// A form carries a random key. The transaction that makes its change also stores a record of it, so there is never one without
+// the other. If two requests for one form both start, the second to commit finds the first's record and rolls back.
+// The first reply is then stored, encrypted under the form's key, and a repeat on any node is given that reply.
+package submission
+
+import (
+	"cmp"
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"time"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
+	"docket/board/internal/textutil"
+)
+
+const (
+	recordLife = 30 * 24 * time.Hour
+	// signedOutRecordLife is short, so that strangers cannot pile up records.
+	signedOutRecordLife = time.Hour
+	replyLife           = 24 * time.Hour
+	maxReply            = 1 << 20
+
+	// attemptTimeout ends an attempt that hangs, since its caller's leaving does not.
+	attemptTimeout = 2 * time.Minute
+	// replyTimeout is how long a repeat waits for the reply after the first attempt has committed.
+	replyTimeout = 10 * time.Second
+	replyPoll    = 50 * time.Millisecond
+)
+
+var (
+	// ErrReplyLost says that a submission took effect, but its reply is not stored: it is old, or the server stopped first.
+	ErrReplyLost = &refusal.Error{Code: refusal.Conflict, Message: "This form was sent before and took effect then, so it was not applied again."}
+	// ErrNotSubmitted says that a submission has not taken effect.
+	ErrNotSubmitted = &refusal.Error{Code: refusal.NotFound, Message: "This form has not been saved."}
+
+	errRepeated = &refusal.Error{Code: refusal.Conflict, Message: "Another request has already made this change."}
+)
+
+// Service runs forms once. It is safe for concurrent use.
+type Service struct{ store *store.Store }
+
+// New returns the service of a board's store.
+func New(s *store.Store) *Service { return &Service{s} }
+
+// Form is one sending of a form. Another with the same key and content is a repeat of it.
+type Form struct {
+	// Key is a random secret that only the sender knows.
+	Key string
+	// Content is the form's address and fields.
+	Content string
+}
+
+// sealedForm is what a submission is stored under. Neither part can be worked out from the database,
+// which must not reveal the tokens and links in a reply.
+type sealedForm struct {
+	id     string
+	cipher cipher.AEAD
+}
+
+func (s Form) seal() (sealedForm, error) {
+	derived, err := hkdf.Key(sha256.New, []byte(s.Key), []byte(textutil.Hash(s.Content)), "docket submission", 48)
+	if err != nil {
+		return sealedForm{}, err
+	}
+	block, err := aes.NewCipher(derived[16:])
+	if err != nil {
+		return sealedForm{}, err
+	}
+	aead, err := cipher.NewGCMWithRandomNonce(block)
+	return sealedForm{hex.EncodeToString(derived[:16]), aead}, err
+}
+
+// attemptInfo is one request for a submission. It travels in the context of the operations that the request makes.
+type attemptInfo struct {
+	submission, id string
+	// abandoned returns an error once the sender has hung up.
+	abandoned func() error
+}
+
+type attemptKey struct{}
+
+// Once calls handle and returns its reply, unless the submission has already taken effect. Then it returns the reply that was
+// given the first time, or [ErrReplyLost]. A submission takes effect when an operation that was given handle's context writes,
+// so one that is refused can be tried again. If ctx ends before that write, nothing is changed. If it ends afterwards,
+// handle still runs to its end, since a repeat will need the reply.
+//
+// handle returns nil if it has no reply that is worth repeating.
+func (svc *Service) Once(ctx context.Context, s Form, handle func(context.Context) []byte) (reply []byte, repeat bool, _ error) {
+	sealed, err := s.seal()
+	if err != nil {
+		return nil, false, refusal.Wrap(err)
+	}
+	record, err := svc.find(ctx, sealed.id)
+	if err != nil {
+		return nil, false, refusal.Wrap(err)
+	}
+	if !record.exists() {
+		attempt := attemptInfo{sealed.id, rand.Text(), ctx.Err}
+		detached, stop := context.WithTimeout(context.WithoutCancel(ctx), attemptTimeout)
+		defer stop()
+		reply = handle(context.WithValue(detached, attemptKey{}, attempt))
+		// A refusal may only mean that another attempt got there first, and used up a link or a name.
+		record, err = svc.find(detached, sealed.id)
+		if err != nil {
+			return nil, false, refusal.Wrap(err)
+		}
+		if !record.exists() {
+			return reply, false, nil
+		}
+		if record.attempt == attempt.id {
+			svc.storeReply(detached, sealed, reply)
+			return reply, false, nil
+		}
+	}
+	reply, err = svc.awaitReply(ctx, sealed)
+	return reply, true, refusal.Wrap(err)
+}
+
+// FirstReply is [Service.Once] for a sender who only asks what became of a submission. It gives [ErrNotSubmitted] if nothing did.
+func (svc *Service) FirstReply(ctx context.Context, s Form) ([]byte, error) {
+	sealed, err := s.seal()
+	if err != nil {
+		return nil, refusal.Wrap(err)
+	}
+	reply, err := svc.awaitReply(ctx, sealed)
+	return reply, refusal.Wrap(err)
+}
+
+// Record comes last in a write. It refuses the write if another request has made the same change.
+// A write that only prepares a change, such as counting an attempt at a password, calls transact and so avoids it.
+func Record(ctx context.Context, tx *store.Tx) error {
+	attempt, ok := ctx.Value(attemptKey{}).(attemptInfo)
+	if !ok {
+		return nil
+	}
+	if gone := attempt.abandoned(); gone != nil {
+		// The person may have discarded the change while it waited for the lock.
+		if begun, err := tx.Exists(`SELECT 1 FROM submissions WHERE id = $1`, attempt.submission); !begun {
+			return cmp.Or(err, gone)
+		}
+	}
+	life := recordLife
+	if tx.Me.Kind != store.PersonActor {
+		life = signedOutRecordLife
+	}
+	err := tx.ExecLoose(`INSERT INTO submissions (id, attempt, at, expires_at) VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO NOTHING`,
+		attempt.submission, attempt.id, tx.Now, tx.Now.Add(life))
+	if err != nil {
+		return err
+	}
+	first, err := sqldb.Value[string](tx.SQL, `SELECT attempt FROM submissions WHERE id = $1`, attempt.submission)
+	if err == nil && first != attempt.id {
+		return errRepeated
+	}
+	return err
+}
+
+type storedRecord struct {
+	attempt string
+	age     time.Duration
+	reply   []byte
+}
+
+func (r storedRecord) exists() bool { return r.attempt != "" }
+
+func (svc *Service) find(ctx context.Context, id string) (r storedRecord, err error) {
+	err = svc.store.Transact(ctx, store.Read, func(tx *store.Tx) error {
+		var at store.Instant
+		err := tx.Row(`SELECT attempt, at, reply FROM submissions WHERE id = $1`, id).Scan(&r.attempt, &at, &r.reply)
+		if sqldb.Missing(err) {
+			return nil
+		}
+		r.age = tx.Now.Since(at)
+		return err
+	})
+	return r, err
+}
+
+// storeReply only logs a failure, since the change is made and its sender should hear so.
+func (svc *Service) storeReply(ctx context.Context, s sealedForm, reply []byte) {
+	if reply == nil || len(reply) > maxReply {
+		return
+	}
+	encrypted := s.cipher.Seal(nil, nil, reply, nil)
+	err := svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error {
+		return tx.ExecLoose(`UPDATE submissions SET reply = $2 WHERE id = $1`, s.id, encrypted)
+	})
+	if err != nil {
+		svc.store.Log.Error("could not store a form's reply", "error", cmp.Or(refusal.Of(err).Unwrap(), err))
+	}
+}
+
+// awaitReply polls, since the first attempt may be on another node.
+func (svc *Service) awaitReply(ctx context.Context, s sealedForm) ([]byte, error) {
+	for waited := time.Duration(0); ; waited += replyPoll {
+		record, err := svc.find(ctx, s.id)
+		switch {
+		case err != nil:
+			return nil, err
+		case !record.exists():
+			return nil, ErrNotSubmitted
+		case record.reply != nil && record.age < replyLife:
+			return s.cipher.Open(nil, nil, record.reply, nil)
+		case max(record.age, waited) >= replyTimeout:
+			return nil, ErrReplyLost
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(replyPoll):
+		}
+	}
+}
+
+// Tidy removes old replies, and later the records themselves.
+func Tidy(tx *store.Tx) error {
+	if err := tx.ExecLoose(`DELETE FROM submissions WHERE expires_at <= $1`, tx.Now); err != nil {
+		return err
+	}
+	return tx.ExecLoose(`UPDATE submissions SET reply = NULL WHERE reply IS NOT NULL AND at <= $1`, tx.Now.Add(-replyLife))
+}
