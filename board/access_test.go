@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // call is an operation on a task, or on its question or comment, by name.
@@ -78,8 +79,8 @@ func TestWhatIsOutOfScopeIsAsIfItDidNotExist(t *testing.T) {
 	w.Project(board.NewProject{Key: "SEC", Private: true})
 	secret := w.create(board.NewTask{Project: "SEC", Title: "Merger", Labels: []string{"hush"}})
 	question, comment := w.ask(approval(secret)), w.comment(w.bot, board.NewComment{Task: secret, Body: "Merger"}).must(t).ID
-	project := w.token(w.ana, board.NewToken{Assistant: "bot", Scope: board.Scope{Project: "WEB"}})
-	address := try(w.ActorForToken(ctx, try(w.AddToken(ctx, w.ana, board.NewToken{Assistant: "bot"})).must(t), board.Scope{Project: "web"})).must(t)
+	project := w.token(w.ana, account.NewToken{Assistant: "bot", Scope: board.Scope{Project: "WEB"}})
+	address := try(w.Accounts.ActorForToken(ctx, try(w.Accounts.AddToken(ctx, w.ana, account.NewToken{Assistant: "bot"})).must(t), board.Scope{Project: "web"})).must(t)
 	for _, a := range []board.Actor{w.ben, w.rival, project, address, w.scoped(mine)} {
 		alike(t, a, append(w.reads(), w.writes()...), secret, "SEC-9")
 		alike(t, a, w.reads(), w.get(secret).ID, strings.Repeat("0", 32))
@@ -105,10 +106,10 @@ func TestAnAddressOnlyNarrowsAToken(t *testing.T) {
 	w := newWorld(t)
 	w.Project(board.NewProject{Key: "OPS"})
 	key, other := w.add(), w.add()
-	token := try(w.AddToken(ctx, w.ana, board.NewToken{Assistant: "bot", Scope: board.Scope{Task: key}})).must(t)
-	try(w.ActorForToken(ctx, token, board.Scope{Project: "OPS"})).refused(t, board.NotFound)
-	try(w.ActorForToken(ctx, token, board.Scope{Task: other})).refused(t, board.NotFound)
-	same(t, w.list(try(w.ActorForToken(ctx, token, board.Scope{Project: "WEB"})).must(t), board.TaskFilter{}), key)
+	token := try(w.Accounts.AddToken(ctx, w.ana, account.NewToken{Assistant: "bot", Scope: board.Scope{Task: key}})).must(t)
+	try(w.Accounts.ActorForToken(ctx, token, board.Scope{Project: "OPS"})).refused(t, board.NotFound)
+	try(w.Accounts.ActorForToken(ctx, token, board.Scope{Task: other})).refused(t, board.NotFound)
+	same(t, w.list(try(w.Accounts.ActorForToken(ctx, token, board.Scope{Project: "WEB"})).must(t), board.TaskFilter{}), key)
 }
 
 func TestATasksScopeReadsItsBriefAndWorksBeneathIt(t *testing.T) {
@@ -138,7 +139,7 @@ func TestATasksScopeReadsItsBriefAndWorksBeneathIt(t *testing.T) {
 func TestViewersTheirAssistantsAndReadOnlyTokensOnlyRead(t *testing.T) {
 	w := newWorld(t)
 	key, vic := w.add(), w.Person("Vic", board.Viewer).Actor
-	for _, a := range []board.Actor{vic, w.token(vic, board.NewToken{Assistant: "vics"}), w.token(w.ana, board.NewToken{Assistant: "reader", ReadOnly: true})} {
+	for _, a := range []board.Actor{vic, w.token(vic, account.NewToken{Assistant: "vics"}), w.token(w.ana, account.NewToken{Assistant: "reader", ReadOnly: true})} {
 		equal(t, a.ReadOnly(), true)
 		for _, read := range w.reads() {
 			ok(t, read(a, key))
@@ -158,10 +159,10 @@ func TestLeavingAPrivateProjectHandsBackClaimsAndEndsWaits(t *testing.T) {
 	w.Project(board.NewProject{Key: "SEC", Private: true})
 	key := w.create(board.NewTask{Project: "SEC"})
 	try(w.UpdateTask(ctx, w.ana, board.TaskChange{Task: key, Assignee: "Ben"})).refused(t, board.NotFound)
-	ok(t, w.SetMembership(ctx, w.ana, "SEC", "ben@example.com", board.PlainMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "SEC", "ben@example.com", account.PlainMembership))
 	w.claim(w.rival, key)
 	wait := w.waiting(w.rival, board.Wait{Tasks: []string{key}})
-	ok(t, w.SetMembership(ctx, w.ana, "SEC", "ben@example.com", board.NoMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "SEC", "ben@example.com", account.NoMembership))
 	wait().refused(t, board.NotFound)
 	equal(t, w.get(key).Ready, true)
 	same(t, pluck(try(w.People(ctx, w.ana, "SEC")).must(t), func(who board.Who) string { return who.Name }), "Ana", "bot")

@@ -4,12 +4,13 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/form"
 )
 
 func TestNoTokenDecidesAnApprovalOrAReview(t *testing.T) {
 	w := newWorld(t)
-	relay := w.token(w.ana, board.NewToken{Assistant: "bot", MayAnswer: true})
+	relay := w.token(w.ana, account.NewToken{Assistant: "bot", MayAnswer: true})
 	_, review := w.submitted()
 	ids := []string{w.ask(approval(w.add())), w.ask(approval("")), review}
 	w.unchanged(func() {
@@ -21,7 +22,7 @@ func TestNoTokenDecidesAnApprovalOrAReview(t *testing.T) {
 			}
 		}
 	})
-	try(w.ActorForSession(ctx, try(w.AddToken(ctx, w.ana, board.NewToken{Assistant: "bot"})).must(t))).refused(t, board.Forbidden)
+	try(w.Accounts.ActorForSession(ctx, try(w.Accounts.AddToken(ctx, w.ana, account.NewToken{Assistant: "bot"})).must(t))).refused(t, board.Forbidden)
 }
 
 func TestOfTwoWhoAnswerTogetherOneWinsAndTheOtherSeesWho(t *testing.T) {
@@ -101,13 +102,13 @@ func TestChoicesAndTextsAreChecked(t *testing.T) {
 
 func TestAnAssistantRelaysOnlyWhatItsOwnerCouldAnswer(t *testing.T) {
 	w := newWorld(t)
-	relay, n := w.token(w.ben, board.NewToken{Assistant: "relay", MayAnswer: true}), choice(w.add())
+	relay, n := w.token(w.ben, account.NewToken{Assistant: "relay", MayAnswer: true}), choice(w.add())
 	anyones := w.ask(n)
 	n.To = []string{"Ana"}
 	w.answer(relay, board.NewAnswer{Question: w.ask(n), Value: "Red"}).refused(t, board.Forbidden)
 	w.answer(w.rival, board.NewAnswer{Question: anyones, Value: "Red"}).refused(t, board.Forbidden, "may-answer")
 	answer := w.answer(relay, board.NewAnswer{Question: anyones, Value: "Red"}).must(t).Answer
 	same(t, []string{answer.By.Name, answer.RelayedBy.Name}, "Ben", "relay")
-	ok(t, w.UpdatePerson(ctx, w.ana, "ben@example.com", board.PersonChange{Role: board.Viewer}))
+	ok(t, w.Accounts.UpdatePerson(ctx, w.ana, "ben@example.com", account.PersonChange{Role: board.Viewer}))
 	w.answer(relay, board.NewAnswer{Question: w.ask(choice(n.Task)), Value: "Red"}).refused(t, board.Forbidden)
 }

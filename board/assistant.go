@@ -3,6 +3,7 @@ package board
 import (
 	"context"
 
+	"docket/board/account"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 )
@@ -15,7 +16,7 @@ type Assistant struct {
 	// OwnerRole and OwnerDisabled limit every one of its tokens.
 	OwnerRole     Role
 	OwnerDisabled bool
-	Tokens        []Token
+	Tokens        []account.Token
 	// Claims holds the first five tasks that it has claimed, and ClaimCount their number.
 	Claims     []Card
 	ClaimCount int
@@ -24,7 +25,7 @@ type Assistant struct {
 // Assistants lists the caller's own assistants, or for an admin everybody's, oldest first.
 func (b *Board) Assistants(ctx context.Context, a Actor) ([]Assistant, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Assistant, error) {
-		tokens, err := tx.tokens()
+		tokens, err := account.ListTokens(tx.Tx)
 		if err != nil {
 			return nil, err
 		}
@@ -32,19 +33,19 @@ func (b *Board) Assistants(ctx context.Context, a Actor) ([]Assistant, error) {
 		if err != nil {
 			return nil, err
 		}
-		var groups [][]Token
+		var groups [][]account.Token
 		for i, token := range tokens {
 			if i == 0 || token.Assistant.ID != tokens[i-1].Assistant.ID {
 				groups = append(groups, nil)
 			}
 			groups[len(groups)-1] = append(groups[len(groups)-1], token)
 		}
-		return sliceutil.Map(groups, func(tokens []Token) (Assistant, error) { return tx.showAssistant(tokens, projectIDs) })
+		return sliceutil.Map(groups, func(tokens []account.Token) (Assistant, error) { return tx.showAssistant(tokens, projectIDs) })
 	})
 }
 
-func (tx *tx) showAssistant(tokens []Token, projectIDs []store.RowID) (Assistant, error) {
-	owner, err := tx.person(tokens[0].OwnerEmail)
+func (tx *tx) showAssistant(tokens []account.Token, projectIDs []store.RowID) (Assistant, error) {
+	owner, err := account.FindPerson(tx.Tx, tokens[0].OwnerEmail)
 	if err != nil {
 		return Assistant{}, err
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func (w *world) attach(a board.Actor, n board.NewAttachment) reply[board.Attachment] {
@@ -184,7 +185,7 @@ func TestWhoMayNotAttachIsRefusedBeforeTheContentIsRead(t *testing.T) {
 	open, ended, reviewed := w.add(), w.add(), w.create(board.NewTask{NeedsReview: true})
 	w.end(ended, board.Completed)
 	w.finish(w.bot, board.Finish{Task: reviewed, Status: board.Completed})
-	viewer, reader, scoped := w.Person("Vera", board.Viewer).Actor, w.token(w.ana, board.NewToken{Assistant: "reader", ReadOnly: true}), w.scoped(ended)
+	viewer, reader, scoped := w.Person("Vera", board.Viewer).Actor, w.token(w.ana, account.NewToken{Assistant: "reader", ReadOnly: true}), w.scoped(ended)
 	attach := func(a board.Actor, task string) reply[board.Attachment] {
 		return w.attach(a, board.NewAttachment{Task: task, Name: "a", Content: unread{t}})
 	}
@@ -284,8 +285,8 @@ func TestAScopeReadsTheFilesOfItsBriefAndNoOthers(t *testing.T) {
 			alike(t, a, opens, files[key], strings.Repeat("0", 32))
 		}
 	}
-	token := try(w.AddToken(ctx, w.ana, board.NewToken{Assistant: "step", Scope: board.Scope{Task: mine}})).must(t)
-	scoped := try(w.ActorForToken(ctx, token, board.Scope{})).must(t)
+	token := try(w.Accounts.AddToken(ctx, w.ana, account.NewToken{Assistant: "step", Scope: board.Scope{Task: mine}})).must(t)
+	scoped := try(w.Accounts.ActorForToken(ctx, token, board.Scope{})).must(t)
 	same(t, try(w.Task(ctx, scoped, mine)).must(t).BlockedBy[0].Attachments)
 	hidden(scoped, before)
 
@@ -301,7 +302,7 @@ func TestAScopeReadsTheFilesOfItsBriefAndNoOthers(t *testing.T) {
 	}
 	hidden(scoped, parent, earlier, neighbour, subtasksBlocker)
 	// Narrowing the token to the subtask must not open that subtask's blocker.
-	hidden(try(w.ActorForToken(ctx, token, board.Scope{Task: subtask})).must(t), subtasksBlocker, before, mine)
+	hidden(try(w.Accounts.ActorForToken(ctx, token, board.Scope{Task: subtask})).must(t), subtasksBlocker, before, mine)
 
 	w.Project(board.NewProject{Key: "SEC", Private: true})
 	secret := w.create(board.NewTask{Project: "SEC"})

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 )
 
 // Backup says what to copy where. [Backup.Take] and [Backup.Restore] work while a server runs on the database.
@@ -35,7 +36,7 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 	if err := b.check(b.File, b.Database); err != nil {
 		return "", err
 	}
-	var notes restoreNotes
+	var notes string
 	vet := onBoard(ctx, func(staged *Board) error {
 		problems, err := staged.Check(ctx)
 		if len(problems) > 0 {
@@ -44,12 +45,17 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 		return err
 	})
 	amend := onBoard(ctx, func(staged *Board) (err error) {
-		notes, err = staged.keepRevocations(ctx, readAccess(ctx, b.Database))
+		// A server that is running lapses nothing for the time since the backup.
+		err = staged.transact(ctx, store.Write, func(tx *tx) error { return tx.extendHolds(store.Downtime{Longest: store.LongOutage}) })
+		if err != nil {
+			return err
+		}
+		notes, err = staged.Accounts.KeepRevocations(ctx, b.Database)
 		return err
 	})
 	kept, err = sqldb.Restore(ctx, b.File, b.Database, vet, amend)
 	if err == nil && b.Notes != nil {
-		_, _ = io.WriteString(b.Notes, notes.String()) // the restore has happened either way
+		_, _ = io.WriteString(b.Notes, notes) // the restore has happened either way
 	}
 	return kept, err
 }

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"docket/board/account"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
@@ -34,7 +35,7 @@ type Options struct {
 	Exclusive bool
 	// SweepEvery is how often a server looks for deadlines that no call has met. The default is a second.
 	SweepEvery time.Duration
-	// RateLimit is the number of requests a second that [Board.Admit] allows each token. Zero allows any.
+	// RateLimit is the number of requests a second that [account.Service.CheckRateLimit] allows each token. Zero allows any.
 	RateLimit int
 	// MaxWaits is the most waits and streams that are held at once, of which one assistant or person gets three quarters.
 	// Past it, a call that would have to wait is [RateLimited]. Zero allows any.
@@ -42,7 +43,7 @@ type Options struct {
 	// HandleTTL is how long a handle lasts unless it is polled. The default is 30 days.
 	HandleTTL time.Duration
 	// SignOn says whom single sign-on lets in, and whether passwords still work.
-	SignOn SignOn
+	SignOn account.SignOn
 	// Now is the clock. The default is [time.Now], or on PostgreSQL the database's, so that nodes need not agree.
 	// A leap of the default clock is downtime. A leap of this one is time that has passed with the server running.
 	Now func() time.Time
@@ -52,14 +53,13 @@ type Options struct {
 
 // Board is an open database with Docket's rules around it. It is safe for concurrent use.
 type Board struct {
+	Accounts      *account.Service
 	Notifications *notify.Service
 	Submissions   *submission.Service
 
 	store  *store.Store
-	pulses wake.Limiter // for live pages, hundreds of which one change can wake
-	rates  rates
+	pulses wake.Limiter           // for live pages, hundreds of which one change can wake
 	census atomic.Pointer[Census] // the latest, for callers that shared its query
-	signOn SignOn
 
 	handleLife time.Duration
 	polls      meter
@@ -79,7 +79,8 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 }
 
 func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, error) {
-	if err := o.SignOn.check(); err != nil {
+	accounts := account.Options{SignOn: o.SignOn, RateLimit: o.RateLimit}
+	if err := accounts.Check(); err != nil {
 		return nil, err
 	}
 	open := sqldb.Open
@@ -91,14 +92,13 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		return nil, err
 	}
 	b := &Board{
-		rates: rates{perSecond: o.RateLimit}, signOn: o.SignOn,
 		handleLife: cmp.Or(o.HandleTTL, defaultHandleLife), pulses: wake.NewLimiter(1),
 	}
 	b.store = &store.Store{
 		DB: db, Clock: clock, Uptime: store.NewUptime(clock), Waits: wake.NewHub(o.MaxWaits), Log: cmp.Or(o.Logger, slog.Default()),
 		Serving: o.Serving, NewHooks: b.newHooks, SettleDeadlines: b.settleDeadlines,
 	}
-	b.Notifications, b.Submissions = notify.New(b.store), submission.New(b.store)
+	b.Accounts, b.Notifications, b.Submissions = account.New(b.store, accounts), notify.New(b.store), submission.New(b.store)
 	if o.Serving {
 		// A server that starts during an import, or on a full disk, can still read.
 		b.store.Uptime.RecordOutage()

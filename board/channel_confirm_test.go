@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
+	"docket/board/notify"
 )
 
 // releasedWith opens the released database after running a script on it.
@@ -32,8 +34,8 @@ func TestAnUpgradeAsksEachAddressButTheAccountsOwnToBeConfirmed(t *testing.T) {
 			SELECT 'own', 'email', id, 'Ana@example.com', '', 1, 1 FROM actors WHERE email = 'ana@example.com'
 			UNION ALL SELECT 'other', 'email', id, 'home@example.org', '', 1, 1 FROM actors WHERE email = 'ana@example.com';
 		INSERT INTO deliveries (channel_id, reason, at, not_before, lane, notice) SELECT id, 'failed', 1, 1, 0, '{"reason":"failed"}' FROM channels`)
-	session := try(w.SignIn(ctx, board.Credentials{Email: "ana@example.com", Password: password})).must(t)
-	ana := try(w.ActorForSession(ctx, session.Secret)).must(t)
+	session := try(w.Accounts.SignIn(ctx, account.Credentials{Email: "ana@example.com", Password: password})).must(t)
+	ana := try(w.Accounts.ActorForSession(ctx, session.Secret)).must(t)
 	var sent []string
 	for _, d := range w.take() {
 		for _, n := range d.Notices {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"docket/board/account"
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
@@ -130,7 +131,7 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	}
 	c.Ended = t.claim == nil || t.claim.id != c.ClaimID
 	if n.WithToken && !c.Ended {
-		c.Token, err = tx.claimToken(t.project.ID, t.id, t.claim.id)
+		c.Token, err = account.NewClaimToken(tx.Tx, t.project.ID, t.id, t.claim.id)
 		if err != nil {
 			return c, err
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func TestOfTwentyWhoClaimOneTaskOneWinsAndTheRestLearnWho(t *testing.T) {
@@ -13,7 +14,7 @@ func TestOfTwentyWhoClaimOneTaskOneWinsAndTheRestLearnWho(t *testing.T) {
 	key := w.add()
 	var callers []board.Actor
 	for i := range 20 {
-		callers = append(callers, w.token(w.ben, board.NewToken{Assistant: fmt.Sprintf("worker-%02d", i)}))
+		callers = append(callers, w.token(w.ben, account.NewToken{Assistant: fmt.Sprintf("worker-%02d", i)}))
 	}
 	replies := together(20, func(i int) (board.Claimed, error) { return w.ClaimTask(ctx, callers[i], board.NewClaim{Task: key}) })
 	winner := oneWins(t, replies, board.Conflict)
@@ -102,7 +103,7 @@ func TestEveryReleaseSendsTheTaskToReadyWithItsQuestions(t *testing.T) {
 	for _, release := range []func(key, claim string){
 		func(_, claim string) { w.finish(w.rival, board.Finish{ClaimID: claim, HandBack: true}) },
 		func(key, _ string) { try(w.TakeBack(ctx, w.ben, key)).must(t) },
-		func(_, _ string) { ok(t, w.Revoke(ctx, w.ben, "rival")) },
+		func(_, _ string) { ok(t, w.Accounts.Revoke(ctx, w.ben, "rival")) },
 	} {
 		key := w.create(board.NewTask{Column: "Backlog"})
 		claim, question := w.claim(w.rival, key), w.ask(approval(key))

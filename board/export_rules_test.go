@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/board/wire/record"
 )
@@ -25,8 +26,8 @@ func busyExport(w *world) (text, approved, open string) {
 
 func TestAnExportMakesNoWayInAndItsAnswersAreMarked(t *testing.T) {
 	w := newWorld(t)
-	ok(t, w.SetMembership(ctx, w.ana, "WEB", "ben@example.com", board.ReviewerMembership))
-	token := try(w.AddToken(ctx, w.ana, board.NewToken{Assistant: "bot"})).must(t)
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", "ben@example.com", account.ReviewerMembership))
+	token := try(w.Accounts.AddToken(ctx, w.ana, account.NewToken{Assistant: "bot"})).must(t)
 	text, approved, open := busyExport(w)
 	rows := try(w.file().QueryContext(ctx, `SELECT hash FROM tokens UNION SELECT hash FROM sessions UNION SELECT id FROM claims
 		UNION SELECT password_hash FROM actors WHERE password_hash IS NOT NULL`)).must(t)
@@ -40,16 +41,16 @@ func TestAnExportMakesNoWayInAndItsAnswersAreMarked(t *testing.T) {
 
 	there := &world{Board: boardtest.New(t, board.Options{}), t: t}
 	try(importExport(there.Board.Board, text, board.Import{Project: "WEB"})).must(t)
-	same(t, try(there.Team(ctx, board.Operator())).must(t))
-	equal(t, len(try(there.Tokens(ctx, board.Operator())).must(t)), 0)
-	try(there.ActorForToken(ctx, token, board.Scope{})).refused(t, board.Forbidden)
-	_, err := there.SignIn(ctx, board.Credentials{Email: "ana@example.com", Password: password})
+	same(t, try(there.Accounts.Team(ctx, board.Operator())).must(t))
+	equal(t, len(try(there.Accounts.Tokens(ctx, board.Operator())).must(t)), 0)
+	try(there.Accounts.ActorForToken(ctx, token, board.Scope{})).refused(t, board.Forbidden)
+	_, err := there.Accounts.SignIn(ctx, account.Credentials{Email: "ana@example.com", Password: password})
 	refused(t, err, board.Forbidden)
-	try(there.AddToken(ctx, board.Operator(), board.NewToken{Assistant: "bot", Owner: "ana@example.com"})).refused(t, board.NotFound)
+	try(there.Accounts.AddToken(ctx, board.Operator(), account.NewToken{Assistant: "bot", Owner: "ana@example.com"})).refused(t, board.NotFound)
 
 	// An account that is made later takes over nothing that the file said of its address.
 	there.ana, there.ben = there.Person("Ana", board.Admin).Actor, there.Person("Ben", board.Member).Actor
-	equal(t, try(there.Memberships(ctx, there.ana, "WEB")).must(t)[1].Membership, board.NoMembership)
+	equal(t, try(there.Accounts.Memberships(ctx, there.ana, "WEB")).must(t)[1].Membership, account.NoMembership)
 	answer := there.question(approved).Answer
 	equal(t, answer.Imported && answer.By.StandIn && answer.By.Name == "Ana", true)
 	equal(t, w.question(approved).Answer.Imported, false)
@@ -61,10 +62,10 @@ func TestAnExportMakesNoWayInAndItsAnswersAreMarked(t *testing.T) {
 
 func TestAnApprovalIsMarkedAsImportedEvenIfItsPersonIsHere(t *testing.T) {
 	w := newWorld(t)
-	ok(t, w.SetMembership(ctx, w.ana, "WEB", "ben@example.com", board.ReviewerMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", "ben@example.com", account.ReviewerMembership))
 	text, _, _ := busyExport(w)
 	same(t, try(importExport(w.Board.Board, text, board.Import{Project: "COPY"})).must(t).Warnings[1:], "The export makes ben@example.com a reviewer of COPY.")
-	contains(t, try(w.AccountChanges(ctx, w.ana, board.Paging{})).must(t).Items[1].What, "reviewer of COPY, by an import")
+	contains(t, try(w.Accounts.Changes(ctx, w.ana, board.Paging{})).must(t).Items[1].What, "reviewer of COPY, by an import")
 	copied := w.get("COPY-1")
 	answer := copied.Questions[0].Answer
 	equal(t, answer.Imported && answer.By.Email == "ana@example.com", true)

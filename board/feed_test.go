@@ -95,8 +95,8 @@ func TestAHeldFeedWakesOnlyForAnEventInScope(t *testing.T) {
 func TestLosingAccessEndsAHeldFeed(t *testing.T) {
 	w := newWorld(t)
 	revoked, shutOut := w.following(w.bot), w.following(w.rival)
-	ok(t, w.Revoke(ctx, w.ana, "bot"))
+	ok(t, w.Accounts.Revoke(ctx, w.ana, "bot"))
 	revoked().refused(t, board.Forbidden, "revoked")
-	ok(t, w.SetPrivate(ctx, w.ana, "WEB", true))
+	ok(t, w.Accounts.SetPrivate(ctx, w.ana, "WEB", true))
 	shutOut().refused(t, board.NotFound)
 }

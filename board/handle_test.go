@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func (w *world) handleFor(a board.Actor, wait board.Wait) string {
@@ -110,14 +111,14 @@ func TestAReplyKeepsToTheHandlesScopeWhoeverEndsIt(t *testing.T) {
 func TestAHandleFollowsItsAssistantsRightsNow(t *testing.T) {
 	w := newWorld(t)
 	w.Project(board.NewProject{Key: "SEC", Private: true})
-	ok(t, w.SetMembership(ctx, w.ana, "SEC", "ben@example.com", board.PlainMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "SEC", "ben@example.com", account.PlainMembership))
 	h := try(w.CreateWithHandle(ctx, w.rival, board.NewTask{Project: "SEC", Title: "A"})).must(t)
-	reader := w.token(w.ben, board.NewToken{Assistant: "rival", ReadOnly: true})
+	reader := w.token(w.ben, account.NewToken{Assistant: "rival", ReadOnly: true})
 	refused(t, w.CancelHandle(ctx, reader, h.ID), board.Forbidden, "read-only")
 	ok(t, w.CancelHandle(ctx, reader, w.handleFor(reader, board.Wait{Tasks: []string{"SEC-1"}})))
 	try(w.WaitWithHandle(ctx, w.ana, board.Wait{Tasks: []string{"SEC-1"}})).refused(t, board.Forbidden)
 
-	ok(t, w.SetMembership(ctx, w.ana, "SEC", "ben@example.com", board.NoMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "SEC", "ben@example.com", account.NoMembership))
 	try(w.Handle(ctx, w.rival, h.ID)).refused(t, board.NotFound)
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"docket/board/account"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -23,7 +24,7 @@ type PersonMatch struct {
 // roster turns a file's names into rows. Whoever has no account gets a stand-in: a row that can be named and can do nothing.
 type roster struct {
 	*tx
-	accounts map[string]Person // by [PortableWho.String]
+	accounts map[string]account.Person // by [PortableWho.String]
 	rows     map[PortableWho]store.RowID
 }
 
@@ -80,11 +81,11 @@ func (im *importer) everybody() []PortableWho {
 
 // planPeople matches by address, or for somebody without one by a name that only one person here has.
 func (im *importer) planPeople() error {
-	team, err := im.team(true)
+	team, err := account.People(im.Tx, true)
 	if err != nil {
 		return err
 	}
-	byEmail, byName := map[string]Person{}, map[string][]Person{}
+	byEmail, byName := map[string]account.Person{}, map[string][]account.Person{}
 	for _, p := range team {
 		byEmail[p.Email], byName[textutil.NameKey(p.Name)] = p, append(byName[textutil.NameKey(p.Name)], p)
 	}
@@ -103,7 +104,7 @@ func (im *importer) planPeople() error {
 		}
 		asked[textutil.NameKey(from)] = textutil.EmailKey(to)
 	}
-	im.roster, im.report.People = &roster{im.tx, map[string]Person{}, map[PortableWho]store.RowID{}}, []PersonMatch{}
+	im.roster, im.report.People = &roster{im.tx, map[string]account.Person{}, map[PortableWho]store.RowID{}}, []PersonMatch{}
 	unused := maps.Clone(asked)
 	for _, w := range im.everybody() {
 		if _, seen := im.roster.accounts[w.String()]; seen || w.Name == "" {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"docket/board/account"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
@@ -87,11 +88,11 @@ func (im *importer) tellOfSettings() {
 	}
 }
 
-func (m PortableMember) membership() Membership {
+func (m PortableMember) membership() account.Membership {
 	if m.Reviewer {
-		return ReviewerMembership
+		return account.ReviewerMembership
 	}
-	return PlainMembership
+	return account.PlainMembership
 }
 
 func (im *importer) writeProject() (err error) {
@@ -127,7 +128,7 @@ func (im *importer) writeSettings() error {
 			err = im.Exec(`INSERT INTO members (project_id, person_id, reviewer) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, p.ID, id, m.Reviewer)
 		}
 		if err == nil && im.roster.accounts[m.cleaned().String()].ID != 0 {
-			err = im.RecordAccountChange(membershipChanges[m.membership()]+", by an import", id, p.Key)
+			err = im.RecordAccountChange(account.MembershipChanges[m.membership()]+", by an import", id, p.Key)
 		}
 		if err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // foreign is another program's file. A task's id is also its title and its origin, unless it has those.
@@ -245,7 +246,7 @@ func TestPeopleAreMatchedOrStoodInFor(t *testing.T) {
 	same(t, w.list(w.ana, board.TaskFilter{Assignee: "Ben"}), "WEB-2")
 	try(w.UpdateTask(ctx, w.ana, board.TaskChange{Task: "WEB-1", Assignee: "zed"})).refused(t, board.NotFound, "Nobody here")
 	equal(t, w.update(w.bot, board.TaskChange{Task: "WEB-4", Assignee: "zed", Priority: board.High}).Assignee.StandIn, true)
-	equal(t, w.token(w.ben, board.NewToken{Assistant: "zed"}).Who().StandIn, false)
+	equal(t, w.token(w.ben, account.NewToken{Assistant: "zed"}).Who().StandIn, false)
 
 	w.imports(file(), board.Import{Project: "TWO", People: map[string]string{"ZED": "ben@example.com", "ana@example.com": ""}})
 	equal(t, w.get("TWO-4").Assignee.Email, "ben@example.com")
@@ -291,7 +292,7 @@ func TestAnImportNotifiesNobody(t *testing.T) {
 func TestReadsGoOnDuringAnImportAndWritesWait(t *testing.T) {
 	w := newWorld(t)
 	key, _ := w.claimed(board.NewTask{})
-	token := try(w.AddToken(ctx, w.ana, board.NewToken{Assistant: "reader"})).must(t)
+	token := try(w.Accounts.AddToken(ctx, w.ana, account.NewToken{Assistant: "reader"})).must(t)
 	written := make(chan error, 1)
 	during := func() {
 		go func() {
@@ -300,7 +301,7 @@ func TestReadsGoOnDuringAnImportAndWritesWait(t *testing.T) {
 		}()
 		// Both give a read something to write: a first call to note, and a claim to lapse.
 		w.Clock.Advance(2 * lease)
-		reader := try(w.ActorForToken(ctx, token, board.Scope{})).must(t)
+		reader := try(w.Accounts.ActorForToken(ctx, token, board.Scope{})).must(t)
 		same(t, w.list(reader, board.TaskFilter{}), key)
 		equal(t, len(try(w.command().Projects(ctx, board.Operator())).must(t)), 1)
 		equal(t, len(written), 0)

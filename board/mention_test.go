@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func TestAMentionNamesOnePersonOfTheProject(t *testing.T) {
 	w := newWorld(t)
 	for email, name := range map[string]string{"lima@example.com": "Cat Lima", "soto@example.com": "Cat Soto", "dan@example.com": "Dan Wu", "kim@example.com": "김민준"} {
-		ok(t, w.AddPerson(ctx, w.ana, board.NewPerson{Email: email, Name: name, Role: board.Member, Password: password}))
+		ok(t, w.Accounts.AddPerson(ctx, w.ana, account.NewPerson{Email: email, Name: name, Role: board.Member, Password: password}))
 	}
 	key := w.add()
 	for body, want := range map[string][]string{
@@ -33,11 +34,11 @@ func TestAMentionReachesOnlySomebodyWhoSeesTheTask(t *testing.T) {
 		return pluck(try(w.Mentions(ctx, w.ben, board.Paging{})).must(t).Items, func(m board.Mention) string { return m.TaskTitle + ": " + m.Body })
 	}
 	same(t, w.comment(w.ana, board.NewComment{Task: key, Body: "@Ben is out"}).must(t).Mentions)
-	ok(t, w.SetMembership(ctx, w.ana, "SEC", "ben@example.com", board.PlainMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "SEC", "ben@example.com", account.PlainMembership))
 	w.comment(w.ana, board.NewComment{Task: key, Body: "@Ben is in"}).must(t)
 	w.comment(w.ben, board.NewComment{Task: key, Body: "@Ben is me"}).must(t)
 	same(t, mentions(), "Secret: @Ben is in")
-	ok(t, w.SetMembership(ctx, w.ana, "SEC", "ben@example.com", board.NoMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "SEC", "ben@example.com", account.NoMembership))
 	same(t, mentions())
 
 	w.comment(w.ana, board.NewComment{Task: w.add(), Body: "@Ben"}).must(t)

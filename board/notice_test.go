@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
+	"docket/board/notify"
 )
 
 // newListeners is a world with a third person, Cy. Each has an email channel, and WEB has Slack.
@@ -56,7 +58,7 @@ func TestAQuestionIsToldToThoseItNamesOrElseTheAskersOwner(t *testing.T) {
 
 func TestAReviewIsToldToTheReviewers(t *testing.T) {
 	w := newListeners(t)
-	ok(t, w.SetMembership(ctx, w.ana, "WEB", "cy@example.com", board.ReviewerMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", "cy@example.com", account.ReviewerMembership))
 	key, claim := w.claimed(board.NewTask{NeedsReview: true})
 	w.finish(w.bot, board.Finish{Task: key, ClaimID: claim, Status: board.Completed})
 	w.Clock.Advance(time.Minute)
@@ -102,15 +104,15 @@ func TestWhatNoLongerHoldsIsNotSent(t *testing.T) {
 
 func TestNobodyIsToldOfAProjectThatTheyCannotSeeAtTheTimeOfSending(t *testing.T) {
 	for name, lose := range map[string]func(*world) error{
-		"made private": func(w *world) error { return w.SetPrivate(ctx, w.ana, "WEB", true) },
+		"made private": func(w *world) error { return w.Accounts.SetPrivate(ctx, w.ana, "WEB", true) },
 		"disabled": func(w *world) error {
-			return w.UpdatePerson(ctx, w.ana, "ben@example.com", board.PersonChange{Disabled: new(true)})
+			return w.Accounts.UpdatePerson(ctx, w.ana, "ben@example.com", account.PersonChange{Disabled: new(true)})
 		},
 	} {
 		for _, tried := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, ", after a failed try: ", tried), func(t *testing.T) {
 				w := newListeners(t)
-				ok(t, w.SetMembership(ctx, w.ana, "WEB", "cy@example.com", board.PlainMembership))
+				ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", "cy@example.com", account.PlainMembership))
 				n := approval(w.create(board.NewTask{Assignee: "Ben"}))
 				n.To = []string{"Ben", "Cy"}
 				w.ask(n)
@@ -136,10 +138,10 @@ func TestARefusedOperationTellsNobody(t *testing.T) {
 }
 
 func TestAnOpenQuestionGetsAReminderAndThenGoesToReviewersOrAdmins(t *testing.T) {
-	for want, membership := range map[string]board.Membership{"cy escalated": board.ReviewerMembership, "ana escalated": board.PlainMembership} {
+	for want, membership := range map[string]account.Membership{"cy escalated": account.ReviewerMembership, "ana escalated": account.PlainMembership} {
 		t.Run(want, func(t *testing.T) {
 			w := newListeners(t)
-			ok(t, w.SetMembership(ctx, w.ana, "WEB", "cy@example.com", membership))
+			ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", "cy@example.com", membership))
 			try(w.Ask(ctx, w.rival, approval(w.add()))).must(t)
 			w.told("ben asked", "slack asked")
 			w.Clock.Advance(57 * time.Minute)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 )
 
@@ -145,7 +146,7 @@ func TestNoDeadlineGoesByANodesOwnClock(t *testing.T) {
 	w := onPostgres(t)
 	slow := w.nodeWithClock(func() time.Time { return time.Now().Add(-10 * lease) })
 	fast := w.nodeWithClock(func() time.Time { return time.Now().Add(10 * lease) })
-	bot := try(slow.ActorForToken(ctx, try(slow.AddToken(ctx, board.Operator(), board.NewToken{Assistant: "bot", Owner: "ana@example.com"})).must(t), board.Scope{})).must(t)
+	bot := try(slow.Accounts.ActorForToken(ctx, try(slow.Accounts.AddToken(ctx, board.Operator(), account.NewToken{Assistant: "bot", Owner: "ana@example.com"})).must(t), board.Scope{})).must(t)
 	claimed := try(slow.ClaimTask(ctx, bot, board.NewClaim{Task: w.add()})).must(t)
 	if claim := try(fast.Task(ctx, bot, "WEB-1")).must(t).Claim; claim == nil || claim.ID != claimed.ClaimID {
 		t.Error("the claim lapsed")
@@ -182,7 +183,7 @@ func TestACopyHasEverythingAndGoesOnWhereTheFileLeftOff(t *testing.T) {
 	try(w.file().ExecContext(ctx, `UPDATE task_terms SET terms = terms || ' ' || hex(zeroblob(1024))`)).must(t)
 
 	there := &world{Board: boardtest.New(t, board.Options{Path: path}), t: t, ana: w.ana, ben: w.ben, bot: w.bot}
-	try(there.NewSetupSecret(ctx)).must(t)
+	try(there.Accounts.NewSetupSecret(ctx)).must(t)
 	try(w.file().ExecContext(ctx, `UPDATE tasks SET blocked = NOT blocked WHERE id = 2`)).must(t)
 	_, err := w.CopyTo(ctx, there.Board.Board)
 	contains(t, fmt.Sprint(err), "nothing was copied", "WEB-2: Whether it is blocked")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func (w *world) settings() board.Project {
@@ -17,21 +18,21 @@ func (w *world) settings() board.Project {
 func TestTurningPrivateShutsOutOutsidersAtOnce(t *testing.T) {
 	w := newWorld(t)
 	cat := w.Person("Cat", board.Member)
-	ok(t, w.SetMembership(ctx, w.ana, "WEB", cat.Email, board.PlainMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", cat.Email, account.PlainMembership))
 	lost, kept := w.add(), w.add()
 	w.claim(w.rival, lost)
-	w.claim(w.token(cat.Actor, board.NewToken{Assistant: "insider"}), kept)
-	w.token(w.ben, board.NewToken{Assistant: "rival", Scope: board.Scope{Task: lost}})
+	w.claim(w.token(cat.Actor, account.NewToken{Assistant: "insider"}), kept)
+	w.token(w.ben, account.NewToken{Assistant: "rival", Scope: board.Scope{Task: lost}})
 	wait := w.waiting(w.rival, board.Wait{Tasks: []string{kept}})
 
-	ok(t, w.SetPrivate(ctx, w.ana, "WEB", true))
+	ok(t, w.Accounts.SetPrivate(ctx, w.ana, "WEB", true))
 	wait().refused(t, board.NotFound)
 	equal(t, w.get(lost).Ready, true)
 	equal(t, w.get(kept).Claim.Holder.Name, "insider")
-	scopes := pluck(try(w.Tokens(ctx, w.ben)).must(t), func(k board.Token) board.Scope { return k.Scope })
+	scopes := pluck(try(w.Accounts.Tokens(ctx, w.ben)).must(t), func(k account.Token) board.Scope { return k.Scope })
 	same(t, scopes, board.Scope{}, board.Scope{})
 
-	ok(t, w.SetPrivate(ctx, w.ana, "WEB", false))
+	ok(t, w.Accounts.SetPrivate(ctx, w.ana, "WEB", false))
 	w.claim(w.rival, lost)
 }
 
@@ -125,16 +126,20 @@ func TestWhateverChangesABoardRecordsAProjectEvent(t *testing.T) {
 	}
 	soon := board.ColumnPlan{Name: "Soon", Stage: board.ReadyStage}
 	for i, change := range []func() error{
-		func() error { return w.SetPrivate(ctx, w.ana, "WEB", true) },
-		func() error { return w.SetMembership(ctx, w.ana, "WEB", ben, board.ReviewerMembership) },
+		func() error { return w.Accounts.SetPrivate(ctx, w.ana, "WEB", true) },
+		func() error { return w.Accounts.SetMembership(ctx, w.ana, "WEB", ben, account.ReviewerMembership) },
 		func() error { return w.AddColumn(ctx, w.ana, "WEB", soon) },
 		func() error { return w.MoveColumn(ctx, w.ana, "WEB", "Soon", board.Earlier) },
 		func() error { return w.RemoveColumn(ctx, w.ana, "WEB", "Soon") },
 		func() error { return w.RenameLabel(ctx, w.ana, "WEB", board.LabelChange{Label: "bug", Name: "fault"}) },
 		func() error { return w.DeleteLabel(ctx, w.ana, "WEB", "fault") },
-		func() error { return w.ChangeName(ctx, w.ben, "Benjamin") },
-		func() error { return w.UpdatePerson(ctx, w.ana, ben, board.PersonChange{Role: board.Viewer}) },
-		func() error { return w.UpdatePerson(ctx, w.ana, ben, board.PersonChange{Disabled: new(true)}) },
+		func() error { return w.Accounts.ChangeName(ctx, w.ben, "Benjamin") },
+		func() error {
+			return w.Accounts.UpdatePerson(ctx, w.ana, ben, account.PersonChange{Role: board.Viewer})
+		},
+		func() error {
+			return w.Accounts.UpdatePerson(ctx, w.ana, ben, account.PersonChange{Disabled: new(true)})
+		},
 	} {
 		before := last()
 		if ok(t, change()); last() == before {

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/board/form"
 	"docket/board/transfer"
@@ -96,7 +97,7 @@ func TestAnExportImportsBackWhole(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		g := newGame(t, rt, map[string]int{})
 		noError(rt, g.UpdateProject(ctx, g.ana, "WEB", board.ProjectChange{Instructions: new(oneOf(g, awkwardTexts...))}))
-		noError(rt, g.SetMembership(ctx, g.ana, "SEC", "ben@example.com", board.ReviewerMembership))
+		noError(rt, g.Accounts.SetMembership(ctx, g.ana, "SEC", "ben@example.com", account.ReviewerMembership))
 		for range 50 {
 			if g.step(); g.chance(40) {
 				g.decorate()

@@ -166,7 +166,7 @@ func (g *game) playClaim(r *taskRow) {
 	mine := r.assignee == "" || r.assignee == p.name || r.assignee == p.owner
 	g.require(!allowed || p.assistant && mine && r.status == board.Working && !r.isBlocked(), "only free work can be claimed", r)
 	if c.Token != "" {
-		a, err := g.ActorForToken(ctx, c.Token, board.Scope{})
+		a, err := g.Accounts.ActorForToken(ctx, c.Token, board.Scope{})
 		noError(g.t, err)
 		g.reach("claim's token")
 		g.players = append(g.players, &player{
@@ -270,7 +270,7 @@ func (g *game) playRevoke(r *taskRow) {
 	}
 	tokens := keep(g.players, func(p *player) bool { return p.name == r.holder && g.alive(p) })
 	g.revoked[r.holder] = true
-	g.require(g.act(g.players[0], "revoke", nil, func() (any, error) { return nil, g.Revoke(ctx, g.ana, r.holder) }), "an admin can revoke", r)
+	g.require(g.act(g.players[0], "revoke", nil, func() (any, error) { return nil, g.Accounts.Revoke(ctx, g.ana, r.holder) }), "an admin can revoke", r)
 	for _, p := range tokens {
 		if p.dead = true; p.claims == nil {
 			g.enrol(*p)
@@ -319,7 +319,7 @@ func (g *game) playTime(*taskRow) {
 
 // settle makes a call that meets whatever deadlines are due.
 func (g *game) settle(verb string) {
-	_, err := g.NeedsSetup(ctx)
+	_, err := g.Accounts.NeedsSetup(ctx)
 	noError(g.t, err)
 	g.t.Logf("%s: now %s", verb, g.Clock.Now())
 	g.reach(verb)

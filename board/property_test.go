@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // usualGames is false if a flag asks for others.
@@ -94,7 +95,7 @@ func newGame(outer *testing.T, t *rapid.T, reached map[string]int) *game {
 	// Now and not when the whole test ends, since a long search would run out of files.
 	t.Cleanup(func() { noError(t, errors.Join(g.db.Close(), g.Close())) })
 	w.Project(board.NewProject{Key: "SEC", Private: true, NeedsReview: true})
-	noError(t, w.SetMembership(ctx, w.ana, "SEC", "ben@example.com", board.PlainMembership))
+	noError(t, w.Accounts.SetMembership(ctx, w.ana, "SEC", "ben@example.com", account.PlainMembership))
 	g.owners = map[string]board.Actor{"Ana": w.ana, "Ben": w.ben, "Cat": w.Person("Cat", board.Member).Actor, "Vic": w.Person("Vic", board.Viewer).Actor}
 	for _, name := range []string{"Ana", "Ben", "Cat", "Vic"} {
 		g.players = append(g.players, &player{Actor: g.owners[name], name: name, owner: name, readOnly: name == "Vic"})
@@ -107,14 +108,14 @@ func newGame(outer *testing.T, t *rapid.T, reached map[string]int) *game {
 	} {
 		g.enrol(p)
 	}
-	g.watcher, g.watches = w.token(w.ana, board.NewToken{Assistant: "watcher"}), map[string]*watch{}
+	g.watcher, g.watches = w.token(w.ana, account.NewToken{Assistant: "watcher"}), map[string]*watch{}
 	g.now = load(t, g.db)
 	return g
 }
 
 func (g *game) enrol(p player) {
 	p.assistant, p.dead, g.revoked[p.name] = true, false, false
-	p.Actor = g.token(g.owners[p.owner], board.NewToken{
+	p.Actor = g.token(g.owners[p.owner], account.NewToken{
 		Assistant: p.name, Scope: board.Scope{Project: p.project, Task: p.task}, ReadOnly: p.readOnly, MayAnswer: p.mayAnswer,
 	})
 	g.players = append(g.players, &p)

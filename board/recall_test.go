@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // The writer tells from a statement's text which table it changes, and from a query's which it reads.
@@ -16,13 +17,15 @@ func TestNothingInTheSchemaHidesAChangeFromWhatIsRecalled(t *testing.T) {
 }
 
 func TestTheNextWriteMeetsAChangeOfRights(t *testing.T) {
-	toBen := func(c board.PersonChange) func(*board.Board) error {
-		return func(b *board.Board) error { return b.UpdatePerson(ctx, board.Operator(), "ben@example.com", c) }
+	toBen := func(c account.PersonChange) func(*board.Board) error {
+		return func(b *board.Board) error {
+			return b.Accounts.UpdatePerson(ctx, board.Operator(), "ben@example.com", c)
+		}
 	}
 	for name, change := range map[string]func(*board.Board) error{
-		"revoked":  func(b *board.Board) error { return b.Revoke(ctx, board.Operator(), "rival") },
-		"disabled": toBen(board.PersonChange{Disabled: new(true)}),
-		"demoted":  toBen(board.PersonChange{Role: board.Viewer}),
+		"revoked":  func(b *board.Board) error { return b.Accounts.Revoke(ctx, board.Operator(), "rival") },
+		"disabled": toBen(account.PersonChange{Disabled: new(true)}),
+		"demoted":  toBen(account.PersonChange{Role: board.Viewer}),
 	} {
 		for where, on := range map[string]func(*world) *board.Board{
 			"here":               func(w *world) *board.Board { return w.Board.Board },

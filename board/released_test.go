@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 )
 
@@ -33,8 +34,8 @@ func TestAReleasedDatabaseGoesOnWithItsHandlesAndRequestIDs(t *testing.T) {
 	w.sound()
 	kept := strings.Fields(w.get("WEB-4").Description)
 	token, claim, openAsk, endedAsk, endedWait := kept[0], kept[1], kept[2], kept[3], kept[4]
-	session := try(w.SignIn(ctx, board.Credentials{Email: "ana@example.com", Password: password})).must(t)
-	w.ana, w.bot = try(w.ActorForSession(ctx, session.Secret)).must(t), try(w.ActorForToken(ctx, token, board.Scope{})).must(t)
+	session := try(w.Accounts.SignIn(ctx, account.Credentials{Email: "ana@example.com", Password: password})).must(t)
+	w.ana, w.bot = try(w.Accounts.ActorForSession(ctx, session.Secret)).must(t), try(w.Accounts.ActorForToken(ctx, token, board.Scope{})).must(t)
 
 	approved := try(w.Handle(ctx, w.bot, endedAsk)).must(t).Reply
 	answer := approved.Waited.Question.Answer

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func TestARepeatedRequestDoesNothingNewForADay(t *testing.T) {
@@ -52,7 +53,7 @@ func TestARequestIDBelongsToOneActorAndItsScope(t *testing.T) {
 	first := w.create(n)
 	equal(t, try(w.CreateTask(ctx, w.rival, n)).must(t).Key, "WEB-2")
 	try(w.CreateTask(ctx, board.Operator(), n)).refused(t, board.Forbidden)
-	narrow := w.token(w.ana, board.NewToken{Assistant: "bot", Scope: board.Scope{Task: "WEB-2"}})
+	narrow := w.token(w.ana, account.NewToken{Assistant: "bot", Scope: board.Scope{Task: "WEB-2"}})
 	try(w.CreateTask(ctx, narrow, n)).refused(t, board.NotFound)
 	ok(t, w.DeleteTask(ctx, w.ana, first))
 	try(w.CreateTask(ctx, w.bot, n)).refused(t, board.NotFound)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // submitted makes a task whose result, "draft", is under review.
@@ -74,7 +75,7 @@ func TestDecliningCancelsIfThatWasRequested(t *testing.T) {
 func TestAProjectsReviewGoesToItsReviewersAndPassesOverGroups(t *testing.T) {
 	w := newWorld(t)
 	ok(t, w.UpdateProject(ctx, w.ana, "WEB", board.ProjectChange{NeedsReview: new(true)}))
-	ok(t, w.SetMembership(ctx, w.ana, "WEB", "ben@example.com", board.ReviewerMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", "ben@example.com", account.ReviewerMembership))
 	group, first, second := w.group(board.NewTask{})
 	w.end(first, board.Completed)
 	review := w.finish(w.bot, board.Finish{Task: second, Status: board.Completed}).Review.ID
@@ -113,7 +114,7 @@ func TestAGroupsReviewIsForWhoeverPlannedIt(t *testing.T) {
 func TestOnlyAReviewerOrAnAdminCompletesPastAReview(t *testing.T) {
 	w := newWorld(t)
 	cat := w.Person("Cat", board.Member)
-	ok(t, w.SetMembership(ctx, w.ana, "WEB", cat.Email, board.ReviewerMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", cat.Email, account.ReviewerMembership))
 	key := w.create(board.NewTask{NeedsReview: true})
 	w.finish(w.rival, board.Finish{Task: key, Status: board.Completed})
 	try(w.FinishTask(ctx, w.ben, board.Finish{Task: key, Status: board.Completed, Confirmed: true})).refused(t, board.Forbidden, "reviewers")

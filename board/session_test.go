@@ -6,25 +6,26 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/board/internal/cost"
 )
 
-func (w *world) signIn(email, password, address string) reply[board.Session] {
-	return try(w.SignIn(ctx, board.Credentials{Email: email, Password: password, Address: address}))
+func (w *world) signIn(email, password, address string) reply[account.Session] {
+	return try(w.Accounts.SignIn(ctx, account.Credentials{Email: email, Password: password, Address: address}))
 }
 
 func TestASessionEndsBySigningOutANewPasswordOrAge(t *testing.T) {
 	w := newWorld(t)
-	for _, end := range []func(board.Session){
-		func(s board.Session) { ok(t, w.SignOut(ctx, s.Secret)) },
-		func(board.Session) {
-			ok(t, w.UpdatePerson(ctx, board.Operator(), "ben@example.com", board.PersonChange{Password: new(password)}))
+	for _, end := range []func(account.Session){
+		func(s account.Session) { ok(t, w.Accounts.SignOut(ctx, s.Secret)) },
+		func(account.Session) {
+			ok(t, w.Accounts.UpdatePerson(ctx, board.Operator(), "ben@example.com", account.PersonChange{Password: new(password)}))
 		},
-		func(s board.Session) { w.Clock.Advance(s.ExpiresAt.Sub(w.Clock.Now())) },
+		func(s account.Session) { w.Clock.Advance(s.ExpiresAt.Sub(w.Clock.Now())) },
 	} {
 		session := w.signIn(" Ben@Example.com ", password, "").must(t)
-		ben := try(w.ActorForSession(ctx, session.Secret)).must(t)
+		ben := try(w.Accounts.ActorForSession(ctx, session.Secret)).must(t)
 		end(session)
 		equal[error](t, try(w.Projects(ctx, ben)).err, board.ErrCredential)
 	}
@@ -40,8 +41,8 @@ func TestAWrongPasswordAndAnUnknownAddressLookAlike(t *testing.T) {
 func TestGuessesSentTogetherAreThrottledWithoutLockingThePersonOut(t *testing.T) {
 	w := newWorld(t)
 	codes := map[board.Code]int{}
-	for _, r := range together(15, func(int) (board.Session, error) {
-		return w.SignIn(ctx, board.Credentials{Email: "ben@example.com", Password: "guess", Address: "192.0.2.1"})
+	for _, r := range together(15, func(int) (account.Session, error) {
+		return w.Accounts.SignIn(ctx, account.Credentials{Email: "ben@example.com", Password: "guess", Address: "192.0.2.1"})
 	}) {
 		codes[board.ErrorOf(r.err).Code]++
 	}
@@ -61,7 +62,7 @@ func TestGuessesSpreadOverAccountsOrAddressesAreThrottledToo(t *testing.T) {
 	}
 	w.signIn("ana@example.com", password, "192.0.2.1").refused(t, board.RateLimited)
 	w.signIn("ben@example.com", password, "192.0.2.2").refused(t, board.RateLimited)
-	ok(t, w.UpdatePerson(ctx, w.ana, "ben@example.com", board.PersonChange{Password: new("a new password")}))
+	ok(t, w.Accounts.UpdatePerson(ctx, w.ana, "ben@example.com", account.PersonChange{Password: new("a new password")}))
 	w.signIn("ben@example.com", "a new password", "192.0.2.2").must(t)
 }
 
@@ -74,34 +75,34 @@ func TestAPasswordsHashIsCostlyOutsideTheseTests(t *testing.T) {
 func TestOnlyTheLatestSetupLinkWorksAndOnlyOnce(t *testing.T) {
 	t.Parallel()
 	b := boardtest.New(t, board.Options{})
-	expired := try(b.NewSetupSecret(ctx)).must(t)
+	expired := try(b.Accounts.NewSetupSecret(ctx)).must(t)
 	b.Clock.Advance(24 * time.Hour)
-	refused(t, b.CheckSetupSecret(ctx, expired), board.NotFound)
-	voided, secret := try(b.NewSetupSecret(ctx)).must(t), try(b.NewSetupSecret(ctx)).must(t)
-	refused(t, b.CheckSetupSecret(ctx, voided), board.NotFound)
-	setUp := func(i int, key string) (board.Session, error) {
+	refused(t, b.Accounts.CheckSetupSecret(ctx, expired), board.NotFound)
+	voided, secret := try(b.Accounts.NewSetupSecret(ctx)).must(t), try(b.Accounts.NewSetupSecret(ctx)).must(t)
+	refused(t, b.Accounts.CheckSetupSecret(ctx, voided), board.NotFound)
+	setUp := func(i int, key string) (account.Session, error) {
 		return b.SetUp(ctx, board.Setup{
 			Secret: secret, Project: board.NewProject{Key: key, Name: "Site"},
-			Admin: board.NewPerson{Email: fmt.Sprint(i, "@example.com"), Name: "Ana", Password: password},
+			Admin: account.NewPerson{Email: fmt.Sprint(i, "@example.com"), Name: "Ana", Password: password},
 		})
 	}
 	try(setUp(0, "not a key")).refused(t, board.Invalid)
-	equal(t, try(b.NeedsSetup(ctx)).must(t), true)
-	replies := together(3, func(i int) (board.Session, error) { return setUp(i, "WEB") })
+	equal(t, try(b.Accounts.NeedsSetup(ctx)).must(t), true)
+	replies := together(3, func(i int) (account.Session, error) { return setUp(i, "WEB") })
 	session := replies[oneWins(t, replies, board.NotFound)].value
-	equal(t, try(b.ActorForSession(ctx, session.Secret)).must(t).Role(), board.Admin)
-	equal(t, try(b.NewSetupSecret(ctx)).must(t), "")
+	equal(t, try(b.Accounts.ActorForSession(ctx, session.Secret)).must(t).Role(), board.Admin)
+	equal(t, try(b.Accounts.NewSetupSecret(ctx)).must(t), "")
 }
 
 func TestASignInLinkWorksOnce(t *testing.T) {
 	w := newWorld(t)
-	secret := try(w.NewSignInSecret(ctx, "ben@example.com")).must(t)
-	refused(t, w.CheckSetupSecret(ctx, secret), board.NotFound)
-	session := try(w.SignInWithSecret(ctx, secret, "")).must(t)
-	equal(t, try(w.ActorForSession(ctx, session.Secret)).must(t).Who().Name, "Ben")
-	try(w.SignInWithSecret(ctx, secret, "")).refused(t, board.NotFound, "used or has expired")
+	secret := try(w.Accounts.NewSignInSecret(ctx, "ben@example.com")).must(t)
+	refused(t, w.Accounts.CheckSetupSecret(ctx, secret), board.NotFound)
+	session := try(w.Accounts.SignInWithSecret(ctx, secret, "")).must(t)
+	equal(t, try(w.Accounts.ActorForSession(ctx, session.Secret)).must(t).Who().Name, "Ben")
+	try(w.Accounts.SignInWithSecret(ctx, secret, "")).refused(t, board.NotFound, "used or has expired")
 
-	secret = try(w.NewSignInSecret(ctx, "ben@example.com")).must(t)
+	secret = try(w.Accounts.NewSignInSecret(ctx, "ben@example.com")).must(t)
 	w.Clock.Advance(24 * time.Hour)
-	try(w.SignInWithSecret(ctx, secret, "")).refused(t, board.NotFound)
+	try(w.Accounts.SignInWithSecret(ctx, secret, "")).refused(t, board.NotFound)
 }

@@ -5,19 +5,21 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
+	"docket/board/notify"
 )
 
 // waysOut each leave Ben unable to answer.
 var waysOut = map[string]func(*world) error{
 	"disabled": func(w *world) error {
-		return w.UpdatePerson(ctx, w.ana, "ben@example.com", board.PersonChange{Disabled: new(true)})
+		return w.Accounts.UpdatePerson(ctx, w.ana, "ben@example.com", account.PersonChange{Disabled: new(true)})
 	},
 	"a viewer": func(w *world) error {
-		return w.UpdatePerson(ctx, w.ana, "ben@example.com", board.PersonChange{Role: board.Viewer})
+		return w.Accounts.UpdatePerson(ctx, w.ana, "ben@example.com", account.PersonChange{Role: board.Viewer})
 	},
 	"shut out": func(w *world) error {
-		ok(w.t, w.SetMembership(ctx, w.ana, "WEB", "ben@example.com", board.NoMembership))
-		return w.SetPrivate(ctx, w.ana, "WEB", true)
+		ok(w.t, w.Accounts.SetMembership(ctx, w.ana, "WEB", "ben@example.com", account.NoMembership))
+		return w.Accounts.SetPrivate(ctx, w.ana, "WEB", true)
 	},
 }
 
@@ -26,13 +28,13 @@ func TestOpenReviewsGoToThePresentReviewersOrElseTheAdmins(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			cy := w.Person("Cy", board.Member)
-			ok(t, w.SetMembership(ctx, w.ana, "WEB", "ben@example.com", board.ReviewerMembership))
+			ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", "ben@example.com", account.ReviewerMembership))
 			key, review := w.submitted()
 			ok(t, leave(w))
 			same(t, w.inbox(w.ana, board.ForMe), review)
 			equal(t, w.question(review).MayAnswer, true)
 
-			ok(t, w.SetMembership(ctx, w.ana, "WEB", cy.Email, board.ReviewerMembership))
+			ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", cy.Email, account.ReviewerMembership))
 			same(t, w.inbox(w.ana, board.ForMe))
 			same(t, w.inbox(cy.Actor, board.ForMe), review)
 			equal(t, w.history(w.ana, key)[0].After, "Cy")
@@ -45,7 +47,7 @@ func TestOpenReviewsGoToThePresentReviewersOrElseTheAdmins(t *testing.T) {
 func TestDisablingTheOnlyReviewerDoesNotOpenLaterReviewsToEveryMember(t *testing.T) {
 	w := newWorld(t)
 	cy := w.Person("Cy", board.Member).Actor
-	ok(t, w.SetMembership(ctx, w.ana, "WEB", "ben@example.com", board.ReviewerMembership))
+	ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", "ben@example.com", account.ReviewerMembership))
 	ok(t, waysOut["disabled"](w))
 	_, review := w.submitted()
 	w.answer(cy, board.NewAnswer{Question: review}).refused(t, board.Forbidden)
@@ -57,7 +59,7 @@ func TestAnAdminReaddressesAQuestionThatNobodyCanAnswer(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			cy := w.Person("Cy", board.Member)
-			ok(t, w.SetMembership(ctx, w.ana, "WEB", cy.Email, board.PlainMembership))
+			ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", cy.Email, account.PlainMembership))
 			try(w.Notifications.AddChannel(ctx, cy.Actor, notify.NewChannel{Kind: notify.EmailChannel, Address: cy.Email})).must(t)
 			n := approval(w.add())
 			n.To = []string{"Ben"}
@@ -84,7 +86,7 @@ func TestAnAdminReaddressesAQuestionThatNobodyCanAnswer(t *testing.T) {
 }
 
 func TestTheQuestionsOfAnAssistantThatLostAccessAreWithdrawn(t *testing.T) {
-	ways := map[string]func(*world) error{"revoked": func(w *world) error { return w.Revoke(ctx, w.ben, "rival") }}
+	ways := map[string]func(*world) error{"revoked": func(w *world) error { return w.Accounts.Revoke(ctx, w.ben, "rival") }}
 	for name, leave := range waysOut {
 		ways["its owner "+name] = leave
 	}

@@ -49,22 +49,17 @@ func (b *Board) keepSweeping(ctx context.Context, every time.Duration) {
 	}
 }
 
-// tidy removes rows that every query already passes over.
+// tidy removes expired rows, which every query already passes over.
 func (b *Board) tidy(ctx context.Context) error {
-	b.rates.forgetIdle(b.Now())
 	return b.transact(ctx, store.Write, func(tx *tx) error {
-		for query, before := range map[string]store.Instant{
-			`DELETE FROM requests WHERE at <= $1`:                                           tx.Now.Add(-requestLife),
-			`DELETE FROM sign_in_attempts WHERE at <= $1`:                                   tx.Now.Add(-attemptWindow),
-			`DELETE FROM sessions WHERE expires_at <= $1`:                                   tx.Now,
-			`DELETE FROM handles WHERE expires_at <= $1`:                                    tx.Now,
-			`DELETE FROM grant_secrets WHERE expires_at <= $1`:                              tx.Now,
-			`DELETE FROM tokens WHERE expires_at <= $1 AND hash IN (SELECT id FROM grants)`: tx.Now,
-			`DELETE FROM links WHERE expires_at <= $1`:                                      tx.Now,
-		} {
-			if err := tx.ExecLoose(query, before); err != nil {
-				return err
-			}
+		if err := tx.ExecLoose(`DELETE FROM requests WHERE at <= $1`, tx.Now.Add(-requestLife)); err != nil {
+			return err
+		}
+		if err := tx.ExecLoose(`DELETE FROM handles WHERE expires_at <= $1`, tx.Now); err != nil {
+			return err
+		}
+		if err := b.Accounts.Tidy(tx.Tx); err != nil {
+			return err
 		}
 		return submission.Tidy(tx.Tx)
 	})

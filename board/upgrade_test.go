@@ -16,8 +16,10 @@ import (
 	"testing/fstest"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/board/internal/sqldb"
+	"docket/board/notify"
 	"docket/migrations"
 )
 
@@ -30,7 +32,7 @@ func writeFixture(t *testing.T, file string) {
 	b := boardtest.New(t, board.Options{})
 	b.Project(board.NewProject{Key: "WEB"})
 	ana := b.Person("Ana", board.Admin)
-	bot := b.Assistant(ana, board.NewToken{Assistant: "bot"})
+	bot := b.Assistant(ana, account.NewToken{Assistant: "bot"})
 	try(b.CreateTask(ctx, bot.Actor, board.NewTask{Title: "회의록 plan", Labels: []string{"bug"}, Checklist: []string{"Step"}, Due: "2027-04-01"})).must(t)
 	try(b.CreateTask(ctx, bot.Actor, board.NewTask{Title: "Later", BlockedBy: []string{"WEB-1"}, Subtasks: []board.NewSubtask{{Title: "Part"}}})).must(t)
 	try(b.CreateTask(ctx, bot.Actor, board.NewTask{Title: "Done"})).must(t)
@@ -46,7 +48,7 @@ func writeFixture(t *testing.T, file string) {
 	_, _, err = b.Attach(ctx, bot.Actor, board.NewAttachment{Task: "WEB-1", Name: "a.txt", Content: strings.NewReader("abc")})
 	ok(t, err)
 	try(b.Notifications.AddChannel(ctx, ana.Actor, notify.NewChannel{Kind: notify.EmailChannel, Address: ana.Email})).must(t)
-	try(b.RegisterClient(ctx, board.OAuthClient{Redirects: []string{"https://client.example/"}}, "")).must(t)
+	try(b.Accounts.RegisterClient(ctx, account.OAuthClient{Redirects: []string{"https://client.example/"}}, "")).must(t)
 	try(b.Import(ctx, ana.Actor, foreign(board.PortableTask{ID: "A-1", Assignee: board.PortableWho{Name: "Zed"}}), board.Import{Project: "OLD"})).must(t)
 	try(b.UpdateTask(ctx, ana.Actor, board.TaskChange{Task: "WEB-1", Description: secrets})).must(t)
 	ok(t, b.Close())
@@ -162,8 +164,8 @@ func upgraded(t *testing.T, location string, read func(string) string, dumps str
 func (w *world) goesOn(version int) {
 	t, task := w.t, w.get("WEB-1")
 	secrets := strings.Fields(task.Description)
-	session := try(w.SignIn(ctx, board.Credentials{Email: "ana@example.com", Password: password})).must(t)
-	w.ana, w.bot = try(w.ActorForSession(ctx, session.Secret)).must(t), try(w.ActorForToken(ctx, secrets[0], board.Scope{})).must(t)
+	session := try(w.Accounts.SignIn(ctx, account.Credentials{Email: "ana@example.com", Password: password})).must(t)
+	w.ana, w.bot = try(w.Accounts.ActorForSession(ctx, session.Secret)).must(t), try(w.Accounts.ActorForToken(ctx, secrets[0], board.Scope{})).must(t)
 	equal(t, task.Questions[0].Answer.ExactAction+" by "+task.Questions[0].Answer.By.Name, "make ship by Ana")
 	equal(t, task.Questions[0].Answer.Imported, false)
 	equal(t, w.get("WEB-4").Outcome.Result, "42")

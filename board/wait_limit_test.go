@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
+	"docket/board/notify"
 )
 
 // crowded is a world with room for two waits, one for each assistant or person, and a task that nobody can claim.
@@ -37,7 +39,7 @@ func TestOneAssistantCannotTakeEverySeatAndAFullServerRefusesAll(t *testing.T) {
 	w, key := crowded(t)
 	wait := board.Wait{Tasks: []string{key}, Timeout: time.Minute}
 	leave := w.sit(w.bot, key)
-	try(w.Wait(ctx, w.token(w.ana, board.NewToken{Assistant: "bot"}), wait)).refused(t, board.RateLimited, "1 held waits and streams for each assistant")
+	try(w.Wait(ctx, w.token(w.ana, account.NewToken{Assistant: "bot"}), wait)).refused(t, board.RateLimited, "1 held waits and streams for each assistant")
 	w.sit(w.ana, key)
 	try(w.Wait(ctx, w.rival, wait)).refused(t, board.RateLimited, "2 held waits and streams on this server")
 	equal(t, w.Load(), board.Load{Waits: 2, Limit: 2, Refused: 2})

@@ -79,7 +79,7 @@ func TestAWaitEndsWithItsAccessItsCallerOrTheServer(t *testing.T) {
 	w := newWorld(t)
 	forTask := board.Wait{Tasks: []string{w.add()}, Timeout: time.Hour}
 	wait := w.waiting(w.rival, forTask)
-	ok(t, w.Revoke(ctx, w.ben, "rival"))
+	ok(t, w.Accounts.Revoke(ctx, w.ben, "rival"))
 	equal[error](t, wait().err, board.ErrCredential)
 
 	call, hangUp := context.WithCancel(ctx)

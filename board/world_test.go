@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 )
 
@@ -35,11 +36,11 @@ func openWorld(t *testing.T, o board.Options) *world {
 	w := &world{Board: boardtest.New(t, o), t: t}
 	w.Project(board.NewProject{Key: "WEB"})
 	w.ana, w.ben = w.Person("Ana", board.Admin).Actor, w.Person("Ben", board.Member).Actor
-	w.bot, w.rival = w.token(w.ana, board.NewToken{Assistant: "bot"}), w.token(w.ben, board.NewToken{Assistant: "rival"})
+	w.bot, w.rival = w.token(w.ana, account.NewToken{Assistant: "bot"}), w.token(w.ben, account.NewToken{Assistant: "rival"})
 	return w
 }
 
-func (w *world) token(owner board.Actor, n board.NewToken) board.Actor {
+func (w *world) token(owner board.Actor, n account.NewToken) board.Actor {
 	w.t.Helper()
 	return w.Assistant(boardtest.Person{Actor: owner}, n).Actor
 }
@@ -47,7 +48,7 @@ func (w *world) token(owner board.Actor, n board.NewToken) board.Actor {
 // scoped is one of Ana's assistants that sees only a task and its subtasks.
 func (w *world) scoped(task string) board.Actor {
 	w.t.Helper()
-	return w.token(w.ana, board.NewToken{Assistant: "scoped", Scope: board.Scope{Task: task}})
+	return w.token(w.ana, account.NewToken{Assistant: "scoped", Scope: board.Scope{Task: task}})
 }
 
 // create makes a task as bot, so that it starts in Ready, and returns its key.

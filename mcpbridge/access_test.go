@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 )
 
@@ -20,7 +21,7 @@ type place struct{ name, project, key, question, file, mark string }
 func (w *world) places() []place {
 	w.Project(board.NewProject{Key: "OPS", Name: "othermark"})
 	w.Project(board.NewProject{Key: "SEC", Name: "privatemark", Private: true})
-	ctx, maker := w.t.Context(), w.Assistant(w.ana, board.NewToken{Assistant: "maker"}).Actor
+	ctx, maker := w.t.Context(), w.Assistant(w.ana, account.NewToken{Assistant: "maker"}).Actor
 	all := []place{{name: "own", project: "WEB"}, {name: "sub", project: "WEB"}, {name: "near", project: "WEB"}, {name: "other", project: "OPS"}, {name: "private", project: "SEC"}}
 	for i := range all {
 		p := &all[i]
@@ -88,7 +89,7 @@ func TestEachToolAtEachScopeAndRole(t *testing.T) {
 				if holder.role != board.Admin {
 					owner, sees = w.Person("Bo", board.Member), min(sees, 4)
 				}
-				token := w.Assistant(owner, board.NewToken{Assistant: "caller", Scope: scope.token, ReadOnly: holder.readOnly, MayAnswer: !holder.readOnly}).Token
+				token := w.Assistant(owner, account.NewToken{Assistant: "caller", Scope: scope.token, ReadOnly: holder.readOnly, MayAnswer: !holder.readOnly}).Token
 				w.setRole(owner, holder.role) // after the token is made, since its owner's rights now are what count
 				checkAccess(w, w.connect(token, scope.address, newProtocol), places[:sees], places[sees:], holder.readOnly || holder.role == board.Viewer)
 			})
@@ -97,7 +98,7 @@ func TestEachToolAtEachScopeAndRole(t *testing.T) {
 }
 
 func (w *world) setRole(p boardtest.Person, role board.Role) {
-	must(0, w.UpdatePerson(w.t.Context(), board.Operator(), p.Email, board.PersonChange{Role: role}))
+	must(0, w.Accounts.UpdatePerson(w.t.Context(), board.Operator(), p.Email, account.PersonChange{Role: role}))
 }
 
 var names = regexp.MustCompile(`"[^"]*"`)
@@ -176,7 +177,7 @@ func checkAccess(w *world, c *client, seen, hidden []place, readOnly bool) {
 func TestAnAddressOutsideTheTokensScopeIsLikeOneThatDoesNotExist(t *testing.T) {
 	w := newWorld(t)
 	w.places()
-	token := w.Assistant(w.ana, board.NewToken{Assistant: "claude", Scope: board.Scope{Project: "WEB"}}).Token
+	token := w.Assistant(w.ana, account.NewToken{Assistant: "claude", Scope: board.Scope{Project: "WEB"}}).Token
 	for hidden, missing := range map[string]string{"/mcp/projects/OPS": "/mcp/projects/NIL", "/mcp/tasks/OPS-1": "/mcp/tasks/NIL-1"} {
 		status, got := w.exchange(token, hidden, toolCall("get_board", "{}"))
 		_, want := w.exchange(token, missing, toolCall("get_board", "{}"))
@@ -191,11 +192,11 @@ func TestOnlyALiveTokenGetsIn(t *testing.T) {
 	bo := w.Person("Bo", board.Member)
 	tokens := map[string]string{
 		"none": "", "made up": "dk_nonsense", "a person's session": w.ana.Session, "revoked": w.token("revoked"),
-		"expired":        w.Assistant(w.ana, board.NewToken{Assistant: "brief", ExpiresIn: time.Minute}).Token,
-		"disabled owner": w.Assistant(bo, board.NewToken{Assistant: "bos"}).Token,
+		"expired":        w.Assistant(w.ana, account.NewToken{Assistant: "brief", ExpiresIn: time.Minute}).Token,
+		"disabled owner": w.Assistant(bo, account.NewToken{Assistant: "bos"}).Token,
 	}
-	must(0, w.Revoke(t.Context(), w.ana.Actor, "revoked"))
-	must(0, w.UpdatePerson(t.Context(), w.ana.Actor, bo.Email, board.PersonChange{Disabled: new(true)}))
+	must(0, w.Accounts.Revoke(t.Context(), w.ana.Actor, "revoked"))
+	must(0, w.Accounts.UpdatePerson(t.Context(), w.ana.Actor, bo.Email, account.PersonChange{Disabled: new(true)}))
 	w.Clock.Advance(time.Minute)
 	for name, token := range tokens {
 		response := w.post(token, "/mcp", strings.NewReader(toolCall("get_board", "{}")))
@@ -229,9 +230,9 @@ func TestNarrowingATokenToASubtaskShowsNoBlockerThatItCouldNotSee(t *testing.T) 
 	planner.do("finish_task", object{"task": "WEB-1", "outcome": "completed", "result": "Secret"})
 	planner.do("create_task", object{"title": "Epic", "subtasks": []object{{"ref": "a", "title": "Sibling"}, {"title": "Child", "blocked_by": []string{"a", "WEB-1"}}}})
 	planner.do("finish_task", object{"task": "WEB-3", "outcome": "completed"})
-	epic := w.Assistant(w.ana, board.NewToken{Assistant: "epic", Scope: board.Scope{Task: "WEB-2"}}).Token
+	epic := w.Assistant(w.ana, account.NewToken{Assistant: "epic", Scope: board.Scope{Task: "WEB-2"}}).Token
 	sub := w.connect(epic, "/mcp", newProtocol).do("claim_task", object{"task": "WEB-4", "with_token": true}).str("token")
-	child := w.Assistant(w.ana, board.NewToken{Assistant: "child", Scope: board.Scope{Task: "WEB-4"}}).Token
+	child := w.Assistant(w.ana, account.NewToken{Assistant: "child", Scope: board.Scope{Task: "WEB-4"}}).Token
 
 	for _, c := range []struct {
 		token, address string

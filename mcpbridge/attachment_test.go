@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // attach attaches as Ana, and returns the file's id.
@@ -147,8 +148,8 @@ func TestTheDownloadAddressKeepsToTheTokenAndItsRate(t *testing.T) {
 	const page = "<html><script>alert(1)</script>"
 	id := w.attach("WEB-1", "page.html", []byte(page))
 	address := "/mcp/attachments/" + id
-	reader := w.Assistant(w.ana, board.NewToken{Assistant: "reader", ReadOnly: true}).Token
-	elsewhere := w.Assistant(w.ana, board.NewToken{Assistant: "elsewhere", Scope: board.Scope{Task: "WEB-2"}}).Token
+	reader := w.Assistant(w.ana, account.NewToken{Assistant: "reader", ReadOnly: true}).Token
+	elsewhere := w.Assistant(w.ana, account.NewToken{Assistant: "elsewhere", Scope: board.Scope{Task: "WEB-2"}}).Token
 
 	status, h, body := w.download(reader, address)
 	if status != http.StatusOK || body != page || h.Get("Content-Type") != "text/plain; charset=utf-8" ||
@@ -178,8 +179,8 @@ func TestAnUploadAndABriefKeepToTheTokenAndTheRules(t *testing.T) {
 	bot.do("create_task", object{"title": "First"})
 	bot.do("finish_task", object{"task": "WEB-1", "outcome": "completed", "result": "```\n" + strings.Repeat("x", 100_000) + "end"})
 	bot.do("create_task", object{"title": "Second", "blocked_by": "WEB-1"})
-	scoped := w.Assistant(w.ana, board.NewToken{Assistant: "scoped", Scope: board.Scope{Task: "WEB-2"}}).Token
-	reader := w.Assistant(w.ana, board.NewToken{Assistant: "reader", ReadOnly: true}).Token
+	scoped := w.Assistant(w.ana, account.NewToken{Assistant: "scoped", Scope: board.Scope{Task: "WEB-2"}}).Token
+	reader := w.Assistant(w.ana, account.NewToken{Assistant: "reader", ReadOnly: true}).Token
 	for _, c := range []struct {
 		token, task string
 		size, want  int

@@ -5,12 +5,13 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // relaying is a handle on a group, made by an assistant that may relay answers, and a worker that asks on its subtask.
 func relaying(t *testing.T) (w *world, requester modern, handle string, ask func(object) string) {
 	w = newWorld(t)
-	requester = w.withTasks(w.Assistant(w.ana, board.NewToken{Assistant: "requester", MayAnswer: true}).Token).withForms()
+	requester = w.withTasks(w.Assistant(w.ana, account.NewToken{Assistant: "requester", MayAnswer: true}).Token).withForms()
 	handle = requester.handle("create_task", object{"title": "Launch", "subtasks": []object{{"title": "Mail"}}, "wait": true})
 	worker := w.assistant("worker")
 	return w, requester, handle, func(question object) string {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/wire"
 )
 
@@ -21,7 +22,7 @@ type (
 func actorOf(ctx context.Context) board.Actor { return ctx.Value(actorKey{}).(board.Actor) }
 
 func (b *bridge) serve(w http.ResponseWriter, r *http.Request) {
-	actor, err := b.authenticate(r, board.MCPAddress)
+	actor, err := b.authenticate(r, account.MCPAddress)
 	var body []byte
 	if err == nil {
 		// Before the SDK's own reading, so that the limit is refused in Docket's words.
@@ -52,6 +53,6 @@ func (b *bridge) refusePost(w http.ResponseWriter, r *http.Request, err error) {
 	http.Error(w, b.explain(err), status)
 }
 
-func (b *bridge) authenticate(r *http.Request, kind board.AddressKind) (board.Actor, error) {
-	return wire.Authenticate(b.board, r, board.Address{Kind: kind, Scope: board.Scope{Project: r.PathValue("project"), Task: r.PathValue("task")}})
+func (b *bridge) authenticate(r *http.Request, kind account.AddressKind) (board.Actor, error) {
+	return wire.Authenticate(b.board, r, account.Address{Kind: kind, Scope: board.Scope{Project: r.PathValue("project"), Task: r.PathValue("task")}})
 }

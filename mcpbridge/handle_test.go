@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 const day = 24 * time.Hour
@@ -103,7 +104,7 @@ func TestAnotherAssistantOrANarrowerScopeHasNoSuchHandle(t *testing.T) {
 	bot := w.withTasks(w.token("bot"))
 	id := bot.handle("create_task", object{"project": "WEB", "title": "A", "wait": true, "subtasks": []object{{"title": "B"}}})
 	narrower := func(s board.Scope) modern {
-		return w.withTasks(w.Assistant(w.ana, board.NewToken{Assistant: "bot", Scope: s}).Token)
+		return w.withTasks(w.Assistant(w.ana, account.NewToken{Assistant: "bot", Scope: s}).Token)
 	}
 	for _, other := range []modern{
 		w.withTasks(w.token("rival")), bot.at("/mcp/projects/OPS"), bot.at("/mcp/projects/WEB"), bot.at("/mcp/tasks/WEB-2"),

@@ -16,6 +16,7 @@ import (
 	"go.uber.org/goleak"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/mcpbridge"
 )
@@ -61,7 +62,7 @@ func (w *world) serve() {
 }
 
 func (w *world) token(name string) string {
-	return w.Assistant(w.ana, board.NewToken{Assistant: name}).Token
+	return w.Assistant(w.ana, account.NewToken{Assistant: name}).Token
 }
 
 // assistant connects a new assistant of Ana's to the workspace.

@@ -38,7 +38,7 @@ func TestAListenEndsWhenItsTokenOrItsTaskIsGone(t *testing.T) {
 	w := newWorld(t)
 	for says, remove := range map[string]func(key string) error{
 		"not_found": func(key string) error { return w.DeleteTask(t.Context(), w.ana.Actor, key) },
-		"forbidden": func(string) error { return w.Revoke(t.Context(), w.ana.Actor, "bot") },
+		"forbidden": func(string) error { return w.Accounts.Revoke(t.Context(), w.ana.Actor, "bot") },
 	} {
 		bot := w.withTasks(w.token("bot"))
 		key := bot.call("create_task", object{"title": "A"}).str("structuredContent.task.key")

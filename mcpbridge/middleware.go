@@ -53,7 +53,7 @@ func (b *bridge) admit(next mcp.MethodHandler) mcp.MethodHandler {
 			return next(ctx, method, req)
 		}
 		call, isCall := req.(*mcp.CallToolRequest)
-		switch err := b.board.Admit(actorOf(ctx)); {
+		switch err := b.board.Accounts.CheckRateLimit(actorOf(ctx)); {
 		case err == nil:
 			return next(ctx, method, req)
 		case isCall:

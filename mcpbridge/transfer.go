@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/download"
 	"docket/board/wire"
 	"docket/board/wire/record"
@@ -19,9 +20,9 @@ type transfer func(http.ResponseWriter, *http.Request, board.Actor) error
 
 func (b *bridge) serveTransfer(t transfer) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		actor, err := b.authenticate(r, board.FileAddress)
+		actor, err := b.authenticate(r, account.FileAddress)
 		if err == nil {
-			err = b.board.Admit(actor)
+			err = b.board.Accounts.CheckRateLimit(actor)
 		}
 		if err == nil {
 			err = t(w, r, actor)

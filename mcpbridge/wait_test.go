@@ -101,7 +101,7 @@ func TestRevokingOrStoppingEndsAWait(t *testing.T) {
 	wait := toolCall("wait", `{"tasks":["WEB-1"],"timeout_seconds":240}`)
 	_, revoked := w.held(w.token("one"), wait)
 	_, drained := w.held(w.token("two"), wait)
-	must(0, w.Revoke(t.Context(), w.ana.Actor, "one"))
+	must(0, w.Accounts.Revoke(t.Context(), w.ana.Actor, "one"))
 	wantIn(t, revoked(), "forbidden: ")
 	w.Drain()
 	wantIn(t, drained(), `"ended":false`)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func TestAnAssistantPlansAsksAndFinishesInEveryProtocol(t *testing.T) {
@@ -84,7 +85,7 @@ func TestEveryArgumentOfATaskReachesTheBoard(t *testing.T) {
 func TestAnswersKeepTheirTypesAndAreMarkedWhenRelayed(t *testing.T) {
 	w := newWorld(t)
 	asker := w.assistant("asker")
-	relay := w.connect(w.Assistant(w.ana, board.NewToken{Assistant: "relay", MayAnswer: true}).Token, "/mcp", newProtocol)
+	relay := w.connect(w.Assistant(w.ana, account.NewToken{Assistant: "relay", MayAnswer: true}).Token, "/mcp", newProtocol)
 	id := asker.do("ask_human", object{"kind": "form", "prompt": "Size?", "to": "ana@example.com", "expires_in_seconds": 60, "fields": []object{
 		{"name": "count", "type": "integer", "required": true}, {"name": "rush", "type": "boolean", "default": false},
 		{"name": "tags", "type": "multi_choice", "options": []string{"x", "y"}},
@@ -167,7 +168,7 @@ func TestAHolderThatComesBackLateHasLostItsClaim(t *testing.T) {
 
 func TestNoToolCompletesATaskUnderReview(t *testing.T) {
 	w := newWorld(t)
-	c := w.connect(w.Assistant(w.ana, board.NewToken{Assistant: "claude", MayAnswer: true}).Token, "/mcp", newProtocol)
+	c := w.connect(w.Assistant(w.ana, account.NewToken{Assistant: "claude", MayAnswer: true}).Token, "/mcp", newProtocol)
 	c.do("create_task", object{"title": "Draft", "needs_review": true})
 	submitted := c.do("finish_task", object{"task": "WEB-1", "outcome": "completed", "result": "v1"})
 	id := submitted.has(object{"question.kind": "review"}).says("Not done yet: waiting for review at " + site + "/q/").str("question.id")
@@ -195,7 +196,7 @@ func TestNoToolCompletesATaskUnderReview(t *testing.T) {
 
 func TestAnApprovalIsAskedOnceAndKeepsItsAction(t *testing.T) {
 	w := newWorld(t)
-	c := w.connect(w.Assistant(w.ana, board.NewToken{Assistant: "claude", MayAnswer: true}).Token, "/mcp", newProtocol)
+	c := w.connect(w.Assistant(w.ana, account.NewToken{Assistant: "claude", MayAnswer: true}).Token, "/mcp", newProtocol)
 	c.do("create_task", object{"title": "Deploy to staging"})
 	ask := object{"task": "WEB-1", "kind": "approval", "prompt": "Go?", "exact_action": "deploy staging"}
 	id := c.do("ask_human", ask).str("question.id")

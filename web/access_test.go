@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 )
 
@@ -34,14 +35,14 @@ type visitor struct {
 
 // privateTeam has an open approval on HUSH-1, and one visitor of every kind.
 func privateTeam(t *testing.T) (m *team, approval string, visitors []visitor) {
-	m = newCompany(t, board.SignOn{}).team
+	m = newCompany(t, account.SignOn{}).team
 	m.Project(board.NewProject{Key: "HUSH", Name: secret + " project", Private: true})
-	m.claude = m.Assistant(m.ana, board.NewToken{Assistant: secret + "-bot"})
+	m.claude = m.Assistant(m.ana, account.NewToken{Assistant: secret + "-bot"})
 	key := m.add(board.NewTask{Project: "HUSH", Title: secret + " plan", Description: secret})
 	approval = m.ask(board.NewQuestion{Task: key, Kind: board.Approval, Prompt: secret + "?", ExactAction: secret})
 
 	joined := func(p boardtest.Person) tab {
-		check(m.SetMembership(t.Context(), m.ana.Actor, "HUSH", p.Email, board.PlainMembership))
+		check(m.Accounts.SetMembership(t.Context(), m.ana.Actor, "HUSH", p.Email, account.PlainMembership))
 		return m.as(p)
 	}
 	visitors = []visitor{
@@ -52,7 +53,7 @@ func privateTeam(t *testing.T) (m *team, approval string, visitors []visitor) {
 		{"member", member, joined(m.Person("Max", board.Member))},
 		{"admin", admin, m.tab},
 	}
-	for name, n := range map[string]board.NewToken{
+	for name, n := range map[string]account.NewToken{
 		"workspace": {}, "project": {Scope: board.Scope{Project: "HUSH"}}, "task": {Scope: board.Scope{Task: key}},
 		"read-only": {ReadOnly: true}, "may-answer": {MayAnswer: true},
 	} {
@@ -175,7 +176,7 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 		leavers++
 		leaver := m.Person(fmt.Sprint("Leaver", leavers), board.Admin)
 		id := m.ask(board.NewQuestion{Task: open(), Kind: board.Approval, Prompt: secret, To: []string{leaver.Email}})
-		check(m.UpdatePerson(t.Context(), m.ana.Actor, leaver.Email, board.PersonChange{Disabled: new(true)}))
+		check(m.Accounts.UpdatePerson(t.Context(), m.ana.Actor, leaver.Email, account.PersonChange{Disabled: new(true)}))
 		return id
 	}
 	forms := []struct {
@@ -236,7 +237,7 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 
 func TestAnAdminsAssistantCannotApproveByTheWebForm(t *testing.T) {
 	m := newTeam(t)
-	m.claude = m.Assistant(m.ana, board.NewToken{Assistant: "claude", MayAnswer: true})
+	m.claude = m.Assistant(m.ana, account.NewToken{Assistant: "claude", MayAnswer: true})
 	id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Deploy?"})
 	for _, b := range []tab{
 		m.stranger().with("Authorization", "Bearer "+m.claude.Token),

@@ -3,7 +3,7 @@ package web
 import "docket/web/internal/views"
 
 func (s *site) showAccountChanges(v visit) error {
-	changes, err := s.board.AccountChanges(v.ctx, v.me, v.paging())
+	changes, err := s.board.Accounts.Changes(v.ctx, v.me, v.paging())
 	if err != nil {
 		return err
 	}

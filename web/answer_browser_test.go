@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func TestOfTwoPeopleWhoAnswerAtOnceOneWinsAndTheOtherSeesWho(t *testing.T) {
@@ -41,7 +42,7 @@ func TestTheInboxNeverMovesAButtonUnderThePointer(t *testing.T) {
 	m := newTeam(t)
 	ben := m.Person("Ben", board.Member)
 	mine := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Settled by Ben?", ExactAction: "deploy", Editable: true})
-	theirs := must(m.Ask(t.Context(), m.Assistant(ben, board.NewToken{Assistant: "codex"}).Actor, board.NewQuestion{Kind: board.Approval, Prompt: "For anyone?"})).Question.ID
+	theirs := must(m.Ask(t.Context(), m.Assistant(ben, account.NewToken{Assistant: "codex"}).Actor, board.NewQuestion{Kind: board.Approval, Prompt: "For anyone?"})).Question.ID
 	ana := m.browse(m.ana, "/inbox")
 	button := "#question-" + theirs + " .decision button"
 	before := ana.find(button, "Approve")

@@ -26,12 +26,12 @@ func (s *site) showRevoke(v visit) error {
 
 func (s *site) revoke(v visit) error {
 	if v.QueryParams().Has("token") {
-		if err := s.board.RevokeToken(v.ctx, v.me, v.FormValue("assistant"), v.QueryParam("token")); err != nil {
+		if err := s.board.Accounts.RevokeToken(v.ctx, v.me, v.FormValue("assistant"), v.QueryParam("token")); err != nil {
 			return err
 		}
 		return v.goTo(views.TokenRevoked.At("/assistants"))
 	}
-	if err := s.board.Revoke(v.ctx, v.me, v.FormValue("assistant")); err != nil {
+	if err := s.board.Accounts.Revoke(v.ctx, v.me, v.FormValue("assistant")); err != nil {
 		return err
 	}
 	return v.goTo(views.AssistantRevoked.At("/assistants"))

@@ -13,7 +13,9 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
+	"docket/board/notify"
 )
 
 const axeRun = `axe.run({runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"], resultTypes: ["violations"], preload: false})
@@ -135,17 +137,17 @@ func TestAxeFindsNothingSeriousInDialogsRefusalsAndDoors(t *testing.T) {
 
 func TestAxeFindsNothingSeriousInTheFirstRun(t *testing.T) {
 	s := newSiteAt(t, publicURL)
-	s.browse(boardtest.Person{}, "/setup?link="+must(s.NewSetupSecret(t.Context()))).audit("set-up")
+	s.browse(boardtest.Person{}, "/setup?link="+must(s.Accounts.NewSetupSecret(t.Context()))).audit("set-up")
 }
 
 func TestAxeFindsNothingSeriousInSingleSignOn(t *testing.T) {
 	for name, off := range map[string]bool{"with passwords": false, "without": true} {
 		t.Run(name, func(t *testing.T) {
-			c := newCompany(t, board.SignOn{Domains: []string{"example.com"}, NoPasswords: off})
+			c := newCompany(t, account.SignOn{Domains: []string{"example.com"}, NoPasswords: off})
 			c.link("bo@example.com")
 			w := c.browse(c.ana, "/login")
 			for _, path := range []string{
-				"/login", "/login/sso/callback?state=refused", "/join?link=" + must(c.Invite(t.Context(), c.ana.Actor, "cat@example.com", board.Member)).Secret,
+				"/login", "/login/sso/callback?state=refused", "/join?link=" + must(c.Accounts.Invite(t.Context(), c.ana.Actor, "cat@example.com", board.Member)).Secret,
 				"/account", "/people", "/people/manage?email=bo@example.com", "/people/unlink?email=bo@example.com",
 			} {
 				w.open(path).audit(path)

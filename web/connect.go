@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/clients"
 	"docket/web/internal/views"
 )
@@ -47,7 +48,7 @@ func (s *site) addToken(v visit) error {
 		name, scope = cmp.Or(name, handover.Assignee), board.Scope{Project: handover.Task.Project, Task: handover.Task.Key}
 	}
 	name = cmp.Or(name, client.AssistantName(v.me.Who().Name))
-	token, err := s.board.AddToken(v.ctx, v.me, board.NewToken{
+	token, err := s.board.Accounts.AddToken(v.ctx, v.me, account.NewToken{
 		Assistant: name, Scope: scope, ReadOnly: access == views.ReadOnly, MayAnswer: access == views.Relay,
 	})
 	if err != nil {
@@ -79,8 +80,8 @@ func (s *site) endpoint(scope board.Scope) string {
 }
 
 // namedToken finds the token that the request names among all that the person can see. Given only an assistant, it takes the newest.
-func (s *site) namedToken(v visit) (named board.Token, all []board.Token, err error) {
-	if all, err = s.board.Tokens(v.ctx, v.me); err != nil {
+func (s *site) namedToken(v visit) (named account.Token, all []account.Token, err error) {
+	if all, err = s.board.Accounts.Tokens(v.ctx, v.me); err != nil {
 		return named, nil, err
 	}
 	for _, token := range slices.Backward(all) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 var tokenPattern = regexp.MustCompile(`dkt_\w+`)
@@ -36,7 +37,7 @@ func TestConnectGivesTheExactLineForTheChosenScopeAndAccess(t *testing.T) {
 		if want := `claude mcp add --scope user --transport http docket ` + publicURL + c.path + ` --header "Authorization: Bearer ` + token + `"`; line != want {
 			t.Fatalf("got %s, want %s", line, want)
 		}
-		o := must(m.Overview(t.Context(), must(m.ActorForToken(t.Context(), token, board.Scope{})), ""))
+		o := must(m.Overview(t.Context(), must(m.Accounts.ActorForToken(t.Context(), token, board.Scope{})), ""))
 		if o.Me.Name != c.name || o.Scope != c.scope || o.ReadOnly != c.readOnly || o.MayAnswer != c.mayAnswer {
 			t.Errorf("%s: got %+v", c.name, o)
 		}
@@ -58,14 +59,14 @@ func TestOnlyACallAfterTheTokenWasMadeConfirmsIt(t *testing.T) {
 	status := p.one(attr("id", "first-call")).get("data-poll")
 	m.tab.get(status).shows("Waiting for the first call")
 	_, token := p.connectLine()
-	must(m.ActorForToken(t.Context(), token, board.Scope{}))
+	must(m.Accounts.ActorForToken(t.Context(), token, board.Scope{}))
 	m.tab.get(status).shows("claude has called Docket").lacks("Waiting", "data-poll")
 }
 
 func TestRevokingEndsTheTokenAndIsShownToAdmins(t *testing.T) {
 	m := newTeam(t)
 	m.tab.get("/connect").click("Assistants").click("Revoke").press("Revoke", nil).follow().shows("The assistant is revoked", "No assistants yet")
-	if _, err := m.ActorForToken(t.Context(), m.claude.Token, board.Scope{}); !errors.Is(err, board.ErrCredential) {
+	if _, err := m.Accounts.ActorForToken(t.Context(), m.claude.Token, board.Scope{}); !errors.Is(err, board.ErrCredential) {
 		t.Errorf("the token gives %v", err)
 	}
 	m.tab.get("/account-changes").shows("Ana revoked claude", "The command line added ana@example.com")
@@ -78,7 +79,7 @@ func TestHandingOverATaskGivesItsTokenAndASentenceToPaste(t *testing.T) {
 	form = form.press("Create token", typing("name", "Ana")).is(http.StatusConflict).shows("Hand to an assistant").keeps(typing("name", "Ana"))
 	p := form.press("Create token", typing("name", "helper")).shows("Claim WEB-1 on the Docket board").lacks("Write the plan")
 	_, token := p.connectLine()
-	if o := must(m.Overview(t.Context(), must(m.ActorForToken(t.Context(), token, board.Scope{})), "")); o.Scope.Task != key {
+	if o := must(m.Overview(t.Context(), must(m.Accounts.ActorForToken(t.Context(), token, board.Scope{})), "")); o.Scope.Task != key {
 		t.Errorf("the scope is %+v", o.Scope)
 	}
 	form.press("Create token", typing("name", "reader", "access", "read")).shows("Read WEB-1").lacks("Claim WEB-1")
@@ -93,16 +94,16 @@ func TestAssistantsShowsClaimsUntilTheOwnerLosesTheProject(t *testing.T) {
 	m := newTeam(t)
 	m.Project(board.NewProject{Key: "HUSH"})
 	omar := m.Person("Omar", board.Member)
-	bot := m.Assistant(omar, board.NewToken{Assistant: "bot", Scope: board.Scope{Project: "HUSH"}})
+	bot := m.Assistant(omar, account.NewToken{Assistant: "bot", Scope: board.Scope{Project: "HUSH"}})
 	for range 6 {
 		must(m.ClaimTask(t.Context(), bot.Actor, board.NewClaim{Task: m.add(board.NewTask{Project: "HUSH", Title: secret})}))
 	}
-	m.Assistant(omar, board.NewToken{Assistant: "bot", Scope: board.Scope{Task: "HUSH-1"}, ReadOnly: true})
+	m.Assistant(omar, account.NewToken{Assistant: "bot", Scope: board.Scope{Task: "HUSH-1"}, ReadOnly: true})
 	m.Clock.Advance(5 * time.Minute)
 	m.as(omar).get("/assistants").
 		shows("Omar’s", "Project HUSH, read and write", "Task HUSH-1, read only", "Last call5 min ago", "HUSH-5", secret, "and 1 more").lacks("claude")
 
-	check(m.SetPrivate(t.Context(), m.ana.Actor, "HUSH", true))
+	check(m.Accounts.SetPrivate(t.Context(), m.ana.Actor, "HUSH", true))
 	for _, path := range []string{"/assistants", "/connect/status?assistant=bot", "/connect/revoke?assistant=bot"} {
 		m.as(omar).get(path).is(http.StatusOK).lacks("HUSH", secret, "Every project", "more")
 	}

@@ -67,7 +67,7 @@ func (s *site) showConsent(v visit, r oauth.Request) error {
 // suggestName offers a name that no assistant has, unless the client is one whose connection was lost.
 // A client names itself, so joining an assistant that is at work must be the person's own choice.
 func (s *site) suggestName(v visit, page *views.Consent) (err error) {
-	if page.Name, err = s.board.AssistantToReconnect(v.ctx, v.me, page.Request.Consent); page.Name != "" || err != nil {
+	if page.Name, err = s.board.Accounts.AssistantToReconnect(v.ctx, v.me, page.Request.Consent); page.Name != "" || err != nil {
 		page.Reconnecting = true
 		return err
 	}
@@ -90,7 +90,7 @@ func (s *site) consent(v visit, r oauth.Request) error {
 	c := r.Consent
 	c.Assistant, c.Scope = v.form.Get("name"), board.Scope{Project: v.form.Get("project"), Task: strings.TrimSpace(v.form.Get("task"))}
 	c.ReadOnly = c.ReadOnly || views.Access(v.form.Get("access")) != views.ReadWrite
-	code, err := s.board.Grant(v.ctx, v.me, c)
+	code, err := s.board.Accounts.Grant(v.ctx, v.me, c)
 	if err != nil {
 		return s.showConsent(v.refused(err), r)
 	}

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/form"
 )
 
@@ -106,7 +107,7 @@ func (b tab) postEverything(pages map[string]page, wanted *regexp.Regexp, each f
 var teamWide = regexp.MustCompile(`^/(p|t|q|people|projects)(/|$)`)
 
 func TestAViewerCanChangeNothingWithAnyFormOfAnyPage(t *testing.T) {
-	m := newCompany(t, board.SignOn{})
+	m := newCompany(t, account.SignOn{})
 	m.Project(board.NewProject{Key: "HUSH"})
 	vera := m.as(m.Person("Vera", board.Viewer))
 	m.link("vera@example.com")
@@ -132,14 +133,14 @@ func TestAViewerCanChangeNothingWithAnyFormOfAnyPage(t *testing.T) {
 }
 
 func TestAnOutsiderLearnsNothingOfAPrivateProjectFromAnyPage(t *testing.T) {
-	m := newCompany(t, board.SignOn{})
+	m := newCompany(t, account.SignOn{})
 	omar := m.as(m.Person("Omar", board.Member))
 	m.furnish("WEB", "open")
 	start := []string{"/p/WEB", "/search?q=" + secret, "/search?q=HUSH-1", "/search?q=task"}
 	before := omar.crawl(start...)
 
 	m.Project(board.NewProject{Key: "HUSH", Name: secret, Private: true})
-	m.claude = m.Assistant(m.ana, board.NewToken{Assistant: secret + "-bot", Scope: board.Scope{Project: "HUSH"}})
+	m.claude = m.Assistant(m.ana, account.NewToken{Assistant: secret + "-bot", Scope: board.Scope{Project: "HUSH"}})
 	m.furnish("HUSH", secret)
 	for path, p := range omar.crawl(start...) {
 		if suggestedTopic.ReplaceAllString(p.withoutKeys(), "") != suggestedTopic.ReplaceAllString(before[path].withoutKeys(), "") {
@@ -185,7 +186,7 @@ func TestTheLiveStreamIsSilentAboutAPrivateProjectAndEndsWithTheSignIn(t *testin
 	if strings.Contains(second, "HUSH") || !strings.Contains(first, `"WEB":"1"`) || !strings.Contains(second, `"WEB":"2"`) {
 		t.Errorf("the stream said %s and then %s", first, second)
 	}
-	check(m.SignOut(t.Context(), omar.Session))
+	check(m.Accounts.SignOut(t.Context(), omar.Session))
 	for line := next(); line != ""; line = next() {
 		if line != second {
 			t.Errorf("after signing out it said %s", line)

@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/form"
 )
 
@@ -185,7 +186,7 @@ func TestAnAdminReaddressesAStrandedQuestionFromTheInbox(t *testing.T) {
 	m := newTeam(t)
 	ben := m.Person("Ben", board.Member)
 	m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Go?", To: []string{"Ben"}})
-	check(m.UpdatePerson(t.Context(), m.ana.Actor, ben.Email, board.PersonChange{Disabled: new(true)}))
+	check(m.Accounts.UpdatePerson(t.Context(), m.ana.Actor, ben.Email, account.PersonChange{Disabled: new(true)}))
 	ana := m.browse(m.ana, "/inbox")
 	ana.sees(".question", "Ben can no longer answer")
 	ana.click(".question button", "Readdress")

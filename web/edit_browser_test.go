@@ -100,7 +100,7 @@ func TestConnectConfirmsTheFirstCallAndCopiesItsLine(t *testing.T) {
 	ana.click("button", "Create token")
 	ana.sees("#connect-line", "")
 	token := tokenPattern.FindString(must(evaluate[string](ana, `$("#connect-line").innerText`)))
-	must(m.ActorForToken(t.Context(), token, board.Scope{}))
+	must(m.Accounts.ActorForToken(t.Context(), token, board.Scope{}))
 	ana.sees("#first-call", "Connected.")
 	ana.until(`navigator.clipboard.writeText = async text => { window.copied = text }`)
 	ana.click("[data-copy=connect-line]", "")

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/web"
 )
@@ -89,7 +90,7 @@ func formsOf(p page) (forms []foundForm) {
 func (s *site) doubleClick(t *testing.T, database []byte, f foundForm) page {
 	path := filepath.Join(t.TempDir(), "copy.db")
 	check(os.WriteFile(path, database, 0o600))
-	copied := &site{Board: boardtest.New(t, board.Options{Path: path, SignOn: s.SignOn()}), t: t, public: s.public, adjust: s.adjust, sent: s.sent}
+	copied := &site{Board: boardtest.New(t, board.Options{Path: path, SignOn: s.Accounts.SignOn()}), t: t, public: s.public, adjust: s.adjust, sent: s.sent}
 	copied.serve("127.0.0.1:0")
 	defer copied.stop()
 	f.tab.site = copied
@@ -163,17 +164,17 @@ func (s *site) doubleClickAll(pages ...page) (kinds []string) {
 }
 
 func TestEveryFormThatIsSentTwiceTakesEffectOnce(t *testing.T) {
-	m := newCompany(t, board.SignOn{})
+	m := newCompany(t, account.SignOn{})
 	ctx := t.Context()
 	for _, name := range []string{"Vera", "Omar", "Dora"} {
 		m.Person(name, board.Member)
 	}
-	must(m.SignIn(ctx, board.Credentials{Email: m.ana.Email, Password: boardtest.Password})) // another browser to sign out
-	check(m.UpdatePerson(ctx, m.ana.Actor, "dora@example.com", board.PersonChange{Disabled: new(true)}))
+	must(m.Accounts.SignIn(ctx, account.Credentials{Email: m.ana.Email, Password: boardtest.Password})) // another browser to sign out
+	check(m.Accounts.UpdatePerson(ctx, m.ana.Actor, "dora@example.com", account.PersonChange{Disabled: new(true)}))
 	m.link("vera@example.com")
 	m.furnish("WEB", "word")
-	invitation := must(m.Invite(ctx, m.ana.Actor, "ivy@example.com", board.Member))
-	reset := must(m.NewResetLink(ctx, m.ana.Actor, "omar@example.com"))
+	invitation := must(m.Accounts.Invite(ctx, m.ana.Actor, "ivy@example.com", board.Member))
+	reset := must(m.Accounts.NewResetLink(ctx, m.ana.Actor, "omar@example.com"))
 
 	pages := []page{m.stranger().get("/login"), m.stranger().get("/join?link=" + invitation.Secret), m.stranger().get("/reset?link=" + reset.Secret)}
 	for _, person := range []string{"vera", "omar", "dora"} {
@@ -191,7 +192,7 @@ func TestEveryFormThatIsSentTwiceTakesEffectOnce(t *testing.T) {
 
 func TestTheFirstRunFormThatIsSentTwiceTakesEffectOnce(t *testing.T) {
 	s := newSiteAt(t, publicURL)
-	if kinds := s.doubleClickAll(s.stranger().get(web.SetupPath(must(s.NewSetupSecret(t.Context()))))); len(kinds) != 1 {
+	if kinds := s.doubleClickAll(s.stranger().get(web.SetupPath(must(s.Accounts.NewSetupSecret(t.Context()))))); len(kinds) != 1 {
 		t.Errorf("the forms were %q", kinds)
 	}
 }

@@ -73,7 +73,7 @@ func TestTheTaskThatAHandoverNamesCanBeClaimedWithItsToken(t *testing.T) {
 		named := firstClaim.FindStringSubmatch(p.one(attr("id", "errand")).text())
 		if named == nil {
 			t.Errorf("%s: the page names nothing to claim", key)
-		} else if _, err := m.ClaimTask(t.Context(), must(m.ActorForToken(t.Context(), token, board.Scope{})), board.NewClaim{Task: named[1]}); err != nil {
+		} else if _, err := m.ClaimTask(t.Context(), must(m.Accounts.ActorForToken(t.Context(), token, board.Scope{})), board.NewClaim{Task: named[1]}); err != nil {
 			t.Errorf("%s: %v", key, err)
 		}
 	}

@@ -51,7 +51,7 @@ func (s *site) importFile(v visit) error {
 	if preview.Report, err = s.board.Import(v.ctx, v.me, from, how); err != nil {
 		return s.showImport(v.refused(err))
 	}
-	if preview.Team, err = s.board.Team(v.ctx, v.me); err != nil {
+	if preview.Team, err = s.board.Accounts.Team(v.ctx, v.me); err != nil {
 		return err
 	}
 	page.Preview = &preview

@@ -22,7 +22,7 @@ func (s *site) showInbox(v visit) (err error) {
 	if page.Mentions, err = s.board.Mentions(v.ctx, v.me, board.Paging{Limit: 10, Cursor: v.QueryParam("mentions")}); err != nil {
 		return err
 	}
-	if page.Alerts, err = s.board.ConnectionAlerts(v.ctx, v.me); err != nil {
+	if page.Alerts, err = s.board.Accounts.ConnectionAlerts(v.ctx, v.me); err != nil {
 		return err
 	}
 	if err := s.keepInPlace(v, &page); err != nil {

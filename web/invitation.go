@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/views"
 )
 
 // invite replies with the link itself, as addToken does with a token.
 func (s *site) invite(v visit) error {
-	link, err := s.board.Invite(v.ctx, v.me, v.form.Get("email"), board.Role(v.form.Get("role")))
+	link, err := s.board.Accounts.Invite(v.ctx, v.me, v.form.Get("email"), board.Role(v.form.Get("role")))
 	if err != nil {
 		return s.showPeople(v.refused(err))
 	}
@@ -17,11 +18,11 @@ func (s *site) invite(v visit) error {
 }
 
 func (s *site) showRevokeInvitation(v visit) error {
-	invitations, err := s.board.Invitations(v.ctx, v.me)
+	invitations, err := s.board.Accounts.Invitations(v.ctx, v.me)
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(invitations, func(i board.Invitation) bool { return i.Email == v.FormValue("email") })
+	i := slices.IndexFunc(invitations, func(i account.Invitation) bool { return i.Email == v.FormValue("email") })
 	if i < 0 {
 		return &board.Error{Code: board.NotFound, Message: "No invitation for that address is open. It may have been accepted."}
 	}
@@ -29,7 +30,7 @@ func (s *site) showRevokeInvitation(v visit) error {
 }
 
 func (s *site) revokeInvitation(v visit) error {
-	if err := s.board.RevokeInvitation(v.ctx, v.me, v.FormValue("email")); err != nil {
+	if err := s.board.Accounts.RevokeInvitation(v.ctx, v.me, v.FormValue("email")); err != nil {
 		return err
 	}
 	return v.goTo(views.InvitationRevoked.At("/people"))
@@ -38,7 +39,7 @@ func (s *site) revokeInvitation(v visit) error {
 func (s *site) showJoin(v visit) error { return s.showInvitation(v, v.QueryParam("link")) }
 
 func (s *site) showInvitation(v visit, secret string) error {
-	invitation, err := s.board.CheckInvitation(v.ctx, secret)
+	invitation, err := s.board.Accounts.CheckInvitation(v.ctx, secret)
 	if err != nil {
 		return s.showDeadLink(v, err)
 	}
@@ -46,7 +47,7 @@ func (s *site) showInvitation(v visit, secret string) error {
 }
 
 func (s *site) join(v visit) error {
-	session, err := s.board.AcceptInvitation(v.ctx, board.Acceptance{
+	session, err := s.board.Accounts.AcceptInvitation(v.ctx, account.Acceptance{
 		Secret: v.QueryParam("link"), Name: v.form.Get("name"), Password: v.form.Get("password"), UserAgent: v.Request().UserAgent(),
 	})
 	if err != nil {

@@ -6,20 +6,22 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
+	"docket/board/notify"
 )
 
 // plant leaves behind what a thief would, and returns a function that counts how much of it still works.
 func (m *team) plant(p boardtest.Person, name string) (working func() int) {
 	ctx := m.t.Context()
-	token := m.Assistant(p, board.NewToken{Assistant: name}).Token
+	token := m.Assistant(p, account.NewToken{Assistant: name}).Token
 	channel := must(m.Notifications.AddChannel(ctx, p.Actor, notify.NewChannel{Kind: notify.NtfyChannel, Address: "https://ntfy.example.com/" + name}))
-	invitation := must(m.Invite(ctx, p.Actor, name+"@example.com", board.Admin)).Secret
+	invitation := must(m.Accounts.Invite(ctx, p.Actor, name+"@example.com", board.Admin)).Secret
 	return func() (n int) {
-		session := must(m.SignInWithSecret(ctx, must(m.NewSignInSecret(ctx, p.Email)), ""))
-		_, tokenErr := m.ActorForToken(ctx, token, board.Scope{})
-		_, invitationErr := m.CheckInvitation(ctx, invitation)
-		for _, err := range []error{tokenErr, invitationErr, m.Notifications.TestChannel(ctx, must(m.ActorForSession(ctx, session.Secret)), channel.ID)} {
+		session := must(m.Accounts.SignInWithSecret(ctx, must(m.Accounts.NewSignInSecret(ctx, p.Email)), ""))
+		_, tokenErr := m.Accounts.ActorForToken(ctx, token, board.Scope{})
+		_, invitationErr := m.Accounts.CheckInvitation(ctx, invitation)
+		for _, err := range []error{tokenErr, invitationErr, m.Notifications.TestChannel(ctx, must(m.Accounts.ActorForSession(ctx, session.Secret)), channel.ID)} {
 			if err == nil {
 				n++
 			}
@@ -51,7 +53,7 @@ func TestAResetRevokesWhatAThiefLeftUnlessTheAdminUnticksIt(t *testing.T) {
 	m.wantWorking(3, anas)
 	m.tab.get("/account-changes").shows("Ana revoked spy", "Ben revoked second-spy")
 
-	ben.Actor = must(m.ActorForSession(t.Context(), in.tab.header.Get("Cookie")[len("docket_session="):]))
+	ben.Actor = must(m.Accounts.ActorForSession(t.Context(), in.tab.header.Get("Cookie")[len("docket_session="):]))
 	kept := m.plant(ben, "kept")
 	link = m.tab.get(manage.path).press("Create reset link", url.Values{"revoke": nil}).oneTimeLink()
 	m.stranger().get(link).press("Save password", newPassword).is(http.StatusSeeOther)
@@ -75,7 +77,7 @@ func TestAResetEndsOAuthGrantsAndUnredeemedCodes(t *testing.T) {
 	a := newAuthority(t, nil)
 	granted, code := a.connect(), a.allow(a.tab.get(a.request()))
 	a.as(a.Person("Ben", board.Admin)).get("/people/manage?email="+a.ana.Email).press("Create reset link", nil).is(http.StatusOK)
-	a.works(granted.Access, board.Address{Kind: board.FileAddress}, false)
+	a.works(granted.Access, account.Address{Kind: account.FileAddress}, false)
 	a.refresh(granted.Refresh).refusesWith("invalid_grant")
 	a.redeem(code).refusesWith("invalid_grant")
 }

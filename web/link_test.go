@@ -14,7 +14,7 @@ func TestAPreviewUsesUpNoLink(t *testing.T) {
 	m := newTeam(t)
 	ben := m.Person("Ben", board.Member)
 	links := []struct{ path, button string }{
-		{web.SignInPath(must(m.NewSignInSecret(t.Context(), m.ana.Email)), "/account"), "Sign in"},
+		{web.SignInPath(must(m.Accounts.NewSignInSecret(t.Context(), m.ana.Email)), "/account"), "Sign in"},
 		{m.tab.post("/people", typing("email", "cat@example.com")).oneTimeLink(), "Join"},
 		{m.tab.post("/people/reset?email="+ben.Email, nil).oneTimeLink(), "Save password"},
 	}
@@ -33,7 +33,7 @@ func TestAPreviewUsesUpNoLink(t *testing.T) {
 
 func TestTheDemosLinkSignsChromiumInWithoutAClickAndGoesOnWorking(t *testing.T) {
 	m := newTeam(t)
-	link := web.SignInPath(must(m.NewReusableSignInSecret(t.Context(), m.ana.Email)), "/t/"+m.add(board.NewTask{Title: "Plan"}))
+	link := web.SignInPath(must(m.Accounts.NewReusableSignInSecret(t.Context(), m.ana.Email)), "/t/"+m.add(board.NewTask{Title: "Plan"}))
 	m.stranger().get(link).press("Sign in", nil).follow().shows("Plan")
 	m.Clock.Advance(48 * time.Hour)
 	visitor := m.browse(boardtest.Person{}, link)
@@ -52,10 +52,10 @@ func TestAUsedLinkLeadsOnWhoeverIsNowSignedIn(t *testing.T) {
 		b.get(link).is(http.StatusOK).shows("You are signed in", "has been used").shows("Go to Docket").lacks("Not found")
 		return b
 	}
-	ana := use(web.SetupPath(must(s.NewSetupSecret(t.Context()))), "Create board")
+	ana := use(web.SetupPath(must(s.Accounts.NewSetupSecret(t.Context()))), "Create board")
 	use(ana.post("/people", typing("email", "cat@example.com")).oneTimeLink(), "Join")
 	use(ana.post("/people/reset?email=cat@example.com", nil).oneTimeLink(), "Save password")
 
-	link := web.SignInPath(must(s.NewSignInSecret(t.Context(), "cat@example.com")), "/people")
+	link := web.SignInPath(must(s.Accounts.NewSignInSecret(t.Context(), "cat@example.com")), "/people")
 	s.stranger().get(link).press("Sign in", nil).tab.get(link).follow().shows("People", "cat@example.com · Member")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func (m *team) update(c board.TaskChange) { must(m.UpdateTask(m.t.Context(), m.claude.Actor, c)) }
@@ -191,10 +192,10 @@ func TestAnOpenPageLosesWhatItsPersonMayNoLongerSee(t *testing.T) {
 	m.Project(board.NewProject{Key: "HUSH", Private: true})
 	m.add(board.NewTask{Project: "HUSH", Title: secret})
 	person := m.Person("Ben", board.Member)
-	check(m.SetMembership(t.Context(), m.ana.Actor, "HUSH", person.Email, board.PlainMembership))
+	check(m.Accounts.SetMembership(t.Context(), m.ana.Actor, "HUSH", person.Email, account.PlainMembership))
 	ben := m.browse(person, "/p/HUSH")
 	ben.sees("main", secret)
-	check(m.SetMembership(t.Context(), m.ana.Actor, "HUSH", person.Email, board.NoMembership))
+	check(m.Accounts.SetMembership(t.Context(), m.ana.Actor, "HUSH", person.Email, account.NoMembership))
 	ben.until(`$("main", "Not found") && !$("main", %s)`, secret)
 }
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"docket/board"
+	"docket/board/account"
 )
 
 const jwtBearer = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"
@@ -75,7 +75,7 @@ func TestAClientThatSignsItsRequestsConnectsWithoutAClientID(t *testing.T) {
 	c := newSigningClient(t)
 	first := c.sign(nil)
 	tokens := answerOf(c.redeemSigned(c.allow(c.tab.get(c.request())), first).is(http.StatusOK))
-	c.works(tokens.Access, board.Address{}, true)
+	c.works(tokens.Access, account.Address{}, true)
 
 	c.refresh(tokens.Refresh).refusesWith("invalid_client")
 	c.refreshSigned(tokens.Refresh, first).refusesWith("invalid_client")
@@ -84,7 +84,7 @@ func TestAClientThatSignsItsRequestsConnectsWithoutAClientID(t *testing.T) {
 	c.keysDown.Store(false)
 	c.refreshSigned(tokens.Refresh, c.sign(jwt.MapClaims{"aud": []string{publicURL}})).is(http.StatusOK)
 
-	c.works(c.connect().Access, board.Address{}, true) // a client may declare the method and not use it
+	c.works(c.connect().Access, account.Address{}, true) // a client may declare the method and not use it
 	c.client = strings.Replace(c.client, "client.json", "inline.json", 1)
 	c.redeemSigned(c.allow(c.tab.get(c.request())), c.sign(nil)).is(http.StatusOK)
 }

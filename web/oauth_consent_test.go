@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/board/outbound"
 )
@@ -35,8 +36,8 @@ func TestConsentSurvivesSignInAndMakesAnOrdinaryAssistantThatCannotApprove(t *te
 		t.Error("it relayed an answer")
 	}
 	for _, other := range []board.Actor{claude, board.Operator()} {
-		c := board.Consent{Client: must(a.RegisteredClient(t.Context(), a.client)), Redirect: callback, Challenge: strings.Repeat("a", 43), Assistant: "more"}
-		if _, err := a.Grant(t.Context(), other, c); err == nil || !strings.Contains(err.Error(), "let a client in") {
+		c := account.Consent{Client: must(a.Accounts.RegisteredClient(t.Context(), a.client)), Redirect: callback, Challenge: strings.Repeat("a", 43), Assistant: "more"}
+		if _, err := a.Accounts.Grant(t.Context(), other, c); err == nil || !strings.Contains(err.Error(), "let a client in") {
 			t.Errorf("somebody who is not a person consented: %v", err)
 		}
 	}
@@ -44,7 +45,7 @@ func TestConsentSurvivesSignInAndMakesAnOrdinaryAssistantThatCannotApprove(t *te
 	a.tab.get("/account-changes").shows(`connected claude-ana through "Claude"`)
 
 	a.tab.post("/connect/revoke", typing("assistant", "claude-ana")).is(http.StatusSeeOther)
-	a.works(tokens.Access, board.Address{}, false)
+	a.works(tokens.Access, account.Address{}, false)
 	a.refresh(tokens.Refresh).refusesWith("invalid_grant")
 }
 
@@ -81,7 +82,7 @@ func TestThePersonCanNarrowAGrantAndNeverWidenIt(t *testing.T) {
 			t.Errorf("the scope is %q", scope)
 		}
 	}
-	check(a.SetPrivate(t.Context(), a.ana.Actor, "WEB", true))
+	check(a.Accounts.SetPrivate(t.Context(), a.ana.Actor, "WEB", true))
 	for _, resource := range []string{"/mcp/projects/WEB", "/mcp/tasks/" + mine, "/mcp/tasks/WEB-99"} {
 		viewer.get(a.request("resource", publicURL+resource)).is(http.StatusNotFound).lacks("Website", "Mine", "Allow")
 	}
@@ -157,8 +158,8 @@ func TestRegistrationTakesRealClientsRefusesUnsafeOnesAndIsLimited(t *testing.T)
 
 	a.Clock.Advance(400 * 24 * time.Hour)
 	a.register(plain).is(http.StatusCreated)
-	must(a.RegisteredClient(t.Context(), a.client))
-	if _, err := a.RegisteredClient(t.Context(), unused); err == nil {
+	must(a.Accounts.RegisteredClient(t.Context(), a.client))
+	if _, err := a.Accounts.RegisteredClient(t.Context(), unused); err == nil {
 		t.Error("a client that never had a grant is still kept")
 	}
 }
@@ -219,7 +220,7 @@ func TestAClientCanBeKnownByItsDocument(t *testing.T) {
 	}
 	a.tab.get(a.request("redirect_uri", "https://evil.example/")).is(http.StatusBadRequest)
 	code := a.allow(a.tab.get(a.request("redirect_uri", "")).shows("<b>Chat</b>"))
-	a.works(answerOf(a.redeem(code).is(http.StatusOK)).Access, board.Address{}, true)
+	a.works(answerOf(a.redeem(code).is(http.StatusOK)).Access, account.Address{}, true)
 }
 
 func TestADocumentIsNotFetchedFromThisMachineOrWithTheRouteOff(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
+	"docket/board/notify"
 )
 
 func TestARefreshTokenReusedWithinADayCostsOnlyThatRequestAndTheOwnerIsToldOnce(t *testing.T) {
@@ -19,8 +21,8 @@ func TestARefreshTokenReusedWithinADayCostsOnlyThatRequestAndTheOwnerIsToldOnce(
 		a.Clock.Advance(wait)
 		a.refresh(idle.Refresh).refusesWith("invalid_grant")
 		healthy = answerOf(a.refresh(healthy.Refresh).is(http.StatusOK))
-		a.works(healthy.Access, board.Address{}, true)
-		a.works(claim.Token, board.Address{}, true)
+		a.works(healthy.Access, account.Address{}, true)
+		a.works(claim.Token, account.Address{}, true)
 	}
 	if told := must(a.Notifications.TakeDeliveries(t.Context(), 0)); len(told) != 1 || len(told[0].Notices) != 1 || told[0].Notices[0].By != "claude-ana" {
 		t.Errorf("the owner is sent %+v", told)
@@ -47,11 +49,11 @@ func TestALaterReuseEndsTheTokensAndReconnectingFindsTheWork(t *testing.T) {
 	latest = answerOf(a.refresh(latest.Refresh).is(http.StatusOK))
 	a.refresh(stale.Refresh).refusesWith("invalid_grant")
 	a.refresh(latest.Refresh).refusesWith("invalid_grant")
-	a.works(latest.Access, board.Address{}, false)
-	a.works(claim.Token, board.Address{}, false)
+	a.works(latest.Access, account.Address{}, false)
+	a.works(claim.Token, account.Address{}, false)
 	a.tab.get("/inbox").shows("was disconnected")
 	a.tab.get("/account-changes").shows("lost its connection")
-	a.askToRevoke(board.TokenID(a.claude.Token)).press("Revoke", nil).is(http.StatusSeeOther) // the other token, which leaves the connection to come back
+	a.askToRevoke(account.TokenID(a.claude.Token)).press("Revoke", nil).is(http.StatusSeeOther) // the other token, which leaves the connection to come back
 
 	// Clients register anew when they sign in again.
 	a.client = answerOf(a.register(`{"client_name":"Claude","redirect_uris":["` + callback + `"]}`)).Client

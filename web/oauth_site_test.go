@@ -10,6 +10,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web"
 )
 
@@ -98,12 +99,12 @@ func (p page) refusesWith(code string) {
 }
 
 func (a *authority) bearer(token string) board.Actor {
-	return must(a.ActorAt(a.t.Context(), token, board.Address{Kind: board.FileAddress}))
+	return must(a.Accounts.ActorAt(a.t.Context(), token, account.Address{Kind: account.FileAddress}))
 }
 
-func (a *authority) works(token string, at board.Address, want bool) {
+func (a *authority) works(token string, at account.Address, want bool) {
 	a.t.Helper()
-	if _, err := a.ActorAt(a.t.Context(), token, at); (err == nil) != want {
+	if _, err := a.Accounts.ActorAt(a.t.Context(), token, at); (err == nil) != want {
 		a.t.Errorf("at %+v: want it to work %v, got %v", at, want, err)
 	}
 }

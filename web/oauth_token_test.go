@@ -11,12 +11,13 @@ import (
 	"golang.org/x/oauth2"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func TestACodeNeedsItsVerifierAndClientAndWorksOnceForFiveMinutes(t *testing.T) {
 	a := newAuthority(t, nil)
 	code := a.allow(a.tab.get(a.request("resource", publicURL+"/mcp/projects/WEB")))
-	a.works(code, board.Address{Kind: board.FileAddress}, false)
+	a.works(code, account.Address{Kind: account.FileAddress}, false)
 	for _, c := range [][3]string{
 		{"code_verifier", "", "invalid_grant"},
 		{"code_verifier", oauth2.GenerateVerifier(), "invalid_grant"},
@@ -35,9 +36,9 @@ func TestACodeNeedsItsVerifierAndClientAndWorksOnceForFiveMinutes(t *testing.T) 
 
 	tokens := answerOf(a.redeem(code, "resource", "HTTP://localhost:7070/mcp/projects/web/").is(http.StatusOK))
 	a.redeem(code, "code_verifier", "").refusesWith("invalid_grant") // whoever only saw the code cannot end the grant
-	a.works(tokens.Access, board.Address{Kind: board.FileAddress}, true)
+	a.works(tokens.Access, account.Address{Kind: account.FileAddress}, true)
 	a.redeem(code).refusesWith("invalid_grant")
-	a.works(tokens.Access, board.Address{Kind: board.FileAddress}, false)
+	a.works(tokens.Access, account.Address{Kind: account.FileAddress}, false)
 
 	code = a.allow(a.tab.get(a.request()))
 	a.Clock.Advance(5 * time.Minute)
@@ -47,7 +48,7 @@ func TestACodeNeedsItsVerifierAndClientAndWorksOnceForFiveMinutes(t *testing.T) 
 func TestATokenWorksOnlyAtItsResource(t *testing.T) {
 	a := newAuthority(t, nil)
 	key := a.add(board.NewTask{Title: "Plan"})
-	addresses := []board.Address{{}, {Scope: board.Scope{Project: "web"}}, {Scope: board.Scope{Task: key}}, {Kind: board.APIAddress}}
+	addresses := []account.Address{{}, {Scope: board.Scope{Project: "web"}}, {Scope: board.Scope{Task: key}}, {Kind: account.APIAddress}}
 	for resource, want := range map[string][]bool{
 		"":                              {true, true, true, false},
 		publicURL + "/mcp":              {true, true, true, false},
@@ -78,13 +79,13 @@ func TestParallelRefreshesSucceedAndKeepTheClaim(t *testing.T) {
 	a.refresh(first.Refresh).is(http.StatusOK)
 
 	a.Clock.Advance(time.Hour)
-	a.works(first.Access, board.Address{}, false)
+	a.works(first.Access, account.Address{}, false)
 	var latest oauthAnswer
 	for _, p := range both {
 		latest = answerOf(a.refresh(answerOf(p.is(http.StatusOK)).Refresh).is(http.StatusOK))
 		must(a.UpdateTask(t.Context(), a.bearer(latest.Access), board.TaskChange{ClaimID: claim.ClaimID, StatusMessage: "Still mine"}))
 	}
-	a.works(claim.Token, board.Address{}, true)
+	a.works(claim.Token, account.Address{}, true)
 }
 
 func TestAnAccessTokenEndsEvenForAStreamThatStaysOpen(t *testing.T) {
@@ -103,8 +104,8 @@ func TestAGrantFollowsItsOwnerAndEndsWhenUnusedOrGivenUp(t *testing.T) {
 	a.tab = a.as(a.Person("Ben", board.Member))
 	tokens, other := a.connect(), a.connect()
 	for _, disabled := range []bool{true, false} {
-		check(a.UpdatePerson(t.Context(), a.ana.Actor, "ben@example.com", board.PersonChange{Disabled: &disabled}))
-		a.works(tokens.Access, board.Address{}, !disabled)
+		check(a.Accounts.UpdatePerson(t.Context(), a.ana.Actor, "ben@example.com", account.PersonChange{Disabled: &disabled}))
+		a.works(tokens.Access, account.Address{}, !disabled)
 		if disabled {
 			a.refresh(tokens.Refresh).refusesWith("invalid_grant")
 		}
@@ -112,12 +113,12 @@ func TestAGrantFollowsItsOwnerAndEndsWhenUnusedOrGivenUp(t *testing.T) {
 	for range 2 {
 		a.stranger().post("/oauth/revoke", typing("token", other.Refresh)).is(http.StatusOK)
 	}
-	a.works(other.Access, board.Address{}, false)
+	a.works(other.Access, account.Address{}, false)
 
 	for range 2 {
 		a.Clock.Advance(89 * 24 * time.Hour)
 		tokens = answerOf(a.refresh(tokens.Refresh).is(http.StatusOK))
-		a.works(tokens.Access, board.Address{}, true)
+		a.works(tokens.Access, account.Address{}, true)
 	}
 	a.Clock.Advance(90 * 24 * time.Hour)
 	a.refresh(tokens.Refresh).refusesWith("invalid_grant")
@@ -133,7 +134,7 @@ func TestAFaultDoesNotTellAClientThatItsTokenIsDead(t *testing.T) {
 func TestATokenAtAnotherAddressIsToldSoAndRefreshesAreLimited(t *testing.T) {
 	a := newAuthority(t, nil)
 	tokens := a.connect()
-	_, err := a.ActorAt(t.Context(), tokens.Access, board.Address{Kind: board.APIAddress})
+	_, err := a.Accounts.ActorAt(t.Context(), tokens.Access, account.Address{Kind: account.APIAddress})
 	if !errors.Is(err, board.ErrCredential) || !strings.Contains(err.Error(), "another MCP address") {
 		t.Errorf("the API says %v", err)
 	}

@@ -4,19 +4,20 @@ import (
 	"slices"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/views"
 )
 
 func (s *site) showOwnAccount(v visit) error {
-	browsers, err := s.board.Browsers(v.ctx, v.me)
+	browsers, err := s.board.Accounts.Browsers(v.ctx, v.me)
 	if err != nil {
 		return err
 	}
-	ways, err := s.board.OwnWaysIn(v.ctx, v.me)
+	ways, err := s.board.Accounts.OwnSignInMethods(v.ctx, v.me)
 	if err != nil {
 		return err
 	}
-	leftovers, err := s.board.Leftovers(v.ctx, v.me, v.me.Who().Email)
+	leftovers, err := s.board.Accounts.Leftovers(v.ctx, v.me, v.me.Who().Email)
 	if err != nil {
 		return err
 	}
@@ -24,7 +25,7 @@ func (s *site) showOwnAccount(v visit) error {
 }
 
 func (s *site) changeName(v visit) error {
-	if err := s.board.ChangeName(v.ctx, v.me, v.form.Get("name")); err != nil {
+	if err := s.board.Accounts.ChangeName(v.ctx, v.me, v.form.Get("name")); err != nil {
 		return s.showOwnAccount(v.refused(err))
 	}
 	return v.goTo(views.NameChanged.At("/account"))
@@ -32,7 +33,7 @@ func (s *site) changeName(v visit) error {
 
 // changePassword needs no proof, since it checks the current password.
 func (s *site) changePassword(v visit) error {
-	session, err := s.board.ChangePassword(v.ctx, v.me, board.PasswordChange{
+	session, err := s.board.Accounts.ChangePassword(v.ctx, v.me, account.PasswordChange{
 		Current: v.form.Get("current"), New: v.form.Get("password"), RevokeAll: v.form.Has(views.RevokeField),
 		Address: v.RealIP(), UserAgent: v.Request().UserAgent(),
 	})
@@ -43,11 +44,11 @@ func (s *site) changePassword(v visit) error {
 }
 
 func (s *site) showSignOutBrowser(v visit) error {
-	browsers, err := s.board.Browsers(v.ctx, v.me)
+	browsers, err := s.board.Accounts.Browsers(v.ctx, v.me)
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(browsers, func(b board.Browser) bool { return b.ID == v.FormValue("browser") })
+	i := slices.IndexFunc(browsers, func(b account.Browser) bool { return b.ID == v.FormValue("browser") })
 	if i < 0 {
 		return &board.Error{Code: board.NotFound, Message: "That browser is already signed out."}
 	}
@@ -55,7 +56,7 @@ func (s *site) showSignOutBrowser(v visit) error {
 }
 
 func (s *site) signOutBrowser(v visit) error {
-	if err := s.board.SignOutBrowser(v.ctx, v.me, v.FormValue("browser")); err != nil {
+	if err := s.board.Accounts.SignOutBrowser(v.ctx, v.me, v.FormValue("browser")); err != nil {
 		return s.showOwnAccount(v.refused(err))
 	}
 	return v.goTo(views.BrowserSignedOut.At("/account"))
@@ -66,7 +67,7 @@ func (s *site) showSignOutOthers(v visit) error {
 }
 
 func (s *site) signOutOthers(v visit) error {
-	if err := s.board.SignOutOtherBrowsers(v.ctx, v.me); err != nil {
+	if err := s.board.Accounts.SignOutOtherBrowsers(v.ctx, v.me); err != nil {
 		return s.showOwnAccount(v.refused(err))
 	}
 	return v.goTo(views.OthersSignedOut.At("/account"))

@@ -1,7 +1,7 @@
 package web
 
 import (
-	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/views"
 )
 
@@ -18,12 +18,12 @@ func (s *site) makeResetLink(v visit) error {
 }
 
 func (s *site) revokeResetLink(v visit) error {
-	return s.managed(v, views.ResetRevoked, s.board.RevokeResetLink(v.ctx, v.me, v.FormValue("email")))
+	return s.managed(v, views.ResetRevoked, s.board.Accounts.RevokeResetLink(v.ctx, v.me, v.FormValue("email")))
 }
 
 func (s *site) showReset(v visit) error {
 	secret := v.QueryParam("link")
-	email, err := s.board.CheckResetLink(v.ctx, secret)
+	email, err := s.board.Accounts.CheckResetLink(v.ctx, secret)
 	if err != nil {
 		return s.showDeadLink(v, err)
 	}
@@ -31,7 +31,7 @@ func (s *site) showReset(v visit) error {
 }
 
 func (s *site) resetPassword(v visit) error {
-	session, err := s.board.ResetPassword(v.ctx, board.PasswordReset{
+	session, err := s.board.Accounts.ResetPassword(v.ctx, account.PasswordReset{
 		Secret: v.QueryParam("link"), Password: v.form.Get("password"), UserAgent: v.Request().UserAgent(),
 	})
 	if err != nil {

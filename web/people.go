@@ -2,16 +2,17 @@ package web
 
 import (
 	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/views"
 )
 
 func (s *site) showPeople(v visit) (err error) {
 	page := views.People{SignOn: s.signOn(), News: v.news(), Draft: v.draft}
-	if page.Team, err = s.board.Team(v.ctx, v.me); err != nil {
+	if page.Team, err = s.board.Accounts.Team(v.ctx, v.me); err != nil {
 		return err
 	}
 	if v.me.Role() == board.Admin {
-		if page.Invitations, err = s.board.Invitations(v.ctx, v.me); err != nil {
+		if page.Invitations, err = s.board.Accounts.Invitations(v.ctx, v.me); err != nil {
 			return err
 		}
 	}
@@ -19,20 +20,20 @@ func (s *site) showPeople(v visit) (err error) {
 }
 
 func (s *site) showManage(v visit) error {
-	account, err := s.board.Account(v.ctx, v.me, v.FormValue("email"))
+	account, err := s.board.Accounts.Account(v.ctx, v.me, v.FormValue("email"))
 	if err != nil {
 		return err
 	}
-	leftovers, err := s.board.Leftovers(v.ctx, v.me, account.Email)
+	leftovers, err := s.board.Accounts.Leftovers(v.ctx, v.me, account.Email)
 	if err != nil {
 		return err
 	}
 	return s.show(v, "", views.Manage{Account: account, Leftovers: leftovers, SignOn: s.signOn(), News: v.news(), Draft: v.draft})
 }
 
-func (s *site) askAboutAccount(ask func(board.Person) views.Confirmation) handler {
+func (s *site) askAboutAccount(ask func(account.Person) views.Confirmation) handler {
 	return func(v visit) error {
-		account, err := s.board.Account(v.ctx, v.me, v.FormValue("email"))
+		account, err := s.board.Accounts.Account(v.ctx, v.me, v.FormValue("email"))
 		if err != nil {
 			return err
 		}
@@ -49,7 +50,7 @@ func (s *site) managed(v visit, news views.News, err error) error {
 }
 
 func (s *site) changeRole(v visit) error {
-	account, err := s.board.Account(v.ctx, v.me, v.FormValue("email"))
+	account, err := s.board.Accounts.Account(v.ctx, v.me, v.FormValue("email"))
 	if err != nil {
 		return err
 	}
@@ -61,7 +62,7 @@ func (s *site) changeRole(v visit) error {
 	if ask, loses := views.AskToDemote(account.Person, role); loses && !account.LastAdmin && !v.form.Has("confirmed") {
 		return s.show(v, "", ask)
 	}
-	err = s.board.UpdatePerson(v.ctx, v.me, account.Email, board.PersonChange{Role: role})
+	err = s.board.Accounts.UpdatePerson(v.ctx, v.me, account.Email, account.PersonChange{Role: role})
 	if err == nil && account.Email == v.me.Who().Email && role != board.Admin {
 		return v.goTo(views.RoleChanged.At("/people"))
 	}
@@ -69,21 +70,21 @@ func (s *site) changeRole(v visit) error {
 }
 
 func (s *site) disable(v visit) error {
-	err := s.board.UpdatePerson(v.ctx, v.me, v.FormValue("email"), board.PersonChange{Disabled: new(true)})
+	err := s.board.Accounts.UpdatePerson(v.ctx, v.me, v.FormValue("email"), account.PersonChange{Disabled: new(true)})
 	return s.managed(v, views.PersonDisabled, err)
 }
 
 func (s *site) enable(v visit) error {
-	err := s.board.UpdatePerson(v.ctx, v.me, v.FormValue("email"), board.PersonChange{Disabled: new(false)})
+	err := s.board.Accounts.UpdatePerson(v.ctx, v.me, v.FormValue("email"), account.PersonChange{Disabled: new(false)})
 	return s.managed(v, views.PersonEnabled, err)
 }
 
 func (s *site) showRevokeAll(v visit) error {
-	account, err := s.board.Account(v.ctx, v.me, v.FormValue("email"))
+	account, err := s.board.Accounts.Account(v.ctx, v.me, v.FormValue("email"))
 	if err != nil {
 		return err
 	}
-	leftovers, err := s.board.Leftovers(v.ctx, v.me, account.Email)
+	leftovers, err := s.board.Accounts.Leftovers(v.ctx, v.me, account.Email)
 	if err != nil {
 		return err
 	}
@@ -91,5 +92,5 @@ func (s *site) showRevokeAll(v visit) error {
 }
 
 func (s *site) revokeAll(v visit) error {
-	return s.managed(v, views.AllRevoked, s.board.UpdatePerson(v.ctx, v.me, v.FormValue("email"), board.PersonChange{RevokeAll: true}))
+	return s.managed(v, views.AllRevoked, s.board.Accounts.UpdatePerson(v.ctx, v.me, v.FormValue("email"), account.PersonChange{RevokeAll: true}))
 }

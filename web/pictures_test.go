@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 var retake = flag.Bool("retake", false, "write the README's pictures to docs/images")
@@ -36,7 +37,7 @@ func TestPictures(t *testing.T) {
 
 func stageRelease(m *team) {
 	ctx := m.t.Context()
-	codex := m.Assistant(m.Person("Ben", board.Member), board.NewToken{Assistant: "codex"})
+	codex := m.Assistant(m.Person("Ben", board.Member), account.NewToken{Assistant: "codex"})
 	for _, n := range []board.NewTask{
 		{Title: "Dark mode for the docs", Column: "Backlog", Labels: []string{"docs"}},
 		{Title: "Translate the pricing page into Korean", Column: "Backlog", Labels: []string{"content"}, Assignee: "Ben"},
@@ -64,6 +65,6 @@ func stageRelease(m *team) {
 	m.Clock.Advance(2 * time.Minute)
 	moving := must(m.ClaimTask(ctx, codex.Actor, board.NewClaim{Task: m.add(board.NewTask{Title: "Move the blog to the new layout"})})).ClaimID
 	must(m.UpdateTask(ctx, codex.Actor, board.TaskChange{ClaimID: moving, Progress: new(60), StatusMessage: "Post 120 of 200"}))
-	must(m.ActorForToken(ctx, codex.Token, board.Scope{}))
+	must(m.Accounts.ActorForToken(ctx, codex.Token, board.Scope{}))
 	m.add(board.NewTask{Title: "Review the privacy notice", Column: "In progress", Assignee: "Ana"})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/oauth"
 	"docket/web/internal/views"
 )
@@ -92,18 +93,18 @@ func (s *site) checkProof(v visit, offered url.Values) error {
 	if err != nil {
 		return board.ErrCredential
 	}
-	if board.Proves(v.Request().Header.Get(proofHeader), cookie.Value) || board.Proves(offered.Get(proofField), cookie.Value) {
+	if account.Proves(v.Request().Header.Get(proofHeader), cookie.Value) || account.Proves(offered.Get(proofField), cookie.Value) {
 		return nil
 	}
 	if password := offered.Get(views.PasswordField); password != "" {
-		return s.board.ConfirmPassword(v.ctx, v.me, password, v.RealIP())
+		return s.board.Accounts.ConfirmPassword(v.ctx, v.me, password, v.RealIP())
 	}
 	return errNoProof
 }
 
 // askForProof shows a page that holds the refused form, to send it again with the password.
 func (s *site) askForProof(v visit, why error) error {
-	ways, err := s.board.OwnWaysIn(v.ctx, v.me)
+	ways, err := s.board.Accounts.OwnSignInMethods(v.ctx, v.me)
 	if err != nil {
 		return err
 	}

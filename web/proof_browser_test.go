@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 )
 
@@ -105,7 +106,7 @@ func TestABrowserThatLostItsStorageSignsInAgainAndLosesNothing(t *testing.T) {
 }
 
 func TestWithoutAPasswordALostStorageIsMendedFromAnotherTab(t *testing.T) {
-	c := newCompanyAt(t, board.SignOn{NoPasswords: true}, "")
+	c := newCompanyAt(t, account.SignOn{NoPasswords: true}, "")
 	ana := c.browse(c.ana, "/t/"+c.add(board.NewTask{Title: "Plan"}))
 	ana.loseStorage()
 	ana.click("#comment textarea", "")

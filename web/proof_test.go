@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/web"
 )
@@ -40,7 +41,7 @@ func (b tab) uploadWithPassword(path, password, content string) page {
 }
 
 func TestOverPlainHTTPTheCookieAloneChangesAndExportsNothing(t *testing.T) {
-	m := newCompany(t, board.SignOn{})
+	m := newCompany(t, account.SignOn{})
 	m.Person("Vera", board.Viewer)
 	m.Project(board.NewProject{Key: "HUSH"})
 	m.furnish("HUSH", secret)
@@ -108,7 +109,7 @@ func TestWithoutScriptsAFormAsksForThePasswordAndKeepsWhatWasTyped(t *testing.T)
 }
 
 func TestWithoutScriptsOrAPasswordAFormSaysToUseHTTPS(t *testing.T) {
-	c := newCompany(t, board.SignOn{NoPasswords: true})
+	c := newCompany(t, account.SignOn{NoPasswords: true})
 	c.staysUnchanged(func() {
 		c.cookieOnly(c.ana).get("/account").press("Save name", typing("name", "Eve")).is(http.StatusForbidden).shows("HTTPS").lacks(`type="password"`)
 	})
@@ -126,7 +127,7 @@ func TestOverHTTPSTheCookieIsEnough(t *testing.T) {
 }
 
 func TestEveryWayInGivesTheProof(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
+	c := newCompany(t, account.SignOn{})
 	ben := c.Person("Ben", board.Member)
 	works := func(in page) {
 		t.Helper()
@@ -139,7 +140,7 @@ func TestEveryWayInGivesTheProof(t *testing.T) {
 	works(c.stranger().get(c.tab.post("/people", typing("email", "cat@example.com")).oneTimeLink()).press("Join", chosen))
 	works(c.as(ben).post("/account/password", chosen))
 	works(c.stranger().get(c.tab.post("/people/reset?email="+ben.Email, nil).oneTimeLink()).press("Save password", chosen))
-	works(c.stranger().get(web.SignInPath(must(c.NewSignInSecret(t.Context(), ben.Email)), "/")).press("Sign in", nil))
+	works(c.stranger().get(web.SignInPath(must(c.Accounts.NewSignInSecret(t.Context(), ben.Email)), "/")).press("Sign in", nil))
 	works(c.stranger().post("/login", credentials(c.ana)))
 
 	back := c.leave(c.door(), withAcme, anaAtAcme)
@@ -153,11 +154,11 @@ func TestEveryWayInGivesTheProof(t *testing.T) {
 
 // With the secret of a sign-on in progress, another server could link its own identity, or accept the invitation.
 func TestTheSignOnCookieAloneHoldsNoSecret(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
-	invitation := must(c.Invite(t.Context(), c.ana.Actor, "cat@example.com", board.Member)).Secret
+	c := newCompany(t, account.SignOn{})
+	invitation := must(c.Accounts.Invite(t.Context(), c.ana.Actor, "cat@example.com", board.Member)).Secret
 	cookie := c.stranger().get("/join?link="+invitation).press(withAcme, nil).cookie.Value
 	for part := range strings.SplitSeq(cookie, ".") {
-		if _, err := c.ReturnFromTrip(t.Context(), part); err == nil || strings.Contains(part, invitation) {
+		if _, err := c.Accounts.ResumeSignOn(t.Context(), part); err == nil || strings.Contains(part, invitation) {
 			t.Errorf("the cookie %s holds a secret", cookie)
 		}
 	}

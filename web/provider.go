@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/sso"
 )
 
@@ -43,7 +43,7 @@ func (h *Handler) CheckProvider(ctx context.Context) {
 
 // logUnverified tells the operator what to set at the provider, if a sign-in was refused for want of a verified address.
 func (s *site) logUnverified(refusal error) {
-	if errors.Is(refusal, board.ErrUnverified) {
+	if errors.Is(refusal, account.ErrUnverified) {
 		s.log.Warn("a sign-in was refused because the provider has not verified the person's email address", "advice", s.sso.VerificationAdvice())
 	}
 }

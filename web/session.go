@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/views"
 )
 
@@ -27,7 +28,7 @@ func (s *site) newCookie(name, value string, life time.Duration) *http.Cookie {
 }
 
 // admit is the reply to every way of signing in, and the only one that holds the proof.
-func (s *site) admit(v visit, session board.Session, next string) error {
+func (s *site) admit(v visit, session account.Session, next string) error {
 	v.SetCookie(s.newCookie(s.cookieName(), session.Secret, session.ExpiresAt.Sub(s.board.Now())))
 	if s.https {
 		return v.goTo(next)
@@ -47,7 +48,7 @@ func (s *site) forget(c echo.Context, cookie string) {
 // person is the only way in. It never looks at a bearer token, so no assistant can use a page or a form.
 func (s *site) person(c echo.Context) (board.Actor, error) {
 	cookie, err := c.Cookie(s.cookieName())
-	if err != nil || !s.https && !board.HasProof(cookie.Value) {
+	if err != nil || !s.https && !account.HasProof(cookie.Value) {
 		return board.Actor{}, board.ErrCredential
 	}
 	return s.board.ActorForSession(c.Request().Context(), cookie.Value)

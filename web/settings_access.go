@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/views"
 )
 
@@ -12,7 +13,7 @@ func (s *site) accessSettings(v visit) (page views.AccessSettings, err error) {
 	if page.Project, err = s.administered(v); err != nil {
 		return page, err
 	}
-	page.People, err = s.board.Memberships(v.ctx, v.me, page.Project.Key)
+	page.People, err = s.board.Accounts.Memberships(v.ctx, v.me, page.Project.Key)
 	return page, err
 }
 
@@ -25,8 +26,8 @@ func (s *site) showAccess(v visit) error {
 }
 
 func (s *site) setMembership(v visit) error {
-	membership := board.Membership(v.form.Get("membership"))
-	if err := s.board.SetMembership(v.ctx, v.me, v.Param("project"), v.form.Get("email"), membership); err != nil {
+	membership := account.Membership(v.form.Get("membership"))
+	if err := s.board.Accounts.SetMembership(v.ctx, v.me, v.Param("project"), v.form.Get("email"), membership); err != nil {
 		return s.showAccess(v.refused(err))
 	}
 	return v.goToSettings(views.AccessSection, views.MembersSaved)
@@ -37,7 +38,7 @@ func (s *site) showRemoveMember(v visit) error {
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(page.People, func(p board.ProjectPerson) bool { return p.Email == v.FormValue("email") })
+	i := slices.IndexFunc(page.People, func(p account.ProjectPerson) bool { return p.Email == v.FormValue("email") })
 	if i < 0 {
 		return &board.Error{Code: board.NotFound, Message: "Nobody on the team has that address."}
 	}
@@ -45,7 +46,7 @@ func (s *site) showRemoveMember(v visit) error {
 }
 
 func (s *site) removeMember(v visit) error {
-	if err := s.board.SetMembership(v.ctx, v.me, v.Param("project"), v.FormValue("email"), board.NoMembership); err != nil {
+	if err := s.board.Accounts.SetMembership(v.ctx, v.me, v.Param("project"), v.FormValue("email"), account.NoMembership); err != nil {
 		return s.showAccess(v.refused(err))
 	}
 	return v.goToSettings(views.AccessSection, views.MemberRemoved)
@@ -66,7 +67,7 @@ func (s *site) showSetPrivate(private bool) handler {
 
 func (s *site) setPrivate(private bool) handler {
 	return func(v visit) error {
-		if err := s.board.SetPrivate(v.ctx, v.me, v.Param("project"), private); err != nil {
+		if err := s.board.Accounts.SetPrivate(v.ctx, v.me, v.Param("project"), private); err != nil {
 			return s.showAccess(v.refused(err))
 		}
 		if private {

@@ -4,6 +4,7 @@ import (
 	"net/url"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/views"
 )
 
@@ -17,7 +18,7 @@ func (s *site) showSetup(v visit) error {
 	if secret == "" {
 		return v.goTo("/")
 	}
-	if err := s.board.CheckSetupSecret(v.ctx, secret); err != nil {
+	if err := s.board.Accounts.CheckSetupSecret(v.ctx, secret); err != nil {
 		return s.showDeadLink(v, err)
 	}
 	return s.send(v, views.Setup(secret, s.signOn(), v.draft))
@@ -26,14 +27,14 @@ func (s *site) showSetup(v visit) error {
 func (s *site) setUp(v visit) error {
 	session, err := s.board.SetUp(v.ctx, board.Setup{
 		Secret:    v.FormValue("link"),
-		Admin:     board.NewPerson{Name: v.form.Get("name"), Email: v.form.Get("email"), Password: v.form.Get("password")},
+		Admin:     account.NewPerson{Name: v.form.Get("name"), Email: v.form.Get("email"), Password: v.form.Get("password")},
 		Project:   board.NewProject{Name: v.form.Get("project_name"), Key: v.form.Get("project_key")},
 		UserAgent: v.Request().UserAgent(),
 	})
 	if err != nil {
 		return s.showSetup(v.refused(err))
 	}
-	if s.board.SignOn().NoPasswords {
+	if s.board.Accounts.SignOn().NoPasswords {
 		return s.admit(v, session, views.SetUpDone.At("/account"))
 	}
 	return s.admit(v, session, "/connect")

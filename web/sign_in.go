@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/views"
 )
 
@@ -22,7 +23,7 @@ func askToSignIn(c echo.Context) error {
 func (s *site) showSignIn(v visit) error { return s.showSignInTo(v, v.FormValue("next")) }
 
 func (s *site) showSignInTo(v visit, next string) error {
-	needsSetup, err := s.board.NeedsSetup(v.ctx)
+	needsSetup, err := s.board.Accounts.NeedsSetup(v.ctx)
 	if err != nil {
 		return err
 	}
@@ -30,7 +31,7 @@ func (s *site) showSignInTo(v visit, next string) error {
 }
 
 func (s *site) signIn(v visit) error {
-	session, err := s.board.SignIn(v.ctx, board.Credentials{
+	session, err := s.board.Accounts.SignIn(v.ctx, account.Credentials{
 		Email: v.form.Get("email"), Password: v.form.Get("password"), Address: v.RealIP(), UserAgent: v.Request().UserAgent(),
 	})
 	if err != nil {
@@ -41,7 +42,7 @@ func (s *site) signIn(v visit) error {
 
 // signInAgain gives a new session and proof to a browser that has only its cookie left.
 func (s *site) signInAgain(v visit) error {
-	session, err := s.board.SignInAgain(v.ctx, v.me, board.Credentials{
+	session, err := s.board.Accounts.SignInAgain(v.ctx, v.me, account.Credentials{
 		Password: v.form.Get("password"), Address: v.RealIP(), UserAgent: v.Request().UserAgent(),
 	})
 	if err != nil {
@@ -62,7 +63,7 @@ func (s *site) signOut(v visit) (err error) {
 
 func (s *site) endSession(v visit) error {
 	if cookie, err := v.Cookie(s.cookieName()); err == nil {
-		if err := s.board.SignOut(v.ctx, cookie.Value); err != nil {
+		if err := s.board.Accounts.SignOut(v.ctx, cookie.Value); err != nil {
 			return err
 		}
 	}

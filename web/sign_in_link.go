@@ -14,7 +14,7 @@ func SignInPath(secret, next string) string {
 
 func (s *site) showEnter(v visit) error {
 	secret := v.QueryParam("link")
-	link, err := s.board.CheckSignInSecret(v.ctx, secret)
+	link, err := s.board.Accounts.CheckSignInSecret(v.ctx, secret)
 	if err != nil {
 		return s.passDeadLink(v, err)
 	}
@@ -22,7 +22,7 @@ func (s *site) showEnter(v visit) error {
 }
 
 func (s *site) enter(v visit) error {
-	session, err := s.board.SignInWithSecret(v.ctx, v.QueryParam("link"), v.Request().UserAgent())
+	session, err := s.board.Accounts.SignInWithSecret(v.ctx, v.QueryParam("link"), v.Request().UserAgent())
 	if err != nil {
 		return s.passDeadLink(v, err)
 	}

@@ -18,7 +18,7 @@ func credentials(p boardtest.Person) url.Values {
 
 func TestTheFirstRunLinkMakesTheAdminOnceAndLeadsToConnect(t *testing.T) {
 	s := newSiteAt(t, publicURL)
-	link := web.SetupPath(must(s.NewSetupSecret(t.Context())))
+	link := web.SetupPath(must(s.Accounts.NewSetupSecret(t.Context())))
 	s.stranger().get("/inbox").follow().shows("Open the link that the terminal printed")
 	s.stranger().get(web.SetupPath("wrong")).is(http.StatusNotFound).lacks("Create board")
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/views"
 )
 
@@ -11,12 +12,12 @@ func (s *site) signOn() views.SignOn {
 	if s.sso == nil {
 		return views.SignOn{}
 	}
-	return views.SignOn{SignOn: s.board.SignOn(), Provider: s.sso.Name(), RedirectURL: s.sso.RedirectURL()}
+	return views.SignOn{SignOn: s.board.Accounts.SignOn(), Provider: s.sso.Name(), RedirectURL: s.sso.RedirectURL()}
 }
 
 func (s *site) startSignOn(v visit) error {
-	n := board.NewTrip{Next: localPath(v.FormValue("next"), "/"), Address: v.RealIP(), Invitation: v.form.Get("invitation")}
-	if err := s.leave(v, n.Invitation, func() (board.Trip, error) { return s.board.StartSignOn(v.ctx, n) }); err != nil {
+	n := account.NewSignOnAttempt{Next: localPath(v.FormValue("next"), "/"), Address: v.RealIP(), Invitation: v.form.Get("invitation")}
+	if err := s.leave(v, n.Invitation, func() (account.SignOnAttempt, error) { return s.board.Accounts.StartSignOn(v.ctx, n) }); err != nil {
 		return s.showStart(v.refused(err), n.Invitation, n.Next)
 	}
 	return nil
@@ -31,8 +32,8 @@ func (s *site) showStart(v visit, invitation, next string) error {
 }
 
 func (s *site) startLinking(v visit) error {
-	err := s.leave(v, "", func() (board.Trip, error) {
-		return s.board.StartLinking(v.ctx, v.me, board.NewTrip{Address: v.RealIP()})
+	err := s.leave(v, "", func() (account.SignOnAttempt, error) {
+		return s.board.Accounts.StartLinking(v.ctx, v.me, account.NewSignOnAttempt{Address: v.RealIP()})
 	})
 	if err != nil {
 		return s.showOwnAccount(v.refused(err))
@@ -41,7 +42,7 @@ func (s *site) startLinking(v visit) error {
 }
 
 // leave sends the browser to the provider.
-func (s *site) leave(v visit, invitation string, start func() (board.Trip, error)) error {
+func (s *site) leave(v visit, invitation string, start func() (account.SignOnAttempt, error)) error {
 	// The browser comes back to the public address, and would not bring a cookie that was set under another name.
 	if origin := v.Request().Header.Get("Origin"); origin != "" && origin != s.publicURL {
 		return &board.Error{Code: board.Invalid, Message: "Single sign-on works only at " + s.publicURL + ". Open that, or start the server with another --public-url."}
@@ -70,7 +71,7 @@ func (s *site) returnFromProvider(v visit) error {
 	cookie := s.takeTripCookie(v, v.QueryParam("state"))
 	invitation := cookie.Invitation
 	v.keepsProof = cookie.KeepsProof
-	trip, err := s.board.ReturnFromTrip(v.ctx, cookie.Secret)
+	trip, err := s.board.Accounts.ResumeSignOn(v.ctx, cookie.Secret)
 	if err != nil {
 		return s.showStart(v.refused(err), invitation, "/")
 	}
@@ -81,7 +82,7 @@ func (s *site) returnFromProvider(v visit) error {
 	if err != nil {
 		return s.showStart(v.refused(err), invitation, trip.Next)
 	}
-	session, err := s.board.SignInWithIdentity(v.ctx, trip, identity, v.Request().UserAgent())
+	session, err := s.board.Accounts.SignInWithIdentity(v.ctx, trip, identity, v.Request().UserAgent())
 	if err != nil {
 		s.logUnverified(err)
 		return s.showStart(v.refused(err), invitation, trip.Next)
@@ -89,7 +90,7 @@ func (s *site) returnFromProvider(v visit) error {
 	return s.admit(v, session, localPath(trip.Next, "/"))
 }
 
-func (s *site) finishLinking(v visit, trip board.Trip) (err error) {
+func (s *site) finishLinking(v visit, trip account.SignOnAttempt) (err error) {
 	if v.me, err = s.person(v); errors.Is(err, board.ErrCredential) {
 		return v.goTo("/login?next=/account")
 	} else if err != nil {
@@ -97,7 +98,7 @@ func (s *site) finishLinking(v visit, trip board.Trip) (err error) {
 	}
 	identity, err := s.sso.Identify(v.ctx, trip, v.QueryParams())
 	if err == nil {
-		err = s.board.LinkIdentity(v.ctx, v.me, trip, identity)
+		err = s.board.Accounts.LinkIdentity(v.ctx, v.me, trip, identity)
 	}
 	if err != nil {
 		return s.showOwnAccount(v.refused(err))
@@ -106,5 +107,5 @@ func (s *site) finishLinking(v visit, trip board.Trip) (err error) {
 }
 
 func (s *site) unlink(v visit) error {
-	return s.managed(v, views.Unlinked, s.board.UnlinkIdentity(v.ctx, v.me, v.FormValue("email")))
+	return s.managed(v, views.Unlinked, s.board.Accounts.UnlinkIdentity(v.ctx, v.me, v.FormValue("email")))
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 )
 
@@ -21,11 +22,11 @@ func (c *company) through(w window, button string, who claims) {
 }
 
 func TestChromiumSignsOnAndIsRefusedWhenUnverifiedMisdirectedOrDisabled(t *testing.T) {
-	c := newCompanyAt(t, board.SignOn{Domains: []string{"example.com"}}, "")
+	c := newCompanyAt(t, account.SignOn{Domains: []string{"example.com"}}, "")
 	linked, unlinked := c.Person("Gone", board.Member).Email, c.Person("Left", board.Member).Email
 	c.link(linked)
 	for _, email := range []string{linked, unlinked} {
-		check(c.UpdatePerson(t.Context(), c.ana.Actor, email, board.PersonChange{Disabled: new(true)}))
+		check(c.Accounts.UpdatePerson(t.Context(), c.ana.Actor, email, account.PersonChange{Disabled: new(true)}))
 	}
 	w := c.browse(boardtest.Person{}, "/account")
 	for i, e := range []struct {
@@ -57,7 +58,7 @@ func TestChromiumSignsOnAndIsRefusedWhenUnverifiedMisdirectedOrDisabled(t *testi
 }
 
 func TestChromiumLinksAnAccountWhileSignedIn(t *testing.T) {
-	c := newCompanyAt(t, board.SignOn{}, "")
+	c := newCompanyAt(t, account.SignOn{}, "")
 	w := c.browse(c.ana, "/account")
 	c.through(w, "Link account", claims{"sub": "1"})
 	w.sees("main", "Your account is linked")
@@ -65,7 +66,7 @@ func TestChromiumLinksAnAccountWhileSignedIn(t *testing.T) {
 }
 
 func TestConsentOutlivesADetourThroughTheProvider(t *testing.T) {
-	c := newCompanyAt(t, board.SignOn{NoPasswords: true}, "")
+	c := newCompanyAt(t, account.SignOn{NoPasswords: true}, "")
 	client := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `<!DOCTYPE html><link rel="icon" href="data:,"><h1>Connected</h1>`)
 	}))

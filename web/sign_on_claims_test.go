@@ -9,11 +9,12 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web"
 )
 
 func TestAnAddressIsVerifiedByOneAndNotByZero(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
+	c := newCompany(t, account.SignOn{})
 	ana := claims{"sub": "1", "email": c.ana.Email}
 	for _, claim := range []string{"xms_edov", "email_verified"} {
 		for _, no := range []claims{{claim: "0"}, {claim: 0}, {claim: "10"}} {
@@ -21,13 +22,13 @@ func TestAnAddressIsVerifiedByOneAndNotByZero(t *testing.T) {
 		}
 		for _, yes := range []claims{{claim: "1"}, {claim: 1}} {
 			c.signOn(ana.and(claim, yes[claim])).signsIn(c.ana.Email)
-			check(c.UnlinkIdentity(t.Context(), board.Operator(), c.ana.Email))
+			check(c.Accounts.UnlinkIdentity(t.Context(), board.Operator(), c.ana.Email))
 		}
 	}
 }
 
 func TestTheLogSaysWhatToSetWhenAnAddressIsNotVerified(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
+	c := newCompany(t, account.SignOn{})
 	log := must(os.Create(filepath.Join(t.TempDir(), "log")))
 	defer log.Close()
 	signOn := c.adjust

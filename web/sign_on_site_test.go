@@ -17,6 +17,7 @@ import (
 	"github.com/oauth2-proxy/mockoidc"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/web"
 )
@@ -29,10 +30,12 @@ type company struct {
 	provider *mockoidc.MockOIDC
 }
 
-func newCompany(t *testing.T, rules board.SignOn) *company { return newCompanyAt(t, rules, publicURL) }
+func newCompany(t *testing.T, rules account.SignOn) *company {
+	return newCompanyAt(t, rules, publicURL)
+}
 
 // newCompanyAt takes "" for the server's own address, which a real browser needs to come back to.
-func newCompanyAt(t *testing.T, rules board.SignOn, public string) *company {
+func newCompanyAt(t *testing.T, rules account.SignOn, public string) *company {
 	t.Helper()
 	t.Parallel()
 	provider := startProvider(t)
@@ -46,7 +49,7 @@ func newCompanyAt(t *testing.T, rules board.SignOn, public string) *company {
 	}
 	s.serve("127.0.0.1:0")
 	t.Cleanup(s.stop)
-	return &company{&team{site: s, ana: ana, tab: s.as(ana), claude: s.Assistant(ana, board.NewToken{Assistant: "claude"})}, provider}
+	return &company{&team{site: s, ana: ana, tab: s.as(ana), claude: s.Assistant(ana, account.NewToken{Assistant: "claude"})}, provider}
 }
 
 // startProvider is on another site than Docket where loopback has room for one, so that browsers hold back cookies as they really would.
@@ -162,7 +165,7 @@ func (c *company) signOn(who claims) page {
 func (p page) signsIn(email string) board.Actor {
 	s := p.tab.site
 	s.t.Helper()
-	me := must(s.ActorForSession(s.t.Context(), p.is(http.StatusSeeOther).cookie.Value))
+	me := must(s.Accounts.ActorForSession(s.t.Context(), p.is(http.StatusSeeOther).cookie.Value))
 	if me.Who().Email != email {
 		s.t.Errorf("signed in as %s, want %s", me.Who().Email, email)
 	}
@@ -179,5 +182,5 @@ func (p page) keepsOut(status int, why string) page {
 
 // link ties an account to the subject that is its address.
 func (s *site) link(email string) {
-	must(s.SignInWithIdentity(s.t.Context(), board.Trip{}, board.Identity{Subject: email, Email: email, EmailVerified: true}, ""))
+	must(s.Accounts.SignInWithIdentity(s.t.Context(), account.SignOnAttempt{}, account.Identity{Subject: email, Email: email, EmailVerified: true}, ""))
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/web"
 )
@@ -18,7 +19,7 @@ import (
 var anaAtAcme = verified("1", "ana@example.com")
 
 func TestOnlyAnAddressThatTheProviderVerifiedFindsAnAccount(t *testing.T) {
-	c := newCompany(t, board.SignOn{Domains: []string{"example.com"}})
+	c := newCompany(t, account.SignOn{Domains: []string{"example.com"}})
 	silent := claims{"sub": "1", "email": c.ana.Email}
 	for _, e := range []struct {
 		name            string
@@ -45,7 +46,7 @@ func TestOnlyAnAddressThatTheProviderVerifiedFindsAnAccount(t *testing.T) {
 		c.provider.QueueUser(employee{e.token, e.userinfo, c.Now()})
 		if p := c.visitProvider(c.stranger(), c.door().press(withAcme, nil)).arrive(); e.in {
 			p.signsIn(c.ana.Email)
-			check(c.UnlinkIdentity(t.Context(), board.Operator(), c.ana.Email))
+			check(c.Accounts.UnlinkIdentity(t.Context(), board.Operator(), c.ana.Email))
 		} else {
 			p.keepsOut(http.StatusForbidden, "has not verified")
 		}
@@ -53,7 +54,7 @@ func TestOnlyAnAddressThatTheProviderVerifiedFindsAnAccount(t *testing.T) {
 }
 
 func TestAnIDTokenMustBeForThisSignIn(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
+	c := newCompany(t, account.SignOn{})
 	for _, e := range []struct {
 		claim  string
 		value  any
@@ -78,7 +79,7 @@ func TestAnIDTokenMustBeForThisSignIn(t *testing.T) {
 }
 
 func TestACodeWorksOnlyWithTheVerifierOfTheBrowserThatAskedForIt(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
+	c := newCompany(t, account.SignOn{})
 	leaving := c.door().press(withAcme, nil)
 	asked := must(url.Parse(strings.TrimPrefix(leaving.header.Get("Refresh"), "0; url="))).Query()
 	if asked.Get("code_challenge_method") != "S256" || asked.Get("nonce") == asked.Get("state") || strings.Contains(leaving.body, leaving.cookie.Value) {
@@ -93,7 +94,7 @@ func TestACodeWorksOnlyWithTheVerifierOfTheBrowserThatAskedForIt(t *testing.T) {
 }
 
 func TestTheWayBackWorksOnceInTimeAndOnlyInTheBrowserThatLeft(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
+	c := newCompany(t, account.SignOn{})
 	back, other, late := c.leave(c.door(), withAcme, anaAtAcme), c.leave(c.door(), withAcme, anaAtAcme), c.leave(c.door(), withAcme, anaAtAcme)
 	name, _, _ := strings.Cut(back.tab.header.Get("Cookie"), "=")
 	_, othersSecret, _ := strings.Cut(other.tab.header.Get("Cookie"), "=")
@@ -112,7 +113,7 @@ func TestTheWayBackWorksOnceInTimeAndOnlyInTheBrowserThatLeft(t *testing.T) {
 }
 
 func TestAProvidersRefusalEndsTheTripAndKeepsTheReturnAddress(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
+	c := newCompany(t, account.SignOn{})
 	for _, e := range []struct {
 		answer []string
 		status int
@@ -130,7 +131,7 @@ func TestAProvidersRefusalEndsTheTripAndKeepsTheReturnAddress(t *testing.T) {
 }
 
 func TestSingleSignOnReturnsToThePageAskedForOnThisSiteOnly(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
+	c := newCompany(t, account.SignOn{})
 	for next, want := range map[string]string{
 		"/search?q=a+b": "/search?q=a+b", "https://example.com/": "/", "//example.com": "/", `/\example.com`: "/", "/%2Fexample.com/é": "/",
 	} {
@@ -143,7 +144,7 @@ func TestSingleSignOnReturnsToThePageAskedForOnThisSiteOnly(t *testing.T) {
 }
 
 func TestATripStartsOnlyAtThePublicAddressWithACookieThatScriptsCannotRead(t *testing.T) {
-	c := newCompanyAt(t, board.SignOn{}, "https://docket.example.com")
+	c := newCompanyAt(t, account.SignOn{}, "https://docket.example.com")
 	c.stranger().with("Sec-Fetch-Site", "cross-site").post("/login/sso", nil).keepsOut(http.StatusForbidden, "another site")
 	from := c.stranger().with("Sec-Fetch-Site", "same-origin")
 	from.with("Origin", "https://alias.example.com").post("/login/sso", nil).keepsOut(http.StatusBadRequest, "--public-url")
@@ -154,7 +155,7 @@ func TestATripStartsOnlyAtThePublicAddressWithACookieThatScriptsCannotRead(t *te
 }
 
 func TestAnAccountFollowsItsSubjectAndNotItsAddress(t *testing.T) {
-	c := newCompany(t, board.SignOn{Domains: []string{"example.com"}})
+	c := newCompany(t, account.SignOn{Domains: []string{"example.com"}})
 	bo := c.Person("Bo", board.Member)
 	c.signOn(anaAtAcme).signsIn(c.ana.Email)
 	c.signOn(verified("1", bo.Email)).signsIn(c.ana.Email)
@@ -164,7 +165,7 @@ func TestAnAccountFollowsItsSubjectAndNotItsAddress(t *testing.T) {
 }
 
 func TestOnlyAllowedDomainsJoinUninvitedAndWithTheDefaultRole(t *testing.T) {
-	c := newCompany(t, board.SignOn{Domains: []string{"Example.com"}, Role: board.Viewer})
+	c := newCompany(t, account.SignOn{Domains: []string{"Example.com"}, Role: board.Viewer})
 	for _, email := range []string{"bo@example.org", "bo@sub.example.com", "bo@notexample.com", "bo@example.com.example.org"} {
 		c.signOn(verified("2", email)).keepsOut(http.StatusForbidden, "not allowed to join")
 	}
@@ -181,7 +182,7 @@ func TestOnlyAllowedDomainsJoinUninvitedAndWithTheDefaultRole(t *testing.T) {
 }
 
 func TestAnInvitationIsAcceptedOnceByItsLinkOrItsVerifiedAddress(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
+	c := newCompany(t, account.SignOn{})
 	invite := func(email string) page {
 		return c.stranger().get(c.tab.post("/people", typing("email", email, "role", "admin")).oneTimeLink())
 	}
@@ -199,7 +200,7 @@ func TestAnInvitationIsAcceptedOnceByItsLinkOrItsVerifiedAddress(t *testing.T) {
 	second.arrive().keepsOut(http.StatusNotFound, "has been used")
 
 	revoked := c.leave(invite("dan@example.com"), withAcme, verified("5", "dan@example.com"))
-	check(c.RevokeInvitation(t.Context(), c.ana.Actor, "dan@example.com"))
+	check(c.Accounts.RevokeInvitation(t.Context(), c.ana.Actor, "dan@example.com"))
 	revoked.arrive().keepsOut(http.StatusNotFound, "revoked")
 	invite("eve@example.com")
 	c.Clock.Advance(7 * 24 * time.Hour)
@@ -207,7 +208,7 @@ func TestAnInvitationIsAcceptedOnceByItsLinkOrItsVerifiedAddress(t *testing.T) {
 }
 
 func TestLinkingNeedsARecentSignInThatStillStandsAndAFreeIdentity(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
+	c := newCompany(t, account.SignOn{})
 	const button = "Link account"
 	bo, cat, unverified := c.Person("Bo", board.Viewer), c.Person("Cat", board.Member), claims{"sub": "2", "email": "robert@example.org"}
 	c.leave(c.as(bo).get("/account"), button, unverified).arrive().follow().shows("Your account is linked", "robert@example.org").lacks(button)
@@ -219,7 +220,7 @@ func TestLinkingNeedsARecentSignInThatStillStandsAndAFreeIdentity(t *testing.T) 
 	swapped.tab = swapped.tab.with("Cookie", strings.Replace(swapped.tab.header.Get("Cookie"), c.ana.Session, cat.Session, 1))
 	swapped.arrive().keepsOut(http.StatusForbidden, "Nothing was linked")
 	ended := c.leave(c.as(cat).get("/account"), button, claims{"sub": "3"})
-	check(c.SignOut(t.Context(), cat.Session))
+	check(c.Accounts.SignOut(t.Context(), cat.Session))
 	sentToSignIn(t, ended.arrive())
 	c.signOn(claims{"sub": "3"}).keepsOut(http.StatusForbidden, "has not verified")
 
@@ -229,7 +230,7 @@ func TestLinkingNeedsARecentSignInThatStillStandsAndAFreeIdentity(t *testing.T) 
 }
 
 func TestUnlinkingSignsThePersonOutAndFreesTheAccount(t *testing.T) {
-	c := newCompany(t, board.SignOn{})
+	c := newCompany(t, account.SignOn{})
 	bo := c.Person("Bo", board.Member)
 	in := c.signOn(verified("old", bo.Email))
 	c.tab.get("/people/manage?email="+bo.Email).click("Unlink").press("Unlink", nil).follow().shows("is unlinked", "Not linked yet")
@@ -242,10 +243,10 @@ func TestUnlinkingSignsThePersonOutAndFreesTheAccount(t *testing.T) {
 }
 
 func TestWithPasswordsOffNoRouteTakesOrSetsOne(t *testing.T) {
-	c := newCompany(t, board.SignOn{NoPasswords: true})
+	c := newCompany(t, account.SignOn{NoPasswords: true})
 	earlier := boardtest.New(t, board.Options{Path: c.Path})
-	bo, invitation := earlier.Person("Bo", board.Member), must(c.Invite(t.Context(), c.ana.Actor, "cat@example.com", board.Member))
-	reset, join := "/reset?link="+must(earlier.NewResetLink(t.Context(), c.ana.Actor, bo.Email)).Secret, "/join?link="+invitation.Secret
+	bo, invitation := earlier.Person("Bo", board.Member), must(c.Accounts.Invite(t.Context(), c.ana.Actor, "cat@example.com", board.Member))
+	reset, join := "/reset?link="+must(earlier.Accounts.NewResetLink(t.Context(), c.ana.Actor, bo.Email)).Secret, "/join?link="+invitation.Secret
 	form := typing("email", bo.Email, "name", "Cat", "current", boardtest.Password, "password", boardtest.Password)
 	for _, path := range []string{"/login", join, reset, "/account/password", "/people/reset?email=" + bo.Email} {
 		if c.changes(func() { c.tab.post(path, form).keepsOut(http.StatusForbidden, "Passwords are turned off") }) {
@@ -256,7 +257,7 @@ func TestWithPasswordsOffNoRouteTakesOrSetsOne(t *testing.T) {
 		p.lacks(`type="password"`, "/people/reset")
 	}
 	c.leave(c.stranger().get(join), withAcme, claims{"sub": "3"}).arrive().signsIn("cat@example.com")
-	c.stranger().get(web.SignInPath(must(c.NewSignInSecret(t.Context(), bo.Email)), "/")).press("Sign in", nil).signsIn(bo.Email)
+	c.stranger().get(web.SignInPath(must(c.Accounts.NewSignInSecret(t.Context(), bo.Email)), "/")).press("Sign in", nil).signsIn(bo.Email)
 }
 
 func TestWithoutAProviderNoPageOrRouteOffersOne(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/net/html"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/web"
 )
@@ -105,7 +106,7 @@ func newTeam(t *testing.T) *team {
 	s := newSiteAt(t, publicURL)
 	s.Project(board.NewProject{Key: "WEB", Name: "Website"})
 	ana := s.Person("Ana", board.Admin)
-	return &team{site: s, ana: ana, tab: s.as(ana), claude: s.Assistant(ana, board.NewToken{Assistant: "claude"})}
+	return &team{site: s, ana: ana, tab: s.as(ana), claude: s.Assistant(ana, account.NewToken{Assistant: "claude"})}
 }
 
 // must is for steps that only set the scene.

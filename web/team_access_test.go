@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
+	"docket/board/notify"
 )
 
 // staffedTeam is privateTeam with something for every one of the team's forms to act on.
@@ -18,9 +20,9 @@ func staffedTeam(t *testing.T) (*team, []visitor) {
 	m.add(board.NewTask{Project: "HUSH", Title: "Labelled", Labels: []string{secret, "other"}})
 	check(m.AddColumn(ctx, ana, "HUSH", board.ColumnPlan{Name: secret, Stage: board.ReadyStage}))
 	m.link(m.Person("Tom", board.Member).Email)
-	check(m.UpdatePerson(ctx, ana, m.Person("Gone", board.Member).Email, board.PersonChange{Disabled: new(true)}))
-	must(m.Invite(ctx, ana, "invited@example.com", board.Member))
-	must(m.NewResetLink(ctx, ana, "tom@example.com"))
+	check(m.Accounts.UpdatePerson(ctx, ana, m.Person("Gone", board.Member).Email, account.PersonChange{Disabled: new(true)}))
+	must(m.Accounts.Invite(ctx, ana, "invited@example.com", board.Member))
+	must(m.Accounts.NewResetLink(ctx, ana, "tom@example.com"))
 	m.furnishChannels("HUSH", secret)
 	return m, visitors
 }
@@ -223,7 +225,7 @@ func TestMarkupStaysTextOnTheTeamsPages(t *testing.T) {
 	staysText(t, m.stranger().get(them.post("/people", typing("email", "cat@example.com")).oneTimeLink()))
 	key := m.add(board.NewTask{Title: x, Labels: []string{x, x + "2"}})
 	_, token := them.post("/connect", typing("name", x+"2")).connectLine()
-	must(m.ClaimTask(t.Context(), must(m.ActorForToken(t.Context(), token, board.Scope{})), board.NewClaim{Task: key}))
+	must(m.ClaimTask(t.Context(), must(m.Accounts.ActorForToken(t.Context(), token, board.Scope{})), board.NewClaim{Task: key}))
 	m.tab.get(settings).press("Save settings", typing("instructions", x)).follow()
 	m.tab.post(settings+"/columns", typing("name", x, "stage", "ready")).follow()
 	m.tab.post(settings+"/access", typing("email", email, "membership", "reviewer")).follow()

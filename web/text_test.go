@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/board/form"
 )
@@ -34,11 +35,11 @@ func staysText(t *testing.T, p page) {
 func TestMarkupInEveryFieldStaysTextOnEveryPage(t *testing.T) {
 	const x = markup
 	s, ctx := newSiteAt(t, publicURL), t.Context()
-	check(s.AddPerson(ctx, board.Operator(), board.NewPerson{Email: "x@example.com", Name: x, Role: board.Admin, Password: boardtest.Password}))
-	session := must(s.SignIn(ctx, board.Credentials{Email: "x@example.com", Password: boardtest.Password}))
-	me := boardtest.Person{Actor: must(s.ActorForSession(ctx, session.Secret)), Session: session.Secret, Proof: session.Proof}
+	check(s.Accounts.AddPerson(ctx, board.Operator(), account.NewPerson{Email: "x@example.com", Name: x, Role: board.Admin, Password: boardtest.Password}))
+	session := must(s.Accounts.SignIn(ctx, account.Credentials{Email: "x@example.com", Password: boardtest.Password}))
+	me := boardtest.Person{Actor: must(s.Accounts.ActorForSession(ctx, session.Secret)), Session: session.Secret, Proof: session.Proof}
 	s.Project(board.NewProject{Key: "WEB", Name: x})
-	m := &team{site: s, ana: me, tab: s.as(me), claude: s.Assistant(me, board.NewToken{Assistant: x + "2"})}
+	m := &team{site: s, ana: me, tab: s.as(me), claude: s.Assistant(me, account.NewToken{Assistant: x + "2"})}
 	for i, c := range must(m.Projects(ctx, me.Actor))[0].Columns[:3] {
 		check(m.UpdateColumn(ctx, me.Actor, "WEB", board.ColumnPlan{Name: c.Name, Stage: c.Stage}, board.ColumnPlan{Name: x + []string{"", "2", "3"}[i], Stage: c.Stage}))
 	}

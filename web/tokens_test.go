@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // madeToken is a token from the Connect page, with the address at which that page looks for its first call.
@@ -19,7 +20,7 @@ func (m *team) makeToken(typed ...string) madeToken {
 }
 
 func (m *team) accepts(token string) bool {
-	_, err := m.ActorForToken(m.t.Context(), token, board.Scope{})
+	_, err := m.Accounts.ActorForToken(m.t.Context(), token, board.Scope{})
 	return err == nil
 }
 
@@ -51,8 +52,8 @@ func TestEachTokenOfAnAssistantHasItsOwnFirstCall(t *testing.T) {
 
 func TestATokenIsRevokedAloneWithItsClaimsTokensAndTheLastRevokesTheAssistant(t *testing.T) {
 	m := newTeam(t)
-	second := m.Assistant(m.ana, board.NewToken{Assistant: "claude", Scope: board.Scope{Project: "WEB"}})
-	m.Assistant(m.ana, board.NewToken{Assistant: "claude", ReadOnly: true, ExpiresIn: time.Second})
+	second := m.Assistant(m.ana, account.NewToken{Assistant: "claude", Scope: board.Scope{Project: "WEB"}})
+	m.Assistant(m.ana, account.NewToken{Assistant: "claude", ReadOnly: true, ExpiresIn: time.Second})
 	m.Clock.Advance(time.Second)
 	key := m.add(board.NewTask{Title: "Plan"})
 	claim := must(m.ClaimTask(t.Context(), second.Actor, board.NewClaim{Task: key, WithToken: true}))
@@ -74,10 +75,10 @@ func TestATokenIsRevokedAloneWithItsClaimsTokensAndTheLastRevokesTheAssistant(t 
 func TestRevokingATokenGivesUpTheWorkThatNoOtherTokenReaches(t *testing.T) {
 	m := newTeam(t)
 	lost, kept := m.add(board.NewTask{Title: "Lost"}), m.add(board.NewTask{Title: "Kept"})
-	m.Assistant(m.ana, board.NewToken{Assistant: "helper", ReadOnly: true})
+	m.Assistant(m.ana, account.NewToken{Assistant: "helper", ReadOnly: true})
 	questions := map[string]string{}
 	for _, key := range []string{lost, kept} {
-		helper := m.Assistant(m.ana, board.NewToken{Assistant: "helper", Scope: board.Scope{Task: key}})
+		helper := m.Assistant(m.ana, account.NewToken{Assistant: "helper", Scope: board.Scope{Task: key}})
 		claim := must(m.ClaimTask(t.Context(), helper.Actor, board.NewClaim{Task: key})).ClaimID
 		questions[key] = must(m.Ask(t.Context(), helper.Actor, board.NewQuestion{ClaimID: claim, Kind: board.Approval, Prompt: "Ship?"})).Question.ID
 	}
@@ -95,7 +96,7 @@ func TestReloadingTheTokensPageShowsTheSameTokenAndMakesNoOther(t *testing.T) {
 	form := m.tab.get("/connect")
 	_, first := form.press("Create token", nil).connectLine()
 	_, again := form.press("Create token", nil).connectLine()
-	if tokens := must(m.Tokens(t.Context(), m.ana.Actor)); first == "" || again != first || len(tokens) != 2 {
+	if tokens := must(m.Accounts.Tokens(t.Context(), m.ana.Actor)); first == "" || again != first || len(tokens) != 2 {
 		t.Errorf("the page shows %q and then %q, and there are %d tokens", first, again, len(tokens))
 	}
 }

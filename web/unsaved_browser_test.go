@@ -219,7 +219,7 @@ func TestAPageSaysThatItWasSignedOutFromAnotherBrowser(t *testing.T) {
 	ana := m.browse(m.ana, "/p/WEB")
 	m.add(board.NewTask{Title: "Shows that the page is live"})
 	ana.sees("#card-WEB-1", "")
-	check(m.SignOut(t.Context(), m.ana.Session))
+	check(m.Accounts.SignOut(t.Context(), m.ana.Session))
 	ana.sees("#connection a[href^='/login']", "Signed out")
 }
 

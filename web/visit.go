@@ -66,7 +66,7 @@ func (s *site) identified(h handler) echo.HandlerFunc {
 }
 
 func (s *site) serve(c echo.Context, me board.Actor, h handler) error {
-	ctx := views.WithUploadPassword(c.Request().Context(), !s.https && !s.board.SignOn().NoPasswords)
+	ctx := views.WithUploadPassword(c.Request().Context(), !s.https && !s.board.Accounts.SignOn().NoPasswords)
 	return h(visit{Context: c, ctx: ctx, me: me})
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/internal/cost"
 )
 
@@ -87,7 +88,7 @@ func (b *Board) check(err error) {
 type Person struct {
 	board.Actor
 	Email string
-	// Session and Proof are the two secrets of a [board.Session].
+	// Session and Proof are the two secrets of a [account.Session].
 	Session, Proof string
 }
 
@@ -95,10 +96,10 @@ type Person struct {
 func (b *Board) Person(name string, role board.Role) Person {
 	b.t.Helper()
 	ctx, email := b.t.Context(), strings.ToLower(name)+"@example.com"
-	b.check(b.AddPerson(ctx, board.Operator(), board.NewPerson{Email: email, Name: name, Role: role, Password: Password}))
-	session, err := b.SignIn(ctx, board.Credentials{Email: email, Password: Password})
+	b.check(b.Accounts.AddPerson(ctx, board.Operator(), account.NewPerson{Email: email, Name: name, Role: role, Password: Password}))
+	session, err := b.Accounts.SignIn(ctx, account.Credentials{Email: email, Password: Password})
 	b.check(err)
-	actor, err := b.ActorForSession(ctx, session.Secret)
+	actor, err := b.Accounts.ActorForSession(ctx, session.Secret)
 	b.check(err)
 	return Person{actor, email, session.Secret, session.Proof}
 }
@@ -118,11 +119,11 @@ type Assistant struct {
 }
 
 // Assistant makes a token for one of the owner's assistants.
-func (b *Board) Assistant(owner Person, n board.NewToken) Assistant {
+func (b *Board) Assistant(owner Person, n account.NewToken) Assistant {
 	b.t.Helper()
-	token, err := b.AddToken(b.t.Context(), owner.Actor, n)
+	token, err := b.Accounts.AddToken(b.t.Context(), owner.Actor, n)
 	b.check(err)
-	actor, err := b.ActorForToken(b.t.Context(), token, board.Scope{})
+	actor, err := b.Accounts.ActorForToken(b.t.Context(), token, board.Scope{})
 	b.check(err)
 	return Assistant{actor, token}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/board/notify"
 )
@@ -36,7 +37,7 @@ func newWorld(t *testing.T) *world {
 	w := &world{Board: boardtest.New(t, board.Options{}), t: t}
 	w.Project(board.NewProject{Key: "WEB"})
 	w.ana = w.Person("Ana", board.Admin)
-	w.bot = w.Assistant(w.ana, board.NewToken{Assistant: "bot"}).Actor
+	w.bot = w.Assistant(w.ana, account.NewToken{Assistant: "bot"}).Actor
 	w.options = notify.Options{PublicURL: site, Allowed: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}}
 	return w
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
+	"docket/board/notify"
 )
 
 func TestAReceiverThatAnswers410IsSentNothingMore(t *testing.T) {
@@ -31,8 +33,8 @@ func TestAnEventAboutAPersonNamesThem(t *testing.T) {
 	w := newWorld(t)
 	ben, r := w.Person("Ben", board.Member), w.receive(nil)
 	w.channel(notify.WebhookChannel, r.url)
-	must(0, w.SetMembership(t.Context(), w.ana.Actor, "WEB", ben.Email, board.ReviewerMembership))
-	must(0, w.UpdatePerson(t.Context(), w.ana.Actor, ben.Email, board.PersonChange{Role: board.Viewer, Disabled: new(true)}))
+	must(0, w.Accounts.SetMembership(t.Context(), w.ana.Actor, "WEB", ben.Email, account.ReviewerMembership))
+	must(0, w.Accounts.UpdatePerson(t.Context(), w.ana.Actor, ben.Email, account.PersonChange{Role: board.Viewer, Disabled: new(true)}))
 	w.flush()
 	for _, event := range next(t, r.got, 3) {
 		wantIn(t, event.body, `"person":"Ben"`, `"person_email":"ben@example.com"`, `"by":"Ana"`)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 const (
@@ -27,12 +28,12 @@ var (
 )
 
 // Authenticate returns the assistant whose token r bears, narrowed to the address's scope. It never looks at a cookie.
-func Authenticate(b *board.Board, r *http.Request, at board.Address) (board.Actor, error) {
+func Authenticate(b *board.Board, r *http.Request, at account.Address) (board.Actor, error) {
 	words := strings.Fields(r.Header.Get("Authorization"))
 	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
 		return board.Actor{}, errNoToken
 	}
-	return b.ActorAt(r.Context(), words[1], at)
+	return b.Accounts.ActorAt(r.Context(), words[1], at)
 }
 
 // ReadBody reads a body of up to 4 MiB.

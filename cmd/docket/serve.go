@@ -73,7 +73,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer b.Close()
-	secret, err := b.NewSetupSecret(ctx)
+	secret, err := b.Accounts.NewSetupSecret(ctx)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/notify"
 	"docket/cmd/docket/internal/server"
 	"docket/web"
@@ -65,8 +66,8 @@ type signOnFlags struct {
 var domainName = regexp.MustCompile(`^[\pL\pN-]+(\.[\pL\pN-]+)*$`)
 
 // rules returns the board's sign-in settings, after checking all that can be checked without asking the provider.
-func (s signOnFlags) rules() (board.SignOn, error) {
-	rules := board.SignOn{Issuer: s.OIDCIssuer, Role: s.OIDCRole, NoPasswords: !s.Passwords}
+func (s signOnFlags) rules() (account.SignOn, error) {
+	rules := account.SignOn{Issuer: s.OIDCIssuer, Role: s.OIDCRole, NoPasswords: !s.Passwords}
 	for _, domain := range s.OIDCDomain {
 		if domain = strings.TrimSpace(domain); !domainName.MatchString(domain) {
 			return rules, fmt.Errorf("--oidc-domain takes whole domains, like example.com, not %q", domain)

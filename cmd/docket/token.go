@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 type tokenCommand struct {
@@ -30,7 +31,7 @@ type tokenAddCommand struct {
 }
 
 func (c tokenAddCommand) Run(ctx context.Context) error {
-	n := board.NewToken{
+	n := account.NewToken{
 		Assistant: c.Name, Owner: c.Owner, Scope: board.Scope{Project: c.Project, Task: c.Task}, ReadOnly: c.ReadOnly, MayAnswer: c.MayAnswer,
 	}
 	if c.Expires != nil {
@@ -39,7 +40,7 @@ func (c tokenAddCommand) Run(ctx context.Context) error {
 		}
 	}
 	return c.withExisting(ctx, func(b *board.Board) error {
-		token, err := b.AddToken(ctx, board.Operator(), n)
+		token, err := b.Accounts.AddToken(ctx, board.Operator(), n)
 		if err == nil {
 			_, err = fmt.Println(token)
 		}
@@ -51,7 +52,7 @@ type tokenListCommand struct{ storage }
 
 func (c tokenListCommand) Run(ctx context.Context) error {
 	return c.withExisting(ctx, func(b *board.Board) error {
-		tokens, err := b.Tokens(ctx, board.Operator())
+		tokens, err := b.Accounts.Tokens(ctx, board.Operator())
 		if err != nil {
 			return err
 		}
@@ -65,7 +66,7 @@ func (c tokenListCommand) Run(ctx context.Context) error {
 	})
 }
 
-func access(t board.Token) string {
+func access(t account.Token) string {
 	switch {
 	case t.Disconnected:
 		return "disconnected"
@@ -94,13 +95,13 @@ type tokenRevokeCommand struct {
 func (c tokenRevokeCommand) Run(ctx context.Context) error {
 	return c.withExisting(ctx, func(b *board.Board) error {
 		if c.ID != nil {
-			err := b.RevokeToken(ctx, board.Operator(), c.Name, *c.ID)
+			err := b.Accounts.RevokeToken(ctx, board.Operator(), c.Name, *c.ID)
 			if err == nil {
 				fmt.Fprintf(os.Stderr, "Revoked token %s of %s.\n", *c.ID, c.Name)
 			}
 			return err
 		}
-		err := b.Revoke(ctx, board.Operator(), c.Name)
+		err := b.Accounts.Revoke(ctx, board.Operator(), c.Name)
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "Revoked %s.\n", c.Name)
 		}

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/cmd/docket/internal/server"
 	"docket/web"
 )
@@ -42,14 +43,14 @@ type userAddCommand struct {
 }
 
 func (c userAddCommand) Run(ctx context.Context) (err error) {
-	n := board.NewPerson{Email: c.Email, Name: c.Name, Role: c.Role, NoPassword: c.NoPassword}
+	n := account.NewPerson{Email: c.Email, Name: c.Name, Role: c.Role, NoPassword: c.NoPassword}
 	if !c.NoPassword {
 		if n.Password, err = c.read(); err != nil {
 			return err
 		}
 	}
 	return c.with(ctx, func(b *board.Board) error {
-		err := b.AddPerson(ctx, board.Operator(), n)
+		err := b.Accounts.AddPerson(ctx, board.Operator(), n)
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "Added %s as %s.\n", c.Email, c.Role)
 		}
@@ -70,11 +71,11 @@ func (c userPasswordCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return c.withExisting(ctx, func(b *board.Board) error {
-		left, err := b.Leftovers(ctx, board.Operator(), c.Email)
+		left, err := b.Accounts.Leftovers(ctx, board.Operator(), c.Email)
 		if err != nil {
 			return err
 		}
-		if err := b.UpdatePerson(ctx, board.Operator(), c.Email, board.PersonChange{Password: &password, RevokeAll: !c.KeepTokens}); err != nil {
+		if err := b.Accounts.UpdatePerson(ctx, board.Operator(), c.Email, account.PersonChange{Password: &password, RevokeAll: !c.KeepTokens}); err != nil {
 			return err
 		}
 		fmt.Fprintf(os.Stderr, "Set the password of %s.\n", c.Email)
@@ -102,7 +103,7 @@ func (c userSignInLinkCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return c.withExisting(ctx, func(b *board.Board) error {
-		secret, err := b.NewSignInSecret(ctx, c.Email)
+		secret, err := b.Accounts.NewSignInSecret(ctx, c.Email)
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "This link signs in as %s. It works once, within a day.\n", c.Email)
 			fmt.Println(site.String() + web.SignInPath(secret, "/account"))
@@ -118,7 +119,7 @@ type userUnlinkCommand struct {
 
 func (c userUnlinkCommand) Run(ctx context.Context) error {
 	return c.withExisting(ctx, func(b *board.Board) error {
-		err := b.UnlinkIdentity(ctx, board.Operator(), c.Email)
+		err := b.Accounts.UnlinkIdentity(ctx, board.Operator(), c.Email)
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "Unlinked %s from single sign-on.\n", c.Email)
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web/api"
 )
 
@@ -127,7 +128,7 @@ func TestEveryRouteServesATokenWhoseScopeHoldsTheTask(t *testing.T) {
 			func(f fixture) board.Scope { return board.Scope{Task: f["{task}"]} },
 		} {
 			f := w.fixture()
-			f.request(w.client(w.ana, board.NewToken{Assistant: "bot", Scope: scope(f), MayAnswer: true}), route).is(row.allowed)
+			f.request(w.client(w.ana, account.NewToken{Assistant: "bot", Scope: scope(f), MayAnswer: true}), route).is(row.allowed)
 		}
 	}
 }
@@ -141,13 +142,13 @@ func TestNoRouteServesACallerWithoutALiveToken(t *testing.T) {
 		"an unknown token":     w.bearer("dkt_unknown"),
 		"a session cookie":     w.stranger().with("Cookie", "docket_session="+w.ana.Session+"; __Host-docket_session="+w.ana.Session),
 		"a session as a token": w.bearer(w.ana.Session),
-		"a revoked token":      w.client(w.ana, board.NewToken{Assistant: "revoked"}),
-		"an expired token":     w.client(w.ana, board.NewToken{Assistant: "bot", ExpiresIn: time.Second}),
-		"a disabled owner's":   w.client(ben, board.NewToken{Assistant: "orphan"}),
+		"a revoked token":      w.client(w.ana, account.NewToken{Assistant: "revoked"}),
+		"an expired token":     w.client(w.ana, account.NewToken{Assistant: "bot", ExpiresIn: time.Second}),
+		"a disabled owner's":   w.client(ben, account.NewToken{Assistant: "orphan"}),
 		"an ended claim's":     w.bearer(handedBack.at("token")),
 	}
-	w.ok(w.Revoke(t.Context(), w.ana.Actor, "revoked"))
-	w.ok(w.UpdatePerson(t.Context(), w.ana.Actor, ben.Email, board.PersonChange{Disabled: new(true)}))
+	w.ok(w.Accounts.Revoke(t.Context(), w.ana.Actor, "revoked"))
+	w.ok(w.Accounts.UpdatePerson(t.Context(), w.ana.Actor, ben.Email, account.PersonChange{Disabled: new(true)}))
 	w.bot.post("/tasks/WEB-1/finish", fill(`{"outcome": "handed_back", "claim_id": %q}`, handedBack.at("claim_id"))).is(http.StatusOK)
 	w.Clock.Advance(time.Second)
 	f := w.fixture()
@@ -169,8 +170,8 @@ func TestATokenThatCanOnlyReadReadsEverythingAndChangesNothing(t *testing.T) {
 	w := newWorld(t)
 	f := w.fixture()
 	callers := map[string]client{
-		"a read-only token": w.client(w.ana, board.NewToken{Assistant: "bot", ReadOnly: true}),
-		"a viewer's token":  w.client(w.Person("Vic", board.Viewer), board.NewToken{Assistant: "onlooker"}),
+		"a read-only token": w.client(w.ana, account.NewToken{Assistant: "bot", ReadOnly: true}),
+		"a viewer's token":  w.client(w.Person("Vic", board.Viewer), account.NewToken{Assistant: "onlooker"}),
 	}
 	w.unchangedBy(func() {
 		for name, c := range callers {
@@ -197,11 +198,11 @@ func TestOnEveryRouteWhatIsOutOfScopeIsAsIfItDidNotExist(t *testing.T) {
 		client
 		sees need
 	}{
-		"another task's token":    {w.client(w.ana, board.NewToken{Assistant: "bot", MayAnswer: true, Scope: board.Scope{Task: elsewhere}}), needsProject},
-		"another project's token": {w.client(w.ana, board.NewToken{Assistant: "bot", MayAnswer: true, Scope: board.Scope{Project: "OPS"}}), needsToken},
-		"a non-member's token":    {w.client(w.Person("Ben", board.Member), board.NewToken{Assistant: "outsider", MayAnswer: true}), needsToken},
+		"another task's token":    {w.client(w.ana, account.NewToken{Assistant: "bot", MayAnswer: true, Scope: board.Scope{Task: elsewhere}}), needsProject},
+		"another project's token": {w.client(w.ana, account.NewToken{Assistant: "bot", MayAnswer: true, Scope: board.Scope{Project: "OPS"}}), needsToken},
+		"a non-member's token":    {w.client(w.Person("Ben", board.Member), account.NewToken{Assistant: "outsider", MayAnswer: true}), needsToken},
 	}
-	w.ok(w.SetPrivate(t.Context(), w.ana.Actor, "WEB", true))
+	w.ok(w.Accounts.SetPrivate(t.Context(), w.ana.Actor, "WEB", true))
 	w.unchangedBy(func() {
 		for name, c := range callers {
 			for route, row := range accessTable {
@@ -224,7 +225,7 @@ func TestOnEveryRouteWhatIsOutOfScopeIsAsIfItDidNotExist(t *testing.T) {
 
 func TestNoTokenDecidesAnApprovalOrAReviewByAnyRoute(t *testing.T) {
 	w := newWorld(t)
-	strongest := w.client(w.ana, board.NewToken{Assistant: "bot", MayAnswer: true}).with("Cookie", "docket_session="+w.ana.Session)
+	strongest := w.client(w.ana, account.NewToken{Assistant: "bot", MayAnswer: true}).with("Cookie", "docket_session="+w.ana.Session)
 	for route := range accessTable {
 		reviewed := w.bot.create(`{"title": "Reviewed", "needs_review": true}`)
 		claim := w.bot.claim(reviewed)
@@ -249,7 +250,7 @@ func TestNoTokenDecidesAnApprovalOrAReviewByAnyRoute(t *testing.T) {
 func TestEveryRouteWithATokenCountsAgainstItsRate(t *testing.T) {
 	const rate = 10
 	w := newWorldWith(t, board.Options{RateLimit: rate})
-	f, other := w.fixture(), w.client(w.ana, board.NewToken{Assistant: "other"})
+	f, other := w.fixture(), w.client(w.ana, account.NewToken{Assistant: "other"})
 	w.Clock.Advance(time.Second)
 	for range rate {
 		w.bot.get("/projects").is(http.StatusOK)
@@ -272,7 +273,7 @@ func TestRevokingATokenEndsItsWaits(t *testing.T) {
 		waits = append(waits, w.held(func() reply { return w.bot.get(path) }))
 	}
 	waits = append(waits, w.held(func() reply { return w.bot.post("/claims", `{"timeout_seconds": 240}`) }))
-	w.ok(w.Revoke(t.Context(), w.ana.Actor, "bot"))
+	w.ok(w.Accounts.Revoke(t.Context(), w.ana.Actor, "bot"))
 	for _, wait := range waits {
 		wait().refused(http.StatusUnauthorized, board.Forbidden, "revoked")
 	}

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/wire"
 	"docket/board/wire/record"
 )
@@ -85,10 +86,10 @@ type call struct {
 
 // authenticate checks the request's token, and counts the request against that token's rate limit.
 func (c *call) authenticate() (err error) {
-	if c.actor, err = wire.Authenticate(c.board, c.r, board.Address{Kind: board.APIAddress}); err != nil {
+	if c.actor, err = wire.Authenticate(c.board, c.r, account.Address{Kind: account.APIAddress}); err != nil {
 		return err
 	}
-	return c.board.Admit(c.actor)
+	return c.board.Accounts.CheckRateLimit(c.actor)
 }
 
 // isHead reports whether this is a HEAD request. Its reply has no body, so it must not mark a question's answer as collected.

@@ -120,7 +120,7 @@ func TestTheGateStopsUnlessApproved(t *testing.T) {
 		},
 		"expired":   func(w *world, _ board.Question) { w.Clock.Advance(time.Hour) },
 		"withdrawn": func(w *world, q board.Question) { w.bot.post("/questions/"+q.ID+"/withdraw", "").is(http.StatusOK) },
-		"revoked":   func(w *world, _ board.Question) { w.ok(w.Revoke(w.t.Context(), w.ana.Actor, "bot")) },
+		"revoked":   func(w *world, _ board.Question) { w.ok(w.Accounts.Revoke(w.t.Context(), w.ana.Actor, "bot")) },
 		"not_found": func(w *world, q board.Question) { w.ok(w.DeleteTask(w.t.Context(), w.ana.Actor, q.Task)) },
 	} {
 		t.Run(saying, func(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/web/api"
 )
@@ -51,7 +52,7 @@ func newWorldWith(t *testing.T, o board.Options) *world {
 		w.Drain()
 		w.server.Close()
 	})
-	w.bot = w.client(w.ana, board.NewToken{Assistant: "bot"})
+	w.bot = w.client(w.ana, account.NewToken{Assistant: "bot"})
 	return w
 }
 
@@ -91,9 +92,9 @@ func (w *world) until(what string, done func() bool) {
 func (w *world) untilAdmitted() {
 	w.t.Helper()
 	w.until("a request is admitted", func() bool {
-		tokens, err := w.Tokens(w.t.Context(), w.ana.Actor)
+		tokens, err := w.Accounts.Tokens(w.t.Context(), w.ana.Actor)
 		w.ok(err)
-		return slices.ContainsFunc(tokens, func(k board.Token) bool { return k.Assistant.LastCall.Equal(w.Now()) })
+		return slices.ContainsFunc(tokens, func(k account.Token) bool { return k.Assistant.LastCall.Equal(w.Now()) })
 	})
 }
 
@@ -123,7 +124,7 @@ func (w *world) bearer(token string) client {
 	return w.stranger().with("Authorization", "Bearer "+token)
 }
 
-func (w *world) client(owner boardtest.Person, n board.NewToken) client {
+func (w *world) client(owner boardtest.Person, n account.NewToken) client {
 	return w.bearer(w.Assistant(owner, n).Token)
 }
 

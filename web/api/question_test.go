@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func TestAQuestionIsAcceptedAndItsLocationGivesTheAnswer(t *testing.T) {
@@ -53,7 +54,7 @@ func TestOnlyAReplyThatCarriesAnAnswerCollectsIt(t *testing.T) {
 
 func TestARelayedAnswerNeedsTheGrantAndKeepsItsTypes(t *testing.T) {
 	w := newWorld(t)
-	relay := w.client(w.ana, board.NewToken{Assistant: "relay", MayAnswer: true})
+	relay := w.client(w.ana, account.NewToken{Assistant: "relay", MayAnswer: true})
 	answer := "/questions/" + w.bot.ask(`{"kind": "form", "prompt": "How?", "fields": [
 		{"name": "n", "type": "integer", "required": true}, {"name": "dry", "type": "boolean", "default": false},
 		{"name": "to", "type": "multi_choice", "options": ["eu", "us"]}]}`) + "/answer"

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func TestARepeatWithItsKeyDoesNothingNewEvenAfterARestart(t *testing.T) {
@@ -36,7 +37,7 @@ func TestARepeatWithItsKeyDoesNothingNewEvenAfterARestart(t *testing.T) {
 
 func TestAnIdempotencyKeyIsTheToolsRequestID(t *testing.T) {
 	w := newWorld(t)
-	tool := w.Assistant(w.ana, board.NewToken{Assistant: "bot"})
+	tool := w.Assistant(w.ana, account.NewToken{Assistant: "bot"})
 	made, _, err := w.AddComment(t.Context(), tool.Actor, board.NewComment{Task: w.bot.create(`{"title": "One"}`), Body: "Once", RequestID: "k"})
 	w.ok(err)
 	w.bot.with("Idempotency-Key", "k").post("/tasks/WEB-1/comments", `{"body": "Once"}`).has("comment.id", made.ID)

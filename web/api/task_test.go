@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func TestACreatedTaskIsAcceptedAndItsLocationGivesTheOutcome(t *testing.T) {
@@ -47,7 +48,7 @@ func TestWorkThatNeedsReviewPointsToItsDecision(t *testing.T) {
 
 func TestCancellingAClaimedTaskIsARequestToItsHolder(t *testing.T) {
 	w := newWorld(t)
-	boss := w.client(w.ana, board.NewToken{Assistant: "boss"})
+	boss := w.client(w.ana, account.NewToken{Assistant: "boss"})
 	free, task := boss.create(`{"title": "Free"}`), boss.create(`{"title": "Held"}`)
 	boss.post("/tasks/"+free+"/cancel", "").is(http.StatusOK).has("ended", "true").has("tasks.0.status", "cancelled")
 
@@ -63,7 +64,7 @@ func TestCancellingAClaimedTaskIsARequestToItsHolder(t *testing.T) {
 
 func TestAClaimIsExclusiveAndLapsesUnlessRenewed(t *testing.T) {
 	w := newWorld(t)
-	rival := w.client(w.ana, board.NewToken{Assistant: "rival"})
+	rival := w.client(w.ana, account.NewToken{Assistant: "rival"})
 	w.bot.post("/claims", "").is(http.StatusNoContent).hasHeader("Retry-After", "1")
 	wait := w.held(func() reply { return w.bot.post("/claims", `{"timeout_seconds": 240}`) })
 	task := rival.create(`{"title": "One"}`)

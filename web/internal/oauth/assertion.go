@@ -12,7 +12,7 @@ import (
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
 
-	"docket/board"
+	"docket/board/account"
 )
 
 // A client with a metadata document can prove who it is with a JWT that it signs: private_key_jwt, of RFC 7523.
@@ -35,7 +35,7 @@ type keySet struct {
 }
 
 // authenticate verifies a request's client assertion, and completes the exchange with it. The assertion can stand in for the client_id.
-func (s *Server) authenticate(ctx context.Context, form url.Values, e *board.Exchange) error {
+func (s *Server) authenticate(ctx context.Context, form url.Values, e *account.Exchange) error {
 	if form.Get("client_assertion_type") != jwtBearer {
 		return refusal{invalidClient, "The client_assertion_type must be " + jwtBearer + "."}
 	}
@@ -45,7 +45,7 @@ func (s *Server) authenticate(ctx context.Context, form url.Values, e *board.Exc
 		return refusal{invalidClient, "The client_assertion must be a JWT that is signed with a private key."}
 	}
 	e.ClientID = cmp.Or(e.ClientID, claims.Subject)
-	if err := s.board.CheckGrant(ctx, e.ClientID, e.Secret); err != nil {
+	if err := s.board.Accounts.CheckGrant(ctx, e.ClientID, e.Secret); err != nil {
 		return as(invalidGrant, err)
 	}
 	if !isDocumentAddress(e.ClientID) {
@@ -61,7 +61,7 @@ func (s *Server) authenticate(ctx context.Context, form url.Values, e *board.Exc
 	if !slices.ContainsFunc(keys.Keys, func(key json.RawMessage) bool { return isSignedBy(token, key) }) {
 		return refusal{invalidClient, "The client_assertion is not signed by a key of the client's jwks or jwks_uri."}
 	}
-	e.Assertion = &board.Assertion{ID: claims.ID, ExpiresAt: claims.Expiry.Time().Add(jwt.DefaultLeeway)}
+	e.Assertion = &account.Assertion{ID: claims.ID, ExpiresAt: claims.Expiry.Time().Add(jwt.DefaultLeeway)}
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/outbound"
 )
 
@@ -30,12 +31,12 @@ type document struct {
 }
 
 // fetchClient is for the consent page. Nobody who is signed out and has no grant can make Docket fetch a document.
-func (s *Server) fetchClient(ctx context.Context, id string) (board.OAuthClient, error) {
+func (s *Server) fetchClient(ctx context.Context, id string) (account.OAuthClient, error) {
 	d, err := s.fetchDocument(ctx, id)
 	if err != nil {
-		return board.OAuthClient{}, &board.Error{Code: board.Invalid, Message: "Docket cannot use this client's description: " + err.Error() + "."}
+		return account.OAuthClient{}, &board.Error{Code: board.Invalid, Message: "Docket cannot use this client's description: " + err.Error() + "."}
 	}
-	return board.OAuthClient(d.clientMetadata).Checked()
+	return account.OAuthClient(d.clientMetadata).Checked()
 }
 
 func (s *Server) fetchDocument(ctx context.Context, id string) (d document, err error) {

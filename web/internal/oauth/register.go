@@ -7,7 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
-	"docket/board"
+	"docket/board/account"
 )
 
 // clientMetadata is all that Docket reads of a client's. It passes over the rest, in whatever form that comes.
@@ -25,7 +25,7 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	address, _, _ := net.SplitHostPort(r.RemoteAddr)
-	c, err := s.board.RegisterClient(r.Context(), board.OAuthClient(m), address)
+	c, err := s.board.Accounts.RegisterClient(r.Context(), account.OAuthClient(m), address)
 	if err != nil {
 		s.refuse(w, r, as(invalidRedirect, err))
 		return

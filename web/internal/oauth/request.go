@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"docket/board"
+	"docket/board/account"
 )
 
 // Request is what a client asks of a person. Its Consent is the widest that they can give, and lacks the assistant's name.
 type Request struct {
-	board.Consent
+	account.Consent
 	state, issuer string
 }
 
@@ -22,7 +22,7 @@ func (s *Server) Read(ctx context.Context, query url.Values) (r Request, err err
 	if id := query.Get("client_id"); strings.Contains(id, ":") {
 		r.Client, err = s.fetchClient(ctx, id)
 	} else {
-		r.Client, err = s.board.RegisteredClient(ctx, id)
+		r.Client, err = s.board.Accounts.RegisteredClient(ctx, id)
 	}
 	if err != nil {
 		return r, err
@@ -36,7 +36,7 @@ func (s *Server) Read(ctx context.Context, query url.Values) (r Request, err err
 	case err != nil:
 	case query.Get("response_type") != "code":
 		err = refusal{unsupportedResponseType, "The client must ask for response_type=code."}
-	case query.Get("code_challenge_method") != "S256" || !board.IsChallenge(r.Challenge):
+	case query.Get("code_challenge_method") != "S256" || !account.IsChallenge(r.Challenge):
 		err = refusal{invalidRequest, "The client must use PKCE, with a code_challenge made by S256."}
 	default:
 		r.Resource, err = s.scopeOf(query.Get("resource"))

@@ -7,6 +7,7 @@ import (
 	"net/url"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 const (
@@ -17,13 +18,13 @@ const (
 var grantTypes = []string{byCode, byRefresh}
 
 func (s *Server) exchange(w http.ResponseWriter, r *http.Request, form url.Values) error {
-	e := board.Exchange{ClientID: clientOf(r, form), Verifier: form.Get("code_verifier"), Redirect: form.Get("redirect_uri")}
-	exchange := s.board.RedeemCode
+	e := account.Exchange{ClientID: clientOf(r, form), Verifier: form.Get("code_verifier"), Redirect: form.Get("redirect_uri")}
+	exchange := s.board.Accounts.RedeemCode
 	switch form.Get("grant_type") {
 	case byCode:
 		e.Secret = form.Get("code")
 	case byRefresh:
-		e.Secret, exchange = form.Get("refresh_token"), s.board.Refresh
+		e.Secret, exchange = form.Get("refresh_token"), s.board.Accounts.Refresh
 	default:
 		return refusal{unsupportedGrantType, "The grant_type must be authorization_code or refresh_token."}
 	}
@@ -45,7 +46,7 @@ func (s *Server) exchange(w http.ResponseWriter, r *http.Request, form url.Value
 	tokens, err := exchange(r.Context(), e)
 	switch {
 	case err == nil:
-	case errors.Is(err, board.ErrClientProof):
+	case errors.Is(err, account.ErrClientProof):
 		return as(invalidClient, err)
 	case board.ErrorOf(err).Code == board.Invalid:
 		return as(invalidTarget, err)
@@ -78,7 +79,7 @@ func (s *Server) revoke(_ http.ResponseWriter, r *http.Request, form url.Values)
 	if form.Get("token") == "" {
 		return refusal{invalidRequest, "Give the token."}
 	}
-	err := s.board.GiveUpGrant(r.Context(), form.Get("token"))
+	err := s.board.Accounts.GiveUpGrant(r.Context(), form.Get("token"))
 	if e, ok := errors.AsType[*board.Error](err); ok && e.Code == board.Forbidden {
 		return nil
 	}

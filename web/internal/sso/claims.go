@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"docket/board"
+	"docket/board/account"
 )
 
 const google = "https://accounts.google.com"
@@ -58,13 +58,13 @@ func (c *claims) fillFrom(more claims) {
 	c.GivenName, c.FamilyName = cmp.Or(c.GivenName, more.GivenName), cmp.Or(c.FamilyName, more.FamilyName)
 }
 
-func (c *claims) identity(issuer string) board.Identity {
+func (c *claims) identity(issuer string) account.Identity {
 	verified := c.Verified != nil && bool(*c.Verified)
 	// Anybody can make a private Google account with a work address, and it stays verified after they have left.
 	if issuer == google && c.HostedDomain == "" && !strings.HasSuffix(strings.ToLower(c.Email), "@gmail.com") {
 		verified = false
 	}
-	return board.Identity{
+	return account.Identity{
 		Subject: c.Subject, Email: c.Email, EmailVerified: verified, Names: []string{c.Name, c.GivenName + " " + c.FamilyName, c.Username},
 	}
 }

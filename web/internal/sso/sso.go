@@ -54,7 +54,7 @@ type endpoints struct {
 
 // New makes no request, so a provider that is down stops nothing else.
 func New(o Options) *Provider {
-	return &Provider{options: o, issuer: o.Board.SignOn().Issuer, client: &http.Client{Timeout: requestTimeout, CheckRedirect: staySecure}}
+	return &Provider{options: o, issuer: o.Board.Accounts.SignOn().Issuer, client: &http.Client{Timeout: requestTimeout, CheckRedirect: staySecure}}
 }
 
 var errPlainHTTP = errors.New("redirected to plain HTTP")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/board/boardtest"
 )
 
@@ -33,7 +34,7 @@ func TestAProviderIsRefusedUnlessItIsItsIssuerAndEveryEndpointIsSecure(t *testin
 			_ = json.NewEncoder(w).Encode(description)
 		}))
 		t.Cleanup(server.Close)
-		b := boardtest.New(t, board.Options{SignOn: board.SignOn{Issuer: server.URL}})
+		b := boardtest.New(t, board.Options{SignOn: account.SignOn{Issuer: server.URL}})
 		if err := New(Options{Board: b.Board}).Check(t.Context()); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s: got %v", field, err)
 		}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // derive makes the state, nonce and PKCE verifier from the secret in the browser's cookie. So they are tied to that browser,
@@ -26,7 +27,7 @@ func derive(purpose, secret string) string {
 func State(secret string) string { return derive("state", secret) }
 
 // Address is where to send the browser.
-func (p *Provider) Address(ctx context.Context, t board.Trip) (string, error) {
+func (p *Provider) Address(ctx context.Context, t account.SignOnAttempt) (string, error) {
 	e, err := p.discover(ctx)
 	if err != nil {
 		return "", err
@@ -40,29 +41,29 @@ var (
 )
 
 // Identify checks the query that the browser came back with, and asks the provider who it is.
-func (p *Provider) Identify(ctx context.Context, t board.Trip, answer url.Values) (board.Identity, error) {
+func (p *Provider) Identify(ctx context.Context, t account.SignOnAttempt, answer url.Values) (account.Identity, error) {
 	if err := p.checkAnswer(answer); err != nil {
-		return board.Identity{}, err
+		return account.Identity{}, err
 	}
 	e, err := p.discover(ctx)
 	if err != nil {
-		return board.Identity{}, err
+		return account.Identity{}, err
 	}
 	ctx = oidc.ClientContext(ctx, p.client)
 	token, err := e.oauth.Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(derive("verifier", t.Secret)))
 	if err != nil {
-		return board.Identity{}, p.fault(err, exchangeAdvice(err))
+		return account.Identity{}, p.fault(err, exchangeAdvice(err))
 	}
 	c, err := p.verify(ctx, e, token, t)
 	if err != nil {
-		return board.Identity{}, err
+		return account.Identity{}, err
 	}
 	if c.incomplete() && e.UserInfoEndpoint() != "" {
 		// Userinfo only adds to the token, so its failure matters only when there is no address without it.
 		if more, err := userInfo(ctx, e, token, c.Subject); err == nil {
 			c.fillFrom(more)
 		} else if c.Email == "" {
-			return board.Identity{}, p.fault(err, "The provider did not say what your email address is. Try again shortly.")
+			return account.Identity{}, p.fault(err, "The provider did not say what your email address is. Try again shortly.")
 		}
 	}
 	return c.identity(p.issuer), nil
@@ -93,7 +94,7 @@ func exchangeAdvice(err error) string {
 }
 
 // verify adds what go-oidc leaves to its caller: the nonce and the authorized party.
-func (p *Provider) verify(ctx context.Context, e *endpoints, token *oauth2.Token, t board.Trip) (c claims, err error) {
+func (p *Provider) verify(ctx context.Context, e *endpoints, token *oauth2.Token, t account.SignOnAttempt) (c claims, err error) {
 	raw, _ := token.Extra("id_token").(string)
 	id, err := e.Verifier(&oidc.Config{ClientID: p.options.ClientID, Now: p.options.Board.Now}).Verify(ctx, raw)
 	if err == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // Confirmation is the page that asks before something is lost.
@@ -27,7 +28,7 @@ func AskToRevoke(assistant board.Who) Confirmation {
 }
 
 // AskToRevokeInvitation comes before an invitation ends.
-func AskToRevokeInvitation(i board.Invitation) Confirmation {
+func AskToRevokeInvitation(i account.Invitation) Confirmation {
 	return Confirmation{
 		title: "Revoke the invitation for " + i.Email + "?", effect: "Its link stops working at once. You can invite them again.",
 		button: "Revoke", action: withQuery("/people/revoke-invitation", "email", i.Email), back: "/people",
@@ -35,7 +36,7 @@ func AskToRevokeInvitation(i board.Invitation) Confirmation {
 }
 
 // AskToRevokeReset comes before a reset link ends.
-func AskToRevokeReset(p board.Person) Confirmation {
+func AskToRevokeReset(p account.Person) Confirmation {
 	return Confirmation{
 		title: "Revoke the reset link for " + p.Name + "?", effect: "The link stops working at once. Their password stays as it is.",
 		button: "Revoke", action: withQuery("/people/revoke-reset", "email", p.Email), back: ManagePath(p.Email),
@@ -43,7 +44,7 @@ func AskToRevokeReset(p board.Person) Confirmation {
 }
 
 // AskToDisable comes before a person is shut out.
-func AskToDisable(p board.Person) Confirmation {
+func AskToDisable(p account.Person) Confirmation {
 	return Confirmation{
 		title: "Disable " + p.Name + "?",
 		effect: "They are signed out everywhere and cannot sign in. Their assistants stop at once, and the tasks that those hold " +
@@ -53,7 +54,7 @@ func AskToDisable(p board.Person) Confirmation {
 }
 
 // AskToDemote comes before a change of role, and reports whether the person would lose anything by it.
-func AskToDemote(p board.Person, role board.Role) (Confirmation, bool) {
+func AskToDemote(p account.Person, role board.Role) (Confirmation, bool) {
 	var effect string
 	if p.Role == board.Admin && (role == board.Member || role == board.Viewer) {
 		effect = "They stop managing people and projects, and lose the private projects that they are not a member of. " +
@@ -69,7 +70,7 @@ func AskToDemote(p board.Person, role board.Role) (Confirmation, bool) {
 }
 
 // AskToSignOut comes before one of a person's own sign-ins ends.
-func AskToSignOut(b board.Browser) Confirmation {
+func AskToSignOut(b account.Browser) Confirmation {
 	return Confirmation{
 		title: "Sign out " + browserName(b.UserAgent) + "?", effect: "Whoever uses it has to sign in again.",
 		button: "Sign out that browser", action: withQuery("/account/sign-out", "browser", b.ID), back: "/account",
@@ -85,10 +86,10 @@ func AskToSignOutOthers() Confirmation {
 }
 
 // AskToMakePrivate names those who would lose the project.
-func AskToMakePrivate(p board.Project, people []board.ProjectPerson) Confirmation {
+func AskToMakePrivate(p board.Project, people []account.ProjectPerson) Confirmation {
 	var outsiders []board.Who
 	for _, person := range people {
-		if person.Membership == board.NoMembership && person.Role != board.Admin {
+		if person.Membership == account.NoMembership && person.Role != board.Admin {
 			outsiders = append(outsiders, person.Who)
 		}
 	}
@@ -112,7 +113,7 @@ func AskToOpen(p board.Project) Confirmation {
 }
 
 // AskToRemoveMember comes before a person loses their place in a project.
-func AskToRemoveMember(p board.Project, person board.Person) Confirmation {
+func AskToRemoveMember(p board.Project, person account.Person) Confirmation {
 	effect := "They get no new reviews here. They still see the project, " + pick(p.Private, "as every admin does.", "since it is open.")
 	if p.Private && person.Role != board.Admin {
 		effect = "They and their assistants lose the project at once, and the tasks that those hold here become ready again."
@@ -165,7 +166,7 @@ func AskToDeleteLabel(project string, l board.LabelUse) Confirmation {
 }
 
 // AskToUnlink comes before an account loses its identity at the provider.
-func AskToUnlink(p board.Person) Confirmation {
+func AskToUnlink(p account.Person) Confirmation {
 	return Confirmation{
 		title: "Unlink " + p.Name + " from single sign-on?",
 		effect: "They are signed out everywhere. Whoever next signs in with " + p.Email + ", verified by the provider, gets this account. " +

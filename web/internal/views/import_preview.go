@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // maxMappings keeps the form within the 1,000 parts that a server reads. The rest are imported as suggested.
@@ -18,7 +19,7 @@ type ImportPreview struct {
 	Report        board.ImportReport
 	// First holds the file's first tasks, which show at a glance whether it was understood.
 	First []board.PortableTask
-	Team  []board.Person
+	Team  []account.Person
 }
 
 func (p ImportPreview) columns() []board.ColumnMatch {

@@ -9,9 +9,11 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "docket/board"
+import (
+	"docket/board/account"
+)
 
-// RevokeField is the checkbox with which a new password also revokes an account's [board.Leftovers].
+// RevokeField is the checkbox with which a new password also revokes an account's [account.Leftovers].
 const RevokeField = "revoke"
 
 func revokeOption(label, hint string, ticked bool) templ.Component {
@@ -39,8 +41,8 @@ func revokeOption(label, hint string, ticked bool) templ.Component {
 	})
 }
 
-// AskToRevokeAll comes before an account loses its [board.Leftovers].
-func AskToRevokeAll(p board.Person, l board.Leftovers) Confirmation {
+// AskToRevokeAll comes before an account loses its [account.Leftovers].
+func AskToRevokeAll(p account.Person, l account.Leftovers) Confirmation {
 	ask := Confirmation{title: "Revoke all that " + p.Name + " has set up?", effect: "There is nothing to revoke.", back: ManagePath(p.Email)}
 	if !l.Empty() {
 		ask.effect = "These stop working at once: " + l.String() + ". Tasks that those assistants hold become ready again. " +

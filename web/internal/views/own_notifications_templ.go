@@ -11,6 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"docket/board"
+	"docket/board/notify"
 	"net/url"
 	"path"
 	"slices"
@@ -28,7 +29,7 @@ type OwnNotifications struct {
 
 // emailToSuggest is the account's, until that is a channel.
 func (p OwnNotifications) emailToSuggest(me board.Who) string {
-	return pick(slices.ContainsFunc(p.List, func(c board.Channel) bool { return c.Address == me.Email }), "", me.Email)
+	return pick(slices.ContainsFunc(p.List, func(c notify.Channel) bool { return c.Address == me.Email }), "", me.Email)
 }
 
 func (p OwnNotifications) In(f Frame) templ.Component {
@@ -68,7 +69,7 @@ func (p OwnNotifications) In(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.draftBeside(board.NtfyChannel, pick(p.Mail, board.EmailChannel, board.NtfyChannel)).alert().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.draftBeside(notify.NtfyChannel, pick(p.Mail, notify.EmailChannel, notify.NtfyChannel)).alert().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -106,7 +107,7 @@ func (p OwnNotifications) In(f Frame) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = p.addressForm(board.NtfyChannel, addressField("Topic address").holding("https://ntfy.sh/"+p.Topic).hinting("Whoever knows a topic can read it, so keep this one or choose another that is as hard to guess."), "Add ntfy").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.addressForm(notify.NtfyChannel, addressField("Topic address").holding("https://ntfy.sh/"+p.Topic).hinting("Whoever knows a topic can read it, so keep this one or choose another that is as hard to guess."), "Add ntfy").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -129,7 +130,7 @@ func (p OwnNotifications) In(f Frame) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = p.addressForm(board.EmailChannel, addressField("Email address").holding(p.emailToSuggest(f.Me.Who())), "Add email").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.addressForm(notify.EmailChannel, addressField("Email address").holding(p.emailToSuggest(f.Me.Who())), "Add email").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -156,7 +157,7 @@ func (p OwnNotifications) In(f Frame) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = channelIntro(board.EmailChannel).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = channelIntro(notify.EmailChannel).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -225,7 +226,7 @@ func (f Frame) browserNotifications() templ.Component {
 
 // NewTopic is the one showing of an ntfy topic, whose name is as good as a password.
 type NewTopic struct {
-	Channel board.Channel
+	Channel notify.Channel
 	// Address is as it was typed.
 	Address string
 }
@@ -276,7 +277,7 @@ func (p NewTopic) In(f Frame) templ.Component {
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(server)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/own_notifications.templ`, Line: 100, Col: 88}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/own_notifications.templ`, Line: 101, Col: 88}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 			if templ_7745c5c3_Err != nil {
@@ -302,7 +303,7 @@ func (p NewTopic) In(f Frame) templ.Component {
 
 // ConfirmAddress is the page behind the link that was mailed to an address.
 type ConfirmAddress struct {
-	Channel board.Channel
+	Channel notify.Channel
 	Secret  string
 }
 
@@ -342,7 +343,7 @@ func (p ConfirmAddress) In(f Frame) templ.Component {
 			var templ_7745c5c3_Var12 string
 			templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(channelAction(p.Channel, "/confirm")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/own_notifications.templ`, Line: 114, Col: 87}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/own_notifications.templ`, Line: 115, Col: 87}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var12)
 			if templ_7745c5c3_Err != nil {
@@ -367,7 +368,7 @@ func (p ConfirmAddress) In(f Frame) templ.Component {
 			var templ_7745c5c3_Var13 string
 			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(p.Channel.Address)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/own_notifications.templ`, Line: 117, Col: 82}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/own_notifications.templ`, Line: 118, Col: 82}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 			if templ_7745c5c3_Err != nil {
@@ -380,7 +381,7 @@ func (p ConfirmAddress) In(f Frame) templ.Component {
 			var templ_7745c5c3_Var14 string
 			templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ChannelsPath("")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/own_notifications.templ`, Line: 120, Col: 51}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/own_notifications.templ`, Line: 121, Col: 51}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var14)
 			if templ_7745c5c3_Err != nil {

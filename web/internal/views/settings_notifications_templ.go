@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"docket/board"
+	"docket/board/notify"
 	"time"
 )
 
@@ -141,7 +141,7 @@ func (p NotificationSettings) In(f Frame) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = p.addressForm(board.SlackChannel, addressField("Incoming webhook address").suggesting("https://hooks.slack.com/services/…").hinting("Everybody in that Slack channel reads them, even if this project is private."), "Add Slack").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.addressForm(notify.SlackChannel, addressField("Incoming webhook address").suggesting("https://hooks.slack.com/services/…").hinting("Everybody in that Slack channel reads them, even if this project is private."), "Add Slack").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -163,7 +163,7 @@ func (p NotificationSettings) In(f Frame) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = p.addressForm(board.WebhookChannel, addressField("Receiver’s address").suggesting("https://example.com/docket").hinting("The secret that signs its requests is shown once, on the next page."), "Add webhook").Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.addressForm(notify.WebhookChannel, addressField("Receiver’s address").suggesting("https://example.com/docket").hinting("The secret that signs its requests is shown once, on the next page."), "Add webhook").Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -173,7 +173,7 @@ func (p NotificationSettings) In(f Frame) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.settingsPage(NotificationsSection, p.News, p.draftBeside(board.SlackChannel, board.WebhookChannel)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.settingsPage(NotificationsSection, p.News, p.draftBeside(notify.SlackChannel, notify.WebhookChannel)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -182,7 +182,7 @@ func (p NotificationSettings) In(f Frame) templ.Component {
 }
 
 // NewWebhook is the one showing of a webhook's secret.
-type NewWebhook struct{ Channel board.Channel }
+type NewWebhook struct{ Channel notify.Channel }
 
 func (p NewWebhook) In(f Frame) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {

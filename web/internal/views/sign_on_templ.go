@@ -11,13 +11,13 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"cmp"
-	"docket/board"
+	"docket/board/account"
 	"strings"
 )
 
 // SignOn is how people sign in to this server. Provider is empty if they have only passwords.
 type SignOn struct {
-	board.SignOn
+	account.SignOn
 	Provider    string
 	RedirectURL string
 }
@@ -234,7 +234,7 @@ func (s SignOn) passwordButton(label string) templ.Component {
 	})
 }
 
-func (s SignOn) own(w board.OwnWaysIn) templ.Component {
+func (s SignOn) own(w account.OwnSignInMethods) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -390,7 +390,7 @@ func (s SignOn) own(w board.OwnWaysIn) templ.Component {
 	})
 }
 
-func linked(w board.WaysIn) templ.Component {
+func linked(w account.SignInMethods) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 // Password is that of everybody in [People].
@@ -35,14 +36,14 @@ func anybody(r *rand.Rand) board.PortableWho {
 
 func addTeam(ctx context.Context, b *board.Board) error {
 	for i, p := range People {
-		person := board.NewPerson{Email: p.Email, Name: p.Name, Password: Password}
+		person := account.NewPerson{Email: p.Email, Name: p.Name, Password: Password}
 		if i == 0 {
 			person.Role = board.Admin
 		}
-		if err := b.AddPerson(ctx, board.Operator(), person); err != nil {
+		if err := b.Accounts.AddPerson(ctx, board.Operator(), person); err != nil {
 			return err
 		}
-		if _, err := b.AddToken(ctx, board.Operator(), board.NewToken{Assistant: assistantOf(p).Assistant, Owner: p.Email}); err != nil {
+		if _, err := b.Accounts.AddToken(ctx, board.Operator(), account.NewToken{Assistant: assistantOf(p).Assistant, Owner: p.Email}); err != nil {
 			return err
 		}
 	}

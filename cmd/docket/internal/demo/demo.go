@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/cmd/docket/internal/client"
 	"docket/web"
 )
@@ -43,26 +44,26 @@ type Demo struct {
 // New makes the visitor, the project and the assistants' tokens.
 func New(ctx context.Context, o Options) (*Demo, error) {
 	const email = "visitor@example.com"
-	secret, err := o.Board.NewSetupSecret(ctx)
+	secret, err := o.Board.Accounts.NewSetupSecret(ctx)
 	if err != nil {
 		return nil, err
 	}
 	password := rand.Text()
 	session, err := o.Board.SetUp(ctx, board.Setup{
 		Secret:  secret,
-		Admin:   board.NewPerson{Email: email, Name: "Visitor", Password: password},
+		Admin:   account.NewPerson{Email: email, Name: "Visitor", Password: password},
 		Project: board.NewProject{Key: project, Name: "Demo magazine"},
 	})
 	if err != nil {
 		return nil, err
 	}
-	visitor, err := o.Board.ActorForSession(ctx, session.Secret)
+	visitor, err := o.Board.Accounts.ActorForSession(ctx, session.Secret)
 	if err != nil {
 		return nil, err
 	}
 	d, narration := &Demo{Password: password}, log.New(o.Narration, "", 0)
 	for _, r := range append([]role{editor}, steps...) {
-		token, err := o.Board.AddToken(ctx, visitor, board.NewToken{Assistant: r.name, Scope: board.Scope{Project: project}})
+		token, err := o.Board.Accounts.AddToken(ctx, visitor, account.NewToken{Assistant: r.name, Scope: board.Scope{Project: project}})
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +73,7 @@ func New(ctx context.Context, o Options) (*Demo, error) {
 		}
 		d.assistants = append(d.assistants, &assistant{role: r, server: server, pace: o.Pace, narration: narration})
 	}
-	secret, err = o.Board.NewReusableSignInSecret(ctx, email)
+	secret, err = o.Board.Accounts.NewReusableSignInSecret(ctx, email)
 	d.Link = o.URL + web.SignInPath(secret, "/p/"+project)
 	return d, err
 }

@@ -47,8 +47,8 @@ func newVisit(t *testing.T) visit {
 	v := visit{Board: boardtest.New(t, board.Options{}), t: t, ctx: ctx, ended: make(chan error, 2)}
 	s := must(server.Listen(ctx, server.Site{Address: "127.0.0.1:0"}))
 	d := must(New(ctx, Options{Board: v.Board.Board, URL: s.URL, Narration: t.Output()}))
-	session := must(v.SignInWithSecret(ctx, must(url.Parse(d.Link)).Query().Get("link"), ""))
-	v.me = must(v.ActorForSession(ctx, session.Secret))
+	session := must(v.Accounts.SignInWithSecret(ctx, must(url.Parse(d.Link)).Query().Get("link"), ""))
+	v.me = must(v.Accounts.ActorForSession(ctx, session.Secret))
 	var running sync.WaitGroup
 	running.Go(func() {
 		must(0, s.Serve(ctx, server.Options{Board: v.Board.Board, Logger: slog.New(slog.DiscardHandler)}))
@@ -180,7 +180,7 @@ func TestTheScriptTakesUpWhatIsTakenBackOrReopened(t *testing.T) {
 func TestRevokingAnAssistantStopsTheScriptAndSaysWhich(t *testing.T) {
 	v := newVisit(t)
 	v.question(choice)
-	must(0, v.Revoke(v.ctx, v.me, "Scripted illustrator"))
+	must(0, v.Accounts.Revoke(v.ctx, v.me, "Scripted illustrator"))
 	if err := <-v.ended; err == nil || !strings.HasPrefix(err.Error(), "Scripted illustrator: ") {
 		t.Errorf("the demo ended with %v", err)
 	}

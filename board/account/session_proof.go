@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"context"
@@ -24,28 +24,28 @@ func Proves(proof, session string) bool {
 	return subtle.ConstantTimeCompare([]byte(secretFor(proof)), []byte(session)) == 1
 }
 
-var errNotOwnPassword = Forbidden.Errorf("That is not your password.")
+var errNotOwnPassword = refusal.Forbidden.Errorf("That is not your password.")
 
 // ConfirmPassword checks the password of somebody who is signed in, in place of their proof. A wrong one counts as a failed sign-in.
 // The address is as in [Credentials].
-func (b *Board) ConfirmPassword(ctx context.Context, a Actor, password, address string) error {
+func (svc *Service) ConfirmPassword(ctx context.Context, a store.Actor, password, address string) error {
 	c := Credentials{Email: a.Who().Email, Password: password, Address: address}
-	if _, _, err := b.checkCredentials(ctx, c, errNotOwnPassword); err != nil {
+	if _, _, err := svc.checkCredentials(ctx, c, errNotOwnPassword); err != nil {
 		return err
 	}
-	return refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error { return tx.forgiveAttempts(c) }))
+	return refusal.Wrap(svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error { return clearAttempts(tx, c) }))
 }
 
 // SignInAgain replaces the caller's session, for a browser that has lost its proof. The credentials' Email is ignored.
-func (b *Board) SignInAgain(ctx context.Context, a Actor, c Credentials) (Session, error) {
-	if err := b.ConfirmPassword(ctx, a, c.Password, c.Address); err != nil {
+func (svc *Service) SignInAgain(ctx context.Context, a store.Actor, c Credentials) (Session, error) {
+	if err := svc.ConfirmPassword(ctx, a, c.Password, c.Address); err != nil {
 		return Session{}, err
 	}
 	// Had the password changed during the slow check, the caller's session would have ended with it.
-	return inTxResult(ctx, b, a, store.WriteOwn, func(tx *tx) (Session, error) {
-		if err := tx.endSession(tx.Me.Hash); err != nil {
+	return store.InTxResult(ctx, svc.store, a, store.WriteOwn, func(tx *store.Tx) (Session, error) {
+		if err := endSession(tx, tx.Me.Hash); err != nil {
 			return Session{}, err
 		}
-		return tx.startSession(tx.Me.ID, c.UserAgent)
+		return startSession(tx, tx.Me.ID, c.UserAgent)
 	})
 }

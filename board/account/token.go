@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"encoding/base32"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
@@ -22,7 +23,7 @@ type NewToken struct {
 	Assistant string
 	// Owner is an email address. A person can only name their own, which is the default.
 	Owner    string
-	Scope    Scope
+	Scope    store.Scope
 	ReadOnly bool
 	// MayAnswer lets the assistant relay its owner's answers, except to approvals and reviews.
 	MayAnswer bool
@@ -33,29 +34,29 @@ type NewToken struct {
 func (n *NewToken) check() error {
 	switch {
 	case n.ExpiresIn < 0:
-		return Invalid.Errorf("A token cannot expire in the past.")
+		return refusal.Invalid.Errorf("A token cannot expire in the past.")
 	case n.ReadOnly && n.MayAnswer:
-		return Invalid.Errorf("A read-only token cannot answer questions. Choose one or the other.")
+		return refusal.Invalid.Errorf("A read-only token cannot answer questions. Choose one or the other.")
 	}
 	return checkActorName(&n.Assistant)
 }
 
 // AddToken makes a token, and its assistant if that is new. The token is returned once and stored only as a hash.
 // A viewer's tokens can only read.
-func (b *Board) AddToken(ctx context.Context, a Actor, n NewToken) (string, error) {
-	return inTxResult(ctx, b, a, store.WriteOwn, func(tx *tx) (string, error) {
+func (svc *Service) AddToken(ctx context.Context, a store.Actor, n NewToken) (string, error) {
+	return store.InTxResult(ctx, svc.store, a, store.WriteOwn, func(tx *store.Tx) (string, error) {
 		if err := tx.Me.MustBePerson("make a token"); err != nil {
 			return "", err
 		}
 		if err := n.check(); err != nil {
 			return "", err
 		}
-		owner, err := tx.tokenOwner(n.Owner)
+		owner, err := tokenOwner(tx, n.Owner)
 		if err != nil {
 			return "", err
 		}
 		token := tokenPrefix + rand.Text()
-		assistant, err := tx.addToken(owner, n, textutil.Hash(token))
+		assistant, err := addToken(tx, owner, n, textutil.Hash(token))
 		if err != nil {
 			return "", err
 		}
@@ -67,11 +68,11 @@ func (b *Board) AddToken(ctx context.Context, a Actor, n NewToken) (string, erro
 	})
 }
 
-func (tx *tx) addToken(owner store.RowID, n NewToken, hash string) (assistant store.RowID, err error) {
-	if err := tx.narrowFor(owner, n.Scope); err != nil {
+func addToken(tx *store.Tx, owner store.RowID, n NewToken, hash string) (assistant store.RowID, err error) {
+	if err := narrowFor(tx, owner, n.Scope); err != nil {
 		return 0, err
 	}
-	assistant, err = tx.assistantFor(owner, n.Assistant)
+	assistant, err = assistantFor(tx, owner, n.Assistant)
 	if err != nil {
 		return 0, err
 	}
@@ -84,37 +85,37 @@ func (tx *tx) addToken(owner store.RowID, n NewToken, hash string) (assistant st
 		hash, assistant, tx.Me.ProjectID, tx.Me.TaskID, n.ReadOnly, n.MayAnswer, expires, tx.Now)
 }
 
-func (tx *tx) tokenOwner(email string) (store.RowID, error) {
+func tokenOwner(tx *store.Tx, email string) (store.RowID, error) {
 	if tx.Me.Kind == store.OperatorActor {
-		return tx.findPerson(email)
+		return findPersonID(tx, email)
 	}
 	me, err := tx.Who(tx.Me.ID)
 	if err == nil && email != "" && textutil.EmailKey(email) != me.Email {
-		return 0, Forbidden.Errorf("You can only make tokens for your own assistants.")
+		return 0, refusal.Forbidden.Errorf("You can only make tokens for your own assistants.")
 	}
 	return tx.Me.ID, err
 }
 
 // narrowFor is narrow for a token's scope, which its owner must be able to see.
-func (tx *tx) narrowFor(owner store.RowID, s Scope) error {
+func narrowFor(tx *store.Tx, owner store.RowID, s store.Scope) error {
 	if err := tx.Narrow(s); err != nil || tx.Me.ProjectID == 0 {
 		return err
 	}
-	p, err := tx.project(tx.Me.ProjectID)
+	p, err := tx.Project(tx.Me.ProjectID)
 	if err != nil {
 		return err
 	}
-	in, err := tx.IsInProject(p.ProjectRow, owner)
+	in, err := tx.IsInProject(p, owner)
 	if err != nil {
 		return err
 	}
 	if !in {
-		return Forbidden.Errorf("The owner is not a member of %s, so the token could see nothing.", p.Key)
+		return refusal.Forbidden.Errorf("The owner is not a member of %s, so the token could see nothing.", p.Key)
 	}
 	return nil
 }
 
-func (tx *tx) assistantFor(owner store.RowID, name string) (store.RowID, error) {
+func assistantFor(tx *store.Tx, owner store.RowID, name string) (store.RowID, error) {
 	namesakes, err := sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+` WHERE a.name_key = $1 AND a.stand_in_email IS NULL`, textutil.NameKey(name))
 	if err != nil {
 		return 0, err
@@ -125,14 +126,14 @@ func (tx *tx) assistantFor(owner store.RowID, name string) (store.RowID, error) 
 		}
 	}
 	if len(namesakes) > 0 {
-		return 0, Conflict.Errorf("The name %s belongs to a person or to somebody else's assistant. Choose another.", textutil.Quote(name))
+		return 0, refusal.Conflict.Errorf("The name %s belongs to a person or to somebody else's assistant. Choose another.", textutil.Quote(name))
 	}
 	return tx.QueryID(`INSERT INTO actors (name, name_key, owner_id, created_at) VALUES ($1, $2, $3, $4) RETURNING id`,
 		name, textutil.NameKey(name), owner, tx.Now)
 }
 
-// claimToken makes a token for just the task that the caller has claimed. A retried request gets the same one.
-func (tx *tx) claimToken(projectID, taskID store.RowID, claimID string) (string, error) {
+// NewClaimToken makes a token for just the task that the caller has claimed. A retried request gets the same one.
+func NewClaimToken(tx *store.Tx, projectID, taskID store.RowID, claimID string) (string, error) {
 	mac := hmac.New(sha256.New, []byte(tx.Me.Seed))
 	mac.Write([]byte(claimID))
 	token := tokenPrefix + base32.StdEncoding.EncodeToString(mac.Sum(nil)[:20])

@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"context"
@@ -50,27 +50,27 @@ func (i Identity) nameFor(email string) string {
 }
 
 var (
-	errLinkedElsewhere = Conflict.Errorf("That account at the provider is already linked to an account here. Sign in with it, or sign out at the provider to use another.")
-	errAlreadyLinked   = Conflict.Errorf("Your Docket account is already linked to another account at the provider. Use that one, or ask an admin to unlink it.")
+	errLinkedElsewhere = refusal.Conflict.Errorf("That account at the provider is already linked to an account here. Sign in with it, or sign out at the provider to use another.")
+	errAlreadyLinked   = refusal.Conflict.Errorf("Your Docket account is already linked to another account at the provider. Use that one, or ask an admin to unlink it.")
 )
 
-// holderOf returns zero for an identity that is linked to nobody.
-func (tx *tx) holderOf(i Identity) (store.RowID, error) {
-	if err := tx.board.mustHaveProvider(); err != nil {
+// linkedPerson returns zero for an identity that is linked to nobody.
+func (svc *Service) linkedPerson(tx *store.Tx, i Identity) (store.RowID, error) {
+	if err := svc.mustHaveProvider(); err != nil {
 		return 0, err
 	}
 	if i.Subject == "" || len(i.Subject) > maxSubject || strings.ContainsFunc(i.Subject, unicode.IsControl) {
-		return 0, Invalid.Errorf("The provider gave no usable id for your account.")
+		return 0, refusal.Invalid.Errorf("The provider gave no usable id for your account.")
 	}
-	return tx.QueryID(`SELECT person_id FROM identities WHERE issuer = $1 AND subject = $2`, tx.board.signOn.Issuer, i.Subject)
+	return tx.QueryID(`SELECT person_id FROM identities WHERE issuer = $1 AND subject = $2`, svc.signOn.Issuer, i.Subject)
 }
 
 // addIdentity never replaces the caller's identity: a provider can give a leaver's address to a newcomer.
-func (tx *tx) addIdentity(i Identity) error {
+func (svc *Service) addIdentity(tx *store.Tx, i Identity) error {
 	email, verified := i.verifiedEmail()
 	added, err := tx.Change(`INSERT INTO identities (issuer, subject, person_id, label, created_at, borrowed)
 		SELECT $1, $2, id, $4, $5, $6 AND NOT ($7 AND email = $8) FROM actors WHERE id = $3 ON CONFLICT DO NOTHING`,
-		tx.board.signOn.Issuer, i.Subject, tx.Me.ID, i.label(), tx.Now, tx.Me.Kind == store.PersonActor, verified, email)
+		svc.signOn.Issuer, i.Subject, tx.Me.ID, i.label(), tx.Now, tx.Me.Kind == store.PersonActor, verified, email)
 	if err != nil {
 		return err
 	}
@@ -80,57 +80,57 @@ func (tx *tx) addIdentity(i Identity) error {
 	return nil
 }
 
-func (tx *tx) linkIdentity(i Identity, how string) error {
-	if err := tx.addIdentity(i); err != nil {
+func (svc *Service) linkIdentity(tx *store.Tx, i Identity, how string) error {
+	if err := svc.addIdentity(tx, i); err != nil {
 		return err
 	}
 	return tx.RecordAccountChange("linked %s to single sign-on %s", tx.Me.ID, how)
 }
 
 // dropBorrowedIdentities is for a new password: whoever knew the old one could have linked an identity of their own.
-func (tx *tx) dropBorrowedIdentities(id store.RowID) error {
+func dropBorrowedIdentities(tx *store.Tx, id store.RowID) error {
 	if had, err := tx.Change(`DELETE FROM identities WHERE person_id = $1 AND borrowed`, id); !had {
 		return err
 	}
 	return tx.RecordAccountChange("unlinked %s from single sign-on under another address, by changing the password", id)
 }
 
-// LinkIdentity ends a trip from [Board.StartLinking], for the sign-in that began it. The addresses need not match.
-func (b *Board) LinkIdentity(ctx context.Context, a Actor, t Trip, i Identity) error {
-	return b.changeOwnAccount(ctx, a, func(tx *tx) error {
+// LinkIdentity ends a trip from [Service.StartLinking], for the sign-in that began it. The addresses need not match.
+func (svc *Service) LinkIdentity(ctx context.Context, a store.Actor, t SignOnAttempt, i Identity) error {
+	return svc.changeOwnAccount(ctx, a, func(tx *store.Tx) error {
 		if tx.Me.Hash != t.session {
-			return Forbidden.Errorf("This browser has signed in again since linking began. Nothing was linked, so start it again.")
+			return refusal.Forbidden.Errorf("This browser has signed in again since linking began. Nothing was linked, so start it again.")
 		}
-		switch holder, err := tx.holderOf(i); {
+		switch holder, err := svc.linkedPerson(tx, i); {
 		case err != nil || holder == tx.Me.ID:
 			return err
 		case holder != 0:
 			return errLinkedElsewhere
 		}
-		return tx.linkIdentity(i, "while signed in")
+		return svc.linkIdentity(tx, i, "while signed in")
 	})
 }
 
 // UnlinkIdentity frees somebody else's account to be linked anew, at every provider, and signs them out. Only admins can.
-func (b *Board) UnlinkIdentity(ctx context.Context, a Actor, email string) error {
-	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+func (svc *Service) UnlinkIdentity(ctx context.Context, a store.Actor, email string) error {
+	return svc.store.InTx(ctx, a, store.Write, func(tx *store.Tx) error {
 		if err := tx.Me.MustBeAdmin("change accounts"); err != nil {
 			return err
 		}
-		id, err := tx.findPerson(email)
+		id, err := findPersonID(tx, email)
 		if err != nil {
 			return err
 		} else if id == tx.Me.ID {
-			return Forbidden.Errorf("Unlinking your own account could shut you out. Ask another admin, or use the command line.")
+			return refusal.Forbidden.Errorf("Unlinking your own account could shut you out. Ask another admin, or use the command line.")
 		}
 		had, err := tx.Change(`DELETE FROM identities WHERE person_id = $1`, id)
 		if err != nil {
 			return err
 		}
 		if !had {
-			return NotFound.Errorf("%s is not linked to single sign-on.", textutil.Quote(email))
+			return refusal.NotFound.Errorf("%s is not linked to single sign-on.", textutil.Quote(email))
 		}
-		if err := tx.shutOut(id); err != nil {
+		if err := signOutEverywhere(tx, id); err != nil {
 			return err
 		}
 		return tx.RecordAccountChange("unlinked %s from single sign-on", id)

@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"cmp"
@@ -35,7 +35,7 @@ type OAuthClient struct {
 func (c OAuthClient) Checked() (OAuthClient, error) {
 	c.Name = cmp.Or(textutil.OneLine(textutil.Excerpt(strings.ToValidUTF8(c.Name, ""), refusal.MaxName/2)), "Unnamed client")
 	if len(c.Redirects) == 0 {
-		return c, Invalid.Errorf("Give at least one redirect address.")
+		return c, refusal.Invalid.Errorf("Give at least one redirect address.")
 	}
 	return c, cmp.Or(refusal.CheckCount("redirect addresses", len(c.Redirects), maxRedirects), sliceutil.ForEach(c.Redirects, checkRedirect))
 }
@@ -54,9 +54,9 @@ func checkRedirect(address string) error {
 	switch {
 	case err != nil, slices.Contains(unsafeSchemes, u.Scheme), opensPage.MatchString(address),
 		u.Scheme == "https" && u.Hostname() == "", u.Scheme == "http" && !isLoopback(u):
-		return Invalid.Errorf("The redirect address %s must use https, http on this computer, or an app's own scheme.", textutil.Quote(address))
+		return refusal.Invalid.Errorf("The redirect address %s must use https, http on this computer, or an app's own scheme.", textutil.Quote(address))
 	case u.User != nil, strings.ContainsFunc(address, func(r rune) bool { return r == '#' || r == '\\' || r <= ' ' || r > '~' }):
-		return Invalid.Errorf("The redirect address %s must be plain ASCII, with no user, fragment or space.", textutil.Quote(address))
+		return refusal.Invalid.Errorf("The redirect address %s must be plain ASCII, with no user, fragment or space.", textutil.Quote(address))
 	}
 	return nil
 }
@@ -72,7 +72,7 @@ func (c OAuthClient) Redirect(asked string) (string, error) {
 		asked = c.Redirects[0]
 	}
 	if checkRedirect(asked) != nil || !slices.ContainsFunc(c.Redirects, func(own string) bool { return portless(own) == portless(asked) }) {
-		return "", Invalid.Errorf("The client asks to return to %s, which is not an address that it registered.", textutil.Quote(asked))
+		return "", refusal.Invalid.Errorf("The client asks to return to %s, which is not an address that it registered.", textutil.Quote(asked))
 	}
 	return asked, nil
 }
@@ -86,19 +86,19 @@ func portless(address string) string {
 }
 
 // RegisterClient gives a client its ID. It needs no actor, so it is limited by the network address that it comes from.
-func (b *Board) RegisterClient(ctx context.Context, c OAuthClient, address string) (OAuthClient, error) {
+func (svc *Service) RegisterClient(ctx context.Context, c OAuthClient, address string) (OAuthClient, error) {
 	c, err := c.Checked()
 	if err != nil {
 		return c, err
 	}
 	c.ID, address = textutil.NewID(), networkOf(address)
-	return c, refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error {
+	return c, refusal.Wrap(svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error {
 		recent, err := tx.Count(`SELECT count(*) FROM oauth_clients WHERE address = $1 AND created_at > $2`, address, tx.Now.Add(-time.Hour))
 		if err != nil {
 			return err
 		}
 		if recent >= registrationsPerAddress {
-			return RateLimited.Errorf("The limit is %d registrations an hour from one address.", registrationsPerAddress)
+			return refusal.RateLimited.Errorf("The limit is %d registrations an hour from one address.", registrationsPerAddress)
 		}
 		err = tx.Exec(`DELETE FROM oauth_clients WHERE NOT granted AND (created_at <= $1
 			OR id NOT IN (SELECT id FROM oauth_clients WHERE NOT granted ORDER BY created_at DESC LIMIT $2))`, tx.Now.Add(-ungrantedClientLife), maxUngrantedClients-1)
@@ -110,13 +110,13 @@ func (b *Board) RegisterClient(ctx context.Context, c OAuthClient, address strin
 	}))
 }
 
-// RegisteredClient finds a client from [Board.RegisterClient].
-func (b *Board) RegisteredClient(ctx context.Context, id string) (c OAuthClient, err error) {
-	err = b.transact(ctx, store.Read, func(tx *tx) error {
+// RegisteredClient finds a client from [Service.RegisterClient].
+func (svc *Service) RegisteredClient(ctx context.Context, id string) (c OAuthClient, err error) {
+	err = svc.store.Transact(ctx, store.Read, func(tx *store.Tx) error {
 		return tx.Row(`SELECT id, name, redirects FROM oauth_clients WHERE id = $1`, textutil.NameKey(id)).Scan(&c.ID, &c.Name, store.JSON(&c.Redirects))
 	})
 	if sqldb.Missing(err) {
-		return c, NotFound.Errorf("This client is not registered here. Remove Docket from it, and add the address again.")
+		return c, refusal.NotFound.Errorf("This client is not registered here. Remove Docket from it, and add the address again.")
 	}
 	return c, refusal.Wrap(err)
 }

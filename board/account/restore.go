@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"context"
@@ -11,44 +11,42 @@ import (
 
 // restoring takes from a backup the access that the present database no longer gives. It never adds any.
 type restoring struct {
-	backup, present *access
+	backup, present *snapshot
 	knownUntil      store.Instant
 	notes           restoreNotes
 }
 
-// keepRevocations is called on the copy of a backup that is about to replace a database. present is nil if that cannot be read.
-func (b *Board) keepRevocations(ctx context.Context, present *access) (restoreNotes, error) {
+// KeepRevocations takes from this board, the copy of a backup, the access that the SQLite database at replacedPath no longer gives.
+// It returns notes on what it did, for whoever runs the program.
+func (svc *Service) KeepRevocations(ctx context.Context, replacedPath string) (string, error) {
+	present := readSnapshot(ctx, replacedPath)
 	r := restoring{present: present}
-	err := b.transact(ctx, store.Write, func(tx *tx) (err error) {
-		r.backup, err = loadAccess(tx.SQL)
-		if err != nil {
-			return err
-		}
-		// A server that is running lapses nothing for the time since the backup.
-		return tx.extendHolds(store.Downtime{Longest: store.LongOutage})
+	err := svc.store.Transact(ctx, store.Read, func(tx *store.Tx) (err error) {
+		r.backup, err = loadSnapshot(tx.SQL)
+		return err
 	})
 	if err != nil {
-		return r.notes, err
+		return "", err
 	}
 	r.knownUntil = present.knowsUntil(r.backup)
 	if r.knownUntil > 0 {
-		if err := r.takeAway(ctx, b); err != nil {
-			return r.notes, err
+		if err := r.takeAway(ctx, svc); err != nil {
+			return "", err
 		}
 	}
-	err = b.transact(ctx, store.Read, func(tx *tx) error {
-		restored, err := loadAccess(tx.SQL)
+	err = svc.store.Transact(ctx, store.Read, func(tx *store.Tx) error {
+		restored, err := loadSnapshot(tx.SQL)
 		if err == nil {
 			r.notes.describe(restored, r.knownUntil, tx.Now)
 		}
 		return err
 	})
-	return r.notes, err
+	return r.notes.String(), err
 }
 
-func (r *restoring) takeAway(ctx context.Context, b *Board) error {
+func (r *restoring) takeAway(ctx context.Context, svc *Service) error {
 	// Channels go first, so that one which was removed hears of none of this.
-	err := b.inTx(ctx, Operator(), store.Write, func(tx *tx) error {
+	err := svc.store.InTx(ctx, store.Operator(), store.Write, func(tx *store.Tx) error {
 		if err := r.revokeCredentials(tx); err != nil {
 			return err
 		}
@@ -60,10 +58,10 @@ func (r *restoring) takeAway(ctx context.Context, b *Board) error {
 	if err != nil {
 		return err
 	}
-	return r.restrictProjects(ctx, b)
+	return r.restrictProjects(ctx, svc)
 }
 
-func (r *restoring) revokeCredentials(tx *tx) error {
+func (r *restoring) revokeCredentials(tx *store.Tx) error {
 	const withTokens = `SELECT DISTINCT assistant_id FROM tokens ORDER BY 1`
 	before, err := tx.QueryIDs(withTokens)
 	if err != nil {
@@ -90,7 +88,7 @@ func (r *restoring) revokeCredentials(tx *tx) error {
 		if _, has := slices.BinarySearch(after, assistant); has {
 			return nil
 		}
-		if err := tx.retire(assistant); err != nil {
+		if err := disableAssistant(tx, assistant); err != nil {
 			return err
 		}
 		return tx.RecordAccountChange("revoked %s", assistant)
@@ -98,10 +96,10 @@ func (r *restoring) revokeCredentials(tx *tx) error {
 }
 
 // updateGrants gives each OAuth grant its latest secrets, so that those which were replaced stay dead and its client stays connected.
-func (r *restoring) updateGrants(tx *tx) error {
+func (r *restoring) updateGrants(tx *store.Tx) error {
 	for id, then := range r.backup.grants {
 		now, stands := r.present.grants[id]
-		if !stands || r.knownUntil != allOfIt && now.expiresAt < then.expiresAt {
+		if !stands || r.knownUntil != wholeHistory && now.expiresAt < then.expiresAt {
 			continue
 		}
 		if err := tx.Exec(`DELETE FROM grant_secrets WHERE grant_id = $1`, id); err != nil {
@@ -123,12 +121,12 @@ func (r *restoring) updateGrants(tx *tx) error {
 // presentIsLater reports whether the present database has the later word on a person or a project. It may not if it was
 // itself restored from an earlier backup: then it can lack access only because it never heard that it was given.
 func (r *restoring) presentIsLater(name string) bool {
-	return r.knownUntil == allOfIt || r.present.changedSinceParting(r.backup, name)
+	return r.knownUntil == wholeHistory || r.present.changedSinceParting(r.backup, name)
 }
 
-var rolesByPower = []Role{Viewer, Member, Admin}
+var rolesByPower = []store.Role{store.Viewer, store.Member, store.Admin}
 
-func (r *restoring) restrictPeople(tx *tx) error {
+func (r *restoring) restrictPeople(tx *store.Tx) error {
 	for who, then := range r.backup.people {
 		if now, known := r.present.people[who]; known && now != then && r.presentIsLater(who.name) {
 			if err := r.restrictPerson(tx, who.name, then, now); err != nil {
@@ -139,36 +137,36 @@ func (r *restoring) restrictPeople(tx *tx) error {
 	return nil
 }
 
-func (r *restoring) restrictPerson(tx *tx, email string, then, now personRow) error {
-	p, err := tx.person(email)
+func (r *restoring) restrictPerson(tx *store.Tx, email string, then, now personRow) error {
+	p, err := FindPerson(tx, email)
 	if err != nil {
 		return err
 	}
 	if slices.Index(rolesByPower, now.role) < slices.Index(rolesByPower, then.role) {
 		r.notes.keep(fmt.Sprintf("%s is a %s", email, now.role))
-		if err := tx.setRole(p, now.role); err != nil {
+		if err := setRole(tx, p, now.role); err != nil {
 			return err
 		}
 	}
 	if now.disabled && !then.disabled {
 		r.notes.keep(email + " is disabled")
-		if err := tx.setDisabled(p, true); err != nil {
+		if err := setDisabled(tx, p, true); err != nil {
 			return err
 		}
 	}
 	// Where the histories part, either password may be the later one.
-	if now.passwordHash == then.passwordHash || r.knownUntil != allOfIt {
+	if now.passwordHash == then.passwordHash || r.knownUntil != wholeHistory {
 		return nil
 	}
 	r.notes.keep(email + " has their latest password")
 	return tx.Exec(`UPDATE actors SET password_hash = $2 WHERE id = $1`, p.ID, now.passwordHash)
 }
 
-func (r *restoring) restrictProjects(ctx context.Context, b *Board) error {
+func (r *restoring) restrictProjects(ctx context.Context, svc *Service) error {
 	for project, private := range r.backup.private {
 		if !private && r.present.private[project] && r.presentIsLater(project.name) {
 			r.notes.keep(project.name + " is private")
-			if err := b.SetPrivate(ctx, Operator(), project.name, true); err != nil {
+			if err := svc.SetPrivate(ctx, store.Operator(), project.name, true); err != nil {
 				return err
 			}
 		}
@@ -188,7 +186,7 @@ func (r *restoring) restrictProjects(ctx context.Context, b *Board) error {
 			now, lost = NoMembership, PlainMembership
 		}
 		r.notes.keep(fmt.Sprintf("%s is not a %s of %s", k.person.name, lost, k.project.name))
-		if err := b.SetMembership(ctx, Operator(), k.project.name, k.person.name, now); err != nil {
+		if err := svc.SetMembership(ctx, store.Operator(), k.project.name, k.person.name, now); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"context"
@@ -8,28 +8,28 @@ import (
 	"docket/board/internal/store"
 )
 
-// AccountChange is one change to who can get in.
-type AccountChange struct {
+// Change is one change to who can get in.
+type Change struct {
 	// By is nil for a change made from the command line.
-	By *Who
+	By *store.Who
 	// What completes a sentence that begins with who did it: "added ana@example.com as member".
 	What string
 	At   time.Time
 }
 
-// AccountChanges lists changes to accounts and tokens, newest first. Only admins can.
-func (b *Board) AccountChanges(ctx context.Context, a Actor, p Paging) (Page[AccountChange], error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[AccountChange], error) {
+// Changes lists changes to accounts and tokens, newest first. Only admins can.
+func (svc *Service) Changes(ctx context.Context, a store.Actor, p store.Paging) (store.Page[Change], error) {
+	return store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) (store.Page[Change], error) {
 		if err := tx.Me.MustBeAdmin("see account changes"); err != nil {
-			return Page[AccountChange]{}, err
+			return store.Page[Change]{}, err
 		}
 		list := store.Listing{From: `account_changes`, Order: []string{"id"}, NewestFirst: true}
-		return store.PageOf(tx.Tx, list, new(sqldb.Where), p, tx.accountChange)
+		return store.PageOf(tx, list, new(sqldb.Where), p, func(id store.RowID) (Change, error) { return loadChange(tx, id) })
 	})
 }
 
-func (tx *tx) accountChange(id store.RowID) (AccountChange, error) {
-	var c AccountChange
+func loadChange(tx *store.Tx, id store.RowID) (Change, error) {
+	var c Change
 	var by store.RowID
 	var at store.Instant
 	err := tx.Row(`SELECT actor_id, what, at FROM account_changes WHERE id = $1`, id).Scan(&by, &c.What, &at)

@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"context"
@@ -43,25 +43,25 @@ func (l Leftovers) String() string {
 }
 
 // Leftovers lists a person's, for that person or an admin.
-func (b *Board) Leftovers(ctx context.Context, a Actor, email string) (Leftovers, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Leftovers, error) {
+func (svc *Service) Leftovers(ctx context.Context, a store.Actor, email string) (Leftovers, error) {
+	return store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) (Leftovers, error) {
 		if own := tx.Me.Kind == store.PersonActor && textutil.EmailKey(email) == a.Who().Email; !own {
 			if err := tx.Me.MustBeAdmin("change accounts"); err != nil {
 				return Leftovers{}, err
 			}
 		}
-		id, err := tx.findPerson(email)
+		id, err := findPersonID(tx, email)
 		if err != nil {
 			return Leftovers{}, err
 		}
-		return tx.leftovers(id)
+		return findLeftovers(tx, id)
 	})
 }
 
 // assistantsWithTokens selects the assistants a of person $1 that have a token.
 const assistantsWithTokens = `FROM actors a WHERE a.owner_id = $1 AND EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = a.id) ORDER BY a.name_key`
 
-func (tx *tx) leftovers(personID store.RowID) (l Leftovers, err error) {
+func findLeftovers(tx *store.Tx, personID store.RowID) (l Leftovers, err error) {
 	l.Assistants, err = sqldb.Values[string](tx.SQL, `SELECT a.name `+assistantsWithTokens, personID)
 	if err != nil {
 		return l, err
@@ -72,8 +72,8 @@ func (tx *tx) leftovers(personID store.RowID) (l Leftovers, err error) {
 }
 
 // revokeLeftovers trusts its caller to have checked that the actor is the person or an admin.
-func (tx *tx) revokeLeftovers(personID store.RowID) error {
-	l, err := tx.leftovers(personID)
+func revokeLeftovers(tx *store.Tx, personID store.RowID) error {
+	l, err := findLeftovers(tx, personID)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (tx *tx) revokeLeftovers(personID store.RowID) error {
 	if err != nil {
 		return err
 	}
-	if err := sliceutil.ForEach(assistants, tx.endAllTokens); err != nil {
+	if err := sliceutil.ForEach(assistants, func(assistantID store.RowID) error { return endAllTokens(tx, assistantID) }); err != nil {
 		return err
 	}
 	if l.Channels > 0 {
@@ -95,7 +95,7 @@ func (tx *tx) revokeLeftovers(personID store.RowID) error {
 	if l.Links == 0 {
 		return nil
 	}
-	if err := tx.voidLinksBy(personID); err != nil {
+	if err := voidLinksBy(tx, personID); err != nil {
 		return err
 	}
 	return tx.RecordAccountChange("revoked the invitations and reset links that %s made", personID)

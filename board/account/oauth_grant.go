@@ -1,17 +1,14 @@
-package board
+package account
 
 import (
 	"context"
 	"crypto/rand"
 	"regexp"
-	"strings"
 	"time"
 
 	"docket/board/internal/refusal"
-	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
-	"docket/board/internal/wake"
 )
 
 // secretKind is what one of a grant's secrets is good for.
@@ -32,7 +29,7 @@ const (
 func (k secretKind) prefix() string { return tokenPrefix + string(k) + "_" }
 
 // resourceOf names an MCP address as it was typed, so that comparing two says nothing of what exists.
-func resourceOf(s Scope) string {
+func resourceOf(s store.Scope) string {
 	switch {
 	case s.Task != "":
 		return "tasks/" + textutil.NameKey(s.Task)
@@ -49,9 +46,9 @@ type Consent struct {
 	// Challenge is PKCE's, made with S256.
 	Challenge string
 	// Resource is the MCP address that the client asked for, and the only one at which its tokens work. The workspace's holds all others.
-	Resource Scope
+	Resource store.Scope
 	// Scope narrows that further.
-	Scope    Scope
+	Scope    store.Scope
 	ReadOnly bool
 	// Assistant is as in [NewToken].
 	Assistant string
@@ -62,10 +59,10 @@ var challengeForm = regexp.MustCompile(`^[-_A-Za-z0-9]{43}$`)
 // IsChallenge reports whether text has the form of a SHA-256 hash in base64url.
 func IsChallenge(text string) bool { return challengeForm.MatchString(text) }
 
-// Grant makes an assistant's token for a client, and returns the one-time code for [Board.RedeemCode].
-func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
-	return inTxResult(ctx, b, a, store.WriteOwn, func(tx *tx) (string, error) {
-		n := NewToken{Assistant: c.Assistant, Scope: c.Scope, ReadOnly: c.ReadOnly || tx.Me.Role == Viewer, ExpiresIn: codeLife}
+// Grant makes an assistant's token for a client, and returns the one-time code for [Service.RedeemCode].
+func (svc *Service) Grant(ctx context.Context, a store.Actor, c Consent) (string, error) {
+	return store.InTxResult(ctx, svc.store, a, store.WriteOwn, func(tx *store.Tx) (string, error) {
+		n := NewToken{Assistant: c.Assistant, Scope: c.Scope, ReadOnly: c.ReadOnly || tx.Me.Role == store.Viewer, ExpiresIn: codeLife}
 		if err := tx.Me.MustBePerson("let a client in"); err != nil {
 			return "", err
 		}
@@ -80,13 +77,13 @@ func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
 			return "", err
 		}
 		if !IsChallenge(c.Challenge) {
-			return "", Invalid.Errorf("The client's code_challenge is not a SHA-256 hash in base64url.")
+			return "", refusal.Invalid.Errorf("The client's code_challenge is not a SHA-256 hash in base64url.")
 		}
 		if err := tx.Narrow(c.Resource); err != nil {
 			return "", err
 		}
 		id := newGrantID()
-		assistant, err := tx.addToken(tx.Me.ID, n, id)
+		assistant, err := addToken(tx, tx.Me.ID, n, id)
 		if err != nil {
 			return "", err
 		}
@@ -101,48 +98,21 @@ func (b *Board) Grant(ctx context.Context, a Actor, c Consent) (string, error) {
 		if err := tx.RecordAccountChange("connected %s through %s", assistant, textutil.Quote(c.Client.Name)); err != nil {
 			return "", err
 		}
-		return tx.newGrantSecret(id, codeSecret, codeLife)
+		return newGrantSecret(tx, id, codeSecret, codeLife)
 	})
 }
 
 // newGrantID is also the hash of the grant's row of tokens. No secret has such a hash.
 func newGrantID() string { return "grant " + textutil.NewID() }
 
-func (tx *tx) newGrantSecret(grantID string, kind secretKind, life time.Duration) (string, error) {
+func newGrantSecret(tx *store.Tx, grantID string, kind secretKind, life time.Duration) (string, error) {
 	secret := kind.prefix() + rand.Text()
 	return secret, tx.Exec(`INSERT INTO grant_secrets (hash, grant_id, kind, expires_at) VALUES ($1, $2, $3, $4)`, textutil.Hash(secret), grantID, kind, tx.Now.Add(life))
 }
 
-var errOtherResource = &Error{
-	Code: Forbidden, Kind: ErrCredential,
-	Message: "This token is for another MCP address. Connect to this one afresh, or use a token made under Assistants, which the JSON API needs.",
-}
-
-// actorOf returns the unchecked actor of a token. An OAuth access token is looked up, to find its grant.
-func (b *Board) actorOf(ctx context.Context, token string, at Address) (Actor, error) {
-	if !strings.HasPrefix(token, accessSecret.prefix()) {
-		return store.ForToken(token), nil
-	}
-	var grantID, resource string
-	var expiresAt store.Instant
-	err := b.transact(ctx, store.Read, func(tx *tx) error {
-		return tx.Row(`SELECT g.id, g.resource, s.expires_at FROM grant_secrets s JOIN grants g ON g.id = s.grant_id
-			WHERE s.hash = $1 AND s.expires_at > $2`, textutil.Hash(token), tx.Now).Scan(&grantID, &resource, &expiresAt)
-	})
-	switch {
-	case sqldb.Missing(err):
-		return Actor{}, ErrCredential
-	case err != nil:
-		return Actor{}, refusal.Wrap(err)
-	case !at.isWithin(resource):
-		return Actor{}, errOtherResource
-	}
-	return store.ForGrant(token, grantID, expiresAt.Add(wake.MaxWait)), nil // a call that began in time may finish
-}
-
 // endGrant revokes its assistant too, if that has no other token.
-func (tx *tx) endGrant(g grant) error {
-	if err := tx.deleteToken(g.id); err != nil {
+func endGrant(tx *store.Tx, g grant) error {
+	if err := deleteToken(tx, g.id); err != nil {
 		return err
 	}
 	tx.Me.ID = g.assistantID
@@ -155,8 +125,8 @@ func (tx *tx) endGrant(g grant) error {
 	}
 	return tx.AsBoard(func() error {
 		if others {
-			return tx.giveUpUnreachableWork(g.assistantID)
+			return tx.Hooks.TokenRevoked(g.assistantID)
 		}
-		return tx.retire(g.assistantID)
+		return disableAssistant(tx, g.assistantID)
 	})
 }

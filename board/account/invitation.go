@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"cmp"
@@ -15,16 +15,16 @@ import (
 // Invitation is an offer of an account. It lasts a week, and only while its maker is an admin.
 type Invitation struct {
 	Email     string
-	Role      Role
-	By        Who
+	Role      store.Role
+	By        store.Who
 	ExpiresAt time.Time
 }
 
 // Invite makes a one-time link with which somebody makes their account, and voids an earlier one for that address.
-// Only admins can. The default role is [Member].
-func (b *Board) Invite(ctx context.Context, a Actor, email string, role Role) (Link, error) {
-	email, role = textutil.EmailKey(email), cmp.Or(role, Member)
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Link, error) {
+// Only admins can. The default role is [store.Member].
+func (svc *Service) Invite(ctx context.Context, a store.Actor, email string, role store.Role) (Link, error) {
+	email, role = textutil.EmailKey(email), cmp.Or(role, store.Member)
+	return store.InTxResult(ctx, svc.store, a, store.Write, func(tx *store.Tx) (Link, error) {
 		const act = "invite people"
 		if err := tx.Me.MustBeAdmin(act); err != nil {
 			return Link{}, err
@@ -42,10 +42,10 @@ func (b *Board) Invite(ctx context.Context, a Actor, email string, role Role) (L
 		if taken {
 			return Link{}, hasAccount(email)
 		}
-		if _, err := tx.voidInvitation(email); err != nil {
+		if _, err := voidInvitation(tx, email); err != nil {
 			return Link{}, err
 		}
-		made, err := tx.newLink(link{purpose: invitationLink, makerID: tx.Me.ID, email: email, role: role})
+		made, err := newLink(tx, link{purpose: invitationLink, makerID: tx.Me.ID, email: email, role: role})
 		if err != nil {
 			return Link{}, err
 		}
@@ -53,31 +53,31 @@ func (b *Board) Invite(ctx context.Context, a Actor, email string, role Role) (L
 	})
 }
 
-func (tx *tx) voidInvitation(email string) (bool, error) {
+func voidInvitation(tx *store.Tx, email string) (bool, error) {
 	return tx.Change(`DELETE FROM links WHERE purpose = $1 AND email = $2 AND expires_at > $3`, invitationLink, email, tx.Now)
 }
 
 // RevokeInvitation ends the invitation for an address. Only admins can.
-func (b *Board) RevokeInvitation(ctx context.Context, a Actor, email string) error {
+func (svc *Service) RevokeInvitation(ctx context.Context, a store.Actor, email string) error {
 	email = textutil.EmailKey(email)
-	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+	return svc.store.InTx(ctx, a, store.Write, func(tx *store.Tx) error {
 		if err := tx.Me.MustBeAdmin("revoke invitations"); err != nil {
 			return err
 		}
-		had, err := tx.voidInvitation(email)
+		had, err := voidInvitation(tx, email)
 		if err != nil {
 			return err
 		}
 		if !had {
-			return NotFound.Errorf("No invitation for %s is open. It may have been accepted.", textutil.Quote(email))
+			return refusal.NotFound.Errorf("No invitation for %s is open. It may have been accepted.", textutil.Quote(email))
 		}
 		return tx.NoteAccountChange("revoked the invitation for " + email)
 	})
 }
 
 // Invitations lists those that are open, oldest first. Only admins can.
-func (b *Board) Invitations(ctx context.Context, a Actor) ([]Invitation, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Invitation, error) {
+func (svc *Service) Invitations(ctx context.Context, a store.Actor) ([]Invitation, error) {
+	return store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) ([]Invitation, error) {
 		if err := tx.Me.MustBeAdmin("see invitations"); err != nil {
 			return nil, err
 		}
@@ -86,11 +86,11 @@ func (b *Board) Invitations(ctx context.Context, a Actor) ([]Invitation, error) 
 		if err != nil {
 			return nil, err
 		}
-		return sliceutil.Map(hashes, tx.invitation)
+		return sliceutil.Map(hashes, func(hash string) (Invitation, error) { return loadInvitation(tx, hash) })
 	})
 }
 
-func (tx *tx) invitation(hash string) (i Invitation, err error) {
+func loadInvitation(tx *store.Tx, hash string) (i Invitation, err error) {
 	var makerID store.RowID
 	var expires store.Instant
 	err = tx.Row(`SELECT email, role, maker_id, expires_at FROM links WHERE hash = $1`, hash).Scan(&i.Email, &i.Role, &makerID, &expires)
@@ -105,13 +105,13 @@ func (tx *tx) invitation(hash string) (i Invitation, err error) {
 	return i, nil
 }
 
-// CheckInvitation says what a link from [Board.Invite] offers, without using it up.
-func (b *Board) CheckInvitation(ctx context.Context, secret string) (Invitation, error) {
-	return inTxResult(ctx, b, store.Anonymous(), store.Read, func(tx *tx) (Invitation, error) {
-		if _, err := tx.findLink(invitationLink, secret); err != nil {
+// CheckInvitation says what a link from [Service.Invite] offers, without using it up.
+func (svc *Service) CheckInvitation(ctx context.Context, secret string) (Invitation, error) {
+	return store.InTxResult(ctx, svc.store, store.Anonymous(), store.Read, func(tx *store.Tx) (Invitation, error) {
+		if _, err := findLink(tx, invitationLink, secret); err != nil {
 			return Invitation{}, err
 		}
-		return tx.invitation(textutil.Hash(secret))
+		return loadInvitation(tx, textutil.Hash(secret))
 	})
 }
 
@@ -123,34 +123,34 @@ type Acceptance struct {
 	UserAgent string
 }
 
-// AcceptInvitation uses up a link from [Board.Invite] to make an account, and signs it in.
-func (b *Board) AcceptInvitation(ctx context.Context, c Acceptance) (Session, error) {
-	offer, err := b.CheckInvitation(ctx, c.Secret)
+// AcceptInvitation uses up a link from [Service.Invite] to make an account, and signs it in.
+func (svc *Service) AcceptInvitation(ctx context.Context, c Acceptance) (Session, error) {
+	offer, err := svc.CheckInvitation(ctx, c.Secret)
 	n := NewPerson{Email: offer.Email, Name: c.Name, Role: offer.Role, Password: c.Password}
 	if err != nil {
 		return Session{}, err
 	}
-	if err := b.mustAllowPasswords(); err != nil {
+	if err := svc.mustAllowPasswords(); err != nil {
 		return Session{}, err
 	}
 	if err := n.check(); err != nil {
 		return Session{}, err
 	}
-	hash, err := b.hashNewPassword(ctx, n.Password)
+	hash, err := svc.hashNewPassword(ctx, n.Password)
 	if err != nil {
 		return Session{}, refusal.Wrap(err)
 	}
-	return inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (_ Session, err error) {
-		if _, err := tx.useLink(invitationLink, c.Secret); err != nil {
+	return store.InTxResult(ctx, svc.store, store.Anonymous(), store.WriteOwn, func(tx *store.Tx) (_ Session, err error) {
+		if _, err := useLink(tx, invitationLink, c.Secret); err != nil {
 			return Session{}, err
 		}
-		tx.Me.ID, err = tx.addPerson(n, hash)
+		tx.Me.ID, err = addPerson(tx, n, hash)
 		if err != nil {
 			return Session{}, err
 		}
 		if err := tx.RecordAccountChange("joined as %s (%s), invited by %s", tx.Me.ID, n.Role, offer.By.Email); err != nil {
 			return Session{}, err
 		}
-		return tx.startSession(tx.Me.ID, c.UserAgent)
+		return startSession(tx, tx.Me.ID, c.UserAgent)
 	})
 }

@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"context"
@@ -18,14 +18,14 @@ var hashing = make(chan struct{}, 4)
 
 func checkPassword(password string) error {
 	if utf8.RuneCountInString(password) < minPassword {
-		return Invalid.Errorf("A password needs at least %d characters.", minPassword)
+		return refusal.Invalid.Errorf("A password needs at least %d characters.", minPassword)
 	}
 	return refusal.CheckLength("password", password, refusal.MaxLine)
 }
 
 // hashNewPassword is the only way to a hash that is stored, so no route sets a password while they are turned off.
-func (b *Board) hashNewPassword(ctx context.Context, password string) (string, error) {
-	if err := b.mustAllowPasswords(); err != nil {
+func (svc *Service) hashNewPassword(ctx context.Context, password string) (string, error) {
+	if err := svc.mustAllowPasswords(); err != nil {
 		return "", err
 	}
 	if err := checkPassword(password); err != nil {
@@ -35,7 +35,7 @@ func (b *Board) hashNewPassword(ctx context.Context, password string) (string, e
 }
 
 func hashPassword(ctx context.Context, password string) (string, error) {
-	return inTurn(ctx, func() (string, error) { return argon2id.CreateHash(norm.NFKC.String(password), &cost.Password) })
+	return limitHashing(ctx, func() (string, error) { return argon2id.CreateHash(norm.NFKC.String(password), &cost.Password) })
 }
 
 // passwordMatches takes as long without a hash as with one, so that timing does not tell who has an account.
@@ -44,10 +44,10 @@ func passwordMatches(ctx context.Context, password, hash string) (bool, error) {
 		_, err := hashPassword(ctx, password)
 		return false, err
 	}
-	return inTurn(ctx, func() (bool, error) { return argon2id.ComparePasswordAndHash(norm.NFKC.String(password), hash) })
+	return limitHashing(ctx, func() (bool, error) { return argon2id.ComparePasswordAndHash(norm.NFKC.String(password), hash) })
 }
 
-func inTurn[T any](ctx context.Context, work func() (T, error)) (result T, err error) {
+func limitHashing[T any](ctx context.Context, work func() (T, error)) (result T, err error) {
 	select {
 	case hashing <- struct{}{}:
 		defer func() { <-hashing }()

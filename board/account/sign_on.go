@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"cmp"
@@ -19,40 +19,40 @@ type SignOn struct {
 	Issuer string
 	// Domains are those whose verified addresses get an account without an invitation. With none, nobody does.
 	Domains []string
-	// Role is what such an account gets: [Member], the default, or [Viewer].
-	Role Role
+	// Role is what such an account gets: [store.Member], the default, or [store.Viewer].
+	Role store.Role
 	// NoPasswords refuses every operation that takes or sets a password.
 	NoPasswords bool
 }
 
 func (s *SignOn) check() error {
-	s.Role, s.Domains = cmp.Or(s.Role, Member), slices.Clone(s.Domains)
+	s.Role, s.Domains = cmp.Or(s.Role, store.Member), slices.Clone(s.Domains)
 	for i, domain := range s.Domains {
 		s.Domains[i] = textutil.EmailKey(domain)
 	}
 	if s.NoPasswords && s.Issuer == "" {
 		return errors.New("passwords cannot be turned off without a single sign-on provider")
 	}
-	return refusal.CheckOneOf("role of new people", s.Role, Member, Viewer)
+	return refusal.CheckOneOf("role of new people", s.Role, store.Member, store.Viewer)
 }
 
 // SignOn gives the rules that the board was opened with.
-func (b *Board) SignOn() SignOn {
-	s := b.signOn
+func (svc *Service) SignOn() SignOn {
+	s := svc.signOn
 	s.Domains = slices.Clone(s.Domains)
 	return s
 }
 
-func (b *Board) mustHaveProvider() error {
-	if b.signOn.Issuer == "" {
-		return NotFound.Errorf("This server has no single sign-on.")
+func (svc *Service) mustHaveProvider() error {
+	if svc.signOn.Issuer == "" {
+		return refusal.NotFound.Errorf("This server has no single sign-on.")
 	}
 	return nil
 }
 
-func (b *Board) mustAllowPasswords() error {
-	if b.signOn.NoPasswords {
-		return Forbidden.Errorf("Passwords are turned off here. Use single sign-on.")
+func (svc *Service) mustAllowPasswords() error {
+	if svc.signOn.NoPasswords {
+		return refusal.Forbidden.Errorf("Passwords are turned off here. Use single sign-on.")
 	}
 	return nil
 }
@@ -61,17 +61,17 @@ func (b *Board) mustAllowPasswords() error {
 //
 // An identity that is new here is linked to the account with its verified address, or gets an account if it is invited or of an
 // allowed domain. An invitation's link needs no verified address, since having it is the proof.
-func (b *Board) SignInWithIdentity(ctx context.Context, t Trip, i Identity, userAgent string) (Session, error) {
-	return inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (Session, error) {
-		id, err := tx.holderOf(i)
+func (svc *Service) SignInWithIdentity(ctx context.Context, t SignOnAttempt, i Identity, userAgent string) (Session, error) {
+	return store.InTxResult(ctx, svc.store, store.Anonymous(), store.WriteOwn, func(tx *store.Tx) (Session, error) {
+		id, err := svc.linkedPerson(tx, i)
 		switch {
 		case err != nil:
 		case t.invitation != "" && id != 0:
 			err = errLinkedElsewhere
 		case t.invitation != "":
-			id, err = tx.joinInvited(i, t.invitation)
+			id, err = svc.joinInvited(tx, i, t.invitation)
 		case id == 0:
-			id, err = tx.admit(i)
+			id, err = svc.findOrJoin(tx, i)
 		}
 		if err != nil {
 			return Session{}, err
@@ -81,22 +81,22 @@ func (b *Board) SignInWithIdentity(ctx context.Context, t Trip, i Identity, user
 			return Session{}, err
 		}
 		if disabled {
-			return Session{}, Forbidden.Errorf("Your account is disabled. Ask an admin to enable it.")
+			return Session{}, refusal.Forbidden.Errorf("Your account is disabled. Ask an admin to enable it.")
 		}
-		if err := tx.Exec(`UPDATE identities SET label = $3 WHERE issuer = $1 AND subject = $2`, b.signOn.Issuer, i.Subject, i.label()); err != nil {
+		if err := tx.Exec(`UPDATE identities SET label = $3 WHERE issuer = $1 AND subject = $2`, svc.signOn.Issuer, i.Subject, i.label()); err != nil {
 			return Session{}, err
 		}
-		return tx.startSession(id, userAgent)
+		return startSession(tx, id, userAgent)
 	})
 }
 
 // ErrUnverified refuses a new identity whose address the provider has not verified.
 // It is the same whether or not the address has an account, since anybody may have typed it.
-var ErrUnverified = Forbidden.Errorf("The provider has not verified your email address, so Docket cannot tell which account is yours. " +
+var ErrUnverified = refusal.Forbidden.Errorf("The provider has not verified your email address, so Docket cannot tell which account is yours. " +
 	"Sign in another way and link it under Your account, or ask an admin for an invitation.")
 
-// admit finds or makes the account of an identity that is not linked yet.
-func (tx *tx) admit(i Identity) (store.RowID, error) {
+// findOrJoin finds or makes the account of an identity that is not linked yet.
+func (svc *Service) findOrJoin(tx *store.Tx, i Identity) (store.RowID, error) {
 	email, ok := i.verifiedEmail()
 	if !ok {
 		return 0, ErrUnverified
@@ -106,18 +106,18 @@ func (tx *tx) admit(i Identity) (store.RowID, error) {
 		return 0, err
 	} else if id != 0 {
 		tx.Me.ID = id
-		return id, tx.linkIdentity(i, "by its verified address")
+		return id, svc.linkIdentity(tx, i, "by its verified address")
 	}
 	hash, err := sqldb.Value[string](tx.SQL, `SELECT hash FROM links WHERE purpose = $1 AND email = $2 AND expires_at > $3`, invitationLink, email, tx.Now)
 	if sqldb.Missing(err) {
-		return tx.joinByDomain(i, email)
+		return svc.joinByDomain(tx, i, email)
 	} else if err != nil {
 		return 0, err
 	}
-	return tx.joinInvited(i, hash)
+	return svc.joinInvited(tx, i, hash)
 }
 
-func (tx *tx) joinInvited(i Identity, hash string) (store.RowID, error) {
+func (svc *Service) joinInvited(tx *store.Tx, i Identity, hash string) (store.RowID, error) {
 	open, err := tx.Exists(`SELECT 1 FROM links WHERE hash = $1 AND expires_at > $2`, hash, tx.Now)
 	if err != nil {
 		return 0, err
@@ -125,7 +125,7 @@ func (tx *tx) joinInvited(i Identity, hash string) (store.RowID, error) {
 	if !open {
 		return 0, invitationLink.gone()
 	}
-	offer, err := tx.invitation(hash)
+	offer, err := loadInvitation(tx, hash)
 	if err != nil {
 		return 0, err
 	}
@@ -136,35 +136,35 @@ func (tx *tx) joinInvited(i Identity, hash string) (store.RowID, error) {
 			return 0, err
 		}
 		if has {
-			return 0, Conflict.Errorf("The provider signed you in as %s, who has an account here already. "+
+			return 0, refusal.Conflict.Errorf("The provider signed you in as %s, who has an account here already. "+
 				"This invitation is for %s. If that is you, sign out at the provider and try again.", email, offer.Email)
 		}
 	}
-	return tx.joinAs(i, offer.Email, offer.Role, "invited by "+offer.By.Email)
+	return svc.joinAs(tx, i, offer.Email, offer.Role, "invited by "+offer.By.Email)
 }
 
-func (tx *tx) joinByDomain(i Identity, email string) (store.RowID, error) {
-	rules, domain := tx.board.signOn, email[strings.LastIndex(email, "@")+1:]
+func (svc *Service) joinByDomain(tx *store.Tx, i Identity, email string) (store.RowID, error) {
+	rules, domain := svc.signOn, email[strings.LastIndex(email, "@")+1:]
 	if !slices.Contains(rules.Domains, domain) {
-		return 0, Forbidden.Errorf("%s has no account here, and its domain is not allowed to join. Ask an admin for an invitation.", email)
+		return 0, refusal.Forbidden.Errorf("%s has no account here, and its domain is not allowed to join. Ask an admin for an invitation.", email)
 	}
 	// Or the first admin could take their own address as a member, and then not set up with it.
-	has, err := tx.hasAdmin()
+	has, err := hasAdmin(tx)
 	if err != nil {
 		return 0, err
 	}
 	if !has {
-		return 0, Forbidden.Errorf("Nobody can join until Docket is set up.")
+		return 0, refusal.Forbidden.Errorf("Nobody can join until Docket is set up.")
 	}
-	return tx.joinAs(i, email, rules.Role, "from an allowed domain")
+	return svc.joinAs(tx, i, email, rules.Role, "from an allowed domain")
 }
 
-func (tx *tx) joinAs(i Identity, email string, role Role, why string) (_ store.RowID, err error) {
-	tx.Me.ID, err = tx.addPerson(NewPerson{Email: email, Name: i.nameFor(email), Role: role}, "")
+func (svc *Service) joinAs(tx *store.Tx, i Identity, email string, role store.Role, why string) (_ store.RowID, err error) {
+	tx.Me.ID, err = addPerson(tx, NewPerson{Email: email, Name: i.nameFor(email), Role: role}, "")
 	if err != nil {
 		return 0, err
 	}
-	if err := tx.addIdentity(i); err != nil {
+	if err := svc.addIdentity(tx, i); err != nil {
 		return 0, err
 	}
 	return tx.Me.ID, tx.RecordAccountChange("joined as %s (%s) with single sign-on, %s", tx.Me.ID, role, why)

@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"context"
@@ -34,13 +34,13 @@ var credentialKinds = []credentialKind{
 
 const emailOfPerson = `(SELECT email FROM actors WHERE id = c.person_id)`
 
-// access is who may do what, as one SQLite database has it. After a restore a row's number can be given again,
+// snapshot is who may do what, as one SQLite database has it. After a restore a row's number can be given again,
 // so people and projects are known by their address or key together with the time when they were made.
-type access struct {
+type snapshot struct {
 	history     []accountChangeRow
 	credentials map[string]map[string]credentialRow // by table and id
-	people      map[madeAs]personRow
-	private     map[madeAs]bool
+	people      map[identityKey]personRow
+	private     map[identityKey]bool
 	members     map[memberKey]Membership
 	grants      map[string]grantRow
 }
@@ -54,13 +54,13 @@ type (
 		madeAt, expiresAt store.Instant
 		name              string
 	}
-	madeAs struct {
+	identityKey struct {
 		name string
 		at   store.Instant
 	}
-	memberKey struct{ project, person madeAs }
+	memberKey struct{ project, person identityKey }
 	personRow struct {
-		role         Role
+		role         store.Role
 		disabled     bool
 		passwordHash sql.NullString
 	}
@@ -73,11 +73,11 @@ type (
 
 const grantSecrets = `grant_secrets (hash, grant_id, kind, expires_at, used_at)`
 
-// readAccess gives nil for a file that is missing or cannot be read. It neither upgrades nor changes the file.
-func readAccess(ctx context.Context, path string) *access {
-	var a *access
+// readSnapshot gives nil for a file that is missing or cannot be read. It neither upgrades nor changes the file.
+func readSnapshot(ctx context.Context, path string) *snapshot {
+	var a *snapshot
 	if err := sqldb.Inspect(ctx, path, func(t *sqldb.Tx) (err error) {
-		a, err = loadAccess(t)
+		a, err = loadSnapshot(t)
 		return err
 	}); err != nil {
 		return nil
@@ -85,16 +85,16 @@ func readAccess(ctx context.Context, path string) *access {
 	return a
 }
 
-func loadAccess(t *sqldb.Tx) (*access, error) {
-	a := &access{
-		credentials: map[string]map[string]credentialRow{}, people: map[madeAs]personRow{}, private: map[madeAs]bool{},
+func loadSnapshot(t *sqldb.Tx) (*snapshot, error) {
+	a := &snapshot{
+		credentials: map[string]map[string]credentialRow{}, people: map[identityKey]personRow{}, private: map[identityKey]bool{},
 		members: map[memberKey]Membership{}, grants: map[string]grantRow{},
 	}
 	return a, sliceutil.ForEach([]func(*sqldb.Tx) error{a.loadHistory, a.loadCredentials, a.loadPeople, a.loadProjects, a.loadGrants},
 		func(load func(*sqldb.Tx) error) error { return load(t) })
 }
 
-func (a *access) loadHistory(t *sqldb.Tx) (err error) {
+func (a *snapshot) loadHistory(t *sqldb.Tx) (err error) {
 	a.history, err = sqldb.All(t, func(r sqldb.Row) (c accountChangeRow, err error) {
 		err = r.Scan(&c.at, &c.what)
 		return c, err
@@ -102,7 +102,7 @@ func (a *access) loadHistory(t *sqldb.Tx) (err error) {
 	return err
 }
 
-func (a *access) loadCredentials(t *sqldb.Tx) error {
+func (a *snapshot) loadCredentials(t *sqldb.Tx) error {
 	return sliceutil.ForEach(credentialKinds, func(kind credentialKind) error {
 		rows := map[string]credentialRow{}
 		a.credentials[kind.table] = rows
@@ -116,9 +116,9 @@ func (a *access) loadCredentials(t *sqldb.Tx) error {
 	})
 }
 
-func (a *access) loadPeople(t *sqldb.Tx) error {
+func (a *snapshot) loadPeople(t *sqldb.Tx) error {
 	return t.Rows(func(r sqldb.Row) error {
-		var who madeAs
+		var who identityKey
 		var p personRow
 		err := r.Scan(&who.name, &who.at, &p.role, &p.disabled, &p.passwordHash)
 		a.people[who] = p
@@ -126,7 +126,7 @@ func (a *access) loadPeople(t *sqldb.Tx) error {
 	}, `SELECT email, created_at, role, disabled_at IS NOT NULL, password_hash FROM actors WHERE email IS NOT NULL`)
 }
 
-func (a *access) loadProjects(t *sqldb.Tx) error {
+func (a *snapshot) loadProjects(t *sqldb.Tx) error {
 	return t.Rows(func(r sqldb.Row) error {
 		var k memberKey
 		var private bool
@@ -141,7 +141,7 @@ func (a *access) loadProjects(t *sqldb.Tx) error {
 		FROM projects p LEFT JOIN members m ON m.project_id = p.id LEFT JOIN actors a ON a.id = m.person_id`, ReviewerMembership, PlainMembership)
 }
 
-func (a *access) loadGrants(t *sqldb.Tx) error {
+func (a *snapshot) loadGrants(t *sqldb.Tx) error {
 	// The file may be the first release's, which lacks these columns.
 	flags, err := sqldb.Value[string](t, `SELECT CASE WHEN count(*) > 0 THEN 'g.disconnected, g.signed' ELSE 'FALSE, FALSE' END
 		FROM pragma_table_info('grants') WHERE name = 'signed'`)
@@ -162,11 +162,11 @@ func (a *access) loadGrants(t *sqldb.Tx) error {
 		FROM grants g JOIN tokens k ON k.hash = g.id LEFT JOIN grant_secrets s ON s.grant_id = g.id`)
 }
 
-// allOfIt is what knowsUntil gives for a database that has seen all of a backup's history.
-const allOfIt store.Instant = math.MaxInt64
+// wholeHistory is what knowsUntil gives for a database that has seen all of a backup's history.
+const wholeHistory store.Instant = math.MaxInt64
 
 // changedSinceParting reports whether one of a's account changes that the backup lacks names a person or a project.
-func (a *access) changedSinceParting(backup *access, name string) bool {
+func (a *snapshot) changedSinceParting(backup *snapshot, name string) bool {
 	shared := 0
 	for shared < min(len(a.history), len(backup.history)) && a.history[shared] == backup.history[shared] {
 		shared++
@@ -178,7 +178,7 @@ func (a *access) changedSinceParting(backup *access, name string) bool {
 
 // knowsUntil is when the first thing happened to a backup's accounts that a does not know of. It is zero if a is nil or another
 // board's, and earlier than [allOfIt] if a was itself restored from an earlier backup.
-func (a *access) knowsUntil(backup *access) store.Instant {
+func (a *snapshot) knowsUntil(backup *snapshot) store.Instant {
 	if a == nil || len(a.history) == 0 || len(backup.history) == 0 || a.history[0] != backup.history[0] {
 		return 0
 	}
@@ -187,5 +187,5 @@ func (a *access) knowsUntil(backup *access) store.Instant {
 			return change.at
 		}
 	}
-	return allOfIt
+	return wholeHistory
 }

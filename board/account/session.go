@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"cmp"
@@ -46,15 +46,15 @@ type Credentials struct {
 	UserAgent string
 }
 
-var errWrongPassword = Forbidden.Errorf("That email and password do not match an account.")
+var errWrongPassword = refusal.Forbidden.Errorf("That email and password do not match an account.")
 
-// SignIn checks a password and starts a session. Repeated failures are [RateLimited].
-func (b *Board) SignIn(ctx context.Context, c Credentials) (Session, error) {
-	id, hash, err := b.checkCredentials(ctx, c, errWrongPassword)
+// SignIn checks a password and starts a session. Repeated failures are [refusal.RateLimited].
+func (svc *Service) SignIn(ctx context.Context, c Credentials) (Session, error) {
+	id, hash, err := svc.checkCredentials(ctx, c, errWrongPassword)
 	if err != nil {
 		return Session{}, err
 	}
-	return inTxResult(ctx, b, store.Anonymous(), store.WriteOwn, func(tx *tx) (Session, error) {
+	return store.InTxResult(ctx, svc.store, store.Anonymous(), store.WriteOwn, func(tx *store.Tx) (Session, error) {
 		// The account may have changed during the slow check.
 		ok, err := tx.Exists(`SELECT 1 FROM actors WHERE id = $1 AND password_hash = $2 AND disabled_at IS NULL`, id, hash)
 		if err != nil {
@@ -63,22 +63,22 @@ func (b *Board) SignIn(ctx context.Context, c Credentials) (Session, error) {
 		if !ok {
 			return Session{}, errWrongPassword
 		}
-		if err := tx.forgiveAttempts(c); err != nil {
+		if err := clearAttempts(tx, c); err != nil {
 			return Session{}, err
 		}
-		return tx.startSession(id, c.UserAgent)
+		return startSession(tx, id, c.UserAgent)
 	})
 }
 
 // checkCredentials returns the account and the hash that the password matches, or else the error wrong.
 // It counts the attempt before the check, so that guesses sent together cannot pass the limit.
-func (b *Board) checkCredentials(ctx context.Context, c Credentials, wrong error) (id store.RowID, hash string, err error) {
-	if err := b.mustAllowPasswords(); err != nil {
+func (svc *Service) checkCredentials(ctx context.Context, c Credentials, wrong error) (id store.RowID, hash string, err error) {
+	if err := svc.mustAllowPasswords(); err != nil {
 		return 0, "", err
 	}
 	email := textutil.EmailKey(c.Email)
-	err = b.transact(ctx, store.Write, func(tx *tx) error {
-		if err := tx.countAttempt(email, c.Address); err != nil {
+	err = svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error {
+		if err := countAttempt(tx, email, c.Address); err != nil {
 			return err
 		}
 		err := tx.Row(`SELECT id, COALESCE(password_hash, '') FROM actors WHERE email = $1`, email).Scan(&id, &hash)
@@ -96,8 +96,8 @@ func (b *Board) checkCredentials(ctx context.Context, c Credentials, wrong error
 	return id, hash, nil
 }
 
-// forgiveAttempts is for credentials that were right.
-func (tx *tx) forgiveAttempts(c Credentials) error {
+// clearAttempts is for credentials that were right.
+func clearAttempts(tx *store.Tx, c Credentials) error {
 	return tx.Exec(`DELETE FROM sign_in_attempts WHERE email_hash = $1 AND address = $2`, textutil.Hash(textutil.EmailKey(c.Email)), networkOf(c.Address))
 }
 
@@ -110,7 +110,7 @@ func networkOf(address string) string {
 }
 
 // countAttempt stores the email hashed, since people sometimes type their password there.
-func (tx *tx) countAttempt(email, address string) error {
+func countAttempt(tx *store.Tx, email, address string) error {
 	address = networkOf(address)
 	var byPair, byEmail, byAddress int
 	err := tx.Row(`SELECT count(*) FILTER (WHERE email_hash = $1 AND address = $2),
@@ -121,12 +121,12 @@ func (tx *tx) countAttempt(email, address string) error {
 		return err
 	}
 	if byPair >= attemptsPerPair || byEmail >= attemptsPerEmail || byAddress >= attemptsPerAddress {
-		return RateLimited.Errorf("Too many failed sign-ins. Try again in %.0f minutes.", attemptWindow.Minutes())
+		return refusal.RateLimited.Errorf("Too many failed sign-ins. Try again in %.0f minutes.", attemptWindow.Minutes())
 	}
 	return tx.Exec(`INSERT INTO sign_in_attempts (email_hash, address, at) VALUES ($1, $2, $3)`, textutil.Hash(email), address, tx.Now)
 }
 
-func (tx *tx) startSession(personID store.RowID, userAgent string) (Session, error) {
+func startSession(tx *store.Tx, personID store.RowID, userAgent string) (Session, error) {
 	expires, proof := tx.Now.Add(sessionLife), rand.Text()
 	s := Session{Secret: secretFor(proof), Proof: proof, ExpiresAt: expires.Time()}
 	return s, tx.Exec(`INSERT INTO sessions (hash, person_id, created_at, expires_at, user_agent) VALUES ($1, $2, $3, $4, $5)`,
@@ -134,11 +134,63 @@ func (tx *tx) startSession(personID store.RowID, userAgent string) (Session, err
 }
 
 // SignOut ends a session. Ending one that is gone is no error.
-func (b *Board) SignOut(ctx context.Context, session string) error {
-	return refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error { return tx.endSession(textutil.Hash(session)) }))
+func (svc *Service) SignOut(ctx context.Context, session string) error {
+	return refusal.Wrap(svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error { return endSession(tx, textutil.Hash(session)) }))
 }
 
-func (tx *tx) endSession(hash string) error {
+func endSession(tx *store.Tx, hash string) error {
 	tx.Wake(wake.AccessChanged)
 	return tx.Exec(`DELETE FROM sessions WHERE hash = $1`, hash)
+}
+
+// Browser is one of a person's sign-ins.
+type Browser struct {
+	// ID is no secret, and signs nobody in.
+	ID string
+	// UserAgent is what the browser said of itself.
+	UserAgent  string
+	SignedInAt time.Time
+	// Current marks the caller's own.
+	Current bool
+}
+
+const browserID = `substr(hash, 1, 16)`
+
+// Browsers lists the caller's sign-ins: this one, and then the latest first.
+func (svc *Service) Browsers(ctx context.Context, a store.Actor) ([]Browser, error) {
+	return store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) ([]Browser, error) {
+		if err := tx.Me.MustBeSignedIn(); err != nil {
+			return nil, err
+		}
+		return sqldb.All(tx.SQL, func(r sqldb.Row) (s Browser, err error) {
+			var at store.Instant
+			err = r.Scan(&s.ID, &s.UserAgent, &at, &s.Current)
+			s.SignedInAt = at.Time()
+			return s, err
+		}, `SELECT `+browserID+`, user_agent, created_at, hash = $2 AS own FROM sessions
+			WHERE person_id = $1 AND expires_at > $3 ORDER BY own DESC, created_at DESC, hash`, tx.Me.ID, tx.Me.Hash, tx.Now)
+	})
+}
+
+// SignOutBrowser ends one of the caller's sign-ins.
+func (svc *Service) SignOutBrowser(ctx context.Context, a store.Actor, id string) error {
+	return svc.changeOwnAccount(ctx, a, func(tx *store.Tx) error {
+		had, err := tx.Change(`DELETE FROM sessions WHERE person_id = $1 AND `+browserID+` = $2`, tx.Me.ID, textutil.NameKey(id))
+		if err != nil {
+			return err
+		}
+		if !had {
+			return refusal.NotFound.Errorf("That browser is already signed out.")
+		}
+		tx.Wake(wake.AccessChanged)
+		return nil
+	})
+}
+
+// SignOutOtherBrowsers ends every sign-in of the caller but this one.
+func (svc *Service) SignOutOtherBrowsers(ctx context.Context, a store.Actor) error {
+	return svc.changeOwnAccount(ctx, a, func(tx *store.Tx) error {
+		tx.Wake(wake.AccessChanged)
+		return tx.Exec(`DELETE FROM sessions WHERE person_id = $1 AND hash <> $2`, tx.Me.ID, tx.Me.Hash)
+	})
 }

@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"maps"
@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/store"
 )
 
@@ -17,9 +18,9 @@ type rates struct {
 	byToken   map[string]*rate.Limiter
 }
 
-// Admit counts one request against the actor's token, and is [RateLimited] past [Options.RateLimit].
-func (b *Board) Admit(a Actor) error {
-	r := &b.rates
+// CheckRateLimit counts one request against the actor's token, and is [refusal.RateLimited] past [Options.RateLimit].
+func (svc *Service) CheckRateLimit(a store.Actor) error {
+	r := &svc.rates
 	if r.perSecond <= 0 {
 		return nil
 	}
@@ -31,8 +32,8 @@ func (b *Board) Admit(a Actor) error {
 	if r.byToken[store.CredentialOf(a)] == nil {
 		r.byToken[store.CredentialOf(a)] = rate.NewLimiter(rate.Limit(r.perSecond), r.perSecond)
 	}
-	if !r.byToken[store.CredentialOf(a)].AllowN(b.Now(), 1) {
-		return RateLimited.Errorf("The limit is %d requests a second for each token. Wait a second and try again.", r.perSecond)
+	if !r.byToken[store.CredentialOf(a)].AllowN(svc.store.Clock.Now(), 1) {
+		return refusal.RateLimited.Errorf("The limit is %d requests a second for each token. Wait a second and try again.", r.perSecond)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"fmt"
@@ -21,13 +21,13 @@ type restoreNotes struct {
 func (n *restoreNotes) keep(line string) { n.kept = append(n.kept, line) }
 
 // describe takes the access that the restored board gives, and how much of its history the replaced database knew.
-func (n *restoreNotes) describe(restored *access, knownUntil, now store.Instant) {
+func (n *restoreNotes) describe(restored *snapshot, knownUntil, now store.Instant) {
 	n.noAdmin = len(n.kept) > 0
 	for _, p := range restored.people {
-		n.noAdmin = n.noAdmin && (p.disabled || p.role != Admin)
+		n.noAdmin = n.noAdmin && (p.disabled || p.role != store.Admin)
 	}
 	switch knownUntil {
-	case allOfIt:
+	case wholeHistory:
 		return
 	case 0:
 		n.doubt = "There was no readable database of this board to compare with"

@@ -1,4 +1,4 @@
-package board
+package account
 
 import (
 	"context"
@@ -17,9 +17,9 @@ import (
 type Token struct {
 	// ID tells the token from its assistant's others. It is no secret.
 	ID         string
-	Assistant  Who
+	Assistant  store.Who
 	OwnerEmail string
-	Scope      Scope
+	Scope      store.Scope
 	ReadOnly   bool
 	MayAnswer  bool
 	CreatedAt  time.Time
@@ -48,31 +48,31 @@ func (k Token) IsLastOf(tokens []Token, now time.Time) bool {
 	})
 }
 
-// TokenID gives the [Token.ID] of a token from [Board.AddToken].
+// TokenID gives the [Token.ID] of a token from [Service.AddToken].
 func TokenID(token string) string { return tokenID(textutil.Hash(token)) }
 
 func tokenID(hash string) string { return fmt.Sprintf("%012x", int64(tokenNumber(hash))) }
 
 // Tokens lists the caller's own tokens, or for an admin everybody's, by assistant. Claims' tokens are left out.
-func (b *Board) Tokens(ctx context.Context, a Actor) ([]Token, error) {
-	return inTxResult(ctx, b, a, store.Read, (*tx).tokens)
+func (svc *Service) Tokens(ctx context.Context, a store.Actor) ([]Token, error) {
+	return store.InTxResult(ctx, svc.store, a, store.Read, ListTokens)
 }
 
-func (tx *tx) tokens() ([]Token, error) {
+func ListTokens(tx *store.Tx) ([]Token, error) {
 	var w sqldb.Where
-	if tx.Me.Role != Admin {
+	if tx.Me.Role != store.Admin {
 		w.And(`o.id = ?`, tx.Me.ID)
 	}
-	return tx.tokensWhere(&w)
+	return tokensWhere(tx, &w)
 }
 
 // tokensWhere takes a condition on a token k, its assistant a and its owner o.
-func (tx *tx) tokensWhere(w *sqldb.Where) ([]Token, error) {
+func tokensWhere(tx *store.Tx, w *sqldb.Where) ([]Token, error) {
 	if err := tx.Me.MustBePerson("list tokens"); err != nil {
 		return nil, err
 	}
 	w.And(`k.claim_id IS NULL`)
-	return sqldb.All(tx.SQL, tx.scanToken, `SELECT a.id, o.id, a.name, a.last_call_at, o.name, o.email, COALESCE(p.key, ''), COALESCE(t.number, 0),
+	return sqldb.All(tx.SQL, func(r sqldb.Row) (Token, error) { return scanToken(tx, r) }, `SELECT a.id, o.id, a.name, a.last_call_at, o.name, o.email, COALESCE(p.key, ''), COALESCE(t.number, 0),
 			k.hash, k.last_call_at, g.reused_at, COALESCE(g.disconnected, FALSE),
 			k.read_only, k.may_answer, k.created_at, k.expires_at, COALESCE(g.client_name, ''), p.id IS NOT NULL AND NOT `+store.InProject+`
 		FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
@@ -80,7 +80,7 @@ func (tx *tx) tokensWhere(w *sqldb.Where) ([]Token, error) {
 		`ORDER BY a.id, k.created_at, k.hash`, w.Args...)
 }
 
-func (tx *tx) scanToken(r sqldb.Row) (Token, error) {
+func scanToken(tx *store.Tx, r sqldb.Row) (Token, error) {
 	var k Token
 	var number int64
 	var lastCall, created, expires store.Instant
@@ -91,8 +91,8 @@ func (tx *tx) scanToken(r sqldb.Row) (Token, error) {
 	if number != 0 {
 		k.Scope.Task = store.TaskKey(k.Scope.Project, number)
 	}
-	if k.ShutOut && tx.Me.Role != Admin {
-		k.Scope = Scope{}
+	if k.ShutOut && tx.Me.Role != store.Admin {
+		k.Scope = store.Scope{}
 	}
 	k.Assistant.LastCall, k.CreatedAt, k.ExpiresAt = lastCall.Time(), created.Time(), expires.Time()
 	return k, err

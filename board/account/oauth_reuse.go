@@ -1,10 +1,11 @@
-package board
+package account
 
 import (
 	"context"
 	"net/url"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/notify"
@@ -19,22 +20,22 @@ const (
 	reuseTolerance = 24 * time.Hour
 )
 
-var errReplacedToken = Forbidden.Errorf("That refresh token has been replaced. Use the newest one, or ask the person to connect again.")
+var errReplacedToken = refusal.Forbidden.Errorf("That refresh token has been replaced. Use the newest one, or ask the person to connect again.")
 
 // reportReuse tells a grant's owner of a refused refresh, at most once a day, since an idle client may keep trying.
-func (tx *tx) reportReuse(g grant) error {
+func reportReuse(tx *store.Tx, g grant) error {
 	if g.reusedAt != 0 && tx.Now.Since(g.reusedAt) < reuseTolerance {
 		return nil
 	}
 	if err := tx.Exec(`UPDATE grants SET reused_at = $2 WHERE id = $1`, g.id, tx.Now); err != nil {
 		return err
 	}
-	return tx.tellOwner(g, notify.ReasonTokenReused, "was refused a refresh, because it sent a token that it had already used")
+	return tellOwner(tx, g, notify.ReasonTokenReused, "was refused a refresh, because it sent a token that it had already used")
 }
 
 // disconnect ends every token of a grant. A copy of the grant without any secrets takes its place, so that the assistant
 // keeps its claims and questions, and stays listed until its client connects again or its owner revokes it.
-func (tx *tx) disconnect(g grant) error {
+func disconnect(tx *store.Tx, g grant) error {
 	copyID := newGrantID()
 	err := tx.Exec(`INSERT INTO tokens (hash, assistant_id, project_id, task_id, read_only, may_answer, expires_at, created_at, last_call_at)
 		SELECT $2, assistant_id, project_id, task_id, read_only, may_answer, expires_at, created_at, last_call_at FROM tokens WHERE hash = $1`, g.id, copyID)
@@ -46,14 +47,14 @@ func (tx *tx) disconnect(g grant) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.deleteToken(g.id); err != nil {
+	if err := deleteToken(tx, g.id); err != nil {
 		return err
 	}
-	return tx.tellOwner(g, notify.ReasonDisconnected, "lost its connection, because a secret that it had already used was sent again")
+	return tellOwner(tx, g, notify.ReasonDisconnected, "lost its connection, because a secret that it had already used was sent again")
 }
 
 // tellOwner notifies the owner of a grant, and notes the same for admins among the account changes.
-func (tx *tx) tellOwner(g grant, reason notify.Reason, accountChange string) error {
+func tellOwner(tx *store.Tx, g grant, reason notify.Reason, accountChange string) error {
 	tx.Me.ID = g.assistantID
 	if err := tx.NoteAccountChange(accountChange); err != nil {
 		return err
@@ -62,35 +63,35 @@ func (tx *tx) tellOwner(g grant, reason notify.Reason, accountChange string) err
 	if err != nil {
 		return err
 	}
-	channels, err := notify.ChannelsTo(tx.Tx, nil, notify.Audience{People: []store.RowID{g.ownerID}})
+	channels, err := notify.ChannelsTo(tx, nil, notify.Audience{People: []store.RowID{g.ownerID}})
 	if err != nil {
 		return err
 	}
-	return notify.Enqueue(tx.Tx, channels, notify.Notice{Reason: reason, By: name}, 0, 0)
+	return notify.Enqueue(tx, channels, notify.Notice{Reason: reason, By: name}, 0, 0)
 }
 
 // dropDisconnected removes the disconnected grants that a new one replaces.
-func (tx *tx) dropDisconnected(g grant) error {
+func dropDisconnected(tx *store.Tx, g grant) error {
 	return tx.Exec(`DELETE FROM tokens WHERE assistant_id = $1 AND hash IN (SELECT id FROM grants WHERE disconnected AND resource = $2)`, g.assistantID, g.resource)
 }
 
 // ConnectionAlerts lists the actor's own grants that are disconnected, or were refused a refresh in the last day.
-func (b *Board) ConnectionAlerts(ctx context.Context, a Actor) ([]Token, error) {
-	return inTxResult(ctx, b, a, store.Read, (*tx).connectionAlerts)
+func (svc *Service) ConnectionAlerts(ctx context.Context, a store.Actor) ([]Token, error) {
+	return store.InTxResult(ctx, svc.store, a, store.Read, listAlerts)
 }
 
-func (tx *tx) connectionAlerts() ([]Token, error) {
+func listAlerts(tx *store.Tx) ([]Token, error) {
 	var w sqldb.Where
 	w.And(`k.hash IN (SELECT id FROM grants WHERE disconnected OR reused_at > ?)`, tx.Now.Add(-reuseTolerance))
 	w.And(`o.id = ?`, tx.Me.ID)
-	return tx.tokensWhere(&w)
+	return tokensWhere(tx, &w)
 }
 
-// AssistantToReconnect names the actor's assistant whose client has come back after one of [Board.ConnectionAlerts], if there is one.
+// AssistantToReconnect names the actor's assistant whose client has come back after one of [Service.ConnectionAlerts], if there is one.
 // Many clients register anew each time, so one counts as the same if it has the same name and returns to the same host.
-func (b *Board) AssistantToReconnect(ctx context.Context, a Actor, c Consent) (string, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (name string, _ error) {
-		alerts, err := tx.connectionAlerts()
+func (svc *Service) AssistantToReconnect(ctx context.Context, a store.Actor, c Consent) (string, error) {
+	return store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) (name string, _ error) {
+		alerts, err := listAlerts(tx)
 		if err != nil {
 			return "", err
 		}

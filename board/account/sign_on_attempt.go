@@ -1,0 +1,112 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
+	"docket/board/internal/textutil"
+)
+
+const (
+	signOnAttemptLife = 15 * time.Minute
+	// freshSignIn is how soon after signing in a person can link an identity. Otherwise a browser left open would be enough to take the account.
+	freshSignIn = 15 * time.Minute
+
+	// Anybody can start a trip, so these bound what a stranger can store.
+	signOnAttemptsPerAddress = 100
+	maxNext                  = 32 << 10 // characters
+)
+
+// SignOnAttempt is a browser's visit to the single sign-on provider. It can be returned from once.
+type SignOnAttempt struct {
+	// Secret goes in the browser's cookie, and is stored only as a hash.
+	Secret    string
+	ExpiresAt time.Time
+	// Next is where the browser goes afterwards.
+	Next string
+
+	session, invitation string // hashes
+}
+
+// Linking tells a trip for [Service.LinkIdentity] from one for [Service.SignInWithIdentity].
+func (t SignOnAttempt) Linking() bool { return t.session != "" }
+
+// NewSignOnAttempt describes a trip to start.
+type NewSignOnAttempt struct {
+	Next string
+	// Address is as in [Credentials].
+	Address string
+	// Invitation is the secret of a link from [Service.Invite], to accept on return. Linking ignores it.
+	Invitation string
+}
+
+// StartSignOn starts a trip that signs somebody in.
+func (svc *Service) StartSignOn(ctx context.Context, n NewSignOnAttempt) (SignOnAttempt, error) {
+	return store.InTxResult(ctx, svc.store, store.Anonymous(), store.WriteOwn, func(tx *store.Tx) (t SignOnAttempt, _ error) {
+		if n.Invitation != "" {
+			if _, err := findLink(tx, invitationLink, n.Invitation); err != nil {
+				return t, err
+			}
+			t.invitation = textutil.Hash(n.Invitation)
+		}
+		return svc.startAttempt(tx, t, n)
+	})
+}
+
+// StartLinking starts a trip that links the caller's account to whoever they are at the provider.
+func (svc *Service) StartLinking(ctx context.Context, a store.Actor, n NewSignOnAttempt) (SignOnAttempt, error) {
+	return store.InTxResult(ctx, svc.store, a, store.WriteOwn, func(tx *store.Tx) (SignOnAttempt, error) {
+		switch own, err := svc.ownSignInMethods(tx); {
+		case err != nil:
+			return SignOnAttempt{}, err
+		case !own.LinkedAt.IsZero():
+			return SignOnAttempt{}, refusal.Conflict.Errorf("Your account is already linked. An admin can unlink it.")
+		case !own.Fresh:
+			return SignOnAttempt{}, refusal.Forbidden.Errorf("Sign in again first. Linking needs a sign-in from the last %.0f minutes.", freshSignIn.Minutes())
+		}
+		return svc.startAttempt(tx, SignOnAttempt{session: tx.Me.Hash}, n)
+	})
+}
+
+func (svc *Service) startAttempt(tx *store.Tx, t SignOnAttempt, n NewSignOnAttempt) (SignOnAttempt, error) {
+	if err := svc.mustHaveProvider(); err != nil {
+		return t, err
+	}
+	if err := refusal.CheckLength("return address", n.Next, maxNext); err != nil {
+		return t, err
+	}
+	if err := tx.Exec(`DELETE FROM trips WHERE expires_at <= $1`, tx.Now); err != nil {
+		return t, err
+	}
+	n.Address = networkOf(n.Address)
+	open, err := tx.Count(`SELECT count(*) FROM trips WHERE address = $1`, n.Address)
+	if err != nil {
+		return t, err
+	}
+	if open >= signOnAttemptsPerAddress {
+		return t, refusal.RateLimited.Errorf("Too many unfinished sign-ins. Try again in %.0f minutes.", signOnAttemptLife.Minutes())
+	}
+	expires := tx.Now.Add(signOnAttemptLife)
+	t.Secret, t.ExpiresAt, t.Next = rand.Text(), expires.Time(), n.Next
+	return t, tx.Exec(`INSERT INTO trips (hash, next_path, session_hash, invitation_hash, address, expires_at) VALUES ($1, $2, $3, $4, $5, $6)`,
+		textutil.Hash(t.Secret), t.Next, t.session, t.invitation, n.Address, expires)
+}
+
+// ResumeSignOn uses a trip up, whatever the provider then turns out to have said.
+func (svc *Service) ResumeSignOn(ctx context.Context, secret string) (SignOnAttempt, error) {
+	return store.InTxResult(ctx, svc.store, store.Anonymous(), store.WriteOwn, func(tx *store.Tx) (SignOnAttempt, error) {
+		t := SignOnAttempt{Secret: secret}
+		var expires store.Instant
+		err := tx.Row(`DELETE FROM trips WHERE hash = $1 AND expires_at > $2 RETURNING next_path, session_hash, invitation_hash, expires_at`,
+			textutil.Hash(secret), tx.Now).Scan(&t.Next, &t.session, &t.invitation, &expires)
+		if sqldb.Missing(err) {
+			return t, refusal.Forbidden.Errorf("This sign-in has expired, was already used or began in another browser. Start it again here.")
+		}
+		t.ExpiresAt = expires.Time()
+		return t, err
+	})
+}

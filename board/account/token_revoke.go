@@ -1,0 +1,85 @@
+package account
+
+import (
+	"context"
+	"slices"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
+	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
+)
+
+// Revoke ends every token of an assistant and hands back its claims. Its owner or an admin can.
+func (svc *Service) Revoke(ctx context.Context, a store.Actor, assistant string) error {
+	return svc.store.InTx(ctx, a, store.WriteOwn, func(tx *store.Tx) error { return revoke(tx, assistant) })
+}
+
+func revoke(tx *store.Tx, name string) error {
+	if err := tx.Me.MustBePerson("revoke a token"); err != nil {
+		return err
+	}
+	who, err := store.ScanWho(tx.Row(store.WhoQuery+` WHERE a.name_key = $1 AND a.owner_id IS NOT NULL AND a.stand_in_email IS NULL`, textutil.NameKey(name)))
+	if err != nil && !sqldb.Missing(err) {
+		return err
+	}
+	if err != nil || who.PersonID != tx.Me.ID && tx.Me.Role != store.Admin {
+		return refusal.NotFound.Errorf("You have no assistant called %s.", textutil.Quote(name))
+	}
+	return endAllTokens(tx, who.ID)
+}
+
+// endAllTokens revokes an assistant, with no access check.
+func endAllTokens(tx *store.Tx, assistantID store.RowID) error {
+	if err := tx.Exec(`DELETE FROM tokens WHERE assistant_id = $1`, assistantID); err != nil {
+		return err
+	}
+	if err := disableAssistant(tx, assistantID); err != nil {
+		return err
+	}
+	tx.Wake(wake.AccessChanged)
+	return tx.RecordAccountChange("revoked %s", assistantID)
+}
+
+// RevokeToken ends one token of an assistant, by its [Token.ID], with the claims' tokens that were made from it.
+// If the assistant has no other token that works, this is [Service.Revoke].
+func (svc *Service) RevokeToken(ctx context.Context, a store.Actor, assistant, id string) error {
+	return svc.store.InTx(ctx, a, store.WriteOwn, func(tx *store.Tx) error {
+		tokens, err := ListTokens(tx)
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(tokens, func(k Token) bool {
+			return k.ID == textutil.NameKey(id) && textutil.NameKey(k.Assistant.Name) == textutil.NameKey(assistant)
+		})
+		if i < 0 {
+			return refusal.NotFound.Errorf("You have no token %s for %s. It may have been revoked.", textutil.Quote(id), textutil.Quote(assistant))
+		}
+		k := tokens[i]
+		if k.IsLastOf(tokens, tx.Now.Time()) {
+			return revoke(tx, assistant)
+		}
+		if err := deleteToken(tx, k.hash); err != nil {
+			return err
+		}
+		if err := tx.Hooks.TokenRevoked(k.Assistant.ID); err != nil {
+			return err
+		}
+		return tx.RecordAccountChange("revoked one token of %s (%s)", k.Assistant.ID, k.ID)
+	})
+}
+
+// deleteToken ends waits in progress too. The schema deletes the token's grant and the claims' tokens that were made from it.
+func deleteToken(tx *store.Tx, hash string) error {
+	tx.Wake(wake.AccessChanged)
+	return tx.Exec(`DELETE FROM tokens WHERE hash = $1`, hash)
+}
+
+// disableAssistant is for an assistant that has no token left.
+func disableAssistant(tx *store.Tx, assistant store.RowID) error {
+	if err := tx.Exec(`UPDATE actors SET disabled_at = $2 WHERE id = $1`, assistant, tx.Now); err != nil {
+		return err
+	}
+	return tx.Hooks.AccessChanged()
+}
