@@ -23,14 +23,14 @@ func TestTheSweepSettlesDeadlinesAndTidiesWithoutAnyCall(t *testing.T) {
 
 func TestDeadlinesAreSettledEarliestFirst(t *testing.T) {
 	w := newWorld(t)
-	group, first, second := w.group(board.NewTask{})
-	w.end(first, board.Completed)
-	w.claim(w.bot, second)
-	w.cancel(second)
-	n := approval(group)
-	n.ExpiresIn = 2 * lease
-	id := w.ask(n)
+	for _, expiresIn := range []time.Duration{2 * lease, lease / 2} {
+		n := approval(w.add())
+		n.ExpiresIn = expiresIn
+		w.ask(n)
+	}
+	w.claimed(board.NewTask{})
+	before := try(w.Events(ctx, w.ana, board.Feed{Project: "WEB", Paging: board.Paging{Cursor: "now"}})).must(t).Next
 	w.Clock.Advance(3 * lease)
-	// The lapse ended the group, and so withdrew the question before it could expire.
-	equal(t, w.question(id).State, board.Withdrawn)
+	events := try(w.Events(ctx, w.ana, board.Feed{Project: "WEB", Paging: board.Paging{Cursor: before}})).must(t).Items
+	same(t, pluck(events, func(e board.TaskEvent) string { return e.Task + " " + e.After }), "WEB-2 expired", "WEB-3 lapsed", "WEB-1 expired")
 }

@@ -86,6 +86,11 @@ type event struct {
 }
 
 func TestAWebhookGetsEveryEventSignedAndInOrderEvenOfADeletedTask(t *testing.T) {
+	t.Run("sent before the deletion", func(t *testing.T) { webhookGetsEveryEvent(t, true) })
+	t.Run("sent after it, without the task's texts", func(t *testing.T) { webhookGetsEveryEvent(t, false) })
+}
+
+func webhookGetsEveryEvent(t *testing.T, sentBeforeDeletion bool) {
 	w := newWorld(t)
 	ctx, r := t.Context(), w.receive(nil)
 	c := w.channel(board.WebhookChannel, r.url)
@@ -94,6 +99,11 @@ func TestAWebhookGetsEveryEventSignedAndInOrderEvenOfADeletedTask(t *testing.T) 
 	must(w.Task(ctx, w.bot, "WEB-1"))
 	must(w.UpdateTask(ctx, w.bot, board.TaskChange{Task: "WEB-1", Title: "Go"}))
 	must(w.FinishTask(ctx, w.bot, board.Finish{Task: "WEB-1", Status: board.Completed}))
+	var after, text string
+	if sentBeforeDeletion {
+		after, text = "accepted", "Ship?"
+		w.flush()
+	}
 	must(0, w.DeleteTask(ctx, w.ana.Actor, "WEB-1"))
 	must(0, w.SetReminderTime(ctx, w.ana.Actor, "WEB", 0))
 	w.flush()
@@ -110,7 +120,7 @@ func TestAWebhookGetsEveryEventSignedAndInOrderEvenOfADeletedTask(t *testing.T) 
 		if e.Type != want[i] || i < 8 && e.Data.Seq != i+2 {
 			t.Errorf("event %d is %s", i, got.body)
 		}
-		if i == 2 && (e.Data.By != "Ana" || e.Data.After != "accepted" || e.Data.URL != link || e.Data.Text != "Ship?") {
+		if i == 2 && (e.Data.By != "Ana" || e.Data.After != after || e.Data.URL != link || e.Data.Text != text) {
 			t.Errorf("the answer is %s", got.body)
 		}
 	}
