@@ -1,11 +1,11 @@
 package web
 
-import "docket/web/internal/views"
+import accountview "docket/web/internal/views/account"
 
 func (s *site) showAccountChanges(v visit) error {
 	changes, err := s.board.AccountChanges(v.ctx, v.me, v.paging())
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", views.AccountChanges{Page: changes})
+	return s.show(v, "", accountview.AccountChanges{Page: changes})
 }

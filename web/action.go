@@ -5,28 +5,29 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	taskview "docket/web/internal/views/task"
 )
 
 // performer does to a task what an action's form asks, and gives the task to show next, if there is one.
 type performer func(v visit, task string) (board.Task, error)
 
-func (s *site) performers() map[views.Action]performer {
-	return map[views.Action]performer{
-		views.Complete: s.finishAs(board.Completed), views.Fail: s.finishAs(board.Failed),
-		views.Cancel: s.cancel(false), views.ForceCancel: s.cancel(true),
-		views.Archive: s.archive(true), views.Restore: s.archive(false),
-		views.TakeBack: func(v visit, task string) (board.Task, error) { return s.board.TakeBack(v.ctx, v.me, task) },
-		views.Reopen: func(v visit, task string) (board.Task, error) {
+func (s *site) performers() map[taskview.Action]performer {
+	return map[taskview.Action]performer{
+		taskview.Complete: s.finishAs(board.Completed), taskview.Fail: s.finishAs(board.Failed),
+		taskview.Cancel: s.cancel(false), taskview.ForceCancel: s.cancel(true),
+		taskview.Archive: s.archive(true), taskview.Restore: s.archive(false),
+		taskview.TakeBack: func(v visit, task string) (board.Task, error) { return s.board.TakeBack(v.ctx, v.me, task) },
+		taskview.Reopen: func(v visit, task string) (board.Task, error) {
 			return s.board.Reopen(v.ctx, v.me, task, v.form.Get("note"))
 		},
-		views.Duplicate: func(v visit, task string) (board.Task, error) { return s.board.Duplicate(v.ctx, v.me, task) },
-		views.Delete: func(v visit, task string) (board.Task, error) {
+		taskview.Duplicate: func(v visit, task string) (board.Task, error) { return s.board.Duplicate(v.ctx, v.me, task) },
+		taskview.Delete: func(v visit, task string) (board.Task, error) {
 			return board.Task{}, s.board.DeleteTask(v.ctx, v.me, task)
 		},
 	}
 }
 
-func (s *site) showAction(action views.Action) handler {
+func (s *site) showAction(action taskview.Action) handler {
 	return func(v visit) error {
 		task, err := s.board.Task(v.ctx, v.me, v.Param("task"))
 		if err != nil {
@@ -36,20 +37,20 @@ func (s *site) showAction(action views.Action) handler {
 	}
 }
 
-func (s *site) showPrompt(v visit, action views.Action, task board.Task) error {
-	return s.show(v, task.Project, views.TaskAction{Action: action, Task: task, Draft: v.draft})
+func (s *site) showPrompt(v visit, action taskview.Action, task board.Task) error {
+	return s.show(v, task.Project, taskview.ActionPrompt{Action: action, Task: task, Draft: v.draft})
 }
 
 // promptAgain shows a refused action. Unless the task has changed, it shows the task as it was before the action was
 // tried, so that a confirmation covers nothing that came after its message was worked out.
-func (s *site) promptAgain(v visit, action views.Action, before board.Task, refusal error) error {
+func (s *site) promptAgain(v visit, action taskview.Action, before board.Task, refusal error) error {
 	if errors.Is(refusal, board.ErrChanged) {
 		return s.showAction(action)(v.refused(refusal))
 	}
 	return s.showPrompt(v.refused(refusal), action, before)
 }
 
-func (s *site) act(action views.Action, perform performer) handler {
+func (s *site) act(action taskview.Action, perform performer) handler {
 	return func(v visit) error {
 		task, err := s.board.Task(v.ctx, v.me, v.Param("task"))
 		if err != nil {

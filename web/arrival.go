@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"docket/web/internal/views"
+	inboxview "docket/web/internal/views/inbox"
 )
 
 // showArrivals tells a script of the questions that have come for the person. Its query holds the stamps of an earlier pulse.
@@ -12,5 +13,5 @@ func (s *site) showArrivals(v visit) error {
 	if err != nil {
 		return err
 	}
-	return v.JSON(http.StatusOK, views.ArrivalsMessage(arrived))
+	return v.JSON(http.StatusOK, inboxview.DescribeNewQuestions(arrived))
 }

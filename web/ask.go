@@ -5,10 +5,11 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	taskview "docket/web/internal/views/task"
 )
 
 func (s *site) showAsk(v visit) (err error) {
-	page := views.Ask{Draft: v.draft}
+	page := taskview.Ask{Draft: v.draft}
 	if page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task")); err != nil {
 		return err
 	}

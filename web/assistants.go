@@ -2,6 +2,7 @@ package web
 
 import (
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func (s *site) showAssistants(v visit) error {
@@ -9,7 +10,7 @@ func (s *site) showAssistants(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", views.Assistants{All: assistants, News: v.news()})
+	return s.show(v, "", accountview.Assistants{All: assistants, Flash: v.flash()})
 }
 
 // showRevoke asks about one token if the request names it, and otherwise about the whole assistant.
@@ -19,9 +20,9 @@ func (s *site) showRevoke(v visit) error {
 		return err
 	}
 	if v.QueryParams().Has("token") {
-		return s.show(v, "", views.AskToRevokeToken(token, token.IsLastOf(all, s.board.Now())))
+		return s.show(v, "", accountview.AskToRevokeToken(token, token.IsLastOf(all, s.board.Now())))
 	}
-	return s.show(v, "", views.AskToRevoke(token.Assistant))
+	return s.show(v, "", accountview.AskToRevokeAssistant(token.Assistant))
 }
 
 func (s *site) revoke(v visit) error {

@@ -9,16 +9,17 @@ import (
 	"docket/board"
 	"docket/board/download"
 	"docket/web/internal/views"
+	taskview "docket/web/internal/views/task"
 )
 
 // maxUpload leaves room for the form around the files.
-const maxUpload = views.MaxUpload + 1<<20
+const maxUpload = taskview.MaxUpload + 1<<20
 
 var (
 	errNoFile       = &board.Error{Code: board.Invalid, Message: "Choose a file to attach."}
 	errBrokenUpload = &board.Error{Code: board.Invalid, Message: "A file broke off before its end. Send it again."}
 	errHugeUpload   = &board.Error{Code: board.TooLarge, Message: fmt.Sprintf(
-		"That is too large, so nothing was attached. The limit is %d MiB for a file, and %d MiB at a time.", board.MaxAttachment>>20, views.MaxUpload>>20)}
+		"That is too large, so nothing was attached. The limit is %d MiB for a file, and %d MiB at a time.", board.MaxAttachment>>20, taskview.MaxUpload>>20)}
 )
 
 func (s *site) sendAttachment(v visit) error {

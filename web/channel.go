@@ -7,16 +7,17 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	settingsview "docket/web/internal/views/settings"
 )
 
-func (s *site) channels(v visit, project string) (c views.Channels, err error) {
-	c = views.Channels{Project: project, Site: s.publicURL, News: v.news(), Draft: v.draft}
+func (s *site) channels(v visit, project string) (c settingsview.Channels, err error) {
+	c = settingsview.Channels{Project: project, Site: s.publicURL, Flash: v.flash(), Draft: v.draft}
 	c.List, err = s.board.Channels(v.ctx, v.me, project)
 	return c, err
 }
 
-func (v visit) goToChannels(news views.News) error {
-	return v.goTo(news.At(views.ChannelsPath(v.Param("project"))))
+func (v visit) goToChannels(flash views.Flash) error {
+	return v.goTo(flash.At(settingsview.ChannelsPath(v.Param("project"))))
 }
 
 // addChannel replies with what is shown only once, since a redirect would have to carry it in an address.
@@ -28,11 +29,11 @@ func (s *site) addChannel(list handler) handler {
 		case err != nil:
 			return list(v.refused(err))
 		case c.Kind == board.WebhookChannel:
-			return s.show(v, c.Project, views.NewWebhook{Channel: c})
+			return s.show(v, c.Project, settingsview.NewWebhook{Channel: c})
 		case c.State == board.ChannelUnconfirmed:
 			return v.goToChannels(views.ConfirmationSent)
 		case c.Kind == board.NtfyChannel:
-			return s.show(v, "", views.NewTopic{Channel: c, Address: n.Address})
+			return s.show(v, "", settingsview.NewTopic{Channel: c, Address: n.Address})
 		}
 		return v.goToChannels(views.ChannelAdded)
 	}
@@ -53,7 +54,7 @@ func (s *site) testChannel(list handler) handler {
 				return err
 			}
 		}
-		return v.goTo(views.ChannelPlace(v.Param("project"), id))
+		return v.goTo(settingsview.ChannelAnchor(v.Param("project"), id))
 	}
 }
 
@@ -75,7 +76,7 @@ func (s *site) showRemoveChannel(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, c.Project, views.AskToRemoveChannel(c))
+	return s.show(v, c.Project, settingsview.AskToRemoveChannel(c))
 }
 
 // showConfirmChannel changes nothing, since mail scanners open links.
@@ -84,7 +85,7 @@ func (s *site) showConfirmChannel(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, c.Project, views.ConfirmAddress{Channel: c, Secret: v.QueryParam("link")})
+	return s.show(v, c.Project, settingsview.ConfirmAddress{Channel: c, Secret: v.QueryParam("link")})
 }
 
 func (s *site) confirmChannel(list handler) handler {
@@ -97,7 +98,7 @@ func (s *site) confirmChannel(list handler) handler {
 }
 
 // changeChannel handles a button that needs nothing but its channel's id.
-func (s *site) changeChannel(list handler, change func(context.Context, board.Actor, string) error, done views.News) handler {
+func (s *site) changeChannel(list handler, change func(context.Context, board.Actor, string) error, done views.Flash) handler {
 	return func(v visit) error {
 		if err := change(v.ctx, v.me, v.FormValue("channel")); err != nil {
 			return list(v.refused(err))

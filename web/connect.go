@@ -8,19 +8,19 @@ import (
 
 	"docket/board"
 	"docket/web/internal/clients"
-	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func (s *site) showConnect(v visit) error {
 	ref := v.QueryParam("task")
 	if ref == "" {
-		return s.show(v, "", views.Connect{Address: s.addressAlone(board.Scope{}), Draft: v.draft})
+		return s.show(v, "", accountview.Connect{Address: s.addressAlone(board.Scope{}), Draft: v.draft})
 	}
 	h, err := s.board.Handover(v.ctx, v.me, ref, "")
 	if err != nil {
 		return err
 	}
-	return s.show(v, h.Task.Project, views.Connect{Handover: &h, Address: s.addressAlone(board.Scope{Task: h.Task.Key}), Draft: v.draft})
+	return s.show(v, h.Task.Project, accountview.Connect{Handover: &h, Address: s.addressAlone(board.Scope{Task: h.Task.Key}), Draft: v.draft})
 }
 
 // addressAlone is empty unless a client needs nothing more.
@@ -34,8 +34,8 @@ func (s *site) addressAlone(scope board.Scope) string {
 // addToken replies with the token itself. A redirect would have to carry it in an address, or store it.
 func (s *site) addToken(v visit) error {
 	client, known := clients.Find(clients.ID(v.form.Get("client")))
-	access := cmp.Or(views.Access(v.form.Get("access")), views.ReadWrite)
-	if !known || !slices.Contains([]views.Access{views.ReadWrite, views.ReadOnly, views.Relay}, access) {
+	access := cmp.Or(accountview.Access(v.form.Get("access")), accountview.ReadWrite)
+	if !known || !slices.Contains([]accountview.Access{accountview.ReadWrite, accountview.ReadOnly, accountview.Relay}, access) {
 		return s.showConnect(v.refused(errBrokenForm))
 	}
 	name, scope := strings.TrimSpace(v.form.Get("name")), board.Scope{Project: v.form.Get("project")}
@@ -48,13 +48,13 @@ func (s *site) addToken(v visit) error {
 	}
 	name = cmp.Or(name, client.AssistantName(v.me.Who().Name))
 	token, err := s.board.AddToken(v.ctx, v.me, board.NewToken{
-		Assistant: name, Scope: scope, ReadOnly: access == views.ReadOnly, MayAnswer: access == views.Relay,
+		Assistant: name, Scope: scope, ReadOnly: access == accountview.ReadOnly, MayAnswer: access == accountview.Relay,
 	})
 	if err != nil {
 		return s.showConnect(v.refused(err))
 	}
-	return s.show(v, scope.Project, views.NewToken{
-		Assistant: name, Client: client, URL: s.endpoint(scope), Token: token, Handover: handover, ReadOnly: access == views.ReadOnly || v.me.ReadOnly(),
+	return s.show(v, scope.Project, accountview.NewToken{
+		Assistant: name, Client: client, URL: s.endpoint(scope), Token: token, Handover: handover, ReadOnly: access == accountview.ReadOnly || v.me.ReadOnly(),
 	})
 }
 
@@ -96,5 +96,5 @@ func (s *site) showFirstCall(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, token.Scope.Project, views.FirstCall{Token: token})
+	return s.show(v, token.Scope.Project, accountview.FirstCall{Token: token})
 }

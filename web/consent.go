@@ -9,7 +9,7 @@ import (
 	"docket/board"
 	"docket/web/internal/clients"
 	"docket/web/internal/oauth"
-	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 // requested shows what is wrong with a request rather than redirect, since anybody can register an address to send people to.
@@ -30,14 +30,14 @@ func (s *site) showNoConsent(v visit, r oauth.Request, err error) error {
 	if !ok {
 		refusal = &board.Error{Code: board.Invalid, Message: err.Error()}
 	}
-	return s.send(v.refused(refusal), views.NoConsent(r, refusal.Message, r.Refused(err)))
+	return s.send(v.refused(refusal), accountview.ConsentError(r, refusal.Message, r.Refused(err)))
 }
 
 func (s *site) showConsent(v visit, r oauth.Request) error {
 	// The form holds the address that is shown, whatever the client's description says later.
 	query := v.Request().URL.Query()
 	query.Set("redirect_uri", r.Redirect)
-	page := views.Consent{
+	page := accountview.Consent{
 		Request: r, Me: v.me, Action: oauth.AuthorizePath + "?" + query.Encode(), Draft: v.draft,
 	}
 	err := s.suggestName(v, &page)
@@ -48,11 +48,11 @@ func (s *site) showConsent(v visit, r oauth.Request) error {
 	case r.Resource.Task != "":
 		var task board.Task
 		task, err = s.board.Task(v.ctx, v.me, r.Resource.Task)
-		page.Reach = task.Key + " " + task.Title
+		page.ScopeName = task.Key + " " + task.Title
 	case r.Resource.Project != "":
 		var lanes board.Lanes
 		lanes, err = s.board.Lanes(v.ctx, v.me, r.Resource.Project, 1)
-		page.Reach = lanes.Project.Name + " (" + lanes.Project.Key + ")"
+		page.ScopeName = lanes.Project.Name + " (" + lanes.Project.Key + ")"
 	default:
 		page.Projects, err = s.board.Projects(v.ctx, v.me)
 	}
@@ -61,12 +61,12 @@ func (s *site) showConsent(v visit, r oauth.Request) error {
 	}
 	// Browsers hold a form's redirects to form-action, and the client's address may lead on anywhere.
 	v.Response().Header().Set("Content-Security-Policy", strings.Replace(contentPolicy, " form-action 'self';", "", 1))
-	return s.send(v, page.Alone())
+	return s.send(v, page.Standalone())
 }
 
 // suggestName offers a name that no assistant has, unless the client is one whose connection was lost.
 // A client names itself, so joining an assistant that is at work must be the person's own choice.
-func (s *site) suggestName(v visit, page *views.Consent) (err error) {
+func (s *site) suggestName(v visit, page *accountview.Consent) (err error) {
 	if page.Name, err = s.board.AssistantToReconnect(v.ctx, v.me, page.Request.Consent); page.Name != "" || err != nil {
 		page.Reconnecting = true
 		return err
@@ -84,12 +84,12 @@ func (s *site) suggestName(v visit, page *views.Consent) (err error) {
 }
 
 func (s *site) consent(v visit, r oauth.Request) error {
-	if views.Decision(v.form.Get("decision")) != views.Allow {
+	if v.form.Get("decision") != accountview.Allow {
 		return v.goTo(r.Refused(nil))
 	}
 	c := r.Consent
 	c.Assistant, c.Scope = v.form.Get("name"), board.Scope{Project: v.form.Get("project"), Task: strings.TrimSpace(v.form.Get("task"))}
-	c.ReadOnly = c.ReadOnly || views.Access(v.form.Get("access")) != views.ReadWrite
+	c.ReadOnly = c.ReadOnly || accountview.Access(v.form.Get("access")) != accountview.ReadWrite
 	code, err := s.board.Grant(v.ctx, v.me, c)
 	if err != nil {
 		return s.showConsent(v.refused(err), r)

@@ -3,6 +3,7 @@ package web
 import (
 	"docket/board"
 	"docket/web/internal/views"
+	taskview "docket/web/internal/views/task"
 )
 
 func (s *site) showNewTask(v visit) error {
@@ -10,7 +11,7 @@ func (s *site) showNewTask(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, v.project(), views.NewTask{Choices: choices, Draft: v.draft})
+	return s.show(v, v.project(), taskview.NewTask{Choices: choices, Draft: v.draft})
 }
 
 func (s *site) createTask(v visit) error {

@@ -3,6 +3,7 @@ package web
 import (
 	"docket/board"
 	"docket/web/internal/views"
+	taskview "docket/web/internal/views/task"
 )
 
 func (s *site) showEdit(v visit) error { return s.showTaskPage(v, true) }
@@ -20,7 +21,7 @@ func (s *site) editTask(v visit) error {
 }
 
 func (s *site) showEarlierDescription(v visit) (err error) {
-	page := views.EarlierDescription{Event: v.QueryParam("event"), Draft: v.draft}
+	page := taskview.EarlierDescription{Event: v.QueryParam("event"), Draft: v.draft}
 	if page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task")); err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
-	"docket/web/internal/views"
+	"docket/web/internal/views/frame"
 )
 
 var errNoPage = &board.Error{Code: board.NotFound, Message: "There is no page at this address. Check the link, or search for the task."}
@@ -21,12 +21,12 @@ func (s *site) showError(err error, c echo.Context) {
 		err = errNoPage
 	}
 	v := visit{Context: c, ctx: c.Request().Context()}.refused(err)
-	page := views.Problem{Refusal: v.draft.Refusal}
+	page := frame.ErrorPage{Refusal: v.draft.Refusal}
 	// The top bar is a way out for somebody who is signed in, but the fault may be the very thing that keeps it from loading.
 	if v.me, err = s.person(c); err == nil && s.show(v, "", page) == nil {
 		return
 	}
-	if err := s.send(v, page.Alone()); err != nil {
+	if err := s.send(v, page.Standalone()); err != nil {
 		s.logFault(c, err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 	"docket/board"
 	"docket/board/transfer"
-	"docket/web/internal/views"
+	settingsview "docket/web/internal/views/settings"
 )
 
 // routeExports adds the downloads. Over plain HTTP they need the proof, which a browser can send only in a form.
@@ -29,7 +29,7 @@ func (s *site) showExport(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, project.Key, views.ExportSettings{})
+	return s.show(v, project.Key, settingsview.Export{})
 }
 
 type exportWriter func(context.Context, io.Writer, *board.Board, board.Actor, string) error

@@ -13,6 +13,7 @@ import (
 	"docket/board"
 	"docket/board/transfer"
 	"docket/web/internal/views"
+	settingsview "docket/web/internal/views/settings"
 )
 
 // The server keeps nothing between a preview and its import, so the file is sent for each.
@@ -28,7 +29,7 @@ func (s *site) showImport(v visit) error {
 	if err := s.board.MayImport(v.ctx, v.me); err != nil {
 		return err
 	}
-	return s.show(v, "", views.Import{Project: v.QueryParam("project"), Draft: v.draft})
+	return s.show(v, "", settingsview.Import{Project: v.QueryParam("project"), Draft: v.draft})
 }
 
 func (s *site) importFile(v visit) error {
@@ -41,13 +42,13 @@ func (s *site) importFile(v visit) error {
 	}
 	how := board.Import{
 		Project: v.form.Get("project"), Columns: v.pairs("column"), People: v.pairs("person"), Private: v.form.Get("private") != "",
-		DryRun: v.form.Get("act") != views.ImportAct,
+		DryRun: v.form.Get("act") != settingsview.ImportButton,
 	}
-	page := views.Import{Draft: views.Draft{Values: v.form}}
+	page := settingsview.Import{Draft: views.Draft{Values: v.form}}
 	if !how.DryRun {
 		return s.streamImport(v, page, from, how)
 	}
-	preview := views.ImportPreview{Source: from.Source, PrivateExport: from.Source == "" && from.Private, First: slices.Clone(from.Tasks[:min(len(from.Tasks), 5)])}
+	preview := settingsview.ImportPreview{Source: from.Source, PrivateExport: from.Source == "" && from.Private, First: slices.Clone(from.Tasks[:min(len(from.Tasks), 5)])}
 	if preview.Report, err = s.board.Import(v.ctx, v.me, from, how); err != nil {
 		return s.showImport(v.refused(err))
 	}
@@ -106,24 +107,24 @@ func withoutFlags(err error) error {
 }
 
 // streamImport sends the page as the import goes on. Leaving the page stops the import, which then keeps nothing.
-func (s *site) streamImport(v visit, page views.Import, from board.PortableProject, how board.Import) error {
-	frame, err := s.frame(v, "")
+func (s *site) streamImport(v visit, page settingsview.Import, from board.PortableProject, how board.Import) error {
+	f, err := s.frame(v, "")
 	if err != nil {
 		return err
 	}
 	var percent atomic.Int64
 	how.Progress = func(done, total int) { percent.Store(int64(100 * done / total)) }
-	ended := make(chan views.ImportStep, 1)
+	ended := make(chan settingsview.ImportStep, 1)
 	go func() {
 		report, err := s.board.Import(v.ctx, v.me, from, how)
 		if err != nil {
-			ended <- views.ImportStep{Refusal: board.ErrorOf(err)}
+			ended <- settingsview.ImportStep{Refusal: board.ErrorOf(err)}
 		} else {
-			ended <- views.ImportStep{Report: &report}
+			ended <- settingsview.ImportStep{Report: &report}
 		}
 	}()
-	page.Steps = func(show func(views.ImportStep) bool) {
-		for show(views.ImportStep{Percent: int(percent.Load())}) {
+	page.Steps = func(show func(settingsview.ImportStep) bool) {
+		for show(settingsview.ImportStep{Percent: int(percent.Load())}) {
 			select {
 			case last := <-ended:
 				if last.Refusal != nil {
@@ -138,5 +139,5 @@ func (s *site) streamImport(v visit, page views.Import, from board.PortableProje
 	h := v.Response().Header()
 	h.Set("Content-Type", "text/html; charset=utf-8")
 	h.Set("X-Accel-Buffering", "no")
-	return page.In(frame).Render(views.WithNow(v.ctx, s.board.Now()), v.Response())
+	return page.In(f).Render(views.WithNow(v.ctx, s.board.Now()), v.Response())
 }

@@ -6,10 +6,11 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	inboxview "docket/web/internal/views/inbox"
 )
 
 func (s *site) showInbox(v visit) (err error) {
-	page := views.Inbox{Address: views.NewAddress("/inbox", v.QueryParams())}
+	page := inboxview.Inbox{Address: views.NewAddress("/inbox", v.QueryParams())}
 	if page.ForMe, err = s.inboxList(v, board.ForMe, "for-me"); err != nil {
 		return err
 	}
@@ -31,7 +32,7 @@ func (s *site) showInbox(v visit) (err error) {
 	return s.show(v, "", page)
 }
 
-func (s *site) inboxList(v visit, part board.InboxPart, name string) (list views.InboxList, err error) {
+func (s *site) inboxList(v visit, part board.InboxPart, name string) (list inboxview.InboxList, err error) {
 	list.Name = name
 	if list.Page, err = s.board.Inbox(v.ctx, v.me, part, board.Paging{Limit: pageSize, Cursor: v.QueryParam(name)}); err != nil {
 		return list, err
@@ -45,8 +46,8 @@ const maxKept = 100
 
 // keepInPlace is for an inbox that reads itself again. The questions that it shows stay where they are, settled or not,
 // and new ones go below them all, so that nothing moves under a pointer.
-func (s *site) keepInPlace(v visit, page *views.Inbox) (err error) {
-	lists := []*views.InboxList{&page.ForMe, &page.ForAnyone, &page.Arrived}
+func (s *site) keepInPlace(v visit, page *inboxview.Inbox) (err error) {
+	lists := []*inboxview.InboxList{&page.ForMe, &page.ForAnyone, &page.Arrived}
 	page.Arrived.Name = "arrived"
 	open := slices.Concat(page.ForMe.Items, page.ForAnyone.Items)
 	var kept [3][]board.InboxItem

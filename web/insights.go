@@ -3,11 +3,11 @@ package web
 import (
 	"strconv"
 
-	"docket/web/internal/views"
+	boardview "docket/web/internal/views/board"
 )
 
 func (s *site) showInsights(v visit) error {
-	weeks := views.UsualWeeks
+	weeks := boardview.DefaultWeeks
 	if asked := v.QueryParam("weeks"); asked != "" {
 		weeks, _ = strconv.Atoi(asked) // the board refuses what this gives for anything but a number
 	}
@@ -15,5 +15,5 @@ func (s *site) showInsights(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, insights.Project, views.Insights{Insights: insights})
+	return s.show(v, insights.Project, boardview.Insights{Insights: insights})
 }

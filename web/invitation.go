@@ -5,6 +5,7 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 // invite replies with the link itself, as addToken does with a token.
@@ -13,7 +14,7 @@ func (s *site) invite(v visit) error {
 	if err != nil {
 		return s.showPeople(v.refused(err))
 	}
-	return s.show(v, "", views.NewInvitation{Link: link, Site: s.publicURL, SignOn: s.signOn()})
+	return s.show(v, "", accountview.NewInvitation{Link: link, Site: s.publicURL, SignOn: s.signOn()})
 }
 
 func (s *site) showRevokeInvitation(v visit) error {
@@ -25,7 +26,7 @@ func (s *site) showRevokeInvitation(v visit) error {
 	if i < 0 {
 		return &board.Error{Code: board.NotFound, Message: "No invitation for that address is open. It may have been accepted."}
 	}
-	return s.show(v, "", views.AskToRevokeInvitation(invitations[i]))
+	return s.show(v, "", accountview.AskToRevokeInvitation(invitations[i]))
 }
 
 func (s *site) revokeInvitation(v visit) error {
@@ -42,7 +43,7 @@ func (s *site) showInvitation(v visit, secret string) error {
 	if err != nil {
 		return s.showDeadLink(v, err)
 	}
-	return s.send(v, views.Join(secret, invitation, s.signOn(), v.draft))
+	return s.send(v, accountview.Join(secret, invitation, s.signOn(), v.draft))
 }
 
 func (s *site) join(v visit) error {

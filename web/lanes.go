@@ -3,10 +3,11 @@ package web
 import (
 	"docket/board"
 	"docket/web/internal/views"
+	boardview "docket/web/internal/views/board"
 )
 
 func (s *site) showLanes(v visit) (err error) {
-	page := views.Lanes{Address: views.NewAddress(views.ProjectPath(v.project()), v.QueryParams())}
+	page := boardview.Board{Address: views.NewAddress(views.ProjectPath(v.project()), v.QueryParams())}
 	if page.Choices, err = s.choices(v, v.project()); err != nil {
 		return err
 	}
@@ -36,7 +37,7 @@ func (s *site) lanes(v visit, filter board.TaskFilter, address views.Address) (b
 	}
 	for i, column := range lanes.Project.Columns {
 		cards := &lanes.Cards[i]
-		depth, start := address.Window(i)
+		depth, start := boardview.ColumnWindow(address, i)
 		if start != "" {
 			*cards = board.Page[board.Card]{Next: start}
 		}

@@ -5,6 +5,7 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	boardview "docket/web/internal/views/board"
 )
 
 // listSize is also the most tasks that one change takes.
@@ -15,13 +16,13 @@ func (v visit) listAddress() views.Address {
 }
 
 func (s *site) showList(v visit) (err error) {
-	page := views.List{Address: v.listAddress()}
+	page := boardview.List{Address: v.listAddress()}
 	if page.Choices, err = s.choices(v, v.project()); err != nil {
 		return err
 	}
 	filter := v.filter()
 	filter.Archived, filter.Paging = v.QueryParam("archived") != "", board.Paging{Limit: listSize, Cursor: v.QueryParam("after")}
-	filter.Sort, filter.Reversed = page.Address.Order()
+	filter.Sort, filter.Reversed = boardview.ListOrder(page.Address)
 	if page.Found, err = s.board.ListTasks(v.ctx, v.me, filter); err != nil {
 		v = v.refused(err)
 	}
@@ -40,27 +41,27 @@ func (s *site) changeMany(v visit) (err error) {
 	if _, err := s.choices(v, v.project()); err != nil {
 		return err
 	}
-	tasks, act := v.form["task"], views.BulkAct(v.form.Get("act"))
+	tasks, act := v.form["task"], boardview.BulkAction(v.form.Get("act"))
 	seen, err := v.seenRows()
 	if err != nil {
 		return err
 	}
 	// Labels, priorities, assignees and dates suit a task in any state.
-	if act != views.ChangeAll || v.form.Get("column") != "" {
+	if act != boardview.ChangeAll || v.form.Get("column") != "" {
 		v.ctx = board.WithSeen(v.ctx, seen...)
 	}
 	switch {
 	case len(tasks) == 0:
 		err = errNoneSelected
-	case act == views.CancelAll && !v.form.Has("confirmed") && !v.me.ReadOnly():
-		return s.show(v, v.project(), views.CancelMany{Tasks: tasks, Seen: seen, Address: v.listAddress()})
-	case act == views.CancelAll:
+	case act == boardview.CancelAll && !v.form.Has("confirmed") && !v.me.ReadOnly():
+		return s.show(v, v.project(), boardview.CancelMany{Tasks: tasks, Seen: seen, Address: v.listAddress()})
+	case act == boardview.CancelAll:
 		_, err = s.board.CancelTasks(v.ctx, v.me, board.Cancel{Tasks: tasks})
-	case act == views.ReopenAll:
+	case act == boardview.ReopenAll:
 		err = s.board.ReopenTasks(v.ctx, v.me, tasks)
-	case act == views.ArchiveAll:
+	case act == boardview.ArchiveAll:
 		err = s.board.ArchiveTasks(v.ctx, v.me, tasks)
-	case act == views.ChangeAll:
+	case act == boardview.ChangeAll:
 		err = s.board.UpdateTasks(v.ctx, v.me, tasks, bulkChange(v.form))
 	default:
 		err = errBrokenForm

@@ -24,7 +24,7 @@ func (s *site) live(h handler) handler {
 		if err != nil {
 			return err
 		}
-		v.ctx = views.WithPulse(v.ctx, pulse)
+		v.ctx = views.WithLiveState(v.ctx, pulse)
 		return h(v)
 	}
 }
@@ -51,7 +51,7 @@ func (s *site) streamPulse(v visit) error {
 			}
 		}
 		told = p.Projects
-		message, err := json.Marshal(views.PulseMessage(p))
+		message, err := json.Marshal(views.NewLiveState(p))
 		if err != nil {
 			return err
 		}

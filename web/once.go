@@ -13,6 +13,7 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	"docket/web/internal/views/frame"
 )
 
 // checkHeader marks a script's post that only asks whether an earlier one took effect.
@@ -135,7 +136,7 @@ func (s *site) replay(c echo.Context, stored []byte, err error) error {
 
 func (s *site) showAlreadyDone(c echo.Context) error {
 	var page bytes.Buffer
-	if err := views.AlreadyDone().Render(c.Request().Context(), &page); err != nil {
+	if err := frame.AlreadyDone().Render(c.Request().Context(), &page); err != nil {
 		return err
 	}
 	return c.HTMLBlob(http.StatusAlreadyReported, page.Bytes())

@@ -5,6 +5,7 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func (s *site) showOwnAccount(v visit) error {
@@ -20,7 +21,7 @@ func (s *site) showOwnAccount(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", views.OwnAccount{Browsers: browsers, WaysIn: ways, Leftovers: leftovers, SignOn: s.signOn(), News: v.news(), Draft: v.draft})
+	return s.show(v, "", accountview.OwnAccount{Browsers: browsers, SignInMethods: ways, Revocable: leftovers, SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft})
 }
 
 func (s *site) changeName(v visit) error {
@@ -33,7 +34,7 @@ func (s *site) changeName(v visit) error {
 // changePassword needs no proof, since it checks the current password.
 func (s *site) changePassword(v visit) error {
 	session, err := s.board.ChangePassword(v.ctx, v.me, board.PasswordChange{
-		Current: v.form.Get("current"), New: v.form.Get("password"), RevokeAll: v.form.Has(views.RevokeField),
+		Current: v.form.Get("current"), New: v.form.Get("password"), RevokeAll: v.form.Has(accountview.RevokeField),
 		Address: v.RealIP(), UserAgent: v.Request().UserAgent(),
 	})
 	if err != nil {
@@ -51,7 +52,7 @@ func (s *site) showSignOutBrowser(v visit) error {
 	if i < 0 {
 		return &board.Error{Code: board.NotFound, Message: "That browser is already signed out."}
 	}
-	return s.show(v, "", views.AskToSignOut(browsers[i]))
+	return s.show(v, "", accountview.AskToSignOut(browsers[i]))
 }
 
 func (s *site) signOutBrowser(v visit) error {
@@ -62,7 +63,7 @@ func (s *site) signOutBrowser(v visit) error {
 }
 
 func (s *site) showSignOutOthers(v visit) error {
-	return s.show(v, "", views.AskToSignOutOthers())
+	return s.show(v, "", accountview.AskToSignOutOthers())
 }
 
 func (s *site) signOutOthers(v visit) error {

@@ -4,7 +4,7 @@ import (
 	"crypto/rand"
 	"strings"
 
-	"docket/web/internal/views"
+	settingsview "docket/web/internal/views/settings"
 )
 
 func (s *site) showOwnNotifications(v visit) error {
@@ -12,5 +12,5 @@ func (s *site) showOwnNotifications(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", views.OwnNotifications{Channels: channels, Mail: s.mail, Topic: "docket-" + strings.ToLower(rand.Text()[:20])})
+	return s.show(v, "", settingsview.OwnNotifications{Channels: channels, Mail: s.mail, Topic: "docket-" + strings.ToLower(rand.Text()[:20])})
 }

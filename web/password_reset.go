@@ -3,10 +3,11 @@ package web
 import (
 	"docket/board"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func (s *site) makeResetLink(v visit) error {
-	newLink, revokes := s.board.NewResetLink, v.form.Has(views.RevokeField)
+	newLink, revokes := s.board.NewResetLink, v.form.Has(accountview.RevokeField)
 	if revokes {
 		newLink = s.board.NewRevokingResetLink
 	}
@@ -14,7 +15,7 @@ func (s *site) makeResetLink(v visit) error {
 	if err != nil {
 		return s.showManage(v.refused(err))
 	}
-	return s.show(v, "", views.NewResetLink{Link: link, Site: s.publicURL, Revokes: revokes})
+	return s.show(v, "", accountview.NewResetLink{Link: link, Site: s.publicURL, Revokes: revokes})
 }
 
 func (s *site) revokeResetLink(v visit) error {
@@ -27,7 +28,7 @@ func (s *site) showReset(v visit) error {
 	if err != nil {
 		return s.showDeadLink(v, err)
 	}
-	return s.send(v, views.ResetPassword(secret, email, v.draft))
+	return s.send(v, accountview.ResetPassword(secret, email, v.draft))
 }
 
 func (s *site) resetPassword(v visit) error {

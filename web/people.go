@@ -3,10 +3,12 @@ package web
 import (
 	"docket/board"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
+	"docket/web/internal/views/frame"
 )
 
 func (s *site) showPeople(v visit) (err error) {
-	page := views.People{SignOn: s.signOn(), News: v.news(), Draft: v.draft}
+	page := accountview.People{SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft}
 	if page.Team, err = s.board.Team(v.ctx, v.me); err != nil {
 		return err
 	}
@@ -27,10 +29,10 @@ func (s *site) showManage(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", views.Manage{Account: account, Leftovers: leftovers, SignOn: s.signOn(), News: v.news(), Draft: v.draft})
+	return s.show(v, "", accountview.Manage{Account: account, Revocable: leftovers, SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft})
 }
 
-func (s *site) askAboutAccount(ask func(board.Person) views.Confirmation) handler {
+func (s *site) askAboutAccount(ask func(board.Person) frame.Confirmation) handler {
 	return func(v visit) error {
 		account, err := s.board.Account(v.ctx, v.me, v.FormValue("email"))
 		if err != nil {
@@ -41,11 +43,11 @@ func (s *site) askAboutAccount(ask func(board.Person) views.Confirmation) handle
 }
 
 // managed ends a form of the page that manages a person.
-func (s *site) managed(v visit, news views.News, err error) error {
+func (s *site) managed(v visit, flash views.Flash, err error) error {
 	if err != nil {
 		return s.showManage(v.refused(err))
 	}
-	return v.goTo(news.At(views.ManagePath(v.FormValue("email"))))
+	return v.goTo(flash.At(accountview.ManagePath(v.FormValue("email"))))
 }
 
 func (s *site) changeRole(v visit) error {
@@ -58,7 +60,7 @@ func (s *site) changeRole(v visit) error {
 		return s.showManage(v.refused(errBrokenForm))
 	}
 	// The last admin is refused, so there is nothing to ask.
-	if ask, loses := views.AskToDemote(account.Person, role); loses && !account.LastAdmin && !v.form.Has("confirmed") {
+	if ask, loses := accountview.AskToDemote(account.Person, role); loses && !account.LastAdmin && !v.form.Has("confirmed") {
 		return s.show(v, "", ask)
 	}
 	err = s.board.UpdatePerson(v.ctx, v.me, account.Email, board.PersonChange{Role: role})
@@ -87,7 +89,7 @@ func (s *site) showRevokeAll(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", views.AskToRevokeAll(account.Person, leftovers))
+	return s.show(v, "", accountview.AskToRevokeAll(account.Person, leftovers))
 }
 
 func (s *site) revokeAll(v visit) error {

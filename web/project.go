@@ -3,21 +3,22 @@ package web
 import (
 	"docket/board"
 	"docket/web/internal/views"
+	boardview "docket/web/internal/views/board"
 )
 
 func (s *site) showHome(v visit) error {
-	frame, err := s.frame(v, "")
+	f, err := s.frame(v, "")
 	if err != nil {
 		return err
 	}
-	if len(frame.Projects) == 0 {
-		return s.send(v, views.NoProjects(frame))
+	if len(f.Projects) == 0 {
+		return s.send(v, boardview.NoProjects(f))
 	}
-	return v.goTo(views.ProjectPath(frame.Projects[0].Key))
+	return v.goTo(views.ProjectPath(f.Projects[0].Key))
 }
 
 func (s *site) showNewProject(v visit) error {
-	return s.show(v, "", views.NewProject{Draft: v.draft})
+	return s.show(v, "", boardview.NewProject{Draft: v.draft})
 }
 
 func (s *site) addProject(v visit) error {

@@ -14,6 +14,7 @@ import (
 	"docket/board"
 	"docket/web/internal/oauth"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 // Browsers send a host's cookies to all its ports, so over plain HTTP any other server on the host can get the session cookie.
@@ -108,14 +109,14 @@ func (s *site) askForProof(v visit, why error) error {
 		return err
 	}
 	r := v.Request()
-	page := views.SignInAgain{Email: v.me.Who().Email, HasPassword: ways.Password, Provider: s.signOn().Provider, Action: localPath(r.URL.RequestURI(), "/")}
+	page := accountview.SignInAgain{Email: v.me.Who().Email, HasPassword: ways.Password, Provider: s.signOn().Provider, Action: localPath(r.URL.RequestURI(), "/")}
 	if r.Method != http.MethodPost {
-		page.Untried = true
-		return s.send(v, page.Alone())
+		page.FromLink = true
+		return s.send(v, page.Standalone())
 	}
 	v = v.refused(why)
 	page.Problem = v.draft.Refusal.Message
-	page.Mistake = v.draft.Refusal != errNoProof
+	page.WrongPassword = v.draft.Refusal != errNoProof
 	if !isScripted(v) { // a script repeats its own request
 		page.Fields = v.form
 	}
@@ -124,7 +125,7 @@ func (s *site) askForProof(v visit, why error) error {
 	if r.URL.Path == oauth.AuthorizePath {
 		h.Set("Content-Security-Policy", strings.Replace(contentPolicy, " form-action 'self';", "", 1)) // as on the consent page
 	}
-	return s.send(v, page.Alone())
+	return s.send(v, page.Standalone())
 }
 
 // peekFields returns the fields that come before a multipart form's first file, and leaves the body to be read from its start.

@@ -31,5 +31,5 @@ func (v visit) filter() board.TaskFilter {
 	return f
 }
 
-// news is what the form that led here did.
-func (v visit) news() views.News { return views.News(v.QueryParam("done")) }
+// flash is what the form that led here did.
+func (v visit) flash() views.Flash { return views.Flash(v.QueryParam("done")) }

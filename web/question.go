@@ -5,6 +5,7 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	inboxview "docket/web/internal/views/inbox"
 )
 
 func (s *site) showQuestion(v visit) error {
@@ -13,7 +14,7 @@ func (s *site) showQuestion(v visit) error {
 		return err
 	}
 	back := localPath(v.form.Get("back"), views.QuestionPath(item.ID))
-	return s.show(v, item.Project, views.Question{Item: item, Back: back, Draft: v.draft})
+	return s.show(v, item.Project, inboxview.Question{Item: item, Back: back, Draft: v.draft})
 }
 
 func (s *site) answer(v visit) error {
@@ -22,12 +23,12 @@ func (s *site) answer(v visit) error {
 		return err
 	}
 	// A form that names neither button must not count as a yes.
-	decision := views.Decision(v.form.Get("decision"))
-	if decision != views.Accept && decision != views.Decline {
+	decision := inboxview.Decision(v.form.Get("decision"))
+	if decision != inboxview.Accept && decision != inboxview.Decline {
 		return s.showQuestion(v.refused(errBrokenForm))
 	}
 	answer := board.NewAnswer{
-		Question: question.ID, Decline: decision == views.Decline,
+		Question: question.ID, Decline: decision == inboxview.Decline,
 		Note: v.form.Get("note"), Value: v.form.Get("value"), Values: map[string]board.Value{},
 		EditHidden: !v.form.Has("editing"), PastBlockers: strings.Fields(v.form.Get("past_blockers")),
 	}
@@ -36,7 +37,7 @@ func (s *site) answer(v visit) error {
 	}
 	// Every field is given, so that one which was emptied does not fall back to its default.
 	for i, field := range question.Fields {
-		answer.Values[field.Name] = board.TextValue(v.form[views.FieldName(i)]...)
+		answer.Values[field.Name] = board.TextValue(v.form[inboxview.FieldName(i)]...)
 	}
 	if _, err := s.board.AnswerQuestion(v.ctx, v.me, answer); err != nil {
 		return s.showQuestion(v.refused(err))

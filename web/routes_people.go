@@ -2,7 +2,7 @@ package web
 
 import (
 	"docket/web/internal/sso"
-	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func (s *site) routePeople(r router) {
@@ -10,10 +10,10 @@ func (s *site) routePeople(r router) {
 	r.form("/people/revoke-invitation", s.showRevokeInvitation, s.revokeInvitation)
 	r.get("/people/manage", s.showManage)
 	r.form("/people/role", s.showManage, s.changeRole)
-	r.form("/people/disable", s.askAboutAccount(views.AskToDisable), s.disable)
+	r.form("/people/disable", s.askAboutAccount(accountview.AskToDisable), s.disable)
 	r.form("/people/enable", s.showManage, s.enable)
 	r.form("/people/reset", s.showManage, s.makeResetLink)
-	r.form("/people/revoke-reset", s.askAboutAccount(views.AskToRevokeReset), s.revokeResetLink)
+	r.form("/people/revoke-reset", s.askAboutAccount(accountview.AskToRevokeReset), s.revokeResetLink)
 	r.form("/people/revoke-all", s.showRevokeAll, s.revokeAll)
 	r.get("/account-changes", s.showAccountChanges)
 }
@@ -52,5 +52,5 @@ func (s *site) routeSignOn(r router) {
 	r.GET("/login/sso", s.public(s.showSignIn))
 	r.GET(sso.CallbackPath, s.public(s.returnFromProvider))
 	r.form("/account/link", s.showOwnAccount, s.startLinking)
-	r.form("/people/unlink", s.askAboutAccount(views.AskToUnlink), s.unlink)
+	r.form("/people/unlink", s.askAboutAccount(accountview.AskToUnlink), s.unlink)
 }

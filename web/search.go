@@ -4,11 +4,11 @@ import (
 	"strings"
 
 	"docket/board"
-	"docket/web/internal/views"
+	boardview "docket/web/internal/views/board"
 )
 
 func (s *site) showSearch(v visit) (err error) {
-	page := views.Search{Query: strings.TrimSpace(v.QueryParam("q"))}
+	page := boardview.Search{Query: strings.TrimSpace(v.QueryParam("q"))}
 	if page.Query != "" {
 		if page.Found, err = s.board.ListTasks(v.ctx, v.me, board.TaskFilter{Query: page.Query, Project: v.QueryParam("project"), Sort: board.ByKey, Reversed: true, Paging: v.paging()}); err != nil {
 			v = v.refused(err)

@@ -7,7 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
-	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func (s *site) cookieName() string {
@@ -37,7 +37,7 @@ func (s *site) admit(v visit, session board.Session, next string) error {
 		return v.goTo(next)
 	}
 	// A script cannot read the headers of a navigation, so it gets a page that stores the proof and goes on.
-	return s.send(v, views.SignedIn(session.Proof, next))
+	return s.send(v, accountview.SignedIn(session.Proof, next))
 }
 
 func (s *site) forget(c echo.Context, cookie string) {

@@ -5,6 +5,7 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	settingsview "docket/web/internal/views/settings"
 )
 
 // administered is the project whose settings the request is for, or a refusal for anybody but an admin.
@@ -13,8 +14,8 @@ func (s *site) administered(v visit) (board.Project, error) {
 }
 
 // goToSettings ends a form that worked.
-func (v visit) goToSettings(section views.SettingsSection, news views.News) error {
-	return v.goTo(news.At(section.Path(v.Param("project"))))
+func (v visit) goToSettings(section settingsview.Section, flash views.Flash) error {
+	return v.goTo(flash.At(section.Path(v.Param("project"))))
 }
 
 func (s *site) showSettings(v visit) error {
@@ -22,7 +23,7 @@ func (s *site) showSettings(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, project.Key, views.GeneralSettings{Project: project, News: v.news(), Draft: v.draft})
+	return s.show(v, project.Key, settingsview.General{Project: project, Flash: v.flash(), Draft: v.draft})
 }
 
 func (s *site) saveSettings(v visit) error {
@@ -39,7 +40,7 @@ func (s *site) saveSettings(v visit) error {
 	if err != nil {
 		return s.showSettings(v.refused(err))
 	}
-	return v.goToSettings(views.GeneralSection, views.SettingsSaved)
+	return v.goToSettings(settingsview.GeneralSection, views.SettingsSaved)
 }
 
 func settingsFrom(field func(name string) string) board.Project {

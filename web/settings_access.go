@@ -5,10 +5,11 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	settingsview "docket/web/internal/views/settings"
 )
 
-func (s *site) accessSettings(v visit) (page views.AccessSettings, err error) {
-	page = views.AccessSettings{News: v.news(), Draft: v.draft}
+func (s *site) accessSettings(v visit) (page settingsview.Access, err error) {
+	page = settingsview.Access{Flash: v.flash(), Draft: v.draft}
 	if page.Project, err = s.administered(v); err != nil {
 		return page, err
 	}
@@ -29,7 +30,7 @@ func (s *site) setMembership(v visit) error {
 	if err := s.board.SetMembership(v.ctx, v.me, v.Param("project"), v.form.Get("email"), membership); err != nil {
 		return s.showAccess(v.refused(err))
 	}
-	return v.goToSettings(views.AccessSection, views.MembersSaved)
+	return v.goToSettings(settingsview.AccessSection, views.MembersSaved)
 }
 
 func (s *site) showRemoveMember(v visit) error {
@@ -41,14 +42,14 @@ func (s *site) showRemoveMember(v visit) error {
 	if i < 0 {
 		return &board.Error{Code: board.NotFound, Message: "Nobody on the team has that address."}
 	}
-	return s.show(v, page.Project.Key, views.AskToRemoveMember(page.Project, page.People[i].Person))
+	return s.show(v, page.Project.Key, settingsview.AskToRemoveMember(page.Project, page.People[i].Person))
 }
 
 func (s *site) removeMember(v visit) error {
 	if err := s.board.SetMembership(v.ctx, v.me, v.Param("project"), v.FormValue("email"), board.NoMembership); err != nil {
 		return s.showAccess(v.refused(err))
 	}
-	return v.goToSettings(views.AccessSection, views.MemberRemoved)
+	return v.goToSettings(settingsview.AccessSection, views.MemberRemoved)
 }
 
 func (s *site) showSetPrivate(private bool) handler {
@@ -58,9 +59,9 @@ func (s *site) showSetPrivate(private bool) handler {
 			return err
 		}
 		if private {
-			return s.show(v, page.Project.Key, views.AskToMakePrivate(page.Project, page.People))
+			return s.show(v, page.Project.Key, settingsview.AskToMakePrivate(page.Project, page.People))
 		}
-		return s.show(v, page.Project.Key, views.AskToOpen(page.Project))
+		return s.show(v, page.Project.Key, settingsview.AskToOpen(page.Project))
 	}
 }
 
@@ -70,8 +71,8 @@ func (s *site) setPrivate(private bool) handler {
 			return s.showAccess(v.refused(err))
 		}
 		if private {
-			return v.goToSettings(views.AccessSection, views.MadePrivate)
+			return v.goToSettings(settingsview.AccessSection, views.MadePrivate)
 		}
-		return v.goToSettings(views.AccessSection, views.MadeOpen)
+		return v.goToSettings(settingsview.AccessSection, views.MadeOpen)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	settingsview "docket/web/internal/views/settings"
 )
 
 var errNoOwnColumn = &board.Error{Code: board.NotFound, Message: "The project has no such column. Somebody may have just renamed or removed it."}
@@ -18,8 +19,8 @@ func (s *site) showColumnSettings(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, project.Key, views.ColumnSettings{
-		Project: project, News: v.news(), Draft: v.draft, Moved: v.QueryParam("column"), Direction: board.Direction(v.QueryParam("direction")),
+	return s.show(v, project.Key, settingsview.Columns{
+		Project: project, Flash: v.flash(), Draft: v.draft, Moved: v.QueryParam("column"), Direction: board.Direction(v.QueryParam("direction")),
 	})
 }
 
@@ -39,7 +40,7 @@ func (s *site) addColumn(v visit) error {
 	if err != nil {
 		return s.showColumnSettings(v.refused(err))
 	}
-	return v.goToSettings(views.ColumnsSection, views.ColumnAdded)
+	return v.goToSettings(settingsview.ColumnsSection, views.ColumnAdded)
 }
 
 // moveColumn tells the next page which button was pressed, so that it keeps the focus.
@@ -49,7 +50,7 @@ func (s *site) moveColumn(v visit) error {
 		return s.showColumnSettings(v.refused(err))
 	}
 	pressed := url.Values{"column": {name}, "direction": {direction}}
-	return v.goTo(views.ColumnMoved.At(views.ColumnsSection.Path(key) + "?" + pressed.Encode()))
+	return v.goTo(views.ColumnMoved.At(settingsview.ColumnsSection.Path(key) + "?" + pressed.Encode()))
 }
 
 // ownColumn is the column that the request names, or nil.
@@ -68,7 +69,7 @@ func (s *site) showEditColumn(v visit) error {
 	case err != nil:
 		return err
 	case column != nil:
-		return s.show(v, project.Key, views.EditColumn{Column: *column, Draft: v.draft})
+		return s.show(v, project.Key, settingsview.EditColumn{Column: *column, Draft: v.draft})
 	case v.draft.Refusal != nil:
 		// The column has gone meanwhile. The list has a form that can hold what was typed.
 		return s.showColumnSettings(v)
@@ -86,7 +87,7 @@ func (s *site) editColumn(v visit) error {
 	if err != nil {
 		return s.showEditColumn(v.refused(err))
 	}
-	return v.goToSettings(views.ColumnsSection, views.ColumnSaved)
+	return v.goToSettings(settingsview.ColumnsSection, views.ColumnSaved)
 }
 
 func (s *site) showRemoveColumn(v visit) error {
@@ -95,12 +96,12 @@ func (s *site) showRemoveColumn(v visit) error {
 	if column == nil {
 		return cmp.Or[error](err, errNoOwnColumn)
 	}
-	return s.show(v, project.Key, views.AskToRemoveColumn(project, *column))
+	return s.show(v, project.Key, settingsview.AskToRemoveColumn(project, *column))
 }
 
 func (s *site) removeColumn(v visit) error {
 	if err := s.board.RemoveColumn(v.ctx, v.me, v.Param("project"), v.FormValue("column")); err != nil {
 		return s.showColumnSettings(v.refused(err))
 	}
-	return v.goToSettings(views.ColumnsSection, views.ColumnRemoved)
+	return v.goToSettings(settingsview.ColumnsSection, views.ColumnRemoved)
 }

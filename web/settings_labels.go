@@ -3,6 +3,7 @@ package web
 import (
 	"docket/board"
 	"docket/web/internal/views"
+	settingsview "docket/web/internal/views/settings"
 )
 
 func (s *site) showLabelSettings(v visit) error {
@@ -14,7 +15,7 @@ func (s *site) showLabelSettings(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, project.Key, views.LabelSettings{Page: labels, News: v.news(), Draft: v.draft})
+	return s.show(v, project.Key, settingsview.Labels{Page: labels, Flash: v.flash(), Draft: v.draft})
 }
 
 // namedLabel is the label that the request names, with its project's key.
@@ -36,7 +37,7 @@ func (s *site) showRenameLabel(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, key, views.RenameLabel{Label: label, Others: others, Draft: v.draft})
+	return s.show(v, key, settingsview.RenameLabel{Label: label, Others: others, Draft: v.draft})
 }
 
 func (s *site) renameLabel(v visit) error {
@@ -44,9 +45,9 @@ func (s *site) renameLabel(v visit) error {
 	err := s.board.RenameLabel(v.ctx, v.me, v.Param("project"), change)
 	switch {
 	case err == nil && change.Merge:
-		return v.goToSettings(views.LabelsSection, views.LabelsMerged)
+		return v.goToSettings(settingsview.LabelsSection, views.LabelsMerged)
 	case err == nil:
-		return v.goToSettings(views.LabelsSection, views.LabelRenamed)
+		return v.goToSettings(settingsview.LabelsSection, views.LabelRenamed)
 	case board.ErrorOf(err).Code != board.Conflict:
 		return s.showRenameLabel(v.refused(err))
 	}
@@ -54,7 +55,7 @@ func (s *site) renameLabel(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, key, views.AskToMergeLabels(key, label, change.Name))
+	return s.show(v, key, settingsview.AskToMergeLabels(key, label, change.Name))
 }
 
 func (s *site) showDeleteLabel(v visit) error {
@@ -62,12 +63,12 @@ func (s *site) showDeleteLabel(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, key, views.AskToDeleteLabel(key, label))
+	return s.show(v, key, settingsview.AskToDeleteLabel(key, label))
 }
 
 func (s *site) deleteLabel(v visit) error {
 	if err := s.board.DeleteLabel(v.ctx, v.me, v.Param("project"), v.FormValue("label")); err != nil {
 		return s.showLabelSettings(v.refused(err))
 	}
-	return v.goToSettings(views.LabelsSection, views.LabelDeleted)
+	return v.goToSettings(settingsview.LabelsSection, views.LabelDeleted)
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"docket/web/internal/views"
+	settingsview "docket/web/internal/views/settings"
 )
 
 func (s *site) showNotificationSettings(v visit) error {
@@ -11,7 +12,7 @@ func (s *site) showNotificationSettings(v visit) error {
 	if err != nil {
 		return err
 	}
-	var page views.NotificationSettings
+	var page settingsview.ProjectNotifications
 	if page.Channels, err = s.channels(v, project.Key); err != nil {
 		return err
 	}
@@ -31,5 +32,5 @@ func (s *site) saveReminder(v visit) error {
 	if err := s.board.SetReminderTime(v.ctx, v.me, v.Param("project"), after); err != nil {
 		return again(v.refused(err))
 	}
-	return v.goToSettings(views.NotificationsSection, views.ReminderSaved)
+	return v.goToSettings(settingsview.NotificationsSection, views.ReminderSaved)
 }

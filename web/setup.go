@@ -5,6 +5,7 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 // SetupPath is the path of the first-run form, for a secret from [board.Board.NewSetupSecret].
@@ -20,7 +21,7 @@ func (s *site) showSetup(v visit) error {
 	if err := s.board.CheckSetupSecret(v.ctx, secret); err != nil {
 		return s.showDeadLink(v, err)
 	}
-	return s.send(v, views.Setup(secret, s.signOn(), v.draft))
+	return s.send(v, accountview.Setup(secret, s.signOn(), v.draft))
 }
 
 func (s *site) setUp(v visit) error {

@@ -8,7 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
-	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func askToSignIn(c echo.Context) error {
@@ -26,7 +26,7 @@ func (s *site) showSignInTo(v visit, next string) error {
 	if err != nil {
 		return err
 	}
-	return s.send(v, views.SignIn(localPath(next, "/"), needsSetup, s.signOn(), v.draft))
+	return s.send(v, accountview.SignIn(localPath(next, "/"), needsSetup, s.signOn(), v.draft))
 }
 
 func (s *site) signIn(v visit) error {

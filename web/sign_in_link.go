@@ -5,6 +5,7 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 // SignInPath is the path of a link that signs in and goes on to next, for a secret from [board.Board.NewSignInSecret].
@@ -18,7 +19,7 @@ func (s *site) showEnter(v visit) error {
 	if err != nil {
 		return s.passDeadLink(v, err)
 	}
-	return s.send(v, views.Enter(SignInPath(secret, v.QueryParam("next")), link))
+	return s.send(v, accountview.SignInByLink(SignInPath(secret, v.QueryParam("next")), link))
 }
 
 func (s *site) enter(v visit) error {
@@ -44,5 +45,5 @@ func (s *site) showDeadLink(v visit, err error) error {
 		return err
 	}
 	v.draft = views.Draft{}
-	return s.send(v, views.DeadLink(me.Who()))
+	return s.send(v, accountview.UsedLink(me.Who()))
 }

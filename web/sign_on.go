@@ -5,13 +5,14 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
-func (s *site) signOn() views.SignOn {
+func (s *site) signOn() accountview.SignOn {
 	if s.sso == nil {
-		return views.SignOn{}
+		return accountview.SignOn{}
 	}
-	return views.SignOn{SignOn: s.board.SignOn(), Provider: s.sso.Name(), RedirectURL: s.sso.RedirectURL()}
+	return accountview.SignOn{SignOn: s.board.SignOn(), Provider: s.sso.Name(), RedirectURL: s.sso.RedirectURL()}
 }
 
 func (s *site) startSignOn(v visit) error {
@@ -63,7 +64,7 @@ func (s *site) leave(v visit, invitation string, start func() (board.Trip, error
 	}
 	// Browsers hold a form's redirects to form-action, and a provider may lead on anywhere. A refresh is a navigation of its own.
 	v.Response().Header().Set("Refresh", "0; url="+address)
-	return s.send(v, views.Leaving(s.sso.Name(), address))
+	return s.send(v, accountview.RedirectToProvider(s.sso.Name(), address))
 }
 
 func (s *site) returnFromProvider(v visit) error {

@@ -6,12 +6,13 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	taskview "docket/web/internal/views/task"
 )
 
 func (s *site) showTask(v visit) error { return s.showTaskPage(v, false) }
 
 func (s *site) showTaskPage(v visit, editing bool) (err error) {
-	page := views.Task{Editing: editing, Cursor: v.paging().Cursor, Shown: strings.Fields(v.QueryParam("shown")), Draft: v.draft}
+	page := taskview.Task{Editing: editing, Cursor: v.paging().Cursor, Shown: strings.Fields(v.QueryParam("shown")), Draft: v.draft}
 	if page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task")); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"docket/board"
 	"docket/board/wire"
 	"docket/web/internal/views"
+	"docket/web/internal/views/frame"
 )
 
 // visit is one request for a page, with who makes it and what they posted.
@@ -81,8 +82,8 @@ func withForm(h handler) handler {
 }
 
 // frame loads what the top bar shows. project is the key of the one that the page belongs to, if any.
-func (s *site) frame(v visit, project string) (f views.Frame, err error) {
-	f = views.Frame{Me: v.me, ProjectKey: project, Path: v.Request().URL.Path}
+func (s *site) frame(v visit, project string) (f frame.Frame, err error) {
+	f = frame.Frame{Me: v.me, ProjectKey: project, Path: v.Request().URL.Path}
 	if f.Projects, err = s.board.Projects(v.ctx, v.me); err != nil {
 		return f, err
 	}
@@ -91,12 +92,12 @@ func (s *site) frame(v visit, project string) (f views.Frame, err error) {
 }
 
 // show sends a page beneath the top bar.
-func (s *site) show(v visit, project string, page views.Page) error {
-	frame, err := s.frame(v, project)
+func (s *site) show(v visit, project string, page frame.Page) error {
+	f, err := s.frame(v, project)
 	if err != nil {
 		return err
 	}
-	return s.send(v, page.In(frame))
+	return s.send(v, page.In(f))
 }
 
 // send renders the whole page first, so that a fault cannot leave half of one.

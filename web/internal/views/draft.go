@@ -2,7 +2,6 @@ package views
 
 import (
 	"net/url"
-	"strings"
 
 	"docket/board"
 )
@@ -13,69 +12,54 @@ type Draft struct {
 	Refusal *board.Error
 }
 
-// or is what was typed in a field, or in a fresh form its initial value.
-func (d Draft) or(name, initial string) string {
+// ValueOr is what was typed in a field, or in a fresh form its initial value.
+func (d Draft) ValueOr(name, initial string) string {
 	if d.Values.Has(name) {
 		return d.Values.Get(name)
 	}
 	return initial
 }
 
-// control is one labelled input of a form.
-type control struct {
-	// id is needed only where a page has several forms with the same names.
-	id          string
-	name        string
+// Control is one labelled input of a form.
+type Control struct {
+	// ID is needed only where a page has several forms with the same names.
+	ID          string
+	Name        string
 	label       string
 	hint        string
 	placeholder string
-	problem     string
-	value       string
-	required    bool
+	Problem     string
+	Value       string
+	Required    bool
 }
 
-// control starts an input with what was typed in it.
-func (d Draft) control(name, label string) control {
-	return control{id: "field-" + name, name: name, label: label, value: d.Values.Get(name)}
+// Control starts an input with what was typed in it.
+func (d Draft) Control(name, label string) Control {
+	return Control{ID: "field-" + name, Name: name, label: label, Value: d.Values.Get(name)}
 }
 
-func (c control) needed() control {
-	c.required = true
+func (c Control) Require() Control {
+	c.Required = true
 	return c
 }
 
-func (c control) hinting(hint string) control {
+func (c Control) WithHint(hint string) Control {
 	c.hint = hint
 	return c
 }
 
-func (c control) suggesting(placeholder string) control {
+func (c Control) WithPlaceholder(placeholder string) Control {
 	c.placeholder = placeholder
 	return c
 }
 
-func (c control) holding(value string) control {
-	c.value = value
+func (c Control) WithValue(value string) Control {
+	c.Value = value
 	return c
 }
 
-// within keeps the control's id apart from its namesakes in other forms.
-func (c control) within(form string) control {
-	c.id = form + "-" + c.name
+// InForm keeps the control's id apart from its namesakes in other forms.
+func (c Control) InForm(form string) Control {
+	c.ID = form + "-" + c.Name
 	return c
 }
-
-type option struct {
-	value, label, hint string
-}
-
-func optionsOf(texts []string) []option {
-	options := make([]option, len(texts))
-	for i, text := range texts {
-		options[i] = option{value: text, label: text}
-	}
-	return options
-}
-
-// lineEnds makes all line endings alike, for comparing texts: they do not survive a form.
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

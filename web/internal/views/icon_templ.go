@@ -14,37 +14,37 @@ import (
 	"docket/web/internal/static"
 )
 
-// iconName is the id of a symbol in icons.svg. Each status, priority and kind of channel has one of its own name.
-type iconName string
+// IconName is the id of a symbol in icons.svg. Each status, priority and kind of channel has one of its own name.
+type IconName string
 
 const (
-	iconAlert     iconName = "alert"
-	iconAssistant iconName = "assistant"
-	iconBell      iconName = "bell"
-	iconBlocked   iconName = "blocked"
-	iconBoard     iconName = "board"
-	iconCalendar  iconName = "calendar"
-	iconCheck     iconName = "check"
-	iconChevron   iconName = "chevron"
-	iconClose     iconName = "close"
-	iconCollected iconName = "collected"
-	iconDown      iconName = "down"
-	iconFile      iconName = "file"
-	iconFilter    iconName = "filter"
-	iconInbox     iconName = "inbox"
-	iconLink      iconName = "link"
-	iconLock      iconName = "lock"
-	iconMove      iconName = "move"
-	iconPaperclip iconName = "paperclip"
-	iconPeople    iconName = "people"
-	iconPlus      iconName = "plus"
-	iconSearch    iconName = "search"
-	iconTicked    iconName = "ticked"
-	iconUnticked  iconName = "unticked"
-	iconUp        iconName = "up"
+	IconAlert     IconName = "alert"
+	IconAssistant IconName = "assistant"
+	IconBell      IconName = "bell"
+	IconBlocked   IconName = "blocked"
+	IconBoard     IconName = "board"
+	IconCalendar  IconName = "calendar"
+	IconCheck     IconName = "check"
+	IconChevron   IconName = "chevron"
+	IconClose     IconName = "close"
+	iconCollected IconName = "collected"
+	IconDown      IconName = "down"
+	IconFile      IconName = "file"
+	IconFilter    IconName = "filter"
+	IconInbox     IconName = "inbox"
+	IconLink      IconName = "link"
+	IconLock      IconName = "lock"
+	IconMove      IconName = "move"
+	IconPaperclip IconName = "paperclip"
+	IconPeople    IconName = "people"
+	IconPlus      IconName = "plus"
+	IconSearch    IconName = "search"
+	iconTicked    IconName = "ticked"
+	iconUnticked  IconName = "unticked"
+	IconUp        IconName = "up"
 )
 
-func icon(name iconName) templ.Component {
+func Icon(name IconName) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -118,11 +118,11 @@ func icon(name iconName) templ.Component {
 	})
 }
 
-func columnIcon(c board.Column) iconName {
+func ColumnIcon(c board.Column) IconName {
 	if c.Stage == board.BacklogStage || c.Stage == board.ReadyStage {
-		return iconName(c.Stage)
+		return IconName(c.Stage)
 	}
-	return iconName(c.Status)
+	return IconName(c.Status)
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -12,22 +12,22 @@ import (
 	"docket/board"
 )
 
-// Pulse is what a browser's live stream carries.
-type Pulse struct {
+// LiveState is what a browser's live stream carries.
+type LiveState struct {
 	// Stamps changes, under a project's key or for them all under "", whenever pages about that are out of date.
 	Stamps  map[string]string `json:"stamps"`
 	Waiting int               `json:"waiting"`
 }
 
-// PulseMessage words a pulse for scripts.
-func PulseMessage(p board.Pulse) Pulse {
+// NewLiveState words a pulse for scripts.
+func NewLiveState(p board.Pulse) LiveState {
 	all := fnv.New64a()
 	_, _ = fmt.Fprint(all, p) // maps print in order, and a hash takes every write
 	stamps := map[string]string{"": strconv.FormatUint(all.Sum64(), 36)}
 	for key, event := range p.Projects {
 		stamps[key] = strconv.FormatInt(event, 36)
 	}
-	return Pulse{stamps, p.Waiting}
+	return LiveState{stamps, p.Waiting}
 }
 
 // ReadStamps undoes [PulseMessage] for the stamps of projects, given as a query. One that cannot be read is left out.
@@ -41,16 +41,16 @@ func ReadStamps(query url.Values) map[string]int64 {
 	return events
 }
 
-type pulseKey struct{}
+type liveStateKey struct{}
 
-// WithPulse makes a page live.
-func WithPulse(ctx context.Context, p board.Pulse) context.Context {
-	return context.WithValue(ctx, pulseKey{}, PulseMessage(p))
+// WithLiveState makes a page live.
+func WithLiveState(ctx context.Context, p board.Pulse) context.Context {
+	return context.WithValue(ctx, liveStateKey{}, NewLiveState(p))
 }
 
-// live marks the element that scripts keep up to date from an address. A page that shows a refused form has no pulse, and stays as it is.
-func live(ctx context.Context, project, address string) templ.OrderedAttributes {
-	p, ok := ctx.Value(pulseKey{}).(Pulse)
+// LiveAttributes marks the element that scripts keep up to date from an address. A page that shows a refused form has no pulse, and stays as it is.
+func LiveAttributes(ctx context.Context, project, address string) templ.OrderedAttributes {
+	p, ok := ctx.Value(liveStateKey{}).(LiveState)
 	if !ok {
 		return nil
 	}

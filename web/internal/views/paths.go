@@ -1,6 +1,13 @@
 package views
 
-import "net/url"
+import (
+	"net/url"
+
+	"docket/board"
+)
+
+// OwnChannelsPath is the address of a person's own notification channels.
+const OwnChannelsPath = "/account/notifications"
 
 // ProjectPath is the address of a board.
 func ProjectPath(key string) string { return "/p/" + url.PathEscape(key) }
@@ -11,11 +18,14 @@ func TaskPath(key string) string { return "/t/" + url.PathEscape(key) }
 // QuestionPath is the address of a question.
 func QuestionPath(id string) string { return "/q/" + url.PathEscape(id) }
 
-func withQuery(path, name, value string) string {
+func WithQuery(path, name, value string) string {
 	return path + "?" + url.Values{name: {value}}.Encode()
 }
 
-// after goes on from a cursor, for an address that already has a query.
-func after(address, cursor string) string {
-	return address + "&after=" + url.QueryEscape(cursor)
+func TokenPath(path, assistant, id string) string {
+	return path + "?" + url.Values{"assistant": {assistant}, "token": {id}}.Encode()
+}
+
+func RevokeTokenPath(t board.Token) string {
+	return TokenPath("/connect/revoke", t.Assistant.Name, t.ID)
 }

@@ -36,16 +36,16 @@ func SeenIn(form url.Values, name string) string {
 	return form.Get(SeenPrefix + name)
 }
 
-func (d Draft) collidedOn(name string) bool {
+func (d Draft) ConflictsOn(name string) bool {
 	return d.Refusal != nil && d.Refusal.Fields[name] != ""
 }
 
-func (d Draft) taskChanged() bool {
+func (d Draft) TaskChanged() bool {
 	return d.Refusal != nil && errors.Is(d.Refusal, board.ErrChanged)
 }
 
-// seen holds a field's stored value in a fresh form, and keeps what was sent in a refused one.
-func (d Draft) seen(name, value string) templ.Component {
+// SeenField holds a field's stored value in a fresh form, and keeps what was sent in a refused one.
+func (d Draft) SeenField(name, value string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -62,7 +62,7 @@ func (d Draft) seen(name, value string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = hidden(SeenPrefix+name, pick(d.Values.Has(SeenPrefix+name), SeenIn(d.Values, name), value)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Hidden(SeenPrefix+name, If(d.Values.Has(SeenPrefix+name), SeenIn(d.Values, name), value)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -70,8 +70,8 @@ func (d Draft) seen(name, value string) templ.Component {
 	})
 }
 
-// acceptBox has an id that depends on its value, so that a tick is not kept when a script puts a newer value in the form.
-func acceptBox(name, value, label string) templ.Component {
+// OverwriteCheckbox has an id that depends on its value, so that a tick is not kept when a script puts a newer value in the form.
+func OverwriteCheckbox(name, value, label string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -162,8 +162,8 @@ func acceptBox(name, value, label string) templ.Component {
 	})
 }
 
-// theirText follows a field that somebody else changed too. Their text is plain, so that it can be copied.
-func (d Draft) theirText(name, stored string) templ.Component {
+// TheirText follows a field that somebody else changed too. Their text is plain, so that it can be copied.
+func (d Draft) TheirText(name, stored string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -180,7 +180,7 @@ func (d Draft) theirText(name, stored string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if d.collidedOn(name) {
+		if d.ConflictsOn(name) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<div class=\"panel stack\" id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -199,9 +199,9 @@ func (d Draft) theirText(name, stored string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var10 string
-			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(pick(stored == "", " is empty.", ""))
+			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(If(stored == "", " is empty.", ""))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 56, Col: 74}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 56, Col: 72}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -212,12 +212,12 @@ func (d Draft) theirText(name, stored string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if stored != "" {
-				templ_7745c5c3_Err = sourceText(stored).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = SourceText(stored).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = acceptBox(name, stored, "Replace their "+name).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = OverwriteCheckbox(name, stored, "Replace their "+name).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -231,7 +231,7 @@ func (d Draft) theirText(name, stored string) templ.Component {
 }
 
 // Browsers drop a line break that starts a pre, so one is added for them to drop.
-func sourceText(text string) templ.Component {
+func SourceText(text string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -269,8 +269,8 @@ func sourceText(text string) templ.Component {
 	})
 }
 
-// seenTask goes in a prompt about a task.
-func (d Draft) seenTask(now board.Seen) templ.Component {
+// SeenTaskField goes in a prompt about a task.
+func (d Draft) SeenTaskField(now board.Seen) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -287,72 +287,20 @@ func (d Draft) seenTask(now board.Seen) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if d.taskChanged() {
-			templ_7745c5c3_Err = d.seen(TaskState, "").Render(ctx, templ_7745c5c3_Buffer)
+		if d.TaskChanged() {
+			templ_7745c5c3_Err = d.SeenField(TaskState, "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = acceptBox(TaskState, now.String(), "Go ahead anyway").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = OverwriteCheckbox(TaskState, now.String(), "Go ahead anyway").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = hidden(SeenPrefix+TaskState, now.String()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Hidden(SeenPrefix+TaskState, now.String()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		}
-		return nil
-	})
-}
-
-// seenRow goes in a row of the list, and is sent with its bulk actions.
-func seenRow(c board.Card) templ.Component {
-	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
-		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
-		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
-			return templ_7745c5c3_CtxErr
-		}
-		templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
-		if !templ_7745c5c3_IsBuffer {
-			defer func() {
-				templ_7745c5c3_BufErr := templruntime.ReleaseBuffer(templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err == nil {
-					templ_7745c5c3_Err = templ_7745c5c3_BufErr
-				}
-			}()
-		}
-		ctx = templ.InitializeContext(ctx)
-		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<input type=\"hidden\" name=\"")
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		var templ_7745c5c3_Var15 string
-		templ_7745c5c3_Var15, templ_7745c5c3_Err = templruntime.NewAttributeExpression(SeenPrefix + TaskState).Resolve(ctx)
-		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 82, Col: 51}
-		}
-		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var15)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "\" value=\"")
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		var templ_7745c5c3_Var16 string
-		templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(c.Seen().String()).Resolve(ctx)
-		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 82, Col: 79}
-		}
-		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "\" form=\"bulk\">")
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
 		}
 		return nil
 	})

@@ -1,0 +1,84 @@
+package views
+
+import "strings"
+
+// Flash is what a form did. It travels in the next page's address as a code, so that a link cannot put words on a page.
+type Flash string
+
+// The news of the team's forms.
+const (
+	InvitationRevoked Flash = "invitation-revoked"
+	RoleChanged       Flash = "role"
+	PersonDisabled    Flash = "disabled"
+	PersonEnabled     Flash = "enabled"
+	ResetRevoked      Flash = "reset-revoked"
+	AllRevoked        Flash = "all-revoked"
+	NameChanged       Flash = "name"
+	PasswordChanged   Flash = "password"
+	BrowserSignedOut  Flash = "signed-out"
+	OthersSignedOut   Flash = "others-signed-out"
+	SetUpDone         Flash = "set-up"
+	Linked            Flash = "linked"
+	Unlinked          Flash = "unlinked"
+	AssistantRevoked  Flash = "revoked"
+	TokenRevoked      Flash = "token-revoked"
+	SettingsSaved     Flash = "saved"
+	MembersSaved      Flash = "members"
+	MemberRemoved     Flash = "member-removed"
+	MadePrivate       Flash = "private"
+	MadeOpen          Flash = "open"
+	ColumnAdded       Flash = "column-added"
+	ColumnSaved       Flash = "column-saved"
+	ColumnMoved       Flash = "column-moved"
+	ColumnRemoved     Flash = "column-removed"
+	LabelRenamed      Flash = "label-renamed"
+	LabelsMerged      Flash = "labels-merged"
+	LabelDeleted      Flash = "label-deleted"
+	ChannelAdded      Flash = "channel-added"
+	ConfirmationSent  Flash = "confirmation-sent"
+	ChannelConfirmed  Flash = "channel-confirmed"
+	ChannelSwitchedOn Flash = "channel-on"
+	ChannelRemoved    Flash = "channel-removed"
+	ReminderSaved     Flash = "reminder"
+)
+
+var flashWords = map[Flash]string{
+	InvitationRevoked: "The invitation is revoked. Its link no longer works.",
+	RoleChanged:       "The role is saved.",
+	PersonDisabled:    "The account is disabled and signed out everywhere.",
+	PersonEnabled:     "The account is enabled. It can sign in, and its assistants work again.",
+	ResetRevoked:      "The reset link is revoked.",
+	AllRevoked:        "Their tokens, notification channels and links are revoked.",
+	NameChanged:       "Your name is saved.",
+	PasswordChanged:   "Your password is changed, and your other browsers are signed out.",
+	BrowserSignedOut:  "That browser is signed out.",
+	OthersSignedOut:   "Your other browsers are signed out.",
+	SetUpDone:         "Docket is set up. Link your account below, since it has no password.",
+	Linked:            "Your account is linked. You can now use single sign-on.",
+	Unlinked:          "The account is unlinked and signed out everywhere.",
+	AssistantRevoked:  "The assistant is revoked. Its tokens no longer work.",
+	TokenRevoked:      "The token is revoked.",
+	SettingsSaved:     "The settings are saved.",
+	MembersSaved:      "The members are saved.",
+	MemberRemoved:     "The member is removed.",
+	MadePrivate:       "The project is now private.",
+	MadeOpen:          "The project is now open to the whole team.",
+	ColumnAdded:       "The column is added.",
+	ColumnSaved:       "The column is saved.",
+	ColumnMoved:       "The column is moved.",
+	ColumnRemoved:     "The column is removed.",
+	LabelRenamed:      "The label is renamed on every task.",
+	LabelsMerged:      "The labels are merged.",
+	LabelDeleted:      "The label is deleted.",
+	ChannelAdded:      "The channel is added. Send a test to see that it works.",
+	ConfirmationSent:  "A confirmation link is on its way to that address. Nothing else is sent there until you confirm it.",
+	ChannelConfirmed:  "The address is confirmed. Notifications now go to it.",
+	ChannelSwitchedOn: "The channel is switched on. It gets what happens from now on.",
+	ChannelRemoved:    "The channel is removed.",
+	ReminderSaved:     "The reminder is saved. It applies to open questions too.",
+}
+
+// At is the address of a page that tells the news.
+func (n Flash) At(address string) string {
+	return address + If(strings.Contains(address, "?"), "&", "?") + "done=" + string(n)
+}

@@ -1,0 +1,81 @@
+package frame
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"docket/board"
+	"docket/web/internal/views"
+)
+
+// Page is the content of a page for somebody who is signed in.
+type Page interface {
+	// In is the whole document.
+	In(Frame) templ.Component
+}
+
+// Frame is who is looking, and what their top bar shows.
+type Frame struct {
+	Me       board.Actor
+	Projects []board.Project
+	// ProjectKey names the project that the page belongs to, if any.
+	ProjectKey string
+	// Waiting is the number of open questions for this person.
+	Waiting int
+	Path    string
+}
+
+func (f Frame) Project() board.Project {
+	return f.FindProject(f.ProjectKey)
+}
+
+func (f Frame) FindProject(key string) board.Project {
+	if i := slices.IndexFunc(f.Projects, func(p board.Project) bool { return p.Key == key }); i >= 0 {
+		return f.Projects[i]
+	}
+	return board.Project{}
+}
+
+// Column finds one of the page's project's columns by name.
+func (f Frame) Column(name string) board.Column {
+	return f.ColumnOf(board.Card{Project: f.ProjectKey, Column: name})
+}
+
+func (f Frame) ColumnOf(card board.Card) board.Column {
+	for _, c := range f.FindProject(card.Project).Columns {
+		if c.Name == card.Column {
+			return c
+		}
+	}
+	return board.Column{Status: card.Status}
+}
+
+func (f Frame) ColumnOptions() (columns []views.Option) {
+	for _, c := range f.Project().Columns {
+		columns = append(columns, views.Option{Value: c.Name, Label: c.Name})
+	}
+	return columns
+}
+
+// WorkingColumnOptions are those that a task can be put in by hand.
+func (f Frame) WorkingColumnOptions() []views.Option {
+	var columns []views.Option
+	for _, c := range f.Project().Columns {
+		if c.Status == board.Working {
+			columns = append(columns, views.Option{Value: c.Name, Label: c.Name})
+		}
+	}
+	return columns
+}
+
+func (f Frame) CanWrite() bool { return !f.Me.ReadOnly() }
+func (f Frame) IsAdmin() bool  { return f.Me.Role() == board.Admin }
+
+func (f Frame) title(page string) string {
+	if f.Waiting > 0 {
+		return "(" + strconv.Itoa(f.Waiting) + ") " + page
+	}
+	return page
+}

@@ -1,0 +1,185 @@
+package inboxview
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"docket/board"
+	"docket/web/internal/views"
+)
+
+// Decision is the value of the button that sent an answer.
+type Decision string
+
+// The decisions.
+const (
+	Accept  Decision = "accept"
+	Decline Decision = "decline"
+)
+
+const fieldPrefix = "field-"
+
+// FieldName is the input's name for a form's field. It goes by position, since the asker's names could be anything.
+func FieldName(i int) string {
+	return fieldPrefix + strconv.Itoa(i)
+}
+
+// Question is one question's page.
+type Question struct {
+	Item board.InboxItem
+	// Back is where answering leads.
+	Back  string
+	Draft views.Draft
+}
+
+// questionCard is a question with its controls, the same wherever it is shown.
+type questionCard struct {
+	item  board.InboxItem
+	back  string
+	draft views.Draft
+	// ownPage is set on its own page, and onTask on its task's.
+	ownPage, onTask bool
+	focused         bool
+}
+
+// QuestionOnTask is a question's card for the page of its task. Answering leads to back.
+func QuestionOnTask(q board.Question, back string) templ.Component {
+	return questionCard{item: board.InboxItem{Question: q}, back: back, onTask: true}.view()
+}
+
+// maxInlineText is the most text that a question brings to a page which it shares.
+const maxInlineText = 32 << 10
+
+// tooLong sends the person to the question's own page. Nobody should approve what was cut short.
+func (c questionCard) tooLong() bool {
+	return !c.ownPage && len(c.item.Details)+len(c.item.ExactAction) > maxInlineText
+}
+
+func (c questionCard) id() string {
+	return "question-" + c.item.ID
+}
+
+func (c questionCard) control(name, label string) views.Control {
+	return c.draft.Control(name, label).InForm(c.id())
+}
+
+func (c questionCard) action() string {
+	return c.draft.ValueOr("exact_action", c.item.ExactAction)
+}
+
+func (c questionCard) edited() bool {
+	return lineEndings.Replace(c.action()) != lineEndings.Replace(c.item.ExactAction)
+}
+
+func (c questionCard) blockerKeys(separator string) string {
+	var keys []string
+	for _, b := range c.item.BlockedBy {
+		keys = append(keys, b.Key)
+	}
+	return strings.Join(keys, separator)
+}
+
+func (c questionCard) blockerNames() string {
+	var all []string
+	for _, b := range c.item.BlockedBy {
+		all = append(all, b.Key+" "+views.Quoted(b.Title))
+	}
+	return strings.Join(all, ", ")
+}
+
+func noteHint(q board.Question) string {
+	switch {
+	case q.Permission && q.Kind == board.Approval:
+		return "Why you decline. The agent gets no note with an approval."
+	case q.Kind.IsDecision():
+		return "Optional, unless you decline"
+	}
+	return "Optional"
+}
+
+func answererOptions(people []board.Who) (options []views.Option) {
+	for _, who := range people {
+		options = append(options, views.Option{Value: who.Email, Label: who.Name})
+	}
+	return options
+}
+
+// unsent is what was typed into a form that is no longer on offer.
+func (c questionCard) unsent() []string {
+	var texts []string
+	for _, name := range slices.Sorted(maps.Keys(c.draft.Values)) {
+		if name == "note" || name == "value" || strings.HasPrefix(name, fieldPrefix) || name == "exact_action" && c.edited() {
+			texts = append(texts, c.draft.Values[name]...)
+		}
+	}
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
+
+// field gives the input for a form's field, and its values: those that were sent, or else its default.
+func (c questionCard) field(i int) (views.Control, []string) {
+	f := c.item.Fields[i]
+	input := c.control(FieldName(i), fieldLabel(f)+views.If(f.Required, "", " (optional)"))
+	input.Required = f.Required
+	values := f.Default.Texts()
+	if refusal := c.draft.Refusal; refusal != nil {
+		input.Problem, values = refusal.Fields[f.Name], c.draft.Values[input.Name]
+	}
+	return input.WithValue(strings.Join(values, "\n")), values
+}
+
+func fieldLabel(f board.Field) string {
+	return cmp.Or(f.Label, f.Name)
+}
+
+var fieldInputs = map[board.FieldType]struct {
+	kind views.InputType
+	more templ.Attributes
+}{
+	board.NumberField:  {views.NumberInput, templ.Attributes{"step": "any"}},
+	board.IntegerField: {kind: views.NumberInput},
+	board.DateField:    {views.DateInput, templ.Attributes{"min": "1000-01-01", "max": "9999-12-31"}},
+	board.EmailField:   {kind: views.EmailInput},
+	board.URLField:     {kind: views.URLInput},
+}
+
+var yesOrNo = []views.Option{{Value: "true", Label: "Yes"}, {Value: "false", Label: "No"}}
+
+// skippable lets a radio button be unchosen.
+func skippable(options []views.Option, f board.Field) []views.Option {
+	return views.If(f.Required, options, slices.Concat(options, []views.Option{{Label: "No answer"}}))
+}
+
+func valueWords(f board.Field, v board.Value) string {
+	if f.Type == board.BooleanField {
+		return views.If(v == "true", "Yes", "No")
+	}
+	return strings.Join(v.Texts(), ", ")
+}
+
+var kindWords = map[board.QuestionKind]string{
+	board.Approval: "Approval", board.Review: "Review", board.Choice: "Choice", board.Text: "Question", board.Form: "Form",
+}
+
+// Verdict says in a word or so how a question ended.
+func Verdict(q board.Question) string {
+	switch {
+	case q.State == board.Expired:
+		return "Expired"
+	case q.State == board.Withdrawn:
+		return "Withdrawn"
+	case q.State == board.Declined:
+		return "Declined"
+	case !q.Kind.IsDecision():
+		return "Answered"
+	default:
+		return views.If(q.Answer.Edited, "Approved with edits", "Approved")
+	}
+}
+
+// lineEndings makes all line endings alike, for comparing texts: they do not survive a form.
+var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")

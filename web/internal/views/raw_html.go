@@ -1,0 +1,21 @@
+package views
+
+import (
+	"context"
+	"io"
+
+	"github.com/a-h/templ"
+
+	"docket/web/internal/markdown"
+	"docket/web/internal/verbatim"
+)
+
+// These two are the only places where a page takes HTML that templ has not escaped.
+
+func markdownHTML(source string, mentions []string) templ.Component {
+	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return markdown.Render(w, source, mentions...) })
+}
+
+func VerbatimHTML(text string) templ.Component {
+	return templ.Raw(`<pre class="verbatim" translate="no"><code>` + verbatim.HTML(text) + `</code></pre>`)
+}

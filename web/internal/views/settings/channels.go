@@ -1,0 +1,102 @@
+package settingsview
+
+import (
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"docket/board"
+	"docket/web/internal/views"
+	"docket/web/internal/views/frame"
+)
+
+// ChannelsPath is the address of a project's channels, or without a project of the person's own.
+func ChannelsPath(project string) string {
+	return views.If(project == "", views.OwnChannelsPath, NotificationsSection.Path(project))
+}
+
+// ChannelAnchor is the address of one channel among them.
+func ChannelAnchor(project, id string) string {
+	return ChannelsPath(project) + "#channel-" + url.PathEscape(id)
+}
+
+func channelAction(c board.Channel, action string) string {
+	return views.WithQuery(ChannelsPath(c.Project)+action, "channel", c.ID)
+}
+
+// Channels is what a person's page of notifications and a project's have in common.
+type Channels struct {
+	// Project is empty for a person's own.
+	Project string
+	List    []board.Channel
+	// Site is the address that links start with.
+	Site  string
+	Flash views.Flash
+	Draft views.Draft
+}
+
+// draftOf is fresh unless the form that adds this kind is the one that was refused.
+func (p Channels) draftOf(kind board.ChannelKind) views.Draft {
+	return views.If(p.Draft.Values.Get("kind") == string(kind), p.Draft, views.Draft{})
+}
+
+// pageDraft holds a refusal that none of the forms for these kinds shows.
+func (p Channels) pageDraft(kinds ...board.ChannelKind) views.Draft {
+	for _, kind := range kinds {
+		if p.draftOf(kind).Refusal != nil {
+			return views.Draft{}
+		}
+	}
+	return p.Draft
+}
+
+// isLocal reports whether the site's links work only on the machine that serves it.
+func (p Channels) isLocal() bool {
+	u, err := url.Parse(p.Site)
+	if err != nil {
+		return false
+	}
+	if ip, err := netip.ParseAddr(u.Hostname()); err == nil {
+		return ip.IsLoopback() || ip.IsUnspecified()
+	}
+	return strings.HasSuffix("."+strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), ".localhost")
+}
+
+var channelWords = map[board.ChannelKind]string{
+	board.EmailChannel: "Email", board.NtfyChannel: "ntfy", board.SlackChannel: "Slack", board.WebhookChannel: "Webhook",
+}
+
+var reasonWords = map[board.Reason]string{
+	board.ReasonAsked: "Question", board.ReasonReminder: "Reminder", board.ReasonEscalated: "Unanswered question",
+	board.ReasonAssigned: "Assignment", board.ReasonMentioned: "Mention", board.ReasonFailed: "Failed task",
+	board.ReasonEvent: "Event", board.ReasonTest: "Test", board.ReasonConfirm: "Confirmation link",
+	board.ReasonTokenReused: "Reused token", board.ReasonDisconnected: "Lost connection",
+}
+
+// channelButtons holds the main button of a channel in each state, and what the channel says of that state.
+var channelButtons = map[board.ChannelState]struct{ path, label, joiner, state, advice string }{
+	board.ChannelActive:      {path: "/test", label: "Send test", joiner: " to "},
+	board.ChannelUnconfirmed: {"/resend", "Send link again", " to ", "Not confirmed.", "It gets no notifications until you open the link that was mailed to it."},
+	board.ChannelOff:         {"/switch-on", "Switch on", " ", "Switched off.", "The receiver answered 410 Gone, so nothing is sent to it or kept for it."},
+}
+
+func deliveryWords(s board.Sending) string {
+	return views.If(s.Notices > 1, views.Plural(s.Notices, "notification"), reasonWords[s.Reason]) + views.If(s.Error == "", " delivered", " not delivered")
+}
+
+func channelName(c board.Channel) string { return channelWords[c.Kind] + " " + c.Address }
+
+// AskToRemoveChannel comes before a channel goes, since its address cannot be read back to add it again.
+func AskToRemoveChannel(c board.Channel) frame.Confirmation {
+	effect := "Nothing more is sent to " + c.Address + "."
+	if c.Waiting > 0 {
+		effect += " That includes " + views.Plural(c.Waiting, "notification") + " still waiting."
+	}
+	if c.Kind == board.WebhookChannel {
+		effect += " If you add it again, it gets a new secret."
+	}
+	return frame.Confirmation{
+		Title: "Remove this channel?", Effect: effect,
+		Button: "Remove channel", Action: channelAction(c, "/remove"), Back: ChannelsPath(c.Project),
+	}
+}

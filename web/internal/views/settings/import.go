@@ -1,0 +1,64 @@
+package settingsview
+
+import (
+	"slices"
+	"strings"
+
+	"docket/board"
+	"docket/web/internal/views"
+	"docket/web/internal/views/frame"
+)
+
+// maxMappings keeps the form within the 1,000 parts that a server reads. The rest are imported as suggested.
+const maxMappings = 200
+
+// ImportPreview is what an import would do.
+type ImportPreview struct {
+	Source string
+	// PrivateExport is set for the export of a private project, from which a new project is always private.
+	PrivateExport bool
+	Report        board.ImportReport
+	// First holds the file's first tasks, which show at a glance whether it was understood.
+	First []board.PortableTask
+	Team  []board.Person
+}
+
+func (p ImportPreview) columns() []board.ColumnMatch {
+	return views.First(slices.DeleteFunc(slices.Clone(p.Report.Columns), func(m board.ColumnMatch) bool { return m.Tasks == 0 }), maxMappings)
+}
+
+// targets lists where a column's tasks can go: the project's columns as they will be, and a new one of its own name.
+func (p ImportPreview) targets(f frame.Frame, m board.ColumnMatch) (options []views.Option) {
+	had := f.FindProject(p.Report.Project).Columns
+	for _, c := range p.Report.ProjectColumns {
+		if c.Status == board.InputRequired || p.Source == "" && c.Status != board.Working {
+			continue
+		}
+		label := c.Name
+		if c.Stage == board.ReadyStage {
+			label += " (workers start)"
+		} else if had != nil && !slices.ContainsFunc(had, func(old board.Column) bool { return old.Name == c.Name }) {
+			label += " (new)"
+		}
+		options = append(options, views.Option{Value: c.Name, Label: label})
+	}
+	if m.Status.Ended() && !slices.ContainsFunc(options, func(o views.Option) bool { return strings.EqualFold(o.Value, m.From) }) {
+		options = append(options, views.Option{Value: m.From, Label: views.Truncate(m.From, views.ExcerptLength) + " (new)"})
+	}
+	return options
+}
+
+func (p ImportPreview) accounts() []views.Option {
+	options := []views.Option{{Label: "No account"}}
+	for _, person := range p.Team {
+		options = append(options, accountOption(person.Who))
+	}
+	return options
+}
+
+func importAudience(r board.ImportReport) string {
+	if r.Private {
+		return r.Project + " is private. Only admins and its members see it."
+	}
+	return "Everybody on the team sees " + r.Project + ", and so do their assistants."
+}

@@ -1,0 +1,127 @@
+package taskview
+
+import (
+	"strings"
+
+	"docket/board"
+	"docket/web/internal/views"
+	inboxview "docket/web/internal/views/inbox"
+)
+
+// eventSentence says what an event did, after the name of who did it.
+func eventSentence(e board.Event) string {
+	switch e.Kind {
+	case board.EventCreated:
+		return "created the task"
+	case board.EventChanged:
+		return changeSentence(e)
+	case board.EventCommented:
+		return "commented"
+	case board.EventAttached:
+		return "attached " + views.Quoted(e.After)
+	case board.EventDetached:
+		return "removed the file " + views.Quoted(e.Before)
+	case board.EventClaimed:
+		return "claimed the task" + views.If(e.Note == "", "", " as "+views.Quoted(e.Note))
+	case board.EventReleased:
+		return releaseSentence(e)
+	case board.EventAsked:
+		return askedWords[e.Question.Kind]
+	case board.EventSettled:
+		return settledSentence(*e.Question)
+	case board.EventCollected:
+		return views.If(e.Question.Answer != nil, "collected the answer", "saw that the question had ended")
+	case board.EventCancelRequested:
+		return "asked for the task to be cancelled"
+	case board.EventEnded:
+		return endedWords[board.Status(e.After)]
+	case board.EventReopened:
+		return "reopened the task"
+	case board.EventDeleted:
+		return "deleted " + e.Before
+	default:
+		return "changed the task"
+	}
+}
+
+var askedWords = map[board.QuestionKind]string{
+	board.Approval: "asked for approval", board.Review: "submitted the work for review",
+	board.Choice: "asked for a choice", board.Text: "asked a question", board.Form: "asked for a form to be filled in",
+}
+
+var endedWords = map[board.Status]string{
+	board.Completed: "completed the task", board.Failed: "ended the task as failed", board.Cancelled: "cancelled the task",
+}
+
+func settledSentence(q board.Question) string {
+	switch {
+	case q.State == board.Expired:
+		return "closed a question that had expired"
+	case q.State == board.Withdrawn:
+		return "withdrew a question"
+	case q.Answer.RelayedBy != nil:
+		return "relayed an answer from " + q.Answer.By.Name
+	default:
+		return strings.ToLower(inboxview.Verdict(q))
+	}
+}
+
+func releaseSentence(e board.Event) string {
+	switch board.ClaimEnding(e.After) {
+	case board.HandedBack:
+		return "handed the task back"
+	case board.Lapsed:
+		return "ended the claim of " + e.Before + ", which had lapsed"
+	case board.Revoked:
+		return "ended the claim of " + e.Before + ", which lost its access"
+	case board.TakenBack:
+		return "took the task back from " + e.Before
+	default:
+		return "ended the claim of " + e.Before
+	}
+}
+
+func changeSentence(e board.Event) string {
+	either := func(added, removed string) string { return views.If(e.After != "", added, removed) }
+	switched := func(on, off string) string { return views.If(e.After == "true", on, off) }
+	switch e.Field {
+	case board.PropTitle:
+		return "renamed the task from " + views.Quoted(e.Before) + " to " + views.Quoted(e.After)
+	case board.PropDescription:
+		return either("edited the description", "removed the description")
+	case board.PropColumn:
+		return "moved the task from " + e.Before + " to " + e.After
+	case board.PropPlace:
+		return "moved the task within " + e.After
+	case board.PropPriority:
+		return "set the priority to " + views.PriorityWords[board.Priority(e.After)]
+	case board.PropAssignee:
+		return either("assigned the task to "+e.After, "unassigned "+e.Before)
+	case board.PropDue:
+		return either("set the due date to "+e.After, "removed the due date")
+	case board.PropNeedsReview:
+		return switched("turned review on", "turned review off")
+	case board.PropGroup:
+		return switched("made the task end with its subtasks", "made the task stop ending with its subtasks")
+	case board.PropLabels:
+		return either("added the label "+views.Quoted(e.After), "removed the label "+views.Quoted(e.Before))
+	case board.PropBlockedBy:
+		return either("marked the task as blocked by "+e.After, "removed the blocker "+e.Before)
+	case board.PropSubtasks:
+		return either("added the subtask "+e.After, "removed the subtask "+e.Before)
+	case board.PropChecklist:
+		return either("added "+views.Quoted(e.After)+" to the checklist", "removed "+views.Quoted(e.Before)+" from the checklist")
+	case board.PropChecked:
+		return either("ticked "+views.Quoted(e.After), "unticked "+views.Quoted(e.Before))
+	case board.PropStatusMessage:
+		return either("reported "+views.Quoted(e.After), "cleared the status message")
+	case board.PropProgress:
+		return either("set progress to "+e.After, "cleared the progress")
+	case board.PropAskedOf:
+		return "passed a question from " + e.Before + " to " + e.After
+	case board.PropArchived:
+		return switched("archived the task", "put the task back on the board")
+	default:
+		return "changed the task"
+	}
+}
