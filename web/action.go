@@ -11,23 +11,23 @@ import (
 // performer does to a task what an action's form asks, and gives the task to show next, if there is one.
 type performer func(v visit, task string) (board.Task, error)
 
-func (s *site) performers() map[taskview.Action]performer {
-	return map[taskview.Action]performer{
-		taskview.Complete: s.finishAs(board.Completed), taskview.Fail: s.finishAs(board.Failed),
-		taskview.Cancel: s.cancel(false), taskview.ForceCancel: s.cancel(true),
-		taskview.Archive: s.archive(true), taskview.Restore: s.archive(false),
-		taskview.TakeBack: func(v visit, task string) (board.Task, error) { return s.board.TakeBack(v.ctx, v.me, task) },
-		taskview.Reopen: func(v visit, task string) (board.Task, error) {
+func (s *site) performers() map[board.TaskAction]performer {
+	return map[board.TaskAction]performer{
+		board.ActionComplete: s.finishAs(board.Completed), board.ActionFail: s.finishAs(board.Failed),
+		board.ActionCancel: s.cancel(false), board.ActionForceCancel: s.cancel(true),
+		board.ActionArchive: s.archive(true), board.ActionRestore: s.archive(false),
+		board.ActionTakeBack: func(v visit, task string) (board.Task, error) { return s.board.TakeBack(v.ctx, v.me, task) },
+		board.ActionReopen: func(v visit, task string) (board.Task, error) {
 			return s.board.Reopen(v.ctx, v.me, task, v.form.Get("note"))
 		},
-		taskview.Duplicate: func(v visit, task string) (board.Task, error) { return s.board.Duplicate(v.ctx, v.me, task) },
-		taskview.Delete: func(v visit, task string) (board.Task, error) {
+		board.ActionDuplicate: func(v visit, task string) (board.Task, error) { return s.board.Duplicate(v.ctx, v.me, task) },
+		board.ActionDelete: func(v visit, task string) (board.Task, error) {
 			return board.Task{}, s.board.DeleteTask(v.ctx, v.me, task)
 		},
 	}
 }
 
-func (s *site) showAction(action taskview.Action) handler {
+func (s *site) showAction(action board.TaskAction) handler {
 	return func(v visit) error {
 		task, err := s.board.Task(v.ctx, v.me, v.Param("task"))
 		if err != nil {
@@ -37,20 +37,20 @@ func (s *site) showAction(action taskview.Action) handler {
 	}
 }
 
-func (s *site) showPrompt(v visit, action taskview.Action, task board.Task) error {
+func (s *site) showPrompt(v visit, action board.TaskAction, task board.Task) error {
 	return s.show(v, task.Project, taskview.ActionPrompt{Action: action, Task: task, Draft: v.draft})
 }
 
 // promptAgain shows a refused action. Unless the task has changed, it shows the task as it was before the action was
 // tried, so that a confirmation covers nothing that came after its message was worked out.
-func (s *site) promptAgain(v visit, action taskview.Action, before board.Task, refusal error) error {
+func (s *site) promptAgain(v visit, action board.TaskAction, before board.Task, refusal error) error {
 	if errors.Is(refusal, board.ErrChanged) {
 		return s.showAction(action)(v.refused(refusal))
 	}
 	return s.showPrompt(v.refused(refusal), action, before)
 }
 
-func (s *site) act(action taskview.Action, perform performer) handler {
+func (s *site) act(action board.TaskAction, perform performer) handler {
 	return func(v visit) error {
 		task, err := s.board.Task(v.ctx, v.me, v.Param("task"))
 		if err != nil {

@@ -14,7 +14,7 @@ func (s *site) showMove(v visit) error {
 	return s.show(v, task.Project, taskview.Move{Task: task, Draft: v.draft})
 }
 
-// moveTask replies with a prompt where a column needs more than the move says.
+// moveTask moves a card, or replies with a prompt if the board wants the person asked first.
 func (s *site) moveTask(v visit) error {
 	task, err := s.board.Task(v.ctx, v.me, v.Param("task"))
 	if err != nil {
@@ -24,19 +24,16 @@ func (s *site) moveTask(v visit) error {
 	if err != nil {
 		return err
 	}
-	to, open := f.Column(v.form.Get("column")).Status, !task.Status.Ended() && !task.QuestionOnly && !v.me.ReadOnly()
-	// A slip in a menu is easier than a slip in a drag.
-	slip := v.form.Has("prompt")
-	doubtful := slip || task.Status == board.InputRequired || task.SubtaskCounts.Total() > 0
-	switch {
-	case open && to == board.InputRequired && task.Status != to:
+	attempt := board.MoveAttempt{By: v.me, To: f.Column(v.form.Get("column")).Status, FromStatusMenu: v.form.Has("prompt")}
+	switch task.PromptBefore(attempt) {
+	case board.PromptForQuestion:
 		return s.showAsk(v)
-	case open && to == board.Completed && slip:
-		return s.showAction(taskview.Complete)(v)
-	case open && to == board.Cancelled && doubtful:
-		return s.showAction(taskview.Cancel)(v)
-	case open && to == board.Failed && doubtful:
-		return s.showAction(taskview.Fail)(v)
+	case board.PromptToComplete:
+		return s.showAction(board.ActionComplete)(v)
+	case board.PromptToCancel:
+		return s.showAction(board.ActionCancel)(v)
+	case board.PromptToFail:
+		return s.showAction(board.ActionFail)(v)
 	}
 	if v.ctx, err = v.asSeen(); err != nil {
 		return err
@@ -49,8 +46,8 @@ func (s *site) moveTask(v visit) error {
 	switch {
 	case err == nil:
 		return v.goTo(views.TaskPath(task.Key))
-	case open && to == board.Completed && board.ErrorOf(err).Code == board.Conflict:
-		return s.promptAgain(v, taskview.Complete, task, err)
+	case task.PromptAfter(attempt, err) == board.PromptToComplete:
+		return s.promptAgain(v, board.ActionComplete, task, err)
 	case v.form.Has("menu"):
 		return s.showMove(v.refused(err))
 	default:

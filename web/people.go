@@ -59,9 +59,10 @@ func (s *site) changeRole(v visit) error {
 	if role == "" {
 		return s.showManage(v.refused(errBrokenForm))
 	}
+	loss := board.LostByRoleChange(account.Role, role)
 	// The last admin is refused, so there is nothing to ask.
-	if ask, loses := accountview.AskToDemote(account.Person, role); loses && !account.LastAdmin && !v.form.Has("confirmed") {
-		return s.show(v, "", ask)
+	if loss.Any() && !account.LastAdmin && !v.form.Has("confirmed") {
+		return s.show(v, "", accountview.AskToDemote(account.Person, role, loss))
 	}
 	err = s.board.UpdatePerson(v.ctx, v.me, account.Email, board.PersonChange{Role: role})
 	if err == nil && account.Email == v.me.Who().Email && role != board.Admin {

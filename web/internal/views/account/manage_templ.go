@@ -493,20 +493,20 @@ func AskToDisable(p board.Person) frame.Confirmation {
 	}
 }
 
-// AskToDemote comes before a change of role, and reports whether the person would lose anything by it.
-func AskToDemote(p board.Person, role board.Role) (frame.Confirmation, bool) {
+// AskToDemote comes before a change of role by which the person loses something.
+func AskToDemote(p board.Person, role board.Role, loss board.RoleLoss) frame.Confirmation {
 	var effect string
-	if p.Role == board.Admin && (role == board.Member || role == board.Viewer) {
+	if loss.Administration {
 		effect = "They stop managing people and projects, and lose the private projects that they are not a member of. " +
 			"The invitations and reset links that they made stop working. "
 	}
-	if p.Role != board.Viewer && role == board.Viewer {
+	if loss.Writing {
 		effect += "They and their assistants can only read, and the tasks that those hold become ready again."
 	}
 	return frame.Confirmation{
 		Title: fmt.Sprintf("Make %s a %s?", p.Name, role), Effect: effect, Field: "role", Value: string(role),
 		Button: "Change role", Action: views.WithQuery("/people/role", "email", p.Email), Back: ManagePath(p.Email),
-	}, effect != ""
+	}
 }
 
 // AskToUnlink comes before an account loses its identity at the provider.

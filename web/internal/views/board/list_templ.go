@@ -1028,12 +1028,6 @@ type CancelMany struct {
 	Address views.Address
 }
 
-// ignoringClaim lets a batch be cancelled while assistants are claiming and finishing its tasks.
-func ignoringClaim(s board.Seen) board.Seen {
-	s.Work = nil
-	return s
-}
-
 func (p CancelMany) In(f frame.Frame) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -1070,7 +1064,7 @@ func (p CancelMany) In(f frame.Frame) templ.Component {
 			var templ_7745c5c3_Var44 string
 			templ_7745c5c3_Var44, templ_7745c5c3_Err = templ.JoinStringErrs(strings.Join(p.Tasks, ", "))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/board/list.templ`, Line: 208, Col: 42}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/board/list.templ`, Line: 202, Col: 42}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var44))
 			if templ_7745c5c3_Err != nil {
@@ -1087,7 +1081,7 @@ func (p CancelMany) In(f frame.Frame) templ.Component {
 				}
 			}
 			for _, seen := range p.Seen {
-				templ_7745c5c3_Err = views.Hidden(views.SeenPrefix+views.TaskState, ignoringClaim(seen).String()).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = views.Hidden(views.SeenPrefix+views.TaskState, seen.ForBulkCancel().String()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -359,7 +359,7 @@ func accountOption(w board.Who) views.Option {
 func AskToMakePrivate(p board.Project, people []board.ProjectPerson) frame.Confirmation {
 	var outsiders []board.Who
 	for _, person := range people {
-		if person.Membership == board.NoMembership && person.Role != board.Admin {
+		if !board.SeesPrivateProject(person.Role, person.Membership) {
 			outsiders = append(outsiders, person.Who)
 		}
 	}
@@ -385,7 +385,7 @@ func AskToOpen(p board.Project) frame.Confirmation {
 // AskToRemoveMember comes before a person loses their place in a project.
 func AskToRemoveMember(p board.Project, person board.Person) frame.Confirmation {
 	effect := "They get no new reviews here. They still see the project, " + views.If(p.Private, "as every admin does.", "since it is open.")
-	if p.Private && person.Role != board.Admin {
+	if p.Private && !board.SeesPrivateProject(person.Role, board.NoMembership) {
 		effect = "They and their assistants lose the project at once, and the tasks that those hold here become ready again."
 	}
 	back := AccessSection.Path(p.Key)

@@ -503,22 +503,16 @@ func (p EditColumn) In(f frame.Frame) templ.Component {
 	})
 }
 
-// heirOf is the column that would take c's tasks.
-func heirOf(p board.Project, c board.Column) (board.Column, bool) {
-	i := slices.IndexFunc(p.Columns, func(other board.Column) bool { return other.Stage == c.Stage && other.Name != c.Name })
-	return p.Columns[max(i, 0)], i >= 0
-}
-
 // AskToRemoveColumn says where a column's tasks would go.
 func AskToRemoveColumn(p board.Project, c board.Column) frame.Confirmation {
 	back := ColumnsSection.Path(p.Key)
-	heir, ok := heirOf(p, c)
+	next, ok := p.ColumnAfterRemoving(c)
 	if !ok {
 		return frame.Confirmation{Title: views.Quoted(c.Name) + " must stay", Effect: "A project keeps one column of each stage. Add another first.", Back: back}
 	}
 	return frame.Confirmation{
 		Title:  "Remove the column " + views.Quoted(c.Name) + "?",
-		Effect: fmt.Sprintf("It holds %s. Its tasks, and those that would return to it, move to %s.", views.Plural(c.Count, "task"), views.Quoted(heir.Name)),
+		Effect: fmt.Sprintf("It holds %s. Its tasks, and those that would return to it, move to %s.", views.Plural(c.Count, "task"), views.Quoted(next.Name)),
 		Button: "Remove column", Action: views.WithQuery(back+"/remove", "column", c.Name), Back: back,
 	}
 }

@@ -140,7 +140,7 @@ func (p Task) subtasks(f frame.Frame) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		t, adds := p.Task, p.editable(f) && !p.Task.Status.Ended()
+		t, adds := p.Task, p.Task.IsOpenWorkFor(f.Me)
 		if len(t.Subtasks) > 0 || adds {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<section id=\"subtasks\">")
 			if templ_7745c5c3_Err != nil {
@@ -265,7 +265,7 @@ func (p Task) blockers(f frame.Frame) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		t, adds := p.Task, p.editable(f) && !p.Task.Status.Ended()
+		t, adds := p.Task, p.Task.IsOpenWorkFor(f.Me)
 		if len(t.BlockedBy) > 0 || adds {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<section id=\"blockers\">")
 			if templ_7745c5c3_Err != nil {

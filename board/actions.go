@@ -1,0 +1,166 @@
+package board
+
+import (
+	"errors"
+	"slices"
+)
+
+// The rules in this file decide what a page offers for a task, and when it prompts first. They read nothing from the
+// database, and grant nothing: the operation behind each action makes its own checks.
+
+// TaskAction is something that a person does to a task after a prompt. Its value ends the prompt's address.
+type TaskAction string
+
+// The actions.
+const (
+	ActionComplete    TaskAction = "complete"
+	ActionFail        TaskAction = "fail"
+	ActionCancel      TaskAction = "cancel"
+	ActionForceCancel TaskAction = "force-cancel"
+	ActionTakeBack    TaskAction = "take-back"
+	ActionReopen      TaskAction = "reopen"
+	ActionDuplicate   TaskAction = "duplicate"
+	ActionArchive     TaskAction = "archive"
+	ActionRestore     TaskAction = "restore"
+	ActionDelete      TaskAction = "delete"
+)
+
+// ActionsFor lists the actions to offer a person, the likeliest first. A viewer is offered none.
+func (t Task) ActionsFor(person Actor) []TaskAction {
+	if person.ReadOnly() {
+		return nil
+	}
+	inReview := t.Asking != nil && t.Asking.Kind == Review
+	open, work, held := !t.Status.Ended(), !t.QuestionOnly, t.Claim != nil
+	var actions []TaskAction
+	offer := func(action TaskAction, applies bool) {
+		if applies {
+			actions = append(actions, action)
+		}
+	}
+	offer(ActionComplete, open && work && !inReview)
+	offer(ActionReopen, !open && work)
+	offer(ActionTakeBack, held && !t.CancelRequested)
+	offer(ActionCancel, open && !t.CancelRequested)
+	offer(ActionForceCancel, held)
+	offer(ActionFail, open && work)
+	offer(ActionArchive, !open && !t.Archived)
+	offer(ActionRestore, t.Archived && work)
+	offer(ActionDuplicate, work)
+	offer(ActionDelete, person.Role() == Admin)
+	return actions
+}
+
+// IsOpenWorkFor reports whether a person can carry the task forward: end it, hand it over, or add a question, subtask
+// or blocker. That is false for a viewer, for a task that has ended, and for one that only carries a question.
+func (t Task) IsOpenWorkFor(person Actor) bool {
+	return !t.Status.Ended() && !t.QuestionOnly && !person.ReadOnly()
+}
+
+// ActionObstacle is why an action has nothing to act on, as when its link was on a page that was out of date.
+type ActionObstacle int
+
+// The obstacles.
+const (
+	NoObstacle ActionObstacle = iota
+	ObstacleEnded
+	ObstacleStillOpen
+	ObstacleQuestionOnly
+	ObstacleNotHeld
+	ObstacleCancelRequested
+)
+
+// ObstacleTo says what in the task's present state keeps an action from applying.
+func (t Task) ObstacleTo(action TaskAction) ActionObstacle {
+	isAny := func(actions ...TaskAction) bool { return slices.Contains(actions, action) }
+	ended := t.Status.Ended()
+	switch {
+	case ended && isAny(ActionComplete, ActionFail, ActionCancel, ActionForceCancel, ActionTakeBack):
+		return ObstacleEnded
+	case !ended && isAny(ActionReopen, ActionArchive, ActionRestore):
+		return ObstacleStillOpen
+	case t.QuestionOnly && isAny(ActionComplete, ActionFail):
+		return ObstacleQuestionOnly
+	case action == ActionTakeBack && t.Claim == nil:
+		return ObstacleNotHeld
+	case action == ActionCancel && t.CancelRequested && t.Claim != nil:
+		return ObstacleCancelRequested
+	}
+	return NoObstacle
+}
+
+// NeedsConfirmation reports whether a refused action would go through once the person confirms it (see [Finish]).
+// Completing open work that has not changed is a [Conflict] for no other reason.
+func (t Task) NeedsConfirmation(action TaskAction, refusal *Error) bool {
+	if action != ActionComplete || refusal == nil || refusal.Code != Conflict {
+		return false
+	}
+	return !errors.Is(refusal, ErrChanged) && t.ObstacleTo(action) == NoObstacle
+}
+
+// SeenFor is the state that an action's prompt must send back, for [WithSeen]. Cancelling leaves out questions and
+// subtasks, so that an assistant that keeps adding them can still be stopped.
+func (t Task) SeenFor(action TaskAction) Seen {
+	if action == ActionCancel || action == ActionForceCancel {
+		return t.Seen()
+	}
+	return t.SeenInFull()
+}
+
+// ForBulkCancel leaves out who holds the task and whether it has ended, so that a selection of tasks can be cancelled
+// while assistants are claiming and finishing them.
+func (s Seen) ForBulkCancel() Seen {
+	s.Work = nil
+	return s
+}
+
+// MovePrompt is what a person must be asked before a task moves to another column.
+type MovePrompt int
+
+// The prompts.
+const (
+	NoPrompt MovePrompt = iota
+	// PromptForQuestion is needed because a task enters Needs input only by being given a question.
+	PromptForQuestion
+	PromptToComplete
+	PromptToCancel
+	PromptToFail
+)
+
+// MoveAttempt is a person's attempt to move a task, as far as it decides whether they are prompted.
+type MoveAttempt struct {
+	By Actor
+	// To is the status of the column that they chose.
+	To Status
+	// FromStatusMenu is set for the menu on the task's page, where a wrong choice is easier to make than in a drag.
+	FromStatusMenu bool
+}
+
+// PromptBefore says what to ask before [Board.MoveTask] is tried. Ending a task from the status menu always prompts.
+// Otherwise cancelling or failing one prompts only if it has an open question or subtasks, which would end with it.
+func (t Task) PromptBefore(m MoveAttempt) MovePrompt {
+	if !t.IsOpenWorkFor(m.By) {
+		return NoPrompt
+	}
+	risky := m.FromStatusMenu || t.Status == InputRequired || t.SubtaskCounts.Total() > 0
+	switch {
+	case m.To == InputRequired && t.Status != InputRequired:
+		return PromptForQuestion
+	case m.To == Completed && m.FromStatusMenu:
+		return PromptToComplete
+	case m.To == Cancelled && risky:
+		return PromptToCancel
+	case m.To == Failed && risky:
+		return PromptToFail
+	}
+	return NoPrompt
+}
+
+// PromptAfter says what to ask when [Board.MoveTask] has refused. A move to Done that is a [Conflict], as for a task
+// with open subtasks, can be confirmed in the prompt to complete it.
+func (t Task) PromptAfter(m MoveAttempt, refusal error) MovePrompt {
+	if refusal != nil && t.IsOpenWorkFor(m.By) && m.To == Completed && ErrorOf(refusal).Code == Conflict {
+		return PromptToComplete
+	}
+	return NoPrompt
+}
