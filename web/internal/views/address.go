@@ -6,7 +6,8 @@ import (
 	"slices"
 )
 
-// Address is a page with all that its query says of how it is shown, so that a link or a reload shows the same.
+// Address is a page's path with the query that says how it is shown, such as its filters and order.
+// Links are made from it, so that following one keeps the other choices.
 type Address struct {
 	Path  string
 	query url.Values
@@ -21,8 +22,10 @@ func NewAddress(path string, query url.Values) Address {
 
 func (a Address) String() string { return a.Path + a.QueryString() }
 
+// QueryString is the query with its leading "?", or empty if there is none.
 func (a Address) QueryString() string { return If(len(a.query) == 0, "", "?"+a.query.Encode()) }
 
+// Get is the value of a query parameter.
 func (a Address) Get(name string) string { return a.query.Get(name) }
 
 // With sets a parameter, or for "" removes it.
@@ -33,6 +36,7 @@ func (a Address) With(name, value string) Address {
 	return NewAddress(a.Path, query)
 }
 
+// Only drops every query parameter but those named.
 func (a Address) Only(names ...string) Address {
 	a.query = maps.Clone(a.query)
 	maps.DeleteFunc(a.query, func(name string, _ []string) bool { return !slices.Contains(names, name) })

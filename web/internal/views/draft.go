@@ -6,7 +6,7 @@ import (
 	"docket/board"
 )
 
-// Draft is a form that was refused: what was typed, and why it would not do. The zero Draft is a fresh form.
+// Draft is a form that was refused: what was typed, and why the board refused it. The zero Draft is a fresh form.
 type Draft struct {
 	Values  url.Values
 	Refusal *board.Error
@@ -20,9 +20,10 @@ func (d Draft) ValueOr(name, initial string) string {
 	return initial
 }
 
-// Control is one labelled input of a form.
+// Control is one labelled input of a form. Start with [Draft.Control], chain what else it needs, and end with
+// the method that draws it, as in d.Control("name", "Name").Require().Input(TextInput, nil).
 type Control struct {
-	// ID is needed only where a page has several forms with the same names.
+	// ID must be set with [Control.InForm] where a page has several forms with the same field names.
 	ID          string
 	Name        string
 	label       string
@@ -38,27 +39,31 @@ func (d Draft) Control(name, label string) Control {
 	return Control{ID: "field-" + name, Name: name, label: label, Value: d.Values.Get(name)}
 }
 
+// Require marks the control as one that must be filled in.
 func (c Control) Require() Control {
 	c.Required = true
 	return c
 }
 
+// WithHint adds a line of help beneath the control.
 func (c Control) WithHint(hint string) Control {
 	c.hint = hint
 	return c
 }
 
+// WithPlaceholder sets what the control shows while it is empty.
 func (c Control) WithPlaceholder(placeholder string) Control {
 	c.placeholder = placeholder
 	return c
 }
 
+// WithValue sets the control's value, in place of what was typed.
 func (c Control) WithValue(value string) Control {
 	c.Value = value
 	return c
 }
 
-// InForm keeps the control's id apart from its namesakes in other forms.
+// InForm puts a form's name in the control's id, so that the id is unique on a page with several such forms.
 func (c Control) InForm(form string) Control {
 	c.ID = form + "-" + c.Name
 	return c

@@ -41,7 +41,7 @@ func hasPreview(f board.Attachment) bool { return f.IsImage() && !f.Removed }
 // FileList shows pictures as tiles, and then the other files as rows.
 type FileList struct {
 	Files []board.Attachment
-	// IDPrefix keeps ids apart where a task and its review show the same file.
+	// IDPrefix keeps element ids unique where a task and its review show the same file.
 	IDPrefix  string
 	Removable bool
 }

@@ -2,10 +2,11 @@ package views
 
 import "strings"
 
-// Flash is what a form did. It travels in the next page's address as a code, so that a link cannot put words on a page.
+// Flash is a message that says what a form did, shown on the page that the form redirects to.
+// It travels in that page's address as a code, so that a link cannot put words of its own on a page.
 type Flash string
 
-// The news of the team's forms.
+// The flash messages.
 const (
 	InvitationRevoked Flash = "invitation-revoked"
 	RoleChanged       Flash = "role"
@@ -78,7 +79,7 @@ var flashWords = map[Flash]string{
 	ReminderSaved:     "The reminder is saved. It applies to open questions too.",
 }
 
-// At is the address of a page that tells the news.
-func (n Flash) At(address string) string {
-	return address + If(strings.Contains(address, "?"), "&", "?") + "done=" + string(n)
+// At adds the message to the address of the page that is to show it.
+func (f Flash) At(address string) string {
+	return address + If(strings.Contains(address, "?"), "&", "?") + "done=" + string(f)
 }

@@ -12,14 +12,16 @@ import (
 	"docket/board"
 )
 
-// LiveState is what a browser's live stream carries.
+// LiveState is the message that the /live stream sends to a browser whenever something has changed.
 type LiveState struct {
-	// Stamps changes, under a project's key or for them all under "", whenever pages about that are out of date.
-	Stamps  map[string]string `json:"stamps"`
-	Waiting int               `json:"waiting"`
+	// Stamps holds a version for each project by its key, and one for all projects under "".
+	// A script reloads a part of a page when its data-stamp differs from the version here.
+	Stamps map[string]string `json:"stamps"`
+	// Waiting is the number of open questions for the person.
+	Waiting int `json:"waiting"`
 }
 
-// NewLiveState words a pulse for scripts.
+// NewLiveState turns each project's latest event into its stamp.
 func NewLiveState(p board.Pulse) LiveState {
 	all := fnv.New64a()
 	_, _ = fmt.Fprint(all, p) // maps print in order, and a hash takes every write
@@ -30,7 +32,7 @@ func NewLiveState(p board.Pulse) LiveState {
 	return LiveState{stamps, p.Waiting}
 }
 
-// ReadStamps undoes [PulseMessage] for the stamps of projects, given as a query. One that cannot be read is left out.
+// ReadStamps turns projects' stamps, which a script sends back as a query, into event numbers. One that cannot be read is left out.
 func ReadStamps(query url.Values) map[string]int64 {
 	events := map[string]int64{}
 	for key := range query {
@@ -43,12 +45,13 @@ func ReadStamps(query url.Values) map[string]int64 {
 
 type liveStateKey struct{}
 
-// WithLiveState makes a page live.
+// WithLiveState makes a page live: [LiveAttributes] then marks it with the stamps that it was rendered at.
 func WithLiveState(ctx context.Context, p board.Pulse) context.Context {
 	return context.WithValue(ctx, liveStateKey{}, NewLiveState(p))
 }
 
-// LiveAttributes marks the element that scripts keep up to date from an address. A page that shows a refused form has no pulse, and stays as it is.
+// LiveAttributes marks an element that scripts reload from address when the project changes, or for "" when any does.
+// It gives nothing without [WithLiveState], so that the reply to a refused form keeps what was typed.
 func LiveAttributes(ctx context.Context, project, address string) templ.OrderedAttributes {
 	p, ok := ctx.Value(liveStateKey{}).(LiveState)
 	if !ok {

@@ -18,14 +18,17 @@ func TaskPath(key string) string { return "/t/" + url.PathEscape(key) }
 // QuestionPath is the address of a question.
 func QuestionPath(id string) string { return "/q/" + url.PathEscape(id) }
 
+// WithQuery adds one query parameter to a path that has none.
 func WithQuery(path, name, value string) string {
 	return path + "?" + url.Values{name: {value}}.Encode()
 }
 
+// TokenPath adds the query that names one of an assistant's tokens.
 func TokenPath(path, assistant, id string) string {
 	return path + "?" + url.Values{"assistant": {assistant}, "token": {id}}.Encode()
 }
 
+// RevokeTokenPath is the address of the page that revokes a token.
 func RevokeTokenPath(t board.Token) string {
 	return TokenPath("/connect/revoke", t.Assistant.Name, t.ID)
 }

@@ -12,10 +12,12 @@ import (
 
 // These two are the only places where a page takes HTML that templ has not escaped.
 
+// markdownHTML and [VerbatimHTML] are the only places where a page takes HTML that templ has not escaped.
 func markdownHTML(source string, mentions []string) templ.Component {
 	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return markdown.Render(w, source, mentions...) })
 }
 
+// VerbatimHTML shows a text exactly, with each invisible character replaced by its code.
 func VerbatimHTML(text string) templ.Component {
 	return templ.Raw(`<pre class="verbatim" translate="no"><code>` + verbatim.HTML(text) + `</code></pre>`)
 }

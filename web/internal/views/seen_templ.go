@@ -17,18 +17,19 @@ import (
 	"net/url"
 )
 
-// A form sends back what it showed, so that the board can refuse a change to something that has changed since.
-// The refused form still sends the old value, so sending it again is refused again. Only a ticked box sends the new one.
+// A form sends back the values that it showed, so that the board can refuse to overwrite what somebody has changed since.
+// A refused form keeps the old value, so sending it again is refused again. To go ahead, the person ticks an
+// [OverwriteCheckbox], which sends the new value.
 const (
 	// SeenPrefix starts the name of the hidden field that holds what the form showed.
 	SeenPrefix = "seen_"
-	// acceptedPrefix starts the name of that box.
+	// acceptedPrefix starts the name of the checkbox.
 	acceptedPrefix = "accepted_"
-	// TaskState names a [board.Seen] after either prefix.
+	// TaskState follows either prefix in the name of the field that holds a [board.Seen].
 	TaskState = "task"
 )
 
-// SeenIn gives the value of a field that the sender of a form knew of.
+// SeenIn gives the value that the person knew a field to have: the one that the form showed, or the newer one that they agreed to overwrite.
 func SeenIn(form url.Values, name string) string {
 	if form.Has(acceptedPrefix + name) {
 		return form.Get(acceptedPrefix + name)
@@ -36,15 +37,17 @@ func SeenIn(form url.Values, name string) string {
 	return form.Get(SeenPrefix + name)
 }
 
+// ConflictsOn reports whether the refusal names this field, as it does when somebody else has changed it.
 func (d Draft) ConflictsOn(name string) bool {
 	return d.Refusal != nil && d.Refusal.Fields[name] != ""
 }
 
+// TaskChanged reports whether the form was refused because its task is no longer as it was shown.
 func (d Draft) TaskChanged() bool {
 	return d.Refusal != nil && errors.Is(d.Refusal, board.ErrChanged)
 }
 
-// SeenField holds a field's stored value in a fresh form, and keeps what was sent in a refused one.
+// SeenField is the hidden field that sends back a value which the form showed. A refused form keeps the one that it sent.
 func (d Draft) SeenField(name, value string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -70,7 +73,8 @@ func (d Draft) SeenField(name, value string) templ.Component {
 	})
 }
 
-// OverwriteCheckbox has an id that depends on its value, so that a tick is not kept when a script puts a newer value in the form.
+// OverwriteCheckbox lets a person overwrite a value that somebody else has changed. Its id depends on that value,
+// so that a tick is not kept when a script puts a still newer one in the form.
 func OverwriteCheckbox(name, value, label string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -96,7 +100,7 @@ func OverwriteCheckbox(name, value, label string) templ.Component {
 		var templ_7745c5c3_Var3 string
 		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 47, Col: 32}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 51, Col: 32}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 		if templ_7745c5c3_Err != nil {
@@ -109,7 +113,7 @@ func OverwriteCheckbox(name, value, label string) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(acceptedPrefix + name).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 47, Col: 63}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 51, Col: 63}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 		if templ_7745c5c3_Err != nil {
@@ -122,7 +126,7 @@ func OverwriteCheckbox(name, value, label string) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(value).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 47, Col: 79}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 51, Col: 79}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {
@@ -135,7 +139,7 @@ func OverwriteCheckbox(name, value, label string) templ.Component {
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 48, Col: 17}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 52, Col: 17}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 		if templ_7745c5c3_Err != nil {
@@ -148,7 +152,7 @@ func OverwriteCheckbox(name, value, label string) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(label)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 48, Col: 27}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 52, Col: 27}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 		if templ_7745c5c3_Err != nil {
@@ -162,7 +166,7 @@ func OverwriteCheckbox(name, value, label string) templ.Component {
 	})
 }
 
-// TheirText follows a field that somebody else changed too. Their text is plain, so that it can be copied.
+// TheirText shows the other person's version of a text that both changed. It is not rendered as Markdown, so that it can be copied.
 func (d Draft) TheirText(name, stored string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -188,7 +192,7 @@ func (d Draft) TheirText(name, stored string) templ.Component {
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression("their-" + name).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 55, Col: 47}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 59, Col: 47}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 			if templ_7745c5c3_Err != nil {
@@ -201,7 +205,7 @@ func (d Draft) TheirText(name, stored string) templ.Component {
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(If(stored == "", " is empty.", ""))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 56, Col: 72}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 60, Col: 72}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -255,7 +259,7 @@ func SourceText(text string) templ.Component {
 		var templ_7745c5c3_Var12 string
 		templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs("\n" + text)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 67, Col: 39}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/seen.templ`, Line: 71, Col: 39}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 		if templ_7745c5c3_Err != nil {
@@ -269,7 +273,7 @@ func SourceText(text string) templ.Component {
 	})
 }
 
-// SeenTaskField goes in a prompt about a task.
+// SeenTaskField sends back the task's state as a prompt showed it. If the task has changed since, it offers to go ahead anyway.
 func (d Draft) SeenTaskField(now board.Seen) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

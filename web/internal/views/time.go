@@ -13,11 +13,13 @@ func WithNow(ctx context.Context, now time.Time) context.Context {
 	return context.WithValue(ctx, nowKey{}, now)
 }
 
+// Now is the moment that [WithNow] gave the page.
 func Now(ctx context.Context) time.Time {
 	t, _ := ctx.Value(nowKey{}).(time.Time)
 	return t
 }
 
+// Day is 24 hours.
 const Day = 24 * time.Hour
 
 func relativeWords(t, now time.Time) string {
@@ -37,10 +39,12 @@ func relativeWords(t, now time.Time) string {
 	return If(t.After(now), "in "+span, span+" ago")
 }
 
+// Date gives "Mar 1", and adds the year if it is not the present one.
 func Date(t, now time.Time) string {
 	return t.Format(If(t.Year() == now.Year(), "Jan 2", "Jan 2, 2006"))
 }
 
+// DueDate is [Date] for a task's due date, which is stored as 2027-03-01.
 func DueDate(due string, now time.Time) string {
 	t, err := time.Parse(time.DateOnly, due)
 	if err != nil {

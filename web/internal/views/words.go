@@ -9,23 +9,29 @@ import (
 	"docket/board"
 )
 
+// StatusWords holds what pages call each status.
 var StatusWords = map[board.Status]string{
 	board.Working: "Working", board.InputRequired: "Needs input",
 	board.Completed: "Done", board.Failed: "Failed", board.Cancelled: "Cancelled",
 }
 
+// PriorityWords holds what pages call each priority.
 var PriorityWords = map[board.Priority]string{board.Urgent: "Urgent", board.High: "High", board.Normal: "Normal", board.Low: "Low"}
 
+// RoleWords holds what pages call each role.
 var RoleWords = map[board.Role]string{board.Admin: "Admin", board.Member: "Member", board.Viewer: "Viewer"}
 
+// Number separates thousands, as in 12,345.
 func Number(n int) string {
 	return message.NewPrinter(language.English).Sprint(n)
 }
 
+// Plural gives "1 task" or "2 tasks".
 func Plural(n int, noun string) string {
 	return Number(n) + " " + noun + If(n == 1, "", "s")
 }
 
+// If chooses between two values, for expressions in templates. Both are evaluated.
 func If[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
@@ -33,9 +39,10 @@ func If[T any](condition bool, yes, no T) T {
 	return no
 }
 
+// ExcerptLength is how many characters of a title, prompt or summary a card or a row shows.
 const ExcerptLength = 160
 
-// Truncate keeps a list's weight from depending on what its items hold.
+// Truncate cuts a long text and adds an ellipsis, so that one long item cannot make a whole list slow to load.
 func Truncate(text string, characters int) string {
 	if runes := []rune(text); len(runes) > characters {
 		return strings.TrimSpace(string(runes[:characters])) + "…"
@@ -43,6 +50,7 @@ func Truncate(text string, characters int) string {
 	return text
 }
 
+// First is at most the first n items.
 func First[T any](items []T, n int) []T {
 	return items[:min(n, len(items))]
 }
@@ -51,6 +59,7 @@ func initial(name string) string {
 	return strings.ToUpper(string(First([]rune(name), 1)))
 }
 
+// NameWithOwner names somebody in plain text: "Ana", "claude (Ana’s)" or "Ben (imported)".
 func NameWithOwner(w board.Who) string {
 	if w.IsAssistant() {
 		return w.Name + " (" + w.Owner + "’s)"
@@ -60,6 +69,7 @@ func NameWithOwner(w board.Who) string {
 	return w.Name
 }
 
+// JoinNames lists people's names with commas.
 func JoinNames(people []board.Who) string {
 	all := make([]string, len(people))
 	for i, w := range people {
@@ -68,6 +78,7 @@ func JoinNames(people []board.Who) string {
 	return strings.Join(all, ", ")
 }
 
+// Quoted puts an excerpt of a text in quotation marks.
 func Quoted(text string) string {
 	return "“" + Truncate(text, ExcerptLength) + "”"
 }

@@ -7,7 +7,8 @@ import (
 	"docket/web/internal/views"
 )
 
-// userAgentToken is a word in a User-Agent, and what it means. Browsers name their ancestors too, so the first mark found wins.
+// userAgentToken is a word in a User-Agent header, and what it means. A browser also names those that it is based on,
+// as Edge names Chrome and Safari, so the first match in a list wins.
 type userAgentToken struct{ word, name string }
 
 var (
@@ -22,10 +23,10 @@ var (
 )
 
 func browserName(userAgent string) string {
-	find := func(marks []userAgentToken) string {
-		for _, mark := range marks {
-			if strings.Contains(userAgent, mark.word) {
-				return mark.name
+	find := func(tokens []userAgentToken) string {
+		for _, token := range tokens {
+			if strings.Contains(userAgent, token.word) {
+				return token.name
 			}
 		}
 		return ""

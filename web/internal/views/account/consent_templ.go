@@ -28,7 +28,7 @@ type Consent struct {
 	oauth.Request
 	Me     board.Actor
 	Action string
-	// Name is suggested for the assistant. Taken is the one that would have been, if an assistant has it.
+	// Name is the name to suggest for the assistant. Taken is the usual name, if an assistant already has that.
 	Name, Taken string
 	// Reconnecting says that Name is of an assistant whose connection through this client was lost.
 	Reconnecting bool
@@ -306,7 +306,7 @@ func returnsTo(r oauth.Request) templ.Component {
 	})
 }
 
-// ConsentError says why a client's request cannot be allowed. back tells the client so.
+// ConsentError says why a client's request cannot be allowed. back is the address that reports the error to the client.
 func ConsentError(r oauth.Request, why, back string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

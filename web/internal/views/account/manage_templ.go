@@ -436,7 +436,7 @@ func (p Manage) accessRow() templ.Component {
 	})
 }
 
-// RevokeField is the checkbox with which a new password also revokes an account's [board.Leftovers].
+// RevokeField names the checkbox with which a new password also revokes an account's tokens, notification channels and links.
 const RevokeField = "revoke"
 
 func revokeOption(label, hint string, ticked bool) templ.Component {
@@ -464,7 +464,7 @@ func revokeOption(label, hint string, ticked bool) templ.Component {
 	})
 }
 
-// AskToRevokeAll comes before an account loses its [board.Leftovers].
+// AskToRevokeAll comes before an account loses its tokens, notification channels and links.
 func AskToRevokeAll(p board.Person, l board.Leftovers) frame.Confirmation {
 	ask := frame.Confirmation{Title: "Revoke all that " + p.Name + " has set up?", Effect: "There is nothing to revoke.", Back: ManagePath(p.Email)}
 	if !l.Empty() {

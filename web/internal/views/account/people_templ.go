@@ -367,7 +367,7 @@ func roster(f frame.Frame, heading string, people []board.Person) templ.Componen
 	})
 }
 
-// NewInvitation is the one showing of an invitation's link. Site is the address that links start with.
+// NewInvitation shows a new invitation's link, which is never shown again. Site is the address that links start with.
 type NewInvitation struct {
 	Link   board.Link
 	Site   string
@@ -433,11 +433,11 @@ func (p NewInvitation) In(f frame.Frame) templ.Component {
 	})
 }
 
-// NewResetLink is the one showing of a link that resets a password.
+// NewResetLink shows a new link that resets a password, which is never shown again.
 type NewResetLink struct {
 	Link board.Link
 	Site string
-	// Revokes says that the admin also chose to revoke the account's [board.Leftovers].
+	// Revokes says that the admin also chose to revoke the account's tokens, notification channels and links.
 	Revokes bool
 }
 

@@ -569,7 +569,7 @@ func SignInByLink(action string, l board.SignInLink) templ.Component {
 	})
 }
 
-// UsedLink is what a link that no longer works shows to somebody who is signed in, most likely by that very link.
+// UsedLink is shown for a one-time link that no longer works, to somebody who is signed in, most likely by that same link.
 func UsedLink(me board.Who) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -768,9 +768,9 @@ type SignInAgain struct {
 	Provider string
 	Action   string
 	Fields   url.Values
-	// FromLink marks the reply to a link, which could not have carried the proof.
+	// FromLink is set if the request was a link to an export. A link cannot carry the proof, so the browser may well have it.
 	FromLink bool
-	// Problem says why the request was refused, and Mistake that this was over the password.
+	// Problem says why the request was refused. WrongPassword is set if a password was given and did not work.
 	Problem       string
 	WrongPassword bool
 }

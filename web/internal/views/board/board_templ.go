@@ -36,7 +36,7 @@ func (p Board) isCollapsed(i int, c board.Column) bool {
 	return isCollapsible(c) && p.Address.Get(sizeParam(i)) == "" && p.Address.Get("status") != string(c.Status)
 }
 
-// windowAddress is the address with one column's window changed.
+// windowAddress is the board's address with column i showing depth cards, from the cursor start.
 func (p Board) windowAddress(i, depth int, start string) string {
 	return p.Address.With(sizeParam(i), views.If(depth == 0, "", strconv.Itoa(depth))).With(cursorParam(i), start).String()
 }
@@ -760,7 +760,7 @@ func purpose(c board.Column) string {
 	}
 }
 
-// inlineAddForm leads back to itself, so that the next title can be typed at once.
+// inlineAddForm adds a task from within a column. It redirects back to itself, so that the next title can be typed at once.
 func (p Board) inlineAddForm(i int, c board.Column) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

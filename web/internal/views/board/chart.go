@@ -29,7 +29,7 @@ const (
 // chart is a bar chart with a stack of bars for each week.
 type chart struct {
 	title, note string
-	// blank is said in place of the bars if there are none.
+	// blank is the text that is shown if there are no bars.
 	blank string
 	keys  []chartKey
 	weeks []chartWeek
@@ -61,7 +61,7 @@ func (c chart) highest() (highest float64) {
 
 // axis runs from zero in a few round steps.
 type axis struct {
-	// unit is the size of what is labelled 1, and suffix names it.
+	// unit is the value that the label 1 stands for, and suffix names it: 24 and " d" on an axis of days.
 	unit        float64
 	suffix      string
 	step, steps int
@@ -80,7 +80,8 @@ func (c chart) axis() axis {
 	}
 	for scale := 1; ; scale *= 10 {
 		for _, a.step = range []int{scale, 2 * scale, 5 * scale} {
-			if a.steps = max(1, int(math.Ceil(highest/a.unit/float64(a.step)))); a.steps <= 4 {
+			a.steps = max(1, int(math.Ceil(highest/a.unit/float64(a.step))))
+			if a.steps <= 4 {
 				return a
 			}
 		}
@@ -105,7 +106,7 @@ type chartBar struct {
 	y, height int
 }
 
-// stack leaves no value too small to see.
+// stack lays out a week's bars from the bottom up. Each is at least 2 pixels tall, so that a small value stays visible.
 func (c chart) stack(w chartWeek, a axis) (bars []chartBar) {
 	bottom, sum := plotHeight, 0.0
 	for i, v := range w.values {
@@ -118,15 +119,15 @@ func (c chart) stack(w chartWeek, a axis) (bars []chartBar) {
 	return bars
 }
 
-// percentX is a distance along the chart, given in weeks.
+// percentX turns a horizontal distance in weeks into a percentage of the chart's width.
 func (c chart) percentX(weeks float64) string {
 	return fmt.Sprintf("%.2f%%", 100*weeks/float64(len(c.weeks)))
 }
 
-// barWidth is in weeks. It keeps a few weeks' bars from turning into slabs.
+// barWidth is a fraction of a week's width. It is smaller in a chart of few weeks, whose bars would be very wide.
 func (c chart) barWidth() float64 { return min(0.64, 0.08*float64(len(c.weeks))) }
 
-// labelled counts back from the present week, which always has its label.
+// labelled reports whether a week gets a label on the axis. Labels are evenly spaced back from the present week.
 func (c chart) labelled(week int) bool {
 	every := (len(c.weeks) + maxWeekLabels - 1) / maxWeekLabels
 	return (len(c.weeks)-1-week)%every == 0

@@ -24,7 +24,7 @@ func (p Insights) isEmpty() bool {
 	return p.Whole.Ended.Total() == 0 && p.Whole.Waited == 0 && p.Whole.ToAnswer.Count == 0 && p.OpenQuestions == 0
 }
 
-// noFigure stands where there was nothing to measure.
+// noFigure is shown where there was nothing to measure.
 const noFigure = "–"
 
 func medianOf(s board.Spread) string {
@@ -33,7 +33,7 @@ func medianOf(s board.Spread) string {
 func p90Of(s board.Spread) string  { return views.If(s.Count == 0, noFigure, timeSpent(s.P90.Hours())) }
 func totalOf(t board.Total) string { return views.If(t == 0, noFigure, timeSpent(t.Hours())) }
 
-// p90Note goes beneath a median.
+// p90Note is the line beneath a median, or blank if nothing was measured.
 func p90Note(s board.Spread, blank string) string {
 	return views.If(s.Count == 0, blank, "90th percentile "+p90Of(s))
 }

@@ -24,14 +24,14 @@ type List struct {
 	Address views.Address
 	Choices views.Choices
 	Draft   views.Draft
-	// AllArchived counts where an unfiltered list is empty. It says that the project has tasks all the same.
+	// AllArchived is set if the list is empty and the project has archived tasks.
 	AllArchived bool
 }
 
 // BulkAction is the value of the button that acts on the selected tasks.
 type BulkAction string
 
-// The acts.
+// The bulk actions.
 const (
 	ChangeAll  BulkAction = "change"
 	CancelAll  BulkAction = "cancel"
@@ -357,7 +357,7 @@ func (p List) heading(label string, by board.Sort, class string) templ.Component
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		current, reversed := ListOrder(p.Address)
-		turn := views.If(by == current, !reversed, by == board.ByUpdate)
+		reverse := views.If(by == current, !reversed, by == board.ByUpdate)
 		{
 			templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 			templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -418,9 +418,9 @@ func (p List) heading(label string, by board.Sort, class string) templ.Component
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var14 string
-		templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.Address.With("after", "").With("sort", views.If(turn, "-", "")+string(by)).String()).ResolveURL(ctx)
+		templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.Address.With("after", "").With("sort", views.If(reverse, "-", "")+string(by)).String()).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/board/list.templ`, Line: 104, Col: 97}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/board/list.templ`, Line: 104, Col: 100}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var14)
 		if templ_7745c5c3_Err != nil {
@@ -963,13 +963,13 @@ func (p List) bulkMenu(name, label string, options []views.Option) templ.Compone
 	})
 }
 
-// ListOrder is how a list is sorted. A leading minus turns it round.
+// ListOrder reads the sort parameter: "due" sorts by due date, and "-due" reverses that. The default is newest first.
 func ListOrder(a views.Address) (by board.Sort, reversed bool) {
 	name, reversed := strings.CutPrefix(cmp.Or(a.Get("sort"), "-"+string(board.ByKey)), "-")
 	return board.Sort(name), reversed
 }
 
-// seenRow goes in a row of the list, and is sent with its bulk actions.
+// seenRow sends a row's state with a bulk action, so that the board can refuse if the task has changed since.
 func seenRow(c board.Card) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

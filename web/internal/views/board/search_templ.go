@@ -164,7 +164,7 @@ func (p Search) In(f frame.Frame) templ.Component {
 	})
 }
 
-// withCursor goes on from a cursor, for an address that already has a query.
+// withCursor adds the cursor of the next page to an address that already has a query.
 func withCursor(address, cursor string) string {
 	return address + "&after=" + url.QueryEscape(cursor)
 }

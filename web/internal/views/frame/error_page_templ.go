@@ -168,7 +168,7 @@ func (p ErrorPage) Standalone() templ.Component {
 	})
 }
 
-// AlreadyDone answers a form that is sent again when its first reply cannot be repeated.
+// AlreadyDone is the reply to a form that is sent a second time, when the reply to the first cannot be repeated.
 func AlreadyDone() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -27,10 +27,12 @@ type Frame struct {
 	Path    string
 }
 
+// Project is the one that the page belongs to, or the zero Project.
 func (f Frame) Project() board.Project {
 	return f.FindProject(f.ProjectKey)
 }
 
+// FindProject gives the zero Project if the person sees none with that key.
 func (f Frame) FindProject(key string) board.Project {
 	if i := slices.IndexFunc(f.Projects, func(p board.Project) bool { return p.Key == key }); i >= 0 {
 		return f.Projects[i]
@@ -43,6 +45,7 @@ func (f Frame) Column(name string) board.Column {
 	return f.ColumnOf(board.Card{Project: f.ProjectKey, Column: name})
 }
 
+// ColumnOf finds the column that a card is in. If there is none of that name, the result has only the card's status.
 func (f Frame) ColumnOf(card board.Card) board.Column {
 	for _, c := range f.FindProject(card.Project).Columns {
 		if c.Name == card.Column {
@@ -52,6 +55,7 @@ func (f Frame) ColumnOf(card board.Card) board.Column {
 	return board.Column{Status: card.Status}
 }
 
+// ColumnOptions lists all the columns of the page's project.
 func (f Frame) ColumnOptions() (columns []views.Option) {
 	for _, c := range f.Project().Columns {
 		columns = append(columns, views.Option{Value: c.Name, Label: c.Name})
@@ -59,7 +63,7 @@ func (f Frame) ColumnOptions() (columns []views.Option) {
 	return columns
 }
 
-// WorkingColumnOptions are those that a task can be put in by hand.
+// WorkingColumnOptions lists the columns that a task can simply be put in, which leaves out Needs input and the ended ones.
 func (f Frame) WorkingColumnOptions() []views.Option {
 	var columns []views.Option
 	for _, c := range f.Project().Columns {
@@ -70,8 +74,11 @@ func (f Frame) WorkingColumnOptions() []views.Option {
 	return columns
 }
 
+// CanWrite is false for a viewer.
 func (f Frame) CanWrite() bool { return !f.Me.ReadOnly() }
-func (f Frame) IsAdmin() bool  { return f.Me.Role() == board.Admin }
+
+// IsAdmin reports whether the person is an admin.
+func (f Frame) IsAdmin() bool { return f.Me.Role() == board.Admin }
 
 func (f Frame) title(page string) string {
 	if f.Waiting > 0 {

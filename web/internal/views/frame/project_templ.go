@@ -30,7 +30,7 @@ func (f Frame) tabs() []projectTab {
 	return views.First([]projectTab{BoardTab, ListTab, InsightsTab, SettingsTab}, views.If(f.IsAdmin(), 4, 3))
 }
 
-// ProjectHeader starts each of a project's pages. filters carries over between the board and the list.
+// ProjectHeader is a project's name and tabs. filters is a query string, which the tabs of the board and the list keep.
 func (f Frame) ProjectHeader(current projectTab, filters string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -320,8 +320,8 @@ func (f Frame) Breadcrumbs(keys ...string) templ.Component {
 	})
 }
 
-// TaskStatus says more than status, which is the same for a task in the backlog and one under way.
-// It is the task's column, unless that would promise that a task can start when it cannot.
+// TaskStatus shows a task's column, since its status alone is the same in the backlog and under way.
+// It says Blocked, Working or Waiting instead where the column would suggest that the task can start.
 func (f Frame) TaskStatus(c board.Card) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

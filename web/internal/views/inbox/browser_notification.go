@@ -21,7 +21,7 @@ type NewQuestions struct {
 
 var askWords = map[board.QuestionKind]string{board.Approval: " for approval", board.Review: " for a review"}
 
-// DescribeNewQuestions words new questions for scripts.
+// DescribeNewQuestions words the notification that a browser shows for new questions.
 func DescribeNewQuestions(a board.Arrivals) NewQuestions {
 	m := NewQuestions{Stamps: views.NewLiveState(a.Pulse).Stamps, Count: a.Count}
 	if q := a.Latest; a.Count > 0 {
@@ -35,7 +35,8 @@ func DescribeNewQuestions(a board.Arrivals) NewQuestions {
 	return m
 }
 
-// plainLine is for text that the system shows, where nothing keeps a direction-changing character from reordering the rest.
+// plainLine makes a text safe for a system notification, which cannot isolate it as a page does.
+// It drops control characters, and those that change the direction of text.
 func plainLine(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Bidi_Control) })
 	return views.Truncate(strings.Join(words, " "), 200)

@@ -33,7 +33,7 @@ type InboxList struct {
 	Count int
 }
 
-// Shown is the query parameter in which a live inbox lists what this part shows.
+// Shown names the query parameter in which a live inbox remembers the ids of the questions that this list shows.
 func (l InboxList) Shown() string { return "shown-" + l.Name }
 
 func (p Inbox) lists() []InboxList { return []InboxList{p.ForMe, p.ForAnyone, p.Arrived} }

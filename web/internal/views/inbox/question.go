@@ -42,7 +42,7 @@ type questionCard struct {
 	item  board.InboxItem
 	back  string
 	draft views.Draft
-	// ownPage is set on its own page, and onTask on its task's.
+	// ownPage is set on the question's own page, and onTask on its task's. Neither is in the inbox.
 	ownPage, onTask bool
 	focused         bool
 }
@@ -52,10 +52,11 @@ func QuestionOnTask(q board.Question, back string) templ.Component {
 	return questionCard{item: board.InboxItem{Question: q}, back: back, onTask: true}.view()
 }
 
-// maxInlineText is the most text that a question brings to a page which it shares.
+// maxInlineText is how many bytes of details and action a question shows in the inbox or on a task's page.
 const maxInlineText = 32 << 10
 
-// tooLong sends the person to the question's own page. Nobody should approve what was cut short.
+// tooLong reports whether the card shows only a link to the question's own page. The text is never cut short,
+// since nobody should approve what they could not read.
 func (c questionCard) tooLong() bool {
 	return !c.ownPage && len(c.item.Details)+len(c.item.ExactAction) > maxInlineText
 }
@@ -149,7 +150,7 @@ var fieldInputs = map[board.FieldType]struct {
 
 var yesOrNo = []views.Option{{Value: "true", Label: "Yes"}, {Value: "false", Label: "No"}}
 
-// skippable lets a radio button be unchosen.
+// skippable adds "No answer" to an optional field's radio buttons, since a browser cannot clear a choice once it is made.
 func skippable(options []views.Option, f board.Field) []views.Option {
 	return views.If(f.Required, options, slices.Concat(options, []views.Option{{Label: "No answer"}}))
 }
@@ -181,5 +182,5 @@ func Verdict(q board.Question) string {
 	}
 }
 
-// lineEndings makes all line endings alike, for comparing texts: they do not survive a form.
+// lineEndings makes all line endings alike before texts are compared, since a browser changes them when it sends a form.
 var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -15,7 +15,7 @@ func ChannelsPath(project string) string {
 	return views.If(project == "", views.OwnChannelsPath, NotificationsSection.Path(project))
 }
 
-// ChannelAnchor is the address of one channel among them.
+// ChannelAnchor is the address of one channel's row on the page that lists it.
 func ChannelAnchor(project, id string) string {
 	return ChannelsPath(project) + "#channel-" + url.PathEscape(id)
 }
@@ -35,12 +35,12 @@ type Channels struct {
 	Draft views.Draft
 }
 
-// draftOf is fresh unless the form that adds this kind is the one that was refused.
+// draftOf is the draft for the form that adds this kind of channel. It is empty unless that form was the one refused.
 func (p Channels) draftOf(kind board.ChannelKind) views.Draft {
 	return views.If(p.Draft.Values.Get("kind") == string(kind), p.Draft, views.Draft{})
 }
 
-// pageDraft holds a refusal that none of the forms for these kinds shows.
+// pageDraft is the draft for the top of the page. It is empty if the form for one of these kinds shows the refusal itself.
 func (p Channels) pageDraft(kinds ...board.ChannelKind) views.Draft {
 	for _, kind := range kinds {
 		if p.draftOf(kind).Refusal != nil {

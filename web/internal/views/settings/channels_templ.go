@@ -63,7 +63,7 @@ func (p Channels) localLinks() templ.Component {
 	})
 }
 
-// list is live. none is what it says while it is empty.
+// list shows the channels, and scripts keep it up to date. none is the text for an empty list.
 func (p Channels) list(none string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

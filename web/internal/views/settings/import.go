@@ -9,7 +9,8 @@ import (
 	"docket/web/internal/views/frame"
 )
 
-// maxMappings keeps the form within the 1,000 parts that a server reads. The rest are imported as suggested.
+// maxMappings limits the columns, and the people, that the form lets somebody map, since Go reads at most 1,000 parts
+// of a multipart form. The rest are imported as suggested.
 const maxMappings = 200
 
 // ImportPreview is what an import would do.

@@ -26,7 +26,7 @@ type Import struct {
 	Project string
 	Draft   views.Draft
 	Preview *ImportPreview
-	// Steps is set while an import runs. The page is sent as they come.
+	// Steps is set while an import runs. The page is streamed, and each step is sent as it happens.
 	Steps iter.Seq[ImportStep]
 }
 
@@ -218,7 +218,7 @@ func (p Import) In(f frame.Frame) templ.Component {
 	})
 }
 
-// Styles hide all but the latest step.
+// view draws one step of a running import. The stylesheet hides all but the latest.
 func (s ImportStep) view() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

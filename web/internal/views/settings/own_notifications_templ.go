@@ -28,7 +28,7 @@ type OwnNotifications struct {
 	Topic string
 }
 
-// emailToSuggest is the account's, until that is a channel.
+// emailToSuggest is the account's email address, unless that is already a channel.
 func (p OwnNotifications) emailToSuggest(me board.Who) string {
 	return views.If(slices.ContainsFunc(p.List, func(c board.Channel) bool { return c.Address == me.Email }), "", me.Email)
 }
@@ -225,14 +225,14 @@ func browserNotifications(f frame.Frame) templ.Component {
 	})
 }
 
-// NewTopic is the one showing of an ntfy topic, whose name is as good as a password.
+// NewTopic shows a new ntfy topic. It is shown only once, since whoever knows its name can read it.
 type NewTopic struct {
 	Channel board.Channel
 	// Address is as it was typed.
 	Address string
 }
 
-// subscription leaves out any password or token.
+// subscription splits the address into what the ntfy app asks for, without any password or token.
 func (p NewTopic) subscription() (server, topic string) {
 	u, err := url.Parse(strings.TrimSpace(p.Address))
 	if err != nil {

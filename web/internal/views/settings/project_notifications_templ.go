@@ -183,7 +183,7 @@ func (p ProjectNotifications) In(f frame.Frame) templ.Component {
 	})
 }
 
-// NewWebhook is the one showing of a webhook's secret.
+// NewWebhook shows a new webhook's secret, which is never shown again.
 type NewWebhook struct{ Channel board.Channel }
 
 func (p NewWebhook) In(f frame.Frame) templ.Component {

@@ -40,7 +40,7 @@ func (s Section) Path(project string) string {
 	return views.ProjectPath(project) + string(frame.SettingsTab) + string(s)
 }
 
-func settingsPage(f frame.Frame, current Section, n views.Flash, d views.Draft) templ.Component {
+func settingsPage(f frame.Frame, current Section, flash views.Flash, d views.Draft) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -120,7 +120,7 @@ func settingsPage(f frame.Frame, current Section, n views.Flash, d views.Draft) 
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = n.View().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = flash.View().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -148,7 +148,8 @@ func settingsPage(f frame.Frame, current Section, n views.Flash, d views.Draft) 
 	})
 }
 
-// settingControl starts an input for what is stored as value, and reads as words. After a collision it says what that now is.
+// settingControl starts the input for a setting. value is what is stored, and words how to say it.
+// If somebody else has changed the setting meanwhile, the input says what it now is.
 func settingControl(d views.Draft, name, label, value, words string) views.Control {
 	c := d.Control(name, label).WithValue(d.ValueOr(name, value))
 	if d.ConflictsOn(name) {
@@ -157,7 +158,7 @@ func settingControl(d views.Draft, name, label, value, words string) views.Contr
 	return c
 }
 
-// overwriteSetting follows a setting's input. After a collision it offers to replace the stored value.
+// overwriteSetting offers to replace a setting that somebody else has changed meanwhile.
 func overwriteSetting(d views.Draft, name, label, value string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -234,7 +235,7 @@ func (p General) In(f frame.Frame) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(GeneralSection.Path(s.Key)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 85, Col: 91}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 86, Col: 91}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 			if templ_7745c5c3_Err != nil {
@@ -306,7 +307,7 @@ func (p General) In(f frame.Frame) templ.Component {
 	})
 }
 
-// durationOptions includes the project's own, which the board lets be any other.
+// durationOptions lists the usual durations and the project's own, which need not be one of them.
 func durationOptions(words func(time.Duration) string, usual []time.Duration, own time.Duration) (options []views.Option) {
 	spans := append(slices.Clone(usual), own)
 	slices.Sort(spans)

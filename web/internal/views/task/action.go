@@ -13,7 +13,7 @@ type prompt struct {
 	// note is the label of the action's one line of text, if it takes one.
 	note  string
 	style frame.ButtonStyle
-	// navigates is set if what follows is another page.
+	// navigates is set if the action leads to another page, so that scripts must not send its form in the background.
 	navigates bool
 }
 

@@ -18,7 +18,7 @@ import (
 	"strings"
 )
 
-// timeline reads downwards to the comment form, like a conversation.
+// timeline lists the task's events oldest first, and ends with the comment form.
 func (p Task) timeline(f frame.Frame) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -325,7 +325,8 @@ func (p Task) event(cursor string, e board.Event) templ.Component {
 	})
 }
 
-// mentions offers an address where a name would not say who is meant. A mention can be a first name, in any letter case.
+// mentionOptions lists what can follow an @ in a comment. It offers an address in place of a name that is ambiguous,
+// which includes one that is also somebody's first name, in any letter case.
 func mentionOptions(c views.Choices) (options []views.Option) {
 	called := map[string]int{}
 	for _, w := range c.People {

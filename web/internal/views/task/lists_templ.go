@@ -408,7 +408,7 @@ func (p Task) blockers(f frame.Frame) templ.Component {
 	})
 }
 
-// addItemForm adds one item to a list, and is ready for the next.
+// addItemForm adds one item to a list. Scripts then empty it for the next.
 func (p Task) addItemForm(name, label string, more templ.Attributes) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
