@@ -8,11 +8,11 @@ import (
 	taskview "docket/web/internal/views/task"
 )
 
-// performer does to a task what an action's form asks, and gives the task to show next, if there is one.
-type performer func(v visit, task string) (board.Task, error)
+// actionFunc performs an action on a task. It returns the task to show next, or the zero Task to show the board.
+type actionFunc func(v visit, task string) (board.Task, error)
 
-func (s *site) performers() map[board.TaskAction]performer {
-	return map[board.TaskAction]performer{
+func (s *site) taskActions() map[board.TaskAction]actionFunc {
+	return map[board.TaskAction]actionFunc{
 		board.ActionComplete: s.finishAs(board.Completed), board.ActionFail: s.finishAs(board.Failed),
 		board.ActionCancel: s.cancel(false), board.ActionForceCancel: s.cancel(true),
 		board.ActionArchive: s.archive(true), board.ActionRestore: s.archive(false),
@@ -41,8 +41,8 @@ func (s *site) showPrompt(v visit, action board.TaskAction, task board.Task) err
 	return s.show(v, task.Project, taskview.ActionPrompt{Action: action, Task: task, Draft: v.draft})
 }
 
-// promptAgain shows a refused action. Unless the task has changed, it shows the task as it was before the action was
-// tried, so that a confirmation covers nothing that came after its message was worked out.
+// promptAgain shows an action's prompt again after a refusal. Unless the task has changed, it shows the task as it was read
+// before the attempt, so that confirming covers only what the refusal's message was about.
 func (s *site) promptAgain(v visit, action board.TaskAction, before board.Task, refusal error) error {
 	if errors.Is(refusal, board.ErrChanged) {
 		return s.showAction(action)(v.refused(refusal))
@@ -50,13 +50,14 @@ func (s *site) promptAgain(v visit, action board.TaskAction, before board.Task, 
 	return s.showPrompt(v.refused(refusal), action, before)
 }
 
-func (s *site) act(action board.TaskAction, perform performer) handler {
+func (s *site) performAction(action board.TaskAction, perform actionFunc) handler {
 	return func(v visit) error {
 		task, err := s.board.Task(v.ctx, v.me, v.Param("task"))
 		if err != nil {
 			return err
 		}
-		if v.ctx, err = v.asSeen(); err != nil {
+		v.ctx, err = v.contextWithSeen()
+		if err != nil {
 			return s.promptAgain(v, action, task, err)
 		}
 		next, err := perform(v, task.Key)
@@ -71,7 +72,7 @@ func (s *site) act(action board.TaskAction, perform performer) handler {
 	}
 }
 
-func (s *site) finishAs(status board.Status) performer {
+func (s *site) finishAs(status board.Status) actionFunc {
 	return func(v visit, task string) (board.Task, error) {
 		done, err := s.board.FinishTask(v.ctx, v.me, board.Finish{
 			Task: task, Status: status, Summary: v.form.Get("note"), Result: v.form.Get("result"), Confirmed: v.form.Has("confirmed"),
@@ -80,7 +81,7 @@ func (s *site) finishAs(status board.Status) performer {
 	}
 }
 
-func (s *site) cancel(force bool) performer {
+func (s *site) cancel(force bool) actionFunc {
 	return func(v visit, task string) (board.Task, error) {
 		cards, err := s.board.CancelTasks(v.ctx, v.me, board.Cancel{Tasks: []string{task}, Reason: v.form.Get("note"), Force: force})
 		if err != nil {
@@ -90,6 +91,6 @@ func (s *site) cancel(force bool) performer {
 	}
 }
 
-func (s *site) archive(archived bool) performer {
+func (s *site) archive(archived bool) actionFunc {
 	return func(v visit, task string) (board.Task, error) { return s.board.Archive(v.ctx, v.me, task, archived) }
 }

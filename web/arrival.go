@@ -7,8 +7,8 @@ import (
 	inboxview "docket/web/internal/views/inbox"
 )
 
-// showArrivals tells a script of the questions that have come for the person. Its query holds the stamps of an earlier pulse.
-func (s *site) showArrivals(v visit) error {
+// showNewQuestions tells a script which questions have come for the person since the projects' stamps in its query.
+func (s *site) showNewQuestions(v visit) error {
 	arrived, err := s.board.Arrivals(v.ctx, v.me, views.ReadStamps(v.QueryParams()))
 	if err != nil {
 		return err

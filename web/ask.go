@@ -10,10 +10,12 @@ import (
 
 func (s *site) showAsk(v visit) (err error) {
 	page := taskview.Ask{Draft: v.draft}
-	if page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task")); err != nil {
+	page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task"))
+	if err != nil {
 		return err
 	}
-	if page.People, err = s.board.Askable(v.ctx, v.me, page.Task.Project); err != nil {
+	page.People, err = s.board.Askable(v.ctx, v.me, page.Task.Project)
+	if err != nil {
 		return err
 	}
 	return s.show(v, page.Task.Project, page)
@@ -25,7 +27,7 @@ func (s *site) ask(v visit) error {
 		To: strings.Fields(v.form.Get("to")),
 	}
 	if n.Kind == board.Choice {
-		n.Options = typedList(v.form.Get("options"), "\n")
+		n.Options = splitList(v.form.Get("options"), "\n")
 	}
 	asked, err := s.board.Ask(v.ctx, v.me, n)
 	if err != nil {

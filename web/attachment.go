@@ -58,21 +58,21 @@ func (s *site) attachAll(v visit) error {
 		case ended:
 			return nil
 		case err != nil:
-			return afterAttaching(attached, errBrokenUpload)
+			return partialUploadError(attached, errBrokenUpload)
 		case part.FileName() == "":
 			continue
 		}
-		if _, _, err := s.board.Attach(v.ctx, v.me, board.NewAttachment{Task: v.Param("task"), Name: sentName.Replace(part.FileName()), Content: part}); err != nil {
-			return afterAttaching(attached, err)
+		if _, _, err := s.board.Attach(v.ctx, v.me, board.NewAttachment{Task: v.Param("task"), Name: unescapeFileName.Replace(part.FileName()), Content: part}); err != nil {
+			return partialUploadError(attached, err)
 		}
 		attached++
 	}
 }
 
-// sentName undoes the only three escapes that browsers make in a file's name.
-var sentName = strings.NewReplacer("%22", `"`, "%0D", "\r", "%0A", "\n")
+// unescapeFileName undoes the only three escapes that browsers make in a file's name.
+var unescapeFileName = strings.NewReplacer("%22", `"`, "%0D", "\r", "%0A", "\n")
 
-func afterAttaching(files int, err error) error {
+func partialUploadError(files int, err error) error {
 	e := *board.ErrorOf(err)
 	if files > 0 {
 		e.Message += " Only what came before it was attached."

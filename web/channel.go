@@ -20,7 +20,7 @@ func (v visit) goToChannels(flash views.Flash) error {
 	return v.goTo(flash.At(settingsview.ChannelsPath(v.Param("project"))))
 }
 
-// addChannel replies with what is shown only once, since a redirect would have to carry it in an address.
+// addChannel shows a webhook's secret or an ntfy topic in its own reply, since a redirect would have to carry it in an address.
 func (s *site) addChannel(list handler) handler {
 	return func(v visit) error {
 		n := board.NewChannel{Kind: board.ChannelKind(v.form.Get("kind")), Project: v.Param("project"), Address: v.form.Get("address")}
@@ -39,8 +39,8 @@ func (s *site) addChannel(list handler) handler {
 	}
 }
 
-// testPatience covers the board's gap between two tests, and a receiver that is a little slow.
-const testPatience = 6 * time.Second
+// testTimeout is how long a page waits for a test's result. It allows for the pause that the board keeps between two tests, and for a slow receiver.
+const testTimeout = 6 * time.Second
 
 func (s *site) testChannel(list handler) handler {
 	return func(v visit) error {
@@ -50,7 +50,7 @@ func (s *site) testChannel(list handler) handler {
 		}
 		// Without scripts, the next page is the only one that can show the result.
 		if !isScripted(v) {
-			if err := s.board.AwaitTest(v.ctx, v.me, id, testPatience); err != nil {
+			if err := s.board.AwaitTest(v.ctx, v.me, id, testTimeout); err != nil {
 				return err
 			}
 		}

@@ -48,7 +48,8 @@ func TestAnotherAddressGetsNothingButItsLinkUntilItsOwnerPressesConfirm(t *testi
 
 	m.tab.get(ownChannels).press("Add email", typing("address", "ANA@example.com")).follow().lacks("Not confirmed")
 	m.ask(board.NewQuestion{Kind: board.Text, Prompt: "Now?"})
-	if mails = m.delivered(); len(mails) != 2 || mails[0].Notices[0].Text != "Now?" || mails[1].Notices[0].Text != "Now?" {
+	mails = m.delivered()
+	if len(mails) != 2 || mails[0].Notices[0].Text != "Now?" || mails[1].Notices[0].Text != "Now?" {
 		t.Errorf("the addresses are sent %+v", mails)
 	}
 }

@@ -14,17 +14,17 @@ import (
 func (s *site) showConnect(v visit) error {
 	ref := v.QueryParam("task")
 	if ref == "" {
-		return s.show(v, "", accountview.Connect{Address: s.addressAlone(board.Scope{}), Draft: v.draft})
+		return s.show(v, "", accountview.Connect{Address: s.oauthAddress(board.Scope{}), Draft: v.draft})
 	}
 	h, err := s.board.Handover(v.ctx, v.me, ref, "")
 	if err != nil {
 		return err
 	}
-	return s.show(v, h.Task.Project, accountview.Connect{Handover: &h, Address: s.addressAlone(board.Scope{Task: h.Task.Key}), Draft: v.draft})
+	return s.show(v, h.Task.Project, accountview.Connect{Handover: &h, Address: s.oauthAddress(board.Scope{Task: h.Task.Key}), Draft: v.draft})
 }
 
-// addressAlone is empty unless a client needs nothing more.
-func (s *site) addressAlone(scope board.Scope) string {
+// oauthAddress is the MCP address for a client that signs in with OAuth, and so needs no token. It is empty if OAuth is off.
+func (s *site) oauthAddress(scope board.Scope) string {
 	if s.oauth == nil {
 		return ""
 	}
@@ -80,7 +80,8 @@ func (s *site) endpoint(scope board.Scope) string {
 
 // namedToken finds the token that the request names among all that the person can see. Given only an assistant, it takes the newest.
 func (s *site) namedToken(v visit) (named board.Token, all []board.Token, err error) {
-	if all, err = s.board.Tokens(v.ctx, v.me); err != nil {
+	all, err = s.board.Tokens(v.ctx, v.me)
+	if err != nil {
 		return named, nil, err
 	}
 	for _, token := range slices.Backward(all) {

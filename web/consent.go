@@ -12,8 +12,9 @@ import (
 	accountview "docket/web/internal/views/account"
 )
 
-// requested shows what is wrong with a request rather than redirect, since anybody can register an address to send people to.
-func (s *site) requested(next func(visit, oauth.Request) error) handler {
+// withOAuthRequest reads the client's request for a handler. It shows an error on a page and never redirects with it,
+// since anybody can register a client's redirect address.
+func (s *site) withOAuthRequest(next func(visit, oauth.Request) error) handler {
 	return func(v visit) error {
 		r, err := s.oauth.Read(v.ctx, v.QueryParams())
 		if err == nil {
@@ -21,11 +22,11 @@ func (s *site) requested(next func(visit, oauth.Request) error) handler {
 		} else if r.Redirect == "" {
 			return err
 		}
-		return s.showNoConsent(v, r, err)
+		return s.showConsentError(v, r, err)
 	}
 }
 
-func (s *site) showNoConsent(v visit, r oauth.Request, err error) error {
+func (s *site) showConsentError(v visit, r oauth.Request, err error) error {
 	refusal, ok := errors.AsType[*board.Error](err)
 	if !ok {
 		refusal = &board.Error{Code: board.Invalid, Message: err.Error()}
@@ -34,7 +35,7 @@ func (s *site) showNoConsent(v visit, r oauth.Request, err error) error {
 }
 
 func (s *site) showConsent(v visit, r oauth.Request) error {
-	// The form holds the address that is shown, whatever the client's description says later.
+	// The form names the redirect address that the page shows, in case the client's metadata changes before it is sent.
 	query := v.Request().URL.Query()
 	query.Set("redirect_uri", r.Redirect)
 	page := accountview.Consent{
@@ -57,9 +58,9 @@ func (s *site) showConsent(v visit, r oauth.Request) error {
 		page.Projects, err = s.board.Projects(v.ctx, v.me)
 	}
 	if err != nil {
-		return s.showNoConsent(v, r, err)
+		return s.showConsentError(v, r, err)
 	}
-	// Browsers hold a form's redirects to form-action, and the client's address may lead on anywhere.
+	// Browsers apply form-action to the redirects that follow a form, and this one leads to the client's site.
 	v.Response().Header().Set("Content-Security-Policy", strings.Replace(contentPolicy, " form-action 'self';", "", 1))
 	return s.send(v, page.Standalone())
 }
@@ -67,7 +68,8 @@ func (s *site) showConsent(v visit, r oauth.Request) error {
 // suggestName offers a name that no assistant has, unless the client is one whose connection was lost.
 // A client names itself, so joining an assistant that is at work must be the person's own choice.
 func (s *site) suggestName(v visit, page *accountview.Consent) (err error) {
-	if page.Name, err = s.board.AssistantToReconnect(v.ctx, v.me, page.Request.Consent); page.Name != "" || err != nil {
+	page.Name, err = s.board.AssistantToReconnect(v.ctx, v.me, page.Request.Consent)
+	if page.Name != "" || err != nil {
 		page.Reconnecting = true
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func (s *site) showNewTask(v visit) error {
-	choices, err := s.choices(v, v.project())
+	choices, err := s.loadChoices(v, v.project())
 	if err != nil {
 		return err
 	}
@@ -23,14 +23,14 @@ func (s *site) createTask(v visit) error {
 		Priority:    board.Priority(v.form.Get("priority")),
 		Assignee:    v.form.Get("assignee"),
 		Due:         v.form.Get("due"),
-		Labels:      typedList(v.form.Get("labels"), ","),
+		Labels:      splitList(v.form.Get("labels"), ","),
 		NeedsReview: v.form.Has("needs_review"),
 	})
 	if err != nil {
 		return s.showNewTask(v.refused(err))
 	}
 	if isScripted(v) {
-		return v.goTo(views.TaskPath(task.Key)) // a script stays where it is, and wants the key
+		return v.goTo(views.TaskPath(task.Key)) // a script does not follow this, but reads the new key from it
 	}
 	return v.goTo(localPath(v.form.Get("back"), views.TaskPath(task.Key)))
 }

@@ -22,10 +22,12 @@ func (s *site) editTask(v visit) error {
 
 func (s *site) showEarlierDescription(v visit) (err error) {
 	page := taskview.EarlierDescription{Event: v.QueryParam("event"), Draft: v.draft}
-	if page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task")); err != nil {
+	page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task"))
+	if err != nil {
 		return err
 	}
-	if page.Earlier, err = s.board.EarlierDescription(v.ctx, v.me, page.Task.Key, page.Event); err != nil {
+	page.Earlier, err = s.board.EarlierDescription(v.ctx, v.me, page.Task.Key, page.Event)
+	if err != nil {
 		return err
 	}
 	return s.show(v, page.Task.Project, page)

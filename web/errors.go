@@ -22,17 +22,19 @@ func (s *site) showError(err error, c echo.Context) {
 	}
 	v := visit{Context: c, ctx: c.Request().Context()}.refused(err)
 	page := frame.ErrorPage{Refusal: v.draft.Refusal}
-	// The top bar is a way out for somebody who is signed in, but the fault may be the very thing that keeps it from loading.
-	if v.me, err = s.person(c); err == nil && s.show(v, "", page) == nil {
+	// Somebody who is signed in gets the top bar, unless the same error keeps that from loading.
+	v.me, err = s.signedInPerson(c)
+	if err == nil && s.show(v, "", page) == nil {
 		return
 	}
 	if err := s.send(v, page.Standalone()); err != nil {
-		s.logFault(c, err)
+		s.logServerError(c, err)
 	}
 }
 
-// logFault logs the cause that a page keeps to itself. It gives the route and not the address, which may hold a secret.
-func (s *site) logFault(c echo.Context, err error) {
+// logServerError logs the cause of an internal error, which the page does not show.
+// It logs the route and not the address, which may hold a secret.
+func (s *site) logServerError(c echo.Context, err error) {
 	if e := board.ErrorOf(err); e.Code == board.Unavailable && c.Request().Context().Err() == nil {
 		s.log.Error("could not serve a page", "route", c.Path(), "error", cmp.Or(e.Unwrap(), err))
 	}

@@ -17,7 +17,7 @@ import (
 // routeExports adds the downloads. Over plain HTTP they need the proof, which a browser can send only in a form.
 func (s *site) routeExports(r router) {
 	add := func(extension, media string, write exportWriter) {
-		download := s.identified(withForm(s.alwaysProven(s.export(extension, media, write))))
+		download := s.requireSession(withForm(s.requireProof(s.export(extension, media, write))))
 		r.Match([]string{http.MethodGet, http.MethodHead, http.MethodPost}, "/p/:project/export"+extension, download)
 	}
 	add(".json", "application/json", transfer.WriteJSON)
@@ -25,7 +25,7 @@ func (s *site) routeExports(r router) {
 }
 
 func (s *site) showExport(v visit) error {
-	project, err := s.administered(v)
+	project, err := s.projectForAdmin(v)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (s *site) showExport(v visit) error {
 
 type exportWriter func(context.Context, io.Writer, *board.Board, board.Actor, string) error
 
-// export writes a file first, so that a slow download holds no database connection and a fault leaves no half of one.
+// export writes a temporary file first, so that a slow download holds no database connection, and an error cannot leave half a download.
 func (s *site) export(extension, media string, write exportWriter) handler {
 	return func(v visit) error {
 		file, err := os.CreateTemp("", "docket-export-")
@@ -50,7 +50,7 @@ func (s *site) export(extension, media string, write exportWriter) handler {
 		h := v.Response().Header()
 		h.Set("Content-Type", media)
 		h.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-		v.Request().Header.Del("Range") // the rest of a download would be of another moment
+		v.Request().Header.Del("Range") // a resumed download would join parts of two different exports
 		http.ServeContent(v.Response(), v.Request(), "", time.Time{}, file)
 		return nil
 	}

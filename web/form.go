@@ -58,7 +58,7 @@ func readForm(c echo.Context) (url.Values, error) {
 	return r.PostForm, nil
 }
 
-// typedList leaves out blank items, as after a final separator.
-func typedList(text, separator string) []string {
+// splitList splits what was typed as a list, and leaves out blank items, such as one after a final separator.
+func splitList(text, separator string) []string {
 	return slices.DeleteFunc(strings.Split(text, separator), func(item string) bool { return strings.TrimSpace(item) == "" })
 }

@@ -16,7 +16,7 @@ const contentPolicy = "default-src 'self'; object-src 'none'; base-uri 'none'; f
 
 var errCrossSite = &board.Error{Code: board.Forbidden, Message: "This form was sent from another site, so nothing was changed. If this is Docket's own address, the server needs it as --public-url."}
 
-func protect(next echo.HandlerFunc) echo.HandlerFunc {
+func securityHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		h := c.Response().Header()
 		h.Set("Content-Security-Policy", contentPolicy)
@@ -51,7 +51,8 @@ func (s *site) refuseCrossSite() echo.MiddlewareFunc {
 	}
 }
 
-// dropsSecureCookies is true where signing in would only lead back to the form. Browsers count their own computer as secure.
+// dropsSecureCookies reports whether a browser at this origin would discard a Secure cookie, so that signing in would
+// only lead back to the form. Browsers keep them from localhost, even over plain HTTP.
 func dropsSecureCookies(origin string) bool {
 	u, err := url.Parse(origin)
 	return err == nil && u.Scheme == "http" && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback()
@@ -64,8 +65,9 @@ func localPath(address, fallback string) string {
 	if err != nil || strings.Contains(address, `\`) {
 		return fallback
 	}
-	// Judged as it will be sent, since writing it out again can turn %2F into a slash.
-	if address = u.String(); !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") {
+	// The address is checked in the form in which it will be sent, since encoding it again can turn %2F into a slash.
+	address = u.String()
+	if !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") {
 		return fallback
 	}
 	return address

@@ -38,10 +38,10 @@ func (s *site) importFile(v visit) error {
 	}
 	from, err := v.readImport()
 	if err != nil {
-		return s.showImport(v.refused(withoutFlags(err)))
+		return s.showImport(v.refused(flagsAsFields(err)))
 	}
 	how := board.Import{
-		Project: v.form.Get("project"), Columns: v.pairs("column"), People: v.pairs("person"), Private: v.form.Get("private") != "",
+		Project: v.form.Get("project"), Columns: v.mapping("column"), People: v.mapping("person"), Private: v.form.Get("private") != "",
 		DryRun: v.form.Get("act") != settingsview.ImportButton,
 	}
 	page := settingsview.Import{Draft: views.Draft{Values: v.form}}
@@ -49,17 +49,19 @@ func (s *site) importFile(v visit) error {
 		return s.streamImport(v, page, from, how)
 	}
 	preview := settingsview.ImportPreview{Source: from.Source, PrivateExport: from.Source == "" && from.Private, First: slices.Clone(from.Tasks[:min(len(from.Tasks), 5)])}
-	if preview.Report, err = s.board.Import(v.ctx, v.me, from, how); err != nil {
+	preview.Report, err = s.board.Import(v.ctx, v.me, from, how)
+	if err != nil {
 		return s.showImport(v.refused(err))
 	}
-	if preview.Team, err = s.board.Team(v.ctx, v.me); err != nil {
+	preview.Team, err = s.board.Team(v.ctx, v.me)
+	if err != nil {
 		return err
 	}
 	page.Preview = &preview
 	return s.show(v, "", page)
 }
 
-// readImport also sets the visit's form.
+// readImport reads the uploaded file, and sets v.form to the fields that came with it.
 func (v *visit) readImport() (none board.PortableProject, _ error) {
 	r := v.Request()
 	if r.ContentLength > maxImportForm {
@@ -85,8 +87,8 @@ func (v *visit) readImport() (none board.PortableProject, _ error) {
 	})
 }
 
-// pairs reads the rows of a mapping, each a hidden name from the file and a menu.
-func (v visit) pairs(name string) map[string]string {
+// mapping reads the preview's rows for columns or people. Each pairs a name from the file with what was chosen for it.
+func (v visit) mapping(name string) map[string]string {
 	from, to, pairs := v.form[name+"_from"], v.form[name+"_to"], map[string]string{}
 	for i := range min(len(from), len(to)) {
 		pairs[from[i]] = to[i]
@@ -94,13 +96,13 @@ func (v visit) pairs(name string) map[string]string {
 	return pairs
 }
 
-// fieldsForFlags turns the command's flags, which the readers' refusals name, into the page's fields.
+// fieldsForFlags rewords an import's errors, which name the flags of "docket import", to name the page's fields.
 var fieldsForFlags = strings.NewReplacer(
 	"--dates day-first", "“Day first”", "--dates month-first", "“Month first”", "--dates", "“Dates”",
 	"--encoding", "“Encoding”", "--format", "“Format”", "--project", "“Project key”",
 )
 
-func withoutFlags(err error) error {
+func flagsAsFields(err error) error {
 	e := *board.ErrorOf(err)
 	e.Message = fieldsForFlags.Replace(e.Message)
 	return &e
@@ -108,7 +110,7 @@ func withoutFlags(err error) error {
 
 // streamImport sends the page as the import goes on. Leaving the page stops the import, which then keeps nothing.
 func (s *site) streamImport(v visit, page settingsview.Import, from board.PortableProject, how board.Import) error {
-	f, err := s.frame(v, "")
+	f, err := s.loadFrame(v, "")
 	if err != nil {
 		return err
 	}
@@ -128,7 +130,7 @@ func (s *site) streamImport(v visit, page settingsview.Import, from board.Portab
 			select {
 			case last := <-ended:
 				if last.Refusal != nil {
-					s.logFault(v, last.Refusal)
+					s.logServerError(v, last.Refusal)
 				}
 				show(last)
 				return

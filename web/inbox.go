@@ -11,19 +11,24 @@ import (
 
 func (s *site) showInbox(v visit) (err error) {
 	page := inboxview.Inbox{Address: views.NewAddress("/inbox", v.QueryParams())}
-	if page.ForMe, err = s.inboxList(v, board.ForMe, "for-me"); err != nil {
+	page.ForMe, err = s.inboxList(v, board.ForMe, "for-me")
+	if err != nil {
 		return err
 	}
-	if page.ForAnyone, err = s.inboxList(v, board.ForAnyone, "for-anyone"); err != nil {
+	page.ForAnyone, err = s.inboxList(v, board.ForAnyone, "for-anyone")
+	if err != nil {
 		return err
 	}
-	if page.Answered, err = s.inboxList(v, board.Answered, "answered"); err != nil {
+	page.Answered, err = s.inboxList(v, board.Answered, "answered")
+	if err != nil {
 		return err
 	}
-	if page.Mentions, err = s.board.Mentions(v.ctx, v.me, board.Paging{Limit: 10, Cursor: v.QueryParam("mentions")}); err != nil {
+	page.Mentions, err = s.board.Mentions(v.ctx, v.me, board.Paging{Limit: 10, Cursor: v.QueryParam("mentions")})
+	if err != nil {
 		return err
 	}
-	if page.Alerts, err = s.board.ConnectionAlerts(v.ctx, v.me); err != nil {
+	page.Alerts, err = s.board.ConnectionAlerts(v.ctx, v.me)
+	if err != nil {
 		return err
 	}
 	if err := s.keepInPlace(v, &page); err != nil {
@@ -34,17 +39,18 @@ func (s *site) showInbox(v visit) (err error) {
 
 func (s *site) inboxList(v visit, part board.InboxPart, name string) (list inboxview.InboxList, err error) {
 	list.Name = name
-	if list.Page, err = s.board.Inbox(v.ctx, v.me, part, board.Paging{Limit: pageSize, Cursor: v.QueryParam(name)}); err != nil {
+	list.Page, err = s.board.Inbox(v.ctx, v.me, part, board.Paging{Limit: pageSize, Cursor: v.QueryParam(name)})
+	if err != nil {
 		return list, err
 	}
 	list.Count, err = s.board.InboxCount(v.ctx, v.me, part)
 	return list, err
 }
 
-// maxKept bounds an inbox that stays open for days. Past it, the oldest settled questions leave the page.
+// maxKept limits how many questions each list keeps in place, for an inbox that stays open for days. The oldest leave first.
 const maxKept = 100
 
-// keepInPlace is for an inbox that reads itself again. The questions that it shows stay where they are, settled or not,
+// keepInPlace orders the inbox for a live update. The questions that it already shows stay where they are, settled or not,
 // and new ones go below them all, so that nothing moves under a pointer.
 func (s *site) keepInPlace(v visit, page *inboxview.Inbox) (err error) {
 	lists := []*inboxview.InboxList{&page.ForMe, &page.ForAnyone, &page.Arrived}
@@ -52,7 +58,8 @@ func (s *site) keepInPlace(v visit, page *inboxview.Inbox) (err error) {
 	open := slices.Concat(page.ForMe.Items, page.ForAnyone.Items)
 	var kept [3][]board.InboxItem
 	for i, list := range lists {
-		if kept[i], err = s.inboxItems(v, strings.Fields(v.QueryParam(list.Shown())), open); err != nil {
+		kept[i], err = s.inboxItems(v, strings.Fields(v.QueryParam(list.Shown())), open)
+		if err != nil {
 			return err
 		}
 	}
@@ -60,7 +67,8 @@ func (s *site) keepInPlace(v visit, page *inboxview.Inbox) (err error) {
 	isShown := func(item board.InboxItem) bool { return slices.ContainsFunc(shown, sameID(item.ID)) }
 	for i, list := range lists {
 		arrivals := slices.DeleteFunc(list.Items, isShown)
-		if list.Items = kept[i]; len(slices.Concat(kept[i+1:]...)) == 0 {
+		list.Items = kept[i]
+		if len(slices.Concat(kept[i+1:]...)) == 0 {
 			list.Items = append(list.Items, arrivals...)
 		} else {
 			page.Arrived.Items = append(page.Arrived.Items, arrivals...)
@@ -74,7 +82,8 @@ func sameID(id string) func(board.InboxItem) bool {
 	return func(item board.InboxItem) bool { return item.ID == id }
 }
 
-// inboxItems passes over questions that are gone or out of sight. Those in loaded need not be read again.
+// inboxItems loads questions by id, and skips those that are deleted or that the person can no longer see.
+// It takes any that are in loaded from there.
 func (s *site) inboxItems(v visit, ids []string, loaded []board.InboxItem) (items []board.InboxItem, err error) {
 	for _, id := range ids[max(0, len(ids)-maxKept):] {
 		if i := slices.IndexFunc(loaded, sameID(id)); i >= 0 {

@@ -9,7 +9,7 @@ import (
 func (s *site) showInsights(v visit) error {
 	weeks := boardview.DefaultWeeks
 	if asked := v.QueryParam("weeks"); asked != "" {
-		weeks, _ = strconv.Atoi(asked) // the board refuses what this gives for anything but a number
+		weeks, _ = strconv.Atoi(asked) // anything but a number gives 0, which the board refuses
 	}
 	insights, err := s.board.Insights(v.ctx, v.me, v.Param("project"), weeks)
 	if err != nil {

@@ -41,7 +41,7 @@ func (s *site) showJoin(v visit) error { return s.showInvitation(v, v.QueryParam
 func (s *site) showInvitation(v visit, secret string) error {
 	invitation, err := s.board.CheckInvitation(v.ctx, secret)
 	if err != nil {
-		return s.showDeadLink(v, err)
+		return s.showUsedLink(v, err)
 	}
 	return s.send(v, accountview.Join(secret, invitation, s.signOn(), v.draft))
 }
@@ -53,5 +53,5 @@ func (s *site) join(v visit) error {
 	if err != nil {
 		return s.showJoin(v.refused(err))
 	}
-	return s.admit(v, session, "/")
+	return s.startSession(v, session, "/")
 }

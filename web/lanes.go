@@ -6,21 +6,25 @@ import (
 	boardview "docket/web/internal/views/board"
 )
 
-func (s *site) showLanes(v visit) (err error) {
+func (s *site) showBoard(v visit) (err error) {
 	page := boardview.Board{Address: views.NewAddress(views.ProjectPath(v.project()), v.QueryParams())}
-	if page.Choices, err = s.choices(v, v.project()); err != nil {
+	page.Choices, err = s.loadChoices(v, v.project())
+	if err != nil {
 		return err
 	}
 	filter := v.filter()
-	if page.Lanes, err = s.lanes(v, filter, page.Address); err != nil {
+	page.Lanes, err = s.loadColumns(v, filter, page.Address)
+	if err != nil {
 		// A link can outlive the person or the column that it names.
 		v = v.refused(err)
-		if page.Lanes, err = s.board.Lanes(v.ctx, v.me, filter.Project, pageSize); err != nil {
+		page.Lanes, err = s.board.Lanes(v.ctx, v.me, filter.Project, pageSize)
+		if err != nil {
 			return err
 		}
 	}
 	if page.IsEmpty() {
-		if page.AllArchived, err = s.hasArchived(v); err != nil {
+		page.AllArchived, err = s.hasArchived(v)
+		if err != nil {
 			return err
 		}
 	}
@@ -28,8 +32,8 @@ func (s *site) showLanes(v visit) (err error) {
 	return s.show(v, page.Project.Key, page)
 }
 
-// lanes reads each column as far as the address says that it has been scrolled.
-func (s *site) lanes(v visit, filter board.TaskFilter, address views.Address) (board.Lanes, error) {
+// loadColumns reads each column as far as the address says that it has been scrolled.
+func (s *site) loadColumns(v visit, filter board.TaskFilter, address views.Address) (board.Lanes, error) {
 	filter.Limit = pageSize
 	lanes, err := s.board.FilteredLanes(v.ctx, v.me, filter)
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	boardview "docket/web/internal/views/board"
 )
 
-// listSize is also the most tasks that one change takes.
+// listSize is the length of a page of the list. It is also the most tasks that the board changes at once.
 const listSize = 100
 
 func (v visit) listAddress() views.Address {
@@ -17,17 +17,20 @@ func (v visit) listAddress() views.Address {
 
 func (s *site) showList(v visit) (err error) {
 	page := boardview.List{Address: v.listAddress()}
-	if page.Choices, err = s.choices(v, v.project()); err != nil {
+	page.Choices, err = s.loadChoices(v, v.project())
+	if err != nil {
 		return err
 	}
 	filter := v.filter()
 	filter.Archived, filter.Paging = v.QueryParam("archived") != "", board.Paging{Limit: listSize, Cursor: v.QueryParam("after")}
 	filter.Sort, filter.Reversed = boardview.ListOrder(page.Address)
-	if page.Found, err = s.board.ListTasks(v.ctx, v.me, filter); err != nil {
+	page.Found, err = s.board.ListTasks(v.ctx, v.me, filter)
+	if err != nil {
 		v = v.refused(err)
 	}
 	if len(page.Found.Items) == 0 {
-		if page.AllArchived, err = s.hasArchived(v); err != nil {
+		page.AllArchived, err = s.hasArchived(v)
+		if err != nil {
 			return err
 		}
 	}
@@ -37,8 +40,8 @@ func (s *site) showList(v visit) (err error) {
 
 var errNoneSelected = &board.Error{Code: board.Invalid, Message: "Select some tasks first."}
 
-func (s *site) changeMany(v visit) (err error) {
-	if _, err := s.choices(v, v.project()); err != nil {
+func (s *site) bulkAction(v visit) (err error) {
+	if _, err := s.loadChoices(v, v.project()); err != nil {
 		return err
 	}
 	tasks, act := v.form["task"], boardview.BulkAction(v.form.Get("act"))
@@ -46,7 +49,7 @@ func (s *site) changeMany(v visit) (err error) {
 	if err != nil {
 		return err
 	}
-	// Labels, priorities, assignees and dates suit a task in any state.
+	// A bulk edit of labels, priorities, assignees or dates suits a task in any state, so only the rest check what was seen.
 	if act != boardview.ChangeAll || v.form.Get("column") != "" {
 		v.ctx = board.WithSeen(v.ctx, seen...)
 	}
@@ -72,11 +75,11 @@ func (s *site) changeMany(v visit) (err error) {
 	return v.goTo(v.listAddress().String())
 }
 
-// bulkChange leaves a field that is empty as each task has it.
+// bulkChange reads the bulk edit form, in which an empty field means no change.
 func bulkChange(form url.Values) board.TaskChange {
 	c := board.TaskChange{
 		Column: form.Get("column"), Priority: board.Priority(form.Get("priority")), Assignee: form.Get("assignee"), Due: form.Get("due"),
-		AddLabels: typedList(form.Get("add_label"), ","), RemoveLabels: typedList(form.Get("remove_label"), ","),
+		AddLabels: splitList(form.Get("add_label"), ","), RemoveLabels: splitList(form.Get("remove_label"), ","),
 	}
 	if c.Assignee == views.Nobody {
 		c.Assignee, c.Clear = "", []board.Property{board.PropAssignee}

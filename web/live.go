@@ -15,11 +15,12 @@ import (
 	"docket/web/internal/views"
 )
 
-// live takes the pulse before a page is read. A change that comes between the two then costs a refresh, and is never missed.
+// live makes a page one that scripts keep up to date. It reads the projects' versions before the page's data,
+// so that a change between the two causes an extra refresh and is never missed.
 func (s *site) live(h handler) handler {
 	return func(v visit) error {
-		s.pace.making.Add(1)
-		defer s.pace.making.Add(-1)
+		s.throttle.rendering.Add(1)
+		defer s.throttle.rendering.Add(-1)
 		pulse, err := s.board.Pulse(v.ctx, v.me)
 		if err != nil {
 			return err
@@ -32,25 +33,27 @@ func (s *site) live(h handler) handler {
 const (
 	// heartbeat keeps proxies from dropping a quiet stream, and lets a browser notice one that has died silently.
 	heartbeat = 15 * time.Second
-	// pulseGap gathers a burst of changes into a few messages.
-	pulseGap = 400 * time.Millisecond
+	// messageGap gathers a burst of changes into a few messages.
+	messageGap = 400 * time.Millisecond
 )
 
-// streamPulse tells a browser only that something has changed. Its pages then read themselves again, with every access check.
-func (s *site) streamPulse(v visit) error {
+// streamChanges is the server-sent event stream at /live. It says only which projects have changed.
+// The browser then fetches its pages again, so updates pass the same access checks as pages do.
+func (s *site) streamChanges(v visit) error {
 	w := v.Response()
 	w.Header().Set(echo.HeaderContentType, "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	control := http.NewResponseController(w.Writer)
-	var told map[string]int64
-	tell := func(p board.Pulse) (err error) {
-		if !maps.Equal(p.Projects, told) {
-			s.pace.wait(v.ctx)
-			if p, err = s.board.Pulse(v.ctx, v.me); err != nil { // as it is now
+	var sent map[string]int64
+	send := func(p board.Pulse) (err error) {
+		if !maps.Equal(p.Projects, sent) {
+			s.throttle.wait(v.ctx)
+			p, err = s.board.Pulse(v.ctx, v.me) // more may have changed during the wait
+			if err != nil {
 				return err
 			}
 		}
-		told = p.Projects
+		sent = p.Projects
 		message, err := json.Marshal(views.NewLiveState(p))
 		if err != nil {
 			return err
@@ -59,18 +62,19 @@ func (s *site) streamPulse(v visit) error {
 		if _, err := fmt.Fprintf(w, "data: %s\n\n", message); err != nil {
 			return err
 		}
-		defer time.Sleep(pulseGap)
+		defer time.Sleep(messageGap)
 		return control.Flush()
 	}
-	// Each round starts by telling the pulse, which is the heartbeat.
+	// Each round starts by sending the present state, which serves as the heartbeat.
 	for v.Request().Method == http.MethodGet {
 		round, stop := context.WithTimeout(v.ctx, heartbeat)
-		err := s.board.FollowPulse(round, v.me, tell) // whatever ends it, the browser connects again and learns why
+		err := s.board.FollowPulse(round, v.me, send) // whatever ends it, the browser connects again and learns why
 		if err != nil && !w.Committed && board.ErrorOf(err).Code == board.RateLimited {
 			http.Error(w, string(board.RateLimited)+": "+err.Error(), wire.Refuse(w.Header(), err))
 		}
 		more := round.Err() != nil && v.ctx.Err() == nil
-		if stop(); !more {
+		stop()
+		if !more {
 			break
 		}
 	}

@@ -20,7 +20,7 @@ func (s *site) moveTask(v visit) error {
 	if err != nil {
 		return err
 	}
-	f, err := s.frame(v, task.Project)
+	f, err := s.loadFrame(v, task.Project)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,8 @@ func (s *site) moveTask(v visit) error {
 	case board.PromptToFail:
 		return s.showAction(board.ActionFail)(v)
 	}
-	if v.ctx, err = v.asSeen(); err != nil {
+	v.ctx, err = v.contextWithSeen()
+	if err != nil {
 		return err
 	}
 	place := taskview.Position(v.form.Get("place"))

@@ -19,11 +19,11 @@ import (
 // checkHeader marks a script's post that only asks whether an earlier one took effect.
 const checkHeader = "Docket-Check"
 
-// once makes each form take effect once, and gives a repeat the first reply. It comes before the sign-in is checked,
+// idempotent makes each form take effect once, and gives a repeat the first reply. It comes before the sign-in is checked,
 // since a form such as Change password ends the sign-in that its repeat arrives with.
 //
 // Forms with files pass through. The board adds neither the same attachment nor the same imported task twice.
-func (s *site) once(next echo.HandlerFunc) echo.HandlerFunc {
+func (s *site) idempotent(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
 		if r.Method != http.MethodPost || !isPlainForm(r) {
@@ -70,7 +70,7 @@ type formReply struct {
 	Reader string `json:"reader"`
 }
 
-// record runs a handler with its reply held back.
+// record runs a handler and returns its reply without sending it.
 func (s *site) record(ctx context.Context, c echo.Context, handle echo.HandlerFunc) formReply {
 	request, response := c.Request(), c.Response()
 	defer func() {
@@ -86,21 +86,22 @@ func (s *site) record(ctx context.Context, c echo.Context, handle echo.HandlerFu
 	}
 	reply := formReply{Status: c.Response().Status, Headers: buffer.header, Body: buffer.Bytes()}
 	if len(reply.Body) > 0 && reply.Headers.Get(echo.HeaderSetCookie) == "" {
-		reply.Reader = s.reader(c)
+		reply.Reader = s.signedInEmail(c)
 	}
 	return reply
 }
 
-// reader is empty for somebody who is not signed in.
-func (s *site) reader(c echo.Context) string {
-	me, err := s.person(c)
+// signedInEmail is empty for somebody who is not signed in.
+func (s *site) signedInEmail(c echo.Context) string {
+	me, err := s.signedInPerson(c)
 	if err != nil {
 		return ""
 	}
 	return me.Who().Email
 }
 
-// stored is nil for a fault, which a repeat must not be given if the change was made after all.
+// stored encodes the reply for repeats. It is nil for a server error, since the change may have been made after all,
+// and a repeat must not then be told that it failed.
 func (r formReply) stored() []byte {
 	stored, err := json.Marshal(r)
 	if err != nil || r.Status >= http.StatusInternalServerError {
@@ -128,7 +129,7 @@ func (s *site) replay(c echo.Context, stored []byte, err error) error {
 		return err
 	}
 	// A browser's history keeps what it posted. Going back after a sign-out must not show a token or a link again.
-	if reply.Reader != "" && reply.Reader != s.reader(c) {
+	if reply.Reader != "" && reply.Reader != s.signedInEmail(c) {
 		return s.showAlreadyDone(c)
 	}
 	return reply.send(c)

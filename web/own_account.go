@@ -40,7 +40,7 @@ func (s *site) changePassword(v visit) error {
 	if err != nil {
 		return s.showOwnAccount(v.refused(err))
 	}
-	return s.admit(v, session, views.PasswordChanged.At("/account"))
+	return s.startSession(v, session, views.PasswordChanged.At("/account"))
 }
 
 func (s *site) showSignOutBrowser(v visit) error {

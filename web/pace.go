@@ -7,40 +7,41 @@ import (
 	"time"
 )
 
-// Every browser that hears of a change reads its page again. Telling hundreds at once would take all the processors from
-// assistants' calls and people's answers, so they are told one to a beat, and beats are skipped while half the processors make pages.
+// Every browser that is notified of a change fetches its page again. Notifying hundreds at once would leave no processor
+// time for assistants' calls and people's answers. So one browser is notified in each interval (20 ms on two cores),
+// and intervals are skipped while half the cores are rendering live pages.
 const (
-	beatsPerCore = 25 // a second
-	// mostSkipped keeps one slow page from holding up everybody's.
-	mostSkipped = 5
-	// longestPace keeps a browser from taking its stream for dead.
-	longestPace = 10 * time.Second
+	updatesPerCore = 25 // browsers notified in a second
+	// maxSkipped limits the intervals skipped for one browser, so that one slow page cannot hold up everybody's.
+	maxSkipped = 5
+	// maxThrottleWait is short enough that a waiting browser does not take its stream for dead.
+	maxThrottleWait = 10 * time.Second
 )
 
-type pacer struct {
-	beat time.Duration
-	turn chan struct{} // holds one from a browser's turn to the next beat
-	// making counts the live pages that are being made, of which room leave time for another.
-	making atomic.Int64
-	room   int64
+type liveThrottle struct {
+	interval time.Duration
+	slot     chan struct{} // taken by a browser when it is notified, and freed an interval later
+	// rendering counts the live pages that are being rendered. From maxRendering on, intervals are skipped.
+	rendering    atomic.Int64
+	maxRendering int64
 }
 
-func newPacer() *pacer {
+func newLiveThrottle() *liveThrottle {
 	cores := runtime.GOMAXPROCS(0)
-	return &pacer{beat: time.Second / time.Duration(beatsPerCore*cores), turn: make(chan struct{}, 1), room: int64(max(1, cores/2))}
+	return &liveThrottle{interval: time.Second / time.Duration(updatesPerCore*cores), slot: make(chan struct{}, 1), maxRendering: int64(max(1, cores/2))}
 }
 
-// wait returns when one more browser may be told.
-func (p *pacer) wait(ctx context.Context) {
+// wait returns when one more browser may be notified.
+func (t *liveThrottle) wait(ctx context.Context) {
 	select {
-	case p.turn <- struct{}{}:
-	case <-time.After(longestPace):
+	case t.slot <- struct{}{}:
+	case <-time.After(maxThrottleWait):
 		return
 	case <-ctx.Done():
 		return
 	}
-	for skipped := 0; skipped < mostSkipped && p.making.Load() >= p.room; skipped++ {
-		time.Sleep(p.beat)
+	for skipped := 0; skipped < maxSkipped && t.rendering.Load() >= t.maxRendering; skipped++ {
+		time.Sleep(t.interval)
 	}
-	time.AfterFunc(p.beat, func() { <-p.turn })
+	time.AfterFunc(t.interval, func() { <-t.slot })
 }

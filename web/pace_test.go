@@ -8,31 +8,31 @@ import (
 	"time"
 )
 
-func TestBrowsersAreToldOneToABeat(t *testing.T) {
-	for making, beats := range map[int64]time.Duration{0: 0, 1: mostSkipped} {
+func TestOneBrowserIsNotifiedInEachInterval(t *testing.T) {
+	for rendering, skipped := range map[int64]time.Duration{0: 0, 1: maxSkipped} {
 		synctest.Test(t, func(t *testing.T) {
-			p, began := newPacer(), time.Now()
-			p.beat, p.room = 30*time.Millisecond, 1
-			p.making.Store(making)
+			throttle, began := newLiveThrottle(), time.Now()
+			throttle.interval, throttle.maxRendering = 30*time.Millisecond, 1
+			throttle.rendering.Store(rendering)
 			waited := make([]time.Duration, 500)
 			var browsers sync.WaitGroup
 			for i := range waited {
 				browsers.Go(func() {
-					p.wait(t.Context())
+					throttle.wait(t.Context())
 					waited[i] = time.Since(began)
 				})
 			}
 			browsers.Wait()
 			slices.Sort(waited)
 			for i, got := range waited[:50] {
-				if want := (time.Duration(i)*(beats+1) + beats) * p.beat; got != want {
-					t.Fatalf("with %d pages in the making, browser %d waited %s; want %s", making, i, got, want)
+				if want := (time.Duration(i)*(skipped+1) + skipped) * throttle.interval; got != want {
+					t.Fatalf("with %d pages being rendered, browser %d waited %s; want %s", rendering, i, got, want)
 				}
 			}
-			if got := waited[len(waited)-10]; got != longestPace {
-				t.Errorf("the end of the queue waited %s; want %s", got, longestPace)
+			if got := waited[len(waited)-10]; got != maxThrottleWait {
+				t.Errorf("the end of the queue waited %s; want %s", got, maxThrottleWait)
 			}
-			time.Sleep(time.Second) // for the last beat
+			time.Sleep(time.Second) // for the last interval
 		})
 	}
 }

@@ -19,14 +19,14 @@ func (s *site) makeResetLink(v visit) error {
 }
 
 func (s *site) revokeResetLink(v visit) error {
-	return s.managed(v, views.ResetRevoked, s.board.RevokeResetLink(v.ctx, v.me, v.FormValue("email")))
+	return s.backToManage(v, views.ResetRevoked, s.board.RevokeResetLink(v.ctx, v.me, v.FormValue("email")))
 }
 
 func (s *site) showReset(v visit) error {
 	secret := v.QueryParam("link")
 	email, err := s.board.CheckResetLink(v.ctx, secret)
 	if err != nil {
-		return s.showDeadLink(v, err)
+		return s.showUsedLink(v, err)
 	}
 	return s.send(v, accountview.ResetPassword(secret, email, v.draft))
 }
@@ -38,5 +38,5 @@ func (s *site) resetPassword(v visit) error {
 	if err != nil {
 		return s.showReset(v.refused(err))
 	}
-	return s.admit(v, session, views.PasswordChanged.At("/account"))
+	return s.startSession(v, session, views.PasswordChanged.At("/account"))
 }

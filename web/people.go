@@ -9,11 +9,13 @@ import (
 
 func (s *site) showPeople(v visit) (err error) {
 	page := accountview.People{SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft}
-	if page.Team, err = s.board.Team(v.ctx, v.me); err != nil {
+	page.Team, err = s.board.Team(v.ctx, v.me)
+	if err != nil {
 		return err
 	}
 	if v.me.Role() == board.Admin {
-		if page.Invitations, err = s.board.Invitations(v.ctx, v.me); err != nil {
+		page.Invitations, err = s.board.Invitations(v.ctx, v.me)
+		if err != nil {
 			return err
 		}
 	}
@@ -42,8 +44,8 @@ func (s *site) askAboutAccount(ask func(board.Person) frame.Confirmation) handle
 	}
 }
 
-// managed ends a form of the page that manages a person.
-func (s *site) managed(v visit, flash views.Flash, err error) error {
+// backToManage ends a form on the page that manages a person. It shows that page again, with flash or with the error.
+func (s *site) backToManage(v visit, flash views.Flash, err error) error {
 	if err != nil {
 		return s.showManage(v.refused(err))
 	}
@@ -68,17 +70,17 @@ func (s *site) changeRole(v visit) error {
 	if err == nil && account.Email == v.me.Who().Email && role != board.Admin {
 		return v.goTo(views.RoleChanged.At("/people"))
 	}
-	return s.managed(v, views.RoleChanged, err)
+	return s.backToManage(v, views.RoleChanged, err)
 }
 
 func (s *site) disable(v visit) error {
 	err := s.board.UpdatePerson(v.ctx, v.me, v.FormValue("email"), board.PersonChange{Disabled: new(true)})
-	return s.managed(v, views.PersonDisabled, err)
+	return s.backToManage(v, views.PersonDisabled, err)
 }
 
 func (s *site) enable(v visit) error {
 	err := s.board.UpdatePerson(v.ctx, v.me, v.FormValue("email"), board.PersonChange{Disabled: new(false)})
-	return s.managed(v, views.PersonEnabled, err)
+	return s.backToManage(v, views.PersonEnabled, err)
 }
 
 func (s *site) showRevokeAll(v visit) error {
@@ -94,5 +96,5 @@ func (s *site) showRevokeAll(v visit) error {
 }
 
 func (s *site) revokeAll(v visit) error {
-	return s.managed(v, views.AllRevoked, s.board.UpdatePerson(v.ctx, v.me, v.FormValue("email"), board.PersonChange{RevokeAll: true}))
+	return s.backToManage(v, views.AllRevoked, s.board.UpdatePerson(v.ctx, v.me, v.FormValue("email"), board.PersonChange{RevokeAll: true}))
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func (s *site) showHome(v visit) error {
-	f, err := s.frame(v, "")
+	f, err := s.loadFrame(v, "")
 	if err != nil {
 		return err
 	}

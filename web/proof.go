@@ -33,9 +33,9 @@ var (
 		"go back and type it. If you have none, Docket must be served over HTTPS."}
 )
 
-// proven lets a read through, and a form only with the proof or the password.
-func (s *site) proven(h handler) handler {
-	guarded := s.alwaysProven(h)
+// requireProofToPost lets a GET through, and a POST only with the proof or the password.
+func (s *site) requireProofToPost(h handler) handler {
+	guarded := s.requireProof(h)
 	return func(v visit) error {
 		if v.Request().Method == http.MethodPost {
 			return guarded(v)
@@ -44,8 +44,8 @@ func (s *site) proven(h handler) handler {
 	}
 }
 
-// alwaysProven is proven for a handler whose reads need the proof too.
-func (s *site) alwaysProven(h handler) handler {
+// requireProof needs the proof or the password whatever the method, as an export does.
+func (s *site) requireProof(h handler) handler {
 	return func(v visit) error {
 		offered := url.Values{}
 		for _, name := range []string{proofField, views.PasswordField} {
@@ -59,8 +59,8 @@ func (s *site) alwaysProven(h handler) handler {
 	}
 }
 
-// provenUpload is proven for a form with files, which is checked before they are read.
-func (s *site) provenUpload(h handler) handler {
+// requireProofToUpload is requireProof for a form with files. It checks before the files are read.
+func (s *site) requireProofToUpload(h handler) handler {
 	return func(v visit) error {
 		r := v.Request()
 		if s.checkProof(v, nil) == nil {
@@ -78,7 +78,7 @@ func (s *site) provenUpload(h handler) handler {
 		case offered.Get(views.PasswordField) == "":
 			return errNoUploadPassword
 		}
-		// No page can hold the chosen files, but the one before still does.
+		// A page cannot hold the chosen files to send them again, but the page that the person came from still has them.
 		refusal := *board.ErrorOf(err)
 		refusal.Message += " Nothing was uploaded: go back and send it again."
 		return &refusal

@@ -142,7 +142,7 @@ func TestEveryWayInGivesTheProof(t *testing.T) {
 	works(c.stranger().get(web.SignInPath(must(c.NewSignInSecret(t.Context(), ben.Email)), "/")).press("Sign in", nil))
 	works(c.stranger().post("/login", credentials(c.ana)))
 
-	back := c.leave(c.door(), withAcme, anaAtAcme)
+	back := c.leave(c.signInPage(), withAcme, anaAtAcme)
 	in := back.arrive()
 	works(in)
 	replay := wayBack{back.tab.with("Cookie", back.tab.header.Get("Cookie")+"; docket_session="+in.cookie.Value), back.path}.arrive()

@@ -41,7 +41,7 @@ func (h *Handler) CheckProvider(ctx context.Context) {
 	}
 }
 
-// logUnverified tells the operator what to set at the provider, if a sign-in was refused for want of a verified address.
+// logUnverified tells the operator what to set at the provider, if a sign-in was refused because its email address is not verified.
 func (s *site) logUnverified(refusal error) {
 	if errors.Is(refusal, board.ErrUnverified) {
 		s.log.Warn("a sign-in was refused because the provider has not verified the person's email address", "advice", s.sso.VerificationAdvice())

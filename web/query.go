@@ -31,5 +31,5 @@ func (v visit) filter() board.TaskFilter {
 	return f
 }
 
-// flash is what the form that led here did.
+// flash is the message of the form that redirected here, if any.
 func (v visit) flash() views.Flash { return views.Flash(v.QueryParam("done")) }

@@ -6,7 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 )
 
-var reads = []string{http.MethodGet, http.MethodHead}
+var readMethods = []string{http.MethodGet, http.MethodHead}
 
 // router adds routes. Those of get, form and upload need a person who is signed in.
 type router struct {
@@ -14,7 +14,7 @@ type router struct {
 	site *site
 }
 
-func (r router) get(path string, h handler) { r.Match(reads, path, r.site.private(h)) }
+func (r router) get(path string, h handler) { r.Match(readMethods, path, r.site.private(h)) }
 
 func (r router) form(path string, show, submit handler) {
 	r.get(path, show)
@@ -24,11 +24,11 @@ func (r router) form(path string, show, submit handler) {
 // upload is form for a handler that reads the files from the request's body itself.
 func (r router) upload(path string, show, submit handler) {
 	r.get(path, show)
-	r.POST(path, r.site.signedIn(submit))
+	r.POST(path, r.site.privateUpload(submit))
 }
 
-// namePattern leaves the route in the request, as [http.ServeMux] does, for whoever measures it.
-func namePattern(next echo.HandlerFunc) echo.HandlerFunc {
+// setRoutePattern puts the matched route in the request, as [http.ServeMux] does, so that the server's metrics can name it.
+func setRoutePattern(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		c.Request().Pattern = c.Path()
 		return next(c)

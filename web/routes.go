@@ -8,14 +8,14 @@ import (
 )
 
 func (s *site) route(r router) {
-	r.Match(reads, "/healthz", s.health)
-	r.Match(reads, static.Prefix+"*", serveStatic)
+	r.Match(readMethods, "/healthz", s.health)
+	r.Match(readMethods, static.Prefix+"*", serveStatic)
 
 	r.get("/", s.showHome)
 	r.get("/search", s.showSearch)
-	r.get("/live", s.streamPulse)
+	r.get("/live", s.streamChanges)
 	r.get("/inbox", s.live(s.showInbox))
-	r.get("/inbox/arrivals", s.showArrivals)
+	r.get("/inbox/arrivals", s.showNewQuestions)
 	r.form("/q/:question", s.live(s.showQuestion), s.answer)
 	r.form("/q/:question/readdress", s.live(s.showQuestion), s.readdress)
 
@@ -25,7 +25,7 @@ func (s *site) route(r router) {
 	s.routeAssistants(r)
 	s.routePeople(r)
 	s.routeOwnAccount(r)
-	s.routeWaysIn(r)
+	s.routeSignIn(r)
 	s.routeSignOn(r)
 }
 
@@ -33,8 +33,8 @@ func (s *site) routeProjects(r router) {
 	r.form("/projects/new", s.showNewProject, s.addProject)
 	r.upload("/import", s.showImport, s.importFile)
 
-	r.get("/p/:project", s.live(s.showLanes))
-	r.form("/p/:project/list", s.live(s.showList), s.changeMany)
+	r.get("/p/:project", s.live(s.showBoard))
+	r.form("/p/:project/list", s.live(s.showList), s.bulkAction)
 	r.form("/p/:project/new", s.showNewTask, s.createTask)
 	r.get("/p/:project/insights", s.showInsights)
 	s.routeExports(r)
@@ -63,7 +63,7 @@ func (s *site) routeSettings(r router) {
 	r.get(settings+"/export", s.showExport)
 }
 
-// withOAuth keeps the protocol's addresses apart from the pages, whose guards are for requests with a cookie.
+// withOAuth serves OAuth's endpoints outside the pages' middleware, whose cross-site checks are for requests with a cookie.
 func (s *site) withOAuth(pages http.Handler) http.Handler {
 	if s.oauth == nil {
 		return pages

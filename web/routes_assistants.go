@@ -11,7 +11,7 @@ func (s *site) routeAssistants(r router) {
 	r.get("/connect/status", s.showFirstCall)
 	r.form("/connect/revoke", s.showRevoke, s.revoke)
 	if s.oauth != nil {
-		r.form(oauth.AuthorizePath, s.requested(s.showConsent), s.requested(s.consent))
+		r.form(oauth.AuthorizePath, s.withOAuthRequest(s.showConsent), s.withOAuthRequest(s.consent))
 	}
 }
 

@@ -21,29 +21,30 @@ func (s *site) routePeople(r router) {
 func (s *site) routeOwnAccount(r router) {
 	r.form("/account", s.showOwnAccount, s.changeName)
 	r.get("/account/password", s.showOwnAccount)
-	r.POST("/account/password", s.identified(withForm(s.changePassword)))
+	r.POST("/account/password", s.requireSession(withForm(s.changePassword)))
 	r.form("/account/sign-out", s.showSignOutBrowser, s.signOutBrowser)
 	r.form("/account/sign-out-others", s.showSignOutOthers, s.signOutOthers)
 	s.routeChannels(r, "/account/notifications", s.showOwnNotifications)
 }
 
-// routeWaysIn adds the pages for somebody who is not signed in.
-func (s *site) routeWaysIn(r router) {
-	r.Match(reads, "/setup", s.public(s.showSetup))
+// routeSignIn adds the pages for somebody who is not signed in.
+func (s *site) routeSignIn(r router) {
+	r.Match(readMethods, "/setup", s.public(s.showSetup))
 	r.POST("/setup", s.public(s.setUp))
 	r.GET("/login", s.public(s.showSignIn))
 	r.POST("/login", s.public(s.signIn))
-	r.POST("/login/again", s.identified(withForm(s.signInAgain)))
-	r.Match(reads, "/enter", s.public(s.showEnter))
-	r.POST("/enter", s.public(s.enter))
+	r.POST("/login/again", s.requireSession(withForm(s.signInAgain)))
+	r.Match(readMethods, "/enter", s.public(s.showSignInLink))
+	r.POST("/enter", s.public(s.signInByLink))
 	r.POST("/logout", s.public(s.signOut))
-	r.Match(reads, "/join", s.public(s.showJoin))
+	r.Match(readMethods, "/join", s.public(s.showJoin))
 	r.POST("/join", s.public(s.join))
-	r.Match(reads, "/reset", s.public(s.showReset))
+	r.Match(readMethods, "/reset", s.public(s.showReset))
 	r.POST("/reset", s.public(s.resetPassword))
 }
 
-// The trip's pages are under /login, where a window that a client opened for consent keeps its opener.
+// routeSignOn adds single sign-on. Its pages are under /login, where [securityHeaders] lets a pop-up that an OAuth client
+// opened for consent keep its link to that client.
 func (s *site) routeSignOn(r router) {
 	if s.sso == nil {
 		return

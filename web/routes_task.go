@@ -8,8 +8,8 @@ func (s *site) routeTasks(r router) {
 	r.form("/t/:task/update", s.showTask, s.updateTask)
 	r.form("/t/:task/move", s.showMove, s.moveTask)
 	r.form("/t/:task/ask", s.showAsk, s.ask)
-	for action, perform := range s.performers() {
-		r.form("/t/:task/"+string(action), s.showAction(action), s.act(action, perform))
+	for action, perform := range s.taskActions() {
+		r.form("/t/:task/"+string(action), s.showAction(action), s.performAction(action, perform))
 	}
 
 	r.upload("/t/:task/attachments", s.showTask, s.upload)

@@ -7,11 +7,12 @@ import (
 	"github.com/labstack/echo/v4"
 )
 
+// isScripted reports whether one of the pages' own scripts made the request.
 func isScripted(c echo.Context) bool { return c.Request().Header.Get("Docket-Script") != "" }
 
-// answerScripts gives the pages' own scripts a reply's status in a header. They can then read where a redirect leads
+// statusInHeader gives the pages' own scripts a reply's status in a header. They can then read where a redirect leads
 // without following it, and a refusal is not an error in the browser's console.
-func answerScripts(next echo.HandlerFunc) echo.HandlerFunc {
+func statusInHeader(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if w := c.Response(); isScripted(c) {
 			w.Before(func() {

@@ -10,7 +10,8 @@ import (
 func (s *site) showSearch(v visit) (err error) {
 	page := boardview.Search{Query: strings.TrimSpace(v.QueryParam("q"))}
 	if page.Query != "" {
-		if page.Found, err = s.board.ListTasks(v.ctx, v.me, board.TaskFilter{Query: page.Query, Project: v.QueryParam("project"), Sort: board.ByKey, Reversed: true, Paging: v.paging()}); err != nil {
+		page.Found, err = s.board.ListTasks(v.ctx, v.me, board.TaskFilter{Query: page.Query, Project: v.QueryParam("project"), Sort: board.ByKey, Reversed: true, Paging: v.paging()})
+		if err != nil {
 			v = v.refused(err)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 // seen is what a field held when the form was shown, or the newer value that the person has since accepted.
 func (v visit) seen(name string) string { return views.SeenIn(v.form, name) }
 
-// asSeen is the context for an action on one task. With it the board refuses if the task is not as the form showed it.
-func (v visit) asSeen() (context.Context, error) {
+// contextWithSeen is the context for an action on one task. With it the board refuses if the task is not as the form showed it.
+func (v visit) contextWithSeen() (context.Context, error) {
 	text := v.seen(views.TaskState)
 	if text == "" {
 		return v.ctx, nil
@@ -21,7 +21,7 @@ func (v visit) asSeen() (context.Context, error) {
 	return board.WithSeen(v.ctx, seen), err
 }
 
-// seenRows gives the states that the list showed for its selected rows.
+// seenRows gives the state that the list showed for each selected task.
 func (v visit) seenRows() (selected []board.Seen, _ error) {
 	for _, text := range v.form[views.SeenPrefix+views.TaskState] {
 		seen, err := board.ParseSeen(text)

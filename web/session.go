@@ -18,7 +18,7 @@ func (s *site) cookieName() string {
 	return "docket_session"
 }
 
-// newCookie makes one that the browser drops if its life is negative.
+// newCookie makes a cookie that scripts cannot read. A negative life tells the browser to delete it.
 func (s *site) newCookie(name, value string, life time.Duration) *http.Cookie {
 	return &http.Cookie{
 		Name: name, Value: value, Path: "/", MaxAge: int(life.Seconds()),
@@ -26,26 +26,27 @@ func (s *site) newCookie(name, value string, life time.Duration) *http.Cookie {
 	}
 }
 
-// admit is the reply to every way of signing in, and the only one that holds the proof.
-func (s *site) admit(v visit, session board.Session, next string) error {
+// startSession sets the session cookie and leads to next. Every way of signing in ends here,
+// and no other reply holds the session's proof.
+func (s *site) startSession(v visit, session board.Session, next string) error {
 	v.SetCookie(s.newCookie(s.cookieName(), session.Secret, session.ExpiresAt.Sub(s.board.Now())))
 	if s.https {
 		return v.goTo(next)
 	}
 	v.Response().Header().Set(proofHeader, session.Proof)
-	if !v.keepsProof {
+	if !v.canStoreProof {
 		return v.goTo(next)
 	}
 	// A script cannot read the headers of a navigation, so it gets a page that stores the proof and goes on.
 	return s.send(v, accountview.SignedIn(session.Proof, next))
 }
 
-func (s *site) forget(c echo.Context, cookie string) {
+func (s *site) clearCookie(c echo.Context, cookie string) {
 	c.SetCookie(s.newCookie(cookie, "", -time.Second))
 }
 
-// person is the only way in. It never looks at a bearer token, so no assistant can use a page or a form.
-func (s *site) person(c echo.Context) (board.Actor, error) {
+// signedInPerson identifies the caller by the session cookie. It never looks at a bearer token, so no assistant can use a page or a form.
+func (s *site) signedInPerson(c echo.Context) (board.Actor, error) {
 	cookie, err := c.Cookie(s.cookieName())
 	if err != nil || !s.https && !board.HasProof(cookie.Value) {
 		return board.Actor{}, board.ErrCredential

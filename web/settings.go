@@ -8,18 +8,18 @@ import (
 	settingsview "docket/web/internal/views/settings"
 )
 
-// administered is the project whose settings the request is for, or a refusal for anybody but an admin.
-func (s *site) administered(v visit) (board.Project, error) {
+// projectForAdmin is the project whose settings the request is for, or a refusal for anybody but an admin.
+func (s *site) projectForAdmin(v visit) (board.Project, error) {
 	return s.board.ProjectSettings(v.ctx, v.me, v.Param("project"))
 }
 
-// goToSettings ends a form that worked.
+// goToSettings redirects to a section of the settings, after a form that worked.
 func (v visit) goToSettings(section settingsview.Section, flash views.Flash) error {
 	return v.goTo(flash.At(section.Path(v.Param("project"))))
 }
 
 func (s *site) showSettings(v visit) error {
-	project, err := s.administered(v)
+	project, err := s.projectForAdmin(v)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,8 @@ import (
 
 func (s *site) accessSettings(v visit) (page settingsview.Access, err error) {
 	page = settingsview.Access{Flash: v.flash(), Draft: v.draft}
-	if page.Project, err = s.administered(v); err != nil {
+	page.Project, err = s.projectForAdmin(v)
+	if err != nil {
 		return page, err
 	}
 	page.People, err = s.board.Memberships(v.ctx, v.me, page.Project.Key)

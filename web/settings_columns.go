@@ -15,7 +15,7 @@ import (
 var errNoOwnColumn = &board.Error{Code: board.NotFound, Message: "The project has no such column. Somebody may have just renamed or removed it."}
 
 func (s *site) showColumnSettings(v visit) error {
-	project, err := s.administered(v)
+	project, err := s.projectForAdmin(v)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (v visit) ownColumn(p board.Project) *board.Column {
 }
 
 func (s *site) showEditColumn(v visit) error {
-	project, err := s.administered(v)
+	project, err := s.projectForAdmin(v)
 	column := v.ownColumn(project)
 	switch {
 	case err != nil:
@@ -78,10 +78,11 @@ func (s *site) showEditColumn(v visit) error {
 }
 
 func (s *site) editColumn(v visit) error {
-	seen, unread := columnFrom(v.seen)
+	seen, seenErr := columnFrom(v.seen)
 	seen.Name = v.FormValue("column")
 	wanted, err := columnFrom(v.form.Get)
-	if err = cmp.Or(err, unread); err == nil {
+	err = cmp.Or(err, seenErr)
+	if err == nil {
 		err = s.board.UpdateColumn(v.ctx, v.me, v.Param("project"), seen, wanted)
 	}
 	if err != nil {
@@ -91,7 +92,7 @@ func (s *site) editColumn(v visit) error {
 }
 
 func (s *site) showRemoveColumn(v visit) error {
-	project, err := s.administered(v)
+	project, err := s.projectForAdmin(v)
 	column := v.ownColumn(project)
 	if column == nil {
 		return cmp.Or[error](err, errNoOwnColumn)

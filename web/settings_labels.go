@@ -7,7 +7,7 @@ import (
 )
 
 func (s *site) showLabelSettings(v visit) error {
-	project, err := s.administered(v)
+	project, err := s.projectForAdmin(v)
 	if err != nil {
 		return err
 	}
@@ -20,7 +20,7 @@ func (s *site) showLabelSettings(v visit) error {
 
 // namedLabel is the label that the request names, with its project's key.
 func (s *site) namedLabel(v visit) (string, board.LabelUse, error) {
-	project, err := s.administered(v)
+	project, err := s.projectForAdmin(v)
 	if err != nil {
 		return "", board.LabelUse{}, err
 	}

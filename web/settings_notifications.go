@@ -8,15 +8,17 @@ import (
 )
 
 func (s *site) showNotificationSettings(v visit) error {
-	project, err := s.administered(v)
+	project, err := s.projectForAdmin(v)
 	if err != nil {
 		return err
 	}
 	var page settingsview.ProjectNotifications
-	if page.Channels, err = s.channels(v, project.Key); err != nil {
+	page.Channels, err = s.channels(v, project.Key)
+	if err != nil {
 		return err
 	}
-	if page.Reminder, err = s.board.ReminderTime(v.ctx, v.me, project.Key); err != nil {
+	page.Reminder, err = s.board.ReminderTime(v.ctx, v.me, project.Key)
+	if err != nil {
 		return err
 	}
 	return s.show(v, project.Key, page)

@@ -19,7 +19,7 @@ func (s *site) showSetup(v visit) error {
 		return v.goTo("/")
 	}
 	if err := s.board.CheckSetupSecret(v.ctx, secret); err != nil {
-		return s.showDeadLink(v, err)
+		return s.showUsedLink(v, err)
 	}
 	return s.send(v, accountview.Setup(secret, s.signOn(), v.draft))
 }
@@ -35,7 +35,7 @@ func (s *site) setUp(v visit) error {
 		return s.showSetup(v.refused(err))
 	}
 	if s.board.SignOn().NoPasswords {
-		return s.admit(v, session, views.SetUpDone.At("/account"))
+		return s.startSession(v, session, views.SetUpDone.At("/account"))
 	}
-	return s.admit(v, session, "/connect")
+	return s.startSession(v, session, "/connect")
 }

@@ -36,7 +36,7 @@ func (s *site) signIn(v visit) error {
 	if err != nil {
 		return s.showSignIn(v.refused(err))
 	}
-	return s.admit(v, session, localPath(v.FormValue("next"), "/"))
+	return s.startSession(v, session, localPath(v.FormValue("next"), "/"))
 }
 
 // signInAgain gives a new session and proof to a browser that has only its cookie left.
@@ -47,17 +47,17 @@ func (s *site) signInAgain(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.admit(v, session, "/")
+	return s.startSession(v, session, "/")
 }
 
 func (s *site) signOut(v visit) (err error) {
-	v.me, err = s.person(v)
+	v.me, err = s.signedInPerson(v)
 	if errors.Is(err, board.ErrCredential) {
 		return s.endSession(v)
 	} else if err != nil {
 		return err
 	}
-	return s.proven(s.endSession)(v)
+	return s.requireProofToPost(s.endSession)(v)
 }
 
 func (s *site) endSession(v visit) error {
@@ -66,6 +66,6 @@ func (s *site) endSession(v visit) error {
 			return err
 		}
 	}
-	s.forget(v, s.cookieName())
+	s.clearCookie(v, s.cookieName())
 	return v.goTo("/login")
 }

@@ -17,14 +17,15 @@ func (s *site) signOn() accountview.SignOn {
 
 func (s *site) startSignOn(v visit) error {
 	n := board.NewTrip{Next: localPath(v.FormValue("next"), "/"), Address: v.RealIP(), Invitation: v.form.Get("invitation")}
-	if err := s.leave(v, n.Invitation, func() (board.Trip, error) { return s.board.StartSignOn(v.ctx, n) }); err != nil {
-		return s.showStart(v.refused(err), n.Invitation, n.Next)
+	if err := s.redirectToProvider(v, n.Invitation, func() (board.Trip, error) { return s.board.StartSignOn(v.ctx, n) }); err != nil {
+		return s.showSignOnStart(v.refused(err), n.Invitation, n.Next)
 	}
 	return nil
 }
 
-// showStart is the page on which a trip began. From the sign-in page, somebody who is invited would try again without their invitation.
-func (s *site) showStart(v visit, invitation, next string) error {
+// showSignOnStart shows the page on which a failed single sign-on began. Somebody who was invited must get back to
+// their invitation, since trying again from the sign-in page would not use it.
+func (s *site) showSignOnStart(v visit, invitation, next string) error {
 	if invitation != "" {
 		return s.showInvitation(v, invitation)
 	}
@@ -32,7 +33,7 @@ func (s *site) showStart(v visit, invitation, next string) error {
 }
 
 func (s *site) startLinking(v visit) error {
-	err := s.leave(v, "", func() (board.Trip, error) {
+	err := s.redirectToProvider(v, "", func() (board.Trip, error) {
 		return s.board.StartLinking(v.ctx, v.me, board.NewTrip{Address: v.RealIP()})
 	})
 	if err != nil {
@@ -41,64 +42,66 @@ func (s *site) startLinking(v visit) error {
 	return nil
 }
 
-// leave sends the browser to the provider.
-func (s *site) leave(v visit, invitation string, start func() (board.Trip, error)) error {
+// redirectToProvider sends the browser to the provider.
+func (s *site) redirectToProvider(v visit, invitation string, start func() (board.Trip, error)) error {
 	// The browser comes back to the public address, and would not bring a cookie that was set under another name.
 	if origin := v.Request().Header.Get("Origin"); origin != "" && origin != s.publicURL {
 		return &board.Error{Code: board.Invalid, Message: "Single sign-on works only at " + s.publicURL + ". Open that, or start the server with another --public-url."}
 	}
-	// First, so that tries while the provider is down do not count as unfinished trips.
+	// The provider is checked first, so that tries while it is down do not count towards the limit on unfinished login attempts.
 	if err := s.sso.Check(v.ctx); err != nil {
 		return err
 	}
-	trip, err := start()
+	attempt, err := start()
 	if err != nil {
 		return err
 	}
-	address, err := s.sso.Address(v.ctx, trip)
+	address, err := s.sso.Address(v.ctx, attempt)
 	if err != nil {
 		return err
 	}
-	if err := s.setTripCookie(v, tripCookie{Secret: trip.Secret, Invitation: invitation, KeepsProof: v.keepsProof}, trip.ExpiresAt); err != nil {
+	if err := s.setSignOnCookie(v, signOnCookie{Secret: attempt.Secret, Invitation: invitation, CanStoreProof: v.canStoreProof}, attempt.ExpiresAt); err != nil {
 		return err
 	}
-	// Browsers hold a form's redirects to form-action, and a provider may lead on anywhere. A refresh is a navigation of its own.
+	// Browsers apply the content policy's form-action to a form's redirects, so they would block one to the provider.
+	// A Refresh header starts a new navigation, to which it does not apply.
 	v.Response().Header().Set("Refresh", "0; url="+address)
 	return s.send(v, accountview.RedirectToProvider(s.sso.Name(), address))
 }
 
 func (s *site) returnFromProvider(v visit) error {
-	cookie := s.takeTripCookie(v, v.QueryParam("state"))
+	cookie := s.takeSignOnCookie(v, v.QueryParam("state"))
 	invitation := cookie.Invitation
-	v.keepsProof = cookie.KeepsProof
-	trip, err := s.board.ReturnFromTrip(v.ctx, cookie.Secret)
+	v.canStoreProof = cookie.CanStoreProof
+	attempt, err := s.board.ReturnFromTrip(v.ctx, cookie.Secret)
 	if err != nil {
-		return s.showStart(v.refused(err), invitation, "/")
+		return s.showSignOnStart(v.refused(err), invitation, "/")
 	}
-	if trip.Linking() {
-		return s.finishLinking(v, trip)
+	if attempt.Linking() {
+		return s.finishLinking(v, attempt)
 	}
-	identity, err := s.sso.Identify(v.ctx, trip, v.QueryParams())
+	identity, err := s.sso.Identify(v.ctx, attempt, v.QueryParams())
 	if err != nil {
-		return s.showStart(v.refused(err), invitation, trip.Next)
+		return s.showSignOnStart(v.refused(err), invitation, attempt.Next)
 	}
-	session, err := s.board.SignInWithIdentity(v.ctx, trip, identity, v.Request().UserAgent())
+	session, err := s.board.SignInWithIdentity(v.ctx, attempt, identity, v.Request().UserAgent())
 	if err != nil {
 		s.logUnverified(err)
-		return s.showStart(v.refused(err), invitation, trip.Next)
+		return s.showSignOnStart(v.refused(err), invitation, attempt.Next)
 	}
-	return s.admit(v, session, localPath(trip.Next, "/"))
+	return s.startSession(v, session, localPath(attempt.Next, "/"))
 }
 
-func (s *site) finishLinking(v visit, trip board.Trip) (err error) {
-	if v.me, err = s.person(v); errors.Is(err, board.ErrCredential) {
+func (s *site) finishLinking(v visit, attempt board.Trip) (err error) {
+	v.me, err = s.signedInPerson(v)
+	if errors.Is(err, board.ErrCredential) {
 		return v.goTo("/login?next=/account")
 	} else if err != nil {
 		return err
 	}
-	identity, err := s.sso.Identify(v.ctx, trip, v.QueryParams())
+	identity, err := s.sso.Identify(v.ctx, attempt, v.QueryParams())
 	if err == nil {
-		err = s.board.LinkIdentity(v.ctx, v.me, trip, identity)
+		err = s.board.LinkIdentity(v.ctx, v.me, attempt, identity)
 	}
 	if err != nil {
 		return s.showOwnAccount(v.refused(err))
@@ -107,5 +110,5 @@ func (s *site) finishLinking(v visit, trip board.Trip) (err error) {
 }
 
 func (s *site) unlink(v visit) error {
-	return s.managed(v, views.Unlinked, s.board.UnlinkIdentity(v.ctx, v.me, v.FormValue("email")))
+	return s.backToManage(v, views.Unlinked, s.board.UnlinkIdentity(v.ctx, v.me, v.FormValue("email")))
 }

@@ -152,11 +152,11 @@ func (w wayBack) arrive() page {
 	return p
 }
 
-func (c *company) door() page { return c.stranger().get("/login") }
+func (c *company) signInPage() page { return c.stranger().get("/login") }
 
 func (c *company) signOn(who claims) page {
 	c.t.Helper()
-	return c.leave(c.door(), withAcme, who).arrive()
+	return c.leave(c.signInPage(), withAcme, who).arrive()
 }
 
 func (p page) signsIn(email string) board.Actor {

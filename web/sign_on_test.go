@@ -43,7 +43,7 @@ func TestOnlyAnAddressThatTheProviderVerifiedFindsAnAccount(t *testing.T) {
 	} {
 		t.Log(e.name)
 		c.provider.QueueUser(employee{e.token, e.userinfo, c.Now()})
-		if p := c.visitProvider(c.stranger(), c.door().press(withAcme, nil)).arrive(); e.in {
+		if p := c.visitProvider(c.stranger(), c.signInPage().press(withAcme, nil)).arrive(); e.in {
 			p.signsIn(c.ana.Email)
 			check(c.UnlinkIdentity(t.Context(), board.Operator(), c.ana.Email))
 		} else {
@@ -79,22 +79,22 @@ func TestAnIDTokenMustBeForThisSignIn(t *testing.T) {
 
 func TestACodeWorksOnlyWithTheVerifierOfTheBrowserThatAskedForIt(t *testing.T) {
 	c := newCompany(t, board.SignOn{})
-	leaving := c.door().press(withAcme, nil)
+	leaving := c.signInPage().press(withAcme, nil)
 	asked := must(url.Parse(strings.TrimPrefix(leaving.header.Get("Refresh"), "0; url="))).Query()
 	if asked.Get("code_challenge_method") != "S256" || asked.Get("nonce") == asked.Get("state") || strings.Contains(leaving.body, leaving.cookie.Value) {
 		t.Errorf("the provider is asked %v", asked)
 	}
 	// The nonce and the state are right here, so only PKCE can refuse.
-	c.leave(c.door(), withAcme, anaAtAcme, "code_challenge", oauth2.S256ChallengeFromVerifier("another")).
+	c.leave(c.signInPage(), withAcme, anaAtAcme, "code_challenge", oauth2.S256ChallengeFromVerifier("another")).
 		arrive().keepsOut(http.StatusServiceUnavailable, "no longer accepts")
 
-	stolen := must(url.Parse(c.leave(c.door(), withAcme, anaAtAcme).path)).Query().Get("code")
-	c.leave(c.door(), withAcme, verified("2", "thief@example.com")).with("code", stolen).arrive().keepsOut(http.StatusServiceUnavailable, "no longer accepts")
+	stolen := must(url.Parse(c.leave(c.signInPage(), withAcme, anaAtAcme).path)).Query().Get("code")
+	c.leave(c.signInPage(), withAcme, verified("2", "thief@example.com")).with("code", stolen).arrive().keepsOut(http.StatusServiceUnavailable, "no longer accepts")
 }
 
 func TestTheWayBackWorksOnceInTimeAndOnlyInTheBrowserThatLeft(t *testing.T) {
 	c := newCompany(t, board.SignOn{})
-	back, other, late := c.leave(c.door(), withAcme, anaAtAcme), c.leave(c.door(), withAcme, anaAtAcme), c.leave(c.door(), withAcme, anaAtAcme)
+	back, other, late := c.leave(c.signInPage(), withAcme, anaAtAcme), c.leave(c.signInPage(), withAcme, anaAtAcme), c.leave(c.signInPage(), withAcme, anaAtAcme)
 	name, _, _ := strings.Cut(back.tab.header.Get("Cookie"), "=")
 	_, othersSecret, _ := strings.Cut(other.tab.header.Get("Cookie"), "=")
 	for _, wrong := range []wayBack{

@@ -61,7 +61,8 @@ func TestAPromptActsOnlyOnTheStateThatItWasOpenedOn(t *testing.T) {
 		}
 		// The second press is the other half of a double click.
 		for range 2 {
-			if p = p.press(c.button, typed); p.status != http.StatusConflict {
+			p = p.press(c.button, typed)
+			if p.status != http.StatusConflict {
 				t.Errorf("%s, after it %s: status %d", c.path, c.says, p.status)
 				break
 			}

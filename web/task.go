@@ -13,20 +13,24 @@ func (s *site) showTask(v visit) error { return s.showTaskPage(v, false) }
 
 func (s *site) showTaskPage(v visit, editing bool) (err error) {
 	page := taskview.Task{Editing: editing, Cursor: v.paging().Cursor, Shown: strings.Fields(v.QueryParam("shown")), Draft: v.draft}
-	if page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task")); err != nil {
+	page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task"))
+	if err != nil {
 		return err
 	}
-	if page.History, err = s.board.History(v.ctx, v.me, page.Task.Key, v.paging()); err != nil {
+	page.History, err = s.board.History(v.ctx, v.me, page.Task.Key, v.paging())
+	if err != nil {
 		return err
 	}
-	if page.Choices, err = s.choices(v, page.Task.Project); err != nil {
+	page.Choices, err = s.loadChoices(v, page.Task.Project)
+	if err != nil {
 		return err
 	}
 	return s.show(v, page.Task.Project, page)
 }
 
-func (s *site) choices(v visit, project string) (c views.Choices, err error) {
-	if c.People, err = s.board.People(v.ctx, v.me, project); err != nil {
+func (s *site) loadChoices(v visit, project string) (c views.Choices, err error) {
+	c.People, err = s.board.People(v.ctx, v.me, project)
+	if err != nil {
 		return c, err
 	}
 	c.Labels, err = s.board.Labels(v.ctx, v.me, project)
@@ -56,7 +60,7 @@ func (s *site) updateTask(v visit) error {
 func fieldChange(form url.Values) board.TaskChange {
 	c := board.TaskChange{
 		Priority: board.Priority(form.Get("priority")), Assignee: form.Get("assignee"), Due: form.Get("due"),
-		AddLabels: typedList(form.Get("add_label"), ","), RemoveLabels: form["remove_label"],
+		AddLabels: splitList(form.Get("add_label"), ","), RemoveLabels: form["remove_label"],
 	}
 	for _, p := range []board.Property{board.PropAssignee, board.PropDue} {
 		if form.Has(string(p)) && form.Get(string(p)) == "" {

@@ -12,22 +12,23 @@ import (
 	"docket/web/internal/sso"
 )
 
-// tripCookie is what a browser holds while it visits the sign-on provider. It is encrypted with the state, which travels only in
-// addresses. So another server on this host, which gets the cookie, can neither finish the sign-on nor read the invitation.
-type tripCookie struct {
+// signOnCookie is what a browser holds during a login attempt at the single sign-on provider. It is encrypted with the
+// OAuth state, which travels only in addresses. So another server on this host, which is also sent the cookie,
+// can neither finish the attempt nor read the invitation.
+type signOnCookie struct {
 	Secret string `json:"secret"`
 	// Invitation is the secret of the link that is being accepted, of which the board has only a hash.
 	Invitation string `json:"invitation"`
-	// KeepsProof is that of the visit that began the trip.
-	KeepsProof bool `json:"keeps_proof"`
+	// CanStoreProof is copied from the request that began the attempt.
+	CanStoreProof bool `json:"keeps_proof"`
 }
 
-// tripCookieName depends on the state, so that each tab has its own cookie.
-func (s *site) tripCookieName(state string) string {
+// signOnCookieName depends on the state, so that each tab has its own cookie.
+func (s *site) signOnCookieName(state string) string {
 	return fmt.Sprintf("%s_%.8x", s.cookieName(), sha256.Sum256([]byte(state)))
 }
 
-func tripCipher(state string) (cipher.AEAD, error) {
+func signOnCipher(state string) (cipher.AEAD, error) {
 	key := sha256.Sum256([]byte("cookie " + state))
 	block, err := aes.NewCipher(key[:])
 	if err != nil {
@@ -36,9 +37,9 @@ func tripCipher(state string) (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
-func (s *site) setTripCookie(v visit, c tripCookie, expires time.Time) error {
+func (s *site) setSignOnCookie(v visit, c signOnCookie, expires time.Time) error {
 	state := sso.State(c.Secret)
-	aead, err := tripCipher(state)
+	aead, err := signOnCipher(state)
 	if err != nil {
 		return err
 	}
@@ -47,30 +48,30 @@ func (s *site) setTripCookie(v visit, c tripCookie, expires time.Time) error {
 		return err
 	}
 	value := base64.RawURLEncoding.EncodeToString(aead.Seal(nil, nil, plain, nil))
-	v.SetCookie(s.newCookie(s.tripCookieName(state), value, expires.Sub(s.board.Now())))
+	v.SetCookie(s.newCookie(s.signOnCookieName(state), value, expires.Sub(s.board.Now())))
 	return nil
 }
 
-// takeTripCookie gives the zero tripCookie unless this browser began the trip with that state.
-func (s *site) takeTripCookie(v visit, state string) tripCookie {
-	cookie, err := v.Cookie(s.tripCookieName(state))
+// takeSignOnCookie reads and clears the cookie. It gives the zero value unless this browser began the attempt with that state.
+func (s *site) takeSignOnCookie(v visit, state string) signOnCookie {
+	cookie, err := v.Cookie(s.signOnCookieName(state))
 	if err != nil {
-		return tripCookie{}
+		return signOnCookie{}
 	}
-	c, err := openTripCookie(cookie.Value, state)
+	c, err := decryptSignOnCookie(cookie.Value, state)
 	if err != nil || sso.State(c.Secret) != state {
-		return tripCookie{}
+		return signOnCookie{}
 	}
-	s.forget(v, cookie.Name)
+	s.clearCookie(v, cookie.Name)
 	return c
 }
 
-func openTripCookie(value, state string) (c tripCookie, err error) {
+func decryptSignOnCookie(value, state string) (c signOnCookie, err error) {
 	sealed, err := base64.RawURLEncoding.DecodeString(value)
 	if err != nil {
 		return c, err
 	}
-	aead, err := tripCipher(state)
+	aead, err := signOnCipher(state)
 	if err != nil {
 		return c, err
 	}

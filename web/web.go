@@ -1,5 +1,8 @@
 // Package web serves Docket's pages. Its handlers only translate between HTTP and [board], which holds every rule.
 //
+// routes.go lists every address. A handler takes a visit, calls the board, and shows a page from internal/views.
+// A form's handler redirects if the board agrees, and otherwise shows the form again with what was typed.
+//
 // Every page and form works without JavaScript, and only a session cookie signs in.
 package web
 
@@ -34,12 +37,12 @@ type Options struct {
 	Mail bool
 	// SignOn is nil without single sign-on.
 	SignOn *Provider
-	// Logger hears of faults. The default is [slog.Default].
+	// Logger is for internal errors. The default is [slog.Default].
 	Logger *slog.Logger
 }
 
 type site struct {
-	pace      *pacer
+	throttle  *liveThrottle
 	board     *board.Board
 	publicURL string
 	https     bool
@@ -58,7 +61,7 @@ type Handler struct {
 // New returns a handler.
 func New(o Options) *Handler {
 	s := &site{
-		pace:      newPacer(),
+		throttle:  newLiveThrottle(),
 		board:     o.Board,
 		publicURL: o.PublicURL,
 		https:     strings.HasPrefix(strings.ToLower(o.PublicURL), "https:"),
@@ -76,7 +79,7 @@ func New(o Options) *Handler {
 	e.IPExtractor = echo.ExtractIPDirect()
 	e.HTTPErrorHandler = s.showError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: withStack}))
-	e.Use(namePattern, compress, protect, answerScripts, s.refuseCrossSite(), s.once)
+	e.Use(setRoutePattern, compress, securityHeaders, statusInHeader, s.refuseCrossSite(), s.idempotent)
 	s.route(router{e, s})
 	return &Handler{s, s.withOAuth(e)}
 }
@@ -86,7 +89,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.routes.S
 // Challenge is the WWW-Authenticate header that leads a client from an MCP address to the consent page. It needs [Options.OAuth].
 func (h *Handler) Challenge(r *http.Request) string { return h.site.oauth.Challenge(r) }
 
-// compress keeps to pages and static files. A stream must not be held back, and an upload is mostly compressed already.
+// compress applies only to pages and static files. It would delay a stream, and most attachments are compressed already.
 var compress = middleware.GzipWithConfig(middleware.GzipConfig{Level: gzip.BestSpeed, MinLength: 1024, Skipper: func(c echo.Context) bool {
 	return c.Request().Method != http.MethodGet || !compressed.MatchString(c.Path())
 }})
@@ -95,7 +98,7 @@ var compressed = regexp.MustCompile(`^/(static|p|t|q|inbox|search)(/|$)`)
 
 func (s *site) health(c echo.Context) error {
 	if err := s.board.Ping(c.Request().Context()); err != nil {
-		s.logFault(c, err)
+		s.logServerError(c, err)
 		return c.String(http.StatusServiceUnavailable, "The database does not answer.\n")
 	}
 	return c.String(http.StatusOK, "ok\n")

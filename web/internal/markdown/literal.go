@@ -127,7 +127,8 @@ func keepExtraCells(last ast.Node, source []byte) {
 		return
 	}
 	rest, _, _ := bytes.Cut(source[last.Lines().At(0).Stop:], []byte("\n"))
-	if rest = bytes.TrimRight(rest, "| \t\r"); len(rest) > 0 {
+	rest = bytes.TrimRight(rest, "| \t\r")
+	if len(rest) > 0 {
 		last.AppendChild(last, literal(rest))
 	}
 }

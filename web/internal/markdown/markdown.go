@@ -76,9 +76,9 @@ func (tamer) Transform(document *ast.Document, reader text.Reader, _ parser.Cont
 		keepDropped(node, reader.Source())
 		switch n := node.(type) {
 		case *ast.Heading:
-			n.Level = min(n.Level+2, 6) // the page has the first two
+			n.Level = min(n.Level+2, 6) // h1 and h2 are for the page itself
 		case *extended.TaskCheckBox:
-			// goldmark's own has no name, and takes no attributes.
+			// goldmark's own checkbox has no label for screen readers, and cannot be given one.
 			box := ast.NewString([]byte(checkboxes[n.IsChecked]))
 			box.SetCode(true) // written as it is
 			n.Parent().ReplaceChild(n.Parent(), n, box)

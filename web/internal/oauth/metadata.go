@@ -46,7 +46,7 @@ func (s *Server) describeServer(w http.ResponseWriter, _ *http.Request) {
 	}})
 }
 
-// describeResource goes by an address's form alone, so it tells nobody which projects and tasks exist.
+// describeResource answers from the shape of an address alone, so it tells nobody which projects and tasks exist.
 func (s *Server) describeResource(w http.ResponseWriter, r *http.Request) {
 	address := s.originOf(r) + strings.TrimPrefix(r.URL.RequestURI(), resourcePath)
 	if _, err := s.scopeOf(address); err != nil {
@@ -68,7 +68,7 @@ func (s *Server) Challenge(r *http.Request) string {
 	return challenge
 }
 
-// originOf is as the client typed it, which the client checks.
+// originOf is this server's origin as the client spelt it, since a client compares it with the address that it was given.
 func (s *Server) originOf(r *http.Request) string {
 	if typed := (&url.URL{Scheme: s.public().Scheme, Host: r.Host}); s.isOwn(typed) {
 		return typed.String()

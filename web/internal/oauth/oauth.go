@@ -12,7 +12,7 @@ import (
 	"docket/board"
 )
 
-// AuthorizePath is the consent page's.
+// AuthorizePath is the path of the consent page.
 const AuthorizePath = "/oauth/authorize"
 
 const (
@@ -32,7 +32,7 @@ type Options struct {
 	PublicURL string
 	// Documents fetches Client ID Metadata Documents, so it must keep off private networks. Without it, clients must register.
 	Documents *http.Client
-	// Logger hears of faults. The default is [slog.Default].
+	// Logger is for internal errors. The default is [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -57,7 +57,7 @@ func New(o Options) *Server {
 	return s
 }
 
-// ServeHTTP lets any site's script in, since nothing here reads a cookie.
+// ServeHTTP allows cross-origin requests from any site, since nothing here reads a cookie.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h := w.Header()
 	h.Set("Access-Control-Allow-Origin", "*")
@@ -80,13 +80,15 @@ func reply[T any](w http.ResponseWriter, status int, body T) {
 
 func (s *Server) withForm(h func(http.ResponseWriter, *http.Request, url.Values) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		var err error
 		if r.ParseForm() != nil || len(r.PostForm) == 0 {
-			err = refusal{invalidRequest, "Send a form of up to 64 KiB, as application/x-www-form-urlencoded."}
-		} else if err = checkOnce(r.PostForm); err == nil {
-			err = h(w, r, r.PostForm)
+			s.refuse(w, r, refusal{invalidRequest, "Send a form of up to 64 KiB, as application/x-www-form-urlencoded."})
+			return
 		}
-		if err != nil {
+		if err := checkOnce(r.PostForm); err != nil {
+			s.refuse(w, r, err)
+			return
+		}
+		if err := h(w, r, r.PostForm); err != nil {
 			s.refuse(w, r, err)
 		}
 	}

@@ -30,7 +30,7 @@ type refusal struct {
 
 func (r refusal) Error() string { return r.Description }
 
-// described keeps to the characters that RFC 6749 allows in a description.
+// described keeps only the characters that RFC 6749 allows in an error's description.
 func (r refusal) described() string {
 	return strings.Map(func(c rune) rune {
 		if c < ' ' || c > '~' || c == '"' || c == '\\' {
@@ -40,7 +40,7 @@ func (r refusal) described() string {
 	}, r.Description)
 }
 
-// as gives the board's refusal a code. One that will pass keeps none, so that a client does not throw good tokens away.
+// as gives a refusal of the board's an OAuth error code. A temporary error gets none, so that a client does not throw good tokens away.
 func as(code errorCode, err error) error {
 	e := board.ErrorOf(err)
 	if e.Code == board.Unavailable || e.Code == board.RateLimited {

@@ -10,7 +10,7 @@ import (
 	"docket/board"
 )
 
-// clientMetadata is all that Docket reads of a client's. It passes over the rest, in whatever form that comes.
+// clientMetadata is the part of a client's metadata that Docket reads. Other fields are ignored, whatever their type.
 type clientMetadata struct {
 	ID        string   `json:"client_id"`
 	Name      string   `json:"client_name"`

@@ -27,12 +27,14 @@ func (s *Server) Read(ctx context.Context, query url.Values) (r Request, err err
 	if err != nil {
 		return r, err
 	}
-	if r.Redirect, err = r.Client.Redirect(query.Get("redirect_uri")); err != nil {
+	r.Redirect, err = r.Client.Redirect(query.Get("redirect_uri"))
+	if err != nil {
 		return r, err
 	}
 	scopes := strings.Fields(query.Get("scope")) // clients also send scopes of their own, which mean nothing here
 	r.Challenge, r.ReadOnly = query.Get("code_challenge"), slices.Contains(scopes, readScope) && !slices.Contains(scopes, writeScope)
-	switch err = checkOnce(query); {
+	err = checkOnce(query)
+	switch {
 	case err != nil:
 	case query.Get("response_type") != "code":
 		err = refusal{unsupportedResponseType, "The client must ask for response_type=code."}
@@ -56,7 +58,7 @@ func (r Request) Refused(err error) string {
 	return r.answer(url.Values{"error": {string(said.Code)}, "error_description": {said.described()}})
 }
 
-// answer leaves the address's own query as it is.
+// answer adds parameters to the client's redirect address, and leaves that address's own query as it is.
 func (r Request) answer(parameters url.Values) string {
 	parameters.Set("iss", r.issuer)
 	if r.state != "" {

@@ -28,7 +28,7 @@ func (s *Server) public() *url.URL {
 	return u
 }
 
-// isOwn takes this computer's names for one another, since people type any of them.
+// isOwn reports whether an address is this server's. It treats localhost and the loopback addresses as one, since people type any of them.
 func (s *Server) isOwn(u *url.URL) bool {
 	own := s.public()
 	return u.Scheme == own.Scheme && portOf(u) == portOf(own) && (strings.EqualFold(u.Hostname(), own.Hostname()) || isLocal(u) && isLocal(own))

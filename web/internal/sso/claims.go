@@ -49,7 +49,7 @@ func (b *looseBool) UnmarshalJSON(text []byte) error {
 
 func (c *claims) incomplete() bool { return c.Email == "" || c.Verified == nil || c.Name == "" }
 
-// fillFrom never lets one address be verified by what was said of another.
+// fillFrom adds what userinfo says to an ID token's claims. It never takes one address's verification for another's.
 func (c *claims) fillFrom(more claims) {
 	if c.Email == "" || c.Verified == nil && c.Email == more.Email {
 		c.Email, c.Verified = more.Email, more.Verified

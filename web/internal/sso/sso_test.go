@@ -16,7 +16,8 @@ func TestGoogleVouchesOnlyForAddressesThatItHosts(t *testing.T) {
 	for c, want := range map[claims]bool{
 		{Email: "ana@example.com", HostedDomain: "example.com"}: true, {Email: "ana@Gmail.com"}: true, {Email: "ana@example.com"}: false,
 	} {
-		if c.Verified = new(looseBool(true)); c.identity(google).EmailVerified != want || !c.identity("https://id.example").EmailVerified {
+		c.Verified = new(looseBool(true))
+		if c.identity(google).EmailVerified != want || !c.identity("https://id.example").EmailVerified {
 			t.Errorf("%+v: want %t at Google, and true elsewhere", c, want)
 		}
 	}

@@ -22,7 +22,7 @@ func derive(purpose, secret string) string {
 	return base64.RawURLEncoding.EncodeToString(sum[:])
 }
 
-// State is what the provider sends back with the browser that holds a trip's secret.
+// State is the OAuth state for a login attempt's secret. The provider sends it back with the browser.
 func State(secret string) string { return derive("state", secret) }
 
 // Address is where to send the browser.
