@@ -1,6 +1,7 @@
 package web
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -95,4 +96,13 @@ func (s *site) inboxItems(v visit, ids []string, loaded []board.InboxItem) (item
 		}
 	}
 	return items, nil
+}
+
+// showNewQuestions tells a script which questions have come for the person since the projects' stamps in its query.
+func (s *site) showNewQuestions(v visit) error {
+	arrived, err := s.board.Arrivals(v.ctx, v.me, views.ReadStamps(v.QueryParams()))
+	if err != nil {
+		return err
+	}
+	return v.JSON(http.StatusOK, inboxview.DescribeNewQuestions(arrived))
 }

@@ -98,3 +98,11 @@ func (s *site) showRevokeAll(v visit) error {
 func (s *site) revokeAll(v visit) error {
 	return s.backToManage(v, views.AllRevoked, s.board.UpdatePerson(v.ctx, v.me, v.FormValue("email"), board.PersonChange{RevokeAll: true}))
 }
+
+func (s *site) showAccountChanges(v visit) error {
+	changes, err := s.board.AccountChanges(v.ctx, v.me, v.paging())
+	if err != nil {
+		return err
+	}
+	return s.show(v, "", accountview.AccountChanges{Page: changes})
+}

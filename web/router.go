@@ -1,9 +1,13 @@
 package web
 
 import (
+	"errors"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
+
+	"docket/board"
+	"docket/web/internal/views"
 )
 
 var readMethods = []string{http.MethodGet, http.MethodHead}
@@ -32,5 +36,50 @@ func setRoutePattern(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		c.Request().Pattern = c.Path()
 		return next(c)
+	}
+}
+
+// public serves a page that needs no sign-in.
+func (s *site) public(h handler) echo.HandlerFunc {
+	return func(c echo.Context) error { return s.serve(c, board.Actor{}, withForm(h)) }
+}
+
+// private serves a page that needs a sign-in. Over plain HTTP, posting to it also needs the session's proof.
+func (s *site) private(h handler) echo.HandlerFunc {
+	return s.requireSession(withForm(s.requireProofToPost(h)))
+}
+
+// privateUpload is private for a handler that reads files from the request's body itself.
+func (s *site) privateUpload(h handler) echo.HandlerFunc {
+	return s.requireSession(s.requireProofToUpload(h))
+}
+
+// requireSession redirects to the sign-in page without a session cookie. It does not check the proof,
+// so a handler that changes anything must do so, or check the password.
+func (s *site) requireSession(h handler) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		me, err := s.signedInPerson(c)
+		if errors.Is(err, board.ErrCredential) {
+			return askToSignIn(c)
+		} else if err != nil {
+			return err
+		}
+		return s.serve(c, me, h)
+	}
+}
+
+func (s *site) serve(c echo.Context, me board.Actor, h handler) error {
+	ctx := views.WithUploadPassword(c.Request().Context(), !s.https && !s.board.SignOn().NoPasswords)
+	return h(visit{Context: c, ctx: ctx, me: me})
+}
+
+func withForm(h handler) handler {
+	return func(v visit) (err error) {
+		v.form, err = readForm(v.Context)
+		if err != nil {
+			return err
+		}
+		v.canStoreProof = v.form.Has(proofField)
+		return h(v)
 	}
 }

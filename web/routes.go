@@ -4,7 +4,10 @@ import (
 	"net/http"
 
 	"docket/web/internal/oauth"
+	"docket/web/internal/sso"
 	"docket/web/internal/static"
+	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func (s *site) route(r router) {
@@ -74,4 +77,93 @@ func (s *site) withOAuth(pages http.Handler) http.Handler {
 	mux.Handle("/oauth/", s.oauth)
 	mux.Handle("/.well-known/", s.oauth)
 	return mux
+}
+
+func (s *site) routeTasks(r router) {
+	r.get("/t/:task", s.live(s.showTask))
+	r.form("/t/:task/edit", s.live(s.showEdit), s.editTask)
+	r.form("/t/:task/description", s.showEarlierDescription, s.putBackDescription)
+	r.form("/t/:task/comment", s.showTask, s.addComment)
+	r.form("/t/:task/update", s.showTask, s.updateTask)
+	r.form("/t/:task/move", s.showMove, s.moveTask)
+	r.form("/t/:task/ask", s.showAsk, s.ask)
+	for action, perform := range s.taskActions() {
+		r.form("/t/:task/"+string(action), s.showAction(action), s.performAction(action, perform))
+	}
+
+	r.upload("/t/:task/attachments", s.showTask, s.upload)
+	r.form("/t/:task/detach", s.showTask, s.removeAttachment)
+	r.get("/attachments/:attachment", s.sendAttachment)
+}
+
+func (s *site) routeAssistants(r router) {
+	r.get("/assistants", s.showAssistants)
+	r.form("/connect", s.showConnect, s.addToken)
+	r.get("/connect/status", s.showFirstCall)
+	r.form("/connect/revoke", s.showRevoke, s.revoke)
+	if s.oauth != nil {
+		r.form(oauth.AuthorizePath, s.withOAuthRequest(s.showConsent), s.withOAuthRequest(s.consent))
+	}
+}
+
+// routeChannels adds a page that lists channels, with their forms. They are a project's if the path names one, and otherwise the person's own.
+func (s *site) routeChannels(r router, path string, list handler) {
+	list = s.live(list)
+	r.form(path, list, s.addChannel(list))
+	r.form(path+"/test", list, s.testChannel(list))
+	r.form(path+"/switch-on", list, s.changeChannel(list, s.board.SwitchOnChannel, views.ChannelSwitchedOn))
+	r.form(path+"/resend", list, s.changeChannel(list, s.board.ResendConfirmation, views.ConfirmationSent))
+	r.form(path+"/confirm", s.showConfirmChannel, s.confirmChannel(list))
+	r.form(path+"/remove", s.showRemoveChannel, s.changeChannel(list, s.board.RemoveChannel, views.ChannelRemoved))
+}
+
+func (s *site) routePeople(r router) {
+	r.form("/people", s.showPeople, s.invite)
+	r.form("/people/revoke-invitation", s.showRevokeInvitation, s.revokeInvitation)
+	r.get("/people/manage", s.showManage)
+	r.form("/people/role", s.showManage, s.changeRole)
+	r.form("/people/disable", s.askAboutAccount(accountview.AskToDisable), s.disable)
+	r.form("/people/enable", s.showManage, s.enable)
+	r.form("/people/reset", s.showManage, s.makeResetLink)
+	r.form("/people/revoke-reset", s.askAboutAccount(accountview.AskToRevokeReset), s.revokeResetLink)
+	r.form("/people/revoke-all", s.showRevokeAll, s.revokeAll)
+	r.get("/account-changes", s.showAccountChanges)
+}
+
+func (s *site) routeOwnAccount(r router) {
+	r.form("/account", s.showOwnAccount, s.changeName)
+	r.get("/account/password", s.showOwnAccount)
+	r.POST("/account/password", s.requireSession(withForm(s.changePassword)))
+	r.form("/account/sign-out", s.showSignOutBrowser, s.signOutBrowser)
+	r.form("/account/sign-out-others", s.showSignOutOthers, s.signOutOthers)
+	s.routeChannels(r, "/account/notifications", s.showOwnNotifications)
+}
+
+// routeSignIn adds the pages for somebody who is not signed in.
+func (s *site) routeSignIn(r router) {
+	r.Match(readMethods, "/setup", s.public(s.showSetup))
+	r.POST("/setup", s.public(s.setUp))
+	r.GET("/login", s.public(s.showSignIn))
+	r.POST("/login", s.public(s.signIn))
+	r.POST("/login/again", s.requireSession(withForm(s.signInAgain)))
+	r.Match(readMethods, "/enter", s.public(s.showSignInLink))
+	r.POST("/enter", s.public(s.signInByLink))
+	r.POST("/logout", s.public(s.signOut))
+	r.Match(readMethods, "/join", s.public(s.showJoin))
+	r.POST("/join", s.public(s.join))
+	r.Match(readMethods, "/reset", s.public(s.showReset))
+	r.POST("/reset", s.public(s.resetPassword))
+}
+
+// routeSignOn adds single sign-on. Its pages are under /login, where [securityHeaders] lets a pop-up that an OAuth client
+// opened for consent keep its link to that client.
+func (s *site) routeSignOn(r router) {
+	if s.sso == nil {
+		return
+	}
+	r.POST("/login/sso", s.public(s.startSignOn))
+	r.GET("/login/sso", s.public(s.showSignIn))
+	r.GET(sso.CallbackPath, s.public(s.returnFromProvider))
+	r.form("/account/link", s.showOwnAccount, s.startLinking)
+	r.form("/people/unlink", s.askAboutAccount(accountview.AskToUnlink), s.unlink)
 }

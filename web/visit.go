@@ -3,9 +3,9 @@ package web
 import (
 	"bytes"
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -42,51 +42,6 @@ func (v visit) goTo(path string) error {
 	return v.Redirect(http.StatusSeeOther, path)
 }
 
-// public serves a page that needs no sign-in.
-func (s *site) public(h handler) echo.HandlerFunc {
-	return func(c echo.Context) error { return s.serve(c, board.Actor{}, withForm(h)) }
-}
-
-// private serves a page that needs a sign-in. Over plain HTTP, posting to it also needs the session's proof.
-func (s *site) private(h handler) echo.HandlerFunc {
-	return s.requireSession(withForm(s.requireProofToPost(h)))
-}
-
-// privateUpload is private for a handler that reads files from the request's body itself.
-func (s *site) privateUpload(h handler) echo.HandlerFunc {
-	return s.requireSession(s.requireProofToUpload(h))
-}
-
-// requireSession redirects to the sign-in page without a session cookie. It does not check the proof,
-// so a handler that changes anything must do so, or check the password.
-func (s *site) requireSession(h handler) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		me, err := s.signedInPerson(c)
-		if errors.Is(err, board.ErrCredential) {
-			return askToSignIn(c)
-		} else if err != nil {
-			return err
-		}
-		return s.serve(c, me, h)
-	}
-}
-
-func (s *site) serve(c echo.Context, me board.Actor, h handler) error {
-	ctx := views.WithUploadPassword(c.Request().Context(), !s.https && !s.board.SignOn().NoPasswords)
-	return h(visit{Context: c, ctx: ctx, me: me})
-}
-
-func withForm(h handler) handler {
-	return func(v visit) (err error) {
-		v.form, err = readForm(v.Context)
-		if err != nil {
-			return err
-		}
-		v.canStoreProof = v.form.Has(proofField)
-		return h(v)
-	}
-}
-
 // loadFrame loads what the top bar shows. project is the key of the one that the page belongs to, if any.
 func (s *site) loadFrame(v visit, project string) (f frame.Frame, err error) {
 	f = frame.Frame{Me: v.me, ProjectKey: project, Path: v.Request().URL.Path}
@@ -120,3 +75,30 @@ func (s *site) send(v visit, page templ.Component) error {
 	}
 	return v.HTMLBlob(status, body.Bytes())
 }
+
+// pageSize is the length of a column, and of every other list that is read a page at a time.
+const pageSize = 30
+
+func (v visit) paging() board.Paging {
+	return board.Paging{Limit: pageSize, Cursor: v.QueryParam("after")}
+}
+
+func (v visit) project() string { return strings.ToUpper(v.Param("project")) }
+
+func (v visit) filter() board.TaskFilter {
+	f := board.TaskFilter{
+		Project: v.project(), Query: strings.TrimSpace(v.QueryParam("q")), Assignee: v.QueryParam("assignee"), Label: v.QueryParam("label"),
+		Priority: board.Priority(v.QueryParam("priority")), Status: board.Status(v.QueryParam("status")),
+		Due: board.DueFilter(v.QueryParam("due")), Blocked: v.QueryParam("blocked") != "",
+	}
+	if f.Assignee == views.Nobody {
+		f.Assignee, f.Unassigned = "", true
+	}
+	if v.QueryParam("ready") != "" {
+		f.Ready = new(true)
+	}
+	return f
+}
+
+// flash is the message of the form that redirected here, if any.
+func (v visit) flash() views.Flash { return views.Flash(v.QueryParam("done")) }
