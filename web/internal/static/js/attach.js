@@ -1,4 +1,4 @@
-// Pasting or dropping files on a task sends them with its upload form. Files that are too large never leave.
+// Pasting or dropping files on a task sends them with its upload form. Files that are too large are refused before they are sent.
 
 /**
  * The upload input of the task that an event is for. With nothing focused, that is the task on show.

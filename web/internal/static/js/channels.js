@@ -1,4 +1,4 @@
-// Sending is no event of a project, so no pulse tells how it went. A list of channels reads itself again while anything waits.
+// Reloads a list of channels every second while a notification waits to be sent. The live stream does not report deliveries.
 import { one } from "./dom.js";
 import { refresh } from "./live.js";
 

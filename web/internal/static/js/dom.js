@@ -83,7 +83,7 @@ export function dialog(id) {
 }
 
 /** What the person can reach now: the dialog on top, or else the page. */
-export function front() {
+export function topLayer() {
   return all("dialog[open]").at(-1) ?? document.body;
 }
 

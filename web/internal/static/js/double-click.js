@@ -8,7 +8,7 @@ const interval = 700;
 let last;
 
 /**
- * Live updates reuse elements, so a control is known by what it does.
+ * Identifies the link or button at a point by what it does, since live updates reuse elements.
  * @param {number} x
  * @param {number} y
  */
@@ -22,7 +22,7 @@ function controlAt(x, y) {
  * Whether a press repeats the last one, but finds something else there.
  * @param {MouseEvent} event
  */
-export function isStray(event) {
+export function isStrayClick(event) {
   if (!last || event.timeStamp - last.at > interval) return false;
   const reach = event instanceof PointerEvent && event.pointerType === "mouse" ? 8 : 32;
   return Math.hypot(event.clientX - last.x, event.clientY - last.y) < reach && controlAt(last.x, last.y) !== last.pressed;
@@ -32,7 +32,7 @@ addEventListener("click", (event) => {
   const { target, detail: count, clientX: x, clientY: y } = event;
   // The keyboard's clicks have no count. A question's buttons have a stricter guard in inbox.js.
   if (count === 0 || !(target instanceof Element) || target.closest(".decision")) return;
-  if (isStray(event) || (count > 1 && target.closest("form[method=post] button"))) {
+  if (isStrayClick(event) || (count > 1 && target.closest("form[method=post] button"))) {
     event.preventDefault();
     event.stopImmediatePropagation();
     return;

@@ -1,5 +1,5 @@
 // Keeps an unsent comment, edit or new task through a reload or a visit to another page, for as long as the tab is open.
-// Not an answer: an edit of an action must never come back unseen.
+// Answers are not kept: an edit of an action must never be restored, and then approved, without the person noticing.
 import { all, on } from "./dom.js";
 import { isDraft } from "./draft.js";
 
@@ -13,7 +13,7 @@ const keyOf = (form) => `draft ${form.getAttribute("action")}`;
 const fieldsOf = (form) => /** @type {HTMLInputElement[]} */ (all(fields, form));
 
 /**
- * Leaves out a field of the editor that is as it was seen, so that a reload shows what others have made of it.
+ * The fields to store. One that was not edited is left out, so that a reload shows other people's changes to it.
  * @param {Element} form
  */
 function typedIn(form) {

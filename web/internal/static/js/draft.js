@@ -1,6 +1,6 @@
 // A draft is a form that holds something which the server does not have. Nothing overwrites or removes one.
 import { all, on } from "./dom.js";
-import { isNote } from "./unsaved.js";
+import { isNote } from "./unsaved-note.js";
 
 /** @type {WeakMap<HTMLFormElement, "kept" | "released">} */
 const marks = new WeakMap();
@@ -33,7 +33,7 @@ export function holdsDraft(node) {
 }
 
 /**
- * A refused form comes back with what was typed as its defaults, so only this says that it is a draft.
+ * Marks a form as a draft. A refused form comes back with what was typed as its defaults, so it would look unchanged.
  * @param {HTMLFormElement} form
  */
 export function keep(form) {

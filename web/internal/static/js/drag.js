@@ -1,4 +1,4 @@
-// Drags cards. The board holds still meanwhile, and afterwards shows what the server made of the move, so a refused card springs back.
+// Drags cards. Live updates pause during a drag, and then show the server's result, so a card whose move is refused goes back.
 import { all, on, one } from "./dom.js";
 import { pause } from "./live.js";
 import { move } from "./move.js";

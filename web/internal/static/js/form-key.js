@@ -1,4 +1,4 @@
-// The server applies a post once for each key. A retry keeps its key, and a new gesture takes a new one. See web/once.go.
+// The server applies a post once for each key. A retry keeps its key, and a new submission gets a new one. See web/idempotency.go.
 import { all, one } from "./dom.js";
 
 export const keyName = "form_key";

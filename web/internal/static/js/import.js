@@ -13,10 +13,10 @@ function showPart(id, page) {
 
 /**
  * @param {string} text
- * @param {boolean} [trouble]
+ * @param {boolean} [isError]
  */
-function say(text, trouble = false) {
-  const line = Object.assign(document.createElement("p"), { className: trouble ? "notice" : "muted", textContent: text });
+function showStatus(text, isError = false) {
+  const line = Object.assign(document.createElement("p"), { className: isError ? "notice" : "muted", textContent: text });
   one("#import-status")?.replaceChildren(line);
 }
 
@@ -41,24 +41,24 @@ on("submit", "#import", async (form, event) => {
   if (!(form instanceof HTMLFormElement) || form.ariaBusy === "true") return;
   const body = new FormData(form, event.submitter);
   const [file, limit] = [body.get("file"), Number(one("#import [type=file]")?.dataset.maxFile)];
-  if (file instanceof File && file.size > limit) return say(`The limit for an import is ${limit / 2 ** 20} MiB. Split the file.`, true);
+  if (file instanceof File && file.size > limit) return showStatus(`The limit for an import is ${limit / 2 ** 20} MiB. Split the file.`, true);
   form.ariaBusy = "true";
-  say("Reading the file…");
+  showStatus("Reading the file…");
   try {
     const page = await send(body);
-    if (!page.getElementById("import")) return say(page.querySelector("main p")?.textContent ?? "Docket did not take the file. You may be signed out, or a proxy may limit its size.", true);
+    if (!page.getElementById("import")) return showStatus(page.querySelector("main p")?.textContent ?? "Docket did not take the file. You may be signed out, or a proxy may limit its size.", true);
     // After a refusal the mapping stays as it was chosen.
     if (!page.querySelector("#import-status [role=alert]")) showPart("import-preview", page);
     showPart("import-status", page);
     one("#imported a")?.focus();
   } catch {
-    say("The connection broke, or the file has changed. Choose it and preview it again: what came in is not added twice.", true);
+    showStatus("The connection broke, or the file has changed. Choose it and preview it again: what came in is not added twice.", true);
   } finally {
     form.ariaBusy = null;
   }
 });
 
-// A preview is of one file, read in one way, for one project.
+// Changing the file, its format or the project makes the preview out of date.
 on("input", "#import-source", () => {
   one("#import-preview")?.replaceChildren();
   one("#import-status")?.replaceChildren();

@@ -1,4 +1,5 @@
-// Keeps questions still while they are answered, so that one gesture decides one question.
+// Guards against deciding the wrong question. It keeps questions from moving while they are answered,
+// and ignores a click on a button that has only just appeared under the pointer.
 import { all, emit, on, one } from "./dom.js";
 import { toast } from "./toast.js";
 
@@ -11,13 +12,14 @@ const reach = 32;
 let pointer = { x: -reach, y: -reach };
 let byKeyboard = false;
 /**
- * The decisions within the pointer's reach, each with when it came there by itself.
+ * The answer buttons near the pointer, each with the time when a change of the page put it there.
+ * The time is -Infinity if the person moved the pointer to the button.
  * @type {Map<HTMLElement, number>}
  */
 let inReach = new Map();
 
 /** @param {number} arrived what to note for a button that was not in reach before */
-function look(arrived) {
+function trackNearbyButtons(arrived) {
   const near = all(".question.open .decision button").filter((button) => {
     const box = button.getBoundingClientRect();
     return box.width > 0 && Math.max(box.left - pointer.x, pointer.x - box.right, box.top - pointer.y, pointer.y - box.bottom) < reach;
@@ -28,15 +30,15 @@ function look(arrived) {
 for (const type of /** @type {const} */ (["pointermove", "pointerdown"])) {
   document.addEventListener(type, ({ clientX: x, clientY: y }) => {
     pointer = { x, y };
-    look(-Infinity);
+    trackNearbyButtons(-Infinity);
   }, true);
 }
-document.addEventListener("scroll", () => look(-Infinity), true);
-new MutationObserver(() => look(performance.now())).observe(document.body, { childList: true, subtree: true });
+document.addEventListener("scroll", () => trackNearbyButtons(-Infinity), true);
+new MutationObserver(() => trackNearbyButtons(performance.now())).observe(document.body, { childList: true, subtree: true });
 
 addEventListener("pagehide", () => sessionStorage.setItem("pointer", JSON.stringify(pointer)));
 pointer = JSON.parse(sessionStorage.getItem("pointer") ?? "null") ?? pointer;
-look(performance.now());
+trackNearbyButtons(performance.now());
 
 on("click", ".decision button", (button, event) => {
   byKeyboard = event.detail === 0;
@@ -46,7 +48,7 @@ on("click", ".decision button", (button, event) => {
   if (early || event.detail > 1) event.preventDefault();
 });
 
-// Or Enter in a field would close the panel that holds the question.
+// Enter in a field presses this hidden button, which would otherwise close the panel that holds the question.
 on("click", ".no-answer", (_, event) => event.preventDefault());
 
 /** @type {{question: HTMLElement, height: number, own: boolean}[]} */
@@ -57,7 +59,7 @@ document.addEventListener("docket:updating", () => {
 });
 
 // A question that has ended keeps its size, so that its receipt takes the place of its buttons and the next question stays put.
-// One's own may grow, to show all of the answer.
+// The one that this person just answered, or that has the page to itself, may grow to show all of the answer.
 document.addEventListener("docket:updated", () => {
   for (const { question, height, own } of sizes) {
     if (!question.matches(".open")) Object.assign(question.style, own ? { minHeight: `${height}px` } : { height: `${height}px`, overflowY: "auto" });
@@ -72,7 +74,7 @@ on("docket:sent", ".question", (answered) => {
   if (byKeyboard) next.scrollIntoView({ block: "nearest" });
 });
 
-// The box that opens an editor goes when it is ticked, and would take the focus with it.
+// The checkbox that opens an editor is hidden once it is ticked, so the focus moves to the text.
 on("click", ".question .editor", (editor, { target }) => {
   if (target instanceof HTMLInputElement) one("textarea", editor)?.focus();
 });

@@ -1,15 +1,15 @@
-// An element with data-live is a region: it reads itself again from that address when the board changes.
+// An element with data-live is a region: it is fetched again from that address, and updated in place, when the board changes.
 import { all, emit } from "./dom.js";
 import { morph } from "./morph.js";
-import { refusalIn, request, Trouble } from "./request.js";
+import { refusalIn, request, UserError } from "./request.js";
 
 /** @type {WeakMap<HTMLElement, {current: Promise<void>, next?: Promise<void>}>} */
 const queues = new WeakMap();
 let pauses = 0;
-let era = 0;
+let generation = 0;
 
 /**
- * Reads a region again, after any read that is under way, since that one may be too early.
+ * Fetches a region again. It waits for any fetch that is under way, since that one may have missed the latest change.
  * @param {HTMLElement} region
  */
 export function refresh(region) {
@@ -23,7 +23,7 @@ export function refresh(region) {
   return queue.next;
 }
 
-/** A failure needs no word here: the top bar says that the connection is lost, and the next pulse tries again. */
+/** Failures are ignored: the top bar shows that the connection is lost, and the stream's next message causes another try. */
 export function refreshAll() {
   return Promise.allSettled(all("[data-live]").map(refresh));
 }
@@ -39,12 +39,12 @@ export async function visit(region, address) {
   if (!region.closest("dialog") && !history.state?.panel) history.replaceState(null, "", address.split("#")[0]);
 }
 
-/** Holds the page still until the function that it returns is called. */
+/** Pauses live updates until the function that it returns is called. */
 export function pause() {
   pauses++;
   return () => {
     pauses--;
-    era++;
+    generation++;
     return refreshAll();
   };
 }
@@ -52,9 +52,9 @@ export function pause() {
 /** @param {HTMLElement} region */
 async function read(region) {
   const address = region.dataset.live ?? "";
-  const began = era;
+  const began = generation;
   const reply = await request(address);
-  if (pauses > 0 || began !== era || region.dataset.live !== address) return;
+  if (pauses > 0 || began !== generation || region.dataset.live !== address) return;
   const latest = reply.page.getElementById(region.id) ?? gone(region, reply);
   emit(region, "docket:updating");
   morph(region, latest);
@@ -67,7 +67,7 @@ async function read(region) {
  * @param {import("./request.js").Reply} reply
  */
 function gone(region, reply) {
-  if (reply.status !== 404) throw new Trouble(refusalIn(reply));
+  if (reply.status !== 404) throw new UserError(refusalIn(reply));
   if (!region.closest("dialog")) document.title = reply.page.title;
   const shell = /** @type {HTMLElement} */ (region.cloneNode());
   shell.className = "stack";

@@ -1,6 +1,7 @@
 // Scripts only add to pages that already work without them.
+// The order of these imports is the order of their listeners, and one that handles an event hides it from those after it.
 import "./attach.js";
-import "./auto.js";
+import "./auto-submit.js";
 import "./channels.js";
 import "./copy.js";
 import "./diff.js";
@@ -12,12 +13,12 @@ import "./find-task.js";
 import "./first-call.js";
 import "./import.js";
 import "./inbox.js";
-import "./keys.js";
-import "./links.js";
+import "./shortcuts.js";
+import "./quick-links.js";
 import "./local-time.js";
 import "./mention.js";
 import "./notify-switch.js";
 import "./panel.js";
-import "./pulse.js";
-import "./quick.js";
-import "./select.js";
+import "./live-status.js";
+import "./quick-forms.js";
+import "./select-rows.js";

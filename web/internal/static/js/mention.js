@@ -10,7 +10,7 @@ const typedIn = (text) => /(?<![\w-])@([^\s@]{0,40})$/u.exec(text.value.slice(0,
  * @param {HTMLElement} text
  * @param {HTMLElement} [option] none closes the menu
  */
-function point(text, option) {
+function highlight(text, option) {
   for (const each of all("li", menu)) each.ariaSelected = String(each === option);
   if (option) {
     text.setAttribute("aria-controls", menu.id);
@@ -28,7 +28,7 @@ function point(text, option) {
 function choose(option) {
   const text = /** @type {HTMLTextAreaElement} */ (menu.previousElementSibling);
   text.setRangeText(`${option.dataset.name} `, text.selectionStart - (typedIn(text)?.length ?? 0), text.selectionStart, "end");
-  point(text);
+  highlight(text);
 }
 
 on("input", "[data-mentions]", (text) => {
@@ -40,7 +40,7 @@ on("input", "[data-mentions]", (text) => {
     option.dataset.name = person.value;
     return option;
   }));
-  point(text, one("li", menu));
+  highlight(text, one("li", menu));
 });
 
 on("keydown", "[data-mentions]", (text, event) => {
@@ -48,9 +48,9 @@ on("keydown", "[data-mentions]", (text, event) => {
   const at = options.findIndex((option) => option.ariaSelected === "true");
   if (!menu.isConnected || event.isComposing || event.ctrlKey || event.metaKey) return;
   if (event.key === "Enter" || event.key === "Tab") choose(options[at]);
-  else if (event.key === "ArrowDown") point(text, options[(at + 1) % options.length]);
-  else if (event.key === "ArrowUp") point(text, options.at(at - 1));
-  else if (event.key === "Escape") point(text);
+  else if (event.key === "ArrowDown") highlight(text, options[(at + 1) % options.length]);
+  else if (event.key === "ArrowUp") highlight(text, options.at(at - 1));
+  else if (event.key === "Escape") highlight(text);
   else return;
   event.preventDefault();
 });
@@ -60,4 +60,4 @@ on("mousedown", "#mention-menu li", (option, event) => {
   choose(option);
 });
 
-on("focusout", "[data-mentions]", (text) => afterClick(() => point(text)));
+on("focusout", "[data-mentions]", (text) => afterClick(() => highlight(text)));

@@ -2,8 +2,8 @@
 import { differs, holdsDraft, isDraft } from "./draft.js";
 import { isKeyField } from "./form-key.js";
 
-/** The browser or a script set these, and the server knows nothing of them. */
-const ours = new Set(["open", "style", "aria-busy"]);
+/** Attributes that the browser or a script sets, which must stay although the server's copy lacks them. */
+const clientAttributes = new Set(["open", "style", "aria-busy"]);
 
 /** @param {Node} node */
 const idOf = (node) => (node instanceof Element ? node.getAttribute("id") : null);
@@ -30,7 +30,7 @@ export function morph(element, latest) {
  */
 function copyAttributes(element, latest) {
   for (const name of element.getAttributeNames()) {
-    if (!latest.hasAttribute(name) && !ours.has(name)) element.removeAttribute(name);
+    if (!latest.hasAttribute(name) && !clientAttributes.has(name)) element.removeAttribute(name);
   }
   for (const { name, value } of latest.attributes) {
     if (element.getAttribute(name) !== value) element.setAttribute(name, value);
@@ -43,7 +43,7 @@ function copyAttributes(element, latest) {
  * @param {Map<string | null, Element>} known
  */
 function update(node, latest, known) {
-  // With a new key between two clicks, the second would be no repeat.
+  // A form keeps its key. If an update changed it between two clicks, the server would apply the form twice.
   if (isKeyField(node) && isKeyField(latest)) return node;
   if (!(node instanceof Element && latest instanceof Element)) {
     if (node.nodeValue !== latest.nodeValue) node.nodeValue = latest.nodeValue;

@@ -6,7 +6,7 @@ import { save, unsavedIn, wasSaved, withdraw } from "./save.js";
 import { toast } from "./toast.js";
 
 /**
- * Asks the server to move a card. A refusal says why, and a column that needs more opens its prompt.
+ * Asks the server to move a card. A refusal is shown as a toast, and a move that needs a prompt opens it.
  * @param {HTMLElement} card
  * @param {{column?: string, before?: string, after?: string, place?: "top"}} to
  * @param {() => void} [putBack] undoes a drag that is not saved

@@ -1,62 +1,63 @@
-// Shows the system's notification for new questions. Every tab hears the pulse, but only the one that holds a lock shows any.
+// Shows a system notification for new questions. Every tab gets the live stream's messages, but only the leader,
+// the tab that holds a Web Lock, shows notifications.
 import { isOn } from "./notify-switch.js";
 
 /**
- * @typedef {import("./stream.js").Pulse["stamps"]} Stamps
- * @typedef {{stamps: Stamps, count: number, title: string, body: string, path: string, at: number}} Arrivals
+ * @typedef {import("./stream.js").LiveState["stamps"]} Stamps
+ * @typedef {{stamps: Stamps, count: number, title: string, body: string, path: string, at: number}} NewQuestions
  * @typedef {{tag: string, count: number, at: number}} Burst questions that share one notification
- * @typedef {{stamps: Stamps, burst?: Burst}} Told
+ * @typedef {{stamps: Stamps, burst?: Burst}} Notified
  */
 
-/** Questions asked together are waited for, so that the first notification already counts them. */
-const gathering = 1000;
+/** How long to wait for more questions, in milliseconds, so that those asked together share one notification. */
+const batchDelay = 1000;
 /** A question that comes this soon after the last one joins its notification, which makes no second sound. */
 const burstGap = 10_000;
 
 /**
- * What needs no more telling. It starts as the first pulse, which covers all that was there at load.
- * @type {Told | undefined}
+ * How far notifications have got. It starts at the stream's first message, so questions from before the page loaded get none.
+ * @type {Notified | undefined}
  */
-let told;
-/** @type {import("./stream.js").Pulse | undefined} */
+let notified;
+/** @type {import("./stream.js").LiveState | undefined} */
 let unread;
 /** @type {"idle" | "queued" | "leading" | "reading"} */
-let part = "idle";
+let role = "idle";
 
 // Whichever tab leads next goes on from where this one got to.
 const tabs = new BroadcastChannel("told");
-tabs.onmessage = ({ data }) => (told = data);
+tabs.onmessage = ({ data }) => (notified = data);
 
-/** @param {import("./stream.js").Pulse} pulse */
-export function notifyOf(pulse) {
-  if (!told || !isOn()) told = { stamps: pulse.stamps };
+/** @param {import("./stream.js").LiveState} state */
+export function notifyOfNewQuestions(state) {
+  if (!notified || !isOn()) notified = { stamps: state.stamps };
   if (!isOn()) return;
-  unread = pulse;
-  if (part === "leading") read();
-  if (part !== "idle") return;
-  part = "queued";
+  unread = state;
+  if (role === "leading") read();
+  if (role !== "idle") return;
+  role = "queued";
   // The lock is held until the tab closes or leaves the page.
   navigator.locks.request("notify", () => new Promise(read));
 }
 
 async function read() {
-  part = "reading";
-  while (told && unread?.waiting && unread.stamps[""] !== told.stamps[""]) {
-    await new Promise((resolve) => setTimeout(resolve, gathering));
+  role = "reading";
+  while (notified && unread?.waiting && unread.stamps[""] !== notified.stamps[""]) {
+    await new Promise((resolve) => setTimeout(resolve, batchDelay));
     unread = undefined;
-    const arrivals = await fetchArrivals(told.stamps);
-    if (!arrivals) break; // the next pulse tries again
-    told = { stamps: arrivals.stamps, burst: arrivals.count && isOn() ? show(arrivals, told.burst) : told.burst };
-    tabs.postMessage(told);
+    const questions = await fetchNewQuestions(notified.stamps);
+    if (!questions) break; // the next message tries again
+    notified = { stamps: questions.stamps, burst: questions.count && isOn() ? show(questions, notified.burst) : notified.burst };
+    tabs.postMessage(notified);
   }
-  part = "leading";
+  role = "leading";
 }
 
 /**
  * @param {Stamps} since
- * @returns {Promise<Arrivals | undefined>}
+ * @returns {Promise<NewQuestions | undefined>}
  */
-async function fetchArrivals(since) {
+async function fetchNewQuestions(since) {
   try {
     const reply = await fetch(`/inbox/arrivals?${new URLSearchParams(since)}`, { redirect: "manual", signal: AbortSignal.timeout(30_000) });
     return reply.ok ? await reply.json() : undefined;
@@ -66,7 +67,7 @@ async function fetchArrivals(since) {
 }
 
 /**
- * @param {Arrivals} arrivals
+ * @param {NewQuestions} questions
  * @param {Burst} [last]
  * @returns {Burst}
  */
@@ -82,9 +83,9 @@ function show({ count, title, body, path, at }, last) {
     open(several ? "/inbox" : path);
     notification.close();
   };
-  // Whatever comes after one that was dealt with is news again.
+  // Once a notification is closed, the next question gets a new one.
   notification.onclose = () => {
-    if (told?.burst === burst) told.burst = undefined;
+    if (notified?.burst === burst) notified.burst = undefined;
   };
   return burst;
 }

@@ -3,8 +3,8 @@ import { dialog, isPlainClick, on, one } from "./dom.js";
 import { holdsDraft } from "./draft.js";
 import { restore } from "./draft-store.js";
 import { refresh } from "./live.js";
-import { catchUp } from "./pulse.js";
-import { refusalIn, request, Trouble } from "./request.js";
+import { catchUp } from "./live-status.js";
+import { refusalIn, request, UserError } from "./request.js";
 
 const panel = dialog("panel");
 const firstPath = location.pathname;
@@ -30,7 +30,7 @@ async function open(path) {
   if (!panel.open) panel.showModal();
   panel.scrollTop = 0;
   one(".closer", panel)?.focus();
-  // The state counts the tasks that lead back to the board.
+  // history.state.panel counts the tasks opened since the board, so that closing the panel can go back past them all.
   if (location.pathname !== path) history.pushState({ panel: (history.state?.panel ?? 0) + 1 }, "", path);
   if (kept) await refresh(task);
   else catchUp();
@@ -40,7 +40,7 @@ async function open(path) {
 async function load(path) {
   const reply = await request(path);
   const task = one("#task", reply.page);
-  if (!task) throw new Trouble(refusalIn(reply));
+  if (!task) throw new UserError(refusalIn(reply));
   return task;
 }
 
@@ -61,6 +61,6 @@ if (hasPanel) {
 addEventListener("popstate", () => {
   if (hasPanel && history.state?.panel) open(location.pathname);
   else if (hasPanel && location.pathname === firstPath) panel.close();
-  // A reload made the panel a page, and this is the way back to its board.
+  // After a reload the task is a whole page, so going Back to its board must load that.
   else if (location.pathname.split("/")[1] !== firstPath.split("/")[1]) location.reload();
 });

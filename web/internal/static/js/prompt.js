@@ -1,9 +1,9 @@
 // A link with data-prompt leads to a page that is one form. This shows the form in a dialog instead.
 import { all, dialog, on, one, onLink } from "./dom.js";
-import { isStray } from "./double-click.js";
+import { isStrayClick } from "./double-click.js";
 import { holdsDraft } from "./draft.js";
 import { restore } from "./draft-store.js";
-import { refusalIn, request, Trouble } from "./request.js";
+import { refusalIn, request, UserError } from "./request.js";
 
 /**
  * Forms that were closed unsent, by where they post, so that a stray Escape loses nothing.
@@ -45,7 +45,7 @@ export function showPrompt(page) {
 
 onLink("a[data-prompt]", async (link) => {
   const reply = await request(link.href);
-  if (!showPrompt(reply.page)) throw new Trouble(refusalIn(reply));
+  if (!showPrompt(reply.page)) throw new UserError(refusalIn(reply));
 });
 
 on("click", "dialog [data-close]", (control, event) => {
@@ -55,7 +55,7 @@ on("click", "dialog [data-close]", (control, event) => {
 
 // On the press, so that selecting text and letting go outside does not close it.
 on("pointerdown", "dialog", (element, event) => {
-  if (isStray(event)) return; // the first click opened it
+  if (isStrayClick(event)) return; // the first click opened it
   const { target, clientX: x, clientY: y } = event;
   const box = element.getBoundingClientRect();
   if (target === element && (x < box.left || x > box.right || y < box.top || y > box.bottom)) dialog(element.id).close();

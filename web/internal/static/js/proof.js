@@ -49,7 +49,7 @@ function askToSignIn(page) {
   return asking;
 }
 
-/** Leaves only the button of the form that asks for a sign-in. */
+/** Hides the password field of the form that asks for a sign-in, and leaves its Continue button. */
 function stopAsking() {
   const question = one("#sign-in-again fieldset");
   if (question instanceof HTMLFieldSetElement) question.disabled = question.hidden = true;

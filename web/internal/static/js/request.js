@@ -16,10 +16,10 @@ import { fetchWithProof } from "./proof.js";
  */
 
 /** An error whose message is for the person. */
-export class Trouble extends Error {}
+export class UserError extends Error {}
 
-/** Trouble that is over once the server answers again. */
-export class Outage extends Trouble {}
+/** An error that lasts only until the server answers again. */
+export class Outage extends UserError {}
 
 /** A read that hangs would hold up every later update of its region. */
 const readTimeout = 30_000;

@@ -1,14 +1,14 @@
-// Posts a change. One that gets no answer says "Not saved" where it stands, until it is retried or discarded, or proves to have arrived.
+// Posts a change. If no reply comes, a "Not saved" note appears beside it, until it is retried or discarded, or turns out to have arrived.
 import { Outage, refusalIn, request } from "./request.js";
 import { toast } from "./toast.js";
-import { removeNote, showNote } from "./unsaved.js";
+import { removeNote, showNote } from "./unsaved-note.js";
 
 /**
  * @typedef {object} Change
  * @property {string} address
  * @property {FormData | URLSearchParams} body with its key
  * @property {HTMLElement} place where its note goes
- * @property {string} what names it, where its place does not
+ * @property {string} what names the change in its note, or is empty if the note's place makes that clear
  * @property {(reply: import("./request.js").Reply) => Promise<unknown>} answered may come after failed
  * @property {() => void} failed
  * @property {() => void} retry
@@ -42,9 +42,9 @@ export async function save(change) {
   let reply;
   try {
     reply = await (change.body instanceof FormData ? sent : inTime(sent, change.place)); // files take as long as they take
-  } catch (trouble) {
-    if (!(trouble instanceof Outage)) throw trouble;
-    fail(change, trouble.message, sending);
+  } catch (error) {
+    if (!(error instanceof Outage)) throw error;
+    fail(change, error.message, sending);
     // The request goes on, since it may only be slow. If it broke, only its reply may have been lost.
     sent.then((late) => withdraw(change) && change.answered(late), () => check(change));
     return;
@@ -115,7 +115,7 @@ export function withdraw(change) {
 export const unsavedIn = (place) => [...unsaved.keys()].filter((change) => change.place === place);
 
 /**
- * Asks whether a change has arrived after all, without making it. Asked again meanwhile, it repeats the question afterwards.
+ * Asks the server whether a change has arrived after all, without making it. If it is called during a check, another check follows.
  * @param {Change} change
  */
 async function check(change) {

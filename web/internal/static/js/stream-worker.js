@@ -2,10 +2,10 @@
 import { follow } from "./stream.js";
 
 const tabs = new BroadcastChannel("pulse");
-/** @type {import("./stream.js").News} */
+/** @type {import("./stream.js").StreamMessage} */
 let latest = "lost";
 
-const start = () => follow((news) => tabs.postMessage((latest = news)));
+const start = () => follow((message) => tabs.postMessage((latest = message)));
 let stop = start();
 
 self.addEventListener("connect", () => {

@@ -1,18 +1,18 @@
 /**
- * @typedef {{stamps: Record<string, string>, waiting: number}} Pulse
- * @typedef {Pulse | "lost" | "signed out"} News
+ * @typedef {{stamps: Record<string, string>, waiting: number}} LiveState
+ * @typedef {LiveState | "lost" | "signed out"} StreamMessage
  */
 
-/** The server speaks every 15 seconds, so a longer silence is a connection that died unnoticed. */
+/** The server sends a message every 15 seconds, so a longer silence means that the connection has died. */
 const silence = 40_000;
 const retry = 1000;
 const longestRetry = 16_000;
 
 /**
- * Follows the server's pulse, through restarts, until the function that it returns is called.
- * @param {(news: News) => void} tell
+ * Listens to the server's live stream, and reconnects when it breaks, until the function that it returns is called.
+ * @param {(message: StreamMessage) => void} onMessage
  */
-export function follow(tell) {
+export function follow(onMessage) {
   /** @type {EventSource | undefined} */
   let source;
   let timer = 0;
@@ -24,11 +24,11 @@ export function follow(tell) {
   };
   // EventSource would give up for good on a proxy's error page.
   const lose = () => {
-    // Only a refusal, such as a full server's, leaves it closed. Chance keeps those refused from coming back together.
+    // Only a refusal, as from a full server, leaves the source closed. Then back off, with jitter so that browsers do not all return together.
     const refused = source?.readyState === EventSource.CLOSED;
     const pause = refused ? Math.min(retry * 2 ** ++refusals, longestRetry) * (1 - Math.random() / 2) : retry;
     stop();
-    if (!refused || !signedOut) tell("lost");
+    if (!refused || !signedOut) onMessage("lost");
     if (refused) askWhy();
     timer = setTimeout(connect, pause);
   };
@@ -36,7 +36,7 @@ export function follow(tell) {
   const askWhy = async () => {
     const reply = await fetch("/live", { method: "HEAD", redirect: "manual" }).catch(() => undefined);
     signedOut = reply?.type === "opaqueredirect";
-    if (source?.readyState !== EventSource.OPEN) tell(signedOut ? "signed out" : "lost");
+    if (source?.readyState !== EventSource.OPEN) onMessage(signedOut ? "signed out" : "lost");
   };
   const connect = () => {
     source = new EventSource("/live");
@@ -46,7 +46,7 @@ export function follow(tell) {
       signedOut = false;
       clearTimeout(timer);
       timer = setTimeout(lose, silence);
-      tell(JSON.parse(data));
+      onMessage(JSON.parse(data));
     };
     timer = setTimeout(lose, silence);
   };

@@ -1,10 +1,10 @@
-import { front, one } from "./dom.js";
-import { Outage, Trouble } from "./request.js";
+import { one, topLayer } from "./dom.js";
+import { Outage, UserError } from "./request.js";
 
 const toasts = one("#toasts");
 
 /**
- * Says something for a while, or until it is clicked.
+ * Shows a message for a few seconds, or until it is clicked.
  * @param {string | Node} content
  * @param {"refusal" | "news"} [tone]
  */
@@ -13,20 +13,20 @@ export function toast(content, tone = "refusal") {
   note.append(content);
   note.addEventListener("click", () => setTimeout(() => note.remove()));
   setTimeout(() => note.remove(), tone === "news" ? 5000 : 15_000);
-  surface();
+  moveToTopLayer();
   toasts?.replaceChildren(note);
   return note;
 }
 
 /** Behind a dialog, a toast could be neither seen nor heard. */
-function surface() {
-  if (toasts && toasts.parentNode !== front()) front().append(toasts);
+function moveToTopLayer() {
+  if (toasts && toasts.parentNode !== topLayer()) topLayer().append(toasts);
 }
 
-document.addEventListener("close", surface, true);
+document.addEventListener("close", moveToTopLayer, true);
 
 addEventListener("unhandledrejection", (event) => {
-  if (!(event.reason instanceof Trouble)) return;
+  if (!(event.reason instanceof UserError)) return;
   event.preventDefault();
   const note = toast(event.reason.message);
   if (event.reason instanceof Outage) document.addEventListener("docket:reached", () => note.remove(), { once: true });

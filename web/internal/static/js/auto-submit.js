@@ -4,7 +4,7 @@ import { afterClick, on, one } from "./dom.js";
 import { differs } from "./draft.js";
 import { refreshAll } from "./live.js";
 import { unsavedIn, withdraw } from "./save.js";
-import { removeNote, showNote } from "./unsaved.js";
+import { removeNote, showNote } from "./unsaved-note.js";
 
 const forms = "form[method=post][data-auto]";
 let keyIsDown = false;
@@ -22,7 +22,7 @@ function send(form) {
   if (date?.validity.badInput && erasing) date.value = "";
   if (date && !date.validity.valid) return afterClick(() => refuseDate(form, date));
   one("[data-invalid]", form)?.remove();
-  // A return to the first value is a change too, if another may have reached the server meanwhile.
+  // Going back to the original value must be sent too, if another value may have reached the server meanwhile.
   const changed = differs(form) || form.ariaBusy || unsavedIn(form).length > 0;
   if (changed && form.checkValidity()) form.requestSubmit();
 }
@@ -47,13 +47,13 @@ function refuseDate(form, date) {
 
 on("change", forms, (form) => (keyIsDown ? (waiting = form) : send(form)));
 
-// Half a date in an empty field is no change, but must not pass for saved.
+// A partly typed date in an empty field fires no change event, but must not look as if it were saved.
 on("focusout", forms, (form, { target }) => {
   if (form === waiting || (target instanceof HTMLInputElement && target.validity.badInput)) send(form);
 });
 
 on("keydown", forms, (form, event) => {
-  // Enter and Space open a list or a picker, whose choice is then meant.
+  // Enter and Space open a list or a picker. A choice made there is final, so it is sent at once.
   keyIsDown = !["Enter", " "].includes(event.key) && !event.altKey;
   if (/^(\d|Backspace|Delete|Arrow(Up|Down))$/.test(event.key)) erasing = ["Backspace", "Delete"].includes(event.key);
   if (form !== waiting || !["Enter", "Escape"].includes(event.key)) return;

@@ -1,4 +1,4 @@
-// The note that stands beside a change which the server does not have. Live updates leave it in place.
+// The "Not saved" note beside a change that has not reached the server. Live updates leave it in place.
 import { one } from "./dom.js";
 
 /** @param {Node} node */

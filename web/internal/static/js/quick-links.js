@@ -43,7 +43,7 @@ on("docket:sent", "#task-head", () => {
   if (document.activeElement === document.body) one("#edit-task")?.focus({ preventScroll: true });
 });
 
-// A column reads on when its end comes near.
+// A column loads more cards when it is scrolled near its end.
 document.addEventListener("scroll", ({ target }) => {
   if (!(target instanceof HTMLElement) || target.scrollHeight - target.scrollTop > 1.5 * target.clientHeight) return;
   const more = one(":scope > [data-more]:not([aria-busy])", target);

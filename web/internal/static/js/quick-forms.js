@@ -1,4 +1,4 @@
-// A form with data-quick is sent without leaving the page. With data-quick="follow" its region then shows where it led.
+// A form with data-quick is sent without leaving the page. With data-quick="follow" its region then shows the page that it redirects to.
 // data-repeat empties it at once for the next entry.
 import { dialog, emit, on, one } from "./dom.js";
 import { keep, release } from "./draft.js";
@@ -19,7 +19,7 @@ import { toast } from "./toast.js";
  * @property {string} label the submitter's, which a live update may change
  * @property {FormData | URLSearchParams} body
  * @property {string} content the body without its key, to compare
- * @property {string} left the content that the form was left with
+ * @property {string} left the form's content just after it was sent, to tell whether it has been edited since
  * @property {HTMLInputElement} [entry] the field that was emptied
  * @property {string} typed what was in that field
  * @property {boolean} inFields whether it was not saved, and the form's fields still show it
@@ -115,7 +115,7 @@ function send(post) {
       if (post.inFields || body instanceof FormData) {
         setKey(form, newKey());
         form.reset();
-        letGo(form);
+        dropDraft(form);
       }
       refreshAll();
     },
@@ -140,7 +140,8 @@ function replaceEarlier(post) {
 }
 
 /**
- * Keeps an unsaved post in its form's fields, with its key. A form of buttons or files has none, and an entry's may be in use.
+ * Puts an unsaved post back in its form's fields, with its key, and reports whether it could.
+ * It cannot if the form has only buttons or files, or if the next entry is already being typed.
  * @param {Post} post
  */
 function leaveInFields({ form, body, entry, typed }) {
@@ -158,7 +159,7 @@ function describe({ body, typed, label }) {
 }
 
 /** @param {HTMLFormElement} form one whose content was saved or discarded */
-function letGo(form) {
+function dropDraft(form) {
   release(form);
   forget(form);
 }
@@ -171,14 +172,14 @@ async function showResult({ form, left, entry, typed, inFields }, reply) {
   const done = wasSaved(reply);
   if (inFields) setKey(form, newKey());
   if (entry && inFields && done && entry.value.startsWith(typed)) fill(entry, entry.value.slice(typed.length).trimStart());
-  if (contentOf(new FormData(form)) === left && (done || "auto" in form.dataset)) letGo(form);
+  if (contentOf(new FormData(form)) === left && (done || "auto" in form.dataset)) dropDraft(form);
   const parent = form.parentElement;
   const region = form.closest("[data-live]");
   if (!done) {
     showRefusal(form, reply);
   } else if (form.closest("#prompt")) {
     const origin = askedFor.get(form);
-    if (origin) letGo(origin);
+    if (origin) dropDraft(origin);
     dialog("prompt").close();
   } else if (form.dataset.quick === "follow" && region instanceof HTMLElement) {
     await visit(region, reply.location || (one("[data-escape]", form)?.getAttribute("href") ?? ""));
@@ -220,7 +221,7 @@ function showAdded(path, inPlace) {
   if (!card || !inPlace) toast(Object.assign(document.createElement("a"), { href: path, textContent: `Added ${key}` }), "news");
 }
 
-// Not in a question, where it would approve.
+// Ctrl+Enter sends a form, except in a question, where it would approve.
 on("keydown", "form:not(.question *) textarea", (text, event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) text.closest("form")?.requestSubmit();
 });

@@ -1,34 +1,35 @@
-// Acts on the server's pulse: refreshes what is out of date, keeps the inbox's count, notifies, and shows a lost connection or sign-in.
+// Acts on the live stream's messages: refreshes regions that are out of date, updates the inbox's count,
+// passes new questions on for notifications, and shows a lost connection or sign-in.
 import { all, emit, one } from "./dom.js";
 import { holdsDraft } from "./draft.js";
 import { refresh, refreshAll } from "./live.js";
-import { notifyOf } from "./notify.js";
+import { notifyOfNewQuestions } from "./notify.js";
 import { checkUnsaved } from "./save.js";
 import { follow } from "./stream.js";
 
-/** @type {import("./stream.js").Pulse | undefined} */
+/** @type {import("./stream.js").LiveState | undefined} */
 let latest;
 let scheduled = 0;
 
-/** @param {import("./stream.js").News} news */
-function hear(news) {
-  showConnection(news);
-  if (typeof news === "string") {
+/** @param {import("./stream.js").StreamMessage} message */
+function onMessage(message) {
+  showConnection(message);
+  if (typeof message === "string") {
     latest = undefined;
     return;
   }
   if (!latest) emit(document.body, "docket:reached");
-  latest = news;
+  latest = message;
   checkUnsaved();
-  showCount(news.waiting);
-  notifyOf(news);
+  showCount(message.waiting);
+  notifyOfNewQuestions(message);
   if (!document.hidden) catchUp();
   else scheduled ||= setTimeout(catchUp, 2000); // a tab that nobody sees need not follow every change
 }
 
-/** @param {import("./stream.js").News} news */
-function showConnection(news) {
-  if (news !== "signed out") return one("#connection")?.replaceChildren(news === "lost" ? "Reconnecting…" : "");
+/** @param {import("./stream.js").StreamMessage} message */
+function showConnection(message) {
+  if (message !== "signed out") return one("#connection")?.replaceChildren(message === "lost" ? "Reconnecting…" : "");
   const link = one("#connection a") ?? Object.assign(document.createElement("a"), { textContent: "Signed out. Sign in" });
   link.setAttribute("href", `/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
   link.setAttribute("target", holdsDraft(document.body) ? "_blank" : "_self");
@@ -53,24 +54,24 @@ function showCount(waiting) {
 }
 
 /** Browsers without shared workers are phones, which show one tab at a time. */
-function followWhileSeen() {
+function followWhileVisible() {
   let stop = () => {};
-  const look = () => {
+  const restart = () => {
     stop();
-    if (!document.hidden) stop = follow(hear);
+    if (!document.hidden) stop = follow(onMessage);
   };
-  document.addEventListener("visibilitychange", look);
-  look();
+  document.addEventListener("visibilitychange", restart);
+  restart();
 }
 
 function followWithOtherTabs() {
-  new BroadcastChannel("pulse").onmessage = ({ data }) => hear(data);
-  new SharedWorker(new URL("stream-worker.js", import.meta.url), { type: "module" }).onerror = followWhileSeen;
+  new BroadcastChannel("pulse").onmessage = ({ data }) => onMessage(data);
+  new SharedWorker(new URL("stream-worker.js", import.meta.url), { type: "module" }).onerror = followWhileVisible;
 }
 
 if (one("#connection")) {
   if ("SharedWorker" in window) followWithOtherTabs();
-  else followWhileSeen();
+  else followWhileVisible();
   document.addEventListener("visibilitychange", catchUp);
   // Relative times go stale with no change to the board.
   setInterval(() => document.hidden || refreshAll(), 60_000);

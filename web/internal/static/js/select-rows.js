@@ -1,4 +1,4 @@
-// Selects rows of the list: all of them, or with Shift a run.
+// Selects rows of the list: all of them, or with Shift a range.
 import { all, emit, on, one } from "./dom.js";
 
 const boxes = () => /** @type {HTMLInputElement[]} */ (all("#tasks [name=task]"));

@@ -1,12 +1,12 @@
 // The shortcuts that the help lists. None of them answers a question.
-import { all, dialog, front, on, one } from "./dom.js";
+import { all, dialog, on, one, topLayer } from "./dom.js";
 import { move } from "./move.js";
 
 const focusedIn = (/** @type {string} */ selector) => all(selector).find((element) => element.contains(document.activeElement));
 
 /** @param {1 | -1} by */
-function step(by) {
-  const stops = all("[data-stop]", focusedIn(".column") ?? front());
+function focusNext(by) {
+  const stops = all("[data-stop]", focusedIn(".column") ?? topLayer());
   const at = stops.findIndex((stop) => stop.closest(".card, .question, tr, li")?.contains(document.activeElement));
   (at < 0 ? stops[0] : stops[at + by])?.focus();
 }
@@ -22,7 +22,7 @@ function columnBeside(by, selector) {
 }
 
 /** @param {1 | -1} by */
-function cross(by) {
+function focusColumn(by) {
   const row = all("[data-key]", focusedIn(".column")).findIndex((card) => card.contains(document.activeElement));
   const column = columnBeside(by, ":has([data-stop])");
   const stops = column ? all("[data-stop]", column) : [];
@@ -35,7 +35,7 @@ let moving = Promise.resolve();
  * Works out each move when the last is done, so that keys pressed in a row all count.
  * @param {(card: HTMLElement) => Parameters<typeof move>[1] | undefined} destination
  */
-function shift(destination) {
+function queueMove(destination) {
   moving = moving.catch(() => {}).then(async () => {
     const card = focusedIn(".card[draggable=true]");
     const to = card && destination(card);
@@ -46,13 +46,13 @@ function shift(destination) {
 }
 
 /** @param {1 | -1} by */
-const sideways = (by) => shift(() => {
+const sideways = (by) => queueMove(() => {
   const column = columnBeside(by, ":not(.folded, :has(h2 .icon-input_required))")?.dataset.column;
   return column ? { column, place: "top" } : undefined;
 });
 
 /** @param {1 | -1} by */
-const upOrDown = (by) => shift((card) => {
+const upOrDown = (by) => queueMove((card) => {
   const cards = all("[data-key]", focusedIn(".column"));
   const key = cards[cards.indexOf(card) + by]?.dataset.key;
   return key ? { [by < 0 ? "before" : "after"]: key } : undefined;
@@ -64,16 +64,16 @@ const anywhere = {
   c: () => one("#new-task")?.click(),
   gi: () => one("#inbox-link")?.click(),
   gb: () => one("#board-link")?.click(),
-  j: () => step(1),
-  k: () => step(-1),
+  j: () => focusNext(1),
+  k: () => focusNext(-1),
 };
 
 /** @type {Record<string, () => void>} */
 const outsideDialogs = {
   "/": () => (one("#search")?.offsetParent ? one("#search")?.focus() : location.assign("/search")),
   f: () => one("#filters input")?.focus(),
-  h: () => cross(-1),
-  l: () => cross(1),
+  h: () => focusColumn(-1),
+  l: () => focusColumn(1),
   H: () => sideways(-1),
   L: () => sideways(1),
   J: () => upOrDown(1),
@@ -87,7 +87,7 @@ let last = "";
 on("keydown", "body:has(#keys-on:checked)", (_, event) => {
   const typing = event.target instanceof Element && event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (typing || event.ctrlKey || event.metaKey || event.altKey || one("#prompt[open], #keys[open]")) return;
-  const act = anywhere[last === "g" ? last + event.key : event.key] ?? (front() === document.body ? outsideDialogs[event.key] : undefined);
+  const act = anywhere[last === "g" ? last + event.key : event.key] ?? (topLayer() === document.body ? outsideDialogs[event.key] : undefined);
   last = event.key;
   if (!act) return;
   event.preventDefault();
