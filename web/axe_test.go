@@ -84,7 +84,7 @@ func TestAxeFindsNothingSeriousOnAnyPage(t *testing.T) {
 	}
 }
 
-func TestAxeFindsNothingSeriousInDialogsRefusalsAndDoors(t *testing.T) {
+func TestAxeFindsNothingSeriousInDialogsRefusalsAndSignedOutPages(t *testing.T) {
 	m := newTeam(t)
 	m.furnish("WEB", "Plan")
 	ana := m.browse(m.ana, "/p/WEB")

@@ -150,7 +150,7 @@ func TestABrowserThatWillNotNotifySaysWhy(t *testing.T) {
 	explains(phone, "On a phone, add ntfy")
 }
 
-func TestArrivalsAreOnlyOpenQuestionsForThePersonSinceAPulse(t *testing.T) {
+func TestNewQuestionsAreOnlyThePersonsOpenOnesSinceTheGivenStamps(t *testing.T) {
 	m := newTeam(t)
 	ben := m.Person("Ben", board.Member)
 	type arrivals struct {

@@ -13,15 +13,15 @@ func (s *site) showOwnAccount(v visit) error {
 	if err != nil {
 		return err
 	}
-	ways, err := s.board.OwnWaysIn(v.ctx, v.me)
+	methods, err := s.board.OwnWaysIn(v.ctx, v.me)
 	if err != nil {
 		return err
 	}
-	leftovers, err := s.board.Leftovers(v.ctx, v.me, v.me.Who().Email)
+	revocable, err := s.board.Leftovers(v.ctx, v.me, v.me.Who().Email)
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", accountview.OwnAccount{Browsers: browsers, SignInMethods: ways, Revocable: leftovers, SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft})
+	return s.show(v, "", accountview.OwnAccount{Browsers: browsers, SignInMethods: methods, Revocable: revocable, SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft})
 }
 
 func (s *site) changeName(v visit) error {

@@ -27,11 +27,11 @@ func (s *site) showManage(v visit) error {
 	if err != nil {
 		return err
 	}
-	leftovers, err := s.board.Leftovers(v.ctx, v.me, account.Email)
+	revocable, err := s.board.Leftovers(v.ctx, v.me, account.Email)
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", accountview.Manage{Account: account, Revocable: leftovers, SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft})
+	return s.show(v, "", accountview.Manage{Account: account, Revocable: revocable, SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft})
 }
 
 func (s *site) askAboutAccount(ask func(board.Person) frame.Confirmation) handler {
@@ -88,11 +88,11 @@ func (s *site) showRevokeAll(v visit) error {
 	if err != nil {
 		return err
 	}
-	leftovers, err := s.board.Leftovers(v.ctx, v.me, account.Email)
+	revocable, err := s.board.Leftovers(v.ctx, v.me, account.Email)
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", accountview.AskToRevokeAll(account.Person, leftovers))
+	return s.show(v, "", accountview.AskToRevokeAll(account.Person, revocable))
 }
 
 func (s *site) revokeAll(v visit) error {

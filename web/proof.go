@@ -104,12 +104,12 @@ func (s *site) checkProof(v visit, offered url.Values) error {
 
 // askForProof shows a page that holds the refused form, to send it again with the password.
 func (s *site) askForProof(v visit, why error) error {
-	ways, err := s.board.OwnWaysIn(v.ctx, v.me)
+	methods, err := s.board.OwnWaysIn(v.ctx, v.me)
 	if err != nil {
 		return err
 	}
 	r := v.Request()
-	page := accountview.SignInAgain{Email: v.me.Who().Email, HasPassword: ways.Password, Provider: s.signOn().Provider, Action: localPath(r.URL.RequestURI(), "/")}
+	page := accountview.SignInAgain{Email: v.me.Who().Email, HasPassword: methods.Password, Provider: s.signOn().Provider, Action: localPath(r.URL.RequestURI(), "/")}
 	if r.Method != http.MethodPost {
 		page.FromLink = true
 		return s.send(v, page.Standalone())

@@ -78,7 +78,7 @@ func (s *Server) checkClaims(claims jwt.Claims, clientID string) error {
 }
 
 // fetchKeys reads a client's keys afresh, so that a key which it withdraws stops working at once.
-// Keys that cannot be fetched are a fault and not a refusal, so that the client keeps its tokens and tries again.
+// Keys that cannot be fetched are a temporary error and not a refusal, so that the client keeps its tokens and tries again.
 func (s *Server) fetchKeys(ctx context.Context, clientID string) (keys keySet, _ error) {
 	d, err := s.fetchDocument(ctx, clientID)
 	if err != nil {

@@ -51,7 +51,7 @@ func (p *Provider) Identify(ctx context.Context, t board.Trip, answer url.Values
 	ctx = oidc.ClientContext(ctx, p.client)
 	token, err := e.oauth.Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(derive("verifier", t.Secret)))
 	if err != nil {
-		return board.Identity{}, p.fault(err, exchangeAdvice(err))
+		return board.Identity{}, p.unavailable(err, exchangeAdvice(err))
 	}
 	c, err := p.verify(ctx, e, token, t)
 	if err != nil {
@@ -62,7 +62,7 @@ func (p *Provider) Identify(ctx context.Context, t board.Trip, answer url.Values
 		if more, err := userInfo(ctx, e, token, c.Subject); err == nil {
 			c.fillFrom(more)
 		} else if c.Email == "" {
-			return board.Identity{}, p.fault(err, "The provider did not say what your email address is. Try again shortly.")
+			return board.Identity{}, p.unavailable(err, "The provider did not say what your email address is. Try again shortly.")
 		}
 	}
 	return c.identity(p.issuer), nil
@@ -75,7 +75,7 @@ func (p *Provider) checkAnswer(answer url.Values) error {
 	case code == "access_denied":
 		return errDenied
 	case code != "" || answer.Get("code") == "":
-		return p.fault(fmt.Errorf("%q: %q", code, answer.Get("error_description")),
+		return p.unavailable(fmt.Errorf("%q: %q", code, answer.Get("error_description")),
 			"The provider refused the request. It must let the client of --oidc-client-id use the code flow, with the scopes openid, email and profile.")
 	}
 	return nil
@@ -100,7 +100,7 @@ func (p *Provider) verify(ctx context.Context, e *endpoints, token *oauth2.Token
 		err = id.Claims(&c)
 	}
 	if err != nil {
-		return c, p.fault(err, "The provider's ID token is not valid. The server's clock, --oidc-issuer or --oidc-client-id may be wrong.")
+		return c, p.unavailable(err, "The provider's ID token is not valid. The server's clock, --oidc-issuer or --oidc-client-id may be wrong.")
 	}
 	if id.Nonce != derive("nonce", t.Secret) || c.Party != "" && c.Party != p.options.ClientID {
 		return c, errNotForYou

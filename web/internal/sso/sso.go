@@ -96,12 +96,12 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 	}
 	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, p.client), p.issuer)
 	if other, ok := errors.AsType[*oidc.IssuerMismatchError](err); ok {
-		return nil, p.fault(err, fmt.Sprintf("The provider calls itself %.200q. The server needs exactly that as --oidc-issuer.", other.Discovered))
+		return nil, p.unavailable(err, fmt.Sprintf("The provider calls itself %.200q. The server needs exactly that as --oidc-issuer.", other.Discovered))
 	} else if err != nil {
-		return nil, p.fault(err, "The provider does not answer. Try again shortly. If this lasts, the server's --oidc-issuer may be wrong.")
+		return nil, p.unavailable(err, "The provider does not answer. Try again shortly. If this lasts, the server's --oidc-issuer may be wrong.")
 	}
 	if err := checkEndpoints(provider); err != nil {
-		return nil, p.fault(err, "The provider at --oidc-issuer does not offer sign-in over HTTPS.")
+		return nil, p.unavailable(err, "The provider at --oidc-issuer does not offer sign-in over HTTPS.")
 	}
 	endpoint := provider.Endpoint()
 	if p.options.ClientSecret == "" {
@@ -130,8 +130,9 @@ func checkEndpoints(provider *oidc.Provider) error {
 	return nil
 }
 
-// fault keeps the client secret out of the log, since a provider may quote what it was sent.
-func (p *Provider) fault(cause error, message string) error {
+// unavailable makes an error with a message for the page and a cause for the log. It takes the client secret
+// out of the cause, since a provider may quote what it was sent.
+func (p *Provider) unavailable(cause error, message string) error {
 	text := cause.Error()
 	if secret := p.options.ClientSecret; secret != "" {
 		quoted := strconv.Quote(secret)

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "docket/web/internal/views"
 
-// PromptPage is a page that is one form. Scripts show just the form, in a dialog.
+// PromptPage is a page that is one form. Scripts show just the form, in a dialog, and with quick send it without leaving the page.
 func (f Frame) PromptPage(heading, task, action string, quick bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -238,10 +238,10 @@ const (
 // Confirmation is the page that asks before something is lost.
 type Confirmation struct {
 	Title, Effect string
-	// Button is empty if the thing cannot be done, and effect then says why.
+	// Button is empty if the thing cannot be done, and Effect then says why.
 	Button       string
 	Action, Back string
-	// Field and value repeat what the form before this page sent.
+	// Field and Value repeat what the form before this page sent.
 	Field, Value string
 }
 

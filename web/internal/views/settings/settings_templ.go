@@ -27,12 +27,12 @@ const (
 	ColumnsSection       Section = "/columns"
 	LabelsSection        Section = "/labels"
 	NotificationsSection Section = "/notifications"
-	ExportSection        Section = "/export"
+	exportSection        Section = "/export"
 )
 
 var sectionWords = map[Section]string{
 	GeneralSection: "General", AccessSection: "Access", ColumnsSection: "Columns", LabelsSection: "Labels",
-	NotificationsSection: "Notifications", ExportSection: "Export",
+	NotificationsSection: "Notifications", exportSection: "Export",
 }
 
 // Path is the section's address for a project.
@@ -74,7 +74,7 @@ func settingsPage(f frame.Frame, current Section, flash views.Flash, d views.Dra
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, section := range []Section{GeneralSection, AccessSection, ColumnsSection, LabelsSection, NotificationsSection, ExportSection} {
+			for _, section := range []Section{GeneralSection, AccessSection, ColumnsSection, LabelsSection, NotificationsSection, exportSection} {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

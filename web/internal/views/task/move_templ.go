@@ -24,12 +24,12 @@ type Move struct {
 // Position is the value of a button that moves a task within its column.
 type Position string
 
-// The places.
+// The positions.
 const (
 	Top    Position = "top"
 	Up     Position = "up"
 	Down   Position = "down"
-	Bottom Position = "bottom"
+	bottom Position = "bottom"
 )
 
 func (p Move) In(f frame.Frame) templ.Component {
@@ -169,7 +169,7 @@ func (p Move) In(f frame.Frame) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if p.Task.Status == board.Working && f.CanWrite() {
-				for _, o := range views.WordOptions(map[Position]string{Top: "To the top", Up: "Up", Down: "Down", Bottom: "To the bottom"}, Top, Up, Down, Bottom) {
+				for _, o := range views.WordOptions(map[Position]string{Top: "To the top", Up: "Up", Down: "Down", bottom: "To the bottom"}, Top, Up, Down, bottom) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<button class=\"button\" name=\"place\" value=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
