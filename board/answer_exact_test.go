@@ -18,7 +18,7 @@ func TestAnEditThatThePageWasHidingIsRefused(t *testing.T) {
 func TestWhatWasTypedReachesTheAssistantWithADecline(t *testing.T) {
 	w := newWorld(t)
 	action := board.NewQuestion{Kind: board.Approval, Prompt: "Scale?", ExactAction: `{"n": 30}`, Editable: true}
-	form := board.NewQuestion{Kind: board.Form, Prompt: "Details?", Fields: []form.Field{
+	asked := board.NewQuestion{Kind: board.Form, Prompt: "Details?", Fields: []form.Field{
 		{Name: "count", Type: form.IntegerField, Required: true}, {Name: "zone", Default: form.TextValue("eu")}, {Name: "why"},
 	}}
 	for _, c := range []struct {
@@ -30,7 +30,7 @@ func TestWhatWasTypedReachesTheAssistantWithADecline(t *testing.T) {
 		{action, board.NewAnswer{ExactAction: new(`{"n": 3}`)}, "Edited before declining (not approved):\n{\"n\": 3}"},
 		{action, board.NewAnswer{Note: "No", ExactAction: new(action.ExactAction)}, "No"},
 		{board.NewQuestion{Kind: board.Text, Prompt: "Name?"}, board.NewAnswer{Value: "Ask Ben"}, "Entered before declining:\nAsk Ben"},
-		{form, board.NewAnswer{Values: map[string]form.Value{
+		{asked, board.NewAnswer{Values: map[string]form.Value{
 			"count": form.TextValue("1.5"), "zone": form.TextValue("eu"), "why": form.TextValue(""),
 		}}, "Entered before declining:\ncount: 1.5"},
 	} {

@@ -6,6 +6,7 @@ import (
 
 	"docket/board"
 	"docket/board/boardtest"
+	"docket/board/notify"
 )
 
 func TestTheCensusCountsOnlyWhatIsOutstanding(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/notify"
 )
 
 func webhook(path string) notify.NewChannel {

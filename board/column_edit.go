@@ -86,3 +86,14 @@ func (p *project) columnPlans() []ColumnPlan {
 	}
 	return plans
 }
+
+// ColumnAfterRemoving is the column that takes a column's tasks if [Board.RemoveColumn] removes it: the first other
+// one of its stage. Without such a column, the removal is refused.
+func (p Project) ColumnAfterRemoving(removed Column) (Column, bool) {
+	for _, c := range p.Columns {
+		if c.Stage == removed.Stage && c.Name != removed.Name {
+			return c, true
+		}
+	}
+	return Column{}, false
+}

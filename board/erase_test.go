@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/notify"
 )
 
 // inFiles reports whether the database or its log holds some bytes.

@@ -7,7 +7,7 @@ import (
 	"docket/board/form"
 )
 
-func (w *world) form(fields ...board.Field) string {
+func (w *world) form(fields ...form.Field) string {
 	w.t.Helper()
 	return w.ask(board.NewQuestion{Kind: board.Form, Prompt: "Fill this in", Fields: fields})
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/notify"
 )
 
 func TestStreamsThatAreStuckInAPollLeaveOthersTheirTurns(t *testing.T) {
@@ -80,7 +81,7 @@ func TestAReminderIsSentOnTimeAmongVeryManyWaits(t *testing.T) {
 	reads.Store(0)
 	soon, cancel := context.WithTimeout(ctx, time.Minute) // a poll among that many waits takes 500 seconds or more
 	defer cancel()
-	equal(t, try(node.TakeDeliveries(soon, time.Hour)).must(t)[0].Notices[0].Reason, notify.ReasonReminder)
+	equal(t, try(node.Notifications.TakeDeliveries(soon, time.Hour)).must(t)[0].Notices[0].Reason, notify.ReasonReminder)
 }
 
 func TestALivePageHearsOfANewProjectWithoutPolling(t *testing.T) {

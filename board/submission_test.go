@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/submission"
 )
 
 var newTaskForm = submission.Form{Key: "a random key", Content: "title=Plan"}
@@ -52,7 +53,7 @@ func TestRequestsThatRaceOnTwoNodesMakeOneChangeAndGetOneReply(t *testing.T) {
 func TestASubmissionWhoseSenderLeftBeforeItsChangeDoesNothing(t *testing.T) {
 	w := newWorld(t)
 	request, leave := context.WithCancel(ctx)
-	_, _, err := w.Once(request, newTaskForm, func(ctx context.Context) []byte {
+	_, _, err := w.Submissions.Once(request, newTaskForm, func(ctx context.Context) []byte {
 		leave()
 		return w.addPlan(ctx, w.Board.Board)
 	})
@@ -64,7 +65,7 @@ func TestASubmissionWhoseSenderLeftBeforeItsChangeDoesNothing(t *testing.T) {
 func TestASubmissionWhoseSenderLeftAfterItsChangeIsFinishedAndItsReplyKept(t *testing.T) {
 	w := newWorld(t)
 	request, leave := context.WithCancel(ctx)
-	_, _, err := w.Once(request, newTaskForm, func(ctx context.Context) []byte {
+	_, _, err := w.Submissions.Once(request, newTaskForm, func(ctx context.Context) []byte {
 		w.addPlan(ctx, w.Board.Board)
 		leave()
 		return w.addPlan(ctx, w.Board.Board)

@@ -93,10 +93,10 @@ func TestEachTokenHasItsOwnRate(t *testing.T) {
 	t.Parallel()
 	w := openWorld(t, board.Options{RateLimit: 2})
 	for range 2 {
-		ok(t, w.Admit(w.bot))
+		ok(t, w.Accounts.CheckRateLimit(w.bot))
 	}
-	refused(t, w.Admit(w.bot), board.RateLimited, "2 requests a second")
-	ok(t, w.Admit(w.rival))
+	refused(t, w.Accounts.CheckRateLimit(w.bot), board.RateLimited, "2 requests a second")
+	ok(t, w.Accounts.CheckRateLimit(w.rival))
 	w.Clock.Advance(time.Second)
-	ok(t, w.Admit(w.bot))
+	ok(t, w.Accounts.CheckRateLimit(w.bot))
 }

@@ -9,16 +9,17 @@ import (
 	"docket/board"
 	"docket/board/download"
 	"docket/web/internal/views"
+	taskview "docket/web/internal/views/task"
 )
 
 // maxUpload leaves room for the form around the files.
-const maxUpload = views.MaxUpload + 1<<20
+const maxUpload = taskview.MaxUpload + 1<<20
 
 var (
 	errNoFile       = &board.Error{Code: board.Invalid, Message: "Choose a file to attach."}
 	errBrokenUpload = &board.Error{Code: board.Invalid, Message: "A file broke off before its end. Send it again."}
 	errHugeUpload   = &board.Error{Code: board.TooLarge, Message: fmt.Sprintf(
-		"That is too large, so nothing was attached. The limit is %d MiB for a file, and %d MiB at a time.", board.MaxAttachment>>20, views.MaxUpload>>20)}
+		"That is too large, so nothing was attached. The limit is %d MiB for a file, and %d MiB at a time.", board.MaxAttachment>>20, taskview.MaxUpload>>20)}
 )
 
 func (s *site) sendAttachment(v visit) error {
@@ -57,21 +58,21 @@ func (s *site) attachAll(v visit) error {
 		case ended:
 			return nil
 		case err != nil:
-			return afterAttaching(attached, errBrokenUpload)
+			return partialUploadError(attached, errBrokenUpload)
 		case part.FileName() == "":
 			continue
 		}
-		if _, _, err := s.board.Attach(v.ctx, v.me, board.NewAttachment{Task: v.Param("task"), Name: sentName.Replace(part.FileName()), Content: part}); err != nil {
-			return afterAttaching(attached, err)
+		if _, _, err := s.board.Attach(v.ctx, v.me, board.NewAttachment{Task: v.Param("task"), Name: unescapeFileName.Replace(part.FileName()), Content: part}); err != nil {
+			return partialUploadError(attached, err)
 		}
 		attached++
 	}
 }
 
-// sentName undoes the only three escapes that browsers make in a file's name.
-var sentName = strings.NewReplacer("%22", `"`, "%0D", "\r", "%0A", "\n")
+// unescapeFileName undoes the only three escapes that browsers make in a file's name.
+var unescapeFileName = strings.NewReplacer("%22", `"`, "%0D", "\r", "%0A", "\n")
 
-func afterAttaching(files int, err error) error {
+func partialUploadError(files int, err error) error {
 	e := *board.ErrorOf(err)
 	if files > 0 {
 		e.Message += " Only what came before it was attached."

@@ -9,23 +9,23 @@ import (
 	"docket/board"
 	"docket/board/account"
 	"docket/web/internal/clients"
-	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func (s *site) showConnect(v visit) error {
 	ref := v.QueryParam("task")
 	if ref == "" {
-		return s.show(v, "", views.Connect{Address: s.addressAlone(board.Scope{}), Draft: v.draft})
+		return s.show(v, "", accountview.Connect{Address: s.oauthAddress(board.Scope{}), Draft: v.draft})
 	}
 	h, err := s.board.Handover(v.ctx, v.me, ref, "")
 	if err != nil {
 		return err
 	}
-	return s.show(v, h.Task.Project, views.Connect{Handover: &h, Address: s.addressAlone(board.Scope{Task: h.Task.Key}), Draft: v.draft})
+	return s.show(v, h.Task.Project, accountview.Connect{Handover: &h, Address: s.oauthAddress(board.Scope{Task: h.Task.Key}), Draft: v.draft})
 }
 
-// addressAlone is empty unless a client needs nothing more.
-func (s *site) addressAlone(scope board.Scope) string {
+// oauthAddress is the MCP address for a client that signs in with OAuth, and so needs no token. It is empty if OAuth is off.
+func (s *site) oauthAddress(scope board.Scope) string {
 	if s.oauth == nil {
 		return ""
 	}
@@ -35,8 +35,8 @@ func (s *site) addressAlone(scope board.Scope) string {
 // addToken replies with the token itself. A redirect would have to carry it in an address, or store it.
 func (s *site) addToken(v visit) error {
 	client, known := clients.Find(clients.ID(v.form.Get("client")))
-	access := cmp.Or(views.Access(v.form.Get("access")), views.ReadWrite)
-	if !known || !slices.Contains([]views.Access{views.ReadWrite, views.ReadOnly, views.Relay}, access) {
+	access := cmp.Or(accountview.Access(v.form.Get("access")), accountview.ReadWrite)
+	if !known || !slices.Contains([]accountview.Access{accountview.ReadWrite, accountview.ReadOnly, accountview.Relay}, access) {
 		return s.showConnect(v.refused(errBrokenForm))
 	}
 	name, scope := strings.TrimSpace(v.form.Get("name")), board.Scope{Project: v.form.Get("project")}
@@ -49,13 +49,13 @@ func (s *site) addToken(v visit) error {
 	}
 	name = cmp.Or(name, client.AssistantName(v.me.Who().Name))
 	token, err := s.board.Accounts.AddToken(v.ctx, v.me, account.NewToken{
-		Assistant: name, Scope: scope, ReadOnly: access == views.ReadOnly, MayAnswer: access == views.Relay,
+		Assistant: name, Scope: scope, ReadOnly: access == accountview.ReadOnly, MayAnswer: access == accountview.Relay,
 	})
 	if err != nil {
 		return s.showConnect(v.refused(err))
 	}
-	return s.show(v, scope.Project, views.NewToken{
-		Assistant: name, Client: client, URL: s.endpoint(scope), Token: token, Handover: handover, ReadOnly: access == views.ReadOnly || v.me.ReadOnly(),
+	return s.show(v, scope.Project, accountview.NewToken{
+		Assistant: name, Client: client, URL: s.endpoint(scope), Token: token, Handover: handover, ReadOnly: access == accountview.ReadOnly || v.me.ReadOnly(),
 	})
 }
 
@@ -81,7 +81,8 @@ func (s *site) endpoint(scope board.Scope) string {
 
 // namedToken finds the token that the request names among all that the person can see. Given only an assistant, it takes the newest.
 func (s *site) namedToken(v visit) (named account.Token, all []account.Token, err error) {
-	if all, err = s.board.Accounts.Tokens(v.ctx, v.me); err != nil {
+	all, err = s.board.Accounts.Tokens(v.ctx, v.me)
+	if err != nil {
 		return named, nil, err
 	}
 	for _, token := range slices.Backward(all) {
@@ -97,5 +98,5 @@ func (s *site) showFirstCall(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, token.Scope.Project, views.FirstCall{Token: token})
+	return s.show(v, token.Scope.Project, accountview.FirstCall{Token: token})
 }

@@ -3,17 +3,17 @@ package web
 import (
 	"strconv"
 
-	"docket/web/internal/views"
+	boardview "docket/web/internal/views/board"
 )
 
 func (s *site) showInsights(v visit) error {
-	weeks := views.UsualWeeks
+	weeks := boardview.DefaultWeeks
 	if asked := v.QueryParam("weeks"); asked != "" {
-		weeks, _ = strconv.Atoi(asked) // the board refuses what this gives for anything but a number
+		weeks, _ = strconv.Atoi(asked) // anything but a number gives 0, which the board refuses
 	}
 	insights, err := s.board.Insights(v.ctx, v.me, v.Param("project"), weeks)
 	if err != nil {
 		return err
 	}
-	return s.show(v, insights.Project, views.Insights{Insights: insights})
+	return s.show(v, insights.Project, boardview.Insights{Insights: insights})
 }

@@ -6,6 +6,7 @@ import (
 	"docket/board"
 	"docket/board/account"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func (s *site) showOwnAccount(v visit) error {
@@ -13,15 +14,15 @@ func (s *site) showOwnAccount(v visit) error {
 	if err != nil {
 		return err
 	}
-	ways, err := s.board.Accounts.OwnSignInMethods(v.ctx, v.me)
+	methods, err := s.board.Accounts.OwnSignInMethods(v.ctx, v.me)
 	if err != nil {
 		return err
 	}
-	leftovers, err := s.board.Accounts.Leftovers(v.ctx, v.me, v.me.Who().Email)
+	revocable, err := s.board.Accounts.Leftovers(v.ctx, v.me, v.me.Who().Email)
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", views.OwnAccount{Browsers: browsers, WaysIn: ways, Leftovers: leftovers, SignOn: s.signOn(), News: v.news(), Draft: v.draft})
+	return s.show(v, "", accountview.OwnAccount{Browsers: browsers, SignInMethods: methods, Revocable: revocable, SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft})
 }
 
 func (s *site) changeName(v visit) error {
@@ -34,13 +35,13 @@ func (s *site) changeName(v visit) error {
 // changePassword needs no proof, since it checks the current password.
 func (s *site) changePassword(v visit) error {
 	session, err := s.board.Accounts.ChangePassword(v.ctx, v.me, account.PasswordChange{
-		Current: v.form.Get("current"), New: v.form.Get("password"), RevokeAll: v.form.Has(views.RevokeField),
+		Current: v.form.Get("current"), New: v.form.Get("password"), RevokeAll: v.form.Has(accountview.RevokeField),
 		Address: v.RealIP(), UserAgent: v.Request().UserAgent(),
 	})
 	if err != nil {
 		return s.showOwnAccount(v.refused(err))
 	}
-	return s.admit(v, session, views.PasswordChanged.At("/account"))
+	return s.startSession(v, session, views.PasswordChanged.At("/account"))
 }
 
 func (s *site) showSignOutBrowser(v visit) error {
@@ -52,7 +53,7 @@ func (s *site) showSignOutBrowser(v visit) error {
 	if i < 0 {
 		return &board.Error{Code: board.NotFound, Message: "That browser is already signed out."}
 	}
-	return s.show(v, "", views.AskToSignOut(browsers[i]))
+	return s.show(v, "", accountview.AskToSignOut(browsers[i]))
 }
 
 func (s *site) signOutBrowser(v visit) error {
@@ -63,7 +64,7 @@ func (s *site) signOutBrowser(v visit) error {
 }
 
 func (s *site) showSignOutOthers(v visit) error {
-	return s.show(v, "", views.AskToSignOutOthers())
+	return s.show(v, "", accountview.AskToSignOutOthers())
 }
 
 func (s *site) signOutOthers(v visit) error {

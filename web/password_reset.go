@@ -3,31 +3,32 @@ package web
 import (
 	"docket/board/account"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func (s *site) makeResetLink(v visit) error {
-	newLink, revokes := s.board.NewResetLink, v.form.Has(views.RevokeField)
+	newLink, revokes := s.board.Accounts.NewResetLink, v.form.Has(accountview.RevokeField)
 	if revokes {
-		newLink = s.board.NewRevokingResetLink
+		newLink = s.board.Accounts.NewRevokingResetLink
 	}
 	link, err := newLink(v.ctx, v.me, v.FormValue("email"))
 	if err != nil {
 		return s.showManage(v.refused(err))
 	}
-	return s.show(v, "", views.NewResetLink{Link: link, Site: s.publicURL, Revokes: revokes})
+	return s.show(v, "", accountview.NewResetLink{Link: link, Site: s.publicURL, Revokes: revokes})
 }
 
 func (s *site) revokeResetLink(v visit) error {
-	return s.managed(v, views.ResetRevoked, s.board.Accounts.RevokeResetLink(v.ctx, v.me, v.FormValue("email")))
+	return s.backToManage(v, views.ResetRevoked, s.board.Accounts.RevokeResetLink(v.ctx, v.me, v.FormValue("email")))
 }
 
 func (s *site) showReset(v visit) error {
 	secret := v.QueryParam("link")
 	email, err := s.board.Accounts.CheckResetLink(v.ctx, secret)
 	if err != nil {
-		return s.showDeadLink(v, err)
+		return s.showUsedLink(v, err)
 	}
-	return s.send(v, views.ResetPassword(secret, email, v.draft))
+	return s.send(v, accountview.ResetPassword(secret, email, v.draft))
 }
 
 func (s *site) resetPassword(v visit) error {
@@ -37,5 +38,5 @@ func (s *site) resetPassword(v visit) error {
 	if err != nil {
 		return s.showReset(v.refused(err))
 	}
-	return s.admit(v, session, views.PasswordChanged.At("/account"))
+	return s.startSession(v, session, views.PasswordChanged.At("/account"))
 }

@@ -15,6 +15,7 @@ import (
 	"docket/board/account"
 	"docket/web/internal/oauth"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 // Browsers send a host's cookies to all its ports, so over plain HTTP any other server on the host can get the session cookie.
@@ -33,9 +34,9 @@ var (
 		"go back and type it. If you have none, Docket must be served over HTTPS."}
 )
 
-// proven lets a read through, and a form only with the proof or the password.
-func (s *site) proven(h handler) handler {
-	guarded := s.alwaysProven(h)
+// requireProofToPost lets a GET through, and a POST only with the proof or the password.
+func (s *site) requireProofToPost(h handler) handler {
+	guarded := s.requireProof(h)
 	return func(v visit) error {
 		if v.Request().Method == http.MethodPost {
 			return guarded(v)
@@ -44,8 +45,8 @@ func (s *site) proven(h handler) handler {
 	}
 }
 
-// alwaysProven is proven for a handler whose reads need the proof too.
-func (s *site) alwaysProven(h handler) handler {
+// requireProof needs the proof or the password whatever the method, as an export does.
+func (s *site) requireProof(h handler) handler {
 	return func(v visit) error {
 		offered := url.Values{}
 		for _, name := range []string{proofField, views.PasswordField} {
@@ -59,8 +60,8 @@ func (s *site) alwaysProven(h handler) handler {
 	}
 }
 
-// provenUpload is proven for a form with files, which is checked before they are read.
-func (s *site) provenUpload(h handler) handler {
+// requireProofToUpload is requireProof for a form with files. It checks before the files are read.
+func (s *site) requireProofToUpload(h handler) handler {
 	return func(v visit) error {
 		r := v.Request()
 		if s.checkProof(v, nil) == nil {
@@ -78,7 +79,7 @@ func (s *site) provenUpload(h handler) handler {
 		case offered.Get(views.PasswordField) == "":
 			return errNoUploadPassword
 		}
-		// No page can hold the chosen files, but the one before still does.
+		// A page cannot hold the chosen files to send them again, but the page that the person came from still has them.
 		refusal := *board.ErrorOf(err)
 		refusal.Message += " Nothing was uploaded: go back and send it again."
 		return &refusal
@@ -104,19 +105,19 @@ func (s *site) checkProof(v visit, offered url.Values) error {
 
 // askForProof shows a page that holds the refused form, to send it again with the password.
 func (s *site) askForProof(v visit, why error) error {
-	ways, err := s.board.Accounts.OwnSignInMethods(v.ctx, v.me)
+	methods, err := s.board.Accounts.OwnSignInMethods(v.ctx, v.me)
 	if err != nil {
 		return err
 	}
 	r := v.Request()
-	page := views.SignInAgain{Email: v.me.Who().Email, HasPassword: ways.Password, Provider: s.signOn().Provider, Action: localPath(r.URL.RequestURI(), "/")}
+	page := accountview.SignInAgain{Email: v.me.Who().Email, HasPassword: methods.Password, Provider: s.signOn().Provider, Action: localPath(r.URL.RequestURI(), "/")}
 	if r.Method != http.MethodPost {
-		page.Untried = true
-		return s.send(v, page.Alone())
+		page.FromLink = true
+		return s.send(v, page.Standalone())
 	}
 	v = v.refused(why)
 	page.Problem = v.draft.Refusal.Message
-	page.Mistake = v.draft.Refusal != errNoProof
+	page.WrongPassword = v.draft.Refusal != errNoProof
 	if !isScripted(v) { // a script repeats its own request
 		page.Fields = v.form
 	}
@@ -125,7 +126,7 @@ func (s *site) askForProof(v visit, why error) error {
 	if r.URL.Path == oauth.AuthorizePath {
 		h.Set("Content-Security-Policy", strings.Replace(contentPolicy, " form-action 'self';", "", 1)) // as on the consent page
 	}
-	return s.send(v, page.Alone())
+	return s.send(v, page.Standalone())
 }
 
 // peekFields returns the fields that come before a multipart form's first file, and leaves the body to be read from its start.

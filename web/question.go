@@ -6,6 +6,8 @@ import (
 	"docket/board"
 	"docket/board/form"
 	"docket/web/internal/views"
+	inboxview "docket/web/internal/views/inbox"
+	taskview "docket/web/internal/views/task"
 )
 
 func (s *site) showQuestion(v visit) error {
@@ -14,7 +16,7 @@ func (s *site) showQuestion(v visit) error {
 		return err
 	}
 	back := localPath(v.form.Get("back"), views.QuestionPath(item.ID))
-	return s.show(v, item.Project, views.Question{Item: item, Back: back, Draft: v.draft})
+	return s.show(v, item.Project, inboxview.Question{Item: item, Back: back, Draft: v.draft})
 }
 
 func (s *site) answer(v visit) error {
@@ -23,12 +25,12 @@ func (s *site) answer(v visit) error {
 		return err
 	}
 	// A form that names neither button must not count as a yes.
-	decision := views.Decision(v.form.Get("decision"))
-	if decision != views.Accept && decision != views.Decline {
+	decision := inboxview.Decision(v.form.Get("decision"))
+	if decision != inboxview.Accept && decision != inboxview.Decline {
 		return s.showQuestion(v.refused(errBrokenForm))
 	}
 	answer := board.NewAnswer{
-		Question: question.ID, Decline: decision == views.Decline,
+		Question: question.ID, Decline: decision == inboxview.Decline,
 		Note: v.form.Get("note"), Value: v.form.Get("value"), Values: map[string]form.Value{},
 		EditHidden: !v.form.Has("editing"), PastBlockers: strings.Fields(v.form.Get("past_blockers")),
 	}
@@ -37,7 +39,7 @@ func (s *site) answer(v visit) error {
 	}
 	// Every field is given, so that one which was emptied does not fall back to its default.
 	for i, field := range question.Fields {
-		answer.Values[field.Name] = form.TextValue(v.form[views.FieldName(i)]...)
+		answer.Values[field.Name] = form.TextValue(v.form[inboxview.FieldName(i)]...)
 	}
 	if _, err := s.board.AnswerQuestion(v.ctx, v.me, answer); err != nil {
 		return s.showQuestion(v.refused(err))
@@ -51,4 +53,32 @@ func (s *site) readdress(v visit) error {
 		return s.showQuestion(v.refused(err))
 	}
 	return v.goTo(localPath(v.form.Get("back"), views.QuestionPath(question.ID)))
+}
+
+func (s *site) showAsk(v visit) (err error) {
+	page := taskview.Ask{Draft: v.draft}
+	page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task"))
+	if err != nil {
+		return err
+	}
+	page.People, err = s.board.Askable(v.ctx, v.me, page.Task.Project)
+	if err != nil {
+		return err
+	}
+	return s.show(v, page.Task.Project, page)
+}
+
+func (s *site) ask(v visit) error {
+	n := board.NewQuestion{
+		Task: v.Param("task"), Kind: board.QuestionKind(v.form.Get("kind")), Prompt: v.form.Get("prompt"), Details: v.form.Get("details"),
+		To: strings.Fields(v.form.Get("to")),
+	}
+	if n.Kind == board.Choice {
+		n.Options = splitList(v.form.Get("options"), "\n")
+	}
+	asked, err := s.board.Ask(v.ctx, v.me, n)
+	if err != nil {
+		return s.showAsk(v.refused(err))
+	}
+	return v.goTo(views.TaskPath(asked.Task.Key))
 }

@@ -9,17 +9,18 @@ import (
 
 	"docket/board"
 	"docket/web/internal/views"
+	settingsview "docket/web/internal/views/settings"
 )
 
 var errNoOwnColumn = &board.Error{Code: board.NotFound, Message: "The project has no such column. Somebody may have just renamed or removed it."}
 
 func (s *site) showColumnSettings(v visit) error {
-	project, err := s.administered(v)
+	project, err := s.projectForAdmin(v)
 	if err != nil {
 		return err
 	}
-	return s.show(v, project.Key, views.ColumnSettings{
-		Project: project, News: v.news(), Draft: v.draft, Moved: v.QueryParam("column"), Direction: board.Direction(v.QueryParam("direction")),
+	return s.show(v, project.Key, settingsview.Columns{
+		Project: project, Flash: v.flash(), Draft: v.draft, Moved: v.QueryParam("column"), Direction: board.Direction(v.QueryParam("direction")),
 	})
 }
 
@@ -39,7 +40,7 @@ func (s *site) addColumn(v visit) error {
 	if err != nil {
 		return s.showColumnSettings(v.refused(err))
 	}
-	return v.goToSettings(views.ColumnsSection, views.ColumnAdded)
+	return v.goToSettings(settingsview.ColumnsSection, views.ColumnAdded)
 }
 
 // moveColumn tells the next page which button was pressed, so that it keeps the focus.
@@ -49,7 +50,7 @@ func (s *site) moveColumn(v visit) error {
 		return s.showColumnSettings(v.refused(err))
 	}
 	pressed := url.Values{"column": {name}, "direction": {direction}}
-	return v.goTo(views.ColumnMoved.At(views.ColumnsSection.Path(key) + "?" + pressed.Encode()))
+	return v.goTo(views.ColumnMoved.At(settingsview.ColumnsSection.Path(key) + "?" + pressed.Encode()))
 }
 
 // ownColumn is the column that the request names, or nil.
@@ -62,13 +63,13 @@ func (v visit) ownColumn(p board.Project) *board.Column {
 }
 
 func (s *site) showEditColumn(v visit) error {
-	project, err := s.administered(v)
+	project, err := s.projectForAdmin(v)
 	column := v.ownColumn(project)
 	switch {
 	case err != nil:
 		return err
 	case column != nil:
-		return s.show(v, project.Key, views.EditColumn{Column: *column, Draft: v.draft})
+		return s.show(v, project.Key, settingsview.EditColumn{Column: *column, Draft: v.draft})
 	case v.draft.Refusal != nil:
 		// The column has gone meanwhile. The list has a form that can hold what was typed.
 		return s.showColumnSettings(v)
@@ -77,30 +78,31 @@ func (s *site) showEditColumn(v visit) error {
 }
 
 func (s *site) editColumn(v visit) error {
-	seen, unread := columnFrom(v.seen)
+	seen, seenErr := columnFrom(v.seen)
 	seen.Name = v.FormValue("column")
 	wanted, err := columnFrom(v.form.Get)
-	if err = cmp.Or(err, unread); err == nil {
+	err = cmp.Or(err, seenErr)
+	if err == nil {
 		err = s.board.UpdateColumn(v.ctx, v.me, v.Param("project"), seen, wanted)
 	}
 	if err != nil {
 		return s.showEditColumn(v.refused(err))
 	}
-	return v.goToSettings(views.ColumnsSection, views.ColumnSaved)
+	return v.goToSettings(settingsview.ColumnsSection, views.ColumnSaved)
 }
 
 func (s *site) showRemoveColumn(v visit) error {
-	project, err := s.administered(v)
+	project, err := s.projectForAdmin(v)
 	column := v.ownColumn(project)
 	if column == nil {
 		return cmp.Or[error](err, errNoOwnColumn)
 	}
-	return s.show(v, project.Key, views.AskToRemoveColumn(project, *column))
+	return s.show(v, project.Key, settingsview.AskToRemoveColumn(project, *column))
 }
 
 func (s *site) removeColumn(v visit) error {
 	if err := s.board.RemoveColumn(v.ctx, v.me, v.Param("project"), v.FormValue("column")); err != nil {
 		return s.showColumnSettings(v.refused(err))
 	}
-	return v.goToSettings(views.ColumnsSection, views.ColumnRemoved)
+	return v.goToSettings(settingsview.ColumnsSection, views.ColumnRemoved)
 }

@@ -6,6 +6,7 @@ import (
 	"docket/board"
 	"docket/board/account"
 	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 // SetupPath is the path of the first-run form, for a secret from [board.Board.NewSetupSecret].
@@ -19,9 +20,9 @@ func (s *site) showSetup(v visit) error {
 		return v.goTo("/")
 	}
 	if err := s.board.Accounts.CheckSetupSecret(v.ctx, secret); err != nil {
-		return s.showDeadLink(v, err)
+		return s.showUsedLink(v, err)
 	}
-	return s.send(v, views.Setup(secret, s.signOn(), v.draft))
+	return s.send(v, accountview.Setup(secret, s.signOn(), v.draft))
 }
 
 func (s *site) setUp(v visit) error {
@@ -35,7 +36,7 @@ func (s *site) setUp(v visit) error {
 		return s.showSetup(v.refused(err))
 	}
 	if s.board.Accounts.SignOn().NoPasswords {
-		return s.admit(v, session, views.SetUpDone.At("/account"))
+		return s.startSession(v, session, views.SetUpDone.At("/account"))
 	}
-	return s.admit(v, session, "/connect")
+	return s.startSession(v, session, "/connect")
 }

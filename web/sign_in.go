@@ -9,7 +9,7 @@ import (
 
 	"docket/board"
 	"docket/board/account"
-	"docket/web/internal/views"
+	accountview "docket/web/internal/views/account"
 )
 
 func askToSignIn(c echo.Context) error {
@@ -27,7 +27,7 @@ func (s *site) showSignInTo(v visit, next string) error {
 	if err != nil {
 		return err
 	}
-	return s.send(v, views.SignIn(localPath(next, "/"), needsSetup, s.signOn(), v.draft))
+	return s.send(v, accountview.SignIn(localPath(next, "/"), needsSetup, s.signOn(), v.draft))
 }
 
 func (s *site) signIn(v visit) error {
@@ -37,7 +37,7 @@ func (s *site) signIn(v visit) error {
 	if err != nil {
 		return s.showSignIn(v.refused(err))
 	}
-	return s.admit(v, session, localPath(v.FormValue("next"), "/"))
+	return s.startSession(v, session, localPath(v.FormValue("next"), "/"))
 }
 
 // signInAgain gives a new session and proof to a browser that has only its cookie left.
@@ -48,17 +48,17 @@ func (s *site) signInAgain(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.admit(v, session, "/")
+	return s.startSession(v, session, "/")
 }
 
 func (s *site) signOut(v visit) (err error) {
-	v.me, err = s.person(v)
+	v.me, err = s.signedInPerson(v)
 	if errors.Is(err, board.ErrCredential) {
 		return s.endSession(v)
 	} else if err != nil {
 		return err
 	}
-	return s.proven(s.endSession)(v)
+	return s.requireProofToPost(s.endSession)(v)
 }
 
 func (s *site) endSession(v visit) error {
@@ -67,6 +67,6 @@ func (s *site) endSession(v visit) error {
 			return err
 		}
 	}
-	s.forget(v, s.cookieName())
+	s.clearCookie(v, s.cookieName())
 	return v.goTo("/login")
 }

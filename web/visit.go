@@ -3,9 +3,9 @@ package web
 import (
 	"bytes"
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -13,9 +13,11 @@ import (
 	"docket/board"
 	"docket/board/wire"
 	"docket/web/internal/views"
+	"docket/web/internal/views/frame"
 )
 
-// visit is one request for a page, with who makes it and what they posted.
+// visit is one request for a page: echo's context, the person who makes it and the form that they posted.
+// Handlers take it by value, so a change to it reaches only what they call.
 type visit struct {
 	echo.Context
 	ctx  context.Context
@@ -23,13 +25,14 @@ type visit struct {
 	form url.Values
 	// draft is set once the board has refused the form.
 	draft views.Draft
-	// keepsProof says that the browser sent the form itself and runs scripts, so it can store a new session's proof.
-	keepsProof bool
+	// canStoreProof is set if the browser itself sent the form and runs scripts. It can then be given a page
+	// that stores a new session's proof.
+	canStoreProof bool
 }
 
 type handler func(visit) error
 
-// refused is for showing a form's page again, with what was typed and why it would not do.
+// refused returns the visit with a draft, so that the form's page shows what was typed and why it was refused.
 func (v visit) refused(err error) visit {
 	v.draft = views.Draft{Values: v.form, Refusal: board.ErrorOf(err)}
 	return v
@@ -39,51 +42,11 @@ func (v visit) goTo(path string) error {
 	return v.Redirect(http.StatusSeeOther, path)
 }
 
-func (s *site) public(h handler) echo.HandlerFunc {
-	return func(c echo.Context) error { return s.serve(c, board.Actor{}, withForm(h)) }
-}
-
-func (s *site) private(h handler) echo.HandlerFunc {
-	return s.identified(withForm(s.proven(h)))
-}
-
-// signedIn is private for a handler that reads the request's body itself.
-func (s *site) signedIn(h handler) echo.HandlerFunc {
-	return s.identified(s.provenUpload(h))
-}
-
-// identified needs only the cookie, which over plain HTTP is not enough for a change.
-func (s *site) identified(h handler) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		me, err := s.person(c)
-		if errors.Is(err, board.ErrCredential) {
-			return askToSignIn(c)
-		} else if err != nil {
-			return err
-		}
-		return s.serve(c, me, h)
-	}
-}
-
-func (s *site) serve(c echo.Context, me board.Actor, h handler) error {
-	ctx := views.WithUploadPassword(c.Request().Context(), !s.https && !s.board.Accounts.SignOn().NoPasswords)
-	return h(visit{Context: c, ctx: ctx, me: me})
-}
-
-func withForm(h handler) handler {
-	return func(v visit) (err error) {
-		if v.form, err = readForm(v.Context); err != nil {
-			return err
-		}
-		v.keepsProof = v.form.Has(proofField)
-		return h(v)
-	}
-}
-
-// frame loads what the top bar shows. project is the key of the one that the page belongs to, if any.
-func (s *site) frame(v visit, project string) (f views.Frame, err error) {
-	f = views.Frame{Me: v.me, ProjectKey: project, Path: v.Request().URL.Path}
-	if f.Projects, err = s.board.Projects(v.ctx, v.me); err != nil {
+// loadFrame loads what the top bar shows. project is the key of the one that the page belongs to, if any.
+func (s *site) loadFrame(v visit, project string) (f frame.Frame, err error) {
+	f = frame.Frame{Me: v.me, ProjectKey: project, Path: v.Request().URL.Path}
+	f.Projects, err = s.board.Projects(v.ctx, v.me)
+	if err != nil {
 		return f, err
 	}
 	f.Waiting, err = s.board.InboxCount(v.ctx, v.me, board.ForMe)
@@ -91,15 +54,15 @@ func (s *site) frame(v visit, project string) (f views.Frame, err error) {
 }
 
 // show sends a page beneath the top bar.
-func (s *site) show(v visit, project string, page views.Page) error {
-	frame, err := s.frame(v, project)
+func (s *site) show(v visit, project string, page frame.Page) error {
+	f, err := s.loadFrame(v, project)
 	if err != nil {
 		return err
 	}
-	return s.send(v, page.In(frame))
+	return s.send(v, page.In(f))
 }
 
-// send renders the whole page first, so that a fault cannot leave half of one.
+// send renders the whole page before it writes any, so that an error cannot leave half a page. A refused form sets the status.
 func (s *site) send(v visit, page templ.Component) error {
 	var body bytes.Buffer
 	if err := page.Render(views.WithNow(v.ctx, s.board.Now()), &body); err != nil {
@@ -108,7 +71,34 @@ func (s *site) send(v visit, page templ.Component) error {
 	status := http.StatusOK
 	if refusal := v.draft.Refusal; refusal != nil {
 		status = wire.Status(refusal.Code)
-		s.logFault(v, refusal)
+		s.logServerError(v, refusal)
 	}
 	return v.HTMLBlob(status, body.Bytes())
 }
+
+// pageSize is the length of a column, and of every other list that is read a page at a time.
+const pageSize = 30
+
+func (v visit) paging() board.Paging {
+	return board.Paging{Limit: pageSize, Cursor: v.QueryParam("after")}
+}
+
+func (v visit) project() string { return strings.ToUpper(v.Param("project")) }
+
+func (v visit) filter() board.TaskFilter {
+	f := board.TaskFilter{
+		Project: v.project(), Query: strings.TrimSpace(v.QueryParam("q")), Assignee: v.QueryParam("assignee"), Label: v.QueryParam("label"),
+		Priority: board.Priority(v.QueryParam("priority")), Status: board.Status(v.QueryParam("status")),
+		Due: board.DueFilter(v.QueryParam("due")), Blocked: v.QueryParam("blocked") != "",
+	}
+	if f.Assignee == views.Nobody {
+		f.Assignee, f.Unassigned = "", true
+	}
+	if v.QueryParam("ready") != "" {
+		f.Ready = new(true)
+	}
+	return f
+}
+
+// flash is the message of the form that redirected here, if any.
+func (v visit) flash() views.Flash { return views.Flash(v.QueryParam("done")) }

@@ -164,3 +164,8 @@ const (
 	propRole     store.Property = "role"
 	propDisabled store.Property = "disabled"
 )
+
+// SeesPrivateProject reports whether a person with this role, and this membership of a project, sees it while it is private.
+func SeesPrivateProject(role store.Role, m Membership) bool {
+	return role == store.Admin || m != NoMembership
+}

@@ -156,3 +156,23 @@ func setDisabled(tx *store.Tx, p Person, disabled bool) error {
 	}
 	return tx.RecordAccountChange("disabled %s", p.ID)
 }
+
+// RoleLoss is what a person loses when their role changes.
+type RoleLoss struct {
+	// Administration covers managing people and projects, the private projects that they are not a member of,
+	// and the invitations and reset links that they made.
+	Administration bool
+	// Writing covers their assistants too, whose claims are handed back.
+	Writing bool
+}
+
+// Any reports whether anything is lost.
+func (l RoleLoss) Any() bool { return l.Administration || l.Writing }
+
+// LostByRoleChange says what a person would lose by going from one role to another.
+func LostByRoleChange(from, to store.Role) RoleLoss {
+	return RoleLoss{
+		Administration: from == store.Admin && (to == store.Member || to == store.Viewer),
+		Writing:        from != store.Viewer && to == store.Viewer,
+	}
+}

@@ -10,6 +10,7 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"docket/board"
+	"docket/board/notify"
 )
 
 func decode[T any](text string) (v T) {

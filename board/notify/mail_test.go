@@ -16,7 +16,6 @@ import (
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
-	"docket/board"
 	"docket/board/notify"
 )
 

@@ -2,80 +2,69 @@ package views
 
 import (
 	"net/url"
-	"strings"
 
 	"docket/board"
 )
 
-// Draft is a form that was refused: what was typed, and why it would not do. The zero Draft is a fresh form.
+// Draft is a form that was refused: what was typed, and why the board refused it. The zero Draft is a fresh form.
 type Draft struct {
 	Values  url.Values
 	Refusal *board.Error
 }
 
-// or is what was typed in a field, or in a fresh form its initial value.
-func (d Draft) or(name, initial string) string {
+// ValueOr is what was typed in a field, or in a fresh form its initial value.
+func (d Draft) ValueOr(name, initial string) string {
 	if d.Values.Has(name) {
 		return d.Values.Get(name)
 	}
 	return initial
 }
 
-// control is one labelled input of a form.
-type control struct {
-	// id is needed only where a page has several forms with the same names.
-	id          string
-	name        string
+// Control is one labelled input of a form. Start with [Draft.Control], chain what else it needs, and end with
+// the method that draws it, as in d.Control("name", "Name").Require().Input(TextInput, nil).
+type Control struct {
+	// ID must be set with [Control.InForm] where a page has several forms with the same field names.
+	ID          string
+	Name        string
 	label       string
 	hint        string
 	placeholder string
-	problem     string
-	value       string
-	required    bool
+	Problem     string
+	Value       string
+	Required    bool
 }
 
-// control starts an input with what was typed in it.
-func (d Draft) control(name, label string) control {
-	return control{id: "field-" + name, name: name, label: label, value: d.Values.Get(name)}
+// Control starts an input with what was typed in it.
+func (d Draft) Control(name, label string) Control {
+	return Control{ID: "field-" + name, Name: name, label: label, Value: d.Values.Get(name)}
 }
 
-func (c control) needed() control {
-	c.required = true
+// Require marks the control as one that must be filled in.
+func (c Control) Require() Control {
+	c.Required = true
 	return c
 }
 
-func (c control) hinting(hint string) control {
+// WithHint adds a line of help beneath the control.
+func (c Control) WithHint(hint string) Control {
 	c.hint = hint
 	return c
 }
 
-func (c control) suggesting(placeholder string) control {
+// WithPlaceholder sets what the control shows while it is empty.
+func (c Control) WithPlaceholder(placeholder string) Control {
 	c.placeholder = placeholder
 	return c
 }
 
-func (c control) holding(value string) control {
-	c.value = value
+// WithValue sets the control's value, in place of what was typed.
+func (c Control) WithValue(value string) Control {
+	c.Value = value
 	return c
 }
 
-// within keeps the control's id apart from its namesakes in other forms.
-func (c control) within(form string) control {
-	c.id = form + "-" + c.name
+// InForm puts a form's name in the control's id, so that the id is unique on a page with several such forms.
+func (c Control) InForm(form string) Control {
+	c.ID = form + "-" + c.Name
 	return c
 }
-
-type option struct {
-	value, label, hint string
-}
-
-func optionsOf(texts []string) []option {
-	options := make([]option, len(texts))
-	for i, text := range texts {
-		options[i] = option{value: text, label: text}
-	}
-	return options
-}
-
-// lineEnds makes all line endings alike, for comparing texts: they do not survive a form.
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

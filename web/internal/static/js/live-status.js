@@ -1,0 +1,78 @@
+// Acts on the live stream's messages: refreshes regions that are out of date, updates the inbox's count,
+// passes new questions on for notifications, and shows a lost connection or sign-in.
+import { all, emit, one } from "./dom.js";
+import { holdsDraft } from "./draft.js";
+import { refresh, refreshAll } from "./live.js";
+import { notifyOfNewQuestions } from "./notify.js";
+import { checkUnsaved } from "./save.js";
+import { follow } from "./stream.js";
+
+/** @type {import("./stream.js").LiveState | undefined} */
+let latest;
+let scheduled = 0;
+
+/** @param {import("./stream.js").StreamMessage} message */
+function onMessage(message) {
+  showConnection(message);
+  if (typeof message === "string") {
+    latest = undefined;
+    return;
+  }
+  if (!latest) emit(document.body, "docket:reached");
+  latest = message;
+  checkUnsaved();
+  showCount(message.waiting);
+  notifyOfNewQuestions(message);
+  if (!document.hidden) catchUp();
+  else scheduled ||= setTimeout(catchUp, 2000); // a tab that nobody sees need not follow every change
+}
+
+/** @param {import("./stream.js").StreamMessage} message */
+function showConnection(message) {
+  if (message !== "signed out") return one("#connection")?.replaceChildren(message === "lost" ? "Reconnecting…" : "");
+  const link = one("#connection a") ?? Object.assign(document.createElement("a"), { textContent: "Signed out. Sign in" });
+  link.setAttribute("href", `/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
+  link.setAttribute("target", holdsDraft(document.body) ? "_blank" : "_self");
+  if (!link.isConnected) one("#connection")?.replaceChildren(link);
+}
+
+export function catchUp() {
+  clearTimeout(scheduled);
+  scheduled = 0;
+  for (const region of all("[data-live]")) {
+    if (latest && latest.stamps[region.dataset.project ?? ""] !== region.dataset.stamp) refresh(region).catch(() => {});
+  }
+}
+
+/** @param {number} waiting */
+function showCount(waiting) {
+  document.title = document.title.replace(/^(\(\d+\) )?/, waiting ? `(${waiting}) ` : "");
+  const badge = one("#inbox-count") ?? Object.assign(document.createElement("span"), { id: "inbox-count", className: "badge" });
+  badge.textContent = waiting.toLocaleString("en");
+  if (waiting) one("#inbox-link")?.append(badge);
+  else badge.remove();
+}
+
+/** Browsers without shared workers are phones, which show one tab at a time. */
+function followWhileVisible() {
+  let stop = () => {};
+  const restart = () => {
+    stop();
+    if (!document.hidden) stop = follow(onMessage);
+  };
+  document.addEventListener("visibilitychange", restart);
+  restart();
+}
+
+function followWithOtherTabs() {
+  new BroadcastChannel("pulse").onmessage = ({ data }) => onMessage(data);
+  new SharedWorker(new URL("stream-worker.js", import.meta.url), { type: "module" }).onerror = followWhileVisible;
+}
+
+if (one("#connection")) {
+  if ("SharedWorker" in window) followWithOtherTabs();
+  else followWhileVisible();
+  document.addEventListener("visibilitychange", catchUp);
+  // Relative times go stale with no change to the board.
+  setInterval(() => document.hidden || refreshAll(), 60_000);
+}
