@@ -180,7 +180,8 @@ func (tx *tx) mayClaim(t *task) error {
 	case t.claim != nil:
 		return tx.heldError(t)
 	case t.group:
-		return Conflict.Errorf("%s is a group, which ends with its subtasks. Claim one of those: call claim_task with parent %s.", t.key(), t.key())
+		return Conflict.Errorf("%s is a group, which ends with its subtasks. Claim one of those.", t.key()).
+			WithToolAdvice("Claim one of those", "Claim one of those: call claim_task with parent "+t.key())
 	case t.status == InputRequired:
 		return tx.mustHaveNoOpenQuestions(t)
 	case t.home != active && active.full():
@@ -216,7 +217,8 @@ func (tx *tx) heldError(t *task) error {
 		name += " (instance " + t.claim.instance + ")"
 	}
 	if t.claim.assistantID == tx.Me.ID {
-		return Conflict.Errorf("%s is claimed by %s, which is you or a copy of you. If the claim is yours, give its claim_id, which get_task shows.", t.key(), name)
+		return Conflict.Errorf("%s is claimed by %s, which is you or a copy of you. If the claim is yours, give its claim_id, which the task shows.", t.key(), name).
+			WithToolAdvice("which the task shows", "which get_task shows")
 	}
 	return Conflict.Errorf("%s is claimed by %s. Leave it to them, or choose another task.", t.key(), name)
 }

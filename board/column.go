@@ -155,7 +155,7 @@ func (p *project) noSuchColumn(name string) error {
 }
 
 // waysIn says how a task gets into each fixed column.
-var waysIn = map[Status]struct{ assistant, person string }{
+var waysIn = map[Status]struct{ withTools, plain string }{
 	InputRequired: {"call ask_human", "ask a question"},
 	Completed:     {"call finish_task with outcome completed", "complete it"},
 	Failed:        {"call finish_task with outcome failed", "mark it failed"},
@@ -175,9 +175,6 @@ func (tx *tx) workingColumn(t *task, name string) (*column, error) {
 	if c.Status == Working {
 		return c, nil
 	}
-	way := waysIn[c.Status].person
-	if tx.Me.IsAssistant() {
-		way = waysIn[c.Status].assistant
-	}
-	return nil, Invalid.Errorf("A task cannot be moved to %s directly: %s.", c.Name, way)
+	way := waysIn[c.Status]
+	return nil, Invalid.Errorf("A task cannot be moved to %s directly: %s.", c.Name, way.plain).WithToolAdvice(way.plain, way.withTools)
 }

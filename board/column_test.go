@@ -1,6 +1,7 @@
 package board_test
 
 import (
+	"strings"
 	"testing"
 
 	"docket/board"
@@ -31,8 +32,13 @@ func TestMovingToAFixedColumnNamesTheWayIn(t *testing.T) {
 	w := newWorld(t)
 	key := w.add()
 	for column, tool := range map[string]string{"done": "finish_task", "Failed": "finish_task", "cancelled": "cancel_task", "input_required": "ask_human"} {
-		try(w.UpdateTask(ctx, w.bot, board.TaskChange{Task: key, Column: column})).refused(t, board.Invalid, tool)
-		try(w.CreateTask(ctx, w.bot, board.NewTask{Title: "New", Column: column})).refused(t, board.Invalid, tool)
+		_, moving := w.UpdateTask(ctx, w.bot, board.TaskChange{Task: key, Column: column})
+		_, creating := w.CreateTask(ctx, w.bot, board.NewTask{Title: "New", Column: column})
+		for _, e := range []*board.Error{board.ErrorOf(moving), board.ErrorOf(creating)} {
+			equal(t, e.Code, board.Invalid)
+			contains(t, e.MessageForTools(), tool)
+			equal(t, strings.Contains(e.Message, tool), false)
+		}
 	}
 	try(w.UpdateTask(ctx, w.bot, board.TaskChange{Task: key, Column: "Nowhere"})).refused(t, board.Invalid, "Backlog, Ready")
 	equal(t, w.update(w.bot, board.TaskChange{Task: key, Column: "in_progress"}).Column, "In progress")

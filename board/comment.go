@@ -113,7 +113,7 @@ type commentRow struct {
 }
 
 func scanComment(r sqldb.Row) (c commentRow, err error) {
-	err = r.Scan(&c.id, &c.taskID, &c.author, &c.ID, store.TimeColumn{&c.At}, &c.Body)
+	err = r.Scan(&c.id, &c.taskID, &c.author, &c.ID, store.ScanTime(&c.At), &c.Body)
 	return c, err
 }
 

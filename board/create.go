@@ -222,3 +222,8 @@ func (tx *tx) assignee(p *project, name string) (store.RowID, error) {
 }
 
 var errAssignsOnlyItself = Forbidden.Errorf("Within one task's scope you can only assign tasks to yourself.")
+
+// asNewTask returns the fields that [tx.insertTask] would need to make a row like t's, apart from the assignee.
+func (t *task) asNewTask() NewTask {
+	return NewTask{Title: t.title, Priority: t.priority, Due: t.due, NeedsReview: t.needsReview}
+}

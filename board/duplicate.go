@@ -58,7 +58,8 @@ func (tx *tx) duplicate(root *task) (*task, error) {
 
 func (tx *tx) copyTask(t, parent *task) (c *task, err error) {
 	c = &task{project: t.project}
-	n := NewTask{Title: textutil.Excerpt("Copy of "+t.title, refusal.MaxLine), Priority: t.priority, Due: t.due, NeedsReview: t.needsReview}
+	n := t.asNewTask()
+	n.Title = textutil.Excerpt("Copy of "+t.title, refusal.MaxLine)
 	if parent != nil {
 		c.parentID, c.depth, c.ref, n.Title = parent.id, parent.depth+1, t.ref, t.title
 	}

@@ -98,7 +98,7 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	for _, c := range p.ownColumns() {
 		s.Columns = append(s.Columns, PortableColumn{Name: c.Name, Stage: c.Stage, Limit: c.Limit})
 	}
-	err = ex.Row(`SELECT remind_ms, last_number, created_at FROM projects WHERE id = $1`, p.ID).Scan(&s.ReminderMS, &s.LastNumber, store.TimeColumn{&s.CreatedAt})
+	err = ex.Row(`SELECT remind_ms, last_number, created_at FROM projects WHERE id = $1`, p.ID).Scan(&s.ReminderMS, &s.LastNumber, store.ScanTime(&s.CreatedAt))
 	if err != nil {
 		return s, err
 	}
@@ -123,21 +123,11 @@ func (ex *exporter) portable(id store.RowID) (s PortableTask, err error) {
 	if err != nil {
 		return s, err
 	}
-	s = PortableTask{
-		ID: t.publicID, Number: t.number, Title: t.title, Column: t.home.Name, Priority: t.priority, Assignee: ex.names[t.assigneeID], Due: t.due,
-		Archived: t.archived, CreatedBy: ex.names[t.createdBy], CreatedAt: t.createdAt.Time(), UpdatedAt: t.updatedAt.Time(),
-		PortableWork: PortableWork{
-			Status: t.status, Version: t.version, Ref: t.ref, QuestionOnly: t.questionOnly, NeedsReview: t.needsReview, Group: t.group,
-			StatusMessage: t.statusMessage, Progress: t.progress, Lapses: t.lapses, CancelRequested: t.cancelRequested, CancelReason: t.cancelReason,
-		},
-	}
-	if c := t.claim; c != nil {
-		s.Claim = &PortableClaim{ex.names[c.assistantID], c.instance, c.lease.Milliseconds()}
-	}
+	s = ex.portableRow(t)
 	err = sliceutil.InOrder(
 		func() error {
 			return ex.Row(`SELECT ready_at, COALESCE((SELECT public_id FROM tasks WHERE id = $2), '') FROM tasks WHERE id = $1`, id, t.parentID).
-				Scan(store.TimeColumn{&s.ReadyAt}, &s.Parent)
+				Scan(store.ScanTime(&s.ReadyAt), &s.Parent)
 		},
 		into(&s.Description, id, ex.description),
 		into(&s.Labels, t, ex.labels),
@@ -165,4 +155,20 @@ func into[K, T any](part *T, of K, load func(K) (T, error)) func() error {
 		*part, err = load(of)
 		return err
 	}
+}
+
+// portableRow converts the fields of a task's own row. [importer.rowOf] is its inverse.
+func (ex *exporter) portableRow(t *task) PortableTask {
+	s := PortableTask{
+		ID: t.publicID, Number: t.number, Title: t.title, Column: t.home.Name, Priority: t.priority, Assignee: ex.names[t.assigneeID], Due: t.due,
+		Archived: t.archived, CreatedBy: ex.names[t.createdBy], CreatedAt: t.createdAt.Time(), UpdatedAt: t.updatedAt.Time(),
+		PortableWork: PortableWork{
+			Status: t.status, Version: t.version, Ref: t.ref, QuestionOnly: t.questionOnly, NeedsReview: t.needsReview, Group: t.group,
+			StatusMessage: t.statusMessage, Progress: t.progress, Lapses: t.lapses, CancelRequested: t.cancelRequested, CancelReason: t.cancelReason,
+		},
+	}
+	if c := t.claim; c != nil {
+		s.Claim = &PortableClaim{ex.names[c.assistantID], c.instance, c.lease.Milliseconds()}
+	}
+	return s
 }

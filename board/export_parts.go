@@ -46,14 +46,14 @@ func (ex *exporter) blockedBy(id store.RowID) ([]PortableBlocker, error) {
 
 func (ex *exporter) comments(id store.RowID) ([]PortableComment, error) {
 	return sqldb.All(ex.SQL, func(r sqldb.Row) (c PortableComment, err error) {
-		err = r.Scan(&c.ID, ex.named(&c.By), store.TimeColumn{&c.At}, &c.Body)
+		err = r.Scan(&c.ID, ex.named(&c.By), store.ScanTime(&c.At), &c.Body)
 		return c, err
 	}, `SELECT public_id, author_id, at, body FROM comments WHERE task_id = $1 ORDER BY id`, id)
 }
 
 func (ex *exporter) outcomes(id store.RowID) ([]PortableOutcome, error) {
 	return sqldb.All(ex.SQL, func(r sqldb.Row) (o PortableOutcome, err error) {
-		err = r.Scan(&o.Status, ex.named(&o.By), store.TimeColumn{&o.At}, store.TimeColumn{&o.ReadyAt}, &o.Summary, &o.Result)
+		err = r.Scan(&o.Status, ex.named(&o.By), store.ScanTime(&o.At), store.ScanTime(&o.ReadyAt), &o.Summary, &o.Result)
 		return o, err
 	}, `SELECT status, actor_id, at, ready_at, summary, result FROM outcomes WHERE task_id = $1 ORDER BY attempt`, id)
 }
@@ -94,7 +94,7 @@ func (ex *exporter) files(t *task) ([]PortableAttachment, error) {
 
 func (ex *exporter) history(condition string, id store.RowID) ([]PortableEvent, error) {
 	return sqldb.All(ex.SQL, func(r sqldb.Row) (e PortableEvent, err error) {
-		err = r.Scan(store.TimeColumn{&e.At}, ex.named(&e.By), &e.Kind, &e.Field, &e.Before, &e.After, &e.Note, &e.Subject)
+		err = r.Scan(store.ScanTime(&e.At), ex.named(&e.By), &e.Kind, &e.Field, &e.Before, &e.After, &e.Note, &e.Subject)
 		return e, err
 	}, `SELECT e.at, e.actor_id, e.kind, e.field, e.old_value, e.new_value, e.note, COALESCE(CASE
 			WHEN e.kind = 'commented' THEN (SELECT public_id FROM comments WHERE id = e.subject_id)

@@ -4,7 +4,8 @@ import "docket/board/internal/textutil"
 
 // findClaim finds one of the caller's claims, held or ended, with its task.
 func (tx *tx) findClaim(id string) (*claim, *task, error) {
-	unknown := ClaimLost.Errorf("You have no claim with that id. get_board lists your claims, and claim_task makes one.")
+	unknown := ClaimLost.Errorf("You have no claim with that id. Look up your claims, or make one.").
+		WithToolAdvice("Look up your claims, or make one", "get_board lists your claims, and claim_task makes one")
 	id = textutil.NameKey(id)
 	taskID, err := tx.QueryID(`SELECT task_id FROM claims WHERE id = $1 AND assistant_id = $2`, id, tx.Me.ID)
 	if err != nil {
@@ -27,11 +28,12 @@ func (tx *tx) claimOn(t *task, id string) (*claim, error) {
 	return c, tx.Row(`SELECT assistant_id, ending, review_id FROM claims WHERE id = $1`, id).Scan(&c.assistantID, &c.ending, &c.reviewID)
 }
 
-func lostError(c *claim, t *task) error {
+func lostError(c *claim, t *task) *Error {
 	if !c.lost() {
 		return ClaimLost.Errorf("You already ended your claim on %s as %s. Leave out claim_id, or claim again.", t.key(), c.ending)
 	}
-	return ClaimLost.Errorf("Your claim on %s %s. Stop work on it; claim_task gives it back if it is still free.", t.key(), howLost[c.ending])
+	return ClaimLost.Errorf("Your claim on %s %s. Stop work on it; claiming it again gives it back if it is still free.", t.key(), howLost[c.ending]).
+		WithToolAdvice("claiming it again", "claim_task")
 }
 
 // target finds the task that a call is about, and renews the claim if the call gives one.

@@ -40,7 +40,8 @@ func (tx *tx) mustHaveNoOpenSubtasks(t *task) error {
 	for _, number := range numbers {
 		keys = append(keys, store.TaskKey(t.project.Key, number))
 	}
-	return Conflict.Errorf("%s has open subtasks, such as %s. Finish or cancel those first; list_tasks with parent %s shows them.", t.key(), textutil.Join(keys), t.key())
+	return Conflict.Errorf("%s has open subtasks, such as %s. Finish or cancel those first.", t.key(), textutil.Join(keys)).
+		WithToolAdvice("those first", "those first; list_tasks with parent "+t.key()+" shows them")
 }
 
 // unmetBlockersOf leaves out those that the caller may not see.

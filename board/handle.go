@@ -78,7 +78,8 @@ func (tx *tx) handle(id store.RowID) (*handle, error) {
 	return h, err
 }
 
-var errNoHandle = NotFound.Errorf("There is no such handle, or it has expired. Its task is still on the board: get_board lists your claims and questions.")
+var errNoHandle = NotFound.Errorf("There is no such handle, or it has expired. Its task is still on the board.").
+	WithToolAdvice("on the board", "on the board: get_board lists your claims and questions")
 
 // findHandle finds one of the caller's handles. A narrower scope than it was made in does not, since its reply would say too much.
 func (tx *tx) findHandle(publicID string) (*handle, error) {

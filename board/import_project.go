@@ -155,7 +155,7 @@ func (im *importer) writeEvent(taskID store.RowID, e PortableEvent, subject stor
 	if err != nil {
 		return err
 	}
-	im.add(store.EventColumns, im.into.NextEvent(taskID, by, moment(e.At, im.Now), store.Event{e.Kind, e.Field, subject, e.Before, e.After, e.Note})...)
+	im.add(store.EventColumns, im.into.NextEvent(taskID, by, moment(e.At, im.Now), store.Event{Kind: e.Kind, Field: e.Field, Subject: subject, Before: e.Before, After: e.After, Note: e.Note})...)
 	return nil
 }
 

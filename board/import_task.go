@@ -122,7 +122,7 @@ func (im *importer) publicID(table, id string) (string, error) {
 	return id, nil
 }
 
-var importedTask = `tasks (` + textutil.Join(taskColumns) + `, id)`
+var importedTask = `tasks (` + textutil.Join(taskColumns()) + `, id)`
 
 // writeTask stores a task's row, after its parent's.
 func (im *importer) writeTask(n *newcomer) error {
@@ -271,7 +271,7 @@ func (im *importer) settleTask(n *newcomer) error {
 		return nil
 	}
 	// Not kept, since that would be large for a whole file's tasks.
-	t.stored = new(t.state())
+	t.stored = t.values()
 	defer func() { t.stored = nil }()
 	if _, err := im.derive(t); err != nil || t.status == Working && !t.blocked && !t.ready && t.claim == nil {
 		return err

@@ -28,7 +28,7 @@ type outcomeRow struct {
 }
 
 func scanOutcome(r sqldb.Row) (o outcomeRow, err error) {
-	err = r.Scan(&o.taskID, &o.Attempt, &o.Status, &o.by, store.TimeColumn{&o.At}, &o.Summary, &o.Result)
+	err = r.Scan(&o.taskID, &o.Attempt, &o.Status, &o.by, store.ScanTime(&o.At), &o.Summary, &o.Result)
 	return o, err
 }
 

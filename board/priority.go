@@ -1,6 +1,8 @@
 package board
 
 import (
+	"database/sql/driver"
+	"fmt"
 	"slices"
 
 	"docket/board/internal/refusal"
@@ -31,4 +33,18 @@ func (p Priority) check() error {
 		return nil
 	}
 	return refusal.CheckOneOf("priority", p, priorities...)
+}
+
+// storedPriority is a priority as its column holds it: a number, so that an index can sort by it.
+type storedPriority Priority
+
+func (p storedPriority) Value() (driver.Value, error) { return int64(Priority(p).order()), nil }
+
+func (p *storedPriority) Scan(src any) error {
+	n, ok := src.(int64)
+	if !ok || n < 0 || n >= int64(len(priorities)) {
+		return fmt.Errorf("%v is not a stored priority", src)
+	}
+	*p = storedPriority(priorities[n])
+	return nil
 }

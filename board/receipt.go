@@ -55,7 +55,7 @@ func (tx *tx) addReceipts(d deck) error {
 		var id store.RowID
 		var attempt int
 		latest := new(Receipt)
-		err := r.Scan(&id, &attempt, store.TimeColumn{&latest.AnsweredAt}, store.TimeColumn{&latest.CollectedAt})
+		err := r.Scan(&id, &attempt, store.ScanTime(&latest.AnsweredAt), store.ScanTime(&latest.CollectedAt))
 		if err == nil && attempt == d[id].Attempt {
 			d[id].Receipt = latest
 		}

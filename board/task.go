@@ -46,7 +46,45 @@ type task struct {
 	readyAt store.Instant // when this attempt could first be worked on
 	counted *column       // the column whose count includes it
 
-	stored *taskState // what its row holds, in a write
+	stored []any // what its row holds, in a write
+
+	// These are project, column and home as the row holds them. Only task_row.go uses them.
+	projectID, columnID, homeID store.RowID
+}
+
+// taskFields is the one list of a task's stored fields. Loading, inserting and updating a row all follow it.
+var taskFields = []taskField{
+	field("public_id", func(t *task) *string { return &t.publicID }),
+	field("project_id", func(t *task) *store.RowID { return &t.projectID }),
+	field("number", func(t *task) *int64 { return &t.number }),
+	field("parent_id", func(t *task) *store.RowID { return &t.parentID }),
+	field("depth", func(t *task) *int { return &t.depth }),
+	field("ref", func(t *task) *string { return &t.ref }),
+	field("question_only", func(t *task) *bool { return &t.questionOnly }),
+	field("created_by", func(t *task) *store.RowID { return &t.createdBy }),
+	field("created_at", func(t *task) *store.Instant { return &t.createdAt }),
+	field("title", func(t *task) *string { return &t.title }),
+	field("version", func(t *task) *int { return &t.version }),
+	field("status", func(t *task) *Status { return &t.status }),
+	field("attempt", func(t *task) *int { return &t.attempt }),
+	field("column_id", func(t *task) *store.RowID { return &t.columnID }),
+	field("home_column_id", func(t *task) *store.RowID { return &t.homeID }),
+	field("rank", func(t *task) *int64 { return &t.rank }),
+	field("priority", func(t *task) *storedPriority { return (*storedPriority)(&t.priority) }),
+	field("assignee_id", func(t *task) *store.RowID { return &t.assigneeID }),
+	field("due", func(t *task) *string { return &t.due }),
+	field("needs_review", func(t *task) *bool { return &t.needsReview }),
+	field("is_group", func(t *task) *bool { return &t.group }),
+	field("status_message", func(t *task) *string { return &t.statusMessage }),
+	field("progress", func(t *task) **int { return &t.progress }),
+	field("lapses", func(t *task) *int { return &t.lapses }),
+	field("cancel_requested", func(t *task) *bool { return &t.cancelRequested }),
+	field("cancel_reason", func(t *task) *string { return &t.cancelReason }),
+	field("blocked", func(t *task) *bool { return &t.blocked }),
+	field("ready", func(t *task) *bool { return &t.ready }),
+	field("archived", func(t *task) *bool { return &t.archived }),
+	field("updated_at", func(t *task) *store.Instant { return &t.updatedAt }),
+	field("ready_at", func(t *task) *store.Instant { return &t.readyAt }),
 }
 
 func (t *task) key() string { return store.TaskKey(t.project.Key, t.number) }

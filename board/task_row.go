@@ -12,59 +12,50 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// The columns of a task's row: those that never change, and those in a taskState.
-var (
-	fixedColumns = [...]string{"public_id", "project_id", "number", "parent_id", "depth", "ref", "question_only", "created_by", "created_at"}
-	stateColumns = [...]string{
-		"title", "version", "status", "attempt", "column_id", "home_column_id", "rank", "priority", "assignee_id", "due", "needs_review",
-		"is_group", "status_message", "progress", "lapses", "cancel_requested", "cancel_reason", "blocked", "ready", "archived",
-		"updated_at", "ready_at",
-	}
-	taskColumns = slices.Concat(fixedColumns[:], stateColumns[:])
-)
-
-type taskState [len(stateColumns)]any
-
-func (t *task) state() taskState {
-	var progress sql.NullInt64
-	if t.progress != nil {
-		progress = sql.NullInt64{Int64: int64(*t.progress), Valid: true}
-	}
-	return taskState{
-		t.title, t.version, t.status, t.attempt, t.column.id, t.home.id, t.rank, t.priority.order(), t.assigneeID, t.due, t.needsReview,
-		t.group, t.statusMessage, progress, t.lapses, t.cancelRequested, t.cancelReason, t.blocked, t.ready, t.archived,
-		t.updatedAt, t.readyAt,
-	}
+// taskField ties a column of the table tasks to a field of [task].
+type taskField struct {
+	column string
+	dest   func(*task) any // to scan into
+	value  func(*task) any // to store, and to compare with what is stored
 }
 
-// values are for taskColumns.
+func field[T comparable](column string, at func(*task) *T) taskField {
+	return taskField{column, func(t *task) any { return at(t) }, func(t *task) any { return *at(t) }}
+}
+
+// values returns what the task's row should hold, in the order of taskFields.
 func (t *task) values() []any {
-	state := t.state()
-	return append([]any{t.publicID, t.project.ID, t.number, t.parentID, t.depth, t.ref, t.questionOnly, t.createdBy, t.createdAt}, state[:]...)
+	t.projectID, t.columnID, t.homeID = t.project.ID, t.column.id, t.home.id
+	values := make([]any, len(taskFields))
+	for i, f := range taskFields {
+		values[i] = f.value(t)
+	}
+	return values
+}
+
+func taskColumns() []string {
+	var columns []string
+	for _, f := range taskFields {
+		columns = append(columns, f.column)
+	}
+	return columns
 }
 
 var (
-	selectTask = `SELECT t.id, t.` + strings.Join(taskColumns, ", t.") + `,
+	selectTask = `SELECT t.id, t.` + strings.Join(taskColumns(), ", t.") + `,
 		COALESCE(c.id, ''), c.assistant_id, COALESCE(c.instance, ''), COALESCE(c.lease_ms, 0), c.expires_at FROM `
-	insertTask = sqldb.InsertOf(`tasks (`+textutil.Join(taskColumns)+`)`, 1)
+	insertTask = sqldb.InsertOf(`tasks (`+textutil.Join(taskColumns())+`)`, 1)
 )
 
-// loadedTask is a task whose project and columns are still only ids.
-type loadedTask struct {
-	*task
-	projectID, columnID, homeID store.RowID
-}
-
-func scanTask(r sqldb.Row) (loadedTask, error) {
-	t, c := loadedTask{task: new(task)}, new(claim)
-	var priority int
+// scanTask reads a row of selectTask. The task's project and columns are only ids until [tx.cacheTask].
+func scanTask(r sqldb.Row) (*task, error) {
+	t, c := new(task), new(claim)
 	var leaseMS int64
-	err := r.Scan(&t.id, &t.publicID, &t.projectID, &t.number, &t.parentID, &t.depth, &t.ref, &t.questionOnly, &t.createdBy, &t.createdAt,
-		&t.title, &t.version, &t.status, &t.attempt, &t.columnID, &t.homeID, &t.rank, &priority, &t.assigneeID, &t.due, &t.needsReview,
-		&t.group, &t.statusMessage, &t.progress, &t.lapses, &t.cancelRequested, &t.cancelReason, &t.blocked, &t.ready, &t.archived,
-		&t.updatedAt, &t.readyAt,
-		&c.id, &c.assistantID, &c.instance, &leaseMS, &c.expiresAt)
-	t.priority = priorities[priority]
+	dest := append(make([]any, 0, len(taskFields)+6), &t.id)
+	for _, f := range taskFields {
+		dest = append(dest, f.dest(t))
+	}
+	err := r.Scan(append(dest, &c.id, &c.assistantID, &c.instance, &leaseMS, &c.expiresAt)...)
 	if c.id != "" {
 		c.taskID, c.lease, t.claim = t.id, store.Milliseconds(leaseMS), c
 	}
@@ -92,7 +83,7 @@ func (tx *tx) tasksByID(ids []store.RowID) ([]*task, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := sliceutil.ForEach(loaded, tx.keep); err != nil {
+		if err := sliceutil.ForEach(loaded, tx.cacheTask); err != nil {
 			return nil, err
 		}
 	}
@@ -104,7 +95,7 @@ func (tx *tx) tasksByID(ids []store.RowID) ([]*task, error) {
 	})
 }
 
-func (tx *tx) keep(t loadedTask) (err error) {
+func (tx *tx) cacheTask(t *task) (err error) {
 	t.project, err = tx.project(t.projectID)
 	if err != nil {
 		return err
@@ -114,9 +105,9 @@ func (tx *tx) keep(t loadedTask) (err error) {
 		t.counted = t.column
 	}
 	if tx.Writing {
-		t.stored = new(t.state())
+		t.stored = t.values()
 	}
-	tx.tasks[t.id] = t.task
+	tx.tasks[t.id] = t
 	return nil
 }
 
@@ -128,8 +119,9 @@ func (tx *tx) addRow(t *task) error {
 	if t.home.Stage != BacklogStage {
 		likely.readyAt = tx.Now
 	}
-	id, err := tx.Add(insertTask, likely.values()...)
-	t.id, t.stored, t.isNew = store.RowID(id), new(likely.state()), true
+	values := likely.values()
+	id, err := tx.Add(insertTask, values...)
+	t.id, t.stored, t.isNew = store.RowID(id), values, true
 	tx.tasks[t.id] = t
 	return err
 }
@@ -140,18 +132,18 @@ func (tx *tx) store(t *task) error {
 	if err := tx.MustWrite(); err != nil {
 		return err
 	}
-	state, args := t.state(), []any{t.id}
+	values, args := t.values(), []any{t.id}
 	var set []string
-	for i, value := range state {
+	for i, value := range values {
 		if value != t.stored[i] {
 			args = append(args, value)
-			set = append(set, stateColumns[i]+" = $"+strconv.Itoa(len(args)))
+			set = append(set, taskFields[i].column+" = $"+strconv.Itoa(len(args)))
 		}
 	}
 	if len(set) == 0 {
 		return nil
 	}
-	*t.stored = state
+	t.stored = values
 	return tx.Exec(`UPDATE tasks SET `+textutil.Join(set)+` WHERE id = $1`, args...)
 }
 

@@ -54,5 +54,5 @@ func (b *bridge) explain(err error) string {
 	if cause := e.Unwrap(); cause != nil && !errors.Is(cause, context.Canceled) {
 		b.log.Error("an MCP request failed", "error", cause)
 	}
-	return string(e.Code) + ": " + e.Message
+	return string(e.Code) + ": " + e.MessageForTools()
 }

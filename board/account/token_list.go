@@ -85,7 +85,7 @@ func scanToken(tx *store.Tx, r sqldb.Row) (Token, error) {
 	var number int64
 	var lastCall, created, expires store.Instant
 	err := r.Scan(&k.Assistant.ID, &k.Assistant.PersonID, &k.Assistant.Name, &lastCall, &k.Assistant.Owner, &k.OwnerEmail,
-		&k.Scope.Project, &number, &k.hash, store.TimeColumn{&k.LastCall}, store.TimeColumn{&k.ReusedAt}, &k.Disconnected,
+		&k.Scope.Project, &number, &k.hash, store.ScanTime(&k.LastCall), store.ScanTime(&k.ReusedAt), &k.Disconnected,
 		&k.ReadOnly, &k.MayAnswer, &created, &expires, &k.Client, &k.ShutOut)
 	k.ID = tokenID(k.hash)
 	if number != 0 {

@@ -3,6 +3,7 @@ package refusal
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"docket/board/internal/sqldb"
 )
@@ -31,6 +32,8 @@ type Error struct {
 	Fields map[string]string
 	// Version is the task's current version, when an edit gave a stale one.
 	Version int
+
+	plainAdvice, toolAdvice string // see [Error.WithToolAdvice]
 
 	cause error
 	Kind  *Error // a refusal that this one says more exactly
@@ -85,4 +88,16 @@ func (c Code) Errorf(format string, args ...any) *Error {
 func (e *Error) Matching(sentinel *Error) *Error {
 	e.Kind = sentinel
 	return e
+}
+
+// WithToolAdvice says how a part of the message reads for a caller that has MCP tools, and returns e.
+// Message itself names no tool, since pages and the JSON API show it too.
+func (e *Error) WithToolAdvice(plain, withTools string) *Error {
+	e.plainAdvice, e.toolAdvice = plain, withTools
+	return e
+}
+
+// MessageForTools is the message for a caller that has MCP tools.
+func (e *Error) MessageForTools() string {
+	return strings.Replace(e.Message, e.plainAdvice, e.toolAdvice, 1)
 }

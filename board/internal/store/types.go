@@ -35,13 +35,16 @@ func (i Instant) Time() time.Time {
 	return time.UnixMilli(int64(i)).UTC()
 }
 
-// TimeColumn scans an instant into a time.
-type TimeColumn struct{ Dest *time.Time }
+// timeColumn scans an instant into a time.
+type timeColumn struct{ dest *time.Time }
 
-func (a TimeColumn) Scan(src any) error {
+// ScanTime scans a column that holds an [Instant] into t.
+func ScanTime(t *time.Time) sql.Scanner { return timeColumn{t} }
+
+func (a timeColumn) Scan(src any) error {
 	var i Instant
 	err := i.Scan(src)
-	*a.Dest = i.Time()
+	*a.dest = i.Time()
 	return err
 }
 
