@@ -158,7 +158,7 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	if n.ExpiresIn > 0 {
 		q.expiresAt = tx.Now.Add(n.ExpiresIn)
 	}
-	return q, t, tx.pose(t, q)
+	return q, t, tx.insertQuestion(t, q)
 }
 
 // taskToAskOn returns a task that is not yet stored if the question needs one of its own.
@@ -177,7 +177,7 @@ func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 		n.Project = p.Key
 		return &task{project: p, questionOnly: true, home: p.first(ActiveStage)}, nil
 	}
-	t, _, err := tx.target(n.Task, n.ClaimID)
+	t, _, err := tx.findTarget(n.Task, n.ClaimID)
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +192,7 @@ func (tx *tx) makeRoomToAsk(t *task, prompt string) error {
 	if t.id == 0 {
 		return tx.insertTask(t, NewTask{Title: textutil.OneLine(prompt)})
 	}
-	if err := tx.mustTakeMore(t); err != nil {
+	if err := tx.mustAcceptAdditions(t); err != nil {
 		return err
 	}
 	open, err := tx.openQuestionCount(t)
@@ -217,8 +217,8 @@ func (tx *tx) addressee(p *project, name string) (store.RowID, error) {
 	return who.ID, nil
 }
 
-// pose stores a question, which pauses its task.
-func (tx *tx) pose(t *task, q *question) (err error) {
+// insertQuestion stores a question, which pauses its task.
+func (tx *tx) insertQuestion(t *task, q *question) (err error) {
 	if tx.Me.IsAssistant() {
 		q.ownerID = tx.Me.PersonID
 	}
@@ -231,7 +231,7 @@ func (tx *tx) pose(t *task, q *question) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := tx.address(q.id, q.to); err != nil {
+	if err := tx.setAddressees(q.id, q.to); err != nil {
 		return err
 	}
 	if err := tx.scheduleReminder(t.project, q.id, 0); err != nil {
@@ -243,7 +243,7 @@ func (tx *tx) pose(t *task, q *question) (err error) {
 	return tx.save(t)
 }
 
-func (tx *tx) address(questionID store.RowID, people []store.RowID) error {
+func (tx *tx) setAddressees(questionID store.RowID, people []store.RowID) error {
 	if len(people) == 0 {
 		return nil
 	}

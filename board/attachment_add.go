@@ -1,9 +1,18 @@
 package board
 
 import (
+	"bytes"
 	"context"
+	"image"
 	"io"
+	"net/http"
+	"path"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
@@ -34,7 +43,7 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 	}
 	var standing Standing
 	f, err = inTxResult(ctx, b, a, store.Write, func(tx *tx) (Attachment, error) {
-		t, _, err := tx.target(n.Task, n.ClaimID)
+		t, _, err := tx.findTarget(n.Task, n.ClaimID)
 		if err != nil {
 			return Attachment{}, err
 		}
@@ -168,4 +177,67 @@ func (tx *tx) insertAttachment(f Attachment, content []byte) (store.RowID, error
 		return 0, err
 	}
 	return id, tx.storeContent(id, content)
+}
+
+// maxExtension is the longest ending, in bytes, that is kept when a name is cut.
+const maxExtension = 16
+
+// cleanFileName leaves a name that reads as what it is, and that cannot lead out of the folder in which it is saved.
+func cleanFileName(given string) (string, error) {
+	name := given[strings.LastIndexAny(given, `/\`)+1:]
+	name = strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return r
+	}, name)
+	// macOS sends Korean and accented letters taken apart.
+	name = norm.NFC.String(strings.Join(strings.Fields(textutil.OneLine(name)), " "))
+	if len(name) > maxFileName {
+		extension := path.Ext(name)
+		if len(extension) > maxExtension {
+			extension = ""
+		}
+		name = strings.ToValidUTF8(name[:maxFileName-len(extension)], "") + extension
+	}
+	if strings.Trim(name, ". ") == "" {
+		return "", Invalid.Errorf("%s is no name for a file. Give one like report.pdf.", textutil.Quote(given))
+	}
+	return name, nil
+}
+
+// MediaType says what a file's bytes are. It is never one that a browser would run: HTML and SVG are [PlainText].
+type MediaType string
+
+// PlainText is any file that is UTF-8 throughout, without a NUL.
+const PlainText MediaType = "text/plain"
+
+const (
+	unknownMedia MediaType = "application/octet-stream"
+	pdfMedia     MediaType = "application/pdf"
+	webpMedia    MediaType = "image/webp"
+)
+
+// maxPixels keeps a small file from unpacking into more than a browser can draw.
+const maxPixels = 50_000_000
+
+// IsImage reports whether the file is a picture that can be shown.
+func (f Attachment) IsImage() bool {
+	return f.MediaType == webpMedia || f.Width > 0 && int64(f.Width)*int64(f.Height) <= maxPixels
+}
+
+func sniff(content []byte) (media MediaType, width, height int) {
+	detected := MediaType(http.DetectContentType(content))
+	// Text comes first, since it can begin like another format: BM is all that marks a bitmap.
+	if detected != pdfMedia && utf8.Valid(content) && bytes.IndexByte(content, 0) < 0 {
+		return PlainText, 0, 0
+	}
+	if picture, format, err := image.DecodeConfig(bytes.NewReader(content)); err == nil && picture.Width > 0 && picture.Height > 0 {
+		return MediaType("image/" + format), picture.Width, picture.Height
+	}
+	// What is left of these two is text in some other encoding, or an image that may not open.
+	if kind, _, _ := strings.Cut(string(detected), "/"); kind == "text" || kind == "image" && detected != webpMedia {
+		return unknownMedia, 0, 0
+	}
+	return detected, 0, 0
 }

@@ -58,11 +58,11 @@ type Board struct {
 	Submissions   *submission.Service
 
 	store  *store.Store
-	pulses wake.Limiter           // for live pages, hundreds of which one change can wake
-	census atomic.Pointer[Census] // the latest, for callers that shared its query
+	pulses wake.Limiter          // for live pages, hundreds of which one change can wake
+	stats  atomic.Pointer[Stats] // the latest, for callers that shared its query
 
 	handleLife time.Duration
-	polls      meter
+	polls      rateCounter
 	// staleLog is set while SQLite's log may hold something that was deleted.
 	staleLog atomic.Bool
 
@@ -103,7 +103,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		// A server that starts during an import, or on a full disk, can still read.
 		b.store.Uptime.RecordOutage()
 		b.staleLog.Store(true) // it may have been killed just after a deletion
-		if err := b.forgiveDowntime(ctx); err != nil && !sqldb.Down(err) {
+		if err := b.creditDowntime(ctx); err != nil && !sqldb.Down(err) {
 			_ = db.Close()
 			return nil, err
 		}
@@ -114,10 +114,10 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 	}
 	if o.Serving && o.Now == nil {
 		b.store.Uptime.Watch()
-		b.background.Go(func() { b.keepBeating(ctx) })
+		b.background.Go(func() { b.runHeartbeat(ctx) })
 	}
 	if o.Serving {
-		b.background.Go(func() { b.keepSweeping(context.WithoutCancel(ctx), cmp.Or(o.SweepEvery, time.Second)) })
+		b.background.Go(func() { b.runSweeps(context.WithoutCancel(ctx), cmp.Or(o.SweepEvery, time.Second)) })
 	}
 	return b, nil
 }

@@ -48,8 +48,8 @@ func (b *Board) CancelCall(ctx context.Context, a Actor, name string) error {
 	})
 }
 
-// mustBeWanted stops an operation whose caller has hung up or cancelled, perhaps while it waited for the lock.
-func (tx *tx) mustBeWanted(ctx context.Context) error {
+// mustNotBeCancelled stops an operation whose caller has hung up or cancelled, perhaps while it waited for the lock.
+func (tx *tx) mustNotBeCancelled(ctx context.Context) error {
 	call, named := ctx.Value(namedCallKey{}).(namedCall)
 	if err := ctx.Err(); err != nil || !named {
 		return err

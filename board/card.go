@@ -76,11 +76,11 @@ func (tx *tx) card(t *task, parts cardParts) (Card, error) {
 	return cards[0], nil
 }
 
-// deck holds cards by their tasks' ids, so that one query can fill in one thing on them all.
-type deck map[store.RowID]*Card
+// cardSet holds cards by their tasks' ids, so that one query can fill in one thing on them all.
+type cardSet map[store.RowID]*Card
 
 // fill runs a query for the cards that keep passes. The query goes on from a table s of their tasks' ids, and selects that id first.
-func (d deck) fill(tx *tx, keep func(*Card) bool, scan func(sqldb.Row) error, columns, rest string, args ...any) error {
+func (d cardSet) fill(tx *tx, keep func(*Card) bool, scan func(sqldb.Row) error, columns, rest string, args ...any) error {
 	var ids []store.RowID
 	for id, c := range d {
 		if keep(c) {
@@ -107,7 +107,7 @@ func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
 	if _, err := tx.tasksByID(parents); err != nil {
 		return nil, err
 	}
-	cards, d := make([]Card, len(tasks)), make(deck, len(tasks))
+	cards, d := make([]Card, len(tasks)), make(cardSet, len(tasks))
 	for i, t := range tasks {
 		d[t.id] = &cards[i]
 		if err := tx.startCard(&cards[i], t); err != nil {
@@ -161,7 +161,7 @@ func (tx *tx) startCard(c *Card, t *task) (err error) {
 	return err
 }
 
-func (tx *tx) addAsking(d deck) error {
+func (tx *tx) addAsking(d cardSet) error {
 	return d.fill(tx, func(c *Card) bool { return c.Status == InputRequired }, func(r sqldb.Row) error {
 		var id store.RowID
 		a := new(Asking)

@@ -11,7 +11,7 @@ import (
 
 func TestTheCensusCountsOnlyWhatIsOutstanding(t *testing.T) {
 	w := newWorld(t)
-	equal(t, try(w.Census(ctx)).must(t), board.Census{})
+	equal(t, try(w.Stats(ctx)).must(t), board.Stats{})
 	done, _ := w.claimed(board.NewTask{})
 	w.approve(w.ask(approval(done)))
 	w.end(done, board.Completed)
@@ -30,7 +30,7 @@ func TestTheCensusCountsOnlyWhatIsOutstanding(t *testing.T) {
 	ok(t, w.Notifications.ReportDelivery(ctx, taken[0], notify.Report{}))
 	ok(t, w.Notifications.ReportDelivery(ctx, taken[1], notify.Report{Error: "Down"}))
 
-	equal(t, try(w.Census(ctx)).must(t), board.Census{
+	equal(t, try(w.Stats(ctx)).must(t), board.Stats{
 		OpenQuestions: 2, OldestQuestion: 63 * time.Second, Claims: 1, Deliveries: 2, OldestDelivery: 2 * time.Second, FailingChannels: 1,
 	})
 }
@@ -42,7 +42,7 @@ func TestProbesGiveUpOnADatabaseThatHangsAndLeaveItsConnectionsToOthers(t *testi
 	defer raw.Close()
 	try(raw.Exec(`BEGIN; LOCK TABLE projects, questions`)).must(t)
 	for range 20 {
-		for _, err := range []error{w.Ping(ctx), try(w.Census(ctx)).err} {
+		for _, err := range []error{w.Ping(ctx), try(w.Stats(ctx)).err} {
 			refused(t, err, board.Unavailable)
 			if cause := board.ErrorOf(err).Unwrap(); cause == nil {
 				t.Fatalf("the probe waited for the database's own time limit: %v", err)

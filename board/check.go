@@ -136,3 +136,73 @@ func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
 	})
 	return problemWith(p, "The content of an attachment does not match its hash.", numbers), err
 }
+
+// rule is something that holds at every moment. These restate the rules apart from the code that keeps them.
+type rule struct {
+	says   string // what is wrong
+	broken string // a condition on a task t, or a project p
+}
+
+var projectRules = []rule{
+	{"It lacks a backlog, a ready or an active column.", `(SELECT count(DISTINCT stage) FROM columns WHERE project_id = p.id AND status = 'working') <> 3`},
+	{"It does not have one column for each other status.",
+		`(SELECT count(*) <> 4 OR count(DISTINCT status) <> 4 FROM columns WHERE project_id = p.id AND status <> 'working')`},
+	{"A column's stored count is not the number of its tasks.", `EXISTS (SELECT 1 FROM columns c WHERE c.project_id = p.id
+		AND c.task_count <> (SELECT count(*) FROM tasks WHERE column_id = c.id AND NOT archived))`},
+	{"Its next key is already in use.", `EXISTS (SELECT 1 FROM tasks WHERE project_id = p.id AND number > p.last_number)`},
+	{"Its next event's number is already in use.", `EXISTS (SELECT 1 FROM events WHERE project_id = p.id AND seq > p.last_event)`},
+}
+
+// What can be said of a task t.
+const (
+	taskIsOpen      = `(t.status` + isOpen + `)`
+	openQuestions   = `FROM questions q WHERE q.task_id = t.id AND q.state = 'open'`
+	taskAsks        = `EXISTS (SELECT 1 ` + openQuestions + `)`
+	taskIsInReview  = `EXISTS (SELECT 1 ` + openQuestions + ` AND q.kind = 'review')`
+	heldClaims      = `FROM claims c WHERE c.task_id = t.id AND c.ending = ''`
+	taskIsHeld      = `EXISTS (SELECT 1 ` + heldClaims + `)`
+	taskHasSubtasks = `EXISTS (SELECT 1 FROM tasks s WHERE s.parent_id = t.id AND s.status` + isOpen + `)`
+	taskIsBlocked   = `EXISTS (SELECT 1 FROM lineage l JOIN blockers b ON b.task_id = l.ancestor_id JOIN tasks s ON s.id = b.blocker_id
+		WHERE l.task_id = t.id AND s.status <> 'completed')`
+)
+
+var taskRules = []rule{
+	{"Its status and its open questions disagree.", `(t.status = 'input_required') <> ` + taskAsks},
+	{"Its column does not follow from its status.", `NOT EXISTS (SELECT 1 FROM columns c, columns h WHERE c.id = t.column_id AND h.id = t.home_column_id
+		AND c.project_id = t.project_id AND h.project_id = t.project_id AND c.status = t.status AND h.status = 'working' AND (c.id = h.id OR t.status <> 'working'))`},
+	{"Whether it is blocked is stored wrongly.", `t.blocked <> (` + taskIsOpen + ` AND ` + taskIsBlocked + `)`},
+	{"Whether it is ready is stored wrongly.", `t.ready <> (t.status = 'working' AND (SELECT stage FROM columns WHERE id = t.home_column_id) = 'ready'
+		AND NOT t.is_group AND NOT ` + taskIsHeld + ` AND NOT ` + taskHasSubtasks + ` AND NOT ` + taskIsBlocked + `)`},
+	{"It does not have one outcome for each attempt that ended.", `t.attempt < 1 OR (SELECT count(*) <> COALESCE(max(attempt), 0)
+		OR count(*) <> t.attempt - CASE WHEN ` + taskIsOpen + ` THEN 1 ELSE 0 END FROM outcomes WHERE task_id = t.id)`},
+	{"Its status is not that of its outcome.", `t.status <> (SELECT status FROM outcomes WHERE task_id = t.id AND attempt = t.attempt)`},
+	{"It is archived and still open.", `t.archived AND ` + taskIsOpen},
+	{"It is claimed, but has ended, is a group, only carries a question or is under review.",
+		taskIsHeld + ` AND (NOT ` + taskIsOpen + ` OR t.is_group OR t.question_only OR ` + taskIsInReview + `)`},
+	{"Its claim's clock runs while it waits, or stands while it does not.", `EXISTS (SELECT 1 ` + heldClaims + `
+		AND (c.expires_at IS NOT NULL) <> (t.cancel_requested OR NOT ` + taskAsks + ` AND NOT ` + taskHasSubtasks + `))`},
+	{"It only carries a question, but not exactly one that ends with it.",
+		`t.question_only AND ((SELECT count(*) FROM questions WHERE task_id = t.id) <> 1 OR ` + taskIsOpen + ` <> ` + taskAsks + `)`},
+	{"It is under review with another open question or an open subtask.",
+		taskIsInReview + ` AND ((SELECT count(*) ` + openQuestions + `) > 1 OR ` + taskHasSubtasks + `)`},
+	{"It is open beneath a task that has ended or is to be cancelled, and was not asked to cancel.", taskIsOpen + ` AND NOT t.cancel_requested
+		AND EXISTS (SELECT 1 FROM tasks a WHERE a.id = t.parent_id AND (a.cancel_requested OR NOT a.status` + isOpen + `))`},
+	{"Cancelling it waits for neither a holder nor a review.", `t.cancel_requested AND NOT ` + taskIsInReview + ` AND (NOT ` + taskIsHeld + ` OR ` + taskAsks + `)`},
+	{"An answer has no person behind it, or a question that has none names one.", `EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id
+		AND CASE WHEN q.state IN ('accepted', 'declined')
+			THEN NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = q.ended_by AND COALESCE(a.owner_id, a.id) = a.id) ELSE q.ended_by IS NOT NULL END)`},
+	{"An assistant passed on the decision of an approval or a review.",
+		`EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id AND q.kind IN ('approval', 'review') AND q.relayed_by IS NOT NULL)`},
+	{"A question's stored project or addressees are not its own.", `EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id
+		AND (q.project_id <> t.project_id OR q.addressed <> EXISTS (SELECT 1 FROM addressees WHERE question_id = q.id)))`},
+	{"A question's state, its time of ending and its attempt disagree.", `EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id
+		AND ((q.state = 'open') <> (q.ended_at IS NULL) OR q.attempt NOT BETWEEN 1 AND t.attempt OR q.state = 'open' AND q.attempt <> t.attempt))`},
+	{"It has a parent or a blocker in another project.", `t.project_id <> (SELECT project_id FROM tasks WHERE id = t.parent_id)
+		OR EXISTS (SELECT 1 FROM blockers b JOIN tasks s ON s.id = b.blocker_id WHERE b.task_id = t.id AND s.project_id <> t.project_id)`},
+	{"Its stored ancestors are not those of its parent.", `t.depth <> COALESCE((SELECT depth + 1 FROM tasks WHERE id = t.parent_id), 0)
+		OR (SELECT count(*) FROM lineage WHERE task_id = t.id) <> t.depth + 1
+		OR EXISTS (SELECT 1 FROM lineage l WHERE l.task_id = t.id AND l.ancestor_id <> t.id
+			AND NOT EXISTS (SELECT 1 FROM lineage WHERE ancestor_id = l.ancestor_id AND task_id = t.parent_id))`},
+	{"It has no history.", `NOT EXISTS (SELECT 1 FROM events WHERE task_id = t.id)`},
+	{"Search cannot find it, or one of its comments.", unsearchable},
+}

@@ -112,7 +112,7 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	t := r.task
 	c.ClaimID = r.made
 	if !r.seen() {
-		t, c.AtLimit, err = tx.chooseUnlessEndless(n)
+		t, c.AtLimit, err = tx.chooseUnlessRunaway(n)
 		if t == nil {
 			return c, err
 		}
@@ -121,7 +121,7 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 		return c, err
 	}
 	if !r.seen() {
-		if err := tx.take(t, n); err != nil {
+		if err := tx.takeClaim(t, n); err != nil {
 			return c, err
 		}
 		c.ClaimID = t.claim.id
@@ -140,7 +140,7 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	return c, err
 }
 
-func (tx *tx) take(t *task, n NewClaim) error {
+func (tx *tx) takeClaim(t *task, n NewClaim) error {
 	instance := textutil.OneLine(n.Instance)
 	// Only a named instance can be sure that the claim is its own and not another copy's.
 	if c := t.claim; c != nil && c.assistantID == tx.Me.ID && instance != "" && c.instance == instance {

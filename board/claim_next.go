@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"docket/board/internal/sqldb"
@@ -45,7 +46,7 @@ func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 	w := tx.someTasksOf([]store.RowID{p.ID}, n.Parent != "")
 	w.And(`t.ready`)
 	if n.Label != "" {
-		label := labelTrait(n.Label, p.ID)
+		label := labelFilter(n.Label, p.ID)
 		common, err := tx.isCommon(label)
 		if err != nil {
 			return nil, err
@@ -64,7 +65,7 @@ func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 		if err != nil {
 			return nil, err
 		}
-		w.And(beneath+` AND t.id <> ?`, parent.id, parent.id)
+		w.And(inSubtree+` AND t.id <> ?`, parent.id, parent.id)
 	}
 	// Apart, each is the first row of an index.
 	mine := w.Clone()
@@ -84,4 +85,101 @@ func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 	return slices.MinFunc(firsts, func(a, b *task) int {
 		return cmp.Or(cmp.Compare(a.priority.order(), b.priority.order()), cmp.Compare(a.rank, b.rank), cmp.Compare(a.id, b.id))
 	}), nil
+}
+
+// A task that is handed back becomes ready again by itself, so a worker could run it for ever. After this many runs
+// without a person doing anything on the task or its subtasks, the board asks one whether to go on.
+const (
+	maxUnansweredRuns = 3 // each had a question that expired or was withdrawn
+	maxSubtaskRuns    = 6 // each added a subtask
+	maxRuns           = 100
+)
+
+// unattendedRuns counts the claims on a task since a person last acted on it.
+type unattendedRuns struct {
+	all, unanswered, withSubtasks int
+}
+
+// chooseUnlessRunaway is choose, but a task that is past one of the limits gets its question and is passed over.
+func (tx *tx) chooseUnlessRunaway(n NewClaim) (t *task, atLimit []string, err error) {
+	for {
+		t, atLimit, err = tx.choose(n)
+		if t == nil || n.Task != "" {
+			return t, atLimit, err
+		}
+		runs, err := tx.unattendedRuns(t)
+		if err != nil {
+			return nil, nil, err
+		}
+		reason := runs.reasonToAsk()
+		if reason == "" {
+			return t, atLimit, nil
+		}
+		if err := tx.askToGoOn(t, runs.all, reason); err != nil {
+			return nil, nil, err
+		}
+	}
+}
+
+func (r unattendedRuns) reasonToAsk() string {
+	switch {
+	case r.unanswered >= maxUnansweredRuns:
+		return "Its assistant keeps asking questions that expire or are withdrawn before anybody answers."
+	case r.withSubtasks >= maxSubtaskRuns:
+		return "Its assistant keeps adding subtasks and handing it back."
+	case r.all >= maxRuns:
+		return "Its assistant keeps handing it back."
+	}
+	return ""
+}
+
+func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
+	// Most tasks are claimed once, and their history need not be read.
+	if many, err := tx.HasMore(`FROM claims WHERE task_id = $1`, []any{t.id}, maxUnansweredRuns-1); !many {
+		return runs, err
+	}
+	// An answer that an assistant relayed is a person's act too.
+	since, err := tx.QueryID(`SELECT COALESCE(max(e.id), 0) FROM lineage l JOIN events e ON e.task_id = l.task_id JOIN actors a ON a.id = e.actor_id
+		WHERE l.ancestor_id = $1 AND (a.owner_id IS NULL OR e.kind = 'settled' AND e.new_value IN ('accepted', 'declined'))`, t.id)
+	if err != nil {
+		return runs, err
+	}
+	kinds, err := sqldb.Values[EventKind](tx.SQL, `SELECT e.kind FROM lineage l JOIN events e ON e.task_id = l.task_id
+		WHERE l.ancestor_id = $1 AND e.id > $2 AND (e.kind IN ('created', 'settled') OR e.kind = 'claimed' AND e.task_id = $1)
+		ORDER BY e.id`, t.id, int64(since))
+	var seen map[EventKind]bool // what has happened since the latest claim
+	for _, kind := range kinds {
+		switch {
+		case kind == EventClaimed:
+			runs.all++
+			seen = map[EventKind]bool{}
+		case seen == nil || seen[kind]:
+			continue
+		case kind == EventSettled:
+			runs.unanswered++
+		case kind == EventCreated:
+			runs.withSubtasks++
+		}
+		seen[kind] = true
+	}
+	return runs, err
+}
+
+// askToGoOn asks the owner of the assistant that held the task last. The answer is taken in by retryDecided.
+func (tx *tx) askToGoOn(t *task, runs int, reason string) error {
+	if err := tx.MustWrite(); err != nil {
+		return err
+	}
+	owner, err := tx.QueryID(`SELECT a.owner_id FROM claims c JOIN actors a ON a.id = c.assistant_id
+		WHERE c.task_id = $1 ORDER BY c.created_at DESC LIMIT 1`, t.id)
+	if err != nil {
+		return err
+	}
+	return tx.AsBoard(func() error {
+		return tx.insertQuestion(t, &question{
+			kind: Approval, ownerID: owner,
+			prompt:  fmt.Sprintf("This task has been run %d times without finishing. Go on?", runs),
+			details: reason + " Approving makes the task ready again; declining fails it.",
+		})
+	})
 }

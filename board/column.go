@@ -154,8 +154,8 @@ func (p *project) noSuchColumn(name string) error {
 	return Invalid.Errorf("%s has no column %s. Its columns are: %s.", p.Key, textutil.Quote(name), textutil.Join(names))
 }
 
-// waysIn says how a task gets into each fixed column.
-var waysIn = map[Status]struct{ withTools, plain string }{
+// howToEnter says how a task gets into each fixed column.
+var howToEnter = map[Status]struct{ withTools, plain string }{
 	InputRequired: {"call ask_human", "ask a question"},
 	Completed:     {"call finish_task with outcome completed", "complete it"},
 	Failed:        {"call finish_task with outcome failed", "mark it failed"},
@@ -175,6 +175,6 @@ func (tx *tx) workingColumn(t *task, name string) (*column, error) {
 	if c.Status == Working {
 		return c, nil
 	}
-	way := waysIn[c.Status]
+	way := howToEnter[c.Status]
 	return nil, Invalid.Errorf("A task cannot be moved to %s directly: %s.", c.Name, way.plain).WithToolAdvice(way.plain, way.withTools)
 }

@@ -49,7 +49,7 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 		if err := cmp.Or(refusal.CheckSize("comment", n.Body, refusal.MaxBody), refusal.CheckPresent("comment", n.Body)); err != nil {
 			return Comment{}, err
 		}
-		t, _, err := tx.target(n.Task, n.ClaimID)
+		t, _, err := tx.findTarget(n.Task, n.ClaimID)
 		if err != nil {
 			return Comment{}, err
 		}
@@ -80,7 +80,7 @@ func (tx *tx) addComment(t *task, body string) (Comment, error) {
 		return Comment{}, err
 	}
 	t.updatedAt = tx.Now // no refresh, since a comment changes neither status nor readiness
-	if err := tx.store(t); err != nil {
+	if err := tx.writeRow(t); err != nil {
 		return Comment{}, err
 	}
 	return tx.showComment(row)

@@ -96,7 +96,7 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	if err := n.check(); err != nil {
 		return nil, err
 	}
-	t, err := tx.place(n)
+	t, err := tx.placeNewTask(n)
 	if err != nil {
 		return nil, err
 	}
@@ -127,8 +127,8 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	return t, tx.subtasksChanged(t.parentID)
 }
 
-// place starts a task with its project, parent and column.
-func (tx *tx) place(n NewTask) (t *task, err error) {
+// placeNewTask starts a task with its project, parent and column.
+func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 	t = new(task)
 	if n.Project != "" || n.Parent == "" {
 		t.project, err = tx.findProject(n.Project)
@@ -178,7 +178,7 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	if err := tx.addLineage(t); err != nil {
 		return err
 	}
-	if err := tx.fill(t, n); err != nil {
+	if err := tx.addParts(t, n); err != nil {
 		return err
 	}
 	return tx.record(t, store.Event{Kind: EventCreated, After: t.title})
@@ -191,7 +191,7 @@ func (tx *tx) addLineage(t *task) error {
 	return tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) SELECT ancestor_id, CAST($1 AS BIGINT) FROM lineage WHERE task_id = $2`, t.id, t.parentID)
 }
 
-func (tx *tx) fill(t *task, n NewTask) error {
+func (tx *tx) addParts(t *task, n NewTask) error {
 	if n.Description != "" {
 		if err := tx.setDescription(t, n.Description); err != nil {
 			return err

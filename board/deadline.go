@@ -24,7 +24,7 @@ func (tx *tx) checkDeadlines() error {
 	if err != nil {
 		return err
 	}
-	heard := tx.heardUntil()
+	heard := tx.processedUntil()
 	if next.question.ReachedBy(tx.Now) || next.prompt.ReachedBy(heard) || next.claim.ReachedBy(heard) {
 		return store.ErrDeadlineDue
 	}
@@ -41,7 +41,7 @@ func scanDeadlines(r sqldb.Row) (d deadlines, err error) {
 
 // settleDeadlines settles what is due in one project.
 func (b *Board) settleDeadlines(ctx context.Context) error {
-	if err := b.forgiveDowntime(ctx); err != nil {
+	if err := b.creditDowntime(ctx); err != nil {
 		return err
 	}
 	return b.transact(ctx, store.Write, func(tx *tx) error {

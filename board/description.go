@@ -4,9 +4,11 @@ import (
 	"context"
 	"time"
 
+	"docket/board/internal/diff3"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/internal/textutil"
 )
 
 // TaskText is the part of a task that its editor holds.
@@ -94,4 +96,45 @@ func (b *Board) PutBackDescription(ctx context.Context, a Actor, ref, event, see
 		}
 		return tx.mergeEdit(t, TaskText{Description: seen}, TaskText{Description: earlier.Text})
 	})
+}
+
+// collisions holds the fields that two people changed in different ways, as [Error.Fields] does.
+type collisions map[string]string
+
+const changedByAnother = "Somebody else has changed this."
+
+// merge applies an edit that took a field from seen to wanted. A field that the editor left alone keeps what it holds now.
+func merge[T comparable](c collisions, field string, now *T, seen, wanted T) {
+	switch {
+	case wanted == seen:
+	case *now == seen || *now == wanted:
+		*now = wanted
+	default:
+		c[field] = changedByAnother
+	}
+}
+
+// mergeText is merge for a text of many lines, in which changes collide only where they overlap.
+func mergeText(c collisions, field string, now *string, seen, wanted string) {
+	base, theirs, mine := textutil.LineEnds.Replace(seen), textutil.LineEnds.Replace(*now), textutil.LineEnds.Replace(wanted)
+	switch {
+	case mine == base || mine == theirs:
+	case theirs == base:
+		*now = wanted
+	default:
+		if merged, ok := diff3.Merge(base, theirs, mine); ok {
+			*now = merged
+		} else {
+			c[field] = changedByAnother
+		}
+	}
+}
+
+func (c collisions) refusal() error {
+	if len(c) == 0 {
+		return nil
+	}
+	e := Conflict.Errorf("Somebody else has changed the same part meanwhile, so nothing was saved. Take what you need from theirs, and choose to replace it.")
+	e.Fields = c
+	return e
 }

@@ -8,8 +8,8 @@ import (
 	"docket/board/internal/wake"
 )
 
-// keepBeating has a goroutine of its own, since a sweep can wait for the database.
-func (b *Board) keepBeating(ctx context.Context) {
+// runHeartbeat has a goroutine of its own, since a sweep can wait for the database.
+func (b *Board) runHeartbeat(ctx context.Context) {
 	ticker := time.NewTicker(store.HeartbeatEvery)
 	defer ticker.Stop()
 	for {
@@ -22,9 +22,9 @@ func (b *Board) keepBeating(ctx context.Context) {
 	}
 }
 
-// heardUntil is the time up to which the server has dealt with every operation that arrived. A claim that ran out later than
+// processedUntil is the time up to which the server has dealt with every operation that arrived. A claim that ran out later than
 // that is not yet due, since its renewal may be in the queue.
-func (tx *tx) heardUntil() store.Instant {
+func (tx *tx) processedUntil() store.Instant {
 	_, oldest := tx.board.store.Uptime.Queued()
 	return tx.Now.Add(-oldest)
 }
@@ -36,12 +36,12 @@ func (tx *tx) lapseUntil() store.Instant {
 		return 0
 	}
 	owedFor, _ := tx.board.store.Uptime.Outstanding()
-	return min(tx.heardUntil(), tx.Now.Add(-owedFor))
+	return min(tx.processedUntil(), tx.Now.Add(-owedFor))
 }
 
-// forgiveDowntime makes up to the holders of claims, and the askers of permission prompts, for time in which they could not renew.
+// creditDowntime makes up to the holders of claims, and the askers of permission prompts, for time in which they could not renew.
 // Callers share one run, so that no gap is added twice.
-func (b *Board) forgiveDowntime(ctx context.Context) error {
+func (b *Board) creditDowntime(ctx context.Context) error {
 	if _, owed := b.store.Uptime.Outstanding(); !owed || !b.store.Serving {
 		return nil
 	}

@@ -23,7 +23,7 @@ func OpenWithNodeClock(ctx context.Context, o Options, local func() time.Time) (
 func (b *Board) Plans(ctx context.Context) (map[string][]string, error) { return b.store.DB.Plans(ctx) }
 
 // The sizes at which a search changes its way.
-const ManyHits, Nearby = store.ManyHits, store.Nearby
+const ManyHits, Nearby = manyHits, store.Nearby
 
 // PollAmong is the time to one wait's next poll.
 var PollAmong = wake.PollInterval

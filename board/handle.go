@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
@@ -116,52 +117,6 @@ func (tx *tx) findHandle(publicID string) (*handle, error) {
 	return h, nil
 }
 
-// Handle polls a handle. While it is working, that keeps it and its claim alive. Once it is completed, that collects its answer.
-func (b *Board) Handle(ctx context.Context, a Actor, id string) (Handle, error) {
-	b.polls.count(b.Now())
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Handle, error) {
-		h, err := tx.findHandle(id)
-		if err != nil {
-			return Handle{}, err
-		}
-		return tx.pollHandle(h)
-	})
-}
-
-func (tx *tx) pollHandle(h *handle) (s Handle, err error) {
-	if h.status == Working {
-		if err := tx.keepAlive(h.awaited, false); err != nil {
-			return s, err
-		}
-		if err := tx.prolong(h); err != nil {
-			return s, err
-		}
-	}
-	s = Handle{
-		ID: h.publicID, Kind: h.kind, Status: h.status,
-		CreatedAt: h.createdAt.Time(), UpdatedAt: h.endedAt.Time(), ExpiresAt: h.expiresAt.Time(),
-	}
-	switch h.status {
-	case Working:
-		err = tx.addPending(&s, h)
-	case Completed:
-		s.Reply, err = tx.deliver(h)
-	}
-	return s, err
-}
-
-// prolong gives a handle a full life again once under a quarter is left, so that polls seldom write.
-func (tx *tx) prolong(h *handle) error {
-	if h.expiresAt.Since(tx.Now) >= h.life/4 {
-		return nil
-	}
-	if err := tx.MustWrite(); err != nil {
-		return err
-	}
-	h.expiresAt = tx.Now.Add(h.life)
-	return tx.Exec(`UPDATE handles SET expires_at = $2 WHERE id = $1`, h.id, h.expiresAt)
-}
-
 // handlesOn loads the unexpired handles that watch a task and meet a condition on h.
 func (tx *tx) handlesOn(taskID store.RowID, condition string, args ...any) ([]*handle, error) {
 	var w sqldb.Where
@@ -169,4 +124,119 @@ func (tx *tx) handlesOn(taskID store.RowID, condition string, args ...any) ([]*h
 	w.And(condition, args...)
 	// CROSS JOIN keeps SQLite from starting at all of an assistant's handles.
 	return store.LoadAll(tx.Tx, tx.handle, `SELECT DISTINCT h.id FROM handle_tasks w CROSS JOIN handles h`+w.String()+`AND h.id = w.handle_id ORDER BY h.id`, w.Args...)
+}
+
+const (
+	defaultHandleLife = 30 * 24 * time.Hour
+	maxOpenHandles    = 10_000
+)
+
+// WaitWithHandle is [Board.Wait] for an assistant that will come back. w's Timeout is not used.
+func (b *Board) WaitWithHandle(ctx context.Context, a Actor, w Wait) (Handle, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Handle, error) { return tx.openHandle(WaitHandle, w) })
+}
+
+// AskWithHandle is [Board.Ask] and a wait for the answer, in one transaction.
+func (b *Board) AskWithHandle(ctx context.Context, a Actor, n NewQuestion) (Handle, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Handle, error) {
+		id, _, err := tx.askOnce(n)
+		if err != nil {
+			return Handle{}, err
+		}
+		q, err := tx.question(id)
+		if err != nil {
+			return Handle{}, err
+		}
+		return tx.openHandle(AskHandle, Wait{Question: q.publicID, ClaimID: n.ClaimID})
+	})
+}
+
+// CreateWithHandle is [Board.CreateTask] and a wait for the task to end, in one transaction.
+func (b *Board) CreateWithHandle(ctx context.Context, a Actor, n NewTask) (Handle, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Handle, error) {
+		t, err := tx.createOnce(n)
+		if err != nil {
+			return Handle{}, err
+		}
+		return tx.openHandle(CreateHandle, Wait{Tasks: []string{t.publicID}})
+	})
+}
+
+func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
+	if !tx.Me.IsAssistant() {
+		return s, Forbidden.Errorf("Only an assistant can have a handle.")
+	}
+	h := &handle{
+		publicID: textutil.NewID(), assistantID: tx.Me.ID, projectID: tx.Me.ProjectID, taskID: tx.Me.TaskID, rootID: tx.Me.RootID, kind: kind,
+		life: tx.board.handleLife, createdAt: tx.Now, expiresAt: tx.Now.Add(tx.board.handleLife), status: Working,
+	}
+	h.awaited, err = tx.findAwaited(w)
+	if err != nil {
+		return s, err
+	}
+	if err := tx.keepAlive(h.awaited, true); err != nil {
+		return s, err
+	}
+	if h.over() {
+		s = Handle{Kind: kind, Status: Completed}
+		s.Reply, err = tx.replyOf(h)
+		if err != nil {
+			return s, err
+		}
+		return s, tx.collectIn(s.Reply, h.tasks[0])
+	}
+	if err := tx.MustWrite(); err != nil {
+		return s, err
+	}
+	if earlier, err := tx.sameHandle(h); err != nil {
+		return s, err
+	} else if earlier != nil {
+		return tx.pollHandle(earlier)
+	}
+	if err := tx.insertHandle(h); err != nil {
+		return s, err
+	}
+	return tx.pollHandle(h)
+}
+
+// sameHandle gives a repeated ask or create its first handle. Waits are never shared, since cancelling one must not end another.
+func (tx *tx) sameHandle(h *handle) (*handle, error) {
+	if h.kind == WaitHandle {
+		return nil, nil
+	}
+	open, err := tx.handlesOn(h.tasks[0].id, `h.status = 'working' AND h.assistant_id = ? AND h.kind = ?`, h.assistantID, h.kind)
+	for _, o := range open {
+		if o.projectID == h.projectID && o.taskID == h.taskID && o.rootID == h.rootID &&
+			o.questionID() == h.questionID() && o.claimID() == h.claimID() {
+			return o, nil
+		}
+	}
+	return nil, err
+}
+
+func (tx *tx) insertHandle(h *handle) error {
+	open, err := tx.Count(`SELECT count(*) FROM handles WHERE assistant_id = $1 AND status = 'working' AND expires_at > $2`, h.assistantID, tx.Now)
+	if err != nil {
+		return err
+	}
+	if err := refusal.CheckCount("open handles for one assistant", open+1, maxOpenHandles); err != nil {
+		return err
+	}
+	h.id, err = tx.QueryID(`INSERT INTO handles (public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind,
+			question_id, until_any, claim_id, life_ms, created_at, expires_at, cancel_requested, status)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, FALSE, 'working') RETURNING id`,
+		h.publicID, h.assistantID, h.projectID, h.taskID, h.rootID, h.kind, h.questionID(), h.any, h.claimID(),
+		h.life.Milliseconds(), h.createdAt, h.expiresAt)
+	if err != nil {
+		return err
+	}
+	for position, t := range h.watched() {
+		if position == len(h.tasks) {
+			position = heldPosition
+		}
+		if err := tx.Exec(`INSERT INTO handle_tasks (handle_id, position, task_id) VALUES ($1, $2, $3)`, h.id, position, t.id); err != nil {
+			return err
+		}
+	}
+	return nil
 }

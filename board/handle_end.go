@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
@@ -85,4 +86,71 @@ func (tx *tx) cancelHandle(h *handle) error {
 
 func (tx *tx) eraseHandles(t *task) error {
 	return tx.Exec(`DELETE FROM handles WHERE id IN (SELECT handle_id FROM handle_tasks WHERE task_id = $1)`, t.id)
+}
+
+// HandleReply is what the plain call would have returned when its wait ended.
+//
+// It is stored as JSON, which makes a fixed format of every type that it holds: a field keeps its tag, and a new field is
+// tagged omitzero. Replies that an earlier release stored lack the new field, so its zero value must make sense.
+type HandleReply struct {
+	// Waited is set for a [WaitHandle] and an [AskHandle], and Task for an [AskHandle] and a [CreateHandle].
+	Waited Waited `json:"Waited"`
+	Task   *Task  `json:"Task"`
+}
+
+// replyOf is as the handle's assistant sees things from the handle's scope, whoever the caller is.
+func (tx *tx) replyOf(h *handle) (r *HandleReply, err error) {
+	defer func(me store.Caller) { tx.Me = me }(tx.Me)
+	tx.Me = store.Caller{ID: h.assistantID, RootID: h.rootID, Kind: store.AssistantActor, ProjectID: h.projectID, TaskID: h.taskID}
+	err = tx.Row(`SELECT o.id, o.role FROM actors a JOIN actors o ON o.id = a.owner_id WHERE a.id = $1`, h.assistantID).
+		Scan(&tx.Me.PersonID, &tx.Me.Role)
+	r = new(HandleReply)
+	if err == nil && h.kind != CreateHandle {
+		r.Waited, err = tx.showAwaited(h.awaited)
+	}
+	if err == nil && h.kind != WaitHandle {
+		r.Task = new(Task)
+		*r.Task, err = tx.showTask(h.tasks[0])
+	}
+	return r, err
+}
+
+// deliver gives a completed handle's reply to its assistant. The first time, that collects the answers in it.
+func (tx *tx) deliver(h *handle) (r *HandleReply, err error) {
+	var delivered bool
+	if err := tx.Row(`SELECT reply, delivered FROM handles WHERE id = $1`, h.id).Scan(store.JSON(&r), &delivered); err != nil || delivered {
+		return r, err
+	}
+	if err := tx.MustWrite(); err != nil {
+		return nil, err
+	}
+	if err := tx.collectIn(r, h.tasks[0]); err != nil {
+		return nil, err
+	}
+	return r, tx.Exec(`UPDATE handles SET reply = $2, delivered = TRUE WHERE id = $1`, h.id, store.JSON(&r))
+}
+
+// collectIn collects just the answers that a reply holds, and writes their receipts into it.
+func (tx *tx) collectIn(r *HandleReply, t *task) error {
+	questions := []*Question{r.Waited.Question}
+	if r.Task != nil {
+		for i := range r.Task.Questions {
+			questions = append(questions, &r.Task.Questions[i])
+		}
+	}
+	return sliceutil.ForEach(questions, func(q *Question) error {
+		if q == nil || q.State == Unanswered {
+			return nil
+		}
+		id, err := tx.QueryID(`SELECT id FROM questions WHERE public_id = $1`, q.ID)
+		if err == nil {
+			err = tx.collect(t, id)
+		}
+		if err != nil {
+			return err
+		}
+		at, err := sqldb.Value[store.Instant](tx.SQL, `SELECT collected_at FROM questions WHERE id = $1`, id)
+		q.CollectedAt = at.Time()
+		return err
+	})
 }

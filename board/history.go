@@ -2,10 +2,55 @@ package board
 
 import (
 	"context"
+	"time"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
+	"docket/board/internal/wake"
 )
+
+// Event is one line of a task's history. It is never edited.
+type Event struct {
+	At    time.Time
+	By    *Who
+	Kind  EventKind
+	Field Property
+	// Before and After are cut to their first 1,000 characters here, and stored whole.
+	Before, After string
+	Note          string
+	Comment       *Comment
+	Question      *Question
+}
+
+var taskEvents = []EventKind{
+	EventCreated, EventChanged, EventCommented, EventAttached, EventDetached, EventClaimed, EventReleased, EventAsked,
+	EventSettled, EventCollected, EventCancelRequested, EventEnded, EventReopened, EventDeleted,
+}
+
+func isAboutQuestion(k EventKind) bool {
+	return k == EventAsked || k == EventSettled || k == EventCollected
+}
+
+func (tx *tx) record(t *task, e store.Event) error {
+	tx.Wake(wake.Task(t.id))
+	if endsWaits(e.Kind) {
+		tx.waitsMayEnd[t.id] = true
+	}
+	if e.Kind == EventAsked || e.Kind == EventSettled {
+		if err := tx.wakeAncestors(t); err != nil {
+			return err
+		}
+	}
+	return tx.AppendEvent(t.project.ProjectRow, t.id, e)
+}
+
+// recordChange records nothing if nothing changed.
+func (tx *tx) recordChange(t *task, field Property, before, after string) error {
+	if before == after {
+		return nil
+	}
+	return tx.record(t, store.Event{Kind: EventChanged, Field: field, Before: before, After: after})
+}
 
 // History lists a task's events, newest first.
 func (b *Board) History(ctx context.Context, a Actor, task string, p Paging) (Page[Event], error) {

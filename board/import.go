@@ -101,10 +101,10 @@ type importer struct {
 
 	columnPlans           []ColumnPlan
 	targets               map[string]*ColumnMatch // by the file's name
-	roster                *roster
-	newcomers             []*newcomer
-	named                 map[string]*newcomer  // by the file's id, with those that are already there
-	elders                map[store.RowID]*task // tasks of the project that get a subtask
+	people                *importedPeople
+	newTasks              []*importedTask
+	named                 map[string]*importedTask // by the file's id, with those that are already there
+	existingParents       map[store.RowID]*task    // tasks of the project that get a subtask
 	labelIDs              map[string]store.RowID
 	pending               []pendingRows
 	nextTask, nextComment store.RowID
@@ -113,8 +113,8 @@ type importer struct {
 	unindexed             []document // comments
 }
 
-// newcomer is a task of the file.
-type newcomer struct {
+// importedTask is a task of the file.
+type importedTask struct {
 	*PortableTask
 	id     store.RowID // set from the start if it is already there
 	old    bool
@@ -123,7 +123,7 @@ type newcomer struct {
 	// overflow holds, whole, the texts that were cut to fit.
 	overflow []byte
 
-	parent   *newcomer
+	parent   *importedTask
 	depth    int
 	blockers []*edge
 	node     *node
@@ -132,7 +132,7 @@ type newcomer struct {
 	row          *task
 }
 
-func (im *importer) warn(n *newcomer, format string, args ...any) {
+func (im *importer) warn(n *importedTask, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	if n != nil {
 		text = im.where(n) + ": " + text
@@ -140,7 +140,7 @@ func (im *importer) warn(n *newcomer, format string, args ...any) {
 	im.report.Warnings = append(im.report.Warnings, textutil.OneLine(text))
 }
 
-func (im *importer) where(n *newcomer) string {
+func (im *importer) where(n *importedTask) string {
 	switch {
 	case n.Where != "":
 		return n.Where
@@ -165,7 +165,7 @@ func (im *importer) plan() (err error) {
 	if err := im.findProject(); err != nil {
 		return err
 	}
-	if err := im.sortOut(); err != nil {
+	if err := im.findNewTasks(); err != nil {
 		return err
 	}
 	if err := im.planColumns(); err != nil {
@@ -174,10 +174,10 @@ func (im *importer) plan() (err error) {
 	if err := im.planLinks(); err != nil {
 		return err
 	}
-	if err := sliceutil.ForEach(im.newcomers, im.fit); err != nil {
+	if err := sliceutil.ForEach(im.newTasks, im.fit); err != nil {
 		return err
 	}
-	for _, n := range im.newcomers {
+	for _, n := range im.newTasks {
 		im.report.Comments += len(n.Comments)
 		im.report.ChecklistItems += len(n.Checklist)
 		im.report.Blockers += len(n.blockers)
@@ -185,7 +185,7 @@ func (im *importer) plan() (err error) {
 			im.report.Parents++
 		}
 	}
-	im.report.Tasks = len(im.newcomers)
+	im.report.Tasks = len(im.newTasks)
 	if err := im.planPeople(); err != nil {
 		return err
 	}
@@ -194,7 +194,7 @@ func (im *importer) plan() (err error) {
 }
 
 func (im *importer) write(ctx context.Context) error {
-	if len(im.newcomers) == 0 && !im.report.NewProject {
+	if len(im.newTasks) == 0 && !im.report.NewProject {
 		return nil
 	}
 	if err := im.writeProject(); err != nil {
@@ -203,7 +203,7 @@ func (im *importer) write(ctx context.Context) error {
 	if err := im.writeTasks(ctx); err != nil {
 		return err
 	}
-	what := fmt.Sprintf("%d tasks from %s", len(im.newcomers), cmp.Or(im.from.Source, "a Docket export"))
+	what := fmt.Sprintf("%d tasks from %s", len(im.newTasks), cmp.Or(im.from.Source, "a Docket export"))
 	return sliceutil.InOrder(
 		func() error {
 			return im.InsertEvent(im.into.ProjectRow, 0, im.Me.ID, im.Now, store.Event{Kind: store.EventConfigured, Field: propImport, After: what})

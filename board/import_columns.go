@@ -81,7 +81,7 @@ func (im *importer) countColumns() ([]*ColumnMatch, error) {
 			matches = append(matches, im.targets[c.Name])
 		}
 	}
-	for _, n := range im.newcomers {
+	for _, n := range im.newTasks {
 		n.target = im.targets[n.Column]
 		if n.target == nil {
 			return nil, damaged(im.where(n), Invalid.Errorf("The project has no column %s.", textutil.Quote(n.Column)))

@@ -19,7 +19,7 @@ func cleanText(text string) string {
 }
 
 // fit brings a task within the limits, losing nothing.
-func (im *importer) fit(n *newcomer) error {
+func (im *importer) fit(n *importedTask) error {
 	if im.native {
 		if err := im.checkWork(n); err != nil {
 			return damaged(im.where(n), err)
@@ -59,7 +59,7 @@ func (im *importer) fit(n *newcomer) error {
 }
 
 // asWork gives another program's task the parts that Docket's own would have.
-func (im *importer) asWork(n *newcomer) {
+func (im *importer) asWork(n *importedTask) {
 	n.PortableWork = PortableWork{Version: 1}
 	if n.Column != n.target.To || n.target.Status.Ended() && n.ended == "" {
 		n.SourceFields = append(n.SourceFields, SourceField{"Column", n.Column})
@@ -81,40 +81,40 @@ func (im *importer) asWork(n *newcomer) {
 	}
 }
 
-func (im *importer) spill(n *newcomer, what, whole, why string) {
+func (im *importer) keepOverflow(n *importedTask, what, whole, why string) {
 	n.overflow = fmt.Appendf(n.overflow, "==== %s ====\n%s\n\n", what, whole)
 	im.warn(n, "%s The file %s on the task has all of it.", why, textutil.Quote(overflowFile))
 }
 
-func (im *importer) clean(n *newcomer, what string, text *string) {
+func (im *importer) clean(n *importedTask, what string, text *string) {
 	if refusal.CheckText(what, *text) != nil {
 		*text = cleanText(*text)
 		im.warn(n, "The %s held NUL characters or bytes that are not text. They show as \uFFFD.", what)
 	}
 }
 
-func (im *importer) fitLength(n *newcomer, what string, text *string, limit int) {
+func (im *importer) fitLength(n *importedTask, what string, text *string, limit int) {
 	im.clean(n, what, text)
 	if len(*text) > limit && utf8.RuneCountInString(*text) > limit {
-		im.spill(n, what, *text, fmt.Sprintf("The %s is cut to %d characters.", what, limit))
+		im.keepOverflow(n, what, *text, fmt.Sprintf("The %s is cut to %d characters.", what, limit))
 		*text = textutil.Excerpt(*text, limit-1) + "…"
 	}
 }
 
-func (im *importer) fitLine(n *newcomer, what string, text *string, limit int) {
+func (im *importer) fitLine(n *importedTask, what string, text *string, limit int) {
 	im.fitLength(n, what, text, limit)
 	*text = textutil.OneLine(*text)
 }
 
-func (im *importer) fitText(n *newcomer, what string, text *string, limit int) {
+func (im *importer) fitText(n *importedTask, what string, text *string, limit int) {
 	im.clean(n, what, text)
 	if len(*text) > limit {
-		im.spill(n, what, *text, fmt.Sprintf("The %s is cut to %d KiB.", what, limit>>10))
+		im.keepOverflow(n, what, *text, fmt.Sprintf("The %s is cut to %d KiB.", what, limit>>10))
 		*text = strings.ToValidUTF8((*text)[:limit-len("…")], "") + "…"
 	}
 }
 
-func (im *importer) fitLabels(n *newcomer) {
+func (im *importer) fitLabels(n *importedTask) {
 	var kept []string
 	seen := map[string]bool{"": true}
 	for _, label := range n.Labels {
@@ -125,13 +125,13 @@ func (im *importer) fitLabels(n *newcomer) {
 	}
 	n.Labels = kept
 	if len(kept) > maxLabels {
-		im.spill(n, "labels", strings.Join(kept, "\n"), fmt.Sprintf("The list of labels is cut to %d.", maxLabels))
+		im.keepOverflow(n, "labels", strings.Join(kept, "\n"), fmt.Sprintf("The list of labels is cut to %d.", maxLabels))
 		n.Labels = kept[:maxLabels]
 	}
 }
 
 // fitChecklist numbers items that repeat, since an item is ticked by its text.
-func (im *importer) fitChecklist(n *newcomer) {
+func (im *importer) fitChecklist(n *importedTask) {
 	var kept []ChecklistItem
 	seen := map[string]int{}
 	for _, item := range n.Checklist {
@@ -152,12 +152,12 @@ func (im *importer) fitChecklist(n *newcomer) {
 		for _, item := range kept {
 			whole.WriteString(map[bool]string{false: "[ ] ", true: "[x] "}[item.Done] + item.Text + "\n")
 		}
-		im.spill(n, "checklist", whole.String(), fmt.Sprintf("The checklist is cut to %d items.", maxChecklist))
+		im.keepOverflow(n, "checklist", whole.String(), fmt.Sprintf("The checklist is cut to %d items.", maxChecklist))
 		n.Checklist = kept[:maxChecklist]
 	}
 }
 
-func (im *importer) fitComments(n *newcomer) {
+func (im *importer) fitComments(n *importedTask) {
 	for i := range n.Comments {
 		c := &n.Comments[i]
 		im.fitText(n, "comment", &c.Body, refusal.MaxBody)
@@ -167,7 +167,7 @@ func (im *importer) fitComments(n *newcomer) {
 	}
 }
 
-func (im *importer) fitSourceFields(n *newcomer) {
+func (im *importer) fitSourceFields(n *importedTask) {
 	size, fitting := 0, 0
 	for i := range n.SourceFields {
 		f := &n.SourceFields[i]
@@ -179,7 +179,7 @@ func (im *importer) fitSourceFields(n *newcomer) {
 		}
 	}
 	if fitting < len(n.SourceFields) {
-		im.spill(n, "other fields", sourceText(n.SourceFields), "The list of its other fields is too long, and is cut.")
+		im.keepOverflow(n, "other fields", sourceText(n.SourceFields), "The list of its other fields is too long, and is cut.")
 		n.SourceFields = n.SourceFields[:fitting]
 	}
 }

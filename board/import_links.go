@@ -12,12 +12,12 @@ import (
 
 // planLinks decides each new task's parent, blockers and status. A link that cannot be made stays readable on its task.
 func (im *importer) planLinks() error {
-	im.elders = map[store.RowID]*task{}
+	im.existingParents = map[store.RowID]*task{}
 	im.tellOfLateBlockers()
-	if err := sliceutil.ForEach(im.newcomers, im.findEarlier); err != nil {
+	if err := sliceutil.ForEach(im.newTasks, im.findEarlier); err != nil {
 		return err
 	}
-	for _, n := range im.newcomers {
+	for _, n := range im.newTasks {
 		n.node, n.ended, n.depth = new(node), im.endOf(n), unplaced
 		if n.Parent != "" {
 			n.parent = im.named[n.Parent]
@@ -26,13 +26,13 @@ func (im *importer) planLinks() error {
 			}
 		}
 	}
-	if err := sliceutil.ForEach(im.newcomers, im.findDepth); err != nil {
+	if err := sliceutil.ForEach(im.newTasks, im.findDepth); err != nil {
 		return err
 	}
 	if !im.native {
 		im.keepParentsOpen()
 	}
-	if err := sliceutil.ForEach(im.newcomers, im.consultElder); err != nil {
+	if err := sliceutil.ForEach(im.newTasks, im.checkExistingParent); err != nil {
 		return err
 	}
 	return im.planBlockers()
@@ -53,20 +53,20 @@ func (im *importer) tellOfLateBlockers() {
 }
 
 // findEarlier looks among earlier imports for the tasks that n names and the file lacks.
-func (im *importer) findEarlier(n *newcomer) error {
+func (im *importer) findEarlier(n *importedTask) error {
 	return sliceutil.ForEach(append([]PortableBlocker{{Task: n.Parent}}, n.BlockedBy...), func(b PortableBlocker) error {
 		if im.verbatim || b.Task == "" || im.named[b.Task] != nil || im.linkOrigin(b.Task) == "" {
 			return nil
 		}
 		id, err := im.byOrigin(im.linkOrigin(b.Task))
 		if id != 0 {
-			im.named[b.Task] = &newcomer{id: id, old: true}
+			im.named[b.Task] = &importedTask{id: id, old: true}
 		}
 		return err
 	})
 }
 
-func (im *importer) endOf(n *newcomer) Status {
+func (im *importer) endOf(n *importedTask) Status {
 	switch {
 	case im.native && n.Status.Ended():
 		return n.Status
@@ -78,12 +78,12 @@ func (im *importer) endOf(n *newcomer) Status {
 	return ""
 }
 
-func (im *importer) unlink(n *newcomer, kind, name, why string) {
+func (im *importer) unlink(n *importedTask, kind, name, why string) {
 	n.SourceFields = append(n.SourceFields, SourceField{kind, name})
 	im.warn(n, "%s %s %s, so it is noted on the task and not linked.", kind, textutil.Quote(name), why)
 }
 
-func (im *importer) orphan(n *newcomer, why string) {
+func (im *importer) orphan(n *importedTask, why string) {
 	n.parent = nil
 	im.unlink(n, "Parent", n.Parent, why)
 }
@@ -94,8 +94,8 @@ const (
 )
 
 // findDepth climbs to a task whose depth is known, and comes down again. The file's line of parents may be of any length.
-func (im *importer) findDepth(n *newcomer) (err error) {
-	var line []*newcomer
+func (im *importer) findDepth(n *importedTask) (err error) {
+	var line []*importedTask
 	for ; n != nil && !n.old && n.depth == unplaced; n = n.parent {
 		n.depth, line = climbing, append(line, n)
 	}
@@ -124,7 +124,7 @@ func (im *importer) findDepth(n *newcomer) (err error) {
 
 // keepParentsOpen chooses not to cancel work that the file says is open, which is what ending its parent would do.
 func (im *importer) keepParentsOpen() {
-	for _, n := range im.newcomers {
+	for _, n := range im.newTasks {
 		for up := n.parent; n.ended == "" && up != nil && !up.old && up.ended != ""; up = up.parent {
 			im.warn(up, "It had ended or was archived, but has an open subtask, so it stays open.")
 			if up.Archived {
@@ -135,15 +135,15 @@ func (im *importer) keepParentsOpen() {
 	}
 }
 
-// consultElder is for a subtask of a task that an earlier import added.
-func (im *importer) consultElder(n *newcomer) error {
+// checkExistingParent is for a subtask of a task that an earlier import added.
+func (im *importer) checkExistingParent(n *importedTask) error {
 	if n.parent == nil || !n.parent.old {
 		return nil
 	}
 	elder := n.parent.row
-	switch err := im.mustTakeMore(elder); {
+	switch err := im.mustAcceptAdditions(elder); {
 	case err == nil, n.ended != "" && !elder.questionOnly:
-		im.elders[elder.id] = elder
+		im.existingParents[elder.id] = elder
 	case ErrorOf(err).Code == Unavailable:
 		return err
 	default:
@@ -153,7 +153,7 @@ func (im *importer) consultElder(n *newcomer) error {
 }
 
 func (im *importer) planBlockers() error {
-	if len(im.newcomers) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(im.named)), func(n *newcomer) bool { return n.old }) {
+	if len(im.newTasks) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(im.named)), func(n *importedTask) bool { return n.old }) {
 		graph, err := im.loadGraph(im.into, true)
 		if err != nil {
 			return err
@@ -162,8 +162,8 @@ func (im *importer) planBlockers() error {
 			n.node = cmp.Or(n.node, graph[n.id])
 		}
 	}
-	nodes := make([]*node, len(im.newcomers))
-	for i, n := range im.newcomers {
+	nodes := make([]*node, len(im.newTasks))
+	for i, n := range im.newTasks {
 		nodes[i] = n.node
 		if n.parent != nil {
 			n.node.setParent(n.parent.node)
@@ -171,7 +171,7 @@ func (im *importer) planBlockers() error {
 		im.findBlockers(n)
 	}
 	cutCycles(nodes)
-	for _, n := range im.newcomers {
+	for _, n := range im.newTasks {
 		for _, l := range n.node.blockers {
 			if l.cut {
 				im.unlink(n, "Blocker", l.name, "would make tasks wait for each other for ever")
@@ -183,7 +183,7 @@ func (im *importer) planBlockers() error {
 	return nil
 }
 
-func (im *importer) findBlockers(n *newcomer) {
+func (im *importer) findBlockers(n *importedTask) {
 	seen := map[string]bool{}
 	for _, b := range n.BlockedBy {
 		switch blocker := im.named[b.Task]; {

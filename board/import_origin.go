@@ -9,11 +9,11 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// sortOut tells the tasks that are new from those that the project has.
-func (im *importer) sortOut() error {
-	im.named = make(map[string]*newcomer, len(im.from.Tasks))
+// findNewTasks tells the tasks that are new from those that the project has.
+func (im *importer) findNewTasks() error {
+	im.named = make(map[string]*importedTask, len(im.from.Tasks))
 	for i := range im.from.Tasks {
-		n := &newcomer{PortableTask: &im.from.Tasks[i]}
+		n := &importedTask{PortableTask: &im.from.Tasks[i]}
 		if err := im.recognise(n); err != nil {
 			return err
 		}
@@ -29,7 +29,7 @@ func (im *importer) sortOut() error {
 		if n.old {
 			im.report.AlreadyThere++
 		} else {
-			im.newcomers = append(im.newcomers, n)
+			im.newTasks = append(im.newTasks, n)
 		}
 	}
 	return nil
@@ -58,7 +58,7 @@ func (im *importer) byOrigin(origin string) (store.RowID, error) {
 		UNION ALL SELECT id FROM tasks WHERE public_id = $3 AND project_id = $1 LIMIT 1`, im.into.ID, origin, strings.TrimPrefix(origin, docketOrigin))
 }
 
-func (im *importer) recognise(n *newcomer) (err error) {
+func (im *importer) recognise(n *importedTask) (err error) {
 	origins := n.Origins
 	if im.native {
 		origins = append([]string{docketOrigin + n.ID}, origins...)
@@ -88,4 +88,14 @@ func numberIn(key string) int64 {
 	_, digits, _ := strings.Cut(key, "-")
 	number, _ := strconv.ParseInt(digits, 10, 64) // zero is no task's
 	return number
+}
+
+const maxSourceFields = 500
+
+func sourceText(fields []SourceField) string {
+	var text strings.Builder
+	for _, f := range fields {
+		text.WriteString(f.Name + ": " + f.Value + "\n")
+	}
+	return text.String()
 }

@@ -21,8 +21,8 @@ type PersonMatch struct {
 	To string `json:"to,omitempty"`
 }
 
-// roster turns a file's names into rows. Whoever has no account gets a stand-in: a row that can be named and can do nothing.
-type roster struct {
+// importedPeople turns a file's names into rows. Whoever has no account gets a stand-in: a row that can be named and can do nothing.
+type importedPeople struct {
 	*tx
 	accounts map[string]account.Person // by [PortableWho.String]
 	rows     map[PortableWho]store.RowID
@@ -59,7 +59,7 @@ func (im *importer) everybody() []PortableWho {
 		}
 		addEvents(im.from.History)
 	}
-	for _, n := range im.newcomers {
+	for _, n := range im.newTasks {
 		add(n.Assignee, n.CreatedBy, cmp.Or(n.Claim, new(PortableClaim)).By)
 		for _, c := range n.Comments {
 			add(c.By)
@@ -104,10 +104,10 @@ func (im *importer) planPeople() error {
 		}
 		asked[textutil.NameKey(from)] = textutil.EmailKey(to)
 	}
-	im.roster, im.report.People = &roster{im.tx, map[string]account.Person{}, map[PortableWho]store.RowID{}}, []PersonMatch{}
+	im.people, im.report.People = &importedPeople{im.tx, map[string]account.Person{}, map[PortableWho]store.RowID{}}, []PersonMatch{}
 	unused := maps.Clone(asked)
 	for _, w := range im.everybody() {
-		if _, seen := im.roster.accounts[w.String()]; seen || w.Name == "" {
+		if _, seen := im.people.accounts[w.String()]; seen || w.Name == "" {
 			continue
 		}
 		person := byEmail[w.Email]
@@ -123,7 +123,7 @@ func (im *importer) planPeople() error {
 		if to, ok := im.how.People[w.String()]; ok { // two of the file's people may differ only in letter case
 			person = byEmail[textutil.EmailKey(to)]
 		}
-		im.roster.accounts[w.String()] = person
+		im.people.accounts[w.String()] = person
 		im.report.People = append(im.report.People, PersonMatch{w.String(), w.Name, person.Email})
 	}
 	if len(unused) > 0 && im.report.AlreadyThere == 0 {
@@ -133,7 +133,7 @@ func (im *importer) planPeople() error {
 }
 
 // id is zero for nobody.
-func (r *roster) id(given PortableWho) (id store.RowID, err error) {
+func (r *importedPeople) id(given PortableWho) (id store.RowID, err error) {
 	if id, ok := r.rows[given]; ok {
 		return id, nil
 	}
@@ -150,7 +150,7 @@ func (r *roster) id(given PortableWho) (id store.RowID, err error) {
 	return id, err
 }
 
-func (r *roster) assistant(w PortableWho) (store.RowID, error) {
+func (r *importedPeople) assistant(w PortableWho) (store.RowID, error) {
 	owner, err := r.id(PortableWho{Name: w.Name, Email: w.Email})
 	if err != nil {
 		return 0, err
@@ -164,7 +164,7 @@ func (r *roster) assistant(w PortableWho) (store.RowID, error) {
 		w.Assistant, textutil.NameKey(w.Assistant), owner, r.Now)
 }
 
-func (r *roster) standIn(w PortableWho) (store.RowID, error) {
+func (r *importedPeople) standIn(w PortableWho) (store.RowID, error) {
 	id, err := sqldb.Value[store.RowID](r.SQL, `SELECT id FROM actors WHERE name_key = $1 AND name = $2 AND stand_in_email = $3 AND owner_id = id`,
 		textutil.NameKey(w.Name), w.Name, w.Email)
 	if !sqldb.Missing(err) {

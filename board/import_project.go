@@ -76,7 +76,7 @@ func (im *importer) tellOfSettings() {
 		return
 	}
 	for _, m := range im.from.Members {
-		switch person := im.roster.accounts[m.cleaned().String()]; {
+		switch person := im.people.accounts[m.cleaned().String()]; {
 		case person.ID != 0:
 			im.warn(nil, "The export makes %s a %s of %s.", person.Email, m.membership(), im.into.Key)
 		case m.Reviewer:
@@ -115,7 +115,7 @@ func (im *importer) writeSettings() error {
 	from, p := im.from, im.into
 	p.Instructions = from.Instructions
 	err := im.Exec(`UPDATE projects SET instructions = $2, remind_ms = $3, created_at = $4 WHERE id = $1`,
-		p.ID, p.Instructions, from.ReminderMS, moment(from.CreatedAt, im.Now))
+		p.ID, p.Instructions, from.ReminderMS, instantOr(from.CreatedAt, im.Now))
 	if err != nil {
 		return err
 	}
@@ -123,11 +123,11 @@ func (im *importer) writeSettings() error {
 		return err
 	}
 	for _, m := range from.Members {
-		id, err := im.roster.id(PortableWho{Name: m.Name, Email: m.Email})
+		id, err := im.people.id(PortableWho{Name: m.Name, Email: m.Email})
 		if err == nil && id != 0 {
 			err = im.Exec(`INSERT INTO members (project_id, person_id, reviewer) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, p.ID, id, m.Reviewer)
 		}
-		if err == nil && im.roster.accounts[m.cleaned().String()].ID != 0 {
+		if err == nil && im.people.accounts[m.cleaned().String()].ID != 0 {
 			err = im.RecordAccountChange(account.MembershipChanges[m.membership()]+", by an import", id, p.Key)
 		}
 		if err != nil {
@@ -151,16 +151,16 @@ func (im *importer) label(name string) (id store.RowID, err error) {
 
 // writeEvent tells nobody, and leaves the project's last_event to its caller.
 func (im *importer) writeEvent(taskID store.RowID, e PortableEvent, subject store.RowID) error {
-	by, err := im.roster.id(e.By)
+	by, err := im.people.id(e.By)
 	if err != nil {
 		return err
 	}
-	im.add(store.EventColumns, im.into.NextEvent(taskID, by, moment(e.At, im.Now), store.Event{Kind: e.Kind, Field: e.Field, Subject: subject, Before: e.Before, After: e.After, Note: e.Note})...)
+	im.add(store.EventColumns, im.into.NextEvent(taskID, by, instantOr(e.At, im.Now), store.Event{Kind: e.Kind, Field: e.Field, Subject: subject, Before: e.Before, After: e.After, Note: e.Note})...)
 	return nil
 }
 
-// moment falls back for a time that is missing, or that could not be stored and exported again.
-func moment(t time.Time, otherwise store.Instant) store.Instant {
+// instantOr falls back for a time that is missing, or that could not be stored and exported again.
+func instantOr(t time.Time, otherwise store.Instant) store.Instant {
 	if t.UnixMilli() <= 0 || t.UTC().Year() > 9999 {
 		return otherwise
 	}

@@ -27,14 +27,14 @@ func (im *importer) writeTasks(ctx context.Context) error {
 	if err := im.reserve(&im.nextComment, "comments", im.report.Comments); err != nil {
 		return err
 	}
-	passes := []func([]*newcomer) error{
-		func(some []*newcomer) error { return sliceutil.ForEach(some, im.writeTask) },
+	passes := []func([]*importedTask) error{
+		func(some []*importedTask) error { return sliceutil.ForEach(some, im.writeTask) },
 		im.fillTasks,
 		im.settleTasks,
 	}
 	done := 0
 	for _, pass := range passes {
-		for some := range slices.Chunk(im.newcomers, importBatch) {
+		for some := range slices.Chunk(im.newTasks, importBatch) {
 			if err := stopped(ctx); err != nil {
 				return err
 			}
@@ -46,11 +46,11 @@ func (im *importer) writeTasks(ctx context.Context) error {
 			}
 			done += len(some)
 			if im.how.Progress != nil {
-				im.how.Progress(done/len(passes), len(im.newcomers))
+				im.how.Progress(done/len(passes), len(im.newTasks))
 			}
 		}
 	}
-	if err := sliceutil.ForEach(slices.Collect(maps.Values(im.elders)), im.refresh); err != nil || !im.native {
+	if err := sliceutil.ForEach(slices.Collect(maps.Values(im.existingParents)), im.refresh); err != nil || !im.native {
 		return err
 	}
 	return im.checkRules()
@@ -73,7 +73,7 @@ func stopped(ctx context.Context) error {
 func (im *importer) giveNumbers() error {
 	last := im.into.LastNumber
 	taken := map[int64]bool{}
-	for _, n := range im.newcomers {
+	for _, n := range im.newTasks {
 		n.number = last + 1
 		if im.native && im.verbatim {
 			n.number = n.Number
@@ -93,13 +93,13 @@ func (im *importer) giveNumbers() error {
 
 // giveRanks keeps within what lastPlace gives afterwards, since every task comes with an event.
 func (im *importer) giveRanks() {
-	endedAt := func(n *newcomer) store.Instant {
+	endedAt := func(n *importedTask) store.Instant {
 		if im.native || n.ended == "" {
 			return 0
 		}
-		return moment(n.Ending.At, 0)
+		return instantOr(n.Ending.At, 0)
 	}
-	order := slices.SortedStableFunc(slices.Values(im.newcomers), func(a, b *newcomer) int {
+	order := slices.SortedStableFunc(slices.Values(im.newTasks), func(a, b *importedTask) int {
 		return cmp.Or(cmp.Compare(endedAt(b), endedAt(a)), cmp.Compare(a.Place, b.Place))
 	})
 	for i, n := range order {
@@ -122,10 +122,10 @@ func (im *importer) publicID(table, id string) (string, error) {
 	return id, nil
 }
 
-var importedTask = `tasks (` + textutil.Join(taskColumns()) + `, id)`
+var importedTaskColumns = `tasks (` + textutil.Join(taskColumns()) + `, id)`
 
 // writeTask stores a task's row, after its parent's.
-func (im *importer) writeTask(n *newcomer) error {
+func (im *importer) writeTask(n *importedTask) error {
 	if n.row != nil {
 		return nil
 	}
@@ -139,53 +139,18 @@ func (im *importer) writeTask(n *newcomer) error {
 		return err
 	}
 	if n.ended == "" && t.home.Stage != BacklogStage {
-		t.readyAt = moment(n.ReadyAt, 0)
+		t.readyAt = instantOr(n.ReadyAt, 0)
 	}
 	t.id, im.nextTask = im.nextTask, im.nextTask+1
 	n.row, n.id, n.node.id = t, t.id, t.id
-	im.add(importedTask, append(t.values(), t.id)...)
+	im.add(importedTaskColumns, append(t.values(), t.id)...)
 	for up := n.node; up != nil; up = up.parent {
 		im.add(`lineage (ancestor_id, task_id)`, up.id, t.id)
 	}
 	return nil
 }
 
-func (im *importer) rowOf(n *newcomer) (t *task, err error) {
-	p := im.into
-	t = &task{
-		project: p, number: n.number, ref: n.Ref, questionOnly: n.QuestionOnly, title: n.Title, version: n.Version,
-		status: cmp.Or(n.ended, Working), attempt: len(n.Outcomes), rank: n.rank, priority: n.Priority, due: n.Due,
-		needsReview: n.NeedsReview, group: n.Group, statusMessage: n.StatusMessage, progress: n.Progress, lapses: n.Lapses,
-		cancelRequested: n.CancelRequested, cancelReason: n.CancelReason, archived: n.Archived,
-	}
-	t.createdAt = moment(n.CreatedAt, moment(n.UpdatedAt, im.Now))
-	t.updatedAt = moment(n.UpdatedAt, t.createdAt)
-	if n.parent != nil {
-		t.parentID, t.depth = n.parent.id, n.parent.row.depth+1
-	}
-	t.home = p.columnNamed(n.target.To)
-	if t.home.Status != Working {
-		t.home = p.first(ActiveStage)
-	}
-	t.column = t.home
-	if n.ended != "" {
-		t.column = p.fixed(n.ended)
-	} else {
-		t.attempt++
-	}
-	t.publicID, err = im.publicID("tasks", n.ID)
-	if err != nil {
-		return nil, err
-	}
-	t.createdBy, err = im.roster.id(n.CreatedBy)
-	if err != nil {
-		return nil, err
-	}
-	t.assigneeID, err = im.roster.id(n.Assignee)
-	return t, err
-}
-
-func (im *importer) fillTasks(some []*newcomer) error {
+func (im *importer) fillTasks(some []*importedTask) error {
 	im.unindexed = nil
 	if err := sliceutil.ForEach(some, im.writeParts); err != nil {
 		return err
@@ -201,7 +166,7 @@ func (im *importer) fillTasks(some []*newcomer) error {
 }
 
 // writeParts stores all that hangs on a task's row.
-func (im *importer) writeParts(n *newcomer) error {
+func (im *importer) writeParts(n *importedTask) error {
 	t := n.row
 	if origin := im.linkOrigin(n.ID); origin != "" && t.publicID != n.ID {
 		n.Origins = append(n.Origins, origin)
@@ -232,7 +197,7 @@ func (im *importer) writeParts(n *newcomer) error {
 		}
 		im.add(`task_labels (task_id, label_id)`, t.id, id)
 	}
-	return im.writePast(n)
+	return im.writeActivity(n)
 }
 
 // claimOrigin reports whether no other task has it. Of a new task's origins, only a key can be an earlier import's.
@@ -248,7 +213,7 @@ func (im *importer) claimOrigin(origin string) (bool, error) {
 	return id == 0, err
 }
 
-func (im *importer) settleTasks(some []*newcomer) error {
+func (im *importer) settleTasks(some []*importedTask) error {
 	added := map[*column]int{}
 	for _, n := range some {
 		if t := n.row; !t.archived {
@@ -265,7 +230,7 @@ func (im *importer) settleTasks(some []*newcomer) error {
 }
 
 // settleTask stores a task again only if its links, questions or claim make a difference to it, which for most they do not.
-func (im *importer) settleTask(n *newcomer) error {
+func (im *importer) settleTask(n *importedTask) error {
 	t := n.row
 	if n.ended != "" {
 		return nil
@@ -280,14 +245,34 @@ func (im *importer) settleTask(n *newcomer) error {
 }
 
 func (im *importer) checkRules() error {
-	if len(im.newcomers) == 0 {
+	if len(im.newTasks) == 0 {
 		return nil
 	}
-	first := slices.MinFunc(im.newcomers, func(a, b *newcomer) int { return cmp.Compare(a.id, b.id) })
+	first := slices.MinFunc(im.newTasks, func(a, b *importedTask) int { return cmp.Compare(a.id, b.id) })
 	problems, err := im.brokenTaskRules(im.into, first.id)
 	if len(problems) == 0 {
 		return err
 	}
-	n := im.newcomers[slices.IndexFunc(im.newcomers, func(n *newcomer) bool { return n.row.key() == problems[0].tasks[0] })]
+	n := im.newTasks[slices.IndexFunc(im.newTasks, func(n *importedTask) bool { return n.row.key() == problems[0].tasks[0] })]
 	return damaged(im.where(n), Invalid.Errorf("%s", problems[0].rule))
+}
+
+// pendingRows holds an import's rows for one table until many can share a statement.
+type pendingRows struct {
+	into   string
+	values []any
+}
+
+// add queues a row. Tables are written in the order in which they were first added to.
+func (im *importer) add(into string, values ...any) {
+	i := slices.IndexFunc(im.pending, func(p pendingRows) bool { return p.into == into })
+	if i < 0 {
+		i, im.pending = len(im.pending), append(im.pending, pendingRows{into: into})
+	}
+	im.pending[i].values = append(im.pending[i].values, values...)
+}
+
+func (im *importer) flush() error {
+	defer func() { im.pending = nil }()
+	return sliceutil.ForEach(im.pending, func(p pendingRows) error { return im.Insert(p.into, p.values) })
 }

@@ -5,9 +5,11 @@ import (
 	"context"
 	"slices"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 // Labels lists the first 1,000 of a project's labels, by name. Only people can, since a task's scope must not see them all.
@@ -55,7 +57,7 @@ func (tx *tx) labels(t *task) ([]string, error) {
 		WHERE tl.task_id = $1 ORDER BY tl.label_id`, t.id)
 }
 
-func (tx *tx) addLabels(d deck) error {
+func (tx *tx) addLabels(d cardSet) error {
 	type label struct {
 		taskID, id store.RowID
 		name       string
@@ -75,4 +77,153 @@ func (tx *tx) addLabels(d deck) error {
 		d[l.taskID].Labels = append(d[l.taskID].Labels, l.name)
 	}
 	return nil
+}
+
+// LabelUse is a label with the number of tasks that have it, ended and archived ones included.
+type LabelUse struct {
+	Name  string
+	Tasks int
+}
+
+// LabelUses lists a project's labels, oldest first. Only admins can.
+func (b *Board) LabelUses(ctx context.Context, a Actor, key string, paging Paging) (Page[LabelUse], error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[LabelUse], error) {
+		p, err := tx.findProjectAsAdmin(key)
+		if err != nil {
+			return Page[LabelUse]{}, err
+		}
+		var w sqldb.Where
+		w.And(`project_id = ?`, p.ID)
+		return store.PageOf(tx.Tx, store.Listing{From: "labels", Order: []string{"id"}}, &w, paging, tx.labelUse)
+	})
+}
+
+func (tx *tx) labelUse(id store.RowID) (l LabelUse, err error) {
+	err = tx.Row(`SELECT name, (SELECT count(*) FROM task_labels WHERE label_id = $1) FROM labels WHERE id = $1`, id).Scan(&l.Name, &l.Tasks)
+	return l, err
+}
+
+// LabelUse returns one label, named in any letter case. Only admins can.
+func (b *Board) LabelUse(ctx context.Context, a Actor, key, name string) (LabelUse, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (LabelUse, error) {
+		p, err := tx.findProjectAsAdmin(key)
+		if err != nil {
+			return LabelUse{}, err
+		}
+		l, err := tx.findLabel(p, name)
+		if err != nil {
+			return LabelUse{}, err
+		}
+		return tx.labelUse(l.id)
+	})
+}
+
+type storedLabel struct {
+	id   store.RowID
+	name string
+}
+
+// labelNamed returns the zero label if the project has none of that name.
+func (tx *tx) labelNamed(p *project, name string) (l storedLabel, err error) {
+	err = tx.Row(`SELECT id, name FROM labels WHERE project_id = $1 AND name_key = $2`, p.ID, textutil.NameKey(name)).Scan(&l.id, &l.name)
+	if sqldb.Missing(err) {
+		return l, nil
+	}
+	return l, err
+}
+
+func (tx *tx) findLabel(p *project, name string) (storedLabel, error) {
+	l, err := tx.labelNamed(p, name)
+	if err != nil {
+		return l, err
+	}
+	if l.id == 0 {
+		return l, NotFound.Errorf("%s has no label %s. Somebody may have just renamed or deleted it.", p.Key, textutil.Quote(name))
+	}
+	return l, nil
+}
+
+// LabelChange renames a label on every task that has it.
+type LabelChange struct {
+	Label string
+	Name  string
+	// Merge allows Name to be another label's, which then takes this one's tasks. Without it that is a [Conflict].
+	Merge bool
+}
+
+// RenameLabel renames a label or merges it into another. Only admins can.
+func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelChange) error {
+	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
+		from, err := tx.findLabel(p, c.Label)
+		if err != nil {
+			return err
+		}
+		if err := refusal.CheckLine("label", &c.Name, refusal.MaxName); err != nil || c.Name == from.name {
+			return err
+		}
+		into, err := tx.labelNamed(p, c.Name)
+		switch {
+		case err != nil:
+			return err
+		case into.id == 0 || into.id == from.id:
+			return tx.relabel(p, from, c.Name, func() error {
+				return tx.Exec(`UPDATE labels SET name = $2, name_key = $3 WHERE id = $1`, from.id, c.Name, textutil.NameKey(c.Name))
+			})
+		case !c.Merge:
+			return Conflict.Errorf("There is already a label %s. Merge the two, or choose another name.", textutil.Quote(into.name))
+		}
+		return tx.relabel(p, from, into.name, func() error { return tx.mergeLabel(from, into) })
+	})
+}
+
+func (tx *tx) mergeLabel(from, into storedLabel) error {
+	err := tx.Exec(`INSERT INTO task_labels (task_id, label_id) SELECT task_id, CAST($2 AS BIGINT) FROM task_labels WHERE label_id = $1
+		ON CONFLICT (task_id, label_id) DO NOTHING`, from.id, into.id)
+	if err != nil {
+		return err
+	}
+	return tx.dropLabel(from)
+}
+
+// DeleteLabel takes a label off every task. Only admins can.
+func (b *Board) DeleteLabel(ctx context.Context, a Actor, key, name string) error {
+	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
+		l, err := tx.findLabel(p, name)
+		if err != nil {
+			return err
+		}
+		return tx.relabel(p, l, "", func() error { return tx.dropLabel(l) })
+	})
+}
+
+func (tx *tx) dropLabel(l storedLabel) error {
+	if err := tx.Exec(`DELETE FROM task_labels WHERE label_id = $1`, l.id); err != nil {
+		return err
+	}
+	return tx.Exec(`DELETE FROM labels WHERE id = $1`, l.id)
+}
+
+// relabel runs a step that replaces a label, and keeps the history and the search terms of its tasks in line.
+func (tx *tx) relabel(p *project, l storedLabel, replacement string, step func() error) error {
+	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM task_labels WHERE label_id = $1 ORDER BY task_id`, l.id)
+	if err != nil {
+		return err
+	}
+	if err := step(); err != nil {
+		return err
+	}
+	for _, t := range tasks {
+		if err := tx.recordChange(t, PropLabels, l.name, ""); err != nil {
+			return err
+		}
+		if err := tx.recordChange(t, PropLabels, "", replacement); err != nil {
+			return err
+		}
+		if err := tx.indexTask(t); err != nil {
+			return err
+		}
+	}
+	// An assistant may be waiting for a task with the new label.
+	tx.Wake(wake.WorkReady)
+	return tx.RecordSetting(p.ProjectRow, PropLabels, l.name, replacement)
 }

@@ -72,7 +72,7 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 
 // listed gives a list's condition. If some part of it keeps few tasks, the query starts there and sorts them. Otherwise it walks its order's index.
 func (tx *tx) listed(f TaskFilter, l store.Listing, projects []*project) (w *sqldb.Where, few bool, err error) {
-	traits, err := tx.traits(f, idsOf(projects)...)
+	traits, err := tx.indexedFilters(f, idsOf(projects)...)
 	if err != nil {
 		return nil, false, err
 	}
@@ -113,7 +113,7 @@ func (f TaskFilter) shortColumns(projects []*project) (ids []store.RowID) {
 			}
 		}
 	}
-	if tasks > store.ManyHits {
+	if tasks > manyHits {
 		return nil
 	}
 	return ids

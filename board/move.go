@@ -91,13 +91,13 @@ func (t *task) moveHome(to *column) {
 }
 
 const (
-	rankGap   = 1 << 16
-	spotAbove = `(rank, id) < ($3, $4) ORDER BY rank DESC, id DESC`
-	spotBelow = `(rank, id) > ($3, $4) ORDER BY rank, id`
+	rankGap    = 1 << 16
+	placeAbove = `(rank, id) < ($3, $4) ORDER BY rank DESC, id DESC`
+	placeBelow = `(rank, id) > ($3, $4) ORDER BY rank, id`
 )
 
-// spot is a card's place in its column's order.
-type spot struct {
+// cardPlace is a card's place in its column's order.
+type cardPlace struct {
 	rank int64
 	id   store.RowID
 }
@@ -107,7 +107,7 @@ func (tx *tx) rankIn(c *column, t *task, m Move) (int64, error) {
 	if below == nil {
 		return t.project.lastPlace(), err
 	}
-	above, err := tx.nextSpot(c, t, spotAbove, below.rank, below.id)
+	above, err := tx.nextPlace(c, t, placeAbove, below.rank, below.id)
 	switch {
 	case above == nil:
 		return below.rank - rankGap, err
@@ -121,40 +121,40 @@ func (tx *tx) rankIn(c *column, t *task, m Move) (int64, error) {
 }
 
 // cardBelow is nil for the last place.
-func (tx *tx) cardBelow(c *column, t *task, m Move) (*spot, error) {
+func (tx *tx) cardBelow(c *column, t *task, m Move) (*cardPlace, error) {
 	switch {
 	case m.Up:
-		if s, err := tx.nextSpot(c, t, spotAbove, t.rank, t.id); s != nil || err != nil {
+		if s, err := tx.nextPlace(c, t, placeAbove, t.rank, t.id); s != nil || err != nil {
 			return s, err
 		}
 		fallthrough
 	case m.Top:
-		return tx.nextSpot(c, t, `TRUE ORDER BY rank, id`)
+		return tx.nextPlace(c, t, `TRUE ORDER BY rank, id`)
 	case m.Down:
-		s, err := tx.nextSpot(c, t, spotBelow, t.rank, t.id)
+		s, err := tx.nextPlace(c, t, placeBelow, t.rank, t.id)
 		if s == nil {
 			return nil, err
 		}
-		return tx.nextSpot(c, t, spotBelow, s.rank, s.id)
+		return tx.nextPlace(c, t, placeBelow, s.rank, s.id)
 	}
 	for i, ref := range []string{m.Before, m.After} {
 		id, err := tx.taskID(ref)
 		if err != nil {
 			return nil, err
 		}
-		switch s, err := tx.nextSpot(c, t, `id = $3`, id); {
+		switch s, err := tx.nextPlace(c, t, `id = $3`, id); {
 		case err != nil, s != nil && i == 0:
 			return s, err
 		case s != nil:
-			return tx.nextSpot(c, t, spotBelow, s.rank, s.id)
+			return tx.nextPlace(c, t, placeBelow, s.rank, s.id)
 		}
 	}
 	return nil, nil
 }
 
-// nextSpot finds the first card of a column, other than t, that meets a condition. It is nil if there is none.
-func (tx *tx) nextSpot(c *column, t *task, condition string, args ...any) (*spot, error) {
-	var s spot
+// nextPlace finds the first card of a column, other than t, that meets a condition. It is nil if there is none.
+func (tx *tx) nextPlace(c *column, t *task, condition string, args ...any) (*cardPlace, error) {
+	var s cardPlace
 	err := tx.Row(`SELECT rank, id FROM tasks WHERE column_id = $1 AND NOT archived AND id <> $2 AND `+condition+` LIMIT 1`,
 		slices.Concat([]any{c.id, t.id}, args)...).Scan(&s.rank, &s.id)
 	if sqldb.Missing(err) {

@@ -10,13 +10,13 @@ import (
 	"docket/board/notify"
 )
 
-// announce writes an event's deliveries, in the event's own transaction.
-func (tx *tx) announce(p *store.ProjectRow, taskID store.RowID, e store.Event) error {
+// queueNotices writes an event's deliveries, in the event's own transaction.
+func (tx *tx) queueNotices(p *store.ProjectRow, taskID store.RowID, e store.Event) error {
 	webhooks, err := notify.Webhooks(tx.Tx, p.ID)
 	if err != nil {
 		return err
 	}
-	reason, to, err := tx.concerned(taskID, e)
+	reason, to, err := tx.audienceOf(taskID, e)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (tx *tx) announce(p *store.ProjectRow, taskID store.RowID, e store.Event) e
 	return notify.Enqueue(tx.Tx, webhooks, n, 0, 0)
 }
 
-func (tx *tx) concerned(taskID store.RowID, e store.Event) (reason notify.Reason, to notify.Audience, err error) {
+func (tx *tx) audienceOf(taskID store.RowID, e store.Event) (reason notify.Reason, to notify.Audience, err error) {
 	if taskID == 0 {
 		return "", to, nil
 	}
@@ -128,3 +128,6 @@ func (tx *tx) describeQuestion(n *notify.Notice, t *task, id store.RowID) error 
 	}
 	return tx.Row(`SELECT public_id, kind, prompt FROM questions WHERE id = $1`, id).Scan(&n.Question, &n.QuestionKind, &n.Text)
 }
+
+// isAboutPerson recognises the events of recordAboutPerson, which are the only changes of settings with a note.
+func isAboutPerson(e store.Event) bool { return e.Kind == store.EventConfigured && e.Note != "" }

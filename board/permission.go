@@ -130,7 +130,7 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 		kind: asked.Kind, askedBy: tx.Me.ID, to: []store.RowID{tx.Me.PersonID}, prompt: n.Prompt, details: n.Details, exactAction: n.ExactAction,
 		options: asked.Options, fields: asked.Fields, expiresAt: tx.Now.Add(timeout), permission: true, heldUntil: tx.Now.Add(permissionLease),
 	}
-	if err := tx.pose(t, q); err != nil {
+	if err := tx.insertQuestion(t, q); err != nil {
 		return "", err
 	}
 	return q.publicID, tx.remember(r, t, q.publicID)

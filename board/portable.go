@@ -64,64 +64,6 @@ type PortableColumn struct {
 	Limit int    `json:"limit,omitempty"`
 }
 
-// PortableTask is a task with all that belongs to it. Only Title and Column are needed, and limits are the importer's business.
-type PortableTask struct {
-	// Where is its place in the file, for warnings: "row 12".
-	Where string `json:"-"`
-	// ID is what Parent and BlockedBy name it by. They may also name what the file lacks.
-	ID     string `json:"id"`
-	Number int64  `json:"number"`
-	// Origins tell it from every other task of any file. A task with an origin that the project has already is not added again.
-	Origins     []string `json:"origins,omitempty"`
-	Title       string   `json:"title"`
-	Description string   `json:"description,omitempty"`
-	// Column is the name of one of the project's Columns. In Docket's own export it is where the task shows while it is working.
-	Column string `json:"column"`
-	// Place orders the cards. Those with the same keep the file's order.
-	Place    int         `json:"place"`
-	Priority Priority    `json:"priority"`
-	Assignee PortableWho `json:"assignee,omitzero"`
-	// Due is a day, as 2026-12-31.
-	Due          string            `json:"due,omitempty"`
-	Labels       []string          `json:"labels,omitempty"`
-	Parent       string            `json:"parent,omitempty"`
-	BlockedBy    []PortableBlocker `json:"blocked_by,omitempty"`
-	Checklist    []ChecklistItem   `json:"checklist,omitempty"`
-	SourceFields []SourceField     `json:"source_fields,omitempty"`
-	// Archived also ends a task whose Column does not, as cancelled.
-	Archived  bool        `json:"archived,omitempty"`
-	CreatedBy PortableWho `json:"created_by,omitzero"`
-	CreatedAt time.Time   `json:"created_at"`
-	UpdatedAt time.Time   `json:"updated_at"`
-	// Comments are oldest first, as are the other lists.
-	Comments []PortableComment `json:"comments,omitempty"`
-	// Ending is what another program says of how the task ended. Its Column gives the status.
-	Ending PortableOutcome `json:"-"`
-
-	PortableWork
-}
-
-// PortableWork is the part of a task that only Docket's own export has.
-type PortableWork struct {
-	Status          Status               `json:"status"`
-	Version         int                  `json:"version"`
-	Ref             string               `json:"ref,omitempty"`
-	QuestionOnly    bool                 `json:"question_only,omitempty"`
-	NeedsReview     bool                 `json:"needs_review,omitempty"`
-	Group           bool                 `json:"ends_with_subtasks,omitempty"`
-	StatusMessage   string               `json:"status_message,omitempty"`
-	Progress        *int                 `json:"progress,omitempty"`
-	Claim           *PortableClaim       `json:"claim,omitempty"`
-	Lapses          int                  `json:"lapses,omitempty"`
-	CancelRequested bool                 `json:"cancel_requested,omitempty"`
-	CancelReason    string               `json:"cancel_reason,omitempty"`
-	ReadyAt         time.Time            `json:"ready_at,omitzero"`
-	Outcomes        []PortableOutcome    `json:"outcomes,omitempty"`
-	Questions       []PortableQuestion   `json:"questions,omitempty"`
-	Attachments     []PortableAttachment `json:"attachments,omitempty"`
-	History         []PortableEvent      `json:"history,omitempty"`
-}
-
 // PortableBlocker is a task that another waits for.
 type PortableBlocker struct {
 	Task        string `json:"task"`

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"docket/board/internal/sliceutil"
-	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 )
 
@@ -95,21 +94,4 @@ func (b *Board) Projects(ctx context.Context, a Actor) ([]Project, error) {
 		}
 		return sliceutil.Map(all, tx.showProject)
 	})
-}
-
-// People lists the people and assistants who can be given work in a project.
-func (b *Board) People(ctx context.Context, a Actor, project string) ([]Who, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Who, error) {
-		p, err := tx.findProject(project)
-		if err != nil {
-			return nil, err
-		}
-		return tx.people(p.ID)
-	})
-}
-
-func (tx *tx) people(projectIDs ...store.RowID) ([]Who, error) {
-	w := inProjects(projectIDs...)
-	w.And(store.IsActive)
-	return sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+w.String()+`ORDER BY o.id, a.id`, w.Args...)
 }

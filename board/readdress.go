@@ -87,12 +87,12 @@ func (tx *tx) readdress(q *question, t *task, people []store.RowID) error {
 	if err := tx.Exec(`DELETE FROM addressees WHERE question_id = $1`, q.id); err != nil {
 		return err
 	}
-	if err := tx.address(q.id, people); err != nil {
+	if err := tx.setAddressees(q.id, people); err != nil {
 		return err
 	}
 	if err := tx.record(t, store.Event{Kind: EventChanged, Field: PropAskedOf, Before: textutil.Join(before), After: textutil.Join(after), Note: q.prompt}); err != nil {
 		return err
 	}
 	newcomers := slices.DeleteFunc(slices.Clone(people), func(id store.RowID) bool { return id == tx.Cause || slices.Contains(q.to, id) })
-	return tx.tellOf(q, t, notify.ReasonAsked, notify.Audience{People: newcomers})
+	return tx.queueQuestionNotice(q, t, notify.ReasonAsked, notify.Audience{People: newcomers})
 }

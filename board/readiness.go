@@ -44,20 +44,20 @@ func (tx *tx) refresh(t *task) error {
 	if err := tx.setClock(t.claim, t.cancelRequested || !waiting); err != nil {
 		return err
 	}
-	if err := tx.countIn(t); err != nil {
+	if err := tx.updateColumnCounts(t); err != nil {
 		return err
 	}
-	tx.noteReady(t)
+	tx.recordReadyTime(t)
 	tx.Wake(wake.Task(t.id))
 	if t.ready {
 		tx.Wake(wake.WorkReady)
 	}
-	return tx.store(t)
+	return tx.writeRow(t)
 }
 
-// noteReady keeps the moment from which an attempt's time to done is counted. An active column starts it too,
+// recordReadyTime keeps the moment from which an attempt's time to done is counted. An active column starts it too,
 // since work can skip the ready one.
-func (tx *tx) noteReady(t *task) {
+func (tx *tx) recordReadyTime(t *task) {
 	if t.status.Ended() || t.home.Stage == BacklogStage {
 		t.readyAt = 0
 	} else if !t.blocked && t.readyAt == 0 {
@@ -65,7 +65,7 @@ func (tx *tx) noteReady(t *task) {
 	}
 }
 
-func (tx *tx) countIn(t *task) error {
+func (tx *tx) updateColumnCounts(t *task) error {
 	was := t.counted
 	t.counted = t.column
 	if t.archived {

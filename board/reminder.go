@@ -114,14 +114,14 @@ func (tx *tx) remind(q *question) error {
 		return err
 	}
 	people = slices.DeleteFunc(people, func(id store.RowID) bool { return id == q.askedBy })
-	if err := tx.tellOf(q, t, reason, notify.Audience{People: people, Slack: sent > 0}); err != nil {
+	if err := tx.queueQuestionNotice(q, t, reason, notify.Audience{People: people, Slack: sent > 0}); err != nil {
 		return err
 	}
 	return tx.scheduleReminder(t.project, q.id, sent+1)
 }
 
-// tellOf queues a notice of a question that was asked earlier.
-func (tx *tx) tellOf(q *question, t *task, reason notify.Reason, to notify.Audience) error {
+// queueQuestionNotice queues a notice of a question that was asked earlier.
+func (tx *tx) queueQuestionNotice(q *question, t *task, reason notify.Reason, to notify.Audience) error {
 	n, err := tx.notice(t.project.ProjectRow, t.id, store.Event{Kind: EventAsked, Subject: q.id}, q.askedBy)
 	if err != nil {
 		return err

@@ -39,7 +39,7 @@ func (tx *tx) reopenAttempt(t *task, note, message string) error {
 		if parent.status.Ended() {
 			err = tx.reopenAttempt(parent, "A subtask was reopened.", "")
 		} else {
-			err = tx.mustTakeMore(parent)
+			err = tx.mustAcceptAdditions(parent)
 		}
 		if err != nil {
 			return err

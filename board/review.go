@@ -71,7 +71,7 @@ func (tx *tx) submit(t *task, o Outcome) (store.RowID, error) {
 		q.ownerID = planner.PersonID
 	}
 	t.lapses, t.statusMessage = 0, ""
-	if err := tx.pose(t, q); err != nil {
+	if err := tx.insertQuestion(t, q); err != nil {
 		return 0, err
 	}
 	return q.id, tx.Exec(`INSERT INTO review_attachments (question_id, attachment_id)
@@ -118,4 +118,9 @@ func (tx *tx) reviewDecided(t *task, q *question) error {
 	t.home, t.progress = t.project.first(ReadyStage), nil
 	t.statusMessage = textutil.Excerpt("Sent back: "+textutil.OneLine(q.note), refusal.MaxLine)
 	return tx.save(t)
+}
+
+func (tx *tx) reviewers(p *project) ([]store.RowID, error) {
+	return tx.QueryIDs(`SELECT o.id FROM members m JOIN actors o ON o.id = m.person_id
+		WHERE m.project_id = $1 AND m.reviewer AND o.role <> 'viewer' AND o.disabled_at IS NULL`, p.ID)
 }

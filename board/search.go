@@ -11,8 +11,14 @@ import (
 	"docket/board/internal/terms"
 )
 
+const (
+	maxQuery = 200 // characters
+	// manyHits is the most rows that are read from an index before a word or a label counts as common.
+	manyHits = 2000
+)
+
 func (tx *tx) search(query string) (*store.Search, error) {
-	if err := refusal.CheckLength("search", query, store.MaxQuery); query == "" || err != nil {
+	if err := refusal.CheckLength("search", query, maxQuery); query == "" || err != nil {
 		return nil, err
 	}
 	named, err := tx.taskID(query)
@@ -23,24 +29,25 @@ func (tx *tx) search(query string) (*store.Search, error) {
 	inTasks, inComments := tx.holding(taskTerms, phrases), tx.holding(commentTerms, phrases)
 	hits := []store.RowID{named}
 	for _, from := range []store.Condition{
-		{`SELECT docid ` + inTasks.Text, inTasks.Args},
-		{`SELECT (SELECT task_id FROM comments WHERE id = docid) ` + inComments.Text, inComments.Args},
+		{Text: `SELECT docid ` + inTasks.Text, Args: inTasks.Args},
+		{Text: `SELECT (SELECT task_id FROM comments WHERE id = docid) ` + inComments.Text, Args: inComments.Args},
 	} {
 		var w sqldb.Where
 		query := w.Bind(from.Text, from.Args...)
-		ids, err := tx.QueryIDs(query+` LIMIT `+strconv.Itoa(store.ManyHits), w.Args...)
+		ids, err := tx.QueryIDs(query+` LIMIT `+strconv.Itoa(manyHits), w.Args...)
 		if err != nil {
 			return nil, err
 		}
 		hits = append(hits, ids...)
-		if len(ids) == store.ManyHits {
+		if len(ids) == manyHits {
 			all := `t.id IN (SELECT docid ` + inTasks.Text + ` UNION ALL SELECT task_id FROM comments WHERE id IN (SELECT docid ` + inComments.Text +
 				`) UNION ALL SELECT CAST(? AS BIGINT))`
-			return &store.Search{store.Condition{all, slices.Concat(inTasks.Args, inComments.Args, []any{int64(named)})}, reading(phrases, named)}, nil
+			indexed := store.Condition{Text: all, Args: slices.Concat(inTasks.Args, inComments.Args, []any{int64(named)})}
+			return &store.Search{Indexed: indexed, Direct: reading(phrases, named)}, nil
 		}
 	}
 	set := sqldb.SetOf(tx.SQL, hits)
-	return &store.Search{Indexed: store.Condition{`t.id IN (SELECT s.value FROM ` + strings.Replace(set.From, "$1", "?", 1) + `)`, []any{set.Arg}}}, nil
+	return &store.Search{Indexed: store.Condition{Text: `t.id IN (SELECT s.value FROM ` + strings.Replace(set.From, "$1", "?", 1) + `)`, Args: []any{set.Arg}}}, nil
 }
 
 // holding is the FROM and WHERE of the documents that hold every phrase. It is all the SQL that is particular to each database's
@@ -52,16 +59,16 @@ func (tx *tx) holding(table termsTable, phrases []terms.Phrase) store.Condition 
 		for _, p := range phrases {
 			wanted = append(wanted, `"`+strings.Join(p.Terms, " ")+map[bool]string{true: "*"}[p.Prefix]+`"`)
 		}
-		return store.Condition{c.Text + string(table) + ` MATCH ?`, []any{strings.Join(wanted, " ")}}
+		return store.Condition{Text: c.Text + string(table) + ` MATCH ?`, Args: []any{strings.Join(wanted, " ")}}
 	}
 	// The index knows no order of terms, so a phrase is then looked for in their text.
 	for _, p := range phrases {
 		wanted = append(wanted, `'`+strings.Join(p.Terms, `' & '`)+`'`+map[bool]string{true: ":*"}[p.Prefix])
 		if len(p.Terms) > 1 {
-			c = store.Condition{c.Text + `strpos(terms, ?) > 0 AND `, append(c.Args, strings.Join(p.Terms, " "))}
+			c = store.Condition{Text: c.Text + `strpos(terms, ?) > 0 AND `, Args: append(c.Args, strings.Join(p.Terms, " "))}
 		}
 	}
-	return store.Condition{c.Text + `words @@ CAST(CAST(? AS TEXT) AS TSQUERY)`, append(c.Args, strings.Join(wanted, " & "))}
+	return store.Condition{Text: c.Text + `words @@ CAST(CAST(? AS TEXT) AS TSQUERY)`, Args: append(c.Args, strings.Join(wanted, " & "))}
 }
 
 // reading gives a search's direct condition. No term holds a wildcard of LIKE.
@@ -72,8 +79,77 @@ func reading(phrases []terms.Phrase, named store.RowID) *store.Condition {
 	}
 	holds := strings.Repeat(` AND ' ' || terms || ' ' LIKE ?`, len(phrases))
 	return &store.Condition{
-		`t.id = ? OR EXISTS (SELECT 1 FROM task_terms WHERE docid = t.id` + holds + `)
+		Text: `t.id = ? OR EXISTS (SELECT 1 FROM task_terms WHERE docid = t.id` + holds + `)
 			OR EXISTS (SELECT 1 FROM comments m CROSS JOIN comment_terms WHERE m.task_id = t.id AND docid = m.id` + holds + `)`,
-		slices.Concat([]any{int64(named)}, patterns, patterns),
+		Args: slices.Concat([]any{int64(named)}, patterns, patterns),
 	}
+}
+
+// unsearchable keeps tasks t to those that lack their terms, or a comment's.
+const unsearchable = `NOT EXISTS (SELECT 1 FROM task_terms WHERE docid = t.id)
+	OR EXISTS (SELECT 1 FROM comments m WHERE m.task_id = t.id AND NOT EXISTS (SELECT 1 FROM comment_terms WHERE docid = m.id))`
+
+func (tx *tx) indexTask(t *task) error {
+	description, err := tx.description(t.id)
+	if err != nil {
+		return err
+	}
+	labels, err := tx.labels(t)
+	if err != nil {
+		return err
+	}
+	fields, err := tx.sourceFields(t.id)
+	if err != nil {
+		return err
+	}
+	if err := tx.Exec(`DELETE FROM task_terms WHERE docid = $1`, t.id); err != nil {
+		return err
+	}
+	return tx.index(taskTerms, t.searched(description, labels, fields))
+}
+
+// document is the text by which a task or a comment is found.
+type document struct {
+	id   store.RowID
+	text string
+}
+
+type termsTable string
+
+const (
+	taskTerms    termsTable = "task_terms"
+	commentTerms termsTable = "comment_terms"
+)
+
+func (t *task) searched(description string, labels []string, fields []SourceField) document {
+	texts := append([]string{t.title, description}, labels...)
+	for _, f := range fields {
+		texts = append(texts, f.Value)
+	}
+	return document{t.id, strings.Join(texts, "\n")}
+}
+
+// index is for a document that has no terms yet.
+func (tx *tx) index(table termsTable, d document) error {
+	return tx.InsertLate(table.columns(), d.id, terms.Index(d.text))
+}
+
+func (t termsTable) columns() string { return string(t) + ` (docid, terms)` }
+
+// indexAll is index for an import, whose terms are too many to hold until its end.
+func (tx *tx) indexAll(table termsTable, documents ...document) error {
+	var values []any
+	for _, d := range documents {
+		values = append(values, d.id, terms.Index(d.text))
+	}
+	return tx.InsertBy(importBatch, table.columns(), values)
+}
+
+// unindex is for a task that is being deleted. Its words stay in the index until [tx.eraseCopies].
+func (tx *tx) unindex(t *task) error {
+	tx.erased.tasks = append(tx.erased.tasks, t)
+	if err := tx.Exec(`DELETE FROM task_terms WHERE docid = $1`, t.id); err != nil {
+		return err
+	}
+	return tx.Exec(`DELETE FROM comment_terms WHERE docid IN (SELECT id FROM comments WHERE task_id = $1)`, t.id)
 }

@@ -26,7 +26,7 @@ type NewSubtask struct {
 
 // subtaskOf starts a task beneath parent.
 func (tx *tx) subtaskOf(parent *task) (*task, error) {
-	if err := tx.mustTakeMore(parent); err != nil {
+	if err := tx.mustAcceptAdditions(parent); err != nil {
 		return nil, err
 	}
 	if parent.depth >= maxDepth {
@@ -111,10 +111,10 @@ func (c Counts) open() int { return c[Working] + c[InputRequired] }
 
 func (tx *tx) subtaskCounts(t *task) (Counts, error) {
 	c := Card{SubtaskCounts: Counts{}}
-	return c.SubtaskCounts, tx.addSubtaskCounts(deck{t.id: &c})
+	return c.SubtaskCounts, tx.addSubtaskCounts(cardSet{t.id: &c})
 }
 
-func (tx *tx) addSubtaskCounts(d deck) error {
+func (tx *tx) addSubtaskCounts(d cardSet) error {
 	return d.fill(tx, anyCard, func(r sqldb.Row) error {
 		var id store.RowID
 		var s Status

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"docket/board/internal/store"
+	"docket/board/internal/wake"
 	"docket/board/submission"
 )
 
-// keepSweeping settles deadlines that no call has met, so that waiters hear of them, and now and then tidies up.
-func (b *Board) keepSweeping(ctx context.Context, every time.Duration) {
+// runSweeps settles deadlines that no call has met, so that waiters hear of them, and now and then tidies up.
+func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
 	var tidied time.Time
@@ -22,16 +23,16 @@ func (b *Board) keepSweeping(ctx context.Context, every time.Duration) {
 			return
 		case <-ticker.C:
 		}
-		err := b.forgiveDowntime(ctx)
+		err := b.creditDowntime(ctx)
 		if err == nil {
 			err = b.inTx(ctx, store.Anonymous(), store.Read, func(*tx) error { return nil })
 		}
 		if err == nil {
-			err = b.noticeOutside(ctx, &outside)
+			err = b.pollOutsideWrites(ctx, &outside)
 		}
 		if err == nil && !mended {
 			// An earlier release may have left questions that nobody can answer.
-			err = b.transact(ctx, store.Write, (*tx).followAccess)
+			err = b.transact(ctx, store.Write, (*tx).applyAccessChange)
 			mended = err == nil
 		}
 		if err == nil {
@@ -63,4 +64,17 @@ func (b *Board) tidy(ctx context.Context) error {
 		}
 		return submission.Tidy(tx.Tx)
 	})
+}
+
+// pollOutsideWrites has every wait poll if another program has written a SQLite file since seen. On PostgreSQL, that sends hints.
+func (b *Board) pollOutsideWrites(ctx context.Context, seen *int64) error {
+	if b.store.DB.Postgres() {
+		return nil
+	}
+	version, err := b.store.DB.Outside(ctx)
+	if err == nil && version != *seen {
+		*seen = version
+		b.store.Waits.Wake(map[wake.Topic]bool{wake.AccessChanged: true})
+	}
+	return err
 }

@@ -118,8 +118,8 @@ func (t *task) mustBeWork() error {
 	return nil
 }
 
-// mustTakeMore checks that a question or a subtask can be added to the task.
-func (tx *tx) mustTakeMore(t *task) error {
+// mustAcceptAdditions checks that a question or a subtask can be added to the task.
+func (tx *tx) mustAcceptAdditions(t *task) error {
 	if err := t.mustBeOpen(); err != nil {
 		return err
 	}
@@ -130,4 +130,18 @@ func (tx *tx) mustTakeMore(t *task) error {
 		return Conflict.Errorf("Cancelling %s was requested, so it takes no new questions or subtasks.", t.key())
 	}
 	return tx.mustNotBeUnderReview(t)
+}
+
+// SourceField is something that another program kept of a task, and that Docket has no place for. It never changes.
+type SourceField struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+func (tx *tx) sourceFields(taskID store.RowID) (fields []SourceField, err error) {
+	err = tx.Row(`SELECT fields FROM source_fields WHERE task_id = $1`, taskID).Scan(store.JSON(&fields))
+	if sqldb.Missing(err) {
+		return nil, nil
+	}
+	return fields, err
 }

@@ -126,9 +126,9 @@ func (tx *tx) addRow(t *task) error {
 	return err
 }
 
-// store writes only the columns that changed, since SQLite rewrites every index whose column is named.
+// writeRow writes only the columns that changed, since SQLite rewrites every index whose column is named.
 // So no other statement may change the row of a task that is then stored.
-func (tx *tx) store(t *task) error {
+func (tx *tx) writeRow(t *task) error {
 	if err := tx.MustWrite(); err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func txOf(t *store.Tx) *tx { return t.Hooks.(hooks).tx }
 func (h hooks) CheckDeadlines() error { return h.tx.checkDeadlines() }
 
 func (h hooks) BeforeOperation(ctx context.Context, mode store.Mode) error {
-	if err := h.tx.mustBeWanted(ctx); err != nil {
+	if err := h.tx.mustNotBeCancelled(ctx); err != nil {
 		return err
 	}
 	if mode != store.Write {
@@ -100,13 +100,13 @@ func (h hooks) FindTask(ref string) (taskID, projectID store.RowID, _ error) {
 }
 
 func (h hooks) EventAppended(p *store.ProjectRow, taskID store.RowID, e store.Event) error {
-	return h.tx.announce(p, taskID, e)
+	return h.tx.queueNotices(p, taskID, e)
 }
 
-func (h hooks) AccessChanged() error { return h.tx.followAccess() }
+func (h hooks) AccessChanged() error { return h.tx.applyAccessChange() }
 
 func (h hooks) TokenRevoked(assistantID store.RowID) error {
-	return h.tx.giveUpUnreachableWork(assistantID)
+	return h.tx.releaseUnreachableWork(assistantID)
 }
 
 func (h hooks) QueueReminders() error { return h.tx.sendReminders() }

@@ -1,3 +1,7 @@
+// Package form describes the fields of a question that is a form, and checks answers against them. It has no SQL.
+//
+// An asker's fields pass [CheckFields] once. An answer arrives as loose [Value]s, such as the text "12" from a browser,
+// and [Read] gives each its field's type or says what is wrong with it.
 package form
 
 import (

@@ -1,3 +1,5 @@
+// Package refusal is how an operation says no: an [Error] with a [Code] and a message that is fit to show.
+// It also has the size limits and text checks that many kinds of input share.
 package refusal
 
 import (

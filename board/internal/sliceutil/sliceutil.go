@@ -1,3 +1,4 @@
+// Package sliceutil has loops over slices whose steps can fail, and stop at the first error.
 package sliceutil
 
 // Map maps items through a step that can fail.

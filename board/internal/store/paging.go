@@ -191,9 +191,6 @@ type Condition struct {
 }
 
 const (
-	MaxQuery = 200 // characters
-	// ManyHits is the most rows that are read from an index before a word or a label counts as common.
-	ManyHits = 2000
 	// Nearby is how many tasks a common search reads for a page, before it turns to the index after all.
 	Nearby = 3000
 )

@@ -1,3 +1,4 @@
+// Package textutil has small helpers for names, excerpts and random secrets.
 package textutil
 
 import (

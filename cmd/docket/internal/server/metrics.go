@@ -107,7 +107,7 @@ func (c boardCollector) Collect(out chan<- prometheus.Metric) {
 	give(prometheus.CounterValue, "commits_total", "Commits that those writes took. Each is one sync.", float64(commits))
 
 	const upHelp = "Whether the database answered this scrape."
-	census, err := c.board.Census(context.Background())
+	census, err := c.board.Stats(context.Background())
 	if err != nil {
 		// Zeros in place of the rest would look like an empty inbox.
 		gauge("database_up", upHelp, 0)

@@ -75,7 +75,7 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	if t.lapses < maxLapses {
 		return tx.save(t)
 	}
-	return tx.pose(t, &question{
+	return tx.insertQuestion(t, &question{
 		kind: Approval, ownerID: holder.PersonID,
 		prompt:  "The claim on this task lapsed three times in a row. Try again?",
 		details: "Each time, the assistant that held it stopped calling. Approving makes the task ready again; declining fails it.",

@@ -70,10 +70,10 @@ func (tx *tx) someTasksOf(projectIDs []store.RowID, narrowed bool) *sqldb.Where 
 	}
 	sqldb.In(w, project, projectIDs)
 	if tx.Me.TaskID != 0 {
-		w.And(beneath, tx.Me.TaskID)
+		w.And(inSubtree, tx.Me.TaskID)
 	}
 	return w
 }
 
-// beneath keeps tasks t to one task and its descendants.
-const beneath = `t.id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`
+// inSubtree keeps tasks t to one task and its descendants.
+const inSubtree = `t.id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`

@@ -3,13 +3,10 @@ package board
 import (
 	"cmp"
 	"crypto/sha256"
-	"math"
 	"slices"
 
 	"docket/board/form"
 	"docket/board/internal/refusal"
-	"docket/board/internal/sliceutil"
-	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -24,37 +21,6 @@ func checkNumber[T int | int64](what string, n T, least, most int64) error {
 		return Invalid.Errorf("The %s is %d, not from %d to %d.", what, n, least, most)
 	}
 	return nil
-}
-
-func (im *importer) checkWork(n *newcomer) error {
-	if n.ID == "" || idAtEnd(n.ID) != n.ID {
-		return Invalid.Errorf("%s is not a task's id.", textutil.Quote(n.ID))
-	}
-	if n.Claim != nil && im.watched && !n.CancelRequested {
-		im.warn(n, "The claim of %s is left behind, since workers would get the task when it lapsed.", textutil.Quote(n.Claim.By.Assistant))
-		n.Claim = nil
-	}
-	if !im.verbatim || im.from.Key != im.into.Key {
-		n.SourceFields = append(n.SourceFields, SourceField{"Earlier key", store.TaskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)})
-	}
-	return cmp.Or(
-		refusal.CheckOneOf("status", n.Status, statuses...),
-		n.Priority.check(),
-		checkNumber("number", n.Number, 1, maxNumber),
-		checkNumber("version", n.Version, 1, math.MaxInt32),
-		checkNumber("progress", *cmp.Or(n.Progress, new(0)), 0, 100),
-		checkNumber("number of lapses", n.Lapses, 0, maxLapses),
-		refusal.CheckLength("ref", n.Ref, refusal.MaxName),
-		refusal.CheckLength("status message", n.StatusMessage, refusal.MaxLine),
-		refusal.CheckLength("reason for cancelling", n.CancelReason, refusal.MaxLine),
-		n.Claim.check(),
-		sliceutil.ForEach(n.Outcomes, func(o PortableOutcome) error {
-			return refusal.CheckOneOf("outcome", o.Status, Completed, Failed, Cancelled)
-		}),
-		sliceutil.ForEach(n.Questions, PortableQuestion.check),
-		sliceutil.ForEach(n.Attachments, PortableAttachment.check),
-		sliceutil.ForEach(n.History, func(e PortableEvent) error { return e.check(taskEvents...) }),
-	)
 }
 
 func (c *PortableClaim) check() error {

@@ -38,7 +38,7 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 		if err := tx.filter(kept, f, []*project{p}, false); err != nil {
 			return l, err
 		}
-		traits, err := tx.traits(f, p.ID)
+		traits, err := tx.indexedFilters(f, p.ID)
 		if err != nil {
 			return l, err
 		}

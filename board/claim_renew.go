@@ -1,6 +1,9 @@
 package board
 
-import "docket/board/internal/textutil"
+import (
+	"docket/board/internal/store"
+	"docket/board/internal/textutil"
+)
 
 // findClaim finds one of the caller's claims, held or ended, with its task.
 func (tx *tx) findClaim(id string) (*claim, *task, error) {
@@ -36,9 +39,9 @@ func lostError(c *claim, t *task) *Error {
 		WithToolAdvice("claiming it again", "claim_task")
 }
 
-// target finds the task that a call is about, and renews the claim if the call gives one.
+// findTarget finds the task that a call is about, and renews the claim if the call gives one.
 // holding reports whether that claim is on this very task.
-func (tx *tx) target(ref, claimID string) (t *task, holding bool, err error) {
+func (tx *tx) findTarget(ref, claimID string) (t *task, holding bool, err error) {
 	// The task comes first, so that one out of scope is not found whatever the claim.
 	if ref != "" || claimID == "" {
 		t, err = tx.findTask(ref)
@@ -68,4 +71,32 @@ type Standing struct {
 
 func (tx *tx) standingOn(t *task) Standing {
 	return Standing{Task: t.key(), MustStop: t.cancelRequested && t.claim != nil && t.claim.assistantID == tx.Me.ID}
+}
+
+// renew gives a running clock a full period, unless cancelling was requested.
+func (tx *tx) renew(t *task) error {
+	if t.claim.expiresAt == 0 || t.cancelRequested {
+		return nil
+	}
+	return tx.setExpiry(t.claim, tx.Now.Add(t.claim.lease))
+}
+
+// setClock starts or stops a claim's clock. One that starts has a full period. c may be nil.
+func (tx *tx) setClock(c *claim, running bool) error {
+	switch {
+	case c == nil || running == (c.expiresAt != 0):
+		return nil
+	case running:
+		return tx.setExpiry(c, tx.Now.Add(c.lease))
+	default:
+		return tx.setExpiry(c, 0)
+	}
+}
+
+func (tx *tx) setExpiry(c *claim, at store.Instant) error {
+	if err := tx.MustWrite(); err != nil {
+		return err
+	}
+	c.expiresAt = at
+	return tx.Exec(`UPDATE claims SET expires_at = $2 WHERE id = $1`, c.id, at)
 }

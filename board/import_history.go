@@ -11,8 +11,8 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// writePast stores what has happened to a task.
-func (im *importer) writePast(n *newcomer) error {
+// writeActivity stores what has happened to a task.
+func (im *importer) writeActivity(n *importedTask) error {
 	comments, files, questions := map[string]store.RowID{}, map[string]store.RowID{}, map[string]store.RowID{}
 	history := n.History
 	if !im.native || len(history) == 0 {
@@ -44,16 +44,16 @@ func (im *importer) writePast(n *newcomer) error {
 }
 
 // inventHistory tells what a file without a history shows to have happened. A task's page lists its comments from these.
-func (im *importer) inventHistory(n *newcomer) []PortableEvent {
+func (im *importer) inventHistory(n *importedTask) []PortableEvent {
 	t := n.row
 	history := []PortableEvent{{At: t.createdAt.Time(), By: n.CreatedBy, Kind: EventCreated, After: n.Title}}
 	for i := range n.Comments {
 		c := &n.Comments[i]
 		c.ID = textutil.NewID()
-		history = append(history, PortableEvent{At: moment(c.At, t.createdAt).Time(), By: c.By, Kind: EventCommented, Subject: c.ID})
+		history = append(history, PortableEvent{At: instantOr(c.At, t.createdAt).Time(), By: c.By, Kind: EventCommented, Subject: c.ID})
 	}
 	for _, o := range n.Outcomes {
-		ended := PortableEvent{At: moment(o.At, t.updatedAt).Time(), By: o.By, Kind: EventEnded, Before: string(Working), After: string(o.Status), Note: o.Summary}
+		ended := PortableEvent{At: instantOr(o.At, t.updatedAt).Time(), By: o.By, Kind: EventEnded, Before: string(Working), After: string(o.Status), Note: o.Summary}
 		at := len(history)
 		for at > 1 && history[at-1].At.After(ended.At) {
 			at--
@@ -63,7 +63,7 @@ func (im *importer) inventHistory(n *newcomer) []PortableEvent {
 	return history
 }
 
-func (im *importer) writeHistory(n *newcomer, history []PortableEvent, comments, questions map[string]store.RowID) error {
+func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comments, questions map[string]store.RowID) error {
 	unheard := maps.Clone(comments)
 	for _, e := range history {
 		var subject store.RowID
@@ -75,7 +75,7 @@ func (im *importer) writeHistory(n *newcomer, history []PortableEvent, comments,
 			subject = questions[e.Subject]
 		case e.Field == PropBlockedBy:
 			// No scope holds the row -1, so the key of a blocker that is gone stays hidden as it was.
-			subject = cmp.Or(im.named[e.Subject], &newcomer{id: -1}).id
+			subject = cmp.Or(im.named[e.Subject], &importedTask{id: -1}).id
 		}
 		if subject == 0 && (e.Kind == EventCommented || isAboutQuestion(e.Kind)) {
 			return damaged(im.where(n), Invalid.Errorf("Its history names a comment or a question that it lacks."))
@@ -91,11 +91,11 @@ func (im *importer) writeHistory(n *newcomer, history []PortableEvent, comments,
 }
 
 // writeClaim leaves the clock to refresh. Nobody has the claim's new id, so it lapses unless its holder reads that back.
-func (im *importer) writeClaim(n *newcomer) error {
+func (im *importer) writeClaim(n *importedTask) error {
 	if n.Claim == nil {
 		return nil
 	}
-	holder, err := im.roster.id(n.Claim.By)
+	holder, err := im.people.id(n.Claim.By)
 	if err != nil {
 		return err
 	}
@@ -103,24 +103,24 @@ func (im *importer) writeClaim(n *newcomer) error {
 	return im.insertClaim(n.row.claim)
 }
 
-func (im *importer) writeOutcomes(n *newcomer) error {
+func (im *importer) writeOutcomes(n *importedTask) error {
 	for i, o := range n.Outcomes {
-		by, err := im.roster.id(o.By)
+		by, err := im.people.id(o.By)
 		if err != nil {
 			return err
 		}
 		countedIn := n.row.countedIn()
-		if moment(o.At, 0) == 0 {
+		if instantOr(o.At, 0) == 0 {
 			countedIn = 0 // or insights would put years of work into one week
 		}
 		im.add(`outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at)`,
-			n.id, i+1, o.Status, by, moment(o.At, n.row.updatedAt), o.Summary, o.Result, countedIn, moment(o.ReadyAt, 0))
+			n.id, i+1, o.Status, by, instantOr(o.At, n.row.updatedAt), o.Summary, o.Result, countedIn, instantOr(o.ReadyAt, 0))
 	}
 	return nil
 }
 
 func (im *importer) writeComment(t *task, c PortableComment) (store.RowID, error) {
-	by, err := im.roster.id(c.By)
+	by, err := im.people.id(c.By)
 	if err != nil {
 		return 0, err
 	}
@@ -130,7 +130,7 @@ func (im *importer) writeComment(t *task, c PortableComment) (store.RowID, error
 	}
 	id := im.nextComment
 	im.nextComment++
-	im.add(`comments (id, public_id, task_id, author_id, at, body)`, id, publicID, t.id, by, moment(c.At, t.createdAt), c.Body)
+	im.add(`comments (id, public_id, task_id, author_id, at, body)`, id, publicID, t.id, by, instantOr(c.At, t.createdAt), c.Body)
 	im.unindexed = append(im.unindexed, document{id, c.Body})
 	return id, nil
 }
@@ -147,8 +147,8 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.R
 	if err != nil {
 		return 0, err
 	}
-	f.taskID, f.At, f.Removed, f.Replaced = t.id, moment(from.At, im.Now).Time(), from.Removed, from.Replaced
-	f.addedBy, err = im.roster.id(from.By)
+	f.taskID, f.At, f.Removed, f.Replaced = t.id, instantOr(from.At, im.Now).Time(), from.Removed, from.Replaced
+	f.addedBy, err = im.people.id(from.By)
 	if err != nil {
 		return 0, err
 	}
@@ -161,7 +161,7 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.R
 
 // writeQuestion sets no reminder. A permission prompt that is open has lost its asker, so a server withdraws it.
 func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]store.RowID) (store.RowID, error) {
-	whos, err := sliceutil.Map(slices.Concat([]PortableWho{q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy}, q.To), im.roster.id)
+	whos, err := sliceutil.Map(slices.Concat([]PortableWho{q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy}, q.To), im.people.id)
 	if err != nil {
 		return 0, err
 	}
@@ -179,13 +179,13 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, '', 2, TRUE)
 		RETURNING id`,
 		publicID, t.id, q.Attempt, q.Kind, whos[0], whos[1], whos[2], whos[3], q.Editable,
-		moment(q.AskedAt, t.createdAt), moment(q.ExpiresAt, 0), moment(q.EndedAt, 0), moment(q.CollectedAt, 0), heldUntil,
+		instantOr(q.AskedAt, t.createdAt), instantOr(q.ExpiresAt, 0), instantOr(q.EndedAt, 0), instantOr(q.CollectedAt, 0), heldUntil,
 		q.State, q.Prompt, store.JSON(&q.Options), store.JSON(&q.Fields), q.Details, q.ExactAction, q.Permission, q.Note, q.Value, store.JSON(&q.Values), q.Edited,
 		t.project.ID)
 	if err != nil {
 		return 0, err
 	}
-	if err := im.address(id, whos[4:]); err != nil {
+	if err := im.setAddressees(id, whos[4:]); err != nil {
 		return 0, err
 	}
 	return id, sliceutil.ForEach(sliceutil.Unique(q.Attachments), func(file string) error {

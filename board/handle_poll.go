@@ -1,0 +1,215 @@
+package board
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
+)
+
+// Handle polls a handle. While it is working, that keeps it and its claim alive. Once it is completed, that collects its answer.
+func (b *Board) Handle(ctx context.Context, a Actor, id string) (Handle, error) {
+	b.polls.count(b.Now())
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Handle, error) {
+		h, err := tx.findHandle(id)
+		if err != nil {
+			return Handle{}, err
+		}
+		return tx.pollHandle(h)
+	})
+}
+
+func (tx *tx) pollHandle(h *handle) (s Handle, err error) {
+	if h.status == Working {
+		if err := tx.keepAlive(h.awaited, false); err != nil {
+			return s, err
+		}
+		if err := tx.prolong(h); err != nil {
+			return s, err
+		}
+	}
+	s = Handle{
+		ID: h.publicID, Kind: h.kind, Status: h.status,
+		CreatedAt: h.createdAt.Time(), UpdatedAt: h.endedAt.Time(), ExpiresAt: h.expiresAt.Time(),
+	}
+	switch h.status {
+	case Working:
+		err = tx.addPending(&s, h)
+	case Completed:
+		s.Reply, err = tx.deliver(h)
+	}
+	return s, err
+}
+
+// prolong gives a handle a full life again once under a quarter is left, so that polls seldom write.
+func (tx *tx) prolong(h *handle) error {
+	if h.expiresAt.Since(tx.Now) >= h.life/4 {
+		return nil
+	}
+	if err := tx.MustWrite(); err != nil {
+		return err
+	}
+	h.expiresAt = tx.Now.Add(h.life)
+	return tx.Exec(`UPDATE handles SET expires_at = $2 WHERE id = $1`, h.id, h.expiresAt)
+}
+
+// Pending is what a working [Handle] still waits for.
+type Pending struct {
+	// Task is the first of its tasks that is open, and Ended how many of Count have ended.
+	Task         Card
+	Ended, Count int
+	// Question is the one that it waits for, or the oldest that is open on Task or beneath it.
+	Question *Question
+	// Relayable holds, for a [CreateHandle], the oldest 16 open questions on its task or beneath it that the actor may answer.
+	Relayable []Question
+}
+
+// openBeneath selects the open questions q of task $1 and its descendants.
+const openBeneath = `SELECT q.id FROM lineage l CROSS JOIN questions q WHERE l.ancestor_id = $1 AND q.task_id = l.task_id AND q.state = 'open'`
+
+func (tx *tx) addPending(s *Handle, h *handle) (err error) {
+	p, updated := &Pending{Count: len(h.tasks)}, h.createdAt
+	first := h.tasks[0]
+	for _, t := range slices.Backward(h.tasks) {
+		updated = max(updated, t.updatedAt)
+		if t.status.Ended() {
+			p.Ended++
+		} else {
+			first = t
+		}
+	}
+	p.Task, err = tx.showCard(first)
+	if err != nil {
+		return err
+	}
+	questionID := h.questionID()
+	if questionID == 0 && (p.Task.SubtaskCounts.Total() > 0 || first.status == InputRequired) {
+		// Its subtasks' questions are part of what it reports.
+		beneath, err := sqldb.Value[store.Instant](tx.SQL, `SELECT max(t.updated_at) FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1`, first.id)
+		updated = max(updated, beneath)
+		if err != nil {
+			return err
+		}
+		questionID, err = tx.QueryID(openBeneath+` ORDER BY q.id LIMIT 1`, first.id)
+		if err != nil {
+			return err
+		}
+	}
+	if questionID != 0 {
+		q, err := tx.showQuestion(questionID)
+		if err != nil {
+			return err
+		}
+		p.Question = &q
+		p.Relayable, err = tx.relayable(h)
+		if err != nil {
+			return err
+		}
+	}
+	s.Pending, s.UpdatedAt, s.PollInterval = p, updated.Time(), tx.handlePollInterval(h)
+	return nil
+}
+
+// comfortablePollRate is how many polls a second a server takes before it asks for fewer.
+const comfortablePollRate = 500
+
+func (tx *tx) handlePollInterval(h *handle) time.Duration {
+	load := max(1, tx.board.polls.rate(tx.Now.Time())/comfortablePollRate)
+	return min(pollInterval(tx.Now.Since(h.createdAt))*time.Duration(load), maxPollInterval, h.longestSilence())
+}
+
+// longestSilence is how seldom a handle can be polled, when polls are what keep it and its claim alive.
+// The claim's clock may start at any moment, so it counts while it is stopped too.
+func (h *handle) longestSilence() time.Duration {
+	if c := h.claim; c != nil && c.ending == "" {
+		return min(h.life/8, c.lease/4)
+	}
+	return h.life / 8
+}
+
+// rateCounter counts by the second.
+type rateCounter struct {
+	mu            sync.Mutex
+	second        int64
+	now, previous int
+}
+
+func (m *rateCounter) count(at time.Time) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.advance(at)
+	m.now++
+}
+
+func (m *rateCounter) rate(at time.Time) int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.advance(at)
+	return max(m.now, m.previous)
+}
+
+func (m *rateCounter) advance(at time.Time) {
+	switch second := at.Unix(); {
+	case second == m.second+1:
+		m.second, m.now, m.previous = second, 0, m.now
+	case second > m.second:
+		m.second, m.now, m.previous = second, 0, 0
+	}
+}
+
+// relayable narrows the search in SQL, so that approvals cannot crowd out the rest. mayBeAnsweredBy still has the last word.
+func (tx *tx) relayable(h *handle) ([]Question, error) {
+	if h.kind != CreateHandle || h.status != Working || !tx.Me.MayAnswer {
+		return nil, nil
+	}
+	open, err := store.LoadAll(tx.Tx, tx.showQuestion, openBeneath+` AND q.kind NOT IN ('approval', 'review')
+		AND (NOT EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = q.id)
+			OR EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = q.id AND a.person_id = $2))
+		ORDER BY q.id LIMIT $3`, h.tasks[0].id, tx.Me.PersonID, maxOpenQuestions)
+	return slices.DeleteFunc(open, func(q Question) bool { return !q.MayAnswer }), err
+}
+
+// Relayable is a handle's [Pending.Relayable]. Unlike a poll, it collects nothing.
+func (b *Board) Relayable(ctx context.Context, a Actor, handle string) ([]Question, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Question, error) {
+		h, err := tx.findHandle(handle)
+		if err != nil {
+			return nil, err
+		}
+		return tx.relayable(h)
+	})
+}
+
+// RelayAnswers answers questions that a handle offers as [Pending.Relayable], and passes over any others.
+// If one answer is refused, none is taken.
+func (b *Board) RelayAnswers(ctx context.Context, a Actor, handle string, answers []NewAnswer) error {
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+		h, err := tx.findHandle(handle)
+		if err != nil {
+			return err
+		}
+		offered, err := tx.relayable(h)
+		if err != nil {
+			return err
+		}
+		return sliceutil.ForEach(answers, func(n NewAnswer) error {
+			if !slices.ContainsFunc(offered, func(q Question) bool { return q.ID == n.Question }) {
+				return nil
+			}
+			q, t, err := tx.findQuestion(n.Question)
+			if err != nil || q.state != Unanswered { // an earlier answer may have ended its task
+				return err
+			}
+			if err := tx.answer(q, t, n); err != nil {
+				e := *ErrorOf(err)
+				e.Message = "Question " + q.publicID + " is still open. " + e.Message
+				return &e
+			}
+			return nil
+		})
+	})
+}

@@ -1,0 +1,88 @@
+package board
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"docket/board/internal/refusal"
+	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
+)
+
+// probeTimeout lets a probe that gives up after 2 seconds still hear the reason.
+const probeTimeout = 1500 * time.Millisecond
+
+var errNoAnswer = errors.New("the database did not answer in time")
+
+// Ping reports within 2 seconds whether the database answers.
+func (b *Board) Ping(ctx context.Context) error {
+	return b.probe(ctx, "ping", func(tx *tx) error {
+		_, err := sqldb.Value[bool](tx.SQL, `SELECT EXISTS (SELECT 1 FROM projects)`)
+		return err
+	})
+}
+
+// PingWrite reports within 2 seconds whether the database takes writes.
+func (b *Board) PingWrite(ctx context.Context) error {
+	return b.shareProbe(ctx, "write probe", b.store.DB.Writable)
+}
+
+func (b *Board) probe(ctx context.Context, name string, fn func(*tx) error) error {
+	return b.shareProbe(ctx, name, func(ctx context.Context) error { return b.transact(ctx, store.Read, fn) })
+}
+
+// shareProbe runs one probe for all its callers, who can give up on it. A statement cannot be cancelled,
+// so probes of a database that hangs would otherwise take one connection after another.
+func (b *Board) shareProbe(ctx context.Context, name string, probe func(context.Context) error) error {
+	ended, err := b.store.Share(ctx, name, probeTimeout, probe)
+	if !ended && err == nil {
+		err = errNoAnswer
+	}
+	return refusal.Wrap(err)
+}
+
+// Stats counts what is outstanding in the whole workspace. It names nothing, and every node gives the same.
+type Stats struct {
+	OpenQuestions, Claims int
+	// Deliveries are notices that are still to be sent, and FailingChannels those whose last try failed.
+	Deliveries, FailingChannels int
+	// The ages are zero when there is none.
+	OldestQuestion, OldestDelivery time.Duration
+}
+
+// Stats is for the server's own metrics, so it takes no actor. Like [Board.Ping], it returns within 2 seconds.
+func (b *Board) Stats(ctx context.Context) (Stats, error) {
+	err := b.probe(ctx, "stats", func(tx *tx) error {
+		c, err := tx.loadStats()
+		if err == nil {
+			b.stats.Store(&c)
+		}
+		return err
+	})
+	if err != nil {
+		return Stats{}, err
+	}
+	return *b.stats.Load(), nil
+}
+
+// loadStats reads nothing that has ended, so its cost does not grow with a board's history.
+// Without the test of ended_at, SQLite would walk the whole of questions_by_end.
+func (tx *tx) loadStats() (c Stats, err error) {
+	var asked, queued store.Instant
+	err = tx.Row(`SELECT count(*), min(asked_at),
+			(SELECT count(*) FROM claims WHERE ending = ''),
+			(SELECT count(*) FROM deliveries),
+			(SELECT at FROM deliveries ORDER BY id LIMIT 1),
+			(SELECT count(*) FROM channels WHERE failures > 0)
+		FROM questions WHERE state = 'open' AND ended_at IS NULL`).Scan(&c.OpenQuestions, &asked, &c.Claims, &c.Deliveries, &queued, &c.FailingChannels)
+	c.OldestQuestion, c.OldestDelivery = tx.ageOf(asked), tx.ageOf(queued)
+	return c, err
+}
+
+func (tx *tx) ageOf(at store.Instant) time.Duration {
+	if at == 0 {
+		return 0
+	}
+	return max(0, tx.Now.Since(at))
+}
