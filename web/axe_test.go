@@ -74,8 +74,9 @@ func TestAxeFindsNothingSeriousOnAnyPage(t *testing.T) {
 			ana.open(path).audit(path)
 		}
 	}
-	for _, path := range []string{ownChannels, projectChannels} {
-		if pages[path].shows("Test delivered", "HTTP 429", "next try", "1 earlier"); !audited[path] {
+	for path, delivered := range map[string]string{ownChannels: "Confirmation link delivered", projectChannels: "Test delivered"} {
+		pages[path].shows(delivered, "HTTP 429", "next try", "1 earlier")
+		if !audited[path] {
 			t.Errorf("%s was not audited", path)
 		}
 	}
@@ -104,11 +105,12 @@ func TestAxeFindsNothingSeriousInDialogsRefusalsAndSignedOutPages(t *testing.T) 
 	ana.sees(".toast", "")
 	ana.audit("a refused bulk change")
 
-	ana.open("/inbox").click("summary", "Edit the action")
-	ana.click("details[open] textarea", "")
+	approval := "#question-" + m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Scale?", ExactAction: `{"replicas": 30}`, Editable: true})
+	ana.open("/inbox").click(approval+" .opener", "Edit the action")
+	ana.click(approval+" [name=exact_action]", "")
 	ana.keys("\b\bnew")
-	ana.click(".question:has(details[open]) .decision button", "Decline")
-	ana.sees(".question [role=alert]", "")
+	ana.click(approval+" .decision button", "Approve")
+	ana.sees(approval+" [role=alert]", "must stay JSON")
 	ana.audit("an edited and refused approval")
 
 	ana.open("/connect").click("button", "Create token")
