@@ -35,7 +35,7 @@ func (m *team) furnish(project, word string) {
 		Description: "# " + word + "\n\n[link](https://example.com) `code`\n\n- [x] done\n\n| a |\n|---|\n| b |", Labels: []string{word}, Checklist: []string{word},
 		Due: "2027-02-01", Priority: board.Urgent, Assignee: "owner", BlockedBy: []string{failed}, Subtasks: []board.NewSubtask{{Title: word}},
 	})
-	m.update(board.TaskChange{Task: plan, Description: m.task(plan).Description + "\n\nEdited"})
+	m.update(board.TaskChange{Task: plan, Version: m.task(plan).Version, Description: m.task(plan).Description + "\n\nEdited"})
 	held, reviewed := add(board.NewTask{}), add(board.NewTask{NeedsReview: true, Checklist: []string{word}})
 	m.update(board.TaskChange{ClaimID: m.claim(held), Progress: new(40), StatusMessage: word})
 	for _, key := range []string{plan, reviewed} {
