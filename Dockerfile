@@ -1,4 +1,4 @@
-# docs/install.md says how to run this. Both stages are of one Debian release, since the binary links to its glibc.
+# docs/reference/server.md says how to run this. Both stages are of one Debian release, since the binary links to its glibc.
 FROM golang:1.26-bookworm AS build
 WORKDIR /source
 COPY go.mod go.sum ./

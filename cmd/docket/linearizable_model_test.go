@@ -53,7 +53,7 @@ type questionState struct {
 	answer string
 }
 
-// taskState is the model: the rules of docs/concepts.md for one task with at most one question, one move at a time.
+// taskState is the model: the rules of docs/reference/concepts.md for one task with at most one question, one move at a time.
 type taskState struct {
 	card         cardState
 	question     questionState

@@ -15,7 +15,7 @@ import (
 // nginx runs the manual's own configuration in front of a server's port, and returns the public address.
 func (h *home) nginx(serverPort string) string {
 	program, port := need(h.t, "nginx", "/usr/sbin/nginx"), freePort()
-	block := regexp.MustCompile("(?s)```nginx\n(.*?)```").FindSubmatch(must(os.ReadFile("../../docs/hosting.md")))[1]
+	block := regexp.MustCompile("(?s)```nginx\n(.*?)```").FindSubmatch(must(os.ReadFile("../../docs/guides/team-server.md")))[1]
 	config := "daemon off; master_process off; pid nginx.pid; error_log stderr notice; events {} http { access_log off;\n"
 	for _, use := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
 		config += use + "_temp_path nginx-temp;\n"

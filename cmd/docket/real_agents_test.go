@@ -183,7 +183,7 @@ func TestRealGeminiCLI(t *testing.T) {
 	u.paste("setup-gemini")
 	u.reachesTheWorkspace("gemini --skip-trust --allowed-mcp-server-names docket")
 
-	manual := string(must(os.ReadFile("../../docs/agents.md")))
+	manual := string(must(os.ReadFile("../../docs/guides/coding-agents.md")))
 	recipe := regexp.MustCompile(`(?s)    GEMINI_CLI_\S+ gemini mcp add .*?\n\n`).FindString(manual)
 	u.work(strings.NewReplacer("=TOKEN", "="+u.secret, "--url URL", "--url "+u.server.url).Replace(recipe), func() {})
 }

@@ -17,7 +17,7 @@ import (
 	"docket/board"
 )
 
-const manual = "../../docs/api.md"
+const guide = "../../docs/guides/scripts.md"
 
 var script = regexp.MustCompile("(?s)```bash\n(#!.*?)```")
 
@@ -40,11 +40,11 @@ func (w *world) startGate(args []string, env ...string) *gate {
 			t.Skipf("this test needs %s", program)
 		}
 	}
-	text, err := os.ReadFile(manual)
+	text, err := os.ReadFile(guide)
 	w.ok(err)
 	found := script.FindSubmatch(text)
 	if found == nil {
-		t.Fatalf("%s has no script", manual)
+		t.Fatalf("%s has no script", guide)
 	}
 	g, dir := &gate{w: w, done: make(chan error, 1)}, t.TempDir()
 	w.ok(os.WriteFile(filepath.Join(dir, "gate"), found[1], 0o600))

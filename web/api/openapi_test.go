@@ -105,6 +105,7 @@ func TestTheDocumentHasEveryRouteAndNoOther(t *testing.T) {
 }
 
 func TestTheManualHasEveryRoute(t *testing.T) {
+	const manual = "../../docs/reference/api.md"
 	text, err := os.ReadFile(manual)
 	if err != nil {
 		t.Fatal(err)
