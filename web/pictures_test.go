@@ -11,26 +11,37 @@ import (
 	"docket/board"
 )
 
-var retake = flag.Bool("retake", false, "write the README's pictures to docs/images")
+var retake = flag.Bool("retake", false, "write the manual's pictures to docs/images")
 
-// TestPictures stages the README's pictures. To retake them: go test ./web -run Pictures -retake
+// TestPictures stages the manual's pictures. To retake them: go test ./web -run Pictures -retake
 func TestPictures(t *testing.T) {
 	m := newTeam(t)
 	stageRelease(m)
 	ana := m.browse(m.ana, "/p/WEB")
-	for _, picture := range []struct {
-		name, path, shows string
-		width, height     int64
-	}{
-		{"board", "/p/WEB", "Deploy 2.0 to production?", 1440, 700},
-		{"inbox", "/inbox", "Which headline should the launch post have?", 800, 850},
-	} {
-		ana.do(chromedp.EmulateViewport(picture.width, picture.height, chromedp.EmulateScale(1.5)))
-		ana.open(picture.path).sees("main", picture.shows)
-		ana.until(`performance.getEntriesByType("resource").some(file => file.name.includes("icons.svg"))`)
-		if image := must(chromedp.Run(ana.ctx, chromedp.CaptureScreenshot())); *retake {
-			check(os.WriteFile("../docs/images/"+picture.name+".png", image, 0o644))
-		}
+	ana.open("/p/WEB").photograph("board", "Deploy 2.0 to production?", 1440, 700)
+	ana.open("/inbox").photograph("inbox", "Which headline should the launch post have?", 800, 850)
+	ana.open("/connect").photograph("connect", "Create token", 800, 700)
+
+	m.tab.post("/people", typing("email", "cho@example.com"))
+	ana.open("/people").photograph("people", "cho@example.com", 800, 760)
+
+	// The words are those that docket hook gives to the prompt in docs/guides/coding-agents.md.
+	prompt := m.ask(board.NewQuestion{
+		Kind: board.Approval, Prompt: "Run this command once?", ExactAction: "npm publish", To: []string{"Ana"},
+		Details: "The agent’s folder: `\"/srv/website\"`\n\nAn approval of this permission prompt covers the action below, once, and no later call.",
+	})
+	ana.open("/q/"+prompt).photograph("permission", "npm publish", 800, 520)
+}
+
+// photograph waits until the page shows a text and has its icons, and saves it as docs/images/NAME.png if -retake is set.
+func (w window) photograph(name, shows string, width, height int64) {
+	w.site.t.Helper()
+	w.do(chromedp.EmulateViewport(width, height, chromedp.EmulateScale(1.5)))
+	w.sees("main", shows)
+	w.until(`performance.getEntriesByType("resource").some(file => file.name.includes("icons.svg"))`)
+	image := must(chromedp.Run(w.ctx, chromedp.CaptureScreenshot()))
+	if *retake {
+		check(os.WriteFile("../docs/images/"+name+".png", image, 0o644))
 	}
 }
 
