@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,41 +38,97 @@ func (m *migration) readVersion(tx *Tx) (err error) {
 	return nil
 }
 
-// apply runs all missing scripts in one transaction, so that a failure leaves the old version whole.
-func (m *migration) apply(tx *Tx) error {
+// apply runs the missing scripts in one transaction, so that a failure leaves the old version whole.
+//
+// SQLite can change a CHECK only by rebuilding the table: create new_x, copy the rows, drop x, rename new_x to x, and
+// create its indexes again. With foreign keys on, that drop would cascade and delete the rows that refer to x. So, as
+// https://sqlite.org/lang_altertable.html#otheralter prescribes, they are off while the scripts run, and are checked
+// before the commit. A script that deletes rows must therefore delete their dependents itself.
+func (m *migration) apply(ctx context.Context, writer *pool) error {
+	// This setting cannot change inside a transaction. The pool has one connection, so the transaction gets the same one.
+	if err := writer.configure(ctx, "PRAGMA foreign_keys = OFF"); err != nil {
+		return err
+	}
+	err := writer.transact(ctx, "BEGIN IMMEDIATE", m.runMissing)
+	return cmp.Or(err, writer.configure(ctx, "PRAGMA foreign_keys = ON"))
+}
+
+func (m *migration) runMissing(tx *Tx) error {
+	// Another program may have filled a new file before this one got the lock.
+	if m.found == 0 {
+		if err := m.readVersion(tx); err != nil || m.found > 0 {
+			return err
+		}
+	}
+	// A reference that was already broken, say by an edit in the sqlite3 shell, must not make the file impossible to upgrade.
+	before, err := brokenReferences(tx)
+	if err != nil {
+		return err
+	}
 	if err := runScripts(tx, m.scripts, m.files[m.found:]); err != nil {
 		return err
 	}
-	// Written even when unchanged, so that a file that cannot be written is found out now.
+	after, err := brokenReferences(tx)
+	if err != nil {
+		return err
+	}
+	for ref, rows := range after {
+		if rows > before[ref] {
+			return fmt.Errorf("a row of %s would refer to one of %s that is missing", ref.child, ref.parent)
+		}
+	}
+	return m.writeVersion(tx)
+}
+
+func (m *migration) writeVersion(tx *Tx) error {
 	return tx.script(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(m.files)))
 }
 
-// openCurrent opens a file that is new or needs no upgrade.
+// reference names the two tables of a foreign key.
+type reference struct{ child, parent string }
+
+// brokenReferences counts the rows whose foreign key leads nowhere.
+func brokenReferences(tx *Tx) (map[reference]int, error) {
+	broken := map[reference]int{}
+	err := tx.Rows(func(r Row) error {
+		var ref reference
+		err := r.Scan(&ref.child, &ref.parent)
+		broken[ref]++
+		return err
+	}, `SELECT "table", parent FROM pragma_foreign_key_check`)
+	return broken, err
+}
+
+// openCurrent opens a file that is new or needs no upgrade. For any other it returns errOlder or errNewer.
 func (m *migration) openCurrent(ctx context.Context) (*DB, error) {
 	db, err := dialSQLite(m.path, len(m.files))
 	if err != nil {
 		return nil, err
 	}
-	create := func(tx *Tx) error {
-		// Read again under the lock, since another program may have filled it meanwhile.
-		if err := m.readVersion(tx); err != nil {
-			return err
-		}
-		return m.apply(tx)
-	}
-	if err = db.Read(ctx, m.readVersion); err == nil {
-		err = db.useLog(ctx)
-	}
-	if err == nil && m.found > 0 {
-		err = db.tryWrite(ctx, create)
-	} else if err == nil {
-		err = db.writer.transact(ctx, "BEGIN IMMEDIATE", create)
-	}
-	if err != nil {
+	if err := m.initialize(ctx, db); err != nil {
 		_ = db.Close()
 		return nil, err
 	}
 	return db, nil
+}
+
+func (m *migration) initialize(ctx context.Context, db *DB) error {
+	if err := db.Read(ctx, m.readVersion); err != nil {
+		return err
+	}
+	if err := db.useLog(ctx); err != nil {
+		return err
+	}
+	if m.found == 0 {
+		return m.apply(ctx, db.writer)
+	}
+	// Writing the same version again finds out now, and not at the first call, if the file cannot be written.
+	return db.tryWrite(ctx, func(tx *Tx) error {
+		if err := m.readVersion(tx); err != nil {
+			return err
+		}
+		return m.writeVersion(tx)
+	})
 }
 
 // upgrade needs the file to itself, since an earlier Docket that has it open would go on writing by the old rules.
@@ -99,7 +156,7 @@ func (m *migration) upgrade(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := alone.transact(ctx, "BEGIN IMMEDIATE", m.apply); err != nil {
+	if err := m.apply(ctx, alone); err != nil {
 		return err
 	}
 	m.backup = ""
@@ -124,14 +181,14 @@ func (m *migration) explain(err error) error {
 
 // tryWrite gives up at once, with no error, if another program is writing: that may be a long import.
 func (db *DB) tryWrite(ctx context.Context, fn func(*Tx) error) error {
-	err := db.configure(ctx, busyTimeoutOf(0))
+	err := db.writer.configure(ctx, busyTimeoutOf(0))
 	if err == nil {
 		err = db.Write(ctx, fn)
 	}
 	if err != nil && !Busy(err) {
 		return err
 	}
-	return db.configure(ctx, busyTimeoutOf(busyTimeout))
+	return db.writer.configure(ctx, busyTimeoutOf(busyTimeout))
 }
 
 func schemaVersion(tx *Tx) (int, error) {

@@ -101,9 +101,9 @@ func dial(path, moreSettings string) (*sql.DB, error) {
 	return sql.Open(driverName, source.String())
 }
 
-// configure changes a setting of the writer, outside any transaction.
-func (db *DB) configure(ctx context.Context, pragma string) error {
-	return db.writer.use(ctx, func(t *Tx) error { return t.script(pragma) })
+// configure runs a PRAGMA outside any transaction. It is for a pool that has one connection.
+func (p *pool) configure(ctx context.Context, pragma string) error {
+	return p.use(ctx, func(t *Tx) error { return t.script(pragma) })
 }
 
 // Outside gives a number that changes whenever another program has written a SQLite file. It waits for this one's writes.
@@ -120,7 +120,7 @@ func (db *DB) Outside(ctx context.Context) (version int64, err error) {
 func (db *DB) useLog(ctx context.Context) error {
 	// SQLite skips its busy timeout for this statement when two programs start together.
 	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
-		err := db.configure(ctx, "PRAGMA journal_mode = WAL")
+		err := db.writer.configure(ctx, "PRAGMA journal_mode = WAL")
 		if !Busy(err) || time.Since(start) > busyTimeout {
 			return err
 		}
