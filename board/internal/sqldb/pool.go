@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -141,15 +142,23 @@ func (c *conn) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	}
 	text := query
 	if !c.postgres {
-		// SQLite reads $N as a name, and would bind "$2, $1" in order of appearance. The plus does nothing, except keep its
-		// planner from looking at the value: it would prepare the statement again for each LIMIT, and for each id that is 1.
-		text = strings.ReplaceAll(query, "$", "+?")
+		text = sqliteParameters(query)
 	}
 	s, err := c.PrepareContext(ctx, text)
 	if err == nil {
 		c.statements[query] = s
 	}
 	return s, err
+}
+
+var parameter = regexp.MustCompile(`\$(\d)`)
+
+// sqliteParameters rewrites $1 as +?1, and leaves any other dollar sign alone, such as that of the JSON path '$.a'.
+//
+// SQLite takes $1 for a name, and would bind "$2, $1" in order of appearance. The plus hides the value from the query
+// planner, which would otherwise prepare the statement again for each LIMIT, and for each id that is 1.
+func sqliteParameters(query string) string {
+	return parameter.ReplaceAllString(query, "+?$1")
 }
 
 func (c *conn) forget() {

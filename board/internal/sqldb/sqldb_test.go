@@ -58,3 +58,9 @@ func TestAWriteThatHasBegunOutlivesItsCaller(t *testing.T) {
 	}
 	gives(t, db, `SELECT count(*) FROM notes`, "2")
 }
+
+func TestADollarSignIsAParameterOnlyBeforeADigit(t *testing.T) {
+	ok(t, open(t, newPath(t), notes).Read(t.Context(), func(tx *sqldb.Tx) error {
+		return compare(tx, `SELECT json_extract($2, '$.a') || json_extract($1, '$[0]') || '$'`, "xy$", `["y"]`, `{"a":"x"}`)
+	}))
+}
