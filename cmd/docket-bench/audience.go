@@ -35,7 +35,7 @@ func (b *bench) signInAudience(ctx context.Context, s *server) (*audience, error
 
 // open gives four browsers of ten the board, three a task, two their inbox and one the list.
 // All are about the one project, so every answer puts every page out of date.
-func (a *audience) open(c *crew, size seed.Size) error {
+func (a *audience) open(c *group, size seed.Size) error {
 	r := newRand(0)
 	for i, b := range a.browsers {
 		task := "/t/" + seed.Key(size.OpenTask(r))
@@ -56,7 +56,7 @@ func (a *audience) record(began, before time.Time) {
 // takeRefreshes gives those since the last call.
 // It waits for those under way, or the slowest would be left out.
 func (a *audience) takeRefreshes(ctx context.Context) (taken []refresh, err error) {
-	err = together(ctx, len(a.browsers), func(_ context.Context, i int) error {
+	err = inParallel(ctx, len(a.browsers), func(_ context.Context, i int) error {
 		a.browsers[i].finishRead()
 		return nil
 	})

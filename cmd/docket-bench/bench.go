@@ -29,6 +29,7 @@ type part struct {
 }
 
 var parts = []part{
+	{"mixed", (*bench).mixed},
 	{"rates", (*bench).rates},
 	{"peer", (*bench).peer},
 	{"sizes", (*bench).sizes},

@@ -44,7 +44,7 @@ type browser struct {
 type region struct{ address, project, stamp string }
 
 // open loads a page, and leaves c following it.
-func (b *browser) open(c *crew, path string) error {
+func (b *browser) open(c *group, path string) error {
 	b.queued, b.region = make(chan struct{}, 1), region{address: path}
 	if err := b.read(c.ctx); err != nil {
 		return err

@@ -10,12 +10,12 @@ import (
 )
 
 func (b *bench) printHeader(ctx context.Context) error {
-	version, err := b.command(ctx, "version")
+	version, err := b.Docket.output(ctx, "version")
 	if err != nil {
 		return err
 	}
 	// With --docket, the Go that built the server need not be the one that built this.
-	if build, err := buildinfo.ReadFile(b.Docket); err == nil {
+	if build, err := buildinfo.ReadFile(string(b.Docket)); err == nil {
 		version += ", built with " + build.GoVersion
 	}
 	_, err = fmt.Fprintf(b.out, "%s\n%s, %d cores shared with the clients, %s/%s\n", version, cpuName(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)

@@ -18,7 +18,7 @@ func (b *bench) idle(ctx context.Context) (table, error) {
 			s.stop()
 		}
 		began := time.Now()
-		if s, err = b.serve(ctx, db); err != nil {
+		if s, err = b.Docket.serve(ctx, db); err != nil {
 			return table{}, err
 		}
 		// The port is open before its address is printed, so this waits until the server answers.

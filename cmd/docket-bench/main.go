@@ -1,4 +1,8 @@
-// Command docket-bench measures the real server, as another process over HTTP, against Docket's targets for speed and size.
+// Command docket-bench measures the speed and memory of the real server, run as another process and called over HTTP.
+//
+// A run has parts, each in a file of its name: mixed, rates, peer, sizes, waits and idle. A part takes a copy of a database
+// that package seed filled, starts a server on it, makes calls and returns a table. Every reply is checked, so that a quick
+// refusal cannot count as speed. Whatever is compared is measured in alternation, so that noise affects both sides alike.
 package main
 
 import (
@@ -8,6 +12,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -17,19 +22,20 @@ import (
 )
 
 type options struct {
-	Only     []string `enum:"rates,peer,sizes,waits,idle" default:"rates,peer,sizes,waits,idle" placeholder:"PART" help:"The parts to run, of ${default}."`
-	Docket   string   `type:"existingfile" placeholder:"PATH" help:"The docket to measure. The default is to build the checkout's."`
+	Only     []string `enum:"mixed,rates,peer,sizes,waits,idle" default:"mixed,rates,peer,sizes,waits,idle" placeholder:"PART" help:"The parts to run, of ${default}."`
+	Docket   binary   `type:"existingfile" placeholder:"PATH" help:"The docket to measure. The default is to build the checkout's."`
+	Against  []binary `type:"existingfile" sep:"none" placeholder:"PATH" help:"Another docket to compare with in mixed, such as an earlier release. Repeatable."`
 	Backlog  string   `type:"existingfile" placeholder:"PATH" help:"Backlog.md's command. The default is backlog on the PATH."`
 	Data     string   `type:"path" placeholder:"DIR" help:"Keep seeded databases here for later runs, which work on copies. The default is a temporary folder."`
 	SeedOnly bool     `help:"Seed the three sizes into --data, and measure nothing."`
 
 	Small  seed.Size `default:"1000" placeholder:"N" help:"Tasks on the small board of sizes. The default is ${default}."`
-	Medium seed.Size `default:"10000" placeholder:"N" help:"Tasks for rates, peer and waits. The default is ${default}."`
+	Medium seed.Size `default:"10000" placeholder:"N" help:"Tasks for mixed, rates, peer and waits. The default is ${default}."`
 	Large  seed.Size `default:"1000000" placeholder:"N" help:"Tasks on the large board of sizes, and for idle. The default is ${default}."`
 
-	Duration    time.Duration `default:"10s" help:"How long rates measures each call in all, and how long idle rests."`
-	Rounds      int           `default:"5" help:"The rounds that rates splits that time into, and the starts that idle times."`
-	Clients     int           `default:"16" help:"Clients at once in rates."`
+	Duration    time.Duration `default:"10s" help:"How long mixed measures each docket and rates each call, in all, and how long idle rests."`
+	Rounds      int           `default:"20" help:"The rounds that mixed and rates split that time into, and the starts that idle times."`
+	Clients     int           `default:"16" help:"Clients at once in mixed and rates."`
 	Samples     int           `default:"500" help:"Timed calls of each kind in sizes and peer."`
 	PeerSamples int           `default:"5" help:"Timed calls of each kind to Backlog.md."`
 
@@ -54,6 +60,8 @@ func (o *options) Validate() error {
 		return errors.New("--hidden must not be more than --browsers")
 	case min(o.Duration, o.Pace) <= 0:
 		return errors.New("--duration and --pace must be more than 0")
+	case len(o.Against) > 0 && !slices.Contains(o.Only, "mixed"):
+		return errors.New("--against needs the part mixed")
 	case o.SeedOnly && o.Data == "":
 		return errors.New("--seed-only needs --data")
 	}
@@ -61,15 +69,9 @@ func (o *options) Validate() error {
 }
 
 func main() {
-	var err error
-	if isBareServer() {
-		err = serveBare()
-	} else {
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-		context.AfterFunc(ctx, stop) // a second signal ends the process at once
-		err = run(ctx, os.Args[1:], os.Stdout, os.Stderr)
-	}
-	if err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if err := run(ctx, os.Args[1:], os.Stdout, os.Stderr); err != nil {
 		fmt.Fprintln(os.Stderr, "docket-bench:", err)
 		os.Exit(1)
 	}

@@ -7,25 +7,20 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	_ "docket/board/boardtest" // makes the seeded people's passwords cheap to hash
 )
-
-func TestMain(m *testing.M) {
-	if isBareServer() {
-		main()
-		return
-	}
-	m.Run()
-}
 
 // Backlog.md takes part if it is on the PATH.
 func TestEveryRowHasAFigure(t *testing.T) {
 	t.Setenv("DOCKET_MCP_TASKS", "false") // the caller's settings must not reach the server
 	data := t.TempDir()
+	docket, err := buildDocket(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
 	var out, progress strings.Builder
-	err := run(t.Context(), append(strings.Fields(`--small 50 --medium 50 --large 200 --duration 100ms --rounds 1 --clients 2
-		--samples 2 --peer-samples 1 --waits 5 --handles 20 --browsers 4 --hidden 1 --answers 3 --pace 10ms`), "--data", data), &out, &progress)
+	err = run(t.Context(), append(strings.Fields(`--small 50 --medium 50 --large 200 --duration 100ms --rounds 1 --clients 2
+		--samples 2 --peer-samples 1 --waits 5 --handles 20 --browsers 4 --hidden 1 --answers 3 --pace 10ms`),
+		"--data", data, "--docket", string(docket), "--against", string(docket)), &out, &progress)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, &progress)
 	}
@@ -39,12 +34,13 @@ func TestEveryRowHasAFigure(t *testing.T) {
 		time    = number + ` ms`
 		verdict = `.* (met|MISSED)`
 		memory  = `(` + number + ` MB` + verdict + `| +not reported.*)`
-		rate    = number + number + verdict
+		rate    = number + `(` + number + ` µs| +not reported)`
 		paired  = time + `(` + time + number + verdict + `|.* skipped)`
 		scaled  = time + time + number + verdict
 	)
 	for part, rows := range map[string][]string{
-		"rates": {"do-nothing tool" + number + " +1.00.*", "get_task" + rate, "tasks/get" + rate, "create_task" + rate, "add_comment" + rate},
+		"mixed": {`docket\S*` + rate + number + " +- +-", `docket\S*` + rate + number + number + ` \(.*`},
+		"rates": {"get_task" + rate + " +-", "tasks/get" + rate + " +-", "create_task" + rate + number, "add_comment" + rate + number},
 		"peer":  {"get" + paired, "list of 50" + paired, "search, rare word" + paired, "update" + paired, "create" + paired},
 		"sizes": {
 			"get" + scaled, "list of 50" + scaled, "search, rare word" + scaled, "search, common word" + scaled, "board page" + scaled,
@@ -89,7 +85,7 @@ func TestADatabaseInUseIsNotCopied(t *testing.T) {
 }
 
 func TestFlagsThatCannotWorkAreRefused(t *testing.T) {
-	for _, args := range []string{"--only=speed", "--large=3", "--rounds=0", "--waits=-1", "--hidden=201", "--duration=0s", "--seed-only"} {
+	for _, args := range []string{"--only=speed", "--large=3", "--rounds=0", "--waits=-1", "--hidden=201", "--duration=0s", "--seed-only", "--against=missing"} {
 		name, _, _ := strings.Cut(args, "=")
 		if err := run(t.Context(), []string{args}, io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s gave %v", args, err)

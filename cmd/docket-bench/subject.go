@@ -26,12 +26,12 @@ func (b *bench) newSubject(ctx context.Context, size seed.Size) (*subject, error
 	if err != nil {
 		return nil, err
 	}
-	tokens, err := b.addAssistants(ctx, db, 1)
+	tokens, err := b.Docket.addAssistants(ctx, db, 1)
 	if err != nil {
 		return nil, err
 	}
 	s := &subject{size: size, r: newRand(0), shown: map[string]int{}}
-	if s.server, err = b.serve(ctx, db); err != nil {
+	if s.server, err = b.Docket.serve(ctx, db); err != nil {
 		return nil, err
 	}
 	s.assistant = s.client(tokens[0])

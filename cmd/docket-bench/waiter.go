@@ -22,7 +22,7 @@ type waiter struct {
 // askQuestions has the assistants take turns. Each question is on a new task, so that the seeded columns stay as they are.
 func askQuestions(ctx context.Context, s *server, tokens []string, n int) ([]waiter, error) {
 	waiters := make([]waiter, n)
-	return waiters, together(ctx, len(tokens), func(ctx context.Context, first int) error {
+	return waiters, inParallel(ctx, len(tokens), func(ctx context.Context, first int) error {
 		c, r := s.client(tokens[first]), newRand(first)
 		defer c.transport.CloseIdleConnections()
 		for i := first; i < n; i += len(tokens) {
@@ -42,7 +42,7 @@ func askQuestions(ctx context.Context, s *server, tokens []string, n int) ([]wai
 
 // openHandles puts one on each waiter's question, so that an answer has a handle to end too, and the rest on open tasks.
 func openHandles(ctx context.Context, s *server, tokens []string, size seed.Size, waiters []waiter, n int) error {
-	return together(ctx, len(tokens), func(ctx context.Context, first int) error {
+	return inParallel(ctx, len(tokens), func(ctx context.Context, first int) error {
 		c, r := s.client(tokens[first]), newRand(first)
 		defer c.transport.CloseIdleConnections()
 		for i := first; i < n; i += len(tokens) {

@@ -34,13 +34,13 @@ func (b *bench) waits(ctx context.Context) (table, error) {
 	}
 	// Each answer ends a wait and a handle. With these extra ones, the last answer still meets the full load.
 	waits, handles := b.Waits+b.Answers, b.Handles+b.Answers
-	tokens, err := b.addAssistants(ctx, db, 1+max(waits, handles)/handlesPerAssistant)
+	tokens, err := b.Docket.addAssistants(ctx, db, 1+max(waits, handles)/handlesPerAssistant)
 	if err != nil {
 		return table{}, err
 	}
 	var c crowd
 	// One actor gets three quarters of the limit.
-	if c.server, err = b.serve(ctx, db, withMetrics, fmt.Sprint("--max-waits=", 2*(waits+b.Browsers))); err != nil {
+	if c.server, err = b.Docket.serve(ctx, db, withMetrics, fmt.Sprint("--max-waits=", 2*(waits+b.Browsers))); err != nil {
 		return table{}, err
 	}
 	defer c.stop()
@@ -60,15 +60,15 @@ func (b *bench) waits(ctx context.Context) (table, error) {
 		return table{}, err
 	}
 
-	background := newCrew(ctx)
+	background := newGroup(ctx)
 	t, err := b.answerCrowd(background, c)
 	// A failure in the background comes first, since it is why the rest stopped.
 	err = cmp.Or(context.Cause(background.ctx), err)
-	background.dismiss()
+	background.stop()
 	return t, err
 }
 
-func (b *bench) answerCrowd(background *crew, c crowd) (table, error) {
+func (b *bench) answerCrowd(background *group, c crowd) (table, error) {
 	ctx := background.ctx
 	b.say("waits: holding the waits, and opening the pages")
 	if err := c.gather(background, b.Medium); err != nil {
@@ -81,7 +81,7 @@ func (b *bench) answerCrowd(background *crew, c crowd) (table, error) {
 	cpuBefore, _ := c.cpu()
 	began, delays := time.Now(), make([]time.Duration, b.Answers)
 	// No answer waits for the one before, or a slow server would be given less to do.
-	err := together(ctx, b.Answers, func(ctx context.Context, i int) (err error) {
+	err := inParallel(ctx, b.Answers, func(ctx context.Context, i int) (err error) {
 		if err = sleep(ctx, time.Duration(i)*b.Pace); err == nil {
 			delays[i], err = c.answer(ctx, c.waiters[i])
 		}
@@ -127,7 +127,7 @@ func (b *bench) answerCrowd(background *crew, c crowd) (table, error) {
 }
 
 // gather returns once the server itself counts every wait and stream as held.
-func (c crowd) gather(background *crew, size seed.Size) error {
+func (c crowd) gather(background *group, size seed.Size) error {
 	held := 0
 	for some := range slices.Chunk(c.waiters, waitsAtOnce) {
 		for _, w := range some {

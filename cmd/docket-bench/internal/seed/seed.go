@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"docket/board"
+	"docket/board/transfer"
 )
 
 // batch bounds the memory of one import. It is whole runs, so that no link leaves it.
@@ -34,6 +36,15 @@ func Write(ctx context.Context, path string, size Size, progress func(done int))
 		progress(done)
 	}
 	return nil
+}
+
+// Export writes the project of a seeded database in the form that docket import reads.
+func Export(ctx context.Context, path string, to io.Writer) error {
+	b, err := board.Open(ctx, board.Options{Path: path})
+	if err != nil {
+		return err
+	}
+	return errors.Join(transfer.WriteJSON(ctx, to, b, board.Operator(), Project), b.Close())
 }
 
 func (s Size) add(ctx context.Context, b *board.Board, first, last int) error {
