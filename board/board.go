@@ -39,6 +39,8 @@ type Options struct {
 	HandleTTL time.Duration
 	// SignOn says whom single sign-on lets in, and whether passwords still work.
 	SignOn SignOn
+	// PasswordCost is how slow new password hashes are. The default is 19 MiB and two passes.
+	PasswordCost PasswordCost
 	// Now is the clock. The default is [time.Now], or on PostgreSQL the database's, so that nodes need not agree.
 	// A leap of the default clock is downtime. A leap of this one is time that has passed with the server running.
 	Now func() time.Time
@@ -63,6 +65,8 @@ type Board struct {
 	census  atomic.Pointer[Census] // the latest, for callers that shared its query
 	chores  chores
 	signOn  SignOn
+
+	passwordCost PasswordCost
 
 	handleLife time.Duration
 	polls      meter
@@ -91,7 +95,7 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 	b := &Board{
 		db: db, serving: o.Serving, clock: newClock(o.Now, db.Postgres()), log: cmp.Or(o.Logger, slog.Default()),
 		poll: slowPoll, rates: rates{perSecond: o.RateLimit}, draining: make(chan struct{}),
-		handleLife: cmp.Or(o.HandleTTL, defaultHandleLife), signOn: o.SignOn,
+		handleLife: cmp.Or(o.HandleTTL, defaultHandleLife), signOn: o.SignOn, passwordCost: o.PasswordCost,
 		seats: seats{limit: o.MaxWaits, byActor: map[rowID]int{}}, turns: make(turns, pollsAtOnce), pulses: make(turns, 1),
 	}
 	b.uptime.clock = b.clock

@@ -3,6 +3,8 @@ package board
 import (
 	"context"
 	"time"
+
+	"docket/board/internal/sqldb/sqldbtest"
 )
 
 // Watchers is the number of waits in progress.
@@ -20,7 +22,9 @@ func (b *Board) SkewClock(by time.Duration) {
 }
 
 // Plans gives SQLite's plan for each statement that has run since the board was opened.
-func (b *Board) Plans(ctx context.Context) (map[string][]string, error) { return b.db.Plans(ctx) }
+func (b *Board) Plans(ctx context.Context) (map[string][]string, error) {
+	return sqldbtest.Plans(ctx, b.db)
+}
 
 // The sizes at which a search changes its way.
 const ManyHits, Nearby = manyHits, nearby

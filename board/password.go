@@ -1,16 +1,23 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"unicode/utf8"
 
 	"github.com/alexedwards/argon2id"
 	"golang.org/x/text/unicode/norm"
-
-	"docket/board/internal/cost"
 )
 
 const minPassword = 8
+
+// PasswordCost is how much work Argon2id puts into a new hash. A stored hash keeps the cost that it was made with.
+type PasswordCost struct{ MemoryKiB, Passes uint32 }
+
+// params gives a zero field the least value that OWASP recommends.
+func (c PasswordCost) params() *argon2id.Params {
+	return &argon2id.Params{Memory: cmp.Or(c.MemoryKiB, 19<<10), Iterations: cmp.Or(c.Passes, 2), Parallelism: 1, SaltLength: 16, KeyLength: 32}
+}
 
 // hashing bounds the memory that a flood of sign-ins can take.
 var hashing = make(chan struct{}, 4)
@@ -27,17 +34,19 @@ func (b *Board) hashNewPassword(ctx context.Context, password string) (string, e
 	if err := firstError(b.mustAllowPasswords(), checkPassword(password)); err != nil {
 		return "", err
 	}
-	return hashPassword(ctx, password)
+	return b.hashPassword(ctx, password)
 }
 
-func hashPassword(ctx context.Context, password string) (string, error) {
-	return inTurn(ctx, func() (string, error) { return argon2id.CreateHash(norm.NFKC.String(password), &cost.Password) })
+func (b *Board) hashPassword(ctx context.Context, password string) (string, error) {
+	return inTurn(ctx, func() (string, error) {
+		return argon2id.CreateHash(norm.NFKC.String(password), b.passwordCost.params())
+	})
 }
 
 // passwordMatches takes as long without a hash as with one, so that timing does not tell who has an account.
-func passwordMatches(ctx context.Context, password, hash string) (bool, error) {
+func (b *Board) passwordMatches(ctx context.Context, password, hash string) (bool, error) {
 	if hash == "" {
-		_, err := hashPassword(ctx, password)
+		_, err := b.hashPassword(ctx, password)
 		return false, err
 	}
 	return inTurn(ctx, func() (bool, error) { return argon2id.ComparePasswordAndHash(norm.NFKC.String(password), hash) })

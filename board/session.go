@@ -81,7 +81,7 @@ func (b *Board) checkCredentials(ctx context.Context, c Credentials, wrong error
 	if err != nil {
 		return 0, "", asError(err)
 	}
-	if ok, err := passwordMatches(ctx, excerpt(c.Password, maxLine+1), hash); !ok {
+	if ok, err := b.passwordMatches(ctx, excerpt(c.Password, maxLine+1), hash); !ok {
 		return 0, "", asError(firstError(err, wrong))
 	}
 	return id, hash, nil

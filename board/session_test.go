@@ -5,9 +5,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/alexedwards/argon2id"
+
 	"docket/board"
 	"docket/board/boardtest"
-	"docket/board/internal/cost"
 )
 
 func (w *world) signIn(email, password, address string) reply[board.Session] {
@@ -66,7 +67,15 @@ func TestGuessesSpreadOverAccountsOrAddressesAreThrottledToo(t *testing.T) {
 }
 
 func TestAPasswordsHashIsCostlyOutsideTheseTests(t *testing.T) {
-	if cost := cost.Real; cost.Memory < 19<<10 || cost.Iterations < 2 {
+	w := newWorld(t)
+	byDefault := try(board.Open(ctx, board.Options{Path: w.Path})).must(t)
+	defer byDefault.Close()
+	ok(t, byDefault.AddPerson(ctx, board.Operator(), board.NewPerson{Email: "zoe@example.com", Name: "Zoe", Password: password}))
+	var hash string
+	ok(t, w.file().QueryRowContext(ctx, `SELECT password_hash FROM actors WHERE email = 'zoe@example.com'`).Scan(&hash))
+	cost, _, _, err := argon2id.DecodeHash(hash)
+	ok(t, err)
+	if cost.Memory < 19<<10 || cost.Iterations < 2 {
 		t.Errorf("the cost is %+v; want at least 19 MiB and two passes", cost)
 	}
 }

@@ -9,18 +9,13 @@ import (
 	"time"
 
 	"docket/board"
-	"docket/board/internal/cost"
 )
 
 // Password is the password of every person that a [Board] makes.
 const Password = "correct horse battery"
 
-// Tests hash hundreds of passwords, and none of them is about how slow that is.
-func init() {
-	if testing.Testing() {
-		cost.Password.Memory, cost.Password.Iterations = 8, 1
-	}
-}
+// cheapHashes saves time in tests, which hash hundreds of passwords.
+var cheapHashes = board.PasswordCost{MemoryKiB: 8, Passes: 1}
 
 // Clock stands still until it is moved.
 type Clock struct{ elapsed atomic.Int64 }
@@ -52,6 +47,7 @@ func New(t testing.TB, o board.Options) *Board {
 	}
 	b := &Board{Clock: new(Clock), Path: o.Path, t: t}
 	o.Serving, o.Now, o.SweepEvery = true, b.Clock.Now, cmp.Or(o.SweepEvery, time.Hour)
+	o.PasswordCost = cmp.Or(o.PasswordCost, cheapHashes)
 	b.options = o
 	b.open()
 	t.Cleanup(func() { b.check(b.Close()) })
