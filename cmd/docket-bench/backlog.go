@@ -46,7 +46,8 @@ func (p backlog) p50(ctx context.Context, samples int, next func() backlogCall) 
 		c := next()
 		began := time.Now()
 		result, err := p.CallTool(ctx, &mcp.CallToolParams{Name: c.tool, Arguments: c.arguments})
-		if times[i] = time.Since(began); err != nil {
+		times[i] = time.Since(began)
+		if err != nil {
 			return 0, fmt.Errorf("%s of Backlog.md: %w", c.tool, err)
 		}
 		if text := textOf(result); result.IsError || strings.Count(text, c.want) < c.least {

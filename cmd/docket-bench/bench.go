@@ -19,8 +19,8 @@ type bench struct {
 	options
 	out, progress io.Writer
 	began         time.Time
-	// scratch is the folder of the part that is running.
-	scratch string
+	// partDir is the folder of the part that is running.
+	partDir string
 }
 
 type part struct {
@@ -49,12 +49,12 @@ func (b *bench) run(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	b.Data, b.scratch = cmp.Or(b.Data, folder), filepath.Join(folder, "part")
+	b.Data, b.partDir = cmp.Or(b.Data, folder), filepath.Join(folder, "part")
 	if b.SeedOnly {
 		return b.seedAll(ctx)
 	}
 	if b.Docket == "" {
-		b.say("building docket")
+		b.logf("building docket")
 		if b.Docket, err = buildDocket(ctx, folder); err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func (b *bench) run(ctx context.Context) error {
 	if err := b.printHeader(ctx); err != nil {
 		return err
 	}
-	// One part's failure does not cost the figures of the others.
+	// If one part fails, the others still run.
 	var failures error
 	for _, p := range parts {
 		if slices.Contains(b.Only, p.name) && ctx.Err() == nil {
@@ -84,19 +84,19 @@ func (b *bench) seedAll(ctx context.Context) error {
 }
 
 func (b *bench) runPart(ctx context.Context, p part) error {
-	if err := os.Mkdir(b.scratch, 0o700); err != nil {
+	if err := os.Mkdir(b.partDir, 0o700); err != nil {
 		return err
 	}
-	defer os.RemoveAll(b.scratch)
-	b.say("%s: starting", p.name)
+	defer os.RemoveAll(b.partDir)
+	b.logf("%s: starting", p.name)
 	t, err := p.measure(b, ctx)
 	if err != nil {
-		b.say("%s: failed", p.name)
+		b.logf("%s: failed", p.name)
 		return err
 	}
 	return t.print(b.out, p.name)
 }
 
-func (b *bench) say(format string, args ...any) {
+func (b *bench) logf(format string, args ...any) {
 	fmt.Fprintf(b.progress, "[%4.0fs] %s\n", time.Since(b.began).Seconds(), fmt.Sprintf(format, args...))
 }

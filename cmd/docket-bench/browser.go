@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// The pacing of pulse.js.
+// These copy the timings of the pages' script, pulse.js.
 const (
 	hiddenDelay  = 2 * time.Second
 	refreshEvery = time.Minute
@@ -25,32 +25,32 @@ const (
 type browser struct {
 	session
 	hidden bool
-	// refreshed hears of each read of the region, when it began and when the one before did.
+	// refreshed is called after each reload, with the times at which it and the previous one began.
 	refreshed func(began, before time.Time)
 	lastRead  time.Time
 
-	// queued holds the one read that may wait behind the one under way.
+	// queued holds a request to reload. Any more are dropped while it waits.
 	queued chan struct{}
-	// reading is held during the one under way.
+	// reading is locked during a reload.
 	reading sync.Mutex
 
 	mu        sync.Mutex
 	region    region
-	stamps    map[string]string // of the latest pulse
+	stamps    map[string]string // each project's version, from the latest message of /live
 	scheduled bool
 }
 
 // region is a page's element with data-live.
 type region struct{ address, project, stamp string }
 
-// open loads a page, and leaves c following it.
-func (b *browser) open(c *group, path string) error {
+// open loads a page, and starts goroutines in g that keep it up to date.
+func (b *browser) open(g *group, path string) error {
 	b.queued, b.region = make(chan struct{}, 1), region{address: path}
-	if err := b.read(c.ctx); err != nil {
+	if err := b.read(g.ctx); err != nil {
 		return err
 	}
-	c.start(b.follow)
-	c.start(b.work)
+	g.start(b.follow)
+	g.start(b.work)
 	return nil
 }
 
@@ -71,31 +71,31 @@ func (b *browser) follow(ctx context.Context) error {
 			if err := json.Unmarshal([]byte(data), &pulse); err != nil {
 				return fmt.Errorf("/live sent %q: %w", data, err)
 			}
-			b.hear(pulse.Stamps)
+			b.onStamps(pulse.Stamps)
 		}
 	}
 	return errors.Join(errors.New("a browser lost its live stream"), lines.Err())
 }
 
-func (b *browser) hear(stamps map[string]string) {
+func (b *browser) onStamps(stamps map[string]string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.stamps = stamps
 	if !b.hidden {
-		b.catchUp()
+		b.refreshIfStale()
 	} else if !b.scheduled {
 		b.scheduled = true
 		time.AfterFunc(hiddenDelay, func() {
 			b.mu.Lock()
 			defer b.mu.Unlock()
 			b.scheduled = false
-			b.catchUp()
+			b.refreshIfStale()
 		})
 	}
 }
 
-// catchUp needs the lock.
-func (b *browser) catchUp() {
+// refreshIfStale reloads the page if its project has changed. The caller holds b.mu.
+func (b *browser) refreshIfStale() {
 	if b.stamps[b.region.project] != b.region.stamp {
 		b.refresh()
 	}
@@ -138,14 +138,14 @@ func (b *browser) timeRead(ctx context.Context) error {
 	return nil
 }
 
-// finishRead returns once the read that is under way has been timed, with when the last one began.
+// finishRead waits for any reload that is under way, and returns the time at which the last one began.
 func (b *browser) finishRead() time.Time {
 	b.reading.Lock()
 	defer b.reading.Unlock()
 	return b.lastRead
 }
 
-// read takes the region's new address too, since an inbox's names the questions that it shows.
+// read reloads the live region. It also takes the region's new address, since the inbox's address names the questions on it.
 func (b *browser) read(ctx context.Context) error {
 	request, err := b.request(ctx, http.MethodGet, b.region.address, nil) // only this goroutine changes the region
 	if err != nil {
@@ -160,7 +160,7 @@ func (b *browser) read(ctx context.Context) error {
 	if status := response.Header.Get("Docket-Status"); status != "200" {
 		return fmt.Errorf("%s gave a script the status %q", request.URL.Path, status)
 	}
-	page, err := unpacked(response)
+	page, err := decompressed(response)
 	if err != nil {
 		return err
 	}
@@ -168,7 +168,7 @@ func (b *browser) read(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", request.URL.Path, err)
 	}
-	// The rest is received but not unpacked, which a real browser would do on its own cores.
+	// The rest is received but not decompressed, which a real browser would do on its own cores.
 	if _, err := io.Copy(io.Discard, response.Body); err != nil {
 		return err
 	}
@@ -180,7 +180,7 @@ func (b *browser) read(ctx context.Context) error {
 
 var liveAttributes = regexp.MustCompile(`data-live="([^"]*)" data-project="([^"]*)" data-stamp="([^"]*)"`)
 
-// findRegion reads no further than it must.
+// findRegion reads a page only as far as its live region.
 func findRegion(page io.Reader) (region, error) {
 	for tags := bufio.NewReader(page); ; {
 		tag, err := tags.ReadString('>')

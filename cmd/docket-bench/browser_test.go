@@ -13,11 +13,11 @@ func tabAt(stamp string, hidden bool) *browser {
 
 func TestATabReadsAgainOnlyWhenItsOwnStampChanges(t *testing.T) {
 	b := tabAt("1", false)
-	if b.hear(map[string]string{"WEB": "1", "": "9"}); len(b.queued) != 0 {
+	if b.onStamps(map[string]string{"WEB": "1", "": "9"}); len(b.queued) != 0 {
 		t.Fatal("it reads a page that is up to date")
 	}
-	b.hear(map[string]string{"WEB": "2"})
-	if b.hear(map[string]string{"WEB": "3"}); len(b.queued) != 1 {
+	b.onStamps(map[string]string{"WEB": "2"})
+	if b.onStamps(map[string]string{"WEB": "3"}); len(b.queued) != 1 {
 		t.Fatal("two changes should share one read")
 	}
 }
@@ -26,7 +26,7 @@ func TestAHiddenTabCatchesUpLater(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := tabAt("1", true)
 		for _, stamp := range []string{"2", "3"} {
-			if b.hear(map[string]string{"WEB": stamp}); len(b.queued) != 0 {
+			if b.onStamps(map[string]string{"WEB": stamp}); len(b.queued) != 0 {
 				t.Fatal("it reads too soon")
 			}
 			time.Sleep(hiddenDelay / 2)

@@ -14,7 +14,7 @@ const (
 	searchLength = 25
 )
 
-// newRand makes the same calls in every run.
+// newRand has a fixed seed, so that every run makes the same calls.
 func newRand(stream int) *rand.Rand { return rand.New(rand.NewPCG(uint64(stream), 3)) }
 
 func getTask(number int) call {
@@ -32,7 +32,7 @@ func listTasks(size seed.Size) call {
 	return listing(fmt.Sprintf(`{"limit":%d}`, listLength), min(listLength, int(size)))
 }
 
-// search wants a full page, unless the board is too small to have one.
+// search expects a full page, unless the board is too small to have one.
 func search(word string, leastHits int) call {
 	c := listing(fmt.Sprintf(`{"query":%q,"limit":%d}`, word, searchLength), searchLength)
 	if leastHits < searchLength {
@@ -41,10 +41,10 @@ func search(word string, leastHits int) call {
 	return c
 }
 
-// newTask is the content of a task to create, here or in the peer.
+// newTask is the content of a task to create, in Docket or in Backlog.md.
 type newTask struct{ title, description, label string }
 
-func inventTask(r *rand.Rand) newTask {
+func randomTask(r *rand.Rand) newTask {
 	return newTask{seed.Title(r), seed.Prose(r, 3), seed.Labels[r.IntN(len(seed.Labels))]}
 }
 
@@ -52,7 +52,7 @@ func createTask(t newTask) call {
 	return toolCall(plain, "create_task", fmt.Sprintf(`{"title":%q,"description":%q,"labels":[%q]}`, t.title, t.description, t.label), `"key":"`)
 }
 
-// retitle is the update that is measured. A new title is also indexed for search, which makes it dearer than most.
+// retitle is the update that is measured. A new title is also indexed for search, which makes it slower than most updates.
 func retitle(number int, title string) call {
 	return toolCall(plain, "update_task", fmt.Sprintf(`{"task":%q,"title":%q}`, seed.Key(number), title), fmt.Sprintf(`"title":%q`, title))
 }
@@ -63,7 +63,7 @@ func addComment(number int, body string) call {
 
 func claimNext() call { return toolCall(plain, "claim_task", `{}`, `"claim_id":"`) }
 
-// handleOnTask has the handle's id for its value.
+// handleOnTask opens a handle. [client.value] returns the handle's id.
 func handleOnTask(number int) call {
 	return toolCall(withTasks, "wait", `{"tasks":["`+seed.Key(number)+`"]}`, `"taskId":"`)
 }
@@ -76,7 +76,7 @@ func handleOnQuestion(id string) call {
 	return toolCall(withTasks, "wait", `{"question":"`+id+`"}`, `"taskId":"`)
 }
 
-// askApproval has the question's id for its value.
+// askApproval asks a question. [client.value] returns the question's id.
 func askApproval(key, prompt, details string) call {
 	return toolCall(plain, "ask_human", fmt.Sprintf(`{"kind":"approval","task":%q,"prompt":%q,"details":%q}`, key, prompt, details), `"question":{"id":"`)
 }

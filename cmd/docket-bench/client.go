@@ -48,7 +48,8 @@ func (c call) check(status int, reply []byte) error {
 	return nil
 }
 
-// client is one assistant's connection, for one goroutine. It speaks MCP by hand, since it shares its cores with the server.
+// client is one assistant's connection, for one goroutine. It builds its requests without the SDK,
+// to leave the server as much of the CPU as it can.
 type client struct {
 	url       string
 	header    http.Header
@@ -90,7 +91,7 @@ func (c *client) do(ctx context.Context, what call) error {
 	return what.check(response.StatusCode, c.reply.Bytes())
 }
 
-// value makes a call whose want ends at the start of a JSON string, and gives that string.
+// value makes a call and returns the JSON string that follows its want: for the want `"key":"`, the task's key.
 func (c *client) value(ctx context.Context, what call) (string, error) {
 	if err := c.do(ctx, what); err != nil {
 		return "", err

@@ -18,27 +18,27 @@ func (b *bench) seeded(ctx context.Context, size seed.Size) (string, error) {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return path, err
 	}
-	// It gets its name last, so that a run which is cut short leaves nothing that the next would trust.
+	// The file is renamed once it is complete, so that a later run never uses one that is half seeded.
 	folder, err := os.MkdirTemp(b.Data, "seeding-")
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(folder)
 	draft := filepath.Join(folder, "docket.db")
-	err = seed.Write(ctx, draft, size, func(done int) { b.say("seeded %s of %s tasks", count(done), count(size)) })
+	err = seed.Write(ctx, draft, size, func(done int) { b.logf("seeded %s of %s tasks", count(done), count(size)) })
 	if err != nil {
 		return "", fmt.Errorf("seeding: %w", err)
 	}
 	return path, os.Rename(draft, path)
 }
 
-// database is a copy of a seeded one, for one part to use up.
+// database is a copy of a seeded one, which one part may change.
 type database struct {
 	path string
 	size seed.Size
 }
 
-// copyOf puts the copy in the part's folder, which goes when the part ends.
+// copyOf copies a seeded database into the part's folder, which is removed when the part ends.
 func (b *bench) copyOf(ctx context.Context, size seed.Size) (database, error) {
 	original, err := b.seeded(ctx, size)
 	if err != nil {
@@ -52,7 +52,7 @@ func (b *bench) copyOf(ctx context.Context, size seed.Size) (database, error) {
 		return database{}, err
 	}
 	defer from.Close()
-	to, err := os.CreateTemp(b.scratch, "*.db")
+	to, err := os.CreateTemp(b.partDir, "*.db")
 	if err != nil {
 		return database{}, err
 	}

@@ -20,9 +20,9 @@ func buildDocket(ctx context.Context, folder string) (binary, error) {
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	said, err := exec.CommandContext(ctx, "go", "build", "-o", path, "docket/cmd/docket").CombinedOutput()
+	printed, err := exec.CommandContext(ctx, "go", "build", "-o", path, "docket/cmd/docket").CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("docket could not be built (%w), so run this in its checkout or give --docket: %s", err, said)
+		return "", fmt.Errorf("docket could not be built (%w), so run this in its checkout or give --docket: %s", err, printed)
 	}
 	return binary(path), nil
 }
@@ -39,11 +39,11 @@ func (d binary) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // output runs one of docket's commands, and returns what it printed.
 func (d binary) output(ctx context.Context, args ...string) (string, error) {
-	said, err := d.command(ctx, args...).Output()
+	printed, err := d.command(ctx, args...).Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = fmt.Errorf("docket %s: %w: %s", args[0], err, exit.Stderr)
 	}
-	return strings.TrimSpace(string(said)), err
+	return strings.TrimSpace(string(printed)), err
 }
 
 // addAssistants gives the tokens of new assistants, which the people own in turn.

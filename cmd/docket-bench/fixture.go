@@ -8,8 +8,8 @@ import (
 	"docket/cmd/docket-bench/internal/seed"
 )
 
-// subject is a server of one size, with one assistant and one person, whose calls are timed one at a time.
-type subject struct {
+// fixture is a server of one size, with one assistant and one person, whose calls are timed one at a time.
+type fixture struct {
 	*server
 	size      seed.Size
 	assistant *client
@@ -21,7 +21,7 @@ type subject struct {
 	shown map[string]int
 }
 
-func (b *bench) newSubject(ctx context.Context, size seed.Size) (*subject, error) {
+func (b *bench) newFixture(ctx context.Context, size seed.Size) (*fixture, error) {
 	db, err := b.copyOf(ctx, size)
 	if err != nil {
 		return nil, err
@@ -30,7 +30,7 @@ func (b *bench) newSubject(ctx context.Context, size seed.Size) (*subject, error
 	if err != nil {
 		return nil, err
 	}
-	s := &subject{size: size, r: newRand(0), shown: map[string]int{}}
+	s := &fixture{size: size, r: newRand(0), shown: map[string]int{}}
 	if s.server, err = b.Docket.serve(ctx, db); err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (b *bench) newSubject(ctx context.Context, size seed.Size) (*subject, error
 	return s, nil
 }
 
-func (s *subject) time(ctx context.Context, c call) (time.Duration, error) {
+func (s *fixture) time(ctx context.Context, c call) (time.Duration, error) {
 	began := time.Now()
 	err := s.assistant.do(ctx, c)
 	return time.Since(began), err

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// group is goroutines that all stop when one of them fails.
+// group runs goroutines that are all cancelled when one of them fails.
 type group struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -27,20 +27,20 @@ func (g *group) start(work func(context.Context) error) {
 	})
 }
 
-// wait gives the first failure.
+// wait returns the first error, once all have ended.
 func (g *group) wait() error {
 	g.all.Wait()
 	defer g.cancel(nil)
 	return context.Cause(g.ctx)
 }
 
-// stop stops work that has no end of its own.
+// stop cancels work that would run for ever, and waits for it.
 func (g *group) stop() {
 	g.cancel(nil)
 	g.all.Wait()
 }
 
-// inParallel runs work for each number below n at once.
+// inParallel runs work(0) to work(n-1) at once, and returns the first error.
 func inParallel(ctx context.Context, n int, work func(ctx context.Context, i int) error) error {
 	g := newGroup(ctx)
 	for i := range n {

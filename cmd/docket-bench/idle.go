@@ -6,6 +6,7 @@ import (
 	"time"
 )
 
+// idle measures how soon a server with a large board is ready, and its memory at rest.
 func (b *bench) idle(ctx context.Context) (table, error) {
 	db, err := b.copyOf(ctx, b.Large)
 	if err != nil {
@@ -30,7 +31,7 @@ func (b *bench) idle(ctx context.Context) (table, error) {
 	}
 	defer s.stop()
 	ready := median(starts[1:]) // the first may have had to migrate the copy
-	b.say("idle: resting for %s", b.Duration)
+	b.logf("idle: resting for %s", b.Duration)
 	if err := sleep(ctx, b.Duration); err != nil {
 		return table{}, err
 	}

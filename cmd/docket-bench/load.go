@@ -35,14 +35,14 @@ func (r round) cpuPerCall() float64 { return float64(r.cpu.Microseconds()) / flo
 // interleave runs the loads one at a time in short rounds, so that a noisy minute affects them all alike.
 func (b *bench) interleave(ctx context.Context, part string, loads []*load) error {
 	length := b.Duration / time.Duration(b.Rounds)
-	b.say("%s: warming up", part)
+	b.logf("%s: warming up", part)
 	for _, l := range loads {
 		if _, err := l.run(ctx, 0, length); err != nil {
 			return err
 		}
 	}
 	for n := 1; n <= b.Rounds; n++ {
-		b.say("%s: round %d of %d", part, n, b.Rounds)
+		b.logf("%s: round %d of %d", part, n, b.Rounds)
 		// The order changes, so that no load always runs while the same other one's server is still tidying up.
 		for _, i := range newRand(n).Perm(len(loads)) {
 			if err := loads[i].measure(ctx, n, length); err != nil {

@@ -73,7 +73,7 @@ func TestSeededDatabasesAreUsedAgain(t *testing.T) {
 }
 
 func TestADatabaseInUseIsNotCopied(t *testing.T) {
-	b := bench{options: options{Data: t.TempDir()}, scratch: t.TempDir()}
+	b := bench{options: options{Data: t.TempDir()}, partDir: t.TempDir()}
 	for _, name := range []string{"tasks-25.db", "tasks-25.db-wal"} {
 		if err := os.WriteFile(filepath.Join(b.Data, name), []byte("pages"), 0o600); err != nil {
 			t.Fatal(err)

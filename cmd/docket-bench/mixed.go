@@ -21,7 +21,7 @@ func mixedCall(size seed.Size, r *rand.Rand) call {
 	case n < 9:
 		return retitle(size.OpenTask(r), seed.Title(r))
 	default:
-		return createTask(inventTask(r))
+		return createTask(randomTask(r))
 	}
 }
 
@@ -33,8 +33,8 @@ func (b *bench) mixed(ctx context.Context) (table, error) {
 	}
 	var loads []*load
 	for i, docket := range append([]binary{b.Docket}, b.Against...) {
-		b.say("mixed: importing %s tasks with %s", count(b.Medium), docket)
-		db := database{filepath.Join(b.scratch, fmt.Sprintf("mixed-%d.db", i)), b.Medium}
+		b.logf("mixed: importing %s tasks with %s", count(b.Medium), docket)
+		db := database{filepath.Join(b.partDir, fmt.Sprintf("mixed-%d.db", i)), b.Medium}
 		if err := docket.importSeeded(ctx, db, export); err != nil {
 			return table{}, fmt.Errorf("%s: %w", docket, err)
 		}
@@ -65,7 +65,7 @@ func (b *bench) exportSeeded(ctx context.Context, size seed.Size) (string, error
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(b.scratch, "export.json")
+	path := filepath.Join(b.partDir, "export.json")
 	file, err := os.Create(path)
 	if err != nil {
 		return "", err
@@ -79,8 +79,12 @@ func (b *bench) exportSeeded(ctx context.Context, size seed.Size) (string, error
 
 // importSeeded makes a new database with the binary's own commands, and so in its own schema.
 func (d binary) importSeeded(ctx context.Context, db database, export string) error {
-	for _, p := range seed.People {
-		if _, err := d.output(ctx, "user", "add", p.Email, "--name", p.Name, "--no-password", "--db", db.path); err != nil {
+	for i, p := range seed.People {
+		role := "member"
+		if i == 0 {
+			role = "admin" // without one, a server only offers its setup link
+		}
+		if _, err := d.output(ctx, "user", "add", p.Email, "--name", p.Name, "--role", role, "--no-password", "--db", db.path); err != nil {
 			return err
 		}
 	}

@@ -36,12 +36,13 @@ func pairs(size seed.Size) []pair {
 			return backlogCall{"task_edit", map[string]any{"id": id, "title": title}, id + " - " + title, 1}
 		}},
 		{"create", probeCreate, func() backlogCall {
-			t := inventTask(r)
+			t := randomTask(r)
 			return backlogCall{"task_create", map[string]any{"title": t.title, "description": t.description, "labels": []string{t.label}}, t.title, 1}
 		}},
 	}
 }
 
+// peer compares the latency of one client with that of Backlog.md, on the same tasks.
 func (b *bench) peer(ctx context.Context) (table, error) {
 	t := table{title: fmt.Sprintf("p50 of one client, at %s tasks", count(b.Medium)), columns: []string{"Docket", "Backlog.md", "ratio"}}
 	command, missing := exec.LookPath(cmp.Or(b.Backlog, "backlog"))
@@ -63,7 +64,7 @@ func (b *bench) peer(ctx context.Context) (table, error) {
 		return t, nil
 	}
 
-	root := filepath.Join(b.scratch, "peer")
+	root := filepath.Join(b.partDir, "peer")
 	if err := writeBacklog(ctx, root, b.Medium); err != nil {
 		return t, err
 	}
@@ -73,7 +74,7 @@ func (b *bench) peer(ctx context.Context) (table, error) {
 	}
 	defer peer.Close()
 	for i, step := range steps {
-		b.say("peer: %s in Backlog.md", step.name)
+		b.logf("peer: %s in Backlog.md", step.name)
 		theirs, err := peer.p50(ctx, b.PeerSamples, step.peer)
 		if err != nil {
 			return t, err
@@ -86,7 +87,7 @@ func (b *bench) peer(ctx context.Context) (table, error) {
 }
 
 func (b *bench) timeDocket(ctx context.Context, steps []pair) (p50s []time.Duration, err error) {
-	s, err := b.newSubject(ctx, b.Medium)
+	s, err := b.newFixture(ctx, b.Medium)
 	if err != nil {
 		return nil, err
 	}

@@ -33,8 +33,12 @@ func startProcess(cmd *exec.Cmd) (*process, error) {
 	return p, nil
 }
 
-// await gives the pattern's group, once the process has printed it. So a server can choose its own free port, and say which.
+// startTimeout leaves time to upgrade a large database.
+const startTimeout = 5 * time.Minute
+
+// await waits until the process prints a match of pattern, such as its address, and returns the first submatch.
 func (p *process) await(ctx context.Context, pattern *regexp.Regexp) (string, error) {
+	timeout := time.After(startTimeout)
 	for {
 		if m := pattern.FindStringSubmatch(p.output.String()); m != nil {
 			return m[1], nil
@@ -43,13 +47,15 @@ func (p *process) await(ctx context.Context, pattern *regexp.Regexp) (string, er
 		case <-p.output.grew:
 		case <-p.exited:
 			return "", fmt.Errorf("the server ended as it started: %s", p.output)
+		case <-timeout:
+			return "", fmt.Errorf("the server printed nothing like %q: %s", pattern, p.output)
 		case <-ctx.Done():
 			return "", ctx.Err()
 		}
 	}
 }
 
-// stop may be called again.
+// stop asks the process to end, and kills it after 30 seconds. It is safe to call twice.
 func (p *process) stop() {
 	if p.cmd.Process.Signal(syscall.SIGTERM) == nil {
 		select {
@@ -57,7 +63,7 @@ func (p *process) stop() {
 		case <-time.After(30 * time.Second):
 		}
 	}
-	_ = p.cmd.Process.Kill() // it has mostly ended by now
+	_ = p.cmd.Process.Kill() // fails if it has already ended
 	<-p.exited
 }
 
@@ -71,7 +77,7 @@ func (p *process) cpu() (used time.Duration, known bool) {
 	return time.Duration(stat.CPUTime() * float64(time.Second)), err == nil
 }
 
-// memory is resident, in bytes.
+// memory is a process's resident memory, in bytes.
 type memory struct {
 	now, peak uint64
 	known     bool

@@ -65,7 +65,7 @@ func singleCallLoads(ctx context.Context, s *server, size seed.Size, tokens []st
 		{name: "tasks/get", server: s, clients: clients,
 			next: func(i int, r *rand.Rand) call { return polls[i][r.IntN(handlesEach)] }},
 		{name: "create_task", server: s, clients: clients, writes: true,
-			next: func(_ int, r *rand.Rand) call { return createTask(inventTask(r)) }},
+			next: func(_ int, r *rand.Rand) call { return createTask(randomTask(r)) }},
 		{name: "add_comment", server: s, clients: clients, writes: true,
 			next: func(_ int, r *rand.Rand) call { return addComment(size.OpenTask(r), seed.Prose(r, 2)) }},
 	}, err

@@ -42,7 +42,7 @@ func (s session) request(ctx context.Context, method, path string, body io.Reade
 	return request, err
 }
 
-// send wants a status, and gives a response whose body is still to be read.
+// send makes a request that must get the given status. The caller closes the body.
 func (s session) send(request *http.Request, status int) (*http.Response, error) {
 	response, err := s.transport.RoundTrip(request)
 	if err != nil {
@@ -55,7 +55,7 @@ func (s session) send(request *http.Request, status int) (*http.Response, error)
 	return response, nil
 }
 
-// post sends a form. One that is taken always leads to another page.
+// post sends a form, and expects the redirect that follows success.
 func (s session) post(ctx context.Context, path string, form url.Values) (http.Header, error) {
 	request, err := s.request(ctx, http.MethodPost, path, strings.NewReader(form.Encode()))
 	if err != nil {
@@ -81,14 +81,14 @@ func (s session) page(ctx context.Context, path string) ([]byte, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
-	body, err := unpacked(response)
+	body, err := decompressed(response)
 	if err != nil {
 		return nil, err
 	}
 	return io.ReadAll(body)
 }
 
-func unpacked(response *http.Response) (io.Reader, error) {
+func decompressed(response *http.Response) (io.Reader, error) {
 	if response.Header.Get("Content-Encoding") == "gzip" {
 		return gzip.NewReader(response.Body)
 	}

@@ -5,13 +5,14 @@ import (
 	"time"
 )
 
+// sizes compares the latency of one client on a small board and on a large one.
 func (b *bench) sizes(ctx context.Context) (table, error) {
-	small, err := b.newSubject(ctx, b.Small)
+	small, err := b.newFixture(ctx, b.Small)
 	if err != nil {
 		return table{}, err
 	}
 	defer small.stop()
-	large, err := b.newSubject(ctx, b.Large)
+	large, err := b.newFixture(ctx, b.Large)
 	if err != nil {
 		return table{}, err
 	}
@@ -22,7 +23,7 @@ func (b *bench) sizes(ctx context.Context) (table, error) {
 	for _, step := range []struct {
 		name  string
 		probe probe
-		// under takes the place of the target for the ratio.
+		// under, if set, is a time limit that replaces the target for the ratio.
 		under time.Duration
 	}{
 		{name: "get", probe: probeGet},
@@ -35,7 +36,7 @@ func (b *bench) sizes(ctx context.Context) (table, error) {
 		{name: "create", probe: probeCreate},
 		{name: "claim the next task", probe: probeClaim},
 	} {
-		b.say("sizes: %s", step.name)
+		b.logf("sizes: %s", step.name)
 		p50, err := step.probe.p50s(ctx, b.Samples, small, large)
 		if err != nil {
 			return table{}, err

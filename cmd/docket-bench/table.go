@@ -46,7 +46,7 @@ func (t *table) add(name string, against target, figures ...string) {
 	t.rows = append(t.rows, row{name, figures, against})
 }
 
-// addMemory has a limit in megabytes.
+// addMemory adds a row whose target is to stay under limit megabytes.
 func (t *table) addMemory(name string, bytes uint64, known bool, limit uint64) {
 	text := fmt.Sprintf("under %d MB", limit)
 	if known {

@@ -9,7 +9,7 @@ import (
 	"docket/cmd/docket-bench/internal/seed"
 )
 
-// handlesPerAssistant is a fifth of the limit.
+// handlesPerAssistant is a fifth of the 10,000 open handles that the server allows one assistant.
 const handlesPerAssistant = 2000
 
 // waiter is an assistant's open question, and the call that waits for its answer.
@@ -19,14 +19,14 @@ type waiter struct {
 	returned chan time.Time
 }
 
-// askQuestions has the assistants take turns. Each question is on a new task, so that the seeded columns stay as they are.
+// askQuestions asks n questions, spread over the assistants. Each question is on a new task, so that the seeded columns stay as they are.
 func askQuestions(ctx context.Context, s *server, tokens []string, n int) ([]waiter, error) {
 	waiters := make([]waiter, n)
 	return waiters, inParallel(ctx, len(tokens), func(ctx context.Context, first int) error {
 		c, r := s.client(tokens[first]), newRand(first)
 		defer c.transport.CloseIdleConnections()
 		for i := first; i < n; i += len(tokens) {
-			key, err := c.value(ctx, createTask(inventTask(r)))
+			key, err := c.value(ctx, createTask(randomTask(r)))
 			if err != nil {
 				return err
 			}
@@ -40,7 +40,7 @@ func askQuestions(ctx context.Context, s *server, tokens []string, n int) ([]wai
 	})
 }
 
-// openHandles puts one on each waiter's question, so that an answer has a handle to end too, and the rest on open tasks.
+// openHandles opens n handles: one on each waiter's question, so that an answer must end a handle too, and the rest on open tasks.
 func openHandles(ctx context.Context, s *server, tokens []string, size seed.Size, waiters []waiter, n int) error {
 	return inParallel(ctx, len(tokens), func(ctx context.Context, first int) error {
 		c, r := s.client(tokens[first]), newRand(first)
@@ -58,7 +58,7 @@ func openHandles(ctx context.Context, s *server, tokens []string, size seed.Size
 	})
 }
 
-// hold waits on a connection of its own, and again whenever the time is up.
+// hold calls wait on a connection of its own until the question is answered, and again whenever a call times out.
 func (w waiter) hold(ctx context.Context, s *server) error {
 	c := s.client(w.token)
 	defer c.transport.CloseIdleConnections()
@@ -66,7 +66,8 @@ func (w waiter) hold(ctx context.Context, s *server) error {
 		if err := c.do(ctx, holdWait(w.question)); err != nil {
 			return err
 		}
-		switch now, reply := time.Now(), c.reply.Bytes(); {
+		now, reply := time.Now(), c.reply.Bytes()
+		switch {
 		case bytes.Contains(reply, []byte(`"ended":false`)):
 		case bytes.Contains(reply, []byte(`"approved":true`)):
 			w.returned <- now

@@ -13,20 +13,21 @@ import (
 )
 
 const (
-	// waitsAtOnce keeps new connections within the kernel's queue for them.
+	// waitsAtOnce is how many connections are opened together, so that they fit the kernel's accept queue.
 	waitsAtOnce = 250
-	// giveUp is how long a server may take to hold a wait, or to pass on an answer.
-	giveUp = 3 * time.Minute
+	// waitTimeout is how long a server may take to hold a wait, or to pass on an answer.
+	waitTimeout = 3 * time.Minute
 )
 
-// crowd is a server with all that is to wait on it.
-type crowd struct {
+// loadedServer is a server with the waiting calls and the browsers that load it.
+type loadedServer struct {
 	*server
 	waiters  []waiter
-	audience *audience
+	browsers *browserSet
 	person   session
 }
 
+// waits measures how soon an answer reaches its waiting call, on a server that holds many waits, handles and browsers.
 func (b *bench) waits(ctx context.Context) (table, error) {
 	db, err := b.copyOf(ctx, b.Medium)
 	if err != nil {
@@ -38,22 +39,22 @@ func (b *bench) waits(ctx context.Context) (table, error) {
 	if err != nil {
 		return table{}, err
 	}
-	var c crowd
-	// One actor gets three quarters of the limit.
+	var c loadedServer
+	// Twice what is needed, since one assistant may use only three quarters of --max-waits.
 	if c.server, err = b.Docket.serve(ctx, db, withMetrics, fmt.Sprint("--max-waits=", 2*(waits+b.Browsers))); err != nil {
 		return table{}, err
 	}
 	defer c.stop()
-	b.say("waits: asking %s questions", count(waits))
+	b.logf("waits: asking %s questions", count(waits))
 	if c.waiters, err = askQuestions(ctx, c.server, tokens, waits); err != nil {
 		return table{}, err
 	}
-	b.say("waits: opening %s handles", count(handles))
+	b.logf("waits: opening %s handles", count(handles))
 	if err := openHandles(ctx, c.server, tokens, db.size, c.waiters, handles); err != nil {
 		return table{}, err
 	}
-	b.say("waits: signing in %s browsers", count(b.Browsers))
-	if c.audience, err = b.signInAudience(ctx, c.server); err != nil {
+	b.logf("waits: signing in %s browsers", count(b.Browsers))
+	if c.browsers, err = b.signInBrowsers(ctx, c.server); err != nil {
 		return table{}, err
 	}
 	if c.person, err = c.signIn(ctx, seed.People[0].Email); err != nil {
@@ -61,36 +62,37 @@ func (b *bench) waits(ctx context.Context) (table, error) {
 	}
 
 	background := newGroup(ctx)
-	t, err := b.answerCrowd(background, c)
+	t, err := b.timeAnswers(background, c)
 	// A failure in the background comes first, since it is why the rest stopped.
 	err = cmp.Or(context.Cause(background.ctx), err)
 	background.stop()
 	return t, err
 }
 
-func (b *bench) answerCrowd(background *group, c crowd) (table, error) {
+func (b *bench) timeAnswers(background *group, c loadedServer) (table, error) {
 	ctx := background.ctx
-	b.say("waits: holding the waits, and opening the pages")
-	if err := c.gather(background, b.Medium); err != nil {
+	b.logf("waits: holding the waits, and opening the pages")
+	if err := c.holdAll(background, b.Medium); err != nil {
 		return table{}, err
 	}
-	b.say("waits: answering %s questions", count(b.Answers))
-	if _, err := c.audience.takeRefreshes(ctx); err != nil {
+	b.logf("waits: answering %s questions", count(b.Answers))
+	if _, err := c.browsers.takeRefreshes(ctx); err != nil {
 		return table{}, err
 	}
 	cpuBefore, _ := c.cpu()
 	began, delays := time.Now(), make([]time.Duration, b.Answers)
 	// No answer waits for the one before, or a slow server would be given less to do.
 	err := inParallel(ctx, b.Answers, func(ctx context.Context, i int) (err error) {
-		if err = sleep(ctx, time.Duration(i)*b.Pace); err == nil {
-			delays[i], err = c.answer(ctx, c.waiters[i])
+		if err := sleep(ctx, time.Duration(i)*b.Pace); err != nil {
+			return err
 		}
+		delays[i], err = c.answer(ctx, c.waiters[i])
 		return err
 	})
 	if err != nil {
 		return table{}, err
 	}
-	refreshes, err := c.audience.takeRefreshes(ctx)
+	refreshes, err := c.browsers.takeRefreshes(ctx)
 	if err != nil {
 		return table{}, err
 	}
@@ -117,7 +119,7 @@ func (b *bench) answerCrowd(background *group, c crowd) (table, error) {
 		t.note("The browsers read %s pages a second, in %s at p50 and %s at p99.",
 			count(float64(len(refreshes))/took.Seconds()), millis(median(reads)), millis(percentile(reads, 99)))
 	}
-	if n := c.audience.unreadSince(began); n > 0 {
+	if n := c.browsers.unreadSince(began); n > 0 {
 		t.note("%s browsers read no page meanwhile, and are in no figure.", count(n))
 	}
 	if cpuKnown {
@@ -126,8 +128,8 @@ func (b *bench) answerCrowd(background *group, c crowd) (table, error) {
 	return t, nil
 }
 
-// gather returns once the server itself counts every wait and stream as held.
-func (c crowd) gather(background *group, size seed.Size) error {
+// holdAll starts every wait and opens every page. It returns once the server's metrics count them all.
+func (c loadedServer) holdAll(background *group, size seed.Size) error {
 	held := 0
 	for some := range slices.Chunk(c.waiters, waitsAtOnce) {
 		for _, w := range some {
@@ -138,19 +140,19 @@ func (c crowd) gather(background *group, size seed.Size) error {
 			return err
 		}
 	}
-	if err := c.audience.open(background, size); err != nil {
+	if err := c.browsers.open(background, size); err != nil {
 		return err
 	}
-	return c.awaitGauge(background.ctx, "docket_streams", len(c.audience.browsers))
+	return c.awaitGauge(background.ctx, "docket_streams", len(c.browsers.all))
 }
 
-func (c crowd) awaitGauge(ctx context.Context, name string, least int) error {
+func (c loadedServer) awaitGauge(ctx context.Context, name string, least int) error {
 	for began := time.Now(); ; {
 		m, err := c.metrics(ctx)
 		if err != nil || int(m[name]) >= least {
 			return err
 		}
-		if time.Since(began) > giveUp {
+		if time.Since(began) > waitTimeout {
 			return fmt.Errorf("%s stays at %.0f, short of %d", name, m[name], least)
 		}
 		if err := sleep(ctx, 50*time.Millisecond); err != nil {
@@ -160,8 +162,8 @@ func (c crowd) awaitGauge(ctx context.Context, name string, least int) error {
 }
 
 // answer approves with the page's own form, and times from before that is sent until the waiting call has returned.
-func (c crowd) answer(ctx context.Context, w waiter) (time.Duration, error) {
-	ctx, stop := context.WithTimeoutCause(ctx, giveUp, errors.New("an answer never reached its wait"))
+func (c loadedServer) answer(ctx context.Context, w waiter) (time.Duration, error) {
+	ctx, stop := context.WithTimeoutCause(ctx, waitTimeout, errors.New("an answer never reached its wait"))
 	defer stop()
 	began := time.Now()
 	if _, err := c.person.post(ctx, "/q/"+w.question, url.Values{"decision": {"accept"}}); err != nil {

@@ -20,18 +20,18 @@ const (
 // OpenQuestions is how many tasks need input, at any size from 1,000.
 const OpenQuestions = 40
 
-// slot is a task's part in its run. Links name earlier slots, counted from 1.
+// slot describes one task of the pattern. parent and blocker name earlier slots, counted from 1.
 type slot struct {
 	status          board.Status
 	column          string
 	parent, blocker int
 	group           bool
-	// answered gives it a question in its past, and mayAsk an open one in some runs.
+	// answered gives it a question in its past, and mayAsk an open one in some repeats.
 	answered, mayAsk bool
 }
 
-// run repeats through the project, so that every size has the same mix and 1,000 tasks fill each column's first page.
-var run = [...]slot{
+// pattern repeats through the project, so that every size has the same mix and 1,000 tasks fill each column's first page.
+var pattern = [...]slot{
 	{status: board.Completed, column: InProgress, group: true},
 	{status: board.Completed, column: InProgress, parent: 1},
 	{status: board.Completed, column: InProgress, parent: 1, blocker: 2},
@@ -60,7 +60,7 @@ var run = [...]slot{
 }
 
 // MinSize is the least number of tasks that holds one of every kind.
-const MinSize = len(run)
+const MinSize = len(pattern)
 
 // Size is a number of tasks. They are numbered from 1, and the size decides all that is in them.
 type Size int
@@ -83,16 +83,16 @@ func (s Size) OpenTask(r *rand.Rand) int {
 // RareHits is the number of tasks that hold [RareWord].
 func (s Size) RareHits() int { return min(int(s), RareHits) }
 
-func slotOf(number int) slot { return run[(number-1)%len(run)] }
+func slotOf(number int) slot { return pattern[(number-1)%len(pattern)] }
 
-// inRun is the number of the task in another slot of the same run.
-func inRun(number, slot int) int { return (number-1)/len(run)*len(run) + slot }
+// inPattern is the number of the task in another slot of the same repeat of the pattern.
+func inPattern(number, slot int) int { return (number-1)/len(pattern)*len(pattern) + slot }
 
-// chosen picks some of the numbers from 1 to total, evenly spread.
+// chosen picks some of the numbers from 1 to total, evenly spread: 2 of 10 are 5 and 10.
 func chosen(number, some, total int) bool {
 	return number <= total && number*some/total != (number-1)*some/total
 }
 
 func (s Size) asks(number int) bool {
-	return slotOf(number).mayAsk && chosen(1+(number-1)/len(run), OpenQuestions, int(s)/len(run))
+	return slotOf(number).mayAsk && chosen(1+(number-1)/len(pattern), OpenQuestions, int(s)/len(pattern))
 }

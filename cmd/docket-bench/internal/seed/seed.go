@@ -1,4 +1,7 @@
 // Package seed makes the benchmark's boards: one project of any size, with the same mix of tasks at each.
+//
+// A pattern of 25 tasks repeats through the project. A task's text and history come from a random generator that is
+// seeded with its number, so they are the same in every run. The tasks go in through the board's ordinary import.
 package seed
 
 import (
@@ -11,8 +14,8 @@ import (
 	"docket/board/transfer"
 )
 
-// batch bounds the memory of one import. It is whole runs, so that no link leaves it.
-const batch = 800 * len(run)
+// batch bounds the memory of one import. It is a multiple of the pattern, so that no link leads to another batch.
+const batch = 800 * len(pattern)
 
 // Write makes a new database at path, and tells progress how many tasks it has so far.
 func Write(ctx context.Context, path string, size Size, progress func(done int)) (err error) {
@@ -49,7 +52,7 @@ func Export(ctx context.Context, path string, to io.Writer) error {
 
 func (s Size) add(ctx context.Context, b *board.Board, first, last int) error {
 	from := board.PortableProject{
-		// An import notes the earlier key on each task after the first batch. Under another key it does on all, so sizes are alike.
+		// An import records a task's old key if the key changes. With another project key, that happens in every batch alike.
 		Key: "OLD", Name: "Benchmark",
 		Columns: []board.PortableColumn{
 			{Name: Backlog, Stage: board.BacklogStage}, {Name: Ready, Stage: board.ReadyStage}, {Name: InProgress, Stage: board.ActiveStage},

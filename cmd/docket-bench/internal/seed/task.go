@@ -18,8 +18,8 @@ var priorities = []board.Priority{
 	board.Urgent, board.High, board.High, board.Low, board.Low, board.Normal, board.Normal, board.Normal, board.Normal, board.Normal,
 }
 
-// story writes one task's life in order.
-type story struct {
+// taskBuilder makes one task and its history, event by event.
+type taskBuilder struct {
 	board.PortableTask
 	r *rand.Rand
 }
@@ -27,7 +27,7 @@ type story struct {
 // Task makes the task with a number. It is the same every time.
 func (s Size) Task(number int) board.PortableTask {
 	place := slotOf(number)
-	t := story{r: rand.New(rand.NewPCG(uint64(number), 1))}
+	t := taskBuilder{r: rand.New(rand.NewPCG(uint64(number), 1))}
 	t.create(number, began.Add(span/time.Duration(s)*time.Duration(number)))
 	if chosen(number, RareHits, int(s)) {
 		t.Description += " It belongs to the " + RareWord + " launch."
@@ -55,13 +55,13 @@ func idOf(number int) string { return newID(rand.New(rand.NewPCG(uint64(number),
 
 func newID(r *rand.Rand) string { return fmt.Sprintf("%016x%016x", r.Uint64(), r.Uint64()) }
 
-func (t *story) record(e board.PortableEvent) {
+func (t *taskBuilder) record(e board.PortableEvent) {
 	t.UpdatedAt = t.UpdatedAt.Add(time.Duration(1+t.r.IntN(600)) * time.Minute)
 	e.At = t.UpdatedAt
 	t.History = append(t.History, e)
 }
 
-func (t *story) create(number int, at time.Time) {
+func (t *taskBuilder) create(number int, at time.Time) {
 	r := t.r
 	t.ID, t.Number, t.Place, t.Version, t.Status, t.Column = idOf(number), int64(number), number, 1, board.Working, Backlog
 	t.Title, t.Description, t.Priority = Title(r), Prose(r, 1+r.IntN(4)), pick(r, priorities)
@@ -81,31 +81,32 @@ func (t *story) create(number int, at time.Time) {
 	}
 }
 
-func (t *story) link(number int, place slot) {
+func (t *taskBuilder) link(number int, place slot) {
 	t.Group = place.group
 	if place.parent != 0 {
-		t.Parent = idOf(inRun(number, place.parent))
+		t.Parent = idOf(inPattern(number, place.parent))
 	}
 	if place.blocker != 0 {
-		blocker := inRun(number, place.blocker)
+		blocker := inPattern(number, place.blocker)
 		t.BlockedBy = []board.PortableBlocker{{Task: idOf(blocker)}}
 		t.record(board.PortableEvent{By: t.CreatedBy, Kind: board.EventChanged, Field: board.PropBlockedBy, Subject: idOf(blocker), After: Key(blocker)})
 	}
 }
 
-func (t *story) moveTo(column string) {
+func (t *taskBuilder) moveTo(column string) {
 	for _, next := range []string{Ready, InProgress} {
 		if t.Column == column {
 			return
 		}
 		t.record(board.PortableEvent{By: anybody(t.r), Kind: board.EventChanged, Field: board.PropColumn, Before: t.Column, After: next})
-		if t.Column = next; next == Ready {
+		t.Column = next
+		if next == Ready {
 			t.ReadyAt = t.UpdatedAt
 		}
 	}
 }
 
-func (t *story) comment() {
+func (t *taskBuilder) comment() {
 	c := board.PortableComment{ID: newID(t.r), By: anybody(t.r), Body: Prose(t.r, 1+t.r.IntN(2))}
 	if t.r.IntN(2) == 0 {
 		c.Body += commonSentence(t.r)
@@ -115,7 +116,7 @@ func (t *story) comment() {
 	t.Comments = append(t.Comments, c)
 }
 
-func (t *story) ask() {
+func (t *taskBuilder) ask() {
 	owner := People[0]
 	if t.r.IntN(2) == 0 {
 		owner = pick(t.r, People[1:])
@@ -129,7 +130,7 @@ func (t *story) ask() {
 	t.Questions, t.Status = []board.PortableQuestion{q}, board.InputRequired
 }
 
-func (t *story) answer() {
+func (t *taskBuilder) answer() {
 	q := &t.Questions[0]
 	t.record(board.PortableEvent{By: q.Owner, Kind: board.EventSettled, Subject: q.ID, After: string(board.Accepted)})
 	q.State, q.AnsweredBy, q.EndedAt = board.Accepted, q.Owner, t.UpdatedAt
@@ -137,7 +138,7 @@ func (t *story) answer() {
 	q.CollectedAt, t.Status = t.UpdatedAt, board.Working
 }
 
-func (t *story) end(status board.Status) {
+func (t *taskBuilder) end(status board.Status) {
 	o := board.PortableOutcome{Status: status, By: anybody(t.r), ReadyAt: t.ReadyAt, Summary: Prose(t.r, 1)}
 	t.record(board.PortableEvent{By: o.By, Kind: board.EventEnded, Before: string(board.Working), After: string(status), Note: o.Summary})
 	o.At = t.UpdatedAt
