@@ -25,7 +25,7 @@ func (t *Tx) Faults() ([]string, error) {
 	return faults, err
 }
 
-func asideName(path, why string) string {
+func backupName(path, why string) string {
 	return fmt.Sprintf("%s.%s-%s.bak", path, why, time.Now().UTC().Format("20060102T150405.000"))
 }
 
@@ -51,7 +51,7 @@ func Inspect(ctx context.Context, path string, fn func(*Tx) error) error {
 
 var errBlank = errors.New("it is empty")
 
-// copyTo copies one moment of a database, which may be in use, to a new file that only this user can read.
+// copyTo copies a consistent snapshot of a database, which may be in use, to a new file that only this user can read.
 func copyTo(ctx context.Context, from, to string) error {
 	source, err := dial(from, "&mode=rw")
 	if err != nil {
@@ -75,13 +75,14 @@ func vacuumInto(ctx context.Context, source *sql.Conn, to string) error {
 	if err := create(to); err != nil {
 		return err
 	}
-	if _, err = source.ExecContext(ctx, "VACUUM INTO ?", to); err != nil {
+	_, err = source.ExecContext(ctx, "VACUUM INTO ?", to)
+	if err != nil {
 		_ = os.Remove(to) // half a copy must not pass for a backup
 	}
 	return err
 }
 
-// stage makes a sound copy in a folder of its own beside the file that it is to become, and gives it to use.
+// stage copies from into a temporary folder beside to, checks the copy, and passes its path to use.
 func stage(ctx context.Context, from, to string, use func(staged string) error) error {
 	if err := Inspect(ctx, from, nil); err != nil {
 		return fmt.Errorf("%s is not a whole Docket database (%w)", from, err)
@@ -94,7 +95,8 @@ func stage(ctx context.Context, from, to string, use func(staged string) error) 
 	}
 	defer os.RemoveAll(folder)
 	staged := filepath.Join(folder, filepath.Base(from))
-	if err = copyTo(ctx, from, staged); err == nil {
+	err = copyTo(ctx, from, staged)
+	if err == nil {
 		err = Inspect(ctx, staged, func(tx *Tx) error {
 			faults, err := tx.Faults()
 			if len(faults) > 0 {
@@ -118,7 +120,7 @@ func install(staged, to string) error {
 	if err != nil {
 		return err
 	}
-	_ = folder.Sync() // Windows cannot
+	_ = folder.Sync() // Windows cannot sync a folder
 	return folder.Close()
 }
 
@@ -130,8 +132,9 @@ func Snapshot(ctx context.Context, from, to string) error {
 	return stage(ctx, from, to, func(staged string) error { return install(staged, to) })
 }
 
-// Restore makes a copy of from the database at to. It returns where it kept what was there.
-// Either function can refuse the copy or change it: vet comes first, and amend last, while nothing can be written to to.
+// Restore replaces the database at to with a copy of from, and returns the path at which it kept the old one.
+// vet and amend get the path of the copy, and may change or refuse it. vet runs first. amend runs last, while writes
+// to the old database are blocked.
 func Restore(ctx context.Context, from, to string, vet, amend func(staged string) error) (kept string, err error) {
 	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 		return "", err
@@ -162,7 +165,7 @@ func mustNotChangeSchemaInUse(ctx context.Context, staged, to string) error {
 	if versions[0] == versions[1] {
 		return nil
 	}
-	alone, err := awaitFile(ctx, to)
+	alone, err := awaitFileLock(ctx, to)
 	if errors.Is(err, errInUse) {
 		return fmt.Errorf("it is of another version of Docket, and %w: stop that server, and try again", err)
 	} else if err != nil {
@@ -171,8 +174,9 @@ func mustNotChangeSchemaInUse(ctx context.Context, staged, to string) error {
 	return alone.close()
 }
 
+// replace overwrites the database at to. If that is missing, blank or damaged, it moves the staged file into its place.
 func replace(ctx context.Context, staged, to string, amend func() error) (kept string, err error) {
-	kept = asideName(to, "replaced")
+	kept = backupName(to, "replaced")
 	_, err = os.Stat(to)
 	if err == nil {
 		err = mustNotChangeSchemaInUse(ctx, staged, to)
@@ -193,9 +197,11 @@ func replace(ctx context.Context, staged, to string, amend func() error) (kept s
 		if err := amend(); err != nil {
 			return "", err
 		}
-		if moved, err := moveAside(to, kept); err != nil {
+		moved, err := moveAside(to, kept)
+		if err != nil {
 			return "", err
-		} else if !moved {
+		}
+		if !moved {
 			kept = ""
 		}
 		return kept, install(staged, to)
@@ -203,11 +209,12 @@ func replace(ctx context.Context, staged, to string, amend func() error) (kept s
 	return "", fmt.Errorf("cannot replace %s (%w)", to, err)
 }
 
-// moveAside takes the log along, which would otherwise be played into the next file of that name.
+// moveAside renames a database with its write-ahead log, which would otherwise be applied to the next file of that name.
 func moveAside(path, aside string) (moved bool, _ error) {
 	for _, suffix := range []string{"-shm", "-wal", ""} {
 		err := os.Rename(path+suffix, aside+suffix)
-		if moved = err == nil; !moved && !errors.Is(err, fs.ErrNotExist) {
+		moved = err == nil
+		if !moved && !errors.Is(err, fs.ErrNotExist) {
 			return false, err
 		}
 	}

@@ -14,7 +14,7 @@ func (t *Tx) Insert(into string, values []any) error {
 	return t.InsertBy(rowsAtOnce, into, values)
 }
 
-// InsertBy is [Tx.Insert] with so many rows to a statement.
+// InsertBy is [Tx.Insert] with a given number of rows in each statement.
 func (t *Tx) InsertBy(rows int, into string, values []any) error {
 	width := strings.Count(into, ",") + 1
 	var statement string
@@ -30,7 +30,7 @@ func (t *Tx) InsertBy(rows int, into string, values []any) error {
 	return nil
 }
 
-// InsertOf is the statement that adds so many rows to into.
+// InsertOf builds an INSERT of several rows, such as "INSERT INTO t (a, b) VALUES ($1, $2), ($3, $4)".
 func InsertOf(into string, rows int) string {
 	width := strings.Count(into, ",") + 1
 	statement := []byte("INSERT INTO " + into + " VALUES ")
@@ -48,7 +48,7 @@ func InsertOf(into string, rows int) string {
 	return string(append(statement, ')'))
 }
 
-// Reserve gives the first of n ids that no row of a table has had. It is for a write that is in [Tx.Bulk].
+// Reserve returns the first of n consecutive ids that the table has never used. Call [Tx.Bulk] first.
 func (t *Tx) Reserve(table string, n int) (int64, error) {
 	if t.Postgres() {
 		return Value[int64](t, `SELECT setval(s, nextval(s) + $2) - $2 FROM pg_get_serial_sequence($1, 'id') s`, table, n)

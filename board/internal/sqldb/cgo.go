@@ -32,7 +32,7 @@ func sqliteFailing(err error) bool {
 	return codeOf(err) == sqlite3.ErrFull || codeOf(err) == sqlite3.ErrIoErr
 }
 
-// mayBeOpen is false where a rollback failed only because SQLite was in no transaction.
+// mayBeOpen reports whether a transaction may still be open. A ROLLBACK also fails when SQLite has already rolled back.
 func (c *conn) mayBeOpen() bool {
 	open := true
 	_ = c.Raw(func(raw any) error {
@@ -50,7 +50,7 @@ func damaged(err error) bool {
 func overwrite(ctx context.Context, from, to string, keep func() error) error {
 	return withConn(ctx, from, func(source *sqlite3.SQLiteConn) error {
 		return withConn(ctx, to, func(target *sqlite3.SQLiteConn) error {
-			// Without the log, the lock would shut out keep's reading too.
+			// Outside WAL mode, the write lock would also stop keep from reading.
 			if _, err := target.Exec("PRAGMA journal_mode = WAL", nil); err != nil {
 				return err
 			}
@@ -63,16 +63,19 @@ func overwrite(ctx context.Context, from, to string, keep func() error) error {
 	})
 }
 
-// copyPages takes the lock by copying no page. The driver hides that a step found the database busy, but then it counts no pages.
+// copyPages takes the write lock with a step of zero pages, calls locked, and then copies everything.
+// The driver returns no error for a step that found the database busy, so a page count of zero is the sign of that.
 func copyPages(copying *sqlite3.SQLiteBackup, locked func() error) error {
 	busy := errors.New("it is busy with a long write, and is unchanged: try again")
-	if _, err := copying.Step(0); err != nil || copying.PageCount() == 0 {
+	_, err := copying.Step(0)
+	if err != nil || copying.PageCount() == 0 {
 		return cmp.Or(err, busy)
 	}
 	if err := locked(); err != nil {
 		return err
 	}
-	if done, err := copying.Step(-1); !done {
+	done, err := copying.Step(-1)
+	if !done {
 		return cmp.Or(err, busy)
 	}
 	return nil

@@ -11,13 +11,13 @@ import (
 
 // PostgreSQL may allow fewer connections than a node would open, and other nodes and commands need some of them.
 const (
-	// spareConnections are left to others by a node that has met the limit.
+	// spareConnections is how many a node gives up, for others to use, when PostgreSQL refuses it one more.
 	spareConnections = 2
-	// ceilingLife is how long such a node makes do before it tries for more.
-	ceilingLife = 10 * time.Second
-	// idleLife is how long a connection may lie unused. It is less than the time that a command waits for one.
-	idleLife = 5 * time.Second
-	// retryPause is how often a caller that has no connection looks again.
+	// limitDuration is how long the node then keeps to that lower limit before it tries for more.
+	limitDuration = 10 * time.Second
+	// idleTimeout is how long a connection may stay unused. It is shorter than a command's wait for a connection.
+	idleTimeout = 5 * time.Second
+	// retryPause is how often a caller that has no connection tries again.
 	retryPause = 20 * time.Millisecond
 )
 
@@ -28,15 +28,15 @@ type connections struct {
 	postgres bool
 	setup    string        // runs on each new connection
 	returned chan *conn    // passes a connection straight to a caller that waits
-	starved  chan struct{} // asks the listener for its connection, when that may be the only one allowed
+	starved  chan struct{} // asks [DB.Listen] to close its connection, when PostgreSQL allows no other
 
-	mu           sync.Mutex
-	idle         []*conn // the last used is lent first, so a quiet process has few connections
-	open         int
-	dialing      bool // one at a time, since PostgreSQL counts those that are starting against each other
-	ceiling      int
-	ceilingUntil time.Time
-	reaper       *time.Timer
+	mu         sync.Mutex
+	idle       []*conn // the last used is lent first, so a quiet process has few connections
+	open       int
+	dialing    bool // dial one at a time: PostgreSQL counts connections that are still starting, and could refuse them all
+	limit      int  // the most to keep open, until limitUntil
+	limitUntil time.Time
+	reaper     *time.Timer
 }
 
 func newConnections(db *sql.DB, postgres bool, setup string) *connections {
@@ -44,17 +44,18 @@ func newConnections(db *sql.DB, postgres bool, setup string) *connections {
 	return &connections{db: db, postgres: postgres, setup: setup, returned: make(chan *conn), starved: make(chan struct{})}
 }
 
-// take gives an idle connection or a new one. If PostgreSQL allows no more, it waits for one until tooLong.
-func (cs *connections) take(ctx context.Context, tooLong <-chan time.Time) (*conn, error) {
+// acquire returns an idle connection or a new one. If PostgreSQL allows no more, it waits for one until timeout.
+func (cs *connections) acquire(ctx context.Context, timeout <-chan time.Time) (*conn, error) {
 	var refusal error
 	for {
-		c, mayDial := cs.idleOrTurnToDial()
+		c, mayDial := cs.idleOrMayDial()
 		if c != nil {
 			return c, nil
 		}
 		if mayDial {
 			c, err := cs.dial(ctx)
-			if cs.dialed(err); !tooManyConnections(err) {
+			cs.dialed(err)
+			if !tooManyConnections(err) {
 				return c, err
 			}
 			refusal = err
@@ -63,15 +64,16 @@ func (cs *connections) take(ctx context.Context, tooLong <-chan time.Time) (*con
 		case c := <-cs.returned:
 			return c, nil
 		case <-time.After(retryPause):
-		case <-tooLong:
-			return nil, cmp.Or(refusal, errQueued)
+		case <-timeout:
+			return nil, cmp.Or(refusal, errPoolTimeout)
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
 	}
 }
 
-func (cs *connections) idleOrTurnToDial() (_ *conn, mayDial bool) {
+// idleOrMayDial returns an idle connection, or else whether the caller may open a new one now.
+func (cs *connections) idleOrMayDial() (_ *conn, mayDial bool) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	if last := len(cs.idle) - 1; last >= 0 {
@@ -79,15 +81,15 @@ func (cs *connections) idleOrTurnToDial() (_ *conn, mayDial bool) {
 		cs.idle = cs.idle[:last]
 		return c, false
 	}
-	if cs.dialing || cs.overCeiling(cs.open+1) {
+	if cs.dialing || cs.overLimit(cs.open+1) {
 		return nil, false
 	}
 	cs.dialing = cs.postgres
 	return nil, true
 }
 
-func (cs *connections) overCeiling(open int) bool {
-	return open > cs.ceiling && time.Now().Before(cs.ceilingUntil)
+func (cs *connections) overLimit(open int) bool {
+	return open > cs.limit && time.Now().Before(cs.limitUntil)
 }
 
 func (cs *connections) dial(ctx context.Context) (*conn, error) {
@@ -105,6 +107,7 @@ func (cs *connections) dial(ctx context.Context) (*conn, error) {
 	return c, nil
 }
 
+// dialed records the result of a dial. If PostgreSQL had too many connections, it lowers the limit for a while.
 func (cs *connections) dialed(err error) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
@@ -114,7 +117,7 @@ func (cs *connections) dialed(err error) {
 		cs.open++
 	case !tooManyConnections(err):
 	case cs.open > 0:
-		cs.ceiling, cs.ceilingUntil = max(1, cs.open-spareConnections), time.Now().Add(ceilingLife)
+		cs.limit, cs.limitUntil = max(1, cs.open-spareConnections), time.Now().Add(limitDuration)
 	default:
 		select {
 		case cs.starved <- struct{}{}:
@@ -123,8 +126,8 @@ func (cs *connections) dialed(err error) {
 	}
 }
 
-// giveBack also takes a connection that has been dropped.
-func (cs *connections) giveBack(c *conn) {
+// release returns a connection to the pool. It must be called for a dropped one too, which it stops counting.
+func (cs *connections) release(c *conn) {
 	if !cs.keep(c) {
 		c.drop()
 	}
@@ -133,7 +136,7 @@ func (cs *connections) giveBack(c *conn) {
 func (cs *connections) keep(c *conn) bool {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	if c.Conn == nil || cs.overCeiling(cs.open) {
+	if c.Conn == nil || cs.overLimit(cs.open) {
 		cs.open--
 		return false
 	}
@@ -146,12 +149,13 @@ func (cs *connections) keep(c *conn) bool {
 	return true
 }
 
+// closeSurplusLater sets a timer to close idle PostgreSQL connections, all but one. The caller holds cs.mu.
 func (cs *connections) closeSurplusLater() {
 	if !cs.postgres || cs.reaper != nil || len(cs.idle) < 2 {
 		return
 	}
-	cs.reaper = time.AfterFunc(time.Until(cs.idle[0].idleSince.Add(idleLife)), func() {
-		cs.closeIdle(func(c *conn) bool { return cs.open > 1 && time.Since(c.idleSince) >= idleLife })
+	cs.reaper = time.AfterFunc(time.Until(cs.idle[0].idleSince.Add(idleTimeout)), func() {
+		cs.closeIdle(func(c *conn) bool { return cs.open > 1 && time.Since(c.idleSince) >= idleTimeout })
 	})
 }
 

@@ -37,13 +37,13 @@ func (t *Tx) CopyTable(from *Tx, table string) error {
 	for i, c := range columns {
 		names[i] = c.name
 	}
-	rows, err := from.conn.QueryContext(from.ctx, `SELECT `+strings.Join(names, ", ")+` FROM `+table) //nolint:rowserrcheck // the copy asks for it
+	rows, err := from.conn.QueryContext(from.ctx, `SELECT `+strings.Join(names, ", ")+` FROM `+table) //nolint:rowserrcheck // checked in the function given to CopyFrom
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
 	// One statement, so that a row may refer to a later one.
-	err = t.note(t.conn.Raw(func(raw any) error {
+	err = t.fail(t.conn.Raw(func(raw any) error {
 		_, err := raw.(*stdlib.Conn).Conn().CopyFrom(t.ctx, pgx.Identifier{table}, names, pgx.CopyFromFunc(func() ([]any, error) {
 			if !rows.Next() {
 				return nil, rows.Err()

@@ -6,35 +6,36 @@ import (
 	"strings"
 )
 
-// SQLite has one writer. On PostgreSQL writes to different projects run side by side, and each still acts as if it were alone:
+// On PostgreSQL, writes to different projects run side by side, and each still behaves as if it were alone:
 //
-//   - A write holds a lock on the whole database, shared, and the lock of one project's row.
-//   - What it read before it got that may be stale, so it starts again, keeping the lock.
-//   - If it writes without a project, wants a second one or collides with another on a unique index, it starts again with
-//     the whole database to itself.
+//   - A write starts with a shared lock on the whole database, and then locks one project's row.
+//   - What it read before it had the project's lock may be stale, so its function runs again, with the lock held.
+//   - If it writes without a project, needs a second project, or conflicts with another write on a unique index, it is
+//     rolled back and runs again with an exclusive lock on the whole database.
 //
 // No write waits for a lock while it holds a project's, so there is no deadlock, and no operation has to order its reads.
+// SQLite has one writer, and needs none of this.
 
 const (
-	// wholeLock is an advisory lock's number; it spells "DCKT".
-	wholeLock = "1145260884"
+	// databaseLock is an advisory lock's number; it spells "DCKT".
+	databaseLock = "1145260884"
 	// beginWrite has a timeout that frees the locks of a node that has frozen or been cut off.
-	beginWrite  = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '30s'; "
-	beginShared = beginWrite + "SELECT pg_advisory_xact_lock_shared(" + wholeLock + ")"
-	beginAlone  = beginWrite + "SELECT pg_advisory_xact_lock(" + wholeLock + ")"
+	beginWrite     = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '30s'; "
+	beginShared    = beginWrite + "SELECT pg_advisory_xact_lock_shared(" + databaseLock + ")"
+	beginExclusive = beginWrite + "SELECT pg_advisory_xact_lock(" + databaseLock + ")"
 )
 
 var (
-	errStale    = errors.New("the write must read again under its lock")
-	errNeedsAll = errors.New("the write must have the database to itself")
+	errStale          = errors.New("the write must read again under its lock")
+	errNeedsExclusive = errors.New("the write must have the database to itself")
 )
 
-func (db *DB) writeLocking(ctx context.Context, fn func(*Tx) error) error {
+func (db *DB) writeWithLocks(ctx context.Context, fn func(*Tx) error) error {
 	err := db.writer.transact(ctx, beginShared, func(t *Tx) error {
 		if err := t.checkSchema(db.version); err != nil {
 			return err
 		}
-		t.partial = true
+		t.sharedLock = true
 		err := t.write(fn)
 		if errors.Is(err, errStale) {
 			t.failed = nil
@@ -42,8 +43,8 @@ func (db *DB) writeLocking(ctx context.Context, fn func(*Tx) error) error {
 		}
 		return err
 	})
-	if errors.Is(err, errNeedsAll) || collided(err) {
-		return db.writer.transact(ctx, beginAlone, func(t *Tx) error {
+	if errors.Is(err, errNeedsExclusive) || conflicted(err) {
+		return db.writer.transact(ctx, beginExclusive, func(t *Tx) error {
 			if err := t.checkSchema(db.version); err != nil {
 				return err
 			}
@@ -53,38 +54,40 @@ func (db *DB) writeLocking(ctx context.Context, fn func(*Tx) error) error {
 	return err
 }
 
-// Lock comes before a write reads or changes anything of a project. Its error may only mean that [DB.Write] starts again.
+// Lock locks a project. Call it before a write reads or changes anything in that project.
+// Return its error as it is: it may only be asking [DB.Write] to start the write again.
 func (t *Tx) Lock(projectID int64) error {
 	switch {
-	case !t.partial || t.locked == projectID:
+	case !t.sharedLock || t.lockedProject == projectID:
 		return nil
-	case t.locked != 0:
+	case t.lockedProject != 0:
 		return t.LockAll()
 	}
 	if err := t.Exec(`SELECT FROM projects WHERE id = $1 FOR NO KEY UPDATE`, projectID); err != nil {
 		return err
 	}
-	t.locked = projectID
-	return t.note(errStale)
+	t.lockedProject = projectID
+	return t.fail(errStale)
 }
 
 // LockAll is [Tx.Lock] for everything. A write that cannot be run twice calls it first.
 func (t *Tx) LockAll() error {
-	if !t.partial {
+	if !t.sharedLock {
 		return nil
 	}
-	return t.note(errNeedsAll)
+	return t.fail(errNeedsExclusive)
 }
 
 // ExecLoose runs a statement that no other write depends on, and so needs no lock.
 func (t *Tx) ExecLoose(query string, args ...any) error {
-	defer func(partial bool) { t.partial = partial }(t.partial)
-	t.partial = false
+	defer func(sharedLock bool) { t.sharedLock = sharedLock }(t.sharedLock)
+	t.sharedLock = false
 	return t.Exec(query, args...)
 }
 
-func (t *Tx) mayRun(query string) error {
-	if t.partial && t.locked == 0 && !strings.HasPrefix(query, "SELECT") {
+// requireLock restarts a write under the exclusive lock if it is about to change something with no project locked.
+func (t *Tx) requireLock(query string) error {
+	if t.sharedLock && t.lockedProject == 0 && !strings.HasPrefix(query, "SELECT") {
 		return t.LockAll()
 	}
 	return nil

@@ -23,11 +23,13 @@ type migration struct {
 	files   []string
 
 	found  int    // the file's version
-	backup string // the copy, while an upgrade is unfinished
+	backup string // the path of the copy made before an upgrade, until that succeeds
 }
 
+// readVersion sets m.found. It returns errOlder or errNewer unless the file is blank or up to date.
 func (m *migration) readVersion(tx *Tx) (err error) {
-	switch m.found, err = schemaVersion(tx); {
+	m.found, err = schemaVersion(tx)
+	switch {
 	case err != nil:
 		return err
 	case m.found > len(m.files):
@@ -56,7 +58,8 @@ func (m *migration) apply(ctx context.Context, writer *pool) error {
 func (m *migration) runMissing(tx *Tx) error {
 	// Another program may have filled a new file before this one got the lock.
 	if m.found == 0 {
-		if err := m.readVersion(tx); err != nil || m.found > 0 {
+		err := m.readVersion(tx)
+		if err != nil || m.found > 0 {
 			return err
 		}
 	}
@@ -116,7 +119,7 @@ func (m *migration) initialize(ctx context.Context, db *DB) error {
 	if err := db.Read(ctx, m.readVersion); err != nil {
 		return err
 	}
-	if err := db.useLog(ctx); err != nil {
+	if err := db.enableWAL(ctx); err != nil {
 		return err
 	}
 	if m.found == 0 {
@@ -133,21 +136,22 @@ func (m *migration) initialize(ctx context.Context, db *DB) error {
 
 // upgrade needs the file to itself, since an earlier Docket that has it open would go on writing by the old rules.
 func (m *migration) upgrade(ctx context.Context) error {
-	alone, err := takeFile(ctx, m.path)
+	alone, err := lockFile(ctx, m.path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = alone.close() }()
-	if err := alone.transact(ctx, "BEGIN", m.readVersion); !errors.Is(err, errOlder) {
-		return err // or another program has upgraded it meanwhile
+	err = alone.transact(ctx, "BEGIN", m.readVersion)
+	if !errors.Is(err, errOlder) {
+		return err // nil if another program has upgraded it meanwhile
 	}
 	err = alone.use(ctx, func(tx *Tx) error {
-		backup := asideName(m.path, fmt.Sprint("schema", m.found))
+		backup := backupName(m.path, fmt.Sprint("schema", m.found))
 		if err := vacuumInto(ctx, tx.conn.Conn, backup); err != nil {
 			return fmt.Errorf("copying it aside before an upgrade: %w", err)
 		}
 		m.backup = backup
-		// The first release did not overwrite what it deleted.
+		// The first release left deleted text in the search index and in free pages. These two steps erase it.
 		if err := tx.PurgeSearch(); err != nil {
 			return err
 		}
@@ -195,7 +199,8 @@ func schemaVersion(tx *Tx) (int, error) {
 	var id, version, tables int
 	err := tx.Row(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_application_id, pragma_user_version`).Scan(&id, &version, &tables)
-	if blank := id == 0 && version == 0 && tables == 0; err == nil && !blank && id != applicationID {
+	blank := id == 0 && version == 0 && tables == 0
+	if err == nil && !blank && id != applicationID {
 		err = errors.New("it belongs to another program")
 	}
 	return version, err

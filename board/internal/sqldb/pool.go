@@ -15,19 +15,19 @@ import (
 const maxStatements = 512
 
 var (
-	errClosed = errors.New("the database is closed")
-	errQueued = errors.New("every connection stayed busy")
+	errClosed      = errors.New("the database is closed")
+	errPoolTimeout = errors.New("every connection stayed busy")
 )
 
 // pool lends connections that keep their prepared statements. The SQLite driver's own cache leaves out every write while
 // foreign keys are on, and preparing one takes longer than running it.
 type pool struct {
-	conns    *connections
-	turns    chan struct{} // holds one for each connection that is lent
-	patience time.Duration // how long to wait for one; zero is for ever
-	commits  atomic.Int64
-	closed   chan struct{}
-	close    func() error
+	conns     *connections
+	slots     chan struct{} // a semaphore that limits how many connections are in use
+	waitLimit time.Duration // how long to wait for a connection; zero is for ever
+	commits   atomic.Int64
+	closed    chan struct{}
+	close     func() error
 }
 
 type conn struct {
@@ -42,11 +42,11 @@ type conn struct {
 }
 
 func newPool(conns *connections, size int) *pool {
-	p := &pool{conns: conns, turns: make(chan struct{}, size), closed: make(chan struct{})}
+	p := &pool{conns: conns, slots: make(chan struct{}, size), closed: make(chan struct{})}
 	p.close = sync.OnceValue(func() error {
 		close(p.closed)
 		for range size {
-			p.turns <- struct{}{}
+			p.slots <- struct{}{}
 		}
 		conns.closeAllIdle()
 		return conns.db.Close()
@@ -54,37 +54,39 @@ func newPool(conns *connections, size int) *pool {
 	return p
 }
 
-// use lets a caller give up while it queues, but not later: cancelling would cost a goroutine for each statement.
+// use runs fn on a connection, outside any transaction. Cancelling ctx ends the wait for a connection, but does not
+// interrupt fn: the driver would start a goroutine for each statement to watch for that.
 func (p *pool) use(ctx context.Context, fn func(*Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	var tooLong <-chan time.Time
-	if p.patience > 0 {
-		tooLong = time.After(p.patience)
+	var timeout <-chan time.Time
+	if p.waitLimit > 0 {
+		timeout = time.After(p.waitLimit)
 	}
 	select {
-	case <-tooLong:
-		return errQueued
-	case p.turns <- struct{}{}:
+	case <-timeout:
+		return errPoolTimeout
+	case p.slots <- struct{}{}:
 	case <-p.closed:
 		return errClosed
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	defer func() { <-p.turns }()
-	c, err := p.conns.take(ctx, tooLong)
+	defer func() { <-p.slots }()
+	c, err := p.conns.acquire(ctx, timeout)
 	if err != nil {
 		return err
 	}
-	defer p.conns.giveBack(c)
+	defer p.conns.release(c)
 	return fn(&Tx{ctx: context.WithoutCancel(ctx), conn: c})
 }
 
+// transact runs fn in a transaction that the statement begin opens. It tries once more if the connection was dead.
 func (p *pool) transact(ctx context.Context, begin string, fn func(*Tx) error) error {
 	lost, err := p.tryTransact(ctx, begin, fn)
 	if lost {
-		// It may have lain idle since before a restart, and then so have the others.
+		// PostgreSQL may have restarted, in which case the other idle connections are dead too.
 		p.conns.closeAllIdle()
 		_, err = p.tryTransact(ctx, begin, fn)
 	}
@@ -96,9 +98,10 @@ func (p *pool) tryTransact(ctx context.Context, begin string, fn func(*Tx) error
 	err = p.use(ctx, func(t *Tx) error {
 		c, committed := t.conn, false
 		defer func() {
-			// A connection that may still be in a transaction must not be lent again.
-			if lost || !committed && c.control(t.ctx, "ROLLBACK") != nil && (c.postgres || c.mayBeOpen()) {
+			if lost {
 				c.drop()
+			} else if !committed {
+				c.rollBack(t.ctx)
 			}
 		}()
 		err := c.control(t.ctx, begin)
@@ -109,7 +112,8 @@ func (p *pool) tryTransact(ctx context.Context, begin string, fn func(*Tx) error
 		if err == nil {
 			err = c.control(t.ctx, "COMMIT")
 		}
-		if committed = err == nil; committed {
+		committed = err == nil
+		if committed {
 			p.commits.Add(1)
 		}
 		return err
@@ -117,7 +121,15 @@ func (p *pool) tryTransact(ctx context.Context, begin string, fn func(*Tx) error
 	return lost, err
 }
 
-// control runs what begins or ends a transaction. Unprepared, PostgreSQL takes several statements in one round trip.
+// rollBack ends a transaction. If that fails it drops the connection, which might otherwise be lent again in mid-transaction.
+func (c *conn) rollBack(ctx context.Context) {
+	err := c.control(ctx, "ROLLBACK")
+	if err != nil && (c.postgres || c.mayBeOpen()) {
+		c.drop()
+	}
+}
+
+// control runs BEGIN, COMMIT and the like. On PostgreSQL they are not prepared, so that several take one round trip.
 func (c *conn) control(ctx context.Context, statements string) error {
 	if c.postgres {
 		_, err := c.ExecContext(ctx, statements)
@@ -138,7 +150,7 @@ func (c *conn) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 		return s, nil
 	}
 	if len(c.statements) == maxStatements {
-		c.forget()
+		c.closeStatements()
 	}
 	text := query
 	if !c.postgres {
@@ -161,17 +173,17 @@ func sqliteParameters(query string) string {
 	return parameter.ReplaceAllString(query, "+?$1")
 }
 
-func (c *conn) forget() {
+func (c *conn) closeStatements() {
 	for _, s := range c.statements {
 		_ = s.Close()
 	}
 	clear(c.statements)
 }
 
-// drop closes the connection, since the [sql.DB] keeps none idle.
+// drop closes the connection for good: the [sql.DB] under the pool is set to keep no idle ones.
 func (c *conn) drop() {
 	if c.Conn != nil {
-		c.forget()
+		c.closeStatements()
 		_ = c.Close()
 		c.Conn = nil
 	}

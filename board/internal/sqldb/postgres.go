@@ -49,9 +49,9 @@ func dialPostgres(address string, version int) (*DB, error) {
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "docket")
 	dialer := &net.Dialer{Timeout: config.ConnectTimeout, KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 5 * time.Second, Interval: 2 * time.Second, Count: 5}}
 	config.DialFunc = dialer.DialContext
-	conns := newConnections(stdlib.OpenDB(*config), true, announce(version)+session)
+	conns := newConnections(stdlib.OpenDB(*config), true, lockSchemaVersion(version)+session)
 	db := &DB{writer: newPool(conns, postgresPool), readers: newPool(conns, postgresPool), postgres: &postgres{config}, version: version}
-	db.writer.patience, db.readers.patience = busyTimeout, busyTimeout
+	db.writer.waitLimit, db.readers.waitLimit = busyTimeout, busyTimeout
 	return db, nil
 }
 
@@ -79,10 +79,11 @@ func Blank(ctx context.Context, address string) bool {
 	}
 	defer db.Close()
 	var version int
-	return db.Read(ctx, func(tx *Tx) (err error) {
+	err = db.Read(ctx, func(tx *Tx) (err error) {
 		version, err = postgresVersion(tx)
 		return err
-	}) == nil && version == 0
+	})
+	return err == nil && version == 0
 }
 
 func postgresVersion(tx *Tx) (int, error) {
@@ -112,5 +113,5 @@ func postgresCode(err error) string {
 
 func tooManyConnections(err error) bool { return postgresCode(err) == "53300" }
 
-// collided is a unique index or a deadlock, which a write that is alone meets only if it is wrong.
-func collided(err error) bool { return postgresCode(err) == "23505" || postgresCode(err) == "40P01" }
+// conflicted reports a unique violation or a deadlock. A concurrent write may be the cause, so it is worth trying again alone.
+func conflicted(err error) bool { return postgresCode(err) == "23505" || postgresCode(err) == "40P01" }

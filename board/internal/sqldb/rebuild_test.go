@@ -68,6 +68,7 @@ func TestTheRealQuestionsTableCanBeRebuilt(t *testing.T) {
 		return err
 	}))
 	ok(t, db.Close())
+	// The task and the people are left out, since the rebuild does not touch them.
 	byAnotherProgram(t, path, `
 		INSERT INTO questions (id, public_id, task_id, attempt, kind, fingerprint, editable, asked_at, state, prompt, options, fields, details, exact_action)
 			VALUES (7, 'q', 1, 1, 'text', '', 0, 0, 'open', 'Which?', '[]', '[]', '', '');

@@ -102,9 +102,9 @@ func TestWhatWasRolledBackIsNotRecalled(t *testing.T) {
 		c := new(counter)
 		refuse := func(*sqldb.Tx) error { return errors.New("refused") }
 		outcomes(t, together(t, db,
-			inTurn(addNote, c.finds(2), refuse), // as a host
+			inTurn(addNote, c.finds(2), refuse), // as a leader
 			c.finds(1),
-			inTurn(addNote, c.finds(2), refuse), // as a guest
+			inTurn(addNote, c.finds(2), refuse), // as a follower
 			c.finds(1),
 			addNote,
 			c.finds(2),
@@ -113,7 +113,7 @@ func TestWhatWasRolledBackIsNotRecalled(t *testing.T) {
 			c.finds(2),
 		), "refused", "", "refused", "", "", "", "refused", "", "")
 		if c.loads != 6 {
-			t.Errorf("it loaded %d times; want 6, since only the last guest can recall", c.loads)
+			t.Errorf("it loaded %d times; want 6, since only the last follower can recall", c.loads)
 		}
 	})
 }

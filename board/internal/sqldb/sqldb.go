@@ -1,5 +1,13 @@
-// Package sqldb is the database connection, to SQLite or PostgreSQL: pools, locks, migrations and copies.
-// Queries are written once, with PostgreSQL's $N parameters.
+// Package sqldb connects to SQLite or PostgreSQL, and knows nothing of boards.
+//
+// [Open] migrates the database and returns a [DB]. All work is done in the function given to [DB.Read] or [DB.Write],
+// through a [Tx]. Queries are written once, with PostgreSQL's $1 parameters, and each connection keeps them prepared.
+//
+// SQLite has one writing connection and a pool of readers, and writes that have queued share a commit (group_commit.go).
+// On PostgreSQL, writes to different projects run side by side, each under its project's lock (lock.go).
+// On both, a write's function may run more than once, so it must change nothing but the database.
+//
+// The package also backs up and restores a SQLite file (backup.go), and copies one to PostgreSQL (copy.go).
 package sqldb
 
 import (
@@ -39,7 +47,7 @@ func (db *DB) Postgres() bool { return db.postgres != nil }
 
 // Close closes the database, once the transactions that are running have ended.
 func (db *DB) Close() error {
-	// The writer goes last: SQLite's last connection folds the log into the file.
+	// The writer goes last: SQLite's last connection checkpoints the write-ahead log.
 	return errors.Join(db.readers.close(), db.writer.close())
 }
 
@@ -67,13 +75,13 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 }
 
 func (db *DB) write(ctx context.Context, fn func(*Tx) error) error {
-	write := db.writeSharing
+	write := db.writeInGroup
 	if db.Postgres() {
-		write = db.writeLocking
+		write = db.writeWithLocks
 	}
 	err := write(ctx, fn)
 	if ctx.Err() == nil {
-		db.noteOutcome(err)
+		db.recordOutcome(err)
 	}
 	return err
 }

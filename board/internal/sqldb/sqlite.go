@@ -18,8 +18,8 @@ const (
 	driverName  = "docket-sqlite3"
 	// A connection needs no mutex, since it has one user at a time.
 	settings = "_busy_timeout=10000&_foreign_keys=on&_synchronous=FULL&_secure_delete=on&_mutex=no"
-	// cache is the most that a connection keeps, in KiB.
-	cache = "PRAGMA cache_size = -4000"
+	// defaultCache limits a connection's page cache to 4,000 KiB.
+	defaultCache = "PRAGMA cache_size = -4000"
 )
 
 func openSQLite(ctx context.Context, path string, migrations fs.FS) (*DB, error) {
@@ -40,7 +40,8 @@ func openSQLite(ctx context.Context, path string, migrations fs.FS) (*DB, error)
 	m := migration{path: path, scripts: migrations, files: files}
 	var db *DB
 	err = retryWhileInUse(ctx, func() (err error) {
-		if db, err = m.openCurrent(ctx); !errors.Is(err, errOlder) {
+		db, err = m.openCurrent(ctx)
+		if !errors.Is(err, errOlder) {
 			return err
 		}
 		if err := m.upgrade(ctx); err != nil {
@@ -61,12 +62,12 @@ func dialSQLite(path string, version int) (*DB, error) {
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	// Each savepoint copies the pages that its write changes, which would otherwise spill to a file. A log of 16 MB, and not 4,
-	// has the pages that every write changes copied to the database less often.
-	const writerSetup = "PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000; " + cache
+	// A savepoint keeps a copy of each page that its write changes, and temp_store keeps those copies off the disk.
+	// A checkpoint every 16 MB of log, and not every 4, copies the pages that all writes touch less often.
+	const writerSetup = "PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000; " + defaultCache
 	return &DB{
 		writer:  newPool(newConnections(writer, false, writerSetup), 1),
-		readers: newPool(newConnections(readers, false, cache), max(4, runtime.GOMAXPROCS(0))),
+		readers: newPool(newConnections(readers, false, defaultCache), max(4, runtime.GOMAXPROCS(0))),
 		groups:  newGroups(), version: version,
 	}, nil
 }
@@ -106,7 +107,8 @@ func (p *pool) configure(ctx context.Context, pragma string) error {
 	return p.use(ctx, func(t *Tx) error { return t.script(pragma) })
 }
 
-// Outside gives a number that changes whenever another program has written a SQLite file. It waits for this one's writes.
+// Outside returns a number that changes whenever another program has written to the SQLite file.
+// It uses the writing connection, so it waits for any write that is running.
 func (db *DB) Outside(ctx context.Context) (version int64, err error) {
 	err = db.writer.use(ctx, func(t *Tx) (err error) {
 		version, err = Value[int64](t, dataVersion)
@@ -115,15 +117,17 @@ func (db *DB) Outside(ctx context.Context) (version int64, err error) {
 	return version, err
 }
 
-// useLog turns on the write-ahead log, which then stays on in the file. It is not in the connection
+// enableWAL turns on the write-ahead log, which then stays on in the file. It is not in the connection
 // string, since that would change a file before we know that it is ours.
-func (db *DB) useLog(ctx context.Context) error {
+func (db *DB) enableWAL(ctx context.Context) error {
 	// SQLite skips its busy timeout for this statement when two programs start together.
-	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+	start := time.Now()
+	for {
 		err := db.writer.configure(ctx, "PRAGMA journal_mode = WAL")
 		if !Busy(err) || time.Since(start) > busyTimeout {
 			return err
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 

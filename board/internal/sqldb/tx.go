@@ -13,14 +13,14 @@ import (
 type Tx struct {
 	ctx  context.Context
 	conn *conn
-	// failed is the first statement's error, and the answer to every later one. The database may have rolled back by
-	// then, so a statement that still ran would be committed by itself.
+	// failed is the first error of any statement. Every later statement returns it without running: the database may
+	// have rolled back, and would then commit that statement by itself.
 	failed error
-	// partial is set in a PostgreSQL write that holds at most the lock of one project, locked.
-	partial bool
-	locked  int64
-	// guest is set in a SQLite write that has joined another's transaction.
-	guest bool
+	// sharedLock is set in a PostgreSQL write that runs beside others. It may lock one project, lockedProject.
+	sharedLock    bool
+	lockedProject int64
+	// follower is set in a SQLite write that has joined another's transaction.
+	follower bool
 	// recalls is set in a SQLite transaction that has checked its connection's memory.
 	recalls bool
 }
@@ -33,19 +33,20 @@ func (t *Tx) write(fn func(*Tx) error) error {
 	return cmp.Or(t.failed, err)
 }
 
-func (t *Tx) note(err error) error {
+// fail records err, which may be nil, and returns the first error of the transaction.
+func (t *Tx) fail(err error) error {
 	t.failed = cmp.Or(t.failed, err)
 	return t.failed
 }
 
 func (t *Tx) prepare(query string) (*sql.Stmt, error) {
 	t.catchUp(func(table string) bool { return strings.Contains(query, table) })
-	if t.failed != nil || t.mayRun(query) != nil {
+	if t.failed != nil || t.requireLock(query) != nil {
 		return nil, t.failed
 	}
 	t.conn.memory.before(query)
 	s, err := t.conn.prepare(t.ctx, query)
-	return s, t.note(err)
+	return s, t.fail(err)
 }
 
 // Row is a result row that is ready to be scanned.
@@ -87,7 +88,7 @@ func (t *Tx) exec(query string, args []any) (sql.Result, error) {
 		return nil, err
 	}
 	result, err := s.ExecContext(t.ctx, args...)
-	return result, t.note(err)
+	return result, t.fail(err)
 }
 
 // script runs statements that are not worth keeping prepared, or that take effect when they are prepared.
@@ -97,21 +98,21 @@ func (t *Tx) script(statements string) error {
 	}
 	t.conn.memory.before("") // it may do anything
 	_, err := t.conn.ExecContext(t.ctx, statements)
-	return t.note(err)
+	return t.fail(err)
 }
 
-// Bulk readies a write for very many rows, until done is called. It holds every lock and has a commit of its own,
-// so its error may only mean that [DB.Write] starts again.
+// Bulk prepares a write for very many rows, until done is called. Such a write needs the whole database and must lead
+// its commit. Return its error as it is: it may only be asking [DB.Write] to start the write again.
 func (t *Tx) Bulk() (done func(), err error) {
-	if t.guest {
-		return nil, t.note(errNeedsAll)
+	if t.follower {
+		return nil, t.fail(errNeedsExclusive)
 	}
 	if t.Postgres() {
 		// A plan made while a table was small would scan it for each new row.
 		return func() {}, cmp.Or(t.LockAll(), t.script(`SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL enable_seqscan = off; DISCARD PLANS`))
 	}
-	// Indexes of random ids touch every page. The limit shrinks the log again after it has held them all.
-	return func() { _, _ = t.conn.ExecContext(t.ctx, cache) }, t.script(`PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 16777216`)
+	// Inserting random ids touches every page of their indexes, hence the larger cache. The size limit shrinks the log afterwards.
+	return func() { _, _ = t.conn.ExecContext(t.ctx, defaultCache) }, t.script(`PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 16777216`)
 }
 
 // Clock is the time on PostgreSQL's machine.
@@ -141,7 +142,7 @@ func (r row) Scan(dest ...any) error {
 	if Missing(err) {
 		return err
 	}
-	return r.t.note(err)
+	return r.t.fail(err)
 }
 
 // Missing reports whether err says that a query found no row.
@@ -157,7 +158,7 @@ func (t *Tx) Rows(scan func(Row) error, query string, args ...any) error {
 	}
 	rows, err := s.QueryContext(t.ctx, args...)
 	if err != nil {
-		return t.note(err)
+		return t.fail(err)
 	}
 	defer rows.Close()
 	for rows.Next() {
@@ -165,7 +166,7 @@ func (t *Tx) Rows(scan func(Row) error, query string, args ...any) error {
 			return err
 		}
 	}
-	return t.note(rows.Err())
+	return t.fail(rows.Err())
 }
 
 // All is [Tx.Rows] that collects what scan makes.

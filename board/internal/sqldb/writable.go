@@ -10,17 +10,17 @@ import (
 // ErrSchemaChanged is the answer to every write once another program has changed the database's schema.
 var ErrSchemaChanged = errors.New("another version of Docket has changed the database's schema, so this one has stopped writing: restart it with that version")
 
-// outcomeLife is how long the last write answers for the next one.
-const outcomeLife = time.Second
+// outcomeTTL is how long [DB.Writable] trusts the outcome of the last write.
+const outcomeTTL = time.Second
 
 type writeOutcome struct {
 	at  time.Time
 	err error
 }
 
-// Writable reports whether a write would be committed now. Unless one has just shown that, it makes one that changes no data.
+// Writable reports whether a write would be committed now. If there was none in the last second, it makes one that changes no data.
 func (db *DB) Writable(ctx context.Context) error {
-	if last := db.lastWrite.Load(); last != nil && time.Since(last.at) < outcomeLife {
+	if last := db.lastWrite.Load(); last != nil && time.Since(last.at) < outcomeTTL {
 		return last.err
 	}
 	return db.write(ctx, func(t *Tx) error {
@@ -31,14 +31,15 @@ func (db *DB) Writable(ctx context.Context) error {
 	})
 }
 
-// noteOutcome passes over refusals, and locks that may be one project's: neither says how the database is.
-func (db *DB) noteOutcome(err error) {
+// recordOutcome keeps a success or an outage for [DB.Writable]. A refused operation or a busy lock says nothing of the database's health.
+func (db *DB) recordOutcome(err error) {
 	if err == nil || Down(err) && !Busy(err) {
 		db.lastWrite.Store(&writeOutcome{time.Now(), err})
 	}
 }
 
-// checkSchema comes first in a write, under a lock that a migration would have to wait for.
+// checkSchema fails if another program has migrated the database. It runs first in each write transaction,
+// under a lock that a migration would have to wait for.
 func (t *Tx) checkSchema(want int) error {
 	query := `SELECT version FROM schema_version`
 	if !t.Postgres() {

@@ -12,7 +12,7 @@ import (
 	"docket/board/internal/sqldb"
 )
 
-// together runs writes as one group, in order, and gives their errors. In a bubble no time passes, so the group takes them all.
+// together runs writes as one group, in order, and gives their errors. Under synctest no time passes, so the group takes them all.
 func together(t *testing.T, db *sqldb.DB, writes ...func(*sqldb.Tx) error) []error {
 	errs, queued := make([]error, len(writes)), make(chan struct{})
 	var callers sync.WaitGroup
@@ -67,7 +67,7 @@ func outcomes(t *testing.T, errs []error, want ...string) {
 func TestQueuedWritesShareACommitAndFailAlone(t *testing.T) {
 	inGroups(t, func(t *testing.T, db *sqldb.DB, commits func() int64) {
 		outcomes(t, together(t, db,
-			note("host", nil),
+			note("leader", nil),
 			note("refused", errors.New("no")),
 			note("second", nil),
 			func(tx *sqldb.Tx) error { panic(note("panicked", errors.New("oh"))(tx)) },
@@ -78,8 +78,8 @@ func TestQueuedWritesShareACommitAndFailAlone(t *testing.T) {
 				return errors.Join(compare(tx, `SELECT count(*) FROM notes`, "3"), note("last", nil)(tx))
 			},
 		), "", "no", "", "panic: oh", "FOREIGN KEY", "")
-		gives(t, db, `SELECT body FROM notes`, "first,host,second,last")
-		gives(t, db, `SELECT body FROM words WHERE words MATCH 'host OR refused OR second OR panicked OR broken OR last'`, "host,second,last")
+		gives(t, db, `SELECT body FROM notes`, "first,leader,second,last")
+		gives(t, db, `SELECT body FROM words WHERE words MATCH 'leader OR refused OR second OR panicked OR broken OR last'`, "leader,second,last")
 		if commits() != 1 {
 			t.Errorf("they took %d commits; want 1", commits())
 		}
@@ -94,7 +94,7 @@ func TestLateRowsAreSeenByLaterWritesAndShareTheFateOfTheirOwn(t *testing.T) {
 	}
 	inGroups(t, func(t *testing.T, db *sqldb.DB, _ func() int64) {
 		outcomes(t, together(t, db,
-			late("refused", no), // as a host
+			late("refused", no), // as a leader
 			late("a", nil),
 			late("refused", no),
 			late("b", nil),
@@ -109,7 +109,7 @@ func TestLateRowsAreSeenByLaterWritesAndShareTheFateOfTheirOwn(t *testing.T) {
 	})
 }
 
-func TestAHostThatFailsLeavesTheQueueToTheNext(t *testing.T) {
+func TestALeaderThatFailsLeavesTheQueueToTheNext(t *testing.T) {
 	inGroups(t, func(t *testing.T, db *sqldb.DB, _ func() int64) {
 		outcomes(t, together(t, db, note("refused", errors.New("no")), func(*sqldb.Tx) error { panic("oh") }, note("kept", nil)), "no", "panic: oh", "")
 		gives(t, db, `SELECT body FROM notes`, "first,kept")
@@ -124,7 +124,7 @@ func TestNobodyInAGroupIsAnsweredUnlessItCommits(t *testing.T) {
 		"no such savepoint": func(tx *sqldb.Tx) error { return tx.Exec(`INSERT OR ROLLBACK INTO notes (id) VALUES (1)`) },
 	} {
 		inGroups(t, func(t *testing.T, db *sqldb.DB, _ func() int64) {
-			outcomes(t, together(t, db, note("host", nil), note("guest", nil), note("refused", errors.New("no")), ruin), why, why, why, why)
+			outcomes(t, together(t, db, note("leader", nil), note("follower", nil), note("refused", errors.New("no")), ruin), why, why, why, why)
 			ok(t, db.Write(t.Context(), note("later", nil)))
 			gives(t, db, `SELECT body FROM notes`, "first,later")
 		})
@@ -133,15 +133,15 @@ func TestNobodyInAGroupIsAnsweredUnlessItCommits(t *testing.T) {
 
 func TestABulkWriteHoldsUpNoEarlierOne(t *testing.T) {
 	inGroups(t, func(t *testing.T, db *sqldb.DB, _ func() int64) {
-		outcomes(t, together(t, db, note("host", nil), func(tx *sqldb.Tx) error {
+		outcomes(t, together(t, db, note("leader", nil), func(tx *sqldb.Tx) error {
 			done, err := tx.Bulk()
 			if err != nil {
 				return err
 			}
 			defer done()
-			return errors.Join(note("bulk", nil)(tx), db.Read(t.Context(), func(tx *sqldb.Tx) error { return compare(tx, `SELECT body FROM notes`, "first,host") }))
+			return errors.Join(note("bulk", nil)(tx), db.Read(t.Context(), func(tx *sqldb.Tx) error { return compare(tx, `SELECT body FROM notes`, "first,leader") }))
 		}), "", "")
-		gives(t, db, `SELECT body FROM notes`, "first,host,bulk")
+		gives(t, db, `SELECT body FROM notes`, "first,leader,bulk")
 	})
 }
 

@@ -8,8 +8,8 @@ import (
 
 // SQLite's secure_delete overwrites the rows that are deleted. Copies are left in two places: the search indexes and the log.
 
-// logPatience is how long writes may be held up while readers finish with the log.
-const logPatience = 100 * time.Millisecond
+// checkpointTimeout is how long [DB.EmptyLog] may block writes while it waits for readers to finish.
+const checkpointTimeout = 100 * time.Millisecond
 
 // PurgeSearch rewrites SQLite's full-text indexes, which otherwise keep the words of deleted rows until they happen to be merged.
 func (t *Tx) PurgeSearch() error {
@@ -32,7 +32,7 @@ func (db *DB) EmptyLog(ctx context.Context) (emptied bool, err error) {
 		return true, nil
 	}
 	err = db.writer.use(ctx, func(t *Tx) error {
-		if err := t.script(busyTimeoutOf(logPatience)); err != nil {
+		if err := t.script(busyTimeoutOf(checkpointTimeout)); err != nil {
 			return err
 		}
 		var blocked bool

@@ -13,7 +13,7 @@ import (
 
 // Busy reports whether err says that another write kept a lock for too long.
 func Busy(err error) bool {
-	return sqliteBusy(err) || postgresCode(err) == "55P03" || errors.Is(err, errQueued)
+	return sqliteBusy(err) || postgresCode(err) == "55P03" || errors.Is(err, errPoolTimeout)
 }
 
 // NotText reports whether PostgreSQL refused a parameter for a NUL or for bytes that are not UTF-8.
@@ -23,7 +23,8 @@ func NotText(err error) bool { return postgresCode(err) == "22021" }
 // out of reach or upgraded by another program.
 func Down(err error) bool {
 	if code := postgresCode(err); len(code) == 5 {
-		// The classes are connections, resources, shutdowns and the system. The codes are a standby's and a lock's.
+		// The classes are connection errors, lack of resources, shutdowns and system errors.
+		// 25006 is a write to a read-only standby, and 55P03 a lock timeout.
 		return slices.Contains([]string{"08", "53", "57", "58"}, code[:2]) || code == "25006" || code == "55P03"
 	}
 	_, unreachable := errors.AsType[*pgconn.ConnectError](err)

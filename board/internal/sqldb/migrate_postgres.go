@@ -6,24 +6,26 @@ import (
 	"io/fs"
 )
 
-// schemaKey is the first half of the advisory lock that each connection holds, shared. The second is the schema version that its program knows.
+// Each connection holds a shared advisory lock on the pair (schemaKey, the schema version that its program knows).
+// An upgrade uses that to find out whether an earlier Docket is still connected.
 const schemaKey = `COALESCE(hashtext(current_schema()), 0)`
 
-func announce(version int) string {
+func lockSchemaVersion(version int) string {
 	return fmt.Sprintf("SELECT pg_advisory_lock_shared(%s, %d);", schemaKey, version)
 }
 
-// earlierNodes finds connections of programs that know the schema version $1. The first release holds no lock,
+// earlierNodes tells whether a program at schema version $1 is connected. The first release holds no lock,
 // so its connections are found by their name or by what they listen for.
 const earlierNodes = `SELECT NOT pg_try_advisory_xact_lock(` + schemaKey + `, $1) OR EXISTS (
 	SELECT FROM pg_stat_activity a WHERE datname = current_database() AND (application_name = 'docket' OR query = '` + listen + `')
 		AND NOT EXISTS (SELECT FROM pg_locks l WHERE l.pid = a.pid AND locktype = 'advisory' AND objsubid = 2))`
 
-// migratePostgres is one transaction with the database to itself, so nodes that start together take turns.
+// migratePostgres runs in one transaction under the exclusive lock, so nodes that start together migrate once.
 func (db *DB) migratePostgres(ctx context.Context, migrations fs.FS, files []string) error {
 	var version int
 	readVersion := func(tx *Tx) (err error) {
-		if version, err = postgresVersion(tx); version > len(files) {
+		version, err = postgresVersion(tx)
+		if version > len(files) {
 			return fmt.Errorf("it was written by a newer Docket (schema %d; this one knows %d): upgrade Docket to open it", version, len(files))
 		}
 		return err
@@ -31,8 +33,8 @@ func (db *DB) migratePostgres(ctx context.Context, migrations fs.FS, files []str
 	if err := db.Read(ctx, readVersion); err != nil || version == len(files) {
 		return err
 	}
-	// However long another node's migration takes.
-	return db.writer.transact(ctx, beginWrite+"SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock("+wholeLock+")", func(tx *Tx) error {
+	// No lock timeout, since another node's migration may take long.
+	return db.writer.transact(ctx, beginWrite+"SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock("+databaseLock+")", func(tx *Tx) error {
 		if err := readVersion(tx); err != nil || version == len(files) {
 			return err
 		}

@@ -12,17 +12,18 @@ const MaxHint = 7900
 
 const listen = "LISTEN docket"
 
-// Hint tells PostgreSQL's listeners something. It is apart from any write, since NOTIFY in a transaction makes commits take turns.
+// Hint sends a payload to every node's [DB.Listen], with PostgreSQL's NOTIFY. It has a transaction of its own,
+// since transactions that notify commit one at a time, which would slow writes.
 func (db *DB) Hint(ctx context.Context, payload string) error {
 	return db.readers.transact(ctx, "BEGIN; SET LOCAL synchronous_commit = off", func(t *Tx) error {
 		return t.Exec(`SELECT pg_notify('docket', $1)`, payload)
 	})
 }
 
-// Listen hears PostgreSQL's hints until ctx ends. After each new connection it hears "", since some may have been missed.
-func (db *DB) Listen(ctx context.Context, hear func(payload string)) {
+// Listen calls receive with each hint until ctx ends. It passes "" each time it connects, since hints may have been missed.
+func (db *DB) Listen(ctx context.Context, receive func(payload string)) {
 	for ctx.Err() == nil {
-		db.listenOnce(ctx, hear)
+		db.listenOnce(ctx, receive)
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Second):
@@ -30,9 +31,9 @@ func (db *DB) Listen(ctx context.Context, hear func(payload string)) {
 	}
 }
 
-// listenOnce keeps its errors to itself, since every other use of the database reports them.
-// It gives up its connection if reads and writes can get none, since waits can do without hints.
-func (db *DB) listenOnce(ctx context.Context, hear func(payload string)) {
+// listenOnce listens on one connection until that fails. It drops the error, which any other use of the database will report.
+// It also stops if reads and writes can get no connection: they need one more, since waits fall back on polling.
+func (db *DB) listenOnce(ctx context.Context, receive func(payload string)) {
 	conn, err := pgx.ConnectConfig(ctx, db.postgres.config)
 	if err != nil {
 		return
@@ -47,14 +48,15 @@ func (db *DB) listenOnce(ctx context.Context, hear func(payload string)) {
 		case <-ctx.Done():
 		}
 	}()
-	if _, err := conn.Exec(ctx, announce(db.version)+listen); err != nil {
+	if _, err := conn.Exec(ctx, lockSchemaVersion(db.version)+listen); err != nil {
 		return
 	}
-	for hear(""); ; {
+	receive("")
+	for {
 		n, err := conn.WaitForNotification(ctx)
 		if err != nil {
 			return
 		}
-		hear(n.Payload)
+		receive(n.Payload)
 	}
 }
