@@ -99,6 +99,6 @@ func (b *bridge) newServer(o Options, tools toolSet) *mcp.Server {
 	} else {
 		tasksext.Install(s, handles{b})
 	}
-	s.AddReceivingMiddleware(b.survivePanics, flatten, endWithRequest, b.endWithCancel, b.admit, tools.listInOrder, b.listResources, b.offerUpdates)
+	s.AddReceivingMiddleware(b.survivePanics, endWithRequest, b.endWithCancel, b.admit, tools.listInOrder, b.listResources, b.offerUpdates)
 	return s
 }

@@ -32,18 +32,8 @@ func endWithRequest(next mcp.MethodHandler) mcp.MethodHandler {
 		if ctx.Value(batchKey{}) == nil {
 			defer stream.Of(ctx).Ending()
 		}
-		growStack(0)
 		return next(ctx, method, req)
 	}
-}
-
-// growStack makes room for a whole call while there is little to copy. The SDK gives each call a new goroutine, whose stack
-// would otherwise be copied twice from deep in a query, at a tenth of the call's cost.
-//
-//go:noinline
-func growStack(i int) byte {
-	var room [16 << 10]byte
-	return room[i]
 }
 
 // admit counts calls, not HTTP requests, since older clients can send many in one.
