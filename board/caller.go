@@ -38,13 +38,13 @@ func (tx *tx) identify(a Actor) (caller, error) {
 func (tx *tx) loadCaller(kind actorKind, hash string) (caller, error) {
 	switch kind {
 	case personActor:
-		return sqldb.RecallRow(tx.Tx, func(r sqldb.Row) (c caller, err error) {
+		return sqldb.One(tx.Tx, func(r sqldb.Row) (c caller, err error) {
 			err = r.Scan(&c.id, &c.personID, &c.role, &c.expiresAt)
 			return c, err
 		}, `SELECT p.id, p.id, p.role, s.expires_at FROM sessions s JOIN actors p ON p.id = s.person_id
 			WHERE s.hash = $1 AND p.disabled_at IS NULL`, hash)
 	case assistantActor:
-		return sqldb.RecallRow(tx.Tx, func(r sqldb.Row) (c caller, err error) {
+		return sqldb.One(tx.Tx, func(r sqldb.Row) (c caller, err error) {
 			err = r.Scan(&c.id, &c.lastCall, &c.personID, &c.role, &c.projectID, &c.taskID, &c.readOnly, &c.mayAnswer, &c.expiresAt, &c.rootID, &c.claimID)
 			return c, err
 		}, `SELECT a.id, CASE WHEN k.claim_id IS NULL THEN k.last_call_at ELSE a.last_call_at END, o.id, o.role,

@@ -64,13 +64,13 @@ func (tx *tx) insertColumn(projectID rowID, c Column, position int) (rowID, erro
 }
 
 func (tx *tx) loadColumns(p *project) error {
-	shared, err := sqldb.Recall(tx.Tx, func(r sqldb.Row) (c column, err error) {
+	columns, err := sqldb.All(tx.Tx, func(r sqldb.Row) (c column, err error) {
 		err = r.Scan(&c.id, &c.Name, &c.Status, &c.Stage, &c.Limit, &c.Count)
 		return c, err
 	}, `SELECT id, name, status, stage, wip_limit, task_count FROM columns WHERE project_id = $1 ORDER BY position`, p.id)
-	p.columns = make([]*column, len(shared))
-	for i, c := range shared {
-		p.columns[i] = &c // a copy, since operations change it
+	p.columns = make([]*column, len(columns))
+	for i := range columns {
+		p.columns[i] = &columns[i]
 	}
 	return err
 }

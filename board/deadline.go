@@ -16,7 +16,7 @@ const dueProjects = `SELECT t.project_id FROM questions q JOIN tasks t ON t.id =
 
 // checkDeadlines comes first in every operation, so that no answer depends on whether a sweep has run.
 func (tx *tx) checkDeadlines() error {
-	next, err := sqldb.RecallRow(tx.Tx, scanDeadlines, `SELECT
+	next, err := sqldb.One(tx.Tx, scanDeadlines, `SELECT
 		(SELECT min(expires_at) FROM questions WHERE state = 'open' AND expires_at IS NOT NULL),
 		(SELECT min(held_until) FROM questions WHERE $1 AND state = 'open' AND held_until IS NOT NULL),
 		(SELECT min(expires_at) FROM claims WHERE $1 AND expires_at IS NOT NULL)`, tx.board.serving)

@@ -68,7 +68,7 @@ type audience struct {
 
 // announce writes an event's deliveries, in the event's own transaction.
 func (tx *tx) announce(p *project, taskID rowID, e event) error {
-	hooks, err := sqldb.Recall(tx.Tx, sqldb.ScanValue[rowID], `SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook' AND state = 'active'`, p.id)
+	hooks, err := tx.ids(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook' AND state = 'active'`, p.id)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (tx *tx) project(id rowID) (*project, error) {
 			return nil, err
 		}
 	}
-	p, err := sqldb.RecallRow(tx.Tx, scanProject,
+	p, err := sqldb.One(tx.Tx, scanProject,
 		`SELECT id, key, name, instructions, private, needs_review, lease_ms, last_event, last_number FROM projects WHERE id = $1`, id)
 	if err != nil {
 		return nil, err

@@ -52,12 +52,12 @@ func (t *task) searched(description string, labels []string, fields []SourceFiel
 
 // index is for a document that has no terms yet.
 func (tx *tx) index(table termsTable, d document) error {
-	return tx.InsertLate(table.columns(), d.id, terms.Index(d.text))
+	return tx.Insert(table.columns(), []any{d.id, terms.Index(d.text)})
 }
 
 func (t termsTable) columns() string { return string(t) + ` (docid, terms)` }
 
-// indexAll is index for an import, whose terms are too many to hold until its end.
+// indexAll is index for an import, with many documents to a statement.
 func (tx *tx) indexAll(table termsTable, documents ...document) error {
 	var values []any
 	for _, d := range documents {

@@ -57,7 +57,7 @@ func (tx *tx) who(id rowID) (*Who, error) {
 	if w, ok := tx.whos[id]; ok || id == 0 {
 		return w, nil
 	}
-	w, err := sqldb.RecallRow(tx.Tx, scanWho, whoQuery+` WHERE a.id = $1`, id)
+	w, err := sqldb.One(tx.Tx, scanWho, whoQuery+` WHERE a.id = $1`, id)
 	if err != nil {
 		return nil, err
 	}

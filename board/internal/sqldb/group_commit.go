@@ -76,11 +76,7 @@ func (db *DB) lead(ctx context.Context, fn func(*Tx) error) (err error) {
 	}()
 	err = errPanicked // what the followers get if fn panics
 	return db.writer.transact(ctx, "BEGIN IMMEDIATE", func(t *Tx) error {
-		defer func() { t.conn.late = nil }()
 		began := time.Now()
-		if err := t.beginRecalling(); err != nil {
-			return err
-		}
 		if err := t.checkSchema(db.version); err != nil {
 			return err
 		}
@@ -97,8 +93,7 @@ func (db *DB) lead(ctx context.Context, fn func(*Tx) error) (err error) {
 				return err
 			}
 		}
-		t.catchUp(func(string) bool { return true })
-		return t.failed
+		return nil
 	})
 }
 
@@ -122,10 +117,8 @@ func (f *follower) run(c *conn) error {
 	if err := c.control(f.ctx, "SAVEPOINT follower"); err != nil {
 		return err
 	}
-	restore := c.markLate()
 	f.write(c)
 	if f.err != nil {
-		restore()
 		if err := c.control(f.ctx, "ROLLBACK TO follower"); err != nil {
 			if Down(f.err) {
 				return f.err
@@ -143,5 +136,5 @@ func (f *follower) write(c *conn) {
 			f.err, f.panicked = errPanicked, fmt.Sprintf("%v\n\n%s", p, debug.Stack())
 		}
 	}()
-	f.err = (&Tx{ctx: f.ctx, conn: c, follower: true, recalls: true}).write(f.fn)
+	f.err = (&Tx{ctx: f.ctx, conn: c, follower: true}).write(f.fn)
 }

@@ -1,7 +1,6 @@
 package sqldb_test
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,29 +82,6 @@ func TestQueuedWritesShareACommitAndFailAlone(t *testing.T) {
 		if commits() != 1 {
 			t.Errorf("they took %d commits; want 1", commits())
 		}
-	})
-}
-
-func TestLateRowsAreSeenByLaterWritesAndShareTheFateOfTheirOwn(t *testing.T) {
-	const found = `SELECT body FROM words WHERE words MATCH 'a OR b OR c OR d OR e OR refused'`
-	no := errors.New("no")
-	late := func(body string, then error) func(*sqldb.Tx) error {
-		return func(tx *sqldb.Tx) error { return errors.Join(tx.InsertLate(`words (body)`, body), then) }
-	}
-	inGroups(t, func(t *testing.T, db *sqldb.DB, _ func() int64) {
-		outcomes(t, together(t, db,
-			late("refused", no), // as a leader
-			late("a", nil),
-			late("refused", no),
-			late("b", nil),
-			func(tx *sqldb.Tx) error { // its rollback undoes the insert of a and b that it brought forward
-				return cmp.Or(late("refused", nil)(tx), compare(tx, found, "a,b,refused"), errors.New("saw them"))
-			},
-			late("c", nil),
-			func(tx *sqldb.Tx) error { return tx.Exec(`UPDATE words SET body = 'd' WHERE body = 'c'`) },
-			late("e", nil),
-		), "no", "", "no", "", "saw them", "", "", "")
-		gives(t, db, found, "a,b,d,e")
 	})
 }
 

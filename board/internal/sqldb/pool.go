@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"regexp"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -34,11 +33,7 @@ type conn struct {
 	*sql.Conn  // nil once it is dropped
 	postgres   bool
 	statements map[string]*sql.Stmt
-	memory     memory
-	late       lateRows
 	idleSince  time.Time
-	// schemaCheckedAt is the memory's version when the schema was last found unchanged.
-	schemaCheckedAt int64
 }
 
 func newPool(conns *connections, size int) *pool {
@@ -134,9 +129,6 @@ func (c *conn) control(ctx context.Context, statements string) error {
 	if c.postgres {
 		_, err := c.ExecContext(ctx, statements)
 		return err
-	}
-	if strings.HasPrefix(statements, "ROLLBACK") {
-		c.memory.rollBack()
 	}
 	s, err := c.prepare(ctx, statements)
 	if err == nil {

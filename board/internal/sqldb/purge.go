@@ -16,7 +16,6 @@ func (t *Tx) PurgeSearch() error {
 	if t.Postgres() {
 		return nil
 	}
-	t.catchUp(func(string) bool { return true })
 	script, err := Value[string](t, `SELECT COALESCE(group_concat(format('INSERT INTO %s (%s) VALUES (''optimize'')', name, name), ';'), '')
 		FROM sqlite_schema s WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts4%'`)
 	if script == "" {

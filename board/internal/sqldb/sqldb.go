@@ -56,12 +56,7 @@ func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 	if db.Postgres() {
 		return db.readers.transact(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", fn)
 	}
-	return db.readers.transact(ctx, "BEGIN", func(t *Tx) error {
-		if err := t.beginRecalling(); err != nil {
-			return err
-		}
-		return fn(t)
-	})
+	return db.readers.transact(ctx, "BEGIN", fn)
 }
 
 // Write runs fn in a transaction, and returns once that is on disk. An error from fn or from any statement rolls it back.

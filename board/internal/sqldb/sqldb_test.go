@@ -64,3 +64,34 @@ func TestADollarSignIsAParameterOnlyBeforeADigit(t *testing.T) {
 		return compare(tx, `SELECT json_extract($2, '$.a') || json_extract($1, '$[0]') || '$'`, "xy$", `["y"]`, `{"a":"x"}`)
 	}))
 }
+
+func TestWritesStopOnceAnotherProgramChangesTheSchema(t *testing.T) {
+	path := newPath(t)
+	db := open(t, path, notes)
+	ok(t, db.Write(t.Context(), addNote))
+	byAnotherProgram(t, path, `PRAGMA user_version = 2`)
+	for range 2 {
+		if err := db.Write(t.Context(), addNote); !errors.Is(err, sqldb.ErrSchemaChanged) {
+			t.Errorf("got %v; want ErrSchemaChanged", err)
+		}
+	}
+	gives(t, db, `SELECT body FROM notes`, "first,more")
+}
+
+func TestAnOpenDatabaseSeesWhatOthersWriteAndRestore(t *testing.T) {
+	path, backup := newPath(t), newPath(t)
+	db := open(t, path, notes)
+	bothSee := func(want string) {
+		t.Helper()
+		gives(t, db, `SELECT body FROM notes`, want)
+		ok(t, db.Write(t.Context(), func(tx *sqldb.Tx) error { return compare(tx, `SELECT body FROM notes`, want) }))
+	}
+	bothSee("first")
+	ok(t, sqldb.Snapshot(t.Context(), path, backup))
+	byAnotherProgram(t, path, `INSERT INTO notes (body) VALUES ('theirs')`)
+	bothSee("first,theirs")
+	asItIs := func(string) error { return nil }
+	_, err := sqldb.Restore(t.Context(), backup, path, asItIs, asItIs)
+	ok(t, err)
+	bothSee("first")
+}

@@ -111,7 +111,7 @@ func (p *pool) configure(ctx context.Context, pragma string) error {
 // It uses the writing connection, so it waits for any write that is running.
 func (db *DB) Outside(ctx context.Context) (version int64, err error) {
 	err = db.writer.use(ctx, func(t *Tx) (err error) {
-		version, err = Value[int64](t, dataVersion)
+		version, err = Value[int64](t, `PRAGMA data_version`)
 		return err
 	})
 	return version, err

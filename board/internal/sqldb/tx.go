@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"strings"
 	"time"
 )
 
@@ -21,8 +20,6 @@ type Tx struct {
 	lockedProject int64
 	// follower is set in a SQLite write that has joined another's transaction.
 	follower bool
-	// recalls is set in a SQLite transaction that has checked its connection's memory.
-	recalls bool
 }
 
 // Postgres reports which database it is.
@@ -40,11 +37,9 @@ func (t *Tx) fail(err error) error {
 }
 
 func (t *Tx) prepare(query string) (*sql.Stmt, error) {
-	t.catchUp(func(table string) bool { return strings.Contains(query, table) })
 	if t.failed != nil || t.requireLock(query) != nil {
 		return nil, t.failed
 	}
-	t.conn.memory.before(query)
 	s, err := t.conn.prepare(t.ctx, query)
 	return s, t.fail(err)
 }
@@ -96,7 +91,6 @@ func (t *Tx) script(statements string) error {
 	if t.failed != nil {
 		return t.failed
 	}
-	t.conn.memory.before("") // it may do anything
 	_, err := t.conn.ExecContext(t.ctx, statements)
 	return t.fail(err)
 }
@@ -180,6 +174,11 @@ func All[T any](t *Tx, scan func(Row) (T, error), query string, args ...any) (al
 		return nil, err
 	}
 	return all, nil
+}
+
+// One is [All] for a query that gives one row. Without one, it returns an error that [Missing] recognises.
+func One[T any](t *Tx, scan func(Row) (T, error), query string, args ...any) (T, error) {
+	return scan(t.Row(query, args...))
 }
 
 // Value runs a query for a single value.

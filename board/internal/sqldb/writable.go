@@ -41,11 +41,9 @@ func (db *DB) recordOutcome(err error) {
 // checkSchema fails if another program has migrated the database. It runs first in each write transaction,
 // under a lock that a migration would have to wait for.
 func (t *Tx) checkSchema(want int) error {
-	query := `SELECT version FROM schema_version`
-	if !t.Postgres() {
-		if query = `PRAGMA user_version`; t.conn.schemaCheckedAt == t.conn.memory.version {
-			return nil // no other program has written since
-		}
+	query := `PRAGMA user_version`
+	if t.Postgres() {
+		query = `SELECT version FROM schema_version`
 	}
 	version, err := Value[int](t, query)
 	if err != nil {
@@ -54,6 +52,5 @@ func (t *Tx) checkSchema(want int) error {
 	if version != want {
 		return ErrSchemaChanged
 	}
-	t.conn.schemaCheckedAt = t.conn.memory.version
 	return nil
 }

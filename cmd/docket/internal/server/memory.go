@@ -7,30 +7,35 @@ import (
 	gometrics "runtime/metrics"
 )
 
-// leastGarbage is in bytes.
+// leastGarbage is how many bytes may be allocated between two collections, however small the heap.
 const leastGarbage = 24 << 20
 
-// PaceCollector has the process collect garbage once there is 24 MB of it, plus a quarter of what is in use. Go's own rule, as much
-// as is in use, suits neither end: a small server would collect after every 40 calls, and one with thousands of waits would double.
+// PaceCollector makes Go collect garbage once there is 24 MB of it, plus a quarter of the live heap. It does nothing if
+// GOGC or GOMEMLIMIT is set.
+//
+// No fixed GOGC suits every server. With the default of 100, a small server collects after every 40 calls, which costs about
+// a fifth of its speed. With a higher one, a server that holds thousands of waits would need several times their memory.
 func PaceCollector() {
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
-		pace(100)
+		adjustGCPercent(100)
 	}
 }
 
-// pace runs again after each collection.
-func pace(percent int) {
-	used := []gometrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
-	gometrics.Read(used)
-	// Setting it stops the world, so a small change is not worth it.
-	if want := percentFor(used[0].Value.Uint64() + used[1].Value.Uint64()); 8*max(want-percent, percent-want) > percent {
-		percent = want
-		debug.SetGCPercent(percent)
+// adjustGCPercent sets GOGC to suit the live heap, and arranges to run again after the next collection.
+func adjustGCPercent(current int) {
+	live := []gometrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
+	gometrics.Read(live)
+	want := percentFor(live[0].Value.Uint64() + live[1].Value.Uint64())
+	// Setting it pauses every goroutine, so a change of an eighth or less is skipped.
+	if 8*max(want-current, current-want) > current {
+		debug.SetGCPercent(want)
+		current = want
 	}
-	runtime.AddCleanup(new(*byte), pace, percent)
+	// Nothing refers to this new object, so the next collection frees it and runs its cleanup.
+	runtime.AddCleanup(new(*byte), adjustGCPercent, current)
 }
 
-// percentFor counts at least 4 MB as in use, as Go does.
-func percentFor(used uint64) int {
-	return 25 + int(100*leastGarbage/max(used, 4<<20))
+// percentFor returns the GOGC for a live heap: 625 for 4 MB or less, which Go treats alike, and 35 for 240 MB.
+func percentFor(live uint64) int {
+	return 25 + int(100*leastGarbage/max(live, 4<<20))
 }

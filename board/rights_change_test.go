@@ -6,15 +6,6 @@ import (
 	"docket/board"
 )
 
-// The writer tells from a statement's text which table it changes, and from a query's which it reads.
-func TestNothingInTheSchemaHidesAChangeFromWhatIsRecalled(t *testing.T) {
-	readsTheFile(t)
-	var hiding string
-	ok(t, newWorld(t).file().QueryRowContext(ctx, `SELECT COALESCE(group_concat(name), '') FROM sqlite_schema
-		WHERE type IN ('view', 'trigger') OR sql LIKE '%ON UPDATE%' OR sql LIKE '%ON CONFLICT%' OR name <> lower(name)`).Scan(&hiding))
-	equal(t, hiding, "")
-}
-
 func TestTheNextWriteMeetsAChangeOfRights(t *testing.T) {
 	toBen := func(c board.PersonChange) func(*board.Board) error {
 		return func(b *board.Board) error { return b.UpdatePerson(ctx, board.Operator(), "ben@example.com", c) }
