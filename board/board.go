@@ -44,6 +44,8 @@ type Options struct {
 	HandleTTL time.Duration
 	// SignOn says whom single sign-on lets in, and whether passwords still work.
 	SignOn account.SignOn
+	// PasswordCost is how slow new password hashes are. The default is 19 MiB and two passes.
+	PasswordCost account.PasswordCost
 	// Now is the clock. The default is [time.Now], or on PostgreSQL the database's, so that nodes need not agree.
 	// A leap of the default clock is downtime. A leap of this one is time that has passed with the server running.
 	Now func() time.Time
@@ -79,7 +81,7 @@ func Open(ctx context.Context, o Options) (*Board, error) {
 }
 
 func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, error) {
-	accounts := account.Options{SignOn: o.SignOn, RateLimit: o.RateLimit}
+	accounts := account.Options{SignOn: o.SignOn, RateLimit: o.RateLimit, PasswordCost: o.PasswordCost}
 	if err := accounts.Check(); err != nil {
 		return nil, err
 	}

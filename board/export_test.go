@@ -2,6 +2,7 @@ package board
 
 import (
 	"context"
+	"docket/board/internal/sqldb/sqldbtest"
 	"time"
 
 	"docket/board/internal/store"
@@ -20,7 +21,9 @@ func OpenWithNodeClock(ctx context.Context, o Options, local func() time.Time) (
 }
 
 // Plans gives SQLite's plan for each statement that has run since the board was opened.
-func (b *Board) Plans(ctx context.Context) (map[string][]string, error) { return b.store.DB.Plans(ctx) }
+func (b *Board) Plans(ctx context.Context) (map[string][]string, error) {
+	return sqldbtest.Plans(ctx, b.store.DB)
+}
 
 // The sizes at which a search changes its way.
 const ManyHits, Nearby = manyHits, store.Nearby

@@ -15,7 +15,8 @@ import (
 type Options struct {
 	SignOn SignOn
 	// RateLimit is the number of requests a second that [Service.CheckRateLimit] allows each token. Zero allows any.
-	RateLimit int
+	RateLimit    int
+	PasswordCost PasswordCost
 }
 
 // Check refuses options that contradict each other, and fills in the defaults.
@@ -23,14 +24,15 @@ func (o *Options) Check() error { return o.SignOn.check() }
 
 // Service holds the operations on accounts. It is safe for concurrent use.
 type Service struct {
-	store  *store.Store
-	signOn SignOn
-	rates  rates
+	store        *store.Store
+	signOn       SignOn
+	passwordCost PasswordCost
+	rates        rates
 }
 
 // New returns the service of a board's store. The options must have passed [Options.Check].
 func New(s *store.Store, o Options) *Service {
-	return &Service{store: s, signOn: o.SignOn, rates: rates{perSecond: o.RateLimit}}
+	return &Service{store: s, signOn: o.SignOn, passwordCost: o.PasswordCost, rates: rates{perSecond: o.RateLimit}}
 }
 
 // Tidy removes expired secrets and counts, which every query already passes over.

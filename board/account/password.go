@@ -1,17 +1,25 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"unicode/utf8"
 
 	"github.com/alexedwards/argon2id"
 	"golang.org/x/text/unicode/norm"
 
-	"docket/board/internal/cost"
 	"docket/board/internal/refusal"
 )
 
 const minPassword = 8
+
+// PasswordCost is how much work Argon2id puts into a new hash. A stored hash keeps the cost that it was made with.
+type PasswordCost struct{ MemoryKiB, Passes uint32 }
+
+// params gives a zero field the least value that OWASP recommends.
+func (c PasswordCost) params() *argon2id.Params {
+	return &argon2id.Params{Memory: cmp.Or(c.MemoryKiB, 19<<10), Iterations: cmp.Or(c.Passes, 2), Parallelism: 1, SaltLength: 16, KeyLength: 32}
+}
 
 // hashing bounds the memory that a flood of sign-ins can take.
 var hashing = make(chan struct{}, 4)
@@ -31,17 +39,19 @@ func (svc *Service) hashNewPassword(ctx context.Context, password string) (strin
 	if err := checkPassword(password); err != nil {
 		return "", err
 	}
-	return hashPassword(ctx, password)
+	return svc.hashPassword(ctx, password)
 }
 
-func hashPassword(ctx context.Context, password string) (string, error) {
-	return limitHashing(ctx, func() (string, error) { return argon2id.CreateHash(norm.NFKC.String(password), &cost.Password) })
+func (svc *Service) hashPassword(ctx context.Context, password string) (string, error) {
+	return limitHashing(ctx, func() (string, error) {
+		return argon2id.CreateHash(norm.NFKC.String(password), svc.passwordCost.params())
+	})
 }
 
 // passwordMatches takes as long without a hash as with one, so that timing does not tell who has an account.
-func passwordMatches(ctx context.Context, password, hash string) (bool, error) {
+func (svc *Service) passwordMatches(ctx context.Context, password, hash string) (bool, error) {
 	if hash == "" {
-		_, err := hashPassword(ctx, password)
+		_, err := svc.hashPassword(ctx, password)
 		return false, err
 	}
 	return limitHashing(ctx, func() (bool, error) { return argon2id.ComparePasswordAndHash(norm.NFKC.String(password), hash) })

@@ -90,7 +90,7 @@ func (svc *Service) checkCredentials(ctx context.Context, c Credentials, wrong e
 	if err != nil {
 		return 0, "", refusal.Wrap(err)
 	}
-	if ok, err := passwordMatches(ctx, textutil.Excerpt(c.Password, refusal.MaxLine+1), hash); !ok {
+	if ok, err := svc.passwordMatches(ctx, textutil.Excerpt(c.Password, refusal.MaxLine+1), hash); !ok {
 		return 0, "", refusal.Wrap(cmp.Or(err, wrong))
 	}
 	return id, hash, nil

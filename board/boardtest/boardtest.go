@@ -13,18 +13,13 @@ import (
 
 	"docket/board"
 	"docket/board/account"
-	"docket/board/internal/cost"
 )
 
 // Password is the password of every person that a [Board] makes.
 const Password = "correct horse battery"
 
-// init makes password hashing cheap, since tests hash hundreds of passwords.
-func init() {
-	if testing.Testing() {
-		cost.Password.Memory, cost.Password.Iterations = 8, 1
-	}
-}
+// cheapHashes saves time in tests, which hash hundreds of passwords.
+var cheapHashes = account.PasswordCost{MemoryKiB: 8, Passes: 1}
 
 // Clock stands still until it is moved.
 type Clock struct{ elapsed atomic.Int64 }
@@ -56,6 +51,7 @@ func New(t testing.TB, o board.Options) *Board {
 	}
 	b := &Board{Clock: new(Clock), Path: o.Path, t: t}
 	o.Serving, o.Now, o.SweepEvery = true, b.Clock.Now, cmp.Or(o.SweepEvery, time.Hour)
+	o.PasswordCost = cmp.Or(o.PasswordCost, cheapHashes)
 	b.options = o
 	b.open()
 	t.Cleanup(func() { b.check(b.Close()) })

@@ -138,5 +138,5 @@ func BlankNoticesOf(tx *store.Tx, p *store.ProjectRow, keys map[string]bool) err
 
 // Webhooks lists the project's webhooks that are switched on.
 func Webhooks(tx *store.Tx, projectID store.RowID) ([]store.RowID, error) {
-	return sqldb.Recall(tx.SQL, sqldb.ScanValue[store.RowID], `SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook' AND state = 'active'`, projectID)
+	return tx.QueryIDs(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook' AND state = 'active'`, projectID)
 }

@@ -50,13 +50,13 @@ func (tx *Tx) identify(a Actor) (Caller, error) {
 func (tx *Tx) loadCaller(kind ActorKind, hash string) (Caller, error) {
 	switch kind {
 	case PersonActor:
-		return sqldb.RecallRow(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
+		return sqldb.One(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
 			err = r.Scan(&c.ID, &c.PersonID, &c.Role, &c.ExpiresAt)
 			return c, err
 		}, `SELECT p.id, p.id, p.role, s.expires_at FROM sessions s JOIN actors p ON p.id = s.person_id
 			WHERE s.hash = $1 AND p.disabled_at IS NULL`, hash)
 	case AssistantActor:
-		return sqldb.RecallRow(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
+		return sqldb.One(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
 			err = r.Scan(&c.ID, &c.LastCall, &c.PersonID, &c.Role, &c.ProjectID, &c.TaskID, &c.ReadOnly, &c.MayAnswer, &c.ExpiresAt, &c.RootID, &c.ClaimID)
 			return c, err
 		}, `SELECT a.id, CASE WHEN k.claim_id IS NULL THEN k.last_call_at ELSE a.last_call_at END, o.id, o.role,

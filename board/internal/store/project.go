@@ -34,7 +34,7 @@ func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
 			return nil, err
 		}
 	}
-	p, err := sqldb.RecallRow(tx.SQL, scanProject,
+	p, err := sqldb.One(tx.SQL, scanProject,
 		`SELECT id, key, name, instructions, private, needs_review, lease_ms, last_event, last_number FROM projects WHERE id = $1`, id)
 	if err != nil {
 		return nil, err

@@ -56,7 +56,7 @@ func (tx *Tx) Who(id RowID) (*Who, error) {
 	if w, ok := tx.whos[id]; ok || id == 0 {
 		return w, nil
 	}
-	w, err := sqldb.RecallRow(tx.SQL, ScanWho, WhoQuery+` WHERE a.id = $1`, id)
+	w, err := sqldb.One(tx.SQL, ScanWho, WhoQuery+` WHERE a.id = $1`, id)
 	if err != nil {
 		return nil, err
 	}

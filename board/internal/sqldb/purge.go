@@ -8,15 +8,14 @@ import (
 
 // SQLite's secure_delete overwrites the rows that are deleted. Copies are left in two places: the search indexes and the log.
 
-// logPatience is how long writes may be held up while readers finish with the log.
-const logPatience = 100 * time.Millisecond
+// checkpointTimeout is how long [DB.EmptyLog] may block writes while it waits for readers to finish.
+const checkpointTimeout = 100 * time.Millisecond
 
 // PurgeSearch rewrites SQLite's full-text indexes, which otherwise keep the words of deleted rows until they happen to be merged.
 func (t *Tx) PurgeSearch() error {
 	if t.Postgres() {
 		return nil
 	}
-	t.catchUp(func(string) bool { return true })
 	script, err := Value[string](t, `SELECT COALESCE(group_concat(format('INSERT INTO %s (%s) VALUES (''optimize'')', name, name), ';'), '')
 		FROM sqlite_schema s WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts4%'`)
 	if script == "" {
@@ -32,7 +31,7 @@ func (db *DB) EmptyLog(ctx context.Context) (emptied bool, err error) {
 		return true, nil
 	}
 	err = db.writer.use(ctx, func(t *Tx) error {
-		if err := t.script(busyTimeoutOf(logPatience)); err != nil {
+		if err := t.script(busyTimeoutOf(checkpointTimeout)); err != nil {
 			return err
 		}
 		var blocked bool
