@@ -1,6 +1,8 @@
 package board_test
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -166,4 +168,48 @@ func TestLeavingAPrivateProjectHandsBackClaimsAndEndsWaits(t *testing.T) {
 	wait().refused(t, board.NotFound)
 	equal(t, w.get(key).Ready, true)
 	same(t, pluck(try(w.People(ctx, w.ana, "SEC")).must(t), func(who board.Who) string { return who.Name }), "Ana", "bot")
+}
+
+func TestTheActorOfSignedOutFlowsCanDoNothing(t *testing.T) {
+	w := newWorld(t)
+	key, nobody := w.add(), board.Anonymous()
+	for i, call := range slices.Concat(w.reads(), w.writes()) {
+		if call(nobody, key) == nil {
+			t.Errorf("call %d went through", i)
+		}
+	}
+	equal(t, len(try(w.Projects(ctx, nobody)).must(t)), 0)
+	try(w.Accounts.Team(ctx, nobody)).refused(t, board.Forbidden)
+	try(w.Accounts.Tokens(ctx, nobody)).refused(t, board.Forbidden)
+	try(w.Accounts.AddToken(ctx, nobody, account.NewToken{Assistant: "new", Owner: "ana@example.com"})).refused(t, board.Forbidden)
+	try(w.Accounts.Invite(ctx, nobody, "cy@example.com", board.Admin)).refused(t, board.Forbidden)
+	try(w.Notifications.Channels(ctx, nobody, "")).refused(t, board.Forbidden)
+	try(w.Import(ctx, nobody, board.PortableProject{}, board.Import{Project: "NEW"})).refused(t, board.Forbidden)
+	try(0, w.Accounts.Revoke(ctx, nobody, "bot")).refused(t, board.Forbidden)
+}
+
+func TestARefusalNamesAToolOnlyToCallersThatHaveTools(t *testing.T) {
+	w := newWorld(t)
+	group, _, _ := w.group(board.NewTask{})
+	held, claim := w.claimed(board.NewTask{})
+	w.create(board.NewTask{Parent: held, Title: "Step"})
+	lost, lostClaim := w.claimed(board.NewTask{})
+	try(w.TakeBack(ctx, w.ana, lost)).must(t)
+	finish := func(f board.Finish) error {
+		f.Status = board.Completed
+		return try(w.FinishTask(ctx, w.bot, f)).err
+	}
+	tool := regexp.MustCompile(`\b(get_board|(get|claim|list)_tasks?)\b`)
+	for _, err := range []error{
+		try(w.ClaimTask(ctx, w.bot, board.NewClaim{Task: group})).err,
+		try(w.Handle(ctx, w.bot, "unknown")).err,
+		finish(board.Finish{ClaimID: "unknown"}),
+		finish(board.Finish{ClaimID: lostClaim}),
+		finish(board.Finish{ClaimID: claim}),
+		finish(board.Finish{Task: held}),
+	} {
+		if e := board.ErrorOf(err); tool.MatchString(e.Message) || !tool.MatchString(e.MessageForTools()) {
+			t.Errorf("without tools: %s\nwith tools: %s", e.Message, e.MessageForTools())
+		}
+	}
 }

@@ -63,3 +63,9 @@ func (b *Board) WhileWriting(ctx context.Context, during func()) error {
 		return nil
 	})
 }
+
+// Anonymous is the actor of signed-out flows.
+var Anonymous = store.Anonymous
+
+// Tidy does now what a server does once a minute.
+func (b *Board) Tidy(ctx context.Context) error { return b.tidy(ctx) }
