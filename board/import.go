@@ -67,7 +67,7 @@ func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how I
 			}
 			defer done()
 		}
-		im := &importer{tx: tx, from: from, how: how, native: from.Source == ""}
+		im := &importer{tx: tx, from: from, how: how, isExport: from.Source == ""}
 		im.report.Warnings = []string{}
 		for _, warning := range from.Warnings {
 			im.warn(nil, "%s", warning)
@@ -88,22 +88,22 @@ func (b *Board) MayImport(ctx context.Context, a Actor) error {
 // importer is one import. It plans without writing, which is all that a dry run does, and then writes.
 type importer struct {
 	*tx
-	from   PortableProject
-	how    Import
-	native bool // the file is Docket's own export
-	report ImportReport
+	from     PortableProject
+	how      Import
+	isExport bool // the file is Docket's own export
+	report   ImportReport
 
 	into *project // without a row, until write makes one that is missing
 	// verbatim keeps numbers and ids, in a project that has never had a task.
-	verbatim bool
+	intoEmpty bool
 	// watched says that a worker could take what is ready in the project.
-	watched bool
+	hasWorkers bool
 
 	columnPlans           []ColumnPlan
 	targets               map[string]*ColumnMatch // by the file's name
 	people                *importedPeople
 	newTasks              []*importedTask
-	named                 map[string]*importedTask // by the file's id, with those that are already there
+	byFileID              map[string]*importedTask // by the file's id, with those that are already there
 	existingParents       map[store.RowID]*task    // tasks of the project that get a subtask
 	labelIDs              map[string]store.RowID
 	pending               []pendingRows
@@ -117,7 +117,7 @@ type importer struct {
 type importedTask struct {
 	*PortableTask
 	id     store.RowID // set from the start if it is already there
-	old    bool
+	exists bool
 	target *ColumnMatch
 	ended  Status // empty if it is open
 	// overflow holds, whole, the texts that were cut to fit.
@@ -144,7 +144,7 @@ func (im *importer) where(n *importedTask) string {
 	switch {
 	case n.Where != "":
 		return n.Where
-	case im.native:
+	case im.isExport:
 		return store.TaskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)
 	}
 	return textutil.Quote(n.Title)
@@ -189,7 +189,7 @@ func (im *importer) plan() (err error) {
 	if err := im.planPeople(); err != nil {
 		return err
 	}
-	im.tellOfSettings()
+	im.warnOfSettings()
 	return nil
 }
 

@@ -40,7 +40,7 @@ func (im *importer) planColumns() error {
 	}
 	// A draft of the project, so that names are read as they will be.
 	draft := &project{ProjectRow: &store.ProjectRow{Key: im.into.Key}, columns: slices.Clone(im.into.columns)}
-	if im.native && im.report.NewProject {
+	if im.isExport && im.report.NewProject {
 		if err := im.draftExported(draft); err != nil {
 			return damaged("the project's columns", err)
 		}
@@ -86,10 +86,10 @@ func (im *importer) countColumns() ([]*ColumnMatch, error) {
 		if n.target == nil {
 			return nil, damaged(im.where(n), Invalid.Errorf("The project has no column %s.", textutil.Quote(n.Column)))
 		}
-		if !im.native || !n.Status.Ended() {
+		if !im.isExport || !n.Status.Ended() {
 			n.target.Tasks++
 		}
-		if !im.native && n.Archived {
+		if !im.isExport && n.Archived {
 			n.target.Archived++
 		}
 	}
@@ -114,13 +114,13 @@ func (im *importer) draftExported(draft *project) error {
 func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 	name := textutil.Excerpt(textutil.OneLine(cleanText(cmp.Or(asked, m.From))), refusal.MaxName)
 	c, stage := draft.columnNamed(name), BacklogStage
-	if m.source.Stage == ActiveStage || im.native && m.source.Stage == ReadyStage {
+	if m.source.Stage == ActiveStage || im.isExport && m.source.Stage == ReadyStage {
 		stage = m.source.Stage
 	}
 	switch {
 	case asked == "" && m.source.Ends.Ended():
 		c = draft.fixed(m.source.Ends)
-	case c != nil && (c.Status == InputRequired || im.native && c.Status != Working):
+	case c != nil && (c.Status == InputRequired || im.isExport && c.Status != Working):
 		if asked != "" {
 			return Invalid.Errorf("The tasks of %s cannot be put in %s. Choose another column.", textutil.Quote(m.From), c.Name)
 		}
@@ -135,7 +135,7 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 		draft.columns = slices.Insert(draft.columns, len(draft.ownColumns()), c)
 	}
 	// An export goes back as it was only where no worker could be waiting.
-	if c.Stage == ReadyStage && asked == "" && (!im.native || im.watched) {
+	if c.Stage == ReadyStage && asked == "" && (!im.isExport || im.hasWorkers) {
 		c = draft.first(BacklogStage)
 		if m.Tasks > 0 {
 			im.warn(nil, "The tasks of %s go to %s, since workers would start on them in a ready column. Choose that column for them if they may.", textutil.Quote(m.From), c.Name)
@@ -153,7 +153,7 @@ func (im *importer) arrange(draft *project, matches []*ColumnMatch) []*column {
 	switch {
 	case !im.report.NewProject:
 		order = slices.Clone(im.into.ownColumns())
-	case im.native:
+	case im.isExport:
 		order = draft.ownColumns()
 	}
 	for _, m := range matches {

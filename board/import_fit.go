@@ -20,12 +20,12 @@ func cleanText(text string) string {
 
 // fit brings a task within the limits, losing nothing.
 func (im *importer) fit(n *importedTask) error {
-	if im.native {
-		if err := im.checkWork(n); err != nil {
+	if im.isExport {
+		if err := im.checkExported(n); err != nil {
 			return damaged(im.where(n), err)
 		}
 	} else {
-		im.asWork(n)
+		im.convertForeign(n)
 	}
 	im.fitLine(n, "title", &n.Title, refusal.MaxLine)
 	if n.Title == "" {
@@ -58,8 +58,8 @@ func (im *importer) fit(n *importedTask) error {
 	return nil
 }
 
-// asWork gives another program's task the parts that Docket's own would have.
-func (im *importer) asWork(n *importedTask) {
+// convertForeign gives another program's task the parts that Docket's own would have.
+func (im *importer) convertForeign(n *importedTask) {
 	n.PortableWork = PortableWork{Version: 1}
 	if n.Column != n.target.To || n.target.Status.Ended() && n.ended == "" {
 		n.SourceFields = append(n.SourceFields, SourceField{"Column", n.Column})

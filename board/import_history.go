@@ -15,8 +15,8 @@ import (
 func (im *importer) writeActivity(n *importedTask) error {
 	comments, files, questions := map[string]store.RowID{}, map[string]store.RowID{}, map[string]store.RowID{}
 	history := n.History
-	if !im.native || len(history) == 0 {
-		history = slices.Concat(im.inventHistory(n), history)
+	if !im.isExport || len(history) == 0 {
+		history = slices.Concat(im.synthesizeHistory(n), history)
 	}
 	return sliceutil.InOrder(
 		func() error { return im.writeClaim(n) },
@@ -43,8 +43,8 @@ func (im *importer) writeActivity(n *importedTask) error {
 	)
 }
 
-// inventHistory tells what a file without a history shows to have happened. A task's page lists its comments from these.
-func (im *importer) inventHistory(n *importedTask) []PortableEvent {
+// synthesizeHistory tells what a file without a history shows to have happened. A task's page lists its comments from these.
+func (im *importer) synthesizeHistory(n *importedTask) []PortableEvent {
 	t := n.row
 	history := []PortableEvent{{At: t.createdAt.Time(), By: n.CreatedBy, Kind: EventCreated, After: n.Title}}
 	for i := range n.Comments {
@@ -64,18 +64,18 @@ func (im *importer) inventHistory(n *importedTask) []PortableEvent {
 }
 
 func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comments, questions map[string]store.RowID) error {
-	unheard := maps.Clone(comments)
+	unlisted := maps.Clone(comments)
 	for _, e := range history {
 		var subject store.RowID
 		switch {
 		case e.Kind == EventCommented:
 			subject = comments[e.Subject]
-			delete(unheard, e.Subject)
+			delete(unlisted, e.Subject)
 		case isAboutQuestion(e.Kind):
 			subject = questions[e.Subject]
 		case e.Field == PropBlockedBy:
 			// No scope holds the row -1, so the key of a blocker that is gone stays hidden as it was.
-			subject = cmp.Or(im.named[e.Subject], &importedTask{id: -1}).id
+			subject = cmp.Or(im.byFileID[e.Subject], &importedTask{id: -1}).id
 		}
 		if subject == 0 && (e.Kind == EventCommented || isAboutQuestion(e.Kind)) {
 			return damaged(im.where(n), Invalid.Errorf("Its history names a comment or a question that it lacks."))
@@ -84,7 +84,7 @@ func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comme
 			return err
 		}
 	}
-	if len(unheard) > 0 || len(comments) < len(n.Comments) {
+	if len(unlisted) > 0 || len(comments) < len(n.Comments) {
 		return damaged(im.where(n), Invalid.Errorf("It has a comment that its history lacks."))
 	}
 	return nil
@@ -113,7 +113,7 @@ func (im *importer) writeOutcomes(n *importedTask) error {
 		if instantOr(o.At, 0) == 0 {
 			countedIn = 0 // or insights would put years of work into one week
 		}
-		im.add(`outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at)`,
+		im.queueRow(`outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at)`,
 			n.id, i+1, o.Status, by, instantOr(o.At, n.row.updatedAt), o.Summary, o.Result, countedIn, instantOr(o.ReadyAt, 0))
 	}
 	return nil
@@ -130,7 +130,7 @@ func (im *importer) writeComment(t *task, c PortableComment) (store.RowID, error
 	}
 	id := im.nextComment
 	im.nextComment++
-	im.add(`comments (id, public_id, task_id, author_id, at, body)`, id, publicID, t.id, by, instantOr(c.At, t.createdAt), c.Body)
+	im.queueRow(`comments (id, public_id, task_id, author_id, at, body)`, id, publicID, t.id, by, instantOr(c.At, t.createdAt), c.Body)
 	im.unindexed = append(im.unindexed, document{id, c.Body})
 	return id, nil
 }

@@ -13,14 +13,14 @@ import (
 // planLinks decides each new task's parent, blockers and status. A link that cannot be made stays readable on its task.
 func (im *importer) planLinks() error {
 	im.existingParents = map[store.RowID]*task{}
-	im.tellOfLateBlockers()
-	if err := sliceutil.ForEach(im.newTasks, im.findEarlier); err != nil {
+	im.warnOfLateBlockers()
+	if err := sliceutil.ForEach(im.newTasks, im.findImportedBefore); err != nil {
 		return err
 	}
 	for _, n := range im.newTasks {
-		n.node, n.ended, n.depth = new(node), im.endOf(n), unplaced
+		n.node, n.ended, n.depth = new(node), im.finalStatus(n), depthUnknown
 		if n.Parent != "" {
-			n.parent = im.named[n.Parent]
+			n.parent = im.byFileID[n.Parent]
 			if n.parent == nil {
 				im.unlink(n, "Parent", n.Parent, "is not in the file")
 			}
@@ -29,7 +29,7 @@ func (im *importer) planLinks() error {
 	if err := sliceutil.ForEach(im.newTasks, im.findDepth); err != nil {
 		return err
 	}
-	if !im.native {
+	if !im.isExport {
 		im.keepParentsOpen()
 	}
 	if err := sliceutil.ForEach(im.newTasks, im.checkExistingParent); err != nil {
@@ -38,12 +38,12 @@ func (im *importer) planLinks() error {
 	return im.planBlockers()
 }
 
-// tellOfLateBlockers is for a new task that the file makes block one that is already there, and is left as it is.
-func (im *importer) tellOfLateBlockers() {
+// warnOfLateBlockers is for a new task that the file makes block one that is already there, and is left as it is.
+func (im *importer) warnOfLateBlockers() {
 	for i := range im.from.Tasks {
-		if t := &im.from.Tasks[i]; im.named[t.ID] != nil && im.named[t.ID].old {
+		if t := &im.from.Tasks[i]; im.byFileID[t.ID] != nil && im.byFileID[t.ID].exists {
 			for _, b := range t.BlockedBy {
-				if blocker := im.named[b.Task]; blocker != nil && !blocker.old {
+				if blocker := im.byFileID[b.Task]; blocker != nil && !blocker.exists {
 					blocker.SourceFields = append(blocker.SourceFields, SourceField{"Blocks", t.Title})
 					im.warn(blocker, "It blocks %s, which was imported before and is left as it is. That is noted on the task.", textutil.Quote(t.Title))
 				}
@@ -52,27 +52,27 @@ func (im *importer) tellOfLateBlockers() {
 	}
 }
 
-// findEarlier looks among earlier imports for the tasks that n names and the file lacks.
-func (im *importer) findEarlier(n *importedTask) error {
+// findImportedBefore looks among earlier imports for the tasks that n names and the file lacks.
+func (im *importer) findImportedBefore(n *importedTask) error {
 	return sliceutil.ForEach(append([]PortableBlocker{{Task: n.Parent}}, n.BlockedBy...), func(b PortableBlocker) error {
-		if im.verbatim || b.Task == "" || im.named[b.Task] != nil || im.linkOrigin(b.Task) == "" {
+		if im.intoEmpty || b.Task == "" || im.byFileID[b.Task] != nil || im.linkOrigin(b.Task) == "" {
 			return nil
 		}
 		id, err := im.byOrigin(im.linkOrigin(b.Task))
 		if id != 0 {
-			im.named[b.Task] = &importedTask{id: id, old: true}
+			im.byFileID[b.Task] = &importedTask{id: id, exists: true}
 		}
 		return err
 	})
 }
 
-func (im *importer) endOf(n *importedTask) Status {
+func (im *importer) finalStatus(n *importedTask) Status {
 	switch {
-	case im.native && n.Status.Ended():
+	case im.isExport && n.Status.Ended():
 		return n.Status
 	case n.target.Status.Ended():
 		return n.target.Status
-	case n.Archived && !im.native:
+	case n.Archived && !im.isExport:
 		return Cancelled
 	}
 	return ""
@@ -89,25 +89,25 @@ func (im *importer) orphan(n *importedTask, why string) {
 }
 
 const (
-	unplaced = -1
-	climbing = -2
+	depthUnknown  = -1
+	depthVisiting = -2
 )
 
 // findDepth climbs to a task whose depth is known, and comes down again. The file's line of parents may be of any length.
 func (im *importer) findDepth(n *importedTask) (err error) {
 	var line []*importedTask
-	for ; n != nil && !n.old && n.depth == unplaced; n = n.parent {
-		n.depth, line = climbing, append(line, n)
+	for ; n != nil && !n.exists && n.depth == depthUnknown; n = n.parent {
+		n.depth, line = depthVisiting, append(line, n)
 	}
 	switch {
 	case n == nil:
-	case n.old:
+	case n.exists:
 		n.row, err = im.task(n.id)
 		if err != nil {
 			return err
 		}
 		n.depth = n.row.depth
-	case n.depth == climbing:
+	case n.depth == depthVisiting:
 		im.orphan(line[len(line)-1], "is itself beneath this task")
 	}
 	for _, n := range slices.Backward(line) {
@@ -125,7 +125,7 @@ func (im *importer) findDepth(n *importedTask) (err error) {
 // keepParentsOpen chooses not to cancel work that the file says is open, which is what ending its parent would do.
 func (im *importer) keepParentsOpen() {
 	for _, n := range im.newTasks {
-		for up := n.parent; n.ended == "" && up != nil && !up.old && up.ended != ""; up = up.parent {
+		for up := n.parent; n.ended == "" && up != nil && !up.exists && up.ended != ""; up = up.parent {
 			im.warn(up, "It had ended or was archived, but has an open subtask, so it stays open.")
 			if up.Archived {
 				up.SourceFields = append(up.SourceFields, SourceField{"Archived", "yes"})
@@ -137,13 +137,13 @@ func (im *importer) keepParentsOpen() {
 
 // checkExistingParent is for a subtask of a task that an earlier import added.
 func (im *importer) checkExistingParent(n *importedTask) error {
-	if n.parent == nil || !n.parent.old {
+	if n.parent == nil || !n.parent.exists {
 		return nil
 	}
-	elder := n.parent.row
-	switch err := im.mustAcceptAdditions(elder); {
-	case err == nil, n.ended != "" && !elder.questionOnly:
-		im.existingParents[elder.id] = elder
+	parent := n.parent.row
+	switch err := im.mustAcceptAdditions(parent); {
+	case err == nil, n.ended != "" && !parent.questionOnly:
+		im.existingParents[parent.id] = parent
 	case ErrorOf(err).Code == Unavailable:
 		return err
 	default:
@@ -153,12 +153,12 @@ func (im *importer) checkExistingParent(n *importedTask) error {
 }
 
 func (im *importer) planBlockers() error {
-	if len(im.newTasks) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(im.named)), func(n *importedTask) bool { return n.old }) {
+	if len(im.newTasks) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(im.byFileID)), func(n *importedTask) bool { return n.exists }) {
 		graph, err := im.loadGraph(im.into, true)
 		if err != nil {
 			return err
 		}
-		for _, n := range im.named {
+		for _, n := range im.byFileID {
 			n.node = cmp.Or(n.node, graph[n.id])
 		}
 	}
@@ -186,7 +186,7 @@ func (im *importer) planBlockers() error {
 func (im *importer) findBlockers(n *importedTask) {
 	seen := map[string]bool{}
 	for _, b := range n.BlockedBy {
-		switch blocker := im.named[b.Task]; {
+		switch blocker := im.byFileID[b.Task]; {
 		case seen[b.Task], blocker != nil && slices.ContainsFunc(n.node.blockers, func(l *edge) bool { return l.to == blocker.node }):
 		case blocker == nil:
 			im.unlink(n, "Blocker", b.Task, "is not in the file")

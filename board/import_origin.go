@@ -11,22 +11,22 @@ import (
 
 // findNewTasks tells the tasks that are new from those that the project has.
 func (im *importer) findNewTasks() error {
-	im.named = make(map[string]*importedTask, len(im.from.Tasks))
+	im.byFileID = make(map[string]*importedTask, len(im.from.Tasks))
 	for i := range im.from.Tasks {
 		n := &importedTask{PortableTask: &im.from.Tasks[i]}
-		if err := im.recognise(n); err != nil {
+		if err := im.findExisting(n); err != nil {
 			return err
 		}
 		switch {
 		case n.ID == "":
-		case im.named[n.ID] == nil:
-			im.named[n.ID] = n
-		case im.native:
+		case im.byFileID[n.ID] == nil:
+			im.byFileID[n.ID] = n
+		case im.isExport:
 			return damaged(im.where(n), Invalid.Errorf("Another task has its id."))
-		case !n.old:
+		case !n.exists:
 			im.warn(n, "An earlier task has the id %s too, so links to it lead there.", textutil.Quote(n.ID))
 		}
-		if n.old {
+		if n.exists {
 			im.report.AlreadyThere++
 		} else {
 			im.newTasks = append(im.newTasks, n)
@@ -45,7 +45,7 @@ const (
 // linkOrigin is empty for an id, such as a row's number, that means nothing outside its file.
 func (im *importer) linkOrigin(id string) string {
 	switch {
-	case im.native:
+	case im.isExport:
 		return docketOrigin + textutil.NameKey(id)
 	case strings.Contains(id, "-"):
 		return keyOrigin + textutil.Hash(im.from.Source + " " + textutil.NameKey(id))[:24]
@@ -58,28 +58,28 @@ func (im *importer) byOrigin(origin string) (store.RowID, error) {
 		UNION ALL SELECT id FROM tasks WHERE public_id = $3 AND project_id = $1 LIMIT 1`, im.into.ID, origin, strings.TrimPrefix(origin, docketOrigin))
 }
 
-func (im *importer) recognise(n *importedTask) (err error) {
+func (im *importer) findExisting(n *importedTask) (err error) {
 	origins := n.Origins
-	if im.native {
+	if im.isExport {
 		origins = append([]string{docketOrigin + n.ID}, origins...)
 	}
 	for _, origin := range origins {
 		if err := refusal.CheckLength("origin", origin, refusal.MaxName); err != nil {
 			return damaged(im.where(n), err)
 		}
-		if im.verbatim || n.old || strings.HasPrefix(origin, keyOrigin) {
+		if im.intoEmpty || n.exists || strings.HasPrefix(origin, keyOrigin) {
 			continue
 		}
 		n.id, err = im.byOrigin(origin)
-		n.old = n.id != 0
+		n.exists = n.id != 0
 		if err != nil {
 			return err
 		}
 	}
 	// A row of the project's own CSV has no origin in common with its task.
-	if !im.verbatim && !n.old && strings.HasPrefix(strings.ToUpper(n.ID), im.into.Key+"-") {
+	if !im.intoEmpty && !n.exists && strings.HasPrefix(strings.ToUpper(n.ID), im.into.Key+"-") {
 		n.id, err = im.QueryID(`SELECT id FROM tasks WHERE project_id = $1 AND number = $2 AND title = $3`, im.into.ID, numberIn(n.ID), textutil.OneLine(cleanText(n.Title)))
-		n.old = n.id != 0
+		n.exists = n.id != 0
 	}
 	return err
 }

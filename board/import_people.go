@@ -37,8 +37,8 @@ func (w PortableWho) cleaned() PortableWho {
 	return w
 }
 
-// everybody lists the people whom the new tasks name, in the order in which they turn up.
-func (im *importer) everybody() []PortableWho {
+// namedPeople lists the people whom the new tasks name, in the order in which they turn up.
+func (im *importer) namedPeople() []PortableWho {
 	var all []PortableWho
 	seen := map[PortableWho]bool{{}: true}
 	add := func(whos ...PortableWho) {
@@ -106,12 +106,12 @@ func (im *importer) planPeople() error {
 	}
 	im.people, im.report.People = &importedPeople{im.tx, map[string]account.Person{}, map[PortableWho]store.RowID{}}, []PersonMatch{}
 	unused := maps.Clone(asked)
-	for _, w := range im.everybody() {
+	for _, w := range im.namedPeople() {
 		if _, seen := im.people.accounts[w.String()]; seen || w.Name == "" {
 			continue
 		}
 		person := byEmail[w.Email]
-		if namesakes := byName[textutil.NameKey(w.Name)]; w.Email == "" && len(namesakes) == 1 && !im.native {
+		if namesakes := byName[textutil.NameKey(w.Name)]; w.Email == "" && len(namesakes) == 1 && !im.isExport {
 			person = namesakes[0]
 		}
 		for _, key := range []string{textutil.NameKey(w.Name), textutil.NameKey(w.Email)} {

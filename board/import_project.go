@@ -16,7 +16,7 @@ import (
 func (im *importer) findProject() error {
 	name := textutil.Excerpt(textutil.OneLine(cleanText(im.from.Name)), refusal.MaxName)
 	n := NewProject{Key: im.how.Project, Name: cmp.Or(name, strings.ToUpper(im.how.Project))}
-	if im.native {
+	if im.isExport {
 		n.Private, n.NeedsReview, n.Lease = im.from.Private, im.from.NeedsReview, store.Milliseconds(im.from.LeaseMS)
 	}
 	n.Private = n.Private || im.how.Private
@@ -29,7 +29,7 @@ func (im *importer) findProject() error {
 	}
 	im.report.Project, im.report.NewProject = n.Key, id == 0
 	err = im.Row(`SELECT NOT EXISTS (SELECT 1 FROM projects WHERE id = $1 AND last_number > 0),
-		EXISTS (SELECT 1 FROM tokens WHERE NOT read_only AND task_id IS NULL AND (project_id IS NULL OR project_id = $1))`, id).Scan(&im.verbatim, &im.watched)
+		EXISTS (SELECT 1 FROM tokens WHERE NOT read_only AND task_id IS NULL AND (project_id IS NULL OR project_id = $1))`, id).Scan(&im.intoEmpty, &im.hasWorkers)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (im *importer) findProject() error {
 	for _, c := range firstColumns {
 		im.into.columns = append(im.into.columns, &column{Column: c})
 	}
-	if !im.native {
+	if !im.isExport {
 		return nil
 	}
 	return damaged("the project's settings", cmp.Or(
@@ -64,15 +64,15 @@ func (im *importer) useProject(id store.RowID) (err error) {
 	case im.into.Private:
 	case im.how.Private:
 		return Conflict.Errorf("%s is open to the whole team, and an import does not change that. Make it private in its settings, or import into a new project.", im.into.Key)
-	case im.native && im.from.Private:
+	case im.isExport && im.from.Private:
 		im.warn(nil, "The exported project was private, and %s is open to the whole team.", im.into.Key)
 	}
 	return nil
 }
 
-// tellOfSettings shows what an export would allow or tell anybody, since an admin may not have written it.
-func (im *importer) tellOfSettings() {
-	if !im.native || !im.report.NewProject {
+// warnOfSettings shows what an export would allow or tell anybody, since an admin may not have written it.
+func (im *importer) warnOfSettings() {
+	if !im.isExport || !im.report.NewProject {
 		return
 	}
 	for _, m := range im.from.Members {
@@ -105,7 +105,7 @@ func (im *importer) writeProject() (err error) {
 	if err != nil {
 		return err
 	}
-	if err := im.arrangeColumns(im.into, im.columnPlans); err != nil || !im.native {
+	if err := im.arrangeColumns(im.into, im.columnPlans); err != nil || !im.isExport {
 		return err
 	}
 	return im.writeSettings()
@@ -155,7 +155,7 @@ func (im *importer) writeEvent(taskID store.RowID, e PortableEvent, subject stor
 	if err != nil {
 		return err
 	}
-	im.add(store.EventColumns, im.into.NextEvent(taskID, by, instantOr(e.At, im.Now), store.Event{Kind: e.Kind, Field: e.Field, Subject: subject, Before: e.Before, After: e.After, Note: e.Note})...)
+	im.queueRow(store.EventColumns, im.into.NextEvent(taskID, by, instantOr(e.At, im.Now), store.Event{Kind: e.Kind, Field: e.Field, Subject: subject, Before: e.Before, After: e.After, Note: e.Note})...)
 	return nil
 }
 

@@ -17,25 +17,25 @@ const importBatch = 2000
 
 // writeTasks goes over the tasks in passes, since a link or a line of history may name a later one.
 func (im *importer) writeTasks(ctx context.Context) error {
-	if err := im.giveNumbers(); err != nil {
+	if err := im.assignNumbers(); err != nil {
 		return err
 	}
-	im.giveRanks()
-	if err := im.reserve(&im.nextTask, "tasks", im.report.Tasks); err != nil {
+	im.assignRanks()
+	if err := im.reserveIDs(&im.nextTask, "tasks", im.report.Tasks); err != nil {
 		return err
 	}
-	if err := im.reserve(&im.nextComment, "comments", im.report.Comments); err != nil {
+	if err := im.reserveIDs(&im.nextComment, "comments", im.report.Comments); err != nil {
 		return err
 	}
 	passes := []func([]*importedTask) error{
 		func(some []*importedTask) error { return sliceutil.ForEach(some, im.writeTask) },
 		im.fillTasks,
-		im.settleTasks,
+		im.refreshTasks,
 	}
 	done := 0
 	for _, pass := range passes {
 		for some := range slices.Chunk(im.newTasks, importBatch) {
-			if err := stopped(ctx); err != nil {
+			if err := checkNotStopped(ctx); err != nil {
 				return err
 			}
 			if err := pass(some); err != nil {
@@ -50,32 +50,32 @@ func (im *importer) writeTasks(ctx context.Context) error {
 			}
 		}
 	}
-	if err := sliceutil.ForEach(slices.Collect(maps.Values(im.existingParents)), im.refresh); err != nil || !im.native {
+	if err := sliceutil.ForEach(slices.Collect(maps.Values(im.existingParents)), im.refresh); err != nil || !im.isExport {
 		return err
 	}
 	return im.checkRules()
 }
 
-func (im *importer) reserve(next *store.RowID, table string, n int) error {
+func (im *importer) reserveIDs(next *store.RowID, table string, n int) error {
 	first, err := im.Reserve(table, n)
 	*next = store.RowID(first)
 	return err
 }
 
-func stopped(ctx context.Context) error {
+func checkNotStopped(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return Unavailable.Errorf("The import was stopped, and nothing of it was kept.")
 	}
 	return nil
 }
 
-// giveNumbers leaves the project's last number to be stored with its last event.
-func (im *importer) giveNumbers() error {
+// assignNumbers leaves the project's last number to be stored with its last event.
+func (im *importer) assignNumbers() error {
 	last := im.into.LastNumber
 	taken := map[int64]bool{}
 	for _, n := range im.newTasks {
 		n.number = last + 1
-		if im.native && im.verbatim {
+		if im.isExport && im.intoEmpty {
 			n.number = n.Number
 			if taken[n.number] {
 				return damaged(im.where(n), Invalid.Errorf("Another task has its number."))
@@ -84,17 +84,17 @@ func (im *importer) giveNumbers() error {
 		}
 		last = max(last, n.number)
 	}
-	if im.native && im.verbatim {
+	if im.isExport && im.intoEmpty {
 		last = max(last, min(im.from.LastNumber, maxNumber))
 	}
 	im.into.LastNumber = last
 	return nil
 }
 
-// giveRanks keeps within what lastPlace gives afterwards, since every task comes with an event.
-func (im *importer) giveRanks() {
+// assignRanks keeps within what lastPlace gives afterwards, since every task comes with an event.
+func (im *importer) assignRanks() {
 	endedAt := func(n *importedTask) store.Instant {
-		if im.native || n.ended == "" {
+		if im.isExport || n.ended == "" {
 			return 0
 		}
 		return instantOr(n.Ending.At, 0)
@@ -112,7 +112,7 @@ func (im *importer) giveRanks() {
 
 // publicID keeps an export's id if it can.
 func (im *importer) publicID(table, id string) (string, error) {
-	if !im.native || !im.verbatim || id == "" || idAtEnd(id) != id {
+	if !im.isExport || !im.intoEmpty || id == "" || idAtEnd(id) != id {
 		return textutil.NewID(), nil
 	}
 	if taken, err := im.Exists(`SELECT 1 FROM `+table+` WHERE public_id = $1`, id); taken || im.keptIDs[id] || err != nil {
@@ -143,9 +143,9 @@ func (im *importer) writeTask(n *importedTask) error {
 	}
 	t.id, im.nextTask = im.nextTask, im.nextTask+1
 	n.row, n.id, n.node.id = t, t.id, t.id
-	im.add(importedTaskColumns, append(t.values(), t.id)...)
+	im.queueRow(importedTaskColumns, append(t.values(), t.id)...)
 	for up := n.node; up != nil; up = up.parent {
-		im.add(`lineage (ancestor_id, task_id)`, up.id, t.id)
+		im.queueRow(`lineage (ancestor_id, task_id)`, up.id, t.id)
 	}
 	return nil
 }
@@ -172,48 +172,48 @@ func (im *importer) writeParts(n *importedTask) error {
 		n.Origins = append(n.Origins, origin)
 	}
 	for _, origin := range n.Origins {
-		if fresh, err := im.claimOrigin(origin); err != nil {
+		if fresh, err := im.reserveOrigin(origin); err != nil {
 			return err
 		} else if fresh {
-			im.add(`origins (project_id, origin, task_id)`, t.project.ID, origin, t.id)
+			im.queueRow(`origins (project_id, origin, task_id)`, t.project.ID, origin, t.id)
 		}
 	}
 	for _, l := range n.blockers {
-		im.add(`blockers (task_id, blocker_id, by_person)`, t.id, l.to.id, !l.byAssistant)
+		im.queueRow(`blockers (task_id, blocker_id, by_person)`, t.id, l.to.id, !l.byAssistant)
 	}
 	if n.Description != "" {
-		im.add(`descriptions (task_id, body)`, t.id, n.Description)
+		im.queueRow(`descriptions (task_id, body)`, t.id, n.Description)
 	}
 	if len(n.SourceFields) > 0 {
-		im.add(`source_fields (task_id, fields)`, t.id, store.JSON(&n.SourceFields))
+		im.queueRow(`source_fields (task_id, fields)`, t.id, store.JSON(&n.SourceFields))
 	}
 	for _, item := range n.Checklist {
-		im.add(`checklist_items (task_id, text, done)`, t.id, item.Text, item.Done)
+		im.queueRow(`checklist_items (task_id, text, done)`, t.id, item.Text, item.Done)
 	}
 	for _, label := range n.Labels {
 		id, err := im.label(label)
 		if err != nil {
 			return err
 		}
-		im.add(`task_labels (task_id, label_id)`, t.id, id)
+		im.queueRow(`task_labels (task_id, label_id)`, t.id, id)
 	}
 	return im.writeActivity(n)
 }
 
-// claimOrigin reports whether no other task has it. Of a new task's origins, only a key can be an earlier import's.
-func (im *importer) claimOrigin(origin string) (bool, error) {
+// reserveOrigin reports whether no other task has it. Of a new task's origins, only a key can be an earlier import's.
+func (im *importer) reserveOrigin(origin string) (bool, error) {
 	if im.origins[origin] {
 		return false, nil
 	}
 	im.origins[origin] = true
-	if im.verbatim || !strings.HasPrefix(origin, keyOrigin) {
+	if im.intoEmpty || !strings.HasPrefix(origin, keyOrigin) {
 		return true, nil
 	}
 	id, err := im.byOrigin(origin)
 	return id == 0, err
 }
 
-func (im *importer) settleTasks(some []*importedTask) error {
+func (im *importer) refreshTasks(some []*importedTask) error {
 	added := map[*column]int{}
 	for _, n := range some {
 		if t := n.row; !t.archived {
@@ -226,11 +226,11 @@ func (im *importer) settleTasks(some []*importedTask) error {
 			return err
 		}
 	}
-	return sliceutil.ForEach(some, im.settleTask)
+	return sliceutil.ForEach(some, im.refreshTask)
 }
 
-// settleTask stores a task again only if its links, questions or claim make a difference to it, which for most they do not.
-func (im *importer) settleTask(n *importedTask) error {
+// refreshTask stores a task again only if its links, questions or claim make a difference to it, which for most they do not.
+func (im *importer) refreshTask(n *importedTask) error {
 	t := n.row
 	if n.ended != "" {
 		return nil
@@ -264,7 +264,7 @@ type pendingRows struct {
 }
 
 // add queues a row. Tables are written in the order in which they were first added to.
-func (im *importer) add(into string, values ...any) {
+func (im *importer) queueRow(into string, values ...any) {
 	i := slices.IndexFunc(im.pending, func(p pendingRows) bool { return p.into == into })
 	if i < 0 {
 		i, im.pending = len(im.pending), append(im.pending, pendingRows{into: into})

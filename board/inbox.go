@@ -81,7 +81,7 @@ func (tx *tx) ofTasks(column string, projectIDs []store.RowID) *sqldb.Where {
 
 func (tx *tx) inbox(part InboxPart, projectIDs []store.RowID) *sqldb.Where {
 	// As in awaitedPeople, except that nobody waits for themselves.
-	const maker = `(SELECT NULLIF(COALESCE(a.owner_id, a.id), q.asked_by) FROM tasks t JOIN actors a ON a.id = t.created_by WHERE t.id = q.task_id)`
+	const creator = `(SELECT NULLIF(COALESCE(a.owner_id, a.id), q.asked_by) FROM tasks t JOIN actors a ON a.id = t.created_by WHERE t.id = q.task_id)`
 	w, me := new(sqldb.Where), tx.Me.PersonID
 	if tx.Me.TaskID != 0 {
 		w.And(`q.task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.Me.TaskID)
@@ -94,12 +94,12 @@ func (tx *tx) inbox(part InboxPart, projectIDs []store.RowID) *sqldb.Where {
 		// Each part is one range of an index, so that other people's questions are not read.
 		open := `SELECT q.id FROM questions q WHERE q.state = 'open' AND ` + seen
 		w.And(`q.id IN (`+open+` AND q.addressed = FALSE AND q.owner_id = ?
-			UNION ALL `+open+` AND q.addressed = FALSE AND q.owner_id IS NULL AND `+maker+` = ?
+			UNION ALL `+open+` AND q.addressed = FALSE AND q.owner_id IS NULL AND `+creator+` = ?
 			UNION ALL `+open+` AND q.addressed = TRUE
 				AND EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND (d.person_id = ? OR ? AND (`+isStandIn+` OR `+nobodyCanAnswer+`))))`,
 			me, me, me, tx.Me.Role == Admin)
 	case part == ForAnyone:
-		w.And(seen+` AND q.state = 'open' AND q.addressed = FALSE AND COALESCE(q.owner_id, `+maker+`, 0) <> ?`, me)
+		w.And(seen+` AND q.state = 'open' AND q.addressed = FALSE AND COALESCE(q.owner_id, `+creator+`, 0) <> ?`, me)
 	default:
 		w.And(seen+` AND q.ended_by = ? AND q.ended_at > ?`, me, tx.Now.Add(-24*time.Hour))
 	}

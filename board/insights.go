@@ -168,13 +168,13 @@ type questionWait struct {
 
 // tallyWaits returns the number of questions that are still open.
 func (tx *tx) tallyWaits(p *project, c calendar) (open int, err error) {
-	pauses, err := tx.questionWaits(p, c.start)
-	slices.SortFunc(pauses, func(a, b questionWait) int {
+	waits, err := tx.questionWaits(p, c.start)
+	slices.SortFunc(waits, func(a, b questionWait) int {
 		return cmp.Or(cmp.Compare(a.taskID, b.taskID), cmp.Compare(a.from, b.from))
 	})
-	// A task with two questions open waits once, so each pause starts where the task's earlier ones ended.
+	// A task with two questions open waits once, so each wait starts where the task's earlier ones ended.
 	var counted questionWait
-	for _, q := range pauses {
+	for _, q := range waits {
 		switch q.state {
 		case Unanswered:
 			open++

@@ -49,7 +49,7 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 		if err != nil {
 			return Page[Card]{}, err
 		}
-		w, few, err := tx.listed(f, l, projects)
+		w, few, err := tx.listCondition(f, l, projects)
 		if err != nil {
 			return Page[Card]{}, err
 		}
@@ -70,18 +70,18 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 	})
 }
 
-// listed gives a list's condition. If some part of it keeps few tasks, the query starts there and sorts them. Otherwise it walks its order's index.
-func (tx *tx) listed(f TaskFilter, l store.Listing, projects []*project) (w *sqldb.Where, few bool, err error) {
-	traits, err := tx.indexedFilters(f, idsOf(projects)...)
+// listCondition gives a list's condition. If some part of it keeps few tasks, the query starts there and sorts them. Otherwise it walks its order's index.
+func (tx *tx) listCondition(f TaskFilter, l store.Listing, projects []*project) (w *sqldb.Where, few bool, err error) {
+	filters, err := tx.indexedFilters(f, idsOf(projects)...)
 	if err != nil {
 		return nil, false, err
 	}
-	common, err := sliceutil.Map(traits, tx.isCommon)
+	common, err := sliceutil.Map(filters, tx.isCommon)
 	if err != nil {
 		return nil, false, err
 	}
 	var columns []store.RowID
-	if f.Sort != "" || len(traits) > 0 { // or else an index has just these tasks, in order
+	if f.Sort != "" || len(filters) > 0 { // or else an index has just these tasks, in order
 		columns = f.shortColumns(projects)
 	}
 	few = f.Parent != "" || l.Search != nil && l.Search.Direct == nil || columns != nil || slices.Contains(common, false)
@@ -89,8 +89,8 @@ func (tx *tx) listed(f TaskFilter, l store.Listing, projects []*project) (w *sql
 	if columns != nil {
 		sqldb.In(w, "t.column_id", columns)
 	}
-	inOrder := !few && slices.Equal(l.Order, sortKeys[ByKey]) // as a trait's own index is
-	for i, t := range traits {
+	inOrder := !few && slices.Equal(l.Order, sortKeys[ByKey]) // the order of each filter's own index
+	for i, t := range filters {
 		if inOrder {
 			t.walk(w)
 		} else {

@@ -40,23 +40,23 @@ func (tx *tx) pulse(watch func(...wake.Topic)) (p Pulse, err error) {
 }
 
 // FollowPulse tells the pulse, and then each change of it, until ctx ends, the board drains or the person is signed out.
-// Changes that come while tell runs are told as one.
-func (b *Board) FollowPulse(ctx context.Context, a Actor, tell func(Pulse) error) error {
-	var told Pulse
+// Changes that come while send runs are sent as one.
+func (b *Board) FollowPulse(ctx context.Context, a Actor, send func(Pulse) error) error {
+	var sent Pulse
 	return b.follow(ctx, a, func(watch func(...wake.Topic)) (time.Duration, error) {
 		var p Pulse
 		var err error
-		look := func() {
+		poll := func() {
 			p, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Pulse, error) { return tx.pulse(watch) })
 		}
-		if err := b.pulses.Do(ctx, look); err != nil {
+		if err := b.pulses.Do(ctx, poll); err != nil {
 			return 0, err
 		}
-		if err != nil || told.Projects != nil && p.Waiting == told.Waiting && maps.Equal(p.Projects, told.Projects) {
+		if err != nil || sent.Projects != nil && p.Waiting == sent.Waiting && maps.Equal(p.Projects, sent.Projects) {
 			return 0, err
 		}
-		told = p
-		return 0, tell(p)
+		sent = p
+		return 0, send(p)
 	})
 }
 

@@ -37,11 +37,11 @@ func (tx *tx) recordMentions(t *task, commentID store.RowID, body string) error 
 }
 
 func mentionsIn(body string, people []Who) map[string]store.RowID {
-	called, lengths := map[string][]store.RowID{}, []int{}
+	idsByName, lengths := map[string][]store.RowID{}, []int{}
 	for _, who := range people {
 		first, _, _ := strings.Cut(who.Name, " ")
 		for _, name := range sliceutil.Unique([]string{who.Name, who.Address(), first}) {
-			called[strings.ToLower(name)], lengths = append(called[strings.ToLower(name)], who.ID), append(lengths, len(name))
+			idsByName[strings.ToLower(name)], lengths = append(idsByName[strings.ToLower(name)], who.ID), append(lengths, len(name))
 		}
 	}
 	lengths = sliceutil.Unique(lengths)
@@ -54,7 +54,7 @@ func mentionsIn(body string, people []Who) map[string]store.RowID {
 		if !ok {
 			break
 		}
-		if before, _ := utf8.DecodeLastRuneInString(text); inName(before) {
+		if before, _ := utf8.DecodeLastRuneInString(text); isNameRune(before) {
 			continue
 		}
 		for _, n := range slices.Backward(lengths) {
@@ -62,7 +62,7 @@ func mentionsIn(body string, people []Who) map[string]store.RowID {
 				continue
 			}
 			after, _ := utf8.DecodeRuneInString(rest[n:])
-			if ids := called[strings.ToLower(rest[:n])]; len(ids) == 1 && !inName(after) {
+			if ids := idsByName[strings.ToLower(rest[:n])]; len(ids) == 1 && !isNameRune(after) {
 				found[rest[:n]] = ids[0]
 				break
 			}
@@ -71,8 +71,8 @@ func mentionsIn(body string, people []Who) map[string]store.RowID {
 	return found
 }
 
-// inName is false of scripts that put no space after a name, as in "@김민준님".
-func inName(r rune) bool {
+// isNameRune is false of scripts that put no space after a name, as in "@김민준님".
+func isNameRune(r rune) bool {
 	return r == '-' || r == '_' || unicode.IsDigit(r) || unicode.IsLetter(r) && !unicode.In(r, unicode.Hangul, unicode.Han, unicode.Hiragana, unicode.Katakana)
 }
 

@@ -58,13 +58,13 @@ func (tx *tx) audienceOf(taskID store.RowID, e store.Event) (reason notify.Reaso
 		to.People, err = tx.QueryIDs(`SELECT actor_id FROM mentions WHERE comment_id = $1`, e.Subject)
 	case e.Kind == EventEnded && Status(e.After) == Failed && !t.questionOnly: // one that only carried a question fails when it is declined
 		reason, to.Slack = notify.ReasonFailed, true
-		to.People, err = tx.maker(t)
+		to.People, err = tx.creator(t)
 	}
 	return reason, to, err
 }
 
-// maker is the person who made a task, or whose assistant did.
-func (tx *tx) maker(t *task) ([]store.RowID, error) {
+// creator is the person who made a task, or whose assistant did.
+func (tx *tx) creator(t *task) ([]store.RowID, error) {
 	who, err := tx.Who(t.createdBy)
 	if who == nil {
 		return nil, err
@@ -72,7 +72,7 @@ func (tx *tx) maker(t *task) ([]store.RowID, error) {
 	return []store.RowID{who.PersonID}, nil
 }
 
-// awaitedPeople is those whom a question names, or else its asker's owner, or else the task's maker.
+// awaitedPeople is those whom a question names, or else its asker's owner, or else the task's creator.
 func (tx *tx) awaitedPeople(t *task, questionID store.RowID) ([]store.RowID, error) {
 	named, err := tx.QueryIDs(`SELECT person_id FROM addressees WHERE question_id = $1 ORDER BY person_id`, questionID)
 	if len(named) > 0 || err != nil {
@@ -81,7 +81,7 @@ func (tx *tx) awaitedPeople(t *task, questionID store.RowID) ([]store.RowID, err
 	if owner, err := tx.QueryID(`SELECT owner_id FROM questions WHERE id = $1`, questionID); owner != 0 || err != nil {
 		return []store.RowID{owner}, err
 	}
-	return tx.maker(t)
+	return tx.creator(t)
 }
 
 func (tx *tx) notice(p *store.ProjectRow, taskID store.RowID, e store.Event, by store.RowID) (n notify.Notice, err error) {

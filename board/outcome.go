@@ -64,7 +64,7 @@ func (tx *tx) latestOutcome(id store.RowID) (summary, result string, err error) 
 	err = tx.Row(`SELECT o.summary, substr(o.result, 1, $2), t.question_only AND EXISTS (SELECT 1 FROM questions WHERE task_id = $1 AND imported)
 		FROM tasks t JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt WHERE t.id = $1`, id, maxExcerpt).Scan(&summary, &result, &importedAnswer)
 	if importedAnswer {
-		summary = strings.TrimSpace(fromAFile + " " + summary)
+		summary = strings.TrimSpace(importedAnswerWarning + " " + summary)
 	}
 	if sqldb.Missing(err) {
 		err = nil
@@ -72,8 +72,8 @@ func (tx *tx) latestOutcome(id store.RowID) (summary, result string, err error) 
 	return summary, result, err
 }
 
-// fromAFile starts the summary of a blocker whose result is an imported answer.
-const fromAFile = "An imported file says so; nobody answered or approved on this board."
+// importedAnswerWarning starts the summary of a blocker whose result is an imported answer.
+const importedAnswerWarning = "An imported file says so; nobody answered or approved on this board."
 
 // end writes a task's outcome, and does all that follows from it. Every route to a final status comes through here.
 func (tx *tx) end(t *task, o Outcome) error {

@@ -38,8 +38,8 @@ type NewPermission struct {
 }
 
 var (
-	errStopping = &Error{Code: Unavailable, Message: "Docket is stopping. Ask again when it is back."}
-	errSpent    = &Error{Code: Conflict, Message: "That approval was used, or came while nobody waited for it. Ask again with a new request id."}
+	errStopping     = &Error{Code: Unavailable, Message: "Docket is stopping. Ask again when it is back."}
+	errApprovalUsed = &Error{Code: Conflict, Message: "That approval was used, or came while nobody waited for it. Ask again with a new request id."}
 )
 
 // AskPermission asks, and returns the question once it has ended. It returns an approval at most once.
@@ -54,7 +54,7 @@ func (b *Board) AskPermission(ctx context.Context, a Actor, n NewPermission) (Qu
 	var q Question
 	// The prompt's own expiry ends the wait. This deadline only lies beyond it.
 	err = b.store.Waits.HoldUntil(ctx, s, time.Now().Add(2*maxPermissionTimeout), func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
-		q, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Question, error) { return tx.attendPermission(id, watch) })
+		q, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Question, error) { return tx.pollPermission(id, watch) })
 		return q.State != Unanswered, min(permissionLease/5, q.ExpiresAt.Sub(b.Now())), err
 	})
 	switch {
@@ -136,8 +136,8 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	return q.publicID, tx.remember(r, t, q.publicID)
 }
 
-// attendPermission shows that the asker of an open prompt is still there, and gives it the answer once there is one.
-func (tx *tx) attendPermission(id string, watch func(...wake.Topic)) (Question, error) {
+// pollPermission shows that the asker of an open prompt is still there, and gives it the answer once there is one.
+func (tx *tx) pollPermission(id string, watch func(...wake.Topic)) (Question, error) {
 	q, t, err := tx.findQuestion(id)
 	if err != nil {
 		return Question{}, err
@@ -147,7 +147,7 @@ func (tx *tx) attendPermission(id string, watch func(...wake.Topic)) (Question, 
 	case q.state == Unanswered && left <= permissionLease*4/5:
 		err = tx.holdPermission(q, tx.Now.Add(permissionLease))
 	case q.state == Accepted && q.kind == Approval && (left <= 0 || q.collectedAt != 0):
-		err = errSpent
+		err = errApprovalUsed
 	case q.state != Unanswered && q.state != Withdrawn && q.collectedAt == 0:
 		err = tx.markCollected(t, q.id)
 	}

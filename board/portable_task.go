@@ -120,15 +120,15 @@ func (im *importer) rowOf(n *importedTask) (t *task, err error) {
 	return t, err
 }
 
-func (im *importer) checkWork(n *importedTask) error {
+func (im *importer) checkExported(n *importedTask) error {
 	if n.ID == "" || idAtEnd(n.ID) != n.ID {
 		return Invalid.Errorf("%s is not a task's id.", textutil.Quote(n.ID))
 	}
-	if n.Claim != nil && im.watched && !n.CancelRequested {
+	if n.Claim != nil && im.hasWorkers && !n.CancelRequested {
 		im.warn(n, "The claim of %s is left behind, since workers would get the task when it lapsed.", textutil.Quote(n.Claim.By.Assistant))
 		n.Claim = nil
 	}
-	if !im.verbatim || im.from.Key != im.into.Key {
+	if !im.intoEmpty || im.from.Key != im.into.Key {
 		n.SourceFields = append(n.SourceFields, SourceField{"Earlier key", store.TaskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)})
 	}
 	return cmp.Or(

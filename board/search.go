@@ -26,7 +26,7 @@ func (tx *tx) search(query string) (*store.Search, error) {
 		return nil, err
 	}
 	phrases := terms.Query(query)
-	inTasks, inComments := tx.holding(taskTerms, phrases), tx.holding(commentTerms, phrases)
+	inTasks, inComments := tx.matchingDocuments(taskTerms, phrases), tx.matchingDocuments(commentTerms, phrases)
 	hits := []store.RowID{named}
 	for _, from := range []store.Condition{
 		{Text: `SELECT docid ` + inTasks.Text, Args: inTasks.Args},
@@ -43,16 +43,16 @@ func (tx *tx) search(query string) (*store.Search, error) {
 			all := `t.id IN (SELECT docid ` + inTasks.Text + ` UNION ALL SELECT task_id FROM comments WHERE id IN (SELECT docid ` + inComments.Text +
 				`) UNION ALL SELECT CAST(? AS BIGINT))`
 			indexed := store.Condition{Text: all, Args: slices.Concat(inTasks.Args, inComments.Args, []any{int64(named)})}
-			return &store.Search{Indexed: indexed, Direct: reading(phrases, named)}, nil
+			return &store.Search{Indexed: indexed, Direct: directMatch(phrases, named)}, nil
 		}
 	}
 	set := sqldb.SetOf(tx.SQL, hits)
 	return &store.Search{Indexed: store.Condition{Text: `t.id IN (SELECT s.value FROM ` + strings.Replace(set.From, "$1", "?", 1) + `)`, Args: []any{set.Arg}}}, nil
 }
 
-// holding is the FROM and WHERE of the documents that hold every phrase. It is all the SQL that is particular to each database's
+// matchingDocuments is the FROM and WHERE of the documents that hold every phrase. It is all the SQL that is particular to each database's
 // full-text search. Terms have only letters and digits, so none is read as an operator.
-func (tx *tx) holding(table termsTable, phrases []terms.Phrase) store.Condition {
+func (tx *tx) matchingDocuments(table termsTable, phrases []terms.Phrase) store.Condition {
 	c := store.Condition{Text: `FROM ` + string(table) + ` WHERE `}
 	var wanted []string
 	if !tx.Postgres() {
@@ -71,8 +71,8 @@ func (tx *tx) holding(table termsTable, phrases []terms.Phrase) store.Condition 
 	return store.Condition{Text: c.Text + `words @@ CAST(CAST(? AS TEXT) AS TSQUERY)`, Args: append(c.Args, strings.Join(wanted, " & "))}
 }
 
-// reading gives a search's direct condition. No term holds a wildcard of LIKE.
-func reading(phrases []terms.Phrase, named store.RowID) *store.Condition {
+// directMatch gives a search's direct condition. No term holds a wildcard of LIKE.
+func directMatch(phrases []terms.Phrase, named store.RowID) *store.Condition {
 	var patterns []any
 	for _, p := range phrases {
 		patterns = append(patterns, "% "+strings.Join(p.Terms, " ")+map[bool]string{false: " "}[p.Prefix]+"%")

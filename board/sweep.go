@@ -15,7 +15,7 @@ func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
 	var tidied time.Time
-	var failing, mended bool
+	var failing, repaired bool
 	var outside int64
 	for {
 		select {
@@ -30,10 +30,10 @@ func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 		if err == nil {
 			err = b.pollOutsideWrites(ctx, &outside)
 		}
-		if err == nil && !mended {
+		if err == nil && !repaired {
 			// An earlier release may have left questions that nobody can answer.
 			err = b.transact(ctx, store.Write, (*tx).applyAccessChange)
-			mended = err == nil
+			repaired = err == nil
 		}
 		if err == nil {
 			err = b.emptyLog(ctx)

@@ -128,7 +128,7 @@ func (c *TaskChange) check() error {
 }
 
 // reports says whether the change is one that only a claim's holder, or a person, may make.
-func (c *TaskChange) reports() bool {
+func (c *TaskChange) needsClaim() bool {
 	return c.Column != "" || c.StatusMessage != "" || c.Progress != nil || c.clears(PropStatusMessage) || c.clears(PropProgress)
 }
 
@@ -194,7 +194,7 @@ func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 		return err
 	}
 	if !tx.Me.IsAssistant() {
-		if c.reports() || len(c.AddBlockedBy) > 0 {
+		if c.needsClaim() || len(c.AddBlockedBy) > 0 {
 			return t.mustBeOpen()
 		}
 		return nil
@@ -210,7 +210,7 @@ func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 		return Forbidden.Errorf("Only a person can turn review off.")
 	case c.clears(PropAssignee) && tx.Me.TaskID != 0:
 		return errAssignsOnlyItself
-	case c.reports() && t.claim != nil && !holding:
+	case c.needsClaim() && t.claim != nil && !holding:
 		return tx.heldError(t)
 	}
 	return nil
@@ -348,9 +348,9 @@ func (tx *tx) reassign(t *task, name string) (store.RowID, error) {
 	if err == nil || ErrorOf(err).Code != NotFound {
 		return id, err
 	}
-	present, failed := tx.Who(t.assigneeID)
-	if failed != nil || present != nil && (textutil.NameKey(present.Name) == textutil.NameKey(name) || textutil.NameKey(present.Address()) == textutil.NameKey(name)) {
-		return t.assigneeID, failed
+	current, whoErr := tx.Who(t.assigneeID)
+	if whoErr != nil || current != nil && (textutil.NameKey(current.Name) == textutil.NameKey(name) || textutil.NameKey(current.Address()) == textutil.NameKey(name)) {
+		return t.assigneeID, whoErr
 	}
 	return 0, err
 }

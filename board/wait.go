@@ -41,7 +41,7 @@ type Waited struct {
 // A holder's wait also returns when cancelling its task is requested or its claim is lost.
 func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 	var waited Waited
-	began := true
+	first := true
 	err := b.store.Waits.Hold(ctx, b.store.Slot(a, wake.WaitSlot), w.Timeout, func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
 		waited, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Waited, error) {
 			s, err := tx.findAwaited(w)
@@ -52,7 +52,7 @@ func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 			if s.claim != nil {
 				w.ClaimID, within = s.claim.id, s.claim.lease/4
 			}
-			if err := tx.keepAlive(s, began); err != nil {
+			if err := tx.keepAlive(s, first); err != nil {
 				return Waited{}, err
 			}
 			if err := tx.collectAwaited(s); err != nil {
@@ -61,7 +61,7 @@ func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 			over = s.over()
 			return tx.showAwaited(s)
 		})
-		began = false
+		first = false
 		return over, within, err
 	})
 	return waited, err
@@ -151,9 +151,9 @@ func (s awaited) ended() bool {
 }
 
 // keepAlive renews a claim when the wait begins, and then whenever a fifth of its period has passed.
-func (tx *tx) keepAlive(s awaited, began bool) error {
+func (tx *tx) keepAlive(s awaited, first bool) error {
 	c := s.claim
-	if c == nil || c.ending != "" || tx.Me.MustBeAbleToWrite() != nil || !began && c.expiresAt.Since(tx.Now) > c.lease*4/5 {
+	if c == nil || c.ending != "" || tx.Me.MustBeAbleToWrite() != nil || !first && c.expiresAt.Since(tx.Now) > c.lease*4/5 {
 		return nil
 	}
 	return tx.renew(s.held)
