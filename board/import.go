@@ -23,7 +23,7 @@ type Import struct {
 	Private bool
 	// DryRun changes nothing, and reports what would be added.
 	DryRun bool
-	// Progress, if set, hears how many tasks have been written. It holds up every other write, so it must not block.
+	// Progress, if set, is told how many tasks have been written. It must not block, since every other write waits for the import.
 	Progress func(done, total int)
 }
 
@@ -44,12 +44,12 @@ type ImportReport struct {
 	Columns      []ColumnMatch `json:"columns"`
 	People       []PersonMatch `json:"people"`
 	Warnings     []string      `json:"warnings"`
-	// ProjectColumns are all that the project then has, without their counts.
+	// ProjectColumns are the project's columns after the import, without their counts.
 	ProjectColumns []Column `json:"-"`
 }
 
-// Import adds what is in a file to a project: all of it, or nothing. Only admins can. It notifies nobody, makes no account or
-// token, and marks every answer as imported. It changes the tasks of from, so those cannot be used again.
+// Import adds a file's tasks to a project: all of them, or none. Only admins can. It notifies nobody, makes no account or
+// token, and marks every answer as imported. It modifies the tasks in from, so do not use those again.
 func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how Import) (ImportReport, error) {
 	mode := store.WriteOwn // so that a viewer is told that it takes an admin
 	if how.DryRun {
@@ -60,7 +60,7 @@ func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how I
 			return ImportReport{}, err
 		}
 		if !how.DryRun {
-			// Before planning changes the tasks, since this may start the transaction again.
+			// Bulk may restart the transaction, so it must come before planning, which modifies the tasks in from.
 			done, err := tx.Bulk()
 			if err != nil {
 				return ImportReport{}, err
@@ -80,12 +80,12 @@ func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how I
 	})
 }
 
-// MayImport refuses whoever cannot import, before they send a file.
+// MayImport returns an error unless the actor can import, so that a caller can refuse before a file is uploaded.
 func (b *Board) MayImport(ctx context.Context, a Actor) error {
 	return b.inTx(ctx, a, store.Read, func(tx *tx) error { return tx.Me.MustBeAdmin("import") })
 }
 
-// importer is one import. It plans without writing, which is all that a dry run does, and then writes.
+// importer holds the state of one import. It first plans without writing, which is all that a dry run does, and then writes.
 type importer struct {
 	*tx
 	from     PortableProject
@@ -93,31 +93,31 @@ type importer struct {
 	isExport bool // the file is Docket's own export
 	report   ImportReport
 
-	into *project // without a row, until write makes one that is missing
-	// verbatim keeps numbers and ids, in a project that has never had a task.
+	into *project // a new project has no row until writeProject
+	// intoEmpty is set if the project has never had a task. An export's tasks then keep their numbers and ids.
 	intoEmpty bool
-	// watched says that a worker could take what is ready in the project.
+	// hasWorkers is set if some token could claim the project's ready tasks.
 	hasWorkers bool
 
 	columnPlans           []ColumnPlan
-	targets               map[string]*ColumnMatch // by the file's name
+	targets               map[string]*ColumnMatch // by the column's name in the file
 	people                *importedPeople
 	newTasks              []*importedTask
-	byFileID              map[string]*importedTask // by the file's id, with those that are already there
+	byFileID              map[string]*importedTask // includes the tasks that earlier imports added
 	existingParents       map[store.RowID]*task    // tasks of the project that get a subtask
 	labelIDs              map[string]store.RowID
 	pending               []pendingRows
 	nextTask, nextComment store.RowID
-	origins               map[string]bool // those that are written
-	keptIDs               map[string]bool
-	unindexed             []document // comments
+	origins               map[string]bool // the origins that this import has given to a task
+	keptIDs               map[string]bool // the export's ids that this import has used
+	unindexed             []document      // comments not yet in the search index
 }
 
-// importedTask is a task of the file.
+// importedTask is a task of the file, with what the importer has decided about it.
 type importedTask struct {
 	*PortableTask
-	id     store.RowID // set from the start if it is already there
-	exists bool
+	id     store.RowID // zero for a new task until it is written
+	exists bool        // the project has it already, so it is not added
 	target *ColumnMatch
 	ended  Status // empty if it is open
 	// overflow holds, whole, the texts that were cut to fit.
@@ -132,6 +132,7 @@ type importedTask struct {
 	row          *task
 }
 
+// warn adds a warning to the report. n is the task that it is about, or nil.
 func (im *importer) warn(n *importedTask, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	if n != nil {
@@ -140,6 +141,7 @@ func (im *importer) warn(n *importedTask, format string, args ...any) {
 	im.report.Warnings = append(im.report.Warnings, textutil.OneLine(text))
 }
 
+// where names a task's place in the file for a message: "row 12", or else its key or its title.
 func (im *importer) where(n *importedTask) string {
 	switch {
 	case n.Where != "":
@@ -150,7 +152,8 @@ func (im *importer) where(n *importedTask) string {
 	return textutil.Quote(n.Title)
 }
 
-// damaged is for what Docket would never have exported.
+// damaged rewords a failed check as a fault in an export, since Docket would never have written such a file. It returns nil
+// and [Unavailable] errors unchanged.
 func damaged(where string, problem error) error {
 	if e := ErrorOf(problem); problem == nil || e.Code == Unavailable {
 		return problem
@@ -158,6 +161,7 @@ func damaged(where string, problem error) error {
 	return Invalid.Errorf("The export is damaged or was edited, at %s: %s", where, problem)
 }
 
+// plan checks the file, decides where everything goes and fills in the report. It writes nothing.
 func (im *importer) plan() (err error) {
 	if err := refusal.CheckCount("tasks in one import", len(im.from.Tasks), MaxImportTasks); err != nil {
 		return err
@@ -193,6 +197,7 @@ func (im *importer) plan() (err error) {
 	return nil
 }
 
+// write stores what plan decided, and records the import in the project's history and the audit log.
 func (im *importer) write(ctx context.Context) error {
 	if len(im.newTasks) == 0 && !im.report.NewProject {
 		return nil

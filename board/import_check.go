@@ -10,10 +10,10 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// An export is a file like any other, so each part is held to the limits that it had when it was made.
-// The rules between the parts are checked once they are stored.
+// Anybody can edit an export, so each part of it is checked against the limits that apply when such a part is first made.
+// Rules that span several parts are checked after they are stored, by [importer.checkRules].
 
-// maxNumber leaves room to count on within the digits that a key may have.
+// maxNumber is the highest task number that an export may have. A key allows 15 digits, so there is room for later tasks.
 const maxNumber = 1e12
 
 func checkNumber[T int | int64](what string, n T, least, most int64) error {
@@ -34,7 +34,7 @@ func (c *PortableClaim) check() error {
 func (q PortableQuestion) check() error {
 	asked := NewQuestion{Kind: q.Kind, Prompt: q.Prompt, Details: q.Details, ExactAction: q.ExactAction, Editable: q.Editable, Options: q.Options, Fields: q.Fields}
 	if q.Kind == Review {
-		// It has an approval's shape, with a result for the action.
+		// A review is checked as an approval. Its ExactAction is the work's result, which has its own limit below.
 		asked.Kind, asked.ExactAction, asked.Editable = Approval, "", false
 	}
 	if slices.ContainsFunc(q.To, func(w PortableWho) bool { return w.cleaned() == PortableWho{} || w.Assistant != "" }) {

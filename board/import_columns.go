@@ -14,10 +14,10 @@ import (
 type ColumnMatch struct {
 	From  string `json:"from"`
 	Tasks int    `json:"tasks"`
-	// Archived counts those of them that the file has archived, and that so are not on the board.
+	// Archived counts those of the tasks that are archived in the file, and so will not show on the board.
 	Archived int    `json:"archived,omitempty"`
 	To       string `json:"to"`
-	// Status is [Working] unless they end there. Only then is there a Stage.
+	// Status is that of the column To. Stage is set only if that is [Working].
 	Status Status `json:"status"`
 	Stage  Stage  `json:"stage,omitempty"`
 	// New is set if the project lacks that column.
@@ -26,6 +26,7 @@ type ColumnMatch struct {
 	source PortableColumn
 }
 
+// planColumns chooses a column for each of the file's columns, and works out the project's new list of columns.
 func (im *importer) planColumns() error {
 	matches, err := im.countColumns()
 	if err != nil {
@@ -38,7 +39,7 @@ func (im *importer) planColumns() error {
 		}
 		asked[textutil.NameKey(from)] = im.how.Columns[from]
 	}
-	// A draft of the project, so that names are read as they will be.
+	// New columns go into a draft of the project, where later names can match them.
 	draft := &project{ProjectRow: &store.ProjectRow{Key: im.into.Key}, columns: slices.Clone(im.into.columns)}
 	if im.isExport && im.report.NewProject {
 		if err := im.draftExported(draft); err != nil {
@@ -72,6 +73,7 @@ func listColumns(matches []*ColumnMatch) string {
 	return textutil.QuoteAll(names)
 }
 
+// countColumns starts a match for each of the file's columns, and counts the new tasks in each.
 func (im *importer) countColumns() ([]*ColumnMatch, error) {
 	var matches []*ColumnMatch
 	im.targets = map[string]*ColumnMatch{}
@@ -96,6 +98,7 @@ func (im *importer) countColumns() ([]*ColumnMatch, error) {
 	return matches, nil
 }
 
+// draftExported replaces the draft's own columns with those of an export.
 func (im *importer) draftExported(draft *project) error {
 	var plans []ColumnPlan
 	for _, c := range im.from.Columns {
@@ -111,6 +114,8 @@ func (im *importer) draftExported(draft *project) error {
 	return nil
 }
 
+// match chooses the column for one of the file's, and adds it to the draft if it is new. asked is the name that the admin
+// chose, if any.
 func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 	name := textutil.Excerpt(textutil.OneLine(cleanText(cmp.Or(asked, m.From))), refusal.MaxName)
 	c, stage := draft.columnNamed(name), BacklogStage
@@ -134,7 +139,8 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 		c = &column{Column: Column{Name: name, Status: Working, Stage: stage, Limit: max(0, m.source.Limit)}}
 		draft.columns = slices.Insert(draft.columns, len(draft.ownColumns()), c)
 	}
-	// An export goes back as it was only where no worker could be waiting.
+	// Workers would start on tasks in a ready column, so tasks go there only if the admin chose it,
+	// or if they are from an export and the project has no workers.
 	if c.Stage == ReadyStage && asked == "" && (!im.isExport || im.hasWorkers) {
 		c = draft.first(BacklogStage)
 		if m.Tasks > 0 {
@@ -146,8 +152,8 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 	return nil
 }
 
-// arrange puts each new column after the last one of its stage. A new project has the file's order instead, and of the
-// usual columns only those that it needs.
+// arrange returns the project's own columns in their final order. In an existing project, each new column goes after the
+// last one of its stage. A new project takes the file's order, plus a default column for any stage that the file lacks.
 func (im *importer) arrange(draft *project, matches []*ColumnMatch) []*column {
 	var order []*column
 	switch {

@@ -13,12 +13,12 @@ import (
 // overflowFile is attached to a task whose texts had to be cut, and holds them whole.
 const overflowFile = "Imported in full.txt"
 
-// cleanText replaces what checkText refuses.
+// cleanText replaces NUL characters and invalid UTF-8, which [refusal.CheckText] refuses, with U+FFFD.
 func cleanText(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 
-// fit brings a task within the limits, losing nothing.
+// fit brings a task within Docket's limits. Whatever has to be cut is attached whole, as overflowFile.
 func (im *importer) fit(n *importedTask) error {
 	if im.isExport {
 		if err := im.checkExported(n); err != nil {
@@ -58,7 +58,8 @@ func (im *importer) fit(n *importedTask) error {
 	return nil
 }
 
-// convertForeign gives another program's task the parts that Docket's own would have.
+// convertForeign gives a task from another program what an exported one would have: a version, and an outcome if it has
+// ended. Its source, and details that have no other place, are kept as source fields.
 func (im *importer) convertForeign(n *importedTask) {
 	n.PortableWork = PortableWork{Version: 1}
 	if n.Column != n.target.To || n.target.Status.Ended() && n.ended == "" {
@@ -81,6 +82,7 @@ func (im *importer) convertForeign(n *importedTask) {
 	}
 }
 
+// keepOverflow saves the whole of a text that is about to be cut, and warns of the cut.
 func (im *importer) keepOverflow(n *importedTask, what, whole, why string) {
 	n.overflow = fmt.Appendf(n.overflow, "==== %s ====\n%s\n\n", what, whole)
 	im.warn(n, "%s The file %s on the task has all of it.", why, textutil.Quote(overflowFile))
@@ -93,6 +95,7 @@ func (im *importer) clean(n *importedTask, what string, text *string) {
 	}
 }
 
+// fitLength cuts a text to limit characters.
 func (im *importer) fitLength(n *importedTask, what string, text *string, limit int) {
 	im.clean(n, what, text)
 	if len(*text) > limit && utf8.RuneCountInString(*text) > limit {
@@ -101,11 +104,13 @@ func (im *importer) fitLength(n *importedTask, what string, text *string, limit 
 	}
 }
 
+// fitLine is fitLength for a text that must be one line.
 func (im *importer) fitLine(n *importedTask, what string, text *string, limit int) {
 	im.fitLength(n, what, text, limit)
 	*text = textutil.OneLine(*text)
 }
 
+// fitText cuts a text to limit bytes.
 func (im *importer) fitText(n *importedTask, what string, text *string, limit int) {
 	im.clean(n, what, text)
 	if len(*text) > limit {
@@ -130,7 +135,8 @@ func (im *importer) fitLabels(n *importedTask) {
 	}
 }
 
-// fitChecklist numbers items that repeat, since an item is ticked by its text.
+// fitChecklist drops empty items and cuts a list that is too long. It numbers items that repeat, as in "Test (2)", since an
+// item is ticked by its text.
 func (im *importer) fitChecklist(n *importedTask) {
 	var kept []ChecklistItem
 	seen := map[string]int{}

@@ -11,7 +11,7 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// writeActivity stores what has happened to a task.
+// writeActivity stores a task's claim, outcomes, comments, attachments, questions and history.
 func (im *importer) writeActivity(n *importedTask) error {
 	comments, files, questions := map[string]store.RowID{}, map[string]store.RowID{}, map[string]store.RowID{}
 	history := n.History
@@ -43,7 +43,8 @@ func (im *importer) writeActivity(n *importedTask) error {
 	)
 }
 
-// synthesizeHistory tells what a file without a history shows to have happened. A task's page lists its comments from these.
+// synthesizeHistory makes events for a task that came without any: its creation, comments and outcomes. A task's page finds
+// its comments through these events.
 func (im *importer) synthesizeHistory(n *importedTask) []PortableEvent {
 	t := n.row
 	history := []PortableEvent{{At: t.createdAt.Time(), By: n.CreatedBy, Kind: EventCreated, After: n.Title}}
@@ -63,6 +64,7 @@ func (im *importer) synthesizeHistory(n *importedTask) []PortableEvent {
 	return history
 }
 
+// writeHistory stores a task's events. comments and questions map the file's ids to the new rows.
 func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comments, questions map[string]store.RowID) error {
 	unlisted := maps.Clone(comments)
 	for _, e := range history {
@@ -74,7 +76,7 @@ func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comme
 		case isAboutQuestion(e.Kind):
 			subject = questions[e.Subject]
 		case e.Field == PropBlockedBy:
-			// No scope holds the row -1, so the key of a blocker that is gone stays hidden as it was.
+			// A blocker that is gone gets the row -1. That is in no task's scope, so its key stays hidden from such tokens.
 			subject = cmp.Or(im.byFileID[e.Subject], &importedTask{id: -1}).id
 		}
 		if subject == 0 && (e.Kind == EventCommented || isAboutQuestion(e.Kind)) {
@@ -90,7 +92,8 @@ func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comme
 	return nil
 }
 
-// writeClaim leaves the clock to refresh. Nobody has the claim's new id, so it lapses unless its holder reads that back.
+// writeClaim stores an exported claim under a new id. [tx.refresh] starts its timer later. The holder does not know the new
+// id, so the claim lapses unless the holder reads it from the task.
 func (im *importer) writeClaim(n *importedTask) error {
 	if n.Claim == nil {
 		return nil
@@ -111,7 +114,7 @@ func (im *importer) writeOutcomes(n *importedTask) error {
 		}
 		countedIn := n.row.countedIn()
 		if instantOr(o.At, 0) == 0 {
-			countedIn = 0 // or insights would put years of work into one week
+			countedIn = 0 // it has no date, and insights would count years of such work in one week
 		}
 		im.queueRow(`outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at)`,
 			n.id, i+1, o.Status, by, instantOr(o.At, n.row.updatedAt), o.Summary, o.Result, countedIn, instantOr(o.ReadyAt, 0))
@@ -135,7 +138,7 @@ func (im *importer) writeComment(t *task, c PortableComment) (store.RowID, error
 	return id, nil
 }
 
-// writeAttachment reads the type from the content, as an upload does.
+// writeAttachment stores a file. Its media type is detected from its content, as for an upload.
 func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.RowID, err error) {
 	f := Attachment{Size: from.Size, SHA256: from.SHA256, MediaType: unknownMedia}
 	if from.Removed {
@@ -159,7 +162,8 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.R
 	return im.insertAttachment(f, from.Content)
 }
 
-// writeQuestion sets no reminder. A permission prompt that is open has lost its asker, so a server withdraws it.
+// writeQuestion stores a question, marked as imported and with no reminders to come. An open permission prompt has no asker
+// waiting for it, so a server withdraws it after permissionLease.
 func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]store.RowID) (store.RowID, error) {
 	whos, err := sliceutil.Map(slices.Concat([]PortableWho{q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy}, q.To), im.people.id)
 	if err != nil {

@@ -10,7 +10,8 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// planLinks decides each new task's parent, blockers and status. A link that cannot be made stays readable on its task.
+// planLinks decides each new task's parent, blockers and status. A link that cannot be made is noted in the task's source
+// fields.
 func (im *importer) planLinks() error {
 	im.existingParents = map[store.RowID]*task{}
 	im.warnOfLateBlockers()
@@ -38,7 +39,8 @@ func (im *importer) planLinks() error {
 	return im.planBlockers()
 }
 
-// warnOfLateBlockers is for a new task that the file makes block one that is already there, and is left as it is.
+// warnOfLateBlockers warns of each new task that blocks one from an earlier import. An import never changes such a task, so
+// the link is only noted on the new one.
 func (im *importer) warnOfLateBlockers() {
 	for i := range im.from.Tasks {
 		if t := &im.from.Tasks[i]; im.byFileID[t.ID] != nil && im.byFileID[t.ID].exists {
@@ -52,7 +54,7 @@ func (im *importer) warnOfLateBlockers() {
 	}
 }
 
-// findImportedBefore looks among earlier imports for the tasks that n names and the file lacks.
+// findImportedBefore looks among earlier imports for a parent or blockers of n that are not in the file.
 func (im *importer) findImportedBefore(n *importedTask) error {
 	return sliceutil.ForEach(append([]PortableBlocker{{Task: n.Parent}}, n.BlockedBy...), func(b PortableBlocker) error {
 		if im.intoEmpty || b.Task == "" || im.byFileID[b.Task] != nil || im.linkOrigin(b.Task) == "" {
@@ -66,6 +68,7 @@ func (im *importer) findImportedBefore(n *importedTask) error {
 	})
 }
 
+// finalStatus is the status with which a task is imported if it has ended. It is empty for an open task.
 func (im *importer) finalStatus(n *importedTask) Status {
 	switch {
 	case im.isExport && n.Status.Ended():
@@ -78,22 +81,26 @@ func (im *importer) finalStatus(n *importedTask) Status {
 	return ""
 }
 
+// unlink notes a link that cannot be made in the task's source fields, and warns of it.
 func (im *importer) unlink(n *importedTask, kind, name, why string) {
 	n.SourceFields = append(n.SourceFields, SourceField{kind, name})
 	im.warn(n, "%s %s %s, so it is noted on the task and not linked.", kind, textutil.Quote(name), why)
 }
 
+// orphan makes n a top-level task, because its parent cannot be linked.
 func (im *importer) orphan(n *importedTask, why string) {
 	n.parent = nil
 	im.unlink(n, "Parent", n.Parent, why)
 }
 
+// The values of importedTask.depth before findDepth has worked it out.
 const (
 	depthUnknown  = -1
 	depthVisiting = -2
 )
 
-// findDepth climbs to a task whose depth is known, and comes down again. The file's line of parents may be of any length.
+// findDepth sets the depth of n and its ancestors, and drops a parent link that makes a cycle or goes too deep. It loops up
+// to a task of known depth and back down, without recursion, since a file's chain of parents may be of any length.
 func (im *importer) findDepth(n *importedTask) (err error) {
 	var line []*importedTask
 	for ; n != nil && !n.exists && n.depth == depthUnknown; n = n.parent {
@@ -122,7 +129,7 @@ func (im *importer) findDepth(n *importedTask) (err error) {
 	return nil
 }
 
-// keepParentsOpen chooses not to cancel work that the file says is open, which is what ending its parent would do.
+// keepParentsOpen keeps an ended task open if the file gives it an open subtask. Ending it would cancel that subtask.
 func (im *importer) keepParentsOpen() {
 	for _, n := range im.newTasks {
 		for up := n.parent; n.ended == "" && up != nil && !up.exists && up.ended != ""; up = up.parent {
@@ -135,7 +142,7 @@ func (im *importer) keepParentsOpen() {
 	}
 }
 
-// checkExistingParent is for a subtask of a task that an earlier import added.
+// checkExistingParent checks that a parent from an earlier import can take n as a subtask, and drops the link if it cannot.
 func (im *importer) checkExistingParent(n *importedTask) error {
 	if n.parent == nil || !n.parent.exists {
 		return nil
@@ -152,6 +159,7 @@ func (im *importer) checkExistingParent(n *importedTask) error {
 	return nil
 }
 
+// planBlockers links the new tasks to their blockers, leaving out any link that would make a cycle.
 func (im *importer) planBlockers() error {
 	if len(im.newTasks) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(im.byFileID)), func(n *importedTask) bool { return n.exists }) {
 		graph, err := im.loadGraph(im.into, true)
@@ -183,6 +191,7 @@ func (im *importer) planBlockers() error {
 	return nil
 }
 
+// findBlockers adds n's blockers to the graph, leaving out repeats, unknown tasks and any past the limit.
 func (im *importer) findBlockers(n *importedTask) {
 	seen := map[string]bool{}
 	for _, b := range n.BlockedBy {

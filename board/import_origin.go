@@ -9,7 +9,7 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// findNewTasks tells the tasks that are new from those that the project has.
+// findNewTasks separates the file's new tasks from those that the project has already.
 func (im *importer) findNewTasks() error {
 	im.byFileID = make(map[string]*importedTask, len(im.from.Tasks))
 	for i := range im.from.Tasks {
@@ -35,14 +35,18 @@ func (im *importer) findNewTasks() error {
 	return nil
 }
 
+// An origin is a string that identifies a task across imports, so that importing a file twice adds nothing. These prefixes
+// mark the origins that the importer makes itself.
 const (
 	// docketOrigin starts the origin of a task that had another id in an export.
 	docketOrigin = "docket:"
-	// keyOrigin starts one by which later files can link to a task. It does not tell the task from another site's.
+	// keyOrigin starts an origin made from a key such as PROJ-12, by which later files can link to the task.
+	// Two sites can use the same key, so it never shows that a task was imported before.
 	keyOrigin = "key:"
 )
 
-// linkOrigin is empty for an id, such as a row's number, that means nothing outside its file.
+// linkOrigin returns the origin under which later files can find the task with this id. It is empty for an id that means
+// nothing outside its file, such as a row's number.
 func (im *importer) linkOrigin(id string) string {
 	switch {
 	case im.isExport:
@@ -53,11 +57,13 @@ func (im *importer) linkOrigin(id string) string {
 	return ""
 }
 
+// byOrigin finds the project's task that has an origin, or whose own id the origin holds. It returns zero if there is none.
 func (im *importer) byOrigin(origin string) (store.RowID, error) {
 	return im.QueryID(`SELECT task_id FROM origins WHERE project_id = $1 AND origin = $2
 		UNION ALL SELECT id FROM tasks WHERE public_id = $3 AND project_id = $1 LIMIT 1`, im.into.ID, origin, strings.TrimPrefix(origin, docketOrigin))
 }
 
+// findExisting sets n.id and n.exists if the project has the task already.
 func (im *importer) findExisting(n *importedTask) (err error) {
 	origins := n.Origins
 	if im.isExport {
@@ -76,7 +82,7 @@ func (im *importer) findExisting(n *importedTask) (err error) {
 			return err
 		}
 	}
-	// A row of the project's own CSV has no origin in common with its task.
+	// A row of the project's own CSV export shares no origin with its task, so it is matched by key and title.
 	if !im.intoEmpty && !n.exists && strings.HasPrefix(strings.ToUpper(n.ID), im.into.Key+"-") {
 		n.id, err = im.QueryID(`SELECT id FROM tasks WHERE project_id = $1 AND number = $2 AND title = $3`, im.into.ID, numberIn(n.ID), textutil.OneLine(cleanText(n.Title)))
 		n.exists = n.id != 0
@@ -86,7 +92,7 @@ func (im *importer) findExisting(n *importedTask) (err error) {
 
 func numberIn(key string) int64 {
 	_, digits, _ := strings.Cut(key, "-")
-	number, _ := strconv.ParseInt(digits, 10, 64) // zero is no task's
+	number, _ := strconv.ParseInt(digits, 10, 64) // a failure gives a number that no task has
 	return number
 }
 

@@ -14,14 +14,15 @@ import (
 
 // PersonMatch says who one of a file's people is here.
 type PersonMatch struct {
-	// From is what [Import.People] knows them by.
+	// From is their key in [Import.People]: the email address in the file, or else the name.
 	From string `json:"from"`
 	Name string `json:"name"`
-	// To is the email address of their account. Without one their name is shown, and stands for nobody who can sign in.
+	// To is the email address of their account. It is empty if they have none: only their name is then shown.
 	To string `json:"to,omitempty"`
 }
 
-// importedPeople turns a file's names into rows. Whoever has no account gets a stand-in: a row that can be named and can do nothing.
+// importedPeople maps the people in a file to rows of the table actors. Somebody without an account gets a stand-in: a
+// placeholder row that shows their name and cannot sign in or act.
 type importedPeople struct {
 	*tx
 	accounts map[string]account.Person // by [PortableWho.String]
@@ -79,7 +80,8 @@ func (im *importer) namedPeople() []PortableWho {
 	return all
 }
 
-// planPeople matches by address, or for somebody without one by a name that only one person here has.
+// planPeople matches the file's people to accounts, by email address. Somebody from another program who has no address is
+// matched by name, if exactly one person here has it. [Import.People] overrides both.
 func (im *importer) planPeople() error {
 	team, err := account.People(im.Tx, true)
 	if err != nil {
@@ -89,7 +91,7 @@ func (im *importer) planPeople() error {
 	for _, p := range team {
 		byEmail[p.Email], byName[textutil.NameKey(p.Name)] = p, append(byName[textutil.NameKey(p.Name)], p)
 	}
-	// A name that an assistant has too does not say who is meant.
+	// A name that an assistant also has is ambiguous, so it matches nobody.
 	assistants, err := sqldb.Values[string](im.SQL, `SELECT name_key FROM actors WHERE owner_id IS NOT NULL AND stand_in_email IS NULL`)
 	if err != nil {
 		return err
@@ -132,7 +134,7 @@ func (im *importer) planPeople() error {
 	return nil
 }
 
-// id is zero for nobody.
+// id returns the row of a person or an assistant, and makes a stand-in if there is none. It is zero for nobody.
 func (r *importedPeople) id(given PortableWho) (id store.RowID, err error) {
 	if id, ok := r.rows[given]; ok {
 		return id, nil
@@ -150,6 +152,7 @@ func (r *importedPeople) id(given PortableWho) (id store.RowID, err error) {
 	return id, err
 }
 
+// assistant finds the owner's assistant of that name, or makes a disabled stand-in for it.
 func (r *importedPeople) assistant(w PortableWho) (store.RowID, error) {
 	owner, err := r.id(PortableWho{Name: w.Name, Email: w.Email})
 	if err != nil {
@@ -164,13 +167,15 @@ func (r *importedPeople) assistant(w PortableWho) (store.RowID, error) {
 		w.Assistant, textutil.NameKey(w.Assistant), owner, r.Now)
 }
 
+// standIn finds or makes the placeholder row for a person who has no account.
 func (r *importedPeople) standIn(w PortableWho) (store.RowID, error) {
 	id, err := sqldb.Value[store.RowID](r.SQL, `SELECT id FROM actors WHERE name_key = $1 AND name = $2 AND stand_in_email = $3 AND owner_id = id`,
 		textutil.NameKey(w.Name), w.Name, w.Email)
 	if !sqldb.Missing(err) {
 		return id, err
 	}
-	// A row cannot own itself before it has an id, and until it does the schema wants an address and a role.
+	// A stand-in is its own owner, which it cannot be until it has an id. The schema requires an address and a role
+	// of a row without an owner, so the insert gives temporary ones.
 	id, err = r.tx.QueryID(`INSERT INTO actors (name, name_key, stand_in_email, disabled_at, created_at, email, role)
 		VALUES ($1, $2, $3, $4, $4, $5, 'viewer') RETURNING id`, w.Name, textutil.NameKey(w.Name), w.Email, r.Now, textutil.NewID())
 	if err != nil {

@@ -12,7 +12,8 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// findProject gives a missing project the shape that it would have, with no row.
+// findProject sets im.into to the project that receives the tasks. A project that does not exist yet is built in memory
+// only.
 func (im *importer) findProject() error {
 	name := textutil.Excerpt(textutil.OneLine(cleanText(im.from.Name)), refusal.MaxName)
 	n := NewProject{Key: im.how.Project, Name: cmp.Or(name, strings.ToUpper(im.how.Project))}
@@ -53,7 +54,8 @@ func (im *importer) findProject() error {
 	))
 }
 
-// useProject leaves an existing project's access as it is.
+// useProject selects an existing project. An import never changes whether that is private, so a mismatch is refused or
+// warned of.
 func (im *importer) useProject(id store.RowID) (err error) {
 	im.into, err = im.project(id)
 	if err != nil {
@@ -70,7 +72,8 @@ func (im *importer) useProject(id store.RowID) (err error) {
 	return nil
 }
 
-// warnOfSettings shows what an export would allow or tell anybody, since an admin may not have written it.
+// warnOfSettings lists the members and the instructions that an export gives a new project, since the admin who imports it
+// may not have written the file.
 func (im *importer) warnOfSettings() {
 	if !im.isExport || !im.report.NewProject {
 		return
@@ -95,6 +98,7 @@ func (m PortableMember) membership() account.Membership {
 	return account.PlainMembership
 }
 
+// writeProject makes the project if it is new, and arranges its columns.
 func (im *importer) writeProject() (err error) {
 	im.labelIDs, im.origins, im.keptIDs = map[string]store.RowID{}, map[string]bool{}, map[string]bool{}
 	if !im.report.NewProject {
@@ -111,6 +115,7 @@ func (im *importer) writeProject() (err error) {
 	return im.writeSettings()
 }
 
+// writeSettings gives a new project an export's instructions, reminder time, labels, members and history.
 func (im *importer) writeSettings() error {
 	from, p := im.from, im.into
 	p.Instructions = from.Instructions
@@ -140,6 +145,7 @@ func (im *importer) writeSettings() error {
 	return im.flush()
 }
 
+// label returns the id of the project's label of that name, which it makes if necessary.
 func (im *importer) label(name string) (id store.RowID, err error) {
 	key := textutil.NameKey(name)
 	if im.labelIDs[key] == 0 {
@@ -149,7 +155,7 @@ func (im *importer) label(name string) (id store.RowID, err error) {
 	return im.labelIDs[key], err
 }
 
-// writeEvent tells nobody, and leaves the project's last_event to its caller.
+// writeEvent queues an event's row, and notifies nobody. [importer.write] stores the project's last event number at the end.
 func (im *importer) writeEvent(taskID store.RowID, e PortableEvent, subject store.RowID) error {
 	by, err := im.people.id(e.By)
 	if err != nil {
@@ -159,7 +165,8 @@ func (im *importer) writeEvent(taskID store.RowID, e PortableEvent, subject stor
 	return nil
 }
 
-// instantOr falls back for a time that is missing, or that could not be stored and exported again.
+// instantOr converts t, or returns otherwise if t is missing or outside the years 1970 to 9999, which could not be stored
+// and exported again.
 func instantOr(t time.Time, otherwise store.Instant) store.Instant {
 	if t.UnixMilli() <= 0 || t.UTC().Year() > 9999 {
 		return otherwise

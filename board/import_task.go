@@ -12,10 +12,12 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// importBatch is how many tasks are written between two looks at whether to stop.
+// importBatch is how many tasks are written at a time. Between batches, an import reports progress and checks whether to
+// stop.
 const importBatch = 2000
 
-// writeTasks goes over the tasks in passes, since a link or a line of history may name a later one.
+// writeTasks stores the new tasks in three passes: their rows, then their parts, then their derived state. All rows come
+// first, since a link or an event may name a later task.
 func (im *importer) writeTasks(ctx context.Context) error {
 	if err := im.assignNumbers(); err != nil {
 		return err
@@ -69,7 +71,8 @@ func checkNotStopped(ctx context.Context) error {
 	return nil
 }
 
-// assignNumbers leaves the project's last number to be stored with its last event.
+// assignNumbers gives each new task the number in its key. It updates the project's last number in memory, and
+// [importer.write] stores that.
 func (im *importer) assignNumbers() error {
 	last := im.into.LastNumber
 	taken := map[int64]bool{}
@@ -91,7 +94,8 @@ func (im *importer) assignNumbers() error {
 	return nil
 }
 
-// assignRanks keeps within what lastPlace gives afterwards, since every task comes with an event.
+// assignRanks orders the new tasks in their columns: open ones below the existing cards, and ended ones above them, latest
+// first. The ranks cannot clash with later ones from [project.lastPlace], since each task adds at least one event.
 func (im *importer) assignRanks() {
 	endedAt := func(n *importedTask) store.Instant {
 		if im.isExport || n.ended == "" {
@@ -110,7 +114,8 @@ func (im *importer) assignRanks() {
 	}
 }
 
-// publicID keeps an export's id if it can.
+// publicID returns the id for a new row of a table: the export's own if the project is empty and that id is free, or else a
+// new one.
 func (im *importer) publicID(table, id string) (string, error) {
 	if !im.isExport || !im.intoEmpty || id == "" || idAtEnd(id) != id {
 		return textutil.NewID(), nil
@@ -150,6 +155,7 @@ func (im *importer) writeTask(n *importedTask) error {
 	return nil
 }
 
+// fillTasks stores the parts of some tasks, and adds the tasks and their comments to the search index.
 func (im *importer) fillTasks(some []*importedTask) error {
 	im.unindexed = nil
 	if err := sliceutil.ForEach(some, im.writeParts); err != nil {
@@ -165,7 +171,8 @@ func (im *importer) fillTasks(some []*importedTask) error {
 	return im.indexAll(commentTerms, im.unindexed...)
 }
 
-// writeParts stores all that hangs on a task's row.
+// writeParts stores what belongs to a task outside its row: origins, blockers, description, source fields, checklist, labels
+// and activity.
 func (im *importer) writeParts(n *importedTask) error {
 	t := n.row
 	if origin := im.linkOrigin(n.ID); origin != "" && t.publicID != n.ID {
@@ -200,7 +207,8 @@ func (im *importer) writeParts(n *importedTask) error {
 	return im.writeActivity(n)
 }
 
-// reserveOrigin reports whether no other task has it. Of a new task's origins, only a key can be an earlier import's.
+// reserveOrigin reports whether an origin is free, and marks it as taken. Only a key origin is looked up in the database: a
+// task with any other origin that is there would not be new.
 func (im *importer) reserveOrigin(origin string) (bool, error) {
 	if im.origins[origin] {
 		return false, nil
@@ -213,6 +221,7 @@ func (im *importer) reserveOrigin(origin string) (bool, error) {
 	return id == 0, err
 }
 
+// refreshTasks adds some tasks to their columns' counts, and refreshes each.
 func (im *importer) refreshTasks(some []*importedTask) error {
 	added := map[*column]int{}
 	for _, n := range some {
@@ -229,13 +238,14 @@ func (im *importer) refreshTasks(some []*importedTask) error {
 	return sliceutil.ForEach(some, im.refreshTask)
 }
 
-// refreshTask stores a task again only if its links, questions or claim make a difference to it, which for most they do not.
+// refreshTask derives an open task's status and readiness. It stores the task again only if it is waiting, blocked, ready or
+// claimed, which most are not.
 func (im *importer) refreshTask(n *importedTask) error {
 	t := n.row
 	if n.ended != "" {
 		return nil
 	}
-	// Not kept, since that would be large for a whole file's tasks.
+	// The copy of the stored values is dropped afterwards, since one for every task of a file would take much memory.
 	t.stored = t.values()
 	defer func() { t.stored = nil }()
 	if _, err := im.derive(t); err != nil || t.status == Working && !t.blocked && !t.ready && t.claim == nil {
@@ -244,6 +254,7 @@ func (im *importer) refreshTask(n *importedTask) error {
 	return im.refresh(t)
 }
 
+// checkRules runs the integrity checks on the tasks just written, and refuses an export that breaks one.
 func (im *importer) checkRules() error {
 	if len(im.newTasks) == 0 {
 		return nil
@@ -257,13 +268,13 @@ func (im *importer) checkRules() error {
 	return damaged(im.where(n), Invalid.Errorf("%s", problems[0].rule))
 }
 
-// pendingRows holds an import's rows for one table until many can share a statement.
+// pendingRows holds the queued rows of one table, so that many can be inserted by one statement.
 type pendingRows struct {
 	into   string
 	values []any
 }
 
-// add queues a row. Tables are written in the order in which they were first added to.
+// queueRow queues a row for flush, which writes the tables in the order in which each got its first row.
 func (im *importer) queueRow(into string, values ...any) {
 	i := slices.IndexFunc(im.pending, func(p pendingRows) bool { return p.into == into })
 	if i < 0 {

@@ -14,11 +14,11 @@ type InboxPart int
 // The parts of the inbox.
 const (
 	// ForMe holds the open questions that name the person, or that name nobody and come from their assistants.
-	// An admin's also holds those that are stranded.
+	// An admin's also holds those whose addressees cannot answer. See [Question.Stranded].
 	ForMe InboxPart = iota
 	// ForAnyone holds the other open questions that name nobody.
 	ForAnyone
-	// Answered holds what the person answered in the last day, latest first, for its receipts.
+	// Answered holds what the person answered in the last day, latest first, so that they can see each [Receipt].
 	Answered
 )
 
@@ -69,8 +69,8 @@ func (tx *tx) countQuestions(w *sqldb.Where) (int, error) {
 	return tx.Count(`SELECT count(*) FROM questions q`+w.String(), w.Args...)
 }
 
-// ofTasks starts a condition that keeps the rows whose task is in column to the caller's scope.
-// As a subquery it lets the search start from those rows, which are few, and not from the tasks.
+// ofTasks starts a condition for a table with a task id in column. It keeps the rows whose task is in the caller's scope. It
+// is a subquery so that the database starts from those rows, which are few, and not from the tasks.
 func (tx *tx) ofTasks(column string, projectIDs []store.RowID) *sqldb.Where {
 	tasks := tx.tasksOf(projectIDs...)
 	tasks.And(`t.id = ` + column)
@@ -79,8 +79,9 @@ func (tx *tx) ofTasks(column string, projectIDs []store.RowID) *sqldb.Where {
 	return w
 }
 
+// inbox returns the condition on questions q that selects one part of the caller's inbox.
 func (tx *tx) inbox(part InboxPart, projectIDs []store.RowID) *sqldb.Where {
-	// As in awaitedPeople, except that nobody waits for themselves.
+	// The person who made the question's task, as in [tx.awaitedPeople], but NULL if they asked the question themselves.
 	const creator = `(SELECT NULLIF(COALESCE(a.owner_id, a.id), q.asked_by) FROM tasks t JOIN actors a ON a.id = t.created_by WHERE t.id = q.task_id)`
 	w, me := new(sqldb.Where), tx.Me.PersonID
 	if tx.Me.TaskID != 0 {
@@ -91,7 +92,7 @@ func (tx *tx) inbox(part InboxPart, projectIDs []store.RowID) *sqldb.Where {
 	case tx.Me.Role == Viewer:
 		w.And(seen + ` AND FALSE`)
 	case part == ForMe:
-		// Each part is one range of an index, so that other people's questions are not read.
+		// Each arm of the UNION is one range of an index, so that other people's questions are not read.
 		open := `SELECT q.id FROM questions q WHERE q.state = 'open' AND ` + seen
 		w.And(`q.id IN (`+open+` AND q.addressed = FALSE AND q.owner_id = ?
 			UNION ALL `+open+` AND q.addressed = FALSE AND q.owner_id IS NULL AND `+creator+` = ?

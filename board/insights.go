@@ -30,7 +30,7 @@ type Insights struct {
 // Period holds the figures for a stretch of time.
 type Period struct {
 	Start time.Time
-	// Ended counts the attempts that ended, by outcome, without those of groups and of questions' own tasks.
+	// Ended counts the attempts that ended, by outcome, leaving out groups and tasks that only carry a question.
 	Ended Counts
 	// ToDone is the time from ready to done of those that were completed.
 	ToDone Spread
@@ -40,7 +40,8 @@ type Period struct {
 	ToAnswer Spread
 }
 
-// Total is a sum of times in milliseconds. A [time.Duration] ends at 292 years, which a thousand tasks wait in four months.
+// Total is a sum of times in milliseconds. A [time.Duration] would overflow at 292 years, which a thousand waiting tasks
+// reach in four months.
 type Total int64
 
 // Hours is the total in hours.
@@ -106,7 +107,8 @@ func newCalendar(now store.Instant, weeks int) calendar {
 
 func (c calendar) startOf(i int) store.Instant { return c.start.Add(time.Duration(i) * week) }
 
-// weekOf puts a time from a clock that ran ahead in the present week.
+// weekOf returns the tally of the week that holds at. A time in the future, from a clock that ran ahead, counts in the
+// present week.
 func (c calendar) weekOf(at store.Instant) *tally {
 	return &c.weeks[min(int(at.Since(c.start)/week), len(c.weeks)-1)]
 }
@@ -129,7 +131,8 @@ func (t tally) period(start store.Instant) Period {
 	return Period{Start: start.Time(), Ended: t.ended, ToDone: spreadOf(t.toDone), Waited: t.waited, ToAnswer: spreadOf(t.toAnswer)}
 }
 
-// countedIn is the project whose insights count the task's outcome. A group would count its subtasks' work twice.
+// countedIn is the project whose insights count the task's outcome. It is zero for a group, which would count its subtasks'
+// work twice, and for a task that only carries a question.
 func (t *task) countedIn() store.RowID {
 	if t.group || t.questionOnly {
 		return 0
@@ -166,13 +169,13 @@ type questionWait struct {
 	state    QuestionState
 }
 
-// tallyWaits returns the number of questions that are still open.
+// tallyWaits adds the times that questions were open to the calendar. It returns the number that are still open.
 func (tx *tx) tallyWaits(p *project, c calendar) (open int, err error) {
 	waits, err := tx.questionWaits(p, c.start)
 	slices.SortFunc(waits, func(a, b questionWait) int {
 		return cmp.Or(cmp.Compare(a.taskID, b.taskID), cmp.Compare(a.from, b.from))
 	})
-	// A task with two questions open waits once, so each wait starts where the task's earlier ones ended.
+	// Time in which a task had two questions open counts once, so each wait is counted from where the task's earlier ones ended.
 	var counted questionWait
 	for _, q := range waits {
 		switch q.state {

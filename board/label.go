@@ -12,7 +12,8 @@ import (
 	"docket/board/internal/wake"
 )
 
-// Labels lists the first 1,000 of a project's labels, by name. Only people can, since a task's scope must not see them all.
+// Labels lists the first 1,000 of a project's labels, by name. Only people can, since a token that is limited to one task
+// must not see the labels of others.
 func (b *Board) Labels(ctx context.Context, a Actor, project string) ([]string, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]string, error) {
 		p, err := tx.findProject(project)
@@ -26,7 +27,8 @@ func (b *Board) Labels(ctx context.Context, a Actor, project string) ([]string, 
 	})
 }
 
-// addLabel reports whether the task lacked it. A label keeps the spelling that its project first saw.
+// addLabel puts a label on a task, and reports whether it was new there. A label keeps the spelling with which its project
+// first used it.
 func (tx *tx) addLabel(t *task, name string) (bool, error) {
 	err := tx.Exec(`INSERT INTO labels (project_id, name, name_key) VALUES ($1, $2, $3) ON CONFLICT (name_key, project_id) DO NOTHING`,
 		t.project.ID, name, textutil.NameKey(name))
@@ -57,6 +59,7 @@ func (tx *tx) labels(t *task) ([]string, error) {
 		WHERE tl.task_id = $1 ORDER BY tl.label_id`, t.id)
 }
 
+// addLabels fills in the labels of some cards, oldest label first.
 func (tx *tx) addLabels(d cardSet) error {
 	type label struct {
 		taskID, id store.RowID
@@ -123,7 +126,7 @@ type storedLabel struct {
 	name string
 }
 
-// labelNamed returns the zero label if the project has none of that name.
+// labelNamed finds a label in any letter case. It returns the zero label if the project has none of that name.
 func (tx *tx) labelNamed(p *project, name string) (l storedLabel, err error) {
 	err = tx.Row(`SELECT id, name FROM labels WHERE project_id = $1 AND name_key = $2`, p.ID, textutil.NameKey(name)).Scan(&l.id, &l.name)
 	if sqldb.Missing(err) {
@@ -203,7 +206,8 @@ func (tx *tx) dropLabel(l storedLabel) error {
 	return tx.Exec(`DELETE FROM labels WHERE id = $1`, l.id)
 }
 
-// relabel runs a step that replaces a label, and keeps the history and the search terms of its tasks in line.
+// relabel runs a step that renames, merges or deletes a label. It then records the change on each task that had the label,
+// and updates the search index.
 func (tx *tx) relabel(p *project, l storedLabel, replacement string, step func() error) error {
 	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM task_labels WHERE label_id = $1 ORDER BY task_id`, l.id)
 	if err != nil {

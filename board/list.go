@@ -23,7 +23,8 @@ const (
 	ByUpdate   Sort = "updated" // the least recent first
 )
 
-// sortKeys are 64-bit integers, as a cursor's values are. Each order has an index, whose expression must be the same.
+// sortKeys holds each order's SQL expressions. All are 64-bit integers, since a page's cursor stores them. Each order has an
+// index, and its expression here must match the index's exactly.
 var sortKeys = map[Sort][]string{
 	ByKey:      {"t.id"},
 	ByColumn:   {"c.position", "c.id", "t.rank", "t.id"},
@@ -70,7 +71,8 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 	})
 }
 
-// listCondition gives a list's condition. If some part of it keeps few tasks, the query starts there and sorts them. Otherwise it walks its order's index.
+// listCondition builds the WHERE clause of a list. few reports that some filter matches few tasks, so that the query should
+// start from those and sort them. Otherwise the query scans the index of its order.
 func (tx *tx) listCondition(f TaskFilter, l store.Listing, projects []*project) (w *sqldb.Where, few bool, err error) {
 	filters, err := tx.indexedFilters(f, idsOf(projects)...)
 	if err != nil {
@@ -81,7 +83,7 @@ func (tx *tx) listCondition(f TaskFilter, l store.Listing, projects []*project) 
 		return nil, false, err
 	}
 	var columns []store.RowID
-	if f.Sort != "" || len(filters) > 0 { // or else an index has just these tasks, in order
+	if f.Sort != "" || len(filters) > 0 { // otherwise one index already has exactly these tasks, in order
 		columns = f.shortColumns(projects)
 	}
 	few = f.Parent != "" || l.Search != nil && l.Search.Direct == nil || columns != nil || slices.Contains(common, false)
@@ -100,7 +102,8 @@ func (tx *tx) listCondition(f TaskFilter, l store.Listing, projects []*project) 
 	return w, few, tx.filter(w, f, projects, few)
 }
 
-// shortColumns gives the columns that hold all of a list, if their tasks are so few that sorting them is quicker than finding them in order.
+// shortColumns returns the columns that the filter's column or status selects, if they hold at most manyHits tasks. Sorting
+// so few is quicker than scanning an index for them. Otherwise it returns nil.
 func (f TaskFilter) shortColumns(projects []*project) (ids []store.RowID) {
 	if f.Archived || f.Query+f.Parent != "" { // these can find archived tasks, which are in no column
 		return nil
@@ -136,6 +139,7 @@ func (f TaskFilter) order() ([]string, error) {
 	return sortKeys[ByKey], nil
 }
 
+// cards returns one page of the tasks that match w, with each result cut to resultLength characters.
 func (tx *tx) cards(w *sqldb.Where, l store.Listing, p Paging, resultLength int) (Page[Card], error) {
 	l.From = cmp.Or(l.From, "tasks t")
 	return store.PageOfAll(tx.Tx, l, w, p, func(ids []store.RowID) ([]Card, error) {

@@ -17,7 +17,8 @@ type Pulse struct {
 	Waiting int
 }
 
-// Pulse is for people only, since a task's scope must not learn that its project has changed.
+// Pulse returns the actor's pulse now. Only people can, since a token that is limited to one task must not learn that the
+// rest of its project has changed.
 func (b *Board) Pulse(ctx context.Context, a Actor) (Pulse, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Pulse, error) { return tx.pulse(func(...wake.Topic) {}) })
 }
@@ -39,8 +40,8 @@ func (tx *tx) pulse(watch func(...wake.Topic)) (p Pulse, err error) {
 	return p, err
 }
 
-// FollowPulse tells the pulse, and then each change of it, until ctx ends, the board drains or the person is signed out.
-// Changes that come while send runs are sent as one.
+// FollowPulse calls send with the pulse, and again whenever it changes, until ctx ends, the board drains or the person is
+// signed out. Changes made while send runs are combined into one call.
 func (b *Board) FollowPulse(ctx context.Context, a Actor, send func(Pulse) error) error {
 	var sent Pulse
 	return b.follow(ctx, a, func(watch func(...wake.Topic)) (time.Duration, error) {
@@ -60,9 +61,9 @@ func (b *Board) FollowPulse(ctx context.Context, a Actor, send func(Pulse) error
 	})
 }
 
-// Arrivals is what has come to the [ForMe] of a person's inbox between two pulses, and is still open.
+// Arrivals describes the questions that came to [ForMe] in a person's inbox between two pulses, and are still open.
 type Arrivals struct {
-	// Pulse is the later one, from which to go on.
+	// Pulse is the later of the two. Pass its Projects to the next call.
 	Pulse Pulse
 	// Count leaves out what the person asked themselves.
 	Count int
@@ -70,7 +71,8 @@ type Arrivals struct {
 	Latest Question
 }
 
-// Arrivals takes an earlier [Pulse.Projects]. All of a project that is not in it is new.
+// Arrivals returns the questions that have come for the actor since an earlier [Pulse.Projects]. For a project that since
+// lacks, every open question counts as new.
 func (b *Board) Arrivals(ctx context.Context, a Actor, since map[string]int64) (Arrivals, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (arrived Arrivals, err error) {
 		arrived.Pulse, err = tx.pulse(func(...wake.Topic) {})
@@ -99,7 +101,7 @@ func (b *Board) Arrivals(ctx context.Context, a Actor, since map[string]int64) (
 	})
 }
 
-// askedOfMe is newest first.
+// askedOfMe lists the questions in the caller's [ForMe] that others asked in a project after an event, newest first.
 func (tx *tx) askedOfMe(p *project, afterEvent int64) ([]store.RowID, error) {
 	if p.LastEvent <= afterEvent {
 		return nil, nil

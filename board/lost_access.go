@@ -7,7 +7,7 @@ import (
 	"docket/board/internal/store"
 )
 
-// cannotWork is a condition on an assistant a, its owner o and a project p.
+// cannotWork is an SQL condition: the assistant a, whose owner is o, can no longer change anything in the project p.
 const cannotWork = `NOT (` + store.IsActive + ` AND o.role <> 'viewer' AND ` + store.InProject + `)`
 
 // applyAccessChange brings open work in line with who can act now. Every change of a role, a membership or an account ends with it.
@@ -15,7 +15,8 @@ func (tx *tx) applyAccessChange() error {
 	return sliceutil.InOrder(tx.withdrawAbandonedQuestions, tx.releaseStrandedClaims, tx.readdressReviews)
 }
 
-// withdrawAbandonedQuestions is for assistants that could no longer act on an answer. Work that they submitted stays under review.
+// withdrawAbandonedQuestions withdraws the open questions of assistants that have lost access, since they could not act on
+// an answer. Work that they submitted stays under review.
 func (tx *tx) withdrawAbandonedQuestions() error {
 	ids, err := tx.QueryIDs(`SELECT q.id FROM questions q CROSS JOIN actors a CROSS JOIN actors o CROSS JOIN projects p
 		WHERE q.state = 'open' AND q.ended_at IS NULL AND q.kind <> 'review' AND NOT q.imported
@@ -33,7 +34,7 @@ func (tx *tx) withdrawAbandonedQuestions() error {
 	})
 }
 
-// releaseStrandedClaims hands back whatever assistants hold and may no longer work on.
+// releaseStrandedClaims releases the claims of assistants that have lost access.
 func (tx *tx) releaseStrandedClaims() error {
 	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT t.id FROM claims c JOIN tasks t ON t.id = c.task_id JOIN projects p ON p.id = t.project_id
 		JOIN actors a ON a.id = c.assistant_id JOIN actors o ON o.id = a.owner_id
@@ -44,7 +45,8 @@ func (tx *tx) releaseStrandedClaims() error {
 	return sliceutil.ForEach(tasks, func(t *task) error { return tx.release(t, Revoked, "") })
 }
 
-// readdressReviews gives the reviews that went to reviewers to those who are reviewers now, or without any to the admins.
+// readdressReviews addresses each open review that names people to its project's present reviewers, or to the admins if
+// there are none.
 func (tx *tx) readdressReviews() error {
 	ids, err := tx.QueryIDs(`SELECT id FROM questions WHERE state = 'open' AND ended_at IS NULL AND kind = 'review' AND addressed`)
 	if err != nil {
@@ -60,7 +62,8 @@ func (tx *tx) readdressReviews() error {
 	})
 }
 
-// forOpenQuestions loads each question in its turn, since what a step does to one can end another.
+// forOpenQuestions runs step on each of the questions that is still open. It loads each just before its step, since ending
+// one question can end another.
 func (tx *tx) forOpenQuestions(ids []store.RowID, step func(*question, *task) error) error {
 	slices.Sort(ids)
 	return sliceutil.ForEach(ids, func(id store.RowID) error {
@@ -76,7 +79,7 @@ func (tx *tx) forOpenQuestions(ids []store.RowID, step func(*question, *task) er
 	})
 }
 
-// canWorkOnTask says that assistant $1 has a token that can change the task t at the time $2.
+// canWorkOnTask is an SQL condition: the assistant $1 has a token that can change the task t at the time $2.
 const canWorkOnTask = `EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = $1 AND NOT k.read_only AND (k.expires_at IS NULL OR k.expires_at > $2)
 	AND COALESCE(k.project_id, t.project_id) = t.project_id
 	AND (k.task_id IS NULL OR k.task_id IN (SELECT ancestor_id FROM lineage WHERE task_id = t.id)))`

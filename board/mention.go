@@ -14,12 +14,13 @@ import (
 )
 
 const (
-	mentionLife = 7 * 24 * time.Hour
-	maxMentions = 200 // how many of a comment's @ signs are looked at
+	mentionLife = 7 * 24 * time.Hour // how long a mention is listed
+	maxMentions = 200                // how many of a comment's @ signs are looked at
 )
 
-// recordMentions finds each @ that is followed by somebody of the project: their name, their address, or a first name that
-// only they have. Anybody else stays plain text, so a mention neither tells an outsider anything nor shows that they exist.
+// recordMentions stores whom a comment mentions. A mention is an @ followed by the name, address or unique first name of
+// somebody in the project. Any other name stays plain text, so a mention neither notifies an outsider nor reveals that they
+// exist.
 func (tx *tx) recordMentions(t *task, commentID store.RowID, body string) error {
 	if !strings.Contains(body, "@") {
 		return nil
@@ -36,6 +37,8 @@ func (tx *tx) recordMentions(t *task, commentID store.RowID, body string) error 
 	return nil
 }
 
+// mentionsIn maps each mention in body, as it is written, to whom it means. The longest name that fits wins: "@Ann Lee"
+// before "@Ann".
 func mentionsIn(body string, people []Who) map[string]store.RowID {
 	idsByName, lengths := map[string][]store.RowID{}, []int{}
 	for _, who := range people {
@@ -71,7 +74,8 @@ func mentionsIn(body string, people []Who) map[string]store.RowID {
 	return found
 }
 
-// isNameRune is false of scripts that put no space after a name, as in "@김민준님".
+// isNameRune reports whether r would continue a name, so that "@Ann" is not found in "@Anna". It is false for scripts that
+// put no space after a name, as in "@김민준님".
 func isNameRune(r rune) bool {
 	return r == '-' || r == '_' || unicode.IsDigit(r) || unicode.IsLetter(r) && !unicode.In(r, unicode.Hangul, unicode.Han, unicode.Hiragana, unicode.Katakana)
 }

@@ -13,8 +13,8 @@ type Move struct {
 	Task string
 	// Column is by default the one that the task is in.
 	Column string
-	// Before and After name a task of that column to stand next to. Top is the first place, and none of them the last.
-	// A task that has left the column meanwhile is passed over.
+	// Before and After name a task of that column to go next to, and Top asks for the first place. By default it goes last.
+	// Before or After is ignored if that task has left the column meanwhile.
 	Before, After string
 	Top           bool
 	// Up and Down move it one place within its column.
@@ -50,6 +50,7 @@ func (b *Board) MoveTask(ctx context.Context, a Actor, m Move) (Task, error) {
 	})
 }
 
+// moveToWork moves a task to one of its project's own columns, and reopens it first if it has ended.
 func (tx *tx) moveToWork(t *task, to *column, m Move) error {
 	if err := t.mustBeWork(); err != nil {
 		return err
@@ -91,7 +92,7 @@ func (t *task) moveHome(to *column) {
 }
 
 const (
-	rankGap    = 1 << 16
+	rankGap    = 1 << 16 // the space between the ranks of new cards, so that others fit between them
 	placeAbove = `(rank, id) < ($3, $4) ORDER BY rank DESC, id DESC`
 	placeBelow = `(rank, id) > ($3, $4) ORDER BY rank, id`
 )
@@ -102,6 +103,7 @@ type cardPlace struct {
 	id   store.RowID
 }
 
+// rankIn returns the rank that puts t in column c where m asks. A lower rank is higher in the column.
 func (tx *tx) rankIn(c *column, t *task, m Move) (int64, error) {
 	below, err := tx.cardBelow(c, t, m)
 	if below == nil {
@@ -114,13 +116,13 @@ func (tx *tx) rankIn(c *column, t *task, m Move) (int64, error) {
 	case below.rank-above.rank > 1:
 		return above.rank + (below.rank-above.rank)/2, nil
 	}
-	// No room is left. The cards above make it, since people arrange the top of a column, where those are few.
-	// The moved card is left out, since store goes by what its row held when it was loaded.
+	// No rank is free between the two, so shift all the cards above. Those are few, since people arrange the top of a column.
+	// The moved card is left out, since [tx.writeRow] assumes that its row has not changed since it was loaded.
 	return below.rank - rankGap/2, tx.Exec(`UPDATE tasks SET rank = rank - $4 WHERE column_id = $1 AND NOT archived AND (rank, id) < ($2, $3) AND id <> $5`,
 		c.id, below.rank, below.id, rankGap, t.id)
 }
 
-// cardBelow is nil for the last place.
+// cardBelow finds the card that will be just below t after the move. It is nil if t goes last.
 func (tx *tx) cardBelow(c *column, t *task, m Move) (*cardPlace, error) {
 	switch {
 	case m.Up:

@@ -10,7 +10,8 @@ import (
 	"docket/board/notify"
 )
 
-// queueNotices writes an event's deliveries, in the event's own transaction.
+// queueNotices queues an event's notifications, for the people whom it concerns and for the project's webhooks. It runs in
+// the event's own transaction. Nobody is notified of what they did themselves.
 func (tx *tx) queueNotices(p *store.ProjectRow, taskID store.RowID, e store.Event) error {
 	webhooks, err := notify.Webhooks(tx.Tx, p.ID)
 	if err != nil {
@@ -41,6 +42,7 @@ func (tx *tx) queueNotices(p *store.ProjectRow, taskID store.RowID, e store.Even
 	return notify.Enqueue(tx.Tx, webhooks, n, 0, 0)
 }
 
+// audienceOf says who is notified of an event, and why. For most events that is nobody.
 func (tx *tx) audienceOf(taskID store.RowID, e store.Event) (reason notify.Reason, to notify.Audience, err error) {
 	if taskID == 0 {
 		return "", to, nil
@@ -56,14 +58,14 @@ func (tx *tx) audienceOf(taskID store.RowID, e store.Event) (reason notify.Reaso
 	case e.Kind == EventCommented:
 		reason = notify.ReasonMentioned
 		to.People, err = tx.QueryIDs(`SELECT actor_id FROM mentions WHERE comment_id = $1`, e.Subject)
-	case e.Kind == EventEnded && Status(e.After) == Failed && !t.questionOnly: // one that only carried a question fails when it is declined
+	case e.Kind == EventEnded && Status(e.After) == Failed && !t.questionOnly: // declining a question is no failure to report
 		reason, to.Slack = notify.ReasonFailed, true
 		to.People, err = tx.creator(t)
 	}
 	return reason, to, err
 }
 
-// creator is the person who made a task, or whose assistant did.
+// creator returns the person who made a task, or whose assistant did, as a list of at most one.
 func (tx *tx) creator(t *task) ([]store.RowID, error) {
 	who, err := tx.Who(t.createdBy)
 	if who == nil {
@@ -72,7 +74,8 @@ func (tx *tx) creator(t *task) ([]store.RowID, error) {
 	return []store.RowID{who.PersonID}, nil
 }
 
-// awaitedPeople is those whom a question names, or else its asker's owner, or else the task's creator.
+// awaitedPeople returns whom a question waits for: the people that it names, or else its asker's owner, or else the task's
+// creator.
 func (tx *tx) awaitedPeople(t *task, questionID store.RowID) ([]store.RowID, error) {
 	named, err := tx.QueryIDs(`SELECT person_id FROM addressees WHERE question_id = $1 ORDER BY person_id`, questionID)
 	if len(named) > 0 || err != nil {
@@ -84,6 +87,7 @@ func (tx *tx) awaitedPeople(t *task, questionID store.RowID) ([]store.RowID, err
 	return tx.creator(t)
 }
 
+// notice builds the content of a notification about an event. by is who caused the event.
 func (tx *tx) notice(p *store.ProjectRow, taskID store.RowID, e store.Event, by store.RowID) (n notify.Notice, err error) {
 	n = notify.Notice{Project: p.Key, Note: textutil.Excerpt(e.Note, refusal.MaxLine)}
 	who, err := tx.Who(by)
@@ -129,5 +133,6 @@ func (tx *tx) describeQuestion(n *notify.Notice, t *task, id store.RowID) error 
 	return tx.Row(`SELECT public_id, kind, prompt FROM questions WHERE id = $1`, id).Scan(&n.Question, &n.QuestionKind, &n.Text)
 }
 
-// isAboutPerson recognises the events of recordAboutPerson, which are the only changes of settings with a note.
+// isAboutPerson reports whether a change of settings is about one person, such as a change of membership. Package account
+// puts the person's address in such an event's note, and no other change of settings has a note.
 func isAboutPerson(e store.Event) bool { return e.Kind == store.EventConfigured && e.Note != "" }

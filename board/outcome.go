@@ -20,7 +20,7 @@ type Outcome struct {
 	At      time.Time `json:"At"`
 }
 
-// outcomeColumns cuts the result of an outcome o to $2 characters.
+// outcomeColumns selects the columns of an outcome o, with its result cut to $2 characters.
 const outcomeColumns = `o.attempt, o.status, o.actor_id, o.at, o.summary, CASE WHEN $2 > 0 THEN substr(o.result, 1, $2) ELSE '' END`
 
 type outcomeRow struct {
@@ -33,6 +33,7 @@ func scanOutcome(r sqldb.Row) (o outcomeRow, err error) {
 	return o, err
 }
 
+// addOutcomes fills in the outcome of each card that has ended.
 func (tx *tx) addOutcomes(d cardSet, resultLength int) error {
 	var outcomes []outcomeRow
 	err := d.fill(tx, func(c *Card) bool { return c.Status.Ended() }, func(r sqldb.Row) error {

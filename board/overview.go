@@ -11,8 +11,8 @@ import (
 
 const maxInOverview = 50
 
-// Overview is where an assistant stands: enough to find its way back with nothing remembered.
-// Its claims and questions are the oldest 50, with counts of all.
+// Overview is all that an assistant needs to resume work when it remembers nothing: who it is, its projects, its claims and
+// its questions. Claims and questions are the oldest 50, with counts of all.
 type Overview struct {
 	Me        Who
 	Scope     Scope
@@ -35,11 +35,11 @@ type Overview struct {
 type HeldTask struct {
 	Card
 	LatestQuestion *Question
-	// AwaitsSubtasks is set while one is open, or has ended without the claim's own token reading it.
+	// AwaitsSubtasks is set while a subtask is open, or has ended and has not been read with the claim's own token.
 	AwaitsSubtasks bool
 }
 
-// Overview describes the actor's scope, or one project in it. It collects no answer.
+// Overview describes the actor's scope, or one project in it. It does not mark any answer as collected.
 func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (o Overview, err error) {
 		o = Overview{Me: a.Who(), ReadOnly: tx.Me.MustBeAbleToWrite() != nil, MayAnswer: tx.Me.MayAnswer}

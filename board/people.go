@@ -12,7 +12,8 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// inProjects starts a condition for whoQuery that keeps to those who can see one of the projects.
+// inProjects starts a condition for [store.WhoQuery] that keeps the people who can see one of the projects, their assistants
+// that have a token or a task there, and stand-ins.
 func inProjects(projectIDs ...store.RowID) *sqldb.Where {
 	var projects sqldb.Where
 	sqldb.In(&projects, "p.id", projectIDs)
@@ -26,7 +27,8 @@ func inProjects(projectIDs ...store.RowID) *sqldb.Where {
 	return w
 }
 
-// findWho reads "me", "owner", a name or a [Who.Address], among those that w allows. A name that several have is refused.
+// findWho finds a person or an assistant among those that match w. name is "me", "owner", a name or a [Who.Address]. A name
+// that several have is refused.
 func (tx *tx) findWho(name string, w *sqldb.Where) (Who, error) {
 	switch key := textutil.NameKey(name); {
 	case key == "me":
@@ -50,7 +52,7 @@ func (tx *tx) findWho(name string, w *sqldb.Where) (Who, error) {
 	if len(found) == 0 {
 		return Who{}, NotFound.Errorf("Nobody here is called %s. Give a name or an email address from the project's people.", textutil.Quote(name))
 	}
-	// Stand-ins have no addresses to tell them apart by, and can be given nothing new.
+	// Of several stand-ins (placeholders for imported people), take the first: they have no addresses to choose by, and get no new work.
 	if len(found) == 1 || found[0].StandIn {
 		return found[0], nil
 	}

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	// permissionLease is how long a prompt outlives a server that died while it held it.
+	// permissionLease is how long a prompt stays open unless the call that waits for it renews it.
+	// So a prompt is withdrawn soon after its server dies.
 	permissionLease      = 15 * time.Second
 	maxPermissionTimeout = 24 * time.Hour
 
@@ -42,8 +43,9 @@ var (
 	errApprovalUsed = &Error{Code: Conflict, Message: "That approval was used, or came while nobody waited for it. Ask again with a new request id."}
 )
 
-// AskPermission asks, and returns the question once it has ended. It returns an approval at most once.
-// If it returns an error, the prompt is withdrawn, unless the server is stopping or full and the asker can come back.
+// AskPermission asks the assistant's owner, waits, and returns the question once it has ended. It returns an approval at
+// most once. After an error the prompt is withdrawn, unless the server is stopping or has no free wait slot, and the asker
+// can come back with its request id.
 func (b *Board) AskPermission(ctx context.Context, a Actor, n NewPermission) (Question, error) {
 	s := b.store.Slot(a, wake.WaitSlot)
 	defer s.Release()
@@ -52,7 +54,7 @@ func (b *Board) AskPermission(ctx context.Context, a Actor, n NewPermission) (Qu
 		return Question{}, err
 	}
 	var q Question
-	// The prompt's own expiry ends the wait. This deadline only lies beyond it.
+	// The prompt's expiry is what ends the wait, so the deadline here is just later than any expiry.
 	err = b.store.Waits.HoldUntil(ctx, s, time.Now().Add(2*maxPermissionTimeout), func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
 		q, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Question, error) { return tx.pollPermission(id, watch) })
 		return q.State != Unanswered, min(permissionLease/5, q.ExpiresAt.Sub(b.Now())), err
@@ -114,7 +116,7 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	if err != nil || r.seen() {
 		return r.made, err
 	}
-	// Nobody should be told of a prompt that its asker has no room to wait for.
+	// Take the wait slot first, so that nobody is notified of a prompt whose asker cannot wait.
 	if err := s.Take(); err != nil {
 		return "", err
 	}
@@ -125,7 +127,7 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	if err := tx.makeRoomToAsk(t, n.Prompt); err != nil {
 		return "", err
 	}
-	// It has no fingerprint, so that a like prompt that is open is never taken for it.
+	// It has no fingerprint, so it is never treated as a repeat of an identical open prompt.
 	q := &question{
 		kind: asked.Kind, askedBy: tx.Me.ID, to: []store.RowID{tx.Me.PersonID}, prompt: n.Prompt, details: n.Details, exactAction: n.ExactAction,
 		options: asked.Options, fields: asked.Fields, expiresAt: tx.Now.Add(timeout), permission: true, heldUntil: tx.Now.Add(permissionLease),
@@ -136,7 +138,9 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	return q.publicID, tx.remember(r, t, q.publicID)
 }
 
-// pollPermission shows that the asker of an open prompt is still there, and gives it the answer once there is one.
+// pollPermission is one check by the call that waits for a prompt. While the prompt is open, it renews the lease every 3
+// seconds. Once it has ended, it marks the answer as collected. An approval that was collected before, or whose lease ran
+// out, is refused.
 func (tx *tx) pollPermission(id string, watch func(...wake.Topic)) (Question, error) {
 	q, t, err := tx.findQuestion(id)
 	if err != nil {
@@ -157,6 +161,7 @@ func (tx *tx) pollPermission(id string, watch func(...wake.Topic)) (Question, er
 	return tx.showQuestion(q.id)
 }
 
+// holdPermission sets when a prompt's lease runs out.
 func (tx *tx) holdPermission(q *question, until store.Instant) error {
 	if err := tx.MustWrite(); err != nil {
 		return err
@@ -164,7 +169,8 @@ func (tx *tx) holdPermission(q *question, until store.Instant) error {
 	return tx.Exec(`UPDATE questions SET held_until = $2 WHERE id = $1`, q.id, until)
 }
 
-// abandonPermission acts as the board, since the asker's token may be what has ended. If it fails, the prompt lapses.
+// abandonPermission withdraws a prompt whose asker has stopped waiting, or ends its lease if it has ended already. It runs
+// with no caller, since the asker's token may no longer be valid. If it fails, the lease runs out by itself.
 func (b *Board) abandonPermission(ctx context.Context, publicID string) {
 	err := b.transact(ctx, store.Write, func(tx *tx) error {
 		id, err := tx.QueryID(`SELECT id FROM questions WHERE public_id = $1`, publicID)

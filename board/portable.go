@@ -15,11 +15,11 @@ const (
 	MaxImportTasks = 1_000_000
 )
 
-// PortableProject is a project apart from any database.
+// PortableProject is a project in a form that does not depend on any database.
 type PortableProject struct {
 	// Source names the other program that it is from, such as "Trello". It is empty for Docket's own export.
 	Source string `json:"-"`
-	// Warnings say what its reader could not carry over, each with its place in the file.
+	// Warnings say what could not be read from the file, each with its place in the file.
 	Warnings []string `json:"-"`
 
 	Key          string           `json:"key"`
@@ -46,10 +46,10 @@ type PortableWho struct {
 	Assistant string `json:"assistant,omitempty"`
 }
 
-// String is what [Import.People] knows the person by.
+// String is the person's key in [Import.People]: the address, or else the name.
 func (w PortableWho) String() string { return cmp.Or(w.Email, w.Name) }
 
-// PortableMember is a person's place in the project.
+// PortableMember is a member of the project.
 type PortableMember struct {
 	PortableWho
 	Reviewer bool `json:"reviewer,omitempty"`
@@ -58,7 +58,7 @@ type PortableMember struct {
 // PortableColumn is a column, or another program's list or status.
 type PortableColumn struct {
 	Name string `json:"name"`
-	// Ends is the status of the tasks of a list that means that they have ended. Otherwise it has a Stage.
+	// Ends is set for a list of ended tasks, such as "Done", and is their status. Any other column has a Stage.
 	Ends  Status `json:"-"`
 	Stage Stage  `json:"stage"`
 	Limit int    `json:"limit,omitempty"`
@@ -78,7 +78,7 @@ type PortableComment struct {
 	Body string      `json:"body"`
 }
 
-// PortableClaim is the claim that is held. Its id stays behind.
+// PortableClaim is a task's current claim. The claim's id is not exported.
 type PortableClaim struct {
 	By       PortableWho `json:"by"`
 	Instance string      `json:"instance,omitempty"`

@@ -11,14 +11,15 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// PortableTask is a task with all that belongs to it. Only Title and Column are needed, and limits are the importer's business.
+// PortableTask is a task with all that belongs to it. Only Title and Column are required. Texts may be of any length, since
+// the importer applies the limits.
 type PortableTask struct {
 	// Where is its place in the file, for warnings: "row 12".
 	Where string `json:"-"`
 	// ID is what Parent and BlockedBy name it by. They may also name what the file lacks.
 	ID     string `json:"id"`
 	Number int64  `json:"number"`
-	// Origins tell it from every other task of any file. A task with an origin that the project has already is not added again.
+	// Origins identify it across imports. A task is not added again if the project has one with any of the same origins.
 	Origins     []string `json:"origins,omitempty"`
 	Title       string   `json:"title"`
 	Description string   `json:"description,omitempty"`
@@ -35,7 +36,7 @@ type PortableTask struct {
 	BlockedBy    []PortableBlocker `json:"blocked_by,omitempty"`
 	Checklist    []ChecklistItem   `json:"checklist,omitempty"`
 	SourceFields []SourceField     `json:"source_fields,omitempty"`
-	// Archived also ends a task whose Column does not, as cancelled.
+	// Archived also cancels another program's task, unless its Column ends it.
 	Archived  bool        `json:"archived,omitempty"`
 	CreatedBy PortableWho `json:"created_by,omitzero"`
 	CreatedAt time.Time   `json:"created_at"`
@@ -85,6 +86,7 @@ func (ex *exporter) portableRow(t *task) PortableTask {
 	return s
 }
 
+// rowOf builds the row of an imported task. [exporter.portableRow] is its inverse.
 func (im *importer) rowOf(n *importedTask) (t *task, err error) {
 	p := im.into
 	t = &task{
@@ -120,6 +122,8 @@ func (im *importer) rowOf(n *importedTask) (t *task, err error) {
 	return t, err
 }
 
+// checkExported validates the fields that only Docket's own export has. It also drops a claim whose lapse would hand the
+// task to a worker, and notes the task's old key if that may change.
 func (im *importer) checkExported(n *importedTask) error {
 	if n.ID == "" || idAtEnd(n.ID) != n.ID {
 		return Invalid.Errorf("%s is not a task's id.", textutil.Quote(n.ID))

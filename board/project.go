@@ -30,7 +30,7 @@ type project struct {
 	columns []*column
 }
 
-// project loads a project with no access check. In a write, that locks it.
+// project loads a project with no access check. In a write transaction, loading it also locks it.
 func (tx *tx) project(id store.RowID) (*project, error) {
 	if p, ok := tx.projects[id]; ok {
 		return p, nil

@@ -20,7 +20,7 @@ const (
 	maxInstructions = 4000 // characters: they must fit in a reply
 )
 
-// What an eventConfigured can name, beside [PropNeedsReview] and [PropLabels]. Webhooks and exports show these words.
+// The settings that a [store.EventConfigured] can name, besides [PropNeedsReview] and [PropLabels]. Webhooks and exports show these words.
 const (
 	propName         Property = "name"
 	propInstructions Property = "instructions"
@@ -77,7 +77,7 @@ func (tx *tx) addProject(n NewProject) (*project, error) {
 }
 
 func (tx *tx) insertProject(n NewProject) (*project, error) {
-	tx.Wake(wake.AccessChanged) // nobody watches it yet
+	tx.Wake(wake.AccessChanged) // no wait watches the new project yet, so have them all check again
 	id, err := tx.QueryID(`INSERT INTO projects (key, name, instructions, private, needs_review, lease_ms, created_at)
 		VALUES ($1, $2, '', $3, $4, $5, $6) ON CONFLICT (key) DO NOTHING RETURNING id`,
 		n.Key, n.Name, n.Private, n.NeedsReview, n.Lease.Milliseconds(), tx.Now)
@@ -104,6 +104,7 @@ type ProjectChange struct {
 	Seen *Project
 }
 
+// apply merges the change into p, in memory, and checks the result.
 func (c ProjectChange) apply(p *project) error {
 	seen := cmp.Or(c.Seen, &Project{Name: p.Name, Instructions: p.Instructions, NeedsReview: p.NeedsReview, Lease: p.Lease})
 	collided := collisions{}
@@ -149,6 +150,7 @@ func (b *Board) ProjectSettings(ctx context.Context, a Actor, key string) (Proje
 	})
 }
 
+// administer runs fn in a write transaction on a project whose settings the actor may change.
 func (b *Board) administer(ctx context.Context, a Actor, key string, fn func(*tx, *project) error) error {
 	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
 		p, err := tx.findProjectAsAdmin(key)
@@ -171,7 +173,7 @@ func (tx *tx) findProjectAsAdmin(key string) (*project, error) {
 // Setup is the first-run form.
 type Setup struct {
 	Secret    string
-	Admin     account.NewPerson // its role is ignored, and it has no password exactly if they are turned off
+	Admin     account.NewPerson // its role is ignored, and it needs a password unless passwords are turned off
 	Project   NewProject
 	UserAgent string
 }

@@ -101,6 +101,7 @@ type Answer struct {
 	Imported bool `json:"Imported"`
 }
 
+// question is a question's row, with its addressees.
 type question struct {
 	id          store.RowID
 	publicID    string
@@ -122,7 +123,7 @@ type question struct {
 	permission  bool
 	heldUntil   store.Instant
 	imported    bool
-	toStandIn   bool // admins answer for somebody who has no account
+	toStandIn   bool // it is for an imported person who has no account, so admins answer it
 
 	state       QuestionState
 	endedAt     store.Instant
@@ -135,7 +136,8 @@ type question struct {
 	edited      *string
 }
 
-// isStandIn is a condition on an addressee d.
+// isStandIn is an SQL condition: the addressee d is a stand-in, which is a placeholder for an imported person who has no
+// account.
 const isStandIn = `(SELECT stand_in_email FROM actors WHERE id = d.person_id) IS NOT NULL`
 
 func (tx *tx) question(id store.RowID) (*question, error) {
@@ -154,6 +156,7 @@ func (tx *tx) question(id store.RowID) (*question, error) {
 	return q, err
 }
 
+// findQuestion finds a question that the caller sees, and its task.
 func (tx *tx) findQuestion(publicID string) (*question, *task, error) {
 	// A question's link serves for its id.
 	if i := strings.LastIndex(publicID, "/q/"); i >= 0 {
@@ -179,7 +182,7 @@ func (q *question) approvedAction() string {
 	return q.exactAction
 }
 
-// Question returns one question. It does not collect its answer.
+// Question returns one question. It does not mark the answer as collected.
 func (b *Board) Question(ctx context.Context, a Actor, id string) (Question, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Question, error) {
 		q, _, err := tx.findQuestion(id)

@@ -29,6 +29,7 @@ func (tx *tx) settle(q *question, t *task) error {
 	return tx.endGroupIfFreed(t)
 }
 
+// closeQuestion stores how a question ended and records the event. Unlike settle, it leaves the task as it is.
 func (tx *tx) closeQuestion(q *question, t *task) error {
 	err := tx.Exec(`UPDATE questions SET state = $2, ended_at = $3, ended_by = $4, relayed_by = $5, note = $6, value = $7,
 		form_values = $8, edited = $9, imported = FALSE WHERE id = $1`,
@@ -39,7 +40,8 @@ func (tx *tx) closeQuestion(q *question, t *task) error {
 	return tx.record(t, store.Event{Kind: EventSettled, Subject: q.id, Before: string(Unanswered), After: string(q.state), Note: textutil.Excerpt(q.note, refusal.MaxLine)})
 }
 
-// asOutcome is how a task that only carries the question ends. Whatever waits for the task gets the answer as its result.
+// asOutcome returns the outcome of a task that only carries this question. The answer is its result, so that whatever waits
+// for the task gets the answer.
 func (q *question) asOutcome() Outcome {
 	o := Outcome{Status: Cancelled, Summary: textutil.Excerpt(q.note, refusal.MaxLine)}
 	switch q.state {
@@ -56,7 +58,7 @@ func (q *question) asOutcome() Outcome {
 	return o
 }
 
-// withdrawAll withdraws a task's open questions, with nothing following from that. The caller saves the task.
+// withdrawAll withdraws a task's open questions without updating the task. The caller saves the task.
 func (tx *tx) withdrawAll(t *task, reason string) error {
 	open, err := store.LoadAll(tx.Tx, tx.question, `SELECT id FROM questions WHERE task_id = $1 AND state = 'open' ORDER BY id`, t.id)
 	if err != nil {

@@ -13,14 +13,15 @@ import (
 	"docket/board/notify"
 )
 
-// canAnswer is a condition on a person o in a project p.
+// canAnswer is an SQL condition: the person o can answer questions in the project p.
 const canAnswer = `o.disabled_at IS NULL AND o.role IN ('admin', 'member') AND ` + store.InProject
 
-// nobodyCanAnswer is a condition on a question q that has addressees.
+// nobodyCanAnswer is an SQL condition: none of the addressees of the question q can answer it.
 const nobodyCanAnswer = `NOT EXISTS (SELECT 1 FROM addressees e CROSS JOIN actors o CROSS JOIN projects p
 	WHERE e.question_id = q.id AND o.id = e.person_id AND p.id = q.project_id AND ` + canAnswer + `)`
 
-// isStranded is false of a question for somebody whom only an import names, since admins answer those.
+// isStranded reports whether an open question names people of whom none can answer it any more. A question for an imported
+// person without an account is not stranded, since admins answer those.
 func (tx *tx) isStranded(q *question) (bool, error) {
 	if q.state != Unanswered || len(q.to) == 0 || q.toStandIn {
 		return false, nil
@@ -33,7 +34,8 @@ func (tx *tx) answerers(p *project) ([]Who, error) {
 	return sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+` CROSS JOIN projects p WHERE a.id = o.id AND p.id = $1 AND `+canAnswer+` ORDER BY a.name_key, a.id`, p.ID)
 }
 
-// Readdress gives a stranded question to other people. Only admins can.
+// Readdress gives an open question to other people, when none of those whom it names can answer it any more. Only admins
+// can.
 func (b *Board) Readdress(ctx context.Context, a Actor, id string, to []string) (Question, error) {
 	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Question, error) {
 		q, t, err := tx.findQuestion(id)

@@ -34,13 +34,14 @@ func (tx *tx) derive(t *task) (waiting bool, _ error) {
 	return asking || hasOpenSubtasks, nil
 }
 
-// refresh derives what follows for a task, and stores its row. Call it whenever its questions, subtasks or blockers have changed.
+// refresh works out a task's status, column and readiness, stores its row and wakes its waiters. Call it whenever the task's
+// questions, subtasks or blockers have changed.
 func (tx *tx) refresh(t *task) error {
 	waiting, err := tx.derive(t)
 	if err != nil {
 		return err
 	}
-	// The clock runs on after a cancel request, or a dead holder would keep the task open for ever.
+	// A claim's timer pauses while its task waits. After a cancel request it runs anyway, or a dead holder would keep the task open for ever.
 	if err := tx.setClock(t.claim, t.cancelRequested || !waiting); err != nil {
 		return err
 	}
@@ -55,8 +56,8 @@ func (tx *tx) refresh(t *task) error {
 	return tx.writeRow(t)
 }
 
-// recordReadyTime keeps the moment from which an attempt's time to done is counted. An active column starts it too,
-// since work can skip the ready one.
+// recordReadyTime notes when an attempt could first be worked on, from which insights measure its time to done. That is when
+// it is first unblocked in a ready or an active column, since work can skip the ready one.
 func (tx *tx) recordReadyTime(t *task) {
 	if t.status.Ended() || t.home.Stage == BacklogStage {
 		t.readyAt = 0
@@ -80,7 +81,8 @@ func (tx *tx) updateColumnCounts(t *task) error {
 	return tx.recount(t.counted, 1)
 }
 
-// refreshBeneath is for a task whose blockers changed, since its descendants inherit them.
+// refreshBeneath refreshes a task and its open descendants after its blockers have changed, since descendants inherit
+// blockers.
 func (tx *tx) refreshBeneath(t *task) error {
 	tasks, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.status`+isOpen, t.id)
 	if err != nil {
@@ -89,7 +91,7 @@ func (tx *tx) refreshBeneath(t *task) error {
 	return sliceutil.ForEach(tasks, tx.refresh)
 }
 
-// refreshDependents is for a task that has become, or stopped being, completed.
+// refreshDependents refreshes the open tasks that t blocks, after t has been completed or reopened.
 func (tx *tx) refreshDependents(t *task) error {
 	tasks, err := tx.tasksFrom(`SELECT DISTINCT t.id FROM blockers b JOIN lineage l ON l.ancestor_id = b.task_id JOIN tasks t ON t.id = l.task_id
 		WHERE b.blocker_id = $1 AND t.status`+isOpen, t.id)
@@ -102,7 +104,8 @@ func (tx *tx) refreshDependents(t *task) error {
 	return sliceutil.ForEach(tasks, tx.endGroupIfFreed)
 }
 
-// lastPlace is a rank below every one given so far, with room between any two. Each use comes with an event.
+// lastPlace returns a rank that puts a card at the bottom of any column. It grows with the project's event count, so each
+// use must come with an event, or two cards would get the same rank.
 func (p *project) lastPlace() int64 {
 	return (p.LastEvent + 1) * rankGap
 }

@@ -11,16 +11,16 @@ import (
 // Receipt shows whether an answer has reached an assistant.
 type Receipt struct {
 	AnsweredAt time.Time `json:"AnsweredAt"`
-	// CollectedAt is zero until it has.
+	// CollectedAt is when an assistant first read the answer, or zero if none has.
 	CollectedAt time.Time `json:"CollectedAt"`
 }
 
-// uncollected keeps questions q to those that have ended with news that no assistant has read.
-// A permission prompt's answer goes only to the call that waits for it, so reading its task collects nothing.
+// uncollected is an SQL condition: the question q was answered or has expired, and no assistant has read that yet.
+// Permission prompts are left out, since their answers go only to the call that waits for them.
 const uncollected = `q.collected_at IS NULL AND q.state <> 'withdrawn' AND q.state <> 'open' AND NOT q.permission`
 
-// collect marks the answers on a task as read, if the caller asked for them or holds the task.
-// only keeps that to one question, unless it is zero.
+// collect marks the answers on a task as read, if the caller is the assistant that asked for them or holds the task. If only
+// is not zero, just that question is marked.
 func (tx *tx) collect(t *task, only store.RowID) error {
 	if !tx.Me.IsAssistant() {
 		return nil
@@ -50,6 +50,7 @@ func (tx *tx) markCollected(t *task, questionID store.RowID) error {
 	return tx.record(t, store.Event{Kind: EventCollected, Subject: questionID})
 }
 
+// addReceipts fills in, for each working card, the receipt of the latest answer to an assistant in its current attempt.
 func (tx *tx) addReceipts(d cardSet) error {
 	return d.fill(tx, func(c *Card) bool { return c.Status == Working }, func(r sqldb.Row) error {
 		var id store.RowID
@@ -64,9 +65,10 @@ func (tx *tx) addReceipts(d cardSet) error {
 		AND owner_id IS NOT NULL AND NOT permission AND state IN ('accepted', 'declined') ORDER BY attempt DESC, ended_at DESC, id DESC LIMIT 1)`)
 }
 
-// A command that adds a subtask and exits expects to be run again with its result. Its worker can tell that from one that
-// waited for the result only by what the claim's token has read.
+// A worker's command may add a subtask and exit, expecting to be run again with the result. Or it may wait for the result
+// and finish. To tell the two apart, the table unread_subtasks holds the ended subtasks that a claim's token has not read.
 
+// markUnread notes that a subtask has ended unseen by the token of its parent's claim, unless that token ended it.
 func (tx *tx) markUnread(ended *task) error {
 	if ended.parentID == 0 {
 		return nil
@@ -76,7 +78,8 @@ func (tx *tx) markUnread(ended *task) error {
 		ended.parentID, ended.id, tx.Me.ClaimID)
 }
 
-// markRead covers the task, or if it is the claimed one, all its subtasks.
+// markRead notes that the caller's claim token has read a subtask. Reading the claimed task itself counts for all its
+// subtasks.
 func (tx *tx) markRead(t *task) error {
 	if tx.Me.ClaimID == "" {
 		return nil
@@ -92,7 +95,8 @@ func (tx *tx) markRead(t *task) error {
 	return tx.Exec(`DELETE`+rows, tx.Me.ClaimID, t.id, claimed)
 }
 
-// awaitsSubtasks includes open ones, so that none can end between this and the worker's finish.
+// awaitsSubtasks reports whether a claimed task has a subtask that is open, or has ended unread. Open ones count because one
+// could end between this check and the worker's finish.
 func (tx *tx) awaitsSubtasks(held *task) (bool, error) {
 	if open, err := tx.hasOpenSubtasks(held); open || err != nil {
 		return open, err

@@ -16,8 +16,8 @@ const (
 	maxRemindersAtOnce = 1000
 )
 
-// ReminderTime is how long a question stays open before a reminder, and as long again before reviewers or admins are told.
-// Zero sends neither. Only admins can read it.
+// ReminderTime returns how long a question stays open before a reminder is sent. After as long again, reviewers or admins
+// are told: with 4 hours, that is 8 hours after it was asked. Zero sends neither. Only admins can read it.
 func (b *Board) ReminderTime(ctx context.Context, a Actor, project string) (time.Duration, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (time.Duration, error) {
 		p, err := tx.findProjectAsAdmin(project)
@@ -40,7 +40,7 @@ func checkReminderTime(d time.Duration) error {
 	return nil
 }
 
-// SetReminderTime applies to the questions that are open too. Only admins can.
+// SetReminderTime changes a project's [Board.ReminderTime], also for the questions that are already open. Only admins can.
 func (b *Board) SetReminderTime(ctx context.Context, a Actor, key string, d time.Duration) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
 		if err := checkReminderTime(d); err != nil {
@@ -62,7 +62,8 @@ func (b *Board) SetReminderTime(ctx context.Context, a Actor, key string, d time
 	})
 }
 
-// scheduleReminder counts from now, so that a reminder which is late is not followed at once by the next step.
+// scheduleReminder sets when a question's next reminder is due, given how many were sent. There are at most two. It counts
+// from now, so that a late first reminder is not followed at once by the second.
 func (tx *tx) scheduleReminder(p *project, questionID store.RowID, sent int) error {
 	after, err := tx.reminderTime(p)
 	if err != nil {
@@ -75,7 +76,8 @@ func (tx *tx) scheduleReminder(p *project, questionID store.RowID, sent int) err
 	return tx.Exec(`UPDATE questions SET reminders = $2, remind_at = $3 WHERE id = $1`, questionID, sent, at)
 }
 
-// sendReminders takes one project's at a time, since a write locks its project.
+// sendReminders queues the reminders that are due in one project. It takes one project at a time, since a write locks its
+// project.
 func (tx *tx) sendReminders() error {
 	const due = ` FROM questions q JOIN tasks t ON t.id = q.task_id WHERE q.state = 'open' AND q.remind_at IS NOT NULL AND q.remind_at <= $1`
 	id, err := tx.QueryID(`SELECT t.project_id`+due+` LIMIT 1`, tx.Now)
@@ -95,6 +97,7 @@ func (tx *tx) sendReminders() error {
 	return sliceutil.ForEach(questions, tx.remind)
 }
 
+// remind queues a question's next reminder: the first to those whom it waits for, and the second to reviewers or admins.
 func (tx *tx) remind(q *question) error {
 	t, err := tx.task(q.taskID)
 	if err != nil {
@@ -134,7 +137,7 @@ func (tx *tx) queueQuestionNotice(q *question, t *task, reason notify.Reason, to
 	return notify.Enqueue(tx.Tx, channels, n, t.id, q.id)
 }
 
-// escalateTo is the reviewers who have not been told yet, or without any, the admins.
+// escalateTo returns who gets a second reminder: the reviewers who did not get the first, or the admins if there are none.
 func (tx *tx) escalateTo(p *project, told []store.RowID) ([]store.RowID, error) {
 	reviewers, err := tx.reviewers(p)
 	if others := slices.DeleteFunc(reviewers, func(id store.RowID) bool { return slices.Contains(told, id) }); len(others) > 0 || err != nil {

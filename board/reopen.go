@@ -29,7 +29,8 @@ func (tx *tx) reopen(t *task, note string) error {
 	return tx.reopenAttempt(t, note, textutil.OneLine(note))
 }
 
-// reopenAttempt puts note in the task's history, and message on its card until work starts.
+// reopenAttempt reopens a task and its ended ancestors. It puts note in the task's history, and message on its card until
+// work starts.
 func (tx *tx) reopenAttempt(t *task, note, message string) error {
 	if t.parentID != 0 {
 		parent, err := tx.task(t.parentID)

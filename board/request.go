@@ -10,25 +10,28 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// requestLife is how long a request id is remembered.
 const requestLife = 24 * time.Hour
 
-// request is a call that its caller may send again. Without an id, every call is new.
+// request is a call with a request id (an idempotency key), which makes it safe to retry. Without an id, every call is new.
 type request struct {
 	id          string
 	fingerprint string
-	// task and made are set if the request was seen before.
+	// task and made are set if the request was seen before. made is the id of what it made, such as a comment or a question.
 	task *task
 	made string
 }
 
-// fingerprintOf tells calls apart by the JSON of their arguments. Fingerprints are stored, and a retry may come after an
-// upgrade, so that JSON is a fixed format: fields keep their tags and their order, and a new field is tagged omitzero.
+// fingerprintOf hashes the JSON of a call's arguments, to tell a retry from another call with the same id. Fingerprints are
+// stored, and a retry may come after an upgrade, so that JSON is a fixed format: fields keep their tags and their order, and
+// a new field is tagged omitzero.
 func fingerprintOf[T any](arguments T) (string, error) {
 	text, err := json.Marshal(arguments)
 	return textutil.Hash(string(text)), err
 }
 
-// findRequest looks for an earlier call with the same id. What that made is shown only if it is in scope now.
+// findRequest looks for the caller's earlier call with the same id. It refuses if that had other arguments, or if the caller
+// can no longer see its task.
 func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 	r := request{id: id}
 	if id == "" {
@@ -63,6 +66,7 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 
 func (r request) seen() bool { return r.task != nil }
 
+// remember stores a request with what it made, so that findRequest recognises a retry.
 func (tx *tx) remember(r request, t *task, made string) error {
 	if r.id == "" {
 		return nil

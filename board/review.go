@@ -27,7 +27,7 @@ func (tx *tx) mustNotBeUnderReview(t *task) error {
 	return Conflict.Errorf("%s is under review. Accept or decline that first.", t.key())
 }
 
-// openReview is nil unless the task is under review.
+// openReview returns the task's open review, or nil if it is not under review.
 func (tx *tx) openReview(t *task) (*question, error) {
 	id, err := tx.QueryID(`SELECT id FROM questions WHERE task_id = $1 AND state = 'open' AND kind = 'review'`, t.id)
 	if id == 0 {
@@ -36,7 +36,8 @@ func (tx *tx) openReview(t *task) (*question, error) {
 	return tx.question(id)
 }
 
-// mayPassReview keeps completing a task from being a way round its reviewers. An admin could make themselves one.
+// mayPassReview refuses to let the caller complete a task that is under review, unless they could decide the review. Admins
+// may too, since they could make themselves reviewers.
 func (tx *tx) mayPassReview(t *task) error {
 	review, err := tx.openReview(t)
 	if review == nil || tx.Me.Role == Admin || review.mayBeAnsweredBy(tx.Me) == nil {
@@ -45,7 +46,8 @@ func (tx *tx) mayPassReview(t *task) error {
 	return Forbidden.Errorf("%s is under review, so only one of its reviewers or an admin can complete it.", t.key())
 }
 
-// withSubmission keeps the work that is under review when a person completes its task without deciding that.
+// withSubmission fills an outcome's empty summary and result from the task's open review. So submitted work is not lost when
+// a person completes the task without deciding the review.
 func (tx *tx) withSubmission(t *task, o Outcome) (Outcome, error) {
 	review, err := tx.openReview(t)
 	if review != nil && o.Status == Completed {
@@ -54,7 +56,7 @@ func (tx *tx) withSubmission(t *task, o Outcome) (Outcome, error) {
 	return o, err
 }
 
-// submit turns a completion into a review of it.
+// submit opens a review of an outcome in place of completing the task, and returns the review's id.
 func (tx *tx) submit(t *task, o Outcome) (store.RowID, error) {
 	reviewers, err := tx.reviewAddressees(t.project)
 	if err != nil {
@@ -78,7 +80,8 @@ func (tx *tx) submit(t *task, o Outcome) (store.RowID, error) {
 		SELECT CAST($1 AS BIGINT), id FROM attachments WHERE task_id = $2 AND NOT removed AND NOT replaced`, q.id, t.id)
 }
 
-// reviewAddressees is empty, so that any member may decide, only if the project has named no reviewers.
+// reviewAddressees returns who decides a new review: the project's reviewers, or the admins if none of them can. If the
+// project names no reviewers it is empty, and any member may decide.
 func (tx *tx) reviewAddressees(p *project) ([]store.RowID, error) {
 	if named, err := tx.Exists(`SELECT 1 FROM members WHERE project_id = $1 AND reviewer`, p.ID); !named {
 		return nil, err
@@ -97,11 +100,14 @@ func (tx *tx) admins() ([]store.RowID, error) {
 	return tx.QueryIDs(`SELECT id FROM actors WHERE role = 'admin' AND disabled_at IS NULL`)
 }
 
-// submittedFiles are what a review shows, whatever has been attached or removed since.
+// submittedFiles returns the attachments that a task had when it went to review, whatever has been attached or removed
+// since.
 func (tx *tx) submittedFiles(t *task, reviewID store.RowID) ([]Attachment, error) {
 	return tx.attachments(t.project, `f.id IN (SELECT attachment_id FROM review_attachments WHERE question_id = $1)`, reviewID)
 }
 
+// reviewDecided completes a task whose review was accepted. Otherwise it sends the task back to the ready column with the
+// reviewer's note, or cancels it if that was requested.
 func (tx *tx) reviewDecided(t *task, q *question) error {
 	switch {
 	case q.state == Accepted:
@@ -109,7 +115,7 @@ func (tx *tx) reviewDecided(t *task, q *question) error {
 	case t.cancelRequested:
 		return tx.end(t, Outcome{Status: Cancelled, Summary: t.cancelReason})
 	case t.group:
-		// Nobody claims a group, so the note would never be acted on.
+		// Nobody claims a group, so it becomes an ordinary task, or nobody would act on the note.
 		t.group = false
 		if err := tx.recordChange(t, PropGroup, "true", "false"); err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"docket/board/internal/store"
 )
 
+// scope returns the project or task to which the caller's token is limited.
 func (tx *tx) scope() (Scope, error) {
 	switch {
 	case tx.Me.TaskID != 0:
@@ -23,6 +24,7 @@ func (tx *tx) scope() (Scope, error) {
 	return Scope{}, nil
 }
 
+// sees reports whether the caller may see a task: it sees the project, and the task is in its scope.
 func (tx *tx) sees(t *task) (bool, error) {
 	if ok, err := tx.SeesProject(t.project.ProjectRow); !ok {
 		return false, err
@@ -30,12 +32,13 @@ func (tx *tx) sees(t *task) (bool, error) {
 	return tx.inTaskScope(t.id)
 }
 
-// inTaskScope is the rest of sees, for a task of a project that the caller is known to see.
+// inTaskScope reports whether a task is within the task to which the caller's token is limited, if any. It does not check
+// the project.
 func (tx *tx) inTaskScope(id store.RowID) (bool, error) {
 	return tx.isWithin(tx.Me.TaskID, id)
 }
 
-// isWithin is true of every task if root is zero.
+// isWithin reports whether the task id is root or a descendant of it. It is true of every task if root is zero.
 func (tx *tx) isWithin(root, id store.RowID) (bool, error) {
 	if root == 0 || root == id {
 		return true, nil
@@ -43,8 +46,9 @@ func (tx *tx) isWithin(root, id store.RowID) (bool, error) {
 	return tx.Exists(`SELECT 1 FROM lineage WHERE ancestor_id = $1 AND task_id = $2`, root, id)
 }
 
-// seesBlocker lets a scope read its own task's blockers, which are part of its brief. Narrowing a token
-// to a subtask must not widen it, so those are still held to what the token could read before.
+// seesBlocker reports whether the caller may read a blocker of t. A token that is limited to a task may read that task's own
+// blockers, which are part of its brief. A token that was narrowed from another to a subtask must not gain by that, so it
+// reads only the blockers within the original token's task.
 func (tx *tx) seesBlocker(t *task, b Blocker) (bool, error) {
 	switch {
 	case t.id != tx.Me.TaskID || b.Inherited:
@@ -56,13 +60,14 @@ func (tx *tx) seesBlocker(t *task, b Blocker) (bool, error) {
 	}
 }
 
-// tasksOf starts a condition that keeps tasks t to the caller's scope, within projects that it is known to see.
+// tasksOf starts a condition that keeps the tasks t that are in the caller's scope. The caller must be known to see the
+// projects.
 func (tx *tx) tasksOf(projectIDs ...store.RowID) *sqldb.Where {
 	return tx.someTasksOf(projectIDs, false)
 }
 
-// someTasksOf is tasksOf for a caller who knows whether something else that has an index will narrow them to a few.
-// If so, SQLite must not walk the whole project for the sake of an order.
+// someTasksOf is tasksOf with a hint for the query planner. narrowed says that another indexed condition matches few tasks,
+// so that SQLite must not scan the whole project's index just to avoid a sort.
 func (tx *tx) someTasksOf(projectIDs []store.RowID, narrowed bool) *sqldb.Where {
 	w, project := new(sqldb.Where), "t.project_id"
 	if narrowed || tx.Me.TaskID != 0 {

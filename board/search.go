@@ -17,6 +17,8 @@ const (
 	manyHits = 2000
 )
 
+// search turns a query into conditions on tasks. It returns nil for an empty query. With few hits the condition lists their
+// ids. With manyHits or more, it also returns one that can be checked task by task.
 func (tx *tx) search(query string) (*store.Search, error) {
 	if err := refusal.CheckLength("search", query, maxQuery); query == "" || err != nil {
 		return nil, err
@@ -50,8 +52,8 @@ func (tx *tx) search(query string) (*store.Search, error) {
 	return &store.Search{Indexed: store.Condition{Text: `t.id IN (SELECT s.value FROM ` + strings.Replace(set.From, "$1", "?", 1) + `)`, Args: []any{set.Arg}}}, nil
 }
 
-// matchingDocuments is the FROM and WHERE of the documents that hold every phrase. It is all the SQL that is particular to each database's
-// full-text search. Terms have only letters and digits, so none is read as an operator.
+// matchingDocuments returns the FROM and WHERE that select the documents which have every phrase. It is the only SQL that
+// differs between the two databases' full-text search. Terms have only letters and digits, so none is read as an operator.
 func (tx *tx) matchingDocuments(table termsTable, phrases []terms.Phrase) store.Condition {
 	c := store.Condition{Text: `FROM ` + string(table) + ` WHERE `}
 	var wanted []string
@@ -61,7 +63,7 @@ func (tx *tx) matchingDocuments(table termsTable, phrases []terms.Phrase) store.
 		}
 		return store.Condition{Text: c.Text + string(table) + ` MATCH ?`, Args: []any{strings.Join(wanted, " ")}}
 	}
-	// The index knows no order of terms, so a phrase is then looked for in their text.
+	// PostgreSQL's index does not store the order of terms, so a phrase is also looked for in their text.
 	for _, p := range phrases {
 		wanted = append(wanted, `'`+strings.Join(p.Terms, `' & '`)+`'`+map[bool]string{true: ":*"}[p.Prefix])
 		if len(p.Terms) > 1 {
@@ -71,7 +73,8 @@ func (tx *tx) matchingDocuments(table termsTable, phrases []terms.Phrase) store.
 	return store.Condition{Text: c.Text + `words @@ CAST(CAST(? AS TEXT) AS TSQUERY)`, Args: append(c.Args, strings.Join(wanted, " & "))}
 }
 
-// directMatch gives a search's direct condition. No term holds a wildcard of LIKE.
+// directMatch returns the condition for [store.Search.Direct], which reads each task's own terms and not the index. Terms
+// need no escaping, since none has a wildcard of LIKE.
 func directMatch(phrases []terms.Phrase, named store.RowID) *store.Condition {
 	var patterns []any
 	for _, p := range phrases {
@@ -85,10 +88,11 @@ func directMatch(phrases []terms.Phrase, named store.RowID) *store.Condition {
 	}
 }
 
-// unsearchable keeps tasks t to those that lack their terms, or a comment's.
+// unsearchable is an SQL condition: the task t, or one of its comments, is missing from the search index.
 const unsearchable = `NOT EXISTS (SELECT 1 FROM task_terms WHERE docid = t.id)
 	OR EXISTS (SELECT 1 FROM comments m WHERE m.task_id = t.id AND NOT EXISTS (SELECT 1 FROM comment_terms WHERE docid = m.id))`
 
+// indexTask replaces a task's entry in the search index.
 func (tx *tx) indexTask(t *task) error {
 	description, err := tx.description(t.id)
 	if err != nil {
@@ -121,6 +125,7 @@ const (
 	commentTerms termsTable = "comment_terms"
 )
 
+// searched returns the text by which a task is found: its title, description, labels and source fields.
 func (t *task) searched(description string, labels []string, fields []SourceField) document {
 	texts := append([]string{t.title, description}, labels...)
 	for _, f := range fields {
@@ -129,7 +134,7 @@ func (t *task) searched(description string, labels []string, fields []SourceFiel
 	return document{t.id, strings.Join(texts, "\n")}
 }
 
-// index is for a document that has no terms yet.
+// index adds a document to the search index. The document must not be there yet.
 func (tx *tx) index(table termsTable, d document) error {
 	return tx.Insert(table.columns(), []any{d.id, terms.Index(d.text)})
 }
@@ -145,7 +150,8 @@ func (tx *tx) indexAll(table termsTable, documents ...document) error {
 	return tx.InsertBy(importBatch, table.columns(), values)
 }
 
-// unindex is for a task that is being deleted. Its words stay in the index until [tx.eraseCopies].
+// unindex takes a task that is being deleted, and its comments, out of search. The index's storage still holds their words
+// until [tx.eraseCopies].
 func (tx *tx) unindex(t *task) error {
 	tx.erased.tasks = append(tx.erased.tasks, t)
 	if err := tx.Exec(`DELETE FROM task_terms WHERE docid = $1`, t.id); err != nil {

@@ -16,21 +16,22 @@ type Seen struct {
 	Attempt int    `json:"attempt"`
 	// Review is the id of the open review.
 	Review string `json:"review,omitzero"`
-	// Work is nil for an action that suits the task whoever holds it, and leaves it alone if it has ended.
+	// Work is nil for an action that does not depend on who holds the task, and that does nothing to an ended task.
 	Work *SeenWork `json:"work,omitzero"`
-	// Open is nil for an action that does not depend on it.
+	// Open is nil for an action that does not depend on the task's questions, blockers and subtasks.
 	Open *SeenOpen `json:"open,omitzero"`
 }
 
 // SeenWork says who held a task, or how it had ended.
 type SeenWork struct {
 	Ended Status `json:"ended,omitzero"`
-	// Claim tells one claim from another without giving its id.
+	// Claim is a hash of the claim's id, which tells claims apart without revealing the id.
 	Claim           string `json:"claim,omitzero"`
 	CancelRequested bool   `json:"stopping,omitzero"`
 }
 
-// SeenOpen is what ending or deleting a task would withdraw, cancel or pass over. Less of it later is no change.
+// SeenOpen lists what ending or deleting a task would withdraw, cancel or ignore. Only additions count as a change: a
+// question that has been answered since does not.
 type SeenOpen struct {
 	Questions    []string `json:"questions,omitzero"`
 	Blockers     []string `json:"blockers,omitzero"`
@@ -38,7 +39,7 @@ type SeenOpen struct {
 	OpenSubtasks int      `json:"open_subtasks,omitzero"`
 }
 
-// ErrChanged is behind the [Conflict] that says that a task is no longer as it was seen.
+// ErrChanged matches, with errors.Is, the [Conflict] which says that a task is no longer as it was seen.
 var ErrChanged = &Error{Code: Conflict, Message: "The task has changed."}
 
 // Seen is the state that the card shows.
@@ -86,8 +87,8 @@ func ParseSeen(text string) (s Seen, err error) {
 
 type seenKey struct{}
 
-// WithSeen makes a change that is given the context check first, in its own transaction, that each task is as it was seen.
-// If one is not, the change is refused with [ErrChanged].
+// WithSeen returns a context that makes a write check first, in the same transaction, that each task is still as it was
+// seen. If one is not, the write is refused with [ErrChanged].
 func WithSeen(ctx context.Context, seen ...Seen) context.Context {
 	return context.WithValue(ctx, seenKey{}, seen)
 }

@@ -20,7 +20,7 @@ var statuses = []Status{Working, InputRequired, Completed, Failed, Cancelled}
 // Values lists every status, for schemas.
 func (Status) Values() []string { return textutil.Strings(statuses) }
 
-// isOpen follows a status column in SQL.
+// isOpen is SQL to append to a status column, as in `t.status` + isOpen. It matches the tasks that have not ended.
 const isOpen = ` IN ('working', 'input_required')`
 
 // Ended reports whether the status is final.

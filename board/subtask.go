@@ -24,7 +24,7 @@ type NewSubtask struct {
 	BlockedBy []string `json:"BlockedBy"`
 }
 
-// subtaskOf starts a task beneath parent.
+// subtaskOf checks that parent can take a subtask, and returns a new one that is not stored yet.
 func (tx *tx) subtaskOf(parent *task) (*task, error) {
 	if err := tx.mustAcceptAdditions(parent); err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func (tx *tx) subtaskOf(parent *task) (*task, error) {
 	return &task{project: parent.project, parentID: parent.id, depth: parent.depth + 1}, nil
 }
 
-// addSubtasks stores a plan. The caller checks for cycles and refreshes.
+// addSubtasks stores some subtasks and the blockers between them. The caller must check for cycles and refresh the subtasks.
 func (tx *tx) addSubtasks(parent *task, plan []NewSubtask, home *column) ([]*task, error) {
 	if err := refusal.CheckCount("subtasks in one call", len(plan), maxSubtasksAtOnce); err != nil {
 		return nil, err
@@ -78,13 +78,15 @@ func (tx *tx) addSubtask(parent *task, s NewSubtask, home *column) (*task, error
 	return t, tx.insertTask(t, n)
 }
 
+// inSubtask adds to an error which subtask it is about, as in "Subtask 3: ...".
 func inSubtask(index int, err error) error {
 	e := *ErrorOf(err)
 	e.Message = fmt.Sprintf("Subtask %d: %s", index+1, e.Message)
 	return &e
 }
 
-// subtasksChanged is for a parent that gained or lost a subtask, or whose subtask ended. id may be zero.
+// subtasksChanged refreshes a parent after it gained or lost a subtask, or one of them ended or was reopened. It ends a
+// group whose work is done. It does nothing if id is zero.
 func (tx *tx) subtasksChanged(id store.RowID) error {
 	if id == 0 {
 		return nil

@@ -10,7 +10,8 @@ import (
 	"docket/board/submission"
 )
 
-// runSweeps settles deadlines that no call has met, so that waiters hear of them, and now and then tidies up.
+// runSweeps does a server's periodic work until the board drains. It settles the deadlines that no call has run into, so
+// that waiters hear of them, and removes expired rows once a minute. It logs only the first of a run of failures.
 func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
@@ -50,7 +51,7 @@ func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 	}
 }
 
-// tidy removes expired rows, which every query already passes over.
+// tidy removes expired rows to save space. Queries already ignore them.
 func (b *Board) tidy(ctx context.Context) error {
 	return b.transact(ctx, store.Write, func(tx *tx) error {
 		if err := tx.ExecLoose(`DELETE FROM requests WHERE at <= $1`, tx.Now.Add(-requestLife)); err != nil {
@@ -66,7 +67,8 @@ func (b *Board) tidy(ctx context.Context) error {
 	})
 }
 
-// pollOutsideWrites has every wait poll if another program has written a SQLite file since seen. On PostgreSQL, that sends hints.
+// pollOutsideWrites makes every wait check again if another program has written to the SQLite file. seen holds the file's
+// version at the last call. PostgreSQL does not need this, since its nodes notify each other.
 func (b *Board) pollOutsideWrites(ctx context.Context, seen *int64) error {
 	if b.store.DB.Postgres() {
 		return nil

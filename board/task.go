@@ -38,7 +38,7 @@ type task struct {
 	archived        bool
 	updatedAt       store.Instant
 
-	// refresh derives these. Elsewhere, only ending and reopening set the status.
+	// [tx.refresh] derives these. Elsewhere, only ending and reopening set the status.
 	status  Status
 	column  *column
 	blocked bool
@@ -46,7 +46,7 @@ type task struct {
 	readyAt store.Instant // when this attempt could first be worked on
 	counted *column       // the column whose count includes it
 
-	stored []any // what its row holds, in a write
+	stored []any // the values that its row holds, so that only changes are written; nil in a read
 
 	// These are project, column and home as the row holds them. Only task_row.go uses them.
 	projectID, columnID, homeID store.RowID
@@ -111,6 +111,7 @@ func (t *task) mustBeOpen() error {
 	return nil
 }
 
+// mustBeWork refuses a task that exists only to carry a question.
 func (t *task) mustBeWork() error {
 	if t.questionOnly {
 		return Conflict.Errorf("%s only carries a question, and ends when that does. Answer or withdraw the question.", t.key())
@@ -132,7 +133,7 @@ func (tx *tx) mustAcceptAdditions(t *task) error {
 	return tx.mustNotBeUnderReview(t)
 }
 
-// SourceField is something that another program kept of a task, and that Docket has no place for. It never changes.
+// SourceField is a field that an imported task had in another program, and that Docket has no place for. It never changes.
 type SourceField struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`

@@ -15,7 +15,8 @@ import (
 // taskRef matches a key or an id, alone or at the end of an address.
 var taskRef = regexp.MustCompile(`(?:^|/)(?:([a-z][a-z0-9]*)-([0-9]{1,15})|([0-9a-f]{32}))/?(?:[?#].*)?$`)
 
-// findTask reads a key in any case, an id or a task's address. Without one it gives the scope's own task.
+// findTask finds a task that the caller sees, by its key in any letter case, its id or its URL. An empty ref means the task
+// to which the caller's token is limited.
 func (tx *tx) findTask(ref string) (*task, error) {
 	if ref == "" && tx.Me.TaskID == 0 {
 		return nil, Invalid.Errorf("Say which task: give its key, like WEB-12.")
@@ -31,6 +32,7 @@ func (tx *tx) findTask(ref string) (*task, error) {
 	return tx.visibleTask(id, NotFound.Errorf("There is no task %s. Check the key, which looks like WEB-12.", textutil.Quote(ref)))
 }
 
+// taskID returns the row of the task that ref names, or zero if there is none. It makes no access check.
 func (tx *tx) taskID(ref string) (store.RowID, error) {
 	switch m := taskRef.FindStringSubmatch(textutil.NameKey(ref)); {
 	case m == nil:
@@ -44,7 +46,8 @@ func (tx *tx) taskID(ref string) (store.RowID, error) {
 	}
 }
 
-// visibleTask gives the same error for a task that is hidden as for one that is not there.
+// visibleTask loads a task that the caller sees. It returns missing both for a hidden task and for one that does not exist,
+// so that the caller cannot tell which.
 func (tx *tx) visibleTask(id store.RowID, missing error) (*task, error) {
 	t, err := tx.task(id)
 	if sqldb.Missing(err) {

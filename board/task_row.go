@@ -111,7 +111,8 @@ func (tx *tx) cacheTask(t *task) (err error) {
 	return nil
 }
 
-// addRow stores a new task as most turn out, so that its first refresh seldom has anything to write.
+// addRow inserts a new task's row. It guesses the derived fields as they turn out for most tasks, so that the first refresh
+// seldom has anything to write.
 func (tx *tx) addRow(t *task) error {
 	t.column = t.home
 	likely := *t
@@ -126,8 +127,8 @@ func (tx *tx) addRow(t *task) error {
 	return err
 }
 
-// writeRow writes only the columns that changed, since SQLite rewrites every index whose column is named.
-// So no other statement may change the row of a task that is then stored.
+// writeRow updates the columns of a task's row that differ from t.stored. It names no others, since SQLite rewrites every
+// index whose column is named. So no other statement may change the row of a loaded task that is saved afterwards.
 func (tx *tx) writeRow(t *task) error {
 	if err := tx.MustWrite(); err != nil {
 		return err

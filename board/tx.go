@@ -34,7 +34,8 @@ func (b *Board) transact(ctx context.Context, mode store.Mode, fn func(*tx) erro
 	return b.store.Transact(ctx, mode, func(t *store.Tx) error { return fn(txOf(t)) })
 }
 
-// actAsPerson runs an operation on one task that no assistant may.
+// actAsPerson runs fn as a write on one task, and returns the task. It refuses anybody but a person, and act, such as
+// "reopen a task", says in the refusal what they tried.
 func (b *Board) actAsPerson(ctx context.Context, a Actor, ref, act string, fn func(*tx, *task) error) (Task, error) {
 	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
@@ -61,6 +62,7 @@ func (b *Board) newHooks(t *store.Tx) store.Hooks {
 	}}
 }
 
+// txOf returns the board's transaction that wraps t.
 func txOf(t *store.Tx) *tx { return t.Hooks.(hooks).tx }
 
 func (h hooks) CheckDeadlines() error { return h.tx.checkDeadlines() }

@@ -127,7 +127,8 @@ func (c *TaskChange) check() error {
 	)
 }
 
-// reports says whether the change is one that only a claim's holder, or a person, may make.
+// needsClaim reports whether the change moves the task or reports on its progress. On a claimed task, only the holder or a
+// person may do that.
 func (c *TaskChange) needsClaim() bool {
 	return c.Column != "" || c.StatusMessage != "" || c.Progress != nil || c.clears(PropStatusMessage) || c.clears(PropProgress)
 }
@@ -151,6 +152,7 @@ func (b *Board) UpdateTask(ctx context.Context, a Actor, c TaskChange) (Task, er
 	})
 }
 
+// updateOnce applies a change, unless its request id shows that it was applied before.
 func (tx *tx) updateOnce(c TaskChange) (*task, error) {
 	r, err := findRequest(tx, c.RequestID, c)
 	if err != nil || r.seen() {
@@ -189,6 +191,7 @@ func (tx *tx) update(c TaskChange) (*task, error) {
 	return t, tx.endFreedGroupsBeneath(t)
 }
 
+// mayUpdate refuses a change that the caller may not make. holding says that the caller gave the id of the task's claim.
 func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 	if err := t.mustBeWork(); err != nil {
 		return err
@@ -216,6 +219,7 @@ func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 	return nil
 }
 
+// editText changes the title and the description, which share the task's version.
 func (tx *tx) editText(t *task, c *TaskChange) error {
 	old, err := tx.description(t.id)
 	if err != nil {
@@ -275,7 +279,7 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 	if err != nil {
 		return err
 	}
-	// By id, since two people can share a name.
+	// Assignees are compared by id, since two people can share a name.
 	if old.assigneeID != t.assigneeID {
 		if err := tx.record(t, store.Event{Kind: EventChanged, Field: PropAssignee, Before: assignees[0], After: assignees[1]}); err != nil {
 			return err
@@ -319,6 +323,7 @@ func (tx *tx) editLists(t *task, c *TaskChange) error {
 	return tx.tick(t, c.Uncheck, false)
 }
 
+// editPlan changes the task's blockers and adds subtasks.
 func (tx *tx) editPlan(t *task, c *TaskChange) error {
 	if err := tx.changeBlockers(t, c.AddBlockedBy, c.RemoveBlockedBy); err != nil || len(c.AddSubtasks) == 0 {
 		return err
@@ -342,7 +347,8 @@ func (tx *tx) editPlan(t *task, c *TaskChange) error {
 	})
 }
 
-// reassign lets a caller send back the assignee that it read, even one who could not be given the task now.
+// reassign returns the id of a task's new assignee. It also accepts the current assignee's name when they could not be given
+// the task now, so that a caller can send back what it read.
 func (tx *tx) reassign(t *task, name string) (store.RowID, error) {
 	id, err := tx.assignee(t.project, name)
 	if err == nil || ErrorOf(err).Code != NotFound {

@@ -17,10 +17,10 @@ type Wait struct {
 	Tasks    []string
 	// Any ends the wait with the first of Tasks, not the last.
 	Any bool
-	// ClaimID is kept alive for as long as the wait lasts. Without it, so is the claim that the token
+	// ClaimID names a claim to keep renewing while the wait lasts. The default is the claim that the token
 	// was made for, or the caller's claim on the question's task.
 	ClaimID string
-	// Timeout is at most 240 seconds. Zero looks once.
+	// Timeout is at most 240 seconds. Zero checks once, without waiting.
 	Timeout time.Duration
 }
 
@@ -90,7 +90,8 @@ func (tx *tx) findAwaited(w Wait) (s awaited, err error) {
 	if err != nil {
 		return s, err
 	}
-	// Never the claims on awaited tasks: they may be other copies', which must lapse if those have died.
+	// Waiting for tasks never renews the claims on them. Another instance of the assistant may hold those,
+	// and they must lapse if it has died.
 	if id := cmp.Or(w.ClaimID, tx.Me.ClaimID); id != "" {
 		s.claim, s.held, err = tx.findClaim(id)
 	} else if t := s.tasks[0]; s.question != nil && t.claim != nil && t.claim.assistantID == tx.Me.ID {
@@ -113,7 +114,7 @@ func (s awaited) claimID() string {
 	return s.claim.id
 }
 
-// watched is the tasks, and then the claim's.
+// watched returns the tasks whose changes can end the wait: those waited for, and then the claimed one.
 func (s awaited) watched() []*task {
 	if s.held == nil {
 		return s.tasks
@@ -150,7 +151,8 @@ func (s awaited) ended() bool {
 	return ended == len(s.tasks) || s.any && ended > 0
 }
 
-// keepAlive renews a claim when the wait begins, and then whenever a fifth of its period has passed.
+// keepAlive renews the waiter's claim on the wait's first check, and then whenever a fifth of its period has passed: every 6
+// minutes or so for a claim of 30.
 func (tx *tx) keepAlive(s awaited, first bool) error {
 	c := s.claim
 	if c == nil || c.ending != "" || tx.Me.MustBeAbleToWrite() != nil || !first && c.expiresAt.Since(tx.Now) > c.lease*4/5 {
@@ -159,6 +161,7 @@ func (tx *tx) keepAlive(s awaited, first bool) error {
 	return tx.renew(s.held)
 }
 
+// collectAwaited marks the awaited answer, or the awaited tasks that have ended, as read.
 func (tx *tx) collectAwaited(s awaited) error {
 	if s.question != nil {
 		return tx.collect(s.tasks[0], s.question.id)
@@ -188,7 +191,8 @@ func (tx *tx) showAwaited(s awaited) (w Waited, err error) {
 	return w, err
 }
 
-// wakeAncestors is for questions, which a handle reports from anywhere beneath its task.
+// wakeAncestors wakes the waits on a task's ancestors. It is needed when a question changes, since a handle reports the
+// questions of its task's descendants too.
 func (tx *tx) wakeAncestors(t *task) error {
 	if t.parentID == 0 {
 		return nil
