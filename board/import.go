@@ -48,43 +48,6 @@ type ImportReport struct {
 	ProjectColumns []Column `json:"-"`
 }
 
-// Import adds a file's tasks to a project: all of them, or none. Only admins can. It notifies nobody, makes no account or
-// token, and marks every answer as imported. It modifies the tasks in from, so do not use those again.
-func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how Import) (ImportReport, error) {
-	mode := store.WriteOwn // so that a viewer is told that it takes an admin
-	if how.DryRun {
-		mode = store.Read
-	}
-	return inTxResult(ctx, b, a, mode, func(tx *tx) (ImportReport, error) {
-		if err := tx.Me.MustBeAdmin("import"); err != nil {
-			return ImportReport{}, err
-		}
-		if !how.DryRun {
-			// Bulk may restart the transaction, so it must come before planning, which modifies the tasks in from.
-			done, err := tx.Bulk()
-			if err != nil {
-				return ImportReport{}, err
-			}
-			defer done()
-		}
-		im := &importer{tx: tx, from: from, how: how, isExport: from.Source == ""}
-		im.report.Warnings = []string{}
-		for _, warning := range from.Warnings {
-			im.warn(nil, "%s", warning)
-		}
-		if err := im.plan(); err != nil || how.DryRun {
-			return im.report, err
-		}
-		err := im.write(ctx)
-		return im.report, err
-	})
-}
-
-// MayImport returns an error unless the actor can import, so that a caller can refuse before a file is uploaded.
-func (b *Board) MayImport(ctx context.Context, a Actor) error {
-	return b.inTx(ctx, a, store.Read, func(tx *tx) error { return tx.Me.MustBeAdmin("import") })
-}
-
 // importer holds the state of one import. It first plans without writing, which is all that a dry run does, and then writes.
 type importer struct {
 	*tx
@@ -132,33 +95,41 @@ type importedTask struct {
 	row          *task
 }
 
-// warn adds a warning to the report. n is the task that it is about, or nil.
-func (im *importer) warn(n *importedTask, format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	if n != nil {
-		text = im.where(n) + ": " + text
+// Import adds a file's tasks to a project: all of them, or none. Only admins can. It notifies nobody, makes no account or
+// token, and marks every answer as imported. It modifies the tasks in from, so do not use those again.
+func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how Import) (ImportReport, error) {
+	mode := store.WriteOwn // so that a viewer is told that it takes an admin
+	if how.DryRun {
+		mode = store.Read
 	}
-	im.report.Warnings = append(im.report.Warnings, textutil.OneLine(text))
+	return inTxResult(ctx, b, a, mode, func(tx *tx) (ImportReport, error) {
+		if err := tx.Me.MustBeAdmin("import"); err != nil {
+			return ImportReport{}, err
+		}
+		if !how.DryRun {
+			// Bulk may restart the transaction, so it must come before planning, which modifies the tasks in from.
+			done, err := tx.Bulk()
+			if err != nil {
+				return ImportReport{}, err
+			}
+			defer done()
+		}
+		im := &importer{tx: tx, from: from, how: how, isExport: from.Source == ""}
+		im.report.Warnings = []string{}
+		for _, warning := range from.Warnings {
+			im.warn(nil, "%s", warning)
+		}
+		if err := im.plan(); err != nil || how.DryRun {
+			return im.report, err
+		}
+		err := im.write(ctx)
+		return im.report, err
+	})
 }
 
-// where names a task's place in the file for a message: "row 12", or else its key or its title.
-func (im *importer) where(n *importedTask) string {
-	switch {
-	case n.Where != "":
-		return n.Where
-	case im.isExport:
-		return store.TaskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)
-	}
-	return textutil.Quote(n.Title)
-}
-
-// damaged rewords a failed check as a fault in an export, since Docket would never have written such a file. It returns nil
-// and [Unavailable] errors unchanged.
-func damaged(where string, problem error) error {
-	if e := ErrorOf(problem); problem == nil || e.Code == Unavailable {
-		return problem
-	}
-	return Invalid.Errorf("The export is damaged or was edited, at %s: %s", where, problem)
+// MayImport returns an error unless the actor can import, so that a caller can refuse before a file is uploaded.
+func (b *Board) MayImport(ctx context.Context, a Actor) error {
+	return b.inTx(ctx, a, store.Read, func(tx *tx) error { return tx.Me.MustBeAdmin("import") })
 }
 
 // plan checks the file, decides where everything goes and fills in the report. It writes nothing.
@@ -209,11 +180,41 @@ func (im *importer) write(ctx context.Context) error {
 		return err
 	}
 	what := fmt.Sprintf("%d tasks from %s", len(im.newTasks), cmp.Or(im.from.Source, "a Docket export"))
-	return sliceutil.InOrder(
-		func() error {
-			return im.InsertEvent(im.into.ProjectRow, 0, im.Me.ID, im.Now, store.Event{Kind: store.EventConfigured, Field: propImport, After: what})
-		},
-		func() error { return im.StoreLastEvent(im.into.ProjectRow) },
-		func() error { return im.NoteAccountChange("imported " + what + " into " + im.into.Key) },
-	)
+	e := store.Event{Kind: store.EventConfigured, Field: propImport, After: what}
+	if err := im.InsertEvent(im.into.ProjectRow, 0, im.Me.ID, im.Now, e); err != nil {
+		return err
+	}
+	if err := im.StoreLastEvent(im.into.ProjectRow); err != nil {
+		return err
+	}
+	return im.NoteAccountChange("imported " + what + " into " + im.into.Key)
+}
+
+// warn adds a warning to the report. n is the task that it is about, or nil.
+func (im *importer) warn(n *importedTask, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if n != nil {
+		text = im.where(n) + ": " + text
+	}
+	im.report.Warnings = append(im.report.Warnings, textutil.OneLine(text))
+}
+
+// where names a task's place in the file for a message: "row 12", or else its key or its title.
+func (im *importer) where(n *importedTask) string {
+	switch {
+	case n.Where != "":
+		return n.Where
+	case im.isExport:
+		return store.TaskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)
+	}
+	return textutil.Quote(n.Title)
+}
+
+// damaged rewords a failed check as a fault in an export, since Docket would never have written such a file. It returns nil
+// and [Unavailable] errors unchanged.
+func damaged(where string, problem error) error {
+	if e := ErrorOf(problem); problem == nil || e.Code == Unavailable {
+		return problem
+	}
+	return Invalid.Errorf("The export is damaged or was edited, at %s: %s", where, problem)
 }

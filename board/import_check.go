@@ -27,12 +27,18 @@ func (c *PortableClaim) check() error {
 	if c == nil {
 		return nil
 	}
-	return cmp.Or(refusal.CheckPresent("name of the claim's assistant", textutil.OneLine(c.By.Assistant)), refusal.CheckLength("instance", c.Instance, refusal.MaxName),
-		checkNumber("claim's period", c.LeaseMS, minLease.Milliseconds(), maxLease.Milliseconds()))
+	return cmp.Or(
+		refusal.CheckPresent("name of the claim's assistant", textutil.OneLine(c.By.Assistant)),
+		refusal.CheckLength("instance", c.Instance, refusal.MaxName),
+		checkNumber("claim's period", c.LeaseMS, minLease.Milliseconds(), maxLease.Milliseconds()),
+	)
 }
 
 func (q PortableQuestion) check() error {
-	asked := NewQuestion{Kind: q.Kind, Prompt: q.Prompt, Details: q.Details, ExactAction: q.ExactAction, Editable: q.Editable, Options: q.Options, Fields: q.Fields}
+	asked := NewQuestion{
+		Kind: q.Kind, Prompt: q.Prompt, Details: q.Details, ExactAction: q.ExactAction,
+		Editable: q.Editable, Options: q.Options, Fields: q.Fields,
+	}
 	if q.Kind == Review {
 		// A review is checked as an approval. Its ExactAction is the work's result, which has its own limit below.
 		asked.Kind, asked.ExactAction, asked.Editable = Approval, "", false
@@ -65,7 +71,11 @@ func (f PortableAttachment) check() error {
 	if !f.Removed && (int64(len(f.Content)) != f.Size || digestOf(f.Content) != f.SHA256) {
 		return Invalid.Errorf("The content of %s does not match its size and hash.", textutil.Quote(f.Name))
 	}
-	return cmp.Or(refusal.CheckText("file's name", f.Name), refusal.CheckLength("hash", f.SHA256, 2*sha256.Size), checkNumber("size of "+textutil.Quote(f.Name), f.Size, 1, MaxAttachment))
+	return cmp.Or(
+		refusal.CheckText("file's name", f.Name),
+		refusal.CheckLength("hash", f.SHA256, 2*sha256.Size),
+		checkNumber("size of "+textutil.Quote(f.Name), f.Size, 1, MaxAttachment),
+	)
 }
 
 func (e PortableEvent) check(kinds ...EventKind) error {

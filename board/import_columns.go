@@ -47,7 +47,8 @@ func (im *importer) planColumns() error {
 		}
 	}
 	// Columns with tasks come first, in case there is no room for all.
-	for _, m := range slices.SortedStableFunc(slices.Values(matches), func(a, b *ColumnMatch) int { return min(b.Tasks, 1) - min(a.Tasks, 1) }) {
+	emptyLast := func(a, b *ColumnMatch) int { return min(b.Tasks, 1) - min(a.Tasks, 1) }
+	for _, m := range slices.SortedStableFunc(slices.Values(matches), emptyLast) {
 		if err := im.match(draft, m, asked[textutil.NameKey(m.From)]); err != nil {
 			return err
 		}
@@ -144,7 +145,8 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 	if c.Stage == ReadyStage && asked == "" && (!im.isExport || im.hasWorkers) {
 		c = draft.first(BacklogStage)
 		if m.Tasks > 0 {
-			im.warn(nil, "The tasks of %s go to %s, since workers would start on them in a ready column. Choose that column for them if they may.", textutil.Quote(m.From), c.Name)
+			im.warn(nil, "The tasks of %s go to %s, since workers would start on them in a ready column. Choose that column for them if they may.",
+				textutil.Quote(m.From), c.Name)
 		}
 	}
 	m.To, m.Status, m.Stage = c.Name, c.Status, c.Stage

@@ -18,29 +18,34 @@ func (im *importer) writeActivity(n *importedTask) error {
 	if !im.isExport || len(history) == 0 {
 		history = slices.Concat(im.synthesizeHistory(n), history)
 	}
-	return sliceutil.InOrder(
-		func() error { return im.writeClaim(n) },
-		func() error { return im.writeOutcomes(n) },
-		func() error {
-			return sliceutil.ForEach(n.Comments, func(c PortableComment) (err error) {
-				comments[c.ID], err = im.writeComment(n.row, c)
-				return err
-			})
-		},
-		func() error {
-			return sliceutil.ForEach(n.Attachments, func(f PortableAttachment) (err error) {
-				files[f.ID], err = im.writeAttachment(n.row, f)
-				return err
-			})
-		},
-		func() error {
-			return sliceutil.ForEach(n.Questions, func(q PortableQuestion) (err error) {
-				questions[q.ID], err = im.writeQuestion(n.row, q, files)
-				return err
-			})
-		},
-		func() error { return im.writeHistory(n, history, comments, questions) },
-	)
+	if err := im.writeClaim(n); err != nil {
+		return err
+	}
+	if err := im.writeOutcomes(n); err != nil {
+		return err
+	}
+	for _, c := range n.Comments {
+		id, err := im.writeComment(n.row, c)
+		if err != nil {
+			return err
+		}
+		comments[c.ID] = id
+	}
+	for _, f := range n.Attachments {
+		id, err := im.writeAttachment(n.row, f)
+		if err != nil {
+			return err
+		}
+		files[f.ID] = id
+	}
+	for _, q := range n.Questions {
+		id, err := im.writeQuestion(n.row, q, files)
+		if err != nil {
+			return err
+		}
+		questions[q.ID] = id
+	}
+	return im.writeHistory(n, history, comments, questions)
 }
 
 // synthesizeHistory makes events for a task that came without any: its creation, comments and outcomes. A task's page finds
@@ -54,7 +59,10 @@ func (im *importer) synthesizeHistory(n *importedTask) []PortableEvent {
 		history = append(history, PortableEvent{At: instantOr(c.At, t.createdAt).Time(), By: c.By, Kind: EventCommented, Subject: c.ID})
 	}
 	for _, o := range n.Outcomes {
-		ended := PortableEvent{At: instantOr(o.At, t.updatedAt).Time(), By: o.By, Kind: EventEnded, Before: string(Working), After: string(o.Status), Note: o.Summary}
+		ended := PortableEvent{
+			At: instantOr(o.At, t.updatedAt).Time(), By: o.By,
+			Kind: EventEnded, Before: string(Working), After: string(o.Status), Note: o.Summary,
+		}
 		at := len(history)
 		for at > 1 && history[at-1].At.After(ended.At) {
 			at--
@@ -184,8 +192,8 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 		RETURNING id`,
 		publicID, t.id, q.Attempt, q.Kind, whos[0], whos[1], whos[2], whos[3], q.Editable,
 		instantOr(q.AskedAt, t.createdAt), instantOr(q.ExpiresAt, 0), instantOr(q.EndedAt, 0), instantOr(q.CollectedAt, 0), heldUntil,
-		q.State, q.Prompt, store.JSON(&q.Options), store.JSON(&q.Fields), q.Details, q.ExactAction, q.Permission, q.Note, q.Value, store.JSON(&q.Values), q.Edited,
-		t.project.ID)
+		q.State, q.Prompt, store.JSON(&q.Options), store.JSON(&q.Fields), q.Details, q.ExactAction, q.Permission,
+		q.Note, q.Value, store.JSON(&q.Values), q.Edited, t.project.ID)
 	if err != nil {
 		return 0, err
 	}

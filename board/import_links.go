@@ -10,6 +10,12 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// The values of importedTask.depth before findDepth has worked it out.
+const (
+	depthUnknown  = -1
+	depthVisiting = -2
+)
+
 // planLinks decides each new task's parent, blockers and status. A link that cannot be made is noted in the task's source
 // fields.
 func (im *importer) planLinks() error {
@@ -92,12 +98,6 @@ func (im *importer) orphan(n *importedTask, why string) {
 	n.parent = nil
 	im.unlink(n, "Parent", n.Parent, why)
 }
-
-// The values of importedTask.depth before findDepth has worked it out.
-const (
-	depthUnknown  = -1
-	depthVisiting = -2
-)
 
 // findDepth sets the depth of n and its ancestors, and drops a parent link that makes a cycle or goes too deep. It loops up
 // to a task of known depth and back down, without recursion, since a file's chain of parents may be of any length.

@@ -9,6 +9,18 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// An origin is a string that identifies a task across imports, so that importing a file twice adds nothing. These prefixes
+// mark the origins that the importer makes itself.
+const (
+	// docketOrigin starts the origin of a task that had another id in an export.
+	docketOrigin = "docket:"
+	// keyOrigin starts an origin made from a key such as PROJ-12, by which later files can link to the task.
+	// Two sites can use the same key, so it never shows that a task was imported before.
+	keyOrigin = "key:"
+)
+
+const maxSourceFields = 500
+
 // findNewTasks separates the file's new tasks from those that the project has already.
 func (im *importer) findNewTasks() error {
 	im.byFileID = make(map[string]*importedTask, len(im.from.Tasks))
@@ -34,16 +46,6 @@ func (im *importer) findNewTasks() error {
 	}
 	return nil
 }
-
-// An origin is a string that identifies a task across imports, so that importing a file twice adds nothing. These prefixes
-// mark the origins that the importer makes itself.
-const (
-	// docketOrigin starts the origin of a task that had another id in an export.
-	docketOrigin = "docket:"
-	// keyOrigin starts an origin made from a key such as PROJ-12, by which later files can link to the task.
-	// Two sites can use the same key, so it never shows that a task was imported before.
-	keyOrigin = "key:"
-)
 
 // linkOrigin returns the origin under which later files can find the task with this id. It is empty for an id that means
 // nothing outside its file, such as a row's number.
@@ -77,14 +79,15 @@ func (im *importer) findExisting(n *importedTask) (err error) {
 			continue
 		}
 		n.id, err = im.byOrigin(origin)
-		n.exists = n.id != 0
 		if err != nil {
 			return err
 		}
+		n.exists = n.id != 0
 	}
 	// A row of the project's own CSV export shares no origin with its task, so it is matched by key and title.
 	if !im.intoEmpty && !n.exists && strings.HasPrefix(strings.ToUpper(n.ID), im.into.Key+"-") {
-		n.id, err = im.QueryID(`SELECT id FROM tasks WHERE project_id = $1 AND number = $2 AND title = $3`, im.into.ID, numberIn(n.ID), textutil.OneLine(cleanText(n.Title)))
+		n.id, err = im.QueryID(`SELECT id FROM tasks WHERE project_id = $1 AND number = $2 AND title = $3`,
+			im.into.ID, numberIn(n.ID), textutil.OneLine(cleanText(n.Title)))
 		n.exists = n.id != 0
 	}
 	return err
@@ -95,8 +98,6 @@ func numberIn(key string) int64 {
 	number, _ := strconv.ParseInt(digits, 10, 64) // a failure gives a number that no task has
 	return number
 }
-
-const maxSourceFields = 500
 
 func sourceText(fields []SourceField) string {
 	var text strings.Builder

@@ -30,7 +30,8 @@ func (im *importer) findProject() error {
 	}
 	im.report.Project, im.report.NewProject = n.Key, id == 0
 	err = im.Row(`SELECT NOT EXISTS (SELECT 1 FROM projects WHERE id = $1 AND last_number > 0),
-		EXISTS (SELECT 1 FROM tokens WHERE NOT read_only AND task_id IS NULL AND (project_id IS NULL OR project_id = $1))`, id).Scan(&im.intoEmpty, &im.hasWorkers)
+		EXISTS (SELECT 1 FROM tokens WHERE NOT read_only AND task_id IS NULL AND (project_id IS NULL OR project_id = $1))`, id).
+		Scan(&im.intoEmpty, &im.hasWorkers)
 	if err != nil {
 		return err
 	}
@@ -65,7 +66,8 @@ func (im *importer) useProject(id store.RowID) (err error) {
 	switch {
 	case im.into.Private:
 	case im.how.Private:
-		return Conflict.Errorf("%s is open to the whole team, and an import does not change that. Make it private in its settings, or import into a new project.", im.into.Key)
+		return Conflict.Errorf("%s is open to the whole team, and an import does not change that. Make it private in its settings, or import into a new project.",
+			im.into.Key)
 	case im.isExport && im.from.Private:
 		im.warn(nil, "The exported project was private, and %s is open to the whole team.", im.into.Key)
 	}
@@ -109,8 +111,11 @@ func (im *importer) writeProject() (err error) {
 	if err != nil {
 		return err
 	}
-	if err := im.arrangeColumns(im.into, im.columnPlans); err != nil || !im.isExport {
+	if err := im.arrangeColumns(im.into, im.columnPlans); err != nil {
 		return err
+	}
+	if !im.isExport {
+		return nil
 	}
 	return im.writeSettings()
 }
@@ -129,14 +134,19 @@ func (im *importer) writeSettings() error {
 	}
 	for _, m := range from.Members {
 		id, err := im.people.id(PortableWho{Name: m.Name, Email: m.Email})
-		if err == nil && id != 0 {
-			err = im.Exec(`INSERT INTO members (project_id, person_id, reviewer) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, p.ID, id, m.Reviewer)
-		}
-		if err == nil && im.people.accounts[m.cleaned().String()].ID != 0 {
-			err = im.RecordAccountChange(account.MembershipChanges[m.membership()]+", by an import", id, p.Key)
-		}
 		if err != nil {
 			return err
+		}
+		if id != 0 {
+			err := im.Exec(`INSERT INTO members (project_id, person_id, reviewer) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, p.ID, id, m.Reviewer)
+			if err != nil {
+				return err
+			}
+		}
+		if im.people.accounts[m.cleaned().String()].ID != 0 {
+			if err := im.RecordAccountChange(account.MembershipChanges[m.membership()]+", by an import", id, p.Key); err != nil {
+				return err
+			}
 		}
 	}
 	if err := sliceutil.ForEach(from.History, func(e PortableEvent) error { return im.writeEvent(0, e, 0) }); err != nil {
@@ -161,7 +171,8 @@ func (im *importer) writeEvent(taskID store.RowID, e PortableEvent, subject stor
 	if err != nil {
 		return err
 	}
-	im.queueRow(store.EventColumns, im.into.NextEvent(taskID, by, instantOr(e.At, im.Now), store.Event{Kind: e.Kind, Field: e.Field, Subject: subject, Before: e.Before, After: e.After, Note: e.Note})...)
+	event := store.Event{Kind: e.Kind, Field: e.Field, Subject: subject, Before: e.Before, After: e.After, Note: e.Note}
+	im.queueRow(store.EventColumns, im.into.NextEvent(taskID, by, instantOr(e.At, im.Now), event)...)
 	return nil
 }
 

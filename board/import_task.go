@@ -16,6 +16,14 @@ import (
 // stop.
 const importBatch = 2000
 
+var importedTaskColumns = `tasks (` + textutil.Join(taskColumns()) + `, id)`
+
+// pendingRows holds the queued rows of one table, so that many can be inserted by one statement.
+type pendingRows struct {
+	into   string
+	values []any
+}
+
 // writeTasks stores the new tasks in three passes: their rows, then their parts, then their derived state. All rows come
 // first, since a link or an event may name a later task.
 func (im *importer) writeTasks(ctx context.Context) error {
@@ -52,8 +60,11 @@ func (im *importer) writeTasks(ctx context.Context) error {
 			}
 		}
 	}
-	if err := sliceutil.ForEach(slices.Collect(maps.Values(im.existingParents)), im.refresh); err != nil || !im.isExport {
+	if err := sliceutil.ForEach(slices.Collect(maps.Values(im.existingParents)), im.refresh); err != nil {
 		return err
+	}
+	if !im.isExport {
+		return nil
 	}
 	return im.checkRules()
 }
@@ -127,8 +138,6 @@ func (im *importer) publicID(table, id string) (string, error) {
 	return id, nil
 }
 
-var importedTaskColumns = `tasks (` + textutil.Join(taskColumns()) + `, id)`
-
 // writeTask stores a task's row, after its parent's.
 func (im *importer) writeTask(n *importedTask) error {
 	if n.row != nil {
@@ -179,9 +188,11 @@ func (im *importer) writeParts(n *importedTask) error {
 		n.Origins = append(n.Origins, origin)
 	}
 	for _, origin := range n.Origins {
-		if fresh, err := im.reserveOrigin(origin); err != nil {
+		fresh, err := im.reserveOrigin(origin)
+		if err != nil {
 			return err
-		} else if fresh {
+		}
+		if fresh {
 			im.queueRow(`origins (project_id, origin, task_id)`, t.project.ID, origin, t.id)
 		}
 	}
@@ -248,8 +259,11 @@ func (im *importer) refreshTask(n *importedTask) error {
 	// The copy of the stored values is dropped afterwards, since one for every task of a file would take much memory.
 	t.stored = t.values()
 	defer func() { t.stored = nil }()
-	if _, err := im.derive(t); err != nil || t.status == Working && !t.blocked && !t.ready && t.claim == nil {
+	if _, err := im.derive(t); err != nil {
 		return err
+	}
+	if t.status == Working && !t.blocked && !t.ready && t.claim == nil {
+		return nil
 	}
 	return im.refresh(t)
 }
@@ -261,17 +275,14 @@ func (im *importer) checkRules() error {
 	}
 	first := slices.MinFunc(im.newTasks, func(a, b *importedTask) int { return cmp.Compare(a.id, b.id) })
 	problems, err := im.brokenTaskRules(im.into, first.id)
-	if len(problems) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(problems) == 0 {
+		return nil
 	}
 	n := im.newTasks[slices.IndexFunc(im.newTasks, func(n *importedTask) bool { return n.row.key() == problems[0].tasks[0] })]
 	return damaged(im.where(n), Invalid.Errorf("%s", problems[0].rule))
-}
-
-// pendingRows holds the queued rows of one table, so that many can be inserted by one statement.
-type pendingRows struct {
-	into   string
-	values []any
 }
 
 // queueRow queues a row for flush, which writes the tables in the order in which each got its first row.

@@ -65,6 +65,17 @@ func (b *Board) InboxCount(ctx context.Context, a Actor, part InboxPart) (int, e
 	})
 }
 
+// InboxItem returns one question as the inbox shows it.
+func (b *Board) InboxItem(ctx context.Context, a Actor, id string) (InboxItem, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (InboxItem, error) {
+		q, _, err := tx.findQuestion(id)
+		if err != nil {
+			return InboxItem{}, err
+		}
+		return tx.inboxItem(q.id)
+	})
+}
+
 func (tx *tx) countQuestions(w *sqldb.Where) (int, error) {
 	return tx.Count(`SELECT count(*) FROM questions q`+w.String(), w.Args...)
 }
@@ -107,17 +118,6 @@ func (tx *tx) inbox(part InboxPart, projectIDs []store.RowID) *sqldb.Where {
 	return w
 }
 
-// InboxItem returns one question as the inbox shows it.
-func (b *Board) InboxItem(ctx context.Context, a Actor, id string) (InboxItem, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (InboxItem, error) {
-		q, _, err := tx.findQuestion(id)
-		if err != nil {
-			return InboxItem{}, err
-		}
-		return tx.inboxItem(q.id)
-	})
-}
-
 func (tx *tx) inboxItem(id store.RowID) (item InboxItem, err error) {
 	item.Question, err = tx.showQuestion(id)
 	if err != nil {
@@ -149,7 +149,8 @@ func (tx *tx) inboxItem(id store.RowID) (item InboxItem, err error) {
 	}
 	w := tx.ofTasks("b.task_id", []store.RowID{t.project.ID})
 	w.And(`b.blocker_id = ? AND d.status`+isOpen, t.id)
-	numbers, err := sqldb.Values[int64](tx.SQL, `SELECT d.number FROM blockers b JOIN tasks d ON d.id = b.task_id`+w.String()+`ORDER BY b.task_id`, w.Args...)
+	numbers, err := sqldb.Values[int64](tx.SQL, `SELECT d.number FROM blockers b JOIN tasks d ON d.id = b.task_id`+w.String()+`ORDER BY b.task_id`,
+		w.Args...)
 	item.BlockCount = len(numbers)
 	for _, number := range numbers[:min(len(numbers), 5)] {
 		item.Blocks = append(item.Blocks, store.TaskKey(t.project.Key, number))

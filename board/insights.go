@@ -53,13 +53,23 @@ type Spread struct {
 	Median, P90 time.Duration
 }
 
-func spreadOf(times []time.Duration) Spread {
-	if len(times) == 0 {
-		return Spread{}
-	}
-	slices.Sort(times)
-	percentile := func(p int) time.Duration { return times[(len(times)*p+99)/100-1] }
-	return Spread{Count: len(times), Median: percentile(50), P90: percentile(90)}
+// calendar sorts what happened into weeks.
+type calendar struct {
+	start store.Instant
+	weeks []tally
+}
+
+type tally struct {
+	ended            Counts
+	toDone, toAnswer []time.Duration
+	waited           Total
+}
+
+// questionWait is the time for which one question was open.
+type questionWait struct {
+	taskID   store.RowID
+	from, to store.Instant
+	state    QuestionState
 }
 
 // Insights measures a project's latest weeks, up to 52, within the actor's scope.
@@ -81,18 +91,6 @@ func (b *Board) Insights(ctx context.Context, a Actor, project string, weeks int
 		s.Project, s.OpenQuestions = p.Key, open
 		return s, err
 	})
-}
-
-// calendar sorts what happened into weeks.
-type calendar struct {
-	start store.Instant
-	weeks []tally
-}
-
-type tally struct {
-	ended            Counts
-	toDone, toAnswer []time.Duration
-	waited           Total
 }
 
 func newCalendar(now store.Instant, weeks int) calendar {
@@ -131,6 +129,15 @@ func (t tally) period(start store.Instant) Period {
 	return Period{Start: start.Time(), Ended: t.ended, ToDone: spreadOf(t.toDone), Waited: t.waited, ToAnswer: spreadOf(t.toAnswer)}
 }
 
+func spreadOf(times []time.Duration) Spread {
+	if len(times) == 0 {
+		return Spread{}
+	}
+	slices.Sort(times)
+	percentile := func(p int) time.Duration { return times[(len(times)*p+99)/100-1] }
+	return Spread{Count: len(times), Median: percentile(50), P90: percentile(90)}
+}
+
 // countedIn is the project whose insights count the task's outcome. It is zero for a group, which would count its subtasks'
 // work twice, and for a task that only carries a question.
 func (t *task) countedIn() store.RowID {
@@ -160,13 +167,6 @@ func (tx *tx) tallyOutcomes(p *project, c calendar) error {
 		return none, nil
 	}, `SELECT status, at, ready_at FROM outcomes`+w.String(), w.Args...)
 	return err
-}
-
-// questionWait is the time for which one question was open.
-type questionWait struct {
-	taskID   store.RowID
-	from, to store.Instant
-	state    QuestionState
 }
 
 // tallyWaits adds the times that questions were open to the calendar. It returns the number that are still open.

@@ -12,6 +12,25 @@ import (
 	"docket/board/internal/wake"
 )
 
+// LabelUse is a label with the number of tasks that have it, ended and archived ones included.
+type LabelUse struct {
+	Name  string
+	Tasks int
+}
+
+// LabelChange renames a label on every task that has it.
+type LabelChange struct {
+	Label string
+	Name  string
+	// Merge allows Name to be another label's, which then takes this one's tasks. Without it that is a [Conflict].
+	Merge bool
+}
+
+type storedLabel struct {
+	id   store.RowID
+	name string
+}
+
 // Labels lists the first 1,000 of a project's labels, by name. Only people can, since a token that is limited to one task
 // must not see the labels of others.
 func (b *Board) Labels(ctx context.Context, a Actor, project string) ([]string, error) {
@@ -25,67 +44,6 @@ func (b *Board) Labels(ctx context.Context, a Actor, project string) ([]string, 
 		}
 		return sqldb.Values[string](tx.SQL, `SELECT name FROM labels WHERE project_id = $1 ORDER BY name_key LIMIT 1000`, p.ID)
 	})
-}
-
-// addLabel puts a label on a task, and reports whether it was new there. A label keeps the spelling with which its project
-// first used it.
-func (tx *tx) addLabel(t *task, name string) (bool, error) {
-	err := tx.Exec(`INSERT INTO labels (project_id, name, name_key) VALUES ($1, $2, $3) ON CONFLICT (name_key, project_id) DO NOTHING`,
-		t.project.ID, name, textutil.NameKey(name))
-	if err != nil {
-		return false, err
-	}
-	return tx.Change(`INSERT INTO task_labels (task_id, label_id)
-		SELECT CAST($1 AS BIGINT), id FROM labels WHERE project_id = $2 AND name_key = $3 ON CONFLICT (task_id, label_id) DO NOTHING`,
-		t.id, t.project.ID, textutil.NameKey(name))
-}
-
-func (tx *tx) changeLabels(t *task, add, remove []string) error {
-	for _, name := range remove {
-		removed, err := tx.Change(`DELETE FROM task_labels WHERE task_id = $1 AND label_id IN (SELECT id FROM labels WHERE name_key = $2)`,
-			t.id, textutil.NameKey(name))
-		if removed {
-			err = tx.recordChange(t, PropLabels, name, "")
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return tx.addItems(t, PropLabels, "task_labels", maxLabels, add, tx.addLabel)
-}
-
-func (tx *tx) labels(t *task) ([]string, error) {
-	return sqldb.Values[string](tx.SQL, `SELECT l.name FROM task_labels tl JOIN labels l ON l.id = tl.label_id
-		WHERE tl.task_id = $1 ORDER BY tl.label_id`, t.id)
-}
-
-// addLabels fills in the labels of some cards, oldest label first.
-func (tx *tx) addLabels(d cardSet) error {
-	type label struct {
-		taskID, id store.RowID
-		name       string
-	}
-	var all []label
-	err := d.fill(tx, anyCard, func(r sqldb.Row) error {
-		var l label
-		err := r.Scan(&l.taskID, &l.id, &l.name)
-		all = append(all, l)
-		return err
-	}, `l.id, l.name`, `task_labels tl JOIN labels l ON l.id = tl.label_id WHERE tl.task_id = s.value`)
-	if err != nil {
-		return err
-	}
-	slices.SortFunc(all, func(a, b label) int { return cmp.Compare(a.id, b.id) })
-	for _, l := range all {
-		d[l.taskID].Labels = append(d[l.taskID].Labels, l.name)
-	}
-	return nil
-}
-
-// LabelUse is a label with the number of tasks that have it, ended and archived ones included.
-type LabelUse struct {
-	Name  string
-	Tasks int
 }
 
 // LabelUses lists a project's labels, oldest first. Only admins can.
@@ -121,11 +79,6 @@ func (b *Board) LabelUse(ctx context.Context, a Actor, key, name string) (LabelU
 	})
 }
 
-type storedLabel struct {
-	id   store.RowID
-	name string
-}
-
 // labelNamed finds a label in any letter case. It returns the zero label if the project has none of that name.
 func (tx *tx) labelNamed(p *project, name string) (l storedLabel, err error) {
 	err = tx.Row(`SELECT id, name FROM labels WHERE project_id = $1 AND name_key = $2`, p.ID, textutil.NameKey(name)).Scan(&l.id, &l.name)
@@ -146,14 +99,6 @@ func (tx *tx) findLabel(p *project, name string) (storedLabel, error) {
 	return l, nil
 }
 
-// LabelChange renames a label on every task that has it.
-type LabelChange struct {
-	Label string
-	Name  string
-	// Merge allows Name to be another label's, which then takes this one's tasks. Without it that is a [Conflict].
-	Merge bool
-}
-
 // RenameLabel renames a label or merges it into another. Only admins can.
 func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelChange) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
@@ -161,8 +106,11 @@ func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelCha
 		if err != nil {
 			return err
 		}
-		if err := refusal.CheckLine("label", &c.Name, refusal.MaxName); err != nil || c.Name == from.name {
+		if err := refusal.CheckLine("label", &c.Name, refusal.MaxName); err != nil {
 			return err
+		}
+		if c.Name == from.name {
+			return nil
 		}
 		into, err := tx.labelNamed(p, c.Name)
 		switch {
@@ -230,4 +178,61 @@ func (tx *tx) relabel(p *project, l storedLabel, replacement string, step func()
 	// An assistant may be waiting for a task with the new label.
 	tx.Wake(wake.WorkReady)
 	return tx.RecordSetting(p.ProjectRow, PropLabels, l.name, replacement)
+}
+
+// addLabel puts a label on a task, and reports whether it was new there. A label keeps the spelling with which its project
+// first used it.
+func (tx *tx) addLabel(t *task, name string) (bool, error) {
+	err := tx.Exec(`INSERT INTO labels (project_id, name, name_key) VALUES ($1, $2, $3) ON CONFLICT (name_key, project_id) DO NOTHING`,
+		t.project.ID, name, textutil.NameKey(name))
+	if err != nil {
+		return false, err
+	}
+	return tx.Change(`INSERT INTO task_labels (task_id, label_id)
+		SELECT CAST($1 AS BIGINT), id FROM labels WHERE project_id = $2 AND name_key = $3 ON CONFLICT (task_id, label_id) DO NOTHING`,
+		t.id, t.project.ID, textutil.NameKey(name))
+}
+
+func (tx *tx) changeLabels(t *task, add, remove []string) error {
+	for _, name := range remove {
+		removed, err := tx.Change(`DELETE FROM task_labels WHERE task_id = $1 AND label_id IN (SELECT id FROM labels WHERE name_key = $2)`,
+			t.id, textutil.NameKey(name))
+		if err != nil {
+			return err
+		}
+		if removed {
+			if err := tx.recordChange(t, PropLabels, name, ""); err != nil {
+				return err
+			}
+		}
+	}
+	return tx.addItems(t, PropLabels, "task_labels", maxLabels, add, tx.addLabel)
+}
+
+func (tx *tx) labels(t *task) ([]string, error) {
+	return sqldb.Values[string](tx.SQL, `SELECT l.name FROM task_labels tl JOIN labels l ON l.id = tl.label_id
+		WHERE tl.task_id = $1 ORDER BY tl.label_id`, t.id)
+}
+
+// addLabels fills in the labels of some cards, oldest label first.
+func (tx *tx) addLabels(d cardSet) error {
+	type label struct {
+		taskID, id store.RowID
+		name       string
+	}
+	var all []label
+	err := d.fill(tx, anyCard, func(r sqldb.Row) error {
+		var l label
+		err := r.Scan(&l.taskID, &l.id, &l.name)
+		all = append(all, l)
+		return err
+	}, `l.id, l.name`, `task_labels tl JOIN labels l ON l.id = tl.label_id WHERE tl.task_id = s.value`)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(all, func(a, b label) int { return cmp.Compare(a.id, b.id) })
+	for _, l := range all {
+		d[l.taskID].Labels = append(d[l.taskID].Labels, l.name)
+	}
+	return nil
 }

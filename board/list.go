@@ -33,6 +33,11 @@ var sortKeys = map[Sort][]string{
 	ByUpdate:   {"t.updated_at", "t.id"},
 }
 
+var (
+	claimOrder  = []string{"t.priority", "t.rank", "t.id"}
+	columnOrder = []string{"t.rank", "t.id"}
+)
+
 // ListTasks lists tasks: ready ones in the order that they would be claimed, one project's column in its own order,
 // and otherwise oldest first. Archived tasks are found only by Query, Parent or Archived.
 func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card], error) {
@@ -121,11 +126,6 @@ func (f TaskFilter) shortColumns(projects []*project) (ids []store.RowID) {
 	}
 	return ids
 }
-
-var (
-	claimOrder  = []string{"t.priority", "t.rank", "t.id"}
-	columnOrder = []string{"t.rank", "t.id"}
-)
 
 func (f TaskFilter) order() ([]string, error) {
 	switch {

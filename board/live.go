@@ -17,6 +17,16 @@ type Pulse struct {
 	Waiting int
 }
 
+// Arrivals describes the questions that came to [ForMe] in a person's inbox between two pulses, and are still open.
+type Arrivals struct {
+	// Pulse is the later of the two. Pass its Projects to the next call.
+	Pulse Pulse
+	// Count leaves out what the person asked themselves.
+	Count int
+	// Latest is set unless Count is zero.
+	Latest Question
+}
+
 // Pulse returns the actor's pulse now. Only people can, since a token that is limited to one task must not learn that the
 // rest of its project has changed.
 func (b *Board) Pulse(ctx context.Context, a Actor) (Pulse, error) {
@@ -59,16 +69,6 @@ func (b *Board) FollowPulse(ctx context.Context, a Actor, send func(Pulse) error
 		sent = p
 		return 0, send(p)
 	})
-}
-
-// Arrivals describes the questions that came to [ForMe] in a person's inbox between two pulses, and are still open.
-type Arrivals struct {
-	// Pulse is the later of the two. Pass its Projects to the next call.
-	Pulse Pulse
-	// Count leaves out what the person asked themselves.
-	Count int
-	// Latest is set unless Count is zero.
-	Latest Question
 }
 
 // Arrivals returns the questions that have come for the actor since an earlier [Pulse.Projects]. For a project that since

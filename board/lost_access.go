@@ -10,9 +10,20 @@ import (
 // cannotWork is an SQL condition: the assistant a, whose owner is o, can no longer change anything in the project p.
 const cannotWork = `NOT (` + store.IsActive + ` AND o.role <> 'viewer' AND ` + store.InProject + `)`
 
+// canWorkOnTask is an SQL condition: the assistant $1 has a token that can change the task t at the time $2.
+const canWorkOnTask = `EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = $1 AND NOT k.read_only AND (k.expires_at IS NULL OR k.expires_at > $2)
+	AND COALESCE(k.project_id, t.project_id) = t.project_id
+	AND (k.task_id IS NULL OR k.task_id IN (SELECT ancestor_id FROM lineage WHERE task_id = t.id)))`
+
 // applyAccessChange brings open work in line with who can act now. Every change of a role, a membership or an account ends with it.
 func (tx *tx) applyAccessChange() error {
-	return sliceutil.InOrder(tx.withdrawAbandonedQuestions, tx.releaseStrandedClaims, tx.readdressReviews)
+	if err := tx.withdrawAbandonedQuestions(); err != nil {
+		return err
+	}
+	if err := tx.releaseStrandedClaims(); err != nil {
+		return err
+	}
+	return tx.readdressReviews()
 }
 
 // withdrawAbandonedQuestions withdraws the open questions of assistants that have lost access, since they could not act on
@@ -54,9 +65,12 @@ func (tx *tx) readdressReviews() error {
 	}
 	return tx.forOpenQuestions(ids, func(q *question, t *task) error {
 		people, err := tx.reviewersOrAdmins(t.project)
-		slices.Sort(people)
-		if err != nil || len(people) == 0 || q.toStandIn || slices.Equal(people, q.to) {
+		if err != nil {
 			return err
+		}
+		slices.Sort(people)
+		if len(people) == 0 || q.toStandIn || slices.Equal(people, q.to) {
+			return nil
 		}
 		return tx.readdress(q, t, people)
 	})
@@ -78,11 +92,6 @@ func (tx *tx) forOpenQuestions(ids []store.RowID, step func(*question, *task) er
 		return step(q, t)
 	})
 }
-
-// canWorkOnTask is an SQL condition: the assistant $1 has a token that can change the task t at the time $2.
-const canWorkOnTask = `EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = $1 AND NOT k.read_only AND (k.expires_at IS NULL OR k.expires_at > $2)
-	AND COALESCE(k.project_id, t.project_id) = t.project_id
-	AND (k.task_id IS NULL OR k.task_id IN (SELECT ancestor_id FROM lineage WHERE task_id = t.id)))`
 
 // releaseUnreachableWork ends the claims and questions of an assistant that none of its remaining tokens could act on.
 func (tx *tx) releaseUnreachableWork(assistant store.RowID) error {

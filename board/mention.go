@@ -18,6 +18,34 @@ const (
 	maxMentions = 200                // how many of a comment's @ signs are looked at
 )
 
+// Mention is a comment that names the actor.
+type Mention struct {
+	Comment
+	TaskTitle string
+}
+
+// Mentions lists the comments by others in the last week that name the actor, newest first.
+func (b *Board) Mentions(ctx context.Context, a Actor, p Paging) (Page[Mention], error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Mention], error) {
+		projectIDs, err := tx.VisibleProjectIDs()
+		if err != nil {
+			return Page[Mention]{}, err
+		}
+		w := tx.ofTasks("c.task_id", projectIDs)
+		w.And(`c.id IN (SELECT comment_id FROM mentions WHERE actor_id = ?) AND COALESCE(c.author_id, 0) <> ? AND c.at > ?`,
+			tx.Me.ID, tx.Me.ID, tx.Now.Add(-mentionLife))
+		list := store.Listing{From: "comments c", Order: []string{"c.id"}, NewestFirst: true}
+		return store.PageOf(tx.Tx, list, w, p, func(id store.RowID) (m Mention, err error) {
+			m.Comment, err = tx.comment(id)
+			if err != nil {
+				return m, err
+			}
+			m.TaskTitle, err = sqldb.Value[string](tx.SQL, `SELECT t.title FROM comments c JOIN tasks t ON t.id = c.task_id WHERE c.id = $1`, id)
+			return m, err
+		})
+	})
+}
+
 // recordMentions stores whom a comment mentions. A mention is an @ followed by the name, address or unique first name of
 // somebody in the project. Any other name stays plain text, so a mention neither notifies an outsider nor reveals that they
 // exist.
@@ -77,31 +105,6 @@ func mentionsIn(body string, people []Who) map[string]store.RowID {
 // isNameRune reports whether r would continue a name, so that "@Ann" is not found in "@Anna". It is false for scripts that
 // put no space after a name, as in "@김민준님".
 func isNameRune(r rune) bool {
-	return r == '-' || r == '_' || unicode.IsDigit(r) || unicode.IsLetter(r) && !unicode.In(r, unicode.Hangul, unicode.Han, unicode.Hiragana, unicode.Katakana)
-}
-
-// Mention is a comment that names the actor.
-type Mention struct {
-	Comment
-	TaskTitle string
-}
-
-// Mentions lists the comments by others in the last week that name the actor, newest first.
-func (b *Board) Mentions(ctx context.Context, a Actor, p Paging) (Page[Mention], error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Mention], error) {
-		projectIDs, err := tx.VisibleProjectIDs()
-		if err != nil {
-			return Page[Mention]{}, err
-		}
-		w := tx.ofTasks("c.task_id", projectIDs)
-		w.And(`c.id IN (SELECT comment_id FROM mentions WHERE actor_id = ?) AND COALESCE(c.author_id, 0) <> ? AND c.at > ?`,
-			tx.Me.ID, tx.Me.ID, tx.Now.Add(-mentionLife))
-		return store.PageOf(tx.Tx, store.Listing{From: "comments c", Order: []string{"c.id"}, NewestFirst: true}, w, p, func(id store.RowID) (m Mention, err error) {
-			m.Comment, err = tx.comment(id)
-			if err == nil {
-				m.TaskTitle, err = sqldb.Value[string](tx.SQL, `SELECT t.title FROM comments c JOIN tasks t ON t.id = c.task_id WHERE c.id = $1`, id)
-			}
-			return m, err
-		})
-	})
+	return r == '-' || r == '_' || unicode.IsDigit(r) ||
+		unicode.IsLetter(r) && !unicode.In(r, unicode.Hangul, unicode.Han, unicode.Hiragana, unicode.Katakana)
 }

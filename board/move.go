@@ -21,6 +21,18 @@ type Move struct {
 	Up, Down bool
 }
 
+const (
+	rankGap    = 1 << 16 // the space between the ranks of new cards, so that others fit between them
+	placeAbove = `(rank, id) < ($3, $4) ORDER BY rank DESC, id DESC`
+	placeBelow = `(rank, id) > ($3, $4) ORDER BY rank, id`
+)
+
+// cardPlace is a card's place in its column's order.
+type cardPlace struct {
+	rank int64
+	id   store.RowID
+}
+
 // MoveTask moves a task, and does what its new column means: it ends a task that goes to an ended column, and reopens one that
 // leaves it. Completing what would need a confirmation is a [Conflict]. Only people can.
 func (b *Board) MoveTask(ctx context.Context, a Actor, m Move) (Task, error) {
@@ -91,35 +103,30 @@ func (t *task) moveHome(to *column) {
 	t.home = to
 }
 
-const (
-	rankGap    = 1 << 16 // the space between the ranks of new cards, so that others fit between them
-	placeAbove = `(rank, id) < ($3, $4) ORDER BY rank DESC, id DESC`
-	placeBelow = `(rank, id) > ($3, $4) ORDER BY rank, id`
-)
-
-// cardPlace is a card's place in its column's order.
-type cardPlace struct {
-	rank int64
-	id   store.RowID
-}
-
 // rankIn returns the rank that puts t in column c where m asks. A lower rank is higher in the column.
 func (tx *tx) rankIn(c *column, t *task, m Move) (int64, error) {
 	below, err := tx.cardBelow(c, t, m)
+	if err != nil {
+		return 0, err
+	}
 	if below == nil {
-		return t.project.lastPlace(), err
+		return t.project.lastPlace(), nil
 	}
 	above, err := tx.nextPlace(c, t, placeAbove, below.rank, below.id)
+	if err != nil {
+		return 0, err
+	}
 	switch {
 	case above == nil:
-		return below.rank - rankGap, err
+		return below.rank - rankGap, nil
 	case below.rank-above.rank > 1:
 		return above.rank + (below.rank-above.rank)/2, nil
 	}
 	// No rank is free between the two, so shift all the cards above. Those are few, since people arrange the top of a column.
 	// The moved card is left out, since [tx.writeRow] assumes that its row has not changed since it was loaded.
-	return below.rank - rankGap/2, tx.Exec(`UPDATE tasks SET rank = rank - $4 WHERE column_id = $1 AND NOT archived AND (rank, id) < ($2, $3) AND id <> $5`,
+	err = tx.Exec(`UPDATE tasks SET rank = rank - $4 WHERE column_id = $1 AND NOT archived AND (rank, id) < ($2, $3) AND id <> $5`,
 		c.id, below.rank, below.id, rankGap, t.id)
+	return below.rank - rankGap/2, err
 }
 
 // cardBelow finds the card that will be just below t after the move. It is nil if t goes last.
@@ -161,7 +168,8 @@ func (tx *tx) nextPlace(c *column, t *task, condition string, args ...any) (*car
 		slices.Concat([]any{c.id, t.id}, args)...).Scan(&s.rank, &s.id)
 	if sqldb.Missing(err) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return &s, nil

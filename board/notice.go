@@ -38,7 +38,8 @@ func (tx *tx) queueNotices(p *store.ProjectRow, taskID store.RowID, e store.Even
 	if err := notify.Enqueue(tx.Tx, channels, n, taskID, questionID); err != nil {
 		return err
 	}
-	n.Reason, n.Seq, n.Event, n.Field, n.Before, n.After = notify.ReasonEvent, p.LastEvent, e.Kind, e.Field, textutil.Excerpt(e.Before, refusal.MaxLine), textutil.Excerpt(e.After, refusal.MaxLine)
+	n.Reason, n.Seq, n.Event, n.Field = notify.ReasonEvent, p.LastEvent, e.Kind, e.Field
+	n.Before, n.After = textutil.Excerpt(e.Before, refusal.MaxLine), textutil.Excerpt(e.After, refusal.MaxLine)
 	return notify.Enqueue(tx.Tx, webhooks, n, 0, 0)
 }
 
@@ -48,8 +49,10 @@ func (tx *tx) audienceOf(taskID store.RowID, e store.Event) (reason notify.Reaso
 		return "", to, nil
 	}
 	t, err := tx.task(taskID)
+	if err != nil {
+		return "", to, err
+	}
 	switch {
-	case err != nil:
 	case e.Kind == EventAsked:
 		reason, to.Slack = notify.ReasonAsked, true
 		to.People, err = tx.awaitedPeople(t, e.Subject)
@@ -68,8 +71,11 @@ func (tx *tx) audienceOf(taskID store.RowID, e store.Event) (reason notify.Reaso
 // creator returns the person who made a task, or whose assistant did, as a list of at most one.
 func (tx *tx) creator(t *task) ([]store.RowID, error) {
 	who, err := tx.Who(t.createdBy)
-	if who == nil {
+	if err != nil {
 		return nil, err
+	}
+	if who == nil {
+		return nil, nil
 	}
 	return []store.RowID{who.PersonID}, nil
 }
@@ -91,17 +97,23 @@ func (tx *tx) awaitedPeople(t *task, questionID store.RowID) ([]store.RowID, err
 func (tx *tx) notice(p *store.ProjectRow, taskID store.RowID, e store.Event, by store.RowID) (n notify.Notice, err error) {
 	n = notify.Notice{Project: p.Key, Note: textutil.Excerpt(e.Note, refusal.MaxLine)}
 	who, err := tx.Who(by)
+	if err != nil {
+		return n, err
+	}
 	if who != nil {
 		n.By, n.Owner = who.Name, who.Owner
 	}
 	if e.Kind == EventDeleted {
 		n.Task = e.Before
 	}
-	if err == nil && isAboutPerson(e) {
-		err = tx.Row(`SELECT name, email FROM actors WHERE email = $1`, e.Note).Scan(&n.Person, &n.PersonEmail)
+	if isAboutPerson(e) {
+		err := tx.Row(`SELECT name, email FROM actors WHERE email = $1`, e.Note).Scan(&n.Person, &n.PersonEmail)
+		if err != nil {
+			return n, err
+		}
 	}
-	if err != nil || taskID == 0 {
-		return n, err
+	if taskID == 0 {
+		return n, nil
 	}
 	t, err := tx.task(taskID)
 	if err != nil {

@@ -28,51 +28,6 @@ type outcomeRow struct {
 	Outcome
 }
 
-func scanOutcome(r sqldb.Row) (o outcomeRow, err error) {
-	err = r.Scan(&o.taskID, &o.Attempt, &o.Status, &o.by, store.ScanTime(&o.At), &o.Summary, &o.Result)
-	return o, err
-}
-
-// addOutcomes fills in the outcome of each card that has ended.
-func (tx *tx) addOutcomes(d cardSet, resultLength int) error {
-	var outcomes []outcomeRow
-	err := d.fill(tx, func(c *Card) bool { return c.Status.Ended() }, func(r sqldb.Row) error {
-		o, err := scanOutcome(r)
-		outcomes = append(outcomes, o)
-		return err
-	}, outcomeColumns, `tasks t CROSS JOIN outcomes o WHERE t.id = s.value AND o.task_id = t.id AND o.attempt = t.attempt`, resultLength)
-	if err != nil {
-		return err
-	}
-	return sliceutil.ForEach(outcomes, func(o outcomeRow) (err error) {
-		o.By, err = tx.Who(o.by)
-		d[o.taskID].Outcome = &o.Outcome
-		return err
-	})
-}
-
-func (tx *tx) outcome(taskID store.RowID, attempt, resultLength int) (Outcome, error) {
-	o, err := scanOutcome(tx.Row(`SELECT o.task_id, `+outcomeColumns+` FROM outcomes o WHERE o.task_id = $1 AND o.attempt = $3`, taskID, resultLength, attempt))
-	if err == nil {
-		o.By, err = tx.Who(o.by)
-	}
-	return o.Outcome, err
-}
-
-// latestOutcome gives an ended task's summary and the start of its result.
-func (tx *tx) latestOutcome(id store.RowID) (summary, result string, err error) {
-	var importedAnswer bool
-	err = tx.Row(`SELECT o.summary, substr(o.result, 1, $2), t.question_only AND EXISTS (SELECT 1 FROM questions WHERE task_id = $1 AND imported)
-		FROM tasks t JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt WHERE t.id = $1`, id, maxExcerpt).Scan(&summary, &result, &importedAnswer)
-	if importedAnswer {
-		summary = strings.TrimSpace(importedAnswerWarning + " " + summary)
-	}
-	if sqldb.Missing(err) {
-		err = nil
-	}
-	return summary, result, err
-}
-
 // importedAnswerWarning starts the summary of a blocker whose result is an imported answer.
 const importedAnswerWarning = "An imported file says so; nobody answered or approved on this board."
 
@@ -114,4 +69,52 @@ func (tx *tx) end(t *task, o Outcome) error {
 		return err
 	}
 	return tx.subtasksChanged(t.parentID)
+}
+
+func scanOutcome(r sqldb.Row) (o outcomeRow, err error) {
+	err = r.Scan(&o.taskID, &o.Attempt, &o.Status, &o.by, store.ScanTime(&o.At), &o.Summary, &o.Result)
+	return o, err
+}
+
+// addOutcomes fills in the outcome of each card that has ended.
+func (tx *tx) addOutcomes(d cardSet, resultLength int) error {
+	var outcomes []outcomeRow
+	err := d.fill(tx, func(c *Card) bool { return c.Status.Ended() }, func(r sqldb.Row) error {
+		o, err := scanOutcome(r)
+		outcomes = append(outcomes, o)
+		return err
+	}, outcomeColumns, `tasks t CROSS JOIN outcomes o WHERE t.id = s.value AND o.task_id = t.id AND o.attempt = t.attempt`, resultLength)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(outcomes, func(o outcomeRow) (err error) {
+		o.By, err = tx.Who(o.by)
+		d[o.taskID].Outcome = &o.Outcome
+		return err
+	})
+}
+
+func (tx *tx) outcome(taskID store.RowID, attempt, resultLength int) (Outcome, error) {
+	o, err := scanOutcome(tx.Row(`SELECT o.task_id, `+outcomeColumns+` FROM outcomes o WHERE o.task_id = $1 AND o.attempt = $3`,
+		taskID, resultLength, attempt))
+	if err != nil {
+		return o.Outcome, err
+	}
+	o.By, err = tx.Who(o.by)
+	return o.Outcome, err
+}
+
+// latestOutcome gives an ended task's summary and the start of its result.
+func (tx *tx) latestOutcome(id store.RowID) (summary, result string, err error) {
+	var importedAnswer bool
+	err = tx.Row(`SELECT o.summary, substr(o.result, 1, $2), t.question_only AND EXISTS (SELECT 1 FROM questions WHERE task_id = $1 AND imported)
+		FROM tasks t JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt WHERE t.id = $1`, id, maxExcerpt).
+		Scan(&summary, &result, &importedAnswer)
+	if importedAnswer {
+		summary = strings.TrimSpace(importedAnswerWarning + " " + summary)
+	}
+	if sqldb.Missing(err) {
+		err = nil
+	}
+	return summary, result, err
 }

@@ -77,10 +77,14 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 
 func (tx *tx) oldestQuestions(w *sqldb.Where) ([]Question, int, error) {
 	n, err := tx.countQuestions(w)
-	if n == 0 {
+	if err != nil {
 		return nil, 0, err
 	}
-	all, err := store.LoadAll(tx.Tx, tx.showQuestion, `SELECT q.id FROM questions q`+w.String()+`ORDER BY q.id LIMIT `+strconv.Itoa(maxInOverview), w.Args...)
+	if n == 0 {
+		return nil, 0, nil
+	}
+	query := `SELECT q.id FROM questions q` + w.String() + `ORDER BY q.id LIMIT ` + strconv.Itoa(maxInOverview)
+	all, err := store.LoadAll(tx.Tx, tx.showQuestion, query, w.Args...)
 	return all, n, err
 }
 

@@ -12,62 +12,18 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// inProjects starts a condition for [store.WhoQuery] that keeps the people who can see one of the projects, their assistants
-// that have a token or a task there, and stand-ins.
-func inProjects(projectIDs ...store.RowID) *sqldb.Where {
-	var projects sqldb.Where
-	sqldb.In(&projects, "p.id", projectIDs)
-	projects.And(`a.stand_in_email IS NOT NULL OR ` + store.InProject)
-	projects.And(`a.owner_id IS NULL
-		OR EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = a.id AND COALESCE(k.project_id, p.id) = p.id)
-		OR EXISTS (SELECT 1 FROM tasks t WHERE t.project_id = p.id AND t.assignee_id = a.id)
-		OR EXISTS (SELECT 1 FROM tasks t WHERE t.project_id = p.id AND t.created_by = a.id)`)
-	w := &sqldb.Where{Args: projects.Args}
-	w.And(`EXISTS (SELECT 1 FROM projects p` + projects.String() + `)`)
-	return w
-}
+const maxClaimsShown = 5
 
-// findWho finds a person or an assistant among those that match w. name is "me", "owner", a name or a [Who.Address]. A name
-// that several have is refused.
-func (tx *tx) findWho(name string, w *sqldb.Where) (Who, error) {
-	switch key := textutil.NameKey(name); {
-	case key == "me":
-		w.And(`a.id = ?`, tx.Me.ID)
-	case key == "owner":
-		w.And(`a.id = ?`, tx.Me.PersonID)
-	case strings.HasSuffix(key, store.AssistantSuffix):
-		w.And(`a.email = ? OR a.name_key = ? AND a.id <> o.id`, textutil.EmailKey(name), strings.TrimSuffix(key, store.AssistantSuffix))
-	case strings.Contains(key, "@"):
-		w.And(`a.email = ? OR a.name_key = ?`, textutil.EmailKey(name), key) // only a stand-in has an @ in its name
-	default:
-		w.And(`a.name_key = ?`, key)
-	}
-	found, err := sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+w.String()+`ORDER BY a.id`, w.Args...)
-	if err != nil {
-		return Who{}, err
-	}
-	if slices.ContainsFunc(found, func(w Who) bool { return !w.StandIn }) {
-		found = slices.DeleteFunc(found, func(w Who) bool { return w.StandIn })
-	}
-	if len(found) == 0 {
-		return Who{}, NotFound.Errorf("Nobody here is called %s. Give a name or an email address from the project's people.", textutil.Quote(name))
-	}
-	// Of several stand-ins (placeholders for imported people), take the first: they have no addresses to choose by, and get no new work.
-	if len(found) == 1 || found[0].StandIn {
-		return found[0], nil
-	}
-	var addresses []string
-	for _, who := range found {
-		addresses = append(addresses, who.Address())
-	}
-	return Who{}, Invalid.Errorf("Several people or assistants are called %s. Give one of these instead: %s.", textutil.Quote(name), textutil.Join(addresses))
-}
-
-// findActive finds somebody who can be given work or a question in the project.
-func (tx *tx) findActive(name string, p *project) (Who, error) {
-	w := inProjects(p.ID)
-	w.And(store.IsActive)
-	return tx.findWho(name, w)
+// Assistant is an assistant that has a token, with what it holds.
+type Assistant struct {
+	Who
+	// OwnerRole and OwnerDisabled limit every one of its tokens.
+	OwnerRole     Role
+	OwnerDisabled bool
+	Tokens        []account.Token
+	// Claims holds the first five tasks that it has claimed, and ClaimCount their number.
+	Claims     []Card
+	ClaimCount int
 }
 
 // Askable lists the people who can be asked a question in a project, which viewers and assistants cannot.
@@ -96,20 +52,6 @@ func (tx *tx) people(projectIDs ...store.RowID) ([]Who, error) {
 	w := inProjects(projectIDs...)
 	w.And(store.IsActive)
 	return sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+w.String()+`ORDER BY o.id, a.id`, w.Args...)
-}
-
-const maxClaimsShown = 5
-
-// Assistant is an assistant that has a token, with what it holds.
-type Assistant struct {
-	Who
-	// OwnerRole and OwnerDisabled limit every one of its tokens.
-	OwnerRole     Role
-	OwnerDisabled bool
-	Tokens        []account.Token
-	// Claims holds the first five tasks that it has claimed, and ClaimCount their number.
-	Claims     []Card
-	ClaimCount int
 }
 
 // Assistants lists the caller's own assistants, or for an admin everybody's, oldest first.
@@ -158,4 +100,63 @@ func (tx *tx) claimedBy(assistantID store.RowID, projectIDs []store.RowID) ([]st
 	w := tx.ofTasks("c.task_id", projectIDs)
 	w.And(`c.assistant_id = ? AND c.ending = ''`, assistantID)
 	return tx.QueryIDs(`SELECT c.task_id FROM claims c`+w.String()+`ORDER BY c.created_at, c.task_id`, w.Args...)
+}
+
+// findActive finds somebody who can be given work or a question in the project.
+func (tx *tx) findActive(name string, p *project) (Who, error) {
+	w := inProjects(p.ID)
+	w.And(store.IsActive)
+	return tx.findWho(name, w)
+}
+
+// findWho finds a person or an assistant among those that match w. name is "me", "owner", a name or a [Who.Address]. A name
+// that several have is refused.
+func (tx *tx) findWho(name string, w *sqldb.Where) (Who, error) {
+	switch key := textutil.NameKey(name); {
+	case key == "me":
+		w.And(`a.id = ?`, tx.Me.ID)
+	case key == "owner":
+		w.And(`a.id = ?`, tx.Me.PersonID)
+	case strings.HasSuffix(key, store.AssistantSuffix):
+		w.And(`a.email = ? OR a.name_key = ? AND a.id <> o.id`, textutil.EmailKey(name), strings.TrimSuffix(key, store.AssistantSuffix))
+	case strings.Contains(key, "@"):
+		w.And(`a.email = ? OR a.name_key = ?`, textutil.EmailKey(name), key) // only a stand-in has an @ in its name
+	default:
+		w.And(`a.name_key = ?`, key)
+	}
+	found, err := sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+w.String()+`ORDER BY a.id`, w.Args...)
+	if err != nil {
+		return Who{}, err
+	}
+	if slices.ContainsFunc(found, func(w Who) bool { return !w.StandIn }) {
+		found = slices.DeleteFunc(found, func(w Who) bool { return w.StandIn })
+	}
+	if len(found) == 0 {
+		return Who{}, NotFound.Errorf("Nobody here is called %s. Give a name or an email address from the project's people.", textutil.Quote(name))
+	}
+	// Of several stand-ins (placeholders for imported people), take the first: they have no addresses to choose by, and get no new work.
+	if len(found) == 1 || found[0].StandIn {
+		return found[0], nil
+	}
+	var addresses []string
+	for _, who := range found {
+		addresses = append(addresses, who.Address())
+	}
+	return Who{}, Invalid.Errorf("Several people or assistants are called %s. Give one of these instead: %s.",
+		textutil.Quote(name), textutil.Join(addresses))
+}
+
+// inProjects starts a condition for [store.WhoQuery] that keeps the people who can see one of the projects, their assistants
+// that have a token or a task there, and stand-ins.
+func inProjects(projectIDs ...store.RowID) *sqldb.Where {
+	var projects sqldb.Where
+	sqldb.In(&projects, "p.id", projectIDs)
+	projects.And(`a.stand_in_email IS NOT NULL OR ` + store.InProject)
+	projects.And(`a.owner_id IS NULL
+		OR EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = a.id AND COALESCE(k.project_id, p.id) = p.id)
+		OR EXISTS (SELECT 1 FROM tasks t WHERE t.project_id = p.id AND t.assignee_id = a.id)
+		OR EXISTS (SELECT 1 FROM tasks t WHERE t.project_id = p.id AND t.created_by = a.id)`)
+	w := &sqldb.Where{Args: projects.Args}
+	w.And(`EXISTS (SELECT 1 FROM projects p` + projects.String() + `)`)
+	return w
 }

@@ -55,7 +55,8 @@ func (b *Board) AskPermission(ctx context.Context, a Actor, n NewPermission) (Qu
 	}
 	var q Question
 	// The prompt's expiry is what ends the wait, so the deadline here is just later than any expiry.
-	err = b.store.Waits.HoldUntil(ctx, s, time.Now().Add(2*maxPermissionTimeout), func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
+	deadline := time.Now().Add(2 * maxPermissionTimeout)
+	err = b.store.Waits.HoldUntil(ctx, s, deadline, func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
 		q, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Question, error) { return tx.pollPermission(id, watch) })
 		return q.State != Unanswered, min(permissionLease/5, q.ExpiresAt.Sub(b.Now())), err
 	})
@@ -174,18 +175,21 @@ func (tx *tx) holdPermission(q *question, until store.Instant) error {
 func (b *Board) abandonPermission(ctx context.Context, publicID string) {
 	err := b.transact(ctx, store.Write, func(tx *tx) error {
 		id, err := tx.QueryID(`SELECT id FROM questions WHERE public_id = $1`, publicID)
-		if id == 0 {
+		if err != nil {
 			return err
+		}
+		if id == 0 {
+			return nil
 		}
 		q, err := tx.question(id)
 		if err != nil {
 			return err
 		}
 		t, err := tx.task(q.taskID)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case q.state != Unanswered:
+		}
+		if q.state != Unanswered {
 			return tx.holdPermission(q, 0)
 		}
 		return tx.dropPermission(q, t)

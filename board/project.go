@@ -30,6 +30,17 @@ type project struct {
 	columns []*column
 }
 
+// Projects lists the projects that the actor sees, oldest first.
+func (b *Board) Projects(ctx context.Context, a Actor) ([]Project, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Project, error) {
+		all, err := tx.findProjects("")
+		if err != nil {
+			return nil, err
+		}
+		return sliceutil.Map(all, tx.showProject)
+	})
+}
+
 // project loads a project with no access check. In a write transaction, loading it also locks it.
 func (tx *tx) project(id store.RowID) (*project, error) {
 	if p, ok := tx.projects[id]; ok {
@@ -83,15 +94,4 @@ func (tx *tx) showProject(p *project) (Project, error) {
 		Key: p.Key, Name: p.Name, Instructions: p.Instructions, Private: p.Private,
 		NeedsReview: p.NeedsReview, Lease: p.Lease, Columns: columns,
 	}, err
-}
-
-// Projects lists the projects that the actor sees, oldest first.
-func (b *Board) Projects(ctx context.Context, a Actor) ([]Project, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Project, error) {
-		all, err := tx.findProjects("")
-		if err != nil {
-			return nil, err
-		}
-		return sliceutil.Map(all, tx.showProject)
-	})
 }

@@ -43,6 +43,25 @@ type NewProject struct {
 	Lease time.Duration
 }
 
+// ProjectChange is a change to a project's settings. Zero fields change nothing.
+type ProjectChange struct {
+	Name         string
+	Instructions *string
+	NeedsReview  *bool
+	Lease        time.Duration
+	// Seen is the project as the editor saw it. With it, only the fields that differ from it are changed.
+	// If somebody else has changed one of those, it is a [Conflict] whose Fields name it: name, instructions or lease.
+	Seen *Project
+}
+
+// Setup is the first-run form.
+type Setup struct {
+	Secret    string
+	Admin     account.NewPerson // its role is ignored, and it needs a password unless passwords are turned off
+	Project   NewProject
+	UserAgent string
+}
+
 func (n *NewProject) check() error {
 	n.Key, n.Lease = strings.ToUpper(strings.TrimSpace(n.Key)), cmp.Or(n.Lease, defaultLease)
 	if !projectKey.MatchString(n.Key) {
@@ -93,17 +112,6 @@ func (tx *tx) insertProject(n NewProject) (*project, error) {
 	return tx.project(id)
 }
 
-// ProjectChange is a change to a project's settings. Zero fields change nothing.
-type ProjectChange struct {
-	Name         string
-	Instructions *string
-	NeedsReview  *bool
-	Lease        time.Duration
-	// Seen is the project as the editor saw it. With it, only the fields that differ from it are changed.
-	// If somebody else has changed one of those, it is a [Conflict] whose Fields name it: name, instructions or lease.
-	Seen *Project
-}
-
 // apply merges the change into p, in memory, and checks the result.
 func (c ProjectChange) apply(p *project) error {
 	seen := cmp.Or(c.Seen, &Project{Name: p.Name, Instructions: p.Instructions, NeedsReview: p.NeedsReview, Lease: p.Lease})
@@ -150,6 +158,17 @@ func (b *Board) ProjectSettings(ctx context.Context, a Actor, key string) (Proje
 	})
 }
 
+// SetUp uses a one-time link to make the first admin and a project, and signs the admin in.
+func (b *Board) SetUp(ctx context.Context, s Setup) (account.Session, error) {
+	return b.Accounts.AddFirstAdmin(ctx, s.Secret, s.Admin, s.UserAgent, func(t *store.Tx) error {
+		if err := s.Project.check(); err != nil {
+			return err
+		}
+		_, err := txOf(t).addProject(s.Project)
+		return err
+	})
+}
+
 // administer runs fn in a write transaction on a project whose settings the actor may change.
 func (b *Board) administer(ctx context.Context, a Actor, key string, fn func(*tx, *project) error) error {
 	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
@@ -168,23 +187,4 @@ func (tx *tx) findProjectAsAdmin(key string) (*project, error) {
 		return nil, err
 	}
 	return tx.project(row.ID)
-}
-
-// Setup is the first-run form.
-type Setup struct {
-	Secret    string
-	Admin     account.NewPerson // its role is ignored, and it needs a password unless passwords are turned off
-	Project   NewProject
-	UserAgent string
-}
-
-// SetUp uses a one-time link to make the first admin and a project, and signs the admin in.
-func (b *Board) SetUp(ctx context.Context, s Setup) (account.Session, error) {
-	return b.Accounts.AddFirstAdmin(ctx, s.Secret, s.Admin, s.UserAgent, func(t *store.Tx) error {
-		if err := s.Project.check(); err != nil {
-			return err
-		}
-		_, err := txOf(t).addProject(s.Project)
-		return err
-	})
 }

@@ -140,6 +140,24 @@ type question struct {
 // account.
 const isStandIn = `(SELECT stand_in_email FROM actors WHERE id = d.person_id) IS NOT NULL`
 
+// Question returns one question. It does not mark the answer as collected.
+func (b *Board) Question(ctx context.Context, a Actor, id string) (Question, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Question, error) {
+		q, _, err := tx.findQuestion(id)
+		if err != nil {
+			return Question{}, err
+		}
+		return tx.showQuestion(q.id)
+	})
+}
+
+// Questions lists a task's questions, newest first.
+func (b *Board) Questions(ctx context.Context, a Actor, task string, p Paging) (Page[Question], error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Question], error) {
+		return partOf(tx, task, "questions", p, tx.showQuestion)
+	})
+}
+
 func (tx *tx) question(id store.RowID) (*question, error) {
 	q := &question{id: id}
 	err := tx.Row(`SELECT public_id, task_id, attempt, kind, asked_by, owner_id, prompt, details, exact_action, editable, options, fields,
@@ -180,22 +198,6 @@ func (q *question) approvedAction() string {
 		return *q.edited
 	}
 	return q.exactAction
-}
-
-// Question returns one question. It does not mark the answer as collected.
-func (b *Board) Question(ctx context.Context, a Actor, id string) (Question, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Question, error) {
-		q, _, err := tx.findQuestion(id)
-		if err != nil {
-			return Question{}, err
-		}
-		return tx.showQuestion(q.id)
-	})
-}
-
-// Questions lists a task's questions, newest first.
-func (b *Board) Questions(ctx context.Context, a Actor, task string, p Paging) (Page[Question], error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Question], error) { return partOf(tx, task, "questions", p, tx.showQuestion) })
 }
 
 func (tx *tx) showQuestion(id store.RowID) (Question, error) {

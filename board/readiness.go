@@ -98,8 +98,11 @@ func (tx *tx) refreshDependents(t *task) error {
 	if err != nil {
 		return err
 	}
-	if err := sliceutil.ForEach(tasks, tx.refresh); err != nil || t.status != Completed {
+	if err := sliceutil.ForEach(tasks, tx.refresh); err != nil {
 		return err
+	}
+	if t.status != Completed {
+		return nil
 	}
 	return sliceutil.ForEach(tasks, tx.endGroupIfFreed)
 }

@@ -57,10 +57,13 @@ func (tx *tx) addReceipts(d cardSet) error {
 		var attempt int
 		latest := new(Receipt)
 		err := r.Scan(&id, &attempt, store.ScanTime(&latest.AnsweredAt), store.ScanTime(&latest.CollectedAt))
-		if err == nil && attempt == d[id].Attempt {
+		if err != nil {
+			return err
+		}
+		if attempt == d[id].Attempt {
 			d[id].Receipt = latest
 		}
-		return err
+		return nil
 	}, `q.attempt, q.ended_at, q.collected_at`, `questions q WHERE q.id = (SELECT id FROM questions WHERE task_id = s.value
 		AND owner_id IS NOT NULL AND NOT permission AND state IN ('accepted', 'declined') ORDER BY attempt DESC, ended_at DESC, id DESC LIMIT 1)`)
 }
@@ -86,8 +89,12 @@ func (tx *tx) markRead(t *task) error {
 	}
 	const rows = ` FROM unread_subtasks WHERE claim_id = $1 AND (task_id = $2 OR $3)`
 	claimed := t.claim != nil && t.claim.id == tx.Me.ClaimID
-	if unread, err := tx.Exists(`SELECT 1`+rows, tx.Me.ClaimID, t.id, claimed); !unread {
+	unread, err := tx.Exists(`SELECT 1`+rows, tx.Me.ClaimID, t.id, claimed)
+	if err != nil {
 		return err
+	}
+	if !unread {
+		return nil
 	}
 	if err := tx.MustWrite(); err != nil {
 		return err
@@ -98,8 +105,12 @@ func (tx *tx) markRead(t *task) error {
 // awaitsSubtasks reports whether a claimed task has a subtask that is open, or has ended unread. Open ones count because one
 // could end between this check and the worker's finish.
 func (tx *tx) awaitsSubtasks(held *task) (bool, error) {
-	if open, err := tx.hasOpenSubtasks(held); open || err != nil {
-		return open, err
+	open, err := tx.hasOpenSubtasks(held)
+	if err != nil {
+		return false, err
+	}
+	if open {
+		return true, nil
 	}
 	return tx.Exists(`SELECT 1 FROM unread_subtasks WHERE claim_id = $1`, held.claim.id)
 }

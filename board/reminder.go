@@ -28,18 +28,6 @@ func (b *Board) ReminderTime(ctx context.Context, a Actor, project string) (time
 	})
 }
 
-func (tx *tx) reminderTime(p *project) (time.Duration, error) {
-	ms, err := sqldb.Value[int64](tx.SQL, `SELECT remind_ms FROM projects WHERE id = $1`, p.ID)
-	return store.Milliseconds(ms), err
-}
-
-func checkReminderTime(d time.Duration) error {
-	if d != 0 && (d < time.Minute || d > maxReminderTime) {
-		return Invalid.Errorf("A reminder comes after 1 minute to 30 days.")
-	}
-	return nil
-}
-
 // SetReminderTime changes a project's [Board.ReminderTime], also for the questions that are already open. Only admins can.
 func (b *Board) SetReminderTime(ctx context.Context, a Actor, key string, d time.Duration) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
@@ -62,6 +50,18 @@ func (b *Board) SetReminderTime(ctx context.Context, a Actor, key string, d time
 	})
 }
 
+func (tx *tx) reminderTime(p *project) (time.Duration, error) {
+	ms, err := sqldb.Value[int64](tx.SQL, `SELECT remind_ms FROM projects WHERE id = $1`, p.ID)
+	return store.Milliseconds(ms), err
+}
+
+func checkReminderTime(d time.Duration) error {
+	if d != 0 && (d < time.Minute || d > maxReminderTime) {
+		return Invalid.Errorf("A reminder comes after 1 minute to 30 days.")
+	}
+	return nil
+}
+
 // scheduleReminder sets when a question's next reminder is due, given how many were sent. There are at most two. It counts
 // from now, so that a late first reminder is not followed at once by the second.
 func (tx *tx) scheduleReminder(p *project, questionID store.RowID, sent int) error {
@@ -81,8 +81,11 @@ func (tx *tx) scheduleReminder(p *project, questionID store.RowID, sent int) err
 func (tx *tx) sendReminders() error {
 	const due = ` FROM questions q JOIN tasks t ON t.id = q.task_id WHERE q.state = 'open' AND q.remind_at IS NOT NULL AND q.remind_at <= $1`
 	id, err := tx.QueryID(`SELECT t.project_id`+due+` LIMIT 1`, tx.Now)
-	if id == 0 {
+	if err != nil {
 		return err
+	}
+	if id == 0 {
+		return nil
 	}
 	if err := tx.MustWrite(); err != nil {
 		return err
@@ -90,7 +93,8 @@ func (tx *tx) sendReminders() error {
 	if _, err := tx.project(id); err != nil {
 		return err
 	}
-	questions, err := store.LoadAll(tx.Tx, tx.question, `SELECT q.id`+due+` AND t.project_id + 0 = $2 ORDER BY q.remind_at, q.id LIMIT $3`, tx.Now, id, maxRemindersAtOnce)
+	questions, err := store.LoadAll(tx.Tx, tx.question, `SELECT q.id`+due+` AND t.project_id + 0 = $2 ORDER BY q.remind_at, q.id LIMIT $3`,
+		tx.Now, id, maxRemindersAtOnce)
 	if err != nil {
 		return err
 	}
@@ -109,12 +113,15 @@ func (tx *tx) remind(q *question) error {
 	}
 	reason := notify.ReasonReminder
 	people, err := tx.awaitedPeople(t, q.id)
-	if sent > 0 && err == nil {
-		reason = notify.ReasonEscalated
-		people, err = tx.escalateTo(t.project, people)
-	}
 	if err != nil {
 		return err
+	}
+	if sent > 0 {
+		reason = notify.ReasonEscalated
+		people, err = tx.escalateTo(t.project, people)
+		if err != nil {
+			return err
+		}
 	}
 	people = slices.DeleteFunc(people, func(id store.RowID) bool { return id == q.askedBy })
 	if err := tx.queueQuestionNotice(q, t, reason, notify.Audience{People: people, Slack: sent > 0}); err != nil {
@@ -140,8 +147,12 @@ func (tx *tx) queueQuestionNotice(q *question, t *task, reason notify.Reason, to
 // escalateTo returns who gets a second reminder: the reviewers who did not get the first, or the admins if there are none.
 func (tx *tx) escalateTo(p *project, told []store.RowID) ([]store.RowID, error) {
 	reviewers, err := tx.reviewers(p)
-	if others := slices.DeleteFunc(reviewers, func(id store.RowID) bool { return slices.Contains(told, id) }); len(others) > 0 || err != nil {
-		return others, err
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(reviewers, func(id store.RowID) bool { return slices.Contains(told, id) })
+	if len(others) > 0 {
+		return others, nil
 	}
 	return tx.admins()
 }

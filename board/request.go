@@ -54,14 +54,19 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 		tx.Me.ID, id, tx.Now.Add(-requestLife)).Scan(&fingerprint, &taskID, &r.made)
 	if sqldb.Missing(err) {
 		return r, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return r, err
 	}
-	r.task, err = tx.visibleTask(taskID, NotFound.Errorf("There is no task here for the request id %s. Use a new id for a new call.", textutil.Quote(id)))
-	if err == nil && fingerprint != r.fingerprint {
-		err = r.reused()
+	missing := NotFound.Errorf("There is no task here for the request id %s. Use a new id for a new call.", textutil.Quote(id))
+	r.task, err = tx.visibleTask(taskID, missing)
+	if err != nil {
+		return r, err
 	}
-	return r, err
+	if fingerprint != r.fingerprint {
+		return r, r.reused()
+	}
+	return r, nil
 }
 
 func (r request) seen() bool { return r.task != nil }

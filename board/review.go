@@ -18,11 +18,15 @@ func (tx *tx) mustNotBeUnderReview(t *task) error {
 		return nil
 	}
 	review, err := tx.openReview(t)
+	if err != nil {
+		return err
+	}
 	switch {
 	case review == nil:
-		return err
+		return nil
 	case tx.Me.IsAssistant():
-		return Forbidden.Errorf("%s is under review, as question %s. Until a person decides, you can only comment on it or cancel it.", t.key(), review.publicID)
+		return Forbidden.Errorf("%s is under review, as question %s. Until a person decides, you can only comment on it or cancel it.",
+			t.key(), review.publicID)
 	}
 	return Conflict.Errorf("%s is under review. Accept or decline that first.", t.key())
 }
@@ -30,8 +34,11 @@ func (tx *tx) mustNotBeUnderReview(t *task) error {
 // openReview returns the task's open review, or nil if it is not under review.
 func (tx *tx) openReview(t *task) (*question, error) {
 	id, err := tx.QueryID(`SELECT id FROM questions WHERE task_id = $1 AND state = 'open' AND kind = 'review'`, t.id)
-	if id == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if id == 0 {
+		return nil, nil
 	}
 	return tx.question(id)
 }
@@ -40,8 +47,11 @@ func (tx *tx) openReview(t *task) (*question, error) {
 // may too, since they could make themselves reviewers.
 func (tx *tx) mayPassReview(t *task) error {
 	review, err := tx.openReview(t)
-	if review == nil || tx.Me.Role == Admin || review.mayBeAnsweredBy(tx.Me) == nil {
+	if err != nil {
 		return err
+	}
+	if review == nil || tx.Me.Role == Admin || review.mayBeAnsweredBy(tx.Me) == nil {
+		return nil
 	}
 	return Forbidden.Errorf("%s is under review, so only one of its reviewers or an admin can complete it.", t.key())
 }
@@ -67,9 +77,11 @@ func (tx *tx) submit(t *task, o Outcome) (store.RowID, error) {
 		prompt: textutil.Excerpt("Review: "+t.title, refusal.MaxLine), details: o.Summary, exactAction: o.Result,
 	}
 	// Nobody submits a group, so its review is for whoever planned it.
-	if planner, err := tx.Who(t.createdBy); err != nil {
+	planner, err := tx.Who(t.createdBy)
+	if err != nil {
 		return 0, err
-	} else if t.group && planner != nil {
+	}
+	if t.group && planner != nil {
 		q.ownerID = planner.PersonID
 	}
 	t.lapses, t.statusMessage = 0, ""
@@ -83,17 +95,30 @@ func (tx *tx) submit(t *task, o Outcome) (store.RowID, error) {
 // reviewAddressees returns who decides a new review: the project's reviewers, or the admins if none of them can. If the
 // project names no reviewers it is empty, and any member may decide.
 func (tx *tx) reviewAddressees(p *project) ([]store.RowID, error) {
-	if named, err := tx.Exists(`SELECT 1 FROM members WHERE project_id = $1 AND reviewer`, p.ID); !named {
+	named, err := tx.Exists(`SELECT 1 FROM members WHERE project_id = $1 AND reviewer`, p.ID)
+	if err != nil {
 		return nil, err
+	}
+	if !named {
+		return nil, nil
 	}
 	return tx.reviewersOrAdmins(p)
 }
 
 func (tx *tx) reviewersOrAdmins(p *project) ([]store.RowID, error) {
-	if reviewers, err := tx.reviewers(p); len(reviewers) > 0 || err != nil {
-		return reviewers, err
+	reviewers, err := tx.reviewers(p)
+	if err != nil {
+		return nil, err
+	}
+	if len(reviewers) > 0 {
+		return reviewers, nil
 	}
 	return tx.admins()
+}
+
+func (tx *tx) reviewers(p *project) ([]store.RowID, error) {
+	return tx.QueryIDs(`SELECT o.id FROM members m JOIN actors o ON o.id = m.person_id
+		WHERE m.project_id = $1 AND m.reviewer AND o.role <> 'viewer' AND o.disabled_at IS NULL`, p.ID)
 }
 
 func (tx *tx) admins() ([]store.RowID, error) {
@@ -124,9 +149,4 @@ func (tx *tx) reviewDecided(t *task, q *question) error {
 	t.home, t.progress = t.project.first(ReadyStage), nil
 	t.statusMessage = textutil.Excerpt("Sent back: "+textutil.OneLine(q.note), refusal.MaxLine)
 	return tx.save(t)
-}
-
-func (tx *tx) reviewers(p *project) ([]store.RowID, error) {
-	return tx.QueryIDs(`SELECT o.id FROM members m JOIN actors o ON o.id = m.person_id
-		WHERE m.project_id = $1 AND m.reviewer AND o.role <> 'viewer' AND o.disabled_at IS NULL`, p.ID)
 }

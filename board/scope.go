@@ -5,6 +5,9 @@ import (
 	"docket/board/internal/store"
 )
 
+// inSubtree keeps tasks t to one task and its descendants.
+const inSubtree = `t.id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`
+
 // scope returns the project or task to which the caller's token is limited.
 func (tx *tx) scope() (Scope, error) {
 	switch {
@@ -26,8 +29,12 @@ func (tx *tx) scope() (Scope, error) {
 
 // sees reports whether the caller may see a task: it sees the project, and the task is in its scope.
 func (tx *tx) sees(t *task) (bool, error) {
-	if ok, err := tx.SeesProject(t.project.ProjectRow); !ok {
+	ok, err := tx.SeesProject(t.project.ProjectRow)
+	if err != nil {
 		return false, err
+	}
+	if !ok {
+		return false, nil
 	}
 	return tx.inTaskScope(t.id)
 }
@@ -79,6 +86,3 @@ func (tx *tx) someTasksOf(projectIDs []store.RowID, narrowed bool) *sqldb.Where 
 	}
 	return w
 }
-
-// inSubtree keeps tasks t to one task and its descendants.
-const inSubtree = `t.id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`

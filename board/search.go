@@ -17,10 +17,30 @@ const (
 	manyHits = 2000
 )
 
+// unsearchable is an SQL condition: the task t, or one of its comments, is missing from the search index.
+const unsearchable = `NOT EXISTS (SELECT 1 FROM task_terms WHERE docid = t.id)
+	OR EXISTS (SELECT 1 FROM comments m WHERE m.task_id = t.id AND NOT EXISTS (SELECT 1 FROM comment_terms WHERE docid = m.id))`
+
+// document is the text by which a task or a comment is found.
+type document struct {
+	id   store.RowID
+	text string
+}
+
+type termsTable string
+
+const (
+	taskTerms    termsTable = "task_terms"
+	commentTerms termsTable = "comment_terms"
+)
+
 // search turns a query into conditions on tasks. It returns nil for an empty query. With few hits the condition lists their
 // ids. With manyHits or more, it also returns one that can be checked task by task.
 func (tx *tx) search(query string) (*store.Search, error) {
-	if err := refusal.CheckLength("search", query, maxQuery); query == "" || err != nil {
+	if query == "" {
+		return nil, nil
+	}
+	if err := refusal.CheckLength("search", query, maxQuery); err != nil {
 		return nil, err
 	}
 	named, err := tx.taskID(query)
@@ -49,7 +69,8 @@ func (tx *tx) search(query string) (*store.Search, error) {
 		}
 	}
 	set := sqldb.SetOf(tx.SQL, hits)
-	return &store.Search{Indexed: store.Condition{Text: `t.id IN (SELECT s.value FROM ` + strings.Replace(set.From, "$1", "?", 1) + `)`, Args: []any{set.Arg}}}, nil
+	inSet := `t.id IN (SELECT s.value FROM ` + strings.Replace(set.From, "$1", "?", 1) + `)`
+	return &store.Search{Indexed: store.Condition{Text: inSet, Args: []any{set.Arg}}}, nil
 }
 
 // matchingDocuments returns the FROM and WHERE that select the documents which have every phrase. It is the only SQL that
@@ -88,10 +109,6 @@ func directMatch(phrases []terms.Phrase, named store.RowID) *store.Condition {
 	}
 }
 
-// unsearchable is an SQL condition: the task t, or one of its comments, is missing from the search index.
-const unsearchable = `NOT EXISTS (SELECT 1 FROM task_terms WHERE docid = t.id)
-	OR EXISTS (SELECT 1 FROM comments m WHERE m.task_id = t.id AND NOT EXISTS (SELECT 1 FROM comment_terms WHERE docid = m.id))`
-
 // indexTask replaces a task's entry in the search index.
 func (tx *tx) indexTask(t *task) error {
 	description, err := tx.description(t.id)
@@ -111,19 +128,6 @@ func (tx *tx) indexTask(t *task) error {
 	}
 	return tx.index(taskTerms, t.searched(description, labels, fields))
 }
-
-// document is the text by which a task or a comment is found.
-type document struct {
-	id   store.RowID
-	text string
-}
-
-type termsTable string
-
-const (
-	taskTerms    termsTable = "task_terms"
-	commentTerms termsTable = "comment_terms"
-)
 
 // searched returns the text by which a task is found: its title, description, labels and source fields.
 func (t *task) searched(description string, labels []string, fields []SourceField) document {

@@ -109,9 +109,12 @@ func (tx *tx) mustBeAsSeen(ctx context.Context) error {
 		} else {
 			now.Card, err = tx.showCard(t)
 		}
-		change := seen.changeTo(now)
-		if err != nil || change == "" {
+		if err != nil {
 			return err
+		}
+		change := seen.changeTo(now)
+		if change == "" {
+			return nil
 		}
 		return Conflict.Errorf("%s %s since you saw it, so nothing was changed.", t.key(), change).Matching(ErrChanged)
 	})

@@ -24,6 +24,16 @@ type NewSubtask struct {
 	BlockedBy []string `json:"BlockedBy"`
 }
 
+// Counts is a number of tasks by status.
+type Counts map[Status]int
+
+// Total is the number in all.
+func (c Counts) Total() int {
+	return c.open() + c[Completed] + c[Failed] + c[Cancelled]
+}
+
+func (c Counts) open() int { return c[Working] + c[InputRequired] }
+
 // subtaskOf checks that parent can take a subtask, and returns a new one that is not stored yet.
 func (tx *tx) subtaskOf(parent *task) (*task, error) {
 	if err := tx.mustAcceptAdditions(parent); err != nil {
@@ -95,21 +105,14 @@ func (tx *tx) subtasksChanged(id store.RowID) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.refresh(parent); err != nil || !parent.group || parent.status.Ended() {
+	if err := tx.refresh(parent); err != nil {
 		return err
+	}
+	if !parent.group || parent.status.Ended() {
+		return nil
 	}
 	return tx.AsBoard(func() error { return tx.endGroupIfDone(parent) })
 }
-
-// Counts is a number of tasks by status.
-type Counts map[Status]int
-
-// Total is the number in all.
-func (c Counts) Total() int {
-	return c.open() + c[Completed] + c[Failed] + c[Cancelled]
-}
-
-func (c Counts) open() int { return c[Working] + c[InputRequired] }
 
 func (tx *tx) subtaskCounts(t *task) (Counts, error) {
 	c := Card{SubtaskCounts: Counts{}}
@@ -121,11 +124,11 @@ func (tx *tx) addSubtaskCounts(d cardSet) error {
 		var id store.RowID
 		var s Status
 		var n int
-		err := r.Scan(&id, &s, &n)
-		if err == nil {
-			d[id].SubtaskCounts[s] = n
+		if err := r.Scan(&id, &s, &n); err != nil {
+			return err
 		}
-		return err
+		d[id].SubtaskCounts[s] = n
+		return nil
 	}, `t.status, count(*)`, `tasks t WHERE t.parent_id = s.value GROUP BY s.value, t.status`)
 }
 

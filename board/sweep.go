@@ -10,38 +10,27 @@ import (
 	"docket/board/submission"
 )
 
+// sweepState is what one sweep leaves for the next.
+type sweepState struct {
+	tidiedAt    time.Time
+	repaired    bool  // the repair at startup has been done
+	fileVersion int64 // for pollOutsideWrites
+}
+
 // runSweeps does a server's periodic work until the board drains. It settles the deadlines that no call has run into, so
 // that waiters hear of them, and removes expired rows once a minute. It logs only the first of a run of failures.
 func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
-	var tidied time.Time
-	var failing, repaired bool
-	var outside int64
+	var state sweepState
+	var failing bool
 	for {
 		select {
 		case <-b.store.Waits.Draining():
 			return
 		case <-ticker.C:
 		}
-		err := b.creditDowntime(ctx)
-		if err == nil {
-			err = b.inTx(ctx, store.Anonymous(), store.Read, func(*tx) error { return nil })
-		}
-		if err == nil {
-			err = b.pollOutsideWrites(ctx, &outside)
-		}
-		if err == nil && !repaired {
-			// An earlier release may have left questions that nobody can answer.
-			err = b.transact(ctx, store.Write, (*tx).applyAccessChange)
-			repaired = err == nil
-		}
-		if err == nil {
-			err = b.emptyLog(ctx)
-		}
-		if now := b.Now(); err == nil && now.Sub(tidied) >= time.Minute {
-			tidied, err = now, b.tidy(ctx)
-		}
+		err := b.sweep(ctx, &state)
 		if err != nil && !failing {
 			b.store.Log.Error("sweep failed", "error", cmp.Or(ErrorOf(err).Unwrap(), err))
 		} else if err == nil && failing {
@@ -49,6 +38,36 @@ func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 		}
 		failing = err != nil
 	}
+}
+
+// sweep is one round of [Board.runSweeps].
+func (b *Board) sweep(ctx context.Context, s *sweepState) error {
+	if err := b.creditDowntime(ctx); err != nil {
+		return err
+	}
+	// Every operation first settles the deadlines that are due, so an empty one does just that.
+	if err := b.inTx(ctx, store.Anonymous(), store.Read, func(*tx) error { return nil }); err != nil {
+		return err
+	}
+	if err := b.pollOutsideWrites(ctx, &s.fileVersion); err != nil {
+		return err
+	}
+	if !s.repaired {
+		// An earlier release may have left questions that nobody can answer.
+		if err := b.transact(ctx, store.Write, (*tx).applyAccessChange); err != nil {
+			return err
+		}
+		s.repaired = true
+	}
+	if err := b.emptyLog(ctx); err != nil {
+		return err
+	}
+	now := b.Now()
+	if now.Sub(s.tidiedAt) < time.Minute {
+		return nil
+	}
+	s.tidiedAt = now
+	return b.tidy(ctx)
 }
 
 // tidy removes expired rows to save space. Queries already ignore them.
@@ -74,9 +93,12 @@ func (b *Board) pollOutsideWrites(ctx context.Context, seen *int64) error {
 		return nil
 	}
 	version, err := b.store.DB.Outside(ctx)
-	if err == nil && version != *seen {
+	if err != nil {
+		return err
+	}
+	if version != *seen {
 		*seen = version
 		b.store.Waits.Wake(map[wake.Topic]bool{wake.AccessChanged: true})
 	}
-	return err
+	return nil
 }

@@ -87,6 +87,12 @@ var taskFields = []taskField{
 	field("ready_at", func(t *task) *store.Instant { return &t.readyAt }),
 }
 
+// SourceField is a field that an imported task had in another program, and that Docket has no place for. It never changes.
+type SourceField struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
 func (t *task) key() string { return store.TaskKey(t.project.Key, t.number) }
 
 // save stores a task that was changed.
@@ -131,12 +137,6 @@ func (tx *tx) mustAcceptAdditions(t *task) error {
 		return Conflict.Errorf("Cancelling %s was requested, so it takes no new questions or subtasks.", t.key())
 	}
 	return tx.mustNotBeUnderReview(t)
-}
-
-// SourceField is a field that an imported task had in another program, and that Docket has no place for. It never changes.
-type SourceField struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
 }
 
 func (tx *tx) sourceFields(taskID store.RowID) (fields []SourceField, err error) {

@@ -52,7 +52,8 @@ func (tx *tx) visibleTask(id store.RowID, missing error) (*task, error) {
 	t, err := tx.task(id)
 	if sqldb.Missing(err) {
 		return nil, missing
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	ok, err := tx.sees(t)

@@ -19,6 +19,12 @@ type taskField struct {
 	value  func(*task) any // to store, and to compare with what is stored
 }
 
+var (
+	selectTask = `SELECT t.id, t.` + strings.Join(taskColumns(), ", t.") + `,
+		COALESCE(c.id, ''), c.assistant_id, COALESCE(c.instance, ''), COALESCE(c.lease_ms, 0), c.expires_at FROM `
+	insertTask = sqldb.InsertOf(`tasks (`+textutil.Join(taskColumns())+`)`, 1)
+)
+
 func field[T comparable](column string, at func(*task) *T) taskField {
 	return taskField{column, func(t *task) any { return at(t) }, func(t *task) any { return *at(t) }}
 }
@@ -40,12 +46,6 @@ func taskColumns() []string {
 	}
 	return columns
 }
-
-var (
-	selectTask = `SELECT t.id, t.` + strings.Join(taskColumns(), ", t.") + `,
-		COALESCE(c.id, ''), c.assistant_id, COALESCE(c.instance, ''), COALESCE(c.lease_ms, 0), c.expires_at FROM `
-	insertTask = sqldb.InsertOf(`tasks (`+textutil.Join(taskColumns())+`)`, 1)
-)
 
 // scanTask reads a row of selectTask. The task's project and columns are only ids until [tx.cacheTask].
 func scanTask(r sqldb.Row) (*task, error) {

@@ -185,8 +185,11 @@ func (tx *tx) update(c TaskChange) (*task, error) {
 	if t.project.LastEvent == eventsBefore {
 		return t, nil
 	}
-	if err := tx.save(t); err != nil || len(c.RemoveBlockedBy) == 0 {
+	if err := tx.save(t); err != nil {
 		return t, err
+	}
+	if len(c.RemoveBlockedBy) == 0 {
+		return t, nil
 	}
 	return t, tx.endFreedGroupsBeneath(t)
 }
@@ -325,8 +328,11 @@ func (tx *tx) editLists(t *task, c *TaskChange) error {
 
 // editPlan changes the task's blockers and adds subtasks.
 func (tx *tx) editPlan(t *task, c *TaskChange) error {
-	if err := tx.changeBlockers(t, c.AddBlockedBy, c.RemoveBlockedBy); err != nil || len(c.AddSubtasks) == 0 {
+	if err := tx.changeBlockers(t, c.AddBlockedBy, c.RemoveBlockedBy); err != nil {
 		return err
+	}
+	if len(c.AddSubtasks) == 0 {
+		return nil
 	}
 	home := t.project.first(ReadyStage)
 	if !tx.Me.IsAssistant() && t.home.Stage == BacklogStage {
@@ -355,8 +361,12 @@ func (tx *tx) reassign(t *task, name string) (store.RowID, error) {
 		return id, err
 	}
 	current, whoErr := tx.Who(t.assigneeID)
-	if whoErr != nil || current != nil && (textutil.NameKey(current.Name) == textutil.NameKey(name) || textutil.NameKey(current.Address()) == textutil.NameKey(name)) {
+	if whoErr != nil {
 		return t.assigneeID, whoErr
+	}
+	key := textutil.NameKey(name)
+	if current != nil && (textutil.NameKey(current.Name) == key || textutil.NameKey(current.Address()) == key) {
+		return t.assigneeID, nil
 	}
 	return 0, err
 }
@@ -368,11 +378,13 @@ func (tx *tx) addItems(t *task, list Property, table string, limit int, items []
 	}
 	for _, item := range items {
 		added, err := add(t, item)
-		if added {
-			err = tx.recordChange(t, list, "", item)
-		}
 		if err != nil {
 			return err
+		}
+		if added {
+			if err := tx.recordChange(t, list, "", item); err != nil {
+				return err
+			}
 		}
 	}
 	return tx.checkRows("items in the "+string(list), table, t, limit)

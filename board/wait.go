@@ -37,12 +37,22 @@ type Waited struct {
 	ClaimLost string `json:"ClaimLost"`
 }
 
+// awaited is a Wait with its rows loaded.
+type awaited struct {
+	question *question
+	tasks    []*task // or the question's task
+	any      bool
+	claim    *claim
+	held     *task
+}
+
 // Wait returns when the question or the tasks have ended, or the time is up, which is no error.
 // A holder's wait also returns when cancelling its task is requested or its claim is lost.
 func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 	var waited Waited
 	first := true
-	err := b.store.Waits.Hold(ctx, b.store.Slot(a, wake.WaitSlot), w.Timeout, func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
+	slot := b.store.Slot(a, wake.WaitSlot)
+	err := b.store.Waits.Hold(ctx, slot, w.Timeout, func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
 		waited, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Waited, error) {
 			s, err := tx.findAwaited(w)
 			if err != nil {
@@ -65,15 +75,6 @@ func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 		return over, within, err
 	})
 	return waited, err
-}
-
-// awaited is a Wait with its rows loaded.
-type awaited struct {
-	question *question
-	tasks    []*task // or the question's task
-	any      bool
-	claim    *claim
-	held     *task
 }
 
 func (tx *tx) findAwaited(w Wait) (s awaited, err error) {
