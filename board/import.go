@@ -23,7 +23,7 @@ type Import struct {
 	Private bool
 	// DryRun changes nothing, and reports what would be added.
 	DryRun bool
-	// Progress, if set, hears how many tasks have been written. It holds up every other write, so it must not block.
+	// Progress, if set, is told how many tasks have been written. It must not block, since every other write waits for the import.
 	Progress func(done, total int)
 }
 
@@ -44,80 +44,43 @@ type ImportReport struct {
 	Columns      []ColumnMatch `json:"columns"`
 	People       []PersonMatch `json:"people"`
 	Warnings     []string      `json:"warnings"`
-	// ProjectColumns are all that the project then has, without their counts.
+	// ProjectColumns are the project's columns after the import, without their counts.
 	ProjectColumns []Column `json:"-"`
 }
 
-// Import adds what is in a file to a project: all of it, or nothing. Only admins can. It notifies nobody, makes no account or
-// token, and marks every answer as imported. It changes the tasks of from, so those cannot be used again.
-func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how Import) (ImportReport, error) {
-	mode := store.WriteOwn // so that a viewer is told that it takes an admin
-	if how.DryRun {
-		mode = store.Read
-	}
-	return inTxResult(ctx, b, a, mode, func(tx *tx) (ImportReport, error) {
-		if err := tx.Me.MustBeAdmin("import"); err != nil {
-			return ImportReport{}, err
-		}
-		if !how.DryRun {
-			// Before planning changes the tasks, since this may start the transaction again.
-			done, err := tx.Bulk()
-			if err != nil {
-				return ImportReport{}, err
-			}
-			defer done()
-		}
-		im := &importer{tx: tx, from: from, how: how, native: from.Source == ""}
-		im.report.Warnings = []string{}
-		for _, warning := range from.Warnings {
-			im.warn(nil, "%s", warning)
-		}
-		if err := im.plan(); err != nil || how.DryRun {
-			return im.report, err
-		}
-		err := im.write(ctx)
-		return im.report, err
-	})
-}
-
-// MayImport refuses whoever cannot import, before they send a file.
-func (b *Board) MayImport(ctx context.Context, a Actor) error {
-	return b.inTx(ctx, a, store.Read, func(tx *tx) error { return tx.Me.MustBeAdmin("import") })
-}
-
-// importer is one import. It plans without writing, which is all that a dry run does, and then writes.
+// importer holds the state of one import. It first plans without writing, which is all that a dry run does, and then writes.
 type importer struct {
 	*tx
-	from   PortableProject
-	how    Import
-	native bool // the file is Docket's own export
-	report ImportReport
+	from     PortableProject
+	how      Import
+	isExport bool // the file is Docket's own export
+	report   ImportReport
 
-	into *project // without a row, until write makes one that is missing
-	// verbatim keeps numbers and ids, in a project that has never had a task.
-	verbatim bool
-	// watched says that a worker could take what is ready in the project.
-	watched bool
+	into *project // a new project has no row until writeProject
+	// intoEmpty is set if the project has never had a task. An export's tasks then keep their numbers and ids.
+	intoEmpty bool
+	// hasWorkers is set if some token could claim the project's ready tasks.
+	hasWorkers bool
 
 	columnPlans           []ColumnPlan
-	targets               map[string]*ColumnMatch // by the file's name
+	targets               map[string]*ColumnMatch // by the column's name in the file
 	people                *importedPeople
 	newTasks              []*importedTask
-	named                 map[string]*importedTask // by the file's id, with those that are already there
+	byFileID              map[string]*importedTask // includes the tasks that earlier imports added
 	existingParents       map[store.RowID]*task    // tasks of the project that get a subtask
 	labelIDs              map[string]store.RowID
 	pending               []pendingRows
 	nextTask, nextComment store.RowID
-	origins               map[string]bool // those that are written
-	keptIDs               map[string]bool
-	unindexed             []document // comments
+	origins               map[string]bool // the origins that this import has given to a task
+	keptIDs               map[string]bool // the export's ids that this import has used
+	unindexed             []document      // comments not yet in the search index
 }
 
-// importedTask is a task of the file.
+// importedTask is a task of the file, with what the importer has decided about it.
 type importedTask struct {
 	*PortableTask
-	id     store.RowID // set from the start if it is already there
-	old    bool
+	id     store.RowID // zero for a new task until it is written
+	exists bool        // the project has it already, so it is not added
 	target *ColumnMatch
 	ended  Status // empty if it is open
 	// overflow holds, whole, the texts that were cut to fit.
@@ -132,32 +95,44 @@ type importedTask struct {
 	row          *task
 }
 
-func (im *importer) warn(n *importedTask, format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	if n != nil {
-		text = im.where(n) + ": " + text
+// Import adds a file's tasks to a project: all of them, or none. Only admins can. It notifies nobody, makes no account or
+// token, and marks every answer as imported. It modifies the tasks in from, so do not use those again.
+func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how Import) (ImportReport, error) {
+	mode := store.WriteOwn // so that a viewer is told that it takes an admin
+	if how.DryRun {
+		mode = store.Read
 	}
-	im.report.Warnings = append(im.report.Warnings, textutil.OneLine(text))
+	return inTxResult(ctx, b, a, mode, func(tx *tx) (ImportReport, error) {
+		if err := tx.Me.MustBeAdmin("import"); err != nil {
+			return ImportReport{}, err
+		}
+		if !how.DryRun {
+			// Bulk may restart the transaction, so it must come before planning, which modifies the tasks in from.
+			done, err := tx.Bulk()
+			if err != nil {
+				return ImportReport{}, err
+			}
+			defer done()
+		}
+		im := &importer{tx: tx, from: from, how: how, isExport: from.Source == ""}
+		im.report.Warnings = []string{}
+		for _, warning := range from.Warnings {
+			im.warn(nil, "%s", warning)
+		}
+		if err := im.plan(); err != nil || how.DryRun {
+			return im.report, err
+		}
+		err := im.write(ctx)
+		return im.report, err
+	})
 }
 
-func (im *importer) where(n *importedTask) string {
-	switch {
-	case n.Where != "":
-		return n.Where
-	case im.native:
-		return store.TaskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)
-	}
-	return textutil.Quote(n.Title)
+// MayImport returns an error unless the actor can import, so that a caller can refuse before a file is uploaded.
+func (b *Board) MayImport(ctx context.Context, a Actor) error {
+	return b.inTx(ctx, a, store.Read, func(tx *tx) error { return tx.Me.MustBeAdmin("import") })
 }
 
-// damaged is for what Docket would never have exported.
-func damaged(where string, problem error) error {
-	if e := ErrorOf(problem); problem == nil || e.Code == Unavailable {
-		return problem
-	}
-	return Invalid.Errorf("The export is damaged or was edited, at %s: %s", where, problem)
-}
-
+// plan checks the file, decides where everything goes and fills in the report. It writes nothing.
 func (im *importer) plan() (err error) {
 	if err := refusal.CheckCount("tasks in one import", len(im.from.Tasks), MaxImportTasks); err != nil {
 		return err
@@ -189,10 +164,11 @@ func (im *importer) plan() (err error) {
 	if err := im.planPeople(); err != nil {
 		return err
 	}
-	im.tellOfSettings()
+	im.warnOfSettings()
 	return nil
 }
 
+// write stores what plan decided, and records the import in the project's history and the audit log.
 func (im *importer) write(ctx context.Context) error {
 	if len(im.newTasks) == 0 && !im.report.NewProject {
 		return nil
@@ -204,11 +180,41 @@ func (im *importer) write(ctx context.Context) error {
 		return err
 	}
 	what := fmt.Sprintf("%d tasks from %s", len(im.newTasks), cmp.Or(im.from.Source, "a Docket export"))
-	return sliceutil.InOrder(
-		func() error {
-			return im.InsertEvent(im.into.ProjectRow, 0, im.Me.ID, im.Now, store.Event{Kind: store.EventConfigured, Field: propImport, After: what})
-		},
-		func() error { return im.StoreLastEvent(im.into.ProjectRow) },
-		func() error { return im.NoteAccountChange("imported " + what + " into " + im.into.Key) },
-	)
+	e := store.Event{Kind: store.EventConfigured, Field: propImport, After: what}
+	if err := im.InsertEvent(im.into.ProjectRow, 0, im.Me.ID, im.Now, e); err != nil {
+		return err
+	}
+	if err := im.StoreLastEvent(im.into.ProjectRow); err != nil {
+		return err
+	}
+	return im.NoteAccountChange("imported " + what + " into " + im.into.Key)
+}
+
+// warn adds a warning to the report. n is the task that it is about, or nil.
+func (im *importer) warn(n *importedTask, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if n != nil {
+		text = im.where(n) + ": " + text
+	}
+	im.report.Warnings = append(im.report.Warnings, textutil.OneLine(text))
+}
+
+// where names a task's place in the file for a message: "row 12", or else its key or its title.
+func (im *importer) where(n *importedTask) string {
+	switch {
+	case n.Where != "":
+		return n.Where
+	case im.isExport:
+		return store.TaskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)
+	}
+	return textutil.Quote(n.Title)
+}
+
+// damaged rewords a failed check as a fault in an export, since Docket would never have written such a file. It returns nil
+// and [Unavailable] errors unchanged.
+func damaged(where string, problem error) error {
+	if e := ErrorOf(problem); problem == nil || e.Code == Unavailable {
+		return problem
+	}
+	return Invalid.Errorf("The export is damaged or was edited, at %s: %s", where, problem)
 }

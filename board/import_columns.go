@@ -14,10 +14,10 @@ import (
 type ColumnMatch struct {
 	From  string `json:"from"`
 	Tasks int    `json:"tasks"`
-	// Archived counts those of them that the file has archived, and that so are not on the board.
+	// Archived counts those of the tasks that are archived in the file, and so will not show on the board.
 	Archived int    `json:"archived,omitempty"`
 	To       string `json:"to"`
-	// Status is [Working] unless they end there. Only then is there a Stage.
+	// Status is that of the column To. Stage is set only if that is [Working].
 	Status Status `json:"status"`
 	Stage  Stage  `json:"stage,omitempty"`
 	// New is set if the project lacks that column.
@@ -26,6 +26,7 @@ type ColumnMatch struct {
 	source PortableColumn
 }
 
+// planColumns chooses a column for each of the file's columns, and works out the project's new list of columns.
 func (im *importer) planColumns() error {
 	matches, err := im.countColumns()
 	if err != nil {
@@ -38,15 +39,16 @@ func (im *importer) planColumns() error {
 		}
 		asked[textutil.NameKey(from)] = im.how.Columns[from]
 	}
-	// A draft of the project, so that names are read as they will be.
+	// New columns go into a draft of the project, where later names can match them.
 	draft := &project{ProjectRow: &store.ProjectRow{Key: im.into.Key}, columns: slices.Clone(im.into.columns)}
-	if im.native && im.report.NewProject {
+	if im.isExport && im.report.NewProject {
 		if err := im.draftExported(draft); err != nil {
 			return damaged("the project's columns", err)
 		}
 	}
 	// Columns with tasks come first, in case there is no room for all.
-	for _, m := range slices.SortedStableFunc(slices.Values(matches), func(a, b *ColumnMatch) int { return min(b.Tasks, 1) - min(a.Tasks, 1) }) {
+	emptyLast := func(a, b *ColumnMatch) int { return min(b.Tasks, 1) - min(a.Tasks, 1) }
+	for _, m := range slices.SortedStableFunc(slices.Values(matches), emptyLast) {
 		if err := im.match(draft, m, asked[textutil.NameKey(m.From)]); err != nil {
 			return err
 		}
@@ -72,6 +74,7 @@ func listColumns(matches []*ColumnMatch) string {
 	return textutil.QuoteAll(names)
 }
 
+// countColumns starts a match for each of the file's columns, and counts the new tasks in each.
 func (im *importer) countColumns() ([]*ColumnMatch, error) {
 	var matches []*ColumnMatch
 	im.targets = map[string]*ColumnMatch{}
@@ -86,16 +89,17 @@ func (im *importer) countColumns() ([]*ColumnMatch, error) {
 		if n.target == nil {
 			return nil, damaged(im.where(n), Invalid.Errorf("The project has no column %s.", textutil.Quote(n.Column)))
 		}
-		if !im.native || !n.Status.Ended() {
+		if !im.isExport || !n.Status.Ended() {
 			n.target.Tasks++
 		}
-		if !im.native && n.Archived {
+		if !im.isExport && n.Archived {
 			n.target.Archived++
 		}
 	}
 	return matches, nil
 }
 
+// draftExported replaces the draft's own columns with those of an export.
 func (im *importer) draftExported(draft *project) error {
 	var plans []ColumnPlan
 	for _, c := range im.from.Columns {
@@ -111,16 +115,18 @@ func (im *importer) draftExported(draft *project) error {
 	return nil
 }
 
+// match chooses the column for one of the file's, and adds it to the draft if it is new. asked is the name that the admin
+// chose, if any.
 func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 	name := textutil.Excerpt(textutil.OneLine(cleanText(cmp.Or(asked, m.From))), refusal.MaxName)
 	c, stage := draft.columnNamed(name), BacklogStage
-	if m.source.Stage == ActiveStage || im.native && m.source.Stage == ReadyStage {
+	if m.source.Stage == ActiveStage || im.isExport && m.source.Stage == ReadyStage {
 		stage = m.source.Stage
 	}
 	switch {
 	case asked == "" && m.source.Ends.Ended():
 		c = draft.fixed(m.source.Ends)
-	case c != nil && (c.Status == InputRequired || im.native && c.Status != Working):
+	case c != nil && (c.Status == InputRequired || im.isExport && c.Status != Working):
 		if asked != "" {
 			return Invalid.Errorf("The tasks of %s cannot be put in %s. Choose another column.", textutil.Quote(m.From), c.Name)
 		}
@@ -134,11 +140,13 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 		c = &column{Column: Column{Name: name, Status: Working, Stage: stage, Limit: max(0, m.source.Limit)}}
 		draft.columns = slices.Insert(draft.columns, len(draft.ownColumns()), c)
 	}
-	// An export goes back as it was only where no worker could be waiting.
-	if c.Stage == ReadyStage && asked == "" && (!im.native || im.watched) {
+	// Workers would start on tasks in a ready column, so tasks go there only if the admin chose it,
+	// or if they are from an export and the project has no workers.
+	if c.Stage == ReadyStage && asked == "" && (!im.isExport || im.hasWorkers) {
 		c = draft.first(BacklogStage)
 		if m.Tasks > 0 {
-			im.warn(nil, "The tasks of %s go to %s, since workers would start on them in a ready column. Choose that column for them if they may.", textutil.Quote(m.From), c.Name)
+			im.warn(nil, "The tasks of %s go to %s, since workers would start on them in a ready column. Choose that column for them if they may.",
+				textutil.Quote(m.From), c.Name)
 		}
 	}
 	m.To, m.Status, m.Stage = c.Name, c.Status, c.Stage
@@ -146,14 +154,14 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 	return nil
 }
 
-// arrange puts each new column after the last one of its stage. A new project has the file's order instead, and of the
-// usual columns only those that it needs.
+// arrange returns the project's own columns in their final order. In an existing project, each new column goes after the
+// last one of its stage. A new project takes the file's order, plus a default column for any stage that the file lacks.
 func (im *importer) arrange(draft *project, matches []*ColumnMatch) []*column {
 	var order []*column
 	switch {
 	case !im.report.NewProject:
 		order = slices.Clone(im.into.ownColumns())
-	case im.native:
+	case im.isExport:
 		order = draft.ownColumns()
 	}
 	for _, m := range matches {

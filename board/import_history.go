@@ -11,40 +11,46 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// writeActivity stores what has happened to a task.
+// writeActivity stores a task's claim, outcomes, comments, attachments, questions and history.
 func (im *importer) writeActivity(n *importedTask) error {
 	comments, files, questions := map[string]store.RowID{}, map[string]store.RowID{}, map[string]store.RowID{}
 	history := n.History
-	if !im.native || len(history) == 0 {
-		history = slices.Concat(im.inventHistory(n), history)
+	if !im.isExport || len(history) == 0 {
+		history = slices.Concat(im.synthesizeHistory(n), history)
 	}
-	return sliceutil.InOrder(
-		func() error { return im.writeClaim(n) },
-		func() error { return im.writeOutcomes(n) },
-		func() error {
-			return sliceutil.ForEach(n.Comments, func(c PortableComment) (err error) {
-				comments[c.ID], err = im.writeComment(n.row, c)
-				return err
-			})
-		},
-		func() error {
-			return sliceutil.ForEach(n.Attachments, func(f PortableAttachment) (err error) {
-				files[f.ID], err = im.writeAttachment(n.row, f)
-				return err
-			})
-		},
-		func() error {
-			return sliceutil.ForEach(n.Questions, func(q PortableQuestion) (err error) {
-				questions[q.ID], err = im.writeQuestion(n.row, q, files)
-				return err
-			})
-		},
-		func() error { return im.writeHistory(n, history, comments, questions) },
-	)
+	if err := im.writeClaim(n); err != nil {
+		return err
+	}
+	if err := im.writeOutcomes(n); err != nil {
+		return err
+	}
+	for _, c := range n.Comments {
+		id, err := im.writeComment(n.row, c)
+		if err != nil {
+			return err
+		}
+		comments[c.ID] = id
+	}
+	for _, f := range n.Attachments {
+		id, err := im.writeAttachment(n.row, f)
+		if err != nil {
+			return err
+		}
+		files[f.ID] = id
+	}
+	for _, q := range n.Questions {
+		id, err := im.writeQuestion(n.row, q, files)
+		if err != nil {
+			return err
+		}
+		questions[q.ID] = id
+	}
+	return im.writeHistory(n, history, comments, questions)
 }
 
-// inventHistory tells what a file without a history shows to have happened. A task's page lists its comments from these.
-func (im *importer) inventHistory(n *importedTask) []PortableEvent {
+// synthesizeHistory makes events for a task that came without any: its creation, comments and outcomes. A task's page finds
+// its comments through these events.
+func (im *importer) synthesizeHistory(n *importedTask) []PortableEvent {
 	t := n.row
 	history := []PortableEvent{{At: t.createdAt.Time(), By: n.CreatedBy, Kind: EventCreated, After: n.Title}}
 	for i := range n.Comments {
@@ -53,7 +59,10 @@ func (im *importer) inventHistory(n *importedTask) []PortableEvent {
 		history = append(history, PortableEvent{At: instantOr(c.At, t.createdAt).Time(), By: c.By, Kind: EventCommented, Subject: c.ID})
 	}
 	for _, o := range n.Outcomes {
-		ended := PortableEvent{At: instantOr(o.At, t.updatedAt).Time(), By: o.By, Kind: EventEnded, Before: string(Working), After: string(o.Status), Note: o.Summary}
+		ended := PortableEvent{
+			At: instantOr(o.At, t.updatedAt).Time(), By: o.By,
+			Kind: EventEnded, Before: string(Working), After: string(o.Status), Note: o.Summary,
+		}
 		at := len(history)
 		for at > 1 && history[at-1].At.After(ended.At) {
 			at--
@@ -63,19 +72,20 @@ func (im *importer) inventHistory(n *importedTask) []PortableEvent {
 	return history
 }
 
+// writeHistory stores a task's events. comments and questions map the file's ids to the new rows.
 func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comments, questions map[string]store.RowID) error {
-	unheard := maps.Clone(comments)
+	unlisted := maps.Clone(comments)
 	for _, e := range history {
 		var subject store.RowID
 		switch {
 		case e.Kind == EventCommented:
 			subject = comments[e.Subject]
-			delete(unheard, e.Subject)
+			delete(unlisted, e.Subject)
 		case isAboutQuestion(e.Kind):
 			subject = questions[e.Subject]
 		case e.Field == PropBlockedBy:
-			// No scope holds the row -1, so the key of a blocker that is gone stays hidden as it was.
-			subject = cmp.Or(im.named[e.Subject], &importedTask{id: -1}).id
+			// A blocker that is gone gets the row -1. That is in no task's scope, so its key stays hidden from such tokens.
+			subject = cmp.Or(im.byFileID[e.Subject], &importedTask{id: -1}).id
 		}
 		if subject == 0 && (e.Kind == EventCommented || isAboutQuestion(e.Kind)) {
 			return damaged(im.where(n), Invalid.Errorf("Its history names a comment or a question that it lacks."))
@@ -84,13 +94,14 @@ func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comme
 			return err
 		}
 	}
-	if len(unheard) > 0 || len(comments) < len(n.Comments) {
+	if len(unlisted) > 0 || len(comments) < len(n.Comments) {
 		return damaged(im.where(n), Invalid.Errorf("It has a comment that its history lacks."))
 	}
 	return nil
 }
 
-// writeClaim leaves the clock to refresh. Nobody has the claim's new id, so it lapses unless its holder reads that back.
+// writeClaim stores an exported claim under a new id. [tx.refresh] starts its timer later. The holder does not know the new
+// id, so the claim lapses unless the holder reads it from the task.
 func (im *importer) writeClaim(n *importedTask) error {
 	if n.Claim == nil {
 		return nil
@@ -111,9 +122,9 @@ func (im *importer) writeOutcomes(n *importedTask) error {
 		}
 		countedIn := n.row.countedIn()
 		if instantOr(o.At, 0) == 0 {
-			countedIn = 0 // or insights would put years of work into one week
+			countedIn = 0 // it has no date, and insights would count years of such work in one week
 		}
-		im.add(`outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at)`,
+		im.queueRow(`outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at)`,
 			n.id, i+1, o.Status, by, instantOr(o.At, n.row.updatedAt), o.Summary, o.Result, countedIn, instantOr(o.ReadyAt, 0))
 	}
 	return nil
@@ -130,12 +141,12 @@ func (im *importer) writeComment(t *task, c PortableComment) (store.RowID, error
 	}
 	id := im.nextComment
 	im.nextComment++
-	im.add(`comments (id, public_id, task_id, author_id, at, body)`, id, publicID, t.id, by, instantOr(c.At, t.createdAt), c.Body)
+	im.queueRow(`comments (id, public_id, task_id, author_id, at, body)`, id, publicID, t.id, by, instantOr(c.At, t.createdAt), c.Body)
 	im.unindexed = append(im.unindexed, document{id, c.Body})
 	return id, nil
 }
 
-// writeAttachment reads the type from the content, as an upload does.
+// writeAttachment stores a file. Its media type is detected from its content, as for an upload.
 func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.RowID, err error) {
 	f := Attachment{Size: from.Size, SHA256: from.SHA256, MediaType: unknownMedia}
 	if from.Removed {
@@ -159,7 +170,8 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.R
 	return im.insertAttachment(f, from.Content)
 }
 
-// writeQuestion sets no reminder. A permission prompt that is open has lost its asker, so a server withdraws it.
+// writeQuestion stores a question, marked as imported and with no reminders to come. An open permission prompt has no asker
+// waiting for it, so a server withdraws it after permissionLease.
 func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]store.RowID) (store.RowID, error) {
 	whos, err := sliceutil.Map(slices.Concat([]PortableWho{q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy}, q.To), im.people.id)
 	if err != nil {
@@ -180,8 +192,8 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 		RETURNING id`,
 		publicID, t.id, q.Attempt, q.Kind, whos[0], whos[1], whos[2], whos[3], q.Editable,
 		instantOr(q.AskedAt, t.createdAt), instantOr(q.ExpiresAt, 0), instantOr(q.EndedAt, 0), instantOr(q.CollectedAt, 0), heldUntil,
-		q.State, q.Prompt, store.JSON(&q.Options), store.JSON(&q.Fields), q.Details, q.ExactAction, q.Permission, q.Note, q.Value, store.JSON(&q.Values), q.Edited,
-		t.project.ID)
+		q.State, q.Prompt, store.JSON(&q.Options), store.JSON(&q.Fields), q.Details, q.ExactAction, q.Permission,
+		q.Note, q.Value, store.JSON(&q.Values), q.Edited, t.project.ID)
 	if err != nil {
 		return 0, err
 	}

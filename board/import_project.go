@@ -12,11 +12,12 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// findProject gives a missing project the shape that it would have, with no row.
+// findProject sets im.into to the project that receives the tasks. A project that does not exist yet is built in memory
+// only.
 func (im *importer) findProject() error {
 	name := textutil.Excerpt(textutil.OneLine(cleanText(im.from.Name)), refusal.MaxName)
 	n := NewProject{Key: im.how.Project, Name: cmp.Or(name, strings.ToUpper(im.how.Project))}
-	if im.native {
+	if im.isExport {
 		n.Private, n.NeedsReview, n.Lease = im.from.Private, im.from.NeedsReview, store.Milliseconds(im.from.LeaseMS)
 	}
 	n.Private = n.Private || im.how.Private
@@ -29,7 +30,8 @@ func (im *importer) findProject() error {
 	}
 	im.report.Project, im.report.NewProject = n.Key, id == 0
 	err = im.Row(`SELECT NOT EXISTS (SELECT 1 FROM projects WHERE id = $1 AND last_number > 0),
-		EXISTS (SELECT 1 FROM tokens WHERE NOT read_only AND task_id IS NULL AND (project_id IS NULL OR project_id = $1))`, id).Scan(&im.verbatim, &im.watched)
+		EXISTS (SELECT 1 FROM tokens WHERE NOT read_only AND task_id IS NULL AND (project_id IS NULL OR project_id = $1))`, id).
+		Scan(&im.intoEmpty, &im.hasWorkers)
 	if err != nil {
 		return err
 	}
@@ -41,7 +43,7 @@ func (im *importer) findProject() error {
 	for _, c := range firstColumns {
 		im.into.columns = append(im.into.columns, &column{Column: c})
 	}
-	if !im.native {
+	if !im.isExport {
 		return nil
 	}
 	return damaged("the project's settings", cmp.Or(
@@ -53,7 +55,8 @@ func (im *importer) findProject() error {
 	))
 }
 
-// useProject leaves an existing project's access as it is.
+// useProject selects an existing project. An import never changes whether that is private, so a mismatch is refused or
+// warned of.
 func (im *importer) useProject(id store.RowID) (err error) {
 	im.into, err = im.project(id)
 	if err != nil {
@@ -63,16 +66,18 @@ func (im *importer) useProject(id store.RowID) (err error) {
 	switch {
 	case im.into.Private:
 	case im.how.Private:
-		return Conflict.Errorf("%s is open to the whole team, and an import does not change that. Make it private in its settings, or import into a new project.", im.into.Key)
-	case im.native && im.from.Private:
+		return Conflict.Errorf("%s is open to the whole team, and an import does not change that. Make it private in its settings, or import into a new project.",
+			im.into.Key)
+	case im.isExport && im.from.Private:
 		im.warn(nil, "The exported project was private, and %s is open to the whole team.", im.into.Key)
 	}
 	return nil
 }
 
-// tellOfSettings shows what an export would allow or tell anybody, since an admin may not have written it.
-func (im *importer) tellOfSettings() {
-	if !im.native || !im.report.NewProject {
+// warnOfSettings lists the members and the instructions that an export gives a new project, since the admin who imports it
+// may not have written the file.
+func (im *importer) warnOfSettings() {
+	if !im.isExport || !im.report.NewProject {
 		return
 	}
 	for _, m := range im.from.Members {
@@ -95,6 +100,7 @@ func (m PortableMember) membership() account.Membership {
 	return account.PlainMembership
 }
 
+// writeProject makes the project if it is new, and arranges its columns.
 func (im *importer) writeProject() (err error) {
 	im.labelIDs, im.origins, im.keptIDs = map[string]store.RowID{}, map[string]bool{}, map[string]bool{}
 	if !im.report.NewProject {
@@ -105,12 +111,16 @@ func (im *importer) writeProject() (err error) {
 	if err != nil {
 		return err
 	}
-	if err := im.arrangeColumns(im.into, im.columnPlans); err != nil || !im.native {
+	if err := im.arrangeColumns(im.into, im.columnPlans); err != nil {
 		return err
+	}
+	if !im.isExport {
+		return nil
 	}
 	return im.writeSettings()
 }
 
+// writeSettings gives a new project an export's instructions, reminder time, labels, members and history.
 func (im *importer) writeSettings() error {
 	from, p := im.from, im.into
 	p.Instructions = from.Instructions
@@ -124,14 +134,19 @@ func (im *importer) writeSettings() error {
 	}
 	for _, m := range from.Members {
 		id, err := im.people.id(PortableWho{Name: m.Name, Email: m.Email})
-		if err == nil && id != 0 {
-			err = im.Exec(`INSERT INTO members (project_id, person_id, reviewer) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, p.ID, id, m.Reviewer)
-		}
-		if err == nil && im.people.accounts[m.cleaned().String()].ID != 0 {
-			err = im.RecordAccountChange(account.MembershipChanges[m.membership()]+", by an import", id, p.Key)
-		}
 		if err != nil {
 			return err
+		}
+		if id != 0 {
+			err := im.Exec(`INSERT INTO members (project_id, person_id, reviewer) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, p.ID, id, m.Reviewer)
+			if err != nil {
+				return err
+			}
+		}
+		if im.people.accounts[m.cleaned().String()].ID != 0 {
+			if err := im.RecordAccountChange(account.MembershipChanges[m.membership()]+", by an import", id, p.Key); err != nil {
+				return err
+			}
 		}
 	}
 	if err := sliceutil.ForEach(from.History, func(e PortableEvent) error { return im.writeEvent(0, e, 0) }); err != nil {
@@ -140,6 +155,7 @@ func (im *importer) writeSettings() error {
 	return im.flush()
 }
 
+// label returns the id of the project's label of that name, which it makes if necessary.
 func (im *importer) label(name string) (id store.RowID, err error) {
 	key := textutil.NameKey(name)
 	if im.labelIDs[key] == 0 {
@@ -149,17 +165,19 @@ func (im *importer) label(name string) (id store.RowID, err error) {
 	return im.labelIDs[key], err
 }
 
-// writeEvent tells nobody, and leaves the project's last_event to its caller.
+// writeEvent queues an event's row, and notifies nobody. [importer.write] stores the project's last event number at the end.
 func (im *importer) writeEvent(taskID store.RowID, e PortableEvent, subject store.RowID) error {
 	by, err := im.people.id(e.By)
 	if err != nil {
 		return err
 	}
-	im.add(store.EventColumns, im.into.NextEvent(taskID, by, instantOr(e.At, im.Now), store.Event{Kind: e.Kind, Field: e.Field, Subject: subject, Before: e.Before, After: e.After, Note: e.Note})...)
+	event := store.Event{Kind: e.Kind, Field: e.Field, Subject: subject, Before: e.Before, After: e.After, Note: e.Note}
+	im.queueRow(store.EventColumns, im.into.NextEvent(taskID, by, instantOr(e.At, im.Now), event)...)
 	return nil
 }
 
-// instantOr falls back for a time that is missing, or that could not be stored and exported again.
+// instantOr converts t, or returns otherwise if t is missing or outside the years 1970 to 9999, which could not be stored
+// and exported again.
 func instantOr(t time.Time, otherwise store.Instant) store.Instant {
 	if t.UnixMilli() <= 0 || t.UTC().Year() > 9999 {
 		return otherwise

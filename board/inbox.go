@@ -14,11 +14,11 @@ type InboxPart int
 // The parts of the inbox.
 const (
 	// ForMe holds the open questions that name the person, or that name nobody and come from their assistants.
-	// An admin's also holds those that are stranded.
+	// An admin's also holds those whose addressees cannot answer. See [Question.Stranded].
 	ForMe InboxPart = iota
 	// ForAnyone holds the other open questions that name nobody.
 	ForAnyone
-	// Answered holds what the person answered in the last day, latest first, for its receipts.
+	// Answered holds what the person answered in the last day, latest first, so that they can see each [Receipt].
 	Answered
 )
 
@@ -65,47 +65,6 @@ func (b *Board) InboxCount(ctx context.Context, a Actor, part InboxPart) (int, e
 	})
 }
 
-func (tx *tx) countQuestions(w *sqldb.Where) (int, error) {
-	return tx.Count(`SELECT count(*) FROM questions q`+w.String(), w.Args...)
-}
-
-// ofTasks starts a condition that keeps the rows whose task is in column to the caller's scope.
-// As a subquery it lets the search start from those rows, which are few, and not from the tasks.
-func (tx *tx) ofTasks(column string, projectIDs []store.RowID) *sqldb.Where {
-	tasks := tx.tasksOf(projectIDs...)
-	tasks.And(`t.id = ` + column)
-	w := &sqldb.Where{Args: tasks.Args}
-	w.And(`(SELECT count(*) FROM tasks t` + tasks.String() + `) > 0`)
-	return w
-}
-
-func (tx *tx) inbox(part InboxPart, projectIDs []store.RowID) *sqldb.Where {
-	// As in awaitedPeople, except that nobody waits for themselves.
-	const maker = `(SELECT NULLIF(COALESCE(a.owner_id, a.id), q.asked_by) FROM tasks t JOIN actors a ON a.id = t.created_by WHERE t.id = q.task_id)`
-	w, me := new(sqldb.Where), tx.Me.PersonID
-	if tx.Me.TaskID != 0 {
-		w.And(`q.task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.Me.TaskID)
-	}
-	seen := sqldb.Among(w, "q.project_id", projectIDs)
-	switch {
-	case tx.Me.Role == Viewer:
-		w.And(seen + ` AND FALSE`)
-	case part == ForMe:
-		// Each part is one range of an index, so that other people's questions are not read.
-		open := `SELECT q.id FROM questions q WHERE q.state = 'open' AND ` + seen
-		w.And(`q.id IN (`+open+` AND q.addressed = FALSE AND q.owner_id = ?
-			UNION ALL `+open+` AND q.addressed = FALSE AND q.owner_id IS NULL AND `+maker+` = ?
-			UNION ALL `+open+` AND q.addressed = TRUE
-				AND EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND (d.person_id = ? OR ? AND (`+isStandIn+` OR `+nobodyCanAnswer+`))))`,
-			me, me, me, tx.Me.Role == Admin)
-	case part == ForAnyone:
-		w.And(seen+` AND q.state = 'open' AND q.addressed = FALSE AND COALESCE(q.owner_id, `+maker+`, 0) <> ?`, me)
-	default:
-		w.And(seen+` AND q.ended_by = ? AND q.ended_at > ?`, me, tx.Now.Add(-24*time.Hour))
-	}
-	return w
-}
-
 // InboxItem returns one question as the inbox shows it.
 func (b *Board) InboxItem(ctx context.Context, a Actor, id string) (InboxItem, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (InboxItem, error) {
@@ -115,6 +74,48 @@ func (b *Board) InboxItem(ctx context.Context, a Actor, id string) (InboxItem, e
 		}
 		return tx.inboxItem(q.id)
 	})
+}
+
+func (tx *tx) countQuestions(w *sqldb.Where) (int, error) {
+	return tx.Count(`SELECT count(*) FROM questions q`+w.String(), w.Args...)
+}
+
+// ofTasks starts a condition for a table with a task id in column. It keeps the rows whose task is in the caller's scope. It
+// is a subquery so that the database starts from those rows, which are few, and not from the tasks.
+func (tx *tx) ofTasks(column string, projectIDs []store.RowID) *sqldb.Where {
+	tasks := tx.tasksOf(projectIDs...)
+	tasks.And(`t.id = ` + column)
+	w := &sqldb.Where{Args: tasks.Args}
+	w.And(`(SELECT count(*) FROM tasks t` + tasks.String() + `) > 0`)
+	return w
+}
+
+// inbox returns the condition on questions q that selects one part of the caller's inbox.
+func (tx *tx) inbox(part InboxPart, projectIDs []store.RowID) *sqldb.Where {
+	// The person who made the question's task, as in [tx.awaitedPeople], but NULL if they asked the question themselves.
+	const creator = `(SELECT NULLIF(COALESCE(a.owner_id, a.id), q.asked_by) FROM tasks t JOIN actors a ON a.id = t.created_by WHERE t.id = q.task_id)`
+	w, me := new(sqldb.Where), tx.Me.PersonID
+	if tx.Me.TaskID != 0 {
+		w.And(`q.task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.Me.TaskID)
+	}
+	seen := sqldb.Among(w, "q.project_id", projectIDs)
+	switch {
+	case tx.Me.Role == Viewer:
+		w.And(seen + ` AND FALSE`)
+	case part == ForMe:
+		// Each arm of the UNION is one range of an index, so that other people's questions are not read.
+		open := `SELECT q.id FROM questions q WHERE q.state = 'open' AND ` + seen
+		w.And(`q.id IN (`+open+` AND q.addressed = FALSE AND q.owner_id = ?
+			UNION ALL `+open+` AND q.addressed = FALSE AND q.owner_id IS NULL AND `+creator+` = ?
+			UNION ALL `+open+` AND q.addressed = TRUE
+				AND EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND (d.person_id = ? OR ? AND (`+isStandIn+` OR `+nobodyCanAnswer+`))))`,
+			me, me, me, tx.Me.Role == Admin)
+	case part == ForAnyone:
+		w.And(seen+` AND q.state = 'open' AND q.addressed = FALSE AND COALESCE(q.owner_id, `+creator+`, 0) <> ?`, me)
+	default:
+		w.And(seen+` AND q.ended_by = ? AND q.ended_at > ?`, me, tx.Now.Add(-24*time.Hour))
+	}
+	return w
 }
 
 func (tx *tx) inboxItem(id store.RowID) (item InboxItem, err error) {
@@ -148,7 +149,8 @@ func (tx *tx) inboxItem(id store.RowID) (item InboxItem, err error) {
 	}
 	w := tx.ofTasks("b.task_id", []store.RowID{t.project.ID})
 	w.And(`b.blocker_id = ? AND d.status`+isOpen, t.id)
-	numbers, err := sqldb.Values[int64](tx.SQL, `SELECT d.number FROM blockers b JOIN tasks d ON d.id = b.task_id`+w.String()+`ORDER BY b.task_id`, w.Args...)
+	numbers, err := sqldb.Values[int64](tx.SQL, `SELECT d.number FROM blockers b JOIN tasks d ON d.id = b.task_id`+w.String()+`ORDER BY b.task_id`,
+		w.Args...)
 	item.BlockCount = len(numbers)
 	for _, number := range numbers[:min(len(numbers), 5)] {
 		item.Blocks = append(item.Blocks, store.TaskKey(t.project.Key, number))

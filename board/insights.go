@@ -30,7 +30,7 @@ type Insights struct {
 // Period holds the figures for a stretch of time.
 type Period struct {
 	Start time.Time
-	// Ended counts the attempts that ended, by outcome, without those of groups and of questions' own tasks.
+	// Ended counts the attempts that ended, by outcome, leaving out groups and tasks that only carry a question.
 	Ended Counts
 	// ToDone is the time from ready to done of those that were completed.
 	ToDone Spread
@@ -40,7 +40,8 @@ type Period struct {
 	ToAnswer Spread
 }
 
-// Total is a sum of times in milliseconds. A [time.Duration] ends at 292 years, which a thousand tasks wait in four months.
+// Total is a sum of times in milliseconds. A [time.Duration] would overflow at 292 years, which a thousand waiting tasks
+// reach in four months.
 type Total int64
 
 // Hours is the total in hours.
@@ -52,13 +53,23 @@ type Spread struct {
 	Median, P90 time.Duration
 }
 
-func spreadOf(times []time.Duration) Spread {
-	if len(times) == 0 {
-		return Spread{}
-	}
-	slices.Sort(times)
-	percentile := func(p int) time.Duration { return times[(len(times)*p+99)/100-1] }
-	return Spread{Count: len(times), Median: percentile(50), P90: percentile(90)}
+// calendar sorts what happened into weeks.
+type calendar struct {
+	start store.Instant
+	weeks []tally
+}
+
+type tally struct {
+	ended            Counts
+	toDone, toAnswer []time.Duration
+	waited           Total
+}
+
+// questionWait is the time for which one question was open.
+type questionWait struct {
+	taskID   store.RowID
+	from, to store.Instant
+	state    QuestionState
 }
 
 // Insights measures a project's latest weeks, up to 52, within the actor's scope.
@@ -82,18 +93,6 @@ func (b *Board) Insights(ctx context.Context, a Actor, project string, weeks int
 	})
 }
 
-// calendar sorts what happened into weeks.
-type calendar struct {
-	start store.Instant
-	weeks []tally
-}
-
-type tally struct {
-	ended            Counts
-	toDone, toAnswer []time.Duration
-	waited           Total
-}
-
 func newCalendar(now store.Instant, weeks int) calendar {
 	// Truncate counts from the zero time, which was a Monday at midnight.
 	monday := store.InstantOf(now.Time().Truncate(week))
@@ -106,7 +105,8 @@ func newCalendar(now store.Instant, weeks int) calendar {
 
 func (c calendar) startOf(i int) store.Instant { return c.start.Add(time.Duration(i) * week) }
 
-// weekOf puts a time from a clock that ran ahead in the present week.
+// weekOf returns the tally of the week that holds at. A time in the future, from a clock that ran ahead, counts in the
+// present week.
 func (c calendar) weekOf(at store.Instant) *tally {
 	return &c.weeks[min(int(at.Since(c.start)/week), len(c.weeks)-1)]
 }
@@ -129,7 +129,17 @@ func (t tally) period(start store.Instant) Period {
 	return Period{Start: start.Time(), Ended: t.ended, ToDone: spreadOf(t.toDone), Waited: t.waited, ToAnswer: spreadOf(t.toAnswer)}
 }
 
-// countedIn is the project whose insights count the task's outcome. A group would count its subtasks' work twice.
+func spreadOf(times []time.Duration) Spread {
+	if len(times) == 0 {
+		return Spread{}
+	}
+	slices.Sort(times)
+	percentile := func(p int) time.Duration { return times[(len(times)*p+99)/100-1] }
+	return Spread{Count: len(times), Median: percentile(50), P90: percentile(90)}
+}
+
+// countedIn is the project whose insights count the task's outcome. It is zero for a group, which would count its subtasks'
+// work twice, and for a task that only carries a question.
 func (t *task) countedIn() store.RowID {
 	if t.group || t.questionOnly {
 		return 0
@@ -159,22 +169,15 @@ func (tx *tx) tallyOutcomes(p *project, c calendar) error {
 	return err
 }
 
-// questionWait is the time for which one question was open.
-type questionWait struct {
-	taskID   store.RowID
-	from, to store.Instant
-	state    QuestionState
-}
-
-// tallyWaits returns the number of questions that are still open.
+// tallyWaits adds the times that questions were open to the calendar. It returns the number that are still open.
 func (tx *tx) tallyWaits(p *project, c calendar) (open int, err error) {
-	pauses, err := tx.questionWaits(p, c.start)
-	slices.SortFunc(pauses, func(a, b questionWait) int {
+	waits, err := tx.questionWaits(p, c.start)
+	slices.SortFunc(waits, func(a, b questionWait) int {
 		return cmp.Or(cmp.Compare(a.taskID, b.taskID), cmp.Compare(a.from, b.from))
 	})
-	// A task with two questions open waits once, so each pause starts where the task's earlier ones ended.
+	// Time in which a task had two questions open counts once, so each wait is counted from where the task's earlier ones ended.
 	var counted questionWait
-	for _, q := range pauses {
+	for _, q := range waits {
 		switch q.state {
 		case Unanswered:
 			open++

@@ -23,7 +23,8 @@ const (
 	ByUpdate   Sort = "updated" // the least recent first
 )
 
-// sortKeys are 64-bit integers, as a cursor's values are. Each order has an index, whose expression must be the same.
+// sortKeys holds each order's SQL expressions. All are 64-bit integers, since a page's cursor stores them. Each order has an
+// index, and its expression here must match the index's exactly.
 var sortKeys = map[Sort][]string{
 	ByKey:      {"t.id"},
 	ByColumn:   {"c.position", "c.id", "t.rank", "t.id"},
@@ -31,6 +32,11 @@ var sortKeys = map[Sort][]string{
 	ByDue:      {"CASE WHEN t.due = '' THEN 99999999 ELSE CAST(replace(t.due, '-', '') AS BIGINT) END", "t.id"},
 	ByUpdate:   {"t.updated_at", "t.id"},
 }
+
+var (
+	claimOrder  = []string{"t.priority", "t.rank", "t.id"}
+	columnOrder = []string{"t.rank", "t.id"}
+)
 
 // ListTasks lists tasks: ready ones in the order that they would be claimed, one project's column in its own order,
 // and otherwise oldest first. Archived tasks are found only by Query, Parent or Archived.
@@ -49,7 +55,7 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 		if err != nil {
 			return Page[Card]{}, err
 		}
-		w, few, err := tx.listed(f, l, projects)
+		w, few, err := tx.listCondition(f, l, projects)
 		if err != nil {
 			return Page[Card]{}, err
 		}
@@ -70,18 +76,19 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 	})
 }
 
-// listed gives a list's condition. If some part of it keeps few tasks, the query starts there and sorts them. Otherwise it walks its order's index.
-func (tx *tx) listed(f TaskFilter, l store.Listing, projects []*project) (w *sqldb.Where, few bool, err error) {
-	traits, err := tx.indexedFilters(f, idsOf(projects)...)
+// listCondition builds the WHERE clause of a list. few reports that some filter matches few tasks, so that the query should
+// start from those and sort them. Otherwise the query scans the index of its order.
+func (tx *tx) listCondition(f TaskFilter, l store.Listing, projects []*project) (w *sqldb.Where, few bool, err error) {
+	filters, err := tx.indexedFilters(f, idsOf(projects)...)
 	if err != nil {
 		return nil, false, err
 	}
-	common, err := sliceutil.Map(traits, tx.isCommon)
+	common, err := sliceutil.Map(filters, tx.isCommon)
 	if err != nil {
 		return nil, false, err
 	}
 	var columns []store.RowID
-	if f.Sort != "" || len(traits) > 0 { // or else an index has just these tasks, in order
+	if f.Sort != "" || len(filters) > 0 { // otherwise one index already has exactly these tasks, in order
 		columns = f.shortColumns(projects)
 	}
 	few = f.Parent != "" || l.Search != nil && l.Search.Direct == nil || columns != nil || slices.Contains(common, false)
@@ -89,8 +96,8 @@ func (tx *tx) listed(f TaskFilter, l store.Listing, projects []*project) (w *sql
 	if columns != nil {
 		sqldb.In(w, "t.column_id", columns)
 	}
-	inOrder := !few && slices.Equal(l.Order, sortKeys[ByKey]) // as a trait's own index is
-	for i, t := range traits {
+	inOrder := !few && slices.Equal(l.Order, sortKeys[ByKey]) // the order of each filter's own index
+	for i, t := range filters {
 		if inOrder {
 			t.walk(w)
 		} else {
@@ -100,7 +107,8 @@ func (tx *tx) listed(f TaskFilter, l store.Listing, projects []*project) (w *sql
 	return w, few, tx.filter(w, f, projects, few)
 }
 
-// shortColumns gives the columns that hold all of a list, if their tasks are so few that sorting them is quicker than finding them in order.
+// shortColumns returns the columns that the filter's column or status selects, if they hold at most manyHits tasks. Sorting
+// so few is quicker than scanning an index for them. Otherwise it returns nil.
 func (f TaskFilter) shortColumns(projects []*project) (ids []store.RowID) {
 	if f.Archived || f.Query+f.Parent != "" { // these can find archived tasks, which are in no column
 		return nil
@@ -119,11 +127,6 @@ func (f TaskFilter) shortColumns(projects []*project) (ids []store.RowID) {
 	return ids
 }
 
-var (
-	claimOrder  = []string{"t.priority", "t.rank", "t.id"}
-	columnOrder = []string{"t.rank", "t.id"}
-)
-
 func (f TaskFilter) order() ([]string, error) {
 	switch {
 	case f.Sort != "":
@@ -136,6 +139,7 @@ func (f TaskFilter) order() ([]string, error) {
 	return sortKeys[ByKey], nil
 }
 
+// cards returns one page of the tasks that match w, with each result cut to resultLength characters.
 func (tx *tx) cards(w *sqldb.Where, l store.Listing, p Paging, resultLength int) (Page[Card], error) {
 	l.From = cmp.Or(l.From, "tasks t")
 	return store.PageOfAll(tx.Tx, l, w, p, func(ids []store.RowID) ([]Card, error) {

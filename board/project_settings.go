@@ -20,7 +20,7 @@ const (
 	maxInstructions = 4000 // characters: they must fit in a reply
 )
 
-// What an eventConfigured can name, beside [PropNeedsReview] and [PropLabels]. Webhooks and exports show these words.
+// The settings that a [store.EventConfigured] can name, besides [PropNeedsReview] and [PropLabels]. Webhooks and exports show these words.
 const (
 	propName         Property = "name"
 	propInstructions Property = "instructions"
@@ -41,6 +41,25 @@ type NewProject struct {
 	NeedsReview bool
 	// Lease is 30 minutes by default.
 	Lease time.Duration
+}
+
+// ProjectChange is a change to a project's settings. Zero fields change nothing.
+type ProjectChange struct {
+	Name         string
+	Instructions *string
+	NeedsReview  *bool
+	Lease        time.Duration
+	// Seen is the project as the editor saw it. With it, only the fields that differ from it are changed.
+	// If somebody else has changed one of those, it is a [Conflict] whose Fields name it: name, instructions or lease.
+	Seen *Project
+}
+
+// Setup is the first-run form.
+type Setup struct {
+	Secret    string
+	Admin     account.NewPerson // its role is ignored, and it needs a password unless passwords are turned off
+	Project   NewProject
+	UserAgent string
 }
 
 func (n *NewProject) check() error {
@@ -77,7 +96,7 @@ func (tx *tx) addProject(n NewProject) (*project, error) {
 }
 
 func (tx *tx) insertProject(n NewProject) (*project, error) {
-	tx.Wake(wake.AccessChanged) // nobody watches it yet
+	tx.Wake(wake.AccessChanged) // no wait watches the new project yet, so have them all check again
 	id, err := tx.QueryID(`INSERT INTO projects (key, name, instructions, private, needs_review, lease_ms, created_at)
 		VALUES ($1, $2, '', $3, $4, $5, $6) ON CONFLICT (key) DO NOTHING RETURNING id`,
 		n.Key, n.Name, n.Private, n.NeedsReview, n.Lease.Milliseconds(), tx.Now)
@@ -93,17 +112,7 @@ func (tx *tx) insertProject(n NewProject) (*project, error) {
 	return tx.project(id)
 }
 
-// ProjectChange is a change to a project's settings. Zero fields change nothing.
-type ProjectChange struct {
-	Name         string
-	Instructions *string
-	NeedsReview  *bool
-	Lease        time.Duration
-	// Seen is the project as the editor saw it. With it, only the fields that differ from it are changed.
-	// If somebody else has changed one of those, it is a [Conflict] whose Fields name it: name, instructions or lease.
-	Seen *Project
-}
-
+// apply merges the change into p, in memory, and checks the result.
 func (c ProjectChange) apply(p *project) error {
 	seen := cmp.Or(c.Seen, &Project{Name: p.Name, Instructions: p.Instructions, NeedsReview: p.NeedsReview, Lease: p.Lease})
 	collided := collisions{}
@@ -149,6 +158,18 @@ func (b *Board) ProjectSettings(ctx context.Context, a Actor, key string) (Proje
 	})
 }
 
+// SetUp uses a one-time link to make the first admin and a project, and signs the admin in.
+func (b *Board) SetUp(ctx context.Context, s Setup) (account.Session, error) {
+	return b.Accounts.AddFirstAdmin(ctx, s.Secret, s.Admin, s.UserAgent, func(t *store.Tx) error {
+		if err := s.Project.check(); err != nil {
+			return err
+		}
+		_, err := txOf(t).addProject(s.Project)
+		return err
+	})
+}
+
+// administer runs fn in a write transaction on a project whose settings the actor may change.
 func (b *Board) administer(ctx context.Context, a Actor, key string, fn func(*tx, *project) error) error {
 	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
 		p, err := tx.findProjectAsAdmin(key)
@@ -166,23 +187,4 @@ func (tx *tx) findProjectAsAdmin(key string) (*project, error) {
 		return nil, err
 	}
 	return tx.project(row.ID)
-}
-
-// Setup is the first-run form.
-type Setup struct {
-	Secret    string
-	Admin     account.NewPerson // its role is ignored, and it has no password exactly if they are turned off
-	Project   NewProject
-	UserAgent string
-}
-
-// SetUp uses a one-time link to make the first admin and a project, and signs the admin in.
-func (b *Board) SetUp(ctx context.Context, s Setup) (account.Session, error) {
-	return b.Accounts.AddFirstAdmin(ctx, s.Secret, s.Admin, s.UserAgent, func(t *store.Tx) error {
-		if err := s.Project.check(); err != nil {
-			return err
-		}
-		_, err := txOf(t).addProject(s.Project)
-		return err
-	})
 }

@@ -16,8 +16,8 @@ const (
 	maxRemindersAtOnce = 1000
 )
 
-// ReminderTime is how long a question stays open before a reminder, and as long again before reviewers or admins are told.
-// Zero sends neither. Only admins can read it.
+// ReminderTime returns how long a question stays open before a reminder is sent. After as long again, reviewers or admins
+// are told: with 4 hours, that is 8 hours after it was asked. Zero sends neither. Only admins can read it.
 func (b *Board) ReminderTime(ctx context.Context, a Actor, project string) (time.Duration, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (time.Duration, error) {
 		p, err := tx.findProjectAsAdmin(project)
@@ -28,19 +28,7 @@ func (b *Board) ReminderTime(ctx context.Context, a Actor, project string) (time
 	})
 }
 
-func (tx *tx) reminderTime(p *project) (time.Duration, error) {
-	ms, err := sqldb.Value[int64](tx.SQL, `SELECT remind_ms FROM projects WHERE id = $1`, p.ID)
-	return store.Milliseconds(ms), err
-}
-
-func checkReminderTime(d time.Duration) error {
-	if d != 0 && (d < time.Minute || d > maxReminderTime) {
-		return Invalid.Errorf("A reminder comes after 1 minute to 30 days.")
-	}
-	return nil
-}
-
-// SetReminderTime applies to the questions that are open too. Only admins can.
+// SetReminderTime changes a project's [Board.ReminderTime], also for the questions that are already open. Only admins can.
 func (b *Board) SetReminderTime(ctx context.Context, a Actor, key string, d time.Duration) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
 		if err := checkReminderTime(d); err != nil {
@@ -62,7 +50,20 @@ func (b *Board) SetReminderTime(ctx context.Context, a Actor, key string, d time
 	})
 }
 
-// scheduleReminder counts from now, so that a reminder which is late is not followed at once by the next step.
+func (tx *tx) reminderTime(p *project) (time.Duration, error) {
+	ms, err := sqldb.Value[int64](tx.SQL, `SELECT remind_ms FROM projects WHERE id = $1`, p.ID)
+	return store.Milliseconds(ms), err
+}
+
+func checkReminderTime(d time.Duration) error {
+	if d != 0 && (d < time.Minute || d > maxReminderTime) {
+		return Invalid.Errorf("A reminder comes after 1 minute to 30 days.")
+	}
+	return nil
+}
+
+// scheduleReminder sets when a question's next reminder is due, given how many were sent. There are at most two. It counts
+// from now, so that a late first reminder is not followed at once by the second.
 func (tx *tx) scheduleReminder(p *project, questionID store.RowID, sent int) error {
 	after, err := tx.reminderTime(p)
 	if err != nil {
@@ -75,12 +76,16 @@ func (tx *tx) scheduleReminder(p *project, questionID store.RowID, sent int) err
 	return tx.Exec(`UPDATE questions SET reminders = $2, remind_at = $3 WHERE id = $1`, questionID, sent, at)
 }
 
-// sendReminders takes one project's at a time, since a write locks its project.
+// sendReminders queues the reminders that are due in one project. It takes one project at a time, since a write locks its
+// project.
 func (tx *tx) sendReminders() error {
 	const due = ` FROM questions q JOIN tasks t ON t.id = q.task_id WHERE q.state = 'open' AND q.remind_at IS NOT NULL AND q.remind_at <= $1`
 	id, err := tx.QueryID(`SELECT t.project_id`+due+` LIMIT 1`, tx.Now)
-	if id == 0 {
+	if err != nil {
 		return err
+	}
+	if id == 0 {
+		return nil
 	}
 	if err := tx.MustWrite(); err != nil {
 		return err
@@ -88,13 +93,15 @@ func (tx *tx) sendReminders() error {
 	if _, err := tx.project(id); err != nil {
 		return err
 	}
-	questions, err := store.LoadAll(tx.Tx, tx.question, `SELECT q.id`+due+` AND t.project_id + 0 = $2 ORDER BY q.remind_at, q.id LIMIT $3`, tx.Now, id, maxRemindersAtOnce)
+	questions, err := store.LoadAll(tx.Tx, tx.question, `SELECT q.id`+due+` AND t.project_id + 0 = $2 ORDER BY q.remind_at, q.id LIMIT $3`,
+		tx.Now, id, maxRemindersAtOnce)
 	if err != nil {
 		return err
 	}
 	return sliceutil.ForEach(questions, tx.remind)
 }
 
+// remind queues a question's next reminder: the first to those whom it waits for, and the second to reviewers or admins.
 func (tx *tx) remind(q *question) error {
 	t, err := tx.task(q.taskID)
 	if err != nil {
@@ -106,12 +113,15 @@ func (tx *tx) remind(q *question) error {
 	}
 	reason := notify.ReasonReminder
 	people, err := tx.awaitedPeople(t, q.id)
-	if sent > 0 && err == nil {
-		reason = notify.ReasonEscalated
-		people, err = tx.escalateTo(t.project, people)
-	}
 	if err != nil {
 		return err
+	}
+	if sent > 0 {
+		reason = notify.ReasonEscalated
+		people, err = tx.escalateTo(t.project, people)
+		if err != nil {
+			return err
+		}
 	}
 	people = slices.DeleteFunc(people, func(id store.RowID) bool { return id == q.askedBy })
 	if err := tx.queueQuestionNotice(q, t, reason, notify.Audience{People: people, Slack: sent > 0}); err != nil {
@@ -134,11 +144,15 @@ func (tx *tx) queueQuestionNotice(q *question, t *task, reason notify.Reason, to
 	return notify.Enqueue(tx.Tx, channels, n, t.id, q.id)
 }
 
-// escalateTo is the reviewers who have not been told yet, or without any, the admins.
+// escalateTo returns who gets a second reminder: the reviewers who did not get the first, or the admins if there are none.
 func (tx *tx) escalateTo(p *project, told []store.RowID) ([]store.RowID, error) {
 	reviewers, err := tx.reviewers(p)
-	if others := slices.DeleteFunc(reviewers, func(id store.RowID) bool { return slices.Contains(told, id) }); len(others) > 0 || err != nil {
-		return others, err
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(reviewers, func(id store.RowID) bool { return slices.Contains(told, id) })
+	if len(others) > 0 {
+		return others, nil
 	}
 	return tx.admins()
 }

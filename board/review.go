@@ -18,34 +18,46 @@ func (tx *tx) mustNotBeUnderReview(t *task) error {
 		return nil
 	}
 	review, err := tx.openReview(t)
+	if err != nil {
+		return err
+	}
 	switch {
 	case review == nil:
-		return err
+		return nil
 	case tx.Me.IsAssistant():
-		return Forbidden.Errorf("%s is under review, as question %s. Until a person decides, you can only comment on it or cancel it.", t.key(), review.publicID)
+		return Forbidden.Errorf("%s is under review, as question %s. Until a person decides, you can only comment on it or cancel it.",
+			t.key(), review.publicID)
 	}
 	return Conflict.Errorf("%s is under review. Accept or decline that first.", t.key())
 }
 
-// openReview is nil unless the task is under review.
+// openReview returns the task's open review, or nil if it is not under review.
 func (tx *tx) openReview(t *task) (*question, error) {
 	id, err := tx.QueryID(`SELECT id FROM questions WHERE task_id = $1 AND state = 'open' AND kind = 'review'`, t.id)
-	if id == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if id == 0 {
+		return nil, nil
 	}
 	return tx.question(id)
 }
 
-// mayPassReview keeps completing a task from being a way round its reviewers. An admin could make themselves one.
+// mayPassReview refuses to let the caller complete a task that is under review, unless they could decide the review. Admins
+// may too, since they could make themselves reviewers.
 func (tx *tx) mayPassReview(t *task) error {
 	review, err := tx.openReview(t)
-	if review == nil || tx.Me.Role == Admin || review.mayBeAnsweredBy(tx.Me) == nil {
+	if err != nil {
 		return err
+	}
+	if review == nil || tx.Me.Role == Admin || review.mayBeAnsweredBy(tx.Me) == nil {
+		return nil
 	}
 	return Forbidden.Errorf("%s is under review, so only one of its reviewers or an admin can complete it.", t.key())
 }
 
-// withSubmission keeps the work that is under review when a person completes its task without deciding that.
+// withSubmission fills an outcome's empty summary and result from the task's open review. So submitted work is not lost when
+// a person completes the task without deciding the review.
 func (tx *tx) withSubmission(t *task, o Outcome) (Outcome, error) {
 	review, err := tx.openReview(t)
 	if review != nil && o.Status == Completed {
@@ -54,7 +66,7 @@ func (tx *tx) withSubmission(t *task, o Outcome) (Outcome, error) {
 	return o, err
 }
 
-// submit turns a completion into a review of it.
+// submit opens a review of an outcome in place of completing the task, and returns the review's id.
 func (tx *tx) submit(t *task, o Outcome) (store.RowID, error) {
 	reviewers, err := tx.reviewAddressees(t.project)
 	if err != nil {
@@ -65,9 +77,11 @@ func (tx *tx) submit(t *task, o Outcome) (store.RowID, error) {
 		prompt: textutil.Excerpt("Review: "+t.title, refusal.MaxLine), details: o.Summary, exactAction: o.Result,
 	}
 	// Nobody submits a group, so its review is for whoever planned it.
-	if planner, err := tx.Who(t.createdBy); err != nil {
+	planner, err := tx.Who(t.createdBy)
+	if err != nil {
 		return 0, err
-	} else if t.group && planner != nil {
+	}
+	if t.group && planner != nil {
 		q.ownerID = planner.PersonID
 	}
 	t.lapses, t.statusMessage = 0, ""
@@ -78,30 +92,47 @@ func (tx *tx) submit(t *task, o Outcome) (store.RowID, error) {
 		SELECT CAST($1 AS BIGINT), id FROM attachments WHERE task_id = $2 AND NOT removed AND NOT replaced`, q.id, t.id)
 }
 
-// reviewAddressees is empty, so that any member may decide, only if the project has named no reviewers.
+// reviewAddressees returns who decides a new review: the project's reviewers, or the admins if none of them can. If the
+// project names no reviewers it is empty, and any member may decide.
 func (tx *tx) reviewAddressees(p *project) ([]store.RowID, error) {
-	if named, err := tx.Exists(`SELECT 1 FROM members WHERE project_id = $1 AND reviewer`, p.ID); !named {
+	named, err := tx.Exists(`SELECT 1 FROM members WHERE project_id = $1 AND reviewer`, p.ID)
+	if err != nil {
 		return nil, err
+	}
+	if !named {
+		return nil, nil
 	}
 	return tx.reviewersOrAdmins(p)
 }
 
 func (tx *tx) reviewersOrAdmins(p *project) ([]store.RowID, error) {
-	if reviewers, err := tx.reviewers(p); len(reviewers) > 0 || err != nil {
-		return reviewers, err
+	reviewers, err := tx.reviewers(p)
+	if err != nil {
+		return nil, err
+	}
+	if len(reviewers) > 0 {
+		return reviewers, nil
 	}
 	return tx.admins()
+}
+
+func (tx *tx) reviewers(p *project) ([]store.RowID, error) {
+	return tx.QueryIDs(`SELECT o.id FROM members m JOIN actors o ON o.id = m.person_id
+		WHERE m.project_id = $1 AND m.reviewer AND o.role <> 'viewer' AND o.disabled_at IS NULL`, p.ID)
 }
 
 func (tx *tx) admins() ([]store.RowID, error) {
 	return tx.QueryIDs(`SELECT id FROM actors WHERE role = 'admin' AND disabled_at IS NULL`)
 }
 
-// submittedFiles are what a review shows, whatever has been attached or removed since.
+// submittedFiles returns the attachments that a task had when it went to review, whatever has been attached or removed
+// since.
 func (tx *tx) submittedFiles(t *task, reviewID store.RowID) ([]Attachment, error) {
 	return tx.attachments(t.project, `f.id IN (SELECT attachment_id FROM review_attachments WHERE question_id = $1)`, reviewID)
 }
 
+// reviewDecided completes a task whose review was accepted. Otherwise it sends the task back to the ready column with the
+// reviewer's note, or cancels it if that was requested.
 func (tx *tx) reviewDecided(t *task, q *question) error {
 	switch {
 	case q.state == Accepted:
@@ -109,7 +140,7 @@ func (tx *tx) reviewDecided(t *task, q *question) error {
 	case t.cancelRequested:
 		return tx.end(t, Outcome{Status: Cancelled, Summary: t.cancelReason})
 	case t.group:
-		// Nobody claims a group, so the note would never be acted on.
+		// Nobody claims a group, so it becomes an ordinary task, or nobody would act on the note.
 		t.group = false
 		if err := tx.recordChange(t, PropGroup, "true", "false"); err != nil {
 			return err
@@ -118,9 +149,4 @@ func (tx *tx) reviewDecided(t *task, q *question) error {
 	t.home, t.progress = t.project.first(ReadyStage), nil
 	t.statusMessage = textutil.Excerpt("Sent back: "+textutil.OneLine(q.note), refusal.MaxLine)
 	return tx.save(t)
-}
-
-func (tx *tx) reviewers(p *project) ([]store.RowID, error) {
-	return tx.QueryIDs(`SELECT o.id FROM members m JOIN actors o ON o.id = m.person_id
-		WHERE m.project_id = $1 AND m.reviewer AND o.role <> 'viewer' AND o.disabled_at IS NULL`, p.ID)
 }

@@ -24,7 +24,17 @@ type NewSubtask struct {
 	BlockedBy []string `json:"BlockedBy"`
 }
 
-// subtaskOf starts a task beneath parent.
+// Counts is a number of tasks by status.
+type Counts map[Status]int
+
+// Total is the number in all.
+func (c Counts) Total() int {
+	return c.open() + c[Completed] + c[Failed] + c[Cancelled]
+}
+
+func (c Counts) open() int { return c[Working] + c[InputRequired] }
+
+// subtaskOf checks that parent can take a subtask, and returns a new one that is not stored yet.
 func (tx *tx) subtaskOf(parent *task) (*task, error) {
 	if err := tx.mustAcceptAdditions(parent); err != nil {
 		return nil, err
@@ -35,7 +45,7 @@ func (tx *tx) subtaskOf(parent *task) (*task, error) {
 	return &task{project: parent.project, parentID: parent.id, depth: parent.depth + 1}, nil
 }
 
-// addSubtasks stores a plan. The caller checks for cycles and refreshes.
+// addSubtasks stores some subtasks and the blockers between them. The caller must check for cycles and refresh the subtasks.
 func (tx *tx) addSubtasks(parent *task, plan []NewSubtask, home *column) ([]*task, error) {
 	if err := refusal.CheckCount("subtasks in one call", len(plan), maxSubtasksAtOnce); err != nil {
 		return nil, err
@@ -78,13 +88,15 @@ func (tx *tx) addSubtask(parent *task, s NewSubtask, home *column) (*task, error
 	return t, tx.insertTask(t, n)
 }
 
+// inSubtask adds to an error which subtask it is about, as in "Subtask 3: ...".
 func inSubtask(index int, err error) error {
 	e := *ErrorOf(err)
 	e.Message = fmt.Sprintf("Subtask %d: %s", index+1, e.Message)
 	return &e
 }
 
-// subtasksChanged is for a parent that gained or lost a subtask, or whose subtask ended. id may be zero.
+// subtasksChanged refreshes a parent after it gained or lost a subtask, or one of them ended or was reopened. It ends a
+// group whose work is done. It does nothing if id is zero.
 func (tx *tx) subtasksChanged(id store.RowID) error {
 	if id == 0 {
 		return nil
@@ -93,21 +105,14 @@ func (tx *tx) subtasksChanged(id store.RowID) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.refresh(parent); err != nil || !parent.group || parent.status.Ended() {
+	if err := tx.refresh(parent); err != nil {
 		return err
+	}
+	if !parent.group || parent.status.Ended() {
+		return nil
 	}
 	return tx.AsBoard(func() error { return tx.endGroupIfDone(parent) })
 }
-
-// Counts is a number of tasks by status.
-type Counts map[Status]int
-
-// Total is the number in all.
-func (c Counts) Total() int {
-	return c.open() + c[Completed] + c[Failed] + c[Cancelled]
-}
-
-func (c Counts) open() int { return c[Working] + c[InputRequired] }
 
 func (tx *tx) subtaskCounts(t *task) (Counts, error) {
 	c := Card{SubtaskCounts: Counts{}}
@@ -119,11 +124,11 @@ func (tx *tx) addSubtaskCounts(d cardSet) error {
 		var id store.RowID
 		var s Status
 		var n int
-		err := r.Scan(&id, &s, &n)
-		if err == nil {
-			d[id].SubtaskCounts[s] = n
+		if err := r.Scan(&id, &s, &n); err != nil {
+			return err
 		}
-		return err
+		d[id].SubtaskCounts[s] = n
+		return nil
 	}, `t.status, count(*)`, `tasks t WHERE t.parent_id = s.value GROUP BY s.value, t.status`)
 }
 

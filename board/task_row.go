@@ -19,6 +19,12 @@ type taskField struct {
 	value  func(*task) any // to store, and to compare with what is stored
 }
 
+var (
+	selectTask = `SELECT t.id, t.` + strings.Join(taskColumns(), ", t.") + `,
+		COALESCE(c.id, ''), c.assistant_id, COALESCE(c.instance, ''), COALESCE(c.lease_ms, 0), c.expires_at FROM `
+	insertTask = sqldb.InsertOf(`tasks (`+textutil.Join(taskColumns())+`)`, 1)
+)
+
 func field[T comparable](column string, at func(*task) *T) taskField {
 	return taskField{column, func(t *task) any { return at(t) }, func(t *task) any { return *at(t) }}
 }
@@ -40,12 +46,6 @@ func taskColumns() []string {
 	}
 	return columns
 }
-
-var (
-	selectTask = `SELECT t.id, t.` + strings.Join(taskColumns(), ", t.") + `,
-		COALESCE(c.id, ''), c.assistant_id, COALESCE(c.instance, ''), COALESCE(c.lease_ms, 0), c.expires_at FROM `
-	insertTask = sqldb.InsertOf(`tasks (`+textutil.Join(taskColumns())+`)`, 1)
-)
 
 // scanTask reads a row of selectTask. The task's project and columns are only ids until [tx.cacheTask].
 func scanTask(r sqldb.Row) (*task, error) {
@@ -111,7 +111,8 @@ func (tx *tx) cacheTask(t *task) (err error) {
 	return nil
 }
 
-// addRow stores a new task as most turn out, so that its first refresh seldom has anything to write.
+// addRow inserts a new task's row. It guesses the derived fields as they turn out for most tasks, so that the first refresh
+// seldom has anything to write.
 func (tx *tx) addRow(t *task) error {
 	t.column = t.home
 	likely := *t
@@ -126,8 +127,8 @@ func (tx *tx) addRow(t *task) error {
 	return err
 }
 
-// writeRow writes only the columns that changed, since SQLite rewrites every index whose column is named.
-// So no other statement may change the row of a task that is then stored.
+// writeRow updates the columns of a task's row that differ from t.stored. It names no others, since SQLite rewrites every
+// index whose column is named. So no other statement may change the row of a loaded task that is saved afterwards.
 func (tx *tx) writeRow(t *task) error {
 	if err := tx.MustWrite(); err != nil {
 		return err
