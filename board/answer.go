@@ -80,11 +80,13 @@ func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
 	} else {
 		err = q.accept(n)
 	}
-	if err == nil && q.kind == Review && q.state == Accepted {
-		err = tx.mustHaveConfirmedBlockers(t, n.PastBlockers)
-	}
 	if err != nil {
 		return err
+	}
+	if q.kind == Review && q.state == Accepted {
+		if err := tx.mustHaveConfirmedBlockers(t, n.PastBlockers); err != nil {
+			return err
+		}
 	}
 	return tx.settle(q, t)
 }

@@ -145,7 +145,8 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 		WHERE asked_by = $1 AND fingerprint = $2 AND state = 'open' AND fingerprint <> ''`, tx.Me.ID, q.fingerprint)
 	if err != nil {
 		return nil, nil, err
-	} else if len(same) > 0 {
+	}
+	if len(same) > 0 {
 		return tx.findQuestion(same[0])
 	}
 	if err := tx.makeRoomToAsk(t, n.Prompt); err != nil {
@@ -227,7 +228,8 @@ func (tx *tx) insertQuestion(t *task, q *question) (err error) {
 			asked_at, expires_at, state, prompt, options, fields, details, exact_action, permission, held_until, project_id)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $12, $13, $14, $15, $16, $17, $18) RETURNING id`,
 		q.publicID, t.id, t.attempt, q.kind, q.askedBy, q.ownerID, q.fingerprint, q.editable,
-		tx.Now, q.expiresAt, q.prompt, store.JSON(&q.options), store.JSON(&q.fields), q.details, q.exactAction, q.permission, q.heldUntil, t.project.ID)
+		tx.Now, q.expiresAt, q.prompt, store.JSON(&q.options), store.JSON(&q.fields),
+		q.details, q.exactAction, q.permission, q.heldUntil, t.project.ID)
 	if err != nil {
 		return err
 	}

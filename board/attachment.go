@@ -39,7 +39,8 @@ func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachme
 	all, err := sqldb.All(tx.SQL, func(r sqldb.Row) (f Attachment, err error) {
 		var number int64
 		var at store.Instant
-		err = r.Scan(&f.id, &f.ID, &f.taskID, &number, &f.Name, &f.MediaType, &f.Size, &f.Width, &f.Height, &f.SHA256, &f.addedBy, &at, &f.Removed, &f.Replaced)
+		err = r.Scan(&f.id, &f.ID, &f.taskID, &number, &f.Name, &f.MediaType, &f.Size,
+			&f.Width, &f.Height, &f.SHA256, &f.addedBy, &at, &f.Removed, &f.Replaced)
 		f.Task, f.At = store.TaskKey(p.Key, number), at.Time()
 		return f, err
 	}, `SELECT f.id, f.public_id, t.id, t.number, f.name, f.media_type, f.size, f.width, f.height, f.sha256, f.added_by, f.added_at, f.removed, f.replaced
@@ -56,6 +57,9 @@ func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachme
 // attachmentsOf gives a task's files apart from the earlier versions of them.
 func (tx *tx) attachmentsOf(p *project, taskID store.RowID) (current, replaced []Attachment, err error) {
 	all, err := tx.attachments(p, `t.id = $1 AND NOT f.removed`, taskID)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, f := range all {
 		if f.Replaced {
 			replaced = append(replaced, f)
@@ -63,7 +67,7 @@ func (tx *tx) attachmentsOf(p *project, taskID store.RowID) (current, replaced [
 			current = append(current, f)
 		}
 	}
-	return current, replaced, err
+	return current, replaced, nil
 }
 
 // addRelativesFiles gives a brief the files of its subtasks and blockers. A blocker's come with its result, once it has ended.
@@ -79,8 +83,12 @@ func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
 	if len(s.Subtasks) == 0 {
 		return nil
 	}
-	files, err := tx.attachments(t.project, `t.id IN (SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id LIMIT $2) AND NOT f.removed AND NOT f.replaced`,
+	files, err := tx.attachments(t.project,
+		`t.id IN (SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id LIMIT $2) AND NOT f.removed AND NOT f.replaced`,
 		t.id, maxSubtasksAtOnce)
+	if err != nil {
+		return err
+	}
 	byTask := map[string][]Attachment{}
 	for _, f := range files {
 		byTask[f.Task] = append(byTask[f.Task], f)
@@ -88,7 +96,7 @@ func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
 	for i := range s.Subtasks {
 		s.Subtasks[i].Attachments = byTask[s.Subtasks[i].Key]
 	}
-	return err
+	return nil
 }
 
 // findAttachment finds a file that the caller may read, by its id or its address.
@@ -133,8 +141,12 @@ func idAtEnd(ref string) string {
 
 // seesFilesOf is wider than sees by just the files that the brief of a task's scope lists.
 func (tx *tx) seesFilesOf(t *task) (bool, error) {
-	if ok, err := tx.sees(t); ok || err != nil || tx.Me.TaskID == 0 || !t.status.Ended() {
-		return ok, err
+	ok, err := tx.sees(t)
+	if err != nil {
+		return false, err
+	}
+	if ok || tx.Me.TaskID == 0 || !t.status.Ended() {
+		return ok, nil
 	}
 	own, err := tx.findTask("")
 	if err != nil {
@@ -180,11 +192,14 @@ func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (
 func (tx *tx) mayRemove(f Attachment) error {
 	reviews, err := sqldb.Values[QuestionState](tx.SQL, `SELECT q.state FROM review_attachments r JOIN questions q ON q.id = r.question_id
 		WHERE r.attachment_id = $1`, f.id)
+	if err != nil {
+		return err
+	}
 	switch {
 	case slices.Contains(reviews, Unanswered):
 		return Conflict.Errorf("%s is part of the work under review. Accept or decline that first.", textutil.Quote(f.Name))
 	case slices.Contains(reviews, Accepted):
 		return tx.Me.MustBeAdmin("remove a file that a review accepted")
 	}
-	return err
+	return nil
 }

@@ -92,7 +92,8 @@ func (n NewAttachment) receive() (f Attachment, content []byte, err error) {
 	case err != nil:
 		return f, nil, Invalid.Errorf("%s broke off before its end. Send it again.", textutil.Quote(f.Name))
 	case len(content) > MaxAttachment:
-		return f, nil, TooLarge.Errorf("%s is too large: the limit for a file is %d MiB. Compress it, or link to it.", textutil.Quote(f.Name), MaxAttachment>>20)
+		return f, nil, TooLarge.Errorf("%s is too large: the limit for a file is %d MiB. Compress it, or link to it.",
+			textutil.Quote(f.Name), MaxAttachment>>20)
 	case len(content) == 0:
 		return f, nil, Invalid.Errorf("%s is empty, so there is nothing to attach.", textutil.Quote(f.Name))
 	}

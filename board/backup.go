@@ -40,7 +40,8 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 	vet := onBoard(ctx, func(staged *Board) error {
 		problems, err := staged.Check(ctx)
 		if len(problems) > 0 {
-			return fmt.Errorf("%s fails its check, so nothing was restored (%s): docket check --db lists all that is wrong with it", b.File, problems[0])
+			return fmt.Errorf("%s fails its check, so nothing was restored (%s): docket check --db lists all that is wrong with it",
+				b.File, problems[0])
 		}
 		return err
 	})
@@ -54,10 +55,13 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 		return err
 	})
 	kept, err = sqldb.Restore(ctx, b.File, b.Database, vet, amend)
-	if err == nil && b.Notes != nil {
+	if err != nil {
+		return kept, err
+	}
+	if b.Notes != nil {
 		_, _ = io.WriteString(b.Notes, notes) // the restore has happened either way
 	}
-	return kept, err
+	return kept, nil
 }
 
 func onBoard(ctx context.Context, do func(*Board) error) func(path string) error {
@@ -78,7 +82,8 @@ func (b Backup) check(from, to string) error {
 	source, err := os.Stat(from)
 	if errors.Is(err, os.ErrNotExist) {
 		return fmt.Errorf("there is no file %s", from)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	switch target, err := os.Stat(to); {

@@ -55,8 +55,12 @@ func (tx *tx) addBlocker(t *task, ref string) error {
 	if err != nil {
 		return err
 	}
-	if added, err := tx.link(t, blocker); !added {
+	added, err := tx.link(t, blocker)
+	if err != nil {
 		return err
+	}
+	if !added {
+		return nil
 	}
 	return tx.record(t, store.Event{Kind: EventChanged, Field: PropBlockedBy, Subject: blocker.id, After: blocker.key()})
 }
@@ -157,9 +161,11 @@ func (tx *tx) blockers(t *task) ([]Blocker, error) {
 			continue
 		}
 		seen[b.id] = true
-		if ok, err := tx.seesBlocker(t, b); err != nil {
+		ok, err := tx.seesBlocker(t, b)
+		if err != nil {
 			return nil, err
-		} else if ok {
+		}
+		if ok {
 			shown = append(shown, b)
 		}
 	}

@@ -38,12 +38,12 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 		if err := tx.filter(kept, f, []*project{p}, false); err != nil {
 			return l, err
 		}
-		traits, err := tx.indexedFilters(f, p.ID)
+		indexed, err := tx.indexedFilters(f, p.ID)
 		if err != nil {
 			return l, err
 		}
-		for _, t := range traits {
-			t.walk(kept)
+		for _, filter := range indexed {
+			filter.walk(kept)
 		}
 		found, err := tx.search(f.Query)
 		if err != nil {
@@ -79,11 +79,11 @@ func (tx *tx) countByColumn(p *project, w *sqldb.Where, s *store.Search) ([]int,
 	counts := make([]int, len(p.columns))
 	_, err := sqldb.All(tx.SQL, func(r sqldb.Row) (id store.RowID, err error) {
 		var n int
-		err = r.Scan(&id, &n)
-		if err == nil {
-			counts[slices.Index(p.columns, p.columnByID(id))] = n
+		if err := r.Scan(&id, &n); err != nil {
+			return id, err
 		}
-		return id, err
+		counts[slices.Index(p.columns, p.columnByID(id))] = n
+		return id, nil
 	}, `SELECT t.column_id, count(*) FROM tasks t`+w.String()+`GROUP BY t.column_id`, w.Args...)
 	return counts, err
 }

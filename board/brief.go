@@ -92,11 +92,13 @@ func (b *Board) ViewTask(ctx context.Context, a Actor, ref string) (Task, error)
 
 func (tx *tx) brief(t *task) (Task, error) {
 	o, err := tx.outlineOf(t)
-	if err == nil && o.questions > 0 {
-		err = tx.collect(t, 0)
-	}
 	if err != nil {
 		return Task{}, err
+	}
+	if o.questions > 0 {
+		if err := tx.collect(t, 0); err != nil {
+			return Task{}, err
+		}
 	}
 	if err := tx.markRead(t); err != nil {
 		return Task{}, err
@@ -142,17 +144,25 @@ func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
 		return s, err
 	}
 	s.CreatedBy, err = tx.Who(t.createdBy)
-	if err == nil && o.hasChecklist {
-		s.Checklist, err = tx.checklist(t)
-	}
-	if err == nil && o.mayBeBlocked {
-		err = tx.addBlockers(&s, t)
-	}
-	if err == nil && o.hasFiles {
-		s.Attachments, s.ReplacedAttachments, err = tx.attachmentsOf(t.project, t.id)
-	}
 	if err != nil {
 		return s, err
+	}
+	if o.hasChecklist {
+		s.Checklist, err = tx.checklist(t)
+		if err != nil {
+			return s, err
+		}
+	}
+	if o.mayBeBlocked {
+		if err := tx.addBlockers(&s, t); err != nil {
+			return s, err
+		}
+	}
+	if o.hasFiles {
+		s.Attachments, s.ReplacedAttachments, err = tx.attachmentsOf(t.project, t.id)
+		if err != nil {
+			return s, err
+		}
 	}
 	if err := tx.addFamily(&s, t); err != nil {
 		return s, err
@@ -217,7 +227,8 @@ func (tx *tx) addFamily(s *Task, t *task) (err error) {
 func (tx *tx) addActivity(s *Task, t *task) (err error) {
 	if s.QuestionCount > 0 {
 		s.Questions, err = store.LoadAll(tx.Tx, tx.showQuestion, `SELECT id FROM questions WHERE task_id = $1 AND (state = 'open'
-			OR id IN (SELECT id FROM questions WHERE task_id = $1 AND state <> 'open' ORDER BY permission, id DESC LIMIT $2)) ORDER BY id`, t.id, latestQuestions)
+			OR id IN (SELECT id FROM questions WHERE task_id = $1 AND state <> 'open' ORDER BY permission, id DESC LIMIT $2)) ORDER BY id`,
+			t.id, latestQuestions)
 		if err != nil {
 			return err
 		}
@@ -245,17 +256,25 @@ const maxWholeResults = 16 << 20
 func (b *Board) WholeBrief(ctx context.Context, a Actor, ref string) (Task, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (s Task, err error) {
 		t, err := tx.findTask(ref)
-		if err == nil {
-			s, err = tx.showTask(t)
+		if err != nil {
+			return s, err
+		}
+		s, err = tx.showTask(t)
+		if err != nil {
+			return s, err
 		}
 		room := maxWholeResults
-		for i := 0; i < len(s.BlockedBy) && err == nil; i++ {
-			err = tx.uncut(s.BlockedBy[i].Key, &s.BlockedBy[i].Result, &room)
+		for i := range s.BlockedBy {
+			if err := tx.uncut(s.BlockedBy[i].Key, &s.BlockedBy[i].Result, &room); err != nil {
+				return s, err
+			}
 		}
-		for i := 0; i < len(s.Subtasks) && err == nil; i++ {
-			err = tx.uncut(s.Subtasks[i].Key, &s.Subtasks[i].Result, &room)
+		for i := range s.Subtasks {
+			if err := tx.uncut(s.Subtasks[i].Key, &s.Subtasks[i].Result, &room); err != nil {
+				return s, err
+			}
 		}
-		return s, err
+		return s, nil
 	})
 }
 
@@ -268,9 +287,12 @@ func (tx *tx) uncut(key string, result *string, room *int) error {
 		return nil
 	}
 	id, err := tx.taskID(key)
-	if err == nil {
-		err = tx.Row(`SELECT result FROM outcomes WHERE task_id = $1 ORDER BY attempt DESC LIMIT 1`, id).Scan(result)
+	if err != nil {
+		return err
+	}
+	if err := tx.Row(`SELECT result FROM outcomes WHERE task_id = $1 ORDER BY attempt DESC LIMIT 1`, id).Scan(result); err != nil {
+		return err
 	}
 	*room -= len(*result)
-	return err
+	return nil
 }

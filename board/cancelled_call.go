@@ -50,13 +50,19 @@ func (b *Board) CancelCall(ctx context.Context, a Actor, name string) error {
 
 // mustNotBeCancelled stops an operation whose caller has hung up or cancelled, perhaps while it waited for the lock.
 func (tx *tx) mustNotBeCancelled(ctx context.Context) error {
-	call, named := ctx.Value(namedCallKey{}).(namedCall)
-	if err := ctx.Err(); err != nil || !named {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
+	call, named := ctx.Value(namedCallKey{}).(namedCall)
+	if !named {
+		return nil
+	}
 	cancelled, err := tx.Exists(`SELECT 1 FROM cancelled_calls WHERE hash = $1 AND at > $2`, call.hash, call.began.Add(-cancelLead))
-	if !cancelled {
+	if err != nil {
 		return err
+	}
+	if !cancelled {
+		return nil
 	}
 	call.cancel(ErrCancelled)
 	return ErrCancelled

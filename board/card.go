@@ -165,10 +165,10 @@ func (tx *tx) addAsking(d cardSet) error {
 	return d.fill(tx, func(c *Card) bool { return c.Status == InputRequired }, func(r sqldb.Row) error {
 		var id store.RowID
 		a := new(Asking)
-		err := r.Scan(&id, &a.ID, &a.Kind, &a.Prompt)
-		if err == nil {
-			d[id].Asking = a
+		if err := r.Scan(&id, &a.ID, &a.Kind, &a.Prompt); err != nil {
+			return err
 		}
-		return err
+		d[id].Asking = a
+		return nil
 	}, `q.public_id, q.kind, q.prompt`, `questions q WHERE q.id = (SELECT min(id) FROM questions WHERE task_id = s.value AND state = 'open')`)
 }

@@ -99,7 +99,8 @@ func (tx *tx) allBrokenTaskRules(p *project) ([]Problem, error) { return tx.brok
 // brokenTaskRules looks at the project's tasks from a row on.
 func (tx *tx) brokenTaskRules(p *project, from store.RowID) ([]Problem, error) {
 	found, err := sliceutil.Map(taskRules, func(r rule) ([]Problem, error) {
-		numbers, err := sqldb.Values[int64](tx.SQL, `SELECT t.number FROM tasks t WHERE t.project_id = $1 AND t.id >= $2 AND (`+r.broken+`)`, p.ID, from)
+		numbers, err := sqldb.Values[int64](tx.SQL, `SELECT t.number FROM tasks t WHERE t.project_id = $1 AND t.id >= $2 AND (`+r.broken+`)`,
+			p.ID, from)
 		return problemWith(p, r.says, numbers), err
 	})
 	return slices.Concat(found...), err
@@ -144,7 +145,8 @@ type rule struct {
 }
 
 var projectRules = []rule{
-	{"It lacks a backlog, a ready or an active column.", `(SELECT count(DISTINCT stage) FROM columns WHERE project_id = p.id AND status = 'working') <> 3`},
+	{"It lacks a backlog, a ready or an active column.",
+		`(SELECT count(DISTINCT stage) FROM columns WHERE project_id = p.id AND status = 'working') <> 3`},
 	{"It does not have one column for each other status.",
 		`(SELECT count(*) <> 4 OR count(DISTINCT status) <> 4 FROM columns WHERE project_id = p.id AND status <> 'working')`},
 	{"A column's stored count is not the number of its tasks.", `EXISTS (SELECT 1 FROM columns c WHERE c.project_id = p.id
@@ -168,7 +170,8 @@ const (
 
 var taskRules = []rule{
 	{"Its status and its open questions disagree.", `(t.status = 'input_required') <> ` + taskAsks},
-	{"Its column does not follow from its status.", `NOT EXISTS (SELECT 1 FROM columns c, columns h WHERE c.id = t.column_id AND h.id = t.home_column_id
+	{"Its column does not follow from its status.",
+		`NOT EXISTS (SELECT 1 FROM columns c, columns h WHERE c.id = t.column_id AND h.id = t.home_column_id
 		AND c.project_id = t.project_id AND h.project_id = t.project_id AND c.status = t.status AND h.status = 'working' AND (c.id = h.id OR t.status <> 'working'))`},
 	{"Whether it is blocked is stored wrongly.", `t.blocked <> (` + taskIsOpen + ` AND ` + taskIsBlocked + `)`},
 	{"Whether it is ready is stored wrongly.", `t.ready <> (t.status = 'working' AND (SELECT stage FROM columns WHERE id = t.home_column_id) = 'ready'
@@ -187,7 +190,8 @@ var taskRules = []rule{
 		taskIsInReview + ` AND ((SELECT count(*) ` + openQuestions + `) > 1 OR ` + taskHasSubtasks + `)`},
 	{"It is open beneath a task that has ended or is to be cancelled, and was not asked to cancel.", taskIsOpen + ` AND NOT t.cancel_requested
 		AND EXISTS (SELECT 1 FROM tasks a WHERE a.id = t.parent_id AND (a.cancel_requested OR NOT a.status` + isOpen + `))`},
-	{"Cancelling it waits for neither a holder nor a review.", `t.cancel_requested AND NOT ` + taskIsInReview + ` AND (NOT ` + taskIsHeld + ` OR ` + taskAsks + `)`},
+	{"Cancelling it waits for neither a holder nor a review.",
+		`t.cancel_requested AND NOT ` + taskIsInReview + ` AND (NOT ` + taskIsHeld + ` OR ` + taskAsks + `)`},
 	{"An answer has no person behind it, or a question that has none names one.", `EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id
 		AND CASE WHEN q.state IN ('accepted', 'declined')
 			THEN NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = q.ended_by AND COALESCE(a.owner_id, a.id) = a.id) ELSE q.ended_by IS NOT NULL END)`},

@@ -24,8 +24,12 @@ func (tx *tx) addChecklistItem(t *task, text string) (bool, error) {
 }
 
 func (tx *tx) removeChecklistItem(t *task, text string) error {
-	if removed, err := tx.Change(`DELETE FROM checklist_items WHERE task_id = $1 AND text = $2`, t.id, textutil.OneLine(text)); !removed {
+	removed, err := tx.Change(`DELETE FROM checklist_items WHERE task_id = $1 AND text = $2`, t.id, textutil.OneLine(text))
+	if err != nil {
 		return err
+	}
+	if !removed {
+		return nil
 	}
 	return tx.recordChange(t, PropChecklist, textutil.OneLine(text), "")
 }
@@ -59,8 +63,12 @@ func (tx *tx) tick(t *task, names []string, done bool) error {
 		if i < 0 || i >= len(items) {
 			return NotFound.Errorf("The checklist of %s has no item %s. Give an item's text or its number.", t.key(), textutil.Quote(name))
 		}
-		if changed, err := tx.Change(`UPDATE checklist_items SET done = $2 WHERE id = $1 AND done <> $2`, items[i].id, done); !changed {
+		changed, err := tx.Change(`UPDATE checklist_items SET done = $2 WHERE id = $1 AND done <> $2`, items[i].id, done)
+		if err != nil {
 			return err
+		}
+		if !changed {
+			return nil
 		}
 		if done {
 			return tx.recordChange(t, PropChecked, "", texts[i])

@@ -85,7 +85,8 @@ type Claimed struct {
 func (b *Board) ClaimTask(ctx context.Context, a Actor, n NewClaim) (Claimed, error) {
 	var claimed Claimed
 	mode := store.WriteOwn // claimOnce checks that the caller may write
-	err := b.store.Waits.Hold(ctx, b.store.Slot(a, wake.WaitSlot), n.Timeout, func(watch func(...wake.Topic)) (done bool, _ time.Duration, err error) {
+	slot := b.store.Slot(a, wake.WaitSlot)
+	err := b.store.Waits.Hold(ctx, slot, n.Timeout, func(watch func(...wake.Topic)) (done bool, _ time.Duration, err error) {
 		watch(wake.WorkReady)
 		// Idle workers mostly find nothing, and must not take the lock to learn that.
 		claimed, err = inTxResult(ctx, b, a, mode, func(tx *tx) (Claimed, error) { return tx.claimOnce(n) })
@@ -98,10 +99,15 @@ func (b *Board) ClaimTask(ctx context.Context, a Actor, n NewClaim) (Claimed, er
 func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	if err := tx.Me.MustBeAbleToWrite(); err != nil {
 		return c, err
-	} else if !tx.Me.IsAssistant() {
+	}
+	if !tx.Me.IsAssistant() {
 		return c, Forbidden.Errorf("Only assistants claim tasks. Assign it to yourself instead.")
 	}
-	err = cmp.Or(refusal.CheckLength("instance", n.Instance, refusal.MaxName), checkLease(cmp.Or(n.Lease, defaultLease)), refusal.CheckCount("tasks to skip", len(n.Skip), maxTasksAtOnce))
+	err = cmp.Or(
+		refusal.CheckLength("instance", n.Instance, refusal.MaxName),
+		checkLease(cmp.Or(n.Lease, defaultLease)),
+		refusal.CheckCount("tasks to skip", len(n.Skip), maxTasksAtOnce),
+	)
 	if err != nil {
 		return c, err
 	}
@@ -113,8 +119,11 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	c.ClaimID = r.made
 	if !r.seen() {
 		t, c.AtLimit, err = tx.chooseUnlessRunaway(n)
-		if t == nil {
+		if err != nil {
 			return c, err
+		}
+		if t == nil {
+			return c, nil
 		}
 	}
 	if err := tx.MustWrite(); err != nil {
@@ -217,7 +226,8 @@ func (tx *tx) heldError(t *task) error {
 		name += " (instance " + t.claim.instance + ")"
 	}
 	if t.claim.assistantID == tx.Me.ID {
-		return Conflict.Errorf("%s is claimed by %s, which is you or a copy of you. If the claim is yours, give its claim_id, which the task shows.", t.key(), name).
+		return Conflict.Errorf("%s is claimed by %s, which is you or a copy of you. If the claim is yours, give its claim_id, which the task shows.",
+			t.key(), name).
 			WithToolAdvice("which the task shows", "which get_task shows")
 	}
 	return Conflict.Errorf("%s is claimed by %s. Leave it to them, or choose another task.", t.key(), name)

@@ -135,8 +135,12 @@ func (r unattendedRuns) reasonToAsk() string {
 
 func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
 	// Most tasks are claimed once, and their history need not be read.
-	if many, err := tx.HasMore(`FROM claims WHERE task_id = $1`, []any{t.id}, maxUnansweredRuns-1); !many {
+	many, err := tx.HasMore(`FROM claims WHERE task_id = $1`, []any{t.id}, maxUnansweredRuns-1)
+	if err != nil {
 		return runs, err
+	}
+	if !many {
+		return runs, nil
 	}
 	// An answer that an assistant relayed is a person's act too.
 	since, err := tx.QueryID(`SELECT COALESCE(max(e.id), 0) FROM lineage l JOIN events e ON e.task_id = l.task_id JOIN actors a ON a.id = e.actor_id
@@ -147,6 +151,9 @@ func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
 	kinds, err := sqldb.Values[EventKind](tx.SQL, `SELECT e.kind FROM lineage l JOIN events e ON e.task_id = l.task_id
 		WHERE l.ancestor_id = $1 AND e.id > $2 AND (e.kind IN ('created', 'settled') OR e.kind = 'claimed' AND e.task_id = $1)
 		ORDER BY e.id`, t.id, int64(since))
+	if err != nil {
+		return runs, err
+	}
 	var seen map[EventKind]bool // what has happened since the latest claim
 	for _, kind := range kinds {
 		switch {
@@ -162,7 +169,7 @@ func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
 		}
 		seen[kind] = true
 	}
-	return runs, err
+	return runs, nil
 }
 
 // askToGoOn asks the owner of the assistant that held the task last. The answer is taken in by retryDecided.

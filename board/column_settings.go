@@ -119,7 +119,10 @@ func checkColumnPlans(p *project, plans []ColumnPlan) error {
 	names, stages := map[string]bool{}, map[Stage]bool{}
 	for i := range plans {
 		plan := &plans[i]
-		err := cmp.Or(refusal.CheckLine("column's name", &plan.Name, refusal.MaxName), refusal.CheckOneOf("stage", plan.Stage, BacklogStage, ReadyStage, ActiveStage))
+		err := cmp.Or(
+			refusal.CheckLine("column's name", &plan.Name, refusal.MaxName),
+			refusal.CheckOneOf("stage", plan.Stage, BacklogStage, ReadyStage, ActiveStage),
+		)
 		if err != nil {
 			return err
 		}

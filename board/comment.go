@@ -65,7 +65,8 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 
 func (tx *tx) addComment(t *task, body string) (Comment, error) {
 	row := commentRow{taskID: t.id, author: tx.Me.ID, Comment: Comment{ID: textutil.NewID(), At: tx.Now.Time(), Body: body}}
-	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`, row.ID, t.id, tx.Me.ID, tx.Now, body)
+	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`,
+		row.ID, t.id, tx.Me.ID, tx.Now, body)
 	if err != nil {
 		return Comment{}, err
 	}

@@ -60,10 +60,10 @@ func (tx *tx) copyTables(ctx context.Context, from *sqldb.Tx) ([]Copied, error) 
 		return nil, err
 	}
 	copied, err := sliceutil.Map(tables, func(table string) (Copied, error) {
-		// A server that was started on it has left a link for setting it up.
 		if err := ctx.Err(); err != nil {
 			return Copied{}, err
 		}
+		// An empty board can still have rows: a server that was started on it leaves a setup link.
 		if err := tx.Exec(`DELETE FROM ` + table); err != nil {
 			return Copied{}, err
 		}
@@ -75,10 +75,13 @@ func (tx *tx) copyTables(ctx context.Context, from *sqldb.Tx) ([]Copied, error) 
 			return Copied{}, err
 		}
 		got, err := tx.Count(`SELECT count(*) FROM ` + table)
-		if err == nil && got != want {
-			err = fmt.Errorf("%s has %d rows, and its copy %d", table, want, got)
+		if err != nil {
+			return Copied{}, err
 		}
-		return Copied{table, got}, err
+		if got != want {
+			return Copied{}, fmt.Errorf("%s has %d rows, and its copy %d", table, want, got)
+		}
+		return Copied{table, got}, nil
 	})
 	if err != nil {
 		return copied, err

@@ -60,7 +60,8 @@ func checkDue(due *string) error {
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {
 		if day, err := time.Parse(layout, *due); err == nil {
 			if day.Year() < firstDueYear {
-				return Invalid.Errorf("The due date %s is in the year %d. Give all four digits of the year, as in 2026-12-31.", textutil.Quote(*due), day.Year())
+				return Invalid.Errorf("The due date %s is in the year %d. Give all four digits of the year, as in 2026-12-31.",
+					textutil.Quote(*due), day.Year())
 			}
 			*due = day.Format(time.DateOnly)
 			return nil
@@ -185,10 +186,14 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 }
 
 func (tx *tx) addLineage(t *task) error {
-	if err := tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) VALUES ($1, $1)`, t.id); err != nil || t.parentID == 0 {
+	if err := tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) VALUES ($1, $1)`, t.id); err != nil {
 		return err
 	}
-	return tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) SELECT ancestor_id, CAST($1 AS BIGINT) FROM lineage WHERE task_id = $2`, t.id, t.parentID)
+	if t.parentID == 0 {
+		return nil
+	}
+	return tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) SELECT ancestor_id, CAST($1 AS BIGINT) FROM lineage WHERE task_id = $2`,
+		t.id, t.parentID)
 }
 
 func (tx *tx) addParts(t *task, n NewTask) error {
@@ -215,10 +220,13 @@ func (tx *tx) assignee(p *project, name string) (store.RowID, error) {
 		return 0, nil
 	}
 	who, err := tx.findActive(name, p)
-	if err == nil && tx.Me.TaskID != 0 && who.ID != tx.Me.ID {
+	if err != nil {
+		return 0, err
+	}
+	if tx.Me.TaskID != 0 && who.ID != tx.Me.ID {
 		return 0, errAssignsOnlyItself
 	}
-	return who.ID, err
+	return who.ID, nil
 }
 
 var errAssignsOnlyItself = Forbidden.Errorf("Within one task's scope you can only assign tasks to yourself.")

@@ -79,8 +79,12 @@ func (tx *tx) cycleError(cycle []step) error {
 }
 
 func (tx *tx) nameInCycle(id store.RowID) (string, error) {
-	if ok, err := tx.inTaskScope(id); !ok {
-		return outOfScope, err
+	ok, err := tx.inTaskScope(id)
+	if err != nil {
+		return "", err
+	}
+	if !ok {
+		return outOfScope, nil
 	}
 	t, err := tx.task(id)
 	if err != nil {

@@ -46,8 +46,11 @@ func (b *Board) settleDeadlines(ctx context.Context) error {
 	}
 	return b.transact(ctx, store.Write, func(tx *tx) error {
 		id, err := tx.QueryID(dueProjects+` LIMIT 1`, tx.Now, tx.lapseUntil())
-		if id == 0 {
+		if err != nil {
 			return err
+		}
+		if id == 0 {
+			return nil
 		}
 		p, err := tx.project(id)
 		if err != nil {
@@ -55,8 +58,12 @@ func (b *Board) settleDeadlines(ctx context.Context) error {
 		}
 		// One at a time and earliest first, since settling one deadline can remove another.
 		for {
-			if settled, err := tx.settleEarliest(p); !settled || err != nil {
+			settled, err := tx.settleEarliest(p)
+			if err != nil {
 				return err
+			}
+			if !settled {
+				return nil
 			}
 		}
 	})
@@ -75,7 +82,8 @@ func (tx *tx) settleEarliest(p *project) (bool, error) {
 		ORDER BY due LIMIT 1`, tx.Now, tx.lapseUntil(), p.ID).Scan(&questionID, &taskID, &at)
 	if sqldb.Missing(err) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	t, err := tx.task(taskID)

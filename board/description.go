@@ -79,7 +79,8 @@ func (tx *tx) earlierDescription(t *task, event string) (d EarlierDescription, _
 		key[0], t.id, EventChanged, PropDescription).Scan(&d.Text, &by, &at)
 	if sqldb.Missing(err) {
 		return d, missing
-	} else if err != nil {
+	}
+	if err != nil {
 		return d, err
 	}
 	d.ReplacedAt = at.Time()

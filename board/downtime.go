@@ -53,13 +53,17 @@ func (b *Board) creditDowntime(ctx context.Context) error {
 				UNION ALL SELECT 1 FROM questions WHERE state = 'open' AND held_until IS NOT NULL`)
 			return err
 		})
-		if err == nil && held {
+		if err != nil {
+			return err
+		}
+		if held {
 			err = b.transact(ctx, store.Write, func(tx *tx) error { return tx.extendHolds(b.store.Uptime.BeginCredit()) })
+			if err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			b.store.Uptime.EndCredit()
-		}
-		return err
+		b.store.Uptime.EndCredit()
+		return nil
 	})
 	return err
 }

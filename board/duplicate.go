@@ -43,9 +43,10 @@ func (tx *tx) duplicate(root *task) (*task, error) {
 	copies := map[store.RowID]*task{}
 	for _, id := range ids {
 		t, err := tx.task(id)
-		if err == nil {
-			copies[id], err = tx.copyTask(t, copies[t.parentID])
+		if err != nil {
+			return nil, err
 		}
+		copies[id], err = tx.copyTask(t, copies[t.parentID])
 		if err != nil {
 			return nil, err
 		}
@@ -73,11 +74,11 @@ func (tx *tx) copyTask(t, parent *task) (c *task, err error) {
 		return nil, err
 	}
 	items, err := tx.checklist(t)
-	for _, item := range items {
-		n.Checklist = append(n.Checklist, item.Text)
-	}
 	if err != nil {
 		return nil, err
+	}
+	for _, item := range items {
+		n.Checklist = append(n.Checklist, item.Text)
 	}
 	return c, tx.insertTask(c, n)
 }

@@ -96,11 +96,15 @@ func (ex *exporter) writeProject(ctx context.Context, p *project) error {
 }
 
 func (ex *exporter) head(p *project) (s PortableProject, err error) {
-	s = PortableProject{Key: p.Key, Name: p.Name, Instructions: p.Instructions, Private: p.Private, NeedsReview: p.NeedsReview, LeaseMS: p.Lease.Milliseconds()}
+	s = PortableProject{
+		Key: p.Key, Name: p.Name, Instructions: p.Instructions,
+		Private: p.Private, NeedsReview: p.NeedsReview, LeaseMS: p.Lease.Milliseconds(),
+	}
 	for _, c := range p.ownColumns() {
 		s.Columns = append(s.Columns, PortableColumn{Name: c.Name, Stage: c.Stage, Limit: c.Limit})
 	}
-	err = ex.Row(`SELECT remind_ms, last_number, created_at FROM projects WHERE id = $1`, p.ID).Scan(&s.ReminderMS, &s.LastNumber, store.ScanTime(&s.CreatedAt))
+	err = ex.Row(`SELECT remind_ms, last_number, created_at FROM projects WHERE id = $1`, p.ID).
+		Scan(&s.ReminderMS, &s.LastNumber, store.ScanTime(&s.CreatedAt))
 	if err != nil {
 		return s, err
 	}

@@ -30,7 +30,8 @@ type TaskEvent struct {
 // Events are numbered under their project's lock, so none can turn up later behind a cursor.
 func (b *Board) Events(ctx context.Context, a Actor, f Feed) (Page[TaskEvent], error) {
 	var page Page[TaskEvent]
-	err := b.store.Waits.Hold(ctx, b.store.Slot(a, wake.WaitSlot), f.Timeout, func(watch func(...wake.Topic)) (done bool, within time.Duration, err error) {
+	slot := b.store.Slot(a, wake.WaitSlot)
+	err := b.store.Waits.Hold(ctx, slot, f.Timeout, func(watch func(...wake.Topic)) (done bool, within time.Duration, err error) {
 		page, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[TaskEvent], error) {
 			p, err := tx.findProject(f.Project)
 			if err != nil {
@@ -50,7 +51,8 @@ func (tx *tx) feed(p *project, paging Paging) (page Page[TaskEvent], err error) 
 	if err != nil {
 		return page, err
 	}
-	page, err = store.PageOf(tx.Tx, store.Listing{From: "events", Order: []string{"seq"}}, tx.fedEvents(p), paging, func(seq store.RowID) (TaskEvent, error) {
+	listing := store.Listing{From: "events", Order: []string{"seq"}}
+	page, err = store.PageOf(tx.Tx, listing, tx.fedEvents(p), paging, func(seq store.RowID) (TaskEvent, error) {
 		return tx.taskEvent(p, int64(seq))
 	})
 	page.Next = paging.Cursor
@@ -84,11 +86,15 @@ func (tx *tx) feedStart(p *project, cursor string) (string, error) {
 		return store.CursorOf([]int64{int64(last)}), err
 	}
 	key, err := store.ParseCursor(cursor, 1)
-	if err == nil && key[0] > int64(last) {
-		// Left alone, it would silently miss events until the numbers caught up.
-		err = Invalid.Errorf("That cursor is ahead of these events: it is from another project or scope, or the board was restored. Start again without it.")
+	if err != nil {
+		return cursor, err
 	}
-	return cursor, err
+	if key[0] > int64(last) {
+		// Left alone, it would silently miss events until the numbers caught up.
+		return cursor, Invalid.Errorf(
+			"That cursor is ahead of these events: it is from another project or scope, or the board was restored. Start again without it.")
+	}
+	return cursor, nil
 }
 
 func (tx *tx) taskEvent(p *project, seq int64) (e TaskEvent, err error) {

@@ -88,11 +88,14 @@ func (tx *tx) finishOnce(f Finish) (t *task, reviewID store.RowID, err error) {
 		return r.task, reviewID, err
 	}
 	t, reviewID, err = tx.finish(f)
-	if err == nil && reviewID != 0 {
-		r.made, err = sqldb.Value[string](tx.SQL, `SELECT public_id FROM questions WHERE id = $1`, reviewID)
-	}
 	if err != nil {
 		return nil, 0, err
+	}
+	if reviewID != 0 {
+		r.made, err = sqldb.Value[string](tx.SQL, `SELECT public_id FROM questions WHERE id = $1`, reviewID)
+		if err != nil {
+			return nil, 0, err
+		}
 	}
 	return t, reviewID, tx.remember(r, t, r.made)
 }
@@ -172,8 +175,11 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 		if f.Status != Completed {
 			return nil
 		}
-		if err := tx.mayPassReview(t); err != nil || f.Confirmed {
+		if err := tx.mayPassReview(t); err != nil {
 			return err
+		}
+		if f.Confirmed {
+			return nil
 		}
 		return tx.askToConfirm(t)
 	}
@@ -213,10 +219,12 @@ func (tx *tx) askToConfirm(t *task) error {
 	if err != nil {
 		return err
 	}
-	var effects []string
-	if review, err := tx.openReview(t); err != nil {
+	review, err := tx.openReview(t)
+	if err != nil {
 		return err
-	} else if review != nil {
+	}
+	var effects []string
+	if review != nil {
 		effects = append(effects, "takes the submitted work without its review")
 	} else if questions > 0 {
 		effects = append(effects, "withdraws "+textutil.Plural(questions, "open question"))

@@ -35,11 +35,14 @@ func (b *Board) KnownHandles(ctx context.Context, a Actor, ids []string) ([]stri
 			return nil, err
 		}
 		for _, id := range ids {
-			if h, err := tx.findHandle(id); err == nil {
-				known = append(known, h.publicID)
-			} else if !errors.Is(err, errNoHandle) {
+			h, err := tx.findHandle(id)
+			if errors.Is(err, errNoHandle) {
+				continue
+			}
+			if err != nil {
 				return nil, err
 			}
+			known = append(known, h.publicID)
 		}
 		return sliceutil.Unique(known), nil
 	})

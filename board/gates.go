@@ -32,8 +32,11 @@ func (tx *tx) mustHaveNoOpenQuestions(t *task) error {
 
 func (tx *tx) mustHaveNoOpenSubtasks(t *task) error {
 	numbers, err := sqldb.Values[int64](tx.SQL, `SELECT number FROM tasks WHERE parent_id = $1 AND status`+isOpen+` LIMIT $2`, t.id, maxNamed)
-	if len(numbers) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(numbers) == 0 {
+		return nil
 	}
 	slices.Sort(numbers)
 	var keys []string
@@ -75,9 +78,12 @@ func (tx *tx) mustBeUnblocked(t *task) error {
 // mustHaveConfirmedBlockers is for a review, during which a blocker can be added or reopened.
 func (tx *tx) mustHaveConfirmedBlockers(t *task, confirmed []string) error {
 	unmet, err := tx.unmetBlockersOf(t)
-	unmet = slices.DeleteFunc(unmet, func(b Blocker) bool { return slices.Contains(confirmed, b.Key) })
-	if err != nil || len(unmet) == 0 {
+	if err != nil {
 		return err
+	}
+	unmet = slices.DeleteFunc(unmet, func(b Blocker) bool { return slices.Contains(confirmed, b.Key) })
+	if len(unmet) == 0 {
+		return nil
 	}
 	return Conflict.Errorf("%s is now blocked by %s, so it was not completed. Confirm that it may be, or decline.", t.key(), nameBlockers(unmet))
 }

@@ -10,8 +10,12 @@ import (
 // endGroupIfDone ends a group whose subtasks all have, unless it waits for a question or, to complete, for a blocker.
 // It runs when a subtask ends, not whenever that is so, which is why a group that was reopened stays open until then.
 func (tx *tx) endGroupIfDone(t *task) error {
-	if open, err := tx.hasOpenSubtasks(t); open || err != nil || t.status == InputRequired {
+	open, err := tx.hasOpenSubtasks(t)
+	if err != nil {
 		return err
+	}
+	if open || t.status == InputRequired {
+		return nil
 	}
 	counts, err := tx.subtaskCounts(t)
 	if err != nil || counts.Total() == 0 {
@@ -44,8 +48,12 @@ func (tx *tx) endGroupIfFreed(t *task) error {
 		return nil
 	}
 	if t.attempt > 1 {
-		if ended, err := tx.subtaskEndedSinceReopening(t); !ended {
+		ended, err := tx.subtaskEndedSinceReopening(t)
+		if err != nil {
 			return err
+		}
+		if !ended {
+			return nil
 		}
 	}
 	return tx.AsBoard(func() error { return tx.endGroupIfDone(t) })
@@ -58,7 +66,8 @@ func (tx *tx) subtaskEndedSinceReopening(t *task) (bool, error) {
 
 // endFreedGroupsBeneath is for a task that has lost a blocker, which its descendants inherited.
 func (tx *tx) endFreedGroupsBeneath(t *task) error {
-	groups, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.is_group AND t.status`+isOpen, t.id)
+	groups, err := tx.tasksFrom(
+		`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.is_group AND t.status`+isOpen, t.id)
 	if err != nil {
 		return err
 	}

@@ -68,15 +68,24 @@ func (tx *tx) handle(id store.RowID) (*handle, error) {
 		life_ms, created_at, expires_at, cancel_requested, status, ended_at FROM handles WHERE id = $1`, id).Scan(
 		&h.publicID, &h.assistantID, &h.projectID, &h.taskID, &h.rootID, &h.kind, &questionID, &h.any, &claimID,
 		&lifeMS, &h.createdAt, &h.expiresAt, &h.cancelRequested, &h.status, &h.endedAt)
-	h.life = store.Milliseconds(lifeMS)
-	if err == nil && questionID != 0 {
-		h.question, err = tx.question(questionID)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && claimID != "" {
+	h.life = store.Milliseconds(lifeMS)
+	if questionID != 0 {
+		h.question, err = tx.question(questionID)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if claimID != "" {
 		h.held, h.tasks = tasks[0], tasks[1:]
 		h.claim, err = tx.claimOn(h.held, claimID)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return h, err
+	return h, nil
 }
 
 var errNoHandle = NotFound.Errorf("There is no such handle, or it has expired. Its task is still on the board.").
@@ -84,7 +93,8 @@ var errNoHandle = NotFound.Errorf("There is no such handle, or it has expired. I
 
 // findHandle finds one of the caller's handles. A narrower scope than it was made in does not, since its reply would say too much.
 func (tx *tx) findHandle(publicID string) (*handle, error) {
-	id, err := tx.QueryID(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`, textutil.NameKey(publicID), tx.Me.ID, tx.Now)
+	id, err := tx.QueryID(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`,
+		textutil.NameKey(publicID), tx.Me.ID, tx.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +133,8 @@ func (tx *tx) handlesOn(taskID store.RowID, condition string, args ...any) ([]*h
 	w.And(`w.task_id = ? AND h.expires_at > ?`, taskID, tx.Now)
 	w.And(condition, args...)
 	// CROSS JOIN keeps SQLite from starting at all of an assistant's handles.
-	return store.LoadAll(tx.Tx, tx.handle, `SELECT DISTINCT h.id FROM handle_tasks w CROSS JOIN handles h`+w.String()+`AND h.id = w.handle_id ORDER BY h.id`, w.Args...)
+	return store.LoadAll(tx.Tx, tx.handle,
+		`SELECT DISTINCT h.id FROM handle_tasks w CROSS JOIN handles h`+w.String()+`AND h.id = w.handle_id ORDER BY h.id`, w.Args...)
 }
 
 const (
@@ -188,9 +199,11 @@ func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 	if err := tx.MustWrite(); err != nil {
 		return s, err
 	}
-	if earlier, err := tx.sameHandle(h); err != nil {
+	earlier, err := tx.sameHandle(h)
+	if err != nil {
 		return s, err
-	} else if earlier != nil {
+	}
+	if earlier != nil {
 		return tx.pollHandle(earlier)
 	}
 	if err := tx.insertHandle(h); err != nil {
@@ -205,13 +218,16 @@ func (tx *tx) sameHandle(h *handle) (*handle, error) {
 		return nil, nil
 	}
 	open, err := tx.handlesOn(h.tasks[0].id, `h.status = 'working' AND h.assistant_id = ? AND h.kind = ?`, h.assistantID, h.kind)
+	if err != nil {
+		return nil, err
+	}
 	for _, o := range open {
 		if o.projectID == h.projectID && o.taskID == h.taskID && o.rootID == h.rootID &&
 			o.questionID() == h.questionID() && o.claimID() == h.claimID() {
 			return o, nil
 		}
 	}
-	return nil, err
+	return nil, nil
 }
 
 func (tx *tx) insertHandle(h *handle) error {

@@ -40,9 +40,9 @@ func (tx *tx) endHandle(h *handle, status Status) (err error) {
 	var reply *HandleReply
 	if status == Completed {
 		reply, err = tx.replyOf(h)
-	}
-	if err != nil {
-		return err
+		if err != nil {
+			return err
+		}
 	}
 	if err := tx.prolong(h); err != nil {
 		return err
@@ -104,22 +104,34 @@ func (tx *tx) replyOf(h *handle) (r *HandleReply, err error) {
 	tx.Me = store.Caller{ID: h.assistantID, RootID: h.rootID, Kind: store.AssistantActor, ProjectID: h.projectID, TaskID: h.taskID}
 	err = tx.Row(`SELECT o.id, o.role FROM actors a JOIN actors o ON o.id = a.owner_id WHERE a.id = $1`, h.assistantID).
 		Scan(&tx.Me.PersonID, &tx.Me.Role)
-	r = new(HandleReply)
-	if err == nil && h.kind != CreateHandle {
-		r.Waited, err = tx.showAwaited(h.awaited)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && h.kind != WaitHandle {
+	r = new(HandleReply)
+	if h.kind != CreateHandle {
+		r.Waited, err = tx.showAwaited(h.awaited)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if h.kind != WaitHandle {
 		r.Task = new(Task)
 		*r.Task, err = tx.showTask(h.tasks[0])
+		if err != nil {
+			return nil, err
+		}
 	}
-	return r, err
+	return r, nil
 }
 
 // deliver gives a completed handle's reply to its assistant. The first time, that collects the answers in it.
 func (tx *tx) deliver(h *handle) (r *HandleReply, err error) {
 	var delivered bool
-	if err := tx.Row(`SELECT reply, delivered FROM handles WHERE id = $1`, h.id).Scan(store.JSON(&r), &delivered); err != nil || delivered {
-		return r, err
+	if err := tx.Row(`SELECT reply, delivered FROM handles WHERE id = $1`, h.id).Scan(store.JSON(&r), &delivered); err != nil {
+		return nil, err
+	}
+	if delivered {
+		return r, nil
 	}
 	if err := tx.MustWrite(); err != nil {
 		return nil, err
@@ -143,10 +155,10 @@ func (tx *tx) collectIn(r *HandleReply, t *task) error {
 			return nil
 		}
 		id, err := tx.QueryID(`SELECT id FROM questions WHERE public_id = $1`, q.ID)
-		if err == nil {
-			err = tx.collect(t, id)
-		}
 		if err != nil {
+			return err
+		}
+		if err := tx.collect(t, id); err != nil {
 			return err
 		}
 		at, err := sqldb.Value[store.Instant](tx.SQL, `SELECT collected_at FROM questions WHERE id = $1`, id)

@@ -89,11 +89,12 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 	questionID := h.questionID()
 	if questionID == 0 && (p.Task.SubtaskCounts.Total() > 0 || first.status == InputRequired) {
 		// Its subtasks' questions are part of what it reports.
-		beneath, err := sqldb.Value[store.Instant](tx.SQL, `SELECT max(t.updated_at) FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1`, first.id)
-		updated = max(updated, beneath)
+		beneath, err := sqldb.Value[store.Instant](tx.SQL,
+			`SELECT max(t.updated_at) FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1`, first.id)
 		if err != nil {
 			return err
 		}
+		updated = max(updated, beneath)
 		questionID, err = tx.QueryID(openBeneath+` ORDER BY q.id LIMIT 1`, first.id)
 		if err != nil {
 			return err

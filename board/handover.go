@@ -99,7 +99,8 @@ func (tx *tx) claimObstacle(t *task) (string, error) {
 		return key + " is a group with no open subtasks. Add one for the assistant to claim.", nil
 	case tx.mustBeMine(t) != nil:
 		assignee, err := tx.NameOf(t.assigneeID)
-		return fmt.Sprintf("%s is assigned to %s, so the assistant that you connect cannot claim it. Unassign it, or assign it to yourself.", key, assignee), err
+		return fmt.Sprintf("%s is assigned to %s, so the assistant that you connect cannot claim it. Unassign it, or assign it to yourself.",
+			key, assignee), err
 	case hasSubtasks:
 		return "", nil
 	case active.full():
@@ -111,7 +112,8 @@ func (tx *tx) claimObstacle(t *task) (string, error) {
 // firstClaimableSubtask looks among a task's open descendants, ready ones first. It gives neither a key nor an obstacle if there are none.
 func (tx *tx) firstClaimableSubtask(parent *task) (key, obstacle string, _ error) {
 	leaves, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.id <> $1 AND t.status`+isOpen+`
-		AND NOT EXISTS (SELECT 1 FROM tasks s WHERE s.parent_id = t.id AND s.status`+isOpen+`) ORDER BY t.ready DESC, t.id LIMIT $2`, parent.id, maxHandoverSubtasks)
+		AND NOT EXISTS (SELECT 1 FROM tasks s WHERE s.parent_id = t.id AND s.status`+isOpen+`) ORDER BY t.ready DESC, t.id LIMIT $2`,
+		parent.id, maxHandoverSubtasks)
 	if err != nil {
 		return "", "", err
 	}

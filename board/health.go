@@ -55,10 +55,11 @@ type Stats struct {
 func (b *Board) Stats(ctx context.Context) (Stats, error) {
 	err := b.probe(ctx, "stats", func(tx *tx) error {
 		c, err := tx.loadStats()
-		if err == nil {
-			b.stats.Store(&c)
+		if err != nil {
+			return err
 		}
-		return err
+		b.stats.Store(&c)
+		return nil
 	})
 	if err != nil {
 		return Stats{}, err
@@ -75,7 +76,8 @@ func (tx *tx) loadStats() (c Stats, err error) {
 			(SELECT count(*) FROM deliveries),
 			(SELECT at FROM deliveries ORDER BY id LIMIT 1),
 			(SELECT count(*) FROM channels WHERE failures > 0)
-		FROM questions WHERE state = 'open' AND ended_at IS NULL`).Scan(&c.OpenQuestions, &asked, &c.Claims, &c.Deliveries, &queued, &c.FailingChannels)
+		FROM questions WHERE state = 'open' AND ended_at IS NULL`).
+		Scan(&c.OpenQuestions, &asked, &c.Claims, &c.Deliveries, &queued, &c.FailingChannels)
 	c.OldestQuestion, c.OldestDelivery = tx.ageOf(asked), tx.ageOf(queued)
 	return c, err
 }

@@ -89,8 +89,12 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 const outOfScope = "a task outside your scope"
 
 func (tx *tx) hideOtherTask(e *Event, other store.RowID) error {
-	if ok, err := tx.inTaskScope(other); ok || err != nil {
+	ok, err := tx.inTaskScope(other)
+	if err != nil {
 		return err
+	}
+	if ok {
+		return nil
 	}
 	for _, key := range []*string{&e.Before, &e.After} {
 		if *key != "" {
