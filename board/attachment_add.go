@@ -34,7 +34,7 @@ type NewAttachment struct {
 // that name, nothing is added, so a retry is safe. People can attach to an ended task; assistants cannot.
 func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachment, Standing, error) {
 	// The content may come slowly, so it is read between two transactions: one to refuse early, one to store it.
-	if err := b.inTx(ctx, a, store.Read, func(tx *tx) error { return tx.precheck(n) }); err != nil {
+	if err := b.inTx(ctx, a, store.Read, func(tx *tx) error { return tx.checkBeforeUpload(n) }); err != nil {
 		return Attachment{}, Standing{}, err
 	}
 	f, content, err := n.receive()
@@ -56,8 +56,8 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 	return f, standing, err
 }
 
-// precheck leaves a claim unrenewed, since the file may still be refused.
-func (tx *tx) precheck(n NewAttachment) error {
+// checkBeforeUpload leaves a claim unrenewed, since the file may still be refused.
+func (tx *tx) checkBeforeUpload(n NewAttachment) error {
 	if err := tx.Me.MustBeAbleToWrite(); err != nil {
 		return err
 	}

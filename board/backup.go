@@ -37,7 +37,7 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 		return "", err
 	}
 	var notes string
-	vet := onBoard(ctx, func(staged *Board) error {
+	vet := withBoardAt(ctx, func(staged *Board) error {
 		problems, err := staged.Check(ctx)
 		if len(problems) > 0 {
 			return fmt.Errorf("%s fails its check, so nothing was restored (%s): docket check --db lists all that is wrong with it",
@@ -45,9 +45,9 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 		}
 		return err
 	})
-	amend := onBoard(ctx, func(staged *Board) (err error) {
+	amend := withBoardAt(ctx, func(staged *Board) (err error) {
 		// A server that is running lapses nothing for the time since the backup.
-		err = staged.transact(ctx, store.Write, func(tx *tx) error { return tx.extendHolds(store.Downtime{Longest: store.LongOutage}) })
+		err = staged.transact(ctx, store.Write, func(tx *tx) error { return tx.extendLeases(store.Downtime{Longest: store.LongOutage}) })
 		if err != nil {
 			return err
 		}
@@ -64,7 +64,7 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 	return kept, nil
 }
 
-func onBoard(ctx context.Context, do func(*Board) error) func(path string) error {
+func withBoardAt(ctx context.Context, do func(*Board) error) func(path string) error {
 	return func(path string) error {
 		b, err := Open(ctx, Options{Path: path})
 		if err != nil {

@@ -63,7 +63,7 @@ type Board struct {
 	pulses wake.Limiter          // for live pages, hundreds of which one change can wake
 	stats  atomic.Pointer[Stats] // the latest, for callers that shared its query
 
-	handleLife time.Duration
+	handleTTL time.Duration
 	polls      rateCounter
 	// staleLog is set while SQLite's log may hold something that was deleted.
 	staleLog atomic.Bool
@@ -94,7 +94,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		return nil, err
 	}
 	b := &Board{
-		handleLife: cmp.Or(o.HandleTTL, defaultHandleLife), pulses: wake.NewLimiter(1),
+		handleTTL: cmp.Or(o.HandleTTL, defaultHandleTTL), pulses: wake.NewLimiter(1),
 	}
 	b.store = &store.Store{
 		DB: db, Clock: clock, Uptime: store.NewUptime(clock), Waits: wake.NewHub(o.MaxWaits), Log: cmp.Or(o.Logger, slog.Default()),

@@ -103,7 +103,7 @@ func (tx *tx) brief(t *task) (Task, error) {
 	if err := tx.markRead(t); err != nil {
 		return Task{}, err
 	}
-	return tx.showOutlined(t, o)
+	return tx.showTaskWithOutline(t, o)
 }
 
 func (tx *tx) showTask(t *task) (Task, error) {
@@ -111,7 +111,7 @@ func (tx *tx) showTask(t *task) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	return tx.showOutlined(t, o)
+	return tx.showTaskWithOutline(t, o)
 }
 
 // outline says which parts a task has. Most tasks lack most, and asking for one costs more than reading it.
@@ -131,7 +131,7 @@ func (tx *tx) outlineOf(t *task) (o outline, err error) {
 	return o, err
 }
 
-func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
+func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 	s = Task{
 		ID: t.publicID, Version: t.version, NeedsReview: t.reviewed(), CreatedAt: t.createdAt.Time(),
 		Description: o.description, SourceFields: o.sourceFields, QuestionCount: o.questions, CommentCount: o.comments,
@@ -164,7 +164,7 @@ func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
 			return s, err
 		}
 	}
-	if err := tx.addFamily(&s, t); err != nil {
+	if err := tx.addParentAndSubtasks(&s, t); err != nil {
 		return s, err
 	}
 	if err := tx.addRelativesFiles(&s, t); err != nil {
@@ -196,7 +196,7 @@ func (tx *tx) addBlockers(s *Task, t *task) (err error) {
 	return nil
 }
 
-func (tx *tx) addFamily(s *Task, t *task) (err error) {
+func (tx *tx) addParentAndSubtasks(s *Task, t *task) (err error) {
 	if t.parentID != 0 {
 		parent, err := tx.task(t.parentID)
 		if err != nil {
@@ -265,12 +265,12 @@ func (b *Board) WholeBrief(ctx context.Context, a Actor, ref string) (Task, erro
 		}
 		room := maxWholeResults
 		for i := range s.BlockedBy {
-			if err := tx.uncut(s.BlockedBy[i].Key, &s.BlockedBy[i].Result, &room); err != nil {
+			if err := tx.loadWholeResult(s.BlockedBy[i].Key, &s.BlockedBy[i].Result, &room); err != nil {
 				return s, err
 			}
 		}
 		for i := range s.Subtasks {
-			if err := tx.uncut(s.Subtasks[i].Key, &s.Subtasks[i].Result, &room); err != nil {
+			if err := tx.loadWholeResult(s.Subtasks[i].Key, &s.Subtasks[i].Result, &room); err != nil {
 				return s, err
 			}
 		}
@@ -278,7 +278,7 @@ func (b *Board) WholeBrief(ctx context.Context, a Actor, ref string) (Task, erro
 	})
 }
 
-func (tx *tx) uncut(key string, result *string, room *int) error {
+func (tx *tx) loadWholeResult(key string, result *string, room *int) error {
 	if utf8.RuneCountInString(*result) < maxExcerpt {
 		return nil
 	}

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// cancelLead is how far a cancel may overtake its call. An older one was for an earlier call of the same name.
-	cancelLead = 30 * time.Second
-	// cancelLife is how long a cancel is stored. A held call looks at the database far more often.
-	cancelLife = time.Hour
+	// earlyCancelWindow is how far a cancel may overtake its call. An older one was for an earlier call of the same name.
+	earlyCancelWindow = 30 * time.Second
+	// cancelRetention is how long a cancel is stored. A held call looks at the database far more often.
+	cancelRetention = time.Hour
 )
 
 // ErrCancelled is the refusal of an operation whose call was cancelled, and the cause of that call's context.
@@ -40,7 +40,7 @@ func (b *Board) BeginCall(ctx context.Context, a Actor, name string) (_ context.
 // What the call has already done stands, since clients also cancel calls whose reply they have used.
 func (b *Board) CancelCall(ctx context.Context, a Actor, name string) error {
 	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
-		if err := tx.ExecLoose(`DELETE FROM cancelled_calls WHERE at <= $1`, tx.Now.Add(-cancelLife)); err != nil {
+		if err := tx.ExecLoose(`DELETE FROM cancelled_calls WHERE at <= $1`, tx.Now.Add(-cancelRetention)); err != nil {
 			return err
 		}
 		return tx.ExecLoose(`INSERT INTO cancelled_calls (hash, at) VALUES ($1, $2)
@@ -57,7 +57,7 @@ func (tx *tx) mustNotBeCancelled(ctx context.Context) error {
 	if !named {
 		return nil
 	}
-	cancelled, err := tx.Exists(`SELECT 1 FROM cancelled_calls WHERE hash = $1 AND at > $2`, call.hash, call.began.Add(-cancelLead))
+	cancelled, err := tx.Exists(`SELECT 1 FROM cancelled_calls WHERE hash = $1 AND at > $2`, call.hash, call.began.Add(-earlyCancelWindow))
 	if err != nil {
 		return err
 	}

@@ -196,7 +196,7 @@ func (tx *tx) mayClaim(t *task) error {
 	case t.home != active && active.full():
 		return Conflict.Errorf("%s is at its limit of %d tasks. Finish one first, or try later.", active.Name, active.Limit)
 	}
-	if err := tx.mustBeMine(t); err != nil {
+	if err := tx.mustNotBeAssignedElsewhere(t); err != nil {
 		return err
 	}
 	if err := tx.mustBeUnblocked(t); err != nil {
@@ -205,8 +205,8 @@ func (tx *tx) mayClaim(t *task) error {
 	return tx.mustHaveNoOpenSubtasks(t)
 }
 
-// mustBeMine keeps an assistant off unclaimed work that was given to somebody else.
-func (tx *tx) mustBeMine(t *task) error {
+// mustNotBeAssignedElsewhere keeps an assistant off unclaimed work that was given to somebody else.
+func (tx *tx) mustNotBeAssignedElsewhere(t *task) error {
 	if t.assigneeID == 0 || t.assigneeID == tx.Me.ID || t.assigneeID == tx.Me.PersonID {
 		return nil
 	}

@@ -25,7 +25,7 @@ const (
 	overtaken ClaimEnding = "overtaken"
 )
 
-var howLost = map[ClaimEnding]string{
+var lossReasons = map[ClaimEnding]string{
 	Lapsed:    "lapsed because it was not renewed in time",
 	Revoked:   "was revoked",
 	TakenBack: "was taken back by a person",
@@ -33,7 +33,7 @@ var howLost = map[ClaimEnding]string{
 }
 
 // lost reports whether the claim ended by anything but its holder's own act.
-func (c *claim) lost() bool { return howLost[c.ending] != "" }
+func (c *claim) lost() bool { return lossReasons[c.ending] != "" }
 
 // endClaim ends the task's claim, if it has one, and the tokens made for it. The caller saves the task.
 func (tx *tx) endClaim(t *task, how ClaimEnding) error {

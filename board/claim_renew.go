@@ -35,7 +35,7 @@ func lostError(c *claim, t *task) *Error {
 	if !c.lost() {
 		return ClaimLost.Errorf("You already ended your claim on %s as %s. Leave out claim_id, or claim again.", t.key(), c.ending)
 	}
-	return ClaimLost.Errorf("Your claim on %s %s. Stop work on it; claiming it again gives it back if it is still free.", t.key(), howLost[c.ending]).
+	return ClaimLost.Errorf("Your claim on %s %s. Stop work on it; claiming it again gives it back if it is still free.", t.key(), lossReasons[c.ending]).
 		WithToolAdvice("claiming it again", "claim_task")
 }
 

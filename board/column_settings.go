@@ -31,7 +31,7 @@ func (b *Board) AddColumn(ctx context.Context, a Actor, key string, n ColumnPlan
 // UpdateColumn changes the column that the editor saw as seen, in the fields where wanted differs. Only admins can.
 // If somebody else has changed one of those, it is a [Conflict] whose Fields name it: stage or limit.
 func (b *Board) UpdateColumn(ctx context.Context, a Actor, key string, seen, wanted ColumnPlan) error {
-	return b.replan(ctx, a, key, seen.Name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
+	return b.editColumns(ctx, a, key, seen.Name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
 		c := collisions{}
 		plans[i].Name = wanted.Name
 		merge(c, "stage", &plans[i].Stage, seen.Stage, wanted.Stage)
@@ -51,7 +51,7 @@ const (
 
 // MoveColumn swaps a column with its neighbour. Only admins can.
 func (b *Board) MoveColumn(ctx context.Context, a Actor, key, name string, d Direction) error {
-	return b.replan(ctx, a, key, name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
+	return b.editColumns(ctx, a, key, name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
 		other := min(i+1, len(plans)-1)
 		if d == Earlier {
 			other = max(i-1, 0)
@@ -63,13 +63,13 @@ func (b *Board) MoveColumn(ctx context.Context, a Actor, key, name string, d Dir
 
 // RemoveColumn moves a column's tasks to the first other one of its stage, and removes it. Only admins can.
 func (b *Board) RemoveColumn(ctx context.Context, a Actor, key, name string) error {
-	return b.replan(ctx, a, key, name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
+	return b.editColumns(ctx, a, key, name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
 		return slices.Delete(plans, i, i+1), nil
 	})
 }
 
-// replan finds a column by its exact name, so that a stale one is never read as a stage.
-func (b *Board) replan(ctx context.Context, a Actor, key, name string, edit func([]ColumnPlan, int) ([]ColumnPlan, error)) error {
+// editColumns finds a column by its exact name, so that a stale one is never read as a stage.
+func (b *Board) editColumns(ctx context.Context, a Actor, key, name string, edit func([]ColumnPlan, int) ([]ColumnPlan, error)) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
 		plans := p.columnPlans()
 		i := slices.IndexFunc(plans, func(plan ColumnPlan) bool { return plan.Name == name })

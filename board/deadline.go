@@ -24,8 +24,8 @@ func (tx *tx) checkDeadlines() error {
 	if err != nil {
 		return err
 	}
-	heard := tx.processedUntil()
-	if next.question.ReachedBy(tx.Now) || next.prompt.ReachedBy(heard) || next.claim.ReachedBy(heard) {
+	processed := tx.processedUntil()
+	if next.question.ReachedBy(tx.Now) || next.prompt.ReachedBy(processed) || next.claim.ReachedBy(processed) {
 		return store.ErrDeadlineDue
 	}
 	return nil

@@ -25,15 +25,15 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 		if err := tx.unlinkDependents(t); err != nil {
 			return err
 		}
-		doomed, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, t.id)
+		subtree, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, t.id)
 		if err != nil {
 			return err
 		}
 		if err := tx.Exec(`DELETE FROM blockers WHERE task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = $1)`, t.id); err != nil {
 			return err
 		}
-		slices.Reverse(doomed) // subtasks before their parents
-		if err := sliceutil.ForEach(doomed, tx.erase); err != nil {
+		slices.Reverse(subtree) // subtasks before their parents
+		if err := sliceutil.ForEach(subtree, tx.erase); err != nil {
 			return err
 		}
 		if err := tx.AppendEvent(t.project.ProjectRow, t.parentID, store.Event{Kind: EventDeleted, Before: t.key()}); err != nil {

@@ -57,7 +57,7 @@ func (b *Board) creditDowntime(ctx context.Context) error {
 			return err
 		}
 		if held {
-			err = b.transact(ctx, store.Write, func(tx *tx) error { return tx.extendHolds(b.store.Uptime.BeginCredit()) })
+			err = b.transact(ctx, store.Write, func(tx *tx) error { return tx.extendLeases(b.store.Uptime.BeginCredit()) })
 			if err != nil {
 				return err
 			}
@@ -68,11 +68,11 @@ func (b *Board) creditDowntime(ctx context.Context) error {
 	return err
 }
 
-// extendHolds gives a full period where a gap was long, or at least half of that period. Shorter gaps are only added to the
+// extendLeases gives a full period where a gap was long, or at least half of that period. Shorter gaps are only added to the
 // time that is left, so that a server which often stalls for a moment still lapses the claims of dead holders.
 //
 // It takes no project's lock, since a project that is stuck would then hold up all the others.
-func (tx *tx) extendHolds(d store.Downtime) error {
+func (tx *tx) extendLeases(d store.Downtime) error {
 	longestRestarted := 2 * d.Longest
 	if d.Longest >= store.LongOutage {
 		longestRestarted = maxLease

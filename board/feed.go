@@ -52,7 +52,7 @@ func (tx *tx) feed(p *project, paging Paging) (page Page[TaskEvent], err error) 
 		return page, err
 	}
 	listing := store.Listing{From: "events", Order: []string{"seq"}}
-	page, err = store.PageOf(tx.Tx, listing, tx.fedEvents(p), paging, func(seq store.RowID) (TaskEvent, error) {
+	page, err = store.PageOf(tx.Tx, listing, tx.feedCondition(p), paging, func(seq store.RowID) (TaskEvent, error) {
 		return tx.taskEvent(p, int64(seq))
 	})
 	page.Next = paging.Cursor
@@ -62,8 +62,8 @@ func (tx *tx) feed(p *project, paging Paging) (page Page[TaskEvent], err error) 
 	return page, err
 }
 
-// fedEvents leaves out changes of settings and members, which are no part of any task.
-func (tx *tx) fedEvents(p *project) *sqldb.Where {
+// feedCondition leaves out changes of settings and members, which are no part of any task.
+func (tx *tx) feedCondition(p *project) *sqldb.Where {
 	w := new(sqldb.Where)
 	if tx.Me.TaskID == 0 {
 		w.And(`project_id = ? AND kind <> ?`, p.ID, store.EventConfigured)
@@ -80,7 +80,7 @@ func (tx *tx) feedStart(p *project, cursor string) (string, error) {
 	if cursor == "" {
 		return store.CursorOf([]int64{0}), nil
 	}
-	w := tx.fedEvents(p)
+	w := tx.feedCondition(p)
 	last, err := tx.QueryID(`SELECT seq FROM events`+w.String()+`ORDER BY seq DESC LIMIT 1`, w.Args...)
 	if err != nil || cursor == feedEnd {
 		return store.CursorOf([]int64{int64(last)}), err

@@ -131,11 +131,11 @@ func (tx *tx) finish(f Finish) (t *task, reviewID store.RowID, err error) {
 	if f.HandBack {
 		return t, 0, tx.release(t, HandedBack, f.Summary)
 	}
-	reviewID, err = tx.conclude(t, f)
+	reviewID, err = tx.endOrSubmit(t, f)
 	return t, reviewID, err
 }
 
-func (tx *tx) conclude(t *task, f Finish) (reviewID store.RowID, err error) {
+func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
 	o := Outcome{Status: f.Status, Summary: f.Summary, Result: f.Result}
 	if !tx.Me.IsAssistant() {
 		o, err = tx.withSubmission(t, o)
@@ -187,7 +187,7 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 		if err := tx.mustNotBeUnderReview(t); err != nil {
 			return err
 		}
-		if err := tx.mustBeMine(t); err != nil {
+		if err := tx.mustNotBeAssignedElsewhere(t); err != nil {
 			return err
 		}
 	}

@@ -66,7 +66,7 @@ func (b *Board) FollowHandles(ctx context.Context, a Actor, ids []string, tell f
 					return Handle{}, err
 				}
 				watch(h.topics()...)
-				within = min(within, h.longestSilence())
+				within = min(within, h.maxPollGap())
 				return tx.pollHandle(h)
 			})
 		})
@@ -86,12 +86,12 @@ func (b *Board) FollowHandles(ctx context.Context, a Actor, ids []string, tell f
 // FollowChanges watches up to 500 projects and tasks until ctx ends or the board drains.
 // tell first gets those that the actor sees, and then those that have changed or that it no longer sees.
 func (b *Board) FollowChanges(ctx context.Context, a Actor, subjects []Scope, tell func([]Scope) error) error {
-	var known map[Scope]position
+	var known map[Scope]changeMark
 	if err := refusal.CheckCount("resources in one listen", len(subjects), maxFollowed); err != nil {
 		return err
 	}
 	return b.follow(ctx, a, func(watch func(...wake.Topic)) (time.Duration, error) {
-		now, err := inTxResult(ctx, b, a, store.Read, func(tx *tx) (map[Scope]position, error) { return tx.positions(subjects, known, watch) })
+		now, err := inTxResult(ctx, b, a, store.Read, func(tx *tx) (map[Scope]changeMark, error) { return tx.changeMarks(subjects, known, watch) })
 		if err != nil {
 			return 0, err
 		}
@@ -105,8 +105,8 @@ func (b *Board) FollowChanges(ctx context.Context, a Actor, subjects []Scope, te
 	})
 }
 
-// position moves whenever something changes that the caller sees of a project or a task.
-type position struct {
+// changeMark moves whenever something changes that the caller sees of a project or a task.
+type changeMark struct {
 	seen    bool
 	event   int64
 	blocked bool
@@ -114,15 +114,15 @@ type position struct {
 	projectEvent int64
 }
 
-func (p position) sameAs(other position) bool {
+func (p changeMark) sameAs(other changeMark) bool {
 	p.projectEvent = other.projectEvent
 	return p == other
 }
 
-func (tx *tx) positions(subjects []Scope, known map[Scope]position, watch func(...wake.Topic)) (map[Scope]position, error) {
-	now := map[Scope]position{}
+func (tx *tx) changeMarks(subjects []Scope, known map[Scope]changeMark, watch func(...wake.Topic)) (map[Scope]changeMark, error) {
+	now := map[Scope]changeMark{}
 	for _, s := range subjects {
-		p, err := tx.position(s, known[s], watch)
+		p, err := tx.changeMark(s, known[s], watch)
 		if err != nil && ErrorOf(err).Code == Unavailable {
 			return nil, err
 		}
@@ -131,29 +131,29 @@ func (tx *tx) positions(subjects []Scope, known map[Scope]position, watch func(.
 	return now, nil
 }
 
-func (tx *tx) position(s Scope, was position, watch func(...wake.Topic)) (position, error) {
+func (tx *tx) changeMark(s Scope, was changeMark, watch func(...wake.Topic)) (changeMark, error) {
 	if s == (Scope{}) {
-		return position{}, nil
+		return changeMark{}, nil
 	}
 	if s.Task == "" {
 		p, err := tx.findProject(s.Project)
 		if err != nil {
-			return position{}, err
+			return changeMark{}, err
 		}
 		if tx.Me.TaskID == 0 {
 			watch(wake.Project(p.ID))
-			return position{seen: true, event: p.LastEvent}, nil
+			return changeMark{seen: true, event: p.LastEvent}, nil
 		}
 	}
 	t, err := tx.findTask(s.Task)
 	if err != nil {
-		return position{}, err
+		return changeMark{}, err
 	}
 	watch(wake.Project(t.project.ID))
 	if was.projectEvent == t.project.LastEvent {
 		return was, nil
 	}
-	now := position{seen: true, blocked: t.blocked, projectEvent: t.project.LastEvent}
+	now := changeMark{seen: true, blocked: t.blocked, projectEvent: t.project.LastEvent}
 	return now, tx.Row(`SELECT max((SELECT seq FROM events WHERE task_id = l.task_id ORDER BY id DESC LIMIT 1))
 		FROM lineage l WHERE l.ancestor_id = $1`, t.id).Scan(&now.event)
 }

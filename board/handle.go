@@ -51,8 +51,8 @@ type handle struct {
 	awaited
 }
 
-// heldPosition marks the task of a handle's claim among those that it waits for.
-const heldPosition = -1
+// claimedTaskPosition marks the task of a handle's claim among those that it waits for.
+const claimedTaskPosition = -1
 
 // handle loads a handle by row, with no access check.
 func (tx *tx) handle(id store.RowID) (*handle, error) {
@@ -138,7 +138,7 @@ func (tx *tx) handlesOn(taskID store.RowID, condition string, args ...any) ([]*h
 }
 
 const (
-	defaultHandleLife = 30 * 24 * time.Hour
+	defaultHandleTTL = 30 * 24 * time.Hour
 	maxOpenHandles    = 10_000
 )
 
@@ -179,7 +179,7 @@ func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 	}
 	h := &handle{
 		publicID: textutil.NewID(), assistantID: tx.Me.ID, projectID: tx.Me.ProjectID, taskID: tx.Me.TaskID, rootID: tx.Me.RootID, kind: kind,
-		life: tx.board.handleLife, createdAt: tx.Now, expiresAt: tx.Now.Add(tx.board.handleLife), status: Working,
+		life: tx.board.handleTTL, createdAt: tx.Now, expiresAt: tx.Now.Add(tx.board.handleTTL), status: Working,
 	}
 	h.awaited, err = tx.findAwaited(w)
 	if err != nil {
@@ -248,7 +248,7 @@ func (tx *tx) insertHandle(h *handle) error {
 	}
 	for position, t := range h.watched() {
 		if position == len(h.tasks) {
-			position = heldPosition
+			position = claimedTaskPosition
 		}
 		if err := tx.Exec(`INSERT INTO handle_tasks (handle_id, position, task_id) VALUES ($1, $2, $3)`, h.id, position, t.id); err != nil {
 			return err

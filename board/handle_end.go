@@ -44,7 +44,7 @@ func (tx *tx) endHandle(h *handle, status Status) (err error) {
 			return err
 		}
 	}
-	if err := tx.prolong(h); err != nil {
+	if err := tx.renewHandle(h); err != nil {
 		return err
 	}
 	tx.Wake(wake.Task(h.tasks[0].id))

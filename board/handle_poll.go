@@ -28,7 +28,7 @@ func (tx *tx) pollHandle(h *handle) (s Handle, err error) {
 		if err := tx.keepAlive(h.awaited, false); err != nil {
 			return s, err
 		}
-		if err := tx.prolong(h); err != nil {
+		if err := tx.renewHandle(h); err != nil {
 			return s, err
 		}
 	}
@@ -45,8 +45,8 @@ func (tx *tx) pollHandle(h *handle) (s Handle, err error) {
 	return s, err
 }
 
-// prolong gives a handle a full life again once under a quarter is left, so that polls seldom write.
-func (tx *tx) prolong(h *handle) error {
+// renewHandle gives a handle a full life again once under a quarter is left, so that polls seldom write.
+func (tx *tx) renewHandle(h *handle) error {
 	if h.expiresAt.Since(tx.Now) >= h.life/4 {
 		return nil
 	}
@@ -115,17 +115,17 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 	return nil
 }
 
-// comfortablePollRate is how many polls a second a server takes before it asks for fewer.
-const comfortablePollRate = 500
+// targetPollRate is how many polls a second a server takes before it asks for fewer.
+const targetPollRate = 500
 
 func (tx *tx) handlePollInterval(h *handle) time.Duration {
-	load := max(1, tx.board.polls.rate(tx.Now.Time())/comfortablePollRate)
-	return min(pollInterval(tx.Now.Since(h.createdAt))*time.Duration(load), maxPollInterval, h.longestSilence())
+	load := max(1, tx.board.polls.rate(tx.Now.Time())/targetPollRate)
+	return min(pollInterval(tx.Now.Since(h.createdAt))*time.Duration(load), maxPollInterval, h.maxPollGap())
 }
 
-// longestSilence is how seldom a handle can be polled, when polls are what keep it and its claim alive.
+// maxPollGap is how seldom a handle can be polled, when polls are what keep it and its claim alive.
 // The claim's clock may start at any moment, so it counts while it is stopped too.
-func (h *handle) longestSilence() time.Duration {
+func (h *handle) maxPollGap() time.Duration {
 	if c := h.claim; c != nil && c.ending == "" {
 		return min(h.life/8, c.lease/4)
 	}

@@ -97,7 +97,7 @@ func (tx *tx) claimObstacle(t *task) (string, error) {
 		return key + " is waiting for an answer. An assistant can claim it once that has come.", nil
 	case t.group:
 		return key + " is a group with no open subtasks. Add one for the assistant to claim.", nil
-	case tx.mustBeMine(t) != nil:
+	case tx.mustNotBeAssignedElsewhere(t) != nil:
 		assignee, err := tx.NameOf(t.assigneeID)
 		return fmt.Sprintf("%s is assigned to %s, so the assistant that you connect cannot claim it. Unassign it, or assign it to yourself.",
 			key, assignee), err
