@@ -8,7 +8,7 @@ import (
 // The rules in this file decide what a page offers for a task, and when it prompts first. They read nothing from the
 // database, and grant nothing: the operation behind each action makes its own checks.
 
-// TaskAction is something that a person does to a task after a prompt. Its value ends the prompt's address.
+// TaskAction is something that a person does to a task after a prompt. Its value is the last part of the prompt's URL.
 type TaskAction string
 
 // The actions.

@@ -6,8 +6,8 @@ import (
 	"docket/board/internal/wake"
 )
 
-// The names here are defined in internal packages, so that those beneath board can use them too.
-// Callers outside board know them by these names.
+// These names are defined in internal packages, so that packages such as account and notify can use them without
+// importing board. The aliases here are how code outside board reaches them.
 
 type (
 	// Error is a refusal: a code, and a message that is fit to show. Every error from an operation is one.
@@ -59,7 +59,8 @@ const (
 	EventDeleted         = store.EventDeleted
 )
 
-// Operator is the command line. It has an admin's rights, but is not a signed-in person, so it decides no question.
+// Operator returns the actor for the command line. It has an admin's rights, but is not a signed-in person, so it
+// cannot answer questions.
 var Operator = store.Operator
 
 // The codes of refusals.
@@ -77,5 +78,5 @@ const (
 // ErrCredential says that a token or a session is unknown, expired or revoked.
 var ErrCredential = refusal.ErrCredential
 
-// ErrorOf returns err as a refusal. Any other error becomes [Unavailable], with its text kept from the caller.
+// ErrorOf returns err as a refusal. Any other error becomes [Unavailable], and its text is hidden from the caller.
 var ErrorOf = refusal.Of

@@ -27,13 +27,16 @@ type NewAnswer struct {
 	// ExactAction is the text of an editable approval, or a review's result, as the person left it.
 	ExactAction *string `json:"ExactAction"`
 	RequestID   string  `json:"RequestID"`
-	// EditHidden says that the page was not showing ExactAction, so that it is refused unless it is the question's own.
+	// EditHidden says that the page was not showing ExactAction. The answer is then refused if that text was edited, so
+	// that nobody approves an edit which they could not see.
 	EditHidden bool `json:"EditHidden,omitzero"`
-	// PastBlockers holds the keys of the unmet blockers that the person agreed to pass over. Accepting a review needs them all.
+	// PastBlockers holds the keys of the unmet blockers that the person agreed to ignore. A review can be accepted only
+	// if every unmet blocker is listed.
 	PastBlockers []string `json:"PastBlockers,omitzero"`
 }
 
-// AnswerQuestion settles a question. Of two who answer together, one wins and the other gets a [Conflict] that says who.
+// AnswerQuestion accepts or declines a question. If two people answer at once, one wins and the other gets a [Conflict]
+// that names the winner.
 func (b *Board) AnswerQuestion(ctx context.Context, a Actor, n NewAnswer) (Question, error) {
 	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Question, error) {
 		q, t, err := tx.findQuestion(n.Question)
@@ -57,6 +60,7 @@ func (b *Board) AnswerQuestion(ctx context.Context, a Actor, n NewAnswer) (Quest
 	})
 }
 
+// answer checks a reply and the caller's right to give it, and then ends the question.
 func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
 	if err := q.mayBeAnsweredBy(tx.Me); err != nil {
 		return err
@@ -91,7 +95,8 @@ func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
 	return tx.settle(q, t)
 }
 
-// decline puts what was entered in the note. Every asker shows that to its model, and none acts on it as on an answer.
+// decline marks the question declined, and appends to the note whatever the person had entered. In the note, the
+// assistant reads that as feedback and cannot mistake it for an answer.
 func (q *question) decline(n NewAnswer) error {
 	q.state = Declined
 	if entered := q.entered(n); entered != "" {
@@ -103,7 +108,7 @@ func (q *question) decline(n NewAnswer) error {
 	return refusal.CheckSize("note, with what else you entered,", q.note, refusal.MaxBody)
 }
 
-// entered describes what a person changed in a question's controls, or is empty.
+// entered describes what a person typed or changed in a question's form. It is empty if they changed nothing.
 func (q *question) entered(n NewAnswer) string {
 	if q.isEdit(n.ExactAction) {
 		return "Edited before declining (not approved):\n" + textutil.LineEnds.Replace(*n.ExactAction)
@@ -153,6 +158,7 @@ func (tx *tx) mustBeUnanswered(q *question) error {
 	}
 }
 
+// accept checks that the answer fits the question's kind, and copies it into q.
 func (q *question) accept(n NewAnswer) (err error) {
 	switch {
 	case n.Value != "" && q.kind != Choice && q.kind != Text:
@@ -180,11 +186,14 @@ func (q *question) accept(n NewAnswer) (err error) {
 	return err
 }
 
-// isEdit looks past line endings, which browsers rewrite in every form that they send.
+// isEdit reports whether text differs from the question's exact action. It ignores line endings, which browsers rewrite
+// in every form that they send.
 func (q *question) isEdit(text *string) bool {
 	return text != nil && textutil.LineEnds.Replace(*text) != textutil.LineEnds.Replace(q.exactAction)
 }
 
+// edit checks and keeps a person's edit of the exact action. If the original had CRLF line endings, so does the edit,
+// and if it was a JSON object or array, the edit must be valid JSON.
 func (q *question) edit(text string) error {
 	if !q.editable {
 		return Invalid.Errorf("This action cannot be edited. Approve it as it is, or decline with a note.")

@@ -15,11 +15,11 @@ import (
 
 // NewQuestion describes a question to ask.
 type NewQuestion struct {
-	// Task is what the question pauses. Without one, a claim or a task's scope, the question gets
-	// a task of its own in Project, which ends when the question does.
+	// Task is the task that the question pauses. If there is no Task or ClaimID, and the token is not limited to one
+	// task, the question gets a task of its own in Project, which ends when the question does.
 	Task    string `json:"Task"`
 	Project string `json:"Project"`
-	// ClaimID renews that claim, and stands in for Task.
+	// ClaimID names a claim to renew. If Task is empty, the claimed task is used.
 	ClaimID string       `json:"ClaimID"`
 	Kind    QuestionKind `json:"Kind"`
 	Prompt  string       `json:"Prompt"`
@@ -27,7 +27,7 @@ type NewQuestion struct {
 	// ExactAction is the command, diff, JSON or draft that an approval would allow.
 	ExactAction string `json:"ExactAction"`
 	Editable    bool   `json:"Editable"`
-	// Options are a choice's, and Fields a form's.
+	// Options is for a choice, and Fields for a form.
 	Options []string     `json:"Options"`
 	Fields  []form.Field `json:"Fields"`
 	// To names the people who may answer.
@@ -59,7 +59,8 @@ func (n *NewQuestion) check() error {
 	)
 }
 
-// checkShape refuses what the kind would not show, since the asker would believe that a person had seen it.
+// checkShape refuses parts that do not belong to the question's kind, such as options on an approval. They would not be
+// shown, and the asker would believe that a person had seen them.
 func (n *NewQuestion) checkShape() error {
 	switch {
 	case n.Kind != Approval && n.ExactAction != "":
@@ -92,7 +93,7 @@ func (b *Board) Ask(ctx context.Context, a Actor, n NewQuestion) (Asked, error) 
 		if err != nil {
 			return asked, err
 		}
-		// A repeated request may find its answer already there.
+		// A repeated request may find its question already answered, and then collects the answer.
 		if err := tx.collect(t, id); err != nil {
 			return asked, err
 		}
@@ -105,6 +106,8 @@ func (b *Board) Ask(ctx context.Context, a Actor, n NewQuestion) (Asked, error) 
 	})
 }
 
+// askOnce asks a question and returns its row id and task. A repeated request id returns the question that was asked
+// the first time.
 func (tx *tx) askOnce(n NewQuestion) (store.RowID, *task, error) {
 	r, err := findRequest(tx, n.RequestID, n)
 	if err != nil {
@@ -120,6 +123,7 @@ func (tx *tx) askOnce(n NewQuestion) (store.RowID, *task, error) {
 	return q.id, t, tx.remember(r, t, q.publicID)
 }
 
+// ask checks and stores a question. If the caller already has an identical one open, it returns that one.
 func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	// A question without an asker would pass for the board's own.
 	if err := tx.Me.MustBeNamed("ask a question"); err != nil {
@@ -136,7 +140,7 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 		kind: n.Kind, askedBy: tx.Me.ID, prompt: n.Prompt, details: n.Details,
 		exactAction: n.ExactAction, editable: n.Editable, options: n.Options, fields: n.Fields,
 	}
-	// The request id counts, so that a caller with two like actions can have an approval for each.
+	// The fingerprint includes the request id, so that two identical actions can each get their own approval.
 	q.fingerprint, err = fingerprintOf(n)
 	if err != nil {
 		return nil, nil, err
@@ -162,8 +166,9 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	return q, t, tx.insertQuestion(t, q)
 }
 
-// taskToAskOn returns a task that is not yet stored if the question needs one of its own.
-// It leaves n saying where in one way only, so that the same question is known however its task was named.
+// taskToAskOn finds the task that a question pauses. If the question needs a task of its own, it returns one that is
+// not yet stored. It also normalises n's Task, Project and ClaimID, so that a repeated question has the same
+// fingerprint however its task was named.
 func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 	var p *project
 	var err error
@@ -189,6 +194,7 @@ func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 	return t, nil
 }
 
+// makeRoomToAsk stores t if it is a question's own new task. Otherwise it checks that t can take one more question.
 func (tx *tx) makeRoomToAsk(t *task, prompt string) error {
 	if t.id == 0 {
 		return tx.insertTask(t, NewTask{Title: textutil.OneLine(prompt)})
@@ -203,6 +209,7 @@ func (tx *tx) makeRoomToAsk(t *task, prompt string) error {
 	return refusal.CheckCount("open questions on one task", open+1, maxOpenQuestions)
 }
 
+// addressee finds a person whom a question is addressed to. Only admins and members can be asked.
 func (tx *tx) addressee(p *project, name string) (store.RowID, error) {
 	who, err := tx.findActive(name, p)
 	if err != nil {

@@ -26,15 +26,16 @@ type Attachment struct {
 	SHA256 string    `json:"SHA256"`
 	By     *Who      `json:"By"`
 	At     time.Time `json:"At"`
-	// Removed is set only in a review, which goes on naming what it showed.
+	// Removed is set if the content was deleted. Such a file appears only in the reviews that showed it.
 	Removed bool `json:"Removed"`
-	// Replaced is set once reworking the task has brought a newer file of this name.
+	// Replaced is set once a later round of work on the task has attached a newer file of this name.
 	Replaced bool `json:"Replaced,omitzero"`
 
 	id, taskID, addedBy store.RowID
 }
 
-// attachments lists, oldest first, the attachments f of tasks t that meet a condition. It checks no access.
+// attachments lists the attachments that meet an SQL condition, oldest first. In the condition, f is the attachment and
+// t its task. It checks no access.
 func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachment, error) {
 	all, err := sqldb.All(tx.SQL, func(r sqldb.Row) (f Attachment, err error) {
 		var number int64
@@ -54,7 +55,7 @@ func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachme
 	})
 }
 
-// attachmentsOf gives a task's files apart from the earlier versions of them.
+// attachmentsOf lists a task's current files and, separately, the earlier versions that were replaced.
 func (tx *tx) attachmentsOf(p *project, taskID store.RowID) (current, replaced []Attachment, err error) {
 	all, err := tx.attachments(p, `t.id = $1 AND NOT f.removed`, taskID)
 	if err != nil {
@@ -70,7 +71,7 @@ func (tx *tx) attachmentsOf(p *project, taskID store.RowID) (current, replaced [
 	return current, replaced, nil
 }
 
-// addRelativesFiles gives a brief the files of its subtasks and blockers. A blocker's come with its result, once it has ended.
+// addRelativesFiles adds to a brief the files of its subtasks, and of those blockers that have ended.
 func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
 	for i := range s.BlockedBy {
 		if b := &s.BlockedBy[i]; b.Status.Ended() {
@@ -99,7 +100,7 @@ func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
 	return nil
 }
 
-// findAttachment finds a file that the caller may read, by its id or its address.
+// findAttachment finds a file that the caller may read, by its id or its URL.
 func (tx *tx) findAttachment(ref string) (Attachment, error) {
 	missing := NotFound.Errorf("There is no attachment %s. Give an id from a task's attachments.", textutil.Quote(ref))
 	publicID := idAtEnd(ref)
@@ -131,7 +132,7 @@ func (tx *tx) findAttachment(ref string) (Attachment, error) {
 	return found[0], nil
 }
 
-// idAtEnd is empty unless ref is an id, alone or at the end of an address.
+// idAtEnd returns the id in ref, which is an id or a URL that ends in one. For anything else it returns "".
 func idAtEnd(ref string) string {
 	if m := taskRef.FindStringSubmatch(textutil.NameKey(ref)); m != nil {
 		return m[3]
@@ -139,7 +140,8 @@ func idAtEnd(ref string) string {
 	return ""
 }
 
-// seesFilesOf is wider than sees by just the files that the brief of a task's scope lists.
+// seesFilesOf reports whether the caller may read a task's files. Besides the tasks that it sees, a token for one task
+// may read the files of that task's ended blockers, since its brief lists them.
 func (tx *tx) seesFilesOf(t *task) (bool, error) {
 	ok, err := tx.sees(t)
 	if err != nil {
@@ -157,7 +159,7 @@ func (tx *tx) seesFilesOf(t *task) (bool, error) {
 }
 
 // RemoveAttachment deletes the content of one of a task's files. Its name stays in the history and in reviews that showed it.
-// Only people can, nobody while a review of the file is open, and only admins once one was accepted.
+// Only people can. Nobody can while the file is under review, and only admins can once a review has accepted it.
 func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (Task, error) {
 	return b.actAsPerson(ctx, a, ref, "remove an attachment", func(tx *tx, t *task) error {
 		found, err := tx.attachments(t.project, `t.id = $1 AND f.public_id = $2`, t.id, idAtEnd(id))
@@ -188,7 +190,8 @@ func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (
 	})
 }
 
-// mayRemove keeps what was submitted as it was. Admins are let through so that a leaked secret can still be taken down.
+// mayRemove refuses to remove a file that is under review or that a review accepted. Admins may remove an accepted one,
+// so that a leaked secret can still be taken down.
 func (tx *tx) mayRemove(f Attachment) error {
 	reviews, err := sqldb.Values[QuestionState](tx.SQL, `SELECT q.state FROM review_attachments r JOIN questions q ON q.id = r.question_id
 		WHERE r.attachment_id = $1`, f.id)

@@ -22,16 +22,17 @@ import (
 // NewAttachment describes a file to attach.
 type NewAttachment struct {
 	Task string
-	// ClaimID renews that claim, and stands in for Task.
+	// ClaimID names a claim to renew. If Task is empty, the claimed task is used.
 	ClaimID string
-	// Name is cleaned, and says nothing of the file's type.
+	// Name is the file's name, which is stripped of folders and control characters. The media type comes from the
+	// content, never from the name.
 	Name string
-	// Content is not read if the actor may not attach, and never far past [MaxAttachment].
+	// Content is read only after the actor's access is checked, and for at most one byte more than [MaxAttachment].
 	Content io.Reader
 }
 
-// Attach adds a file to a task, and also says how the actor stands with the task. If the task already has that content under
-// that name, nothing is added, so a retry is safe. People can attach to an ended task; assistants cannot.
+// Attach adds a file to a task, and returns the actor's [Standing] on that task. If the task already has that content
+// under that name, nothing is added, so a retry is safe. People can attach to an ended task; assistants cannot.
 func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachment, Standing, error) {
 	// The content may come slowly, so it is read between two transactions: one to refuse early, one to store it.
 	if err := b.inTx(ctx, a, store.Read, func(tx *tx) error { return tx.checkBeforeUpload(n) }); err != nil {
@@ -56,7 +57,8 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 	return f, standing, err
 }
 
-// checkBeforeUpload leaves a claim unrenewed, since the file may still be refused.
+// checkBeforeUpload checks the caller's access before the content is read. It does not renew the claim, since the file
+// may still be refused.
 func (tx *tx) checkBeforeUpload(n NewAttachment) error {
 	if err := tx.Me.MustBeAbleToWrite(); err != nil {
 		return err
@@ -72,6 +74,7 @@ func (tx *tx) checkBeforeUpload(n NewAttachment) error {
 	return tx.mayAttach(t)
 }
 
+// mayAttach refuses an assistant if the task has ended or is under review. People can always attach.
 func (tx *tx) mayAttach(t *task) error {
 	if !tx.Me.IsAssistant() {
 		return nil
@@ -82,6 +85,7 @@ func (tx *tx) mayAttach(t *task) error {
 	return tx.mustNotBeUnderReview(t)
 }
 
+// receive reads the content, checks its size, and works out the file's name, hash and media type.
 func (n NewAttachment) receive() (f Attachment, content []byte, err error) {
 	f.Name, err = cleanFileName(n.Name)
 	if err != nil {
@@ -102,6 +106,7 @@ func (n NewAttachment) receive() (f Attachment, content []byte, err error) {
 	return f, content, nil
 }
 
+// attach stores a file on a task, within the task's limits on the number and total size of its files.
 func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) {
 	current, replaced, err := tx.attachmentsOf(t.project, t.id)
 	if err != nil {
@@ -136,7 +141,8 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 	return f, tx.save(t)
 }
 
-// attachAgain handles a file that the task already has. Sent again after a rejection, it replaces the others of its name.
+// attachAgain handles a file that the task already has. Nothing is stored, but in a new round of work the file still
+// replaces the other versions of its name.
 func (tx *tx) attachAgain(t *task, f Attachment, current []Attachment) error {
 	others := slices.DeleteFunc(slices.Clone(current), func(other Attachment) bool { return other.id == f.id })
 	replaced, err := tx.replaceEarlierVersions(t, f.Name, others)
@@ -149,9 +155,9 @@ func (tx *tx) attachAgain(t *task, f Attachment, current []Attachment) error {
 	return tx.save(t)
 }
 
-// replaceEarlierVersions marks the files of a name that assistants attached in an earlier round of work, and reports whether
-// there were any. A round ends with a review, a declined question, a release or a reopening.
-// A person's file is input to the work, and two of one name from the same round may both be wanted, so those stay.
+// replaceEarlierVersions marks as replaced the files of this name that assistants attached in an earlier round of work, and
+// reports whether there were any. A round ends with a review, a declined question, a release or a reopening. A person's file is
+// never replaced, since it is input to the work. Nor is one from the same round, since both may be wanted.
 func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment) (bool, error) {
 	earlier := slices.DeleteFunc(slices.Clone(current), func(f Attachment) bool { return f.Name != name || f.By == nil || !f.By.IsAssistant() })
 	if len(earlier) == 0 {
@@ -183,7 +189,8 @@ func (tx *tx) insertAttachment(f Attachment, content []byte) (store.RowID, error
 // maxExtension is the longest ending, in bytes, that is kept when a name is cut.
 const maxExtension = 16
 
-// cleanFileName leaves a name that reads as what it is, and that cannot lead out of the folder in which it is saved.
+// cleanFileName makes a name safe to show and to save. It drops folders, so that the name cannot lead out of a
+// directory, and direction-changing characters, which can disguise an extension. It cuts the name to 255 bytes.
 func cleanFileName(given string) (string, error) {
 	name := given[strings.LastIndexAny(given, `/\`)+1:]
 	name = strings.Map(func(r rune) rune {
@@ -192,7 +199,7 @@ func cleanFileName(given string) (string, error) {
 		}
 		return r
 	}, name)
-	// macOS sends Korean and accented letters taken apart.
+	// macOS sends Korean and accented letters decomposed, so NFC composes them again.
 	name = norm.NFC.String(strings.Join(strings.Fields(textutil.OneLine(name)), " "))
 	if len(name) > maxFileName {
 		extension := path.Ext(name)
@@ -207,7 +214,8 @@ func cleanFileName(given string) (string, error) {
 	return name, nil
 }
 
-// MediaType says what a file's bytes are. It is never one that a browser would run: HTML and SVG are [PlainText].
+// MediaType is a file's type, as detected from its content. It is never one that a browser would run: HTML and SVG are
+// [PlainText].
 type MediaType string
 
 // PlainText is any file that is UTF-8 throughout, without a NUL.
@@ -219,7 +227,7 @@ const (
 	webpMedia    MediaType = "image/webp"
 )
 
-// maxPixels keeps a small file from unpacking into more than a browser can draw.
+// maxPixels is the size of the largest picture that is shown, since a small file can unpack into more than a browser can draw.
 const maxPixels = 50_000_000
 
 // IsImage reports whether the file is a picture that can be shown.
@@ -227,6 +235,7 @@ func (f Attachment) IsImage() bool {
 	return f.MediaType == webpMedia || f.Width > 0 && int64(f.Width)*int64(f.Height) <= maxPixels
 }
 
+// sniff detects a file's media type from its content, and the size in pixels of a picture.
 func sniff(content []byte) (media MediaType, width, height int) {
 	detected := MediaType(http.DetectContentType(content))
 	// Text comes first, since it can begin like another format: BM is all that marks a bitmap.
@@ -236,7 +245,7 @@ func sniff(content []byte) (media MediaType, width, height int) {
 	if picture, format, err := image.DecodeConfig(bytes.NewReader(content)); err == nil && picture.Width > 0 && picture.Height > 0 {
 		return MediaType("image/" + format), picture.Width, picture.Height
 	}
-	// What is left of these two is text in some other encoding, or an image that may not open.
+	// Text that gets this far is not UTF-8, and an image other than WebP may not open, so neither keeps its type.
 	if kind, _, _ := strings.Cut(string(detected), "/"); kind == "text" || kind == "image" && detected != webpMedia {
 		return unknownMedia, 0, 0
 	}

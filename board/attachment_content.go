@@ -11,6 +11,7 @@ import (
 	"docket/board/internal/store"
 )
 
+// chunkSize is how many bytes of a file one row holds, so that a download need not load the whole file.
 const chunkSize = 256 << 10
 
 func (tx *tx) storeContent(id store.RowID, content []byte) error {
@@ -24,12 +25,13 @@ func (tx *tx) storeContent(id store.RowID, content []byte) error {
 	return nil
 }
 
+// content loads the whole of an attachment into memory.
 func (tx *tx) content(id store.RowID) ([]byte, error) {
 	chunks, err := sqldb.Values[[]byte](tx.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 ORDER BY start`, id)
 	return slices.Concat(chunks...), err
 }
 
-// digestOf is what [Attachment.SHA256] holds.
+// digestOf returns the SHA-256 hash of content in hexadecimal, as [Attachment.SHA256] holds it.
 func digestOf(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:])
@@ -42,7 +44,7 @@ type File struct {
 	Content *io.SectionReader
 }
 
-// OpenAttachment opens a file by its id or its address. A task's scope can also open the files of its brief.
+// OpenAttachment opens a file by its id or its URL. A token for one task can also open the files of that task's ended blockers.
 func (b *Board) OpenAttachment(ctx context.Context, a Actor, id string) (File, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (File, error) {
 		f, err := tx.findAttachment(id)
@@ -58,6 +60,7 @@ type chunk struct {
 	bytes []byte
 }
 
+// chunkAt loads the chunk that holds the byte at offset. Each call is its own transaction, and checks access again.
 func (b *Board) chunkAt(ctx context.Context, a Actor, id string, offset int64) (chunk, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (c chunk, err error) {
 		f, err := tx.findAttachment(id)
@@ -70,7 +73,7 @@ func (b *Board) chunkAt(ctx context.Context, a Actor, id string, offset int64) (
 	})
 }
 
-// chunks keeps the last one that it loaded, since readers ask for less at a time.
+// chunks is an [io.ReaderAt] over an attachment's content. It caches the last chunk, since most reads are smaller than one.
 type chunks struct {
 	load func(offset int64) (chunk, error)
 	last chunk

@@ -16,13 +16,13 @@ import (
 type Backup struct {
 	// Database is the SQLite file of the board, and File its backup.
 	Database, File string
-	// Force replaces the one of them that is written, if it is there.
+	// Force allows overwriting the destination: File for a backup, Database for a restore.
 	Force bool
-	// Notes, if it is set, is told after a restore what stays revoked, and what works again.
+	// Notes, if it is set, receives a report after a restore: what access stays revoked, and what works again.
 	Notes io.Writer
 }
 
-// Take writes a whole copy of one moment, or no file. It does not upgrade the database.
+// Take writes a consistent snapshot of the database to File. If it fails, it writes no file. It does not upgrade the database.
 func (b Backup) Take(ctx context.Context) error {
 	if err := b.check(b.Database, b.File); err != nil {
 		return err
@@ -30,8 +30,8 @@ func (b Backup) Take(ctx context.Context) error {
 	return sqldb.Snapshot(ctx, b.Database, b.File)
 }
 
-// Restore checks the backup, and then makes it the database in one step. It returns where it kept the database that was there.
-// Access that was taken away since the backup stays so, as far as that database can tell.
+// Restore checks the backup, and then makes it the database in one step. It returns the path where it kept the old
+// database. Access that was revoked since the backup stays revoked, as far as the old database records it.
 func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 	if err := b.check(b.File, b.Database); err != nil {
 		return "", err
@@ -46,7 +46,7 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 		return err
 	})
 	amend := withBoardAt(ctx, func(staged *Board) (err error) {
-		// A server that is running lapses nothing for the time since the backup.
+		// Restart every lease, so that a running server does not lapse claims for the time since the backup was taken.
 		err = staged.transact(ctx, store.Write, func(tx *tx) error { return tx.extendLeases(store.Downtime{Longest: store.LongOutage}) })
 		if err != nil {
 			return err
@@ -64,6 +64,7 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 	return kept, nil
 }
 
+// withBoardAt returns a function that opens the board at a path, calls do with it, and closes it.
 func withBoardAt(ctx context.Context, do func(*Board) error) func(path string) error {
 	return func(path string) error {
 		b, err := Open(ctx, Options{Path: path})
@@ -75,6 +76,7 @@ func withBoardAt(ctx context.Context, do func(*Board) error) func(path string) e
 	}
 }
 
+// check refuses a copy whose source is missing, or whose destination may not be overwritten.
 func (b Backup) check(from, to string) error {
 	if IsPostgres(b.Database) {
 		return errors.New("a PostgreSQL database has its own tools: back it up with pg_dump, and restore it with pg_restore into an empty database")

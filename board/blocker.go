@@ -11,7 +11,8 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// linkBlockers links a new task to its blockers, which siblings may hold by ref.
+// linkBlockers links a new task to its blockers. Each is looked up first in siblings, which holds the subtasks of the
+// same plan by their refs, and then among the existing tasks.
 func (tx *tx) linkBlockers(t *task, refs []string, siblings map[string]*task) error {
 	return sliceutil.ForEach(refs, func(ref string) (err error) {
 		blocker := siblings[textutil.NameKey(ref)]
@@ -26,6 +27,7 @@ func (tx *tx) linkBlockers(t *task, refs []string, siblings map[string]*task) er
 	})
 }
 
+// findBlocker finds an existing task to block t, which must be in t's project.
 func (tx *tx) findBlocker(t *task, ref string) (*task, error) {
 	if err := refusal.CheckPresent("blocker's key", ref); err != nil {
 		return nil, err
@@ -35,7 +37,7 @@ func (tx *tx) findBlocker(t *task, ref string) (*task, error) {
 	case err != nil:
 		return nil, err
 	case blocker.isNew:
-		// The caller can only have guessed this key, and it may be the task's own.
+		// This very call made that task, so the caller can only have guessed its key. It may even be t itself.
 		return nil, NotFound.Errorf("There is no task %s yet. To wait for a subtask of the same plan, give its ref.", textutil.Quote(ref))
 	case blocker.project != t.project:
 		return nil, Invalid.Errorf("%s is in another project. Blockers stay inside one project.", blocker.key())
@@ -43,7 +45,8 @@ func (tx *tx) findBlocker(t *task, ref string) (*task, error) {
 	return blocker, nil
 }
 
-// link reports whether it changed anything. A person's link replaces an assistant's, never the other way.
+// link makes t wait for blocker, and reports whether that changed anything. If a person repeats an assistant's link, it
+// becomes the person's, which assistants cannot remove.
 func (tx *tx) link(t, blocker *task) (bool, error) {
 	return tx.Change(`INSERT INTO blockers (task_id, blocker_id, by_person) VALUES ($1, $2, $3)
 		ON CONFLICT (task_id, blocker_id) DO UPDATE SET by_person = TRUE WHERE excluded.by_person AND NOT blockers.by_person`,
@@ -82,6 +85,7 @@ func (tx *tx) removeBlocker(t *task, ref string) error {
 	return tx.record(t, store.Event{Kind: EventChanged, Field: PropBlockedBy, Subject: blocker.id, Before: blocker.key()})
 }
 
+// changeBlockers removes and adds blockers, refuses a cycle, and refreshes the task and its descendants.
 func (tx *tx) changeBlockers(t *task, add, remove []string) error {
 	if len(add)+len(remove) == 0 {
 		return nil
@@ -103,7 +107,7 @@ func (tx *tx) changeBlockers(t *task, add, remove []string) error {
 	return tx.refreshBeneath(t)
 }
 
-// checkRows holds the number of a task's rows in a table to a limit.
+// checkRows refuses a task that has more than limit rows in a table. what names those rows in the message.
 func (tx *tx) checkRows(what, table string, t *task, limit int) error {
 	n, err := tx.Count(`SELECT count(*) FROM `+table+` WHERE task_id = $1`, t.id)
 	if err != nil {
@@ -123,7 +127,7 @@ type Blocker struct {
 	Summary     string       `json:"Summary"`
 	Result      string       `json:"Result"`
 	Attachments []Attachment `json:"Attachments"`
-	// Column, Ready and Blocked say where an open one stands.
+	// Column, Ready and Blocked describe a blocker that is still open.
 	Column  string `json:"Column,omitzero"`
 	Ready   bool   `json:"Ready,omitzero"`
 	Blocked bool   `json:"Blocked,omitzero"`
@@ -131,7 +135,7 @@ type Blocker struct {
 	id store.RowID
 }
 
-// blockers lists a task's own blockers, then the unmet ones that it inherits.
+// blockers lists a task's own blockers, then the unmet ones that it inherits. It leaves out those that the caller may not see.
 func (tx *tx) blockers(t *task) ([]Blocker, error) {
 	all, err := sqldb.All(tx.SQL, func(r sqldb.Row) (b Blocker, err error) {
 		var number int64

@@ -1,8 +1,20 @@
-// Package board is Docket's model: every rule, every access check and all SQL.
+// Package board holds Docket's rules for projects, tasks, claims and questions, with their access checks and SQL.
+// The web pages, the APIs and the command line only translate requests into its operations.
 //
-// An operation is a method of [Board] that is one transaction, made on behalf of an [Actor]. It checks access, validates,
-// writes, records its events and wakes waiters after the commit. A refusal is an [*Error] and changes nothing.
+// An operation is a method of [Board] that runs as one transaction on behalf of an [Actor]. It checks access, validates,
+// writes, records its events, and wakes waiters after the commit. A refusal is an [*Error] and changes nothing.
 // Whatever lies outside the actor's scope is [NotFound], exactly as if it did not exist.
+//
+// An operation opens a tx (tx.go), finds a task, changes it, and calls record and save. Saving works out the task's status,
+// column and readiness again (readiness.go). Lower-case types such as task and question are rows; the show functions
+// turn them into the exported types that callers get, such as [Task] and [Question].
+//
+// Files are named for what a user does. Start with comment.go, a small operation from end to end, and task.go. Then follow
+// a task through create.go, claim.go, ask.go, answer.go and finish.go. Waiting is in wait.go and handle.go, and
+// check.go lists what must always be true of the stored data.
+//
+// People and tokens are in package [account], and notifications in [notify]. All three stand on [store], which has the
+// transaction, the caller's rights and the event log.
 package board
 
 import (
@@ -28,17 +40,17 @@ import (
 type Options struct {
 	// Path is the SQLite file, which is made if it is missing, or a postgres:// address.
 	Path string
-	// Serving is set by a server and not by a command run beside one. Only a server lapses claims,
-	// and it first gives every holder a full period, since nobody could renew while it was down.
+	// Serving is set by a server, and not by a command that runs beside one. Only a server lets claims lapse. At
+	// startup it gives every claim a full lease, since nobody could renew while it was down.
 	Serving bool
 	// Exclusive refuses a SQLite file that another program has open, and keeps others out until the board is closed.
 	Exclusive bool
-	// SweepEvery is how often a server looks for deadlines that no call has met. The default is a second.
+	// SweepEvery is how often a server checks in the background for expired claims and questions. The default is a second.
 	SweepEvery time.Duration
 	// RateLimit is the number of requests a second that [account.Service.CheckRateLimit] allows each token. Zero allows any.
 	RateLimit int
-	// MaxWaits is the most waits and streams that are held at once, of which one assistant or person gets three quarters.
-	// Past it, a call that would have to wait is [RateLimited]. Zero allows any.
+	// MaxWaits limits the waits and streams that are open at once. One assistant or person may use three quarters of
+	// them. Past the limit, a call that would have to wait is [RateLimited]. Zero allows any.
 	MaxWaits int
 	// HandleTTL is how long a handle lasts unless it is polled. The default is 30 days.
 	HandleTTL time.Duration
@@ -46,26 +58,29 @@ type Options struct {
 	SignOn account.SignOn
 	// PasswordCost is how slow new password hashes are. The default is 19 MiB and two passes.
 	PasswordCost account.PasswordCost
-	// Now is the clock. The default is [time.Now], or on PostgreSQL the database's, so that nodes need not agree.
-	// A leap of the default clock is downtime. A leap of this one is time that has passed with the server running.
+	// Now is the clock. The default is [time.Now], or on PostgreSQL the database's, so that nodes need not agree. A
+	// jump in the default clock counts as downtime, which extends claims. A jump in this one does not, so a test can
+	// use it to make claims lapse.
 	Now func() time.Time
-	// Logger hears of faults in background work. The default is [slog.Default].
+	// Logger receives errors from background work. The default is [slog.Default].
 	Logger *slog.Logger
 }
 
 // Board is an open database with Docket's rules around it. It is safe for concurrent use.
 type Board struct {
-	Accounts      *account.Service
+	// Accounts manages people, sessions and tokens.
+	Accounts *account.Service
+	// Notifications manages notification channels and delivers their messages.
 	Notifications *notify.Service
 	Submissions   *submission.Service
 
 	store  *store.Store
-	pulses wake.Limiter          // for live pages, hundreds of which one change can wake
-	stats  atomic.Pointer[Stats] // the latest, for callers that shared its query
+	pulses wake.Limiter          // limits the queries of live pages, since one change can wake hundreds
+	stats  atomic.Pointer[Stats] // the latest result, which concurrent callers of Stats share
 
 	handleTTL time.Duration
-	polls      rateCounter
-	// staleLog is set while SQLite's log may hold something that was deleted.
+	polls     rateCounter
+	// staleLog is set while SQLite's write-ahead log may still hold deleted data. See emptyLog.
 	staleLog atomic.Bool
 
 	stop       func()
@@ -102,9 +117,10 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 	}
 	b.Accounts, b.Notifications, b.Submissions = account.New(b.store, accounts), notify.New(b.store), submission.New(b.store)
 	if o.Serving {
-		// A server that starts during an import, or on a full disk, can still read.
+		// The time before startup is downtime. If it cannot be credited now, as during an import or on a full disk,
+		// the server starts anyway, so that it can serve reads.
 		b.store.Uptime.RecordOutage()
-		b.staleLog.Store(true) // it may have been killed just after a deletion
+		b.staleLog.Store(true) // the last server may have been killed just after a deletion
 		if err := b.creditDowntime(ctx); err != nil && !sqldb.Down(err) {
 			_ = db.Close()
 			return nil, err
@@ -124,7 +140,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 	return b, nil
 }
 
-// Drain makes every wait, now and from now on, return as if its time were up, so that a server can stop promptly.
+// Drain makes every present and future wait return as if it had timed out, so that a server can stop promptly.
 func (b *Board) Drain() {
 	b.store.Waits.Drain()
 }
@@ -142,13 +158,13 @@ func (b *Board) Now() time.Time {
 	return b.store.Clock.Now()
 }
 
-// Written counts the operations that this process has written, and the commits that they shared. It does not need the database.
+// Written counts this process's write operations, and the commits that they were grouped into. It does not need the database.
 func (b *Board) Written() (writes, commits int64) { return b.store.DB.Written() }
 
 // Describe names the database at an [Options.Path], without its password.
 func Describe(path string) string { return sqldb.Describe(path) }
 
-// Exists is false if there is no board at an [Options.Path], so that [Open] would make one.
+// Exists reports whether there may be a board at an [Options.Path]. If it is false, [Open] would make a new one.
 func Exists(ctx context.Context, path string) bool {
 	if IsPostgres(path) {
 		return !sqldb.Blank(ctx, path)
@@ -157,7 +173,7 @@ func Exists(ctx context.Context, path string) bool {
 	return !errors.Is(err, os.ErrNotExist) && (err != nil || info.Size() > 0)
 }
 
-// IsPostgres tells whether an [Options.Path] is PostgreSQL's.
+// IsPostgres reports whether an [Options.Path] is a PostgreSQL address.
 func IsPostgres(path string) bool { return sqldb.IsPostgres(path) }
 
 // Load counts the waits and streams that this process holds. It does not need the database.

@@ -8,7 +8,7 @@ import (
 	"docket/board/internal/store"
 )
 
-// Lanes is a project's board at one moment.
+// Lanes is a snapshot of a project's board: its columns with their cards.
 type Lanes struct {
 	Project Project
 	// Cards holds the first page of each of the project's columns. [Board.ListTasks] goes on from there.
@@ -74,6 +74,7 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 	})
 }
 
+// countByColumn counts the tasks that match a condition and a search, in the order of the project's columns.
 func (tx *tx) countByColumn(p *project, w *sqldb.Where, s *store.Search) ([]int, error) {
 	s.AddTo(w)
 	counts := make([]int, len(p.columns))

@@ -10,13 +10,14 @@ import (
 	"docket/board/internal/store"
 )
 
+// How many of the latest comments, ended questions and earlier attempts a brief holds.
 const (
 	latestComments  = 10
 	latestQuestions = 50
 	latestAttempts  = 10
 )
 
-// Task is a task with its brief: all that is needed to start on it.
+// Task is a task with its brief: everything that somebody needs to start work on it.
 type Task struct {
 	Card
 	// ID is random, and like the key never changes.
@@ -33,12 +34,12 @@ type Task struct {
 	// Subtasks holds the first 500, oldest first.
 	Subtasks  []Subtask       `json:"Subtasks"`
 	Checklist []ChecklistItem `json:"Checklist"`
-	// SourceFields are what an import had no other place for.
+	// SourceFields holds imported fields for which Docket has no field of its own.
 	SourceFields []SourceField `json:"SourceFields"`
 	// Attachments holds the current ones, oldest first.
 	Attachments []Attachment `json:"Attachments"`
-	// Questions holds the open ones and the latest 50 others, oldest first, with permission prompts the first to be left out.
-	// A review that was sent back is among them.
+	// Questions holds the open questions and up to 50 of the latest ended ones, oldest first. If there are more,
+	// permission prompts are dropped first. Declined reviews are included.
 	Questions     []Question `json:"Questions"`
 	QuestionCount int        `json:"QuestionCount"`
 	// Comments holds the latest 10, oldest first.
@@ -46,13 +47,13 @@ type Task struct {
 	CommentCount int       `json:"CommentCount"`
 	// Earlier holds the outcomes of the latest 10 earlier attempts, oldest first.
 	Earlier []Outcome `json:"Earlier"`
-	// PollInterval is how soon it is worth looking again, or zero once the task has ended.
+	// PollInterval is how long to wait before reading the task again, or zero once it has ended.
 	PollInterval time.Duration `json:"PollInterval"`
 	// ReplacedAttachments are the earlier versions of Attachments, oldest first.
 	ReplacedAttachments []Attachment `json:"ReplacedAttachments,omitzero"`
 }
 
-// Subtask is what a task shows of one beneath it. Result is cut to 24,000 characters.
+// Subtask is a subtask as its parent's brief shows it. Result is cut to 24,000 characters.
 type Subtask struct {
 	Key         string       `json:"Key"`
 	Ref         string       `json:"Ref"`
@@ -62,13 +63,15 @@ type Subtask struct {
 	Summary     string       `json:"Summary"`
 	Result      string       `json:"Result"`
 	Attachments []Attachment `json:"Attachments"`
-	// Ready, Blocked and Stage say where an open one stands. Stage is that of the column that it has while it is working.
+	// Ready, Blocked and Stage describe a subtask that is still open. Stage is that of its working column, even while
+	// it is in Needs input.
 	Ready   bool  `json:"Ready,omitzero"`
 	Blocked bool  `json:"Blocked,omitzero"`
 	Stage   Stage `json:"Stage,omitzero"`
 }
 
-// Task returns a task. If the actor asked one of its questions or holds it, that collects the answers.
+// Task returns a task with its brief. For an assistant, that collects answers, which means marking them as read: the
+// answers to its own questions, or all of them if it holds the task.
 func (b *Board) Task(ctx context.Context, a Actor, ref string) (Task, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
@@ -79,7 +82,7 @@ func (b *Board) Task(ctx context.Context, a Actor, ref string) (Task, error) {
 	})
 }
 
-// ViewTask is [Board.Task] for a reader who may not be shown the answers, so it collects none.
+// ViewTask is [Board.Task] without collecting answers. It is for callers that may not pass the answers on to the assistant.
 func (b *Board) ViewTask(ctx context.Context, a Actor, ref string) (Task, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
@@ -90,6 +93,7 @@ func (b *Board) ViewTask(ctx context.Context, a Actor, ref string) (Task, error)
 	})
 }
 
+// brief is showTask that also marks the task and its answers as read by the caller.
 func (tx *tx) brief(t *task) (Task, error) {
 	o, err := tx.outlineOf(t)
 	if err != nil {
@@ -106,6 +110,7 @@ func (tx *tx) brief(t *task) (Task, error) {
 	return tx.showTaskWithOutline(t, o)
 }
 
+// showTask builds the [Task] that callers see. It changes nothing.
 func (tx *tx) showTask(t *task) (Task, error) {
 	o, err := tx.outlineOf(t)
 	if err != nil {
@@ -114,7 +119,8 @@ func (tx *tx) showTask(t *task) (Task, error) {
 	return tx.showTaskWithOutline(t, o)
 }
 
-// outline says which parts a task has. Most tasks lack most, and asking for one costs more than reading it.
+// outline says which parts a task has, such as comments or files, from one query. Most tasks lack most parts, so this
+// saves the queries for them.
 type outline struct {
 	description                                       string
 	sourceFields                                      []SourceField
@@ -175,11 +181,13 @@ func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 
 const maxPollInterval = 30 * time.Second
 
-// pollInterval grows with the time that nothing has happened.
+// pollInterval suggests how long to wait before polling again: a second, plus a tenth of the time for which nothing has
+// happened, up to 30 seconds. After a quiet minute it is 7 seconds.
 func pollInterval(quiet time.Duration) time.Duration {
 	return min(time.Second+(max(quiet, 0)/10).Truncate(time.Second), maxPollInterval)
 }
 
+// addBlockers adds a task's blockers to its brief, with the outcomes of those that have ended.
 func (tx *tx) addBlockers(s *Task, t *task) (err error) {
 	s.BlockedBy, err = tx.blockers(t)
 	if err != nil {
@@ -224,6 +232,7 @@ func (tx *tx) addParentAndSubtasks(s *Task, t *task) (err error) {
 	return err
 }
 
+// addActivity adds to a brief the latest questions, comments and outcomes of earlier attempts.
 func (tx *tx) addActivity(s *Task, t *task) (err error) {
 	if s.QuestionCount > 0 {
 		s.Questions, err = store.LoadAll(tx.Tx, tx.showQuestion, `SELECT id FROM questions WHERE task_id = $1 AND (state = 'open'
@@ -249,7 +258,7 @@ func (tx *tx) addActivity(s *Task, t *task) (err error) {
 	return nil
 }
 
-// maxWholeResults is how many bytes of other tasks' results a whole brief holds. It marks any after that as cut.
+// maxWholeResults limits the bytes of uncut results in a [Board.WholeBrief]. Results past the limit stay cut, and are marked so.
 const maxWholeResults = 16 << 20
 
 // WholeBrief is [Board.ViewTask] with the results of blockers and subtasks uncut.
@@ -278,6 +287,8 @@ func (b *Board) WholeBrief(ctx context.Context, a Actor, ref string) (Task, erro
 	})
 }
 
+// loadWholeResult replaces a result that was cut with its full text, and subtracts its size from room. If no room is
+// left, it marks the result as cut instead.
 func (tx *tx) loadWholeResult(key string, result *string, room *int) error {
 	if utf8.RuneCountInString(*result) < maxExcerpt {
 		return nil

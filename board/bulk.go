@@ -8,7 +8,7 @@ import (
 	"docket/board/internal/store"
 )
 
-// UpdateTasks makes one change to up to 100 tasks, or if any is refused to none. c's Task is not used. Only people can.
+// UpdateTasks makes one change to up to 100 tasks. If it is refused for any, none is changed. c.Task is ignored. Only people can.
 func (b *Board) UpdateTasks(ctx context.Context, a Actor, tasks []string, c TaskChange) error {
 	return b.actOnEach(ctx, a, tasks, func(tx *tx, t *task) error {
 		c.Task = t.publicID
@@ -30,11 +30,12 @@ func (b *Board) ReopenTasks(ctx context.Context, a Actor, tasks []string) error 
 	})
 }
 
-// ArchiveTasks archives up to 100 ended tasks, or if any is open none. Only people can.
+// ArchiveTasks archives up to 100 ended tasks. If any is still open, none is archived. Only people can.
 func (b *Board) ArchiveTasks(ctx context.Context, a Actor, tasks []string) error {
 	return b.actOnEach(ctx, a, tasks, func(tx *tx, t *task) error { return tx.archive(t, true) })
 }
 
+// actOnEach runs act on each task in one transaction. The first refusal undoes them all, and its message names the task.
 func (b *Board) actOnEach(ctx context.Context, a Actor, refs []string, act func(*tx, *task) error) error {
 	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
 		tasks, err := tx.findTasks(refs)

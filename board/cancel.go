@@ -46,6 +46,8 @@ func (b *Board) CancelTasks(ctx context.Context, a Actor, c Cancel) ([]Card, err
 	})
 }
 
+// cancel ends an unclaimed task at once. For a claimed one it records the request, withdraws the task's questions and
+// cancels its subtasks; the task ends when its claim does.
 func (tx *tx) cancel(t *task, reason string) error {
 	switch {
 	case t.status.Ended():
@@ -76,7 +78,8 @@ func (tx *tx) cancelSubtasks(t *task, reason string) error {
 	return sliceutil.ForEach(subtasks, func(s *task) error { return tx.cancel(s, reason) })
 }
 
-// cancelNow ends a task with the first reason that was given. A later one goes into its history.
+// cancelNow ends a task as cancelled. If cancelling was already requested with a reason, that reason is the summary,
+// and the new one only goes into the history.
 func (tx *tx) cancelNow(t *task, reason string) error {
 	summary := cmp.Or(t.cancelReason, reason)
 	if reason != "" && reason != summary {
@@ -87,13 +90,14 @@ func (tx *tx) cancelNow(t *task, reason string) error {
 	return tx.end(t, Outcome{Status: Cancelled, Summary: summary})
 }
 
+// forceCancel ends a task and all its open descendants at once, claimed or not.
 func (tx *tx) forceCancel(t *task, reason string) error {
 	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id
 		WHERE l.ancestor_id = $1 AND t.status`+isOpen+` AND t.id <> $1 ORDER BY t.id`, t.id)
 	if err != nil {
 		return err
 	}
-	// Worked out first, since ending a task asks its claimed subtasks to stop, with a reason of the board's.
+	// Choose the summaries first: ending t gives its claimed subtasks a generic reason, which would hide the person's.
 	summaries := map[*task]string{}
 	for _, s := range tasks {
 		summaries[s] = cmp.Or(s.cancelReason, t.cancelReason, reason)

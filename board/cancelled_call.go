@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// earlyCancelWindow is how far a cancel may overtake its call. An older one was for an earlier call of the same name.
+	// earlyCancelWindow is how long before its call a cancel may arrive. An older cancel is taken to be for an earlier
+	// call of the same name.
 	earlyCancelWindow = 30 * time.Second
-	// cancelRetention is how long a cancel is stored. A held call looks at the database far more often.
+	// cancelRetention is how long a cancel is stored. A waiting call checks for one far more often than that.
 	cancelRetention = time.Hour
 )
 
@@ -21,6 +22,7 @@ var ErrCancelled = &Error{Code: Conflict, Message: "This call was cancelled by i
 
 type namedCallKey struct{}
 
+// namedCall is what [Board.BeginCall] puts in a context, so that each transaction can check whether its call was cancelled.
 type namedCall struct {
 	hash   string
 	began  store.Instant
@@ -29,8 +31,8 @@ type namedCall struct {
 
 func callHash(a Actor, name string) string { return textutil.Hash(fmt.Sprint(a.Who().ID, " ", name)) }
 
-// BeginCall gives the context for a call that [Board.CancelCall] can end from any node. The name must tell the call
-// from all others of the same assistant. Call cancel when the call is over.
+// BeginCall returns the context for a call that [Board.CancelCall] can end from any node. The name must be unique among
+// the assistant's calls. Call cancel when the call is over.
 func (b *Board) BeginCall(ctx context.Context, a Actor, name string) (_ context.Context, cancel context.CancelCauseFunc) {
 	ctx, cancel = context.WithCancelCause(ctx)
 	return context.WithValue(ctx, namedCallKey{}, namedCall{callHash(a, name), store.InstantOf(b.Now()), cancel}), cancel

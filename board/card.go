@@ -13,7 +13,7 @@ import (
 type Card struct {
 	Key     string `json:"Key"`
 	Project string `json:"Project"`
-	// Parent is a key. Ref is the name that the task had in its parent's plan.
+	// Parent is the parent's key. Ref is the name that the task had in its parent's plan.
 	Parent   string   `json:"Parent"`
 	Ref      string   `json:"Ref"`
 	Title    string   `json:"Title"`
@@ -38,16 +38,17 @@ type Card struct {
 	SubtaskCounts Counts    `json:"SubtaskCounts"`
 	// Asking is the oldest open question.
 	Asking *Asking `json:"Asking"`
-	// Receipt is for the latest answer of this attempt to an assistant's question, while the task is open.
+	// Receipt says whether an assistant has collected the latest answer to its questions in this attempt. It is set
+	// only while the task is open.
 	Receipt *Receipt `json:"Receipt"`
-	// Outcome is set once the task has ended. Its Result is cut to 24,000 characters in a list, if asked for at all.
+	// Outcome is set once the task has ended. A list includes its Result only on request, cut to 24,000 characters.
 	Outcome      *Outcome  `json:"Outcome"`
 	Attempt      int       `json:"Attempt"`
 	QuestionOnly bool      `json:"QuestionOnly"`
 	Archived     bool      `json:"Archived"`
 	UpdatedAt    time.Time `json:"UpdatedAt"`
 
-	claimMark string // for [SeenWork]
+	claimMark string // a short hash of the claim's id, by which [SeenWork] tells claims apart
 }
 
 // Asking names an open question.
@@ -60,7 +61,7 @@ type Asking struct {
 // cardParts says what to load for a card.
 type cardParts struct {
 	resultLength int // in characters
-	// These spare a query, for a caller who knows.
+	// noSubtasks and noQuestions skip queries, for a caller that knows the task has none.
 	noSubtasks, noQuestions bool
 }
 
@@ -79,7 +80,8 @@ func (tx *tx) card(t *task, parts cardParts) (Card, error) {
 // cardSet holds cards by their tasks' ids, so that one query can fill in one thing on them all.
 type cardSet map[store.RowID]*Card
 
-// fill runs a query for the cards that keep passes. The query goes on from a table s of their tasks' ids, and selects that id first.
+// fill runs one query for all the cards that keep accepts, and calls scan for each row. The query is "SELECT s.value,
+// <columns> FROM s CROSS JOIN <rest>", where s.value is a task's id. $1 is taken, so args start at $2.
 func (d cardSet) fill(tx *tx, keep func(*Card) bool, scan func(sqldb.Row) error, columns, rest string, args ...any) error {
 	var ids []store.RowID
 	for id, c := range d {
@@ -96,7 +98,7 @@ func (d cardSet) fill(tx *tx, keep func(*Card) bool, scan func(sqldb.Row) error,
 
 func anyCard(*Card) bool { return true }
 
-// cardsOf is card for many tasks, which must all be different.
+// cardsOf builds the cards of many tasks, with one query for each part. No task may be listed twice.
 func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
 	var parents []store.RowID
 	for _, t := range tasks {
@@ -134,7 +136,8 @@ func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
 	return cards, tx.addReceipts(d)
 }
 
-// startCard needs the task's parent to have been loaded.
+// startCard fills in a card from the task's own row, with its assignee, claim and unmet blockers. The task's parent
+// must already be loaded.
 func (tx *tx) startCard(c *Card, t *task) (err error) {
 	*c = Card{
 		Key: t.key(), Project: t.project.Key, Ref: t.ref, Title: t.title, Status: t.status, Column: t.column.Name,
@@ -161,6 +164,7 @@ func (tx *tx) startCard(c *Card, t *task) (err error) {
 	return err
 }
 
+// addAsking sets [Card.Asking] on the cards that are waiting for an answer.
 func (tx *tx) addAsking(d cardSet) error {
 	return d.fill(tx, func(c *Card) bool { return c.Status == InputRequired }, func(r sqldb.Row) error {
 		var id store.RowID

@@ -16,13 +16,15 @@ import (
 // Problem is a fault in what is stored. It prints as one line.
 type Problem struct {
 	rule string // what is wrong
-	// tasks holds the keys of the first five tasks that it is wrong with, and count their number. The file's own faults have none.
+	// tasks holds the keys of the first five tasks that break the rule, and count how many do in all. A fault of a
+	// project or of the database file has no tasks.
 	tasks []string
 	count int
 }
 
 const problemTasksShown = 5
 
+// String describes the problem in one line, with the tasks that have it.
 func (p Problem) String() string {
 	switch more := p.count - len(p.tasks); {
 	case more > 0:
@@ -33,8 +35,8 @@ func (p Problem) String() string {
 	return p.rule
 }
 
-// Check reads the whole database, as of one moment, and lists what is damaged or breaks the board's rules. It mends nothing.
-// It is for whoever runs the program, so it takes no actor.
+// Check reads a snapshot of the whole database, and lists what is damaged or breaks the board's rules. It repairs
+// nothing. It is for whoever runs the program, so it takes no actor.
 func (b *Board) Check(ctx context.Context) (problems []Problem, err error) {
 	err = b.transact(ctx, store.Read, func(tx *tx) error {
 		problems, err = tx.check(ctx)
@@ -70,6 +72,7 @@ func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 	return problems, nil
 }
 
+// problemWith returns one problem that names the tasks with these numbers, or none if there are no numbers.
 func problemWith(p *project, rule string, numbers []int64) []Problem {
 	if len(numbers) == 0 {
 		return nil
@@ -96,7 +99,7 @@ func (tx *tx) brokenProjectRules(p *project) (problems []Problem, err error) {
 
 func (tx *tx) allBrokenTaskRules(p *project) ([]Problem, error) { return tx.brokenTaskRules(p, 1) }
 
-// brokenTaskRules looks at the project's tasks from a row on.
+// brokenTaskRules checks taskRules against the project's tasks whose row id is at least from.
 func (tx *tx) brokenTaskRules(p *project, from store.RowID) ([]Problem, error) {
 	found, err := sliceutil.Map(taskRules, func(r rule) ([]Problem, error) {
 		numbers, err := sqldb.Values[int64](tx.SQL, `SELECT t.number FROM tasks t WHERE t.project_id = $1 AND t.id >= $2 AND (`+r.broken+`)`,
@@ -106,6 +109,7 @@ func (tx *tx) brokenTaskRules(p *project, from store.RowID) ([]Problem, error) {
 	return slices.Concat(found...), err
 }
 
+// cycles finds blockers that make tasks wait for each other.
 func (tx *tx) cycles(p *project) ([]Problem, error) {
 	graph, err := tx.loadGraph(p, false)
 	if err != nil {
@@ -120,6 +124,7 @@ func (tx *tx) cycles(p *project) ([]Problem, error) {
 	return problemWith(p, "One of its blockers makes tasks wait for each other for ever.", numbers), err
 }
 
+// damagedFiles finds attachments whose content does not match their stored hash or size.
 func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
 	files, err := tx.attachments(p, `t.project_id = $1 AND NOT f.removed`, p.ID)
 	if err != nil {
@@ -138,10 +143,11 @@ func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
 	return problemWith(p, "The content of an attachment does not match its hash.", numbers), err
 }
 
-// rule is something that holds at every moment. These restate the rules apart from the code that keeps them.
+// rule is an invariant of the stored data. Rules are written in SQL, independently of the code that maintains them, so
+// that they can catch its mistakes.
 type rule struct {
 	says   string // what is wrong
-	broken string // a condition on a task t, or a project p
+	broken string // SQL that is true of a task t, or a project p, that breaks the rule
 }
 
 var projectRules = []rule{
@@ -155,7 +161,7 @@ var projectRules = []rule{
 	{"Its next event's number is already in use.", `EXISTS (SELECT 1 FROM events WHERE project_id = p.id AND seq > p.last_event)`},
 }
 
-// What can be said of a task t.
+// SQL fragments about a task t, for taskRules.
 const (
 	taskIsOpen      = `(t.status` + isOpen + `)`
 	openQuestions   = `FROM questions q WHERE q.task_id = t.id AND q.state = 'open'`

@@ -17,7 +17,8 @@ type ChecklistItem struct {
 	id store.RowID
 }
 
-// addChecklistItem reports whether the task lacked it. Items are ticked by their text, so no two are the same.
+// addChecklistItem adds an item unless the task has one with that text, and reports whether it did. Items are ticked by
+// their text, so no two may be the same.
 func (tx *tx) addChecklistItem(t *task, text string) (bool, error) {
 	return tx.Change(`INSERT INTO checklist_items (task_id, text, done) SELECT CAST($1 AS BIGINT), CAST($2 AS TEXT), FALSE
 		WHERE NOT EXISTS (SELECT 1 FROM checklist_items WHERE task_id = $1 AND text = $2)`, t.id, text)
@@ -41,7 +42,7 @@ func (tx *tx) checklist(t *task) ([]ChecklistItem, error) {
 	}, `SELECT id, text, done FROM checklist_items WHERE task_id = $1 ORDER BY id`, t.id)
 }
 
-// tick finds each item by its text or else by its number, from 1.
+// tick marks checklist items as done or not done. Each name is an item's text or else its number, counting from 1.
 func (tx *tx) tick(t *task, names []string, done bool) error {
 	if len(names) == 0 {
 		return nil

@@ -14,7 +14,8 @@ import (
 
 // Claim is an assistant's exclusive hold on a task, which lapses unless renewed.
 type Claim struct {
-	// ID is shown only to the holder. It is a fence, not a secret: it works for no other assistant.
+	// ID is shown only to the holder. It lets the board refuse a holder that has lost its claim. It is not a secret,
+	// since it works for no other assistant.
 	ID       string        `json:"ID"`
 	Holder   Who           `json:"Holder"`
 	Instance string        `json:"Instance"`
@@ -23,6 +24,7 @@ type Claim struct {
 	ExpiresAt time.Time `json:"ExpiresAt"`
 }
 
+// claim is a row of the claims table. Its ending is empty while it is held, and its expiresAt is zero while its lease is paused.
 type claim struct {
 	id          string
 	taskID      store.RowID
@@ -34,6 +36,7 @@ type claim struct {
 	reviewID    store.RowID
 }
 
+// showClaim builds the [Claim] that callers see, or nil if c is nil.
 func (tx *tx) showClaim(c *claim) (*Claim, error) {
 	if c == nil {
 		return nil, nil
@@ -51,19 +54,19 @@ func (tx *tx) showClaim(c *claim) (*Claim, error) {
 
 // NewClaim asks for a task to work on.
 type NewClaim struct {
-	// Task is the one to claim. Without it, the next ready one is: among those that Project, Parent and Label
-	// allow and that are assigned to the caller or nobody, the one with the highest priority, then the highest place.
+	// Task is the task to claim. If it is empty, the next ready task is chosen from those that match Project, Parent
+	// and Label and are assigned to the caller or to nobody: the highest priority first, then the highest on the board.
 	Task    string `json:"Task"`
 	Project string `json:"Project"`
 	Parent  string `json:"Parent"`
 	Label   string `json:"Label"`
-	// Skip holds up to 100 tasks that are not to be the next. A repeat of a request may differ in it.
+	// Skip holds up to 100 tasks to pass over when choosing the next one. A retry with the same RequestID may change it.
 	Skip []string `json:"-"`
 	// Instance tells apart copies of one assistant.
 	Instance string `json:"Instance"`
-	// Lease is the project's by default.
+	// Lease is how long the claim lasts unless it is renewed. The default is the project's.
 	Lease time.Duration `json:"Lease"`
-	// WithToken asks for a token for just this task, which dies with the claim.
+	// WithToken asks for a token for just this task, which is deleted when the claim ends.
 	WithToken bool `json:"WithToken"`
 	// Timeout is how long to wait for a task to become ready, up to 240 seconds.
 	Timeout   time.Duration `json:"-"`
@@ -81,14 +84,14 @@ type Claimed struct {
 	AtLimit []string
 }
 
-// ClaimTask claims a task for an assistant and returns its brief. Of those who claim together, one wins.
+// ClaimTask claims a task for an assistant and returns its brief. If several claim the same task at once, only one gets it.
 func (b *Board) ClaimTask(ctx context.Context, a Actor, n NewClaim) (Claimed, error) {
 	var claimed Claimed
 	mode := store.WriteOwn // claimOnce checks that the caller may write
 	slot := b.store.Slot(a, wake.WaitSlot)
 	err := b.store.Waits.Hold(ctx, slot, n.Timeout, func(watch func(...wake.Topic)) (done bool, _ time.Duration, err error) {
 		watch(wake.WorkReady)
-		// Idle workers mostly find nothing, and must not take the lock to learn that.
+		// Attempts after the first start as reads, since idle workers mostly find nothing and should not take the write lock.
 		claimed, err = inTxResult(ctx, b, a, mode, func(tx *tx) (Claimed, error) { return tx.claimOnce(n) })
 		mode = store.Read
 		return claimed.ClaimID != "", 0, err
@@ -96,6 +99,7 @@ func (b *Board) ClaimTask(ctx context.Context, a Actor, n NewClaim) (Claimed, er
 	return claimed, err
 }
 
+// claimOnce makes one attempt to claim, without waiting. A repeated request id returns the claim that was made the first time.
 func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	if err := tx.Me.MustBeAbleToWrite(); err != nil {
 		return c, err
@@ -149,6 +153,8 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	return c, err
 }
 
+// takeClaim claims t for the caller and moves it to the first active column. If the same named instance already holds
+// t, it renews that claim instead.
 func (tx *tx) takeClaim(t *task, n NewClaim) error {
 	instance := textutil.OneLine(n.Instance)
 	// Only a named instance can be sure that the claim is its own and not another copy's.
@@ -175,6 +181,7 @@ func (tx *tx) insertClaim(c *claim) error {
 		c.id, c.taskID, c.assistantID, c.instance, c.lease.Milliseconds(), tx.Now)
 }
 
+// mayClaim says why the caller cannot claim t, or returns nil if it can.
 func (tx *tx) mayClaim(t *task) error {
 	if err := t.mustBeWork(); err != nil {
 		return err
@@ -205,7 +212,7 @@ func (tx *tx) mayClaim(t *task) error {
 	return tx.mustHaveNoOpenSubtasks(t)
 }
 
-// mustNotBeAssignedElsewhere keeps an assistant off unclaimed work that was given to somebody else.
+// mustNotBeAssignedElsewhere refuses a task that is assigned to anybody but the calling assistant or its owner.
 func (tx *tx) mustNotBeAssignedElsewhere(t *task) error {
 	if t.assigneeID == 0 || t.assigneeID == tx.Me.ID || t.assigneeID == tx.Me.PersonID {
 		return nil
@@ -217,6 +224,7 @@ func (tx *tx) mustNotBeAssignedElsewhere(t *task) error {
 	return Forbidden.Errorf("%s is assigned to %s. Choose another task.", t.key(), name)
 }
 
+// heldError is the refusal for a task that is already claimed. It names the holder.
 func (tx *tx) heldError(t *task) error {
 	name, err := tx.NameOf(t.claim.assistantID)
 	if err != nil {

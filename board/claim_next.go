@@ -10,7 +10,8 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// choose returns no task if none is ready.
+// choose returns the task that n names, or else the next ready one, or nil if none is ready. atLimit names the columns
+// whose work-in-progress limit kept a ready task from being chosen.
 func (tx *tx) choose(n NewClaim) (t *task, atLimit []string, err error) {
 	if n.Task != "" {
 		t, err = tx.findTask(n.Task)
@@ -36,12 +37,14 @@ func (tx *tx) choose(n NewClaim) (t *task, atLimit []string, err error) {
 	if len(candidates) == 0 {
 		return nil, atLimit, nil
 	}
-	// Places in different projects cannot be compared, so there the older task goes first.
+	// Ranks in different projects cannot be compared, so at equal priority the older task goes first.
 	return slices.MinFunc(candidates, func(a, b *task) int {
 		return cmp.Or(cmp.Compare(a.priority.order(), b.priority.order()), cmp.Compare(a.id, b.id))
 	}), nil, nil
 }
 
+// nextReady returns the first ready task in a project that matches n and is assigned to the caller or to nobody. It
+// returns nil if there is none.
 func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 	w := tx.someTasksOf([]store.RowID{p.ID}, n.Parent != "")
 	w.And(`t.ready`)
@@ -67,7 +70,7 @@ func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 		}
 		w.And(inSubtree+` AND t.id <> ?`, parent.id, parent.id)
 	}
-	// Apart, each is the first row of an index.
+	// The caller's tasks and unassigned ones are queried separately, so that each query reads only the first row of an index.
 	mine := w.Clone()
 	mine.And(`t.assignee_id = ?`, tx.Me.ID)
 	w.And(`t.assignee_id IS NULL`)
@@ -100,7 +103,8 @@ type unattendedRuns struct {
 	all, unanswered, withSubtasks int
 }
 
-// chooseUnlessRunaway is choose, but a task that is past one of the limits gets its question and is passed over.
+// chooseUnlessRunaway is choose, except that it skips a task that has been run too often without a person, and asks one
+// whether to go on. A task that n names is never skipped.
 func (tx *tx) chooseUnlessRunaway(n NewClaim) (t *task, atLimit []string, err error) {
 	for {
 		t, atLimit, err = tx.choose(n)
@@ -121,6 +125,7 @@ func (tx *tx) chooseUnlessRunaway(n NewClaim) (t *task, atLimit []string, err er
 	}
 }
 
+// reasonToAsk tells a person which limit the runs have reached. It is empty if they have reached none.
 func (r unattendedRuns) reasonToAsk() string {
 	switch {
 	case r.unanswered >= maxUnansweredRuns:
@@ -172,7 +177,8 @@ func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
 	return runs, nil
 }
 
-// askToGoOn asks the owner of the assistant that held the task last. The answer is taken in by retryDecided.
+// askToGoOn pauses a task with an approval for the owner of the assistant that held it last. [tx.retryDecided] handles
+// the answer.
 func (tx *tx) askToGoOn(t *task, runs int, reason string) error {
 	if err := tx.MustWrite(); err != nil {
 		return err

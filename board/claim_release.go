@@ -9,10 +9,11 @@ import (
 	"docket/board/internal/wake"
 )
 
-// maxLapses in a row make the board ask a person whether to go on.
+// maxLapses is how many claims on a task may lapse in a row before the board asks a person whether to go on.
 const maxLapses = 3
 
-// ClaimEnding says how a claim ended. One that its holder finished ends with that [Status] instead.
+// ClaimEnding says how a claim ended. If the holder finished the task, it is the task's final [Status]. Otherwise it is
+// one of the constants below.
 type ClaimEnding string
 
 // The ways in which a claim ends with its task unfinished by the holder.
@@ -25,6 +26,7 @@ const (
 	overtaken ClaimEnding = "overtaken"
 )
 
+// lossReasons completes "Your claim on WEB-12 ..." for each ending that the holder did not choose.
 var lossReasons = map[ClaimEnding]string{
 	Lapsed:    "lapsed because it was not renewed in time",
 	Revoked:   "was revoked",
@@ -52,7 +54,8 @@ func (tx *tx) endClaim(t *task, how ClaimEnding) error {
 	return err
 }
 
-// release sends a claimed task back to be taken again, or cancels it if that was requested.
+// release ends a task's claim and returns the task to the first ready column, or cancels it if that was requested.
+// After the third lapse in a row, it also asks a person whether to try again.
 func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	holder, err := tx.Who(t.claim.assistantID)
 	if err != nil {
@@ -82,7 +85,8 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	})
 }
 
-// retryDecided follows the answer to the question that release asks.
+// retryDecided handles the answer to the board's own question whether to try a task again. Declining fails the task,
+// and approving makes it ready.
 func (tx *tx) retryDecided(t *task, q *question) error {
 	if q.state == Declined {
 		return tx.end(t, Outcome{Status: Failed, Summary: textutil.Excerpt(q.note, refusal.MaxLine)})

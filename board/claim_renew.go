@@ -31,6 +31,7 @@ func (tx *tx) claimOn(t *task, id string) (*claim, error) {
 	return c, tx.Row(`SELECT assistant_id, ending, review_id FROM claims WHERE id = $1`, id).Scan(&c.assistantID, &c.ending, &c.reviewID)
 }
 
+// lostError is the refusal for a call that gives a claim which has ended. It says how it ended.
 func lostError(c *claim, t *task) *Error {
 	if !c.lost() {
 		return ClaimLost.Errorf("You already ended your claim on %s as %s. Leave out claim_id, or claim again.", t.key(), c.ending)
@@ -62,7 +63,8 @@ func (tx *tx) findTarget(ref, claimID string) (t *task, holding bool, err error)
 	return t, t == held, tx.renew(held)
 }
 
-// Standing is what a holder must hear of its task, even in a reply that is about something else.
+// Standing tells an assistant whether to stop work on a task. It comes with replies that do not show the task, such as
+// that to a comment, so that a holder does not miss a request to cancel.
 type Standing struct {
 	Task string
 	// MustStop is set if the actor holds the task, and cancelling it was requested.
@@ -73,7 +75,7 @@ func (tx *tx) standingOn(t *task) Standing {
 	return Standing{Task: t.key(), MustStop: t.cancelRequested && t.claim != nil && t.claim.assistantID == tx.Me.ID}
 }
 
-// renew gives a running clock a full period, unless cancelling was requested.
+// renew gives a task's claim a full lease from now. It does nothing while the lease is paused, or once cancelling was requested.
 func (tx *tx) renew(t *task) error {
 	if t.claim.expiresAt == 0 || t.cancelRequested {
 		return nil
@@ -81,7 +83,7 @@ func (tx *tx) renew(t *task) error {
 	return tx.setExpiry(t.claim, tx.Now.Add(t.claim.lease))
 }
 
-// setClock starts or stops a claim's clock. One that starts has a full period. c may be nil.
+// setClock pauses or resumes a claim's lease. A resumed lease starts again in full. c may be nil.
 func (tx *tx) setClock(c *claim, running bool) error {
 	switch {
 	case c == nil || running == (c.expiresAt != 0):

@@ -40,6 +40,7 @@ type column struct {
 	id store.RowID
 }
 
+// firstColumns are the columns of a new project.
 var firstColumns = []Column{
 	{Name: "Backlog", Status: Working, Stage: BacklogStage},
 	{Name: "Ready", Status: Working, Stage: ReadyStage},
@@ -50,6 +51,7 @@ var firstColumns = []Column{
 	{Name: "Cancelled", Status: Cancelled},
 }
 
+// addFirstColumns gives a new project its columns. The fixed ones get positions past maxColumns, so that they always sort last.
 func (tx *tx) addFirstColumns(projectID store.RowID) error {
 	for i, c := range firstColumns {
 		if c.Status != Working {
@@ -79,6 +81,7 @@ func (tx *tx) loadColumns(p *project) error {
 	return err
 }
 
+// showColumns lists a project's columns. For a token for one task, the counts cover only that task and its descendants.
 func (tx *tx) showColumns(p *project) ([]Column, error) {
 	return sliceutil.Map(p.columns, func(c *column) (shown Column, err error) {
 		shown = c.Column
@@ -90,7 +93,8 @@ func (tx *tx) showColumns(p *project) ([]Column, error) {
 	})
 }
 
-// recount keeps counts stored, so that a board of any size shows true ones at once. c may be nil.
+// recount adds by to a column's stored count of tasks. Counts are stored so that showing a large board need not count
+// its tasks. c may be nil.
 func (tx *tx) recount(c *column, by int) error {
 	if c == nil {
 		return nil
@@ -111,7 +115,7 @@ func (p *project) columnWhere(is func(*column) bool) *column {
 	return nil
 }
 
-// ownColumns leaves out the fixed ones, which come last.
+// ownColumns returns the working columns, which admins can edit. It leaves out the fixed ones, such as Done, which come last.
 func (p *project) ownColumns() []*column {
 	return p.columns[:len(p.columns)-(len(statuses)-1)]
 }
@@ -120,16 +124,18 @@ func (p *project) columnByID(id store.RowID) *column {
 	return p.columnWhere(func(c *column) bool { return c.id == id })
 }
 
-// first never fails: a project always keeps a column of each stage.
+// first returns the project's first column of a stage. A project always has one of each.
 func (p *project) first(s Stage) *column {
 	return p.columnWhere(func(c *column) bool { return c.Stage == s })
 }
 
+// fixed returns the column for a status other than [Working], such as Done for [Completed].
 func (p *project) fixed(s Status) *column {
 	return p.columnWhere(func(c *column) bool { return c.Status == s })
 }
 
-// columnNamed also reads "in_progress", a stage, or a fixed column's status. It returns nil for no column.
+// columnNamed finds a column by its name, ignoring case and reading "_" and "-" as spaces, as in "in_progress". Failing that it
+// tries a stage, such as "active", or a fixed column's status, such as "completed". It returns nil if nothing matches.
 func (p *project) columnNamed(name string) *column {
 	key := columnKey(name)
 	if c := p.columnWhere(func(c *column) bool { return columnKey(c.Name) == key }); c != nil {
@@ -162,13 +168,14 @@ var howToEnter = map[Status]struct{ withTools, plain string }{
 	Cancelled:     {"call cancel_task", "cancel it"},
 }
 
-// workingColumn finds a column that a task can be put in.
+// workingColumn finds a column that the caller can put t in. It refuses the fixed columns and, for an assistant, an
+// active column that is at its limit.
 func (tx *tx) workingColumn(t *task, name string) (*column, error) {
 	c := t.project.columnNamed(name)
 	if c == nil {
 		return nil, t.project.noSuchColumn(name)
 	}
-	// Or an assistant could move a task there and then claim it.
+	// Otherwise an assistant could get round the limit by moving a task there and then claiming it.
 	if tx.Me.IsAssistant() && c.Stage == ActiveStage && c != t.home && c.full() {
 		return nil, Conflict.Errorf("%s is at its limit of %d tasks. Try again when one has left it.", c.Name, c.Limit)
 	}

@@ -13,7 +13,8 @@ import (
 	"docket/board/internal/wake"
 )
 
-// Each operation here changes one column of the list as it stands, so that admins who edit at once undo nothing of each other's.
+// Each operation here changes one column in the current list, rather than replacing the list, so that admins who edit
+// at the same time do not undo each other's changes.
 
 // AddColumn puts a column after the last one of its stage. Only admins can.
 func (b *Board) AddColumn(ctx context.Context, a Actor, key string, n ColumnPlan) error {
@@ -28,8 +29,9 @@ func (b *Board) AddColumn(ctx context.Context, a Actor, key string, n ColumnPlan
 	})
 }
 
-// UpdateColumn changes the column that the editor saw as seen, in the fields where wanted differs. Only admins can.
-// If somebody else has changed one of those, it is a [Conflict] whose Fields name it: stage or limit.
+// UpdateColumn edits a column. seen is the column as the editor saw it, and only the fields where wanted differs are
+// changed. If somebody else has changed one of those meanwhile, that is a [Conflict] whose Fields name it: stage or
+// limit. Only admins can.
 func (b *Board) UpdateColumn(ctx context.Context, a Actor, key string, seen, wanted ColumnPlan) error {
 	return b.editColumns(ctx, a, key, seen.Name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
 		c := collisions{}
@@ -68,7 +70,8 @@ func (b *Board) RemoveColumn(ctx context.Context, a Actor, key, name string) err
 	})
 }
 
-// editColumns finds a column by its exact name, so that a stale one is never read as a stage.
+// editColumns calls edit with a project's own columns and the index of the named one, and stores the result. The name
+// must match exactly: columnNamed would read the old name of a renamed "Ready" as a stage, and find another column.
 func (b *Board) editColumns(ctx context.Context, a Actor, key, name string, edit func([]ColumnPlan, int) ([]ColumnPlan, error)) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
 		plans := p.columnPlans()
@@ -103,7 +106,7 @@ func (p Project) ColumnAfterRemoving(removed Column) (Column, bool) {
 	return Column{}, false
 }
 
-// ColumnPlan is one of a project's own columns as it should be.
+// ColumnPlan describes a working column to add, or what one should become.
 type ColumnPlan struct {
 	Name  string
 	Stage Stage
@@ -112,6 +115,7 @@ type ColumnPlan struct {
 	was string // the column's present name, which Name may replace
 }
 
+// checkColumnPlans checks a project's whole list of working columns: names are unique, and every stage has a column.
 func checkColumnPlans(p *project, plans []ColumnPlan) error {
 	if err := refusal.CheckCount("columns", len(plans), maxColumns); err != nil {
 		return err
@@ -149,6 +153,7 @@ func (tx *tx) setColumns(p *project, plans []ColumnPlan) error {
 	return tx.RecordSetting(p.ProjectRow, propColumns, before, p.describeColumns())
 }
 
+// arrangeColumns is setColumns without the entry in the project's history.
 func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 	if err := checkColumnPlans(p, plans); err != nil {
 		return err
@@ -199,6 +204,8 @@ func (tx *tx) saveColumn(p *project, c *column, position int) (err error) {
 		c.id, c.Name, c.Stage, c.Limit, position)
 }
 
+// moveColumnTasks moves every task whose working column is from, and refreshes it. After a change of stage, to is the
+// same column, since only the tasks' readiness changes.
 func (tx *tx) moveColumnTasks(from, to *column) error {
 	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT id FROM tasks WHERE home_column_id = $1`, from.id)
 	if err != nil {
@@ -210,6 +217,7 @@ func (tx *tx) moveColumnTasks(from, to *column) error {
 	})
 }
 
+// describeColumns lists a project's own columns as text, for its history.
 func (p *project) describeColumns() string {
 	var all []string
 	for _, c := range p.ownColumns() {

@@ -21,7 +21,7 @@ type Comment struct {
 	By   *Who      `json:"By"`
 	At   time.Time `json:"At"`
 	Body string    `json:"Body"`
-	// Mentions holds the names in Body that follow an @ and mean somebody, as they were written.
+	// Mentions holds the @names in Body that matched somebody, as they were written but without the @.
 	Mentions []string `json:"Mentions"`
 }
 
@@ -29,12 +29,12 @@ type Comment struct {
 type NewComment struct {
 	Task string `json:"Task"`
 	Body string `json:"Body"`
-	// ClaimID renews that claim, and stands in for Task.
+	// ClaimID names a claim to renew. If Task is empty, the claimed task is used.
 	ClaimID   string `json:"ClaimID"`
 	RequestID string `json:"RequestID"`
 }
 
-// AddComment adds a comment to a task, open or ended. It also says how the actor stands with the task.
+// AddComment adds a comment to a task, open or ended, and returns the actor's [Standing] on that task.
 func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment, Standing, error) {
 	var standing Standing
 	c, err := inTxResult(ctx, b, a, store.Write, func(tx *tx) (Comment, error) {
@@ -126,7 +126,7 @@ func (tx *tx) comment(id store.RowID) (Comment, error) {
 	return tx.showComment(c)
 }
 
-// latestComments are oldest first.
+// latestComments returns a task's latest 10 comments, oldest first.
 func (tx *tx) latestComments(t *task) ([]Comment, error) {
 	rows, err := sqldb.All(tx.SQL, scanComment, selectComment+` WHERE task_id = $1 ORDER BY id DESC LIMIT $2`, t.id, latestComments)
 	if err != nil {

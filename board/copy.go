@@ -10,15 +10,15 @@ import (
 	"docket/board/internal/store"
 )
 
-// Copied is the number of rows of one table that both databases have.
+// Copied says how many rows of one table were copied.
 type Copied struct {
 	Table string
 	Rows  int
 }
 
-// CopyTo copies one moment of a SQLite board, with its tokens and handles, to a PostgreSQL board that is empty. The copy is kept
-// only if every table has as many rows and it passes [Board.Check]. Its errors are sentences for whoever runs the program.
-// Open the SQLite board with [Options.Exclusive], or a server's later writes are left behind.
+// CopyTo copies a snapshot of a SQLite board, with its tokens and handles, to an empty PostgreSQL board. The copy is
+// kept only if every table has the same number of rows and it passes [Board.Check]. Its errors are sentences for
+// whoever runs the program. Open the SQLite board with [Options.Exclusive], or a server's later writes are left behind.
 func (b *Board) CopyTo(ctx context.Context, target *Board) (copied []Copied, err error) {
 	if b.store.DB.Postgres() || !target.store.DB.Postgres() {
 		return nil, errors.New("a copy goes from a SQLite file to a postgres:// address")

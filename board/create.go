@@ -51,7 +51,8 @@ func (n *NewTask) check() error {
 // firstDueYear catches a year typed as 27, which a browser sends as 0027.
 const firstDueYear = 1900
 
-// checkDue also takes a full timestamp, and keeps the day as it was written.
+// checkDue checks a due date and rewrites it in the form 2026-12-31. It also accepts an RFC 3339 timestamp, and keeps
+// its day as written, without converting time zones.
 func checkDue(due *string) error {
 	*due = strings.TrimSpace(*due)
 	if *due == "" {
@@ -81,6 +82,7 @@ func (b *Board) CreateTask(ctx context.Context, a Actor, n NewTask) (Task, error
 	})
 }
 
+// createOnce creates a task. A repeated request id returns the task that was created the first time.
 func (tx *tx) createOnce(n NewTask) (*task, error) {
 	r, err := findRequest(tx, n.RequestID, n)
 	if err != nil || r.seen() {
@@ -128,7 +130,7 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	return t, tx.subtasksChanged(t.parentID)
 }
 
-// placeNewTask starts a task with its project, parent and column.
+// placeNewTask returns a task that is not yet stored, with only its project, parent and column decided.
 func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 	t = new(task)
 	if n.Project != "" || n.Parent == "" {
@@ -161,14 +163,15 @@ func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 	return t, err
 }
 
-// insertTask stores a placed task with what n says of the task itself. The caller refreshes it.
+// insertTask stores a new task whose project and column are set, with the fields of n. It does not add n's blockers or
+// subtasks. The caller must refresh the task.
 func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	p := t.project
 	t.assigneeID, err = tx.assignee(p, n.Assignee)
 	if err != nil {
 		return err
 	}
-	p.LastNumber++ // which is stored with its event
+	p.LastNumber++ // recording the event below also stores this
 	t.number = p.LastNumber
 	t.publicID, t.createdBy, t.createdAt, t.updatedAt = textutil.NewID(), tx.Me.ID, tx.Now, tx.Now
 	t.title, t.priority, t.due, t.needsReview = n.Title, cmp.Or(n.Priority, Normal), n.Due, n.NeedsReview
@@ -185,6 +188,7 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	return tx.record(t, store.Event{Kind: EventCreated, After: t.title})
 }
 
+// addLineage adds a new task to the lineage table, which pairs every task with itself and with each of its ancestors.
 func (tx *tx) addLineage(t *task) error {
 	if err := tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) VALUES ($1, $1)`, t.id); err != nil {
 		return err
@@ -196,6 +200,7 @@ func (tx *tx) addLineage(t *task) error {
 		t.id, t.parentID)
 }
 
+// addParts stores a new task's description, labels and checklist, and indexes the task for search.
 func (tx *tx) addParts(t *task, n NewTask) error {
 	if n.Description != "" {
 		if err := tx.setDescription(t, n.Description); err != nil {
@@ -211,7 +216,8 @@ func (tx *tx) addParts(t *task, n NewTask) error {
 	return tx.index(taskTerms, t.searched(n.Description, n.Labels, nil))
 }
 
-// assignee reads a name. A task's scope assigns only to itself, so that it cannot steer other assistants.
+// assignee finds whom to assign a task to, or zero for nobody. A token for one task assigns only to its own assistant,
+// also when name is empty, so that it cannot steer other assistants.
 func (tx *tx) assignee(p *project, name string) (store.RowID, error) {
 	if name == "" {
 		if tx.Me.TaskID != 0 {

@@ -19,7 +19,8 @@ type step struct {
 	start bool
 }
 
-// refuseCycles checks tasks that have just been given blockers. Any new cycle passes through one of their starts.
+// refuseCycles refuses blockers that would make tasks wait for each other. It searches depth first from the start of
+// each task that has just been given blockers, since any new cycle must pass through one of those.
 func (tx *tx) refuseCycles(tasks []*task) error {
 	var path []step
 	onPath, cleared := map[step]bool{}, map[step]bool{}
@@ -45,6 +46,7 @@ func (tx *tx) refuseCycles(tasks []*task) error {
 	return sliceutil.ForEach(tasks, func(t *task) error { return visit(step{t.id, true}) })
 }
 
+// waitsFor loads the steps that s waits for directly.
 func (tx *tx) waitsFor(s step) ([]step, error) {
 	ends, start := `SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id`, s.task
 	if s.start {
@@ -61,6 +63,7 @@ func (tx *tx) waitsFor(s step) ([]step, error) {
 	return next, err
 }
 
+// cycleError is the refusal that lists the tasks of a cycle, up to the first 20.
 func (tx *tx) cycleError(cycle []step) error {
 	const shown = 20
 	cycle = slices.CompactFunc(cycle, func(a, b step) bool { return a.task == b.task })
@@ -78,6 +81,7 @@ func (tx *tx) cycleError(cycle []step) error {
 		"A task waits for its blockers, its ancestors' blockers and its subtasks. Leave out one of the links.", strings.Join(names, " → "))
 }
 
+// nameInCycle names a task in that refusal, without revealing one that is outside the caller's scope.
 func (tx *tx) nameInCycle(id store.RowID) (string, error) {
 	ok, err := tx.inTaskScope(id)
 	if err != nil {
@@ -90,7 +94,7 @@ func (tx *tx) nameInCycle(id store.RowID) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// A new task's key goes away with the refusal.
+	// The refusal rolls back a new task, so its key would mean nothing to the caller.
 	if t.isNew {
 		return textutil.Quote(cmp.Or(t.ref, t.title)), nil
 	}
@@ -107,16 +111,16 @@ type node struct {
 	start, end vertex
 }
 
-// edge leads to a blocker.
+// edge is a link from a task to one of its blockers.
 type edge struct {
 	to *node
-	// settled links are never the ones to be cut.
+	// settled marks a link that [cutCycles] must keep, and cut one that it has dropped.
 	settled, cut bool
 	byAssistant  bool
-	name         string // of the blocker, in the file
+	name         string // how the imported file names the blocker
 }
 
-// vertex is how far a search has come with a task's start or its end.
+// vertex is the state of the depth-first search at a task's start or end. next is the index of the edge to follow next.
 type vertex struct {
 	node         *node
 	next         int
@@ -127,7 +131,8 @@ func (n *node) setParent(parent *node) {
 	n.parent, parent.children = parent, append(parent.children, n)
 }
 
-// follow gives the vertex that v's next edge leads to, or nil after its last. The link is set if that edge is one.
+// follow returns the vertex that v's next edge leads to, or nil if none is left. If that edge is a link to a blocker,
+// it returns the link too.
 func (v *vertex) follow() (*vertex, *edge) {
 	n := v.node
 	switch {
@@ -151,8 +156,8 @@ func (n *node) vertex(start bool) *vertex {
 	return &n.end
 }
 
-// cutCycles marks links as cut until no tasks wait for each other. Each edge is passed once, so it takes linear time.
-// The settled links must have no cycle among themselves, and parents none.
+// cutCycles marks links to blockers as cut until no tasks wait for each other. Each edge is passed once, so it takes
+// linear time. The parents and the settled links must not form a cycle by themselves.
 func cutCycles(nodes []*node) {
 	for _, n := range nodes {
 		path := []*vertex{n.vertex(false)}
@@ -172,7 +177,8 @@ func cutCycles(nodes []*node) {
 	}
 }
 
-// cutLatest goes back along a path that has closed on itself to the last link that may be cut.
+// cutLatest breaks the cycle that a path has just closed. It cuts the path's last link that is not settled, and returns
+// the path up to there.
 func cutLatest(path []*vertex) []*vertex {
 	for ; len(path) > 0; path = path[:len(path)-1] {
 		v := path[len(path)-1]
@@ -185,7 +191,7 @@ func cutLatest(path []*vertex) []*vertex {
 	return path
 }
 
-// loadGraph gives a project's tasks by their rows.
+// loadGraph loads a project's tasks with their parents and blockers, by row id. settled is set on every link.
 func (tx *tx) loadGraph(p *project, settled bool) (map[store.RowID]*node, error) {
 	graph := map[store.RowID]*node{}
 	at := func(id store.RowID) *node {

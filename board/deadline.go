@@ -7,15 +7,16 @@ import (
 	"docket/board/internal/store"
 )
 
-// dueProjects selects the projects with a question past its time $1, or with a claim or a permission prompt
-// that was not renewed by $2.
+// dueProjects selects the projects that have a question which expired by $1, or a claim or a permission prompt whose
+// lease ran out by $2.
 const dueProjects = `SELECT t.project_id FROM questions q JOIN tasks t ON t.id = q.task_id
 		WHERE q.state = 'open' AND q.expires_at IS NOT NULL AND q.expires_at <= $1
 	UNION ALL SELECT t.project_id FROM questions q JOIN tasks t ON t.id = q.task_id
 		WHERE q.state = 'open' AND q.held_until IS NOT NULL AND q.held_until <= $2
 	UNION ALL SELECT t.project_id FROM claims c JOIN tasks t ON t.id = c.task_id WHERE c.expires_at <= $2`
 
-// checkDeadlines comes first in every operation, so that no answer depends on whether a sweep has run.
+// checkDeadlines returns [store.ErrDeadlineDue] if a question has expired or a lease has run out. It comes first in
+// every operation, so that no result depends on whether the background sweep has run yet.
 func (tx *tx) checkDeadlines() error {
 	next, err := sqldb.One(tx.SQL, scanDeadlines, `SELECT
 		(SELECT min(expires_at) FROM questions WHERE state = 'open' AND expires_at IS NOT NULL),
@@ -31,7 +32,7 @@ func (tx *tx) checkDeadlines() error {
 	return nil
 }
 
-// deadlines holds the earliest of each kind, or zero.
+// deadlines holds the earliest deadline of any question, permission prompt and claim. Each is zero if there is none.
 type deadlines struct{ question, prompt, claim store.Instant }
 
 func scanDeadlines(r sqldb.Row) (d deadlines, err error) {
@@ -39,7 +40,7 @@ func scanDeadlines(r sqldb.Row) (d deadlines, err error) {
 	return d, err
 }
 
-// settleDeadlines settles what is due in one project.
+// settleDeadlines picks one project that has deadlines due, and expires its questions and lapses its claims.
 func (b *Board) settleDeadlines(ctx context.Context) error {
 	if err := b.creditDowntime(ctx); err != nil {
 		return err
@@ -69,7 +70,8 @@ func (b *Board) settleDeadlines(ctx context.Context) error {
 	})
 }
 
-// settleEarliest adds 0 to the project so that the search starts from what is due, not from all its tasks.
+// settleEarliest handles a project's earliest deadline that is due, and reports whether there was one. The "+ 0" keeps
+// the query off the index by project, so that it reads the few due rows and not all of the project's tasks.
 func (tx *tx) settleEarliest(p *project) (bool, error) {
 	var questionID, taskID store.RowID
 	var at store.Instant

@@ -47,8 +47,8 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 	})
 }
 
-// unlinkDependents removes the links from other tasks to t and its subtasks. An open task's link is refused,
-// since losing it could start work that nobody meant to start.
+// unlinkDependents removes t and its subtasks from the blockers of other tasks. It refuses if one of those is still
+// open, since unblocking it could start work that nobody meant to start.
 func (tx *tx) unlinkDependents(t *task) error {
 	links, err := sqldb.All(tx.SQL, func(r sqldb.Row) (ids [2]store.RowID, err error) {
 		err = r.Scan(&ids[0], &ids[1])
@@ -71,6 +71,7 @@ func (tx *tx) unlinkDependents(t *task) error {
 	})
 }
 
+// erase deletes one task, with its handles and its entries in the search index.
 func (tx *tx) erase(t *task) error {
 	if err := tx.eraseHandles(t); err != nil {
 		return err
@@ -93,7 +94,8 @@ type erased struct {
 
 func (e erased) any() bool { return e.content || len(e.tasks) > 0 }
 
-// eraseCopies removes what other rows repeat of deleted tasks. It comes last, so that it runs once for a whole tree.
+// eraseCopies removes the text of deleted tasks from stored replies, notices and the search index. It runs just before
+// the commit, so that it runs once for a whole tree.
 func (tx *tx) eraseCopies() error {
 	if len(tx.erased.tasks) == 0 {
 		return nil
@@ -155,7 +157,8 @@ func (r *HandleReply) leaveOut(keys map[string]bool) (found bool) {
 	return found
 }
 
-// emptyLog drops the earlier versions of pages that SQLite's log keeps, if a deletion has left any. A long read can put that off.
+// emptyLog empties SQLite's write-ahead log after a deletion, since old pages there still hold the deleted data. If a
+// long read prevents that, staleLog stays set so that a later call tries again.
 func (b *Board) emptyLog(ctx context.Context) error {
 	if !b.staleLog.Swap(false) {
 		return nil

@@ -11,7 +11,7 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// TaskText is the part of a task that its editor holds.
+// TaskText is the text of a task that a person edits.
 type TaskText struct {
 	Title, Description string
 }
@@ -22,6 +22,7 @@ func (b *Board) EditText(ctx context.Context, a Actor, ref string, seen, wanted 
 	return b.actAsPerson(ctx, a, ref, "merge an edit", func(tx *tx, t *task) error { return tx.mergeEdit(t, seen, wanted) })
 }
 
+// mergeEdit makes a three-way merge of an edit with the task's present title and description, and saves it.
 func (tx *tx) mergeEdit(t *task, seen, wanted TaskText) (err error) {
 	if wanted.Title != seen.Title {
 		if err := refusal.CheckLine("title", &wanted.Title, refusal.MaxLine); err != nil {
@@ -99,7 +100,7 @@ func (b *Board) PutBackDescription(ctx context.Context, a Actor, ref, event, see
 	})
 }
 
-// collisions holds the fields that two people changed in different ways, as [Error.Fields] does.
+// collisions holds the fields that two people changed in different ways, each with a message for [Error.Fields].
 type collisions map[string]string
 
 const changedByAnother = "Somebody else has changed this."

@@ -8,7 +8,8 @@ import (
 	"docket/board/internal/wake"
 )
 
-// runHeartbeat has a goroutine of its own, since a sweep can wait for the database.
+// runHeartbeat records regularly that the server is running, so that a missing beat shows as downtime. It is separate
+// from the sweep, which can be held up by the database.
 func (b *Board) runHeartbeat(ctx context.Context) {
 	ticker := time.NewTicker(store.HeartbeatEvery)
 	defer ticker.Stop()
@@ -29,8 +30,8 @@ func (tx *tx) processedUntil() store.Instant {
 	return tx.Now.Add(-oldest)
 }
 
-// lapseUntil is the latest deadline of a claim or a permission prompt that may lapse now.
-// It is zero in a command, and is never later than the start of downtime that has not been made up for.
+// lapseUntil is the cutoff for leases: a claim or a permission prompt that ran out by then may lapse now. It is never
+// later than the start of downtime that has not been credited yet. Outside a server it is zero, so nothing lapses.
 func (tx *tx) lapseUntil() store.Instant {
 	if !tx.board.store.Serving {
 		return 0
@@ -39,8 +40,8 @@ func (tx *tx) lapseUntil() store.Instant {
 	return min(tx.processedUntil(), tx.Now.Add(-owedFor))
 }
 
-// creditDowntime makes up to the holders of claims, and the askers of permission prompts, for time in which they could not renew.
-// Callers share one run, so that no gap is added twice.
+// creditDowntime extends claims and permission prompts after downtime, during which nobody could renew them. Concurrent
+// callers share one run, so that no gap is credited twice.
 func (b *Board) creditDowntime(ctx context.Context) error {
 	if _, owed := b.store.Uptime.Outstanding(); !owed || !b.store.Serving {
 		return nil
@@ -68,8 +69,9 @@ func (b *Board) creditDowntime(ctx context.Context) error {
 	return err
 }
 
-// extendLeases gives a full period where a gap was long, or at least half of that period. Shorter gaps are only added to the
-// time that is left, so that a server which often stalls for a moment still lapses the claims of dead holders.
+// extendLeases extends the running leases of claims and permission prompts after downtime. A lease starts again in full
+// after a gap of 3 seconds or more, or of at least half the lease. Shorter gaps are only added to the time that is
+// left, so that a server which often stalls for a moment still lapses the claims of dead holders.
 //
 // It takes no project's lock, since a project that is stuck would then hold up all the others.
 func (tx *tx) extendLeases(d store.Downtime) error {

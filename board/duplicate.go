@@ -9,8 +9,8 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// Duplicate copies a task and its subtasks as new work in the backlog, with their words, labels, unticked checklists and blockers.
-// It copies no history, question, result or attachment. Only people can.
+// Duplicate copies a task and its subtasks as new work in the backlog, with their titles, descriptions, labels,
+// unticked checklists and blockers. It copies no history, question, result or attachment. Only people can.
 func (b *Board) Duplicate(ctx context.Context, a Actor, ref string) (Task, error) {
 	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
@@ -31,7 +31,7 @@ func (b *Board) Duplicate(ctx context.Context, a Actor, ref string) (Task, error
 	})
 }
 
-// duplicate makes a copy with no parent, so nothing waits for it and it can close no cycle.
+// duplicate copies root and its descendants. The copy has no parent and nothing waits for it, so it needs no check for cycles.
 func (tx *tx) duplicate(root *task) (*task, error) {
 	ids, err := tx.QueryIDs(`SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, root.id) // parents come first
 	if err != nil {
@@ -57,6 +57,7 @@ func (tx *tx) duplicate(root *task) (*task, error) {
 	return copies[root.id], tx.refreshBeneath(copies[root.id])
 }
 
+// copyTask stores a copy of one task beneath parent. If parent is nil, the title starts with "Copy of".
 func (tx *tx) copyTask(t, parent *task) (c *task, err error) {
 	c = &task{project: t.project}
 	n := t.asNewTask()
@@ -83,7 +84,7 @@ func (tx *tx) copyTask(t, parent *task) (c *task, err error) {
 	return c, tx.insertTask(c, n)
 }
 
-// copyBlockers links a copy to the copies of its blockers, and to those outside that were not copied.
+// copyBlockers gives a task's copy the same blockers, using a blocker's copy where there is one.
 func (tx *tx) copyBlockers(id store.RowID, copies map[store.RowID]*task) error {
 	blockers, err := store.LoadAll(tx.Tx, tx.task, `SELECT blocker_id FROM blockers WHERE task_id = $1`, id)
 	if err != nil {

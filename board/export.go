@@ -10,7 +10,7 @@ import (
 	"docket/board/internal/store"
 )
 
-// Export says what to export, and receives it. It is all of one moment.
+// Export says what to export, and holds the functions that receive it. Everything comes from one snapshot.
 type Export struct {
 	// Project is a key. Without one, every project that the actor sees is exported.
 	Project string
@@ -89,12 +89,13 @@ func (ex *exporter) writeProject(ctx context.Context, p *project) error {
 		if err != nil {
 			return err
 		}
-		clear(ex.tasks)
+		clear(ex.tasks) // or the transaction's cache would grow to hold the whole project
 		t.Place = row.place
 		return ex.Task(t)
 	})
 }
 
+// head exports a project without its tasks.
 func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	s = PortableProject{
 		Key: p.Key, Name: p.Name, Instructions: p.Instructions,
@@ -124,6 +125,7 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	return s, err
 }
 
+// portable exports one task.
 func (ex *exporter) portable(id store.RowID) (s PortableTask, err error) {
 	t, err := ex.task(id)
 	if err != nil {
@@ -155,7 +157,7 @@ func (ex *exporter) portable(id store.RowID) (s PortableTask, err error) {
 	return s, err
 }
 
-// into makes a step that loads one part.
+// into returns a step for [sliceutil.InOrder] that stores load(of) in part.
 func into[K, T any](part *T, of K, load func(K) (T, error)) func() error {
 	return func() (err error) {
 		*part, err = load(of)
@@ -163,7 +165,7 @@ func into[K, T any](part *T, of K, load func(K) (T, error)) func() error {
 	}
 }
 
-// whoColumn scans a column that holds an actor.
+// whoColumn is a Scan destination that turns an actor's row id into a [PortableWho].
 type whoColumn struct {
 	names map[store.RowID]PortableWho
 	who   *PortableWho
@@ -178,7 +180,7 @@ func (c whoColumn) Scan(src any) error {
 	return err
 }
 
-// sortPeople gives an order that does not depend on who joined first.
+// sortPeople sorts by email address and then name, so that an export does not depend on who joined first.
 func sortPeople[T any](all []T, who func(T) PortableWho) {
 	slices.SortFunc(all, func(a, b T) int {
 		return cmp.Or(cmp.Compare(who(a).Email, who(b).Email), cmp.Compare(who(a).Name, who(b).Name))

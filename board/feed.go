@@ -9,18 +9,18 @@ import (
 	"docket/board/internal/wake"
 )
 
-// feedEnd is the cursor that passes over every event so far.
+// feedEnd is the cursor that skips every event so far.
 const feedEnd = "now"
 
-// Feed asks for what has happened to a project's tasks since a cursor. The cursor "now" passes over every event so far.
+// Feed asks for what has happened to a project's tasks since a cursor. The cursor "now" skips every event so far.
 type Feed struct {
 	Project string
 	Paging
-	// Timeout is how long to wait for an event if there is none yet: at most 240 seconds. Zero looks once.
+	// Timeout is how long to wait for an event if there is none yet: at most 240 seconds. Zero does not wait.
 	Timeout time.Duration
 }
 
-// TaskEvent is an event with the key of its task. That is empty for the deletion of a task without a parent.
+// TaskEvent is an event with the key of its task. For a deletion, that is the key of the deleted task.
 type TaskEvent struct {
 	Event
 	Task string
@@ -62,20 +62,21 @@ func (tx *tx) feed(p *project, paging Paging) (page Page[TaskEvent], err error) 
 	return page, err
 }
 
-// feedCondition leaves out changes of settings and members, which are no part of any task.
+// feedCondition selects the events of the caller's feed. It leaves out changes of settings and members, which belong to no task.
 func (tx *tx) feedCondition(p *project) *sqldb.Where {
 	w := new(sqldb.Where)
 	if tx.Me.TaskID == 0 {
 		w.And(`project_id = ? AND kind <> ?`, p.ID, store.EventConfigured)
 	} else {
-		// Naming the project too would have a quiet task's feed walk all of a busy project's events.
+		// No condition on the project here: with one, a quiet task's feed would scan all of a busy project's events.
 		w.And(`task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.Me.TaskID)
 	}
 	return w
 }
 
-// feedStart goes by the last event in scope, not the project's, whose number would tell of work outside it.
-// That number never falls: a deletion takes events away, but leaves a later one on the parent.
+// feedStart resolves the cursors "" and "now", and refuses one that is past the last event. It uses the last event in
+// the caller's scope, since the project's last would reveal work outside it. That number never falls: a deletion
+// removes events, but adds a later one on the parent.
 func (tx *tx) feedStart(p *project, cursor string) (string, error) {
 	if cursor == "" {
 		return store.CursorOf([]int64{0}), nil
@@ -90,7 +91,7 @@ func (tx *tx) feedStart(p *project, cursor string) (string, error) {
 		return cursor, err
 	}
 	if key[0] > int64(last) {
-		// Left alone, it would silently miss events until the numbers caught up.
+		// A reader with this cursor would silently miss events until the numbers caught up.
 		return cursor, Invalid.Errorf(
 			"That cursor is ahead of these events: it is from another project or scope, or the board was restored. Start again without it.")
 	}

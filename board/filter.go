@@ -26,7 +26,8 @@ type TaskFilter struct {
 	CreatedBy  string
 	Label      string
 	Parent     string
-	// Query is a task's key, or words that its title, description and labels, or one of its comments, all hold.
+	// Query is a task's key, or words to search for. They must all be in its title, description and labels, or all in
+	// one of its comments.
 	Query          string
 	IncludeResults bool
 	// Sort replaces the list's usual order, and Reversed turns that round.
@@ -47,7 +48,8 @@ const (
 
 func (f TaskFilter) onlyReady() bool { return f.Ready != nil && *f.Ready }
 
-// filter leaves out the query and the traits, which decide where the SQL starts from. few says that it has a short way to start.
+// filter adds f's conditions to w, except for the search and the [indexedFilter] ones, which decide what index the
+// query starts from. few says that another condition already narrows it to a few tasks.
 func (tx *tx) filter(w *sqldb.Where, f TaskFilter, projects []*project, few bool) error {
 	if f.Archived {
 		w.And(`t.archived`)
@@ -90,6 +92,8 @@ func (tx *tx) filter(w *sqldb.Where, f TaskFilter, projects []*project, few bool
 	return tx.inColumn(w, f.Column, projects, few)
 }
 
+// inColumn keeps the tasks that are in the named column of any of the projects. If few is set, it keeps SQLite off the
+// index by column, since the query has a better one.
 func (tx *tx) inColumn(w *sqldb.Where, name string, projects []*project, few bool) error {
 	if name == "" || len(projects) == 0 {
 		return nil
@@ -126,12 +130,15 @@ func (tx *tx) byDue(w *sqldb.Where, due DueFilter) error {
 	return nil
 }
 
-// indexedFilter is a label, an assignee or a creator that a filter asks for. Each has an index, but may be on a handful of tasks or on
-// nearly all: a worker's label ends up on all that it has ever done. SQLite cannot tell which, so [tx.isCommon] looks.
+// indexedFilter is a filter by label, assignee or creator. Each has an index, but may match a handful of tasks or
+// nearly all: a worker's label ends up on all that it has ever done. SQLite cannot tell which, so [tx.isCommon] counts,
+// and the query is written to suit.
 type indexedFilter struct {
-	// uses is the FROM and WHERE of its rows in that index, and task and project are columns there.
+	// uses is the FROM and WHERE that select the matches from the index. task and project name the columns there that
+	// hold their ids.
 	uses, task, project string
-	// checked and walked are the same condition on tasks t. Only walked, which a label lacks, lets a query follow the index.
+	// checked and walked are the same condition on a task t, written two ways. checked is tested row by row, and walked
+	// lets the query use the index. A label has no walked.
 	checked, walked string
 	value           any
 	projects        []store.RowID
@@ -146,6 +153,7 @@ func labelFilter(name string, projects ...store.RowID) indexedFilter {
 	}
 }
 
+// whoFilter makes the filter for a column that holds an actor: assignee_id or created_by.
 func (tx *tx) whoFilter(column, name string, projects []store.RowID) (indexedFilter, error) {
 	who, err := tx.findWho(name, inProjects(projects...))
 	return indexedFilter{
@@ -176,19 +184,21 @@ func (tx *tx) indexedFilters(f TaskFilter, projects ...store.RowID) (all []index
 	return append(all, t), err
 }
 
-// rows is uses in the trait's projects. What is common in another must neither be counted nor read.
+// rows returns the FROM and WHERE that select the filter's matches in its projects only, so that matches in other
+// projects are neither counted nor read.
 func (t indexedFilter) rows(w *sqldb.Where) string {
 	return w.Bind(t.uses, t.value) + ` AND ` + sqldb.Among(w, t.project, t.projects)
 }
 
-// isCommon reports whether a trait is on too many tasks to read them all.
+// isCommon reports whether a filter matches more than manyHits tasks, which is too many to read them all.
 func (tx *tx) isCommon(t indexedFilter) (bool, error) {
 	var w sqldb.Where
 	rows := t.rows(&w)
 	return tx.HasMore(rows, w.Args, manyHits)
 }
 
-// keep starts a query from a trait's tasks, unless it is common: then each task that the query meets is checked.
+// keep adds the filter to a query. A rare filter makes the query start from its matches. A common one is tested on each
+// task that the query reads.
 func (t indexedFilter) keep(w *sqldb.Where, common bool) {
 	if common {
 		w.And(t.checked, t.value)
@@ -197,7 +207,7 @@ func (t indexedFilter) keep(w *sqldb.Where, common bool) {
 	}
 }
 
-// walk lets a query follow the trait's index, however many tasks it holds.
+// walk adds the filter so that the query uses its index, however many tasks match.
 func (t indexedFilter) walk(w *sqldb.Where) {
 	if t.walked == "" {
 		t.keep(w, false)

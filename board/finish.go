@@ -14,7 +14,7 @@ import (
 // Finish ends a task, or hands it back.
 type Finish struct {
 	Task string `json:"Task"`
-	// ClaimID is needed by an assistant if the task is claimed, and stands in for Task.
+	// ClaimID is required from an assistant if the task is claimed. If Task is empty, the claimed task is used.
 	ClaimID string `json:"ClaimID"`
 	// Status is completed, failed or cancelled, unless HandBack is set.
 	Status Status `json:"Status"`
@@ -78,6 +78,7 @@ func (b *Board) FinishTask(ctx context.Context, a Actor, f Finish) (Finished, er
 	})
 }
 
+// finishOnce is finish, except that a repeated request id returns the task and the review from the first time.
 func (tx *tx) finishOnce(f Finish) (t *task, reviewID store.RowID, err error) {
 	r, err := findRequest(tx, f.RequestID, f)
 	if err != nil {
@@ -100,6 +101,7 @@ func (tx *tx) finishOnce(f Finish) (t *task, reviewID store.RowID, err error) {
 	return t, reviewID, tx.remember(r, t, r.made)
 }
 
+// finish ends or hands back a task. reviewID is the review that the work went to, or zero.
 func (tx *tx) finish(f Finish) (t *task, reviewID store.RowID, err error) {
 	f.HandBack = f.ending() == HandedBack
 	if err := f.check(); err != nil {
@@ -135,6 +137,8 @@ func (tx *tx) finish(f Finish) (t *task, reviewID store.RowID, err error) {
 	return t, reviewID, err
 }
 
+// endOrSubmit ends a task with f's outcome. If an assistant completed it and it needs review, it submits the work for
+// review instead.
 func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
 	o := Outcome{Status: f.Status, Summary: f.Summary, Result: f.Result}
 	if !tx.Me.IsAssistant() {
@@ -158,6 +162,7 @@ func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
 	return reviewID, tx.Exec(`UPDATE claims SET review_id = $2 WHERE id = $1`, held.id, reviewID)
 }
 
+// mayFinish says why the caller cannot finish t in this way, or returns nil if it can.
 func (tx *tx) mayFinish(t *task, f Finish) error {
 	if err := t.mustBeWork(); err != nil {
 		return err
@@ -210,6 +215,8 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 	return nil
 }
 
+// askToConfirm returns a [Conflict] that says what completing t would override, such as open questions or subtasks. It
+// returns nil if there is nothing to confirm.
 func (tx *tx) askToConfirm(t *task) error {
 	questions, err := tx.openQuestionCount(t)
 	if err != nil {

@@ -16,7 +16,8 @@ import (
 
 const maxFollowed = 500
 
-// follow runs look until it fails, ctx ends or the board drains. A stream without room is refused before it has told anything.
+// follow runs a stream. It calls look at once, and again when a watched topic is woken or the time that look returned has passed,
+// until look fails, ctx ends or the board drains. If no stream slot is free, it refuses before the first call.
 func (b *Board) follow(ctx context.Context, a Actor, look func(watch func(...wake.Topic)) (within time.Duration, err error)) error {
 	s := b.store.Slot(a, wake.StreamSlot)
 	if err := s.Take(); err != nil {
@@ -28,7 +29,7 @@ func (b *Board) follow(ctx context.Context, a Actor, look func(watch func(...wak
 	})
 }
 
-// KnownHandles keeps, of up to 500 handles, those that the actor has. It polls none.
+// KnownHandles returns those of up to 500 handle ids that the actor can use. It does not poll them.
 func (b *Board) KnownHandles(ctx context.Context, a Actor, ids []string) ([]string, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (known []string, err error) {
 		if err := refusal.CheckCount("handles in one listen", len(ids), maxFollowed); err != nil {
@@ -48,10 +49,11 @@ func (b *Board) KnownHandles(ctx context.Context, a Actor, ids []string) ([]stri
 	})
 }
 
-// FollowHandles polls handles, whenever they may have changed, until ctx ends or the board drains.
-// tell first gets none, so that a caller can still back out before a poll collects an answer. Then it gets them all,
-// and then those that had not ended. It runs outside any transaction, so it can be slow.
-// If a working handle goes missing, that is [NotFound]: nothing else would tell its assistant to stop waiting.
+// FollowHandles polls handles, whenever they may have changed, until ctx ends or the board drains. tell is first called
+// with no handles, so that the caller can still back out before a poll collects an answer. Then it gets them all, and
+// after that those that were still working at the previous call. It runs outside any transaction, so it may be slow.
+//
+// If a working handle disappears, the stream ends with [NotFound], since nothing else would tell its assistant to stop waiting.
 func (b *Board) FollowHandles(ctx context.Context, a Actor, ids []string, tell func([]Handle) error) error {
 	begin := sync.OnceValue(func() error { return tell(nil) })
 	return b.follow(ctx, a, func(watch func(...wake.Topic)) (time.Duration, error) {
@@ -105,12 +107,12 @@ func (b *Board) FollowChanges(ctx context.Context, a Actor, subjects []Scope, te
 	})
 }
 
-// changeMark moves whenever something changes that the caller sees of a project or a task.
+// changeMark sums up the state of a project or a task, as far as the caller sees it. If two marks differ, something has changed.
 type changeMark struct {
 	seen    bool
 	event   int64
 	blocked bool
-	// projectEvent spares the search of a subtree while its project is quiet.
+	// projectEvent is the project's last event. While it stays the same, the task's subtree need not be searched again.
 	projectEvent int64
 }
 
@@ -119,6 +121,7 @@ func (p changeMark) sameAs(other changeMark) bool {
 	return p == other
 }
 
+// changeMarks returns the present mark of each subject. One that the caller cannot see gets the zero mark.
 func (tx *tx) changeMarks(subjects []Scope, known map[Scope]changeMark, watch func(...wake.Topic)) (map[Scope]changeMark, error) {
 	now := map[Scope]changeMark{}
 	for _, s := range subjects {

@@ -47,7 +47,7 @@ func (tx *tx) mustHaveNoOpenSubtasks(t *task) error {
 		WithToolAdvice("those first", "those first; list_tasks with parent "+t.key()+" shows them")
 }
 
-// unmetBlockersOf leaves out those that the caller may not see.
+// unmetBlockersOf lists the blockers of t that are not completed, leaving out those that the caller may not see.
 func (tx *tx) unmetBlockersOf(t *task) ([]Blocker, error) {
 	if !t.blocked {
 		return nil, nil
@@ -56,6 +56,7 @@ func (tx *tx) unmetBlockersOf(t *task) ([]Blocker, error) {
 	return slices.DeleteFunc(blockers, func(b Blocker) bool { return b.Status == Completed }), err
 }
 
+// nameBlockers lists blockers for a refusal. An empty list means that the caller may see none of them.
 func nameBlockers(blockers []Blocker) string {
 	if len(blockers) == 0 {
 		return outOfScope
@@ -75,7 +76,8 @@ func (tx *tx) mustBeUnblocked(t *task) error {
 	return Conflict.Errorf("%s is blocked by %s, which must be completed first.", t.key(), nameBlockers(unmet))
 }
 
-// mustHaveConfirmedBlockers is for a review, during which a blocker can be added or reopened.
+// mustHaveConfirmedBlockers refuses to accept a review unless the person has confirmed every unmet blocker. A blocker
+// can be added or reopened while the review is open.
 func (tx *tx) mustHaveConfirmedBlockers(t *task, confirmed []string) error {
 	unmet, err := tx.unmetBlockersOf(t)
 	if err != nil {

@@ -7,8 +7,9 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// endGroupIfDone ends a group whose subtasks all have, unless it waits for a question or, to complete, for a blocker.
-// It runs when a subtask ends, not whenever that is so, which is why a group that was reopened stays open until then.
+// endGroupIfDone ends a group once all its subtasks have ended: as failed if any failed, as cancelled if none completed, and
+// otherwise as completed or by going to review. An open question delays any ending, and an unmet blocker delays completing. It is
+// triggered by changes such as a subtask's end, so a reopened group does not end again at once.
 func (tx *tx) endGroupIfDone(t *task) error {
 	open, err := tx.hasOpenSubtasks(t)
 	if err != nil {
@@ -42,7 +43,8 @@ func (tx *tx) endGroupIfDone(t *task) error {
 	return tx.end(t, o)
 }
 
-// endGroupIfFreed is for a task whose question has ended or whose blocker is met. If it is a group, that may have been all it waited for.
+// endGroupIfFreed ends a group that was waiting only for a question or a blocker that is now out of the way. A reopened
+// group stays open until another subtask has ended. It does nothing to other tasks.
 func (tx *tx) endGroupIfFreed(t *task) error {
 	if !t.group || t.status.Ended() {
 		return nil
@@ -64,7 +66,7 @@ func (tx *tx) subtaskEndedSinceReopening(t *task) (bool, error) {
 		AND (e.at, e.id) > (SELECT at, id FROM events WHERE task_id = $1 AND kind = $3 ORDER BY id DESC LIMIT 1)`, t.id, EventEnded, EventReopened)
 }
 
-// endFreedGroupsBeneath is for a task that has lost a blocker, which its descendants inherited.
+// endFreedGroupsBeneath calls endGroupIfFreed on t and its descendants. Call it when t has lost a blocker, which they inherited.
 func (tx *tx) endFreedGroupsBeneath(t *task) error {
 	groups, err := tx.tasksFrom(
 		`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.is_group AND t.status`+isOpen, t.id)

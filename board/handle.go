@@ -20,12 +20,13 @@ const (
 	CreateHandle HandleKind = "create"
 )
 
-// Handle is an assistant's receipt for one wait, which outlives connections and restarts. It expires; its tasks do not.
+// Handle is a stored wait, which an assistant polls by its id. It outlives connections and restarts. By default it
+// expires after 30 days unless it is polled, and its tasks stay on the board even then.
 type Handle struct {
 	// ID is empty if there was nothing left to wait for, so that no handle was stored.
 	ID   string
 	Kind HandleKind
-	// Status is [Working], and then for good [Completed] or [Cancelled].
+	// Status starts as [Working], and changes once, to [Completed] or [Cancelled].
 	Status                          Status
 	CreatedAt, UpdatedAt, ExpiresAt time.Time
 	// PollInterval and Pending are set while it is working, and Reply once it is completed.
@@ -51,10 +52,11 @@ type handle struct {
 	awaited
 }
 
-// claimedTaskPosition marks the task of a handle's claim among those that it waits for.
+// claimedTaskPosition is the position in handle_tasks of the task that the handle's claim is on. It sorts before the
+// awaited tasks, which count from 0.
 const claimedTaskPosition = -1
 
-// handle loads a handle by row, with no access check.
+// handle loads a handle by its row id, with no access check.
 func (tx *tx) handle(id store.RowID) (*handle, error) {
 	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM handle_tasks WHERE handle_id = $1 ORDER BY position`, id)
 	if err != nil {
@@ -91,7 +93,8 @@ func (tx *tx) handle(id store.RowID) (*handle, error) {
 var errNoHandle = NotFound.Errorf("There is no such handle, or it has expired. Its task is still on the board.").
 	WithToolAdvice("on the board", "on the board: get_board lists your claims and questions")
 
-// findHandle finds one of the caller's handles. A narrower scope than it was made in does not, since its reply would say too much.
+// findHandle finds one of the caller's unexpired handles. A token with a narrower scope than the one that made the
+// handle does not find it, since the reply could show tasks outside that scope.
 func (tx *tx) findHandle(publicID string) (*handle, error) {
 	id, err := tx.QueryID(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`,
 		textutil.NameKey(publicID), tx.Me.ID, tx.Now)
@@ -127,7 +130,7 @@ func (tx *tx) findHandle(publicID string) (*handle, error) {
 	return h, nil
 }
 
-// handlesOn loads the unexpired handles that watch a task and meet a condition on h.
+// handlesOn loads the unexpired handles that watch a task and meet an SQL condition, in which h is the handle.
 func (tx *tx) handlesOn(taskID store.RowID, condition string, args ...any) ([]*handle, error) {
 	var w sqldb.Where
 	w.And(`w.task_id = ? AND h.expires_at > ?`, taskID, tx.Now)
@@ -139,10 +142,10 @@ func (tx *tx) handlesOn(taskID store.RowID, condition string, args ...any) ([]*h
 
 const (
 	defaultHandleTTL = 30 * 24 * time.Hour
-	maxOpenHandles    = 10_000
+	maxOpenHandles   = 10_000
 )
 
-// WaitWithHandle is [Board.Wait] for an assistant that will come back. w's Timeout is not used.
+// WaitWithHandle is [Board.Wait] that returns a handle to poll instead of blocking. w.Timeout is ignored.
 func (b *Board) WaitWithHandle(ctx context.Context, a Actor, w Wait) (Handle, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Handle, error) { return tx.openHandle(WaitHandle, w) })
 }
@@ -173,6 +176,8 @@ func (b *Board) CreateWithHandle(ctx context.Context, a Actor, n NewTask) (Handl
 	})
 }
 
+// openHandle stores a handle for a wait, and polls it once. If the wait is already over, it stores nothing and returns
+// the reply at once.
 func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 	if !tx.Me.IsAssistant() {
 		return s, Forbidden.Errorf("Only an assistant can have a handle.")
@@ -212,7 +217,8 @@ func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 	return tx.pollHandle(h)
 }
 
-// sameHandle gives a repeated ask or create its first handle. Waits are never shared, since cancelling one must not end another.
+// sameHandle finds the working handle of an earlier, identical ask or create, so that a retry gets the same one. Plain
+// waits never share a handle, since cancelling one must not end another.
 func (tx *tx) sameHandle(h *handle) (*handle, error) {
 	if h.kind == WaitHandle {
 		return nil, nil

@@ -16,7 +16,8 @@ func endsWaits(k EventKind) bool {
 	return k == EventEnded || k == EventSettled || k == EventCancelRequested || k == EventReleased
 }
 
-// endHandles ends the handles whose waits this transaction ended. It comes last, when every cascade is done.
+// endHandles ends the handles whose waits this transaction ended. It runs just before the commit, so that their replies
+// show all of the transaction's changes.
 func (tx *tx) endHandles() error {
 	return sliceutil.ForEach(slices.Sorted(maps.Keys(tx.waitsMayEnd)), func(taskID store.RowID) error {
 		open, err := tx.handlesOn(taskID, `h.status = 'working'`)
@@ -36,6 +37,7 @@ func (tx *tx) endHandles() error {
 	})
 }
 
+// endHandle gives a handle its final status, and stores the reply of a completed one.
 func (tx *tx) endHandle(h *handle, status Status) (err error) {
 	var reply *HandleReply
 	if status == Completed {
@@ -88,17 +90,18 @@ func (tx *tx) eraseHandles(t *task) error {
 	return tx.Exec(`DELETE FROM handles WHERE id IN (SELECT handle_id FROM handle_tasks WHERE task_id = $1)`, t.id)
 }
 
-// HandleReply is what the plain call would have returned when its wait ended.
+// HandleReply is what the same call without a handle would have returned when its wait ended.
 //
-// It is stored as JSON, which makes a fixed format of every type that it holds: a field keeps its tag, and a new field is
-// tagged omitzero. Replies that an earlier release stored lack the new field, so its zero value must make sense.
+// It is stored as JSON, which makes a fixed format of every type that it holds: a field keeps its tag, and a new field
+// is tagged omitzero. Replies that an earlier release stored lack the new field, so its zero value must make sense.
 type HandleReply struct {
 	// Waited is set for a [WaitHandle] and an [AskHandle], and Task for an [AskHandle] and a [CreateHandle].
 	Waited Waited `json:"Waited"`
 	Task   *Task  `json:"Task"`
 }
 
-// replyOf is as the handle's assistant sees things from the handle's scope, whoever the caller is.
+// replyOf builds a handle's reply. It acts as the handle's assistant, in the handle's scope, since the caller may be
+// anybody whose change ended the wait.
 func (tx *tx) replyOf(h *handle) (r *HandleReply, err error) {
 	defer func(me store.Caller) { tx.Me = me }(tx.Me)
 	tx.Me = store.Caller{ID: h.assistantID, RootID: h.rootID, Kind: store.AssistantActor, ProjectID: h.projectID, TaskID: h.taskID}
@@ -142,7 +145,7 @@ func (tx *tx) deliver(h *handle) (r *HandleReply, err error) {
 	return r, tx.Exec(`UPDATE handles SET reply = $2, delivered = TRUE WHERE id = $1`, h.id, store.JSON(&r))
 }
 
-// collectIn collects just the answers that a reply holds, and writes their receipts into it.
+// collectIn marks as collected only the answers that a reply holds, and sets their CollectedAt in the reply.
 func (tx *tx) collectIn(r *HandleReply, t *task) error {
 	questions := []*Question{r.Waited.Question}
 	if r.Task != nil {

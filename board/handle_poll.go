@@ -11,7 +11,8 @@ import (
 	"docket/board/internal/store"
 )
 
-// Handle polls a handle. While it is working, that keeps it and its claim alive. Once it is completed, that collects its answer.
+// Handle polls a handle. Polling a working handle keeps it and its claim alive. Polling a completed one returns its
+// reply, and collects the answers in it.
 func (b *Board) Handle(ctx context.Context, a Actor, id string) (Handle, error) {
 	b.polls.count(b.Now())
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Handle, error) {
@@ -45,7 +46,8 @@ func (tx *tx) pollHandle(h *handle) (s Handle, err error) {
 	return s, err
 }
 
-// renewHandle gives a handle a full life again once under a quarter is left, so that polls seldom write.
+// renewHandle restarts a handle's lifetime once less than a quarter is left, so that most polls write nothing. A 30-day
+// handle is renewed in its last 7.5 days.
 func (tx *tx) renewHandle(h *handle) error {
 	if h.expiresAt.Since(tx.Now) >= h.life/4 {
 		return nil
@@ -59,10 +61,11 @@ func (tx *tx) renewHandle(h *handle) error {
 
 // Pending is what a working [Handle] still waits for.
 type Pending struct {
-	// Task is the first of its tasks that is open, and Ended how many of Count have ended.
+	// Task is the first of the awaited tasks that is still open. Count is how many are awaited, and Ended how many of
+	// those have ended.
 	Task         Card
 	Ended, Count int
-	// Question is the one that it waits for, or the oldest that is open on Task or beneath it.
+	// Question is the awaited question, or else the oldest open one on Task or its descendants.
 	Question *Question
 	// Relayable holds, for a [CreateHandle], the oldest 16 open questions on its task or beneath it that the actor may answer.
 	Relayable []Question
@@ -71,6 +74,7 @@ type Pending struct {
 // openBeneath selects the open questions q of task $1 and its descendants.
 const openBeneath = `SELECT q.id FROM lineage l CROSS JOIN questions q WHERE l.ancestor_id = $1 AND q.task_id = l.task_id AND q.state = 'open'`
 
+// addPending fills in what a working handle still waits for, when that last changed, and when to poll again.
 func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 	p, updated := &Pending{Count: len(h.tasks)}, h.createdAt
 	first := h.tasks[0]
@@ -88,7 +92,7 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 	}
 	questionID := h.questionID()
 	if questionID == 0 && (p.Task.SubtaskCounts.Total() > 0 || first.status == InputRequired) {
-		// Its subtasks' questions are part of what it reports.
+		// The handle reports its subtasks' questions, so a change to a subtask counts as an update.
 		beneath, err := sqldb.Value[store.Instant](tx.SQL,
 			`SELECT max(t.updated_at) FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1`, first.id)
 		if err != nil {
@@ -118,13 +122,15 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 // targetPollRate is how many polls a second a server takes before it asks for fewer.
 const targetPollRate = 500
 
+// handlePollInterval suggests when to poll a handle again. It grows with the handle's age and the server's load: at
+// 1,000 polls a second it doubles. It is never over 30 seconds or the handle's maxPollGap.
 func (tx *tx) handlePollInterval(h *handle) time.Duration {
 	load := max(1, tx.board.polls.rate(tx.Now.Time())/targetPollRate)
 	return min(pollInterval(tx.Now.Since(h.createdAt))*time.Duration(load), maxPollInterval, h.maxPollGap())
 }
 
-// maxPollGap is how seldom a handle can be polled, when polls are what keep it and its claim alive.
-// The claim's clock may start at any moment, so it counts while it is stopped too.
+// maxPollGap is the longest safe time between polls: an eighth of the handle's lifetime, or a quarter of its claim's
+// lease if that is less. A paused lease counts too, since it may resume at any moment.
 func (h *handle) maxPollGap() time.Duration {
 	if c := h.claim; c != nil && c.ending == "" {
 		return min(h.life/8, c.lease/4)
@@ -132,7 +138,7 @@ func (h *handle) maxPollGap() time.Duration {
 	return h.life / 8
 }
 
-// rateCounter counts by the second.
+// rateCounter measures events per second. Its rate is the count for this second or the previous one, whichever is higher.
 type rateCounter struct {
 	mu            sync.Mutex
 	second        int64
@@ -162,7 +168,8 @@ func (m *rateCounter) advance(at time.Time) {
 	}
 }
 
-// relayable narrows the search in SQL, so that approvals cannot crowd out the rest. mayBeAnsweredBy still has the last word.
+// relayable lists the questions for [Pending.Relayable]. The SQL leaves out most that the caller cannot answer, such as
+// approvals, so that they do not use up the limit. [question.mayBeAnsweredBy] makes the final check.
 func (tx *tx) relayable(h *handle) ([]Question, error) {
 	if h.kind != CreateHandle || h.status != Working || !tx.Me.MayAnswer {
 		return nil, nil
@@ -174,7 +181,7 @@ func (tx *tx) relayable(h *handle) ([]Question, error) {
 	return slices.DeleteFunc(open, func(q Question) bool { return !q.MayAnswer }), err
 }
 
-// Relayable is a handle's [Pending.Relayable]. Unlike a poll, it collects nothing.
+// Relayable returns a handle's [Pending.Relayable]. Unlike a poll, it collects no answers.
 func (b *Board) Relayable(ctx context.Context, a Actor, handle string) ([]Question, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Question, error) {
 		h, err := tx.findHandle(handle)

@@ -9,7 +9,7 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// maxHandoverSubtasks bounds the search for a subtask to start with.
+// maxHandoverSubtasks is how many subtasks are tried in the search for one to start with.
 const maxHandoverSubtasks = 200
 
 // Handover says what one of a person's assistants could do with a token for one task.
@@ -21,12 +21,13 @@ type Handover struct {
 	Obstacle string
 	// FirstSubtask is the key of a subtask that the assistant can claim, if the task has open ones.
 	FirstSubtask string
-	// WorkerStarts says that a worker would find something. Unlike an assistant that is given a key, it takes only what is ready.
+	// WorkerStarts says that a worker with this token would find a task to claim. A worker takes only ready tasks,
+	// while an assistant that is given a key can also claim from the backlog.
 	WorkerStarts bool
 }
 
-// Handover tries the rules for claiming a task on the actor's assistant of that name, which need not exist yet.
-// Without a name it takes [Handover.Assignee], or else a new assistant. It changes nothing.
+// Handover checks whether the actor's assistant of that name, which need not exist yet, could claim a task. If the name
+// is empty it checks [Handover.Assignee], or else a new assistant. It changes nothing.
 func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (Handover, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (h Handover, err error) {
 		if err := tx.Me.MustBePerson("hand over a task"); err != nil {
@@ -43,6 +44,7 @@ func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (H
 		if who := h.Task.Assignee; who != nil && who.IsAssistant() && !who.StandIn && who.PersonID == tx.Me.ID {
 			h.Assignee = who.Name
 		}
+		// From here on, act as the assistant. One that does not exist yet has the id zero.
 		tx.Me.Kind = store.AssistantActor
 		tx.Me.ID, err = tx.QueryID(`SELECT id FROM actors WHERE owner_id = $1 AND name_key = $2 AND stand_in_email IS NULL`,
 			tx.Me.PersonID, textutil.NameKey(cmp.Or(assistant, h.Assignee)))
@@ -64,8 +66,8 @@ func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (H
 	})
 }
 
-// claimObstacle is mayClaim's refusal in words for a person. Being a group or having open subtasks is no obstacle,
-// since the assistant starts with the subtasks.
+// claimObstacle tells a person why [tx.mayClaim] refuses t, or returns "" if nothing is in the way. Open subtasks are
+// no obstacle, since the assistant starts with those.
 func (tx *tx) claimObstacle(t *task) (string, error) {
 	refused := tx.mayClaim(t)
 	if refused == nil || ErrorOf(refused).Code == Unavailable {
@@ -109,7 +111,8 @@ func (tx *tx) claimObstacle(t *task) (string, error) {
 	return refused.Error(), nil
 }
 
-// firstClaimableSubtask looks among a task's open descendants, ready ones first. It gives neither a key nor an obstacle if there are none.
+// firstClaimableSubtask finds a descendant that the assistant can claim, trying ready ones first. If none can be
+// claimed, it says why. If there are no open descendants, both results are empty.
 func (tx *tx) firstClaimableSubtask(parent *task) (key, obstacle string, _ error) {
 	leaves, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.id <> $1 AND t.status`+isOpen+`
 		AND NOT EXISTS (SELECT 1 FROM tasks s WHERE s.parent_id = t.id AND s.status`+isOpen+`) ORDER BY t.ready DESC, t.id LIMIT $2`,

@@ -10,7 +10,7 @@ import (
 	"docket/board/internal/store"
 )
 
-// probeTimeout lets a probe that gives up after 2 seconds still hear the reason.
+// probeTimeout limits a health check. It is under 2 seconds, so that a monitor that gives up after 2 still gets the reason.
 const probeTimeout = 1500 * time.Millisecond
 
 var errNoAnswer = errors.New("the database did not answer in time")
@@ -28,12 +28,13 @@ func (b *Board) PingWrite(ctx context.Context) error {
 	return b.shareProbe(ctx, "write probe", b.store.DB.Writable)
 }
 
+// probe runs fn in a read transaction, through shareProbe.
 func (b *Board) probe(ctx context.Context, name string, fn func(*tx) error) error {
 	return b.shareProbe(ctx, name, func(ctx context.Context) error { return b.transact(ctx, store.Read, fn) })
 }
 
-// shareProbe runs one probe for all its callers, who can give up on it. A statement cannot be cancelled,
-// so probes of a database that hangs would otherwise take one connection after another.
+// shareProbe runs a health check once for all concurrent callers, and stops waiting for it after probeTimeout. A
+// statement cannot be cancelled, so separate checks of a database that hangs would use up its connections.
 func (b *Board) shareProbe(ctx context.Context, name string, probe func(context.Context) error) error {
 	ended, err := b.store.Share(ctx, name, probeTimeout, probe)
 	if !ended && err == nil {
@@ -42,16 +43,16 @@ func (b *Board) shareProbe(ctx context.Context, name string, probe func(context.
 	return refusal.Wrap(err)
 }
 
-// Stats counts what is outstanding in the whole workspace. It names nothing, and every node gives the same.
+// Stats counts what is outstanding in the whole workspace. It holds no names, and is the same on every node.
 type Stats struct {
 	OpenQuestions, Claims int
 	// Deliveries are notices that are still to be sent, and FailingChannels those whose last try failed.
 	Deliveries, FailingChannels int
-	// The ages are zero when there is none.
+	// OldestQuestion and OldestDelivery are ages, or zero if there is none.
 	OldestQuestion, OldestDelivery time.Duration
 }
 
-// Stats is for the server's own metrics, so it takes no actor. Like [Board.Ping], it returns within 2 seconds.
+// Stats returns the counts for the server's own metrics, so it takes no actor. Like [Board.Ping], it returns within 2 seconds.
 func (b *Board) Stats(ctx context.Context) (Stats, error) {
 	err := b.probe(ctx, "stats", func(tx *tx) error {
 		c, err := tx.loadStats()
@@ -67,8 +68,8 @@ func (b *Board) Stats(ctx context.Context) (Stats, error) {
 	return *b.stats.Load(), nil
 }
 
-// loadStats reads nothing that has ended, so its cost does not grow with a board's history.
-// Without the test of ended_at, SQLite would walk the whole of questions_by_end.
+// loadStats counts only what is still open, so its cost does not grow with a board's history. The test of ended_at
+// looks redundant, but without it SQLite would scan the whole index questions_by_end.
 func (tx *tx) loadStats() (c Stats, err error) {
 	var asked, queued store.Instant
 	err = tx.Row(`SELECT count(*), min(asked_at),

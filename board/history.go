@@ -31,6 +31,7 @@ func isAboutQuestion(k EventKind) bool {
 	return k == EventAsked || k == EventSettled || k == EventCollected
 }
 
+// record appends an event to a task's history, and arranges to wake whoever waits on the task.
 func (tx *tx) record(t *task, e store.Event) error {
 	tx.Wake(wake.Task(t.id))
 	if endsWaits(e.Kind) {
@@ -44,7 +45,7 @@ func (tx *tx) record(t *task, e store.Event) error {
 	return tx.AppendEvent(t.project.ProjectRow, t.id, e)
 }
 
-// recordChange records nothing if nothing changed.
+// recordChange records that a field changed, unless before and after are the same.
 func (tx *tx) recordChange(t *task, field Property, before, after string) error {
 	if before == after {
 		return nil
@@ -57,6 +58,7 @@ func (b *Board) History(ctx context.Context, a Actor, task string, p Paging) (Pa
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Event], error) { return partOf(tx, task, "events", p, tx.event) })
 }
 
+// event loads an event by its row id, with its comment or question.
 func (tx *tx) event(id store.RowID) (Event, error) {
 	var e Event
 	var by, subject store.RowID
@@ -88,6 +90,7 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 // outOfScope stands in for the key of a task that the caller may not know of.
 const outOfScope = "a task outside your scope"
 
+// hideOtherTask replaces the key of another task in an event, such as a blocker's, if that task is outside the caller's scope.
 func (tx *tx) hideOtherTask(e *Event, other store.RowID) error {
 	ok, err := tx.inTaskScope(other)
 	if err != nil {
