@@ -95,39 +95,6 @@ func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
 	return tx.settle(q, t)
 }
 
-// decline marks the question declined, and appends to the note whatever the person had entered. In the note, the
-// assistant reads that as feedback and cannot mistake it for an answer.
-func (q *question) decline(n NewAnswer) error {
-	q.state = Declined
-	if entered := q.entered(n); entered != "" {
-		q.note = strings.TrimLeft(q.note+"\n\n"+entered, "\n")
-	}
-	if q.kind.IsDecision() && q.note == "" {
-		return Invalid.Errorf("Add a note that says why you decline, or what should change.")
-	}
-	return refusal.CheckSize("note, with what else you entered,", q.note, refusal.MaxBody)
-}
-
-// entered describes what a person typed or changed in a question's form. It is empty if they changed nothing.
-func (q *question) entered(n NewAnswer) string {
-	if q.isEdit(n.ExactAction) {
-		return "Edited before declining (not approved):\n" + textutil.LineEnds.Replace(*n.ExactAction)
-	}
-	var lines []string
-	if strings.TrimSpace(n.Value) != "" {
-		lines = append(lines, n.Value)
-	}
-	for _, f := range q.fields {
-		if text := textutil.Join(n.Values[f.Name].Texts()); strings.TrimSpace(text) != "" && text != textutil.Join(f.Default.Texts()) {
-			lines = append(lines, f.Name+": "+text)
-		}
-	}
-	if len(lines) == 0 {
-		return ""
-	}
-	return "Entered before declining:\n" + strings.Join(lines, "\n")
-}
-
 // mayBeAnsweredBy refuses a caller who sees the question but may not answer it.
 func (q *question) mayBeAnsweredBy(c store.Caller) error {
 	switch {
@@ -186,12 +153,6 @@ func (q *question) accept(n NewAnswer) (err error) {
 	return err
 }
 
-// isEdit reports whether text differs from the question's exact action. It ignores line endings, which browsers rewrite
-// in every form that they send.
-func (q *question) isEdit(text *string) bool {
-	return text != nil && textutil.LineEnds.Replace(*text) != textutil.LineEnds.Replace(q.exactAction)
-}
-
 // edit checks and keeps a person's edit of the exact action. If the original had CRLF line endings, so does the edit,
 // and if it was a JSON object or array, the edit must be valid JSON.
 func (q *question) edit(text string) error {
@@ -215,4 +176,43 @@ func (q *question) edit(text string) error {
 	}
 	q.edited = &text
 	return nil
+}
+
+// isEdit reports whether text differs from the question's exact action. It ignores line endings, which browsers rewrite
+// in every form that they send.
+func (q *question) isEdit(text *string) bool {
+	return text != nil && textutil.LineEnds.Replace(*text) != textutil.LineEnds.Replace(q.exactAction)
+}
+
+// decline marks the question declined, and appends to the note whatever the person had entered. In the note, the
+// assistant reads that as feedback and cannot mistake it for an answer.
+func (q *question) decline(n NewAnswer) error {
+	q.state = Declined
+	if entered := q.entered(n); entered != "" {
+		q.note = strings.TrimLeft(q.note+"\n\n"+entered, "\n")
+	}
+	if q.kind.IsDecision() && q.note == "" {
+		return Invalid.Errorf("Add a note that says why you decline, or what should change.")
+	}
+	return refusal.CheckSize("note, with what else you entered,", q.note, refusal.MaxBody)
+}
+
+// entered describes what a person typed or changed in a question's form. It is empty if they changed nothing.
+func (q *question) entered(n NewAnswer) string {
+	if q.isEdit(n.ExactAction) {
+		return "Edited before declining (not approved):\n" + textutil.LineEnds.Replace(*n.ExactAction)
+	}
+	var lines []string
+	if strings.TrimSpace(n.Value) != "" {
+		lines = append(lines, n.Value)
+	}
+	for _, f := range q.fields {
+		if text := textutil.Join(n.Values[f.Name].Texts()); strings.TrimSpace(text) != "" && text != textutil.Join(f.Default.Texts()) {
+			lines = append(lines, f.Name+": "+text)
+		}
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return "Entered before declining:\n" + strings.Join(lines, "\n")
 }

@@ -37,48 +37,6 @@ type NewQuestion struct {
 	RequestID string        `json:"RequestID"`
 }
 
-func (n *NewQuestion) check() error {
-	switch {
-	case n.Kind == Review:
-		return Invalid.Errorf("Only the board makes reviews. Turn on needs_review and complete the task.")
-	case n.ExpiresIn < 0:
-		return Invalid.Errorf("A question cannot expire in the past.")
-	case n.ExpiresIn > maxExpiry:
-		return TooLarge.Errorf("A question expires within a year, or never.")
-	}
-	return cmp.Or(
-		refusal.CheckOneOf("kind", n.Kind, askableKinds...),
-		refusal.CheckLength("prompt", n.Prompt, refusal.MaxLine),
-		refusal.CheckPresent("prompt", textutil.OneLine(n.Prompt)),
-		refusal.CheckSize("text of the details", n.Details, refusal.MaxBody),
-		refusal.CheckSize("exact action", n.ExactAction, refusal.MaxBody),
-		refusal.CheckLines("option", &n.Options, refusal.MaxLine, refusal.MaxFields),
-		form.CheckFields(&n.Fields),
-		refusal.CheckCount("people to ask", len(n.To), refusal.MaxFields),
-		n.checkShape(),
-	)
-}
-
-// checkShape refuses parts that do not belong to the question's kind, such as options on an approval. They would not be
-// shown, and the asker would believe that a person had seen them.
-func (n *NewQuestion) checkShape() error {
-	switch {
-	case n.Kind != Approval && n.ExactAction != "":
-		return Invalid.Errorf("Only an approval has an exact action. Put other text in the details.")
-	case n.Editable && n.ExactAction == "":
-		return Invalid.Errorf("Only an approval's exact action can be editable, and there is none.")
-	case n.Kind != Choice && len(n.Options) > 0:
-		return Invalid.Errorf("Only a choice has options. Ask with kind choice, or leave them out.")
-	case n.Kind == Choice && len(n.Options) < 2:
-		return Invalid.Errorf("A choice needs at least two different options.")
-	case n.Kind != Form && len(n.Fields) > 0:
-		return Invalid.Errorf("Only a form has fields. Ask with kind form, or leave them out.")
-	case n.Kind == Form && len(n.Fields) == 0:
-		return Invalid.Errorf("A form needs at least one field.")
-	}
-	return nil
-}
-
 // Asked is a question with its task.
 type Asked struct {
 	Question Question
@@ -164,6 +122,48 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 		q.expiresAt = tx.Now.Add(n.ExpiresIn)
 	}
 	return q, t, tx.insertQuestion(t, q)
+}
+
+func (n *NewQuestion) check() error {
+	switch {
+	case n.Kind == Review:
+		return Invalid.Errorf("Only the board makes reviews. Turn on needs_review and complete the task.")
+	case n.ExpiresIn < 0:
+		return Invalid.Errorf("A question cannot expire in the past.")
+	case n.ExpiresIn > maxExpiry:
+		return TooLarge.Errorf("A question expires within a year, or never.")
+	}
+	return cmp.Or(
+		refusal.CheckOneOf("kind", n.Kind, askableKinds...),
+		refusal.CheckLength("prompt", n.Prompt, refusal.MaxLine),
+		refusal.CheckPresent("prompt", textutil.OneLine(n.Prompt)),
+		refusal.CheckSize("text of the details", n.Details, refusal.MaxBody),
+		refusal.CheckSize("exact action", n.ExactAction, refusal.MaxBody),
+		refusal.CheckLines("option", &n.Options, refusal.MaxLine, refusal.MaxFields),
+		form.CheckFields(&n.Fields),
+		refusal.CheckCount("people to ask", len(n.To), refusal.MaxFields),
+		n.checkShape(),
+	)
+}
+
+// checkShape refuses parts that do not belong to the question's kind, such as options on an approval. They would not be
+// shown, and the asker would believe that a person had seen them.
+func (n *NewQuestion) checkShape() error {
+	switch {
+	case n.Kind != Approval && n.ExactAction != "":
+		return Invalid.Errorf("Only an approval has an exact action. Put other text in the details.")
+	case n.Editable && n.ExactAction == "":
+		return Invalid.Errorf("Only an approval's exact action can be editable, and there is none.")
+	case n.Kind != Choice && len(n.Options) > 0:
+		return Invalid.Errorf("Only a choice has options. Ask with kind choice, or leave them out.")
+	case n.Kind == Choice && len(n.Options) < 2:
+		return Invalid.Errorf("A choice needs at least two different options.")
+	case n.Kind != Form && len(n.Fields) > 0:
+		return Invalid.Errorf("Only a form has fields. Ask with kind form, or leave them out.")
+	case n.Kind == Form && len(n.Fields) == 0:
+		return Invalid.Errorf("A form needs at least one field.")
+	}
+	return nil
 }
 
 // taskToAskOn finds the task that a question pauses. If the question needs a task of its own, it returns one that is

@@ -34,68 +34,51 @@ type Attachment struct {
 	id, taskID, addedBy store.RowID
 }
 
-// attachments lists the attachments that meet an SQL condition, oldest first. In the condition, f is the attachment and
-// t its task. It checks no access.
-func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachment, error) {
-	all, err := sqldb.All(tx.SQL, func(r sqldb.Row) (f Attachment, err error) {
-		var number int64
-		var at store.Instant
-		err = r.Scan(&f.id, &f.ID, &f.taskID, &number, &f.Name, &f.MediaType, &f.Size,
-			&f.Width, &f.Height, &f.SHA256, &f.addedBy, &at, &f.Removed, &f.Replaced)
-		f.Task, f.At = store.TaskKey(p.Key, number), at.Time()
-		return f, err
-	}, `SELECT f.id, f.public_id, t.id, t.number, f.name, f.media_type, f.size, f.width, f.height, f.sha256, f.added_by, f.added_at, f.removed, f.replaced
-		FROM attachments f JOIN tasks t ON t.id = f.task_id WHERE `+condition+` ORDER BY f.id`, args...)
-	if err != nil {
-		return nil, err
-	}
-	return sliceutil.Map(all, func(f Attachment) (_ Attachment, err error) {
-		f.By, err = tx.Who(f.addedBy)
-		return f, err
+// RemoveAttachment deletes the content of one of a task's files. Its name stays in the history and in reviews that showed it.
+// Only people can. Nobody can while the file is under review, and only admins can once a review has accepted it.
+func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (Task, error) {
+	return b.actAsPerson(ctx, a, ref, "remove an attachment", func(tx *tx, t *task) error {
+		found, err := tx.attachments(t.project, `t.id = $1 AND f.public_id = $2`, t.id, idAtEnd(id))
+		if err != nil {
+			return err
+		}
+		if len(found) == 0 {
+			return NotFound.Errorf("%s has no attachment %s.", t.key(), textutil.Quote(id))
+		}
+		f := found[0]
+		if f.Removed {
+			return nil
+		}
+		if err := tx.mayRemove(f); err != nil {
+			return err
+		}
+		if err := tx.Exec(`DELETE FROM attachment_chunks WHERE attachment_id = $1`, f.id); err != nil {
+			return err
+		}
+		tx.erased.content = true
+		if err := tx.Exec(`UPDATE attachments SET removed = TRUE WHERE id = $1`, f.id); err != nil {
+			return err
+		}
+		if err := tx.record(t, store.Event{Kind: EventDetached, Before: f.Name}); err != nil {
+			return err
+		}
+		return tx.save(t)
 	})
 }
 
-// attachmentsOf lists a task's current files and, separately, the earlier versions that were replaced.
-func (tx *tx) attachmentsOf(p *project, taskID store.RowID) (current, replaced []Attachment, err error) {
-	all, err := tx.attachments(p, `t.id = $1 AND NOT f.removed`, taskID)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, f := range all {
-		if f.Replaced {
-			replaced = append(replaced, f)
-		} else {
-			current = append(current, f)
-		}
-	}
-	return current, replaced, nil
-}
-
-// addRelativesFiles adds to a brief the files of its subtasks, and of those blockers that have ended.
-func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
-	for i := range s.BlockedBy {
-		if b := &s.BlockedBy[i]; b.Status.Ended() {
-			b.Attachments, _, err = tx.attachmentsOf(t.project, b.id)
-			if err != nil {
-				return err
-			}
-		}
-	}
-	if len(s.Subtasks) == 0 {
-		return nil
-	}
-	files, err := tx.attachments(t.project,
-		`t.id IN (SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id LIMIT $2) AND NOT f.removed AND NOT f.replaced`,
-		t.id, maxSubtasksAtOnce)
+// mayRemove refuses to remove a file that is under review or that a review accepted. Admins may remove an accepted one,
+// so that a leaked secret can still be taken down.
+func (tx *tx) mayRemove(f Attachment) error {
+	reviews, err := sqldb.Values[QuestionState](tx.SQL, `SELECT q.state FROM review_attachments r JOIN questions q ON q.id = r.question_id
+		WHERE r.attachment_id = $1`, f.id)
 	if err != nil {
 		return err
 	}
-	byTask := map[string][]Attachment{}
-	for _, f := range files {
-		byTask[f.Task] = append(byTask[f.Task], f)
-	}
-	for i := range s.Subtasks {
-		s.Subtasks[i].Attachments = byTask[s.Subtasks[i].Key]
+	switch {
+	case slices.Contains(reviews, Unanswered):
+		return Conflict.Errorf("%s is part of the work under review. Accept or decline that first.", textutil.Quote(f.Name))
+	case slices.Contains(reviews, Accepted):
+		return tx.Me.MustBeAdmin("remove a file that a review accepted")
 	}
 	return nil
 }
@@ -158,51 +141,68 @@ func (tx *tx) seesFilesOf(t *task) (bool, error) {
 	return slices.ContainsFunc(blockers, func(b Blocker) bool { return b.id == t.id }), err
 }
 
-// RemoveAttachment deletes the content of one of a task's files. Its name stays in the history and in reviews that showed it.
-// Only people can. Nobody can while the file is under review, and only admins can once a review has accepted it.
-func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (Task, error) {
-	return b.actAsPerson(ctx, a, ref, "remove an attachment", func(tx *tx, t *task) error {
-		found, err := tx.attachments(t.project, `t.id = $1 AND f.public_id = $2`, t.id, idAtEnd(id))
-		if err != nil {
-			return err
-		}
-		if len(found) == 0 {
-			return NotFound.Errorf("%s has no attachment %s.", t.key(), textutil.Quote(id))
-		}
-		f := found[0]
-		if f.Removed {
-			return nil
-		}
-		if err := tx.mayRemove(f); err != nil {
-			return err
-		}
-		if err := tx.Exec(`DELETE FROM attachment_chunks WHERE attachment_id = $1`, f.id); err != nil {
-			return err
-		}
-		tx.erased.content = true
-		if err := tx.Exec(`UPDATE attachments SET removed = TRUE WHERE id = $1`, f.id); err != nil {
-			return err
-		}
-		if err := tx.record(t, store.Event{Kind: EventDetached, Before: f.Name}); err != nil {
-			return err
-		}
-		return tx.save(t)
+// attachments lists the attachments that meet an SQL condition, oldest first. In the condition, f is the attachment and
+// t its task. It checks no access.
+func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachment, error) {
+	all, err := sqldb.All(tx.SQL, func(r sqldb.Row) (f Attachment, err error) {
+		var number int64
+		var at store.Instant
+		err = r.Scan(&f.id, &f.ID, &f.taskID, &number, &f.Name, &f.MediaType, &f.Size,
+			&f.Width, &f.Height, &f.SHA256, &f.addedBy, &at, &f.Removed, &f.Replaced)
+		f.Task, f.At = store.TaskKey(p.Key, number), at.Time()
+		return f, err
+	}, `SELECT f.id, f.public_id, t.id, t.number, f.name, f.media_type, f.size, f.width, f.height, f.sha256, f.added_by, f.added_at, f.removed, f.replaced
+		FROM attachments f JOIN tasks t ON t.id = f.task_id WHERE `+condition+` ORDER BY f.id`, args...)
+	if err != nil {
+		return nil, err
+	}
+	return sliceutil.Map(all, func(f Attachment) (_ Attachment, err error) {
+		f.By, err = tx.Who(f.addedBy)
+		return f, err
 	})
 }
 
-// mayRemove refuses to remove a file that is under review or that a review accepted. Admins may remove an accepted one,
-// so that a leaked secret can still be taken down.
-func (tx *tx) mayRemove(f Attachment) error {
-	reviews, err := sqldb.Values[QuestionState](tx.SQL, `SELECT q.state FROM review_attachments r JOIN questions q ON q.id = r.question_id
-		WHERE r.attachment_id = $1`, f.id)
+// attachmentsOf lists a task's current files and, separately, the earlier versions that were replaced.
+func (tx *tx) attachmentsOf(p *project, taskID store.RowID) (current, replaced []Attachment, err error) {
+	all, err := tx.attachments(p, `t.id = $1 AND NOT f.removed`, taskID)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, f := range all {
+		if f.Replaced {
+			replaced = append(replaced, f)
+		} else {
+			current = append(current, f)
+		}
+	}
+	return current, replaced, nil
+}
+
+// addRelativesFiles adds to a brief the files of its subtasks, and of those blockers that have ended.
+func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
+	for i := range s.BlockedBy {
+		if b := &s.BlockedBy[i]; b.Status.Ended() {
+			b.Attachments, _, err = tx.attachmentsOf(t.project, b.id)
+			if err != nil {
+				return err
+			}
+		}
+	}
+	if len(s.Subtasks) == 0 {
+		return nil
+	}
+	files, err := tx.attachments(t.project,
+		`t.id IN (SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id LIMIT $2) AND NOT f.removed AND NOT f.replaced`,
+		t.id, maxSubtasksAtOnce)
 	if err != nil {
 		return err
 	}
-	switch {
-	case slices.Contains(reviews, Unanswered):
-		return Conflict.Errorf("%s is part of the work under review. Accept or decline that first.", textutil.Quote(f.Name))
-	case slices.Contains(reviews, Accepted):
-		return tx.Me.MustBeAdmin("remove a file that a review accepted")
+	byTask := map[string][]Attachment{}
+	for _, f := range files {
+		byTask[f.Task] = append(byTask[f.Task], f)
+	}
+	for i := range s.Subtasks {
+		s.Subtasks[i].Attachments = byTask[s.Subtasks[i].Key]
 	}
 	return nil
 }

@@ -19,6 +19,25 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// maxExtension is the longest ending, in bytes, that is kept when a name is cut.
+const maxExtension = 16
+
+// maxPixels is the size of the largest picture that is shown, since a small file can unpack into more than a browser can draw.
+const maxPixels = 50_000_000
+
+// MediaType is a file's type, as detected from its content. It is never one that a browser would run: HTML and SVG are
+// [PlainText].
+type MediaType string
+
+// PlainText is any file that is UTF-8 throughout, without a NUL.
+const PlainText MediaType = "text/plain"
+
+const (
+	unknownMedia MediaType = "application/octet-stream"
+	pdfMedia     MediaType = "application/pdf"
+	webpMedia    MediaType = "image/webp"
+)
+
 // NewAttachment describes a file to attach.
 type NewAttachment struct {
 	Task string
@@ -186,9 +205,6 @@ func (tx *tx) insertAttachment(f Attachment, content []byte) (store.RowID, error
 	return id, tx.storeContent(id, content)
 }
 
-// maxExtension is the longest ending, in bytes, that is kept when a name is cut.
-const maxExtension = 16
-
 // cleanFileName makes a name safe to show and to save. It drops folders, so that the name cannot lead out of a
 // directory, and direction-changing characters, which can disguise an extension. It cuts the name to 255 bytes.
 func cleanFileName(given string) (string, error) {
@@ -213,22 +229,6 @@ func cleanFileName(given string) (string, error) {
 	}
 	return name, nil
 }
-
-// MediaType is a file's type, as detected from its content. It is never one that a browser would run: HTML and SVG are
-// [PlainText].
-type MediaType string
-
-// PlainText is any file that is UTF-8 throughout, without a NUL.
-const PlainText MediaType = "text/plain"
-
-const (
-	unknownMedia MediaType = "application/octet-stream"
-	pdfMedia     MediaType = "application/pdf"
-	webpMedia    MediaType = "image/webp"
-)
-
-// maxPixels is the size of the largest picture that is shown, since a small file can unpack into more than a browser can draw.
-const maxPixels = 50_000_000
 
 // IsImage reports whether the file is a picture that can be shown.
 func (f Attachment) IsImage() bool {

@@ -14,6 +14,69 @@ import (
 // chunkSize is how many bytes of a file one row holds, so that a download need not load the whole file.
 const chunkSize = 256 << 10
 
+// File is an attachment with its content. It is for one goroutine, and needs no closing.
+type File struct {
+	Attachment
+	// Content is loaded as it is read, with access checked each time, so a revocation or a removal ends a download.
+	Content *io.SectionReader
+}
+
+type chunk struct {
+	start int64
+	bytes []byte
+}
+
+// chunks is an [io.ReaderAt] over an attachment's content. It caches the last chunk, since most reads are smaller than one.
+type chunks struct {
+	load func(offset int64) (chunk, error)
+	last chunk
+}
+
+// OpenAttachment opens a file by its id or its URL. A token for one task can also open the files of that task's ended blockers.
+func (b *Board) OpenAttachment(ctx context.Context, a Actor, id string) (File, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (File, error) {
+		f, err := tx.findAttachment(id)
+		content := &chunks{load: func(offset int64) (chunk, error) {
+			return b.chunkAt(ctx, a, f.ID, offset)
+		}}
+		return File{f, io.NewSectionReader(content, 0, f.Size)}, err
+	})
+}
+
+// chunkAt loads the chunk that holds the byte at offset. Each call is its own transaction, and checks access again.
+func (b *Board) chunkAt(ctx context.Context, a Actor, id string, offset int64) (chunk, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (c chunk, err error) {
+		f, err := tx.findAttachment(id)
+		if err != nil {
+			return c, err
+		}
+		c.start = offset - offset%chunkSize
+		c.bytes, err = sqldb.Value[[]byte](tx.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 AND start = $2`, f.id, c.start)
+		return c, err
+	})
+}
+
+func (c *chunks) ReadAt(p []byte, offset int64) (n int, err error) {
+	for n < len(p) {
+		at := offset + int64(n)
+		if !c.holds(at) {
+			c.last, err = c.load(at)
+			if err != nil {
+				return n, err
+			}
+		}
+		if !c.holds(at) {
+			return n, io.ErrUnexpectedEOF
+		}
+		n += copy(p[n:], c.last.bytes[at-c.last.start:])
+	}
+	return n, nil
+}
+
+func (c *chunks) holds(offset int64) bool {
+	return offset >= c.last.start && offset < c.last.start+int64(len(c.last.bytes))
+}
+
 func (tx *tx) storeContent(id store.RowID, content []byte) error {
 	for start := 0; start < len(content); start += chunkSize {
 		err := tx.Exec(`INSERT INTO attachment_chunks (attachment_id, start, bytes) VALUES ($1, $2, $3)`,
@@ -35,67 +98,4 @@ func (tx *tx) content(id store.RowID) ([]byte, error) {
 func digestOf(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:])
-}
-
-// File is an attachment with its content. It is for one goroutine, and needs no closing.
-type File struct {
-	Attachment
-	// Content is loaded as it is read, with access checked each time, so a revocation or a removal ends a download.
-	Content *io.SectionReader
-}
-
-// OpenAttachment opens a file by its id or its URL. A token for one task can also open the files of that task's ended blockers.
-func (b *Board) OpenAttachment(ctx context.Context, a Actor, id string) (File, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (File, error) {
-		f, err := tx.findAttachment(id)
-		content := &chunks{load: func(offset int64) (chunk, error) {
-			return b.chunkAt(ctx, a, f.ID, offset)
-		}}
-		return File{f, io.NewSectionReader(content, 0, f.Size)}, err
-	})
-}
-
-type chunk struct {
-	start int64
-	bytes []byte
-}
-
-// chunkAt loads the chunk that holds the byte at offset. Each call is its own transaction, and checks access again.
-func (b *Board) chunkAt(ctx context.Context, a Actor, id string, offset int64) (chunk, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (c chunk, err error) {
-		f, err := tx.findAttachment(id)
-		if err != nil {
-			return c, err
-		}
-		c.start = offset - offset%chunkSize
-		c.bytes, err = sqldb.Value[[]byte](tx.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 AND start = $2`, f.id, c.start)
-		return c, err
-	})
-}
-
-// chunks is an [io.ReaderAt] over an attachment's content. It caches the last chunk, since most reads are smaller than one.
-type chunks struct {
-	load func(offset int64) (chunk, error)
-	last chunk
-}
-
-func (c *chunks) holds(offset int64) bool {
-	return offset >= c.last.start && offset < c.last.start+int64(len(c.last.bytes))
-}
-
-func (c *chunks) ReadAt(p []byte, offset int64) (n int, err error) {
-	for n < len(p) {
-		at := offset + int64(n)
-		if !c.holds(at) {
-			c.last, err = c.load(at)
-			if err != nil {
-				return n, err
-			}
-		}
-		if !c.holds(at) {
-			return n, io.ErrUnexpectedEOF
-		}
-		n += copy(p[n:], c.last.bytes[at-c.last.start:])
-	}
-	return n, nil
 }

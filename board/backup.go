@@ -64,18 +64,6 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 	return kept, nil
 }
 
-// withBoardAt returns a function that opens the board at a path, calls do with it, and closes it.
-func withBoardAt(ctx context.Context, do func(*Board) error) func(path string) error {
-	return func(path string) error {
-		b, err := Open(ctx, Options{Path: path})
-		if err != nil {
-			return err
-		}
-		err = do(b)
-		return errors.Join(err, b.Close())
-	}
-}
-
 // check refuses a copy whose source is missing, or whose destination may not be overwritten.
 func (b Backup) check(from, to string) error {
 	if IsPostgres(b.Database) {
@@ -101,4 +89,16 @@ func (b Backup) check(from, to string) error {
 		return fmt.Errorf("%s is already there: add --force to replace it", to)
 	}
 	return nil
+}
+
+// withBoardAt returns a function that opens the board at a path, calls do with it, and closes it.
+func withBoardAt(ctx context.Context, do func(*Board) error) func(path string) error {
+	return func(path string) error {
+		b, err := Open(ctx, Options{Path: path})
+		if err != nil {
+			return err
+		}
+		err = do(b)
+		return errors.Join(err, b.Close())
+	}
 }

@@ -11,111 +11,6 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// linkBlockers links a new task to its blockers. Each is looked up first in siblings, which holds the subtasks of the
-// same plan by their refs, and then among the existing tasks.
-func (tx *tx) linkBlockers(t *task, refs []string, siblings map[string]*task) error {
-	return sliceutil.ForEach(refs, func(ref string) (err error) {
-		blocker := siblings[textutil.NameKey(ref)]
-		if blocker == nil {
-			blocker, err = tx.findBlocker(t, ref)
-			if err != nil {
-				return err
-			}
-		}
-		_, err = tx.link(t, blocker)
-		return err
-	})
-}
-
-// findBlocker finds an existing task to block t, which must be in t's project.
-func (tx *tx) findBlocker(t *task, ref string) (*task, error) {
-	if err := refusal.CheckPresent("blocker's key", ref); err != nil {
-		return nil, err
-	}
-	blocker, err := tx.findTask(ref)
-	switch {
-	case err != nil:
-		return nil, err
-	case blocker.isNew:
-		// This very call made that task, so the caller can only have guessed its key. It may even be t itself.
-		return nil, NotFound.Errorf("There is no task %s yet. To wait for a subtask of the same plan, give its ref.", textutil.Quote(ref))
-	case blocker.project != t.project:
-		return nil, Invalid.Errorf("%s is in another project. Blockers stay inside one project.", blocker.key())
-	}
-	return blocker, nil
-}
-
-// link makes t wait for blocker, and reports whether that changed anything. If a person repeats an assistant's link, it
-// becomes the person's, which assistants cannot remove.
-func (tx *tx) link(t, blocker *task) (bool, error) {
-	return tx.Change(`INSERT INTO blockers (task_id, blocker_id, by_person) VALUES ($1, $2, $3)
-		ON CONFLICT (task_id, blocker_id) DO UPDATE SET by_person = TRUE WHERE excluded.by_person AND NOT blockers.by_person`,
-		t.id, blocker.id, !tx.Me.IsAssistant())
-}
-
-func (tx *tx) addBlocker(t *task, ref string) error {
-	blocker, err := tx.findBlocker(t, ref)
-	if err != nil {
-		return err
-	}
-	added, err := tx.link(t, blocker)
-	if err != nil {
-		return err
-	}
-	if !added {
-		return nil
-	}
-	return tx.record(t, store.Event{Kind: EventChanged, Field: PropBlockedBy, Subject: blocker.id, After: blocker.key()})
-}
-
-func (tx *tx) removeBlocker(t *task, ref string) error {
-	blocker, err := tx.findBlocker(t, ref)
-	if err != nil {
-		return err
-	}
-	byPerson, err := sqldb.Value[bool](tx.SQL, `DELETE FROM blockers WHERE task_id = $1 AND blocker_id = $2 RETURNING by_person`, t.id, blocker.id)
-	switch {
-	case sqldb.Missing(err):
-		return nil
-	case err != nil:
-		return err
-	case byPerson && tx.Me.IsAssistant():
-		return Forbidden.Errorf("A person made %s wait for %s, so only a person can undo that. Ask one.", t.key(), blocker.key())
-	}
-	return tx.record(t, store.Event{Kind: EventChanged, Field: PropBlockedBy, Subject: blocker.id, Before: blocker.key()})
-}
-
-// changeBlockers removes and adds blockers, refuses a cycle, and refreshes the task and its descendants.
-func (tx *tx) changeBlockers(t *task, add, remove []string) error {
-	if len(add)+len(remove) == 0 {
-		return nil
-	}
-	if err := sliceutil.ForEach(remove, func(ref string) error { return tx.removeBlocker(t, ref) }); err != nil {
-		return err
-	}
-	if err := sliceutil.ForEach(add, func(ref string) error { return tx.addBlocker(t, ref) }); err != nil {
-		return err
-	}
-	if err := tx.checkRows("blockers", "blockers", t, maxBlockers); err != nil {
-		return err
-	}
-	if len(add) > 0 {
-		if err := tx.refuseCycles([]*task{t}); err != nil {
-			return err
-		}
-	}
-	return tx.refreshBeneath(t)
-}
-
-// checkRows refuses a task that has more than limit rows in a table. what names those rows in the message.
-func (tx *tx) checkRows(what, table string, t *task, limit int) error {
-	n, err := tx.Count(`SELECT count(*) FROM `+table+` WHERE task_id = $1`, t.id)
-	if err != nil {
-		return err
-	}
-	return refusal.CheckCount(what+" on one task", n, limit)
-}
-
 // Blocker is a task that another waits for.
 type Blocker struct {
 	Key    string `json:"Key"`
@@ -174,4 +69,109 @@ func (tx *tx) blockers(t *task) ([]Blocker, error) {
 		}
 	}
 	return shown, nil
+}
+
+// changeBlockers removes and adds blockers, refuses a cycle, and refreshes the task and its descendants.
+func (tx *tx) changeBlockers(t *task, add, remove []string) error {
+	if len(add)+len(remove) == 0 {
+		return nil
+	}
+	if err := sliceutil.ForEach(remove, func(ref string) error { return tx.removeBlocker(t, ref) }); err != nil {
+		return err
+	}
+	if err := sliceutil.ForEach(add, func(ref string) error { return tx.addBlocker(t, ref) }); err != nil {
+		return err
+	}
+	if err := tx.checkRows("blockers", "blockers", t, maxBlockers); err != nil {
+		return err
+	}
+	if len(add) > 0 {
+		if err := tx.refuseCycles([]*task{t}); err != nil {
+			return err
+		}
+	}
+	return tx.refreshBeneath(t)
+}
+
+func (tx *tx) addBlocker(t *task, ref string) error {
+	blocker, err := tx.findBlocker(t, ref)
+	if err != nil {
+		return err
+	}
+	added, err := tx.link(t, blocker)
+	if err != nil {
+		return err
+	}
+	if !added {
+		return nil
+	}
+	return tx.record(t, store.Event{Kind: EventChanged, Field: PropBlockedBy, Subject: blocker.id, After: blocker.key()})
+}
+
+func (tx *tx) removeBlocker(t *task, ref string) error {
+	blocker, err := tx.findBlocker(t, ref)
+	if err != nil {
+		return err
+	}
+	byPerson, err := sqldb.Value[bool](tx.SQL, `DELETE FROM blockers WHERE task_id = $1 AND blocker_id = $2 RETURNING by_person`, t.id, blocker.id)
+	switch {
+	case sqldb.Missing(err):
+		return nil
+	case err != nil:
+		return err
+	case byPerson && tx.Me.IsAssistant():
+		return Forbidden.Errorf("A person made %s wait for %s, so only a person can undo that. Ask one.", t.key(), blocker.key())
+	}
+	return tx.record(t, store.Event{Kind: EventChanged, Field: PropBlockedBy, Subject: blocker.id, Before: blocker.key()})
+}
+
+// linkBlockers links a new task to its blockers. Each is looked up first in siblings, which holds the subtasks of the
+// same plan by their refs, and then among the existing tasks.
+func (tx *tx) linkBlockers(t *task, refs []string, siblings map[string]*task) error {
+	return sliceutil.ForEach(refs, func(ref string) (err error) {
+		blocker := siblings[textutil.NameKey(ref)]
+		if blocker == nil {
+			blocker, err = tx.findBlocker(t, ref)
+			if err != nil {
+				return err
+			}
+		}
+		_, err = tx.link(t, blocker)
+		return err
+	})
+}
+
+// findBlocker finds an existing task to block t, which must be in t's project.
+func (tx *tx) findBlocker(t *task, ref string) (*task, error) {
+	if err := refusal.CheckPresent("blocker's key", ref); err != nil {
+		return nil, err
+	}
+	blocker, err := tx.findTask(ref)
+	switch {
+	case err != nil:
+		return nil, err
+	case blocker.isNew:
+		// This very call made that task, so the caller can only have guessed its key. It may even be t itself.
+		return nil, NotFound.Errorf("There is no task %s yet. To wait for a subtask of the same plan, give its ref.", textutil.Quote(ref))
+	case blocker.project != t.project:
+		return nil, Invalid.Errorf("%s is in another project. Blockers stay inside one project.", blocker.key())
+	}
+	return blocker, nil
+}
+
+// link makes t wait for blocker, and reports whether that changed anything. If a person repeats an assistant's link, it
+// becomes the person's, which assistants cannot remove.
+func (tx *tx) link(t, blocker *task) (bool, error) {
+	return tx.Change(`INSERT INTO blockers (task_id, blocker_id, by_person) VALUES ($1, $2, $3)
+		ON CONFLICT (task_id, blocker_id) DO UPDATE SET by_person = TRUE WHERE excluded.by_person AND NOT blockers.by_person`,
+		t.id, blocker.id, !tx.Me.IsAssistant())
+}
+
+// checkRows refuses a task that has more than limit rows in a table. what names those rows in the message.
+func (tx *tx) checkRows(what, table string, t *task, limit int) error {
+	n, err := tx.Count(`SELECT count(*) FROM `+table+` WHERE task_id = $1`, t.id)
+	if err != nil {
+		return err
+	}
+	return refusal.CheckCount(what+" on one task", n, limit)
 }

@@ -17,6 +17,11 @@ const (
 	latestAttempts  = 10
 )
 
+const maxPollInterval = 30 * time.Second
+
+// maxWholeResults limits the bytes of uncut results in a [Board.WholeBrief]. Results past the limit stay cut, and are marked so.
+const maxWholeResults = 16 << 20
+
 // Task is a task with its brief: everything that somebody needs to start work on it.
 type Task struct {
 	Card
@@ -70,6 +75,15 @@ type Subtask struct {
 	Stage   Stage `json:"Stage,omitzero"`
 }
 
+// outline says which parts a task has, such as comments or files, from one query. Most tasks lack most parts, so this
+// saves the queries for them.
+type outline struct {
+	description                                       string
+	sourceFields                                      []SourceField
+	questions, comments                               int
+	hasSubtasks, hasChecklist, hasFiles, mayBeBlocked bool
+}
+
 // Task returns a task with its brief. For an assistant, that collects answers, which means marking them as read: the
 // answers to its own questions, or all of them if it holds the task.
 func (b *Board) Task(ctx context.Context, a Actor, ref string) (Task, error) {
@@ -91,6 +105,53 @@ func (b *Board) ViewTask(ctx context.Context, a Actor, ref string) (Task, error)
 		}
 		return tx.showTask(t)
 	})
+}
+
+// WholeBrief is [Board.ViewTask] with the results of blockers and subtasks uncut.
+func (b *Board) WholeBrief(ctx context.Context, a Actor, ref string) (Task, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (s Task, err error) {
+		t, err := tx.findTask(ref)
+		if err != nil {
+			return s, err
+		}
+		s, err = tx.showTask(t)
+		if err != nil {
+			return s, err
+		}
+		room := maxWholeResults
+		for i := range s.BlockedBy {
+			if err := tx.loadWholeResult(s.BlockedBy[i].Key, &s.BlockedBy[i].Result, &room); err != nil {
+				return s, err
+			}
+		}
+		for i := range s.Subtasks {
+			if err := tx.loadWholeResult(s.Subtasks[i].Key, &s.Subtasks[i].Result, &room); err != nil {
+				return s, err
+			}
+		}
+		return s, nil
+	})
+}
+
+// loadWholeResult replaces a result that was cut with its full text, and subtracts its size from room. If no room is
+// left, it marks the result as cut instead.
+func (tx *tx) loadWholeResult(key string, result *string, room *int) error {
+	if utf8.RuneCountInString(*result) < maxExcerpt {
+		return nil
+	}
+	if *room <= 0 {
+		*result += "\n…[cut]"
+		return nil
+	}
+	id, err := tx.taskID(key)
+	if err != nil {
+		return err
+	}
+	if err := tx.Row(`SELECT result FROM outcomes WHERE task_id = $1 ORDER BY attempt DESC LIMIT 1`, id).Scan(result); err != nil {
+		return err
+	}
+	*room -= len(*result)
+	return nil
 }
 
 // brief is showTask that also marks the task and its answers as read by the caller.
@@ -117,15 +178,6 @@ func (tx *tx) showTask(t *task) (Task, error) {
 		return Task{}, err
 	}
 	return tx.showTaskWithOutline(t, o)
-}
-
-// outline says which parts a task has, such as comments or files, from one query. Most tasks lack most parts, so this
-// saves the queries for them.
-type outline struct {
-	description                                       string
-	sourceFields                                      []SourceField
-	questions, comments                               int
-	hasSubtasks, hasChecklist, hasFiles, mayBeBlocked bool
 }
 
 func (tx *tx) outlineOf(t *task) (o outline, err error) {
@@ -178,8 +230,6 @@ func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 	}
 	return s, tx.addActivity(&s, t)
 }
-
-const maxPollInterval = 30 * time.Second
 
 // pollInterval suggests how long to wait before polling again: a second, plus a tenth of the time for which nothing has
 // happened, up to 30 seconds. After a quiet minute it is 7 seconds.
@@ -255,55 +305,5 @@ func (tx *tx) addActivity(s *Task, t *task) (err error) {
 		}
 		s.Earlier = append(s.Earlier, o)
 	}
-	return nil
-}
-
-// maxWholeResults limits the bytes of uncut results in a [Board.WholeBrief]. Results past the limit stay cut, and are marked so.
-const maxWholeResults = 16 << 20
-
-// WholeBrief is [Board.ViewTask] with the results of blockers and subtasks uncut.
-func (b *Board) WholeBrief(ctx context.Context, a Actor, ref string) (Task, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (s Task, err error) {
-		t, err := tx.findTask(ref)
-		if err != nil {
-			return s, err
-		}
-		s, err = tx.showTask(t)
-		if err != nil {
-			return s, err
-		}
-		room := maxWholeResults
-		for i := range s.BlockedBy {
-			if err := tx.loadWholeResult(s.BlockedBy[i].Key, &s.BlockedBy[i].Result, &room); err != nil {
-				return s, err
-			}
-		}
-		for i := range s.Subtasks {
-			if err := tx.loadWholeResult(s.Subtasks[i].Key, &s.Subtasks[i].Result, &room); err != nil {
-				return s, err
-			}
-		}
-		return s, nil
-	})
-}
-
-// loadWholeResult replaces a result that was cut with its full text, and subtracts its size from room. If no room is
-// left, it marks the result as cut instead.
-func (tx *tx) loadWholeResult(key string, result *string, room *int) error {
-	if utf8.RuneCountInString(*result) < maxExcerpt {
-		return nil
-	}
-	if *room <= 0 {
-		*result += "\n…[cut]"
-		return nil
-	}
-	id, err := tx.taskID(key)
-	if err != nil {
-		return err
-	}
-	if err := tx.Row(`SELECT result FROM outcomes WHERE task_id = $1 ORDER BY attempt DESC LIMIT 1`, id).Scan(result); err != nil {
-		return err
-	}
-	*room -= len(*result)
 	return nil
 }

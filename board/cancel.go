@@ -47,7 +47,7 @@ func (b *Board) CancelTasks(ctx context.Context, a Actor, c Cancel) ([]Card, err
 }
 
 // cancel ends an unclaimed task at once. For a claimed one it records the request, withdraws the task's questions and
-// cancels its subtasks; the task ends when its claim does.
+// cancels its subtasks. The task stays open, so that its holder can stop cleanly.
 func (tx *tx) cancel(t *task, reason string) error {
 	switch {
 	case t.status.Ended():

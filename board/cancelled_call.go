@@ -29,8 +29,6 @@ type namedCall struct {
 	cancel context.CancelCauseFunc
 }
 
-func callHash(a Actor, name string) string { return textutil.Hash(fmt.Sprint(a.Who().ID, " ", name)) }
-
 // BeginCall returns the context for a call that [Board.CancelCall] can end from any node. The name must be unique among
 // the assistant's calls. Call cancel when the call is over.
 func (b *Board) BeginCall(ctx context.Context, a Actor, name string) (_ context.Context, cancel context.CancelCauseFunc) {
@@ -69,3 +67,5 @@ func (tx *tx) mustNotBeCancelled(ctx context.Context) error {
 	call.cancel(ErrCancelled)
 	return ErrCancelled
 }
+
+func callHash(a Actor, name string) string { return textutil.Hash(fmt.Sprint(a.Who().ID, " ", name)) }

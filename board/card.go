@@ -65,6 +65,9 @@ type cardParts struct {
 	noSubtasks, noQuestions bool
 }
 
+// cardSet holds cards by their tasks' ids, so that one query can fill in one thing on them all.
+type cardSet map[store.RowID]*Card
+
 func (tx *tx) showCard(t *task) (Card, error) {
 	return tx.card(t, cardParts{})
 }
@@ -76,27 +79,6 @@ func (tx *tx) card(t *task, parts cardParts) (Card, error) {
 	}
 	return cards[0], nil
 }
-
-// cardSet holds cards by their tasks' ids, so that one query can fill in one thing on them all.
-type cardSet map[store.RowID]*Card
-
-// fill runs one query for all the cards that keep accepts, and calls scan for each row. The query is "SELECT s.value,
-// <columns> FROM s CROSS JOIN <rest>", where s.value is a task's id. $1 is taken, so args start at $2.
-func (d cardSet) fill(tx *tx, keep func(*Card) bool, scan func(sqldb.Row) error, columns, rest string, args ...any) error {
-	var ids []store.RowID
-	for id, c := range d {
-		if keep(c) {
-			ids = append(ids, id)
-		}
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	s := sqldb.SetOf(tx.SQL, ids)
-	return tx.Rows(scan, `SELECT s.value, `+columns+` FROM `+s.From+` CROSS JOIN `+rest, append([]any{s.Arg}, args...)...)
-}
-
-func anyCard(*Card) bool { return true }
 
 // cardsOf builds the cards of many tasks, with one query for each part. No task may be listed twice.
 func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
@@ -176,3 +158,21 @@ func (tx *tx) addAsking(d cardSet) error {
 		return nil
 	}, `q.public_id, q.kind, q.prompt`, `questions q WHERE q.id = (SELECT min(id) FROM questions WHERE task_id = s.value AND state = 'open')`)
 }
+
+// fill runs one query for all the cards that keep accepts, and calls scan for each row. The query is "SELECT s.value,
+// <columns> FROM s CROSS JOIN <rest>", where s.value is a task's id. $1 is taken, so args start at $2.
+func (d cardSet) fill(tx *tx, keep func(*Card) bool, scan func(sqldb.Row) error, columns, rest string, args ...any) error {
+	var ids []store.RowID
+	for id, c := range d {
+		if keep(c) {
+			ids = append(ids, id)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	s := sqldb.SetOf(tx.SQL, ids)
+	return tx.Rows(scan, `SELECT s.value, `+columns+` FROM `+s.From+` CROSS JOIN `+rest, append([]any{s.Arg}, args...)...)
+}
+
+func anyCard(*Card) bool { return true }

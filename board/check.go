@@ -13,6 +13,8 @@ import (
 	"docket/board/internal/textutil"
 )
 
+const problemTasksShown = 5
+
 // Problem is a fault in what is stored. It prints as one line.
 type Problem struct {
 	rule string // what is wrong
@@ -22,7 +24,12 @@ type Problem struct {
 	count int
 }
 
-const problemTasksShown = 5
+// rule is an invariant of the stored data. Rules are written in SQL, independently of the code that maintains them, so
+// that they can catch its mistakes.
+type rule struct {
+	says   string // what is wrong
+	broken string // SQL that is true of a task t, or a project p, that breaks the rule
+}
 
 // String describes the problem in one line, with the tasks that have it.
 func (p Problem) String() string {
@@ -70,20 +77,6 @@ func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 		}
 	}
 	return problems, nil
-}
-
-// problemWith returns one problem that names the tasks with these numbers, or none if there are no numbers.
-func problemWith(p *project, rule string, numbers []int64) []Problem {
-	if len(numbers) == 0 {
-		return nil
-	}
-	slices.Sort(numbers)
-	numbers = slices.Compact(numbers)
-	problem := Problem{rule: rule, count: len(numbers)}
-	for _, n := range numbers[:min(len(numbers), problemTasksShown)] {
-		problem.tasks = append(problem.tasks, store.TaskKey(p.Key, n))
-	}
-	return []Problem{problem}
 }
 
 func (tx *tx) brokenProjectRules(p *project) (problems []Problem, err error) {
@@ -143,11 +136,18 @@ func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
 	return problemWith(p, "The content of an attachment does not match its hash.", numbers), err
 }
 
-// rule is an invariant of the stored data. Rules are written in SQL, independently of the code that maintains them, so
-// that they can catch its mistakes.
-type rule struct {
-	says   string // what is wrong
-	broken string // SQL that is true of a task t, or a project p, that breaks the rule
+// problemWith returns one problem that names the tasks with these numbers, or none if there are no numbers.
+func problemWith(p *project, rule string, numbers []int64) []Problem {
+	if len(numbers) == 0 {
+		return nil
+	}
+	slices.Sort(numbers)
+	numbers = slices.Compact(numbers)
+	problem := Problem{rule: rule, count: len(numbers)}
+	for _, n := range numbers[:min(len(numbers), problemTasksShown)] {
+		problem.tasks = append(problem.tasks, store.TaskKey(p.Key, n))
+	}
+	return []Problem{problem}
 }
 
 var projectRules = []rule{

@@ -17,6 +17,13 @@ type ChecklistItem struct {
 	id store.RowID
 }
 
+func (tx *tx) checklist(t *task) ([]ChecklistItem, error) {
+	return sqldb.All(tx.SQL, func(r sqldb.Row) (item ChecklistItem, err error) {
+		err = r.Scan(&item.id, &item.Text, &item.Done)
+		return item, err
+	}, `SELECT id, text, done FROM checklist_items WHERE task_id = $1 ORDER BY id`, t.id)
+}
+
 // addChecklistItem adds an item unless the task has one with that text, and reports whether it did. Items are ticked by
 // their text, so no two may be the same.
 func (tx *tx) addChecklistItem(t *task, text string) (bool, error) {
@@ -33,13 +40,6 @@ func (tx *tx) removeChecklistItem(t *task, text string) error {
 		return nil
 	}
 	return tx.recordChange(t, PropChecklist, textutil.OneLine(text), "")
-}
-
-func (tx *tx) checklist(t *task) ([]ChecklistItem, error) {
-	return sqldb.All(tx.SQL, func(r sqldb.Row) (item ChecklistItem, err error) {
-		err = r.Scan(&item.id, &item.Text, &item.Done)
-		return item, err
-	}, `SELECT id, text, done FROM checklist_items WHERE task_id = $1 ORDER BY id`, t.id)
 }
 
 // tick marks checklist items as done or not done. Each name is an item's text or else its number, counting from 1.

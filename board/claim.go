@@ -36,22 +36,6 @@ type claim struct {
 	reviewID    store.RowID
 }
 
-// showClaim builds the [Claim] that callers see, or nil if c is nil.
-func (tx *tx) showClaim(c *claim) (*Claim, error) {
-	if c == nil {
-		return nil, nil
-	}
-	holder, err := tx.Who(c.assistantID)
-	if err != nil {
-		return nil, err
-	}
-	shown := &Claim{Holder: *holder, Instance: c.instance, Lease: c.lease, ExpiresAt: c.expiresAt.Time()}
-	if c.assistantID == tx.Me.ID {
-		shown.ID = c.id
-	}
-	return shown, nil
-}
-
 // NewClaim asks for a task to work on.
 type NewClaim struct {
 	// Task is the task to claim. If it is empty, the next ready task is chosen from those that match Project, Parent
@@ -239,4 +223,20 @@ func (tx *tx) heldError(t *task) error {
 			WithToolAdvice("which the task shows", "which get_task shows")
 	}
 	return Conflict.Errorf("%s is claimed by %s. Leave it to them, or choose another task.", t.key(), name)
+}
+
+// showClaim builds the [Claim] that callers see, or nil if c is nil.
+func (tx *tx) showClaim(c *claim) (*Claim, error) {
+	if c == nil {
+		return nil, nil
+	}
+	holder, err := tx.Who(c.assistantID)
+	if err != nil {
+		return nil, err
+	}
+	shown := &Claim{Holder: *holder, Instance: c.instance, Lease: c.lease, ExpiresAt: c.expiresAt.Time()}
+	if c.assistantID == tx.Me.ID {
+		shown.ID = c.id
+	}
+	return shown, nil
 }

@@ -10,6 +10,41 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// A task that is handed back becomes ready again by itself, so a worker could run it for ever. After this many runs
+// without a person doing anything on the task or its subtasks, the board asks one whether to go on.
+const (
+	maxUnansweredRuns = 3 // each had a question that expired or was withdrawn
+	maxSubtaskRuns    = 6 // each added a subtask
+	maxRuns           = 100
+)
+
+// unattendedRuns counts the claims on a task since a person last acted on it.
+type unattendedRuns struct {
+	all, unanswered, withSubtasks int
+}
+
+// chooseUnlessRunaway is choose, except that it skips a task that has been run too often without a person, and asks one
+// whether to go on. A task that n names is never skipped.
+func (tx *tx) chooseUnlessRunaway(n NewClaim) (t *task, atLimit []string, err error) {
+	for {
+		t, atLimit, err = tx.choose(n)
+		if t == nil || n.Task != "" {
+			return t, atLimit, err
+		}
+		runs, err := tx.unattendedRuns(t)
+		if err != nil {
+			return nil, nil, err
+		}
+		reason := runs.reasonToAsk()
+		if reason == "" {
+			return t, atLimit, nil
+		}
+		if err := tx.askToGoOn(t, runs.all, reason); err != nil {
+			return nil, nil, err
+		}
+	}
+}
+
 // choose returns the task that n names, or else the next ready one, or nil if none is ready. atLimit names the columns
 // whose work-in-progress limit kept a ready task from being chosen.
 func (tx *tx) choose(n NewClaim) (t *task, atLimit []string, err error) {
@@ -90,54 +125,6 @@ func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 	}), nil
 }
 
-// A task that is handed back becomes ready again by itself, so a worker could run it for ever. After this many runs
-// without a person doing anything on the task or its subtasks, the board asks one whether to go on.
-const (
-	maxUnansweredRuns = 3 // each had a question that expired or was withdrawn
-	maxSubtaskRuns    = 6 // each added a subtask
-	maxRuns           = 100
-)
-
-// unattendedRuns counts the claims on a task since a person last acted on it.
-type unattendedRuns struct {
-	all, unanswered, withSubtasks int
-}
-
-// chooseUnlessRunaway is choose, except that it skips a task that has been run too often without a person, and asks one
-// whether to go on. A task that n names is never skipped.
-func (tx *tx) chooseUnlessRunaway(n NewClaim) (t *task, atLimit []string, err error) {
-	for {
-		t, atLimit, err = tx.choose(n)
-		if t == nil || n.Task != "" {
-			return t, atLimit, err
-		}
-		runs, err := tx.unattendedRuns(t)
-		if err != nil {
-			return nil, nil, err
-		}
-		reason := runs.reasonToAsk()
-		if reason == "" {
-			return t, atLimit, nil
-		}
-		if err := tx.askToGoOn(t, runs.all, reason); err != nil {
-			return nil, nil, err
-		}
-	}
-}
-
-// reasonToAsk tells a person which limit the runs have reached. It is empty if they have reached none.
-func (r unattendedRuns) reasonToAsk() string {
-	switch {
-	case r.unanswered >= maxUnansweredRuns:
-		return "Its assistant keeps asking questions that expire or are withdrawn before anybody answers."
-	case r.withSubtasks >= maxSubtaskRuns:
-		return "Its assistant keeps adding subtasks and handing it back."
-	case r.all >= maxRuns:
-		return "Its assistant keeps handing it back."
-	}
-	return ""
-}
-
 func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
 	// Most tasks are claimed once, and their history need not be read.
 	many, err := tx.HasMore(`FROM claims WHERE task_id = $1`, []any{t.id}, maxUnansweredRuns-1)
@@ -175,6 +162,19 @@ func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
 		seen[kind] = true
 	}
 	return runs, nil
+}
+
+// reasonToAsk tells a person which limit the runs have reached. It is empty if they have reached none.
+func (r unattendedRuns) reasonToAsk() string {
+	switch {
+	case r.unanswered >= maxUnansweredRuns:
+		return "Its assistant keeps asking questions that expire or are withdrawn before anybody answers."
+	case r.withSubtasks >= maxSubtaskRuns:
+		return "Its assistant keeps adding subtasks and handing it back."
+	case r.all >= maxRuns:
+		return "Its assistant keeps handing it back."
+	}
+	return ""
 }
 
 // askToGoOn pauses a task with an approval for the owner of the assistant that held it last. [tx.retryDecided] handles

@@ -34,24 +34,15 @@ var lossReasons = map[ClaimEnding]string{
 	overtaken: "ended when somebody else ended the task",
 }
 
-// lost reports whether the claim ended by anything but its holder's own act.
-func (c *claim) lost() bool { return lossReasons[c.ending] != "" }
-
-// endClaim ends the task's claim, if it has one, and the tokens made for it. The caller saves the task.
-func (tx *tx) endClaim(t *task, how ClaimEnding) error {
-	c := t.claim
-	if c == nil {
-		return nil
-	}
-	t.claim, c.ending = nil, how
-	if err := tx.Exec(`UPDATE claims SET ending = $2, expires_at = NULL WHERE id = $1`, c.id, how); err != nil {
-		return err
-	}
-	hadTokens, err := tx.Change(`DELETE FROM tokens WHERE claim_id = $1`, c.id)
-	if hadTokens {
-		tx.Wake(wake.AccessChanged)
-	}
-	return err
+// TakeBack ends a task's claim and returns it to the ready column, or cancels it if that was requested.
+// Its questions stay open. Only people can.
+func (b *Board) TakeBack(ctx context.Context, a Actor, ref string) (Task, error) {
+	return b.actAsPerson(ctx, a, ref, "take back a claim", func(tx *tx, t *task) error {
+		if t.claim == nil {
+			return Conflict.Errorf("Nobody holds %s.", t.key())
+		}
+		return tx.release(t, TakenBack, "")
+	})
 }
 
 // release ends a task's claim and returns the task to the first ready column, or cancels it if that was requested.
@@ -85,6 +76,23 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	})
 }
 
+// endClaim ends the task's claim, if it has one, and the tokens made for it. The caller saves the task.
+func (tx *tx) endClaim(t *task, how ClaimEnding) error {
+	c := t.claim
+	if c == nil {
+		return nil
+	}
+	t.claim, c.ending = nil, how
+	if err := tx.Exec(`UPDATE claims SET ending = $2, expires_at = NULL WHERE id = $1`, c.id, how); err != nil {
+		return err
+	}
+	hadTokens, err := tx.Change(`DELETE FROM tokens WHERE claim_id = $1`, c.id)
+	if hadTokens {
+		tx.Wake(wake.AccessChanged)
+	}
+	return err
+}
+
 // retryDecided handles the answer to the board's own question whether to try a task again. Declining fails the task,
 // and approving makes it ready.
 func (tx *tx) retryDecided(t *task, q *question) error {
@@ -95,13 +103,5 @@ func (tx *tx) retryDecided(t *task, q *question) error {
 	return tx.save(t)
 }
 
-// TakeBack ends a task's claim and returns it to the ready column, or cancels it if that was requested.
-// Its questions stay open. Only people can.
-func (b *Board) TakeBack(ctx context.Context, a Actor, ref string) (Task, error) {
-	return b.actAsPerson(ctx, a, ref, "take back a claim", func(tx *tx, t *task) error {
-		if t.claim == nil {
-			return Conflict.Errorf("Nobody holds %s.", t.key())
-		}
-		return tx.release(t, TakenBack, "")
-	})
-}
+// lost reports whether the claim ended by anything but its holder's own act.
+func (c *claim) lost() bool { return lossReasons[c.ending] != "" }

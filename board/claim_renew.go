@@ -5,6 +5,37 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// Standing tells an assistant whether to stop work on a task. It comes with replies that do not show the task, such as
+// that to a comment, so that a holder does not miss a request to cancel.
+type Standing struct {
+	Task string
+	// MustStop is set if the actor holds the task, and cancelling it was requested.
+	MustStop bool
+}
+
+// findTarget finds the task that a call is about, and renews the claim if the call gives one.
+// holding reports whether that claim is on this very task.
+func (tx *tx) findTarget(ref, claimID string) (t *task, holding bool, err error) {
+	// The task comes first, so that one out of scope is not found whatever the claim.
+	if ref != "" || claimID == "" {
+		t, err = tx.findTask(ref)
+		if err != nil || claimID == "" {
+			return t, false, err
+		}
+	}
+	c, held, err := tx.findClaim(claimID)
+	if err != nil {
+		return nil, false, err
+	}
+	if c.ending != "" {
+		return nil, false, lostError(c, held)
+	}
+	if t == nil {
+		t = held
+	}
+	return t, t == held, tx.renew(held)
+}
+
 // findClaim finds one of the caller's claims, held or ended, with its task.
 func (tx *tx) findClaim(id string) (*claim, *task, error) {
 	unknown := ClaimLost.Errorf("You have no claim with that id. Look up your claims, or make one.").
@@ -38,37 +69,6 @@ func lostError(c *claim, t *task) *Error {
 	}
 	return ClaimLost.Errorf("Your claim on %s %s. Stop work on it; claiming it again gives it back if it is still free.", t.key(), lossReasons[c.ending]).
 		WithToolAdvice("claiming it again", "claim_task")
-}
-
-// findTarget finds the task that a call is about, and renews the claim if the call gives one.
-// holding reports whether that claim is on this very task.
-func (tx *tx) findTarget(ref, claimID string) (t *task, holding bool, err error) {
-	// The task comes first, so that one out of scope is not found whatever the claim.
-	if ref != "" || claimID == "" {
-		t, err = tx.findTask(ref)
-		if err != nil || claimID == "" {
-			return t, false, err
-		}
-	}
-	c, held, err := tx.findClaim(claimID)
-	if err != nil {
-		return nil, false, err
-	}
-	if c.ending != "" {
-		return nil, false, lostError(c, held)
-	}
-	if t == nil {
-		t = held
-	}
-	return t, t == held, tx.renew(held)
-}
-
-// Standing tells an assistant whether to stop work on a task. It comes with replies that do not show the task, such as
-// that to a comment, so that a holder does not miss a request to cancel.
-type Standing struct {
-	Task string
-	// MustStop is set if the actor holds the task, and cancelling it was requested.
-	MustStop bool
 }
 
 func (tx *tx) standingOn(t *task) Standing {

@@ -51,6 +51,16 @@ var firstColumns = []Column{
 	{Name: "Cancelled", Status: Cancelled},
 }
 
+var columnSeparators = strings.NewReplacer("_", " ", "-", " ")
+
+// howToEnter says how a task gets into each fixed column.
+var howToEnter = map[Status]struct{ withTools, plain string }{
+	InputRequired: {"call ask_human", "ask a question"},
+	Completed:     {"call finish_task with outcome completed", "complete it"},
+	Failed:        {"call finish_task with outcome failed", "mark it failed"},
+	Cancelled:     {"call cancel_task", "cancel it"},
+}
+
 // addFirstColumns gives a new project its columns. The fixed ones get positions past maxColumns, so that they always sort last.
 func (tx *tx) addFirstColumns(projectID store.RowID) error {
 	for i, c := range firstColumns {
@@ -146,8 +156,6 @@ func (p *project) columnNamed(name string) *column {
 	})
 }
 
-var columnSeparators = strings.NewReplacer("_", " ", "-", " ")
-
 func columnKey(name string) string {
 	return columnSeparators.Replace(textutil.NameKey(name))
 }
@@ -158,14 +166,6 @@ func (p *project) noSuchColumn(name string) error {
 		names = append(names, c.Name)
 	}
 	return Invalid.Errorf("%s has no column %s. Its columns are: %s.", p.Key, textutil.Quote(name), textutil.Join(names))
-}
-
-// howToEnter says how a task gets into each fixed column.
-var howToEnter = map[Status]struct{ withTools, plain string }{
-	InputRequired: {"call ask_human", "ask a question"},
-	Completed:     {"call finish_task with outcome completed", "complete it"},
-	Failed:        {"call finish_task with outcome failed", "mark it failed"},
-	Cancelled:     {"call cancel_task", "cancel it"},
 }
 
 // workingColumn finds a column that the caller can put t in. It refuses the fixed columns and, for an assistant, an

@@ -16,6 +16,24 @@ import (
 // Each operation here changes one column in the current list, rather than replacing the list, so that admins who edit
 // at the same time do not undo each other's changes.
 
+// ColumnPlan describes a working column to add, or what one should become.
+type ColumnPlan struct {
+	Name  string
+	Stage Stage
+	Limit int
+
+	was string // the column's present name, which Name may replace
+}
+
+// Direction is the way that a column moves along its board.
+type Direction string
+
+// The directions.
+const (
+	Earlier Direction = "earlier"
+	Later   Direction = "later"
+)
+
 // AddColumn puts a column after the last one of its stage. Only admins can.
 func (b *Board) AddColumn(ctx context.Context, a Actor, key string, n ColumnPlan) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
@@ -42,15 +60,6 @@ func (b *Board) UpdateColumn(ctx context.Context, a Actor, key string, seen, wan
 	})
 }
 
-// Direction is the way that a column moves along its board.
-type Direction string
-
-// The directions.
-const (
-	Earlier Direction = "earlier"
-	Later   Direction = "later"
-)
-
 // MoveColumn swaps a column with its neighbour. Only admins can.
 func (b *Board) MoveColumn(ctx context.Context, a Actor, key, name string, d Direction) error {
 	return b.editColumns(ctx, a, key, name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
@@ -68,6 +77,17 @@ func (b *Board) RemoveColumn(ctx context.Context, a Actor, key, name string) err
 	return b.editColumns(ctx, a, key, name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
 		return slices.Delete(plans, i, i+1), nil
 	})
+}
+
+// ColumnAfterRemoving is the column that takes a column's tasks if [Board.RemoveColumn] removes it: the first other
+// one of its stage. Without such a column, the removal is refused.
+func (p Project) ColumnAfterRemoving(removed Column) (Column, bool) {
+	for _, c := range p.Columns {
+		if c.Stage == removed.Stage && c.Name != removed.Name {
+			return c, true
+		}
+	}
+	return Column{}, false
 }
 
 // editColumns calls edit with a project's own columns and the index of the named one, and stores the result. The name
@@ -93,55 +113,6 @@ func (p *project) columnPlans() []ColumnPlan {
 		plans = append(plans, ColumnPlan{Name: c.Name, Stage: c.Stage, Limit: c.Limit, was: c.Name})
 	}
 	return plans
-}
-
-// ColumnAfterRemoving is the column that takes a column's tasks if [Board.RemoveColumn] removes it: the first other
-// one of its stage. Without such a column, the removal is refused.
-func (p Project) ColumnAfterRemoving(removed Column) (Column, bool) {
-	for _, c := range p.Columns {
-		if c.Stage == removed.Stage && c.Name != removed.Name {
-			return c, true
-		}
-	}
-	return Column{}, false
-}
-
-// ColumnPlan describes a working column to add, or what one should become.
-type ColumnPlan struct {
-	Name  string
-	Stage Stage
-	Limit int
-
-	was string // the column's present name, which Name may replace
-}
-
-// checkColumnPlans checks a project's whole list of working columns: names are unique, and every stage has a column.
-func checkColumnPlans(p *project, plans []ColumnPlan) error {
-	if err := refusal.CheckCount("columns", len(plans), maxColumns); err != nil {
-		return err
-	}
-	names, stages := map[string]bool{}, map[Stage]bool{}
-	for i := range plans {
-		plan := &plans[i]
-		err := cmp.Or(
-			refusal.CheckLine("column's name", &plan.Name, refusal.MaxName),
-			refusal.CheckOneOf("stage", plan.Stage, BacklogStage, ReadyStage, ActiveStage),
-		)
-		if err != nil {
-			return err
-		}
-		if c := p.columnNamed(plan.Name); names[columnKey(plan.Name)] || c != nil && c.Status != Working {
-			return Invalid.Errorf("The name %s is taken by another column.", textutil.Quote(plan.Name))
-		}
-		if plan.Limit < 0 {
-			return Invalid.Errorf("A column's limit cannot be negative.")
-		}
-		names[columnKey(plan.Name)], stages[plan.Stage] = true, true
-	}
-	if len(stages) < 3 {
-		return Invalid.Errorf("A project needs a backlog, a ready and an active column. Add another of this stage first.")
-	}
-	return nil
 }
 
 // setColumns replaces a project's own columns, in order. The tasks of one that is left out move to the first of its stage.
@@ -192,6 +163,35 @@ func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 	}
 	p.columns = slices.Concat(planned, fixed)
 	tx.Wake(wake.WorkReady)
+	return nil
+}
+
+// checkColumnPlans checks a project's whole list of working columns: names are unique, and every stage has a column.
+func checkColumnPlans(p *project, plans []ColumnPlan) error {
+	if err := refusal.CheckCount("columns", len(plans), maxColumns); err != nil {
+		return err
+	}
+	names, stages := map[string]bool{}, map[Stage]bool{}
+	for i := range plans {
+		plan := &plans[i]
+		err := cmp.Or(
+			refusal.CheckLine("column's name", &plan.Name, refusal.MaxName),
+			refusal.CheckOneOf("stage", plan.Stage, BacklogStage, ReadyStage, ActiveStage),
+		)
+		if err != nil {
+			return err
+		}
+		if c := p.columnNamed(plan.Name); names[columnKey(plan.Name)] || c != nil && c.Status != Working {
+			return Invalid.Errorf("The name %s is taken by another column.", textutil.Quote(plan.Name))
+		}
+		if plan.Limit < 0 {
+			return Invalid.Errorf("A column's limit cannot be negative.")
+		}
+		names[columnKey(plan.Name)], stages[plan.Stage] = true, true
+	}
+	if len(stages) < 3 {
+		return Invalid.Errorf("A project needs a backlog, a ready and an active column. Add another of this stage first.")
+	}
 	return nil
 }
 

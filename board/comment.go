@@ -14,6 +14,8 @@ import (
 	"docket/board/internal/textutil"
 )
 
+const selectComment = `SELECT id, task_id, author_id, public_id, at, body FROM comments`
+
 // Comment is a remark on a task.
 type Comment struct {
 	ID   string    `json:"ID"`
@@ -32,6 +34,12 @@ type NewComment struct {
 	// ClaimID names a claim to renew. If Task is empty, the claimed task is used.
 	ClaimID   string `json:"ClaimID"`
 	RequestID string `json:"RequestID"`
+}
+
+// commentRow is a comment whose task and author are still only ids.
+type commentRow struct {
+	id, taskID, author store.RowID
+	Comment
 }
 
 // AddComment adds a comment to a task, open or ended, and returns the actor's [Standing] on that task.
@@ -103,14 +111,6 @@ func (tx *tx) findComment(publicID string) (Comment, error) {
 		return Comment{}, err
 	}
 	return tx.comment(id)
-}
-
-const selectComment = `SELECT id, task_id, author_id, public_id, at, body FROM comments`
-
-// commentRow is a comment whose task and author are still only ids.
-type commentRow struct {
-	id, taskID, author store.RowID
-	Comment
 }
 
 func scanComment(r sqldb.Row) (c commentRow, err error) {

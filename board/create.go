@@ -12,6 +12,11 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// firstDueYear catches a year typed as 27, which a browser sends as 0027.
+const firstDueYear = 1900
+
+var errAssignsOnlyItself = Forbidden.Errorf("Within one task's scope you can only assign tasks to yourself.")
+
 // NewTask describes a task to make.
 type NewTask struct {
 	Project     string `json:"Project"`
@@ -34,41 +39,6 @@ type NewTask struct {
 	EndsWithSubtasks *bool `json:"EndsWithSubtasks"`
 	// RequestID makes a repeat of this call, within 24 hours, do nothing new.
 	RequestID string `json:"RequestID"`
-}
-
-func (n *NewTask) check() error {
-	return cmp.Or(
-		refusal.CheckLine("title", &n.Title, refusal.MaxLine),
-		refusal.CheckSize("description", n.Description, refusal.MaxBody),
-		n.Priority.check(),
-		refusal.CheckLines("label", &n.Labels, refusal.MaxName, maxLabels),
-		checkDue(&n.Due),
-		refusal.CheckCount("blockers", len(n.BlockedBy), maxBlockers),
-		refusal.CheckLines("checklist item", &n.Checklist, refusal.MaxLine, maxChecklist),
-	)
-}
-
-// firstDueYear catches a year typed as 27, which a browser sends as 0027.
-const firstDueYear = 1900
-
-// checkDue checks a due date and rewrites it in the form 2026-12-31. It also accepts an RFC 3339 timestamp, and keeps
-// its day as written, without converting time zones.
-func checkDue(due *string) error {
-	*due = strings.TrimSpace(*due)
-	if *due == "" {
-		return nil
-	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if day, err := time.Parse(layout, *due); err == nil {
-			if day.Year() < firstDueYear {
-				return Invalid.Errorf("The due date %s is in the year %d. Give all four digits of the year, as in 2026-12-31.",
-					textutil.Quote(*due), day.Year())
-			}
-			*due = day.Format(time.DateOnly)
-			return nil
-		}
-	}
-	return Invalid.Errorf("The due date %s is not a day like 2026-12-31.", textutil.Quote(*due))
 }
 
 // CreateTask makes a task, with its subtasks and their blockers, in one transaction.
@@ -128,6 +98,38 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 		return nil, err
 	}
 	return t, tx.subtasksChanged(t.parentID)
+}
+
+func (n *NewTask) check() error {
+	return cmp.Or(
+		refusal.CheckLine("title", &n.Title, refusal.MaxLine),
+		refusal.CheckSize("description", n.Description, refusal.MaxBody),
+		n.Priority.check(),
+		refusal.CheckLines("label", &n.Labels, refusal.MaxName, maxLabels),
+		checkDue(&n.Due),
+		refusal.CheckCount("blockers", len(n.BlockedBy), maxBlockers),
+		refusal.CheckLines("checklist item", &n.Checklist, refusal.MaxLine, maxChecklist),
+	)
+}
+
+// checkDue checks a due date and rewrites it in the form 2026-12-31. It also accepts an RFC 3339 timestamp, and keeps
+// its day as written, without converting time zones.
+func checkDue(due *string) error {
+	*due = strings.TrimSpace(*due)
+	if *due == "" {
+		return nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if day, err := time.Parse(layout, *due); err == nil {
+			if day.Year() < firstDueYear {
+				return Invalid.Errorf("The due date %s is in the year %d. Give all four digits of the year, as in 2026-12-31.",
+					textutil.Quote(*due), day.Year())
+			}
+			*due = day.Format(time.DateOnly)
+			return nil
+		}
+	}
+	return Invalid.Errorf("The due date %s is not a day like 2026-12-31.", textutil.Quote(*due))
 }
 
 // placeNewTask returns a task that is not yet stored, with only its project, parent and column decided.
@@ -234,8 +236,6 @@ func (tx *tx) assignee(p *project, name string) (store.RowID, error) {
 	}
 	return who.ID, nil
 }
-
-var errAssignsOnlyItself = Forbidden.Errorf("Within one task's scope you can only assign tasks to yourself.")
 
 // asNewTask returns the fields that [tx.insertTask] would need to make a row like t's, apart from the assignee.
 func (t *task) asNewTask() NewTask {

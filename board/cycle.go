@@ -19,6 +19,32 @@ type step struct {
 	start bool
 }
 
+// node is a task in the graph of who waits for whom, held in memory for work on a whole project. See [step].
+type node struct {
+	id       store.RowID
+	parent   *node
+	children []*node
+	blockers []*edge
+
+	start, end vertex
+}
+
+// edge is a link from a task to one of its blockers.
+type edge struct {
+	to *node
+	// settled marks a link that [cutCycles] must keep, and cut one that it has dropped.
+	settled, cut bool
+	byAssistant  bool
+	name         string // how the imported file names the blocker
+}
+
+// vertex is the state of the depth-first search at a task's start or end. next is the index of the edge to follow next.
+type vertex struct {
+	node         *node
+	next         int
+	onPath, done bool
+}
+
 // refuseCycles refuses blockers that would make tasks wait for each other. It searches depth first from the start of
 // each task that has just been given blockers, since any new cycle must pass through one of those.
 func (tx *tx) refuseCycles(tasks []*task) error {
@@ -99,32 +125,6 @@ func (tx *tx) nameInCycle(id store.RowID) (string, error) {
 		return textutil.Quote(cmp.Or(t.ref, t.title)), nil
 	}
 	return t.key(), nil
-}
-
-// node is a task in the graph of who waits for whom, held in memory for work on a whole project. See [step].
-type node struct {
-	id       store.RowID
-	parent   *node
-	children []*node
-	blockers []*edge
-
-	start, end vertex
-}
-
-// edge is a link from a task to one of its blockers.
-type edge struct {
-	to *node
-	// settled marks a link that [cutCycles] must keep, and cut one that it has dropped.
-	settled, cut bool
-	byAssistant  bool
-	name         string // how the imported file names the blocker
-}
-
-// vertex is the state of the depth-first search at a task's start or end. next is the index of the edge to follow next.
-type vertex struct {
-	node         *node
-	next         int
-	onPath, done bool
 }
 
 func (n *node) setParent(parent *node) {

@@ -15,6 +15,9 @@ const dueProjects = `SELECT t.project_id FROM questions q JOIN tasks t ON t.id =
 		WHERE q.state = 'open' AND q.held_until IS NOT NULL AND q.held_until <= $2
 	UNION ALL SELECT t.project_id FROM claims c JOIN tasks t ON t.id = c.task_id WHERE c.expires_at <= $2`
 
+// deadlines holds the earliest deadline of any question, permission prompt and claim. Each is zero if there is none.
+type deadlines struct{ question, prompt, claim store.Instant }
+
 // checkDeadlines returns [store.ErrDeadlineDue] if a question has expired or a lease has run out. It comes first in
 // every operation, so that no result depends on whether the background sweep has run yet.
 func (tx *tx) checkDeadlines() error {
@@ -31,9 +34,6 @@ func (tx *tx) checkDeadlines() error {
 	}
 	return nil
 }
-
-// deadlines holds the earliest deadline of any question, permission prompt and claim. Each is zero if there is none.
-type deadlines struct{ question, prompt, claim store.Instant }
 
 func scanDeadlines(r sqldb.Row) (d deadlines, err error) {
 	err = r.Scan(&d.question, &d.prompt, &d.claim)

@@ -11,6 +11,12 @@ import (
 	"docket/board/notify"
 )
 
+// erased is what a transaction has deleted that must leave no copy behind.
+type erased struct {
+	tasks   []*task // of one project
+	content bool    // of an attachment, or anything else that has no copies in other rows
+}
+
 // DeleteTask removes a task with its subtasks and their history, for good. Their keys are never used again.
 // Only admins can, and not while an open task depends on one of them. Ended tasks lose their links to them.
 func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
@@ -84,12 +90,6 @@ func (tx *tx) erase(t *task) error {
 	}
 	delete(tx.tasks, t.id)
 	return tx.Exec(`DELETE FROM tasks WHERE id = $1`, t.id)
-}
-
-// erased is what a transaction has deleted that must leave no copy behind.
-type erased struct {
-	tasks   []*task // of one project
-	content bool    // of an attachment, or anything else that has no copies in other rows
 }
 
 func (e erased) any() bool { return e.content || len(e.tasks) > 0 }

@@ -11,10 +11,22 @@ import (
 	"docket/board/internal/textutil"
 )
 
+const changedByAnother = "Somebody else has changed this."
+
 // TaskText is the text of a task that a person edits.
 type TaskText struct {
 	Title, Description string
 }
+
+// EarlierDescription is a task's description as it was until somebody replaced it.
+type EarlierDescription struct {
+	Text       string
+	ReplacedBy *Who
+	ReplacedAt time.Time
+}
+
+// collisions holds the fields that two people changed in different ways, each with a message for [Error.Fields].
+type collisions map[string]string
 
 // EditText applies a person's edit, which took a task's text from seen to wanted, to the text as it is now.
 // If somebody else's change overlaps it, that is a [Conflict] whose Fields name the title or the description.
@@ -48,13 +60,6 @@ func (tx *tx) mergeEdit(t *task, seen, wanted TaskText) (err error) {
 	}
 	_, err = tx.update(c)
 	return err
-}
-
-// EarlierDescription is a task's description as it was until somebody replaced it.
-type EarlierDescription struct {
-	Text       string
-	ReplacedBy *Who
-	ReplacedAt time.Time
 }
 
 // EarlierDescription returns, whole, the description that an event replaced. event is that event's cursor in [Board.History].
@@ -99,11 +104,6 @@ func (b *Board) PutBackDescription(ctx context.Context, a Actor, ref, event, see
 		return tx.mergeEdit(t, TaskText{Description: seen}, TaskText{Description: earlier.Text})
 	})
 }
-
-// collisions holds the fields that two people changed in different ways, each with a message for [Error.Fields].
-type collisions map[string]string
-
-const changedByAnother = "Somebody else has changed this."
 
 // merge applies an edit that took a field from seen to wanted. A field that the editor left alone keeps what it holds now.
 func merge[T comparable](c collisions, field string, now *T, seen, wanted T) {

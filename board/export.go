@@ -21,6 +21,18 @@ type Export struct {
 	Task  func(PortableTask) error
 }
 
+type exporter struct {
+	*tx
+	Export
+	names map[store.RowID]PortableWho
+}
+
+// whoColumn is a Scan destination that turns an actor's row id into a [PortableWho].
+type whoColumn struct {
+	names map[store.RowID]PortableWho
+	who   *PortableWho
+}
+
 // Export gives projects in the form that [Board.Import] takes. Only people can. It holds a database connection until it returns.
 func (b *Board) Export(ctx context.Context, a Actor, e Export) error {
 	return b.inTx(ctx, a, store.Read, func(tx *tx) error {
@@ -42,12 +54,6 @@ func (b *Board) Export(ctx context.Context, a Actor, e Export) error {
 		}
 		return sliceutil.ForEach(projects, func(p *project) error { return ex.writeProject(ctx, p) })
 	})
-}
-
-type exporter struct {
-	*tx
-	Export
-	names map[store.RowID]PortableWho
 }
 
 func (ex *exporter) loadNames() error {
@@ -163,12 +169,6 @@ func into[K, T any](part *T, of K, load func(K) (T, error)) func() error {
 		*part, err = load(of)
 		return err
 	}
-}
-
-// whoColumn is a Scan destination that turns an actor's row id into a [PortableWho].
-type whoColumn struct {
-	names map[store.RowID]PortableWho
-	who   *PortableWho
 }
 
 func (ex *exporter) named(w *PortableWho) whoColumn { return whoColumn{ex.names, w} }

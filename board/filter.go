@@ -46,6 +46,20 @@ const (
 	NotDue    DueFilter = "none"
 )
 
+// indexedFilter is a filter by label, assignee or creator. Each has an index, but may match a handful of tasks or
+// nearly all: a worker's label ends up on all that it has ever done. SQLite cannot tell which, so [tx.isCommon] counts,
+// and the query is written to suit.
+type indexedFilter struct {
+	// uses is the FROM and WHERE that select the matches from the index. task and project name the columns there that
+	// hold their ids.
+	uses, task, project string
+	// checked and walked are the same condition on a task t, written two ways. checked is tested row by row, and walked
+	// lets the query use the index. A label has no walked.
+	checked, walked string
+	value           any
+	projects        []store.RowID
+}
+
 func (f TaskFilter) onlyReady() bool { return f.Ready != nil && *f.Ready }
 
 // filter adds f's conditions to w, except for the search and the [indexedFilter] ones, which decide what index the
@@ -128,20 +142,6 @@ func (tx *tx) byDue(w *sqldb.Where, due DueFilter) error {
 		return refusal.CheckOneOf("filter by due date", due, Overdue, DueInWeek, NotDue)
 	}
 	return nil
-}
-
-// indexedFilter is a filter by label, assignee or creator. Each has an index, but may match a handful of tasks or
-// nearly all: a worker's label ends up on all that it has ever done. SQLite cannot tell which, so [tx.isCommon] counts,
-// and the query is written to suit.
-type indexedFilter struct {
-	// uses is the FROM and WHERE that select the matches from the index. task and project name the columns there that
-	// hold their ids.
-	uses, task, project string
-	// checked and walked are the same condition on a task t, written two ways. checked is tested row by row, and walked
-	// lets the query use the index. A label has no walked.
-	checked, walked string
-	value           any
-	projects        []store.RowID
 }
 
 func labelFilter(name string, projects ...store.RowID) indexedFilter {

@@ -28,34 +28,16 @@ type Finish struct {
 	RequestID string `json:"RequestID"`
 }
 
-// FinishOutcomes lists the ways to finish: the final statuses, and handing back.
-func FinishOutcomes() []string {
-	return []string{string(Completed), string(Failed), string(Cancelled), string(HandedBack)}
-}
-
-func (f Finish) ending() ClaimEnding {
-	if f.HandBack {
-		return HandedBack
-	}
-	return ClaimEnding(f.Status)
-}
-
-func (f Finish) check() error {
-	if f.HandBack && f.Result != "" {
-		return Invalid.Errorf("A task that is handed back has no result. Leave what you have in the summary or in a comment.")
-	}
-	return cmp.Or(
-		refusal.CheckOneOf("outcome", string(f.ending()), FinishOutcomes()...),
-		refusal.CheckLength("summary", f.Summary, refusal.MaxLine),
-		refusal.CheckSize("result", f.Result, refusal.MaxResult),
-	)
-}
-
 // Finished is the reply to a [Finish].
 type Finished struct {
 	Task Task
 	// Review is set if the work went to review, and so is not done until that is accepted.
 	Review *Question
+}
+
+// FinishOutcomes lists the ways to finish: the final statuses, and handing back.
+func FinishOutcomes() []string {
+	return []string{string(Completed), string(Failed), string(Cancelled), string(HandedBack)}
 }
 
 // FinishTask ends a task. An assistant's completed work goes to review if the task or its project needs that.
@@ -137,29 +119,22 @@ func (tx *tx) finish(f Finish) (t *task, reviewID store.RowID, err error) {
 	return t, reviewID, err
 }
 
-// endOrSubmit ends a task with f's outcome. If an assistant completed it and it needs review, it submits the work for
-// review instead.
-func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
-	o := Outcome{Status: f.Status, Summary: f.Summary, Result: f.Result}
-	if !tx.Me.IsAssistant() {
-		o, err = tx.withSubmission(t, o)
-		if err != nil {
-			return 0, err
-		}
-		return 0, tx.end(t, o)
+func (f Finish) ending() ClaimEnding {
+	if f.HandBack {
+		return HandedBack
 	}
-	held := t.claim
-	if err := tx.endClaim(t, f.ending()); err != nil {
-		return 0, err
+	return ClaimEnding(f.Status)
+}
+
+func (f Finish) check() error {
+	if f.HandBack && f.Result != "" {
+		return Invalid.Errorf("A task that is handed back has no result. Leave what you have in the summary or in a comment.")
 	}
-	if o.Status != Completed || !t.reviewed() {
-		return 0, tx.end(t, o)
-	}
-	reviewID, err = tx.submit(t, o)
-	if err != nil || held == nil {
-		return reviewID, err
-	}
-	return reviewID, tx.Exec(`UPDATE claims SET review_id = $2 WHERE id = $1`, held.id, reviewID)
+	return cmp.Or(
+		refusal.CheckOneOf("outcome", string(f.ending()), FinishOutcomes()...),
+		refusal.CheckLength("summary", f.Summary, refusal.MaxLine),
+		refusal.CheckSize("result", f.Result, refusal.MaxResult),
+	)
 }
 
 // mayFinish says why the caller cannot finish t in this way, or returns nil if it can.
@@ -246,4 +221,29 @@ func (tx *tx) askToConfirm(t *task) error {
 		return nil
 	}
 	return Conflict.Errorf("Completing %s %s. Confirm to go on.", t.key(), strings.Join(effects, " and "))
+}
+
+// endOrSubmit ends a task with f's outcome. If an assistant completed it and it needs review, it submits the work for
+// review instead.
+func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
+	o := Outcome{Status: f.Status, Summary: f.Summary, Result: f.Result}
+	if !tx.Me.IsAssistant() {
+		o, err = tx.withSubmission(t, o)
+		if err != nil {
+			return 0, err
+		}
+		return 0, tx.end(t, o)
+	}
+	held := t.claim
+	if err := tx.endClaim(t, f.ending()); err != nil {
+		return 0, err
+	}
+	if o.Status != Completed || !t.reviewed() {
+		return 0, tx.end(t, o)
+	}
+	reviewID, err = tx.submit(t, o)
+	if err != nil || held == nil {
+		return reviewID, err
+	}
+	return reviewID, tx.Exec(`UPDATE claims SET review_id = $2 WHERE id = $1`, held.id, reviewID)
 }

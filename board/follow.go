@@ -16,17 +16,13 @@ import (
 
 const maxFollowed = 500
 
-// follow runs a stream. It calls look at once, and again when a watched topic is woken or the time that look returned has passed,
-// until look fails, ctx ends or the board drains. If no stream slot is free, it refuses before the first call.
-func (b *Board) follow(ctx context.Context, a Actor, look func(watch func(...wake.Topic)) (within time.Duration, err error)) error {
-	s := b.store.Slot(a, wake.StreamSlot)
-	if err := s.Take(); err != nil {
-		return err
-	}
-	return b.store.Waits.HoldUntil(ctx, s, time.Now().Add(math.MaxInt64/2), func(watch func(...wake.Topic)) (bool, time.Duration, error) {
-		within, err := look(watch)
-		return false, within, refusal.Wrap(err)
-	})
+// changeMark sums up the state of a project or a task, as far as the caller sees it. If two marks differ, something has changed.
+type changeMark struct {
+	seen    bool
+	event   int64
+	blocked bool
+	// projectEvent is the project's last event. While it stays the same, the task's subtree need not be searched again.
+	projectEvent int64
 }
 
 // KnownHandles returns those of up to 500 handle ids that the actor can use. It does not poll them.
@@ -107,18 +103,17 @@ func (b *Board) FollowChanges(ctx context.Context, a Actor, subjects []Scope, te
 	})
 }
 
-// changeMark sums up the state of a project or a task, as far as the caller sees it. If two marks differ, something has changed.
-type changeMark struct {
-	seen    bool
-	event   int64
-	blocked bool
-	// projectEvent is the project's last event. While it stays the same, the task's subtree need not be searched again.
-	projectEvent int64
-}
-
-func (p changeMark) sameAs(other changeMark) bool {
-	p.projectEvent = other.projectEvent
-	return p == other
+// follow runs a stream. It calls look at once, and again when a watched topic is woken or the time that look returned has passed,
+// until look fails, ctx ends or the board drains. If no stream slot is free, it refuses before the first call.
+func (b *Board) follow(ctx context.Context, a Actor, look func(watch func(...wake.Topic)) (within time.Duration, err error)) error {
+	s := b.store.Slot(a, wake.StreamSlot)
+	if err := s.Take(); err != nil {
+		return err
+	}
+	return b.store.Waits.HoldUntil(ctx, s, time.Now().Add(math.MaxInt64/2), func(watch func(...wake.Topic)) (bool, time.Duration, error) {
+		within, err := look(watch)
+		return false, within, refusal.Wrap(err)
+	})
 }
 
 // changeMarks returns the present mark of each subject. One that the caller cannot see gets the zero mark.
@@ -159,4 +154,9 @@ func (tx *tx) changeMark(s Scope, was changeMark, watch func(...wake.Topic)) (ch
 	now := changeMark{seen: true, blocked: t.blocked, projectEvent: t.project.LastEvent}
 	return now, tx.Row(`SELECT max((SELECT seq FROM events WHERE task_id = l.task_id ORDER BY id DESC LIMIT 1))
 		FROM lineage l WHERE l.ancestor_id = $1`, t.id).Scan(&now.event)
+}
+
+func (p changeMark) sameAs(other changeMark) bool {
+	p.projectEvent = other.projectEvent
+	return p == other
 }

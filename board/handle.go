@@ -10,6 +10,18 @@ import (
 	"docket/board/internal/textutil"
 )
 
+const (
+	defaultHandleTTL = 30 * 24 * time.Hour
+	maxOpenHandles   = 10_000
+)
+
+// claimedTaskPosition is the position in handle_tasks of the task that the handle's claim is on. It sorts before the
+// awaited tasks, which count from 0.
+const claimedTaskPosition = -1
+
+var errNoHandle = NotFound.Errorf("There is no such handle, or it has expired. Its task is still on the board.").
+	WithToolAdvice("on the board", "on the board: get_board lists your claims and questions")
+
 // HandleKind says what call made a [Handle], which decides what cancelling it does.
 type HandleKind string
 
@@ -51,99 +63,6 @@ type handle struct {
 	endedAt         store.Instant
 	awaited
 }
-
-// claimedTaskPosition is the position in handle_tasks of the task that the handle's claim is on. It sorts before the
-// awaited tasks, which count from 0.
-const claimedTaskPosition = -1
-
-// handle loads a handle by its row id, with no access check.
-func (tx *tx) handle(id store.RowID) (*handle, error) {
-	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM handle_tasks WHERE handle_id = $1 ORDER BY position`, id)
-	if err != nil {
-		return nil, err
-	}
-	h := &handle{id: id, awaited: awaited{tasks: tasks}}
-	var questionID store.RowID
-	var claimID string
-	var lifeMS int64
-	err = tx.Row(`SELECT public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind, question_id, until_any, claim_id,
-		life_ms, created_at, expires_at, cancel_requested, status, ended_at FROM handles WHERE id = $1`, id).Scan(
-		&h.publicID, &h.assistantID, &h.projectID, &h.taskID, &h.rootID, &h.kind, &questionID, &h.any, &claimID,
-		&lifeMS, &h.createdAt, &h.expiresAt, &h.cancelRequested, &h.status, &h.endedAt)
-	if err != nil {
-		return nil, err
-	}
-	h.life = store.Milliseconds(lifeMS)
-	if questionID != 0 {
-		h.question, err = tx.question(questionID)
-		if err != nil {
-			return nil, err
-		}
-	}
-	if claimID != "" {
-		h.held, h.tasks = tasks[0], tasks[1:]
-		h.claim, err = tx.claimOn(h.held, claimID)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return h, nil
-}
-
-var errNoHandle = NotFound.Errorf("There is no such handle, or it has expired. Its task is still on the board.").
-	WithToolAdvice("on the board", "on the board: get_board lists your claims and questions")
-
-// findHandle finds one of the caller's unexpired handles. A token with a narrower scope than the one that made the
-// handle does not find it, since the reply could show tasks outside that scope.
-func (tx *tx) findHandle(publicID string) (*handle, error) {
-	id, err := tx.QueryID(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`,
-		textutil.NameKey(publicID), tx.Me.ID, tx.Now)
-	if err != nil {
-		return nil, err
-	}
-	if id == 0 {
-		return nil, errNoHandle
-	}
-	h, err := tx.handle(id)
-	if err != nil {
-		return nil, err
-	}
-	if tx.Me.ProjectID != 0 && tx.Me.ProjectID != h.projectID {
-		return nil, errNoHandle
-	}
-	ok, err := tx.inTaskScope(h.taskID)
-	if err != nil {
-		return nil, err
-	}
-	if !ok {
-		return nil, errNoHandle
-	}
-	for _, t := range h.watched() {
-		ok, err := tx.sees(t)
-		if err != nil {
-			return nil, err
-		}
-		if !ok {
-			return nil, errNoHandle
-		}
-	}
-	return h, nil
-}
-
-// handlesOn loads the unexpired handles that watch a task and meet an SQL condition, in which h is the handle.
-func (tx *tx) handlesOn(taskID store.RowID, condition string, args ...any) ([]*handle, error) {
-	var w sqldb.Where
-	w.And(`w.task_id = ? AND h.expires_at > ?`, taskID, tx.Now)
-	w.And(condition, args...)
-	// CROSS JOIN keeps SQLite from starting at all of an assistant's handles.
-	return store.LoadAll(tx.Tx, tx.handle,
-		`SELECT DISTINCT h.id FROM handle_tasks w CROSS JOIN handles h`+w.String()+`AND h.id = w.handle_id ORDER BY h.id`, w.Args...)
-}
-
-const (
-	defaultHandleTTL = 30 * 24 * time.Hour
-	maxOpenHandles   = 10_000
-)
 
 // WaitWithHandle is [Board.Wait] that returns a handle to poll instead of blocking. w.Timeout is ignored.
 func (b *Board) WaitWithHandle(ctx context.Context, a Actor, w Wait) (Handle, error) {
@@ -261,4 +180,85 @@ func (tx *tx) insertHandle(h *handle) error {
 		}
 	}
 	return nil
+}
+
+// findHandle finds one of the caller's unexpired handles. A token with a narrower scope than the one that made the
+// handle does not find it, since the reply could show tasks outside that scope.
+func (tx *tx) findHandle(publicID string) (*handle, error) {
+	id, err := tx.QueryID(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`,
+		textutil.NameKey(publicID), tx.Me.ID, tx.Now)
+	if err != nil {
+		return nil, err
+	}
+	if id == 0 {
+		return nil, errNoHandle
+	}
+	h, err := tx.handle(id)
+	if err != nil {
+		return nil, err
+	}
+	if tx.Me.ProjectID != 0 && tx.Me.ProjectID != h.projectID {
+		return nil, errNoHandle
+	}
+	ok, err := tx.inTaskScope(h.taskID)
+	if err != nil {
+		return nil, err
+	}
+	if !ok {
+		return nil, errNoHandle
+	}
+	for _, t := range h.watched() {
+		ok, err := tx.sees(t)
+		if err != nil {
+			return nil, err
+		}
+		if !ok {
+			return nil, errNoHandle
+		}
+	}
+	return h, nil
+}
+
+// handlesOn loads the unexpired handles that watch a task and meet an SQL condition, in which h is the handle.
+func (tx *tx) handlesOn(taskID store.RowID, condition string, args ...any) ([]*handle, error) {
+	var w sqldb.Where
+	w.And(`w.task_id = ? AND h.expires_at > ?`, taskID, tx.Now)
+	w.And(condition, args...)
+	// CROSS JOIN keeps SQLite from starting at all of an assistant's handles.
+	return store.LoadAll(tx.Tx, tx.handle,
+		`SELECT DISTINCT h.id FROM handle_tasks w CROSS JOIN handles h`+w.String()+`AND h.id = w.handle_id ORDER BY h.id`, w.Args...)
+}
+
+// handle loads a handle by its row id, with no access check.
+func (tx *tx) handle(id store.RowID) (*handle, error) {
+	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM handle_tasks WHERE handle_id = $1 ORDER BY position`, id)
+	if err != nil {
+		return nil, err
+	}
+	h := &handle{id: id, awaited: awaited{tasks: tasks}}
+	var questionID store.RowID
+	var claimID string
+	var lifeMS int64
+	err = tx.Row(`SELECT public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind, question_id, until_any, claim_id,
+		life_ms, created_at, expires_at, cancel_requested, status, ended_at FROM handles WHERE id = $1`, id).Scan(
+		&h.publicID, &h.assistantID, &h.projectID, &h.taskID, &h.rootID, &h.kind, &questionID, &h.any, &claimID,
+		&lifeMS, &h.createdAt, &h.expiresAt, &h.cancelRequested, &h.status, &h.endedAt)
+	if err != nil {
+		return nil, err
+	}
+	h.life = store.Milliseconds(lifeMS)
+	if questionID != 0 {
+		h.question, err = tx.question(questionID)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if claimID != "" {
+		h.held, h.tasks = tasks[0], tasks[1:]
+		h.claim, err = tx.claimOn(h.held, claimID)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return h, nil
 }

@@ -11,49 +11,17 @@ import (
 	"docket/board/internal/wake"
 )
 
-// endsWaits reports whether an event of this kind can end a wait on its task.
-func endsWaits(k EventKind) bool {
-	return k == EventEnded || k == EventSettled || k == EventCancelRequested || k == EventReleased
-}
-
-// endHandles ends the handles whose waits this transaction ended. It runs just before the commit, so that their replies
-// show all of the transaction's changes.
-func (tx *tx) endHandles() error {
-	return sliceutil.ForEach(slices.Sorted(maps.Keys(tx.waitsMayEnd)), func(taskID store.RowID) error {
-		open, err := tx.handlesOn(taskID, `h.status = 'working'`)
-		if err != nil {
-			return err
-		}
-		return sliceutil.ForEach(open, func(h *handle) error {
-			switch {
-			case !h.over():
-				return nil
-			case h.cancelRequested && h.tasks[0].status == Cancelled:
-				return tx.endHandle(h, Cancelled)
-			default:
-				return tx.endHandle(h, Completed)
-			}
-		})
-	})
-}
-
-// endHandle gives a handle its final status, and stores the reply of a completed one.
-func (tx *tx) endHandle(h *handle, status Status) (err error) {
-	var reply *HandleReply
-	if status == Completed {
-		reply, err = tx.replyOf(h)
-		if err != nil {
-			return err
-		}
-	}
-	if err := tx.renewHandle(h); err != nil {
-		return err
-	}
-	tx.Wake(wake.Task(h.tasks[0].id))
-	return tx.Exec(`UPDATE handles SET status = $2, ended_at = $3, reply = $4 WHERE id = $1`, h.id, status, tx.Now, store.JSON(&reply))
-}
-
 const cancelledByHandle = "The assistant that asked for it cancelled its request."
+
+// HandleReply is what the same call without a handle would have returned when its wait ended.
+//
+// It is stored as JSON, which makes a fixed format of every type that it holds: a field keeps its tag, and a new field
+// is tagged omitzero. Replies that an earlier release stored lack the new field, so its zero value must make sense.
+type HandleReply struct {
+	// Waited is set for a [WaitHandle] and an [AskHandle], and Task for an [AskHandle] and a [CreateHandle].
+	Waited Waited `json:"Waited"`
+	Task   *Task  `json:"Task"`
+}
 
 // CancelHandle ends a wait. For an [AskHandle] it withdraws the question. For a [CreateHandle] it asks to cancel the task,
 // and the handle ends when the task does: as completed, if the work was done first. An ended handle is left as it is.
@@ -86,18 +54,50 @@ func (tx *tx) cancelHandle(h *handle) error {
 	return tx.cancel(h.tasks[0], cancelledByHandle)
 }
 
-func (tx *tx) eraseHandles(t *task) error {
-	return tx.Exec(`DELETE FROM handles WHERE id IN (SELECT handle_id FROM handle_tasks WHERE task_id = $1)`, t.id)
+// endHandles ends the handles whose waits this transaction ended. It runs just before the commit, so that their replies
+// show all of the transaction's changes.
+func (tx *tx) endHandles() error {
+	return sliceutil.ForEach(slices.Sorted(maps.Keys(tx.waitsMayEnd)), func(taskID store.RowID) error {
+		open, err := tx.handlesOn(taskID, `h.status = 'working'`)
+		if err != nil {
+			return err
+		}
+		return sliceutil.ForEach(open, func(h *handle) error {
+			switch {
+			case !h.over():
+				return nil
+			case h.cancelRequested && h.tasks[0].status == Cancelled:
+				return tx.endHandle(h, Cancelled)
+			default:
+				return tx.endHandle(h, Completed)
+			}
+		})
+	})
 }
 
-// HandleReply is what the same call without a handle would have returned when its wait ended.
-//
-// It is stored as JSON, which makes a fixed format of every type that it holds: a field keeps its tag, and a new field
-// is tagged omitzero. Replies that an earlier release stored lack the new field, so its zero value must make sense.
-type HandleReply struct {
-	// Waited is set for a [WaitHandle] and an [AskHandle], and Task for an [AskHandle] and a [CreateHandle].
-	Waited Waited `json:"Waited"`
-	Task   *Task  `json:"Task"`
+// endsWaits reports whether an event of this kind can end a wait on its task.
+func endsWaits(k EventKind) bool {
+	return k == EventEnded || k == EventSettled || k == EventCancelRequested || k == EventReleased
+}
+
+// endHandle gives a handle its final status, and stores the reply of a completed one.
+func (tx *tx) endHandle(h *handle, status Status) (err error) {
+	var reply *HandleReply
+	if status == Completed {
+		reply, err = tx.replyOf(h)
+		if err != nil {
+			return err
+		}
+	}
+	if err := tx.renewHandle(h); err != nil {
+		return err
+	}
+	tx.Wake(wake.Task(h.tasks[0].id))
+	return tx.Exec(`UPDATE handles SET status = $2, ended_at = $3, reply = $4 WHERE id = $1`, h.id, status, tx.Now, store.JSON(&reply))
+}
+
+func (tx *tx) eraseHandles(t *task) error {
+	return tx.Exec(`DELETE FROM handles WHERE id IN (SELECT handle_id FROM handle_tasks WHERE task_id = $1)`, t.id)
 }
 
 // replyOf builds a handle's reply. It acts as the handle's assistant, in the handle's scope, since the caller may be

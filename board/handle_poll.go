@@ -11,6 +11,24 @@ import (
 	"docket/board/internal/store"
 )
 
+// targetPollRate is how many polls a second a server takes before it asks for fewer.
+const targetPollRate = 500
+
+// openBeneath selects the open questions q of task $1 and its descendants.
+const openBeneath = `SELECT q.id FROM lineage l CROSS JOIN questions q WHERE l.ancestor_id = $1 AND q.task_id = l.task_id AND q.state = 'open'`
+
+// Pending is what a working [Handle] still waits for.
+type Pending struct {
+	// Task is the first of the awaited tasks that is still open. Count is how many are awaited, and Ended how many of
+	// those have ended.
+	Task         Card
+	Ended, Count int
+	// Question is the awaited question, or else the oldest open one on Task or its descendants.
+	Question *Question
+	// Relayable holds, for a [CreateHandle], the oldest 16 open questions on its task or beneath it that the actor may answer.
+	Relayable []Question
+}
+
 // Handle polls a handle. Polling a working handle keeps it and its claim alive. Polling a completed one returns its
 // reply, and collects the answers in it.
 func (b *Board) Handle(ctx context.Context, a Actor, id string) (Handle, error) {
@@ -59,21 +77,6 @@ func (tx *tx) renewHandle(h *handle) error {
 	return tx.Exec(`UPDATE handles SET expires_at = $2 WHERE id = $1`, h.id, h.expiresAt)
 }
 
-// Pending is what a working [Handle] still waits for.
-type Pending struct {
-	// Task is the first of the awaited tasks that is still open. Count is how many are awaited, and Ended how many of
-	// those have ended.
-	Task         Card
-	Ended, Count int
-	// Question is the awaited question, or else the oldest open one on Task or its descendants.
-	Question *Question
-	// Relayable holds, for a [CreateHandle], the oldest 16 open questions on its task or beneath it that the actor may answer.
-	Relayable []Question
-}
-
-// openBeneath selects the open questions q of task $1 and its descendants.
-const openBeneath = `SELECT q.id FROM lineage l CROSS JOIN questions q WHERE l.ancestor_id = $1 AND q.task_id = l.task_id AND q.state = 'open'`
-
 // addPending fills in what a working handle still waits for, when that last changed, and when to poll again.
 func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 	p, updated := &Pending{Count: len(h.tasks)}, h.createdAt
@@ -119,9 +122,6 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 	return nil
 }
 
-// targetPollRate is how many polls a second a server takes before it asks for fewer.
-const targetPollRate = 500
-
 // handlePollInterval suggests when to poll a handle again. It grows with the handle's age and the server's load: at
 // 1,000 polls a second it doubles. It is never over 30 seconds or the handle's maxPollGap.
 func (tx *tx) handlePollInterval(h *handle) time.Duration {
@@ -136,49 +136,6 @@ func (h *handle) maxPollGap() time.Duration {
 		return min(h.life/8, c.lease/4)
 	}
 	return h.life / 8
-}
-
-// rateCounter measures events per second. Its rate is the count for this second or the previous one, whichever is higher.
-type rateCounter struct {
-	mu            sync.Mutex
-	second        int64
-	now, previous int
-}
-
-func (m *rateCounter) count(at time.Time) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.advance(at)
-	m.now++
-}
-
-func (m *rateCounter) rate(at time.Time) int {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.advance(at)
-	return max(m.now, m.previous)
-}
-
-func (m *rateCounter) advance(at time.Time) {
-	switch second := at.Unix(); {
-	case second == m.second+1:
-		m.second, m.now, m.previous = second, 0, m.now
-	case second > m.second:
-		m.second, m.now, m.previous = second, 0, 0
-	}
-}
-
-// relayable lists the questions for [Pending.Relayable]. The SQL leaves out most that the caller cannot answer, such as
-// approvals, so that they do not use up the limit. [question.mayBeAnsweredBy] makes the final check.
-func (tx *tx) relayable(h *handle) ([]Question, error) {
-	if h.kind != CreateHandle || h.status != Working || !tx.Me.MayAnswer {
-		return nil, nil
-	}
-	open, err := store.LoadAll(tx.Tx, tx.showQuestion, openBeneath+` AND q.kind NOT IN ('approval', 'review')
-		AND (NOT EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = q.id)
-			OR EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = q.id AND a.person_id = $2))
-		ORDER BY q.id LIMIT $3`, h.tasks[0].id, tx.Me.PersonID, maxOpenQuestions)
-	return slices.DeleteFunc(open, func(q Question) bool { return !q.MayAnswer }), err
 }
 
 // Relayable returns a handle's [Pending.Relayable]. Unlike a poll, it collects no answers.
@@ -220,4 +177,47 @@ func (b *Board) RelayAnswers(ctx context.Context, a Actor, handle string, answer
 			return nil
 		})
 	})
+}
+
+// relayable lists the questions for [Pending.Relayable]. The SQL leaves out most that the caller cannot answer, such as
+// approvals, so that they do not use up the limit. [question.mayBeAnsweredBy] makes the final check.
+func (tx *tx) relayable(h *handle) ([]Question, error) {
+	if h.kind != CreateHandle || h.status != Working || !tx.Me.MayAnswer {
+		return nil, nil
+	}
+	open, err := store.LoadAll(tx.Tx, tx.showQuestion, openBeneath+` AND q.kind NOT IN ('approval', 'review')
+		AND (NOT EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = q.id)
+			OR EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = q.id AND a.person_id = $2))
+		ORDER BY q.id LIMIT $3`, h.tasks[0].id, tx.Me.PersonID, maxOpenQuestions)
+	return slices.DeleteFunc(open, func(q Question) bool { return !q.MayAnswer }), err
+}
+
+// rateCounter measures events per second. Its rate is the count for this second or the previous one, whichever is higher.
+type rateCounter struct {
+	mu            sync.Mutex
+	second        int64
+	now, previous int
+}
+
+func (m *rateCounter) count(at time.Time) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.advance(at)
+	m.now++
+}
+
+func (m *rateCounter) rate(at time.Time) int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.advance(at)
+	return max(m.now, m.previous)
+}
+
+func (m *rateCounter) advance(at time.Time) {
+	switch second := at.Unix(); {
+	case second == m.second+1:
+		m.second, m.now, m.previous = second, 0, m.now
+	case second > m.second:
+		m.second, m.now, m.previous = second, 0, 0
+	}
 }

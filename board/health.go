@@ -15,6 +15,15 @@ const probeTimeout = 1500 * time.Millisecond
 
 var errNoAnswer = errors.New("the database did not answer in time")
 
+// Stats counts what is outstanding in the whole workspace. It holds no names, and is the same on every node.
+type Stats struct {
+	OpenQuestions, Claims int
+	// Deliveries are notices that are still to be sent, and FailingChannels those whose last try failed.
+	Deliveries, FailingChannels int
+	// OldestQuestion and OldestDelivery are ages, or zero if there is none.
+	OldestQuestion, OldestDelivery time.Duration
+}
+
 // Ping reports within 2 seconds whether the database answers.
 func (b *Board) Ping(ctx context.Context) error {
 	return b.probe(ctx, "ping", func(tx *tx) error {
@@ -26,30 +35,6 @@ func (b *Board) Ping(ctx context.Context) error {
 // PingWrite reports within 2 seconds whether the database takes writes.
 func (b *Board) PingWrite(ctx context.Context) error {
 	return b.shareProbe(ctx, "write probe", b.store.DB.Writable)
-}
-
-// probe runs fn in a read transaction, through shareProbe.
-func (b *Board) probe(ctx context.Context, name string, fn func(*tx) error) error {
-	return b.shareProbe(ctx, name, func(ctx context.Context) error { return b.transact(ctx, store.Read, fn) })
-}
-
-// shareProbe runs a health check once for all concurrent callers, and stops waiting for it after probeTimeout. A
-// statement cannot be cancelled, so separate checks of a database that hangs would use up its connections.
-func (b *Board) shareProbe(ctx context.Context, name string, probe func(context.Context) error) error {
-	ended, err := b.store.Share(ctx, name, probeTimeout, probe)
-	if !ended && err == nil {
-		err = errNoAnswer
-	}
-	return refusal.Wrap(err)
-}
-
-// Stats counts what is outstanding in the whole workspace. It holds no names, and is the same on every node.
-type Stats struct {
-	OpenQuestions, Claims int
-	// Deliveries are notices that are still to be sent, and FailingChannels those whose last try failed.
-	Deliveries, FailingChannels int
-	// OldestQuestion and OldestDelivery are ages, or zero if there is none.
-	OldestQuestion, OldestDelivery time.Duration
 }
 
 // Stats returns the counts for the server's own metrics, so it takes no actor. Like [Board.Ping], it returns within 2 seconds.
@@ -88,4 +73,19 @@ func (tx *tx) ageOf(at store.Instant) time.Duration {
 		return 0
 	}
 	return max(0, tx.Now.Since(at))
+}
+
+// probe runs fn in a read transaction, through shareProbe.
+func (b *Board) probe(ctx context.Context, name string, fn func(*tx) error) error {
+	return b.shareProbe(ctx, name, func(ctx context.Context) error { return b.transact(ctx, store.Read, fn) })
+}
+
+// shareProbe runs a health check once for all concurrent callers, and stops waiting for it after probeTimeout. A
+// statement cannot be cancelled, so separate checks of a database that hangs would use up its connections.
+func (b *Board) shareProbe(ctx context.Context, name string, probe func(context.Context) error) error {
+	ended, err := b.store.Share(ctx, name, probeTimeout, probe)
+	if !ended && err == nil {
+		err = errNoAnswer
+	}
+	return refusal.Wrap(err)
 }

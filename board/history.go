@@ -9,6 +9,9 @@ import (
 	"docket/board/internal/wake"
 )
 
+// outOfScope stands in for the key of a task that the caller may not know of.
+const outOfScope = "a task outside your scope"
+
 // Event is one line of a task's history. It is never edited.
 type Event struct {
 	At    time.Time
@@ -25,32 +28,6 @@ type Event struct {
 var taskEvents = []EventKind{
 	EventCreated, EventChanged, EventCommented, EventAttached, EventDetached, EventClaimed, EventReleased, EventAsked,
 	EventSettled, EventCollected, EventCancelRequested, EventEnded, EventReopened, EventDeleted,
-}
-
-func isAboutQuestion(k EventKind) bool {
-	return k == EventAsked || k == EventSettled || k == EventCollected
-}
-
-// record appends an event to a task's history, and arranges to wake whoever waits on the task.
-func (tx *tx) record(t *task, e store.Event) error {
-	tx.Wake(wake.Task(t.id))
-	if endsWaits(e.Kind) {
-		tx.waitsMayEnd[t.id] = true
-	}
-	if e.Kind == EventAsked || e.Kind == EventSettled {
-		if err := tx.wakeAncestors(t); err != nil {
-			return err
-		}
-	}
-	return tx.AppendEvent(t.project.ProjectRow, t.id, e)
-}
-
-// recordChange records that a field changed, unless before and after are the same.
-func (tx *tx) recordChange(t *task, field Property, before, after string) error {
-	if before == after {
-		return nil
-	}
-	return tx.record(t, store.Event{Kind: EventChanged, Field: field, Before: before, After: after})
 }
 
 // History lists a task's events, newest first.
@@ -87,8 +64,9 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 	}
 }
 
-// outOfScope stands in for the key of a task that the caller may not know of.
-const outOfScope = "a task outside your scope"
+func isAboutQuestion(k EventKind) bool {
+	return k == EventAsked || k == EventSettled || k == EventCollected
+}
 
 // hideOtherTask replaces the key of another task in an event, such as a blocker's, if that task is outside the caller's scope.
 func (tx *tx) hideOtherTask(e *Event, other store.RowID) error {
@@ -105,4 +83,26 @@ func (tx *tx) hideOtherTask(e *Event, other store.RowID) error {
 		}
 	}
 	return nil
+}
+
+// record appends an event to a task's history, and arranges to wake whoever waits on the task.
+func (tx *tx) record(t *task, e store.Event) error {
+	tx.Wake(wake.Task(t.id))
+	if endsWaits(e.Kind) {
+		tx.waitsMayEnd[t.id] = true
+	}
+	if e.Kind == EventAsked || e.Kind == EventSettled {
+		if err := tx.wakeAncestors(t); err != nil {
+			return err
+		}
+	}
+	return tx.AppendEvent(t.project.ProjectRow, t.id, e)
+}
+
+// recordChange records that a field changed, unless before and after are the same.
+func (tx *tx) recordChange(t *task, field Property, before, after string) error {
+	if before == after {
+		return nil
+	}
+	return tx.record(t, store.Event{Kind: EventChanged, Field: field, Before: before, After: after})
 }
