@@ -15,11 +15,11 @@ import (
 
 // NewQuestion describes a question to ask.
 type NewQuestion struct {
-	// Task is what the question pauses. Without one, a claim or a task's scope, the question gets
-	// a task of its own in Project, which ends when the question does.
+	// Task is the task that the question pauses. If there is no Task or ClaimID, and the token is not limited to one
+	// task, the question gets a task of its own in Project, which ends when the question does.
 	Task    string `json:"Task"`
 	Project string `json:"Project"`
-	// ClaimID renews that claim, and stands in for Task.
+	// ClaimID names a claim to renew. If Task is empty, the claimed task is used.
 	ClaimID string       `json:"ClaimID"`
 	Kind    QuestionKind `json:"Kind"`
 	Prompt  string       `json:"Prompt"`
@@ -27,7 +27,7 @@ type NewQuestion struct {
 	// ExactAction is the command, diff, JSON or draft that an approval would allow.
 	ExactAction string `json:"ExactAction"`
 	Editable    bool   `json:"Editable"`
-	// Options are a choice's, and Fields a form's.
+	// Options is for a choice, and Fields for a form.
 	Options []string     `json:"Options"`
 	Fields  []form.Field `json:"Fields"`
 	// To names the people who may answer.
@@ -35,6 +35,93 @@ type NewQuestion struct {
 	// ExpiresIn is zero for a question that waits for ever.
 	ExpiresIn time.Duration `json:"ExpiresIn"`
 	RequestID string        `json:"RequestID"`
+}
+
+// Asked is a question with its task.
+type Asked struct {
+	Question Question
+	Task     Task
+}
+
+// Ask asks a person, and pauses the task until the question ends.
+// Asking the same thing again while it is open returns the same question.
+func (b *Board) Ask(ctx context.Context, a Actor, n NewQuestion) (Asked, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (asked Asked, err error) {
+		id, t, err := tx.askOnce(n)
+		if err != nil {
+			return asked, err
+		}
+		// A repeated request may find its question already answered, and then collects the answer.
+		if err := tx.collect(t, id); err != nil {
+			return asked, err
+		}
+		asked.Question, err = tx.showQuestion(id)
+		if err != nil {
+			return asked, err
+		}
+		asked.Task, err = tx.showTask(t)
+		return asked, err
+	})
+}
+
+// askOnce asks a question and returns its row id and task. A repeated request id returns the question that was asked
+// the first time.
+func (tx *tx) askOnce(n NewQuestion) (store.RowID, *task, error) {
+	r, err := findRequest(tx, n.RequestID, n)
+	if err != nil {
+		return 0, nil, err
+	}
+	if r.seen() {
+		return tx.findPart("question", r.made)
+	}
+	q, t, err := tx.ask(n)
+	if err != nil {
+		return 0, nil, err
+	}
+	return q.id, t, tx.remember(r, t, q.publicID)
+}
+
+// ask checks and stores a question. If the caller already has an identical one open, it returns that one.
+func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
+	// A question without an asker would pass for the board's own.
+	if err := tx.Me.MustBeNamed("ask a question"); err != nil {
+		return nil, nil, err
+	}
+	if err := n.check(); err != nil {
+		return nil, nil, err
+	}
+	t, err := tx.taskToAskOn(&n)
+	if err != nil {
+		return nil, nil, err
+	}
+	q := &question{
+		kind: n.Kind, askedBy: tx.Me.ID, prompt: n.Prompt, details: n.Details,
+		exactAction: n.ExactAction, editable: n.Editable, options: n.Options, fields: n.Fields,
+	}
+	// The fingerprint includes the request id, so that two identical actions can each get their own approval.
+	q.fingerprint, err = fingerprintOf(n)
+	if err != nil {
+		return nil, nil, err
+	}
+	same, err := sqldb.Values[string](tx.SQL, `SELECT public_id FROM questions
+		WHERE asked_by = $1 AND fingerprint = $2 AND state = 'open' AND fingerprint <> ''`, tx.Me.ID, q.fingerprint)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(same) > 0 {
+		return tx.findQuestion(same[0])
+	}
+	if err := tx.makeRoomToAsk(t, n.Prompt); err != nil {
+		return nil, nil, err
+	}
+	q.to, err = sliceutil.Map(n.To, func(name string) (store.RowID, error) { return tx.addressee(t.project, name) })
+	if err != nil {
+		return nil, nil, err
+	}
+	if n.ExpiresIn > 0 {
+		q.expiresAt = tx.Now.Add(n.ExpiresIn)
+	}
+	return q, t, tx.insertQuestion(t, q)
 }
 
 func (n *NewQuestion) check() error {
@@ -59,7 +146,8 @@ func (n *NewQuestion) check() error {
 	)
 }
 
-// checkShape refuses what the kind would not show, since the asker would believe that a person had seen it.
+// checkShape refuses parts that do not belong to the question's kind, such as options on an approval. They would not be
+// shown, and the asker would believe that a person had seen them.
 func (n *NewQuestion) checkShape() error {
 	switch {
 	case n.Kind != Approval && n.ExactAction != "":
@@ -78,91 +166,9 @@ func (n *NewQuestion) checkShape() error {
 	return nil
 }
 
-// Asked is a question with its task.
-type Asked struct {
-	Question Question
-	Task     Task
-}
-
-// Ask asks a person, and pauses the task until the question ends.
-// Asking the same thing again while it is open returns the same question.
-func (b *Board) Ask(ctx context.Context, a Actor, n NewQuestion) (Asked, error) {
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (asked Asked, err error) {
-		id, t, err := tx.askOnce(n)
-		if err != nil {
-			return asked, err
-		}
-		// A repeated request may find its answer already there.
-		if err := tx.collect(t, id); err != nil {
-			return asked, err
-		}
-		asked.Question, err = tx.showQuestion(id)
-		if err != nil {
-			return asked, err
-		}
-		asked.Task, err = tx.showTask(t)
-		return asked, err
-	})
-}
-
-func (tx *tx) askOnce(n NewQuestion) (store.RowID, *task, error) {
-	r, err := findRequest(tx, n.RequestID, n)
-	if err != nil {
-		return 0, nil, err
-	}
-	if r.seen() {
-		return tx.findPart("question", r.made)
-	}
-	q, t, err := tx.ask(n)
-	if err != nil {
-		return 0, nil, err
-	}
-	return q.id, t, tx.remember(r, t, q.publicID)
-}
-
-func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
-	// A question without an asker would pass for the board's own.
-	if err := tx.Me.MustBeNamed("ask a question"); err != nil {
-		return nil, nil, err
-	}
-	if err := n.check(); err != nil {
-		return nil, nil, err
-	}
-	t, err := tx.taskToAskOn(&n)
-	if err != nil {
-		return nil, nil, err
-	}
-	q := &question{
-		kind: n.Kind, askedBy: tx.Me.ID, prompt: n.Prompt, details: n.Details,
-		exactAction: n.ExactAction, editable: n.Editable, options: n.Options, fields: n.Fields,
-	}
-	// The request id counts, so that a caller with two like actions can have an approval for each.
-	q.fingerprint, err = fingerprintOf(n)
-	if err != nil {
-		return nil, nil, err
-	}
-	same, err := sqldb.Values[string](tx.SQL, `SELECT public_id FROM questions
-		WHERE asked_by = $1 AND fingerprint = $2 AND state = 'open' AND fingerprint <> ''`, tx.Me.ID, q.fingerprint)
-	if err != nil {
-		return nil, nil, err
-	} else if len(same) > 0 {
-		return tx.findQuestion(same[0])
-	}
-	if err := tx.makeRoomToAsk(t, n.Prompt); err != nil {
-		return nil, nil, err
-	}
-	q.to, err = sliceutil.Map(n.To, func(name string) (store.RowID, error) { return tx.addressee(t.project, name) })
-	if err != nil {
-		return nil, nil, err
-	}
-	if n.ExpiresIn > 0 {
-		q.expiresAt = tx.Now.Add(n.ExpiresIn)
-	}
-	return q, t, tx.insertQuestion(t, q)
-}
-
-// taskToAskOn returns a task that is not yet stored if the question needs one of its own.
-// It leaves n saying where in one way only, so that the same question is known however its task was named.
+// taskToAskOn finds the task that a question pauses. If the question needs a task of its own, it returns one that is
+// not yet stored. It also normalises n's Task, Project and ClaimID, so that a repeated question has the same
+// fingerprint however its task was named.
 func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 	var p *project
 	var err error
@@ -188,6 +194,7 @@ func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 	return t, nil
 }
 
+// makeRoomToAsk stores t if it is a question's own new task. Otherwise it checks that t can take one more question.
 func (tx *tx) makeRoomToAsk(t *task, prompt string) error {
 	if t.id == 0 {
 		return tx.insertTask(t, NewTask{Title: textutil.OneLine(prompt)})
@@ -202,6 +209,7 @@ func (tx *tx) makeRoomToAsk(t *task, prompt string) error {
 	return refusal.CheckCount("open questions on one task", open+1, maxOpenQuestions)
 }
 
+// addressee finds a person whom a question is addressed to. Only admins and members can be asked.
 func (tx *tx) addressee(p *project, name string) (store.RowID, error) {
 	who, err := tx.findActive(name, p)
 	if err != nil {
@@ -227,7 +235,8 @@ func (tx *tx) insertQuestion(t *task, q *question) (err error) {
 			asked_at, expires_at, state, prompt, options, fields, details, exact_action, permission, held_until, project_id)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $12, $13, $14, $15, $16, $17, $18) RETURNING id`,
 		q.publicID, t.id, t.attempt, q.kind, q.askedBy, q.ownerID, q.fingerprint, q.editable,
-		tx.Now, q.expiresAt, q.prompt, store.JSON(&q.options), store.JSON(&q.fields), q.details, q.exactAction, q.permission, q.heldUntil, t.project.ID)
+		tx.Now, q.expiresAt, q.prompt, store.JSON(&q.options), store.JSON(&q.fields),
+		q.details, q.exactAction, q.permission, q.heldUntil, t.project.ID)
 	if err != nil {
 		return err
 	}

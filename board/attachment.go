@@ -26,72 +26,64 @@ type Attachment struct {
 	SHA256 string    `json:"SHA256"`
 	By     *Who      `json:"By"`
 	At     time.Time `json:"At"`
-	// Removed is set only in a review, which goes on naming what it showed.
+	// Removed is set if the content was deleted. Such a file appears only in the reviews that showed it.
 	Removed bool `json:"Removed"`
-	// Replaced is set once reworking the task has brought a newer file of this name.
+	// Replaced is set once a later round of work on the task has attached a newer file of this name.
 	Replaced bool `json:"Replaced,omitzero"`
 
 	id, taskID, addedBy store.RowID
 }
 
-// attachments lists, oldest first, the attachments f of tasks t that meet a condition. It checks no access.
-func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachment, error) {
-	all, err := sqldb.All(tx.SQL, func(r sqldb.Row) (f Attachment, err error) {
-		var number int64
-		var at store.Instant
-		err = r.Scan(&f.id, &f.ID, &f.taskID, &number, &f.Name, &f.MediaType, &f.Size, &f.Width, &f.Height, &f.SHA256, &f.addedBy, &at, &f.Removed, &f.Replaced)
-		f.Task, f.At = store.TaskKey(p.Key, number), at.Time()
-		return f, err
-	}, `SELECT f.id, f.public_id, t.id, t.number, f.name, f.media_type, f.size, f.width, f.height, f.sha256, f.added_by, f.added_at, f.removed, f.replaced
-		FROM attachments f JOIN tasks t ON t.id = f.task_id WHERE `+condition+` ORDER BY f.id`, args...)
-	if err != nil {
-		return nil, err
-	}
-	return sliceutil.Map(all, func(f Attachment) (_ Attachment, err error) {
-		f.By, err = tx.Who(f.addedBy)
-		return f, err
+// RemoveAttachment deletes the content of one of a task's files. Its name stays in the history and in reviews that showed it.
+// Only people can. Nobody can while the file is under review, and only admins can once a review has accepted it.
+func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (Task, error) {
+	return b.actAsPerson(ctx, a, ref, "remove an attachment", func(tx *tx, t *task) error {
+		found, err := tx.attachments(t.project, `t.id = $1 AND f.public_id = $2`, t.id, idAtEnd(id))
+		if err != nil {
+			return err
+		}
+		if len(found) == 0 {
+			return NotFound.Errorf("%s has no attachment %s.", t.key(), textutil.Quote(id))
+		}
+		f := found[0]
+		if f.Removed {
+			return nil
+		}
+		if err := tx.mayRemove(f); err != nil {
+			return err
+		}
+		if err := tx.Exec(`DELETE FROM attachment_chunks WHERE attachment_id = $1`, f.id); err != nil {
+			return err
+		}
+		tx.erased.content = true
+		if err := tx.Exec(`UPDATE attachments SET removed = TRUE WHERE id = $1`, f.id); err != nil {
+			return err
+		}
+		if err := tx.record(t, store.Event{Kind: EventDetached, Before: f.Name}); err != nil {
+			return err
+		}
+		return tx.save(t)
 	})
 }
 
-// attachmentsOf gives a task's files apart from the earlier versions of them.
-func (tx *tx) attachmentsOf(p *project, taskID store.RowID) (current, replaced []Attachment, err error) {
-	all, err := tx.attachments(p, `t.id = $1 AND NOT f.removed`, taskID)
-	for _, f := range all {
-		if f.Replaced {
-			replaced = append(replaced, f)
-		} else {
-			current = append(current, f)
-		}
+// mayRemove refuses to remove a file that is under review or that a review accepted. Admins may remove an accepted one,
+// so that a leaked secret can still be taken down.
+func (tx *tx) mayRemove(f Attachment) error {
+	reviews, err := sqldb.Values[QuestionState](tx.SQL, `SELECT q.state FROM review_attachments r JOIN questions q ON q.id = r.question_id
+		WHERE r.attachment_id = $1`, f.id)
+	if err != nil {
+		return err
 	}
-	return current, replaced, err
+	switch {
+	case slices.Contains(reviews, Unanswered):
+		return Conflict.Errorf("%s is part of the work under review. Accept or decline that first.", textutil.Quote(f.Name))
+	case slices.Contains(reviews, Accepted):
+		return tx.Me.MustBeAdmin("remove a file that a review accepted")
+	}
+	return nil
 }
 
-// addRelativesFiles gives a brief the files of its subtasks and blockers. A blocker's come with its result, once it has ended.
-func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
-	for i := range s.BlockedBy {
-		if b := &s.BlockedBy[i]; b.Status.Ended() {
-			b.Attachments, _, err = tx.attachmentsOf(t.project, b.id)
-			if err != nil {
-				return err
-			}
-		}
-	}
-	if len(s.Subtasks) == 0 {
-		return nil
-	}
-	files, err := tx.attachments(t.project, `t.id IN (SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id LIMIT $2) AND NOT f.removed AND NOT f.replaced`,
-		t.id, maxSubtasksAtOnce)
-	byTask := map[string][]Attachment{}
-	for _, f := range files {
-		byTask[f.Task] = append(byTask[f.Task], f)
-	}
-	for i := range s.Subtasks {
-		s.Subtasks[i].Attachments = byTask[s.Subtasks[i].Key]
-	}
-	return err
-}
-
-// findAttachment finds a file that the caller may read, by its id or its address.
+// findAttachment finds a file that the caller may read, by its id or its URL.
 func (tx *tx) findAttachment(ref string) (Attachment, error) {
 	missing := NotFound.Errorf("There is no attachment %s. Give an id from a task's attachments.", textutil.Quote(ref))
 	publicID := idAtEnd(ref)
@@ -123,7 +115,7 @@ func (tx *tx) findAttachment(ref string) (Attachment, error) {
 	return found[0], nil
 }
 
-// idAtEnd is empty unless ref is an id, alone or at the end of an address.
+// idAtEnd returns the id in ref, which is an id or a URL that ends in one. For anything else it returns "".
 func idAtEnd(ref string) string {
 	if m := taskRef.FindStringSubmatch(textutil.NameKey(ref)); m != nil {
 		return m[3]
@@ -131,10 +123,15 @@ func idAtEnd(ref string) string {
 	return ""
 }
 
-// seesFilesOf is wider than sees by just the files that the brief of a task's scope lists.
+// seesFilesOf reports whether the caller may read a task's files. Besides the tasks that it sees, a token for one task
+// may read the files of that task's ended blockers, since its brief lists them.
 func (tx *tx) seesFilesOf(t *task) (bool, error) {
-	if ok, err := tx.sees(t); ok || err != nil || tx.Me.TaskID == 0 || !t.status.Ended() {
-		return ok, err
+	ok, err := tx.sees(t)
+	if err != nil {
+		return false, err
+	}
+	if ok || tx.Me.TaskID == 0 || !t.status.Ended() {
+		return ok, nil
 	}
 	own, err := tx.findTask("")
 	if err != nil {
@@ -144,47 +141,68 @@ func (tx *tx) seesFilesOf(t *task) (bool, error) {
 	return slices.ContainsFunc(blockers, func(b Blocker) bool { return b.id == t.id }), err
 }
 
-// RemoveAttachment deletes the content of one of a task's files. Its name stays in the history and in reviews that showed it.
-// Only people can, nobody while a review of the file is open, and only admins once one was accepted.
-func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (Task, error) {
-	return b.actAsPerson(ctx, a, ref, "remove an attachment", func(tx *tx, t *task) error {
-		found, err := tx.attachments(t.project, `t.id = $1 AND f.public_id = $2`, t.id, idAtEnd(id))
-		if err != nil {
-			return err
-		}
-		if len(found) == 0 {
-			return NotFound.Errorf("%s has no attachment %s.", t.key(), textutil.Quote(id))
-		}
-		f := found[0]
-		if f.Removed {
-			return nil
-		}
-		if err := tx.mayRemove(f); err != nil {
-			return err
-		}
-		if err := tx.Exec(`DELETE FROM attachment_chunks WHERE attachment_id = $1`, f.id); err != nil {
-			return err
-		}
-		tx.erased.content = true
-		if err := tx.Exec(`UPDATE attachments SET removed = TRUE WHERE id = $1`, f.id); err != nil {
-			return err
-		}
-		if err := tx.record(t, store.Event{Kind: EventDetached, Before: f.Name}); err != nil {
-			return err
-		}
-		return tx.save(t)
+// attachments lists the attachments that meet an SQL condition, oldest first. In the condition, f is the attachment and
+// t its task. It checks no access.
+func (tx *tx) attachments(p *project, condition string, args ...any) ([]Attachment, error) {
+	all, err := sqldb.All(tx.SQL, func(r sqldb.Row) (f Attachment, err error) {
+		var number int64
+		var at store.Instant
+		err = r.Scan(&f.id, &f.ID, &f.taskID, &number, &f.Name, &f.MediaType, &f.Size,
+			&f.Width, &f.Height, &f.SHA256, &f.addedBy, &at, &f.Removed, &f.Replaced)
+		f.Task, f.At = store.TaskKey(p.Key, number), at.Time()
+		return f, err
+	}, `SELECT f.id, f.public_id, t.id, t.number, f.name, f.media_type, f.size, f.width, f.height, f.sha256, f.added_by, f.added_at, f.removed, f.replaced
+		FROM attachments f JOIN tasks t ON t.id = f.task_id WHERE `+condition+` ORDER BY f.id`, args...)
+	if err != nil {
+		return nil, err
+	}
+	return sliceutil.Map(all, func(f Attachment) (_ Attachment, err error) {
+		f.By, err = tx.Who(f.addedBy)
+		return f, err
 	})
 }
 
-// mayRemove keeps what was submitted as it was. Admins are let through so that a leaked secret can still be taken down.
-func (tx *tx) mayRemove(f Attachment) error {
-	reviews, err := sqldb.Values[QuestionState](tx.SQL, `SELECT q.state FROM review_attachments r JOIN questions q ON q.id = r.question_id
-		WHERE r.attachment_id = $1`, f.id)
-	switch {
-	case slices.Contains(reviews, Unanswered):
-		return Conflict.Errorf("%s is part of the work under review. Accept or decline that first.", textutil.Quote(f.Name))
-	case slices.Contains(reviews, Accepted):
-		return tx.Me.MustBeAdmin("remove a file that a review accepted")
+// attachmentsOf lists a task's current files and, separately, the earlier versions that were replaced.
+func (tx *tx) attachmentsOf(p *project, taskID store.RowID) (current, replaced []Attachment, err error) {
+	all, err := tx.attachments(p, `t.id = $1 AND NOT f.removed`, taskID)
+	if err != nil {
+		return nil, nil, err
 	}
-	return err
+	for _, f := range all {
+		if f.Replaced {
+			replaced = append(replaced, f)
+		} else {
+			current = append(current, f)
+		}
+	}
+	return current, replaced, nil
+}
+
+// addRelativesFiles adds to a brief the files of its subtasks, and of those blockers that have ended.
+func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
+	for i := range s.BlockedBy {
+		if b := &s.BlockedBy[i]; b.Status.Ended() {
+			b.Attachments, _, err = tx.attachmentsOf(t.project, b.id)
+			if err != nil {
+				return err
+			}
+		}
+	}
+	if len(s.Subtasks) == 0 {
+		return nil
+	}
+	files, err := tx.attachments(t.project,
+		`t.id IN (SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id LIMIT $2) AND NOT f.removed AND NOT f.replaced`,
+		t.id, maxSubtasksAtOnce)
+	if err != nil {
+		return err
+	}
+	byTask := map[string][]Attachment{}
+	for _, f := range files {
+		byTask[f.Task] = append(byTask[f.Task], f)
+	}
+	for i := range s.Subtasks {
+		s.Subtasks[i].Attachments = byTask[s.Subtasks[i].Key]
+	}
+	return nil
 }

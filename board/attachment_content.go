@@ -11,29 +11,8 @@ import (
 	"docket/board/internal/store"
 )
 
+// chunkSize is how many bytes of a file one row holds, so that a download need not load the whole file.
 const chunkSize = 256 << 10
-
-func (tx *tx) storeContent(id store.RowID, content []byte) error {
-	for start := 0; start < len(content); start += chunkSize {
-		err := tx.Exec(`INSERT INTO attachment_chunks (attachment_id, start, bytes) VALUES ($1, $2, $3)`,
-			id, start, content[start:min(start+chunkSize, len(content))])
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (tx *tx) content(id store.RowID) ([]byte, error) {
-	chunks, err := sqldb.Values[[]byte](tx.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 ORDER BY start`, id)
-	return slices.Concat(chunks...), err
-}
-
-// digestOf is what [Attachment.SHA256] holds.
-func digestOf(content []byte) string {
-	sum := sha256.Sum256(content)
-	return hex.EncodeToString(sum[:])
-}
 
 // File is an attachment with its content. It is for one goroutine, and needs no closing.
 type File struct {
@@ -42,7 +21,18 @@ type File struct {
 	Content *io.SectionReader
 }
 
-// OpenAttachment opens a file by its id or its address. A task's scope can also open the files of its brief.
+type chunk struct {
+	start int64
+	bytes []byte
+}
+
+// chunks is an [io.ReaderAt] over an attachment's content. It caches the last chunk, since most reads are smaller than one.
+type chunks struct {
+	load func(offset int64) (chunk, error)
+	last chunk
+}
+
+// OpenAttachment opens a file by its id or its URL. A token for one task can also open the files of that task's ended blockers.
 func (b *Board) OpenAttachment(ctx context.Context, a Actor, id string) (File, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (File, error) {
 		f, err := tx.findAttachment(id)
@@ -53,11 +43,7 @@ func (b *Board) OpenAttachment(ctx context.Context, a Actor, id string) (File, e
 	})
 }
 
-type chunk struct {
-	start int64
-	bytes []byte
-}
-
+// chunkAt loads the chunk that holds the byte at offset. Each call is its own transaction, and checks access again.
 func (b *Board) chunkAt(ctx context.Context, a Actor, id string, offset int64) (chunk, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (c chunk, err error) {
 		f, err := tx.findAttachment(id)
@@ -68,16 +54,6 @@ func (b *Board) chunkAt(ctx context.Context, a Actor, id string, offset int64) (
 		c.bytes, err = sqldb.Value[[]byte](tx.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 AND start = $2`, f.id, c.start)
 		return c, err
 	})
-}
-
-// chunks keeps the last one that it loaded, since readers ask for less at a time.
-type chunks struct {
-	load func(offset int64) (chunk, error)
-	last chunk
-}
-
-func (c *chunks) holds(offset int64) bool {
-	return offset >= c.last.start && offset < c.last.start+int64(len(c.last.bytes))
 }
 
 func (c *chunks) ReadAt(p []byte, offset int64) (n int, err error) {
@@ -95,4 +71,31 @@ func (c *chunks) ReadAt(p []byte, offset int64) (n int, err error) {
 		n += copy(p[n:], c.last.bytes[at-c.last.start:])
 	}
 	return n, nil
+}
+
+func (c *chunks) holds(offset int64) bool {
+	return offset >= c.last.start && offset < c.last.start+int64(len(c.last.bytes))
+}
+
+func (tx *tx) storeContent(id store.RowID, content []byte) error {
+	for start := 0; start < len(content); start += chunkSize {
+		err := tx.Exec(`INSERT INTO attachment_chunks (attachment_id, start, bytes) VALUES ($1, $2, $3)`,
+			id, start, content[start:min(start+chunkSize, len(content))])
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// content loads the whole of an attachment into memory.
+func (tx *tx) content(id store.RowID) ([]byte, error) {
+	chunks, err := sqldb.Values[[]byte](tx.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 ORDER BY start`, id)
+	return slices.Concat(chunks...), err
+}
+
+// digestOf returns the SHA-256 hash of content in hexadecimal, as [Attachment.SHA256] holds it.
+func digestOf(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
 }

@@ -16,13 +16,13 @@ import (
 type Backup struct {
 	// Database is the SQLite file of the board, and File its backup.
 	Database, File string
-	// Force replaces the one of them that is written, if it is there.
+	// Force allows overwriting the destination: File for a backup, Database for a restore.
 	Force bool
-	// Notes, if it is set, is told after a restore what stays revoked, and what works again.
+	// Notes, if it is set, receives a report after a restore: what access stays revoked, and what works again.
 	Notes io.Writer
 }
 
-// Take writes a whole copy of one moment, or no file. It does not upgrade the database.
+// Take writes a consistent snapshot of the database to File. If it fails, it writes no file. It does not upgrade the database.
 func (b Backup) Take(ctx context.Context) error {
 	if err := b.check(b.Database, b.File); err != nil {
 		return err
@@ -30,23 +30,24 @@ func (b Backup) Take(ctx context.Context) error {
 	return sqldb.Snapshot(ctx, b.Database, b.File)
 }
 
-// Restore checks the backup, and then makes it the database in one step. It returns where it kept the database that was there.
-// Access that was taken away since the backup stays so, as far as that database can tell.
+// Restore checks the backup, and then makes it the database in one step. It returns the path where it kept the old
+// database. Access that was revoked since the backup stays revoked, as far as the old database records it.
 func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 	if err := b.check(b.File, b.Database); err != nil {
 		return "", err
 	}
 	var notes string
-	vet := onBoard(ctx, func(staged *Board) error {
+	vet := withBoardAt(ctx, func(staged *Board) error {
 		problems, err := staged.Check(ctx)
 		if len(problems) > 0 {
-			return fmt.Errorf("%s fails its check, so nothing was restored (%s): docket check --db lists all that is wrong with it", b.File, problems[0])
+			return fmt.Errorf("%s fails its check, so nothing was restored (%s): docket check --db lists all that is wrong with it",
+				b.File, problems[0])
 		}
 		return err
 	})
-	amend := onBoard(ctx, func(staged *Board) (err error) {
-		// A server that is running lapses nothing for the time since the backup.
-		err = staged.transact(ctx, store.Write, func(tx *tx) error { return tx.extendHolds(store.Downtime{Longest: store.LongOutage}) })
+	amend := withBoardAt(ctx, func(staged *Board) (err error) {
+		// Restart every lease, so that a running server does not lapse claims for the time since the backup was taken.
+		err = staged.transact(ctx, store.Write, func(tx *tx) error { return tx.extendLeases(store.Downtime{Longest: store.LongOutage}) })
 		if err != nil {
 			return err
 		}
@@ -54,23 +55,16 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 		return err
 	})
 	kept, err = sqldb.Restore(ctx, b.File, b.Database, vet, amend)
-	if err == nil && b.Notes != nil {
+	if err != nil {
+		return kept, err
+	}
+	if b.Notes != nil {
 		_, _ = io.WriteString(b.Notes, notes) // the restore has happened either way
 	}
-	return kept, err
+	return kept, nil
 }
 
-func onBoard(ctx context.Context, do func(*Board) error) func(path string) error {
-	return func(path string) error {
-		b, err := Open(ctx, Options{Path: path})
-		if err != nil {
-			return err
-		}
-		err = do(b)
-		return errors.Join(err, b.Close())
-	}
-}
-
+// check refuses a copy whose source is missing, or whose destination may not be overwritten.
 func (b Backup) check(from, to string) error {
 	if IsPostgres(b.Database) {
 		return errors.New("a PostgreSQL database has its own tools: back it up with pg_dump, and restore it with pg_restore into an empty database")
@@ -78,7 +72,8 @@ func (b Backup) check(from, to string) error {
 	source, err := os.Stat(from)
 	if errors.Is(err, os.ErrNotExist) {
 		return fmt.Errorf("there is no file %s", from)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	switch target, err := os.Stat(to); {
@@ -94,4 +89,16 @@ func (b Backup) check(from, to string) error {
 		return fmt.Errorf("%s is already there: add --force to replace it", to)
 	}
 	return nil
+}
+
+// withBoardAt returns a function that opens the board at a path, calls do with it, and closes it.
+func withBoardAt(ctx context.Context, do func(*Board) error) func(path string) error {
+	return func(path string) error {
+		b, err := Open(ctx, Options{Path: path})
+		if err != nil {
+			return err
+		}
+		err = do(b)
+		return errors.Join(err, b.Close())
+	}
 }

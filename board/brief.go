@@ -10,13 +10,19 @@ import (
 	"docket/board/internal/store"
 )
 
+// How many of the latest comments, ended questions and earlier attempts a brief holds.
 const (
 	latestComments  = 10
 	latestQuestions = 50
 	latestAttempts  = 10
 )
 
-// Task is a task with its brief: all that is needed to start on it.
+const maxPollInterval = 30 * time.Second
+
+// maxWholeResults limits the bytes of uncut results in a [Board.WholeBrief]. Results past the limit stay cut, and are marked so.
+const maxWholeResults = 16 << 20
+
+// Task is a task with its brief: everything that somebody needs to start work on it.
 type Task struct {
 	Card
 	// ID is random, and like the key never changes.
@@ -33,12 +39,12 @@ type Task struct {
 	// Subtasks holds the first 500, oldest first.
 	Subtasks  []Subtask       `json:"Subtasks"`
 	Checklist []ChecklistItem `json:"Checklist"`
-	// SourceFields are what an import had no other place for.
+	// SourceFields holds imported fields for which Docket has no field of its own.
 	SourceFields []SourceField `json:"SourceFields"`
 	// Attachments holds the current ones, oldest first.
 	Attachments []Attachment `json:"Attachments"`
-	// Questions holds the open ones and the latest 50 others, oldest first, with permission prompts the first to be left out.
-	// A review that was sent back is among them.
+	// Questions holds the open questions and up to 50 of the latest ended ones, oldest first. If there are more,
+	// permission prompts are dropped first. Declined reviews are included.
 	Questions     []Question `json:"Questions"`
 	QuestionCount int        `json:"QuestionCount"`
 	// Comments holds the latest 10, oldest first.
@@ -46,13 +52,13 @@ type Task struct {
 	CommentCount int       `json:"CommentCount"`
 	// Earlier holds the outcomes of the latest 10 earlier attempts, oldest first.
 	Earlier []Outcome `json:"Earlier"`
-	// PollInterval is how soon it is worth looking again, or zero once the task has ended.
+	// PollInterval is how long to wait before reading the task again, or zero once it has ended.
 	PollInterval time.Duration `json:"PollInterval"`
 	// ReplacedAttachments are the earlier versions of Attachments, oldest first.
 	ReplacedAttachments []Attachment `json:"ReplacedAttachments,omitzero"`
 }
 
-// Subtask is what a task shows of one beneath it. Result is cut to 24,000 characters.
+// Subtask is a subtask as its parent's brief shows it. Result is cut to 24,000 characters.
 type Subtask struct {
 	Key         string       `json:"Key"`
 	Ref         string       `json:"Ref"`
@@ -62,13 +68,24 @@ type Subtask struct {
 	Summary     string       `json:"Summary"`
 	Result      string       `json:"Result"`
 	Attachments []Attachment `json:"Attachments"`
-	// Ready, Blocked and Stage say where an open one stands. Stage is that of the column that it has while it is working.
+	// Ready, Blocked and Stage describe a subtask that is still open. Stage is that of its working column, even while
+	// it is in Needs input.
 	Ready   bool  `json:"Ready,omitzero"`
 	Blocked bool  `json:"Blocked,omitzero"`
 	Stage   Stage `json:"Stage,omitzero"`
 }
 
-// Task returns a task. If the actor asked one of its questions or holds it, that collects the answers.
+// outline says which parts a task has, such as comments or files, from one query. Most tasks lack most parts, so this
+// saves the queries for them.
+type outline struct {
+	description                                       string
+	sourceFields                                      []SourceField
+	questions, comments                               int
+	hasSubtasks, hasChecklist, hasFiles, mayBeBlocked bool
+}
+
+// Task returns a task with its brief. For an assistant, that collects answers, which means marking them as read: the
+// answers to its own questions, or all of them if it holds the task.
 func (b *Board) Task(ctx context.Context, a Actor, ref string) (Task, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
@@ -79,7 +96,7 @@ func (b *Board) Task(ctx context.Context, a Actor, ref string) (Task, error) {
 	})
 }
 
-// ViewTask is [Board.Task] for a reader who may not be shown the answers, so it collects none.
+// ViewTask is [Board.Task] without collecting answers. It is for callers that may not pass the answers on to the assistant.
 func (b *Board) ViewTask(ctx context.Context, a Actor, ref string) (Task, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
@@ -90,34 +107,77 @@ func (b *Board) ViewTask(ctx context.Context, a Actor, ref string) (Task, error)
 	})
 }
 
+// WholeBrief is [Board.ViewTask] with the results of blockers and subtasks uncut.
+func (b *Board) WholeBrief(ctx context.Context, a Actor, ref string) (Task, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (s Task, err error) {
+		t, err := tx.findTask(ref)
+		if err != nil {
+			return s, err
+		}
+		s, err = tx.showTask(t)
+		if err != nil {
+			return s, err
+		}
+		room := maxWholeResults
+		for i := range s.BlockedBy {
+			if err := tx.loadWholeResult(s.BlockedBy[i].Key, &s.BlockedBy[i].Result, &room); err != nil {
+				return s, err
+			}
+		}
+		for i := range s.Subtasks {
+			if err := tx.loadWholeResult(s.Subtasks[i].Key, &s.Subtasks[i].Result, &room); err != nil {
+				return s, err
+			}
+		}
+		return s, nil
+	})
+}
+
+// loadWholeResult replaces a result that was cut with its full text, and subtracts its size from room. If no room is
+// left, it marks the result as cut instead.
+func (tx *tx) loadWholeResult(key string, result *string, room *int) error {
+	if utf8.RuneCountInString(*result) < maxExcerpt {
+		return nil
+	}
+	if *room <= 0 {
+		*result += "\n…[cut]"
+		return nil
+	}
+	id, err := tx.taskID(key)
+	if err != nil {
+		return err
+	}
+	if err := tx.Row(`SELECT result FROM outcomes WHERE task_id = $1 ORDER BY attempt DESC LIMIT 1`, id).Scan(result); err != nil {
+		return err
+	}
+	*room -= len(*result)
+	return nil
+}
+
+// brief is showTask that also marks the task and its answers as read by the caller.
 func (tx *tx) brief(t *task) (Task, error) {
 	o, err := tx.outlineOf(t)
-	if err == nil && o.questions > 0 {
-		err = tx.collect(t, 0)
-	}
 	if err != nil {
 		return Task{}, err
+	}
+	if o.questions > 0 {
+		if err := tx.collect(t, 0); err != nil {
+			return Task{}, err
+		}
 	}
 	if err := tx.markRead(t); err != nil {
 		return Task{}, err
 	}
-	return tx.showOutlined(t, o)
+	return tx.showTaskWithOutline(t, o)
 }
 
+// showTask builds the [Task] that callers see. It changes nothing.
 func (tx *tx) showTask(t *task) (Task, error) {
 	o, err := tx.outlineOf(t)
 	if err != nil {
 		return Task{}, err
 	}
-	return tx.showOutlined(t, o)
-}
-
-// outline says which parts a task has. Most tasks lack most, and asking for one costs more than reading it.
-type outline struct {
-	description                                       string
-	sourceFields                                      []SourceField
-	questions, comments                               int
-	hasSubtasks, hasChecklist, hasFiles, mayBeBlocked bool
+	return tx.showTaskWithOutline(t, o)
 }
 
 func (tx *tx) outlineOf(t *task) (o outline, err error) {
@@ -129,7 +189,7 @@ func (tx *tx) outlineOf(t *task) (o outline, err error) {
 	return o, err
 }
 
-func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
+func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 	s = Task{
 		ID: t.publicID, Version: t.version, NeedsReview: t.reviewed(), CreatedAt: t.createdAt.Time(),
 		Description: o.description, SourceFields: o.sourceFields, QuestionCount: o.questions, CommentCount: o.comments,
@@ -142,19 +202,27 @@ func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
 		return s, err
 	}
 	s.CreatedBy, err = tx.Who(t.createdBy)
-	if err == nil && o.hasChecklist {
-		s.Checklist, err = tx.checklist(t)
-	}
-	if err == nil && o.mayBeBlocked {
-		err = tx.addBlockers(&s, t)
-	}
-	if err == nil && o.hasFiles {
-		s.Attachments, s.ReplacedAttachments, err = tx.attachmentsOf(t.project, t.id)
-	}
 	if err != nil {
 		return s, err
 	}
-	if err := tx.addFamily(&s, t); err != nil {
+	if o.hasChecklist {
+		s.Checklist, err = tx.checklist(t)
+		if err != nil {
+			return s, err
+		}
+	}
+	if o.mayBeBlocked {
+		if err := tx.addBlockers(&s, t); err != nil {
+			return s, err
+		}
+	}
+	if o.hasFiles {
+		s.Attachments, s.ReplacedAttachments, err = tx.attachmentsOf(t.project, t.id)
+		if err != nil {
+			return s, err
+		}
+	}
+	if err := tx.addParentAndSubtasks(&s, t); err != nil {
 		return s, err
 	}
 	if err := tx.addRelativesFiles(&s, t); err != nil {
@@ -163,13 +231,13 @@ func (tx *tx) showOutlined(t *task, o outline) (s Task, err error) {
 	return s, tx.addActivity(&s, t)
 }
 
-const maxPollInterval = 30 * time.Second
-
-// pollInterval grows with the time that nothing has happened.
+// pollInterval suggests how long to wait before polling again: a second, plus a tenth of the time for which nothing has
+// happened, up to 30 seconds. After a quiet minute it is 7 seconds.
 func pollInterval(quiet time.Duration) time.Duration {
 	return min(time.Second+(max(quiet, 0)/10).Truncate(time.Second), maxPollInterval)
 }
 
+// addBlockers adds a task's blockers to its brief, with the outcomes of those that have ended.
 func (tx *tx) addBlockers(s *Task, t *task) (err error) {
 	s.BlockedBy, err = tx.blockers(t)
 	if err != nil {
@@ -186,7 +254,7 @@ func (tx *tx) addBlockers(s *Task, t *task) (err error) {
 	return nil
 }
 
-func (tx *tx) addFamily(s *Task, t *task) (err error) {
+func (tx *tx) addParentAndSubtasks(s *Task, t *task) (err error) {
 	if t.parentID != 0 {
 		parent, err := tx.task(t.parentID)
 		if err != nil {
@@ -214,10 +282,12 @@ func (tx *tx) addFamily(s *Task, t *task) (err error) {
 	return err
 }
 
+// addActivity adds to a brief the latest questions, comments and outcomes of earlier attempts.
 func (tx *tx) addActivity(s *Task, t *task) (err error) {
 	if s.QuestionCount > 0 {
 		s.Questions, err = store.LoadAll(tx.Tx, tx.showQuestion, `SELECT id FROM questions WHERE task_id = $1 AND (state = 'open'
-			OR id IN (SELECT id FROM questions WHERE task_id = $1 AND state <> 'open' ORDER BY permission, id DESC LIMIT $2)) ORDER BY id`, t.id, latestQuestions)
+			OR id IN (SELECT id FROM questions WHERE task_id = $1 AND state <> 'open' ORDER BY permission, id DESC LIMIT $2)) ORDER BY id`,
+			t.id, latestQuestions)
 		if err != nil {
 			return err
 		}
@@ -236,41 +306,4 @@ func (tx *tx) addActivity(s *Task, t *task) (err error) {
 		s.Earlier = append(s.Earlier, o)
 	}
 	return nil
-}
-
-// maxWholeResults is how many bytes of other tasks' results a whole brief holds. It marks any after that as cut.
-const maxWholeResults = 16 << 20
-
-// WholeBrief is [Board.ViewTask] with the results of blockers and subtasks uncut.
-func (b *Board) WholeBrief(ctx context.Context, a Actor, ref string) (Task, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (s Task, err error) {
-		t, err := tx.findTask(ref)
-		if err == nil {
-			s, err = tx.showTask(t)
-		}
-		room := maxWholeResults
-		for i := 0; i < len(s.BlockedBy) && err == nil; i++ {
-			err = tx.uncut(s.BlockedBy[i].Key, &s.BlockedBy[i].Result, &room)
-		}
-		for i := 0; i < len(s.Subtasks) && err == nil; i++ {
-			err = tx.uncut(s.Subtasks[i].Key, &s.Subtasks[i].Result, &room)
-		}
-		return s, err
-	})
-}
-
-func (tx *tx) uncut(key string, result *string, room *int) error {
-	if utf8.RuneCountInString(*result) < maxExcerpt {
-		return nil
-	}
-	if *room <= 0 {
-		*result += "\n…[cut]"
-		return nil
-	}
-	id, err := tx.taskID(key)
-	if err == nil {
-		err = tx.Row(`SELECT result FROM outcomes WHERE task_id = $1 ORDER BY attempt DESC LIMIT 1`, id).Scan(result)
-	}
-	*room -= len(*result)
-	return err
 }

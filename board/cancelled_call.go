@@ -10,10 +10,11 @@ import (
 )
 
 const (
-	// cancelLead is how far a cancel may overtake its call. An older one was for an earlier call of the same name.
-	cancelLead = 30 * time.Second
-	// cancelLife is how long a cancel is stored. A held call looks at the database far more often.
-	cancelLife = time.Hour
+	// earlyCancelWindow is how long before its call a cancel may arrive. An older cancel is taken to be for an earlier
+	// call of the same name.
+	earlyCancelWindow = 30 * time.Second
+	// cancelRetention is how long a cancel is stored. A waiting call checks for one far more often than that.
+	cancelRetention = time.Hour
 )
 
 // ErrCancelled is the refusal of an operation whose call was cancelled, and the cause of that call's context.
@@ -21,16 +22,15 @@ var ErrCancelled = &Error{Code: Conflict, Message: "This call was cancelled by i
 
 type namedCallKey struct{}
 
+// namedCall is what [Board.BeginCall] puts in a context, so that each transaction can check whether its call was cancelled.
 type namedCall struct {
 	hash   string
 	began  store.Instant
 	cancel context.CancelCauseFunc
 }
 
-func callHash(a Actor, name string) string { return textutil.Hash(fmt.Sprint(a.Who().ID, " ", name)) }
-
-// BeginCall gives the context for a call that [Board.CancelCall] can end from any node. The name must tell the call
-// from all others of the same assistant. Call cancel when the call is over.
+// BeginCall returns the context for a call that [Board.CancelCall] can end from any node. The name must be unique among
+// the assistant's calls. Call cancel when the call is over.
 func (b *Board) BeginCall(ctx context.Context, a Actor, name string) (_ context.Context, cancel context.CancelCauseFunc) {
 	ctx, cancel = context.WithCancelCause(ctx)
 	return context.WithValue(ctx, namedCallKey{}, namedCall{callHash(a, name), store.InstantOf(b.Now()), cancel}), cancel
@@ -40,7 +40,7 @@ func (b *Board) BeginCall(ctx context.Context, a Actor, name string) (_ context.
 // What the call has already done stands, since clients also cancel calls whose reply they have used.
 func (b *Board) CancelCall(ctx context.Context, a Actor, name string) error {
 	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
-		if err := tx.ExecLoose(`DELETE FROM cancelled_calls WHERE at <= $1`, tx.Now.Add(-cancelLife)); err != nil {
+		if err := tx.ExecLoose(`DELETE FROM cancelled_calls WHERE at <= $1`, tx.Now.Add(-cancelRetention)); err != nil {
 			return err
 		}
 		return tx.ExecLoose(`INSERT INTO cancelled_calls (hash, at) VALUES ($1, $2)
@@ -50,14 +50,22 @@ func (b *Board) CancelCall(ctx context.Context, a Actor, name string) error {
 
 // mustNotBeCancelled stops an operation whose caller has hung up or cancelled, perhaps while it waited for the lock.
 func (tx *tx) mustNotBeCancelled(ctx context.Context) error {
-	call, named := ctx.Value(namedCallKey{}).(namedCall)
-	if err := ctx.Err(); err != nil || !named {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	cancelled, err := tx.Exists(`SELECT 1 FROM cancelled_calls WHERE hash = $1 AND at > $2`, call.hash, call.began.Add(-cancelLead))
-	if !cancelled {
+	call, named := ctx.Value(namedCallKey{}).(namedCall)
+	if !named {
+		return nil
+	}
+	cancelled, err := tx.Exists(`SELECT 1 FROM cancelled_calls WHERE hash = $1 AND at > $2`, call.hash, call.began.Add(-earlyCancelWindow))
+	if err != nil {
 		return err
+	}
+	if !cancelled {
+		return nil
 	}
 	call.cancel(ErrCancelled)
 	return ErrCancelled
 }
+
+func callHash(a Actor, name string) string { return textutil.Hash(fmt.Sprint(a.Who().ID, " ", name)) }

@@ -13,16 +13,25 @@ import (
 	"docket/board/internal/textutil"
 )
 
+const problemTasksShown = 5
+
 // Problem is a fault in what is stored. It prints as one line.
 type Problem struct {
 	rule string // what is wrong
-	// tasks holds the keys of the first five tasks that it is wrong with, and count their number. The file's own faults have none.
+	// tasks holds the keys of the first five tasks that break the rule, and count how many do in all. A fault of a
+	// project or of the database file has no tasks.
 	tasks []string
 	count int
 }
 
-const problemTasksShown = 5
+// rule is an invariant of the stored data. Rules are written in SQL, independently of the code that maintains them, so
+// that they can catch its mistakes.
+type rule struct {
+	says   string // what is wrong
+	broken string // SQL that is true of a task t, or a project p, that breaks the rule
+}
 
+// String describes the problem in one line, with the tasks that have it.
 func (p Problem) String() string {
 	switch more := p.count - len(p.tasks); {
 	case more > 0:
@@ -33,8 +42,8 @@ func (p Problem) String() string {
 	return p.rule
 }
 
-// Check reads the whole database, as of one moment, and lists what is damaged or breaks the board's rules. It mends nothing.
-// It is for whoever runs the program, so it takes no actor.
+// Check reads a snapshot of the whole database, and lists what is damaged or breaks the board's rules. It repairs
+// nothing. It is for whoever runs the program, so it takes no actor.
 func (b *Board) Check(ctx context.Context) (problems []Problem, err error) {
 	err = b.transact(ctx, store.Read, func(tx *tx) error {
 		problems, err = tx.check(ctx)
@@ -70,19 +79,6 @@ func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 	return problems, nil
 }
 
-func problemWith(p *project, rule string, numbers []int64) []Problem {
-	if len(numbers) == 0 {
-		return nil
-	}
-	slices.Sort(numbers)
-	numbers = slices.Compact(numbers)
-	problem := Problem{rule: rule, count: len(numbers)}
-	for _, n := range numbers[:min(len(numbers), problemTasksShown)] {
-		problem.tasks = append(problem.tasks, store.TaskKey(p.Key, n))
-	}
-	return []Problem{problem}
-}
-
 func (tx *tx) brokenProjectRules(p *project) (problems []Problem, err error) {
 	err = sliceutil.ForEach(projectRules, func(r rule) error {
 		broken, err := tx.Exists(`SELECT 1 FROM projects p WHERE p.id = $1 AND (`+r.broken+`)`, p.ID)
@@ -96,15 +92,17 @@ func (tx *tx) brokenProjectRules(p *project) (problems []Problem, err error) {
 
 func (tx *tx) allBrokenTaskRules(p *project) ([]Problem, error) { return tx.brokenTaskRules(p, 1) }
 
-// brokenTaskRules looks at the project's tasks from a row on.
+// brokenTaskRules checks taskRules against the project's tasks whose row id is at least from.
 func (tx *tx) brokenTaskRules(p *project, from store.RowID) ([]Problem, error) {
 	found, err := sliceutil.Map(taskRules, func(r rule) ([]Problem, error) {
-		numbers, err := sqldb.Values[int64](tx.SQL, `SELECT t.number FROM tasks t WHERE t.project_id = $1 AND t.id >= $2 AND (`+r.broken+`)`, p.ID, from)
+		numbers, err := sqldb.Values[int64](tx.SQL, `SELECT t.number FROM tasks t WHERE t.project_id = $1 AND t.id >= $2 AND (`+r.broken+`)`,
+			p.ID, from)
 		return problemWith(p, r.says, numbers), err
 	})
 	return slices.Concat(found...), err
 }
 
+// cycles finds blockers that make tasks wait for each other.
 func (tx *tx) cycles(p *project) ([]Problem, error) {
 	graph, err := tx.loadGraph(p, false)
 	if err != nil {
@@ -119,6 +117,7 @@ func (tx *tx) cycles(p *project) ([]Problem, error) {
 	return problemWith(p, "One of its blockers makes tasks wait for each other for ever.", numbers), err
 }
 
+// damagedFiles finds attachments whose content does not match their stored hash or size.
 func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
 	files, err := tx.attachments(p, `t.project_id = $1 AND NOT f.removed`, p.ID)
 	if err != nil {
@@ -137,14 +136,23 @@ func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
 	return problemWith(p, "The content of an attachment does not match its hash.", numbers), err
 }
 
-// rule is something that holds at every moment. These restate the rules apart from the code that keeps them.
-type rule struct {
-	says   string // what is wrong
-	broken string // a condition on a task t, or a project p
+// problemWith returns one problem that names the tasks with these numbers, or none if there are no numbers.
+func problemWith(p *project, rule string, numbers []int64) []Problem {
+	if len(numbers) == 0 {
+		return nil
+	}
+	slices.Sort(numbers)
+	numbers = slices.Compact(numbers)
+	problem := Problem{rule: rule, count: len(numbers)}
+	for _, n := range numbers[:min(len(numbers), problemTasksShown)] {
+		problem.tasks = append(problem.tasks, store.TaskKey(p.Key, n))
+	}
+	return []Problem{problem}
 }
 
 var projectRules = []rule{
-	{"It lacks a backlog, a ready or an active column.", `(SELECT count(DISTINCT stage) FROM columns WHERE project_id = p.id AND status = 'working') <> 3`},
+	{"It lacks a backlog, a ready or an active column.",
+		`(SELECT count(DISTINCT stage) FROM columns WHERE project_id = p.id AND status = 'working') <> 3`},
 	{"It does not have one column for each other status.",
 		`(SELECT count(*) <> 4 OR count(DISTINCT status) <> 4 FROM columns WHERE project_id = p.id AND status <> 'working')`},
 	{"A column's stored count is not the number of its tasks.", `EXISTS (SELECT 1 FROM columns c WHERE c.project_id = p.id
@@ -153,7 +161,7 @@ var projectRules = []rule{
 	{"Its next event's number is already in use.", `EXISTS (SELECT 1 FROM events WHERE project_id = p.id AND seq > p.last_event)`},
 }
 
-// What can be said of a task t.
+// SQL fragments about a task t, for taskRules.
 const (
 	taskIsOpen      = `(t.status` + isOpen + `)`
 	openQuestions   = `FROM questions q WHERE q.task_id = t.id AND q.state = 'open'`
@@ -168,7 +176,8 @@ const (
 
 var taskRules = []rule{
 	{"Its status and its open questions disagree.", `(t.status = 'input_required') <> ` + taskAsks},
-	{"Its column does not follow from its status.", `NOT EXISTS (SELECT 1 FROM columns c, columns h WHERE c.id = t.column_id AND h.id = t.home_column_id
+	{"Its column does not follow from its status.",
+		`NOT EXISTS (SELECT 1 FROM columns c, columns h WHERE c.id = t.column_id AND h.id = t.home_column_id
 		AND c.project_id = t.project_id AND h.project_id = t.project_id AND c.status = t.status AND h.status = 'working' AND (c.id = h.id OR t.status <> 'working'))`},
 	{"Whether it is blocked is stored wrongly.", `t.blocked <> (` + taskIsOpen + ` AND ` + taskIsBlocked + `)`},
 	{"Whether it is ready is stored wrongly.", `t.ready <> (t.status = 'working' AND (SELECT stage FROM columns WHERE id = t.home_column_id) = 'ready'
@@ -187,7 +196,8 @@ var taskRules = []rule{
 		taskIsInReview + ` AND ((SELECT count(*) ` + openQuestions + `) > 1 OR ` + taskHasSubtasks + `)`},
 	{"It is open beneath a task that has ended or is to be cancelled, and was not asked to cancel.", taskIsOpen + ` AND NOT t.cancel_requested
 		AND EXISTS (SELECT 1 FROM tasks a WHERE a.id = t.parent_id AND (a.cancel_requested OR NOT a.status` + isOpen + `))`},
-	{"Cancelling it waits for neither a holder nor a review.", `t.cancel_requested AND NOT ` + taskIsInReview + ` AND (NOT ` + taskIsHeld + ` OR ` + taskAsks + `)`},
+	{"Cancelling it waits for neither a holder nor a review.",
+		`t.cancel_requested AND NOT ` + taskIsInReview + ` AND (NOT ` + taskIsHeld + ` OR ` + taskAsks + `)`},
 	{"An answer has no person behind it, or a question that has none names one.", `EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id
 		AND CASE WHEN q.state IN ('accepted', 'declined')
 			THEN NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = q.ended_by AND COALESCE(a.owner_id, a.id) = a.id) ELSE q.ended_by IS NOT NULL END)`},

@@ -17,19 +17,6 @@ type ChecklistItem struct {
 	id store.RowID
 }
 
-// addChecklistItem reports whether the task lacked it. Items are ticked by their text, so no two are the same.
-func (tx *tx) addChecklistItem(t *task, text string) (bool, error) {
-	return tx.Change(`INSERT INTO checklist_items (task_id, text, done) SELECT CAST($1 AS BIGINT), CAST($2 AS TEXT), FALSE
-		WHERE NOT EXISTS (SELECT 1 FROM checklist_items WHERE task_id = $1 AND text = $2)`, t.id, text)
-}
-
-func (tx *tx) removeChecklistItem(t *task, text string) error {
-	if removed, err := tx.Change(`DELETE FROM checklist_items WHERE task_id = $1 AND text = $2`, t.id, textutil.OneLine(text)); !removed {
-		return err
-	}
-	return tx.recordChange(t, PropChecklist, textutil.OneLine(text), "")
-}
-
 func (tx *tx) checklist(t *task) ([]ChecklistItem, error) {
 	return sqldb.All(tx.SQL, func(r sqldb.Row) (item ChecklistItem, err error) {
 		err = r.Scan(&item.id, &item.Text, &item.Done)
@@ -37,7 +24,25 @@ func (tx *tx) checklist(t *task) ([]ChecklistItem, error) {
 	}, `SELECT id, text, done FROM checklist_items WHERE task_id = $1 ORDER BY id`, t.id)
 }
 
-// tick finds each item by its text or else by its number, from 1.
+// addChecklistItem adds an item unless the task has one with that text, and reports whether it did. Items are ticked by
+// their text, so no two may be the same.
+func (tx *tx) addChecklistItem(t *task, text string) (bool, error) {
+	return tx.Change(`INSERT INTO checklist_items (task_id, text, done) SELECT CAST($1 AS BIGINT), CAST($2 AS TEXT), FALSE
+		WHERE NOT EXISTS (SELECT 1 FROM checklist_items WHERE task_id = $1 AND text = $2)`, t.id, text)
+}
+
+func (tx *tx) removeChecklistItem(t *task, text string) error {
+	removed, err := tx.Change(`DELETE FROM checklist_items WHERE task_id = $1 AND text = $2`, t.id, textutil.OneLine(text))
+	if err != nil {
+		return err
+	}
+	if !removed {
+		return nil
+	}
+	return tx.recordChange(t, PropChecklist, textutil.OneLine(text), "")
+}
+
+// tick marks checklist items as done or not done. Each name is an item's text or else its number, counting from 1.
 func (tx *tx) tick(t *task, names []string, done bool) error {
 	if len(names) == 0 {
 		return nil
@@ -59,8 +64,12 @@ func (tx *tx) tick(t *task, names []string, done bool) error {
 		if i < 0 || i >= len(items) {
 			return NotFound.Errorf("The checklist of %s has no item %s. Give an item's text or its number.", t.key(), textutil.Quote(name))
 		}
-		if changed, err := tx.Change(`UPDATE checklist_items SET done = $2 WHERE id = $1 AND done <> $2`, items[i].id, done); !changed {
+		changed, err := tx.Change(`UPDATE checklist_items SET done = $2 WHERE id = $1 AND done <> $2`, items[i].id, done)
+		if err != nil {
 			return err
+		}
+		if !changed {
+			return nil
 		}
 		if done {
 			return tx.recordChange(t, PropChecked, "", texts[i])

@@ -10,7 +10,43 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// choose returns no task if none is ready.
+// A task that is handed back becomes ready again by itself, so a worker could run it for ever. After this many runs
+// without a person doing anything on the task or its subtasks, the board asks one whether to go on.
+const (
+	maxUnansweredRuns = 3 // each had a question that expired or was withdrawn
+	maxSubtaskRuns    = 6 // each added a subtask
+	maxRuns           = 100
+)
+
+// unattendedRuns counts the claims on a task since a person last acted on it.
+type unattendedRuns struct {
+	all, unanswered, withSubtasks int
+}
+
+// chooseUnlessRunaway is choose, except that it skips a task that has been run too often without a person, and asks one
+// whether to go on. A task that n names is never skipped.
+func (tx *tx) chooseUnlessRunaway(n NewClaim) (t *task, atLimit []string, err error) {
+	for {
+		t, atLimit, err = tx.choose(n)
+		if t == nil || n.Task != "" {
+			return t, atLimit, err
+		}
+		runs, err := tx.unattendedRuns(t)
+		if err != nil {
+			return nil, nil, err
+		}
+		reason := runs.reasonToAsk()
+		if reason == "" {
+			return t, atLimit, nil
+		}
+		if err := tx.askToGoOn(t, runs.all, reason); err != nil {
+			return nil, nil, err
+		}
+	}
+}
+
+// choose returns the task that n names, or else the next ready one, or nil if none is ready. atLimit names the columns
+// whose work-in-progress limit kept a ready task from being chosen.
 func (tx *tx) choose(n NewClaim) (t *task, atLimit []string, err error) {
 	if n.Task != "" {
 		t, err = tx.findTask(n.Task)
@@ -36,12 +72,14 @@ func (tx *tx) choose(n NewClaim) (t *task, atLimit []string, err error) {
 	if len(candidates) == 0 {
 		return nil, atLimit, nil
 	}
-	// Places in different projects cannot be compared, so there the older task goes first.
+	// Ranks in different projects cannot be compared, so at equal priority the older task goes first.
 	return slices.MinFunc(candidates, func(a, b *task) int {
 		return cmp.Or(cmp.Compare(a.priority.order(), b.priority.order()), cmp.Compare(a.id, b.id))
 	}), nil, nil
 }
 
+// nextReady returns the first ready task in a project that matches n and is assigned to the caller or to nobody. It
+// returns nil if there is none.
 func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 	w := tx.someTasksOf([]store.RowID{p.ID}, n.Parent != "")
 	w.And(`t.ready`)
@@ -67,7 +105,7 @@ func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 		}
 		w.And(inSubtree+` AND t.id <> ?`, parent.id, parent.id)
 	}
-	// Apart, each is the first row of an index.
+	// The caller's tasks and unassigned ones are queried separately, so that each query reads only the first row of an index.
 	mine := w.Clone()
 	mine.And(`t.assignee_id = ?`, tx.Me.ID)
 	w.And(`t.assignee_id IS NULL`)
@@ -87,56 +125,14 @@ func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 	}), nil
 }
 
-// A task that is handed back becomes ready again by itself, so a worker could run it for ever. After this many runs
-// without a person doing anything on the task or its subtasks, the board asks one whether to go on.
-const (
-	maxUnansweredRuns = 3 // each had a question that expired or was withdrawn
-	maxSubtaskRuns    = 6 // each added a subtask
-	maxRuns           = 100
-)
-
-// unattendedRuns counts the claims on a task since a person last acted on it.
-type unattendedRuns struct {
-	all, unanswered, withSubtasks int
-}
-
-// chooseUnlessRunaway is choose, but a task that is past one of the limits gets its question and is passed over.
-func (tx *tx) chooseUnlessRunaway(n NewClaim) (t *task, atLimit []string, err error) {
-	for {
-		t, atLimit, err = tx.choose(n)
-		if t == nil || n.Task != "" {
-			return t, atLimit, err
-		}
-		runs, err := tx.unattendedRuns(t)
-		if err != nil {
-			return nil, nil, err
-		}
-		reason := runs.reasonToAsk()
-		if reason == "" {
-			return t, atLimit, nil
-		}
-		if err := tx.askToGoOn(t, runs.all, reason); err != nil {
-			return nil, nil, err
-		}
-	}
-}
-
-func (r unattendedRuns) reasonToAsk() string {
-	switch {
-	case r.unanswered >= maxUnansweredRuns:
-		return "Its assistant keeps asking questions that expire or are withdrawn before anybody answers."
-	case r.withSubtasks >= maxSubtaskRuns:
-		return "Its assistant keeps adding subtasks and handing it back."
-	case r.all >= maxRuns:
-		return "Its assistant keeps handing it back."
-	}
-	return ""
-}
-
 func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
 	// Most tasks are claimed once, and their history need not be read.
-	if many, err := tx.HasMore(`FROM claims WHERE task_id = $1`, []any{t.id}, maxUnansweredRuns-1); !many {
+	many, err := tx.HasMore(`FROM claims WHERE task_id = $1`, []any{t.id}, maxUnansweredRuns-1)
+	if err != nil {
 		return runs, err
+	}
+	if !many {
+		return runs, nil
 	}
 	// An answer that an assistant relayed is a person's act too.
 	since, err := tx.QueryID(`SELECT COALESCE(max(e.id), 0) FROM lineage l JOIN events e ON e.task_id = l.task_id JOIN actors a ON a.id = e.actor_id
@@ -147,6 +143,9 @@ func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
 	kinds, err := sqldb.Values[EventKind](tx.SQL, `SELECT e.kind FROM lineage l JOIN events e ON e.task_id = l.task_id
 		WHERE l.ancestor_id = $1 AND e.id > $2 AND (e.kind IN ('created', 'settled') OR e.kind = 'claimed' AND e.task_id = $1)
 		ORDER BY e.id`, t.id, int64(since))
+	if err != nil {
+		return runs, err
+	}
 	var seen map[EventKind]bool // what has happened since the latest claim
 	for _, kind := range kinds {
 		switch {
@@ -162,10 +161,24 @@ func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {
 		}
 		seen[kind] = true
 	}
-	return runs, err
+	return runs, nil
 }
 
-// askToGoOn asks the owner of the assistant that held the task last. The answer is taken in by retryDecided.
+// reasonToAsk tells a person which limit the runs have reached. It is empty if they have reached none.
+func (r unattendedRuns) reasonToAsk() string {
+	switch {
+	case r.unanswered >= maxUnansweredRuns:
+		return "Its assistant keeps asking questions that expire or are withdrawn before anybody answers."
+	case r.withSubtasks >= maxSubtaskRuns:
+		return "Its assistant keeps adding subtasks and handing it back."
+	case r.all >= maxRuns:
+		return "Its assistant keeps handing it back."
+	}
+	return ""
+}
+
+// askToGoOn pauses a task with an approval for the owner of the assistant that held it last. [tx.retryDecided] handles
+// the answer.
 func (tx *tx) askToGoOn(t *task, runs int, reason string) error {
 	if err := tx.MustWrite(); err != nil {
 		return err

@@ -9,10 +9,11 @@ import (
 	"docket/board/internal/wake"
 )
 
-// maxLapses in a row make the board ask a person whether to go on.
+// maxLapses is how many claims on a task may lapse in a row before the board asks a person whether to go on.
 const maxLapses = 3
 
-// ClaimEnding says how a claim ended. One that its holder finished ends with that [Status] instead.
+// ClaimEnding says how a claim ended. If the holder finished the task, it is the task's final [Status]. Otherwise it is
+// one of the constants below.
 type ClaimEnding string
 
 // The ways in which a claim ends with its task unfinished by the holder.
@@ -25,34 +26,27 @@ const (
 	overtaken ClaimEnding = "overtaken"
 )
 
-var howLost = map[ClaimEnding]string{
+// lossReasons completes "Your claim on WEB-12 ..." for each ending that the holder did not choose.
+var lossReasons = map[ClaimEnding]string{
 	Lapsed:    "lapsed because it was not renewed in time",
 	Revoked:   "was revoked",
 	TakenBack: "was taken back by a person",
 	overtaken: "ended when somebody else ended the task",
 }
 
-// lost reports whether the claim ended by anything but its holder's own act.
-func (c *claim) lost() bool { return howLost[c.ending] != "" }
-
-// endClaim ends the task's claim, if it has one, and the tokens made for it. The caller saves the task.
-func (tx *tx) endClaim(t *task, how ClaimEnding) error {
-	c := t.claim
-	if c == nil {
-		return nil
-	}
-	t.claim, c.ending = nil, how
-	if err := tx.Exec(`UPDATE claims SET ending = $2, expires_at = NULL WHERE id = $1`, c.id, how); err != nil {
-		return err
-	}
-	hadTokens, err := tx.Change(`DELETE FROM tokens WHERE claim_id = $1`, c.id)
-	if hadTokens {
-		tx.Wake(wake.AccessChanged)
-	}
-	return err
+// TakeBack ends a task's claim and returns it to the ready column, or cancels it if that was requested.
+// Its questions stay open. Only people can.
+func (b *Board) TakeBack(ctx context.Context, a Actor, ref string) (Task, error) {
+	return b.actAsPerson(ctx, a, ref, "take back a claim", func(tx *tx, t *task) error {
+		if t.claim == nil {
+			return Conflict.Errorf("Nobody holds %s.", t.key())
+		}
+		return tx.release(t, TakenBack, "")
+	})
 }
 
-// release sends a claimed task back to be taken again, or cancels it if that was requested.
+// release ends a task's claim and returns the task to the first ready column, or cancels it if that was requested.
+// After the third lapse in a row, it also asks a person whether to try again.
 func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	holder, err := tx.Who(t.claim.assistantID)
 	if err != nil {
@@ -82,7 +76,25 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	})
 }
 
-// retryDecided follows the answer to the question that release asks.
+// endClaim ends the task's claim, if it has one, and the tokens made for it. The caller saves the task.
+func (tx *tx) endClaim(t *task, how ClaimEnding) error {
+	c := t.claim
+	if c == nil {
+		return nil
+	}
+	t.claim, c.ending = nil, how
+	if err := tx.Exec(`UPDATE claims SET ending = $2, expires_at = NULL WHERE id = $1`, c.id, how); err != nil {
+		return err
+	}
+	hadTokens, err := tx.Change(`DELETE FROM tokens WHERE claim_id = $1`, c.id)
+	if hadTokens {
+		tx.Wake(wake.AccessChanged)
+	}
+	return err
+}
+
+// retryDecided handles the answer to the board's own question whether to try a task again. Declining fails the task,
+// and approving makes it ready.
 func (tx *tx) retryDecided(t *task, q *question) error {
 	if q.state == Declined {
 		return tx.end(t, Outcome{Status: Failed, Summary: textutil.Excerpt(q.note, refusal.MaxLine)})
@@ -91,13 +103,5 @@ func (tx *tx) retryDecided(t *task, q *question) error {
 	return tx.save(t)
 }
 
-// TakeBack ends a task's claim and returns it to the ready column, or cancels it if that was requested.
-// Its questions stay open. Only people can.
-func (b *Board) TakeBack(ctx context.Context, a Actor, ref string) (Task, error) {
-	return b.actAsPerson(ctx, a, ref, "take back a claim", func(tx *tx, t *task) error {
-		if t.claim == nil {
-			return Conflict.Errorf("Nobody holds %s.", t.key())
-		}
-		return tx.release(t, TakenBack, "")
-	})
-}
+// lost reports whether the claim ended by anything but its holder's own act.
+func (c *claim) lost() bool { return lossReasons[c.ending] != "" }

@@ -5,6 +5,37 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// Standing tells an assistant whether to stop work on a task. It comes with replies that do not show the task, such as
+// that to a comment, so that a holder does not miss a request to cancel.
+type Standing struct {
+	Task string
+	// MustStop is set if the actor holds the task, and cancelling it was requested.
+	MustStop bool
+}
+
+// findTarget finds the task that a call is about, and renews the claim if the call gives one.
+// holding reports whether that claim is on this very task.
+func (tx *tx) findTarget(ref, claimID string) (t *task, holding bool, err error) {
+	// The task comes first, so that one out of scope is not found whatever the claim.
+	if ref != "" || claimID == "" {
+		t, err = tx.findTask(ref)
+		if err != nil || claimID == "" {
+			return t, false, err
+		}
+	}
+	c, held, err := tx.findClaim(claimID)
+	if err != nil {
+		return nil, false, err
+	}
+	if c.ending != "" {
+		return nil, false, lostError(c, held)
+	}
+	if t == nil {
+		t = held
+	}
+	return t, t == held, tx.renew(held)
+}
+
 // findClaim finds one of the caller's claims, held or ended, with its task.
 func (tx *tx) findClaim(id string) (*claim, *task, error) {
 	unknown := ClaimLost.Errorf("You have no claim with that id. Look up your claims, or make one.").
@@ -31,49 +62,20 @@ func (tx *tx) claimOn(t *task, id string) (*claim, error) {
 	return c, tx.Row(`SELECT assistant_id, ending, review_id FROM claims WHERE id = $1`, id).Scan(&c.assistantID, &c.ending, &c.reviewID)
 }
 
+// lostError is the refusal for a call that gives a claim which has ended. It says how it ended.
 func lostError(c *claim, t *task) *Error {
 	if !c.lost() {
 		return ClaimLost.Errorf("You already ended your claim on %s as %s. Leave out claim_id, or claim again.", t.key(), c.ending)
 	}
-	return ClaimLost.Errorf("Your claim on %s %s. Stop work on it; claiming it again gives it back if it is still free.", t.key(), howLost[c.ending]).
+	return ClaimLost.Errorf("Your claim on %s %s. Stop work on it; claiming it again gives it back if it is still free.", t.key(), lossReasons[c.ending]).
 		WithToolAdvice("claiming it again", "claim_task")
-}
-
-// findTarget finds the task that a call is about, and renews the claim if the call gives one.
-// holding reports whether that claim is on this very task.
-func (tx *tx) findTarget(ref, claimID string) (t *task, holding bool, err error) {
-	// The task comes first, so that one out of scope is not found whatever the claim.
-	if ref != "" || claimID == "" {
-		t, err = tx.findTask(ref)
-		if err != nil || claimID == "" {
-			return t, false, err
-		}
-	}
-	c, held, err := tx.findClaim(claimID)
-	if err != nil {
-		return nil, false, err
-	}
-	if c.ending != "" {
-		return nil, false, lostError(c, held)
-	}
-	if t == nil {
-		t = held
-	}
-	return t, t == held, tx.renew(held)
-}
-
-// Standing is what a holder must hear of its task, even in a reply that is about something else.
-type Standing struct {
-	Task string
-	// MustStop is set if the actor holds the task, and cancelling it was requested.
-	MustStop bool
 }
 
 func (tx *tx) standingOn(t *task) Standing {
 	return Standing{Task: t.key(), MustStop: t.cancelRequested && t.claim != nil && t.claim.assistantID == tx.Me.ID}
 }
 
-// renew gives a running clock a full period, unless cancelling was requested.
+// renew gives a task's claim a full lease from now. It does nothing while the lease is paused, or once cancelling was requested.
 func (tx *tx) renew(t *task) error {
 	if t.claim.expiresAt == 0 || t.cancelRequested {
 		return nil
@@ -81,7 +83,7 @@ func (tx *tx) renew(t *task) error {
 	return tx.setExpiry(t.claim, tx.Now.Add(t.claim.lease))
 }
 
-// setClock starts or stops a claim's clock. One that starts has a full period. c may be nil.
+// setClock pauses or resumes a claim's lease. A resumed lease starts again in full. c may be nil.
 func (tx *tx) setClock(c *claim, running bool) error {
 	switch {
 	case c == nil || running == (c.expiresAt != 0):

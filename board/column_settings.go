@@ -13,7 +13,26 @@ import (
 	"docket/board/internal/wake"
 )
 
-// Each operation here changes one column of the list as it stands, so that admins who edit at once undo nothing of each other's.
+// Each operation here changes one column in the current list, rather than replacing the list, so that admins who edit
+// at the same time do not undo each other's changes.
+
+// ColumnPlan describes a working column to add, or what one should become.
+type ColumnPlan struct {
+	Name  string
+	Stage Stage
+	Limit int
+
+	was string // the column's present name, which Name may replace
+}
+
+// Direction is the way that a column moves along its board.
+type Direction string
+
+// The directions.
+const (
+	Earlier Direction = "earlier"
+	Later   Direction = "later"
+)
 
 // AddColumn puts a column after the last one of its stage. Only admins can.
 func (b *Board) AddColumn(ctx context.Context, a Actor, key string, n ColumnPlan) error {
@@ -28,10 +47,11 @@ func (b *Board) AddColumn(ctx context.Context, a Actor, key string, n ColumnPlan
 	})
 }
 
-// UpdateColumn changes the column that the editor saw as seen, in the fields where wanted differs. Only admins can.
-// If somebody else has changed one of those, it is a [Conflict] whose Fields name it: stage or limit.
+// UpdateColumn edits a column. seen is the column as the editor saw it, and only the fields where wanted differs are
+// changed. If somebody else has changed one of those meanwhile, that is a [Conflict] whose Fields name it: stage or
+// limit. Only admins can.
 func (b *Board) UpdateColumn(ctx context.Context, a Actor, key string, seen, wanted ColumnPlan) error {
-	return b.replan(ctx, a, key, seen.Name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
+	return b.editColumns(ctx, a, key, seen.Name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
 		c := collisions{}
 		plans[i].Name = wanted.Name
 		merge(c, "stage", &plans[i].Stage, seen.Stage, wanted.Stage)
@@ -40,18 +60,9 @@ func (b *Board) UpdateColumn(ctx context.Context, a Actor, key string, seen, wan
 	})
 }
 
-// Direction is the way that a column moves along its board.
-type Direction string
-
-// The directions.
-const (
-	Earlier Direction = "earlier"
-	Later   Direction = "later"
-)
-
 // MoveColumn swaps a column with its neighbour. Only admins can.
 func (b *Board) MoveColumn(ctx context.Context, a Actor, key, name string, d Direction) error {
-	return b.replan(ctx, a, key, name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
+	return b.editColumns(ctx, a, key, name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
 		other := min(i+1, len(plans)-1)
 		if d == Earlier {
 			other = max(i-1, 0)
@@ -63,13 +74,25 @@ func (b *Board) MoveColumn(ctx context.Context, a Actor, key, name string, d Dir
 
 // RemoveColumn moves a column's tasks to the first other one of its stage, and removes it. Only admins can.
 func (b *Board) RemoveColumn(ctx context.Context, a Actor, key, name string) error {
-	return b.replan(ctx, a, key, name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
+	return b.editColumns(ctx, a, key, name, func(plans []ColumnPlan, i int) ([]ColumnPlan, error) {
 		return slices.Delete(plans, i, i+1), nil
 	})
 }
 
-// replan finds a column by its exact name, so that a stale one is never read as a stage.
-func (b *Board) replan(ctx context.Context, a Actor, key, name string, edit func([]ColumnPlan, int) ([]ColumnPlan, error)) error {
+// ColumnAfterRemoving is the column that takes a column's tasks if [Board.RemoveColumn] removes it: the first other
+// one of its stage. Without such a column, the removal is refused.
+func (p Project) ColumnAfterRemoving(removed Column) (Column, bool) {
+	for _, c := range p.Columns {
+		if c.Stage == removed.Stage && c.Name != removed.Name {
+			return c, true
+		}
+	}
+	return Column{}, false
+}
+
+// editColumns calls edit with a project's own columns and the index of the named one, and stores the result. The name
+// must match exactly: columnNamed would read the old name of a renamed "Ready" as a stage, and find another column.
+func (b *Board) editColumns(ctx context.Context, a Actor, key, name string, edit func([]ColumnPlan, int) ([]ColumnPlan, error)) error {
 	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
 		plans := p.columnPlans()
 		i := slices.IndexFunc(plans, func(plan ColumnPlan) bool { return plan.Name == name })
@@ -92,51 +115,6 @@ func (p *project) columnPlans() []ColumnPlan {
 	return plans
 }
 
-// ColumnAfterRemoving is the column that takes a column's tasks if [Board.RemoveColumn] removes it: the first other
-// one of its stage. Without such a column, the removal is refused.
-func (p Project) ColumnAfterRemoving(removed Column) (Column, bool) {
-	for _, c := range p.Columns {
-		if c.Stage == removed.Stage && c.Name != removed.Name {
-			return c, true
-		}
-	}
-	return Column{}, false
-}
-
-// ColumnPlan is one of a project's own columns as it should be.
-type ColumnPlan struct {
-	Name  string
-	Stage Stage
-	Limit int
-
-	was string // the column's present name, which Name may replace
-}
-
-func checkColumnPlans(p *project, plans []ColumnPlan) error {
-	if err := refusal.CheckCount("columns", len(plans), maxColumns); err != nil {
-		return err
-	}
-	names, stages := map[string]bool{}, map[Stage]bool{}
-	for i := range plans {
-		plan := &plans[i]
-		err := cmp.Or(refusal.CheckLine("column's name", &plan.Name, refusal.MaxName), refusal.CheckOneOf("stage", plan.Stage, BacklogStage, ReadyStage, ActiveStage))
-		if err != nil {
-			return err
-		}
-		if c := p.columnNamed(plan.Name); names[columnKey(plan.Name)] || c != nil && c.Status != Working {
-			return Invalid.Errorf("The name %s is taken by another column.", textutil.Quote(plan.Name))
-		}
-		if plan.Limit < 0 {
-			return Invalid.Errorf("A column's limit cannot be negative.")
-		}
-		names[columnKey(plan.Name)], stages[plan.Stage] = true, true
-	}
-	if len(stages) < 3 {
-		return Invalid.Errorf("A project needs a backlog, a ready and an active column. Add another of this stage first.")
-	}
-	return nil
-}
-
 // setColumns replaces a project's own columns, in order. The tasks of one that is left out move to the first of its stage.
 func (tx *tx) setColumns(p *project, plans []ColumnPlan) error {
 	before := p.describeColumns()
@@ -146,6 +124,7 @@ func (tx *tx) setColumns(p *project, plans []ColumnPlan) error {
 	return tx.RecordSetting(p.ProjectRow, propColumns, before, p.describeColumns())
 }
 
+// arrangeColumns is setColumns without the entry in the project's history.
 func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 	if err := checkColumnPlans(p, plans); err != nil {
 		return err
@@ -187,6 +166,35 @@ func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 	return nil
 }
 
+// checkColumnPlans checks a project's whole list of working columns: names are unique, and every stage has a column.
+func checkColumnPlans(p *project, plans []ColumnPlan) error {
+	if err := refusal.CheckCount("columns", len(plans), maxColumns); err != nil {
+		return err
+	}
+	names, stages := map[string]bool{}, map[Stage]bool{}
+	for i := range plans {
+		plan := &plans[i]
+		err := cmp.Or(
+			refusal.CheckLine("column's name", &plan.Name, refusal.MaxName),
+			refusal.CheckOneOf("stage", plan.Stage, BacklogStage, ReadyStage, ActiveStage),
+		)
+		if err != nil {
+			return err
+		}
+		if c := p.columnNamed(plan.Name); names[columnKey(plan.Name)] || c != nil && c.Status != Working {
+			return Invalid.Errorf("The name %s is taken by another column.", textutil.Quote(plan.Name))
+		}
+		if plan.Limit < 0 {
+			return Invalid.Errorf("A column's limit cannot be negative.")
+		}
+		names[columnKey(plan.Name)], stages[plan.Stage] = true, true
+	}
+	if len(stages) < 3 {
+		return Invalid.Errorf("A project needs a backlog, a ready and an active column. Add another of this stage first.")
+	}
+	return nil
+}
+
 func (tx *tx) saveColumn(p *project, c *column, position int) (err error) {
 	if c.id == 0 {
 		c.id, err = tx.insertColumn(p.ID, c.Column, position)
@@ -196,6 +204,8 @@ func (tx *tx) saveColumn(p *project, c *column, position int) (err error) {
 		c.id, c.Name, c.Stage, c.Limit, position)
 }
 
+// moveColumnTasks moves every task whose working column is from, and refreshes it. After a change of stage, to is the
+// same column, since only the tasks' readiness changes.
 func (tx *tx) moveColumnTasks(from, to *column) error {
 	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT id FROM tasks WHERE home_column_id = $1`, from.id)
 	if err != nil {
@@ -207,6 +217,7 @@ func (tx *tx) moveColumnTasks(from, to *column) error {
 	})
 }
 
+// describeColumns lists a project's own columns as text, for its history.
 func (p *project) describeColumns() string {
 	var all []string
 	for _, c := range p.ownColumns() {

@@ -14,6 +14,8 @@ import (
 	"docket/board/internal/textutil"
 )
 
+const selectComment = `SELECT id, task_id, author_id, public_id, at, body FROM comments`
+
 // Comment is a remark on a task.
 type Comment struct {
 	ID   string    `json:"ID"`
@@ -21,7 +23,7 @@ type Comment struct {
 	By   *Who      `json:"By"`
 	At   time.Time `json:"At"`
 	Body string    `json:"Body"`
-	// Mentions holds the names in Body that follow an @ and mean somebody, as they were written.
+	// Mentions holds the @names in Body that matched somebody, as they were written but without the @.
 	Mentions []string `json:"Mentions"`
 }
 
@@ -29,12 +31,18 @@ type Comment struct {
 type NewComment struct {
 	Task string `json:"Task"`
 	Body string `json:"Body"`
-	// ClaimID renews that claim, and stands in for Task.
+	// ClaimID names a claim to renew. If Task is empty, the claimed task is used.
 	ClaimID   string `json:"ClaimID"`
 	RequestID string `json:"RequestID"`
 }
 
-// AddComment adds a comment to a task, open or ended. It also says how the actor stands with the task.
+// commentRow is a comment whose task and author are still only ids.
+type commentRow struct {
+	id, taskID, author store.RowID
+	Comment
+}
+
+// AddComment adds a comment to a task, open or ended, and returns the actor's [Standing] on that task.
 func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment, Standing, error) {
 	var standing Standing
 	c, err := inTxResult(ctx, b, a, store.Write, func(tx *tx) (Comment, error) {
@@ -65,7 +73,8 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 
 func (tx *tx) addComment(t *task, body string) (Comment, error) {
 	row := commentRow{taskID: t.id, author: tx.Me.ID, Comment: Comment{ID: textutil.NewID(), At: tx.Now.Time(), Body: body}}
-	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`, row.ID, t.id, tx.Me.ID, tx.Now, body)
+	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`,
+		row.ID, t.id, tx.Me.ID, tx.Now, body)
 	if err != nil {
 		return Comment{}, err
 	}
@@ -104,14 +113,6 @@ func (tx *tx) findComment(publicID string) (Comment, error) {
 	return tx.comment(id)
 }
 
-const selectComment = `SELECT id, task_id, author_id, public_id, at, body FROM comments`
-
-// commentRow is a comment whose task and author are still only ids.
-type commentRow struct {
-	id, taskID, author store.RowID
-	Comment
-}
-
 func scanComment(r sqldb.Row) (c commentRow, err error) {
 	err = r.Scan(&c.id, &c.taskID, &c.author, &c.ID, store.ScanTime(&c.At), &c.Body)
 	return c, err
@@ -125,7 +126,7 @@ func (tx *tx) comment(id store.RowID) (Comment, error) {
 	return tx.showComment(c)
 }
 
-// latestComments are oldest first.
+// latestComments returns a task's latest 10 comments, oldest first.
 func (tx *tx) latestComments(t *task) ([]Comment, error) {
 	rows, err := sqldb.All(tx.SQL, scanComment, selectComment+` WHERE task_id = $1 ORDER BY id DESC LIMIT $2`, t.id, latestComments)
 	if err != nil {

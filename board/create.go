@@ -12,6 +12,11 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// firstDueYear catches a year typed as 27, which a browser sends as 0027.
+const firstDueYear = 1900
+
+var errAssignsOnlyItself = Forbidden.Errorf("Within one task's scope you can only assign tasks to yourself.")
+
 // NewTask describes a task to make.
 type NewTask struct {
 	Project     string `json:"Project"`
@@ -36,39 +41,6 @@ type NewTask struct {
 	RequestID string `json:"RequestID"`
 }
 
-func (n *NewTask) check() error {
-	return cmp.Or(
-		refusal.CheckLine("title", &n.Title, refusal.MaxLine),
-		refusal.CheckSize("description", n.Description, refusal.MaxBody),
-		n.Priority.check(),
-		refusal.CheckLines("label", &n.Labels, refusal.MaxName, maxLabels),
-		checkDue(&n.Due),
-		refusal.CheckCount("blockers", len(n.BlockedBy), maxBlockers),
-		refusal.CheckLines("checklist item", &n.Checklist, refusal.MaxLine, maxChecklist),
-	)
-}
-
-// firstDueYear catches a year typed as 27, which a browser sends as 0027.
-const firstDueYear = 1900
-
-// checkDue also takes a full timestamp, and keeps the day as it was written.
-func checkDue(due *string) error {
-	*due = strings.TrimSpace(*due)
-	if *due == "" {
-		return nil
-	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if day, err := time.Parse(layout, *due); err == nil {
-			if day.Year() < firstDueYear {
-				return Invalid.Errorf("The due date %s is in the year %d. Give all four digits of the year, as in 2026-12-31.", textutil.Quote(*due), day.Year())
-			}
-			*due = day.Format(time.DateOnly)
-			return nil
-		}
-	}
-	return Invalid.Errorf("The due date %s is not a day like 2026-12-31.", textutil.Quote(*due))
-}
-
 // CreateTask makes a task, with its subtasks and their blockers, in one transaction.
 func (b *Board) CreateTask(ctx context.Context, a Actor, n NewTask) (Task, error) {
 	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Task, error) {
@@ -80,6 +52,7 @@ func (b *Board) CreateTask(ctx context.Context, a Actor, n NewTask) (Task, error
 	})
 }
 
+// createOnce creates a task. A repeated request id returns the task that was created the first time.
 func (tx *tx) createOnce(n NewTask) (*task, error) {
 	r, err := findRequest(tx, n.RequestID, n)
 	if err != nil || r.seen() {
@@ -127,7 +100,39 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	return t, tx.subtasksChanged(t.parentID)
 }
 
-// placeNewTask starts a task with its project, parent and column.
+func (n *NewTask) check() error {
+	return cmp.Or(
+		refusal.CheckLine("title", &n.Title, refusal.MaxLine),
+		refusal.CheckSize("description", n.Description, refusal.MaxBody),
+		n.Priority.check(),
+		refusal.CheckLines("label", &n.Labels, refusal.MaxName, maxLabels),
+		checkDue(&n.Due),
+		refusal.CheckCount("blockers", len(n.BlockedBy), maxBlockers),
+		refusal.CheckLines("checklist item", &n.Checklist, refusal.MaxLine, maxChecklist),
+	)
+}
+
+// checkDue checks a due date and rewrites it in the form 2026-12-31. It also accepts an RFC 3339 timestamp, and keeps
+// its day as written, without converting time zones.
+func checkDue(due *string) error {
+	*due = strings.TrimSpace(*due)
+	if *due == "" {
+		return nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if day, err := time.Parse(layout, *due); err == nil {
+			if day.Year() < firstDueYear {
+				return Invalid.Errorf("The due date %s is in the year %d. Give all four digits of the year, as in 2026-12-31.",
+					textutil.Quote(*due), day.Year())
+			}
+			*due = day.Format(time.DateOnly)
+			return nil
+		}
+	}
+	return Invalid.Errorf("The due date %s is not a day like 2026-12-31.", textutil.Quote(*due))
+}
+
+// placeNewTask returns a task that is not yet stored, with only its project, parent and column decided.
 func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 	t = new(task)
 	if n.Project != "" || n.Parent == "" {
@@ -160,14 +165,15 @@ func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 	return t, err
 }
 
-// insertTask stores a placed task with what n says of the task itself. The caller refreshes it.
+// insertTask stores a new task whose project and column are set, with the fields of n. It does not add n's blockers or
+// subtasks. The caller must refresh the task.
 func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	p := t.project
 	t.assigneeID, err = tx.assignee(p, n.Assignee)
 	if err != nil {
 		return err
 	}
-	p.LastNumber++ // which is stored with its event
+	p.LastNumber++ // recording the event below also stores this
 	t.number = p.LastNumber
 	t.publicID, t.createdBy, t.createdAt, t.updatedAt = textutil.NewID(), tx.Me.ID, tx.Now, tx.Now
 	t.title, t.priority, t.due, t.needsReview = n.Title, cmp.Or(n.Priority, Normal), n.Due, n.NeedsReview
@@ -184,13 +190,19 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	return tx.record(t, store.Event{Kind: EventCreated, After: t.title})
 }
 
+// addLineage adds a new task to the lineage table, which pairs every task with itself and with each of its ancestors.
 func (tx *tx) addLineage(t *task) error {
-	if err := tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) VALUES ($1, $1)`, t.id); err != nil || t.parentID == 0 {
+	if err := tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) VALUES ($1, $1)`, t.id); err != nil {
 		return err
 	}
-	return tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) SELECT ancestor_id, CAST($1 AS BIGINT) FROM lineage WHERE task_id = $2`, t.id, t.parentID)
+	if t.parentID == 0 {
+		return nil
+	}
+	return tx.Exec(`INSERT INTO lineage (ancestor_id, task_id) SELECT ancestor_id, CAST($1 AS BIGINT) FROM lineage WHERE task_id = $2`,
+		t.id, t.parentID)
 }
 
+// addParts stores a new task's description, labels and checklist, and indexes the task for search.
 func (tx *tx) addParts(t *task, n NewTask) error {
 	if n.Description != "" {
 		if err := tx.setDescription(t, n.Description); err != nil {
@@ -206,7 +218,8 @@ func (tx *tx) addParts(t *task, n NewTask) error {
 	return tx.index(taskTerms, t.searched(n.Description, n.Labels, nil))
 }
 
-// assignee reads a name. A task's scope assigns only to itself, so that it cannot steer other assistants.
+// assignee finds whom to assign a task to, or zero for nobody. A token for one task assigns only to its own assistant,
+// also when name is empty, so that it cannot steer other assistants.
 func (tx *tx) assignee(p *project, name string) (store.RowID, error) {
 	if name == "" {
 		if tx.Me.TaskID != 0 {
@@ -215,13 +228,14 @@ func (tx *tx) assignee(p *project, name string) (store.RowID, error) {
 		return 0, nil
 	}
 	who, err := tx.findActive(name, p)
-	if err == nil && tx.Me.TaskID != 0 && who.ID != tx.Me.ID {
+	if err != nil {
+		return 0, err
+	}
+	if tx.Me.TaskID != 0 && who.ID != tx.Me.ID {
 		return 0, errAssignsOnlyItself
 	}
-	return who.ID, err
+	return who.ID, nil
 }
-
-var errAssignsOnlyItself = Forbidden.Errorf("Within one task's scope you can only assign tasks to yourself.")
 
 // asNewTask returns the fields that [tx.insertTask] would need to make a row like t's, apart from the assignee.
 func (t *task) asNewTask() NewTask {

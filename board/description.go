@@ -11,10 +11,22 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// TaskText is the part of a task that its editor holds.
+const changedByAnother = "Somebody else has changed this."
+
+// TaskText is the text of a task that a person edits.
 type TaskText struct {
 	Title, Description string
 }
+
+// EarlierDescription is a task's description as it was until somebody replaced it.
+type EarlierDescription struct {
+	Text       string
+	ReplacedBy *Who
+	ReplacedAt time.Time
+}
+
+// collisions holds the fields that two people changed in different ways, each with a message for [Error.Fields].
+type collisions map[string]string
 
 // EditText applies a person's edit, which took a task's text from seen to wanted, to the text as it is now.
 // If somebody else's change overlaps it, that is a [Conflict] whose Fields name the title or the description.
@@ -22,6 +34,7 @@ func (b *Board) EditText(ctx context.Context, a Actor, ref string, seen, wanted 
 	return b.actAsPerson(ctx, a, ref, "merge an edit", func(tx *tx, t *task) error { return tx.mergeEdit(t, seen, wanted) })
 }
 
+// mergeEdit makes a three-way merge of an edit with the task's present title and description, and saves it.
 func (tx *tx) mergeEdit(t *task, seen, wanted TaskText) (err error) {
 	if wanted.Title != seen.Title {
 		if err := refusal.CheckLine("title", &wanted.Title, refusal.MaxLine); err != nil {
@@ -49,13 +62,6 @@ func (tx *tx) mergeEdit(t *task, seen, wanted TaskText) (err error) {
 	return err
 }
 
-// EarlierDescription is a task's description as it was until somebody replaced it.
-type EarlierDescription struct {
-	Text       string
-	ReplacedBy *Who
-	ReplacedAt time.Time
-}
-
 // EarlierDescription returns, whole, the description that an event replaced. event is that event's cursor in [Board.History].
 func (b *Board) EarlierDescription(ctx context.Context, a Actor, ref, event string) (EarlierDescription, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (EarlierDescription, error) {
@@ -79,7 +85,8 @@ func (tx *tx) earlierDescription(t *task, event string) (d EarlierDescription, _
 		key[0], t.id, EventChanged, PropDescription).Scan(&d.Text, &by, &at)
 	if sqldb.Missing(err) {
 		return d, missing
-	} else if err != nil {
+	}
+	if err != nil {
 		return d, err
 	}
 	d.ReplacedAt = at.Time()
@@ -97,11 +104,6 @@ func (b *Board) PutBackDescription(ctx context.Context, a Actor, ref, event, see
 		return tx.mergeEdit(t, TaskText{Description: seen}, TaskText{Description: earlier.Text})
 	})
 }
-
-// collisions holds the fields that two people changed in different ways, as [Error.Fields] does.
-type collisions map[string]string
-
-const changedByAnother = "Somebody else has changed this."
 
 // merge applies an edit that took a field from seen to wanted. A field that the editor left alone keeps what it holds now.
 func merge[T comparable](c collisions, field string, now *T, seen, wanted T) {

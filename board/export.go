@@ -10,7 +10,7 @@ import (
 	"docket/board/internal/store"
 )
 
-// Export says what to export, and receives it. It is all of one moment.
+// Export says what to export, and holds the functions that receive it. Everything comes from one snapshot.
 type Export struct {
 	// Project is a key. Without one, every project that the actor sees is exported.
 	Project string
@@ -19,6 +19,18 @@ type Export struct {
 	// Begin gets each project without its tasks, and then Task gets each of those, oldest first.
 	Begin func(PortableProject) error
 	Task  func(PortableTask) error
+}
+
+type exporter struct {
+	*tx
+	Export
+	names map[store.RowID]PortableWho
+}
+
+// whoColumn is a Scan destination that turns an actor's row id into a [PortableWho].
+type whoColumn struct {
+	names map[store.RowID]PortableWho
+	who   *PortableWho
 }
 
 // Export gives projects in the form that [Board.Import] takes. Only people can. It holds a database connection until it returns.
@@ -42,12 +54,6 @@ func (b *Board) Export(ctx context.Context, a Actor, e Export) error {
 		}
 		return sliceutil.ForEach(projects, func(p *project) error { return ex.writeProject(ctx, p) })
 	})
-}
-
-type exporter struct {
-	*tx
-	Export
-	names map[store.RowID]PortableWho
 }
 
 func (ex *exporter) loadNames() error {
@@ -89,18 +95,23 @@ func (ex *exporter) writeProject(ctx context.Context, p *project) error {
 		if err != nil {
 			return err
 		}
-		clear(ex.tasks)
+		clear(ex.tasks) // or the transaction's cache would grow to hold the whole project
 		t.Place = row.place
 		return ex.Task(t)
 	})
 }
 
+// head exports a project without its tasks.
 func (ex *exporter) head(p *project) (s PortableProject, err error) {
-	s = PortableProject{Key: p.Key, Name: p.Name, Instructions: p.Instructions, Private: p.Private, NeedsReview: p.NeedsReview, LeaseMS: p.Lease.Milliseconds()}
+	s = PortableProject{
+		Key: p.Key, Name: p.Name, Instructions: p.Instructions,
+		Private: p.Private, NeedsReview: p.NeedsReview, LeaseMS: p.Lease.Milliseconds(),
+	}
 	for _, c := range p.ownColumns() {
 		s.Columns = append(s.Columns, PortableColumn{Name: c.Name, Stage: c.Stage, Limit: c.Limit})
 	}
-	err = ex.Row(`SELECT remind_ms, last_number, created_at FROM projects WHERE id = $1`, p.ID).Scan(&s.ReminderMS, &s.LastNumber, store.ScanTime(&s.CreatedAt))
+	err = ex.Row(`SELECT remind_ms, last_number, created_at FROM projects WHERE id = $1`, p.ID).
+		Scan(&s.ReminderMS, &s.LastNumber, store.ScanTime(&s.CreatedAt))
 	if err != nil {
 		return s, err
 	}
@@ -120,6 +131,7 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	return s, err
 }
 
+// portable exports one task.
 func (ex *exporter) portable(id store.RowID) (s PortableTask, err error) {
 	t, err := ex.task(id)
 	if err != nil {
@@ -151,18 +163,12 @@ func (ex *exporter) portable(id store.RowID) (s PortableTask, err error) {
 	return s, err
 }
 
-// into makes a step that loads one part.
+// into returns a step for [sliceutil.InOrder] that stores load(of) in part.
 func into[K, T any](part *T, of K, load func(K) (T, error)) func() error {
 	return func() (err error) {
 		*part, err = load(of)
 		return err
 	}
-}
-
-// whoColumn scans a column that holds an actor.
-type whoColumn struct {
-	names map[store.RowID]PortableWho
-	who   *PortableWho
 }
 
 func (ex *exporter) named(w *PortableWho) whoColumn { return whoColumn{ex.names, w} }
@@ -174,7 +180,7 @@ func (c whoColumn) Scan(src any) error {
 	return err
 }
 
-// sortPeople gives an order that does not depend on who joined first.
+// sortPeople sorts by email address and then name, so that an export does not depend on who joined first.
 func sortPeople[T any](all []T, who func(T) PortableWho) {
 	slices.SortFunc(all, func(a, b T) int {
 		return cmp.Or(cmp.Compare(who(a).Email, who(b).Email), cmp.Compare(who(a).Name, who(b).Name))

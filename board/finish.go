@@ -14,7 +14,7 @@ import (
 // Finish ends a task, or hands it back.
 type Finish struct {
 	Task string `json:"Task"`
-	// ClaimID is needed by an assistant if the task is claimed, and stands in for Task.
+	// ClaimID is required from an assistant if the task is claimed. If Task is empty, the claimed task is used.
 	ClaimID string `json:"ClaimID"`
 	// Status is completed, failed or cancelled, unless HandBack is set.
 	Status Status `json:"Status"`
@@ -28,34 +28,16 @@ type Finish struct {
 	RequestID string `json:"RequestID"`
 }
 
-// FinishOutcomes lists the ways to finish: the final statuses, and handing back.
-func FinishOutcomes() []string {
-	return []string{string(Completed), string(Failed), string(Cancelled), string(HandedBack)}
-}
-
-func (f Finish) ending() ClaimEnding {
-	if f.HandBack {
-		return HandedBack
-	}
-	return ClaimEnding(f.Status)
-}
-
-func (f Finish) check() error {
-	if f.HandBack && f.Result != "" {
-		return Invalid.Errorf("A task that is handed back has no result. Leave what you have in the summary or in a comment.")
-	}
-	return cmp.Or(
-		refusal.CheckOneOf("outcome", string(f.ending()), FinishOutcomes()...),
-		refusal.CheckLength("summary", f.Summary, refusal.MaxLine),
-		refusal.CheckSize("result", f.Result, refusal.MaxResult),
-	)
-}
-
 // Finished is the reply to a [Finish].
 type Finished struct {
 	Task Task
 	// Review is set if the work went to review, and so is not done until that is accepted.
 	Review *Question
+}
+
+// FinishOutcomes lists the ways to finish: the final statuses, and handing back.
+func FinishOutcomes() []string {
+	return []string{string(Completed), string(Failed), string(Cancelled), string(HandedBack)}
 }
 
 // FinishTask ends a task. An assistant's completed work goes to review if the task or its project needs that.
@@ -78,6 +60,7 @@ func (b *Board) FinishTask(ctx context.Context, a Actor, f Finish) (Finished, er
 	})
 }
 
+// finishOnce is finish, except that a repeated request id returns the task and the review from the first time.
 func (tx *tx) finishOnce(f Finish) (t *task, reviewID store.RowID, err error) {
 	r, err := findRequest(tx, f.RequestID, f)
 	if err != nil {
@@ -88,15 +71,19 @@ func (tx *tx) finishOnce(f Finish) (t *task, reviewID store.RowID, err error) {
 		return r.task, reviewID, err
 	}
 	t, reviewID, err = tx.finish(f)
-	if err == nil && reviewID != 0 {
-		r.made, err = sqldb.Value[string](tx.SQL, `SELECT public_id FROM questions WHERE id = $1`, reviewID)
-	}
 	if err != nil {
 		return nil, 0, err
+	}
+	if reviewID != 0 {
+		r.made, err = sqldb.Value[string](tx.SQL, `SELECT public_id FROM questions WHERE id = $1`, reviewID)
+		if err != nil {
+			return nil, 0, err
+		}
 	}
 	return t, reviewID, tx.remember(r, t, r.made)
 }
 
+// finish ends or hands back a task. reviewID is the review that the work went to, or zero.
 func (tx *tx) finish(f Finish) (t *task, reviewID store.RowID, err error) {
 	f.HandBack = f.ending() == HandedBack
 	if err := f.check(); err != nil {
@@ -128,33 +115,29 @@ func (tx *tx) finish(f Finish) (t *task, reviewID store.RowID, err error) {
 	if f.HandBack {
 		return t, 0, tx.release(t, HandedBack, f.Summary)
 	}
-	reviewID, err = tx.conclude(t, f)
+	reviewID, err = tx.endOrSubmit(t, f)
 	return t, reviewID, err
 }
 
-func (tx *tx) conclude(t *task, f Finish) (reviewID store.RowID, err error) {
-	o := Outcome{Status: f.Status, Summary: f.Summary, Result: f.Result}
-	if !tx.Me.IsAssistant() {
-		o, err = tx.withSubmission(t, o)
-		if err != nil {
-			return 0, err
-		}
-		return 0, tx.end(t, o)
+func (f Finish) ending() ClaimEnding {
+	if f.HandBack {
+		return HandedBack
 	}
-	held := t.claim
-	if err := tx.endClaim(t, f.ending()); err != nil {
-		return 0, err
-	}
-	if o.Status != Completed || !t.reviewed() {
-		return 0, tx.end(t, o)
-	}
-	reviewID, err = tx.submit(t, o)
-	if err != nil || held == nil {
-		return reviewID, err
-	}
-	return reviewID, tx.Exec(`UPDATE claims SET review_id = $2 WHERE id = $1`, held.id, reviewID)
+	return ClaimEnding(f.Status)
 }
 
+func (f Finish) check() error {
+	if f.HandBack && f.Result != "" {
+		return Invalid.Errorf("A task that is handed back has no result. Leave what you have in the summary or in a comment.")
+	}
+	return cmp.Or(
+		refusal.CheckOneOf("outcome", string(f.ending()), FinishOutcomes()...),
+		refusal.CheckLength("summary", f.Summary, refusal.MaxLine),
+		refusal.CheckSize("result", f.Result, refusal.MaxResult),
+	)
+}
+
+// mayFinish says why the caller cannot finish t in this way, or returns nil if it can.
 func (tx *tx) mayFinish(t *task, f Finish) error {
 	if err := t.mustBeWork(); err != nil {
 		return err
@@ -172,8 +155,11 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 		if f.Status != Completed {
 			return nil
 		}
-		if err := tx.mayPassReview(t); err != nil || f.Confirmed {
+		if err := tx.mayPassReview(t); err != nil {
 			return err
+		}
+		if f.Confirmed {
+			return nil
 		}
 		return tx.askToConfirm(t)
 	}
@@ -181,7 +167,7 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 		if err := tx.mustNotBeUnderReview(t); err != nil {
 			return err
 		}
-		if err := tx.mustBeMine(t); err != nil {
+		if err := tx.mustNotBeAssignedElsewhere(t); err != nil {
 			return err
 		}
 	}
@@ -204,6 +190,8 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 	return nil
 }
 
+// askToConfirm returns a [Conflict] that says what completing t would override, such as open questions or subtasks. It
+// returns nil if there is nothing to confirm.
 func (tx *tx) askToConfirm(t *task) error {
 	questions, err := tx.openQuestionCount(t)
 	if err != nil {
@@ -213,10 +201,12 @@ func (tx *tx) askToConfirm(t *task) error {
 	if err != nil {
 		return err
 	}
-	var effects []string
-	if review, err := tx.openReview(t); err != nil {
+	review, err := tx.openReview(t)
+	if err != nil {
 		return err
-	} else if review != nil {
+	}
+	var effects []string
+	if review != nil {
 		effects = append(effects, "takes the submitted work without its review")
 	} else if questions > 0 {
 		effects = append(effects, "withdraws "+textutil.Plural(questions, "open question"))
@@ -231,4 +221,29 @@ func (tx *tx) askToConfirm(t *task) error {
 		return nil
 	}
 	return Conflict.Errorf("Completing %s %s. Confirm to go on.", t.key(), strings.Join(effects, " and "))
+}
+
+// endOrSubmit ends a task with f's outcome. If an assistant completed it and it needs review, it submits the work for
+// review instead.
+func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
+	o := Outcome{Status: f.Status, Summary: f.Summary, Result: f.Result}
+	if !tx.Me.IsAssistant() {
+		o, err = tx.withSubmission(t, o)
+		if err != nil {
+			return 0, err
+		}
+		return 0, tx.end(t, o)
+	}
+	held := t.claim
+	if err := tx.endClaim(t, f.ending()); err != nil {
+		return 0, err
+	}
+	if o.Status != Completed || !t.reviewed() {
+		return 0, tx.end(t, o)
+	}
+	reviewID, err = tx.submit(t, o)
+	if err != nil || held == nil {
+		return reviewID, err
+	}
+	return reviewID, tx.Exec(`UPDATE claims SET review_id = $2 WHERE id = $1`, held.id, reviewID)
 }

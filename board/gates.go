@@ -32,8 +32,11 @@ func (tx *tx) mustHaveNoOpenQuestions(t *task) error {
 
 func (tx *tx) mustHaveNoOpenSubtasks(t *task) error {
 	numbers, err := sqldb.Values[int64](tx.SQL, `SELECT number FROM tasks WHERE parent_id = $1 AND status`+isOpen+` LIMIT $2`, t.id, maxNamed)
-	if len(numbers) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(numbers) == 0 {
+		return nil
 	}
 	slices.Sort(numbers)
 	var keys []string
@@ -44,7 +47,7 @@ func (tx *tx) mustHaveNoOpenSubtasks(t *task) error {
 		WithToolAdvice("those first", "those first; list_tasks with parent "+t.key()+" shows them")
 }
 
-// unmetBlockersOf leaves out those that the caller may not see.
+// unmetBlockersOf lists the blockers of t that are not completed, leaving out those that the caller may not see.
 func (tx *tx) unmetBlockersOf(t *task) ([]Blocker, error) {
 	if !t.blocked {
 		return nil, nil
@@ -53,6 +56,7 @@ func (tx *tx) unmetBlockersOf(t *task) ([]Blocker, error) {
 	return slices.DeleteFunc(blockers, func(b Blocker) bool { return b.Status == Completed }), err
 }
 
+// nameBlockers lists blockers for a refusal. An empty list means that the caller may see none of them.
 func nameBlockers(blockers []Blocker) string {
 	if len(blockers) == 0 {
 		return outOfScope
@@ -72,12 +76,16 @@ func (tx *tx) mustBeUnblocked(t *task) error {
 	return Conflict.Errorf("%s is blocked by %s, which must be completed first.", t.key(), nameBlockers(unmet))
 }
 
-// mustHaveConfirmedBlockers is for a review, during which a blocker can be added or reopened.
+// mustHaveConfirmedBlockers refuses to accept a review unless the person has confirmed every unmet blocker. A blocker
+// can be added or reopened while the review is open.
 func (tx *tx) mustHaveConfirmedBlockers(t *task, confirmed []string) error {
 	unmet, err := tx.unmetBlockersOf(t)
-	unmet = slices.DeleteFunc(unmet, func(b Blocker) bool { return slices.Contains(confirmed, b.Key) })
-	if err != nil || len(unmet) == 0 {
+	if err != nil {
 		return err
+	}
+	unmet = slices.DeleteFunc(unmet, func(b Blocker) bool { return slices.Contains(confirmed, b.Key) })
+	if len(unmet) == 0 {
+		return nil
 	}
 	return Conflict.Errorf("%s is now blocked by %s, so it was not completed. Confirm that it may be, or decline.", t.key(), nameBlockers(unmet))
 }

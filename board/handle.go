@@ -10,6 +10,18 @@ import (
 	"docket/board/internal/textutil"
 )
 
+const (
+	defaultHandleTTL = 30 * 24 * time.Hour
+	maxOpenHandles   = 10_000
+)
+
+// claimedTaskPosition is the position in handle_tasks of the task that the handle's claim is on. It sorts before the
+// awaited tasks, which count from 0.
+const claimedTaskPosition = -1
+
+var errNoHandle = NotFound.Errorf("There is no such handle, or it has expired. Its task is still on the board.").
+	WithToolAdvice("on the board", "on the board: get_board lists your claims and questions")
+
 // HandleKind says what call made a [Handle], which decides what cancelling it does.
 type HandleKind string
 
@@ -20,12 +32,13 @@ const (
 	CreateHandle HandleKind = "create"
 )
 
-// Handle is an assistant's receipt for one wait, which outlives connections and restarts. It expires; its tasks do not.
+// Handle is a stored wait, which an assistant polls by its id. It outlives connections and restarts. By default it
+// expires after 30 days unless it is polled, and its tasks stay on the board even then.
 type Handle struct {
 	// ID is empty if there was nothing left to wait for, so that no handle was stored.
 	ID   string
 	Kind HandleKind
-	// Status is [Working], and then for good [Completed] or [Cancelled].
+	// Status starts as [Working], and changes once, to [Completed] or [Cancelled].
 	Status                          Status
 	CreatedAt, UpdatedAt, ExpiresAt time.Time
 	// PollInterval and Pending are set while it is working, and Reply once it is completed.
@@ -51,40 +64,129 @@ type handle struct {
 	awaited
 }
 
-// heldPosition marks the task of a handle's claim among those that it waits for.
-const heldPosition = -1
+// WaitWithHandle is [Board.Wait] that returns a handle to poll instead of blocking. w.Timeout is ignored.
+func (b *Board) WaitWithHandle(ctx context.Context, a Actor, w Wait) (Handle, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Handle, error) { return tx.openHandle(WaitHandle, w) })
+}
 
-// handle loads a handle by row, with no access check.
-func (tx *tx) handle(id store.RowID) (*handle, error) {
-	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM handle_tasks WHERE handle_id = $1 ORDER BY position`, id)
+// AskWithHandle is [Board.Ask] and a wait for the answer, in one transaction.
+func (b *Board) AskWithHandle(ctx context.Context, a Actor, n NewQuestion) (Handle, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Handle, error) {
+		id, _, err := tx.askOnce(n)
+		if err != nil {
+			return Handle{}, err
+		}
+		q, err := tx.question(id)
+		if err != nil {
+			return Handle{}, err
+		}
+		return tx.openHandle(AskHandle, Wait{Question: q.publicID, ClaimID: n.ClaimID})
+	})
+}
+
+// CreateWithHandle is [Board.CreateTask] and a wait for the task to end, in one transaction.
+func (b *Board) CreateWithHandle(ctx context.Context, a Actor, n NewTask) (Handle, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Handle, error) {
+		t, err := tx.createOnce(n)
+		if err != nil {
+			return Handle{}, err
+		}
+		return tx.openHandle(CreateHandle, Wait{Tasks: []string{t.publicID}})
+	})
+}
+
+// openHandle stores a handle for a wait, and polls it once. If the wait is already over, it stores nothing and returns
+// the reply at once.
+func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
+	if !tx.Me.IsAssistant() {
+		return s, Forbidden.Errorf("Only an assistant can have a handle.")
+	}
+	h := &handle{
+		publicID: textutil.NewID(), assistantID: tx.Me.ID, projectID: tx.Me.ProjectID, taskID: tx.Me.TaskID, rootID: tx.Me.RootID, kind: kind,
+		life: tx.board.handleTTL, createdAt: tx.Now, expiresAt: tx.Now.Add(tx.board.handleTTL), status: Working,
+	}
+	h.awaited, err = tx.findAwaited(w)
+	if err != nil {
+		return s, err
+	}
+	if err := tx.keepAlive(h.awaited, true); err != nil {
+		return s, err
+	}
+	if h.over() {
+		s = Handle{Kind: kind, Status: Completed}
+		s.Reply, err = tx.replyOf(h)
+		if err != nil {
+			return s, err
+		}
+		return s, tx.collectIn(s.Reply, h.tasks[0])
+	}
+	if err := tx.MustWrite(); err != nil {
+		return s, err
+	}
+	earlier, err := tx.sameHandle(h)
+	if err != nil {
+		return s, err
+	}
+	if earlier != nil {
+		return tx.pollHandle(earlier)
+	}
+	if err := tx.insertHandle(h); err != nil {
+		return s, err
+	}
+	return tx.pollHandle(h)
+}
+
+// sameHandle finds the working handle of an earlier, identical ask or create, so that a retry gets the same one. Plain
+// waits never share a handle, since cancelling one must not end another.
+func (tx *tx) sameHandle(h *handle) (*handle, error) {
+	if h.kind == WaitHandle {
+		return nil, nil
+	}
+	open, err := tx.handlesOn(h.tasks[0].id, `h.status = 'working' AND h.assistant_id = ? AND h.kind = ?`, h.assistantID, h.kind)
 	if err != nil {
 		return nil, err
 	}
-	h := &handle{id: id, awaited: awaited{tasks: tasks}}
-	var questionID store.RowID
-	var claimID string
-	var lifeMS int64
-	err = tx.Row(`SELECT public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind, question_id, until_any, claim_id,
-		life_ms, created_at, expires_at, cancel_requested, status, ended_at FROM handles WHERE id = $1`, id).Scan(
-		&h.publicID, &h.assistantID, &h.projectID, &h.taskID, &h.rootID, &h.kind, &questionID, &h.any, &claimID,
-		&lifeMS, &h.createdAt, &h.expiresAt, &h.cancelRequested, &h.status, &h.endedAt)
-	h.life = store.Milliseconds(lifeMS)
-	if err == nil && questionID != 0 {
-		h.question, err = tx.question(questionID)
+	for _, o := range open {
+		if o.projectID == h.projectID && o.taskID == h.taskID && o.rootID == h.rootID &&
+			o.questionID() == h.questionID() && o.claimID() == h.claimID() {
+			return o, nil
+		}
 	}
-	if err == nil && claimID != "" {
-		h.held, h.tasks = tasks[0], tasks[1:]
-		h.claim, err = tx.claimOn(h.held, claimID)
-	}
-	return h, err
+	return nil, nil
 }
 
-var errNoHandle = NotFound.Errorf("There is no such handle, or it has expired. Its task is still on the board.").
-	WithToolAdvice("on the board", "on the board: get_board lists your claims and questions")
+func (tx *tx) insertHandle(h *handle) error {
+	open, err := tx.Count(`SELECT count(*) FROM handles WHERE assistant_id = $1 AND status = 'working' AND expires_at > $2`, h.assistantID, tx.Now)
+	if err != nil {
+		return err
+	}
+	if err := refusal.CheckCount("open handles for one assistant", open+1, maxOpenHandles); err != nil {
+		return err
+	}
+	h.id, err = tx.QueryID(`INSERT INTO handles (public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind,
+			question_id, until_any, claim_id, life_ms, created_at, expires_at, cancel_requested, status)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, FALSE, 'working') RETURNING id`,
+		h.publicID, h.assistantID, h.projectID, h.taskID, h.rootID, h.kind, h.questionID(), h.any, h.claimID(),
+		h.life.Milliseconds(), h.createdAt, h.expiresAt)
+	if err != nil {
+		return err
+	}
+	for position, t := range h.watched() {
+		if position == len(h.tasks) {
+			position = claimedTaskPosition
+		}
+		if err := tx.Exec(`INSERT INTO handle_tasks (handle_id, position, task_id) VALUES ($1, $2, $3)`, h.id, position, t.id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
-// findHandle finds one of the caller's handles. A narrower scope than it was made in does not, since its reply would say too much.
+// findHandle finds one of the caller's unexpired handles. A token with a narrower scope than the one that made the
+// handle does not find it, since the reply could show tasks outside that scope.
 func (tx *tx) findHandle(publicID string) (*handle, error) {
-	id, err := tx.QueryID(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`, textutil.NameKey(publicID), tx.Me.ID, tx.Now)
+	id, err := tx.QueryID(`SELECT id FROM handles WHERE public_id = $1 AND assistant_id = $2 AND expires_at > $3`,
+		textutil.NameKey(publicID), tx.Me.ID, tx.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -117,126 +219,46 @@ func (tx *tx) findHandle(publicID string) (*handle, error) {
 	return h, nil
 }
 
-// handlesOn loads the unexpired handles that watch a task and meet a condition on h.
+// handlesOn loads the unexpired handles that watch a task and meet an SQL condition, in which h is the handle.
 func (tx *tx) handlesOn(taskID store.RowID, condition string, args ...any) ([]*handle, error) {
 	var w sqldb.Where
 	w.And(`w.task_id = ? AND h.expires_at > ?`, taskID, tx.Now)
 	w.And(condition, args...)
 	// CROSS JOIN keeps SQLite from starting at all of an assistant's handles.
-	return store.LoadAll(tx.Tx, tx.handle, `SELECT DISTINCT h.id FROM handle_tasks w CROSS JOIN handles h`+w.String()+`AND h.id = w.handle_id ORDER BY h.id`, w.Args...)
+	return store.LoadAll(tx.Tx, tx.handle,
+		`SELECT DISTINCT h.id FROM handle_tasks w CROSS JOIN handles h`+w.String()+`AND h.id = w.handle_id ORDER BY h.id`, w.Args...)
 }
 
-const (
-	defaultHandleLife = 30 * 24 * time.Hour
-	maxOpenHandles    = 10_000
-)
-
-// WaitWithHandle is [Board.Wait] for an assistant that will come back. w's Timeout is not used.
-func (b *Board) WaitWithHandle(ctx context.Context, a Actor, w Wait) (Handle, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Handle, error) { return tx.openHandle(WaitHandle, w) })
-}
-
-// AskWithHandle is [Board.Ask] and a wait for the answer, in one transaction.
-func (b *Board) AskWithHandle(ctx context.Context, a Actor, n NewQuestion) (Handle, error) {
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Handle, error) {
-		id, _, err := tx.askOnce(n)
-		if err != nil {
-			return Handle{}, err
-		}
-		q, err := tx.question(id)
-		if err != nil {
-			return Handle{}, err
-		}
-		return tx.openHandle(AskHandle, Wait{Question: q.publicID, ClaimID: n.ClaimID})
-	})
-}
-
-// CreateWithHandle is [Board.CreateTask] and a wait for the task to end, in one transaction.
-func (b *Board) CreateWithHandle(ctx context.Context, a Actor, n NewTask) (Handle, error) {
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Handle, error) {
-		t, err := tx.createOnce(n)
-		if err != nil {
-			return Handle{}, err
-		}
-		return tx.openHandle(CreateHandle, Wait{Tasks: []string{t.publicID}})
-	})
-}
-
-func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
-	if !tx.Me.IsAssistant() {
-		return s, Forbidden.Errorf("Only an assistant can have a handle.")
-	}
-	h := &handle{
-		publicID: textutil.NewID(), assistantID: tx.Me.ID, projectID: tx.Me.ProjectID, taskID: tx.Me.TaskID, rootID: tx.Me.RootID, kind: kind,
-		life: tx.board.handleLife, createdAt: tx.Now, expiresAt: tx.Now.Add(tx.board.handleLife), status: Working,
-	}
-	h.awaited, err = tx.findAwaited(w)
+// handle loads a handle by its row id, with no access check.
+func (tx *tx) handle(id store.RowID) (*handle, error) {
+	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM handle_tasks WHERE handle_id = $1 ORDER BY position`, id)
 	if err != nil {
-		return s, err
+		return nil, err
 	}
-	if err := tx.keepAlive(h.awaited, true); err != nil {
-		return s, err
+	h := &handle{id: id, awaited: awaited{tasks: tasks}}
+	var questionID store.RowID
+	var claimID string
+	var lifeMS int64
+	err = tx.Row(`SELECT public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind, question_id, until_any, claim_id,
+		life_ms, created_at, expires_at, cancel_requested, status, ended_at FROM handles WHERE id = $1`, id).Scan(
+		&h.publicID, &h.assistantID, &h.projectID, &h.taskID, &h.rootID, &h.kind, &questionID, &h.any, &claimID,
+		&lifeMS, &h.createdAt, &h.expiresAt, &h.cancelRequested, &h.status, &h.endedAt)
+	if err != nil {
+		return nil, err
 	}
-	if h.over() {
-		s = Handle{Kind: kind, Status: Completed}
-		s.Reply, err = tx.replyOf(h)
+	h.life = store.Milliseconds(lifeMS)
+	if questionID != 0 {
+		h.question, err = tx.question(questionID)
 		if err != nil {
-			return s, err
-		}
-		return s, tx.collectIn(s.Reply, h.tasks[0])
-	}
-	if err := tx.MustWrite(); err != nil {
-		return s, err
-	}
-	if earlier, err := tx.sameHandle(h); err != nil {
-		return s, err
-	} else if earlier != nil {
-		return tx.pollHandle(earlier)
-	}
-	if err := tx.insertHandle(h); err != nil {
-		return s, err
-	}
-	return tx.pollHandle(h)
-}
-
-// sameHandle gives a repeated ask or create its first handle. Waits are never shared, since cancelling one must not end another.
-func (tx *tx) sameHandle(h *handle) (*handle, error) {
-	if h.kind == WaitHandle {
-		return nil, nil
-	}
-	open, err := tx.handlesOn(h.tasks[0].id, `h.status = 'working' AND h.assistant_id = ? AND h.kind = ?`, h.assistantID, h.kind)
-	for _, o := range open {
-		if o.projectID == h.projectID && o.taskID == h.taskID && o.rootID == h.rootID &&
-			o.questionID() == h.questionID() && o.claimID() == h.claimID() {
-			return o, nil
+			return nil, err
 		}
 	}
-	return nil, err
-}
-
-func (tx *tx) insertHandle(h *handle) error {
-	open, err := tx.Count(`SELECT count(*) FROM handles WHERE assistant_id = $1 AND status = 'working' AND expires_at > $2`, h.assistantID, tx.Now)
-	if err != nil {
-		return err
-	}
-	if err := refusal.CheckCount("open handles for one assistant", open+1, maxOpenHandles); err != nil {
-		return err
-	}
-	h.id, err = tx.QueryID(`INSERT INTO handles (public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind,
-			question_id, until_any, claim_id, life_ms, created_at, expires_at, cancel_requested, status)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, FALSE, 'working') RETURNING id`,
-		h.publicID, h.assistantID, h.projectID, h.taskID, h.rootID, h.kind, h.questionID(), h.any, h.claimID(),
-		h.life.Milliseconds(), h.createdAt, h.expiresAt)
-	if err != nil {
-		return err
-	}
-	for position, t := range h.watched() {
-		if position == len(h.tasks) {
-			position = heldPosition
-		}
-		if err := tx.Exec(`INSERT INTO handle_tasks (handle_id, position, task_id) VALUES ($1, $2, $3)`, h.id, position, t.id); err != nil {
-			return err
+	if claimID != "" {
+		h.held, h.tasks = tasks[0], tasks[1:]
+		h.claim, err = tx.claimOn(h.held, claimID)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return h, nil
 }

@@ -11,47 +11,17 @@ import (
 	"docket/board/internal/wake"
 )
 
-// endsWaits reports whether an event of this kind can end a wait on its task.
-func endsWaits(k EventKind) bool {
-	return k == EventEnded || k == EventSettled || k == EventCancelRequested || k == EventReleased
-}
-
-// endHandles ends the handles whose waits this transaction ended. It comes last, when every cascade is done.
-func (tx *tx) endHandles() error {
-	return sliceutil.ForEach(slices.Sorted(maps.Keys(tx.waitsMayEnd)), func(taskID store.RowID) error {
-		open, err := tx.handlesOn(taskID, `h.status = 'working'`)
-		if err != nil {
-			return err
-		}
-		return sliceutil.ForEach(open, func(h *handle) error {
-			switch {
-			case !h.over():
-				return nil
-			case h.cancelRequested && h.tasks[0].status == Cancelled:
-				return tx.endHandle(h, Cancelled)
-			default:
-				return tx.endHandle(h, Completed)
-			}
-		})
-	})
-}
-
-func (tx *tx) endHandle(h *handle, status Status) (err error) {
-	var reply *HandleReply
-	if status == Completed {
-		reply, err = tx.replyOf(h)
-	}
-	if err != nil {
-		return err
-	}
-	if err := tx.prolong(h); err != nil {
-		return err
-	}
-	tx.Wake(wake.Task(h.tasks[0].id))
-	return tx.Exec(`UPDATE handles SET status = $2, ended_at = $3, reply = $4 WHERE id = $1`, h.id, status, tx.Now, store.JSON(&reply))
-}
-
 const cancelledByHandle = "The assistant that asked for it cancelled its request."
+
+// HandleReply is what the same call without a handle would have returned when its wait ended.
+//
+// It is stored as JSON, which makes a fixed format of every type that it holds: a field keeps its tag, and a new field
+// is tagged omitzero. Replies that an earlier release stored lack the new field, so its zero value must make sense.
+type HandleReply struct {
+	// Waited is set for a [WaitHandle] and an [AskHandle], and Task for an [AskHandle] and a [CreateHandle].
+	Waited Waited `json:"Waited"`
+	Task   *Task  `json:"Task"`
+}
 
 // CancelHandle ends a wait. For an [AskHandle] it withdraws the question. For a [CreateHandle] it asks to cancel the task,
 // and the handle ends when the task does: as completed, if the work was done first. An ended handle is left as it is.
@@ -84,42 +54,87 @@ func (tx *tx) cancelHandle(h *handle) error {
 	return tx.cancel(h.tasks[0], cancelledByHandle)
 }
 
+// endHandles ends the handles whose waits this transaction ended. It runs just before the commit, so that their replies
+// show all of the transaction's changes.
+func (tx *tx) endHandles() error {
+	return sliceutil.ForEach(slices.Sorted(maps.Keys(tx.waitsMayEnd)), func(taskID store.RowID) error {
+		open, err := tx.handlesOn(taskID, `h.status = 'working'`)
+		if err != nil {
+			return err
+		}
+		return sliceutil.ForEach(open, func(h *handle) error {
+			switch {
+			case !h.over():
+				return nil
+			case h.cancelRequested && h.tasks[0].status == Cancelled:
+				return tx.endHandle(h, Cancelled)
+			default:
+				return tx.endHandle(h, Completed)
+			}
+		})
+	})
+}
+
+// endsWaits reports whether an event of this kind can end a wait on its task.
+func endsWaits(k EventKind) bool {
+	return k == EventEnded || k == EventSettled || k == EventCancelRequested || k == EventReleased
+}
+
+// endHandle gives a handle its final status, and stores the reply of a completed one.
+func (tx *tx) endHandle(h *handle, status Status) (err error) {
+	var reply *HandleReply
+	if status == Completed {
+		reply, err = tx.replyOf(h)
+		if err != nil {
+			return err
+		}
+	}
+	if err := tx.renewHandle(h); err != nil {
+		return err
+	}
+	tx.Wake(wake.Task(h.tasks[0].id))
+	return tx.Exec(`UPDATE handles SET status = $2, ended_at = $3, reply = $4 WHERE id = $1`, h.id, status, tx.Now, store.JSON(&reply))
+}
+
 func (tx *tx) eraseHandles(t *task) error {
 	return tx.Exec(`DELETE FROM handles WHERE id IN (SELECT handle_id FROM handle_tasks WHERE task_id = $1)`, t.id)
 }
 
-// HandleReply is what the plain call would have returned when its wait ended.
-//
-// It is stored as JSON, which makes a fixed format of every type that it holds: a field keeps its tag, and a new field is
-// tagged omitzero. Replies that an earlier release stored lack the new field, so its zero value must make sense.
-type HandleReply struct {
-	// Waited is set for a [WaitHandle] and an [AskHandle], and Task for an [AskHandle] and a [CreateHandle].
-	Waited Waited `json:"Waited"`
-	Task   *Task  `json:"Task"`
-}
-
-// replyOf is as the handle's assistant sees things from the handle's scope, whoever the caller is.
+// replyOf builds a handle's reply. It acts as the handle's assistant, in the handle's scope, since the caller may be
+// anybody whose change ended the wait.
 func (tx *tx) replyOf(h *handle) (r *HandleReply, err error) {
 	defer func(me store.Caller) { tx.Me = me }(tx.Me)
 	tx.Me = store.Caller{ID: h.assistantID, RootID: h.rootID, Kind: store.AssistantActor, ProjectID: h.projectID, TaskID: h.taskID}
 	err = tx.Row(`SELECT o.id, o.role FROM actors a JOIN actors o ON o.id = a.owner_id WHERE a.id = $1`, h.assistantID).
 		Scan(&tx.Me.PersonID, &tx.Me.Role)
-	r = new(HandleReply)
-	if err == nil && h.kind != CreateHandle {
-		r.Waited, err = tx.showAwaited(h.awaited)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && h.kind != WaitHandle {
+	r = new(HandleReply)
+	if h.kind != CreateHandle {
+		r.Waited, err = tx.showAwaited(h.awaited)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if h.kind != WaitHandle {
 		r.Task = new(Task)
 		*r.Task, err = tx.showTask(h.tasks[0])
+		if err != nil {
+			return nil, err
+		}
 	}
-	return r, err
+	return r, nil
 }
 
 // deliver gives a completed handle's reply to its assistant. The first time, that collects the answers in it.
 func (tx *tx) deliver(h *handle) (r *HandleReply, err error) {
 	var delivered bool
-	if err := tx.Row(`SELECT reply, delivered FROM handles WHERE id = $1`, h.id).Scan(store.JSON(&r), &delivered); err != nil || delivered {
-		return r, err
+	if err := tx.Row(`SELECT reply, delivered FROM handles WHERE id = $1`, h.id).Scan(store.JSON(&r), &delivered); err != nil {
+		return nil, err
+	}
+	if delivered {
+		return r, nil
 	}
 	if err := tx.MustWrite(); err != nil {
 		return nil, err
@@ -130,7 +145,7 @@ func (tx *tx) deliver(h *handle) (r *HandleReply, err error) {
 	return r, tx.Exec(`UPDATE handles SET reply = $2, delivered = TRUE WHERE id = $1`, h.id, store.JSON(&r))
 }
 
-// collectIn collects just the answers that a reply holds, and writes their receipts into it.
+// collectIn marks as collected only the answers that a reply holds, and sets their CollectedAt in the reply.
 func (tx *tx) collectIn(r *HandleReply, t *task) error {
 	questions := []*Question{r.Waited.Question}
 	if r.Task != nil {
@@ -143,10 +158,10 @@ func (tx *tx) collectIn(r *HandleReply, t *task) error {
 			return nil
 		}
 		id, err := tx.QueryID(`SELECT id FROM questions WHERE public_id = $1`, q.ID)
-		if err == nil {
-			err = tx.collect(t, id)
-		}
 		if err != nil {
+			return err
+		}
+		if err := tx.collect(t, id); err != nil {
 			return err
 		}
 		at, err := sqldb.Value[store.Instant](tx.SQL, `SELECT collected_at FROM questions WHERE id = $1`, id)
