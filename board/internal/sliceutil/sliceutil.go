@@ -1,7 +1,7 @@
 // Package sliceutil has loops over slices whose steps can fail, and stop at the first error.
 package sliceutil
 
-// Map maps items through a step that can fail.
+// Map returns the result of step for each item. It stops at the first error.
 func Map[T, U any](items []T, step func(T) (U, error)) ([]U, error) {
 	var all []U
 	for _, item := range items {
@@ -14,7 +14,7 @@ func Map[T, U any](items []T, step func(T) (U, error)) ([]U, error) {
 	return all, nil
 }
 
-// ForEach stops at the first step that fails.
+// ForEach calls step for each item. It stops at the first error.
 func ForEach[T any](items []T, step func(T) error) error {
 	for _, item := range items {
 		if err := step(item); err != nil {
@@ -24,6 +24,7 @@ func ForEach[T any](items []T, step func(T) error) error {
 	return nil
 }
 
+// Unique returns the items without repeats, in the order in which they first appear.
 func Unique[T comparable](all []T) []T {
 	seen := map[T]bool{}
 	var kept []T
@@ -35,7 +36,7 @@ func Unique[T comparable](all []T) []T {
 	return kept
 }
 
-// InOrder stops at the first step that fails.
+// InOrder runs the steps one after another. It stops at the first error.
 func InOrder(steps ...func() error) error {
 	return ForEach(steps, func(step func() error) error { return step() })
 }
