@@ -13,7 +13,8 @@ func NewID() string {
 	return hex.EncodeToString(id[:])
 }
 
-// Hash is how a random secret is stored. Such secrets are too long to guess, so a fast hash is enough.
+// Hash returns the SHA-256 of a random secret in hexadecimal, which is the form that is stored. Such secrets are too long to
+// guess, so a fast hash is enough.
 func Hash(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])

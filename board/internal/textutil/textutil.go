@@ -11,6 +11,13 @@ import (
 	"docket/board/internal/terms"
 )
 
+// maxKeyLength is how many characters of a name are compared. It is longer than any name that can be stored.
+const maxKeyLength = 2000
+
+// LineEnds replaces Windows and old Mac line endings with "\n".
+var LineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Strings converts a slice of any string type to a []string.
 func Strings[T ~string](words []T) []string {
 	all := make([]string, len(words))
 	for i, w := range words {
@@ -19,12 +26,15 @@ func Strings[T ~string](words []T) []string {
 	return all
 }
 
+// Join lists words with commas between them: "a, b, c".
 func Join[T ~string](words []T) string { return strings.Join(Strings(words), ", ") }
 
+// OneLine replaces each run of line breaks and other control characters with a space, and trims the result.
 func OneLine(text string) string {
 	return strings.TrimSpace(strings.Join(strings.FieldsFunc(text, unicode.IsControl), " "))
 }
 
+// Excerpt returns the start of text, up to that many characters.
 func Excerpt(text string, characters int) string {
 	for i := range text {
 		if characters == 0 {
@@ -35,11 +45,13 @@ func Excerpt(text string, characters int) string {
 	return text
 }
 
-// NameKey is the form in which two names or ids count as the same. Any database can compare it.
+// NameKey normalises a name or an id for comparison, so that "Ana" and " ANA " are the same. Doing this in Go makes SQLite and
+// PostgreSQL agree on which names match.
 func NameKey(name string) string {
 	return terms.Fold(OneLine(strings.ToValidUTF8(Excerpt(name, maxKeyLength), "\uFFFD")))
 }
 
+// Plural counts a noun whose plural ends in s: "1 task", "2 tasks".
 func Plural(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -47,7 +59,26 @@ func Plural(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// Finder gives the index of a text as written, or else in another letter case, or -1.
+// Quote puts a caller's text in quotation marks for a message. It keeps only 80 characters, so that a huge argument makes no
+// huge error.
+func Quote(text string) string {
+	if short := Excerpt(text, 80); short != text {
+		text = short + "…"
+	}
+	return fmt.Sprintf("%q", text)
+}
+
+// QuoteAll applies [Quote] to each option, and lists them with commas.
+func QuoteAll(options []string) string {
+	quoted := make([]string, len(options))
+	for i, option := range options {
+		quoted[i] = Quote(option)
+	}
+	return Join(quoted)
+}
+
+// Finder returns a function that gives the index of a text in texts, or -1. It prefers an exact match, and otherwise compares
+// by [NameKey].
 func Finder(texts []string) func(string) int {
 	keys := make([]string, len(texts))
 	for i, text := range texts {
@@ -61,32 +92,13 @@ func Finder(texts []string) func(string) int {
 	}
 }
 
-// maxKeyLength is how many characters of a name are compared. It is longer than any name that can be stored.
-const maxKeyLength = 2000
-
-var LineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
+// EmailKey returns an email address as it is stored and compared: trimmed, and in lower case.
 func EmailKey(email string) string {
 	return strings.ToLower(OneLine(email))
 }
 
+// IsEmail reports whether text is one bare email address, with no display name, of at most 254 bytes.
 func IsEmail(text string) bool {
 	address, err := mail.ParseAddress(text)
 	return err == nil && address.Address == text && len(text) <= 254
-}
-
-func QuoteAll(options []string) string {
-	quoted := make([]string, len(options))
-	for i, option := range options {
-		quoted[i] = Quote(option)
-	}
-	return Join(quoted)
-}
-
-// Quote shows a caller's text in a message, short enough that a huge argument makes no huge error.
-func Quote(text string) string {
-	if short := Excerpt(text, 80); short != text {
-		text = short + "…"
-	}
-	return fmt.Sprintf("%q", text)
 }
