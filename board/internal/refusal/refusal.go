@@ -25,7 +25,7 @@ const (
 	Unavailable Code = "unavailable"
 )
 
-// Error is a refusal. Every error from a [Board] method is one.
+// Error is a refusal. Operations return their errors in this form.
 type Error struct {
 	Code Code
 	// Message says what was wrong and what to do, and is fit to show to the caller.
@@ -38,47 +38,20 @@ type Error struct {
 	plainAdvice, toolAdvice string // see [Error.WithToolAdvice]
 
 	cause error
-	Kind  *Error // a refusal that this one says more exactly
+	Kind  *Error // a sentinel that [errors.Is] also finds; see [Error.Matching]
 }
-
-func (e *Error) Error() string { return e.Message }
-
-// Unwrap gives the fault behind an [Unavailable] error. It is for logs, not for callers.
-func (e *Error) Unwrap() error { return e.cause }
-
-// Is lets [errors.Is] find [ErrCredential] behind a refusal with words of its own.
-func (e *Error) Is(target error) bool { return e.Kind != nil && target == e.Kind }
 
 // ErrCredential says that a token or a session is unknown, expired or revoked.
 var ErrCredential = &Error{Code: Forbidden, Message: "This token or sign-in is unknown, expired or revoked. Get a new one."}
 
-var errBusy = &Error{Code: Unavailable, Message: "The database is busy with a long write, such as an import, so nothing was changed. Try again shortly."}
+var errBusy = &Error{
+	Code:    Unavailable,
+	Message: "The database is busy with a long write, such as an import, so nothing was changed. Try again shortly.",
+}
 
 var errSchemaChanged = &Error{
 	Code: Unavailable, cause: sqldb.ErrSchemaChanged,
 	Message: "Another version of Docket has changed the database, so this server has stopped writing. It must be restarted with that version.",
-}
-
-// Of returns err as a refusal. Any other error becomes [Unavailable], with its text kept from the caller.
-func Of(err error) *Error {
-	if e, ok := errors.AsType[*Error](err); ok {
-		return e
-	}
-	if sqldb.Busy(err) {
-		return errBusy
-	} else if errors.Is(err, sqldb.ErrSchemaChanged) {
-		return errSchemaChanged
-	} else if sqldb.NotText(err) {
-		return Of(CheckText("input", "\x00"))
-	}
-	return &Error{Code: Unavailable, Message: "Docket could not complete that just now. Try again shortly.", cause: err}
-}
-
-func Wrap(err error) error {
-	if err == nil {
-		return nil
-	}
-	return Of(err)
 }
 
 // Errorf returns a refusal with this code. The message is shown to the caller, so it says what was wrong and what to do.
@@ -86,14 +59,46 @@ func (c Code) Errorf(format string, args ...any) *Error {
 	return &Error{Code: c, Message: fmt.Sprintf(format, args...)}
 }
 
-// Matching makes [errors.Is] take e for sentinel too, and returns e.
+// Of returns err as a refusal. An unexpected error becomes [Unavailable], with its text kept from the caller.
+func Of(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	switch {
+	case sqldb.Busy(err):
+		return errBusy
+	case errors.Is(err, sqldb.ErrSchemaChanged):
+		return errSchemaChanged
+	case sqldb.NotText(err):
+		return Of(CheckText("input", "\x00")) // the refusal that the text would have got if it had been checked
+	}
+	return &Error{Code: Unavailable, Message: "Docket could not complete that just now. Try again shortly.", cause: err}
+}
+
+// Wrap is [Of] for an error that may be nil.
+func Wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return Of(err)
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Unwrap gives the fault behind an [Unavailable] error. It is for logs, not for callers.
+func (e *Error) Unwrap() error { return e.cause }
+
+// Is makes [errors.Is] match the sentinel in Kind, such as [ErrCredential], although e has a message of its own.
+func (e *Error) Is(target error) bool { return e.Kind != nil && target == e.Kind }
+
+// Matching makes errors.Is(e, sentinel) true, and returns e.
 func (e *Error) Matching(sentinel *Error) *Error {
 	e.Kind = sentinel
 	return e
 }
 
-// WithToolAdvice says how a part of the message reads for a caller that has MCP tools, and returns e.
-// Message itself names no tool, since pages and the JSON API show it too.
+// WithToolAdvice records that, for a caller that has MCP tools, the words plain in the message are replaced by withTools. It
+// returns e. Message itself names no tool, since pages and the JSON API show it too.
 func (e *Error) WithToolAdvice(plain, withTools string) *Error {
 	e.plainAdvice, e.toolAdvice = plain, withTools
 	return e
