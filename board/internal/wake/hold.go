@@ -10,11 +10,12 @@ import (
 // MaxWait is the longest that [Hub.Hold] holds a call.
 const MaxWait = 240 * time.Second
 
-// Check reads the database once for a wait, and reports whether the wait is over. It calls watch with the topics that could
-// change that. If within is not zero, it is run again within that time even if nothing wakes it.
+// Check reads the database once for a wait, and reports whether the wait is over. It calls watch with the topics whose changes
+// could end the wait. If it returns a within above zero, it is run again within that time even if nothing wakes it.
 type Check func(watch func(...Topic)) (done bool, within time.Duration, err error)
 
-// Hold runs check until it is done or the time is up, and once more at that moment. Running out of time is no error.
+// Hold runs check, and again whenever something may have changed, until it is done or the timeout passes. It checks a last
+// time at the timeout, which is at most [MaxWait]. Running out of time is no error.
 func (h *Hub) Hold(ctx context.Context, s *Slot, timeout time.Duration, check Check) error {
 	if timeout < 0 {
 		return refusal.Invalid.Errorf("The timeout cannot be negative.")
@@ -26,12 +27,13 @@ func (h *Hub) Hold(ctx context.Context, s *Slot, timeout time.Duration, check Ch
 // to wait for, so a full server still answers calls that need no wait. It always releases the slot.
 func (h *Hub) HoldUntil(ctx context.Context, s *Slot, deadline time.Time, check Check) error {
 	defer s.Release()
-	// A change of access reaches all waits at once, so it only brings their polls forward, which are limited.
+	// A change of access concerns every wait. To keep them from all querying at once, it triggers a poll, which goes through
+	// pollLimiter, and not an immediate check.
 	woken, pollNow := make(chan struct{}, 1), make(chan struct{}, 1)
 	h.Watch(pollNow, AccessChanged)
-	defer h.forget(pollNow, map[Topic]bool{AccessChanged: true})
+	defer h.unwatch(pollNow, map[Topic]bool{AccessChanged: true})
 	watched := map[Topic]bool{}
-	defer h.forget(woken, watched)
+	defer h.unwatch(woken, watched)
 	watch := func(topics ...Topic) {
 		for _, t := range topics {
 			if !watched[t] {
@@ -60,7 +62,8 @@ func (h *Hub) HoldUntil(ctx context.Context, s *Slot, deadline time.Time, check 
 	}
 }
 
-// nextCheck blocks until there is a reason to check again, and for no longer than limit. It returns nil if the wait must end.
+// nextCheck blocks until there is a reason to check again, and for no longer than limit. It returns the check to run, which
+// for a poll is wrapped to free its place in pollLimiter. It returns nil if the hub is draining or ctx has ended.
 func (h *Hub) nextCheck(ctx context.Context, check Check, woken, pollNow <-chan struct{}, limit time.Duration) (Check, error) {
 	due, poll := time.After(limit), time.After(PollInterval(h.PollEvery, h.Count()))
 	var limiter Limiter // nil, and so never ready, until a poll is due

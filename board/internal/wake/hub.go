@@ -26,7 +26,7 @@ const (
 // Task is the topic of the task with this row id.
 func Task[ID ~int64](id ID) Topic { return Topic(id) }
 
-// Project is the topic of the project with this row id.
+// Project is the topic of the project with this row id. Projects take the numbers below the constants, and tasks those above.
 func Project[ID ~int64](id ID) Topic { return AccessChanged - Topic(id) }
 
 // Hub passes wake-ups from writers to the waits of one process. It never blocks a writer.
@@ -56,10 +56,10 @@ func NewHub(maxWaits int) *Hub {
 // Drain makes every wait, now and from now on, return as if its time were up.
 func (h *Hub) Drain() { h.drain() }
 
-// Draining is closed by [Hub.Drain].
+// Draining returns a channel that [Hub.Drain] closes.
 func (h *Hub) Draining() <-chan struct{} { return h.draining }
 
-// Watch has woken signalled whenever the topic is woken.
+// Watch subscribes a channel to a topic: each [Hub.Wake] of the topic calls [Signal] on it.
 func (h *Hub) Watch(woken chan struct{}, t Topic) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -69,7 +69,7 @@ func (h *Hub) Watch(woken chan struct{}, t Topic) {
 	h.watchers[t][woken] = true
 }
 
-func (h *Hub) forget(woken chan struct{}, topics map[Topic]bool) {
+func (h *Hub) unwatch(woken chan struct{}, topics map[Topic]bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for t := range topics {

@@ -8,16 +8,19 @@ import (
 )
 
 const (
-	// pollsPerSecond is the most polls that all waits make together. With more waits than that, each polls less often.
+	// pollsPerSecond is about the most polls that all waits make together, if each would poll once a second. With more waits than
+	// this, each polls less often.
 	pollsPerSecond = 100
-	// pollsAtOnce keeps thousands of polls from queueing for connections ahead of calls and probes.
+	// pollsAtOnce limits how many polls query the database at once, so that thousands of them cannot queue for connections ahead
+	// of calls and health checks.
 	pollsAtOnce = 3
 	// maxLimited is how long one step counts against a [Limiter], so that one which is stuck does not hold up the others.
 	maxLimited = 100 * time.Millisecond
 )
 
-// PollInterval is the time to a wait's next poll, given the interval of a wait that is alone.
-// Among many waits it is random, or those that began together would keep polling together.
+// PollInterval returns the time until a wait's next poll. Up to 100 waits each use the interval alone. Beyond that it grows in
+// proportion, with jitter so that waits which began together do not poll together: with an interval of 1 second, each of 1,000
+// waits polls after 5 to 15 seconds.
 func PollInterval(alone time.Duration, waits int) time.Duration {
 	spread := alone * time.Duration(waits) / pollsPerSecond
 	if spread <= alone {
@@ -43,7 +46,8 @@ func (l Limiter) Do(ctx context.Context, step func()) error {
 	}
 }
 
-// run runs a step whose place has been taken, and frees the place.
+// run runs a step for which the caller has already taken a place in l. It frees the place when the step ends, or after
+// maxLimited.
 func (l Limiter) run(step func()) {
 	free := sync.OnceFunc(func() { <-l })
 	defer free()

@@ -25,12 +25,26 @@ type slots struct {
 	refused int
 }
 
-// Slot is one call's place among them. The nil slot is for the server's own waits, which are neither counted nor refused.
+// Slot is one call's share of the limit on held waits and streams. A nil *Slot is for the server's own waits, which are
+// neither counted nor refused.
 type Slot struct {
 	pool  *slots
 	actor int64
 	kind  SlotKind
 	taken bool
+}
+
+// Load counts the waits and streams that this process holds open.
+type Load struct {
+	// Waits are calls that end with one reply. Streams send many, as for a live page.
+	Waits, Streams int
+	// Limit is the most that are held at once, and Refused the number turned away since the board was opened.
+	Limit, Refused int
+}
+
+// Slot returns a slot that is not taken yet, for the person or assistant with this row id.
+func (h *Hub) Slot(actor int64, kind SlotKind) *Slot {
+	return &Slot{pool: &h.slots, actor: actor, kind: kind}
 }
 
 // Take takes the slot, or refuses if the server or the actor has too many. Taking it again does nothing.
@@ -67,28 +81,18 @@ func (s *Slot) Release() {
 	}
 }
 
+// checkRoom refuses a slot if the server is at its limit, or the actor holds three quarters of it: 750 of 1,000. So one actor
+// cannot shut out all the others.
 func (all *slots) checkRoom(actor int64) error {
 	switch share := max(1, all.limit-(all.limit+3)/4); {
 	case all.limit == 0:
 	case all.byActor[actor] >= share:
-		return refusal.RateLimited.Errorf("The limit is %d held waits and streams for each assistant or person. Try again in a few seconds, or wait for many tasks in one call.", share)
+		return refusal.RateLimited.Errorf("The limit is %d held waits and streams for each assistant or person. "+
+			"Try again in a few seconds, or wait for many tasks in one call.", share)
 	case all.byKind[WaitSlot]+all.byKind[StreamSlot] >= all.limit:
 		return refusal.RateLimited.Errorf("The limit is %d held waits and streams on this server. Try again in a few seconds.", all.limit)
 	}
 	return nil
-}
-
-// Load is what this process holds open.
-type Load struct {
-	// Waits are calls that end with one reply. Streams are live pages and listens.
-	Waits, Streams int
-	// Limit is the most that are held at once, and Refused the number turned away since the board was opened.
-	Limit, Refused int
-}
-
-// Slot returns a slot that is not taken yet, for the person or assistant with this row id.
-func (h *Hub) Slot(actor int64, kind SlotKind) *Slot {
-	return &Slot{pool: &h.slots, actor: actor, kind: kind}
 }
 
 // Load counts the slots that are taken.
