@@ -5,6 +5,33 @@ import (
 	"docket/board/internal/wake"
 )
 
+// ActorKind says how an actor was authenticated. The zero kind is the board itself.
+type ActorKind int
+
+// The kinds of actor.
+const (
+	PersonActor ActorKind = iota + 1
+	AssistantActor
+	OperatorActor
+	AnonymousActor
+)
+
+// Scope names a project, or a task with its subtasks. The zero Scope is the workspace.
+type Scope struct {
+	Project string
+	Task    string
+}
+
+// Role is what a person may do in every project that they can see.
+type Role string
+
+// The roles.
+const (
+	Admin  Role = "admin"  // sees every project, and manages people and projects
+	Member Role = "member" // changes tasks and answers questions
+	Viewer Role = "viewer" // only reads
+)
+
 // Actor is the person or assistant doing something, with its scope. It holds only the hash of a token or a session,
 // which is looked up afresh in every operation, so keeping an Actor grants nothing after a revocation.
 // The zero Actor is refused everywhere.
@@ -30,17 +57,6 @@ func (a Actor) Role() Role { return a.role }
 // ReadOnly reports whether the actor could change nothing when it was made.
 func (a Actor) ReadOnly() bool { return a.readOnly }
 
-// ActorKind says how an actor came in. The zero kind is the board itself.
-type ActorKind int
-
-// The kinds of actor.
-const (
-	PersonActor ActorKind = iota + 1
-	AssistantActor
-	OperatorActor
-	AnonymousActor
-)
-
 // Operator is the command line, run by somebody who can write the database. It has an admin's rights,
 // but is not a signed-in person, so it decides no question.
 func Operator() Actor {
@@ -63,34 +79,18 @@ func ForToken(token string) Actor {
 	return Actor{kind: AssistantActor, hash: textutil.Hash(token), seed: textutil.Hash("seed " + token)}
 }
 
-// ForGrant is the actor of an OAuth access token that lasts until the given time. It acts as its grant's row of tokens,
-// so that claims, handles and limits outlive a refresh.
+// ForGrant is the actor of an OAuth access token that lasts until the given time. It is identified by its grant's row in the
+// tokens table, so that its claims, handles and rate limit carry over when the access token is refreshed.
 func ForGrant(accessToken, grantID string, until Instant) Actor {
 	a := ForToken(accessToken)
 	a.hash, a.until = grantID, until
 	return a
 }
 
-// CredentialOf tells an actor's token or session from all others.
+// CredentialOf returns a key that is unique to the actor's token, grant or session. It is not the secret.
 func CredentialOf(a Actor) string { return a.hash }
 
-// Scope names a project, or a task with its subtasks. The zero Scope is the workspace.
-type Scope struct {
-	Project string
-	Task    string
-}
-
-// Role is what a person may do in every project that they can see.
-type Role string
-
-// The roles.
-const (
-	Admin  Role = "admin"  // sees every project, and manages people and projects
-	Member Role = "member" // changes tasks and answers questions
-	Viewer Role = "viewer" // only reads
-)
-
-// Describe returns a with the name, role and scope that the caller has now.
+// Describe returns a copy of a, filled in with the caller's present name, role and scope.
 func (tx *Tx) Describe(a Actor) (Actor, error) {
 	who, err := tx.Who(tx.Me.ID)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 	"docket/board/internal/wake"
 )
 
-// broadcaster passes wake-ups to the other nodes on PostgreSQL. One that is lost only leaves a wait to its poll.
+// broadcaster passes wake-ups to the other nodes on PostgreSQL. Losing one only delays a wait until its next poll.
 type broadcaster struct {
 	node string
 	due  chan struct{} // nil on SQLite
@@ -22,35 +22,67 @@ type broadcaster struct {
 	pending map[wake.Topic]bool
 }
 
-func (h *broadcaster) add(topics map[wake.Topic]bool) {
-	if h.due == nil {
-		return
+// Broadcast exchanges wake-ups with the other nodes on PostgreSQL until ctx ends. Call it before the first write.
+func (s *Store) Broadcast(ctx context.Context, running *sync.WaitGroup) {
+	b := &s.broadcaster
+	b.node, b.due, b.pending = textutil.NewID(), make(chan struct{}, 1), map[wake.Topic]bool{}
+	running.Go(func() {
+		// Send once more after ctx has ended, since a command closes the board as soon as it has written.
+		for last := false; !last; {
+			select {
+			case <-b.due:
+			case <-ctx.Done():
+				last = true
+			}
+			if payload := b.take(); payload != "" {
+				soon, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+				_ = s.DB.Hint(soon, payload)
+				cancel()
+			}
+		}
+	})
+	if s.Serving {
+		running.Go(func() {
+			s.DB.Listen(ctx, func(payload string) {
+				if node, names, _ := strings.Cut(payload, " "); node != b.node {
+					s.Waits.Wake(topicsIn(names))
+				}
+			})
+		})
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	maps.Copy(h.pending, topics)
-	wake.Signal(h.due)
 }
 
-// take gives all that has come since the last one as a payload, or "".
-func (h *broadcaster) take() string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if len(h.pending) == 0 {
+func (b *broadcaster) add(topics map[wake.Topic]bool) {
+	if b.due == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	maps.Copy(b.pending, topics)
+	wake.Signal(b.due)
+}
+
+// take empties the pending topics into a payload: this node's id and then the topics, with spaces between. If they do not fit,
+// the payload is only the id. If there are none, it is "".
+func (b *broadcaster) take() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.pending) == 0 {
 		return ""
 	}
-	defer clear(h.pending)
-	payload := []byte(h.node)
-	for t := range h.pending {
+	defer clear(b.pending)
+	payload := []byte(b.node)
+	for t := range b.pending {
 		payload = strconv.AppendInt(append(payload, ' '), int64(t), 10)
 		if len(payload) > sqldb.MaxHint {
-			return h.node
+			return b.node
 		}
 	}
 	return string(payload)
 }
 
-// topicsIn wakes every wait for a payload that names no topic.
+// topicsIn parses the topics of a payload. If there are none, there were too many to list, so it returns the topic that every
+// wait watches.
 func topicsIn(names string) map[wake.Topic]bool {
 	topics := map[wake.Topic]bool{}
 	for name := range strings.FieldsSeq(names) {
@@ -62,34 +94,4 @@ func topicsIn(names string) map[wake.Topic]bool {
 		topics[wake.AccessChanged] = true
 	}
 	return topics
-}
-
-// Broadcast exchanges wake-ups with the other nodes on PostgreSQL until ctx ends. Call it before the first write.
-func (s *Store) Broadcast(ctx context.Context, running *sync.WaitGroup) {
-	h := &s.broadcaster
-	h.node, h.due, h.pending = textutil.NewID(), make(chan struct{}, 1), map[wake.Topic]bool{}
-	running.Go(func() {
-		// Once more after the end, since a command closes the board as soon as it has written.
-		for last := false; !last; {
-			select {
-			case <-h.due:
-			case <-ctx.Done():
-				last = true
-			}
-			if payload := h.take(); payload != "" {
-				soon, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-				_ = s.DB.Hint(soon, payload)
-				cancel()
-			}
-		}
-	})
-	if s.Serving {
-		running.Go(func() {
-			s.DB.Listen(ctx, func(payload string) {
-				if node, names, _ := strings.Cut(payload, " "); node != h.node {
-					s.Waits.Wake(topicsIn(names))
-				}
-			})
-		})
-	}
 }

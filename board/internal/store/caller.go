@@ -14,13 +14,14 @@ type Caller struct {
 
 	ProjectID RowID  // zero: the workspace
 	TaskID    RowID  // zero: the whole project
-	RootID    RowID  // the task of the token that a person made, however its scope was narrowed since
+	RootID    RowID  // TaskID of the token as a person made it, before a claim or an address narrowed the scope
 	ClaimID   string // set for a claim's token
 	ReadOnly  bool
 	MayAnswer bool
 
 	Hash string // of the token or session
-	// Seed is a secret of the token, from which a claim's token is derived. A retry so gets the same one, and neither is stored.
+	// Seed is a secret derived from the token, from which a claim's token is derived in turn. A retried claim therefore gets the
+	// same token, although neither is stored.
 	Seed      string
 	ExpiresAt Instant
 	LastCall  Instant
@@ -28,46 +29,6 @@ type Caller struct {
 
 // IsAssistant reports whether the caller came with a token.
 func (c Caller) IsAssistant() bool { return c.Kind == AssistantActor }
-
-// identify comes first in every operation, so that a revocation holds from the next one on.
-func (tx *Tx) identify(a Actor) (Caller, error) {
-	if a.kind == OperatorActor || a.kind == AnonymousActor {
-		return Caller{Kind: a.kind, Role: a.role}, nil
-	}
-	c, err := tx.loadCaller(a.kind, a.hash)
-	if sqldb.Missing(err) || c.ExpiresAt.ReachedBy(tx.Now) || a.until.ReachedBy(tx.Now) {
-		return Caller{}, refusal.ErrCredential
-	}
-	c.Kind, c.Hash, c.Seed = a.kind, a.hash, a.seed
-	// An actor's own scope lies within its token's, which never changes.
-	if a.projectID != 0 {
-		c.ProjectID, c.TaskID = a.projectID, a.taskID
-	}
-	return c, err
-}
-
-// loadCaller leaves it to identify whether the credential has expired.
-func (tx *Tx) loadCaller(kind ActorKind, hash string) (Caller, error) {
-	switch kind {
-	case PersonActor:
-		return sqldb.One(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
-			err = r.Scan(&c.ID, &c.PersonID, &c.Role, &c.ExpiresAt)
-			return c, err
-		}, `SELECT p.id, p.id, p.role, s.expires_at FROM sessions s JOIN actors p ON p.id = s.person_id
-			WHERE s.hash = $1 AND p.disabled_at IS NULL`, hash)
-	case AssistantActor:
-		return sqldb.One(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
-			err = r.Scan(&c.ID, &c.LastCall, &c.PersonID, &c.Role, &c.ProjectID, &c.TaskID, &c.ReadOnly, &c.MayAnswer, &c.ExpiresAt, &c.RootID, &c.ClaimID)
-			return c, err
-		}, `SELECT a.id, CASE WHEN k.claim_id IS NULL THEN k.last_call_at ELSE a.last_call_at END, o.id, o.role,
-				k.project_id, k.task_id, k.read_only, k.may_answer, k.expires_at,
-				CASE WHEN k.claim_id IS NULL THEN k.task_id ELSE k.root_task_id END, COALESCE(k.claim_id, '')
-			FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
-			WHERE k.hash = $1 AND o.disabled_at IS NULL`, hash)
-	default:
-		return Caller{}, refusal.ErrCredential
-	}
-}
 
 // MustBeAbleToWrite refuses viewers, their assistants, read-only tokens and whoever is not signed in.
 func (c Caller) MustBeAbleToWrite() error {
@@ -84,7 +45,7 @@ func (c Caller) MustBeAbleToWrite() error {
 	return nil
 }
 
-// MustBePerson lets through a signed-in person and the command line. act completes "Only a person can".
+// MustBePerson refuses everybody but a signed-in person and the command line. act completes "Only a person can".
 func (c Caller) MustBePerson(act string) error {
 	if c.Kind != PersonActor && c.Kind != OperatorActor {
 		return refusal.Forbidden.Errorf("Only a person can %s.", act)
@@ -92,7 +53,8 @@ func (c Caller) MustBePerson(act string) error {
 	return nil
 }
 
-// MustBeNamed lets through a signed-in person and an assistant. The command line has no row that could be recorded as the author.
+// MustBeNamed refuses everybody but a signed-in person and an assistant. It is for changes that store their author, since the
+// command line has no row in the actors table.
 func (c Caller) MustBeNamed(act string) error {
 	if c.Kind != PersonActor && c.Kind != AssistantActor {
 		return refusal.Forbidden.Errorf("Only a person who is signed in, or an assistant, can %s.", act)
@@ -100,7 +62,7 @@ func (c Caller) MustBeNamed(act string) error {
 	return nil
 }
 
-// MustBeAdmin lets through a signed-in admin and the command line, but no admin's assistant.
+// MustBeAdmin refuses everybody but a signed-in admin and the command line. An admin's assistant is refused too.
 func (c Caller) MustBeAdmin(act string) error {
 	if c.IsAssistant() || c.Role != Admin {
 		return refusal.Forbidden.Errorf("Only an admin can %s.", act)
@@ -108,10 +70,52 @@ func (c Caller) MustBeAdmin(act string) error {
 	return nil
 }
 
-// MustBeSignedIn lets through only a person with a session.
+// MustBeSignedIn refuses everybody but a person with a session.
 func (c Caller) MustBeSignedIn() error {
 	if c.Kind != PersonActor {
 		return refusal.Forbidden.Errorf("Only a person who is signed in has an account to manage.")
 	}
 	return nil
+}
+
+// identify looks up an actor's credential and returns its present rights. It runs at the start of every operation, so a
+// revocation takes effect with the next one.
+func (tx *Tx) identify(a Actor) (Caller, error) {
+	if a.kind == OperatorActor || a.kind == AnonymousActor {
+		return Caller{Kind: a.kind, Role: a.role}, nil
+	}
+	c, err := tx.loadCaller(a.kind, a.hash)
+	if sqldb.Missing(err) || c.ExpiresAt.ReachedBy(tx.Now) || a.until.ReachedBy(tx.Now) {
+		return Caller{}, refusal.ErrCredential
+	}
+	c.Kind, c.Hash, c.Seed = a.kind, a.hash, a.seed
+	// Keep the scope that the actor was narrowed to. It was checked against the token's scope then, and that never changes.
+	if a.projectID != 0 {
+		c.ProjectID, c.TaskID = a.projectID, a.taskID
+	}
+	return c, err
+}
+
+// loadCaller reads the session or token with this hash. It does not check whether that has expired.
+func (tx *Tx) loadCaller(kind ActorKind, hash string) (Caller, error) {
+	switch kind {
+	case PersonActor:
+		return sqldb.One(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
+			err = r.Scan(&c.ID, &c.PersonID, &c.Role, &c.ExpiresAt)
+			return c, err
+		}, `SELECT p.id, p.id, p.role, s.expires_at FROM sessions s JOIN actors p ON p.id = s.person_id
+			WHERE s.hash = $1 AND p.disabled_at IS NULL`, hash)
+	case AssistantActor:
+		return sqldb.One(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
+			err = r.Scan(&c.ID, &c.LastCall, &c.PersonID, &c.Role, &c.ProjectID, &c.TaskID,
+				&c.ReadOnly, &c.MayAnswer, &c.ExpiresAt, &c.RootID, &c.ClaimID)
+			return c, err
+		}, `SELECT a.id, CASE WHEN k.claim_id IS NULL THEN k.last_call_at ELSE a.last_call_at END, o.id, o.role,
+				k.project_id, k.task_id, k.read_only, k.may_answer, k.expires_at,
+				CASE WHEN k.claim_id IS NULL THEN k.task_id ELSE k.root_task_id END, COALESCE(k.claim_id, '')
+			FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
+			WHERE k.hash = $1 AND o.disabled_at IS NULL`, hash)
+	default:
+		return Caller{}, refusal.ErrCredential
+	}
 }

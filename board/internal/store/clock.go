@@ -7,7 +7,8 @@ import (
 	"docket/board/internal/sqldb"
 )
 
-// Clock is where all time comes from. Nodes on PostgreSQL follow the database's clock, so no deadline depends on theirs agreeing.
+// Clock is the board's only source of the time for deadlines. Nodes on PostgreSQL follow the database's clock, so that their
+// own clocks need not agree.
 type Clock struct {
 	local          func() time.Time
 	followDatabase bool
@@ -22,8 +23,8 @@ func NewClock(local func() time.Time, followDatabase bool) *Clock {
 // Now is the present time. It does not query the database.
 func (c *Clock) Now() time.Time { return c.local().Add(time.Duration(c.ahead.Load())) }
 
-// in is the time of a transaction. A write reads it again once it has its lock.
-func (c *Clock) in(tx *sqldb.Tx) (Instant, error) {
+// nowIn returns the time for a transaction. If the clock follows the database, it asks the database and updates the offset.
+func (c *Clock) nowIn(tx *sqldb.Tx) (Instant, error) {
 	if !c.followDatabase {
 		return InstantOf(c.local()), nil
 	}

@@ -11,7 +11,7 @@ import (
 // EventKind says what an [Event] records.
 type EventKind string
 
-// The kinds of event.
+// The kinds of event. Beside each is what the event's fields hold.
 const (
 	EventCreated         EventKind = "created"          // After: the title
 	EventChanged         EventKind = "changed"          // Field, Before, After; for a list, the item removed or added
@@ -33,14 +33,21 @@ const (
 // Property names what an [EventChanged] changed.
 type Property string
 
+// Event is one entry in a project's history. Its [EventKind] says which fields are set.
 type Event struct {
 	Kind          EventKind
 	Field         Property
-	Subject       RowID
+	Subject       RowID // the row that the event is about, such as a comment or a question
 	Before, After string
 	Note          string
 }
 
+// EventColumns names the events table and its columns, for an INSERT of the values from [ProjectRow.NextEvent].
+const EventColumns = `events (project_id, seq, task_id, actor_id, at, kind, field, subject_id, note, old_value, new_value)`
+
+var insertEvent = sqldb.InsertOf(EventColumns, 1)
+
+// RecordSetting records a change to one of a project's settings. It does nothing if the value is the same.
 func (tx *Tx) RecordSetting(p *ProjectRow, field Property, before, after string) error {
 	if before == after {
 		return nil
@@ -48,6 +55,8 @@ func (tx *Tx) RecordSetting(p *ProjectRow, field Property, before, after string)
 	return tx.AppendEvent(p, 0, Event{Kind: EventConfigured, Field: field, Before: before, After: after})
 }
 
+// AppendEvent records an event by the caller, wakes the project's waits and queues its notifications. taskID is zero for an
+// event that belongs to no task.
 func (tx *Tx) AppendEvent(p *ProjectRow, taskID RowID, e Event) error {
 	if err := tx.InsertEvent(p, taskID, tx.Me.ID, tx.Now, e); err != nil {
 		return err
@@ -58,20 +67,19 @@ func (tx *Tx) AppendEvent(p *ProjectRow, taskID RowID, e Event) error {
 	return tx.Hooks.EventAppended(p, taskID, e)
 }
 
+// InsertEvent only stores an event, with the given author and time, and notifies nobody. Call [Tx.StoreLastEvent] after the
+// last one.
 func (tx *Tx) InsertEvent(p *ProjectRow, taskID, by RowID, at Instant, e Event) error {
 	return tx.Exec(insertEvent, p.NextEvent(taskID, by, at, e)...)
 }
 
-const EventColumns = `events (project_id, seq, task_id, actor_id, at, kind, field, subject_id, note, old_value, new_value)`
-
-var insertEvent = sqldb.InsertOf(EventColumns, 1)
-
-// NextEvent numbers an event, and gives its values for eventColumns.
+// NextEvent gives an event the project's next number, and returns its values for [EventColumns].
 func (p *ProjectRow) NextEvent(taskID, by RowID, at Instant, e Event) []any {
 	p.LastEvent++
 	return []any{p.ID, p.LastEvent, taskID, by, at, e.Kind, e.Field, e.Subject, e.Note, e.Before, e.After}
 }
 
+// StoreLastEvent saves the project's counters of events and tasks, and wakes the waits that watch the project.
 func (tx *Tx) StoreLastEvent(p *ProjectRow) error {
 	tx.Wake(wake.Project(p.ID))
 	return tx.Exec(`UPDATE projects SET last_event = $2, last_number = $3 WHERE id = $1`, p.ID, p.LastEvent, p.LastNumber)
@@ -87,7 +95,7 @@ func (tx *Tx) RecordAccountChange(format string, subject RowID, args ...any) err
 	return tx.NoteAccountChange(fmt.Sprintf(format, append([]any{cmp.Or(who.Email, who.Name)}, args...)...))
 }
 
-// NoteAccountChange is [Tx.RecordAccountChange] for a change whose subject has no account.
+// NoteAccountChange adds a ready-made line to the log of [Tx.RecordAccountChange].
 func (tx *Tx) NoteAccountChange(what string) error {
 	return tx.Exec(`INSERT INTO account_changes (actor_id, what, at) VALUES ($1, $2, $3)`, tx.Me.ID, what, tx.Now)
 }

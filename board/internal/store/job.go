@@ -18,8 +18,9 @@ type job struct {
 	err      error
 }
 
-// Share runs work in the background, unless work of that name is already running, and waits for it. It reports whether the
-// work ended within timeout of its start. The work goes on either way, so a slow database gets one such query and not a pile.
+// Share runs work in the background and waits for it. If work of the same name is already running, it waits for that run
+// instead, so that a slow database is not sent the same query many times. It stops waiting timeout after the run began, and
+// reports whether the run had ended. The run goes on either way.
 func (s *Store) Share(ctx context.Context, name string, timeout time.Duration, work func(context.Context) error) (ended bool, _ error) {
 	run := s.jobs.start(context.WithoutCancel(ctx), name, timeout, work)
 	select {

@@ -11,6 +11,10 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// InProject is the SQL condition that the person o can see the project p: it is not private, or they are an admin or a member.
+const InProject = `(NOT p.private OR o.role = 'admin'
+	OR EXISTS (SELECT 1 FROM members m WHERE m.project_id = p.id AND m.person_id = o.id))`
+
 // ProjectRow is a project as it is stored, without its columns.
 type ProjectRow struct {
 	ID           RowID
@@ -108,7 +112,8 @@ func (tx *Tx) FindProjectAsAdmin(key string) (*ProjectRow, error) {
 	return p, tx.Me.MustBeAdmin("change a project's settings")
 }
 
-// Narrow confines the caller to a scope that it can see.
+// Narrow confines the caller to a project or a task for the rest of the transaction. It refuses one that the caller cannot
+// see.
 func (tx *Tx) Narrow(s Scope) error {
 	if s.Project != "" {
 		p, err := tx.FindProject(s.Project)
@@ -127,10 +132,7 @@ func (tx *Tx) Narrow(s Scope) error {
 	return nil
 }
 
-// InProject is the one rule for who is in a project p, for a person o.
-const InProject = `(NOT p.private OR o.role = 'admin'
-	OR EXISTS (SELECT 1 FROM members m WHERE m.project_id = p.id AND m.person_id = o.id))`
-
+// IsInProject reports whether a person can see a project, by the rule in [InProject].
 func (tx *Tx) IsInProject(p *ProjectRow, personID RowID) (bool, error) {
 	if !p.Private {
 		return true, nil
@@ -138,6 +140,7 @@ func (tx *Tx) IsInProject(p *ProjectRow, personID RowID) (bool, error) {
 	return tx.Exists(`SELECT 1 FROM projects p, actors o WHERE p.id = $1 AND o.id = $2 AND `+InProject, p.ID, personID)
 }
 
+// SeesProject reports whether the caller can see a project. A token's scope counts as well as its owner's access.
 func (tx *Tx) SeesProject(p *ProjectRow) (bool, error) {
 	if tx.Me.Kind == AnonymousActor || tx.Me.ProjectID != 0 && tx.Me.ProjectID != p.ID {
 		return false, nil
@@ -148,7 +151,7 @@ func (tx *Tx) SeesProject(p *ProjectRow) (bool, error) {
 	return tx.IsInProject(p, tx.Me.PersonID)
 }
 
-// VisibleProjectIDs are in the order in which the projects were made.
+// VisibleProjectIDs lists the projects that the caller can see, oldest first.
 func (tx *Tx) VisibleProjectIDs() ([]RowID, error) {
 	if tx.Me.Kind == OperatorActor {
 		return tx.QueryIDs(`SELECT id FROM projects ORDER BY id`)
@@ -162,6 +165,7 @@ func (tx *Tx) VisibleProjectIDs() ([]RowID, error) {
 	return tx.QueryIDs(`SELECT p.id FROM projects p, actors o`+w.String()+`ORDER BY p.id`, w.Args...)
 }
 
+// TaskKey returns the key by which people know a task, such as WEB-12.
 func TaskKey(project string, number int64) string {
 	return project + "-" + strconv.FormatInt(number, 10)
 }

@@ -32,14 +32,14 @@ type Store struct {
 	jobs        jobs
 }
 
-// Hooks are the steps that package board adds to every transaction, and the things that lower packages need it to do.
-// Each runs inside the transaction, unless it says otherwise.
+// Hooks are the steps that package board adds to every transaction, and the work on tasks that the packages beneath board ask
+// it to do. Each runs inside the transaction, unless it says otherwise.
 type Hooks interface {
 	// CheckDeadlines returns [ErrDeadlineDue] if a claim or a question has run out. It comes before the caller is identified.
 	CheckDeadlines() error
 	// BeforeOperation can refuse an operation once its caller is known.
 	BeforeOperation(context.Context, Mode) error
-	// AfterChange follows an operation that was opened for writing.
+	// AfterChange runs after an operation has succeeded, unless it was opened as a [Read].
 	AfterChange(context.Context) error
 	// BeforeCommit comes last in every transaction.
 	BeforeCommit() error

@@ -18,14 +18,15 @@ const (
 	Read Mode = iota
 	// Write changes the board, so viewers and read-only tokens are refused.
 	Write
-	// WriteOwn changes what is the caller's own, such as a password or a token. The operation makes its own checks.
+	// WriteOwn is a write that viewers and the signed-out may make too, such as changing one's own password or signing in. The
+	// operation makes its own access checks.
 	WriteOwn
 )
 
 // SQL is the database's part of a [Tx].
 type SQL = sqldb.Tx
 
-// Tx is one transaction. It keeps one copy of each project and name that it has loaded.
+// Tx is one transaction. It caches the projects and the [Who]s that it loads.
 type Tx struct {
 	*SQL
 	Hooks   Hooks
@@ -33,7 +34,7 @@ type Tx struct {
 	Now     Instant
 	// Me is who is acting. It is the zero Caller in a step that the board takes by itself.
 	Me Caller
-	// Cause is the caller whose operation this is, even in such a step.
+	// Cause is the id of the caller who started the operation. Unlike Me, it stays set during [Tx.AsBoard].
 	Cause RowID
 
 	projects map[RowID]*ProjectRow
@@ -42,7 +43,7 @@ type Tx struct {
 }
 
 var (
-	// ErrDeadlineDue makes an operation start again once the deadline has been settled.
+	// ErrDeadlineDue says that a claim or a question has run out. [Store.InTx] then settles it and starts the operation again.
 	ErrDeadlineDue = errors.New("a deadline must be settled first")
 	errNeedsWrite  = errors.New("this read has something to write")
 )
@@ -50,12 +51,13 @@ var (
 // settleTimeout is how long a read waits for deadlines to be settled. Without a limit, an import would hold up reads too.
 const settleTimeout = 2 * time.Second
 
-// InTx runs fn as one operation of an actor. Its error is a refusal.
-// fn may run more than once, so it must change nothing but the database.
+// InTx runs fn in a transaction, as one operation of an actor. Any error that it returns is a [refusal.Error]. fn may run more
+// than once, so it must change nothing but the database.
 func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error) error {
 	txMode := mode // a read becomes a write if it finds something to record
 	if mode != Read {
-		// It keeps its place between attempts, so that a claim does not lapse while its renewal settles other deadlines.
+		// A write counts as queued across all its attempts. Otherwise a claim could lapse while the operation
+		// that renews it is busy settling other deadlines.
 		leave := s.Uptime.Enqueue()
 		defer leave()
 	}
@@ -66,14 +68,14 @@ func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error
 					return err
 				}
 			}
-			return tx.operate(ctx, a, mode, fn)
+			return tx.runOperation(ctx, a, mode, fn)
 		})
 		switch {
 		case errors.Is(err, errNeedsWrite):
 			txMode, err = Write, nil
 		case !errors.Is(err, ErrDeadlineDue):
 			return refusal.Wrap(err)
-		// Deadlines get a transaction of their own, so that they stand even if the operation is then refused.
+		// Deadlines are settled in a transaction of their own, which stays committed even if the operation is then refused.
 		case txMode == Read:
 			settledInTime, err = s.Share(ctx, "deadlines", settleTimeout, s.SettleDeadlines)
 		default:
@@ -98,7 +100,8 @@ func InTxResult[T any](ctx context.Context, s *Store, a Actor, mode Mode, fn fun
 	return result, nil
 }
 
-func (tx *Tx) operate(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error) error {
+// runOperation identifies the caller, checks that they may write if mode is [Write], and runs fn between its hooks.
+func (tx *Tx) runOperation(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error) error {
 	me, err := tx.identify(a)
 	if err != nil {
 		return err
@@ -121,8 +124,8 @@ func (tx *Tx) operate(ctx context.Context, a Actor, mode Mode, fn func(*Tx) erro
 	return tx.Hooks.AfterChange(ctx)
 }
 
-// Transact is the bare transaction beneath [Store.InTx], for work that is nobody's operation, such as a sweep.
-// It has no caller, settles no deadlines, and returns fn's error as it is.
+// Transact is the bare transaction beneath [Store.InTx], for work that no actor asked for, such as a sweep. It has no caller,
+// settles no deadlines, and returns fn's error as it is.
 func (s *Store) Transact(ctx context.Context, mode Mode, fn func(*Tx) error) error {
 	run := s.DB.Write
 	if mode == Read {
@@ -132,7 +135,7 @@ func (s *Store) Transact(ctx context.Context, mode Mode, fn func(*Tx) error) err
 	leave := s.Uptime.Enqueue()
 	defer leave()
 	err := run(ctx, func(inner *sqldb.Tx) error {
-		now, err := s.Clock.in(inner)
+		now, err := s.Clock.nowIn(inner)
 		if err != nil {
 			return err
 		}
@@ -142,7 +145,7 @@ func (s *Store) Transact(ctx context.Context, mode Mode, fn func(*Tx) error) err
 		}
 		tx.Hooks = s.NewHooks(tx)
 		if mode == Read {
-			leave() // a read that has begun keeps no renewal waiting
+			leave() // a running read blocks no write, so a slow one is not downtime
 		}
 		if err := fn(tx); err != nil {
 			return err
@@ -163,10 +166,11 @@ func (s *Store) Transact(ctx context.Context, mode Mode, fn func(*Tx) error) err
 	return nil
 }
 
-// Wake has the waits that watch a topic check again, once the transaction has committed.
+// Wake makes the waits that watch a topic check again, once the transaction has committed.
 func (tx *Tx) Wake(t wake.Topic) { tx.topics[t] = true }
 
-// MustWrite comes before a write in an operation that may have been opened as a [Read]. Its error starts that again as a write.
+// MustWrite returns an error if the transaction is a [Read]. Call it before writing, and return that error: [Store.InTx] then
+// runs the operation again as a write.
 func (tx *Tx) MustWrite() error {
 	if !tx.Writing {
 		return errNeedsWrite
@@ -174,7 +178,8 @@ func (tx *Tx) MustWrite() error {
 	return nil
 }
 
-// AsBoard runs a step that follows from the rules, so that history does not put it down to the caller.
+// AsBoard runs step with no caller, so that history credits its changes to the board itself. It is for automatic consequences,
+// such as handing back the claims of a revoked assistant.
 func (tx *Tx) AsBoard(step func() error) error {
 	defer func(me Caller) { tx.Me = me }(tx.Me)
 	tx.Me = Caller{}

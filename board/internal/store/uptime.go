@@ -15,23 +15,28 @@ const (
 	longestDrift = time.Second
 )
 
-// Uptime finds the gaps in which a server could not have renewed a claim, whatever their cause.
+// LongOutage is the length of a gap after which every claim's lease starts afresh, however long that lease is.
+const LongOutage = 3 * time.Second
+
+// Uptime detects gaps: times in which the server could not have renewed a claim, whatever the cause. Package board then
+// extends the claims by that downtime, so that nobody loses one through the server's fault.
 //
-// The server makes progress when its oldest queued operation ends or, with nothing queued, at each heartbeat. A time without
-// progress is a gap: the process was stopped, the machine slept, or something held a lock. A long queue that moves has no gaps.
+// The server makes progress when its oldest queued operation ends or, with nothing queued, at each heartbeat. More than 200 ms
+// without progress is a gap: the process was stopped, the machine slept, or something held a lock. A long queue that keeps
+// moving has no gaps.
 //
-// Its times are from this node's wall clock, since the monotonic one stands still while a machine sleeps.
+// Times are from this node's wall clock, since the monotonic one stands still while a machine sleeps.
 type Uptime struct {
 	clock *Clock
 
 	mu        sync.Mutex
-	watching  bool      // false in a command, and on a clock that a test moves
-	queue     list.List // the instants at which the unfinished operations arrived, oldest first
-	progress  Instant
+	watching  bool          // false in a command, and on a clock that a test moves
+	queue     list.List     // the instants at which the unfinished operations arrived, oldest first
+	progress  Instant       // when the server last made progress
 	counted   Instant       // a gap that is still going on has been counted up to here
-	ahead     time.Duration // the clock's, when it was last looked at
-	owed      Downtime      // not yet made up to the holders
-	crediting Downtime      // being made up to them now
+	ahead     time.Duration // Clock.ahead, as catchUp last saw it
+	owed      Downtime      // not yet added to the claims
+	crediting Downtime      // being added to them now
 }
 
 // Downtime sums up gaps. Its zero value is none.
@@ -50,14 +55,14 @@ func (d Downtime) plus(other Downtime) Downtime {
 // NewUptime returns an Uptime that notices no gaps until [Uptime.Watch] is called.
 func NewUptime(c *Clock) *Uptime { return &Uptime{clock: c} }
 
-func (u *Uptime) now() Instant { return InstantOf(u.clock.local()) }
-
+// Watch starts the detection of gaps.
 func (u *Uptime) Watch() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.watching, u.progress = true, u.now()
 }
 
+// Heartbeat records that the server is running. It counts as progress only while no operation is queued.
 func (u *Uptime) Heartbeat() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -66,7 +71,7 @@ func (u *Uptime) Heartbeat() {
 	}
 }
 
-// Enqueue notes that an operation has arrived. Calling leave more than once does no harm.
+// Enqueue records that an operation has arrived. Call leave when it ends. Calling leave more than once does no harm.
 func (u *Uptime) Enqueue() (leave func()) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -87,35 +92,8 @@ func (u *Uptime) Enqueue() (leave func()) {
 	}
 }
 
-func (u *Uptime) noteProgress() {
-	now := u.now()
-	u.countGap(now)
-	u.progress, u.counted = now, 0
-}
-
-// countGap leaves one heartbeat out of each gap, so that claims still run out on a server that has one gap after another.
-func (u *Uptime) countGap(now Instant) {
-	if gap := now.Since(u.progress); gap > longestPause && now > u.counted {
-		from := max(u.counted, u.progress.Add(HeartbeatEvery))
-		u.owed, u.counted = u.owed.plus(Downtime{since: from, Total: now.Since(from), Longest: gap}), now
-	}
-}
-
-// catchUp counts what has not been counted yet, since a call can come before the first heartbeat after a gap.
-func (u *Uptime) catchUp() {
-	if !u.watching {
-		return
-	}
-	now := u.now()
-	u.countGap(now)
-	ahead := time.Duration(u.clock.ahead.Load())
-	if step := ahead - u.ahead; step > longestDrift {
-		u.owed = u.owed.plus(Downtime{since: now.Add(-step), Total: step, Longest: step})
-	}
-	u.ahead = ahead
-}
-
-// RecordOutage is for downtime of unknown length: before the server started, or while the database failed.
+// RecordOutage records downtime of unknown length, such as the time before the server started or while the database was down.
+// It counts as a [LongOutage].
 func (u *Uptime) RecordOutage() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -132,7 +110,7 @@ func (u *Uptime) Queued() (count int, oldest time.Duration) {
 	return u.queue.Len(), oldest
 }
 
-// Outstanding is how long ago the first gap began that has not been made up to the holders, if there is one.
+// Outstanding reports whether any downtime has yet to be added to the claims, and how long ago the first of it began.
 func (u *Uptime) Outstanding() (_ time.Duration, owed bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -143,7 +121,8 @@ func (u *Uptime) Outstanding() (_ time.Duration, owed bool) {
 	return 0, false
 }
 
-// BeginCredit gives all the downtime that is owed. It stays owed until paid is called.
+// BeginCredit returns all the downtime that has yet to be added to the claims. It stays outstanding until [Uptime.EndCredit],
+// so a failed attempt loses none.
 func (u *Uptime) BeginCredit() Downtime {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -152,11 +131,41 @@ func (u *Uptime) BeginCredit() Downtime {
 	return u.crediting
 }
 
+// EndCredit records that the downtime from [Uptime.BeginCredit] has been added to the claims.
 func (u *Uptime) EndCredit() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.crediting = Downtime{}
 }
 
-// LongOutage is the length of a gap after which every claim has a full period, however long its period is.
-const LongOutage = 3 * time.Second
+func (u *Uptime) now() Instant { return InstantOf(u.clock.local()) }
+
+func (u *Uptime) noteProgress() {
+	now := u.now()
+	u.countGap(now)
+	u.progress, u.counted = now, 0
+}
+
+// countGap adds the time since the last progress to what is owed, if it is long enough to be a gap. It leaves one heartbeat
+// out of each gap, so that claims still run out on a server that has one gap after another.
+func (u *Uptime) countGap(now Instant) {
+	if gap := now.Since(u.progress); gap > longestPause && now > u.counted {
+		from := max(u.counted, u.progress.Add(HeartbeatEvery))
+		u.owed, u.counted = u.owed.plus(Downtime{since: from, Total: now.Since(from), Longest: gap}), now
+	}
+}
+
+// catchUp counts a gap that is still open, since a call can arrive before the first heartbeat after it. It also counts a
+// forward jump of the database's clock as a gap.
+func (u *Uptime) catchUp() {
+	if !u.watching {
+		return
+	}
+	now := u.now()
+	u.countGap(now)
+	ahead := time.Duration(u.clock.ahead.Load())
+	if step := ahead - u.ahead; step > longestDrift {
+		u.owed = u.owed.plus(Downtime{since: now.Add(-step), Total: step, Longest: step})
+	}
+	u.ahead = ahead
+}

@@ -7,6 +7,18 @@ import (
 	"docket/board/internal/sqldb"
 )
 
+// AssistantSuffix follows an assistant's name in its address. No account's name can hold an @.
+const AssistantSuffix = "@assistant"
+
+// WhoQuery selects the columns that [ScanWho] reads. Callers add a WHERE clause, in which a is the actor and o is its owner. A
+// person is their own o.
+const WhoQuery = `SELECT a.id, o.id, a.name, COALESCE(a.email, ''), CASE WHEN a.id = o.id THEN '' ELSE o.name END, a.last_call_at,
+		a.stand_in_email IS NOT NULL
+	FROM actors a JOIN actors o ON o.id = COALESCE(a.owner_id, a.id)`
+
+// IsActive is an SQL condition, for use with [WhoQuery], that neither the actor a nor its owner o is disabled.
+const IsActive = `a.disabled_at IS NULL AND o.disabled_at IS NULL`
+
 // Who names a person or an assistant. Where a *Who says who did something, nil means the board itself.
 type Who struct {
 	Name string `json:"Name"`
@@ -19,16 +31,16 @@ type Who struct {
 	// StandIn is set for somebody whom only an import names. They have no account and no Email.
 	StandIn bool `json:"StandIn"`
 
-	// ID and PersonID are row ids, for the packages under board. PersonID is the person, or the assistant's owner.
+	// ID is their row in the actors table. PersonID is the same for a person, and the owner's row for an assistant.
 	ID       RowID `json:"-"`
 	PersonID RowID `json:"-"`
 }
 
-// IsAssistant tells an assistant from a person.
+// IsAssistant reports whether w is an assistant and not a person.
 func (w Who) IsAssistant() bool { return w.Owner != "" }
 
-// Address names them and nobody else, where a name may be shared: a person's email address, or for an assistant
-// NAME@assistant. A stand-in has only a name.
+// Address identifies w where two may share a name: a person's email address, or NAME@assistant for an assistant. A stand-in
+// has only a name.
 func (w Who) Address() string {
 	if w.IsAssistant() {
 		return w.Name + AssistantSuffix
@@ -36,13 +48,7 @@ func (w Who) Address() string {
 	return cmp.Or(w.Email, w.Name)
 }
 
-// AssistantSuffix follows an assistant's name in its address. No account's name can hold an @.
-const AssistantSuffix = "@assistant"
-
-const WhoQuery = `SELECT a.id, o.id, a.name, COALESCE(a.email, ''), CASE WHEN a.id = o.id THEN '' ELSE o.name END, a.last_call_at,
-		a.stand_in_email IS NOT NULL
-	FROM actors a JOIN actors o ON o.id = COALESCE(a.owner_id, a.id)`
-
+// ScanWho reads one row of [WhoQuery].
 func ScanWho(r sqldb.Row) (Who, error) {
 	var w Who
 	var lastCall Instant
@@ -51,7 +57,7 @@ func ScanWho(r sqldb.Row) (Who, error) {
 	return w, err
 }
 
-// Who returns nil for the zero id.
+// Who loads the person or assistant with this id. It returns nil for the zero id, which stands for the board itself.
 func (tx *Tx) Who(id RowID) (*Who, error) {
 	if w, ok := tx.whos[id]; ok || id == 0 {
 		return w, nil
@@ -64,6 +70,7 @@ func (tx *Tx) Who(id RowID) (*Who, error) {
 	return &w, nil
 }
 
+// NameOf returns the name of the person or assistant with this id, or "" for the zero id.
 func (tx *Tx) NameOf(id RowID) (string, error) {
 	w, err := tx.Who(id)
 	if w == nil {
@@ -71,6 +78,3 @@ func (tx *Tx) NameOf(id RowID) (string, error) {
 	}
 	return w.Name, nil
 }
-
-// IsActive keeps whoQuery to those who can still act.
-const IsActive = `a.disabled_at IS NULL AND o.disabled_at IS NULL`
