@@ -15,10 +15,7 @@ import (
 // FieldType says what a form's field takes.
 type FieldType string
 
-// Values lists every type of field, for schemas.
-func (FieldType) Values() []string { return textutil.Strings(fieldTypes) }
-
-// The types of field: what an MCP elicitation form can express.
+// The types of field. They are those that a form in MCP's elicitation can show.
 const (
 	TextField        FieldType = "text"
 	NumberField      FieldType = "number"
@@ -33,6 +30,9 @@ const (
 
 var fieldTypes = []FieldType{TextField, NumberField, IntegerField, BooleanField, DateField, EmailField, URLField, ChoiceField, MultiChoiceField}
 
+// Values lists every type of field, for schemas.
+func (FieldType) Values() []string { return textutil.Strings(fieldTypes) }
+
 // Field is one input of a form. Its JSON form is also how it is stored.
 type Field struct {
 	Name  string `json:"name"`
@@ -42,6 +42,26 @@ type Field struct {
 	Options  []string  `json:"options,omitempty"`
 	Required bool      `json:"required,omitempty"`
 	Default  Value     `json:"default,omitempty"`
+}
+
+// CheckFields refuses fields that are invalid or share a name. It sets *fields to a copy with the default types filled in.
+func CheckFields(fields *[]Field) error {
+	if err := refusal.CheckCount("fields", len(*fields), refusal.MaxFields); err != nil {
+		return err
+	}
+	*fields = slices.Clone(*fields)
+	names := map[string]bool{}
+	for i := range *fields {
+		f := &(*fields)[i]
+		if err := f.check(); err != nil {
+			return err
+		}
+		if names[f.Name] {
+			return refusal.Invalid.Errorf("Two fields are named %s. Give each its own name.", textutil.Quote(f.Name))
+		}
+		names[f.Name] = true
+	}
+	return nil
 }
 
 func (f *Field) check() error {
@@ -59,30 +79,12 @@ func (f *Field) check() error {
 		return err
 	}
 	if chooses := f.Type == ChoiceField || f.Type == MultiChoiceField; chooses != (len(f.Options) > 0) {
-		return refusal.Invalid.Errorf("The field %s must have options if its type is choice or multi_choice, and none otherwise.", textutil.Quote(f.Name))
+		return refusal.Invalid.Errorf("The field %s must have options if its type is choice or multi_choice, and none otherwise.",
+			textutil.Quote(f.Name))
 	}
 	f.Default, err = f.read(f.Default)
 	if err != nil {
 		return refusal.Invalid.Errorf("The default of the field %s will not do: %s.", textutil.Quote(f.Name), err)
-	}
-	return nil
-}
-
-func CheckFields(fields *[]Field) error {
-	if err := refusal.CheckCount("fields", len(*fields), refusal.MaxFields); err != nil {
-		return err
-	}
-	*fields = slices.Clone(*fields)
-	names := map[string]bool{}
-	for i := range *fields {
-		f := &(*fields)[i]
-		if err := f.check(); err != nil {
-			return err
-		}
-		if names[f.Name] {
-			return refusal.Invalid.Errorf("Two fields are named %s. Give each its own name.", textutil.Quote(f.Name))
-		}
-		names[f.Name] = true
 	}
 	return nil
 }

@@ -18,7 +18,11 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// Read checks answers against their fields, and gives them their types. Its error has every field's problem.
+// maxInteger is the largest integer that every JSON reader keeps exactly.
+const maxInteger = 1<<53 - 1
+
+// Read checks answers against their fields, and converts each to its field's type. A field with no answer takes its default.
+// If answers are wrong, [refusal.Error.Fields] says what is wrong with each.
 func Read(fields []Field, given map[string]Value) (map[string]Value, error) {
 	values, problems := map[string]Value{}, map[string]string{}
 	var names, messages []string
@@ -56,7 +60,7 @@ func Read(fields []Field, given map[string]Value) (map[string]Value, error) {
 	return values, nil
 }
 
-// read gives v the field's type. An empty answer is the zero Value.
+// read converts v to the field's type. An empty answer gives the zero Value.
 func (f *Field) read(v Value) (Value, error) {
 	texts := slices.DeleteFunc(v.Texts(), func(text string) bool { return strings.TrimSpace(text) == "" })
 	if len(texts) == 0 {
@@ -74,39 +78,38 @@ func (f *Field) read(v Value) (Value, error) {
 		}
 		return ValueOf(textutil.LineEnds.Replace(texts[0])), nil
 	}
-	return f.readWord(strings.TrimSpace(texts[0]))
+	return f.readScalar(strings.TrimSpace(texts[0]))
 }
 
-// maxInteger is the largest that every JSON reader keeps exactly.
-const maxInteger = 1<<53 - 1
-
-func (f *Field) readWord(text string) (Value, error) {
+// readScalar converts a single answer for any type of field but text and multi_choice.
+func (f *Field) readScalar(text string) (Value, error) {
 	switch f.Type {
 	case NumberField:
 		n, exact := exactNumber(text)
-		return typed(n, exact, "give a number of up to 15 digits, like 12.5")
+		return valueIf(n, exact, "give a number of up to 15 digits, like 12.5")
 	case IntegerField:
 		n, exact := exactNumber(text)
-		return typed(int64(n), exact && n == math.Trunc(n) && math.Abs(n) <= maxInteger, "give a whole number of up to 15 digits")
+		return valueIf(int64(n), exact && n == math.Trunc(n) && math.Abs(n) <= maxInteger, "give a whole number of up to 15 digits")
 	case BooleanField:
 		yes, known := map[string]bool{"true": true, "yes": true, "false": false, "no": false}[strings.ToLower(text)]
-		return typed(yes, known, "give yes or no")
+		return valueIf(yes, known, "give yes or no")
 	case DateField:
 		// A browser sends a year that was typed as 27 as the year 0027.
 		day, err := time.Parse(time.DateOnly, text)
-		return typed(text, err == nil && day.Year() >= 1000, "give a day, like 2026-12-31")
+		return valueIf(text, err == nil && day.Year() >= 1000, "give a day, like 2026-12-31")
 	case EmailField:
-		return typed(text, textutil.IsEmail(text), "give an email address")
+		return valueIf(text, textutil.IsEmail(text), "give an email address")
 	case URLField:
 		u, err := url.Parse(text)
-		return typed(text, err == nil && u.Scheme != "" && u.Host != "", "give a whole address, like https://example.com")
+		return valueIf(text, err == nil && u.Scheme != "" && u.Host != "", "give a whole address, like https://example.com")
 	default:
 		option, err := f.option(text)
 		return ValueOf(option), err
 	}
 }
 
-// exactNumber reads a number, and reports whether it is still the same after a trip through a JSON reader's float.
+// exactNumber parses a number, and reports whether it survives being stored as a float64, as JSON readers do. 0.1 does, and
+// 9007199254740993 does not.
 func exactNumber(text string) (float64, bool) {
 	n, err := strconv.ParseFloat(text, 64)
 	if err != nil || len(text) > refusal.MaxName {
@@ -117,13 +120,15 @@ func exactNumber(text string) (float64, bool) {
 	return n, ok && finite && given.Cmp(kept) == 0
 }
 
-func typed[T any](v T, ok bool, otherwise string) (Value, error) {
+// valueIf returns v as a Value if ok, and otherwise problem as an error.
+func valueIf[T any](v T, ok bool, problem string) (Value, error) {
 	if !ok {
-		return "", errors.New(otherwise)
+		return "", errors.New(problem)
 	}
 	return ValueOf(v), nil
 }
 
+// option returns the option that text names, in any letter case.
 func (f *Field) option(text string) (string, error) {
 	i := textutil.Finder(f.Options)(text)
 	if i < 0 {

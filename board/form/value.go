@@ -6,7 +6,7 @@ import "encoding/json"
 // The zero Value is no value.
 type Value string
 
-// TextValue is a value as somebody typed or ticked it. Answering gives it its field's type.
+// TextValue makes a Value from what somebody typed or ticked. [Read] later converts it to its field's type.
 func TextValue(texts ...string) Value {
 	if len(texts) == 1 {
 		return ValueOf(texts[0])
@@ -14,13 +14,13 @@ func TextValue(texts ...string) Value {
 	return ValueOf(texts)
 }
 
-// ValueOf is for values that always have a JSON form.
+// ValueOf encodes v as a Value. v must be something that [json.Marshal] cannot fail on.
 func ValueOf[T any](v T) Value {
 	text, _ := json.Marshal(v)
 	return Value(text)
 }
 
-// Texts is the value as text, with one for each item of a list.
+// Texts returns the value as text: one string for a single value, one for each item of a list, and none for no value.
 func (v Value) Texts() []string {
 	var items []Value
 	if json.Unmarshal([]byte(v), &items) != nil {
