@@ -29,7 +29,8 @@ const (
 	replyLife           = 24 * time.Hour
 	maxReply            = 1 << 20
 
-	// attemptTimeout ends an attempt that hangs, since its caller's leaving does not.
+	// attemptTimeout ends an attempt that hangs. An attempt is not cancelled when its sender disconnects, so it needs a limit of
+	// its own.
 	attemptTimeout = 2 * time.Minute
 	// replyTimeout is how long a repeat waits for the reply after the first attempt has committed.
 	replyTimeout = 10 * time.Second
@@ -38,9 +39,8 @@ const (
 
 var (
 	// ErrReplyLost says that a submission took effect, but its reply is not stored: it is old, or the server stopped first.
-	ErrReplyLost = &refusal.Error{Code: refusal.Conflict, Message: "This form was sent before and took effect then, so it was not applied again."}
-	// ErrNotSubmitted says that a submission has not taken effect.
-	ErrNotSubmitted = &refusal.Error{Code: refusal.NotFound, Message: "This form has not been saved."}
+	ErrReplyLost    = &refusal.Error{Code: refusal.Conflict, Message: "This form was sent before and took effect then, so it was not applied again."}
+	errNotSubmitted = &refusal.Error{Code: refusal.NotFound, Message: "This form has not been saved."}
 
 	errRepeated = &refusal.Error{Code: refusal.Conflict, Message: "Another request has already made this change."}
 )
@@ -59,34 +59,29 @@ type Form struct {
 	Content string
 }
 
-// sealedForm is what a submission is stored under. Neither part can be worked out from the database,
-// which must not reveal the tokens and links in a reply.
-type sealedForm struct {
+// formKeys holds the id under which a submission is stored and the cipher for its reply. Both are derived from the form's
+// key and content, which are not stored, so the database does not reveal the tokens and links in a reply.
+type formKeys struct {
 	id     string
 	cipher cipher.AEAD
 }
 
-func (s Form) seal() (sealedForm, error) {
-	derived, err := hkdf.Key(sha256.New, []byte(s.Key), []byte(textutil.Hash(s.Content)), "docket submission", 48)
-	if err != nil {
-		return sealedForm{}, err
-	}
-	block, err := aes.NewCipher(derived[16:])
-	if err != nil {
-		return sealedForm{}, err
-	}
-	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return sealedForm{hex.EncodeToString(derived[:16]), aead}, err
-}
-
-// attemptInfo is one request for a submission. It travels in the context of the operations that the request makes.
-type attemptInfo struct {
+// formAttempt is one HTTP request that sends a form. It travels in the context of the operations that the request makes.
+type formAttempt struct {
 	submission, id string
 	// abandoned returns an error once the sender has hung up.
 	abandoned func() error
 }
 
 type attemptKey struct{}
+
+type submissionRow struct {
+	attempt string
+	age     time.Duration
+	reply   []byte
+}
+
+func (r submissionRow) exists() bool { return r.attempt != "" }
 
 // Once calls handle and returns its reply, unless the submission has already taken effect. Then it returns the reply that was
 // given the first time, or [ErrReplyLost]. A submission takes effect when an operation that was given handle's context writes,
@@ -95,21 +90,21 @@ type attemptKey struct{}
 //
 // handle returns nil if it has no reply that is worth repeating.
 func (svc *Service) Once(ctx context.Context, s Form, handle func(context.Context) []byte) (reply []byte, repeat bool, _ error) {
-	sealed, err := s.seal()
+	keys, err := s.deriveKeys()
 	if err != nil {
 		return nil, false, refusal.Wrap(err)
 	}
-	record, err := svc.find(ctx, sealed.id)
+	record, err := svc.find(ctx, keys.id)
 	if err != nil {
 		return nil, false, refusal.Wrap(err)
 	}
 	if !record.exists() {
-		attempt := attemptInfo{sealed.id, rand.Text(), ctx.Err}
+		attempt := formAttempt{keys.id, rand.Text(), ctx.Err}
 		detached, stop := context.WithTimeout(context.WithoutCancel(ctx), attemptTimeout)
 		defer stop()
 		reply = handle(context.WithValue(detached, attemptKey{}, attempt))
-		// A refusal may only mean that another attempt got there first, and used up a link or a name.
-		record, err = svc.find(detached, sealed.id)
+		// Look again even if handle refused the form: another attempt may have got there first, and used up a link or a name.
+		record, err = svc.find(detached, keys.id)
 		if err != nil {
 			return nil, false, refusal.Wrap(err)
 		}
@@ -117,35 +112,42 @@ func (svc *Service) Once(ctx context.Context, s Form, handle func(context.Contex
 			return reply, false, nil
 		}
 		if record.attempt == attempt.id {
-			svc.storeReply(detached, sealed, reply)
+			svc.storeReply(detached, keys, reply)
 			return reply, false, nil
 		}
 	}
-	reply, err = svc.awaitReply(ctx, sealed)
+	reply, err = svc.awaitReply(ctx, keys)
 	return reply, true, refusal.Wrap(err)
 }
 
-// FirstReply is [Service.Once] for a sender who only asks what became of a submission. It gives [ErrNotSubmitted] if nothing did.
+// FirstReply returns the stored reply to a form, for a sender who only asks what became of it. It runs nothing, and gives
+// [refusal.NotFound] if the form has not taken effect.
 func (svc *Service) FirstReply(ctx context.Context, s Form) ([]byte, error) {
-	sealed, err := s.seal()
+	keys, err := s.deriveKeys()
 	if err != nil {
 		return nil, refusal.Wrap(err)
 	}
-	reply, err := svc.awaitReply(ctx, sealed)
+	reply, err := svc.awaitReply(ctx, keys)
 	return reply, refusal.Wrap(err)
 }
 
-// Record comes last in a write. It refuses the write if another request has made the same change.
-// A write that only prepares a change, such as counting an attempt at a password, calls transact and so avoids it.
+// Record stores, at the end of a write, that the form in ctx has taken effect. It refuses the write if another request for the
+// same form got there first. A write that only prepares a change, such as counting a login attempt, uses
+// [store.Store.Transact], which does not call Record.
 func Record(ctx context.Context, tx *store.Tx) error {
-	attempt, ok := ctx.Value(attemptKey{}).(attemptInfo)
+	attempt, ok := ctx.Value(attemptKey{}).(formAttempt)
 	if !ok {
 		return nil
 	}
 	if gone := attempt.abandoned(); gone != nil {
-		// The person may have discarded the change while it waited for the lock.
-		if begun, err := tx.Exists(`SELECT 1 FROM submissions WHERE id = $1`, attempt.submission); !begun {
-			return cmp.Or(err, gone)
+		// The sender has hung up, and may have discarded the change while it waited for the lock.
+		// Go on only if an earlier write for this form has already committed.
+		begun, err := tx.Exists(`SELECT 1 FROM submissions WHERE id = $1`, attempt.submission)
+		if err != nil {
+			return err
+		}
+		if !begun {
+			return gone
 		}
 	}
 	life := recordLife
@@ -158,21 +160,37 @@ func Record(ctx context.Context, tx *store.Tx) error {
 		return err
 	}
 	first, err := sqldb.Value[string](tx.SQL, `SELECT attempt FROM submissions WHERE id = $1`, attempt.submission)
-	if err == nil && first != attempt.id {
+	if err != nil {
+		return err
+	}
+	if first != attempt.id {
 		return errRepeated
 	}
-	return err
+	return nil
 }
 
-type storedRecord struct {
-	attempt string
-	age     time.Duration
-	reply   []byte
+// Tidy erases replies after a day, and deletes the records after 30 days, or after an hour if the sender was not signed in.
+func Tidy(tx *store.Tx) error {
+	if err := tx.ExecLoose(`DELETE FROM submissions WHERE expires_at <= $1`, tx.Now); err != nil {
+		return err
+	}
+	return tx.ExecLoose(`UPDATE submissions SET reply = NULL WHERE reply IS NOT NULL AND at <= $1`, tx.Now.Add(-replyLife))
 }
 
-func (r storedRecord) exists() bool { return r.attempt != "" }
+func (s Form) deriveKeys() (formKeys, error) {
+	derived, err := hkdf.Key(sha256.New, []byte(s.Key), []byte(textutil.Hash(s.Content)), "docket submission", 48)
+	if err != nil {
+		return formKeys{}, err
+	}
+	block, err := aes.NewCipher(derived[16:])
+	if err != nil {
+		return formKeys{}, err
+	}
+	aead, err := cipher.NewGCMWithRandomNonce(block)
+	return formKeys{hex.EncodeToString(derived[:16]), aead}, err
+}
 
-func (svc *Service) find(ctx context.Context, id string) (r storedRecord, err error) {
+func (svc *Service) find(ctx context.Context, id string) (r submissionRow, err error) {
 	err = svc.store.Transact(ctx, store.Read, func(tx *store.Tx) error {
 		var at store.Instant
 		err := tx.Row(`SELECT attempt, at, reply FROM submissions WHERE id = $1`, id).Scan(&r.attempt, &at, &r.reply)
@@ -185,8 +203,9 @@ func (svc *Service) find(ctx context.Context, id string) (r storedRecord, err er
 	return r, err
 }
 
-// storeReply only logs a failure, since the change is made and its sender should hear so.
-func (svc *Service) storeReply(ctx context.Context, s sealedForm, reply []byte) {
+// storeReply encrypts and stores the reply for repeats. It only logs a failure, since the change is made and its sender should
+// hear so.
+func (svc *Service) storeReply(ctx context.Context, s formKeys, reply []byte) {
 	if reply == nil || len(reply) > maxReply {
 		return
 	}
@@ -199,15 +218,16 @@ func (svc *Service) storeReply(ctx context.Context, s sealedForm, reply []byte) 
 	}
 }
 
-// awaitReply polls, since the first attempt may be on another node.
-func (svc *Service) awaitReply(ctx context.Context, s sealedForm) ([]byte, error) {
+// awaitReply waits for the first attempt to store its reply, and decrypts it. It polls, since that attempt may be on another
+// node.
+func (svc *Service) awaitReply(ctx context.Context, s formKeys) ([]byte, error) {
 	for waited := time.Duration(0); ; waited += replyPoll {
 		record, err := svc.find(ctx, s.id)
 		switch {
 		case err != nil:
 			return nil, err
 		case !record.exists():
-			return nil, ErrNotSubmitted
+			return nil, errNotSubmitted
 		case record.reply != nil && record.age < replyLife:
 			return s.cipher.Open(nil, nil, record.reply, nil)
 		case max(record.age, waited) >= replyTimeout:
@@ -219,12 +239,4 @@ func (svc *Service) awaitReply(ctx context.Context, s sealedForm) ([]byte, error
 		case <-time.After(replyPoll):
 		}
 	}
-}
-
-// Tidy removes old replies, and later the records themselves.
-func Tidy(tx *store.Tx) error {
-	if err := tx.ExecLoose(`DELETE FROM submissions WHERE expires_at <= $1`, tx.Now); err != nil {
-		return err
-	}
-	return tx.ExecLoose(`UPDATE submissions SET reply = NULL WHERE reply IS NOT NULL AND at <= $1`, tx.Now.Add(-replyLife))
 }
