@@ -20,6 +20,10 @@ import (
 	"docket/board/internal/textutil"
 )
 
+const maxChannels = 10 // of one person or project
+
+var ntfyTopic = regexp.MustCompile(`^[-_A-Za-z0-9]{1,64}$`)
+
 // ChannelKind says how a channel is reached.
 type ChannelKind string
 
@@ -31,12 +35,10 @@ const (
 	WebhookChannel ChannelKind = "webhook"
 )
 
-const maxChannels = 10 // of one person or project
-
 // ChannelState says whether notices are sent to a channel.
 type ChannelState string
 
-// The states of a channel. Nothing is kept for one that is not active.
+// The states of a channel. Notices are not queued for one that is not active.
 const (
 	ChannelActive ChannelState = "active"
 	// ChannelUnconfirmed is an email address that is not the account's own, until [Service.ConfirmChannel].
@@ -52,21 +54,21 @@ type Channel struct {
 	State ChannelState
 	// Project is empty for a person's own.
 	Project string
-	// Address is without the parts that are secret.
+	// Address is for display. Most of a URL's path is left out, since it is a secret.
 	Address string
 	// Secret signs a webhook's requests. Only [Service.AddChannel] gives it.
 	Secret string
-	// Waiting counts what is not sent yet. RetryAt is set while that is because the last try failed.
+	// Waiting counts what is not sent yet. RetryAt is set while that is because the last attempt failed.
 	Waiting int
 	RetryAt time.Time
-	// Sendings holds the latest 10 tries, newest first.
+	// Sendings holds the latest 10 attempts, newest first.
 	Sendings []Sending
 }
 
-// Sending is one try at sending a message.
+// Sending is one attempt at sending a message, as the channel's log shows it.
 type Sending struct {
 	At time.Time
-	// Reason is that of the first of its Notices.
+	// Reason is that of the message's first notice, and Notices is how many it held.
 	Reason  Reason
 	Notices int
 	// Error is empty if it was delivered.
@@ -93,36 +95,10 @@ type channel struct {
 	nextAt              store.Instant
 }
 
-func loadChannel(tx *store.Tx, id store.RowID) (channel, error) {
-	c := channel{id: id}
-	err := tx.Row(`SELECT public_id, kind, state, person_id, project_id, address, secret, failures, next_at FROM channels WHERE id = $1`, id).
-		Scan(&c.publicID, &c.kind, &c.state, &c.personID, &c.projectID, &c.address, &c.secret, &c.failures, &c.nextAt)
-	return c, err
-}
-
-// channelsOf gives a channel that has only its owner: the project, or without one the caller.
-func channelsOf(tx *store.Tx, project string) (owner channel, ids []store.RowID, err error) {
-	if err := tx.Me.MustBePerson("set up notifications"); err != nil {
-		return owner, nil, err
-	}
-	if err := tx.Me.MustBeNamed("set up notifications"); err != nil {
-		return owner, nil, err
-	}
-	if project == "" {
-		owner.personID = tx.Me.ID
-	} else if p, err := tx.FindProjectAsAdmin(project); err != nil {
-		return owner, nil, err
-	} else {
-		owner.projectID = p.ID
-	}
-	ids, err = tx.QueryIDs(`SELECT id FROM channels WHERE person_id = $1 OR project_id = $2 ORDER BY id`, owner.personID, owner.projectID)
-	return owner, ids, err
-}
-
 // Channels lists a project's channels to an admin, or without a project the actor's own.
 func (svc *Service) Channels(ctx context.Context, a store.Actor, project string) ([]Channel, error) {
 	return store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) ([]Channel, error) {
-		_, ids, err := channelsOf(tx, project)
+		_, ids, err := ownerAndChannels(tx, project)
 		if err != nil {
 			return nil, err
 		}
@@ -134,7 +110,7 @@ func (svc *Service) Channels(ctx context.Context, a store.Actor, project string)
 // An email address that is not the account's own is only sent a link, for [Service.ConfirmChannel].
 func (svc *Service) AddChannel(ctx context.Context, a store.Actor, n NewChannel) (Channel, error) {
 	return store.InTxResult(ctx, svc.store, a, store.WriteOwn, func(tx *store.Tx) (Channel, error) {
-		c, ids, err := channelsOf(tx, n.Project)
+		c, ids, err := ownerAndChannels(tx, n.Project)
 		if err != nil {
 			return Channel{}, err
 		}
@@ -154,20 +130,24 @@ func (svc *Service) AddChannel(ctx context.Context, a store.Actor, n NewChannel)
 		case n.Kind == EmailChannel:
 			c.state, c.secret = ChannelUnconfirmed, rand.Text()
 		}
-		twin, err := tx.Exists(`SELECT 1 FROM channels WHERE (person_id = $1 OR project_id = $2) AND address = $3`, c.personID, c.projectID, c.address)
+		duplicate, err := tx.Exists(`SELECT 1 FROM channels WHERE (person_id = $1 OR project_id = $2) AND address = $3`,
+			c.personID, c.projectID, c.address)
 		if err != nil {
 			return Channel{}, err
 		}
-		if twin {
+		if duplicate {
 			return Channel{}, refusal.Conflict.Errorf("That address is already here.")
 		}
 		c.id, err = tx.QueryID(`INSERT INTO channels (public_id, kind, state, person_id, project_id, address, secret, next_at, held_until)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING id`, textutil.NewID(), n.Kind, c.state, c.personID, c.projectID, c.address, c.secret, tx.Now)
-		if err == nil && c.state == ChannelUnconfirmed {
-			err = mailConfirmation(tx, c)
-		}
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING id`,
+			textutil.NewID(), n.Kind, c.state, c.personID, c.projectID, c.address, c.secret, tx.Now)
 		if err != nil {
 			return Channel{}, err
+		}
+		if c.state == ChannelUnconfirmed {
+			if err := mailConfirmation(tx, c); err != nil {
+				return Channel{}, err
+			}
 		}
 		shown, err := showChannel(tx, c.id)
 		if err != nil {
@@ -176,32 +156,58 @@ func (svc *Service) AddChannel(ctx context.Context, a store.Actor, n NewChannel)
 		if n.Kind == WebhookChannel {
 			shown.Secret = c.secret
 		}
-		// This is also how a restore tells a channel that is new from one that was removed.
+		// Channels store no time of creation, so a restore relies on this log entry to tell a new channel from a removed one.
 		return shown, tx.NoteAccountChange(fmt.Sprintf("added a notification channel (%s) for %s", n.Kind, cmp.Or(shown.Project, me.Email)))
 	})
 }
 
-// newSigningSecret is in the form of Standard Webhooks.
+// check validates the kind and the form of the address. Whether the host may be reached is checked at each sending, since a
+// name can resolve differently by then.
+func (n *NewChannel) check() error {
+	allowed := []ChannelKind{EmailChannel, NtfyChannel}
+	if n.Project != "" {
+		allowed = []ChannelKind{SlackChannel, WebhookChannel}
+	}
+	n.Address = strings.TrimSpace(n.Address)
+	err := cmp.Or(
+		refusal.CheckOneOf("kind of channel", n.Kind, allowed...),
+		refusal.CheckLength("address", n.Address, refusal.MaxLine),
+		refusal.CheckPresent("address", n.Address),
+	)
+	if err != nil {
+		return err
+	}
+	if n.Kind == EmailChannel {
+		if parsed, err := mail.ParseAddress(n.Address); err != nil || parsed.Address != n.Address {
+			return refusal.Invalid.Errorf("Give one email address, like ana@example.com.")
+		}
+		return nil
+	}
+	u, err := url.Parse(n.Address)
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" {
+		return refusal.Invalid.Errorf("Give the whole address, starting with https://.")
+	}
+	if n.Kind == NtfyChannel && !ntfyTopic.MatchString(path.Base(u.Path)) {
+		return refusal.Invalid.Errorf("End the address with a topic of up to 64 letters, digits, - and _, like https://ntfy.sh/TOPIC.")
+	}
+	return nil
+}
+
+// newSigningSecret returns a webhook's secret in the format of the Standard Webhooks specification.
 func newSigningSecret() string {
 	var key [32]byte
 	_, _ = rand.Read(key[:]) // it never fails
 	return "whsec_" + base64.StdEncoding.EncodeToString(key[:])
 }
 
-// RemoveChannel removes a channel with whatever it has not been sent.
+// RemoveChannel removes a channel and its unsent notices.
 func (svc *Service) RemoveChannel(ctx context.Context, a store.Actor, id string) error {
 	return svc.changeChannel(ctx, a, id, func(tx *store.Tx, c channel) error { return tx.Exec(`DELETE FROM channels WHERE id = $1`, c.id) })
 }
 
-// ownChannel is zero unless the channel is the caller's, or is a project's and the caller an admin.
-func ownChannel(tx *store.Tx, publicID string) (store.RowID, error) {
-	return tx.QueryID(`SELECT id FROM channels WHERE public_id = $1 AND (person_id = $2 OR project_id IS NOT NULL AND $3)`,
-		textutil.NameKey(publicID), tx.Me.ID, tx.Me.Kind == store.PersonActor && tx.Me.Role == store.Admin)
-}
-
 func (svc *Service) changeChannel(ctx context.Context, a store.Actor, publicID string, fn func(*store.Tx, channel) error) error {
 	return svc.store.InTx(ctx, a, store.WriteOwn, func(tx *store.Tx) error {
-		id, err := ownChannel(tx, publicID)
+		id, err := manageableChannel(tx, publicID)
 		if err != nil {
 			return err
 		}
@@ -214,6 +220,42 @@ func (svc *Service) changeChannel(ctx context.Context, a store.Actor, publicID s
 		}
 		return fn(tx, c)
 	})
+}
+
+// manageableChannel returns the row id of a channel that the caller may manage: their own, or any project's if they are an
+// admin. Otherwise it returns zero.
+func manageableChannel(tx *store.Tx, publicID string) (store.RowID, error) {
+	return tx.QueryID(`SELECT id FROM channels WHERE public_id = $1 AND (person_id = $2 OR project_id IS NOT NULL AND $3)`,
+		textutil.NameKey(publicID), tx.Me.ID, tx.Me.Kind == store.PersonActor && tx.Me.Role == store.Admin)
+}
+
+// ownerAndChannels checks that the caller may manage the channels of a project, or their own if project is empty. It returns
+// the ids of those channels, and a channel in which only the owner is set, as the start of a new one.
+func ownerAndChannels(tx *store.Tx, project string) (owner channel, ids []store.RowID, err error) {
+	if err := tx.Me.MustBePerson("set up notifications"); err != nil {
+		return owner, nil, err
+	}
+	if err := tx.Me.MustBeNamed("set up notifications"); err != nil {
+		return owner, nil, err
+	}
+	if project == "" {
+		owner.personID = tx.Me.ID
+	} else {
+		p, err := tx.FindProjectAsAdmin(project)
+		if err != nil {
+			return owner, nil, err
+		}
+		owner.projectID = p.ID
+	}
+	ids, err = tx.QueryIDs(`SELECT id FROM channels WHERE person_id = $1 OR project_id = $2 ORDER BY id`, owner.personID, owner.projectID)
+	return owner, ids, err
+}
+
+func loadChannel(tx *store.Tx, id store.RowID) (channel, error) {
+	c := channel{id: id}
+	err := tx.Row(`SELECT public_id, kind, state, person_id, project_id, address, secret, failures, next_at FROM channels WHERE id = $1`, id).
+		Scan(&c.publicID, &c.kind, &c.state, &c.personID, &c.projectID, &c.address, &c.secret, &c.failures, &c.nextAt)
+	return c, err
 }
 
 func showChannel(tx *store.Tx, id store.RowID) (s Channel, err error) {
@@ -248,35 +290,8 @@ func showChannel(tx *store.Tx, id store.RowID) (s Channel, err error) {
 	return s, err
 }
 
-var ntfyTopic = regexp.MustCompile(`^[-_A-Za-z0-9]{1,64}$`)
-
-// check says nothing of where an address leads, since a name can lead elsewhere by the time that it is dialled.
-func (n *NewChannel) check() error {
-	allowed := []ChannelKind{EmailChannel, NtfyChannel}
-	if n.Project != "" {
-		allowed = []ChannelKind{SlackChannel, WebhookChannel}
-	}
-	n.Address = strings.TrimSpace(n.Address)
-	if err := cmp.Or(refusal.CheckOneOf("kind of channel", n.Kind, allowed...), refusal.CheckLength("address", n.Address, refusal.MaxLine), refusal.CheckPresent("address", n.Address)); err != nil {
-		return err
-	}
-	if n.Kind == EmailChannel {
-		if parsed, err := mail.ParseAddress(n.Address); err != nil || parsed.Address != n.Address {
-			return refusal.Invalid.Errorf("Give one email address, like ana@example.com.")
-		}
-		return nil
-	}
-	u, err := url.Parse(n.Address)
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" {
-		return refusal.Invalid.Errorf("Give the whole address, starting with https://.")
-	}
-	if n.Kind == NtfyChannel && !ntfyTopic.MatchString(path.Base(u.Path)) {
-		return refusal.Invalid.Errorf("End the address with a topic of up to 64 letters, digits, - and _, like https://ntfy.sh/TOPIC.")
-	}
-	return nil
-}
-
-// shownAddress keeps a URL's host and the end of its path, which tell channels apart. The rest is as good as a password.
+// shownAddress returns the address for display. Of a URL it keeps the host and up to four characters of the path's end, which
+// tell channels apart. The rest is as good as a password.
 func (c channel) shownAddress() string {
 	u, err := url.Parse(c.address)
 	if c.kind == EmailChannel || err != nil {

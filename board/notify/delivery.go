@@ -14,25 +14,31 @@ const (
 	// SendingTime is how long a sender has for a [Delivery]. After that it is given out again.
 	SendingTime = 30 * time.Second
 
+	// maxInMessage is the most notices that one message covers.
 	maxInMessage = 1000
+	// deliveryLife is how long a notice is retried before it is dropped.
 	deliveryLife = 3 * 24 * time.Hour
 
-	// What comes during the pause after a message goes together in the next, so a burst is a few messages.
+	// A channel pauses after each message. Notices that arrive meanwhile go together in the next one, so a burst of events makes
+	// only a few messages.
 	pauseAfterOne     = 10 * time.Second
 	pauseAfterSeveral = time.Minute
 
-	testLane = -1 // before all that waits
+	// A message holds notices of one lane only, and the lowest lane goes first. Notices are queued in lane 0, tests in
+	// testLane, and isolateRefused gives each part of a refused message a lane of its own.
+	testLane = -1
 
+	// The backoff after a failure starts at firstRetry, and doubles up to longestRetry.
 	firstRetry   = 2 * time.Second
 	longestRetry = time.Hour
 )
 
-// Delivery is one message to send. Its channel gives out no other until it is reported.
+// Delivery is one message to send. No other is given out for its channel until it is reported or [SendingTime] has passed.
 type Delivery struct {
 	// Channel is the [Channel.ID].
 	Channel string
 	Kind    ChannelKind
-	// Address is whole. Secret signs a webhook's requests, or confirms an email address.
+	// Address is the full address, secret parts included. Secret signs a webhook's requests, or confirms an email address.
 	Address, Secret string
 	// Notices are oldest first. A webhook's delivery has one.
 	Notices []Notice
@@ -51,17 +57,22 @@ func (svc *Service) TakeDeliveries(ctx context.Context, timeout time.Duration) (
 			return false, 0, err
 		}
 		taken, err = store.InTxResult(ctx, svc.store, store.Anonymous(), store.Read, takeDeliveries)
-		// Reminders and retries fall due with no wake-up, so this must not poll less often when there are many waits.
+		// Nothing wakes this wait when a reminder or a retry falls due, so it asks to run again after PollEvery. Ordinary polls slow
+		// down when there are many waits.
 		return len(taken) > 0, svc.store.Waits.PollEvery, err
 	})
 	return taken, err
 }
 
 func takeDeliveries(tx *store.Tx) (taken []Delivery, err error) {
-	due, err := store.LoadAll(tx, func(id store.RowID) (channel, error) { return loadChannel(tx, id) }, `SELECT id FROM channels c WHERE next_at <= $1 AND held_until <= $1
+	due, err := store.LoadAll(tx, func(id store.RowID) (channel, error) { return loadChannel(tx, id) },
+		`SELECT id FROM channels c WHERE next_at <= $1 AND held_until <= $1
 		AND EXISTS (SELECT 1 FROM deliveries d WHERE d.channel_id = c.id AND d.not_before <= $1) ORDER BY id`, tx.Now)
-	if len(due) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if len(due) == 0 {
+		return nil, nil
 	}
 	if err := tx.MustWrite(); err != nil {
 		return nil, err
@@ -76,6 +87,8 @@ func takeDeliveries(tx *store.Tx) (taken []Delivery, err error) {
 	return taken, err
 }
 
+// takeDelivery leases a channel and returns its next message. The delivery has no notices if none is left to send, or another
+// node has taken the channel.
 func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 	d := Delivery{Channel: c.publicID, Kind: c.kind, Address: c.address, Secret: c.secret, channelID: c.id, heldUntil: tx.Now.Add(SendingTime)}
 	limit := 1
@@ -86,12 +99,20 @@ func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 		}
 	}
 	queued, err := sqldb.All(tx.SQL, scanNotice, `SELECT id, notice FROM deliveries WHERE channel_id = $1 AND not_before <= $2
-		AND lane = (SELECT lane FROM deliveries WHERE channel_id = $1 AND not_before <= $2 ORDER BY lane LIMIT 1) ORDER BY id LIMIT $3`, c.id, tx.Now, limit)
-	if len(queued) == 0 {
+		AND lane = (SELECT lane FROM deliveries WHERE channel_id = $1 AND not_before <= $2 ORDER BY lane LIMIT 1) ORDER BY id LIMIT $3`,
+		c.id, tx.Now, limit)
+	if err != nil {
 		return d, err
 	}
-	if mine, err := tx.Change(`UPDATE channels SET held_until = $2 WHERE id = $1 AND held_until <= $3`, c.id, d.heldUntil, tx.Now); !mine {
+	if len(queued) == 0 {
+		return d, nil
+	}
+	leased, err := tx.Change(`UPDATE channels SET held_until = $2 WHERE id = $1 AND held_until <= $3`, c.id, d.heldUntil, tx.Now)
+	if err != nil {
 		return d, err
+	}
+	if !leased {
+		return d, nil
 	}
 	for _, n := range queued {
 		d.ids, d.Notices = append(d.ids, n.id), append(d.Notices, n.Notice)
@@ -99,7 +120,9 @@ func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 	return d, nil
 }
 
-// dropObsolete is where access is checked, since it may have changed while a notice waited.
+// dropObsolete deletes the queued notices that should no longer be sent: those about a question that is closed, and those that
+// a later notice about the same question or assignment replaces. For a person's channel it also deletes those about a task
+// that the person can no longer see, and assignments that they no longer have.
 func dropObsolete(tx *store.Tx, c channel) error {
 	err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND question_id IS NOT NULL AND (
 		(SELECT state FROM questions q WHERE q.id = question_id) <> 'open'

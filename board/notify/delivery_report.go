@@ -13,25 +13,28 @@ import (
 	"docket/board/internal/wake"
 )
 
+const keptSendings = 10
+
 // Report is how the sending of a delivery went. The zero Report says that it was delivered.
 type Report struct {
 	// Error is shown to the channel's owner.
 	Error string
 	// RetryAfter is how long the receiver asked to be left alone.
 	RetryAfter time.Duration
-	// Refused is set if the receiver works, but would not have this message. Later ones then go past it.
+	// Refused is set if the receiver works but rejected this message, as with HTTP 400. Later messages are then sent ahead of it.
 	Refused bool
 	// Gone is set if the receiver wants nothing more, which switches the channel off.
 	Gone bool
 }
 
-// ReportDelivery ends a delivery, or schedules its next try.
+// ReportDelivery records how a delivery went. It deletes the notices if they were delivered, and otherwise schedules a retry.
 func (svc *Service) ReportDelivery(ctx context.Context, d Delivery, r Report) error {
 	return refusal.Wrap(svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error {
 		c, err := loadChannel(tx, d.channelID)
 		if sqldb.Missing(err) {
-			return nil
-		} else if err != nil {
+			return nil // the channel was removed meanwhile
+		}
+		if err != nil {
 			return err
 		}
 		if err := logSending(tx, c.id, d.Notices[0].Reason, len(d.Notices), r.Error); err != nil {
@@ -51,20 +54,21 @@ func (svc *Service) ReportDelivery(ctx context.Context, d Delivery, r Report) er
 		default:
 			pause, failures = min(firstRetry<<min(c.failures, 20), longestRetry), c.failures+1
 			if max(pause, r.RetryAfter) >= longestRetry {
-				err = giveUp(tx, c.id, sqldb.Where{})
+				err = dropExpired(tx, c.id, sqldb.Where{})
 			}
 		}
 		if err != nil {
 			return err
 		}
-		// A report that comes too late leaves the channel to whoever has taken it since.
 		tx.Wake(wake.DeliveryDue)
+		// The condition on held_until makes a late report leave the channel alone if another sender has leased it since.
 		return tx.Exec(`UPDATE channels SET failures = $2, next_at = $3, held_until = $4 WHERE id = $1 AND held_until = $5`,
 			c.id, failures, tx.Now.Add(max(pause, min(r.RetryAfter, 24*time.Hour))), tx.Now, d.heldUntil)
 	}))
 }
 
-// isolateRefused halves a refused message, to find the notice that the receiver minds, and puts off one that stands alone.
+// isolateRefused splits a refused message into two halves that are sent apart, so that repeated refusals narrow down to the
+// notice at fault. A single refused notice is postponed for an hour.
 func isolateRefused(tx *store.Tx, channelID store.RowID, refused []store.RowID) error {
 	var rows sqldb.Where
 	if len(refused) == 1 {
@@ -72,7 +76,7 @@ func isolateRefused(tx *store.Tx, channelID store.RowID, refused []store.RowID) 
 		if err := tx.Exec(`UPDATE deliveries SET lane = id, not_before = $2 WHERE id = $1`, refused[0], tx.Now.Add(longestRetry)); err != nil {
 			return err
 		}
-		return giveUp(tx, channelID, rows)
+		return dropExpired(tx, channelID, rows)
 	}
 	for half := range slices.Chunk(refused, (len(refused)+1)/2) {
 		rows = sqldb.Where{Args: []any{half[0]}}
@@ -84,6 +88,7 @@ func isolateRefused(tx *store.Tx, channelID store.RowID, refused []store.RowID) 
 	return nil
 }
 
+// pause is how long the channel waits after this delivery has succeeded.
 func (d Delivery) pause() time.Duration {
 	switch {
 	case len(d.Notices) > 1:
@@ -94,8 +99,9 @@ func (d Delivery) pause() time.Duration {
 	return pauseAfterOne
 }
 
-// giveUp drops those of a channel's deliveries that are too old. It follows a failure, so downtime alone drops nothing.
-func giveUp(tx *store.Tx, channelID store.RowID, among sqldb.Where) error {
+// dropExpired deletes the channel's notices that match among and are older than deliveryLife. It is called only after a failed
+// attempt, so the server's own downtime drops nothing.
+func dropExpired(tx *store.Tx, channelID store.RowID, among sqldb.Where) error {
 	among.And(`channel_id = ?`, channelID)
 	among.And(`at <= ?`, tx.Now.Add(-deliveryLife))
 	reasons, err := sqldb.Values[Reason](tx.SQL, `DELETE FROM deliveries`+among.String()+` RETURNING reason`, among.Args...)
@@ -105,8 +111,7 @@ func giveUp(tx *store.Tx, channelID store.RowID, among sqldb.Where) error {
 	return logSending(tx, channelID, reasons[0], len(reasons), "Given up after 3 days.")
 }
 
-const keptSendings = 10
-
+// logSending adds an attempt to the channel's log, and keeps only the latest keptSendings.
 func logSending(tx *store.Tx, channelID store.RowID, reason Reason, notices int, failure string) error {
 	err := tx.Exec(`INSERT INTO sendings (channel_id, at, reason, notices, error) VALUES ($1, $2, $3, $4, $5)`,
 		channelID, tx.Now, reason, notices, textutil.OneLine(textutil.Excerpt(strings.ToValidUTF8(failure, "\uFFFD"), refusal.MaxLine)))

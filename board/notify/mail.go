@@ -12,7 +12,8 @@ import (
 	"github.com/wneessen/go-mail"
 )
 
-// Mail is a mail server, and whom its messages are from. The operator names it, so it may be on any network.
+// Mail is an SMTP server and the From address of its messages. The operator chooses it, so unlike a channel's address it may
+// be on a private network.
 type Mail struct {
 	host    string
 	options []mail.Option
@@ -30,7 +31,8 @@ func NewMail(server, from string) (*Mail, error) {
 	if m.from, err = netmail.ParseAddress(from); err != nil {
 		return nil, errors.New("the sender must be one address, like docket@example.com")
 	}
-	// Relays that store only hashes of passwords still offer CRAM-MD5 and the like, which then fail. Inside TLS, PLAIN is as safe.
+	// Prefer PLAIN and LOGIN, which are safe inside TLS. Relays that store only hashes of passwords may still offer CRAM-MD5 and
+	// the like, which then fail.
 	auth := mail.WithOpportunisticSMTPAuth(mail.SMTPAuthPlain, mail.SMTPAuthLogin)
 	switch u.Scheme {
 	case "smtp":
@@ -38,7 +40,8 @@ func NewMail(server, from string) (*Mail, error) {
 	case "smtps":
 		m.options = append(m.options, mail.WithPort(465), mail.WithSSL())
 	case "smtp+plain":
-		m.options, auth = append(m.options, mail.WithPort(25), mail.WithTLSPolicy(mail.NoTLS)), mail.WithSMTPAuth(mail.SMTPAuthPlain) // which is refused unless to this machine
+		m.options = append(m.options, mail.WithPort(25), mail.WithTLSPolicy(mail.NoTLS))
+		auth = mail.WithSMTPAuth(mail.SMTPAuthPlain) // without TLS, the library sends a password only to localhost
 	default:
 		return nil, errors.New("the mail server must start with smtp://, smtps:// or smtp+plain://")
 	}
@@ -59,35 +62,37 @@ func (m *Mail) send(ctx context.Context, d Delivery, content message) Report {
 	msg := mail.NewMsg()
 	msg.FromMailAddress(m.from)
 	msg.ToMailAddress(&netmail.Address{Address: d.Address})
-	// The dot is not ASCII, so the subject is always encoded whole, and text that looks like an encoded word stays text.
+	// The middle dot is not ASCII, which makes the library encode the whole subject. So a user's text that looks like a MIME
+	// encoded word (=?utf-8?...) is not decoded by the reader's mail program.
 	msg.Subject("Docket · " + content.subject)
-	msg.SetMessageIDWithValue(fmt.Sprintf("%s.%d@docket", d.Notices[0].ID, len(d.Notices))) // so that a repeat can be told
+	msg.SetMessageIDWithValue(fmt.Sprintf("%s.%d@docket", d.Notices[0].ID, len(d.Notices))) // the same on a retry, so duplicates can be dropped
 	msg.SetGenHeader("Auto-Submitted", "auto-generated")
 	msg.SetBodyString(mail.TypeTextPlain, mailBody(content))
 	client, err := mail.NewClient(m.host, m.options...)
 	if err != nil {
-		return failure(err)
+		return failureReport(err)
 	}
-	// The library heeds ctx only while it dials. Its own deadlines end a call that is left behind.
+	// The library obeys ctx only while it dials, so it runs in a goroutine. If ctx ends first, the library's own timeouts end that
+	// goroutine.
 	done := make(chan error, 1)
 	go func() { done <- client.DialAndSendWithContext(ctx, msg) }()
 	select {
 	case err = <-done:
 	case <-ctx.Done():
-		return failure(ctx.Err())
+		return failureReport(ctx.Err())
 	}
-	if msg.IsDelivered() { // whatever became of the goodbye
+	if msg.IsDelivered() { // even if closing the connection then failed
 		return Report{}
 	}
-	report := failure(err)
-	refusal, ok := errors.AsType[*mail.SendError](err)
-	report.Refused = ok && refusal.Reason == mail.ErrSMTPDataClose && refusal.ErrorCode() >= 500
+	report := failureReport(err)
+	sendErr, ok := errors.AsType[*mail.SendError](err)
+	report.Refused = ok && sendErr.Reason == mail.ErrSMTPDataClose && sendErr.ErrorCode() >= 500
 	return report
 }
 
 func mailBody(m message) (body string) {
 	for _, i := range m.items {
-		body = paragraphs("\n\n", body, paragraphs("\n", i.headline, i.detail, i.link))
+		body = joinNonEmpty("\n\n", body, joinNonEmpty("\n", i.headline, i.detail, i.link))
 	}
 	if m.rest != "" {
 		body += "\n\n" + m.rest + "\n" + m.link

@@ -14,16 +14,17 @@ import (
 
 const (
 	maxItems    = 10
-	maxHeadline = 150 // characters, as are the next
-	maxDetail   = 400
+	maxHeadline = 150 // characters
+	maxDetail   = 400 // characters
 )
 
-// message is what a person reads, in plain text. Every text is one line, so that none can pass for a line of Docket's own.
+// message is what a person reads, in plain text. Each text in it is kept to one line, so that a user's words cannot pose as a
+// line that Docket wrote.
 type message struct {
 	subject string
 	link    string
 	items   []item
-	// rest counts what is not among the items.
+	// rest says how many notices did not fit among the items, as in "And 3 more."
 	rest string
 }
 
@@ -31,7 +32,8 @@ type item struct {
 	headline, detail, link string
 }
 
-// shortDetail keeps the end too, where a long prompt has its question.
+// shortDetail cuts a long detail to maxDetail characters by removing its middle, since a long prompt often ends with its
+// question.
 func (i item) shortDetail() string {
 	text := []rune(i.detail)
 	if len(text) <= maxDetail {
@@ -40,7 +42,8 @@ func (i item) shortDetail() string {
 	return string(text[:maxDetail/2]) + "…" + string(text[len(text)-maxDetail/2+1:])
 }
 
-// confirmation is all that an unconfirmed address is sent. It holds no text that a person can choose.
+// confirmation is the mail that asks to confirm an address. It holds no free text from a user, since it can be sent to
+// strangers.
 func (s *sender) confirmation(d Delivery) message {
 	return message{subject: "Confirm this address", items: []item{{
 		headline: d.Notices[0].By + " asked Docket to send their notifications to this address.",
@@ -49,6 +52,7 @@ func (s *sender) confirmation(d Delivery) message {
 	}}}
 }
 
+// compose makes one message of the notices, and lists at most maxItems of them.
 func (s *sender) compose(notices []Notice) message {
 	var m message
 	questions := 0
@@ -82,11 +86,11 @@ func (s *sender) item(n Notice) item {
 	i := item{detail: task, link: s.link(n)}
 	switch n.Reason {
 	case ReasonAsked:
-		i.headline = asks(by, n)
+		i.headline = questionHeadline(by, n)
 	case ReasonReminder:
-		i.headline = "Still waiting: " + asks(by, n)
+		i.headline = "Still waiting: " + questionHeadline(by, n)
 	case ReasonEscalated:
-		i.headline = "No answer from " + shorten(cmp.Or(strings.Join(n.For, ", "), "anybody"), 50) + ": " + asks(by, n)
+		i.headline = "No answer from " + shorten(cmp.Or(strings.Join(n.For, ", "), "anybody"), 50) + ": " + questionHeadline(by, n)
 	case ReasonAssigned:
 		i.headline, i.detail = by+" assigned you "+task, ""
 	case ReasonMentioned:
@@ -109,18 +113,18 @@ func (s *sender) item(n Notice) item {
 	return i
 }
 
-func asks(by string, n Notice) string {
+func questionHeadline(by string, n Notice) string {
 	switch n.QuestionKind {
-	case Approval:
+	case approvalQuestion:
 		return by + " asks for approval: " + n.Text
-	case Review:
+	case reviewQuestion:
 		return by + " asks for a review: " + n.Title
 	default:
 		return by + " asks: " + n.Text
 	}
 }
 
-// link only ever opens a page, for somebody who is signed in.
+// link returns the address of the page that a notice is about. Opening it changes nothing, and needs a sign-in.
 func (s *sender) link(n Notice) string {
 	switch {
 	case n.Question != "":
@@ -133,6 +137,7 @@ func (s *sender) link(n Notice) string {
 	return s.PublicURL + "/inbox"
 }
 
+// shorten puts text on one line, without control characters, and cuts it to that many characters.
 func shorten(text string, characters int) string {
 	words := strings.FieldsFunc(text, func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
@@ -144,7 +149,6 @@ func shorten(text string, characters int) string {
 	return string(line)
 }
 
-// paragraphs joins those that are not empty.
-func paragraphs(between string, texts ...string) string {
+func joinNonEmpty(between string, texts ...string) string {
 	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), between)
 }

@@ -1,8 +1,9 @@
 // Package notify keeps notification channels, and sends to them by email, ntfy, Slack and signed webhooks.
 //
-// Package board decides who is told of what, and calls [Enqueue] in the transaction of the event, so a notice is stored exactly
-// if its event is. [Run] then takes one channel's due notices at a time, sends them outside any transaction, and reports
-// how that went, which deletes them or schedules a retry. A channel is taken for 30 seconds, so several nodes can share the queue.
+// Package board decides who is told of what, and calls [Enqueue] in the transaction of the event, so a notice is stored if and
+// only if its event is. [Run] then takes each channel's due notices, sends them outside any transaction, and reports how that
+// went, which deletes them or schedules a retry. Taking a channel's notices leases the channel for 30 seconds, so several
+// nodes can share the queue.
 package notify
 
 import "docket/board/internal/store"

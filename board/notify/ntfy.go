@@ -9,11 +9,12 @@ import (
 // maxNtfyItems keeps a message under 4,096 bytes, past which ntfy makes it an attachment.
 const maxNtfyItems = 5
 
-// publish uses ntfy's JSON form, which goes to the server's root, so that no text is in a header.
-func (s *sender) publish(ctx context.Context, address string, m message) Report {
+// sendNtfy publishes a message to the ntfy topic at address. It uses ntfy's JSON API, at the server's root, so that no user's
+// text goes in an HTTP header.
+func (s *sender) sendNtfy(ctx context.Context, address string, m message) Report {
 	u, err := url.Parse(address)
 	if err != nil {
-		return failure(err)
+		return failureReport(err)
 	}
 	topic := path.Base(u.Path)
 	u.Path, u.RawPath = path.Dir(path.Clean(u.Path)), ""
@@ -21,7 +22,7 @@ func (s *sender) publish(ctx context.Context, address string, m message) Report 
 	if len(m.items) > 1 {
 		body = ""
 		for _, i := range m.items[:min(len(m.items), maxNtfyItems)] {
-			body = paragraphs("\n", body, i.headline, i.link)
+			body = joinNonEmpty("\n", body, i.headline, i.link)
 		}
 		if len(m.items) > maxNtfyItems {
 			body += "\n…"
@@ -32,5 +33,5 @@ func (s *sender) publish(ctx context.Context, address string, m message) Report 
 		Title   string `json:"title"`
 		Message string `json:"message"`
 		Click   string `json:"click"`
-	}{topic, m.subject, paragraphs("\n", body, m.link), m.link}, nil)
+	}{topic, m.subject, joinNonEmpty("\n", body, m.link), m.link}, nil)
 }

@@ -15,33 +15,37 @@ import (
 	"docket/board/outbound"
 )
 
-// post sends JSON. sign may be nil.
+// post sends payload as JSON in an HTTP POST, and reports how that went. sign, if it is not nil, adds headers that sign the
+// body.
 func post[T any](ctx context.Context, client *http.Client, address string, payload T, sign func(body []byte, h http.Header) error) Report {
 	body, err := json.Marshal(payload)
 	if err != nil {
-		return failure(err)
+		return failureReport(err)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
-	if err == nil && sign != nil {
-		err = sign(body, request.Header)
-	}
 	if err != nil {
-		return failure(err)
+		return failureReport(err)
+	}
+	if sign != nil {
+		if err := sign(body, request.Header); err != nil {
+			return failureReport(err)
+		}
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "Docket")
 	response, err := client.Do(request)
 	if err != nil {
-		return failure(err)
+		return failureReport(err)
 	}
 	defer response.Body.Close()
 	return reportOf(response)
 }
 
-// failure leaves out the URL, which is a secret.
-func failure(err error) Report {
+// failureReport describes an error for the channel's owner. It leaves out the URL, which is a secret.
+func failureReport(err error) Report {
 	if errors.Is(err, outbound.ErrPrivate) {
-		return Report{Error: "This address is on the server's own machine or a private network. Whoever runs Docket can allow that with --allow-network."}
+		return Report{Error: "This address is on the server's own machine or a private network. " +
+			"Whoever runs Docket can allow that with --allow-network."}
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
@@ -50,7 +54,7 @@ func failure(err error) Report {
 }
 
 func reportOf(r *http.Response) Report {
-	said, _ := io.ReadAll(io.LimitReader(r.Body, 200)) // the status is the answer
+	excerpt, _ := io.ReadAll(io.LimitReader(r.Body, 200)) // only for the error's text, so a failed read does not matter
 	switch r.StatusCode / 100 {
 	case 2:
 		return Report{}
@@ -58,14 +62,16 @@ func reportOf(r *http.Response) Report {
 		return Report{Error: fmt.Sprintf("HTTP %d: redirects are not followed. Give the final address.", r.StatusCode)}
 	}
 	return Report{
-		Error:      paragraphs(": ", fmt.Sprintf("HTTP %d", r.StatusCode), string(said)),
+		Error:      joinNonEmpty(": ", fmt.Sprintf("HTTP %d", r.StatusCode), string(excerpt)),
 		RetryAfter: retryAfter(r.Header),
 		Gone:       r.StatusCode == http.StatusGone,
-		Refused:    r.StatusCode == http.StatusBadRequest || r.StatusCode == http.StatusRequestEntityTooLarge || r.StatusCode == http.StatusUnprocessableEntity,
+		Refused: r.StatusCode == http.StatusBadRequest || r.StatusCode == http.StatusRequestEntityTooLarge ||
+			r.StatusCode == http.StatusUnprocessableEntity,
 	}
 }
 
-// retryAfter measures a date against the receiver's own clock, if it gives that.
+// retryAfter reads the Retry-After header, which holds seconds or a date. A date is measured from the response's Date header
+// if there is one, in case the two clocks differ.
 func retryAfter(h http.Header) time.Duration {
 	if seconds, err := strconv.ParseUint(h.Get("Retry-After"), 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
 		return time.Duration(seconds) * time.Second

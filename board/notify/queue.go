@@ -24,7 +24,7 @@ const (
 	ReasonEvent     Reason = "event" // for a webhook
 	ReasonTest      Reason = "test"
 	ReasonConfirm   Reason = "confirm" // the link for a new email address
-	// These are about the OAuth client of the assistant in By.
+	// These two are about the OAuth client of the assistant named in [Notice.By].
 	ReasonTokenReused  Reason = "token_reused"
 	ReasonDisconnected Reason = "disconnected"
 )
@@ -32,15 +32,16 @@ const (
 // QuestionKind is the kind of the question that a notice is about, as package board names it.
 type QuestionKind string
 
-// The kinds of question that messages have words of their own for.
+// The kinds of question whose messages are worded differently from the rest.
 const (
-	Approval QuestionKind = "approval"
-	Review   QuestionKind = "review"
+	approvalQuestion QuestionKind = "approval"
+	reviewQuestion   QuestionKind = "review"
 )
 
-// Notice is one thing to tell, as it was when it happened. Its texts are cut to 1,000 characters. It is stored as JSON.
+// Notice is one thing to tell somebody, with the texts as they were when it happened, cut to 1,000 characters. It is stored as
+// JSON.
 type Notice struct {
-	// ID is the same at every try.
+	// ID stays the same when a sending is retried, so that a receiver can drop duplicates.
 	ID      string    `json:"id"`
 	Reason  Reason    `json:"reason"`
 	At      time.Time `json:"at"`
@@ -52,7 +53,7 @@ type Notice struct {
 	// By is empty for the board itself, and Owner is set if it names an assistant.
 	By    string `json:"by,omitempty"`
 	Owner string `json:"owner,omitempty"`
-	// Text is a question's prompt or a comment, and Note an event's, such as the summary of a failure.
+	// Text is a question's prompt or a comment's text. Comment and Question are their ids.
 	Text         string       `json:"text,omitempty"`
 	Comment      string       `json:"comment,omitempty"`
 	Question     string       `json:"question,omitempty"`
@@ -60,7 +61,7 @@ type Notice struct {
 	// For names those whom a question waits for.
 	For []string `json:"for,omitempty"`
 
-	// These are an event's. Seq counts the project's events.
+	// These are copied from the event. Seq is its number in the project, and Note is, for example, the summary of a failure.
 	Seq    int64           `json:"seq,omitempty"`
 	Event  store.EventKind `json:"event,omitempty"`
 	Field  store.Property  `json:"field,omitempty"`
@@ -78,21 +79,39 @@ type Audience struct {
 	Slack  bool
 }
 
+type queuedNotice struct {
+	id store.RowID
+	Notice
+}
+
+// ChannelsTo lists the active channels of an audience. p may be nil unless the audience includes Slack.
 func ChannelsTo(tx *store.Tx, p *store.ProjectRow, to Audience) (channels []store.RowID, err error) {
 	if to.Slack {
 		channels, err = tx.QueryIDs(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'slack' AND state = 'active'`, p.ID)
-	}
-	for _, person := range sliceutil.Unique(to.People) {
-		if person != 0 && err == nil {
-			var own []store.RowID
-			own, err = tx.QueryIDs(`SELECT id FROM channels WHERE person_id = $1 AND state = 'active'`, person)
-			channels = append(channels, own...)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return channels, err
+	for _, person := range sliceutil.Unique(to.People) {
+		if person == 0 {
+			continue
+		}
+		own, err := tx.QueryIDs(`SELECT id FROM channels WHERE person_id = $1 AND state = 'active'`, person)
+		if err != nil {
+			return nil, err
+		}
+		channels = append(channels, own...)
+	}
+	return channels, nil
 }
 
-// Enqueue takes the task and the question whose end makes the notice needless, if there are any.
+// Webhooks lists the project's webhooks that are switched on.
+func Webhooks(tx *store.Tx, projectID store.RowID) ([]store.RowID, error) {
+	return tx.QueryIDs(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook' AND state = 'active'`, projectID)
+}
+
+// Enqueue queues a notice for each of the channels. taskID and questionID say what it is about, and may be zero. An unsent
+// notice is dropped if that task is deleted or that question is no longer open.
 func Enqueue(tx *store.Tx, channels []store.RowID, n Notice, taskID, questionID store.RowID) error {
 	lane := 0
 	if n.Reason == ReasonTest {
@@ -106,18 +125,8 @@ func Enqueue(tx *store.Tx, channels []store.RowID, n Notice, taskID, questionID 
 	})
 }
 
-type queuedNotice struct {
-	id store.RowID
-	Notice
-}
-
-func scanNotice(r sqldb.Row) (n queuedNotice, err error) {
-	err = r.Scan(&n.id, store.JSON(&n.Notice))
-	return n, err
-}
-
-// BlankNoticesOf takes the texts out of deleted tasks' events that webhooks have yet to get. The events are still sent,
-// so that their numbers have no gaps. Notices to people are deleted with their task.
+// BlankNoticesOf erases the texts of deleted tasks, given by their keys, from the events still queued for a project's
+// webhooks. The events are still sent, so that their numbers have no gaps. Notices to people are deleted with their task.
 func BlankNoticesOf(tx *store.Tx, p *store.ProjectRow, keys map[string]bool) error {
 	var blanked []queuedNotice
 	err := tx.Rows(func(r sqldb.Row) error {
@@ -136,7 +145,7 @@ func BlankNoticesOf(tx *store.Tx, p *store.ProjectRow, keys map[string]bool) err
 	})
 }
 
-// Webhooks lists the project's webhooks that are switched on.
-func Webhooks(tx *store.Tx, projectID store.RowID) ([]store.RowID, error) {
-	return tx.QueryIDs(`SELECT id FROM channels WHERE project_id = $1 AND kind = 'webhook' AND state = 'active'`, projectID)
+func scanNotice(r sqldb.Row) (n queuedNotice, err error) {
+	err = r.Scan(&n.id, store.JSON(&n.Notice))
+	return n, err
 }

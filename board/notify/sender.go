@@ -15,35 +15,30 @@ import (
 	"docket/board/outbound"
 )
 
+// sendTimeout limits one attempt. It is half of [SendingTime], which leaves time to report before the delivery is given out
+// again.
+const sendTimeout = SendingTime / 2
+
 // Options says how to send.
 type Options struct {
 	// PublicURL starts every link. It has no final slash.
 	PublicURL string
 	// Mail is nil if there is no mail server.
 	Mail *Mail
-	// Allowed holds the private networks that people's addresses may reach.
+	// Allowed holds the private networks that a channel's URL may point to.
 	Allowed []netip.Prefix
-	// Logger hears of faults. The default is [slog.Default].
+	// Logger receives the sender's own errors. The default is [slog.Default].
 	Logger *slog.Logger
 }
 
-// sendTimeout leaves time to report before the board gives a delivery out again.
-const sendTimeout = SendingTime / 2
-
 type sender struct {
 	Options
-	queue *Service
-	http  *http.Client
-	// sendTimeout is for one try.
+	queue       *Service
+	http        *http.Client
 	sendTimeout time.Duration
 }
 
-func newSender(svc *Service, o Options) *sender {
-	o.Logger = cmp.Or(o.Logger, slog.Default())
-	return &sender{o, svc, outbound.Client(o.Allowed), sendTimeout}
-}
-
-// Run sends until ctx ends. Each channel is sent to apart, so one that hangs delays no other.
+// Run sends queued notices until ctx ends. Each delivery has its own goroutine, so a channel that hangs delays no other.
 func Run(ctx context.Context, svc *Service, o Options) {
 	s := newSender(svc, o)
 	defer s.http.CloseIdleConnections()
@@ -58,13 +53,18 @@ func Run(ctx context.Context, svc *Service, o Options) {
 			s.logFault("could not read deliveries", err)
 		}
 		failing = err != nil
-		if len(taken) == 0 { // a board that fails or drains returns at once
+		if len(taken) == 0 { // TakeDeliveries returns at once on an error or a shutdown, so do not spin
 			select {
 			case <-time.After(time.Second):
 			case <-ctx.Done():
 			}
 		}
 	}
+}
+
+func newSender(svc *Service, o Options) *sender {
+	o.Logger = cmp.Or(o.Logger, slog.Default())
+	return &sender{o, svc, outbound.Client(o.Allowed), sendTimeout}
 }
 
 func (s *sender) deliver(ctx context.Context, d Delivery) {
@@ -91,7 +91,7 @@ func (s *sender) send(ctx context.Context, d Delivery) Report {
 		}
 		return s.Mail.send(ctx, d, s.compose(d.Notices))
 	case NtfyChannel:
-		return s.publish(ctx, d.Address, s.compose(d.Notices))
+		return s.sendNtfy(ctx, d.Address, s.compose(d.Notices))
 	case SlackChannel:
 		return post(ctx, s.http, d.Address, slackMessage(s.compose(d.Notices)), nil)
 	default:
@@ -99,7 +99,7 @@ func (s *sender) send(ctx context.Context, d Delivery) Report {
 	}
 }
 
-// logFault prefers the fault behind a refusal. Some have none, such as that of a busy database.
+// logFault logs the error behind a refusal, or the refusal itself if there is none, as for a busy database.
 func (s *sender) logFault(what string, err error) {
 	s.Logger.Error(what, "error", cmp.Or(refusal.Of(err).Unwrap(), err))
 }

@@ -22,7 +22,7 @@ type (
 	}
 )
 
-// Slack reads links and mentions, such as <!channel>, only from these three.
+// slackEscaper escapes the three characters from which Slack makes links and mentions, such as <!channel>.
 var slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
 // slackMessage keeps users' text in plain_text objects. Only the links are markup.
@@ -34,7 +34,7 @@ func slackMessage(m message) slackPayload {
 			slackBlock{Type: "context", Elements: []slackText{{Type: "mrkdwn", Text: "<" + slackEscaper.Replace(link) + "|Open in Docket>"}}})
 	}
 	for _, i := range m.items {
-		add(paragraphs("\n", i.headline, i.shortDetail()), i.link)
+		add(joinNonEmpty("\n", i.headline, i.shortDetail()), i.link)
 	}
 	if m.rest != "" {
 		add(m.rest, m.link)

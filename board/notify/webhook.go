@@ -40,15 +40,17 @@ type webhookData struct {
 func (s *sender) callWebhook(ctx context.Context, d Delivery) Report {
 	n := d.Notices[0]
 	payload := webhookPayload{eventType(n), n.At, webhookData{
-		Project: n.Project, Seq: n.Seq, Task: n.Task, Title: n.Title, Parent: n.Parent, URL: s.link(n), By: n.By, Field: n.Field, Before: n.Before, After: n.After,
-		Note: n.Note, Comment: n.Comment, Question: n.Question, QuestionKind: n.QuestionKind, Text: n.Text, Person: n.Person, PersonEmail: n.PersonEmail,
+		Project: n.Project, Seq: n.Seq, Task: n.Task, Title: n.Title, Parent: n.Parent, URL: s.link(n),
+		By: n.By, Person: n.Person, PersonEmail: n.PersonEmail,
+		Field: n.Field, Before: n.Before, After: n.After, Note: n.Note,
+		Comment: n.Comment, Question: n.Question, QuestionKind: n.QuestionKind, Text: n.Text,
 	}}
 	return post(ctx, s.http, d.Address, payload, func(body []byte, h http.Header) error {
 		signer, err := webhooks.NewWebhook(d.Secret)
 		if err != nil {
 			return err
 		}
-		now := time.Now() // the receiver holds it against a real clock
+		now := time.Now() // not the board's clock, since the receiver compares it with its own
 		signature, err := signer.Sign(n.ID, now, body)
 		h.Set(webhooks.HeaderWebhookID, n.ID)
 		h.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
