@@ -1,4 +1,4 @@
-// Package account knows who may come in: people, their passwords and sessions, one-time links, single sign-on,
+// Package account manages who has access: people, their passwords and sessions, one-time links, single sign-on,
 // project membership, and assistants' tokens and OAuth grants.
 //
 // Every secret is random, is returned once, and is stored only as a hash. A secret becomes an actor, whose rights are read
@@ -11,7 +11,7 @@ import (
 	"docket/board/internal/store"
 )
 
-// Options are a server's rules for coming in.
+// Options are a server's settings for signing in and for tokens.
 type Options struct {
 	SignOn SignOn
 	// RateLimit is the number of requests a second that [Service.CheckRateLimit] allows each token. Zero allows any.
@@ -27,18 +27,19 @@ type Service struct {
 	store        *store.Store
 	signOn       SignOn
 	passwordCost PasswordCost
-	rates        rates
+	rateLimiters rateLimiters
 }
 
 // New returns the service of a board's store. The options must have passed [Options.Check].
 func New(s *store.Store, o Options) *Service {
-	return &Service{store: s, signOn: o.SignOn, passwordCost: o.PasswordCost, rates: rates{perSecond: o.RateLimit}}
+	return &Service{store: s, signOn: o.SignOn, passwordCost: o.PasswordCost, rateLimiters: rateLimiters{perSecond: o.RateLimit}}
 }
 
-// Tidy removes expired secrets and counts, which every query already passes over.
+// Tidy deletes expired sessions, links, OAuth secrets and login attempts. It only frees space, since expired ones are already
+// refused or ignored.
 func (svc *Service) Tidy(tx *store.Tx) error {
-	svc.rates.forgetIdle(svc.store.Clock.Now())
-	if err := tx.ExecLoose(`DELETE FROM sign_in_attempts WHERE at <= $1`, tx.Now.Add(-attemptWindow)); err != nil {
+	svc.rateLimiters.forgetIdle(svc.store.Clock.Now())
+	if err := tx.ExecLoose(`DELETE FROM sign_in_attempts WHERE at <= $1`, tx.Now.Add(-loginAttemptWindow)); err != nil {
 		return err
 	}
 	return sliceutil.ForEach([]string{

@@ -12,12 +12,38 @@ import (
 	"docket/board/internal/wake"
 )
 
+// lastCallTimeout is how long a call waits for its time to be stored, so that an import does not hold up reads.
+const lastCallTimeout = 250 * time.Millisecond
+
+var errOtherResource = &refusal.Error{
+	Code: refusal.Forbidden, Kind: refusal.ErrCredential,
+	Message: "This token is for another MCP address. Connect to this one afresh, or use a token made under Assistants, which the JSON API needs.",
+}
+
+// Address is the endpoint at which a token is presented. Its Scope narrows the token's own.
+type Address struct {
+	store.Scope
+	Kind AddressKind
+}
+
+// AddressKind is the kind of endpoint. It matters only to tokens from OAuth, each of which is bound to an MCP address.
+type AddressKind int
+
+// The kinds of address.
+const (
+	MCPAddress AddressKind = iota
+	// FileAddress is where files are fetched or sent. The tools of every MCP address point to it, so any OAuth token works there.
+	FileAddress
+	APIAddress
+)
+
 // ActorForToken is [Service.ActorAt] for an MCP address.
 func (svc *Service) ActorForToken(ctx context.Context, token string, address store.Scope) (store.Actor, error) {
 	return svc.ActorAt(ctx, token, Address{Scope: address})
 }
 
-// ActorAt returns the assistant that a token belongs to, or [refusal.ErrCredential]. An address outside the token's scope is [refusal.NotFound].
+// ActorAt returns the assistant that a token belongs to, or [refusal.ErrCredential]. It returns [refusal.NotFound] for an
+// address outside the token's scope.
 func (svc *Service) ActorAt(ctx context.Context, token string, at Address) (store.Actor, error) {
 	a, err := svc.actorOf(ctx, token, at)
 	if err != nil {
@@ -31,10 +57,11 @@ func (svc *Service) ActorAt(ctx context.Context, token string, at Address) (stor
 		me = tx.Me
 		return tx.Describe(a)
 	})
-	if err == nil {
-		svc.noteLastCall(ctx, me)
+	if err != nil {
+		return store.Actor{}, err
 	}
-	return a, err
+	svc.noteLastCall(ctx, me)
+	return a, nil
 }
 
 // ActorForSession returns the person who signed in with a session, or [refusal.ErrCredential].
@@ -43,29 +70,8 @@ func (svc *Service) ActorForSession(ctx context.Context, session string) (store.
 	return store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) (store.Actor, error) { return tx.Describe(a) })
 }
 
-// Address is where a token is shown. Its Scope narrows the token's.
-type Address struct {
-	store.Scope
-	Kind AddressKind
-}
-
-// AddressKind matters only to tokens from OAuth, which are bound to an MCP address.
-type AddressKind int
-
-// The kinds of address.
-const (
-	MCPAddress AddressKind = iota
-	// FileAddress is one that the tools of every MCP address point to, for a file.
-	FileAddress
-	APIAddress
-)
-
-func (at Address) isWithin(resource string) bool {
-	return at.Kind == FileAddress || at.Kind == MCPAddress && (resource == "" || resource == resourceOf(at.Scope))
-}
-
-// noteLastCall keeps the last call of a token and of its assistant to the minute, so that reads seldom write.
-// A claim's token is listed nowhere, so its calls go by its assistant's time.
+// noteLastCall records when a token and its assistant last called. It does so at most once a minute, so that reads seldom
+// write. For a claim's token, which is listed nowhere, that minute is measured from its assistant's last call.
 func (svc *Service) noteLastCall(ctx context.Context, me store.Caller) {
 	now := store.InstantOf(svc.store.Clock.Now())
 	if me.LastCall != 0 && now.Since(me.LastCall) < time.Minute {
@@ -84,9 +90,6 @@ func (svc *Service) noteLastCall(ctx context.Context, me store.Caller) {
 		svc.store.Log.Warn("could not note an assistant's call", "error", err)
 	}
 }
-
-// lastCallTimeout is how long a call waits for its time to be stored, so that an import does not hold up reads.
-const lastCallTimeout = 250 * time.Millisecond
 
 // actorOf returns the unchecked actor of a token. An OAuth access token is looked up, to find its grant.
 func (svc *Service) actorOf(ctx context.Context, token string, at Address) (store.Actor, error) {
@@ -110,7 +113,8 @@ func (svc *Service) actorOf(ctx context.Context, token string, at Address) (stor
 	return store.ForGrant(token, grantID, expiresAt.Add(wake.MaxWait)), nil // a call that began in time may finish
 }
 
-var errOtherResource = &refusal.Error{
-	Code: refusal.Forbidden, Kind: refusal.ErrCredential,
-	Message: "This token is for another MCP address. Connect to this one afresh, or use a token made under Assistants, which the JSON API needs.",
+// isWithin reports whether an OAuth token that was granted for resource works at this address. The empty resource is the
+// workspace's, and covers every MCP address.
+func (at Address) isWithin(resource string) bool {
+	return at.Kind == FileAddress || at.Kind == MCPAddress && (resource == "" || resource == resourceOf(at.Scope))
 }

@@ -8,7 +8,7 @@ import (
 	"docket/board/internal/store"
 )
 
-// Change is one change to who can get in.
+// Change is one line of the admins' log of changes to accounts and access.
 type Change struct {
 	// By is nil for a change made from the command line.
 	By *store.Who

@@ -20,6 +20,14 @@ type Invitation struct {
 	ExpiresAt time.Time
 }
 
+// Acceptance is what somebody who is invited chooses. The invitation sets their address and role.
+type Acceptance struct {
+	Secret    string
+	Name      string
+	Password  string
+	UserAgent string
+}
+
 // Invite makes a one-time link with which somebody makes their account, and voids an earlier one for that address.
 // Only admins can. The default role is [store.Member].
 func (svc *Service) Invite(ctx context.Context, a store.Actor, email string, role store.Role) (Link, error) {
@@ -40,7 +48,7 @@ func (svc *Service) Invite(ctx context.Context, a store.Actor, email string, rol
 			return Link{}, err
 		}
 		if taken {
-			return Link{}, hasAccount(email)
+			return Link{}, alreadyHasAccount(email)
 		}
 		if _, err := voidInvitation(tx, email); err != nil {
 			return Link{}, err
@@ -51,10 +59,6 @@ func (svc *Service) Invite(ctx context.Context, a store.Actor, email string, rol
 		}
 		return made, tx.NoteAccountChange("invited " + email + " as " + string(role))
 	})
-}
-
-func voidInvitation(tx *store.Tx, email string) (bool, error) {
-	return tx.Change(`DELETE FROM links WHERE purpose = $1 AND email = $2 AND expires_at > $3`, invitationLink, email, tx.Now)
 }
 
 // RevokeInvitation ends the invitation for an address. Only admins can.
@@ -90,21 +94,6 @@ func (svc *Service) Invitations(ctx context.Context, a store.Actor) ([]Invitatio
 	})
 }
 
-func loadInvitation(tx *store.Tx, hash string) (i Invitation, err error) {
-	var makerID store.RowID
-	var expires store.Instant
-	err = tx.Row(`SELECT email, role, maker_id, expires_at FROM links WHERE hash = $1`, hash).Scan(&i.Email, &i.Role, &makerID, &expires)
-	if err != nil {
-		return i, err
-	}
-	maker, err := tx.Who(makerID)
-	if err != nil {
-		return i, err
-	}
-	i.By, i.ExpiresAt = *maker, expires.Time()
-	return i, nil
-}
-
 // CheckInvitation says what a link from [Service.Invite] offers, without using it up.
 func (svc *Service) CheckInvitation(ctx context.Context, secret string) (Invitation, error) {
 	return store.InTxResult(ctx, svc.store, store.Anonymous(), store.Read, func(tx *store.Tx) (Invitation, error) {
@@ -115,21 +104,13 @@ func (svc *Service) CheckInvitation(ctx context.Context, secret string) (Invitat
 	})
 }
 
-// Acceptance is what somebody who is invited chooses. The invitation sets their address and role.
-type Acceptance struct {
-	Secret    string
-	Name      string
-	Password  string
-	UserAgent string
-}
-
 // AcceptInvitation uses up a link from [Service.Invite] to make an account, and signs it in.
 func (svc *Service) AcceptInvitation(ctx context.Context, c Acceptance) (Session, error) {
 	offer, err := svc.CheckInvitation(ctx, c.Secret)
-	n := NewPerson{Email: offer.Email, Name: c.Name, Role: offer.Role, Password: c.Password}
 	if err != nil {
 		return Session{}, err
 	}
+	n := NewPerson{Email: offer.Email, Name: c.Name, Role: offer.Role, Password: c.Password}
 	if err := svc.mustAllowPasswords(); err != nil {
 		return Session{}, err
 	}
@@ -153,4 +134,23 @@ func (svc *Service) AcceptInvitation(ctx context.Context, c Acceptance) (Session
 		}
 		return startSession(tx, tx.Me.ID, c.UserAgent)
 	})
+}
+
+func voidInvitation(tx *store.Tx, email string) (bool, error) {
+	return tx.Change(`DELETE FROM links WHERE purpose = $1 AND email = $2 AND expires_at > $3`, invitationLink, email, tx.Now)
+}
+
+func loadInvitation(tx *store.Tx, hash string) (i Invitation, err error) {
+	var makerID store.RowID
+	var expires store.Instant
+	err = tx.Row(`SELECT email, role, maker_id, expires_at FROM links WHERE hash = $1`, hash).Scan(&i.Email, &i.Role, &makerID, &expires)
+	if err != nil {
+		return i, err
+	}
+	maker, err := tx.Who(makerID)
+	if err != nil {
+		return i, err
+	}
+	i.By, i.ExpiresAt = *maker, expires.Time()
+	return i, nil
 }

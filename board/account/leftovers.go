@@ -11,7 +11,11 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// Leftovers are what an account has that goes on working after its password changes. Whoever had stolen the account could have made any of them.
+// assistantsWithTokens is the end of a query for those assistants, a, of the person $1 that have a token.
+const assistantsWithTokens = `FROM actors a WHERE a.owner_id = $1 AND EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = a.id) ORDER BY a.name_key`
+
+// Leftovers are the things of an account that go on working after its password changes: tokens, notification channels and
+// one-time links. Somebody who had stolen the account could have made any of them.
 type Leftovers struct {
 	// Assistants names those that have a token or an OAuth grant.
 	Assistants []string
@@ -42,7 +46,7 @@ func (l Leftovers) String() string {
 	return strings.Join(parts, "; ")
 }
 
-// Leftovers lists a person's, for that person or an admin.
+// Leftovers returns what would outlast a change of a person's password. Only that person or an admin can ask.
 func (svc *Service) Leftovers(ctx context.Context, a store.Actor, email string) (Leftovers, error) {
 	return store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) (Leftovers, error) {
 		if own := tx.Me.Kind == store.PersonActor && textutil.EmailKey(email) == a.Who().Email; !own {
@@ -58,9 +62,6 @@ func (svc *Service) Leftovers(ctx context.Context, a store.Actor, email string) 
 	})
 }
 
-// assistantsWithTokens selects the assistants a of person $1 that have a token.
-const assistantsWithTokens = `FROM actors a WHERE a.owner_id = $1 AND EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = a.id) ORDER BY a.name_key`
-
 func findLeftovers(tx *store.Tx, personID store.RowID) (l Leftovers, err error) {
 	l.Assistants, err = sqldb.Values[string](tx.SQL, `SELECT a.name `+assistantsWithTokens, personID)
 	if err != nil {
@@ -71,7 +72,7 @@ func findLeftovers(tx *store.Tx, personID store.RowID) (l Leftovers, err error) 
 	return l, err
 }
 
-// revokeLeftovers trusts its caller to have checked that the actor is the person or an admin.
+// revokeLeftovers revokes all of a person's [Leftovers]. It makes no access check.
 func revokeLeftovers(tx *store.Tx, personID store.RowID) error {
 	l, err := findLeftovers(tx, personID)
 	if err != nil {

@@ -16,13 +16,31 @@ type Membership string
 
 // The memberships.
 const (
-	// NoMembership still sees a project that is not private.
+	// NoMembership lets a person see the project only if it is not private.
 	NoMembership Membership = "none"
-	// PlainMembership sees the project even if it is private.
+	// PlainMembership lets a person see the project even if it is private.
 	PlainMembership Membership = "member"
-	// ReviewerMembership is also sent its reviews. Without reviewers, any member may decide them.
+	// ReviewerMembership is a membership whose holder is also sent the project's reviews. Without reviewers, any member may decide
+	// them.
 	ReviewerMembership Membership = "reviewer"
 )
+
+// The properties that a project's events name when its people or its privacy change. Webhooks and exports show these words.
+const (
+	propPrivate  store.Property = "private"
+	propMembers  store.Property = "members"
+	propPerson   store.Property = "person" // somebody's name
+	propRole     store.Property = "role"
+	propDisabled store.Property = "disabled"
+)
+
+// MembershipChanges holds, for each new membership, the format of its line in the log of account changes. The verbs take the
+// person and the project's key.
+var MembershipChanges = map[Membership]string{
+	NoMembership:       "removed %s from the members of %s",
+	PlainMembership:    "made %s a member of %s",
+	ReviewerMembership: "made %s a reviewer of %s",
+}
 
 // ProjectPerson is a person with their place in one project.
 type ProjectPerson struct {
@@ -46,23 +64,6 @@ func (svc *Service) Memberships(ctx context.Context, a store.Actor, key string) 
 			return ProjectPerson{person, m}, err
 		})
 	})
-}
-
-func membershipOf(tx *store.Tx, p *store.ProjectRow, personID store.RowID) (Membership, error) {
-	reviewer, err := sqldb.Value[bool](tx.SQL, `SELECT reviewer FROM members WHERE project_id = $1 AND person_id = $2`, p.ID, personID)
-	switch {
-	case sqldb.Missing(err):
-		return NoMembership, nil
-	case reviewer:
-		return ReviewerMembership, nil
-	}
-	return PlainMembership, err
-}
-
-var MembershipChanges = map[Membership]string{
-	NoMembership:       "removed %s from the members of %s",
-	PlainMembership:    "made %s a member of %s",
-	ReviewerMembership: "made %s a reviewer of %s",
 }
 
 // SetMembership changes a person's place in a project. Only admins can.
@@ -94,7 +95,7 @@ func (svc *Service) SetMembership(ctx context.Context, a store.Actor, key, email
 		if err != nil {
 			return err
 		}
-		if err := accessAltered(tx); err != nil {
+		if err := applyAccessChange(tx); err != nil {
 			return err
 		}
 		if err := recordAboutPerson(tx, p, person.ID, propMembers, person.Email+" "+string(was), person.Email+" "+string(m)); err != nil {
@@ -119,7 +120,7 @@ func (svc *Service) SetPrivate(ctx context.Context, a store.Actor, key string, p
 		if err := tx.Exec(`UPDATE projects SET private = $2 WHERE id = $1`, p.ID, private); err != nil {
 			return err
 		}
-		if err := accessAltered(tx); err != nil {
+		if err := applyAccessChange(tx); err != nil {
 			return err
 		}
 		if err := tx.RecordSetting(p, propPrivate, strconv.FormatBool(!private), strconv.FormatBool(private)); err != nil {
@@ -132,8 +133,25 @@ func (svc *Service) SetPrivate(ctx context.Context, a store.Actor, key string, p
 	})
 }
 
-// accessAltered follows a change to who is in a project.
-func accessAltered(tx *store.Tx) error {
+// SeesPrivateProject reports whether a person with this role, and this membership of a project, sees it while it is private.
+func SeesPrivateProject(role store.Role, m Membership) bool {
+	return role == store.Admin || m != NoMembership
+}
+
+func membershipOf(tx *store.Tx, p *store.ProjectRow, personID store.RowID) (Membership, error) {
+	reviewer, err := sqldb.Value[bool](tx.SQL, `SELECT reviewer FROM members WHERE project_id = $1 AND person_id = $2`, p.ID, personID)
+	switch {
+	case sqldb.Missing(err):
+		return NoMembership, nil
+	case reviewer:
+		return ReviewerMembership, nil
+	}
+	return PlainMembership, err
+}
+
+// applyAccessChange follows a change to who is in a project. It makes every wait check its access again, and takes claims and
+// questions from whoever has lost it.
+func applyAccessChange(tx *store.Tx) error {
 	tx.Wake(wake.AccessChanged)
 	return tx.Hooks.AccessChanged()
 }
@@ -147,25 +165,12 @@ func recordPersonChange(tx *store.Tx, personID store.RowID, field store.Property
 	return sliceutil.ForEach(projects, func(p *store.ProjectRow) error { return recordAboutPerson(tx, p, personID, field, before, after) })
 }
 
-// recordAboutPerson is recordSetting for a change to one person. Their address is the note, so that an export names them too.
+// recordAboutPerson is [store.Tx.RecordSetting] for a change to one person. It puts their email address in the event's note,
+// so that an export names them too.
 func recordAboutPerson(tx *store.Tx, p *store.ProjectRow, personID store.RowID, field store.Property, before, after string) error {
 	who, err := tx.Who(personID)
 	if err != nil || before == after {
 		return err
 	}
 	return tx.AppendEvent(p, 0, store.Event{Kind: store.EventConfigured, Field: field, Before: before, After: after, Note: who.Email})
-}
-
-// What a project's event can say has changed about its people. Webhooks and exports show these words.
-const (
-	propPrivate  store.Property = "private"
-	propMembers  store.Property = "members"
-	propPerson   store.Property = "person" // somebody's name
-	propRole     store.Property = "role"
-	propDisabled store.Property = "disabled"
-)
-
-// SeesPrivateProject reports whether a person with this role, and this membership of a project, sees it while it is private.
-func SeesPrivateProject(role store.Role, m Membership) bool {
-	return role == store.Admin || m != NoMembership
 }

@@ -19,12 +19,21 @@ import (
 const (
 	maxRedirects            = 20
 	registrationsPerAddress = 60 // in an hour
-	// Anybody can register, so these bound the clients that nobody has let in.
+	// Anybody can register a client, so the clients that no person has authorised are limited in number and in age.
 	maxUngrantedClients = 5000
 	ungrantedClientLife = 30 * 24 * time.Hour
 )
 
-// OAuthClient is a program that asks people for grants. All that it says of itself is its own word.
+// unsafeSchemes are the URL schemes that a redirect may not use, since they run in the browser or reach files, and do not lead
+// to an app.
+var unsafeSchemes = []string{"", "javascript", "vbscript", "data", "file", "blob", "about", "filesystem", "view-source", "ftp", "ws", "wss"}
+
+// browserSchemes matches addresses that only make a browser open a web page, such as microsoft-edge:https://example.com. They
+// look like an app's own scheme, but would send the code to a host that the person was not shown.
+var browserSchemes = regexp.MustCompile(`(?i)^(microsoft-edge|googlechrome|firefox|brave|opera|intent)[^:]*:|^[^:]+-https?:|^[^:]+:/*https?:`)
+
+// OAuthClient is a program that asks people for grants. Its name and redirect addresses are what it claims, and are not
+// verified.
 type OAuthClient struct {
 	ID        string
 	Name      string
@@ -40,49 +49,17 @@ func (c OAuthClient) Checked() (OAuthClient, error) {
 	return c, cmp.Or(refusal.CheckCount("redirect addresses", len(c.Redirects), maxRedirects), sliceutil.ForEach(c.Redirects, checkRedirect))
 }
 
-// unsafeSchemes run in the browser, or reach files, rather than lead to a program.
-var unsafeSchemes = []string{"", "javascript", "vbscript", "data", "file", "blob", "about", "filesystem", "view-source", "ftp", "ws", "wss"}
-
-// opensPage matches the schemes with which browsers open an address of the web, whose host would get the code unnamed.
-var opensPage = regexp.MustCompile(`(?i)^(microsoft-edge|googlechrome|firefox|brave|opera|intent)[^:]*:|^[^:]+-https?:|^[^:]+:/*https?:`)
-
-func checkRedirect(address string) error {
-	if err := refusal.CheckLength("redirect address", address, refusal.MaxLine); err != nil {
-		return err
-	}
-	u, err := url.Parse(address)
-	switch {
-	case err != nil, slices.Contains(unsafeSchemes, u.Scheme), opensPage.MatchString(address),
-		u.Scheme == "https" && u.Hostname() == "", u.Scheme == "http" && !isLoopback(u):
-		return refusal.Invalid.Errorf("The redirect address %s must use https, http on this computer, or an app's own scheme.", textutil.Quote(address))
-	case u.User != nil, strings.ContainsFunc(address, func(r rune) bool { return r == '#' || r == '\\' || r <= ' ' || r > '~' }):
-		return refusal.Invalid.Errorf("The redirect address %s must be plain ASCII, with no user, fragment or space.", textutil.Quote(address))
-	}
-	return nil
-}
-
-func isLoopback(u *url.URL) bool {
-	return slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, u.Hostname())
-}
-
-// Redirect returns where to send a person back to. It must be an address of the client's, and is optional if that has only one.
-// On this computer any port will do, since a program takes whichever is free.
+// Redirect checks the address that a client asks to return to, and returns it. It must be one that the client registered, and
+// may be empty if there is only one. On a loopback address any port will do, since a program takes whichever is free.
 func (c OAuthClient) Redirect(asked string) (string, error) {
 	if asked == "" && len(c.Redirects) == 1 {
 		asked = c.Redirects[0]
 	}
-	if checkRedirect(asked) != nil || !slices.ContainsFunc(c.Redirects, func(own string) bool { return portless(own) == portless(asked) }) {
+	matches := func(own string) bool { return withoutLoopbackPort(own) == withoutLoopbackPort(asked) }
+	if checkRedirect(asked) != nil || !slices.ContainsFunc(c.Redirects, matches) {
 		return "", refusal.Invalid.Errorf("The client asks to return to %s, which is not an address that it registered.", textutil.Quote(asked))
 	}
 	return asked, nil
-}
-
-func portless(address string) string {
-	u, err := url.Parse(address)
-	if err != nil || !isLoopback(u) || u.Port() == "" {
-		return address
-	}
-	return strings.Replace(address, u.Host, strings.TrimSuffix(u.Host, ":"+u.Port()), 1)
 }
 
 // RegisterClient gives a client its ID. It needs no actor, so it is limited by the network address that it comes from.
@@ -101,7 +78,8 @@ func (svc *Service) RegisterClient(ctx context.Context, c OAuthClient, address s
 			return refusal.RateLimited.Errorf("The limit is %d registrations an hour from one address.", registrationsPerAddress)
 		}
 		err = tx.Exec(`DELETE FROM oauth_clients WHERE NOT granted AND (created_at <= $1
-			OR id NOT IN (SELECT id FROM oauth_clients WHERE NOT granted ORDER BY created_at DESC LIMIT $2))`, tx.Now.Add(-ungrantedClientLife), maxUngrantedClients-1)
+			OR id NOT IN (SELECT id FROM oauth_clients WHERE NOT granted ORDER BY created_at DESC LIMIT $2))`,
+			tx.Now.Add(-ungrantedClientLife), maxUngrantedClients-1)
 		if err != nil {
 			return err
 		}
@@ -119,4 +97,31 @@ func (svc *Service) RegisteredClient(ctx context.Context, id string) (c OAuthCli
 		return c, refusal.NotFound.Errorf("This client is not registered here. Remove Docket from it, and add the address again.")
 	}
 	return c, refusal.Wrap(err)
+}
+
+func checkRedirect(address string) error {
+	if err := refusal.CheckLength("redirect address", address, refusal.MaxLine); err != nil {
+		return err
+	}
+	u, err := url.Parse(address)
+	switch {
+	case err != nil, slices.Contains(unsafeSchemes, u.Scheme), browserSchemes.MatchString(address),
+		u.Scheme == "https" && u.Hostname() == "", u.Scheme == "http" && !isLoopback(u):
+		return refusal.Invalid.Errorf("The redirect address %s must use https, http on this computer, or an app's own scheme.", textutil.Quote(address))
+	case u.User != nil, strings.ContainsFunc(address, func(r rune) bool { return r == '#' || r == '\\' || r <= ' ' || r > '~' }):
+		return refusal.Invalid.Errorf("The redirect address %s must be plain ASCII, with no user, fragment or space.", textutil.Quote(address))
+	}
+	return nil
+}
+
+func isLoopback(u *url.URL) bool {
+	return slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, u.Hostname())
+}
+
+func withoutLoopbackPort(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || !isLoopback(u) || u.Port() == "" {
+		return address
+	}
+	return strings.Replace(address, u.Host, strings.TrimSuffix(u.Host, ":"+u.Port()), 1)
 }

@@ -28,24 +28,16 @@ const (
 
 func (k secretKind) prefix() string { return tokenPrefix + string(k) + "_" }
 
-// resourceOf names an MCP address as it was typed, so that comparing two says nothing of what exists.
-func resourceOf(s store.Scope) string {
-	switch {
-	case s.Task != "":
-		return "tasks/" + textutil.NameKey(s.Task)
-	case s.Project != "":
-		return "projects/" + textutil.NameKey(s.Project)
-	}
-	return ""
-}
+var challengePattern = regexp.MustCompile(`^[-_A-Za-z0-9]{43}$`)
 
-// Consent is a person's yes to a client.
+// Consent is what a person agrees to when they authorise an OAuth client.
 type Consent struct {
 	Client   OAuthClient
 	Redirect string
-	// Challenge is PKCE's, made with S256.
+	// Challenge is the PKCE code_challenge, made with S256.
 	Challenge string
-	// Resource is the MCP address that the client asked for, and the only one at which its tokens work. The workspace's holds all others.
+	// Resource is the MCP address that the client asked for, and the only one at which its tokens work. Tokens for the workspace's
+	// address work at every MCP address.
 	Resource store.Scope
 	// Scope narrows that further.
 	Scope    store.Scope
@@ -54,10 +46,8 @@ type Consent struct {
 	Assistant string
 }
 
-var challengeForm = regexp.MustCompile(`^[-_A-Za-z0-9]{43}$`)
-
 // IsChallenge reports whether text has the form of a SHA-256 hash in base64url.
-func IsChallenge(text string) bool { return challengeForm.MatchString(text) }
+func IsChallenge(text string) bool { return challengePattern.MatchString(text) }
 
 // Grant makes an assistant's token for a client, and returns the one-time code for [Service.RedeemCode].
 func (svc *Service) Grant(ctx context.Context, a store.Actor, c Consent) (string, error) {
@@ -102,15 +92,29 @@ func (svc *Service) Grant(ctx context.Context, a store.Actor, c Consent) (string
 	})
 }
 
-// newGrantID is also the hash of the grant's row of tokens. No secret has such a hash.
+// resourceOf returns the stored form of an MCP address, such as "projects/web", or "" for the workspace. It looks nothing up,
+// so comparing two does not reveal which projects or tasks exist.
+func resourceOf(s store.Scope) string {
+	switch {
+	case s.Task != "":
+		return "tasks/" + textutil.NameKey(s.Task)
+	case s.Project != "":
+		return "projects/" + textutil.NameKey(s.Project)
+	}
+	return ""
+}
+
+// newGrantID returns an id for a grant. The id is also the hash column of the grant's row in the tokens table. Its prefix
+// ensures that no secret hashes to it.
 func newGrantID() string { return "grant " + textutil.NewID() }
 
 func newGrantSecret(tx *store.Tx, grantID string, kind secretKind, life time.Duration) (string, error) {
 	secret := kind.prefix() + rand.Text()
-	return secret, tx.Exec(`INSERT INTO grant_secrets (hash, grant_id, kind, expires_at) VALUES ($1, $2, $3, $4)`, textutil.Hash(secret), grantID, kind, tx.Now.Add(life))
+	return secret, tx.Exec(`INSERT INTO grant_secrets (hash, grant_id, kind, expires_at) VALUES ($1, $2, $3, $4)`,
+		textutil.Hash(secret), grantID, kind, tx.Now.Add(life))
 }
 
-// endGrant revokes its assistant too, if that has no other token.
+// endGrant revokes a grant at its client's request. It revokes the assistant too, if that has no other token.
 func endGrant(tx *store.Tx, g grant) error {
 	if err := deleteToken(tx, g.id); err != nil {
 		return err

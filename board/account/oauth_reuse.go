@@ -16,7 +16,7 @@ import (
 const (
 	// refreshGrace is how long the token still works, so that copies of a client can refresh together.
 	refreshGrace = time.Minute
-	// reuseTolerance is how long only the request is refused. After that, the grant is disconnected.
+	// reuseTolerance is how long a reuse only has its request refused. A later reuse disconnects the grant.
 	reuseTolerance = 24 * time.Hour
 )
 
@@ -72,7 +72,8 @@ func tellOwner(tx *store.Tx, g grant, reason notify.Reason, accountChange string
 
 // dropDisconnected removes the disconnected grants that a new one replaces.
 func dropDisconnected(tx *store.Tx, g grant) error {
-	return tx.Exec(`DELETE FROM tokens WHERE assistant_id = $1 AND hash IN (SELECT id FROM grants WHERE disconnected AND resource = $2)`, g.assistantID, g.resource)
+	return tx.Exec(`DELETE FROM tokens WHERE assistant_id = $1 AND hash IN (SELECT id FROM grants WHERE disconnected AND resource = $2)`,
+		g.assistantID, g.resource)
 }
 
 // ConnectionAlerts lists the actor's own grants that are disconnected, or were refused a refresh in the last day.
@@ -87,8 +88,9 @@ func listAlerts(tx *store.Tx) ([]Token, error) {
 	return tokensWhere(tx, &w)
 }
 
-// AssistantToReconnect names the actor's assistant whose client has come back after one of [Service.ConnectionAlerts], if there is one.
-// Many clients register anew each time, so one counts as the same if it has the same name and returns to the same host.
+// AssistantToReconnect returns the name of the actor's assistant that this client was connected as, if that connection is
+// among [Service.ConnectionAlerts], and otherwise "". Many clients register anew each time, so a client also counts as the
+// same if it has the same name and redirects to the same host.
 func (svc *Service) AssistantToReconnect(ctx context.Context, a store.Actor, c Consent) (string, error) {
 	return store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) (name string, _ error) {
 		alerts, err := listAlerts(tx)

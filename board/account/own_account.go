@@ -10,13 +10,31 @@ import (
 	"docket/board/internal/textutil"
 )
 
-func (svc *Service) changeOwnAccount(ctx context.Context, a store.Actor, fn func(*store.Tx) error) error {
-	return svc.store.InTx(ctx, a, store.WriteOwn, func(tx *store.Tx) error {
-		if err := tx.Me.MustBeSignedIn(); err != nil {
-			return err
-		}
-		return fn(tx)
-	})
+// PasswordChange is a person's change of their own password.
+type PasswordChange struct {
+	Current, New string
+	// RevokeAll also revokes the account's [Leftovers].
+	RevokeAll bool
+	// Address and UserAgent are as in [Credentials].
+	Address, UserAgent string
+}
+
+// SignInMethods is how a person can sign in to this server.
+type SignInMethods struct {
+	// Password is false while passwords are turned off.
+	Password bool
+	// LinkedAt is zero unless the account is linked to an identity at this server's provider.
+	LinkedAt time.Time
+	// LinkedTo is the email address that the provider last gave for that identity, if any. It ends in "(not verified)" if the
+	// provider had not verified it.
+	LinkedTo string
+}
+
+// OwnSignInMethods is [SignInMethods] for the person who is signed in.
+type OwnSignInMethods struct {
+	SignInMethods
+	// Fresh says that this sign-in is recent enough for [Service.StartLinking].
+	Fresh bool
 }
 
 // ChangeName changes the name of the person who is signed in.
@@ -37,15 +55,6 @@ func (svc *Service) ChangeName(ctx context.Context, a store.Actor, name string) 
 		}
 		return tx.RecordAccountChange("renamed %s from “%s” to “%s”", tx.Me.ID, was, name)
 	})
-}
-
-// PasswordChange is a person's change of their own password.
-type PasswordChange struct {
-	Current, New string
-	// RevokeAll also revokes the account's [Leftovers].
-	RevokeAll bool
-	// Address and UserAgent are as in [Credentials].
-	Address, UserAgent string
 }
 
 // ChangePassword ends all of the person's sign-ins, and returns one to replace the caller's.
@@ -69,7 +78,7 @@ func (svc *Service) ChangePassword(ctx context.Context, a store.Actor, c Passwor
 		return Session{}, refusal.Wrap(err)
 	}
 	var s Session
-	// Had the password changed during the slow check, this sign-in would have ended with it.
+	// There is no need to check the password again: had it changed during the slow hashing, this session would have ended.
 	err = svc.changeOwnAccount(ctx, a, func(tx *store.Tx) (err error) {
 		if err := setPassword(tx, tx.Me.ID, hash); err != nil {
 			return err
@@ -88,14 +97,21 @@ func (svc *Service) ChangePassword(ctx context.Context, a store.Actor, c Passwor
 	return s, err
 }
 
-// SignInMethods is how a person can sign in to this server.
-type SignInMethods struct {
-	// Password is false while passwords are turned off.
-	Password bool
-	// LinkedAt is zero unless the account is linked to an identity at this server's provider.
-	LinkedAt time.Time
-	// LinkedTo is the address that the provider last gave for that identity, if any. It says so if that is not verified.
-	LinkedTo string
+// OwnSignInMethods says how the caller can sign in.
+func (svc *Service) OwnSignInMethods(ctx context.Context, a store.Actor) (OwnSignInMethods, error) {
+	return store.InTxResult(ctx, svc.store, a, store.Read, svc.ownSignInMethods)
+}
+
+func (svc *Service) ownSignInMethods(tx *store.Tx) (w OwnSignInMethods, err error) {
+	if err := tx.Me.MustBeSignedIn(); err != nil {
+		return w, err
+	}
+	w.SignInMethods, err = svc.signInMethods(tx, tx.Me.ID)
+	if err != nil {
+		return w, err
+	}
+	w.Fresh, err = sqldb.Value[bool](tx.SQL, `SELECT created_at > $2 FROM sessions WHERE hash = $1`, tx.Me.Hash, tx.Now.Add(-recentSignIn))
+	return w, err
 }
 
 func (svc *Service) signInMethods(tx *store.Tx, id store.RowID) (w SignInMethods, err error) {
@@ -107,26 +123,11 @@ func (svc *Service) signInMethods(tx *store.Tx, id store.RowID) (w SignInMethods
 	return w, err
 }
 
-// OwnSignInMethods is [WaysIn] for the person who is signed in.
-type OwnSignInMethods struct {
-	SignInMethods
-	// Fresh says that this sign-in is recent enough for [Service.StartLinking].
-	Fresh bool
-}
-
-// OwnSignInMethods says how the caller can sign in.
-func (svc *Service) OwnSignInMethods(ctx context.Context, a store.Actor) (OwnSignInMethods, error) {
-	return store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) (OwnSignInMethods, error) { return svc.ownSignInMethods(tx) })
-}
-
-func (svc *Service) ownSignInMethods(tx *store.Tx) (w OwnSignInMethods, err error) {
-	if err := tx.Me.MustBeSignedIn(); err != nil {
-		return w, err
-	}
-	w.SignInMethods, err = svc.signInMethods(tx, tx.Me.ID)
-	if err != nil {
-		return w, err
-	}
-	w.Fresh, err = sqldb.Value[bool](tx.SQL, `SELECT created_at > $2 FROM sessions WHERE hash = $1`, tx.Me.Hash, tx.Now.Add(-freshSignIn))
-	return w, err
+func (svc *Service) changeOwnAccount(ctx context.Context, a store.Actor, fn func(*store.Tx) error) error {
+	return svc.store.InTx(ctx, a, store.WriteOwn, func(tx *store.Tx) error {
+		if err := tx.Me.MustBeSignedIn(); err != nil {
+			return err
+		}
+		return fn(tx)
+	})
 }

@@ -13,16 +13,16 @@ import (
 
 const minPassword = 8
 
+// hashingSlots limits how many passwords are hashed at once, so that a flood of sign-ins cannot use up memory.
+var hashingSlots = make(chan struct{}, 4)
+
 // PasswordCost is how much work Argon2id puts into a new hash. A stored hash keeps the cost that it was made with.
 type PasswordCost struct{ MemoryKiB, Passes uint32 }
 
-// params gives a zero field the least value that OWASP recommends.
+// params returns the Argon2id parameters. A zero field gets the minimum that OWASP recommends: 19 MiB and 2 passes.
 func (c PasswordCost) params() *argon2id.Params {
 	return &argon2id.Params{Memory: cmp.Or(c.MemoryKiB, 19<<10), Iterations: cmp.Or(c.Passes, 2), Parallelism: 1, SaltLength: 16, KeyLength: 32}
 }
-
-// hashing bounds the memory that a flood of sign-ins can take.
-var hashing = make(chan struct{}, 4)
 
 func checkPassword(password string) error {
 	if utf8.RuneCountInString(password) < minPassword {
@@ -31,7 +31,8 @@ func checkPassword(password string) error {
 	return refusal.CheckLength("password", password, refusal.MaxLine)
 }
 
-// hashNewPassword is the only way to a hash that is stored, so no route sets a password while they are turned off.
+// hashNewPassword checks a new password and hashes it. Every password that is set goes through it, so none can be set while
+// passwords are turned off.
 func (svc *Service) hashNewPassword(ctx context.Context, password string) (string, error) {
 	if err := svc.mustAllowPasswords(); err != nil {
 		return "", err
@@ -48,7 +49,8 @@ func (svc *Service) hashPassword(ctx context.Context, password string) (string, 
 	})
 }
 
-// passwordMatches takes as long without a hash as with one, so that timing does not tell who has an account.
+// passwordMatches reports whether the password has this hash. With an empty hash it still does the work, so that timing does
+// not reveal who has an account.
 func (svc *Service) passwordMatches(ctx context.Context, password, hash string) (bool, error) {
 	if hash == "" {
 		_, err := svc.hashPassword(ctx, password)
@@ -59,8 +61,8 @@ func (svc *Service) passwordMatches(ctx context.Context, password, hash string) 
 
 func limitHashing[T any](ctx context.Context, work func() (T, error)) (result T, err error) {
 	select {
-	case hashing <- struct{}{}:
-		defer func() { <-hashing }()
+	case hashingSlots <- struct{}{}:
+		defer func() { <-hashingSlots }()
 		return work()
 	case <-ctx.Done():
 		return result, ctx.Err()

@@ -8,6 +8,13 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// PasswordReset is what somebody enters on the page that a link from [Service.NewResetLink] opens.
+type PasswordReset struct {
+	Secret    string
+	Password  string
+	UserAgent string
+}
+
 // NewResetLink makes a one-time link with which somebody else chooses a new password, and voids their earlier one.
 // Only admins can. It lasts a day, and only while its maker is an admin.
 func (svc *Service) NewResetLink(ctx context.Context, a store.Actor, email string) (Link, error) {
@@ -37,7 +44,7 @@ func (svc *Service) newResetLink(ctx context.Context, a store.Actor, email strin
 		case err != nil:
 			return Link{}, err
 		case p.ID == tx.Me.ID:
-			// Or a browser left open would be enough to take the account.
+			// Otherwise a browser left open would be enough to take the account.
 			return Link{}, refusal.Forbidden.Errorf("Change your own password under Your account, or ask another admin for a link.")
 		case p.Disabled:
 			return Link{}, refusal.Conflict.Errorf("%s is disabled. Enable the account first.", p.Email)
@@ -57,10 +64,6 @@ func (svc *Service) newResetLink(ctx context.Context, a store.Actor, email strin
 		}
 		return made, tx.RecordAccountChange("made a link to reset the password of %s", p.ID)
 	})
-}
-
-func voidResetLink(tx *store.Tx, personID store.RowID) (bool, error) {
-	return tx.Change(`DELETE FROM links WHERE purpose = $1 AND person_id = $2 AND expires_at > $3`, resetLink, personID, tx.Now)
 }
 
 // RevokeResetLink ends a person's link from [Service.NewResetLink]. Only admins can.
@@ -95,13 +98,6 @@ func (svc *Service) CheckResetLink(ctx context.Context, secret string) (string, 
 	})
 }
 
-// PasswordReset is the form behind a link from [Service.NewResetLink].
-type PasswordReset struct {
-	Secret    string
-	Password  string
-	UserAgent string
-}
-
 // ResetPassword uses up the link, ends the person's sign-ins and starts a new one.
 func (svc *Service) ResetPassword(ctx context.Context, r PasswordReset) (Session, error) {
 	if _, err := svc.CheckResetLink(ctx, r.Secret); err != nil {
@@ -134,4 +130,8 @@ func (svc *Service) ResetPassword(ctx context.Context, r PasswordReset) (Session
 		}
 		return startSession(tx, l.personID, r.UserAgent)
 	})
+}
+
+func voidResetLink(tx *store.Tx, personID store.RowID) (bool, error) {
+	return tx.Change(`DELETE FROM links WHERE purpose = $1 AND person_id = $2 AND expires_at > $3`, resetLink, personID, tx.Now)
 }

@@ -12,22 +12,14 @@ import (
 	"docket/board/internal/textutil"
 )
 
+const personQuery = `SELECT o.id, o.name, o.email, o.role, o.disabled_at IS NOT NULL, o.created_at FROM actors o WHERE o.owner_id IS NULL`
+
 // Person is somebody with an account. It says nothing of projects, so anybody on the team may see it.
 type Person struct {
 	store.Who
 	Role     store.Role
 	Disabled bool
 	JoinedAt time.Time
-}
-
-const personQuery = `SELECT o.id, o.name, o.email, o.role, o.disabled_at IS NOT NULL, o.created_at FROM actors o WHERE o.owner_id IS NULL`
-
-func scanPerson(r sqldb.Row) (Person, error) {
-	var p Person
-	var joined store.Instant
-	err := r.Scan(&p.ID, &p.Name, &p.Email, &p.Role, &p.Disabled, &joined)
-	p.PersonID, p.JoinedAt = p.ID, joined.Time()
-	return p, err
 }
 
 // NewPerson describes an account to make.
@@ -40,44 +32,14 @@ type NewPerson struct {
 	NoPassword bool
 }
 
-func (n *NewPerson) check() error {
-	n.Email, n.Role = textutil.EmailKey(n.Email), cmp.Or(n.Role, store.Member)
-	return cmp.Or(checkEmail(n.Email), checkActorName(&n.Name), checkRole(n.Role))
-}
-
-// initialPasswordHash gives the hash for a new account, which is empty if it is to have no password.
-func (svc *Service) initialPasswordHash(ctx context.Context, n NewPerson) (string, error) {
-	if !n.NoPassword {
-		return svc.hashNewPassword(ctx, n.Password)
-	} else if n.Password != "" {
-		if err := svc.mustAllowPasswords(); err != nil {
-			return "", err
-		}
-		return "", refusal.Invalid.Errorf("Give a password or ask for none, not both.")
-	}
-	return "", nil
-}
-
-func checkEmail(email string) error {
-	if !textutil.IsEmail(email) {
-		return refusal.Invalid.Errorf("%s is not an email address.", textutil.Quote(email))
-	}
-	return nil
-}
-
-func checkRole(r store.Role) error {
-	return refusal.CheckOneOf("role", r, store.Admin, store.Member, store.Viewer)
-}
-
-// checkActorName keeps out the names that findWho reads in another way, and the board's own.
-func checkActorName(name *string) error {
-	if err := refusal.CheckLine("name", name, refusal.MaxName); err != nil {
-		return err
-	}
-	if key := textutil.NameKey(*name); key == "me" || key == "owner" || key == "docket" || strings.Contains(key, "@") {
-		return refusal.Invalid.Errorf(`A name cannot hold @ or be "me", "owner" or "Docket". Choose another.`)
-	}
-	return nil
+// Account is a person as an admin manages them.
+type Account struct {
+	Person
+	SignInMethods
+	// LastAdmin says that nobody else is an admin, so this person must stay one.
+	LastAdmin bool
+	// ResetExpiresAt is zero unless a link to reset the password is open.
+	ResetExpiresAt time.Time
 }
 
 // AddPerson makes an account. Only admins can.
@@ -109,13 +71,55 @@ func addPerson(tx *store.Tx, n NewPerson, passwordHash string) (store.RowID, err
 		return 0, err
 	}
 	if id == 0 {
-		return 0, hasAccount(n.Email)
+		return 0, alreadyHasAccount(n.Email)
 	}
 	_, err = voidInvitation(tx, n.Email)
 	return id, err
 }
 
-func hasAccount(email string) error {
+func (n *NewPerson) check() error {
+	n.Email, n.Role = textutil.EmailKey(n.Email), cmp.Or(n.Role, store.Member)
+	return cmp.Or(checkEmail(n.Email), checkActorName(&n.Name), checkRole(n.Role))
+}
+
+// initialPasswordHash gives the hash for a new account, which is empty if it is to have no password.
+func (svc *Service) initialPasswordHash(ctx context.Context, n NewPerson) (string, error) {
+	if !n.NoPassword {
+		return svc.hashNewPassword(ctx, n.Password)
+	}
+	if n.Password != "" {
+		if err := svc.mustAllowPasswords(); err != nil {
+			return "", err
+		}
+		return "", refusal.Invalid.Errorf("Give a password or ask for none, not both.")
+	}
+	return "", nil
+}
+
+func checkEmail(email string) error {
+	if !textutil.IsEmail(email) {
+		return refusal.Invalid.Errorf("%s is not an email address.", textutil.Quote(email))
+	}
+	return nil
+}
+
+func checkRole(r store.Role) error {
+	return refusal.CheckOneOf("role", r, store.Admin, store.Member, store.Viewer)
+}
+
+// checkActorName checks the name of a person or an assistant, and trims it. It refuses "me", "owner" and names with an @,
+// which mean something else where people are named, and "Docket", which is the board itself.
+func checkActorName(name *string) error {
+	if err := refusal.CheckLine("name", name, refusal.MaxName); err != nil {
+		return err
+	}
+	if key := textutil.NameKey(*name); key == "me" || key == "owner" || key == "docket" || strings.Contains(key, "@") {
+		return refusal.Invalid.Errorf(`A name cannot hold @ or be "me", "owner" or "Docket". Choose another.`)
+	}
+	return nil
+}
+
+func alreadyHasAccount(email string) error {
 	return refusal.Conflict.Errorf("%s already has an account.", email)
 }
 
@@ -123,12 +127,24 @@ func hasAdmin(tx *store.Tx) (bool, error) {
 	return tx.Exists(`SELECT 1 FROM actors WHERE role = 'admin' AND disabled_at IS NULL`)
 }
 
+// FindPerson returns the person with this email address, or [refusal.NotFound]. It makes no access check.
 func FindPerson(tx *store.Tx, email string) (Person, error) {
 	id, err := findPersonID(tx, email)
 	if err != nil {
 		return Person{}, err
 	}
 	return scanPerson(tx.Row(personQuery+` AND o.id = $1`, id))
+}
+
+func findPersonID(tx *store.Tx, email string) (store.RowID, error) {
+	id, err := tx.QueryID(`SELECT id FROM actors WHERE email = $1`, textutil.EmailKey(email))
+	if err != nil {
+		return 0, err
+	}
+	if id == 0 {
+		return 0, refusal.NotFound.Errorf("No account has the address %s.", textutil.Quote(email))
+	}
+	return id, nil
 }
 
 // Team lists the people by name. Only people can, and only admins see those who are disabled.
@@ -141,18 +157,9 @@ func (svc *Service) Team(ctx context.Context, a store.Actor) ([]Person, error) {
 	})
 }
 
+// People lists everybody who has an account, by name. It makes no access check.
 func People(tx *store.Tx, withDisabled bool) ([]Person, error) {
 	return sqldb.All(tx.SQL, scanPerson, personQuery+` AND ($1 OR o.disabled_at IS NULL) ORDER BY o.name_key, o.id`, withDisabled)
-}
-
-// Account is a person as an admin manages them.
-type Account struct {
-	Person
-	SignInMethods
-	// LastAdmin says that nobody else is an admin, so this person must stay one.
-	LastAdmin bool
-	// ResetExpiresAt is zero unless a link to reset the password is open.
-	ResetExpiresAt time.Time
 }
 
 // Account returns one person's account. Only admins can.
@@ -178,10 +185,10 @@ func (svc *Service) Account(ctx context.Context, a store.Actor, email string) (A
 	})
 }
 
-func findPersonID(tx *store.Tx, email string) (store.RowID, error) {
-	id, err := tx.QueryID(`SELECT id FROM actors WHERE email = $1`, textutil.EmailKey(email))
-	if err == nil && id == 0 {
-		return 0, refusal.NotFound.Errorf("No account has the address %s.", textutil.Quote(email))
-	}
-	return id, err
+func scanPerson(r sqldb.Row) (Person, error) {
+	var p Person
+	var joined store.Instant
+	err := r.Scan(&p.ID, &p.Name, &p.Email, &p.Role, &p.Disabled, &joined)
+	p.PersonID, p.JoinedAt = p.ID, joined.Time()
+	return p, err
 }

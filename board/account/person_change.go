@@ -21,6 +21,26 @@ type PersonChange struct {
 	RevokeAll bool
 }
 
+// RoleLoss is what a person loses when their role changes.
+type RoleLoss struct {
+	// Administration covers managing people and projects, the private projects that they are not a member of,
+	// and the invitations and reset links that they made.
+	Administration bool
+	// Writing covers their assistants too, whose claims are handed back.
+	Writing bool
+}
+
+// Any reports whether anything is lost.
+func (l RoleLoss) Any() bool { return l.Administration || l.Writing }
+
+// LostByRoleChange says what a person would lose by going from one role to another.
+func LostByRoleChange(from, to store.Role) RoleLoss {
+	return RoleLoss{
+		Administration: from == store.Admin && (to == store.Member || to == store.Viewer),
+		Writing:        from != store.Viewer && to == store.Viewer,
+	}
+}
+
 // UpdatePerson changes an account. Only admins can, and the last admin stays one.
 func (svc *Service) UpdatePerson(ctx context.Context, a store.Actor, email string, c PersonChange) error {
 	var hash string
@@ -54,14 +74,18 @@ func (svc *Service) UpdatePerson(ctx context.Context, a store.Actor, email strin
 			}
 		}
 		return keepingAnAdmin(tx, func() error {
-			if err := setRole(tx, p, c.Role); err != nil || c.Disabled == nil {
+			if err := setRole(tx, p, c.Role); err != nil {
 				return err
+			}
+			if c.Disabled == nil {
+				return nil
 			}
 			return setDisabled(tx, p, *c.Disabled)
 		})
 	})
 }
 
+// keepingAnAdmin runs step, and returns a refusal if that removed the last admin.
 func keepingAnAdmin(tx *store.Tx, step func() error) error {
 	had, err := hasAdmin(tx)
 	if err != nil {
@@ -71,13 +95,17 @@ func keepingAnAdmin(tx *store.Tx, step func() error) error {
 		return err
 	}
 	has, err := hasAdmin(tx)
-	if err == nil && had && !has {
+	if err != nil {
+		return err
+	}
+	if had && !has {
 		return refusal.Conflict.Errorf("That would leave no admin. Make somebody else an admin first.")
 	}
-	return err
+	return nil
 }
 
-// setPassword ends every other way in that the person had: sign-ins, links that would start one, and what a sign-in linked.
+// setPassword stores a new password hash. It also ends what somebody with the old password could still sign in with: sessions,
+// sign-in and reset links, and single sign-on identities that were linked under another address.
 func setPassword(tx *store.Tx, id store.RowID, hash string) error {
 	if err := tx.Exec(`UPDATE actors SET password_hash = $2 WHERE id = $1`, id, hash); err != nil {
 		return err
@@ -89,7 +117,7 @@ func setPassword(tx *store.Tx, id store.RowID, hash string) error {
 	if err != nil {
 		return err
 	}
-	if err := dropBorrowedIdentities(tx, id); err != nil {
+	if err := dropUnverifiedIdentities(tx, id); err != nil {
 		return err
 	}
 	// A new password is the way back in for somebody who was throttled.
@@ -155,24 +183,4 @@ func setDisabled(tx *store.Tx, p Person, disabled bool) error {
 		return err
 	}
 	return tx.RecordAccountChange("disabled %s", p.ID)
-}
-
-// RoleLoss is what a person loses when their role changes.
-type RoleLoss struct {
-	// Administration covers managing people and projects, the private projects that they are not a member of,
-	// and the invitations and reset links that they made.
-	Administration bool
-	// Writing covers their assistants too, whose claims are handed back.
-	Writing bool
-}
-
-// Any reports whether anything is lost.
-func (l RoleLoss) Any() bool { return l.Administration || l.Writing }
-
-// LostByRoleChange says what a person would lose by going from one role to another.
-func LostByRoleChange(from, to store.Role) RoleLoss {
-	return RoleLoss{
-		Administration: from == store.Admin && (to == store.Member || to == store.Viewer),
-		Writing:        from != store.Viewer && to == store.Viewer,
-	}
 }

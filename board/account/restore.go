@@ -9,18 +9,22 @@ import (
 	"docket/board/internal/store"
 )
 
-// restoring takes from a backup the access that the present database no longer gives. It never adds any.
-type restoring struct {
+var rolesByPower = []store.Role{store.Viewer, store.Member, store.Admin}
+
+// restorer removes from a restored backup the access that has been revoked since. It compares the backup with the present
+// database, which the restore replaces, and never adds access.
+type restorer struct {
 	backup, present *snapshot
-	knownUntil      store.Instant
+	knownUntil      store.Instant // see [snapshot.knowsUntil]
 	notes           restoreNotes
 }
 
-// KeepRevocations takes from this board, the copy of a backup, the access that the SQLite database at replacedPath no longer gives.
-// It returns notes on what it did, for whoever runs the program.
+// KeepRevocations keeps a restore from bringing back access that was revoked after the backup. It runs on the restored copy,
+// and removes whatever access the SQLite database at replacedPath no longer gives. It returns notes on what it did, for the
+// operator.
 func (svc *Service) KeepRevocations(ctx context.Context, replacedPath string) (string, error) {
 	present := readSnapshot(ctx, replacedPath)
-	r := restoring{present: present}
+	r := restorer{present: present}
 	err := svc.store.Transact(ctx, store.Read, func(tx *store.Tx) (err error) {
 		r.backup, err = loadSnapshot(tx.SQL)
 		return err
@@ -30,22 +34,23 @@ func (svc *Service) KeepRevocations(ctx context.Context, replacedPath string) (s
 	}
 	r.knownUntil = present.knowsUntil(r.backup)
 	if r.knownUntil > 0 {
-		if err := r.takeAway(ctx, svc); err != nil {
+		if err := r.revokeAll(ctx, svc); err != nil {
 			return "", err
 		}
 	}
 	err = svc.store.Transact(ctx, store.Read, func(tx *store.Tx) error {
 		restored, err := loadSnapshot(tx.SQL)
-		if err == nil {
-			r.notes.describe(restored, r.knownUntil, tx.Now)
+		if err != nil {
+			return err
 		}
-		return err
+		r.notes.describe(restored, r.knownUntil, tx.Now)
+		return nil
 	})
 	return r.notes.String(), err
 }
 
-func (r *restoring) takeAway(ctx context.Context, svc *Service) error {
-	// Channels go first, so that one which was removed hears of none of this.
+func (r *restorer) revokeAll(ctx context.Context, svc *Service) error {
+	// Credentials go first. They include channels, and a channel that was removed must not be notified of the other changes.
 	err := svc.store.InTx(ctx, store.Operator(), store.Write, func(tx *store.Tx) error {
 		if err := r.revokeCredentials(tx); err != nil {
 			return err
@@ -61,7 +66,9 @@ func (r *restoring) takeAway(ctx context.Context, svc *Service) error {
 	return r.restrictProjects(ctx, svc)
 }
 
-func (r *restoring) revokeCredentials(tx *store.Tx) error {
+// revokeCredentials deletes the backup's credentials that the present database lacks, except those made too late for it to
+// know of. It then revokes the assistants that have no token left.
+func (r *restorer) revokeCredentials(tx *store.Tx) error {
 	const withTokens = `SELECT DISTINCT assistant_id FROM tokens ORDER BY 1`
 	before, err := tx.QueryIDs(withTokens)
 	if err != nil {
@@ -69,7 +76,7 @@ func (r *restoring) revokeCredentials(tx *store.Tx) error {
 	}
 	for _, kind := range credentialKinds {
 		for id, c := range r.backup.credentials[kind.table] {
-			if _, stands := r.present.credentials[kind.table][id]; stands || c.madeAt >= r.knownUntil {
+			if _, kept := r.present.credentials[kind.table][id]; kept || c.madeAt >= r.knownUntil {
 				continue
 			}
 			if err := tx.Exec(fmt.Sprintf(`DELETE FROM %s WHERE %s = $1`, kind.table, kind.id), id); err != nil {
@@ -95,11 +102,12 @@ func (r *restoring) revokeCredentials(tx *store.Tx) error {
 	})
 }
 
-// updateGrants gives each OAuth grant its latest secrets, so that those which were replaced stay dead and its client stays connected.
-func (r *restoring) updateGrants(tx *store.Tx) error {
+// updateGrants copies each OAuth grant's secrets from the present database, so that replaced ones stay invalid and the client
+// stays connected.
+func (r *restorer) updateGrants(tx *store.Tx) error {
 	for id, then := range r.backup.grants {
-		now, stands := r.present.grants[id]
-		if !stands || r.knownUntil != wholeHistory && now.expiresAt < then.expiresAt {
+		now, kept := r.present.grants[id]
+		if !kept || r.knownUntil != wholeHistory && now.expiresAt < then.expiresAt {
 			continue
 		}
 		if err := tx.Exec(`DELETE FROM grant_secrets WHERE grant_id = $1`, id); err != nil {
@@ -118,17 +126,15 @@ func (r *restoring) updateGrants(tx *store.Tx) error {
 	return nil
 }
 
-// presentIsLater reports whether the present database has the later word on a person or a project. It may not if it was
-// itself restored from an earlier backup: then it can lack access only because it never heard that it was given.
-func (r *restoring) presentIsLater(name string) bool {
-	return r.knownUntil == wholeHistory || r.present.changedSinceParting(r.backup, name)
+// presentIsNewer reports whether the present database is more up to date than the backup about a person or a project. It may
+// not be if it was itself restored from an earlier backup: then it can lack access that was given later and never revoked.
+func (r *restorer) presentIsNewer(name string) bool {
+	return r.knownUntil == wholeHistory || r.present.changedSinceFork(r.backup, name)
 }
 
-var rolesByPower = []store.Role{store.Viewer, store.Member, store.Admin}
-
-func (r *restoring) restrictPeople(tx *store.Tx) error {
+func (r *restorer) restrictPeople(tx *store.Tx) error {
 	for who, then := range r.backup.people {
-		if now, known := r.present.people[who]; known && now != then && r.presentIsLater(who.name) {
+		if now, known := r.present.people[who]; known && now != then && r.presentIsNewer(who.name) {
 			if err := r.restrictPerson(tx, who.name, then, now); err != nil {
 				return err
 			}
@@ -137,7 +143,7 @@ func (r *restoring) restrictPeople(tx *store.Tx) error {
 	return nil
 }
 
-func (r *restoring) restrictPerson(tx *store.Tx, email string, then, now personRow) error {
+func (r *restorer) restrictPerson(tx *store.Tx, email string, then, now personRow) error {
 	p, err := FindPerson(tx, email)
 	if err != nil {
 		return err
@@ -154,7 +160,7 @@ func (r *restoring) restrictPerson(tx *store.Tx, email string, then, now personR
 			return err
 		}
 	}
-	// Where the histories part, either password may be the later one.
+	// If the two histories have forked, either password may be the newer one, so the backup's stays.
 	if now.passwordHash == then.passwordHash || r.knownUntil != wholeHistory {
 		return nil
 	}
@@ -162,9 +168,9 @@ func (r *restoring) restrictPerson(tx *store.Tx, email string, then, now personR
 	return tx.Exec(`UPDATE actors SET password_hash = $2 WHERE id = $1`, p.ID, now.passwordHash)
 }
 
-func (r *restoring) restrictProjects(ctx context.Context, svc *Service) error {
+func (r *restorer) restrictProjects(ctx context.Context, svc *Service) error {
 	for project, private := range r.backup.private {
-		if !private && r.present.private[project] && r.presentIsLater(project.name) {
+		if !private && r.present.private[project] && r.presentIsNewer(project.name) {
 			r.notes.keep(project.name + " is private")
 			if err := svc.SetPrivate(ctx, store.Operator(), project.name, true); err != nil {
 				return err
@@ -178,7 +184,7 @@ func (r *restoring) restrictProjects(ctx context.Context, svc *Service) error {
 		if !projectKnown || !personKnown || now == then || now == ReviewerMembership {
 			continue
 		}
-		if !r.presentIsLater(k.person.name) || !r.presentIsLater(k.project.name) {
+		if !r.presentIsNewer(k.person.name) || !r.presentIsNewer(k.project.name) {
 			continue
 		}
 		lost := ReviewerMembership

@@ -9,10 +9,11 @@ import (
 	"docket/board/internal/store"
 )
 
-// restoreNotes is what a restore tells whoever runs the program about access.
+// restoreNotes is what a restore tells the operator about access.
 type restoreNotes struct {
-	kept []string // what stays as the replaced database had it
-	// revived is all the access that the backup gives, and doubt says why some of it may have been revoked since.
+	kept []string // revocations that were carried over from the replaced database
+	// revived lists all the access that the restored board gives, if some of it may have been revoked since the backup. doubt says
+	// why that cannot be known.
 	revived []string
 	doubt   string
 	noAdmin bool
@@ -20,7 +21,8 @@ type restoreNotes struct {
 
 func (n *restoreNotes) keep(line string) { n.kept = append(n.kept, line) }
 
-// describe takes the access that the restored board gives, and how much of its history the replaced database knew.
+// describe fills in noAdmin from the restored board, and also revived and doubt unless the replaced database knew the backup's
+// whole history.
 func (n *restoreNotes) describe(restored *snapshot, knownUntil, now store.Instant) {
 	n.noAdmin = len(n.kept) > 0
 	for _, p := range restored.people {
@@ -65,7 +67,7 @@ func (n *restoreNotes) String() string {
 	return text
 }
 
-// bulleted sorts lines under a heading, and counts those that repeat. Without lines it is empty.
+// bulleted lists sorted lines under a heading, with a count in place of repeats. Without lines it returns "".
 func bulleted(heading string, lines []string) string {
 	if len(lines) == 0 {
 		return ""

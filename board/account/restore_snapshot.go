@@ -13,34 +13,37 @@ import (
 	"docket/board/internal/store"
 )
 
-// credentialKind is a table whose rows let somebody in, or send something out. Revoking one deletes it.
-// The other fields are SQL about a row c.
+// credentialKind describes a table whose rows give access or receive notifications, and are revoked by deleting them. The
+// fields other than table are SQL expressions on a row c.
 type credentialKind struct {
 	table, id string
 	madeAt    string
 	expiresAt string
-	name      string // for whoever runs the program, so never a secret
+	name      string // shown to the operator, so never a secret
 }
 
-// Where the time of making is not stored, a link is taken to be old, since another is soon made, and a channel to be new.
+// credentialKinds lists those tables. Links and channels store no time of creation, so where a restore is in doubt, a link
+// counts as old and is revoked, since another is easily made, and a channel counts as new and is kept.
 var credentialKinds = []credentialKind{
 	{"tokens", "hash", "created_at", "expires_at", `CASE WHEN claim_id IS NOT NULL THEN 'a claim''s token' WHEN hash IN (SELECT id FROM grants)
 		THEN 'an OAuth connection' ELSE 'a token' END || ' of the assistant ' || (SELECT name FROM actors WHERE id = c.assistant_id)`},
 	{"sessions", "hash", "created_at", "expires_at", `'a sign-in of ' || ` + emailOfPerson},
-	{"links", "hash", "0", "expires_at", `'a one-time link (' || replace(purpose, '_', '-') || ') for ' || COALESCE(` + emailOfPerson + `, NULLIF(email, ''), 'the first admin')`},
+	{"links", "hash", "0", "expires_at", `'a one-time link (' || replace(purpose, '_', '-') || ') for ' || COALESCE(` +
+		emailOfPerson + `, NULLIF(email, ''), 'the first admin')`},
 	{"identities", "issuer || ' ' || subject || ' ' || person_id", "created_at", "NULL", `'single sign-on for ' || ` + emailOfPerson},
-	{"channels", "public_id", "1 << 62", "NULL", `'a channel (' || kind || ') of ' || COALESCE(` + emailOfPerson + `, (SELECT key FROM projects WHERE id = c.project_id))`},
+	{"channels", "public_id", "1 << 62", "NULL", `'a channel (' || kind || ') of ' || COALESCE(` +
+		emailOfPerson + `, (SELECT key FROM projects WHERE id = c.project_id))`},
 }
 
 const emailOfPerson = `(SELECT email FROM actors WHERE id = c.person_id)`
 
-// snapshot is who may do what, as one SQLite database has it. After a restore a row's number can be given again,
-// so people and projects are known by their address or key together with the time when they were made.
+// snapshot is who may do what, according to one SQLite database. Row ids can be reused after a restore, so people and projects
+// are identified by a stableKey: their email address or key, and the time when they were made.
 type snapshot struct {
 	history     []accountChangeRow
 	credentials map[string]map[string]credentialRow // by table and id
-	people      map[identityKey]personRow
-	private     map[identityKey]bool
+	people      map[stableKey]personRow
+	private     map[stableKey]bool
 	members     map[memberKey]Membership
 	grants      map[string]grantRow
 }
@@ -54,11 +57,11 @@ type (
 		madeAt, expiresAt store.Instant
 		name              string
 	}
-	identityKey struct {
+	stableKey struct {
 		name string
 		at   store.Instant
 	}
-	memberKey struct{ project, person identityKey }
+	memberKey struct{ project, person stableKey }
 	personRow struct {
 		role         store.Role
 		disabled     bool
@@ -73,13 +76,18 @@ type (
 
 const grantSecrets = `grant_secrets (hash, grant_id, kind, expires_at, used_at)`
 
-// readSnapshot gives nil for a file that is missing or cannot be read. It neither upgrades nor changes the file.
+// wholeHistory is what knowsUntil gives for a database that has seen all of a backup's history.
+const wholeHistory store.Instant = math.MaxInt64
+
+// readSnapshot loads the snapshot of the database file at path, or returns nil if that is missing or cannot be read. It
+// neither upgrades nor changes the file.
 func readSnapshot(ctx context.Context, path string) *snapshot {
 	var a *snapshot
-	if err := sqldb.Inspect(ctx, path, func(t *sqldb.Tx) (err error) {
+	err := sqldb.Inspect(ctx, path, func(t *sqldb.Tx) (err error) {
 		a, err = loadSnapshot(t)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return nil
 	}
 	return a
@@ -87,11 +95,15 @@ func readSnapshot(ctx context.Context, path string) *snapshot {
 
 func loadSnapshot(t *sqldb.Tx) (*snapshot, error) {
 	a := &snapshot{
-		credentials: map[string]map[string]credentialRow{}, people: map[identityKey]personRow{}, private: map[identityKey]bool{},
+		credentials: map[string]map[string]credentialRow{}, people: map[stableKey]personRow{}, private: map[stableKey]bool{},
 		members: map[memberKey]Membership{}, grants: map[string]grantRow{},
 	}
-	return a, sliceutil.ForEach([]func(*sqldb.Tx) error{a.loadHistory, a.loadCredentials, a.loadPeople, a.loadProjects, a.loadGrants},
-		func(load func(*sqldb.Tx) error) error { return load(t) })
+	for _, load := range []func(*sqldb.Tx) error{a.loadHistory, a.loadCredentials, a.loadPeople, a.loadProjects, a.loadGrants} {
+		if err := load(t); err != nil {
+			return nil, err
+		}
+	}
+	return a, nil
 }
 
 func (a *snapshot) loadHistory(t *sqldb.Tx) (err error) {
@@ -118,7 +130,7 @@ func (a *snapshot) loadCredentials(t *sqldb.Tx) error {
 
 func (a *snapshot) loadPeople(t *sqldb.Tx) error {
 	return t.Rows(func(r sqldb.Row) error {
-		var who identityKey
+		var who stableKey
 		var p personRow
 		err := r.Scan(&who.name, &who.at, &p.role, &p.disabled, &p.passwordHash)
 		a.people[who] = p
@@ -162,11 +174,9 @@ func (a *snapshot) loadGrants(t *sqldb.Tx) error {
 		FROM grants g JOIN tokens k ON k.hash = g.id LEFT JOIN grant_secrets s ON s.grant_id = g.id`)
 }
 
-// wholeHistory is what knowsUntil gives for a database that has seen all of a backup's history.
-const wholeHistory store.Instant = math.MaxInt64
-
-// changedSinceParting reports whether one of a's account changes that the backup lacks names a person or a project.
-func (a *snapshot) changedSinceParting(backup *snapshot, name string) bool {
+// changedSinceFork reports whether a's log of account changes mentions a person or a project after the point where it stops
+// agreeing with the backup's.
+func (a *snapshot) changedSinceFork(backup *snapshot, name string) bool {
 	shared := 0
 	for shared < min(len(a.history), len(backup.history)) && a.history[shared] == backup.history[shared] {
 		shared++
@@ -176,8 +186,8 @@ func (a *snapshot) changedSinceParting(backup *snapshot, name string) bool {
 	})
 }
 
-// knowsUntil is when the first thing happened to a backup's accounts that a does not know of. It is zero if a is nil or another
-// board's, and earlier than [allOfIt] if a was itself restored from an earlier backup.
+// knowsUntil returns the time of the first account change in the backup that a lacks, or wholeHistory if a has them all. It
+// can lack some if it was itself restored from an earlier backup. The result is zero if a is nil or another board's.
 func (a *snapshot) knowsUntil(backup *snapshot) store.Instant {
 	if a == nil || len(a.history) == 0 || len(backup.history) == 0 || a.history[0] != backup.history[0] {
 		return 0

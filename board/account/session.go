@@ -1,7 +1,6 @@
 package account
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"net/netip"
@@ -19,19 +18,25 @@ const (
 	sessionLife  = 30 * 24 * time.Hour
 	maxUserAgent = 300 // characters
 
-	// Failed sign-ins allowed in a window. The tight limit is on the pair, so that a stranger
-	// elsewhere cannot lock a person out with a few guesses.
-	attemptWindow      = 15 * time.Minute
+	// In 15 minutes, 10 failed sign-ins are allowed for one email from one network address, and 100 for either alone. The tight
+	// limit is on the pair, so that a stranger elsewhere cannot lock a person out with a few guesses.
+	loginAttemptWindow = 15 * time.Minute
 	attemptsPerPair    = 10
 	attemptsPerEmail   = 100
 	attemptsPerAddress = 100
 )
 
+// browserID is the SQL expression for a session's [Browser.ID].
+const browserID = `substr(hash, 1, 16)`
+
+var errWrongPassword = refusal.Forbidden.Errorf("That email and password do not match an account.")
+
 // Session is a browser's sign-in.
 type Session struct {
 	// Secret goes in the browser's cookie.
 	Secret string
-	// Proof is a second secret, for where others may get the cookie. See [Proves].
+	// Proof is a second secret, which is not kept in a cookie. It is for plain HTTP, where others may get the cookie. See
+	// [Proves].
 	Proof     string
 	ExpiresAt time.Time
 }
@@ -46,7 +51,16 @@ type Credentials struct {
 	UserAgent string
 }
 
-var errWrongPassword = refusal.Forbidden.Errorf("That email and password do not match an account.")
+// Browser is one of a person's sign-ins.
+type Browser struct {
+	// ID is no secret, and signs nobody in.
+	ID string
+	// UserAgent is what the browser said of itself.
+	UserAgent  string
+	SignedInAt time.Time
+	// Current marks the caller's own.
+	Current bool
+}
 
 // SignIn checks a password and starts a session. Repeated failures are [refusal.RateLimited].
 func (svc *Service) SignIn(ctx context.Context, c Credentials) (Session, error) {
@@ -63,22 +77,22 @@ func (svc *Service) SignIn(ctx context.Context, c Credentials) (Session, error) 
 		if !ok {
 			return Session{}, errWrongPassword
 		}
-		if err := clearAttempts(tx, c); err != nil {
+		if err := clearLoginAttempts(tx, c); err != nil {
 			return Session{}, err
 		}
 		return startSession(tx, id, c.UserAgent)
 	})
 }
 
-// checkCredentials returns the account and the hash that the password matches, or else the error wrong.
-// It counts the attempt before the check, so that guesses sent together cannot pass the limit.
+// checkCredentials returns the account that the email and password match, and its password hash. If there is none, it returns
+// the error given as wrong. It counts the attempt before it checks, so that guesses sent together cannot exceed the limit.
 func (svc *Service) checkCredentials(ctx context.Context, c Credentials, wrong error) (id store.RowID, hash string, err error) {
 	if err := svc.mustAllowPasswords(); err != nil {
 		return 0, "", err
 	}
 	email := textutil.EmailKey(c.Email)
 	err = svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error {
-		if err := countAttempt(tx, email, c.Address); err != nil {
+		if err := countLoginAttempt(tx, email, c.Address); err != nil {
 			return err
 		}
 		err := tx.Row(`SELECT id, COALESCE(password_hash, '') FROM actors WHERE email = $1`, email).Scan(&id, &hash)
@@ -90,40 +104,47 @@ func (svc *Service) checkCredentials(ctx context.Context, c Credentials, wrong e
 	if err != nil {
 		return 0, "", refusal.Wrap(err)
 	}
-	if ok, err := svc.passwordMatches(ctx, textutil.Excerpt(c.Password, refusal.MaxLine+1), hash); !ok {
-		return 0, "", refusal.Wrap(cmp.Or(err, wrong))
+	ok, err := svc.passwordMatches(ctx, textutil.Excerpt(c.Password, refusal.MaxLine+1), hash)
+	if err != nil {
+		return 0, "", refusal.Wrap(err)
+	}
+	if !ok {
+		return 0, "", refusal.Wrap(wrong)
 	}
 	return id, hash, nil
 }
 
-// clearAttempts is for credentials that were right.
-func clearAttempts(tx *store.Tx, c Credentials) error {
-	return tx.Exec(`DELETE FROM sign_in_attempts WHERE email_hash = $1 AND address = $2`, textutil.Hash(textutil.EmailKey(c.Email)), networkOf(c.Address))
-}
-
-// networkOf is what limits count by. One IPv6 customer has a /64 of addresses.
-func networkOf(address string) string {
-	if ip, err := netip.ParseAddr(address); err == nil && ip.Unmap().Is6() {
-		return netip.PrefixFrom(ip, 64).Masked().String()
-	}
-	return address
-}
-
-// countAttempt stores the email hashed, since people sometimes type their password there.
-func countAttempt(tx *store.Tx, email, address string) error {
+// countLoginAttempt records an attempt, or refuses it if there were too many. It stores the email hashed, since people
+// sometimes type their password in that field.
+func countLoginAttempt(tx *store.Tx, email, address string) error {
 	address = networkOf(address)
 	var byPair, byEmail, byAddress int
 	err := tx.Row(`SELECT count(*) FILTER (WHERE email_hash = $1 AND address = $2),
 			count(*) FILTER (WHERE email_hash = $1), count(*) FILTER (WHERE address = $2)
 		FROM sign_in_attempts WHERE (email_hash = $1 OR address = $2) AND at > $3`,
-		textutil.Hash(email), address, tx.Now.Add(-attemptWindow)).Scan(&byPair, &byEmail, &byAddress)
+		textutil.Hash(email), address, tx.Now.Add(-loginAttemptWindow)).Scan(&byPair, &byEmail, &byAddress)
 	if err != nil {
 		return err
 	}
 	if byPair >= attemptsPerPair || byEmail >= attemptsPerEmail || byAddress >= attemptsPerAddress {
-		return refusal.RateLimited.Errorf("Too many failed sign-ins. Try again in %.0f minutes.", attemptWindow.Minutes())
+		return refusal.RateLimited.Errorf("Too many failed sign-ins. Try again in %.0f minutes.", loginAttemptWindow.Minutes())
 	}
 	return tx.Exec(`INSERT INTO sign_in_attempts (email_hash, address, at) VALUES ($1, $2, $3)`, textutil.Hash(email), address, tx.Now)
+}
+
+// clearLoginAttempts forgets the failed attempts for this email from this network address, once the password was right.
+func clearLoginAttempts(tx *store.Tx, c Credentials) error {
+	return tx.Exec(`DELETE FROM sign_in_attempts WHERE email_hash = $1 AND address = $2`,
+		textutil.Hash(textutil.EmailKey(c.Email)), networkOf(c.Address))
+}
+
+// networkOf returns the key under which rate limits count a network address. For IPv6 that is its /64, since one customer has
+// all of those addresses.
+func networkOf(address string) string {
+	if ip, err := netip.ParseAddr(address); err == nil && ip.Unmap().Is6() {
+		return netip.PrefixFrom(ip, 64).Masked().String()
+	}
+	return address
 }
 
 func startSession(tx *store.Tx, personID store.RowID, userAgent string) (Session, error) {
@@ -142,19 +163,6 @@ func endSession(tx *store.Tx, hash string) error {
 	tx.Wake(wake.AccessChanged)
 	return tx.Exec(`DELETE FROM sessions WHERE hash = $1`, hash)
 }
-
-// Browser is one of a person's sign-ins.
-type Browser struct {
-	// ID is no secret, and signs nobody in.
-	ID string
-	// UserAgent is what the browser said of itself.
-	UserAgent  string
-	SignedInAt time.Time
-	// Current marks the caller's own.
-	Current bool
-}
-
-const browserID = `substr(hash, 1, 16)`
 
 // Browsers lists the caller's sign-ins: this one, and then the latest first.
 func (svc *Service) Browsers(ctx context.Context, a store.Actor) ([]Browser, error) {

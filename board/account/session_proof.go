@@ -10,9 +10,11 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// A session's secret is a hash of its proof, so the proof is stored nowhere and cannot be worked out from the secret.
-// The prefix tells such a secret from one that was made without a proof.
+// provablePrefix starts the secret of a session that has a proof, which tells it from one made without. Such a secret is a
+// hash of the proof, so the proof need not be stored and cannot be worked out from the secret.
 const provablePrefix = "dks_"
+
+var errNotOwnPassword = refusal.Forbidden.Errorf("That is not your password.")
 
 func secretFor(proof string) string { return provablePrefix + textutil.Hash("session "+proof) }
 
@@ -24,8 +26,6 @@ func Proves(proof, session string) bool {
 	return subtle.ConstantTimeCompare([]byte(secretFor(proof)), []byte(session)) == 1
 }
 
-var errNotOwnPassword = refusal.Forbidden.Errorf("That is not your password.")
-
 // ConfirmPassword checks the password of somebody who is signed in, in place of their proof. A wrong one counts as a failed sign-in.
 // The address is as in [Credentials].
 func (svc *Service) ConfirmPassword(ctx context.Context, a store.Actor, password, address string) error {
@@ -33,7 +33,7 @@ func (svc *Service) ConfirmPassword(ctx context.Context, a store.Actor, password
 	if _, _, err := svc.checkCredentials(ctx, c, errNotOwnPassword); err != nil {
 		return err
 	}
-	return refusal.Wrap(svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error { return clearAttempts(tx, c) }))
+	return refusal.Wrap(svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error { return clearLoginAttempts(tx, c) }))
 }
 
 // SignInAgain replaces the caller's session, for a browser that has lost its proof. The credentials' Email is ignored.
@@ -41,7 +41,7 @@ func (svc *Service) SignInAgain(ctx context.Context, a store.Actor, c Credential
 	if err := svc.ConfirmPassword(ctx, a, c.Password, c.Address); err != nil {
 		return Session{}, err
 	}
-	// Had the password changed during the slow check, the caller's session would have ended with it.
+	// There is no need to check the password again: had it changed during the slow hashing, this session would have ended.
 	return store.InTxResult(ctx, svc.store, a, store.WriteOwn, func(tx *store.Tx) (Session, error) {
 		if err := endSession(tx, tx.Me.Hash); err != nil {
 			return Session{}, err

@@ -19,8 +19,12 @@ func (svc *Service) NeedsSetup(ctx context.Context) (bool, error) {
 // It returns "" once there is an admin.
 func (svc *Service) NewSetupSecret(ctx context.Context) (string, error) {
 	return store.InTxResult(ctx, svc.store, store.Operator(), store.Write, func(tx *store.Tx) (string, error) {
-		if has, err := hasAdmin(tx); has || err != nil {
+		has, err := hasAdmin(tx)
+		if err != nil {
 			return "", err
+		}
+		if has {
+			return "", nil
 		}
 		if err := tx.Exec(`DELETE FROM links WHERE purpose = $1`, setupLink); err != nil {
 			return "", err
@@ -30,7 +34,7 @@ func (svc *Service) NewSetupSecret(ctx context.Context) (string, error) {
 	})
 }
 
-// CheckSetupSecret is [refusal.NotFound] unless [Service.SetUp] would take the secret.
+// CheckSetupSecret returns [refusal.NotFound] unless [Service.AddFirstAdmin] would accept the secret.
 func (svc *Service) CheckSetupSecret(ctx context.Context, secret string) error {
 	return refusal.Wrap(svc.store.Transact(ctx, store.Read, func(tx *store.Tx) error { return checkSetupSecret(tx, secret) }))
 }
@@ -41,14 +45,16 @@ func checkSetupSecret(tx *store.Tx, secret string) error {
 		return err
 	}
 	if has {
-		return setupLink.gone()
+		return setupLink.goneError()
 	}
 	_, err = findLink(tx, setupLink, secret)
 	return err
 }
 
 // AddFirstAdmin uses up a setup link to make an admin, and signs them in. addProject runs as that admin, in the same transaction.
-func (svc *Service) AddFirstAdmin(ctx context.Context, secret string, admin NewPerson, userAgent string, addProject func(*store.Tx) error) (Session, error) {
+func (svc *Service) AddFirstAdmin(
+	ctx context.Context, secret string, admin NewPerson, userAgent string, addProject func(*store.Tx) error,
+) (Session, error) {
 	admin.Role, admin.NoPassword = store.Admin, svc.signOn.NoPasswords
 	if err := svc.CheckSetupSecret(ctx, secret); err != nil {
 		return Session{}, err

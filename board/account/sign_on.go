@@ -13,6 +13,11 @@ import (
 	"docket/board/internal/textutil"
 )
 
+// ErrUnverified refuses a new identity whose address the provider has not verified.
+// It is the same whether or not the address has an account, since anybody may have typed it.
+var ErrUnverified = refusal.Forbidden.Errorf("The provider has not verified your email address, so Docket cannot tell which account is yours. " +
+	"Sign in another way and link it under Your account, or ask an admin for an invitation.")
+
 // SignOn says whom single sign-on lets in. The zero SignOn leaves only passwords.
 type SignOn struct {
 	// Issuer names the OpenID Connect provider.
@@ -43,35 +48,23 @@ func (svc *Service) SignOn() SignOn {
 	return s
 }
 
-func (svc *Service) mustHaveProvider() error {
-	if svc.signOn.Issuer == "" {
-		return refusal.NotFound.Errorf("This server has no single sign-on.")
-	}
-	return nil
-}
-
-func (svc *Service) mustAllowPasswords() error {
-	if svc.signOn.NoPasswords {
-		return refusal.Forbidden.Errorf("Passwords are turned off here. Use single sign-on.")
-	}
-	return nil
-}
-
-// SignInWithIdentity ends a trip whose purpose was to sign in, with the identity that the provider vouched for.
+// SignInWithIdentity completes an attempt from [Service.StartSignOn], with the identity that the provider vouched for.
 //
 // An identity that is new here is linked to the account with its verified address, or gets an account if it is invited or of an
 // allowed domain. An invitation's link needs no verified address, since having it is the proof.
 func (svc *Service) SignInWithIdentity(ctx context.Context, t SignOnAttempt, i Identity, userAgent string) (Session, error) {
 	return store.InTxResult(ctx, svc.store, store.Anonymous(), store.WriteOwn, func(tx *store.Tx) (Session, error) {
 		id, err := svc.linkedPerson(tx, i)
+		if err != nil {
+			return Session{}, err
+		}
 		switch {
-		case err != nil:
 		case t.invitation != "" && id != 0:
-			err = errLinkedElsewhere
+			return Session{}, errLinkedElsewhere
 		case t.invitation != "":
 			id, err = svc.joinInvited(tx, i, t.invitation)
 		case id == 0:
-			id, err = svc.findOrJoin(tx, i)
+			id, err = svc.findOrCreateAccount(tx, i)
 		}
 		if err != nil {
 			return Session{}, err
@@ -90,13 +83,8 @@ func (svc *Service) SignInWithIdentity(ctx context.Context, t SignOnAttempt, i I
 	})
 }
 
-// ErrUnverified refuses a new identity whose address the provider has not verified.
-// It is the same whether or not the address has an account, since anybody may have typed it.
-var ErrUnverified = refusal.Forbidden.Errorf("The provider has not verified your email address, so Docket cannot tell which account is yours. " +
-	"Sign in another way and link it under Your account, or ask an admin for an invitation.")
-
-// findOrJoin finds or makes the account of an identity that is not linked yet.
-func (svc *Service) findOrJoin(tx *store.Tx, i Identity) (store.RowID, error) {
+// findOrCreateAccount finds or makes the account of an identity that is not linked yet.
+func (svc *Service) findOrCreateAccount(tx *store.Tx, i Identity) (store.RowID, error) {
 	email, ok := i.verifiedEmail()
 	if !ok {
 		return 0, ErrUnverified
@@ -104,14 +92,17 @@ func (svc *Service) findOrJoin(tx *store.Tx, i Identity) (store.RowID, error) {
 	id, err := tx.QueryID(`SELECT id FROM actors WHERE email = $1`, email)
 	if err != nil {
 		return 0, err
-	} else if id != 0 {
+	}
+	if id != 0 {
 		tx.Me.ID = id
 		return id, svc.linkIdentity(tx, i, "by its verified address")
 	}
-	hash, err := sqldb.Value[string](tx.SQL, `SELECT hash FROM links WHERE purpose = $1 AND email = $2 AND expires_at > $3`, invitationLink, email, tx.Now)
+	hash, err := sqldb.Value[string](tx.SQL, `SELECT hash FROM links WHERE purpose = $1 AND email = $2 AND expires_at > $3`,
+		invitationLink, email, tx.Now)
 	if sqldb.Missing(err) {
 		return svc.joinByDomain(tx, i, email)
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, err
 	}
 	return svc.joinInvited(tx, i, hash)
@@ -123,13 +114,14 @@ func (svc *Service) joinInvited(tx *store.Tx, i Identity, hash string) (store.Ro
 		return 0, err
 	}
 	if !open {
-		return 0, invitationLink.gone()
+		return 0, invitationLink.goneError()
 	}
 	offer, err := loadInvitation(tx, hash)
 	if err != nil {
 		return 0, err
 	}
-	// An admin who tries the link that they made would otherwise sign in as the invitee from then on.
+	// Refuse somebody who has an account under another address. An admin who tries out the link that they made would otherwise
+	// sign in as the invitee from then on.
 	if email, ok := i.verifiedEmail(); ok && email != offer.Email {
 		has, err := tx.Exists(`SELECT 1 FROM actors WHERE email = $1`, email)
 		if err != nil {
@@ -148,7 +140,7 @@ func (svc *Service) joinByDomain(tx *store.Tx, i Identity, email string) (store.
 	if !slices.Contains(rules.Domains, domain) {
 		return 0, refusal.Forbidden.Errorf("%s has no account here, and its domain is not allowed to join. Ask an admin for an invitation.", email)
 	}
-	// Or the first admin could take their own address as a member, and then not set up with it.
+	// Nobody joins before setup. Otherwise the first admin could join as a member by mistake, and then find their address taken.
 	has, err := hasAdmin(tx)
 	if err != nil {
 		return 0, err
@@ -168,4 +160,18 @@ func (svc *Service) joinAs(tx *store.Tx, i Identity, email string, role store.Ro
 		return 0, err
 	}
 	return tx.Me.ID, tx.RecordAccountChange("joined as %s (%s) with single sign-on, %s", tx.Me.ID, role, why)
+}
+
+func (svc *Service) mustHaveProvider() error {
+	if svc.signOn.Issuer == "" {
+		return refusal.NotFound.Errorf("This server has no single sign-on.")
+	}
+	return nil
+}
+
+func (svc *Service) mustAllowPasswords() error {
+	if svc.signOn.NoPasswords {
+		return refusal.Forbidden.Errorf("Passwords are turned off here. Use single sign-on.")
+	}
+	return nil
 }

@@ -13,15 +13,17 @@ import (
 
 const (
 	signOnAttemptLife = 15 * time.Minute
-	// freshSignIn is how soon after signing in a person can link an identity. Otherwise a browser left open would be enough to take the account.
-	freshSignIn = 15 * time.Minute
+	// recentSignIn is how soon after signing in a person can link an identity. Otherwise a browser left open would be enough to
+	// take the account.
+	recentSignIn = 15 * time.Minute
 
-	// Anybody can start a trip, so these bound what a stranger can store.
+	// Anybody can start an attempt, so these limit what a stranger can store.
 	signOnAttemptsPerAddress = 100
 	maxNext                  = 32 << 10 // characters
 )
 
-// SignOnAttempt is a browser's visit to the single sign-on provider. It can be returned from once.
+// SignOnAttempt is a single sign-on in progress: the browser has been sent to the provider, and may come back once. Attempts
+// are stored in the table trips.
 type SignOnAttempt struct {
 	// Secret goes in the browser's cookie, and is stored only as a hash.
 	Secret    string
@@ -29,13 +31,14 @@ type SignOnAttempt struct {
 	// Next is where the browser goes afterwards.
 	Next string
 
-	session, invitation string // hashes
+	session    string // hash of the session that is linking, if any
+	invitation string // hash of the invitation to accept, if any
 }
 
-// Linking tells a trip for [Service.LinkIdentity] from one for [Service.SignInWithIdentity].
+// Linking reports whether the attempt is for [Service.LinkIdentity], and not for [Service.SignInWithIdentity].
 func (t SignOnAttempt) Linking() bool { return t.session != "" }
 
-// NewSignOnAttempt describes a trip to start.
+// NewSignOnAttempt describes an attempt to start.
 type NewSignOnAttempt struct {
 	Next string
 	// Address is as in [Credentials].
@@ -44,7 +47,7 @@ type NewSignOnAttempt struct {
 	Invitation string
 }
 
-// StartSignOn starts a trip that signs somebody in.
+// StartSignOn starts an attempt that signs somebody in.
 func (svc *Service) StartSignOn(ctx context.Context, n NewSignOnAttempt) (SignOnAttempt, error) {
 	return store.InTxResult(ctx, svc.store, store.Anonymous(), store.WriteOwn, func(tx *store.Tx) (t SignOnAttempt, _ error) {
 		if n.Invitation != "" {
@@ -57,16 +60,19 @@ func (svc *Service) StartSignOn(ctx context.Context, n NewSignOnAttempt) (SignOn
 	})
 }
 
-// StartLinking starts a trip that links the caller's account to whoever they are at the provider.
+// StartLinking starts an attempt that links the caller's account to whoever they are at the provider.
 func (svc *Service) StartLinking(ctx context.Context, a store.Actor, n NewSignOnAttempt) (SignOnAttempt, error) {
 	return store.InTxResult(ctx, svc.store, a, store.WriteOwn, func(tx *store.Tx) (SignOnAttempt, error) {
-		switch own, err := svc.ownSignInMethods(tx); {
-		case err != nil:
+		own, err := svc.ownSignInMethods(tx)
+		if err != nil {
 			return SignOnAttempt{}, err
+		}
+		switch {
 		case !own.LinkedAt.IsZero():
 			return SignOnAttempt{}, refusal.Conflict.Errorf("Your account is already linked. An admin can unlink it.")
 		case !own.Fresh:
-			return SignOnAttempt{}, refusal.Forbidden.Errorf("Sign in again first. Linking needs a sign-in from the last %.0f minutes.", freshSignIn.Minutes())
+			return SignOnAttempt{}, refusal.Forbidden.Errorf("Sign in again first. Linking needs a sign-in from the last %.0f minutes.",
+				recentSignIn.Minutes())
 		}
 		return svc.startAttempt(tx, SignOnAttempt{session: tx.Me.Hash}, n)
 	})
@@ -96,7 +102,8 @@ func (svc *Service) startAttempt(tx *store.Tx, t SignOnAttempt, n NewSignOnAttem
 		textutil.Hash(t.Secret), t.Next, t.session, t.invitation, n.Address, expires)
 }
 
-// ResumeSignOn uses a trip up, whatever the provider then turns out to have said.
+// ResumeSignOn returns the attempt with this secret when the browser comes back, and deletes it. So an attempt works once,
+// even if the provider refused the person.
 func (svc *Service) ResumeSignOn(ctx context.Context, secret string) (SignOnAttempt, error) {
 	return store.InTxResult(ctx, svc.store, store.Anonymous(), store.WriteOwn, func(tx *store.Tx) (SignOnAttempt, error) {
 		t := SignOnAttempt{Secret: secret}

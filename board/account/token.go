@@ -68,11 +68,22 @@ func (svc *Service) AddToken(ctx context.Context, a store.Actor, n NewToken) (st
 	})
 }
 
+// NewClaimToken makes a token for just the task that the caller has claimed. A retried request gets the same one.
+func NewClaimToken(tx *store.Tx, projectID, taskID store.RowID, claimID string) (string, error) {
+	mac := hmac.New(sha256.New, []byte(tx.Me.Seed))
+	mac.Write([]byte(claimID))
+	token := tokenPrefix + base32.StdEncoding.EncodeToString(mac.Sum(nil)[:20])
+	return token, tx.Exec(`INSERT INTO tokens
+		(hash, assistant_id, project_id, task_id, root_task_id, claim_id, parent_hash, read_only, may_answer, expires_at, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, FALSE, FALSE, $8, $9) ON CONFLICT (hash) DO NOTHING`,
+		textutil.Hash(token), tx.Me.ID, projectID, taskID, tx.Me.RootID, claimID, tx.Me.Hash, tx.Me.ExpiresAt, tx.Now)
+}
+
 func addToken(tx *store.Tx, owner store.RowID, n NewToken, hash string) (assistant store.RowID, err error) {
 	if err := narrowFor(tx, owner, n.Scope); err != nil {
 		return 0, err
 	}
-	assistant, err = assistantFor(tx, owner, n.Assistant)
+	assistant, err = findOrAddAssistant(tx, owner, n.Assistant)
 	if err != nil {
 		return 0, err
 	}
@@ -90,16 +101,22 @@ func tokenOwner(tx *store.Tx, email string) (store.RowID, error) {
 		return findPersonID(tx, email)
 	}
 	me, err := tx.Who(tx.Me.ID)
-	if err == nil && email != "" && textutil.EmailKey(email) != me.Email {
+	if err != nil {
+		return 0, err
+	}
+	if email != "" && textutil.EmailKey(email) != me.Email {
 		return 0, refusal.Forbidden.Errorf("You can only make tokens for your own assistants.")
 	}
-	return tx.Me.ID, err
+	return tx.Me.ID, nil
 }
 
-// narrowFor is narrow for a token's scope, which its owner must be able to see.
+// narrowFor is [store.Tx.Narrow] for a new token's scope, which the token's owner must be able to see too.
 func narrowFor(tx *store.Tx, owner store.RowID, s store.Scope) error {
-	if err := tx.Narrow(s); err != nil || tx.Me.ProjectID == 0 {
+	if err := tx.Narrow(s); err != nil {
 		return err
+	}
+	if tx.Me.ProjectID == 0 {
+		return nil
 	}
 	p, err := tx.Project(tx.Me.ProjectID)
 	if err != nil {
@@ -115,7 +132,8 @@ func narrowFor(tx *store.Tx, owner store.RowID, s store.Scope) error {
 	return nil
 }
 
-func assistantFor(tx *store.Tx, owner store.RowID, name string) (store.RowID, error) {
+// findOrAddAssistant returns the owner's assistant of this name, enabling it again if it was revoked, or else makes one.
+func findOrAddAssistant(tx *store.Tx, owner store.RowID, name string) (store.RowID, error) {
 	namesakes, err := sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+` WHERE a.name_key = $1 AND a.stand_in_email IS NULL`, textutil.NameKey(name))
 	if err != nil {
 		return 0, err
@@ -130,15 +148,4 @@ func assistantFor(tx *store.Tx, owner store.RowID, name string) (store.RowID, er
 	}
 	return tx.QueryID(`INSERT INTO actors (name, name_key, owner_id, created_at) VALUES ($1, $2, $3, $4) RETURNING id`,
 		name, textutil.NameKey(name), owner, tx.Now)
-}
-
-// NewClaimToken makes a token for just the task that the caller has claimed. A retried request gets the same one.
-func NewClaimToken(tx *store.Tx, projectID, taskID store.RowID, claimID string) (string, error) {
-	mac := hmac.New(sha256.New, []byte(tx.Me.Seed))
-	mac.Write([]byte(claimID))
-	token := tokenPrefix + base32.StdEncoding.EncodeToString(mac.Sum(nil)[:20])
-	return token, tx.Exec(`INSERT INTO tokens
-		(hash, assistant_id, project_id, task_id, root_task_id, claim_id, parent_hash, read_only, may_answer, expires_at, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, FALSE, FALSE, $8, $9) ON CONFLICT (hash) DO NOTHING`,
-		textutil.Hash(token), tx.Me.ID, projectID, taskID, tx.Me.RootID, claimID, tx.Me.Hash, tx.Me.ExpiresAt, tx.Now)
 }

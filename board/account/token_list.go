@@ -26,13 +26,14 @@ type Token struct {
 	ExpiresAt  time.Time // zero if it never does
 	// LastCall is this token's own, to the minute. It is zero before the first.
 	LastCall time.Time
-	// Client is the name that an OAuth client gave itself. Each refresh puts off such a token's expiry.
+	// Client is the name that an OAuth client gave itself. Each refresh extends such a token's life.
 	Client string
 	// ReusedAt is when such a client was last found to send a secret that it had already used.
 	ReusedAt time.Time
-	// Disconnected says that this ended the client's tokens, so that it must connect again.
+	// Disconnected says that such a reuse revoked the client's tokens, so that it must connect again.
 	Disconnected bool
-	// ShutOut says that the owner is no longer in the token's project, so it reaches nothing. Only admins then get its Scope.
+	// ShutOut says that the owner is no longer in the token's project, so the token reaches nothing. Scope is then empty, except
+	// for admins.
 	ShutOut bool
 
 	hash string
@@ -51,13 +52,18 @@ func (k Token) IsLastOf(tokens []Token, now time.Time) bool {
 // TokenID gives the [Token.ID] of a token from [Service.AddToken].
 func TokenID(token string) string { return tokenID(textutil.Hash(token)) }
 
-func tokenID(hash string) string { return fmt.Sprintf("%012x", int64(tokenNumber(hash))) }
+// tokenID derives 12 hexadecimal digits from a token's hash. They tell the token from others, and reveal neither it nor the hash.
+func tokenID(hash string) string {
+	sum := sha256.Sum256([]byte("id " + hash))
+	return fmt.Sprintf("%012x", binary.BigEndian.Uint64(sum[:])>>16)
+}
 
 // Tokens lists the caller's own tokens, or for an admin everybody's, by assistant. Claims' tokens are left out.
 func (svc *Service) Tokens(ctx context.Context, a store.Actor) ([]Token, error) {
 	return store.InTxResult(ctx, svc.store, a, store.Read, ListTokens)
 }
 
+// ListTokens is [Service.Tokens] within a transaction.
 func ListTokens(tx *store.Tx) ([]Token, error) {
 	var w sqldb.Where
 	if tx.Me.Role != store.Admin {
@@ -66,18 +72,20 @@ func ListTokens(tx *store.Tx) ([]Token, error) {
 	return tokensWhere(tx, &w)
 }
 
-// tokensWhere takes a condition on a token k, its assistant a and its owner o.
+// tokensWhere lists the tokens that match w, in which k is the token, a its assistant and o its owner. Claims' tokens are left
+// out.
 func tokensWhere(tx *store.Tx, w *sqldb.Where) ([]Token, error) {
 	if err := tx.Me.MustBePerson("list tokens"); err != nil {
 		return nil, err
 	}
 	w.And(`k.claim_id IS NULL`)
-	return sqldb.All(tx.SQL, func(r sqldb.Row) (Token, error) { return scanToken(tx, r) }, `SELECT a.id, o.id, a.name, a.last_call_at, o.name, o.email, COALESCE(p.key, ''), COALESCE(t.number, 0),
+	return sqldb.All(tx.SQL, func(r sqldb.Row) (Token, error) { return scanToken(tx, r) },
+		`SELECT a.id, o.id, a.name, a.last_call_at, o.name, o.email, COALESCE(p.key, ''), COALESCE(t.number, 0),
 			k.hash, k.last_call_at, g.reused_at, COALESCE(g.disconnected, FALSE),
 			k.read_only, k.may_answer, k.created_at, k.expires_at, COALESCE(g.client_name, ''), p.id IS NOT NULL AND NOT `+store.InProject+`
 		FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
 		LEFT JOIN projects p ON p.id = k.project_id LEFT JOIN tasks t ON t.id = k.task_id LEFT JOIN grants g ON g.id = k.hash`+w.String()+
-		`ORDER BY a.id, k.created_at, k.hash`, w.Args...)
+			`ORDER BY a.id, k.created_at, k.hash`, w.Args...)
 }
 
 func scanToken(tx *store.Tx, r sqldb.Row) (Token, error) {
@@ -96,10 +104,4 @@ func scanToken(tx *store.Tx, r sqldb.Row) (Token, error) {
 	}
 	k.Assistant.LastCall, k.CreatedAt, k.ExpiresAt = lastCall.Time(), created.Time(), expires.Time()
 	return k, err
-}
-
-// tokenNumber is 48 bits that tell a token from others, and give away neither it nor its hash.
-func tokenNumber(hash string) store.RowID {
-	sum := sha256.Sum256([]byte("id " + hash))
-	return store.RowID(binary.BigEndian.Uint64(sum[:]) >> 16)
 }

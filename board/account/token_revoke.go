@@ -16,32 +16,6 @@ func (svc *Service) Revoke(ctx context.Context, a store.Actor, assistant string)
 	return svc.store.InTx(ctx, a, store.WriteOwn, func(tx *store.Tx) error { return revoke(tx, assistant) })
 }
 
-func revoke(tx *store.Tx, name string) error {
-	if err := tx.Me.MustBePerson("revoke a token"); err != nil {
-		return err
-	}
-	who, err := store.ScanWho(tx.Row(store.WhoQuery+` WHERE a.name_key = $1 AND a.owner_id IS NOT NULL AND a.stand_in_email IS NULL`, textutil.NameKey(name)))
-	if err != nil && !sqldb.Missing(err) {
-		return err
-	}
-	if err != nil || who.PersonID != tx.Me.ID && tx.Me.Role != store.Admin {
-		return refusal.NotFound.Errorf("You have no assistant called %s.", textutil.Quote(name))
-	}
-	return endAllTokens(tx, who.ID)
-}
-
-// endAllTokens revokes an assistant, with no access check.
-func endAllTokens(tx *store.Tx, assistantID store.RowID) error {
-	if err := tx.Exec(`DELETE FROM tokens WHERE assistant_id = $1`, assistantID); err != nil {
-		return err
-	}
-	if err := disableAssistant(tx, assistantID); err != nil {
-		return err
-	}
-	tx.Wake(wake.AccessChanged)
-	return tx.RecordAccountChange("revoked %s", assistantID)
-}
-
 // RevokeToken ends one token of an assistant, by its [Token.ID], with the claims' tokens that were made from it.
 // If the assistant has no other token that works, this is [Service.Revoke].
 func (svc *Service) RevokeToken(ctx context.Context, a store.Actor, assistant, id string) error {
@@ -70,13 +44,41 @@ func (svc *Service) RevokeToken(ctx context.Context, a store.Actor, assistant, i
 	})
 }
 
-// deleteToken ends waits in progress too. The schema deletes the token's grant and the claims' tokens that were made from it.
+func revoke(tx *store.Tx, name string) error {
+	if err := tx.Me.MustBePerson("revoke a token"); err != nil {
+		return err
+	}
+	who, err := store.ScanWho(tx.Row(store.WhoQuery+` WHERE a.name_key = $1 AND a.owner_id IS NOT NULL AND a.stand_in_email IS NULL`,
+		textutil.NameKey(name)))
+	if err != nil && !sqldb.Missing(err) {
+		return err
+	}
+	if err != nil || who.PersonID != tx.Me.ID && tx.Me.Role != store.Admin {
+		return refusal.NotFound.Errorf("You have no assistant called %s.", textutil.Quote(name))
+	}
+	return endAllTokens(tx, who.ID)
+}
+
+// endAllTokens revokes an assistant, with no access check.
+func endAllTokens(tx *store.Tx, assistantID store.RowID) error {
+	if err := tx.Exec(`DELETE FROM tokens WHERE assistant_id = $1`, assistantID); err != nil {
+		return err
+	}
+	if err := disableAssistant(tx, assistantID); err != nil {
+		return err
+	}
+	tx.Wake(wake.AccessChanged)
+	return tx.RecordAccountChange("revoked %s", assistantID)
+}
+
+// deleteToken deletes one token and ends its waits. The schema's cascades delete its grant and the claims' tokens that were
+// made from it.
 func deleteToken(tx *store.Tx, hash string) error {
 	tx.Wake(wake.AccessChanged)
 	return tx.Exec(`DELETE FROM tokens WHERE hash = $1`, hash)
 }
 
-// disableAssistant is for an assistant that has no token left.
+// disableAssistant disables an assistant that has no token left, and hands back its claims.
 func disableAssistant(tx *store.Tx, assistant store.RowID) error {
 	if err := tx.Exec(`UPDATE actors SET disabled_at = $2 WHERE id = $1`, assistant, tx.Now); err != nil {
 		return err
