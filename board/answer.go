@@ -53,7 +53,7 @@ func (b *Board) AnswerQuestion(ctx context.Context, a Actor, n NewAnswer) (Quest
 		if err := tx.answer(q, t, n); err != nil {
 			return Question{}, err
 		}
-		if err := tx.remember(r, t, q.publicID); err != nil {
+		if err := tx.saveRequest(r, t, q.publicID); err != nil {
 			return Question{}, err
 		}
 		return tx.showQuestion(q.id)

@@ -72,19 +72,19 @@ func (tx *tx) askOnce(n NewQuestion) (store.RowID, *task, error) {
 		return 0, nil, err
 	}
 	if r.seen() {
-		return tx.findPart("question", r.made)
+		return tx.findCommentOrQuestion("question", r.resultID)
 	}
 	q, t, err := tx.ask(n)
 	if err != nil {
 		return 0, nil, err
 	}
-	return q.id, t, tx.remember(r, t, q.publicID)
+	return q.id, t, tx.saveRequest(r, t, q.publicID)
 }
 
 // ask checks and stores a question. If the caller already has an identical one open, it returns that one.
 func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	// A question without an asker would pass for the board's own.
-	if err := tx.Me.MustBeNamed("ask a question"); err != nil {
+	if err := tx.Me.MustHaveAccount("ask a question"); err != nil {
 		return nil, nil, err
 	}
 	if err := n.check(); err != nil {
@@ -111,7 +111,7 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	if len(same) > 0 {
 		return tx.findQuestion(same[0])
 	}
-	if err := tx.makeRoomToAsk(t, n.Prompt); err != nil {
+	if err := tx.prepareTaskForQuestion(t, n.Prompt); err != nil {
 		return nil, nil, err
 	}
 	q.to, err = sliceutil.Map(n.To, func(name string) (store.RowID, error) { return tx.addressee(t.project, name) })
@@ -181,9 +181,9 @@ func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 	}
 	if alone {
 		n.Project = p.Key
-		return &task{project: p, questionOnly: true, home: p.first(ActiveStage)}, nil
+		return &task{project: p, questionOnly: true, home: p.firstColumn(ActiveStage)}, nil
 	}
-	t, _, err := tx.findTarget(n.Task, n.ClaimID)
+	t, _, err := tx.findTaskAndRenew(n.Task, n.ClaimID)
 	if err != nil {
 		return nil, err
 	}
@@ -194,8 +194,8 @@ func (tx *tx) taskToAskOn(n *NewQuestion) (*task, error) {
 	return t, nil
 }
 
-// makeRoomToAsk stores t if it is a question's own new task. Otherwise it checks that t can take one more question.
-func (tx *tx) makeRoomToAsk(t *task, prompt string) error {
+// prepareTaskForQuestion stores t if it is a question's own new task. Otherwise it checks that t can take one more question.
+func (tx *tx) prepareTaskForQuestion(t *task, prompt string) error {
 	if t.id == 0 {
 		return tx.insertTask(t, NewTask{Title: textutil.OneLine(prompt)})
 	}

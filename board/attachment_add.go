@@ -63,7 +63,7 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 	}
 	var standing Standing
 	f, err = inTxResult(ctx, b, a, store.Write, func(tx *tx) (Attachment, error) {
-		t, _, err := tx.findTarget(n.Task, n.ClaimID)
+		t, _, err := tx.findTaskAndRenew(n.Task, n.ClaimID)
 		if err != nil {
 			return Attachment{}, err
 		}

@@ -82,7 +82,7 @@ func (tx *tx) changeBlockers(t *task, add, remove []string) error {
 	if err := sliceutil.ForEach(add, func(ref string) error { return tx.addBlocker(t, ref) }); err != nil {
 		return err
 	}
-	if err := tx.checkRows("blockers", "blockers", t, maxBlockers); err != nil {
+	if err := tx.checkRowLimit("blockers", "blockers", t, maxBlockers); err != nil {
 		return err
 	}
 	if len(add) > 0 {
@@ -90,7 +90,7 @@ func (tx *tx) changeBlockers(t *task, add, remove []string) error {
 			return err
 		}
 	}
-	return tx.refreshBeneath(t)
+	return tx.refreshSubtree(t)
 }
 
 func (tx *tx) addBlocker(t *task, ref string) error {
@@ -167,8 +167,8 @@ func (tx *tx) link(t, blocker *task) (bool, error) {
 		t.id, blocker.id, !tx.Me.IsAssistant())
 }
 
-// checkRows refuses a task that has more than limit rows in a table. what names those rows in the message.
-func (tx *tx) checkRows(what, table string, t *task, limit int) error {
+// checkRowLimit refuses a task that has more than limit rows in a table. what names those rows in the message.
+func (tx *tx) checkRowLimit(what, table string, t *task, limit int) error {
 	n, err := tx.Count(`SELECT count(*) FROM `+table+` WHERE task_id = $1`, t.id)
 	if err != nil {
 		return err

@@ -74,14 +74,14 @@ type Board struct {
 	Notifications *notify.Service
 	Submissions   *submission.Service
 
-	store  *store.Store
-	pulses wake.Limiter          // limits the queries of live pages, since one change can wake hundreds
-	stats  atomic.Pointer[Stats] // the latest result, which concurrent callers of Stats share
+	store       *store.Store
+	liveLimiter wake.Limiter          // limits the queries of live pages, since one change can wake hundreds
+	stats       atomic.Pointer[Stats] // the latest result, which concurrent callers of Stats share
 
 	handleTTL time.Duration
 	polls     rateCounter
-	// staleLog is set while SQLite's write-ahead log may still hold deleted data. See emptyLog.
-	staleLog atomic.Bool
+	// walHasDeletedData is set while SQLite's write-ahead log may still hold deleted data. See truncateWAL.
+	walHasDeletedData atomic.Bool
 
 	stop       func()
 	background sync.WaitGroup
@@ -109,7 +109,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		return nil, err
 	}
 	b := &Board{
-		handleTTL: cmp.Or(o.HandleTTL, defaultHandleTTL), pulses: wake.NewLimiter(1),
+		handleTTL: cmp.Or(o.HandleTTL, defaultHandleTTL), liveLimiter: wake.NewLimiter(1),
 	}
 	b.store = &store.Store{
 		DB: db, Clock: clock, Uptime: store.NewUptime(clock), Waits: wake.NewHub(o.MaxWaits), Log: cmp.Or(o.Logger, slog.Default()),
@@ -120,7 +120,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		// The time before startup is downtime. If it cannot be credited now, as during an import or on a full disk,
 		// the server starts anyway, so that it can serve reads.
 		b.store.Uptime.RecordOutage()
-		b.staleLog.Store(true) // the last server may have been killed just after a deletion
+		b.walHasDeletedData.Store(true) // the last server may have been killed just after a deletion
 		if err := b.creditDowntime(ctx); err != nil && !sqldb.Down(err) {
 			_ = db.Close()
 			return nil, err

@@ -43,7 +43,7 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 			return l, err
 		}
 		for _, filter := range indexed {
-			filter.walk(kept)
+			filter.addUsingIndex(kept)
 		}
 		found, err := tx.search(f.Query)
 		if err != nil {

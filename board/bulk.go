@@ -20,7 +20,7 @@ func (b *Board) UpdateTasks(ctx context.Context, a Actor, tasks []string, c Task
 // ReopenTasks reopens those of up to 100 tasks that have ended. Only people can.
 func (b *Board) ReopenTasks(ctx context.Context, a Actor, tasks []string) error {
 	return b.actOnEach(ctx, a, tasks, func(tx *tx, t *task) error {
-		if err := t.mustBeWork(); err != nil {
+		if err := t.mustNotBeQuestionOnly(); err != nil {
 			return err
 		}
 		if !t.status.Ended() {

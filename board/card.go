@@ -98,24 +98,24 @@ func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
 			return nil, err
 		}
 	}
-	if err := tx.addLabels(d); err != nil {
+	if err := tx.fillLabels(d); err != nil {
 		return nil, err
 	}
-	if err := tx.addOutcomes(d, parts.resultLength); err != nil {
+	if err := tx.fillOutcomes(d, parts.resultLength); err != nil {
 		return nil, err
 	}
 	if !parts.noSubtasks {
-		if err := tx.addSubtaskCounts(d); err != nil {
+		if err := tx.fillSubtaskCounts(d); err != nil {
 			return nil, err
 		}
 	}
 	if parts.noQuestions {
 		return cards, nil
 	}
-	if err := tx.addAsking(d); err != nil {
+	if err := tx.fillAsking(d); err != nil {
 		return nil, err
 	}
-	return cards, tx.addReceipts(d)
+	return cards, tx.fillReceipts(d)
 }
 
 // startCard fills in a card from the task's own row, with its assignee, claim and unmet blockers. The task's parent
@@ -146,8 +146,8 @@ func (tx *tx) startCard(c *Card, t *task) (err error) {
 	return err
 }
 
-// addAsking sets [Card.Asking] on the cards that are waiting for an answer.
-func (tx *tx) addAsking(d cardSet) error {
+// fillAsking sets [Card.Asking] on the cards that are waiting for an answer.
+func (tx *tx) fillAsking(d cardSet) error {
 	return d.fill(tx, func(c *Card) bool { return c.Status == InputRequired }, func(r sqldb.Row) error {
 		var id store.RowID
 		a := new(Asking)

@@ -76,7 +76,7 @@ func TestADeliveryThatIsNeverReportedIsGivenOutAgain(t *testing.T) {
 	w.add()
 	w.add()
 	lost := w.take()[0]
-	w.Restart(notify.SendingTime - time.Millisecond)
+	w.Restart(notify.DeliveryLease - time.Millisecond)
 	equal(t, len(w.take()), 0)
 	w.Clock.Advance(time.Millisecond)
 	equal(t, w.take()[0].Notices[0].ID, lost.Notices[0].ID)

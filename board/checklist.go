@@ -42,8 +42,8 @@ func (tx *tx) removeChecklistItem(t *task, text string) error {
 	return tx.recordChange(t, PropChecklist, textutil.OneLine(text), "")
 }
 
-// tick marks checklist items as done or not done. Each name is an item's text or else its number, counting from 1.
-func (tx *tx) tick(t *task, names []string, done bool) error {
+// setChecked marks checklist items as done or not done. Each name is an item's text or else its number, counting from 1.
+func (tx *tx) setChecked(t *task, names []string, done bool) error {
 	if len(names) == 0 {
 		return nil
 	}

@@ -104,7 +104,7 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 		return c, err
 	}
 	t := r.task
-	c.ClaimID = r.made
+	c.ClaimID = r.resultID
 	if !r.seen() {
 		t, c.AtLimit, err = tx.chooseUnlessRunaway(n)
 		if err != nil {
@@ -122,7 +122,7 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 			return c, err
 		}
 		c.ClaimID = t.claim.id
-		if err := tx.remember(r, t, c.ClaimID); err != nil {
+		if err := tx.saveRequest(r, t, c.ClaimID); err != nil {
 			return c, err
 		}
 	}
@@ -153,7 +153,7 @@ func (tx *tx) takeClaim(t *task, n NewClaim) error {
 		return err
 	}
 	from := t.home
-	t.home, t.statusMessage = t.project.first(ActiveStage), ""
+	t.home, t.statusMessage = t.project.firstColumn(ActiveStage), ""
 	if err := tx.record(t, store.Event{Kind: EventClaimed, Before: from.Name, After: t.home.Name, Note: instance}); err != nil {
 		return err
 	}
@@ -167,7 +167,7 @@ func (tx *tx) insertClaim(c *claim) error {
 
 // mayClaim says why the caller cannot claim t, or returns nil if it can.
 func (tx *tx) mayClaim(t *task) error {
-	if err := t.mustBeWork(); err != nil {
+	if err := t.mustNotBeQuestionOnly(); err != nil {
 		return err
 	}
 	if err := t.mustBeOpen(); err != nil {
@@ -176,9 +176,9 @@ func (tx *tx) mayClaim(t *task) error {
 	if err := tx.mustNotBeUnderReview(t); err != nil {
 		return err
 	}
-	switch active := t.project.first(ActiveStage); {
+	switch active := t.project.firstColumn(ActiveStage); {
 	case t.claim != nil:
-		return tx.heldError(t)
+		return tx.alreadyClaimedError(t)
 	case t.group:
 		return Conflict.Errorf("%s is a group, which ends with its subtasks. Claim one of those.", t.key()).
 			WithToolAdvice("Claim one of those", "Claim one of those: call claim_task with parent "+t.key())
@@ -208,8 +208,8 @@ func (tx *tx) mustNotBeAssignedElsewhere(t *task) error {
 	return Forbidden.Errorf("%s is assigned to %s. Choose another task.", t.key(), name)
 }
 
-// heldError is the refusal for a task that is already claimed. It names the holder.
-func (tx *tx) heldError(t *task) error {
+// alreadyClaimedError is the refusal for a task that is already claimed. It names the holder.
+func (tx *tx) alreadyClaimedError(t *task) error {
 	name, err := tx.NameOf(t.claim.assistantID)
 	if err != nil {
 		return err

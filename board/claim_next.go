@@ -59,7 +59,7 @@ func (tx *tx) choose(n NewClaim) (t *task, atLimit []string, err error) {
 	var candidates []*task
 	for _, p := range projects {
 		t, err := tx.nextReady(p, n)
-		switch active := p.first(ActiveStage); {
+		switch active := p.firstColumn(ActiveStage); {
 		case err != nil:
 			return nil, nil, err
 		case t == nil:
@@ -89,7 +89,7 @@ func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
 		if err != nil {
 			return nil, err
 		}
-		label.keep(w, common)
+		label.addTo(w, common)
 	}
 	for _, ref := range n.Skip {
 		id, err := tx.taskID(ref)
@@ -177,7 +177,7 @@ func (r unattendedRuns) reasonToAsk() string {
 	return ""
 }
 
-// askToGoOn pauses a task with an approval for the owner of the assistant that held it last. [tx.retryDecided] handles
+// askToGoOn pauses a task with an approval for the owner of the assistant that held it last. [tx.applyRetryAnswer] handles
 // the answer.
 func (tx *tx) askToGoOn(t *task, runs int, reason string) error {
 	if err := tx.MustWrite(); err != nil {

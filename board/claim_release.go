@@ -61,7 +61,7 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	if t.cancelRequested {
 		return tx.end(t, Outcome{Status: Cancelled, Summary: t.cancelReason})
 	}
-	t.home, t.statusMessage, t.progress = t.project.first(ReadyStage), textutil.OneLine(note), nil
+	t.home, t.statusMessage, t.progress = t.project.firstColumn(ReadyStage), textutil.OneLine(note), nil
 	t.lapses++
 	if how != Lapsed {
 		t.lapses = 0
@@ -93,9 +93,9 @@ func (tx *tx) endClaim(t *task, how ClaimEnding) error {
 	return err
 }
 
-// retryDecided handles the answer to the board's own question whether to try a task again. Declining fails the task,
+// applyRetryAnswer handles the answer to the board's own question whether to try a task again. Declining fails the task,
 // and approving makes it ready.
-func (tx *tx) retryDecided(t *task, q *question) error {
+func (tx *tx) applyRetryAnswer(t *task, q *question) error {
 	if q.state == Declined {
 		return tx.end(t, Outcome{Status: Failed, Summary: textutil.Excerpt(q.note, refusal.MaxLine)})
 	}

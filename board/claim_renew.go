@@ -13,9 +13,9 @@ type Standing struct {
 	MustStop bool
 }
 
-// findTarget finds the task that a call is about, and renews the claim if the call gives one.
+// findTaskAndRenew finds the task that a call is about, and renews the claim if the call gives one.
 // holding reports whether that claim is on this very task.
-func (tx *tx) findTarget(ref, claimID string) (t *task, holding bool, err error) {
+func (tx *tx) findTaskAndRenew(ref, claimID string) (t *task, holding bool, err error) {
 	// The task comes first, so that one out of scope is not found whatever the claim.
 	if ref != "" || claimID == "" {
 		t, err = tx.findTask(ref)
@@ -83,8 +83,8 @@ func (tx *tx) renew(t *task) error {
 	return tx.setExpiry(t.claim, tx.Now.Add(t.claim.lease))
 }
 
-// setClock pauses or resumes a claim's lease. A resumed lease starts again in full. c may be nil.
-func (tx *tx) setClock(c *claim, running bool) error {
+// setLeaseRunning pauses or resumes a claim's lease. A resumed lease starts again in full. c may be nil.
+func (tx *tx) setLeaseRunning(c *claim, running bool) error {
 	switch {
 	case c == nil || running == (c.expiresAt != 0):
 		return nil

@@ -40,8 +40,8 @@ type column struct {
 	id store.RowID
 }
 
-// firstColumns are the columns of a new project.
-var firstColumns = []Column{
+// defaultColumns are the columns of a new project.
+var defaultColumns = []Column{
 	{Name: "Backlog", Status: Working, Stage: BacklogStage},
 	{Name: "Ready", Status: Working, Stage: ReadyStage},
 	{Name: "In progress", Status: Working, Stage: ActiveStage},
@@ -61,9 +61,9 @@ var howToEnter = map[Status]struct{ withTools, plain string }{
 	Cancelled:     {"call cancel_task", "cancel it"},
 }
 
-// addFirstColumns gives a new project its columns. The fixed ones get positions past maxColumns, so that they always sort last.
-func (tx *tx) addFirstColumns(projectID store.RowID) error {
-	for i, c := range firstColumns {
+// addDefaultColumns gives a new project its columns. The fixed ones get positions past maxColumns, so that they always sort last.
+func (tx *tx) addDefaultColumns(projectID store.RowID) error {
+	for i, c := range defaultColumns {
 		if c.Status != Working {
 			i += maxColumns
 		}
@@ -103,9 +103,9 @@ func (tx *tx) showColumns(p *project) ([]Column, error) {
 	})
 }
 
-// recount adds by to a column's stored count of tasks. Counts are stored so that showing a large board need not count
+// addToColumnCount adds by to a column's stored count of tasks. Counts are stored so that showing a large board need not count
 // its tasks. c may be nil.
-func (tx *tx) recount(c *column, by int) error {
+func (tx *tx) addToColumnCount(c *column, by int) error {
 	if c == nil {
 		return nil
 	}
@@ -125,8 +125,8 @@ func (p *project) columnWhere(is func(*column) bool) *column {
 	return nil
 }
 
-// ownColumns returns the working columns, which admins can edit. It leaves out the fixed ones, such as Done, which come last.
-func (p *project) ownColumns() []*column {
+// workingColumns returns the working columns, which admins can edit. It leaves out the fixed ones, such as Done, which come last.
+func (p *project) workingColumns() []*column {
 	return p.columns[:len(p.columns)-(len(statuses)-1)]
 }
 
@@ -134,13 +134,13 @@ func (p *project) columnByID(id store.RowID) *column {
 	return p.columnWhere(func(c *column) bool { return c.id == id })
 }
 
-// first returns the project's first column of a stage. A project always has one of each.
-func (p *project) first(s Stage) *column {
+// firstColumn returns the project's first column of a stage. A project always has one of each.
+func (p *project) firstColumn(s Stage) *column {
 	return p.columnWhere(func(c *column) bool { return c.Stage == s })
 }
 
-// fixed returns the column for a status other than [Working], such as Done for [Completed].
-func (p *project) fixed(s Status) *column {
+// fixedColumn returns the column for a status other than [Working], such as Done for [Completed].
+func (p *project) fixedColumn(s Status) *column {
 	return p.columnWhere(func(c *column) bool { return c.Status == s })
 }
 

@@ -36,7 +36,7 @@ const (
 
 // AddColumn puts a column after the last one of its stage. Only admins can.
 func (b *Board) AddColumn(ctx context.Context, a Actor, key string, n ColumnPlan) error {
-	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
+	return b.inProjectAsAdmin(ctx, a, key, func(tx *tx, p *project) error {
 		plans, place := p.columnPlans(), 0
 		for i, plan := range plans {
 			if plan.Stage == n.Stage {
@@ -93,7 +93,7 @@ func (p Project) ColumnAfterRemoving(removed Column) (Column, bool) {
 // editColumns calls edit with a project's own columns and the index of the named one, and stores the result. The name
 // must match exactly: columnNamed would read the old name of a renamed "Ready" as a stage, and find another column.
 func (b *Board) editColumns(ctx context.Context, a Actor, key, name string, edit func([]ColumnPlan, int) ([]ColumnPlan, error)) error {
-	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
+	return b.inProjectAsAdmin(ctx, a, key, func(tx *tx, p *project) error {
 		plans := p.columnPlans()
 		i := slices.IndexFunc(plans, func(plan ColumnPlan) bool { return plan.Name == name })
 		if i < 0 {
@@ -109,7 +109,7 @@ func (b *Board) editColumns(ctx context.Context, a Actor, key, name string, edit
 
 func (p *project) columnPlans() []ColumnPlan {
 	var plans []ColumnPlan
-	for _, c := range p.ownColumns() {
+	for _, c := range p.workingColumns() {
 		plans = append(plans, ColumnPlan{Name: c.Name, Stage: c.Stage, Limit: c.Limit, was: c.Name})
 	}
 	return plans
@@ -129,7 +129,7 @@ func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 	if err := checkColumnPlans(p, plans); err != nil {
 		return err
 	}
-	dropped := slices.Clone(p.ownColumns())
+	dropped := slices.Clone(p.workingColumns())
 	fixed := p.columns[len(dropped):]
 	var planned, restaged []*column
 	for position, plan := range plans {
@@ -154,7 +154,7 @@ func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 		return err
 	}
 	for _, c := range dropped {
-		if err := tx.moveColumnTasks(c, p.first(c.Stage)); err != nil {
+		if err := tx.moveColumnTasks(c, p.firstColumn(c.Stage)); err != nil {
 			return err
 		}
 		if err := tx.Exec(`DELETE FROM columns WHERE id = $1`, c.id); err != nil {
@@ -220,7 +220,7 @@ func (tx *tx) moveColumnTasks(from, to *column) error {
 // describeColumns lists a project's own columns as text, for its history.
 func (p *project) describeColumns() string {
 	var all []string
-	for _, c := range p.ownColumns() {
+	for _, c := range p.workingColumns() {
 		all = append(all, fmt.Sprintf("%s (%s, limit %d)", c.Name, c.Stage, c.Limit))
 	}
 	return textutil.Join(all)

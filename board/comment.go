@@ -52,12 +52,12 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 		}
 		if r.seen() {
 			standing = tx.standingOn(r.task)
-			return tx.findComment(r.made)
+			return tx.findComment(r.resultID)
 		}
 		if err := cmp.Or(refusal.CheckSize("comment", n.Body, refusal.MaxBody), refusal.CheckPresent("comment", n.Body)); err != nil {
 			return Comment{}, err
 		}
-		t, _, err := tx.findTarget(n.Task, n.ClaimID)
+		t, _, err := tx.findTaskAndRenew(n.Task, n.ClaimID)
 		if err != nil {
 			return Comment{}, err
 		}
@@ -66,7 +66,7 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 			return Comment{}, err
 		}
 		standing = tx.standingOn(t)
-		return c, tx.remember(r, t, c.ID)
+		return c, tx.saveRequest(r, t, c.ID)
 	})
 	return c, standing, err
 }
@@ -97,7 +97,7 @@ func (tx *tx) addComment(t *task, body string) (Comment, error) {
 
 // Comments lists a task's comments, newest first.
 func (b *Board) Comments(ctx context.Context, a Actor, task string, p Paging) (Page[Comment], error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Comment], error) { return partOf(tx, task, "comments", p, tx.comment) })
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Comment], error) { return pageOfTaskRows(tx, task, "comments", p, tx.comment) })
 }
 
 // Comment returns one comment by its id.
@@ -106,7 +106,7 @@ func (b *Board) Comment(ctx context.Context, a Actor, id string) (Comment, error
 }
 
 func (tx *tx) findComment(publicID string) (Comment, error) {
-	id, _, err := tx.findPart("comment", publicID)
+	id, _, err := tx.findCommentOrQuestion("comment", publicID)
 	if err != nil {
 		return Comment{}, err
 	}

@@ -62,7 +62,7 @@ func (tx *tx) createOnce(n NewTask) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t, tx.remember(r, t, "")
+	return t, tx.saveRequest(r, t, "")
 }
 
 func (tx *tx) createTask(n NewTask) (*task, error) {
@@ -82,7 +82,7 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	}
 	home := t.home
 	if home.Stage == ActiveStage {
-		home = t.project.first(ReadyStage) // nobody has started its subtasks
+		home = t.project.firstColumn(ReadyStage) // nobody has started its subtasks
 	}
 	subtasks, err := tx.addSubtasks(t, n.Subtasks, home)
 	if err != nil {
@@ -158,9 +158,9 @@ func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 	case n.Column != "":
 		t.home, err = tx.workingColumn(t, n.Column)
 	case tx.Me.IsAssistant():
-		t.home = t.project.first(ReadyStage)
+		t.home = t.project.firstColumn(ReadyStage)
 	default:
-		t.home = t.project.first(BacklogStage)
+		t.home = t.project.firstColumn(BacklogStage)
 	}
 	return t, err
 }
@@ -177,8 +177,8 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	t.number = p.LastNumber
 	t.publicID, t.createdBy, t.createdAt, t.updatedAt = textutil.NewID(), tx.Me.ID, tx.Now, tx.Now
 	t.title, t.priority, t.due, t.needsReview = n.Title, cmp.Or(n.Priority, Normal), n.Due, n.NeedsReview
-	t.status, t.version, t.attempt, t.rank = Working, 1, 1, p.lastPlace()
-	if err := tx.addRow(t); err != nil {
+	t.status, t.version, t.attempt, t.rank = Working, 1, 1, p.bottomRank()
+	if err := tx.insertTaskRow(t); err != nil {
 		return err
 	}
 	if err := tx.addLineage(t); err != nil {
@@ -215,7 +215,7 @@ func (tx *tx) addParts(t *task, n NewTask) error {
 	if _, err := sliceutil.Map(n.Checklist, func(item string) (bool, error) { return tx.addChecklistItem(t, item) }); err != nil {
 		return err
 	}
-	return tx.index(taskTerms, t.searched(n.Description, n.Labels, nil))
+	return tx.index(taskTerms, t.searchDocument(n.Description, n.Labels, nil))
 }
 
 // assignee finds whom to assign a task to, or zero for nobody. A token for one task assigns only to its own assistant,

@@ -100,7 +100,7 @@ func (tx *tx) settleEarliest(p *project) (bool, error) {
 		return false, err
 	}
 	if at != q.expiresAt {
-		return true, tx.dropPermission(q, t)
+		return true, tx.withdrawPermission(q, t)
 	}
 	q.state = Expired
 	return true, tx.settle(q, t)

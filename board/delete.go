@@ -79,13 +79,14 @@ func (tx *tx) unlinkDependents(t *task) error {
 
 // erase deletes one task, with its handles and its entries in the search index.
 func (tx *tx) erase(t *task) error {
+	tx.erased.tasks = append(tx.erased.tasks, t)
 	if err := tx.eraseHandles(t); err != nil {
 		return err
 	}
 	if err := tx.unindex(t); err != nil {
 		return err
 	}
-	if err := tx.recount(t.counted, -1); err != nil {
+	if err := tx.addToColumnCount(t.counted, -1); err != nil {
 		return err
 	}
 	delete(tx.tasks, t.id)
@@ -157,15 +158,15 @@ func (r *HandleReply) leaveOut(keys map[string]bool) (found bool) {
 	return found
 }
 
-// emptyLog empties SQLite's write-ahead log after a deletion, since old pages there still hold the deleted data. If a
-// long read prevents that, staleLog stays set so that a later call tries again.
-func (b *Board) emptyLog(ctx context.Context) error {
-	if !b.staleLog.Swap(false) {
+// truncateWAL empties SQLite's write-ahead log after a deletion, since old pages there still hold the deleted data. If a
+// long read prevents that, walHasDeletedData stays set so that a later call tries again.
+func (b *Board) truncateWAL(ctx context.Context) error {
+	if !b.walHasDeletedData.Swap(false) {
 		return nil
 	}
 	emptied, err := b.store.DB.EmptyLog(ctx)
 	if !emptied {
-		b.staleLog.Store(true)
+		b.walHasDeletedData.Store(true)
 	}
 	return err
 }

@@ -46,7 +46,7 @@ func (b *Board) creditDowntime(ctx context.Context) error {
 	if _, owed := b.store.Uptime.Outstanding(); !owed || !b.store.Serving {
 		return nil
 	}
-	_, err := b.store.Share(ctx, "downtime", wake.MaxWait, func(ctx context.Context) error {
+	_, err := b.store.SingleFlight(ctx, "downtime", wake.MaxWait, func(ctx context.Context) error {
 		var held bool
 		b.store.Uptime.BeginCredit()
 		err := b.transact(ctx, store.Read, func(tx *tx) (err error) {

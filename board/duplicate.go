@@ -20,7 +20,7 @@ func (b *Board) Duplicate(ctx context.Context, a Actor, ref string) (Task, error
 		if err := tx.Me.MustBePerson("duplicate a task"); err != nil {
 			return Task{}, err
 		}
-		if err := t.mustBeWork(); err != nil {
+		if err := t.mustNotBeQuestionOnly(); err != nil {
 			return Task{}, err
 		}
 		made, err := tx.duplicate(t)
@@ -54,7 +54,7 @@ func (tx *tx) duplicate(root *task) (*task, error) {
 	if err := sliceutil.ForEach(ids, func(id store.RowID) error { return tx.copyBlockers(id, copies) }); err != nil {
 		return nil, err
 	}
-	return copies[root.id], tx.refreshBeneath(copies[root.id])
+	return copies[root.id], tx.refreshSubtree(copies[root.id])
 }
 
 // copyTask stores a copy of one task beneath parent. If parent is nil, the title starts with "Copy of".
@@ -65,7 +65,7 @@ func (tx *tx) copyTask(t, parent *task) (c *task, err error) {
 	if parent != nil {
 		c.parentID, c.depth, c.ref, n.Title = parent.id, parent.depth+1, t.ref, t.title
 	}
-	c.home, c.group = t.project.first(BacklogStage), t.group
+	c.home, c.group = t.project.firstColumn(BacklogStage), t.group
 	n.Description, err = tx.description(t.id)
 	if err != nil {
 		return nil, err

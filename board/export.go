@@ -107,7 +107,7 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 		Key: p.Key, Name: p.Name, Instructions: p.Instructions,
 		Private: p.Private, NeedsReview: p.NeedsReview, LeaseMS: p.Lease.Milliseconds(),
 	}
-	for _, c := range p.ownColumns() {
+	for _, c := range p.workingColumns() {
 		s.Columns = append(s.Columns, PortableColumn{Name: c.Name, Stage: c.Stage, Limit: c.Limit})
 	}
 	err = ex.Row(`SELECT remind_ms, last_number, created_at FROM projects WHERE id = $1`, p.ID).

@@ -197,9 +197,9 @@ func (tx *tx) isCommon(t indexedFilter) (bool, error) {
 	return tx.HasMore(rows, w.Args, manyHits)
 }
 
-// keep adds the filter to a query. A rare filter makes the query start from its matches. A common one is tested on each
+// addTo adds the filter to a query. A rare filter makes the query start from its matches. A common one is tested on each
 // task that the query reads.
-func (t indexedFilter) keep(w *sqldb.Where, common bool) {
+func (t indexedFilter) addTo(w *sqldb.Where, common bool) {
 	if common {
 		w.And(t.checked, t.value)
 	} else {
@@ -207,10 +207,10 @@ func (t indexedFilter) keep(w *sqldb.Where, common bool) {
 	}
 }
 
-// walk adds the filter so that the query uses its index, however many tasks match.
-func (t indexedFilter) walk(w *sqldb.Where) {
+// addUsingIndex adds the filter so that the query uses its index, however many tasks match.
+func (t indexedFilter) addUsingIndex(w *sqldb.Where) {
 	if t.walked == "" {
-		t.keep(w, false)
+		t.addTo(w, false)
 	} else {
 		w.And(t.walked, t.value)
 	}

@@ -67,7 +67,7 @@ func (tx *tx) finishOnce(f Finish) (t *task, reviewID store.RowID, err error) {
 		return nil, 0, err
 	}
 	if r.seen() {
-		reviewID, err = tx.QueryID(`SELECT id FROM questions WHERE public_id = $1`, r.made)
+		reviewID, err = tx.QueryID(`SELECT id FROM questions WHERE public_id = $1`, r.resultID)
 		return r.task, reviewID, err
 	}
 	t, reviewID, err = tx.finish(f)
@@ -75,12 +75,12 @@ func (tx *tx) finishOnce(f Finish) (t *task, reviewID store.RowID, err error) {
 		return nil, 0, err
 	}
 	if reviewID != 0 {
-		r.made, err = sqldb.Value[string](tx.SQL, `SELECT public_id FROM questions WHERE id = $1`, reviewID)
+		r.resultID, err = sqldb.Value[string](tx.SQL, `SELECT public_id FROM questions WHERE id = $1`, reviewID)
 		if err != nil {
 			return nil, 0, err
 		}
 	}
-	return t, reviewID, tx.remember(r, t, r.made)
+	return t, reviewID, tx.saveRequest(r, t, r.resultID)
 }
 
 // finish ends or hands back a task. reviewID is the review that the work went to, or zero.
@@ -139,14 +139,14 @@ func (f Finish) check() error {
 
 // mayFinish says why the caller cannot finish t in this way, or returns nil if it can.
 func (tx *tx) mayFinish(t *task, f Finish) error {
-	if err := t.mustBeWork(); err != nil {
+	if err := t.mustNotBeQuestionOnly(); err != nil {
 		return err
 	}
 	if err := t.mustBeOpen(); err != nil {
 		return err
 	}
 	if tx.Me.IsAssistant() && t.claim != nil && f.ClaimID == "" {
-		return tx.heldError(t)
+		return tx.alreadyClaimedError(t)
 	}
 	if f.HandBack && f.ClaimID == "" {
 		return Invalid.Errorf("Only a claim can be handed back. Give its claim_id.")
@@ -155,7 +155,7 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 		if f.Status != Completed {
 			return nil
 		}
-		if err := tx.mayPassReview(t); err != nil {
+		if err := tx.mayCompleteUnderReview(t); err != nil {
 			return err
 		}
 		if f.Confirmed {

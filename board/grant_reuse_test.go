@@ -40,6 +40,6 @@ func TestACodeThatIsUsedTwiceDisconnectsAndLeavesTheAssistantItsWork(t *testing.
 
 	// A client that gives up its grant loses what the assistant's other token cannot reach.
 	w.token(w.ana, account.NewToken{Assistant: "chat", Scope: board.Scope{Task: w.add()}})
-	ok(t, w.Accounts.GiveUpGrant(ctx, access))
+	ok(t, w.Accounts.RevokeGrant(ctx, access))
 	equal(t, w.get(key).Ready, true)
 }

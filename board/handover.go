@@ -61,7 +61,7 @@ func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (H
 		}
 		tx.Me.TaskID = t.id
 		next, err := tx.nextReady(t.project, NewClaim{})
-		h.WorkerStarts = next != nil && !t.project.first(ActiveStage).full()
+		h.WorkerStarts = next != nil && !t.project.firstColumn(ActiveStage).full()
 		return h, err
 	})
 }
@@ -81,7 +81,7 @@ func (tx *tx) claimObstacle(t *task) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	switch key, active := t.key(), t.project.first(ActiveStage); {
+	switch key, active := t.key(), t.project.firstColumn(ActiveStage); {
 	case t.questionOnly:
 		return key + " only carries a question, so there is no work to claim.", nil
 	case t.status.Ended():

@@ -83,7 +83,7 @@ func (b *Board) probe(ctx context.Context, name string, fn func(*tx) error) erro
 // shareProbe runs a health check once for all concurrent callers, and stops waiting for it after probeTimeout. A
 // statement cannot be cancelled, so separate checks of a database that hangs would use up its connections.
 func (b *Board) shareProbe(ctx context.Context, name string, probe func(context.Context) error) error {
-	ended, err := b.store.Share(ctx, name, probeTimeout, probe)
+	ended, err := b.store.SingleFlight(ctx, name, probeTimeout, probe)
 	if !ended && err == nil {
 		err = errNoAnswer
 	}

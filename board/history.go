@@ -32,7 +32,7 @@ var taskEvents = []EventKind{
 
 // History lists a task's events, newest first.
 func (b *Board) History(ctx context.Context, a Actor, task string, p Paging) (Page[Event], error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Event], error) { return partOf(tx, task, "events", p, tx.event) })
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Event], error) { return pageOfTaskRows(tx, task, "events", p, tx.event) })
 }
 
 // event loads an event by its row id, with its comment or question.

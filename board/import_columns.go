@@ -57,7 +57,7 @@ func (im *importer) planColumns() error {
 	for _, m := range matches {
 		im.report.Columns = append(im.report.Columns, *m)
 	}
-	for _, c := range slices.Concat(im.arrange(draft, matches), draft.columns[len(draft.ownColumns()):]) {
+	for _, c := range slices.Concat(im.arrange(draft, matches), draft.columns[len(draft.workingColumns()):]) {
 		im.report.ProjectColumns = append(im.report.ProjectColumns, Column{Name: c.Name, Status: c.Status, Stage: c.Stage})
 		if c.Status == Working {
 			im.columnPlans = append(im.columnPlans, ColumnPlan{Name: c.Name, Stage: c.Stage, Limit: c.Limit})
@@ -108,7 +108,7 @@ func (im *importer) draftExported(draft *project) error {
 	if err := checkColumnPlans(draft, plans); err != nil {
 		return err
 	}
-	draft.columns = draft.columns[len(draft.ownColumns()):]
+	draft.columns = draft.columns[len(draft.workingColumns()):]
 	for i, plan := range plans {
 		draft.columns = slices.Insert(draft.columns, i, &column{Column: Column{Name: plan.Name, Status: Working, Stage: plan.Stage, Limit: plan.Limit}})
 	}
@@ -125,25 +125,25 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 	}
 	switch {
 	case asked == "" && m.source.Ends.Ended():
-		c = draft.fixed(m.source.Ends)
+		c = draft.fixedColumn(m.source.Ends)
 	case c != nil && (c.Status == InputRequired || im.isExport && c.Status != Working):
 		if asked != "" {
 			return Invalid.Errorf("The tasks of %s cannot be put in %s. Choose another column.", textutil.Quote(m.From), c.Name)
 		}
-		c = draft.first(stage)
-	case c == nil && (name == "" || len(draft.ownColumns()) == maxColumns):
-		c = draft.first(stage)
+		c = draft.firstColumn(stage)
+	case c == nil && (name == "" || len(draft.workingColumns()) == maxColumns):
+		c = draft.firstColumn(stage)
 		if m.Tasks > 0 && name != "" {
 			im.warn(nil, "A project has at most %d columns of its own, so the tasks of %s go to %s.", maxColumns, textutil.Quote(m.From), c.Name)
 		}
 	case c == nil:
 		c = &column{Column: Column{Name: name, Status: Working, Stage: stage, Limit: max(0, m.source.Limit)}}
-		draft.columns = slices.Insert(draft.columns, len(draft.ownColumns()), c)
+		draft.columns = slices.Insert(draft.columns, len(draft.workingColumns()), c)
 	}
 	// Workers would start on tasks in a ready column, so tasks go there only if the admin chose it,
 	// or if they are from an export and the project has no workers.
 	if c.Stage == ReadyStage && asked == "" && (!im.isExport || im.hasWorkers) {
-		c = draft.first(BacklogStage)
+		c = draft.firstColumn(BacklogStage)
 		if m.Tasks > 0 {
 			im.warn(nil, "The tasks of %s go to %s, since workers would start on them in a ready column. Choose that column for them if they may.",
 				textutil.Quote(m.From), c.Name)
@@ -160,9 +160,9 @@ func (im *importer) arrange(draft *project, matches []*ColumnMatch) []*column {
 	var order []*column
 	switch {
 	case !im.report.NewProject:
-		order = slices.Clone(im.into.ownColumns())
+		order = slices.Clone(im.into.workingColumns())
 	case im.isExport:
-		order = draft.ownColumns()
+		order = draft.workingColumns()
 	}
 	for _, m := range matches {
 		c := draft.columnNamed(m.To)
@@ -179,7 +179,7 @@ func (im *importer) arrange(draft *project, matches []*ColumnMatch) []*column {
 		if !slices.ContainsFunc(order, func(c *column) bool { return c.Stage == stage }) {
 			firstActive := slices.IndexFunc(order, func(c *column) bool { return c.Stage == ActiveStage })
 			at := map[Stage]int{BacklogStage: 0, ReadyStage: firstActive, ActiveStage: len(order)}[stage]
-			order = slices.Insert(order, at, draft.first(stage))
+			order = slices.Insert(order, at, draft.firstColumn(stage))
 		}
 	}
 	return order

@@ -40,7 +40,7 @@ func (im *importer) findProject() error {
 	}
 	im.report.Private = n.Private
 	im.into = &project{ProjectRow: &store.ProjectRow{Key: n.Key, Name: n.Name, Private: n.Private, NeedsReview: n.NeedsReview, Lease: n.Lease}}
-	for _, c := range firstColumns {
+	for _, c := range defaultColumns {
 		im.into.columns = append(im.into.columns, &column{Column: c})
 	}
 	if !im.isExport {

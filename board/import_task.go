@@ -106,7 +106,7 @@ func (im *importer) assignNumbers() error {
 }
 
 // assignRanks orders the new tasks in their columns: open ones below the existing cards, and ended ones above them, latest
-// first. The ranks cannot clash with later ones from [project.lastPlace], since each task adds at least one event.
+// first. The ranks cannot clash with later ones from [project.bottomRank], since each task adds at least one event.
 func (im *importer) assignRanks() {
 	endedAt := func(n *importedTask) store.Instant {
 		if im.isExport || n.ended == "" {
@@ -118,9 +118,9 @@ func (im *importer) assignRanks() {
 		return cmp.Or(cmp.Compare(endedAt(b), endedAt(a)), cmp.Compare(a.Place, b.Place))
 	})
 	for i, n := range order {
-		n.rank = im.into.lastPlace() + int64(i)*rankGap
+		n.rank = im.into.bottomRank() + int64(i)*rankGap
 		if n.ended != "" {
-			n.rank = -im.into.lastPlace() - int64(len(order)-1-i)*rankGap
+			n.rank = -im.into.bottomRank() - int64(len(order)-1-i)*rankGap
 		}
 	}
 }
@@ -172,7 +172,7 @@ func (im *importer) fillTasks(some []*importedTask) error {
 	}
 	texts := make([]document, len(some))
 	for i, n := range some {
-		texts[i] = n.row.searched(n.Description, n.Labels, n.SourceFields)
+		texts[i] = n.row.searchDocument(n.Description, n.Labels, n.SourceFields)
 	}
 	if err := im.indexAll(taskTerms, texts...); err != nil {
 		return err
@@ -242,7 +242,7 @@ func (im *importer) refreshTasks(some []*importedTask) error {
 		}
 	}
 	for c, n := range added {
-		if err := im.recount(c, n); err != nil {
+		if err := im.addToColumnCount(c, n); err != nil {
 			return err
 		}
 	}

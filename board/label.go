@@ -101,7 +101,7 @@ func (tx *tx) findLabel(p *project, name string) (storedLabel, error) {
 
 // RenameLabel renames a label or merges it into another. Only admins can.
 func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelChange) error {
-	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
+	return b.inProjectAsAdmin(ctx, a, key, func(tx *tx, p *project) error {
 		from, err := tx.findLabel(p, c.Label)
 		if err != nil {
 			return err
@@ -138,7 +138,7 @@ func (tx *tx) mergeLabel(from, into storedLabel) error {
 
 // DeleteLabel takes a label off every task. Only admins can.
 func (b *Board) DeleteLabel(ctx context.Context, a Actor, key, name string) error {
-	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
+	return b.inProjectAsAdmin(ctx, a, key, func(tx *tx, p *project) error {
 		l, err := tx.findLabel(p, name)
 		if err != nil {
 			return err
@@ -214,8 +214,8 @@ func (tx *tx) labels(t *task) ([]string, error) {
 		WHERE tl.task_id = $1 ORDER BY tl.label_id`, t.id)
 }
 
-// addLabels fills in the labels of some cards, oldest label first.
-func (tx *tx) addLabels(d cardSet) error {
+// fillLabels fills in the labels of some cards, oldest label first.
+func (tx *tx) fillLabels(d cardSet) error {
 	type label struct {
 		taskID, id store.RowID
 		name       string

@@ -99,9 +99,9 @@ func (tx *tx) listCondition(f TaskFilter, l store.Listing, projects []*project) 
 	inOrder := !few && slices.Equal(l.Order, sortKeys[ByKey]) // the order of each filter's own index
 	for i, t := range filters {
 		if inOrder {
-			t.walk(w)
+			t.addUsingIndex(w)
 		} else {
-			t.keep(w, common[i])
+			t.addTo(w, common[i])
 		}
 	}
 	return w, few, tx.filter(w, f, projects, few)

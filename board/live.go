@@ -60,7 +60,7 @@ func (b *Board) FollowPulse(ctx context.Context, a Actor, send func(Pulse) error
 		poll := func() {
 			p, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Pulse, error) { return tx.pulse(watch) })
 		}
-		if err := b.pulses.Do(ctx, poll); err != nil {
+		if err := b.liveLimiter.Do(ctx, poll); err != nil {
 			return 0, err
 		}
 		if err != nil || sent.Projects != nil && p.Waiting == sent.Waiting && maps.Equal(p.Projects, sent.Projects) {

@@ -53,7 +53,17 @@ func (tx *tx) releaseStrandedClaims() error {
 	if err != nil {
 		return err
 	}
-	return sliceutil.ForEach(tasks, func(t *task) error { return tx.release(t, Revoked, "") })
+	return tx.releaseRevoked(tasks)
+}
+
+// releaseRevoked ends the claims on tasks, passing over any that an earlier release has already ended.
+func (tx *tx) releaseRevoked(tasks []*task) error {
+	return sliceutil.ForEach(tasks, func(t *task) error {
+		if t.claim == nil {
+			return nil
+		}
+		return tx.release(t, Revoked, "")
+	})
 }
 
 // readdressReviews addresses each open review that names people to its project's present reviewers, or to the admins if
@@ -112,10 +122,5 @@ func (tx *tx) releaseUnreachableWork(assistant store.RowID) error {
 	if err != nil {
 		return err
 	}
-	return sliceutil.ForEach(held, func(t *task) error {
-		if t.claim == nil { // releasing its parent has just cancelled it
-			return nil
-		}
-		return tx.release(t, Revoked, "")
-	})
+	return tx.releaseRevoked(held)
 }

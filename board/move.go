@@ -64,7 +64,7 @@ func (b *Board) MoveTask(ctx context.Context, a Actor, m Move) (Task, error) {
 
 // moveToWork moves a task to one of its project's own columns, and reopens it first if it has ended.
 func (tx *tx) moveToWork(t *task, to *column, m Move) error {
-	if err := t.mustBeWork(); err != nil {
+	if err := t.mustNotBeQuestionOnly(); err != nil {
 		return err
 	}
 	if t.status == InputRequired {
@@ -110,7 +110,7 @@ func (tx *tx) rankIn(c *column, t *task, m Move) (int64, error) {
 		return 0, err
 	}
 	if below == nil {
-		return t.project.lastPlace(), nil
+		return t.project.bottomRank(), nil
 	}
 	above, err := tx.nextPlace(c, t, placeAbove, below.rank, below.id)
 	if err != nil {

@@ -53,7 +53,7 @@ func (tx *tx) end(t *task, o Outcome) error {
 	}
 	t.status, t.archived = o.Status, t.questionOnly
 	t.cancelRequested, t.cancelReason, t.statusMessage, t.progress, t.lapses = false, "", "", nil, 0
-	t.rank = -t.project.lastPlace() // the latest to end comes first
+	t.rank = -t.project.bottomRank() // the latest to end comes first
 	if err := tx.save(t); err != nil {
 		return err
 	}
@@ -76,8 +76,8 @@ func scanOutcome(r sqldb.Row) (o outcomeRow, err error) {
 	return o, err
 }
 
-// addOutcomes fills in the outcome of each card that has ended.
-func (tx *tx) addOutcomes(d cardSet, resultLength int) error {
+// fillOutcomes fills in the outcome of each card that has ended.
+func (tx *tx) fillOutcomes(d cardSet, resultLength int) error {
 	var outcomes []outcomeRow
 	err := d.fill(tx, func(c *Card) bool { return c.Status.Ended() }, func(r sqldb.Row) error {
 		o, err := scanOutcome(r)

@@ -115,7 +115,7 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	n.Timeout = 0 // an asker that comes back has less time left
 	r, err := findRequest(tx, n.RequestID, n)
 	if err != nil || r.seen() {
-		return r.made, err
+		return r.resultID, err
 	}
 	// Take the wait slot first, so that nobody is notified of a prompt whose asker cannot wait.
 	if err := s.Take(); err != nil {
@@ -125,7 +125,7 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := tx.makeRoomToAsk(t, n.Prompt); err != nil {
+	if err := tx.prepareTaskForQuestion(t, n.Prompt); err != nil {
 		return "", err
 	}
 	// It has no fingerprint, so it is never treated as a repeat of an identical open prompt.
@@ -136,7 +136,7 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	if err := tx.insertQuestion(t, q); err != nil {
 		return "", err
 	}
-	return q.publicID, tx.remember(r, t, q.publicID)
+	return q.publicID, tx.saveRequest(r, t, q.publicID)
 }
 
 // pollPermission is one check by the call that waits for a prompt. While the prompt is open, it renews the lease every 3
@@ -192,14 +192,14 @@ func (b *Board) abandonPermission(ctx context.Context, publicID string) {
 		if q.state != Unanswered {
 			return tx.holdPermission(q, 0)
 		}
-		return tx.dropPermission(q, t)
+		return tx.withdrawPermission(q, t)
 	})
 	if err != nil {
 		b.store.Log.Error("an abandoned permission prompt was not withdrawn", "error", err)
 	}
 }
 
-func (tx *tx) dropPermission(q *question, t *task) error {
+func (tx *tx) withdrawPermission(q *question, t *task) error {
 	q.state, q.note = Withdrawn, askerGone
 	return tx.settle(q, t)
 }

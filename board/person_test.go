@@ -68,3 +68,9 @@ func TestNamesakesAreToldApartByEmail(t *testing.T) {
 	try(w.UpdateTask(ctx, w.bot, board.TaskChange{Task: key, Assignee: "ben"})).refused(t, board.Invalid, "ben@example.com, other@example.com")
 	equal(t, w.update(w.bot, board.TaskChange{Task: key, Assignee: "Other@example.com"}).Assignee.Name, "BEN")
 }
+
+func TestAFailedAccessCheckComesBeforeAPasswordIsLookedAt(t *testing.T) {
+	w := newWorld(t)
+	try(0, w.Accounts.AddPerson(ctx, w.ben, account.NewPerson{Email: "cy@example.com", Name: "Cy", Password: "short"})).refused(t, board.Forbidden)
+	try(0, w.Accounts.UpdatePerson(ctx, w.ben, "ana@example.com", account.PersonChange{Password: new("short")})).refused(t, board.Forbidden)
+}

@@ -102,11 +102,11 @@ func (im *importer) rowOf(n *importedTask) (t *task, err error) {
 	}
 	t.home = p.columnNamed(n.target.To)
 	if t.home.Status != Working {
-		t.home = p.first(ActiveStage)
+		t.home = p.firstColumn(ActiveStage)
 	}
 	t.column = t.home
 	if n.ended != "" {
-		t.column = p.fixed(n.ended)
+		t.column = p.fixedColumn(n.ended)
 	} else {
 		t.attempt++
 	}

@@ -106,7 +106,7 @@ func (tx *tx) insertProject(n NewProject) (*project, error) {
 	if id == 0 {
 		return nil, Conflict.Errorf("There is already a project %s. Choose another key.", n.Key)
 	}
-	if err := tx.addFirstColumns(id); err != nil {
+	if err := tx.addDefaultColumns(id); err != nil {
 		return nil, err
 	}
 	return tx.project(id)
@@ -126,7 +126,7 @@ func (c ProjectChange) apply(p *project) error {
 
 // UpdateProject changes a project's settings. Only admins can.
 func (b *Board) UpdateProject(ctx context.Context, a Actor, key string, c ProjectChange) error {
-	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
+	return b.inProjectAsAdmin(ctx, a, key, func(tx *tx, p *project) error {
 		old := *p.ProjectRow
 		if err := c.apply(p); err != nil {
 			return err
@@ -169,8 +169,8 @@ func (b *Board) SetUp(ctx context.Context, s Setup) (account.Session, error) {
 	})
 }
 
-// administer runs fn in a write transaction on a project whose settings the actor may change.
-func (b *Board) administer(ctx context.Context, a Actor, key string, fn func(*tx, *project) error) error {
+// inProjectAsAdmin runs fn in a write transaction on a project whose settings the actor may change.
+func (b *Board) inProjectAsAdmin(ctx context.Context, a Actor, key string, fn func(*tx, *project) error) error {
 	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
 		p, err := tx.findProjectAsAdmin(key)
 		if err != nil {

@@ -154,7 +154,7 @@ func (b *Board) Question(ctx context.Context, a Actor, id string) (Question, err
 // Questions lists a task's questions, newest first.
 func (b *Board) Questions(ctx context.Context, a Actor, task string, p Paging) (Page[Question], error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Question], error) {
-		return partOf(tx, task, "questions", p, tx.showQuestion)
+		return pageOfTaskRows(tx, task, "questions", p, tx.showQuestion)
 	})
 }
 
@@ -180,7 +180,7 @@ func (tx *tx) findQuestion(publicID string) (*question, *task, error) {
 	if i := strings.LastIndex(publicID, "/q/"); i >= 0 {
 		publicID = publicID[i+len("/q/"):]
 	}
-	id, t, err := tx.findPart("question", publicID)
+	id, t, err := tx.findCommentOrQuestion("question", publicID)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -55,7 +55,7 @@ func (tx *tx) settle(q *question, t *task) error {
 	case q.kind == Review:
 		return tx.reviewDecided(t, q)
 	case q.askedBy == 0:
-		return tx.retryDecided(t, q)
+		return tx.applyRetryAnswer(t, q)
 	}
 	if err := tx.save(t); err != nil {
 		return err

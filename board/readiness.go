@@ -28,7 +28,7 @@ func (tx *tx) derive(t *task) (waiting bool, _ error) {
 	}
 	t.column = t.home
 	if t.status != Working {
-		t.column = t.project.fixed(t.status)
+		t.column = t.project.fixedColumn(t.status)
 	}
 	t.ready = t.status == Working && t.home.Stage == ReadyStage && t.claim == nil && !t.blocked && !t.group && !hasOpenSubtasks
 	return asking || hasOpenSubtasks, nil
@@ -42,7 +42,7 @@ func (tx *tx) refresh(t *task) error {
 		return err
 	}
 	// A claim's timer pauses while its task waits. After a cancel request it runs anyway, or a dead holder would keep the task open for ever.
-	if err := tx.setClock(t.claim, t.cancelRequested || !waiting); err != nil {
+	if err := tx.setLeaseRunning(t.claim, t.cancelRequested || !waiting); err != nil {
 		return err
 	}
 	if err := tx.updateColumnCounts(t); err != nil {
@@ -75,15 +75,15 @@ func (tx *tx) updateColumnCounts(t *task) error {
 	if was == t.counted {
 		return nil
 	}
-	if err := tx.recount(was, -1); err != nil {
+	if err := tx.addToColumnCount(was, -1); err != nil {
 		return err
 	}
-	return tx.recount(t.counted, 1)
+	return tx.addToColumnCount(t.counted, 1)
 }
 
-// refreshBeneath refreshes a task and its open descendants after its blockers have changed, since descendants inherit
+// refreshSubtree refreshes a task and its open descendants after its blockers have changed, since descendants inherit
 // blockers.
-func (tx *tx) refreshBeneath(t *task) error {
+func (tx *tx) refreshSubtree(t *task) error {
 	tasks, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.status`+isOpen, t.id)
 	if err != nil {
 		return err
@@ -107,8 +107,8 @@ func (tx *tx) refreshDependents(t *task) error {
 	return sliceutil.ForEach(tasks, tx.endGroupIfFreed)
 }
 
-// lastPlace returns a rank that puts a card at the bottom of any column. It grows with the project's event count, so each
+// bottomRank returns a rank that puts a card at the bottom of any column. It grows with the project's event count, so each
 // use must come with an event, or two cards would get the same rank.
-func (p *project) lastPlace() int64 {
+func (p *project) bottomRank() int64 {
 	return (p.LastEvent + 1) * rankGap
 }

@@ -50,8 +50,8 @@ func (tx *tx) markCollected(t *task, questionID store.RowID) error {
 	return tx.record(t, store.Event{Kind: EventCollected, Subject: questionID})
 }
 
-// addReceipts fills in, for each working card, the receipt of the latest answer to an assistant in its current attempt.
-func (tx *tx) addReceipts(d cardSet) error {
+// fillReceipts fills in, for each working card, the receipt of the latest answer to an assistant in its current attempt.
+func (tx *tx) fillReceipts(d cardSet) error {
 	return d.fill(tx, func(c *Card) bool { return c.Status == Working }, func(r sqldb.Row) error {
 		var id store.RowID
 		var attempt int

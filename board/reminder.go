@@ -30,7 +30,7 @@ func (b *Board) ReminderTime(ctx context.Context, a Actor, project string) (time
 
 // SetReminderTime changes a project's [Board.ReminderTime], also for the questions that are already open. Only admins can.
 func (b *Board) SetReminderTime(ctx context.Context, a Actor, key string, d time.Duration) error {
-	return b.administer(ctx, a, key, func(tx *tx, p *project) error {
+	return b.inProjectAsAdmin(ctx, a, key, func(tx *tx, p *project) error {
 		if err := checkReminderTime(d); err != nil {
 			return err
 		}

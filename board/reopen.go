@@ -15,7 +15,7 @@ func (b *Board) Reopen(ctx context.Context, a Actor, ref, note string) (Task, er
 		if err := refusal.CheckLength("note", note, refusal.MaxLine); err != nil {
 			return err
 		}
-		if err := t.mustBeWork(); err != nil {
+		if err := t.mustNotBeQuestionOnly(); err != nil {
 			return err
 		}
 		if !t.status.Ended() {
@@ -52,7 +52,7 @@ func (tx *tx) reopenAttempt(t *task, note, message string) error {
 	}
 	t.attempt++
 	t.status, t.archived, t.statusMessage = Working, false, message
-	t.home, t.rank = t.project.first(ReadyStage), t.project.lastPlace()
+	t.home, t.rank = t.project.firstColumn(ReadyStage), t.project.bottomRank()
 	if err := tx.save(t); err != nil {
 		return err
 	}

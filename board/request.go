@@ -18,8 +18,8 @@ type request struct {
 	id          string
 	fingerprint string
 	// task and made are set if the request was seen before. made is the id of what it made, such as a comment or a question.
-	task *task
-	made string
+	task     *task
+	resultID string
 }
 
 // fingerprintOf hashes the JSON of a call's arguments, to tell a retry from another call with the same id. Fingerprints are
@@ -37,7 +37,7 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 	if id == "" {
 		return r, nil
 	}
-	if err := tx.Me.MustBeNamed("give a request id"); err != nil {
+	if err := tx.Me.MustHaveAccount("give a request id"); err != nil {
 		return r, err
 	}
 	if err := refusal.CheckLength("request id", id, 200); err != nil {
@@ -51,7 +51,7 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 	var fingerprint string
 	var taskID store.RowID
 	err = tx.Row(`SELECT fingerprint, task_id, made FROM requests WHERE actor_id = $1 AND request_id = $2 AND at > $3`,
-		tx.Me.ID, id, tx.Now.Add(-requestLife)).Scan(&fingerprint, &taskID, &r.made)
+		tx.Me.ID, id, tx.Now.Add(-requestLife)).Scan(&fingerprint, &taskID, &r.resultID)
 	if sqldb.Missing(err) {
 		return r, nil
 	}
@@ -71,8 +71,8 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 
 func (r request) seen() bool { return r.task != nil }
 
-// remember stores a request with what it made, so that findRequest recognises a retry.
-func (tx *tx) remember(r request, t *task, made string) error {
+// saveRequest stores a request with what it made, so that findRequest recognises a retry.
+func (tx *tx) saveRequest(r request, t *task, made string) error {
 	if r.id == "" {
 		return nil
 	}

@@ -43,9 +43,9 @@ func (tx *tx) openReview(t *task) (*question, error) {
 	return tx.question(id)
 }
 
-// mayPassReview refuses to let the caller complete a task that is under review, unless they could decide the review. Admins
+// mayCompleteUnderReview refuses to let the caller complete a task that is under review, unless they could decide the review. Admins
 // may too, since they could make themselves reviewers.
-func (tx *tx) mayPassReview(t *task) error {
+func (tx *tx) mayCompleteUnderReview(t *task) error {
 	review, err := tx.openReview(t)
 	if err != nil {
 		return err
@@ -146,7 +146,7 @@ func (tx *tx) reviewDecided(t *task, q *question) error {
 			return err
 		}
 	}
-	t.home, t.progress = t.project.first(ReadyStage), nil
+	t.home, t.progress = t.project.firstColumn(ReadyStage), nil
 	t.statusMessage = textutil.Excerpt("Sent back: "+textutil.OneLine(q.note), refusal.MaxLine)
 	return tx.save(t)
 }

@@ -126,11 +126,11 @@ func (tx *tx) indexTask(t *task) error {
 	if err := tx.Exec(`DELETE FROM task_terms WHERE docid = $1`, t.id); err != nil {
 		return err
 	}
-	return tx.index(taskTerms, t.searched(description, labels, fields))
+	return tx.index(taskTerms, t.searchDocument(description, labels, fields))
 }
 
-// searched returns the text by which a task is found: its title, description, labels and source fields.
-func (t *task) searched(description string, labels []string, fields []SourceField) document {
+// searchDocument returns the text by which a task is found: its title, description, labels and source fields.
+func (t *task) searchDocument(description string, labels []string, fields []SourceField) document {
 	texts := append([]string{t.title, description}, labels...)
 	for _, f := range fields {
 		texts = append(texts, f.Value)
@@ -157,7 +157,6 @@ func (tx *tx) indexAll(table termsTable, documents ...document) error {
 // unindex takes a task that is being deleted, and its comments, out of search. The index's storage still holds their words
 // until [tx.eraseCopies].
 func (tx *tx) unindex(t *task) error {
-	tx.erased.tasks = append(tx.erased.tasks, t)
 	if err := tx.Exec(`DELETE FROM task_terms WHERE docid = $1`, t.id); err != nil {
 		return err
 	}

@@ -116,10 +116,10 @@ func (tx *tx) subtasksChanged(id store.RowID) error {
 
 func (tx *tx) subtaskCounts(t *task) (Counts, error) {
 	c := Card{SubtaskCounts: Counts{}}
-	return c.SubtaskCounts, tx.addSubtaskCounts(cardSet{t.id: &c})
+	return c.SubtaskCounts, tx.fillSubtaskCounts(cardSet{t.id: &c})
 }
 
-func (tx *tx) addSubtaskCounts(d cardSet) error {
+func (tx *tx) fillSubtaskCounts(d cardSet) error {
 	return d.fill(tx, anyCard, func(r sqldb.Row) error {
 		var id store.RowID
 		var s Status

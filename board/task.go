@@ -117,8 +117,8 @@ func (t *task) mustBeOpen() error {
 	return nil
 }
 
-// mustBeWork refuses a task that exists only to carry a question.
-func (t *task) mustBeWork() error {
+// mustNotBeQuestionOnly refuses a task that exists only to carry a question.
+func (t *task) mustNotBeQuestionOnly() error {
 	if t.questionOnly {
 		return Conflict.Errorf("%s only carries a question, and ends when that does. Answer or withdraw the question.", t.key())
 	}
@@ -130,7 +130,7 @@ func (tx *tx) mustAcceptAdditions(t *task) error {
 	if err := t.mustBeOpen(); err != nil {
 		return err
 	}
-	if err := t.mustBeWork(); err != nil {
+	if err := t.mustNotBeQuestionOnly(); err != nil {
 		return err
 	}
 	if t.cancelRequested {

@@ -111,9 +111,9 @@ func (tx *tx) cacheTask(t *task) (err error) {
 	return nil
 }
 
-// addRow inserts a new task's row. It guesses the derived fields as they turn out for most tasks, so that the first refresh
+// insertTaskRow inserts a new task's row. It guesses the derived fields as they turn out for most tasks, so that the first refresh
 // seldom has anything to write.
-func (tx *tx) addRow(t *task) error {
+func (tx *tx) insertTaskRow(t *task) error {
 	t.column = t.home
 	likely := *t
 	likely.ready = t.home.Stage == ReadyStage && !t.group

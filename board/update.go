@@ -162,14 +162,14 @@ func (tx *tx) updateOnce(c TaskChange) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t, tx.remember(r, t, "")
+	return t, tx.saveRequest(r, t, "")
 }
 
 func (tx *tx) update(c TaskChange) (*task, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	t, holding, err := tx.findTarget(c.Task, c.ClaimID)
+	t, holding, err := tx.findTaskAndRenew(c.Task, c.ClaimID)
 	if err != nil {
 		return nil, err
 	}
@@ -196,7 +196,7 @@ func (tx *tx) update(c TaskChange) (*task, error) {
 
 // mayUpdate refuses a change that the caller may not make. holding says that the caller gave the id of the task's claim.
 func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
-	if err := t.mustBeWork(); err != nil {
+	if err := t.mustNotBeQuestionOnly(); err != nil {
 		return err
 	}
 	if !tx.Me.IsAssistant() {
@@ -217,7 +217,7 @@ func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 	case c.clears(PropAssignee) && tx.Me.TaskID != 0:
 		return errAssignsOnlyItself
 	case c.needsClaim() && t.claim != nil && !holding:
-		return tx.heldError(t)
+		return tx.alreadyClaimedError(t)
 	}
 	return nil
 }
@@ -274,7 +274,7 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 		}
 		if to != t.home {
 			t.moveHome(to)
-			t.rank = t.project.lastPlace()
+			t.rank = t.project.bottomRank()
 		}
 	}
 	t.statusMessage = c.newValue(PropStatusMessage, textutil.OneLine(c.StatusMessage), t.statusMessage)
@@ -320,10 +320,10 @@ func (tx *tx) editLists(t *task, c *TaskChange) error {
 	if err := tx.addItems(t, PropChecklist, "checklist_items", maxChecklist, c.AddChecklist, tx.addChecklistItem); err != nil {
 		return err
 	}
-	if err := tx.tick(t, c.Check, true); err != nil {
+	if err := tx.setChecked(t, c.Check, true); err != nil {
 		return err
 	}
-	return tx.tick(t, c.Uncheck, false)
+	return tx.setChecked(t, c.Uncheck, false)
 }
 
 // editPlan changes the task's blockers and adds subtasks.
@@ -334,7 +334,7 @@ func (tx *tx) editPlan(t *task, c *TaskChange) error {
 	if len(c.AddSubtasks) == 0 {
 		return nil
 	}
-	home := t.project.first(ReadyStage)
+	home := t.project.firstColumn(ReadyStage)
 	if !tx.Me.IsAssistant() && t.home.Stage == BacklogStage {
 		home = t.home
 	}
@@ -387,5 +387,5 @@ func (tx *tx) addItems(t *task, list Property, table string, limit int, items []
 			}
 		}
 	}
-	return tx.checkRows("items in the "+string(list), table, t, limit)
+	return tx.checkRowLimit("items in the "+string(list), table, t, limit)
 }

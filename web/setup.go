@@ -9,7 +9,7 @@ import (
 	accountview "docket/web/internal/views/account"
 )
 
-// SetupPath is the path of the first-run form, for a secret from [board.Board.NewSetupSecret].
+// SetupPath is the path of the first-run form, for a secret from [account.Service.NewSetupSecret].
 func SetupPath(secret string) string {
 	return "/setup?link=" + url.QueryEscape(secret)
 }

@@ -8,7 +8,7 @@ import (
 	accountview "docket/web/internal/views/account"
 )
 
-// SignInPath is the path of a link that signs in and goes on to next, for a secret from [board.Board.NewSignInSecret].
+// SignInPath is the path of a link that signs in and goes on to next, for a secret from [account.Service.NewSignInSecret].
 func SignInPath(secret, next string) string {
 	return "/enter?" + url.Values{"link": {secret}, "next": {next}}.Encode()
 }

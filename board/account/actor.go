@@ -15,10 +15,8 @@ import (
 // lastCallTimeout is how long a call waits for its time to be stored, so that an import does not hold up reads.
 const lastCallTimeout = 250 * time.Millisecond
 
-var errOtherResource = &refusal.Error{
-	Code: refusal.Forbidden, Kind: refusal.ErrCredential,
-	Message: "This token is for another MCP address. Connect to this one afresh, or use a token made under Assistants, which the JSON API needs.",
-}
+var errOtherResource = refusal.Forbidden.Errorf("This token is for another MCP address. Connect to this one afresh, or use a token made under Assistants, which the JSON API needs.").
+	Matching(refusal.ErrCredential)
 
 // Address is the endpoint at which a token is presented. Its Scope narrows the token's own.
 type Address struct {
@@ -77,7 +75,7 @@ func (svc *Service) noteLastCall(ctx context.Context, me store.Caller) {
 	if me.LastCall != 0 && now.Since(me.LastCall) < time.Minute {
 		return
 	}
-	_, err := svc.store.Share(ctx, "last call "+me.Hash, lastCallTimeout, func(ctx context.Context) error {
+	_, err := svc.store.SingleFlight(ctx, "last call "+me.Hash, lastCallTimeout, func(ctx context.Context) error {
 		return svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error {
 			// Revoking locks the two rows in this order too, so neither can deadlock the other.
 			if err := tx.ExecLoose(`UPDATE tokens SET last_call_at = $2 WHERE hash = $1`, me.Hash, now); err != nil {

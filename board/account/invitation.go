@@ -37,7 +37,7 @@ func (svc *Service) Invite(ctx context.Context, a store.Actor, email string, rol
 		if err := tx.Me.MustBeAdmin(act); err != nil {
 			return Link{}, err
 		}
-		if err := tx.Me.MustBeNamed(act); err != nil {
+		if err := tx.Me.MustHaveAccount(act); err != nil {
 			return Link{}, err
 		}
 		if err := cmp.Or(checkEmail(email), checkRole(role)); err != nil {

@@ -73,8 +73,8 @@ func (svc *Service) Refresh(ctx context.Context, e Exchange) (GrantTokens, error
 	return svc.exchange(ctx, e, refreshSecret)
 }
 
-// GiveUpGrant ends the grant that a token belongs to, for a client that disconnects. One that has already ended is [refusal.Forbidden].
-func (svc *Service) GiveUpGrant(ctx context.Context, token string) error {
+// RevokeGrant ends the grant that a token belongs to, for a client that disconnects. One that has already ended is [refusal.Forbidden].
+func (svc *Service) RevokeGrant(ctx context.Context, token string) error {
 	return svc.store.InTx(ctx, store.Anonymous(), store.WriteOwn, func(tx *store.Tx) error {
 		g, err := findGrant(tx, token)
 		if err != nil {

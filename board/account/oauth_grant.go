@@ -56,7 +56,7 @@ func (svc *Service) Grant(ctx context.Context, a store.Actor, c Consent) (string
 		if err := tx.Me.MustBePerson("let a client in"); err != nil {
 			return "", err
 		}
-		if err := tx.Me.MustBeNamed("let a client in"); err != nil {
+		if err := tx.Me.MustHaveAccount("let a client in"); err != nil {
 			return "", err
 		}
 		redirect, err := c.Client.Redirect(c.Redirect)

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/store"
 )
 
 const minPassword = 8
@@ -67,4 +68,14 @@ func limitHashing[T any](ctx context.Context, work func() (T, error)) (result T,
 	case <-ctx.Done():
 		return result, ctx.Err()
 	}
+}
+
+// mustBeAdminToHash makes an admin's checks ahead of the transaction, so that nobody else can start a slow hash.
+func (svc *Service) mustBeAdminToHash(ctx context.Context, a store.Actor, act string) error {
+	return svc.store.InTx(ctx, a, store.Read, func(tx *store.Tx) error {
+		if err := tx.Me.MustBeAbleToWrite(); err != nil {
+			return err
+		}
+		return tx.Me.MustBeAdmin(act)
+	})
 }

@@ -33,7 +33,7 @@ func (svc *Service) newResetLink(ctx context.Context, a store.Actor, email strin
 		if err := tx.Me.MustBeAdmin(act); err != nil {
 			return Link{}, err
 		}
-		if err := tx.Me.MustBeNamed(act); err != nil {
+		if err := tx.Me.MustHaveAccount(act); err != nil {
 			return Link{}, err
 		}
 		if err := svc.mustAllowPasswords(); err != nil {

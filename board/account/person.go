@@ -44,6 +44,9 @@ type Account struct {
 
 // AddPerson makes an account. Only admins can.
 func (svc *Service) AddPerson(ctx context.Context, a store.Actor, n NewPerson) error {
+	if err := svc.mustBeAdminToHash(ctx, a, "add people"); err != nil {
+		return err
+	}
 	if err := n.check(); err != nil {
 		return err
 	}

@@ -45,7 +45,10 @@ func LostByRoleChange(from, to store.Role) RoleLoss {
 func (svc *Service) UpdatePerson(ctx context.Context, a store.Actor, email string, c PersonChange) error {
 	var hash string
 	if c.Password != nil {
-		var err error
+		err := svc.mustBeAdminToHash(ctx, a, "change accounts")
+		if err != nil {
+			return err
+		}
 		hash, err = svc.hashNewPassword(ctx, *c.Password)
 		if err != nil {
 			return refusal.Wrap(err)

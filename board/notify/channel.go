@@ -235,7 +235,7 @@ func ownerAndChannels(tx *store.Tx, project string) (owner channel, ids []store.
 	if err := tx.Me.MustBePerson("set up notifications"); err != nil {
 		return owner, nil, err
 	}
-	if err := tx.Me.MustBeNamed("set up notifications"); err != nil {
+	if err := tx.Me.MustHaveAccount("set up notifications"); err != nil {
 		return owner, nil, err
 	}
 	if project == "" {

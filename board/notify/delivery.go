@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// SendingTime is how long a sender has for a [Delivery]. After that it is given out again.
-	SendingTime = 30 * time.Second
+	// DeliveryLease is how long a sender has for a [Delivery]. After that it is given out again.
+	DeliveryLease = 30 * time.Second
 
 	// maxInMessage is the most notices that one message covers.
 	maxInMessage = 1000
@@ -33,7 +33,7 @@ const (
 	longestRetry = time.Hour
 )
 
-// Delivery is one message to send. No other is given out for its channel until it is reported or [SendingTime] has passed.
+// Delivery is one message to send. No other is given out for its channel until it is reported or [DeliveryLease] has passed.
 type Delivery struct {
 	// Channel is the [Channel.ID].
 	Channel string
@@ -90,7 +90,7 @@ func takeDeliveries(tx *store.Tx) (taken []Delivery, err error) {
 // takeDelivery leases a channel and returns its next message. The delivery has no notices if none is left to send, or another
 // node has taken the channel.
 func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
-	d := Delivery{Channel: c.publicID, Kind: c.kind, Address: c.address, Secret: c.secret, channelID: c.id, heldUntil: tx.Now.Add(SendingTime)}
+	d := Delivery{Channel: c.publicID, Kind: c.kind, Address: c.address, Secret: c.secret, channelID: c.id, heldUntil: tx.Now.Add(DeliveryLease)}
 	limit := 1
 	if c.kind != WebhookChannel {
 		limit = maxInMessage

@@ -15,9 +15,9 @@ import (
 	"docket/board/outbound"
 )
 
-// sendTimeout limits one attempt. It is half of [SendingTime], which leaves time to report before the delivery is given out
+// sendTimeout limits one attempt. It is half of [DeliveryLease], which leaves time to report before the delivery is given out
 // again.
-const sendTimeout = SendingTime / 2
+const sendTimeout = DeliveryLease / 2
 
 // Options says how to send.
 type Options struct {

@@ -37,8 +37,8 @@ type Error struct {
 
 	plainAdvice, toolAdvice string // see [Error.WithToolAdvice]
 
-	cause error
-	Kind  *Error // a sentinel that [errors.Is] also finds; see [Error.Matching]
+	cause    error
+	sentinel *Error // a sentinel that [errors.Is] also finds; see [Error.Matching]
 }
 
 // ErrCredential says that a token or a session is unknown, expired or revoked.
@@ -89,11 +89,11 @@ func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.cause }
 
 // Is makes [errors.Is] match the sentinel in Kind, such as [ErrCredential], although e has a message of its own.
-func (e *Error) Is(target error) bool { return e.Kind != nil && target == e.Kind }
+func (e *Error) Is(target error) bool { return e.sentinel != nil && target == e.sentinel }
 
 // Matching makes errors.Is(e, sentinel) true, and returns e.
 func (e *Error) Matching(sentinel *Error) *Error {
-	e.Kind = sentinel
+	e.sentinel = sentinel
 	return e
 }
 

@@ -53,9 +53,9 @@ func (c Caller) MustBePerson(act string) error {
 	return nil
 }
 
-// MustBeNamed refuses everybody but a signed-in person and an assistant. It is for changes that store their author, since the
+// MustHaveAccount refuses everybody but a signed-in person and an assistant. It is for changes that store their author, since the
 // command line has no row in the actors table.
-func (c Caller) MustBeNamed(act string) error {
+func (c Caller) MustHaveAccount(act string) error {
 	if c.Kind != PersonActor && c.Kind != AssistantActor {
 		return refusal.Forbidden.Errorf("Only a person who is signed in, or an assistant, can %s.", act)
 	}

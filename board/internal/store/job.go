@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// jobs holds the runs of [Store.Share] that are in progress, by name.
+// jobs holds the runs of [Store.SingleFlight] that are in progress, by name.
 type jobs struct {
 	mu      sync.Mutex
 	running map[string]*job
@@ -18,10 +18,10 @@ type job struct {
 	err      error
 }
 
-// Share runs work in the background and waits for it. If work of the same name is already running, it waits for that run
+// SingleFlight runs work in the background and waits for it. If work of the same name is already running, it waits for that run
 // instead, so that a slow database is not sent the same query many times. It stops waiting timeout after the run began, and
 // reports whether the run had ended. The run goes on either way.
-func (s *Store) Share(ctx context.Context, name string, timeout time.Duration, work func(context.Context) error) (ended bool, _ error) {
+func (s *Store) SingleFlight(ctx context.Context, name string, timeout time.Duration, work func(context.Context) error) (ended bool, _ error) {
 	run := s.jobs.start(context.WithoutCancel(ctx), name, timeout, work)
 	select {
 	case <-run.done:

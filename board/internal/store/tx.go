@@ -77,7 +77,7 @@ func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error
 			return refusal.Wrap(err)
 		// Deadlines are settled in a transaction of their own, which stays committed even if the operation is then refused.
 		case txMode == Read:
-			settledInTime, err = s.Share(ctx, "deadlines", settleTimeout, s.SettleDeadlines)
+			settledInTime, err = s.SingleFlight(ctx, "deadlines", settleTimeout, s.SettleDeadlines)
 		default:
 			err = s.SettleDeadlines(ctx)
 		}

@@ -46,7 +46,7 @@ func (s *Server) Read(ctx context.Context, query url.Values) (r Request, err err
 	return r, err
 }
 
-// Allowed is where to send a person who agreed, with the code from [board.Board.Grant].
+// Allowed is where to send a person who agreed, with the code from [account.Service.Grant].
 func (r Request) Allowed(code string) string { return r.answer(url.Values{"code": {code}}) }
 
 // Refused is where to send a person back to, with the error from [Server.Read]. With any other, or none, it says that they declined.

@@ -79,7 +79,7 @@ func (s *Server) revoke(_ http.ResponseWriter, r *http.Request, form url.Values)
 	if form.Get("token") == "" {
 		return refusal{invalidRequest, "Give the token."}
 	}
-	err := s.board.Accounts.GiveUpGrant(r.Context(), form.Get("token"))
+	err := s.board.Accounts.RevokeGrant(r.Context(), form.Get("token"))
 	if e, ok := errors.AsType[*board.Error](err); ok && e.Code == board.Forbidden {
 		return nil
 	}
