@@ -65,6 +65,15 @@ func (s *site) browse(p boardtest.Person, path string) window {
 func (w window) newTab() window {
 	ctx, closeTab := chromedp.NewContext(w.ctx)
 	check(chromedp.Do(ctx))
+	dialogs := chromedp.Events(ctx, cdppage.JavascriptDialogOpening)
+	go func() {
+		for _, err := range dialogs { // a warning before leaving would hold up the test
+			if err != nil {
+				return
+			}
+			_, _ = chromedp.Call(ctx, cdppage.HandleJavaScriptDialog, cdppage.HandleJavaScriptDialogParams{Accept: true})
+		}
+	}()
 	console, read := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(read)

@@ -98,7 +98,7 @@ func overlays() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</dl><p class=\"hint\">No single key approves anything.</p><label class=\"toggle\"><input type=\"checkbox\" id=\"keys-on\" checked> Use single-key shortcuts in this browser</label></dialog><div class=\"toasts\" id=\"toasts\" role=\"status\"></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</dl><p class=\"hint\">No single key approves anything.</p><label class=\"toggle\"><input type=\"checkbox\" autocomplete=\"off\" id=\"keys-on\" checked> Use single-key shortcuts in this browser</label></dialog><div class=\"toasts\" id=\"toasts\" role=\"status\"></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

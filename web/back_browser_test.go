@@ -1,0 +1,120 @@
+package web_test
+
+import (
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+
+	"docket/board"
+)
+
+// leaveAndComeBack has the browser render the page anew after a change, as Back does with a page that it has not kept.
+func (w window) leaveAndComeBack(change func()) {
+	w.site.t.Helper()
+	path := must(evaluate[string](w, `(window.kept = true, location.pathname)`))
+	w.open("/account")
+	// Chromium drops a no-store page that it has kept when a cookie changes.
+	must(chromedp.Call(w.ctx, network.SetCookie, network.SetCookieParams{Name: "other", Value: rand.Text(), URL: w.site.url, HTTPOnly: new(true)}))
+	change()
+	w.pressBack()
+	w.until(`location.pathname === %s && document.readyState === "complete" && !window.kept`, path)
+}
+
+func withAndWithoutScripts(t *testing.T, test func(*team, window)) {
+	for _, scripts := range []bool{true, false} {
+		t.Run(fmt.Sprint("scripts ", scripts), func(t *testing.T) {
+			m := newTeam(t)
+			ana := m.browse(m.ana, "/p/WEB")
+			if !scripts {
+				ana.withoutScripts()
+			}
+			test(m, ana)
+		})
+	}
+}
+
+func TestAfterBackNoTickOrChoiceIsPutOnOtherData(t *testing.T) {
+	withAndWithoutScripts(t, func(m *team, ana window) {
+		key := m.add(board.NewTask{Title: "Write", NeedsReview: true})
+		ana.open("/p/WEB/list").click("#row-WEB-1 [name=task]", "")
+		ana.leaveAndComeBack(func() { m.add(board.NewTask{Title: "Legal check"}) })
+		if ticked := must(evaluate[string](ana, `$("[name=task]:checked")?.value ?? ""`)); ticked != "" {
+			m.t.Errorf("%s is ticked", ticked)
+		}
+
+		ana.open("/t/WEB-2").choose("[name=priority]", "High")
+		ana.until(`($("[name=due]").value = "2027-01-15", !$("[aria-busy]"))`)
+		ana.leaveAndComeBack(func() { m.update(board.TaskChange{Task: "WEB-2", Priority: board.Low}) })
+		if shown := must(evaluate[string](ana, `$("[name=priority]").value + $("[name=due]").value`)); shown != "low" {
+			m.t.Errorf("the priority and the due date show %q", shown)
+		}
+
+		must(m.FinishTask(m.t.Context(), m.claude.Actor, board.Finish{Task: key, Status: board.Completed, Result: "Draft"}))
+		block := func() {
+			must(m.UpdateTask(m.t.Context(), m.ana.Actor, board.TaskChange{Task: key, AddBlockedBy: []string{m.add(board.NewTask{Title: "Check"})}}))
+		}
+		block()
+		ana.open("/inbox").click("[name=past_blockers]", "")
+		ana.click("[name=note]", "")
+		ana.keys("Good")
+		ana.leaveAndComeBack(block)
+		ana.holds("[name=note]", "Good")
+		ana.holds("[name=past_blockers]", "WEB-3 WEB-4")
+		if must(evaluate[bool](ana, `$("[name=past_blockers]").checked`)) {
+			m.t.Error("the box is ticked for a blocker that came later")
+		}
+	})
+}
+
+func TestAfterBackAnEditIsStillWithItsOwnQuestion(t *testing.T) {
+	withAndWithoutScripts(t, func(m *team, ana window) {
+		var ids []string
+		for i := range 3 {
+			ids = append(ids, m.ask(board.NewQuestion{Kind: board.Approval, Prompt: fmt.Sprint("Clean up ", i), ExactAction: "rm -r /data/tmp", Editable: true}))
+		}
+		edited := "#question-" + ids[1]
+		ana.open("/inbox").click(edited+" .opener", "")
+		ana.click(edited+" [name=exact_action]", "")
+		ana.keys("/old")
+		ana.leaveAndComeBack(func() { must(m.WithdrawQuestion(m.t.Context(), m.claude.Actor, ids[0], "")) })
+		ana.holds(edited+" [name=exact_action]", "rm -r /data/tmp/old")
+		ana.until(`document.querySelectorAll("[name=editing]:checked").length === 1`)
+	})
+}
+
+// holdsState is true of a control that shows or confirms stored data, as opposed to text that the person typed.
+func holdsState(e element) bool {
+	// The box that opens an edit comes back with the edit. Browsers match both by their form's address, which names the question.
+	if e.Data == "input" && e.get("name") != "editing" && !e.has("disabled") {
+		kind := e.get("type")
+		return slices.Contains([]string{"checkbox", "radio", "hidden"}, kind) || kind == "date" && e.has("aria-label")
+	}
+	return e.Data == "select"
+}
+
+func TestNoPageLetsTheBrowserRestoreATickOrAChoice(t *testing.T) {
+	m := newCompany(t, board.SignOn{})
+	m.Person("Vera", board.Member)
+	m.furnish("WEB", "word")
+	pages := m.tab.crawl("/p/WEB", "/people/manage?email=vera@example.com")
+	pages["an import's preview"] = m.tab.importing(plan, typing("project", "WEB"))
+	pages["a collision"] = m.tab.post("/t/WEB-1/edit", typing("title", "Mine", "seen_title", "Older"))
+	found, restored := 0, map[string]string{}
+	for path, p := range pages {
+		for _, control := range p.all(holdsState) {
+			if found++; control.get("autocomplete") != "off" {
+				restored[control.Data+" "+control.get("type")+" "+control.get("name")] = path
+			}
+		}
+	}
+	for control, path := range restored {
+		t.Errorf(`%s: %s needs autocomplete="off"`, path, control)
+	}
+	if found < 500 {
+		t.Errorf("only %d controls were found", found)
+	}
+}
