@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -27,6 +28,10 @@ const (
 	networkHangs
 	// networkHoldsUntilGivenUp delivers a post when the browser has given it up, and then closes release.
 	networkHoldsUntilGivenUp
+	// networkDeliversLate delivers a post when release is closed, with no sign that the browser has given it up.
+	networkDeliversLate
+	// networkCarriesOnlyPosts is a network that is back before the page has noticed.
+	networkCarriesOnlyPosts
 )
 
 // badNetwork stands between browsers and the site.
@@ -47,7 +52,7 @@ func (m *team) browseBadly(path string) (window, *badNetwork) {
 	n, site := &badNetwork{release: make(chan struct{})}, m.server.Config.Handler
 	n.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch state, post := networkState(n.state.Load()), r.Method == http.MethodPost; {
-		case state == networkDown:
+		case state == networkDown, state == networkCarriesOnlyPosts && !post:
 			panic(http.ErrAbortHandler)
 		case state == networkLosesReply && post:
 			site.ServeHTTP(httptest.NewRecorder(), r)
@@ -58,6 +63,10 @@ func (m *team) browseBadly(path string) (window, *badNetwork) {
 			defer close(n.release)
 			r.Body = io.NopCloser(bytes.NewReader(must(io.ReadAll(r.Body))))
 			<-r.Context().Done()
+		case state == networkDeliversLate && post && r.Header.Get("Docket-Check") == "":
+			r = r.WithContext(context.WithoutCancel(r.Context()))
+			r.Body = io.NopCloser(bytes.NewReader(must(io.ReadAll(r.Body))))
+			fallthrough
 		case state == networkHangs && post:
 			select {
 			case <-n.release:
@@ -285,4 +294,22 @@ func TestEntriesTypedInARowDuringAnOutageAreEachKept(t *testing.T) {
 	if got := m.task("WEB-1").Checklist; len(got) != 2 {
 		t.Errorf("the checklist is %v", got)
 	}
+}
+
+func TestADiscardedApprovalThatArrivesLaterSaysSo(t *testing.T) {
+	m := newTeam(t)
+	ana, network := m.browseBadly("/q/" + m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Go?"}))
+	network.set(networkDeliversLate)
+	ana.click(".decision button", "Approve")
+	ana.sees(".unsaved", "Not saved")
+	// The change arrives only after the server has told the page that it has not.
+	ana.until(`(fetch = (send => async (address, init) => {
+		const reply = await send(address, init);
+		window.answered ||= init.headers.has("Docket-Check");
+		return reply;
+	})(fetch.bind(window)))`)
+	ana.click(".unsaved button", "Discard")
+	ana.until(`window.answered`)
+	close(network.release)
+	ana.sees(".toast", "not discarded")
 }

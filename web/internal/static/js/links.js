@@ -3,7 +3,7 @@ import { all, on, one, onLink } from "./dom.js";
 import { isDraft, release } from "./draft.js";
 import { forget } from "./draft-store.js";
 import { visit } from "./live.js";
-import { unsavedIn, withdraw } from "./save.js";
+import { discard, unsavedIn } from "./save.js";
 
 /** @param {HTMLElement} link */
 async function follow(link) {
@@ -14,7 +14,7 @@ async function follow(link) {
   if (form) {
     release(form);
     forget(form);
-    unsavedIn(form).forEach(withdraw);
+    unsavedIn(form).forEach(discard);
   }
   const before = all("[autofocus]", region);
   await visit(region, address);

@@ -1,8 +1,8 @@
 import { keyName, newKey } from "./form-key.js";
 import { refreshAll } from "./live.js";
 import { showPrompt } from "./prompt.js";
-import { refusalIn } from "./request.js";
-import { save, unsavedIn, wasSaved, withdraw } from "./save.js";
+import { refusalIn, wasSaved } from "./request.js";
+import { save, unsavedIn, withdraw } from "./save.js";
 import { toast } from "./toast.js";
 
 /**

@@ -7,8 +7,8 @@ import { keyName, newKey, setKey } from "./form-key.js";
 import { refreshAll, visit } from "./live.js";
 import { morph } from "./morph.js";
 import { showPrompt } from "./prompt.js";
-import { refusalIn } from "./request.js";
-import { save, wasSaved, withdraw } from "./save.js";
+import { refusalIn, wasSaved } from "./request.js";
+import { save, withdraw } from "./save.js";
 import { toast } from "./toast.js";
 
 /**

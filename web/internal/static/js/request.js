@@ -51,3 +51,25 @@ export async function request(address, post) {
 export function refusalIn(reply) {
   return reply.page.querySelector("[role=alert]")?.textContent?.trim() ?? "That did not work.";
 }
+
+/**
+ * The server says 208 to a repeat whose first reply it no longer has.
+ * @param {Reply} reply
+ */
+export const wasSaved = (reply) => reply.status === 303 || reply.status === 208;
+
+/**
+ * Asks whether any of some posts took effect, without making them. It throws if the server cannot say.
+ * @param {string} address
+ * @param {URLSearchParams[]} bodies
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<{body: URLSearchParams, reply: Reply} | undefined>} the first that did
+ */
+export async function findSaved(address, bodies, signal = AbortSignal.timeout(readTimeout)) {
+  for (const body of bodies) {
+    const reply = await request(address, { body, signal, check: true });
+    if (wasSaved(reply)) return { body, reply };
+    if (reply.status >= 500) throw new Outage(refusalIn(reply));
+  }
+  return undefined;
+}

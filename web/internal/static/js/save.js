@@ -1,5 +1,6 @@
 // Posts a change. One that gets no answer says "Not saved" where it stands, until it is retried or discarded, or proves to have arrived.
-import { Outage, refusalIn, request } from "./request.js";
+import { checkGivenUp, watchGivenUp } from "./given-up.js";
+import { Outage, refusalIn, request, wasSaved } from "./request.js";
 import { toast } from "./toast.js";
 import { removeNote, showNote } from "./unsaved.js";
 
@@ -21,12 +22,6 @@ const tooSlow = 10_000;
 
 /** @type {Map<Change, {note: HTMLElement, sending: AbortController, checks: number}>} */
 const unsaved = new Map();
-
-/**
- * The server says 208 to a repeat whose first reply it no longer has.
- * @param {import("./request.js").Reply} reply
- */
-export const wasSaved = (reply) => reply.status === 303 || reply.status === 208;
 
 /**
  * Resolves once the change is answered, or has its note.
@@ -91,12 +86,11 @@ function fail(change, reason, sending) {
  * The server drops a change whose request is given up. One that it had already made stands, and the person is told.
  * @param {Change} change
  */
-async function discard(change) {
+export function discard(change) {
   if (!withdraw(change)) return;
   change.discarded();
   if (change.body instanceof FormData) return;
-  const reply = await request(change.address, { body: change.body, signal: AbortSignal.timeout(2 * tooSlow), check: true }).catch(() => undefined);
-  if (reply && wasSaved(reply)) toast("That change had already been saved, so it was not discarded.");
+  watchGivenUp(change.address, [change.body], "That change had already been saved, so it was not discarded.");
 }
 
 /**
@@ -137,6 +131,7 @@ async function check(change) {
 
 /** Call it when the server has been heard from. A note then drops its reason, which is out of date. */
 export function checkUnsaved() {
+  checkGivenUp();
   for (const [change, { note }] of unsaved) {
     const text = note.firstChild;
     if (text && text.textContent !== headline(change)) text.textContent = headline(change);
