@@ -1,7 +1,7 @@
 // A form with data-quick is sent without leaving the page. With data-quick="follow" its region then shows where it led.
 // data-repeat empties it at once for the next entry.
 import { dialog, emit, on, one } from "./dom.js";
-import { keep, release } from "./draft.js";
+import { isDraft, keep, release } from "./draft.js";
 import { forget } from "./draft-store.js";
 import { keyName, newKey, setKey } from "./form-key.js";
 import { refreshAll, visit } from "./live.js";
@@ -10,6 +10,8 @@ import { showPrompt } from "./prompt.js";
 import { refusalIn, wasSaved } from "./request.js";
 import { save, withdraw } from "./save.js";
 import { toast } from "./toast.js";
+import { removeNote, showNote } from "./unsaved.js";
+import { earlierVersions, forgetVersions, rememberVersions } from "./versions.js";
 
 /**
  * One sending of a form.
@@ -22,6 +24,7 @@ import { toast } from "./toast.js";
  * @property {string} left the content that the form was left with
  * @property {HTMLInputElement} [entry] the field that was emptied
  * @property {string} typed what was in that field
+ * @property {URLSearchParams[]} [earlier] the versions sent before it, if its form adds something each time
  * @property {boolean} inFields whether it was not saved, and the form's fields still show it
  */
 
@@ -39,6 +42,8 @@ const unsaved = new Map();
  * @type {WeakMap<Element, HTMLFormElement>}
  */
 const askedFor = new WeakMap();
+
+const textField = "textarea, input[type=text]";
 
 /** @param {FormData} data */
 function contentOf(data) {
@@ -65,11 +70,16 @@ on("submit", "form[method=post][data-quick]", (element, event) => {
   if (queues.get(form)?.content === content && !entry) return; // it is on its way
   const body = form.enctype === "multipart/form-data" ? data : new URLSearchParams([...data].map(([name, value]) => [name, String(value)]));
   const typed = entry?.value ?? "";
-  setKey(form, newKey());
+  // A prompt with text keeps its key until it is answered, so that whatever it sends meanwhile is known as a version of this.
+  const keepsKey = form.matches(`#prompt-form:has(${textField})`);
+  const earlier = entry || keepsKey ? earlierVersions(body) : undefined;
+  if (keepsKey) rememberVersions(body, earlier ?? []);
+  else setKey(form, newKey());
   if (entry) fill(entry, "");
+  removeSavedNote(form);
   const label = submitter?.ariaLabel ?? `“${submitter?.innerText.trim()}”`;
   /** @type {Post} */
-  const post = { form, submitter, label, body, content, left: contentOf(new FormData(form)), entry, typed, inFields: false };
+  const post = { form, submitter, label, body, content, left: contentOf(new FormData(form)), entry, typed, earlier, inFields: false };
   enqueue(post, () => send(post));
 });
 
@@ -97,12 +107,17 @@ function send(post) {
   const change = {
     address: form.getAttribute("action") ?? "",
     body,
+    earlier: post.earlier,
     place: form.closest("[popover]")?.closest("li") ?? form,
     what: "",
-    answered: (reply) => (unsaved.delete(post) ? enqueue(post, () => showResult(post, reply)) : showResult(post, reply)),
+    answered(reply, toEarlier) {
+      const show = () => showResult(post, reply, toEarlier);
+      return unsaved.delete(post) ? enqueue(post, show) : show();
+    },
     failed() {
       unsaved.set(post, change);
       post.inFields = leaveInFields(post);
+      if (post.inFields && post.earlier) rememberVersions(body, post.earlier);
       change.what = post.inFields ? "" : describe(post);
     },
     // The fields may have been edited since, and what is posted must be what they show.
@@ -112,6 +127,7 @@ function send(post) {
     },
     discarded() {
       unsaved.delete(post);
+      forgetVersions(body);
       if (post.inFields || body instanceof FormData) {
         setKey(form, newKey());
         form.reset();
@@ -124,7 +140,7 @@ function send(post) {
 }
 
 /**
- * Lets a post take the place of the unsaved ones that it repeats or corrects. Only a repeat keeps the key.
+ * Lets a post take the place of the unsaved ones that it repeats or corrects. Only a repeat or a later version keeps the key.
  * @param {Post} post
  */
 function replaceEarlier(post) {
@@ -133,7 +149,7 @@ function replaceEarlier(post) {
     // Entries that were typed in a row are all meant, even if one has been put back in the field.
     const corrected = earlier.inFields && (!post.entry || post.body.get(keyName) === earlier.body.get(keyName));
     if (earlier.form !== post.form || !(repeated || corrected)) continue;
-    post.body.set(keyName, repeated ? String(earlier.body.get(keyName)) : newKey());
+    post.body.set(keyName, repeated || post.earlier ? String(earlier.body.get(keyName)) : newKey());
     withdraw(change);
     unsaved.delete(earlier);
   }
@@ -166,11 +182,15 @@ function letGo(form) {
 /**
  * @param {Post} post
  * @param {import("./request.js").Reply} reply
+ * @param {boolean} toEarlier whether the reply is to an earlier version, so that this one was not posted
  */
-async function showResult({ form, left, entry, typed, inFields }, reply) {
+async function showResult(post, reply, toEarlier) {
+  const { form, body, left, entry, typed, inFields } = post;
   const done = wasSaved(reply);
-  if (inFields) setKey(form, newKey());
-  if (entry && inFields && done && entry.value.startsWith(typed)) fill(entry, entry.value.slice(typed.length).trimStart());
+  if (inFields || (post.earlier && !entry)) setKey(form, newKey());
+  if (done && (toEarlier || isEditedSince(post))) return showEarlierSaved(post, reply);
+  forgetVersions(body);
+  if (entry && inFields && done) fill(entry, "");
   if (contentOf(new FormData(form)) === left && (done || "auto" in form.dataset)) letGo(form);
   const parent = form.parentElement;
   const region = form.closest("[data-live]");
@@ -184,9 +204,58 @@ async function showResult({ form, left, entry, typed, inFields }, reply) {
     await visit(region, reply.location || (one("[data-escape]", form)?.getAttribute("href") ?? ""));
   }
   await refreshAll();
-  if (entry && !inFields && !done) fill(entry, `${typed} ${entry.value}`.trim());
+  if (entry && !inFields && !done) putBack(entry, typed);
   if (done && reply.location && form.action.endsWith("/new")) showAdded(reply.location, !form.closest("#prompt"));
   if (done) emit(parent, "docket:sent");
+}
+
+/**
+ * @param {HTMLInputElement} entry
+ * @param {string} typed goes before whatever has been typed since
+ */
+function putBack(entry, typed) {
+  fill(entry, entry.value ? `${typed} ${entry.value}` : typed);
+}
+
+/**
+ * Whether a form holds a later version of what it sent. Text in an entry's field that was emptied is the next entry.
+ * @param {Post} post
+ */
+function isEditedSince({ form, left, entry, typed, inFields }) {
+  if (entry) return inFields && entry.value !== "" && entry.value !== typed;
+  return form.matches(`#editor, #prompt-form:has(${textField})`) && isDraft(form) && contentOf(new FormData(form)) !== left;
+}
+
+/**
+ * Leaves the later version in its form, and says that the server has an earlier one.
+ * @param {Post} post
+ * @param {import("./request.js").Reply} reply
+ */
+async function showEarlierSaved({ form, body, earlier, entry, typed, inFields }, reply) {
+  if (entry && !inFields) putBack(entry, typed);
+  const added = form.action.endsWith("/new") && reply.location ? ` as ${reply.location.split("/").pop()}` : "";
+  const text = `The earlier version was saved${added}, without your later changes.`;
+  removeSavedNote(form);
+  if (earlier) {
+    const discard = () => {
+      forgetVersions(body);
+      removeSavedNote(form);
+      form.reset();
+      letGo(form);
+      if (form.closest("#prompt")) dialog("prompt").close();
+    };
+    const note = showNote(form, entry || added ? `${text} Sending this adds another.` : text, { "Discard changes": discard });
+    note.dataset.saved = "";
+    note.scrollIntoView({ block: "nearest" });
+  }
+  if (!earlier || !form.checkVisibility()) toast(text); // the editor has its own Discard
+  await refreshAll();
+}
+
+/** @param {HTMLElement} form */
+function removeSavedNote(form) {
+  const note = one(".unsaved[data-saved]", form);
+  if (note) removeNote(note);
 }
 
 /**

@@ -1,6 +1,6 @@
 // Posts a change. One that gets no answer says "Not saved" where it stands, until it is retried or discarded, or proves to have arrived.
 import { checkGivenUp, watchGivenUp } from "./given-up.js";
-import { Outage, refusalIn, request, wasSaved } from "./request.js";
+import { findSaved, Outage, refusalIn, request } from "./request.js";
 import { toast } from "./toast.js";
 import { removeNote, showNote } from "./unsaved.js";
 
@@ -8,9 +8,10 @@ import { removeNote, showNote } from "./unsaved.js";
  * @typedef {object} Change
  * @property {string} address
  * @property {FormData | URLSearchParams} body with its key
+ * @property {URLSearchParams[]} [earlier] versions of it that may have arrived. If one has, this one is not posted.
  * @property {HTMLElement} place where its note goes
  * @property {string} what names it, where its place does not
- * @property {(reply: import("./request.js").Reply) => Promise<unknown>} answered may come after failed
+ * @property {(reply: import("./request.js").Reply, toEarlier: boolean) => Promise<unknown>} answered may come after failed
  * @property {() => void} failed
  * @property {() => void} retry
  * @property {() => void} discarded
@@ -30,21 +31,51 @@ const unsaved = new Map();
 export async function save(change) {
   withdraw(change);
   const sending = new AbortController();
-  const sent = request(change.address, { body: change.body, signal: sending.signal }).then((reply) => {
-    if (reply.status >= 500) throw new Outage(refusalIn(reply));
-    return reply;
-  });
-  let reply;
+  const sent = post(change, sending.signal);
+  let result;
   try {
-    reply = await (change.body instanceof FormData ? sent : inTime(sent, change.place)); // files take as long as they take
+    result = await (change.body instanceof FormData ? sent : inTime(sent, change.place)); // files take as long as they take
   } catch (trouble) {
     if (!(trouble instanceof Outage)) throw trouble;
     fail(change, trouble.message, sending);
     // The request goes on, since it may only be slow. If it broke, only its reply may have been lost.
-    sent.then((late) => withdraw(change) && change.answered(late), () => check(change));
+    sent.then((late) => withdraw(change) && answer(change, late), () => check(change));
     return;
   }
-  await change.answered(reply);
+  await answer(change, result);
+}
+
+/**
+ * @typedef {object} Result
+ * @property {FormData | URLSearchParams} body the version that the reply is for
+ * @property {import("./request.js").Reply} reply
+ */
+
+/** @param {Change} change */
+const versionsOf = ({ body, earlier = [] }) => (body instanceof FormData ? [] : [body, ...earlier]);
+
+/**
+ * @param {Change} change
+ * @param {AbortSignal} signal
+ * @returns {Promise<Result>}
+ */
+async function post(change, signal) {
+  const { address, body, earlier } = change;
+  const saved = earlier?.length && (await findSaved(address, versionsOf(change), signal));
+  if (saved) return saved;
+  const reply = await request(address, { body, signal });
+  if (reply.status >= 500) throw new Outage(refusalIn(reply));
+  return { body, reply };
+}
+
+/**
+ * @param {Change} change
+ * @param {Result} result
+ */
+function answer(change, { body, reply }) {
+  const toEarlier = body !== change.body;
+  if (!toEarlier) watchGivenUp(change.address, change.earlier ?? [], "The version that you sent first has arrived late, and was saved too.");
+  return change.answered(reply, toEarlier);
 }
 
 /**
@@ -89,8 +120,7 @@ function fail(change, reason, sending) {
 export function discard(change) {
   if (!withdraw(change)) return;
   change.discarded();
-  if (change.body instanceof FormData) return;
-  watchGivenUp(change.address, [change.body], "That change had already been saved, so it was not discarded.");
+  watchGivenUp(change.address, versionsOf(change), "That change had already been saved, so it was not discarded.");
 }
 
 /**
@@ -117,14 +147,14 @@ async function check(change) {
   if (!state || change.body instanceof FormData || state.checks++ > 0) return;
   const { note, sending } = state;
   note.dataset.checking = "";
-  const reply = await request(change.address, { body: change.body, signal: sending.signal, check: true }).catch(() => undefined);
+  const saved = await findSaved(change.address, versionsOf(change), sending.signal).catch(() => /** @type {const} */ ("unknown"));
   const again = state.checks > 1;
   state.checks = 0;
-  if (reply && wasSaved(reply)) {
-    if (withdraw(change)) await change.answered(reply);
+  if (saved && saved !== "unknown") {
+    if (withdraw(change)) await answer(change, saved);
   } else if (again) {
     await check(change);
-  } else if (reply?.status === 404) {
+  } else if (!saved) {
     delete note.dataset.checking;
   }
 }
