@@ -313,3 +313,23 @@ func TestADiscardedApprovalThatArrivesLaterSaysSo(t *testing.T) {
 	close(network.release)
 	ana.sees(".toast", "not discarded")
 }
+
+func TestLeavingWarnsWhileAChangeIsOnItsWayOrUnsaved(t *testing.T) {
+	m := newTeam(t)
+	ana, network := m.browseBadly("/t/" + m.add(board.NewTask{Title: "Plan"}))
+	const warns = `!dispatchEvent(new Event("beforeunload", {cancelable: true}))`
+	network.set(networkHangs)
+	ana.click("#add_checklist input", "")
+	ana.keys("First\rSecond\rThird\r")
+	if !must(evaluate[bool](ana, warns)) {
+		t.Fatal("there is no warning while entries are queued")
+	}
+	close(network.release)
+	ana.until(`$(".checklist", "Third") && !` + warns)
+
+	network.set(networkDown)
+	ana.choose("[name=priority]", "High")
+	ana.until(`$(".unsaved", "Not saved") && ` + warns)
+	ana.click(".unsaved button", "Discard")
+	ana.until(`!` + warns)
+}

@@ -4,6 +4,7 @@ import { dialog, emit, on, one } from "./dom.js";
 import { isDraft, keep, release } from "./draft.js";
 import { forget } from "./draft-store.js";
 import { keyName, newKey, setKey } from "./form-key.js";
+import { allowLeaving, warnOfLeaving } from "./leaving.js";
 import { refreshAll, visit } from "./live.js";
 import { morph } from "./morph.js";
 import { showPrompt } from "./prompt.js";
@@ -80,8 +81,17 @@ on("submit", "form[method=post][data-quick]", (element, event) => {
   const label = submitter?.ariaLabel ?? `“${submitter?.innerText.trim()}”`;
   /** @type {Post} */
   const post = { form, submitter, label, body, content, left: contentOf(new FormData(form)), entry, typed, earlier, inFields: false };
-  enqueue(post, () => send(post));
+  sendInTurn(post);
 });
+
+/** @param {Post} post */
+function sendInTurn(post) {
+  warnOfLeaving(post);
+  enqueue(post, () => {
+    allowLeaving(post); // save warns from here on
+    return send(post);
+  });
+}
 
 /**
  * @param {Post} post
@@ -123,7 +133,7 @@ function send(post) {
     // The fields may have been edited since, and what is posted must be what they show.
     retry() {
       if (post.inFields) form.requestSubmit(post.entry ? null : post.submitter);
-      else if (withdraw(change)) enqueue(post, () => send(post));
+      else if (withdraw(change)) sendInTurn(post);
     },
     discarded() {
       unsaved.delete(post);

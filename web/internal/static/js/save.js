@@ -1,5 +1,6 @@
 // Posts a change. One that gets no answer says "Not saved" where it stands, until it is retried or discarded, or proves to have arrived.
 import { checkGivenUp, watchGivenUp } from "./given-up.js";
+import { allowLeaving, warnOfLeaving } from "./leaving.js";
 import { findSaved, Outage, refusalIn, request } from "./request.js";
 import { toast } from "./toast.js";
 import { removeNote, showNote } from "./unsaved.js";
@@ -30,6 +31,7 @@ const unsaved = new Map();
  */
 export async function save(change) {
   withdraw(change);
+  warnOfLeaving(change);
   const sending = new AbortController();
   const sent = post(change, sending.signal);
   let result;
@@ -73,6 +75,7 @@ async function post(change, signal) {
  * @param {Result} result
  */
 function answer(change, { body, reply }) {
+  allowLeaving(change);
   const toEarlier = body !== change.body;
   if (!toEarlier) watchGivenUp(change.address, change.earlier ?? [], "The version that you sent first has arrived late, and was saved too.");
   return change.answered(reply, toEarlier);
@@ -132,6 +135,7 @@ export function withdraw(change) {
   const state = unsaved.get(change);
   if (state) removeNote(state.note);
   state?.sending.abort();
+  allowLeaving(change);
   return unsaved.delete(change);
 }
 
