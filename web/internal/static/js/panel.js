@@ -5,6 +5,7 @@ import { restore } from "./draft-store.js";
 import { refresh } from "./live.js";
 import { catchUp } from "./pulse.js";
 import { refusalIn, request, Trouble } from "./request.js";
+import { markHidden } from "./save.js";
 
 const panel = dialog("panel");
 const firstPath = location.pathname;
@@ -28,6 +29,7 @@ async function open(path) {
   one(".page", panel)?.replaceChildren(task);
   restore();
   if (!panel.open) panel.showModal();
+  markHidden(); // of the task that the panel showed before
   panel.scrollTop = 0;
   one(".closer", panel)?.focus();
   // The state counts the tasks that lead back to the board.

@@ -61,6 +61,13 @@ function fill(entry, value) {
   emit(entry, "input");
 }
 
+/** @param {HTMLElement | null} button */
+function labelOf(button) {
+  if (button?.matches("[name=column]")) return `the move to ${button.getAttribute("value")}`;
+  if (button?.matches("[name=place]")) return "the move";
+  return button?.ariaLabel ?? `“${button?.innerText.trim()}”`;
+}
+
 on("submit", "form[method=post][data-quick]", (element, event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (element);
@@ -78,9 +85,8 @@ on("submit", "form[method=post][data-quick]", (element, event) => {
   else setKey(form, newKey());
   if (entry) fill(entry, "");
   removeSavedNote(form);
-  const label = submitter?.ariaLabel ?? `“${submitter?.innerText.trim()}”`;
   /** @type {Post} */
-  const post = { form, submitter, label, body, content, left: contentOf(new FormData(form)), entry, typed, earlier, inFields: false };
+  const post = { form, submitter, label: labelOf(submitter), body, content, left: contentOf(new FormData(form)), entry, typed, earlier, inFields: false };
   sendInTurn(post);
 });
 

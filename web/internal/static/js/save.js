@@ -1,4 +1,5 @@
 // Posts a change. One that gets no answer says "Not saved" where it stands, until it is retried or discarded, or proves to have arrived.
+import { one } from "./dom.js";
 import { checkGivenUp, watchGivenUp } from "./given-up.js";
 import { allowLeaving, warnOfLeaving } from "./leaving.js";
 import { findSaved, Outage, refusalIn, request } from "./request.js";
@@ -22,7 +23,10 @@ import { removeNote, showNote } from "./unsaved.js";
 const slow = 2000;
 const tooSlow = 10_000;
 
-/** @type {Map<Change, {note: HTMLElement, sending: AbortController, checks: number}>} */
+/**
+ * A mark stands in for a note that is out of sight.
+ * @type {Map<Change, {note: HTMLElement, mark?: HTMLElement, sending: AbortController, checks: number}>}
+ */
 const unsaved = new Map();
 
 /**
@@ -113,7 +117,31 @@ function fail(change, reason, sending) {
   const note = showNote(change.place, text, { Retry: change.retry, Discard: () => discard(change) });
   unsaved.set(change, { note, sending, checks: 0 });
   if (note.checkVisibility()) note.scrollIntoView({ block: "nearest" });
-  else toast(text); // its panel or prompt was closed meanwhile
+  else markHidden(); // its panel or prompt was closed meanwhile
+}
+
+/** Repeats each note that a closed panel or prompt hides: on its task's card, or else in a toast. */
+export function markHidden() {
+  for (const [change, state] of unsaved) {
+    if (state.mark || state.note.checkVisibility()) continue;
+    const key = taskOf(change);
+    const card = one(`#card-${key}`);
+    // A change without a name is in its form's fields, which must be seen before they are sent again.
+    const text = change.what ? headline(change) : `Not saved: ${key ? `a change to ${key}` : "what you entered"}. Open it again to retry.`;
+    const actions = { ...(change.what && { Retry: change.retry }), Discard: () => discard(change) };
+    state.mark = card?.checkVisibility() ? showNote(card, text, actions) : toast(text);
+  }
+}
+
+document.addEventListener("close", markHidden, true);
+
+/**
+ * An answer is posted to its question, so only its panel names the task.
+ * @param {Change} change
+ */
+function taskOf({ address, place }) {
+  const path = place.closest("#task")?.getAttribute("data-live") ?? address;
+  return path.match(/^\/t\/([\w-]+)/)?.[1] ?? "";
 }
 
 /**
@@ -134,6 +162,7 @@ export function discard(change) {
 export function withdraw(change) {
   const state = unsaved.get(change);
   if (state) removeNote(state.note);
+  if (state?.mark) removeNote(state.mark);
   state?.sending.abort();
   allowLeaving(change);
   return unsaved.delete(change);
