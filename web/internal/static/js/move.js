@@ -6,6 +6,12 @@ import { save, unsavedIn, withdraw } from "./save.js";
 import { toast } from "./toast.js";
 
 /**
+ * The toast of each card's latest refusal, which its next move makes out of date.
+ * @type {WeakMap<HTMLElement, HTMLElement>}
+ */
+const refusals = new WeakMap();
+
+/**
  * Asks the server to move a card. A refusal says why, and a column that needs more opens its prompt.
  * @param {HTMLElement} card
  * @param {{column?: string, before?: string, after?: string, place?: "top"}} to
@@ -13,6 +19,7 @@ import { toast } from "./toast.js";
  */
 export function move(card, to, putBack) {
   unsavedIn(card).forEach(withdraw);
+  refusals.get(card)?.remove();
   const body = new URLSearchParams(Object.entries({ ...to, seen_task: card.dataset.seen ?? "" }).filter(([, value]) => value));
   body.set(keyName, newKey());
   /** @type {import("./save.js").Change} */
@@ -22,7 +29,7 @@ export function move(card, to, putBack) {
     place: card,
     what: to.column ? `the move to ${to.column}` : "the move",
     async answered(reply) {
-      if (!wasSaved(reply) && !showPrompt(reply.page)) toast(refusalIn(reply));
+      if (!wasSaved(reply) && !showPrompt(reply.page)) refusals.set(card, toast(refusalIn(reply)));
       await refreshAll();
     },
     failed() {

@@ -44,6 +44,12 @@ const unsaved = new Map();
  */
 const askedFor = new WeakMap();
 
+/**
+ * The toast of each form's latest refusal, which its next sending makes out of date.
+ * @type {WeakMap<HTMLFormElement, HTMLElement>}
+ */
+const refusals = new WeakMap();
+
 const textField = "textarea, input[type=text]";
 
 /** @param {FormData} data */
@@ -85,6 +91,7 @@ on("submit", "form[method=post][data-quick]", (element, event) => {
   else setKey(form, newKey());
   if (entry) fill(entry, "");
   removeSavedNote(form);
+  refusals.get(form)?.remove();
   /** @type {Post} */
   const post = { form, submitter, label: labelOf(submitter), body, content, left: contentOf(new FormData(form)), entry, typed, earlier, inFields: false };
   sendInTurn(post);
@@ -289,7 +296,7 @@ function showRefusal(form, reply) {
   } else if (showPrompt(reply.page)) {
     askedFor.set(one("#prompt form") ?? form, askedFor.get(form) ?? form);
   } else {
-    toast(refusalIn(reply));
+    refusals.set(form, toast(refusalIn(reply)));
   }
 }
 
