@@ -207,3 +207,18 @@ func TestAnApprovalThatItsAgentNeverGotSaysNotDelivered(t *testing.T) {
 		m.Clock.Advance(time.Minute)
 	}
 }
+
+func TestAnInboxThatShowsAnOpenQuestionIsNotCalledEmpty(t *testing.T) {
+	m := newTeam(t)
+	ben := m.Person("Ben", board.Member)
+	m.Person("Cat", board.Member)
+	m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Go?", To: []string{"Ben"}})
+	check(m.UpdatePerson(t.Context(), m.ana.Actor, ben.Email, board.PersonChange{Disabled: new(true)}))
+	ana := m.browse(m.ana, "/inbox")
+	ana.choose("[name=to]", "Cat")
+	ana.click(".question button", "Readdress")
+	ana.sees(".question", "Waiting for Cat")
+	if must(evaluate[bool](ana, `!!$("main", "Nothing needs you")`)) {
+		t.Error("the inbox is called empty")
+	}
+}
