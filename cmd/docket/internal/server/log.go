@@ -16,7 +16,9 @@ func logRequests(log *slog.Logger, next http.Handler) http.Handler {
 		case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests:
 			level = slog.LevelInfo
 		case http.StatusInternalServerError, http.StatusServiceUnavailable:
-			level = slog.LevelWarn
+			if r.Context().Err() == nil { // or else the client gave up, which is no fault
+				level = slog.LevelWarn
+			}
 		}
 		log.LogAttrs(r.Context(), level, "request", slog.String("method", r.Method), slog.String("path", r.URL.Path),
 			slog.Int("status", response.status), slog.Duration("took", time.Since(began)), slog.String("from", r.RemoteAddr))
