@@ -175,6 +175,10 @@ func TestAReviewerConfirmsABlockerThatCameWhileTheyRead(t *testing.T) {
 	ana.click(".decision button", "Approve")
 	ana.until(`$(".question [role=alert]", %s) || $(".settlement")`, blocker)
 	ana.holds("[name=note]", "Good")
+	ana.until(`$(".blockers", %s)`, "blocked by "+blocker+" “Legal check”")
+	if !must(evaluate[bool](ana, `getComputedStyle($(".blockers .key") ?? $(".blockers")).whiteSpace === "nowrap"`)) {
+		t.Error("the key can be broken across lines")
+	}
 	ana.click(".question label", "Legal check")
 	ana.click(".decision button", "Approve")
 	ana.sees(".settlement", "Approved")

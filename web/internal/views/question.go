@@ -80,14 +80,6 @@ func (c questionCard) blockerKeys(separator string) string {
 	return strings.Join(keys, separator)
 }
 
-func (c questionCard) blockerNames() string {
-	var all []string
-	for _, b := range c.item.BlockedBy {
-		all = append(all, b.Key+" "+quoted(b.Title))
-	}
-	return strings.Join(all, ", ")
-}
-
 func noteHint(q board.Question) string {
 	switch {
 	case q.Permission && q.Kind == board.Approval:
