@@ -27,7 +27,7 @@ const (
 )
 
 var (
-	errNoProof          = &board.Error{Code: board.Forbidden, Message: "Nothing was done, because this browser has to sign in again first."}
+	errNoProof          = &board.Error{Code: board.Forbidden, Message: "Nothing has been done yet. Confirm who you are first."}
 	errNoUploadPassword = &board.Error{Code: board.Forbidden, Message: "Nothing was uploaded. Without scripts, this form needs your password: " +
 		"go back and type it. If you have none, Docket must be served over HTTPS."}
 )

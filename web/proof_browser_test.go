@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/chromedp"
 
 	"docket/board"
@@ -118,4 +119,18 @@ func TestWithoutAPasswordALostStorageIsMendedFromAnotherTab(t *testing.T) {
 	other.sees("main", "Plan")
 	ana.until(`!$("dialog a[href='/login']") && ($("dialog button", "Continue").click(), true)`)
 	ana.sees(".timeline", "Typed with care")
+}
+
+func TestWithoutScriptsThePasswordPageDoesNotAskForASignIn(t *testing.T) {
+	m := newTeam(t)
+	ana := m.browse(m.ana, "/t/"+m.add(board.NewTask{Title: "Plan"}))
+	ana.until(`(localStorage.clear(), true)`)
+	ana.withoutScripts().open("/t/WEB-1").click("#field-body", "")
+	ana.keys("Hello")
+	must(chromedp.Call(ana.ctx, log.Disable, struct{}{})) // the refusal is meant
+	ana.click("#comment button", "Add comment")
+	ana.sees("#sign-in-again", "needs your password")
+	if text := must(evaluate[string](ana, `$("#sign-in-again").innerText`)); strings.Contains(text, "sign in again") {
+		t.Errorf("the page says %q", text)
+	}
 }
