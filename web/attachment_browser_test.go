@@ -37,7 +37,7 @@ func TestInChromiumPastingAndDroppingAttachFilesAndLeaveTextAlone(t *testing.T) 
 	}
 
 	taken("paste", "body", file("film.mp4", board.MaxAttachment+1))
-	if said := must(chromedp.Run(ctx, chromedp.Evaluate[string](`document.querySelector(".attach input").validationMessage`))); !strings.Contains(said, "25 MiB") {
+	if said := must(chromedp.Run(ctx, chromedp.Evaluate[string](`document.querySelector(".attach [type=file]").validationMessage`))); !strings.Contains(said, "25 MiB") {
 		t.Errorf("a large file gets %q", said)
 	}
 	taken("paste", comment, file(`붙여 "넣기".bin`, 5))
