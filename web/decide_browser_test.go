@@ -177,6 +177,10 @@ func TestAReviewerConfirmsABlockerThatCameWhileTheyRead(t *testing.T) {
 	ana.click(".decision button", "Approve")
 	ana.until(`$(".question [role=alert]", %s) || $(".settlement")`, blocker)
 	ana.holds("[name=note]", "Good")
+	ana.until(`$(".blockers", %s)`, "blocked by "+blocker+" “Legal check”")
+	if !must(evaluate[bool](ana, `getComputedStyle($(".blockers .key") ?? $(".blockers")).whiteSpace === "nowrap"`)) {
+		t.Error("the key can be broken across lines")
+	}
 	ana.click(".question label", "Legal check")
 	ana.click(".decision button", "Approve")
 	ana.sees(".settlement", "Approved")
@@ -207,5 +211,20 @@ func TestAnApprovalThatItsAgentNeverGotSaysNotDelivered(t *testing.T) {
 			t.Errorf("the receipt says %q; want %q", got, want)
 		}
 		m.Clock.Advance(time.Minute)
+	}
+}
+
+func TestAnInboxThatShowsAnOpenQuestionIsNotCalledEmpty(t *testing.T) {
+	m := newTeam(t)
+	ben := m.Person("Ben", board.Member)
+	m.Person("Cat", board.Member)
+	m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Go?", To: []string{"Ben"}})
+	check(m.Accounts.UpdatePerson(t.Context(), m.ana.Actor, ben.Email, account.PersonChange{Disabled: new(true)}))
+	ana := m.browse(m.ana, "/inbox")
+	ana.choose("[name=to]", "Cat")
+	ana.click(".question button", "Readdress")
+	ana.sees(".question", "Waiting for Cat")
+	if must(evaluate[bool](ana, `!!$("main", "Nothing needs you")`)) {
+		t.Error("the inbox is called empty")
 	}
 }

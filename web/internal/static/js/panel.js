@@ -5,6 +5,7 @@ import { restore } from "./draft-store.js";
 import { refresh } from "./live.js";
 import { catchUp } from "./live-status.js";
 import { refusalIn, request, UserError } from "./request.js";
+import { markHidden } from "./save.js";
 
 const panel = dialog("panel");
 const firstPath = location.pathname;
@@ -28,6 +29,7 @@ async function open(path) {
   one(".page", panel)?.replaceChildren(task);
   restore();
   if (!panel.open) panel.showModal();
+  markHidden(); // of the task that the panel showed before
   panel.scrollTop = 0;
   one(".closer", panel)?.focus();
   // history.state.panel counts the tasks opened since the board, so that closing the panel can go back past them all.

@@ -1,5 +1,8 @@
 // Posts a change. If no reply comes, a "Not saved" note appears beside it, until it is retried or discarded, or turns out to have arrived.
-import { Outage, refusalIn, request } from "./request.js";
+import { one } from "./dom.js";
+import { checkGivenUp, watchGivenUp } from "./given-up.js";
+import { allowLeaving, warnOfLeaving } from "./leaving.js";
+import { findSaved, Outage, refusalIn, request } from "./request.js";
 import { toast } from "./toast.js";
 import { removeNote, showNote } from "./unsaved-note.js";
 
@@ -7,9 +10,10 @@ import { removeNote, showNote } from "./unsaved-note.js";
  * @typedef {object} Change
  * @property {string} address
  * @property {FormData | URLSearchParams} body with its key
+ * @property {URLSearchParams[]} [earlier] versions of it that may have arrived. If one has, this one is not posted.
  * @property {HTMLElement} place where its note goes
  * @property {string} what names the change in its note, or is empty if the note's place makes that clear
- * @property {(reply: import("./request.js").Reply) => Promise<unknown>} answered may come after failed
+ * @property {(reply: import("./request.js").Reply, toEarlier: boolean) => Promise<unknown>} answered may come after failed
  * @property {() => void} failed
  * @property {() => void} retry
  * @property {() => void} discarded
@@ -19,14 +23,11 @@ import { removeNote, showNote } from "./unsaved-note.js";
 const slow = 2000;
 const tooSlow = 10_000;
 
-/** @type {Map<Change, {note: HTMLElement, sending: AbortController, checks: number}>} */
-const unsaved = new Map();
-
 /**
- * The server says 208 to a repeat whose first reply it no longer has.
- * @param {import("./request.js").Reply} reply
+ * A mark stands in for a note that is out of sight.
+ * @type {Map<Change, {note: HTMLElement, mark?: HTMLElement, sending: AbortController, checks: number}>}
  */
-export const wasSaved = (reply) => reply.status === 303 || reply.status === 208;
+const unsaved = new Map();
 
 /**
  * Resolves once the change is answered, or has its note.
@@ -34,22 +35,54 @@ export const wasSaved = (reply) => reply.status === 303 || reply.status === 208;
  */
 export async function save(change) {
   withdraw(change);
+  warnOfLeaving(change);
   const sending = new AbortController();
-  const sent = request(change.address, { body: change.body, signal: sending.signal }).then((reply) => {
-    if (reply.status >= 500) throw new Outage(refusalIn(reply));
-    return reply;
-  });
-  let reply;
+  const sent = post(change, sending.signal);
+  let result;
   try {
-    reply = await (change.body instanceof FormData ? sent : inTime(sent, change.place)); // files take as long as they take
+    result = await (change.body instanceof FormData ? sent : inTime(sent, change.place)); // files take as long as they take
   } catch (error) {
     if (!(error instanceof Outage)) throw error;
     fail(change, error.message, sending);
     // The request goes on, since it may only be slow. If it broke, only its reply may have been lost.
-    sent.then((late) => withdraw(change) && change.answered(late), () => check(change));
+    sent.then((late) => withdraw(change) && answer(change, late), () => check(change));
     return;
   }
-  await change.answered(reply);
+  await answer(change, result);
+}
+
+/**
+ * @typedef {object} Result
+ * @property {FormData | URLSearchParams} body the version that the reply is for
+ * @property {import("./request.js").Reply} reply
+ */
+
+/** @param {Change} change */
+const versionsOf = ({ body, earlier = [] }) => (body instanceof FormData ? [] : [body, ...earlier]);
+
+/**
+ * @param {Change} change
+ * @param {AbortSignal} signal
+ * @returns {Promise<Result>}
+ */
+async function post(change, signal) {
+  const { address, body, earlier } = change;
+  const saved = earlier?.length && (await findSaved(address, versionsOf(change), signal));
+  if (saved) return saved;
+  const reply = await request(address, { body, signal });
+  if (reply.status >= 500) throw new Outage(refusalIn(reply));
+  return { body, reply };
+}
+
+/**
+ * @param {Change} change
+ * @param {Result} result
+ */
+function answer(change, { body, reply }) {
+  allowLeaving(change);
+  const toEarlier = body !== change.body;
+  if (!toEarlier) watchGivenUp(change.address, change.earlier ?? [], "The version that you sent first has arrived late, and was saved too.");
+  return change.answered(reply, toEarlier);
 }
 
 /**
@@ -84,19 +117,41 @@ function fail(change, reason, sending) {
   const note = showNote(change.place, text, { Retry: change.retry, Discard: () => discard(change) });
   unsaved.set(change, { note, sending, checks: 0 });
   if (note.checkVisibility()) note.scrollIntoView({ block: "nearest" });
-  else toast(text); // its panel or prompt was closed meanwhile
+  else markHidden(); // its panel or prompt was closed meanwhile
+}
+
+/** Repeats each note that a closed panel or prompt hides: on its task's card, or else in a toast. */
+export function markHidden() {
+  for (const [change, state] of unsaved) {
+    if (state.mark || state.note.checkVisibility()) continue;
+    const key = taskOf(change);
+    const card = one(`#card-${key}`);
+    // A change without a name is in its form's fields, which must be seen before they are sent again.
+    const text = change.what ? headline(change) : `Not saved: ${key ? `a change to ${key}` : "what you entered"}. Open it again to retry.`;
+    const actions = { ...(change.what && { Retry: change.retry }), Discard: () => discard(change) };
+    state.mark = card?.checkVisibility() ? showNote(card, text, actions) : toast(text);
+  }
+}
+
+document.addEventListener("close", markHidden, true);
+
+/**
+ * An answer is posted to its question, so only its panel names the task.
+ * @param {Change} change
+ */
+function taskOf({ address, place }) {
+  const path = place.closest("#task")?.getAttribute("data-live") ?? address;
+  return path.match(/^\/t\/([\w-]+)/)?.[1] ?? "";
 }
 
 /**
  * The server drops a change whose request is given up. One that it had already made stands, and the person is told.
  * @param {Change} change
  */
-async function discard(change) {
+export function discard(change) {
   if (!withdraw(change)) return;
   change.discarded();
-  if (change.body instanceof FormData) return;
-  const reply = await request(change.address, { body: change.body, signal: AbortSignal.timeout(2 * tooSlow), check: true }).catch(() => undefined);
-  if (reply && wasSaved(reply)) toast("That change had already been saved, so it was not discarded.");
+  watchGivenUp(change.address, versionsOf(change), "That change had already been saved, so it was not discarded.");
 }
 
 /**
@@ -107,7 +162,9 @@ async function discard(change) {
 export function withdraw(change) {
   const state = unsaved.get(change);
   if (state) removeNote(state.note);
+  if (state?.mark) removeNote(state.mark);
   state?.sending.abort();
+  allowLeaving(change);
   return unsaved.delete(change);
 }
 
@@ -123,20 +180,21 @@ async function check(change) {
   if (!state || change.body instanceof FormData || state.checks++ > 0) return;
   const { note, sending } = state;
   note.dataset.checking = "";
-  const reply = await request(change.address, { body: change.body, signal: sending.signal, check: true }).catch(() => undefined);
+  const saved = await findSaved(change.address, versionsOf(change), sending.signal).catch(() => /** @type {const} */ ("unknown"));
   const again = state.checks > 1;
   state.checks = 0;
-  if (reply && wasSaved(reply)) {
-    if (withdraw(change)) await change.answered(reply);
+  if (saved && saved !== "unknown") {
+    if (withdraw(change)) await answer(change, saved);
   } else if (again) {
     await check(change);
-  } else if (reply?.status === 404) {
+  } else if (!saved) {
     delete note.dataset.checking;
   }
 }
 
 /** Call it when the server has been heard from. A note then drops its reason, which is out of date. */
 export function checkUnsaved() {
+  checkGivenUp();
   for (const [change, { note }] of unsaved) {
     const text = note.firstChild;
     if (text && text.textContent !== headline(change)) text.textContent = headline(change);
