@@ -22,10 +22,10 @@ func (w *world) runs(key string, times int, work func()) {
 	}
 }
 
-func (w *world) askBriefly(key string) string {
+func (w *world) askBriefly(key string) {
 	n := approval(key)
 	n.ExpiresIn = time.Second
-	return w.ask(n)
+	w.ask(n)
 }
 
 func TestAPersonIsAskedAboutATaskThatIsRunAgainAndAgainWithoutOne(t *testing.T) {

@@ -159,12 +159,12 @@ func (r *importedPeople) assistant(w PortableWho) (store.RowID, error) {
 	if err != nil {
 		return 0, err
 	}
-	id, err := r.tx.QueryID(`SELECT id FROM actors WHERE name_key = $1 AND owner_id = $2 AND id <> owner_id ORDER BY stand_in_email IS NOT NULL LIMIT 1`,
+	id, err := r.QueryID(`SELECT id FROM actors WHERE name_key = $1 AND owner_id = $2 AND id <> owner_id ORDER BY stand_in_email IS NOT NULL LIMIT 1`,
 		textutil.NameKey(w.Assistant), owner)
 	if id != 0 || err != nil {
 		return id, err
 	}
-	return r.tx.QueryID(`INSERT INTO actors (name, name_key, owner_id, stand_in_email, disabled_at, created_at) VALUES ($1, $2, $3, '', $4, $4) RETURNING id`,
+	return r.QueryID(`INSERT INTO actors (name, name_key, owner_id, stand_in_email, disabled_at, created_at) VALUES ($1, $2, $3, '', $4, $4) RETURNING id`,
 		w.Assistant, textutil.NameKey(w.Assistant), owner, r.Now)
 }
 
@@ -177,7 +177,7 @@ func (r *importedPeople) standIn(w PortableWho) (store.RowID, error) {
 	}
 	// A stand-in is its own owner, which it cannot be until it has an id. The schema requires an address and a role
 	// of a row without an owner, so the insert gives temporary ones.
-	id, err = r.tx.QueryID(`INSERT INTO actors (name, name_key, stand_in_email, disabled_at, created_at, email, role)
+	id, err = r.QueryID(`INSERT INTO actors (name, name_key, stand_in_email, disabled_at, created_at, email, role)
 		VALUES ($1, $2, $3, $4, $4, $5, 'viewer') RETURNING id`, w.Name, textutil.NameKey(w.Name), w.Email, r.Now, textutil.NewID())
 	if err != nil {
 		return 0, err

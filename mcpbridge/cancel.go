@@ -130,7 +130,7 @@ func (b *bridge) endWithCancel(next mcp.MethodHandler) mcp.MethodHandler {
 		defer cancel(nil)
 		call := runningCall{actor.Who().Name, name}
 		b.running.add(call, cancel)
-		defer b.running.remove(call)
+		defer func() { b.running.remove(call) }()
 
 		result, err := next(ctx, method, req)
 		if alone && errors.Is(context.Cause(ctx), board.ErrCancelled) {

@@ -56,7 +56,7 @@ func (s *site) browse(p boardtest.Person, path string) window {
 			Source: `localStorage.setItem("proof", ` + jsString(p.Proof) + `)`,
 		}))
 		defer func() {
-			must(chromedp.Call(w.ctx, cdppage.RemoveScriptToEvaluateOnNewDocument, cdppage.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: script.Identifier}))
+			must(chromedp.Call(w.ctx, cdppage.RemoveScriptToEvaluateOnNewDocument, cdppage.RemoveScriptToEvaluateOnNewDocumentParams(script)))
 		}()
 	}
 	return w.open(path)

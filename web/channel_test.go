@@ -62,7 +62,7 @@ func (m *team) receiver(answer http.HandlerFunc) string {
 	ctx, stop := context.WithCancel(m.t.Context())
 	var sender sync.WaitGroup
 	sender.Go(func() {
-		notify.Run(ctx, m.Board.Notifications, notify.Options{PublicURL: m.public, Allowed: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}})
+		notify.Run(ctx, m.Notifications, notify.Options{PublicURL: m.public, Allowed: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}})
 	})
 	m.t.Cleanup(func() {
 		stop()

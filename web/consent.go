@@ -68,7 +68,7 @@ func (s *site) showConsent(v visit, r oauth.Request) error {
 // suggestName offers a name that no assistant has, unless the client is one whose connection was lost.
 // A client names itself, so joining an assistant that is at work must be the person's own choice.
 func (s *site) suggestName(v visit, page *accountview.Consent) (err error) {
-	page.Name, err = s.board.Accounts.AssistantToReconnect(v.ctx, v.me, page.Request.Consent)
+	page.Name, err = s.board.Accounts.AssistantToReconnect(v.ctx, v.me, page.Consent)
 	if page.Name != "" || err != nil {
 		page.Reconnecting = true
 		return err

@@ -105,7 +105,7 @@ func TestACommentThatIsEditedAfterALostReplyKeepsItsText(t *testing.T) {
 				network.set(networkUp)
 			}
 			ana.until(`!$(".unsaved", "Not saved") && !$("[aria-busy]")`)
-			if text, saved := must(evaluate[string](ana, `$("#field-body").value`)), m.comments("WEB-1"); text != "Refund 100 euros " || !slices.Equal(saved, []string{"Refund 10"}) {
+			if text, saved := must(evaluate[string](ana, `$("#field-body").value`)), m.comments(); text != "Refund 100 euros " || !slices.Equal(saved, []string{"Refund 10"}) {
 				t.Fatalf("the field holds %q, and the comments are %q", text, saved)
 			}
 			ana.sees("#comment .unsaved", "The earlier version was saved")
@@ -125,7 +125,7 @@ func TestACorrectionIsSentIfTheEarlierVersionNeverArrived(t *testing.T) {
 	network.set(networkUp)
 	ana.click("#comment button", "Retry")
 	ana.until(`$(".timeline", "Refund 100") && !$(".unsaved") && $("#field-body").value === ""`)
-	if got := m.comments("WEB-1"); len(got) != 1 {
+	if got := m.comments(); len(got) != 1 {
 		t.Errorf("the comments are %q", got)
 	}
 }

@@ -90,8 +90,9 @@ func (w window) choose(selector, label string) {
 	})($(%s))`, label, selector)
 }
 
-func (m *team) comments(key string) (bodies []string) {
-	for _, e := range must(m.History(m.t.Context(), m.ana.Actor, key, board.Paging{})).Items {
+// comments are those of the first task.
+func (m *team) comments() (bodies []string) {
+	for _, e := range must(m.History(m.t.Context(), m.ana.Actor, "WEB-1", board.Paging{})).Items {
 		if e.Comment != nil {
 			bodies = append(bodies, e.Comment.Body)
 		}
@@ -195,7 +196,7 @@ func TestACommentWhoseReplyWasLostIsPostedOnce(t *testing.T) {
 	ana.open("/t/WEB-1").holds("#field-body", "Sent again ")
 	ana.click("#comment button", "Add comment")
 	ana.until(`$("#field-body").value === "" && !$("[aria-busy]")`)
-	if got := m.comments("WEB-1"); len(got) != 2 {
+	if got := m.comments(); len(got) != 2 {
 		t.Errorf("the comments are %q", got)
 	}
 
@@ -270,7 +271,7 @@ func TestAddCommentWorksWhileAMentionIsSuggested(t *testing.T) {
 	at := ana.find("#comment button", "Add comment")
 	ana.do(chromedp.MouseClickXY(at.X, at.Y))
 	ana.sees(".timeline .mention", "@Ben")
-	if got := m.comments("WEB-1"); !slices.Equal(got, []string{"Over to @Ben"}) {
+	if got := m.comments(); !slices.Equal(got, []string{"Over to @Ben"}) {
 		t.Errorf("the comments are %q", got)
 	}
 }

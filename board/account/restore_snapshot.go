@@ -165,8 +165,9 @@ func (a *snapshot) loadGrants(t *sqldb.Tx) error {
 		var g grantRow
 		var expiresAt, usedAt store.Instant
 		err := r.Scan(&id, &g.expiresAt, &g.disconnected, &g.signed, &hash, &kind, &expiresAt, &usedAt)
+		g.secrets = a.grants[id].secrets
 		if hash != "" {
-			g.secrets = append(a.grants[id].secrets, hash, id, kind, expiresAt, usedAt)
+			g.secrets = append(g.secrets, hash, id, kind, expiresAt, usedAt)
 		}
 		a.grants[id] = g
 		return err

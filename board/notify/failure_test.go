@@ -108,7 +108,7 @@ func TestATryThatGetsNoAnswerEndsAndIsMadeAgain(t *testing.T) {
 	w.options.Mail = must(notify.NewMail("smtp+plain://"+mute.Addr().String(), "docket@example.com"))
 	slack, email := w.channel(notify.SlackChannel, r.url), w.channel(notify.EmailChannel, "ana@example.com")
 	w.ask("Ship?")
-	must(0, notify.FlushWithin(t.Context(), w.Board.Notifications, w.options, 50*time.Millisecond))
+	must(0, notify.FlushWithin(t.Context(), w.Notifications, w.options, 50*time.Millisecond))
 	wantIn(t, w.state(slack).Sendings[0].Error, "No answer came")
 	wantIn(t, w.state(email).Sendings[0].Error, "No answer came")
 	awake.Store(true)
@@ -134,7 +134,7 @@ func TestAReceiverThatHangsDelaysNobodyElse(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	var running sync.WaitGroup
-	running.Go(func() { notify.Run(ctx, w.Board.Notifications, w.options) })
+	running.Go(func() { notify.Run(ctx, w.Notifications, w.options) })
 	w.ask("First?")
 	<-dead.got
 	w.ask("Second?")

@@ -57,7 +57,7 @@ func (w *world) ask(prompt string) string {
 	return site + "/q/" + must(w.ViewTask(w.t.Context(), w.bot, task.Key)).Questions[0].ID
 }
 
-func (w *world) flush() { must(0, notify.Flush(w.t.Context(), w.Board.Notifications, w.options)) }
+func (w *world) flush() { must(0, notify.Flush(w.t.Context(), w.Notifications, w.options)) }
 
 func (w *world) state(c notify.Channel) notify.Channel {
 	for _, now := range must(w.Notifications.Channels(w.t.Context(), w.ana.Actor, c.Project)) {

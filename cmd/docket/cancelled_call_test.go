@@ -74,8 +74,11 @@ type oldClient struct {
 
 func newOldClient(t *testing.T, server *process, token string) *oldClient {
 	c := &oldClient{t: t, token: token}
-	response := must(c.send(server, `{"jsonrpc":"2.0","id":0,"method":"initialize",
-		"params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"old","version":"1"}}}`))
+	response, err := c.send(server, `{"jsonrpc":"2.0","id":0,"method":"initialize",
+		"params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"old","version":"1"}}}`)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	c.session = response.Header.Get("Mcp-Session-Id")
 	return c

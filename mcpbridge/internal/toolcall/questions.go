@@ -117,19 +117,19 @@ func (q question) choices() []string {
 
 // details returns, as Markdown, what a form field cannot show: previews, and texts that are too long or have several lines.
 func (q question) details() string {
-	var details string
+	var details strings.Builder
 	if label := strings.TrimSpace(q.label()); fit(label) != label {
-		details += verbatim("A question in full:", label)
+		details.WriteString(verbatim("A question in full:", label))
 	}
 	for _, o := range q.Options {
 		if text := strings.TrimSpace(o.text()); fit(text) != text {
-			details += verbatim("An option in full:", text)
+			details.WriteString(verbatim("An option in full:", text))
 		}
 		if o.Preview != "" {
-			details += quoted("The preview of", encode(o.Label)) + verbatim("", o.Preview)
+			details.WriteString(quoted("The preview of", encode(o.Label)) + verbatim("", o.Preview))
 		}
 	}
-	return details
+	return details.String()
 }
 
 // reply is what a person gave for one question.

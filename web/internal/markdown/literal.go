@@ -46,7 +46,8 @@ func (p strictDelimiters) Parse(parent ast.Node, reader text.Reader, context par
 	if len(rest) > 0 {
 		after = util.ToRune(rest, 0)
 	}
-	opens, closes := true, true
+	var opens bool
+	closes := true
 	switch {
 	case d.Char == '~':
 		opens, closes = d.OriginalLength == 2, d.OriginalLength == 2
