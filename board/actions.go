@@ -137,7 +137,7 @@ type MoveAttempt struct {
 }
 
 // PromptBefore says what to ask before [Board.MoveTask] is tried. Ending a task from the status menu always prompts.
-// Otherwise cancelling or failing one prompts only if it has an open question or subtasks, which would end with it.
+// Otherwise cancelling or failing one prompts only if it has an open question, or any subtasks, even ended ones.
 func (t Task) PromptBefore(m MoveAttempt) MovePrompt {
 	if !t.IsOpenWorkFor(m.By) {
 		return NoPrompt

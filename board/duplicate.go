@@ -9,8 +9,9 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// Duplicate copies a task and its subtasks as new work in the backlog, with their titles, descriptions, labels,
-// unticked checklists and blockers. It copies no history, question, result or attachment. Only people can.
+// Duplicate copies a task and its subtasks as new work in the backlog, with their titles, descriptions, priorities, due dates,
+// need for review, labels, blockers and checklists, with every tick cleared.
+// It copies no history, question, result or attachment. Only people can.
 func (b *Board) Duplicate(ctx context.Context, a Actor, ref string) (Task, error) {
 	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)

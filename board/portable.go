@@ -78,7 +78,7 @@ type PortableComment struct {
 	Body string      `json:"body"`
 }
 
-// PortableClaim is a task's current claim. The claim's id is not exported.
+// PortableClaim is a task's current claim. Exports leave out the claim's id.
 type PortableClaim struct {
 	By       PortableWho `json:"by"`
 	Instance string      `json:"instance,omitempty"`

@@ -157,6 +157,8 @@ func setRole(tx *store.Tx, p Person, role store.Role) error {
 	return tx.RecordAccountChange("changed the role of %s to %s", p.ID, role)
 }
 
+// setDisabled enables or disables an account. Disabling signs the person out and voids their links. Through
+// [store.Hooks], it also hands back their assistants' claims (see board/lost_access.go).
 func setDisabled(tx *store.Tx, p Person, disabled bool) error {
 	if disabled == p.Disabled {
 		return nil

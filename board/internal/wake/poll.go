@@ -18,13 +18,13 @@ const (
 	maxLimited = 100 * time.Millisecond
 )
 
-// PollInterval returns the time until a wait's next poll. Up to 100 waits each use the interval alone. Beyond that it grows in
-// proportion, with jitter so that waits which began together do not poll together: with an interval of 1 second, each of 1,000
+// PollInterval returns the time until a wait's next poll. With up to 100 waits, that is base. Beyond that it grows in
+// proportion, with jitter so that waits which began together do not poll together: with a base of 1 second, each of 1,000
 // waits polls after 5 to 15 seconds.
-func PollInterval(alone time.Duration, waits int) time.Duration {
-	spread := alone * time.Duration(waits) / pollsPerSecond
-	if spread <= alone {
-		return alone
+func PollInterval(base time.Duration, waits int) time.Duration {
+	spread := base * time.Duration(waits) / pollsPerSecond
+	if spread <= base {
+		return base
 	}
 	return spread/2 + rand.N(spread)
 }

@@ -46,7 +46,7 @@ func ReadQuestions(c Call) (Questions, error) {
 	if json.Unmarshal(qs.input["questions"], &qs.list) != nil || len(qs.list) == 0 {
 		return Questions{}, errQuestions
 	}
-	// Answers go back keyed by their question's text.
+	// Answers go back keyed by their question's text, so no two questions may have the same text.
 	seen := map[string]bool{}
 	for _, q := range qs.list {
 		if oneLine(q.Text) == "" || seen[q.Text] {

@@ -24,7 +24,7 @@ type taskBuilder struct {
 	r *rand.Rand
 }
 
-// Task makes the task with a number. It is the same every time.
+// Task returns one seeded task. The same size and number always give the same task.
 func (s Size) Task(number int) board.PortableTask {
 	place := slotOf(number)
 	t := taskBuilder{r: rand.New(rand.NewPCG(uint64(number), 1))}
