@@ -76,7 +76,7 @@ var taskFields = []taskField{
 	field("needs_review", func(t *task) *bool { return &t.needsReview }),
 	field("is_group", func(t *task) *bool { return &t.group }),
 	field("status_message", func(t *task) *string { return &t.statusMessage }),
-	field("progress", func(t *task) **int { return &t.progress }),
+	optionalField("progress", func(t *task) **int { return &t.progress }),
 	field("lapses", func(t *task) *int { return &t.lapses }),
 	field("cancel_requested", func(t *task) *bool { return &t.cancelRequested }),
 	field("cancel_reason", func(t *task) *string { return &t.cancelReason }),

@@ -29,6 +29,16 @@ func field[T comparable](column string, at func(*task) *T) taskField {
 	return taskField{column, func(t *task) any { return at(t) }, func(t *task) any { return *at(t) }}
 }
 
+// optionalField is field for a column that may be NULL. It compares what the pointer points to.
+func optionalField[T comparable](column string, at func(*task) **T) taskField {
+	return taskField{column, func(t *task) any { return at(t) }, func(t *task) any {
+		if p := *at(t); p != nil {
+			return *p
+		}
+		return nil
+	}}
+}
+
 // values returns what the task's row should hold, in the order of taskFields.
 func (t *task) values() []any {
 	t.projectID, t.columnID, t.homeID = t.project.ID, t.column.id, t.home.id

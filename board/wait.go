@@ -33,7 +33,7 @@ type Waited struct {
 	Tasks []Card `json:"Tasks"`
 	// CancelRequested is the key of the caller's claimed task, if it should stop work on that.
 	CancelRequested string `json:"CancelRequested"`
-	// ClaimLost says how the caller's claim was lost, if it was.
+	// ClaimLost says how the caller's claim was lost, if it was, in words for a caller that has MCP tools.
 	ClaimLost string `json:"ClaimLost"`
 }
 
@@ -179,7 +179,7 @@ func (tx *tx) showAwaited(s awaited) (w Waited, err error) {
 	w.Ended = s.ended()
 	switch {
 	case s.claimLost():
-		w.ClaimLost = lostError(s.claim, s.held).Error()
+		w.ClaimLost = lostError(s.claim, s.held).MessageForTools()
 	case s.mustStop():
 		w.CancelRequested = s.held.key()
 	}

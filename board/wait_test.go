@@ -50,7 +50,7 @@ func TestAHoldersWaitReturnsWhenItShouldStop(t *testing.T) {
 	key, forOther.ClaimID = w.claimed(board.NewTask{})
 	wait = w.waiting(w.bot, forOther)
 	try(w.TakeBack(ctx, w.ana, key)).must(t)
-	contains(t, wait().must(t).ClaimLost, key, "taken back")
+	contains(t, wait().must(t).ClaimLost, key, "taken back", "claim_task")
 }
 
 func TestAWaitInProgressRenewsItsClaim(t *testing.T) {
