@@ -182,6 +182,7 @@ func TestTheReminderTimeIsSavedOrTurnedOffAndNeverByMistake(t *testing.T) {
 	check(m.SetReminderTime(t.Context(), m.ana.Actor, "WEB", 90*time.Minute))
 	m.tab.get(projectChannels).shows("90 minutes").press("Save reminder", nil).follow()
 	stored(90 * time.Minute)
+	form = m.tab.get(projectChannels)
 	form.press("Save reminder", typing("reminder", form.one(named("option", "Off")).get("value"))).follow()
 	stored(0)
 }

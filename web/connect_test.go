@@ -115,7 +115,7 @@ func TestATokenThatWritesAlsoGetsTheWorkerLineAndTheHookSettings(t *testing.T) {
 	p := m.tab.get("/connect").press("Create token", typing("project", "WEB")).lacks("--project")
 	_, token := p.connectLine()
 	start := "DOCKET_TOKEN=" + token + " docket work --url " + publicURL + "/mcp/projects/WEB -- "
-	p.shows(start+"COMMAND", start+"sh -c 'exec claude -p", start+"sh -c 'exec codex exec", "~/.codex/hooks.json", token+"; exec docket hook", `"command": "docket hook"`)
+	p.shows(start+"COMMAND", start+"sh -c 'DOCKET_HOOK=off exec claude -p", start+"sh -c 'exec codex exec", "~/.codex/hooks.json", token+"; exec docket hook", `"command": "docket hook"`)
 	m.tab.get("/connect").press("Create token", nil).shows("exec docket hook --project WEB")
 	m.tab.get("/connect").press("Create token", typing("access", "read")).lacks("docket work", "docket hook")
 }

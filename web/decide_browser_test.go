@@ -95,8 +95,9 @@ func TestOnAPhoneTheReceiptStaysUnderTheFingerThatApproved(t *testing.T) {
 			ids = append(ids, m.ask(board.NewQuestion{Task: key, Kind: board.Approval, Prompt: fmt.Sprint("Step ", i, " from ", path), ExactAction: "deploy"}))
 		}
 		ana.open(path)
-		for _, id := range ids[:5] {
+		for i, id := range ids[:5] {
 			at := ana.find("#question-"+id+" .decision button", "Approve")
+			at.X += float64(i%2*100 - 50) // two quick taps on one spot are a double tap, whose second half is ignored
 			ana.tapAt(at)
 			ana.until(`$(%s) && document.activeElement.matches(".question.open")`, "#question-"+id+":not(:has(form)) .settlement")
 			if !must(evaluate[bool](ana, fmt.Sprintf(`!(%s) && !!document.elementFromPoint(%v, %v).closest("#question-%s")`, decisionNear(at), at.X, at.Y, id))) {
