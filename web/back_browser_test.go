@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/network"
@@ -87,6 +88,33 @@ func TestAfterBackAnEditIsStillWithItsOwnQuestion(t *testing.T) {
 	})
 }
 
+func TestAfterBackANewTaskHasItsChoicesAsWellAsItsText(t *testing.T) {
+	m := newTeam(t)
+	ana := m.browse(m.ana, "/p/WEB/new")
+	ana.click("[name=title]", "")
+	ana.keys("Plan")
+	ana.click("[name=needs_review]", "")
+	ana.do(chromedp.Focus("[name=priority]"))
+	ana.keys("H")
+	ana.holds("[name=priority]", "high")
+	ana.leaveAndComeBack(func() {})
+	ana.holds("[name=title]", "Plan")
+	ana.holds("[name=priority]", "high")
+	ana.until(`$("[name=needs_review]").checked`)
+}
+
+func TestAfterBackAProjectsTypedInstructionsAreStillThere(t *testing.T) {
+	m := newTeam(t)
+	ana := m.browse(m.ana, "/p/WEB/settings")
+	ana.click("[name=instructions]", "")
+	ana.keys("Run the tests")
+	ana.leaveAndComeBack(func() {})
+	ana.holds("[name=instructions]", "Run the tests")
+	ana.click("button", "Save settings")
+	ana.sees("main", "The settings are saved")
+	ana.until(`document.querySelector("[name=seen_instructions]").value === "Run the tests"`)
+}
+
 // holdsState is true of a control that shows or confirms stored data, as opposed to text that the person typed.
 func holdsState(e element) bool {
 	// The box that opens an edit comes back with the edit. Browsers match both by their form's address, which names the question.
@@ -106,6 +134,9 @@ func TestNoPageLetsTheBrowserRestoreATickOrAChoice(t *testing.T) {
 	pages["a collision"] = m.tab.post("/t/WEB-1/edit", typing("title", "Mine", "seen_title", "Older"))
 	found, restored := 0, map[string]string{}
 	for path, p := range pages {
+		if strings.Contains(path, "/new") {
+			continue // a new task's choices are the person's own, like its text
+		}
 		for _, control := range p.all(holdsState) {
 			if found++; control.get("autocomplete") != "off" {
 				restored[control.Data+" "+control.get("type")+" "+control.get("name")] = path

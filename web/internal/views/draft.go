@@ -32,6 +32,13 @@ type Control struct {
 	Problem     string
 	Value       string
 	Required    bool
+	restorable  bool
+}
+
+// Restorable lets the browser put a choice back after Back. It suits a form that makes something new, and so shows nothing stored.
+func (c Control) Restorable() Control {
+	c.restorable = true
+	return c
 }
 
 // Control starts an input with what was typed in it.

@@ -1,9 +1,9 @@
-// Keeps an unsent comment, edit or new task through a reload or a visit to another page, for as long as the tab is open.
+// Keeps an unsent comment, edit, new task or project setting through a reload or a visit to another page, for as long as the tab is open.
 // Answers are not kept: an edit of an action must never be restored, and then approved, without the person noticing.
 import { all, on } from "./dom.js";
 import { isDraft } from "./draft.js";
 
-const forms = "#comment, #editor, #prompt-form[action$='/new']";
+const forms = "#comment, #editor, #project-settings, #prompt-form[action$='/new']";
 const fields = "textarea, input[type=text], input[type=hidden]";
 
 /** @param {Element} form */
@@ -46,6 +46,7 @@ on("input", forms, (form) => {
   }
 });
 
+on("submit", "#project-settings", forget); // a script sends the others, and forgets them once they are saved
 on("submit", "form[action='/logout']", () => sessionStorage.clear());
 document.addEventListener("docket:updated", restore);
 restore();

@@ -63,15 +63,15 @@ func (p NewTask) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.Control("column", "Column").Select(f.WorkingColumnOptions()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.Control("column", "Column").Restorable().Select(f.WorkingColumnOptions()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.Control("priority", "Priority").WithValue(d.ValueOr("priority", string(board.Normal))).Select(views.PriorityOptions()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.Control("priority", "Priority").WithValue(d.ValueOr("priority", string(board.Normal))).Restorable().Select(views.PriorityOptions()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.Control("assignee", "Assignee").Select(p.Choices.PeopleOptions(views.Option{Label: "Nobody"})).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.Control("assignee", "Assignee").Restorable().Select(p.Choices.PeopleOptions(views.Option{Label: "Nobody"})).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -97,7 +97,7 @@ func (p NewTask) In(f frame.Frame) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = d.Control("needs_review", "Needs review").WithHint("If an assistant completes it, a person must accept the work.").Checkbox().Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = d.Control("needs_review", "Needs review").WithHint("If an assistant completes it, a person must accept the work.").Restorable().Checkbox().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
