@@ -1,9 +1,11 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"docket/board/account"
 	"docket/board/internal/sliceutil"
@@ -12,7 +14,10 @@ import (
 	"docket/board/internal/textutil"
 )
 
-const maxClaimsShown = 5
+const (
+	maxClaimsShown = 5
+	maxWorkLine    = 200 // characters
+)
 
 // Assistant is an assistant that has a token, with what it holds.
 type Assistant struct {
@@ -24,6 +29,62 @@ type Assistant struct {
 	// Claims holds the first five tasks that it has claimed, and ClaimCount their number.
 	Claims     []Card
 	ClaimCount int
+}
+
+// Work is a task that an assistant holds. Its Claim says which assistant.
+type Work struct {
+	Card
+	ParentTitle string
+	// Since is when it was claimed.
+	Since time.Time
+	// Line is the task's status message, or else the start of the holder's latest comment since it claimed the task.
+	Line string
+}
+
+// WorkList is a page of the claims that are held, the oldest first.
+type WorkList struct {
+	Page[Work]
+	Count int
+}
+
+// Working lists every assistant's claims in the actor's scope, or in one project of it.
+func (b *Board) Working(ctx context.Context, a Actor, project string, p Paging) (WorkList, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (list WorkList, err error) {
+		projects, err := tx.findProjects(project)
+		if err != nil {
+			return list, err
+		}
+		// Starting from the actors makes SQLite use the index of held claims.
+		listing := store.Listing{From: "actors a CROSS JOIN claims c", Order: []string{"c.created_at", "c.task_id"}}
+		w := tx.ofTasks("c.task_id", idsOf(projects))
+		w.And(`c.assistant_id = a.id AND c.ending = ''`)
+		list.Count, err = tx.Count(`SELECT count(*) FROM `+listing.From+w.String(), w.Args...)
+		if err != nil || list.Count == 0 {
+			return list, err
+		}
+		list.Page, err = store.PageOfAll(tx.Tx, listing, w, p, func(ids []store.RowID) ([]Work, error) {
+			cards, err := tx.cardsByID(ids)
+			if err != nil {
+				return nil, err
+			}
+			return sliceutil.Map(ids, func(id store.RowID) (Work, error) { return tx.showWork(tx.tasks[id], *cards[id]) })
+		})
+		return list, err
+	})
+}
+
+func (tx *tx) showWork(t *task, card Card) (Work, error) {
+	w := Work{Card: card}
+	var comment string
+	err := tx.Row(`SELECT c.created_at, COALESCE((SELECT substr(m.body, 1, $2) FROM comments m
+			WHERE m.task_id = c.task_id AND m.author_id = c.assistant_id AND m.at >= c.created_at ORDER BY m.id DESC LIMIT 1), '')
+		FROM claims c WHERE c.id = $1`, t.claim.id, maxWorkLine).Scan(store.ScanTime(&w.Since), &comment)
+	if err != nil {
+		return w, err
+	}
+	w.Line = cmp.Or(t.statusMessage, textutil.OneLine(comment))
+	w.ParentTitle, err = tx.visibleParentTitle(t)
+	return w, err
 }
 
 // Askable lists the people who can be asked a question in a project, which viewers and assistants cannot.

@@ -1,1 +1,45 @@
-SELECT 1;
+-- A row for each reason for which a task is stuck, or will be if nothing changes. It is deleted when the reason goes away.
+CREATE TABLE stuck (
+    id         INTEGER PRIMARY KEY,
+    task_id    INTEGER NOT NULL REFERENCES tasks ON DELETE CASCADE,
+    -- 0 unanswerable, 1 lapsed, 2 blocked, 3 failed, 4 assignee_absent, 5 overdue
+    reason     INTEGER NOT NULL,
+    -- In that order: the question, the number of lapses, the blocker, the attempt, the assistant, and the due date as 20261231.
+    subject    INTEGER NOT NULL,
+    project_id INTEGER NOT NULL, -- its task's
+    priority   INTEGER NOT NULL, -- its task's
+    since      INTEGER NOT NULL, -- may be in the future
+    dismissed  INTEGER NOT NULL DEFAULT FALSE,
+    notify_at  INTEGER,          -- NULL once people have been told
+    caused_by  INTEGER REFERENCES actors,
+    UNIQUE (task_id, reason)
+);
+CREATE INDEX stuck_in_order ON stuck (project_id, priority, reason, since, id) WHERE NOT dismissed;
+CREATE INDEX stuck_to_notify ON stuck (notify_at) WHERE notify_at IS NOT NULL;
+
+-- Nobody is notified of what is stuck already. A server adds the unanswerable questions when it starts.
+INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
+    SELECT id, 1, lapses, project_id, priority, updated_at FROM tasks WHERE ready AND lapses > 0;
+INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
+    SELECT t.id, 2, min(s.id), t.project_id, t.priority, min(s.updated_at)
+    FROM tasks t JOIN blockers b ON b.task_id = t.id JOIN tasks s ON s.id = b.blocker_id
+    WHERE t.blocked AND s.status IN ('failed', 'cancelled') GROUP BY t.id;
+INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
+    SELECT t.id, 3, t.attempt, t.project_id, t.priority, o.at FROM tasks t JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt
+    WHERE t.status = 'failed' AND NOT t.archived;
+INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
+    SELECT t.id, 4, a.id, t.project_id, t.priority, COALESCE(t.ready_at, t.updated_at) + 3600000
+    FROM tasks t JOIN actors a ON a.id = t.assignee_id WHERE t.ready AND a.owner_id IS NOT NULL;
+INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
+    SELECT id, 5, CAST(replace(due, '-', '') AS BIGINT), project_id, priority, (strftime('%s', due) + 86400) * 1000
+    FROM tasks WHERE due <> '' AND status IN ('working', 'input_required');
+UPDATE stuck SET notify_at = since WHERE since > strftime('%s', 'now') * 1000;
+
+CREATE INDEX events_by_time ON events (project_id, kind, at);
+
+-- When a person last opened the overview, and the time from which it lists what has ended.
+CREATE TABLE overview_visits (
+    person_id INTEGER PRIMARY KEY REFERENCES actors,
+    opened_at INTEGER NOT NULL,
+    since     INTEGER NOT NULL
+);

@@ -1,0 +1,158 @@
+package board
+
+import (
+	"slices"
+	"time"
+
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
+)
+
+// lapseGrace delays the notice of a lapse, since a waiting worker often takes the task at once.
+const lapseGrace = 10 * time.Second
+
+// stuckRow is a row of the table stuck. The rows are kept up to date as tasks change, so that listing them reads nothing
+// else. A reason that comes with time, such as a due date, has its row from the start, with a since in the future.
+type stuckRow struct {
+	id, taskID store.RowID
+	reason     StuckReason
+	// subject is what the reason is about, as the migration lists. With another subject the task is stuck anew, so it is notified
+	// again and an earlier dismissal no longer counts.
+	subject  store.RowID
+	priority Priority
+	since    store.Instant
+	causedBy store.RowID
+}
+
+const selectStuck = `SELECT k.id, k.task_id, k.reason, k.subject, k.priority, k.since, k.caused_by FROM stuck k`
+
+func scanStuck(r sqldb.Row) (row stuckRow, err error) {
+	var reason int
+	err = r.Scan(&row.id, &row.taskID, &reason, &row.subject, (*storedPriority)(&row.priority), &row.since, &row.causedBy)
+	row.reason = stuckReasons[reason]
+	return row, err
+}
+
+func (tx *tx) stuckRow(id store.RowID) (stuckRow, error) {
+	return sqldb.One(tx.SQL, scanStuck, selectStuck+` WHERE k.id = $1`, id)
+}
+
+// trackStuck updates the stuck rows of a task that has just been stored, and those of the tasks that it blocks.
+func (tx *tx) trackStuck(t *task) error {
+	if err := tx.updateStuckRows(t); err != nil {
+		return err
+	}
+	if t.status != Failed && t.status != Cancelled && t.attempt == 1 {
+		return nil // it has never been a blocker that cannot complete
+	}
+	dependents, err := tx.tasksFrom(`SELECT t.id FROM blockers b JOIN tasks t ON t.id = b.task_id WHERE b.blocker_id = $1 AND t.status`+isOpen, t.id)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(dependents, tx.updateStuckRows)
+}
+
+// trackUnanswerable updates the tasks whose questions have lost, or got back, the last person who could answer.
+func (tx *tx) trackUnanswerable() error {
+	tasks, err := tx.tasksFrom(`SELECT DISTINCT q.task_id FROM questions q WHERE q.state = 'open' AND q.addressed
+		AND (`+isUnanswerable+`) <> EXISTS (SELECT 1 FROM stuck k WHERE k.task_id = q.task_id AND k.reason = $1 AND k.subject = q.id)`,
+		StuckUnanswerable.stored())
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(tasks, tx.updateStuckRows)
+}
+
+// isUnanswerable is [tx.isStranded] as an SQL condition on an open question q.
+const isUnanswerable = `q.addressed AND ` + nobodyCanAnswer + `
+	AND NOT EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND ` + isStandIn + `)`
+
+func (tx *tx) updateStuckRows(t *task) error {
+	wanted, err := tx.stuckRowsFor(t)
+	if err != nil {
+		return err
+	}
+	stored, err := sqldb.All(tx.SQL, scanStuck, selectStuck+` WHERE k.task_id = $1`, t.id)
+	if err != nil {
+		return err
+	}
+	for _, row := range stored {
+		i := slices.IndexFunc(wanted, func(w stuckRow) bool { return w.reason == row.reason && w.subject == row.subject })
+		if i < 0 {
+			if err := tx.Exec(`DELETE FROM stuck WHERE id = $1`, row.id); err != nil {
+				return err
+			}
+			continue
+		}
+		wanted = slices.Delete(wanted, i, i+1)
+		if row.priority != t.priority {
+			if err := tx.Exec(`UPDATE stuck SET priority = $2 WHERE id = $1`, row.id, storedPriority(t.priority)); err != nil {
+				return err
+			}
+		}
+	}
+	return sliceutil.ForEach(wanted, func(row stuckRow) error { return tx.insertStuck(t, row) })
+}
+
+// stuckRowsFor works out the reasons for which a task is stuck, or will be if nothing changes.
+func (tx *tx) stuckRowsFor(t *task) (rows []stuckRow, _ error) {
+	add := func(reason StuckReason, subject store.RowID, since store.Instant) {
+		if subject != 0 {
+			rows = append(rows, stuckRow{reason: reason, subject: subject, since: since})
+		}
+	}
+	if t.status == Failed && !t.archived {
+		add(StuckFailed, store.RowID(t.attempt), t.updatedAt)
+	}
+	if t.status.Ended() {
+		return rows, nil
+	}
+	if t.status == InputRequired {
+		question, err := tx.QueryID(`SELECT min(q.id) FROM questions q WHERE q.task_id = $1 AND q.state = 'open' AND `+isUnanswerable, t.id)
+		if err != nil {
+			return nil, err
+		}
+		add(StuckUnanswerable, question, tx.Now)
+	}
+	if t.blocked {
+		blocker, err := tx.QueryID(`SELECT min(t.id) FROM blockers b JOIN tasks t ON t.id = b.blocker_id
+			WHERE b.task_id = $1 AND t.status IN ('failed', 'cancelled')`, t.id)
+		if err != nil {
+			return nil, err
+		}
+		add(StuckBlocked, blocker, tx.Now)
+	}
+	if t.ready {
+		add(StuckLapsed, store.RowID(t.lapses), tx.Now)
+		assignee, err := tx.Who(t.assigneeID)
+		if err != nil {
+			return nil, err
+		}
+		if assignee != nil && assignee.IsAssistant() {
+			add(StuckAssigneeAbsent, assignee.ID, tx.Now.Add(absentAfter))
+		}
+	}
+	if day, err := time.Parse(time.DateOnly, t.due); err == nil {
+		// A zero Instant would be stored as NULL.
+		add(StuckOverdue, store.RowID(day.Year()*10000+int(day.Month())*100+day.Day()), max(1, store.InstantOf(day.AddDate(0, 0, 1))))
+	}
+	return rows, nil
+}
+
+func (tx *tx) insertStuck(t *task, row stuckRow) error {
+	notifyAt := row.since
+	switch row.reason {
+	case StuckFailed:
+		notifyAt = 0 // the failure's own event tells people
+	case StuckLapsed:
+		notifyAt = row.since.Add(lapseGrace)
+	default:
+	}
+	if row.since <= tx.Now {
+		row.causedBy = tx.Cause
+	}
+	return tx.Exec(`INSERT INTO stuck (task_id, reason, subject, project_id, priority, since, notify_at, caused_by)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		t.id, row.reason.stored(), row.subject, t.project.ID, storedPriority(t.priority), row.since, notifyAt, row.causedBy)
+}
