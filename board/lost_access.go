@@ -23,7 +23,10 @@ func (tx *tx) applyAccessChange() error {
 	if err := tx.releaseStrandedClaims(); err != nil {
 		return err
 	}
-	return tx.readdressReviews()
+	if err := tx.readdressReviews(); err != nil {
+		return err
+	}
+	return tx.trackUnanswerable()
 }
 
 // withdrawAbandonedQuestions withdraws the open questions of assistants that have lost access, since they could not act on

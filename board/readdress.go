@@ -85,6 +85,9 @@ func (tx *tx) readdress(q *question, t *task, people []store.RowID) error {
 	if err := tx.setAddressees(q.id, people); err != nil {
 		return err
 	}
+	if err := tx.trackStuck(t); err != nil {
+		return err
+	}
 	e := store.Event{Kind: EventChanged, Field: PropAskedOf, Before: textutil.Join(before), After: textutil.Join(after), Note: q.prompt}
 	if err := tx.record(t, e); err != nil {
 		return err

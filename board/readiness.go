@@ -53,7 +53,10 @@ func (tx *tx) refresh(t *task) error {
 	if t.ready {
 		tx.Wake(wake.WorkReady)
 	}
-	return tx.writeRow(t)
+	if err := tx.writeRow(t); err != nil {
+		return err
+	}
+	return tx.trackStuck(t)
 }
 
 // recordReadyTime notes when an attempt could first be worked on, from which insights measure its time to done. That is when
