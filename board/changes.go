@@ -50,8 +50,8 @@ type Changes struct {
 	Since time.Time
 	// Counts holds the number of tasks to which each kind of change happened.
 	Counts map[ChangeKind]int
-	// Tasks holds up to 25 of the TaskCount that changed: the failed, those that need input, the other ended ones and the rest,
-	// each with the latest first.
+	// Tasks holds up to 25 of the TaskCount that changed. The failed, those that need input, the other ended ones and the rest
+	// take turns, each with its latest first.
 	Tasks     []ChangedTask
 	TaskCount int
 	// Partial is set if there were more than 20,000 events, and the earlier ones were left out.
@@ -194,20 +194,23 @@ func (tx *tx) changes(projectIDs []store.RowID, since time.Time) (Changes, error
 	return c, nil
 }
 
-// mostNotable chooses the tasks to list. A parent's subtasks beyond its first few come after all other tasks.
-func mostNotable(latest []recentEvent) []store.RowID {
+// mostNotable chooses the tasks to list. The ranks of attentionOrder take turns, so that forty failures do not hide all that was
+// completed. A parent's subtasks beyond its first few come after all other tasks.
+func mostNotable(latest []recentEvent) (ids []store.RowID) {
 	slices.SortStableFunc(latest, byAttention)
-	var first, rest []store.RowID
-	ofParent := map[store.RowID]int{}
+	turn, ofParent, ofRank := map[store.RowID]int{}, map[store.RowID]int{}, map[int]int{}
 	for _, e := range latest {
+		ids = append(ids, e.taskID)
 		ofParent[e.parentID]++
-		if e.parentID == 0 || ofParent[e.parentID] <= maxOfOneParent {
-			first = append(first, e.taskID)
-		} else {
-			rest = append(rest, e.taskID)
+		if e.parentID != 0 && ofParent[e.parentID] > maxOfOneParent {
+			turn[e.taskID] = len(latest)
+			continue
 		}
+		turn[e.taskID] = ofRank[attentionOrder[e.status]]
+		ofRank[attentionOrder[e.status]]++
 	}
-	return append(first, rest...)[:min(len(latest), maxChangedTasks)]
+	slices.SortStableFunc(ids, func(a, b store.RowID) int { return cmp.Compare(turn[a], turn[b]) })
+	return ids[:min(len(ids), maxChangedTasks)]
 }
 
 var attentionOrder = map[Status]int{Failed: 0, InputRequired: 1, Completed: 2, Cancelled: 2, Working: 3}

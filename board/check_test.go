@@ -31,6 +31,7 @@ func TestTheCheckFindsEachKindOfFault(t *testing.T) {
 		`UPDATE tasks SET project_id = 2 WHERE id = 1`:                           "WEB-3: It has a parent or a blocker in another",
 		`DELETE FROM lineage WHERE ancestor_id <> task_id`:                       "WEB-3: Its stored ancestors",
 		`DELETE FROM events`:                                                     "WEB-1, WEB-2, WEB-3, WEB-4: It has no history",
+		`UPDATE tasks SET due = '2020-01-01' WHERE id = 2`:                       "WEB-2: Whether it is stuck",
 		`DELETE FROM comment_terms`:                                              "WEB-1: Search cannot",
 		`INSERT INTO blockers VALUES (1, 2, TRUE)`:                               "wait for each other",
 		`UPDATE attachment_chunks SET bytes = substr(bytes, 2)`:                  "WEB-1: The content of an attachment",

@@ -31,6 +31,7 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 	for range 2 {
 		w.create(board.NewTask{Project: "OPS", Labels: []string{"common"}, Assignee: "Ana"})
 	}
+	scoped := w.scoped(parent)
 	list := func(f board.TaskFilter) func() {
 		return func() {
 			f.Project, f.Limit = cmp.Or(f.Project, "WEB"), 1
@@ -82,6 +83,16 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		{"inbox, mine", inbox(board.ForMe), "questions_in_inbox", false},
 		{"inbox, anyone's", inbox(board.ForAnyone), "questions_in_inbox", true},
 		{"inbox, answered", inbox(board.Answered), "questions_answered", false},
+		{"stuck", func() {
+			w.create(board.NewTask{Due: "2020-01-01"})
+			w.create(board.NewTask{Due: "2020-01-01"})
+			next := try(w.Stuck(ctx, w.ana, "WEB", board.Paging{Limit: 1})).must(t).Next
+			try(w.Stuck(ctx, w.ana, "WEB", board.Paging{Cursor: next})).must(t)
+		}, "stuck_in_order reason=? since<?)", true},
+		{"changes", func() { try(w.News(ctx, w.bot, "", "24h")).must(t) }, "events_by_time at>?) stuck_in_order", true},
+		{"a task's changes", func() { try(w.News(ctx, scoped, "", "24h")).must(t) }, "events_by_task !events_by_time !stuck_in_order", true},
+		{"ended", func() { try(w.Ended(ctx, w.ana, "", w.Clock.Now())).must(t) }, "events_by_time at>?)", true},
+		{"working", func() { try(w.Working(ctx, w.ana, "", board.Paging{})).must(t) }, "claims_held", true},
 		{"poll a handle", func() { w.poll(handle) }, "sqlite_autoindex_handles_1", false},
 		{"claim one with an answer", func() { w.claim(w.bot, key) }, "questions_by_task", false},
 		{"claim the next", func() { try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t) }, "tasks_next", false},

@@ -43,7 +43,9 @@ func (g *game) decorate() {
 	}
 	p := g.who(r, anybody)
 	g.act(p, "decorate", r, func() (any, error) {
-		switch g.roll(6) {
+		switch g.roll(7) {
+		case 6:
+			return g.Dismiss(ctx, p.Actor, r.key, "")
 		case 0:
 			c, _, err := g.AddComment(ctx, p.Actor, board.NewComment{Task: r.key, Body: text})
 			return c, err
@@ -141,11 +143,11 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 	w := newWorld(t)
 	const decided = `'actors', 'addressees', 'attachment_chunks', 'attachments', 'blockers', 'checklist_items', 'claims', 'columns', 'comments',
 		'descriptions', 'events', 'labels', 'lineage', 'members', 'origins', 'outcomes', 'projects', 'questions', 'review_attachments',
-		'source_fields', 'task_labels', 'tasks',
+		'source_fields', 'stuck', 'task_labels', 'tasks',
 		-- Secrets, and what is of one server:
 		'account_changes', 'channels', 'deliveries', 'grant_secrets', 'grants', 'handle_tasks', 'handles', 'identities', 'links', 'mentions',
 		'cancelled_calls', 'client_assertions', 'confirmation_mails', 'submissions',
-		'oauth_clients', 'requests', 'sendings', 'sessions', 'sign_in_attempts', 'sqlite_sequence', 'tokens', 'trips', 'unread_subtasks'`
+		'oauth_clients', 'overview_visits', 'requests', 'sendings', 'sessions', 'sign_in_attempts', 'sqlite_sequence', 'tokens', 'trips', 'unread_subtasks'`
 	var undecided string
 	ok(t, w.file().QueryRowContext(ctx, `SELECT COALESCE(group_concat(name), '') FROM sqlite_schema
 		WHERE type = 'table' AND name NOT LIKE '%_terms%' AND name NOT IN (`+decided+`)`).Scan(&undecided))

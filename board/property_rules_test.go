@@ -174,6 +174,10 @@ func (g *game) checkView(p *player) {
 		return
 	}
 	noError(g.t, err)
+	news, err := g.News(ctx, p.Actor, "", "2000-01-01")
+	noError(g.t, err)
+	g.checkReply(p, news)
+	g.require(news.Changes.TaskCount == len(keep(g.now.tasks, p.sees)), "every task in a scope has changed, and no other", p.name)
 	var want []string
 	wantCounts, counts := map[[2]string]int{}, map[[2]string]int{}
 	for _, r := range keep(g.now.tasks, p.sees) {

@@ -192,11 +192,7 @@ func (tx *tx) showStuck(row stuckRow, card Card) (s Stuck, err error) {
 		s.Question = &q
 		return s, err
 	case StuckLapsed:
-		holder, err := tx.QueryID(`SELECT assistant_id FROM claims WHERE task_id = $1 AND ending = $2 ORDER BY created_at DESC LIMIT 1`, row.taskID, Lapsed)
-		if err != nil {
-			return s, err
-		}
-		s.Assistant, err = tx.Who(holder)
+		s.Assistant, err = tx.lapsedHolder(row.taskID)
 		return s, err
 	case StuckBlocked:
 		if i := slices.IndexFunc(card.BlockedBy, func(b Blocker) bool { return b.id == row.subject }); i >= 0 {
@@ -210,6 +206,16 @@ func (tx *tx) showStuck(row stuckRow, card Card) (s Stuck, err error) {
 	case StuckFailed, StuckOverdue: // the card says it all
 	}
 	return s, nil
+}
+
+// lapsedHolder returns the assistant whose claim on a task lapsed last, or nil.
+func (tx *tx) lapsedHolder(taskID store.RowID) (*Who, error) {
+	id, err := tx.QueryID(`SELECT assistant_id FROM claims WHERE task_id = $1 AND ending = $2
+		AND created_at = (SELECT max(created_at) FROM claims WHERE task_id = $1 AND ending = $2)`, taskID, Lapsed)
+	if err != nil {
+		return nil, err
+	}
+	return tx.Who(id)
 }
 
 // cardsByID builds the cards of tasks, with no access check. An id may be repeated.

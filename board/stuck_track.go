@@ -156,3 +156,15 @@ func (tx *tx) insertStuck(t *task, row stuckRow) error {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 		t.id, row.reason.stored(), row.subject, t.project.ID, storedPriority(t.priority), row.since, notifyAt, row.causedBy)
 }
+
+// stuckIsWrong is a rule of [Board.Check]. It leaves out whether an unanswerable question has its row, since after an upgrade
+// only a server adds those.
+const stuckIsWrong = `EXISTS (SELECT 1 FROM stuck k WHERE k.task_id = t.id
+		AND (k.project_id <> t.project_id OR k.priority <> t.priority OR k.reason = 0 AND t.status <> 'input_required'))
+	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 1) <> (t.ready AND t.lapses > 0)
+	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 2) <> (` + taskIsOpen + `
+		AND EXISTS (SELECT 1 FROM blockers b JOIN tasks s ON s.id = b.blocker_id WHERE b.task_id = t.id AND s.status IN ('failed', 'cancelled')))
+	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 3) <> (t.status = 'failed' AND NOT t.archived)
+	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 4)
+		<> (t.ready AND EXISTS (SELECT 1 FROM actors a WHERE a.id = t.assignee_id AND a.owner_id <> a.id))
+	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 5) <> (` + taskIsOpen + ` AND t.due <> '')`

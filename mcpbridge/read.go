@@ -1,6 +1,7 @@
 package mcpbridge
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -12,19 +13,24 @@ import (
 
 type getBoardArgs struct {
 	Project string `arg:"project"`
+	Since   string `arg:"since" doc:"A time, or a span such as 24h. Gives a short digest of what changed, what is stuck and what waits for your owner."`
 }
 
 var getBoard = newTool("get_board", reads,
 	"Start here, and after losing your place. Docket is a kanban board shared with people. "+
-		"Gives projects with the team's instructions, people, your claims, and your open or uncollected questions. "+
+		"Gives projects with the team's instructions, people, your claims, your open or uncollected questions, and what is stuck. For news, give since. "+
 		"In all tools, task is a key (WEB-12) and project a key (WEB); both default to your scope's own.",
 	func(ctx context.Context, c *call, a getBoardArgs) (*mcp.CallToolResult, error) {
+		news, err := c.board.News(ctx, c.actor, a.Project, a.Since)
+		if err != nil {
+			return nil, err
+		}
 		o, err := c.board.Overview(ctx, c.actor, a.Project)
 		if err != nil {
 			return nil, err
 		}
 		return c.reply(func(m *record.Maker) record.Reply {
-			return record.Reply{Next: nextForBoard(o), Overview: m.Overview(o)}
+			return record.Reply{Next: cmp.Or(nextForBoard(o), nextForNews(news)), Overview: m.Board(o, news)}
 		}), nil
 	})
 
@@ -65,4 +71,15 @@ var getTask = newTool("get_task", reads,
 
 func (b *bridge) taskReply(t board.Task) *mcp.CallToolResult {
 	return b.reply(func(m *record.Maker) record.Reply { return record.Reply{Next: b.nextForTask(t), Task: m.Task(t)} })
+}
+
+func nextForNews(n board.News) string {
+	if n.Changes == nil {
+		return ""
+	}
+	next := "A person should look first at waiting_on_owner, then at stuck. Each list starts with what is most pressing."
+	if n.Changes.TaskCount > 0 {
+		next += " list_tasks with updated_since lists more of what changed."
+	}
+	return next
 }

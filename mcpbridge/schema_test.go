@@ -11,7 +11,7 @@ func TestTheToolListIsSmallAndPlain(t *testing.T) {
 	w := newWorld(t)
 	_, event := w.exchange(w.token("claude"), "/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
 	t.Logf("tools/list has %d bytes", len(event))
-	if len(event) >= 14_000 {
+	if len(event) >= 16_000 {
 		t.Errorf("tools/list has %d bytes", len(event))
 	}
 	_, data, _ := strings.Cut(event, "data: ")

@@ -120,13 +120,18 @@ func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 	return d, nil
 }
 
-// dropObsolete deletes the queued notices that should no longer be sent: those about a question that is closed, and those that
-// a later notice about the same question or assignment replaces. For a person's channel it also deletes those about a task
-// that the person can no longer see, and assignments that they no longer have.
+// dropObsolete deletes the queued notices that should no longer be sent: those about a question that is closed or a task that is
+// no longer stuck, and those that a later notice about the same question or assignment replaces. For a person's channel it also
+// deletes those about a task that the person can no longer see, and assignments that they no longer have.
 func dropObsolete(tx *store.Tx, c channel) error {
 	err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND question_id IS NOT NULL AND (
 		(SELECT state FROM questions q WHERE q.id = question_id) <> 'open'
 		OR EXISTS (SELECT 1 FROM deliveries later WHERE later.question_id = deliveries.question_id AND later.channel_id + 0 = $1 AND later.id > deliveries.id))`, c.id)
+	if err != nil {
+		return err
+	}
+	err = tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND reason = $2
+		AND NOT EXISTS (SELECT 1 FROM stuck k WHERE k.task_id = deliveries.task_id AND NOT k.dismissed AND k.since <= deliveries.at)`, c.id, ReasonStuck)
 	if err != nil || c.personID == 0 {
 		return err
 	}

@@ -72,6 +72,9 @@ func (s *sender) compose(notices []Notice) message {
 	if questions == len(notices) {
 		m.subject = fmt.Sprintf("%d questions wait for an answer", questions)
 	}
+	if !slices.ContainsFunc(notices, func(n Notice) bool { return n.Reason != ReasonStuck }) {
+		m.subject, m.link = fmt.Sprintf("%d tasks are stuck", len(notices)), s.PublicURL+"/"
+	}
 	if more := len(notices) - len(m.items); more > 0 {
 		m.rest = fmt.Sprintf("And %d more.", more)
 	}
@@ -97,6 +100,8 @@ func (s *sender) item(n Notice) item {
 		i.headline, i.detail = by+" mentioned you on "+task, n.Text
 	case ReasonFailed:
 		i.headline, i.detail = "Failed: "+task, n.Note
+	case ReasonStuck:
+		i.headline, i.detail = "Stuck: "+task, n.Note
 	case ReasonTokenReused:
 		i.headline = by + " sent a token that it had already used"
 		i.detail = "Only that request was refused. An idle copy of its client does this. If somebody else could have the token, revoke the connection."

@@ -21,6 +21,7 @@ const (
 	ReasonAssigned  Reason = "assigned"
 	ReasonMentioned Reason = "mentioned"
 	ReasonFailed    Reason = "failed"
+	ReasonStuck     Reason = "stuck"
 	ReasonEvent     Reason = "event" // for a webhook
 	ReasonTest      Reason = "test"
 	ReasonConfirm   Reason = "confirm" // the link for a new email address

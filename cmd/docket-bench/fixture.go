@@ -17,6 +17,8 @@ type fixture struct {
 	r         *rand.Rand
 	// unclaimed counts the tasks that were created, less those that were claimed.
 	unclaimed int
+	// newsSince is the time before the news was made.
+	newsSince time.Time
 	// shown holds how many cards or questions each page had.
 	shown map[string]int
 }

@@ -44,7 +44,8 @@ func TestEveryRowHasAFigure(t *testing.T) {
 		"peer":  {"get" + paired, "list of 50" + paired, "search, rare word" + paired, "update" + paired, "create" + paired},
 		"sizes": {
 			"get" + scaled, "list of 50" + scaled, "search, rare word" + scaled, "search, common word" + scaled, "board page" + scaled,
-			"inbox page" + scaled, "update" + scaled, "create" + scaled, "claim the next task" + scaled,
+			"inbox page" + scaled, "overview page" + scaled, "get_board with since" + scaled,
+			"update" + scaled, "create" + scaled, "claim the next task" + scaled,
 		},
 		"waits": {"from answer to return, p50" + time, "from answer to return, p99" + time + verdict, "peak resident memory" + memory},
 		"idle":  {"from start to /healthz, median of 1" + time + verdict, "resident memory after 100ms" + memory},

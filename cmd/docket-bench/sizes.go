@@ -18,6 +18,12 @@ func (b *bench) sizes(ctx context.Context) (table, error) {
 	}
 	defer large.stop()
 
+	for _, s := range []*fixture{small, large} {
+		if err := s.makeNews(ctx); err != nil {
+			return table{}, err
+		}
+	}
+
 	t := table{title: "p50 of one client", columns: []string{count(b.Small) + " tasks", count(b.Large) + " tasks", "ratio"}}
 	// Reads come first, while the small board is still small.
 	for _, step := range []struct {
@@ -32,6 +38,8 @@ func (b *bench) sizes(ctx context.Context) (table, error) {
 		{name: "search, common word", probe: probeCommon, under: 100 * time.Millisecond},
 		{name: "board page", probe: probeBoard},
 		{name: "inbox page", probe: probeInbox},
+		{name: "overview page", probe: probeOverview},
+		{name: "get_board with since", probe: probeNews},
 		{name: "update", probe: probeUpdate},
 		{name: "create", probe: probeCreate},
 		{name: "claim the next task", probe: probeClaim},

@@ -29,7 +29,7 @@ INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
     WHERE t.status = 'failed' AND NOT t.archived;
 INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
     SELECT t.id, 4, a.id, t.project_id, t.priority, COALESCE(t.ready_at, t.updated_at) + 3600000
-    FROM tasks t JOIN actors a ON a.id = t.assignee_id WHERE t.ready AND a.owner_id IS NOT NULL;
+    FROM tasks t JOIN actors a ON a.id = t.assignee_id WHERE t.ready AND a.owner_id <> a.id;
 INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
     SELECT id, 5, CAST(replace(due, '-', '') AS BIGINT), project_id, priority, (strftime('%s', due) + 86400) * 1000
     FROM tasks WHERE due <> '' AND status IN ('working', 'input_required');

@@ -9,14 +9,19 @@ import (
 
 type boardArgs struct {
 	Project string `arg:"project"`
+	Since   string `arg:"since" doc:"A time, a day, or a span such as 24h or 7d. Adds what has changed since then."`
 }
 
 func getBoard(ctx context.Context, c *call, a boardArgs) error {
+	news, err := c.board.News(ctx, c.actor, a.Project, a.Since)
+	if err != nil {
+		return err
+	}
 	o, err := c.board.Overview(ctx, c.actor, a.Project)
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, record.Reply{Overview: c.records.Overview(o)})
+	return c.reply(http.StatusOK, record.Reply{Overview: c.records.Board(o, news)})
 }
 
 type projectList struct {

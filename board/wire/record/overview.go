@@ -15,6 +15,11 @@ type Overview struct {
 	Claims         []Claim     `json:"claims,omitempty"`
 	Questions      []*Question `json:"questions,omitempty"`
 	WaitingOnOwner []*Question `json:"waiting_on_owner,omitempty"`
+	// WaitingOnOwnerCount and StuckCounts include what is not listed.
+	WaitingOnOwnerCount int                       `json:"waiting_on_owner_count,omitempty"`
+	Stuck               []Stuck                   `json:"stuck,omitempty"`
+	StuckCounts         map[board.StuckReason]int `json:"stuck_counts,omitempty"`
+	Changes             *Changes                  `json:"changes,omitempty"`
 }
 
 // You describes the caller.
@@ -63,7 +68,7 @@ type Claim struct {
 	AwaitsSubtasks bool      `json:"awaits_subtasks,omitempty"`
 }
 
-// Overview makes get_board's reply.
+// Overview makes get_board's reply, without the news that [Maker.Board] adds.
 func (m *Maker) Overview(o board.Overview) *Overview {
 	narrower := func(what string) Cut { return Cut{What: "more " + what + "; get_board with a project gives fewer"} }
 	listed := func(what, filter string) Cut { return Cut{What: "more " + what + "; use list_tasks with " + filter} }
@@ -79,6 +84,7 @@ func (m *Maker) Overview(o board.Overview) *Overview {
 		Questions: Each(first(m, o.Questions, o.QuestionCount, Cut{What: "more of your questions; collect these with wait"}), m.listedQuestion),
 		WaitingOnOwner: Each(first(m, o.WaitingOnOwner, o.WaitingOnOwnerCount, listed("questions for your owner", "status input_required")),
 			m.listedQuestion),
+		WaitingOnOwnerCount: o.WaitingOnOwnerCount,
 	}
 }
 
