@@ -213,6 +213,7 @@ var taskRules = []rule{
 		OR (SELECT count(*) FROM lineage WHERE task_id = t.id) <> t.depth + 1
 		OR EXISTS (SELECT 1 FROM lineage l WHERE l.task_id = t.id AND l.ancestor_id <> t.id
 			AND NOT EXISTS (SELECT 1 FROM lineage WHERE ancestor_id = l.ancestor_id AND task_id = t.parent_id))`},
+	{"Whether it is stuck is stored wrongly.", stuckIsWrong},
 	{"It has no history.", `NOT EXISTS (SELECT 1 FROM events WHERE task_id = t.id)`},
 	{"Search cannot find it, or one of its comments.", unsearchable},
 }

@@ -158,6 +158,7 @@ func (ex *exporter) portable(id store.RowID) (s PortableTask, err error) {
 	err = sliceutil.InOrder(
 		into(&s.Questions, id, ex.questions),
 		into(&s.Attachments, t, ex.files),
+		into(&s.Dismissed, id, ex.dismissed),
 		into(&s.History, id, func(id store.RowID) ([]PortableEvent, error) { return ex.history(`e.task_id = $1`, id) }),
 	)
 	return s, err

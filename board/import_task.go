@@ -63,6 +63,9 @@ func (im *importer) writeTasks(ctx context.Context) error {
 	if err := sliceutil.ForEach(slices.Collect(maps.Values(im.existingParents)), im.refresh); err != nil {
 		return err
 	}
+	if err := im.writeStuck(); err != nil {
+		return err
+	}
 	if !im.isExport {
 		return nil
 	}

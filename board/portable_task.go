@@ -67,6 +67,7 @@ type PortableWork struct {
 	Outcomes        []PortableOutcome    `json:"outcomes,omitempty"`
 	Questions       []PortableQuestion   `json:"questions,omitempty"`
 	Attachments     []PortableAttachment `json:"attachments,omitempty"`
+	Dismissed       []StuckReason        `json:"dismissed,omitempty"`
 	History         []PortableEvent      `json:"history,omitempty"`
 }
 

@@ -111,4 +111,9 @@ func (h hooks) TokenRevoked(assistantID store.RowID) error {
 	return h.tx.releaseUnreachableWork(assistantID)
 }
 
-func (h hooks) QueueReminders() error { return h.tx.sendReminders() }
+func (h hooks) QueueReminders() error {
+	if err := h.tx.sendReminders(); err != nil {
+		return err
+	}
+	return h.tx.sendStuckNotices()
+}

@@ -54,6 +54,6 @@ type Hooks interface {
 	AccessChanged() error
 	// TokenRevoked does the same for an assistant that has lost one of its tokens and has others.
 	TokenRevoked(assistantID RowID) error
-	// QueueReminders queues the reminders that are due.
+	// QueueReminders queues the reminders, and the notices of stuck tasks, that are due.
 	QueueReminders() error
 }

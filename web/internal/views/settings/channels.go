@@ -69,7 +69,7 @@ var channelWords = map[notify.ChannelKind]string{
 var reasonWords = map[notify.Reason]string{
 	notify.ReasonAsked: "Question", notify.ReasonReminder: "Reminder", notify.ReasonEscalated: "Unanswered question",
 	notify.ReasonAssigned: "Assignment", notify.ReasonMentioned: "Mention", notify.ReasonFailed: "Failed task",
-	notify.ReasonEvent: "Event", notify.ReasonTest: "Test", notify.ReasonConfirm: "Confirmation link",
+	notify.ReasonStuck: "Stuck task", notify.ReasonEvent: "Event", notify.ReasonTest: "Test", notify.ReasonConfirm: "Confirmation link",
 	notify.ReasonTokenReused: "Reused token", notify.ReasonDisconnected: "Lost connection",
 }
 

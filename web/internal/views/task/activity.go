@@ -119,6 +119,8 @@ func changeSentence(e board.Event) string {
 		return either("set progress to "+e.After, "cleared the progress")
 	case board.PropAskedOf:
 		return "passed a question from " + e.Before + " to " + e.After
+	case board.PropDismissed:
+		return "dismissed the task from the list of what is stuck"
 	case board.PropArchived:
 		return switched("archived the task", "put the task back on the board")
 	default:
