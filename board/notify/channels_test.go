@@ -161,3 +161,20 @@ func TestAnAssignmentMadeTwiceInAPauseIsToldOnceWithItsLink(t *testing.T) {
 	w.flush()
 	wantIn(t, next(t, r.got, 1)[0].body, "2 updates", site+"/t/WEB-1")
 }
+
+func TestAStuckTaskIsToldWithWhyAndSeveralLinkToTheOverview(t *testing.T) {
+	w := newWorld(t)
+	r := w.receive(nil)
+	w.channel(notify.NtfyChannel, r.url+"/topic")
+	late := func() { must(w.CreateTask(t.Context(), w.bot, board.NewTask{Title: "Launch", Due: "2020-01-01"})) }
+	late()
+	w.flush()
+	wantIn(t, next(t, r.got, 1)[0].body, "Stuck: WEB-1 Launch", "It was due on 2020-01-01.", site+"/t/WEB-1")
+	late()
+	late()
+	w.Clock.Advance(time.Minute)
+	w.flush()
+	if got := decode[published](next(t, r.got, 1)[0].body); got.Title != "2 tasks are stuck" || got.Click != site+"/" {
+		t.Errorf("got %+v", got)
+	}
+}
