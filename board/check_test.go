@@ -36,6 +36,8 @@ func TestTheCheckFindsEachKindOfFault(t *testing.T) {
 		`UPDATE attachment_chunks SET bytes = substr(bytes, 2)`:                  "WEB-1: The content of an attachment",
 		`UPDATE columns SET stage = 'ready' WHERE id = 1`:                        "WEB: It lacks a backlog",
 		`DELETE FROM columns WHERE status = 'failed'`:                            "WEB: It does not have one column",
+		`UPDATE columns SET subtask_count = 7 WHERE id = 1`:                      "WEB: A column's stored count of subtasks",
+		`UPDATE columns SET group_count = 7 WHERE id = 1`:                        "WEB: A column's stored count of subtasks or of groups",
 		`UPDATE columns SET task_count = 7 WHERE id = 1`:                         "WEB: A column's stored count",
 		`UPDATE projects SET last_number = 3`:                                    "WEB: Its next key",
 		`UPDATE projects SET last_event = 1`:                                     "WEB: Its next event",

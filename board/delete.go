@@ -86,7 +86,7 @@ func (tx *tx) erase(t *task) error {
 	if err := tx.unindex(t); err != nil {
 		return err
 	}
-	if err := tx.addToColumnCount(t.counted, -1); err != nil {
+	if err := tx.addToColumnCounts(t.counted, -1); err != nil {
 		return err
 	}
 	delete(tx.tasks, t.id)

@@ -234,15 +234,13 @@ func (im *importer) reserveOrigin(origin string) (bool, error) {
 
 // refreshTasks adds some tasks to their columns' counts, and refreshes each.
 func (im *importer) refreshTasks(some []*importedTask) error {
-	added := map[*column]int{}
+	added := map[columnShare]int{}
 	for _, n := range some {
-		if t := n.row; !t.archived {
-			t.counted = t.column
-			added[t.column]++
-		}
+		n.row.counted = n.row.columnShare()
+		added[n.row.counted]++
 	}
-	for c, n := range added {
-		if err := im.addToColumnCount(c, n); err != nil {
+	for counted, times := range added {
+		if err := im.addToColumnCounts(counted, times); err != nil {
 			return err
 		}
 	}
