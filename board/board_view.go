@@ -15,15 +15,25 @@ type Lanes struct {
 	Cards []Page[Card]
 	// Matches holds the number of each column's tasks that the filter keeps.
 	Matches []int
+	// Nested holds the number of each column's tasks that are left out, since they are inside their parents' cards.
+	Nested []int
+	// Loads holds the number of each column's tasks that count against its limit. It is zero for a task's token.
+	Loads []int
 }
+
+// ShowsSubtasks reports whether a subtask in the column always has a card of its own, since a person should look at it.
+func (c Column) ShowsSubtasks() bool { return c.Status == InputRequired || c.Status == Failed }
 
 // Lanes returns a board with up to perColumn cards in each column. Ended tasks come latest first.
 func (b *Board) Lanes(ctx context.Context, a Actor, project string, perColumn int) (Lanes, error) {
 	return b.FilteredLanes(ctx, a, TaskFilter{Project: project, Paging: Paging{Limit: perColumn}})
 }
 
-// FilteredLanes is [Board.Lanes] for the tasks that f keeps, with f's Limit for each column.
+// FilteredLanes is [Board.Lanes] for the tasks that f keeps, with f's Limit for each column. f's TopLevel applies
+// only if f has no other condition, so that a subtask which matches one is shown, and never where [Column.ShowsSubtasks].
 func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes, error) {
+	topLevel := f.TopLevel
+	f.TopLevel = false
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (l Lanes, err error) {
 		p, err := tx.findProject(f.Project)
 		if err != nil {
@@ -49,10 +59,18 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 		if err != nil {
 			return l, err
 		}
-		for _, c := range l.Project.Columns {
-			l.Matches = append(l.Matches, c.Count)
+		nests := func(c *column) bool { return topLevel && f.KeepsAll() && tx.Me.TaskID == 0 && !c.ShowsSubtasks() }
+		l.Nested, l.Loads = make([]int, len(p.columns)), make([]int, len(p.columns))
+		for i, c := range p.columns {
+			if nests(c) {
+				l.Nested[i] = c.subtasks
+			}
+			if tx.Me.TaskID == 0 {
+				l.Loads[i] = c.load()
+			}
+			l.Matches = append(l.Matches, l.Project.Columns[i].Count-l.Nested[i])
 		}
-		if f != (TaskFilter{Project: f.Project, Paging: f.Paging}) {
+		if !f.KeepsAll() {
 			l.Matches, err = tx.countByColumn(p, kept.Clone(), found)
 			if err != nil {
 				return l, err
@@ -65,7 +83,10 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 			}
 			w := kept.Clone()
 			w.And(`t.column_id = ?`, c.id)
-			l.Cards[i], err = tx.cards(w, store.Listing{Order: columnOrder, Search: found}, Paging{Limit: f.Limit}, 0)
+			if nests(c) {
+				w.And(`t.parent_id IS NULL`)
+			}
+			l.Cards[i], err = tx.cards(w, store.Listing{Order: columnOrder, Search: found}, Paging{Limit: f.Limit}, cardParts{outline: f.IncludeOutlines})
 			if err != nil {
 				return l, err
 			}

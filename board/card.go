@@ -47,6 +47,8 @@ type Card struct {
 	QuestionOnly bool      `json:"QuestionOnly"`
 	Archived     bool      `json:"Archived"`
 	UpdatedAt    time.Time `json:"UpdatedAt"`
+	// Outline is set only on request, and is never stored.
+	Outline Outline `json:"-"`
 
 	claimMark string // a short hash of the claim's id, by which [SeenWork] tells claims apart
 }
@@ -63,6 +65,7 @@ type cardParts struct {
 	resultLength int // in characters
 	// noSubtasks and noQuestions skip queries, for a caller that knows the task has none.
 	noSubtasks, noQuestions bool
+	outline                 bool
 }
 
 // cardSet holds cards by their tasks' ids, so that one query can fill in one thing on them all.
@@ -106,6 +109,11 @@ func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
 	}
 	if !parts.noSubtasks {
 		if err := tx.fillSubtaskCounts(d); err != nil {
+			return nil, err
+		}
+	}
+	if parts.outline {
+		if err := tx.fillOutlines(d); err != nil {
 			return nil, err
 		}
 	}

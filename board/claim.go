@@ -137,8 +137,8 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	return c, err
 }
 
-// takeClaim claims t for the caller and moves it to the first active column. If the same named instance already holds
-// t, it renews that claim instead.
+// takeClaim claims t for the caller and moves it, and the groups above it, to the first active column. If the same named
+// instance already holds t, it renews that claim instead.
 func (tx *tx) takeClaim(t *task, n NewClaim) error {
 	instance := textutil.OneLine(n.Instance)
 	// Only a named instance can be sure that the claim is its own and not another copy's.
@@ -157,7 +157,10 @@ func (tx *tx) takeClaim(t *task, n NewClaim) error {
 	if err := tx.record(t, store.Event{Kind: EventClaimed, Before: from.Name, After: t.home.Name, Note: instance}); err != nil {
 		return err
 	}
-	return tx.save(t)
+	if err := tx.save(t); err != nil {
+		return err
+	}
+	return tx.startGroupsAbove(t)
 }
 
 func (tx *tx) insertClaim(c *claim) error {

@@ -30,6 +30,7 @@ type Column struct {
 	Status Status
 	Stage  Stage
 	// Limit is the work-in-progress limit, or zero. It stops assistants from starting more work, and never stops people.
+	// Groups do not count against it.
 	Limit int
 	// Count is the number of its tasks that the actor sees, archived ones aside.
 	Count int
@@ -37,7 +38,28 @@ type Column struct {
 
 type column struct {
 	Column
-	id store.RowID
+	id               store.RowID
+	subtasks, groups int // how many of Count are such
+}
+
+// columnShare is what tasks add to a column's stored counts. The zero columnShare, of an archived task, adds nothing.
+type columnShare struct {
+	column                  *column
+	tasks, subtasks, groups int
+}
+
+func (t *task) columnShare() columnShare {
+	if t.archived {
+		return columnShare{}
+	}
+	n := columnShare{column: t.column, tasks: 1}
+	if t.parentID != 0 {
+		n.subtasks = 1
+	}
+	if t.group {
+		n.groups = 1
+	}
+	return n
 }
 
 // defaultColumns are the columns of a new project.
@@ -81,9 +103,9 @@ func (tx *tx) insertColumn(projectID store.RowID, c Column, position int) (store
 
 func (tx *tx) loadColumns(p *project) error {
 	columns, err := sqldb.All(tx.SQL, func(r sqldb.Row) (c column, err error) {
-		err = r.Scan(&c.id, &c.Name, &c.Status, &c.Stage, &c.Limit, &c.Count)
+		err = r.Scan(&c.id, &c.Name, &c.Status, &c.Stage, &c.Limit, &c.Count, &c.subtasks, &c.groups)
 		return c, err
-	}, `SELECT id, name, status, stage, wip_limit, task_count FROM columns WHERE project_id = $1 ORDER BY position`, p.ID)
+	}, `SELECT id, name, status, stage, wip_limit, task_count, subtask_count, group_count FROM columns WHERE project_id = $1 ORDER BY position`, p.ID)
 	p.columns = make([]*column, len(columns))
 	for i := range columns {
 		p.columns[i] = &columns[i]
@@ -103,20 +125,26 @@ func (tx *tx) showColumns(p *project) ([]Column, error) {
 	})
 }
 
-// addToColumnCount adds by to a column's stored count of tasks. Counts are stored so that showing a large board need not count
-// its tasks. c may be nil.
-func (tx *tx) addToColumnCount(c *column, by int) error {
+// addToColumnCounts adds n to its column's stored counts, times over: -1 takes it away. Counts are stored so that showing a
+// large board need not count its tasks.
+func (tx *tx) addToColumnCounts(n columnShare, times int) error {
+	c := n.column
 	if c == nil {
 		return nil
 	}
-	c.Count += by
-	if by < 0 && c.Limit > 0 {
+	tasks, subtasks, groups := n.tasks*times, n.subtasks*times, n.groups*times
+	c.Count, c.subtasks, c.groups = c.Count+tasks, c.subtasks+subtasks, c.groups+groups
+	if tasks < groups && c.Limit > 0 {
 		tx.Wake(wake.WorkReady)
 	}
-	return tx.Exec(`UPDATE columns SET task_count = task_count + $2 WHERE id = $1`, c.id, by)
+	return tx.Exec(`UPDATE columns SET task_count = task_count + $2, subtask_count = subtask_count + $3, group_count = group_count + $4
+		WHERE id = $1`, c.id, tasks, subtasks, groups)
 }
 
-func (c *column) full() bool { return c.Limit > 0 && c.Count >= c.Limit }
+// load is the number of the column's tasks that count against its limit.
+func (c *column) load() int { return c.Count - c.groups }
+
+func (c *column) full() bool { return c.Limit > 0 && c.load() >= c.Limit }
 
 func (p *project) columnWhere(is func(*column) bool) *column {
 	if i := slices.IndexFunc(p.columns, is); i >= 0 {
@@ -169,14 +197,14 @@ func (p *project) noSuchColumn(name string) error {
 }
 
 // workingColumn finds a column that the caller can put t in. It refuses the fixed columns and, for an assistant, an
-// active column that is at its limit.
+// active column that is at its limit, unless t is a group.
 func (tx *tx) workingColumn(t *task, name string) (*column, error) {
 	c := t.project.columnNamed(name)
 	if c == nil {
 		return nil, t.project.noSuchColumn(name)
 	}
 	// Otherwise an assistant could get round the limit by moving a task there and then claiming it.
-	if tx.Me.IsAssistant() && c.Stage == ActiveStage && c != t.home && c.full() {
+	if tx.Me.IsAssistant() && c.Stage == ActiveStage && c != t.home && !t.group && c.full() {
 		return nil, Conflict.Errorf("%s is at its limit of %d tasks. Try again when one has left it.", c.Name, c.Limit)
 	}
 	if c.Status == Working {

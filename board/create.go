@@ -73,7 +73,6 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.group = *cmp.Or(n.EndsWithSubtasks, new(len(n.Subtasks) > 0))
 	if err := tx.insertTask(t, n); err != nil {
 		return nil, err
 	}
@@ -132,7 +131,7 @@ func checkDue(due *string) error {
 	return Invalid.Errorf("The due date %s is not a day like 2026-12-31.", textutil.Quote(*due))
 }
 
-// placeNewTask returns a task that is not yet stored, with only its project, parent and column decided.
+// placeNewTask returns a task that is not yet stored, with only its project, parent, column and whether it is a group decided.
 func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 	t = new(task)
 	if n.Project != "" || n.Parent == "" {
@@ -154,6 +153,7 @@ func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 			return nil, err
 		}
 	}
+	t.group = *cmp.Or(n.EndsWithSubtasks, new(len(n.Subtasks) > 0))
 	switch {
 	case n.Column != "":
 		t.home, err = tx.workingColumn(t, n.Column)

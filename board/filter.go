@@ -1,6 +1,8 @@
 package board
 
 import (
+	"strconv"
+	"strings"
 	"time"
 
 	"docket/board/internal/refusal"
@@ -28,8 +30,16 @@ type TaskFilter struct {
 	Parent     string
 	// Query is a task's key, or words to search for. They must all be in its title, description and labels, or all in
 	// one of its comments.
-	Query          string
+	Query string
+	// UpdatedSince is a time, a day, or a span before now such as 24h or 7d.
+	UpdatedSince string
+	// TopLevel leaves out subtasks. It is ignored for a task's token, which may see nothing else.
+	TopLevel bool
+	// OpenGroups keeps only the groups that have not ended.
+	OpenGroups     bool
 	IncludeResults bool
+	// IncludeOutlines sets each card's Outline.
+	IncludeOutlines bool
 	// Sort replaces the list's usual order, and Reversed turns that round.
 	Sort     Sort
 	Reversed bool
@@ -46,7 +56,7 @@ const (
 	NotDue    DueFilter = "none"
 )
 
-// indexedFilter is a filter by label, assignee or creator. Each has an index, but may match a handful of tasks or
+// indexedFilter is a filter by label, assignee, creator or time of change. Each has an index, but may match a handful of tasks or
 // nearly all: a worker's label ends up on all that it has ever done. SQLite cannot tell which, so [tx.isCommon] counts,
 // and the query is written to suit.
 type indexedFilter struct {
@@ -54,10 +64,18 @@ type indexedFilter struct {
 	// hold their ids.
 	uses, task, project string
 	// checked and walked are the same condition on a task t, written two ways. checked is tested row by row, and walked
-	// lets the query use the index. A label has no walked.
+	// lets the query use the index. A label and a time have no walked.
 	checked, walked string
 	value           any
 	projects        []store.RowID
+}
+
+// KeepsAll reports whether the filter asks nothing of a task but its project.
+func (f TaskFilter) KeepsAll() bool {
+	return f == TaskFilter{
+		Project: f.Project, IncludeResults: f.IncludeResults, IncludeOutlines: f.IncludeOutlines,
+		Sort: f.Sort, Reversed: f.Reversed, Paging: f.Paging,
+	}
 }
 
 func (f TaskFilter) onlyReady() bool { return f.Ready != nil && *f.Ready }
@@ -72,6 +90,12 @@ func (tx *tx) filter(w *sqldb.Where, f TaskFilter, projects []*project, few bool
 	}
 	if f.Priority != "" {
 		w.And(`t.priority = ?`, f.Priority.order())
+	}
+	if f.TopLevel && tx.Me.TaskID == 0 {
+		w.And(`t.parent_id IS NULL`)
+	}
+	if f.OpenGroups {
+		w.And(`t.is_group AND t.status` + isOpen)
 	}
 	if f.Blocked {
 		w.And(`t.blocked`)
@@ -163,9 +187,49 @@ func (tx *tx) whoFilter(column, name string, projects []store.RowID) (indexedFil
 	}, err
 }
 
+func (tx *tx) updatedFilter(f TaskFilter, projects []store.RowID) (indexedFilter, error) {
+	since, err := tx.updatedSince(f.UpdatedSince)
+	column := "t.updated_at"
+	if f.Sort != ByUpdate {
+		column = tx.Unindexed(column)
+	}
+	return indexedFilter{
+		uses: `FROM tasks u WHERE u.updated_at >= ?`, task: "u.id", project: "u.project_id",
+		checked: column + ` >= ?`, value: since, projects: projects,
+	}, err
+}
+
+// updatedSince reads [TaskFilter.UpdatedSince].
+func (tx *tx) updatedSince(text string) (store.Instant, error) {
+	text = strings.TrimSpace(text)
+	const earliest = store.Instant(1) // zero would be stored as NULL
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return max(store.InstantOf(at), earliest), nil
+		}
+	}
+	span, err := time.ParseDuration(text)
+	if digits, inDays := strings.CutSuffix(text, "d"); inDays {
+		var days uint64
+		days, err = strconv.ParseUint(digits, 10, 16)
+		span = time.Duration(days) * 24 * time.Hour
+	}
+	if err != nil || span < 0 {
+		return 0, Invalid.Errorf("updated_since is %s. Give a time such as 2026-12-31T09:00:00Z, or a span such as 24h or 7d.", textutil.Quote(text))
+	}
+	return max(tx.Now.Add(-span), earliest), nil
+}
+
 func (tx *tx) indexedFilters(f TaskFilter, projects ...store.RowID) (all []indexedFilter, _ error) {
 	if f.Label != "" {
 		all = append(all, labelFilter(f.Label, projects...))
+	}
+	if f.UpdatedSince != "" {
+		t, err := tx.updatedFilter(f, projects)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, t)
 	}
 	if f.Assignee != "" {
 		t, err := tx.whoFilter("assignee_id", f.Assignee, projects)

@@ -75,3 +75,41 @@ func (tx *tx) endFreedGroupsBeneath(t *task) error {
 	}
 	return sliceutil.ForEach(groups, tx.endGroupIfFreed)
 }
+
+// startGroupsAbove moves the groups above a step that was just claimed to the first active column, unless they are in an active one.
+func (tx *tx) startGroupsAbove(step *task) error {
+	for id := step.parentID; id != 0; {
+		t, err := tx.task(id)
+		if err != nil {
+			return err
+		}
+		id = t.parentID
+		if !t.group || t.status.Ended() || t.home.Stage == ActiveStage {
+			continue
+		}
+		if err := tx.AsBoard(func() error { return tx.moveToBottom(t, t.project.firstColumn(ActiveStage)) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bringBacklogSteps moves a group's backlog steps, at any depth and in their order, to the ready column that it has just entered.
+// A claimed step stays where it is. It does nothing for other tasks or other columns.
+func (tx *tx) bringBacklogSteps(t *task) error {
+	if !t.group || t.home.Stage != ReadyStage {
+		return nil
+	}
+	steps, err := tx.tasksFrom(`SELECT t.id FROM lineage l CROSS JOIN tasks t CROSS JOIN columns c
+		WHERE l.ancestor_id = $1 AND t.id = l.task_id AND t.id <> $1 AND c.id = t.home_column_id AND c.stage = 'backlog'
+		AND NOT t.question_only AND t.status`+isOpen+` ORDER BY t.rank, t.id`, t.id)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(steps, func(step *task) error {
+		if step.claim != nil {
+			return nil
+		}
+		return tx.moveToBottom(step, t.home)
+	})
+}

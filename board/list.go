@@ -68,11 +68,11 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 			sqldb.In(w, "c.project_id", idsOf(projects))
 			w.And(`t.column_id = c.id`)
 		}
-		resultLength := 0
+		parts := cardParts{outline: f.IncludeOutlines}
 		if f.IncludeResults {
-			resultLength = maxExcerpt
+			parts.resultLength = maxExcerpt
 		}
-		return tx.cards(w, l, f.Paging, resultLength)
+		return tx.cards(w, l, f.Paging, parts)
 	})
 }
 
@@ -139,14 +139,14 @@ func (f TaskFilter) order() ([]string, error) {
 	return sortKeys[ByKey], nil
 }
 
-// cards returns one page of the tasks that match w, with each result cut to resultLength characters.
-func (tx *tx) cards(w *sqldb.Where, l store.Listing, p Paging, resultLength int) (Page[Card], error) {
+// cards returns one page of the tasks that match w.
+func (tx *tx) cards(w *sqldb.Where, l store.Listing, p Paging, parts cardParts) (Page[Card], error) {
 	l.From = cmp.Or(l.From, "tasks t")
 	return store.PageOfAll(tx.Tx, l, w, p, func(ids []store.RowID) ([]Card, error) {
 		tasks, err := tx.tasksByID(ids)
 		if err != nil {
 			return nil, err
 		}
-		return tx.cardsOf(tasks, cardParts{resultLength: resultLength})
+		return tx.cardsOf(tasks, parts)
 	})
 }

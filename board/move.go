@@ -89,8 +89,25 @@ func (tx *tx) moveToWork(t *task, to *column, m Move) error {
 			return err
 		}
 	}
+	entered := to != t.home
 	t.moveHome(to)
 	t.rank = rank
+	if err := tx.save(t); err != nil {
+		return err
+	}
+	if !entered {
+		return nil
+	}
+	return tx.bringBacklogSteps(t)
+}
+
+// moveToBottom puts a task last in another of its project's own columns, and records and saves that.
+func (tx *tx) moveToBottom(t *task, to *column) error {
+	t.rank = t.project.bottomRank()
+	if err := tx.recordChange(t, PropColumn, t.home.Name, to.Name); err != nil {
+		return err
+	}
+	t.moveHome(to)
 	return tx.save(t)
 }
 
@@ -131,16 +148,21 @@ func (tx *tx) rankIn(c *column, t *task, m Move) (int64, error) {
 
 // cardBelow finds the card that will be just below t after the move. It is nil if t goes last.
 func (tx *tx) cardBelow(c *column, t *task, m Move) (*cardPlace, error) {
+	// A board shows subtasks inside their parents' cards, so passing one would look like no move at all.
+	peer := ""
+	if t.parentID == 0 {
+		peer = `parent_id IS NULL AND `
+	}
 	switch {
 	case m.Up:
-		if s, err := tx.nextPlace(c, t, placeAbove, t.rank, t.id); s != nil || err != nil {
+		if s, err := tx.nextPlace(c, t, peer+placeAbove, t.rank, t.id); s != nil || err != nil {
 			return s, err
 		}
 		fallthrough
 	case m.Top:
 		return tx.nextPlace(c, t, `TRUE ORDER BY rank, id`)
 	case m.Down:
-		s, err := tx.nextPlace(c, t, placeBelow, t.rank, t.id)
+		s, err := tx.nextPlace(c, t, peer+placeBelow, t.rank, t.id)
 		if s == nil {
 			return nil, err
 		}

@@ -27,6 +27,7 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 	w.many(board.ManyHits+1, func(int) board.PortableTask {
 		return board.PortableTask{Title: "Chore", Labels: []string{"common"}, Assignee: ana, CreatedBy: ana}
 	})
+	w.create(board.NewTask{Title: "Batch", Subtasks: slices.Repeat([]board.NewSubtask{{Title: "Item"}}, 13)})
 	w.Project(board.NewProject{Key: "OPS"})
 	for range 2 {
 		w.create(board.NewTask{Project: "OPS", Labels: []string{"common"}, Assignee: "Ana"})
@@ -79,6 +80,16 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		{"sort a search", list(board.TaskFilter{Query: "launch", Sort: board.ByUpdate}), "(rowid=?)", true},
 		{"search", list(board.TaskFilter{Query: "launch"}), "task_terms comment_terms", false},
 		{"board", func() { w.counts(w.ana) }, "tasks_by_column", false},
+		{"board, with steps inside cards", func() {
+			try(w.FilteredLanes(ctx, w.ana, board.TaskFilter{Project: "WEB", TopLevel: true, IncludeOutlines: true})).must(t)
+		}, "tasks_top_by_column", false},
+		{"the rest of such a column", list(board.TaskFilter{Column: "Ready", TopLevel: true}), "tasks_top_by_column rank>?) !tasks_by_column", false},
+		{"a tree", list(board.TaskFilter{TopLevel: true, Sort: board.ByKey, Reversed: true}), "tasks_top_by_project !tasks_by_project", false},
+		{"a tree by column", list(board.TaskFilter{TopLevel: true, Sort: board.ByColumn}), "tasks_top_by_column !tasks_by_column", false},
+		{"pipelines", list(board.TaskFilter{OpenGroups: true, IncludeOutlines: true}), "tasks_open_groups home_column_id=? blocked=?)", false},
+		{"a plan", func() { try(w.Plan(ctx, w.ana, parent)).must(t) }, "tasks_by_parent tasks_by_parent_status", false},
+		{"changed lately", list(board.TaskFilter{UpdatedSince: "9999d", Sort: board.ByUpdate, Reversed: true}), "tasks_by_update updated_at>?)", false},
+		{"few changed lately, by priority", list(board.TaskFilter{Project: "OPS", UpdatedSince: "1h", Sort: board.ByPriority}), "tasks_by_update !tasks_by_priority", true},
 		{"inbox, mine", inbox(board.ForMe), "questions_in_inbox", false},
 		{"inbox, anyone's", inbox(board.ForAnyone), "questions_in_inbox", true},
 		{"inbox, answered", inbox(board.Answered), "questions_answered", false},

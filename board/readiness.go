@@ -68,17 +68,14 @@ func (tx *tx) recordReadyTime(t *task) {
 
 func (tx *tx) updateColumnCounts(t *task) error {
 	was := t.counted
-	t.counted = t.column
-	if t.archived {
-		t.counted = nil
-	}
+	t.counted = t.columnShare()
 	if was == t.counted {
 		return nil
 	}
-	if err := tx.addToColumnCount(was, -1); err != nil {
+	if err := tx.addToColumnCounts(was, -1); err != nil {
 		return err
 	}
-	return tx.addToColumnCount(t.counted, 1)
+	return tx.addToColumnCounts(t.counted, 1)
 }
 
 // refreshSubtree refreshes a task and its open descendants after its blockers have changed, since descendants inherit

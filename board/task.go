@@ -44,7 +44,7 @@ type task struct {
 	blocked bool
 	ready   bool
 	readyAt store.Instant // when this attempt could first be worked on
-	counted *column       // the column whose count includes it
+	counted columnShare   // what its column's counts include for it
 
 	stored []any // the values that its row holds, so that only changes are written; nil in a read
 

@@ -111,9 +111,7 @@ func (tx *tx) cacheTask(t *task) (err error) {
 		return err
 	}
 	t.column, t.home = t.project.columnByID(t.columnID), t.project.columnByID(t.homeID)
-	if !t.archived {
-		t.counted = t.column
-	}
+	t.counted = t.columnShare()
 	if tx.Writing {
 		t.stored = t.values()
 	}

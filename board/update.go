@@ -288,7 +288,7 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 			return err
 		}
 	}
-	return sliceutil.ForEach([]store.Event{
+	err = sliceutil.ForEach([]store.Event{
 		{Field: PropColumn, Before: old.home.Name, After: t.home.Name},
 		{Field: PropPriority, Before: string(old.priority), After: string(t.priority)},
 		{Field: PropDue, Before: old.due, After: t.due},
@@ -296,6 +296,13 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 		{Field: PropStatusMessage, Before: old.statusMessage, After: t.statusMessage},
 		{Field: PropProgress, Before: percent(old.progress), After: percent(t.progress)},
 	}, func(e store.Event) error { return tx.recordChange(t, e.Field, e.Before, e.After) })
+	if err != nil {
+		return err
+	}
+	if t.home == old.home {
+		return nil
+	}
+	return tx.bringBacklogSteps(t)
 }
 
 func percent(progress *int) string {
