@@ -162,6 +162,20 @@ type Row struct {
 	Question string `json:"question,omitempty"`
 	Summary  string `json:"summary,omitempty"`
 	Result   string `json:"result,omitempty"`
+	// SubtaskCounts is set for a group.
+	SubtaskCounts board.Counts `json:"subtask_counts,omitempty"`
+
+	// Only [Maker.ListedRow] sets these.
+	Parent    string    `json:"parent,omitempty"`
+	Due       string    `json:"due,omitempty"`
+	UpdatedAt time.Time `json:"updated_at,omitzero"`
+}
+
+// ListedRow makes a row of a list of tasks, with the fields by which that can be filtered and sorted.
+func (m *Maker) ListedRow(c board.Card) Row {
+	r := m.Row(c)
+	r.Parent, r.Due, r.UpdatedAt = c.Parent, c.Due, stamp(c.UpdatedAt)
+	return r
 }
 
 // Row makes a short row. It has a result if the card does.
@@ -178,6 +192,9 @@ func (m *Maker) Row(c board.Card) Row {
 	}
 	if c.Claim != nil {
 		r.ClaimedBy = m.text(c.Claim.Holder.Name, otherTasks)
+	}
+	if c.Group {
+		r.SubtaskCounts = c.SubtaskCounts
 	}
 	if c.Asking != nil {
 		r.Question = m.text(c.Asking.Prompt, otherTasks)
