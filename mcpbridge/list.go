@@ -17,6 +17,6 @@ var listTasks = newTool("list_tasks", reads, "List or search tasks, as short row
 			return nil, err
 		}
 		return resultOf(record.FitPage(c.site, page, func(m *record.Maker, cards []board.Card) record.Reply {
-			return record.Reply{Tasks: record.Each(cards, m.Row)}
+			return record.Reply{Tasks: record.Each(cards, m.ListedRow)}
 		})), nil
 	})

@@ -14,7 +14,7 @@ func listTasks(ctx context.Context, c *call, a input.ListTasks) error {
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, record.Reply{Tasks: record.Each(page.Items, c.records.Row), NextCursor: page.Next})
+	return c.reply(http.StatusOK, record.Reply{Tasks: record.Each(page.Items, c.records.ListedRow), NextCursor: page.Next})
 }
 
 func createTask(ctx context.Context, c *call, a input.CreateTask) error {

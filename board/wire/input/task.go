@@ -91,6 +91,13 @@ func (a UpdateTask) TaskChange() board.TaskChange {
 	}
 }
 
+// order names a way to sort a list.
+type order board.Sort
+
+func (order) Values() []string {
+	return []string{string(board.ByUpdate), string(board.ByDue), string(board.ByPriority)}
+}
+
 // ListTasks filters and pages tasks.
 type ListTasks struct {
 	Project        string       `arg:"project"`
@@ -102,6 +109,8 @@ type ListTasks struct {
 	Label          string       `arg:"label"`
 	Parent         string       `arg:"parent"`
 	Query          string       `arg:"query" doc:"Words to search for"`
+	UpdatedSince   string       `arg:"updated_since" doc:"A time, or a span such as 24h" api:"A time, a day, or a span such as 24h or 7d"`
+	Sort           order        `arg:"sort" doc:"Latest, soonest or highest first" api:"The latest, soonest or highest first. The default with updated_since is updated."`
 	IncludeResults bool         `arg:"include_results"`
 	Limit          int          `arg:"limit" doc:"Default 25, at most 100"`
 	Cursor         string       `arg:"cursor" doc:"The last reply's next_cursor"`
@@ -109,9 +118,14 @@ type ListTasks struct {
 
 // TaskFilter converts the arguments for the board.
 func (a ListTasks) TaskFilter() board.TaskFilter {
+	sort := board.Sort(a.Sort)
+	if sort == "" && a.UpdatedSince != "" {
+		sort = board.ByUpdate
+	}
 	return board.TaskFilter{
 		Project: a.Project, Status: a.Status, Column: a.Column, Ready: a.Ready, Assignee: a.Assignee, CreatedBy: a.CreatedBy,
 		Label: a.Label, Parent: a.Parent, Query: a.Query, IncludeResults: a.IncludeResults,
+		UpdatedSince: a.UpdatedSince, Sort: sort, Reversed: sort == board.ByUpdate,
 		Paging: board.Paging{Limit: a.Limit, Cursor: a.Cursor},
 	}
 }
