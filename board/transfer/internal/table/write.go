@@ -78,13 +78,8 @@ type entry struct {
 // Finish writes the file.
 func (w *Writer) Finish(to io.Writer) error {
 	header, starts := w.columns()
-	// Without the byte-order mark, Excel reads the file in the system's old encoding.
-	if _, err := io.WriteString(to, "\uFEFF"); err != nil {
-		return err
-	}
-	out := csv.NewWriter(to)
-	out.UseCRLF = true
-	if err := out.Write(header); err != nil {
+	out, err := startCSV(to, header)
+	if err != nil {
 		return err
 	}
 	cells := make([]string, len(header))
@@ -101,6 +96,48 @@ func (w *Writer) Finish(to io.Writer) error {
 	}
 	out.Flush()
 	return out.Error()
+}
+
+// WriteRows writes any table as [Writer] would: no cell runs as a formula, and a long text goes on in further columns.
+func WriteRows(to io.Writer, headings []string, rows [][]string) error {
+	var header []string
+	starts := make([]int, len(headings))
+	for i, heading := range headings {
+		width := 1
+		for _, row := range rows {
+			width = max(width, len(cellsOf(row[i])))
+		}
+		starts[i] = len(header)
+		header = append(append(header, heading), slices.Repeat([]string{heading + continuedSuffix}, width-1)...)
+	}
+	out, err := startCSV(to, header)
+	if err != nil {
+		return err
+	}
+	cells := make([]string, len(header))
+	for _, row := range rows {
+		clear(cells)
+		for i, text := range row {
+			for j, part := range cellsOf(text) {
+				cells[starts[i]+j] = escapeFormula(part)
+			}
+		}
+		if err := out.Write(cells); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func startCSV(to io.Writer, header []string) (*csv.Writer, error) {
+	// Without the byte-order mark, Excel reads the file in the system's old encoding.
+	if _, err := io.WriteString(to, "\uFEFF"); err != nil {
+		return nil, err
+	}
+	out := csv.NewWriter(to)
+	out.UseCRLF = true
+	return out, out.Write(header)
 }
 
 // columns gives the header, and where each slot starts in it.
