@@ -87,7 +87,7 @@ func (tx *tx) startGroupsAbove(step *task) error {
 		if !t.group || t.status.Ended() || t.home.Stage == ActiveStage {
 			continue
 		}
-		if err := tx.AsBoard(func() error { return tx.moveToBottom(t, t.project.firstColumn(ActiveStage)) }); err != nil {
+		if err := tx.AsBoard(func() error { return tx.moveAlong(t, t.project.firstColumn(ActiveStage)) }); err != nil {
 			return err
 		}
 	}
@@ -110,6 +110,7 @@ func (tx *tx) bringBacklogSteps(t *task) error {
 		if step.claim != nil {
 			return nil
 		}
-		return tx.moveToBottom(step, t.home)
+		step.rank = t.project.bottomRank()
+		return tx.moveAlong(step, t.home)
 	})
 }

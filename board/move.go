@@ -101,9 +101,8 @@ func (tx *tx) moveToWork(t *task, to *column, m Move) error {
 	return tx.bringBacklogSteps(t)
 }
 
-// moveToBottom puts a task last in another of its project's own columns, and records and saves that.
-func (tx *tx) moveToBottom(t *task, to *column) error {
-	t.rank = t.project.bottomRank()
+// moveAlong moves a task to another of its project's own columns because a relative has moved, and records and saves that.
+func (tx *tx) moveAlong(t *task, to *column) error {
 	if err := tx.recordChange(t, PropColumn, t.home.Name, to.Name); err != nil {
 		return err
 	}
