@@ -6,6 +6,7 @@ import (
 	"mime"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -16,12 +17,13 @@ import (
 
 // routeExports adds the downloads. Over plain HTTP they need the proof, which a browser can send only in a form.
 func (s *site) routeExports(r router) {
-	add := func(extension, media string, write exportWriter) {
-		download := s.requireSession(withForm(s.requireProof(s.export(extension, media, write))))
-		r.Match([]string{http.MethodGet, http.MethodHead, http.MethodPost}, "/p/:project/export"+extension, download)
+	add := func(path, subject, media string, write exportWriter) {
+		download := s.requireSession(withForm(s.requireProof(s.export(subject, filepath.Ext(path), media, write))))
+		r.Match([]string{http.MethodGet, http.MethodHead, http.MethodPost}, path, download)
 	}
-	add(".json", "application/json", transfer.WriteJSON)
-	add(".csv", "text/csv; charset=utf-8", transfer.WriteCSV)
+	add("/p/:project/export.json", "project", "application/json", transfer.WriteJSON)
+	add("/p/:project/export.csv", "project", "text/csv; charset=utf-8", transfer.WriteCSV)
+	add("/t/:task/results.csv", "task", "text/csv; charset=utf-8", transfer.WriteResults)
 }
 
 func (s *site) showExport(v visit) error {
@@ -35,7 +37,8 @@ func (s *site) showExport(v visit) error {
 type exportWriter func(context.Context, io.Writer, *board.Board, board.Actor, string) error
 
 // export writes a temporary file first, so that a slow download holds no database connection, and an error cannot leave half a download.
-func (s *site) export(extension, media string, write exportWriter) handler {
+// subject is the parameter of the path that names what to export.
+func (s *site) export(subject, extension, media string, write exportWriter) handler {
 	return func(v visit) error {
 		file, err := os.CreateTemp("", "docket-export-")
 		if err != nil {
@@ -43,10 +46,10 @@ func (s *site) export(extension, media string, write exportWriter) handler {
 		}
 		defer os.Remove(file.Name())
 		defer file.Close()
-		if err := write(v.ctx, file, s.board, v.me, v.Param("project")); err != nil {
+		if err := write(v.ctx, file, s.board, v.me, v.Param(subject)); err != nil {
 			return err
 		}
-		name := strings.ToUpper(v.Param("project")) + "-" + s.board.Now().UTC().Format(time.DateOnly) + extension
+		name := strings.ToUpper(v.Param(subject)) + "-" + s.board.Now().UTC().Format(time.DateOnly) + extension
 		h := v.Response().Header()
 		h.Set("Content-Type", media)
 		h.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))

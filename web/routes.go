@@ -39,6 +39,7 @@ func (s *site) routeProjects(r router) {
 	r.get("/p/:project", s.live(s.showBoard))
 	r.form("/p/:project/list", s.live(s.showList), s.bulkAction)
 	r.form("/p/:project/new", s.showNewTask, s.createTask)
+	r.get("/p/:project/pipelines", s.live(s.showPipelines))
 	r.get("/p/:project/insights", s.showInsights)
 	s.routeExports(r)
 }

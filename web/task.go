@@ -17,6 +17,12 @@ func (s *site) showTaskPage(v visit, editing bool) (err error) {
 	if err != nil {
 		return err
 	}
+	if len(page.Task.Subtasks) > 0 {
+		page.Plan, err = s.board.Plan(v.ctx, v.me, page.Task.Key)
+		if err != nil {
+			return err
+		}
+	}
 	page.History, err = s.board.History(v.ctx, v.me, page.Task.Key, v.paging())
 	if err != nil {
 		return err

@@ -89,7 +89,7 @@ func (v visit) filter() board.TaskFilter {
 	f := board.TaskFilter{
 		Project: v.project(), Query: strings.TrimSpace(v.QueryParam("q")), Assignee: v.QueryParam("assignee"), Label: v.QueryParam("label"),
 		Priority: board.Priority(v.QueryParam("priority")), Status: board.Status(v.QueryParam("status")),
-		Due: board.DueFilter(v.QueryParam("due")), Blocked: v.QueryParam("blocked") != "",
+		Due: board.DueFilter(v.QueryParam("due")), Blocked: v.QueryParam("blocked") != "", Parent: v.QueryParam("parent"),
 	}
 	if f.Assignee == views.Nobody {
 		f.Assignee, f.Unassigned = "", true

@@ -22,3 +22,4 @@ import "./panel.js";
 import "./live-status.js";
 import "./quick-forms.js";
 import "./select-rows.js";
+import "./start-column.js";
