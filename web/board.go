@@ -17,7 +17,7 @@ func (s *site) showBoard(v visit) (err error) {
 	if err != nil {
 		// A link can outlive the person or the column that it names.
 		v = v.refused(err)
-		page.Lanes, err = s.board.Lanes(v.ctx, v.me, filter.Project, pageSize)
+		page.Lanes, err = s.loadColumns(v, board.TaskFilter{Project: filter.Project}, page.Address.Only())
 		if err != nil {
 			return err
 		}
@@ -34,13 +34,15 @@ func (s *site) showBoard(v visit) (err error) {
 
 // loadColumns reads each column as far as the address says that it has been scrolled.
 func (s *site) loadColumns(v visit, filter board.TaskFilter, address views.Address) (board.Lanes, error) {
-	filter.Limit = pageSize
+	nested := filter.KeepsAll() && !boardview.ShowsSubtasks(address)
+	filter.Limit, filter.TopLevel, filter.IncludeOutlines = pageSize, nested, true
 	lanes, err := s.board.FilteredLanes(v.ctx, v.me, filter)
 	if err != nil {
 		return lanes, err
 	}
 	for i, column := range lanes.Project.Columns {
 		cards := &lanes.Cards[i]
+		filter.TopLevel = nested && !column.ShowsSubtasks()
 		depth, start := boardview.ColumnWindow(address, i)
 		if start != "" {
 			*cards = board.Page[board.Card]{Next: start}

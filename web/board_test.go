@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"crypto/rand"
 	"slices"
 	"strings"
 	"testing"
@@ -20,11 +21,13 @@ func (e element) keys() []string {
 	return keys
 }
 
-// fill adds tasks to Ready, in as few transactions as the board allows.
+// fill adds cards to Ready, by an import since that is one transaction.
 func (m *team) fill(n int) {
-	for ; n > 0; n -= 500 {
-		m.add(board.NewTask{Title: "Batch", Subtasks: slices.Repeat([]board.NewSubtask{{Title: "Step"}}, min(n, 500)-1)})
+	from := board.PortableProject{Source: "a test", Columns: []board.PortableColumn{{Name: "Ready", Stage: board.ReadyStage}}}
+	for range n {
+		from.Tasks = append(from.Tasks, board.PortableTask{ID: rand.Text(), Title: "Step", Column: "Ready"})
 	}
+	must(m.Import(m.t.Context(), m.ana.Actor, from, board.Import{Project: "WEB", Columns: map[string]string{"Ready": "Ready"}}))
 }
 
 func TestACardSaysWhatItWaitsForAndWhoHoldsIt(t *testing.T) {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/url"
+	"slices"
 
 	"docket/board"
 	"docket/web/internal/views"
@@ -24,9 +25,18 @@ func (s *site) showList(v visit) (err error) {
 	filter := v.filter()
 	filter.Archived, filter.Paging = v.QueryParam("archived") != "", board.Paging{Limit: listSize, Cursor: v.QueryParam("after")}
 	filter.Sort, filter.Reversed = boardview.ListOrder(page.Address)
+	// A step has its own priority, due date and time of change, so those orders rank every task, as a filter tests every task.
+	page.IsTree = filter.KeepsAll() && !boardview.ShowsSubtasks(page.Address) && (filter.Sort == board.ByKey || filter.Sort == board.ByColumn)
+	filter.TopLevel, filter.IncludeOutlines = page.IsTree, !page.IsTree
 	page.Found, err = s.board.ListTasks(v.ctx, v.me, filter)
 	if err != nil {
 		v = v.refused(err)
+	}
+	if page.IsTree {
+		page.Unfolded, err = s.loadUnfolded(v, page.Found.Items, boardview.UnfoldedKeys(page.Address))
+		if err != nil {
+			return err
+		}
 	}
 	if len(page.Found.Items) == 0 {
 		page.AllArchived, err = s.hasArchived(v)
@@ -36,6 +46,23 @@ func (s *site) showList(v visit) (err error) {
 	}
 	page.Draft = v.draft
 	return s.show(v, v.project(), page)
+}
+
+// loadUnfolded reads the first subtasks of the rows that have these keys, at any depth.
+func (s *site) loadUnfolded(v visit, rows []board.Card, keys []string) (map[string][]board.Card, error) {
+	unfolded := map[string][]board.Card{}
+	for queue := slices.Clone(rows); len(queue) > 0; queue = queue[1:] {
+		key := queue[0].Key
+		if !slices.Contains(keys, key) {
+			continue
+		}
+		subtasks, err := s.board.ListTasks(v.ctx, v.me, board.TaskFilter{Project: v.project(), Parent: key, Paging: board.Paging{Limit: pageSize}})
+		if err != nil {
+			return nil, err
+		}
+		unfolded[key], queue = subtasks.Items, append(queue, subtasks.Items...)
+	}
+	return unfolded, nil
 }
 
 var errNoneSelected = &board.Error{Code: board.Invalid, Message: "Select some tasks first."}

@@ -13,11 +13,11 @@ func TestTheMoveMenuDoesAllThatDraggingDoes(t *testing.T) {
 	m := newTeam(t)
 	m.add(board.NewTask{Title: "Plan", Subtasks: []board.NewSubtask{{Title: "One"}, {Title: "Two"}}})
 	menu := func(key string) page {
-		return m.tab.get(m.tab.get("/p/WEB").one(attr("aria-label", "Move "+key)).get("href"))
+		return m.tab.get(m.tab.get("/p/WEB?subtasks=yes").one(attr("aria-label", "Move "+key)).get("href"))
 	}
 	menu("WEB-3").press("Up", nil).follow()
 	menu("WEB-1").press("To the bottom", nil).follow()
-	if keys := m.tab.get("/p/WEB").column("Ready").keys(); !slices.Equal(keys, []string{"WEB-3", "WEB-2", "WEB-1"}) {
+	if keys := m.tab.get("/p/WEB?subtasks=yes").column("Ready").keys(); !slices.Equal(keys, []string{"WEB-3", "WEB-2", "WEB-1"}) {
 		t.Errorf("Ready holds %v", keys)
 	}
 	menu("WEB-2").press("Needs input", nil).press("Ask", typing("prompt", "Which?", "kind", "choice", "options", "Red\n\nBlue\n", "to", m.ana.Email)).

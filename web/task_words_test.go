@@ -40,7 +40,7 @@ func TestStepsAndBlockersSayWhereTheyStand(t *testing.T) {
 	m.tab.get("/t/"+parent).shows("Draft Ready", "Publish Blocked", "Translate Waiting")
 	m.tab.get("/t/WEB-4").shows("Later Backlog", "Draft Ready")
 	m.tab.get("/search?q=publish").shows("Publish Blocked")
-	if row := m.tab.get("/p/WEB/list").one(attr("id", "row-WEB-4")).text(); strings.Contains(row, "Ready") {
+	if row := m.tab.get("/p/WEB/list?open=" + parent).one(attr("id", "row-WEB-4")).text(); strings.Contains(row, "Ready") {
 		t.Errorf("the list says %q", row)
 	}
 }
@@ -52,7 +52,7 @@ func TestACardDropsTextThatNoLongerHolds(t *testing.T) {
 	const step = "WEB-2"
 	m.update(board.TaskChange{ClaimID: m.claim(step), Progress: new(60)})
 	must(m.TakeBack(ctx, m.ana.Actor, step))
-	m.tab.get("/p/WEB").lacks("60%")
+	m.tab.get("/p/WEB?subtasks=yes").lacks("60%")
 
 	for _, start := range []func(){
 		func() { m.tab.get("/t/"+step).press("Move", typing("column", "In progress")).follow() },
@@ -60,9 +60,9 @@ func TestACardDropsTextThatNoLongerHolds(t *testing.T) {
 	} {
 		must(m.CancelTasks(ctx, m.ana.Actor, board.Cancel{Tasks: []string{parent}}))
 		must(m.Reopen(ctx, m.ana.Actor, step, "Not quite"))
-		m.tab.get("/p/WEB").shows("Not quite")
+		m.tab.get("/p/WEB?subtasks=yes").shows("Not quite")
 		start()
-		m.tab.get("/p/WEB").lacks("Not quite", "A subtask was reopened")
+		m.tab.get("/p/WEB?subtasks=yes").lacks("Not quite", "A subtask was reopened")
 	}
 }
 
