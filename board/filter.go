@@ -1,8 +1,6 @@
 package board
 
 import (
-	"strconv"
-	"strings"
 	"time"
 
 	"docket/board/internal/refusal"
@@ -201,23 +199,11 @@ func (tx *tx) updatedFilter(f TaskFilter, projects []store.RowID) (indexedFilter
 
 // updatedSince reads [TaskFilter.UpdatedSince].
 func (tx *tx) updatedSince(text string) (store.Instant, error) {
-	text = strings.TrimSpace(text)
-	const earliest = store.Instant(1) // zero would be stored as NULL
-	for _, layout := range []string{time.RFC3339, time.DateOnly} {
-		if at, err := time.Parse(layout, text); err == nil {
-			return max(store.InstantOf(at), earliest), nil
-		}
+	at, err := parseSince(text, tx.Now.Time())
+	if err != nil {
+		return 0, Invalid.Errorf("updated_since: %s", err)
 	}
-	span, err := time.ParseDuration(text)
-	if digits, inDays := strings.CutSuffix(text, "d"); inDays {
-		var days uint64
-		days, err = strconv.ParseUint(digits, 10, 16)
-		span = time.Duration(days) * 24 * time.Hour
-	}
-	if err != nil || span < 0 {
-		return 0, Invalid.Errorf("updated_since is %s. Give a time such as 2026-12-31T09:00:00Z, or a span such as 24h or 7d.", textutil.Quote(text))
-	}
-	return max(tx.Now.Add(-span), earliest), nil
+	return max(store.InstantOf(at), 1), nil // zero would be sent as NULL
 }
 
 func (tx *tx) indexedFilters(f TaskFilter, projects ...store.RowID) (all []indexedFilter, _ error) {
