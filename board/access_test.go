@@ -18,6 +18,7 @@ func (w *world) reads() []call {
 		func(a board.Actor, ref string) error { return try(w.Task(ctx, a, ref)).err },
 		func(a board.Actor, ref string) error { return try(w.History(ctx, a, ref, board.Paging{})).err },
 		func(a board.Actor, ref string) error { return try(w.Comments(ctx, a, ref, board.Paging{})).err },
+		func(a board.Actor, ref string) error { return try(w.Messages(ctx, a, ref)).err },
 		func(a board.Actor, ref string) error { return try(w.Questions(ctx, a, ref, board.Paging{})).err },
 		func(a board.Actor, ref string) error {
 			return try(w.Wait(ctx, a, board.Wait{Tasks: []string{ref}})).err
@@ -62,6 +63,7 @@ func (w *world) partCalls() []call {
 		func(a board.Actor, id string) error { return w.answer(a, board.NewAnswer{Question: id}).err },
 		func(a board.Actor, id string) error { return try(w.WithdrawQuestion(ctx, a, id, "")).err },
 		func(a board.Actor, id string) error { return try(w.Comment(ctx, a, id)).err },
+		func(a board.Actor, id string) error { return w.CollectMessages(ctx, a, []string{id}) },
 	}
 }
 

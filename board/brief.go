@@ -56,6 +56,8 @@ type Task struct {
 	PollInterval time.Duration `json:"PollInterval"`
 	// ReplacedAttachments are the earlier versions of Attachments, oldest first.
 	ReplacedAttachments []Attachment `json:"ReplacedAttachments,omitzero"`
+	// Messages holds those that the caller has not seen, oldest first.
+	Messages []Message `json:"Messages,omitzero"`
 }
 
 // Subtask is a subtask as its parent's brief shows it. Result is cut to 24,000 characters.
@@ -282,7 +284,7 @@ func (tx *tx) addParentAndSubtasks(s *Task, t *task) (err error) {
 	return err
 }
 
-// addActivity adds to a brief the latest questions, comments and outcomes of earlier attempts.
+// addActivity adds to a brief the latest questions, comments and outcomes of earlier attempts, and the caller's messages.
 func (tx *tx) addActivity(s *Task, t *task) (err error) {
 	if s.QuestionCount > 0 {
 		s.Questions, err = store.LoadAll(tx.Tx, tx.showQuestion, `SELECT id FROM questions WHERE task_id = $1 AND (state = 'open'
@@ -294,6 +296,10 @@ func (tx *tx) addActivity(s *Task, t *task) (err error) {
 	}
 	if s.CommentCount > 0 {
 		s.Comments, err = tx.latestComments(t)
+		if err != nil {
+			return err
+		}
+		s.Messages, err = tx.unseenMessages(t)
 		if err != nil {
 			return err
 		}

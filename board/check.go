@@ -213,6 +213,10 @@ var taskRules = []rule{
 		OR (SELECT count(*) FROM lineage WHERE task_id = t.id) <> t.depth + 1
 		OR EXISTS (SELECT 1 FROM lineage l WHERE l.task_id = t.id AND l.ancestor_id <> t.id
 			AND NOT EXISTS (SELECT 1 FROM lineage WHERE ancestor_id = l.ancestor_id AND task_id = t.parent_id))`},
+	{"One of its messages is not from a person to an assistant, or names another task.", `EXISTS (SELECT 1 FROM comments c
+		JOIN messages m ON m.comment_id = c.id WHERE c.task_id = t.id AND (m.task_id <> t.id
+			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = c.author_id AND COALESCE(a.owner_id, a.id) = a.id)
+			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = m.assistant_id AND a.owner_id <> a.id)))`},
 	{"It has no history.", `NOT EXISTS (SELECT 1 FROM events WHERE task_id = t.id)`},
 	{"Search cannot find it, or one of its comments.", unsearchable},
 }

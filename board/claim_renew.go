@@ -6,11 +6,12 @@ import (
 )
 
 // Standing tells an assistant whether to stop work on a task. It comes with replies that do not show the task, such as
-// that to a comment, so that a holder does not miss a request to cancel.
+// that to a comment, so that a holder does not miss a request to cancel or a message.
 type Standing struct {
 	Task string
 	// MustStop is set if the actor holds the task, and cancelling it was requested.
 	MustStop bool
+	Messages []Message
 }
 
 // findTaskAndRenew finds the task that a call is about, and renews the claim if the call gives one.
@@ -50,6 +51,7 @@ func (tx *tx) findClaim(id string) (*claim, *task, error) {
 		return nil, nil, err
 	}
 	c, err := tx.claimOn(t, id)
+	c.given = true
 	return c, t, err
 }
 
@@ -71,8 +73,9 @@ func lostError(c *claim, t *task) *Error {
 		WithToolAdvice("claiming it again", "claim_task")
 }
 
-func (tx *tx) standingOn(t *task) Standing {
-	return Standing{Task: t.key(), MustStop: t.cancelRequested && t.claim != nil && t.claim.assistantID == tx.Me.ID}
+func (tx *tx) standingOn(t *task) (Standing, error) {
+	messages, err := tx.unseenMessages(t)
+	return Standing{Task: t.key(), MustStop: t.cancelRequested && tx.holds(t), Messages: messages}, err
 }
 
 // renew gives a task's claim a full lease from now. It does nothing while the lease is paused, or once cancelling was requested.

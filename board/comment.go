@@ -14,7 +14,8 @@ import (
 	"docket/board/internal/textutil"
 )
 
-const selectComment = `SELECT id, task_id, author_id, public_id, at, body FROM comments`
+const selectComment = `SELECT id, task_id, author_id, public_id, at, body, EXISTS (SELECT 1 FROM messages WHERE comment_id = comments.id)
+	FROM comments`
 
 // Comment is a remark on a task.
 type Comment struct {
@@ -25,6 +26,8 @@ type Comment struct {
 	Body string    `json:"Body"`
 	// Mentions holds the @names in Body that matched somebody, as they were written but without the @.
 	Mentions []string `json:"Mentions"`
+	// Receipts has one for each assistant to which the comment is a message.
+	Receipts []MessageReceipt `json:"Receipts,omitzero"`
 }
 
 // NewComment describes a comment to add.
@@ -34,11 +37,14 @@ type NewComment struct {
 	// ClaimID names a claim to renew. If Task is empty, the claimed task is used.
 	ClaimID   string `json:"ClaimID"`
 	RequestID string `json:"RequestID"`
+	// To names an assistant to which a person sends the comment as a message, as if Body mentioned it.
+	To string `json:"To,omitzero"`
 }
 
 // commentRow is a comment whose task and author are still only ids.
 type commentRow struct {
 	id, taskID, author store.RowID
+	isMessage          bool
 	Comment
 }
 
@@ -51,7 +57,10 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 			return Comment{}, err
 		}
 		if r.seen() {
-			standing = tx.standingOn(r.task)
+			standing, err = tx.standingOn(r.task)
+			if err != nil {
+				return Comment{}, err
+			}
 			return tx.findComment(r.resultID)
 		}
 		if err := cmp.Or(refusal.CheckSize("comment", n.Body, refusal.MaxBody), refusal.CheckPresent("comment", n.Body)); err != nil {
@@ -61,38 +70,44 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 		if err != nil {
 			return Comment{}, err
 		}
-		c, err := tx.addComment(t, n.Body)
+		c, err := tx.addComment(t, n.Body, n.To)
 		if err != nil {
 			return Comment{}, err
 		}
-		standing = tx.standingOn(t)
+		standing, err = tx.standingOn(t)
+		if err != nil {
+			return Comment{}, err
+		}
 		return c, tx.saveRequest(r, t, c.ID)
 	})
 	return c, standing, err
 }
 
-func (tx *tx) addComment(t *task, body string) (Comment, error) {
-	row := commentRow{taskID: t.id, author: tx.Me.ID, Comment: Comment{ID: textutil.NewID(), At: tx.Now.Time(), Body: body}}
+func (tx *tx) addComment(t *task, body, to string) (Comment, error) {
 	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`,
-		row.ID, t.id, tx.Me.ID, tx.Now, body)
+		textutil.NewID(), t.id, tx.Me.ID, tx.Now, body)
 	if err != nil {
 		return Comment{}, err
 	}
-	row.id = store.RowID(added)
-	if err := tx.index(commentTerms, document{row.id, body}); err != nil {
+	id := store.RowID(added)
+	if err := tx.index(commentTerms, document{id, body}); err != nil {
 		return Comment{}, err
 	}
-	if err := tx.recordMentions(t, row.id, body); err != nil {
+	mentioned, err := tx.recordMentions(t, id, body)
+	if err != nil {
 		return Comment{}, err
 	}
-	if err := tx.record(t, store.Event{Kind: EventCommented, Subject: row.id}); err != nil {
+	if err := tx.sendMessage(t, id, mentioned, to); err != nil {
+		return Comment{}, err
+	}
+	if err := tx.record(t, store.Event{Kind: EventCommented, Subject: id}); err != nil {
 		return Comment{}, err
 	}
 	t.updatedAt = tx.Now // no refresh, since a comment changes neither status nor readiness
 	if err := tx.writeRow(t); err != nil {
 		return Comment{}, err
 	}
-	return tx.showComment(row)
+	return tx.comment(id)
 }
 
 // Comments lists a task's comments, newest first.
@@ -114,7 +129,7 @@ func (tx *tx) findComment(publicID string) (Comment, error) {
 }
 
 func scanComment(r sqldb.Row) (c commentRow, err error) {
-	err = r.Scan(&c.id, &c.taskID, &c.author, &c.ID, store.ScanTime(&c.At), &c.Body)
+	err = r.Scan(&c.id, &c.taskID, &c.author, &c.ID, store.ScanTime(&c.At), &c.Body, &c.isMessage)
 	return c, err
 }
 
@@ -145,6 +160,12 @@ func (tx *tx) showComment(row commentRow) (Comment, error) {
 	c.Task = t.key()
 	if strings.Contains(c.Body, "@") {
 		c.Mentions, err = sqldb.Values[string](tx.SQL, `SELECT written FROM mentions WHERE comment_id = $1 ORDER BY length(written) DESC`, row.id)
+		if err != nil {
+			return c, err
+		}
+	}
+	if row.isMessage {
+		c.Receipts, err = tx.messageReceipts(row.id)
 		if err != nil {
 			return c, err
 		}

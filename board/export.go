@@ -201,10 +201,21 @@ func (ex *exporter) blockedBy(id store.RowID) ([]PortableBlocker, error) {
 }
 
 func (ex *exporter) comments(id store.RowID) ([]PortableComment, error) {
-	return sqldb.All(ex.SQL, func(r sqldb.Row) (c PortableComment, err error) {
-		err = r.Scan(&c.ID, ex.named(&c.By), store.ScanTime(&c.At), &c.Body)
+	rows, err := sqldb.All(ex.SQL, scanComment, selectComment+` WHERE task_id = $1 ORDER BY id`, id)
+	if err != nil {
+		return nil, err
+	}
+	return sliceutil.Map(rows, func(row commentRow) (PortableComment, error) {
+		c := PortableComment{ID: row.ID, By: ex.names[row.author], At: row.At, Body: row.Body}
+		if !row.isMessage {
+			return c, nil
+		}
+		receipts, err := ex.messageReceipts(row.id)
+		for _, r := range receipts {
+			c.To = append(c.To, PortableReceipt{ex.names[r.To.ID], r.SeenAt})
+		}
 		return c, err
-	}, `SELECT public_id, author_id, at, body FROM comments WHERE task_id = $1 ORDER BY id`, id)
+	})
 }
 
 func (ex *exporter) outcomes(id store.RowID) ([]PortableOutcome, error) {
@@ -253,7 +264,7 @@ func (ex *exporter) history(condition string, id store.RowID) ([]PortableEvent, 
 		err = r.Scan(store.ScanTime(&e.At), ex.named(&e.By), &e.Kind, &e.Field, &e.Before, &e.After, &e.Note, &e.Subject)
 		return e, err
 	}, `SELECT e.at, e.actor_id, e.kind, e.field, e.old_value, e.new_value, e.note, COALESCE(CASE
-			WHEN e.kind = 'commented' THEN (SELECT public_id FROM comments WHERE id = e.subject_id)
+			WHEN e.kind IN ('commented', 'seen') THEN (SELECT public_id FROM comments WHERE id = e.subject_id)
 			WHEN e.kind = 'changed' THEN (SELECT public_id FROM tasks WHERE id = e.subject_id)
 			ELSE (SELECT public_id FROM questions WHERE id = e.subject_id) END, '')
 		FROM events e WHERE `+condition+` ORDER BY e.id`, id)

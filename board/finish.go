@@ -26,6 +26,9 @@ type Finish struct {
 	// Without it, that is a Conflict whose message says what would be withdrawn or cancelled.
 	Confirmed bool   `json:"Confirmed"`
 	RequestID string `json:"RequestID"`
+	// Worker is set if the caller only ran the program that did the work, and cannot pass a message on to it. Completed
+	// work with an unseen message then goes to review, and is not refused.
+	Worker bool `json:"Worker,omitzero"`
 }
 
 // Finished is the reply to a [Finish].
@@ -33,6 +36,8 @@ type Finished struct {
 	Task Task
 	// Review is set if the work went to review, and so is not done until that is accepted.
 	Review *Question
+	// Unseen comes with an [ErrUnseenMessage], and holds the messages to put in that refusal.
+	Unseen []Message
 }
 
 // FinishOutcomes lists the ways to finish: the final statuses, and handing back.
@@ -43,8 +48,10 @@ func FinishOutcomes() []string {
 // FinishTask ends a task. An assistant's completed work goes to review if the task or its project needs that.
 // Finishing again with the same claim and outcome changes nothing and is no error.
 func (b *Board) FinishTask(ctx context.Context, a Actor, f Finish) (Finished, error) {
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (done Finished, err error) {
+	var unseen []Message
+	done, err := inTxResult(ctx, b, a, store.Write, func(tx *tx) (done Finished, err error) {
 		t, reviewID, err := tx.finishOnce(f)
+		unseen = messagesIn(err)
 		if err != nil {
 			return done, err
 		}
@@ -58,6 +65,8 @@ func (b *Board) FinishTask(ctx context.Context, a Actor, f Finish) (Finished, er
 		done.Task, err = tx.showTask(t)
 		return done, err
 	})
+	done.Unseen = unseen
+	return done, err
 }
 
 // finishOnce is finish, except that a repeated request id returns the task and the review from the first time.
@@ -224,7 +233,7 @@ func (tx *tx) askToConfirm(t *task) error {
 }
 
 // endOrSubmit ends a task with f's outcome. If an assistant completed it and it needs review, it submits the work for
-// review instead.
+// review instead. An unseen message refuses an assistant's completion, and makes a worker's need review.
 func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
 	o := Outcome{Status: f.Status, Summary: f.Summary, Result: f.Result}
 	if !tx.Me.IsAssistant() {
@@ -234,11 +243,24 @@ func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
 		}
 		return 0, tx.end(t, o)
 	}
+	var unseen []Message
+	if o.Status == Completed {
+		unseen, err = tx.unseenMessages(t)
+		if err != nil {
+			return 0, err
+		}
+	}
+	if len(unseen) > 0 {
+		if !f.Worker {
+			return 0, newUnseenError(t, unseen)
+		}
+		o.Summary = withUnseenMessages(o.Summary, unseen)
+	}
 	held := t.claim
 	if err := tx.endClaim(t, f.ending()); err != nil {
 		return 0, err
 	}
-	if o.Status != Completed || !t.reviewed() {
+	if o.Status != Completed || !t.reviewed() && len(unseen) == 0 {
 		return 0, tx.end(t, o)
 	}
 	reviewID, err = tx.submit(t, o)

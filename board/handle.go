@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
 )
 
 const (
@@ -95,8 +96,8 @@ func (b *Board) CreateWithHandle(ctx context.Context, a Actor, n NewTask) (Handl
 	})
 }
 
-// openHandle stores a handle for a wait, and polls it once. If the wait is already over, it stores nothing and returns
-// the reply at once.
+// openHandle stores a handle for a wait, and polls it once. If the wait is already over, or the holder already has a
+// message, it stores nothing and returns the reply at once.
 func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 	if !tx.Me.IsAssistant() {
 		return s, Forbidden.Errorf("Only an assistant can have a handle.")
@@ -112,12 +113,17 @@ func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 	if err := tx.keepAlive(h.awaited, true); err != nil {
 		return s, err
 	}
-	if h.over() {
+	messages, forHolder, err := tx.messagesDuring(h.awaited, watchNothing)
+	if err != nil {
+		return s, err
+	}
+	if h.over() || forHolder {
 		s = Handle{Kind: kind, Status: Completed}
 		s.Reply, err = tx.replyOf(h)
 		if err != nil {
 			return s, err
 		}
+		s.Reply.setMessages(messages)
 		return s, tx.collectIn(s.Reply, h.tasks[0])
 	}
 	if err := tx.MustWrite(); err != nil {
@@ -135,6 +141,8 @@ func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 	}
 	return tx.pollHandle(h)
 }
+
+func watchNothing(...wake.Topic) {}
 
 // sameHandle finds the working handle of an earlier, identical ask or create, so that a retry gets the same one. Plain
 // waits never share a handle, since cancelling one must not end another.

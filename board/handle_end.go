@@ -23,6 +23,14 @@ type HandleReply struct {
 	Task   *Task  `json:"Task"`
 }
 
+// setMessages puts the messages of any kind of reply in Waited, in place of those that were unseen when the wait ended.
+func (r *HandleReply) setMessages(messages []Message) {
+	r.Waited.Messages = messages
+	if r.Task != nil {
+		r.Task.Messages = nil
+	}
+}
+
 // CancelHandle ends a wait. For an [AskHandle] it withdraws the question. For a [CreateHandle] it asks to cancel the task,
 // and the handle ends when the task does: as completed, if the work was done first. An ended handle is left as it is.
 func (b *Board) CancelHandle(ctx context.Context, a Actor, id string) error {
@@ -127,7 +135,8 @@ func (tx *tx) replyOf(h *handle) (r *HandleReply, err error) {
 	return r, nil
 }
 
-// deliver gives a completed handle's reply to its assistant. The first time, that collects the answers in it.
+// deliver gives a completed handle's reply to its assistant. The first time, that collects the answers in it, and
+// adds the messages that are unseen by then.
 func (tx *tx) deliver(h *handle) (r *HandleReply, err error) {
 	var delivered bool
 	if err := tx.Row(`SELECT reply, delivered FROM handles WHERE id = $1`, h.id).Scan(store.JSON(&r), &delivered); err != nil {
@@ -142,7 +151,24 @@ func (tx *tx) deliver(h *handle) (r *HandleReply, err error) {
 	if err := tx.collectIn(r, h.tasks[0]); err != nil {
 		return nil, err
 	}
+	messages, err := tx.handleMessages(h)
+	if err != nil {
+		return nil, err
+	}
+	r.setMessages(messages)
 	return r, tx.Exec(`UPDATE handles SET reply = $2, delivered = TRUE WHERE id = $1`, h.id, store.JSON(&r))
+}
+
+// handleMessages returns the unseen messages for a handle's reply. It keeps to the handle's scope, since the reply is stored,
+// and a token that is narrower than the caller's may read it later.
+func (tx *tx) handleMessages(h *handle) ([]Message, error) {
+	defer func(me store.Caller) { tx.Me = me }(tx.Me)
+	tx.Me.TaskID = h.taskID
+	if h.claim != nil {
+		h.claim.given = true // by the call that made the handle
+	}
+	messages, _, err := tx.messagesDuring(h.awaited, watchNothing)
+	return messages, err
 }
 
 // collectIn marks as collected only the answers that a reply holds, and sets their CollectedAt in the reply.

@@ -27,6 +27,8 @@ type Pending struct {
 	Question *Question
 	// Relayable holds, for a [CreateHandle], the oldest 16 open questions on its task or beneath it that the actor may answer.
 	Relayable []Question
+	// Message is the oldest that the actor has not seen on the handle's tasks, if there is one. It does not end the handle.
+	Message *Message
 }
 
 // Handle polls a handle. Polling a working handle keeps it and its claim alive. Polling a completed one returns its
@@ -117,6 +119,13 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 		if err != nil {
 			return err
 		}
+	}
+	messages, err := tx.handleMessages(h)
+	if err != nil {
+		return err
+	}
+	if len(messages) > 0 {
+		p.Message, updated = &messages[0], max(updated, store.InstantOf(messages[0].At))
 	}
 	s.Pending, s.UpdatedAt, s.PollInterval = p, updated.Time(), tx.handlePollInterval(h)
 	return nil

@@ -26,7 +26,7 @@ type Event struct {
 }
 
 var taskEvents = []EventKind{
-	EventCreated, EventChanged, EventCommented, EventAttached, EventDetached, EventClaimed, EventReleased, EventAsked,
+	EventCreated, EventChanged, EventCommented, EventSeen, EventAttached, EventDetached, EventClaimed, EventReleased, EventAsked,
 	EventSettled, EventCollected, EventCancelRequested, EventEnded, EventReopened, EventDeleted,
 }
 
@@ -51,7 +51,7 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 		return e, err
 	}
 	switch {
-	case e.Kind == EventCommented:
+	case isAboutComment(e.Kind):
 		c, err := tx.comment(subject)
 		e.Comment = &c
 		return e, err
@@ -63,6 +63,8 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 		return e, tx.hideOtherTask(&e, subject)
 	}
 }
+
+func isAboutComment(k EventKind) bool { return k == EventCommented || k == EventSeen }
 
 func isAboutQuestion(k EventKind) bool {
 	return k == EventAsked || k == EventSettled || k == EventCollected

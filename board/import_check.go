@@ -34,6 +34,13 @@ func (c *PortableClaim) check() error {
 	)
 }
 
+func (c PortableComment) check() error {
+	if slices.ContainsFunc(c.To, func(r PortableReceipt) bool { return r.cleaned().Assistant == "" }) {
+		return Invalid.Errorf("A message is sent to assistants.")
+	}
+	return refusal.CheckCount("assistants that one message is sent to", len(c.To), 2*maxMentions)
+}
+
 func (q PortableQuestion) check() error {
 	asked := NewQuestion{
 		Kind: q.Kind, Prompt: q.Prompt, Details: q.Details, ExactAction: q.ExactAction,

@@ -81,13 +81,15 @@ func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comme
 		case e.Kind == EventCommented:
 			subject = comments[e.Subject]
 			delete(unlisted, e.Subject)
+		case e.Kind == EventSeen:
+			subject = comments[e.Subject]
 		case isAboutQuestion(e.Kind):
 			subject = questions[e.Subject]
 		case e.Field == PropBlockedBy:
 			// A blocker that is gone gets the row -1. That is in no task's scope, so its key stays hidden from such tokens.
 			subject = cmp.Or(im.byFileID[e.Subject], &importedTask{id: -1}).id
 		}
-		if subject == 0 && (e.Kind == EventCommented || isAboutQuestion(e.Kind)) {
+		if subject == 0 && (isAboutComment(e.Kind) || isAboutQuestion(e.Kind)) {
 			return damaged(im.where(n), Invalid.Errorf("Its history names a comment or a question that it lacks."))
 		}
 		if err := im.writeEvent(n.id, e, subject); err != nil {
@@ -143,7 +145,23 @@ func (im *importer) writeComment(t *task, c PortableComment) (store.RowID, error
 	im.nextComment++
 	im.queueRow(`comments (id, public_id, task_id, author_id, at, body)`, id, publicID, t.id, by, instantOr(c.At, t.createdAt), c.Body)
 	im.unindexed = append(im.unindexed, document{id, c.Body})
-	return id, nil
+	return id, im.writeReceipts(t, id, c.To)
+}
+
+// writeReceipts stores to whom a comment is a message. Two of the file's assistants can be one here, and the first then counts.
+func (im *importer) writeReceipts(t *task, commentID store.RowID, receipts []PortableReceipt) error {
+	written := map[store.RowID]bool{}
+	for _, r := range receipts {
+		to, err := im.people.id(r.PortableWho)
+		if err != nil {
+			return err
+		}
+		if !written[to] {
+			im.queueRow(`messages (comment_id, assistant_id, task_id, seen_at)`, commentID, to, t.id, instantOr(r.SeenAt, 0))
+		}
+		written[to] = true
+	}
+	return nil
 }
 
 // writeAttachment stores a file. Its media type is detected from its content, as for an upload.

@@ -64,6 +64,9 @@ func (im *importer) namedPeople() []PortableWho {
 		add(n.Assignee, n.CreatedBy, cmp.Or(n.Claim, new(PortableClaim)).By)
 		for _, c := range n.Comments {
 			add(c.By)
+			for _, to := range c.To {
+				add(to.PortableWho)
+			}
 		}
 		for _, o := range n.Outcomes {
 			add(o.By)

@@ -46,23 +46,24 @@ func (b *Board) Mentions(ctx context.Context, a Actor, p Paging) (Page[Mention],
 	})
 }
 
-// recordMentions stores whom a comment mentions. A mention is an @ followed by the name, address or unique first name of
+// recordMentions stores and returns whom a comment mentions. A mention is an @ followed by the name, address or unique first name of
 // somebody in the project. Any other name stays plain text, so a mention neither notifies an outsider nor reveals that they
 // exist.
-func (tx *tx) recordMentions(t *task, commentID store.RowID, body string) error {
+func (tx *tx) recordMentions(t *task, commentID store.RowID, body string) (mentioned []store.RowID, err error) {
 	if !strings.Contains(body, "@") {
-		return nil
+		return nil, nil
 	}
 	people, err := tx.people(t.project.ID)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for written, id := range mentionsIn(body, people) {
 		if err := tx.Exec(`INSERT INTO mentions (comment_id, actor_id, written) VALUES ($1, $2, $3)`, commentID, id, written); err != nil {
-			return err
+			return nil, err
 		}
+		mentioned = append(mentioned, id)
 	}
-	return nil
+	return mentioned, nil
 }
 
 // mentionsIn maps each mention in body, as it is written, to whom it means. The longest name that fits wins: "@Ann Lee"

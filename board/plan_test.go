@@ -54,6 +54,10 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		{"create", func() { w.create(board.NewTask{Project: "WEB", Description: "Text", Labels: []string{"web"}}) }, "questions_open_by_task channels_by_project", false},
 		{"update", func() { w.update(w.bot, board.TaskChange{Task: key, Title: "Ship"}) }, "questions_with_receipt", false},
 		{"comment", func() { w.comment(w.bot, board.NewComment{Task: key, Body: "Soon"}).must(t) }, "sqlite_autoindex_tasks_2 channels_by_project", false},
+		{"get, with a message", func() {
+			w.send(key, "bot", "Slowly")
+			w.collect(w.bot, try(w.Task(ctx, w.bot, key)).must(t).Messages)
+		}, "messages_unseen_by_task", false},
 		{"list", list(board.TaskFilter{}), "tasks_by_project id>?)", false},
 		{"list by status", list(board.TaskFilter{Status: board.Working}), "tasks_by_status id>?)", false},
 		{"list ready", list(board.TaskFilter{Ready: new(true)}), "tasks_ready priority=? rank>?)", false},

@@ -76,6 +76,14 @@ type PortableComment struct {
 	By   PortableWho `json:"by,omitzero"`
 	At   time.Time   `json:"at"`
 	Body string      `json:"body"`
+	// To holds the assistants to which it is a message.
+	To []PortableReceipt `json:"to,omitempty"`
+}
+
+// PortableReceipt is an assistant that was sent a message, and when it saw that.
+type PortableReceipt struct {
+	PortableWho
+	SeenAt time.Time `json:"seen_at,omitzero"`
 }
 
 // PortableClaim is a task's current claim. Exports leave out the claim's id.

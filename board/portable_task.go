@@ -149,6 +149,7 @@ func (im *importer) checkExported(n *importedTask) error {
 		sliceutil.ForEach(n.Outcomes, func(o PortableOutcome) error {
 			return refusal.CheckOneOf("outcome", o.Status, Completed, Failed, Cancelled)
 		}),
+		sliceutil.ForEach(n.Comments, PortableComment.check),
 		sliceutil.ForEach(n.Questions, PortableQuestion.check),
 		sliceutil.ForEach(n.Attachments, PortableAttachment.check),
 		sliceutil.ForEach(n.History, func(e PortableEvent) error { return e.check(taskEvents...) }),

@@ -132,7 +132,8 @@ func TestAnExportImportsBackWhole(t *testing.T) {
 	}
 	// Games that stay shallow would come back whole from any export.
 	contains(t, all.String(), `"claim":`, `"cancel_requested":true`, `"kind":"review"`, `"state":"accepted"`, `"removed":true`, `"content":`,
-		`"blocked_by":[`, `"parent":`, `"kind":"reopened"`, `"kind":"commented"`, `"to":[`, `"question_only":true`, `"archived":true`)
+		`"blocked_by":[`, `"parent":`, `"kind":"reopened"`, `"kind":"commented"`, `"to":[`, `"question_only":true`, `"archived":true`,
+		`"kind":"seen"`, `"seen_at":`)
 }
 
 // TestEveryTableIsExportedOrLeftOnPurpose makes whoever adds a table decide.
@@ -140,7 +141,7 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 	readsTheFile(t)
 	w := newWorld(t)
 	const decided = `'actors', 'addressees', 'attachment_chunks', 'attachments', 'blockers', 'checklist_items', 'claims', 'columns', 'comments',
-		'descriptions', 'events', 'labels', 'lineage', 'members', 'origins', 'outcomes', 'projects', 'questions', 'review_attachments',
+		'descriptions', 'events', 'labels', 'lineage', 'members', 'messages', 'origins', 'outcomes', 'projects', 'questions', 'review_attachments',
 		'source_fields', 'task_labels', 'tasks',
 		-- Secrets, and what is of one server:
 		'account_changes', 'channels', 'deliveries', 'grant_secrets', 'grants', 'handle_tasks', 'handles', 'identities', 'links', 'mentions',

@@ -81,6 +81,7 @@ func (g *game) step() {
 		{2, func(r *taskRow) bool { return r.parent != nil }, g.playRemove},
 		{4, func(r *taskRow) bool { return r.questions > 0 }, g.playRead},
 		{4, (*taskRow).isOpen, g.playTime},
+		{5, (*taskRow).isHeld, g.playMessage},
 	}
 	var weighted []int
 	for i, move := range moves {
@@ -204,7 +205,16 @@ func (g *game) playFinish(r *taskRow) {
 		Task: r.key, ClaimID: claim, Summary: g.title(), HandBack: r.isHeld() && g.chance(20), Confirmed: g.chance(50),
 		Status: oneOf(g, board.Completed, board.Completed, board.Completed, board.Completed, board.Failed, board.Cancelled),
 	}
-	g.act(p, "finish", r, func() (any, error) { return g.FinishTask(ctx, p.Actor, f) })
+	f.Worker = p.assistant && g.chance(30)
+	var done board.Finished
+	g.act(p, "finish", r, func() (_ any, err error) {
+		done, err = g.FinishTask(ctx, p.Actor, f)
+		return done, err
+	})
+	if len(done.Unseen) > 0 {
+		g.reach("refused for a message")
+		g.collect(p, r, done.Unseen)
+	}
 }
 
 func (g *game) playCancel(r *taskRow) {

@@ -15,6 +15,7 @@ type stored struct {
 	byKey     map[string]*taskRow
 	questions []*questionRow
 	columns   []columnRow
+	messages  []messageRow
 }
 
 // taskFacts is what may not change without an event on the task itself.
@@ -86,6 +87,7 @@ func nameIn(column string) string {
 func load(t *rapid.T, db *sql.DB) *stored {
 	s := &stored{byKey: map[string]*taskRow{}}
 	s.loadTasks(t, db)
+	s.loadMessages(t, db)
 	var key, other string
 	eachRow(t, db, withKeys+`SELECT k.key, o.key FROM blockers b JOIN k ON k.id = b.task_id JOIN k o ON o.id = b.blocker_id`, func(scan func(...any)) {
 		scan(&key, &other)

@@ -46,6 +46,7 @@ func TestTheRulesHoldWhateverAnybodyDoes(t *testing.T) {
 	for _, state := range []string{
 		"ancestor reopened", "approval accepted", "approval expired", "cancel request, then cancelled", "cancel request, then completed",
 		"claim's token", "forced", "group completed", "group failed", "handle read after a reopen", "out of scope", "refused as claim_lost", "relayed",
+		"message seen", "refused for a message",
 		"review accepted", "review declined", "the board's approval declined", "the board's review accepted",
 	} {
 		if reached[state] == 0 && usualGames {
@@ -152,7 +153,7 @@ func (g *game) act(p *player, verb string, about *taskRow, call func() (any, err
 	g.require(g.alive(p) != errors.Is(refusal, board.ErrCredential), "a credential works until it is ended", p.name)
 	hidden := about != nil && !p.sees(about)
 	if refusal == nil {
-		g.require(!hidden && (!p.readOnly || verb == "read"), "nobody acts beyond their rights", p.name)
+		g.require(!hidden && (!p.readOnly || verb == "read" || verb == "collect"), "nobody acts beyond their rights", p.name)
 		g.reach(verb)
 		g.observe(p, verb)
 		g.checkReply(p, reply)
@@ -177,5 +178,6 @@ func (g *game) observe(p *player, verb string) {
 	g.now = load(g.t, g.db)
 	g.checkState()
 	g.checkStep(before, p, verb)
+	g.checkMessages(before, p, verb)
 	g.checkHandles()
 }

@@ -22,6 +22,8 @@ type Wait struct {
 	ClaimID string
 	// Timeout is at most 240 seconds. Zero checks once, without waiting.
 	Timeout time.Duration
+	// Worker is set if the caller only runs the program that does the work. A message then does not end the wait.
+	Worker bool
 }
 
 // Waited is how things stood when a wait returned.
@@ -35,6 +37,8 @@ type Waited struct {
 	CancelRequested string `json:"CancelRequested"`
 	// ClaimLost says how the caller's claim was lost, if it was, in words for a caller that has MCP tools.
 	ClaimLost string `json:"ClaimLost"`
+	// Messages holds those that the caller has not seen, on the awaited tasks and on the task that it waits from.
+	Messages []Message `json:"Messages,omitzero"`
 }
 
 // awaited is a Wait with its rows loaded.
@@ -47,7 +51,7 @@ type awaited struct {
 }
 
 // Wait returns when the question or the tasks have ended, or the time is up, which is no error.
-// A holder's wait also returns when cancelling its task is requested or its claim is lost.
+// A holder's wait also returns when cancelling its task is requested, its claim is lost or it has a message.
 func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 	var waited Waited
 	first := true
@@ -68,8 +72,14 @@ func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 			if err := tx.collectAwaited(s); err != nil {
 				return Waited{}, err
 			}
-			over = s.over()
-			return tx.showAwaited(s)
+			shown, err := tx.showAwaited(s)
+			if err != nil {
+				return Waited{}, err
+			}
+			var forHolder bool
+			shown.Messages, forHolder, err = tx.messagesDuring(s, watch)
+			over = s.over() || forHolder && !w.Worker
+			return shown, err
 		})
 		first = false
 		return over, within, err
@@ -97,6 +107,8 @@ func (tx *tx) findAwaited(w Wait) (s awaited, err error) {
 		s.claim, s.held, err = tx.findClaim(id)
 	} else if t := s.tasks[0]; s.question != nil && t.claim != nil && t.claim.assistantID == tx.Me.ID {
 		s.claim, s.held = t.claim, t
+		// Any copy may come for an answer that get_board lists, but it is the holder that waits for an open question.
+		s.claim.given = s.claim.given || !s.ended()
 	}
 	return s, err
 }
@@ -173,6 +185,31 @@ func (tx *tx) collectAwaited(s awaited) error {
 		}
 		return tx.markRead(t)
 	})
+}
+
+// messagesDuring returns the caller's unseen messages on the tasks of a wait, and whether one is for it as a task's holder.
+// A holder need not give its claim to wait for subtasks, so without one their parent counts too. watch is told of that parent.
+func (tx *tx) messagesDuring(s awaited, watch func(...wake.Topic)) (messages []Message, forHolder bool, err error) {
+	tasks := slices.Clip(s.watched())
+	if parentID := s.tasks[0].parentID; s.claim == nil && parentID != 0 && tx.Me.IsAssistant() {
+		parent, err := tx.task(parentID)
+		if err != nil {
+			return nil, false, err
+		}
+		visible, err := tx.sees(parent)
+		if err != nil {
+			return nil, false, err
+		}
+		if visible && tx.holds(parent) {
+			watch(wake.Task(parent.id))
+			tasks = append(tasks, parent)
+		}
+	}
+	messages, err = tx.unseenMessages(tasks...)
+	forHolder = slices.ContainsFunc(messages, func(m Message) bool {
+		return m.Collectable && slices.ContainsFunc(tasks, func(t *task) bool { return tx.holds(t) && t.key() == m.Task })
+	})
+	return messages, forHolder, err
 }
 
 func (tx *tx) showAwaited(s awaited) (w Waited, err error) {

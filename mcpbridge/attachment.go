@@ -42,7 +42,7 @@ var attachFile = newTool("attach_file", changesOnce, "Attach a file to a task. D
 		if err != nil {
 			return nil, err
 		}
-		return c.reply(func(m *record.Maker) record.Reply {
+		return c.replyWith(standing.Messages, func(m *record.Maker) record.Reply {
 			return withCancelRequest(record.Reply{Attachment: m.Attachment(f)}, standing)
 		}), nil
 	})

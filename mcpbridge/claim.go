@@ -2,6 +2,7 @@ package mcpbridge
 
 import (
 	"context"
+	"errors"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -19,7 +20,7 @@ var claimTask = newTool("claim_task", adds,
 		if err != nil {
 			return nil, err
 		}
-		return c.reply(func(m *record.Maker) record.Reply {
+		return c.replyWith(claimed.Task.Messages, func(m *record.Maker) record.Reply {
 			r := record.Reply{Next: c.nextForClaim(claimed), ClaimID: claimed.ClaimID, Token: claimed.Token}
 			if claimed.ClaimID != "" {
 				r.Task = m.Task(claimed.Task)
@@ -31,11 +32,16 @@ var claimTask = newTool("claim_task", adds,
 var finishTask = newTool("finish_task", changes,
 	"End a task for good, or hand it back for another to take. Completed work may go to a person for review first.",
 	func(ctx context.Context, c *call, a input.FinishTask) (*mcp.CallToolResult, error) {
-		done, err := c.board.FinishTask(ctx, c.actor, a.Finish())
+		f := a.Finish()
+		f.Worker = isWorker(ctx)
+		done, err := c.board.FinishTask(ctx, c.actor, f)
+		if errors.Is(err, board.ErrUnseenMessage) {
+			return nil, c.refuseWithMessages(err, done.Unseen)
+		}
 		if err != nil {
 			return nil, err
 		}
-		return c.reply(func(m *record.Maker) record.Reply {
+		return c.replyWith(done.Task.Messages, func(m *record.Maker) record.Reply {
 			r := record.Reply{Task: m.Task(done.Task)}
 			if done.Review != nil {
 				r.Next, r.Question = c.nextForQuestion(*done.Review), m.Question(*done.Review)
@@ -60,7 +66,7 @@ var cancelTask = newTool("cancel_task", changesOnce,
 		if err != nil {
 			return nil, err
 		}
-		return c.reply(func(m *record.Maker) record.Reply {
+		return c.replyWith(c.messagesOn(ctx, a.Tasks...), func(m *record.Maker) record.Reply {
 			return record.Reply{Next: nextForCancel(cards), Tasks: record.Each(cards, m.Row)}
 		}), nil
 	})

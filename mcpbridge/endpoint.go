@@ -33,6 +33,9 @@ func (b *bridge) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	ctx := context.WithValue(r.Context(), actorKey{}, actor)
+	if wire.IsWorker(r) {
+		ctx = context.WithValue(ctx, workerKey{}, true)
+	}
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		ctx = context.WithValue(ctx, batchKey{}, true)
 	}

@@ -20,39 +20,39 @@ func wantsHandle(ctx context.Context, timeout time.Duration) bool {
 }
 
 // replyWithHandle replies with the handle, or with the final reply if there was nothing left to wait for.
-func (b *bridge) replyWithHandle(ctx context.Context, h board.Handle, err error) (*mcp.CallToolResult, error) {
+func (c *call) replyWithHandle(ctx context.Context, h board.Handle, err error) (*mcp.CallToolResult, error) {
 	switch {
 	case err != nil:
 		return nil, err
 	case h.ID == "":
-		return b.finalReply(h), nil
+		return c.finalReply(h), nil
 	default:
-		return tasksext.Reply(ctx, b.asTask(ctx, h))
+		return tasksext.Reply(ctx, c.asTask(ctx, h))
 	}
 }
 
-func (b *bridge) finalReply(h board.Handle) *mcp.CallToolResult {
+func (c *call) finalReply(h board.Handle) *mcp.CallToolResult {
 	switch h.Kind {
 	case board.AskHandle:
-		return b.answeredReply(h.Reply.Waited, *h.Reply.Task)
+		return c.answeredReply(h.Reply.Waited, *h.Reply.Task)
 	case board.CreateHandle:
-		return b.awaitedTaskReply(*h.Reply.Task)
+		return c.awaitedTaskReply(h.Reply.Waited, *h.Reply.Task)
 	default:
-		return b.waitReply(h.Reply.Waited)
+		return c.waitReply(h.Reply.Waited)
 	}
 }
 
-func (b *bridge) asTask(ctx context.Context, h board.Handle) tasksext.Task {
+func (c *call) asTask(ctx context.Context, h board.Handle) tasksext.Task {
 	t := tasksext.Task{ID: h.ID, CreatedAt: h.CreatedAt, UpdatedAt: h.UpdatedAt, TTL: h.ExpiresAt.Sub(h.CreatedAt), PollInterval: h.PollInterval}
 	switch h.Status {
 	case board.Completed:
-		t.Status, t.Result = tasksext.Completed, b.finalReply(h)
+		t.Status, t.Result = tasksext.Completed, c.finalReply(h)
 	case board.Cancelled:
 		t.Status = tasksext.Cancelled
 	default:
-		t.Status, t.StatusMessage = tasksext.Working, b.statusMessage(h.Pending)
+		t.Status, t.StatusMessage = tasksext.Working, c.statusMessage(h.Pending)
 		if len(h.Pending.Relayable) > 0 && tasksext.TakesForms(ctx) {
-			t.Status, t.InputRequests = tasksext.InputRequired, b.inputRequests(h.Pending.Relayable)
+			t.Status, t.InputRequests = tasksext.InputRequired, c.inputRequests(h.Pending.Relayable)
 		}
 	}
 	return t
@@ -60,6 +60,10 @@ func (b *bridge) asTask(ctx context.Context, h board.Handle) tasksext.Task {
 
 func (b *bridge) statusMessage(p *board.Pending) string {
 	var sentences []string
+	// A client may not show a status to its model, so this only points to the message, which stays unseen.
+	if m := p.Message; m != nil {
+		sentences = append(sentences, fmt.Sprintf("%s sent you a message about %s, which get_task shows.", record.Author(m.By), m.Task))
+	}
 	if p.Count > 1 {
 		sentences = append(sentences, fmt.Sprintf("%d of %d tasks have ended.", p.Ended, p.Count))
 	}
@@ -113,7 +117,10 @@ func (s handles) Get(ctx context.Context, id string) (tasksext.Task, error) {
 	if err != nil {
 		return tasksext.Task{}, s.protocolError(err)
 	}
-	return s.asTask(ctx, h), nil
+	c := &call{bridge: s.bridge, actor: actorOf(ctx)}
+	t := c.asTask(ctx, h)
+	c.collect(ctx)
+	return t, nil
 }
 
 func (s handles) Update(ctx context.Context, id string, responses map[string]json.RawMessage) error {
@@ -139,6 +146,11 @@ func (s handles) Known(ctx context.Context, ids []string) ([]string, error) {
 
 func (s handles) Follow(ctx context.Context, ids []string, tell func([]tasksext.Task) error) error {
 	return s.protocolError(s.board.FollowHandles(ctx, actorOf(ctx), ids, func(all []board.Handle) error {
-		return tell(record.Each(all, func(h board.Handle) tasksext.Task { return s.asTask(ctx, h) }))
+		c := &call{bridge: s.bridge, actor: actorOf(ctx)}
+		if err := tell(record.Each(all, func(h board.Handle) tasksext.Task { return c.asTask(ctx, h) })); err != nil {
+			return err
+		}
+		c.collect(ctx)
+		return nil
 	}))
 }

@@ -2,6 +2,7 @@ package mcpbridge
 
 import (
 	"context"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -31,16 +32,17 @@ var createTask = newTool("create_task", adds, "Create a task, or a whole plan wi
 			return c.taskReply(t), nil
 		}
 		// The task exists now, so a failed wait is reported as "not ended yet". An error would invite creating it twice.
-		if _, err := c.wait(ctx, board.Wait{Tasks: []string{t.ID}, Timeout: timeout(a.Timeout)}); err == nil {
+		w, err := c.wait(ctx, board.Wait{Tasks: []string{t.ID}, Timeout: timeout(a.Timeout)})
+		if err == nil {
 			if now, err := c.board.Task(ctx, c.actor, t.ID); err == nil {
 				t = now
 			}
 		}
-		return c.awaitedTaskReply(t), nil
+		return c.awaitedTaskReply(w, t), nil
 	})
 
-func (b *bridge) awaitedTaskReply(t board.Task) *mcp.CallToolResult {
-	result := b.reply(func(m *record.Maker) record.Reply {
+func (c *call) awaitedTaskReply(w board.Waited, t board.Task) *mcp.CallToolResult {
+	result := c.replyWith(slices.Concat(w.Messages, t.Messages), func(m *record.Maker) record.Reply {
 		r := record.Reply{Ended: new(t.Status.Ended()), Task: m.Task(t)}
 		if !t.Status.Ended() {
 			r.Next = "Created, and not ended yet. Call wait with tasks [" + t.Key + "], now or later."
@@ -67,7 +69,7 @@ var addComment = newTool("add_comment", adds, "Comment on a task. To get an answ
 		if err != nil {
 			return nil, err
 		}
-		return c.reply(func(m *record.Maker) record.Reply {
+		return c.replyWith(standing.Messages, func(m *record.Maker) record.Reply {
 			return withCancelRequest(record.Reply{Comment: m.Comment(comment)}, standing)
 		}), nil
 	})

@@ -69,11 +69,15 @@ type call struct {
 	*bridge
 	actor   board.Actor
 	request *mcp.CallToolRequest
+	// carried holds the ids of the messages that its reply, or its refusal, carries whole.
+	carried []string
 }
 
 func (b *bridge) handler(t tool) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		result, err := t.run(ctx, &call{b, actorOf(ctx), request})
+		c := &call{bridge: b, actor: actorOf(ctx), request: request}
+		result, err := t.run(ctx, c)
+		c.collect(ctx)
 		b.noteCall(t.Name, err)
 		if err != nil {
 			return b.refuseCall(t.Name, err), nil

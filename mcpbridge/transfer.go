@@ -70,6 +70,7 @@ func (b *bridge) sendBrief(w http.ResponseWriter, r *http.Request, actor board.A
 	if err != nil {
 		return err
 	}
+	nameMessages(w.Header(), t.Messages)
 	w.Header().Set("Content-Type", markdown+"; charset=utf-8")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	_, _ = io.WriteString(w, document.Brief(b.site, t, projects)) // a client that is gone needs no answer

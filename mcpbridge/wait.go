@@ -49,8 +49,8 @@ var wait = newTool("wait", reads,
 		return c.waitReply(waited), nil
 	})
 
-func (b *bridge) waitReply(w board.Waited) *mcp.CallToolResult {
-	return b.reply(func(m *record.Maker) record.Reply { return b.waitedReply(m, w) })
+func (c *call) waitReply(w board.Waited) *mcp.CallToolResult {
+	return c.replyWith(w.Messages, func(m *record.Maker) record.Reply { return c.waitedReply(m, w) })
 }
 
 func timeout(given *int) time.Duration {
@@ -82,6 +82,7 @@ func (b *bridge) waitedReply(m *record.Maker, w board.Waited) record.Reply {
 
 func (c *call) wait(ctx context.Context, w board.Wait) (board.Waited, error) {
 	defer c.keepAlive(ctx, w.Timeout)()
+	w.Worker = isWorker(ctx)
 	return c.board.Wait(ctx, c.actor, w)
 }
 

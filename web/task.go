@@ -38,7 +38,7 @@ func (s *site) loadChoices(v visit, project string) (c views.Choices, err error)
 }
 
 func (s *site) addComment(v visit) error {
-	comment, _, err := s.board.AddComment(v.ctx, v.me, board.NewComment{Task: v.Param("task"), Body: v.form.Get("body")})
+	comment, _, err := s.board.AddComment(v.ctx, v.me, board.NewComment{Task: v.Param("task"), Body: v.form.Get("body"), To: v.form.Get("to")})
 	if err != nil {
 		return s.showTask(v.refused(err))
 	}

@@ -1,1 +1,10 @@
-SELECT 1;
+-- A person's comment as a message to one assistant, with its receipt.
+CREATE TABLE messages (
+    comment_id   BIGINT NOT NULL REFERENCES comments ON DELETE CASCADE,
+    assistant_id BIGINT NOT NULL REFERENCES actors,
+    task_id      BIGINT NOT NULL, -- the comment's
+    seen_at      BIGINT,
+    PRIMARY KEY (comment_id, assistant_id)
+);
+CREATE INDEX messages_unseen_by_task ON messages (task_id, assistant_id, comment_id) WHERE seen_at IS NULL;
+CREATE INDEX messages_unseen_by_assistant ON messages (assistant_id, comment_id) WHERE seen_at IS NULL;

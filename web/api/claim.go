@@ -21,6 +21,7 @@ func claimTask(ctx context.Context, c *call, a input.ClaimTask) error {
 		c.w.WriteHeader(http.StatusNoContent)
 		return nil
 	}
+	c.carry(claimed.Task.Messages)
 	// A repeated request can name a claim that has ended since, which its caller must not work under.
 	return c.reply(http.StatusOK, record.Reply{ClaimID: claimed.ClaimID, ClaimLost: claimed.Ended, Token: claimed.Token, Task: c.records.Task(claimed.Task)})
 }

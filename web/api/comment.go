@@ -28,6 +28,7 @@ func addComment(ctx context.Context, c *call, a input.AddComment) error {
 	if err != nil {
 		return err
 	}
+	c.carry(standing.Messages)
 	c.setLocation("/comments/" + comment.ID)
 	return c.reply(http.StatusCreated, record.Reply{Comment: c.records.Comment(comment), CancelRequested: standing.MustStop})
 }

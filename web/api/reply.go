@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -10,11 +11,17 @@ import (
 	"strings"
 	"time"
 
+	"docket/board"
+	"docket/board/wire"
 	"docket/board/wire/record"
 )
 
-// reply sends the same record as the matching MCP tool, without its advice to a model or its size limit.
+// reply sends the same record as the matching MCP tool, without its size limit. Its only advice is to read the messages.
 func (c *call) reply(status int, r record.Reply) error {
+	mail := record.WholeMail(c.messages)
+	if len(c.messages) > 0 {
+		r = c.records.WithMail(r, mail)
+	}
 	r.Cut = c.records.Cuts()
 	body := encode(r)
 	tagged := body
@@ -23,8 +30,47 @@ func (c *call) reply(status int, r record.Reply) error {
 		r.Task.PollIntervalMS = 0
 		tagged = encode(r)
 	}
-	c.send(status, body, etagOf(tagged))
+	tag := etagOf(tagged)
+	if !c.isHead() && !c.isUnchanged(tag) {
+		c.collect(mail)
+	}
+	c.send(status, body, tag)
 	return nil
+}
+
+// carry adds unseen messages to the reply.
+func (c *call) carry(messages []board.Message) { c.messages = append(c.messages, messages...) }
+
+// carryMessagesOn looks up the caller's messages, for an operation that does not return them. That has already taken effect,
+// so a failure here only leaves the messages for the next reply.
+func (c *call) carryMessagesOn(ctx context.Context, task string) {
+	messages, _ := c.board.Messages(ctx, c.actor, task)
+	c.carry(messages)
+}
+
+// collect marks the messages that a reply carries as seen. If that fails they stay unseen, and the next reply repeats them.
+func (c *call) collect(mail record.Mail) {
+	if wire.IsWorker(c.r) {
+		return
+	}
+	if err := c.board.CollectMessages(c.r.Context(), c.actor, mail.Carried); err != nil {
+		c.logFault(board.ErrorOf(err))
+	}
+}
+
+// refuseWithMessages sends a refusal with the messages that it is about.
+func (c *call) refuseWithMessages(refusal error, messages []board.Message) {
+	mail := record.WholeMail(messages)
+	r := c.records.WithMail(record.Reply{}, mail)
+	c.collect(mail)
+	p := problemOf(wire.Refuse(c.w.Header(), refusal), board.ErrorOf(refusal))
+	p.Next, p.Messages = r.Next, r.Messages
+	p.write(c.w)
+}
+
+// isUnchanged reports whether the request is conditional on an ETag that still holds, so that its reply has no body.
+func (c *call) isUnchanged(tag string) bool {
+	return (c.r.Method == http.MethodGet || c.isHead()) && matches(c.r.Header.Values("If-None-Match"), tag)
 }
 
 // show sends a reply that has no matching MCP tool, such as a list of projects.
@@ -40,7 +86,7 @@ func (c *call) send(status int, body []byte, tag string) {
 	if c.r.Method == http.MethodGet || c.r.Method == http.MethodHead {
 		h.Set("Cache-Control", "private, no-cache")
 		h.Set("ETag", "W/"+tag)
-		if matches(c.r.Header.Values("If-None-Match"), tag) {
+		if c.isUnchanged(tag) {
 			c.w.WriteHeader(http.StatusNotModified)
 			return
 		}

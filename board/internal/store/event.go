@@ -16,6 +16,7 @@ const (
 	EventCreated         EventKind = "created"          // After: the title
 	EventChanged         EventKind = "changed"          // Field, Before, After; for a list, the item removed or added
 	EventCommented       EventKind = "commented"        // Comment
+	EventSeen            EventKind = "seen"             // Comment: a message, which the event's author has seen
 	EventAttached        EventKind = "attached"         // After: the file's name
 	EventDetached        EventKind = "detached"         // Before: the name of the file that was removed
 	EventClaimed         EventKind = "claimed"          // Before, After: columns; Note: the instance

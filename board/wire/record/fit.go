@@ -19,6 +19,8 @@ import (
 // MaxReply is the size of the largest reply, in bytes. Clients start to cut results at about 10,000 tokens.
 const MaxReply = 24_000
 
+const noLimit = math.MaxInt
+
 // CutMark ends a text that was cut.
 const CutMark = "…[cut]"
 
@@ -53,6 +55,15 @@ type Maker struct {
 
 // Fit returns the fullest form of a reply that is within [MaxReply]. site is the address that links start with.
 func Fit(site string, build func(*Maker) Reply) json.RawMessage {
+	text := tryFit(site, build)
+	if text == nil {
+		panic("record: no form of the reply fits")
+	}
+	return text
+}
+
+// tryFit is [Fit], but returns nil if no form of the reply fits.
+func tryFit(site string, build func(*Maker) Reply) json.RawMessage {
 	for _, keepMain := range []bool{true, false} {
 		for _, step := range limitSteps {
 			m := &Maker{site: site, limits: step, keepMain: keepMain}
@@ -61,7 +72,7 @@ func Fit(site string, build func(*Maker) Reply) json.RawMessage {
 			}
 		}
 	}
-	panic("record: no form of the reply fits")
+	return nil
 }
 
 // FitPage is [Fit] for a page of a list, and sets the reply's cursor. It gives fewer items before it cuts any.
@@ -200,7 +211,7 @@ const excerptLength = 24_000
 
 // Whole returns a maker with no limit on size, for a reader that is a program. site is the address that links start with.
 func Whole(site string) *Maker {
-	return &Maker{site: site, limits: limits{math.MaxInt, math.MaxInt}, keepMain: true, unlimited: true}
+	return &Maker{site: site, limits: limits{noLimit, noLimit}, keepMain: true, unlimited: true}
 }
 
 // Cuts lists what the records made so far leave out. For [Whole], that is only what the board did not give.

@@ -13,12 +13,23 @@ type Comment struct {
 	By   string    `json:"by"`
 	At   time.Time `json:"at"`
 	Body string    `json:"body"`
+	// To holds the assistants to which the comment is a message.
+	To []Receipt `json:"to,omitempty"`
+}
+
+// Receipt says when an assistant saw a message, if it has.
+type Receipt struct {
+	Name   string    `json:"name"`
+	SeenAt time.Time `json:"seen_at,omitzero"`
 }
 
 // Comment makes a comment's record.
 func (m *Maker) Comment(c board.Comment) *Comment {
 	whole := textRef{kind: ofComment, id: c.ID, field: "body"}.cut(c.Task)
-	return &Comment{c.ID, c.Task, Author(c.By), stamp(c.At), m.text(c.Body, whole)}
+	to := Each(first(m, c.Receipts, len(c.Receipts), Cut{What: "more receipts of messages; the task's page has them"}), func(r board.MessageReceipt) Receipt {
+		return Receipt{r.To.Name, stamp(r.SeenAt)}
+	})
+	return &Comment{c.ID, c.Task, Author(c.By), stamp(c.At), m.text(c.Body, whole), to}
 }
 
 // Event is one line of a task's history. It names its comment or question, which the other parts hold.

@@ -42,10 +42,37 @@ type PartReader struct {
 	Actor board.Actor
 	Site  string
 	Task  board.Task
+
+	mail Mail
 }
 
-// Read returns one page of a part. The cursor of a long text needs no part.
-func (p PartReader) Read(ctx context.Context, part Part, cursor string) (json.RawMessage, error) {
+// Read returns one page of a part, and the ids of the messages that it carries. The cursor of a long text needs no part.
+func (p PartReader) Read(ctx context.Context, part Part, cursor string) (page json.RawMessage, carried []string, err error) {
+	if s, err := parseTextRef(cursor); err == nil && s.kind == ofComment && s.field == messageField {
+		return p.message(ctx, s)
+	}
+	p.mail = mailWithin(messageRoom, p.Task.Messages)
+	page, err = p.read(ctx, part, cursor)
+	if err != nil {
+		return nil, nil, err
+	}
+	return page, p.mail.Carried, nil
+}
+
+// message returns a piece of a message that a reply cut. The last piece carries the message. It does so for any copy of the
+// assistant, since get_task takes no claim, and the holder would otherwise have no way to see it.
+func (p PartReader) message(ctx context.Context, s textRef) (page json.RawMessage, carried []string, err error) {
+	r, err := p.pieceOf(ctx, s)
+	if err != nil {
+		return nil, nil, err
+	}
+	if r.NextCursor == s.listCursor {
+		carried = []string{s.id}
+	}
+	return encode(r), carried, nil
+}
+
+func (p PartReader) read(ctx context.Context, part Part, cursor string) (json.RawMessage, error) {
 	if strings.Contains(cursor, cursorSeparator) {
 		s, err := parseTextRef(cursor)
 		if err != nil {
@@ -107,7 +134,7 @@ func (p PartReader) subtaskOf(c board.Card) board.Subtask {
 // comments returns a page of comments. One that is too long for a page is given in pieces, and then the list goes on.
 func (p PartReader) comments(ctx context.Context, paging board.Paging) (json.RawMessage, error) {
 	page, err := p.Board.Comments(ctx, p.Actor, p.Task.Key, paging)
-	if len(page.Items) > 0 && len(encode(page.Items[0].Body)) > pieceSize {
+	if len(page.Items) > 0 && len(encode(page.Items[0].Body)) > pieceSize-p.mail.size() {
 		return p.text(ctx, textRef{kind: ofComment, id: page.Items[0].ID, field: "body", listCursor: cursorAfter(page, 1)})
 	}
 	return partPage(p, page, err, func(m *Maker, t *Task, items []board.Comment) { t.Comments = Each(items, m.Comment) })
@@ -120,7 +147,7 @@ func partPage[T any](p PartReader, page board.Page[T], err error, fill func(*Mak
 	return FitPage(p.Site, page, func(m *Maker, items []T) Reply {
 		t := p.head()
 		fill(m, t, items)
-		return Reply{Task: t}
+		return m.WithMail(Reply{Task: t}, p.mail)
 	}), nil
 }
 
@@ -143,18 +170,27 @@ func pageFrom[T any](items []T, cursor string) (page board.Page[T], err error) {
 }
 
 func (p PartReader) text(ctx context.Context, s textRef) (json.RawMessage, error) {
-	r := Reply{Task: p.head()}
-	text, into, err := p.find(ctx, s, &r)
+	r, err := p.pieceOf(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	if *into, r.NextCursor, err = s.piece(text, pieceSize); err != nil {
-		return nil, err
+	return encode(r), nil
+}
+
+// pieceOf builds the reply that holds the piece of a long text which s names.
+func (p PartReader) pieceOf(ctx context.Context, s textRef) (Reply, error) {
+	r := Reply{Next: p.mail.next, Messages: p.mail.messages, Task: p.head(), Cut: p.mail.cuts}
+	text, into, err := p.find(ctx, s, &r)
+	if err != nil {
+		return r, err
+	}
+	if *into, r.NextCursor, err = s.piece(text, pieceSize-p.mail.size()); err != nil {
+		return r, err
 	}
 	if r.NextCursor != s.listCursor {
 		r.addNext("This is only a piece of the " + s.field + ". Read on with next_cursor before you use it.")
 	}
-	return encode(r), nil
+	return r, nil
 }
 
 // find returns the text that s names, and the field of r in which a piece of it belongs.
@@ -179,7 +215,7 @@ func (p PartReader) find(ctx context.Context, s textRef, r *Reply) (text string,
 		var c board.Comment
 		c, err = p.Board.Comment(ctx, p.Actor, s.id)
 		r.Task.Comments = []*Comment{{ID: c.ID, Task: c.Task, By: Author(c.By), At: stamp(c.At)}}
-		text, into, found = c.Body, &r.Task.Comments[0].Body, s.field == "body" && c.Task == p.Task.Key
+		text, into, found = c.Body, &r.Task.Comments[0].Body, (s.field == "body" || s.field == messageField) && c.Task == p.Task.Key
 	}
 	if err == nil && (!found || len(s.listCursor) > 100) {
 		err = errCursor

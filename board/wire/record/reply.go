@@ -9,8 +9,10 @@ import (
 // Reply is any tool's reply. Each tool sets its own fields.
 type Reply struct {
 	// Next is first so that a model reads it even if its client shortens the rest.
-	Next  string `json:"next,omitempty"`
-	Ended *bool  `json:"ended,omitempty"`
+	Next string `json:"next,omitempty"`
+	// Messages is set by [Maker.WithMail].
+	Messages []*Comment `json:"messages,omitempty"`
+	Ended    *bool      `json:"ended,omitempty"`
 	// CancelRequested and ClaimLost tell the holder of a claim to stop, in a reply that may not include its task.
 	CancelRequested bool `json:"cancel_requested,omitempty"`
 	ClaimLost       bool `json:"claim_lost,omitempty"`

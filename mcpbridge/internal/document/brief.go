@@ -3,6 +3,7 @@ package document
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"docket/board"
@@ -13,6 +14,9 @@ import (
 func Brief(site string, t board.Task, projects []board.Project) string {
 	p := page{room: math.MaxInt}
 	p.head(site, t)
+	for _, m := range t.Messages {
+		p.fenced(fmt.Sprintf("## Message to you from %s, to take into account before you go on", record.Author(m.By)), m.Body)
+	}
 	if t.Description != "" {
 		p.add("\n## Description\n\n%s\n", strings.TrimSpace(t.Description))
 	}
@@ -42,7 +46,9 @@ func Brief(site string, t board.Task, projects []board.Project) string {
 		}
 	}
 	for _, c := range t.Comments {
-		p.fenced(commentHeading(c), c.Body)
+		if !slices.ContainsFunc(t.Messages, func(m board.Message) bool { return m.ID == c.ID }) {
+			p.fenced(commentHeading(c), c.Body)
+		}
 	}
 	if hasMore(t) {
 		p.add("\nThere are more comments, questions or subtasks than a brief holds. get_task reads them.\n")

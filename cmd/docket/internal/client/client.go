@@ -23,6 +23,8 @@ const connectTimeout = 10 * time.Second
 // Client calls one address with one token. It is safe for concurrent use.
 type Client struct {
 	endpoint, token string
+	// worker is set by [Client.AsWorker].
+	worker bool
 	// transport is used without an [http.Client], which would follow redirects and take the token along.
 	transport *http.Transport
 }
@@ -46,6 +48,13 @@ func New(address, token string) (*Client, error) {
 		// On a reused connection, a server that had already stopped would look like one that stopped in mid-call.
 		DisableKeepAlives: true,
 	}}, nil
+}
+
+// AsWorker returns a client whose calls collect no messages, for a program that passes no replies on to a model.
+func (c *Client) AsWorker() *Client {
+	other := *c
+	other.worker = true
+	return &other
 }
 
 // Post sends m once, and returns its response, or nothing if m is a notification. onMessage gets the messages that come before the

@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"net/http"
 	"strings"
+
+	"docket/board/wire"
 )
 
 const versionKey = "io.modelcontextprotocol/protocolVersion"
@@ -23,6 +25,9 @@ func (c *Client) header(m Message, negotiated string) http.Header {
 	h.Set("Authorization", "Bearer "+c.token)
 	h.Set("Content-Type", "application/json")
 	h.Set("Accept", "application/json, text/event-stream")
+	if c.worker {
+		h.Set(wire.WorkerHeader, "1")
+	}
 	h.Set("Mcp-Method", headerValue(string(m.Method)))
 	if version := cmp.Or(m.Protocol(), negotiated); version != "" {
 		h.Set("Mcp-Protocol-Version", headerValue(version))

@@ -26,29 +26,39 @@ func (c *Client) Token() string { return c.token }
 // Transfer makes a plain request to the client's address, and copies the reply to w.
 // Its error is a [*Refusal], a [*Failure] or w's own.
 func (c *Client) Transfer(ctx context.Context, method string, body io.Reader, w io.Writer) error {
+	_, err := c.transfer(ctx, method, body, w)
+	return err
+}
+
+// Download is [Client.Transfer] for a GET, and also returns the reply's header.
+func (c *Client) Download(ctx context.Context, w io.Writer) (http.Header, error) {
+	return c.transfer(ctx, http.MethodGet, nil, w)
+}
+
+func (c *Client) transfer(ctx context.Context, method string, body io.Reader, w io.Writer) (http.Header, error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.endpoint, body)
 	if err != nil {
-		return c.failure(Unreachable, err)
+		return nil, c.failure(Unreachable, err)
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		return c.failure(Unanswered, err)
+		return nil, c.failure(Unanswered, err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusOK {
 		_, err = io.Copy(w, bodyReader{c, response.Body})
-		return err
+		return response.Header, err
 	}
 	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	text, _ := io.ReadAll(io.LimitReader(response.Body, 2000))
 	switch {
 	case response.StatusCode >= http.StatusInternalServerError:
-		return c.failure(Unanswered, refusal(response, kind, text))
+		return nil, c.failure(Unanswered, refusal(response, kind, text))
 	case response.StatusCode == http.StatusUnauthorized || isBusy(response) || kind != "text/plain":
-		return c.failure(Refused, refusal(response, kind, text))
+		return nil, c.failure(Refused, refusal(response, kind, text))
 	default:
-		return refusalOf(string(text))
+		return nil, refusalOf(string(text))
 	}
 }
 

@@ -70,6 +70,7 @@ type (
 	finished struct {
 		Task     struct{ Status board.Status }
 		Question *question
+		Messages []struct{ By string }
 	}
 )
 

@@ -59,7 +59,7 @@ func (r *run) failure(e exit) ending {
 }
 
 // completeOrHandBack ends a run whose command succeeded. It completes the task, unless the task has a question whose answer the
-// command has not read, or waits for subtasks.
+// command has not read, or waits for subtasks. If the command has missed a message, the board sends the result to review.
 func (r *run) completeOrHandBack() report {
 	// get_board does not mark answers as collected, so it still lists one that the command never read.
 	b, err := call[overview](r.hardStop, r.worker, r.task, "get_board", struct{}{})
@@ -124,6 +124,8 @@ func (r *run) finish(e ending, v verdict) report {
 		return r.endedElsewhere(err)
 	case err != nil:
 		return r.undelivered(err)
+	case done.Question != nil && len(done.Messages) > 0:
+		r.logf("did not see a message from %s, and waits for review at %s", done.Messages[0].By, done.Question.URL)
 	case done.Question != nil:
 		r.logf("waits for review at %s", done.Question.URL)
 	case done.Task.Status.Ended():

@@ -43,6 +43,10 @@ func (r *run) execute(ctx context.Context) (exit, error) {
 	if command.Error != "" {
 		return exit{stopped: true}, errors.New(command.Error)
 	}
+	// The run is concluded only after this, or its result would go to review for a message that the command had.
+	var marking sync.WaitGroup
+	marking.Go(r.markBriefSeen)
+	defer marking.Wait()
 	var e exit
 	ended := make(chan struct{})
 	go func() {

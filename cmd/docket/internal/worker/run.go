@@ -56,6 +56,8 @@ type run struct {
 	task   *client.Client
 	folder string
 	lock   *os.File
+	// briefed holds the ids of the messages in the brief, with spaces between them.
+	briefed string
 	// keep is set once the folder holds something that the board does not.
 	keep   bool
 	tokens redactor

@@ -32,6 +32,9 @@ result. Files that you leave in the folder named by DOCKET_OUT are attached to i
 
 If you need a decision, call Docket's ask_human tool and then exit. You are run again when it is settled, with the answer in this
 brief. The same goes for subtasks that you add.
+
+A person may send you a message while you work. It comes at the top of the replies of Docket's tools, so call get_task between long
+steps and before you exit.
 `
 
 func (r *run) setUp(ctx context.Context) (err error) {
@@ -48,7 +51,7 @@ func (r *run) setUp(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := r.download(ctx, r.Server.At("/mcp/tasks/"+r.Task.Key+"/brief"), r.path(briefFile)); err != nil {
+	if err := r.downloadBrief(ctx); err != nil {
 		return err
 	}
 	brief, err := os.OpenFile(r.path(briefFile), os.O_APPEND|os.O_WRONLY, 0)

@@ -77,6 +77,7 @@ func Run(ctx context.Context, o Options) error {
 	if err := prepare(); err != nil {
 		return err
 	}
+	o.Server = o.Server.AsWorker()
 	terminal := log.New(o.Terminal, "", log.Ltime)
 	clearAbandoned(terminal)
 	b, err := client.Held[overview](ctx, o.Server, "get_board", struct{}{})

@@ -16,7 +16,9 @@ func eventSentence(e board.Event) string {
 	case board.EventChanged:
 		return changeSentence(e)
 	case board.EventCommented:
-		return "commented"
+		return views.If(len(e.Comment.Receipts) > 0, "sent a message", "commented")
+	case board.EventSeen:
+		return "saw a message"
 	case board.EventAttached:
 		return "attached " + views.Quoted(e.After)
 	case board.EventDetached:

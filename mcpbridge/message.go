@@ -1,0 +1,72 @@
+package mcpbridge
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"docket/board"
+	"docket/board/wire"
+	"docket/board/wire/record"
+)
+
+// workerKey is set on the requests of a worker, which passes no replies on to its command. See [wire.WorkerHeader].
+type workerKey struct{}
+
+func isWorker(ctx context.Context) bool { return ctx.Value(workerKey{}) != nil }
+
+// replyWith is reply with the caller's unseen messages at the top. It notes those that it carries, for collect.
+func (c *call) replyWith(messages []board.Message, build func(*record.Maker) record.Reply) *mcp.CallToolResult {
+	reply, carried := record.FitWithMessages(c.site, messages, build)
+	c.carried = append(c.carried, carried...)
+	return resultOf(reply)
+}
+
+// messagesOn looks up the caller's messages, for an operation that does not return them. That has already taken effect, so a
+// failure here only leaves the messages for the next reply.
+func (c *call) messagesOn(ctx context.Context, tasks ...string) []board.Message {
+	messages, _ := c.board.Messages(ctx, c.actor, tasks...)
+	return messages
+}
+
+// collect marks the messages that the call's reply carries as seen. It fails if the call was cancelled meanwhile. They then
+// stay unseen, and the next reply repeats them.
+func (c *call) collect(ctx context.Context) {
+	if isWorker(ctx) {
+		return
+	}
+	err := c.board.CollectMessages(ctx, c.actor, c.carried)
+	if err == nil {
+		return
+	}
+	if cause := board.ErrorOf(err).Unwrap(); cause != nil && !errors.Is(cause, context.Canceled) {
+		c.log.Error("a message could not be marked as seen", "error", cause)
+	}
+}
+
+// refuseWithMessages adds to a refusal the messages that it is about, as the JSON of a reply on a line of its own.
+func (c *call) refuseWithMessages(refusal error, messages []board.Message) error {
+	reply, carried := record.FitWithMessages(c.site, messages, func(*record.Maker) record.Reply { return record.Reply{} })
+	c.carried = carried
+	e := *board.ErrorOf(refusal)
+	e.Message += "\n" + string(reply)
+	return &e
+}
+
+// nameMessages lists a brief's messages in a header. A worker sends the ids to receiveSeen once its command has the brief.
+func nameMessages(h http.Header, messages []board.Message) {
+	ids := record.Each(messages, func(m board.Message) string { return m.ID })
+	h.Set(wire.MessagesHeader, strings.Join(ids, " "))
+}
+
+// receiveSeen marks as seen the messages whose ids are in the body, with spaces between them.
+func (b *bridge) receiveSeen(_ http.ResponseWriter, r *http.Request, actor board.Actor) error {
+	body, err := wire.ReadBody(r)
+	if err != nil {
+		return err
+	}
+	return b.board.CollectMessages(r.Context(), actor, strings.Fields(string(body)))
+}
