@@ -46,6 +46,7 @@ const (
 	EventCreated         = store.EventCreated
 	EventChanged         = store.EventChanged
 	EventCommented       = store.EventCommented
+	EventSeen            = store.EventSeen
 	EventAttached        = store.EventAttached
 	EventDetached        = store.EventDetached
 	EventClaimed         = store.EventClaimed

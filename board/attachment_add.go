@@ -70,7 +70,10 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 		if err := tx.mayAttach(t); err != nil {
 			return Attachment{}, err
 		}
-		standing = tx.standingOn(t)
+		standing, err = tx.standingOn(t)
+		if err != nil {
+			return Attachment{}, err
+		}
 		return tx.attach(t, f, content)
 	})
 	return f, standing, err

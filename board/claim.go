@@ -34,6 +34,7 @@ type claim struct {
 	expiresAt   store.Instant
 	ending      ClaimEnding
 	reviewID    store.RowID
+	given       bool // the caller gave its id in this call, or has just made it, and so is the copy that holds it
 }
 
 // NewClaim asks for a task to work on.
@@ -143,13 +144,17 @@ func (tx *tx) takeClaim(t *task, n NewClaim) error {
 	instance := textutil.OneLine(n.Instance)
 	// Only a named instance can be sure that the claim is its own and not another copy's.
 	if c := t.claim; c != nil && c.assistantID == tx.Me.ID && instance != "" && c.instance == instance {
+		c.given = true
 		return tx.renew(t)
 	}
 	if err := tx.mayClaim(t); err != nil {
 		return err
 	}
-	t.claim = &claim{id: textutil.NewID(), taskID: t.id, assistantID: tx.Me.ID, instance: instance, lease: cmp.Or(n.Lease, t.project.Lease)}
+	t.claim = &claim{id: textutil.NewID(), taskID: t.id, assistantID: tx.Me.ID, instance: instance, lease: cmp.Or(n.Lease, t.project.Lease), given: true}
 	if err := tx.insertClaim(t.claim); err != nil {
+		return err
+	}
+	if err := tx.inheritMessages(t); err != nil {
 		return err
 	}
 	from := t.home

@@ -21,6 +21,18 @@ const (
 	maxDiscarded = 32 << 20
 )
 
+const (
+	// WorkerHeader marks the requests of a program that holds a claim for another, and passes no replies on to it, as docket
+	// work does. They collect no messages, a message does not end their waits, and work that they complete with an unseen
+	// message goes to review.
+	WorkerHeader = "Docket-Worker"
+	// MessagesHeader lists the ids of the messages in a brief, with spaces between them.
+	MessagesHeader = "Docket-Messages"
+)
+
+// IsWorker reports whether r has the [WorkerHeader].
+func IsWorker(r *http.Request) bool { return r.Header.Get(WorkerHeader) != "" }
+
 var (
 	errNoToken  = &board.Error{Code: board.Forbidden, Message: "Send a token as Authorization: Bearer TOKEN. A person makes one on the Connect page."}
 	errTooLarge = &board.Error{Code: board.TooLarge, Message: "The limit for a request is 4 MiB. Send less in one call."}
