@@ -29,6 +29,8 @@ type Overview struct {
 	// WaitingOnOwner is the "For me" part of the owner's inbox, as far as the scope reaches.
 	WaitingOnOwner      []Question
 	WaitingOnOwnerCount int
+	// Messages holds the latest 50 that the actor has not seen.
+	Messages []Message
 }
 
 // HeldTask is a task that the actor has claimed, with its latest question if it has any.
@@ -61,6 +63,10 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 			return o, err
 		}
 		o.Claims, o.ClaimCount, err = tx.myClaims(ids)
+		if err != nil {
+			return o, err
+		}
+		o.Messages, err = tx.latestMessages(ids)
 		if err != nil {
 			return o, err
 		}

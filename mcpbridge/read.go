@@ -24,7 +24,7 @@ var getBoard = newTool("get_board", reads,
 			return nil, err
 		}
 		return c.reply(func(m *record.Maker) record.Reply {
-			return record.Reply{Next: nextForBoard(o), Overview: m.Overview(o)}
+			return m.WithMail(record.Reply{Next: nextForBoard(o), Overview: m.Overview(o)}, m.ListedMail(o.Messages))
 		}), nil
 	})
 
@@ -59,10 +59,13 @@ var getTask = newTool("get_task", reads,
 		if a.Part == "" && a.Cursor == "" {
 			return c.taskReply(t), nil
 		}
-		page, err := record.PartReader{Board: c.board, Actor: c.actor, Site: c.site, Task: t}.Read(ctx, a.Part, a.Cursor)
+		page, carried, err := record.PartReader{Board: c.board, Actor: c.actor, Site: c.site, Task: t}.Read(ctx, a.Part, a.Cursor)
+		c.carried = carried
 		return resultOf(page), err
 	})
 
-func (b *bridge) taskReply(t board.Task) *mcp.CallToolResult {
-	return b.reply(func(m *record.Maker) record.Reply { return record.Reply{Next: b.nextForTask(t), Task: m.Task(t)} })
+func (c *call) taskReply(t board.Task) *mcp.CallToolResult {
+	return c.replyWith(t.Messages, func(m *record.Maker) record.Reply {
+		return record.Reply{Next: c.nextForTask(t), Task: m.Task(t)}
+	})
 }

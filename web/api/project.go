@@ -16,7 +16,7 @@ func getBoard(ctx context.Context, c *call, a boardArgs) error {
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, record.Reply{Overview: c.records.Overview(o)})
+	return c.reply(http.StatusOK, c.records.WithMail(record.Reply{Overview: c.records.Overview(o)}, c.records.ListedMail(o.Messages)))
 }
 
 type projectList struct {
