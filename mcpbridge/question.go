@@ -2,6 +2,7 @@ package mcpbridge
 
 import (
 	"context"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -30,7 +31,7 @@ var askHuman = newTool("ask_human", adds,
 			return nil, err
 		}
 		if !a.Wait {
-			return c.reply(func(m *record.Maker) record.Reply {
+			return c.replyWith(asked.Task.Messages, func(m *record.Maker) record.Reply {
 				return record.Reply{Next: c.nextForQuestion(asked.Question), Question: m.Question(asked.Question), Task: m.Task(asked.Task)}
 			}), nil
 		}
@@ -48,9 +49,9 @@ var askHuman = newTool("ask_human", adds,
 		return c.answeredReply(w, t), nil
 	})
 
-func (b *bridge) answeredReply(w board.Waited, t board.Task) *mcp.CallToolResult {
-	return b.reply(func(m *record.Maker) record.Reply {
-		r := b.waitedReply(m, w)
+func (c *call) answeredReply(w board.Waited, t board.Task) *mcp.CallToolResult {
+	return c.replyWith(slices.Concat(w.Messages, t.Messages), func(m *record.Maker) record.Reply {
+		r := c.waitedReply(m, w)
 		r.Task = m.Task(t)
 		return r
 	})
@@ -68,7 +69,7 @@ var answerQuestion = newTool("answer_question", changes,
 		if err != nil {
 			return nil, c.withLink(ctx, err, a.Question)
 		}
-		return c.reply(func(m *record.Maker) record.Reply { return record.Reply{Question: m.Question(q)} }), nil
+		return c.replyWith(c.messagesOn(ctx, q.Task), func(m *record.Maker) record.Reply { return record.Reply{Question: m.Question(q)} }), nil
 	})
 
 // withLink adds the question's address to a refusal, if the caller can see the question.
@@ -88,5 +89,5 @@ var withdrawQuestion = newTool("withdraw_question", changesOnce, "Withdraw a que
 		if err != nil {
 			return nil, err
 		}
-		return c.reply(func(m *record.Maker) record.Reply { return record.Reply{Question: m.Question(q)} }), nil
+		return c.replyWith(c.messagesOn(ctx, q.Task), func(m *record.Maker) record.Reply { return record.Reply{Question: m.Question(q)} }), nil
 	})

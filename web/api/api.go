@@ -82,6 +82,8 @@ type call struct {
 	r       *http.Request
 	actor   board.Actor
 	records *record.Maker
+	// messages holds the caller's unseen messages on the tasks that the reply is about.
+	messages []board.Message
 }
 
 // authenticate checks the request's token, and counts the request against that token's rate limit.

@@ -48,6 +48,7 @@ func attach(ctx context.Context, c *call, a attachArgs) error {
 		}
 		return err
 	}
+	c.carry(standing.Messages)
 	c.setLocation("/attachments/" + f.ID)
 	return c.reply(http.StatusCreated, record.Reply{Attachment: c.records.Attachment(f), CancelRequested: standing.MustStop})
 }

@@ -8,6 +8,7 @@ import (
 
 	"docket/board"
 	"docket/board/wire"
+	"docket/board/wire/record"
 )
 
 var errAddress = &board.Error{Code: board.NotFound, Message: "There is no such address. " + root + "/openapi.json lists them."}
@@ -20,6 +21,9 @@ type problem struct {
 	Detail  string            `json:"detail"`
 	Fields  map[string]string `json:"fields,omitempty"`
 	Version int               `json:"version,omitempty"`
+	// Next and Messages are set if completing a task was refused for an unseen message.
+	Next     string            `json:"next,omitempty"`
+	Messages []*record.Comment `json:"messages,omitempty"`
 }
 
 func invalid(format string, a ...any) *board.Error {
@@ -32,10 +36,15 @@ func (s *server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		wire.Discard(r)
 	}
 	e := board.ErrorOf(err)
+	s.logFault(e)
+	writeProblem(w, wire.Refuse(w.Header(), err), e)
+}
+
+// logFault logs the fault behind a refusal, if there is one.
+func (s *server) logFault(e *board.Error) {
 	if cause := e.Unwrap(); cause != nil && !errors.Is(cause, context.Canceled) {
 		s.log.Error("an API request failed", "error", cause)
 	}
-	writeProblem(w, wire.Refuse(w.Header(), err), e)
 }
 
 func refuseMethod(allowed string) http.HandlerFunc {
@@ -45,7 +54,13 @@ func refuseMethod(allowed string) http.HandlerFunc {
 	}
 }
 
-func writeProblem(w http.ResponseWriter, status int, e *board.Error) {
+func writeProblem(w http.ResponseWriter, status int, e *board.Error) { problemOf(status, e).write(w) }
+
+func problemOf(status int, e *board.Error) problem {
+	return problem{Title: http.StatusText(status), Status: status, Code: e.Code, Detail: e.Message, Fields: e.Fields, Version: e.Version}
+}
+
+func (p problem) write(w http.ResponseWriter) {
 	w.Header().Set("Cache-Control", "no-store")
-	write(w, status, "application/problem+json", encode(problem{http.StatusText(status), status, e.Code, e.Message, e.Fields, e.Version}))
+	write(w, p.Status, "application/problem+json", encode(p))
 }

@@ -29,6 +29,7 @@ func ask(ctx context.Context, c *call, a input.Ask) error {
 	if err != nil {
 		return err
 	}
+	c.carry(asked.Task.Messages)
 	r := c.questionReply(asked.Question)
 	r.Task = c.records.Task(asked.Task)
 	return c.accept("/questions/"+asked.Question.ID, r)
@@ -55,7 +56,7 @@ func (c *call) awaitQuestion(ctx context.Context, id string, a waitArgs) (board.
 		q, err := c.board.Question(ctx, c.actor, id)
 		return board.Waited{Question: &q}, err
 	}
-	return c.board.Wait(ctx, c.actor, board.Wait{Question: id, ClaimID: a.ClaimID, Timeout: input.Seconds(a.Wait)})
+	return c.wait(ctx, board.Wait{Question: id}, a)
 }
 
 func answerQuestion(ctx context.Context, c *call, a input.AnswerQuestion) error {
@@ -69,6 +70,7 @@ func answerQuestion(ctx context.Context, c *call, a input.AnswerQuestion) error 
 	if err != nil {
 		return err
 	}
+	c.carryMessagesOn(ctx, q.Task)
 	return c.reply(http.StatusOK, c.questionReply(q))
 }
 
@@ -77,5 +79,6 @@ func withdrawQuestion(ctx context.Context, c *call, a input.WithdrawQuestion) er
 	if err != nil {
 		return err
 	}
+	c.carryMessagesOn(ctx, q.Task)
 	return c.reply(http.StatusOK, c.questionReply(q))
 }

@@ -2,9 +2,11 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"docket/board"
+	"docket/board/wire"
 	"docket/board/wire/input"
 	"docket/board/wire/record"
 )
@@ -27,6 +29,7 @@ func createTask(ctx context.Context, c *call, a input.CreateTask) error {
 }
 
 func (c *call) taskReply(t board.Task) record.Reply {
+	c.carry(t.Messages)
 	return record.Reply{Ended: new(t.Status.Ended()), Task: c.records.Task(t)}
 }
 
@@ -41,7 +44,7 @@ func getTask(ctx context.Context, c *call, a waitArgs) (err error) {
 	if c.isHead() {
 		read = c.board.ViewTask
 	} else if a != (waitArgs{}) {
-		if waited, err = c.board.Wait(ctx, c.actor, board.Wait{Tasks: []string{ref}, ClaimID: a.ClaimID, Timeout: input.Seconds(a.Wait)}); err != nil {
+		if waited, err = c.wait(ctx, board.Wait{Tasks: []string{ref}}, a); err != nil {
 			return err
 		}
 	}
@@ -55,8 +58,14 @@ func getTask(ctx context.Context, c *call, a waitArgs) (err error) {
 	return c.replyAfter(waited, c.taskReply(t))
 }
 
+func (c *call) wait(ctx context.Context, w board.Wait, a waitArgs) (board.Waited, error) {
+	w.ClaimID, w.Timeout, w.Worker = a.ClaimID, input.Seconds(a.Wait), wire.IsWorker(c.r)
+	return c.board.Wait(ctx, c.actor, w)
+}
+
 // replyAfter sends the reply to a wait. It says if the wait ended early because the caller lost its claim or was asked to cancel.
 func (c *call) replyAfter(w board.Waited, r record.Reply) error {
+	c.carry(w.Messages)
 	r.CancelRequested, r.ClaimLost = w.CancelRequested != "", w.ClaimLost != ""
 	return c.reply(http.StatusOK, r)
 }
@@ -78,8 +87,12 @@ func (c *call) update(ctx context.Context, change board.TaskChange) error {
 func finishTask(ctx context.Context, c *call, a input.FinishTask) error {
 	a.Task = c.r.PathValue("task")
 	f := a.Finish()
-	f.RequestID = requestID(c.r)
+	f.RequestID, f.Worker = requestID(c.r), wire.IsWorker(c.r)
 	done, err := c.board.FinishTask(ctx, c.actor, f)
+	if errors.Is(err, board.ErrUnseenMessage) {
+		c.refuseWithMessages(err, done.Unseen)
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -100,6 +113,7 @@ func cancelTask(ctx context.Context, c *call, a cancelArgs) error {
 	if err != nil {
 		return err
 	}
+	c.carryMessagesOn(ctx, cards[0].Key)
 	r := record.Reply{Ended: new(cards[0].Status.Ended()), Tasks: record.Each(cards, c.records.Row)}
 	if *r.Ended {
 		return c.reply(http.StatusOK, r)
