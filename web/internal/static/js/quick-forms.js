@@ -313,7 +313,8 @@ function showAdded(path, inPlace) {
   if (!card || !inPlace) toast(Object.assign(document.createElement("a"), { href: path, textContent: `Added ${key}` }), "news");
 }
 
-// Ctrl+Enter sends a form, except in a question, where it would approve.
+// Ctrl+Enter sends a form, with its data-default button if it has one, except in a question, where it would approve.
 on("keydown", "form:not(.question *) textarea", (text, event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) text.closest("form")?.requestSubmit();
+  const form = text.closest("form");
+  if (form && event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit(one("[data-default]", form));
 });
