@@ -29,7 +29,8 @@ var getBoard = newTool("get_board", reads,
 			return nil, err
 		}
 		return c.reply(func(m *record.Maker) record.Reply {
-			return record.Reply{Next: cmp.Or(nextForBoard(o), nextForNews(news)), Overview: m.Board(o, news)}
+			r := record.Reply{Next: cmp.Or(nextForBoard(o), nextForNews(news)), Overview: m.Board(o, news)}
+			return m.WithMail(r, m.ListedMail(o.Messages))
 		}), nil
 	})
 
@@ -53,12 +54,15 @@ var getTask = newTool("get_task", reads,
 		if a.Part == "" && a.Cursor == "" {
 			return c.taskReply(t), nil
 		}
-		page, err := record.PartReader{Board: c.board, Actor: c.actor, Site: c.site, Task: t}.Read(ctx, a.Part, a.Cursor)
+		page, carried, err := record.PartReader{Board: c.board, Actor: c.actor, Site: c.site, Task: t}.Read(ctx, a.Part, a.Cursor)
+		c.carried = carried
 		return resultOf(page), err
 	})
 
-func (b *bridge) taskReply(t board.Task) *mcp.CallToolResult {
-	return b.reply(func(m *record.Maker) record.Reply { return record.Reply{Next: b.nextForTask(t), Task: m.Task(t)} })
+func (c *call) taskReply(t board.Task) *mcp.CallToolResult {
+	return c.replyWith(t.Messages, func(m *record.Maker) record.Reply {
+		return record.Reply{Next: c.nextForTask(t), Task: m.Task(t)}
+	})
 }
 
 func nextForNews(n board.News) string {

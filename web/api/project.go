@@ -21,7 +21,8 @@ func getBoard(ctx context.Context, c *call, a boardArgs) error {
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, record.Reply{Overview: c.records.Board(o, news)})
+	reply := record.Reply{Overview: c.records.Board(o, news)}
+	return c.reply(http.StatusOK, c.records.WithMail(reply, c.records.ListedMail(o.Messages)))
 }
 
 type projectList struct {
