@@ -15,6 +15,7 @@ func (s *site) route(r router) {
 	r.Match(readMethods, static.Prefix+"*", serveStatic)
 
 	r.get("/", s.showHome)
+	r.get(views.MyTasksPath, s.live(s.showMyTasks))
 	r.get("/search", s.showSearch)
 	r.get("/live", s.streamChanges)
 	r.get("/inbox", s.live(s.showInbox))

@@ -13,7 +13,7 @@ var layers = [][]string{
 	{"cmd/docket", "cmd/docket-bench"},
 	{"web", "mcpbridge"},
 	{"web/api"},
-	{"web/internal/views/task"},
+	{"web/internal/views/task", "web/internal/views/overview"},
 	{"web/internal/views/board", "web/internal/views/inbox", "web/internal/views/settings", "web/internal/views/account"},
 	{"web/internal/views/frame"},
 	{"web/internal/views"},
