@@ -40,7 +40,7 @@ func (w window) audit(name string) {
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 		}))
 		w.do(chromedp.EmulateViewport(width, 900))
-		w.until(`(scrollTo(0, 0), true)`) // or the top bar covers whatever has scrolled under it
+		w.until(`(scrollTo(0, 0), true)`) // or the phone's top bar covers whatever has scrolled under it
 		for _, problem := range must(evaluate[[]string](w, axeRun)) {
 			t.Errorf("%s, %s at %d: %s", name, scheme, width, problem)
 		}

@@ -65,7 +65,7 @@ func TestAnotherLocalServerCannotApproveWithWhatChromiumSendsIt(t *testing.T) {
 	ana.open("/account").click("[name=current]", "")
 	ana.keys(boardtest.Password + "\ta new password\r")
 	ana.sees("main", "Your password is changed")
-	ana.click("[aria-label='Your account']", "")
+	ana.click("button[aria-label^='Your account']", "")
 	ana.click("button", "Sign out")
 	ana.sees("h1", "Sign in to Docket")
 }

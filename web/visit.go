@@ -42,7 +42,7 @@ func (v visit) goTo(path string) error {
 	return v.Redirect(http.StatusSeeOther, path)
 }
 
-// loadFrame loads what the top bar shows. project is the key of the one that the page belongs to, if any.
+// loadFrame loads what the sidebar shows. project is the key of the one that the page belongs to, if any.
 func (s *site) loadFrame(v visit, project string) (f frame.Frame, err error) {
 	f = frame.Frame{Me: v.me, ProjectKey: project, Path: v.Request().URL.Path}
 	f.Projects, err = s.board.Projects(v.ctx, v.me)
@@ -53,7 +53,7 @@ func (s *site) loadFrame(v visit, project string) (f frame.Frame, err error) {
 	return f, err
 }
 
-// show sends a page beneath the top bar.
+// show sends a page beside the sidebar.
 func (s *site) show(v visit, project string, page frame.Page) error {
 	f, err := s.loadFrame(v, project)
 	if err != nil {

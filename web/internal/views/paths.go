@@ -9,6 +9,9 @@ import (
 // OwnChannelsPath is the address of a person's own notification channels.
 const OwnChannelsPath = "/account/notifications"
 
+// MyTasksPath is the address of the open tasks that are assigned to the person.
+const MyTasksPath = "/my-tasks"
+
 // ProjectPath is the address of a board.
 func ProjectPath(key string) string { return "/p/" + url.PathEscape(key) }
 

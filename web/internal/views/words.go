@@ -55,10 +55,6 @@ func First[T any](items []T, n int) []T {
 	return items[:min(n, len(items))]
 }
 
-func initial(name string) string {
-	return strings.ToUpper(string(First([]rune(name), 1)))
-}
-
 // NameWithOwner names somebody in plain text: "Ana", "claude (Ana’s)" or "Ben (imported)".
 func NameWithOwner(w board.Who) string {
 	if w.IsAssistant() {

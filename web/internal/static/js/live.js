@@ -23,7 +23,7 @@ export function refresh(region) {
   return queue.next;
 }
 
-/** Failures are ignored: the top bar shows that the connection is lost, and the stream's next message causes another try. */
+/** Failures are ignored: the sidebar shows that the connection is lost, and the stream's next message causes another try. */
 export function refreshAll() {
   return Promise.allSettled(all("[data-live]").map(refresh));
 }

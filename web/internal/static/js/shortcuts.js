@@ -62,6 +62,8 @@ const upOrDown = (by) => queueMove((card) => {
 const anywhere = {
   "?": () => dialog("keys").showModal(),
   c: () => one("#new-task")?.click(),
+  go: () => one("#overview-link")?.click(),
+  gm: () => one("#my-tasks-link")?.click(),
   gi: () => one("#inbox-link")?.click(),
   gb: () => one("#board-link")?.click(),
   j: () => focusNext(1),

@@ -16,7 +16,7 @@ type Page interface {
 	In(Frame) templ.Component
 }
 
-// Frame is who is looking, and what their top bar shows.
+// Frame is who is looking, and what their sidebar shows.
 type Frame struct {
 	Me       board.Actor
 	Projects []board.Project
@@ -38,6 +38,24 @@ func (f Frame) FindProject(key string) board.Project {
 		return f.Projects[i]
 	}
 	return board.Project{}
+}
+
+// listedProjects is how many projects the sidebar lists before it folds the rest away.
+const listedProjects = 10
+
+// foldProjects splits the projects for the sidebar. The page's own is never folded, and nor are just one or two.
+func (f Frame) foldProjects() (listed, folded []board.Project) {
+	if len(f.Projects) <= listedProjects+2 {
+		return f.Projects, nil
+	}
+	for i, p := range f.Projects {
+		if i < listedProjects || p.Key == f.ProjectKey {
+			listed = append(listed, p)
+		} else {
+			folded = append(folded, p)
+		}
+	}
+	return listed, folded
 }
 
 // Column finds one of the page's project's columns by name.

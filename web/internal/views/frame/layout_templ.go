@@ -125,7 +125,7 @@ func document(title string) templ.Component {
 	})
 }
 
-// Standalone is the layout without a top bar: a logo and a heading above one narrow column, as on the sign-in page.
+// Standalone is the layout without a sidebar: a logo and a heading above one narrow column, as on the sign-in page.
 func Standalone(title string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -204,7 +204,7 @@ func Standalone(title string) templ.Component {
 	})
 }
 
-// Page is the layout with the top bar.
+// Page is the layout with the sidebar.
 func (f Frame) Page(title string, w width) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -239,7 +239,7 @@ func (f Frame) Page(title string, w width) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = f.topBar().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.sidebar().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -306,7 +306,8 @@ func (f Frame) Page(title string, w width) templ.Component {
 }
 
 var shortcuts = []struct{ keys, does string }{
-	{"c", "New task"}, {"/", "Search"}, {"f", "Filter"}, {"g i", "Go to the inbox"}, {"g b", "Go to the board"},
+	{"c", "New task"}, {"/", "Search"}, {"f", "Filter"},
+	{"g o", "Go to the overview"}, {"g i", "Go to the inbox"}, {"g m", "Go to my tasks"}, {"g b", "Go to the board"},
 	{"j k", "Next and previous card, row or question"}, {"h l", "Column to the left and right"}, {"Enter", "Open it"},
 	{"Shift+J Shift+K", "Move a card down and up"}, {"Shift+H Shift+L", "Move a card left and right"}, {"m", "Move menu"},
 	{"x", "Select a row of the list"}, {"Ctrl+Enter", "Send what you typed"}, {"Esc", "Close"}, {"?", "This help"},
@@ -363,7 +364,7 @@ func overlays() templ.Component {
 				var templ_7745c5c3_Var16 string
 				templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(key)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/frame/layout.templ`, Line: 84, Col: 16}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/frame/layout.templ`, Line: 85, Col: 16}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var16))
 				if templ_7745c5c3_Err != nil {
@@ -381,7 +382,7 @@ func overlays() templ.Component {
 			var templ_7745c5c3_Var17 string
 			templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(s.does)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/frame/layout.templ`, Line: 87, Col: 16}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/frame/layout.templ`, Line: 88, Col: 16}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 			if templ_7745c5c3_Err != nil {
