@@ -22,7 +22,7 @@ func (s *site) showError(err error, c echo.Context) {
 	}
 	v := visit{Context: c, ctx: c.Request().Context()}.refused(err)
 	page := frame.ErrorPage{Refusal: v.draft.Refusal}
-	// Somebody who is signed in gets the top bar, unless the same error keeps that from loading.
+	// Somebody who is signed in gets the sidebar, unless the same error keeps that from loading.
 	v.me, err = s.signedInPerson(c)
 	if err == nil && s.show(v, "", page) == nil {
 		return

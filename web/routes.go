@@ -14,8 +14,6 @@ func (s *site) route(r router) {
 	r.Match(readMethods, "/healthz", s.health)
 	r.Match(readMethods, static.Prefix+"*", serveStatic)
 
-	r.get("/", s.showHome)
-	r.get(views.MyTasksPath, s.live(s.showMyTasks))
 	r.get("/search", s.showSearch)
 	r.get("/live", s.streamChanges)
 	r.get("/inbox", s.live(s.showInbox))
@@ -23,6 +21,7 @@ func (s *site) route(r router) {
 	r.form("/q/:question", s.live(s.showQuestion), s.answer)
 	r.form("/q/:question/readdress", s.live(s.showQuestion), s.readdress)
 
+	s.routeOverview(r)
 	s.routeProjects(r)
 	s.routeSettings(r)
 	s.routeTasks(r)
@@ -31,6 +30,17 @@ func (s *site) route(r router) {
 	s.routeOwnAccount(r)
 	s.routeSignIn(r)
 	s.routeSignOn(r)
+}
+
+func (s *site) routeOverview(r router) {
+	r.get("/", s.live(s.showOverview))
+	r.form("/overview/seen", goToOverview, s.markOverviewSeen)
+	r.get(views.MyTasksPath, s.live(s.showMyTasks))
+
+	r.form("/t/:task/dismiss", goToOverview, s.dismiss)
+	r.form("/t/:task/reassign", s.showReassign, s.reassign)
+	r.form("/t/:task/reschedule", s.showReschedule, s.reschedule)
+	r.form("/t/:task/unblock", s.showUnblock, s.unblock)
 }
 
 func (s *site) routeProjects(r router) {

@@ -1,4 +1,4 @@
-// Opens a task in a panel over the board or the list, under the task's own address.
+// Opens a task in a panel over the board, a list or the overview, under the task's own address.
 import { dialog, isPlainClick, on, one } from "./dom.js";
 import { holdsDraft } from "./draft.js";
 import { restore } from "./draft-store.js";
@@ -9,7 +9,7 @@ import { markHidden } from "./save.js";
 
 const panel = dialog("panel");
 const firstPath = location.pathname;
-const hasPanel = Boolean(one("#board, #list"));
+const hasPanel = Boolean(one("#board, #list, #overview, #my-tasks"));
 
 /**
  * Tasks that were closed with something typed in them, by path.
