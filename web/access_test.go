@@ -125,7 +125,18 @@ func (m *team) showsEachTheirs(visitors []visitor, pages []guardedPage) {
 
 func TestEveryPageShowsEachVisitorOnlyWhatIsTheirs(t *testing.T) {
 	m, approval, visitors := privateTeam(t)
+	m.add(board.NewTask{Project: "HUSH", Title: secret + " chore", Assignee: "Ana", Due: "2020-01-01"})
+	for _, v := range visitors {
+		v.tab.get("/") // a visit to the overview is stored, but not again within a minute
+	}
 	pages := []guardedPage{
+		{"/", outsider, 0, "zebra chore", viewer},
+		{"/", outsider, 0, "zebra?", member},
+		{"/", outsider, 0, "Dismiss", member},
+		{"/my-tasks", outsider, 0, "zebra chore", admin},
+		{"/t/HUSH-1/reassign", viewer, 404, "zebra plan", viewer},
+		{"/t/HUSH-1/reschedule", viewer, 404, "zebra plan", viewer},
+		{"/t/HUSH-1/unblock?blocker=HUSH-2", viewer, 404, "zebra plan", viewer},
 		{"/p/HUSH", viewer, 404, "zebra plan", viewer},
 		{"/p/HUSH?add=Ready", viewer, 404, "Add task", member},
 		{"/p/HUSH/new", viewer, 404, "Add task", member},
@@ -171,6 +182,9 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 	asked := func() string {
 		return m.ask(board.NewQuestion{Task: open(), Kind: board.Approval, Prompt: secret})
 	}
+	blocked := func() string {
+		return m.add(board.NewTask{Project: "HUSH", Title: secret, BlockedBy: []string{"HUSH-1"}})
+	}
 	leavers := 0
 	stranded := func() string {
 		leavers++
@@ -198,6 +212,10 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 		{"/t/%s/force-cancel", claimed, nil, member, outsider},
 		{"/t/%s/take-back", claimed, nil, member, outsider},
 		{"/t/%s/reopen", ended, nil, member, outsider},
+		{"/t/%s/dismiss", ended, typing("reason", "failed"), member, outsider},
+		{"/t/%s/reassign", open, typing("assignee", m.ana.Email), member, outsider},
+		{"/t/%s/reschedule", open, typing("due", "2027-06-01"), member, outsider},
+		{"/t/%s/unblock?blocker=HUSH-1", blocked, nil, member, outsider},
 		{"/q/%s", asked, typing("decision", "accept"), member, outsider},
 		{"/q/%s", asked, typing("decision", "decline", "note", "No"), member, outsider},
 		{"/q/%s/readdress", stranded, typing("to", m.ana.Email), admin, outsider},
@@ -257,6 +275,7 @@ func TestAHiddenTaskLooksExactlyLikeAMissingOne(t *testing.T) {
 	look := func() []string {
 		return []string{
 			omar.get("/p/HUSH").withoutKeys(), omar.get("/t/HUSH-1").withoutKeys(), omar.post("/t/HUSH-1/comment", nil).withoutKeys(), omar.get("/inbox").withoutKeys(),
+			omar.get("/").withoutKeys(), omar.get("/my-tasks").withoutKeys(), omar.get("/t/HUSH-1/unblock?blocker=HUSH-1").withoutKeys(),
 		}
 	}
 	missing := look()

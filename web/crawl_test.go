@@ -112,6 +112,7 @@ func TestAViewerCanChangeNothingWithAnyFormOfAnyPage(t *testing.T) {
 	vera := m.as(m.Person("Vera", board.Viewer))
 	m.link("vera@example.com")
 	m.furnish("HUSH", secret)
+	m.tab.get("/") // the admin's visit to the overview is stored, but not again within a minute
 	var sent int
 	changed := m.changes(func() {
 		sent = vera.postEverything(m.tab.crawl("/p/HUSH", "/people/manage?email=vera@example.com"), teamWide, func(p page) {

@@ -21,7 +21,7 @@ func TestMyTasksListsMyOpenOnesFromEveryProjectMostUrgentFirst(t *testing.T) {
 	must(m.FinishTask(t.Context(), m.ana.Actor, board.Finish{Task: done, Status: board.Completed}))
 
 	first := m.tab.get("/my-tasks").shows("Pick a font", "Chore 28").lacks("Chore 29", "Somebody else", "Finished already")
-	if got := first.one(attr("id", "mine-working")).one(attr("class", "entry mine")).get("data-key"); got != urgent {
+	if got := first.one(attr("id", "working")).one(attr("class", "entry mine")).get("data-key"); got != urgent {
 		t.Errorf("the first task to do is %s", got)
 	}
 	first.click("Show more").shows("Chore 29", "Pick a font").lacks("Chore 28").click("Back to the first").shows("Chore 00")

@@ -6,17 +6,6 @@ import (
 	boardview "docket/web/internal/views/board"
 )
 
-func (s *site) showHome(v visit) error {
-	f, err := s.loadFrame(v, "")
-	if err != nil {
-		return err
-	}
-	if len(f.Projects) == 0 {
-		return s.send(v, boardview.NoProjects(f))
-	}
-	return v.goTo(views.ProjectPath(f.Projects[0].Key))
-}
-
 func (s *site) showNewProject(v visit) error {
 	return s.show(v, "", boardview.NewProject{Draft: v.draft})
 }

@@ -27,7 +27,7 @@ func TestTheFirstRunLinkMakesTheAdminOnceAndLeadsToConnect(t *testing.T) {
 	form = form.press("Create board", typing("password", boardtest.Password)).is(http.StatusBadRequest).keeps(typed).lacks(boardtest.Password)
 	finish := typing("password", boardtest.Password, "project_key", "web")
 	connect := form.press("Create board", finish).follow().shows("Create token")
-	connect.tab.get("/").follow().shows("Website", "This board is empty")
+	connect.tab.get("/").shows("No tasks yet", "Connect an assistant").click("Go to the board").shows("Website", "This board is empty")
 
 	if s.changes(func() { s.stranger().post(link, finish).is(http.StatusNotFound).shows("has been used") }) {
 		t.Error("the link worked twice")

@@ -62,6 +62,7 @@ func TestMarkupInEveryFieldStaysTextOnEveryPage(t *testing.T) {
 	paths := []string{
 		"/p/WEB?add=" + url.QueryEscape(x), "/p/WEB?show-5=30", "/p/WEB/list", "/t/" + key + "/move", "/t/" + key + "/ask",
 		"/p/WEB/list?label=" + url.QueryEscape(x) + "&q=" + url.QueryEscape(x),
+		"/", "/my-tasks", "/t/" + key + "/reassign", "/t/" + key + "/reschedule", "/t/" + key + "/unblock?blocker=" + ended,
 		"/p/WEB/new", "/t/" + key, "/t/" + ended, "/t/" + key + "/edit",
 		"/t/" + key + "/cancel", "/q/" + review, "/inbox", "/search?q=" + url.QueryEscape(x), "/connect", "/account-changes", "/projects/new",
 		"/connect/status?assistant=" + url.QueryEscape(x+"2"), "/connect/revoke?assistant=" + url.QueryEscape(x+"2"),

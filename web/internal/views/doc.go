@@ -1,6 +1,6 @@
 // Package views holds what the pages of several areas share: addresses, words, times, icons, small parts and form controls.
 //
-// The pages are templ components, in a folder for each area: board, task, inbox, settings and account. Each draws
+// The pages are templ components, in a folder for each area: overview, board, task, inbox, settings and account. Each draws
 // itself inside the layout that the frame folder provides. A handler in package web fills a page's struct from the
 // board and renders it, so no view reads a request or calls the database.
 //

@@ -23,20 +23,27 @@ func Now(ctx context.Context) time.Time {
 const Day = 24 * time.Hour
 
 func relativeWords(t, now time.Time) string {
-	var span string
 	switch d := now.Sub(t).Abs(); {
 	case d < time.Minute:
 		return If(t.After(now), "in under a minute", "just now")
-	case d < time.Hour:
-		span = fmt.Sprintf("%d min", d/time.Minute)
-	case d < Day:
-		span = Plural(int(d/time.Hour), "hour")
 	case d < 30*Day:
-		span = Plural(int(d/Day), "day")
+		return If(t.After(now), "in "+spanWords(d), spanWords(d)+" ago")
 	default:
 		return "on " + Date(t.UTC(), now)
 	}
-	return If(t.After(now), "in "+span, span+" ago")
+}
+
+func spanWords(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return "< 1 min"
+	case d < time.Hour:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	case d < Day:
+		return Plural(int(d/time.Hour), "hour")
+	default:
+		return Plural(int(d/Day), "day")
+	}
 }
 
 // Date gives "Mar 1", and adds the year if it is not the present one.

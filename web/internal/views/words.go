@@ -18,6 +18,11 @@ var StatusWords = map[board.Status]string{
 // PriorityWords holds what pages call each priority.
 var PriorityWords = map[board.Priority]string{board.Urgent: "Urgent", board.High: "High", board.Normal: "Normal", board.Low: "Low"}
 
+// KindWords holds what pages call each kind of question.
+var KindWords = map[board.QuestionKind]string{
+	board.Approval: "Approval", board.Review: "Review", board.Choice: "Choice", board.Text: "Question", board.Form: "Form",
+}
+
 // RoleWords holds what pages call each role.
 var RoleWords = map[board.Role]string{board.Admin: "Admin", board.Member: "Member", board.Viewer: "Viewer"}
 
