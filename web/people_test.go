@@ -42,7 +42,7 @@ func TestAnInvitedPersonJoinsOnceHoweverOftenTheLinkIsOpened(t *testing.T) {
 		}
 	})
 	finish := typing("password", boardtest.Password, "role", "admin", "email", "other@example.com")
-	form.press("Join", finish).follow().follow().shows("Website", "cat@example.com · Viewer")
+	form.press("Join", finish).follow().shows("Website", "cat@example.com · Viewer")
 	m.staysUnchanged(func() { m.stranger().post(link, finish).is(http.StatusNotFound).shows("has been used") })
 	m.tab.get("/account-changes").shows("Ana invited cat@example.com as viewer", "Cat joined as cat@example.com (viewer), invited by ana@").lacks(secret)
 }
