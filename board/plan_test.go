@@ -82,6 +82,11 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		{"inbox, mine", inbox(board.ForMe), "questions_in_inbox", false},
 		{"inbox, anyone's", inbox(board.ForAnyone), "questions_in_inbox", true},
 		{"inbox, answered", inbox(board.Answered), "questions_answered", false},
+		{"inbox, answers to mine", inbox(board.Replies), "questions_of_people", false},
+		{"inbox, filtered", func() {
+			try(w.FilteredInbox(ctx, w.ana, board.ForMe, board.InboxFilter{Project: "WEB", Kind: board.Approval, Assistant: "bot"}, board.Paging{})).must(t)
+			try(w.InboxAssistants(ctx, w.ana)).must(t)
+		}, "questions_in_inbox", false},
 		{"poll a handle", func() { w.poll(handle) }, "sqlite_autoindex_handles_1", false},
 		{"claim one with an answer", func() { w.claim(w.bot, key) }, "questions_by_task", false},
 		{"claim the next", func() { try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t) }, "tasks_next", false},
