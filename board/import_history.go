@@ -202,7 +202,7 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 	}
 	return id, sliceutil.ForEach(sliceutil.Unique(q.Attachments), func(file string) error {
 		if files[file] == 0 {
-			return damaged("the review "+textutil.Quote(q.ID), Invalid.Errorf("It shows a file that its task lacks."))
+			return damaged("the question "+textutil.Quote(q.ID), Invalid.Errorf("It shows a file that its task lacks."))
 		}
 		return im.Exec(`INSERT INTO review_attachments (question_id, attachment_id) VALUES ($1, $2)`, id, files[file])
 	})

@@ -107,7 +107,7 @@ type PortableQuestion struct {
 	Permission  bool         `json:"permission,omitempty"`
 	Options     []string     `json:"options,omitempty"`
 	Fields      []form.Field `json:"fields,omitempty"`
-	// Attachments holds the ids of the files that a review shows.
+	// Attachments holds the ids of the files that it shows.
 	Attachments []string    `json:"attachments,omitempty"`
 	AskedBy     PortableWho `json:"asked_by,omitzero"`
 	// Owner is who is told if To names nobody.
