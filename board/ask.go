@@ -35,6 +35,8 @@ type NewQuestion struct {
 	// ExpiresIn is zero for a question that waits for ever.
 	ExpiresIn time.Duration `json:"ExpiresIn"`
 	RequestID string        `json:"RequestID"`
+	// Attachments names the task's files to show with the question, each by its id, URL or name.
+	Attachments []string `json:"Attachments,omitzero"`
 }
 
 // Asked is a question with its task.
@@ -94,6 +96,15 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	files, err := tx.findFilesToShow(t, n.Attachments)
+	if err != nil {
+		return nil, nil, err
+	}
+	// A name can come to mean a newer file, and asking about that one is another question.
+	n.Attachments = nil
+	for _, f := range files {
+		n.Attachments = append(n.Attachments, f.ID)
+	}
 	q := &question{
 		kind: n.Kind, askedBy: tx.Me.ID, prompt: n.Prompt, details: n.Details,
 		exactAction: n.ExactAction, editable: n.Editable, options: n.Options, fields: n.Fields,
@@ -121,7 +132,10 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	if n.ExpiresIn > 0 {
 		q.expiresAt = tx.Now.Add(n.ExpiresIn)
 	}
-	return q, t, tx.insertQuestion(t, q)
+	if err := tx.insertQuestion(t, q); err != nil {
+		return nil, nil, err
+	}
+	return q, t, tx.showFilesWith(q, files)
 }
 
 func (n *NewQuestion) check() error {
@@ -142,6 +156,7 @@ func (n *NewQuestion) check() error {
 		refusal.CheckLines("option", &n.Options, refusal.MaxLine, refusal.MaxFields),
 		form.CheckFields(&n.Fields),
 		refusal.CheckCount("people to ask", len(n.To), refusal.MaxFields),
+		refusal.CheckCount("attachments to show", len(n.Attachments), maxShownFiles),
 		n.checkShape(),
 	)
 }

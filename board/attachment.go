@@ -26,7 +26,7 @@ type Attachment struct {
 	SHA256 string    `json:"SHA256"`
 	By     *Who      `json:"By"`
 	At     time.Time `json:"At"`
-	// Removed is set if the content was deleted. Such a file appears only in the reviews that showed it.
+	// Removed is set if the content was deleted. Such a file appears only in the questions that showed it.
 	Removed bool `json:"Removed"`
 	// Replaced is set once a later round of work on the task has attached a newer file of this name.
 	Replaced bool `json:"Replaced,omitzero"`
@@ -34,8 +34,8 @@ type Attachment struct {
 	id, taskID, addedBy store.RowID
 }
 
-// RemoveAttachment deletes the content of one of a task's files. Its name stays in the history and in reviews that showed it.
-// Only people can. Nobody can while the file is under review, and only admins can once a review has accepted it.
+// RemoveAttachment deletes the content of one of a task's files. Its name stays in the history and in questions that showed it.
+// Only people can. Nobody can while an open question shows the file, and only admins can once a review or an approval has accepted it.
 func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (Task, error) {
 	return b.actAsPerson(ctx, a, ref, "remove an attachment", func(tx *tx, t *task) error {
 		found, err := tx.attachments(t.project, `t.id = $1 AND f.public_id = $2`, t.id, idAtEnd(id))
@@ -64,23 +64,6 @@ func (b *Board) RemoveAttachment(ctx context.Context, a Actor, ref, id string) (
 		}
 		return tx.save(t)
 	})
-}
-
-// mayRemove refuses to remove a file that is under review or that a review accepted. Admins may remove an accepted one,
-// so that a leaked secret can still be taken down.
-func (tx *tx) mayRemove(f Attachment) error {
-	reviews, err := sqldb.Values[QuestionState](tx.SQL, `SELECT q.state FROM review_attachments r JOIN questions q ON q.id = r.question_id
-		WHERE r.attachment_id = $1`, f.id)
-	if err != nil {
-		return err
-	}
-	switch {
-	case slices.Contains(reviews, Unanswered):
-		return Conflict.Errorf("%s is part of the work under review. Accept or decline that first.", textutil.Quote(f.Name))
-	case slices.Contains(reviews, Accepted):
-		return tx.Me.MustBeAdmin("remove a file that a review accepted")
-	}
-	return nil
 }
 
 // findAttachment finds a file that the caller may read, by its id or its URL.

@@ -2,6 +2,8 @@ package board
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"docket/board/internal/sqldb"
@@ -20,18 +22,39 @@ const (
 	ForAnyone
 	// Answered holds what the person answered in the last day, latest first, so that they can see each [Receipt].
 	Answered
+	// Replies holds the person's own questions that somebody else answered in the last week, latest first.
+	Replies
 )
 
-// InboxItem is a question with what is needed to settle it on the spot.
+// replyLife is how long an answer to a person's own question is listed.
+const replyLife = 7 * 24 * time.Hour
+
+// InboxFilter narrows an inbox. A field that names nothing the actor sees matches no question.
+type InboxFilter struct {
+	// Project is a project's key, and Assistant the name of the assistant that asked.
+	Project, Assistant string
+	Kind               QuestionKind
+}
+
+// InboxList is a page of one part of an inbox.
+type InboxList struct {
+	Page[InboxItem]
+	// Count is the number of questions on all its pages.
+	Count int
+}
+
+// InboxItem is a question with what is needed to settle it on the spot. A list leaves out the fields from Checklist on.
 type InboxItem struct {
 	Question
+	// Parent and ParentTitle are the key and title of the task's parent, if the actor sees one.
+	Parent, ParentTitle string
 	// Blocks holds the keys of the first five open tasks that wait for the question's task, and BlockCount their number.
 	Blocks     []string
 	BlockCount int
 	// Checklist is the task's, for a review.
 	Checklist []ChecklistItem
-	// Attachments are those that the task had when it was submitted, for a review.
-	Attachments []Attachment
+	// SentBack is the review before this one, if that was declined.
+	SentBack *Question
 	// BlockedBy holds the task's unmet blockers, for a review.
 	BlockedBy []Blocker
 	// Answerers are those to whom the actor can readdress a stranded question.
@@ -46,11 +69,65 @@ func (b *Board) Inbox(ctx context.Context, a Actor, part InboxPart, p Paging) (P
 		if err != nil {
 			return Page[InboxItem]{}, err
 		}
-		list := store.Listing{From: "questions q", Order: []string{"q.id"}}
-		if part == Answered {
-			list.Order, list.NewestFirst = []string{"q.ended_at", "q.id"}, true
+		return tx.inboxPage(part, tx.inbox(part, projectIDs), p)
+	})
+}
+
+// FilteredInbox is [Board.Inbox] for the questions that pass a filter, with their number.
+func (b *Board) FilteredInbox(ctx context.Context, a Actor, part InboxPart, f InboxFilter, p Paging) (InboxList, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (list InboxList, err error) {
+		projects, err := tx.findProjects("")
+		if err != nil {
+			return list, err
 		}
-		return store.PageOf(tx.Tx, list, tx.inbox(part, projectIDs), p, tx.inboxItem)
+		var projectIDs []store.RowID
+		for _, project := range projects {
+			if f.Project == "" || strings.EqualFold(f.Project, project.Key) {
+				projectIDs = append(projectIDs, project.ID)
+			}
+		}
+		w := tx.inbox(part, projectIDs)
+		if f.Kind != "" {
+			w.And(`q.kind = ?`, f.Kind)
+		}
+		if f.Assistant != "" {
+			w.And(`(SELECT a.name FROM actors a WHERE a.id = q.asked_by AND a.owner_id IS NOT NULL) = ?`, f.Assistant)
+		}
+		list.Count, err = tx.countQuestions(w)
+		if err != nil {
+			return list, err
+		}
+		list.Page, err = tx.inboxPage(part, w, p)
+		return list, err
+	})
+}
+
+func (tx *tx) inboxPage(part InboxPart, w *sqldb.Where, p Paging) (Page[InboxItem], error) {
+	list := store.Listing{From: "questions q", Order: []string{"q.id"}}
+	if part == Answered || part == Replies {
+		list.Order, list.NewestFirst = []string{"q.ended_at", "q.id"}, true
+	}
+	return store.PageOf(tx.Tx, list, w, p, tx.inboxRow)
+}
+
+// InboxAssistants names, in order, the assistants that have an open question in the actor's inbox.
+func (b *Board) InboxAssistants(ctx context.Context, a Actor) ([]string, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (names []string, err error) {
+		projectIDs, err := tx.VisibleProjectIDs()
+		if err != nil {
+			return nil, err
+		}
+		for _, part := range []InboxPart{ForMe, ForAnyone} {
+			w := tx.inbox(part, projectIDs)
+			found, err := sqldb.Values[string](tx.SQL, `SELECT a.name FROM actors a
+				WHERE a.owner_id IS NOT NULL AND a.id IN (SELECT q.asked_by FROM questions q`+w.String()+`)`, w.Args...)
+			if err != nil {
+				return nil, err
+			}
+			names = append(names, found...)
+		}
+		slices.Sort(names)
+		return slices.Compact(names), nil
 	})
 }
 
@@ -68,11 +145,11 @@ func (b *Board) InboxCount(ctx context.Context, a Actor, part InboxPart) (int, e
 // InboxItem returns one question as the inbox shows it.
 func (b *Board) InboxItem(ctx context.Context, a Actor, id string) (InboxItem, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (InboxItem, error) {
-		q, _, err := tx.findQuestion(id)
+		q, t, err := tx.findQuestion(id)
 		if err != nil {
 			return InboxItem{}, err
 		}
-		return tx.inboxItem(q.id)
+		return tx.inboxItem(q.id, t)
 	})
 }
 
@@ -112,13 +189,17 @@ func (tx *tx) inbox(part InboxPart, projectIDs []store.RowID) *sqldb.Where {
 			me, me, me, tx.Me.Role == Admin)
 	case part == ForAnyone:
 		w.And(seen+` AND q.state = 'open' AND q.addressed = FALSE AND COALESCE(q.owner_id, `+creator+`, 0) <> ?`, me)
+	case part == Replies:
+		w.And(seen+` AND q.owner_id IS NULL AND q.asked_by = ? AND q.ended_at > ? AND q.state IN ('accepted', 'declined') AND q.ended_by <> q.asked_by`,
+			me, tx.Now.Add(-replyLife))
 	default:
 		w.And(seen+` AND q.ended_by = ? AND q.ended_at > ?`, me, tx.Now.Add(-24*time.Hour))
 	}
 	return w
 }
 
-func (tx *tx) inboxItem(id store.RowID) (item InboxItem, err error) {
+// inboxRow loads what a list shows of a question.
+func (tx *tx) inboxRow(id store.RowID) (item InboxItem, err error) {
 	item.Question, err = tx.showQuestion(id)
 	if err != nil {
 		return item, err
@@ -127,12 +208,36 @@ func (tx *tx) inboxItem(id store.RowID) (item InboxItem, err error) {
 	if err != nil {
 		return item, err
 	}
+	// The parent of the task that a token is limited to is outside its scope.
+	if t.parentID != 0 && t.id != tx.Me.TaskID {
+		parent, err := tx.task(t.parentID)
+		if err != nil {
+			return item, err
+		}
+		item.Parent, item.ParentTitle = parent.key(), parent.title
+	}
+	w := tx.ofTasks("b.task_id", []store.RowID{t.project.ID})
+	w.And(`b.blocker_id = ? AND d.status`+isOpen, t.id)
+	numbers, err := sqldb.Values[int64](tx.SQL, `SELECT d.number FROM blockers b JOIN tasks d ON d.id = b.task_id`+w.String()+`ORDER BY b.task_id`,
+		w.Args...)
+	item.BlockCount = len(numbers)
+	for _, number := range numbers[:min(len(numbers), 5)] {
+		item.Blocks = append(item.Blocks, store.TaskKey(t.project.Key, number))
+	}
+	return item, err
+}
+
+func (tx *tx) inboxItem(id store.RowID, t *task) (item InboxItem, err error) {
+	item, err = tx.inboxRow(id)
+	if err != nil {
+		return item, err
+	}
 	if item.Kind == Review {
 		item.Checklist, err = tx.checklist(t)
 		if err != nil {
 			return item, err
 		}
-		item.Attachments, err = tx.submittedFiles(t, id)
+		item.SentBack, err = tx.reviewSentBack(t, id)
 		if err != nil {
 			return item, err
 		}
@@ -143,17 +248,6 @@ func (tx *tx) inboxItem(id store.RowID) (item InboxItem, err error) {
 	}
 	if item.Stranded && tx.Me.Kind == store.PersonActor && tx.Me.Role == Admin {
 		item.Answerers, err = tx.answerers(t.project)
-		if err != nil {
-			return item, err
-		}
-	}
-	w := tx.ofTasks("b.task_id", []store.RowID{t.project.ID})
-	w.And(`b.blocker_id = ? AND d.status`+isOpen, t.id)
-	numbers, err := sqldb.Values[int64](tx.SQL, `SELECT d.number FROM blockers b JOIN tasks d ON d.id = b.task_id`+w.String()+`ORDER BY b.task_id`,
-		w.Args...)
-	item.BlockCount = len(numbers)
-	for _, number := range numbers[:min(len(numbers), 5)] {
-		item.Blocks = append(item.Blocks, store.TaskKey(t.project.Key, number))
 	}
 	return item, err
 }

@@ -82,6 +82,8 @@ type Question struct {
 	Undelivered bool `json:"Undelivered,omitzero"`
 	// Stranded is set while it is open and nobody in To can answer it any more. An admin can then readdress it.
 	Stranded bool `json:"Stranded,omitzero"`
+	// Attachments are the files that it shows. A review shows those that its task had when it was submitted.
+	Attachments []Attachment `json:"Attachments,omitzero"`
 }
 
 // Answer is a person's reply to a question.
@@ -221,6 +223,10 @@ func (tx *tx) showQuestion(id store.RowID) (Question, error) {
 		MayAnswer: q.state == Unanswered && tx.Me.MustBeAbleToWrite() == nil && q.mayBeAnsweredBy(tx.Me) == nil,
 	}
 	s.Stranded, err = tx.isStranded(q)
+	if err != nil {
+		return Question{}, err
+	}
+	s.Attachments, err = tx.shownFiles(t, id)
 	if err != nil {
 		return Question{}, err
 	}

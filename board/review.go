@@ -125,10 +125,23 @@ func (tx *tx) admins() ([]store.RowID, error) {
 	return tx.QueryIDs(`SELECT id FROM actors WHERE role = 'admin' AND disabled_at IS NULL`)
 }
 
-// submittedFiles returns the attachments that a task had when it went to review, whatever has been attached or removed
-// since.
-func (tx *tx) submittedFiles(t *task, reviewID store.RowID) ([]Attachment, error) {
-	return tx.attachments(t.project, `f.id IN (SELECT attachment_id FROM review_attachments WHERE question_id = $1)`, reviewID)
+// reviewSentBack returns the review of a task that came just before this one, if that was declined. Otherwise it returns nil.
+func (tx *tx) reviewSentBack(t *task, reviewID store.RowID) (*Question, error) {
+	id, err := tx.QueryID(`SELECT id FROM questions WHERE task_id = $1 AND id < $2 AND kind = 'review' ORDER BY id DESC LIMIT 1`, t.id, reviewID)
+	if err != nil {
+		return nil, err
+	}
+	if id == 0 {
+		return nil, nil
+	}
+	earlier, err := tx.showQuestion(id)
+	if err != nil {
+		return nil, err
+	}
+	if earlier.State != Declined {
+		return nil, nil
+	}
+	return &earlier, nil
 }
 
 // reviewDecided completes a task whose review was accepted. Otherwise it sends the task back to the ready column with the

@@ -197,3 +197,14 @@ func TestAnUploadAndABriefKeepToTheTokenAndTheRules(t *testing.T) {
 		t.Errorf("a brief outside the scope gets %d", status)
 	}
 }
+
+func TestAskHumanShowsAFileOfTheTask(t *testing.T) {
+	w := newWorld(t)
+	bot := w.assistant("bot")
+	bot.do("create_task", object{"title": "Logo"})
+	id := w.attach("WEB-1", "logo.png", picture(4, 3))
+	bot.do("ask_human", object{"task": "WEB-1", "kind": "approval", "prompt": "This one?", "attachments": []string{"logo.png"}})
+	if files := must(w.Question(t.Context(), w.ana.Actor, w.oldest())).Attachments; len(files) != 1 || files[0].ID != id {
+		t.Errorf("the question shows %+v", files)
+	}
+}

@@ -105,3 +105,13 @@ func (c client) byHand(end ending, rest string) reply {
 	w.ok(err)
 	return reply{w.t, "an upload by hand", response.StatusCode, response.Header, string(body)}
 }
+
+func TestAQuestionNamesTheFilesThatItShows(t *testing.T) {
+	w := newWorld(t)
+	w.bot.create(`{"title": "One"}`)
+	w.bot.post("/tasks/WEB-1/attachments?name=plan.md", "The plan").is(http.StatusCreated)
+	const question = `{"task": "WEB-1", "kind": "approval", "prompt": "Go?", "attachments": [%q]}`
+	asked := w.bot.post("/questions", fill(question, "plan.md")).is(http.StatusAccepted)
+	w.bot.get(asked.location()).has("question.attachments.#", "1").has("question.attachments.0.name", "plan.md")
+	w.bot.post("/questions", fill(question, "other.md")).refused(http.StatusNotFound, board.NotFound, "other.md")
+}

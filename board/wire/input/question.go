@@ -30,6 +30,7 @@ type Ask struct {
 	Editable    bool               `arg:"editable" doc:"The person may edit exact_action"`
 	Options     []string           `arg:"options" doc:"For a choice"`
 	Fields      []Field            `arg:"fields" doc:"For a form"`
+	Attachments []string           `arg:"attachments" doc:"The task's files to show, by id or name"`
 	To          []string           `arg:"to" doc:"Who may answer; default any member"`
 	ExpiresIn   int                `arg:"expires_in_seconds" doc:"Default never"`
 	RequestID   string             `arg:"request_id"`
@@ -39,7 +40,7 @@ type Ask struct {
 func (a Ask) NewQuestion() board.NewQuestion {
 	return board.NewQuestion{
 		Task: a.Task, Project: a.Project, ClaimID: a.ClaimID, Kind: a.Kind, Prompt: a.Prompt, Details: a.Details,
-		ExactAction: a.ExactAction, Editable: a.Editable, Options: a.Options, To: a.To,
+		ExactAction: a.ExactAction, Editable: a.Editable, Options: a.Options, To: a.To, Attachments: a.Attachments,
 		Fields:    record.Each(a.Fields, func(f Field) form.Field { return form.Field(f) }),
 		ExpiresIn: Seconds(a.ExpiresIn), RequestID: a.RequestID,
 	}

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"slices"
 	"time"
 
 	"docket/board"
@@ -15,19 +16,20 @@ type Question struct {
 	Kind  board.QuestionKind  `json:"kind"`
 	State board.QuestionState `json:"state"`
 	// Approved is set for an approval or a review that has ended.
-	Approved    *bool        `json:"approved,omitempty"`
-	Answer      *Answer      `json:"answer,omitempty"`
-	Reason      string       `json:"reason,omitempty"`
-	Prompt      string       `json:"prompt,omitempty"`
-	Details     string       `json:"details,omitempty"`
-	ExactAction string       `json:"exact_action,omitempty"`
-	Editable    bool         `json:"editable,omitempty"`
-	Options     []string     `json:"options,omitempty"`
-	Fields      []form.Field `json:"fields,omitempty"`
-	AskedBy     string       `json:"asked_by"`
-	To          []string     `json:"to,omitempty"`
-	ExpiresAt   time.Time    `json:"expires_at,omitzero"`
-	CollectedAt time.Time    `json:"collected_at,omitzero"`
+	Approved    *bool         `json:"approved,omitempty"`
+	Answer      *Answer       `json:"answer,omitempty"`
+	Reason      string        `json:"reason,omitempty"`
+	Prompt      string        `json:"prompt,omitempty"`
+	Details     string        `json:"details,omitempty"`
+	ExactAction string        `json:"exact_action,omitempty"`
+	Editable    bool          `json:"editable,omitempty"`
+	Options     []string      `json:"options,omitempty"`
+	Fields      []form.Field  `json:"fields,omitempty"`
+	Attachments []*Attachment `json:"attachments,omitempty"`
+	AskedBy     string        `json:"asked_by"`
+	To          []string      `json:"to,omitempty"`
+	ExpiresAt   time.Time     `json:"expires_at,omitzero"`
+	CollectedAt time.Time     `json:"collected_at,omitzero"`
 }
 
 // Answer is what a person said.
@@ -72,6 +74,11 @@ func (m *Maker) question(q board.Question, keepMain bool) *Question {
 	}
 	if len(q.Fields) > 0 && fits("fields", false) {
 		r.Fields = q.Fields
+	}
+	// A review shows all of its task's files, which the task's record lists.
+	if q.Kind != board.Review && len(q.Attachments) > 0 {
+		kept := slices.DeleteFunc(slices.Clone(q.Attachments), func(f board.Attachment) bool { return f.Removed })
+		r.Attachments = Each(m.latestFiles(kept, Cut{What: "more attachments", Task: q.Task, Part: partAttachments}), m.relativesFile)
 	}
 	if q.Kind.IsDecision() && q.State != board.Unanswered {
 		// An imported approval does not count, since anybody can write one in a file.
