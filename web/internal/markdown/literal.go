@@ -110,7 +110,7 @@ func keepDropped(node ast.Node, source []byte) {
 			n.Segment.Stop++
 		}
 	case *ast.FencedCodeBlock:
-		if n.Info != nil && bytes.ContainsAny(n.Info.Value(source), " ~") { // more than a language's name
+		if n.Info != nil && !isLanguage(n.Info.Value(source)) {
 			caption := ast.NewParagraph()
 			caption.AppendChild(caption, literal(n.Info.Value(source)))
 			n.Parent().InsertBefore(n.Parent(), n, caption)
@@ -121,6 +121,9 @@ func keepDropped(node ast.Node, source []byte) {
 		keepNumbers(n, source)
 	}
 }
+
+// isLanguage reports whether what follows the opening of a code block could be just the name of its language.
+func isLanguage(info []byte) bool { return !bytes.ContainsAny(info, " ~") }
 
 // keepExtraCells adds to a row's last cell what the row has beyond the table's columns.
 func keepExtraCells(last ast.Node, source []byte) {

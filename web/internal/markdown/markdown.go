@@ -47,12 +47,16 @@ func without[P comparable](parsers []util.PrioritizedValue, unwanted P) []util.P
 // A text that would take too long to parse is shown whole, as it was typed.
 // Each of mentions is marked where it follows an @.
 func Render(w io.Writer, source string, mentions ...string) error {
+	context := parser.NewContext()
+	context.Set(mentionsKey, mentions)
+	return convert(w, source, context)
+}
+
+func convert(w io.Writer, source string, context parser.Context) error {
 	if tooCostly(source) {
 		_, err := fmt.Fprintf(w, "<pre>%s</pre>", util.EscapeHTML([]byte(source)))
 		return err
 	}
-	context := parser.NewContext()
-	context.Set(mentionsKey, mentions)
 	return converter.Convert([]byte(source), w, parser.WithContext(context))
 }
 
@@ -63,7 +67,7 @@ var checkboxes = map[bool]string{
 
 type tamer struct{}
 
-func (tamer) Transform(document *ast.Document, reader text.Reader, _ parser.Context) {
+func (tamer) Transform(document *ast.Document, reader text.Reader, context parser.Context) {
 	// Collected first, since replacing a node would end the walk over its siblings.
 	var nodes []ast.Node
 	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
@@ -74,6 +78,9 @@ func (tamer) Transform(document *ast.Document, reader text.Reader, _ parser.Cont
 	})
 	for _, node := range nodes {
 		keepDropped(node, reader.Source())
+		if d, ok := context.Get(discloseKey).(*discloser); ok {
+			d.disclose(node, reader.Source())
+		}
 		switch n := node.(type) {
 		case *ast.Heading:
 			n.Level = min(n.Level+2, 6) // h1 and h2 are for the page itself

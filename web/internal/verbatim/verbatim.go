@@ -12,7 +12,7 @@ import (
 // HTML is the text as the content of a pre element, a span to a line, with hidden characters named and a diff marked.
 func HTML(text string) string {
 	var b strings.Builder
-	diff := diffHeader.MatchString(text)
+	diff := IsDiff(text)
 	for line := range strings.Lines(text) {
 		if class := diffClasses[line[0]]; diff && class != "" {
 			fmt.Fprintf(&b, `<span class="%s">%s</span>`, class, reveal(line))
@@ -30,17 +30,32 @@ var (
 
 // Hides reports whether the text holds a character that HTML names, apart from the CR of a Windows line ending.
 func Hides(text string) bool {
-	return strings.ContainsFunc(strings.ReplaceAll(text, "\r\n", "\n"), isHidden)
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	return MarkHidden(text) != text
 }
 
-func reveal(line string) string {
+// IsDiff reports whether the text is a patch, whose lines HTML marks.
+func IsDiff(text string) bool { return diffHeader.MatchString(text) }
+
+func reveal(text string) string { return MarkHidden(html.EscapeString(text)) }
+
+// MarkHidden replaces each hidden character by its code, in text that is already escaped.
+func MarkHidden(escaped string) string {
+	if !strings.ContainsFunc(escaped, isHidden) {
+		return escaped
+	}
 	var b strings.Builder
-	for _, r := range html.EscapeString(line) {
-		if isHidden(r) {
-			fmt.Fprintf(&b, "<mark>%U</mark>", r)
-		} else {
-			b.WriteRune(r)
+	at := 0
+	for _, span := range append(emoji.FindAllStringIndex(escaped, -1), []int{len(escaped), len(escaped)}) {
+		for _, r := range escaped[at:span[0]] {
+			if isHidden(r) {
+				fmt.Fprintf(&b, "<mark>%U</mark>", r)
+			} else {
+				b.WriteRune(r)
+			}
 		}
+		b.WriteString(escaped[span[0]:span[1]])
+		at = span[1]
 	}
 	return b.String()
 }
