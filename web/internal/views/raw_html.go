@@ -10,9 +10,8 @@ import (
 	"docket/web/internal/verbatim"
 )
 
-// These two are the only places where a page takes HTML that templ has not escaped.
+// This file has the only places where a page takes HTML that templ has not escaped.
 
-// markdownHTML and [VerbatimHTML] are the only places where a page takes HTML that templ has not escaped.
 func markdownHTML(source string, mentions []string) templ.Component {
 	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return markdown.Render(w, source, mentions...) })
 }
@@ -20,4 +19,14 @@ func markdownHTML(source string, mentions []string) templ.Component {
 // VerbatimHTML shows a text exactly, with each invisible character replaced by its code.
 func VerbatimHTML(text string) templ.Component {
 	return templ.Raw(`<pre class="verbatim" translate="no"><code>` + verbatim.HTML(text) + `</code></pre>`)
+}
+
+// DisclosedHTML shows rendered Markdown that somebody decides on.
+func DisclosedHTML(d markdown.Disclosed) templ.Component {
+	return templ.Raw(`<div class="prose">` + d.HTML + `</div>`)
+}
+
+// ChangesHTML shows how one text became another.
+func ChangesHTML(before, after string) templ.Component {
+	return templ.Raw(`<pre class="verbatim revision" translate="no">` + verbatim.Changes(before, after) + `</pre>`)
 }

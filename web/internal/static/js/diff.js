@@ -52,7 +52,8 @@ function diff(before, after) {
 /** @param {string} text */
 function reveal(text) {
   const code = (/** @type {string} */ hidden) => `‹U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`;
-  return text.replace(/(?![ \n\t])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu, code);
+  // A selector after an emoji, and a joiner between two, are part of the picture.
+  return text.replace(/(?![ \n\t]|(?<=\p{ExtPict})\uFE0F|(?<=\p{ExtPict}(?:\p{EMod}|\uFE0F)?)\u200D\p{ExtPict})[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu, code);
 }
 
 /** @param {HTMLElement} section */
