@@ -19,7 +19,7 @@ var (
 	probeCommon = callProbe(func(s *fixture) call { return search(seed.CommonWord, int(s.size)/2) })
 	probeUpdate = callProbe(func(s *fixture) call { return retitle(s.size.OpenTask(s.r), seed.Title(s.r)) })
 	probeBoard  = pageProbe(boardPath, `id="card-`)
-	probeInbox  = pageProbe(inboxPath, `name="decision" value="accept"`)
+	probeInbox  = pageProbe(inboxPath, ` data-waiting>`)
 )
 
 const (

@@ -80,7 +80,7 @@ func (r hookRun) denies(says string) {
 	}
 }
 
-var openPrompt = regexp.MustCompile(`class="question panel stack open"[^>]* data-question="([^"]+)"`)
+var openPrompt = regexp.MustCompile(`data-row="([^"]+)" data-waiting`)
 
 // inbox returns the pages of Ana's open questions, once there are n.
 func (p *prompting) inbox(n int) []string {

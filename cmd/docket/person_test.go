@@ -7,6 +7,7 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"regexp"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -87,5 +88,5 @@ func (p person) answer(prompt string, form url.Values) {
 	if !form.Has("decision") {
 		form.Set("decision", "accept")
 	}
-	p.submit(p.link("/inbox", prompt), form)
+	p.submit("/q/"+strings.TrimPrefix(p.link("/inbox", prompt), "/inbox?open="), form)
 }
