@@ -139,6 +139,7 @@ func TestEveryPageShowsEachVisitorOnlyWhatIsTheirs(t *testing.T) {
 		{"/q/" + approval, viewer, 404, "Decline", member},
 		{"/p/WEB", outsider, 0, "zebra project", viewer},
 		{"/inbox", outsider, 0, "zebra?", member},
+		{"/inbox?project=HUSH", outsider, 0, "zebra?", member},
 		{"/inbox/arrivals", outsider, 0, "zebra?", admin},
 		{"/inbox/arrivals?HUSH=0", outsider, 0, "HUSH", viewer},
 		{"/search?q=plan", outsider, 0, "zebra plan", viewer},

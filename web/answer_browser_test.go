@@ -44,20 +44,30 @@ func TestTheInboxNeverMovesAButtonUnderThePointer(t *testing.T) {
 	mine := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Settled by Ben?", ExactAction: "deploy", Editable: true})
 	theirs := must(m.Ask(t.Context(), m.Assistant(ben, account.NewToken{Assistant: "codex"}).Actor, board.NewQuestion{Kind: board.Approval, Prompt: "For anyone?"})).Question.ID
 	ana := m.browse(m.ana, "/inbox")
-	button := "#question-" + theirs + " .decision button"
-	before := ana.find(button, "Approve")
+	ana.click("#row-"+theirs+" a", "")
+	button, row := "#question-"+theirs+" .decision button", "#row-"+theirs+" a"
+	before := [2]point{ana.find(button, "Approve"), ana.find(row, "")}
 
-	m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "New and for me?"})
+	arrived := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "New and for me?"})
 	ana.sees("#arrived", "New and for me?")
 	must(m.AnswerQuestion(t.Context(), ben.Actor, board.NewAnswer{Question: mine}))
-	ana.sees("#question-"+mine+" .settlement", "Ben")
-	if now := must(evaluate[float64](ana, `$(`+jsString(button)+`).getBoundingClientRect().y + 10`)); now-before.Y > 1 || before.Y-now > 1 {
-		t.Errorf("the button went from %v to %v", before.Y, now)
+	ana.sees("#row-"+mine, "Approved")
+	if now := [2]point{ana.find(button, "Approve"), ana.find(row, "")}; now != before {
+		t.Errorf("the button and the row went from %v to %v", before, now)
 	}
 
 	ana.click(button, "Approve")
 	ana.sees("#question-"+theirs, "Answer not collected yet")
-	ana.focuses("#arrived .question")
+	ana.focuses(`[data-next="` + arrived + `"]`)
+	ana.keys("\r")
+	ana.sees("#question-"+arrived+" .decision", "Approve")
+	ana.focuses(".reading-body")
+	ana.keys("\r")
+	ana.click("#row-"+mine+" a", "")
+	ana.sees("#question-"+mine+" .settlement", "Ben")
+	if state := m.question(arrived).State; state != board.Unanswered {
+		t.Errorf("a second Enter made the next question %s", state)
+	}
 }
 
 func TestAnEditBeforeApprovingShowsItsDiffAndARefusalKeepsIt(t *testing.T) {

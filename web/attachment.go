@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"docket/board"
 	"docket/board/download"
 	"docket/web/internal/views"
+	inboxview "docket/web/internal/views/inbox"
 	taskview "docket/web/internal/views/task"
 )
 
@@ -29,6 +31,47 @@ func (s *site) sendAttachment(v visit) error {
 	}
 	download.Serve(v.Response(), v.Request(), f)
 	return nil
+}
+
+// A question shows text files in place up to these sizes, in bytes: one file, and all together. The rest are links.
+const (
+	maxShownText  = 64 << 10
+	maxShownTexts = 192 << 10
+)
+
+// readTexts loads the text files that a question shows in place, and then their earlier versions, for as long as they fit.
+func (s *site) readTexts(v visit, item board.InboxItem) (inboxview.Texts, error) {
+	files := slices.Clone(item.Attachments)
+	for _, f := range item.Attachments {
+		if earlier, ok := inboxview.EarlierVersion(item, f); ok && earlier.SHA256 != f.SHA256 {
+			files = append(files, earlier)
+		}
+	}
+	texts, room := inboxview.Texts{}, int64(maxShownTexts)
+	for _, f := range files {
+		if f.MediaType != board.PlainText || f.Removed || f.Size > min(room, maxShownText) {
+			continue
+		}
+		text, err := s.readText(v, f.ID)
+		if err != nil && board.ErrorOf(err).Code == board.NotFound {
+			continue // it was removed a moment ago
+		}
+		if err != nil {
+			return nil, err
+		}
+		texts[f.ID], room = text, room-f.Size
+	}
+	return texts, nil
+}
+
+func (s *site) readText(v visit, id string) (string, error) {
+	f, err := s.board.OpenAttachment(v.ctx, v.me, id)
+	if err != nil {
+		return "", err
+	}
+	content := make([]byte, f.Size)
+	_, err = io.ReadFull(f.Content, content)
+	return string(content), err
 }
 
 func (s *site) upload(v visit) error {

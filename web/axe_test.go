@@ -107,8 +107,9 @@ func TestAxeFindsNothingSeriousInDialogsRefusalsAndSignedOutPages(t *testing.T) 
 	ana.sees(".toast", "")
 	ana.audit("a refused bulk change")
 
-	approval := "#question-" + m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Scale?", ExactAction: `{"replicas": 30}`, Editable: true})
-	ana.open("/inbox").click(approval+" .opener", "Edit the action")
+	id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Scale?", ExactAction: `{"replicas": 30}`, Editable: true})
+	approval := "#question-" + id
+	ana.open("/inbox?open="+id).click(approval+" .opener", "Edit the action")
 	ana.click(approval+" [name=exact_action]", "")
 	ana.keys("\b\bnew")
 	ana.click(approval+" .decision button", "Approve")

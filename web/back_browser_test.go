@@ -78,7 +78,8 @@ func TestAfterBackAnEditIsStillWithItsOwnQuestion(t *testing.T) {
 			ids = append(ids, m.ask(board.NewQuestion{Kind: board.Approval, Prompt: fmt.Sprint("Clean up ", i), ExactAction: "rm -r /data/tmp", Editable: true}))
 		}
 		edited := "#question-" + ids[1]
-		ana.open("/inbox").click(edited+" .opener", "")
+		ana.open("/inbox").click("#row-"+ids[1]+" a", "")
+		ana.click(edited+" .opener", "")
 		ana.click(edited+" [name=exact_action]", "")
 		ana.keys("/old")
 		ana.leaveAndComeBack(func() { must(m.WithdrawQuestion(m.t.Context(), m.claude.Actor, ids[0], "")) })

@@ -90,16 +90,28 @@ func TestOnAPhoneTheReceiptStaysUnderTheFingerThatApproved(t *testing.T) {
 	key := m.add(board.NewTask{Title: "Deploy"})
 	ana := m.browse(m.ana, "/p/WEB").asPhone()
 	for _, path := range []string{"/inbox", "/t/" + key} {
+		inInbox := path == "/inbox"
 		var ids []string
 		for i := range 6 {
 			ids = append(ids, m.ask(board.NewQuestion{Task: key, Kind: board.Approval, Prompt: fmt.Sprint("Step ", i, " from ", path), ExactAction: "deploy"}))
 		}
 		ana.open(path)
+		next, focused := "#row-"+ids[0]+" a", ".question.open"
 		for i, id := range ids[:5] {
+			if inInbox {
+				ana.until(`!$(".question") || !$(".inbox-row")`) // one after the other
+				opener := ana.find(next, "")
+				ana.tapAt(opener)
+				ana.until(`$(%s) && document.readyState === "complete"`, "#question-"+id)
+				if must(evaluate[bool](ana, decisionNear(opener))) {
+					t.Fatal("a question's buttons came under the finger that opened it")
+				}
+				next, focused = "[data-next]", "[data-next]"
+			}
 			at := ana.find("#question-"+id+" .decision button", "Approve")
 			at.X += float64(i%2*100 - 50) // two quick taps on one spot are a double tap, whose second half is ignored
 			ana.tapAt(at)
-			ana.until(`$(%s) && document.activeElement.matches(".question.open")`, "#question-"+id+":not(:has(form)) .settlement")
+			ana.until(`$(%s) && document.activeElement.matches(%s)`, "#question-"+id+":not(:has(form)) .settlement", focused)
 			if !must(evaluate[bool](ana, fmt.Sprintf(`!(%s) && !!document.elementFromPoint(%v, %v).closest("#question-%s")`, decisionNear(at), at.X, at.Y, id))) {
 				t.Fatalf("on %s, another question came under the finger", path)
 			}
@@ -129,8 +141,8 @@ func TestASecondTapDoesNotApproveWhatTheFirstOpened(t *testing.T) {
 
 func TestWithoutScriptsANewPagesDecisionsIgnoreATapAtFirst(t *testing.T) {
 	m := newTeam(t)
-	m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Go?"})
-	ana := m.browse(m.ana, "/p/WEB").asPhone().withoutScripts().open("/inbox")
+	id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Go?"})
+	ana := m.browse(m.ana, "/p/WEB").asPhone().withoutScripts().open("/inbox?open=" + id)
 	// A tap 600 ms after the page came: its animations are put back to that moment.
 	takesTaps := must(evaluate[bool](ana, `(button => {
 		button.parentElement.append(button);

@@ -10,21 +10,35 @@ import (
 	inboxview "docket/web/internal/views/inbox"
 )
 
+// inboxPageSize is the length of each list of open questions, and recentPageSize that of each list beneath them.
+const (
+	inboxPageSize  = 50
+	recentPageSize = 10
+)
+
 func (s *site) showInbox(v visit) (err error) {
 	page := inboxview.Inbox{Address: views.NewAddress("/inbox", v.QueryParams())}
-	page.ForMe, err = s.inboxList(v, board.ForMe, "for-me")
+	page.ForMe, err = s.inboxList(v, board.ForMe, "for-me", inboxPageSize)
 	if err != nil {
 		return err
 	}
-	page.ForAnyone, err = s.inboxList(v, board.ForAnyone, "for-anyone")
+	page.ForAnyone, err = s.inboxList(v, board.ForAnyone, "for-anyone", inboxPageSize)
 	if err != nil {
 		return err
 	}
-	page.Answered, err = s.inboxList(v, board.Answered, "answered")
+	page.Replies, err = s.inboxList(v, board.Replies, "replies", recentPageSize)
 	if err != nil {
 		return err
 	}
-	page.Mentions, err = s.board.Mentions(v.ctx, v.me, board.Paging{Limit: 10, Cursor: v.QueryParam("mentions")})
+	page.Answered, err = s.inboxList(v, board.Answered, "answered", recentPageSize)
+	if err != nil {
+		return err
+	}
+	page.Mentions, err = s.mentions(v)
+	if err != nil {
+		return err
+	}
+	page.Assistants, err = s.board.InboxAssistants(v.ctx, v.me)
 	if err != nil {
 		return err
 	}
@@ -35,17 +49,63 @@ func (s *site) showInbox(v visit) (err error) {
 	if err := s.keepInPlace(v, &page); err != nil {
 		return err
 	}
+	page.Reading, err = s.openInInbox(v, page)
+	if err != nil {
+		return err
+	}
 	return s.show(v, "", page)
 }
 
-func (s *site) inboxList(v visit, part board.InboxPart, name string) (list inboxview.InboxList, err error) {
-	list.Name = name
-	list.Page, err = s.board.Inbox(v.ctx, v.me, part, board.Paging{Limit: pageSize, Cursor: v.QueryParam(name)})
-	if err != nil {
-		return list, err
+func (v visit) inboxFilter() board.InboxFilter {
+	return board.InboxFilter{
+		Project: strings.ToUpper(v.QueryParam("project")), Kind: board.QuestionKind(v.QueryParam("kind")), Assistant: v.QueryParam("assistant"),
 	}
-	list.Count, err = s.board.InboxCount(v.ctx, v.me, part)
-	return list, err
+}
+
+func (s *site) inboxList(v visit, part board.InboxPart, name string, limit int) (inboxview.InboxList, error) {
+	list, err := s.board.FilteredInbox(v.ctx, v.me, part, v.inboxFilter(), board.Paging{Limit: limit, Cursor: v.QueryParam(name)})
+	return inboxview.InboxList{InboxList: list, Name: name}, err
+}
+
+// mentions loads a page of the person's mentions, and keeps those that pass the filters.
+func (s *site) mentions(v visit) (page board.Page[board.Mention], err error) {
+	f := v.inboxFilter()
+	if f.Kind != "" && f.Kind != inboxview.MentionKind {
+		return page, nil
+	}
+	limit := recentPageSize
+	if f != (board.InboxFilter{}) {
+		limit = inboxPageSize
+	}
+	page, err = s.board.Mentions(v.ctx, v.me, board.Paging{Limit: limit, Cursor: v.QueryParam("mentions")})
+	page.Items = slices.DeleteFunc(page.Items, func(m board.Mention) bool {
+		inProject := f.Project == "" || strings.HasPrefix(m.Task, f.Project+"-")
+		byAssistant := f.Assistant == "" || m.By != nil && m.By.IsAssistant() && m.By.Name == f.Assistant
+		return !inProject || !byAssistant
+	})
+	return page, err
+}
+
+// openInInbox loads what the inbox shows beside its list. If that is deleted or out of the person's sight, nothing takes its place.
+func (s *site) openInInbox(v visit, page inboxview.Inbox) (r inboxview.Reading, err error) {
+	r.ID = page.IDToOpen()
+	if r.ID == "" {
+		return r, nil
+	}
+	if i := slices.IndexFunc(page.Mentions.Items, func(m board.Mention) bool { return m.ID == r.ID }); i >= 0 {
+		r.Mention = &page.Mentions.Items[i]
+		return r, nil
+	}
+	item, err := s.board.InboxItem(v.ctx, v.me, r.ID)
+	if err != nil && board.ErrorOf(err).Code == board.NotFound {
+		return r, nil
+	}
+	if err != nil {
+		return r, err
+	}
+	r.ID, r.Question = item.ID, &item
+	r.Texts, err = s.readTexts(v, item)
+	return r, err
 }
 
 // maxKept limits how many questions each list keeps in place, for an inbox that stays open for days. The oldest leave first.

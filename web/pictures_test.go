@@ -20,7 +20,7 @@ func TestPictures(t *testing.T) {
 	stageRelease(m)
 	ana := m.browse(m.ana, "/p/WEB")
 	ana.open("/p/WEB").photograph("board", "Deploy 2.0 to production?", 1440, 700)
-	ana.open("/inbox").photograph("inbox", "Which headline should the launch post have?", 800, 850)
+	ana.open("/inbox").photograph("inbox", "Which headline should the launch post have?", 1440, 560)
 	ana.open("/connect").photograph("connect", "Create token", 800, 700)
 
 	m.tab.post("/people", typing("email", "cho@example.com"))

@@ -15,8 +15,12 @@ func (s *site) showQuestion(v visit) error {
 	if err != nil {
 		return err
 	}
+	texts, err := s.readTexts(v, item)
+	if err != nil {
+		return err
+	}
 	back := localPath(v.form.Get("back"), views.QuestionPath(item.ID))
-	return s.show(v, item.Project, inboxview.Question{Item: item, Back: back, Draft: v.draft})
+	return s.show(v, item.Project, inboxview.Question{Item: item, Texts: texts, Back: back, Draft: v.draft})
 }
 
 func (s *site) answer(v visit) error {

@@ -12,7 +12,7 @@ import (
 	"docket/board/form"
 )
 
-func TestApprovingInTheInboxGivesAReceiptAndFocusesTheNextQuestion(t *testing.T) {
+func TestApprovingInTheInboxGivesAReceiptAndFocusesTheWayToTheNextQuestion(t *testing.T) {
 	m := newTeam(t)
 	key := m.add(board.NewTask{Title: "Ship"})
 	m.add(board.NewTask{Title: "Announce", BlockedBy: []string{key}})
@@ -21,15 +21,19 @@ func TestApprovingInTheInboxGivesAReceiptAndFocusesTheNextQuestion(t *testing.T)
 	m.Clock.Advance(5 * time.Minute)
 
 	inbox := m.tab.get("/inbox").shows("For me 2", "claude (Ana’s)", "asked 5 min ago", "make deploy", "WEB-2")
-	inbox = inbox.press("Approve", typing("note", "Go")).follow().shows("Approved: Deploy?", "For me 1", "not collected yet")
-	if !inbox.one(attr("data-question", second)).has("autofocus") || inbox.one(attr("id", "inbox-count")).text() != "1" {
-		t.Error("the next question has no focus, or the count is wrong")
+	inbox = inbox.press("Approve", typing("note", "Go")).follow().shows("Deploy?", "For me 1", "not collected yet").lacks("Decline")
+	if !inbox.one(attr("data-next", second)).has("autofocus") || inbox.one(attr("id", "inbox-count")).text() != "1" {
+		t.Error("the link to the next question has no focus, or the count is wrong")
 	}
+	if said := inbox.one(attr("class", "standing clipped")).text(); !strings.HasPrefix(said, "Approved") {
+		t.Errorf("the bar says %q", said)
+	}
+	inbox.click("Next question").shows("Your answer")
 	if q := m.question(first); q.State != board.Accepted || q.Answer.Note != "Go" {
 		t.Errorf("got %+v", q)
 	}
 	must(m.Wait(t.Context(), m.claude.Actor, board.Wait{Question: first}))
-	for _, path := range []string{"/inbox", "/p/WEB", "/t/" + key, "/q/" + first} {
+	for _, path := range []string{"/inbox?open=" + first, "/p/WEB", "/t/" + key, "/q/" + first} {
 		m.tab.get(path).shows("Answer collected just now").lacks("not collected")
 	}
 }
@@ -161,8 +165,8 @@ func TestAQuestionForSomebodyElseHasNoControls(t *testing.T) {
 
 func TestALongInboxIsPaged(t *testing.T) {
 	m := newTeam(t)
-	for i := range 31 {
+	for i := range 51 {
 		m.ask(board.NewQuestion{Kind: board.Text, Prompt: "Number " + strconv.Itoa(i+1) + "?"})
 	}
-	m.tab.get("/inbox").shows("For me 31", "Number 30?").lacks("Number 31?").click("Show more").shows("Number 31?").lacks("Number 30?")
+	m.tab.get("/inbox").shows("For me 51", "Number 50?").lacks("Number 51?").click("Show more").click("Number 51?").lacks("Number 50?")
 }

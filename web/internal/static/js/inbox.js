@@ -53,23 +53,28 @@ on("click", ".no-answer", (_, event) => event.preventDefault());
 
 /** @type {{question: HTMLElement, height: number, own: boolean}[]} */
 let sizes = [];
+/** @type {HTMLElement[]} */
+let folded = [];
 
 document.addEventListener("docket:updating", () => {
-  sizes = all(".question.open").map((question) => ({ question, height: question.offsetHeight, own: Boolean(one("[aria-busy], h1", question)) }));
+  sizes = all(".question.open").map((question) => ({ question, height: question.offsetHeight, own: question.matches(".reading *, :has([aria-busy], h1)") }));
+  folded = all(".question details:not([open])");
 });
 
 // A question that has ended keeps its size, so that its receipt takes the place of its buttons and the next question stays put.
-// The one that this person just answered, or that has the page to itself, may grow to show all of the answer.
+// The one that this person just answered, or that has the page or a pane to itself, may grow to show all of the answer.
 document.addEventListener("docket:updated", () => {
+  for (const details of folded) details.removeAttribute("open"); // the server's copy would unfold it again
   for (const { question, height, own } of sizes) {
     if (!question.matches(".open")) Object.assign(question.style, own ? { minHeight: `${height}px` } : { height: `${height}px`, overflowY: "auto" });
   }
 });
 
+// In the inbox the focus goes to the link to the next question, and on a task to the question itself.
 // Scrolling to the next question would bring its buttons under a finger or a mouse.
 on("docket:sent", ".question", (answered) => {
   const open = all(".question.open");
-  const next = open.find((question) => answered.compareDocumentPosition(question) & Node.DOCUMENT_POSITION_FOLLOWING) ?? open[0] ?? answered;
+  const next = one(".reading [data-next]") ?? open.find((question) => answered.compareDocumentPosition(question) & Node.DOCUMENT_POSITION_FOLLOWING) ?? open[0] ?? answered;
   next.focus({ preventScroll: true });
   if (byKeyboard) next.scrollIntoView({ block: "nearest" });
 });

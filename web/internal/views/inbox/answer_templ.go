@@ -103,7 +103,7 @@ func (c questionCard) form() templ.Component {
 				}
 			}
 		}
-		templ_7745c5c3_Err = c.control("note", "Note").WithPlaceholder(noteHint(q)).Textarea(views.OneLine).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = c.control("note", "Note").WithPlaceholder(noteHint(q)).Textarea(templ.Attributes{"rows": "3", "class": "note"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

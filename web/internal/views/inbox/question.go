@@ -32,7 +32,8 @@ func FieldName(i int) string {
 
 // Question is one question's page.
 type Question struct {
-	Item board.InboxItem
+	Item  board.InboxItem
+	Texts Texts
 	// Back is where answering leads.
 	Back  string
 	Draft views.Draft
@@ -41,11 +42,11 @@ type Question struct {
 // questionCard is a question with its controls, the same wherever it is shown.
 type questionCard struct {
 	item  board.InboxItem
+	texts Texts
 	back  string
 	draft views.Draft
 	// ownPage is set on the question's own page, and onTask on its task's. Neither is in the inbox.
 	ownPage, onTask bool
-	focused         bool
 }
 
 // QuestionOnTask is a question's card for the page of its task. Answering leads to back.
