@@ -66,6 +66,9 @@ func (b tab) crawl(start ...string) map[string]page {
 	for queue := start; len(queue) > 0; queue = queue[1:] {
 		u := must(url.Parse(queue[0]))
 		kind := u.Path + "?" + strings.Join(slices.Sorted(maps.Keys(u.Query())), "&")
+		if u.Path == "/inbox" {
+			kind += u.Query().Get("open") // it shows one question at a time
+		}
 		if !strings.HasPrefix(u.Path, "/") || u.Host != "" || len(u.Query()) > 1 || seen[kind] {
 			continue
 		}

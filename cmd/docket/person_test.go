@@ -88,5 +88,6 @@ func (p person) answer(prompt string, form url.Values) {
 	if !form.Has("decision") {
 		form.Set("decision", "accept")
 	}
-	p.submit("/q/"+strings.TrimPrefix(p.link("/inbox", prompt), "/inbox?open="), form)
+	row := p.link("/inbox", strings.TrimPrefix(prompt, "Review: ")) // a row gives the kind apart
+	p.submit("/q/"+strings.TrimPrefix(row, "/inbox?open="), form)
 }
