@@ -108,6 +108,11 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		{"a task's changes", func() { try(w.News(ctx, scoped, "", "24h")).must(t) }, "events_by_task !events_by_time !stuck_in_order", true},
 		{"ended", func() { try(w.Ended(ctx, w.ana, "", w.Clock.Now())).must(t) }, "events_by_time at>?)", true},
 		{"working", func() { try(w.Working(ctx, w.ana, "", board.Paging{})).must(t) }, "claims_held", true},
+		{"inbox, answers to mine", inbox(board.Replies), "questions_of_people", false},
+		{"inbox, filtered", func() {
+			try(w.FilteredInbox(ctx, w.ana, board.ForMe, board.InboxFilter{Project: "WEB", Kind: board.Approval, Assistant: "bot"}, board.Paging{})).must(t)
+			try(w.InboxAssistants(ctx, w.ana)).must(t)
+		}, "questions_in_inbox", false},
 		{"poll a handle", func() { w.poll(handle) }, "sqlite_autoindex_handles_1", false},
 		{"claim one with an answer", func() { w.claim(w.bot, key) }, "questions_by_task", false},
 		{"claim the next", func() { try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t) }, "tasks_next", false},

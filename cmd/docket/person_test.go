@@ -7,6 +7,7 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"regexp"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -87,5 +88,6 @@ func (p person) answer(prompt string, form url.Values) {
 	if !form.Has("decision") {
 		form.Set("decision", "accept")
 	}
-	p.submit(p.link("/inbox", prompt), form)
+	row := p.link("/inbox", strings.TrimPrefix(prompt, "Review: ")) // a row gives the kind apart
+	p.submit("/q/"+strings.TrimPrefix(row, "/inbox?open="), form)
 }

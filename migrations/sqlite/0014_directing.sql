@@ -1,3 +1,14 @@
+-- A person's comment as a message to one assistant, with its receipt.
+CREATE TABLE messages (
+    comment_id   INTEGER NOT NULL REFERENCES comments ON DELETE CASCADE,
+    assistant_id INTEGER NOT NULL REFERENCES actors,
+    task_id      INTEGER NOT NULL, -- the comment's
+    seen_at      INTEGER,
+    PRIMARY KEY (comment_id, assistant_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX messages_unseen_by_task ON messages (task_id, assistant_id, comment_id) WHERE seen_at IS NULL;
+CREATE INDEX messages_unseen_by_assistant ON messages (assistant_id, comment_id) WHERE seen_at IS NULL;
+
 -- A row for each reason for which a task is stuck, or will be if nothing changes. It is deleted when the reason goes away.
 CREATE TABLE stuck (
     id         INTEGER PRIMARY KEY,
@@ -43,3 +54,23 @@ CREATE TABLE overview_visits (
     opened_at INTEGER NOT NULL,
     since     INTEGER NOT NULL
 );
+
+-- The answers to a person's own questions, for their inbox.
+CREATE INDEX questions_of_people ON questions (asked_by, ended_at) WHERE owner_id IS NULL;
+
+-- Of a column's task_count: the subtasks, which a board shows inside their parents' cards, and the groups, which count against no limit.
+ALTER TABLE columns ADD COLUMN subtask_count INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE columns ADD COLUMN group_count INTEGER NOT NULL DEFAULT 0;
+UPDATE columns SET
+    subtask_count = (SELECT count(*) FROM tasks WHERE column_id = columns.id AND NOT archived AND parent_id IS NOT NULL),
+    group_count = (SELECT count(*) FROM tasks WHERE column_id = columns.id AND NOT archived AND is_group);
+
+-- A board and a list, without passing the subtasks that they leave out.
+CREATE INDEX tasks_top_by_column ON tasks (column_id, rank, id) WHERE NOT archived AND parent_id IS NULL;
+CREATE INDEX tasks_top_by_project ON tasks (project_id, id) WHERE parent_id IS NULL;
+
+CREATE INDEX tasks_open_groups ON tasks (project_id, id) WHERE is_group AND status IN ('working', 'input_required');
+
+-- A batch's counts, and the steps that are under way, without reading its rows.
+DROP INDEX tasks_by_parent_status;
+CREATE INDEX tasks_by_parent_status ON tasks (parent_id, status, home_column_id, blocked) WHERE parent_id IS NOT NULL;
