@@ -46,3 +46,23 @@ func TestABoardOfAHundredThousandTasksLoadsInUnder150KB(t *testing.T) {
 		t.Errorf("the server sent %d bytes", m.sent.Load())
 	}
 }
+
+func TestHearingOfAChangeTwiceReadsTheBoardOnce(t *testing.T) {
+	m := newTeam(t)
+	ana := m.browse(m.ana, "/p/WEB")
+	m.add(board.NewTask{Title: "Live"})
+	ana.sees(".card", "Live")
+	ana.until(`(() => {
+		const send = fetch;
+		window.reads = 0;
+		window.fetch = (...args) => (reads++, send(...args));
+		$("#board").dataset.stamp = "stale";
+		document.dispatchEvent(new Event("visibilitychange"));
+		setTimeout(() => document.dispatchEvent(new Event("visibilitychange")));
+		return true;
+	})()`)
+	ana.until(`$("#board").dataset.stamp !== "stale"`)
+	if reads := must(evaluate[int](ana, `reads`)); reads != 1 {
+		t.Errorf("the board was read %d times", reads)
+	}
+}

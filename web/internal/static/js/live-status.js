@@ -10,6 +10,11 @@ import { follow } from "./stream.js";
 /** @type {import("./stream.js").LiveState | undefined} */
 let latest;
 let scheduled = 0;
+/**
+ * The stamp that each region is being fetched for, so that hearing of one change twice does not fetch it twice.
+ * @type {WeakMap<HTMLElement, string | undefined>}
+ */
+const fetching = new WeakMap();
 
 /** @param {import("./stream.js").StreamMessage} message */
 function onMessage(message) {
@@ -40,7 +45,11 @@ export function catchUp() {
   clearTimeout(scheduled);
   scheduled = 0;
   for (const region of all("[data-live]")) {
-    if (latest && latest.stamps[region.dataset.project ?? ""] !== region.dataset.stamp) refresh(region).catch(() => {});
+    if (!latest) return;
+    const stamp = latest.stamps[region.dataset.project ?? ""];
+    if (stamp === region.dataset.stamp || (fetching.has(region) && fetching.get(region) === stamp)) continue;
+    fetching.set(region, stamp);
+    refresh(region).catch(() => {}).then(() => fetching.get(region) === stamp && fetching.delete(region));
   }
 }
 
