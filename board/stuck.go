@@ -97,18 +97,37 @@ func (b *Board) Dismiss(ctx context.Context, a Actor, ref string, reason StuckRe
 			}
 			reasons = []StuckReason{reason}
 		}
-		w := tx.stuckNow(reasons)
-		w.And(`k.task_id = ?`, t.id)
-		rows, err := sqldb.All(tx.SQL, scanStuck, selectStuck+w.String(), w.Args...)
-		if err != nil {
+		return tx.dismiss(t, reasons)
+	})
+}
+
+// Reassign gives a stuck task to somebody else, or with "" to nobody. It also dismisses a lapse, which would otherwise
+// stay listed until the task is claimed, and a person never claims. Only people can.
+func (b *Board) Reassign(ctx context.Context, a Actor, ref, assignee string) (Task, error) {
+	return b.actAsPerson(ctx, a, ref, "reassign what is stuck", func(tx *tx, t *task) error {
+		c := TaskChange{Task: t.publicID, Assignee: assignee}
+		if assignee == "" {
+			c.Clear = []Property{PropAssignee}
+		}
+		if _, err := tx.update(c); err != nil {
 			return err
 		}
-		return sliceutil.ForEach(rows, func(row stuckRow) error {
-			if err := tx.Exec(`UPDATE stuck SET dismissed = TRUE, notify_at = NULL WHERE id = $1`, row.id); err != nil {
-				return err
-			}
-			return tx.recordChange(t, PropDismissed, "", string(row.reason))
-		})
+		return tx.dismiss(t, []StuckReason{StuckLapsed})
+	})
+}
+
+func (tx *tx) dismiss(t *task, reasons []StuckReason) error {
+	w := tx.stuckNow(reasons)
+	w.And(`k.task_id = ?`, t.id)
+	rows, err := sqldb.All(tx.SQL, scanStuck, selectStuck+w.String(), w.Args...)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(rows, func(row stuckRow) error {
+		if err := tx.Exec(`UPDATE stuck SET dismissed = TRUE, notify_at = NULL WHERE id = $1`, row.id); err != nil {
+			return err
+		}
+		return tx.recordChange(t, PropDismissed, "", string(row.reason))
 	})
 }
 

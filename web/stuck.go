@@ -31,13 +31,13 @@ func (s *site) showReassign(v visit) (err error) {
 	return s.show(v, page.Task.Project, page)
 }
 
-// reassign also dismisses a lapse, which would otherwise stay listed until the task is claimed, and a person never claims.
 func (s *site) reassign(v visit) error {
-	if err := s.changeAsSeen(v, fieldChange(v.form)); err != nil {
-		return s.showReassign(v.refused(err))
-	}
-	if _, err := s.board.Dismiss(v.ctx, v.me, v.Param("task"), board.StuckLapsed); err != nil {
+	ctx, err := v.contextWithSeen()
+	if err != nil {
 		return err
+	}
+	if _, err := s.board.Reassign(ctx, v.me, v.Param("task"), v.form.Get("assignee")); err != nil {
+		return s.showReassign(v.refused(err))
 	}
 	return goToOverview(v)
 }

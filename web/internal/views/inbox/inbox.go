@@ -133,7 +133,7 @@ func (p Inbox) card() questionCard {
 }
 
 func kindOptions() []views.Option {
-	options := views.WordOptions(kindWords, board.Approval, board.Review, board.Choice, board.Text, board.Form)
+	options := views.WordOptions(views.KindWords, board.Approval, board.Review, board.Choice, board.Text, board.Form)
 	return append(options, views.Option{Value: string(MentionKind), Label: "Mention"})
 }
 
@@ -156,7 +156,7 @@ type row struct {
 }
 
 func questionRow(item board.InboxItem) row {
-	r := row{id: item.ID, kind: kindWords[item.Kind], text: item.Prompt, context: item.ParentTitle, who: item.AskedBy, at: item.AskedAt}
+	r := row{id: item.ID, kind: views.KindWords[item.Kind], text: item.Prompt, context: item.ParentTitle, who: item.AskedBy, at: item.AskedAt}
 	if item.Kind == board.Review {
 		r.text = strings.TrimPrefix(item.Prompt, "Review: ")
 	} else if !item.QuestionOnly {

@@ -156,10 +156,6 @@ func valueWords(f form.Field, v form.Value) string {
 	return strings.Join(v.Texts(), ", ")
 }
 
-var kindWords = map[board.QuestionKind]string{
-	board.Approval: "Approval", board.Review: "Review", board.Choice: "Choice", board.Text: "Question", board.Form: "Form",
-}
-
 // Verdict says in a word or so how a question ended.
 func Verdict(q board.Question) string {
 	switch {
