@@ -47,7 +47,8 @@ func (c demoCommand) Run(ctx context.Context) error {
 	}
 	fmt.Printf("Open this link to join the demo. It signs you in:\n\n    %s\n\n", d.Link)
 	fmt.Fprintf(os.Stderr, "If a page asks for your password, it is %s.\n", d.Password)
-	fmt.Fprint(os.Stderr, "Scripted assistants are writing three articles, and have three questions for you.\n"+
+	fmt.Fprint(os.Stderr, "Scripted assistants are making a magazine. Answer their three questions, retry what is stuck,\n"+
+		"and tell the designer to draw something else on the cover.\n"+
 		"No AI model is running, and nothing is kept. Ctrl-C ends it.\n\n")
 
 	var playing sync.WaitGroup

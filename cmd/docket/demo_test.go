@@ -36,7 +36,7 @@ func TestTheDemoPlaysToItsEndAndIsShapedByTheAnswers(t *testing.T) {
 	visitor := newPerson(t, demo)
 	// The link is not used up, so the visitor's can be the third browser.
 	for _, browser := range []person{newPerson(t, demo), newPerson(t, demo), visitor} {
-		wantIn(t, browser.submit(strings.TrimPrefix(demo.link, demo.url), nil), "Demo magazine")
+		wantIn(t, browser.submit(strings.TrimPrefix(demo.link, demo.url), nil), "<h1>Overview</h1>", "Demo magazine")
 	}
 	answers := map[string]url.Values{
 		"Which angle":       {"value": {"Grow your own tea"}},
@@ -46,6 +46,17 @@ func TestTheDemoPlaysToItsEndAndIsShapedByTheAnswers(t *testing.T) {
 	for prompt := range answers { // all three are open at once
 		demo.log.await(t, "Asks you: "+prompt)
 	}
+	wantIn(t, visitor.open("/p/DEMO/pipelines"), "Herbs on a windowsill", "A slow Sunday walk", "Writing a letter by hand")
+	demo.log.await(t, "press Retry")
+	wantIn(t, visitor.open("/"), "Retry DEMO-17", "Prefer a cat or a boat?", "Start here")
+	visitor.submit("/t/DEMO-17/reopen", nil)
+	demo.log.await(t, "Printed the test page")
+	wantIn(t, visitor.open("/"), "Nothing is stuck")
+
+	wantIn(t, visitor.open("/t/DEMO-16"), "Send to <bdi>Scripted designer")
+	visitor.submit("/t/DEMO-16/comment", url.Values{"body": {"Draw a cat"}, "to": {"Scripted designer@assistant"}})
+	demo.log.await(t, "Drew a cat")
+	wantIn(t, visitor.open("/t/DEMO-16"), "Seen by <bdi>Scripted designer", "( o.o )")
 	for prompt, form := range answers {
 		visitor.answer(prompt, form)
 	}
@@ -66,7 +77,7 @@ func TestTheDemoPlaysToItsEndAndIsShapedByTheAnswers(t *testing.T) {
 		"Writing a letter by hand": {[]string{"~ Dear Grandma ~", "I wrote this myself."}, []string{"crossings-out"}},
 	} {
 		page := visitor.open(visitor.link(farewell, title))
-		for _, text := range append(c.has, "Scripted for the demo", "Scripted editor") {
+		for _, text := range append(c.has, "Scripted for the demo", "Scripted illustrator") {
 			if !strings.Contains(page, text) {
 				t.Errorf("%s does not say %q", title, text)
 			}

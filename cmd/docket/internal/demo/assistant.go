@@ -21,7 +21,7 @@ type label string
 type role struct {
 	name  string
 	label label
-	// title and description are those of the step that it does for each article.
+	// title and description are those of its task, or of the step that it does for each article.
 	title, description string
 	do                 func(context.Context, *job) (outcome, error)
 }
@@ -47,7 +47,8 @@ func (a *assistant) work(ctx context.Context, running *sync.WaitGroup) error {
 			return err
 		}
 		if claimed.ClaimID != "" {
-			running.Go(func() { (&job{assistant: a, claimID: claimed.ClaimID, task: claimed.Task}).run(ctx) })
+			j := &job{assistant: a, claimID: claimed.ClaimID, task: claimed.Task, unread: claimed.Messages}
+			running.Go(func() { j.run(ctx) })
 		}
 	}
 }
@@ -59,6 +60,8 @@ type job struct {
 	// task is the task as claim_task returned it.
 	task    task
 	article article
+	// unread holds the messages that replies have brought, and that the job has not answered.
+	unread []message
 }
 
 var (
@@ -67,12 +70,13 @@ var (
 )
 
 func (j *job) run(ctx context.Context) {
-	o, err := j.attempt(ctx)
-	if errors.Is(err, errCancelled) {
-		o, err = outcome{status: board.Cancelled, summary: "Stopped, as you asked."}, nil
+	err := j.attempt(ctx)
+	// A message that comes at the last moment gets the finish refused. The work is then done again, with the message.
+	for j.unread = messagesIn(err); len(j.unread) > 0; j.unread = messagesIn(err) {
+		err = j.attempt(ctx)
 	}
-	if err == nil {
-		err = j.finish(ctx, o)
+	if errors.Is(err, errCancelled) {
+		err = j.finish(ctx, outcome{status: board.Cancelled, summary: "Stopped, as you asked."})
 	}
 	if err != nil && !errors.Is(err, errClaimLost) {
 		// If this is refused too, the visitor has ended the task or taken it back, and it is no longer the script's.
@@ -80,12 +84,15 @@ func (j *job) run(ctx context.Context) {
 	}
 }
 
-func (j *job) attempt(ctx context.Context) (outcome, error) {
-	var known bool
-	if j.article, known = articleNamed(cmp.Or(j.task.ParentTitle, j.task.Title)); !known {
-		return outcome{}, errors.New("it knows only its own three articles, by their titles")
+func (j *job) attempt(ctx context.Context) error {
+	o, err := j.do(ctx, j)
+	if err != nil {
+		return err
 	}
-	return j.do(ctx, j)
+	if err := j.excuseMessages(ctx); err != nil {
+		return err
+	}
+	return j.finish(ctx, o)
 }
 
 func (j *job) finish(ctx context.Context, o outcome) error {
@@ -102,8 +109,9 @@ func (j *job) finish(ctx context.Context, o outcome) error {
 
 func (j *job) narrate(text string) { j.narration.Printf("%-8s %-21s %s", j.task.Key, j.name, text) }
 
-// checkStop returns an error if the reply says that the claim is lost or the task is to be cancelled.
-func checkStop(r reply, err error) (reply, error) {
+// read keeps a reply's messages, and returns an error if it says that the claim is lost or the task is to be cancelled.
+func (j *job) read(r reply, err error) (reply, error) {
+	j.unread = append(j.unread, r.Messages...)
 	switch {
 	case r.ClaimLost:
 		return r, errClaimLost
@@ -116,7 +124,7 @@ func checkStop(r reply, err error) (reply, error) {
 
 // report sets the task's status message and progress. 0 percent shows no progress bar.
 func (j *job) report(ctx context.Context, percent int, doing string) error {
-	_, err := checkStop(client.Tool[reply](ctx, j.server, "update_task", updateTask{ClaimID: j.claimID, StatusMessage: doing, Progress: percent}))
+	_, err := j.read(client.Tool[reply](ctx, j.server, "update_task", updateTask{ClaimID: j.claimID, StatusMessage: doing, Progress: percent}))
 	return err
 }
 
@@ -131,6 +139,9 @@ func (j *job) simulateWork(ctx context.Context, percent int, doing string) error
 
 // ask puts a question to the visitor, and returns once it is answered or declined.
 func (j *job) ask(ctx context.Context, q askHuman) (question, error) {
+	if err := j.excuseMessages(ctx); err != nil {
+		return question{}, err
+	}
 	// With the request id, a task that was taken back gets the answer that it already has, and a reopened one asks afresh.
 	q.Task, q.RequestID, q.Wait = j.task.Key, fmt.Sprintf("%s/%d/%s", j.task.Key, j.task.Attempt, q.Prompt), true
 	asked, err := client.Begin(ctx, j.server, "ask_human", q)
@@ -139,7 +150,10 @@ func (j *job) ask(ctx context.Context, q askHuman) (question, error) {
 	} else if asked.Waiting() {
 		j.narrate("Asks you: " + q.Prompt)
 	}
-	r, err := checkStop(client.Reply[reply](ctx, asked))
+	r, err := j.read(client.Reply[reply](ctx, asked))
+	if err == nil && r.Question.State == board.Unanswered { // the call returned early for a message
+		return j.ask(ctx, q)
+	}
 	if err == nil && r.Question.State != board.Accepted && r.Question.State != board.Declined {
 		err = errCancelled
 	}

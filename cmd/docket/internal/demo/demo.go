@@ -1,4 +1,5 @@
-// Package demo plays a newcomer's first minute: scripted assistants write three articles, and ask the visitor three questions.
+// Package demo plays a newcomer's first minute: scripted assistants make a magazine. The visitor answers three questions,
+// retries a task that is stuck, and redirects an assistant with a message.
 //
 // Only [New] touches the board. From then on the assistants are clients like any other, with tokens, over HTTP.
 package demo
@@ -62,7 +63,7 @@ func New(ctx context.Context, o Options) (*Demo, error) {
 		return nil, err
 	}
 	d, narration := &Demo{Password: password}, log.New(o.Narration, "", 0)
-	for _, r := range append([]role{editor}, steps...) {
+	for _, r := range append([]role{editor, designer, printer}, steps...) {
 		token, err := o.Board.Accounts.AddToken(ctx, visitor, account.NewToken{Assistant: r.name, Scope: board.Scope{Project: project}})
 		if err != nil {
 			return nil, err
@@ -74,17 +75,18 @@ func New(ctx context.Context, o Options) (*Demo, error) {
 		d.assistants = append(d.assistants, &assistant{role: r, server: server, pace: o.Pace, narration: narration})
 	}
 	secret, err = o.Board.Accounts.NewReusableSignInSecret(ctx, email)
-	d.Link = o.URL + web.SignInPath(secret, "/p/"+project)
+	d.Link = o.URL + web.SignInPath(secret, "/")
 	return d, err
 }
 
-// Play runs the script, and calls ended once every article has ended and the closing card is on the board. The assistants keep running
+// Play runs the script, and calls ended once the articles and the cover have ended and the closing card is on the board. The assistants keep running
 // until ctx ends, for tasks that the visitor reopens. It returns an error if one of them cannot go on, as when its token is revoked.
 func (d *Demo) Play(ctx context.Context, ended func()) error {
 	play, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	chief := d.assistants[0]
 	issue, err := chief.openIssue(play)
+	chief.do = issue.host
 	var running sync.WaitGroup
 	for _, a := range d.assistants {
 		running.Go(func() { stop(fmt.Errorf("%s: %w", a.name, a.work(play, &running))) })

@@ -3,7 +3,9 @@ package demo
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -26,9 +28,11 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// The articles' keys, and how their questions start.
+// The keys of the articles and the other tasks, and how the questions start.
 const (
-	herbs, walk, letter                = "DEMO-1", "DEMO-2", "DEMO-3"
+	herbs, walk, letter                = "DEMO-1", "DEMO-6", "DEMO-11"
+	herbsPage, walkPage, letterPage    = "DEMO-5", "DEMO-10", "DEMO-15"
+	coverTask, testPage, welcomeCard   = "DEMO-16", "DEMO-17", "DEMO-18"
 	choice, formPrompt, approval, redo = "Which angle", "Who is", "May I use", "Is the letter"
 )
 
@@ -114,10 +118,111 @@ func (v visit) wantEnd(key string, status board.Status, text string) {
 	}
 }
 
+// held waits until an assistant has reported progress on a task, and returns its key.
+func (v visit) held(key string) string {
+	v.t.Helper()
+	v.until(key, func() bool {
+		t, err := v.ViewTask(v.ctx, v.me, key)
+		return err == nil && t.Claim != nil && t.StatusMessage != ""
+	})
+	return key
+}
+
+// stuck waits until a task is stuck for a reason, and returns its key.
+func (v visit) stuck(reason board.StuckReason) (key string) {
+	v.t.Helper()
+	v.until(string(reason), func() bool {
+		for _, s := range must(v.Stuck(v.ctx, v.me, "", board.Paging{})).Items {
+			if s.Reason == reason {
+				key = s.Key
+			}
+		}
+		return key != ""
+	})
+	return key
+}
+
+func (v visit) send(key, to, body string) board.Comment {
+	v.t.Helper()
+	sent, _, err := v.AddComment(v.ctx, v.me, board.NewComment{Task: v.held(key), To: to, Body: body})
+	must(0, err)
+	return sent
+}
+
+// wantDemoToEnd cancels the cover, which otherwise waits for a message.
 func (v visit) wantDemoToEnd() {
 	v.t.Helper()
+	must(v.CancelTasks(v.ctx, v.me, board.Cancel{Tasks: []string{v.held(coverTask)}}))
+	v.wantEnd(welcomeCard, board.Completed, "finished")
 	if err := <-v.ended; err != nil || v.ctx.Err() != nil {
 		v.t.Errorf("the demo did not reach its end: %v, %v", err, v.ctx.Err())
+	}
+}
+
+func TestTheArticlesWaitAtThreeDifferentSteps(t *testing.T) {
+	v := newVisit(t)
+	for _, prompt := range []string{choice, formPrompt, approval} {
+		v.question(prompt)
+	}
+	at := map[string]int{}
+	for _, group := range must(v.ListTasks(v.ctx, v.me, board.TaskFilter{Project: project, OpenGroups: true, IncludeOutlines: true})).Items {
+		at[group.Key] = slices.IndexFunc(group.Outline.Steps, func(s board.Step) bool { return s.State == board.StepNeedsInput })
+	}
+	if !maps.Equal(at, map[string]int{herbs: 0, walk: 1, letter: 2}) {
+		t.Errorf("the pipelines wait at the steps %v", at)
+	}
+}
+
+func TestARetryMendsWhatIsStuck(t *testing.T) {
+	v := newVisit(t)
+	must(v.Reopen(v.ctx, v.me, v.stuck(board.StuckFailed), ""))
+	v.wantEnd(testPage, board.Completed, "Printed")
+	if stuck := must(v.Stuck(v.ctx, v.me, "", board.Paging{})); stuck.Count > 0 {
+		t.Errorf("still stuck: %+v", stuck.Items)
+	}
+}
+
+func TestTheCoverFollowsTheLatestMessage(t *testing.T) {
+	v := newVisit(t)
+	sent := v.send(coverTask, designer.name, "A boat, please")
+	v.wantEnd(coverTask, board.Completed, coverPictures["boat"])
+	if receipts := must(v.Comment(v.ctx, v.me, sent.ID)).Receipts; len(receipts) != 1 || receipts[0].SeenAt.IsZero() {
+		t.Errorf("the receipts are %+v", receipts)
+	}
+	must(v.Reopen(v.ctx, v.me, coverTask, ""))
+	v.send(coverTask, designer.name, "A dragon")
+	v.wantEnd(coverTask, board.Completed, "“A dragon”")
+}
+
+func TestWhatTheDesignerMakesOfAMessage(t *testing.T) {
+	for message, want := range map[string]cover{
+		"No, a Cat":                         {subject: "cat"},
+		"boats, not a cat":                  {subject: "boat"},
+		"A cat instead of the lighthouse":   {subject: "cat"},
+		"Change the lighthouse into a boat": {subject: "boat"},
+		"Don't draw a cat":                  {lettering: "Don't draw a cat"},
+		"A caterpillar\n고양이":                {lettering: "A caterpillar 고양이"},
+	} {
+		var got cover
+		if got.follow(message); got != want {
+			t.Errorf("%q gave %#v", message, got)
+		}
+	}
+}
+
+func TestAnAssistantThatCannotFollowAMessageSaysSoAndGoesOn(t *testing.T) {
+	v := newVisit(t)
+	analysis := v.question(choice).Task
+	v.send(analysis, steps[0].name, "Hurry up")
+	v.send(welcomeCard, editor.name, "Hello")
+	v.answer(choice, board.NewAnswer{Value: "A pizza garden"})
+	v.wantEnd(herbsPage, board.Completed, "basil")
+	for _, key := range []string{analysis, welcomeCard} {
+		v.until("an answer on "+key, func() bool {
+			return slices.ContainsFunc(must(v.Comments(v.ctx, v.me, key, board.Paging{})).Items, func(c board.Comment) bool {
+				return strings.Contains(c.Body, "cannot change course")
+			})
+		})
 	}
 }
 
@@ -127,9 +232,9 @@ func TestTheNoteOfEachDeclineIsUsed(t *testing.T) {
 	v.decline(formPrompt, "Bring a dog.")
 	v.decline(approval, "Mention stamps.")
 	v.answer(redo, board.NewAnswer{})
-	v.wantEnd(herbs, board.Completed, "# Chives for everyone!")
-	v.wantEnd(walk, board.Completed, "P.S. Bring a dog.")
-	v.wantEnd(letter, board.Completed, "P.S. Mention stamps.")
+	v.wantEnd(herbsPage, board.Completed, "# Chives for everyone!")
+	v.wantEnd(walkPage, board.Completed, "P.S. Bring a dog.")
+	v.wantEnd(letterPage, board.Completed, "P.S. Mention stamps.")
 	v.wantDemoToEnd()
 }
 
@@ -140,10 +245,10 @@ func TestTheDemoEndsWhateverIsRefused(t *testing.T) {
 	v.decline(approval, "No.")
 	writing := v.question(redo).Task
 	v.decline(redo, "Still no.")
-	v.wantEnd(herbs, board.Completed, "# Start with one pot")
-	v.wantEnd(walk, board.Completed, "never tried.\n\nThat is all")
+	v.wantEnd(herbsPage, board.Completed, "# Start with one pot")
+	v.wantEnd(walkPage, board.Completed, "never tried.\n\nThat is all")
 	v.wantEnd(writing, board.Cancelled, "Still no.")
-	v.wantEnd(letter, board.Cancelled, writing)
+	v.wantEnd(letter, board.Cancelled, "")
 	v.wantDemoToEnd()
 }
 
@@ -154,9 +259,12 @@ func TestTheScriptFollowsAVisitorWhoCancelsOrDoesAStep(t *testing.T) {
 	must(v.CancelTasks(v.ctx, v.me, board.Cancel{Tasks: []string{herbs, research}}))
 	must(v.FinishTask(v.ctx, v.me, board.Finish{Task: writing, Status: board.Completed, Result: "By my own hand", Confirmed: true}))
 	v.wantEnd(analysis, board.Cancelled, "as you asked")
-	v.wantEnd(herbs, board.Cancelled, "Scripted")
-	v.wantEnd(walk, board.Cancelled, research)
-	v.wantEnd(letter, board.Completed, "~ By my own hand ~")
+	v.wantEnd(herbs, board.Cancelled, "")
+	v.wantEnd(research, board.Cancelled, "as you asked")
+	blocked := v.stuck(board.StuckBlocked)
+	must(v.UpdateTask(v.ctx, v.me, board.TaskChange{Task: blocked, RemoveBlockedBy: []string{research}}))
+	v.wantEnd(walkPage, board.Completed, "# A slow Sunday walk")
+	v.wantEnd(letterPage, board.Completed, "~ By my own hand ~")
 	v.wantDemoToEnd()
 	if now := must(v.ViewTask(v.ctx, v.me, own.Key)); now.Column != "Ready" {
 		t.Errorf("the visitor's own task is in %s", now.Column)
@@ -166,15 +274,15 @@ func TestTheScriptFollowsAVisitorWhoCancelsOrDoesAStep(t *testing.T) {
 func TestTheScriptTakesUpWhatIsTakenBackOrReopened(t *testing.T) {
 	v := newVisit(t)
 	analysis := v.question(choice).Task
-	for _, key := range []string{herbs, analysis} {
+	for _, key := range []string{v.held(welcomeCard), analysis} {
 		must(v.TakeBack(v.ctx, v.me, key))
 	}
 	v.answer(choice, board.NewAnswer{Value: "A pizza garden"})
-	v.wantEnd(herbs, board.Completed, "basil")
+	v.wantEnd(herbsPage, board.Completed, "basil")
 	must(v.Reopen(v.ctx, v.me, analysis, ""))
 	v.answer(choice, board.NewAnswer{Value: "Grow your own tea"})
 	v.wantEnd(analysis, board.Completed, "Grow your own tea")
-	v.wantEnd(herbs, board.Completed, "ready to read")
+	v.wantEnd(herbs, board.Completed, "")
 }
 
 func TestRevokingAnAssistantStopsTheScriptAndSaysWhich(t *testing.T) {

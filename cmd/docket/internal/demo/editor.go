@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -9,85 +10,110 @@ import (
 	"docket/cmd/docket/internal/client"
 )
 
-var editor = role{name: "Scripted editor", label: "article", do: edit}
+// editor plans the issue, and holds the welcome card so that the overview shows it. [Demo.Play] gives it [issue.host] to do.
+var editor = role{name: "Scripted editor", label: "welcome"}
 
-const welcome = `Five scripted assistants are taking three articles through trend analysis, research, writing and images.
+const welcome = `Scripted assistants are making a magazine. [Pipelines](/p/` + project + `/pipelines) shows its three articles, each at a different step.
 
-They have three questions for you, in **Needs input** and in your [Inbox](/inbox): a choice, a form, and a draft that you can edit.
-An assistant that asks gets a handle, and goes on when you answer. Take as long as you like.`
+1. **Answer** the three questions in your [Inbox](/inbox): a choice, a form, and a draft that you can edit.
+2. **Mend** what is stuck. The test page failed to print, so press **Retry** on the [overview](/).
+3. **Redirect** an assistant. Open [the cover](/t/%s), ask for a cat or a boat, and press **Send to ` + designerName + `**.
 
-// issue is one issue of the demo's magazine: the keys of the tasks that the demo starts with.
+Take as long as you like.`
+
+// issue is one issue of the demo's magazine.
 type issue struct {
-	articles []string
-	welcome  string
+	// parts holds the keys of the articles and the cover. The test page is not among them, since the visitor may dismiss its failure.
+	parts []string
+	// pages holds the key of each article's last step, whose result is the finished page.
+	pages map[string]string
 }
 
-func (a *assistant) create(ctx context.Context, t createTask) (key string, err error) {
+func (a *assistant) create(ctx context.Context, t createTask) (task, error) {
 	t.Description += signature
 	made, err := client.Tool[reply](ctx, a.server, "create_task", t)
-	return made.Task.Key, err
+	return made.Task, err
 }
 
-func (a *assistant) openIssue(ctx context.Context) (i issue, err error) {
+// taskFor is a task that only r's assistant will claim.
+func taskFor(r role, title, description string) createTask {
+	return createTask{Title: title, Description: description, Labels: []label{r.label}, Assignee: r.name}
+}
+
+// pipeline is an article as a group, in which each step is blocked by the one before.
+func pipeline(a article) createTask {
+	group := createTask{Title: a.title, Description: "A short article in four steps. Each starts from the result of the one before."}
+	var before []string
+	for _, step := range steps {
+		t := taskFor(step, step.title+": "+a.short, step.description+signature)
+		t.Ref, t.BlockedBy = string(step.label), before
+		group.Subtasks, before = append(group.Subtasks, t), []string{t.Ref}
+	}
+	return group
+}
+
+func (a *assistant) openIssue(ctx context.Context) (issue, error) {
+	i := issue{pages: map[string]string{}}
 	for _, article := range articles {
-		key, err := a.create(ctx, createTask{
-			Title: article.title, Labels: []label{editor.label}, Assignee: editor.name,
-			Description: "A short article in four steps. Each starts from the result of the one before.",
-		})
+		group, err := a.create(ctx, pipeline(article))
 		if err != nil {
 			return i, err
 		}
-		i.articles = append(i.articles, key)
+		i.parts = append(i.parts, group.Key)
+		i.pages[group.Key] = group.Subtasks[len(group.Subtasks)-1].Key
 	}
-	i.welcome, err = a.create(ctx, createTask{Title: "Start here: answer the three questions in Needs input", Description: welcome, Column: "Backlog"})
+	cover, err := a.create(ctx, taskFor(designer, designer.title, designer.description))
+	if err != nil {
+		return i, err
+	}
+	i.parts = append(i.parts, cover.Key)
+	if _, err := a.create(ctx, taskFor(printer, printer.title, printer.description)); err != nil {
+		return i, err
+	}
+	_, err = a.create(ctx, taskFor(editor, "Start here: three things to try", fmt.Sprintf(welcome, cover.Key)))
 	return i, err
 }
 
-// closeIssue waits for the articles to end, and says goodbye.
-func (a *assistant) closeIssue(ctx context.Context, i issue) error {
-	ended, err := client.Tool[reply](ctx, a.server, "wait", waitForTasks{i.articles})
-	if err != nil {
-		return err
+// host keeps the welcome card in progress until the issue's parts have ended.
+func (i issue) host(ctx context.Context, j *job) (outcome, error) {
+	if err := j.report(ctx, 0, "Answer three questions, retry what is stuck, and redirect the designer"); err != nil {
+		return outcome{}, err
 	}
-	// This fails if the visitor has already ended or taken the card, which is fine.
-	_, _ = client.Tool[reply](ctx, a.server, "finish_task", finishTask{Task: i.welcome, Outcome: board.Completed, Summary: "Scripted: No questions are left."})
+	for {
+		if err := j.excuseMessages(ctx); err != nil {
+			return outcome{}, err
+		}
+		// Unlike a handle, a held call returns early for a message.
+		r, err := j.read(client.Held[reply](ctx, j.server, "wait", waitForTasks{Tasks: i.parts, ClaimID: j.claimID}))
+		if err != nil || r.Ended {
+			return outcome{summary: "The magazine is finished."}, err
+		}
+	}
+}
+
+// closeIssue waits for the issue's parts to end, and says goodbye.
+func (a *assistant) closeIssue(ctx context.Context, i issue) (err error) {
+	var r reply
+	for !r.Ended {
+		r, err = client.Tool[reply](ctx, a.server, "wait", waitForTasks{Tasks: i.parts})
+		if err != nil {
+			return err
+		}
+	}
 	_, err = a.create(ctx, createTask{
-		Title: "That was the demo. For a board of your own, run docket serve", Description: farewell(ended.Tasks),
+		Title: "That was the demo. For a board of your own, run docket serve", Description: i.farewell(r.Tasks),
 		Assignee: "owner", Priority: board.High,
 	})
 	return err
 }
 
-func farewell(ended []task) string {
+func (i issue) farewell(ended []task) string {
 	var text strings.Builder
-	text.WriteString("See what your answers made:\n\n")
+	text.WriteString("See what you made:\n\n")
 	for _, t := range ended {
-		fmt.Fprintf(&text, "- [%s](/t/%s), %s\n", t.Title, t.Key, t.Status)
+		fmt.Fprintf(&text, "- [%s](/t/%s), %s\n", t.Title, cmp.Or(i.pages[t.Key], t.Key), t.Status)
 	}
 	text.WriteString("\nThe assistants were scripts, but their calls were real MCP, the same that yours will make.\n\n" +
 		"This board is thrown away when you press Ctrl-C in the terminal. Then start your own:\n\n    docket serve")
 	return text.String()
-}
-
-// edit hands out an article's steps one by one, and follows each with a handle.
-func edit(ctx context.Context, j *job) (outcome, error) {
-	var before []string
-	var page string
-	for i, step := range steps {
-		if err := j.report(ctx, 0, fmt.Sprintf("Step %d of %d: %s", i+1, len(steps), step.title)); err != nil {
-			return outcome{}, err
-		}
-		// The request id gives back the steps that exist, if the visitor takes the article back or reopens it.
-		done, err := checkStop(client.Tool[reply](ctx, j.server, "create_task", createTask{
-			Title: step.title + ": " + j.article.short, Description: step.description + signature, Labels: []label{step.label}, Assignee: step.name,
-			Parent: j.task.Key, BlockedBy: before, RequestID: j.task.Key + "/" + string(step.label), Wait: true,
-		}))
-		if err != nil {
-			return outcome{}, err
-		} else if done.Task.Status != board.Completed {
-			return outcome{status: done.Task.Status, summary: fmt.Sprintf("Left out, since %s ended as %s.", done.Task.Key, done.Task.Status)}, nil
-		}
-		before, page = []string{done.Task.Key}, unsigned(done.Task.Result)
-	}
-	return outcome{summary: "“" + j.article.title + "” is ready to read.", result: page}, nil
 }

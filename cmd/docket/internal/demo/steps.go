@@ -10,14 +10,27 @@ import (
 
 	"docket/board"
 	"docket/board/form"
+	"docket/cmd/docket/internal/client"
 )
 
 // steps are what each article goes through, in order.
 var steps = []role{
-	{"Scripted analyst", "trends", "Trend analysis", "Find an angle for the article.", analyse},
-	{"Scripted researcher", "research", "Research", "Gather tips for the angle that trend analysis found.", research},
-	{"Scripted writer", "writing", "Writing", "Turn the research into a short draft.", write},
-	{"Scripted illustrator", "images", "Images", "Draw a cover for the draft.", illustrate},
+	{"Scripted analyst", "trends", "Trend analysis", "Find an angle for the article.", onArticle(analyse)},
+	{"Scripted researcher", "research", "Research", "Gather tips for the angle that trend analysis found.", onArticle(research)},
+	{"Scripted writer", "writing", "Writing", "Turn the research into a short draft.", onArticle(write)},
+	{"Scripted illustrator", "images", "Images", "Draw a picture for the draft.", onArticle(illustrate)},
+}
+
+// onArticle finds a step's article before it does the step.
+func onArticle(do func(context.Context, *job) (outcome, error)) func(context.Context, *job) (outcome, error) {
+	return func(ctx context.Context, j *job) (outcome, error) {
+		var known bool
+		j.article, known = articleNamed(j.task.ParentTitle)
+		if !known {
+			return outcome{}, errors.New("it knows only its own three articles, by their titles")
+		}
+		return do(ctx, j)
+	}
 }
 
 const usualReaders, usualTipCount = "curious beginners", 3
@@ -121,7 +134,7 @@ func withPostscript(draft, note string) string {
 	return draft + "\n\nP.S. " + note
 }
 
-// seekApproval asks the visitor to approve a draft. After a decline it asks once more, and after a second it cancels the task.
+// seekApproval asks the visitor to approve a draft. After a decline it asks once more, and after a second it cancels the article.
 func seekApproval(ctx context.Context, j *job, text string) (outcome, error) {
 	approval := askHuman{
 		Kind: board.Approval, Prompt: "May I use this draft of the letter article?", ExactAction: text, Editable: true,
@@ -138,7 +151,8 @@ func seekApproval(ctx context.Context, j *job, text string) (outcome, error) {
 	case err != nil:
 		return outcome{}, err
 	case q.State == board.Declined:
-		return outcome{status: board.Cancelled, summary: "Dropped the draft. You said: " + clip(q.Answer.Note)}, nil
+		_, err := client.Tool[reply](ctx, j.server, "cancel_task", cancelTask{Tasks: []string{j.task.Parent}})
+		return outcome{status: board.Cancelled, summary: "Dropped the draft. You said: " + clip(q.Answer.Note)}, err
 	case approved == "": // a reply has it whole or not at all
 		return outcome{}, errors.New("the approved text is empty, or too long for one reply")
 	case q.Answer.Edited:
@@ -154,5 +168,5 @@ func illustrate(ctx context.Context, j *job) (outcome, error) {
 	}
 	caption := cmp.Or(headline(j.input()), j.article.title)
 	page := fmt.Sprintf("```%s\n\n  ~ %s ~\n```\n\n%s", j.article.picture, caption, j.input())
-	return outcome{summary: "Drew a cover for “" + caption + "”.", result: page}, j.simulateWork(ctx, 70, "Drawing the cover")
+	return outcome{summary: "Drew a picture for “" + caption + "”.", result: page}, j.simulateWork(ctx, 70, "Drawing the picture")
 }

@@ -10,14 +10,12 @@ import (
 type createTask struct {
 	Title       string         `json:"title"`
 	Description string         `json:"description"`
-	Column      string         `json:"column,omitempty"`
 	Priority    board.Priority `json:"priority,omitempty"`
 	Labels      []label        `json:"labels,omitempty"`
 	Assignee    string         `json:"assignee,omitempty"`
-	Parent      string         `json:"parent,omitempty"`
+	Ref         string         `json:"ref,omitempty"`
 	BlockedBy   []string       `json:"blocked_by,omitempty"`
-	RequestID   string         `json:"request_id,omitempty"`
-	Wait        bool           `json:"wait,omitempty"`
+	Subtasks    []createTask   `json:"subtasks,omitempty"`
 }
 
 type claimTask struct {
@@ -45,24 +43,39 @@ type askHuman struct {
 }
 
 type finishTask struct {
-	Task    string       `json:"task,omitempty"`
-	ClaimID string       `json:"claim_id,omitempty"`
+	ClaimID string       `json:"claim_id"`
 	Outcome board.Status `json:"outcome"`
 	Summary string       `json:"summary"`
 	Result  string       `json:"result,omitempty"`
 }
 
 type waitForTasks struct {
+	Tasks   []string `json:"tasks"`
+	ClaimID string   `json:"claim_id,omitempty"`
+}
+
+type cancelTask struct {
 	Tasks []string `json:"tasks"`
 }
 
+type addComment struct {
+	ClaimID string `json:"claim_id"`
+	Body    string `json:"body"`
+}
+
+type message struct {
+	Body string `json:"body"`
+}
+
 type reply struct {
-	ClaimID         string   `json:"claim_id"`
-	CancelRequested bool     `json:"cancel_requested"`
-	ClaimLost       bool     `json:"claim_lost"`
-	Task            task     `json:"task"`
-	Tasks           []task   `json:"tasks"`
-	Question        question `json:"question"`
+	Messages        []message `json:"messages"`
+	Ended           bool      `json:"ended"`
+	ClaimID         string    `json:"claim_id"`
+	CancelRequested bool      `json:"cancel_requested"`
+	ClaimLost       bool      `json:"claim_lost"`
+	Task            task      `json:"task"`
+	Tasks           []task    `json:"tasks"`
+	Question        question  `json:"question"`
 }
 
 type task struct {
@@ -71,6 +84,8 @@ type task struct {
 	Status          board.Status `json:"status"`
 	CancelRequested bool         `json:"cancel_requested"`
 	Attempt         int          `json:"attempt"`
+	Parent          string       `json:"parent"`
+	Subtasks        []task       `json:"subtasks"`
 	ParentTitle     string       `json:"parent_title"`
 	BlockedBy       []task       `json:"blocked_by"`
 	Result          string       `json:"result"`
