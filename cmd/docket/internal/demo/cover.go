@@ -16,8 +16,7 @@ const designerName = "Scripted designer"
 // designer's task is the one that the visitor redirects. It goes on until a message comes.
 var designer = role{
 	designerName, "cover", "Draw the magazine’s cover",
-	"The designer has started on a lighthouse. Tell it otherwise: write “Draw a cat” or “Draw a boat” below, and press **Send to " + designerName + "**.\n\n" +
-		"Your message shows as seen once the designer’s next call has brought it back.",
+	"The designer has started on a lighthouse. Tell it otherwise: write “Draw a cat” or “Draw a boat” below, and press **Send to " + designerName + "**.",
 	drawCover,
 }
 
@@ -78,8 +77,9 @@ func (c cover) page() string {
 
 func drawCover(ctx context.Context, j *job) (outcome, error) {
 	// The designer learns of a message as a model would: from the reply to one of its own progress reports.
-	for percent := 5; len(j.unread) == 0; percent = min(percent+1, 90) {
-		if err := j.simulateWork(ctx, percent, "Drawing a lighthouse. Prefer a cat or a boat? Open this task and tell me."); err != nil {
+	// The report stays the same, since each change would add a line of history above the message box.
+	for len(j.unread) == 0 {
+		if err := j.simulateWork(ctx, 40, "Drawing a lighthouse. Prefer a cat or a boat? Open this task and tell me."); err != nil {
 			return outcome{}, err
 		}
 		client.Sleep(ctx, 20*time.Millisecond) // so that the loop does not spin when there is no pace
@@ -89,8 +89,8 @@ func drawCover(ctx context.Context, j *job) (outcome, error) {
 		if err := j.answerMessages(ctx, c.follow); err != nil {
 			return outcome{}, err
 		}
-		for _, percent := range []int{30, 60, 90} {
-			if err := j.simulateWork(ctx, percent, "Drawing "+c.String()+", as you asked"); err != nil {
+		for range 3 {
+			if err := j.simulateWork(ctx, 70, "Drawing "+c.String()+", as you asked"); err != nil {
 				return outcome{}, err
 			}
 		}

@@ -86,7 +86,7 @@ func (i issue) host(ctx context.Context, j *job) (outcome, error) {
 		// Unlike a handle, a held call returns early for a message.
 		r, err := j.read(client.Held[reply](ctx, j.server, "wait", waitForTasks{Tasks: i.parts, ClaimID: j.claimID}))
 		if err != nil || r.Ended {
-			return outcome{summary: "The magazine is finished."}, err
+			return outcome{summary: "The magazine is finished. See My tasks for the last card."}, err
 		}
 	}
 }

@@ -11,7 +11,7 @@ var printer = role{"Scripted printer", "printing", "Print a test page", "Check t
 
 func printTestPage(ctx context.Context, j *job) (outcome, error) {
 	if j.task.Attempt <= 1 {
-		return outcome{status: board.Failed, summary: "The paper jammed. It is clear now, so press Retry on the overview."}, nil
+		return outcome{status: board.Failed, summary: "The paper jammed. It is clear now, so press Retry."}, nil
 	}
 	if err := j.simulateWork(ctx, 40, "Feeding the paper again"); err != nil {
 		return outcome{}, err
