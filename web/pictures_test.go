@@ -19,19 +19,20 @@ func TestPictures(t *testing.T) {
 	m := newTeam(t)
 	stageRelease(m)
 	ana := m.browse(m.ana, "/p/WEB")
-	ana.open("/p/WEB").photograph("board", "Deploy 2.0 to production?", 1440, 700)
+	ana.open("/").photograph("overview", "Deploy 2.0 to production?", 1440, 770)
+	ana.open("/p/WEB/pipelines").photograph("pipelines", "Release 2.0", 1440, 420)
 	ana.open("/inbox").photograph("inbox", "Which headline should the launch post have?", 1440, 560)
-	ana.open("/connect").photograph("connect", "Create token", 800, 700)
+	ana.open("/connect").photograph("connect", "Create token", 1000, 700)
 
 	m.tab.post("/people", typing("email", "cho@example.com"))
-	ana.open("/people").photograph("people", "cho@example.com", 800, 760)
+	ana.open("/people").photograph("people", "cho@example.com", 1000, 760)
 
 	// The words are those that docket hook gives to the prompt in docs/guides/coding-agents.md.
 	prompt := m.ask(board.NewQuestion{
 		Kind: board.Approval, Prompt: "Run this command once?", ExactAction: "npm publish", To: []string{"Ana"},
 		Details: "The agent’s folder: `\"/srv/website\"`\n\nAn approval of this permission prompt covers the action below, once, and no later call.",
 	})
-	ana.open("/q/"+prompt).photograph("permission", "npm publish", 800, 520)
+	ana.open("/q/"+prompt).photograph("permission", "npm publish", 1000, 520)
 }
 
 // photograph waits until the page shows a text and has its icons, and saves it as docs/images/NAME.png if -retake is set.
@@ -77,5 +78,26 @@ func stageRelease(m *team) {
 	moving := must(m.ClaimTask(ctx, codex.Actor, board.NewClaim{Task: m.add(board.NewTask{Title: "Move the blog to the new layout"})})).ClaimID
 	must(m.UpdateTask(ctx, codex.Actor, board.TaskChange{ClaimID: moving, Progress: new(60), StatusMessage: "Post 120 of 200"}))
 	must(m.Accounts.ActorForToken(ctx, codex.Token, board.Scope{}))
+	failing := m.claim(m.add(board.NewTask{Title: "Renew the TLS certificate"}))
+	must(m.FinishTask(ctx, m.claude.Actor, board.Finish{ClaimID: failing, Status: board.Failed, Summary: "The DNS check timed out."}))
+	stageArticles(m, codex.Actor)
 	m.add(board.NewTask{Title: "Review the privacy notice", Column: "In progress", Assignee: "Ana"})
+}
+
+// stageArticles adds two pipelines, each at another step.
+func stageArticles(m *team, writer board.Actor) {
+	ctx := m.t.Context()
+	for done, title := range []string{"Customer story: Hanbit Books", "Guide to the new search"} {
+		group := m.add(board.NewTask{Title: title, Subtasks: []board.NewSubtask{
+			{Ref: "research", Title: "Research"}, {Ref: "writing", Title: "Writing", BlockedBy: []string{"research"}},
+			{Ref: "images", Title: "Images", BlockedBy: []string{"writing"}}, {Title: "Publish", BlockedBy: []string{"images"}},
+		}})
+		steps := must(m.Plan(ctx, writer, group)).Nodes
+		for _, step := range steps[:2*done] {
+			must(m.FinishTask(ctx, writer, board.Finish{Task: step.Key, Status: board.Completed}))
+		}
+		claim := must(m.ClaimTask(ctx, writer, board.NewClaim{Task: steps[2*done].Key})).ClaimID
+		must(m.UpdateTask(ctx, writer, board.TaskChange{ClaimID: claim, StatusMessage: []string{"Reading the interview", "Screenshot 3 of 5"}[done]}))
+		m.Clock.Advance(time.Minute)
+	}
 }
