@@ -77,3 +77,23 @@ func TestAReviewKeepsItsViewThroughAnUpdate(t *testing.T) {
 	ana.sees(".inbox-row", "Later?")
 	ana.until(`$(".document .verbatim", "**bold**") && !$(".document strong") && !$(".text-file[open]")`)
 }
+
+func TestAQuestionCannotBeDecidedWhileAnotherIsOnItsWay(t *testing.T) {
+	m := newTeam(t)
+	first := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Run migration 14?"})
+	second := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Run migration 19?"})
+	ana := m.browse(m.ana, "/inbox")
+	approve := ana.find("#question-"+first+" .decision button", "Approve")
+	ana.until(`(send => window.fetch = (...args) => new Promise(go => window.release = go).then(() => (window.fetch = send)(...args)))(fetch.bind(window)) && true`)
+	ana.click("#row-"+second+" a", "")
+	ana.until(`!!window.release`)
+	if must(evaluate[bool](ana, decisionNear(approve))) {
+		t.Error("the first question's buttons can still be pressed")
+	}
+	ana.until(`(release(), true)`)
+	ana.click("#question-"+second+" .decision button", "Approve")
+	ana.sees(".settlement", "Approved")
+	if state := m.question(first).State; state != board.Unanswered {
+		t.Errorf("the first question was %s", state)
+	}
+}

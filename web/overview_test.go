@@ -22,8 +22,8 @@ func (p page) part(id string) page {
 	return p
 }
 
-func (m *team) endAs(status board.Status, key, summary string) string {
-	return must(m.FinishTask(m.t.Context(), m.claude.Actor, board.Finish{Task: key, Status: status, Summary: summary})).Task.Key
+func (m *team) endAs(status board.Status, key, summary string) {
+	must(m.FinishTask(m.t.Context(), m.claude.Actor, board.Finish{Task: key, Status: status, Summary: summary}))
 }
 
 // stall makes one task stuck for each reason. WEB-1 failed, and WEB-2 waits for it.

@@ -20,12 +20,12 @@ func (m *team) addArticle(title string) string {
 	}})
 }
 
-func (m *team) addBatch(title string, items int) string {
+func (m *team) addBatch(items int) string {
 	steps := make([]board.NewSubtask, items)
 	for i := range steps {
 		steps[i].Title = fmt.Sprint("Item ", i+1)
 	}
-	return m.add(board.NewTask{Title: title, Subtasks: steps})
+	return m.add(board.NewTask{Title: "Photos", Subtasks: steps})
 }
 
 func (m *team) endStep(key string, status board.Status, result string) {
@@ -73,7 +73,7 @@ func TestTheListIsATreeThatFolds(t *testing.T) {
 	m := newTeam(t)
 	m.addArticle("Tea")
 	m.add(board.NewTask{Title: "Outline", Parent: "WEB-3"})
-	batch := m.addBatch("Photos", 40)
+	batch := m.addBatch(40)
 	toggle := func(p page, key string) string {
 		address, _, _ := strings.Cut(p.one(attr("id", "fold-"+key)).get("href"), "#")
 		return address
@@ -93,7 +93,7 @@ func TestPipelinesHasARowForEachOpenGroup(t *testing.T) {
 	m := newTeam(t)
 	m.tab.get("/p/WEB").click("Pipelines").shows("No pipelines are open")
 	m.addArticle("Tea")
-	batch := m.addBatch("Photos", 20)
+	batch := m.addBatch(20)
 	m.add(board.NewTask{Title: "Alone"})
 	must(m.CancelTasks(t.Context(), m.ana.Actor, board.Cancel{Tasks: []string{m.addArticle("Dropped")}}))
 	m.endStep("WEB-2", board.Completed, "")
@@ -109,7 +109,7 @@ func TestPipelinesHasARowForEachOpenGroup(t *testing.T) {
 
 func TestABatchsResultsDownloadAsTextThatNoSpreadsheetRuns(t *testing.T) {
 	m := newTeam(t)
-	batch, long := m.addBatch("Photos", 60), strings.Repeat("가", 40_000)
+	batch, long := m.addBatch(60), strings.Repeat("가", 40_000)
 	m.endStep("WEB-2", board.Completed, "=1+1")
 	m.endStep("WEB-61", board.Failed, long)
 
@@ -138,7 +138,7 @@ func TestStepsInABrowser(t *testing.T) {
 	m := newTeam(t)
 	m.addArticle("Tea")
 	m.addArticle("Coffee")
-	batch := m.addBatch("Photos", 14)
+	batch := m.addBatch(14)
 	m.endStep("WEB-2", board.Completed, "")
 	m.endStep("WEB-6", board.Failed, "")
 

@@ -32,7 +32,14 @@ async function open(id, href) {
   inbox.dataset.live = address.pathname + address.search;
   history.replaceState(null, "", href);
   document.getElementById(`row-${id}`)?.scrollIntoView({ block: "nearest" });
-  await refresh(inbox);
+  // On a slow connection, a click meant for the chosen question must not decide the one that is still showing.
+  const leaving = one(".reading");
+  if (leaving && leaving.id !== `reading-${id}`) leaving.inert = true;
+  try {
+    await refresh(inbox);
+  } finally {
+    if (leaving && wanted() === id) leaving.inert = false;
+  }
 }
 
 on("click", ".inbox-row a, [data-next]", async (link, event) => {
