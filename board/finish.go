@@ -250,11 +250,8 @@ func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
 			return 0, err
 		}
 	}
-	if len(unseen) > 0 {
-		if !f.Worker {
-			return 0, newUnseenError(t, unseen)
-		}
-		o.Summary = withUnseenMessages(o.Summary, unseen)
+	if len(unseen) > 0 && !f.Worker {
+		return 0, newUnseenError(t, unseen)
 	}
 	held := t.claim
 	if err := tx.endClaim(t, f.ending()); err != nil {

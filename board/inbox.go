@@ -55,6 +55,8 @@ type InboxItem struct {
 	Checklist []ChecklistItem
 	// SentBack is the review before this one, if that was declined.
 	SentBack *Question
+	// Unseen holds, for a review, the first 50 messages that the assistant had not seen when it submitted the work.
+	Unseen []Comment
 	// BlockedBy holds the task's unmet blockers, for a review.
 	BlockedBy []Blocker
 	// Answerers are those to whom the actor can readdress a stranded question.
@@ -149,7 +151,7 @@ func (b *Board) InboxItem(ctx context.Context, a Actor, id string) (InboxItem, e
 		if err != nil {
 			return InboxItem{}, err
 		}
-		return tx.inboxItem(q.id, t)
+		return tx.inboxItem(q, t)
 	})
 }
 
@@ -227,8 +229,8 @@ func (tx *tx) inboxRow(id store.RowID) (item InboxItem, err error) {
 	return item, err
 }
 
-func (tx *tx) inboxItem(id store.RowID, t *task) (item InboxItem, err error) {
-	item, err = tx.inboxRow(id)
+func (tx *tx) inboxItem(q *question, t *task) (item InboxItem, err error) {
+	item, err = tx.inboxRow(q.id)
 	if err != nil {
 		return item, err
 	}
@@ -237,7 +239,11 @@ func (tx *tx) inboxItem(id store.RowID, t *task) (item InboxItem, err error) {
 		if err != nil {
 			return item, err
 		}
-		item.SentBack, err = tx.reviewSentBack(t, id)
+		item.SentBack, err = tx.reviewSentBack(t, q.id)
+		if err != nil {
+			return item, err
+		}
+		item.Unseen, err = tx.missedMessages(t, q)
 		if err != nil {
 			return item, err
 		}

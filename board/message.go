@@ -5,19 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
-	"docket/board/internal/textutil"
 )
 
 // A message is a person's comment to an assistant. Operations return the caller's unseen messages, but never mark them as
 // seen: only the code that writes the reply knows whether a message fitted in it, and whether it has a body at all. That code
-// calls [Board.CollectMessages] last. So a failure in between repeats a message, and does not lose it.
+// calls [Board.CollectMessages] last. So a failure before that repeats a message, but a reply that is lost after it is not repeated.
 
 // maxMessages is how many unseen messages an operation returns. The rest follow as those are collected.
 const maxMessages = 50
@@ -31,8 +29,8 @@ var ErrUnseenMessage = &Error{Code: Conflict, Message: "The task has a message t
 // Message is a comment that was sent to the caller, and that it has not seen.
 type Message struct {
 	Comment
-	// Collectable is false if the caller may be a copy of the assistant that does not hold the task.
-	// The message then stays unseen, for the copy that does.
+	// Collectable is false if the caller may be a copy of the assistant that does not work on the task.
+	// The message then stays unseen, for the copy that does or will.
 	Collectable bool `json:"Collectable"`
 }
 
@@ -55,7 +53,7 @@ func (b *Board) Messages(ctx context.Context, a Actor, tasks ...string) ([]Messa
 }
 
 // CollectMessages marks messages as seen by the actor. Give the ids of the collectable ones that a reply carries whole. It
-// passes over a comment that is not an unseen message to the actor, so a repeat changes nothing.
+// passes over a comment that is not an unseen message to the actor, so a repeat changes nothing. A read-only token marks nothing.
 func (b *Board) CollectMessages(ctx context.Context, a Actor, ids []string) error {
 	if len(ids) == 0 {
 		return nil
@@ -70,7 +68,7 @@ func (b *Board) CollectMessages(ctx context.Context, a Actor, ids []string) erro
 
 func (tx *tx) collectMessage(publicID string) error {
 	id, t, err := tx.findCommentOrQuestion("comment", publicID)
-	if err != nil {
+	if err != nil || tx.Me.ReadOnly {
 		return err
 	}
 	const unseen = ` WHERE comment_id = $1 AND assistant_id = $2 AND seen_at IS NULL`
@@ -88,6 +86,7 @@ func (tx *tx) collectMessage(publicID string) error {
 }
 
 // sendMessage makes a person's comment a message to each assistant that it mentions, and to the one that to names, if any.
+// A message to an earlier holder also goes to the present one, since the sender's page may be out of date.
 func (tx *tx) sendMessage(t *task, commentID store.RowID, mentioned []store.RowID, to string) error {
 	if tx.Me.Kind != store.PersonActor {
 		if to != "" {
@@ -105,16 +104,20 @@ func (tx *tx) sendMessage(t *task, commentID store.RowID, mentioned []store.RowI
 		}
 		mentioned = append(mentioned, who.ID)
 	}
-	return sliceutil.ForEach(sliceutil.Unique(mentioned), func(id store.RowID) error {
+	err := sliceutil.ForEach(sliceutil.Unique(mentioned), func(id store.RowID) error {
 		who, err := tx.Who(id)
 		if err != nil || !who.IsAssistant() {
 			return err
 		}
 		return tx.Exec(`INSERT INTO messages (comment_id, assistant_id, task_id) VALUES ($1, $2, $3)`, commentID, id, t.id)
 	})
+	if err != nil || len(mentioned) == 0 || t.claim == nil {
+		return err
+	}
+	return tx.inheritMessages(t)
 }
 
-// inheritMessages sends a task's new holder the messages that its earlier holders never saw, since those were about the work.
+// inheritMessages sends a task's holder the messages that its earlier holders never saw, since those were about the work.
 func (tx *tx) inheritMessages(t *task) error {
 	return tx.Exec(`INSERT INTO messages (comment_id, assistant_id, task_id)
 		SELECT m.comment_id, CAST($2 AS BIGINT), m.task_id FROM messages m WHERE m.task_id = $1 AND m.seen_at IS NULL
@@ -174,13 +177,17 @@ func (tx *tx) message(commentID store.RowID) (m Message, err error) {
 // mayCollectOn reports whether the caller may collect its messages on a task. While its assistant holds the task, they are for
 // the copy that does the work. That one is known by giving the claim's id or using the claim's token. If the claim has no
 // instance name and no token, nothing suggests that there are copies, and any caller that could be the holder counts.
+// Between claims, the messages of an earlier holder are kept for the next run.
 func (tx *tx) mayCollectOn(t *task) (bool, error) {
 	c := t.claim
 	switch {
-	case !tx.holds(t):
-		return true, nil
 	case tx.Me.ReadOnly:
 		return false, nil
+	case c == nil && !t.status.Ended():
+		claimed, err := tx.Exists(`SELECT 1 FROM claims WHERE task_id = $1 AND assistant_id = $2`, t.id, tx.Me.ID)
+		return !claimed, err
+	case !tx.holds(t):
+		return true, nil
 	case c.given, c.id == tx.Me.ClaimID:
 		return true, nil
 	case c.instance != "", tx.Me.ClaimID != "":
@@ -221,6 +228,10 @@ type unseenError struct {
 }
 
 func newUnseenError(t *task, messages []Message) *unseenError {
+	// Whichever copy completes the task has done the work, even without a claim.
+	for i := range messages {
+		messages[i].Collectable = true
+	}
 	e := Conflict.Errorf("%s was not completed, since %s sent you a message that you had not seen. Take it into account, then finish again.",
 		t.key(), messages[0].By.Name)
 	return &unseenError{e.Matching(ErrUnseenMessage), messages}
@@ -238,14 +249,10 @@ func messagesIn(err error) []Message {
 	return nil
 }
 
-// withUnseenMessages adds to the summary of submitted work the messages that it was done without, for its reviewer.
-func withUnseenMessages(summary string, messages []Message) string {
-	var lines []string
-	for _, m := range messages {
-		lines = append(lines, fmt.Sprintf("Finished without seeing this message from %s: %s", m.By.Name, m.Body))
-	}
-	if summary != "" {
-		lines = append(lines, summary)
-	}
-	return textutil.Excerpt(strings.Join(lines, "\n\n"), refusal.MaxLine)
+// missedMessages returns the oldest messages that an assistant had not seen when it submitted its work for a review. They are not
+// stored in the review, whose text becomes the outcome, which the tasks that it blocks can read.
+func (tx *tx) missedMessages(t *task, review *question) ([]Comment, error) {
+	return store.LoadAll(tx.Tx, tx.comment, `SELECT c.id FROM comments c JOIN messages m ON m.comment_id = c.id AND m.assistant_id = $2
+		WHERE c.task_id = $1 AND c.at <= $3 AND (m.seen_at IS NULL OR m.seen_at > $3) ORDER BY c.id LIMIT $4`,
+		t.id, review.askedBy, review.askedAt, maxMessages)
 }

@@ -1,9 +1,11 @@
 package board_test
 
 import (
+	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"docket/board"
 	"docket/board/account"
@@ -146,13 +148,85 @@ func TestAMessageThatAHolderNeverSawIsInTheNextBriefWhoeverClaims(t *testing.T) 
 
 func TestWorkThatIsSentBackForAMessageHasItInItsNextBrief(t *testing.T) {
 	w := newWorld(t)
-	key, claim := w.claimed(board.NewTask{})
+	key, claim := w.claimed(board.NewTask{NeedsReview: true})
 	id := w.send(key, "bot", "Use bigint")
 	review := w.finish(w.bot, board.Finish{ClaimID: claim, Status: board.Completed, Result: "int", Worker: true}).Review
-	contains(t, review.Details, "Ana", "Use bigint")
 	equal(t, try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t).ClaimID, "")
+	w.Clock.Advance(time.Second)
 	w.decline(review.ID, "As I said")
-	same(t, messageIDs(try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t).Task.Messages), id)
+	later := w.send(key, "bot", "And an index")
+	next := try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t)
+	same(t, messageIDs(next.Task.Messages), id, later)
+
+	w.collect(w.bot, next.Task.Messages)
+	second := w.finish(w.bot, board.Finish{ClaimID: next.ClaimID, Status: board.Completed, Worker: true}).Review
+	missed := func(review string) []string {
+		return pluck(try(w.InboxItem(ctx, w.ana, review)).must(t).Unseen, func(c board.Comment) string { return c.ID })
+	}
+	same(t, missed(review.ID), id)
+	same(t, missed(second.ID))
+}
+
+func TestAMissedMessageStaysOutOfTheOutcomeThatBlockedTasksRead(t *testing.T) {
+	w := newWorld(t)
+	key, claim := w.claimed(board.NewTask{})
+	next := w.token(w.ana, account.NewToken{Assistant: "next", Scope: board.Scope{Task: w.create(board.NewTask{BlockedBy: []string{key}})}})
+	w.send(key, "bot", "The password is hunter2")
+	review := w.finish(w.bot, board.Finish{ClaimID: claim, Status: board.Completed, Summary: "Migrated", Worker: true}).Review
+	w.approve(review.ID)
+	brief := string(try(json.Marshal(try(w.Task(ctx, next, "")).must(t))).must(t))
+	contains(t, brief, "Migrated")
+	equal(t, strings.Contains(brief, "hunter2"), false)
+	equal(t, review.Details, "Migrated")
+}
+
+func TestAMessageThatARunLeftUnseenIsKeptForTheNextRun(t *testing.T) {
+	w := newWorld(t)
+	key, _ := w.claimed(board.NewTask{})
+	id := w.send(key, "bot", "Use bigint, @rival")
+	w.Clock.Advance(lease)
+	same(t, messageIDs(w.unseen(w.bot, key)), id)
+	w.collect(w.bot, w.unseen(w.bot, key))
+	w.collect(w.bot, try(w.Wait(ctx, w.bot, board.Wait{Tasks: []string{key}})).must(t).Messages)
+	w.collect(w.rival, w.unseen(w.rival, key))
+	same(t, w.receipts(id), "sent bot", "seen rival")
+	next := try(w.ClaimTask(ctx, w.bot, board.NewClaim{Task: key})).must(t)
+	w.collect(w.bot, next.Task.Messages)
+	same(t, w.receipts(id), "seen bot", "seen rival")
+
+	w.finish(w.bot, board.Finish{ClaimID: next.ClaimID, HandBack: true})
+	w.send(key, "bot", "And an index")
+	finish := board.Finish{Task: key, Status: board.Completed}
+	done, err := w.FinishTask(ctx, w.bot, finish)
+	equal(t, errors.Is(err, board.ErrUnseenMessage), true)
+	w.collect(w.bot, done.Unseen)
+	w.finish(w.bot, finish)
+
+	id = w.send(key, "bot", "Thanks")
+	w.collect(w.bot, w.unseen(w.bot, key))
+	same(t, w.receipts(id), "seen bot")
+}
+
+func TestAReadOnlyTokenNeverCollectsAMessage(t *testing.T) {
+	w := newWorld(t)
+	key, reader := w.add(), w.token(w.ana, account.NewToken{Assistant: "bot", ReadOnly: true})
+	id := w.send(key, "bot", "Use bigint")
+	equal(t, w.unseen(reader, key)[0].Collectable, false)
+	ok(t, w.CollectMessages(ctx, reader, []string{id}))
+	same(t, w.receipts(id), "sent bot")
+}
+
+func TestAMessageToAnEarlierHolderAlsoGoesToThePresentOne(t *testing.T) {
+	w := newWorld(t)
+	key, _ := w.claimed(board.NewTask{})
+	w.token(w.ana, account.NewToken{Assistant: "bystander"})
+	w.Clock.Advance(lease)
+	claim := try(w.ClaimTask(ctx, w.rival, board.NewClaim{Task: key})).must(t).ClaimID
+	same(t, w.receipts(w.send(key, "bystander", "What do you think?")), "sent bystander")
+	id := w.send(key, "bot", "Use bigint")
+	done, err := w.FinishTask(ctx, w.rival, board.Finish{ClaimID: claim, Status: board.Completed})
+	equal(t, errors.Is(err, board.ErrUnseenMessage), true)
+	same(t, messageIDs(done.Unseen), id)
 }
 
 func TestMessagesKeepToTheScopeOfTheToken(t *testing.T) {

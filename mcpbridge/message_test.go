@@ -62,8 +62,8 @@ func TestAMessageIsAtTheTopOfTheNextReplyAboutItsTaskAndOfNoLaterOne(t *testing.
 		{"ask_human", object{"claim_id": claim, "kind": "text", "prompt": "Or?", "wait": true}},
 		{"wait", object{"question": question}},
 		{"withdraw_question", object{"question": question}},
-		{"finish_task", object{"claim_id": claim, "outcome": "handed_back"}},
 		{"cancel_task", object{"task": "WEB-1"}},
+		{"finish_task", object{"claim_id": claim, "outcome": "cancelled"}},
 	} {
 		body := strings.Repeat("Use bigint. ", 700)
 		id := w.send(body)
@@ -79,6 +79,16 @@ func TestAMessageIsAtTheTopOfTheNextReplyAboutItsTaskAndOfNoLaterOne(t *testing.
 		w.wantSeen(id, true)
 		bot.do("get_task", object{"task": "WEB-1"}).has(object{"messages": nil})
 	}
+}
+
+func TestHandingBackShowsAMessageAndLeavesItForTheNextClaim(t *testing.T) {
+	w := newWorld(t)
+	bot, claim := w.holder(nil)
+	id := w.send("Use bigint")
+	bot.do("finish_task", object{"claim_id": claim, "outcome": "handed_back"}).has(object{"messages.0.id": id})
+	w.wantSeen(id, false)
+	bot.do("claim_task", object{"task": "WEB-1"}).has(object{"messages.0.id": id})
+	w.wantSeen(id, true)
 }
 
 func TestAMessageReachesAHolderThatWaits(t *testing.T) {

@@ -171,3 +171,16 @@ func TestAQuestionShowsItsFilesInPlaceWithinABudget(t *testing.T) {
 		t.Error("on its task, the question lacks its picture")
 	}
 }
+
+func TestAReviewShowsWholeTheMessagesThatTheWorkWasDoneWithout(t *testing.T) {
+	m := newTeam(t)
+	key, body := m.add(board.NewTask{Title: "Migrate"}), strings.Repeat("Use bigint. ", 200)+"And add an index."
+	claim := m.claim(key)
+	_, _, err := m.AddComment(t.Context(), m.ana.Actor, board.NewComment{Task: key, To: m.claude.Actor.Who().Name, Body: body})
+	check(err)
+	finish := board.Finish{ClaimID: claim, Status: board.Completed, Summary: "Used int", Worker: true}
+	review := must(m.FinishTask(t.Context(), m.claude.Actor, finish)).Review.ID
+	for _, path := range []string{"/inbox", "/q/" + review} {
+		m.tab.get(path).shows("did not see this message", body, "Used int")
+	}
+}

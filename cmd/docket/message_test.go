@@ -51,7 +51,7 @@ func TestACommandThatMissedAMessageGoesToReviewAndIsNotRunAgainForIt(t *testing.
 	must(0, os.WriteFile(filepath.Join(s.dir, "end"), nil, 0o600))
 	w.log.await(t, key+" did not see a message from Ana, and waits for review")
 	ana.wantSeen(key, false)
-	wantIn(t, ana.open("/t/"+key), "Finished without seeing this message from Ana: Use bigint", "Used int")
+	wantIn(t, ana.open("/inbox"), "did not see this message", "Use bigint", "Used int")
 	other := s.add("Other")
 	s.ends(other, "completed")
 	ana.answer("Review: Migrate", url.Values{})

@@ -85,7 +85,7 @@ func mailWithin(room int, messages []board.Message) (mail Mail) {
 	}
 	mail.next = announce(messages[0])
 	if !messages[0].Collectable {
-		mail.next += " It is repeated until a call gives that task's claim_id. If another copy of you holds the task, leave it to that one."
+		mail.next += " It is repeated until a call claims that task or gives its claim_id. If another copy of you works on the task, leave it to that one."
 	}
 	for i, m := range messages {
 		r := &Comment{ID: m.ID, Task: m.Task, By: Author(m.By), At: stamp(m.At), Body: m.Body}

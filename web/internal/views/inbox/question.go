@@ -54,13 +54,17 @@ func QuestionOnTask(q board.Question, back string) templ.Component {
 	return questionCard{item: board.InboxItem{Question: q}, back: back, onTask: true}.view()
 }
 
-// maxInlineText is how many bytes of details and action a question shows in the inbox or on a task's page.
+// maxInlineText is how many bytes of details, action and messages a question shows in the inbox or on a task's page.
 const maxInlineText = 32 << 10
 
 // tooLong reports whether the card shows only a link to the question's own page. The text is never cut short,
 // since nobody should approve what they could not read.
 func (c questionCard) tooLong() bool {
-	return !c.ownPage && len(c.item.Details)+len(c.item.ExactAction) > maxInlineText
+	size := len(c.item.Details) + len(c.item.ExactAction)
+	for _, m := range c.item.Unseen {
+		size += len(m.Body)
+	}
+	return !c.ownPage && size > maxInlineText
 }
 
 func (c questionCard) id() string {
