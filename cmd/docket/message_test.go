@@ -11,10 +11,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// send presses "Send to worker" on a task's page.
-func (p person) send(key, body string) {
+// send types "Use bigint" and presses "Send to worker" on a task's page.
+func (p person) send(key string) {
 	p.t.Helper()
-	wantIn(p.t, p.submit("/t/"+key+"/comment", url.Values{"body": {body}, "to": {"worker@assistant"}}), "Sent to <bdi>worker")
+	wantIn(p.t, p.submit("/t/"+key+"/comment", url.Values{"body": {"Use bigint"}, "to": {"worker@assistant"}}), "Sent to <bdi>worker")
 }
 
 func (p person) wantSeen(key string, want bool) {
@@ -28,7 +28,7 @@ func TestAMessageAndItsReceiptOutliveKills(t *testing.T) {
 	s := newShop(t)
 	key, ana, bot := s.add("Migrate"), signInAna(t, s.server), connect(t, s.server.url+"/mcp", s.token)
 	finish := object{"claim_id": bot.call("claim_task", object{}).ClaimID, "outcome": "completed"}
-	ana.send(key, "Use bigint")
+	ana.send(key)
 	s.server = s.crash(s.server)
 	ana.wantSeen(key, false)
 	refusal := must(bot.CallTool(t.Context(), &mcp.CallToolParams{Name: "finish_task", Arguments: finish}))
@@ -44,7 +44,7 @@ func TestACommandThatMissedAMessageGoesToReviewAndIsNotRunAgainForIt(t *testing.
 	key, ana := s.add("Migrate"), signInAna(t, s.server)
 	w := s.work(`echo "$DOCKET_TASK" >> runs; ` + untilGo + ` echo working >&2; until [ -e end ]; do sleep 0.05; done; echo file > "$DOCKET_OUT/a.txt"; echo "Used int"`)
 	s.file("runs")
-	ana.send(key, "Use bigint")
+	ana.send(key)
 	s.server = s.crash(s.server) // so that the worker's wait starts again, with the message there
 	s.release()
 	s.until("the worker has made a call of its own", func() bool { return s.card(key).StatusMessage == "working" })
@@ -66,7 +66,7 @@ func TestARunningCommandGetsAMessageInItsOwnCall(t *testing.T) {
 	key, ana := s.add("Migrate"), signInAna(t, s.server)
 	s.work(`echo run >> runs; ` + untilGo + ` $CALL get_task '{}' | cut -c 1-400`)
 	s.file("runs")
-	ana.send(key, "Use bigint")
+	ana.send(key)
 	s.release()
 	wantIn(t, s.ends(key, "completed").Result, `"messages":[`, "Use bigint")
 	ana.wantSeen(key, true)
@@ -78,7 +78,7 @@ func TestARunningCommandGetsAMessageInItsOwnCall(t *testing.T) {
 func TestAMessageInABriefIsSeenOnlyOnceTheCommandHasStarted(t *testing.T) {
 	s := newShop(t)
 	key, ana := s.add("Migrate"), signInAna(t, s.server)
-	ana.send(key, "Use bigint")
+	ana.send(key)
 	must(0, os.WriteFile(filepath.Join(s.dir, "broken"), []byte("#!/no/such/shell\n"), 0o700))
 	broken := s.command("work", "--url", s.server.url, "--once", "--", "./broken")
 	broken.Env = append(slices.Clip(broken.Env), "DOCKET_TOKEN="+s.token, "TMPDIR="+t.TempDir())
