@@ -30,3 +30,21 @@ func TestARenderingThatLacksALetterIsNotWhole(t *testing.T) {
 		t.Error("a lost word was missed, or markup was taken for one")
 	}
 }
+
+func TestAListKeepsItsNumbersUnlessItRepeatsOne(t *testing.T) {
+	for source, want := range map[string]string{
+		"500. a\n500. b":           "<li value=\"500\">b",
+		"0. a\n0. b":               "<li value=\"0\">b",
+		"1. a\n2. b\n2. c":         "<li value=\"2\">c",
+		"  5) a\n  5) b":           "<li value=\"5\">b",
+		"> 5. a\n> 5. b":           "<li value=\"5\">b",
+		"- x\n\n\t5. a\n\t5. b":    "<li value=\"5\">b",
+		">\t5. a\n>\t5. b":         "<li value=\"5\">b",
+		"1. a\n1. b\n1. c":         "<li>a</li>\n<li>b</li>\n<li>c</li>",
+		"1. a\n1. b\n2. c\n500. d": "<li value=\"2\">c</li>\n<li value=\"500\">d",
+	} {
+		if got := Disclose(source).HTML; !strings.Contains(got, want) {
+			t.Errorf("%q gives %q, which lacks %q", source, got, want)
+		}
+	}
+}

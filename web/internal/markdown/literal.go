@@ -118,7 +118,7 @@ func keepDropped(node ast.Node, source []byte) {
 	case *extended.TableRow:
 		keepExtraCells(n.LastChild(), source)
 	case *ast.List:
-		keepNumbers(n, source)
+		keepNumbers(n)
 	}
 }
 
@@ -137,19 +137,34 @@ func keepExtraCells(last ast.Node, source []byte) {
 	}
 }
 
-var itemNumber = regexp.MustCompile(`^\d+`)
+var itemNumber = regexp.MustCompile(`^[ \t]*(\d+)`)
 
-// keepNumbers shows a list of 3 and 7 as that, and not as 3 and 4. A list that repeats one number is still counted.
-func keepNumbers(list *ast.List, source []byte) {
+// numberedItems gives each item of a list its typed number as its value. An item's position would not do for finding that
+// later, since it is wrong after a tab.
+type numberedItems struct{ parser.BlockParser }
+
+func (p numberedItems) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	item, state := p.BlockParser.Open(parent, reader, context)
+	if match := itemNumber.FindSubmatch(line); item != nil && match != nil {
+		item.SetAttributeString("value", match[1])
+	}
+	return item, state
+}
+
+// keepNumbers shows a list of 3 and 7 as that, and not as 3 and 4. Only a list that repeats 1 is counted.
+func keepNumbers(list *ast.List) {
 	typed, shown := list.Start, list.Start-1
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
-		digits := itemNumber.Find(source[min(item.Pos(), len(source)):])
+		value, _ := item.AttributeString("value")
+		digits, _ := value.([]byte)
 		number, err := strconv.Atoi(string(digits))
 		if err != nil {
 			return // a list of bullets
 		}
-		if shown++; number != typed && number != shown {
-			item.SetAttributeString("value", digits)
+		if shown++; number == shown || number == 1 && typed == 1 {
+			item.RemoveAttributes()
+		} else {
 			shown = number
 		}
 		typed = number

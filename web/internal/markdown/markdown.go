@@ -22,6 +22,7 @@ import (
 var converter = goldmark.New(
 	goldmark.WithParser(parser.NewParser(
 		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
+		parser.WithBlockParsers(util.Prioritized(numberedItems{parser.NewListItemParser()}, 350)), // after lists, and before their items
 		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
 		parser.WithInlineParsers(
 			util.Prioritized(mentionParser{}, 0),
