@@ -135,17 +135,19 @@ func (tx *tx) recentEvents(projectIDs []store.RowID, since time.Time, kinds ...E
 			e.parentID = 0
 		}
 		return e, err
-	}, `SELECT e.kind, e.field, CASE WHEN e.kind IN ('released', 'settled', 'ended') THEN e.new_value ELSE '' END,
+	}, `SELECT e.kind, e.field, CASE WHEN e.kind IN ('released', 'settled', 'ended') THEN substr(e.new_value, 1, 20) ELSE '' END,
 			e.task_id, t.parent_id, COALESCE(t.status, ''), COALESCE(t.question_only, FALSE)
 		FROM events e LEFT JOIN tasks t ON t.id = e.task_id`+w.String()+`ORDER BY e.at DESC, e.id DESC LIMIT `+strconv.Itoa(maxEventsSummed+1), w.Args...)
 	return events[:min(len(events), maxEventsSummed)], len(events) > maxEventsSummed, err
 }
 
+// changeKindOf gives one of a few known words, though an imported event's After can be any text.
 func changeKindOf(e store.Event) ChangeKind {
 	switch {
-	case e.Kind == EventEnded, e.Kind == EventSettled && QuestionState(e.After) != Accepted:
+	case e.Kind == EventEnded && slices.Contains([]Status{Completed, Failed, Cancelled}, Status(e.After)),
+		e.Kind == EventSettled && slices.Contains([]QuestionState{Declined, Expired, Withdrawn}, QuestionState(e.After)):
 		return ChangeKind(e.After)
-	case e.Kind == EventSettled:
+	case e.Kind == EventSettled && QuestionState(e.After) == Accepted:
 		return ChangeAnswered
 	case e.Kind == EventReleased && ClaimEnding(e.After) == Lapsed:
 		return ChangeLapsed
@@ -153,7 +155,7 @@ func changeKindOf(e store.Event) ChangeKind {
 		return ChangeMoved
 	case e.Field == PropStatusMessage, e.Field == PropProgress, e.Field == PropChecked:
 		return ChangeProgressed
-	case e.Kind == EventChanged, e.Kind == EventDetached:
+	case e.Kind == EventChanged, e.Kind == EventDetached, e.Kind == EventEnded, e.Kind == EventSettled:
 		return ChangeEdited
 	default:
 		return ChangeKind(e.Kind)

@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -102,4 +103,18 @@ func TestEverybodySeesWhoIsWorking(t *testing.T) {
 	equal(t, try(w.Working(ctx, viewer, "", board.Paging{Cursor: list.Next})).must(t).Items[0].Claim.Holder.Name, "rival")
 	w.update(w.bot, board.TaskChange{Task: step, ClaimID: claim, StatusMessage: "Testing"})
 	equal(t, try(w.Working(ctx, viewer, "", board.Paging{})).must(t).Items[0].Line, "Testing")
+}
+
+func TestAnImportedEndingOfNoKnownKindIsAnEdit(t *testing.T) {
+	from, w := newWorld(t), openWorld(t, board.Options{})
+	key := from.add()
+	from.decline(from.ask(approval(key)), "No")
+	from.end(key, board.Completed)
+	text := exported(t, from.Board.Board, "WEB")
+	for _, word := range []string{"declined", "completed"} {
+		contains(t, text, `"after":"`+word+`"`)
+		text = strings.ReplaceAll(text, `"after":"`+word+`"`, `"after":"`+strings.Repeat(word, 5)+`"`)
+	}
+	try(importExport(w.Board.Board, text, board.Import{Project: "WEB"})).must(t)
+	equal(t, fmt.Sprint(try(w.News(ctx, w.bot, "", "1h")).must(t).Changes.Counts), "map[asked:1 created:1 edited:1]")
 }
