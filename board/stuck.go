@@ -19,11 +19,11 @@ type StuckReason string
 const (
 	// StuckUnanswerable means that none of the people whom its question names can answer any more.
 	StuckUnanswerable StuckReason = "unanswerable"
-	// StuckLapsed means that its claim lapsed, and nobody has claimed it since.
+	// StuckLapsed means that its claim lapsed, nobody has claimed it since, and it is not assigned to a person.
 	StuckLapsed StuckReason = "lapsed"
 	// StuckBlocked means that one of its own blockers failed or was cancelled.
 	StuckBlocked StuckReason = "blocked"
-	// StuckFailed means that it failed, and is not archived.
+	// StuckFailed means that it failed, and neither it nor a task above it is archived.
 	StuckFailed StuckReason = "failed"
 	// StuckAssigneeAbsent means that it has been ready for an hour, and the assistant that it is assigned to has not called in that time.
 	StuckAssigneeAbsent StuckReason = "assignee_absent"
@@ -53,7 +53,7 @@ type Stuck struct {
 	Reason      StuckReason
 	// Since is when it became stuck.
 	Since time.Time
-	// Blocker is the one that failed or was cancelled, for [StuckBlocked].
+	// Blocker is the last one to fail or be cancelled, for [StuckBlocked].
 	Blocker *Blocker
 	// Assistant is the one whose claim lapsed, or the assignee that is absent. It is nil if the lapse was imported.
 	Assistant *Who
@@ -98,21 +98,6 @@ func (b *Board) Dismiss(ctx context.Context, a Actor, ref string, reason StuckRe
 			reasons = []StuckReason{reason}
 		}
 		return tx.dismiss(t, reasons)
-	})
-}
-
-// Reassign gives a stuck task to somebody else, or with "" to nobody. It also dismisses a lapse, which would otherwise
-// stay listed until the task is claimed, and a person never claims. Only people can.
-func (b *Board) Reassign(ctx context.Context, a Actor, ref, assignee string) (Task, error) {
-	return b.actAsPerson(ctx, a, ref, "reassign what is stuck", func(tx *tx, t *task) error {
-		c := TaskChange{Task: t.publicID, Assignee: assignee}
-		if assignee == "" {
-			c.Clear = []Property{PropAssignee}
-		}
-		if _, err := tx.update(c); err != nil {
-			return err
-		}
-		return tx.dismiss(t, []StuckReason{StuckLapsed})
 	})
 }
 

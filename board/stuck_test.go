@@ -1,13 +1,18 @@
 package board_test
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
 	"testing"
 	"time"
 
 	"docket/board"
 	"docket/board/account"
 	"docket/board/boardtest"
+	"docket/migrations"
 )
 
 // stuck wants an actor's list to be the given "KEY REASON" pairs. It reads two at a time, so that it tries the cursors.
@@ -264,4 +269,102 @@ func TestTheOverviewShowsNothingFromOutsideAScope(t *testing.T) {
 	leaf := w.scoped(failed)
 	equal(t, w.stuck(leaf, "WEB-5 failed")[0].ParentTitle, "")
 	equal(t, try(w.Ended(ctx, leaf, "", start)).must(t).Groups[0].Parent, nil)
+}
+
+func TestALapseIsNotStuckWhileAPersonHasTheTask(t *testing.T) {
+	w := newWorld(t)
+	key := w.add()
+	w.claim(w.bot, key)
+	w.Clock.Advance(lease + time.Second)
+	w.stuck(w.ana, "WEB-1 lapsed")
+	w.update(w.ana, board.TaskChange{Task: key, Assignee: "Ben"})
+	w.stuck(w.ana)
+	w.backfillAgrees()
+	w.update(w.ana, board.TaskChange{Task: key, Assignee: "rival"})
+	w.stuck(w.ana, "WEB-1 lapsed")
+	w.backfillAgrees()
+	w.update(w.ana, board.TaskChange{Task: key, Clear: []board.Property{board.PropAssignee}})
+	w.stuck(w.ana, "WEB-1 lapsed")
+	w.backfillAgrees()
+}
+
+func TestEachBlockerThatEndsBadlyMakesATaskStuckAnew(t *testing.T) {
+	w := newListeners(t)
+	blockers := []string{w.add(), w.add(), w.add()}
+	key := w.create(board.NewTask{BlockedBy: blockers, Assignee: "Cy"})
+	w.told("cy assigned")
+	for _, i := range []int{1, 2, 0} {
+		w.Clock.Advance(time.Second)
+		w.cancel(blockers[i])
+		equal(t, w.stuck(w.ana, "WEB-4 blocked")[0].Blocker.Key, blockers[i])
+		w.told("cy stuck", "slack stuck")
+		w.backfillAgrees()
+		w.dismiss(key, board.StuckBlocked)
+	}
+	// Archiving an earlier one is no news.
+	try(w.Archive(ctx, w.ana, blockers[1], true)).must(t)
+	w.stuck(w.ana)
+}
+
+func TestEndedStepsAreArchivedAndPutBackWithTheirParent(t *testing.T) {
+	w := newWorld(t)
+	parent := w.add()
+	done := w.under(parent)
+	failed, held := w.under(done), w.under(parent)
+	w.fail(failed)
+	w.end(done, board.Completed)
+	claim := w.claim(w.bot, held)
+	w.cancel(parent)
+	archived := func(want ...string) {
+		t.Helper()
+		same(t, slices.DeleteFunc([]string{parent, done, failed, held}, func(key string) bool { return !w.get(key).Archived }), want...)
+	}
+	w.stuck(w.ana, "WEB-3 failed")
+
+	ok(t, w.ArchiveTasks(ctx, w.ana, []string{parent}))
+	archived(parent, done, failed)
+	w.stuck(w.ana)
+	equal(t, w.counts(w.ana)[w.get(done).Column], 0)
+	w.finish(w.bot, board.Finish{Task: held, ClaimID: claim, Status: board.Failed, Summary: "Late"})
+	w.stuck(w.ana)
+	w.backfillAgrees()
+
+	try(w.Archive(ctx, w.ana, parent, false)).must(t)
+	archived()
+	w.stuck(w.ana, "WEB-4 failed", "WEB-3 failed")
+	w.backfillAgrees()
+
+	// This is how an earlier Docket left the steps of an archived task.
+	try(w.Archive(ctx, w.ana, parent, true)).must(t)
+	try(w.Archive(ctx, w.ana, done, false)).must(t)
+	archived(parent, held)
+	w.stuck(w.ana)
+	w.backfillAgrees()
+
+	w.reopen(parent)
+	archived()
+	w.stuck(w.ana, "WEB-4 failed", "WEB-3 failed")
+}
+
+// backfillAgrees wants the statements with which an upgrade fills the table stuck to give the rows that it has now.
+func (w *world) backfillAgrees() {
+	w.t.Helper()
+	file := "sqlite/0014_directing.sql"
+	if boardtest.OnPostgres() {
+		file = "postgres/0004_directing.sql"
+	}
+	migration := string(try(fs.ReadFile(migrations.Files, file)).must(w.t))
+	db := w.Raw()
+	tx := try(db.BeginTx(ctx, nil)).must(w.t)
+	defer func() { ok(w.t, errors.Join(tx.Rollback(), db.Close())) }()
+	rows := func() (text string) {
+		ok(w.t, tx.QueryRowContext(ctx, `SELECT COALESCE(string_agg(task_id || ' ' || reason || ' ' || subject, ', ' ORDER BY task_id, reason), '') FROM stuck`).Scan(&text))
+		return text
+	}
+	tracked := rows()
+	try(tx.ExecContext(ctx, `DELETE FROM stuck`)).must(w.t)
+	for _, insert := range regexp.MustCompile(`INSERT INTO stuck [^;]*`).FindAllString(migration, -1) {
+		try(tx.ExecContext(ctx, insert)).must(w.t)
+	}
+	equal(w.t, rows(), tracked)
 }

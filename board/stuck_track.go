@@ -102,8 +102,14 @@ func (tx *tx) stuckRowsFor(t *task) (rows []stuckRow, _ error) {
 			rows = append(rows, stuckRow{reason: reason, subject: subject, since: since})
 		}
 	}
-	if t.status == Failed && !t.archived {
-		add(StuckFailed, store.RowID(t.attempt), t.updatedAt)
+	if t.status == Failed {
+		archived, err := tx.isWithinArchived(t)
+		if err != nil {
+			return nil, err
+		}
+		if !archived {
+			add(StuckFailed, store.RowID(t.attempt), t.updatedAt)
+		}
 	}
 	if t.status.Ended() {
 		return rows, nil
@@ -116,18 +122,21 @@ func (tx *tx) stuckRowsFor(t *task) (rows []stuckRow, _ error) {
 		add(StuckUnanswerable, question, tx.Now)
 	}
 	if t.blocked {
-		blocker, err := tx.QueryID(`SELECT min(t.id) FROM blockers b JOIN tasks t ON t.id = b.blocker_id
-			WHERE b.task_id = $1 AND t.status IN ('failed', 'cancelled')`, t.id)
+		blocker, err := tx.QueryID(`SELECT o.task_id FROM blockers b JOIN tasks t ON t.id = b.blocker_id
+			JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt
+			WHERE b.task_id = $1 AND t.status IN ('failed', 'cancelled') ORDER BY o.at DESC, o.task_id DESC LIMIT 1`, t.id)
 		if err != nil {
 			return nil, err
 		}
 		add(StuckBlocked, blocker, tx.Now)
 	}
 	if t.ready {
-		add(StuckLapsed, store.RowID(t.lapses), tx.Now)
 		assignee, err := tx.Who(t.assigneeID)
 		if err != nil {
 			return nil, err
+		}
+		if assignee == nil || assignee.IsAssistant() { // a person never claims
+			add(StuckLapsed, store.RowID(t.lapses), tx.Now)
 		}
 		if assignee != nil && assignee.IsAssistant() {
 			add(StuckAssigneeAbsent, assignee.ID, tx.Now.Add(absentAfter))
@@ -161,10 +170,12 @@ func (tx *tx) insertStuck(t *task, row stuckRow) error {
 // only a server adds those.
 const stuckIsWrong = `EXISTS (SELECT 1 FROM stuck k WHERE k.task_id = t.id
 		AND (k.project_id <> t.project_id OR k.priority <> t.priority OR k.reason = 0 AND t.status <> 'input_required'))
-	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 1) <> (t.ready AND t.lapses > 0)
+	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 1) <> (t.ready AND t.lapses > 0
+		AND (t.assignee_id IS NULL OR EXISTS (SELECT 1 FROM actors a WHERE a.id = t.assignee_id AND a.owner_id <> a.id)))
 	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 2) <> (` + taskIsOpen + `
 		AND EXISTS (SELECT 1 FROM blockers b JOIN tasks s ON s.id = b.blocker_id WHERE b.task_id = t.id AND s.status IN ('failed', 'cancelled')))
-	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 3) <> (t.status = 'failed' AND NOT t.archived)
+	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 3) <> (t.status = 'failed'
+		AND NOT EXISTS (SELECT 1 FROM lineage l JOIN tasks a ON a.id = l.ancestor_id WHERE l.task_id = t.id AND a.archived))
 	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 4)
 		<> (t.ready AND EXISTS (SELECT 1 FROM actors a WHERE a.id = t.assignee_id AND a.owner_id <> a.id))
 	OR EXISTS (SELECT 1 FROM stuck WHERE task_id = t.id AND reason = 5) <> (` + taskIsOpen + ` AND t.due <> '')`

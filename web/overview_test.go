@@ -71,6 +71,7 @@ func TestEachStuckTaskSaysWhyAndItsButtonMendsIt(t *testing.T) {
 	row := func(id string) page { return m.tab.get("/").part("stuck-" + id) }
 	row("WEB-2-blocked").shows("which failed").click("Remove blocker").press("Remove blocker", nil).is(http.StatusSeeOther)
 	row("WEB-1-failed").shows("Deploy broke").press("Retry", nil).is(http.StatusSeeOther)
+	row("WEB-3-lapsed").click("Reassign").press("Reassign", nil).is(http.StatusSeeOther) // to nobody, so it is still untaken
 	row("WEB-3-lapsed").shows("claude (Ana’s) let its claim lapse").click("Reassign").press("Reassign", typing("assignee", m.ana.Email)).is(http.StatusSeeOther)
 	row("WEB-4-assignee_absent").shows("Ready for claude").click("Reassign").press("Reassign", nil).is(http.StatusSeeOther)
 	form := row("WEB-5-overdue").shows("Was due Feb 1").click("Reschedule")

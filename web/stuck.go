@@ -32,11 +32,7 @@ func (s *site) showReassign(v visit) (err error) {
 }
 
 func (s *site) reassign(v visit) error {
-	ctx, err := v.contextWithSeen()
-	if err != nil {
-		return err
-	}
-	if _, err := s.board.Reassign(ctx, v.me, v.Param("task"), v.form.Get("assignee")); err != nil {
+	if err := s.changeAsSeen(v, fieldChange(v.form)); err != nil {
 		return s.showReassign(v.refused(err))
 	}
 	return goToOverview(v)

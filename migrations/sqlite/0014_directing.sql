@@ -30,14 +30,19 @@ CREATE INDEX stuck_to_notify ON stuck (notify_at) WHERE notify_at IS NOT NULL;
 
 -- Nobody is notified of what is stuck already. A server adds the unanswerable questions when it starts.
 INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
-    SELECT id, 1, lapses, project_id, priority, updated_at FROM tasks WHERE ready AND lapses > 0;
+    SELECT t.id, 1, t.lapses, t.project_id, t.priority, t.updated_at FROM tasks t LEFT JOIN actors a ON a.id = t.assignee_id
+    WHERE t.ready AND t.lapses > 0 AND (a.id IS NULL OR a.owner_id <> a.id);
 INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
-    SELECT t.id, 2, min(s.id), t.project_id, t.priority, min(s.updated_at)
-    FROM tasks t JOIN blockers b ON b.task_id = t.id JOIN tasks s ON s.id = b.blocker_id
-    WHERE t.blocked AND s.status IN ('failed', 'cancelled') GROUP BY t.id;
+    SELECT id, 2, blocker_id, project_id, priority, at FROM (
+        SELECT t.id, b.blocker_id, t.project_id, t.priority, o.at, row_number() OVER (PARTITION BY t.id ORDER BY o.at DESC, s.id DESC) AS place
+        FROM tasks t JOIN blockers b ON b.task_id = t.id JOIN tasks s ON s.id = b.blocker_id
+        JOIN outcomes o ON o.task_id = s.id AND o.attempt = s.attempt
+        WHERE t.blocked AND s.status IN ('failed', 'cancelled')) ended
+    WHERE place = 1;
 INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
     SELECT t.id, 3, t.attempt, t.project_id, t.priority, o.at FROM tasks t JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt
-    WHERE t.status = 'failed' AND NOT t.archived;
+    WHERE t.status = 'failed'
+    AND NOT EXISTS (SELECT 1 FROM lineage l JOIN tasks a ON a.id = l.ancestor_id WHERE l.task_id = t.id AND a.archived);
 INSERT INTO stuck (task_id, reason, subject, project_id, priority, since)
     SELECT t.id, 4, a.id, t.project_id, t.priority, COALESCE(t.ready_at, t.updated_at) + 3600000
     FROM tasks t JOIN actors a ON a.id = t.assignee_id WHERE t.ready AND a.owner_id <> a.id;
