@@ -46,7 +46,7 @@ func (tx *tx) reopenAttempt(t *task, note, message string) error {
 			return err
 		}
 	}
-	was := t.status
+	was, wasArchived := t.status, t.archived
 	if err := tx.record(t, store.Event{Kind: EventReopened, Before: string(was), After: string(Working), Note: note}); err != nil {
 		return err
 	}
@@ -55,6 +55,11 @@ func (tx *tx) reopenAttempt(t *task, note, message string) error {
 	t.home, t.rank = t.project.firstColumn(ReadyStage), t.project.bottomRank()
 	if err := tx.save(t); err != nil {
 		return err
+	}
+	if wasArchived {
+		if err := tx.archiveSubtasks(t, false); err != nil {
+			return err
+		}
 	}
 	if was == Completed {
 		if err := tx.refreshDependents(t); err != nil {
