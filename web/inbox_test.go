@@ -180,7 +180,7 @@ func TestAReviewShowsWholeTheMessagesThatTheWorkWasDoneWithout(t *testing.T) {
 	check(err)
 	finish := board.Finish{ClaimID: claim, Status: board.Completed, Summary: "Used int", Worker: true}
 	review := must(m.FinishTask(t.Context(), m.claude.Actor, finish)).Review.ID
-	for _, path := range []string{"/inbox", "/q/" + review} {
+	for _, path := range []string{"/inbox", "/q/" + review, "/t/" + key} {
 		m.tab.get(path).shows("did not see this message", body, "Used int")
 	}
 }

@@ -23,6 +23,13 @@ func (s *site) showTaskPage(v visit, editing bool) (err error) {
 			return err
 		}
 	}
+	if asking := page.Task.Asking; asking != nil && asking.Kind == board.Review {
+		review, err := s.board.InboxItem(v.ctx, v.me, asking.ID)
+		if err != nil {
+			return err
+		}
+		page.Unseen = map[string][]board.Comment{asking.ID: review.Unseen}
+	}
 	page.History, err = s.board.History(v.ctx, v.me, page.Task.Key, v.paging())
 	if err != nil {
 		return err

@@ -50,8 +50,9 @@ type questionCard struct {
 }
 
 // QuestionOnTask is a question's card for the page of its task. Answering leads to back.
-func QuestionOnTask(q board.Question, back string) templ.Component {
-	return questionCard{item: board.InboxItem{Question: q}, back: back, onTask: true}.view()
+// unseen is as in [board.InboxItem].
+func QuestionOnTask(q board.Question, unseen []board.Comment, back string) templ.Component {
+	return questionCard{item: board.InboxItem{Question: q, Unseen: unseen}, back: back, onTask: true}.view()
 }
 
 // maxInlineText is how many bytes of details, action and messages a question shows in the inbox or on a task's page.
