@@ -1,12 +1,17 @@
 package board
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/internal/textutil"
 )
 
 const maxInOverview = 50
@@ -121,4 +126,95 @@ func (tx *tx) heldTask(id store.RowID) (h HeldTask, err error) {
 		h.LatestQuestion = &latest[0]
 	}
 	return h, err
+}
+
+const maxStuckInNews = 10
+
+// News is what an assistant needs to tell a person how things stand.
+type News struct {
+	// Stuck holds up to 10 of what [Board.Stuck] lists, with the reasons taking turns so that one cannot hide the others. It has
+	// no cursors.
+	Stuck StuckList
+	// Changes is nil unless a time was given.
+	Changes *Changes
+}
+
+// News describes the actor's scope, or one project in it. since is a time, a day, a span such as 24h or 7d, or empty.
+func (b *Board) News(ctx context.Context, a Actor, project, since string) (News, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (n News, err error) {
+		projects, err := tx.findProjects(project)
+		if err != nil {
+			return n, err
+		}
+		n.Stuck, err = tx.stuckOfEachReason(idsOf(projects))
+		if err != nil || since == "" {
+			return n, err
+		}
+		start, err := parseSince(since, tx.Now.Time())
+		if err != nil {
+			return n, err
+		}
+		changes, err := tx.changes(idsOf(projects), start)
+		n.Changes = &changes
+		return n, err
+	})
+}
+
+func (tx *tx) stuckOfEachReason(projectIDs []store.RowID) (StuckList, error) {
+	list, err := tx.countStuck(projectIDs)
+	if err != nil {
+		return list, err
+	}
+	shares := map[StuckReason]int{}
+	for left := min(list.Count, maxStuckInNews); left > 0; {
+		for _, reason := range stuckReasons {
+			if left > 0 && shares[reason] < list.Counts[reason] {
+				shares[reason]++
+				left--
+			}
+		}
+	}
+	var rows [][]Stuck
+	for _, reason := range stuckReasons {
+		if shares[reason] == 0 {
+			continue
+		}
+		page, err := tx.pageOfStuck(tx.stuckIn(projectIDs, reason), Paging{Limit: shares[reason]})
+		if err != nil {
+			return list, err
+		}
+		rows = append(rows, page.Items)
+	}
+	// The first of each reason, then the second of each, and so on. Within a round, the highest priority leads.
+	for round := range maxStuckInNews {
+		start := len(list.Items)
+		for _, ofReason := range rows {
+			if round < len(ofReason) {
+				list.Items = append(list.Items, ofReason[round])
+			}
+		}
+		slices.SortStableFunc(list.Items[start:], func(a, b Stuck) int { return cmp.Compare(a.Priority.order(), b.Priority.order()) })
+	}
+	return list, nil
+}
+
+// parseSince reads a time, a day or a span before now. A time without a zone, and a day, are in UTC.
+func parseSince(text string, now time.Time) (time.Time, error) {
+	text = strings.TrimSpace(text)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateTime, time.DateOnly} {
+		if at, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
+			return at.UTC(), nil
+		}
+	}
+	span := strings.ToLower(text)
+	if d, err := time.ParseDuration(span); err == nil && d >= 0 {
+		return now.Add(-d), nil
+	}
+	for unit, days := range map[string]int{"d": 1, "w": 7} {
+		digits, found := strings.CutSuffix(span, unit)
+		if n, err := strconv.ParseUint(digits, 10, 16); found && err == nil {
+			return now.AddDate(0, 0, -int(n)*days), nil
+		}
+	}
+	return now, Invalid.Errorf("%s is not a time or a span. Give a time such as 2026-12-31T09:00:00Z, a day, or a span such as 24h or 7d.", textutil.Quote(text))
 }
