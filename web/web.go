@@ -79,7 +79,7 @@ func New(o Options) *Handler {
 	e.IPExtractor = echo.ExtractIPDirect()
 	e.HTTPErrorHandler = s.showError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: withStack}))
-	e.Use(setRoutePattern, compress, securityHeaders, statusInHeader, s.refuseCrossSite(), s.idempotent)
+	e.Use(setRoutePattern, compressPages, compressStatic, securityHeaders, statusInHeader, s.refuseCrossSite(), s.idempotent)
 	s.route(router{e, s})
 	return &Handler{s, s.withOAuth(e)}
 }
@@ -89,12 +89,19 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.routes.S
 // Challenge is the WWW-Authenticate header that leads a client from an MCP address to the consent page. It needs [Options.OAuth].
 func (h *Handler) Challenge(r *http.Request) string { return h.site.oauth.Challenge(r) }
 
-// compress applies only to pages and static files. It would delay a stream, and most attachments are compressed already.
-var compress = middleware.GzipWithConfig(middleware.GzipConfig{Level: gzip.BestSpeed, MinLength: 1024, Skipper: func(c echo.Context) bool {
-	return c.Request().Method != http.MethodGet || !compressed.MatchString(c.Path())
-}})
+// Only pages and static files are compressed. It would delay a stream, and most attachments are compressed already.
+// A browser keeps a static file, so that is worth more effort than a page, which it reads at every change.
+var (
+	compressPages  = compress(`^/((p|t|q|inbox|search|my-tasks)(/|$)|$)`, gzip.BestSpeed)
+	compressStatic = compress(`^/static/`, gzip.BestCompression)
+)
 
-var compressed = regexp.MustCompile(`^/(static|p|t|q|inbox|search)(/|$)`)
+func compress(routes string, level int) echo.MiddlewareFunc {
+	pattern := regexp.MustCompile(routes)
+	return middleware.GzipWithConfig(middleware.GzipConfig{Level: level, MinLength: 1024, Skipper: func(c echo.Context) bool {
+		return c.Request().Method != http.MethodGet || !pattern.MatchString(c.Path())
+	}})
+}
 
 func (s *site) health(c echo.Context) error {
 	if err := s.board.Ping(c.Request().Context()); err != nil {
