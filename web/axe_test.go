@@ -76,7 +76,7 @@ func TestAxeFindsNothingSeriousOnAnyPage(t *testing.T) {
 			ana.open(path).audit(path)
 		}
 	}
-	for path, delivered := range map[string]string{ownChannels: "Confirmation link delivered", projectChannels: "Test delivered"} {
+	for path, delivered := range map[string]string{ownChannels: "Confirmation link delivered", projectChannels: "Stuck task delivered"} {
 		pages[path].shows(delivered, "HTTP 429", "next try", "1 earlier")
 		if !audited[path] {
 			t.Errorf("%s was not audited", path)

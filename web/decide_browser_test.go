@@ -95,6 +95,8 @@ func TestOnAPhoneTheReceiptStaysUnderTheFingerThatApproved(t *testing.T) {
 		for i := range 6 {
 			ids = append(ids, m.ask(board.NewQuestion{Task: key, Kind: board.Approval, Prompt: fmt.Sprint("Step ", i, " from ", path), ExactAction: "deploy"}))
 		}
+		// The finger is lifted away, since a button that a new page puts under it is ignored for a moment.
+		ana.until(`document.body.dispatchEvent(new PointerEvent("pointermove", {clientX: -100, clientY: -100}))`)
 		ana.open(path)
 		next, focused := "#row-"+ids[0]+" a", ".question.open"
 		for i, id := range ids[:5] {

@@ -117,7 +117,7 @@ func TestWithoutAPasswordALostStorageIsMendedFromAnotherTab(t *testing.T) {
 
 	other := ana.newTab().open("/login")
 	c.through(other, withAcme, anaAtAcme)
-	other.sees("main", "Plan")
+	other.sees("h1", "Overview")
 	ana.until(`!$("dialog a[href='/login']") && ($("dialog button", "Continue").click(), true)`)
 	ana.sees(".timeline", "Typed with care")
 }
