@@ -19,7 +19,7 @@ func playMainJob(t *testing.T, h *home, transport http.RoundTripper, flags ...st
 	ana, server := newBrowser(t), h.serve(flags...)
 	wantCard := func(column, key, text string) {
 		t.Helper()
-		ana.open(server.url + "/p/WEB")
+		ana.open(server.url + "/p/WEB?subtasks=yes")
 		if card := ana.text(`[data-column="` + column + `"] [data-key="` + key + `"]`); !strings.Contains(card, text) {
 			t.Fatalf("%s has no card %s that says %q:\n%s", column, key, text, ana.text("main"))
 		}
