@@ -80,8 +80,8 @@ type Board struct {
 
 	handleTTL time.Duration
 	polls     rateCounter
-	// walHasDeletedData is set while SQLite's write-ahead log may still hold deleted data. See truncateWAL.
-	walHasDeletedData atomic.Bool
+	// hasDeletedData is set while SQLite's log or search index may still hold deleted data. See overwriteDeleted.
+	hasDeletedData atomic.Bool
 
 	stop       func()
 	background sync.WaitGroup
@@ -120,7 +120,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		// The time before startup is downtime. If it cannot be credited now, as during an import or on a full disk,
 		// the server starts anyway, so that it can serve reads.
 		b.store.Uptime.RecordOutage()
-		b.walHasDeletedData.Store(true) // the last server may have been killed just after a deletion
+		b.hasDeletedData.Store(true) // the last server may have been killed just after a deletion
 		if err := b.creditDowntime(ctx); err != nil && !sqldb.Down(err) {
 			_ = db.Close()
 			return nil, err

@@ -2,6 +2,7 @@ package board
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"docket/board/internal/sliceutil"
@@ -158,15 +159,17 @@ func (r *HandleReply) leaveOut(keys map[string]bool) (found bool) {
 	return found
 }
 
-// truncateWAL empties SQLite's write-ahead log after a deletion, since old pages there still hold the deleted data. If a
-// long read prevents that, walHasDeletedData stays set so that a later call tries again.
-func (b *Board) truncateWAL(ctx context.Context) error {
-	if !b.walHasDeletedData.Swap(false) {
+// overwriteDeleted erases what a deletion has left in SQLite's files. It takes one step of the search index's purge, and empties
+// the write-ahead log, whose old pages still hold the data. If the purge needs more steps, or a long read needs the log,
+// hasDeletedData stays set so that the next sweep goes on.
+func (b *Board) overwriteDeleted(ctx context.Context) error {
+	if !b.hasDeletedData.Swap(false) {
 		return nil
 	}
-	emptied, err := b.store.DB.EmptyLog(ctx)
-	if !emptied {
-		b.walHasDeletedData.Store(true)
+	purged, purgeErr := b.store.DB.ContinuePurge(ctx)
+	emptied, logErr := b.store.DB.EmptyLog(ctx)
+	if purgeErr != nil || !purged || !emptied {
+		b.hasDeletedData.Store(true)
 	}
-	return err
+	return errors.Join(purgeErr, logErr)
 }

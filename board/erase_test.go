@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"bytes"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -86,6 +87,39 @@ func TestDeletedTasksLeaveNothingInPagesThatOthersShare(t *testing.T) {
 			t.Errorf("WEB-%d is still in the file", n)
 		}
 	}
+}
+
+func TestALargeSearchIndexIsPurgedInStepsThatOutliveARestart(t *testing.T) {
+	readsTheFile(t)
+	w := newWorld(t)
+	// The index is merged in the order of its words, so these are the last to go.
+	first, second := w.create(board.NewTask{Title: "zzzxyzzy"}), w.create(board.NewTask{Title: "zzyplugh"})
+	var keys []string
+	for n := range 150 {
+		var words []string
+		for range 2000 {
+			words = append(words, "a"+rand.Text())
+		}
+		keys = append(keys, w.create(board.NewTask{Title: fmt.Sprint("filler", n, "x"), Description: strings.Join(words, " ")}))
+	}
+
+	ok(t, w.DeleteTask(ctx, w.ana, first))
+	equal(t, inFiles(t, w.Path, "xyzzy"), true) // the deletion did not hold the writer for the whole index
+	same(t, w.list(w.ana, board.TaskFilter{Query: "zzzxyzzy"}))
+	w.update(w.ana, board.TaskChange{Task: keys[0], Version: 1, Title: "renamed"})
+	ok(t, w.DeleteTask(ctx, w.ana, second))
+	w.update(w.ana, board.TaskChange{Task: keys[1], Version: 1, Title: "retitled"})
+	equal(t, inFiles(t, w.Path, "plugh"), true)
+
+	ok(t, w.Close())
+	w.Board.Board = try(board.Open(ctx, board.Options{Path: w.Path, Serving: true, SweepEvery: 10 * time.Millisecond})).must(t)
+	t.Cleanup(func() { _ = w.Close() })
+	until(t, "the words are gone", func() bool { return !inFiles(t, w.Path, "xyzzy") && !inFiles(t, w.Path, "plugh") })
+	same(t, w.list(w.ana, board.TaskFilter{Query: "filler0x"}))
+	same(t, w.list(w.ana, board.TaskFilter{Query: "renamed"}), keys[0])
+	same(t, w.list(w.ana, board.TaskFilter{Query: "retitled"}), keys[1])
+	same(t, w.list(w.ana, board.TaskFilter{Query: "filler149x"}), keys[149])
+	w.sound() // SQLite compares the index with the texts
 }
 
 func TestTheLogIsEmptiedOnceAReaderHasLetGoOfIt(t *testing.T) {

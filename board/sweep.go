@@ -59,7 +59,7 @@ func (b *Board) sweep(ctx context.Context, s *sweepState) error {
 		}
 		s.repaired = true
 	}
-	if err := b.truncateWAL(ctx); err != nil {
+	if err := b.overwriteDeleted(ctx); err != nil {
 		return err
 	}
 	now := b.Now()

@@ -88,8 +88,8 @@ func (h hooks) BeforeCommit() error {
 
 func (h hooks) AfterCommit(ctx context.Context) {
 	if h.tx.erased.any() {
-		h.tx.board.walHasDeletedData.Store(true)
-		_ = h.tx.board.truncateWAL(context.WithoutCancel(ctx)) // the change stands, and a sweep tries again
+		h.tx.board.hasDeletedData.Store(true)
+		_ = h.tx.board.overwriteDeleted(context.WithoutCancel(ctx)) // the change stands, and a sweep tries again
 	}
 }
 

@@ -152,7 +152,7 @@ func (m *migration) upgrade(ctx context.Context) error {
 		}
 		m.backup = backup
 		// The first release left deleted text in the search index and in free pages. These two steps erase it.
-		if err := tx.PurgeSearch(); err != nil {
+		if err := tx.optimizeSearch(); err != nil {
 			return err
 		}
 		return tx.script("VACUUM")

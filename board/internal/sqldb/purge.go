@@ -6,23 +6,11 @@ import (
 	"time"
 )
 
-// SQLite's secure_delete overwrites the rows that are deleted. Copies are left in two places: the search indexes and the log.
+// SQLite's secure_delete overwrites the rows that are deleted. Copies are left in two places: the log, and the search
+// indexes, which purge_search.go deals with.
 
 // checkpointTimeout is how long [DB.EmptyLog] may block writes while it waits for readers to finish.
 const checkpointTimeout = 100 * time.Millisecond
-
-// PurgeSearch rewrites SQLite's full-text indexes, which otherwise keep the words of deleted rows until they happen to be merged.
-func (t *Tx) PurgeSearch() error {
-	if t.Postgres() {
-		return nil
-	}
-	script, err := Value[string](t, `SELECT COALESCE(group_concat(format('INSERT INTO %s (%s) VALUES (''optimize'')', name, name), ';'), '')
-		FROM sqlite_schema s WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts4%'`)
-	if script == "" {
-		return err
-	}
-	return t.script(script)
-}
 
 // EmptyLog moves SQLite's log into the file and cuts it to nothing, so that neither has an earlier version of any page.
 // It reports false if a reader still needs the log.
