@@ -34,33 +34,34 @@ func (w window) pressBack() {
 }
 
 func TestAfterBackWhatIsApprovedIsWhatIsShown(t *testing.T) {
-	for _, scripts := range []bool{true, false} {
-		t.Run(fmt.Sprint("scripts ", scripts), func(t *testing.T) {
-			m := newTeam(t)
-			id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Clean up?", ExactAction: "rm -r /data/tmp", Editable: true})
-			ana := m.browse(m.ana, "/p/WEB")
-			if !scripts {
-				ana.withoutScripts()
-			}
-			ana.open("/q/" + id)
-			ana.click(".opener", "Edit the action")
-			ana.click("[name=exact_action]", "")
-			ana.keys("\b\b\b")
-			ana.holds("[name=exact_action]", "rm -r /data/")
-			ana.click(".subject", "")
-			ana.until(`location.pathname === "/t/WEB-1" && document.readyState === "complete"`)
-			ana.pressBack()
-			ana.until(`location.pathname.startsWith("/q/") && document.readyState === "complete"`)
+	for _, kept := range []bool{true, false} {
+		t.Run(fmt.Sprint("page kept ", kept), func(t *testing.T) {
+			withAndWithoutScripts(t, func(m *team, ana window) {
+				id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Clean up?", ExactAction: "rm -r /data/tmp", Editable: true})
+				ana.open("/q/" + id)
+				ana.click(".opener", "Edit the action")
+				ana.click("[name=exact_action]", "")
+				ana.keys("\b\b\b")
+				ana.holds("[name=exact_action]", "rm -r /data/")
+				if kept {
+					ana.click(".subject", "")
+					ana.until(`location.pathname === "/t/WEB-1" && document.readyState === "complete"`)
+					ana.pressBack()
+					ana.until(`location.pathname.startsWith("/q/") && document.readyState === "complete"`)
+				} else {
+					ana.leaveAndComeBack(func() {})
+				}
 
-			shown := must(evaluate[string](ana, `$("[name=exact_action]")?.value ?? $(".verbatim").innerText`))
-			if scripts && shown != "rm -r /data/tmp" {
-				ana.sees(".changes del", "tmp")
-			}
-			ana.click(".decision button", "Approve")
-			ana.sees(".settlement", "Approved")
-			if got := m.question(id).Answer.ExactAction; got != shown {
-				t.Errorf("the page showed %q, and %q was approved", shown, got)
-			}
+				shown := must(evaluate[string](ana, `$("[name=exact_action]")?.value ?? $(".verbatim").innerText`))
+				if scripts := must(evaluate[bool](ana, `Boolean($("[data-undo]"))`)); scripts && shown != "rm -r /data/tmp" {
+					ana.sees(".changes del", "tmp")
+				}
+				ana.click(".decision button", "Approve")
+				ana.sees(".settlement", "Approved")
+				if got := m.question(id).Answer.ExactAction; got != shown {
+					m.t.Errorf("the page showed %q, and %q was approved", shown, got)
+				}
+			})
 		})
 	}
 }

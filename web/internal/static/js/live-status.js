@@ -74,8 +74,14 @@ function followWhileVisible() {
 }
 
 function followWithOtherTabs() {
-  new BroadcastChannel("pulse").onmessage = ({ data }) => onMessage(data);
+  const tabs = new BroadcastChannel("pulse");
+  tabs.onmessage = ({ data }) => onMessage(data);
   new SharedWorker(new URL("stream-worker.js", import.meta.url), { type: "module" }).onerror = followWhileVisible;
+  // A message to a page that Chromium has kept for Back makes it reload that page, even just after showing it, and lose what was typed.
+  addEventListener("pagehide", () => {
+    tabs.close();
+    addEventListener("pageshow", followWithOtherTabs, { once: true });
+  }, { once: true });
 }
 
 if (one("#connection")) {
