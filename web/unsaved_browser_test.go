@@ -3,12 +3,15 @@ package web_test
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strconv"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/chromedp"
@@ -28,8 +31,10 @@ const (
 	networkHangs
 	// networkHoldsUntilGivenUp delivers a post when the browser has given it up, and then closes release.
 	networkHoldsUntilGivenUp
-	// networkDeliversLate delivers a post when release is closed, with no sign that the browser has given it up.
+	// networkDeliversLate delivers a post when release is closed, with no sign of its age or that the browser has given it up.
 	networkDeliversLate
+	// networkStalls is like a server that is stopped for a minute, until release is closed. It then reads a post that may have been given up.
+	networkStalls
 	// networkCarriesOnlyPosts is a network that is back before the page has noticed.
 	networkCarriesOnlyPosts
 )
@@ -39,6 +44,8 @@ type badNetwork struct {
 	server  *httptest.Server
 	state   atomic.Int32
 	release chan struct{}
+	// delivered is closed when the site has answered the post that networkStalls held.
+	delivered chan struct{}
 }
 
 func (n *badNetwork) set(state networkState) {
@@ -49,7 +56,7 @@ func (n *badNetwork) set(state networkState) {
 
 // browseBadly opens Ana's browser behind a network that the test can break.
 func (m *team) browseBadly(path string) (window, *badNetwork) {
-	n, site := &badNetwork{release: make(chan struct{})}, m.server.Config.Handler
+	n, site := &badNetwork{release: make(chan struct{}), delivered: make(chan struct{})}, m.server.Config.Handler
 	n.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch state, post := networkState(n.state.Load()), r.Method == http.MethodPost; {
 		case state == networkDown, state == networkCarriesOnlyPosts && !post:
@@ -63,7 +70,15 @@ func (m *team) browseBadly(path string) (window, *badNetwork) {
 			defer close(n.release)
 			r.Body = io.NopCloser(bytes.NewReader(must(io.ReadAll(r.Body))))
 			<-r.Context().Done()
+		case state == networkStalls && post && r.Header.Get("Docket-Check") == "":
+			defer close(n.delivered)
+			sent := time.UnixMilli(must(strconv.ParseInt(r.Header.Get("Docket-Time"), 10, 64)))
+			r.Header.Set("Docket-Time", fmt.Sprint(sent.Add(-time.Minute).UnixMilli()))
+			fallthrough
 		case state == networkDeliversLate && post && r.Header.Get("Docket-Check") == "":
+			if state == networkDeliversLate {
+				r.Header.Del("Docket-Time")
+			}
 			r = r.WithContext(context.WithoutCancel(r.Context()))
 			r.Body = io.NopCloser(bytes.NewReader(must(io.ReadAll(r.Body))))
 			fallthrough
@@ -294,6 +309,43 @@ func TestEntriesTypedInARowDuringAnOutageAreEachKept(t *testing.T) {
 	}
 	if got := m.task("WEB-1").Checklist; len(got) != 2 {
 		t.Errorf("the checklist is %v", got)
+	}
+}
+
+func TestAStalledServerMakesAChangeOnlyIfItIsStillWanted(t *testing.T) {
+	for _, discard := range []bool{true, false} {
+		t.Run(fmt.Sprint("discard ", discard), func(t *testing.T) {
+			m := newTeam(t)
+			id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Go?"})
+			ana, network := m.browseBadly("/q/" + id)
+			network.set(networkStalls)
+			ana.click(".decision button", "Approve")
+			ana.sees(".unsaved", "Not saved")
+			network.set(networkUp)
+			want := board.Accepted
+			if discard {
+				ana.click(".unsaved button", "Discard")
+				want = board.Unanswered
+			}
+			close(network.release)
+			<-network.delivered
+			if !discard {
+				ana.sees(".settlement", "Approved")
+			}
+			if got := m.question(id).State; got != want {
+				t.Errorf("the question is %s", got)
+			}
+		})
+	}
+}
+
+func TestABrowserWhoseClockIsWrongCanSave(t *testing.T) {
+	m := newTeam(t)
+	ana := m.browse(m.ana, "/t/"+m.add(board.NewTask{Title: "Plan"}))
+	for priority, hours := range map[string]string{"High": "3", "Low": "-3"} {
+		ana.until(`(Date.now = () => new Date().getTime() + %s * 3_600_000)`, hours)
+		ana.choose("[name=priority]", priority)
+		ana.until(`$(".timeline", %s) && !$("[aria-busy]")`, "priority to "+priority)
 	}
 }
 

@@ -79,7 +79,7 @@ func New(o Options) *Handler {
 	e.IPExtractor = echo.ExtractIPDirect()
 	e.HTTPErrorHandler = s.showError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: withStack}))
-	e.Use(setRoutePattern, compressPages, compressStatic, securityHeaders, statusInHeader, s.refuseCrossSite(), s.idempotent)
+	e.Use(setRoutePattern, compressPages, compressStatic, securityHeaders, statusInHeader, refuseStalePosts, s.refuseCrossSite(), s.idempotent)
 	s.route(router{e, s})
 	return &Handler{s, s.withOAuth(e)}
 }

@@ -1,4 +1,4 @@
-// Giving up a request does not always stop it: a stalled server or a proxy may still hold it. This tells the person if it arrives.
+// Giving up a request cannot stop a change that the server has already begun to commit. This tells the person if it was saved.
 import { findSaved } from "./request.js";
 import { toast } from "./toast.js";
 

@@ -24,13 +24,32 @@ export class Outage extends UserError {}
 /** A read that hangs would hold up every later update of its region. */
 const readTimeout = 30_000;
 
+/** How far the server's clock is ahead of this one, in milliseconds. */
+let skew = 0;
+
 /**
+ * A change says when it was sent, and the server answers 408 if that was long ago. See web/stale_post.go.
+ * The last try does not say, so that a very slow connection can still save.
  * @param {string} address
  * @param {Post} [post]
  * @returns {Promise<Reply>}
  */
 export async function request(address, post) {
-  const headers = { "Docket-Script": "1", ...(post?.check && { "Docket-Check": "1" }) };
+  for (let tries = 0; post?.body instanceof URLSearchParams && !post.check && tries < 2; tries++) {
+    const reply = await send(address, post, { "Docket-Time": String(Date.now() + skew) });
+    if (reply.status !== 408) return reply;
+  }
+  return send(address, post, post?.check ? { "Docket-Check": "1" } : {});
+}
+
+/**
+ * @param {string} address
+ * @param {Post | undefined} post
+ * @param {Record<string, string>} extraHeaders
+ * @returns {Promise<Reply>}
+ */
+async function send(address, post, extraHeaders) {
+  const headers = { "Docket-Script": "1", ...extraHeaders };
   const signal = post?.signal ?? AbortSignal.timeout(readTimeout);
   let reply, text;
   try {
@@ -42,6 +61,7 @@ export async function request(address, post) {
   const status = Number(reply.headers.get("Docket-Status"));
   const location = reply.headers.get("Location") ?? "";
   if (!status) throw new Outage("Docket did not answer.");
+  skew = Number(reply.headers.get("Docket-Time")) - Date.now();
   if (location.startsWith("/login")) throw new Outage("You are signed out. Sign in from another tab, and what you typed will still be here.");
   if (status < 500) emit(document.body, "docket:reached");
   return { status, location, page: parsePage(text) };
