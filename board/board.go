@@ -84,6 +84,7 @@ type Board struct {
 	hasDeletedData atomic.Bool
 
 	stop       func()
+	closing    <-chan struct{}
 	background sync.WaitGroup
 }
 
@@ -121,12 +122,17 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		// the server starts anyway, so that it can serve reads.
 		b.store.Uptime.RecordOutage()
 		b.hasDeletedData.Store(true) // the last server may have been killed just after a deletion
-		if err := b.creditDowntime(ctx); err != nil && !sqldb.Down(err) {
+		err := b.creditDowntime(ctx)
+		if err == nil {
+			err = b.repeatUnsentMessages(ctx, 0)
+		}
+		if err != nil && !sqldb.Down(err) {
 			_ = db.Close()
 			return nil, err
 		}
 	}
 	ctx, b.stop = context.WithCancel(context.WithoutCancel(ctx))
+	b.closing = ctx.Done()
 	if db.Postgres() {
 		b.store.Broadcast(ctx, &b.background)
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -15,13 +14,10 @@ import (
 
 // A message is a person's comment to an assistant. Operations return the caller's unseen messages, but never mark them as
 // seen: only the code that writes the reply knows whether a message fitted in it, and whether it has a body at all. That code
-// calls [Board.CollectMessages] last. So a failure before that repeats a message, but a reply that is lost after it is not repeated.
+// calls [Board.CollectMessages] last.
 
 // maxMessages is how many unseen messages an operation returns. The rest follow as those are collected.
 const maxMessages = 50
-
-// maxCollected limits one [Board.CollectMessages], which may be for the replies of many handles.
-const maxCollected = 1000
 
 // ErrUnseenMessage is matched by the refusal to complete a task that has a message which the caller has not seen.
 var ErrUnseenMessage = &Error{Code: Conflict, Message: "The task has a message that you have not seen."}
@@ -50,39 +46,6 @@ func (b *Board) Messages(ctx context.Context, a Actor, tasks ...string) ([]Messa
 		}
 		return tx.unseenMessages(found...)
 	})
-}
-
-// CollectMessages marks messages as seen by the actor. Give the ids of the collectable ones that a reply carries whole. It
-// passes over a comment that is not an unseen message to the actor, so a repeat changes nothing. A read-only token marks nothing.
-func (b *Board) CollectMessages(ctx context.Context, a Actor, ids []string) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	return b.inTx(ctx, a, store.Read, func(tx *tx) error {
-		if err := refusal.CheckCount("messages in one call", len(ids), maxCollected); err != nil {
-			return err
-		}
-		return sliceutil.ForEach(ids, tx.collectMessage)
-	})
-}
-
-func (tx *tx) collectMessage(publicID string) error {
-	id, t, err := tx.findCommentOrQuestion("comment", publicID)
-	if err != nil || tx.Me.ReadOnly {
-		return err
-	}
-	const unseen = ` WHERE comment_id = $1 AND assistant_id = $2 AND seen_at IS NULL`
-	found, err := tx.Exists(`SELECT 1 FROM messages`+unseen, id, tx.Me.ID)
-	if err != nil || !found {
-		return err
-	}
-	if err := tx.MustWrite(); err != nil {
-		return err
-	}
-	if err := tx.Exec(`UPDATE messages SET seen_at = $3`+unseen, id, tx.Me.ID, tx.Now); err != nil {
-		return err
-	}
-	return tx.record(t, store.Event{Kind: EventSeen, Subject: id})
 }
 
 // sendMessage makes a person's comment a message to each assistant that it mentions, and to the one that to names, if any.

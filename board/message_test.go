@@ -1,8 +1,10 @@
 package board_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"docket/board"
 	"docket/board/account"
 	"docket/board/boardtest"
+	"docket/board/notify"
 )
 
 // send sends a message as Ana, and returns its id.
@@ -271,4 +274,62 @@ func TestMessagesAreExportedWithTheirReceiptsAndChecked(t *testing.T) {
 	try(w.file().ExecContext(ctx, `UPDATE comments SET author_id = (SELECT id FROM actors WHERE name = 'bot')`)).must(t)
 	contains(t, try(w.Check(ctx)).must(t)[0].String(), key, "not from a person")
 	try(w.file().ExecContext(ctx, `UPDATE comments SET author_id = (SELECT id FROM actors WHERE name = 'Ana')`)).must(t)
+}
+
+func TestAMessageIsUnseenAgainIfTheServerDiesBeforeItsReplyHasLeft(t *testing.T) {
+	w := newWorld(t)
+	key := w.add()
+	w.claim(w.bot, key)
+	left, lost := w.send(key, "bot", "Use bigint"), w.send(key, "bot", "And an index")
+	sending, sent := context.WithCancel(ctx)
+	ok(t, w.CollectMessages(board.WithDelivery(ctx, board.Delivery{Sending: sending}), w.bot, []string{left}))
+	sent()
+	ok(t, w.CollectMessages(board.WithDelivery(ctx, board.Delivery{Sending: t.Context()}), w.bot, []string{lost}))
+	same(t, messageIDs(w.unseen(w.bot, key)))
+
+	w.Restart(0)
+	same(t, w.receipts(left), "seen bot")
+	same(t, w.receipts(lost), "sent bot")
+	same(t, messageIDs(w.unseen(w.bot, key)), lost)
+	w.sound()
+}
+
+func TestASweepRepeatsAMessageWhoseReplyNeverLeft(t *testing.T) {
+	t.Parallel()
+	w := openWorld(t, board.Options{SweepEvery: 10 * time.Millisecond})
+	key := w.add()
+	id := w.send(key, "bot", "Use bigint")
+	ok(t, w.CollectMessages(board.WithDelivery(ctx, board.Delivery{Sending: t.Context()}), w.bot, []string{id}))
+	same(t, w.receipts(id), "seen bot")
+	w.Clock.Advance(10 * time.Second)
+	until(t, "the message is unseen", func() bool { return len(w.unseen(w.bot, key)) == 1 })
+}
+
+func TestAWebhookIsToldWhenAMessageIsSeen(t *testing.T) {
+	w := newWorld(t)
+	key := w.add()
+	id := w.send(key, "bot", "Use bigint")
+	try(w.Notifications.AddChannel(ctx, w.ana, notify.NewChannel{Kind: notify.WebhookChannel, Project: "WEB", Address: "https://hooks.example.com/"})).must(t)
+	w.collect(w.bot, w.unseen(w.bot, key))
+	var told []string
+	for _, d := range w.take() {
+		told = append(told, pluck(d.Notices, func(n notify.Notice) string { return fmt.Sprint(n.Event, " ", n.Comment, " ", n.Text) })...)
+	}
+	same(t, told, "seen "+id+" Use bigint")
+}
+
+func TestTheMessagesOfAReplyThatItsClientLostAreUnseenAgain(t *testing.T) {
+	w := newWorld(t)
+	key := w.add()
+	arrived, lost := w.send(key, "bot", "Use bigint"), w.send(key, "bot", "And an index")
+	carry := func(call, id string) {
+		ok(t, w.CollectMessages(board.WithDelivery(ctx, board.Delivery{CallID: call}), w.bot, []string{id}))
+	}
+	carry("first", arrived)
+	carry("second", lost)
+	ok(t, w.ReportLostReplies(ctx, w.token(w.ana, account.NewToken{Assistant: "other"}), []string{"first"}))
+	ok(t, w.ReportLostReplies(ctx, w.bot, []string{"second", "still held"}))
+	same(t, messageIDs(w.unseen(w.bot, key)), lost)
+	carry("still held", lost)
+	same(t, w.receipts(lost), "sent bot")
 }

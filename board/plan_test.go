@@ -60,6 +60,7 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 			w.send(key, "bot", "Slowly")
 			w.collect(w.bot, try(w.Task(ctx, w.bot, key)).must(t).Messages)
 		}, "messages_unseen_by_task", false},
+		{"report a lost reply", func() { ok(t, w.ReportLostReplies(ctx, w.bot, []string{"once"})) }, "messages_by_call", false},
 		{"list", list(board.TaskFilter{}), "tasks_by_project id>?)", false},
 		{"list by status", list(board.TaskFilter{Status: board.Working}), "tasks_by_status id>?)", false},
 		{"list ready", list(board.TaskFilter{Ready: new(true)}), "tasks_ready priority=? rank>?)", false},

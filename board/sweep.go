@@ -59,6 +59,9 @@ func (b *Board) sweep(ctx context.Context, s *sweepState) error {
 		}
 		s.repaired = true
 	}
+	if err := b.repeatUnsentMessages(ctx, sendTimeout); err != nil {
+		return err
+	}
 	if err := b.overwriteDeleted(ctx); err != nil {
 		return err
 	}

@@ -28,11 +28,14 @@ func (b *bridge) serve(w http.ResponseWriter, r *http.Request) {
 		// Before the SDK's own reading, so that the limit is refused in Docket's words.
 		body, err = wire.ReadBody(r)
 	}
+	if err == nil {
+		err = wire.ReportLostReplies(b.board, r, actor)
+	}
 	if err != nil {
 		b.refusePost(w, r, err)
 		return
 	}
-	ctx := context.WithValue(r.Context(), actorKey{}, actor)
+	ctx := context.WithValue(wire.ContextOf(r), actorKey{}, actor)
 	if wire.IsWorker(r) {
 		ctx = context.WithValue(ctx, workerKey{}, true)
 	}

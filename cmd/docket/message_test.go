@@ -1,11 +1,15 @@
 package main
 
 import (
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -33,6 +37,8 @@ func TestAMessageAndItsReceiptOutliveKills(t *testing.T) {
 	ana.wantSeen(key, false)
 	refusal := must(bot.CallTool(t.Context(), &mcp.CallToolParams{Name: "finish_task", Arguments: finish}))
 	wantIn(t, refusal.Content[0].(*mcp.TextContent).Text, "conflict: ", "Use bigint")
+	ana.wantSeen(key, true)
+	s.add("Later") // this write queues behind the one that makes the receipt final
 	s.server = s.crash(s.server)
 	ana.wantSeen(key, true)
 	bot.call("finish_task", finish)
@@ -89,4 +95,43 @@ func TestAMessageInABriefIsSeenOnlyOnceTheCommandHasStarted(t *testing.T) {
 	s.work(`cat`)
 	wantIn(t, s.ends(key, "completed").Result, "## Message to you from Ana", "Use bigint")
 	ana.wantSeen(key, true)
+}
+
+func TestStdioGetsAMessageWhoseReplyWasLost(t *testing.T) {
+	s := newShop(t)
+	key, ana := s.add("Migrate"), signInAna(t, s.server)
+	var loseNext atomic.Bool
+	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(s.server.url)))
+	network := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.Host = strings.TrimPrefix(s.server.url, "http://")
+		if r.Header.Get("Mcp-Method") == "tools/call" && loseNext.Swap(false) {
+			proxy.ServeHTTP(httptest.NewRecorder(), r)
+			panic(http.ErrAbortHandler)
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(network.Close)
+	relay := s.command("stdio", "--url", network.URL+"/mcp")
+	relay.Env = append(relay.Environ(), "DOCKET_TOKEN="+s.token)
+	bot := connectBy(t, &mcp.CommandTransport{Command: relay}, nil)
+	finish := object{"claim_id": bot.call("claim_task", object{}).ClaimID, "outcome": "completed"}
+	for _, call := range []mcp.CallToolParams{
+		{Name: "get_task", Arguments: object{"task": key}},
+		{Name: "wait", Arguments: object{"tasks": []string{key}}},
+		{Name: "update_task", Arguments: object{"claim_id": finish["claim_id"], "status_message": "Nearly there"}},
+		{Name: "finish_task", Arguments: finish},
+	} {
+		ana.send(key)
+		loseNext.Store(true)
+		reply, err := bot.CallTool(t.Context(), &call)
+		if err != nil { // the relay does not retry every write, so the model does
+			reply = must(bot.CallTool(t.Context(), &call))
+		}
+		wantIn(t, reply.Content[0].(*mcp.TextContent).Text, `"messages":[`)
+		if loseNext.Load() {
+			t.Fatal("no reply was lost")
+		}
+	}
+	bot.call("finish_task", finish)
+	s.ends(key, "completed")
 }

@@ -4,10 +4,14 @@ CREATE TABLE messages (
     assistant_id BIGINT NOT NULL REFERENCES actors,
     task_id      BIGINT NOT NULL, -- the comment's
     seen_at      BIGINT,
+    sending      BOOLEAN NOT NULL DEFAULT FALSE, -- the reply that carries it may not have left yet
+    call_hash    TEXT, -- of the id of the call whose reply carried it
     PRIMARY KEY (comment_id, assistant_id)
 );
 CREATE INDEX messages_unseen_by_task ON messages (task_id, assistant_id, comment_id) WHERE seen_at IS NULL;
 CREATE INDEX messages_unseen_by_assistant ON messages (assistant_id, comment_id) WHERE seen_at IS NULL;
+CREATE INDEX messages_by_call ON messages (call_hash) WHERE call_hash IS NOT NULL;
+CREATE INDEX messages_sending ON messages (seen_at) WHERE sending;
 
 -- The answers to a person's own questions, for their inbox.
 CREATE INDEX questions_of_people ON questions (asked_by, ended_at) WHERE owner_id IS NULL;

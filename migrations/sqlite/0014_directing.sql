@@ -4,10 +4,14 @@ CREATE TABLE messages (
     assistant_id INTEGER NOT NULL REFERENCES actors,
     task_id      INTEGER NOT NULL, -- the comment's
     seen_at      INTEGER,
+    sending      INTEGER NOT NULL DEFAULT FALSE, -- the reply that carries it may not have left yet
+    call_hash    TEXT, -- of the id of the call whose reply carried it
     PRIMARY KEY (comment_id, assistant_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX messages_unseen_by_task ON messages (task_id, assistant_id, comment_id) WHERE seen_at IS NULL;
 CREATE INDEX messages_unseen_by_assistant ON messages (assistant_id, comment_id) WHERE seen_at IS NULL;
+CREATE INDEX messages_by_call ON messages (call_hash) WHERE call_hash IS NOT NULL;
+CREATE INDEX messages_sending ON messages (seen_at) WHERE sending;
 
 -- A row for each reason for which a task is stuck, or will be if nothing changes. It is deleted when the reason goes away.
 CREATE TABLE stuck (

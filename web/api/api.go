@@ -57,6 +57,7 @@ func New(o Options) http.Handler {
 
 func (s *server) handler(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		r = r.WithContext(wire.ContextOf(r))
 		c := &call{server: s, w: w, r: r, records: record.Whole(s.site)}
 		var err error
 		if !route.public {
@@ -86,12 +87,15 @@ type call struct {
 	messages []board.Message
 }
 
-// authenticate checks the request's token, and counts the request against that token's rate limit.
+// authenticate checks the request's token, counts the request against its rate limit, and hears of lost replies.
 func (c *call) authenticate() (err error) {
 	if c.actor, err = wire.Authenticate(c.board, c.r, account.Address{Kind: account.APIAddress}); err != nil {
 		return err
 	}
-	return c.board.Accounts.CheckRateLimit(c.actor)
+	if err := c.board.Accounts.CheckRateLimit(c.actor); err != nil {
+		return err
+	}
+	return wire.ReportLostReplies(c.board, c.r, c.actor)
 }
 
 // isHead reports whether this is a HEAD request. Its reply has no body, so it must not mark a question's answer as collected.

@@ -27,6 +27,7 @@ type Client struct {
 	worker bool
 	// transport is used without an [http.Client], which would follow redirects and take the token along.
 	transport *http.Transport
+	lost      *lostReplies
 }
 
 // New returns a client for a server's address, and adds /mcp if that has no path. Its errors are worded for whoever runs the program.
@@ -41,7 +42,7 @@ func New(address, token string) (*Client, error) {
 	if token = strings.TrimSpace(token); token == "" || !isPrintable(token) || strings.Contains(token, " ") {
 		return nil, errors.New("set DOCKET_TOKEN to an assistant's token, from the Connect page or docket token add")
 	}
-	return &Client{endpoint: u.String(), token: token, transport: &http.Transport{
+	return &Client{lost: new(lostReplies), endpoint: u.String(), token: token, transport: &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
@@ -60,7 +61,7 @@ func (c *Client) AsWorker() *Client {
 // Post sends m once, and returns its response, or nothing if m is a notification. onMessage gets the messages that come before the
 // response, and can end the call by returning an error. negotiated is the protocol version for a message that names none. Any error
 // but onMessage's is a [*Failure].
-func (c *Client) Post(ctx context.Context, m Message, negotiated string, onMessage func(Message) error) (Message, error) {
+func (c *Client) Post(ctx context.Context, m Message, negotiated string, onMessage func(Message) error) (_ Message, err error) {
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(m.Line()))
@@ -68,6 +69,10 @@ func (c *Client) Post(ctx context.Context, m Message, negotiated string, onMessa
 		return Message{}, c.failure(Unreachable, err)
 	}
 	request.Header = c.header(m, negotiated)
+	if !c.worker { // whose replies collect no messages
+		done := c.lost.track(request.Header)
+		defer func() { done(connected.Load(), err == nil) }()
+	}
 	response, err := c.transport.RoundTrip(request)
 	switch {
 	case err != nil && connected.Load():
