@@ -77,32 +77,83 @@ func (tx *tx) endFreedGroupsBeneath(t *task) error {
 }
 
 // startGroupsAbove moves the groups above a step that was just claimed to the first active column, unless they are in an active one.
+// Only its first claim takes a group out of the backlog. If it is there after that, somebody has paused it.
 func (tx *tx) startGroupsAbove(step *task) error {
-	for id := step.parentID; id != 0; {
-		t, err := tx.task(id)
+	groups, err := tx.openGroupsAround(step)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(groups, func(t *task) error {
+		if t.home.Stage == ActiveStage {
+			return nil
+		}
+		if t.home.Stage == BacklogStage {
+			paused, err := tx.Exists(`SELECT 1 FROM lineage l CROSS JOIN claims c WHERE l.ancestor_id = $1 AND c.task_id = l.task_id AND c.id <> $2`,
+				t.id, step.claim.id)
+			if err != nil || paused {
+				return err
+			}
+		}
+		return tx.AsBoard(func() error { return tx.moveAlong(t, t.project.firstColumn(ActiveStage)) })
+	})
+}
+
+// openGroupsAround lists the open groups among a task and its ancestors, the nearest first.
+func (tx *tx) openGroupsAround(t *task) (groups []*task, err error) {
+	for {
+		if t.group && !t.status.Ended() {
+			groups = append(groups, t)
+		}
+		if t.parentID == 0 {
+			return groups, nil
+		}
+		t, err = tx.task(t.parentID)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		id = t.parentID
-		if !t.group || t.status.Ended() || t.home.Stage == ActiveStage {
-			continue
+	}
+}
+
+// queueFor returns the column in which a task, or a new subtask of it, waits to be claimed. That is the first ready column,
+// unless the task is or belongs to a group in the backlog, whose steps wait there with it.
+func (tx *tx) queueFor(t *task) (*column, error) {
+	groups, err := tx.openGroupsAround(t)
+	if err != nil {
+		return nil, err
+	}
+	for _, group := range groups {
+		if group.home.Stage == BacklogStage {
+			return group.home, nil
 		}
-		if err := tx.AsBoard(func() error { return tx.moveAlong(t, t.project.firstColumn(ActiveStage)) }); err != nil {
-			return err
-		}
+	}
+	return t.project.firstColumn(ReadyStage), nil
+}
+
+// takeStepsAlong pauses or resumes a group that has just left the column from. In the backlog its steps join it. In a ready
+// column its backlog steps do, and if it went from the backlog straight to an active column they become ready.
+// It does nothing for other tasks.
+func (tx *tx) takeStepsAlong(t *task, from *column) error {
+	switch {
+	case !t.group || t.home == from:
+		return nil
+	case t.home.Stage == BacklogStage:
+		return tx.moveSteps(t, `c.stage <> 'backlog'`, t.home)
+	case t.home.Stage == ReadyStage:
+		return tx.moveSteps(t, `c.stage = 'backlog'`, t.home)
+	case from.Stage == BacklogStage:
+		return tx.moveSteps(t, `c.stage = 'backlog'`, t.project.firstColumn(ReadyStage))
 	}
 	return nil
 }
 
-// bringBacklogSteps moves a group's backlog steps, at any depth and in their order, to the ready column that it has just entered.
-// A claimed step stays where it is. It does nothing for other tasks or other columns.
-func (tx *tx) bringBacklogSteps(t *task) error {
-	if !t.group || t.home.Stage != ReadyStage {
-		return nil
-	}
+// moveSteps moves a group's open steps whose column c meets a condition, at any depth and in their order. It leaves those that
+// are claimed or under review, which an assistant could not move one by one either. [tx.queueFor] places them if they come back.
+func (tx *tx) moveSteps(group *task, condition string, to *column) error {
 	steps, err := tx.tasksFrom(`SELECT t.id FROM lineage l CROSS JOIN tasks t CROSS JOIN columns c
-		WHERE l.ancestor_id = $1 AND t.id = l.task_id AND t.id <> $1 AND c.id = t.home_column_id AND c.stage = 'backlog'
-		AND NOT t.question_only AND t.status`+isOpen+` ORDER BY t.rank, t.id`, t.id)
+		WHERE l.ancestor_id = $1 AND t.id = l.task_id AND t.id <> $1 AND c.id = t.home_column_id AND `+condition+`
+		AND NOT t.question_only AND t.status`+isOpen+`
+		AND NOT EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id AND q.state = 'open' AND q.kind = 'review')
+		ORDER BY t.rank, t.id`, group.id)
 	if err != nil {
 		return err
 	}
@@ -110,7 +161,7 @@ func (tx *tx) bringBacklogSteps(t *task) error {
 		if step.claim != nil {
 			return nil
 		}
-		step.rank = t.project.bottomRank()
-		return tx.moveAlong(step, t.home)
+		step.rank = group.project.bottomRank()
+		return tx.moveAlong(step, to)
 	})
 }

@@ -89,16 +89,13 @@ func (tx *tx) moveToWork(t *task, to *column, m Move) error {
 			return err
 		}
 	}
-	entered := to != t.home
+	from := t.home
 	t.moveHome(to)
 	t.rank = rank
 	if err := tx.save(t); err != nil {
 		return err
 	}
-	if !entered {
-		return nil
-	}
-	return tx.bringBacklogSteps(t)
+	return tx.takeStepsAlong(t, from)
 }
 
 // moveAlong moves a task to another of its project's own columns because a relative has moved, and records and saves that.
