@@ -45,7 +45,7 @@ func (b *Board) TakeBack(ctx context.Context, a Actor, ref string) (Task, error)
 	})
 }
 
-// release ends a task's claim and returns the task to the first ready column, or cancels it if that was requested.
+// release ends a task's claim and returns the task to the column that [tx.queueFor] gives, or cancels it if that was requested.
 // After the third lapse in a row, it also asks a person whether to try again.
 func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	holder, err := tx.Who(t.claim.assistantID)
@@ -61,7 +61,11 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	if t.cancelRequested {
 		return tx.end(t, Outcome{Status: Cancelled, Summary: t.cancelReason})
 	}
-	t.home, t.statusMessage, t.progress = t.project.firstColumn(ReadyStage), textutil.OneLine(note), nil
+	queue, err := tx.queueFor(t)
+	if err != nil {
+		return err
+	}
+	t.home, t.statusMessage, t.progress = queue, textutil.OneLine(note), nil
 	t.lapses++
 	if how != Lapsed {
 		t.lapses = 0

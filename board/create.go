@@ -81,7 +81,10 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	}
 	home := t.home
 	if home.Stage == ActiveStage {
-		home = t.project.firstColumn(ReadyStage) // nobody has started its subtasks
+		home, err = tx.queueFor(t) // nobody has started its subtasks
+		if err != nil {
+			return nil, err
+		}
 	}
 	subtasks, err := tx.addSubtasks(t, n.Subtasks, home)
 	if err != nil {
@@ -153,15 +156,15 @@ func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 			return nil, err
 		}
 	}
-	t.group = *cmp.Or(n.EndsWithSubtasks, new(len(n.Subtasks) > 0))
 	switch {
 	case n.Column != "":
 		t.home, err = tx.workingColumn(t, n.Column)
 	case tx.Me.IsAssistant():
-		t.home = t.project.firstColumn(ReadyStage)
+		t.home, err = tx.queueFor(t)
 	default:
 		t.home = t.project.firstColumn(BacklogStage)
 	}
+	t.group = *cmp.Or(n.EndsWithSubtasks, new(len(n.Subtasks) > 0))
 	return t, err
 }
 

@@ -81,6 +81,14 @@ func (g *game) checkStep(before *stored, p *player, verb string) {
 		if r.ended && !was.ended {
 			g.checkEnding(was, r, p)
 		}
+		if was.isHeld() && !r.isHeld() && r.ready {
+			paused := slices.ContainsFunc(r.line(), func(a *taskRow) bool { return a.group && a.stage == board.BacklogStage })
+			g.require(!paused, "work that comes back to a group in the backlog waits there", r)
+		}
+		if r.group && !r.ended && r.stage == board.BacklogStage && was.stage != board.BacklogStage {
+			runs := slices.ContainsFunc(g.now.tasks, func(s *taskRow) bool { return s.ready && slices.Contains(s.line(), r) })
+			g.require(!runs, "a group that goes to the backlog leaves no step ready", r)
+		}
 		if r.group && r.attempt == 1 && !r.ended && len(r.subtasks) > 0 {
 			g.require(r.hasOpenSubtask() || len(r.open) > 0 || r.isBlocked(), "a group that is open waits for something", r)
 		}

@@ -46,13 +46,17 @@ func (tx *tx) reopenAttempt(t *task, note, message string) error {
 			return err
 		}
 	}
+	queue, err := tx.queueFor(t)
+	if err != nil {
+		return err
+	}
 	was, wasArchived := t.status, t.archived
 	if err := tx.record(t, store.Event{Kind: EventReopened, Before: string(was), After: string(Working), Note: note}); err != nil {
 		return err
 	}
 	t.attempt++
 	t.status, t.archived, t.statusMessage = Working, false, message
-	t.home, t.rank = t.project.firstColumn(ReadyStage), t.project.bottomRank()
+	t.home, t.rank = queue, t.project.bottomRank()
 	if err := tx.save(t); err != nil {
 		return err
 	}

@@ -144,9 +144,13 @@ func (tx *tx) reviewSentBack(t *task, reviewID store.RowID) (*Question, error) {
 	return &earlier, nil
 }
 
-// reviewDecided completes a task whose review was accepted. Otherwise it sends the task back to the ready column with the
+// reviewDecided completes a task whose review was accepted. Otherwise it sends the task back to be claimed, with the
 // reviewer's note, or cancels it if that was requested.
 func (tx *tx) reviewDecided(t *task, q *question) error {
+	queue, err := tx.queueFor(t)
+	if err != nil {
+		return err
+	}
 	switch {
 	case q.state == Accepted:
 		return tx.end(t, Outcome{Status: Completed, Summary: q.details, Result: q.approvedAction()})
@@ -159,7 +163,7 @@ func (tx *tx) reviewDecided(t *task, q *question) error {
 			return err
 		}
 	}
-	t.home, t.progress = t.project.firstColumn(ReadyStage), nil
+	t.home, t.progress = queue, nil
 	t.statusMessage = textutil.Excerpt("Sent back: "+textutil.OneLine(q.note), refusal.MaxLine)
 	return tx.save(t)
 }

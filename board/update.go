@@ -299,10 +299,7 @@ func (tx *tx) editFields(t *task, c *TaskChange) (err error) {
 	if err != nil {
 		return err
 	}
-	if t.home == old.home {
-		return nil
-	}
-	return tx.bringBacklogSteps(t)
+	return tx.takeStepsAlong(t, old.home)
 }
 
 func percent(progress *int) string {
@@ -341,7 +338,10 @@ func (tx *tx) editPlan(t *task, c *TaskChange) error {
 	if len(c.AddSubtasks) == 0 {
 		return nil
 	}
-	home := t.project.firstColumn(ReadyStage)
+	home, err := tx.queueFor(t)
+	if err != nil {
+		return err
+	}
 	if !tx.Me.IsAssistant() && t.home.Stage == BacklogStage {
 		home = t.home
 	}
