@@ -30,7 +30,7 @@ func (w window) audit(name string) {
 	if err != nil {
 		missing(t, "this test needs `npm ci` run in the project's folder")
 	}
-	w.until(`document.readyState === "complete" && !document.getAnimations().length`)
+	w.until(`document.readyState === "complete" && ` + nothingMoves)
 	w.do(chromedp.Evaluate[chromedp.Void](string(axe) + ";0"))
 	for scheme, width := range map[string]int64{"light": 1440, "dark": 390} {
 		if w.site.audits%2 == 1 { // so that both schemes meet both widths over the pages

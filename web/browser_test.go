@@ -121,6 +121,9 @@ func (w window) withoutScripts() window {
 	return w
 }
 
+// nothingMoves is true in a page once its animations have ended, but for those that only follow a scroll.
+const nothingMoves = `!document.getAnimations().some((a) => a.timeline === document.timeline)`
+
 func jsString(text string) string { return string(must(json.Marshal(text))) }
 
 // finder gives scripts $(selector, text), the first element on show that matches and holds the text.
@@ -176,7 +179,7 @@ func (w window) find(selector, text string) point {
 		e?.scrollIntoView({block: "nearest", inline: "nearest"});
 		const box = e?.getBoundingClientRect();
 		window.found = box && {X: box.x + box.width / 2, Y: box.y + Math.min(10, box.height / 2)};
-		return box && !document.getAnimations().length && e.contains(document.elementFromPoint(found.X, found.Y));
+		return box && `+nothingMoves+` && e.contains(document.elementFromPoint(found.X, found.Y));
 	})($(%s, %s))`, selector, text)
 	return must(evaluate[point](w, `window.found`))
 }

@@ -272,7 +272,7 @@ func (p Task) subtasks(f frame.Frame) templ.Component {
 					}
 				}
 			} else if len(t.Subtasks) > 0 {
-				templ_7745c5c3_Err = views.SubtaskBar(t.SubtaskCounts).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = views.SubtaskBar(t.SubtaskCounts, outlineOf(p.Plan)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
