@@ -46,9 +46,10 @@ type Step struct {
 type Outline struct {
 	// ParentTitle is empty if the actor does not see the parent.
 	ParentTitle string
-	// Steps holds an open task's subtasks, oldest first. Of a batch it holds only the first few that are under way.
+	// Steps holds the subtasks, oldest first. Of a batch it holds only the first few that are under way. It is empty for an
+	// ended batch, and for an ended task whose subtasks all completed, since [Card.SubtaskCounts] says as much.
 	Steps []Step
-	// Counts is set for an open task. In a batch, a step in a ready column counts as ready unless it is blocked.
+	// Counts is empty in the same two cases. In a batch, a step in a ready column counts as ready unless it is blocked.
 	Counts map[StepState]int
 }
 
@@ -147,7 +148,8 @@ func (tx *tx) fillOutlines(d cardSet) error {
 		if t.parentID != 0 && t.id != tx.Me.TaskID {
 			c.Outline.ParentTitle = tx.tasks[t.parentID].title
 		}
-		if t.status.Ended() || c.SubtaskCounts.Total() == 0 {
+		total := c.SubtaskCounts.Total()
+		if total == 0 || t.status.Ended() && (c.IsBatch() || c.SubtaskCounts[Completed] == total) {
 			continue
 		}
 		fill := tx.outlineSteps

@@ -27,7 +27,7 @@ func (s *site) showList(v visit) (err error) {
 	filter.Sort, filter.Reversed = boardview.ListOrder(page.Address)
 	// A step has its own priority, due date and time of change, so those orders rank every task, as a filter tests every task.
 	page.IsTree = filter.KeepsAll() && !boardview.ShowsSubtasks(page.Address) && (filter.Sort == board.ByKey || filter.Sort == board.ByColumn)
-	filter.TopLevel, filter.IncludeOutlines = page.IsTree, !page.IsTree
+	filter.TopLevel, filter.IncludeOutlines = page.IsTree, true
 	page.Found, err = s.board.ListTasks(v.ctx, v.me, filter)
 	if err != nil {
 		v = v.refused(err)
@@ -56,7 +56,9 @@ func (s *site) loadUnfolded(v visit, rows []board.Card, keys []string) (map[stri
 		if !slices.Contains(keys, key) {
 			continue
 		}
-		subtasks, err := s.board.ListTasks(v.ctx, v.me, board.TaskFilter{Project: v.project(), Parent: key, Paging: board.Paging{Limit: pageSize}})
+		subtasks, err := s.board.ListTasks(v.ctx, v.me, board.TaskFilter{
+			Project: v.project(), Parent: key, IncludeOutlines: true, Paging: board.Paging{Limit: pageSize},
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -69,6 +69,40 @@ func TestAStepIsInsideItsParentsCardUnlessItNeedsAPersonOrIsAskedFor(t *testing.
 	m.listsKeys("/p/WEB?subtasks=yes", "WEB-3", "WEB-4", "WEB-5", "WEB-7", "WEB-8", "WEB-1", "WEB-2", "WEB-6")
 }
 
+func TestABarShowsEachStepInItsPlace(t *testing.T) {
+	m := newTeam(t)
+	short, long, ended := m.addBatch(4), m.addBatch(8), m.addBatch(2)
+	m.claim("WEB-3")
+	m.endStep("WEB-4", board.Failed, "")
+	m.endStep("WEB-5", board.Completed, "")
+	m.claim("WEB-7")
+	m.endStep("WEB-14", board.Completed, "")
+	m.endStep("WEB-16", board.Failed, "")
+	m.endStep("WEB-17", board.Completed, "")
+	for key, want := range map[string]string{
+		short: "ready working failed completed", long: "working ready ready ready ready ready ready completed", ended: "failed completed",
+	} {
+		for path, id := range map[string]string{"/p/WEB?status=" + string(m.task(key).Status): "card-" + key, "/p/WEB/list": "row-" + key, "/t/" + key: "subtasks"} {
+			var states []string
+			for _, segment := range m.tab.get(path).partOf(id).one(attr("class", "steps")).all(named("i", "")) {
+				states = append(states, segment.get("data-step"))
+			}
+			if got := strings.Join(states, " "); got != want {
+				t.Errorf("%s shows %s as %q; want %q", path, key, got, want)
+			}
+		}
+	}
+}
+
+func TestAGroupThatIsMovedToTheBacklogShowsAsPaused(t *testing.T) {
+	m := newTeam(t)
+	m.addArticle("Tea")
+	m.endStep("WEB-2", board.Completed, "")
+	m.tab.post("/t/WEB-1/move", typing("column", "Backlog")).is(http.StatusSeeOther)
+	m.listsKeys("/p/WEB/list?ready=yes")
+	m.tab.get("/p/WEB/pipelines").partOf("pipeline-WEB-1").shows("Backlog", "1 of 3 done").lacks("Ready")
+}
+
 func TestTheListIsATreeThatFolds(t *testing.T) {
 	m := newTeam(t)
 	m.addArticle("Tea")
@@ -157,6 +191,14 @@ func TestStepsInABrowser(t *testing.T) {
 		ana.open(path).audit(path)
 	}
 
+	ana.open("/p/WEB/list").until(`(() => {
+		const heading = document.createRange();
+		heading.selectNodeContents($("th.at-title"));
+		return heading.getBoundingClientRect().left === $("#row-WEB-1 a.clipped").getBoundingClientRect().left;
+	})()`)
+
 	ana.do(chromedp.EmulateViewport(390, 800))
+	ana.open("/p/WEB/list?open=WEB-1").until(`$("#row-WEB-1 .at-title").offsetWidth > 280`)
+	ana.open("/t/WEB-1").until(`!$(".rightward") && $(".downward").scrollWidth === $("#graph").clientWidth`)
 	ana.open("/p/WEB").until(`Math.abs($(%s).getBoundingClientRect().left - 16) < 2`, column("Needs input"))
 }
