@@ -13,9 +13,10 @@ import (
 
 const (
 	// maxEventsSummed bounds the cost of a time that is long ago. The latest events are the ones that are read.
-	maxEventsSummed = 20_000
-	maxChangedTasks = 25
-	maxEndedGroups  = 30
+	maxEventsSummed  = 20_000
+	maxChangedTasks  = 25
+	maxChangedGroups = 8
+	maxEndedGroups   = 30
 	// maxOfOneParent keeps a large batch from crowding out all other news.
 	maxOfOneParent = 5
 )
@@ -47,13 +48,15 @@ const (
 
 // Changes sums up the events since a time.
 type Changes struct {
-	Since time.Time
+	Since, Until time.Time
 	// Counts holds the number of tasks to which each kind of change happened.
 	Counts map[ChangeKind]int
 	// Tasks holds up to 25 of the TaskCount that changed. The failed, those that need input, the other ended ones and the rest
 	// take turns, each with its latest first.
 	Tasks     []ChangedTask
 	TaskCount int
+	// Groups holds up to 8 of the tasks whose subtasks changed, the latest first.
+	Groups []ChangedGroup
 	// Partial is set if there were more than 20,000 events, and the earlier ones were left out.
 	Partial bool
 }
@@ -63,6 +66,15 @@ type ChangedTask struct {
 	Card
 	// What names each kind of change once, in the order in which they last happened.
 	What []ChangeKind
+	At   time.Time // of the latest
+}
+
+// ChangedGroup is a task as it is now, with what happened to its subtasks.
+type ChangedGroup struct {
+	Card
+	// Counts holds the number of its subtasks to which each kind of change happened.
+	Counts map[ChangeKind]int
+	At     time.Time // of the latest
 }
 
 // Endings is what has ended since a time, and has not been reopened.
@@ -114,6 +126,7 @@ type recentEvent struct {
 	taskID, parentID store.RowID
 	status           Status
 	questionOnly     bool
+	at               store.Instant
 }
 
 // recentEvents reads the events of some kinds since a time in the caller's scope, the latest first.
@@ -128,7 +141,7 @@ func (tx *tx) recentEvents(projectIDs []store.RowID, since time.Time, kinds ...E
 	w.And(`e.at >= ?`, since.UnixMilli())
 	events, err := sqldb.All(tx.SQL, func(r sqldb.Row) (e recentEvent, err error) {
 		var raw store.Event
-		err = r.Scan(&raw.Kind, &raw.Field, &raw.After, &e.taskID, &e.parentID, &e.status, &e.questionOnly)
+		err = r.Scan(&raw.Kind, &raw.Field, &raw.After, &e.taskID, &e.parentID, &e.status, &e.questionOnly, &e.at)
 		e.kind = changeKindOf(raw)
 		// The parent of a token's own task is outside its scope.
 		if e.taskID == tx.Me.TaskID {
@@ -136,7 +149,7 @@ func (tx *tx) recentEvents(projectIDs []store.RowID, since time.Time, kinds ...E
 		}
 		return e, err
 	}, `SELECT e.kind, e.field, CASE WHEN e.kind IN ('released', 'settled', 'ended') THEN substr(e.new_value, 1, 20) ELSE '' END,
-			e.task_id, t.parent_id, COALESCE(t.status, ''), COALESCE(t.question_only, FALSE)
+			e.task_id, t.parent_id, COALESCE(t.status, ''), COALESCE(t.question_only, FALSE), e.at
 		FROM events e LEFT JOIN tasks t ON t.id = e.task_id`+w.String()+`ORDER BY e.at DESC, e.id DESC LIMIT `+strconv.Itoa(maxEventsSummed+1), w.Args...)
 	return events[:min(len(events), maxEventsSummed)], len(events) > maxEventsSummed, err
 }
@@ -168,9 +181,10 @@ func (tx *tx) changes(projectIDs []store.RowID, since time.Time) (Changes, error
 	if err != nil {
 		return Changes{}, err
 	}
-	c := Changes{Since: since, Counts: map[ChangeKind]int{}, Partial: partial}
+	c := Changes{Since: since, Until: tx.Now.Time(), Counts: map[ChangeKind]int{}, Partial: partial}
 	what := map[store.RowID][]ChangeKind{}
-	var latest []recentEvent // one for each task
+	ofSubtasks := map[store.RowID]map[ChangeKind]int{}
+	var latest, latestInGroups []recentEvent // one for each task, and one for each parent
 	for _, e := range events {
 		if e.kind == ChangeDeleted {
 			c.Counts[e.kind]++
@@ -179,30 +193,48 @@ func (tx *tx) changes(projectIDs []store.RowID, since time.Time) (Changes, error
 		if what[e.taskID] == nil {
 			latest = append(latest, e)
 		}
-		if !slices.Contains(what[e.taskID], e.kind) {
-			what[e.taskID] = slices.Insert(what[e.taskID], 0, e.kind)
-			c.Counts[e.kind]++
+		if slices.Contains(what[e.taskID], e.kind) {
+			continue
 		}
+		what[e.taskID] = slices.Insert(what[e.taskID], 0, e.kind)
+		c.Counts[e.kind]++
+		if e.parentID == 0 {
+			continue
+		}
+		if ofSubtasks[e.parentID] == nil {
+			ofSubtasks[e.parentID] = map[ChangeKind]int{}
+			latestInGroups = append(latestInGroups, e)
+		}
+		ofSubtasks[e.parentID][e.kind]++
 	}
-	ids := mostNotable(latest)
+	c.TaskCount = len(latest)
+	latest, latestInGroups = mostNotable(latest), latestInGroups[:min(len(latestInGroups), maxChangedGroups)]
+	var ids []store.RowID
+	for _, e := range latest {
+		ids = append(ids, e.taskID)
+	}
+	for _, e := range latestInGroups {
+		ids = append(ids, e.parentID)
+	}
 	cards, err := tx.cardsByID(ids)
 	if err != nil {
 		return c, err
 	}
-	c.TaskCount = len(latest)
-	for _, id := range ids {
-		c.Tasks = append(c.Tasks, ChangedTask{*cards[id], what[id]})
+	for _, e := range latest {
+		c.Tasks = append(c.Tasks, ChangedTask{*cards[e.taskID], what[e.taskID], e.at.Time()})
+	}
+	for _, e := range latestInGroups {
+		c.Groups = append(c.Groups, ChangedGroup{*cards[e.parentID], ofSubtasks[e.parentID], e.at.Time()})
 	}
 	return c, nil
 }
 
 // mostNotable chooses the tasks to list. The ranks of attentionOrder take turns, so that forty failures do not hide all that was
 // completed. A parent's subtasks beyond its first few come after all other tasks.
-func mostNotable(latest []recentEvent) (ids []store.RowID) {
+func mostNotable(latest []recentEvent) []recentEvent {
 	slices.SortStableFunc(latest, byAttention)
 	turn, ofParent, ofRank := map[store.RowID]int{}, map[store.RowID]int{}, map[int]int{}
 	for _, e := range latest {
-		ids = append(ids, e.taskID)
 		ofParent[e.parentID]++
 		if e.parentID != 0 && ofParent[e.parentID] > maxOfOneParent {
 			turn[e.taskID] = len(latest)
@@ -211,8 +243,8 @@ func mostNotable(latest []recentEvent) (ids []store.RowID) {
 		turn[e.taskID] = ofRank[attentionOrder[e.status]]
 		ofRank[attentionOrder[e.status]]++
 	}
-	slices.SortStableFunc(ids, func(a, b store.RowID) int { return cmp.Compare(turn[a], turn[b]) })
-	return ids[:min(len(ids), maxChangedTasks)]
+	slices.SortStableFunc(latest, func(a, b recentEvent) int { return cmp.Compare(turn[a.taskID], turn[b.taskID]) })
+	return latest[:min(len(latest), maxChangedTasks)]
 }
 
 var attentionOrder = map[Status]int{Failed: 0, InputRequired: 1, Completed: 2, Cancelled: 2, Working: 3}

@@ -2,6 +2,7 @@ package mcpbridge_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -54,4 +55,25 @@ func TestOneSmallReplySaysWhatHappenedAndWhatIsStuck(t *testing.T) {
 			c.refused(board.Invalid, "get_board", object{"since": "lately"}, "24h")
 		})
 	}
+}
+
+func TestTheDigestSumsUpABatchAndNamesItsParent(t *testing.T) {
+	w := newWorld(t)
+	c := w.assistant("bot")
+	c.do("create_task", object{"title": "Alt texts", "subtasks": slices.Repeat([]object{{"title": "One picture"}}, 30)})
+	w.Clock.Advance(48 * time.Hour)
+	for i := range 20 {
+		outcome := map[bool]string{true: "failed", false: "completed"}[i == 0]
+		c.do("finish_task", object{"claim_id": c.do("claim_task", nil).str("claim_id"), "outcome": outcome})
+	}
+	c.do("ask_human", object{"task": "WEB-31", "kind": "approval", "prompt": "May I?"})
+	last := w.Clock.Now()
+	w.Clock.Advance(time.Hour)
+	c.do("get_board", object{"since": "24h"}).has(object{
+		"changes.until": w.Clock.Now(), "changes.tasks.0.at": last, "stuck.0.parent_title": "Alt texts",
+		"changes.groups.0.title": "Alt texts", "changes.groups.0.at": last, "changes.groups.1": nil,
+		"changes.groups.0.counts":         object{"claimed": 20, "completed": 19, "failed": 1, "asked": 1},
+		"changes.groups.0.subtask_counts": object{"working": 9, "input_required": 1, "completed": 19, "failed": 1},
+		"waiting_on_owner.0.task_title":   "One picture", "waiting_on_owner.0.asked_at": last,
+	})
 }

@@ -12,7 +12,7 @@ import (
 
 type getBoardArgs struct {
 	Project string `arg:"project"`
-	Since   string `arg:"since" doc:"A time, or a span such as 24h. Gives a short digest of what changed, what is stuck and what waits for your owner."`
+	Since   string `arg:"since" doc:"A time, or a span such as 24h. Gives a digest of what changed, what is stuck and what waits for your owner. One call is enough for a briefing."`
 }
 
 var getBoard = newTool("get_board", reads,
@@ -69,9 +69,7 @@ func nextForNews(n board.News) string {
 	if n.Changes == nil {
 		return ""
 	}
-	next := "A person should look first at waiting_on_owner, then at stuck. Each list starts with what is most pressing."
-	if n.Changes.TaskCount > 0 {
-		next += " list_tasks with updated_since lists more of what changed."
-	}
-	return next
+	return "This digest is enough to brief a person, since its counts cover everything. " +
+		"They should look first at `stuck` rows that are urgent or hold up other work, then at their questions " +
+		"(`waiting_on_owner` has the oldest), then at the rest of `stuck`. If they ask for more, use list_tasks with updated_since."
 }

@@ -105,7 +105,9 @@ func (m *Maker) encode(r Reply) json.RawMessage {
 	if m.used > MaxReply {
 		return nil
 	}
-	if r.Cut = m.cuts; len(r.Cut) > 0 {
+	r.Cut = m.cuts
+	// An entry without a task says itself where the rest is.
+	if slices.ContainsFunc(r.Cut, func(c Cut) bool { return c.Task != "" }) {
 		r.addNext("This reply leaves out what `cut` lists: give get_task an entry's task, part and cursor to read it.")
 	}
 	if text := encode(r); len(text) <= MaxReply {

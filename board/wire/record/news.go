@@ -9,7 +9,7 @@ import (
 )
 
 // maxDigest is the size in bytes that a reply with changes aims for. It leaves room within 8,000 for `next`.
-const maxDigest = 7500
+const maxDigest = 7400
 
 // digestSteps are tried in turn until a reply with changes is within maxDigest. Questions and people give way before the news,
 // since a call without since has them.
@@ -18,7 +18,9 @@ var digestSteps = []struct{ news, rest limits }{
 	{limits{200, 25}, limits{200, 5}},
 	{limits{120, 20}, limits{200, 3}},
 	{limits{100, 15}, limits{200, 3}},
+	{limits{100, 12}, limits{120, 3}},
 	{limits{100, 10}, limits{120, 2}},
+	{limits{80, 8}, limits{80, 2}},
 	{limits{60, 6}, limits{60, 2}},
 	{limits{40, 3}, limits{40, 1}},
 }
@@ -26,8 +28,9 @@ var digestSteps = []struct{ news, rest limits }{
 // Stuck is a task that will not move until a person acts.
 type Stuck struct {
 	NewsRow
-	Reason board.StuckReason `json:"reason"`
-	Since  time.Time         `json:"since"`
+	ParentTitle string            `json:"parent_title,omitempty"`
+	Reason      board.StuckReason `json:"reason"`
+	Since       time.Time         `json:"since"`
 	// Each of the rest belongs to one or two reasons.
 	Blocker       string       `json:"blocker,omitempty"`
 	BlockerStatus board.Status `json:"blocker_status,omitempty"`
@@ -52,7 +55,9 @@ type NewsRow struct {
 // Changes sums up what has happened since a time.
 type Changes struct {
 	Since  time.Time                `json:"since"`
+	Until  time.Time                `json:"until"`
 	Counts map[board.ChangeKind]int `json:"counts"`
+	Groups []ChangedGroup           `json:"groups,omitempty"`
 	Tasks  []ChangedTask            `json:"tasks"`
 	// TaskCount includes the tasks that are not listed.
 	TaskCount int  `json:"task_count"`
@@ -62,7 +67,19 @@ type Changes struct {
 // ChangedTask is a task with what happened to it, as in "created, claimed, completed".
 type ChangedTask struct {
 	NewsRow
-	What string `json:"what"`
+	What string    `json:"what"`
+	At   time.Time `json:"at"`
+}
+
+// ChangedGroup sums up what happened to a task's subtasks.
+type ChangedGroup struct {
+	Key    string                   `json:"key"`
+	Title  string                   `json:"title,omitempty"`
+	Status board.Status             `json:"status"`
+	Counts map[board.ChangeKind]int `json:"counts"`
+	At     time.Time                `json:"at"`
+	// SubtaskCounts is how all of them stand now.
+	SubtaskCounts board.Counts `json:"subtask_counts,omitempty"`
 }
 
 // Board makes get_board's reply. With changes it is a digest, which a model can read at little cost.
@@ -98,8 +115,9 @@ func (m *Maker) addNews(r *Overview, n board.News) {
 	r.StuckCounts = n.Stuck.Counts
 	if c := n.Changes; c != nil {
 		r.Changes = &Changes{
-			Since: stamp(c.Since), Counts: c.Counts, TaskCount: c.TaskCount, Partial: c.Partial,
-			Tasks: Each(c.Tasks[:min(len(c.Tasks), m.limits.list)], m.changedTask),
+			Since: stamp(c.Since), Until: toSecond(c.Until), Counts: c.Counts, TaskCount: c.TaskCount, Partial: c.Partial,
+			Groups: Each(c.Groups[:min(len(c.Groups), m.limits.list)], m.changedGroup),
+			Tasks:  Each(c.Tasks[:min(len(c.Tasks), m.limits.list)], m.changedTask),
 		}
 	}
 }
@@ -111,7 +129,10 @@ func (m *Maker) newsRow(c board.Card) NewsRow {
 }
 
 func (m *Maker) stuck(s board.Stuck) Stuck {
-	r := Stuck{NewsRow: m.newsRow(s.Card), Reason: s.Reason, Since: stamp(s.Since).Truncate(time.Second), Assistant: m.text(name(s.Assistant), otherTasks)}
+	r := Stuck{
+		NewsRow: m.newsRow(s.Card), ParentTitle: m.text(s.ParentTitle, otherTasks), Reason: s.Reason, Since: toSecond(s.Since),
+		Assistant: m.text(name(s.Assistant), otherTasks),
+	}
 	if s.Blocker != nil {
 		r.Blocker, r.BlockerStatus = s.Blocker.Key, s.Blocker.Status
 	}
@@ -125,5 +146,11 @@ func (m *Maker) stuck(s board.Stuck) Stuck {
 }
 
 func (m *Maker) changedTask(c board.ChangedTask) ChangedTask {
-	return ChangedTask{m.newsRow(c.Card), strings.Join(Each(c.What, func(k board.ChangeKind) string { return string(k) }), ", ")}
+	return ChangedTask{m.newsRow(c.Card), strings.Join(Each(c.What, func(k board.ChangeKind) string { return string(k) }), ", "), toSecond(c.At)}
 }
+
+func (m *Maker) changedGroup(g board.ChangedGroup) ChangedGroup {
+	return ChangedGroup{g.Key, m.text(g.Title, otherTasks), g.Status, g.Counts, toSecond(g.At), g.SubtaskCounts}
+}
+
+func toSecond(t time.Time) time.Time { return stamp(t).Truncate(time.Second) }

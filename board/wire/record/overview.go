@@ -83,7 +83,7 @@ func (m *Maker) Overview(o board.Overview) *Overview {
 		Claims:    Each(first(m, o.Claims, o.ClaimCount, listed("claims", "an active column")), m.claim),
 		Questions: Each(first(m, o.Questions, o.QuestionCount, Cut{What: "more of your questions; collect these with wait"}), m.listedQuestion),
 		WaitingOnOwner: Each(first(m, o.WaitingOnOwner, o.WaitingOnOwnerCount, listed("questions for your owner", "status input_required")),
-			m.listedQuestion),
+			m.waitingQuestion),
 		WaitingOnOwnerCount: o.WaitingOnOwnerCount,
 	}
 }

@@ -30,6 +30,10 @@ type Question struct {
 	To          []string      `json:"to,omitempty"`
 	ExpiresAt   time.Time     `json:"expires_at,omitzero"`
 	CollectedAt time.Time     `json:"collected_at,omitzero"`
+
+	// These are set only in get_board's list of what waits for the owner.
+	TaskTitle string    `json:"task_title,omitempty"`
+	AskedAt   time.Time `json:"asked_at,omitzero"`
 }
 
 // Answer is what a person said.
@@ -52,6 +56,15 @@ func QuestionURL(site, id string) string { return site + "/q/" + id }
 func (m *Maker) Question(q board.Question) *Question { return m.question(q, m.keepMain) }
 
 func (m *Maker) listedQuestion(q board.Question) *Question { return m.question(q, false) }
+
+func (m *Maker) waitingQuestion(q board.Question) *Question {
+	r := m.listedQuestion(q)
+	r.AskedAt = toSecond(q.AskedAt)
+	if !q.QuestionOnly {
+		r.TaskTitle = m.text(q.TaskTitle, otherTasks)
+	}
+	return r
+}
 
 func (m *Maker) question(q board.Question, keepMain bool) *Question {
 	whole := func(field string) Cut { return textRef{kind: ofQuestion, id: q.ID, field: field}.cut(q.Task) }
