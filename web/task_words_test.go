@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,12 +38,30 @@ func TestStepsAndBlockersSayWhereTheyStand(t *testing.T) {
 		{Title: "Draft", Ref: "draft"}, {Title: "Publish", BlockedBy: []string{"draft", later}}, {Title: "Translate"},
 	}})
 	m.add(board.NewTask{Title: "Korean", Parent: "WEB-5"})
-	m.tab.get("/t/"+parent).shows("Draft Ready", "Publish Blocked", "Translate Waiting")
+	m.add(board.NewTask{Title: "Print", Parent: parent, Column: "Backlog"})
+	// The graph, the list and a batch's table each work out a step's state, so one must not answer for another.
+	stepsIn := func(part func(element) bool) {
+		t.Helper()
+		shown := m.tab.get("/t/" + parent).one(attr("id", "subtasks")).one(part)
+		for key, state := range map[string]string{"WEB-3": "Ready", "WEB-4": "Blocked", "WEB-5": "Waiting", "WEB-7": "Backlog"} {
+			step := shown.one(attr("href", "/t/"+key))
+			if step.Parent != nil && step.Parent.Data == "td" {
+				step = element{step.Parent.Parent}
+			}
+			if !strings.Contains(step.text(), state) {
+				t.Errorf("the %s says %q of %s; want %s", shown.get("class"), squeeze(step.text()), key, state)
+			}
+		}
+	}
+	stepsIn(attr("class", "graph"))
+	stepsIn(attr("class", "rows"))
 	m.tab.get("/t/WEB-4").shows("Later Backlog", "Draft Ready")
 	m.tab.get("/search?q=publish").shows("Publish Blocked")
 	if row := m.tab.get("/p/WEB/list?open=" + parent).one(attr("id", "row-WEB-4")).text(); strings.Contains(row, "Ready") {
 		t.Errorf("the list says %q", row)
 	}
+	m.update(board.TaskChange{Task: parent, AddSubtasks: slices.Repeat([]board.NewSubtask{{Title: "One of a batch"}}, 12)})
+	stepsIn(attr("class", "results"))
 }
 
 func TestACardDropsTextThatNoLongerHolds(t *testing.T) {
