@@ -235,6 +235,12 @@ func TestAnAnswerWhoseReplyWasLostIsNeverCalledUnsent(t *testing.T) {
 	network.set(networkLosesReply)
 	ana.click(".decision button", "Answer")
 	ana.sees("#connection", "Reconnecting")
+	// The page shows the answer before it hears that it was its own. In the other order there is no form left to call unsent.
+	ana.until(`(fetch = (send => async (address, init) => {
+		const reply = await send(address, init);
+		while (init.headers.has("Docket-Check") && !$(".settlement")) await new Promise(resume => setTimeout(resume, 20));
+		return reply;
+	})(fetch.bind(window)))`)
 	network.set(networkUp)
 	ana.until(`$(".settlement", "Teal") && !$(".question form") && !window.calledUnsent`)
 }
