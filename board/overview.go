@@ -34,6 +34,7 @@ type Overview struct {
 	// WaitingOnOwner is the "For me" part of the owner's inbox, as far as the scope reaches.
 	WaitingOnOwner      []Question
 	WaitingOnOwnerCount int
+	WaitingOnOwnerKinds map[QuestionKind]int
 	// Messages holds the latest 50 that the actor has not seen.
 	Messages []Message
 }
@@ -82,8 +83,24 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 			return o, err
 		}
 		o.WaitingOnOwner, o.WaitingOnOwnerCount, err = tx.oldestQuestions(tx.inbox(ForMe, ids))
+		if err != nil || o.WaitingOnOwnerCount == 0 {
+			return o, err
+		}
+		o.WaitingOnOwnerKinds, err = tx.countByKind(tx.inbox(ForMe, ids))
 		return o, err
 	})
+}
+
+func (tx *tx) countByKind(w *sqldb.Where) (map[QuestionKind]int, error) {
+	counts := map[QuestionKind]int{}
+	err := tx.Rows(func(r sqldb.Row) error {
+		var kind QuestionKind
+		var n int
+		err := r.Scan(&kind, &n)
+		counts[kind] = n
+		return err
+	}, `SELECT q.kind, count(*) FROM questions q`+w.String()+`GROUP BY q.kind`, w.Args...)
+	return counts, err
 }
 
 func (tx *tx) oldestQuestions(w *sqldb.Where) ([]Question, int, error) {

@@ -75,5 +75,6 @@ func TestTheDigestSumsUpABatchAndNamesItsParent(t *testing.T) {
 		"changes.groups.0.counts":         object{"claimed": 20, "completed": 19, "failed": 1, "asked": 1},
 		"changes.groups.0.subtask_counts": object{"working": 9, "input_required": 1, "completed": 19, "failed": 1},
 		"waiting_on_owner.0.task_title":   "One picture", "waiting_on_owner.0.asked_at": last,
+		"waiting_on_owner_kinds": object{"approval": 1},
 	})
 }

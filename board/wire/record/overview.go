@@ -15,11 +15,12 @@ type Overview struct {
 	Claims         []Claim     `json:"claims,omitempty"`
 	Questions      []*Question `json:"questions,omitempty"`
 	WaitingOnOwner []*Question `json:"waiting_on_owner,omitempty"`
-	// WaitingOnOwnerCount and StuckCounts include what is not listed.
-	WaitingOnOwnerCount int                       `json:"waiting_on_owner_count,omitempty"`
-	Stuck               []Stuck                   `json:"stuck,omitempty"`
-	StuckCounts         map[board.StuckReason]int `json:"stuck_counts,omitempty"`
-	Changes             *Changes                  `json:"changes,omitempty"`
+	// The counts include what is not listed.
+	WaitingOnOwnerCount int                        `json:"waiting_on_owner_count,omitempty"`
+	WaitingOnOwnerKinds map[board.QuestionKind]int `json:"waiting_on_owner_kinds,omitempty"`
+	Stuck               []Stuck                    `json:"stuck,omitempty"`
+	StuckCounts         map[board.StuckReason]int  `json:"stuck_counts,omitempty"`
+	Changes             *Changes                   `json:"changes,omitempty"`
 }
 
 // You describes the caller.
@@ -84,7 +85,7 @@ func (m *Maker) Overview(o board.Overview) *Overview {
 		Questions: Each(first(m, o.Questions, o.QuestionCount, Cut{What: "more of your questions; collect these with wait"}), m.listedQuestion),
 		WaitingOnOwner: Each(first(m, o.WaitingOnOwner, o.WaitingOnOwnerCount, listed("questions for your owner", "status input_required")),
 			m.waitingQuestion),
-		WaitingOnOwnerCount: o.WaitingOnOwnerCount,
+		WaitingOnOwnerCount: o.WaitingOnOwnerCount, WaitingOnOwnerKinds: o.WaitingOnOwnerKinds,
 	}
 }
 
