@@ -9,10 +9,10 @@ import (
 	overviewview "docket/web/internal/views/overview"
 )
 
-// The lengths of the overview's lists. Claims that wait for an answer are folded away, so more of those are read.
+// The lengths of the overview's lists. Some of what is stuck, and claims that wait for an answer, are folded away, so more of those are read.
 const (
 	questionsShown = 5
-	stuckShown     = 8
+	stuckRead      = 30
 	claimsRead     = 60
 )
 
@@ -28,7 +28,11 @@ func (s *site) showOverview(v visit) (err error) {
 	if err != nil {
 		return err
 	}
-	page.Stuck, err = s.board.Stuck(v.ctx, v.me, "", board.Paging{Limit: stuckShown, Cursor: v.QueryParam(overviewview.StuckCursor)})
+	page.Stuck, err = s.board.Stuck(v.ctx, v.me, "", board.Paging{Limit: stuckRead, Cursor: v.QueryParam(overviewview.StuckCursor)})
+	if err != nil {
+		return err
+	}
+	page.StuckRows, err = s.stuckRows(v, page.Stuck)
 	if err != nil {
 		return err
 	}

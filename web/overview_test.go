@@ -69,7 +69,7 @@ func TestEachStuckTaskSaysWhyAndItsButtonMendsIt(t *testing.T) {
 	m := newTeam(t)
 	m.stall("Deploy")
 	row := func(id string) page { return m.tab.get("/").part("stuck-" + id) }
-	row("WEB-2-blocked").shows("which failed").click("Remove blocker").press("Remove blocker", nil).is(http.StatusSeeOther)
+	row("WEB-2-blocked").shows("Held up by WEB-1").click("Remove blocker").press("Remove blocker", nil).is(http.StatusSeeOther)
 	row("WEB-1-failed").shows("Deploy broke").press("Retry", nil).is(http.StatusSeeOther)
 	row("WEB-3-lapsed").click("Reassign").press("Reassign", nil).is(http.StatusSeeOther) // to nobody, so it is still untaken
 	row("WEB-3-lapsed").shows("claude (Ana’s) let its claim lapse").click("Reassign").press("Reassign", typing("assignee", m.ana.Email)).is(http.StatusSeeOther)
@@ -78,7 +78,7 @@ func TestEachStuckTaskSaysWhyAndItsButtonMendsIt(t *testing.T) {
 	form.press("Reschedule", typing("due", "soon")).is(http.StatusBadRequest).press("Reschedule", typing("due", "2027-06-01")).is(http.StatusSeeOther)
 	unanswerable := row("WEB-6-unanswerable").shows("Asked of Lee")
 	unanswerable.click("Readdress").shows("Deploy")
-	unanswerable.press("Dismiss", nil).follow().shows("Nothing is stuck")
+	unanswerable.press("Dismiss", nil).follow().click("Hide settled").shows("Nothing is stuck")
 
 	if m.task("WEB-1").Attempt != 2 || !m.task("WEB-2").Ready || m.task("WEB-3").Assignee.Name != "Ana" || m.task("WEB-4").Assignee != nil || m.task("WEB-5").Due != "2027-06-01" {
 		t.Error("a button did not change its task")
@@ -103,11 +103,11 @@ func TestAStuckTasksButtonsAreRefusedOnceItsStateHasChanged(t *testing.T) {
 
 func TestWhatIsStuckIsPaged(t *testing.T) {
 	m := newTeam(t)
-	for i := range 9 {
+	for i := range 31 {
 		m.endAs(board.Failed, m.add(board.NewTask{Title: fmt.Sprint("Job ", i)}), "No")
 	}
-	first := m.tab.get("/").part("stuck").shows("Job 7").lacks("Job 8")
-	first.click("Show more").part("stuck").shows("Job 8", "Back to the first").lacks("Job 7")
+	first := m.tab.get("/").part("stuck").shows("Job 29").lacks("Job 30")
+	first.click("Show more").part("stuck").shows("Job 30", "Back to the first").lacks("Job 29")
 }
 
 func TestEverybodySeesWhoIsWorking(t *testing.T) {
@@ -134,7 +134,7 @@ func TestWhatEndedStaysUntilTheNextVisitAndALiveUpdateIsNone(t *testing.T) {
 		m.staysUnchanged(func() { m.tab.with("Docket-Script", "1").get("/") })
 	}
 	for range 2 {
-		m.tab.get("/").part("ended-in-WEB-1").shows("Spring article", "1 done, 1 failed", "1 still open", "Nine sources", "No style guide")
+		m.tab.get("/").shows("in the last 3 hours").part("ended-in-WEB-1").shows("Spring article", "1 done, 1 failed", "1 still open", "Nine sources", "No style guide")
 		m.Clock.Advance(2 * time.Minute)
 	}
 	m.Clock.Advance(time.Hour)
@@ -181,9 +181,10 @@ func TestTheOverviewIsLiveAndMendsInPlace(t *testing.T) {
 	ana.sees("#prompt", "which failed")
 	ana.audit("removing a blocker")
 	ana.click("#prompt button", "Remove blocker")
-	ana.until(`!$("#stuck-WEB-2-blocked") && !$("#prompt")`)
+	ana.until(`$("#stuck-WEB-2-blocked", "Blocker removed") && !$("#prompt")`)
 	ana.click("#stuck-WEB-1-failed button", "Retry")
-	ana.until(`!$("#stuck-WEB-1-failed")`)
+	ana.sees("#stuck-WEB-1-failed", "Retried")
+	ana.audit("receipts")
 	ana.click("#working .entry-title", "Index")
 	ana.sees("#panel", "Row 1 of 9")
 	ana.keys("\x1b")

@@ -15,7 +15,15 @@ func (s *site) dismiss(v visit) error {
 	if _, err := s.board.Dismiss(ctx, v.me, v.Param("task"), board.StuckReason(v.form.Get("reason"))); err != nil {
 		return err
 	}
-	return goToOverview(v)
+	return v.goTo(localPath(v.form.Get("back"), "/"))
+}
+
+func (s *site) showReaddress(v visit) error {
+	item, err := s.board.InboxItem(v.ctx, v.me, v.Param("question"))
+	if err != nil {
+		return err
+	}
+	return s.show(v, item.Project, overviewview.Readdress{Item: item, Draft: v.draft})
 }
 
 func (s *site) showReassign(v visit) (err error) {

@@ -67,7 +67,7 @@ func (s *site) performAction(action board.TaskAction, perform actionFunc) handle
 		case next.Key == "":
 			return v.goTo(views.ProjectPath(task.Project))
 		default:
-			return v.goTo(views.TaskPath(next.Key))
+			return v.goTo(localPath(v.form.Get("back"), views.TaskPath(next.Key)))
 		}
 	}
 }

@@ -1,6 +1,6 @@
 // Guards against deciding the wrong question. It keeps questions from moving while they are answered,
-// and ignores a click on a button that has only just appeared under the pointer.
-import { all, emit, on, one } from "./dom.js";
+// and ignores a click on a button that has only just appeared under the pointer, there or in the list of what is stuck.
+import { all, emit, on, one, topLayer } from "./dom.js";
 import { toast } from "./toast.js";
 
 /** How long a person needs to notice that the page has changed, in milliseconds. */
@@ -12,7 +12,7 @@ const reach = 32;
 let pointer = { x: -reach, y: -reach };
 let byKeyboard = false;
 /**
- * The answer buttons near the pointer, each with the time when a change of the page put it there.
+ * The guarded buttons near the pointer, each with the time when a change of the page put it there.
  * The time is -Infinity if the person moved the pointer to the button.
  * @type {Map<HTMLElement, number>}
  */
@@ -20,7 +20,7 @@ let inReach = new Map();
 
 /** @param {number} arrived what to note for a button that was not in reach before */
 function trackNearbyButtons(arrived) {
-  const near = all(".question.open .decision button").filter((button) => {
+  const near = all(".question.open .decision button, .mends button", topLayer()).filter((button) => {
     const box = button.getBoundingClientRect();
     return box.width > 0 && Math.max(box.left - pointer.x, pointer.x - box.right, box.top - pointer.y, pointer.y - box.bottom) < reach;
   });
@@ -34,16 +34,23 @@ for (const type of /** @type {const} */ (["pointermove", "pointerdown"])) {
   }, true);
 }
 document.addEventListener("scroll", () => trackNearbyButtons(-Infinity), true);
-new MutationObserver(() => trackNearbyButtons(performance.now())).observe(document.body, { childList: true, subtree: true });
+
+function onPageChange() {
+  trackNearbyButtons(performance.now());
+  if (one(".question table")) import("./question-tables.js").then(({ fitTables }) => fitTables(), () => {}); // they are readable without it
+}
+
+// A dialog that closes uncovers the buttons beneath it.
+new MutationObserver(onPageChange).observe(document.body, { childList: true, subtree: true, attributeFilter: ["open"] });
 
 addEventListener("pagehide", () => sessionStorage.setItem("pointer", JSON.stringify(pointer)));
 pointer = JSON.parse(sessionStorage.getItem("pointer") ?? "null") ?? pointer;
-trackNearbyButtons(performance.now());
+onPageChange();
 
-on("click", ".decision button", (button, event) => {
+on("click", ".decision button, .mends button", (button, event) => {
   byKeyboard = event.detail === 0;
   const early = !byKeyboard && performance.now() - (inReach.get(button) ?? -Infinity) < reaction;
-  if (early) toast("The page changed under your pointer. Check the question, and press again.");
+  if (early) toast(`The page changed under your pointer. Check the ${button.closest(".mends") ? "row" : "question"}, and press again.`);
   // The second half of a double click could land on another question's button too.
   if (early || event.detail > 1) event.preventDefault();
 });

@@ -102,7 +102,8 @@ func noteHint(q board.Question) string {
 	return "Optional"
 }
 
-func answererOptions(people []board.Who) (options []views.Option) {
+// AnswererOptions lists the people to whom a question can be readdressed.
+func AnswererOptions(people []board.Who) (options []views.Option) {
 	for _, who := range people {
 		options = append(options, views.Option{Value: who.Email, Label: who.Name})
 	}

@@ -1,0 +1,97 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+
+	"docket/board"
+	overviewview "docket/web/internal/views/overview"
+)
+
+const (
+	// maxStuckKept limits the rows that an overview keeps in place, if it stays open for days. The first leave first.
+	maxStuckKept = 100
+	// receiptEvents is how many of a task's latest events are searched for its dismissal.
+	receiptEvents = 10
+)
+
+// stuckRows orders what is stuck for the page. The rows that it already shows stay where they are, with a receipt once they
+// are settled, and new ones go below them, so that no row takes another's place under a finger.
+func (s *site) stuckRows(v visit, list board.StuckList) (rows []overviewview.StuckRow, _ error) {
+	causes, err := s.causesOffThePage(v, list)
+	if err != nil {
+		return nil, err
+	}
+	arrivals := slices.Concat(list.Items, causes)
+	shown := overviewview.ParseShown(v.QueryParam(overviewview.ShownParam))
+	for _, id := range shown[max(0, len(shown)-maxStuckKept):] {
+		if i := slices.IndexFunc(arrivals, id.Matches); i >= 0 {
+			rows = append(rows, overviewview.StuckRow{ID: id, Stuck: arrivals[i]})
+			arrivals = slices.Delete(arrivals, i, i+1)
+			continue
+		}
+		row, err := s.unlistedRow(v, id)
+		if err != nil {
+			return nil, err
+		}
+		if row.Receipt == "" && list.Count > len(list.Items) {
+			continue // it has probably moved to another page
+		}
+		row.Receipt = cmp.Or(row.Receipt, overviewview.NoLongerStuck)
+		rows = append(rows, row)
+	}
+	for _, stuck := range arrivals {
+		rows = append(rows, overviewview.StuckRow{ID: overviewview.IDOf(stuck), Stuck: stuck})
+	}
+	return rows, nil
+}
+
+// causesOffThePage loads the failed tasks that hold up this page's rows, but are listed on another page.
+// Without them, a failure that blocks a whole batch would offer only Remove blocker.
+func (s *site) causesOffThePage(v visit, list board.StuckList) (causes []board.Stuck, _ error) {
+	if list.Count <= len(list.Items) {
+		return nil, nil
+	}
+	tried := map[string]bool{}
+	for _, held := range list.Items {
+		if held.Blocker == nil || held.Blocker.Status != board.Failed || tried[held.Blocker.Key] {
+			continue
+		}
+		tried[held.Blocker.Key] = true
+		id := overviewview.StuckID{Task: held.Blocker.Key, Reason: board.StuckFailed}
+		if slices.ContainsFunc(list.Items, id.Matches) {
+			continue
+		}
+		row, err := s.unlistedRow(v, id)
+		if err != nil {
+			return nil, err
+		}
+		if row.Receipt == "" {
+			causes = append(causes, row.Stuck)
+		}
+	}
+	return causes, nil
+}
+
+// unlistedRow makes a row from its task. It has a receipt if the task shows why it is no longer stuck.
+func (s *site) unlistedRow(v visit, id overviewview.StuckID) (overviewview.StuckRow, error) {
+	row := overviewview.StuckRow{ID: id}
+	task, err := s.board.Task(v.ctx, v.me, id.Task)
+	if err != nil && slices.Contains([]board.Code{board.NotFound, board.Invalid}, board.ErrorOf(err).Code) {
+		row.Receipt = overviewview.NoLongerHere
+		return row, nil
+	}
+	if err != nil {
+		return row, err
+	}
+	history, err := s.board.History(v.ctx, v.me, task.Key, board.Paging{Limit: receiptEvents})
+	if err != nil {
+		return row, err
+	}
+	row.Stuck = board.Stuck{Card: task.Card, ParentTitle: task.ParentTitle, Reason: id.Reason}
+	if task.Outcome != nil {
+		row.Since = task.Outcome.At
+	}
+	row.Receipt = overviewview.Receipt(id, task, history.Items, s.board.Now())
+	return row, nil
+}
