@@ -54,7 +54,7 @@ func (s *site) answer(v visit) error {
 func (s *site) readdress(v visit) error {
 	question, err := s.board.Readdress(v.ctx, v.me, v.Param("question"), v.form["to"])
 	if err != nil {
-		return s.showQuestion(v.refused(err))
+		return s.showReaddress(v.refused(err))
 	}
 	return v.goTo(localPath(v.form.Get("back"), views.QuestionPath(question.ID)))
 }

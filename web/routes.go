@@ -19,7 +19,7 @@ func (s *site) route(r router) {
 	r.get("/inbox", s.live(s.showInbox))
 	r.get("/inbox/arrivals", s.showNewQuestions)
 	r.form("/q/:question", s.live(s.showQuestion), s.answer)
-	r.form("/q/:question/readdress", s.live(s.showQuestion), s.readdress)
+	r.form("/q/:question/readdress", s.showReaddress, s.readdress)
 
 	s.routeOverview(r)
 	s.routeProjects(r)
