@@ -1,11 +1,13 @@
 package web_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
 	"docket/board"
+	"docket/board/account"
 )
 
 func TestAMessageShowsAsSentAndThenAsSeen(t *testing.T) {
@@ -32,4 +34,63 @@ func TestAMessageShowsAsSentAndThenAsSeen(t *testing.T) {
 	check(m.CollectMessages(t.Context(), m.claude.Actor, []string{unseen[0].ID}))
 	ana.sees(".receipts", "Seen by "+name)
 	ana.until(`window.notReloaded`)
+}
+
+func TestTheSendButtonFollowsTheHolderWhileOneTypes(t *testing.T) {
+	m := newTeam(t)
+	codex := m.Assistant(m.ana, account.NewToken{Assistant: "codex"})
+	key := m.add(board.NewTask{Title: "Migrate"})
+	m.claim(key)
+	ana := m.browse(m.ana, "/t/"+key)
+	ana.click("#field-body", "")
+	ana.keys("Use ")
+	must(m.TakeBack(t.Context(), m.ana.Actor, key))
+	ana.until(`!$("#send-message") && $("#comment", "No assistant holds this task")`)
+	must(m.ClaimTask(t.Context(), codex.Actor, board.NewClaim{Task: key}))
+	ana.sees("#send-message", "Send to codex")
+	ana.keys("bigint")
+	ana.keys("\r", chromedp.ModifierCtrl)
+	ana.sees(".receipts", "Sent to codex")
+	ana.until(`$(".timeline", "Use bigint") && !$(".receipts", "claude")`)
+
+	ana.keys("And an index")
+	must(m.CancelTasks(t.Context(), m.ana.Actor, board.Cancel{Tasks: []string{key}, Force: true}))
+	ana.until(`!$("#send-message") && $("#comment", "This task has ended")`)
+	ana.holds("#field-body", "And an index")
+	ana.sees(".receipts", "Not seen by codex, and the task has ended")
+}
+
+func TestAMessageThatIsRetriedIsStillAMessage(t *testing.T) {
+	m := newTeam(t)
+	key := m.add(board.NewTask{Title: "Migrate"})
+	m.claim(key)
+	ana, network := m.browseBadly("/t/" + key)
+	ana.click("#field-body", "")
+	ana.keys("Use bigint")
+	network.set(networkDown)
+	ana.click("#send-message", "")
+	ana.sees("#comment", "Not saved")
+	network.set(networkUp)
+	ana.click("#comment button", "Retry")
+	ana.sees(".timeline", "Use bigint")
+	if got := must(m.Messages(t.Context(), m.claude.Actor, key)); len(got) != 1 {
+		t.Errorf("the messages are %+v", got)
+	}
+}
+
+func TestOnAPhoneTheBoxOfAHeldTaskIsInReachWithoutScrolling(t *testing.T) {
+	m := newTeam(t)
+	key := m.add(board.NewTask{Title: "Migrate", Description: strings.Repeat("A paragraph.\n\n", 60)})
+	m.claim(key)
+	ana := m.browse(m.ana, "/p/WEB").asPhone()
+	ana.open("/t/" + key).until(inReach("#field-body"))
+	ana.open("/p/WEB").click("#card-WEB-1 h3 a", "")
+	ana.until(inReach("#panel #field-body"))
+	ana.click("#field-body", "")
+	ana.until(inReach("#send-message"))
+}
+
+// inReach is true if an element is on the screen as it is scrolled now, and nothing covers it.
+func inReach(selector string) string {
+	return `(e => (box => e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))(e.getBoundingClientRect()))($(` + jsString(selector) + `))`
 }

@@ -30,7 +30,7 @@ func (s *site) showTaskPage(v visit, editing bool) (err error) {
 		}
 		page.Unseen = map[string][]board.Comment{asking.ID: review.Unseen}
 	}
-	page.History, err = s.board.History(v.ctx, v.me, page.Task.Key, v.paging())
+	page.History, err = s.loadActivity(v, page.Task.Key)
 	if err != nil {
 		return err
 	}
@@ -39,6 +39,34 @@ func (s *site) showTaskPage(v visit, editing bool) (err error) {
 		return err
 	}
 	return s.show(v, page.Task.Project, page)
+}
+
+// An assistant's reports fold into few lines, so a page of activity may take more events than it has lines.
+// It reads up to extraReads more pages of extraEvents each.
+const (
+	extraReads  = 3
+	extraEvents = 100
+)
+
+// loadActivity reads a task's history until that fills a page of lines.
+func (s *site) loadActivity(v visit, task string) (board.Page[board.Event], error) {
+	history, err := s.board.History(v.ctx, v.me, task, v.paging())
+	if err != nil {
+		return history, err
+	}
+	for range extraReads {
+		if history.Next == "" || taskview.FillsLines(history, pageSize) {
+			break
+		}
+		earlier, err := s.board.History(v.ctx, v.me, task, board.Paging{Limit: extraEvents, Cursor: history.Next})
+		if err != nil {
+			return history, err
+		}
+		history.Items = append(history.Items, earlier.Items...)
+		history.Cursors = append(history.Cursors, earlier.Cursors...)
+		history.Next = earlier.Next
+	}
+	return taskview.CutToLines(history, pageSize), nil
 }
 
 func (s *site) loadChoices(v visit, project string) (c views.Choices, err error) {

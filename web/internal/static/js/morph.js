@@ -3,7 +3,7 @@ import { differs, holdsDraft, isDraft } from "./draft.js";
 import { isKeyField } from "./form-key.js";
 
 /** Attributes that the browser or a script sets, which must stay although the server's copy lacks them. */
-const clientAttributes = new Set(["open", "style", "aria-busy"]);
+const clientAttributes = new Set(["open", "style", "aria-busy", "data-fit", "data-heading"]);
 
 /** @param {Node} node */
 const idOf = (node) => (node instanceof Element ? node.getAttribute("id") : null);
@@ -51,6 +51,12 @@ function update(node, latest, known) {
     copyAttributes(node, latest);
     morphChildren(node, latest, known);
     if (node instanceof HTMLFormElement && node.method === "post" && differs(node)) node.reset();
+  } else {
+    // A draft is left alone but for its parts with data-current, such as a button that names whom it sends to.
+    for (const part of latest.querySelectorAll("[data-current]")) {
+      const old = known.get(idOf(part));
+      if (old) update(old, part, known);
+    }
   }
   return node;
 }
