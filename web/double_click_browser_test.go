@@ -52,6 +52,7 @@ func TestADoubleClickOrTapRemovesOneItem(t *testing.T) {
 func TestADoubleClickOpensAPromptAndDuplicatesOnce(t *testing.T) {
 	m := newTeam(t)
 	ana := m.browse(m.ana, "/t/"+m.add(board.NewTask{Title: "Plan"}))
+	ana.click("#more-actions", "")
 	ana.pressTwice(ana.find("#actions a", "Duplicate"), false, `$("#prompt")`)
 	ana.pressTwice(ana.find("#prompt button", "Duplicate"), false, `location.pathname === "/t/WEB-2" && document.readyState === "complete"`)
 	m.tab.get("/p/WEB/list").shows("WEB-2").lacks("WEB-3")

@@ -112,6 +112,7 @@ func TestAChangeDuringAnOutageSaysSoUntilItIsRetriedOrDiscarded(t *testing.T) {
 	ana.holds("[name=priority]", "normal")
 	ana.click("[role=checkbox]", "Second")
 	ana.sees("#checklist .unsaved", "Second")
+	ana.click("#more-actions", "")
 	ana.click("#actions a", "Duplicate")
 	ana.sees(".toast", "cannot be reached")
 

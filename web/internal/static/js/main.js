@@ -1,5 +1,6 @@
 // Scripts only add to pages that already work without them.
 // The order of these imports is the order of their listeners, and one that handles an event hides it from those after it.
+import "./action-menu.js";
 import "./attach.js";
 import "./auto-submit.js";
 import "./channels.js";
