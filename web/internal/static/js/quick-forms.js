@@ -145,7 +145,7 @@ function send(post) {
     },
     // The fields may have been edited since, and what is posted must be what they show.
     retry() {
-      if (post.inFields) form.requestSubmit(post.entry ? null : post.submitter);
+      if (post.inFields) form.requestSubmit(post.entry && !form.contains(post.submitter) ? null : post.submitter);
       else if (withdraw(change)) sendInTurn(post);
     },
     discarded() {
