@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"docket/board"
@@ -96,4 +97,81 @@ func TestAQuestionCannotBeDecidedWhileAnotherIsOnItsWay(t *testing.T) {
 	if state := m.question(first).State; state != board.Unanswered {
 		t.Errorf("the first question was %s", state)
 	}
+}
+
+func TestBackReturnsToTheQuestionBeforeWithItsFiltersAndItsDraft(t *testing.T) {
+	m := newTeam(t)
+	m.ask(board.NewQuestion{Kind: board.Text, Prompt: "First?"})
+	m.ask(board.NewQuestion{Kind: board.Text, Prompt: "Second?"})
+	m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Third?"})
+	ana := m.browse(m.ana, "/inbox")
+	ana.click("[name=note]", "")
+	ana.keys("Later")
+	for _, prompt := range []string{"Second?", "Second?", "Third?"} {
+		ana.click(".inbox-row a", prompt)
+		ana.sees(".question", prompt)
+	}
+	ana.until(`($("[name=kind]").value = "approval", $("[name=kind]").dispatchEvent(new Event("input", {bubbles: true})))`)
+	ana.until(`!$(".inbox-row", "First?")`)
+	ana.pressBack()
+	ana.until(`$(".question", "Second?") && $(".inbox-row", "First?")`)
+	ana.holds("[name=kind]", "")
+	ana.pressBack()
+	ana.sees(".question", "First?")
+	ana.holds("[name=note]", "Later")
+	ana.until(`(history.forward(), true)`)
+	ana.sees(".question", "Second?")
+}
+
+func TestAnAnswerThatFailsAfterItsQuestionIsLeftIsMarkedAndNamed(t *testing.T) {
+	m := newTeam(t)
+	first := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Run migration 14?"})
+	second := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Run migration 19?"})
+	ana := m.browse(m.ana, "/inbox")
+	// Each post waits, until the test lets it through or breaks it.
+	ana.until(`(send => window.fetch = (address, options) => options?.method === "POST" && !new Headers(options.headers).has("Docket-Check")
+		? new Promise((go, fail) => window.post = {go, fail}).then(() => send(address, options)) : send(address, options))(fetch.bind(window)) && true`)
+	for _, try := range []struct{ button, end string }{{"Approve", "fail"}, {"Decline", "go"}} { // a decline without a note is refused
+		ana.click(".decision button", try.button)
+		ana.click("#row-"+second+" a", "")
+		ana.sees(".question", "migration 19")
+		ana.until(`(post[%s](), window.post = null, true)`, try.end)
+		ana.sees(".toast", "Not saved: your answer to “Run migration 14?”")
+		ana.sees("#row-"+first, "Not saved")
+		ana.click(".toast", "")
+		ana.click("#row-"+first+" a", "")
+		ana.sees("#question-"+first+" [role=alert]", "")
+	}
+	ana.click("[name=note]", "")
+	ana.keys("No")
+	ana.click(".decision button", "Decline")
+	ana.until(`(post.go(), true)`)
+	ana.until(`$(%s, "Declined") && !$(".not-saved")`, "#row-"+first)
+}
+
+func TestOnAPhoneALongReviewsButtonsAreInReachAndItsTablesKeepTheirWords(t *testing.T) {
+	m := newTeam(t)
+	wide := "| Environment | Responsibility | Recommendation | Justification |\n|-|-|-|-|\n| Production | Infrastructure | Decommission | Unmaintainable |\n\n"
+	narrow := "| Region | Note |\n|-|-|\n| Frankfurt | " + strings.Repeat("Many more words. ", 9) + "|\n\n"
+	id := m.submit(m.add(board.NewTask{Title: "Post", NeedsReview: true}), wide+narrow+strings.Repeat("A paragraph.\n\n", 60))
+	m.submit(m.add(board.NewTask{Title: "Another", NeedsReview: true}), strings.Repeat("A paragraph.\n\n", 60))
+	ana := m.browse(m.ana, "/p/WEB").asPhone()
+	for _, path := range []string{"/q/" + id, "/inbox?open=" + id} {
+		ana.open(path).until(inReach(".decision .primary"))
+		for _, word := range []string{"Infrastructure", "Frankfurt"} {
+			ana.until(`(range => (range.selectNodeContents($("td", %s)), range.getClientRects().length === 1))(new Range())`, word)
+		}
+		ana.until(`[...document.querySelectorAll(".question table")].every(table => table.scrollWidth <= table.clientWidth)`)
+	}
+	ana.audit("a long review")
+	ana.asPhone().open("/inbox?open=" + id)
+	at := ana.find(".decision button", "Approve")
+	ana.tapAt(at)
+	ana.until(inReach(".settlement") + fmt.Sprintf(` && document.elementFromPoint(%v, %v).closest(".settlement")`, at.X, at.Y))
+
+	ana.click("[data-next]", "")
+	ana.sees(".question.open", "Another")
+	ana.click(".opener", "Edit the result")
+	ana.sees("[name=exact_action]", "")
+	ana.until(`($(".reading-body").scrollTop = 0, !` + inReach(".decision .primary") + `)`)
 }

@@ -4,9 +4,10 @@ import { holdsDraft } from "./draft.js";
 import { refresh } from "./live.js";
 import { morph } from "./morph.js";
 import { markHidden } from "./save.js";
+import { toast } from "./toast.js";
 
 /**
- * Questions that were left with something typed in them, by the id of their pane.
+ * Questions that were left with something typed in them or an answer on its way, by the id of their pane.
  * @type {Map<string, HTMLElement>}
  */
 const setAside = new Map();
@@ -20,17 +21,28 @@ function wanted() {
 }
 
 /**
+ * Opens an item as a new entry in the browser's history, so that Back returns to the one before.
+ * @param {string} id
+ * @param {string} href the item's own address
+ */
+function open(id, href) {
+  if (id !== wanted()) {
+    history.replaceState({ open: wanted() }, ""); // an address does not name an item that the page opened by itself
+    history.pushState(null, "", href);
+  }
+  return show(id);
+}
+
+/**
  * The rest of the region's address is kept, since it holds the rows in their places.
  * @param {string} id
- * @param {string} href the item's own address, for a reload or Back
  */
-async function open(id, href) {
+async function show(id) {
   const inbox = one("#inbox");
   if (!inbox) return;
   const address = new URL(inbox.dataset.live ?? "", location.href);
   address.searchParams.set("open", id);
   inbox.dataset.live = address.pathname + address.search;
-  history.replaceState(null, "", href);
   document.getElementById(`row-${id}`)?.scrollIntoView({ block: "nearest" });
   // On a slow connection, a click meant for the chosen question must not decide the one that is still showing.
   const leaving = one(".reading");
@@ -47,6 +59,23 @@ on("click", ".inbox-row a, [data-next]", async (link, event) => {
   event.preventDefault();
   await open(link.dataset.next ?? link.parentElement?.dataset.row ?? "", link.getAttribute("href") ?? "");
   one(".reading-body")?.focus();
+});
+
+/** @param {string} address */
+function filtersIn(address) {
+  const query = new URL(address, location.href).searchParams;
+  return all("#filters select").map((menu) => query.get(menu.getAttribute("name") ?? "") ?? "").join("\n");
+}
+
+addEventListener("popstate", async () => {
+  const inbox = one("#inbox");
+  if (!inbox) return;
+  const id = history.state?.open || new URLSearchParams(location.search).get("open");
+  const refiltered = filtersIn(location.href) !== filtersIn(inbox.dataset.live ?? "");
+  if (refiltered) inbox.dataset.live = location.pathname + location.search;
+  if (id) await show(id);
+  else if (refiltered) await refresh(inbox);
+  if (refiltered) inbox.querySelector("form")?.reset();
 });
 
 /** @param {1 | -1} by */
@@ -68,13 +97,18 @@ on("keydown", "body:has(#keys-on:checked):not(:has(dialog[open]))", (_, event) =
   step(event.key === "j" ? 1 : -1);
 });
 
+/** @type {HTMLElement | undefined} */
+let sending;
+on("docket:updating", "#inbox", () => (sending = one(".reading:has([aria-busy])")));
+
 // An update never removes a draft, so the question that was left would stay on the page beside the new one.
 on("docket:updated", "#inbox", (inbox) => {
+  if (sending && !sending.isConnected) putAside(sending); // its answer may yet fail
   for (const pane of all(".reading", inbox)) {
     const earlier = setAside.get(pane.id);
     if (pane.id !== `reading-${inbox.dataset.open}`) {
       pane.remove();
-      if (holdsDraft(pane)) setAside.set(pane.id, pane);
+      if (holdsDraft(pane)) putAside(pane);
       markHidden();
     } else if (earlier) {
       setAside.delete(pane.id);
@@ -82,7 +116,35 @@ on("docket:updated", "#inbox", (inbox) => {
       pane.replaceWith(earlier);
     }
   }
+  markUnsavedRows();
 });
+
+/** Marks the row of each question whose answer did not arrive or was refused, whether it is open or set aside. */
+function markUnsavedRows() {
+  const panes = [...setAside.values(), ...all(".reading")];
+  for (const row of all(".inbox-row")) {
+    const unsaved = panes.some((pane) => pane.id === `reading-${row.dataset.row}` && one("form [role=alert]", pane));
+    const mark = one(".not-saved", row);
+    if (!unsaved) mark?.remove();
+    else if (!mark) row.prepend(Object.assign(document.createElement("span"), { className: "not-saved kind", textContent: "Not saved" }));
+  }
+}
+
+// A note comes and goes with the network, and not with an update.
+const notes = new MutationObserver(markUnsavedRows);
+for (const inbox of all("#inbox")) notes.observe(inbox, { childList: true, subtree: true });
+
+/** @param {HTMLElement} pane */
+function putAside(pane) {
+  setAside.set(pane.id, pane);
+  notes.observe(pane, { childList: true, subtree: true });
+  pane.addEventListener("docket:refused", tellOfRefusal);
+}
+
+/** @param {Event} event */
+function tellOfRefusal({ target }) {
+  if (target instanceof HTMLElement && !target.isConnected) toast(`Not saved: ${target.dataset.subject}. Open it again to see why.`);
+}
 
 // Back restores only what is on the page, so leaving would lose the rest.
 addEventListener("beforeunload", (event) => {
