@@ -127,7 +127,7 @@ export function markHidden() {
     const key = taskOf(change);
     const card = one(`#card-${key}`);
     // A change without a name is in its form's fields, which must be seen before they are sent again.
-    const text = change.what ? headline(change) : `Not saved: ${key ? `a change to ${key}` : "what you entered"}. Open it again to retry.`;
+    const text = change.what ? headline(change) : `Not saved: ${change.place.dataset.subject ?? (key ? `a change to ${key}` : "what you entered")}. Open it again to retry.`;
     const actions = { ...(change.what && { Retry: change.retry }), Discard: () => discard(change) };
     state.mark = card?.checkVisibility() ? showNote(card, text, actions) : toast(text);
   }
