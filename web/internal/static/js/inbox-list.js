@@ -1,4 +1,5 @@
 // Opens the inbox's rows beside the list without leaving the page. Where only one of the two fits, a row is an ordinary link.
+// Only the inbox loads this.
 import { all, isPlainClick, on, one } from "./dom.js";
 import { holdsDraft } from "./draft.js";
 import { refresh } from "./live.js";
@@ -89,8 +90,9 @@ function step(by) {
   return open(row.dataset.row ?? "", link.getAttribute("href") ?? "");
 }
 
-// A list that is shown alone is left to shortcuts.js, which only moves the focus.
-on("keydown", "body:has(#keys-on:checked):not(:has(dialog[open]))", (_, event) => {
+// A list that is shown alone is left to shortcuts.js, which only moves the focus. The body hears a key before that does.
+document.body.addEventListener("keydown", (event) => {
+  if (!one("#keys-on:checked") || one("dialog[open]")) return;
   const typing = event.target instanceof Element && event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (!["j", "k"].includes(event.key) || typing || event.ctrlKey || event.metaKey || event.altKey || !one(".reading")?.checkVisibility()) return;
   event.preventDefault();

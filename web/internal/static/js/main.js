@@ -14,7 +14,6 @@ import "./find-task.js";
 import "./first-call.js";
 import "./import.js";
 import "./inbox.js";
-import "./inbox-list.js";
 import "./shortcuts.js";
 import "./quick-links.js";
 import "./local-time.js";
