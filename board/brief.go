@@ -56,6 +56,8 @@ type Task struct {
 	PollInterval time.Duration `json:"PollInterval"`
 	// ReplacedAttachments are the earlier versions of Attachments, oldest first.
 	ReplacedAttachments []Attachment `json:"ReplacedAttachments,omitzero"`
+	// Paused is set for a claimed step of a group that is in the backlog, where the step will go if it is handed back.
+	Paused bool `json:"-"`
 	// Messages holds those that the caller has not seen, oldest first.
 	Messages []Message `json:"Messages,omitzero"`
 }
@@ -226,6 +228,13 @@ func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 	}
 	if err := tx.addParentAndSubtasks(&s, t); err != nil {
 		return s, err
+	}
+	if t.claim != nil {
+		queue, err := tx.queueFor(t)
+		if err != nil {
+			return s, err
+		}
+		s.Paused = queue.Stage == BacklogStage
 	}
 	if err := tx.addRelativesFiles(&s, t); err != nil {
 		return s, err

@@ -167,6 +167,12 @@ func (b *Board) News(ctx context.Context, a Actor, project, since string) (News,
 		if err != nil || since == "" {
 			return n, err
 		}
+		for i, s := range n.Stuck.Items {
+			n.Stuck.Items[i].Description, err = tx.description(s.taskID)
+			if err != nil {
+				return n, err
+			}
+		}
 		start, err := parseSince(since, tx.Now.Time())
 		if err != nil {
 			return n, err

@@ -10,7 +10,7 @@ import (
 )
 
 // Seen is the state of a task as a page showed it. A prompt or a drag sends it back, and [WithSeen] then keeps the
-// action from applying to a newer claim, review or attempt. Edits of the task's text and fields do not change it.
+// action from applying to a newer claim, review or attempt. Edits of the task's text do not change it.
 type Seen struct {
 	Task    string `json:"task"`
 	Attempt int    `json:"attempt"`
@@ -20,6 +20,14 @@ type Seen struct {
 	Work *SeenWork `json:"work,omitzero"`
 	// Open is nil for an action that does not depend on the task's questions, blockers and subtasks.
 	Open *SeenOpen `json:"open,omitzero"`
+	// Plan is nil for an action that sets neither the assignee nor the due date.
+	Plan *SeenPlan `json:"plan,omitzero"`
+}
+
+// SeenPlan says who was to do a task, and by when.
+type SeenPlan struct {
+	Assignee string `json:"assignee,omitzero"`
+	Due      string `json:"due,omitzero"`
 }
 
 // SeenWork says who held a task, or how it had ended.
@@ -50,6 +58,16 @@ func (c Card) Seen() Seen {
 	}
 	if c.Asking != nil && c.Asking.Kind == Review {
 		s.Review = c.Asking.ID
+	}
+	return s
+}
+
+// SeenWithPlan is the card's state with its assignee and due date.
+func (c Card) SeenWithPlan() Seen {
+	s := c.Seen()
+	s.Plan = &SeenPlan{Due: c.Due}
+	if c.Assignee != nil {
+		s.Plan.Assignee = c.Assignee.Name
 	}
 	return s
 }
@@ -142,6 +160,10 @@ func (s Seen) changeTo(t Task) string {
 		return "has lost its holder"
 	case now.Work.CancelRequested != s.Work.CancelRequested:
 		return "has been asked to stop"
+	case s.Plan != nil && s.Plan.Due != t.Due:
+		return "has been rescheduled"
+	case s.Plan != nil && *s.Plan != *t.SeenWithPlan().Plan:
+		return "has been reassigned"
 	case s.Open == nil:
 		return ""
 	case hasNew(now.Open.Questions, s.Open.Questions):

@@ -50,6 +50,8 @@ const (
 type Stuck struct {
 	Card
 	ParentTitle string
+	// Description is set only in [News] that has changes.
+	Description string
 	Reason      StuckReason
 	// Since is when it became stuck.
 	Since time.Time
@@ -59,6 +61,8 @@ type Stuck struct {
 	Assistant *Who
 	// Question is the one that nobody can answer, for [StuckUnanswerable].
 	Question *Question
+
+	taskID store.RowID
 }
 
 // StuckList is a page of what is stuck: the highest priority first, then by reason, then the oldest.
@@ -185,7 +189,7 @@ func (tx *tx) pageOfStuck(w *sqldb.Where, p Paging) (Page[Stuck], error) {
 }
 
 func (tx *tx) showStuck(row stuckRow, card Card) (s Stuck, err error) {
-	s = Stuck{Card: card, Reason: row.reason, Since: row.since.Time()}
+	s = Stuck{Card: card, Reason: row.reason, Since: row.since.Time(), taskID: row.taskID}
 	s.ParentTitle, err = tx.visibleParentTitle(tx.tasks[row.taskID])
 	if err != nil {
 		return s, err

@@ -39,11 +39,12 @@ func TestOneSmallReplySaysWhatHappenedAndWhatIsStuck(t *testing.T) {
 				}
 			}
 			c := w.assistant("reporter")
-			c.do("update_task", object{"task": "WEB-900", "due": "2020-01-01", "priority": "urgent"})
+			c.do("update_task", object{"task": "WEB-900", "due": "2020-01-01", "priority": "urgent", "description": "It expires.", "version": 1})
 			c.do("update_task", object{"task": "WEB-901", "add_blocked_by": []string{"WEB-1"}})
 
 			r := c.do("get_board", object{"since": "24h"}).has(object{
-				"stuck.0.key": "WEB-900", "stuck.0.reason": "overdue", "stuck.1.reason": "blocked", "stuck.1.blocker": "WEB-1", "stuck.2.reason": "failed",
+				"stuck.0.key": "WEB-900", "stuck.0.reason": "overdue", "stuck.0.description": "It expires.", "stuck.0.column": "Backlog",
+				"stuck.1.reason": "blocked", "stuck.1.blocker": "WEB-1", "stuck.2.reason": "failed",
 				"stuck_counts": object{"overdue": 1, "blocked": 1, "failed": 40}, "waiting_on_owner_count": 40, "waiting_on_owner.0.task": "WEB-3",
 				"changes.counts":     object{"claimed": 120, "failed": 40, "completed": 40, "asked": 40, "edited": 2},
 				"changes.task_count": 122, "changes.tasks.0.what": "claimed, failed", "changes.tasks.2.what": "claimed, completed",

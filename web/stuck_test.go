@@ -182,3 +182,18 @@ func TestATapMeantForAPromptDoesNotPressTheRowBeneathIt(t *testing.T) {
 		t.Error("the task was retried")
 	}
 }
+
+func TestAPromptDoesNotOverwriteADateOrAnAssigneeThatWasSetMeanwhile(t *testing.T) {
+	m := newTeam(t)
+	for prompt, meanwhile := range map[string]board.TaskChange{"reschedule": {Due: "2031-01-01"}, "reassign": {Assignee: "Ana"}} {
+		meanwhile.Task = m.add(board.NewTask{Title: "Renew", Due: "2020-01-01"})
+		path := "/t/" + meanwhile.Task + "/" + prompt
+		ana := m.browse(m.ana, path)
+		m.update(meanwhile)
+		ana.click("main form button", "Re")
+		ana.sees("[role=alert]", "since you saw it")
+		if got := must(m.Task(t.Context(), m.ana.Actor, meanwhile.Task)); got.Due != "2031-01-01" && got.Assignee == nil {
+			t.Errorf("%s overwrote the change", prompt)
+		}
+	}
+}

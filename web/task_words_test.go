@@ -29,6 +29,11 @@ func TestTakeBackSaysWhenTheTaskCanBeClaimedAgain(t *testing.T) {
 		prepare(key)
 		m.tab.get("/t/" + key + "/take-back").shows(says).lacks("ready for another")
 	}
+	group := m.add(board.NewTask{Title: "Article", Column: "Ready", EndsWithSubtasks: new(true)})
+	step := m.add(board.NewTask{Title: "Draft", Parent: group, Column: "Ready"})
+	m.claim(step)
+	m.update(board.TaskChange{Task: group, Column: "Backlog"})
+	m.tab.get("/t/" + step + "/take-back").shows("until its group leaves the backlog")
 }
 
 func TestStepsAndBlockersSayWhereTheyStand(t *testing.T) {

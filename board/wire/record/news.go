@@ -28,9 +28,13 @@ var digestSteps = []struct{ news, rest limits }{
 // Stuck is a task that will not move until a person acts.
 type Stuck struct {
 	NewsRow
-	ParentTitle string            `json:"parent_title,omitempty"`
-	Reason      board.StuckReason `json:"reason"`
-	Since       time.Time         `json:"since"`
+	ParentTitle string `json:"parent_title,omitempty"`
+	Column      string `json:"column,omitempty"`
+	// Description and StatusMessage say what the task is for and how far it got, which saves a call for each row.
+	Description   string            `json:"description,omitempty"`
+	StatusMessage string            `json:"status_message,omitempty"`
+	Reason        board.StuckReason `json:"reason"`
+	Since         time.Time         `json:"since"`
 	// Each of the rest belongs to one or two reasons.
 	Blocker       string       `json:"blocker,omitempty"`
 	BlockerStatus board.Status `json:"blocker_status,omitempty"`
@@ -132,6 +136,10 @@ func (m *Maker) stuck(s board.Stuck) Stuck {
 	r := Stuck{
 		NewsRow: m.newsRow(s.Card), ParentTitle: m.text(s.ParentTitle, otherTasks), Reason: s.Reason, Since: toSecond(s.Since),
 		Assistant: m.text(name(s.Assistant), otherTasks),
+	}
+	if !s.Status.Ended() {
+		r.Column, r.StatusMessage = m.text(s.Column, otherTasks), m.text(s.StatusMessage, otherTasks)
+		r.Description = m.text(s.Description, otherTasks)
 	}
 	if s.Blocker != nil {
 		r.Blocker, r.BlockerStatus = s.Blocker.Key, s.Blocker.Status

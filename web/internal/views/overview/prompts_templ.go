@@ -140,7 +140,7 @@ func (p Reassign) In(f frame.Frame) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = p.Draft.SeenTaskField(p.Task.Seen()).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.Draft.SeenTaskField(p.Task.SeenWithPlan()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -253,7 +253,7 @@ func (p Reschedule) In(f frame.Frame) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = p.Draft.SeenTaskField(p.Task.Seen()).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.Draft.SeenTaskField(p.Task.SeenWithPlan()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

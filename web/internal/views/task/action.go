@@ -103,6 +103,9 @@ func takeBackEffect(t board.Task) string {
 	if t.Blocked {
 		waits = append(waits, "what blocks it is completed")
 	}
+	if t.Paused {
+		waits = append(waits, "its group leaves the backlog")
+	}
 	assigned := ""
 	if t.Assignee != nil {
 		assigned = " It stays assigned to " + views.NameWithOwner(*t.Assignee) + "."
