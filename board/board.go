@@ -84,7 +84,6 @@ type Board struct {
 	hasDeletedData atomic.Bool
 
 	stop       func()
-	closing    <-chan struct{}
 	background sync.WaitGroup
 }
 
@@ -132,7 +131,6 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		}
 	}
 	ctx, b.stop = context.WithCancel(context.WithoutCancel(ctx))
-	b.closing = ctx.Done()
 	if db.Postgres() {
 		b.store.Broadcast(ctx, &b.background)
 	}

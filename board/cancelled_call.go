@@ -39,14 +39,13 @@ func (b *Board) BeginCall(ctx context.Context, a Actor, name string) (_ context.
 // CancelCall makes the actor's call of that name do nothing more, even if it has not arrived yet.
 // What the call has already done stands, since clients also cancel calls whose reply they have used.
 func (b *Board) CancelCall(ctx context.Context, a Actor, name string) error {
-	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error { return tx.cancelCall(callHash(a, name)) })
-}
-
-func (tx *tx) cancelCall(hash string) error {
-	if err := tx.ExecLoose(`DELETE FROM cancelled_calls WHERE at <= $1`, tx.Now.Add(-cancelRetention)); err != nil {
-		return err
-	}
-	return tx.ExecLoose(`INSERT INTO cancelled_calls (hash, at) VALUES ($1, $2) ON CONFLICT (hash) DO UPDATE SET at = excluded.at`, hash, tx.Now)
+	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
+		if err := tx.ExecLoose(`DELETE FROM cancelled_calls WHERE at <= $1`, tx.Now.Add(-cancelRetention)); err != nil {
+			return err
+		}
+		return tx.ExecLoose(`INSERT INTO cancelled_calls (hash, at) VALUES ($1, $2)
+			ON CONFLICT (hash) DO UPDATE SET at = excluded.at`, callHash(a, name), tx.Now)
+	})
 }
 
 // mustNotBeCancelled stops an operation whose caller has hung up or cancelled, perhaps while it waited for the lock.

@@ -192,7 +192,7 @@ func (tx *tx) askToGoOn(t *task, runs int, reason string) error {
 		return tx.insertQuestion(t, &question{
 			kind: Approval, ownerID: owner,
 			prompt:  fmt.Sprintf("This task has been run %d times without finishing. Go on?", runs),
-			details: reason + " Approving makes the task ready again; declining fails it.",
+			details: reason + " Approving lets it be tried again; declining fails it.",
 		})
 	})
 }

@@ -76,7 +76,7 @@ func (tx *tx) release(t *task, how ClaimEnding, note string) error {
 	return tx.insertQuestion(t, &question{
 		kind: Approval, ownerID: holder.PersonID,
 		prompt:  "The claim on this task lapsed three times in a row. Try again?",
-		details: "Each time, the assistant that held it stopped calling. Approving makes the task ready again; declining fails it.",
+		details: "Each time, the assistant that held it stopped calling. Approving lets it be tried again; declining fails it.",
 	})
 }
 

@@ -2,7 +2,7 @@ package board_test
 
 import (
 	"bytes"
-	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -97,8 +97,8 @@ func TestALargeSearchIndexIsPurgedInStepsThatOutliveARestart(t *testing.T) {
 	var keys []string
 	for n := range 150 {
 		var words []string
-		for range 2000 {
-			words = append(words, "a"+rand.Text())
+		for i := range 2000 {
+			words = append(words, fmt.Sprintf("a%x", sha256.Sum256(fmt.Append(nil, n, " ", i)))[:27])
 		}
 		keys = append(keys, w.create(board.NewTask{Title: fmt.Sprint("filler", n, "x"), Description: strings.Join(words, " ")}))
 	}
@@ -109,6 +109,12 @@ func TestALargeSearchIndexIsPurgedInStepsThatOutliveARestart(t *testing.T) {
 	w.update(w.ana, board.TaskChange{Task: keys[0], Version: 1, Title: "renamed"})
 	ok(t, w.DeleteTask(ctx, w.ana, second))
 	w.update(w.ana, board.TaskChange{Task: keys[1], Version: 1, Title: "retitled"})
+
+	for _, key := range keys[100:112] {
+		ok(t, w.DeleteTask(ctx, w.ana, key))
+	}
+	equal(t, inFiles(t, w.Path, "xyzzy"), false) // each deletion takes a step, and none starts the purge over
+	ok(t, w.DeleteTask(ctx, w.ana, w.create(board.NewTask{Title: "zzyplugh"})))
 	equal(t, inFiles(t, w.Path, "plugh"), true)
 
 	ok(t, w.Close())

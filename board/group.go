@@ -129,7 +129,7 @@ func (tx *tx) queueFor(t *task) (*column, error) {
 	return t.project.firstColumn(ReadyStage), nil
 }
 
-// takeStepsAlong pauses or resumes a group that has just left the column from. In the backlog its steps join it. In a ready
+// takeStepsAlong pauses or resumes a group that has just left the column from. In the backlog its ready steps join it. In a ready
 // column its backlog steps do, and if it went from the backlog straight to an active column they become ready.
 // It does nothing for other tasks.
 func (tx *tx) takeStepsAlong(t *task, from *column) error {
@@ -137,7 +137,7 @@ func (tx *tx) takeStepsAlong(t *task, from *column) error {
 	case !t.group || t.home == from:
 		return nil
 	case t.home.Stage == BacklogStage:
-		return tx.moveSteps(t, `c.stage <> 'backlog'`, t.home)
+		return tx.moveSteps(t, `c.stage = 'ready'`, t.home)
 	case t.home.Stage == ReadyStage:
 		return tx.moveSteps(t, `c.stage = 'backlog'`, t.home)
 	case from.Stage == BacklogStage:

@@ -116,3 +116,13 @@ func TestMovingAParentThatIsNoGroupPausesNothing(t *testing.T) {
 	third := w.under(parent)
 	same(t, w.readyTasks(), first, second, third)
 }
+
+func TestAPauseLeavesAStepThatAPersonIsWorkingOn(t *testing.T) {
+	w := newWorld(t)
+	group, mine, next := w.group(board.NewTask{})
+	w.drag(mine, "In progress")
+	w.drag(group, "Backlog")
+	w.drag(group, "In progress")
+	w.is(mine, board.Working, "In progress")
+	same(t, w.readyTasks(), next)
+}

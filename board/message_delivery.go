@@ -1,11 +1,15 @@
 package board
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
+	"sync/atomic"
 	"time"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 )
 
@@ -24,19 +28,42 @@ const (
 
 const markUnseen = `UPDATE messages SET seen_at = NULL, sending = FALSE, call_hash = NULL`
 
-// Delivery describes how the reply to a call travels.
+// Delivery follows the reply to one request, from [BeginDelivery] to [Board.EndDelivery].
 type Delivery struct {
-	// CallID is the client's name for the request, if it gives one, for [Board.ReportLostReplies].
-	CallID string
-	// Sending ends once the reply has been written. It is nil if that has already happened.
-	Sending context.Context
+	callHash string
+	marked   atomic.Bool
 }
 
 type deliveryKey struct{}
 
-// WithDelivery returns the context for the operations of a call.
-func WithDelivery(ctx context.Context, d Delivery) context.Context {
-	return context.WithValue(ctx, deliveryKey{}, d)
+// BeginDelivery returns the context for a request's operations. callID is the client's name for the request, if it gives one,
+// for [Board.ReportLostReplies].
+func BeginDelivery(ctx context.Context, a Actor, callID string) (context.Context, *Delivery) {
+	d := &Delivery{callHash: callHash(a, cmp.Or(callID, rand.Text()))}
+	return context.WithValue(ctx, deliveryKey{}, d), d
+}
+
+// Delivered returns a context for collecting messages that have already been sent, as on a stream that stays open.
+func Delivered(ctx context.Context) context.Context {
+	return context.WithValue(ctx, deliveryKey{}, (*Delivery)(nil))
+}
+
+// HasMessages reports whether any were marked as seen for the reply.
+func (d *Delivery) HasMessages() bool { return d.marked.Load() }
+
+// EndDelivery makes the reply's marks final if it was sent, and takes them back if not. It acts for the server, since the reply
+// may have ended its caller's token. A failure is only logged: a sweep then takes the marks back.
+func (b *Board) EndDelivery(ctx context.Context, d *Delivery, sent bool) {
+	update := markUnseen
+	if sent {
+		update = `UPDATE messages SET sending = FALSE`
+	}
+	err := b.transact(context.WithoutCancel(ctx), store.Write, func(tx *tx) error {
+		return tx.ExecLoose(update+` WHERE call_hash = $1 AND sending`, d.callHash)
+	})
+	if err != nil {
+		b.store.Log.Error("a message's receipt could not be settled", "error", err)
+	}
 }
 
 // CollectMessages marks messages as seen by the actor. Give the ids of the collectable ones that a reply carries whole. It
@@ -45,41 +72,25 @@ func (b *Board) CollectMessages(ctx context.Context, a Actor, ids []string) erro
 	if len(ids) == 0 {
 		return nil
 	}
-	d, _ := ctx.Value(deliveryKey{}).(Delivery)
-	sending := d.Sending
-	var assistantID store.RowID
+	d, _ := ctx.Value(deliveryKey{}).(*Delivery)
+	var call string
+	if d != nil {
+		call = d.callHash
+	}
 	err := b.inTx(ctx, a, store.Read, func(tx *tx) error {
-		assistantID = tx.Me.ID
 		if err := refusal.CheckCount("messages in one call", len(ids), maxCollected); err != nil {
 			return err
 		}
-		var call string
-		if d.CallID != "" {
-			call = callHash(a, d.CallID)
-			// The server may still hold a wait whose client has lost the connection and said so.
-			lost, err := tx.Exists(`SELECT 1 FROM cancelled_calls WHERE hash = $1`, call)
-			if err != nil || lost {
-				return err
-			}
-		}
-		return sliceutil.ForEach(ids, func(id string) error { return tx.collectMessage(id, call, sending != nil) })
+		return sliceutil.ForEach(ids, func(id string) error { return tx.collectMessage(id, call) })
 	})
-	if err != nil || sending == nil {
-		return err
+	if err == nil && d != nil {
+		d.marked.Store(true)
 	}
-	b.background.Go(func() {
-		select {
-		case <-sending.Done():
-		case <-b.closing:
-		}
-		if sending.Err() != nil {
-			b.confirmMessages(context.WithoutCancel(ctx), assistantID, ids)
-		}
-	})
-	return nil
+	return err
 }
 
-func (tx *tx) collectMessage(publicID, call string, sending bool) error {
+// collectMessage's mark is provisional, unless call is empty.
+func (tx *tx) collectMessage(publicID, call string) error {
 	id, t, err := tx.findCommentOrQuestion("comment", publicID)
 	if err != nil || tx.Me.ReadOnly {
 		return err
@@ -92,58 +103,48 @@ func (tx *tx) collectMessage(publicID, call string, sending bool) error {
 	if err := tx.MustWrite(); err != nil {
 		return err
 	}
-	err = tx.Exec(`UPDATE messages SET seen_at = $3, sending = $4, call_hash = NULLIF($5, '')`+unseen, id, tx.Me.ID, tx.Now, sending, call)
+	err = tx.Exec(`UPDATE messages SET seen_at = $3, sending = $4, call_hash = NULLIF($5, '')`+unseen, id, tx.Me.ID, tx.Now, call != "", call)
 	if err != nil {
 		return err
 	}
 	return tx.record(t, store.Event{Kind: EventSeen, Subject: id})
 }
 
-// confirmMessages makes the marks final. It acts for the server, since the reply may have ended the token that asked for it.
-// A failure is only logged: the messages are then repeated.
-func (b *Board) confirmMessages(ctx context.Context, assistantID store.RowID, ids []string) {
-	err := b.transact(ctx, store.Write, func(tx *tx) error {
-		return sliceutil.ForEach(ids, func(id string) error {
-			return tx.ExecLoose(`UPDATE messages SET sending = FALSE
-				WHERE comment_id = (SELECT id FROM comments WHERE public_id = $1) AND assistant_id = $2`, id, assistantID)
-		})
-	})
-	if err != nil {
-		b.store.Log.Error("a message's receipt could not be confirmed", "error", ErrorOf(err).Unwrap())
-	}
-}
-
-// ReportLostReplies makes messages unseen again if they were in the replies to these calls, which the client never got.
+// ReportLostReplies makes messages unseen again if they were in the replies to these calls, which the client never got. It
+// writes only if there are any. A wait can outlive its connection and take a message later, so a client repeats its report
+// for as long as one can be held.
 func (b *Board) ReportLostReplies(ctx context.Context, a Actor, callIDs []string) error {
 	if len(callIDs) == 0 {
 		return nil
 	}
-	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
-		if err := refusal.CheckCount("lost replies", len(callIDs), maxLostReplies); err != nil {
-			return err
-		}
-		return sliceutil.ForEach(callIDs, func(id string) error {
-			call := callHash(a, id)
-			if err := tx.cancelCall(call); err != nil {
-				return err
-			}
-			return tx.ExecLoose(markUnseen+` WHERE call_hash = $1`, call)
-		})
-	})
+	if err := refusal.CheckCount("lost replies", len(callIDs), maxLostReplies); err != nil {
+		return err
+	}
+	var hashes []string
+	for _, id := range callIDs {
+		hashes = append(hashes, callHash(a, id))
+	}
+	var w sqldb.Where
+	sqldb.In(&w, "call_hash", hashes)
+	return b.repeatMessages(ctx, &w)
 }
 
 // repeatUnsentMessages makes messages unseen again if their replies have been on the way for this long.
 func (b *Board) repeatUnsentMessages(ctx context.Context, after time.Duration) error {
-	const unsent = ` WHERE sending AND seen_at <= $1`
+	var w sqldb.Where
+	w.And(`sending AND seen_at <= ?`, b.Now().Add(-after).UnixMilli())
+	return b.repeatMessages(ctx, &w)
+}
+
+// repeatMessages reads first, since there are hardly ever any, and a write could wait behind an import.
+func (b *Board) repeatMessages(ctx context.Context, w *sqldb.Where) error {
 	var found bool
 	err := b.transact(ctx, store.Read, func(tx *tx) (err error) {
-		found, err = tx.Exists(`SELECT 1 FROM messages`+unsent, tx.Now.Add(-after))
+		found, err = tx.Exists(`SELECT 1 FROM messages`+w.String(), w.Args...)
 		return err
 	})
 	if err != nil || !found {
-		return err
+		return refusal.Wrap(err)
 	}
-	return b.transact(ctx, store.Write, func(tx *tx) error {
-		return tx.ExecLoose(markUnseen+unsent, tx.Now.Add(-after))
-	})
+	return refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error { return tx.ExecLoose(markUnseen+w.String(), w.Args...) }))
 }

@@ -1,7 +1,6 @@
 package board_test
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -281,10 +280,12 @@ func TestAMessageIsUnseenAgainIfTheServerDiesBeforeItsReplyHasLeft(t *testing.T)
 	key := w.add()
 	w.claim(w.bot, key)
 	left, lost := w.send(key, "bot", "Use bigint"), w.send(key, "bot", "And an index")
-	sending, sent := context.WithCancel(ctx)
-	ok(t, w.CollectMessages(board.WithDelivery(ctx, board.Delivery{Sending: sending}), w.bot, []string{left}))
-	sent()
-	ok(t, w.CollectMessages(board.WithDelivery(ctx, board.Delivery{Sending: t.Context()}), w.bot, []string{lost}))
+	w.EndDelivery(ctx, w.carry("", left), true)
+	// The first reply with it is reported lost, and ends only when a second has it.
+	first := w.carry("first", lost)
+	ok(t, w.ReportLostReplies(ctx, w.bot, []string{"first"}))
+	w.carry("second", lost)
+	w.EndDelivery(ctx, first, true)
 	same(t, messageIDs(w.unseen(w.bot, key)))
 
 	w.Restart(0)
@@ -299,7 +300,7 @@ func TestASweepRepeatsAMessageWhoseReplyNeverLeft(t *testing.T) {
 	w := openWorld(t, board.Options{SweepEvery: 10 * time.Millisecond})
 	key := w.add()
 	id := w.send(key, "bot", "Use bigint")
-	ok(t, w.CollectMessages(board.WithDelivery(ctx, board.Delivery{Sending: t.Context()}), w.bot, []string{id}))
+	w.carry("", id)
 	same(t, w.receipts(id), "seen bot")
 	w.Clock.Advance(10 * time.Second)
 	until(t, "the message is unseen", func() bool { return len(w.unseen(w.bot, key)) == 1 })
@@ -322,14 +323,19 @@ func TestTheMessagesOfAReplyThatItsClientLostAreUnseenAgain(t *testing.T) {
 	w := newWorld(t)
 	key := w.add()
 	arrived, lost := w.send(key, "bot", "Use bigint"), w.send(key, "bot", "And an index")
-	carry := func(call, id string) {
-		ok(t, w.CollectMessages(board.WithDelivery(ctx, board.Delivery{CallID: call}), w.bot, []string{id}))
-	}
-	carry("first", arrived)
-	carry("second", lost)
+	w.EndDelivery(ctx, w.carry("first", arrived), true)
+	w.EndDelivery(ctx, w.carry("second", lost), true)
 	ok(t, w.ReportLostReplies(ctx, w.token(w.ana, account.NewToken{Assistant: "other"}), []string{"first"}))
-	ok(t, w.ReportLostReplies(ctx, w.bot, []string{"second", "still held"}))
+	ok(t, w.ReportLostReplies(ctx, w.bot, []string{"second", "unknown"}))
 	same(t, messageIDs(w.unseen(w.bot, key)), lost)
-	carry("still held", lost)
+	w.EndDelivery(ctx, w.carry("broken pipe", lost), false)
 	same(t, w.receipts(lost), "sent bot")
+}
+
+// carry marks a message as seen for the reply to a call, which has not been sent yet.
+func (w *world) carry(call, id string) *board.Delivery {
+	w.t.Helper()
+	ctx, delivery := board.BeginDelivery(ctx, w.bot, call)
+	ok(w.t, w.CollectMessages(ctx, w.bot, []string{id}))
+	return delivery
 }

@@ -90,6 +90,43 @@ func (b *Board) Stuck(ctx context.Context, a Actor, project string, p Paging) (S
 	})
 }
 
+// StuckState says whether a task is stuck for one reason.
+type StuckState string
+
+// The states of a reason.
+const (
+	NotStuck       StuckState = "not_stuck"
+	StillStuck     StuckState = "stuck"
+	StuckDismissed StuckState = "dismissed"
+)
+
+// StuckFor returns a task's row of [Board.Stuck] for one reason, whichever page it is on. The row is zero unless it is [StillStuck].
+func (b *Board) StuckFor(ctx context.Context, a Actor, ref string, reason StuckReason) (s Stuck, state StuckState, err error) {
+	err = b.inTx(ctx, a, store.Read, func(tx *tx) error {
+		t, err := tx.findTask(ref)
+		if err != nil {
+			return err
+		}
+		w := tx.stuckIn([]store.RowID{t.project.ID}, reason)
+		w.And(`k.task_id = ?`, t.id)
+		page, err := tx.pageOfStuck(w, Paging{Limit: 1})
+		if err != nil {
+			return err
+		}
+		if len(page.Items) > 0 {
+			s, state = page.Items[0], StillStuck
+			return nil
+		}
+		dismissed, err := tx.Exists(`SELECT 1 FROM stuck WHERE task_id = $1 AND reason = $2 AND dismissed`, t.id, reason.stored())
+		state = NotStuck
+		if dismissed {
+			state = StuckDismissed
+		}
+		return err
+	})
+	return s, state, err
+}
+
 // Dismiss takes a task off everybody's list of what is stuck, for one reason, or with "" for all that it has now. It is listed
 // again if it gets stuck anew. Only people can.
 func (b *Board) Dismiss(ctx context.Context, a Actor, ref string, reason StuckReason) (Task, error) {

@@ -29,26 +29,30 @@ func (b *bridge) serve(w http.ResponseWriter, r *http.Request) {
 		body, err = wire.ReadBody(r)
 	}
 	if err == nil {
-		err = wire.ReportLostReplies(b.board, r, actor)
+		err = wire.Deliver(b.board, w, r, actor, func(ctx context.Context, w http.ResponseWriter) error {
+			return b.serveBody(context.WithValue(ctx, actorKey{}, actor), w, r, body)
+		})
 	}
 	if err != nil {
 		b.refusePost(w, r, err)
-		return
 	}
-	ctx := context.WithValue(wire.ContextOf(r), actorKey{}, actor)
+}
+
+// serveBody hands an authenticated post to the SDK.
+func (b *bridge) serveBody(ctx context.Context, w http.ResponseWriter, r *http.Request, body []byte) error {
 	if wire.IsWorker(r) {
 		ctx = context.WithValue(ctx, workerKey{}, true)
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		ctx = context.WithValue(ctx, batchKey{}, true)
 	}
-	ctx, body, err = b.nameCalls(ctx, w, r.Header.Get(sessionHeader), body)
+	ctx, body, err := b.nameCalls(ctx, w, r.Header.Get(sessionHeader), body)
 	if err != nil {
-		b.refusePost(w, r, err)
-		return
+		return err
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	b.mcp.ServeHTTP(w, r.WithContext(ctx))
+	return nil
 }
 
 func (b *bridge) refusePost(w http.ResponseWriter, r *http.Request, err error) {

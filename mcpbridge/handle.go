@@ -150,7 +150,7 @@ func (s handles) Follow(ctx context.Context, ids []string, tell func([]tasksext.
 		if err := tell(record.Each(all, func(h board.Handle) tasksext.Task { return c.asTask(ctx, h) })); err != nil {
 			return err
 		}
-		c.collect(board.WithDelivery(ctx, board.Delivery{})) // they have been sent, though the request goes on
+		c.collect(board.Delivered(ctx))
 		return nil
 	}))
 }

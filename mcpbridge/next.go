@@ -53,7 +53,7 @@ func (b *bridge) nextForQuestion(q board.Question) string {
 	case q.Kind == board.Review && accepted:
 		return "The review was accepted, so the task is completed."
 	case q.Kind == board.Review && q.State == board.Declined:
-		return "The work was sent back. Read the note; claim the task again to rework it."
+		return "The work was sent back. Read the note; claim the task again to rework it, unless it is in a backlog column, where it waits for a person."
 	case accepted && q.Answer.Edited:
 		return "Approved with edits. Do answer.exact_action, not what you proposed."
 	case accepted:

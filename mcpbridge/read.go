@@ -69,7 +69,11 @@ func nextForNews(n board.News) string {
 	if n.Changes == nil {
 		return ""
 	}
-	return "This digest is enough to brief a person, since its counts cover everything, and an open `stuck` task has its description and status_message if it has any. " +
+	cover := "Its counts cover everything"
+	if n.Changes.Partial || n.Stuck.Capped {
+		cover = "There was too much to count it all, so its counts are lower bounds"
+	}
+	return "This digest is enough to brief a person. " + cover + ", and an open `stuck` task has its description and status_message if it has any. " +
 		"They should look first at `stuck` rows that are urgent or hold up other work, then at their questions " +
 		"(`waiting_on_owner` has the oldest), then at the rest of `stuck`. If they ask for more, use list_tasks with updated_since."
 }

@@ -94,3 +94,20 @@ func TestOnAPhoneTheBoxOfAHeldTaskIsInReachWithoutScrolling(t *testing.T) {
 func inReach(selector string) string {
 	return `(e => (box => e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))(e.getBoundingClientRect()))($(` + jsString(selector) + `))`
 }
+
+func TestRetryKeepsAMessageAMessageAfterItsClaimHasEnded(t *testing.T) {
+	m := newTeam(t)
+	key := m.add(board.NewTask{Title: "Migrate"})
+	m.claim(key)
+	ana, network := m.browseBadly("/t/" + key)
+	ana.click("#field-body", "")
+	ana.keys("Use bigint")
+	network.set(networkDown)
+	ana.click("#send-message", "")
+	ana.sees("#comment", "Not saved")
+	must(m.TakeBack(t.Context(), m.ana.Actor, key))
+	network.set(networkUp)
+	ana.until(`!$("#send-message")`)
+	ana.click("#comment button", "Retry")
+	ana.sees(".timeline", "Sent to claude")
+}

@@ -11,8 +11,10 @@ import (
 const (
 	// timeHeader is the server's time in Unix milliseconds. A script's post carries its estimate, and each reply the true one.
 	timeHeader = "Docket-Time"
-	// maxPostAge is well under the 10 seconds after which a page says "Not saved" and offers Discard.
-	maxPostAge = 5 * time.Second
+	// maxPostAge is under the 10 seconds after which a page says "Not saved" and offers Discard.
+	maxPostAge = 8 * time.Second
+	// maxPostLead allows for the clocks of several nodes.
+	maxPostLead = 2 * time.Second
 )
 
 // refuseStalePosts turns away a script's post that was held up by a stalled server or a proxy, since the person may have
@@ -26,7 +28,8 @@ func refuseStalePosts(next echo.HandlerFunc) echo.HandlerFunc {
 		w := c.Response()
 		w.Before(func() { w.Header().Set(timeHeader, strconv.FormatInt(time.Now().UnixMilli(), 10)) })
 		sent, err := strconv.ParseInt(c.Request().Header.Get(timeHeader), 10, 64)
-		if err == nil && time.Since(time.UnixMilli(sent)).Abs() > maxPostAge {
+		age := time.Since(time.UnixMilli(sent))
+		if err == nil && (age > maxPostAge || age < -maxPostLead) {
 			return c.NoContent(http.StatusRequestTimeout)
 		}
 		return next(c)

@@ -1,19 +1,14 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 
 	"docket/board"
 	overviewview "docket/web/internal/views/overview"
 )
 
-const (
-	// maxStuckKept limits the rows that an overview keeps in place, if it stays open for days. The first leave first.
-	maxStuckKept = 100
-	// receiptEvents is how many of a task's latest events are searched for its dismissal.
-	receiptEvents = 10
-)
+// maxStuckKept limits the rows that an overview keeps in place, if it stays open for days. The first leave first.
+const maxStuckKept = 100
 
 // stuckRows orders what is stuck for the page. The rows that it already shows stay where they are, with a receipt once they
 // are settled, and new ones go below them, so that no row takes another's place under a finger.
@@ -34,10 +29,6 @@ func (s *site) stuckRows(v visit, list board.StuckList) (rows []overviewview.Stu
 		if err != nil {
 			return nil, err
 		}
-		if row.Receipt == "" && list.Count > len(list.Items) {
-			continue // it has probably moved to another page
-		}
-		row.Receipt = cmp.Or(row.Receipt, overviewview.NoLongerStuck)
 		rows = append(rows, row)
 	}
 	for _, stuck := range arrivals {
@@ -73,25 +64,22 @@ func (s *site) causesOffThePage(v visit, list board.StuckList) (causes []board.S
 	return causes, nil
 }
 
-// unlistedRow makes a row from its task. It has a receipt if the task shows why it is no longer stuck.
+// unlistedRow makes the row of a task that is on another page of the list, or has left it. It then has a receipt.
 func (s *site) unlistedRow(v visit, id overviewview.StuckID) (overviewview.StuckRow, error) {
-	row := overviewview.StuckRow{ID: id}
-	task, err := s.board.Task(v.ctx, v.me, id.Task)
+	stuck, state, err := s.board.StuckFor(v.ctx, v.me, id.Task, id.Reason)
 	if err != nil && slices.Contains([]board.Code{board.NotFound, board.Invalid}, board.ErrorOf(err).Code) {
-		row.Receipt = overviewview.NoLongerHere
-		return row, nil
+		return overviewview.StuckRow{ID: id, Receipt: overviewview.NoLongerHere}, nil
 	}
+	if err != nil || state == board.StillStuck {
+		return overviewview.StuckRow{ID: id, Stuck: stuck}, err
+	}
+	task, err := s.board.Task(v.ctx, v.me, id.Task)
 	if err != nil {
-		return row, err
+		return overviewview.StuckRow{}, err
 	}
-	history, err := s.board.History(v.ctx, v.me, task.Key, board.Paging{Limit: receiptEvents})
-	if err != nil {
-		return row, err
-	}
-	row.Stuck = board.Stuck{Card: task.Card, ParentTitle: task.ParentTitle, Reason: id.Reason}
+	stuck = board.Stuck{Card: task.Card, ParentTitle: task.ParentTitle, Reason: id.Reason}
 	if task.Outcome != nil {
-		row.Since = task.Outcome.At
+		stuck.Since = task.Outcome.At
 	}
-	row.Receipt = overviewview.Receipt(id, task, history.Items, s.board.Now())
-	return row, nil
+	return overviewview.StuckRow{ID: id, Stuck: stuck, Receipt: overviewview.Receipt(id, state, task, s.board.Now())}, nil
 }

@@ -197,3 +197,18 @@ func TestAPromptDoesNotOverwriteADateOrAnAssigneeThatWasSetMeanwhile(t *testing.
 		}
 	}
 }
+
+func TestADismissedFailureStaysDismissedHoweverMuchFollows(t *testing.T) {
+	m := newTeam(t)
+	failed := m.add(board.NewTask{Title: "Cause"})
+	for range 35 {
+		m.add(board.NewTask{Title: "Held", BlockedBy: []string{failed}})
+	}
+	m.endAs(board.Failed, failed, "no")
+	must(m.Dismiss(t.Context(), m.ana.Actor, failed, board.StuckFailed))
+	for i := range 20 {
+		_, _, err := m.AddComment(t.Context(), m.ana.Actor, board.NewComment{Task: failed, Body: fmt.Sprint(i)})
+		check(err)
+	}
+	m.tab.get("/").shows("Waits for WEB-1").lacks("Retry")
+}

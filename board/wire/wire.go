@@ -6,7 +6,6 @@
 package wire
 
 import (
-	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -27,23 +26,9 @@ const (
 	// work does. They collect no messages, a message does not end their waits, and work that they complete with an unseen
 	// message goes to review.
 	WorkerHeader = "Docket-Worker"
-	// CallHeader holds a random id for the request.
-	CallHeader = "Docket-Call"
-	// LostHeader lists the ids of earlier requests whose replies never arrived, with spaces between them.
-	LostHeader = "Docket-Lost"
 	// MessagesHeader lists the ids of the messages in a brief, with spaces between them.
 	MessagesHeader = "Docket-Messages"
 )
-
-// ContextOf returns the context for the operations that answer r. A request's own context ends when its handler has returned.
-func ContextOf(r *http.Request) context.Context {
-	return board.WithDelivery(r.Context(), board.Delivery{CallID: r.Header.Get(CallHeader), Sending: r.Context()})
-}
-
-// ReportLostReplies acts on r's [LostHeader]. Call it before r's own operation, which then gets those replies' messages.
-func ReportLostReplies(b *board.Board, r *http.Request, a board.Actor) error {
-	return b.ReportLostReplies(r.Context(), a, strings.Fields(r.Header.Get(LostHeader)))
-}
 
 // IsWorker reports whether r has the [WorkerHeader].
 func IsWorker(r *http.Request) bool { return r.Header.Get(WorkerHeader) != "" }

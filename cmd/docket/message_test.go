@@ -1,6 +1,7 @@
 package main
 
 import (
+	"database/sql"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -38,7 +39,12 @@ func TestAMessageAndItsReceiptOutliveKills(t *testing.T) {
 	refusal := must(bot.CallTool(t.Context(), &mcp.CallToolParams{Name: "finish_task", Arguments: finish}))
 	wantIn(t, refusal.Content[0].(*mcp.TextContent).Text, "conflict: ", "Use bigint")
 	ana.wantSeen(key, true)
-	s.add("Later") // this write queues behind the one that makes the receipt final
+	// The receipt is final just after its reply has left. A kill before that would repeat the message.
+	db := must(sql.Open("sqlite3", s.db()))
+	for sending := true; sending; {
+		must(0, db.QueryRowContext(t.Context(), `SELECT sending FROM messages`).Scan(&sending))
+	}
+	must(0, db.Close())
 	s.server = s.crash(s.server)
 	ana.wantSeen(key, true)
 	bot.call("finish_task", finish)

@@ -6,6 +6,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -57,7 +58,6 @@ func New(o Options) http.Handler {
 
 func (s *server) handler(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		r = r.WithContext(wire.ContextOf(r))
 		c := &call{server: s, w: w, r: r, records: record.Whole(s.site)}
 		var err error
 		if !route.public {
@@ -68,7 +68,10 @@ func (s *server) handler(route route) http.HandlerFunc {
 			err = invalid("If-Match is not taken, since tags are weak. To guard an edit, give the task's version.")
 		}
 		if err == nil {
-			err = route.run(r.Context(), c)
+			err = wire.Deliver(s.board, w, r, c.actor, func(ctx context.Context, w http.ResponseWriter) error {
+				c.w, c.r = w, r.WithContext(ctx)
+				return route.run(ctx, c)
+			})
 		}
 		if err != nil {
 			s.refuse(w, r, err)
@@ -87,15 +90,12 @@ type call struct {
 	messages []board.Message
 }
 
-// authenticate checks the request's token, counts the request against its rate limit, and hears of lost replies.
+// authenticate checks the request's token, and counts the request against that token's rate limit.
 func (c *call) authenticate() (err error) {
 	if c.actor, err = wire.Authenticate(c.board, c.r, account.Address{Kind: account.APIAddress}); err != nil {
 		return err
 	}
-	if err := c.board.Accounts.CheckRateLimit(c.actor); err != nil {
-		return err
-	}
-	return wire.ReportLostReplies(c.board, c.r, c.actor)
+	return c.board.Accounts.CheckRateLimit(c.actor)
 }
 
 // isHead reports whether this is a HEAD request. Its reply has no body, so it must not mark a question's answer as collected.

@@ -1,7 +1,10 @@
 package api_test
 
 import (
+	"io"
 	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"docket/board"
@@ -61,4 +64,24 @@ func TestAMessageEndsAHoldersWaitAndRefusesItsFinishOnce(t *testing.T) {
 	finish.post("/tasks/"+key+"/finish", body).refused(http.StatusConflict, board.Conflict, "not completed").has("messages.0.body", "@bot And an index")
 	w.wantSeen(id, true)
 	finish.post("/tasks/"+key+"/finish", body).is(http.StatusOK).has("task.status", "completed")
+}
+
+type brokenPipe struct{ http.ResponseWriter }
+
+func (brokenPipe) Write([]byte) (int, error) { return 0, io.ErrClosedPipe }
+
+func TestAMessageIsUnseenAgainIfItsReplyFailsOrIsReportedLost(t *testing.T) {
+	w := newWorld(t)
+	key := w.bot.create(`{"title": "Migrate"}`)
+	id := w.send(key, "Use bigint")
+	request := httptest.NewRequest(http.MethodGet, w.server.URL+root+"/tasks/"+key, nil)
+	request.Header = w.bot.header
+	w.newAPI()(brokenPipe{httptest.NewRecorder()}, request)
+	w.wantSeen(id, false)
+
+	w.bot.with("Docket-Call", "a1").get("/tasks/"+key).has("messages.0.id", id)
+	w.wantSeen(id, true)
+	w.bot.with("Docket-Lost", "a0 a1").get("/tasks/"+key).has("messages.0.id", id)
+	w.bot.with("Docket-Lost", "a0 a1").get("/tasks/"+key).has("messages", "")
+	w.bot.with("Docket-Lost", strings.Repeat("a ", 101)).get("/tasks/" + key).is(http.StatusRequestEntityTooLarge)
 }

@@ -6,36 +6,67 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"docket/board/wire"
 )
 
-// maxLost is how many lost replies are remembered, which is as many as the server takes in one request.
-const maxLost = 100
+const (
+	// maxLost is how many lost replies are remembered, which is as many as the server takes in one request.
+	maxLost = 100
+	// lostFor is longer than the server holds a wait, which can take a message after its connection has broken.
+	lostFor = 10 * time.Minute
+)
 
-// lostReplies holds the ids of the requests that got no reply, until the server has been told. It then repeats the messages
-// that it had put in those replies.
+// lostReplies remembers the requests that got no reply. Later requests name them, and the server then repeats the messages
+// that it put in those replies.
 type lostReplies struct {
-	mu  sync.Mutex
-	ids []string
+	mu   sync.Mutex
+	lost []*lostReply
 }
 
-// track names a request, and has it report the replies that were lost so far. Call done when it has ended.
+type lostReply struct {
+	id string
+	at time.Time
+	// reported is set once the server has answered a request that named it, and settled if that was sent after lostFor.
+	reported, settled bool
+}
+
+// track names a request, and has it report the replies that were lost. Call done when it has ended.
 func (l *lostReplies) track(h http.Header) (done func(sent, answered bool)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	id, reported := rand.Text(), slices.Clone(l.ids)
+	l.lost = slices.DeleteFunc(l.lost, func(r *lostReply) bool { return r.settled })
+	id, began, named := rand.Text(), time.Now(), slices.Clone(l.lost)
 	h.Set(wire.CallHeader, id)
-	if len(reported) > 0 {
-		h.Set(wire.LostHeader, strings.Join(reported, " "))
+	var ids []string
+	for _, r := range named {
+		ids = append(ids, r.id)
+	}
+	if len(ids) > 0 {
+		h.Set(wire.LostHeader, strings.Join(ids, " "))
 	}
 	return func(sent, answered bool) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if answered {
-			l.ids = slices.DeleteFunc(l.ids, func(id string) bool { return slices.Contains(reported, id) })
-		} else if sent && len(l.ids) < maxLost { // in an outage, only the first few can have arrived
-			l.ids = append(l.ids, id)
+			for _, r := range named {
+				r.reported, r.settled = true, r.settled || began.Sub(r.at) > lostFor
+			}
+		} else if sent {
+			l.add(id)
 		}
 	}
+}
+
+// add makes room by forgetting the oldest that was reported. If none was, the server is away, and only the first few can have reached it.
+func (l *lostReplies) add(id string) {
+	if len(l.lost) == maxLost {
+		i := slices.IndexFunc(l.lost, func(r *lostReply) bool { return r.reported })
+		if i < 0 {
+			return
+		}
+		l.lost = slices.Delete(l.lost, i, i+1)
+	}
+	l.lost = append(l.lost, &lostReply{id: id, at: time.Now()})
 }

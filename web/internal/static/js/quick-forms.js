@@ -145,7 +145,7 @@ function send(post) {
     },
     // The fields may have been edited since, and what is posted must be what they show.
     retry() {
-      if (post.inFields) form.requestSubmit(post.entry && !form.contains(post.submitter) ? null : post.submitter);
+      if (post.inFields) submitAgain(post);
       else if (withdraw(change)) sendInTurn(post);
     },
     discarded() {
@@ -160,6 +160,17 @@ function send(post) {
     },
   };
   return save(change);
+}
+
+/**
+ * A live update may have removed the button that was pressed, as it does "Send to NAME". A hidden copy then sends its value.
+ * @param {Post} post
+ */
+function submitAgain({ form, submitter }) {
+  if (!submitter || form.contains(submitter)) return form.requestSubmit(submitter);
+  const copy = form.appendChild(Object.assign(/** @type {HTMLElement} */ (submitter.cloneNode(true)), { hidden: true }));
+  form.requestSubmit(copy);
+  copy.remove();
 }
 
 /**

@@ -29,17 +29,18 @@ let skew = 0;
 
 /**
  * A change says when it was sent, and the server answers 408 if that was long ago. See web/stale_post.go.
- * The last try does not say, so that a very slow connection can still save.
+ * It is then sent once more, since the server may have woken up, or this clock may have been wrong.
  * @param {string} address
  * @param {Post} [post]
  * @returns {Promise<Reply>}
  */
 export async function request(address, post) {
-  for (let tries = 0; post?.body instanceof URLSearchParams && !post.check && tries < 2; tries++) {
+  if (!(post?.body instanceof URLSearchParams) || post.check) return send(address, post, post?.check ? { "Docket-Check": "1" } : {});
+  for (let tries = 0; tries < 2; tries++) {
     const reply = await send(address, post, { "Docket-Time": String(Date.now() + skew) });
     if (reply.status !== 408) return reply;
   }
-  return send(address, post, post?.check ? { "Docket-Check": "1" } : {});
+  throw new Outage("It took too long to reach Docket.");
 }
 
 /**

@@ -1,6 +1,7 @@
 package overviewview
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -8,32 +9,18 @@ import (
 	"docket/web/internal/views"
 )
 
-// Receipts for a row of which nothing more exact is known.
-const (
-	NoLongerStuck = "No longer stuck"
-	NoLongerHere  = "This task is no longer here"
-)
+// NoLongerHere is the receipt of a task that was deleted, or is out of the person's sight.
+const NoLongerHere = "This task is no longer here"
 
 // Receipt says why a row has left the list of what is stuck, whoever acted and from whichever page.
-// It is empty if the task and its history, newest first, show no reason.
-func Receipt(id StuckID, t board.Task, history []board.Event, now time.Time) string {
-	if words := mended(id, t, now); words != "" {
-		return words
+func Receipt(id StuckID, state board.StuckState, t board.Task, now time.Time) string {
+	if state == board.StuckDismissed {
+		return "Dismissed"
 	}
-	for _, e := range history {
-		switch {
-		case e.Field == board.PropDismissed && e.After == string(id.Reason):
-			return "Dismissed"
-		case e.Field == board.PropAssignee && id.Reason == board.StuckAssigneeAbsent:
-			return assignedTo(t)
-		case e.Kind == board.EventEnded, e.Kind == board.EventReleased:
-			return "" // anything earlier is about an earlier time that it was stuck
-		}
-	}
-	return ""
+	return cmp.Or(mended(id, t, now), "No longer stuck")
 }
 
-// mended says what in the task's present state removes the row's reason, if anything does.
+// mended words how a task that is no longer stuck now stands, if there is more to say than that.
 func mended(id StuckID, t board.Task, now time.Time) string {
 	if id.Reason == board.StuckFailed {
 		return views.If(t.Status != board.Failed, "Retried", views.If(t.Archived, "Archived", ""))
@@ -70,7 +57,7 @@ func taken(t board.Task, reason board.StuckReason) string {
 	switch {
 	case t.Claim != nil:
 		return "Claimed by " + t.Claim.Holder.Name
-	case t.Assignee != nil && !t.Assignee.IsAssistant(), t.Assignee == nil && reason == board.StuckAssigneeAbsent:
+	case t.Assignee != nil && !t.Assignee.IsAssistant(), reason == board.StuckAssigneeAbsent:
 		return assignedTo(t)
 	}
 	return ""
@@ -84,22 +71,16 @@ func assignedTo(t board.Task) string {
 }
 
 func rescheduled(t board.Task, now time.Time) string {
-	switch {
-	case t.Due == "":
+	if t.Due == "" {
 		return "Due date removed"
-	case t.Due >= now.UTC().Format(time.DateOnly):
-		return "Now due " + views.DueDate(t.Due, now)
 	}
-	return ""
+	return "Now due " + views.DueDate(t.Due, now)
 }
 
 func readdressed(t board.Task) string {
 	open := slices.DeleteFunc(slices.Clone(t.Questions), func(q board.Question) bool { return q.State != board.Unanswered })
-	switch {
-	case slices.ContainsFunc(open, func(q board.Question) bool { return q.Stranded }):
-		return ""
-	case len(open) == 1 && len(open[0].To) > 0:
+	if len(open) == 1 && len(open[0].To) > 0 {
 		return "Now asked of " + views.JoinNames(open[0].To)
 	}
-	return NoLongerStuck
+	return ""
 }

@@ -78,11 +78,33 @@ func graphsOf(nodes []board.PlanNode) []graph {
 	if !slices.ContainsFunc(nodes, func(n board.PlanNode) bool { return len(n.After) > 0 }) {
 		return nil
 	}
+	nodes = withoutImpliedArrows(nodes)
 	wide, tall := layOut(nodes, rightward), layOut(nodes, downward)
 	if wide.width <= max(tall.width, phoneWidth) {
 		return []graph{wide}
 	}
 	return []graph{wide, tall}
+}
+
+// withoutImpliedArrows drops a blocker that another of the node's blockers waits for too. If each of 40 steps named all the
+// earlier ones, there would be 780 arrows that say no more than 39.
+func withoutImpliedArrows(nodes []board.PlanNode) []board.PlanNode {
+	var reaches func(from, to int, seen map[int]bool) bool
+	reaches = func(from, to int, seen map[int]bool) bool {
+		if seen[from] {
+			return false
+		}
+		seen[from] = true
+		return slices.ContainsFunc(nodes[from].After, func(next int) bool { return next == to || reaches(next, to, seen) })
+	}
+	reduced := slices.Clone(nodes)
+	for i, n := range nodes {
+		reduced[i].After = slices.DeleteFunc(slices.Clone(n.After), func(blocker int) bool {
+			seen := map[int]bool{}
+			return slices.ContainsFunc(n.After, func(other int) bool { return reaches(other, blocker, seen) })
+		})
+	}
+	return reduced
 }
 
 func layOut(nodes []board.PlanNode, d direction) graph {

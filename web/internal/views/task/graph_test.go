@@ -71,3 +71,9 @@ func TestAGraphAlsoRunsDownwardWhereThatSuitsAPhone(t *testing.T) {
 		}
 	}
 }
+
+func TestAGraphLeavesOutArrowsThatOthersImply(t *testing.T) {
+	if got := graphsOf(planOf(nil, []int{0}, []int{0}, []int{0, 1, 2}, []int{0, 3}))[0].arrows; len(got) != 5 {
+		t.Errorf("there are %d arrows", len(got))
+	}
+}
