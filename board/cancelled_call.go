@@ -37,10 +37,15 @@ func (b *Board) BeginCall(ctx context.Context, a Actor, name string) (_ context.
 }
 
 // CancelCall makes the actor's call of that name do nothing more, even if it has not arrived yet.
-// What the call has already done stands, since clients also cancel calls whose reply they have used.
+// What the call has already done stands, since clients also cancel calls whose reply they have used. But the cancel may have crossed
+// a reply that has only just left, which the client then ignores, so that reply's messages are unseen again.
 func (b *Board) CancelCall(ctx context.Context, a Actor, name string) error {
 	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
 		if err := tx.ExecLoose(`DELETE FROM cancelled_calls WHERE at <= $1`, tx.Now.Add(-cancelRetention)); err != nil {
+			return err
+		}
+		err := tx.ExecLoose(markLost+` WHERE call_hash = $1 AND losses < $2 AND seen_at > $3`, callHash(a, name), maxLosses, tx.Now.Add(-sendTimeout))
+		if err != nil {
 			return err
 		}
 		return tx.ExecLoose(`INSERT INTO cancelled_calls (hash, at) VALUES ($1, $2)

@@ -212,10 +212,11 @@ func messagesIn(err error) []Message {
 	return nil
 }
 
-// missedMessages returns the oldest messages that an assistant had not seen when it submitted its work for a review. They are not
+// missedMessages returns the oldest messages that an assistant had not seen when it submitted its work for a review, with those
+// that were sent during the review. They are not
 // stored in the review, whose text becomes the outcome, which the tasks that it blocks can read.
 func (tx *tx) missedMessages(t *task, review *question) ([]Comment, error) {
 	return store.LoadAll(tx.Tx, tx.comment, `SELECT c.id FROM comments c JOIN messages m ON m.comment_id = c.id AND m.assistant_id = $2
-		WHERE c.task_id = $1 AND c.at <= $3 AND (m.seen_at IS NULL OR m.seen_at > $3) ORDER BY c.id LIMIT $4`,
-		t.id, review.askedBy, review.askedAt, maxMessages)
+		WHERE c.task_id = $1 AND (c.at <= $3 OR c.at < $5 OR $6) AND (m.seen_at IS NULL OR m.seen_at > $3) ORDER BY c.id LIMIT $4`,
+		t.id, review.askedBy, review.askedAt, maxMessages, review.endedAt, review.state == Unanswered)
 }

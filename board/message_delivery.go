@@ -22,16 +22,23 @@ const (
 	maxCollected = 1000
 	// maxLostReplies limits one [Board.ReportLostReplies].
 	maxLostReplies = 100
+	// maxLosses is how often a message is repeated because its client says so. A client that cancels every call after using its
+	// reply could otherwise never complete the task.
+	maxLosses = 3
 	// sendTimeout is how long a reply may take to leave, before its node is taken to have died.
 	sendTimeout = 10 * time.Second
 )
 
-const markUnseen = `UPDATE messages SET seen_at = NULL, sending = FALSE, call_hash = NULL`
+const (
+	markUnseen = `UPDATE messages SET seen_at = NULL, sending = FALSE, call_hash = NULL`
+	markLost   = markUnseen + `, losses = losses + 1`
+)
 
 // Delivery follows the reply to one request, from [BeginDelivery] to [Board.EndDelivery].
 type Delivery struct {
 	callHash string
-	marked   atomic.Bool
+	named    bool                   // by the client
+	marked   atomic.Pointer[string] // the call hash under which messages were marked
 }
 
 type deliveryKey struct{}
@@ -39,7 +46,7 @@ type deliveryKey struct{}
 // BeginDelivery returns the context for a request's operations. callID is the client's name for the request, if it gives one,
 // for [Board.ReportLostReplies].
 func BeginDelivery(ctx context.Context, a Actor, callID string) (context.Context, *Delivery) {
-	d := &Delivery{callHash: callHash(a, cmp.Or(callID, rand.Text()))}
+	d := &Delivery{callHash: callHash(a, cmp.Or(callID, rand.Text())), named: callID != ""}
 	return context.WithValue(ctx, deliveryKey{}, d), d
 }
 
@@ -48,10 +55,23 @@ func Delivered(ctx context.Context) context.Context {
 	return context.WithValue(ctx, deliveryKey{}, (*Delivery)(nil))
 }
 
-// HasMessages reports whether any were marked as seen for the reply.
-func (d *Delivery) HasMessages() bool { return d.marked.Load() }
+// hashFor prefers the name by which the client would report the loss: its own id, or that of [Board.BeginCall], which it
+// would cancel. All the calls of a batch use the first one's.
+func (d *Delivery) hashFor(ctx context.Context) string {
+	if first := d.marked.Load(); first != nil {
+		return *first
+	}
+	if call, ok := ctx.Value(namedCallKey{}).(namedCall); ok && !d.named {
+		return call.hash
+	}
+	return d.callHash
+}
 
-// EndDelivery makes the reply's marks final if it was sent, and takes them back if not. It acts for the server, since the reply
+// HasMessages reports whether any were marked as seen for the reply.
+func (d *Delivery) HasMessages() bool { return d.marked.Load() != nil }
+
+// EndDelivery is for a reply that [Delivery.HasMessages]. It makes the marks final if it was sent, and takes them back if not.
+// It acts for the server, since the reply
 // may have ended its caller's token. A failure is only logged: a sweep then takes the marks back.
 func (b *Board) EndDelivery(ctx context.Context, d *Delivery, sent bool) {
 	update := markUnseen
@@ -59,7 +79,7 @@ func (b *Board) EndDelivery(ctx context.Context, d *Delivery, sent bool) {
 		update = `UPDATE messages SET sending = FALSE`
 	}
 	err := b.transact(context.WithoutCancel(ctx), store.Write, func(tx *tx) error {
-		return tx.ExecLoose(update+` WHERE call_hash = $1 AND sending`, d.callHash)
+		return tx.ExecLoose(update+` WHERE call_hash = $1 AND sending`, *d.marked.Load())
 	})
 	if err != nil {
 		b.store.Log.Error("a message's receipt could not be settled", "error", err)
@@ -75,7 +95,7 @@ func (b *Board) CollectMessages(ctx context.Context, a Actor, ids []string) erro
 	d, _ := ctx.Value(deliveryKey{}).(*Delivery)
 	var call string
 	if d != nil {
-		call = d.callHash
+		call = d.hashFor(ctx)
 	}
 	err := b.inTx(ctx, a, store.Read, func(tx *tx) error {
 		if err := refusal.CheckCount("messages in one call", len(ids), maxCollected); err != nil {
@@ -84,7 +104,7 @@ func (b *Board) CollectMessages(ctx context.Context, a Actor, ids []string) erro
 		return sliceutil.ForEach(ids, func(id string) error { return tx.collectMessage(id, call) })
 	})
 	if err == nil && d != nil {
-		d.marked.Store(true)
+		d.marked.Store(&call)
 	}
 	return err
 }
@@ -126,18 +146,19 @@ func (b *Board) ReportLostReplies(ctx context.Context, a Actor, callIDs []string
 	}
 	var w sqldb.Where
 	sqldb.In(&w, "call_hash", hashes)
-	return b.repeatMessages(ctx, &w)
+	w.And(`losses < ?`, maxLosses)
+	return b.repeatMessages(ctx, markLost, &w)
 }
 
 // repeatUnsentMessages makes messages unseen again if their replies have been on the way for this long.
 func (b *Board) repeatUnsentMessages(ctx context.Context, after time.Duration) error {
 	var w sqldb.Where
 	w.And(`sending AND seen_at <= ?`, b.Now().Add(-after).UnixMilli())
-	return b.repeatMessages(ctx, &w)
+	return b.repeatMessages(ctx, markUnseen, &w)
 }
 
 // repeatMessages reads first, since there are hardly ever any, and a write could wait behind an import.
-func (b *Board) repeatMessages(ctx context.Context, w *sqldb.Where) error {
+func (b *Board) repeatMessages(ctx context.Context, update string, w *sqldb.Where) error {
 	var found bool
 	err := b.transact(ctx, store.Read, func(tx *tx) (err error) {
 		found, err = tx.Exists(`SELECT 1 FROM messages`+w.String(), w.Args...)
@@ -146,5 +167,5 @@ func (b *Board) repeatMessages(ctx context.Context, w *sqldb.Where) error {
 	if err != nil || !found {
 		return refusal.Wrap(err)
 	}
-	return refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error { return tx.ExecLoose(markUnseen+w.String(), w.Args...) }))
+	return refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error { return tx.ExecLoose(update+w.String(), w.Args...) }))
 }

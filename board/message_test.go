@@ -339,3 +339,17 @@ func (w *world) carry(call, id string) *board.Delivery {
 	ok(w.t, w.CollectMessages(ctx, w.bot, []string{id}))
 	return delivery
 }
+
+func TestAReviewShowsAMessageThatCrossedItsSubmission(t *testing.T) {
+	w := newWorld(t)
+	key, claim := w.claimed(board.NewTask{NeedsReview: true})
+	review := w.finish(w.bot, board.Finish{ClaimID: claim, Status: board.Completed}).Review
+	w.Clock.Advance(time.Second)
+	crossed := w.send(key, "bot", "Stop")
+	equal(t, len(try(w.InboxItem(ctx, w.ana, review.ID)).must(t).Unseen), 1)
+	w.Clock.Advance(time.Second)
+	w.decline(review.ID, "See my message")
+	w.Clock.Advance(time.Second)
+	w.send(key, "bot", "For the next try")
+	same(t, pluck(try(w.InboxItem(ctx, w.ana, review.ID)).must(t).Unseen, func(c board.Comment) string { return c.ID }), crossed)
+}

@@ -200,3 +200,22 @@ func TestACancelledCallAndAWorkersCallCollectNothing(t *testing.T) {
 	w.exchange(token, "/mcp", renew)
 	w.wantSeen(id, true)
 }
+
+func TestACancelThatCrossesAReplyRepeatsItsMessageAFewTimes(t *testing.T) {
+	w := newWorld(t)
+	_, claim := w.holder(nil)
+	token := w.token("bot")
+	callAndCancel := func(session string, after time.Duration) {
+		w.exchange(token, "/mcp", toolCall("update_task", toJSON(object{"claim_id": claim})), "Mcp-Session-Id", session)
+		w.Clock.Advance(after)
+		w.exchange(token, "/mcp", `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`, "Mcp-Session-Id", session)
+	}
+	id := w.send("Use bigint")
+	for i := range 4 {
+		callAndCancel(fmt.Sprint("s", i), time.Second)
+		w.wantSeen(id, i == 3)
+	}
+	id = w.send("And an index")
+	callAndCancel("late", time.Minute)
+	w.wantSeen(id, true)
+}

@@ -6,6 +6,7 @@ CREATE TABLE messages (
     seen_at      INTEGER,
     sending      INTEGER NOT NULL DEFAULT FALSE, -- the reply that carries it may not have left yet
     call_hash    TEXT, -- of the id of the call whose reply carried it
+    losses       INTEGER NOT NULL DEFAULT 0, -- how often a client has said that it did not get it
     PRIMARY KEY (comment_id, assistant_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX messages_unseen_by_task ON messages (task_id, assistant_id, comment_id) WHERE seen_at IS NULL;

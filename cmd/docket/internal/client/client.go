@@ -16,6 +16,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"docket/board/wire"
 )
 
 const connectTimeout = 10 * time.Second
@@ -85,6 +87,7 @@ func (c *Client) Post(ctx context.Context, m Message, negotiated string, onMessa
 		return Message{}, nil
 	}
 	answer, err := c.read(response, onMessage)
+	answer.CallID = request.Header.Get(wire.CallHeader)
 	answer.ID = m.ID // an error from before the body was read has none
 	return answer, err
 }

@@ -32,6 +32,13 @@ type lostReply struct {
 	reported, settled bool
 }
 
+// Disown reports the response with this [Message.CallID] as lost, because its reader will ignore it.
+func (c *Client) Disown(callID string) {
+	c.lost.mu.Lock()
+	defer c.lost.mu.Unlock()
+	c.lost.add(callID)
+}
+
 // track names a request, and has it report the replies that were lost. Call done when it has ended.
 func (l *lostReplies) track(h http.Header) (done func(sent, answered bool)) {
 	l.mu.Lock()

@@ -60,6 +60,8 @@ type Message struct {
 	Params  Object          `json:"params,omitzero"`
 	Result  Object          `json:"result,omitzero"`
 	Error   Object          `json:"error,omitzero"`
+	// CallID is set in a response, for [Client.Disown].
+	CallID string `json:"-"`
 }
 
 // The ways in which text can fail to be a message.

@@ -40,7 +40,7 @@ func (c *call) run(ctx context.Context) {
 		c.handshake.end(response)
 	}
 	if c.request.ID != nil {
-		c.remove(c) // first, since the client may use the id again as soon as it has the response
+		c.end(c, response) // first, since the client may use the id again as soon as it has the response
 		c.writeFor(ctx, response)
 	} else if response.Error != nil && ctx.Err() == nil {
 		c.Log.Warn("a notification was not delivered", "method", c.request.Method, "error", response.Error.Text("message"))

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -44,6 +45,7 @@ type relay struct {
 	writing sync.Mutex
 	mu      sync.Mutex
 	calls   map[callKey]*call
+	answers []answer
 
 	// broken holds the first error in writing Out.
 	broken chan error
@@ -135,21 +137,49 @@ func (r *relay) add(c *call) bool {
 	return true
 }
 
-func (r *relay) remove(c *call) {
+// crossingTime is how long after a response a cancel is taken to have crossed it.
+const crossingTime = 10 * time.Second
+
+// answer is a response that has just been given to the client.
+type answer struct {
+	key    callKey
+	callID string
+	at     time.Time
+}
+
+// end frees a call's id, and remembers its response for a cancel that crosses it.
+func (r *relay) end(c *call, response client.Message) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if key := keyOf(c.request.ID); r.calls[key] == c {
+	key := keyOf(c.request.ID)
+	running := r.calls[key] == c
+	if running {
 		delete(r.calls, key)
+	}
+	switch {
+	case response.CallID == "": // the relay made it
+	case running:
+		r.answers = slices.DeleteFunc(r.answers, func(a answer) bool { return a.key == key || time.Since(a.at) > crossingTime })
+		r.answers = append(r.answers, answer{key, response.CallID, time.Now()})
+	default:
+		r.Server.Disown(response.CallID)
 	}
 }
 
 // cancel ends a call by closing its connection, which is how to cancel over HTTP. The notification is not passed on.
+// If the call has just been answered, the client will ignore that response, so the server is told that it was lost.
 func (r *relay) cancel(id json.RawMessage) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if c := r.calls[keyOf(id)]; c != nil {
 		delete(r.calls, keyOf(id))
 		c.abort(errCancelled)
+		return
+	}
+	for _, a := range r.answers {
+		if a.key == keyOf(id) && time.Since(a.at) <= crossingTime {
+			r.Server.Disown(a.callID)
+		}
 	}
 }
 

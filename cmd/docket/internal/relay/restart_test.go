@@ -161,3 +161,19 @@ func TestAListenWaitsForRoomOnAFullServerButNotForEver(t *testing.T) {
 	r.request(1, client.Listen, `{"notifications":{"taskIds":["H"]}}`).event(full)
 	r.want(`"id":1,"error"`, "rate_limited")
 }
+
+func TestAResponseThatACancelCrossedIsReportedAsLost(t *testing.T) {
+	r := newRig(t)
+	var ids []string
+	for id := range 2 {
+		p := r.request(id, client.CallTool, `{"name":"wait"}`)
+		p.result(`{}`)
+		r.want(`"result"`)
+		ids = append(ids, p.Header.Get("Docket-Call"))
+	}
+	r.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
+	next := r.request(2, client.CallTool, `{"name":"finish_task"}`)
+	if got := next.Header.Get("Docket-Lost"); got == "" || got != ids[1] {
+		t.Errorf("of the calls %q, %q is reported", ids, got)
+	}
+}
