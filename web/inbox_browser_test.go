@@ -175,3 +175,45 @@ func TestOnAPhoneALongReviewsButtonsAreInReachAndItsTablesKeepTheirWords(t *test
 	ana.sees("[name=exact_action]", "")
 	ana.until(`($(".reading-body").scrollTop = 0, !` + inReach(".decision .primary") + `)`)
 }
+
+func TestADeclineWithoutANoteShowsTheNoteAndFocusesIt(t *testing.T) {
+	m := newTeam(t)
+	id := m.submit(m.add(board.NewTask{Title: "Post", NeedsReview: true}), strings.Repeat("A paragraph.\n\n", 60))
+	ana := m.browse(m.ana, "/p/WEB").asPhone()
+	declineAt := func(path string) {
+		ana.open(path).until(`($(".decision button", "Decline").focus({preventScroll: true}), true)`)
+		ana.keys(" ")
+		ana.focuses("[name=note]")
+		ana.until(inReach("[role=alert]") + " && " + inReach("[name=note]"))
+		ana.until(`$("[name=note]").getBoundingClientRect().bottom <= $(".decision").getBoundingClientRect().top`)
+	}
+	declineAt("/q/" + id)
+	declineAt("/inbox?open=" + id)
+	ana.keys(" Too long")
+	ana.holds("[name=note]", " Too long")
+}
+
+func TestOnAPhoneBackDoesNotReopenAQuestionThatWasLeftForTheList(t *testing.T) {
+	m := newTeam(t)
+	first := m.ask(board.NewQuestion{Kind: board.Text, Prompt: "First?"})
+	m.ask(board.NewQuestion{Kind: board.Text, Prompt: "Second?"})
+	ana := m.browse(m.ana, "/").asPhone()
+	reads := func(prompt string) {
+		ana.until(`$(".question", %s) && document.readyState === "complete"`, prompt)
+	}
+	leaves := func() {
+		ana.click(".to-list", "")
+		ana.until(`$(".inbox-row") && document.readyState === "complete"`)
+		ana.pressBack()
+		ana.sees("h1", "My tasks")
+	}
+	ana.open("/my-tasks").open("/inbox").click(".inbox-row a", "First?")
+	reads("First?")
+	ana.click("[data-next]", "")
+	reads("Second?")
+	leaves()
+
+	ana.open("/inbox?open=" + first)
+	reads("First?")
+	leaves()
+}

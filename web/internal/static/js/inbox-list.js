@@ -154,3 +154,30 @@ addEventListener("beforeunload", (event) => {
 });
 
 if (isSideBySide()) one(".inbox-row [aria-current]")?.scrollIntoView({ block: "nearest" });
+
+// Where only one of the two fits, "‹ Inbox" goes back through the history to the list, so that Back then leaves the inbox.
+// Each question's entry counts its steps from the list, or has 0 if it was not reached from there.
+const from = new URL(document.referrer || "/", location.href);
+if (one("#inbox[data-chosen]") && !history.state) {
+  const isFromInbox = from.origin === location.origin && from.pathname === location.pathname;
+  const before = Number(sessionStorage.getItem("steps-from-list"));
+  const steps = !from.searchParams.has("open") ? 1 : before && before + 1;
+  history.replaceState({ steps: isFromInbox && steps < history.length ? steps : 0 }, "");
+}
+
+on("click", ".to-list", (link, event) => {
+  if (!isPlainClick(event)) return;
+  event.preventDefault();
+  if (!history.state?.steps) return location.replace(link.getAttribute("href") ?? "");
+  sessionStorage.setItem("left-row", `row-${wanted()}`);
+  history.go(-history.state.steps);
+});
+
+function onShow() {
+  sessionStorage.setItem("steps-from-list", history.state?.steps ?? 0);
+  document.getElementById(sessionStorage.getItem("left-row") ?? "")?.scrollIntoView({ block: "nearest" });
+  sessionStorage.removeItem("left-row");
+}
+
+addEventListener("pageshow", ({ persisted }) => persisted && onShow());
+onShow();

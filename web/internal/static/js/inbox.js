@@ -4,7 +4,7 @@ import { all, emit, on, one, topLayer } from "./dom.js";
 import { toast } from "./toast.js";
 
 /** How long a person needs to notice that the page has changed, in milliseconds. */
-const reaction = 800;
+export const reaction = 800;
 /** How far a second tap lands from the first, in pixels. */
 const reach = 32;
 
@@ -85,6 +85,9 @@ on("docket:sent", ".question", (answered) => {
   next.focus({ preventScroll: true });
   if (byKeyboard) next.scrollIntoView({ block: "nearest" });
 });
+
+// The focus alone does not scroll to a field that is on the screen, but behind the pinned buttons.
+on("docket:refused", ".question", (question) => one("[aria-invalid]", question)?.scrollIntoView({ block: "nearest" }));
 
 // The checkbox that opens an editor is hidden once it is ticked, so the focus moves to the text.
 on("click", ".question .editor", (editor, { target }) => {

@@ -92,6 +92,24 @@ func (c questionCard) blockerKeys(separator string) string {
 	return strings.Join(keys, separator)
 }
 
+// lacksNote reports whether a decline was refused that came without a note.
+func (c questionCard) lacksNote() bool {
+	sent := c.draft.Values
+	return c.draft.Refusal != nil && c.draft.Refusal.Code == board.Invalid && c.item.Kind.IsDecision() &&
+		Decision(sent.Get("decision")) == Decline && strings.TrimSpace(sent.Get("note")) == ""
+}
+
+func (c questionCard) noteAlertID() string { return c.id() + "-note-alert" }
+
+// noteAttributes gives a missing note the focus, so that the next key types and does not press Decline again.
+func (c questionCard) noteAttributes() templ.Attributes {
+	attributes := templ.Attributes{"rows": "3", "class": "note"}
+	if c.lacksNote() {
+		maps.Copy(attributes, templ.Attributes{"aria-invalid": "true", "aria-describedby": c.noteAlertID(), "autofocus": true})
+	}
+	return attributes
+}
+
 func noteHint(q board.Question) string {
 	switch {
 	case q.Permission && q.Kind == board.Approval:
