@@ -1,18 +1,20 @@
 package views
 
 import (
-	"hash/crc32"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"docket/board"
 )
 
-// hues is the number of hue classes in parts.css.
-const hues = 8
+// hues is the number of hue classes in parts.css. It is odd, so that each hue comes both pale and solid.
+const hues = 7
 
-// hueClass picks a colour from a name, so that it is the same on every page.
-func hueClass(name string) string {
-	return "hue-" + strconv.Itoa(int(crc32.ChecksumIEEE([]byte(name))%hues))
+// colourClasses hands out the colours in the order in which people and assistants were added, so that any 14 in a row differ.
+// A hash of the name would give two of any five the same colour more often than not.
+func colourClasses(w board.Who) string {
+	return "hue-" + strconv.Itoa(int(w.ID%hues)) + If(w.ID%2 == 0, " solid", "")
 }
 
 // initials gives "AL" for "Ana Lindgren" and "W2" for "writer-2". Scripts such as Korean have wider letters, so they get one.

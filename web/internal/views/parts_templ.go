@@ -42,7 +42,7 @@ func Avatar(w board.Who) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var2 = []any{"avatar", hueClass(w.Name), templ.KV("assistant", w.IsAssistant())}
+			var templ_7745c5c3_Var2 = []any{"avatar", colourClasses(w), templ.KV("assistant", w.IsAssistant())}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var2...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
