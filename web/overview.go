@@ -32,7 +32,7 @@ func (s *site) showOverview(v visit) (err error) {
 	if err != nil {
 		return err
 	}
-	page.StuckRows, err = s.stuckRows(v, page.Stuck)
+	page.StuckRows, err = s.stuckRows(v, f, page.Stuck)
 	if err != nil {
 		return err
 	}

@@ -71,10 +71,15 @@ func TestEachStuckTaskSaysWhyAndItsButtonMendsIt(t *testing.T) {
 	row := func(id string) page { return m.tab.get("/").part("stuck-" + id) }
 	row("WEB-2-blocked").shows("Held up by WEB-1").click("Remove blocker").press("Remove blocker", nil).is(http.StatusSeeOther)
 	row("WEB-1-failed").shows("Deploy broke").press("Retry", nil).is(http.StatusSeeOther)
-	row("WEB-3-lapsed").click("Reassign").press("Reassign", nil).is(http.StatusSeeOther) // to nobody, so it is still untaken
+	row("WEB-3-lapsed").click("Reassign").shows("stays stuck until it is claimed").lacks("Nobody, so").press("Reassign", nil).is(http.StatusBadRequest).shows("Choose somebody.")
+	row("WEB-3-lapsed").click("Reassign").press("Reassign", typing("assignee", "claude")).follow().part("stuck-WEB-3-lapsed").shows("Assigned to claude", "stuck until claimed")
 	row("WEB-3-lapsed").shows("claude (Ana’s) let its claim lapse").click("Reassign").press("Reassign", typing("assignee", m.ana.Email)).is(http.StatusSeeOther)
 	row("WEB-4-assignee_absent").shows("Ready for claude").click("Reassign").press("Reassign", nil).is(http.StatusSeeOther)
 	form := row("WEB-5-overdue").shows("Was due Feb 1").click("Reschedule")
+	m.staysUnchanged(func() {
+		yesterday := m.Now().UTC().Add(-24 * time.Hour).Format(time.DateOnly)
+		row("WEB-5-overdue").click("Reschedule").press("Reschedule", typing("due", yesterday)).is(http.StatusBadRequest).shows("That date has passed")
+	})
 	form.press("Reschedule", typing("due", "soon")).is(http.StatusBadRequest).press("Reschedule", typing("due", "2027-06-01")).is(http.StatusSeeOther)
 	unanswerable := row("WEB-6-unanswerable").shows("Asked of Lee")
 	unanswerable.click("Readdress").shows("Deploy")

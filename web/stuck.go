@@ -1,7 +1,11 @@
 package web
 
 import (
+	"cmp"
+	"time"
+
 	"docket/board"
+	"docket/web/internal/views"
 	overviewview "docket/web/internal/views/overview"
 )
 
@@ -15,7 +19,7 @@ func (s *site) dismiss(v visit) error {
 	if _, err := s.board.Dismiss(ctx, v.me, v.Param("task"), board.StuckReason(v.form.Get("reason"))); err != nil {
 		return err
 	}
-	return v.goTo(localPath(v.form.Get("back"), "/"))
+	return v.goTo(backToRow(v))
 }
 
 func (s *site) showReaddress(v visit) error {
@@ -23,11 +27,11 @@ func (s *site) showReaddress(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, item.Project, overviewview.Readdress{Item: item, Draft: v.draft})
+	return s.show(v, item.Project, overviewview.Readdress{Item: item, Draft: v.draft, Back: backToRow(v)})
 }
 
 func (s *site) showReassign(v visit) (err error) {
-	page := overviewview.Reassign{Draft: v.draft}
+	page := overviewview.Reassign{Draft: v.draft, Back: backToRow(v)}
 	page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task"))
 	if err != nil {
 		return err
@@ -36,14 +40,26 @@ func (s *site) showReassign(v visit) (err error) {
 	if err != nil {
 		return err
 	}
+	_, state, err := s.board.StuckFor(v.ctx, v.me, page.Task.Key, board.StuckLapsed)
+	if err != nil {
+		return err
+	}
+	page.Lapsed = state == board.StillStuck
 	return s.show(v, page.Task.Project, page)
 }
 
 func (s *site) reassign(v visit) error {
+	before, err := s.board.Task(v.ctx, v.me, v.Param("task"))
+	if err != nil {
+		return err
+	}
+	if before.Assignee == nil && v.form.Get("assignee") == "" {
+		return s.showReassign(v.refused(board.Invalid.Errorf("It is already assigned to nobody. Choose somebody.")))
+	}
 	if err := s.changeAsSeen(v, fieldChange(v.form)); err != nil {
 		return s.showReassign(v.refused(err))
 	}
-	return goToOverview(v)
+	return v.goTo(backToRow(v))
 }
 
 func (s *site) showReschedule(v visit) error {
@@ -51,18 +67,22 @@ func (s *site) showReschedule(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, task.Project, overviewview.Reschedule{Task: task, Draft: v.draft})
+	return s.show(v, task.Project, overviewview.Reschedule{Task: task, Draft: v.draft, Back: backToRow(v)})
 }
 
 func (s *site) reschedule(v visit) error {
+	due, err := time.Parse(time.DateOnly, v.form.Get("due"))
+	if err == nil && !due.Add(views.Day).After(s.board.Now()) {
+		return s.showReschedule(v.refused(board.Invalid.Errorf("That date has passed, so the task would still be overdue. Choose a later one.")))
+	}
 	if err := s.changeAsSeen(v, fieldChange(v.form)); err != nil {
 		return s.showReschedule(v.refused(err))
 	}
-	return goToOverview(v)
+	return v.goTo(backToRow(v))
 }
 
 func (s *site) showUnblock(v visit) (err error) {
-	page := overviewview.Unblock{Draft: v.draft}
+	page := overviewview.Unblock{Draft: v.draft, Back: backToRow(v)}
 	page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task"))
 	if err != nil {
 		return err
@@ -78,7 +98,12 @@ func (s *site) unblock(v visit) error {
 	if err := s.changeAsSeen(v, board.TaskChange{RemoveBlockedBy: []string{v.QueryParam("blocker")}}); err != nil {
 		return s.showUnblock(v.refused(err))
 	}
-	return goToOverview(v)
+	return v.goTo(backToRow(v))
+}
+
+// backToRow is the address of the row that led here. Without scripts, that is where the receipt is shown.
+func backToRow(v visit) string {
+	return localPath(cmp.Or(v.form.Get("back"), v.QueryParam("back")), "/")
 }
 
 // changeAsSeen changes the task in the path, unless the state that the form showed is out of date.

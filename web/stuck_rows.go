@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"docket/board"
+	"docket/web/internal/views/frame"
 	overviewview "docket/web/internal/views/overview"
 )
 
@@ -12,8 +13,8 @@ const maxStuckKept = 100
 
 // stuckRows orders what is stuck for the page. The rows that it already shows stay where they are, with a receipt once they
 // are settled, and new ones go below them, so that no row takes another's place under a finger.
-func (s *site) stuckRows(v visit, list board.StuckList) (rows []overviewview.StuckRow, _ error) {
-	causes, err := s.causesOffThePage(v, list)
+func (s *site) stuckRows(v visit, f frame.Frame, list board.StuckList) (rows []overviewview.StuckRow, _ error) {
+	causes, err := s.causesOffThePage(v, f, list)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +26,7 @@ func (s *site) stuckRows(v visit, list board.StuckList) (rows []overviewview.Stu
 			arrivals = slices.Delete(arrivals, i, i+1)
 			continue
 		}
-		row, err := s.unlistedRow(v, id)
+		row, err := s.unlistedRow(v, f, id)
 		if err != nil {
 			return nil, err
 		}
@@ -39,7 +40,7 @@ func (s *site) stuckRows(v visit, list board.StuckList) (rows []overviewview.Stu
 
 // causesOffThePage loads the failed tasks that hold up this page's rows, but are listed on another page.
 // Without them, a failure that blocks a whole batch would offer only Remove blocker.
-func (s *site) causesOffThePage(v visit, list board.StuckList) (causes []board.Stuck, _ error) {
+func (s *site) causesOffThePage(v visit, f frame.Frame, list board.StuckList) (causes []board.Stuck, _ error) {
 	if list.Count <= len(list.Items) {
 		return nil, nil
 	}
@@ -53,7 +54,7 @@ func (s *site) causesOffThePage(v visit, list board.StuckList) (causes []board.S
 		if slices.ContainsFunc(list.Items, id.Matches) {
 			continue
 		}
-		row, err := s.unlistedRow(v, id)
+		row, err := s.unlistedRow(v, f, id)
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +66,7 @@ func (s *site) causesOffThePage(v visit, list board.StuckList) (causes []board.S
 }
 
 // unlistedRow makes the row of a task that is on another page of the list, or has left it. It then has a receipt.
-func (s *site) unlistedRow(v visit, id overviewview.StuckID) (overviewview.StuckRow, error) {
+func (s *site) unlistedRow(v visit, f frame.Frame, id overviewview.StuckID) (overviewview.StuckRow, error) {
 	stuck, state, err := s.board.StuckFor(v.ctx, v.me, id.Task, id.Reason)
 	if err != nil && slices.Contains([]board.Code{board.NotFound, board.Invalid}, board.ErrorOf(err).Code) {
 		return overviewview.StuckRow{ID: id, Receipt: overviewview.NoLongerHere}, nil
@@ -81,5 +82,5 @@ func (s *site) unlistedRow(v visit, id overviewview.StuckID) (overviewview.Stuck
 	if task.Outcome != nil {
 		stuck.Since = task.Outcome.At
 	}
-	return overviewview.StuckRow{ID: id, Stuck: stuck, Receipt: overviewview.Receipt(id, state, task, s.board.Now())}, nil
+	return overviewview.StuckRow{ID: id, Stuck: stuck, Receipt: overviewview.Receipt(id, state, task, f.ColumnOf(task.Card), s.board.Now())}, nil
 }

@@ -1,8 +1,10 @@
 package web_test
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -186,13 +188,13 @@ func TestATapMeantForAPromptDoesNotPressTheRowBeneathIt(t *testing.T) {
 func TestAPromptDoesNotOverwriteADateOrAnAssigneeThatWasSetMeanwhile(t *testing.T) {
 	m := newTeam(t)
 	for prompt, meanwhile := range map[string]board.TaskChange{"reschedule": {Due: "2031-01-01"}, "reassign": {Assignee: "Ana"}} {
-		meanwhile.Task = m.add(board.NewTask{Title: "Renew", Due: "2020-01-01"})
+		meanwhile.Task = m.add(board.NewTask{Title: "Renew", Due: "2020-01-01", Assignee: "claude"})
 		path := "/t/" + meanwhile.Task + "/" + prompt
 		ana := m.browse(m.ana, path)
 		m.update(meanwhile)
 		ana.click("main form button", "Re")
 		ana.sees("[role=alert]", "since you saw it")
-		if got := must(m.Task(t.Context(), m.ana.Actor, meanwhile.Task)); got.Due != "2031-01-01" && got.Assignee == nil {
+		if got := must(m.Task(t.Context(), m.ana.Actor, meanwhile.Task)); got.Due != cmp.Or(meanwhile.Due, "2020-01-01") || got.Assignee == nil {
 			t.Errorf("%s overwrote the change", prompt)
 		}
 	}
@@ -211,4 +213,89 @@ func TestADismissedFailureStaysDismissedHoweverMuchFollows(t *testing.T) {
 		check(err)
 	}
 	m.tab.get("/").shows("Waits for WEB-1").lacks("Retry")
+}
+
+func TestWithoutScriptsEachPromptLeadsBackToItsReceipt(t *testing.T) {
+	m := newTeam(t)
+	m.stall("Deploy")
+	open := m.tab.get("/")
+	for _, try := range []struct {
+		id, verb, receipt string
+		typed             url.Values
+	}{
+		{"stuck-WEB-2-blocked", "Remove blocker", "Blocker removed", nil},
+		{"stuck-WEB-4-assignee_absent", "Reassign", "Unassigned", nil},
+		{"stuck-WEB-5-overdue", "Reschedule", "Now due", typing("due", m.Now().UTC().Format(time.DateOnly))},
+		{"stuck-WEB-6-unanswerable", "Readdress", "Now asked of Ana", typing("to", m.ana.Email)},
+	} {
+		prompt := open.part(try.id).click(try.verb)
+		prompt.click("Back").listsStuck(stalled)
+		sent := prompt.press(try.verb, try.typed)
+		if !strings.HasSuffix(sent.location(), "#"+try.id) {
+			t.Errorf("%s leads to %q", try.verb, sent.location())
+		}
+		open = sent.follow().listsStuck(stalled)
+		open.part(try.id).shows(try.receipt)
+	}
+}
+
+func TestRetrySaysThatAStepOfAPausedGroupWaits(t *testing.T) {
+	m := newTeam(t)
+	group := m.add(board.NewTask{Title: "Article", EndsWithSubtasks: new(true)})
+	step := m.add(board.NewTask{Title: "Draft", Parent: group})
+	m.add(board.NewTask{Title: "Edit", Parent: group})
+	m.endAs(board.Failed, step, "No")
+	must(m.MoveTask(t.Context(), m.ana.Actor, board.Move{Task: group, Column: "Backlog"}))
+	m.tab.get("/").part("stuck-"+step+"-failed").press("Retry", nil).follow().shows("Retried, but waits in Backlog")
+}
+
+func TestOnAPhoneStuckRowsStayPutWhileTheQuestionsAboveChange(t *testing.T) {
+	m := newTeam(t)
+	var ids []string
+	for i := range 8 {
+		ids = append(ids, m.ask(board.NewQuestion{Kind: board.Text, Prompt: fmt.Sprint("Prompt ", i)}))
+		m.endAs(board.Failed, m.add(board.NewTask{Title: "Job"}), "No")
+	}
+	ana := m.browse(m.ana, "/").asPhone().open("/")
+	ana.until(`(scrollBy(0, $("#needs").getBoundingClientRect().bottom - 190), scrollY > 0)`)
+	ana.until(`window.before = $("#stuck .entry").getBoundingClientRect().top`)
+	// At first another question takes the place of each, and then the list gets shorter.
+	for _, id := range ids[:5] {
+		must(m.WithdrawQuestion(t.Context(), m.claude.Actor, id, ""))
+		ana.until(`!$(%s)`, "#needs-"+id)
+		if moved := must(evaluate[float64](ana, `Math.abs($("#stuck .entry").getBoundingClientRect().top - before)`)); moved > 2 {
+			t.Fatalf("the rows moved by %v pixels", moved)
+		}
+	}
+}
+
+func TestATapOnARowThatHasJustMovedDoesNothing(t *testing.T) {
+	m := newTeam(t)
+	key := m.add(board.NewTask{Title: "Job"})
+	m.endAs(board.Failed, key, "No")
+	ana := m.browse(m.ana, "/").asPhone().open("/")
+	ana.until(`performance.now = () => 1e9`) // so that the tap is a quick one on any machine
+	m.ask(board.NewQuestion{Kind: board.Text, Prompt: "New?"})
+	ana.sees("#needs", "New?")
+	ana.tapAt(ana.find("#stuck button", "Retry"))
+	ana.until(`$(".toast", "changed under") || $(".entry-receipt")`)
+	if m.task(key).Status != board.Failed {
+		t.Fatal("the task was retried")
+	}
+	ana.until(`performance.now = () => 2e9`)
+	ana.click("#stuck button", "Retry")
+	ana.sees(".entry-receipt", "Retried")
+}
+
+func TestNotSavedTakesThePlaceOfAStuckRowsButtons(t *testing.T) {
+	m := newTeam(t)
+	m.endAs(board.Failed, m.add(board.NewTask{Title: "Job"}), "No")
+	ana, network := m.browseBadly("/")
+	const offers = `[...document.querySelectorAll(".mends button")].filter(b => b.checkVisibility()).map(b => b.innerText).join() === %s`
+	network.set(networkDown)
+	ana.click("#stuck button", "Retry")
+	ana.until(offers, "Retry,Discard")
+	ana.tabTo("#stuck button", "Discard")
+	ana.keys(kb.Enter)
+	ana.until(offers, "Retry,Dismiss")
 }

@@ -18,20 +18,42 @@ import (
 	"time"
 )
 
-func reassignPath(task string) string   { return views.TaskPath(task) + "/reassign" }
-func reschedulePath(task string) string { return views.TaskPath(task) + "/reschedule" }
+func reassignPath(task string) views.Address {
+	return views.Address{Path: views.TaskPath(task) + "/reassign"}
+}
+func reschedulePath(task string) views.Address {
+	return views.Address{Path: views.TaskPath(task) + "/reschedule"}
+}
 
-func readdressPath(question string) string { return views.QuestionPath(question) + "/readdress" }
+func readdressPath(question string) views.Address {
+	return views.Address{Path: views.QuestionPath(question) + "/readdress"}
+}
 
-func unblockPath(task, blocker string) string {
-	return views.WithQuery(views.TaskPath(task)+"/unblock", "blocker", blocker)
+func unblockPath(task, blocker string) views.Address {
+	return views.Address{Path: views.TaskPath(task) + "/unblock"}.With("blocker", blocker)
 }
 
 // Reassign is the prompt that gives a stuck task to somebody else.
 type Reassign struct {
-	Task    board.Task
+	Task board.Task
+	// Lapsed is set if the task is stuck because its claim lapsed.
+	Lapsed  bool
 	Choices views.Choices
 	Draft   views.Draft
+	Back    string
+}
+
+// control has no choice that would leave the task as it is.
+func (p Reassign) control() templ.Component {
+	control := p.Draft.Control("assignee", "Assign to")
+	if p.Lapsed {
+		control = control.WithHint("Unless you choose a person, it stays stuck until it is claimed.")
+	}
+	if p.Task.Assignee == nil {
+		return control.Require().Select(p.Choices.PeopleOptions(views.Option{Label: "Choose somebody"}))
+	}
+	options := p.Choices.PeopleOptions(views.Option{Label: "Nobody, so that any assistant can take it"})
+	return control.Select(slices.DeleteFunc(options, func(o views.Option) bool { return o.Value == p.Task.Assignee.Address() }))
 }
 
 func (p Reassign) In(f frame.Frame) templ.Component {
@@ -70,7 +92,7 @@ func (p Reassign) In(f frame.Frame) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(p.Task.Title)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 30, Col: 27}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 52, Col: 27}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -81,7 +103,7 @@ func (p Reassign) In(f frame.Frame) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if p.Task.Status.Ended() {
-				templ_7745c5c3_Err = nothingToMend(p.Draft, "It has already ended.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = nothingToMend(p.Draft, p.Back, "It has already ended.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -94,7 +116,7 @@ func (p Reassign) In(f frame.Frame) templ.Component {
 					var templ_7745c5c3_Var4 string
 					templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(nameOf(&p.Task.Claim.Holder))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 36, Col: 35}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 58, Col: 35}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 					if templ_7745c5c3_Err != nil {
@@ -112,7 +134,7 @@ func (p Reassign) In(f frame.Frame) templ.Component {
 					var templ_7745c5c3_Var5 string
 					templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(nameOf(p.Task.Assignee))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 38, Col: 48}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 60, Col: 48}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 					if templ_7745c5c3_Err != nil {
@@ -136,7 +158,7 @@ func (p Reassign) In(f frame.Frame) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = p.Draft.Control("assignee", "Assign to").Select(p.Choices.PeopleOptions(views.Option{Label: "Nobody, so that any assistant can take it"})).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.control().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -144,14 +166,18 @@ func (p Reassign) In(f frame.Frame) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.SubmitButtons("Reassign", frame.Primary, "/").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = views.Hidden("back", p.Back).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = f.SubmitButtons("Reassign", frame.Primary, p.Back).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.PromptPage("Reassign", p.Task.Key, reassignPath(p.Task.Key), true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.PromptPage("Reassign", p.Task.Key, reassignPath(p.Task.Key).String(), true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -163,11 +189,17 @@ func (p Reassign) In(f frame.Frame) templ.Component {
 type Reschedule struct {
 	Task  board.Task
 	Draft views.Draft
+	Back  string
 }
 
 // suggested is tomorrow, or a later date that somebody has set meanwhile. With an empty field, a hasty Enter would remove the date.
 func (p Reschedule) suggested(now time.Time) string {
 	return p.Draft.ValueOr("due", max(p.Task.Due, now.UTC().Add(views.Day).Format(time.DateOnly)))
+}
+
+// fromToday limits a date field to the days that are not overdue.
+func fromToday(now time.Time) templ.Attributes {
+	return templ.Attributes{"min": now.UTC().Format(time.DateOnly), "max": views.DueRange["max"]}
 }
 
 func (p Reschedule) In(f frame.Frame) templ.Component {
@@ -206,7 +238,7 @@ func (p Reschedule) In(f frame.Frame) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(p.Task.Title)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 64, Col: 27}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 93, Col: 27}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 			if templ_7745c5c3_Err != nil {
@@ -217,7 +249,7 @@ func (p Reschedule) In(f frame.Frame) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if p.Task.Status.Ended() {
-				templ_7745c5c3_Err = nothingToMend(p.Draft, "It has already ended.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = nothingToMend(p.Draft, p.Back, "It has already ended.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -230,7 +262,7 @@ func (p Reschedule) In(f frame.Frame) templ.Component {
 					var templ_7745c5c3_Var9 string
 					templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(views.DueDate(p.Task.Due, views.Now(ctx)))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 69, Col: 80}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 98, Col: 80}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 					if templ_7745c5c3_Err != nil {
@@ -249,7 +281,7 @@ func (p Reschedule) In(f frame.Frame) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = p.Draft.Control("due", "New due date").WithValue(p.suggested(views.Now(ctx))).WithHint("Clear it for none.").Input(views.DateInput, views.DueRange).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.Draft.Control("due", "New due date").WithValue(p.suggested(views.Now(ctx))).WithHint("Clear it for none.").Input(views.DateInput, fromToday(views.Now(ctx))).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -257,14 +289,18 @@ func (p Reschedule) In(f frame.Frame) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.SubmitButtons("Reschedule", frame.Primary, "/").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = views.Hidden("back", p.Back).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = f.SubmitButtons("Reschedule", frame.Primary, p.Back).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.PromptPage("Reschedule", p.Task.Key, reschedulePath(p.Task.Key), true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.PromptPage("Reschedule", p.Task.Key, reschedulePath(p.Task.Key).String(), true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -277,6 +313,7 @@ func (p Reschedule) In(f frame.Frame) templ.Component {
 type Unblock struct {
 	Task, Blocker board.Task
 	Draft         views.Draft
+	Back          string
 }
 
 func (p Unblock) stillWaits() bool {
@@ -319,7 +356,7 @@ func (p Unblock) In(f frame.Frame) templ.Component {
 			var templ_7745c5c3_Var12 string
 			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(p.Task.Title)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 92, Col: 27}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 123, Col: 27}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 			if templ_7745c5c3_Err != nil {
@@ -337,7 +374,7 @@ func (p Unblock) In(f frame.Frame) templ.Component {
 				var templ_7745c5c3_Var13 string
 				templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(p.Blocker.Key)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 95, Col: 32}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 126, Col: 32}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 				if templ_7745c5c3_Err != nil {
@@ -350,7 +387,7 @@ func (p Unblock) In(f frame.Frame) templ.Component {
 				var templ_7745c5c3_Var14 string
 				templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(views.Quoted(p.Blocker.Title))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 95, Col: 71}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 126, Col: 71}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 				if templ_7745c5c3_Err != nil {
@@ -363,7 +400,7 @@ func (p Unblock) In(f frame.Frame) templ.Component {
 				var templ_7745c5c3_Var15 string
 				templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(views.If(p.Blocker.Status.Ended(), howItEnded(p.Blocker.Status), "is open"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 95, Col: 164}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 126, Col: 164}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 				if templ_7745c5c3_Err != nil {
@@ -381,19 +418,23 @@ func (p Unblock) In(f frame.Frame) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.SubmitButtons("Remove blocker", frame.Primary, "/").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = views.Hidden("back", p.Back).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = f.SubmitButtons("Remove blocker", frame.Primary, p.Back).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = nothingToMend(p.Draft, "It does not wait for "+p.Blocker.Key+".").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = nothingToMend(p.Draft, p.Back, "It does not wait for "+p.Blocker.Key+".").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.PromptPage("Remove the blocker of", p.Task.Key, unblockPath(p.Task.Key, p.Blocker.Key), true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.PromptPage("Remove the blocker of", p.Task.Key, unblockPath(p.Task.Key, p.Blocker.Key).String(), true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -405,6 +446,7 @@ func (p Unblock) In(f frame.Frame) templ.Component {
 type Readdress struct {
 	Item  board.InboxItem
 	Draft views.Draft
+	Back  string
 }
 
 func (p Readdress) In(f frame.Frame) templ.Component {
@@ -444,7 +486,7 @@ func (p Readdress) In(f frame.Frame) templ.Component {
 			var templ_7745c5c3_Var18 string
 			templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(q.Prompt)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 116, Col: 28}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 149, Col: 28}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 			if templ_7745c5c3_Err != nil {
@@ -456,17 +498,17 @@ func (p Readdress) In(f frame.Frame) templ.Component {
 			}
 			switch {
 			case q.State != board.Unanswered:
-				templ_7745c5c3_Err = nothingToMend(p.Draft, "It is no longer open.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = nothingToMend(p.Draft, p.Back, "It is no longer open.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			case !q.Stranded:
-				templ_7745c5c3_Err = nothingToMend(p.Draft, "It waits for somebody who can answer.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = nothingToMend(p.Draft, p.Back, "It waits for somebody who can answer.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			case len(q.Answerers) == 0:
-				templ_7745c5c3_Err = nothingToMend(p.Draft, "Only an admin can ask somebody else.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = nothingToMend(p.Draft, p.Back, "Only an admin can ask somebody else.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -478,7 +520,7 @@ func (p Readdress) In(f frame.Frame) templ.Component {
 				var templ_7745c5c3_Var19 string
 				templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(views.JoinNames(q.To))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 125, Col: 44}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 158, Col: 44}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 				if templ_7745c5c3_Err != nil {
@@ -492,22 +534,22 @@ func (p Readdress) In(f frame.Frame) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = views.Hidden("back", p.Draft.ValueOr("back", "/")).Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
 				templ_7745c5c3_Err = p.Draft.Control("to", "Ask instead").Select(inboxview.AnswererOptions(q.Answerers)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.SubmitButtons("Readdress", frame.Primary, "/").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = views.Hidden("back", p.Back).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = f.SubmitButtons("Readdress", frame.Primary, p.Back).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.PromptPage("Readdress the question of", q.Task, readdressPath(q.ID), true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.PromptPage("Readdress the question of", q.Task, readdressPath(q.ID).String(), true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -516,7 +558,7 @@ func (p Readdress) In(f frame.Frame) templ.Component {
 }
 
 // nothingToMend takes the place of a prompt's fields when the row that led to it was out of date.
-func nothingToMend(d views.Draft, why string) templ.Component {
+func nothingToMend(d views.Draft, back, why string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -540,7 +582,7 @@ func nothingToMend(d views.Draft, why string) templ.Component {
 		var templ_7745c5c3_Var21 string
 		templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(why)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 136, Col: 23}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 169, Col: 23}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 		if templ_7745c5c3_Err != nil {
@@ -554,7 +596,20 @@ func nothingToMend(d views.Draft, why string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<div class=\"buttons\"><a class=\"button quiet\" href=\"/\" data-close>Back</a></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<div class=\"buttons\"><a class=\"button quiet\" href=\"")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		var templ_7745c5c3_Var22 string
+		templ_7745c5c3_Var22, templ_7745c5c3_Err = templruntime.NewAttributeExpression(back).ResolveURL(ctx)
+		if templ_7745c5c3_Err != nil {
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/overview/prompts.templ`, Line: 171, Col: 57}
+		}
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var22)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "\" data-close>Back</a></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -12,18 +12,18 @@ import (
 // NoLongerHere is the receipt of a task that was deleted, or is out of the person's sight.
 const NoLongerHere = "This task is no longer here"
 
-// Receipt says why a row has left the list of what is stuck, whoever acted and from whichever page.
-func Receipt(id StuckID, state board.StuckState, t board.Task, now time.Time) string {
+// Receipt says why a row has left the list of what is stuck, whoever acted and from whichever page. in is the task's column.
+func Receipt(id StuckID, state board.StuckState, t board.Task, in board.Column, now time.Time) string {
 	if state == board.StuckDismissed {
 		return "Dismissed"
 	}
-	return cmp.Or(mended(id, t, now), "No longer stuck")
+	return cmp.Or(mended(id, t, in, now), "No longer stuck")
 }
 
 // mended words how a task that is no longer stuck now stands, if there is more to say than that.
-func mended(id StuckID, t board.Task, now time.Time) string {
+func mended(id StuckID, t board.Task, in board.Column, now time.Time) string {
 	if id.Reason == board.StuckFailed {
-		return views.If(t.Status != board.Failed, "Retried", views.If(t.Archived, "Archived", ""))
+		return views.If(t.Status != board.Failed, retried(t, in), views.If(t.Archived, "Archived", ""))
 	}
 	if t.Status.Ended() {
 		return views.StatusWords[t.Status]
@@ -38,6 +38,17 @@ func mended(id StuckID, t board.Task, now time.Time) string {
 	default:
 		return readdressed(t)
 	}
+}
+
+// retried says so if nobody will take the task yet, as when it is a step of a paused group.
+func retried(t board.Task, in board.Column) string {
+	switch {
+	case in.Stage == board.BacklogStage:
+		return "Retried, but waits in " + in.Name
+	case t.Blocked && t.Status == board.Working:
+		return "Retried, but is blocked"
+	}
+	return "Retried"
 }
 
 func unblocked(t board.Task, cause string) string {

@@ -122,6 +122,9 @@ func (p Overview) keptAddress() string {
 	return p.Address.With(ShownParam, strings.Join(ids, " ")).String()
 }
 
+// addressOf leads back to a row, which by then may have its receipt.
+func (p Overview) addressOf(s board.Stuck) string { return p.keptAddress() + "#" + IDOf(s).element() }
+
 func (p Overview) stuckCount() string { return atLeast(p.Stuck.Count, p.Stuck.Capped) }
 
 var stuckIcons = map[board.StuckReason]views.IconName{
