@@ -40,6 +40,8 @@ func (w window) audit(name string) {
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 		}))
 		w.do(chromedp.EmulateViewport(width, 900))
+		// Tables are fitted in the frame after a resize. A hidden tab has no frames.
+		w.until(`document.hidden || (await new Promise(requestAnimationFrame), await new Promise(requestAnimationFrame))`)
 		w.until(`(scrollTo(0, 0), true)`) // or the phone's top bar covers whatever has scrolled under it
 		for _, problem := range must(evaluate[[]string](w, axeRun)) {
 			t.Errorf("%s, %s at %d: %s", name, scheme, width, problem)
