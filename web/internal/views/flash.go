@@ -41,6 +41,7 @@ const (
 	ChannelSwitchedOn Flash = "channel-on"
 	ChannelRemoved    Flash = "channel-removed"
 	ReminderSaved     Flash = "reminder"
+	TaskDeleted       Flash = "task-deleted"
 )
 
 var flashWords = map[Flash]string{
@@ -77,6 +78,7 @@ var flashWords = map[Flash]string{
 	ChannelSwitchedOn: "The channel is switched on. It gets what happens from now on.",
 	ChannelRemoved:    "The channel is removed.",
 	ReminderSaved:     "The reminder is saved. It applies to open questions too.",
+	TaskDeleted:       "The task is deleted.",
 }
 
 // At adds the message to the address of the page that is to show it.

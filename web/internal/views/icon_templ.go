@@ -38,6 +38,7 @@ const (
 	IconMyTasks   IconName = "my-tasks"
 	IconOverview  IconName = "overview"
 	IconPaperclip IconName = "paperclip"
+	IconPaused    IconName = "paused"
 	IconPeople    IconName = "people"
 	IconPlus      IconName = "plus"
 	IconSearch    IconName = "search"
@@ -106,7 +107,7 @@ func Icon(name IconName) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(static.Path("icons.svg") + "#" + string(name)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/icon.templ`, Line: 41, Col: 123}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/icon.templ`, Line: 42, Col: 123}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 		if templ_7745c5c3_Err != nil {
