@@ -3,6 +3,9 @@ package board
 import (
 	"errors"
 	"slices"
+	"strings"
+
+	"docket/board/internal/textutil"
 )
 
 // The rules in this file decide what a page offers for a task, and when it prompts first. They read nothing from the
@@ -23,6 +26,10 @@ const (
 	ActionArchive     TaskAction = "archive"
 	ActionRestore     TaskAction = "restore"
 	ActionDelete      TaskAction = "delete"
+	ActionPause       TaskAction = "pause"
+	ActionResume      TaskAction = "resume"
+	ActionGroup       TaskAction = "group"
+	ActionUngroup     TaskAction = "ungroup"
 )
 
 // ActionsFor lists the actions to offer a person, the likeliest first. A viewer is offered none.
@@ -30,7 +37,7 @@ func (t Task) ActionsFor(person Actor) []TaskAction {
 	if person.ReadOnly() {
 		return nil
 	}
-	inReview := t.Asking != nil && t.Asking.Kind == Review
+	inReview := t.inReview()
 	open, work, held := !t.Status.Ended(), !t.QuestionOnly, t.Claim != nil
 	var actions []TaskAction
 	offer := func(action TaskAction, applies bool) {
@@ -38,6 +45,8 @@ func (t Task) ActionsFor(person Actor) []TaskAction {
 			actions = append(actions, action)
 		}
 	}
+	offer(ActionPause, t.Started && !t.Paused && !inReview)
+	offer(ActionResume, t.IsPausedGroup() && !inReview)
 	offer(ActionComplete, open && work && !inReview)
 	offer(ActionReopen, !open && work)
 	offer(ActionTakeBack, held && !t.CancelRequested)
@@ -46,9 +55,79 @@ func (t Task) ActionsFor(person Actor) []TaskAction {
 	offer(ActionFail, open && work)
 	offer(ActionArchive, !open && !t.Archived)
 	offer(ActionRestore, t.Archived && work)
+	offer(ActionGroup, open && !t.Group && !held && t.SubtaskCounts.open() > 0)
+	offer(ActionUngroup, open && t.Group && !inReview)
 	offer(ActionDuplicate, work)
 	offer(ActionDelete, person.Role() == Admin)
 	return actions
+}
+
+func (c Card) inReview() bool { return c.Asking != nil && c.Asking.Kind == Review }
+
+// HasOpenSubtasks reports whether any subtask has yet to end.
+func (c Card) HasOpenSubtasks() bool { return c.SubtaskCounts.open() > 0 }
+
+// MainActionFor is the offered action that deserves a button. It is empty if the thing to act on is a question, a subtask,
+// a blocker or the message to the holder.
+func (t Task) MainActionFor(person Actor) TaskAction {
+	var main TaskAction
+	switch failedStep := t.SubtaskCounts[Failed] > 0; {
+	case t.Archived:
+		main = ActionRestore
+	case t.Group && t.Status == Failed && failedStep:
+	case t.Status.Ended():
+		main = ActionReopen
+	case t.Claim != nil && t.CancelRequested:
+		main = ActionForceCancel
+	case t.IsPausedGroup():
+		main = ActionResume
+	case t.Asking != nil, t.Claim != nil, failedStep:
+	case t.Group:
+		main = ActionPause
+	case !t.Blocked && !t.HasOpenSubtasks():
+		main = ActionComplete
+	}
+	if !slices.Contains(t.ActionsFor(person), main) {
+		return ""
+	}
+	return main
+}
+
+// RetryFor reports whether to offer a person to reopen a subtask that has failed, and gives the state to send back for [WithSeen].
+func (s Subtask) RetryFor(person Actor) (seen Seen, offered bool) {
+	return Card{Key: s.Key, Attempt: s.attempt, Status: s.Status}.Seen(), s.Status == Failed && !s.questionOnly && !person.ReadOnly()
+}
+
+// CompletionWarning says what completing the task would override, which a person must confirm (see [Finish]). It is empty if
+// there is nothing to confirm.
+func (t Task) CompletionWarning() string {
+	open := t.SeenInFull().Open
+	return overrides{inReview: t.inReview(), questions: len(open.Questions), subtasks: open.OpenSubtasks, blocked: t.Blocked}.warning(t.Key)
+}
+
+// overrides is what stands in the way of completing a task.
+type overrides struct {
+	inReview, blocked   bool
+	questions, subtasks int
+}
+
+func (o overrides) warning(key string) string {
+	var effects []string
+	if o.inReview {
+		effects = append(effects, "takes the submitted work without its review")
+	} else if o.questions > 0 {
+		effects = append(effects, "withdraws "+textutil.Plural(o.questions, "open question"))
+	}
+	if o.subtasks > 0 {
+		effects = append(effects, "cancels "+textutil.Plural(o.subtasks, "open subtask"))
+	}
+	if o.blocked {
+		effects = append(effects, "passes over what blocks it")
+	}
+	if len(effects) == 0 {
+		return ""
+	}
+	return "Completing " + key + " " + strings.Join(effects, " and ") + "."
 }
 
 // IsOpenWorkFor reports whether a person can carry the task forward: end it, hand it over, or add a question, subtask
@@ -68,6 +147,7 @@ const (
 	ObstacleQuestionOnly
 	ObstacleNotHeld
 	ObstacleCancelRequested
+	ObstacleAlreadySo
 )
 
 // ObstacleTo says what in the task's present state keeps an action from applying.
@@ -75,7 +155,7 @@ func (t Task) ObstacleTo(action TaskAction) ActionObstacle {
 	isAny := func(actions ...TaskAction) bool { return slices.Contains(actions, action) }
 	ended := t.Status.Ended()
 	switch {
-	case ended && isAny(ActionComplete, ActionFail, ActionCancel, ActionForceCancel, ActionTakeBack):
+	case ended && isAny(ActionComplete, ActionFail, ActionCancel, ActionForceCancel, ActionTakeBack, ActionPause, ActionResume, ActionGroup, ActionUngroup):
 		return ObstacleEnded
 	case !ended && isAny(ActionReopen, ActionArchive, ActionRestore):
 		return ObstacleStillOpen
@@ -85,6 +165,9 @@ func (t Task) ObstacleTo(action TaskAction) ActionObstacle {
 		return ObstacleNotHeld
 	case action == ActionCancel && t.CancelRequested && t.Claim != nil:
 		return ObstacleCancelRequested
+	case action == ActionPause && t.IsPausedGroup(), action == ActionResume && !t.IsPausedGroup(),
+		action == ActionGroup && t.Group, action == ActionUngroup && !t.Group:
+		return ObstacleAlreadySo
 	}
 	return NoObstacle
 }
@@ -98,10 +181,10 @@ func (t Task) NeedsConfirmation(action TaskAction, refused *Error) bool {
 	return !errors.Is(refused, ErrChanged) && t.ObstacleTo(action) == NoObstacle
 }
 
-// SeenFor is the state that an action's prompt must send back, for [WithSeen]. Cancelling leaves out questions and
-// subtasks, so that an assistant that keeps adding them can still be stopped.
+// SeenFor is the state that an action's prompt must send back, for [WithSeen]. Cancelling and the actions on a group
+// leave out questions and subtasks, so that an assistant that keeps adding them can still be stopped.
 func (t Task) SeenFor(action TaskAction) Seen {
-	if action == ActionCancel || action == ActionForceCancel {
+	if slices.Contains([]TaskAction{ActionCancel, ActionForceCancel, ActionPause, ActionResume, ActionGroup, ActionUngroup}, action) {
 		return t.Seen()
 	}
 	return t.SeenInFull()

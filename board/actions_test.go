@@ -35,6 +35,7 @@ func TestATaskOffersTheActionsThatSuitItsStateAndThePerson(t *testing.T) {
 	viewer, tasks := w.Person("Vera", board.Viewer).Actor, taskInEachState(w)
 	for state, want := range map[string][]board.TaskAction{
 		"open":          {board.ActionComplete, board.ActionCancel, board.ActionFail, board.ActionDuplicate},
+		"parent":        {board.ActionComplete, board.ActionCancel, board.ActionFail, board.ActionGroup, board.ActionDuplicate},
 		"held":          {board.ActionComplete, board.ActionTakeBack, board.ActionCancel, board.ActionForceCancel, board.ActionFail, board.ActionDuplicate},
 		"stopping":      {board.ActionComplete, board.ActionForceCancel, board.ActionFail, board.ActionDuplicate},
 		"in review":     {board.ActionCancel, board.ActionFail, board.ActionDuplicate},
@@ -51,6 +52,27 @@ func TestATaskOffersTheActionsThatSuitItsStateAndThePerson(t *testing.T) {
 				equal(t, task.ObstacleTo(action), board.NoObstacle)
 			}
 		})
+	}
+}
+
+func TestTheMainActionIsNoneWhereSomethingElseIsToBeDoneFirst(t *testing.T) {
+	w := newWorld(t)
+	tasks := taskInEachState(w)
+	for state, want := range map[string]board.TaskAction{
+		"open": board.ActionComplete, "stopping": board.ActionForceCancel, "ended": board.ActionReopen, "archived": board.ActionRestore,
+		"held": "", "parent": "", "asking": "", "in review": "",
+	} {
+		if got := tasks[state].MainActionFor(w.ben); got != want {
+			t.Errorf("the %s task has %q; want %q", state, got, want)
+		}
+	}
+	group, first, second := w.group(board.NewTask{})
+	equal(t, w.get(group).MainActionFor(w.ben), "")
+	w.drag(first, "In progress")
+	equal(t, w.get(group).MainActionFor(w.ben), board.ActionPause)
+	for _, step := range []string{first, second} {
+		w.end(step, board.Failed)
+		equal(t, w.get(group).MainActionFor(w.ben), "")
 	}
 }
 

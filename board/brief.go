@@ -56,8 +56,10 @@ type Task struct {
 	PollInterval time.Duration `json:"PollInterval"`
 	// ReplacedAttachments are the earlier versions of Attachments, oldest first.
 	ReplacedAttachments []Attachment `json:"ReplacedAttachments,omitzero"`
-	// Paused is set for a claimed step of a group that is in the backlog, where the step will go if it is handed back.
-	Paused bool `json:"-"`
+	// Started is set for an open group once any of its steps has been worked on. Only a person is told.
+	Started bool `json:"-"`
+	// Holders lists the assistants that hold or have held the task, the latest first. Only a person is told.
+	Holders []Who `json:"-"`
 	// Messages holds those that the caller has not seen, oldest first.
 	Messages []Message `json:"Messages,omitzero"`
 }
@@ -77,6 +79,9 @@ type Subtask struct {
 	Ready   bool  `json:"Ready,omitzero"`
 	Blocked bool  `json:"Blocked,omitzero"`
 	Stage   Stage `json:"Stage,omitzero"`
+
+	attempt      int
+	questionOnly bool
 }
 
 // outline says which parts a task has, such as comments or files, from one query. Most tasks lack most parts, so this
@@ -236,10 +241,38 @@ func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 		}
 		s.Paused = queue.Stage == BacklogStage
 	}
+	if !tx.Me.IsAssistant() {
+		if err := tx.addWorkSoFar(&s, t); err != nil {
+			return s, err
+		}
+	}
 	if err := tx.addRelativesFiles(&s, t); err != nil {
 		return s, err
 	}
 	return s, tx.addActivity(&s, t)
+}
+
+// addWorkSoFar sets [Task.Started] and [Task.Holders].
+func (tx *tx) addWorkSoFar(s *Task, t *task) (err error) {
+	if t.group && !t.status.Ended() {
+		s.Started, err = tx.stepsHaveStarted(t)
+		if err != nil {
+			return err
+		}
+	}
+	ids, err := tx.QueryIDs(`SELECT assistant_id FROM claims WHERE task_id = $1 GROUP BY assistant_id
+		ORDER BY max(CASE WHEN ending = '' THEN 1 ELSE 0 END) DESC, max(created_at) DESC, assistant_id DESC`, t.id)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		holder, err := tx.Who(id)
+		if err != nil {
+			return err
+		}
+		s.Holders = append(s.Holders, *holder)
+	}
+	return nil
 }
 
 // pollInterval suggests how long to wait before polling again: a second, plus a tenth of the time for which nothing has
@@ -282,12 +315,13 @@ func (tx *tx) addParentAndSubtasks(s *Task, t *task) (err error) {
 	}
 	s.Subtasks, err = sqldb.All(tx.SQL, func(r sqldb.Row) (sub Subtask, err error) {
 		var number int64
-		err = r.Scan(&number, &sub.Ref, &sub.Title, &sub.Status, &sub.Column, &sub.Ready, &sub.Blocked, &sub.Stage, &sub.Summary, &sub.Result)
+		err = r.Scan(&number, &sub.Ref, &sub.Title, &sub.Status, &sub.Column, &sub.Ready, &sub.Blocked, &sub.Stage, &sub.Summary, &sub.Result,
+			&sub.attempt, &sub.questionOnly)
 		sub.Key = store.TaskKey(t.project.Key, number)
 		return sub, err
 	}, `SELECT t.number, t.ref, t.title, t.status, (SELECT name FROM columns WHERE id = t.column_id),
 			t.ready, t.blocked, (SELECT stage FROM columns WHERE id = t.home_column_id),
-			COALESCE(o.summary, ''), COALESCE(substr(o.result, 1, $2), '')
+			COALESCE(o.summary, ''), COALESCE(substr(o.result, 1, $2), ''), t.attempt, t.question_only
 		FROM tasks t LEFT JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt
 		WHERE t.parent_id = $1 ORDER BY t.id LIMIT $3`, t.id, maxExcerpt, maxSubtasksAtOnce)
 	return err

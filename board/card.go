@@ -47,11 +47,17 @@ type Card struct {
 	QuestionOnly bool      `json:"QuestionOnly"`
 	Archived     bool      `json:"Archived"`
 	UpdatedAt    time.Time `json:"UpdatedAt"`
+	// Paused is set for a group that has started and is in the backlog. In a [Task] it is also set for a claimed step of a
+	// group that is in the backlog, where the step will go if it is handed back.
+	Paused bool `json:"-"`
 	// Outline is set only on request, and is never stored.
 	Outline Outline `json:"-"`
 
 	claimMark string // a short hash of the claim's id, by which [SeenWork] tells claims apart
 }
+
+// IsPausedGroup reports whether the task is itself a group that is paused.
+func (c Card) IsPausedGroup() bool { return c.Group && c.Paused }
 
 // Asking names an open question.
 type Asking struct {
@@ -143,6 +149,10 @@ func (tx *tx) startCard(c *Card, t *task) (err error) {
 	}
 	c.Assignee, err = tx.Who(t.assigneeID)
 	if err != nil || t.status.Ended() {
+		return err
+	}
+	c.Paused, err = tx.isPausedGroup(t)
+	if err != nil {
 		return err
 	}
 	c.Claim, err = tx.showClaim(t.claim)

@@ -1,11 +1,125 @@
 package board
 
 import (
+	"context"
 	"fmt"
+	"strconv"
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/textutil"
 )
+
+// SetGroup makes a task with open subtasks a group, or makes a group an ordinary task again. Only people can.
+func (b *Board) SetGroup(ctx context.Context, a Actor, ref string, group bool) (Task, error) {
+	return b.actAsPerson(ctx, a, ref, "make a group or undo one", func(tx *tx, t *task) error {
+		if err := tx.mustBeAtWork(t); err != nil {
+			return err
+		}
+		if t.group == group {
+			return nil
+		}
+		if group {
+			if err := tx.mayBecomeGroup(t); err != nil {
+				return err
+			}
+		}
+		if err := tx.recordChange(t, PropGroup, strconv.FormatBool(t.group), strconv.FormatBool(group)); err != nil {
+			return err
+		}
+		home, err := tx.homeAfterRegrouping(t)
+		if err != nil {
+			return err
+		}
+		t.group = group
+		return tx.moveAlong(t, home)
+	})
+}
+
+// mustBeAtWork refuses a task that has ended, only carries a question or is under review.
+func (tx *tx) mustBeAtWork(t *task) error {
+	if err := t.mustBeOpen(); err != nil {
+		return err
+	}
+	if err := t.mustNotBeQuestionOnly(); err != nil {
+		return err
+	}
+	return tx.mustNotBeUnderReview(t)
+}
+
+func (tx *tx) mayBecomeGroup(t *task) error {
+	if t.claim != nil {
+		return Conflict.Errorf("An assistant holds %s, and nobody can hold a group. Take it back first.", t.key())
+	}
+	open, err := tx.hasOpenSubtasks(t)
+	if err != nil {
+		return err
+	}
+	if !open {
+		return Conflict.Errorf("%s has no open subtasks for a group to end with. Add one first.", t.key())
+	}
+	return nil
+}
+
+// homeAfterRegrouping returns the column for a task that is about to become a group, or to stop being one. A new group whose
+// steps have started is active, unless a group above it is paused. A former group leaves the active column, or it would never be claimed.
+func (tx *tx) homeAfterRegrouping(t *task) (*column, error) {
+	queue, err := tx.queueFor(t)
+	if err != nil {
+		return nil, err
+	}
+	active := t.home.Stage == ActiveStage
+	if t.group && active {
+		return queue, nil
+	}
+	if t.group || active || queue.Stage == BacklogStage {
+		return t.home, nil
+	}
+	started, err := tx.stepsHaveStarted(t)
+	if err != nil || !started {
+		return t.home, err
+	}
+	return t.project.firstColumn(ActiveStage), nil
+}
+
+// SetPaused pauses a group by moving it to the backlog, or resumes it in the first active column. Unlike [Board.MoveTask], it
+// also works while the group has an open question. Only people can.
+func (b *Board) SetPaused(ctx context.Context, a Actor, ref string, paused bool) (Task, error) {
+	return b.actAsPerson(ctx, a, ref, "pause or resume a group", func(tx *tx, t *task) error {
+		if err := tx.mustBeAtWork(t); err != nil {
+			return err
+		}
+		if !t.group {
+			return Conflict.Errorf("%s is not a group, so it has no steps to pause or resume.", t.key())
+		}
+		from, to := t.home, t.project.firstColumn(ActiveStage)
+		if paused == (from.Stage == BacklogStage) {
+			return nil
+		}
+		if paused {
+			to = t.project.firstColumn(BacklogStage)
+		}
+		t.rank = t.project.bottomRank()
+		if err := tx.moveAlong(t, to); err != nil {
+			return err
+		}
+		return tx.takeStepsAlong(t, from)
+	})
+}
+
+// stepsHaveStarted reports whether an assistant or a person has worked on any task beneath t.
+func (tx *tx) stepsHaveStarted(t *task) (bool, error) {
+	return tx.Exists(`SELECT 1 FROM lineage l CROSS JOIN tasks t CROSS JOIN columns c
+		WHERE l.ancestor_id = $1 AND t.id = l.task_id AND t.id <> $1 AND c.id = t.home_column_id
+		AND (c.stage = 'active' OR t.status IN ('completed', 'failed') OR EXISTS (SELECT 1 FROM claims WHERE task_id = t.id))`, t.id)
+}
+
+// isPausedGroup tells an open group that went back to the backlog from one that has yet to start.
+func (tx *tx) isPausedGroup(t *task) (bool, error) {
+	if !t.group || t.home.Stage != BacklogStage {
+		return false, nil
+	}
+	return tx.stepsHaveStarted(t)
+}
 
 // endGroupIfDone ends a group once all its subtasks have ended: as failed if any failed, as cancelled if none completed, and
 // otherwise as completed or by going to review. An open question delays any ending, and an unmet blocker delays completing. It is

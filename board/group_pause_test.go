@@ -126,3 +126,70 @@ func TestAPauseLeavesAStepThatAPersonIsWorkingOn(t *testing.T) {
 	w.is(mine, board.Working, "In progress")
 	same(t, w.readyTasks(), next)
 }
+
+func TestOnlyAGroupThatHasStartedIsPausedInTheBacklog(t *testing.T) {
+	w := newWorld(t)
+	planned, _, _ := w.group(board.NewTask{Column: "Backlog"})
+	equal(t, w.get(planned).Paused, false)
+
+	group, running, next := w.group(board.NewTask{})
+	w.claim(w.bot, running)
+	question := w.ask(approval(group))
+	try(w.SetPaused(ctx, w.bot, group, true)).refused(t, board.Forbidden)
+	try(w.SetPaused(ctx, w.ana, next, true)).refused(t, board.Conflict, "not a group")
+	equal(t, try(w.SetPaused(ctx, w.ana, group, true)).must(t).IsPausedGroup(), true)
+	equal(t, w.get(running).IsPausedGroup(), false)
+	w.approve(question)
+	w.is(group, board.Working, "Backlog")
+	same(t, w.readyTasks())
+
+	equal(t, try(w.SetPaused(ctx, w.ana, group, false)).must(t).Paused, false)
+	w.is(group, board.Working, "In progress")
+	same(t, w.readyTasks(), next)
+	w.isSound()
+}
+
+func TestAParentThatIsMadeAGroupWhileStepsRunIsActiveAndEndsWithThem(t *testing.T) {
+	w := newWorld(t)
+	for _, column := range []string{"Backlog", "Ready"} {
+		parent, first, second := w.group(board.NewTask{EndsWithSubtasks: new(false)})
+		w.drag(parent, column)
+		claim := w.claim(w.bot, first)
+		try(w.SetGroup(ctx, w.ana, parent, true)).must(t)
+		w.is(parent, board.Working, "In progress")
+		w.isSound()
+		w.finish(w.bot, board.Finish{ClaimID: claim, Status: board.Completed})
+		w.end(second, board.Completed)
+		w.is(parent, board.Completed, "Done")
+	}
+}
+
+func TestANewGroupStaysWhereItIsBeforeItsStepsStartAndWithinAPausedGroup(t *testing.T) {
+	w := newWorld(t)
+	outer := w.create(board.NewTask{EndsWithSubtasks: new(true)})
+	idle, _, _ := w.group(board.NewTask{Parent: outer, EndsWithSubtasks: new(false)})
+	busy, step, _ := w.group(board.NewTask{Parent: outer, EndsWithSubtasks: new(false)})
+	w.claim(w.bot, step)
+	try(w.SetGroup(ctx, w.ana, idle, true)).must(t)
+	w.is(idle, board.Working, "Ready")
+	w.drag(outer, "Backlog")
+	try(w.SetGroup(ctx, w.ana, busy, true)).must(t)
+	w.is(busy, board.Working, "Backlog")
+	w.isSound()
+}
+
+func TestAFormerGroupCanBeClaimedOnceItsSubtasksHaveEnded(t *testing.T) {
+	w := newWorld(t)
+	group, first, second := w.group(board.NewTask{})
+	w.finish(w.bot, board.Finish{ClaimID: w.claim(w.bot, first), Status: board.Completed})
+	try(w.SetGroup(ctx, w.ana, group, false)).must(t)
+	w.end(second, board.Completed)
+	same(t, w.readyTasks(), group)
+
+	try(w.SetGroup(ctx, w.ana, group, true)).refused(t, board.Conflict, "no open subtasks")
+	w.claim(w.bot, group)
+	w.under(group)
+	try(w.SetGroup(ctx, w.ana, group, true)).refused(t, board.Conflict, "Take it back")
+	try(w.SetGroup(ctx, w.bot, group, true)).refused(t, board.Forbidden)
+	w.isSound()
+}
