@@ -3,12 +3,10 @@ package board
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
-	"docket/board/internal/textutil"
 )
 
 // Finish ends a task, or hands it back.
@@ -214,22 +212,11 @@ func (tx *tx) askToConfirm(t *task) error {
 	if err != nil {
 		return err
 	}
-	var effects []string
-	if review != nil {
-		effects = append(effects, "takes the submitted work without its review")
-	} else if questions > 0 {
-		effects = append(effects, "withdraws "+textutil.Plural(questions, "open question"))
-	}
-	if subtasks.open() > 0 {
-		effects = append(effects, "cancels "+textutil.Plural(subtasks.open(), "open subtask"))
-	}
-	if t.blocked {
-		effects = append(effects, "passes over what blocks it")
-	}
-	if len(effects) == 0 {
+	warning := overrides{inReview: review != nil, questions: questions, subtasks: subtasks.open(), blocked: t.blocked}.warning(t.key())
+	if warning == "" {
 		return nil
 	}
-	return Conflict.Errorf("Completing %s %s. Confirm to go on.", t.key(), strings.Join(effects, " and "))
+	return Conflict.Errorf("%s Confirm to go on.", warning)
 }
 
 // endOrSubmit ends a task with f's outcome. If an assistant completed it and it needs review, it submits the work for
