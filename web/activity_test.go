@@ -49,7 +49,7 @@ func TestTheMainActionIsAButtonAndTheRestOpenByKeyboard(t *testing.T) {
 		key := m.add(board.NewTask{Title: "Plan"})
 		ana.open("/t/"+key).sees("#actions > a", "Complete")
 		m.claim(key)
-		ana.open("/t/" + key).until(`$("#actions > a", "Cancel task") && !$("#actions a", "Take back")`)
+		ana.open("/t/" + key).until(`$("#send-message") && !$("#actions > a") && !$("#actions a", "Take back")`)
 		ana.tabTo("#more-actions", "")
 		ana.keys(kb.Enter)
 		ana.tabTo("#action-menu a", "Take back")

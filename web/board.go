@@ -7,7 +7,7 @@ import (
 )
 
 func (s *site) showBoard(v visit) (err error) {
-	page := boardview.Board{Address: views.NewAddress(views.ProjectPath(v.project()), v.QueryParams())}
+	page := boardview.Board{Address: views.NewAddress(views.ProjectPath(v.project()), v.QueryParams()).With("done", ""), Flash: v.flash()}
 	page.Choices, err = s.loadChoices(v, v.project())
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ func TestTheSendButtonFollowsTheHolderWhileOneTypes(t *testing.T) {
 	ana.click("#field-body", "")
 	ana.keys("Use ")
 	must(m.TakeBack(t.Context(), m.ana.Actor, key))
-	ana.until(`!$("#send-message") && $("#comment", "No assistant holds this task")`)
+	ana.sees("#send-message", "Send to the next holder")
 	must(m.ClaimTask(t.Context(), codex.Actor, board.NewClaim{Task: key}))
 	ana.sees("#send-message", "Send to codex")
 	ana.keys("bigint")
@@ -88,6 +88,10 @@ func TestOnAPhoneTheBoxOfAHeldTaskIsInReachWithoutScrolling(t *testing.T) {
 	ana.until(inReach("#panel #field-body"))
 	ana.click("#field-body", "")
 	ana.until(inReach("#send-message"))
+	ana.keys("Use bigint")
+	ana.click("#send-message", "")
+	ana.sees("#last-message", "Sent to claude")
+	ana.until(inReach("#last-message") + " && " + inReach("#holder"))
 }
 
 // inReach is true if an element is on the screen as it is scrolled now, and nothing covers it.
@@ -105,9 +109,63 @@ func TestRetryKeepsAMessageAMessageAfterItsClaimHasEnded(t *testing.T) {
 	network.set(networkDown)
 	ana.click("#send-message", "")
 	ana.sees("#comment", "Not saved")
-	must(m.TakeBack(t.Context(), m.ana.Actor, key))
+	must(m.CancelTasks(t.Context(), m.ana.Actor, board.Cancel{Tasks: []string{key}, Force: true}))
 	network.set(networkUp)
 	ana.until(`!$("#send-message")`)
 	ana.click("#comment button", "Retry")
-	ana.sees(".timeline", "Sent to claude")
+	ana.sees(".timeline", "Not seen by claude")
+}
+
+func TestAMessageThatIsSentAfterAHandBackGoesToTheNextHolder(t *testing.T) {
+	m := newTeam(t)
+	ctx, codex := t.Context(), m.Assistant(m.ana, account.NewToken{Assistant: "codex"})
+	key := m.add(board.NewTask{Title: "Migrate"})
+	claim := m.claim(key)
+	ana := m.browse(m.ana, "/t/"+key)
+	ana.click("#field-body", "")
+	ana.keys("Use bigint")
+	must(m.FinishTask(ctx, m.claude.Actor, board.Finish{ClaimID: claim, HandBack: true}))
+	ana.sees("#send-message", "Send to the next holder")
+	ana.keys("\r", chromedp.ModifierCtrl)
+	ana.sees(".receipts", "Sent to the next holder")
+
+	must(m.ClaimTask(ctx, codex.Actor, board.NewClaim{Task: key}))
+	unseen := must(m.Messages(ctx, codex.Actor, key))
+	if len(unseen) != 1 {
+		t.Fatalf("the next holder has the messages %+v", unseen)
+	}
+	check(m.CollectMessages(ctx, codex.Actor, []string{unseen[0].ID}))
+	must(m.CancelTasks(ctx, m.ana.Actor, board.Cancel{Tasks: []string{key}, Force: true}))
+	m.tab.get("/t/" + key).shows("Seen by codex").lacks("Not seen")
+}
+
+func TestAHolderThatLostItsAccessIsNotOfferedAMessage(t *testing.T) {
+	m := newTeam(t)
+	key := m.add(board.NewTask{Title: "Migrate"})
+	m.claim(key)
+	check(m.Accounts.Revoke(t.Context(), m.ana.Actor, "claude"))
+	m.tab.get("/t/" + key).shows("No assistant holds this task").lacks("Send to")
+}
+
+func TestTheSendButtonStaysStillWhileTheActivityGrows(t *testing.T) {
+	m := newTeam(t)
+	key := m.add(board.NewTask{Title: "Migrate"})
+	claim := m.claim(key)
+	ana := m.browse(m.ana, "/t/"+key)
+	const top = `$("#send-message").getBoundingClientRect().top`
+	for i, reach := range []func(){func() {}, func() { ana.open("/p/WEB").click("#card-WEB-1 h3 a", "") }} {
+		reach()
+		ana.click("#field-body", "")
+		ana.keys("Use bigint")
+		ana.until(`window.was = ` + top)
+		for _, word := range []string{"First", "Second"} {
+			word += strings.Repeat("!", i+1)
+			_, _, err := m.AddComment(t.Context(), m.claude.Actor, board.NewComment{ClaimID: claim, Body: word + "\n\nAnd more."})
+			check(err)
+			ana.sees(".timeline", word)
+			ana.until(`Math.abs(` + top + ` - was) < 2`)
+		}
+		ana.click("#send-message", "")
+		ana.until(`$("#field-body").value === "" && !$("#comment[aria-busy]") && $(".receipts")`)
+	}
 }

@@ -100,11 +100,11 @@ func TestAConfirmationCoversOnlyWhatItListed(t *testing.T) {
 	m := newTeam(t)
 	key := m.add(board.NewTask{Title: "Plan"})
 	m.ask(board.NewQuestion{Task: key, Kind: board.Text, Prompt: "When?"})
-	p := m.tab.get("/t/"+key+"/complete").press("Complete", nil).shows("withdraws 1 open question")
+	p := m.tab.get("/t/" + key + "/complete").shows("withdraws 1 open question")
 	m.ask(board.NewQuestion{Task: key, Kind: board.Text, Prompt: "Where?"})
-	p = p.press("Confirm and complete", nil).is(http.StatusConflict).shows("has had a new question")
-	p = p.press("Complete", p.ticking("Go ahead anyway")).is(http.StatusConflict).shows("withdraws 2 open questions")
-	p.press("Confirm and complete", nil).follow().shows("Ana completed the task")
+	p = p.press("Confirm and complete", nil).is(http.StatusConflict).shows("has had a new question", "withdraws 2 open questions")
+	p = p.press("Confirm and complete", nil).is(http.StatusConflict)
+	p.press("Confirm and complete", p.ticking("Go ahead anyway")).follow().shows("Ana completed the task")
 }
 
 func TestTheListActsOnlyOnRowsAsItShowedThem(t *testing.T) {

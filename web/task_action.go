@@ -8,7 +8,7 @@ import (
 	taskview "docket/web/internal/views/task"
 )
 
-// actionFunc performs an action on a task. It returns the task to show next, or the zero Task to show the board.
+// actionFunc performs an action on a task. It returns the task to show next, or the zero Task if it deleted the task.
 type actionFunc func(v visit, task string) (board.Task, error)
 
 func (s *site) taskActions() map[board.TaskAction]actionFunc {
@@ -16,6 +16,8 @@ func (s *site) taskActions() map[board.TaskAction]actionFunc {
 		board.ActionComplete: s.finishAs(board.Completed), board.ActionFail: s.finishAs(board.Failed),
 		board.ActionCancel: s.cancel(false), board.ActionForceCancel: s.cancel(true),
 		board.ActionArchive: s.archive(true), board.ActionRestore: s.archive(false),
+		board.ActionPause: s.setPaused(true), board.ActionResume: s.setPaused(false),
+		board.ActionGroup: s.setGroup(true), board.ActionUngroup: s.setGroup(false),
 		board.ActionTakeBack: func(v visit, task string) (board.Task, error) { return s.board.TakeBack(v.ctx, v.me, task) },
 		board.ActionReopen: func(v visit, task string) (board.Task, error) {
 			return s.board.Reopen(v.ctx, v.me, task, v.form.Get("note"))
@@ -65,7 +67,7 @@ func (s *site) performAction(action board.TaskAction, perform actionFunc) handle
 		case err != nil:
 			return s.promptAgain(v, action, task, err)
 		case next.Key == "":
-			return v.goTo(views.ProjectPath(task.Project))
+			return v.goTo(views.TaskDeleted.At(views.ProjectPath(task.Project)))
 		default:
 			return v.goTo(localPath(v.form.Get("back"), views.TaskPath(next.Key)))
 		}
@@ -93,4 +95,12 @@ func (s *site) cancel(force bool) actionFunc {
 
 func (s *site) archive(archived bool) actionFunc {
 	return func(v visit, task string) (board.Task, error) { return s.board.Archive(v.ctx, v.me, task, archived) }
+}
+
+func (s *site) setPaused(paused bool) actionFunc {
+	return func(v visit, task string) (board.Task, error) { return s.board.SetPaused(v.ctx, v.me, task, paused) }
+}
+
+func (s *site) setGroup(group bool) actionFunc {
+	return func(v visit, task string) (board.Task, error) { return s.board.SetGroup(v.ctx, v.me, task, group) }
 }

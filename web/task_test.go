@@ -47,13 +47,13 @@ func TestCompletingAsksFirstWhenItWouldEndOtherWork(t *testing.T) {
 	key := m.add(board.NewTask{Title: "Plan", Subtasks: []board.NewSubtask{{Title: "Step"}}})
 	m.ask(board.NewQuestion{Task: key, Kind: board.Text, Prompt: "When?"})
 	typed := typing("note", "Enough", "result", "All **done**")
-	prompt := m.tab.get("/t/"+key).click("Complete").press("Complete", typed).is(http.StatusConflict)
-	prompt.keeps(typed).shows("withdraws 1 open question and cancels 1 open subtask")
+	prompt := m.tab.get("/t/" + key).click("Complete").shows("withdraws 1 open question and cancels 1 open subtask")
+	m.tab.post("/t/"+key+"/complete", typed).is(http.StatusConflict).keeps(typed).shows("cancels 1 open subtask", "Confirm and complete")
 	if m.task(key).Status.Ended() {
 		t.Fatal("it was completed without a confirmation")
 	}
-	otherTab := m.tab.get("/t/"+key+"/complete").press("Complete", nil)
-	done := prompt.press("Confirm and complete", nil).follow().shows("Ana completed the task", "All done", "Cancelled")
+	otherTab := m.tab.get("/t/" + key + "/complete")
+	done := prompt.press("Confirm and complete", typed).follow().shows("Ana completed the task", "All done", "Cancelled")
 	otherTab.press("Confirm and complete", nil).is(http.StatusConflict).shows("has ended").lacks("Confirm and complete")
 	done.click("Reopen").press("Reopen", typing("note", "Not quite")).follow().shows("Attempt 1: Done", "All done", "Not quite")
 }

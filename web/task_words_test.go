@@ -58,7 +58,7 @@ func TestStepsAndBlockersSayWhereTheyStand(t *testing.T) {
 			}
 		}
 	}
-	stepsIn(attr("class", "graph"))
+	stepsIn(attr("id", "graph"))
 	stepsIn(attr("class", "rows"))
 	m.tab.get("/t/WEB-4").shows("Later Backlog", "Draft Ready")
 	m.tab.get("/search?q=publish").shows("Publish Blocked")

@@ -1,5 +1,5 @@
 // An element with data-live is a region: it is fetched again from that address, and updated in place, when the board changes.
-import { all, emit } from "./dom.js";
+import { all, emit, one } from "./dom.js";
 import { morph } from "./morph.js";
 import { refusalIn, request, UserError } from "./request.js";
 
@@ -56,9 +56,22 @@ async function read(region) {
   const reply = await request(address);
   if (pauses > 0 || began !== generation || region.dataset.live !== address) return;
   const latest = reply.page.getElementById(region.id) ?? gone(region, reply);
+  holdOpenMenus(region, latest);
   emit(region, "docket:updating");
   morph(region, latest);
   emit(region, "docket:updated");
+}
+
+/**
+ * Leaves an element with data-steady as it is while its menu is open, so that no item moves under the pointer.
+ * @param {HTMLElement} region
+ * @param {HTMLElement} latest
+ */
+function holdOpenMenus(region, latest) {
+  for (const held of all("[data-steady]:has(:popover-open)", region)) {
+    one(`#${held.id}`, latest)?.replaceWith(held.cloneNode(true));
+    held.addEventListener("toggle", refreshAll, { once: true, capture: true });
+  }
 }
 
 /**
@@ -70,7 +83,9 @@ function gone(region, reply) {
   if (reply.status !== 404) throw new UserError(refusalIn(reply));
   if (!region.closest("dialog")) document.title = reply.page.title;
   const shell = /** @type {HTMLElement} */ (region.cloneNode());
-  shell.className = "stack";
+  shell.className = "stack gone";
   shell.append(...all("main > *", reply.page));
+  // The server answers as for a key that never was, but this page knows better.
+  if (region.dataset.gone) one("[role=alert]", shell)?.replaceChildren(region.dataset.gone);
   return shell;
 }

@@ -17,32 +17,40 @@ type prompt struct {
 	navigates bool
 }
 
+const groupMeaning = "A group ends with its subtasks, can be paused, and has a row in Pipelines."
+
+var alreadySo = map[board.TaskAction]string{
+	board.ActionPause: " is already paused.", board.ActionResume: " is not paused.",
+	board.ActionGroup: " is already a group.", board.ActionUngroup: " is not a group.",
+}
+
 var prompts = map[board.TaskAction]prompt{
 	board.ActionComplete: {
 		label: "Complete", note: "Summary", style: frame.Primary,
 		effect: "The task moves to Done, and whatever it blocks can start.",
 	},
-	board.ActionFail: {
-		label: "Mark failed", note: "Summary", style: frame.Danger,
-		effect: "This withdraws its questions and cancels its open subtasks. Whatever it blocks stays blocked.",
-	},
+	board.ActionFail: {label: "Mark failed", note: "Summary", style: frame.Danger},
 	board.ActionDuplicate: {
 		label: "Duplicate", style: frame.Primary, navigates: true,
 		effect: "The copy starts in the backlog, unassigned, with its subtasks, labels, checklists and blockers. History, results and files are not copied.",
 	},
-	board.ActionArchive: {label: "Archive", style: frame.Primary, effect: "The task leaves the board. Search still finds it, and you can put it back."},
-	board.ActionRestore: {label: "Put back", style: frame.Primary, effect: "The task returns to the board, as it ended."},
-	board.ActionDelete: {
-		label: "Delete", style: frame.Danger, navigates: true,
-		effect: "This removes the task and all its subtasks for good, with their history, answers and files. It cannot be undone.",
+	board.ActionArchive:     {label: "Archive", style: frame.Primary, effect: "The task leaves the board. Search still finds it, and you can put it back."},
+	board.ActionRestore:     {label: "Put back", style: frame.Primary, effect: "The task returns to the board, as it ended."},
+	board.ActionDelete:      {label: "Delete", style: frame.Danger, navigates: true},
+	board.ActionCancel:      {label: "Cancel task", note: "Reason", style: frame.Danger},
+	board.ActionForceCancel: {label: "Force cancel", note: "Reason", style: frame.Danger},
+	board.ActionPause: {
+		label: "Pause", style: frame.Primary,
+		effect: "The group and its ready steps wait in the backlog until you resume it. Steps that are under way go on.",
 	},
-	board.ActionCancel: {
-		label: "Cancel task", note: "Reason", style: frame.Danger,
-		effect: "This also cancels its open subtasks. An assistant that holds one is asked to stop, and ends it when it has.",
+	board.ActionResume: {label: "Resume", style: frame.Primary, effect: "The group’s steps leave the backlog, and assistants can take them again."},
+	board.ActionGroup: {
+		label: "Make it a group", style: frame.Primary,
+		effect: groupMeaning + " Assistants claim its subtasks, and never the group itself.",
 	},
-	board.ActionForceCancel: {
-		label: "Force cancel", note: "Reason", style: frame.Danger,
-		effect: "The task and its open subtasks end at once. An assistant that is still working learns of it at its next call.",
+	board.ActionUngroup: {
+		label: "Ungroup", style: frame.Primary,
+		effect: "The task keeps its subtasks, but no longer ends with them: somebody has to complete it. It leaves Pipelines.",
 	},
 	board.ActionTakeBack: {label: "Take back", style: frame.Primary},
 	board.ActionReopen: {
@@ -76,15 +84,40 @@ func (p ActionPrompt) obstacle() string {
 		return "Nobody holds " + key + "."
 	case board.ObstacleCancelRequested:
 		return "Its holder has already been asked to stop. Force cancel ends it at once."
+	case board.ObstacleAlreadySo:
+		return key + alreadySo[p.Action]
 	}
 	return ""
 }
 
+// effect speaks of subtasks, questions and a holder only if the task has them.
 func (p ActionPrompt) effect() string {
-	if p.Action == board.ActionTakeBack {
-		return takeBackEffect(p.Task)
+	t := p.Task
+	switch p.Action {
+	case board.ActionTakeBack:
+		return takeBackEffect(t)
+	case board.ActionCancel:
+		return views.If(t.Claim != nil, "Its holder is asked to stop, and the task ends when it has.", "The task ends as cancelled.") +
+			views.If(t.HasOpenSubtasks(), " This also cancels its open subtasks. An assistant that holds one is asked to stop.", "")
+	case board.ActionForceCancel:
+		return views.If(t.HasOpenSubtasks(), "The task and its open subtasks end", "The task ends") +
+			" at once. An assistant that is still working learns of it at its next call."
+	case board.ActionFail:
+		return "The task ends as failed, and whatever it blocks stays blocked." +
+			views.If(t.Asking != nil, " Its questions are withdrawn.", "") + views.If(t.HasOpenSubtasks(), " Its open subtasks are cancelled.", "")
+	case board.ActionDelete:
+		return "This removes the task" + views.If(t.SubtaskCounts.Total() > 0, " and all its subtasks for good, with their", " for good, with its") +
+			" history, answers and files. It cannot be undone."
 	}
 	return prompts[p.Action].effect
+}
+
+// warning says what the person confirms by going on, if anything.
+func (p ActionPrompt) warning() string {
+	if p.Action != board.ActionComplete || p.obstacle() != "" {
+		return ""
+	}
+	return p.Task.CompletionWarning()
 }
 
 func takeBackEffect(t board.Task) string {

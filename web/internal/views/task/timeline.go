@@ -80,17 +80,3 @@ func reportSentence(reports []board.Event) string {
 	}
 	return eventSentence(reports[0])
 }
-
-// sendHint says why what is being typed cannot be sent to an assistant, on a task where one has been at work.
-func (p Task) sendHint() string {
-	byHolder := func(e board.Event) bool {
-		return e.Kind == board.EventClaimed || e.Kind == board.EventReleased || isReport(e)
-	}
-	switch {
-	case p.Task.Claim != nil || !slices.ContainsFunc(p.History.Items, byHolder):
-		return ""
-	case p.Task.Status.Ended():
-		return "This task has ended, so no assistant is reading."
-	}
-	return "No assistant holds this task now."
-}
