@@ -186,6 +186,12 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 	blocked := func() string {
 		return m.add(board.NewTask{Project: "HUSH", Title: secret, BlockedBy: []string{"HUSH-1"}})
 	}
+	withStep := func(group bool) func() string {
+		return func() string {
+			return m.add(board.NewTask{Project: "HUSH", Title: secret, EndsWithSubtasks: &group, Subtasks: []board.NewSubtask{{Title: secret}}})
+		}
+	}
+	paused := func() string { return must(m.SetPaused(t.Context(), m.ana.Actor, withStep(true)(), true)).Key }
 	leavers := 0
 	stranded := func() string {
 		leavers++
@@ -212,6 +218,10 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 		{"/t/%s/cancel", open, nil, member, outsider},
 		{"/t/%s/force-cancel", claimed, nil, member, outsider},
 		{"/t/%s/take-back", claimed, nil, member, outsider},
+		{"/t/%s/group", withStep(false), nil, member, outsider},
+		{"/t/%s/ungroup", withStep(true), nil, member, outsider},
+		{"/t/%s/pause", withStep(true), nil, member, outsider},
+		{"/t/%s/resume", paused, nil, member, outsider},
 		{"/t/%s/reopen", ended, nil, member, outsider},
 		{"/t/%s/dismiss", ended, typing("reason", "failed"), member, outsider},
 		{"/t/%s/reassign", open, typing("assignee", m.ana.Email), member, outsider},

@@ -4,6 +4,7 @@ import "./action-menu.js";
 import "./attach.js";
 import "./auto-submit.js";
 import "./channels.js";
+import "./composer.js";
 import "./copy.js";
 import "./diff.js";
 import "./double-click.js";
