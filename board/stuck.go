@@ -127,6 +127,20 @@ func (b *Board) StuckFor(ctx context.Context, a Actor, ref string, reason StuckR
 	return s, state, err
 }
 
+// Reschedule gives an overdue task another due date, or with "" none. It refuses a day that has passed, which would mend nothing.
+func (b *Board) Reschedule(ctx context.Context, a Actor, ref, due string) (Task, error) {
+	if err := checkDue(&due); err != nil {
+		return Task{}, err
+	}
+	change := TaskChange{Task: ref, Due: due}
+	if due == "" {
+		change.Clear = []Property{PropDue}
+	} else if due < b.Now().UTC().Format(time.DateOnly) {
+		return Task{}, Invalid.Errorf("That date has passed, so the task would still be overdue. Choose a later one.")
+	}
+	return b.UpdateTask(ctx, a, change)
+}
+
 // Dismiss takes a task off everybody's list of what is stuck, for one reason, or with "" for all that it has now. It is listed
 // again if it gets stuck anew. Only people can.
 func (b *Board) Dismiss(ctx context.Context, a Actor, ref string, reason StuckReason) (Task, error) {

@@ -2,10 +2,8 @@ package web
 
 import (
 	"cmp"
-	"time"
 
 	"docket/board"
-	"docket/web/internal/views"
 	overviewview "docket/web/internal/views/overview"
 )
 
@@ -71,11 +69,11 @@ func (s *site) showReschedule(v visit) error {
 }
 
 func (s *site) reschedule(v visit) error {
-	due, err := time.Parse(time.DateOnly, v.form.Get("due"))
-	if err == nil && !due.Add(views.Day).After(s.board.Now()) {
-		return s.showReschedule(v.refused(board.Invalid.Errorf("That date has passed, so the task would still be overdue. Choose a later one.")))
+	ctx, err := v.contextWithSeen()
+	if err != nil {
+		return err
 	}
-	if err := s.changeAsSeen(v, fieldChange(v.form)); err != nil {
+	if _, err := s.board.Reschedule(ctx, v.me, v.Param("task"), v.form.Get("due")); err != nil {
 		return s.showReschedule(v.refused(err))
 	}
 	return v.goTo(backToRow(v))
