@@ -1,6 +1,7 @@
 package board_test
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -78,6 +79,7 @@ func (g *game) step() {
 		{5, func(r *taskRow) bool { return r.ended }, g.playReopen},
 		{2, (*taskRow).isHeld, g.playTakeBack},
 		{2, (*taskRow).isHeld, g.playRevoke},
+		{3, (*taskRow).isOpen, g.playGroup},
 		{2, func(r *taskRow) bool { return r.parent != nil }, g.playRemove},
 		{4, func(r *taskRow) bool { return r.questions > 0 }, g.playRead},
 		{4, (*taskRow).isOpen, g.playTime},
@@ -271,6 +273,15 @@ func (g *game) playReopen(r *taskRow) {
 func (g *game) playTakeBack(r *taskRow) {
 	p := g.who(r, person)
 	g.act(p, "take back", r, func() (any, error) { return g.TakeBack(ctx, p.Actor, r.key) })
+}
+
+func (g *game) playGroup(r *taskRow) {
+	p, on := g.who(r, person), g.roll(3) > 0
+	if g.roll(2) == 0 {
+		g.act(p, fmt.Sprint("pause ", on), r, func() (any, error) { return g.SetPaused(ctx, p.Actor, r.key, on) })
+	} else {
+		g.act(p, fmt.Sprint("group ", on), r, func() (any, error) { return g.SetGroup(ctx, p.Actor, r.key, on) })
+	}
 }
 
 // playRevoke gives the assistant new tokens afterwards. The old ones stay in the game, to be refused.
