@@ -178,6 +178,7 @@ func TestTheOverviewIsLiveAndMendsInPlace(t *testing.T) {
 	m.furnish("WEB", "Plan")
 	m.update(board.TaskChange{ClaimID: m.claim(m.add(board.NewTask{Title: "Index"})), Progress: new(10), StatusMessage: "Row 1 of 9"})
 	ana.sees("#working", "Row 1 of 9")
+	ana.sees("#working .holder", "claude")
 	ana.audit("a busy overview")
 	ana.audit("a busy overview, in the other colours")
 
