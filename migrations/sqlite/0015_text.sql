@@ -1,0 +1,14 @@
+-- Time zones
+
+
+
+-- Mentions
+
+
+
+-- Search
+
+
+
+-- Imports
+SELECT 1;
