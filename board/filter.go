@@ -1,12 +1,16 @@
 package board
 
 import (
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/zone"
 )
 
 // TaskFilter says which tasks to list. Zero fields keep every task.
@@ -44,7 +48,7 @@ type TaskFilter struct {
 	Paging
 }
 
-// DueFilter keeps tasks by their due date. Days are UTC's.
+// DueFilter keeps tasks by their due date. Days are a person's own, and for an assistant each project's.
 type DueFilter string
 
 // The filters by due date. The first two keep only open tasks.
@@ -122,7 +126,10 @@ func (tx *tx) filter(w *sqldb.Where, f TaskFilter, projects []*project, few bool
 	if err := f.Priority.check(); err != nil {
 		return err
 	}
-	if err := tx.byDue(w, f.Due); err != nil {
+	if err := tx.byDue(w, f.Due, projects); err != nil {
+		return err
+	}
+	if err := tx.byUpdateInEachZone(w, f.UpdatedSince, projects); err != nil {
 		return err
 	}
 	return tx.inColumn(w, f.Column, projects, few)
@@ -151,14 +158,32 @@ func (tx *tx) inColumn(w *sqldb.Where, name string, projects []*project, few boo
 	return nil
 }
 
-func (tx *tx) byDue(w *sqldb.Where, due DueFilter) error {
-	today := tx.Now.Time()
+// perZone returns SQL for a value that depends on the zone in which the days of a task t are counted. zones is from [tx.zonesOf].
+func perZone[T any](w *sqldb.Where, zones map[zone.Name][]store.RowID, sqlType string, value func(zone.Name) T) string {
+	bound := func(z zone.Name) string { return w.Bind(`CAST(? AS `+sqlType+`)`, value(z)) }
+	names := slices.Sorted(maps.Keys(zones))
+	if len(names) == 1 {
+		return bound(names[0])
+	}
+	var cases []string
+	for _, z := range names {
+		cases = append(cases, `WHEN `+sqldb.Among(w, "t.project_id", zones[z])+` THEN `+bound(z))
+	}
+	return `CASE ` + strings.Join(cases, " ") + ` END`
+}
+
+func (tx *tx) byDue(w *sqldb.Where, due DueFilter, projects []*project) error {
+	day := func(fromToday int) string {
+		return perZone(w, tx.zonesOf(projects), "TEXT", func(z zone.Name) string {
+			return z.Day(tx.Now.Time()).AddDate(0, 0, fromToday).Format(time.DateOnly)
+		})
+	}
 	switch due {
 	case "":
 	case Overdue:
-		w.And(`t.due <> '' AND t.due < ? AND t.status`+isOpen, today.Format(time.DateOnly))
+		w.And(`t.due <> '' AND t.due < ` + day(0) + ` AND t.status` + isOpen)
 	case DueInWeek:
-		w.And(`t.due BETWEEN ? AND ? AND t.status`+isOpen, today.Format(time.DateOnly), today.AddDate(0, 0, 7).Format(time.DateOnly))
+		w.And(`t.due BETWEEN ` + day(0) + ` AND ` + day(7) + ` AND t.status` + isOpen)
 	default:
 		w.And(`t.due = ''`)
 		return refusal.CheckOneOf("filter by due date", due, Overdue, DueInWeek, NotDue)
@@ -185,33 +210,46 @@ func (tx *tx) whoFilter(column, name string, projects []store.RowID) (indexedFil
 	}, err
 }
 
-func (tx *tx) updatedFilter(f TaskFilter, projects []store.RowID) (indexedFilter, error) {
-	since, err := tx.updatedSince(f.UpdatedSince)
+func (tx *tx) updatedFilter(f TaskFilter, projects []*project) (indexedFilter, error) {
+	since, err := tx.earliestSince(f.UpdatedSince, projects)
+	if err != nil {
+		return indexedFilter{}, Invalid.Errorf("updated_since: %s", err)
+	}
 	column := "t.updated_at"
 	if f.Sort != ByUpdate {
 		column = tx.Unindexed(column)
 	}
 	return indexedFilter{
 		uses: `FROM tasks u WHERE u.updated_at >= ?`, task: "u.id", project: "u.project_id",
-		checked: column + ` >= ?`, value: since, projects: projects,
-	}, err
+		checked: column + ` >= ?`, value: instantOrFirst(since), projects: idsOf(projects),
+	}, nil
 }
 
-// updatedSince reads [TaskFilter.UpdatedSince].
-func (tx *tx) updatedSince(text string) (store.Instant, error) {
-	at, err := parseSince(text, tx.Now.Time())
-	if err != nil {
-		return 0, Invalid.Errorf("updated_since: %s", err)
+// byUpdateInEachZone completes [tx.updatedFilter] for projects in several zones, where a day starts later for some than for others.
+func (tx *tx) byUpdateInEachZone(w *sqldb.Where, text string, projects []*project) error {
+	zones := tx.zonesOf(projects)
+	if text == "" || len(zones) == 1 {
+		return nil
 	}
-	return max(store.InstantOf(at), 1), nil // zero would be sent as NULL
+	starts, err := tx.sinceInEach(text, zones)
+	if err != nil {
+		return err
+	}
+	start := perZone(w, zones, "BIGINT", func(z zone.Name) store.Instant { return instantOrFirst(starts[z]) })
+	w.And(tx.Unindexed("t.updated_at") + ` >= ` + start)
+	return nil
 }
 
-func (tx *tx) indexedFilters(f TaskFilter, projects ...store.RowID) (all []indexedFilter, _ error) {
+// instantOrFirst converts a time, and avoids the zero Instant, which would be sent as NULL.
+func instantOrFirst(at time.Time) store.Instant { return max(store.InstantOf(at), 1) }
+
+func (tx *tx) indexedFilters(f TaskFilter, of ...*project) (all []indexedFilter, _ error) {
+	projects := idsOf(of)
 	if f.Label != "" {
 		all = append(all, labelFilter(f.Label, projects...))
 	}
 	if f.UpdatedSince != "" {
-		t, err := tx.updatedFilter(f, projects)
+		t, err := tx.updatedFilter(f, of)
 		if err != nil {
 			return nil, err
 		}

@@ -8,18 +8,18 @@ import (
 
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/zone"
 )
 
-const (
-	week     = 7 * 24 * time.Hour
-	maxWeeks = 52
-)
+const maxWeeks = 52
 
 // Insights is how a project's work has gone, week by week.
 type Insights struct {
 	// Project is its key.
 	Project string
-	// Weeks run from Monday 00:00 UTC, oldest first. The last is the present one.
+	// TimeZone is the project's, and that of each period's Start.
+	TimeZone zone.Name
+	// Weeks run from the start of Monday, oldest first. The last is the present one.
 	Weeks []Period
 	// Whole is all of those weeks together.
 	Whole Period
@@ -55,8 +55,10 @@ type Spread struct {
 
 // calendar sorts what happened into weeks.
 type calendar struct {
-	start store.Instant
-	weeks []tally
+	zone zone.Name
+	// starts holds the start of each week, and then the end of the last. A change of daylight time makes a week longer or shorter.
+	starts []store.Instant
+	weeks  []tally
 }
 
 type tally struct {
@@ -82,33 +84,38 @@ func (b *Board) Insights(ctx context.Context, a Actor, project string, weeks int
 		if weeks < 1 || weeks > maxWeeks {
 			return Insights{}, Invalid.Errorf("Insights cover 1 to %d weeks.", maxWeeks)
 		}
-		c := newCalendar(tx.Now, weeks)
+		c := newCalendar(tx.Now, p.TimeZone, weeks)
 		if err := tx.tallyOutcomes(p, c); err != nil {
 			return Insights{}, err
 		}
 		open, err := tx.tallyWaits(p, c)
 		s := c.insights()
-		s.Project, s.OpenQuestions = p.Key, open
+		s.Project, s.TimeZone, s.OpenQuestions = p.Key, p.TimeZone, open
 		return s, err
 	})
 }
 
-func newCalendar(now store.Instant, weeks int) calendar {
-	// Truncate counts from the zero time, which was a Monday at midnight.
-	monday := store.InstantOf(now.Time().Truncate(week))
-	c := calendar{start: monday.Add(-time.Duration(weeks-1) * week), weeks: make([]tally, weeks)}
+func newCalendar(now store.Instant, z zone.Name, weeks int) calendar {
+	today := z.Day(now.Time())
+	sinceMonday := (int(today.Weekday()) + 6) % 7
+	firstMonday := today.AddDate(0, 0, -sinceMonday-7*(weeks-1))
+	c := calendar{zone: z, weeks: make([]tally, weeks)}
+	for i := range weeks + 1 {
+		c.starts = append(c.starts, store.InstantOf(z.StartOf(firstMonday.AddDate(0, 0, 7*i))))
+	}
 	for i := range c.weeks {
 		c.weeks[i].ended = Counts{}
 	}
 	return c
 }
 
-func (c calendar) startOf(i int) store.Instant { return c.start.Add(time.Duration(i) * week) }
+func (c calendar) startOf(i int) time.Time { return c.starts[i].Time().In(c.zone.Location()) }
 
 // weekOf returns the tally of the week that holds at. A time in the future, from a clock that ran ahead, counts in the
 // present week.
 func (c calendar) weekOf(at store.Instant) *tally {
-	return &c.weeks[min(int(at.Since(c.start)/week), len(c.weeks)-1)]
+	begun, _ := slices.BinarySearch(c.starts[1:len(c.weeks)], at+1) // how many later weeks had begun by then
+	return &c.weeks[begun]
 }
 
 func (c calendar) insights() (s Insights) {
@@ -121,12 +128,12 @@ func (c calendar) insights() (s Insights) {
 		whole.toDone, whole.toAnswer = append(whole.toDone, w.toDone...), append(whole.toAnswer, w.toAnswer...)
 		whole.waited += w.waited
 	}
-	s.Whole = whole.period(c.start)
+	s.Whole = whole.period(c.startOf(0))
 	return s
 }
 
-func (t tally) period(start store.Instant) Period {
-	return Period{Start: start.Time(), Ended: t.ended, ToDone: spreadOf(t.toDone), Waited: t.waited, ToAnswer: spreadOf(t.toAnswer)}
+func (t tally) period(start time.Time) Period {
+	return Period{Start: start, Ended: t.ended, ToDone: spreadOf(t.toDone), Waited: t.waited, ToAnswer: spreadOf(t.toAnswer)}
 }
 
 func spreadOf(times []time.Duration) Spread {
@@ -149,7 +156,7 @@ func (t *task) countedIn() store.RowID {
 
 func (tx *tx) tallyOutcomes(p *project, c calendar) error {
 	var w sqldb.Where
-	w.And(`counted_in = ? AND at >= ?`, p.ID, c.start)
+	w.And(`counted_in = ? AND at >= ?`, p.ID, c.starts[0])
 	if tx.Me.TaskID != 0 {
 		w.And(`task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.Me.TaskID)
 	}
@@ -171,7 +178,7 @@ func (tx *tx) tallyOutcomes(p *project, c calendar) error {
 
 // tallyWaits adds the times that questions were open to the calendar. It returns the number that are still open.
 func (tx *tx) tallyWaits(p *project, c calendar) (open int, err error) {
-	waits, err := tx.questionWaits(p, c.start)
+	waits, err := tx.questionWaits(p, c.starts[0])
 	slices.SortFunc(waits, func(a, b questionWait) int {
 		return cmp.Or(cmp.Compare(a.taskID, b.taskID), cmp.Compare(a.from, b.from))
 	})
@@ -213,6 +220,6 @@ func (tx *tx) questionWaits(p *project, since store.Instant) ([]questionWait, er
 // addWait gives each week the part of a wait that fell in it.
 func (c calendar) addWait(from, to store.Instant) {
 	for i := range c.weeks {
-		c.weeks[i].waited += Total(max(0, min(to, c.startOf(i+1))-max(from, c.startOf(i))))
+		c.weeks[i].waited += Total(max(0, min(to, c.starts[i+1])-max(from, c.starts[i])))
 	}
 }

@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/zone"
 )
 
 const maxInOverview = 50
@@ -173,7 +175,7 @@ func (b *Board) News(ctx context.Context, a Actor, project, since string) (News,
 				return n, err
 			}
 		}
-		start, err := parseSince(since, tx.Now.Time())
+		start, err := tx.earliestSince(since, projects)
 		if err != nil {
 			return n, err
 		}
@@ -221,11 +223,35 @@ func (tx *tx) stuckOfEachReason(projectIDs []store.RowID) (StuckList, error) {
 	return list, nil
 }
 
-// parseSince reads a time, a day or a span before now. A time without a zone, and a day, are in UTC.
-func parseSince(text string, now time.Time) (time.Time, error) {
+// earliestSince is [parseSince] for several projects. A day starts when it does in the first of their zones, so that nothing is missed.
+func (tx *tx) earliestSince(text string, projects []*project) (time.Time, error) {
+	starts, err := tx.sinceInEach(text, tx.zonesOf(projects))
+	if err != nil {
+		return time.Time{}, err
+	}
+	return slices.MinFunc(slices.Collect(maps.Values(starts)), time.Time.Compare), nil
+}
+
+func (tx *tx) sinceInEach(text string, zones map[zone.Name][]store.RowID) (map[zone.Name]time.Time, error) {
+	starts := map[zone.Name]time.Time{}
+	for z := range zones {
+		start, err := parseSince(text, tx.Now.Time(), z)
+		if err != nil {
+			return nil, err
+		}
+		starts[z] = start
+	}
+	return starts, nil
+}
+
+// parseSince reads a time, a day or a span before now. A time without a zone, and a day, are in z.
+func parseSince(text string, now time.Time, z zone.Name) (time.Time, error) {
 	text = strings.TrimSpace(text)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateTime, time.DateOnly} {
-		if at, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		return z.StartOf(day).UTC(), nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateTime} {
+		if at, err := time.ParseInLocation(layout, strings.ToUpper(text), z.Location()); err == nil {
 			return at.UTC(), nil
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
+	"docket/board/zone"
 )
 
 // Project is one board.
@@ -20,6 +21,8 @@ type Project struct {
 	NeedsReview bool
 	// Lease is a claim's period, unless the claimer asks for another.
 	Lease time.Duration
+	// TimeZone gives the days of assistants, imports, insights and what is stuck. Pages show each person their own.
+	TimeZone zone.Name
 	// Columns are in the order shown: the project's own, then the four fixed ones.
 	Columns []Column
 }
@@ -88,10 +91,23 @@ func idsOf(projects []*project) []store.RowID {
 	return ids
 }
 
+// zonesOf groups projects by the zone in which the caller counts their days: a person's own, and for anybody else each
+// project's. It returns at least one zone.
+func (tx *tx) zonesOf(projects []*project) map[zone.Name][]store.RowID {
+	if tx.Me.Kind == store.PersonActor || len(projects) == 0 {
+		return map[zone.Name][]store.RowID{tx.Me.TimeZone: idsOf(projects)}
+	}
+	zones := map[zone.Name][]store.RowID{}
+	for _, p := range projects {
+		zones[p.TimeZone] = append(zones[p.TimeZone], p.ID)
+	}
+	return zones
+}
+
 func (tx *tx) showProject(p *project) (Project, error) {
 	columns, err := tx.showColumns(p)
 	return Project{
 		Key: p.Key, Name: p.Name, Instructions: p.Instructions, Private: p.Private,
-		NeedsReview: p.NeedsReview, Lease: p.Lease, Columns: columns,
+		NeedsReview: p.NeedsReview, Lease: p.Lease, TimeZone: p.TimeZone, Columns: columns,
 	}, err
 }

@@ -13,6 +13,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
+	"docket/board/zone"
 )
 
 const (
@@ -25,6 +26,7 @@ const (
 	propName         Property = "name"
 	propInstructions Property = "instructions"
 	propLease        Property = "lease"
+	propTimeZone     Property = "time_zone"
 	propReminderTime Property = "reminder_time"
 	propColumns      Property = "columns"
 	propImport       Property = "import" // left out of exports, since it is about this database
@@ -41,6 +43,8 @@ type NewProject struct {
 	NeedsReview bool
 	// Lease is 30 minutes by default.
 	Lease time.Duration
+	// TimeZone is by default that of the person who makes the project, or else UTC.
+	TimeZone zone.Name
 }
 
 // ProjectChange is a change to a project's settings. Zero fields change nothing.
@@ -49,8 +53,9 @@ type ProjectChange struct {
 	Instructions *string
 	NeedsReview  *bool
 	Lease        time.Duration
+	TimeZone     zone.Name
 	// Seen is the project as the editor saw it. With it, only the fields that differ from it are changed.
-	// If somebody else has changed one of those, it is a [Conflict] whose Fields name it: name, instructions or lease.
+	// If somebody else has changed one of those, it is a [Conflict] whose Fields name it: name, instructions, lease or time_zone.
 	Seen *Project
 }
 
@@ -67,7 +72,14 @@ func (n *NewProject) check() error {
 	if !projectKey.MatchString(n.Key) {
 		return Invalid.Errorf("A project's key is a letter from A to Z and up to nine more letters or digits, like WEB.")
 	}
-	return cmp.Or(refusal.CheckLine("project's name", &n.Name, refusal.MaxName), checkLease(n.Lease))
+	n.TimeZone = cmp.Or(n.TimeZone, zone.UTC)
+	return cmp.Or(refusal.CheckLine("project's name", &n.Name, refusal.MaxName), checkLease(n.Lease), checkTimeZone(&n.TimeZone))
+}
+
+// checkTimeZone checks a zone's name, and rewrites it as the zone database spells it.
+func checkTimeZone(name *zone.Name) (err error) {
+	*name, err = zone.Parse(string(*name))
+	return err
 }
 
 // AddProject makes a project with the usual columns. Only admins can.
@@ -76,6 +88,8 @@ func (b *Board) AddProject(ctx context.Context, a Actor, n NewProject) (Project,
 		if err := tx.Me.MustBeAdmin("add a project"); err != nil {
 			return Project{}, err
 		}
+		n := n // this function may run again
+		n.TimeZone = cmp.Or(n.TimeZone, tx.Me.TimeZone)
 		if err := n.check(); err != nil {
 			return Project{}, err
 		}
@@ -97,9 +111,9 @@ func (tx *tx) addProject(n NewProject) (*project, error) {
 
 func (tx *tx) insertProject(n NewProject) (*project, error) {
 	tx.Wake(wake.AccessChanged) // no wait watches the new project yet, so have them all check again
-	id, err := tx.QueryID(`INSERT INTO projects (key, name, instructions, private, needs_review, lease_ms, created_at)
-		VALUES ($1, $2, '', $3, $4, $5, $6) ON CONFLICT (key) DO NOTHING RETURNING id`,
-		n.Key, n.Name, n.Private, n.NeedsReview, n.Lease.Milliseconds(), tx.Now)
+	id, err := tx.QueryID(`INSERT INTO projects (key, name, instructions, private, needs_review, lease_ms, time_zone, created_at)
+		VALUES ($1, $2, '', $3, $4, $5, $6, $7) ON CONFLICT (key) DO NOTHING RETURNING id`,
+		n.Key, n.Name, n.Private, n.NeedsReview, n.Lease.Milliseconds(), n.TimeZone, tx.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -114,12 +128,18 @@ func (tx *tx) insertProject(n NewProject) (*project, error) {
 
 // apply merges the change into p, in memory, and checks the result.
 func (c ProjectChange) apply(p *project) error {
-	seen := cmp.Or(c.Seen, &Project{Name: p.Name, Instructions: p.Instructions, NeedsReview: p.NeedsReview, Lease: p.Lease})
+	seen := cmp.Or(c.Seen, &Project{Name: p.Name, Instructions: p.Instructions, NeedsReview: p.NeedsReview, Lease: p.Lease, TimeZone: p.TimeZone})
+	if c.TimeZone != "" && c.TimeZone != seen.TimeZone {
+		if err := checkTimeZone(&c.TimeZone); err != nil {
+			return err
+		}
+	}
 	collided := collisions{}
 	merge(collided, "name", &p.Name, seen.Name, cmp.Or(c.Name, seen.Name))
 	mergeText(collided, "instructions", &p.Instructions, seen.Instructions, *cmp.Or(c.Instructions, &seen.Instructions))
 	merge(collided, "needs_review", &p.NeedsReview, seen.NeedsReview, *cmp.Or(c.NeedsReview, &seen.NeedsReview))
 	merge(collided, "lease", &p.Lease, seen.Lease, cmp.Or(c.Lease, seen.Lease))
+	merge(collided, "time_zone", &p.TimeZone, seen.TimeZone, cmp.Or(c.TimeZone, seen.TimeZone))
 	return cmp.Or(collided.refusal(), refusal.CheckLine("project's name", &p.Name, refusal.MaxName), checkLease(p.Lease),
 		refusal.CheckLength("text of the instructions", p.Instructions, maxInstructions))
 }
@@ -131,16 +151,22 @@ func (b *Board) UpdateProject(ctx context.Context, a Actor, key string, c Projec
 		if err := c.apply(p); err != nil {
 			return err
 		}
-		err := tx.Exec(`UPDATE projects SET name = $2, instructions = $3, needs_review = $4, lease_ms = $5 WHERE id = $1`,
-			p.ID, p.Name, p.Instructions, p.NeedsReview, p.Lease.Milliseconds())
+		err := tx.Exec(`UPDATE projects SET name = $2, instructions = $3, needs_review = $4, lease_ms = $5, time_zone = $6 WHERE id = $1`,
+			p.ID, p.Name, p.Instructions, p.NeedsReview, p.Lease.Milliseconds(), p.TimeZone)
 		if err != nil {
 			return err
+		}
+		if p.TimeZone != old.TimeZone {
+			if err := tx.retimeOverdue(p); err != nil {
+				return err
+			}
 		}
 		return sliceutil.ForEach([]store.Event{
 			{Field: propName, Before: old.Name, After: p.Name},
 			{Field: propInstructions, Before: old.Instructions, After: p.Instructions},
 			{Field: PropNeedsReview, Before: strconv.FormatBool(old.NeedsReview), After: strconv.FormatBool(p.NeedsReview)},
 			{Field: propLease, Before: old.Lease.String(), After: p.Lease.String()},
+			{Field: propTimeZone, Before: string(old.TimeZone), After: string(p.TimeZone)},
 		}, func(e store.Event) error {
 			return tx.RecordSetting(p.ProjectRow, e.Field, e.Before, e.After)
 		})

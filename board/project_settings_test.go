@@ -52,7 +52,7 @@ func TestEditsOfDifferentSettingsBothStandAndOfTheSameCollide(t *testing.T) {
 		refused(t, err, board.Conflict)
 		equal(t, board.ErrorOf(err).Fields, map[string]string{"instructions": "Somebody else has changed this."})
 	})
-	equal(t, w.settings(), board.Project{Key: "WEB", Name: "Site", Instructions: "Test first.", NeedsReview: true, Lease: time.Hour, Columns: seen.Columns})
+	equal(t, w.settings(), board.Project{Key: "WEB", Name: "Site", Instructions: "Test first.", NeedsReview: true, Lease: time.Hour, TimeZone: "UTC", Columns: seen.Columns})
 }
 
 func TestColumnsAddedTogetherAreAllKept(t *testing.T) {

@@ -27,7 +27,7 @@ const (
 	StuckFailed StuckReason = "failed"
 	// StuckAssigneeAbsent means that it has been ready for an hour, and the assistant that it is assigned to has not called in that time.
 	StuckAssigneeAbsent StuckReason = "assignee_absent"
-	// StuckOverdue means that it is open and its due date has passed, in UTC.
+	// StuckOverdue means that it is open and its due date has passed in its project's time zone.
 	StuckOverdue StuckReason = "overdue"
 )
 
@@ -127,7 +127,7 @@ func (b *Board) StuckFor(ctx context.Context, a Actor, ref string, reason StuckR
 	return s, state, err
 }
 
-// Reschedule gives an overdue task another due date, or with "" none. It refuses a day that has passed, which would mend nothing.
+// Reschedule gives an overdue task another due date, or with "" none. It refuses a day that has passed in the person's zone.
 func (b *Board) Reschedule(ctx context.Context, a Actor, ref, due string) (Task, error) {
 	if err := checkDue(&due); err != nil {
 		return Task{}, err
@@ -135,7 +135,7 @@ func (b *Board) Reschedule(ctx context.Context, a Actor, ref, due string) (Task,
 	change := TaskChange{Task: ref, Due: due}
 	if due == "" {
 		change.Clear = []Property{PropDue}
-	} else if due < b.Now().UTC().Format(time.DateOnly) {
+	} else if due < a.TimeZone().Day(b.Now()).Format(time.DateOnly) {
 		return Task{}, Invalid.Errorf("That date has passed, so the task would still be overdue. Choose a later one.")
 	}
 	return b.UpdateTask(ctx, a, change)

@@ -144,10 +144,29 @@ func (tx *tx) stuckRowsFor(t *task) (rows []stuckRow, _ error) {
 		}
 	}
 	if day, err := time.Parse(time.DateOnly, t.due); err == nil {
-		// A zero Instant would be stored as NULL.
-		add(StuckOverdue, store.RowID(day.Year()*10000+int(day.Month())*100+day.Day()), max(1, store.InstantOf(day.AddDate(0, 0, 1))))
+		subject := store.RowID(day.Year()*10000 + int(day.Month())*100 + day.Day())
+		add(StuckOverdue, subject, t.project.overdueFrom(subject))
 	}
 	return rows, nil
+}
+
+// overdueFrom returns when a due date, given as 20261231, ends in the project's zone.
+func (p *project) overdueFrom(due store.RowID) store.Instant {
+	dayAfter := time.Date(int(due/10000), time.Month(due/100%100), int(due%100)+1, 0, 0, 0, 0, time.UTC)
+	return instantOrFirst(p.TimeZone.StartOf(dayAfter))
+}
+
+// retimeOverdue moves the moments at which a project's tasks become overdue, after its zone has changed. Dismissals stay, and
+// nobody is told twice of one due date.
+func (tx *tx) retimeOverdue(p *project) error {
+	rows, err := sqldb.All(tx.SQL, scanStuck, selectStuck+` WHERE k.project_id = $1 AND k.reason = $2`, p.ID, StuckOverdue.stored())
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(rows, func(row stuckRow) error {
+		return tx.Exec(`UPDATE stuck SET since = $2, notify_at = CASE WHEN notify_at IS NULL THEN notify_at ELSE $2 END WHERE id = $1`,
+			row.id, p.overdueFrom(row.subject))
+	})
 }
 
 func (tx *tx) insertStuck(t *task, row stuckRow) error {

@@ -8,17 +8,20 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/zone"
 )
 
 type projectCommand struct {
 	Add projectAddCommand `cmd:"" help:"Add a project."`
+	Set projectSetCommand `cmd:"" help:"Change a project's settings."`
 }
 
 type projectAddCommand struct {
-	Key    string        `arg:"" help:"What its tasks' keys start with, like WEB."`
-	Name   string        `required:"" help:"The name that people see."`
-	Review bool          `help:"Send whatever an assistant completes to a person for review."`
-	Lease  time.Duration `default:"30m" help:"How long a claim lasts without being renewed, from 1s to 24h."`
+	Key      string        `arg:"" help:"What its tasks' keys start with, like WEB."`
+	Name     string        `required:"" help:"The name that people see."`
+	Review   bool          `help:"Send whatever an assistant completes to a person for review."`
+	Lease    time.Duration `default:"30m" help:"How long a claim lasts without being renewed, from 1s to 24h."`
+	TimeZone zone.Name     `default:"UTC" help:"The zone in which its days are counted, like Asia/Seoul."`
 	storage
 }
 
@@ -27,10 +30,37 @@ func (c projectAddCommand) Run(ctx context.Context) error {
 		return errors.New("--lease must be 1s or more")
 	}
 	return c.with(ctx, func(b *board.Board) error {
-		p, err := b.AddProject(ctx, board.Operator(), board.NewProject{Key: c.Key, Name: c.Name, NeedsReview: c.Review, Lease: c.Lease})
+		p, err := b.AddProject(ctx, board.Operator(), board.NewProject{Key: c.Key, Name: c.Name, NeedsReview: c.Review, Lease: c.Lease, TimeZone: c.TimeZone})
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "Added the project %s.\n", p.Key)
 		}
 		return err
+	})
+}
+
+type projectSetCommand struct {
+	Key      string `arg:"" help:"The project's key."`
+	TimeZone string `placeholder:"ZONE" help:"The zone in which its days are counted, like Asia/Seoul."`
+	storage
+}
+
+func (c projectSetCommand) Run(ctx context.Context) error {
+	if c.TimeZone == "" {
+		return errors.New("say what to set, such as --time-zone Asia/Seoul")
+	}
+	name, err := zone.Parse(c.TimeZone)
+	if err != nil {
+		return err
+	}
+	return c.with(ctx, func(b *board.Board) error {
+		p, err := b.ProjectSettings(ctx, board.Operator(), c.Key)
+		if err != nil {
+			return err
+		}
+		if err := b.UpdateProject(ctx, board.Operator(), p.Key, board.ProjectChange{TimeZone: name}); err != nil {
+			return err
+		}
+		fmt.Fprintf(os.Stderr, "The time zone of %s is now %s.\n", p.Key, name)
+		return nil
 	})
 }

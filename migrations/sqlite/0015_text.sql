@@ -1,4 +1,6 @@
 -- Time zones
+ALTER TABLE projects ADD COLUMN time_zone TEXT NOT NULL DEFAULT 'UTC';
+ALTER TABLE actors ADD COLUMN time_zone TEXT NOT NULL DEFAULT ''; -- a person's; empty until they or their browser give one
 
 
 

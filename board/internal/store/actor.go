@@ -3,6 +3,7 @@ package store
 import (
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
+	"docket/board/zone"
 )
 
 // ActorKind says how an actor was authenticated. The zero kind is the board itself.
@@ -46,6 +47,7 @@ type Actor struct {
 	who      Who
 	role     Role
 	readOnly bool
+	timeZone zone.Name
 }
 
 // Who names the actor.
@@ -56,6 +58,9 @@ func (a Actor) Role() Role { return a.role }
 
 // ReadOnly reports whether the actor could change nothing when it was made.
 func (a Actor) ReadOnly() bool { return a.readOnly }
+
+// TimeZone is the person's zone, as it was when the actor was made. It is empty for an assistant, and for a person who has none yet.
+func (a Actor) TimeZone() zone.Name { return a.timeZone }
 
 // Operator is the command line, run by somebody who can write the database. It has an admin's rights,
 // but is not a signed-in person, so it decides no question.
@@ -97,7 +102,7 @@ func (tx *Tx) Describe(a Actor) (Actor, error) {
 		return Actor{}, err
 	}
 	a.who, a.role, a.readOnly = *who, tx.Me.Role, tx.Me.MustBeAbleToWrite() != nil
-	a.projectID, a.taskID = tx.Me.ProjectID, tx.Me.TaskID
+	a.projectID, a.taskID, a.timeZone = tx.Me.ProjectID, tx.Me.TaskID, tx.Me.TimeZone
 	return a, nil
 }
 

@@ -3,14 +3,16 @@ package store
 import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/zone"
 )
 
 // Caller is who is acting in a transaction, with the rights that they have at that moment. The zero Caller is the board itself.
 type Caller struct {
 	Kind     ActorKind
 	ID       RowID
-	PersonID RowID // the person, or the assistant's owner
-	Role     Role  // that person's
+	PersonID RowID     // the person, or the assistant's owner
+	Role     Role      // that person's
+	TimeZone zone.Name // set only for a person who is signed in and has one
 
 	ProjectID RowID  // zero: the workspace
 	TaskID    RowID  // zero: the whole project
@@ -101,9 +103,9 @@ func (tx *Tx) loadCaller(kind ActorKind, hash string) (Caller, error) {
 	switch kind {
 	case PersonActor:
 		return sqldb.One(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
-			err = r.Scan(&c.ID, &c.PersonID, &c.Role, &c.ExpiresAt)
+			err = r.Scan(&c.ID, &c.PersonID, &c.Role, &c.TimeZone, &c.ExpiresAt)
 			return c, err
-		}, `SELECT p.id, p.id, p.role, s.expires_at FROM sessions s JOIN actors p ON p.id = s.person_id
+		}, `SELECT p.id, p.id, p.role, p.time_zone, s.expires_at FROM sessions s JOIN actors p ON p.id = s.person_id
 			WHERE s.hash = $1 AND p.disabled_at IS NULL`, hash)
 	case AssistantActor:
 		return sqldb.One(tx.SQL, func(r sqldb.Row) (c Caller, err error) {

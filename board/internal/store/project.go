@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/zone"
 )
 
 // InProject is the SQL condition that the person o can see the project p: it is not private, or they are an admin or a member.
@@ -23,6 +24,7 @@ type ProjectRow struct {
 	Private      bool
 	NeedsReview  bool
 	Lease        time.Duration
+	TimeZone     zone.Name
 	LastEvent    int64 // the number of its latest event
 	LastNumber   int64 // the number in its latest task's key
 }
@@ -39,7 +41,7 @@ func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
 		}
 	}
 	p, err := sqldb.One(tx.SQL, scanProject,
-		`SELECT id, key, name, instructions, private, needs_review, lease_ms, last_event, last_number FROM projects WHERE id = $1`, id)
+		`SELECT id, key, name, instructions, private, needs_review, lease_ms, time_zone, last_event, last_number FROM projects WHERE id = $1`, id)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +51,7 @@ func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
 
 func scanProject(r sqldb.Row) (p ProjectRow, err error) {
 	var leaseMS int64
-	err = r.Scan(&p.ID, &p.Key, &p.Name, &p.Instructions, &p.Private, &p.NeedsReview, &leaseMS, &p.LastEvent, &p.LastNumber)
+	err = r.Scan(&p.ID, &p.Key, &p.Name, &p.Instructions, &p.Private, &p.NeedsReview, &leaseMS, &p.TimeZone, &p.LastEvent, &p.LastNumber)
 	p.Lease = Milliseconds(leaseMS)
 	return p, err
 }

@@ -40,6 +40,7 @@ type Project struct {
 	Instructions string   `json:"instructions,omitempty"`
 	NeedsReview  bool     `json:"needs_review,omitempty"`
 	LeaseSeconds int      `json:"lease_seconds"`
+	TimeZone     string   `json:"time_zone"`
 	Columns      []Column `json:"columns"`
 }
 
@@ -96,7 +97,7 @@ func (m *Maker) project(p board.Project, keepInstructions bool) Project {
 	whole := Cut{What: "the team's instructions; get_board with the project has them"}
 	return Project{
 		Key: p.Key, Name: p.Name, Instructions: m.wholeOrNothing(p.Instructions, keepInstructions, whole),
-		NeedsReview: p.NeedsReview, LeaseSeconds: int(p.Lease.Seconds()),
+		NeedsReview: p.NeedsReview, LeaseSeconds: int(p.Lease.Seconds()), TimeZone: string(p.TimeZone),
 		Columns: Each(p.Columns, func(c board.Column) Column { return Column{c.Name, c.Status, c.Stage, c.Limit, c.Count} }),
 	}
 }
