@@ -48,7 +48,7 @@ func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes
 		if err := tx.filter(kept, f, []*project{p}, false); err != nil {
 			return l, err
 		}
-		indexed, err := tx.indexedFilters(f, p.ID)
+		indexed, err := tx.indexedFilters(f, p)
 		if err != nil {
 			return l, err
 		}

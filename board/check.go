@@ -11,6 +11,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/zone"
 )
 
 const problemTasksShown = 5
@@ -76,7 +77,24 @@ func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 			problems = append(problems, found...)
 		}
 	}
-	return problems, nil
+	unknown, err := tx.unknownZones()
+	return append(problems, unknown...), err
+}
+
+// unknownZones finds the projects and people whose time zone is not in this program's zone database.
+func (tx *tx) unknownZones() (problems []Problem, err error) {
+	err = tx.Rows(func(r sqldb.Row) error {
+		var whose string
+		var name zone.Name
+		if err := r.Scan(&whose, &name); err != nil {
+			return err
+		}
+		if !name.Known() {
+			problems = append(problems, Problem{rule: whose + ": The time zone " + textutil.Quote(string(name)) + " is unknown, so UTC is used."})
+		}
+		return nil
+	}, `SELECT key, time_zone FROM projects UNION ALL SELECT COALESCE(email, name), time_zone FROM actors WHERE time_zone <> '' ORDER BY 1`)
+	return problems, err
 }
 
 func (tx *tx) brokenProjectRules(p *project) (problems []Problem, err error) {

@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/zone"
 )
 
 // Export says what to export, and holds the functions that receive it. Everything comes from one snapshot.
@@ -106,6 +107,9 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	s = PortableProject{
 		Key: p.Key, Name: p.Name, Instructions: p.Instructions,
 		Private: p.Private, NeedsReview: p.NeedsReview, LeaseMS: p.Lease.Milliseconds(),
+	}
+	if p.TimeZone != zone.UTC {
+		s.TimeZone = p.TimeZone
 	}
 	for _, c := range p.workingColumns() {
 		s.Columns = append(s.Columns, PortableColumn{Name: c.Name, Stage: c.Stage, Limit: c.Limit})

@@ -16,9 +16,10 @@ import (
 // only.
 func (im *importer) findProject() error {
 	name := textutil.Excerpt(textutil.OneLine(cleanText(im.from.Name)), refusal.MaxName)
-	n := NewProject{Key: im.how.Project, Name: cmp.Or(name, strings.ToUpper(im.how.Project))}
+	n := NewProject{Key: im.how.Project, Name: cmp.Or(name, strings.ToUpper(im.how.Project)), TimeZone: im.Me.TimeZone}
 	if im.isExport {
 		n.Private, n.NeedsReview, n.Lease = im.from.Private, im.from.NeedsReview, store.Milliseconds(im.from.LeaseMS)
+		n.TimeZone = im.from.TimeZone
 	}
 	n.Private = n.Private || im.how.Private
 	if err := n.check(); err != nil {
@@ -39,7 +40,7 @@ func (im *importer) findProject() error {
 		return im.useProject(id)
 	}
 	im.report.Private = n.Private
-	im.into = &project{ProjectRow: &store.ProjectRow{Key: n.Key, Name: n.Name, Private: n.Private, NeedsReview: n.NeedsReview, Lease: n.Lease}}
+	im.into = &project{ProjectRow: &store.ProjectRow{Key: n.Key, Name: n.Name, Private: n.Private, NeedsReview: n.NeedsReview, Lease: n.Lease, TimeZone: n.TimeZone}}
 	for _, c := range defaultColumns {
 		im.into.columns = append(im.into.columns, &column{Column: c})
 	}
@@ -107,7 +108,7 @@ func (im *importer) writeProject() (err error) {
 		return im.arrangeColumns(im.into, im.columnPlans)
 	}
 	p := im.into
-	im.into, err = im.insertProject(NewProject{Key: p.Key, Name: p.Name, Private: p.Private, NeedsReview: p.NeedsReview, Lease: p.Lease})
+	im.into, err = im.insertProject(NewProject{Key: p.Key, Name: p.Name, Private: p.Private, NeedsReview: p.NeedsReview, Lease: p.Lease, TimeZone: p.TimeZone})
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 // listCondition builds the WHERE clause of a list. few reports that some filter matches few tasks, so that the query should
 // start from those and sort them. Otherwise the query scans the index of its order.
 func (tx *tx) listCondition(f TaskFilter, l store.Listing, projects []*project) (w *sqldb.Where, few bool, err error) {
-	filters, err := tx.indexedFilters(f, idsOf(projects)...)
+	filters, err := tx.indexedFilters(f, projects...)
 	if err != nil {
 		return nil, false, err
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/form"
+	"docket/board/zone"
 )
 
 // The types here are what every import is read into, and their JSON is Docket's export. They hold no secret.
@@ -28,6 +29,7 @@ type PortableProject struct {
 	Private      bool             `json:"private,omitempty"`
 	NeedsReview  bool             `json:"needs_review,omitempty"`
 	LeaseMS      int64            `json:"lease_ms"`
+	TimeZone     zone.Name        `json:"time_zone,omitempty"` // empty for UTC
 	ReminderMS   int64            `json:"reminder_ms"`
 	LastNumber   int64            `json:"last_number"`
 	CreatedAt    time.Time        `json:"created_at"`

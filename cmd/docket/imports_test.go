@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"board/account"},
 	{"board/notify", "board/submission", "board/form"},
 	{"board/internal/store"},
-	{"board/internal/wake"},
+	{"board/internal/wake", "board/zone"},
 	{"board/internal/refusal"},
 	{"board/internal/textutil", "board/internal/sqldb"},
 	{"board/internal/sliceutil", "board/internal/terms", "board/internal/diff3", "board/outbound", "migrations", "docs"},

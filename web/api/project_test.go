@@ -18,3 +18,12 @@ func TestTheBoardSaysWhatIsStuckAndWhatChanged(t *testing.T) {
 		has("changes.task_count", "1").has("changes.counts.failed", "1").has("changes.tasks.0.what", "created, claimed, failed")
 	w.bot.get("/board?since=lately").refused(http.StatusBadRequest, board.Invalid, "24h")
 }
+
+func TestAProjectSaysItsTimeZone(t *testing.T) {
+	w := newWorld(t)
+	w.bot.get("/projects/WEB").has("project.time_zone", "UTC")
+	if err := w.UpdateProject(t.Context(), board.Operator(), "WEB", board.ProjectChange{TimeZone: "Asia/Seoul"}); err != nil {
+		t.Fatal(err)
+	}
+	w.bot.get("/board?project=WEB").has("projects.0.time_zone", "Asia/Seoul")
+}
