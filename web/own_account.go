@@ -22,7 +22,10 @@ func (s *site) showOwnAccount(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, "", accountview.OwnAccount{Browsers: browsers, SignInMethods: methods, Revocable: revocable, SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft})
+	return s.show(v, "", accountview.OwnAccount{
+		Browsers: browsers, BrowserZone: browserZone(v), SignInMethods: methods, Revocable: revocable,
+		SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft,
+	})
 }
 
 func (s *site) changeName(v visit) error {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/zone"
 	"docket/web/internal/views"
 	settingsview "docket/web/internal/views/settings"
 )
@@ -28,14 +29,17 @@ func (s *site) showSettings(v visit) error {
 
 func (s *site) saveSettings(v visit) error {
 	seen, wanted := settingsFrom(v.seen), settingsFrom(v.form.Get)
-	// The board reads an empty name or period as no change.
+	// The board reads an empty name, period or zone as no change.
 	if wanted.Lease == 0 {
 		return s.showSettings(v.refused(errBrokenForm))
 	} else if wanted.Name == "" {
 		return s.showSettings(v.refused(&board.Error{Code: board.Invalid, Message: "The project's name is empty. Give one."}))
+	} else if wanted.TimeZone == "" && v.form.Has("time_zone") {
+		return s.showSettings(v.refused(board.Invalid.Errorf("The time zone is empty. Give one, such as Asia/Seoul or UTC.")))
 	}
 	err := s.board.UpdateProject(v.ctx, v.me, v.Param("project"), board.ProjectChange{
-		Name: wanted.Name, Instructions: &wanted.Instructions, NeedsReview: &wanted.NeedsReview, Lease: wanted.Lease, Seen: &seen,
+		Name: wanted.Name, Instructions: &wanted.Instructions, NeedsReview: &wanted.NeedsReview, Lease: wanted.Lease,
+		TimeZone: wanted.TimeZone, Seen: &seen,
 	})
 	if err != nil {
 		return s.showSettings(v.refused(err))
@@ -45,5 +49,8 @@ func (s *site) saveSettings(v visit) error {
 
 func settingsFrom(field func(name string) string) board.Project {
 	lease, _ := time.ParseDuration(field("lease")) // zero if it cannot be read
-	return board.Project{Name: field("name"), Instructions: field("instructions"), NeedsReview: field("needs_review") != "", Lease: lease}
+	return board.Project{
+		Name: field("name"), Instructions: field("instructions"), NeedsReview: field("needs_review") != "", Lease: lease,
+		TimeZone: zone.Name(field("time_zone")),
+	}
 }

@@ -82,5 +82,5 @@ func (s *site) unlistedRow(v visit, f frame.Frame, id overviewview.StuckID) (ove
 	if task.Outcome != nil {
 		stuck.Since = task.Outcome.At
 	}
-	return overviewview.StuckRow{ID: id, Stuck: stuck, Receipt: overviewview.Receipt(id, state, task, f.ColumnOf(task.Card), s.board.Now())}, nil
+	return overviewview.StuckRow{ID: id, Stuck: stuck, Receipt: overviewview.Receipt(id, state, task, f.ColumnOf(task.Card), s.now(v))}, nil
 }

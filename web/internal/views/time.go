@@ -3,12 +3,13 @@ package views
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 )
 
 type nowKey struct{}
 
-// WithNow gives a page the moment that its times are relative to.
+// WithNow gives a page the moment that its times are relative to. Its location is the reader's time zone.
 func WithNow(ctx context.Context, now time.Time) context.Context {
 	return context.WithValue(ctx, nowKey{}, now)
 }
@@ -29,9 +30,21 @@ func relativeWords(t, now time.Time) string {
 	case d < 30*Day:
 		return If(t.After(now), "in "+spanWords(d), spanWords(d)+" ago")
 	default:
-		return "on " + Date(t.UTC(), now)
+		return "on " + Date(t.In(now.Location()), now)
 	}
 }
+
+// ExactTime gives "Mar 1, 2027, 16:00 PST", in the reader's zone.
+func ExactTime(ctx context.Context, t time.Time) string {
+	t = t.In(Now(ctx).Location())
+	if name, _ := t.Zone(); strings.ContainsAny(name, "+-") { // the zone has no abbreviation
+		return t.Format("Jan 2, 2006, 15:04 UTC-07:00")
+	}
+	return t.Format("Jan 2, 2006, 15:04 MST")
+}
+
+// Today is the reader's day, written as a due date is.
+func Today(ctx context.Context) string { return Now(ctx).Format(time.DateOnly) }
 
 func spanWords(d time.Duration) string {
 	switch {

@@ -215,7 +215,7 @@ func (p General) In(f frame.Frame) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		d, s := p.Draft, p.Project
-		review := views.If(s.NeedsReview, "on", "")
+		review, timeZone := views.If(s.NeedsReview, "on", ""), string(s.TimeZone)
 		templ_7745c5c3_Var7 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -273,6 +273,14 @@ func (p General) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			templ_7745c5c3_Err = settingControl(d, "time_zone", "Time zone", timeZone, timeZone).WithHint("A name such as Europe/Berlin. It sets the days of assistants, imports, Insights and overdue notices. People see dates in their own zone.").TimeZoneInput().Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = overwriteSetting(d, "time_zone", "time zone", timeZone).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = d.Control("needs_review", "Review assistants’ work").WithValue(views.If(d.Refusal == nil, review, d.Values.Get("needs_review"))).WithHint("What an assistant completes waits for a person to accept it. Choose reviewers under Access.").Checkbox().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -286,6 +294,10 @@ func (p General) In(f frame.Frame) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = d.SeenField("lease", s.Lease.String()).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = d.SeenField("time_zone", timeZone).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
