@@ -44,7 +44,7 @@ func (s *site) browse(p boardtest.Person, path string) window {
 	ctx, giveUp := context.WithTimeout(context.WithoutCancel(s.t.Context()), 8*time.Minute)
 	s.t.Cleanup(giveUp)
 	ctx, stop := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(program), chromedp.WSURLReadTimeout(time.Minute), chromedp.WindowSize(1440, 900),
+		chromedp.ExecPath(program), chromedp.WSURLReadTimeout(time.Minute), chromedp.WindowSize(1440, 900), chromedp.Env("TZ=UTC"),
 		chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"), // a mouse
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true))...)
 	s.t.Cleanup(stop)

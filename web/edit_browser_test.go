@@ -107,14 +107,6 @@ func TestConnectConfirmsTheFirstCallAndCopiesItsLine(t *testing.T) {
 	ana.until(`window.copied?.includes(%s)`, token)
 }
 
-func TestATimeShowsItsLocalFormOnHover(t *testing.T) {
-	m := newTeam(t)
-	ana := m.browse(m.ana, "/t/"+m.add(board.NewTask{Title: "Plan"}))
-	at := ana.find("time", "")
-	ana.do(chromedp.MouseEvent(chromedp.MouseMoved, at.X, at.Y))
-	ana.until(`$("time").title.includes("March")`)
-}
-
 func TestUnsentTextOutlivesAVisitElsewhereAndSentTextDoesNot(t *testing.T) {
 	m := newTeam(t)
 	m.add(board.NewTask{Title: "Plan", Subtasks: []board.NewSubtask{{Title: "Step"}}})

@@ -49,7 +49,7 @@ func (s *site) export(subject, extension, media string, write exportWriter) hand
 		if err := write(v.ctx, file, s.board, v.me, v.Param(subject)); err != nil {
 			return err
 		}
-		name := strings.ToUpper(v.Param(subject)) + "-" + s.board.Now().UTC().Format(time.DateOnly) + extension
+		name := strings.ToUpper(v.Param(subject)) + "-" + s.now(v).Format(time.DateOnly) + extension
 		h := v.Response().Header()
 		h.Set("Content-Type", media)
 		h.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))

@@ -141,5 +141,5 @@ func (s *site) streamImport(v visit, page settingsview.Import, from board.Portab
 	h := v.Response().Header()
 	h.Set("Content-Type", "text/html; charset=utf-8")
 	h.Set("X-Accel-Buffering", "no")
-	return page.In(f).Render(views.WithNow(v.ctx, s.board.Now()), v.Response())
+	return page.In(f).Render(views.WithNow(v.ctx, s.now(v)), v.Response())
 }

@@ -144,6 +144,7 @@ func (s *site) routePeople(r router) {
 
 func (s *site) routeOwnAccount(r router) {
 	r.form("/account", s.showOwnAccount, s.changeName)
+	r.form("/account/time-zone", s.showOwnAccount, s.changeTimeZone)
 	r.get("/account/password", s.showOwnAccount)
 	r.POST("/account/password", s.requireSession(withForm(s.changePassword)))
 	r.form("/account/sign-out", s.showSignOutBrowser, s.signOutBrowser)

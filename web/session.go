@@ -52,5 +52,5 @@ func (s *site) signedInPerson(c echo.Context) (board.Actor, error) {
 	if err != nil || !s.https && !account.HasProof(cookie.Value) {
 		return board.Actor{}, board.ErrCredential
 	}
-	return s.board.Accounts.ActorForSession(c.Request().Context(), cookie.Value)
+	return s.board.Accounts.ActorForBrowser(c.Request().Context(), cookie.Value, browserZone(c))
 }

@@ -29,7 +29,7 @@ func (s *site) setUp(v visit) error {
 	session, err := s.board.SetUp(v.ctx, board.Setup{
 		Secret:    v.FormValue("link"),
 		Admin:     account.NewPerson{Name: v.form.Get("name"), Email: v.form.Get("email"), Password: v.form.Get("password")},
-		Project:   board.NewProject{Name: v.form.Get("project_name"), Key: v.form.Get("project_key")},
+		Project:   board.NewProject{Name: v.form.Get("project_name"), Key: v.form.Get("project_key"), TimeZone: browserZone(v)},
 		UserAgent: v.Request().UserAgent(),
 	})
 	if err != nil {

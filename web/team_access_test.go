@@ -141,12 +141,14 @@ func TestEverybodySignedInManagesTheirOwnAccount(t *testing.T) {
 			email := typing("kind", "email", "address", strings.ReplaceAll(v.name, " ", "-")+"@example.org")
 			if v.standing != signedOut {
 				b.post("/account", name).follow().shows("Your name is saved").keeps(name)
+				b.post("/account/time-zone", typing("time_zone", "Asia/Seoul")).follow().shows("Your time zone is saved")
 				b.post(ownChannels, email).follow().shows("@example.org", "Channels 1")
 				b.post("/account/link", nil).shows("Going to Acme")
 				b.post("/account/sign-out-others", nil).follow().shows("other browsers are signed out")
 				b.post("/account/password", password).follow().shows("Your password is changed")
 			} else if m.changes(func() {
 				sentToSignIn(t, b.post("/account", name))
+				sentToSignIn(t, b.post("/account/time-zone", typing("time_zone", "Asia/Seoul")))
 				sentToSignIn(t, b.post("/account/password", password))
 				sentToSignIn(t, b.post(ownChannels, email))
 				sentToSignIn(t, b.post("/account/link", nil))

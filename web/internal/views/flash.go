@@ -15,6 +15,7 @@ const (
 	ResetRevoked      Flash = "reset-revoked"
 	AllRevoked        Flash = "all-revoked"
 	NameChanged       Flash = "name"
+	TimeZoneChanged   Flash = "time-zone"
 	PasswordChanged   Flash = "password"
 	BrowserSignedOut  Flash = "signed-out"
 	OthersSignedOut   Flash = "others-signed-out"
@@ -52,6 +53,7 @@ var flashWords = map[Flash]string{
 	ResetRevoked:      "The reset link is revoked.",
 	AllRevoked:        "Their tokens, notification channels and links are revoked.",
 	NameChanged:       "Your name is saved.",
+	TimeZoneChanged:   "Your time zone is saved.",
 	PasswordChanged:   "Your password is changed, and your other browsers are signed out.",
 	BrowserSignedOut:  "That browser is signed out.",
 	OthersSignedOut:   "Your other browsers are signed out.",
