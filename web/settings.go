@@ -30,11 +30,12 @@ func (s *site) showSettings(v visit) error {
 func (s *site) saveSettings(v visit) error {
 	seen, wanted := settingsFrom(v.seen), settingsFrom(v.form.Get)
 	// The board reads an empty name, period or zone as no change.
-	if wanted.Lease == 0 {
+	switch {
+	case wanted.Lease == 0:
 		return s.showSettings(v.refused(errBrokenForm))
-	} else if wanted.Name == "" {
+	case wanted.Name == "":
 		return s.showSettings(v.refused(&board.Error{Code: board.Invalid, Message: "The project's name is empty. Give one."}))
-	} else if wanted.TimeZone == "" && v.form.Has("time_zone") {
+	case wanted.TimeZone == "" && v.form.Has("time_zone"):
 		return s.showSettings(v.refused(board.Invalid.Errorf("The time zone is empty. Give one, such as Asia/Seoul or UTC.")))
 	}
 	err := s.board.UpdateProject(v.ctx, v.me, v.Param("project"), board.ProjectChange{
