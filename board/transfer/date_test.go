@@ -21,7 +21,7 @@ func TestTableDatesAreReadInManySpellings(t *testing.T) {
 			"3/14-15", "10-12/06", "10.-12.06.", "Mar 2026-27", "14 Mar at 10"},
 	} {
 		for _, text := range spellings {
-			p := read(t, "Title\tCreated\na\t"+text+"\n")
+			p, _ := readSheet(t, "Title\tCreated\na\t"+text+"\n", transfer.Options{Dates: transfer.DayFirst})
 			mustPrint(t, text, p.Tasks[0].CreatedAt.Format(time.DateTime), want)
 			if want == none {
 				mustPrint(t, text, p.Tasks[0].SourceFields, "[{Created "+text+"}]")
@@ -58,10 +58,10 @@ func TestTableDatesThatCouldBeEitherAreRefusedUnlessSettled(t *testing.T) {
 }
 
 func TestTableDatesThatCouldStartWithTheYearAreWarnedOf(t *testing.T) {
-	for _, days := range []string{"26-03-14\nb,26-12-25", "26/3/14", "26.03.26"} {
+	for _, days := range []string{"26-03-14\nb,26-12-25", "26/3/14", "26.03.27"} {
 		mustWarnOnly(t, read(t, "Title,Due\na,"+days+"\n"), `Dates in the column "Due" are read with the year last, as in "26`)
 	}
-	for _, days := range []string{"26-03-2014", "14/3/26\nb,2/4/26", "12/25/26"} {
+	for _, days := range []string{"26-03-2014", "14/3/26\nb,2/4/26", "12/25/26", "26.03.26"} {
 		mustWarnOnly(t, read(t, "Title,Due\na,"+days+"\n"))
 	}
 	p, _ := tryRead("Title,Due\na,14/03/26\n", transfer.Options{Dates: transfer.DayFirst})

@@ -22,11 +22,11 @@ func checkSheets(t *testing.T, cases []sheetCase) {
 func TestSpreadsheetAmountsAreNoTicks(t *testing.T) {
 	const open, done = "row 2 | Dig | Backlog\nrow 3 | Sow | Backlog", "row 2 | Dig | Done\nrow 3 | Sow | Backlog"
 	checkSheets(t, []sheetCase{
-		{"Task,% Complete\nDig,1%\nSow,100%\n", open, []string{`The column "% Complete" holds percentages`}},
+		{"Task,% Complete\nDig,1%\nSow,100%\n", "row 2 | Dig | Backlog\nrow 3 | Sow | Done", nil},
 		{"Task,Done %\nDig,1\nSow,0\n", open, []string{`The column "Done %" holds percentages`}},
 		{"Task,Completed (hours)\nDig,1\nSow,0\n", open, []string{`The column "Completed (hours)" holds amounts`}},
-		{"Task,Complete\nDig,1%\nSow,100%\n", open, []string{`The column "Complete" holds something that is not plainly a yes or a no, and is kept as a field: row 2, row 3.`}},
-		{"Task,Done\nDig,1\nSow,3\n", open, []string{`The column "Done" holds something`}},
+		{"Task,Complete\nDig,100%\nSow,1%\n", done, nil},
+		{"Task,Done\nDig,1\nSow,3\n", open, []string{`The column "Done" holds something that is not plainly a yes or a no, and is kept as a field: row 2, row 3.`}},
 		{"Task,Done\nDig,1\nSow,0\n", done, nil},
 		{"Task,Done (1/0)\nDig,1\nSow,-\n", done, nil},
 		{"Task,Done (Y/N)\nDig,Y\nSow,N\n", done, nil},
@@ -45,7 +45,7 @@ func TestSpreadsheetColumnsAreCheckedAgainstTheirContents(t *testing.T) {
 		{"Title,Feature\n1984,Books\n", "row 2 | 1984 | Backlog", nil},
 		{"Item,Description,Depends on\n1,Dig,\n2,Sow,1\n", "1 | Dig | Backlog\n2 | Sow | Backlog | after 1", nil},
 		{"Story,Description\nUS-1,Dig\n", "US-1 | Dig | Backlog", nil},
-		{"Item,Thing\n1,Dig\n", "row 2 | 1 | Backlog", []string{`Titles are read from the column "Item", though it holds numbers`}},
+		{"Item,Thing\n1,Dig\n", "1 | Dig | Backlog", nil},
 		{"Task,Assigned\nDig,2026-01-01\n", "row 2 | Dig | Backlog", []string{`The column "Assigned" holds dates`}},
 		{"Task,Assigned,Owner\nDig,yes,Ann\n", "row 2 | Dig | Backlog | Ann", nil},
 		{"Task,Stage\nDig,Done\nSow,Idea\n", "row 2 | Dig | Done\nrow 3 | Sow | Idea", nil},

@@ -24,15 +24,43 @@ func TestSpreadsheetHeaderIsNeitherATaskNorABanner(t *testing.T) {
 	})
 }
 
-func TestSpreadsheetWhoseFirstRowOnlyResemblesAHeaderIsRefused(t *testing.T) {
-	for file, cause := range map[string]string{
-		"Fix login,Task,Ann\nWrite docs,Bug,Bob\n":           "no header row",
-		"Fix login,Feature,To do\nWrite docs,Bug,Doing\n":    "no header row",
-		"Fix login,Bug,Doing\nAdd search,Feature,To do\n":    "no header row",
-		"To do,Fix login\nDone,Write docs\n":                 "no header row",
-		"Name:,Q1 plan,Status:,On track\nDig,Ann,May,June\n": "no header row",
-		"To do,Doing,Done\nDig,Sow,Rake\n":                   "a column for each status",
+func TestSpreadsheetWhoseFirstRowOnlyResemblesAHeaderKeepsItAsATask(t *testing.T) {
+	for file, want := range map[string]string{
+		"Fix login,Task,Ann\nWrite docs,Bug,Bob\n":        "Fix login|Write docs",
+		"Fix login,Feature,To do\nWrite docs,Bug,Doing\n": "Fix login|Write docs",
+		"Fix login,Bug,Doing\nAdd search,Feature,To do\n": "Fix login|Add search",
+		"To do,Fix login\nDone,Write docs\n":              "Fix login|Write docs",
+		"1,Task,Dig,Done\n2,Bug,Sow,Done\n":               "Dig|Sow",
+		"Task,Dig\nTask,Sow\n":                            "Dig|Sow",
+		"web; 7; open; Dig, deep\nweb; 8; closed; Sow\n":  "Dig, deep|Sow",
 	} {
-		mustRefuseFile(t, file, transfer.Options{}, cause)
+		p, sheet := readSheet(t, file, transfer.Options{})
+		mustPrint(t, file, titles(p), want)
+		mustDoubt(t, sheet, "seems to have no header")
 	}
+}
+
+func TestSpreadsheetThatIsNoListOfTasksIsRefused(t *testing.T) {
+	mustRefuseFile(t, "Name:,Q1 plan,Status:,On track\nDig,Ann,May,June\n", transfer.Options{}, "--header")
+	mustRefuseFile(t, "To do,Doing,Done\nDig,Sow,Rake\n", transfer.Options{}, "a column for each status")
+}
+
+func TestSpreadsheetHeaderCanBePointedOut(t *testing.T) {
+	const pair, late = "Dig,Ola\nSow,Ines\n", "Kevät,Piha\nHomma,Tekijä\nKaiva,Ola\n"
+	_, sheet := readSheet(t, pair, transfer.Options{})
+	mustDoubt(t, sheet, "Row 1 is taken for the header")
+	for want, c := range map[string]struct {
+		file string
+		o    transfer.Options
+	}{
+		"row 1 | Dig | Backlog | Ola\nrow 2 | Sow | Backlog | Ines": {pair, transfer.Options{Header: "none", Fields: []string{"assignee=B"}}},
+		"row 3 | Kaiva | Backlog":                                   {late, transfer.Options{Header: "2"}},
+		"row 3 | Kaiva | Backlog | Ola":                             {late, transfer.Options{Fields: []string{"title=homma", "assignee=Tekijä"}}},
+		"1 | Dig | Done":                                            {"Tasks\nID,Thing,Status\n1,Dig,Done\n", transfer.Options{}},
+	} {
+		p, _ := readSheet(t, c.file, c.o)
+		mustPrint(t, c.file, fullCards(p), want)
+	}
+	mustRefuseFile(t, pair, transfer.Options{Header: "9"}, "Row 9 is empty")
+	mustRefuseFile(t, pair, transfer.Options{Header: "top"}, "--header takes")
 }

@@ -73,18 +73,14 @@ func TestSpreadsheetTitlesComeFromTheLikeliestColumn(t *testing.T) {
 
 func TestSpreadsheetThatCannotBeReadIsRefusedWithTheCause(t *testing.T) {
 	for file, cause := range map[string]string{
-		"Dig,Ola\nSow,Ines\n":                                    "no header row",
-		"1,Task,Dig,Done\n2,Bug,Sow,Done\n":                      "no header row",
-		"Task,Dig\nTask,Sow\n":                                   "no header row",
 		",Product Backlog,,\n,,log in,\n,,,title\n,,,comments\n": "no header row",
-		"Tasks\nID,Thing,Status\n1,Dig,Done\n":                   "header in row 2 names no column of titles",
-		"Title,Status\n":                                         "no tasks below it",
-		",,\n,,\n":                                               "only empty cells",
-		"Title,Status\n,Done\n":                                  "No row has a title",
-		"Title,Status\n\n\"Dig,Done\nSow,Done\nRake,\"Done\"\n":  "Row 3 has a quote",
-		"Title,Status,Size\nDig,Done,1\nSow,Do":                  "cut off: row 3",
-		"Title" + strings.Repeat(",", 20_000) + "\nDig\n":        "16,384 columns",
-		"Title,Size\nDig" + strings.Repeat(",", 3_000_000):       "16,384 columns",
+		"Title,Status\n":        "no tasks below it",
+		",,\n,,\n":              "only empty cells",
+		"Title,Status\n,Done\n": "No row has a title",
+		"Title,Status\n\n\"Dig,Done\nSow,Done\nRake,\"Done\"\n": "Row 3 has a quote",
+		"Title,Status,Size\nDig,Done,1\nSow,Do":                 "cut off: row 3",
+		"Title" + strings.Repeat(",", 20_000) + "\nDig\n":       "16,384 columns",
+		"Title,Size\nDig" + strings.Repeat(",", 3_000_000):      "16,384 columns",
 	} {
 		mustRefuseFile(t, file, transfer.Options{}, cause)
 	}

@@ -12,6 +12,8 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding"
@@ -52,6 +54,27 @@ type DateOrder string
 const (
 	DayFirst   DateOrder = "day-first"
 	MonthFirst DateOrder = "month-first"
+	YearFirst  DateOrder = "year-first"
+)
+
+var dateOrders = map[DateOrder]table.Order{DayFirst: table.DayFirst, MonthFirst: table.MonthFirst, YearFirst: table.YearFirst}
+
+type (
+	// Sheet says how a table was read: which column became what, and what is in doubt.
+	Sheet = table.Sheet
+	// Field is one column of a [Sheet].
+	Field = table.Field
+	// Role is what a column holds, such as "title" or "blocked-by".
+	Role = table.Role
+)
+
+const (
+	// NoRole is that of a column whose cells are kept as source fields.
+	NoRole = table.NoRole
+	// ByCells marks a [Field] whose role was read from its cells.
+	ByCells = table.ByCells
+	// ByChoice marks a [Field] whose role was given in [Options.Fields].
+	ByChoice = table.ByChoice
 )
 
 // Options says how to read a file. The zero Options suit most.
@@ -60,20 +83,33 @@ type Options struct {
 	Format Format
 	// Encoding is a name such as windows-1252. The default is UTF-8, and a byte-order mark overrides either.
 	Encoding string
-	// Dates says whether the day or the month comes first. It is needed only if no date in a column shows that.
+	// Dates says whether the day, the month or the year comes first. It is needed only if no date in a column shows that.
 	Dates DateOrder
 	// Project picks one from a Docket export of several.
 	Project string
 	// Zone is that of a table's times that name none, and decides the day of a due time. Nil is UTC.
 	Zone *time.Location
+	// Fields give a table's columns their roles, each as ROLE=HEADER. HEADER may be a column's letter, or empty for no column.
+	Fields []string
+	// Header is the number of a table's header row, or "none". It is looked for unless it is set.
+	Header string
+	// OnSheet, if set, is told how a table's columns were read, even if the table is then refused.
+	OnSheet func(Sheet)
 }
 
 func (o Options) check() error {
 	switch {
 	case o.Format != "" && !slices.Contains(formats, o.Format):
 		return source.Refuse("--format takes one of %s, not %.40q.", formats, o.Format)
-	case o.Dates != "" && o.Dates != DayFirst && o.Dates != MonthFirst:
-		return source.Refuse("--dates takes %s or %s, not %.40q.", DayFirst, MonthFirst, o.Dates)
+	case o.Dates != "" && dateOrders[o.Dates] == 0:
+		return source.Refuse("--dates takes %s, %s or %s, not %.40q.", DayFirst, MonthFirst, YearFirst, o.Dates)
+	case o.Header != "" && o.headerRow() == 0:
+		return source.Refuse("--header takes a row's number or none, not %.40q.", o.Header)
+	}
+	for _, field := range o.Fields {
+		if !strings.Contains(field, "=") {
+			return source.Refuse("--field takes ROLE=HEADER, such as title=Task, not %.40q.", field)
+		}
 	}
 	_, err := o.text(bytes.NewReader(nil))
 	return err
@@ -96,11 +132,33 @@ func (o Options) text(r io.Reader) ([]byte, error) {
 	return text, err
 }
 
-func (o Options) table() table.Options {
-	return table.Options{
-		Kind:  map[Format]table.Kind{Jira: table.Jira, Linear: table.Linear, Spreadsheet: table.Spreadsheet}[o.Format],
-		Order: map[DateOrder]table.Order{DayFirst: table.DayFirst, MonthFirst: table.MonthFirst}[o.Dates],
+// headerRow is zero if Header is empty or wrong.
+func (o Options) headerRow() int {
+	if strings.EqualFold(o.Header, "none") {
+		return table.NoHeader
 	}
+	row, _ := strconv.Atoi(o.Header)
+	return max(row, 0)
+}
+
+func (o Options) table() table.Options {
+	options := table.Options{
+		Kind:  map[Format]table.Kind{Jira: table.Jira, Linear: table.Linear, Spreadsheet: table.Spreadsheet}[o.Format],
+		Order: dateOrders[o.Dates], Zone: o.Zone, Header: o.headerRow(), OnSheet: o.OnSheet,
+	}
+	for _, field := range o.Fields {
+		role, header, _ := strings.Cut(field, "=")
+		options.Choices = append(options.Choices, table.Choice{Role: Role(role), Header: header})
+	}
+	return options
+}
+
+// checkTableOnly refuses what only applies to a table, for a file of another kind.
+func (o Options) checkTableOnly() error {
+	if len(o.Fields) > 0 || o.Header != "" {
+		return source.Refuse("This is not a table, so leave out --field and --header.")
+	}
+	return nil
 }
 
 // Read reads a file. A Backlog.md folder may come as a zip.
@@ -127,6 +185,9 @@ func Read(r io.ReaderAt, size int64, o Options) (none board.PortableProject, _ e
 			return none, err
 		}
 	}
+	if err := o.checkTableOnly(); err != nil && o.Format != "" && o.table().Kind == table.Unknown {
+		return none, err
+	}
 	switch o.Format {
 	case Docket:
 		return readExport(text, o.Project)
@@ -146,6 +207,8 @@ func Read(r io.ReaderAt, size int64, o Options) (none board.PortableProject, _ e
 // ReadFolder reads a Backlog.md folder, or one that holds it.
 func ReadFolder(folder fs.FS, o Options) (none board.PortableProject, _ error) {
 	if err := o.check(); err != nil {
+		return none, err
+	} else if err := o.checkTableOnly(); err != nil {
 		return none, err
 	} else if o.Format != "" && o.Format != BacklogMD {
 		return none, source.Refuse("Only Backlog.md is read from a folder or a zip. For %s, give the file itself.", o.Format)

@@ -34,13 +34,16 @@ func WordSet(list string) map[string]bool { return Words(map[bool]string{true: l
 var statusWords = Words(map[board.PortableColumn]string{
 	{Ends: board.Completed}: "done, complete, completed, closed, resolved, finished, fixed, shipped, released, terminé, terminée, terminé(e), fait, " +
 		"hecho, listo, resuelto, resuelta, cerrado, cerrada, completada, résolu, fermé, abgeschlossen, geschlossen, concluída, resolvido, completato, fatto, voltooid, afgerond, " +
-		"finalizado, finalizada, terminado, completado, erledigt, fertig, concluído, feito, gereed, klaar, ferdig, 완료, 完了, 完成, 已完成, готово",
+		"finalizado, finalizada, terminado, completado, erledigt, fertig, concluído, feito, gereed, klaar, ferdig, 완료, 完了, 完成, 已完成, готово, " +
+		"terminada, hecha, realizado, realizada, feita, finalisé, achevé, completata, klart, færdig, valmis, hotovo, zrobione, zakończone, ukończone, tamamlandı, bitti, selesai, " +
+		"hoàn thành, выполнено, выполнена, завершено, завершена, сделано, закрыта, закрыто, решена, виконано, 완료됨, 済, 済み, 完了済み, 対応済み",
 	{Ends: board.Cancelled}: "cancelled, canceled, won't do, wont do, won't fix, wontfix, not planned, duplicate, rejected, abandoned, dropped, obsolete, removed, " +
-		"annulé, annulée, cancelado, cancelada, abgebrochen, 취소",
+		"annulé, annulée, cancelado, cancelada, abgebrochen, annullato, iptal, отменено, отменена, 취소, 취소됨, 中止, 已取消",
 	{Ends: board.Failed}: "failed",
 	{Stage: board.ActiveStage}: "in progress, doing, started, active, wip, in review, review, code review, testing, in testing, qa, in development, " +
 		"inprogress, in process, ongoing, working, working on it, in test, under review, en proceso, en revisión, in bearbeitung, em progresso, " +
-		"en cours, en curso, en progreso, in arbeit, em andamento, bezig, 진행 중, 진행중, 進行中, 进行中, в работе",
+		"en cours, en curso, en progreso, in arbeit, em andamento, bezig, 진행 중, 진행중, 進行中, 进行中, в работе, " +
+		"in corso, w trakcie, w toku, devam ediyor, в процессе, 진행, 対応中, 作業中",
 })
 
 // ColumnFor reads what the name of a list or a status plainly means. Any other name is a backlog column.
@@ -61,6 +64,16 @@ var priorityWords = Words(map[board.Priority]string{
 
 // numbered is the start of a name such as "P2-High" or "1 - Critical".
 var numbered = regexp.MustCompile(`^p?\d `)
+
+// IsPriority reports whether a name is that of a priority.
+func IsPriority(name string) bool {
+	return priorityWords[numbered.ReplaceAllString(Word(name), "")] != ""
+}
+
+// IsOnlyPriority reports whether a name can hardly be anything but a priority. High and Low may also be risks or efforts.
+func IsOnlyPriority(name string) bool { return onlyPriorities[Word(name)] }
+
+var onlyPriorities = WordSet("urgent, urgente, p0, must have, should have, could have, 긴급")
 
 // SetPriority sets the task's priority from a name such as "Major" or "P1". A name that is not Docket's own is also kept as a source field.
 func SetPriority(t *board.PortableTask, name string) {

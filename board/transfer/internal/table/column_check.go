@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,30 +18,29 @@ type columnCheck struct {
 	names   []string
 	samples []sample
 	// titles are the columns that could hold the titles.
-	titles   []candidate
-	warnings []string
+	titles []candidate
+	// misfits are the columns whose cells do not fit their names, with what they hold instead.
+	misfits map[int]string
 }
 
 // narrow gives the candidates that can hold the field.
 func (s *columnCheck) narrow(f field, all []candidate) []candidate {
 	fit := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return s.mismatch(f, c.column) != "" })
 	switch {
-	case f == title && len(fit) == 0 && len(all) > 0:
-		c := slices.MinFunc(all, byRank)
-		s.warn("Titles are read from the column %q, though it holds %s. If another has the titles, name it Title.", s.names[c.column], s.mismatch(f, c.column))
-		return []candidate{c}
+	case f == title && len(fit) == 0 && len(s.names) == 1:
+		return all
 	case f == title:
 		s.titles = slices.Clone(fit)
 		// A Name column that seems to hold people loses to another column of titles, unless that one is empty or may be the description.
 		if slices.ContainsFunc(fit, func(c candidate) bool {
-			return !s.mayBePeople(c.column) && !s.mayDescribe(c.column) && len(s.samples[c.column]) > 0
+			return !s.mayBePeople(c.column) && !mayDescribe(s.names[c.column]) && len(s.samples[c.column]) > 0
 		}) {
 			return slices.DeleteFunc(fit, func(c candidate) bool { return s.mayBePeople(c.column) })
 		}
 	case len(fit) == 0:
 		for _, c := range all {
 			if what := s.mismatch(f, c.column); f != id && !looseStatusNames[heading(s.names[c.column])] {
-				s.warn("The column %q holds %s, so it is only kept as a field.", s.names[c.column], what)
+				s.misfits[c.column] = what
 			}
 		}
 	}
@@ -94,22 +94,21 @@ func (s *columnCheck) mayBePeople(column int) bool {
 	return personNames[heading(s.names[column])] && s.samples[column].mostly(isPersonal)
 }
 
-func (s *columnCheck) mayDescribe(column int) bool {
-	return slices.ContainsFunc(spreadsheetNames.lookUp(s.names[column]), func(m meaning) bool { return m.field == description })
+func mayDescribe(name string) bool {
+	return slices.ContainsFunc(spreadsheetNames.lookUp(name), func(m meaning) bool { return m.field == description })
 }
 
-// findTicks treats a Status column that holds only check boxes as a Done column.
-func (s *columnCheck) findTicks(fields []field) {
-	if i := slices.Index(fields, status); i >= 0 && !slices.Contains(fields, completed) && s.samples[i].all(isTick) {
-		fields[i] = completed
+// warningsFor names the misfits that got no role, and any column without a role that the titles could also have come from.
+func (s *columnCheck) warningsFor(l layout) (warnings []string) {
+	fields := l.fields
+	for _, i := range slices.Sorted(maps.Keys(s.misfits)) {
+		if fields[i] == 0 {
+			warnings = append(warnings, fmt.Sprintf("The column %q holds %s, so it is only kept as a field.", s.names[i], s.misfits[i]))
+		}
 	}
-}
-
-// warnOfOtherTitles warns if the titles could also have come from a column that is not used for anything else.
-func (s *columnCheck) warnOfOtherTitles(fields []field) {
 	chosen := slices.Index(fields, title)
 	if chosen < 0 || plainTitleNames[heading(s.names[chosen])] {
-		return
+		return warnings
 	}
 	var rivals tally
 	for _, c := range s.titles {
@@ -118,12 +117,9 @@ func (s *columnCheck) warnOfOtherTitles(fields []field) {
 		}
 	}
 	if rivals.count > 0 {
-		s.warn("Titles are read from the column %q, and not from %s. To choose another, name it Title.", s.names[chosen], &rivals)
+		warnings = append(warnings, fmt.Sprintf("Titles are read from the column %q, and not from %s. Choose another with --field title=HEADER.", s.names[chosen], &rivals))
 	}
-}
-
-func (s *columnCheck) warn(format string, args ...any) {
-	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
+	return warnings
 }
 
 // sampleSize is how many cells show what a column holds.
@@ -147,6 +143,22 @@ func (s sample) all(is func(string) bool) bool { return len(s) > 0 && s.count(is
 
 func (s sample) mostly(is func(string) bool) bool { return s.count(is)*2 > len(s) }
 
+func (s sample) distinct() int { return len(slices.Compact(slices.Sorted(slices.Values(s)))) }
+
+// examples gives the first three different cells, shortened.
+func (s sample) examples() []string {
+	all := []string{}
+	for _, text := range s {
+		if short := fmt.Sprintf("%.40s", text); short != text {
+			text = short + "…"
+		}
+		if len(all) < 3 && !slices.Contains(all, text) {
+			all = append(all, text)
+		}
+	}
+	return all
+}
+
 // sampleColumns takes a sample of each column. It skips placeholders such as "n/a", and cuts each cell to 200 bytes.
 func sampleColumns(rows []row, width int) []sample {
 	samples := make([]sample, width)
@@ -167,8 +179,11 @@ var (
 		"enhancement, new feature, requirement, action, action item, activity, deliverable, milestone, decision, risk, product backlog item, " +
 		"tâche, tarea, tarefa, aufgabe, taak, historia, historia de usuario, história, fehler, error")
 	// waitingWords are the statuses of work that has not started. [source.ColumnFor] does not list them, since they are its default.
+	//nolint:misspell // several languages
 	waitingWords = source.WordSet("to do, todo, backlog, open, new, not started, planned, pending, waiting, blocked, on hold, ready, next, " +
-		"à faire, por hacer, pendiente, a fazer, offen, 할 일")
+		"not done, incomplete, not yet started, ready to start, upcoming, scheduled, paused, deferred, draft, triage, reopened, " +
+		"à faire, en attente, non commencé, por hacer, tareas por hacer, pendiente, no iniciado, sin iniciar, a fazer, pendente, não iniciado, offen, geplant, da fare, te doen, " +
+		"do zrobienia, yapılacak, новая, открыта, не начато, к выполнению, 할 일, 대기, 예정, 미완료, 미착수, 시작 전, 시작전, 진행 전, 진행전, 계획, não iniciada, no iniciada, 보류, 未着手, 未対応, 未完了, 保留, 未开始, 待办, 未完成")
 
 	isCode   = regexp.MustCompile(`^#?(?:\pL{1,10}[-_]?)?\d+(?:[.-]\d+)*\.?$`).MatchString
 	isAmount = regexp.MustCompile(`^-?[\d.,]+ ?%?$`).MatchString

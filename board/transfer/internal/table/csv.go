@@ -22,7 +22,7 @@ func Read(text []byte, o Options) (board.PortableProject, error) {
 	if end := bytes.IndexAny(text, "\r\n"); end >= 0 && text[end] == '\r' && !bytes.HasPrefix(text[end:], []byte("\r\n")) {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
-	g, err := split(text, separatorOf(text), math.MaxInt)
+	g, err := split(text, separatorOf(text, o), math.MaxInt)
 	if err != nil {
 		return board.PortableProject{}, err
 	}
@@ -30,13 +30,23 @@ func Read(text []byte, o Options) (board.PortableProject, error) {
 }
 
 // separatorOf picks the separator that gives the best header. Counting them would be misled by prose and decimal commas.
-func separatorOf(text []byte) rune {
+func separatorOf(text []byte, o Options) rune {
 	best, bestRank := ',', []int{0, 0}
 	for _, separator := range separators {
 		head, _ := split(text, separator, headRows) // a fault shows when all is read
 		// If no separator gives a header, the commonest one gives the clearest error message.
 		rank := []int{0, bytes.Count(text[:min(len(text), 4096)], []byte{byte(separator)})}
-		if at, score := findHeader(head.rows); score > 0 {
+		at, score := findHeader(head.rows, o)
+		if score == shapeScore || score == givenScore {
+			// Without names to go by, the right separator is the one that splits most rows as it does the first.
+			first := head.rows[max(at, 0)]
+			rank = []int{score, 0}
+			for _, r := range head.rows {
+				if r.width == first.width {
+					rank[1] += r.width - 1
+				}
+			}
+		} else if score > 0 {
 			rank = []int{score, len(head.rows[at].cells)}
 		}
 		if slices.Compare(rank, bestRank) > 0 {

@@ -20,28 +20,50 @@ type date struct {
 	dayFirst, monthFirst time.Time
 	// serial says that it was a spreadsheet's count of days.
 	serial bool
-	// shortYear says that it was three numbers without a year of four digits, and yearFirst that the first could be the year.
-	shortYear, yearFirst bool
+	// zoned says that it names its zone. Any other is held as if in UTC.
+	zoned bool
+	// shortYear says that it has two digits at each end, or three numbers and no year of four digits. named says that a word names the month.
+	shortYear, named bool
+	// yearFirst is a third reading of such a date, if it is a real day: 26-03-14 as 14 March 2026.
+	yearFirst time.Time
 }
 
 func (d date) valid() bool { return !d.dayFirst.IsZero() || !d.monthFirst.IsZero() }
 
 // in returns the reading in the order o, or the other one if only that is a real day.
 func (d date) in(o Order) time.Time {
-	if d.dayFirst.IsZero() || o == MonthFirst && !d.monthFirst.IsZero() {
+	if o == YearFirst && !d.yearFirst.IsZero() {
+		return d.yearFirst
+	} else if d.dayFirst.IsZero() || o == MonthFirst && !d.monthFirst.IsZero() {
 		return d.monthFirst
 	}
 	return d.dayFirst
 }
 
-// parseDate reads a day with or without a time. A time that names no zone is taken for UTC.
+// at returns the moment in UTC, taking a date that names no zone to be in the given one.
+func (d date) at(o Order, zone *time.Location) time.Time {
+	t := d.in(o)
+	if t.IsZero() || d.zoned {
+		return t.UTC()
+	}
+	at := time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone)
+	if at.Day() != t.Day() { // daylight time skipped that midnight
+		at = at.Add(time.Hour)
+	}
+	return at.UTC()
+}
+
+// yearAtEitherEnd matches a date such as 26-Mar-14. With slashes and a time it is Jira's, which has the day first.
+var yearAtEitherEnd = regexp.MustCompile(`^\d\d(?:-\pL+\.?-\d\d\b|[/ ]\pL+\.?[/ ]\d\d$)`)
+
+// parseDate reads a day with or without a time.
 func parseDate(text string) date {
 	if text = strings.TrimSpace(text); text == "" || len(text) > 120 {
 		return date{}
 	}
 	if layout := usualLayout(text); layout != "" {
 		if at, err := time.Parse(layout, text); err == nil && plausible(at.Year()) {
-			return date{dayFirst: at, monthFirst: at}
+			return date{dayFirst: at, monthFirst: at, zoned: layout == time.RFC3339}
 		}
 	}
 	// From 1982 to 2099. Smaller numbers are more likely counts of something else.
@@ -63,16 +85,22 @@ func parseDate(text string) date {
 			parts[0], parts[1] = parts[1], parts[0]
 		}
 		at := c.on(parts[1], month, number(parts[0]))
-		return date{dayFirst: at, monthFirst: at}
+		d := date{dayFirst: at, monthFirst: at, zoned: c.zoned}
+		if yearAtEitherEnd.MatchString(text) {
+			d.shortYear, d.named, d.yearFirst = true, true, c.on(parts[0], month, number(parts[1]))
+		}
+		return d
 	case month != 0 || len(parts) != 3:
 		return date{}
 	case len(parts[0]) == 4:
 		at := c.on(parts[0], number(parts[1]), number(parts[2]))
-		return date{dayFirst: at, monthFirst: at}
+		return date{dayFirst: at, monthFirst: at, zoned: c.zoned}
 	default:
 		a, b := number(parts[0]), number(parts[1])
-		d := date{dayFirst: c.on(parts[2], b, a), monthFirst: c.on(parts[2], a, b), shortYear: len(parts[2]) == 2}
-		d.yearFirst = d.shortYear && !c.on(parts[0], b, number(parts[2])).IsZero()
+		d := date{dayFirst: c.on(parts[2], b, a), monthFirst: c.on(parts[2], a, b), zoned: c.zoned, shortYear: len(parts[2]) == 2}
+		if d.shortYear {
+			d.yearFirst = c.on(parts[0], b, number(parts[2]))
+		}
 		return d
 	}
 }
@@ -105,6 +133,7 @@ func number(digits string) int {
 type clock struct {
 	hour, minute, second int
 	zone                 *time.Location
+	zoned                bool
 }
 
 var clockPattern = regexp.MustCompile(`^(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.? ?m\b\.?)? ?(?:z|utc|gmt)? ?(?:([+-])(\d\d?):?(\d\d)?)?`)
@@ -133,6 +162,7 @@ func cutClock(text string) (rest string, c clock, ok bool) {
 	} else if half == "a" && c.hour == 12 {
 		c.hour = 0
 	}
+	c.zoned = m[5] != "" || strings.ContainsAny(m[0], "zug") // z, utc or gmt
 	if m[5] != "" {
 		c.zone = time.FixedZone("", number(m[5]+m[6])*3600+number(m[5]+m[7])*60)
 	}

@@ -88,7 +88,13 @@ func (g *grid) add(number, width int, texts []string) error {
 
 func (r row) where() string { return "row " + strconv.Itoa(r.number) }
 
-func (r row) last() int { return int(r.cells[len(r.cells)-1].column) }
+// last is the last filled column, or -1 in the empty header of a table without one.
+func (r row) last() int {
+	if len(r.cells) == 0 {
+		return -1
+	}
+	return int(r.cells[len(r.cells)-1].column)
+}
 
 // at gives the text in a column, or "".
 func (r row) at(column int32) string {

@@ -10,10 +10,112 @@ import (
 // headRows is how many filled rows are searched for the header.
 const headRows = 50
 
-// findHeader returns the index of the header: the first row that can be one, unless that is only a banner above a better one. The
-// score is how many field names it has, or zero if there is no header.
-func findHeader(rows []row) (at, score int) {
+// bannerRows is how many are searched for one that has no known name.
+const bannerRows = 10
+
+// The scores of headers. One that is found by its names scores shapeScore, and one more for each name.
+const (
+	shapeScore = 1
+	givenScore = 1 << 20
+)
+
+// findHeader returns the index of the header, or -1 if the table starts with a task. The score is zero if it cannot be told.
+func findHeader(rows []row, o Options) (at, score int) {
+	if len(rows) == 0 {
+		return 0, 0
+	} else if o.Header == NoHeader {
+		return -1, givenScore
+	} else if o.Header > 0 {
+		if at = slices.IndexFunc(rows, func(r row) bool { return r.number == o.Header }); at < 0 {
+			return 0, 0
+		}
+		return at, givenScore
+	}
 	rows = rows[:min(len(rows), headRows)]
+	at, score = likeliestHeader(rows)
+	// A column that was chosen by its name shows where the header is.
+	for _, c := range o.Choices {
+		names := func(r row) bool { return r.columnNamed(c.Header) >= 0 }
+		if score > 0 && at >= 0 && names(rows[at]) {
+			return at, givenScore + score
+		} else if i := slices.IndexFunc(rows, names); i >= 0 && !isPlace(c.Header) {
+			return i, givenScore
+		}
+	}
+	return at, score
+}
+
+// likeliestHeader goes by a name for titles, or else by other names, or else by the rows' shape.
+func likeliestHeader(rows []row) (at, score int) {
+	at, known := headerWithTitle(rows)
+	titled := known > 0
+	for i, r := range rows {
+		if titled && i >= at {
+			break
+		}
+		n := matchHeader(r, rows)
+		if n.known > max(known, 1) && !isLabelled(r) && (!titled || !n.paired && len(r.cells) >= len(rows[at].cells)) && isWide(rows, i) {
+			at, known, titled = i, n.known, false
+		}
+	}
+	if known > 0 {
+		return at, shapeScore + known
+	}
+	for i, r := range rows[:min(len(rows)-1, bannerRows)] {
+		switch {
+		case !isWide(rows, i) || isLabelled(r):
+		case hasHeaderShape(rows, i):
+			return i, shapeScore
+		case i == 0 && len(r.cells) > 1:
+			return -1, shapeScore
+		default:
+			return 0, 0
+		}
+	}
+	return 0, 0
+}
+
+// hintsAtFields reports whether at least two of a row's cells have a part of a field's name, which bears out that it is a header.
+func hintsAtFields(r row) bool {
+	n := 0
+	for _, c := range r.cells[:min(len(r.cells), headRows)] {
+		for f := range nameStems {
+			if hints(c.text, f) {
+				n++
+				break
+			}
+		}
+	}
+	return n > 1
+}
+
+// isWide reports whether a row has cells in most of the columns that the rows below it use.
+func isWide(rows []row, at int) bool {
+	used := map[int32]bool{}
+	for _, r := range rows[at+1:] {
+		for _, c := range r.cells {
+			used[c.column] = true
+		}
+	}
+	return len(rows[at].cells)*2 > len(used)
+}
+
+// hasHeaderShape reports whether a row's cells are short names, unlike the values below them.
+func hasHeaderShape(rows []row, at int) bool {
+	r := rows[at]
+	if len(r.cells) == 1 {
+		return at == 0 && len(r.cells[0].text) <= 60 && isOneColumn(rows, at)
+	}
+	// The first few are enough, since a plan may go on with a column for each day.
+	return !slices.ContainsFunc(r.cells[:min(len(r.cells), 5)], func(c cell) bool {
+		recurs := func(other row) bool { return !r.sameAs(other) && other.at(c.column) == c.text }
+		return len(c.text) > 120 || isDate(c.text) || isAmount(c.text) || isTypeOrStatusValue(r, c, rows) || slices.ContainsFunc(rows[at+1:], recurs)
+	})
+}
+
+// headerWithTitle returns the first row that names a column of titles, unless that is only a banner above a better one.
+// known is how many field names it has, or zero if there is no such row.
+func headerWithTitle(rows []row) (at, known int) {
 	var best headerMatch
 	for i, r := range rows {
 		n := matchHeader(r, rows)
@@ -71,30 +173,29 @@ func isOneColumn(rows []row, at int) bool {
 	return !slices.ContainsFunc(rows, func(r row) bool { return len(r.cells) > 1 || r.cells[0].column != heading.column })
 }
 
-func refuseHeaderless(rows []row) error {
+func refuseHeaderless(rows []row, o Options) error {
 	if len(rows) == 0 {
 		return source.Refuse("The file has only empty cells.")
+	} else if o.Header > 0 {
+		return source.Refuse("Row %d is empty, so it cannot be the header. Give another with --header.", o.Header)
 	}
-	for _, r := range rows[:min(len(rows), headRows)] {
-		if n := matchHeader(r, rows[:min(len(rows), headRows)]); n.known > 1 && n.titleAt < 0 && !isLabelled(r) {
-			return source.Refuse("The header in %s names no column of titles: %s. Name that column Title.", r.where(), r.excerpt())
-		}
-	}
-	return source.Refuse("The file has no header row, or none that names a column of titles. It begins %s. "+
-		"Put a row of column names above the tasks, with Title for their titles.", rows[0].excerpt())
+	return source.Refuse("The file seems to have no header row. It begins %s. Give the header's row number, or none, with --header.", rows[0].excerpt())
 }
 
 // checkHeader refuses a sheet that has a column for each status, and warns where a task and a header may have been mixed up.
 func (t *table) checkHeader(header row) error {
+	if len(header.cells) == 0 {
+		return nil
+	}
 	head := t.rows[:min(len(t.rows), headRows)]
 	n := matchHeader(header, head)
 	word := header.cells[max(n.titleAt, 0)].text
 	lanes := slices.DeleteFunc(slices.Clone(header.cells), func(c cell) bool { return !isStatus(c.text) })
 	switch {
-	case isStatus(word) && len(lanes) > 1 && !t.onlyMarks(completed) && !t.has(status):
+	case isStatus(word) && len(lanes) > 1 && !t.onlyMarks(completed) && !t.has(status) && t.bases[slices.Index(t.fields, title)] != ByChoice:
 		return source.Refuse("The header in %s has a column for each status: %s. Give each task a row, under Title and Status.", header.where(), header.excerpt())
 	case n.usual == 1 && n.titleAt > 0 && (isType(word) || isStatus(word)):
-		t.Warn(header.where(), "Taken for the header: %s. If it is a task, put a row of column names above it.", header.excerpt())
+		t.Warn(header.where(), "Taken for the header: %s. If it is a task, give none with --header.", header.excerpt())
 	}
 	for _, r := range head {
 		if other := matchHeader(r, head); other.titleAt >= 0 && other.usual > 2 && other.usual*2 > len(r.cells) {

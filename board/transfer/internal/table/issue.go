@@ -40,7 +40,7 @@ func (r *record) issueOrigins() []string {
 	key := r.value(id)
 	origins := r.Origin("title", key, r.task.Title)
 	if key != "" && !r.task.CreatedAt.IsZero() {
-		origins = append(origins, r.Origin("created", key, r.task.CreatedAt.Truncate(time.Minute).Format(time.RFC3339))...)
+		origins = append(origins, r.Origin("created", key, r.written(created).UTC().Truncate(time.Minute).Format(time.RFC3339))...)
 	}
 	return origins
 }

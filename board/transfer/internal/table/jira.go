@@ -12,7 +12,6 @@ import (
 )
 
 func readJira(t *table) error {
-	t.findJiraBlocks()
 	t.warnOfCap(1000)
 	t.unescapeFormulas(formulaSigns)
 	t.dropRepeats()
@@ -83,17 +82,19 @@ func (r *record) keepAttachments() (n int) {
 
 // findJiraBlocks finds the columns of blocking links, such as "Inward issue link (Blocks)". Jira translates the direction in many
 // ways, but not the type in brackets.
-func (t *table) findJiraBlocks() {
+func (t *table) findJiraBlocks(settled map[field]bool) {
 	for i, name := range t.names {
 		before, kind := cutBracket(name)
-		if kind = source.Word(kind); kind != "blocks" && kind != "blocker" {
+		if kind = source.Word(kind); kind != "blocks" && kind != "blocker" || t.bases[i] == ByChoice {
 			continue
 		}
 		for word := range strings.FieldsSeq(source.Word(before)) {
-			t.fields[i] = cmp.Or(t.fields[i], jiraDirections[word])
+			if f := jiraDirections[word]; !settled[f] {
+				t.fields[i], t.bases[i] = cmp.Or(t.fields[i], f), ByName
+			}
 		}
 		if t.fields[i] == 0 {
-			t.warnOnce("", fmt.Sprintf("The direction of the links in %q is not known, so they are kept as fields. Export with Jira set to English to have blockers.", name))
+			t.warnOnce("", fmt.Sprintf("The direction of the links in %q is not known, so they are kept as fields. Choose it with --field blocked-by=HEADER or --field blocks=HEADER.", name))
 		}
 	}
 }

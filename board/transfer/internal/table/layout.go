@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
-
 	"docket/board/transfer/internal/source"
 )
 
@@ -37,6 +35,8 @@ const (
 	checklist
 	outcome
 	result
+	indent  // how deeply a task is nested under those above
+	rowType // whether a row is a task, a note or a heading
 	// These may have several columns.
 	labels
 	parent
@@ -90,6 +90,7 @@ func cutBracket(name string) (before, inside string) {
 type layout struct {
 	names  []string
 	fields []field
+	bases  []Basis
 }
 
 // candidate is a column whose name fits a field.
@@ -97,20 +98,29 @@ type candidate struct{ column, rank int }
 
 func byRank(a, b candidate) int { return cmp.Compare(a.rank, b.rank) }
 
-// newLayout decides which field each column holds, by the names in the header. If check is not nil, the cells must fit too.
-func newLayout(header row, rows []row, v vocabulary, check *columnCheck) layout {
+func widthOf(header row, rows []row) int {
 	width := header.last() + 1
 	for _, r := range rows {
 		width = max(width, r.last()+1)
 	}
-	l, filled := layout{make([]string, width), make([]field, width)}, make([]int, width)
+	return width
+}
+
+// newLayout decides which field each column holds, by what was chosen and then by the names in the header.
+// If check is not nil, the cells must fit a name too.
+func newLayout(header row, rows []row, v vocabulary, check *columnCheck, chosen choices) layout {
+	width := widthOf(header, rows)
+	l, filled := layout{make([]string, width), make([]field, width), make([]Basis, width)}, make([]int, width)
+	for i, f := range chosen.columns {
+		l.fields[i], l.bases[i] = f, ByChoice
+	}
 	for _, r := range rows {
 		for _, c := range r.cells {
 			filled[c.column]++
 		}
 	}
 	if check != nil {
-		check.names, check.samples = l.names, sampleColumns(rows, width)
+		check.names = l.names
 	}
 	candidates := map[field][]candidate{}
 	for _, c := range header.cells {
@@ -120,7 +130,7 @@ func newLayout(header row, rows []row, v vocabulary, check *columnCheck) layout 
 		}
 	}
 	for f := title; f <= attachment; f++ {
-		all := slices.DeleteFunc(candidates[f], func(c candidate) bool { return l.fields[c.column] != 0 })
+		all := slices.DeleteFunc(candidates[f], func(c candidate) bool { return l.bases[c.column] != "" || chosen.settled[f] })
 		if check != nil {
 			all = check.narrow(f, all)
 		}
@@ -131,7 +141,7 @@ func newLayout(header row, rows []row, v vocabulary, check *columnCheck) layout 
 			all = []candidate{slices.MinFunc(all, byRank)}
 		}
 		for _, c := range all {
-			l.fields[c.column] = f
+			l.fields[c.column], l.bases[c.column] = f, ByName
 		}
 	}
 	return l
@@ -143,13 +153,12 @@ func (l layout) has(fields ...field) bool {
 
 func (l layout) name(column int32) string {
 	if l.names[column] == "" {
-		letters, _ := excelize.ColumnNumberToName(int(column) + 1)
-		return strings.TrimSpace("Column " + letters)
+		return "Column " + letters(int(column))
 	}
 	return l.names[column]
 }
 
-func (l layout) nameOf(f field) string { return l.names[slices.Index(l.fields, f)] }
+func (l layout) nameOf(f field) string { return l.name(int32(slices.Index(l.fields, f))) }
 
 // find gives a row's first filled cell of a field, or nil.
 func (l layout) find(r row, f field) *cell {

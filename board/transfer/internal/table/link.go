@@ -55,9 +55,9 @@ func (r *record) identify() {
 	}
 }
 
-// link sets parents and blockers. A cell names them by id, or by a title that only one task has.
+// link sets parents and blockers. A cell names them by id or by title.
 func (t *table) link() {
-	find := t.finder()
+	findFrom := t.finder()
 	seen := map[[2]string]bool{}
 	block := func(task *board.PortableTask, by string) {
 		if pair := [2]string{task.ID, by}; !seen[pair] {
@@ -65,10 +65,11 @@ func (t *table) link() {
 		}
 	}
 	for _, c := range t.pending {
+		find := func(name string) *board.PortableTask { return findFrom(c.task, name) }
 		task, names := &t.Tasks[c.task], []string{line(c.text)}
 		if find(names[0]) == nil && emptyWords[source.Word(c.text)] {
 			continue
-		} else if find(names[0]) == nil && c.field != parent {
+		} else if find(names[0]) == nil && (c.field != parent || strings.HasPrefix(names[0], `["`)) {
 			names = t.splitLinks(c.text, find)
 		}
 		for _, name := range names {
@@ -93,25 +94,31 @@ func (t *table) link() {
 	}
 }
 
-func (t *table) finder() func(name string) *board.PortableTask {
-	const several = -1
-	byTitle := map[string]int{}
-	if len(t.pending) > 0 {
-		for i, task := range t.Tasks {
-			key := strings.ToLower(task.Title)
-			if _, ok := byTitle[key]; ok {
-				i = several
-			}
-			byTitle[key] = i
-		}
-	}
-	return func(name string) *board.PortableTask {
+// finder returns a look-up of the task that another one names. Of several with one title, it gives the nearest above, or else below.
+func (t *table) finder() func(from int, name string) *board.PortableTask {
+	var byTitle map[string][]int
+	return func(from int, name string) *board.PortableTask {
 		if i, ok := t.byID[idKey(name)]; ok {
 			return &t.Tasks[i]
-		} else if i, ok := byTitle[strings.ToLower(name)]; ok && i != several {
-			return &t.Tasks[i]
 		}
-		return nil
+		if byTitle == nil {
+			byTitle = make(map[string][]int, len(t.Tasks))
+			for i := range t.Tasks {
+				key := strings.ToLower(t.Tasks[i].Title)
+				byTitle[key] = append(byTitle[key], i)
+			}
+		}
+		same := byTitle[strings.ToLower(name)]
+		above, isSelf := slices.BinarySearch(same, from)
+		switch {
+		case len(same) == 0:
+			return nil
+		case above > 0:
+			return &t.Tasks[same[above-1]]
+		case isSelf && len(same) > 1:
+			return &t.Tasks[same[1]]
+		}
+		return &t.Tasks[same[0]]
 	}
 }
 

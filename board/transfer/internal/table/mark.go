@@ -5,12 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	"docket/board"
 	"docket/board/transfer/internal/source"
 )
 
 var marks = source.Words(map[bool]string{
-	true:  "yes, y, true, x, done, complete, completed, oui, vrai, sí, sim, verdadero, ja, wahr",
-	false: "no, n, false, not yet, not done, non, faux, não, falso, nein, nee, falsch",
+	true:  "yes, y, true, x, done, complete, completed, oui, vrai, sí, sim, verdadero, ja, wahr, evet, tak, да, 예, 네, はい, 是, 済",
+	false: "no, n, false, not yet, not done, non, faux, não, falso, nein, nee, falsch, hayır, nie, нет, 아니오, 아니요, いいえ, 否",
 })
 
 // readMark reads a mark: a cell that means yes or no, such as "x", "✓" or "false".
@@ -22,7 +23,22 @@ func readMark(text string) (yes, known bool) {
 		return true, true
 	}
 	yes, known = marks[source.Word(text)]
+	if !known && len(text) < 40 && source.ColumnFor(text).Ends == board.Completed {
+		return true, true
+	}
 	return yes, known
+}
+
+// percentage reads a number that it or its column's name marks as a percentage. It returns -1 for anything else.
+func percentage(name, text string) float64 {
+	if !strings.ContainsAny(name, "%％") && !strings.ContainsAny(text, "%％") {
+		return -1
+	}
+	share, err := strconv.ParseFloat(strings.Replace(strings.TrimRight(text, " %％"), ",", ".", 1), 64)
+	if err != nil {
+		return -1
+	}
+	return share
 }
 
 // onlyMarks reports whether a field's column holds nothing but marks. Only then does a 1 mean yes; among other numbers it is an amount.
@@ -38,6 +54,8 @@ func (r *record) takeMark(f field) (yes, known bool) {
 	text := r.value(f)
 	if text == "" {
 		return false, false
+	} else if share := percentage(r.nameOf(f), text); share >= 0 && f == completed {
+		return share == 100, true // the cell is kept, since 40% says more than no
 	} else if yes, known = readMark(text); known && (r.marked[f] || !isAmount(text)) {
 		r.take(f)
 		return yes, true

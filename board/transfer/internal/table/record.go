@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"iter"
 	"regexp"
@@ -24,6 +25,9 @@ type record struct {
 func (t *table) each(fill func(*record)) error {
 	for i, row := range t.rows {
 		r := record{t, row, board.PortableTask{Where: row.where(), Place: i}}
+		if t.outline != nil && r.takeAside(i == len(t.rows)-1) {
+			continue
+		}
 		if r.task.Title = r.take(title); r.task.Title == "" {
 			first, _, _ := strings.Cut(strings.TrimSpace(r.text(description)), "\n")
 			if r.task.Title = line(first); r.task.Title == "" {
@@ -33,8 +37,11 @@ func (t *table) each(fill func(*record)) error {
 			r.warn("It has no title, so the first line of its description is used.")
 		}
 		r.identify()
+		if t.outline != nil {
+			r.nest()
+		}
 		r.setPriority()
-		r.task.Assignee, r.task.CreatedBy = person(r.take(assignee)), person(r.take(creator))
+		r.task.Assignee, r.task.CreatedBy = r.takePerson(assignee), r.takePerson(creator)
 		r.task.CreatedAt, r.task.UpdatedAt = r.takeTime(created), r.takeTime(updated)
 		r.task.Due = r.takeDay(due)
 		fill(&r)
@@ -108,6 +115,47 @@ func (r *record) labels() (all []string) {
 	return all
 }
 
+// takePerson reads the first person of a cell. A cell that lists several is also kept as a source field.
+func (r *record) takePerson(f field) board.PortableWho {
+	text := r.take(f)
+	all, listed := jsonList(text)
+	if !listed && r.outline != nil && strings.ContainsAny(text, ",;") {
+		// "Kim, Pat" is one person, and "Pat Kim, Lee Ode" two.
+		all = r.items(text)
+		listed = strings.Contains(text, ";") || !slices.ContainsFunc(all, func(name string) bool { return !strings.ContainsAny(name, " @") })
+	}
+	if !listed {
+		return person(text)
+	} else if len(all) == 0 {
+		return board.PortableWho{}
+	} else if len(all) > 1 {
+		source.Keep(&r.task, r.nameOf(f), strings.Join(all, ", "))
+		r.warnRows(fmt.Sprintf("The column %q lists several people, of whom the first is taken and all are kept as a field", r.nameOf(f)))
+	}
+	return person(line(all[0]))
+}
+
+// jsonList reads a cell such as ["garden", "paint"] or [3, 4].
+func jsonList(text string) (all []string, ok bool) {
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "[") {
+		return nil, false
+	}
+	var values []json.RawMessage
+	if json.Unmarshal([]byte(text), &values) != nil {
+		return nil, false
+	}
+	for _, value := range values {
+		var item string
+		if json.Unmarshal(value, &item) != nil {
+			item = string(value)
+		}
+		if !blank(item) {
+			all = append(all, item)
+		}
+	}
+	return all, true
+}
+
 var namedAddress = regexp.MustCompile(`^(.*?) ?<([^<> ]*@[^<> ]*|)>(?: / (.+))?$`)
 
 // person reads a name, an address, or both as [writePerson] gives them.
@@ -131,10 +179,12 @@ var emptyWords = source.WordSet(", none, n/a, null, unassigned, nobody")
 
 var listItem = regexp.MustCompile(` *"((?:[^"]|"")+)" *(?:[,;\n]|$)|([^,;\n]+)`)
 
-// items splits a cell at commas, semicolons and line ends, outside quotes.
+// items splits a cell at commas, semicolons and line ends, outside quotes. It also reads a JSON list.
 func (t *table) items(text string) (all []string) {
 	parts := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || r == '\n' })
-	if strings.Contains(text, `"`) {
+	if listed, ok := jsonList(text); ok && !isOwnExport(t.names) {
+		parts = listed
+	} else if strings.Contains(text, `"`) {
 		parts = nil
 		for _, m := range listItem.FindAllStringSubmatch(text, -1) {
 			parts = append(parts, strings.ReplaceAll(m[1], `""`, `"`)+m[2])
@@ -186,11 +236,17 @@ func cutComment(cell string) (when, author, body string) {
 // comments takes a comment from each cell. One without a date and an author is all text.
 func (r *record) comments() (all []board.PortableComment) {
 	for c := range r.all(comment) {
+		if bodies, ok := jsonList(c.text); ok {
+			for _, body := range bodies {
+				all = append(all, board.PortableComment{Body: body})
+			}
+			continue
+		}
 		when, author, body := cutComment(c.text)
 		if d := parseDate(when); !d.valid() {
 			all = append(all, board.PortableComment{Body: strings.TrimSpace(c.text)})
 		} else if c.taken = !blank(body); c.taken {
-			all = append(all, board.PortableComment{By: person(line(author)), At: d.in(r.orders[comment]).UTC(), Body: body})
+			all = append(all, board.PortableComment{By: person(line(author)), At: d.at(r.orders[comment], r.zone), Body: body})
 		}
 	}
 	source.SortComments(all)

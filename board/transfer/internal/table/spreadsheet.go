@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -14,7 +13,9 @@ import (
 
 func readSpreadsheet(t *table) error {
 	if isOwnExport(t.names) {
-		t.tidy = strings.TrimSpace
+		t.tidy, t.zone = strings.TrimSpace, time.UTC
+	} else {
+		t.outline = t.newOutline()
 	}
 	t.unescapeFormulas(formulaSigns)
 	t.joinContinued()
@@ -22,7 +23,7 @@ func readSpreadsheet(t *table) error {
 	if t.has(blockedBy) {
 		// Sheets that list links at both ends rarely keep the two in step.
 		for i, f := range t.fields {
-			if f == blocks {
+			if f == blocks && t.bases[i] != ByChoice {
 				t.fields[i] = 0
 				t.Warn("", "Blockers are read from the column %q. The column %q is kept as a field.", t.nameOf(blockedBy), t.names[i])
 			}
@@ -53,13 +54,17 @@ func (r *record) rowOrigins() []string {
 		return r.Origin(line(r.task.Title), key)
 	}
 	// Recurring tasks differ only in their dates. A date that could be parsed is used in a standard form, so its spelling does not matter.
-	made := either(r.task.CreatedAt.IsZero(), r.value(created), r.task.CreatedAt.Format(time.DateOnly))
-	return r.Origin(line(r.task.Title), line(r.task.Description), cmp.Or(r.task.Due, r.value(due)), made)
+	made := either(r.task.CreatedAt.IsZero(), r.value(created), r.written(created).UTC().Format(time.DateOnly))
+	day := either(r.task.Due == "", r.value(due), r.written(due).Format(time.DateOnly))
+	return r.Origin(line(r.task.Title), line(r.task.Description), day, made)
 }
 
 // placeRow reads a status, a board's column and a mark or date for being done, of which a sheet may have any.
 func (r *record) placeRow() {
 	state, named := source.ColumnFor(r.value(status)), r.value(list)
+	if named == "" && state.Name == "" && r.outline != nil && r.outline.section != "" && isStatus(r.outline.section) {
+		named = r.outline.section
+	}
 	c, from := state, status
 	if named != "" && state.Ends == "" {
 		c, from = source.ColumnFor(named), list

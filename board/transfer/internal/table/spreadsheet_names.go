@@ -56,3 +56,39 @@ var spreadsheetNames = newVocabulary(map[field]string{
 	blocks:    "blocks, blocking, successor, successors, successor id",
 	comment:   "comment, comments, commentaire, commentaires, comentario, comentarios, kommentar, kommentare",
 })
+
+// nameStems are parts of names. Each only hints at a field, which the column's cells must bear out.
+//
+//nolint:misspell // several languages
+var nameStems = map[field]map[string]bool{
+	title: source.WordSet("title, titre, titel, título, task, content, summary, subject, activit, actividad, atividade, attività, tâche, tarea, tarefa, aufgabe, " +
+		"zadani, görev, задач, назван, наименован, тема, 작업, 업무, 제목, 할 일, 항목, タスク, 作業, 件名, 課題, 任务, 任務, 名称, 事项"),
+	id:          source.WordSet("id, identif, key, code, código, no, nr, numer, number, wbs, номер, 번호, 番号, 编号, 序号"),
+	description: source.WordSet("descri, detail, détail, detalle, detalhe, beschreib, opis, açıklama, описан, 설명, 내용, 説明, 内容, 詳細, 描述"),
+	status:      source.WordSet("status, state, statut, état, estado, estatus, stato, situa, progres, avance, durum, статус, состоян, 상태, 진행, 진척, 状態, 状況, 状态, 進捗, 进度, ステータス"),
+	priority:    source.WordSet("prior, öncelik, приоритет, 우선, 優先, 优先"),
+	assignee: source.WordSet("assign, asign, owner, respons, encargad, atribu, verantwort, zuständig, toegewezen, odpowiedzial, sorumlu, " +
+		"исполнител, ответствен, 담당, 担当, 负责, 負責"),
+	due: source.WordSet("due, deadline, end, finish, target, fin, fim, ende, échéance, límite, vencim, prazo, entrega, termin, fällig, bitiş, " +
+		"срок, дедлайн, окончан, 마감, 기한, 종료, 期限, 期日, 締切, 終了, 截止, 结束"),
+	created:   source.WordSet("creat, créa, criaç, criad, erstell, созда, 생성, 등록, 作成, 创建"),
+	updated:   source.WordSet("updat, modif, actualiz, atualiz, geändert, обновл, 수정, 更新"),
+	completed: source.WordSet("done, complet, finished, closed, resolved, conclu, erledigt, выполнен, завершен, 완료, 完了, 完成"),
+	indent:    source.WordSet("indent, outline level"),
+	parent:    source.WordSet("parent, epic, padre, pai, übergeordnet, родител, 상위, 親, 父"),
+	blockedBy: source.WordSet("depend, blocked by, predec, prédéc, prereq, vorgänger, abhängig, зависи, предшеств, 선행, 의존, 先行, 依存, 前置, 依赖"),
+	blocks:    source.WordSet("blocks, blocking, success, suces"),
+}
+
+// otherStems take a hint back: "Assigned by" is not the assignee, and "Planned completion" does not say that a task is done.
+//
+//nolint:misspell // several languages
+var otherStems = map[field]map[string]bool{
+	assignee: source.WordSet("by, por, par, von, id, team, group, department, response, 부서, 部署, 部门"),
+	due:      source.WordSet("actual, real, réel, факт, 실제, 実績, 实际"),
+	completed: source.WordSet("plan, planned, expect, estim, target, due, by, to, be, not, prev, prév, план, срок, " +
+		"예정, 목표, 기한, 미완료, 予定, 期限, 未完, 计划, 预计"),
+}
+
+// bareDateNames say only that a column has dates. Beside tasks, that is when they are due.
+var bareDateNames = source.WordSet("date, datum, fecha, data, дата, 날짜, 日付, 日期")

@@ -28,7 +28,7 @@ func ReadWorkbook(r io.Reader, o Options) (none board.PortableProject, _ error) 
 	var warnings, uncomputed []string
 	var damage error
 	inspection.Go(func() { warnings, uncomputed, damage = inspectWorkbook(file) })
-	g, err := loadWorkbook(file)
+	g, err := loadWorkbook(file, o)
 	if inspection.Wait(); damage != nil {
 		return none, refuseDamaged(damage)
 	} else if err != nil {
@@ -47,7 +47,7 @@ func refuseDamaged(err error) error {
 }
 
 // loadWorkbook loads one sheet: the first visible one that has tasks under a header with at least two known names, or else the likeliest.
-func loadWorkbook(file []byte) (g *grid, err error) {
+func loadWorkbook(file []byte, o Options) (g *grid, err error) {
 	// The library indexes by numbers from the file, and does not check all of them.
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -72,11 +72,14 @@ func loadWorkbook(file []byte) (g *grid, err error) {
 			continue
 		}
 		filled = append(filled, name)
-		at, score := findHeader(head.rows)
+		at, score := findHeader(head.rows, Options{Choices: o.Choices})
 		if visible, _ := book.GetSheetVisible(name); !visible || at == len(head.rows)-1 {
 			score = 0
 		}
-		if score = min(score, 2); score > best {
+		if score < givenScore {
+			score = min(score, shapeScore+2)
+		}
+		if score = min(score, givenScore); score > best {
 			chosen, best = name, score
 		}
 	}
