@@ -36,33 +36,58 @@ func (s *site) importFile(v visit) error {
 	if err := s.board.MayImport(v.ctx, v.me); err != nil {
 		return err
 	}
-	from, err := v.readImport()
+	var sheet *transfer.Sheet
+	from, err := v.readImport(func(read transfer.Sheet) {
+		for i, doubt := range read.Doubts {
+			read.Doubts[i] = fieldsForFlags.Replace(doubt)
+		}
+		sheet = &read
+	})
+	// The table's menus are shown with a refusal too, since they may be the way past it.
+	refuse := func(err error) error {
+		v := v.refused(flagsAsFields(err))
+		return s.show(v, "", settingsview.Import{Project: v.QueryParam("project"), Draft: v.draft, Sheet: sheet})
+	}
 	if err != nil {
-		return s.showImport(v.refused(flagsAsFields(err)))
+		return refuse(err)
 	}
 	how := board.Import{
 		Project: v.form.Get("project"), Columns: v.mapping("column"), People: v.mapping("person"), Private: v.form.Get("private") != "",
 		DryRun: v.form.Get("act") != settingsview.ImportButton,
 	}
+	// Other roles give other statuses and people, so the old matches are void and the result needs a look first.
+	if v.form.Has("previewed") && v.form.Get("previewed") != strings.Join(v.chosenFields(), ",") {
+		how.Columns, how.People, how.DryRun = nil, nil, true
+	}
+	for i, warning := range from.Warnings {
+		from.Warnings[i] = fieldsForFlags.Replace(warning)
+	}
 	page := settingsview.Import{Draft: views.Draft{Values: v.form}}
 	if !how.DryRun {
+		if sheet != nil {
+			from.Warnings = slices.Insert(from.Warnings, 0, sheet.Doubts...)
+		}
 		return s.streamImport(v, page, from, how)
 	}
 	preview := settingsview.ImportPreview{Source: from.Source, PrivateExport: from.Source == "" && from.Private, First: slices.Clone(from.Tasks[:min(len(from.Tasks), 5)])}
 	preview.Report, err = s.board.Import(v.ctx, v.me, from, how)
 	if err != nil {
-		return s.showImport(v.refused(err))
+		return refuse(err)
 	}
+	if sheet != nil {
+		sheet.Recount(preview.Report.Columns)
+	}
+	preview.Fields = strings.Join(v.chosenFields(), ",")
 	preview.Team, err = s.board.Accounts.Team(v.ctx, v.me)
 	if err != nil {
 		return err
 	}
-	page.Preview = &preview
+	page.Preview, page.Sheet = &preview, sheet
 	return s.show(v, "", page)
 }
 
 // readImport reads the uploaded file, and sets v.form to the fields that came with it.
-func (v *visit) readImport() (none board.PortableProject, _ error) {
+func (v *visit) readImport(onSheet func(transfer.Sheet)) (none board.PortableProject, _ error) {
 	r := v.Request()
 	if r.ContentLength > maxImportForm {
 		return none, errHugeImport
@@ -84,7 +109,13 @@ func (v *visit) readImport() (none board.PortableProject, _ error) {
 	defer file.Close()
 	return transfer.Read(file, header.Size, transfer.Options{
 		Format: transfer.Format(v.form.Get("format")), Encoding: v.form.Get("encoding"), Dates: transfer.DateOrder(v.form.Get("dates")), Project: v.form.Get("project"),
+		Fields: v.chosenFields(), Header: strings.TrimSpace(v.form.Get("header")), OnSheet: onSheet,
 	})
+}
+
+// chosenFields gives the roles that were chosen for a table's columns. A menu that was left alone sends an empty value.
+func (v visit) chosenFields() []string {
+	return slices.DeleteFunc(slices.Clone(v.form["field"]), func(choice string) bool { return choice == "" })
 }
 
 // mapping reads the preview's rows for columns or people. Each pairs a name from the file with what was chosen for it.
@@ -98,7 +129,11 @@ func (v visit) mapping(name string) map[string]string {
 
 // fieldsForFlags rewords an import's errors, which name the flags of "docket import", to name the page's fields.
 var fieldsForFlags = strings.NewReplacer(
-	"--dates day-first", "“Day first”", "--dates month-first", "“Month first”", "--dates", "“Dates”",
+	"--dates day-first", "“Day first”", "--dates month-first", "“Month first”", "--dates year-first", "“Year first”", "--dates", "“Dates”",
+	"with --field status=HEADER or --field done=HEADER", "under “Fields”", "with --field parent=HEADER or --field blocked-by=HEADER", "under “Fields”",
+	"with --field blocked-by=HEADER or --field blocks=HEADER", "under “Fields”", "with --field title=HEADER", "under “Fields”",
+	"with --field assignee=HEADER", "under “Fields”", "with --field due=HEADER", "under “Fields”", "--field", "“Fields”",
+	"with --column FROM=Done", "under “Columns”", "with --header", "as “Header row”", "--header", "“Header row”",
 	"--encoding", "“Encoding”", "--format", "“Format”", "--project", "“Project key”",
 )
 

@@ -1,17 +1,24 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
 	"text/tabwriter"
 	"time"
+
+	"github.com/mattn/go-isatty"
 
 	"docket/board"
 	"docket/board/transfer"
@@ -22,7 +29,9 @@ type importCommand struct {
 	Project  string             `required:"" placeholder:"KEY" help:"The project to add to. It is made if it is missing."`
 	Format   transfer.Format    `placeholder:"F" help:"docket, trello, jira, linear, github, beads, backlogmd or spreadsheet. The default is to tell from the file."`
 	Encoding string             `placeholder:"E" help:"The file's encoding, such as windows-1252, if it is not UTF-8."`
-	Dates    transfer.DateOrder `placeholder:"ORDER" help:"day-first or month-first, if the file's dates do not show which."`
+	Dates    transfer.DateOrder `placeholder:"ORDER" help:"day-first, month-first or year-first, if the file's dates do not show which."`
+	Field    []string           `placeholder:"ROLE=HEADER" sep:"none" help:"Say what a table's column holds, such as title, status, done, assignee, due, parent, blocked-by or none. Repeatable."`
+	Header   string             `placeholder:"ROW" help:"The number of a table's header row, or none. The default is to look for it."`
 	Column   map[string]string  `placeholder:"FROM=TO" mapsep:"none" help:"Put the tasks of one of the file's columns in another. Repeatable."`
 	Person   map[string]string  `placeholder:"NAME=EMAIL" mapsep:"none" help:"Match one of the file's people to an account. Repeatable."`
 	Private  bool               `help:"Make the new project private. Otherwise everybody on the team sees it."`
@@ -35,11 +44,23 @@ func (c importCommand) Run(ctx context.Context) error {
 	// All of the file is in memory until the end, and by default the heap would grow to twice that.
 	debug.SetGCPercent(25)
 	// The file is read first, so that a wrong one does not even create a database.
-	from, err := c.read()
+	var sheet *transfer.Sheet
+	from, err := c.read(func(s transfer.Sheet) { sheet = &s })
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot read %s (%w)", pathErr.Path, pathErr.Err)
 	} else if err != nil {
 		return err
+	}
+	// Doubts are raised before anything is stored, since a second import would not correct what was misread.
+	var doubts []string
+	if sheet != nil && !c.DryRun {
+		doubts = sheet.Doubts
+	}
+	if len(doubts) > 0 && !c.JSON && isatty.IsTerminal(os.Stdin.Fd()) && isatty.IsTerminal(os.Stderr.Fd()) {
+		if err := confirmSheet(ctx, *sheet); err != nil {
+			return err
+		}
+		doubts = nil
 	}
 	if _, missing := c.existing(ctx); c.DryRun && errors.Is(missing, errNoDatabase) {
 		folder, err := os.MkdirTemp("", "docket-dry-run-")
@@ -51,20 +72,65 @@ func (c importCommand) Run(ctx context.Context) error {
 	}
 	return c.with(ctx, func(b *board.Board) error {
 		report, err := b.Import(ctx, board.Operator(), from, board.Import{
-			Project: c.Project, Columns: c.Column, People: c.Person, Private: c.Private, DryRun: c.DryRun, Progress: showProgress(),
+			Project: c.Project, Columns: c.Column, People: c.Person, Private: c.Private, DryRun: c.DryRun, Progress: showProgress(doubts),
 		})
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case c.JSON:
-			return json.NewEncoder(os.Stdout).Encode(report)
 		}
-		return c.print(report)
+		if sheet != nil {
+			sheet.Recount(report.Columns)
+			report.Warnings = slices.Insert(report.Warnings, 0, sheet.Doubts...)
+		}
+		if c.JSON {
+			return json.NewEncoder(os.Stdout).Encode(importResult{report, sheet})
+		}
+		return c.print(report, sheet)
 	})
 }
 
-func (c importCommand) read() (none board.PortableProject, _ error) {
-	o := transfer.Options{Format: c.Format, Encoding: c.Encoding, Dates: c.Dates, Project: c.Project}
+// importResult is what --json prints.
+type importResult struct {
+	board.ImportReport
+	Sheet *transfer.Sheet `json:"sheet,omitempty"`
+}
+
+func printDoubts(doubts []string) {
+	for _, doubt := range doubts {
+		fmt.Fprintln(os.Stderr, "Check:", doubt)
+	}
+}
+
+// confirmSheet shows a person at a terminal how the table was read, and asks whether to go on.
+func confirmSheet(ctx context.Context, sheet transfer.Sheet) error {
+	out := tabwriter.NewWriter(os.Stderr, 0, 0, 2, ' ', 0)
+	printSheet(out, sheet)
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	printDoubts(sheet.Doubts)
+	fmt.Fprint(os.Stderr, "Import it as it is? [y/N] ")
+	if !saysYes(ctx, os.Stdin) {
+		return errors.New("nothing was imported")
+	}
+	return nil
+}
+
+func saysYes(ctx context.Context, in io.Reader) bool {
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(in).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case answer := <-answers:
+		return answer == "y" || answer == "yes"
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (c importCommand) read(onSheet func(transfer.Sheet)) (none board.PortableProject, _ error) {
+	o := transfer.Options{Format: c.Format, Encoding: c.Encoding, Dates: c.Dates, Project: c.Project, Fields: c.Field, Header: c.Header, OnSheet: onSheet}
 	info, err := os.Stat(c.Path)
 	switch {
 	case err != nil:
@@ -83,9 +149,12 @@ func (c importCommand) read() (none board.PortableProject, _ error) {
 }
 
 // showProgress returns a callback that prints progress at most once a second, so a quick import prints none.
-func showProgress() func(done, total int) {
+// Its first call prints the doubts, when the import is past being refused and can still be interrupted.
+func showProgress(doubts []string) func(done, total int) {
 	said := time.Now()
 	return func(done, total int) {
+		printDoubts(doubts)
+		doubts = nil
 		if time.Since(said) > time.Second {
 			said = time.Now()
 			fmt.Fprintf(os.Stderr, "Importing %d tasks: %d%%\n", total, 100*done/total)
@@ -94,7 +163,7 @@ func showProgress() func(done, total int) {
 }
 
 // print writes the report for people. It quotes names from the file, which may hold terminal escape sequences.
-func (c importCommand) print(r board.ImportReport) error {
+func (c importCommand) print(r board.ImportReport, sheet *transfer.Sheet) error {
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	verb, project := "Added", r.Project
 	if c.DryRun {
@@ -116,6 +185,9 @@ func (c importCommand) print(r board.ImportReport) error {
 	default:
 		fmt.Fprintf(out, "\n%s is open to everybody on the team. An admin can make it private in its settings.\n", r.Project)
 	}
+	if sheet != nil {
+		printSheet(out, *sheet)
+	}
 	heading := "\nColumns (--column FROM=TO changes one):\n"
 	for _, m := range r.Columns {
 		if m.Tasks > 0 {
@@ -134,4 +206,23 @@ func (c importCommand) print(r board.ImportReport) error {
 		heading = ""
 	}
 	return out.Flush()
+}
+
+// printSheet puts the file's own words last on each line, since wide letters would push later cells out of line.
+func printSheet(out io.Writer, sheet transfer.Sheet) {
+	fmt.Fprint(out, "\nFields (--field ROLE=HEADER changes one):\n")
+	for _, f := range sheet.Fields {
+		role := string(f.Role)
+		if f.Role == transfer.NoRole {
+			role = "kept as text"
+		} else if f.Basis == transfer.ByCells {
+			role += " (guessed)"
+		}
+		samples := make([]string, len(f.Samples))
+		for i, text := range f.Samples {
+			samples[i] = strconv.Quote(text)
+		}
+		fmt.Fprintf(out, "  %s\t%s\t<- %.60q: %s\n", f.Letter, role, f.Header, strings.Join(samples, ", "))
+	}
+	fmt.Fprintf(out, "The file's tasks: %s.\n", sheet.Counts)
 }

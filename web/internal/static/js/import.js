@@ -36,6 +36,26 @@ async function send(body) {
   return parsePage(text);
 }
 
+/** Set if a role is changed while the file is being read, which makes the reply out of date. */
+let changedMeanwhile = false;
+
+function preview() {
+  const button = one("#import [value=preview]");
+  if (button instanceof HTMLButtonElement) button.form?.requestSubmit(button);
+}
+
+/**
+ * Replaces the table's menus, and keeps the focus on the one that had it.
+ * @param {Document} page
+ */
+function showFields(page) {
+  const focused = one("#import-fields select:focus")?.id;
+  showPart("import-fields", page);
+  const menu = focused ? document.getElementById(focused) : null;
+  menu?.closest("details")?.setAttribute("open", "");
+  menu?.focus();
+}
+
 on("submit", "#import", async (form, event) => {
   event.preventDefault();
   if (!(form instanceof HTMLFormElement) || form.ariaBusy === "true") return;
@@ -47,19 +67,36 @@ on("submit", "#import", async (form, event) => {
   try {
     const page = await send(body);
     if (!page.getElementById("import")) return showStatus(page.querySelector("main p")?.textContent ?? "Docket did not take the file. You may be signed out, or a proxy may limit its size.", true);
-    // After a refusal the mapping stays as it was chosen.
-    if (!page.querySelector("#import-status [role=alert]")) showPart("import-preview", page);
+    if (changedMeanwhile && body.get("act") !== "import") return;
+    changedMeanwhile = false;
+    // After a refusal the menus stay as they were chosen.
+    const refused = page.querySelector("#import-status [role=alert]");
+    if (!refused || !one("#import-fields select")) showFields(page);
+    if (!refused) showPart("import-preview", page);
     showPart("import-status", page);
     one("#imported a")?.focus();
   } catch {
     showStatus("The connection broke, or the file has changed. Choose it and preview it again: what came in is not added twice.", true);
   } finally {
     form.ariaBusy = null;
+    if (changedMeanwhile) {
+      changedMeanwhile = false;
+      preview();
+    }
   }
 });
 
+// Another role gives other tasks, so the preview is made again.
+on("change", "#import-fields select", () => {
+  one("#import-preview")?.replaceChildren();
+  changedMeanwhile = one("#import")?.ariaBusy === "true";
+  preview();
+});
+
 // Changing the file, its format or the project makes the preview out of date.
-on("input", "#import-source", () => {
+on("input", "#import-source", (_, event) => {
+  // The roles outlast a change of the project or the dates, which leaves the table's columns as they are.
+  if (!(event.target instanceof Element && event.target.matches("[name=project], [name=dates]"))) one("#import-fields")?.replaceChildren();
   one("#import-preview")?.replaceChildren();
   one("#import-status")?.replaceChildren();
 });

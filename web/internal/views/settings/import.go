@@ -6,6 +6,7 @@ import (
 
 	"docket/board"
 	"docket/board/account"
+	"docket/board/transfer"
 	"docket/web/internal/views"
 	"docket/web/internal/views/frame"
 )
@@ -23,6 +24,8 @@ type ImportPreview struct {
 	// First holds the file's first tasks, which show at a glance whether it was understood.
 	First []board.PortableTask
 	Team  []account.Person
+	// Fields are the roles that had been chosen when the preview was made.
+	Fields string
 }
 
 func (p ImportPreview) columns() []board.ColumnMatch {
@@ -56,6 +59,40 @@ func (p ImportPreview) accounts() []views.Option {
 		options = append(options, accountOption(person.Who))
 	}
 	return options
+}
+
+// maxFields limits the menus for a table's columns with a role, and again for those without, as [maxMappings] does.
+const maxFields = 80
+
+// sheetFields splits a table's columns into those that have a role, and the rest.
+func sheetFields(s transfer.Sheet) (used, rest []transfer.Field) {
+	for _, f := range s.Fields {
+		if f.Role == transfer.NoRole && f.Basis != transfer.ByChoice {
+			rest = append(rest, f)
+		} else {
+			used = append(used, f)
+		}
+	}
+	return views.First(used, maxFields), views.First(rest, maxFields)
+}
+
+// roleOptions gives a column's menu, and the value to select. A role that nobody chose has the empty
+// value, so that it gives way when another column is chosen for it.
+func roleOptions(s transfer.Sheet, f transfer.Field) (options []views.Option, chosen string) {
+	for _, role := range s.Roles {
+		name := strings.NewReplacer("-", " ", "id", "ID").Replace(string(role))
+		o := views.Option{Value: string(role) + "=Column " + f.Letter, Label: strings.ToUpper(name[:1]) + name[1:]}
+		if role == transfer.NoRole {
+			o.Label = "Keep as text"
+		}
+		if role == f.Role && f.Basis == transfer.ByChoice {
+			chosen = o.Value
+		} else if role == f.Role {
+			o.Value = ""
+		}
+		options = append(options, o)
+	}
+	return options, chosen
 }
 
 func importAudience(r board.ImportReport) string {

@@ -1,0 +1,56 @@
+package web_test
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"docket/board"
+)
+
+const foreignPlan = "Task,Tehty,Tekijä\nDig,TRUE,Ola Berg\nSow,FALSE,\n"
+
+func TestATablesRolesAreShownAndChosenWithoutScripts(t *testing.T) {
+	m := newTeam(t)
+	var again page
+	m.staysUnchanged(func() {
+		first := m.tab.importing(foreignPlan, typing("project", "WEB")).is(http.StatusOK).
+			shows("2 open, 0 done, 0 assigned", "TRUE · FALSE", "No column gave a status", "may hold people").lacks("--field")
+		m.tab.importing(foreignPlan, typing("project", "WEB", "field", "title=")).is(http.StatusBadRequest).shows("No column has titles", "Dig · Sow").lacks("--field")
+
+		// What was not previewed is not imported.
+		fields := first.one(attr("id", "import")).fields()
+		fields.Set("act", "import")
+		fields["field"] = []string{"", "done=Column B", "assignee=Column C"}
+		again = m.tab.importing(foreignPlan, fields).is(http.StatusOK).shows("1 open, 1 done, 1 assigned").lacks("No column gave a status", "Imported into")
+	})
+	fields := again.one(attr("id", "import")).fields()
+	fields.Set("act", "import")
+	m.tab.importing(foreignPlan, fields).shows("Imported into WEB")
+	if task := m.task("WEB-1"); task.Status != board.Completed {
+		t.Errorf("the task is %s", task.Status)
+	}
+}
+
+func TestInChromiumChoosingARoleMakesThePreviewAgain(t *testing.T) {
+	m := newTeam(t)
+	file := filepath.Join(t.TempDir(), "plan.csv")
+	check(os.WriteFile(file, []byte(foreignPlan), 0o600))
+	ana := m.browse(m.ana, "/import?project=WEB")
+	ana.do(chromedp.SetUploadFiles("#field-file", []string{file}))
+	ana.click("button", "Preview")
+	ana.sees("#import-fields", "No column gave a status")
+	ana.audit("a table's roles")
+	ana.until(`(menu => (menu.focus(), menu.value = "done=Column B", menu.dispatchEvent(new Event("change", {bubbles: true}))))(document.getElementById("role-B"))`)
+	ana.sees("#import-fields", "1 open, 1 done")
+	ana.until(`document.activeElement.id === "role-B"`)
+	ana.click("button", "Import 2 tasks")
+	ana.sees("#imported", "Imported into WEB")
+	ana.until(`!document.querySelector("#import-fields *")`)
+	if task := m.task("WEB-1"); task.Status != board.Completed {
+		t.Errorf("the task is %s", task.Status)
+	}
+}
