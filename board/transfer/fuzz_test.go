@@ -98,7 +98,8 @@ func FuzzLinear(f *testing.F) {
 }
 
 func FuzzSpreadsheet(f *testing.F) {
-	fuzz(f, transfer.Spreadsheet, mustBeSoundTable, fixture(f, "spreadsheet/clean.csv"),
+	fuzz(f, transfer.Spreadsheet, mustBeSoundTable, fixture(f, "spreadsheet/clean.csv"), unknownNames,
+		"TYPE,CONTENT,INDENT,DATE,% done\nsection,Done\ntask,a,1,26-Mar-99,100\nnote,b\nPHASE 1:\ntask,[\"c\"],2\n", "1;Dig;Done\n2;Sow;To do\n",
 		"Plan\nTask;Due;Done;Result;Result (continued);ID\n\"a\" b;13.1.26 7:05 pm;x;'=;c;row 4\nd;;;;;\n")
 }
 

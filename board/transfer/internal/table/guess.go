@@ -157,16 +157,25 @@ func (t *table) guessTitle() {
 	}
 }
 
-// guessID takes a column of codes that all differ. Bare numbers may be amounts, so they need a hint or the first column.
+// guessID takes a column of codes that all differ, such as AB-12. Bare numbers may be amounts, so they need a hint or the first column.
 func (t *table) guessID() {
+	fullest := -1
 	for _, i := range t.free() {
-		s := t.samples[i]
-		codes := s.all(isCode) && s.distinct() == len(s) && !s.any(isDate) && len(s)*10 >= min(len(t.rows), sampleSize)*7
-		first := i == 0 && len(s) > 1 && !otherNames[heading(t.names[i])]
-		if codes && (first || hints(t.names[i], id)) && !hints(t.names[i], parent) && !hints(t.names[i], blockedBy) {
+		s, name := t.samples[i], t.names[i]
+		// A few cells may be headings or totals.
+		codes := s.count(isCode)*4 >= len(s)*3 && s.distinct() == len(s) && !s.any(isDate) && len(s)*10 >= min(len(t.rows), sampleSize)*7
+		switch {
+		case !codes || otherNames[heading(name)] || hints(name, parent) || hints(name, blockedBy):
+		case hints(name, id) || i == 0 && len(s) > 1:
 			t.give(i, id)
 			return
+		// A column of links has the same codes, but fewer.
+		case len(s) > 1 && s.all(hasLetter) && (fullest < 0 || len(s) > len(t.samples[fullest])):
+			fullest = i
 		}
+	}
+	if fullest >= 0 {
+		t.give(fullest, id)
 	}
 }
 
@@ -201,6 +210,8 @@ func (t *table) doubtPassedOver(settled map[field]bool, links func(sample) bool)
 			if !hints(name, blocks) || lacks(blockedBy) {
 				linked.add(quoted)
 			}
+		case !s.all(isMark) && (hints(name, parent) && lacks(parent) || hints(name, blockedBy) && lacks(blockedBy)):
+			linked.add(quoted)
 		case s.statuses() || s.all(isMark) && !s.all(isAmount):
 			if lacks(completed) && lacks(status) || s.statuses() && s.any(isEnded) {
 				statuses.add(quoted)
