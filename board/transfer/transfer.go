@@ -12,6 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"time"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -63,6 +64,8 @@ type Options struct {
 	Dates DateOrder
 	// Project picks one from a Docket export of several.
 	Project string
+	// Zone is that of a table's times that name none, and decides the day of a due time. Nil is UTC.
+	Zone *time.Location
 }
 
 func (o Options) check() error {
