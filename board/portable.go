@@ -35,7 +35,9 @@ type PortableProject struct {
 	Columns      []PortableColumn `json:"columns"`
 	Labels       []string         `json:"labels,omitempty"`
 	History      []PortableEvent  `json:"history,omitempty"`
-	Tasks        []PortableTask   `json:"tasks,omitempty"`
+	// Deleted holds the hashes by which an import recognises the project's deleted tasks.
+	Deleted []string       `json:"deleted,omitempty"`
+	Tasks   []PortableTask `json:"tasks,omitempty"`
 }
 
 // PortableWho names a person by a name, an address or both. The zero PortableWho is nobody, or the board itself.
