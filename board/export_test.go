@@ -67,5 +67,8 @@ func (b *Board) WhileWriting(ctx context.Context, during func()) error {
 // Anonymous is the actor of signed-out flows.
 var Anonymous = store.Anonymous
 
+// Reindex takes one step through the search backlog, and reports whether none was left.
+func (b *Board) Reindex(ctx context.Context) (bool, error) { return b.reindex(ctx) }
+
 // Tidy does now what a server does once a minute.
 func (b *Board) Tidy(ctx context.Context) error { return b.tidy(ctx) }
