@@ -39,6 +39,60 @@ func TestSearchFindsWordsInAnyScript(t *testing.T) {
 	}
 }
 
+// spellings gives, for each title, the queries that must find it and no other.
+var spellings = map[string][]string{
+	"ışık açık":                              {"IŞIK", "isik", "Işık AÇIK"},
+	"İSTANBUL ŞUBESİ":                        {"istanbul", "şubesi", "İstanbul", "ıstanbul"},
+	"Đăng nhập được":                         {"dang nhap", "ĐƯỢC", "duoc", "nha\u0323\u0302p"},
+	"Łódź Tromsø Ærø œuvre":                  {"lodz", "TROMSO", "aero", "oeuvre", "ŁÓDŹ"},
+	"مُحَمَّـد שָׁלוֹם":                      {"محمد", "שלום"},
+	"⚠️Urgent":                               {"urgent", "⚠️ urgent"},
+	"Port to C++17":                          {"C++", "c++17", "(C++)", "Ｃ＋＋", "C++로"},
+	"Bindings, C#/F#":                        {"C#", "f#"},
+	"Move to ASP.NET8":                       {".NET", "asp.net", ".net8", "move net"},
+	"R&D on I/O, A+":                         {"r&d", "I/O", "a+"},
+	"Clean C, the network... net, r d i o a": {"clean c"},
+	"Node JS: Ctrl + V, issue 12, and or":    {"node.js", "Ctrl+V", "issue#12", "and/or", "#12"},
+	"로그인 오류를 수정":                             {"오류가", "오류는", "오류에서는", "오류들이", "로그인이 오류도", "수정을", "(오류)가"},
+	"API가 값을 서버에 보냄":                         {"API를", "값이", "값은", "서버가", "서버로"},
+	"재시도 고양이 전문가 회의 추가":                      {"재시도", "고양이", "전문가", "회의", "추가", "재시도를", "고양이가"},
+	"재시작 고양시 전문적 회사를 멈추는":                    {"재시작", "회사가"},
+}
+
+func TestSearchFindsWordsAsPeopleSpellThem(t *testing.T) {
+	w := newWorld(t)
+	keyOf := map[string]string{}
+	for title := range spellings {
+		keyOf[title] = w.create(board.NewTask{Title: title})
+	}
+	for title, queries := range spellings {
+		for _, query := range queries {
+			if got := w.search(query); !slices.Equal(got, []string{keyOf[title]}) {
+				t.Errorf("%q finds %v, not only %s, %q", query, got, keyOf[title], title)
+			}
+		}
+	}
+	for _, query := range []string{strings.Repeat("가나가 ", 50), "+", "#.&/", "\u0640"} {
+		same(t, w.search(query))
+	}
+}
+
+func TestACommonWordIsFoundInTheSameSpellings(t *testing.T) {
+	w := newWorld(t)
+	w.many(2*board.ManyHits+2, func(i int) board.PortableTask {
+		return board.PortableTask{Title: []string{"C++ .NET ışık 오류를 재시도", "C network isim 오류율 재시작"}[i%2]}
+	})
+	for _, query := range []string{"C++", ".NET", "IŞIK", "오류가", "재시도", "오류가 c++"} {
+		same(t, w.list(w.ben, board.TaskFilter{Query: query, Paging: board.Paging{Limit: 3}}), "WEB-2", "WEB-4", "WEB-6")
+		equal(t, try(w.FilteredLanes(ctx, w.ben, board.TaskFilter{Query: query})).must(t).Matches[1], board.ManyHits+1)
+	}
+}
+
+func TestNamesThatSearchTakesForOneStayApart(t *testing.T) {
+	w := newWorld(t)
+	same(t, w.get(w.create(board.NewTask{Labels: []string{"sık", "sik", "C", "C++", "øl", "ol"}})).Labels, "sık", "sik", "C", "C++", "øl", "ol")
+}
+
 func TestSearchSyntaxInAQueryIsJustText(t *testing.T) {
 	w := newWorld(t)
 	both := w.create(board.NewTask{Title: `cats OR "dogs" NOT near: mice*`})

@@ -14,6 +14,7 @@ import (
 type sweepState struct {
 	tidiedAt    time.Time
 	repaired    bool  // the repair at startup has been done
+	reindexed   bool  // the search backlog is empty
 	fileVersion int64 // for pollOutsideWrites
 }
 
@@ -65,12 +66,27 @@ func (b *Board) sweep(ctx context.Context, s *sweepState) error {
 	if err := b.overwriteDeleted(ctx); err != nil {
 		return err
 	}
-	now := b.Now()
-	if now.Sub(s.tidiedAt) < time.Minute {
-		return nil
+	if now := b.Now(); now.Sub(s.tidiedAt) >= time.Minute {
+		s.tidiedAt = now
+		if err := b.tidy(ctx); err != nil {
+			return err
+		}
 	}
-	s.tidiedAt = now
-	return b.tidy(ctx)
+	return b.continueReindexing(ctx, s)
+}
+
+// reindexTime is how long one sweep works on the search backlog, so that deadlines are still settled on time.
+const reindexTime = 500 * time.Millisecond
+
+// continueReindexing takes steps through the search backlog that an upgrade has left. Other writes go between the steps.
+func (b *Board) continueReindexing(ctx context.Context, s *sweepState) (err error) {
+	for start := time.Now(); !s.reindexed && time.Since(start) < reindexTime; {
+		s.reindexed, err = b.reindex(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // tidy removes expired rows to save space. Queries already ignore them.

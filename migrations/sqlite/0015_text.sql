@@ -8,7 +8,21 @@
 
 -- Search
 
+-- The documents of an index, up to last_id, that may still have an earlier release's terms. A server works through them.
+CREATE TABLE search_backlog (
+    terms_table TEXT PRIMARY KEY CHECK (terms_table IN ('task_terms', 'comment_terms')),
+    last_id     INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+INSERT INTO search_backlog SELECT 'task_terms', id FROM tasks ORDER BY id DESC LIMIT 1;
+INSERT INTO search_backlog SELECT 'comment_terms', id FROM comments ORDER BY id DESC LIMIT 1;
+
 
 
 -- Imports
-SELECT 1;
+
+-- Hashes by which an import recognises a task that was deleted, so that it is not added again.
+CREATE TABLE deleted_origins (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    hash       TEXT NOT NULL,
+    PRIMARY KEY (project_id, hash)
+) STRICT, WITHOUT ROWID;

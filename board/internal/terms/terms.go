@@ -3,6 +3,9 @@
 //
 // SQLite's tokenizers cannot split scripts that are written without spaces, or Korean words with their particles, so those become
 // overlapping pairs of characters: 東京都 is indexed as 東京, 京都 and 都.
+//
+// A change to what [Index] returns needs a migration that fills the table search_backlog, so that stored texts are indexed again.
+// [Fold] and [Plain] make stored keys, and must not change.
 package terms
 
 import (
@@ -38,16 +41,25 @@ func isASCII(text string) bool {
 func Index(text string) string {
 	var all strings.Builder
 	all.Grow(len(text) + 1)
-	for word, paired := range words(text) {
-		if paired {
-			// The last character begins no pair, so it stands alone for one-character queries.
-			runes := []rune(word)
-			word = strings.Join(append(pairs(runes), string(runes[len(runes)-1])), " ")
-		} else {
-			word = truncate(word)
+	add := func(term string) {
+		if term != "" {
+			all.WriteString(truncate(term))
+			all.WriteByte(' ')
 		}
-		all.WriteString(word)
-		all.WriteByte(' ')
+	}
+	for w := range words(text) {
+		if w.paired {
+			runes := []rune(w.text)
+			for _, pair := range pairs(runes) {
+				add(pair)
+			}
+			// The last character begins no pair, so it stands alone for one-character queries.
+			add(string(runes[len(runes)-1]))
+			continue
+		}
+		add(baseLetters(w.text))
+		add(w.withDot())
+		add(w.withSuffix())
 	}
 	return strings.TrimSuffix(all.String(), " ")
 }
@@ -59,17 +71,40 @@ type Phrase struct {
 	Prefix bool
 }
 
-// Query returns a phrase for each word of query.
-func Query(query string) []Phrase {
-	var all []Phrase
-	for word, paired := range words(query) {
-		if runes := []rune(word); paired && len(runes) > 1 {
-			all = append(all, Phrase{Terms: pairs(runes)})
-		} else {
-			all = append(all, Phrase{[]string{truncate(word)}, true})
+// AnyOf is the forms of one word of a query. A text must have one of them.
+type AnyOf []Phrase
+
+// Query returns what a text must have for each word of query. Set reindexing while some texts have an earlier release's terms,
+// which lack symbols and keep letters such as ø. The query then finds all that it found in that release.
+func Query(query string, reindexing bool) []AnyOf {
+	var all []AnyOf
+	for w := range words(query) {
+		switch base := baseLetters(w.text); {
+		case w.paired && len(all) > 0 && w.isAttachedParticle():
+		case w.paired:
+			all = append(all, withAnyParticle(w.text))
+		case base == "":
+		case reindexing && base != w.text:
+			all = append(all, AnyOf{startingWith(base), startingWith(w.text)})
+		case reindexing:
+			all = append(all, AnyOf{startingWith(base)})
+		default:
+			for _, term := range w.queryTerms() {
+				all = append(all, AnyOf{startingWith(term)})
+			}
 		}
 	}
 	return all
+}
+
+func startingWith(term string) Phrase { return Phrase{[]string{truncate(term)}, true} }
+
+// containing matches characters of a paired script anywhere in a word.
+func containing(text string) Phrase {
+	if runes := []rune(text); len(runes) > 1 {
+		return Phrase{Terms: pairs(runes)}
+	}
+	return startingWith(text)
 }
 
 // truncate cuts a word to 250 bytes, since PostgreSQL does not index very long ones.
@@ -81,14 +116,21 @@ func truncate(word string) string {
 	return strings.ToValidUTF8(word[:most], "")
 }
 
-// words gives each run of letters and digits, and whether it is in a script that is indexed in pairs.
-func words(text string) iter.Seq2[string, bool] {
-	return func(yield func(string, bool) bool) {
+// word is a run of letters and digits, with all the text on each side of it.
+type word struct {
+	before, text, after string
+	// paired is set for a script that is indexed in pairs.
+	paired bool
+}
+
+// words gives the words of text, in their [Plain] form.
+func words(text string) iter.Seq[word] {
+	return func(yield func(word) bool) {
 		text, start, paired := Plain(text)+" ", -1, false
 		for i, r := range text {
-			inWord := unicode.IsLetter(r) || unicode.IsNumber(r) || r > unicode.MaxLatin1 && unicode.IsMark(r)
+			inWord := isInWord(r)
 			if start >= 0 && (!inWord || paired != isPaired(r)) {
-				if !yield(text[start:i], paired) {
+				if !yield(word{text[:start], text[start:i], text[i:], paired}) {
 					return
 				}
 				start = -1
@@ -98,6 +140,10 @@ func words(text string) iter.Seq2[string, bool] {
 			}
 		}
 	}
+}
+
+func isInWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsNumber(r) || r > unicode.MaxLatin1 && unicode.IsMark(r)
 }
 
 // withoutAccents drops only the marks of European alphabets: in other scripts a mark makes another letter.
