@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 	"docket/board/notify"
 )
@@ -18,7 +20,7 @@ type erased struct {
 	content bool    // of an attachment, or anything else that has no copies in other rows
 }
 
-// DeleteTask removes a task with its subtasks and their history, for good. Their keys are never used again.
+// DeleteTask removes a task with its subtasks and their history, for good. Their keys are never used again, and imports leave them out.
 // Only admins can, and not while an open task depends on one of them. Ended tasks lose their links to them.
 func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
@@ -37,6 +39,9 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 			return err
 		}
 		if err := tx.Exec(`DELETE FROM blockers WHERE task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = $1)`, t.id); err != nil {
+			return err
+		}
+		if err := tx.rememberDeleted(t, subtree); err != nil {
 			return err
 		}
 		slices.Reverse(subtree) // subtasks before their parents
@@ -76,6 +81,51 @@ func (tx *tx) unlinkDependents(t *task) error {
 		}
 		return tx.changeBlockers(dependent, nil, []string{blocker.publicID})
 	})
+}
+
+// deletedHashLength is the number of hexadecimal digits in a [deletedHash].
+const deletedHashLength = 32
+
+// deletedHash is what is kept of a deleted task's origin. An origin can hold some of the task's text, and this does not.
+func deletedHash(origin string) string { return textutil.Hash(origin)[:deletedHashLength] }
+
+// rememberDeleted records how an import would have recognised each task of root's subtree, so that none comes back.
+func (tx *tx) rememberDeleted(root *task, subtree []*task) error {
+	origins, err := sqldb.Values[string](tx.SQL, `SELECT o.origin FROM lineage l JOIN origins o ON o.task_id = l.task_id WHERE l.ancestor_id = $1`, root.id)
+	if err != nil {
+		return err
+	}
+	for _, t := range subtree {
+		origins = append(origins, docketOrigin+t.publicID, rowOrigin(t.key(), t.title))
+	}
+	var hashes []string
+	for _, origin := range origins {
+		if !strings.HasPrefix(origin, keyOrigin) {
+			hashes = append(hashes, deletedHash(origin))
+		}
+	}
+	return tx.addDeletedHashes(root.project, hashes)
+}
+
+func (tx *tx) addDeletedHashes(p *project, hashes []string) error {
+	const rowsAtOnce = 100
+	for some := range slices.Chunk(hashes, rowsAtOnce) {
+		var values []any
+		for _, hash := range some {
+			values = append(values, p.ID, hash)
+		}
+		if err := tx.Exec(sqldb.InsertOf(`deleted_origins (project_id, hash)`, len(some))+` ON CONFLICT DO NOTHING`, values...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deletedHashes lists, in order, the hashes that a project's deleted tasks have left.
+func (tx *tx) deletedHashes(p *project) ([]string, error) {
+	hashes, err := sqldb.Values[string](tx.SQL, `SELECT hash FROM deleted_origins WHERE project_id = $1`, p.ID)
+	slices.Sort(hashes)
+	return hashes, err
 }
 
 // erase deletes one task, with its handles and its entries in the search index.

@@ -21,6 +21,8 @@ type Import struct {
 	People map[string]string
 	// Private makes a new project private. It is refused for an existing project that is open.
 	Private bool
+	// RestoreDeleted also adds the file's tasks that were deleted from the project.
+	RestoreDeleted bool
 	// DryRun changes nothing, and reports what would be added.
 	DryRun bool
 	// Progress, if set, is told how many tasks have been written. It must not block, since every other write waits for the import.
@@ -40,10 +42,12 @@ type ImportReport struct {
 	Blockers       int  `json:"blockers"`
 	Parents        int  `json:"parents"`
 	// AlreadyThere counts the tasks that an earlier import added. They are left as they are.
-	AlreadyThere int           `json:"already_there"`
-	Columns      []ColumnMatch `json:"columns"`
-	People       []PersonMatch `json:"people"`
-	Warnings     []string      `json:"warnings"`
+	AlreadyThere int `json:"already_there"`
+	// Deleted counts the tasks that were deleted from the project, and so are left out.
+	Deleted  int           `json:"deleted"`
+	Columns  []ColumnMatch `json:"columns"`
+	People   []PersonMatch `json:"people"`
+	Warnings []string      `json:"warnings"`
 	// ProjectColumns are the project's columns after the import, without their counts.
 	ProjectColumns []Column `json:"-"`
 }
@@ -67,6 +71,7 @@ type importer struct {
 	people                *importedPeople
 	newTasks              []*importedTask
 	byFileID              map[string]*importedTask // includes the tasks that earlier imports added
+	deletedIDs            map[string]bool          // the file's ids of the tasks that are left out as deleted
 	existingParents       map[store.RowID]*task    // tasks of the project that get a subtask
 	labelIDs              map[string]store.RowID
 	pending               []pendingRows
@@ -83,6 +88,8 @@ type importedTask struct {
 	exists bool        // the project has it already, so it is not added
 	target *ColumnMatch
 	ended  Status // empty if it is open
+	// closedAtSource is set if the other program had closed it, so that it held nothing back there.
+	closedAtSource bool
 	// overflow holds, whole, the texts that were cut to fit.
 	overflow []byte
 
@@ -137,6 +144,9 @@ func (im *importer) plan() (err error) {
 	if err := refusal.CheckCount("tasks in one import", len(im.from.Tasks), MaxImportTasks); err != nil {
 		return err
 	}
+	if err := sliceutil.ForEach(im.from.Deleted, checkDeletedHash); err != nil {
+		return damaged("the list of deleted tasks", err)
+	}
 	if err := im.findProject(); err != nil {
 		return err
 	}
@@ -174,6 +184,9 @@ func (im *importer) write(ctx context.Context) error {
 		return nil
 	}
 	if err := im.writeProject(); err != nil {
+		return err
+	}
+	if err := im.addDeletedHashes(im.into, im.from.Deleted); err != nil {
 		return err
 	}
 	if err := im.writeTasks(ctx); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"slices"
+	"strings"
 
 	"docket/board/form"
 	"docket/board/internal/refusal"
@@ -19,6 +20,13 @@ const maxNumber = 1e12
 func checkNumber[T int | int64](what string, n T, least, most int64) error {
 	if int64(n) < least || int64(n) > most {
 		return Invalid.Errorf("The %s is %d, not from %d to %d.", what, n, least, most)
+	}
+	return nil
+}
+
+func checkDeletedHash(hash string) error {
+	if len(hash) != deletedHashLength || strings.Trim(hash, "0123456789abcdef") != "" {
+		return Invalid.Errorf("%s is not the hash of a deleted task.", textutil.Quote(hash))
 	}
 	return nil
 }

@@ -24,6 +24,7 @@ type ColumnMatch struct {
 	New bool `json:"new,omitempty"`
 
 	source PortableColumn
+	asked  string // the column that the admin chose, if any
 }
 
 // planColumns chooses a column for each of the file's columns, and works out the project's new list of columns.
@@ -39,6 +40,11 @@ func (im *importer) planColumns() error {
 		}
 		asked[textutil.NameKey(from)] = im.how.Columns[from]
 	}
+	byName := map[string]*ColumnMatch{}
+	for _, m := range slices.Backward(matches) {
+		m.asked = asked[textutil.NameKey(m.From)]
+		byName[columnKey(m.From)] = m
+	}
 	// New columns go into a draft of the project, where later names can match them.
 	draft := &project{ProjectRow: &store.ProjectRow{Key: im.into.Key}, columns: slices.Clone(im.into.columns)}
 	if im.isExport && im.report.NewProject {
@@ -49,7 +55,7 @@ func (im *importer) planColumns() error {
 	// Columns with tasks come first, in case there is no room for all.
 	emptyLast := func(a, b *ColumnMatch) int { return min(b.Tasks, 1) - min(a.Tasks, 1) }
 	for _, m := range slices.SortedStableFunc(slices.Values(matches), emptyLast) {
-		if err := im.match(draft, m, asked[textutil.NameKey(m.From)]); err != nil {
+		if err := im.match(draft, m, byName); err != nil {
 			return err
 		}
 	}
@@ -115,17 +121,25 @@ func (im *importer) draftExported(draft *project) error {
 	return nil
 }
 
-// match chooses the column for one of the file's, and adds it to the draft if it is new. asked is the name that the admin
-// chose, if any.
-func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
-	name := textutil.Excerpt(textutil.OneLine(cleanText(cmp.Or(asked, m.From))), refusal.MaxName)
+// match chooses the column for one of the file's, and adds it to the draft if it is new. byName holds all of the file's
+// columns, by [columnKey].
+func (im *importer) match(draft *project, m *ColumnMatch, byName map[string]*ColumnMatch) error {
+	asked := m.asked
+	name := importedColumnName(cmp.Or(asked, m.From))
+	// A column that the file also has keeps its own spelling, stage and limit, whatever is sent to it.
+	model := m
+	if target := byName[columnKey(name)]; asked != "" && target != nil && target != m {
+		model, name = target, importedColumnName(target.From)
+	}
 	c, stage := draft.columnNamed(name), BacklogStage
-	if m.source.Stage == ActiveStage || im.isExport && m.source.Stage == ReadyStage {
-		stage = m.source.Stage
+	if model.source.Stage == ActiveStage || im.isExport && model.source.Stage == ReadyStage {
+		stage = model.source.Stage
 	}
 	switch {
 	case asked == "" && m.source.Ends.Ended():
 		c = draft.fixedColumn(m.source.Ends)
+	case c == nil && model.asked == "" && model.source.Ends.Ended():
+		c = draft.fixedColumn(model.source.Ends)
 	case c != nil && (c.Status == InputRequired || im.isExport && c.Status != Working):
 		if asked != "" {
 			return Invalid.Errorf("The tasks of %s cannot be put in %s. Choose another column.", textutil.Quote(m.From), c.Name)
@@ -137,8 +151,11 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 			im.warn(nil, "A project has at most %d columns of its own, so the tasks of %s go to %s.", maxColumns, textutil.Quote(m.From), c.Name)
 		}
 	case c == nil:
-		c = &column{Column: Column{Name: name, Status: Working, Stage: stage, Limit: max(0, m.source.Limit)}}
+		c = &column{Column: Column{Name: name, Status: Working, Stage: stage, Limit: max(0, model.source.Limit)}}
 		draft.columns = slices.Insert(draft.columns, len(draft.workingColumns()), c)
+	case im.report.NewProject && !im.isExport && c.Status == Working && columnKey(model.From) == columnKey(c.Name):
+		// The file's column has the name of one that every new project starts with.
+		c.Limit = max(0, model.source.Limit)
 	}
 	// Workers would start on tasks in a ready column, so tasks go there only if the admin chose it,
 	// or if they are from an export and the project has no workers.
@@ -154,6 +171,10 @@ func (im *importer) match(draft *project, m *ColumnMatch, asked string) error {
 	return nil
 }
 
+func importedColumnName(name string) string {
+	return textutil.Excerpt(textutil.OneLine(cleanText(name)), refusal.MaxName)
+}
+
 // arrange returns the project's own columns in their final order. In an existing project, each new column goes after the
 // last one of its stage. A new project takes the file's order, plus a default column for any stage that the file lacks.
 func (im *importer) arrange(draft *project, matches []*ColumnMatch) []*column {
@@ -164,9 +185,16 @@ func (im *importer) arrange(draft *project, matches []*ColumnMatch) []*column {
 	case im.isExport:
 		order = draft.workingColumns()
 	}
+	// A column that stays itself also keeps its place, even if an earlier one is sent to it.
+	staying := map[string]*ColumnMatch{}
+	for _, m := range slices.Backward(matches) {
+		if columnKey(m.From) == columnKey(m.To) {
+			staying[m.To] = m
+		}
+	}
 	for _, m := range matches {
 		c := draft.columnNamed(m.To)
-		if c.Status != Working || slices.Contains(order, c) {
+		if c.Status != Working || slices.Contains(order, c) || cmp.Or(staying[m.To], m) != m {
 			continue
 		}
 		at := len(order)

@@ -27,12 +27,15 @@ func (im *importer) planLinks() error {
 	if err := sliceutil.ForEach(im.newTasks, im.findImportedBefore); err != nil {
 		return err
 	}
+	for _, n := range im.byFileID {
+		n.closedAtSource = im.isClosedAtSource(n)
+	}
 	for _, n := range im.newTasks {
 		n.node, n.ended, n.depth = new(node), im.finalStatus(n), depthUnknown
 		if n.Parent != "" {
 			n.parent = im.byFileID[n.Parent]
 			if n.parent == nil {
-				im.unlink(n, "Parent", n.Parent, "is not in the file")
+				im.unlink(n, "Parent", n.Parent, im.whyMissing(n.Parent))
 			}
 		}
 	}
@@ -46,6 +49,37 @@ func (im *importer) planLinks() error {
 		return err
 	}
 	return im.planBlockers()
+}
+
+// whyMissing says why a link leads to no task.
+func (im *importer) whyMissing(id string) string {
+	if im.deletedIDs[id] {
+		return "was deleted from " + im.into.Key
+	}
+	return "is not in the file"
+}
+
+// isClosedAtSource reports whether another program's file has a task as done, cancelled or archived. A task whose column the
+// admin sends to an open one does not count, since that says the work is still to do.
+func (im *importer) isClosedAtSource(n *importedTask) bool {
+	if im.isExport || n.PortableTask == nil {
+		return false
+	}
+	column := im.targets[n.Column]
+	return n.Archived || column != nil && column.Status.Ended() && (column.source.Ends == Completed || column.source.Ends == Cancelled)
+}
+
+// wouldBlockOnlyHere reports whether a link to blocker would hold back a task that was free in the other program. There, any
+// closed blocker frees it, even a duplicate. Here only a completed one does.
+func (im *importer) wouldBlockOnlyHere(blocker *importedTask) bool {
+	if !blocker.exists {
+		return blocker.closedAtSource && blocker.ended != Completed
+	}
+	if blocker.PortableTask == nil {
+		// The file lacks it, so its status here is all that is known.
+		return !im.isExport && blocker.row.status == Cancelled
+	}
+	return blocker.closedAtSource && blocker.row.status != Completed
 }
 
 // warnOfLateBlockers warns of each new task that blocks one from an earlier import. An import never changes such a task, so
@@ -179,7 +213,9 @@ func (im *importer) planBlockers() error {
 		if n.parent != nil {
 			n.node.setParent(n.parent.node)
 		}
-		im.findBlockers(n)
+		if err := im.findBlockers(n); err != nil {
+			return err
+		}
 	}
 	cutCycles(nodes)
 	for _, n := range im.newTasks {
@@ -194,14 +230,24 @@ func (im *importer) planBlockers() error {
 	return nil
 }
 
-// findBlockers adds n's blockers to the graph, leaving out repeats, unknown tasks and any past the limit.
-func (im *importer) findBlockers(n *importedTask) {
+// findBlockers adds n's blockers to the graph, leaving out repeats, unknown tasks, closed ones that would hold it back, and any
+// past the limit.
+func (im *importer) findBlockers(n *importedTask) (err error) {
 	seen := map[string]bool{}
 	for _, b := range n.BlockedBy {
-		switch blocker := im.byFileID[b.Task]; {
+		blocker := im.byFileID[b.Task]
+		if blocker != nil && blocker.exists {
+			blocker.row, err = im.task(blocker.id)
+			if err != nil {
+				return err
+			}
+		}
+		switch {
 		case seen[b.Task], blocker != nil && slices.ContainsFunc(n.node.blockers, func(l *edge) bool { return l.to == blocker.node }):
 		case blocker == nil:
-			im.unlink(n, "Blocker", b.Task, "is not in the file")
+			im.unlink(n, "Blocker", b.Task, im.whyMissing(b.Task))
+		case n.ended == "" && im.wouldBlockOnlyHere(blocker):
+			im.unlink(n, "Blocker", b.Task, "was closed and holds nothing back")
 		case len(n.node.blockers) == maxBlockers:
 			im.unlink(n, "Blocker", b.Task, "is past the limit for one task")
 		default:
@@ -209,6 +255,7 @@ func (im *importer) findBlockers(n *importedTask) {
 		}
 		seen[b.Task] = true
 	}
+	return nil
 }
 
 // An origin is a string that identifies a task across imports, so that importing a file twice adds nothing. These prefixes
@@ -221,15 +268,28 @@ const (
 	keyOrigin = "key:"
 )
 
+// rowOrigin identifies a task as a row of its project's own CSV export.
+func rowOrigin(key, title string) string { return "row:" + key + " " + title }
+
 const maxSourceFields = 500
 
-// findNewTasks separates the file's new tasks from those that the project has already.
+// findNewTasks separates the file's new tasks from those that the project has already, or has deleted.
 func (im *importer) findNewTasks() error {
+	deleted, err := im.deletedHashes(im.into)
+	if err != nil {
+		return err
+	}
+	var leftOut []*importedTask
+	im.deletedIDs = map[string]bool{}
 	im.byFileID = make(map[string]*importedTask, len(im.from.Tasks))
 	for i := range im.from.Tasks {
 		n := &importedTask{PortableTask: &im.from.Tasks[i]}
 		if err := im.findExisting(n); err != nil {
 			return err
+		}
+		if !n.exists && !im.how.RestoreDeleted && im.wasDeleted(n, deleted) {
+			leftOut, im.deletedIDs[n.ID] = append(leftOut, n), true
+			continue
 		}
 		switch {
 		case n.ID == "":
@@ -246,7 +306,41 @@ func (im *importer) findNewTasks() error {
 			im.newTasks = append(im.newTasks, n)
 		}
 	}
+	im.reportDeleted(leftOut)
 	return nil
+}
+
+// wasDeleted reports whether [importer.findExisting] would have found n, had it not been deleted. hashes is sorted.
+func (im *importer) wasDeleted(n *importedTask, hashes []string) bool {
+	if len(hashes) == 0 {
+		return false
+	}
+	origins := append([]string{rowOrigin(strings.ToUpper(n.ID), textutil.OneLine(cleanText(n.Title)))}, n.Origins...)
+	if im.isExport {
+		origins = append(origins, docketOrigin+n.ID)
+	}
+	return slices.ContainsFunc(origins, func(origin string) bool {
+		_, found := slices.BinarySearch(hashes, deletedHash(origin))
+		return found
+	})
+}
+
+// reportDeleted counts the tasks that are left out as deleted, and names the first few.
+func (im *importer) reportDeleted(tasks []*importedTask) {
+	const named = 10
+	im.report.Deleted = len(tasks)
+	if len(tasks) == 0 {
+		return
+	}
+	var places []string
+	for _, n := range tasks[:min(len(tasks), named)] {
+		places = append(places, im.where(n))
+	}
+	if len(tasks) > named {
+		places = append(places, "…")
+	}
+	im.warn(nil, "Tasks that were deleted from %s stay deleted: %d (%s). docket import --restore-deleted adds them again.",
+		im.into.Key, len(tasks), strings.Join(places, "; "))
 }
 
 // linkOrigin returns the origin under which later files can find the task with this id. It is empty for an id that means

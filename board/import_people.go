@@ -131,7 +131,7 @@ func (im *importer) planPeople() error {
 		im.people.accounts[w.String()] = person
 		im.report.People = append(im.report.People, PersonMatch{w.String(), w.Name, person.Email})
 	}
-	if len(unused) > 0 && im.report.AlreadyThere == 0 {
+	if len(unused) > 0 && im.report.AlreadyThere+im.report.Deleted == 0 {
 		return Invalid.Errorf("The file names nobody called %s. A dry run lists its people.",
 			textutil.Quote(slices.Min(slices.Collect(maps.Keys(unused)))))
 	}

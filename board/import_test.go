@@ -168,7 +168,7 @@ func TestLinksThatCannotBeMadeAreReportedAndKeptReadable(t *testing.T) {
 	w := newWorld(t)
 	tasks := []board.PortableTask{
 		{ID: "a", BlockedBy: after("b", "b", "outside")}, {ID: "b", BlockedBy: after("a")}, {ID: "self", Parent: "self"},
-		{ID: "closed", Column: "Shipped"}, {ID: "open", Parent: "closed", BlockedBy: after("closed")},
+		{ID: "closed", Column: "Shipped", BlockedBy: after("open")}, {ID: "open", Parent: "closed", BlockedBy: after("closed")},
 	}
 	for i := range 10 {
 		tasks = append(tasks, board.PortableTask{ID: fmt.Sprint("level", i), Parent: fmt.Sprint("level", i-1)})
@@ -176,7 +176,7 @@ func TestLinksThatCannotBeMadeAreReportedAndKeptReadable(t *testing.T) {
 	report := w.imports(foreign(tasks...), board.Import{})
 	same(t, []int{report.Blockers, report.Parents}, 1, 9)
 	contains(t, strings.Join(report.Warnings, "\n"), `row 1: Blocker "outside" is not in the file`, `row 2: Blocker "a" would make`, `row 3: Parent "self" is itself`,
-		"row 4: It had ended", `row 5: Blocker "closed" would make`, `row 6: Parent "level-1" is not in the file`, `row 15: Parent "level8" is as deep`)
+		"row 4: It had ended", `row 4: Blocker "open" would make`, `row 5: Blocker "closed" was closed`, `row 6: Parent "level-1" is not in the file`, `row 15: Parent "level8" is as deep`)
 	contains(t, fmt.Sprint(w.get("WEB-1").SourceFields), "Blocker outside")
 	w.is("WEB-4", board.Working, "In progress")
 	contains(t, fmt.Sprint(w.get("WEB-4").SourceFields), "Column Shipped")
