@@ -1,6 +1,7 @@
 package transfer_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -53,4 +54,30 @@ func TestTrelloFieldThatCannotBeReadIsKept(t *testing.T) {
 	mustEqual(t, "due", p.Tasks[0].Due, "")
 	mustEqual(t, "kept", keptLines(p.Tasks[0]), []string{"due: 03/04/2025"})
 	mustWarnOnly(t, p, "list is not in the file", `"due" could not be read`)
+}
+
+func TestTrelloSeparatorsAndTemplatesAreNotTasks(t *testing.T) {
+	p := read(t, `{"lists": [{"id": "l", "name": "Ideas"}], "checklists": [{"idCard": "t", "name": "Steps"}], "cards": [
+		{"name": "---", "idList": "l", "cardRole": "separator"}, {"name": "=======", "idList": "l"},
+		{"id": "t", "name": "Bug report", "idList": "l", "isTemplate": true}, {"name": "Work", "idList": "l", "cardRole": null, "isTemplate": false},
+		{"name": "----", "idList": "l", "desc": "Kept"}, {"name": "=== Later ===", "idList": "l"}, {"name": "Other", "idList": "l", "cardRole": "mirror"}]}`)
+	mustEqual(t, "cards", titles(p), "Work|----|=== Later ===|Other")
+	mustWarnOnly(t, p, `"Bug report": It is a template`, `"----": It looks like a separator`, "Later", "only shows another", "separate others are left out: 2")
+}
+
+func TestTrelloListsOfFinishedWork(t *testing.T) {
+	for name, want := range map[string]string{
+		"Done - March": "completed, completed", "✅ Done (Q1 2026)": "completed, completed", "Sprint 12 done": "completed, completed",
+		"3월 완료": "completed, completed", "Won't do 2025": "cancelled, cancelled",
+		"Erledigt März": "completed, warned", "Website: done": "completed, warned",
+		"Not done - March": "cancelled, ", "Done by Friday": "cancelled, ", "To be done": "cancelled, ", "Definition of done": "cancelled, ", "March": "cancelled, ",
+	} {
+		var got []string
+		for _, archived := range []bool{true, false} {
+			p := read(t, fmt.Sprintf(`{"lists": [{"id": "l", "name": %q, "closed": %t}], "cards": [{"name": "A", "idList": "l"}]}`, name, archived))
+			got = append(got, string(p.Columns[0].Ends)+strings.Repeat("warned", len(p.Warnings)))
+			mustEqual(t, name+" is archived", p.Tasks[0].Archived, archived)
+		}
+		mustEqual(t, name+", archived and open", strings.Join(got, ", "), want)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"docket/board"
 	"docket/board/transfer/internal/source"
@@ -22,6 +23,7 @@ type reader struct {
 	*source.Project
 	folder    fs.FS
 	decode    func(io.Reader) ([]byte, error)
+	zone      *time.Location
 	bytesLeft int64 // bytes that may still be read
 
 	root                  string
@@ -31,9 +33,10 @@ type reader struct {
 	entries []entry
 }
 
-// Read reads a backlog folder, or one that holds it. text gives a file as UTF-8.
-func Read(folder fs.FS, text func(io.Reader) ([]byte, error)) (none board.PortableProject, _ error) {
-	r := &reader{Project: source.New("Backlog.md"), folder: folder, decode: text, bytesLeft: board.MaxImportSize, milestones: map[string]string{}}
+// Read reads a backlog folder, or one that holds it. text gives a file as UTF-8. zone is that of dates without a time,
+// and decides the day of a due time.
+func Read(folder fs.FS, text func(io.Reader) ([]byte, error), zone *time.Location) (none board.PortableProject, _ error) {
+	r := &reader{Project: source.New("Backlog.md"), folder: folder, decode: text, zone: zone, bytesLeft: board.MaxImportSize, milestones: map[string]string{}}
 	if err := r.findRoot(); err != nil {
 		return none, err
 	}

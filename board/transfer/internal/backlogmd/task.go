@@ -96,14 +96,19 @@ func (r *reader) setStatus(t *board.PortableTask, taskFolder, status string) {
 func (r *reader) setDates(t *board.PortableTask, f fields) {
 	t.CreatedAt, t.UpdatedAt = r.date(t, "created_date", f.text("created_date")), r.date(t, "updated_date", f.text("updated_date"))
 	t.Ending.At = cmp.Or(r.date(t, "completed_date", f.text("completed_date")), t.UpdatedAt)
-	if due := r.date(t, "due_date", f.text("due_date")); !due.IsZero() {
-		if t.Due = due.Format(time.DateOnly); due.Hour()+due.Minute() > 0 {
+	written := f.text("due_date")
+	if due := r.date(t, "due_date", written); !due.IsZero() {
+		due = source.DueTime(due, r.zone)
+		t.Due = due.Format(time.DateOnly)
+		if hasClock(written) {
 			source.Keep(t, "Due at", due.Format("2006-01-02 15:04 MST"))
 		}
 	}
 }
 
-// Backlog.md writes UTC, and reads its old dates with two-digit years as day first.
+func hasClock(date string) bool { return strings.Contains(date, ":") }
+
+// Backlog.md writes its times in UTC without saying so, and reads its old dates with two-digit years as day first.
 var layouts = []string{"2006-01-02 15:04", time.DateOnly, time.DateTime, time.RFC3339, "2006-01-02T15:04", "2006-01-02T15:04:05", "02-01-06", "02/01/06", "02.01.06"}
 
 func (r *reader) date(t *board.PortableTask, name, text string) time.Time {
@@ -111,9 +116,14 @@ func (r *reader) date(t *board.PortableTask, name, text string) time.Time {
 		return time.Time{}
 	}
 	for _, layout := range layouts {
-		if at, err := time.Parse(layout, text); err == nil {
+		at, err := time.Parse(layout, text)
+		if err != nil {
+			continue
+		}
+		if hasClock(text) {
 			return at
 		}
+		return source.LocalTime(at, r.zone)
 	}
 	r.Warn(t.Where, "Its %s, %.40q, is not a date such as 2026-12-31, and is kept as a source field.", name, text)
 	source.Keep(t, name, text)

@@ -19,11 +19,12 @@ func Recognises(r *jsonfile.Record) bool {
 	return r.Has("_type") && r.Has("title", "key") || r.Starts("id", `"`) && r.Has("title") && (r.Has("issue_type") || r.Has("status") && r.Starts("priority", "01234"))
 }
 
-// Read reads issues, and leaves out deleted ones.
-func Read(text []byte) (none board.PortableProject, _ error) {
+// Read reads issues, and leaves out deleted ones. zone is that of times that name none, and decides the day of a due time.
+func Read(text []byte, zone *time.Location) (none board.PortableProject, _ error) {
 	p := source.New("Beads")
 	p.Column(statuses["open"])
 	places, others := map[string]int{}, map[string]int{}
+	madeAt := map[string]time.Time{} // by a task's Where
 	for record, err := range jsonfile.Records(text) {
 		if err != nil {
 			return none, err
@@ -34,7 +35,10 @@ func Read(text []byte) (none board.PortableProject, _ error) {
 		} else if !record.Starts("id", `"`) {
 			return none, source.Refuse("Line %d has no id, so it is not a Beads issue. Give .beads/issues.jsonl, or what bd export writes.", record.Line)
 		}
+		record.Zone = zone
+		made := record.TimeForOrigin("created_at")
 		t := issue(p, &record)
+		madeAt[t.Where] = made
 		// Git merges can leave two versions of an issue.
 		if i, ok := places[t.ID]; ok {
 			if old := p.Tasks[i]; !t.UpdatedAt.Before(old.UpdatedAt) {
@@ -60,7 +64,7 @@ func Read(text []byte) (none board.PortableProject, _ error) {
 	for i, t := range p.Tasks {
 		// Ids such as bd-1 recur between repositories, so the origin includes the hour of creation. Unlike the exact time, that is the
 		// same in exports with another time zone or precision.
-		p.Tasks[i].Origins = p.Origin(t.ID, fmt.Sprint(t.CreatedAt.Truncate(time.Hour).Unix()))
+		p.Tasks[i].Origins = p.Origin(t.ID, fmt.Sprint(madeAt[t.Where].Truncate(time.Hour).Unix()))
 	}
 	p.OldestFirst()
 	p.Name = shortestPrefix(p.Tasks)

@@ -43,7 +43,7 @@ func issue(p *source.Project, r *jsonfile.Record) board.PortableTask {
 	setStatus(p, &t, r, status)
 	setPriority(&t, r)
 	if due := r.Time("due_at"); !due.IsZero() {
-		t.Due = due.Format(time.DateOnly)
+		t.Due = source.DueTime(due, r.Zone).Format(time.DateOnly)
 		source.Keep(&t, "Due at", due.Format(time.RFC3339))
 	}
 	addDependencies(p, &t, r)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"docket/board"
 	"docket/board/transfer/internal/jsonfile"
@@ -33,11 +34,12 @@ type reader struct {
 	records, pulls, withoutState, withoutBody, missingComments, missingBlockers int
 }
 
-// Read reads issues, and leaves out pull requests.
-func Read(text []byte) (none board.PortableProject, _ error) {
+// Read reads issues, and leaves out pull requests. zone is that of times that name none.
+func Read(text []byte, zone *time.Location) (none board.PortableProject, _ error) {
 	r := reader{Project: source.New("GitHub"), titles: map[string]string{}}
 	r.Column(open)
 	for record, err := range jsonfile.Records(text) {
+		record.Zone = zone
 		if err != nil {
 			return none, err
 		} else if r.records++; !record.Has("title", "number") {

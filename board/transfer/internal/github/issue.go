@@ -51,6 +51,7 @@ func (r *reader) issue(issue *jsonfile.Record) error {
 	if !issue.Has("body") {
 		r.withoutBody++
 	}
+	made := issue.TimeForOrigin("createdAt", "created_at")
 	t := board.PortableTask{
 		ID: at.id(), Where: "issue " + at.id(), Title: issue.Text("title"), Description: issue.Text("body"),
 		CreatedBy: jsonfile.Take[name](issue, "author", "user").who(), CreatedAt: issue.Time("createdAt", "created_at"),
@@ -70,7 +71,7 @@ func (r *reader) issue(issue *jsonfile.Record) error {
 	if r.Name == "" && at.repository != "" {
 		r.Name = path.Base(at.repository)
 	}
-	r.setOrigins(&t, issue, at)
+	r.setOrigins(&t, issue, at, made)
 	source.Keep(&t, "ID", at.id())
 	source.Keep(&t, "Link", self.URL)
 	r.setState(&t, issue)
@@ -84,7 +85,7 @@ func (r *reader) issue(issue *jsonfile.Record) error {
 
 // setOrigins identifies the issue for later imports, by its node id and its URL if the file has them. Otherwise it pairs the number
 // with the time of creation or the title, since other repositories use the same numbers.
-func (r *reader) setOrigins(t *board.PortableTask, issue *jsonfile.Record, at address) {
+func (r *reader) setOrigins(t *board.PortableTask, issue *jsonfile.Record, at address, made time.Time) {
 	node := issue.Text("node_id")
 	if issue.Starts("id", `"`) {
 		node = issue.Text("id")
@@ -99,8 +100,8 @@ func (r *reader) setOrigins(t *board.PortableTask, issue *jsonfile.Record, at ad
 	case at.repository != "":
 		t.Origins = append(t.Origins, r.Origin(strings.ToLower(at.id()))...)
 	case t.Origins != nil:
-	case at.number != 0 && !t.CreatedAt.IsZero():
-		t.Origins = r.Origin(at.id(), t.CreatedAt.UTC().Format(time.RFC3339))
+	case at.number != 0 && !made.IsZero():
+		t.Origins = r.Origin(at.id(), made.UTC().Format(time.RFC3339))
 	case at.number != 0:
 		t.Origins = r.Origin(at.id(), t.Title)
 	default:

@@ -18,6 +18,8 @@ import (
 type Record struct {
 	// Line is where it starts.
 	Line int
+	// Zone is that of times that name none. Nil is UTC.
+	Zone *time.Location
 
 	fields map[string]json.RawMessage
 	// badFields names the fields that had the wrong type, and badTimes holds the nested times that could not be parsed.
@@ -61,19 +63,39 @@ func Take[T any](r *Record, names ...string) (none T) {
 	return none
 }
 
+// Peek is [Take] that leaves the field in the record.
+func Peek[T any](r *Record, name string) (none T) {
+	var value T
+	if json.Unmarshal(r.fields[name], &value) != nil {
+		return none
+	}
+	return value
+}
+
 // Text takes a string.
 func (r *Record) Text(names ...string) string { return Take[string](r, names...) }
 
-// Time takes a time, in the zone that it is written in.
-func (r *Record) Time(names ...string) time.Time { return time.Time(Take[timestamp](r, names...)) }
+// Time takes a time, in the zone that it is written in, or else in r.Zone.
+func (r *Record) Time(names ...string) time.Time { return Take[timestamp](r, names...).in(r.Zone) }
+
+// TimeForOrigin reads a time without taking it, and without regard to r.Zone. A task must still be recognised after its
+// project's zone has changed.
+func (r *Record) TimeForOrigin(names ...string) time.Time {
+	for _, name := range names {
+		if s := Peek[timestamp](r, name); !s.at.IsZero() {
+			return s.at
+		}
+	}
+	return time.Time{}
+}
 
 // ParseTime parses a time that was nested in a field, such as a comment's. [Record.Finish] warns of one that it cannot parse.
 func (r *Record) ParseTime(text string) time.Time {
-	var at timestamp
-	if at.UnmarshalText([]byte(text)) != nil {
+	var s timestamp
+	if s.UnmarshalText([]byte(text)) != nil {
 		r.badTimes = append(r.badTimes, text)
 	}
-	return time.Time(at)
+	return s.in(r.Zone)
 }
 
 // Finish keeps on the task every field that is left, and warns of what could not be read.
@@ -116,8 +138,12 @@ func plain(value json.RawMessage) string {
 	return text
 }
 
-// timestamp is a time as ISO 8601 or SQL spell it. One without a zone is UTC.
-type timestamp time.Time
+// timestamp is a time as ISO 8601 or SQL spell it.
+type timestamp struct {
+	at time.Time
+	// local is set if it names no zone. at then has its date and clock in UTC.
+	local bool
+}
 
 func (s *timestamp) UnmarshalText(text []byte) (err error) {
 	if len(text) == 0 {
@@ -126,11 +152,18 @@ func (s *timestamp) UnmarshalText(text []byte) (err error) {
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateOnly} {
 		var at time.Time
 		if at, err = time.Parse(layout, strings.Replace(string(text), " ", "T", 1)); err == nil {
-			*s = timestamp(at)
+			*s = timestamp{at, !strings.Contains(layout, "Z")}
 			break
 		}
 	}
 	return err
+}
+
+func (s timestamp) in(zone *time.Location) time.Time {
+	if s.local {
+		return source.LocalTime(s.at, zone)
+	}
+	return s.at
 }
 
 // Whole is a whole number, 0 or more. It also accepts 3.0 and "3" for 3, as some tools write it.

@@ -52,8 +52,8 @@ func (r *reader) card(card *jsonfile.Record) board.PortableTask {
 	} else {
 		t.Ending.At = cmp.Or(card.Time("dateCompleted", "dateClosed"), t.UpdatedAt)
 	}
-	// An export does not say in which zone people saw the time, so the day is UTC's and the time is kept.
-	if due := card.Time("due").UTC(); !due.IsZero() {
+	if due := card.Time("due"); !due.IsZero() {
+		due = source.DueTime(due.UTC(), card.Zone)
 		t.Due = due.Format(time.DateOnly)
 		source.Keep(&t, "Due at", due.Format("2006-01-02 15:04 MST"))
 	}

@@ -3,8 +3,10 @@ package trello
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"docket/board"
 	"docket/board/transfer/internal/source"
@@ -32,7 +34,7 @@ func (r *reader) readLists(lists []list) {
 				continue
 			}
 			name := cmp.Or(strings.Join(strings.Fields(l.Name), " "), "Unnamed list")
-			l.column = source.ColumnFor(name)
+			l.column = r.columnFor(name, closed)
 			for key := strings.ToLower(name); uses[strings.ToLower(l.column.Name)] > 0; {
 				uses[key]++
 				l.column.Name = fmt.Sprintf("%s (%d)", name, uses[key])
@@ -51,6 +53,59 @@ func (r *reader) readLists(lists []list) {
 			}
 		}
 	}
+}
+
+// Boards that are in use for long keep a list for each period, such as "Done - March" or "Sprint 12 done".
+var (
+	periodWords = source.WordSet(`january, february, march, april, may, june, july, august, september, october, november, december,
+		jan, feb, mar, apr, jun, jul, aug, sep, sept, oct, nov, dec, spring, summer, autumn, fall, winter,
+		today, yesterday, day, week, wk, month, quarter, year, sprint, iteration, cycle, this, last, previous, of, in, on`)
+	// conditionWords follow a word such as "Done" in a name that says when or how, and not that it has happened.
+	conditionWords = source.WordSet("by, before, when, if, soon, criteria")
+	nameParts      = regexp.MustCompile(`\s-|-\s|[–—:|/,()\[\]]`)
+)
+
+// columnFor reads what a list's name means. The cards of an archived list have ended one way or the other, so there a part of
+// the name is enough to tell which.
+func (r *reader) columnFor(name string, archived bool) board.PortableColumn {
+	column := source.ColumnFor(name)
+	if column.Ends != "" {
+		return column
+	}
+	ends := endingWithoutPeriod(name)
+	if ends == "" {
+		ends = endingOfPart(name)
+		if ends != "" && !archived {
+			r.Warn("", "The cards of the list %.60q are taken as open. If they are %s, send the list to that column.", name, ends)
+			return column
+		}
+	}
+	if ends != "" {
+		column.Stage, column.Ends = "", ends
+	}
+	return column
+}
+
+// endingWithoutPeriod reads a name without its dates and numbers.
+func endingWithoutPeriod(name string) board.Status {
+	words := slices.DeleteFunc(strings.Fields(source.Word(name)), func(word string) bool {
+		return periodWords[word] || strings.ContainsFunc(word, unicode.IsDigit)
+	})
+	return source.ColumnFor(strings.Join(words, " ")).Ends
+}
+
+// endingOfPart reads a name such as "Website: done" or "Erledigt März".
+func endingOfPart(name string) board.Status {
+	for _, part := range nameParts.Split(name, -1) {
+		if ends := endingWithoutPeriod(part); ends != "" {
+			return ends
+		}
+	}
+	words := strings.Fields(source.Word(name))
+	if len(words) < 2 || conditionWords[words[1]] {
+		return ""
+	}
+	return source.ColumnFor(words[0]).Ends
 }
 
 // place sets the card's column, and reports whether its list alone would end it.

@@ -1,5 +1,5 @@
 // Package trello reads the JSON export of a Trello board. It first indexes the lists, labels, members, checklists and actions by id.
-// Then lists become columns, and each card becomes a task.
+// Then lists become columns, and each card that is not a separator or a template becomes a task.
 package trello
 
 import (
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"docket/board"
 	"docket/board/transfer/internal/jsonfile"
@@ -53,10 +54,11 @@ type reader struct {
 	checklists map[string][]checklist
 	activity   map[string]activity
 	uploads    int
+	separators int
 }
 
-// Read reads a board.
-func Read(text []byte) (none board.PortableProject, _ error) {
+// Read reads a board. zone is that of times that name none, and decides the day of a due time.
+func Read(text []byte, zone *time.Location) (none board.PortableProject, _ error) {
 	var e export
 	if err := jsonfile.Unmarshal(text, &e); err != nil {
 		return none, err
@@ -67,9 +69,15 @@ func Read(text []byte) (none board.PortableProject, _ error) {
 	}
 	r := newReader(e)
 	var positions []number
+	cards := 0
 	for record, err := range jsonfile.Records(e.Cards) {
+		cards++
 		if err != nil {
-			return none, source.Refuse("Card %d of the file is not a Trello card. Export the board again.", len(r.Tasks)+1)
+			return none, source.Refuse("Card %d of the file is not a Trello card. Export the board again.", cards)
+		}
+		record.Zone = zone
+		if r.leavesOut(&record) {
+			continue
 		}
 		positions = append(positions, jsonfile.Take[number](&record, "pos"))
 		if err := r.Add(r.card(&record)); err != nil {
@@ -119,6 +127,9 @@ func (r *reader) warnOfRest(e export) {
 		if r.checklists[c.IDCard] != nil {
 			r.Warn("", "The checklist %.60q is left out, since its card is not in the file.", c.Name)
 		}
+	}
+	if r.separators > 0 {
+		r.Warn("", "Cards that only separate others are left out: %d.", r.separators)
 	}
 	stray := 0
 	for _, a := range r.activity {
