@@ -131,11 +131,11 @@ func Read(r io.ReaderAt, size int64, o Options) (none board.PortableProject, _ e
 	case Docket:
 		return readExport(text, o.Project)
 	case Trello:
-		return trello.Read(text)
+		return trello.Read(text, o.Zone)
 	case GitHub:
-		return github.Read(text)
+		return github.Read(text, o.Zone)
 	case Beads:
-		return beads.Read(text)
+		return beads.Read(text, o.Zone)
 	case BacklogMD:
 		return none, source.Refuse("Backlog.md keeps a folder. Give that, or a zip of it.")
 	default:
@@ -150,5 +150,5 @@ func ReadFolder(folder fs.FS, o Options) (none board.PortableProject, _ error) {
 	} else if o.Format != "" && o.Format != BacklogMD {
 		return none, source.Refuse("Only Backlog.md is read from a folder or a zip. For %s, give the file itself.", o.Format)
 	}
-	return backlogmd.Read(folder, o.text)
+	return backlogmd.Read(folder, o.text, o.Zone)
 }
