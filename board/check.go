@@ -160,6 +160,8 @@ var projectRules = []rule{
 	{"A column's stored count of subtasks or of groups is wrong.", `EXISTS (SELECT 1 FROM columns c WHERE c.project_id = p.id
 		AND (c.subtask_count <> (SELECT count(parent_id) FROM tasks WHERE column_id = c.id AND NOT archived)
 		OR c.group_count <> (SELECT count(*) FROM tasks WHERE column_id = c.id AND NOT archived AND is_group)))`},
+	{"Its record of deleted tasks holds something other than hashes.",
+		fmt.Sprintf(`EXISTS (SELECT 1 FROM deleted_origins WHERE project_id = p.id AND length(hash) <> %d)`, deletedHashLength)},
 	{"Its next key is already in use.", `EXISTS (SELECT 1 FROM tasks WHERE project_id = p.id AND number > p.last_number)`},
 	{"Its next event's number is already in use.", `EXISTS (SELECT 1 FROM events WHERE project_id = p.id AND seq > p.last_event)`},
 }

@@ -119,6 +119,10 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	if err != nil || !ex.Whole {
 		return s, err
 	}
+	s.Deleted, err = ex.deletedHashes(p)
+	if err != nil {
+		return s, err
+	}
 	s.Members, err = sqldb.All(ex.SQL, func(r sqldb.Row) (m PortableMember, err error) {
 		err = r.Scan(ex.named(&m.PortableWho), &m.Reviewer)
 		return m, err

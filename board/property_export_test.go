@@ -145,6 +145,9 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 	const decided = `'actors', 'addressees', 'attachment_chunks', 'attachments', 'blockers', 'checklist_items', 'claims', 'columns', 'comments',
 		'descriptions', 'events', 'labels', 'lineage', 'members', 'messages', 'origins', 'outcomes', 'projects', 'questions', 'review_attachments',
 		'source_fields', 'stuck', 'task_labels', 'tasks',
+		'deleted_origins',
+		-- An import indexes what it adds:
+		'search_backlog',
 		-- Secrets, and what is of one server:
 		'account_changes', 'channels', 'deliveries', 'grant_secrets', 'grants', 'handle_tasks', 'handles', 'identities', 'links', 'mentions',
 		'cancelled_calls', 'client_assertions', 'confirmation_mails', 'submissions',

@@ -28,6 +28,8 @@ type importCommand struct {
 	Private  bool               `help:"Make the new project private. Otherwise everybody on the team sees it."`
 	DryRun   bool               `help:"Report what would be added, and change nothing."`
 	JSON     bool               `name:"json" help:"Print the report as JSON."`
+
+	RestoreDeleted bool `help:"Also add the tasks that were deleted from the project."`
 	storage
 }
 
@@ -52,6 +54,7 @@ func (c importCommand) Run(ctx context.Context) error {
 	return c.with(ctx, func(b *board.Board) error {
 		report, err := b.Import(ctx, board.Operator(), from, board.Import{
 			Project: c.Project, Columns: c.Column, People: c.Person, Private: c.Private, DryRun: c.DryRun, Progress: showProgress(),
+			RestoreDeleted: c.RestoreDeleted,
 		})
 		switch {
 		case err != nil:
