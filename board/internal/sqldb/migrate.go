@@ -11,6 +11,10 @@ import (
 // applicationID marks a file as Docket's; it spells "DCKT".
 const applicationID = 0x44434b54
 
+// erasingSince is a schema by which every file has been compacted once, and overwrites what is deleted. Compacting such a file
+// again would only keep the server down for longer.
+const erasingSince = 14
+
 var (
 	errNewer = errors.New("the schema is newer")
 	errOlder = errors.New("the schema is older")
@@ -151,6 +155,9 @@ func (m *migration) upgrade(ctx context.Context) error {
 			return fmt.Errorf("copying it aside before an upgrade: %w", err)
 		}
 		m.backup = backup
+		if m.found >= erasingSince {
+			return nil
+		}
 		// The first release left deleted text in the search index and in free pages. These two steps erase it.
 		if err := tx.optimizeSearch(); err != nil {
 			return err
