@@ -8,12 +8,10 @@ import (
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
 
+	"docket/board/markup"
 	"docket/web/internal/verbatim"
 )
-
-var discloseKey = parser.NewContextKey()
 
 // discloser adds to a document what a browser would not show of it.
 type discloser struct {
@@ -32,10 +30,9 @@ type Disclosed struct {
 // and a hidden character is shown by its code.
 func Disclose(source string) Disclosed {
 	source = strings.ReplaceAll(source, "\r\n", "\n")
-	context, d := parser.NewContext(), new(discloser)
-	context.Set(discloseKey, d)
+	d := new(discloser)
 	var rendered strings.Builder
-	if err := convert(&rendered, source, context); err != nil {
+	if err := convert(&rendered, []byte(source), nil, d); err != nil {
 		return Disclosed{}
 	}
 	marked := tagOrText.ReplaceAllStringFunc(rendered.String(), func(part string) string {
@@ -77,7 +74,7 @@ func (d *discloser) disclose(node ast.Node, source []byte) {
 	case *ast.Image:
 		d.discloseTarget(n, n.Destination, n.Title, source)
 	case *ast.FencedCodeBlock:
-		if n.Info != nil && isLanguage(n.Info.Value(source)) {
+		if n.Info != nil && markup.IsLanguage(n.Info.Value(source)) {
 			n.Parent().InsertBefore(n.Parent(), n, aside(string(n.Info.Value(source))))
 		}
 	}
@@ -85,10 +82,9 @@ func (d *discloser) disclose(node ast.Node, source []byte) {
 
 func (d *discloser) discloseTarget(link ast.Node, destination, title, source []byte) {
 	var parts []string
-	label, isText := link.FirstChild().(*ast.Text)
 	switch {
 	case !link.HasChildren() || len(destination) == 0: // relink makes the address the words of a link that has none
-	case isText && bytes.Equal(label.Value(source), destination):
+	case bytes.Equal(textOf(link.FirstChild(), source), destination):
 		d.repeated = append(d.repeated, destination...)
 	default:
 		parts = append(parts, string(destination))
@@ -99,6 +95,17 @@ func (d *discloser) discloseTarget(link ast.Node, destination, title, source []b
 	if len(parts) > 0 {
 		link.Parent().InsertAfter(link.Parent(), link, aside(" ("+strings.Join(parts, " ")+")"))
 	}
+}
+
+// textOf returns a node's characters if it is plain text, and otherwise nil.
+func textOf(node ast.Node, source []byte) []byte {
+	switch n := node.(type) {
+	case *ast.Text:
+		return n.Value(source)
+	case *ast.String:
+		return n.Value
+	}
+	return nil
 }
 
 func aside(text string) ast.Node {

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"html"
 	"strings"
 	"testing"
 )
@@ -52,11 +53,14 @@ func TestTablesAlignWithoutInlineStyle(t *testing.T) {
 func TestTextTooCostlyToParseIsShownAsTyped(t *testing.T) {
 	for name, source := range map[string]string{
 		"open links":    strings.Repeat("[a](", 1<<16),
-		"nested lists":  strings.Repeat("- ", 1000) + strings.Repeat("\n", 1<<16),
+		"nested lists":  "\n" + strings.Repeat("- ", 1000) + strings.Repeat("\n", 1<<16),
+		"quotations":    "\n" + strings.Repeat(">", 1<<16),
+		"escaped bars":  "\n\na|b\n-|-\n" + strings.Repeat("`\\|`|b\n", 30_000),
+		"false table":   "\n\na|b|c\n-|-\n" + strings.Repeat("[a](|[a](\n", 20_000),
 		"emphasis":      strings.Repeat("_a*", 1<<16),
 		"padded tables": strings.Repeat("|a", 1000) + "\n" + strings.Repeat("|-", 1000) + "\n" + strings.Repeat("a\n", 1000),
 	} {
-		if got := render(t, "<b>"+source); got != "<pre>&lt;b&gt;"+source+"</pre>" {
+		if got := render(t, "<b>"+source); got != "<pre>"+html.EscapeString("<b>"+source)+"</pre>" {
 			t.Errorf("%s were parsed", name)
 		}
 	}
@@ -66,5 +70,21 @@ func TestLongOrdinaryTextIsStillMarkdown(t *testing.T) {
 	section := "## Step\n\nRun **the tests**, read [the plan](https://example.com/plan), and say what you found.\n\n- one\n- two\n\n"
 	if got := strings.Count(render(t, strings.Repeat(section, 1000)), "<strong>"); got != 1000 {
 		t.Errorf("%d of 1000 sections were rendered", got)
+	}
+}
+
+func TestLongTablesAndListsAreRendered(t *testing.T) {
+	const row = "| 2027-01-02 | **Fix** `a_b` | [the plan](https://example.com/a-b) | 1.5 | a \\| b | done. |\n"
+	header := "| a | b | c | d | e | f |\n" + strings.Repeat("|"+strings.Repeat("-", 150), 6) + "|\n"
+	for _, rows := range []int{300, 2500} {
+		if got := strings.Count(render(t, header+strings.Repeat(row, rows)), "<strong>"); got != rows {
+			t.Errorf("%d of a table's %d rows were rendered", got, rows)
+		}
+		if got := strings.Count(render(t, strings.Repeat("- [ ] "+row, rows)), "<strong>"); got != rows {
+			t.Errorf("%d of a list's %d items were rendered", got, rows)
+		}
+	}
+	if got := render(t, "```\n"+strings.Repeat(row, 2500)+"```\n**after**"); !strings.Contains(got, "<strong>after") {
+		t.Error("a long code block kept the text after it from being rendered")
 	}
 }

@@ -1,10 +1,9 @@
-package markdown
+package markup
 
 import (
 	"bytes"
 	"regexp"
 	"strconv"
-	"strings"
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
@@ -17,52 +16,11 @@ import (
 // Standard Markdown takes characters out of ordinary text, such as 10~20, 2*3, *.log and C:\temp\_old. People decide on what
 // they read here, so this file keeps whatever may not have been meant as markup. At worst some markup shows as it was typed.
 
-func literal(value []byte) ast.Node {
+// Literal is a node that shows exactly these characters.
+func Literal(value []byte) ast.Node {
 	s := ast.NewString(value)
 	s.SetRaw(true)
 	return s
-}
-
-func isOneOf(r rune, set string) bool { return strings.ContainsRune(set, r) }
-
-func isLatinOrDigit(r rune) bool { return unicode.Is(unicode.Latin, r) || unicode.IsDigit(r) }
-
-// strictDelimiters narrows where a parser's *, _ or ~ can open and close a span.
-type strictDelimiters struct{ parser.InlineParser }
-
-var (
-	pythonName = regexp.MustCompile(`^__\w+__`)
-	anyFolder  = regexp.MustCompile(`^\*\*/[^\s*]*/\*\*`) // as in **/build/**
-)
-
-func (p strictDelimiters) Parse(parent ast.Node, reader text.Reader, context parser.Context) ast.Node {
-	before := reader.PrecendingCharacter()
-	line, _ := reader.PeekLine()
-	d, ok := p.InlineParser.Parse(parent, reader, context).(*parser.Delimiter)
-	if !ok {
-		return nil
-	}
-	rest, after := line[d.OriginalLength:], ' '
-	if len(rest) > 0 {
-		after = util.ToRune(rest, 0)
-	}
-	var opens bool
-	closes := true
-	switch {
-	case d.Char == '~':
-		opens, closes = d.OriginalLength == 2, d.OriginalLength == 2
-	case d.Char == '_':
-		opens = !pythonName.Match(line)
-	case d.OriginalLength == 1:
-		quoted := before == after && isOneOf(after, `"'`)
-		opens = !unicode.IsLetter(before) && !unicode.IsDigit(before) && !isOneOf(before, `/\.)]=`) && !isOneOf(after, `./),;`) && !quoted
-		closes = !isOneOf(before, `/\(`) && !isLatinOrDigit(after) && !quoted
-	default:
-		// Korean, Japanese and Chinese put no space before bold text.
-		opens = !isLatinOrDigit(before) && !isOneOf(before, `/\)]`) && !anyFolder.Match(line)
-	}
-	d.CanOpen, d.CanClose = d.CanOpen && opens, d.CanClose && closes
-	return d
 }
 
 // literalParser keeps an ampersand, the bracket of list[i](x), and a backslash that hides no markup.
@@ -84,7 +42,7 @@ func (literalParser) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast
 		}
 	}
 	reader.Advance(1)
-	return literal(line[:1])
+	return Literal(line[:1])
 }
 
 func isEscape(before, after rune) bool {
@@ -110,9 +68,9 @@ func keepDropped(node ast.Node, source []byte) {
 			n.Segment.Stop++
 		}
 	case *ast.FencedCodeBlock:
-		if n.Info != nil && !isLanguage(n.Info.Value(source)) {
+		if n.Info != nil && !IsLanguage(n.Info.Value(source)) {
 			caption := ast.NewParagraph()
-			caption.AppendChild(caption, literal(n.Info.Value(source)))
+			caption.AppendChild(caption, Literal(n.Info.Value(source)))
 			n.Parent().InsertBefore(n.Parent(), n, caption)
 		}
 	case *extended.TableRow:
@@ -122,8 +80,8 @@ func keepDropped(node ast.Node, source []byte) {
 	}
 }
 
-// isLanguage reports whether what follows the opening of a code block could be just the name of its language.
-func isLanguage(info []byte) bool { return !bytes.ContainsAny(info, " ~") }
+// IsLanguage reports whether what follows the opening of a code block could be just the name of its language.
+func IsLanguage(info []byte) bool { return !bytes.ContainsAny(info, " ~") }
 
 // keepExtraCells adds to a row's last cell what the row has beyond the table's columns.
 func keepExtraCells(last ast.Node, source []byte) {
@@ -133,7 +91,7 @@ func keepExtraCells(last ast.Node, source []byte) {
 	rest, _, _ := bytes.Cut(source[last.Lines().At(0).Stop:], []byte("\n"))
 	rest = bytes.TrimRight(rest, "| \t\r")
 	if len(rest) > 0 {
-		last.AppendChild(last, literal(rest))
+		last.AppendChild(last, Literal(rest))
 	}
 }
 

@@ -1,0 +1,99 @@
+package markup
+
+import (
+	"bytes"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+// Parsing is quadratic in several ways, each of which would let a text within the board's limits take minutes. The limits
+// grow with a text's length, so that many short texts cost no more than one long one.
+const (
+	// A markup character may start a search to the end of its paragraph, list item or table cell. These bound the bytes
+	// searched: for each byte of the text, and in all.
+	scanPerByte = 1 << 10
+	maxScan     = 64 << 20
+	// Every line visits each level of the lists and quotations around it.
+	maxDepth      = 200
+	visitsPerByte = 4
+	// spareSteps is added to the limits on visits and on table cells, of which there may be one for each byte.
+	spareSteps = 5000
+)
+
+var blockParser = newParser()
+
+func tooCostly(source []byte) bool {
+	scanLimit := min(scanPerByte*int64(len(source)), maxScan)
+	if nestsTooDeep(source) || tablesTooCostly(source, scanLimit) {
+		return true
+	}
+	if countMarks(source)*int64(len(source)) <= scanLimit {
+		return false // even as one paragraph
+	}
+	var scan int64
+	for _, node := range Nodes(blockParser.Parse(text.NewReader(source))) {
+		if node.Type() == ast.TypeBlock && !node.IsRaw() {
+			content := node.Lines().Value(source)
+			scan += countMarks(content) * int64(len(content))
+		}
+	}
+	return scan > scanLimit
+}
+
+func countMarks(content []byte) (n int64) {
+	for _, c := range content {
+		switch c {
+		case '[', ']', '*', '_', '~', '`':
+			n++
+		}
+	}
+	return n
+}
+
+func nestsTooDeep(source []byte) bool {
+	var deepest, visits int
+	for line := range bytes.Lines(source) {
+		deepest = max(deepest, depthOpened(line))
+		visits += deepest
+	}
+	return deepest > maxDepth || visits > spareSteps+visitsPerByte*len(source)
+}
+
+// depthOpened is at least the depth of any list item or quotation that a line starts. It is 0 if the line starts none.
+func depthOpened(line []byte) (depth int) {
+	var columns int // a level takes two or more
+	for i, c := range line {
+		switch {
+		case c == ' ' || c == '\r' || '0' <= c && c <= '9':
+			columns++
+		case c == '\t':
+			columns += 4
+		case c == '>' || isOneOf(rune(c), "-+*.)") && isOneOf(firstRune(line[i+1:]), " \t\r\n"):
+			columns += 2
+			depth = columns / 2
+		default:
+			return depth
+		}
+	}
+	return depth
+}
+
+// tablesTooCostly counts what may be tables. Each row is padded to the width of the line of dashes above it, and each code
+// span is compared with every escaped bar.
+func tablesTooCostly(source []byte, scanLimit int64) bool {
+	var columns, cells, escapedBars, backticks int64
+	for line := range bytes.Lines(source) {
+		if len(bytes.Trim(line, " \t\r\n")) == 0 {
+			columns = 0
+		} else if len(bytes.Trim(line, "|-:> \t\r\n\v\f")) == 0 {
+			columns = max(columns, int64(len(bytes.FieldsFunc(line, func(r rune) bool { return r != '-' }))))
+		}
+		cells += columns
+		if ticks := bytes.Count(line, []byte("`")); ticks > 0 {
+			backticks += int64(ticks)
+			escapedBars += int64(bytes.Count(line, []byte(`\|`)))
+		}
+	}
+	return cells > int64(spareSteps+len(source)) || escapedBars*(escapedBars+backticks) > scanLimit
+}

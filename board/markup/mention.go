@@ -1,0 +1,128 @@
+package markup
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+)
+
+// maxLookups is how many of a text's @ signs are looked up among the names.
+const maxLookups = 2000
+
+// Mention is an @ and a name in running text.
+type Mention struct {
+	ast.BaseInline
+	// Name is as it was written, without the @.
+	Name string
+}
+
+var kindMention = ast.NewNodeKind("Mention")
+
+// Kind implements [ast.Node].
+func (*Mention) Kind() ast.NodeKind { return kindMention }
+
+// Dump implements [ast.Node].
+func (m *Mention) Dump(source []byte, level int) {
+	ast.DumpHelper(m, source, level, map[string]string{"Name": m.Name}, nil)
+}
+
+// Mentions lists those of names that source mentions, in any letter case. It gives each spelling once, as it was written.
+// The longest name that fits wins: "@Ann Lee" before "@Ann".
+func Mentions(source string, names []string) (written []string) {
+	document := Parse([]byte(source), names)
+	if document == nil {
+		return nil
+	}
+	for _, node := range Nodes(document) {
+		if m, ok := node.(*Mention); ok && !slices.Contains(written, m.Name) {
+			written = append(written, m.Name)
+		}
+	}
+	return written
+}
+
+var namesKey = parser.NewContextKey()
+
+// nameSet holds the names that one text may mention.
+type nameSet struct {
+	lowered map[string]bool
+	longest int // in characters
+	lookups int
+}
+
+func newNameSet(names []string) *nameSet {
+	s := &nameSet{lowered: map[string]bool{}}
+	for _, name := range names {
+		s.lowered[strings.ToLower(name)] = true
+		s.longest = max(s.longest, utf8.RuneCountInString(name))
+	}
+	return s
+}
+
+// match returns the longest name with which line starts, or "".
+func (s *nameSet) match(line []byte) (name string) {
+	s.lookups++
+	if s.lookups > maxLookups {
+		return ""
+	}
+	var lowered []byte
+	for end, count := 0, 0; end < len(line) && count < s.longest; count++ {
+		r, size := utf8.DecodeRune(line[end:])
+		lowered, end = utf8.AppendRune(lowered, unicode.ToLower(r)), end+size
+		if s.lowered[string(lowered)] && endsName(line[end:]) {
+			name = string(line[:end])
+		}
+	}
+	return name
+}
+
+type mentionParser struct{}
+
+func (mentionParser) Trigger() []byte { return []byte{'@'} }
+
+func (mentionParser) Parse(parent ast.Node, reader text.Reader, context parser.Context) ast.Node {
+	names, ok := context.Get(namesKey).(*nameSet)
+	if !ok || !startsMention(reader.PrecendingCharacter(), parent.LastChild()) {
+		return nil
+	}
+	line, _ := reader.PeekLine()
+	name := names.match(line[1:])
+	if name == "" {
+		return nil
+	}
+	reader.Advance(1 + len(name))
+	return &Mention{Name: name}
+}
+
+// startsMention reports whether an @ can start a mention after this character, which ends the node previous.
+func startsMention(before rune, previous ast.Node) bool {
+	switch before {
+	case '_': // _@al_, but not my_@al
+		d, ok := previous.(*parser.Delimiter)
+		return ok && d.CanOpen
+	case '/': // @al/@bo, but not example.com/@al
+		slash, ok := previous.(*ast.Text)
+		return ok && slash.Segment.Len() == 1 && slash.PreviousSibling() != nil && slash.PreviousSibling().Kind() == kindMention
+	}
+	return !isNameRune(before) && !isOneOf(before, `\@`)
+}
+
+// endsName reports whether a name can end before rest. "Al" is not found in @Alan, @al_b, @al/widgets or @al.example.com.
+func endsName(rest []byte) bool {
+	if len(rest) > 0 && isOneOf(rune(rest[0]), "/.@_") {
+		next := bytes.TrimPrefix(rest[1:], []byte("_"))
+		return !isNameRune(firstRune(next)) && !bytes.HasPrefix(rest, []byte("/*"))
+	}
+	return !isNameRune(firstRune(rest))
+}
+
+// isNameRune reports whether r would continue a name. It is false for scripts that put no space after one, as in "@김민준님".
+func isNameRune(r rune) bool {
+	return r == '-' || unicode.IsDigit(r) || unicode.IsLetter(r) && !isUnspaced(r)
+}
