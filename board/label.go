@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
@@ -11,6 +12,9 @@ import (
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
+
+// labelCommas separate labels. They are the commas of Latin, Chinese, Japanese and Arabic text.
+const labelCommas = ",，、،"
 
 // LabelUse is a label with the number of tasks that have it, ended and archived ones included.
 type LabelUse struct {
@@ -116,6 +120,8 @@ func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelCha
 		switch {
 		case err != nil:
 			return err
+		case into.id == 0 && strings.ContainsAny(c.Name, labelCommas):
+			return Invalid.Errorf("A label cannot hold a comma, since commas separate labels. Choose a name without one.")
 		case into.id == 0 || into.id == from.id:
 			return tx.relabel(p, from, c.Name, func() error {
 				return tx.Exec(`UPDATE labels SET name = $2, name_key = $3 WHERE id = $1`, from.id, c.Name, textutil.NameKey(c.Name))
@@ -180,6 +186,38 @@ func (tx *tx) relabel(p *project, l storedLabel, replacement string, step func()
 	return tx.RecordSetting(p.ProjectRow, PropLabels, l.name, replacement)
 }
 
+// labelNames checks the labels that a caller gave, and splits them at commas: "infra,login" is two. A label that the
+// project already has with a comma, as from an import, is still named by its whole name.
+func (tx *tx) labelNames(p *project, given []string) (names []string, err error) {
+	if err := refusal.CheckCount("labels", len(given), maxLabels); err != nil {
+		return nil, err
+	}
+	for _, text := range given {
+		if !strings.ContainsAny(text, labelCommas) {
+			names = append(names, text)
+			continue
+		}
+		if err := refusal.CheckSize("label", text, refusal.MaxBody); err != nil {
+			return nil, err
+		}
+		stored, err := tx.labelNamed(p, textutil.OneLine(text))
+		if err != nil {
+			return nil, err
+		}
+		if stored.id != 0 {
+			names = append(names, stored.name)
+			continue
+		}
+		for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(labelCommas, r) }) {
+			if name := textutil.OneLine(part); name != "" {
+				names = append(names, name)
+			}
+		}
+	}
+	err = refusal.CheckLines("label", &names, refusal.MaxName, maxLabels)
+	return names, err
+}
+
 // addLabel puts a label on a task, and reports whether it was new there. A label keeps the spelling with which its project
 // first used it.
 func (tx *tx) addLabel(t *task, name string) (bool, error) {
@@ -194,6 +232,14 @@ func (tx *tx) addLabel(t *task, name string) (bool, error) {
 }
 
 func (tx *tx) changeLabels(t *task, add, remove []string) error {
+	add, err := tx.labelNames(t.project, add)
+	if err != nil {
+		return err
+	}
+	remove, err = tx.labelNames(t.project, remove)
+	if err != nil {
+		return err
+	}
 	for _, name := range remove {
 		removed, err := tx.Change(`DELETE FROM task_labels WHERE task_id = $1 AND label_id IN (SELECT id FROM labels WHERE name_key = $2)`,
 			t.id, textutil.NameKey(name))

@@ -10,7 +10,7 @@ type Subtask struct {
 	Ref         string         `arg:"ref" api:"A name for its siblings to use"`
 	Title       string         `arg:"title,required"`
 	Description string         `arg:"description"`
-	Labels      []string       `arg:"labels"`
+	Labels      []string       `arg:"labels" api:"Commas also separate labels."`
 	Assignee    string         `arg:"assignee" api:"A name, an email address, me or owner"`
 	Priority    board.Priority `arg:"priority"`
 	NeedsReview bool           `arg:"needs_review"`
@@ -28,7 +28,7 @@ type CreateTask struct {
 	Description      string         `arg:"description" doc:"Markdown"`
 	Column           string         `arg:"column" doc:"Default: the ready one" api:"Default: the first ready one"`
 	Priority         board.Priority `arg:"priority"`
-	Labels           []string       `arg:"labels"`
+	Labels           []string       `arg:"labels" api:"Commas also separate labels."`
 	Assignee         string         `arg:"assignee" doc:"A name, me or owner" api:"A name, an email address, me or owner"`
 	Due              string         `arg:"due" doc:"YYYY-MM-DD" format:"date"`
 	Parent           string         `arg:"parent"`
@@ -66,8 +66,8 @@ type UpdateTask struct {
 	Assignee        string         `arg:"assignee" api:"A name, an email address, me or owner"`
 	Due             string         `arg:"due" format:"date"`
 	NeedsReview     *bool          `arg:"needs_review" api:"A token can turn it on, never off."`
-	AddLabels       []string       `arg:"add_labels"`
-	RemoveLabels    []string       `arg:"remove_labels"`
+	AddLabels       []string       `arg:"add_labels" api:"Commas also separate labels."`
+	RemoveLabels    []string       `arg:"remove_labels" api:"Commas also separate labels."`
 	AddBlockedBy    []string       `arg:"add_blocked_by"`
 	RemoveBlockedBy []string       `arg:"remove_blocked_by"`
 	AddSubtasks     []Subtask      `arg:"add_subtasks"`
