@@ -60,6 +60,8 @@ type Task struct {
 	Started bool `json:"-"`
 	// Holders lists the assistants that hold or have held the task, the latest first. Only a person is told.
 	Holders []Who `json:"-"`
+	// Mentions is [Comment.Mentions] for the description. Only a person is told.
+	Mentions []string `json:"-"`
 	// Messages holds those that the caller has not seen, oldest first.
 	Messages []Message `json:"Messages,omitzero"`
 }
@@ -242,6 +244,10 @@ func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 		s.Paused = queue.Stage == BacklogStage
 	}
 	if !tx.Me.IsAssistant() {
+		s.Mentions, err = tx.namesInDescription(t, s.Description)
+		if err != nil {
+			return s, err
+		}
 		if err := tx.addWorkSoFar(&s, t); err != nil {
 			return s, err
 		}

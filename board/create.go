@@ -76,6 +76,9 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	if err := tx.insertTask(t, n); err != nil {
 		return nil, err
 	}
+	if err := tx.mentionInNewTask(t, n.Description); err != nil {
+		return nil, err
+	}
 	if err := tx.linkBlockers(t, n.BlockedBy, nil); err != nil {
 		return nil, err
 	}
@@ -107,7 +110,6 @@ func (n *NewTask) check() error {
 		refusal.CheckLine("title", &n.Title, refusal.MaxLine),
 		refusal.CheckSize("description", n.Description, refusal.MaxBody),
 		n.Priority.check(),
-		refusal.CheckLines("label", &n.Labels, refusal.MaxName, maxLabels),
 		checkDue(&n.Due),
 		refusal.CheckCount("blockers", len(n.BlockedBy), maxBlockers),
 		refusal.CheckLines("checklist item", &n.Checklist, refusal.MaxLine, maxChecklist),
@@ -173,6 +175,10 @@ func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	p := t.project
 	t.assigneeID, err = tx.assignee(p, n.Assignee)
+	if err != nil {
+		return err
+	}
+	n.Labels, err = tx.labelNames(p, n.Labels)
 	if err != nil {
 		return err
 	}

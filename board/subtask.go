@@ -85,7 +85,10 @@ func (tx *tx) addSubtask(parent *task, s NewSubtask, home *column) (*task, error
 		return nil, err
 	}
 	t.home, t.ref = home, textutil.OneLine(s.Ref)
-	return t, tx.insertTask(t, n)
+	if err := tx.insertTask(t, n); err != nil {
+		return nil, err
+	}
+	return t, tx.mentionInNewTask(t, n.Description)
 }
 
 // inSubtask adds to an error which subtask it is about, as in "Subtask 3: ...".

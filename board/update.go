@@ -119,8 +119,6 @@ func (c *TaskChange) check() error {
 		refusal.CheckLength("status message", c.StatusMessage, refusal.MaxLine),
 		c.Priority.check(),
 		checkDue(&c.Due),
-		refusal.CheckLines("label", &c.AddLabels, refusal.MaxName, maxLabels),
-		refusal.CheckLines("label", &c.RemoveLabels, refusal.MaxName, maxLabels),
 		refusal.CheckLines("checklist item", &c.AddChecklist, refusal.MaxLine, maxChecklist),
 		refusal.CheckCount("checklist items", max(len(c.Check), len(c.Uncheck), len(c.RemoveChecklist)), maxChecklist),
 		refusal.CheckCount("blockers", max(len(c.AddBlockedBy), len(c.RemoveBlockedBy)), maxBlockers),
@@ -249,6 +247,9 @@ func (tx *tx) editText(t *task, c *TaskChange) error {
 	t.title = title
 	t.version++
 	if err := tx.setDescription(t, description); err != nil {
+		return err
+	}
+	if err := tx.mentionInEdit(t, old, description); err != nil {
 		return err
 	}
 	return tx.indexTask(t)

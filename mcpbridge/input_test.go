@@ -29,6 +29,12 @@ func TestArgumentsAreReadAsLooselyAsModelsSendThem(t *testing.T) {
 		has(object{"task.result": `{"b":12345678901234567890,"a":null}`})
 }
 
+func TestCommasSeparateLabels(t *testing.T) {
+	c := newWorld(t).assistant("claude")
+	c.do("create_task", object{"title": "Job", "labels": "infra,login"}).has(object{"task.labels": []string{"infra", "login"}})
+	c.do("update_task", object{"task": "WEB-1", "add_labels": []string{"a, b"}, "remove_labels": "login,infra"}).has(object{"task.labels": []string{"a", "b"}})
+}
+
 func TestBadArgumentsGetAClearErrorAndChangeNothing(t *testing.T) {
 	w := newWorld(t)
 	c := w.assistant("claude")

@@ -65,6 +65,14 @@ func splitList(text, separator string) []string {
 	return slices.DeleteFunc(strings.Split(text, separator), func(item string) bool { return strings.TrimSpace(item) == "" })
 }
 
+// typedLabels passes on a field of labels whole, since only the board knows which commas separate them.
+func typedLabels(text string) []string {
+	if strings.TrimSpace(text) == "" {
+		return nil
+	}
+	return []string{text}
+}
+
 // seen is what a field held when the form was shown, or the newer value that the person has since accepted.
 func (v visit) seen(name string) string { return views.SeenIn(v.form, name) }
 

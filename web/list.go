@@ -108,7 +108,7 @@ func (s *site) bulkAction(v visit) (err error) {
 func bulkChange(form url.Values) board.TaskChange {
 	c := board.TaskChange{
 		Column: form.Get("column"), Priority: board.Priority(form.Get("priority")), Assignee: form.Get("assignee"), Due: form.Get("due"),
-		AddLabels: splitList(form.Get("add_label"), ","), RemoveLabels: splitList(form.Get("remove_label"), ","),
+		AddLabels: typedLabels(form.Get("add_label")), RemoveLabels: typedLabels(form.Get("remove_label")),
 	}
 	if c.Assignee == views.Nobody {
 		c.Assignee, c.Clear = "", []board.Property{board.PropAssignee}

@@ -23,7 +23,7 @@ func (s *site) createTask(v visit) error {
 		Priority:    board.Priority(v.form.Get("priority")),
 		Assignee:    v.form.Get("assignee"),
 		Due:         v.form.Get("due"),
-		Labels:      splitList(v.form.Get("labels"), ","),
+		Labels:      typedLabels(v.form.Get("labels")),
 		NeedsReview: v.form.Has("needs_review"),
 	})
 	if err != nil {

@@ -101,7 +101,7 @@ func (s *site) updateTask(v visit) error {
 func fieldChange(form url.Values) board.TaskChange {
 	c := board.TaskChange{
 		Priority: board.Priority(form.Get("priority")), Assignee: form.Get("assignee"), Due: form.Get("due"),
-		AddLabels: splitList(form.Get("add_label"), ","), RemoveLabels: form["remove_label"],
+		AddLabels: typedLabels(form.Get("add_label")), RemoveLabels: form["remove_label"],
 	}
 	for _, p := range []board.Property{board.PropAssignee, board.PropDue} {
 		if form.Has(string(p)) && form.Get(string(p)) == "" {

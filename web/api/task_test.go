@@ -23,6 +23,12 @@ func TestACreatedTaskIsAcceptedAndItsLocationGivesTheOutcome(t *testing.T) {
 	wait().is(http.StatusOK).hasHeader("Retry-After", "").has("ended", "true").has("task.status", "completed").has("task.result", `{"n":1}`)
 }
 
+func TestCommasSeparateLabels(t *testing.T) {
+	w := newWorld(t)
+	w.bot.post("/tasks", `{"title": "Job", "labels": "infra,login"}`).has("task.labels.0", "infra").has("task.labels.1", "login")
+	w.bot.patch("/tasks/WEB-1", `{"add_labels": ["a, b"], "remove_labels": "login,infra"}`).has("task.labels.0", "a").has("task.labels.1", "b")
+}
+
 func TestAWaitThatRunsOutOrMeetsAStoppingServerIsNoError(t *testing.T) {
 	w := newWorld(t)
 	task := "/tasks/" + w.bot.create(`{"title": "Slow"}`)
