@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/message"
 
 	"docket/board"
+	"docket/board/markup"
 )
 
 // StatusWords holds what pages call each status.
@@ -63,9 +64,9 @@ func First[T any](items []T, n int) []T {
 // NameWithOwner names somebody in plain text: "Ana", "claude (Ana’s)" or "Ben (imported)".
 func NameWithOwner(w board.Who) string {
 	if w.IsAssistant() {
-		return w.Name + " (" + w.Owner + "’s)"
+		return Isolate(w.Name) + " (" + Isolate(w.Owner) + "’s)"
 	} else if w.StandIn {
-		return w.Name + " (imported)"
+		return Isolate(w.Name) + " (imported)"
 	}
 	return w.Name
 }
@@ -74,12 +75,21 @@ func NameWithOwner(w board.Who) string {
 func JoinNames(people []board.Who) string {
 	all := make([]string, len(people))
 	for i, w := range people {
-		all[i] = w.Name
+		all[i] = Isolate(w.Name)
 	}
 	return strings.Join(all, ", ")
 }
 
 // Quoted puts an excerpt of a text in quotation marks.
 func Quoted(text string) string {
-	return "“" + Truncate(text, ExcerptLength) + "”"
+	return "“" + Isolate(Truncate(text, ExcerptLength)) + "”"
+}
+
+// Isolate does for a part of a plain sentence what a bdi element does: Arabic or Hebrew text takes its own direction, and
+// leaves the words and punctuation around it in place. Other text is returned as it is.
+func Isolate(text string) string {
+	if !markup.HasRightToLeft(text) {
+		return text
+	}
+	return "\u2068" + text + "\u2069"
 }

@@ -467,7 +467,7 @@ func revokeOption(label, hint string, ticked bool) templ.Component {
 
 // AskToRevokeAll comes before an account loses its tokens, notification channels and links.
 func AskToRevokeAll(p account.Person, l account.Leftovers) frame.Confirmation {
-	ask := frame.Confirmation{Title: "Revoke all that " + p.Name + " has set up?", Effect: "There is nothing to revoke.", Back: ManagePath(p.Email)}
+	ask := frame.Confirmation{Title: "Revoke all that " + views.Isolate(p.Name) + " has set up?", Effect: "There is nothing to revoke.", Back: ManagePath(p.Email)}
 	if !l.Empty() {
 		ask.Effect = "These stop working at once: " + l.String() + ". Tasks that those assistants hold become ready again. " +
 			"The password and sign-ins stay as they are."
@@ -479,7 +479,7 @@ func AskToRevokeAll(p account.Person, l account.Leftovers) frame.Confirmation {
 // AskToRevokeReset comes before a reset link ends.
 func AskToRevokeReset(p account.Person) frame.Confirmation {
 	return frame.Confirmation{
-		Title: "Revoke the reset link for " + p.Name + "?", Effect: "The link stops working at once. Their password stays as it is.",
+		Title: "Revoke the reset link for " + views.Isolate(p.Name) + "?", Effect: "The link stops working at once. Their password stays as it is.",
 		Button: "Revoke", Action: views.WithQuery("/people/revoke-reset", "email", p.Email), Back: ManagePath(p.Email),
 	}
 }
@@ -487,7 +487,7 @@ func AskToRevokeReset(p account.Person) frame.Confirmation {
 // AskToDisable comes before a person is shut out.
 func AskToDisable(p account.Person) frame.Confirmation {
 	return frame.Confirmation{
-		Title: "Disable " + p.Name + "?",
+		Title: "Disable " + views.Isolate(p.Name) + "?",
 		Effect: "They are signed out everywhere and cannot sign in. Their assistants stop at once, and the tasks that those hold " +
 			"become ready again. Their history stays, and an admin can enable them again.",
 		Button: "Disable", Action: views.WithQuery("/people/disable", "email", p.Email), Back: ManagePath(p.Email),
@@ -513,7 +513,7 @@ func AskToDemote(p account.Person, role board.Role, loss account.RoleLoss) frame
 // AskToUnlink comes before an account loses its identity at the provider.
 func AskToUnlink(p account.Person) frame.Confirmation {
 	return frame.Confirmation{
-		Title: "Unlink " + p.Name + " from single sign-on?",
+		Title: "Unlink " + views.Isolate(p.Name) + " from single sign-on?",
 		Effect: "They are signed out everywhere. Whoever next signs in with " + p.Email + ", verified by the provider, gets this account. " +
 			"To keep somebody out, disable them instead.",
 		Button: "Unlink", Action: views.WithQuery("/people/unlink", "email", p.Email), Back: ManagePath(p.Email),

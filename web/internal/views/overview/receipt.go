@@ -44,7 +44,7 @@ func mended(id StuckID, t board.Task, in board.Column, now time.Time) string {
 func retried(t board.Task, in board.Column) string {
 	switch {
 	case in.Stage == board.BacklogStage:
-		return "Retried, but waits in " + in.Name
+		return "Retried, but waits in " + views.Isolate(in.Name)
 	case t.Blocked && t.Status == board.Working:
 		return "Retried, but is blocked"
 	}
@@ -67,7 +67,7 @@ func unblocked(t board.Task, cause string) string {
 func taken(t board.Task, reason board.StuckReason) string {
 	switch {
 	case t.Claim != nil:
-		return "Claimed by " + t.Claim.Holder.Name
+		return "Claimed by " + views.Isolate(t.Claim.Holder.Name)
 	case t.Assignee != nil && !t.Assignee.IsAssistant(), reason == board.StuckAssigneeAbsent:
 		return assignedTo(t)
 	}
@@ -78,7 +78,7 @@ func assignedTo(t board.Task) string {
 	if t.Assignee == nil {
 		return "Unassigned"
 	}
-	return "Assigned to " + t.Assignee.Name
+	return "Assigned to " + views.Isolate(t.Assignee.Name)
 }
 
 func rescheduled(t board.Task, now time.Time) string {

@@ -353,7 +353,7 @@ func (p Access) member(f frame.Frame, m account.ProjectPerson) templ.Component {
 }
 
 func accountOption(w board.Who) views.Option {
-	return views.Option{Value: w.Email, Label: w.Name + " (" + w.Email + ")"}
+	return views.Option{Value: w.Email, Label: views.Isolate(w.Name) + " (" + w.Email + ")"}
 }
 
 // AskToMakePrivate names those who would lose the project.
@@ -370,14 +370,14 @@ func AskToMakePrivate(p board.Project, people []account.ProjectPerson) frame.Con
 			"here become ready again: " + views.JoinNames(outsiders) + "."
 	}
 	back := AccessSection.Path(p.Key)
-	return frame.Confirmation{Title: "Make " + p.Name + " private?", Effect: effect, Button: "Make private", Action: back + "/private", Back: back}
+	return frame.Confirmation{Title: "Make " + views.Isolate(p.Name) + " private?", Effect: effect, Button: "Make private", Action: back + "/private", Back: back}
 }
 
 // AskToOpen comes before a private project is shown to the team.
 func AskToOpen(p board.Project) frame.Confirmation {
 	back := AccessSection.Path(p.Key)
 	return frame.Confirmation{
-		Title:  "Open " + p.Name + " to the whole team?",
+		Title:  "Open " + views.Isolate(p.Name) + " to the whole team?",
 		Effect: "Everybody on the team, and their assistants, will see all its tasks, comments and history.",
 		Button: "Open to the team", Action: back + "/open", Back: back,
 	}
@@ -391,7 +391,7 @@ func AskToRemoveMember(p board.Project, person account.Person) frame.Confirmatio
 	}
 	back := AccessSection.Path(p.Key)
 	return frame.Confirmation{
-		Title: "Remove " + person.Name + " from " + p.Name + "?", Effect: effect,
+		Title: "Remove " + views.Isolate(person.Name) + " from " + views.Isolate(p.Name) + "?", Effect: effect,
 		Button: "Remove", Action: views.WithQuery(back+"/remove", "email", person.Email), Back: back,
 	}
 }

@@ -62,7 +62,7 @@ func settledSentence(q board.Question) string {
 	case q.State == board.Withdrawn:
 		return "withdrew a question"
 	case q.Answer.RelayedBy != nil:
-		return "relayed an answer from " + q.Answer.By.Name
+		return "relayed an answer from " + views.Isolate(q.Answer.By.Name)
 	default:
 		return strings.ToLower(inboxview.Verdict(q))
 	}
@@ -73,13 +73,13 @@ func releaseSentence(e board.Event) string {
 	case board.HandedBack:
 		return "handed the task back"
 	case board.Lapsed:
-		return "ended the claim of " + e.Before + ", which had lapsed"
+		return "ended the claim of " + views.Isolate(e.Before) + ", which had lapsed"
 	case board.Revoked:
-		return "ended the claim of " + e.Before + ", which lost its access"
+		return "ended the claim of " + views.Isolate(e.Before) + ", which lost its access"
 	case board.TakenBack:
-		return "took the task back from " + e.Before
+		return "took the task back from " + views.Isolate(e.Before)
 	default:
-		return "ended the claim of " + e.Before
+		return "ended the claim of " + views.Isolate(e.Before)
 	}
 }
 
@@ -92,13 +92,13 @@ func changeSentence(e board.Event) string {
 	case board.PropDescription:
 		return either("edited the description", "removed the description")
 	case board.PropColumn:
-		return "moved the task from " + e.Before + " to " + e.After
+		return "moved the task from " + views.Isolate(e.Before) + " to " + views.Isolate(e.After)
 	case board.PropPlace:
-		return "moved the task within " + e.After
+		return "moved the task within " + views.Isolate(e.After)
 	case board.PropPriority:
 		return "set the priority to " + views.PriorityWords[board.Priority(e.After)]
 	case board.PropAssignee:
-		return either("assigned the task to "+e.After, "unassigned "+e.Before)
+		return either("assigned the task to "+views.Isolate(e.After), "unassigned "+views.Isolate(e.Before))
 	case board.PropDue:
 		return either("set the due date to "+e.After, "removed the due date")
 	case board.PropNeedsReview:
@@ -120,7 +120,7 @@ func changeSentence(e board.Event) string {
 	case board.PropProgress:
 		return either("set progress to "+e.After, "cleared the progress")
 	case board.PropAskedOf:
-		return "passed a question from " + e.Before + " to " + e.After
+		return "passed a question from " + views.Isolate(e.Before) + " to " + views.Isolate(e.After)
 	case board.PropDismissed:
 		return "dismissed the task from the list of what is stuck"
 	case board.PropArchived:
