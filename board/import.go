@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/zone"
 )
 
 // Import says where a project's tasks go, and how.
@@ -21,6 +22,8 @@ type Import struct {
 	People map[string]string
 	// Private makes a new project private. It is refused for an existing project that is open.
 	Private bool
+	// TimeZone is that of a new project, in place of the importer's own. It is refused for an existing project that has another.
+	TimeZone zone.Name
 	// RestoreDeleted also adds the file's tasks that were deleted from the project.
 	RestoreDeleted bool
 	// DryRun changes nothing, and reports what would be added.

@@ -315,10 +315,7 @@ func (im *importer) wasDeleted(n *importedTask, hashes []string) bool {
 	if len(hashes) == 0 {
 		return false
 	}
-	origins := append([]string{rowOrigin(strings.ToUpper(n.ID), textutil.OneLine(cleanText(n.Title)))}, n.Origins...)
-	if im.isExport {
-		origins = append(origins, docketOrigin+n.ID)
-	}
+	origins := append([]string{rowOrigin(strings.ToUpper(n.ID), textutil.OneLine(cleanText(n.Title)))}, im.knownAs(n)...)
 	return slices.ContainsFunc(origins, func(origin string) bool {
 		_, found := slices.BinarySearch(hashes, deletedHash(origin))
 		return found
@@ -361,13 +358,20 @@ func (im *importer) byOrigin(origin string) (store.RowID, error) {
 		UNION ALL SELECT id FROM tasks WHERE public_id = $3 AND project_id = $1 LIMIT 1`, im.into.ID, origin, strings.TrimPrefix(origin, docketOrigin))
 }
 
+// knownAs lists the origins under which the project may have the task.
+func (im *importer) knownAs(n *importedTask) []string {
+	switch {
+	case im.isExport:
+		return append([]string{docketOrigin + n.ID}, n.Origins...)
+	case n.FormerOrigin != "":
+		return append(slices.Clip(n.Origins), n.FormerOrigin)
+	}
+	return n.Origins
+}
+
 // findExisting sets n.id and n.exists if the project has the task already.
 func (im *importer) findExisting(n *importedTask) (err error) {
-	origins := n.Origins
-	if im.isExport {
-		origins = append([]string{docketOrigin + n.ID}, origins...)
-	}
-	for _, origin := range origins {
+	for _, origin := range im.knownAs(n) {
 		if err := refusal.CheckLength("origin", origin, refusal.MaxName); err != nil {
 			return damaged(im.where(n), err)
 		}

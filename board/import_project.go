@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"context"
 	"strings"
 	"time"
 
@@ -10,7 +11,24 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/zone"
 )
+
+// ImportZone returns the time zone in which to read a file for that import: its project's, or the one that a new project
+// will get.
+func (b *Board) ImportZone(ctx context.Context, a Actor, how Import) (zone.Name, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (name zone.Name, err error) {
+		if err := tx.Me.MustBeAdmin("import"); err != nil {
+			return "", err
+		}
+		n := NewProject{Key: how.Project, Name: how.Project, TimeZone: cmp.Or(how.TimeZone, tx.Me.TimeZone)}
+		if err := n.check(); err != nil {
+			return "", err
+		}
+		err = tx.Row(`SELECT COALESCE((SELECT time_zone FROM projects WHERE key = $1), $2)`, n.Key, n.TimeZone).Scan(&name)
+		return name, err
+	})
+}
 
 // findProject sets im.into to the project that receives the tasks. A project that does not exist yet is built in memory
 // only.
@@ -21,7 +39,7 @@ func (im *importer) findProject() error {
 		n.Private, n.NeedsReview, n.Lease = im.from.Private, im.from.NeedsReview, store.Milliseconds(im.from.LeaseMS)
 		n.TimeZone = im.from.TimeZone
 	}
-	n.Private = n.Private || im.how.Private
+	n.Private, n.TimeZone = n.Private || im.how.Private, cmp.Or(im.how.TimeZone, n.TimeZone)
 	if err := n.check(); err != nil {
 		return err
 	}
@@ -37,7 +55,7 @@ func (im *importer) findProject() error {
 		return err
 	}
 	if id != 0 {
-		return im.useProject(id)
+		return im.useProject(id, n)
 	}
 	im.report.Private = n.Private
 	im.into = &project{ProjectRow: &store.ProjectRow{Key: n.Key, Name: n.Name, Private: n.Private, NeedsReview: n.NeedsReview, Lease: n.Lease, TimeZone: n.TimeZone}}
@@ -56,15 +74,18 @@ func (im *importer) findProject() error {
 	))
 }
 
-// useProject selects an existing project. An import never changes whether that is private, so a mismatch is refused or
-// warned of.
-func (im *importer) useProject(id store.RowID) (err error) {
+// useProject selects an existing project. An import never changes its time zone or whether it is private, so a mismatch is
+// refused or warned of.
+func (im *importer) useProject(id store.RowID, asked NewProject) (err error) {
 	im.into, err = im.project(id)
 	if err != nil {
 		return err
 	}
 	im.report.Private = im.into.Private
 	switch {
+	case im.how.TimeZone != "" && asked.TimeZone != im.into.TimeZone:
+		return Conflict.Errorf("%s is on %s time, and an import does not change that. Set its time zone first, or import into a new project.",
+			im.into.Key, im.into.TimeZone)
 	case im.into.Private:
 	case im.how.Private:
 		return Conflict.Errorf("%s is open to the whole team, and an import does not change that. Make it private in its settings, or import into a new project.",

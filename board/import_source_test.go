@@ -120,3 +120,19 @@ func TestAProjectsOwnExportsDoNotBringBackADeletedTask(t *testing.T) {
 		same(t, []int{report.Tasks, report.AlreadyThere, report.Deleted}, 0, 1, 1)
 	}
 }
+
+func TestARowIsRecognisedWhenMoreOfItsColumnsAreRead(t *testing.T) {
+	w := newWorld(t)
+	imports := func(rows string, fields ...string) int {
+		text := "Task,Bitiş\n" + rows
+		return w.imports(try(transfer.Read(strings.NewReader(text), int64(len(text)), transfer.Options{Fields: fields})).must(t), board.Import{}).Tasks
+	}
+	const rent = "Pay the rent,2026-03-01\nPay the rent,2026-04-01\n"
+	equal(t, imports(rent, "none=Bitiş"), 2)
+	equal(t, imports(rent), 0)
+	equal(t, imports(rent+"Pay the rent,2026-05-01\n"), 1)
+
+	// Where the dates were read from the start, another date is another task.
+	equal(t, imports("Dig,2026-03-01\nSow,\n"), 2)
+	equal(t, imports("Dig,2026-04-01\nSow,2026-04-01\nSow,\n"), 2)
+}

@@ -20,9 +20,11 @@ type PortableTask struct {
 	ID     string `json:"id"`
 	Number int64  `json:"number"`
 	// Origins identify it across imports. A task is not added again if the project has one with any of the same origins.
-	Origins     []string `json:"origins,omitempty"`
-	Title       string   `json:"title"`
-	Description string   `json:"description,omitempty"`
+	Origins []string `json:"origins,omitempty"`
+	// FormerOrigin is what an import that read less of the file would have stored. It is looked for, and never stored.
+	FormerOrigin string `json:"-"`
+	Title        string `json:"title"`
+	Description  string `json:"description,omitempty"`
 	// Column is the name of one of the project's Columns. In Docket's own export it is where the task shows while it is working.
 	Column string `json:"column"`
 	// Place orders the cards. Those with the same keep the file's order.

@@ -37,7 +37,7 @@ func (s *site) importFile(v visit) error {
 		return err
 	}
 	var sheet *transfer.Sheet
-	from, err := v.readImport(func(read transfer.Sheet) {
+	from, err := s.readImport(&v, func(read transfer.Sheet) {
 		for i, doubt := range read.Doubts {
 			read.Doubts[i] = fieldsForFlags.Replace(doubt)
 		}
@@ -87,7 +87,7 @@ func (s *site) importFile(v visit) error {
 }
 
 // readImport reads the uploaded file, and sets v.form to the fields that came with it.
-func (v *visit) readImport(onSheet func(transfer.Sheet)) (none board.PortableProject, _ error) {
+func (s *site) readImport(v *visit, onSheet func(transfer.Sheet)) (none board.PortableProject, _ error) {
 	r := v.Request()
 	if r.ContentLength > maxImportForm {
 		return none, errHugeImport
@@ -107,9 +107,13 @@ func (v *visit) readImport(onSheet func(transfer.Sheet)) (none board.PortablePro
 		return none, errNoImportFile
 	}
 	defer file.Close()
+	in, err := s.board.ImportZone(v.ctx, v.me, board.Import{Project: v.form.Get("project")})
+	if err != nil {
+		return none, err
+	}
 	return transfer.Read(file, header.Size, transfer.Options{
 		Format: transfer.Format(v.form.Get("format")), Encoding: v.form.Get("encoding"), Dates: transfer.DateOrder(v.form.Get("dates")), Project: v.form.Get("project"),
-		Fields: v.chosenFields(), Header: strings.TrimSpace(v.form.Get("header")), OnSheet: onSheet,
+		Zone: in.Location(), Fields: v.chosenFields(), Header: strings.TrimSpace(v.form.Get("header")), OnSheet: onSheet,
 	})
 }
 

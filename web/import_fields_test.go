@@ -54,3 +54,13 @@ func TestInChromiumChoosingARoleMakesThePreviewAgain(t *testing.T) {
 		t.Errorf("the task is %s", task.Status)
 	}
 }
+
+func TestAnImportIntoANewProjectReadsDatesInTheImportersZone(t *testing.T) {
+	m := newTeam(t)
+	m.tab.chooseZone("Asia/Seoul")
+	m.tab.importing("Task,Due\nDig,2026-03-14T20:00:00Z\n", typing("project", "NEW", "act", "import")).shows("Imported into NEW")
+	m.tab.importing("Task,Due\nDig,2026-03-14T20:00:00Z\n", typing("project", "WEB", "act", "import")).shows("Imported into WEB")
+	if east, west := m.task("NEW-1").Due, m.task("WEB-1").Due; east != "2026-03-15" || west != "2026-03-14" {
+		t.Errorf("the task is due on %s in Seoul and on %s in UTC", east, west)
+	}
+}

@@ -22,6 +22,7 @@ import (
 
 	"docket/board"
 	"docket/board/transfer"
+	"docket/board/zone"
 )
 
 type importCommand struct {
@@ -34,6 +35,7 @@ type importCommand struct {
 	Header   string             `placeholder:"ROW" help:"The number of a table's header row, or none. The default is to look for it."`
 	Column   map[string]string  `placeholder:"FROM=TO" mapsep:"none" help:"Put the tasks of one of the file's columns in another. Repeatable."`
 	Person   map[string]string  `placeholder:"NAME=EMAIL" mapsep:"none" help:"Match one of the file's people to an account. Repeatable."`
+	TimeZone zone.Name          `placeholder:"ZONE" help:"The time zone of the new project and of the file's dates, like Asia/Seoul. The default is UTC."`
 	Private  bool               `help:"Make the new project private. Otherwise everybody on the team sees it."`
 	DryRun   bool               `help:"Report what would be added, and change nothing."`
 	JSON     bool               `name:"json" help:"Print the report as JSON."`
@@ -45,9 +47,16 @@ type importCommand struct {
 func (c importCommand) Run(ctx context.Context) error {
 	// All of the file is in memory until the end, and by default the heap would grow to twice that.
 	debug.SetGCPercent(25)
+	how := board.Import{
+		Project: c.Project, Columns: c.Column, People: c.Person, TimeZone: c.TimeZone, Private: c.Private, DryRun: c.DryRun, RestoreDeleted: c.RestoreDeleted,
+	}
+	in, err := c.zone(ctx, how)
+	if err != nil {
+		return err
+	}
 	// The file is read first, so that a wrong one does not even create a database.
 	var sheet *transfer.Sheet
-	from, err := c.read(func(s transfer.Sheet) { sheet = &s })
+	from, err := c.read(in, func(s transfer.Sheet) { sheet = &s })
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot read %s (%w)", pathErr.Path, pathErr.Err)
 	} else if err != nil {
@@ -73,10 +82,8 @@ func (c importCommand) Run(ctx context.Context) error {
 		c.DB = filepath.Join(folder, "docket.db")
 	}
 	return c.with(ctx, func(b *board.Board) error {
-		report, err := b.Import(ctx, board.Operator(), from, board.Import{
-			Project: c.Project, Columns: c.Column, People: c.Person, Private: c.Private, DryRun: c.DryRun, Progress: showProgress(doubts),
-			RestoreDeleted: c.RestoreDeleted,
-		})
+		how.Progress = showProgress(doubts)
+		report, err := b.Import(ctx, board.Operator(), from, how)
 		if err != nil {
 			return err
 		}
@@ -132,8 +139,22 @@ func saysYes(ctx context.Context, in io.Reader) bool {
 	}
 }
 
-func (c importCommand) read(onSheet func(transfer.Sheet)) (none board.PortableProject, _ error) {
-	o := transfer.Options{Format: c.Format, Encoding: c.Encoding, Dates: c.Dates, Project: c.Project, Fields: c.Field, Header: c.Header, OnSheet: onSheet}
+// zone returns the time zone of the project that the tasks go to. It creates no database.
+func (c importCommand) zone(ctx context.Context, how board.Import) (name zone.Name, err error) {
+	if _, missing := c.existing(ctx); errors.Is(missing, errNoDatabase) {
+		return zone.Parse(string(cmp.Or(c.TimeZone, zone.UTC)))
+	}
+	err = c.with(ctx, func(b *board.Board) error {
+		name, err = b.ImportZone(ctx, board.Operator(), how)
+		return err
+	})
+	return name, err
+}
+
+func (c importCommand) read(in zone.Name, onSheet func(transfer.Sheet)) (none board.PortableProject, _ error) {
+	o := transfer.Options{
+		Format: c.Format, Encoding: c.Encoding, Dates: c.Dates, Project: c.Project, Zone: in.Location(), Fields: c.Field, Header: c.Header, OnSheet: onSheet,
+	}
 	info, err := os.Stat(c.Path)
 	switch {
 	case err != nil:

@@ -37,3 +37,19 @@ func TestOnlyAYesLetsADoubtfulImportGoOn(t *testing.T) {
 		}
 	}
 }
+
+func TestAnImportReadsDatesInItsProjectsZone(t *testing.T) {
+	t.Parallel()
+	h := newTeam(t)
+	file := h.write("plan.csv", "Task,Status,Due\nDig,To do,2026-03-14T20:00:00Z\n")
+	h.run("project", "add", "OLD", "--name", "Old", "--time-zone", "Asia/Seoul")
+	for day, flags := range map[string][]string{"2026-03-15": {"old"}, "2026-03-14": {"NEW"}, "2026-03-15,": {"EAST", "--time-zone", "asia/tokyo"}} {
+		h.run(append([]string{"import", file, "--project"}, flags...)...)
+		if out := h.run("export", "--project", flags[0], "--format", "csv"); !strings.Contains(out, ","+day) {
+			t.Errorf("with %q the task is not due on %s: %s", flags, day, out)
+		}
+	}
+	h.run("import", file, "--project", "EAST", "--time-zone", "asia/tokyo")
+	h.refuses("OLD is on Asia/Seoul time", "import", file, "--project", "OLD", "--time-zone", "UTC")
+	h.refuses("is not a time zone", "import", file, "--project", "MARS", "--time-zone", "Olympus")
+}

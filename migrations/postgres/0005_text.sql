@@ -1,8 +1,7 @@
 -- Time zones
+
 ALTER TABLE projects ADD COLUMN time_zone TEXT NOT NULL DEFAULT 'UTC';
 ALTER TABLE actors ADD COLUMN time_zone TEXT NOT NULL DEFAULT ''; -- a person's; empty until they or their browser give one
-
-
 
 -- Mentions
 
@@ -16,8 +15,6 @@ CREATE TABLE description_mentions (
 );
 CREATE INDEX description_mentions_by_actor ON description_mentions (actor_id, at);
 
-
-
 -- Search
 
 -- The documents of an index, up to last_id, that may still have an earlier release's terms. A server works through them.
@@ -27,8 +24,6 @@ CREATE TABLE search_backlog (
 );
 INSERT INTO search_backlog SELECT 'task_terms', id FROM tasks ORDER BY id DESC LIMIT 1;
 INSERT INTO search_backlog SELECT 'comment_terms', id FROM comments ORDER BY id DESC LIMIT 1;
-
-
 
 -- Imports
 

@@ -28,12 +28,13 @@ var (
 type Project struct {
 	board.PortableProject
 	columns map[string]string
-	origins map[string]int
+	// These count the tasks with each fingerprint.
+	origins, formerOrigins map[string]int
 }
 
 // New starts a project from the named program.
 func New(program string) *Project {
-	return &Project{board.PortableProject{Source: program}, map[string]string{}, map[string]int{}}
+	return &Project{board.PortableProject{Source: program}, map[string]string{}, map[string]int{}, map[string]int{}}
 }
 
 // Warn notes something that was not carried over as it was. where may be empty.
@@ -53,12 +54,17 @@ func (p *Project) Column(c board.PortableColumn) string {
 
 // Origin makes the fingerprint by which a later import recognises a task and skips it. The texts must be the same in every export of
 // the task, and differ from another board's. The same texts a second time get "-2" added, so that identical rows stay two tasks.
-func (p *Project) Origin(texts ...string) []string {
+func (p *Project) Origin(texts ...string) []string { return []string{p.fingerprint(p.origins, texts)} }
+
+// FormerOrigin is like [Project.Origin], for [board.PortableTask.FormerOrigin]. It counts repeats apart from those.
+func (p *Project) FormerOrigin(texts ...string) string { return p.fingerprint(p.formerOrigins, texts) }
+
+func (p *Project) fingerprint(seen map[string]int, texts []string) string {
 	origin := fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q %q", p.Source, texts)))
-	if p.origins[origin]++; p.origins[origin] > 1 {
-		origin += fmt.Sprint("-", p.origins[origin])
+	if seen[origin]++; seen[origin] > 1 {
+		origin += fmt.Sprint("-", seen[origin])
 	}
-	return []string{origin}
+	return origin
 }
 
 // Add adds a task, or refuses one too many.

@@ -30,9 +30,13 @@ func readSpreadsheet(t *table) error {
 		}
 	}
 	t.marked = map[field]bool{completed: t.onlyMarks(completed), archived: t.onlyMarks(archived)}
+	unnamed := t.unnamedIdentity()
 	err := t.each(func(r *record) {
 		r.task.Description = r.text(description)
-		r.task.Origins = r.rowOrigins()
+		r.task.Origins = r.Origin(r.identity(nil)...)
+		if len(unnamed) > 0 {
+			r.task.FormerOrigin = r.FormerOrigin(r.identity(unnamed)...)
+		}
 		r.task.Labels = r.labels()
 		if place, err := strconv.Atoi(r.value(rank)); err == nil {
 			r.task.Place = place
@@ -44,19 +48,10 @@ func readSpreadsheet(t *table) error {
 		r.placeRow()
 	})
 	t.link()
-	return err
-}
-
-// rowOrigins identifies a row for later imports. It leaves out the status and the assignee, which change as work goes on.
-func (r *record) rowOrigins() []string {
-	// Many sheets number their rows from 1, so an id alone does not tell two of them apart.
-	if key := idKey(r.value(id)); key != "" {
-		return r.Origin(line(r.task.Title), key)
+	if len(unnamed) > 0 {
+		t.dropTakenOrigins()
 	}
-	// Recurring tasks differ only in their dates. A date that could be parsed is used in a standard form, so its spelling does not matter.
-	made := either(r.task.CreatedAt.IsZero(), r.value(created), r.written(created).UTC().Format(time.DateOnly))
-	day := either(r.task.Due == "", r.value(due), r.written(due).Format(time.DateOnly))
-	return r.Origin(line(r.task.Title), line(r.task.Description), day, made)
+	return err
 }
 
 // placeRow reads a status, a board's column and a mark or date for being done, of which a sheet may have any.
