@@ -97,9 +97,9 @@ func (tx *tx) mentionsIn(p *project, text string) (map[store.RowID][]string, err
 	}
 	idsByName := map[string][]store.RowID{}
 	for _, who := range people {
-		name := strings.ToLower(who.Name)
+		name := markup.NameKey(who.Name)
 		first, _, _ := strings.Cut(name, " ")
-		for _, name := range sliceutil.Unique([]string{name, strings.ToLower(who.Address()), first}) {
+		for _, name := range sliceutil.Unique([]string{name, markup.NameKey(who.Address()), first}) {
 			idsByName[name] = append(idsByName[name], who.ID)
 		}
 	}
@@ -111,7 +111,7 @@ func (tx *tx) mentionsIn(p *project, text string) (map[store.RowID][]string, err
 	}
 	written := markup.Mentions(text, unique)
 	for _, name := range written[:min(len(written), maxMentions)] {
-		id := idsByName[strings.ToLower(name)][0]
+		id := idsByName[markup.NameKey(name)][0]
 		found[id] = append(found[id], name)
 	}
 	return found, nil

@@ -8,7 +8,7 @@ import (
 )
 
 func TestOnlyANameInRunningTextIsAMention(t *testing.T) {
-	names := []string{"Al", "Al Wu", "Bo", "al@example.com", "김민준", "علي", "İpek"}
+	names := []string{"Al", "Al Wu", "Bo", "al@example.com", "김민준", "علي", "İpek", "Işık", "Việt", "O'Brien", "राम"}
 	for want, sources := range map[string][]string{
 		"al": {
 			"@al", "(@al)", "@al.", "@al's", "cc:@al", "담당：@al，", "请@al看看", "**@al**", "_@al_", "__@al, now__", "~~@al~~", "# @al", "> @al",
@@ -18,11 +18,16 @@ func TestOnlyANameInRunningTextIsAMention(t *testing.T) {
 		"AL WU":          {"@AL WU"},
 		"al@example.com": {"@al@example.com."},
 		"김민준":            {"@김민준님"},
-		"علي":            {"شكرا @علي،"},
+		"علي":            {"شكرا @علي،", "و@علي"},
+		"ışık,IŞIK":      {"@ışık'ın @IŞIK"},
+		"Viê\u0323t":     {"@Viê\u0323t"},
+		"O’Brien":        {"@O’Brien"},
+		"राम":            {"@राम।", "⚠️@राम"},
 		"ipek":           {"@ipek"},
 		"": {
 			"`@al`", "``a ` @al``", "`a\n@al`", "```\n@al\n```", "~~~\n@al", "    @al", "- a\n\n  ```\n  @al\n  ```", "```@al\nx\n```",
 			"@al/widgets", "@al/*", "@al/_private", "@alan", "@al-x", "@al_b", "@al.example.com", "@al@social.example", "me@al", "my_@al", `\@al`,
+			"@रामू", "@al\u0301",
 			"https://example.com/@al", "https://example.com/?by=@al", "주소：https://example.com/a,@al", "example.com/@al", "<https://example.com/?@al>",
 			"[a](/users?by=@al)", `[a](/b "@al")`, "[@al](https://example.com/al)", "![@al](/a.png)", "[https://example.com/?by=@al]",
 		},

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"golang.org/x/text/unicode/norm"
 )
 
 // maxLookups is how many of a text's @ signs are looked up among the names.
@@ -32,7 +32,7 @@ func (m *Mention) Dump(source []byte, level int) {
 	ast.DumpHelper(m, source, level, map[string]string{"Name": m.Name}, nil)
 }
 
-// Mentions lists those of names that source mentions, in any letter case. It gives each spelling once, as it was written.
+// Mentions lists those of names that source mentions, compared by [NameKey]. It gives each spelling once, as it was written.
 // The longest name that fits wins: "@Ann Lee" before "@Ann".
 func Mentions(source string, names []string) (written []string) {
 	document := Parse([]byte(source), names)
@@ -47,22 +47,34 @@ func Mentions(source string, names []string) (written []string) {
 	return written
 }
 
+// NameKey is the form in which a mention is compared with a name. It ignores letter case, and what differs between keyboards.
+func NameKey(name string) string { return norm.NFD.String(strings.Map(foldInName, name)) }
+
+func foldInName(r rune) rune {
+	switch r {
+	case 'ı': // the small letter of I in Turkish
+		return 'i'
+	case '’': // what a phone types for an apostrophe
+		return '\''
+	}
+	return unicode.ToLower(r)
+}
+
 var namesKey = parser.NewContextKey()
 
 // nameSet holds the names that one text may mention.
 type nameSet struct {
-	lowered map[string]bool
-	longest int // in characters
+	keys    []string // sorted
 	lookups int
 }
 
 func newNameSet(names []string) *nameSet {
-	s := &nameSet{lowered: map[string]bool{}}
-	for _, name := range names {
-		s.lowered[strings.ToLower(name)] = true
-		s.longest = max(s.longest, utf8.RuneCountInString(name))
+	keys := make([]string, len(names))
+	for i, name := range names {
+		keys[i] = NameKey(name)
 	}
-	return s
+	slices.Sort(keys)
+	return &nameSet{keys: keys}
 }
 
 // match returns the longest name with which line starts, or "".
@@ -71,11 +83,16 @@ func (s *nameSet) match(line []byte) (name string) {
 	if s.lookups > maxLookups {
 		return ""
 	}
-	var lowered []byte
-	for end, count := 0, 0; end < len(line) && count < s.longest; count++ {
-		r, size := utf8.DecodeRune(line[end:])
-		lowered, end = utf8.AppendRune(lowered, unicode.ToLower(r)), end+size
-		if s.lowered[string(lowered)] && endsName(line[end:]) {
+	var key string // the NameKey of line[:end]
+	for end := 0; end < len(line); {
+		// A letter is taken with its accents, which may be typed in any order.
+		size := norm.NFD.NextBoundary(line[end:], true)
+		key, end = key+NameKey(string(line[end:end+size])), end+size
+		i, found := slices.BinarySearch(s.keys, key)
+		if i == len(s.keys) || !strings.HasPrefix(s.keys[i], key) {
+			break
+		}
+		if found && endsName(line[end:]) {
 			name = string(line[:end])
 		}
 	}
@@ -110,7 +127,8 @@ func startsMention(before rune, previous ast.Node) bool {
 		slash, ok := previous.(*ast.Text)
 		return ok && slash.Segment.Len() == 1 && slash.PreviousSibling() != nil && slash.PreviousSibling().Kind() == kindMention
 	}
-	return !isNameRune(before) && !isOneOf(before, `\@`)
+	// Arabic and Hebrew write "and" and "to" onto the next word.
+	return directionOfRune(before) == RightToLeft || !isNameRune(before) && !isOneOf(before, `\@`)
 }
 
 // endsName reports whether a name can end before rest. "Al" is not found in @Alan, @al_b, @al/widgets or @al.example.com.
@@ -124,5 +142,8 @@ func endsName(rest []byte) bool {
 
 // isNameRune reports whether r would continue a name. It is false for scripts that put no space after one, as in "@김민준님".
 func isNameRune(r rune) bool {
+	if unicode.IsMark(r) { // an accent, or a vowel as in राम and रामू
+		return !unicode.In(r, unicode.Variation_Selector, unicode.Me)
+	}
 	return r == '-' || unicode.IsDigit(r) || unicode.IsLetter(r) && !isUnspaced(r)
 }
