@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -55,6 +56,16 @@ func TestANameInCodeOrInAnAddressTellsNobody(t *testing.T) {
 	equal(t, len(c.Receipts), 0)
 	w.told()
 	equal(t, len(try(w.Mentions(ctx, w.ben, board.Paging{})).must(t).Items), 0)
+}
+
+func TestAMentionIsFoundInTurkishLetterCaseAndBesideAPastedLog(t *testing.T) {
+	w := newListeners(t)
+	ok(t, w.Accounts.ChangeName(ctx, w.ben, "Işık Kaya"))
+	key := w.add()
+	for _, text := range []string{"@ışık", "@IŞIK KAYA", "@Işık, see:\n" + strings.Repeat("[12:00:01] [INFO] user_id=5\n", 300)} {
+		equal(t, len(w.comment(w.ana, board.NewComment{Task: key, Body: text}).must(t).Mentions), 1)
+	}
+	equal(t, len(try(w.Mentions(ctx, w.ben, board.Paging{})).must(t).Items), 3)
 }
 
 func TestADescriptionTellsEachPersonThatItMentionsOnce(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 // mark, and takes back the word before it.
 type addressParser struct{}
 
-func (addressParser) Trigger() []byte { return []byte(":.@_-+") }
+func (addressParser) Trigger() []byte { return []byte(":.@_-+'") }
 
 func (addressParser) Parse(parent ast.Node, reader text.Reader, _ parser.Context) ast.Node {
 	_, rest := reader.PeekLine()
@@ -45,7 +45,7 @@ func (addressParser) Parse(parent ast.Node, reader text.Reader, _ parser.Context
 	case !isPart:
 		kind, length = ast.AutoLinkEmail, mailAddressLength(line)
 	}
-	if length <= len(word) {
+	if length <= len(word) || kind == ast.AutoLinkEmail && endsInUser.Match(source[max(start-80, 0):start]) {
 		return nil
 	}
 	previous.Segment.Stop = start
@@ -62,6 +62,8 @@ func (addressParser) Parse(parent ast.Node, reader text.Reader, _ parser.Context
 
 var (
 	wwwHost = regexp.MustCompile(`^...\.[\pL\pN-]+\.\pL`)
+	// endsInUser matches what comes before the password in postgres://user:password@example.com, which is no mail address.
+	endsInUser = regexp.MustCompile(`://[^\s/@]*$`)
 	// particle matches the commonest words that follow an address without a space, and so are no part of a path.
 	particle = regexp.MustCompile(`^(を|から|(을|를|은|는|에|에서|로|으로|입니다)([\s.,]|$))`)
 )
@@ -92,14 +94,18 @@ func webAddressLength(line []byte) int {
 
 // continuesAddress reports whether r, the first character of rest, belongs to the address so far.
 func continuesAddress(address []byte, r rune, rest []byte) bool {
+	last, _ := utf8.DecodeLastRune(address)
 	switch {
 	case r < utf8.RuneSelf:
 		return unicode.IsGraphic(r) && !isOneOf(r, " <>\"`|\\") && !bytes.HasPrefix(rest, []byte("**")) && !bytes.HasPrefix(rest, []byte("~~"))
 	case isUnspaced(r):
 		// In /wiki/서울 the word is part of the path, and in /docs를 it is not.
-		last, _ := utf8.DecodeLastRune(address)
-		startsPart := isOneOf(last, "/=#_-+") || bytes.HasSuffix(address, []byte("_("))
+		startsPart := isOneOf(last, "/=#_-+・") || bytes.HasSuffix(address, []byte("_("))
 		return isUnspaced(last) || startsPart && !particle.Match(rest[:min(len(rest), 16)])
+	case isOneOf(r, "–・\u200c"): // these join words, as in /wiki/Michelson–Morley and /wiki/ジョン・レノン
+		next := firstRune(rest[utf8.RuneLen(r):])
+		return unicode.In(last, unicode.L, unicode.N) && unicode.In(next, unicode.L, unicode.N) &&
+			isUnspaced(last) == (r == '・') && isUnspaced(next) == (r == '・')
 	default:
 		return unicode.IsLetter(r) || unicode.IsMark(r) || unicode.IsDigit(r)
 	}

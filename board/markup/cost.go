@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
 
@@ -39,6 +40,39 @@ func tooCostly(source []byte) bool {
 		}
 	}
 	return scan > scanLimit
+}
+
+// marksPerPiece is how many markup characters a piece of a split paragraph holds. It keeps 256 KiB of text within maxScan.
+const marksPerPiece = 250
+
+// paragraphSplitter cuts a paragraph with very many markup characters, such as a pasted log, into pieces between its lines.
+// Otherwise the whole text around it would be too costly to parse. A line that is too much for a piece becomes a code block.
+type paragraphSplitter struct{}
+
+func (paragraphSplitter) Transform(whole *ast.Paragraph, reader text.Reader, context parser.Context) {
+	source, lines := reader.Source(), whole.Lines()
+	if countMarks(lines.Value(source)) <= scanPerByte {
+		return
+	}
+	var pieces []ast.Node
+	var marks int64
+	for _, line := range lines.Sliced(0, lines.Len()) {
+		n := countMarks(line.Value(source))
+		switch marks += n; {
+		case n > marksPerPiece:
+			pieces = append(pieces, ast.NewCodeBlock())
+		case pieces == nil || marks > marksPerPiece:
+			pieces, marks = append(pieces, ast.NewParagraph()), n
+		}
+		pieces[len(pieces)-1].Lines().Append(line)
+	}
+	parent := whole.Parent()
+	for _, piece := range pieces {
+		piece.SetBlankPreviousLines(true) // or a list item would run its pieces together
+		parent.InsertBefore(parent, whole, piece)
+		parser.NewParagraphParser().Close(piece, reader, context)
+	}
+	parent.RemoveChild(parent, whole)
 }
 
 func countMarks(content []byte) (n int64) {

@@ -40,10 +40,11 @@ func (p strictDelimiters) Parse(parent ast.Node, reader text.Reader, context par
 	case d.Char == '~':
 		opens, closes = len(run) == 2, len(run) == 2
 	case d.Char == '_':
-		opens = !pythonName.Match(line)
+		// Not in ^_^, -_- or src/_private_/a.
+		opens = !pythonName.Match(line) && before != after && !isOneOf(before, `^->=+/\.;$@`)
 	case len(run) == 1:
 		quoted := before == after && isOneOf(after, `"'`)
-		opens = !unicode.IsLetter(before) && !unicode.IsDigit(before) && !isOneOf(before, `/\.)]=）`) && !isOneOf(after, `./),;`) && !quoted
+		opens = !unicode.IsLetter(before) && !unicode.IsDigit(before) && !isOneOf(before, `/\.)]=）`) && !isOneOf(after, `./),;^´≧`) && !quoted
 		closes = !isOneOf(before, `/\(`) && !isLatinOrDigit(after) && !quoted
 	case isUnspaced(after) || isFullWidth(after):
 		opens = !isOneOf(after, "님씨") // 김**님 is a masked name

@@ -23,10 +23,13 @@ func Literal(value []byte) ast.Node {
 	return s
 }
 
-// literalParser keeps an ampersand, the bracket of list[i](x), and a backslash that hides no markup.
+// literalParser keeps an ampersand, the brackets of list[i](x) and list<std::string>, and a backslash that hides no markup.
 type literalParser struct{}
 
-func (literalParser) Trigger() []byte { return []byte(`&[\`) }
+func (literalParser) Trigger() []byte { return []byte(`&[<\`) }
+
+// bracketedAddress matches the start of a web or mail address in angle brackets. The standard takes any word and a colon for one.
+var bracketedAddress = regexp.MustCompile(`(?i)^<(https?://|mailto:|[^\s:<>@]{1,64}@)`)
 
 func (literalParser) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast.Node {
 	before := reader.PrecendingCharacter()
@@ -34,6 +37,10 @@ func (literalParser) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast
 	switch line[0] {
 	case '[':
 		if !isLatinOrDigit(before) && before != ']' {
+			return nil
+		}
+	case '<':
+		if bracketedAddress.Match(line[:min(len(line), 80)]) {
 			return nil
 		}
 	case '\\':
@@ -46,6 +53,9 @@ func (literalParser) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast
 }
 
 func isEscape(before, after rune) bool {
+	if before == '¯' { // ¯\_(ツ)_/¯
+		return false
+	}
 	return isOneOf(after, "*_~`[]|#>+-") || unicode.IsDigit(before) && isOneOf(after, ".)")
 }
 

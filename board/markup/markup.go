@@ -17,7 +17,7 @@ import (
 // There are no rules for HTML, which therefore stays visible as text, and none for link
 // references, with which a short text could repeat a long address without limit.
 var fullParser = newParser(
-	parser.WithInlineParsers(without(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser()), parser.NewEmphasisParser())...),
+	parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser(), parser.NewEmphasisParser())...),
 	parser.WithInlineParsers(
 		util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
 		util.Prioritized(addressParser{}, 10), // before mentions and emphasis, since an address can hold @ and _
@@ -31,15 +31,25 @@ var fullParser = newParser(
 
 // newParser returns a parser of blocks, with further options.
 func newParser(more ...parser.Option) parser.Parser {
+	list, quotation := parser.NewListParser(), parser.NewBlockquoteParser()
 	return parser.NewParser(append(more,
-		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
-		parser.WithBlockParsers(util.Prioritized(numberedItems{parser.NewListItemParser()}, 350)), // after lists, and before their items
-		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)),
+		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser(), list, quotation)...),
+		parser.WithBlockParsers(
+			util.Prioritized(exceptLines{list, spacedDate}, 300),
+			util.Prioritized(numberedItems{parser.NewListItemParser()}, 350), // after lists, and before their items
+			util.Prioritized(exceptLines{quotation, comparisonOrFace}, 800),
+		),
+		parser.WithParagraphTransformers(
+			util.Prioritized(extension.NewTableParagraphTransformer(), 200),
+			util.Prioritized(paragraphSplitter{}, 300), // after tables, whose cells are parsed one by one
+		),
 	)...)
 }
 
-func without[P comparable](parsers []util.PrioritizedValue, unwanted P) []util.PrioritizedValue {
-	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return p.Value == unwanted })
+func without[P comparable](parsers []util.PrioritizedValue, unwanted ...P) []util.PrioritizedValue {
+	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool {
+		return slices.ContainsFunc(unwanted, func(u P) bool { return p.Value == u })
+	})
 }
 
 // Parse returns the tree of source, in which each of names is a [Mention] where it follows an @.

@@ -51,6 +51,8 @@ func TestAnAddressIsLinkedFromItsStartToItsEnd(t *testing.T) {
 		"|https://ko.wikipedia.org/wiki/기생충_(영화)| 참고", "|https://de.wikipedia.org/wiki/Köln|.", "انظر |https://example.com/صفحة|، ثم",
 		"邮箱：|first_last.x@example.com|。", "|a@example.com|으로", "(|https://example.com/a_(b)|).", `"|https://example.com|", url=|http://localhost:8080/a|`,
 		"[|https://example.com/a[0]|]", "|https://example.com/_a_/*b*/c|", "|HTTPS://EXAMPLE.COM|", "|http://10.0.0.1|;",
+		"|https://en.wikipedia.org/wiki/Michelson–Morley| – a", "|https://ja.wikipedia.org/wiki/ジョン・レノン|", "|https://a.example|・|https://b.example|",
+		"|https://fa.wikipedia.org/wiki/می\u200cخواهم|", "|o'brien@example.com|", "'|a@example.com|'",
 	} {
 		source := strings.ReplaceAll(want, "|", "")
 		if got := html.UnescapeString(link.ReplaceAllString(render(t, source), "|")); !strings.HasSuffix(got, ">"+want+"</p>") {

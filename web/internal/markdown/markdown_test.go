@@ -35,7 +35,7 @@ func TestOnlyWebAndMailLinksAreLiveAndHTMLStaysText(t *testing.T) {
 		"[a](vscode://open)":              "<p>a</p>",
 		"![a](data:image/png;base64,AA)":  "<p>a</p>",
 		"[](<x:\\<b\\>>)":                 "<p>x:&lt;b&gt;</p>",
-		"<javascript:alert(1)>":           "<p>javascript:alert(1)</p>",
+		"<javascript:alert(1)>":           "<p>&lt;javascript:alert(1)&gt;</p>",
 		"[a]: /unseen":                    "<p>[a]: /unseen</p>",
 	} {
 		if got := render(t, source); got != want {
@@ -52,16 +52,43 @@ func TestTablesAlignWithoutInlineStyle(t *testing.T) {
 
 func TestTextTooCostlyToParseIsShownAsTyped(t *testing.T) {
 	for name, source := range map[string]string{
-		"open links":    strings.Repeat("[a](", 1<<16),
+		"open links":    "\n# " + strings.Repeat("[a](", 1<<16),
 		"nested lists":  "\n" + strings.Repeat("- ", 1000) + strings.Repeat("\n", 1<<16),
 		"quotations":    "\n" + strings.Repeat(">", 1<<16),
 		"escaped bars":  "\n\na|b\n-|-\n" + strings.Repeat("`\\|`|b\n", 30_000),
-		"false table":   "\n\na|b|c\n-|-\n" + strings.Repeat("[a](|[a](\n", 20_000),
-		"emphasis":      strings.Repeat("_a*", 1<<16),
+		"table cell":    "\n\na|b\n-|-\nc|" + strings.Repeat("[a](", 1<<15),
+		"emphasis":      "\n# " + strings.Repeat("_a*", 1<<16),
 		"padded tables": strings.Repeat("|a", 1000) + "\n" + strings.Repeat("|-", 1000) + "\n" + strings.Repeat("a\n", 1000),
 	} {
 		if got := render(t, "<b>"+source); got != "<pre>"+html.EscapeString("<b>"+source)+"</pre>" {
 			t.Errorf("%s were parsed", name)
+		}
+	}
+}
+
+func TestAPastedLogLeavesTheTextAroundItMarkdown(t *testing.T) {
+	const line = "[12:00:01] [INFO] user_id=5 ok"
+	for name, c := range map[string]struct {
+		pasted string
+		copies int
+	}{
+		"lines":       {strings.Repeat(line+"\n", 300), 300},
+		"most lines":  {strings.Repeat(line+"\n", 8000), 8000},
+		"one line":    {strings.Repeat(line+" ", 8000) + "\n", 8000},
+		"false table": {"a|b|c\n-|-\n" + strings.Repeat(line+"|[a](\n", 5000), 5000},
+	} {
+		for _, start := range []string{"", "- ", "> "} {
+			var b strings.Builder
+			if err := Render(&b, start+"@al, see:\n"+c.pasted+"**after**", "al"); err != nil {
+				t.Fatal(err)
+			}
+			got := b.String()
+			if !strings.Contains(got, `"mention">@al`) || !strings.Contains(got, "<strong>after") || strings.Count(got, line) != c.copies {
+				t.Errorf("%s after %q gave %.200s", name, start, got)
+			}
+			if strings.Contains(got, "ok\n[") {
+				t.Errorf("%s after %q lost a line break", name, start)
+			}
 		}
 	}
 }
