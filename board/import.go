@@ -77,6 +77,7 @@ type importer struct {
 	deletedIDs            map[string]bool          // the file's ids of the tasks that are left out as deleted
 	existingParents       map[store.RowID]*task    // tasks of the project that get a subtask
 	labelIDs              map[string]store.RowID
+	labelParts            map[string][]string // the labels that each of the file's becomes
 	pending               []pendingRows
 	nextTask, nextComment store.RowID
 	origins               map[string]bool // the origins that this import has given to a task
@@ -162,6 +163,7 @@ func (im *importer) plan() (err error) {
 	if err := im.planLinks(); err != nil {
 		return err
 	}
+	im.labelParts = map[string][]string{}
 	if err := sliceutil.ForEach(im.newTasks, im.fit); err != nil {
 		return err
 	}

@@ -26,6 +26,9 @@ func (im *importer) fit(n *importedTask) error {
 		}
 	} else {
 		im.convertForeign(n)
+		if err := im.splitLabels(n); err != nil {
+			return err
+		}
 	}
 	im.fitLine(n, "title", &n.Title, refusal.MaxLine)
 	if n.Title == "" {
@@ -117,6 +120,27 @@ func (im *importer) fitText(n *importedTask, what string, text *string, limit in
 		im.keepOverflow(n, what, *text, fmt.Sprintf("The %s is cut to %d KiB.", what, limit>>10))
 		*text = strings.ToValidUTF8((*text)[:limit-len("…")], "") + "…"
 	}
+}
+
+// splitLabels splits another program's labels at commas, and warns once of each name that this changes.
+func (im *importer) splitLabels(n *importedTask) (err error) {
+	var all []string
+	for _, label := range n.Labels {
+		parts, known := im.labelParts[label]
+		if !known {
+			parts, err = im.splitLabel(im.into, label)
+			if err != nil {
+				return err
+			}
+			im.labelParts[label] = parts
+			if len(parts) > 1 {
+				im.warn(n, "A label cannot hold a comma, so %s becomes %d labels.", textutil.Quote(label), len(parts))
+			}
+		}
+		all = append(all, parts...)
+	}
+	n.Labels = all
+	return nil
 }
 
 func (im *importer) fitLabels(n *importedTask) {

@@ -186,36 +186,44 @@ func (tx *tx) relabel(p *project, l storedLabel, replacement string, step func()
 	return tx.RecordSetting(p.ProjectRow, PropLabels, l.name, replacement)
 }
 
-// labelNames checks the labels that a caller gave, and splits them at commas: "infra,login" is two. A label that the
-// project already has with a comma, as from an import, is still named by its whole name.
+// labelNames splits and checks the labels that a caller gave.
 func (tx *tx) labelNames(p *project, given []string) (names []string, err error) {
 	if err := refusal.CheckCount("labels", len(given), maxLabels); err != nil {
 		return nil, err
 	}
 	for _, text := range given {
-		if !strings.ContainsAny(text, labelCommas) {
-			names = append(names, text)
-			continue
-		}
 		if err := refusal.CheckSize("label", text, refusal.MaxBody); err != nil {
 			return nil, err
 		}
-		stored, err := tx.labelNamed(p, textutil.OneLine(text))
+		parts, err := tx.splitLabel(p, text)
 		if err != nil {
 			return nil, err
 		}
-		if stored.id != 0 {
-			names = append(names, stored.name)
-			continue
-		}
-		for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(labelCommas, r) }) {
-			if name := textutil.OneLine(part); name != "" {
-				names = append(names, name)
-			}
-		}
+		names = append(names, parts...)
 	}
 	err = refusal.CheckLines("label", &names, refusal.MaxName, maxLabels)
 	return names, err
+}
+
+// splitLabel splits a text at commas: "infra,login" is two labels. A label that the project already has with a comma, from
+// an earlier release, is still named by its whole name.
+func (tx *tx) splitLabel(p *project, text string) (names []string, _ error) {
+	if !strings.ContainsAny(text, labelCommas) {
+		return []string{text}, nil
+	}
+	stored, err := tx.labelNamed(p, text)
+	if err != nil {
+		return nil, err
+	}
+	if stored.id != 0 {
+		return []string{stored.name}, nil
+	}
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(labelCommas, r) }) {
+		if name := textutil.OneLine(part); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names, nil
 }
 
 // addLabel puts a label on a task, and reports whether it was new there. A label keeps the spelling with which its project

@@ -27,7 +27,8 @@ func TestCommasSeparateLabels(t *testing.T) {
 func TestAStoredLabelKeepsItsComma(t *testing.T) {
 	const name = "Smith, Jo"
 	w := newWorld(t)
-	w.imports(foreign(board.PortableTask{ID: "old", Labels: []string{name}}), board.Import{})
+	w.create(board.NewTask{Labels: []string{"old"}})
+	try(w.file().Exec(`UPDATE labels SET name = 'Smith, Jo', name_key = 'smith, jo'`)).must(t)
 	same(t, w.list(w.ana, board.TaskFilter{Project: "WEB", Label: name}), "WEB-1")
 	same(t, try(w.Duplicate(ctx, w.ana, "WEB-1")).must(t).Labels, name)
 
@@ -39,4 +40,18 @@ func TestAStoredLabelKeepsItsComma(t *testing.T) {
 	ok(t, w.RenameLabel(ctx, w.ana, "WEB", board.LabelChange{Label: "a", Name: name, Merge: true}))
 	ok(t, w.RenameLabel(ctx, w.ana, "WEB", board.LabelChange{Label: name, Name: "SMITH, Jo"}))
 	same(t, w.get(key).Labels, "SMITH, Jo", "b")
+
+	w.imports(foreign(board.PortableTask{ID: "new", Labels: []string{name}}), board.Import{})
+	same(t, w.get("WEB-4").Labels, "SMITH, Jo")
+}
+
+func TestAnImportMakesNoLabelWithAComma(t *testing.T) {
+	w := newWorld(t)
+	report := w.imports(foreign(
+		board.PortableTask{ID: "a", Labels: []string{"甲、乙", "x, y", "y"}}, board.PortableTask{ID: "b", Labels: []string{"x, y"}},
+	), board.Import{Project: "IMP"})
+	same(t, w.get("IMP-1").Labels, "甲", "乙", "x", "y")
+	same(t, w.get("IMP-2").Labels, "x", "y")
+	equal(t, len(report.Warnings), 2)
+	contains(t, report.Warnings[1], "x, y", "2 labels")
 }

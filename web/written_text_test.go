@@ -18,10 +18,10 @@ func TestAMentionInADescriptionIsMarkedAndInTheInbox(t *testing.T) {
 
 func TestPagesSplitLabelsAtCommasUnlessTheyNameAStoredOne(t *testing.T) {
 	m := newTeam(t)
-	must(m.Import(t.Context(), m.ana.Actor, board.PortableProject{
-		Source: "Elsewhere", Columns: []board.PortableColumn{{Name: "Backlog", Stage: board.BacklogStage}},
-		Tasks: []board.PortableTask{{ID: "1", Title: "Old", Column: "Backlog", Labels: []string{"Smith, Jo"}}},
-	}, board.Import{Project: "WEB"}))
+	m.add(board.NewTask{Title: "Old", Labels: []string{"old"}})
+	db := m.Raw()
+	defer db.Close()
+	must(db.Exec(`UPDATE labels SET name = 'Smith, Jo', name_key = 'smith, jo'`)) // as an earlier release allowed
 	has := func(want ...string) {
 		t.Helper()
 		if got := must(m.Task(t.Context(), m.ana.Actor, "WEB-2")).Labels; !slices.Equal(got, want) {
