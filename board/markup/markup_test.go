@@ -8,7 +8,7 @@ import (
 )
 
 func TestOnlyANameInRunningTextIsAMention(t *testing.T) {
-	names := []string{"Al", "Al Wu", "Bo", "al@example.com", "김민준", "علي", "İpek", "Işık", "Việt", "O'Brien", "राम"}
+	names := []string{"Al", "Al Wu", "Bo", "al@example.com", "김민준", "이수", "علي", "İpek", "Işık", "Việt", "O'Brien", "राम"}
 	for want, sources := range map[string][]string{
 		"al": {
 			"@al", "(@al)", "@al.", "@al's", "cc:@al", "담당：@al，", "请@al看看", "**@al**", "_@al_", "__@al, now__", "~~@al~~", "# @al", "> @al",
@@ -17,7 +17,8 @@ func TestOnlyANameInRunningTextIsAMention(t *testing.T) {
 		"al,bo":          {"@al/@bo", "@al,@bo"},
 		"AL WU":          {"@AL WU"},
 		"al@example.com": {"@al@example.com."},
-		"김민준":            {"@김민준님"},
+		"김민준":            {"@김민준님", "@김민준확인요"},
+		"이수":             {"@이수", "@이수님", "@이수팀장님께", "@이수한테"},
 		"علي":            {"شكرا @علي،", "و@علي"},
 		"ışık,IŞIK":      {"@ışık'ın @IŞIK"},
 		"Viê\u0323t":     {"@Viê\u0323t"},
@@ -27,7 +28,7 @@ func TestOnlyANameInRunningTextIsAMention(t *testing.T) {
 		"": {
 			"`@al`", "``a ` @al``", "`a\n@al`", "```\n@al\n```", "~~~\n@al", "    @al", "- a\n\n  ```\n  @al\n  ```", "```@al\nx\n```",
 			"@al/widgets", "@al/*", "@al/_private", "@alan", "@al-x", "@al_b", "@al.example.com", "@al@social.example", "me@al", "my_@al", `\@al`,
-			"@रामू", "@al\u0301",
+			"@रामू", "@이수진님", "@al\u0301",
 			"https://example.com/@al", "https://example.com/?by=@al", "주소：https://example.com/a,@al", "example.com/@al", "<https://example.com/?@al>",
 			"[a](/users?by=@al)", `[a](/b "@al")`, "[@al](https://example.com/al)", "![@al](/a.png)", "[https://example.com/?by=@al]",
 		},

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -92,7 +93,7 @@ func (s *nameSet) match(line []byte) (name string) {
 		if i == len(s.keys) || !strings.HasPrefix(s.keys[i], key) {
 			break
 		}
-		if found && endsName(line[end:]) {
+		if found && endsName(line[end:]) && !continuesKoreanName(line[:end], line[end:]) {
 			name = string(line[:end])
 		}
 	}
@@ -146,4 +147,15 @@ func isNameRune(r rune) bool {
 		return !unicode.In(r, unicode.Variation_Selector, unicode.Me)
 	}
 	return r == '-' || unicode.IsDigit(r) || unicode.IsLetter(r) && !isUnspaced(r)
+}
+
+// afterKoreanName holds how the honorifics, job titles and particles begin that Korean writes onto a name.
+var afterKoreanName = strings.Fields(`님 씨 선생 선배 팀장 과장 차장 부장 실장 대리 주임 선임 책임 수석 대표 매니저 교수 박사 프로
+	이 가 은 는 을 를 에 한테 께 와 과 랑 하고 도 만 의 아 야 보다 처럼`)
+
+// continuesKoreanName reports whether name is only the start of a longer one, as 김민 is of 김민준. Few have more than three syllables.
+func continuesKoreanName(name, rest []byte) bool {
+	last, _ := utf8.DecodeLastRune(name)
+	return utf8.RuneCount(name) < 3 && unicode.Is(unicode.Hangul, last) && unicode.Is(unicode.Hangul, firstRune(rest)) &&
+		!slices.ContainsFunc(afterKoreanName, func(suffix string) bool { return bytes.HasPrefix(rest, []byte(suffix)) })
 }

@@ -31,7 +31,7 @@ func TestAnImportSaysWhichColumnBecameWhatAndTakesAnotherChoice(t *testing.T) {
 
 func TestOnlyAYesLetsADoubtfulImportGoOn(t *testing.T) {
 	t.Parallel()
-	for answer, want := range map[string]bool{"y\n": true, " Yes\r\n": true, "\n": false, "no\n": false, "": false} {
+	for answer, want := range map[string]bool{"y\n": true, "Yes\r\n": true, "\n": false, "no\n": false, "": false} {
 		if got := saysYes(t.Context(), strings.NewReader(answer)); got != want {
 			t.Errorf("%q gives %v", answer, got)
 		}

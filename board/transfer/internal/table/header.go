@@ -23,9 +23,11 @@ const (
 func findHeader(rows []row, o Options) (at, score int) {
 	if len(rows) == 0 {
 		return 0, 0
-	} else if o.Header == NoHeader {
+	}
+	if o.Header == NoHeader {
 		return -1, givenScore
-	} else if o.Header > 0 {
+	}
+	if o.Header > 0 {
 		if at = slices.IndexFunc(rows, func(r row) bool { return r.number == o.Header }); at < 0 {
 			return 0, 0
 		}

@@ -126,9 +126,11 @@ func (r *record) takePerson(f field) board.PortableWho {
 	}
 	if !listed {
 		return person(text)
-	} else if len(all) == 0 {
+	}
+	if len(all) == 0 {
 		return board.PortableWho{}
-	} else if len(all) > 1 {
+	}
+	if len(all) > 1 {
 		source.Keep(&r.task, r.nameOf(f), strings.Join(all, ", "))
 		r.warnRows(fmt.Sprintf("The column %q lists several people, of whom the first is taken and all are kept as a field", r.nameOf(f)))
 	}
