@@ -1,9 +1,11 @@
 package web
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -37,7 +39,8 @@ func (s *site) importFile(v visit) error {
 		return err
 	}
 	var sheet *transfer.Sheet
-	from, err := s.readImport(&v, func(read transfer.Sheet) {
+	fileSum := sha256.New()
+	from, err := s.readImport(&v, fileSum, func(read transfer.Sheet) {
 		for i, doubt := range read.Doubts {
 			read.Doubts[i] = fieldsForFlags.Replace(doubt)
 		}
@@ -55,9 +58,20 @@ func (s *site) importFile(v visit) error {
 		Project: v.form.Get("project"), Columns: v.mapping("column"), People: v.mapping("person"), Private: v.form.Get("private") != "",
 		DryRun: v.form.Get("act") != settingsview.ImportButton,
 	}
-	// Other roles give other statuses and people, so the old matches are void and the result needs a look first.
-	if v.form.Has("previewed") && v.form.Get("previewed") != strings.Join(v.chosenFields(), ",") {
-		how.Columns, how.People, how.DryRun = nil, nil, true
+	preview := settingsview.ImportPreview{
+		Source: from.Source, PrivateExport: from.Source == "" && from.Private, First: slices.Clone(from.Tasks[:min(len(from.Tasks), 5)]),
+		InputsSum: checksum(append(v.chosenFields(),
+			string(fileSum.Sum(nil)), how.Project, v.form.Get("format"), v.form.Get("encoding"), v.form.Get("dates"), v.form.Get("header"))...),
+		ColumnsSum: checksum(how.Project, fmt.Sprint(from.Columns)),
+	}
+	// What differs from its preview needs a look first. The matches that still apply are kept.
+	if v.form.Has("previewed") && v.form.Get("previewed") != preview.InputsSum {
+		preview.InsteadOfImport, how.DryRun = !how.DryRun, true
+		if v.form.Get("previewed_columns") != preview.ColumnsSum {
+			how.Columns = nil
+		}
+		named := peopleOnTasks(from)
+		maps.DeleteFunc(how.People, func(person, _ string) bool { return !named[person] })
 	}
 	for i, warning := range from.Warnings {
 		from.Warnings[i] = fieldsForFlags.Replace(warning)
@@ -69,7 +83,6 @@ func (s *site) importFile(v visit) error {
 		}
 		return s.streamImport(v, page, from, how)
 	}
-	preview := settingsview.ImportPreview{Source: from.Source, PrivateExport: from.Source == "" && from.Private, First: slices.Clone(from.Tasks[:min(len(from.Tasks), 5)])}
 	preview.Report, err = s.board.Import(v.ctx, v.me, from, how)
 	if err != nil {
 		return refuse(err)
@@ -77,7 +90,7 @@ func (s *site) importFile(v visit) error {
 	if sheet != nil {
 		sheet.Recount(preview.Report.Columns)
 	}
-	preview.Fields = strings.Join(v.chosenFields(), ",")
+	preview.Matched = how.Columns
 	preview.Team, err = s.board.Accounts.Team(v.ctx, v.me)
 	if err != nil {
 		return err
@@ -86,8 +99,25 @@ func (s *site) importFile(v visit) error {
 	return s.show(v, "", page)
 }
 
-// readImport reads the uploaded file, and sets v.form to the fields that came with it.
-func (s *site) readImport(v *visit, onSheet func(transfer.Sheet)) (none board.PortableProject, _ error) {
+// checksum lets a later post tell whether these texts have changed.
+func checksum(texts ...string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", texts)))
+}
+
+// peopleOnTasks gives the file's assignees, creators and commenters, by their keys in [board.Import.People].
+func peopleOnTasks(from board.PortableProject) map[string]bool {
+	named := map[string]bool{}
+	for _, t := range from.Tasks {
+		named[t.Assignee.String()], named[t.CreatedBy.String()] = true, true
+		for _, c := range t.Comments {
+			named[c.By.String()] = true
+		}
+	}
+	return named
+}
+
+// readImport reads the uploaded file, copies its bytes to sum, and sets v.form to the fields that came with it.
+func (s *site) readImport(v *visit, sum io.Writer, onSheet func(transfer.Sheet)) (none board.PortableProject, _ error) {
 	r := v.Request()
 	if r.ContentLength > maxImportForm {
 		return none, errHugeImport
@@ -107,6 +137,9 @@ func (s *site) readImport(v *visit, onSheet func(transfer.Sheet)) (none board.Po
 		return none, errNoImportFile
 	}
 	defer file.Close()
+	if _, err := io.Copy(sum, io.NewSectionReader(file, 0, header.Size)); err != nil {
+		return none, err
+	}
 	in, err := s.board.ImportZone(v.ctx, v.me, board.Import{Project: v.form.Get("project")})
 	if err != nil {
 		return none, err

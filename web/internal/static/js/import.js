@@ -1,5 +1,6 @@
 // Sends the import form without leaving the page, so that the file is chosen once for its preview and its import.
-import { on, one, parsePage } from "./dom.js";
+import { all, on, one, parsePage } from "./dom.js";
+import { morph } from "./morph.js";
 import { fetchWithProof } from "./proof.js";
 
 /**
@@ -23,80 +24,115 @@ function showStatus(text, isError = false) {
 /**
  * Shows each step as it arrives.
  * @param {FormData} body
+ * @param {AbortSignal} signal
  * @returns {Promise<Document>} the whole reply
  */
-async function send(body) {
-  const reply = await fetchWithProof("/import", { method: "POST", body, headers: { "Docket-Script": "1" } });
+async function send(body, signal) {
+  const reply = await fetchWithProof("/import", { method: "POST", body, signal, headers: { "Docket-Script": "1" } });
   const reader = reply.body?.pipeThrough(new TextDecoderStream()).getReader();
   let text = "";
   for (let piece; (piece = await reader?.read()) && !piece.done; ) {
     text += piece.value;
     if (piece.value.includes("<progress")) showPart("import-status", parsePage(text));
   }
+  signal.throwIfAborted();
   return parsePage(text);
 }
 
-/** Set if a role is changed while the file is being read, which makes the reply out of date. */
-let changedMeanwhile = false;
+const form = /** @type {HTMLFormElement} */ (one("#import"));
+
+/** Ends the latest request. A preview gives way to any change, so that a late reply never shows what is no longer chosen. */
+let request = new AbortController();
+
+/** The box for Private goes with each preview, and must not come back unticked. */
+let wantsPrivate = false;
+
+const isImporting = () => form.dataset.sending === "import";
+
+function stopWaiting() {
+  request.abort();
+  delete form.dataset.sending;
+}
 
 function preview() {
-  const button = one("#import [value=preview]");
-  if (button instanceof HTMLButtonElement) button.form?.requestSubmit(button);
+  form.requestSubmit(one("[value=preview]", form));
 }
 
 /**
- * Replaces the table's menus, and keeps the focus on the one that had it.
+ * Updates a part in place, so that a menu that is open or has the focus stays so.
+ * @param {string} id
  * @param {Document} page
  */
-function showFields(page) {
-  const focused = one("#import-fields select:focus")?.id;
-  showPart("import-fields", page);
-  const menu = focused ? document.getElementById(focused) : null;
-  menu?.closest("details")?.setAttribute("open", "");
-  menu?.focus();
+function updatePart(id, page) {
+  const [part, latest] = [document.getElementById(id), page.getElementById(id)];
+  if (!part || !latest) return;
+  morph(part, latest);
+  for (const menu of part.querySelectorAll("select")) menu.selectedIndex = Math.max(0, [...menu.options].findIndex((option) => option.defaultSelected));
 }
 
-on("submit", "#import", async (form, event) => {
+/** @param {Document} page */
+function showReply(page) {
+  const menu = one("select:focus", form);
+  const top = menu?.getBoundingClientRect().top ?? 0;
+  const refused = one("#import-status [role=alert]", page) && !one("#import-preview > *", page);
+  // After a refusal the menus stay as they were chosen.
+  if (!refused || !one("#import-fields select")) {
+    updatePart("import-fields", page);
+    delete form.dataset.outdated;
+  }
+  if (!refused) updatePart("import-preview", page);
+  for (const box of all("[name=private]", form)) Object.assign(box, { checked: wantsPrivate });
+  showPart("import-status", page);
+  // The doubts above the menus come and go.
+  if (menu?.isConnected) scrollBy(0, menu.getBoundingClientRect().top - top);
+  one("#imported a")?.focus();
+}
+
+on("submit", "#import", async (_, event) => {
   event.preventDefault();
-  if (!(form instanceof HTMLFormElement) || form.ariaBusy === "true") return;
+  if (isImporting()) return;
+  stopWaiting();
   const body = new FormData(form, event.submitter);
   const [file, limit] = [body.get("file"), Number(one("#import [type=file]")?.dataset.maxFile)];
   if (file instanceof File && file.size > limit) return showStatus(`The limit for an import is ${limit / 2 ** 20} MiB. Split the file.`, true);
-  form.ariaBusy = "true";
+  request = new AbortController();
+  const { signal } = request;
+  form.dataset.sending = body.get("act") === "import" ? "import" : "preview";
   showStatus("Reading the file…");
   try {
-    const page = await send(body);
-    if (!page.getElementById("import")) return showStatus(page.querySelector("main p")?.textContent ?? "Docket did not take the file. You may be signed out, or a proxy may limit its size.", true);
-    if (changedMeanwhile && body.get("act") !== "import") return;
-    changedMeanwhile = false;
-    // After a refusal the menus stay as they were chosen.
-    const refused = page.querySelector("#import-status [role=alert]");
-    if (!refused || !one("#import-fields select")) showFields(page);
-    if (!refused) showPart("import-preview", page);
-    showPart("import-status", page);
-    one("#imported a")?.focus();
+    const page = await send(body, signal);
+    if (page.getElementById("import")) showReply(page);
+    else showStatus(page.querySelector("main p")?.textContent ?? "Docket did not take the file. You may be signed out, or a proxy may limit its size.", true);
   } catch {
-    showStatus("The connection broke, or the file has changed. Choose it and preview it again: what came in is not added twice.", true);
-  } finally {
-    form.ariaBusy = null;
-    if (changedMeanwhile) {
-      changedMeanwhile = false;
-      preview();
-    }
+    if (signal.aborted) return;
+    const outcome = isImporting() ? "What came in is not added twice." : "Nothing was imported.";
+    showStatus(`The connection broke. Press Preview again, or if the file has changed, choose it again. ${outcome}`, true);
   }
+  stopWaiting();
 });
 
 // Another role gives other tasks, so the preview is made again.
 on("change", "#import-fields select", () => {
-  one("#import-preview")?.replaceChildren();
-  changedMeanwhile = one("#import")?.ariaBusy === "true";
+  form.dataset.outdated = "";
   preview();
 });
 
+// A table's counts depend on where its statuses go, and a preview that is on its way would undo the choice.
+on("change", "#import-preview select", (menu) => {
+  if (form.dataset.sending || (menu.matches("[name=column_to]") && one(".import-counts"))) preview();
+});
+
+on("change", "#import [name=private]", (box) => (wantsPrivate = box.matches(":checked")));
+
 // Changing the file, its format or the project makes the preview out of date.
 on("input", "#import-source", (_, event) => {
+  if (!isImporting()) stopWaiting();
   // The roles outlast a change of the project or the dates, which leaves the table's columns as they are.
   if (!(event.target instanceof Element && event.target.matches("[name=project], [name=dates]"))) one("#import-fields")?.replaceChildren();
+  form.dataset.outdated = "";
   one("#import-preview")?.replaceChildren();
-  one("#import-status")?.replaceChildren();
+  if (!isImporting()) one("#import-status")?.replaceChildren();
 });
+
+// A refusal asks for the order of the dates, or the format, and the answer should need no further click.
+on("change", "#import-source select", () => form.checkValidity() && preview());

@@ -24,8 +24,13 @@ type ImportPreview struct {
 	// First holds the file's first tasks, which show at a glance whether it was understood.
 	First []board.PortableTask
 	Team  []account.Person
-	// Fields are the roles that had been chosen when the preview was made.
-	Fields string
+	// InputsSum covers the file and all that decides how it is read, and ColumnsSum the columns that it gave.
+	// The form sends both back, which shows what has changed since the preview.
+	InputsSum, ColumnsSum string
+	// Matched says where the form sent the file's columns. It is empty for a first preview.
+	Matched map[string]string
+	// InsteadOfImport is set if Import was pressed for something other than what had been previewed.
+	InsteadOfImport bool
 }
 
 func (p ImportPreview) columns() []board.ColumnMatch {
@@ -47,7 +52,8 @@ func (p ImportPreview) targets(f frame.Frame, m board.ColumnMatch) (options []vi
 		}
 		options = append(options, views.Option{Value: c.Name, Label: label})
 	}
-	if m.Status.Ended() && !slices.ContainsFunc(options, func(o views.Option) bool { return strings.EqualFold(o.Value, m.From) }) {
+	sentElsewhere := m.Status.Ended() || p.Matched[m.From] != ""
+	if sentElsewhere && !slices.ContainsFunc(p.Report.ProjectColumns, func(c board.Column) bool { return strings.EqualFold(c.Name, m.From) }) {
 		options = append(options, views.Option{Value: m.From, Label: views.Truncate(m.From, views.ExcerptLength) + " (new)"})
 	}
 	return options
@@ -64,8 +70,15 @@ func (p ImportPreview) accounts() []views.Option {
 // maxFields limits the menus for a table's columns with a role, and again for those without, as [maxMappings] does.
 const maxFields = 80
 
-// sheetFields splits a table's columns into those that have a role, and the rest.
+// maxUnfolded is how many columns a table can have before those without a role are folded away.
+const maxUnfolded = 16
+
+// sheetFields splits a wide table's columns into those that have a role, and the rest.
+// A narrow one keeps the file's order, so that no menu moves when it is given a role.
 func sheetFields(s transfer.Sheet) (used, rest []transfer.Field) {
+	if len(s.Fields) <= maxUnfolded {
+		return s.Fields, nil
+	}
 	for _, f := range s.Fields {
 		if f.Role == transfer.NoRole && f.Basis != transfer.ByChoice {
 			rest = append(rest, f)
