@@ -7,8 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/yuin/goldmark/ast"
+
 	"docket/board"
 	"docket/board/account"
+	"docket/board/markup"
 	"docket/web/internal/views"
 )
 
@@ -147,6 +150,8 @@ func projectOptions(projects []board.Project) (options []views.Option) {
 // row is one line of the list.
 type row struct {
 	id, kind, text string
+	// direction is that of text. If it is empty, the browser takes that of the first letter.
+	direction markup.Direction
 	// context says what it is part of.
 	context string
 	who     *board.Who
@@ -178,7 +183,24 @@ func replyRow(item board.InboxItem) row {
 }
 
 func mentionRow(m board.Mention) row {
-	return row{id: m.ID, kind: "Mention", text: m.Body, context: m.TaskTitle, who: m.By, at: m.At}
+	return row{id: m.ID, kind: "Mention", text: m.Body, direction: mentionDirection(m), context: m.TaskTitle, who: m.By, at: m.At}
+}
+
+// mentionDirection passes over names and code, as the whole comment does, since "@Ana" often starts an Arabic or Hebrew one.
+func mentionDirection(m board.Mention) markup.Direction {
+	source := []byte(views.Truncate(m.Body, views.ExcerptLength))
+	document := markup.Parse(source, m.Mentions)
+	if document == nil {
+		return ""
+	}
+	for _, node := range markup.Nodes(document) {
+		if words, ok := node.(*ast.Text); ok && node.Parent().Kind() != ast.KindCodeSpan {
+			if d := markup.DirectionOf(string(words.Value(source))); d != "" {
+				return d
+			}
+		}
+	}
+	return ""
 }
 
 // shortAge gives "now", "5m", "3h" or "2d".
