@@ -45,7 +45,7 @@ func TestSpreadsheetRolesAreReadFromCells(t *testing.T) {
 			"row 2 | 땅 파기 | 대기 | 민수\nrow 3 | 씨 뿌리기 | 대기 | 지아 | after row 2",
 		},
 		{unknownNames, "[id title status none none]", "K-1 | Dig the bed | Done\nK-2 | Sow the beans | To do"},
-		{"Task,Dependance,Jalon\nDig,,J1\nSow,J1,J2\n", "[title blocked-by id]", "J1 | Dig | Backlog\nJ2 | Sow | Backlog | after J1"},
+		{"Task,Dépendances,Jalon\nDig,,J1\nSow,J1,J2\n", "[title blocked-by id]", "J1 | Dig | Backlog\nJ2 | Sow | Backlog | after J1"},
 		{"Jalon,Task\nJ1,Dig\nJ2,Sow\nJ3,Rake\nTotal,\n", "[id title]", "J1 | Dig | Backlog\nJ2 | Sow | Backlog\nJ3 | Rake | Backlog"},
 		{"Görev,Description,Bitiş\nDig,With a spade,2026-03-14\n", "[title description due]", "row 2 | Dig | Backlog | 2026-03-14"},
 		{"Task,IsDone,Assigned by\nDig,TRUE,Ola\nSow,FALSE,Ola\n", "[title done none]", "row 2 | Dig | Done\nrow 3 | Sow | Backlog"},

@@ -165,7 +165,7 @@ func sampleColumns(rows []row, width int) []sample {
 	for _, r := range rows {
 		for _, c := range r.cells {
 			if s := &samples[c.column]; len(*s) < sampleSize {
-				if text := line(strings.ToValidUTF8(c.text[:min(len(c.text), 200)], "")); !emptyWords[source.Word(text)] || isMark(text) {
+				if text := line(strings.ToValidUTF8(c.text[:min(len(c.text), 200)], "")); !isPlaceholder(text) {
 					*s = append(*s, text)
 				}
 			}
@@ -185,7 +185,7 @@ var (
 		"à faire, en attente, non commencé, por hacer, tareas por hacer, pendiente, no iniciado, sin iniciar, a fazer, pendente, não iniciado, offen, geplant, da fare, te doen, " +
 		"do zrobienia, yapılacak, новая, открыта, не начато, к выполнению, 할 일, 대기, 예정, 미완료, 미착수, 시작 전, 시작전, 진행 전, 진행전, 계획, não iniciada, no iniciada, 보류, 未着手, 未対応, 未完了, 保留, 未开始, 待办, 未完成")
 
-	isCode   = regexp.MustCompile(`^#?(?:\pL{1,10}[-_]?)?\d+(?:[.-]\d+)*\.?$`).MatchString
+	isCode   = regexp.MustCompile(`^#?(?:\pL{1,10}|(?:\pL[\pL\d]{0,9}[-_]){1,2})?\d+(?:[.-]\d+)*\.?$`).MatchString
 	isAmount = regexp.MustCompile(`^-?[\d.,]+ ?%?$`).MatchString
 	// isPersonal matches what looks like a person: "Ann", "Ann Lee" or an email address. It also matches "Login Page".
 	isPersonal = regexp.MustCompile(`^(?:\p{Lu}[\pL.'’-]*(?:[ ,/&]+\p{Lu}[\pL.'’-]*){0,2}|\S+@\S+)$`).MatchString
@@ -201,6 +201,13 @@ func isDate(text string) bool {
 	d := parseDate(text)
 	return d.valid() && !d.serial
 }
+
+// isPlaceholder reports whether text stands for an empty cell, as "n/a" and a dash do.
+func isPlaceholder(text string) bool {
+	return emptyWords[source.Word(text)] && !isMark(text)
+}
+
+func isPercentage(text string) bool { return percentage("", text) >= 0 }
 
 func isMark(text string) bool {
 	_, known := readMark(text)

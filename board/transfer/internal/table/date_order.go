@@ -38,7 +38,7 @@ func (s *span) isLikelierThan(other span) bool { return s.to-s.from < 3 && other
 // order. If neither settles it, the file is refused.
 func (t *table) chooseDateOrders(given Order) error {
 	t.orders = map[field]Order{}
-	for _, f := range []field{due, created, updated, completed, cancelled, comment} {
+	for _, f := range []field{due, created, updated, completed, ended, cancelled, comment} {
 		if !t.has(f) {
 			continue
 		}

@@ -25,7 +25,7 @@ type evidenceRule struct {
 
 // guess gives roles to the columns that have none yet, and doubts those that it leaves but that look important.
 func (t *table) guess(settled map[field]bool) {
-	if i := slices.Index(t.fields, status); i >= 0 && t.bases[i] != ByChoice && !t.has(completed) && t.samples[i].all(isTick) {
+	if i := slices.Index(t.fields, status); i >= 0 && t.bases[i] != ByChoice && !t.has(completed) && (t.samples[i].all(isTick) || t.samples[i].all(isPercentage)) {
 		t.fields[i], t.bases[i] = completed, ByCells
 	}
 	apply := func(rules ...evidenceRule) {
@@ -43,15 +43,21 @@ func (t *table) guess(settled map[field]bool) {
 		evidenceRule{created, sample.dates, nil},
 		evidenceRule{updated, sample.dates, nil},
 		evidenceRule{completed, t.mayMarkDone, nil},
-		evidenceRule{due, sample.dates, nil},
+		evidenceRule{due, sample.datesOrSerials, nil},
 		evidenceRule{assignee, sample.mayBePeople, nil},
+		evidenceRule{labels, sample.prose, nil},
 	)
+	// Beside "End date", a bare "Date" is the start, so it comes last.
+	if i := slices.IndexFunc(t.free(), func(i int) bool { return bareDateNames[heading(t.names[i])] && t.samples[i].datesOrSerials() }); i >= 0 && !settled[due] && !t.fills(due) {
+		t.give(t.free()[i], due)
+	}
 	if i := slices.Index(t.fields, completed); i >= 0 && t.bases[i] == ByCells && t.samples[i].dates() && !t.fills(status) {
 		t.doubt("A date in the column %q is taken to mean that the task is done. If it is a deadline, say so with --field due=HEADER.", t.names[i])
 	}
 	if !t.fills(status) && !t.fills(completed) && !settled[completed] {
-		t.guessPercentDone()
+		t.guessProgress()
 	}
+	t.pairTicksAndDates(settled)
 	if !settled[title] {
 		t.guessTitle()
 	}
@@ -61,6 +67,7 @@ func (t *table) guess(settled map[field]bool) {
 	links := t.linkTest()
 	apply(evidenceRule{parent, links, nil}, evidenceRule{blockedBy, links, nil}, evidenceRule{description, sample.prose, nil})
 	t.doubtPassedOver(settled, links)
+	t.doubtOutlineNumbers(settled)
 }
 
 // free lists the filled columns that have no role, and that nobody has chosen to leave without one.
@@ -97,17 +104,6 @@ func (t *table) give(column int, f field) {
 // mayMarkDone reports whether cells are ticks or days of finishing. Dates in every row are more likely a plan.
 func (t *table) mayMarkDone(s sample) bool {
 	return s.all(isMark) || s.dates() && len(s) < min(len(t.rows), sampleSize)
-}
-
-// guessPercentDone finds a column such as "% complete", in which 100 means done.
-func (t *table) guessPercentDone() {
-	for _, i := range t.free() {
-		full := func(text string) bool { return percentage(t.names[i], text) == 100 }
-		if (hints(t.names[i], completed) || hints(t.names[i], status)) && t.samples[i].any(full) {
-			t.give(i, completed)
-			return
-		}
-	}
 }
 
 // guessTitle looks for the titles if no name gave them, or only one that may also head descriptions.
@@ -199,6 +195,8 @@ func (t *table) linkTest() func(sample) bool {
 // doubtPassedOver names the columns without a role that look like people, links, due dates or statuses.
 func (t *table) doubtPassedOver(settled map[field]bool, links func(sample) bool) {
 	var people, linked, dates, statuses tally
+	var perhapsPeople []string
+	wantsPeople := !settled[assignee] && !t.has(assignee)
 	lacks := func(f field) bool { return !settled[f] && !t.fills(f) }
 	titles := t.samples[max(0, slices.Index(t.fields, title))]
 	for _, i := range t.free() {
@@ -212,15 +210,22 @@ func (t *table) doubtPassedOver(settled map[field]bool, links func(sample) bool)
 			}
 		case !s.all(isMark) && (hints(name, parent) && lacks(parent) || hints(name, blockedBy) && lacks(blockedBy)):
 			linked.add(quoted)
+		case !settled[completed] && t.saysMoreThanStatus(i):
+			statuses.add(quoted)
 		case s.statuses() || s.all(isMark) && !s.all(isAmount):
 			if lacks(completed) && lacks(status) || s.statuses() && s.any(isEnded) {
 				statuses.add(quoted)
 			}
-		case s.people() && !common && !settled[assignee] && !t.has(assignee):
+		case wantsPeople && namesPerson(name) && s.mayBePeople():
 			people.add(quoted)
+		case wantsPeople && s.people() && !common:
+			perhapsPeople = append(perhapsPeople, quoted)
 		case s.mostly(isDate) && lacks(due):
 			dates.add(quoted)
 		}
+	}
+	for _, quoted := range perhapsPeople {
+		people.add(quoted)
 	}
 	for _, passed := range []struct {
 		columns     tally
@@ -250,7 +255,7 @@ func hints(name string, f field) bool {
 		}
 		return false
 	}
-	return (has(nameStems[f]) || f == due && bareDateNames[whole]) && !has(otherStems[f])
+	return (has(nameStems[f]) || f == completed && source.ColumnFor(name).Ends == board.Completed) && !has(otherStems[f])
 }
 
 func isCJK(r rune) bool {
@@ -259,8 +264,9 @@ func isCJK(r rune) bool {
 
 var (
 	splitCamel = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
-	isLevel    = regexp.MustCompile(`^\d$`).MatchString
-	isLogin    = regexp.MustCompile(`^@?\pL[\pL\d._-]+$`).MatchString
+	// namesPerson matches a Chinese, Japanese or Korean name for one who does something, such as 作業者.
+	namesPerson = regexp.MustCompile(`.[者人員员자]$`).MatchString
+	isLogin     = regexp.MustCompile(`^@?\pL[\pL\d._-]+$`).MatchString
 	// isCJKName matches a name in a script without capitals: "김민수" or "山田 太郎".
 	isCJKName = regexp.MustCompile(`^[\p{Hangul}\p{Han}]{2,4}(?: \p{Han}{1,3})?$`).MatchString
 )
@@ -290,10 +296,16 @@ func (s sample) rowTypes() bool {
 	is := func(kinds ...rowKind) func(string) bool {
 		return func(text string) bool { return slices.Contains(kinds, rowKinds[source.Word(text)]) }
 	}
-	return !s.any(is(0)) && s.any(is(taskRow)) && s.any(is(noteRow, headingRow))
+	unknown := func(text string) bool { return is(0)(text) && !totals[source.Word(text)] }
+	return !s.any(unknown) && s.any(is(taskRow)) && s.any(is(noteRow, headingRow))
 }
 
 func (s sample) levels() bool { return s.all(isLevel) }
+
+// datesOrSerials also counts the numbers as which a workbook holds dates.
+func (s sample) datesOrSerials() bool {
+	return s.dates() || s.mostly(func(text string) bool { return parseDate(text).serial })
+}
 
 func (s sample) dates() bool { return s.count(isDate)*3 >= len(s) }
 

@@ -21,11 +21,12 @@ const (
 
 // findHeader returns the index of the header, or -1 if the table starts with a task. The score is zero if it cannot be told.
 func findHeader(rows []row, o Options) (at, score int) {
-	if len(rows) == 0 {
+	switch {
+	case len(rows) == 0:
 		return 0, 0
-	} else if o.Header == NoHeader {
+	case o.Header == NoHeader:
 		return -1, givenScore
-	} else if o.Header > 0 {
+	case o.Header > 0:
 		if at = slices.IndexFunc(rows, func(r row) bool { return r.number == o.Header }); at < 0 {
 			return 0, 0
 		}
@@ -61,9 +62,41 @@ func likeliestHeader(rows []row) (at, score int) {
 	if known > 0 {
 		return at, shapeScore + known
 	}
+	at, score = headerByShape(rows)
+	// A row of bare numbers, such as a plan's weeks, is no first task.
+	if score == 0 || at < 0 && !slices.ContainsFunc(rows[0].cells, func(c cell) bool { return hasLetter(c.text) }) {
+		if i := slices.IndexFunc(rows[:min(len(rows)-1, bannerRows)], hintsAtHeader); i >= 0 {
+			return i, shapeScore
+		}
+	}
+	return at, score
+}
+
+// hintsAtHeader reports whether a row starts with names, of which one hints at titles and another at some other field.
+func hintsAtHeader(r row) bool {
+	first := r.cells[:min(len(r.cells), 5)]
+	return hintsAtFields(r) && slices.ContainsFunc(first, func(c cell) bool { return hints(c.text, title) }) &&
+		!slices.ContainsFunc(first, func(c cell) bool { return len(c.text) > 60 || isDate(c.text) || isAmount(c.text) })
+}
+
+// isBanner reports whether the next row is the better header: it is wider, and names a column of numbers or dates that this one does not.
+func isBanner(rows []row, at int) bool {
+	next := rows[at+1]
+	return len(next.cells) > len(rows[at].cells) && hasHeaderShape(rows, at+1) && slices.ContainsFunc(next.cells, func(c cell) bool {
+		var below sample
+		for _, r := range rows[at+2:] {
+			if text := r.at(c.column); text != "" {
+				below = append(below, text)
+			}
+		}
+		return rows[at].at(c.column) == "" && hasLetter(c.text) && len(below) > 1 && (below.all(isAmount) || below.all(isDate))
+	})
+}
+
+func headerByShape(rows []row) (at, score int) {
 	for i, r := range rows[:min(len(rows)-1, bannerRows)] {
 		switch {
-		case !isWide(rows, i) || isLabelled(r):
+		case !isWide(rows, i) || isLabelled(r) || isBanner(rows, i):
 		case hasHeaderShape(rows, i):
 			return i, shapeScore
 		case i == 0 && len(r.cells) > 1:

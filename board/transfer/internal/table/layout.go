@@ -28,6 +28,7 @@ const (
 	updated
 	started
 	completed
+	ended // the day of finishing, beside a column of ticks
 	cancelled
 	archived
 	rank

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,9 @@ func idKey(id string) string {
 // identify gives the task a unique ID, and saves its links for [table.link]. The id's cell is not taken, so it also becomes a source field.
 func (r *record) identify() {
 	own := r.value(id)
+	if r.outline != nil && r.outline.numbered && !r.has(id) {
+		own = r.value(indent)
+	}
 	if first, ok := r.byID[idKey(own)]; ok {
 		r.warn("The id %.40q is also that of %s, to which links lead.", own, r.Tasks[first].Where)
 		own = ""
@@ -55,6 +59,9 @@ func (r *record) identify() {
 	}
 }
 
+// linkSuffix matches what programs put after the task in a link: its address in brackets, or "FS" (finish to start) and a lag.
+var linkSuffix = regexp.MustCompile(` \((?:https?://\S+|\S+\.(?:md|csv))\)$|(\d) ?FS(?: ?[+-][^,;]*)?$`)
+
 // link sets parents and blockers. A cell names them by id or by title.
 func (t *table) link() {
 	findFrom := t.finder()
@@ -65,7 +72,12 @@ func (t *table) link() {
 		}
 	}
 	for _, c := range t.pending {
-		find := func(name string) *board.PortableTask { return findFrom(c.task, name) }
+		find := func(name string) *board.PortableTask {
+			if found := findFrom(c.task, name); found != nil {
+				return found
+			}
+			return findFrom(c.task, linkSuffix.ReplaceAllString(name, "$1"))
+		}
 		task, names := &t.Tasks[c.task], []string{line(c.text)}
 		if find(names[0]) == nil && emptyWords[source.Word(c.text)] {
 			continue

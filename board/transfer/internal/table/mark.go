@@ -17,10 +17,13 @@ var marks = source.Words(map[bool]string{
 // readMark reads a mark: a cell that means yes or no, such as "x", "✓" or "false".
 func readMark(text string) (yes, known bool) {
 	// The text itself is compared, since source.Word would also turn "1%" and "-1" into "1".
-	if text == "1" || text == "0" {
+	switch {
+	case text == "1" || text == "0":
 		return text == "1", true
-	} else if strings.ContainsAny(text, "✓✔✅☑") {
+	case strings.ContainsAny(text, "✓✔✅☑"):
 		return true, true
+	case len(text) > 1 && (isCircle(text) || isCross(text)):
+		return false, true // unless the column has the [notation] of circles
 	}
 	yes, known = marks[source.Word(text)]
 	if !known && len(text) < 40 && source.ColumnFor(text).Ends == board.Completed {
@@ -54,8 +57,8 @@ func (r *record) takeMark(f field) (yes, known bool) {
 	text := r.value(f)
 	if text == "" {
 		return false, false
-	} else if share := percentage(r.nameOf(f), text); share >= 0 && f == completed {
-		return share == 100, true // the cell is kept, since 40% says more than no
+	} else if yes, known = r.notation.read(text); known && f == completed && (r.notation.circles || !r.marked[f]) {
+		return yes, true // the cell is kept, since 40% says more than no
 	} else if yes, known = readMark(text); known && (r.marked[f] || !isAmount(text)) {
 		r.take(f)
 		return yes, true

@@ -32,6 +32,9 @@ func (t *table) each(fill func(*record)) error {
 			first, _, _ := strings.Cut(strings.TrimSpace(r.text(description)), "\n")
 			if r.task.Title = line(first); r.task.Title == "" {
 				r.warn("Left out, since it has no title: %s.", row.excerpt())
+				if t.outline != nil && slices.ContainsFunc(r.cells, func(c cell) bool { return t.fields[c.column] == 0 && hasLetter(c.text) }) {
+					t.untitled.add(row.where())
+				}
 				continue
 			}
 			r.warn("It has no title, so the first line of its description is used.")
@@ -124,11 +127,12 @@ func (r *record) takePerson(f field) board.PortableWho {
 		all = r.items(text)
 		listed = strings.Contains(text, ";") || !slices.ContainsFunc(all, func(name string) bool { return !strings.ContainsAny(name, " @") })
 	}
-	if !listed {
+	switch {
+	case !listed:
 		return person(text)
-	} else if len(all) == 0 {
+	case len(all) == 0:
 		return board.PortableWho{}
-	} else if len(all) > 1 {
+	case len(all) > 1:
 		source.Keep(&r.task, r.nameOf(f), strings.Join(all, ", "))
 		r.warnRows(fmt.Sprintf("The column %q lists several people, of whom the first is taken and all are kept as a field", r.nameOf(f)))
 	}

@@ -20,7 +20,7 @@ const NoRole Role = "none"
 var roles = map[field]Role{
 	0: NoRole, title: "title", id: "id", secondID: "second-id", description: "description", status: "status", list: "column",
 	category: "status-category", resolution: "resolution", priority: "priority", assignee: "assignee", creator: "creator",
-	due: "due", created: "created", updated: "updated", started: "started", completed: "done", cancelled: "cancelled", archived: "archived",
+	due: "due", created: "created", updated: "updated", started: "started", completed: "done", ended: "ended", cancelled: "cancelled", archived: "archived",
 	rank: "position", project: "project", checklist: "checklist", outcome: "outcome", result: "result", indent: "indent", rowType: "row-type",
 	labels: "labels", parent: "parent", blockedBy: "blocked-by", blocks: "blocks", comment: "comment", attachment: "attachment",
 }

@@ -39,6 +39,8 @@ type outline struct {
 	filledRows, wellFilled bool
 	// capitals says that most titles are in capitals, which then mark no heading.
 	capitals bool
+	// numbered says that the indents are outline numbers such as 1.2.1, and not levels.
+	numbered bool
 }
 
 type indented struct {
@@ -58,7 +60,45 @@ func (t *table) newOutline() *outline {
 			well++
 		}
 	}
-	return &outline{filledRows: filled*3 >= len(head), wellFilled: well*2 > len(head), capitals: titles.mostly(inCapitals)}
+	i := slices.Index(t.fields, indent)
+	return &outline{
+		filledRows: filled*3 >= len(head), wellFilled: well*2 > len(head), capitals: titles.mostly(inCapitals),
+		numbered: i >= 0 && t.samples[i].outlineNumbers(),
+	}
+}
+
+var (
+	isLevel         = regexp.MustCompile(`^\d(?:\.0)?$`).MatchString
+	isOutlineNumber = regexp.MustCompile(`^\d+(?:\.\d+)*\.?$`).MatchString
+)
+
+// outlineKey evens out "2", "2." and "2.0".
+func outlineKey(text string) string { return strings.TrimSuffix(strings.TrimSuffix(text, "."), ".0") }
+
+// outlineNumbers reports whether the cells number a hierarchy, in which 2.1 comes right after 2.
+func (s sample) outlineNumbers() bool {
+	if !s.mostly(isOutlineNumber) || s.distinct()*10 < len(s)*9 {
+		return false
+	}
+	for i := range len(s) - 1 {
+		if outlineKey(s[i+1]) == outlineKey(s[i])+".1" {
+			return true
+		}
+	}
+	return false
+}
+
+// doubtOutlineNumbers offers to nest tasks by their numbers. That is not done unasked, since a parent cannot end before its subtasks.
+func (t *table) doubtOutlineNumbers(settled map[field]bool) {
+	if t.fills(parent) || t.fills(indent) || settled[indent] {
+		return
+	}
+	for i, f := range t.fields {
+		if (f == 0 || f == id) && t.bases[i] != ByChoice && t.samples[i].outlineNumbers() {
+			t.doubt("The column %q has outline numbers, but the tasks are not nested. To put 1.1 under 1, choose it with --field indent=HEADER.", t.name(int32(i)))
+			return
+		}
+	}
 }
 
 func inCapitals(text string) bool {
@@ -78,6 +118,8 @@ func (r *record) takeAside(last bool) bool {
 		task.Comments = append(task.Comments, note)
 	case kind == noteRow || kind == settingRow:
 		r.warn("Left out, since it is no task: %s.", r.excerpt())
+	case r.repeatsHeader():
+		r.warn("Left out, since it looks like the header again: %s.", r.excerpt())
 	case kind == headingRow:
 		r.startSection(r.value(title))
 	case len(r.cells) > 1 || !r.outline.filledRows:
@@ -93,6 +135,17 @@ func (r *record) takeAside(last bool) bool {
 	return true
 }
 
+// repeatsHeader reports whether most of the row's cells are their columns' names, as where each sprint has a header of its own.
+func (r *record) repeatsHeader() bool {
+	n := 0
+	for _, c := range r.cells {
+		if strings.EqualFold(c.text, r.names[c.column]) && hasLetter(c.text) && !isStatus(c.text) {
+			n++
+		}
+	}
+	return n > 1 && n*2 > len(r.cells)
+}
+
 func (r *record) isHeading(text string) bool {
 	return headingPattern.MatchString(text) || inCapitals(text) && !isCode(text) && !r.outline.capitals || isStatus(text) && !r.has(status)
 }
@@ -106,10 +159,15 @@ func (r *record) startSection(name string) {
 func (r *record) nest() {
 	o := r.outline
 	source.Keep(&r.task, "Section", o.section)
-	if !isLevel(r.value(indent)) {
+	var level int
+	switch text := r.value(indent); {
+	case o.numbered && isOutlineNumber(text):
+		level = strings.Count(outlineKey(text), ".")
+	case !o.numbered && isLevel(text):
+		level = number(r.take(indent)[:1])
+	default:
 		return
 	}
-	level := number(r.take(indent))
 	o.above = slices.DeleteFunc(o.above, func(other indented) bool { return other.level >= level })
 	if len(o.above) > 0 && r.value(parent) == "" {
 		r.task.Parent = o.above[len(o.above)-1].id

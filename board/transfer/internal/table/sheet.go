@@ -142,3 +142,13 @@ func (t *table) doubtStatuses() {
 		t.doubt("These statuses are not known, so their tasks are open: %s. If one means finished, send it to Done with --column FROM=Done.", &unknown)
 	}
 }
+
+// doubtRows says where rows were left out or left open, though they may be tasks or finished.
+func (t *table) doubtRows() {
+	if t.untitled.count > 1 {
+		t.doubt("Rows are left out that have no title in the column %q, but text in another: %s. If that has the titles, choose it with --field title=HEADER.", t.nameOf(title), &t.untitled)
+	}
+	if t.openButDated.count > 0 {
+		t.doubt("Tasks with a date in the column %q stay open, since their status says so: %s. To go by the dates, give the status to no column with --field status=.", t.nameOf(completed), &t.openButDated)
+	}
+}

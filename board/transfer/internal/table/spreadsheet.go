@@ -30,6 +30,7 @@ func readSpreadsheet(t *table) error {
 		}
 	}
 	t.marked = map[field]bool{completed: t.onlyMarks(completed), archived: t.onlyMarks(archived)}
+	t.chooseNotation()
 	unnamed := t.unnamedIdentity()
 	err := t.each(func(r *record) {
 		r.task.Description = r.text(description)
@@ -81,11 +82,15 @@ func (r *record) placeRow() {
 	if c.Ends == "" && (ticked || finishedOn && state.Name == "") {
 		source.Keep(&r.task, "Column", c.Name)
 		c = board.PortableColumn{Name: "Done", Ends: board.Completed}
+	} else if c.Ends == "" && finishedOn {
+		r.openButDated.add(r.task.Where)
 	}
 	if r.place(c); c.Ends != "" {
 		r.task.Ending = board.PortableOutcome{Summary: r.take(outcome), Result: r.text(result)}
 		if finishedOn {
 			r.task.Ending.At = r.takeTime(completed)
+		} else {
+			r.task.Ending.At = r.takeTime(ended)
 		}
 	}
 }

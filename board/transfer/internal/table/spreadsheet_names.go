@@ -74,6 +74,7 @@ var nameStems = map[field]map[string]bool{
 	created:   source.WordSet("creat, créa, criaç, criad, erstell, созда, 생성, 등록, 作成, 创建"),
 	updated:   source.WordSet("updat, modif, actualiz, atualiz, geändert, обновл, 수정, 更新"),
 	completed: source.WordSet("done, complet, finished, closed, resolved, conclu, erledigt, выполнен, завершен, 완료, 完了, 完成"),
+	labels:    source.WordSet("label, tags"),
 	indent:    source.WordSet("indent, outline level"),
 	parent:    source.WordSet("parent, epic, padre, pai, übergeordnet, родител, 상위, 親, 父"),
 	blockedBy: source.WordSet("depend, blocked by, predec, prédéc, prereq, vorgänger, abhängig, зависи, предшеств, 선행, 의존, 先行, 依存, 前置, 依赖"),

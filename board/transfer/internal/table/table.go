@@ -67,7 +67,7 @@ type dialect struct {
 var dialects = map[Kind]dialect{
 	Jira:        {"Jira", jiraNames, readJira, nil},
 	Linear:      {"Linear", linearNames, readLinear, nil},
-	Spreadsheet: {"Spreadsheet", spreadsheetNames, readSpreadsheet, []field{indent, rowType}},
+	Spreadsheet: {"Spreadsheet", spreadsheetNames, readSpreadsheet, []field{ended, indent, rowType}},
 }
 
 // table is the rows below a header, and the project that they are becoming.
@@ -84,10 +84,15 @@ type table struct {
 	warned  map[string]bool
 	tallies map[string]*tally
 	// marked says which fields' columns hold only yes-or-no marks.
-	marked  map[field]bool
-	samples []sample
-	doubts  []string
-	zone    *time.Location
+	marked map[field]bool
+	// notation is that of the done column.
+	notation notation
+	samples  []sample
+	doubts   []string
+	// untitled are the rows that were left out, though they have text in a column without a role. openButDated are those with an
+	// open status and a date in the done column.
+	untitled, openButDated tally
+	zone                   *time.Location
 	// outline is nil in a program's export, where every row is a task.
 	outline *outline
 }
@@ -113,7 +118,7 @@ func (g *grid) read(o Options) (none board.PortableProject, _ error) {
 	}
 	if score == shapeScore && at < 0 {
 		t.doubt("The file seems to have no header, so its first row is read as a task: %s. If it has one, give its row with --header.", g.rows[0].excerpt())
-	} else if score == shapeScore && !hintsAtFields(header) {
+	} else if score == shapeScore && (!hintsAtFields(header) || !hasHeaderShape(g.rows[:min(len(g.rows), headRows)], at)) {
 		t.doubt("Row %d is taken for the header, though few of its names are known: %s. If it is not, give the right row, or none, with --header.", header.number, header.excerpt())
 	}
 	t.rows = slices.DeleteFunc(g.rows[at+1:], header.sameAs)
@@ -150,6 +155,7 @@ func (g *grid) read(o Options) (none board.PortableProject, _ error) {
 		return none, source.Refuse("No row has a title in the column %q. Choose another with --field title=HEADER.", t.nameOf(title))
 	}
 	t.doubtStatuses()
+	t.doubtRows()
 	t.flushTallies()
 	t.sortColumns()
 	return t.PortableProject, nil
