@@ -17,6 +17,7 @@ func TestSpreadsheetDoneCellIsReadByTheOthersInItsColumn(t *testing.T) {
 		{"Done", "✓", "○", "", ""},
 		{"Status", "100%", "20%", "", ""},
 		{"Hotovo", "TRUE", "FALSE", "", ""},
+		{"TAMAMLANDI", "EVET", "HAYIR", "", ""},
 		{"Osuus", "100", "1", "done=Osuus", ""},
 		{"Osuus", "1", "0.25", "done=Osuus", ""},
 	} {

@@ -11,7 +11,9 @@ import (
 
 // Word normalises a name for look-up, by dropping letter case, accents, punctuation and emoji: "✅ À faire!" becomes "a faire".
 func Word(name string) string {
-	return strings.Join(strings.FieldsFunc(terms.Plain(name), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number) }), " ")
+	// In Turkish, I is the capital of ı.
+	plain := strings.ReplaceAll(terms.Plain(name), "ı", "i")
+	return strings.Join(strings.FieldsFunc(plain, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number) }), " ")
 }
 
 // Words builds a map from each [Word] to its meaning, given a comma-separated list of names for each meaning.
