@@ -146,7 +146,7 @@ func (s *site) readImport(v *visit, sum io.Writer, onSheet func(transfer.Sheet))
 	}
 	return transfer.Read(file, header.Size, transfer.Options{
 		Format: transfer.Format(v.form.Get("format")), Encoding: v.form.Get("encoding"), Dates: transfer.DateOrder(v.form.Get("dates")), Project: v.form.Get("project"),
-		Zone: in.Location(), Fields: v.chosenFields(), Header: strings.TrimSpace(v.form.Get("header")), OnSheet: onSheet,
+		Zone: in.Location(), Fields: v.chosenFields(), Header: strings.TrimSpace(v.form.Get("header")), Columns: v.mapping("column"), OnSheet: onSheet,
 	})
 }
 

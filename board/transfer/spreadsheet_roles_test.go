@@ -70,6 +70,8 @@ func TestSpreadsheetSaysWhatItPassedOver(t *testing.T) {
 		unknownNames + "K-3,Rake,Done,,K-2\n":        `"Odottaa" may hold links`,
 		"Task,Jälkeen\nDig,\nSow,Dig\n":              `"Jälkeen" may hold links`,
 		"Task,Prerequisites\nDig,A dry day\n":        `"Prerequisites" may hold links`,
+		"Task,المسؤول\nDig,أحمد علي\nSow,سارة\n":     `"المسؤول" may hold people`,
+		"Task,Assignee,Tekijä\nDig,,Ola Berg\n":      `"Tekijä" may hold people`,
 		"Task,Size\nDig,1\n":                         "No column gave a status",
 		"Task,Tehty\nDig,TRUE\nSow,FALSE\n":          `"Tehty" may hold whether a task is finished`,
 		"Task,Status\nDig,Tehty\nSow,To do\n":        `not known, so their tasks are open: "Tehty"`,
@@ -83,6 +85,9 @@ func TestSpreadsheetSaysWhatItPassedOver(t *testing.T) {
 	}
 	_, sheet := readSheet(t, fixture(t, "spreadsheet/clean.csv"), transfer.Options{})
 	mustPrint(t, "doubts of a plain sheet", sheet.Doubts, "[]")
+	_, sheet = readSheet(t, "Task,Status\nDig,Tehty\nSow,To do\n", transfer.Options{Columns: map[string]string{"tehty": "Done"}})
+	mustPrint(t, "doubts once the status is sent somewhere", sheet.Doubts, "[]")
+	mustPrint(t, "its counts", sheet.Counts, "1 open, 1 done, 0 assigned, 0 linked")
 }
 
 func TestSpreadsheetRolesCanBeChosen(t *testing.T) {

@@ -93,6 +93,8 @@ type Options struct {
 	Fields []string
 	// Header is the number of a table's header row, or "none". It is looked for unless it is set.
 	Header string
+	// Columns is the import's [board.Import.Columns], so that the [Sheet] counts and doubts accordingly.
+	Columns map[string]string
 	// OnSheet, if set, is told how a table's columns were read, even if the table is then refused.
 	OnSheet func(Sheet)
 }
@@ -144,7 +146,7 @@ func (o Options) headerRow() int {
 func (o Options) table() table.Options {
 	options := table.Options{
 		Kind:  map[Format]table.Kind{Jira: table.Jira, Linear: table.Linear, Spreadsheet: table.Spreadsheet}[o.Format],
-		Order: dateOrders[o.Dates], Zone: o.Zone, Header: o.headerRow(), OnSheet: o.OnSheet,
+		Order: dateOrders[o.Dates], Zone: o.Zone, Header: o.headerRow(), Sent: o.Columns, OnSheet: o.OnSheet,
 	}
 	for _, field := range o.Fields {
 		role, header, _ := strings.Cut(field, "=")

@@ -120,6 +120,7 @@ func confirmSheet(ctx context.Context, sheet transfer.Sheet) error {
 	printDoubts(sheet.Doubts)
 	fmt.Fprint(os.Stderr, "Import it as it is? [y/N] ")
 	if !saysYes(ctx, os.Stdin) {
+		fmt.Fprintln(os.Stderr) // Ctrl-C and Ctrl-D leave the cursor after the question
 		return errors.New("nothing was imported")
 	}
 	return nil
@@ -153,7 +154,8 @@ func (c importCommand) zone(ctx context.Context, how board.Import) (name zone.Na
 
 func (c importCommand) read(in zone.Name, onSheet func(transfer.Sheet)) (none board.PortableProject, _ error) {
 	o := transfer.Options{
-		Format: c.Format, Encoding: c.Encoding, Dates: c.Dates, Project: c.Project, Zone: in.Location(), Fields: c.Field, Header: c.Header, OnSheet: onSheet,
+		Format: c.Format, Encoding: c.Encoding, Dates: c.Dates, Project: c.Project, Zone: in.Location(),
+		Fields: c.Field, Header: c.Header, Columns: c.Column, OnSheet: onSheet,
 	}
 	info, err := os.Stat(c.Path)
 	switch {
@@ -214,8 +216,12 @@ func (c importCommand) print(r board.ImportReport, sheet *transfer.Sheet) error 
 	}
 	heading := "\nColumns (--column FROM=TO changes one):\n"
 	for _, m := range r.Columns {
+		noun := "tasks"
+		if m.Tasks == 1 {
+			noun = "task"
+		}
 		if m.Tasks > 0 {
-			fmt.Fprintf(out, "%s  %q\t%d tasks, %d archived\t-> %s\n", heading, m.From, m.Tasks, m.Archived, m.To)
+			fmt.Fprintf(out, "%s  %q\t%d %s, %d archived\t-> %s\n", heading, m.From, m.Tasks, noun, m.Archived, m.To)
 			heading = ""
 		}
 	}

@@ -196,8 +196,8 @@ func (t *table) linkTest() func(sample) bool {
 func (t *table) doubtPassedOver(settled map[field]bool, links func(sample) bool) {
 	var people, linked, dates, statuses tally
 	var perhapsPeople []string
-	wantsPeople := !settled[assignee] && !t.has(assignee)
 	lacks := func(f field) bool { return !settled[f] && !t.fills(f) }
+	wantsPeople := lacks(assignee)
 	titles := t.samples[max(0, slices.Index(t.fields, title))]
 	for _, i := range t.free() {
 		s, name := t.samples[i], t.names[i]
@@ -267,6 +267,8 @@ var (
 	// namesPerson matches a Chinese, Japanese or Korean name for one who does something, such as 作業者.
 	namesPerson = regexp.MustCompile(`.[者人員员자]$`).MatchString
 	isLogin     = regexp.MustCompile(`^@?\pL[\pL\d._-]+$`).MatchString
+	// isCaselessName matches a few words in an alphabet without capitals, as Arabic, Hebrew and Hindi have.
+	isCaselessName = regexp.MustCompile(`^(?:[\p{Arabic}\p{Hebrew}\p{Devanagari}\p{Bengali}\p{Tamil}\p{Thai}\p{Georgian}\pM]+(?: |$)){1,3}$`).MatchString
 	// isCJKName matches a name in a script without capitals: "김민수" or "山田 太郎".
 	isCJKName = regexp.MustCompile(`^[\p{Hangul}\p{Han}]{2,4}(?: \p{Han}{1,3})?$`).MatchString
 )
@@ -328,6 +330,6 @@ func (s sample) people() bool {
 		}
 		first, _, _ := strings.Cut(strings.ReplaceAll(text, ";", ","), ",")
 		// A login has no capital, but shows itself by coming again.
-		return isPersonal(first) || isCJKName(first) || isLogin(first) && repeats
+		return isPersonal(first) || isCJKName(first) || isCaselessName(first) || isLogin(first) && repeats
 	})
 }

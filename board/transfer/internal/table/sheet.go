@@ -3,8 +3,10 @@ package table
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"docket/board"
+	"docket/board/transfer/internal/source"
 )
 
 // Sheet says how a table was read, so that a person can check it and correct it.
@@ -90,7 +92,7 @@ func (t *table) doubt(format string, args ...any) {
 	t.doubts = append(t.doubts, fmt.Sprintf(format, args...))
 }
 
-func (t *table) describe(header row, d dialect) Sheet {
+func (t *table) describe(header row, d dialect, o Options) Sheet {
 	s := Sheet{HeaderRow: header.number, Fields: []Field{}, Roles: d.roles(), Doubts: append([]string{}, t.doubts...), byColumn: map[string]columnCount{}}
 	for i, f := range t.fields {
 		if len(t.samples[i]) == 0 && t.bases[i] != ByChoice {
@@ -103,6 +105,9 @@ func (t *table) describe(header row, d dialect) Sheet {
 		s.Fields = append(s.Fields, field)
 	}
 	for _, c := range t.Columns {
+		if to := o.sentTo(c.Name); to != "" {
+			c.Ends = source.ColumnFor(to).Ends
+		}
 		s.byColumn[c.Name] = columnCount{ends: c.Ends}
 	}
 	inTable := func(id string) bool {
@@ -127,11 +132,21 @@ func (t *table) describe(header row, d dialect) Sheet {
 	return s
 }
 
+// sentTo returns the other column to which a status is sent, or "".
+func (o Options) sentTo(status string) string {
+	for from, to := range o.Sent {
+		if strings.EqualFold(from, status) && !strings.EqualFold(to, status) {
+			return to
+		}
+	}
+	return ""
+}
+
 // doubtStatuses says where finished work may have been read as open.
-func (t *table) doubtStatuses() {
+func (t *table) doubtStatuses(o Options) {
 	var unknown tally
 	for _, c := range t.Columns {
-		if c.Ends == "" && !isStatus(c.Name) {
+		if c.Ends == "" && !isStatus(c.Name) && o.sentTo(c.Name) == "" {
 			unknown.add(fmt.Sprintf("%.40q", c.Name))
 		}
 	}

@@ -51,6 +51,8 @@ type Options struct {
 	// Header is the number of the header's row, or [NoHeader]. It is looked for if this is zero.
 	Header  int
 	Choices []Choice
+	// Sent names the board's columns to which the import will send some statuses. The [Sheet] takes them as settled.
+	Sent map[string]string
 	// OnSheet, if set, is told how the columns were read, even if the table is then refused.
 	OnSheet func(Sheet)
 }
@@ -126,7 +128,7 @@ func (g *grid) read(o Options) (none board.PortableProject, _ error) {
 	chosen, wrongChoice := d.resolve(o.Choices, header, widthOf(header, t.rows))
 	t.layOut(header, o.Kind, chosen)
 	if o.OnSheet != nil {
-		defer func() { o.OnSheet(t.describe(header, d)) }()
+		defer func() { o.OnSheet(t.describe(header, d, o)) }()
 	}
 	switch {
 	case wrongChoice != nil:
@@ -154,7 +156,7 @@ func (g *grid) read(o Options) (none board.PortableProject, _ error) {
 	} else if len(t.Tasks) == 0 {
 		return none, source.Refuse("No row has a title in the column %q. Choose another with --field title=HEADER.", t.nameOf(title))
 	}
-	t.doubtStatuses()
+	t.doubtStatuses(o)
 	t.doubtRows()
 	t.flushTallies()
 	t.sortColumns()
