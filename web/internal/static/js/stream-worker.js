@@ -2,16 +2,11 @@
 import { follow } from "./stream.js";
 
 const tabs = new BroadcastChannel("pulse");
-/** @type {import("./stream.js").StreamMessage} */
-let latest = "lost";
+let stop = () => {};
 
-const start = () => follow((message) => tabs.postMessage((latest = message)));
-let stop = start();
-
+// Each new tab starts the stream afresh. The last message may be old, since this worker is frozen while its only page is kept for
+// Back. And if the stream was signed out, the new tab is signed in.
 self.addEventListener("connect", () => {
-  if (typeof latest === "object") tabs.postMessage(latest);
-  if (latest !== "signed out") return;
-  // The new tab is signed in, so the others are again too.
   stop();
-  stop = start();
+  stop = follow((message) => tabs.postMessage(message));
 });
