@@ -1,0 +1,20 @@
+-- Runs and their logs
+
+SELECT 1;
+
+
+
+-- Usage and budgets
+
+
+
+
+-- Finishes that wait for a worker
+
+
+
+
+-- Links
+
+
+
