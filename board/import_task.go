@@ -176,6 +176,8 @@ func (im *importer) fillTasks(some []*importedTask) error {
 	texts := make([]document, len(some))
 	for i, n := range some {
 		texts[i] = n.row.searchDocument(n.Description, n.Labels, n.SourceFields)
+		// These are most of a file, and SQLite's cache grows as they are written.
+		n.Description, n.SourceFields, n.Comments = "", nil, nil
 	}
 	if err := im.indexAll(taskTerms, texts...); err != nil {
 		return err

@@ -46,7 +46,7 @@ type importCommand struct {
 
 func (c importCommand) Run(ctx context.Context) error {
 	// All of the file is in memory until the end, and by default the heap would grow to twice that.
-	debug.SetGCPercent(25)
+	debug.SetGCPercent(15)
 	how := board.Import{
 		Project: c.Project, Columns: c.Column, People: c.Person, TimeZone: c.TimeZone, Private: c.Private, DryRun: c.DryRun, RestoreDeleted: c.RestoreDeleted,
 	}
