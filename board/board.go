@@ -32,6 +32,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
 	"docket/board/notify"
+	"docket/board/runs"
 	"docket/board/submission"
 	"docket/migrations"
 )
@@ -54,6 +55,8 @@ type Options struct {
 	MaxWaits int
 	// HandleTTL is how long a handle lasts unless it is polled. The default is 30 days.
 	HandleTTL time.Duration
+	// LogTTL is how long a run's log is kept after the run has ended. The default is 30 days.
+	LogTTL time.Duration
 	// SignOn says whom single sign-on lets in, and whether passwords still work.
 	SignOn account.SignOn
 	// PasswordCost is how slow new password hashes are. The default is 19 MiB and two passes.
@@ -73,6 +76,8 @@ type Board struct {
 	// Notifications manages notification channels and delivers their messages.
 	Notifications *notify.Service
 	Submissions   *submission.Service
+	// Runs keeps each claim as a record, with its log.
+	Runs *runs.Service
 
 	store       *store.Store
 	liveLimiter wake.Limiter          // limits the queries of live pages, since one change can wake hundreds
@@ -116,6 +121,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		Serving: o.Serving, NewHooks: b.newHooks, SettleDeadlines: b.settleDeadlines,
 	}
 	b.Accounts, b.Notifications, b.Submissions = account.New(b.store, accounts), notify.New(b.store), submission.New(b.store)
+	b.Runs = runs.New(b.store, o.LogTTL)
 	if o.Serving {
 		// The time before startup is downtime. If it cannot be credited now, as during an import or on a full disk,
 		// the server starts anyway, so that it can serve reads.

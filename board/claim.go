@@ -10,6 +10,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
+	"docket/board/runs"
 )
 
 // Claim is an assistant's exclusive hold on a task, which lapses unless renewed.
@@ -169,8 +170,12 @@ func (tx *tx) takeClaim(t *task, n NewClaim) error {
 }
 
 func (tx *tx) insertClaim(c *claim) error {
-	return tx.Exec(`INSERT INTO claims (id, task_id, assistant_id, instance, lease_ms, ending, created_at) VALUES ($1, $2, $3, $4, $5, '', $6)`,
+	err := tx.Exec(`INSERT INTO claims (id, task_id, assistant_id, instance, lease_ms, ending, created_at) VALUES ($1, $2, $3, $4, $5, '', $6)`,
 		c.id, c.taskID, c.assistantID, c.instance, c.lease.Milliseconds(), tx.Now)
+	if err != nil {
+		return err
+	}
+	return runs.Start(tx.Tx, c.id)
 }
 
 // mayClaim says why the caller cannot claim t, or returns nil if it can.

@@ -7,6 +7,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
+	"docket/board/runs"
 )
 
 // maxLapses is how many claims on a task may lapse in a row before the board asks a person whether to go on.
@@ -88,6 +89,9 @@ func (tx *tx) endClaim(t *task, how ClaimEnding) error {
 	}
 	t.claim, c.ending = nil, how
 	if err := tx.Exec(`UPDATE claims SET ending = $2, expires_at = NULL WHERE id = $1`, c.id, how); err != nil {
+		return err
+	}
+	if err := runs.End(tx.Tx, c.id, runs.Ending(how)); err != nil {
 		return err
 	}
 	hadTokens, err := tx.Change(`DELETE FROM tokens WHERE claim_id = $1`, c.id)

@@ -146,6 +146,9 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		'descriptions', 'events', 'labels', 'lineage', 'members', 'messages', 'origins', 'outcomes', 'projects', 'questions', 'review_attachments',
 		'source_fields', 'stuck', 'task_labels', 'tasks',
 		'deleted_origins',
+		'runs',
+		-- Logs can hold secrets:
+		'logs', 'log_chunks',
 		-- An import indexes what it adds:
 		'search_backlog',
 		-- Secrets, and what is of one server:

@@ -15,6 +15,7 @@ type sweepState struct {
 	tidiedAt    time.Time
 	repaired    bool  // the repair at startup has been done
 	reindexed   bool  // the search backlog is empty
+	logsTidied  bool  // no expired log was left at the last look
 	fileVersion int64 // for pollOutsideWrites
 }
 
@@ -71,6 +72,14 @@ func (b *Board) sweep(ctx context.Context, s *sweepState) error {
 		if err := b.tidy(ctx); err != nil {
 			return err
 		}
+		s.logsTidied = false
+	}
+	if !s.logsTidied {
+		more, err := b.Runs.Tidy(ctx)
+		if err != nil {
+			return err
+		}
+		s.logsTidied = !more
 	}
 	return b.continueReindexing(ctx, s)
 }

@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"web/internal"},
 	{"board/wire", "board/transfer", "board/download", "board/boardtest"},
 	{"board"},
-	{"board/account"},
+	{"board/account", "board/runs"},
 	{"board/notify", "board/submission", "board/form", "board/markup"},
 	{"board/internal/store"},
 	{"board/internal/wake", "board/zone"},

@@ -20,6 +20,7 @@ type serveCommand struct {
 	DrainDelay time.Duration `placeholder:"DURATION" help:"How long to serve on after SIGTERM, while /readyz says 503. The default is 0."`
 	MCPTasks   bool          `name:"mcp-tasks" default:"true" help:"Offer the MCP Tasks extension. With --mcp-tasks=false, every wait is held."`
 	HandleTTL  time.Duration `name:"handle-ttl" default:"720h" placeholder:"DURATION" help:"How long a handle lasts unless it is polled. The default is ${default}."`
+	LogTTL     time.Duration `name:"run-log-ttl" default:"720h" placeholder:"DURATION" help:"How long a run's log is kept after the run has ended. The default is ${default}."`
 	OAuth      bool          `name:"oauth" default:"true" help:"Let assistants connect with OAuth. With --oauth=false, only tokens made by hand work."`
 	Documents  bool          `name:"oauth-documents" default:"true" help:"Fetch OAuth clients' metadata documents. With --oauth-documents=false, clients must register."`
 	LogLevel   slog.Level    `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error. debug logs every request."`
@@ -40,6 +41,9 @@ func (c serveCommand) Run(ctx context.Context) error {
 	}
 	if c.HandleTTL < time.Second {
 		return errors.New("--handle-ttl must be 1s or more")
+	}
+	if c.LogTTL < time.Hour {
+		return errors.New("--run-log-ttl must be 1h or more")
 	}
 	mail, err := c.mail()
 	if err != nil {
@@ -67,7 +71,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 	server.PaceCollector()
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: c.LogLevel}))
 	b, err := board.Open(ctx, board.Options{
-		Path: path, Serving: true, RateLimit: c.RateLimit, MaxWaits: c.MaxWaits, HandleTTL: c.HandleTTL, SignOn: signOn, Logger: log,
+		Path: path, Serving: true, RateLimit: c.RateLimit, MaxWaits: c.MaxWaits, HandleTTL: c.HandleTTL, LogTTL: c.LogTTL, SignOn: signOn, Logger: log,
 	})
 	if err != nil {
 		return err

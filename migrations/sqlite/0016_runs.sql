@@ -1,6 +1,47 @@
 -- Runs and their logs
 
-SELECT 1;
+-- A run is a claim seen as a record. One that was imported has no row in claims.
+CREATE TABLE runs (
+    id            INTEGER PRIMARY KEY,
+    claim_id      TEXT NOT NULL UNIQUE,
+    task_id       INTEGER NOT NULL REFERENCES tasks ON DELETE CASCADE,
+    assistant_id  INTEGER NOT NULL REFERENCES actors,
+    instance      TEXT NOT NULL,
+    started_at    INTEGER NOT NULL,
+    ended_at      INTEGER,
+    ending        TEXT NOT NULL DEFAULT '', -- empty while it goes on
+    input_tokens  INTEGER NOT NULL DEFAULT 0,
+    output_tokens INTEGER NOT NULL DEFAULT 0,
+    cost_micros   INTEGER NOT NULL DEFAULT 0, -- millionths of a US dollar
+    commit_hash   TEXT NOT NULL DEFAULT '',
+    session       TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE INDEX runs_by_task ON runs (task_id, id);
+
+-- Earlier claims did not store when they ended, so that comes from the task's history.
+INSERT INTO runs (claim_id, task_id, assistant_id, instance, started_at, ending, ended_at)
+SELECT c.id, c.task_id, c.assistant_id, c.instance, c.created_at, c.ending, CASE WHEN c.ending <> '' THEN COALESCE((
+        SELECT min(e.at) FROM events e WHERE e.task_id = c.task_id
+            AND e.id > (SELECT min(id) FROM events WHERE task_id = c.task_id AND kind = 'claimed' AND at >= c.created_at)
+            AND (e.kind IN ('released', 'ended') OR e.kind = 'asked' AND e.subject_id = c.review_id)
+    ), c.created_at) END
+FROM claims c ORDER BY c.created_at, c.ending = '';
+
+-- A log's text is its chunks, and then its tail.
+CREATE TABLE logs (
+    run_id     INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    received   INTEGER NOT NULL, -- bytes that the holder has sent
+    cleaner    TEXT NOT NULL, -- JSON: what the last append left unfinished, such as half a character
+    tail_start INTEGER NOT NULL,
+    tail       TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE log_chunks (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    start  INTEGER NOT NULL, -- in bytes; there is a gap where a long log's middle was cut out
+    text   TEXT NOT NULL,
+    PRIMARY KEY (run_id, start)
+) STRICT;
 
 
 

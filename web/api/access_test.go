@@ -53,6 +53,11 @@ var accessTable = map[string]access{
 	"POST /claims":               {needs: needsTask, body: `{"parent": "{task}"}`, allowed: 200},
 	"POST /claims/{claim}/renew": {needs: needsTask, allowed: 200, unseen: 409},
 
+	"GET /tasks/{task}/runs":    {needs: needsTask, allowed: 200},
+	"PATCH /claims/{claim}/run": {needs: needsTask, body: `{"usage": {"cost_usd": 0.25}}`, allowed: 200},
+	"GET /claims/{claim}/log":   {needs: needsTask, allowed: 200},
+	"POST /claims/{claim}/log":  {needs: needsTask, body: "More", allowed: 200},
+
 	"GET /tasks/{task}/comments":  {needs: needsTask, allowed: 200},
 	"POST /tasks/{task}/comments": {needs: needsTask, body: `{"body": "Noted"}`, allowed: 201},
 	"GET /comments/{comment}":     {needs: needsTask, allowed: 200},
@@ -75,6 +80,7 @@ type fixture map[string]string
 func (w *world) fixture() fixture {
 	task := w.bot.create(fill(`{"project": "WEB", "title": %q}`, secret))
 	claim := w.bot.claim(task)
+	w.bot.post("/claims/"+claim+"/log", secret).is(http.StatusOK)
 	w.bot.create(fill(`{"parent": %q, "title": %q}`, task, secret))
 	return fixture{
 		"{project}": "WEB", "{task}": task, "{claim}": claim,

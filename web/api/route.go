@@ -27,6 +27,11 @@ var routes = []route{
 	post("/claims", claimTask),
 	post("/claims/{claim}/renew", renewClaim),
 
+	get("/tasks/{task}/runs", listRuns),
+	withBody(http.MethodPatch, "/claims/{claim}/run", describeRun),
+	get("/claims/{claim}/log", getLog),
+	withQuery(http.MethodPost, "/claims/{claim}/log", appendToLog),
+
 	get("/tasks/{task}/comments", listComments),
 	post("/tasks/{task}/comments", addComment),
 	get("/comments/{comment}", getComment),

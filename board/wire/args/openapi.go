@@ -37,7 +37,7 @@ func (s *schema) openAPI(named Components) *OpenAPISchema {
 		Type: string(s.Type), Description: cmp.Or(s.tag.Get("api"), s.Description), Format: s.tag.Get("format"),
 		Maximum: json.Number(s.tag.Get("max")), Enum: s.Enum, Required: s.Required, Order: s.names, Properties: map[string]*OpenAPISchema{},
 	}
-	if s.Type == integer {
+	if s.Type == integer || s.Type == number {
 		o.Minimum = "0"
 	}
 	if s.Items != nil {

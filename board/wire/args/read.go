@@ -63,6 +63,8 @@ func (s *schema) read(path string, raw []byte, into reflect.Value) error {
 	switch s.Type {
 	case integer:
 		return readInteger(path, unquoted(raw), into)
+	case number:
+		return readNumber(path, unquoted(raw), into)
 	case boolean:
 		b, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(unquoted(raw))))
 		if err != nil {
@@ -103,7 +105,20 @@ func readInteger(path, value string, into reflect.Value) error {
 		return invalid("%s must be a whole number, 0 or more, not %.40q.", path, value)
 	}
 	// A huge number is capped, so that the argument's own limit refuses it with a better message. As seconds, the cap still fits a Duration.
-	into.SetInt(int64(min(n, math.MaxInt32)))
+	limit := float64(math.MaxInt32)
+	if into.Kind() == reflect.Int64 {
+		limit = 1 << 53
+	}
+	into.SetInt(int64(min(n, limit)))
+	return nil
+}
+
+func readNumber(path, value string, into reflect.Value) error {
+	n, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
+	if err != nil || n < 0 || math.IsNaN(n) || math.IsInf(n, 0) {
+		return invalid("%s must be a number, 0 or more, not %.40q.", path, value)
+	}
+	into.SetFloat(n)
 	return nil
 }
 

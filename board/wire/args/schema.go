@@ -24,6 +24,7 @@ type kind string
 const (
 	text    kind = "string"
 	integer kind = "integer"
+	number  kind = "number"
 	boolean kind = "boolean"
 	list    kind = "array"
 	object  kind = "object"
@@ -87,8 +88,10 @@ func schemaOf(t reflect.Type) *schema {
 		if enum, ok := reflect.TypeAssert[Enum](reflect.Zero(t)); ok {
 			s.Enum = enum.Values()
 		}
-	case reflect.Int:
+	case reflect.Int, reflect.Int64:
 		s.Type = integer
+	case reflect.Float64:
+		s.Type = number
 	case reflect.Bool:
 		s.Type = boolean
 	case reflect.Slice:

@@ -101,8 +101,8 @@ func (r *run) startSupervisor() (*supervisor, error) {
 		return nil, err
 	}
 	// A copy fails only when its pipe is closed, which is how it is stopped.
-	s.copying.Go(func() { _, _ = io.Copy(r.stdout, stdout.r) })
-	s.copying.Go(func() { _, _ = io.Copy(r.stderr, stderr.r) })
+	s.copying.Go(func() { _, _ = io.Copy(io.MultiWriter(r.stdout, r.transcript), stdout.r) })
+	s.copying.Go(func() { _, _ = io.Copy(io.MultiWriter(r.stderr, r.transcript), stderr.r) })
 	return s, nil
 }
 

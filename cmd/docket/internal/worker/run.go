@@ -63,6 +63,8 @@ type run struct {
 	tokens redactor
 	stdout *excerpt
 	stderr *errorLog
+	// transcript goes to the run's log on the board.
+	transcript *transcript
 }
 
 func (r *run) logf(format string, args ...any) {
@@ -75,6 +77,9 @@ func (r *run) path(name string) string { return filepath.Join(r.folder, name) }
 func (w *worker) work(c claimed) report {
 	tokens := newRedactor(w.Server.Token(), c.Token)
 	r := &run{worker: w, claimed: c, task: w.Server.At("/mcp/tasks/" + c.Task.Key), tokens: tokens, stdout: newExcerpt(tokens), stderr: newErrorLog(tokens)}
+	r.transcript = newTranscript(tokens)
+	stopLog := r.startLog()
+	defer stopLog()
 	r.logf("started: %s", c.Task.Title)
 	ctx, stop := context.WithCancelCause(w.stopping)
 	defer stop(nil)
@@ -95,6 +100,7 @@ func (w *worker) work(c claimed) report {
 		e, err = r.execute(ctx)
 		stopReporting()
 		reporter.Wait()
+		r.transcript.flush(w.hardStop, flushTimeout) // so that whoever hears of the outcome finds the whole log
 	}
 	if err != nil && ctx.Err() == nil {
 		return r.failedToStart(err)

@@ -1,0 +1,27 @@
+package input
+
+import "docket/board/runs"
+
+// Usage is a run's totals so far.
+type Usage struct {
+	InputTokens  *int64   `arg:"input_tokens"`
+	OutputTokens *int64   `arg:"output_tokens"`
+	CostUSD      *float64 `arg:"cost_usd"`
+}
+
+// Report converts the arguments for the board.
+func (a Usage) Report() runs.UsageReport {
+	return runs.UsageReport{InputTokens: a.InputTokens, OutputTokens: a.OutputTokens, Dollars: a.CostUSD}
+}
+
+// DescribeRun is what a holder says of its run.
+type DescribeRun struct {
+	Usage   Usage  `arg:"usage" api:"The run's totals so far, so that a repeat adds nothing"`
+	Commit  string `arg:"commit" api:"The hash of the git commit that holds its work"`
+	Session string `arg:"session" api:"The id by which the agent can resume its conversation"`
+}
+
+// Report converts the arguments for the board.
+func (a DescribeRun) Report() runs.Report {
+	return runs.Report{Usage: a.Usage.Report(), Commit: a.Commit, Session: a.Session}
+}
