@@ -18,6 +18,7 @@ func (w *world) reads() []call {
 		func(a board.Actor, ref string) error { return try(w.Task(ctx, a, ref)).err },
 		func(a board.Actor, ref string) error { return try(w.History(ctx, a, ref, board.Paging{})).err },
 		func(a board.Actor, ref string) error { return try(w.Comments(ctx, a, ref, board.Paging{})).err },
+		func(a board.Actor, ref string) error { return try(w.Runs.List(ctx, a, ref, board.Paging{})).err },
 		func(a board.Actor, ref string) error { return try(w.Messages(ctx, a, ref)).err },
 		func(a board.Actor, ref string) error { return try(w.Questions(ctx, a, ref, board.Paging{})).err },
 		func(a board.Actor, ref string) error {

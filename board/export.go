@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/runs"
 	"docket/board/zone"
 )
 
@@ -166,6 +167,7 @@ func (ex *exporter) portable(id store.RowID) (s PortableTask, err error) {
 	err = sliceutil.InOrder(
 		into(&s.Questions, id, ex.questions),
 		into(&s.Attachments, t, ex.files),
+		into(&s.Runs, id, ex.runs),
 		into(&s.Dismissed, id, ex.dismissed),
 		into(&s.History, id, func(id store.RowID) ([]PortableEvent, error) { return ex.history(`e.task_id = $1`, id) }),
 	)
@@ -232,6 +234,14 @@ func (ex *exporter) outcomes(id store.RowID) ([]PortableOutcome, error) {
 		err = r.Scan(&o.Status, ex.named(&o.By), store.ScanTime(&o.At), store.ScanTime(&o.ReadyAt), &o.Summary, &o.Result)
 		return o, err
 	}, `SELECT status, actor_id, at, ready_at, summary, result FROM outcomes WHERE task_id = $1 ORDER BY attempt`, id)
+}
+
+func (ex *exporter) runs(id store.RowID) ([]PortableRun, error) {
+	all, err := runs.OfTask(ex.Tx, id)
+	if err != nil {
+		return nil, err
+	}
+	return sliceutil.Map(all, func(r runs.Run) (PortableRun, error) { return PortableRun{ex.names[r.By.ID], r.Portable()}, nil })
 }
 
 func (ex *exporter) questions(taskID store.RowID) ([]PortableQuestion, error) {

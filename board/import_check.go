@@ -42,6 +42,10 @@ func (c *PortableClaim) check() error {
 	)
 }
 
+func (r PortableRun) check() error {
+	return cmp.Or(refusal.CheckPresent("name of a run's assistant", textutil.OneLine(r.By.Assistant)), r.Check())
+}
+
 func (c PortableComment) check() error {
 	if slices.ContainsFunc(c.To, func(r PortableReceipt) bool { return r.cleaned().Assistant == "" }) {
 		return Invalid.Errorf("A message is sent to assistants.")

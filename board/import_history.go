@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/runs"
 )
 
 // writeActivity stores a task's claim, outcomes, comments, attachments, questions and history.
@@ -18,7 +19,7 @@ func (im *importer) writeActivity(n *importedTask) error {
 	if !im.isExport || len(history) == 0 {
 		history = slices.Concat(im.synthesizeHistory(n), history)
 	}
-	if err := im.writeClaim(n); err != nil {
+	if err := im.writeRuns(n); err != nil {
 		return err
 	}
 	if err := im.writeOutcomes(n); err != nil {
@@ -100,6 +101,29 @@ func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comme
 		return damaged(im.where(n), Invalid.Errorf("It has a comment that its history lacks."))
 	}
 	return nil
+}
+
+// writeRuns stores a task's runs, and its claim, to which the last may belong. A run whose claim is left behind ends as lapsed.
+func (im *importer) writeRuns(n *importedTask) error {
+	for i, r := range n.Runs {
+		by, err := im.people.id(r.By)
+		if err != nil {
+			return err
+		}
+		if r.Ending == "" && n.Claim != nil && i == len(n.Runs)-1 {
+			if err := im.writeClaim(n); err != nil {
+				return err
+			}
+			return runs.Import(im.Tx, n.row.claim.id, n.id, by, r.Portable)
+		}
+		if r.Ending == "" {
+			r.Ending, r.EndedAt = runs.Lapsed, im.Now.Time()
+		}
+		if err := runs.Import(im.Tx, textutil.NewID(), n.id, by, r.Portable); err != nil {
+			return err
+		}
+	}
+	return im.writeClaim(n)
 }
 
 // writeClaim stores an exported claim under a new id. [tx.refresh] starts its timer later. The holder does not know the new

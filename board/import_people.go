@@ -71,6 +71,9 @@ func (im *importer) namedPeople() []PortableWho {
 		for _, o := range n.Outcomes {
 			add(o.By)
 		}
+		for _, r := range n.Runs {
+			add(r.By)
+		}
 		for _, q := range n.Questions {
 			add(q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy)
 			add(q.To...)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/form"
+	"docket/board/runs"
 	"docket/board/zone"
 )
 
@@ -95,6 +96,12 @@ type PortableClaim struct {
 	By       PortableWho `json:"by"`
 	Instance string      `json:"instance,omitempty"`
 	LeaseMS  int64       `json:"lease_ms"`
+}
+
+// PortableRun is a run, without its log.
+type PortableRun struct {
+	By PortableWho `json:"by"`
+	runs.Portable
 }
 
 // PortableOutcome is how one attempt ended.

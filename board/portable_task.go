@@ -62,6 +62,7 @@ type PortableWork struct {
 	StatusMessage   string               `json:"status_message,omitempty"`
 	Progress        *int                 `json:"progress,omitempty"`
 	Claim           *PortableClaim       `json:"claim,omitempty"`
+	Runs            []PortableRun        `json:"runs,omitempty"`
 	Lapses          int                  `json:"lapses,omitempty"`
 	CancelRequested bool                 `json:"cancel_requested,omitempty"`
 	CancelReason    string               `json:"cancel_reason,omitempty"`
@@ -149,6 +150,7 @@ func (im *importer) checkExported(n *importedTask) error {
 		refusal.CheckLength("status message", n.StatusMessage, refusal.MaxLine),
 		refusal.CheckLength("reason for cancelling", n.CancelReason, refusal.MaxLine),
 		n.Claim.check(),
+		sliceutil.ForEach(n.Runs, PortableRun.check),
 		sliceutil.ForEach(n.Outcomes, func(o PortableOutcome) error {
 			return refusal.CheckOneOf("outcome", o.Status, Completed, Failed, Cancelled)
 		}),

@@ -13,6 +13,7 @@ import (
 	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/board/form"
+	"docket/board/runs"
 	"docket/board/transfer"
 )
 
@@ -69,6 +70,20 @@ func (g *game) decorate() {
 	})
 }
 
+// report has somebody, mostly a task's holder, add to its run.
+func (g *game) report() {
+	r := oneOf(g, keep(g.now.tasks, (*taskRow).isHeld)...)
+	if r == nil {
+		return
+	}
+	p, _ := g.worker(r)
+	text := oneOf(g, awkwardTexts...)
+	usage := runs.UsageReport{InputTokens: new(int64(g.roll(1000))), Dollars: new(float64(g.roll(1000)) / 7)}
+	_, logErr := g.Runs.Append(ctx, p.Actor, r.claim, nil, []byte(text))
+	_, err := g.Runs.Describe(ctx, p.Actor, r.claim, runs.Report{Usage: usage, Commit: "0123abc", Session: text})
+	g.require(logErr != nil && err != nil || p.name == r.holder && p.sees(r) && !p.readOnly, "only its holder reports on a run", p.name)
+}
+
 // ofThisBoard matches what a page shows that no export carries: accounts, who can act, and a claim's clock.
 var ofThisBoard = regexp.MustCompile(`"(Email|LastCall|StandIn|Imported|MayAnswer|ExpiresAt)": [^,\n]*|An imported file says so.*?board\. ?`)
 
@@ -103,6 +118,7 @@ func TestAnExportImportsBackWhole(t *testing.T) {
 		for range 50 {
 			if g.step(); g.chance(40) {
 				g.decorate()
+				g.report()
 			}
 		}
 		first := exported(t, g.Board.Board, "")
@@ -135,7 +151,7 @@ func TestAnExportImportsBackWhole(t *testing.T) {
 	// Games that stay shallow would come back whole from any export.
 	contains(t, all.String(), `"claim":`, `"cancel_requested":true`, `"kind":"review"`, `"state":"accepted"`, `"removed":true`, `"content":`,
 		`"blocked_by":[`, `"parent":`, `"kind":"reopened"`, `"kind":"commented"`, `"to":[`, `"question_only":true`, `"archived":true`,
-		`"kind":"seen"`, `"seen_at":`)
+		`"kind":"seen"`, `"seen_at":`, `"runs":[`, `"cost_usd":`)
 }
 
 // TestEveryTableIsExportedOrLeftOnPurpose makes whoever adds a table decide.

@@ -39,7 +39,9 @@ func (m *team) furnish(project, word string) {
 	})
 	m.update(board.TaskChange{Task: plan, Version: m.task(plan).Version, Description: m.task(plan).Description + "\n\nEdited"})
 	held, reviewed := add(board.NewTask{}), add(board.NewTask{NeedsReview: true, Checklist: []string{word}})
-	m.update(board.TaskChange{ClaimID: m.claim(held), Progress: new(40), StatusMessage: word})
+	claim := m.claim(held)
+	m.update(board.TaskChange{ClaimID: claim, Progress: new(40), StatusMessage: word})
+	m.log(claim, word+"\n▸ "+word+"\n  "+word+"\n")
 	for _, key := range []string{plan, reviewed} {
 		for name, content := range map[string]string{".png": picture.String(), ".txt": word} {
 			_, _, err := m.Attach(ctx, m.claude.Actor, board.NewAttachment{Task: key, Name: word + name, Content: strings.NewReader(content)})

@@ -25,6 +25,7 @@ func (s *site) route(r router) {
 	s.routeProjects(r)
 	s.routeSettings(r)
 	s.routeTasks(r)
+	s.routeRuns(r)
 	s.routeAssistants(r)
 	s.routePeople(r)
 	s.routeOwnAccount(r)

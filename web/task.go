@@ -30,6 +30,10 @@ func (s *site) showTaskPage(v visit, editing bool) (err error) {
 		}
 		page.Unseen = map[string][]board.Comment{asking.ID: review.Unseen}
 	}
+	page.Runs, err = s.loadRuns(v, page.Task.Key)
+	if err != nil {
+		return err
+	}
 	page.History, err = s.loadActivity(v, page.Task.Key)
 	if err != nil {
 		return err

@@ -20,9 +20,23 @@ import (
 // has finished its task.
 const reportGrace = 10 * time.Minute
 
-// Ending says how a run ended: with a task's final status, or as handed_back, lapsed, revoked, taken_back or overtaken.
-// It is empty while the run goes on.
+// Ending says how a run ended. It is empty while the run goes on.
 type Ending string
+
+// The endings, which are those of claims. The first three are the holder's own outcome, even if that then went to review.
+const (
+	Completed  Ending = "completed"
+	Failed     Ending = "failed"
+	Cancelled  Ending = "cancelled"
+	HandedBack Ending = "handed_back"
+	Lapsed     Ending = "lapsed"
+	Revoked    Ending = "revoked"
+	TakenBack  Ending = "taken_back"
+	// Overtaken means that a person, or the end of its parent, ended the task.
+	Overtaken Ending = "overtaken"
+)
+
+var endings = []Ending{Completed, Failed, Cancelled, HandedBack, Lapsed, Revoked, TakenBack, Overtaken}
 
 // Run is one claim, seen as a record.
 type Run struct {
@@ -40,8 +54,6 @@ type Run struct {
 	Commit string
 	// Session is the id by which the agent can resume the run's conversation.
 	Session string
-	// HasLog is false if nothing was logged, or if the log has expired.
-	HasLog bool
 
 	id store.RowID
 }
@@ -89,10 +101,10 @@ func load(tx *store.Tx, id store.RowID) (Run, error) {
 	var number int64
 	var by store.RowID
 	err := tx.Row(`SELECT r.claim_id, p.key, t.number, r.assistant_id, r.instance, r.started_at, r.ended_at, r.ending,
-			r.input_tokens, r.output_tokens, r.cost_micros, r.commit_hash, r.session, EXISTS (SELECT 1 FROM logs WHERE run_id = r.id)
+			r.input_tokens, r.output_tokens, r.cost_micros, r.commit_hash, r.session
 		FROM runs r JOIN tasks t ON t.id = r.task_id JOIN projects p ON p.id = t.project_id WHERE r.id = $1`, id).
 		Scan(&r.ClaimID, &project, &number, &by, &r.Instance, store.ScanTime(&r.StartedAt), store.ScanTime(&r.EndedAt), &r.Ending,
-			&r.Usage.InputTokens, &r.Usage.OutputTokens, &r.Usage.Cost, &r.Commit, &r.Session, &r.HasLog)
+			&r.Usage.InputTokens, &r.Usage.OutputTokens, &r.Usage.Cost, &r.Commit, &r.Session)
 	if err != nil {
 		return r, err
 	}

@@ -34,6 +34,7 @@ var parts = []part{
 	{"peer", (*bench).peer},
 	{"sizes", (*bench).sizes},
 	{"waits", (*bench).waits},
+	{"logs", (*bench).logs},
 	{"idle", (*bench).idle},
 }
 

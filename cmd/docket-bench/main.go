@@ -1,6 +1,6 @@
 // Command docket-bench measures the speed and memory of the real server, run as another process and called over HTTP.
 //
-// A run has parts, each in a file of its name: mixed, rates, peer, sizes, waits and idle. A part takes a copy of a database
+// A run has parts, each in a file of its name: mixed, rates, peer, sizes, waits, logs and idle. A part takes a copy of a database
 // that package seed filled, starts a server on it, makes calls and returns a table. Every reply is checked, so that a quick
 // refusal cannot count as speed. Whatever is compared is measured in alternation, so that noise affects both sides alike.
 package main
@@ -22,7 +22,7 @@ import (
 )
 
 type options struct {
-	Only     []string `enum:"mixed,rates,peer,sizes,waits,idle" default:"mixed,rates,peer,sizes,waits,idle" placeholder:"PART" help:"The parts to run, of ${default}."`
+	Only     []string `enum:"mixed,rates,peer,sizes,waits,logs,idle" default:"mixed,rates,peer,sizes,waits,logs,idle" placeholder:"PART" help:"The parts to run, of ${default}."`
 	Docket   binary   `type:"existingfile" placeholder:"PATH" help:"The docket to measure. The default is to build the checkout's."`
 	Against  []binary `type:"existingfile" sep:"none" placeholder:"PATH" help:"Another docket to compare with in mixed, such as an earlier release. Repeatable."`
 	Backlog  string   `type:"existingfile" placeholder:"PATH" help:"Backlog.md's command. The default is backlog on the PATH."`
@@ -30,10 +30,10 @@ type options struct {
 	SeedOnly bool     `help:"Seed the three sizes into --data, and measure nothing."`
 
 	Small  seed.Size `default:"1000" placeholder:"N" help:"Tasks on the small board of sizes. The default is ${default}."`
-	Medium seed.Size `default:"10000" placeholder:"N" help:"Tasks for mixed, rates, peer and waits. The default is ${default}."`
+	Medium seed.Size `default:"10000" placeholder:"N" help:"Tasks for mixed, rates, peer, waits and logs. The default is ${default}."`
 	Large  seed.Size `default:"1000000" placeholder:"N" help:"Tasks on the large board of sizes, and for idle. The default is ${default}."`
 
-	Duration    time.Duration `default:"10s" help:"How long mixed measures each docket and rates each call, in all, and how long idle rests."`
+	Duration    time.Duration `default:"10s" help:"How long mixed measures each docket and rates each call, in all, how long the runs of logs print, and how long idle rests."`
 	Rounds      int           `default:"20" help:"The rounds that mixed and rates split that time into, and the starts that idle times."`
 	Clients     int           `default:"16" help:"Clients at once in mixed and rates."`
 	Samples     int           `default:"500" help:"Timed calls of each kind in sizes and peer."`
@@ -45,6 +45,9 @@ type options struct {
 	Hidden   int           `default:"0" help:"How many of those browsers have their tab out of sight."`
 	Answers  int           `default:"300" help:"Questions that are answered and timed."`
 	Pace     time.Duration `default:"100ms" help:"The time from one answer to the next."`
+
+	Runs         int `default:"50" help:"Runs that log at once in logs."`
+	LogMegabytes int `default:"200" help:"How long one of their logs then grows."`
 }
 
 // Validate is called by kong.
@@ -56,6 +59,8 @@ func (o *options) Validate() error {
 		return errors.New("--rounds, --clients, --samples, --peer-samples and --answers must be 1 or more")
 	case min(o.Waits, o.Handles, o.Browsers, o.Hidden) < 0:
 		return errors.New("--waits, --handles, --browsers and --hidden must be 0 or more")
+	case o.Runs < 1 || o.Runs > 50 || o.LogMegabytes < 10:
+		return errors.New("--runs must be from 1 to 50, and --log-megabytes 10 or more")
 	case o.Hidden > o.Browsers:
 		return errors.New("--hidden must not be more than --browsers")
 	case min(o.Duration, o.Pace) <= 0:

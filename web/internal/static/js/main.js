@@ -23,5 +23,6 @@ import "./notify-switch.js";
 import "./panel.js";
 import "./live-status.js";
 import "./quick-forms.js";
+import "./run-log.js";
 import "./select-rows.js";
 import "./start-column.js";

@@ -45,6 +45,8 @@ function copyAttributes(element, latest) {
 function update(node, latest, known) {
   // A form keeps its key. If an update changed it between two clicks, the server would apply the form twice.
   if (isKeyField(node) && isKeyField(latest)) return node;
+  // A part with data-own is kept up to date by a script of its own, as a live log is.
+  if (node instanceof Element && node.hasAttribute("data-own")) return node;
   if (!(node instanceof Element && latest instanceof Element)) {
     if (node.nodeValue !== latest.nodeValue) node.nodeValue = latest.nodeValue;
   } else if (!isDraft(node)) {

@@ -1,0 +1,65 @@
+// Package runview draws runs: the live log and the list on a task's page, and each run's own page.
+package runview
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"docket/board/runs"
+	"docket/web/internal/views"
+)
+
+func runPath(r runs.Run) string { return "/runs/" + r.ClaimID }
+
+func pathFrom(r runs.Run, position int64) string {
+	return views.WithQuery(runPath(r), "from", strconv.FormatInt(position, 10))
+}
+
+var endingWords = map[runs.Ending]string{
+	"": "Running", runs.Completed: "Completed", runs.Failed: "Failed", runs.Cancelled: "Cancelled", runs.HandedBack: "Handed back",
+	runs.Lapsed: "Lapsed", runs.Revoked: "Revoked", runs.TakenBack: "Taken back", runs.Overtaken: "Ended by another",
+}
+
+func endingIcon(e runs.Ending) views.IconName {
+	switch e {
+	case "":
+		return "working"
+	case runs.Completed, runs.Failed, runs.Cancelled:
+		return views.IconName(e)
+	}
+	return views.IconPaused
+}
+
+// length is how long a run took, or has taken so far: "42 s", "3 min 5 s" or "2 h 10 min".
+func length(ctx context.Context, r runs.Run) string {
+	d := max(0, views.If(r.Ending == "", views.Now(ctx), r.EndedAt).Sub(r.StartedAt))
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%d s", d/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
+	}
+	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+}
+
+func dollars(c runs.Cost) string {
+	if c < runs.Dollar/100 {
+		return "< $0.01"
+	}
+	return fmt.Sprintf("$%.2f", c.Dollars())
+}
+
+func tokens(u runs.Usage) string {
+	return views.Number(int(u.InputTokens)) + " tokens in, " + views.Number(int(u.OutputTokens)) + " out"
+}
+
+// lastLines is how long a page goes on following a run that has ended. A worker lets a command that has finished its own task
+// go on for a minute.
+const lastLines = 90 * time.Second
+
+// mayGrow reports whether it is worth polling a run's log.
+func mayGrow(ctx context.Context, r runs.Run) bool {
+	return r.Ending == "" || views.Now(ctx).Sub(r.EndedAt) < lastLines
+}
