@@ -24,7 +24,7 @@ const (
 // middle of a character, an escape sequence or a token. It holds no part of a token.
 type cleaner struct {
 	// Partial is the start of a character.
-	Partial []byte      `json:"partial,omitzero"`
+	Partial []byte      `json:"partial,omitempty"`
 	Escape  escapeState `json:"escape,omitzero"`
 	// InSecret is set from a secret's prefix to the end of that word.
 	InSecret bool `json:"in_secret,omitzero"`

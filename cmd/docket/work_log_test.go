@@ -9,17 +9,19 @@ import (
 
 // logOf reads the log of a task's latest run, if it has had one.
 func (s *shop) logOf(key string) string {
-	api := operated{shop: s}
+	get := func(path string) string {
+		return strings.TrimPrefix(operated{shop: s}.api(path), "200 OK\n")
+	}
 	var list struct {
 		Runs []struct {
 			ClaimID string `json:"claim_id"`
 		}
 	}
-	must(0, json.Unmarshal([]byte(api.api("/tasks/"+key+"/runs")), &list))
+	must(0, json.Unmarshal([]byte(get("/tasks/"+key+"/runs")), &list))
 	if len(list.Runs) == 0 {
 		return ""
 	}
-	return api.api("/claims/" + list.Runs[0].ClaimID + "/log")
+	return get("/claims/" + list.Runs[0].ClaimID + "/log")
 }
 
 func TestACommandsOutputIsItsRunsLogWhileItRunsAndWholeWhenItEnds(t *testing.T) {
