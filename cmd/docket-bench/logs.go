@@ -36,6 +36,8 @@ func (b *bench) logs(ctx context.Context) (table, error) {
 	defer w.stop()
 
 	b.logf("logs: %d runs are logging", b.Runs)
+	serverBefore, _ := s.cpu()
+	workerBefore, _ := w.cpu()
 	delays, calls, err := b.timeLines(ctx, w.runs, caller)
 	if err != nil {
 		return table{}, err
@@ -47,6 +49,10 @@ func (b *bench) logs(ctx context.Context) (table, error) {
 	t.add("other calls, p50", target{}, millis(median(calls)))
 	t.add("other calls, p99", judge("under 50 ms", percentile(calls, 99) < 50*time.Millisecond), millis(percentile(calls, 99)))
 	t.note("%s lines and %s calls were timed.", count(len(delays)), count(len(calls)))
+	workerAfter, _ := w.cpu()
+	if serverAfter, known := s.cpu(); known {
+		t.note("In those %s the server used %s of CPU, and the worker %s.", b.Duration, serverAfter-serverBefore, workerAfter-workerBefore)
+	}
 	return t, b.growLog(ctx, &t, w, s)
 }
 
