@@ -3,6 +3,7 @@ package board_test
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -268,7 +269,7 @@ func TestClaimsFromBeforeRunsBecomeRunsThatEndWhenTheirHistorySays(t *testing.T)
 	want := pluck(w.runsOf(key), runs.Run.Portable)
 
 	migration := string(try(migrations.Files.ReadFile("sqlite/0016_runs.sql")).must(t))
-	backfill, _, _ := strings.Cut(migration[strings.Index(migration, "INSERT INTO runs"):], ";")
+	backfill := regexp.MustCompile(`INSERT INTO runs[^;]*`).FindString(migration)
 	try(w.file().ExecContext(ctx, `DELETE FROM runs`)).must(t)
 	contains(t, fmt.Sprint(try(w.Check(ctx)).must(t)), "runs and its claims disagree")
 	try(w.file().ExecContext(ctx, backfill)).must(t)
