@@ -175,3 +175,90 @@ func (tx *tx) checkRowLimit(what, table string, t *task, limit int) error {
 	}
 	return refusal.CheckCount(what+" on one task", n, limit)
 }
+
+// BaseCommit is a git commit that a task builds on.
+type BaseCommit struct {
+	// Task made the commit. If the caller may not see that task, this names the blocker through which the commit comes.
+	Task   string
+	Commit string
+}
+
+// BaseCommits lists the commits of a task's completed blockers, its own and inherited ones, and of its completed subtasks. Each task
+// gives the commit of its latest run that reported one, and those of its own subtasks. One with no commit, such as a group or a
+// person's step, passes on what it built on.
+func (b *Board) BaseCommits(ctx context.Context, a Actor, ref string) ([]BaseCommit, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]BaseCommit, error) {
+		t, err := tx.findTask(ref)
+		if err != nil {
+			return nil, err
+		}
+		walk := commitWalk{tx: tx, seen: map[store.RowID]bool{t.id: true}, found: []BaseCommit{}}
+		err = walk.addBlockersOf(t)
+		if err == nil {
+			err = walk.addSubtasksOf(t, t.key())
+		}
+		return walk.found, err
+	})
+}
+
+// commitWalk gathers [BaseCommit]s, and visits each task once.
+type commitWalk struct {
+	tx    *tx
+	seen  map[store.RowID]bool
+	found []BaseCommit
+}
+
+// addBlockersOf follows the blockers of t and of its ancestors, as far as the caller may see those.
+func (w *commitWalk) addBlockersOf(t *task) error {
+	lineage, err := w.tx.tasksFrom(`SELECT ancestor_id FROM lineage WHERE task_id = $1 ORDER BY ancestor_id`, t.id)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(lineage, func(blocked *task) error {
+		blockers, err := w.tx.tasksFrom(`SELECT blocker_id FROM blockers WHERE task_id = $1 ORDER BY blocker_id`, blocked.id)
+		if err != nil {
+			return err
+		}
+		return sliceutil.ForEach(blockers, func(blocker *task) error {
+			visible, err := w.tx.seesBlocker(blocked, Blocker{id: blocker.id})
+			if err != nil || !visible {
+				return err
+			}
+			return w.add(blocker, blocker.key())
+		})
+	})
+}
+
+func (w *commitWalk) addSubtasksOf(t *task, name string) error {
+	subtasks, err := w.tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 AND status = 'completed' ORDER BY id`, t.id)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(subtasks, func(s *task) error {
+		visible, err := w.tx.inTaskScope(s.id)
+		if err != nil {
+			return err
+		}
+		if visible {
+			return w.add(s, s.key())
+		}
+		return w.add(s, name)
+	})
+}
+
+func (w *commitWalk) add(t *task, name string) error {
+	if t.status != Completed || w.seen[t.id] {
+		return nil
+	}
+	w.seen[t.id] = true
+	commit, err := sqldb.Value[string](w.tx.SQL, `SELECT commit_hash FROM runs WHERE task_id = $1 AND commit_hash <> '' ORDER BY id DESC LIMIT 1`, t.id)
+	if sqldb.Missing(err) {
+		err = w.addBlockersOf(t)
+	} else {
+		w.found = append(w.found, BaseCommit{name, commit})
+	}
+	if err != nil {
+		return err
+	}
+	return w.addSubtasksOf(t, name)
+}

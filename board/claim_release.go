@@ -94,7 +94,10 @@ func (tx *tx) endClaim(t *task, how ClaimEnding) error {
 	if hadTokens {
 		tx.Wake(wake.AccessChanged)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return tx.dropDeferredFinish(t, c)
 }
 
 // applyRetryAnswer handles the answer to the board's own question whether to try a task again. Declining fails the task,

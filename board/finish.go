@@ -3,10 +3,14 @@ package board
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"strings"
 
+	"docket/board/deferral"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/internal/textutil"
 )
 
 // Finish ends a task, or hands it back.
@@ -36,6 +40,8 @@ type Finished struct {
 	Review *Question
 	// Unseen comes with an [ErrUnseenMessage], and holds the messages to put in that refusal.
 	Unseen []Message
+	// Deferred is set if the finish was only stored, for the claim's worker to apply. See [Board.DeferFinish].
+	Deferred bool
 }
 
 // FinishOutcomes lists the ways to finish: the final statuses, and handing back.
@@ -60,6 +66,7 @@ func (b *Board) FinishTask(ctx context.Context, a Actor, f Finish) (Finished, er
 			}
 			done.Review = &review
 		}
+		done.Deferred = t.claim != nil && t.claim.id == textutil.NameKey(f.ClaimID)
 		done.Task, err = tx.showTask(t)
 		return done, err
 	})
@@ -118,6 +125,9 @@ func (tx *tx) finish(f Finish) (t *task, reviewID store.RowID, err error) {
 	}
 	if err := tx.mayFinish(t, f); err != nil {
 		return nil, 0, err
+	}
+	if deferred, err := tx.deferIfAsked(t, f); deferred || err != nil {
+		return t, 0, err
 	}
 	if f.HandBack {
 		return t, 0, tx.release(t, HandedBack, f.Summary)
@@ -252,4 +262,83 @@ func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
 		return reviewID, err
 	}
 	return reviewID, tx.Exec(`UPDATE claims SET review_id = $2 WHERE id = $1`, held.id, reviewID)
+}
+
+// DeferFinish makes later finishes of a claim wait for the worker that holds it: they are checked and stored, and only the worker's
+// own takes effect. It returns what [Board.DeferredFinish] would.
+func (b *Board) DeferFinish(ctx context.Context, a Actor, claimID string) (deferral.Finish, error) {
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (deferral.Finish, error) {
+		f, c, err := tx.deferredFinish(claimID)
+		if err != nil {
+			return f, err
+		}
+		return f, deferral.Begin(tx.Tx, c.id)
+	})
+}
+
+// DeferredFinish returns the finish that is stored for one of the caller's claims. Its outcome is empty if there is none.
+func (b *Board) DeferredFinish(ctx context.Context, a Actor, claimID string) (deferral.Finish, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (deferral.Finish, error) {
+		f, _, err := tx.deferredFinish(claimID)
+		return f, err
+	})
+}
+
+func (tx *tx) deferredFinish(claimID string) (f deferral.Finish, c *claim, err error) {
+	c, t, err := tx.findClaim(claimID)
+	if err != nil {
+		return f, nil, err
+	}
+	if c.ending != "" {
+		return f, nil, lostError(c, t)
+	}
+	f, _, err = deferral.Find(tx.Tx, c.id)
+	return f, c, err
+}
+
+// mayBeDeferred reports whether f comes from the program that does the work on a claimed task, and not from its worker or a person.
+// The claim's own token cannot pass for the worker's.
+func (tx *tx) mayBeDeferred(t *task, f Finish) bool {
+	return tx.Me.IsAssistant() && t.claim != nil && (!f.Worker || tx.Me.ClaimID == t.claim.id)
+}
+
+// deferIfAsked stores f in place of applying it, if the claim's worker asked for that, and reports whether it did. As with any
+// finish, the first one stands, and an unseen message refuses a completion.
+func (tx *tx) deferIfAsked(t *task, f Finish) (bool, error) {
+	if !tx.mayBeDeferred(t, f) {
+		return false, nil
+	}
+	stored, on, err := deferral.Find(tx.Tx, t.claim.id)
+	outcome := deferral.Outcome(f.ending())
+	switch {
+	case !on || stored.Outcome == outcome:
+		return on, err
+	case stored.Outcome != "":
+		return false, Conflict.Errorf("You already finished %s as %s, which takes effect once you exit.", t.key(), stored.Outcome)
+	case f.ending() == ClaimEnding(Completed):
+		unseen, err := tx.unseenMessages(t)
+		if err != nil {
+			return false, err
+		}
+		if len(unseen) > 0 {
+			return false, newUnseenError(t, unseen)
+		}
+	}
+	return true, deferral.Store(tx.Tx, t.claim.id, deferral.Finish{Outcome: outcome, Summary: f.Summary, Result: f.Result})
+}
+
+// dropDeferredFinish forgets the stored finish of a claim that has ended. If the claim was lost, as when its worker died, the work may
+// never have been saved, so the finish is not applied. Its text becomes the holder's comment, which the next run reads.
+func (tx *tx) dropDeferredFinish(t *task, c *claim) error {
+	f, err := deferral.End(tx.Tx, c.id)
+	if err != nil || f.Outcome == "" || !c.lost() {
+		return err
+	}
+	caller := tx.Me
+	defer func() { tx.Me = caller }()
+	tx.Me.Kind, tx.Me.ID = store.AssistantActor, c.assistantID
+	const bytesPerCharacter = 4
+	said := fmt.Sprintf("I had finished this as %s, but my claim ended before the worker confirmed that.\n\n%s\n\n%s", f.Outcome, f.Summary, f.Result)
+	_, err = tx.addComment(t, strings.TrimSpace(textutil.Excerpt(said, refusal.MaxBody/bytesPerCharacter)), "")
+	return err
 }

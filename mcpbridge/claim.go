@@ -43,6 +43,9 @@ var finishTask = newTool("finish_task", changes,
 		}
 		return c.replyWith(done.Task.Messages, func(m *record.Maker) record.Reply {
 			r := record.Reply{Task: m.Task(done.Task)}
+			if done.Deferred {
+				r.Next = record.NextForDeferred
+			}
 			if done.Review != nil {
 				r.Next, r.Question = c.nextForQuestion(*done.Review), m.Question(*done.Review)
 			}

@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"board/wire", "board/transfer", "board/download", "board/boardtest"},
 	{"board"},
 	{"board/account"},
-	{"board/notify", "board/submission", "board/form", "board/markup"},
+	{"board/notify", "board/submission", "board/deferral", "board/form", "board/markup"},
 	{"board/internal/store"},
 	{"board/internal/wake", "board/zone"},
 	{"board/internal/refusal"},

@@ -6,16 +6,20 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
 	"docket/cmd/docket/internal/worker"
+	"docket/cmd/docket/internal/worktree"
 )
 
 type workCommand struct {
 	remote
 	Label    string        `placeholder:"LABEL" help:"Take only tasks with this label."`
 	Parallel int           `default:"1" placeholder:"N" help:"How many tasks to run at once. The default is ${default}."`
+	Worktree bool          `help:"Give each task a git worktree and a branch of its own, commit its work there, and attach the diff."`
 	Once     bool          `help:"Run one task, if one is ready, and exit."`
 	Lease    time.Duration `placeholder:"DURATION" help:"How soon a claim lapses if this worker dies. The default is the project's."`
 	Grace    time.Duration `default:"5s" placeholder:"DURATION" help:"How long a command has between SIGTERM and SIGKILL. The default is ${default}."`
@@ -36,6 +40,18 @@ func (c workCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var repository *worktree.Repository
+	if c.Worktree {
+		if repository, err = findRepository(ctx); err != nil {
+			return err
+		}
+		// A path such as ./agent.sh means the file in the worker's folder, which may not be committed.
+		if strings.ContainsRune(c.Command[0], filepath.Separator) {
+			if c.Command[0], err = filepath.Abs(c.Command[0]); err != nil {
+				return err
+			}
+		}
+	}
 	// Commands run in process groups of their own, so closing the terminal would not stop them unless the worker does.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 	defer stop()
@@ -44,7 +60,18 @@ func (c workCommand) Run(ctx context.Context) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return worker.Run(ctx, worker.Options{
 		Server: server, Command: c.Command, Label: c.Label, Parallel: c.Parallel, Once: c.Once, Lease: c.Lease, Grace: c.Grace, Terminal: os.Stderr,
+		Repository: repository,
 	})
+}
+
+// findRepository returns the repository of the present folder. Its worktrees go in the data folder: in the checkout they would
+// change it, and coding agents refuse to edit files under .git.
+func findRepository(ctx context.Context) (*worktree.Repository, error) {
+	data, err := dataFolder()
+	if err != nil {
+		return nil, errors.New("this user has no home folder for the worktrees: set XDG_DATA_HOME")
+	}
+	return worktree.Find(ctx, ".", filepath.Join(data, "docket", "worktrees"))
 }
 
 // withoutDashes drops the -- that the parser leaves before a command.

@@ -66,6 +66,10 @@ var accessTable = map[string]access{
 	"GET /tasks/{task}/attachments":  {needs: needsTask, allowed: 200},
 	"POST /tasks/{task}/attachments": {needs: needsTask, query: "?name=more.txt", body: "More", allowed: 201},
 	"GET /attachments/{attachment}":  {needs: needsTask, allowed: 200},
+
+	"POST /claims/{claim}/deferred-finish": {needs: needsTask, allowed: 200, unseen: 409},
+	"GET /claims/{claim}/deferred-finish":  {needs: needsTask, allowed: 200, unseen: 409},
+	"GET /tasks/{task}/base-commits":       {needs: needsTask, allowed: 200},
 }
 
 // fixture holds the value of each placeholder.

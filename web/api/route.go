@@ -40,6 +40,10 @@ var routes = []route{
 	get("/tasks/{task}/attachments", listAttachments),
 	withQuery(http.MethodPost, "/tasks/{task}/attachments", attach),
 	get("/attachments/{attachment}", getAttachment),
+
+	post("/claims/{claim}/deferred-finish", deferFinish),
+	get("/claims/{claim}/deferred-finish", getDeferredFinish),
+	get("/tasks/{task}/base-commits", listBaseCommits),
 }
 
 type route struct {

@@ -97,6 +97,10 @@ func finishTask(ctx context.Context, c *call, a input.FinishTask) error {
 		return err
 	}
 	r := c.taskReply(done.Task)
+	if done.Deferred {
+		r.Next = record.NextForDeferred
+		return c.accept("/tasks/"+done.Task.Key, r)
+	}
 	if done.Review == nil {
 		return c.reply(http.StatusOK, r)
 	}

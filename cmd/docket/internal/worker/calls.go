@@ -19,8 +19,8 @@ type (
 		ClaimID string `json:"claim_id"`
 		Token   string
 		Task    struct {
-			Key, Title string
-			Questions  []question
+			ID, Key, Title string
+			Questions      []question
 		}
 	}
 	overview struct {

@@ -18,6 +18,16 @@ const workerStopped = "The worker was stopped."
 
 // conclude tells the board how the command ended. why is set if the worker wanted it stopped.
 func (r *run) conclude(e exit, why error) report {
+	if r.tree != nil {
+		held := !errors.Is(why, errClaimLost)
+		r.saveWork(held)
+		switch asked, err := r.deferredFinish(r.hardStop); {
+		case asked.Outcome != "":
+			return r.finishAsAsked(asked)
+		case err != nil && held:
+			return r.undelivered(err)
+		}
+	}
 	switch {
 	case errors.Is(why, errClaimLost):
 		r.logf("was stopped: %v", why)
@@ -113,6 +123,9 @@ func (r *run) handBack(summary string, v verdict) report {
 }
 
 func (r *run) finish(e ending, v verdict) report {
+	if e.Outcome == outcome(board.Completed) && r.flaw != "" {
+		e.Outcome, e.Summary = outcome(board.Failed), r.summary(strings.TrimSpace(r.flaw+" "+e.Summary))
+	}
 	e.ClaimID = r.ClaimID
 	done, err := call[finished](r.hardStop, r.worker, r.Server, "finish_task", e)
 	switch code := client.CodeOf(err); {
@@ -177,8 +190,14 @@ func (r *run) saveOutput() {
 
 // failedToStart hands back a task whose command never ran, and stops the worker, since the next task would fare no better.
 func (r *run) failedToStart(err error) report {
-	if code := client.CodeOf(err); code == board.NotFound {
-		return r.undelivered(err) // it was deleted
+	if r.tree != nil {
+		r.saveWork(false)
+	}
+	if code := client.CodeOf(err); code == board.NotFound || code == board.ClaimLost {
+		return r.undelivered(err) // it was deleted, or taken back
+	}
+	if done, ok := r.withoutWorktree(err); ok {
+		return done
 	}
 	done := r.finish(ending{Outcome: handedBack, Summary: "The worker could not start its command."}, interrupted)
 	done.fault = fmt.Errorf("could not start the command for %s: %w", r.Task.Key, err)

@@ -108,6 +108,9 @@ func (r *run) sendFiles() (refusal error) {
 			return err
 		}
 		name := strings.ReplaceAll(strings.TrimPrefix(path, r.path(outFolder)+string(filepath.Separator)), string(filepath.Separator), "-")
+		if name == diffName && r.tree != nil {
+			name = "out-" + name // so that it cannot be taken for the branch's diff
+		}
 		switch info, err := entry.Info(); {
 		case err != nil:
 			return err

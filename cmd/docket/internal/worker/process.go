@@ -96,6 +96,7 @@ func (r *run) startSupervisor() (*supervisor, error) {
 		Path: self, Args: append([]string{os.Args[0], "supervise", r.folder, "--"}, r.Command...), Env: r.environment(),
 		Stdin: brief, Stdout: stdout.w, Stderr: stderr.w, ExtraFiles: []*os.File{lifeline.r, reports.w}, SysProcAttr: supervisorGroup(),
 	}
+	s.cmd.Dir = r.dir
 	if err := s.cmd.Start(); err != nil {
 		closeAll(s.lifeline, s.stdout, s.stderr, s.reports)
 		return nil, err

@@ -12,6 +12,7 @@ import (
 
 	"docket/board"
 	"docket/cmd/docket/internal/client"
+	"docket/cmd/docket/internal/worktree"
 )
 
 // verdict is what a run says about the command's health.
@@ -56,6 +57,11 @@ type run struct {
 	task   *client.Client
 	folder string
 	lock   *os.File
+	// tree is the task's worktree, if the worker makes them. dir is where the command runs, or empty for the worker's own folder.
+	tree *worktree.Tree
+	dir  string
+	// flaw says why the work in the worktree cannot count as completed.
+	flaw string
 	// briefed holds the ids of the messages in the brief, with spaces between them.
 	briefed string
 	// keep is set once the folder holds something that the board does not.
@@ -84,6 +90,9 @@ func (w *worker) work(c claimed) report {
 	defer helpers.Wait()
 	defer stopWatching()
 	helpers.Go(func() { r.watch(watching, stop) })
+	if w.Repository != nil {
+		helpers.Go(func() { r.stopOnceFinished(watching, stop) })
+	}
 
 	defer r.cleanUp()
 	e := exit{stopped: true}

@@ -47,6 +47,11 @@ func (r *run) setUp(ctx context.Context) (err error) {
 	if err := cmp.Or(os.Mkdir(r.path(inFolder), 0o700), os.Mkdir(r.path(outFolder), 0o700), os.WriteFile(r.path(configFile), r.config(), 0o600)); err != nil {
 		return err
 	}
+	if r.Repository != nil {
+		if err := r.openWorktree(ctx); err != nil {
+			return err
+		}
+	}
 	names, err := r.fetchFiles(ctx)
 	if err != nil {
 		return err
@@ -61,7 +66,7 @@ func (r *run) setUp(ctx context.Context) (err error) {
 	if len(names) > 0 {
 		_, err = fmt.Fprintf(brief, "\n## Files\n\nThese are in %s, which DOCKET_IN names.\n\n- %s\n", r.path(inFolder), strings.Join(names, "\n- "))
 	}
-	_, unwritten := brief.WriteString(howToWork)
+	_, unwritten := brief.WriteString(r.worktreeBrief() + howToWork)
 	return cmp.Or(err, unwritten, brief.Close())
 }
 
@@ -88,7 +93,7 @@ func (r *run) environment() []string {
 		name, _, _ := strings.Cut(variable, "=")
 		return anyToken.MatchString(variable) || name == "DOCKET_DB" || name == "DOCKET_SMTP" || name == "DOCKET_OIDC_CLIENT_SECRET"
 	}
-	return append(slices.DeleteFunc(os.Environ(), secret),
+	return append(r.inWorktree(slices.DeleteFunc(os.Environ(), secret)),
 		"DOCKET_URL="+r.task.URL(), "DOCKET_TOKEN="+r.Token, "DOCKET_TASK="+r.Task.Key, "DOCKET_CLAIM_ID="+r.ClaimID,
 		"DOCKET_MCP_CONFIG="+r.path(configFile), "DOCKET_IN="+r.path(inFolder), "DOCKET_OUT="+r.path(outFolder))
 }

@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"docket/cmd/docket/internal/client"
+	"docket/cmd/docket/internal/worktree"
 )
 
 const (
@@ -48,6 +49,8 @@ type Options struct {
 	// Grace is how long a command has between SIGTERM and SIGKILL.
 	Grace    time.Duration
 	Terminal io.Writer
+	// Repository is set if each task is to have a git worktree of its own there.
+	Repository *worktree.Repository
 }
 
 type worker struct {
@@ -99,6 +102,9 @@ func Run(ctx context.Context, o Options) error {
 	w.stopping, w.hardStop = stopping, gone
 
 	w.log.Printf("Working as %s in %s, %d at a time.", b.You.Name, b.You.Scope, o.Parallel)
+	if o.Repository != nil {
+		w.recoverWorktrees(gone)
+	}
 	err = w.takeTasks()
 	if len(w.running) > 0 && err != nil {
 		w.log.Printf("Taking no more tasks, and waiting for those that are running: %v.", err)

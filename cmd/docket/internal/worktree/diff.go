@@ -10,32 +10,28 @@ import (
 	"strings"
 )
 
-// Diff writes the task's own edits up to a commit, in git's unified format, and returns how many bytes that took. Binary files are only
-// named. A file whose changes do not fit in limit is left out, which the diff's first line and [Tree.Notes] then say.
-func (t *Tree) Diff(ctx context.Context, w io.Writer, to Commit, limit int) (size int, err error) {
+// Diff returns the task's own edits up to a commit, in git's unified format. Binary files are only named. A file whose changes
+// do not fit in limit bytes is left out, which the diff's first line and [Tree.Notes] then say.
+func (t *Tree) Diff(ctx context.Context, to Commit, limit int) ([]byte, error) {
 	base, err := t.diffBase(ctx, to)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	patch, output := io.Pipe()
 	defer patch.Close()
+	g := t.git
 	go func() {
-		output.CloseWithError(t.git.run(ctx, "", output, "diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv",
+		output.CloseWithError(g.run(ctx, "", output, "diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv",
 			"--ignore-submodules=none", string(base), string(to)))
 	}()
 	const roomForNote = 4 << 10
 	kept, omitted, err := fit(patch, limit-roomForNote)
-	if err != nil {
-		return 0, err
+	if err != nil || len(omitted) == 0 {
+		return kept, err
 	}
-	var note string
-	if len(omitted) > 0 {
-		note = fmt.Sprintf("The diff is too large to attach whole, and leaves out %.500s. To see it all, run: git diff %s %s", named(omitted), base.Short(), to.Short())
-		t.Notes = append(t.Notes, note)
-		note += "\n\n"
-	}
-	written, err := io.Copy(w, io.MultiReader(strings.NewReader(note), bytes.NewReader(kept)))
-	return int(written), err
+	note := fmt.Sprintf("The diff is too large to attach whole, and leaves out %.500s. To see it all, run: git diff %s %s", named(omitted), base.Short(), to.Short())
+	t.Notes = append(t.Notes, note)
+	return append([]byte(note+"\n\n"), kept...), nil
 }
 
 // diffBase is all the work of others that a commit holds: the recorded base, and whatever it has taken from the trunk since.

@@ -85,8 +85,8 @@ func (r *Repository) Folder() string { return r.folder }
 func (r *Repository) Trunk() string { return strings.TrimPrefix(r.trunk, "refs/heads/") }
 
 // Recover commits what is in the worktrees that no run is using, as after a worker was killed, and removes them. It calls
-// report for each, with the error if the worktree had to stay.
-func (r *Repository) Recover(ctx context.Context, report func(branch string, err error)) {
+// report for each, with its [Tree.Notes].
+func (r *Repository) Recover(ctx context.Context, report func(branch string, notes []string, err error)) {
 	entries, _ := os.ReadDir(r.folder) // a run says so if the folder cannot be used
 	for _, entry := range entries {
 		if !entry.IsDir() || !taskKey.MatchString(entry.Name()) {
@@ -101,7 +101,7 @@ func (r *Repository) Recover(ctx context.Context, report func(branch string, err
 			t.hold(lock)
 			err = errors.Join(t.recover(ctx), t.Close(ctx))
 		}
-		report(t.Branch, err)
+		report(t.Branch, t.Notes, err)
 	}
 }
 
