@@ -29,7 +29,7 @@ func TestADeferredFinishSurvivesARestartAndOnlyTheWorkersTakesEffect(t *testing.
 	w.Restart(time.Hour)
 	w.is(f.Task, board.Working, "In progress")
 	equal(t, try(w.DeferredFinish(ctx, w.bot, f.ClaimID)).must(t), deferral.Finish{Outcome: "completed", Summary: "Done", Result: "42"})
-	try(w.DeferredFinish(ctx, w.rival, f.ClaimID)).refused(t, board.ClaimLost)
+	try(w.DeferredFinish(ctx, w.scoped(w.add()), f.ClaimID)).refused(t, board.NotFound)
 
 	done := w.finish(w.bot, asWorker)
 	equal(t, done.Deferred, false)

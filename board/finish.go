@@ -264,36 +264,39 @@ func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
 	return reviewID, tx.Exec(`UPDATE claims SET review_id = $2 WHERE id = $1`, held.id, reviewID)
 }
 
-// DeferFinish makes later finishes of a claim wait for the worker that holds it: they are checked and stored, and only the worker's
-// own takes effect. It returns what [Board.DeferredFinish] would.
+// DeferFinish makes later finishes of one of the caller's claims wait for its worker: they are checked and stored, and only the
+// worker's own takes effect. It returns what [Board.DeferredFinish] would.
 func (b *Board) DeferFinish(ctx context.Context, a Actor, claimID string) (deferral.Finish, error) {
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (deferral.Finish, error) {
-		f, c, err := tx.deferredFinish(claimID)
+	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (f deferral.Finish, err error) {
+		c, t, err := tx.findClaim(claimID)
 		if err != nil {
 			return f, err
 		}
-		return f, deferral.Begin(tx.Tx, c.id)
-	})
-}
-
-// DeferredFinish returns the finish that is stored for one of the caller's claims. Its outcome is empty if there is none.
-func (b *Board) DeferredFinish(ctx context.Context, a Actor, claimID string) (deferral.Finish, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (deferral.Finish, error) {
-		f, _, err := tx.deferredFinish(claimID)
+		if c.ending != "" {
+			return f, lostError(c, t)
+		}
+		if err := deferral.Begin(tx.Tx, c.id); err != nil {
+			return f, err
+		}
+		f, _, err = deferral.Find(tx.Tx, c.id)
 		return f, err
 	})
 }
 
-func (tx *tx) deferredFinish(claimID string) (f deferral.Finish, c *claim, err error) {
-	c, t, err := tx.findClaim(claimID)
-	if err != nil {
-		return f, nil, err
-	}
-	if c.ending != "" {
-		return f, nil, lostError(c, t)
-	}
-	f, _, err = deferral.Find(tx.Tx, c.id)
-	return f, c, err
+// DeferredFinish returns the finish that waits for a claim's worker, to whoever can see its task. Its outcome is empty if there is none.
+func (b *Board) DeferredFinish(ctx context.Context, a Actor, claimID string) (deferral.Finish, error) {
+	id := textutil.NameKey(claimID)
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (f deferral.Finish, err error) {
+		taskID, err := tx.QueryID(`SELECT task_id FROM claims WHERE id = $1`, id)
+		if err != nil {
+			return f, err
+		}
+		if _, err := tx.visibleTask(taskID, NotFound.Errorf("There is no claim %s.", textutil.Quote(claimID))); err != nil {
+			return f, err
+		}
+		f, _, err = deferral.Find(tx.Tx, id)
+		return f, err
+	})
 }
 
 // mayBeDeferred reports whether f comes from the program that does the work on a claimed task, and not from its worker or a person.

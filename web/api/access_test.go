@@ -73,7 +73,7 @@ var accessTable = map[string]access{
 	"GET /attachments/{attachment}":  {needs: needsTask, allowed: 200},
 
 	"POST /claims/{claim}/deferred-finish": {needs: needsTask, allowed: 200, unseen: 409},
-	"GET /claims/{claim}/deferred-finish":  {needs: needsTask, allowed: 200, unseen: 409},
+	"GET /claims/{claim}/deferred-finish":  {needs: needsTask, allowed: 200},
 	"GET /tasks/{task}/base-commits":       {needs: needsTask, allowed: 200},
 }
 

@@ -54,11 +54,11 @@ func (t *Tree) diffBase(ctx context.Context, tip Commit) (Commit, error) {
 
 const fileHeader = "diff --git "
 
-// fit reads a patch of any size, and keeps as valid UTF-8 each file's part that still fits in limit. It names the other files.
+// fit reads a patch of any size, and keeps each file's part that still fits in limit. It names the other files.
 func fit(patch io.Reader, limit int) (kept []byte, omitted []string, _ error) {
 	var part []byte
 	endPart := func() {
-		if part = bytes.ToValidUTF8(part, []byte("\uFFFD")); len(kept)+len(part) <= limit {
+		if len(kept)+len(part) <= limit {
 			kept = append(kept, part...)
 		} else {
 			header, _, _ := bytes.Cut(part, []byte("\n"))
