@@ -83,6 +83,7 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("GET /mcp/attachments/{attachment}", b.serveAttachment)
 	mux.HandleFunc("POST /mcp/tasks/{task}/attachments", b.serveTransfer(b.receiveAttachment))
 	mux.HandleFunc("GET /mcp/tasks/{task}/brief", b.serveTransfer(b.sendBrief))
+	mux.HandleFunc("GET /mcp/tasks/{task}/brief/messages", b.serveTransfer(b.sendMessages))
 	mux.HandleFunc("POST /mcp/tasks/{task}/brief/seen", b.serveTransfer(b.receiveSeen))
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { b.refuseRequest(w, errAddress) })
 	return http.NewCrossOriginProtection().Handler(mux)

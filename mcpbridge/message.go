@@ -1,16 +1,20 @@
 package mcpbridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"docket/board"
 	"docket/board/wire"
+	"docket/board/wire/input"
 	"docket/board/wire/record"
+	"docket/mcpbridge/internal/document"
 )
 
 // workerKey is set on the requests of a worker, which passes no replies on to its command. See [wire.WorkerHeader].
@@ -60,6 +64,27 @@ func (c *call) refuseWithMessages(refusal error, messages []board.Message) error
 func nameMessages(h http.Header, messages []board.Message) {
 	ids := record.Each(messages, func(m board.Message) string { return m.ID })
 	h.Set(wire.MessagesHeader, strings.Join(ids, " "))
+}
+
+// sendMessages gives a worker the unseen messages on a claim's task, whole, as a brief has them. It waits for one for the seconds
+// in ?wait=. It marks none as seen, and gives none once the claim has ended, since they are then for the next run.
+func (b *bridge) sendMessages(w http.ResponseWriter, r *http.Request, actor board.Actor) error {
+	claimID := r.URL.Query().Get("claim_id")
+	seconds, err := strconv.ParseUint(cmp.Or(r.URL.Query().Get("wait"), "0"), 10, 16)
+	if err != nil || claimID == "" {
+		return board.Invalid.Errorf("Give claim_id, and wait as a whole number of seconds.")
+	}
+	waited, err := b.board.Wait(r.Context(), actor, board.Wait{ClaimID: claimID, Timeout: input.Seconds(int(seconds))})
+	if err != nil {
+		return err
+	}
+	var messages []board.Message
+	if claim := waited.Tasks[0].Claim; claim != nil && claim.ID == claimID {
+		messages = waited.Messages
+	}
+	nameMessages(w.Header(), messages)
+	writeMarkdown(w, document.Messages(messages))
+	return nil
 }
 
 // receiveSeen marks as seen the messages whose ids are in the body, with spaces between them.

@@ -71,8 +71,12 @@ func (b *bridge) sendBrief(w http.ResponseWriter, r *http.Request, actor board.A
 		return err
 	}
 	nameMessages(w.Header(), t.Messages)
+	writeMarkdown(w, document.Brief(b.site, t, projects))
+	return nil
+}
+
+func writeMarkdown(w http.ResponseWriter, text string) {
 	w.Header().Set("Content-Type", markdown+"; charset=utf-8")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	_, _ = io.WriteString(w, document.Brief(b.site, t, projects)) // a client that is gone needs no answer
-	return nil
+	_, _ = io.WriteString(w, text) // a client that is gone needs no answer
 }

@@ -19,7 +19,11 @@ type workCommand struct {
 	Once     bool          `help:"Run one task, if one is ready, and exit."`
 	Lease    time.Duration `placeholder:"DURATION" help:"How soon a claim lapses if this worker dies. The default is the project's."`
 	Grace    time.Duration `default:"5s" placeholder:"DURATION" help:"How long a command has between SIGTERM and SIGKILL. The default is ${default}."`
-	Command  []string      `arg:"" passthrough:"partial" help:"What to run for each task, after --. It gets the brief on standard input."`
+
+	ACP        bool          `name:"acp" help:"The command is an agent that speaks the Agent Client Protocol."`
+	ACPTimeout time.Duration `name:"acp-timeout" default:"1m" placeholder:"DURATION" help:"How long that agent may take to start, or to stop its turn for a message. The default is ${default}."`
+
+	Command []string `arg:"" passthrough:"partial" help:"What to run for each task, after --. It gets the brief on standard input."`
 }
 
 func (c workCommand) Run(ctx context.Context) error {
@@ -31,6 +35,8 @@ func (c workCommand) Run(ctx context.Context) error {
 		return fmt.Errorf("--parallel must be from 1 to %d", worker.MaxParallel)
 	case c.Lease != 0 && (c.Lease < time.Second || c.Lease > 24*time.Hour):
 		return errors.New("--lease must be from 1s to 24h")
+	case c.ACPTimeout <= 0:
+		return errors.New("--acp-timeout must be more than 0s")
 	}
 	server, err := c.client()
 	if err != nil {
@@ -44,6 +50,7 @@ func (c workCommand) Run(ctx context.Context) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return worker.Run(ctx, worker.Options{
 		Server: server, Command: c.Command, Label: c.Label, Parallel: c.Parallel, Once: c.Once, Lease: c.Lease, Grace: c.Grace, Terminal: os.Stderr,
+		ACP: c.ACP, AgentTimeout: c.ACPTimeout,
 	})
 }
 

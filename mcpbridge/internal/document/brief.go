@@ -14,9 +14,7 @@ import (
 func Brief(site string, t board.Task, projects []board.Project) string {
 	p := page{room: math.MaxInt}
 	p.head(site, t)
-	for _, m := range t.Messages {
-		p.fenced(fmt.Sprintf("## Message to you from %s, to take into account before you go on", record.Author(m.By)), m.Body)
-	}
+	p.messages(t.Messages)
 	if t.Description != "" {
 		p.add("\n## Description\n\n%s\n", strings.TrimSpace(t.Description))
 	}
@@ -70,6 +68,19 @@ func (p *page) fenced(label, text string) {
 	}
 	fence := strings.Repeat("`", longest+1)
 	p.add("\n%s\n\n%s\n%s\n%s\n", label, fence, strings.TrimSuffix(text, "\n"), fence)
+}
+
+// Messages writes messages as a brief has them.
+func Messages(messages []board.Message) string {
+	p := page{room: math.MaxInt}
+	p.messages(messages)
+	return p.String()
+}
+
+func (p *page) messages(messages []board.Message) {
+	for _, m := range messages {
+		p.fenced(fmt.Sprintf("## Message to you from %s, to take into account before you go on", record.Author(m.By)), m.Body)
+	}
 }
 
 func (p *page) outcome(summary, result string) {

@@ -26,8 +26,16 @@ func Deny(why error) Decision {
 	return Decision{Behavior: deny, Message: "docket hook got no approval: " + strings.TrimSuffix(why.Error(), ".") + "."}
 }
 
+// Allows reports whether a person approved.
+func (d Decision) Allows() bool { return d.Behavior == allow }
+
+// HasNote reports whether a person declined with a note, which makes the message "Declined by NAME: NOTE".
+func (d Decision) HasNote() bool {
+	return strings.HasPrefix(d.Message, "Declined by ") && strings.Contains(d.Message, ": ")
+}
+
 // forRequest keeps or drops the input that comes with the server's verdict.
-func (d Decision) forRequest(r request) Decision {
+func (d Decision) forRequest(r Request) Decision {
 	switch {
 	case d.Behavior == allow && r.Tool == "AskUserQuestion": // the input has the answers
 	case d.Behavior == allow && r.Tool == "ExitPlanMode":

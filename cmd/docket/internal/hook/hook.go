@@ -55,7 +55,7 @@ type Options struct {
 
 // prompt is the tool's arguments.
 type prompt struct {
-	request
+	Request
 	Task    string `json:"task,omitempty"`
 	Project string `json:"project,omitempty"`
 	Timeout int    `json:"timeout_seconds"`
@@ -73,7 +73,19 @@ func Ask(ctx context.Context, o Options) Decision {
 	if err != nil {
 		return Deny(err)
 	}
-	p := prompt{request: r, Task: o.Task, RequestID: "hook-" + rand.Text()}
+	return decide(ctx, o, r, deadline)
+}
+
+// Decide is [Ask] for a program that has the request already, and does not end with its parent. o.In is not read.
+func Decide(ctx context.Context, o Options, r Request) Decision {
+	deadline := time.Now().Add(o.Timeout)
+	ctx, cancel := context.WithDeadlineCause(ctx, deadline.Add(expiryGrace), errTimeout)
+	defer cancel()
+	return decide(ctx, o, r, deadline)
+}
+
+func decide(ctx context.Context, o Options, r Request, deadline time.Time) Decision {
+	p := prompt{Request: r, Task: o.Task, RequestID: "hook-" + rand.Text()}
 	if o.Task == "" {
 		p.Project = o.Project
 	}

@@ -19,8 +19,8 @@ const (
 	maxDiscarded = 256 << 20
 )
 
-// request is what the agent wants to do.
-type request struct {
+// Request is what the agent wants to do.
+type Request struct {
 	Tool   string          `json:"tool_name"`
 	Input  json.RawMessage `json:"input"`
 	Folder string          `json:"cwd,omitempty"`
@@ -28,8 +28,8 @@ type request struct {
 
 // awaitRequest reads the agent's request, or gives up when ctx ends. It needs a
 // goroutine, since a read of standard input cannot be interrupted.
-func awaitRequest(ctx context.Context, in io.Reader) (request, error) {
-	var r request
+func awaitRequest(ctx context.Context, in io.Reader) (Request, error) {
+	var r Request
 	read := make(chan error, 1)
 	go func() {
 		var err error
@@ -40,25 +40,25 @@ func awaitRequest(ctx context.Context, in io.Reader) (request, error) {
 	case err := <-read:
 		return r, err
 	case <-ctx.Done():
-		return request{}, context.Cause(ctx)
+		return Request{}, context.Cause(ctx)
 	}
 }
 
-func readRequest(in io.Reader) (request, error) {
+func readRequest(in io.Reader) (Request, error) {
 	text, err := io.ReadAll(io.LimitReader(in, maxInput+1))
 	var o client.Object
 	switch {
 	case err != nil:
-		return request{}, fmt.Errorf("its input could not be read (%w)", err)
+		return Request{}, fmt.Errorf("its input could not be read (%w)", err)
 	case len(text) > maxInput:
 		_, _ = io.CopyN(io.Discard, in, maxDiscarded) // the decision is the same however that ends
-		return request{}, errors.New("its input is too large to show whole. Do it in smaller steps")
+		return Request{}, errors.New("its input is too large to show whole. Do it in smaller steps")
 	case !utf8.Valid(text) || json.Unmarshal(text, &o) != nil:
-		return request{}, errors.New("its input is not one JSON object in UTF-8")
+		return Request{}, errors.New("its input is not one JSON object in UTF-8")
 	case o["hook_event_name"] != nil && o.Text("hook_event_name") != event:
-		return request{}, errors.New("it is a hook only for the event " + event)
+		return Request{}, errors.New("it is a hook only for the event " + event)
 	case o.Text("tool_name") == "" || o.At("tool_input") == nil:
-		return request{}, errors.New("its input needs tool_name as text and tool_input as an object")
+		return Request{}, errors.New("its input needs tool_name as text and tool_input as an object")
 	}
-	return request{o.Text("tool_name"), o["tool_input"], o.Text("cwd")}, nil
+	return Request{o.Text("tool_name"), o["tool_input"], o.Text("cwd")}, nil
 }

@@ -48,6 +48,11 @@ type Options struct {
 	// Grace is how long a command has between SIGTERM and SIGKILL.
 	Grace    time.Duration
 	Terminal io.Writer
+
+	// ACP says that the command is an agent that speaks the Agent Client Protocol.
+	ACP bool
+	// AgentTimeout is how long such an agent may take to start, or to stop its turn for a message.
+	AgentTimeout time.Duration
 }
 
 type worker struct {

@@ -1,0 +1,32 @@
+package acpclient
+
+import (
+	"encoding/json"
+
+	acp "github.com/coder/acp-go-sdk"
+
+	"docket/cmd/docket/internal/client"
+)
+
+// This file holds what is particular to one agent. The protocol cannot say that a server's tools need no permission, nor which
+// server a call is for. Docket's tools need none, since the claim's token limits them, and asking leave to ask a question helps nobody.
+
+// sessionMeta lets Claude Code use Docket's tools freely. It leaves out the user's own MCP servers, one of which may be Docket
+// with a wider token. Other agents ignore it.
+func sessionMeta() acp.Meta {
+	return acp.Meta{"claudeCode": json.RawMessage(`{"options":{"allowedTools":["mcp__` + serverName + `"],"strictMcpConfig":true}}`)}
+}
+
+// callsDocket reports whether Codex or Gemini CLI asks to call one of Docket's tools. It trusts only marks that the agent's program
+// sets, and never a title, which a model can write.
+func callsDocket(request client.Object, c toolCall) bool {
+	if client.Field[bool](request.At("_meta"), "is_mcp_tool_approval") {
+		return objectOf(c.RawInput).Text("server") == serverName
+	}
+	return request.At("toolCall").At("_meta").At("gemini-cli").At("mcp").Text("server_name") == serverName
+}
+
+// titleIsCommand is true of Gemini CLI, which sends no input with a call.
+func (s *session) titleIsCommand() bool {
+	return s.agent.AgentInfo != nil && s.agent.AgentInfo.Name == "gemini-cli"
+}
