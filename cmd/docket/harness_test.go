@@ -29,6 +29,9 @@ func TestMain(m *testing.M) {
 		asCommand(os.Args[2], os.Args[3])
 		return
 	}
+	if len(os.Args) == 3 && os.Args[1] == "agent" {
+		asAgent(os.Args[2])
+	}
 	folder := must(os.MkdirTemp("", "docket-test"))
 	defer os.RemoveAll(folder)
 	binary = filepath.Join(folder, "docket")

@@ -74,7 +74,7 @@ func (p *page) fenced(label, text string) {
 func Messages(messages []board.Message) string {
 	p := page{room: math.MaxInt}
 	p.messages(messages)
-	return p.String()
+	return p.text()
 }
 
 func (p *page) messages(messages []board.Message) {
