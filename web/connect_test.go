@@ -114,7 +114,12 @@ func TestATokenThatWritesAlsoGetsTheWorkerLineAndTheHookSettings(t *testing.T) {
 	m := newTeam(t)
 	p := m.tab.get("/connect").press("Create token", typing("project", "WEB")).lacks("--project")
 	_, token := p.connectLine()
-	start := "DOCKET_TOKEN=" + token + " docket work --url " + publicURL + "/mcp/projects/WEB -- "
+	start := "DOCKET_TOKEN=" + token + " docket work --url " + publicURL + "/mcp/projects/WEB --worktree -- "
+	for id, command := range map[string]string{"claude-code": "claude-agent-acp", "codex": "codex-acp", "gemini": "gemini --acp", "opencode": "opencode acp"} {
+		if line := p.one(attr("id", "acp-"+id)).text(); !regexp.MustCompile(token + ` docket work --url \S+ --worktree --acp -- .*` + command).MatchString(line) {
+			t.Errorf("the recipe for %s is %s", id, line)
+		}
+	}
 	p.shows(start+"COMMAND", start+"sh -c 'DOCKET_HOOK=off exec claude -p", start+"sh -c 'exec codex exec", "~/.codex/hooks.json", token+"; exec docket hook", `"command": "docket hook"`)
 	m.tab.get("/connect").press("Create token", nil).shows("exec docket hook --project WEB")
 	m.tab.get("/connect").press("Create token", typing("access", "read")).lacks("docket work", "docket hook")

@@ -21,6 +21,8 @@ type mockModel struct {
 	mu      sync.Mutex
 	calls   []modelCall
 	results []string
+	// last is the latest request that holds every result so far.
+	last []byte
 }
 
 // play sets the calls of the next conversation.
@@ -35,6 +37,12 @@ func (m *mockModel) saw() string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return strings.ReplaceAll(strings.Join(m.results, "\n"), `\`, "")
+}
+
+func (m *mockModel) lastRequest() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return string(m.last)
 }
 
 var (
@@ -55,6 +63,9 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if len(results) > len(m.results) {
 		m.results = results
 	}
+	if len(results) == len(m.results) {
+		m.last = body
+	}
 	var call modelCall
 	if len(results) < len(m.calls) {
 		call = m.calls[len(results)]
@@ -64,6 +75,9 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var events []object
 	switch {
 	case strings.HasSuffix(r.URL.Path, "/messages"):
+		if call.docket && strings.Contains(string(body), `"docket_get_board"`) { // OpenCode's name for it
+			call = modelCall{tool: "docket_" + call.tool, input: call.input}
+		}
 		events = anthropicTurn(call, id)
 	case strings.HasSuffix(r.URL.Path, "/responses"):
 		events = openAITurn(call, id)

@@ -16,7 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-var agentsFolder = flag.String("agents", "", "the folder that holds the real claude, codex and gemini programs")
+var agentsFolder = flag.String("agents", "", "the folder that holds the real agents' programs")
 
 // agentUser is Ana at a computer with the real coding agents, whose model is a mock.
 type agentUser struct {
@@ -49,9 +49,15 @@ func newAgentUser(t *testing.T) *agentUser {
 		model_provider = "mock"
 		check_for_update_on_startup = false
 		analytics.enabled = false
+		features.plugins = false
 		model_providers.mock = { name = "mock", base_url = "`+model.URL+`/v1" }`)
 	u.addTo(".gemini/settings.json", `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false},
 		"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}}`)
+	u.env = append(u.env, "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
+		"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "npm_config_offline=true")
+	u.addTo(".config/opencode/opencode.json", `{"model": "anthropic/claude-sonnet-4-5", "share": "disabled", "enabled_providers": ["anthropic"],
+		"provider": {"anthropic": {"options": {"baseURL": "`+model.URL+`/v1"}}},
+		"mcp": {"docket": {"type": "remote", "url": "`+u.server.url+`/mcp", "headers": {"Authorization": "Bearer `+u.wideToken+`"}}}}`)
 	return u
 }
 
@@ -97,6 +103,8 @@ func (u *agentUser) reachesTheWorkspace(line string) {
 	wantIn(u.t, u.model.saw(), `"name":"pasted"`, `"scope":"workspace"`)
 }
 
+const newRepository = "git init -q && git -c user.name=Ana -c user.email=ana@example.com commit -q --allow-empty -m Start && "
+
 // work runs a recipe on a new task, under a token other than the pasted one. The model makes these calls, and then
 // uses each kind of Docket's tools. meanwhile answers its prompts.
 func (u *agentUser) work(recipe string, meanwhile func(), calls ...modelCall) (saw string) {
@@ -107,7 +115,7 @@ func (u *agentUser) work(recipe string, meanwhile func(), calls ...modelCall) (s
 		modelCall{"get_board", `{}`, true},
 		modelCall{"update_task", `{"add_labels":["unattended"]}`, true},
 		modelCall{"cancel_task", `{"task":"WEB-99"}`, true})...)
-	done := u.shell(strings.NewReplacer(u.wideToken, u.secret, "docket work", "docket work --once").Replace(recipe))
+	done := u.shell(newRepository + strings.NewReplacer(u.wideToken, u.secret, "docket work", "docket work --once").Replace(recipe))
 	meanwhile()
 	done()
 	saw = u.model.saw()

@@ -67,7 +67,7 @@ func (c workCommand) Run(ctx context.Context) error {
 	return worker.Run(ctx, worker.Options{
 		Server: server, Command: c.Command, Label: c.Label, Parallel: c.Parallel, Once: c.Once, Lease: c.Lease, Grace: c.Grace, Terminal: os.Stderr,
 		Repository: repository,
-		ACP: c.ACP, AgentTimeout: c.ACPTimeout,
+		ACP:        c.ACP, AgentTimeout: c.ACPTimeout,
 	})
 }
 

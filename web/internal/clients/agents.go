@@ -37,9 +37,30 @@ var Agents = []Agent{
 	},
 }
 
+// ACPAgent is a coding agent that a worker can run over the Agent Client Protocol.
+type ACPAgent struct {
+	ID   ID
+	Name string
+	// Package is what to install from npm.
+	Package string
+	Command string
+}
+
+// ACPAgents holds every agent that has a recipe for --acp. Each command makes its agent ask a person, and hides the user's own
+// MCP server named docket, whose token is wider than the claim's.
+var ACPAgents = []ACPAgent{
+	{ID: "claude-code", Name: "Claude Code", Package: "@agentclientprotocol/claude-agent-acp", Command: "env DOCKET_HOOK=off claude-agent-acp"},
+	{
+		ID: "codex", Name: "Codex", Package: "@agentclientprotocol/codex-acp",
+		Command: `env DOCKET_HOOK=off INITIAL_AGENT_MODE=workspace-write DISABLE_MCP_CONFIG_FILTERING=true CODEX_CONFIG='{"allow_login_shell":false}' codex-acp`,
+	},
+	{ID: "gemini", Name: "Gemini CLI", Package: "@google/gemini-cli", Command: "env GEMINI_CLI_TRUST_WORKSPACE=true gemini --acp --allowed-mcp-server-names docket"},
+	{ID: "opencode", Name: "OpenCode", Package: "opencode-ai", Command: `env OPENCODE_PERMISSION='{"bash":"ask","edit":"ask","webfetch":"ask"}' opencode acp`},
+}
+
 // WorkerLine starts a worker that runs a command for each ready task.
-func WorkerLine(url, token, command string) string {
-	return "DOCKET_TOKEN=" + token + " docket work --url " + shellWord(url) + " -- " + command
+func WorkerLine(url, token, command string, flags ...string) string {
+	return "DOCKET_TOKEN=" + token + " docket work --url " + strings.Join(append([]string{shellWord(url)}, flags...), " ") + " -- " + command
 }
 
 // hookSeconds is above the hook's own 9 minutes, since a hook that is cut gives no decision.

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
 	"docket/board/wire/record"
@@ -22,8 +21,28 @@ const (
 	leaveTimeout = 2 * time.Second
 )
 
+const howToWorkAsAgent = `
+## How this task is run
+
+A worker has claimed this task for you, so do not claim or finish it yourself. Do the work and end your turn: your last message is
+its result. Files that you leave in %s are attached to it.
+
+Nobody reads your messages as you work, so never end your turn with a question. If you need a decision, use your own tool for asking
+the user. If you have none, call Docket's ask_human tool and end your turn: you are run again when it is settled. The same goes for
+subtasks that you add.
+`
+
+// instructions ends the brief.
+func (r *run) instructions() string {
+	if r.ACP {
+		return fmt.Sprintf(howToWorkAsAgent, r.path(outFolder))
+	}
+	return howToWork
+}
+
 // executeAgent is execute for a command that speaks the Agent Client Protocol.
 func (r *run) executeAgent(ctx context.Context) (exit, error) {
+	defer r.transcript.flush(r.hardStop, flushTimeout)
 	task := newAgentTask(r)
 	defer task.startReporting(ctx)()
 	o, err := r.agentOptions(task)
@@ -90,6 +109,7 @@ func (r *run) converse(ctx context.Context, o acpclient.Options) (exit, error) {
 		return exit{stopped: true}, err
 	}
 	defer s.dismiss()
+	defer fromAgent.Close() // first, or dismiss would wait for a copy that nobody reads
 	pid, err := s.awaitStart()
 	if err != nil {
 		return exit{stopped: true}, err
@@ -108,9 +128,6 @@ func (r *run) converse(ctx context.Context, o acpclient.Options) (exit, error) {
 		r.logf("is being stopped")
 	}
 	closeAll(in.w)
-	var draining sync.WaitGroup
-	defer draining.Wait()
-	draining.Go(func() { _, _ = io.Copy(io.Discard, fromAgent) }) // or an agent that still writes could not exit
 	if !stopped {
 		select {
 		case <-ended:

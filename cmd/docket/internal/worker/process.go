@@ -31,21 +31,23 @@ type started struct {
 
 // execute runs the command until it ends or ctx does, and stops what it leaves running. No task's text is in its arguments.
 func (r *run) execute(ctx context.Context) (exit, error) {
-	s, err := r.startSupervisor()
+	brief, err := os.Open(r.path(briefFile))
+	if err != nil {
+		return exit{stopped: true}, err
+	}
+	defer brief.Close()
+	s, err := r.startSupervisor(brief, io.MultiWriter(r.stdout, r.transcript), io.MultiWriter(r.stderr, r.transcript))
 	if err != nil {
 		return exit{stopped: true}, err
 	}
 	defer s.dismiss()
-	var command started
-	if err := s.decoder.Decode(&command); err != nil {
-		return exit{stopped: true}, fmt.Errorf("its supervisor did not start: %w", err)
-	}
-	if command.Error != "" {
-		return exit{stopped: true}, errors.New(command.Error)
+	pid, err := s.awaitStart()
+	if err != nil {
+		return exit{stopped: true}, err
 	}
 	// The run is concluded only after this, or its result would go to review for a message that the command had.
 	var marking sync.WaitGroup
-	marking.Go(r.markBriefSeen)
+	marking.Go(func() { r.markSeen(r.briefed) })
 	defer marking.Wait()
 	var e exit
 	ended := make(chan struct{})
@@ -57,10 +59,10 @@ func (r *run) execute(ctx context.Context) (exit, error) {
 	select {
 	case <-ended:
 	case <-ctx.Done():
-		stopped = isAlive(command.PID) // it may have exited already, leaving a child with the pipes
+		stopped = isAlive(pid) // it may have exited already, leaving a child with the pipes
 		r.logf("is being stopped")
 	}
-	stopGroup(command.PID, r.Grace)
+	stopGroup(pid, r.Grace)
 	<-ended
 	e.stopped = stopped
 	return e, nil
@@ -76,16 +78,12 @@ type supervisor struct {
 	copying                 sync.WaitGroup
 }
 
-func (r *run) startSupervisor() (*supervisor, error) {
+// startSupervisor starts the command with in as its standard input, and copies its output to out and errs.
+func (r *run) startSupervisor(in *os.File, out, errs io.Writer) (*supervisor, error) {
 	self, err := executable()
 	if err != nil {
 		return nil, err
 	}
-	brief, err := os.Open(r.path(briefFile))
-	if err != nil {
-		return nil, err
-	}
-	defer brief.Close()
 	var stdout, stderr, reports, lifeline pipe
 	if err := openPipes(&stdout, &stderr, &reports, &lifeline); err != nil {
 		return nil, err
@@ -94,7 +92,7 @@ func (r *run) startSupervisor() (*supervisor, error) {
 	s := &supervisor{lifeline: lifeline.w, stdout: stdout.r, stderr: stderr.r, reports: reports.r, decoder: json.NewDecoder(reports.r)}
 	s.cmd = &exec.Cmd{
 		Path: self, Args: append([]string{os.Args[0], "supervise", r.folder, "--"}, r.Command...), Env: r.environment(),
-		Stdin: brief, Stdout: stdout.w, Stderr: stderr.w, ExtraFiles: []*os.File{lifeline.r, reports.w}, SysProcAttr: supervisorGroup(),
+		Stdin: in, Stdout: stdout.w, Stderr: stderr.w, ExtraFiles: []*os.File{lifeline.r, reports.w}, SysProcAttr: supervisorGroup(),
 	}
 	s.cmd.Dir = r.dir
 	if err := s.cmd.Start(); err != nil {
@@ -102,9 +100,21 @@ func (r *run) startSupervisor() (*supervisor, error) {
 		return nil, err
 	}
 	// A copy fails only when its pipe is closed, which is how it is stopped.
-	s.copying.Go(func() { _, _ = io.Copy(io.MultiWriter(r.stdout, r.transcript), stdout.r) })
-	s.copying.Go(func() { _, _ = io.Copy(io.MultiWriter(r.stderr, r.transcript), stderr.r) })
+	s.copying.Go(func() { _, _ = io.Copy(out, stdout.r) })
+	s.copying.Go(func() { _, _ = io.Copy(errs, stderr.r) })
 	return s, nil
+}
+
+// awaitStart returns the command's process id.
+func (s *supervisor) awaitStart() (int, error) {
+	var command started
+	if err := s.decoder.Decode(&command); err != nil {
+		return 0, fmt.Errorf("its supervisor did not start: %w", err)
+	}
+	if command.Error != "" {
+		return 0, errors.New(command.Error)
+	}
+	return command.PID, nil
 }
 
 // awaitExit returns once the command has exited and its output has been read.

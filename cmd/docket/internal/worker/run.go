@@ -102,7 +102,9 @@ func (w *worker) work(c claimed) report {
 	defer r.cleanUp()
 	e := exit{stopped: true}
 	err := r.setUp(ctx)
-	if err == nil {
+	if err == nil && w.ACP {
+		e, err = r.executeAgent(ctx)
+	} else if err == nil {
 		reporting, stopReporting := context.WithCancel(ctx)
 		var reporter sync.WaitGroup
 		reporter.Go(func() { r.reportStatus(reporting) })

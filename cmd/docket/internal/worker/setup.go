@@ -66,7 +66,7 @@ func (r *run) setUp(ctx context.Context) (err error) {
 	if len(names) > 0 {
 		_, err = fmt.Fprintf(brief, "\n## Files\n\nThese are in %s, which DOCKET_IN names.\n\n- %s\n", r.path(inFolder), strings.Join(names, "\n- "))
 	}
-	_, unwritten := brief.WriteString(r.worktreeBrief() + howToWork)
+	_, unwritten := brief.WriteString(r.worktreeBrief() + r.instructions())
 	return cmp.Or(err, unwritten, brief.Close())
 }
 

@@ -41,7 +41,7 @@ func Supervise(folder string, command []string) error {
 	if err := cmd.Start(); err != nil {
 		return reports.Encode(started{Error: err.Error()})
 	}
-	closeAll(os.Stdout, os.Stderr) // so that the worker sees the end of the command's output
+	closeAll(os.Stdin, os.Stdout, os.Stderr) // so that the worker sees it when the command closes its ends
 	leader := cmd.Process.Pid
 	_ = reports.Encode(started{PID: leader}) // if the worker has died, the lifeline says so
 	go reap(leader, reports)
