@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"docket/board/internal/refusal"

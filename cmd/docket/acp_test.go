@@ -108,14 +108,13 @@ func TestACPPermissionRequestsShowTheActionAndHoldOnce(t *testing.T) {
 	a.stop("cancelled")
 	a.prompted("Publish", "Declined by Ana: Run the tests first")
 
-	a.askPermission(`"title":"Publish again"`)
-	s.inbox.decline(s.inbox.inbox(1)[0], "")
+	a.askPermission(`"kind":"execute","rawInput":{"command":"` + strings.Repeat("x", 300<<10) + `"}`)
 	a.answered(`"optionId":"no"`)
 	a.stop("cancelled") // as some agents do on a denial
 	a.prompted("not allowed")
 	a.finish("Not published")
 	s.ends(s.key, "completed")
-	wantIn(t, s.log(), "▸ Clean\n  Waiting for permission.\n  Allowed.\n", "no way to allow it only once")
+	wantIn(t, s.log(), "▸ Clean\n  Waiting for permission.\n  Allowed.\n", "no way to allow it only once", "too large to show whole")
 }
 
 const databaseForm = `"mode":"form","message":"Which database?","requestedSchema":{"type":"object","required":["engine"],"properties":{

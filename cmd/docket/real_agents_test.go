@@ -41,6 +41,7 @@ func newAgentUser(t *testing.T) *agentUser {
 	u.env = []string{
 		path, "HOME=" + u.userHome, "SHELL=/bin/bash", "TMPDIR=" + t.TempDir(),
 		"ANTHROPIC_BASE_URL=" + model.URL, "ANTHROPIC_API_KEY=mock", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"HTTPS_PROXY=" + model.URL, "NO_PROXY=127.0.0.1", // so that nothing leaves this computer
 		"GOOGLE_GEMINI_BASE_URL=" + model.URL, "GEMINI_API_KEY=mock", "GEMINI_MODEL=gemini-2.5-pro",
 	}
 	// An agent's shell may read the profile, and a token there must not take the place of the claim's.

@@ -47,8 +47,8 @@ type Permission struct {
 	Allowed bool
 	// Reason says why not.
 	Reason string
-	// HasNote is set if Reason holds a person's own words.
-	HasNote bool
+	// Declined is set if a person said no. Reason then holds their note.
+	Declined bool
 }
 
 // Question is a form, or an approval if it has no fields.

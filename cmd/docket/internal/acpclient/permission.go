@@ -51,7 +51,7 @@ func (s *session) requestPermission(request context.Context, params json.RawMess
 		p = s.Task.Permit(ctx, tool, client.JSON(input))
 	}
 	switch {
-	case ctx.Err() != nil && !p.HasNote:
+	case ctx.Err() != nil && !p.Declined:
 		s.Log.stream(section, "The prompt was withdrawn.\n")
 		return cancelled, nil
 	case p.Allowed:
@@ -62,7 +62,7 @@ func (s *session) requestPermission(request context.Context, params json.RawMess
 	s.mu.Lock()
 	t.denied = true
 	s.mu.Unlock()
-	if p.HasNote {
+	if p.Declined {
 		s.passOn(request, t, "Your call “"+section.title+"” was not allowed. "+p.Reason)
 	}
 	return choose(acp.PermissionOptionKindRejectOnce), nil

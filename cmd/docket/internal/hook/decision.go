@@ -29,10 +29,8 @@ func Deny(why error) Decision {
 // Allows reports whether a person approved.
 func (d Decision) Allows() bool { return d.Behavior == allow }
 
-// HasNote reports whether a person declined with a note, which makes the message "Declined by NAME: NOTE".
-func (d Decision) HasNote() bool {
-	return strings.HasPrefix(d.Message, "Declined by ") && strings.Contains(d.Message, ": ")
-}
+// Declined reports whether a person said no, which makes the message "Declined by NAME: NOTE".
+func (d Decision) Declined() bool { return strings.HasPrefix(d.Message, "Declined by ") }
 
 // forRequest keeps or drops the input that comes with the server's verdict.
 func (d Decision) forRequest(r Request) Decision {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -64,7 +63,7 @@ func (t *agentTask) Permit(ctx context.Context, tool string, input json.RawMessa
 	if ctx.Err() != nil {
 		t.awaitWithdrawal()
 	}
-	return acpclient.Permission{Allowed: d.Allows(), Reason: strings.TrimSuffix(d.Message, ":"), HasNote: d.HasNote()}
+	return acpclient.Permission{Allowed: d.Allows(), Reason: d.Message, Declined: d.Declined()}
 }
 
 // awaitWithdrawal gives the server a moment to notice that a prompt's call has hung up. An open prompt would hold up the task's completion.
