@@ -86,6 +86,8 @@ type Options struct {
 	Dir      string
 	MoreDirs []string
 	Tools    Tools
+	// Mode is one of the agent's own modes, which say what it asks permission for. Without one it keeps its default.
+	Mode string
 	// Earlier is the session to resume, if any.
 	Earlier Earlier
 	// In and Out are the agent's standard input and output.
@@ -118,8 +120,9 @@ type session struct {
 	Options
 	conn  *acp.Connection
 	input *input
-	// agent is set before the first prompt.
+	// agent and modes are set before the first prompt.
 	agent acp.InitializeResponse
+	modes *acp.SessionModeState
 
 	mu sync.Mutex
 	id acp.SessionId
@@ -149,12 +152,16 @@ func Run(ctx context.Context, o Options) error {
 	if err := s.open(ctx); err != nil {
 		return SetupError{err}
 	}
+	if err := s.setMode(ctx); err != nil {
+		return SetupError{err}
+	}
 	for next := o.Brief; next.Text != ""; {
 		var err error
 		if next, err = s.prompt(ctx, next); err != nil {
 			return err
 		}
 	}
+	o.Log.finished.Store(true)
 	return nil
 }
 

@@ -26,6 +26,12 @@ func callsDocket(request client.Object, c toolCall) bool {
 	return request.At("toolCall").At("_meta").At("gemini-cli").At("mcp").Text("server_name") == serverName
 }
 
+// streamedOutput returns the next piece of a command's output, which Codex sends only in an update's _meta.
+func streamedOutput(meta acp.Meta) string {
+	o := client.Object(meta)
+	return o.At("terminal_output").Text("data") + o.At("terminal_output_delta").Text("data")
+}
+
 // titleIsCommand is true of Gemini CLI, which sends no input with a call.
 func (s *session) titleIsCommand() bool {
 	return s.agent.AgentInfo != nil && s.agent.AgentInfo.Name == "gemini-cli"

@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 )
 
@@ -20,6 +21,8 @@ type Log struct {
 	to      io.Writer
 	current *section
 	midLine bool
+	// finished is set once the agent has done its work. What it complains of as it exits would only bury its last message.
+	finished atomic.Bool
 }
 
 // section is a stretch of the log from one source. It is folded if it has a title.
@@ -37,7 +40,9 @@ func NewLog(w io.Writer) *Log { return &Log{to: w} }
 
 // Write logs the agent's standard error.
 func (l *Log) Write(p []byte) (int, error) {
-	l.stream(standardError, string(p))
+	if !l.finished.Load() {
+		l.stream(standardError, string(p))
+	}
 	return len(p), nil
 }
 

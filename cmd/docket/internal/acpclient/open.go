@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	acp "github.com/coder/acp-go-sdk"
@@ -69,7 +70,26 @@ func (s *session) open(ctx context.Context) error {
 	case made.SessionId == "":
 		return errors.New("it gave its session no id")
 	}
+	s.modes = made.Modes
 	s.begin(made.SessionId, 0)
+	return nil
+}
+
+func (s *session) setMode(ctx context.Context) error {
+	if s.Mode == "" {
+		return nil
+	}
+	var offered []string
+	for _, m := range orZero(s.modes).AvailableModes {
+		offered = append(offered, string(m.Id))
+	}
+	if len(offered) > 0 && !slices.Contains(offered, s.Mode) {
+		return fmt.Errorf("it has no mode %q. Give --acp-mode one of: %s", s.Mode, strings.Join(offered, ", "))
+	}
+	_, err := call[json.RawMessage](ctx, s, acp.AgentMethodSessionSetMode, acp.SetSessionModeRequest{SessionId: s.id, ModeId: acp.SessionModeId(s.Mode)})
+	if err != nil {
+		return fmt.Errorf("--acp-mode could not be set, since %w", err)
+	}
 	return nil
 }
 
@@ -83,9 +103,10 @@ func (s *session) resume(ctx context.Context, like acp.NewSessionRequest) error 
 		method = acp.AgentMethodSessionLoad
 	}
 	// Both methods take the same parameters.
-	_, err := call[json.RawMessage](ctx, s, method, acp.LoadSessionRequest{
+	resumed, err := call[struct{ Modes *acp.SessionModeState }](ctx, s, method, acp.LoadSessionRequest{
 		SessionId: acp.SessionId(s.Earlier.Session), Cwd: like.Cwd, McpServers: like.McpServers, AdditionalDirectories: like.AdditionalDirectories, Meta: like.Meta,
 	})
+	s.modes = resumed.Modes
 	return err
 }
 

@@ -23,6 +23,8 @@ type toolCall struct {
 	// section is where it was last logged.
 	section *section
 	timer   *time.Timer
+	// streamed is the start of the output that came in pieces.
+	streamed string
 }
 
 // track applies a change to its call. s.mu is held.
@@ -40,6 +42,9 @@ func (s *session) track(change acp.ToolCallUpdate) *toolCall {
 	apply(&c.RawInput, change.RawInput)
 	apply(&c.RawOutput, change.RawOutput)
 	c.Name = cmp.Or(change.Name.Ptr(), c.Name)
+	if len(c.streamed) <= maxDetails {
+		c.streamed += streamedOutput(change.Meta)
+	}
 	return c
 }
 
@@ -98,7 +103,7 @@ func (c *toolCall) details() string {
 	if command := objectOf(c.RawInput).Text("command"); command != "" && command != c.titled().title {
 		add("$ " + command)
 	}
-	shown := patchOf(c.diffs()) + c.text()
+	shown := patchOf(c.diffs()) + cmp.Or(c.streamed, c.text())
 	if shown == "" {
 		shown = string(c.RawOutput)
 		_ = json.Unmarshal(c.RawOutput, &shown) // what is not a string stays as JSON

@@ -45,7 +45,11 @@ func (s *session) addTokens(u *acp.Usage) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.status.Usage.InputTokens += max(u.InputTokens+orZero(u.CachedReadTokens)+orZero(u.CachedWriteTokens), 0)
+	input := u.InputTokens + orZero(u.CachedReadTokens) + orZero(u.CachedWriteTokens)
+	if input+u.OutputTokens > u.TotalTokens { // Gemini CLI has counted them in the input already
+		input = u.InputTokens
+	}
+	s.status.Usage.InputTokens += max(input, 0)
 	s.status.Usage.OutputTokens += max(u.OutputTokens, 0)
 	s.Task.Report(s.status)
 }

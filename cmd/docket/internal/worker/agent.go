@@ -62,7 +62,7 @@ func (r *run) executeAgent(ctx context.Context) (exit, error) {
 
 func (r *run) agentOptions(task *agentTask) (o acpclient.Options, err error) {
 	o = acpclient.Options{
-		Task: task, Log: acpclient.NewLog(r.transcript), Timeout: r.AgentTimeout, Grace: min(r.Grace, cancelTimeout),
+		Task: task, Log: acpclient.NewLog(r.transcript), Mode: r.AgentMode, Timeout: r.AgentTimeout, Grace: min(r.Grace, cancelTimeout),
 		MoreDirs: []string{r.path(inFolder), r.path(outFolder)}, Tools: acpclient.Tools{URL: r.task.URL(), Token: r.Token},
 	}
 	brief, err := os.ReadFile(r.path(briefFile))

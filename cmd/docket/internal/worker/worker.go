@@ -54,6 +54,8 @@ type Options struct {
 
 	// ACP says that the command is an agent that speaks the Agent Client Protocol.
 	ACP bool
+	// AgentMode is the mode to put such an agent in, if any.
+	AgentMode string
 	// AgentTimeout is how long such an agent may take to start, or to stop its turn for a message.
 	AgentTimeout time.Duration
 }
