@@ -116,7 +116,7 @@ func TestATokenThatWritesAlsoGetsTheWorkerLineAndTheHookSettings(t *testing.T) {
 	_, token := p.connectLine()
 	start := "DOCKET_TOKEN=" + token + " docket work --url " + publicURL + "/mcp/projects/WEB --worktree -- "
 	for id, command := range map[string]string{"claude-code": "claude-agent-acp", "codex": "codex-acp", "gemini": "gemini --acp", "opencode": "opencode acp"} {
-		if line := p.one(attr("id", "acp-"+id)).text(); !regexp.MustCompile(token + ` docket work --url \S+ --worktree --acp -- .*` + command).MatchString(line) {
+		if line := p.one(attr("id", "acp-"+id)).text(); !regexp.MustCompile(token + ` docket work --url \S+ --worktree --acp .*-- .*` + command).MatchString(line) {
 			t.Errorf("the recipe for %s is %s", id, line)
 		}
 	}

@@ -317,6 +317,20 @@ func TestACPAgentThatCannotWorkStopsTheWorkerAndLeavesTheTask(t *testing.T) {
 	}
 }
 
+func TestACPModeIsSetBeforeTheFirstPrompt(t *testing.T) {
+	s := newACPShop(t, "--acp-mode", "ask")
+	a := s.agent().greet(`{}`)
+	a.reply(a.expect("session/new"), `{"sessionId":"s1","modes":{"currentModeId":"auto","availableModes":[{"id":"auto","name":"A"},{"id":"manual","name":"M"}]}}`)
+	s.stopsWorker(`it has no mode "ask". Give --acp-mode one of: auto, manual`)
+
+	s.startWorker("--acp-mode", "manual")
+	a = s.agent().greet(`{}`).newSession()
+	set := a.expect("session/set_mode")
+	wantIn(t, string(set.Line()), `"modeId":"manual"`)
+	a.reply(set, `{}`)
+	a.prompted("Migrate")
+}
+
 func TestACPMessageInAPromptThatNeededALoginStaysUnseen(t *testing.T) {
 	s := newACPShop(t)
 	a := s.working()

@@ -145,7 +145,8 @@ func openAITurn(call modelCall, id string) []object {
 	if call.docket {
 		item["namespace"] = "mcp__docket"
 	}
-	return []object{{"type": "response.output_item.done", "item": item}, {"type": "response.completed", "response": object{"id": id}}}
+	usage := object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+	return []object{{"type": "response.output_item.done", "item": item}, {"type": "response.completed", "response": object{"id": id, "usage": usage}}}
 }
 
 func geminiTurn(call modelCall) []object {
@@ -153,5 +154,6 @@ func geminiTurn(call modelCall) []object {
 	if call.tool != "" {
 		part = object{"functionCall": object{"name": call.tool, "args": json.RawMessage(call.input)}}
 	}
-	return []object{{"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}}}}
+	usage := object{"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
+	return []object{{"usageMetadata": usage, "candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}}}}
 }

@@ -8,7 +8,7 @@ import (
 
 // overACP has an agent do a task by the Connect page's recipe, in two runs. In the first it runs a command, is interrupted by a
 // message while it asks to run another, and calls one of Docket's tools. The review is sent back, and the second run resumes
-// the session. shell makes a call of the agent's tool for commands. It returns the runs, newest first.
+// the session. shell makes a call of the agent's tool for commands.
 func (u *agentUser) overACP(id string, shell func(command string) modelCall) {
 	t := u.t
 	planner := connect(t, u.server.url+"/mcp", u.secret)
@@ -34,7 +34,7 @@ func (u *agentUser) overACP(id string, shell func(command string) modelCall) {
 	wantIn(t, u.model.saw(), "42", `"labels":["unattended"]`, `"you":{"name":"claude"`, `"scope":"`+key+`"`)
 	wantIn(t, u.model.lastRequest(), "Leave that out")
 	wantIn(t, u.ana.open("/t/"+key), "Seen by <bdi>claude")
-	wantIn(t, logOfLastRun(), "▸ ", "Allowed.", "The prompt was withdrawn.", "Done.")
+	wantIn(t, logOfLastRun(), "▸ ", "  42\n", "Allowed.", "The prompt was withdrawn.", "Done.")
 	t.Log(logOfLastRun())
 
 	u.decline(u.inbox(1)[0], "Say it again")
@@ -46,7 +46,12 @@ func (u *agentUser) overACP(id string, shell func(command string) modelCall) {
 	u.approve(u.inbox(1)[0])
 	wantIn(t, string(readAPI(u.server, u.secret, "/tasks/"+key)), `"status":"completed"`, `"result":"Done."`)
 	t.Log(logOfLastRun())
-	t.Logf("%+v", runsOn(u.server, u.secret, key))
+	runs := runsOn(u.server, u.secret, key)
+	t.Logf("%+v then %+v", runs[1].Usage, runs[0].Usage)
+	// The second run asked the model once, and the first at least four times.
+	if first, second := runs[1].Usage, runs[0].Usage; second.InputTokens != 1 || second.CostUSD > first.CostUSD/2 {
+		t.Errorf("the runs used %+v, and then %+v", first, second)
+	}
 }
 
 func TestRealClaudeCodeOverACP(t *testing.T) {

@@ -25,6 +25,7 @@ type workCommand struct {
 	Grace    time.Duration `default:"5s" placeholder:"DURATION" help:"How long a command has between SIGTERM and SIGKILL. The default is ${default}."`
 
 	ACP        bool          `name:"acp" help:"The command is an agent that speaks the Agent Client Protocol."`
+	ACPMode    string        `name:"acp-mode" placeholder:"MODE" help:"One of that agent's own modes, which say what it asks permission for."`
 	ACPTimeout time.Duration `name:"acp-timeout" default:"1m" placeholder:"DURATION" help:"How long that agent may take to start, or to stop its turn for a message. The default is ${default}."`
 
 	Command []string `arg:"" passthrough:"partial" help:"What to run for each task, after --. It gets the brief on standard input."`
@@ -39,6 +40,8 @@ func (c workCommand) Run(ctx context.Context) error {
 		return fmt.Errorf("--parallel must be from 1 to %d", worker.MaxParallel)
 	case c.Lease != 0 && (c.Lease < time.Second || c.Lease > 24*time.Hour):
 		return errors.New("--lease must be from 1s to 24h")
+	case c.ACPMode != "" && !c.ACP:
+		return errors.New("--acp-mode needs --acp")
 	case c.ACPTimeout <= 0:
 		return errors.New("--acp-timeout must be more than 0s")
 	}
@@ -67,7 +70,7 @@ func (c workCommand) Run(ctx context.Context) error {
 	return worker.Run(ctx, worker.Options{
 		Server: server, Command: c.Command, Label: c.Label, Parallel: c.Parallel, Once: c.Once, Lease: c.Lease, Grace: c.Grace, Terminal: os.Stderr,
 		Repository: repository,
-		ACP:        c.ACP, AgentTimeout: c.ACPTimeout,
+		ACP:        c.ACP, AgentMode: c.ACPMode, AgentTimeout: c.ACPTimeout,
 	})
 }
 

@@ -408,7 +408,7 @@ func (p NewToken) worker() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = views.Copyable("acp-"+string(a.ID), clients.WorkerLine(p.URL, p.Token, a.Command, "--worktree", "--acp")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Copyable("acp-"+string(a.ID), a.WorkerLine(p.URL, p.Token)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
