@@ -43,7 +43,7 @@ func (s *session) track(change acp.ToolCallUpdate) *toolCall {
 	apply(&c.RawOutput, change.RawOutput)
 	c.Name = cmp.Or(change.Name.Ptr(), c.Name)
 	if len(c.streamed) <= maxDetails {
-		c.streamed += streamedOutput(change.Meta)
+		c.streamed += streamedOutput(orZero(change.Meta.Ptr()))
 	}
 	return c
 }
