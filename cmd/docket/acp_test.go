@@ -179,6 +179,32 @@ func TestACPMessageInterruptsTheTurnAndIsSeenOnceItIsSent(t *testing.T) {
 	}
 }
 
+func TestACPMessagesAreOnlyForTheClaimThatHoldsTheTask(t *testing.T) {
+	s := newShop(t)
+	key, ana, bot := s.add("Migrate"), signInAna(t, s.server), connect(t, s.server.url+"/mcp", s.token)
+	claim := bot.call("claim_task", object{}).ClaimID
+	ana.send(key)
+	get := func(token, query string) (string, error) {
+		var text strings.Builder
+		_, err := must(client.New(s.server.url+"/mcp/tasks/"+key+"/brief/messages?"+query, token)).Download(t.Context(), &text)
+		return text.String(), err
+	}
+	wantIn(t, must(get(s.token, "wait=60&claim_id="+claim)), "Use bigint")
+	ana.wantSeen(key, false)
+	if text, _ := get(s.home.token("other"), "claim_id="+claim); text != "" {
+		t.Errorf("another assistant got %q", text)
+	}
+	for _, query := range []string{"", "wait=-1&claim_id=" + claim} {
+		if _, err := get(s.token, query); client.CodeOf(err) != "invalid" {
+			t.Errorf("%q gives %v", query, err)
+		}
+	}
+	bot.call("finish_task", object{"claim_id": claim, "outcome": "handed_back"})
+	if text, _ := get(s.token, "claim_id="+claim); text != "" {
+		t.Errorf("an ended claim got %q", text)
+	}
+}
+
 func TestACPAgentThatIgnoresAMessageIsStoppedAndTheMessageKept(t *testing.T) {
 	s := newACPShop(t, "--acp-timeout", "5s")
 	a := s.working()

@@ -2,6 +2,8 @@ package main
 
 import (
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -35,7 +37,6 @@ func (u *agentUser) overACP(id string, shell func(command string) modelCall) {
 	wantIn(t, u.model.lastRequest(), "Leave that out")
 	wantIn(t, u.ana.open("/t/"+key), "Seen by <bdi>claude")
 	wantIn(t, logOfLastRun(), "▸ ", "  42\n", "Allowed.", "The prompt was withdrawn.", "Done.")
-	t.Log(logOfLastRun())
 
 	u.decline(u.inbox(1)[0], "Say it again")
 	u.shell("cd " + repository + " && " + recipe + ` && test "$(git ls-tree --name-only docket/` + key + `)" = built`)()
@@ -45,7 +46,6 @@ func (u *agentUser) overACP(id string, shell func(command string) modelCall) {
 	}
 	u.approve(u.inbox(1)[0])
 	wantIn(t, string(readAPI(u.server, u.secret, "/tasks/"+key)), `"status":"completed"`, `"result":"Done."`)
-	t.Log(logOfLastRun())
 	runs := runsOn(u.server, u.secret, key)
 	t.Logf("%+v then %+v", runs[1].Usage, runs[0].Usage)
 	// The second run asked the model once, and the first at least four times.
@@ -96,4 +96,17 @@ func TestRealOpenCodeOverACP(t *testing.T) {
 	newAgentUser(t).overACP("opencode", func(command string) modelCall {
 		return modelCall{"bash", `{"command":"` + command + `","description":"To test"}`, false}
 	})
+}
+
+func TestRealAgentsWithoutALoginStopTheWorker(t *testing.T) {
+	u := newAgentUser(t)
+	planner := connect(t, u.server.url+"/mcp", u.secret)
+	for _, id := range []string{"claude-code", "codex", "gemini"} {
+		key := planner.call("create_task", object{"title": "Build", "labels": []string{id}}).Task.Key
+		recipe := strings.Replace(u.shown("acp-"+id), "docket work", "docket work --once --label "+id, 1)
+		folder := u.shell("unset ANTHROPIC_API_KEY GEMINI_API_KEY GOOGLE_GEMINI_BASE_URL; HOME=" + t.TempDir() + "; " + newRepository + "! " + recipe + " 2> said")()
+		said := string(must(os.ReadFile(filepath.Join(folder, "said"))))
+		wantIn(t, said, key+" was handed back", "it needs a login", "start the worker again")
+		t.Log(said)
+	}
 }

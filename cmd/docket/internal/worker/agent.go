@@ -45,6 +45,7 @@ func (r *run) executeAgent(ctx context.Context) (exit, error) {
 	defer r.transcript.flush(r.hardStop, flushTimeout)
 	task := newAgentTask(r)
 	defer task.startReporting(ctx)()
+	defer task.awaitWithdrawal()
 	o, err := r.agentOptions(task)
 	if err != nil {
 		return exit{stopped: true}, err

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"docket/board"
@@ -29,6 +30,8 @@ type agentTask struct {
 	mu      sync.Mutex
 	status  acpclient.Status
 	changed chan struct{}
+	// hungUp is set once a permission prompt has been given up.
+	hungUp atomic.Bool
 }
 
 func newAgentTask(r *run) *agentTask { return &agentTask{run: r, changed: make(chan struct{}, 1)} }
@@ -61,18 +64,18 @@ func (t *agentTask) Permit(ctx context.Context, tool string, input json.RawMessa
 	folder, _ := filepath.Abs(t.dir) // it only helps the person who decides
 	d := hook.Decide(ctx, hook.Options{Server: t.task, Task: t.Task.Key, Timeout: permissionTimeout}, hook.Request{Tool: tool, Input: input, Folder: folder})
 	if ctx.Err() != nil {
-		t.awaitWithdrawal()
+		t.hungUp.Store(true)
 	}
 	return acpclient.Permission{Allowed: d.Allows(), Reason: d.Message, Declined: d.Declined()}
 }
 
 // awaitWithdrawal gives the server a moment to notice that a prompt's call has hung up. An open prompt would hold up the task's completion.
 func (t *agentTask) awaitWithdrawal() {
-	ctx, cancel := context.WithTimeout(t.hardStop, time.Second)
+	ctx, cancel := context.WithTimeout(t.hardStop, 2*time.Second)
 	defer cancel()
-	for client.Sleep(ctx, firstRetryDelay/2) {
+	for t.hungUp.Load() {
 		w, err := client.Held[waited](ctx, t.Server, "wait", waitCall{Tasks: []string{t.Task.Key}, ClaimID: t.ClaimID})
-		if err != nil || w.Tasks[0].Question == "" {
+		if err != nil || w.Tasks[0].Question == "" || !client.Sleep(ctx, firstRetryDelay) {
 			return
 		}
 	}
