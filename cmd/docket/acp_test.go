@@ -1,6 +1,7 @@
 package main
 
 import (
+	"database/sql"
 	"net/url"
 	"os/exec"
 	"path/filepath"
@@ -177,6 +178,22 @@ func TestACPMessageInterruptsTheTurnAndIsSeenOnceItIsSent(t *testing.T) {
 	if result, run := s.ends(s.key, "completed").Result, s.lastRun(); result != "Used bigint" || run.Usage.InputTokens != 40 {
 		t.Errorf("the result is %q, of %+v", result, run)
 	}
+}
+
+func TestACPMessageThatBecomesUnseenAgainDoesNotInterruptTwice(t *testing.T) {
+	s := newACPShop(t)
+	a := s.working()
+	s.inbox.ana.send(s.key)
+	a.expect("session/cancel")
+	a.stop("cancelled")
+	a.prompted("Use bigint")
+	s.until("the message is seen", func() bool { return strings.Contains(s.inbox.ana.open("/t/"+s.key), "Seen by <bdi>worker") })
+	db := must(sql.Open("sqlite3", s.db()))
+	must(db.ExecContext(t.Context(), `UPDATE messages SET seen_at = NULL, sending = FALSE`)) // as when a reply that carried it is reported lost
+	must(0, db.Close())
+	a.finish("Used bigint")
+	s.ends(s.key, "completed")
+	s.inbox.ana.wantSeen(s.key, true)
 }
 
 func TestACPMessagesAreOnlyForTheClaimThatHoldsTheTask(t *testing.T) {

@@ -107,6 +107,5 @@ func TestRealAgentsWithoutALoginStopTheWorker(t *testing.T) {
 		folder := u.shell("unset ANTHROPIC_API_KEY GEMINI_API_KEY GOOGLE_GEMINI_BASE_URL; HOME=" + t.TempDir() + "; " + newRepository + "! " + recipe + " 2> said")()
 		said := string(must(os.ReadFile(filepath.Join(folder, "said"))))
 		wantIn(t, said, key+" was handed back", "it needs a login", "start the worker again")
-		t.Log(said)
 	}
 }

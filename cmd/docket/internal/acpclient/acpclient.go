@@ -123,6 +123,8 @@ type session struct {
 	// agent and modes are set before the first prompt.
 	agent acp.InitializeResponse
 	modes *acp.SessionModeState
+	// sentMessages holds the ids of the messages that have been in a prompt.
+	sentMessages []string
 
 	mu sync.Mutex
 	id acp.SessionId

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	acp "github.com/coder/acp-go-sdk"
+
+	"docket/cmd/docket/internal/client"
 )
 
 // refusalWindow is how long a silent agent may take to refuse a prompt, as for a missing login, before its messages count as seen.
@@ -84,10 +87,28 @@ func (s *session) listen(t *turn, sent <-chan struct{}, messageIDs string) {
 			}
 		}
 		s.Task.MarkSeen(messageIDs)
+		s.sentMessages = append(s.sentMessages, strings.Fields(messageIDs)...)
 	}
-	if _, err := s.Task.Messages(t.ctx, true); err == nil {
-		t.interrupt()
+	for {
+		p, err := s.newMessages(t.ctx, true)
+		if p.Text != "" {
+			t.interrupt()
+		}
+		if err != nil || !client.Sleep(t.ctx, time.Second) {
+			return
+		}
 	}
+}
+
+// newMessages returns nothing if the agent has been sent every unseen message already, and marks them again. One can become unseen
+// again if a tool's reply also carried it, and the agent then cancelled that call, as OpenCode does.
+func (s *session) newMessages(ctx context.Context, wait bool) (Prompt, error) {
+	p, err := s.Task.Messages(ctx, wait)
+	if err != nil || slices.ContainsFunc(strings.Fields(p.MessageIDs), func(id string) bool { return !slices.Contains(s.sentMessages, id) }) {
+		return p, err
+	}
+	s.Task.MarkSeen(p.MessageIDs)
+	return Prompt{}, nil
 }
 
 // cancel asks the agent to end its turn, and waits until it has.
@@ -111,7 +132,7 @@ func (s *session) cancel(ctx context.Context, sent <-chan struct{}, replies <-ch
 // nextPrompt gathers what people have written during a turn. It also looks after a turn that ended by itself, since a message may
 // have come just then.
 func (s *session) nextPrompt(ctx context.Context, t *turn, why acp.StopReason, interrupted bool) (Prompt, error) {
-	next, _ := s.Task.Messages(ctx, false) // on an error they stay unseen, and the result goes to review
+	next, _ := s.newMessages(ctx, false) // on an error they stay unseen, and the result goes to review
 	s.mu.Lock()
 	notes, denied := s.notes, t.denied
 	s.notes = nil
