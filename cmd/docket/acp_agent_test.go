@@ -52,7 +52,7 @@ func (s *acpShop) startWorker(flags ...string) {
 func (s *acpShop) api(path string) []byte { return readAPI(s.server, s.token, path) }
 
 func readAPI(server *process, token, path string) []byte {
-	response := must((&http.Client{Transport: bearer(token)}).Get(server.url + "/api/v1" + path))
+	response := must((&http.Client{Transport: bearer(token)}).Get(server.url + "/api/v1" + path)) //nolint:bodyclose // it is closed below
 	defer response.Body.Close()
 	return must(io.ReadAll(response.Body))
 }

@@ -67,7 +67,7 @@ func TestACPAgentGetsDocketsToolsOnTheClaimsToken(t *testing.T) {
 			} else {
 				relay, env := exec.CommandContext(t.Context(), server.Text("command"), client.Field[[]string](server, "args")...), client.Field[[]client.Object](server, "env")[0]
 				relay.Env = []string{env.Text("name") + "=" + env.Text("value")}
-				tools = connectBy(t, &mcp.CommandTransport{Command: relay}, nil)
+				tools = connectBy(t, &mcp.CommandTransport{Command: relay})
 			}
 			wantIn(t, must(tools.CallTool(t.Context(), &mcp.CallToolParams{Name: "get_board"})).Content[0].(*mcp.TextContent).Text, `"scope":"`+s.key+`"`)
 			if strings.Contains(string(a.setup.Line()), s.token) {

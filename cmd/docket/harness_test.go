@@ -306,12 +306,12 @@ type assistant struct {
 
 func connect(t *testing.T, address, token string) assistant {
 	t.Helper()
-	return connectBy(t, &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: &http.Client{Transport: bearer(token)}}, nil)
+	return connectBy(t, &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: &http.Client{Transport: bearer(token)}})
 }
 
-func connectBy(t *testing.T, transport mcp.Transport, o *mcp.ClientSessionOptions) assistant {
+func connectBy(t *testing.T, transport mcp.Transport) assistant {
 	t.Helper()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, o)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, nil)
 	if err != nil {
 		t.Fatalf("connecting: %v", err)
 	}

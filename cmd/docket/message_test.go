@@ -119,7 +119,7 @@ func TestStdioGetsAMessageWhoseReplyWasLost(t *testing.T) {
 	t.Cleanup(network.Close)
 	relay := s.command("stdio", "--url", network.URL+"/mcp")
 	relay.Env = append(relay.Environ(), "DOCKET_TOKEN="+s.token)
-	bot := connectBy(t, &mcp.CommandTransport{Command: relay}, nil)
+	bot := connectBy(t, &mcp.CommandTransport{Command: relay})
 	finish := object{"claim_id": bot.call("claim_task", object{}).ClaimID, "outcome": "completed"}
 	for _, call := range []mcp.CallToolParams{
 		{Name: "get_task", Arguments: object{"task": key}},

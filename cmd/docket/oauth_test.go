@@ -92,7 +92,7 @@ func TestTheGoClientConnectsToEachAddressKnowingOnlyThat(t *testing.T) {
 	local := strings.Replace(server.url, "127.0.0.1", "localhost", 1)
 	for _, address := range []string{local + "/mcp", server.url + "/mcp/projects/web?prompts=1", server.url + "/mcp/tasks/WEB-1"} {
 		tokens := new(ageing)
-		claude := connectBy(t, &mcp.StreamableClientTransport{Endpoint: address, OAuthHandler: ana.goClient(tokens)}, nil)
+		claude := connectBy(t, &mcp.StreamableClientTransport{Endpoint: address, OAuthHandler: ana.goClient(tokens)})
 		before := must(tokens.Token()).AccessToken
 		// This SDK has no handles, so those calls go over the bare wire with its tokens.
 		id := wireTo(t, must(client.New(address, before))).askForHandle().Text("taskId")

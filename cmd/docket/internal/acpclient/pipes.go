@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -47,7 +48,7 @@ func (o *output) Read(p []byte) (int, error) {
 		case m.Method == acp.ClientMethodSessionUpdate:
 			o.session.update(m.Params)
 		case m.ID != nil || m.Method == "$/cancel_request":
-			o.unread = append(line, '\n')
+			o.unread = slices.Concat(line, []byte("\n"))
 		}
 	}
 	n := copy(p, o.unread)
