@@ -7,6 +7,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/usage"
 )
 
 // Card is what a board or a list shows of a task.
@@ -47,6 +48,8 @@ type Card struct {
 	QuestionOnly bool      `json:"QuestionOnly"`
 	Archived     bool      `json:"Archived"`
 	UpdatedAt    time.Time `json:"UpdatedAt"`
+	// Usage is what assistants reported for all its runs, and for its subtasks'.
+	Usage usage.Usage `json:"Usage,omitzero"`
 	// Paused is set for a group that has started and is in the backlog. In a [Task] it is also set for a claimed step of a
 	// group that is in the backlog, where the step will go if it is handed back.
 	Paused bool `json:"-"`
@@ -69,9 +72,9 @@ type Asking struct {
 // cardParts says what to load for a card.
 type cardParts struct {
 	resultLength int // in characters
-	// noSubtasks and noQuestions skip queries, for a caller that knows the task has none.
-	noSubtasks, noQuestions bool
-	outline                 bool
+	// These skip queries, for a caller that knows the task has none.
+	noSubtasks, noQuestions, noUsage bool
+	outline                          bool
 }
 
 // cardSet holds cards by their tasks' ids, so that one query can fill in one thing on them all.
@@ -115,6 +118,11 @@ func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
 	}
 	if !parts.noSubtasks {
 		if err := tx.fillSubtaskCounts(d); err != nil {
+			return nil, err
+		}
+	}
+	if !parts.noUsage {
+		if err := tx.fillUsage(d); err != nil {
 			return nil, err
 		}
 	}
@@ -175,6 +183,18 @@ func (tx *tx) fillAsking(d cardSet) error {
 		d[id].Asking = a
 		return nil
 	}, `q.public_id, q.kind, q.prompt`, `questions q WHERE q.id = (SELECT min(id) FROM questions WHERE task_id = s.value AND state = 'open')`)
+}
+
+func (tx *tx) fillUsage(d cardSet) error {
+	return d.fill(tx, anyCard, func(r sqldb.Row) error {
+		var id store.RowID
+		var u usage.Usage
+		if err := r.Scan(&id, &u.InputTokens, &u.OutputTokens, &u.Cost); err != nil {
+			return err
+		}
+		d[id].Usage = u
+		return nil
+	}, `u.input_tokens, u.output_tokens, u.cost`, `task_usage u WHERE u.task_id = s.value`)
 }
 
 // fill runs one query for all the cards that keep accepts, and calls scan for each row. The query is "SELECT s.value,

@@ -6,10 +6,12 @@ import (
 	"time"
 
 	"docket/board/account"
+	"docket/board/internal/ledger"
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
+	"docket/board/usage"
 )
 
 // Claim is an assistant's exclusive hold on a task, which lapses unless renewed.
@@ -67,6 +69,8 @@ type Claimed struct {
 	Ended bool
 	// AtLimit names columns whose work-in-progress limit kept the caller from claiming.
 	AtLimit []string
+	// SpentBudgets holds those of the projects that were passed over in choosing the next task. Their Spent is left out.
+	SpentBudgets []usage.Budget
 }
 
 // ClaimTask claims a task for an assistant and returns its brief. If several claim the same task at once, only one gets it.
@@ -107,7 +111,9 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	t := r.task
 	c.ClaimID = r.resultID
 	if !r.seen() {
-		t, c.AtLimit, err = tx.chooseUnlessRunaway(n)
+		var passed passedOver
+		t, passed, err = tx.chooseUnlessRunaway(n)
+		c.AtLimit, c.SpentBudgets = passed.atLimit, passed.spentBudgets
 		if err != nil {
 			return c, err
 		}
@@ -201,7 +207,18 @@ func (tx *tx) mayClaim(t *task) error {
 	if err := tx.mustBeUnblocked(t); err != nil {
 		return err
 	}
-	return tx.mustHaveNoOpenSubtasks(t)
+	if err := tx.mustHaveNoOpenSubtasks(t); err != nil {
+		return err
+	}
+	return tx.mustHaveBudgetLeft(t.project)
+}
+
+func (tx *tx) mustHaveBudgetLeft(p *project) error {
+	budget, err := ledger.BudgetOf(tx.Tx, p.ProjectRow)
+	if err != nil || !budget.IsSpent() {
+		return err
+	}
+	return Conflict.Errorf("%s", budget.Reason())
 }
 
 // mustNotBeAssignedElsewhere refuses a task that is assigned to anybody but the calling assistant or its owner.

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"docket/board/internal/ledger"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/usage"
 )
 
 // A task that is handed back becomes ready again by itself, so a worker could run it for ever. After this many runs
@@ -23,59 +25,71 @@ type unattendedRuns struct {
 	all, unanswered, withSubtasks int
 }
 
+// passedOver says why projects were left out when the next task was chosen.
+type passedOver struct {
+	atLimit      []string // the columns whose work-in-progress limit kept a ready task from being chosen
+	spentBudgets []usage.Budget
+}
+
 // chooseUnlessRunaway is choose, except that it skips a task that has been run too often without a person, and asks one
 // whether to go on. A task that n names is never skipped.
-func (tx *tx) chooseUnlessRunaway(n NewClaim) (t *task, atLimit []string, err error) {
+func (tx *tx) chooseUnlessRunaway(n NewClaim) (t *task, passed passedOver, err error) {
 	for {
-		t, atLimit, err = tx.choose(n)
+		t, passed, err = tx.choose(n)
 		if t == nil || n.Task != "" {
-			return t, atLimit, err
+			return t, passed, err
 		}
 		runs, err := tx.unattendedRuns(t)
 		if err != nil {
-			return nil, nil, err
+			return nil, passed, err
 		}
 		reason := runs.reasonToAsk()
 		if reason == "" {
-			return t, atLimit, nil
+			return t, passed, nil
 		}
 		if err := tx.askToGoOn(t, runs.all, reason); err != nil {
-			return nil, nil, err
+			return nil, passed, err
 		}
 	}
 }
 
-// choose returns the task that n names, or else the next ready one, or nil if none is ready. atLimit names the columns
-// whose work-in-progress limit kept a ready task from being chosen.
-func (tx *tx) choose(n NewClaim) (t *task, atLimit []string, err error) {
+// choose returns the task that n names, or else the next ready one, or nil if none is ready.
+func (tx *tx) choose(n NewClaim) (t *task, passed passedOver, err error) {
 	if n.Task != "" {
 		t, err = tx.findTask(n.Task)
-		return t, nil, err
+		return t, passed, err
 	}
 	projects, err := tx.findProjects(n.Project)
 	if err != nil {
-		return nil, nil, err
+		return nil, passed, err
 	}
 	var candidates []*task
 	for _, p := range projects {
+		budget, err := ledger.BudgetOf(tx.Tx, p.ProjectRow)
+		if err != nil {
+			return nil, passed, err
+		}
 		t, err := tx.nextReady(p, n)
 		switch active := p.firstColumn(ActiveStage); {
 		case err != nil:
-			return nil, nil, err
+			return nil, passed, err
+		case budget.IsSpent():
+			budget.Spent = 0 // a token for one task may not see it
+			passed.spentBudgets = append(passed.spentBudgets, budget)
 		case t == nil:
 		case active.full():
-			atLimit = append(atLimit, p.Key+" "+active.Name)
+			passed.atLimit = append(passed.atLimit, p.Key+" "+active.Name)
 		default:
 			candidates = append(candidates, t)
 		}
 	}
 	if len(candidates) == 0 {
-		return nil, atLimit, nil
+		return nil, passed, nil
 	}
 	// Ranks in different projects cannot be compared, so at equal priority the older task goes first.
 	return slices.MinFunc(candidates, func(a, b *task) int {
 		return cmp.Or(cmp.Compare(a.priority.order(), b.priority.order()), cmp.Compare(a.id, b.id))
-	}), nil, nil
+	}), passed, nil
 }
 
 // nextReady returns the first ready task in a project that matches n and is assigned to the caller or to nobody. It

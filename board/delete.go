@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"docket/board/internal/ledger"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -42,6 +43,9 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 			return err
 		}
 		if err := tx.rememberDeleted(t, subtree); err != nil {
+			return err
+		}
+		if err := ledger.RemoveTree(tx.Tx, t.id); err != nil {
 			return err
 		}
 		slices.Reverse(subtree) // subtasks before their parents

@@ -106,7 +106,7 @@ func (ex *exporter) writeProject(ctx context.Context, p *project) error {
 func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	s = PortableProject{
 		Key: p.Key, Name: p.Name, Instructions: p.Instructions,
-		Private: p.Private, NeedsReview: p.NeedsReview, LeaseMS: p.Lease.Milliseconds(),
+		Private: p.Private, NeedsReview: p.NeedsReview, LeaseMS: p.Lease.Milliseconds(), Budget: p.Budget,
 	}
 	if p.TimeZone != zone.UTC {
 		s.TimeZone = p.TimeZone

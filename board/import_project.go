@@ -11,6 +11,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/usage"
 	"docket/board/zone"
 )
 
@@ -68,9 +69,12 @@ func (im *importer) findProject() error {
 	return damaged("the project's settings", cmp.Or(
 		refusal.CheckLength("text of the instructions", im.from.Instructions, maxInstructions),
 		checkReminderTime(store.Milliseconds(im.from.ReminderMS)),
+		usage.CheckBudget(im.from.Budget),
 		checkNumber("last number", im.from.LastNumber, 0, maxNumber),
 		sliceutil.ForEach(im.from.Labels, func(label string) error { return refusal.CheckLine("label", &label, refusal.MaxName) }),
-		sliceutil.ForEach(im.from.History, func(e PortableEvent) error { return e.check(store.EventConfigured, EventDeleted) }),
+		sliceutil.ForEach(im.from.History, func(e PortableEvent) error {
+			return e.check(store.EventConfigured, store.EventBudgetSpent, EventDeleted)
+		}),
 	))
 }
 
@@ -142,12 +146,12 @@ func (im *importer) writeProject() (err error) {
 	return im.writeSettings()
 }
 
-// writeSettings gives a new project an export's instructions, reminder time, labels, members and history.
+// writeSettings gives a new project an export's instructions, budget, reminder time, labels, members and history.
 func (im *importer) writeSettings() error {
 	from, p := im.from, im.into
-	p.Instructions = from.Instructions
-	err := im.Exec(`UPDATE projects SET instructions = $2, remind_ms = $3, created_at = $4 WHERE id = $1`,
-		p.ID, p.Instructions, from.ReminderMS, instantOr(from.CreatedAt, im.Now))
+	p.Instructions, p.Budget = from.Instructions, from.Budget
+	err := im.Exec(`UPDATE projects SET instructions = $2, remind_ms = $3, created_at = $4, budget = $5 WHERE id = $1`,
+		p.ID, p.Instructions, from.ReminderMS, instantOr(from.CreatedAt, im.Now), p.Budget)
 	if err != nil {
 		return err
 	}

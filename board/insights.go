@@ -3,11 +3,14 @@ package board
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
+	"docket/board/internal/ledger"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/usage"
 	"docket/board/zone"
 )
 
@@ -25,6 +28,17 @@ type Insights struct {
 	Whole Period
 	// OpenQuestions is the number that wait for a person now.
 	OpenQuestions int
+	// Budget is zero if the project has none.
+	Budget usage.Budget
+	// Assistants holds those that ever reported usage, the costliest this month first, and Usage is their sum.
+	Assistants []AssistantUsage
+	Usage      usage.Totals
+}
+
+// AssistantUsage is what one assistant reported in a project.
+type AssistantUsage struct {
+	Who
+	usage.Totals
 }
 
 // Period holds the figures for a stretch of time.
@@ -38,6 +52,8 @@ type Period struct {
 	Waited Total
 	// ToAnswer is how long the questions that were accepted or declined had been open.
 	ToAnswer Spread
+	// Usage is what assistants reported, also for tasks that were deleted since.
+	Usage usage.Usage
 }
 
 // Total is a sum of times in milliseconds. A [time.Duration] would overflow at 292 years, which a thousand waiting tasks
@@ -65,6 +81,7 @@ type tally struct {
 	ended            Counts
 	toDone, toAnswer []time.Duration
 	waited           Total
+	usage            usage.Usage
 }
 
 // questionWait is the time for which one question was open.
@@ -89,8 +106,21 @@ func (b *Board) Insights(ctx context.Context, a Actor, project string, weeks int
 			return Insights{}, err
 		}
 		open, err := tx.tallyWaits(p, c)
+		if err != nil {
+			return Insights{}, err
+		}
+		// The sums of usage are the whole project's, so a token for one task gets none.
+		seesUsage := tx.Me.TaskID == 0
+		if seesUsage {
+			if err := tx.tallyUsage(p, c); err != nil {
+				return Insights{}, err
+			}
+		}
 		s := c.insights()
 		s.Project, s.TimeZone, s.OpenQuestions = p.Key, p.TimeZone, open
+		if seesUsage {
+			err = tx.addMonthlyUsage(&s, p)
+		}
 		return s, err
 	})
 }
@@ -127,13 +157,14 @@ func (c calendar) insights() (s Insights) {
 		}
 		whole.toDone, whole.toAnswer = append(whole.toDone, w.toDone...), append(whole.toAnswer, w.toAnswer...)
 		whole.waited += w.waited
+		whole.usage = whole.usage.Plus(w.usage)
 	}
 	s.Whole = whole.period(c.startOf(0))
 	return s
 }
 
 func (t tally) period(start time.Time) Period {
-	return Period{Start: start, Ended: t.ended, ToDone: spreadOf(t.toDone), Waited: t.waited, ToAnswer: spreadOf(t.toAnswer)}
+	return Period{Start: start, Ended: t.ended, ToDone: spreadOf(t.toDone), Waited: t.waited, ToAnswer: spreadOf(t.toAnswer), Usage: t.usage}
 }
 
 func spreadOf(times []time.Duration) Spread {
@@ -173,6 +204,35 @@ func (tx *tx) tallyOutcomes(p *project, c calendar) error {
 		}
 		return none, nil
 	}, `SELECT status, at, ready_at FROM outcomes`+w.String(), w.Args...)
+	return err
+}
+
+func (tx *tx) tallyUsage(p *project, c calendar) error {
+	days, err := ledger.Days(tx.Tx, p.ProjectRow, c.startOf(0))
+	for _, day := range days {
+		week := c.weekOf(store.InstantOf(c.zone.StartOf(day.Date)))
+		week.usage = week.usage.Plus(day.Usage)
+	}
+	return err
+}
+
+// addMonthlyUsage fills in the budget, and the usage by assistant.
+func (tx *tx) addMonthlyUsage(s *Insights, p *project) error {
+	totals, err := ledger.ByAssistant(tx.Tx, p.ID)
+	if err != nil {
+		return err
+	}
+	for _, id := range slices.Sorted(maps.Keys(totals)) {
+		who, err := tx.Who(id)
+		if err != nil {
+			return err
+		}
+		s.Assistants, s.Usage = append(s.Assistants, AssistantUsage{*who, totals[id]}), s.Usage.Plus(totals[id])
+	}
+	slices.SortStableFunc(s.Assistants, func(a, b AssistantUsage) int {
+		return cmp.Or(cmp.Compare(b.ThisMonth.Cost, a.ThisMonth.Cost), cmp.Compare(b.AllTime.Cost, a.AllTime.Cost))
+	})
+	s.Budget, err = ledger.BudgetOf(tx.Tx, p.ProjectRow)
 	return err
 }
 

@@ -46,6 +46,10 @@ func (tx *tx) queueNotices(p *store.ProjectRow, taskID store.RowID, e store.Even
 
 // audienceOf says who is notified of an event, and why. For most events that is nobody.
 func (tx *tx) audienceOf(taskID store.RowID, e store.Event) (reason notify.Reason, to notify.Audience, err error) {
+	if e.Kind == store.EventBudgetSpent {
+		to.People, err = tx.admins()
+		return notify.ReasonBudgetSpent, to, err
+	}
 	if taskID == 0 {
 		return "", to, nil
 	}

@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"docket/board/account"
+	"docket/board/internal/ledger"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/usage"
 )
 
 const (
@@ -29,6 +31,8 @@ type Assistant struct {
 	// Claims holds the first five tasks that it has claimed, and ClaimCount their number.
 	Claims     []Card
 	ClaimCount int
+	// Usage covers the projects that the caller sees.
+	Usage usage.Totals
 }
 
 // Work is a task that an assistant holds. Its Claim says which assistant.
@@ -126,6 +130,10 @@ func (b *Board) Assistants(ctx context.Context, a Actor) ([]Assistant, error) {
 		if err != nil {
 			return nil, err
 		}
+		totals, err := ledger.ByAssistant(tx.Tx, projectIDs...)
+		if err != nil {
+			return nil, err
+		}
 		var groups [][]account.Token
 		for i, token := range tokens {
 			if i == 0 || token.Assistant.ID != tokens[i-1].Assistant.ID {
@@ -133,7 +141,11 @@ func (b *Board) Assistants(ctx context.Context, a Actor) ([]Assistant, error) {
 			}
 			groups[len(groups)-1] = append(groups[len(groups)-1], token)
 		}
-		return sliceutil.Map(groups, func(tokens []account.Token) (Assistant, error) { return tx.showAssistant(tokens, projectIDs) })
+		return sliceutil.Map(groups, func(tokens []account.Token) (Assistant, error) {
+			s, err := tx.showAssistant(tokens, projectIDs)
+			s.Usage = totals[s.ID]
+			return s, err
+		})
 	})
 }
 

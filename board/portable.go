@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/form"
+	"docket/board/usage"
 	"docket/board/zone"
 )
 
@@ -30,6 +31,7 @@ type PortableProject struct {
 	NeedsReview  bool             `json:"needs_review,omitempty"`
 	LeaseMS      int64            `json:"lease_ms"`
 	TimeZone     zone.Name        `json:"time_zone,omitempty"` // empty for UTC
+	Budget       usage.USD        `json:"budget_usd,omitempty"`
 	ReminderMS   int64            `json:"reminder_ms"`
 	LastNumber   int64            `json:"last_number"`
 	CreatedAt    time.Time        `json:"created_at"`

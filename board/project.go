@@ -4,8 +4,10 @@ import (
 	"context"
 	"time"
 
+	"docket/board/internal/ledger"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
+	"docket/board/usage"
 	"docket/board/zone"
 )
 
@@ -23,6 +25,8 @@ type Project struct {
 	Lease time.Duration
 	// TimeZone gives the days of assistants, imports, insights and what is stuck. Pages show each person their own.
 	TimeZone zone.Name
+	// Budget is zero if the project has none, and for a token that reaches only one task, since it sums up the others too.
+	Budget usage.Budget
 	// Columns are in the order shown: the project's own, then the four fixed ones.
 	Columns []Column
 }
@@ -106,8 +110,15 @@ func (tx *tx) zonesOf(projects []*project) map[zone.Name][]store.RowID {
 
 func (tx *tx) showProject(p *project) (Project, error) {
 	columns, err := tx.showColumns(p)
-	return Project{
+	if err != nil {
+		return Project{}, err
+	}
+	shown := Project{
 		Key: p.Key, Name: p.Name, Instructions: p.Instructions, Private: p.Private,
 		NeedsReview: p.NeedsReview, Lease: p.Lease, TimeZone: p.TimeZone, Columns: columns,
-	}, err
+	}
+	if tx.Me.TaskID == 0 {
+		shown.Budget, err = ledger.BudgetOf(tx.Tx, p.ProjectRow)
+	}
+	return shown, err
 }

@@ -9,10 +9,12 @@ import (
 	"time"
 
 	"docket/board/account"
+	"docket/board/internal/ledger"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
+	"docket/board/usage"
 	"docket/board/zone"
 )
 
@@ -54,8 +56,10 @@ type ProjectChange struct {
 	NeedsReview  *bool
 	Lease        time.Duration
 	TimeZone     zone.Name
+	// Budget is for a month. One that points to zero removes the budget.
+	Budget *usage.USD
 	// Seen is the project as the editor saw it. With it, only the fields that differ from it are changed.
-	// If somebody else has changed one of those, it is a [Conflict] whose Fields name it: name, instructions, lease or time_zone.
+	// If somebody else has changed one of those, it is a [Conflict] whose Fields name it: name, instructions, lease, time_zone or budget.
 	Seen *Project
 }
 
@@ -126,12 +130,14 @@ func (tx *tx) insertProject(n NewProject) (*project, error) {
 	return tx.project(id)
 }
 
-// apply merges the change into p, in memory, and checks the result.
-func (c ProjectChange) apply(p *project) error {
-	seen := cmp.Or(c.Seen, &Project{Name: p.Name, Instructions: p.Instructions, NeedsReview: p.NeedsReview, Lease: p.Lease, TimeZone: p.TimeZone})
+// apply merges the change into p, in memory, and checks the result. It returns the budget that p should have.
+func (c ProjectChange) apply(p *project) (budget usage.USD, _ error) {
+	seen := cmp.Or(c.Seen, &Project{
+		Name: p.Name, Instructions: p.Instructions, NeedsReview: p.NeedsReview, Lease: p.Lease, TimeZone: p.TimeZone, Budget: usage.Budget{Limit: p.Budget},
+	})
 	if c.TimeZone != "" && c.TimeZone != seen.TimeZone {
 		if err := checkTimeZone(&c.TimeZone); err != nil {
-			return err
+			return 0, err
 		}
 	}
 	collided := collisions{}
@@ -140,7 +146,9 @@ func (c ProjectChange) apply(p *project) error {
 	merge(collided, "needs_review", &p.NeedsReview, seen.NeedsReview, *cmp.Or(c.NeedsReview, &seen.NeedsReview))
 	merge(collided, "lease", &p.Lease, seen.Lease, cmp.Or(c.Lease, seen.Lease))
 	merge(collided, "time_zone", &p.TimeZone, seen.TimeZone, cmp.Or(c.TimeZone, seen.TimeZone))
-	return cmp.Or(collided.refusal(), refusal.CheckLine("project's name", &p.Name, refusal.MaxName), checkLease(p.Lease),
+	budget = p.Budget
+	merge(collided, "budget", &budget, seen.Budget.Limit, *cmp.Or(c.Budget, &seen.Budget.Limit))
+	return budget, cmp.Or(collided.refusal(), refusal.CheckLine("project's name", &p.Name, refusal.MaxName), checkLease(p.Lease),
 		refusal.CheckLength("text of the instructions", p.Instructions, maxInstructions))
 }
 
@@ -148,10 +156,11 @@ func (c ProjectChange) apply(p *project) error {
 func (b *Board) UpdateProject(ctx context.Context, a Actor, key string, c ProjectChange) error {
 	return b.inProjectAsAdmin(ctx, a, key, func(tx *tx, p *project) error {
 		old := *p.ProjectRow
-		if err := c.apply(p); err != nil {
+		budget, err := c.apply(p)
+		if err != nil {
 			return err
 		}
-		err := tx.Exec(`UPDATE projects SET name = $2, instructions = $3, needs_review = $4, lease_ms = $5, time_zone = $6 WHERE id = $1`,
+		err = tx.Exec(`UPDATE projects SET name = $2, instructions = $3, needs_review = $4, lease_ms = $5, time_zone = $6 WHERE id = $1`,
 			p.ID, p.Name, p.Instructions, p.NeedsReview, p.Lease.Milliseconds(), p.TimeZone)
 		if err != nil {
 			return err
@@ -160,6 +169,9 @@ func (b *Board) UpdateProject(ctx context.Context, a Actor, key string, c Projec
 			if err := tx.retimeOverdue(p); err != nil {
 				return err
 			}
+		}
+		if err := ledger.SetBudget(tx.Tx, p.ProjectRow, budget); err != nil {
+			return err
 		}
 		return sliceutil.ForEach([]store.Event{
 			{Field: propName, Before: old.Name, After: p.Name},

@@ -21,7 +21,7 @@ var claimTask = newTool("claim_task", adds,
 			return nil, err
 		}
 		return c.replyWith(claimed.Task.Messages, func(m *record.Maker) record.Reply {
-			r := record.Reply{Next: c.nextForClaim(claimed), ClaimID: claimed.ClaimID, Token: claimed.Token}
+			r := record.Reply{Next: c.nextForClaim(claimed), ClaimID: claimed.ClaimID, Token: claimed.Token, PassedOver: record.PassedOverFor(claimed.SpentBudgets)}
 			if claimed.ClaimID != "" {
 				r.Task = m.Task(claimed.Task)
 			}

@@ -90,6 +90,8 @@ func (b *bridge) nextForClaim(c board.Claimed) string {
 	switch {
 	case c.ClaimID == "" && len(c.AtLimit) > 0:
 		return "Nothing was claimed: " + strings.Join(c.AtLimit[:min(len(c.AtLimit), 10)], ", ") + " is at its work-in-progress limit. Try again later."
+	case c.ClaimID == "" && len(c.SpentBudgets) > 0:
+		return "Nothing was claimed. " + c.SpentBudgets[0].Reason()
 	case c.ClaimID == "":
 		return "No task is ready. Try again later, or give timeout_seconds to wait for one."
 	case c.Ended:

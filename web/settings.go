@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/usage"
 	"docket/board/zone"
 	"docket/web/internal/views"
 	settingsview "docket/web/internal/views/settings"
@@ -38,9 +39,14 @@ func (s *site) saveSettings(v visit) error {
 	case wanted.TimeZone == "" && v.form.Has("time_zone"):
 		return s.showSettings(v.refused(board.Invalid.Errorf("The time zone is empty. Give one, such as Asia/Seoul or UTC.")))
 	}
-	err := s.board.UpdateProject(v.ctx, v.me, v.Param("project"), board.ProjectChange{
+	budget, err := usage.ParseBudget(v.form.Get("budget"))
+	if err != nil {
+		return s.showSettings(v.refused(err))
+	}
+	seen.Budget.Limit, _ = usage.ParseBudget(v.seen("budget")) // zero if it cannot be read
+	err = s.board.UpdateProject(v.ctx, v.me, v.Param("project"), board.ProjectChange{
 		Name: wanted.Name, Instructions: &wanted.Instructions, NeedsReview: &wanted.NeedsReview, Lease: wanted.Lease,
-		TimeZone: wanted.TimeZone, Seen: &seen,
+		TimeZone: wanted.TimeZone, Budget: &budget, Seen: &seen,
 	})
 	if err != nil {
 		return s.showSettings(v.refused(err))

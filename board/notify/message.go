@@ -102,6 +102,8 @@ func (s *sender) item(n Notice) item {
 		i.headline, i.detail = "Failed: "+task, n.Note
 	case ReasonStuck:
 		i.headline, i.detail = "Stuck: "+task, n.Note
+	case ReasonBudgetSpent:
+		i.headline, i.detail = "Budget spent: "+n.Project, n.Note+" Running work goes on."
 	case ReasonTokenReused:
 		i.headline = by + " sent a token that it had already used"
 		i.detail = "Only that request was refused. An idle copy of its client does this. If somebody else could have the token, revoke the connection."

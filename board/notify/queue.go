@@ -25,6 +25,8 @@ const (
 	ReasonEvent     Reason = "event" // for a webhook
 	ReasonTest      Reason = "test"
 	ReasonConfirm   Reason = "confirm" // the link for a new email address
+	// ReasonBudgetSpent is about a project, and no task.
+	ReasonBudgetSpent Reason = "budget_spent"
 	// These two are about the OAuth client of the assistant named in [Notice.By].
 	ReasonTokenReused  Reason = "token_reused"
 	ReasonDisconnected Reason = "disconnected"

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/usage"
 	"docket/board/zone"
 )
 
@@ -41,26 +42,57 @@ func (c projectAddCommand) Run(ctx context.Context) error {
 type projectSetCommand struct {
 	Key      string `arg:"" help:"The project's key."`
 	TimeZone string `placeholder:"ZONE" help:"The zone in which its days are counted, like Asia/Seoul."`
+	Budget   string `placeholder:"USD" help:"Stop new claims once assistants have reported this cost in a month. 0 removes the budget."`
 	storage
 }
 
 func (c projectSetCommand) Run(ctx context.Context) error {
-	if c.TimeZone == "" {
-		return errors.New("say what to set, such as --time-zone Asia/Seoul")
-	}
-	name, err := zone.Parse(c.TimeZone)
+	change, err := c.change()
 	if err != nil {
 		return err
 	}
 	return c.with(ctx, func(b *board.Board) error {
+		if err := b.UpdateProject(ctx, board.Operator(), c.Key, change); err != nil {
+			return err
+		}
 		p, err := b.ProjectSettings(ctx, board.Operator(), c.Key)
 		if err != nil {
 			return err
 		}
-		if err := b.UpdateProject(ctx, board.Operator(), p.Key, board.ProjectChange{TimeZone: name}); err != nil {
-			return err
+		if change.TimeZone != "" {
+			fmt.Fprintf(os.Stderr, "The time zone of %s is now %s.\n", p.Key, p.TimeZone)
 		}
-		fmt.Fprintf(os.Stderr, "The time zone of %s is now %s.\n", p.Key, name)
+		if change.Budget != nil {
+			fmt.Fprintln(os.Stderr, describeBudget(p))
+		}
 		return nil
 	})
+}
+
+func (c projectSetCommand) change() (change board.ProjectChange, err error) {
+	if c.TimeZone == "" && c.Budget == "" {
+		return change, errors.New("say what to set, such as --time-zone Asia/Seoul or --budget 200")
+	}
+	if c.TimeZone != "" {
+		change.TimeZone, err = zone.Parse(c.TimeZone)
+		if err != nil {
+			return change, err
+		}
+	}
+	if c.Budget != "" {
+		change.Budget = new(usage.USD)
+		*change.Budget, err = usage.ParseBudget(c.Budget)
+	}
+	return change, err
+}
+
+func describeBudget(p board.Project) string {
+	if p.Budget.Limit == 0 {
+		return p.Key + " now has no budget."
+	}
+	text := fmt.Sprintf("The monthly budget of %s is now %s. Assistants have reported %s this month", p.Key, p.Budget.Limit, p.Budget.Spent)
+	if p.Budget.IsSpent() {
+		return text + ", so its tasks cannot be claimed."
+	}
+	return text + "."
 }

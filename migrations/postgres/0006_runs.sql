@@ -6,6 +6,37 @@ SELECT 1;
 
 -- Usage and budgets
 
+-- Money is in millionths of a US dollar. A budget of 0 is none.
+ALTER TABLE projects ADD COLUMN budget BIGINT NOT NULL DEFAULT 0;
+
+-- The usage of a task's runs and of all the runs beneath it.
+CREATE TABLE task_usage (
+    task_id       BIGINT PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
+    input_tokens  BIGINT NOT NULL,
+    output_tokens BIGINT NOT NULL,
+    cost          BIGINT NOT NULL
+);
+
+-- These two keep the usage of deleted tasks. Days and months are those of the project's time zone when the usage was reported.
+CREATE TABLE project_usage (
+    project_id    BIGINT NOT NULL REFERENCES projects,
+    day           TEXT COLLATE "C" NOT NULL, -- 2026-12-31
+    input_tokens  BIGINT NOT NULL,
+    output_tokens BIGINT NOT NULL,
+    cost          BIGINT NOT NULL,
+    PRIMARY KEY (project_id, day)
+);
+
+CREATE TABLE assistant_usage (
+    project_id    BIGINT NOT NULL REFERENCES projects,
+    assistant_id  BIGINT NOT NULL REFERENCES actors,
+    month         TEXT COLLATE "C" NOT NULL, -- 2026-12
+    input_tokens  BIGINT NOT NULL,
+    output_tokens BIGINT NOT NULL,
+    cost          BIGINT NOT NULL,
+    PRIMARY KEY (project_id, assistant_id, month)
+);
+
 
 
 

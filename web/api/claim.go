@@ -16,6 +16,10 @@ func claimTask(ctx context.Context, c *call, a input.ClaimTask) error {
 	if err != nil {
 		return err
 	}
+	// This is a header because the reply has no body when nothing was claimed.
+	for _, passed := range record.PassedOverFor(claimed.SpentBudgets) {
+		c.w.Header().Add("Docket-Budget-Spent", passed.Project)
+	}
 	if claimed.ClaimID == "" {
 		c.setRetryAfter(time.Second)
 		c.w.WriteHeader(http.StatusNoContent)

@@ -29,6 +29,7 @@ const (
 	EventReopened        EventKind = "reopened"         // Before, After: statuses; Note
 	EventDeleted         EventKind = "deleted"          // Before: the key of the task or subtask
 	EventConfigured      EventKind = "configured"       // a project's setting; it belongs to no task
+	EventBudgetSpent     EventKind = "budget_spent"     // Before: the budget; After: the month's cost; Note; it belongs to no task
 )
 
 // Property names what an [EventChanged] changed.

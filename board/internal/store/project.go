@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/usage"
 	"docket/board/zone"
 )
 
@@ -25,8 +26,9 @@ type ProjectRow struct {
 	NeedsReview  bool
 	Lease        time.Duration
 	TimeZone     zone.Name
-	LastEvent    int64 // the number of its latest event
-	LastNumber   int64 // the number in its latest task's key
+	Budget       usage.USD // for a month, or zero
+	LastEvent    int64     // the number of its latest event
+	LastNumber   int64     // the number in its latest task's key
 }
 
 // Project loads a project with no access check. In a write it locks the project first, and that one lock makes
@@ -41,7 +43,7 @@ func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
 		}
 	}
 	p, err := sqldb.One(tx.SQL, scanProject,
-		`SELECT id, key, name, instructions, private, needs_review, lease_ms, time_zone, last_event, last_number FROM projects WHERE id = $1`, id)
+		`SELECT id, key, name, instructions, private, needs_review, lease_ms, time_zone, budget, last_event, last_number FROM projects WHERE id = $1`, id)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +53,7 @@ func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
 
 func scanProject(r sqldb.Row) (p ProjectRow, err error) {
 	var leaseMS int64
-	err = r.Scan(&p.ID, &p.Key, &p.Name, &p.Instructions, &p.Private, &p.NeedsReview, &leaseMS, &p.TimeZone, &p.LastEvent, &p.LastNumber)
+	err = r.Scan(&p.ID, &p.Key, &p.Name, &p.Instructions, &p.Private, &p.NeedsReview, &leaseMS, &p.TimeZone, &p.Budget, &p.LastEvent, &p.LastNumber)
 	p.Lease = Milliseconds(leaseMS)
 	return p, err
 }

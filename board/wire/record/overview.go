@@ -41,6 +41,7 @@ type Project struct {
 	NeedsReview  bool     `json:"needs_review,omitempty"`
 	LeaseSeconds int      `json:"lease_seconds"`
 	TimeZone     string   `json:"time_zone"`
+	Budget       *Budget  `json:"budget,omitempty"`
 	Columns      []Column `json:"columns"`
 }
 
@@ -97,7 +98,7 @@ func (m *Maker) project(p board.Project, keepInstructions bool) Project {
 	whole := Cut{What: "the team's instructions; get_board with the project has them"}
 	return Project{
 		Key: p.Key, Name: p.Name, Instructions: m.wholeOrNothing(p.Instructions, keepInstructions, whole),
-		NeedsReview: p.NeedsReview, LeaseSeconds: int(p.Lease.Seconds()), TimeZone: string(p.TimeZone),
+		NeedsReview: p.NeedsReview, LeaseSeconds: int(p.Lease.Seconds()), TimeZone: string(p.TimeZone), Budget: budgetOf(p.Budget),
 		Columns: Each(p.Columns, func(c board.Column) Column { return Column{c.Name, c.Status, c.Stage, c.Limit, c.Count} }),
 	}
 }

@@ -24,6 +24,8 @@ type Reply struct {
 	Tasks    []Row     `json:"tasks,omitzero"`
 	Comment  *Comment  `json:"comment,omitempty"`
 
+	PassedOver []PassedOver `json:"passed_over,omitempty"`
+
 	Attachment *Attachment `json:"attachment,omitempty"`
 	*Overview
 	// Text is a piece of a long text that has no field of its own.

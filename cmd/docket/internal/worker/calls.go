@@ -22,6 +22,10 @@ type (
 			Key, Title string
 			Questions  []question
 		}
+		PassedOver []passedOver `json:"passed_over"`
+	}
+	passedOver struct {
+		Project, Reason string
 	}
 	overview struct {
 		You struct {

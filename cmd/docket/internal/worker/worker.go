@@ -63,7 +63,10 @@ type worker struct {
 	backoffs       backoffs
 	unfinishedRuns map[string]int
 	failures       int
-	reports        chan report
+	// runEnded makes the next claim return at once, so that a budget which the run spent is logged without delay.
+	runEnded   bool
+	passedOver []passedOver // the projects whose budgets were spent at the latest claim
+	reports    chan report
 }
 
 // Run works until ctx ends, and then stops its commands and hands their tasks back. Its error is a sentence for the operator.
@@ -165,9 +168,10 @@ func (w *worker) claimOrHandleReport(requestID string, wait bool) (claimed, erro
 		skip = append(skip, key) // a task is ready again a moment before its run reports
 	}
 	n := claimCall{Label: w.Label, Skip: skip, Instance: w.instance, Lease: int(w.Lease.Seconds()), WithToken: true, RequestID: requestID}
-	if wait {
+	if wait && !w.runEnded {
 		n.Timeout = int(until.Seconds()) + 1
 	}
+	w.runEnded = false
 	ctx, giveUp := context.WithCancel(w.stopping)
 	defer giveUp()
 	var c claimed
@@ -181,6 +185,9 @@ func (w *worker) claimOrHandleReport(requestID string, wait bool) (claimed, erro
 	case err := <-done:
 		if w.stopping.Err() != nil {
 			return claimed{}, nil
+		}
+		if err == nil {
+			w.logBudgets(c.PassedOver)
 		}
 		return c, err
 	case r := <-w.reports:
@@ -203,6 +210,7 @@ func (w *worker) sleepOrHandleReport(d time.Duration) error {
 // handleReport updates the backoffs and the count of failures after a run. It returns an error if the worker should take no more tasks.
 func (w *worker) handleReport(r report) error {
 	delete(w.running, r.key)
+	w.runEnded = true
 	if w.unfinishedRuns[r.key]++; r.verdict != unfinished {
 		delete(w.unfinishedRuns, r.key)
 	}

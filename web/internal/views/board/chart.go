@@ -24,6 +24,7 @@ const (
 	medianSeries series = "median"
 	p90Series    series = "p90"
 	waitedSeries series = "waited"
+	costSeries   series = "cost"
 )
 
 // chart is a bar chart with a stack of bars for each week.
@@ -33,8 +34,8 @@ type chart struct {
 	blank string
 	keys  []chartKey
 	weeks []chartWeek
-	// ofHours is set if the values are hours and not counts.
-	ofHours bool
+	// The values are counts unless one of these is set.
+	ofHours, ofDollars bool
 }
 
 type chartKey struct {
@@ -62,14 +63,18 @@ func (c chart) highest() (highest float64) {
 // axis runs from zero in a few round steps.
 type axis struct {
 	// unit is the value that the label 1 stands for, and suffix names it: 24 and " d" on an axis of days.
-	unit        float64
-	suffix      string
-	step, steps int
+	unit           float64
+	prefix, suffix string
+	step, steps    int
 }
 
 func (c chart) axis() axis {
 	a, highest := axis{unit: 1}, c.highest()
 	switch {
+	case c.ofDollars && highest <= 1:
+		a.unit, a.suffix = 0.01, "¢"
+	case c.ofDollars:
+		a.prefix = "$"
 	case !c.ofHours:
 	case highest <= 2:
 		a.unit, a.suffix = 1.0/60, " min"
@@ -93,9 +98,9 @@ func (a axis) label(i int) string {
 	case n == 0:
 		return "0"
 	case a.step >= 1000:
-		return views.Number(n/1000) + "k" + a.suffix
+		return a.prefix + views.Number(n/1000) + "k" + a.suffix
 	default:
-		return views.Number(n) + a.suffix
+		return a.prefix + views.Number(n) + a.suffix
 	}
 }
 

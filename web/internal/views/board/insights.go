@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"docket/board"
+	"docket/board/usage"
 	"docket/web/internal/views"
 )
 
@@ -21,7 +22,7 @@ type Insights struct {
 }
 
 func (p Insights) isEmpty() bool {
-	return p.Whole.Ended.Total() == 0 && p.Whole.Waited == 0 && p.Whole.ToAnswer.Count == 0 && p.OpenQuestions == 0
+	return p.Whole.Ended.Total() == 0 && p.Whole.Waited == 0 && p.Whole.ToAnswer.Count == 0 && p.OpenQuestions == 0 && p.Whole.Usage.IsZero()
 }
 
 // noFigure is shown where there was nothing to measure.
@@ -84,5 +85,19 @@ func (p Insights) waitedChart() chart {
 		keys:  []chartKey{{waitedSeries, views.StatusWords[board.InputRequired]}}, ofHours: true,
 	}, func(w board.Period) ([]float64, string) {
 		return []float64{w.Waited.Hours()}, views.If(w.Waited == 0, "no waiting", totalOf(w.Waited))
+	})
+}
+
+func (p Insights) hasUsage() bool { return len(p.Assistants) > 0 }
+
+func usageOf(u usage.Usage) string { return views.If(u.IsZero(), noFigure, views.CostOrTokens(u)) }
+
+func (p Insights) costChart() chart {
+	return p.plotted(chart{
+		title: "Cost", note: views.AsReported + ": " + p.Whole.Usage.Cost.String() + " in these weeks.",
+		blank: "No assistant reported a cost in these weeks.",
+		keys:  []chartKey{{costSeries, "US dollars"}}, ofDollars: true,
+	}, func(w board.Period) ([]float64, string) {
+		return []float64{w.Usage.Cost.Float()}, w.Usage.Cost.String()
 	})
 }

@@ -11,6 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"docket/board"
+	"docket/board/usage"
 	"docket/web/internal/views"
 	"docket/web/internal/views/frame"
 	"slices"
@@ -82,7 +83,7 @@ func settingsPage(f frame.Frame, current Section, flash views.Flash, d views.Dra
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(section.Path(f.ProjectKey)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 39, Col: 38}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 40, Col: 38}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 				if templ_7745c5c3_Err != nil {
@@ -105,7 +106,7 @@ func settingsPage(f frame.Frame, current Section, flash views.Flash, d views.Dra
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(sectionWords[section])
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 43, Col: 28}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 44, Col: 28}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {
@@ -216,6 +217,7 @@ func (p General) In(f frame.Frame) templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		d, s := p.Draft, p.Project
 		review, timeZone := views.If(s.NeedsReview, "on", ""), string(s.TimeZone)
+		budget := views.If(s.Budget.Limit == 0, "", s.Budget.Limit.Decimal())
 		templ_7745c5c3_Var7 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -235,7 +237,7 @@ func (p General) In(f frame.Frame) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(GeneralSection.Path(s.Key)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 86, Col: 113}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 88, Col: 113}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 			if templ_7745c5c3_Err != nil {
@@ -281,6 +283,14 @@ func (p General) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			templ_7745c5c3_Err = settingControl(d, "budget", "Monthly budget in US dollars", budget, views.If(budget == "", "none", s.Budget.Limit.String())).WithPlaceholder("No budget").WithHint(budgetHint(s.Budget)).Input(views.TextInput, templ.Attributes{"inputmode": "decimal", "autocomplete": "off"}).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = overwriteSetting(d, "budget", "budget", budget).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = d.Control("needs_review", "Review assistants’ work").WithValue(views.If(d.Refusal == nil, review, d.Values.Get("needs_review"))).WithHint("What an assistant completes waits for a person to accept it. Choose reviewers under Access.").Checkbox().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -301,6 +311,10 @@ func (p General) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			templ_7745c5c3_Err = d.SeenField("budget", budget).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = d.SeenField("needs_review", review).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -317,6 +331,11 @@ func (p General) In(f frame.Frame) templ.Component {
 		}
 		return nil
 	})
+}
+
+func budgetHint(b usage.Budget) string {
+	const rule = "Once assistants have reported this cost in a month, no task can be claimed and the admins are told. Running work goes on."
+	return rule + views.If(b.Limit == 0, "", " Reported this month: "+b.Spent.String()+".")
 }
 
 // durationOptions lists the usual durations and the project's own, which need not be one of them.
