@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"docket/board/internal/ledger"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
@@ -180,6 +181,8 @@ var projectRules = []rule{
 		OR c.group_count <> (SELECT count(*) FROM tasks WHERE column_id = c.id AND NOT archived AND is_group)))`},
 	{"Its record of deleted tasks holds something other than hashes.",
 		fmt.Sprintf(`EXISTS (SELECT 1 FROM deleted_origins WHERE project_id = p.id AND length(hash) <> %d)`, deletedHashLength)},
+	{"Its usage by day and by assistant disagree.", ledger.MonthsDisagree},
+	{"An assistant's stored usage is less than that of its runs.", ledger.AssistantSumIsShort},
 	{"Its next key is already in use.", `EXISTS (SELECT 1 FROM tasks WHERE project_id = p.id AND number > p.last_number)`},
 	{"Its next event's number is already in use.", `EXISTS (SELECT 1 FROM events WHERE project_id = p.id AND seq > p.last_event)`},
 }
@@ -241,6 +244,7 @@ var taskRules = []rule{
 		JOIN messages m ON m.comment_id = c.id WHERE c.task_id = t.id AND (m.task_id <> t.id
 			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = c.author_id AND COALESCE(a.owner_id, a.id) = a.id)
 			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = m.assistant_id AND a.owner_id <> a.id)))`},
+	{"Its stored usage is not that of its runs and subtasks.", ledger.TaskSumIsWrong},
 	{"It has no history.", `NOT EXISTS (SELECT 1 FROM events WHERE task_id = t.id)`},
 	{"Search cannot find it, or one of its comments.", unsearchable},
 }

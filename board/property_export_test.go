@@ -148,6 +148,8 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		'deleted_origins',
 		-- An import indexes what it adds:
 		'search_backlog',
+		-- An import sums up the runs that it adds:
+		'task_usage', 'project_usage', 'assistant_usage',
 		-- Secrets, and what is of one server:
 		'account_changes', 'channels', 'deliveries', 'grant_secrets', 'grants', 'handle_tasks', 'handles', 'identities', 'links', 'mentions',
 		'cancelled_calls', 'client_assertions', 'confirmation_mails', 'description_mentions', 'submissions',

@@ -44,7 +44,7 @@ func ParseBudget(text string) (USD, error) {
 	if err != nil || !dollarsAndCents.MatchString(number) {
 		return 0, refusal.Invalid.Errorf("%s is not a budget. Give US dollars, such as 1500 or 12.50, or 0 for none.", textutil.Quote(text))
 	}
-	return Dollars(dollars), CheckBudget(Dollars(dollars))
+	return FromDollars(dollars), CheckBudget(FromDollars(dollars))
 }
 
 // CheckBudget refuses an amount that cannot be a budget.

@@ -98,6 +98,6 @@ func (p Insights) costChart() chart {
 		blank: "No assistant reported a cost in these weeks.",
 		keys:  []chartKey{{costSeries, "US dollars"}}, ofDollars: true,
 	}, func(w board.Period) ([]float64, string) {
-		return []float64{w.Usage.Cost.Float()}, w.Usage.Cost.String()
+		return []float64{w.Usage.Cost.Dollars()}, w.Usage.Cost.String()
 	})
 }
