@@ -7,6 +7,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/runs"
 )
 
 // Finish ends a task, or hands it back.
@@ -20,6 +21,8 @@ type Finish struct {
 	HandBack bool   `json:"HandBack"`
 	Summary  string `json:"Summary"`
 	Result   string `json:"Result"`
+	// Usage holds the totals of the claim's run. Without a claim, it is stored as a run of its own.
+	Usage runs.UsageReport `json:"Usage,omitzero"`
 	// Confirmed lets a person complete a task that has open questions, open subtasks or unmet blockers.
 	// Without it, that is a Conflict whose message says what would be withdrawn or cancelled.
 	Confirmed bool   `json:"Confirmed"`
@@ -116,6 +119,9 @@ func (tx *tx) finish(f Finish) (t *task, reviewID store.RowID, err error) {
 		}
 		t = held
 	}
+	if err := tx.storeUsage(t, f); err != nil {
+		return nil, 0, err
+	}
 	if err := tx.mayFinish(t, f); err != nil {
 		return nil, 0, err
 	}
@@ -124,6 +130,18 @@ func (tx *tx) finish(f Finish) (t *task, reviewID store.RowID, err error) {
 	}
 	reviewID, err = tx.endOrSubmit(t, f)
 	return t, reviewID, err
+}
+
+func (tx *tx) storeUsage(t *task, f Finish) error {
+	switch {
+	case f.Usage == runs.UsageReport{}:
+		return nil
+	case !tx.Me.IsAssistant():
+		return Invalid.Errorf("Only assistants report usage.")
+	case f.ClaimID == "":
+		return runs.RecordUnclaimed(tx.Tx, t.id, runs.Ending(f.ending()), f.Usage)
+	}
+	return runs.SetUsage(tx.Tx, t.claim.id, f.Usage)
 }
 
 func (f Finish) ending() ClaimEnding {

@@ -208,6 +208,9 @@ func (g *game) playFinish(r *taskRow) {
 		Status: oneOf(g, board.Completed, board.Completed, board.Completed, board.Completed, board.Failed, board.Cancelled),
 	}
 	f.Worker = p.assistant && g.chance(30)
+	if p.assistant && g.chance(50) {
+		f.Usage = costing(float64(g.roll(1000)) / 100)
+	}
 	var done board.Finished
 	g.act(p, "finish", r, func() (_ any, err error) {
 		done, err = g.FinishTask(ctx, p.Actor, f)

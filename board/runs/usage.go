@@ -1,10 +1,14 @@
 package runs
 
 import (
+	"cmp"
 	"math"
 
+	"docket/board/internal/ledger"
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
+	"docket/board/internal/textutil"
+	"docket/board/usage"
 )
 
 // The most that one run can report. They are far above any real run, and keep sums within 64 bits.
@@ -13,61 +17,70 @@ const (
 	maxDollars = 1_000_000
 )
 
-// Cost is an amount in millionths of a US dollar, so that sums are exact.
-type Cost int64
-
-// Dollar is one US dollar.
-const Dollar Cost = 1_000_000
-
-// Dollars returns c in US dollars.
-func (c Cost) Dollars() float64 { return float64(c) / float64(Dollar) }
-
 // Usage is what an assistant says that it has used.
-type Usage struct {
-	InputTokens  int64
-	OutputTokens int64
-	Cost         Cost
-}
+type Usage = usage.Usage
 
 // UsageReport holds a run's totals so far, so that a repeat adds nothing. A total that is nil stays as it was.
+// The JSON is that of a request's fingerprint.
 type UsageReport struct {
-	InputTokens  *int64
-	OutputTokens *int64
-	Dollars      *float64
+	InputTokens  *int64   `json:"InputTokens,omitzero"`
+	OutputTokens *int64   `json:"OutputTokens,omitzero"`
+	Dollars      *float64 `json:"Dollars,omitzero"`
 }
 
-// applyTo returns u with the reported totals in place of its own.
-func (r UsageReport) applyTo(u Usage) (Usage, error) {
-	if r.InputTokens != nil {
-		u.InputTokens = *r.InputTokens
+// totals checks the report, and returns it with zero for what it leaves out.
+func (r UsageReport) totals() (Usage, error) {
+	input, output, dollars := *cmp.Or(r.InputTokens, new(int64)), *cmp.Or(r.OutputTokens, new(int64)), *cmp.Or(r.Dollars, new(float64))
+	if min(input, output) < 0 || max(input, output) > maxTokens {
+		return Usage{}, refusal.Invalid.Errorf("A run's input_tokens and output_tokens must each be from 0 to %d.", int64(maxTokens))
 	}
-	if r.OutputTokens != nil {
-		u.OutputTokens = *r.OutputTokens
+	if math.IsNaN(dollars) || dollars < 0 || dollars > maxDollars {
+		return Usage{}, refusal.Invalid.Errorf("A run's cost_usd must be from 0 to %d.", maxDollars)
 	}
-	if min(u.InputTokens, u.OutputTokens) < 0 || max(u.InputTokens, u.OutputTokens) > maxTokens {
-		return u, refusal.Invalid.Errorf("A run's input_tokens and output_tokens must each be from 0 to %d.", int64(maxTokens))
-	}
-	if r.Dollars != nil {
-		if math.IsNaN(*r.Dollars) || *r.Dollars < 0 || *r.Dollars > maxDollars {
-			return u, refusal.Invalid.Errorf("A run's cost_usd must be from 0 to %d.", maxDollars)
-		}
-		u.Cost = Cost(math.Round(*r.Dollars * float64(Dollar)))
-	}
-	return u, nil
+	return Usage{InputTokens: input, OutputTokens: output, Cost: usage.FromDollars(dollars)}, nil
 }
 
-// SetUsage checks and stores the totals of a claim's run. Every change of usage comes through here. It makes no access check.
+// SetUsage checks and stores the totals of a claim's run, and charges the increase to its task, project and assistant. Every
+// change of usage comes through here. A total never falls, so a report that arrives late undoes nothing and no report refunds a
+// budget. It makes no access check.
 func SetUsage(tx *store.Tx, claimID string, report UsageReport) error {
+	reported, err := report.totals()
+	if err != nil || reported.IsZero() {
+		return err
+	}
 	var before Usage
-	err := tx.Row(`SELECT input_tokens, output_tokens, cost_micros FROM runs WHERE claim_id = $1`, claimID).
-		Scan(&before.InputTokens, &before.OutputTokens, &before.Cost)
+	var projectID store.RowID
+	entry := ledger.Entry{At: tx.Now}
+	err = tx.Row(`SELECT t.project_id, r.task_id, r.assistant_id, r.input_tokens, r.output_tokens, r.cost_micros
+		FROM runs r JOIN tasks t ON t.id = r.task_id WHERE r.claim_id = $1`, claimID).
+		Scan(&projectID, &entry.TaskID, &entry.AssistantID, &before.InputTokens, &before.OutputTokens, &before.Cost)
 	if err != nil {
 		return err
 	}
-	after, err := report.applyTo(before)
-	if err != nil || after == before {
+	after := before.Max(reported)
+	if after == before {
+		return nil
+	}
+	entry.Usage = after.Minus(before)
+	entry.Project, err = tx.Project(projectID)
+	if err != nil {
 		return err
 	}
-	return tx.Exec(`UPDATE runs SET input_tokens = $2, output_tokens = $3, cost_micros = $4 WHERE claim_id = $1`,
+	err = tx.Exec(`UPDATE runs SET input_tokens = $2, output_tokens = $3, cost_micros = $4 WHERE claim_id = $1`,
 		claimID, after.InputTokens, after.OutputTokens, after.Cost)
+	if err != nil {
+		return err
+	}
+	return ledger.Charge(tx, entry)
+}
+
+// RecordUnclaimed stores the usage of a task that the caller finishes without a claim, as a run that starts and ends now.
+func RecordUnclaimed(tx *store.Tx, taskID store.RowID, how Ending, report UsageReport) error {
+	id := textutil.NewID()
+	err := tx.Exec(`INSERT INTO runs (claim_id, task_id, assistant_id, instance, started_at, ended_at, ending) VALUES ($1, $2, $3, '', $4, $4, $5)`,
+		id, taskID, tx.Me.ID, tx.Now, how)
+	if err != nil {
+		return err
+	}
+	return SetUsage(tx, id, report)
 }

@@ -22,6 +22,11 @@ func (u Usage) Minus(v Usage) Usage {
 	return Usage{u.InputTokens - v.InputTokens, u.OutputTokens - v.OutputTokens, u.Cost - v.Cost}
 }
 
+// Max returns the higher of each figure.
+func (u Usage) Max(v Usage) Usage {
+	return Usage{max(u.InputTokens, v.InputTokens), max(u.OutputTokens, v.OutputTokens), max(u.Cost, v.Cost)}
+}
+
 // Totals is usage by period. Each project counts months in its own time zone.
 type Totals struct {
 	ThisMonth, LastMonth, AllTime Usage

@@ -29,9 +29,6 @@ type Entry struct {
 
 // Charge adds an entry to every sum, and announces it if that spends the project's budget.
 func Charge(tx *store.Tx, e Entry) error {
-	if e.IsZero() {
-		return nil
-	}
 	before, err := BudgetOf(tx, e.Project)
 	if err != nil {
 		return err

@@ -38,11 +38,12 @@ type FinishTask struct {
 	ClaimID string  `arg:"claim_id" api:"Needed if the task is claimed"`
 	Summary string  `arg:"summary" doc:"For people; at most 1,000 characters"`
 	Result  string  `arg:"result,json" doc:"The full output" api:"Any other JSON value is kept as its JSON text."`
+	Usage   Usage   `arg:"usage" doc:"Run totals, if known" api:"The run's totals, so that a repeat adds nothing"`
 }
 
 // Finish converts the arguments for the board.
 func (a FinishTask) Finish() board.Finish {
-	f := board.Finish{Task: a.Task, ClaimID: a.ClaimID, HandBack: a.Outcome == handedBack, Summary: a.Summary, Result: a.Result}
+	f := board.Finish{Task: a.Task, ClaimID: a.ClaimID, HandBack: a.Outcome == handedBack, Summary: a.Summary, Result: a.Result, Usage: a.Usage.Report()}
 	if !f.HandBack {
 		f.Status = board.Status(a.Outcome)
 	}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"docket/board"
-	"docket/board/usage"
 )
 
 // Task is a task with its brief, or one part of it.
@@ -48,7 +47,7 @@ type Task struct {
 	History           []Event               `json:"history,omitempty"`
 	Summary           string                `json:"summary,omitempty"`
 	Result            string                `json:"result,omitempty"`
-	Usage             usage.Usage           `json:"usage,omitzero"`
+	Usage             Usage                 `json:"usage,omitzero"`
 	Attempt           int                   `json:"attempt,omitempty"`
 	EarlierAttempts   []Attempt             `json:"earlier_attempts,omitempty"`
 	Version           int                   `json:"version,omitempty"`
@@ -96,7 +95,7 @@ func (m *Maker) Task(t board.Task) *Task {
 		CancelRequested: t.CancelRequested, CancelReason: own("cancel_reason"),
 		Description: own("description"), Summary: own("summary"), Result: own("result"),
 		Parent: t.Parent, ParentTitle: own("parent_title"), ParentDescription: own("parent_description"),
-		SubtaskCounts: t.SubtaskCounts, Usage: t.Usage,
+		SubtaskCounts: t.SubtaskCounts, Usage: UsageOf(t.Usage),
 		Attempt: t.Attempt, Version: t.Version, CreatedBy: name(t.CreatedBy),
 		CreatedAt: stamp(t.CreatedAt), UpdatedAt: stamp(t.UpdatedAt), PollIntervalMS: t.PollInterval.Milliseconds(),
 	}

@@ -653,7 +653,7 @@ func (p Insights) usageTable() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = usageRow("All", p.Usage).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = usageRow("All assistants", p.Usage).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
