@@ -57,7 +57,7 @@ func checkPlain(t *testing.T, path string, v any) {
 	schema, _ := v.(object)
 	kind, _ := schema["type"].(string)
 	allowed, known := map[string][]string{
-		"string": {"enum"}, "integer": {}, "boolean": {}, "array": {"items"}, "object": {"properties", "required"},
+		"string": {"enum"}, "integer": {}, "number": {}, "boolean": {}, "array": {"items"}, "object": {"properties", "required"},
 	}[kind]
 	if !known {
 		t.Fatalf("%s has no plain type: %v", path, v)

@@ -11,7 +11,7 @@ import (
 
 // completeAtCost has the team's assistant do a task, and report 12,000 tokens in, 800 out and a cost.
 func (m *team) completeAtCost(key string, dollars float64) {
-	must(m.FinishTask(m.t.Context(), m.bot.Actor, board.Finish{
+	must(m.FinishTask(m.t.Context(), m.claude.Actor, board.Finish{
 		ClaimID: m.claim(key), Status: board.Completed,
 		Usage: runs.UsageReport{InputTokens: new(int64(12_000)), OutputTokens: new(int64(800)), Dollars: &dollars},
 	}))
