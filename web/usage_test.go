@@ -27,7 +27,7 @@ func TestPagesShowUsageAsReported(t *testing.T) {
 	m.tab.get("/t/"+group).shows("$1,001.20 with subtasks", "36,000 tokens in, 2,400 out", "As reported by assistants")
 	m.tab.get("/p/WEB/pipelines").shows("$1,001.20 reported")
 	m.tab.get("/").shows("$1,001.20 reported", "$1.20 reported", "12,800 tokens reported")
-	m.tab.get("/assistants").shows("$1,001.20 this month, $1,001.20 in all", "as it reported")
+	m.tab.get("/assistants").shows("Reported $1,001.20 this month, $1,001.20 in all")
 	insights := m.tab.get("/p/WEB/insights").shows("As reported by assistants: $1,001.20 in these weeks", "Week of Mar 1: $1,001.20")
 	if got := strings.Join(insights.cells("All assistants"), "|"); got != "$1,001.20|–|$1,001.20|36,000|2,400" {
 		t.Errorf("the totals are %s", got)
