@@ -105,6 +105,11 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 			next := try(w.Stuck(ctx, w.ana, "WEB", board.Paging{Limit: 1})).must(t).Next
 			try(w.Stuck(ctx, w.ana, "WEB", board.Paging{Cursor: next})).must(t)
 		}, "stuck_in_order reason=? since<?)", true},
+		{"usage, under a budget", func() {
+			w.setBudget(100)
+			w.spend(w.bot, w.under(w.add()), 1)
+			try(w.Task(ctx, w.bot, parent)).must(t)
+		}, "lineage_by_task project_usage day>? day<?) !runs_by_task", true},
 		{"changes", func() { try(w.News(ctx, w.bot, "", "24h")).must(t) }, "events_by_time at>?) stuck_in_order", true},
 		{"a task's changes", func() { try(w.News(ctx, scoped, "", "24h")).must(t) }, "events_by_task !events_by_time !stuck_in_order", true},
 		{"ended", func() { try(w.Ended(ctx, w.ana, "", w.Clock.Now())).must(t) }, "events_by_time at>?)", true},
