@@ -12,6 +12,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/runs"
 	"docket/board/zone"
 )
 
@@ -245,6 +246,8 @@ var taskRules = []rule{
 			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = c.author_id AND COALESCE(a.owner_id, a.id) = a.id)
 			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = m.assistant_id AND a.owner_id <> a.id)))`},
 	{"Its stored usage is not that of its runs and subtasks.", ledger.TaskSumIsWrong},
+	{"Its runs and its claims disagree.", runs.DisagreeWithClaims},
+	{"The log of one of its runs is damaged.", runs.HaveBrokenLog},
 	{"It has no history.", `NOT EXISTS (SELECT 1 FROM events WHERE task_id = t.id)`},
 	{"Search cannot find it, or one of its comments.", unsearchable},
 }

@@ -236,3 +236,22 @@ func TestTheCheckFindsWrongSumsOfUsage(t *testing.T) {
 		})
 	}
 }
+
+func TestAnImportCountsEachRunInItsOwnMonthAndTellsNobody(t *testing.T) {
+	w := newListeners(t)
+	step := w.under(w.add())
+	w.spend(w.bot, step, 7)
+	w.Clock.Advance(31 * 24 * time.Hour)
+	w.setBudget(2)
+	w.spend(w.rival, step, 2)
+	w.told("ana budget_spent")
+	export := exported(t, w.Board.Board, "WEB")
+	for range 2 {
+		try(importExport(w.Board.Board, export, board.Import{Project: "COPY"})).must(t)
+	}
+	w.told()
+	equal(t, w.get("COPY-1").Usage.Cost, 9*usage.Dollar)
+	s := try(w.Insights(ctx, w.bot, "COPY", 1)).must(t)
+	same(t, []usage.USD{s.Budget.Limit, s.Budget.Spent, s.Usage.LastMonth.Cost}, 2*usage.Dollar, 2*usage.Dollar, 7*usage.Dollar)
+	w.sound()
+}

@@ -40,38 +40,39 @@ func (r UsageReport) totals() (Usage, error) {
 	return Usage{InputTokens: input, OutputTokens: output, Cost: usage.FromDollars(dollars)}, nil
 }
 
-// SetUsage checks and stores the totals of a claim's run, and charges the increase to its task, project and assistant. Every
-// change of usage comes through here. A total never falls, so a report that arrives late undoes nothing and no report refunds a
-// budget. It makes no access check.
+// SetUsage checks and stores the totals of a claim's run, and charges the increase to its task, project and assistant. It makes no
+// access check.
 func SetUsage(tx *store.Tx, claimID string, report UsageReport) error {
-	reported, err := report.totals()
-	if err != nil || reported.IsZero() {
-		return err
-	}
-	var before Usage
-	var projectID store.RowID
-	entry := ledger.Entry{At: tx.Now}
-	err = tx.Row(`SELECT t.project_id, r.task_id, r.assistant_id, r.input_tokens, r.output_tokens, r.cost_micros
-		FROM runs r JOIN tasks t ON t.id = r.task_id WHERE r.claim_id = $1`, claimID).
-		Scan(&projectID, &entry.TaskID, &entry.AssistantID, &before.InputTokens, &before.OutputTokens, &before.Cost)
-	if err != nil {
-		return err
-	}
-	after := before.Max(reported)
-	if after == before {
-		return nil
-	}
-	entry.Usage = after.Minus(before)
-	entry.Project, err = tx.Project(projectID)
-	if err != nil {
-		return err
-	}
-	err = tx.Exec(`UPDATE runs SET input_tokens = $2, output_tokens = $3, cost_micros = $4 WHERE claim_id = $1`,
-		claimID, after.InputTokens, after.OutputTokens, after.Cost)
-	if err != nil {
+	entry, err := raiseUsage(tx, claimID, report)
+	if err != nil || entry.IsZero() {
 		return err
 	}
 	return ledger.Charge(tx, entry)
+}
+
+// raiseUsage stores a run's totals, and returns the increase for the ledger. A total never falls, so a report that arrives late
+// undoes nothing and no report refunds a budget.
+func raiseUsage(tx *store.Tx, claimID string, report UsageReport) (entry ledger.Entry, _ error) {
+	reported, err := report.totals()
+	if err != nil || reported.IsZero() {
+		return entry, err
+	}
+	var before Usage
+	var projectID store.RowID
+	err = tx.Row(`SELECT t.project_id, r.task_id, r.assistant_id, r.input_tokens, r.output_tokens, r.cost_micros
+		FROM runs r JOIN tasks t ON t.id = r.task_id WHERE r.claim_id = $1`, claimID).
+		Scan(&projectID, &entry.TaskID, &entry.AssistantID, &before.InputTokens, &before.OutputTokens, &before.Cost)
+	after := before.Max(reported)
+	if err != nil || after == before {
+		return entry, err
+	}
+	entry.Usage, entry.At = after.Minus(before), tx.Now
+	entry.Project, err = tx.Project(projectID)
+	if err != nil {
+		return entry, err
+	}
+	return entry, tx.Exec(`UPDATE runs SET input_tokens = $2, output_tokens = $3, cost_micros = $4 WHERE claim_id = $1`,
+		claimID, after.InputTokens, after.OutputTokens, after.Cost)
 }
 
 // RecordUnclaimed stores the usage of a task that the caller finishes without a claim, as a run that starts and ends now.
