@@ -8,9 +8,9 @@ import (
 
 func TestABudgetIsReadExactlyOrRefused(t *testing.T) {
 	for text, want := range map[string]usage.USD{
-		"": 0, "0": 0, " 50 ": 50 * usage.Dollar, "$12.5": 1250 * usage.Cent, ".07": 7 * usage.Cent, "999999999.99": 99_999_999_999 * usage.Cent,
+		"": 0, "0": 0, "50": 50 * usage.Dollar, "$12.5": 1250 * usage.Cent, ".07": 7 * usage.Cent, "999999999.99": 99_999_999_999 * usage.Cent,
 	} {
-		if got, err := usage.ParseBudget(text); err != nil || got != want {
+		if got, err := usage.ParseBudget(" " + text + " "); err != nil || got != want {
 			t.Errorf("%q gives %d, %v", text, got, err)
 		}
 	}
