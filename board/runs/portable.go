@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"docket/board/internal/ledger"
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
 )
@@ -40,7 +41,7 @@ func (p Portable) Check() error {
 	if store.InstantOf(p.StartedAt) <= 0 || p.EndedAt.IsZero() != (p.Ending == "") || p.Ending != "" && store.InstantOf(p.EndedAt) <= 0 {
 		return refusal.Invalid.Errorf("A run has a start, and has an end just if it has an ending.")
 	}
-	_, err := p.usage().applyTo(Usage{})
+	_, err := p.usage().totals()
 	return cmp.Or(
 		err,
 		refusal.CheckOneOf("run's ending", cmp.Or(p.Ending, Completed), endings...),
@@ -62,5 +63,11 @@ func Import(tx *store.Tx, claimID string, taskID, by store.RowID, p Portable) er
 	if err != nil {
 		return err
 	}
-	return SetUsage(tx, claimID, p.usage())
+	entry, err := raiseUsage(tx, claimID, p.usage())
+	if err != nil || entry.IsZero() {
+		return err
+	}
+	// It counts when it was used, so that old work does not spend this month's budget.
+	entry.At = min(cmp.Or(endedAt, store.InstantOf(p.StartedAt)), tx.Now)
+	return ledger.Add(tx, entry)
 }

@@ -44,17 +44,6 @@ func length(ctx context.Context, r runs.Run) string {
 	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
 }
 
-func dollars(c runs.Cost) string {
-	if c < runs.Dollar/100 {
-		return "< $0.01"
-	}
-	return fmt.Sprintf("$%.2f", c.Dollars())
-}
-
-func tokens(u runs.Usage) string {
-	return views.Number(int(u.InputTokens)) + " tokens in, " + views.Number(int(u.OutputTokens)) + " out"
-}
-
 // lastLines is how long a page goes on following a run that has ended. A worker lets a command that has finished its own task
 // go on for a minute.
 const lastLines = 90 * time.Second
