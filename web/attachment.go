@@ -49,7 +49,7 @@ func (s *site) readTexts(v visit, item board.InboxItem) (inboxview.Texts, error)
 	}
 	texts, room := inboxview.Texts{}, int64(maxShownTexts)
 	for _, f := range files {
-		if f.MediaType != board.PlainText || f.Removed || f.Size > min(room, maxShownText) {
+		if f.MediaType != board.PlainText || f.Removed || views.IsDiff(f) || f.Size > min(room, maxShownText) {
 			continue
 		}
 		text, err := s.readText(v, f.ID)

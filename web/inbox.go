@@ -104,6 +104,10 @@ func (s *site) openInInbox(v visit, page inboxview.Inbox) (r inboxview.Reading, 
 		return r, err
 	}
 	r.ID, r.Question = item.ID, &item
+	r.Diff, err = s.firstDiff(v, item)
+	if err != nil {
+		return r, err
+	}
 	r.Texts, err = s.readTexts(v, item)
 	return r, err
 }

@@ -19,8 +19,12 @@ func (s *site) showQuestion(v visit) error {
 	if err != nil {
 		return err
 	}
+	diff, err := s.firstDiff(v, item)
+	if err != nil {
+		return err
+	}
 	back := localPath(v.form.Get("back"), views.QuestionPath(item.ID))
-	return s.show(v, item.Project, inboxview.Question{Item: item, Texts: texts, Back: back, Draft: v.draft})
+	return s.show(v, item.Project, inboxview.Question{Item: item, Texts: texts, Diff: diff, Back: back, Draft: v.draft})
 }
 
 func (s *site) answer(v visit) error {
@@ -33,9 +37,13 @@ func (s *site) answer(v visit) error {
 	if decision != inboxview.Accept && decision != inboxview.Decline {
 		return s.showQuestion(v.refused(errBrokenForm))
 	}
+	note, err := noteWithLineNotes(v.form)
+	if err != nil {
+		return s.showQuestion(v.refused(err))
+	}
 	answer := board.NewAnswer{
 		Question: question.ID, Decline: decision == inboxview.Decline,
-		Note: v.form.Get("note"), Value: v.form.Get("value"), Values: map[string]form.Value{},
+		Note: note, Value: v.form.Get("value"), Values: map[string]form.Value{},
 		EditHidden: !v.form.Has("editing"), PastBlockers: strings.Fields(v.form.Get("past_blockers")),
 	}
 	if v.form.Has("exact_action") {

@@ -106,6 +106,7 @@ func (s *site) routeTasks(r router) {
 	r.upload("/t/:task/attachments", s.showTask, s.upload)
 	r.form("/t/:task/detach", s.showTask, s.removeAttachment)
 	r.get("/attachments/:attachment", s.sendAttachment)
+	r.get("/attachments/:attachment/diff", s.showDiff)
 }
 
 func (s *site) routeAssistants(r router) {

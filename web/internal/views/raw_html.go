@@ -7,6 +7,7 @@ import (
 	"github.com/a-h/templ"
 
 	"docket/web/internal/markdown"
+	"docket/web/internal/patch"
 	"docket/web/internal/verbatim"
 )
 
@@ -25,6 +26,10 @@ func VerbatimHTML(text string) templ.Component {
 func DisclosedHTML(d markdown.Disclosed) templ.Component {
 	return templ.Raw(`<div class="prose">` + d.HTML + `</div>`)
 }
+
+func lineHTML(l patch.Line) templ.Component { return templ.Raw(l.HTML()) }
+
+func revealedHTML(text string) templ.Component { return templ.Raw(patch.Reveal(text)) }
 
 // ChangesHTML shows how one text became another.
 func ChangesHTML(before, after string) templ.Component {

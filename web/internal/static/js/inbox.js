@@ -38,6 +38,7 @@ document.addEventListener("scroll", () => trackNearbyButtons(-Infinity), true);
 function onPageChange() {
   trackNearbyButtons(performance.now());
   if (one(".question table")) import("./question-tables.js").then(({ fitTables }) => fitTables(), () => {}); // they are readable without it
+  if (one(".diff")) import("./diff-view.js").catch(() => {}); // its links work without it
 }
 
 // A dialog that closes uncovers the buttons beneath it.

@@ -39,6 +39,7 @@ type Reading struct {
 	ID       string
 	Question *board.InboxItem
 	Texts    Texts
+	Diff     views.Diff
 	Mention  *board.Mention
 }
 
@@ -132,7 +133,7 @@ func (p Inbox) liveAddress() string {
 
 func (p Inbox) card() questionCard {
 	r := p.Reading
-	return questionCard{item: *r.Question, texts: r.Texts, back: p.listAddress().With(answeredParam, r.ID).String()}
+	return questionCard{item: *r.Question, texts: r.Texts, diff: r.Diff, back: p.listAddress().With(answeredParam, r.ID).String()}
 }
 
 func kindOptions() []views.Option {

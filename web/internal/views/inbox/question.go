@@ -34,6 +34,7 @@ func FieldName(i int) string {
 type Question struct {
 	Item  board.InboxItem
 	Texts Texts
+	Diff  views.Diff
 	// Back is where answering leads.
 	Back  string
 	Draft views.Draft
@@ -43,6 +44,7 @@ type Question struct {
 type questionCard struct {
 	item  board.InboxItem
 	texts Texts
+	diff  views.Diff
 	back  string
 	draft views.Draft
 	// ownPage is set on the question's own page, and onTask on its task's. Neither is in the inbox.
@@ -132,7 +134,7 @@ func AnswererOptions(people []board.Who) (options []views.Option) {
 func (c questionCard) unsent() []string {
 	var texts []string
 	for _, name := range slices.Sorted(maps.Keys(c.draft.Values)) {
-		if name == "note" || name == "value" || strings.HasPrefix(name, fieldPrefix) || name == "exact_action" && c.edited() {
+		if name == "note" || name == "line_note" || name == "value" || strings.HasPrefix(name, fieldPrefix) || name == "exact_action" && c.edited() {
 			texts = append(texts, c.draft.Values[name]...)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"docket/board"
 	"docket/web/internal/verbatim"
+	"docket/web/internal/views"
 )
 
 // Texts holds the content of the text files that are shown in place, by their ids.
@@ -81,9 +82,9 @@ func (c questionCard) revisions() (all []revision) {
 	return all
 }
 
-// linkedFiles are those that are not shown as text: pictures, and files to download.
+// linkedFiles are those that are not shown as text or as a diff: pictures, and files to download.
 func (c questionCard) linkedFiles() []board.Attachment {
-	return slices.DeleteFunc(slices.Clone(c.item.Attachments), func(f board.Attachment) bool { return c.texts[f.ID] != "" })
+	return slices.DeleteFunc(slices.Clone(c.item.Attachments), func(f board.Attachment) bool { return c.texts[f.ID] != "" || views.IsDiff(f) })
 }
 
 func isMarkdownFile(f board.Attachment) bool {
