@@ -1,6 +1,9 @@
 package patch
 
 import (
+	"path"
+	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -43,7 +46,7 @@ func colour(files []File) {
 		if len(f.Lines) == 0 || time.Now().After(deadline) {
 			continue
 		}
-		lexer := lexers.Match(f.Path)
+		lexer := lexerFor(path.Base(f.Path))
 		if lexer == nil {
 			continue
 		}
@@ -61,6 +64,25 @@ func colour(files []File) {
 			}
 		}
 	}
+}
+
+// lexerFor is [lexers.Match] without its search for backup suffixes such as .orig, which takes milliseconds for each file.
+func lexerFor(name string) chroma.Lexer {
+	matches := func(glob string) bool {
+		ok, _ := path.Match(glob, name) // chroma has checked its patterns
+		return ok
+	}
+	var found chroma.PrioritisedLexers
+	for _, lexer := range lexers.GlobalLexerRegistry.Lexers {
+		if slices.ContainsFunc(lexer.Config().Filenames, matches) {
+			found = append(found, lexer)
+		}
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	sort.Sort(found)
+	return found[0]
 }
 
 // colourStretch gives a line its spans only if they spell that line, so that no lexer can change what is read.

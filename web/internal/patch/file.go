@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,7 +41,10 @@ const (
 	Copied  Change = "Copied"
 )
 
-const noFile = "/dev/null"
+const (
+	noFile      = "/dev/null"
+	binaryPatch = "GIT binary patch"
+)
 
 // size measures lines as a page would show them.
 type size struct{ lines, bytes int }
@@ -99,19 +103,38 @@ func (f *File) readHeader(header, before string) {
 		f.OldMode = lastWord
 	case strings.HasPrefix(header, "new mode "), strings.HasPrefix(header, "new file mode "):
 		f.Mode = lastWord
-	case strings.HasPrefix(header, "Binary files "), header == "GIT binary patch":
+	case saysBinary(header):
 		f.Binary = true
 	}
 }
 
-// splitHeaders separates git's headers from any text before them, such as a commit's message.
+var gitHeader = regexp.MustCompile(`^(diff --git|index|(old|new|new file|deleted file) mode|(dis)?similarity index|(rename|copy) (from|to)|Binary files) `)
+
+func saysBinary(header string) bool {
+	return strings.HasPrefix(header, "Binary files ") || strings.HasPrefix(header, binaryPatch)
+}
+
+// splitHeaders separates git's headers from any other text before a file's lines, such as a commit's message.
 // If the parser could not make a file of them, they are all text.
 func splitHeaders(parsed *diff.FileDiff) (text, headers []string) {
-	i := slices.IndexFunc(parsed.Extended, func(line string) bool { return strings.HasPrefix(line, "diff --git ") })
-	if i < 0 || parsed.OrigName == "" {
+	start := slices.IndexFunc(parsed.Extended, func(line string) bool { return strings.HasPrefix(line, "diff --git ") })
+	// The parser gives a binary file's headers to the next file, if that has none of its own.
+	misplaced := len(parsed.Hunks) > 0 && slices.ContainsFunc(parsed.Extended, saysBinary)
+	if start < 0 || parsed.OrigName == "" || misplaced {
 		return parsed.Extended, nil
 	}
-	return parsed.Extended[:i], parsed.Extended[i:]
+	text = slices.Clone(parsed.Extended[:start])
+	for _, line := range parsed.Extended[start:] {
+		switch {
+		case strings.HasPrefix(line, binaryPatch):
+			return text, append(headers, binaryPatch) // the rest is the encoded content
+		case gitHeader.MatchString(line):
+			headers = append(headers, line)
+		case line != "":
+			text = append(text, line)
+		}
+	}
+	return text, headers
 }
 
 // keepLines keeps a page of lines, starting at an index.

@@ -17,7 +17,7 @@ async function load(link) {
     if (!loaded) throw new UserError(refusalIn(reply));
     const [focused, parts] = [link === document.activeElement, all(":scope > *", loaded)];
     link.replaceWith(...parts);
-    if (focused && parts[0]) Object.assign(one("summary", parts[0]) ?? parts[0], { tabIndex: 0 }).focus({ preventScroll: true });
+    if (focused && parts[0]) (one("summary", parts[0]) ?? Object.assign(parts[0], { tabIndex: -1 })).focus({ preventScroll: true });
   } finally {
     link.ariaBusy = null;
   }

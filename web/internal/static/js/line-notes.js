@@ -14,7 +14,8 @@ const longestQuote = 200;
 /**
  * @template {keyof HTMLElementTagNameMap} T
  * @param {T} tag
- * @param {Partial<HTMLElementTagNameMap[T]>} properties
+ * @param {Record<string, string | number>} properties
+ * @returns {HTMLElementTagNameMap[T]}
  */
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
@@ -58,7 +59,7 @@ function makeEditor({ key, place, quote }, listed) {
   const text = make("textarea", { rows: 2, ariaLabel: `Note on ${place}`, placeholder: "What should change here?", dir: "auto", autocomplete: "off" });
   if (listed) {
     text.name = "line_note";
-    editor.append(make("code", { className: "place", textContent: place }), make("code", { className: "quote", textContent: quote }));
+    editor.append(make("code", { textContent: place }), make("code", { className: "quote", textContent: quote }));
     for (const [name, value] of [["line_place", place], ["line_quote", quote]]) editor.append(make("input", { type: "hidden", name, value, autocomplete: "off" }));
   }
   editor.append(text, make("button", { type: "button", className: "button quiet small", textContent: "Remove", ariaLabel: `Remove the note on ${place}` }));

@@ -179,7 +179,7 @@ func (c questionCard) lineNotesEffect() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if c.item.Kind == board.Review {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "Decline sends the work back with your notes. Approve completes the task, and only records them.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "Decline sends notes to the next run. Approve only records them.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
