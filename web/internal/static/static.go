@@ -19,7 +19,7 @@ const Prefix = "/static/"
 // Stylesheet names every file of css/ served as one. Their cascade layers, not their order, say which rule wins.
 const Stylesheet = "docket.css"
 
-//go:embed css js *.svg
+//go:embed css js *.css *.svg
 var sources embed.FS
 
 var files, version = load()
