@@ -48,14 +48,14 @@ func TestADiffIsReadAndDeclinedWithoutScripts(t *testing.T) {
 func TestAnyDiffMakesALightPageThatSaysWhatIsLeftOut(t *testing.T) {
 	m := newTeam(t)
 	for says, diff := range map[string]string{
-		"Show the lines (500,001 not shown)":                addedFile("big.go", strings.Repeat("x", 40), 500_000),
-		"1 MiB more of this line is only in the download":   addedFile("min.js", strings.Repeat("x", 1<<20), 1),
-		"Show more files (4,900 not shown)":                 strings.Repeat(addedFile("a.txt", "x", 1), 5000),
-		"A binary file. Its content is not shown":           "diff --git a/a.png b/a.png\nindex 1..2 100644\nBinary files a/a.png and b/a.png differ\n",
-		"Hidden characters":                                 addedFile("a.c", "caf\xe9 \u202e", 1),
-		"neither shown nor counted":                         cartDiff + "--- a/b\n+++ b/b\n@@ nonsense\n",
+		"Show the lines (500,001 not shown)":               addedFile("big.go", strings.Repeat("x", 40), 500_000),
+		"1 MiB more of this line is only in the download":  addedFile("min.js", strings.Repeat("x", 1<<20), 1),
+		"Show more files (4,900 not shown)":                strings.Repeat(addedFile("a.txt", "x", 1), 5000),
+		"A binary file. Its content is not shown":          "diff --git a/a.png b/a.png\nindex 1..2 100644\nBinary files a/a.png and b/a.png differ\n",
+		"Hidden characters":                                addedFile("a.c", "caf\xe9 \u202e", 1),
+		"neither shown nor counted":                        cartDiff + "--- a/b\n+++ b/b\n@@ nonsense\n",
 		"so it is shown as text.<script>alert(1)</script>": "<script>alert(1)</script>",
-		"Download it to see what it holds":                  "\x00\xff",
+		"Download it to see what it holds":                 "\x00\xff",
 	} {
 		_, review := m.reviewOf(diff)
 		before := m.sent.Load()

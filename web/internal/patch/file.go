@@ -66,10 +66,12 @@ func summarize(index int, parsed *diff.FileDiff) File {
 	f.Hides = hides(f.Path) || hides(f.OldPath)
 	for l := range linesOf(parsed) {
 		f.size, f.Hides = f.size.with(l), f.Hides || hides(l.Text)
-		if l.Kind == Added {
+		switch l.Kind {
+		case Added:
 			f.Added++
-		} else if l.Kind == Removed {
+		case Removed:
 			f.Removed++
+		case Unchanged, Hunk, Remark:
 		}
 	}
 	return f
