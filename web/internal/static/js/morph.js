@@ -47,6 +47,8 @@ function update(node, latest, known) {
   if (isKeyField(node) && isKeyField(latest)) return node;
   // A part with data-own is kept up to date by a script of its own, as a live log is.
   if (node instanceof Element && node.hasAttribute("data-own")) return node;
+  // An element with data-fixed has an id, and only scripts change it once it has been filled.
+  if (node instanceof Element && node.hasAttribute("data-fixed") && node.hasChildNodes()) return node;
   if (!(node instanceof Element && latest instanceof Element)) {
     if (node.nodeValue !== latest.nodeValue) node.nodeValue = latest.nodeValue;
   } else if (!isDraft(node)) {
