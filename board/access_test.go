@@ -36,6 +36,9 @@ func (w *world) writes() []call {
 		},
 		func(a board.Actor, ref string) error { return w.block(a, "WEB-1", ref).err },
 		func(a board.Actor, ref string) error {
+			return try(w.UpdateTask(ctx, a, board.TaskChange{Task: ref, AddLinks: someLinks(1)})).err
+		},
+		func(a board.Actor, ref string) error {
 			return try(w.UpdateTask(ctx, a, board.TaskChange{Task: ref, Title: "New"})).err
 		},
 		func(a board.Actor, ref string) error {

@@ -28,6 +28,7 @@ import (
 	"time"
 
 	"docket/board/account"
+	"docket/board/githubhook"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
@@ -73,6 +74,8 @@ type Board struct {
 	// Notifications manages notification channels and delivers their messages.
 	Notifications *notify.Service
 	Submissions   *submission.Service
+	// GitHub manages projects' GitHub webhooks, and takes their deliveries.
+	GitHub *githubhook.Service
 
 	store       *store.Store
 	liveLimiter wake.Limiter          // limits the queries of live pages, since one change can wake hundreds
@@ -116,6 +119,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		Serving: o.Serving, NewHooks: b.newHooks, SettleDeadlines: b.settleDeadlines,
 	}
 	b.Accounts, b.Notifications, b.Submissions = account.New(b.store, accounts), notify.New(b.store), submission.New(b.store)
+	b.GitHub = githubhook.New(b.store)
 	if o.Serving {
 		// The time before startup is downtime. If it cannot be credited now, as during an import or on a full disk,
 		// the server starts anyway, so that it can serve reads.

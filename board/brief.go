@@ -93,6 +93,7 @@ type outline struct {
 	sourceFields                                      []SourceField
 	questions, comments                               int
 	hasSubtasks, hasChecklist, hasFiles, mayBeBlocked bool
+	hasLinks                                          bool
 }
 
 // Task returns a task with its brief. For an assistant, that collects answers, which means marking them as read: the
@@ -195,8 +196,9 @@ func (tx *tx) outlineOf(t *task) (o outline, err error) {
 	err = tx.Row(`SELECT COALESCE((SELECT body FROM descriptions WHERE task_id = $1), ''), COALESCE((SELECT fields FROM source_fields WHERE task_id = $1), 'null'),
 		(SELECT count(*) FROM questions WHERE task_id = $1), (SELECT count(*) FROM comments WHERE task_id = $1),
 		EXISTS (SELECT 1 FROM tasks WHERE parent_id = $1), EXISTS (SELECT 1 FROM checklist_items WHERE task_id = $1),
-		EXISTS (SELECT 1 FROM attachments WHERE task_id = $1), $2 OR EXISTS (SELECT 1 FROM blockers WHERE task_id = $1)`, t.id, t.parentID != 0).
-		Scan(&o.description, store.JSON(&o.sourceFields), &o.questions, &o.comments, &o.hasSubtasks, &o.hasChecklist, &o.hasFiles, &o.mayBeBlocked)
+		EXISTS (SELECT 1 FROM attachments WHERE task_id = $1), $2 OR EXISTS (SELECT 1 FROM blockers WHERE task_id = $1),
+		EXISTS (SELECT 1 FROM task_links WHERE task_id = $1)`, t.id, t.parentID != 0).
+		Scan(&o.description, store.JSON(&o.sourceFields), &o.questions, &o.comments, &o.hasSubtasks, &o.hasChecklist, &o.hasFiles, &o.mayBeBlocked, &o.hasLinks)
 	return o, err
 }
 
@@ -208,7 +210,7 @@ func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 	if !t.status.Ended() {
 		s.PollInterval = pollInterval(tx.Now.Since(t.updatedAt))
 	}
-	s.Card, err = tx.card(t, cardParts{resultLength: refusal.MaxResult, noSubtasks: !o.hasSubtasks, noQuestions: o.questions == 0})
+	s.Card, err = tx.card(t, cardParts{resultLength: refusal.MaxResult, noSubtasks: !o.hasSubtasks, noQuestions: o.questions == 0, noLinks: !o.hasLinks})
 	if err != nil {
 		return s, err
 	}

@@ -1,12 +1,14 @@
 package board
 
 import (
+	"maps"
 	"slices"
 	"time"
 
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/tasklink"
 )
 
 // Card is what a board or a list shows of a task.
@@ -47,6 +49,8 @@ type Card struct {
 	QuestionOnly bool      `json:"QuestionOnly"`
 	Archived     bool      `json:"Archived"`
 	UpdatedAt    time.Time `json:"UpdatedAt"`
+	// Links are oldest first, with outsiders' pull requests last.
+	Links []tasklink.Link `json:"Links,omitzero"`
 	// Paused is set for a group that has started and is in the backlog. In a [Task] it is also set for a claimed step of a
 	// group that is in the backlog, where the step will go if it is handed back.
 	Paused bool `json:"-"`
@@ -71,7 +75,7 @@ type cardParts struct {
 	resultLength int // in characters
 	// noSubtasks and noQuestions skip queries, for a caller that knows the task has none.
 	noSubtasks, noQuestions bool
-	outline                 bool
+	outline, noLinks        bool
 }
 
 // cardSet holds cards by their tasks' ids, so that one query can fill in one thing on them all.
@@ -112,6 +116,11 @@ func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
 	}
 	if err := tx.fillOutcomes(d, parts.resultLength); err != nil {
 		return nil, err
+	}
+	if !parts.noLinks {
+		if err := tx.fillLinks(d); err != nil {
+			return nil, err
+		}
 	}
 	if !parts.noSubtasks {
 		if err := tx.fillSubtaskCounts(d); err != nil {
@@ -161,6 +170,17 @@ func (tx *tx) startCard(c *Card, t *task) (err error) {
 	}
 	c.BlockedBy, err = tx.blockers(t)
 	c.BlockedBy = slices.DeleteFunc(c.BlockedBy, func(b Blocker) bool { return b.Status == Completed })
+	return err
+}
+
+func (tx *tx) fillLinks(d cardSet) error {
+	if len(d) == 0 {
+		return nil
+	}
+	links, err := tasklink.OfTasks(tx.Tx, slices.Collect(maps.Keys(d)))
+	for id, ofTask := range links {
+		d[id].Links = ofTask
+	}
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/tasklink"
 )
 
 const (
@@ -166,7 +167,8 @@ func changeKindOf(e store.Event) ChangeKind {
 		return ChangeLapsed
 	case e.Field == PropColumn, e.Field == PropPlace:
 		return ChangeMoved
-	case e.Field == PropStatusMessage, e.Field == PropProgress, e.Field == PropChecked:
+	case e.Field == PropStatusMessage, e.Field == PropProgress, e.Field == PropChecked,
+		e.Field == tasklink.PropState, e.Field == tasklink.PropChecks, e.Field == tasklink.PropMerge:
 		return ChangeProgressed
 	case e.Kind == EventChanged, e.Kind == EventDetached, e.Kind == EventEnded, e.Kind == EventSettled:
 		return ChangeEdited

@@ -11,6 +11,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/tasklink"
 	"docket/board/zone"
 )
 
@@ -241,6 +242,7 @@ var taskRules = []rule{
 		JOIN messages m ON m.comment_id = c.id WHERE c.task_id = t.id AND (m.task_id <> t.id
 			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = c.author_id AND COALESCE(a.owner_id, a.id) = a.id)
 			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = m.assistant_id AND a.owner_id <> a.id)))`},
+	{"It has too many links, one that is no web address, or the text of an outsider's pull request.", tasklink.Broken},
 	{"It has no history.", `NOT EXISTS (SELECT 1 FROM events WHERE task_id = t.id)`},
 	{"Search cannot find it, or one of its comments.", unsearchable},
 }

@@ -35,6 +35,8 @@ type NewTask struct {
 	Checklist   []string     `json:"Checklist"`
 	NeedsReview bool         `json:"NeedsReview"`
 	Subtasks    []NewSubtask `json:"Subtasks"`
+	// Links are web addresses.
+	Links []string `json:"Links,omitzero"`
 	// EndsWithSubtasks makes the task a group. That is the default if Subtasks are given.
 	EndsWithSubtasks *bool `json:"EndsWithSubtasks"`
 	// RequestID makes a repeat of this call, within 24 hours, do nothing new.
@@ -80,6 +82,9 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 		return nil, err
 	}
 	if err := tx.linkBlockers(t, n.BlockedBy, nil); err != nil {
+		return nil, err
+	}
+	if err := tx.changeLinks(t, n.Links, nil); err != nil {
 		return nil, err
 	}
 	home := t.home

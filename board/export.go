@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/tasklink"
 	"docket/board/zone"
 )
 
@@ -154,6 +155,7 @@ func (ex *exporter) portable(id store.RowID) (s PortableTask, err error) {
 		into(&s.Description, id, ex.description),
 		into(&s.Labels, t, ex.labels),
 		into(&s.Checklist, t, ex.checklist),
+		into(&s.Links, id, func(id store.RowID) ([]tasklink.Link, error) { return tasklink.Of(ex.Tx, id) }),
 		into(&s.SourceFields, id, ex.sourceFields),
 		into(&s.Origins, id, ex.origins),
 		into(&s.BlockedBy, id, ex.blockedBy),

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/tasklink"
 )
 
 // Open questions, open subtasks and unmet blockers each keep a task from completing. An assistant is refused, a group waits,
@@ -88,4 +90,55 @@ func (tx *tx) mustHaveConfirmedBlockers(t *task, confirmed []string) error {
 		return nil
 	}
 	return Conflict.Errorf("%s is now blocked by %s, so it was not completed. Confirm that it may be, or decline.", t.key(), nameBlockers(unmet))
+}
+
+// finishByMerge treats a merged pull request that closes t as an assistant's completed work, and says what came of it.
+func (tx *tx) finishByMerge(t *task, address string, mergedAt store.Instant) (string, error) {
+	if t.status.Ended() {
+		return fmt.Sprintf("%s has already ended as %s.", t.key(), t.status), nil
+	}
+	obstacle, err := tx.obstacleToMerge(t, mergedAt)
+	if err != nil {
+		return "", err
+	}
+	o := Outcome{Status: Completed, Summary: textutil.Excerpt("Merged "+address, refusal.MaxLine)}
+	switch {
+	case obstacle != "":
+		err = tx.record(t, store.Event{Kind: EventChanged, Field: tasklink.PropMerge, After: address, Note: "It " + obstacle + "."})
+		return fmt.Sprintf("%s was not completed, since it %s.", t.key(), obstacle), err
+	case t.reviewed():
+		_, err = tx.submit(t, o)
+		return t.key() + " went to review.", err
+	}
+	return t.key() + " was completed.", tx.end(t, o)
+}
+
+// obstacleToMerge says what keeps a merge from completing an open task, or is empty. Unlike a refusal it names no other task or
+// question, since it goes to GitHub and into the history.
+func (tx *tx) obstacleToMerge(t *task, mergedAt store.Instant) (string, error) {
+	var inReview, hasSubtasks, hasMessage, reopened bool
+	err := tx.Row(`SELECT `+taskIsInReview+`, `+taskHasSubtasks+`, EXISTS (SELECT 1 FROM messages WHERE task_id = t.id AND seen_at IS NULL),
+		EXISTS (SELECT 1 FROM events WHERE task_id = t.id AND kind = 'reopened' AND at >= $2) FROM tasks t WHERE t.id = $1`, t.id, mergedAt).
+		Scan(&inReview, &hasSubtasks, &hasMessage, &reopened)
+	switch {
+	case err != nil:
+		return "", err
+	case t.claim != nil:
+		return "is claimed", nil
+	case reopened:
+		return "was reopened after the merge", nil
+	case inReview:
+		return "is under review", nil
+	case t.status == InputRequired:
+		return "has an open question", nil
+	case t.group:
+		return "is a group, which completes with its subtasks", nil
+	case hasSubtasks:
+		return "has open subtasks", nil
+	case t.blocked:
+		return "is blocked", nil
+	case hasMessage:
+		return "has a message that its assistant has not seen", nil
+	}
+	return "", nil
 }

@@ -10,6 +10,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/tasklink"
 )
 
 // importBatch is how many tasks are written at a time. Between batches, an import reports progress and checks whether to
@@ -210,6 +211,9 @@ func (im *importer) writeParts(n *importedTask) error {
 	}
 	for _, item := range n.Checklist {
 		im.queueRow(`checklist_items (task_id, text, done)`, t.id, item.Text, item.Done)
+	}
+	for _, l := range n.Links {
+		im.queueRow(tasklink.Columns, l.Row(t.id)...)
 	}
 	for _, label := range n.Labels {
 		id, err := im.label(label)

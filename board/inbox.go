@@ -8,6 +8,7 @@ import (
 
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/tasklink"
 )
 
 // InboxPart is one of the lists in a person's inbox.
@@ -53,6 +54,8 @@ type InboxItem struct {
 	BlockCount int
 	// Checklist is the task's, for a review.
 	Checklist []ChecklistItem
+	// Links are the task's as they are now, for a review.
+	Links []tasklink.Link
 	// SentBack is the review before this one, if that was declined.
 	SentBack *Question
 	// Unseen holds, for a review, the first 50 messages that the assistant had not seen when it submitted the work.
@@ -236,6 +239,10 @@ func (tx *tx) inboxItem(q *question, t *task) (item InboxItem, err error) {
 	}
 	if item.Kind == Review {
 		item.Checklist, err = tx.checklist(t)
+		if err != nil {
+			return item, err
+		}
+		item.Links, err = tasklink.Of(tx.Tx, t.id)
 		if err != nil {
 			return item, err
 		}

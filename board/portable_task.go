@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/tasklink"
 )
 
 // PortableTask is a task with all that belongs to it. Only Title and Column are required. Texts may be of any length, since
@@ -70,6 +71,7 @@ type PortableWork struct {
 	Questions       []PortableQuestion   `json:"questions,omitempty"`
 	Attachments     []PortableAttachment `json:"attachments,omitempty"`
 	Dismissed       []StuckReason        `json:"dismissed,omitempty"`
+	Links           []tasklink.Link      `json:"links,omitempty"`
 	History         []PortableEvent      `json:"history,omitempty"`
 }
 
@@ -149,6 +151,7 @@ func (im *importer) checkExported(n *importedTask) error {
 		refusal.CheckLength("status message", n.StatusMessage, refusal.MaxLine),
 		refusal.CheckLength("reason for cancelling", n.CancelReason, refusal.MaxLine),
 		n.Claim.check(),
+		tasklink.CheckImported(n.Links),
 		sliceutil.ForEach(n.Outcomes, func(o PortableOutcome) error {
 			return refusal.CheckOneOf("outcome", o.Status, Completed, Failed, Cancelled)
 		}),

@@ -147,6 +147,7 @@ func (g *game) playUpdate(r *taskRow) {
 		board.TaskChange{AddBlockedBy: g.someBlocker(r.project)},
 		board.TaskChange{RemoveBlockedBy: pluck(r.blockers, func(b *taskRow) string { return b.key })},
 		board.TaskChange{AddSubtasks: g.somePlan()},
+		board.TaskChange{AddLinks: someLinks(g.roll(3)), RemoveLinks: someLinks(g.roll(3))},
 	)
 	c.Task, c.ClaimID = r.key, claim
 	g.act(p, "update", r, func() (any, error) { return g.UpdateTask(ctx, p.Actor, c) })

@@ -105,6 +105,25 @@ func (h hooks) EventAppended(p *store.ProjectRow, taskID store.RowID, e store.Ev
 	return h.tx.queueNotices(p, taskID, e)
 }
 
+func (h hooks) LinkChanged(taskID store.RowID, e store.Event) error {
+	t, err := h.tx.task(taskID)
+	if err != nil {
+		return err
+	}
+	if err := h.tx.record(t, e); err != nil {
+		return err
+	}
+	return h.tx.save(t)
+}
+
+func (h hooks) Merged(taskID store.RowID, address string, at store.Instant) (string, error) {
+	t, err := h.tx.task(taskID)
+	if err != nil {
+		return "", err
+	}
+	return h.tx.finishByMerge(t, address, at)
+}
+
 func (h hooks) AccessChanged() error { return h.tx.applyAccessChange() }
 
 func (h hooks) TokenRevoked(assistantID store.RowID) error {

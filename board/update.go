@@ -5,11 +5,13 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/tasklink"
 )
 
 // The properties of a task.
@@ -62,6 +64,9 @@ type TaskChange struct {
 	AddSubtasks     []NewSubtask `json:"AddSubtasks"`
 	AddChecklist    []string     `json:"AddChecklist"`
 	RemoveChecklist []string     `json:"RemoveChecklist"`
+	// AddLinks and RemoveLinks are web addresses.
+	AddLinks    []string `json:"AddLinks,omitzero"`
+	RemoveLinks []string `json:"RemoveLinks,omitzero"`
 	// Check and Uncheck name checklist items by their text or their number.
 	Check   []string `json:"Check"`
 	Uncheck []string `json:"Uncheck"`
@@ -319,6 +324,9 @@ func (tx *tx) editLists(t *task, c *TaskChange) error {
 			return err
 		}
 	}
+	if err := tx.changeLinks(t, c.AddLinks, c.RemoveLinks); err != nil {
+		return err
+	}
 	if err := sliceutil.ForEach(c.RemoveChecklist, func(text string) error { return tx.removeChecklistItem(t, text) }); err != nil {
 		return err
 	}
@@ -329,6 +337,31 @@ func (tx *tx) editLists(t *task, c *TaskChange) error {
 		return err
 	}
 	return tx.setChecked(t, c.Uncheck, false)
+}
+
+// changeLinks removes links and then adds others. Removing one that the task lacks changes nothing.
+func (tx *tx) changeLinks(t *task, add, remove []string) error {
+	err := cmp.Or(refusal.CheckCount("links", len(add), tasklink.Max), refusal.CheckCount("links", len(remove), tasklink.Max+tasklink.MaxOutsiders))
+	if err != nil {
+		return err
+	}
+	err = sliceutil.ForEach(remove, func(address string) error {
+		address = strings.TrimSpace(address)
+		if removed, err := tasklink.Remove(tx.Tx, t.id, address); !removed || err != nil {
+			return err
+		}
+		return tx.recordChange(t, tasklink.PropLinks, address, "")
+	})
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(add, func(address string) error {
+		address = strings.TrimSpace(address)
+		if added, err := tasklink.Add(tx.Tx, t.project.ID, t.id, address); !added || err != nil {
+			return err
+		}
+		return tx.recordChange(t, tasklink.PropLinks, "", address)
+	})
 }
 
 // editPlan changes the task's blockers and adds subtasks.

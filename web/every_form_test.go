@@ -35,6 +35,7 @@ var subjectInPath = regexp.MustCompile(`^/(t|q)/[^/]+|\?.*`)
 var acceptable = map[string]string{
 	"email": "new@example.com", "current": boardtest.Password, "password": boardtest.Password, "project_key": "NEW", "add_blocker": "WEB-1",
 	"address": "https://hooks.example.com/typed", "due": "", "to": "", "assignee": "", "limit": "", "task": "", "project": "", "invitation": "",
+	"add_link": "https://example.com/typed", "repository": "octo/typed",
 }
 
 func sendsItsForm(e element) bool {

@@ -73,6 +73,10 @@ func (s *site) routeSettings(r router) {
 	r.form(settings+"/labels/rename", s.showRenameLabel, s.renameLabel)
 	r.form(settings+"/labels/delete", s.showDeleteLabel, s.deleteLabel)
 
+	r.form(settings+"/github", s.showGitHubSettings, s.setRepository)
+	r.form(settings+"/github/secret", s.showReplaceSecret, s.replaceSecret)
+	r.form(settings+"/github/disconnect", s.showDisconnectGitHub, s.disconnectGitHub)
+
 	s.routeChannels(r, settings+"/notifications", s.showNotificationSettings)
 	r.form(settings+"/notifications/reminder", s.live(s.showNotificationSettings), s.saveReminder)
 	r.get(settings+"/export", s.showExport)

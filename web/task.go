@@ -91,6 +91,7 @@ func (s *site) updateTask(v visit) error {
 	change.Check, change.Uncheck = v.form["check"], v.form["uncheck"]
 	change.AddChecklist, change.RemoveChecklist = v.form["add_checklist"], v.form["remove_checklist"]
 	change.AddBlockedBy, change.RemoveBlockedBy = v.form["add_blocker"], v.form["remove_blocker"]
+	change.AddLinks, change.RemoveLinks = v.form["add_link"], v.form["remove_link"]
 	for _, title := range v.form["add_subtask"] {
 		change.AddSubtasks = append(change.AddSubtasks, board.NewSubtask{Title: title})
 	}

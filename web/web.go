@@ -81,7 +81,7 @@ func New(o Options) *Handler {
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: withStack}))
 	e.Use(setRoutePattern, compressPages, compressStatic, securityHeaders, statusInHeader, refuseStalePosts, s.refuseCrossSite(), s.idempotent)
 	s.route(router{e, s})
-	return &Handler{s, s.withOAuth(e)}
+	return &Handler{s, s.withGitHubHook(s.withOAuth(e))}
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.routes.ServeHTTP(w, r) }

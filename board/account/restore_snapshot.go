@@ -33,6 +33,7 @@ var credentialKinds = []credentialKind{
 	{"identities", "issuer || ' ' || subject || ' ' || person_id", "created_at", "NULL", `'single sign-on for ' || ` + emailOfPerson},
 	{"channels", "public_id", "1 << 62", "NULL", `'a channel (' || kind || ') of ' || COALESCE(` +
 		emailOfPerson + `, (SELECT key FROM projects WHERE id = c.project_id))`},
+	{"github_hooks", "secret_id", "secret_made_at", "NULL", `'the GitHub webhook of ' || (SELECT key FROM projects WHERE id = c.project_id)`},
 }
 
 const emailOfPerson = `(SELECT email FROM actors WHERE id = c.person_id)`
@@ -118,6 +119,11 @@ func (a *snapshot) loadCredentials(t *sqldb.Tx) error {
 	return sliceutil.ForEach(credentialKinds, func(kind credentialKind) error {
 		rows := map[string]credentialRow{}
 		a.credentials[kind.table] = rows
+		// The file that a restore replaces is not upgraded, so it may be older than a table.
+		tables, err := sqldb.Value[int](t, `SELECT count(*) FROM sqlite_schema WHERE name = $1`, kind.table)
+		if tables == 0 || err != nil {
+			return err
+		}
 		return t.Rows(func(r sqldb.Row) error {
 			var id string
 			var c credentialRow

@@ -21,6 +21,8 @@ var layers = [][]string{
 	{"board/wire", "board/transfer", "board/download", "board/boardtest"},
 	{"board"},
 	{"board/account"},
+	{"board/githubhook"},
+	{"board/tasklink"},
 	{"board/notify", "board/submission", "board/form", "board/markup"},
 	{"board/internal/store"},
 	{"board/internal/wake", "board/zone"},

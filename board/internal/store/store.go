@@ -50,6 +50,11 @@ type Hooks interface {
 	FindTask(ref string) (taskID, projectID RowID, err error)
 	// EventAppended queues the notifications for an event.
 	EventAppended(p *ProjectRow, taskID RowID, e Event) error
+	// LinkChanged records an event about one of a task's links.
+	LinkChanged(taskID RowID, e Event) error
+	// Merged completes a task that the pull request at address closes, or sends it to review, unless something is in the way.
+	// It says which in a sentence.
+	Merged(taskID RowID, address string, at Instant) (string, error)
 	// AccessChanged takes claims and questions away from whoever can no longer act on them.
 	AccessChanged() error
 	// TokenRevoked does the same for an assistant that has lost one of its tokens and has others.

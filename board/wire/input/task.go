@@ -34,6 +34,7 @@ type CreateTask struct {
 	Parent           string         `arg:"parent"`
 	BlockedBy        []string       `arg:"blocked_by" doc:"Tasks to complete first"`
 	Checklist        []string       `arg:"checklist"`
+	Links            []string       `arg:"links" doc:"URLs" api:"At most 50 http or https addresses"`
 	NeedsReview      bool           `arg:"needs_review" doc:"A person must accept the result"`
 	Subtasks         []Subtask      `arg:"subtasks" doc:"At most 500" api:"At most 500, made whole or not at all"`
 	EndsWithSubtasks *bool          `arg:"ends_with_subtasks" doc:"Never claimed; ends when they have. Default with subtasks" api:"Never claimed; ends when they have. The default with subtasks."`
@@ -46,6 +47,7 @@ func (a CreateTask) NewTask() board.NewTask {
 		Project: a.Project, Title: a.Title, Description: a.Description, Column: a.Column, Priority: a.Priority,
 		Labels: a.Labels, Assignee: a.Assignee, Due: a.Due, Parent: a.Parent, BlockedBy: a.BlockedBy, Checklist: a.Checklist,
 		NeedsReview: a.NeedsReview, Subtasks: plan(a.Subtasks), EndsWithSubtasks: a.EndsWithSubtasks, RequestID: a.RequestID,
+		Links: a.Links,
 	}
 }
 
@@ -70,6 +72,8 @@ type UpdateTask struct {
 	RemoveLabels    []string       `arg:"remove_labels" api:"Commas also separate labels."`
 	AddBlockedBy    []string       `arg:"add_blocked_by"`
 	RemoveBlockedBy []string       `arg:"remove_blocked_by"`
+	AddLinks        []string       `arg:"add_links" api:"http or https addresses. A task has at most 50."`
+	RemoveLinks     []string       `arg:"remove_links"`
 	AddSubtasks     []Subtask      `arg:"add_subtasks"`
 	AddChecklist    []string       `arg:"add_checklist"`
 	Check           []string       `arg:"check" doc:"Items' text, or numbers from 1"`
@@ -88,6 +92,7 @@ func (a UpdateTask) TaskChange() board.TaskChange {
 		Clear:     record.Each(a.Clear, func(f clearable) board.Property { return board.Property(f) }),
 		AddLabels: a.AddLabels, RemoveLabels: a.RemoveLabels, AddBlockedBy: a.AddBlockedBy, RemoveBlockedBy: a.RemoveBlockedBy,
 		AddSubtasks: plan(a.AddSubtasks), AddChecklist: a.AddChecklist, Check: a.Check, Uncheck: a.Uncheck,
+		AddLinks: a.AddLinks, RemoveLinks: a.RemoveLinks,
 	}
 }
 

@@ -106,6 +106,8 @@ func taskText(t board.Task, field, id string) (string, bool) {
 		return t.ParentDescription, true
 	case "labels":
 		return string(encode(t.Labels)), true
+	case "links":
+		return string(encode(t.Links)), true
 	case "source_fields":
 		return string(encode(t.SourceFields)), true
 	case "blocker_result":

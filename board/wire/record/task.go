@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/tasklink"
 )
 
 // Task is a task with its brief, or one part of it.
@@ -35,6 +36,7 @@ type Task struct {
 	Description       string                `json:"description,omitempty"`
 	Checklist         []board.ChecklistItem `json:"checklist,omitempty"`
 	SourceFields      []board.SourceField   `json:"source_fields,omitempty"`
+	Links             []tasklink.Link       `json:"links,omitempty"`
 	Parent            string                `json:"parent,omitempty"`
 	ParentTitle       string                `json:"parent_title,omitempty"`
 	ParentDescription string                `json:"parent_description,omitempty"`
@@ -108,6 +110,7 @@ func (m *Maker) Task(t board.Task) *Task {
 	r.SourceFields = Each(first(m, t.SourceFields, len(t.SourceFields), fields), func(f board.SourceField) board.SourceField {
 		return board.SourceField{Name: m.text(f.Name, fields), Value: m.text(f.Value, fields)}
 	})
+	r.Links = m.links(t)
 	r.Subtasks = Each(first(m, t.Subtasks, t.SubtaskCounts.Total(), rest(partSubtasks)), m.subtask)
 	r.BlockedBy = m.blockers(t.Key, first(m, t.BlockedBy, len(t.BlockedBy), rest(partBlockers)))
 	r.Questions = Each(last(m, t.Questions, t.QuestionCount, rest(Questions)), m.listedQuestion)
@@ -118,6 +121,18 @@ func (m *Maker) Task(t board.Task) *Task {
 		return Attempt{o.Attempt, o.Status, m.text(o.Summary, rest(partHistory)), m.text(o.Result, whole)}
 	})
 	return r
+}
+
+// links leaves out an address that is too long, since half of one would lead elsewhere.
+func (m *Maker) links(t board.Task) (links []tasklink.Link) {
+	whole := textRef{kind: ofTask, field: "links"}.cut(t.Key)
+	for _, l := range first(m, t.Links, len(t.Links), whole) {
+		if l.URL = m.wholeOrNothing(l.URL, false, whole); l.URL != "" {
+			l.Title = m.text(l.Title, whole)
+			links = append(links, l)
+		}
+	}
+	return links
 }
 
 // otherTasks is the one [Cut] for all texts that are shortened in a list of tasks, since an entry for each would be too many.

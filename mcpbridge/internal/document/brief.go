@@ -21,6 +21,7 @@ func Brief(site string, t board.Task, projects []board.Project) string {
 		p.add("\n## Description\n\n%s\n", strings.TrimSpace(t.Description))
 	}
 	list(&p, "Checklist", t.Checklist, checklistLine)
+	list(&p, "Links", t.Links, linkLine)
 	list(&p, "Imported fields", t.SourceFields, sourceLine)
 	for _, project := range projects {
 		p.fenced("## The team's instructions", project.Instructions)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/tasklink"
 	"docket/board/wire/record"
 )
 
@@ -22,6 +23,7 @@ func Task(site string, t board.Task) string {
 		p.question(site, q)
 	}
 	list(&p, "Checklist", t.Checklist, checklistLine)
+	list(&p, "Links", t.Links, linkLine)
 	list(&p, "Blockers", t.BlockedBy, func(b board.Blocker) string { return fmt.Sprintf("%s %s (%s)", b.Key, b.Title, b.Status) })
 	list(&p, "Subtasks", t.Subtasks, func(s board.Subtask) string { return fmt.Sprintf("%s %s (%s)", s.Key, s.Title, s.Status) })
 	p.attachments(site, t)
@@ -43,6 +45,20 @@ func checklistLine(item board.ChecklistItem) string {
 		return "[x] " + item.Text
 	}
 	return "[ ] " + item.Text
+}
+
+func linkLine(l tasklink.Link) string {
+	if l.State == "" {
+		return l.URL
+	}
+	about := string(l.State)
+	if l.Checks != "" {
+		about += ", checks " + string(l.Checks)
+	}
+	if l.Outsider {
+		about += ", from outside the team"
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s (%s) %s", l.URL, about, l.Title))
 }
 
 func commentHeading(c board.Comment) string {

@@ -41,6 +41,7 @@ const (
 	ChannelConfirmed  Flash = "channel-confirmed"
 	ChannelSwitchedOn Flash = "channel-on"
 	ChannelRemoved    Flash = "channel-removed"
+	GitHubRemoved     Flash = "github-removed"
 	ReminderSaved     Flash = "reminder"
 	TaskDeleted       Flash = "task-deleted"
 )
@@ -79,6 +80,7 @@ var flashWords = map[Flash]string{
 	ChannelConfirmed:  "The address is confirmed. Notifications now go to it.",
 	ChannelSwitchedOn: "The channel is switched on. It gets what happens from now on.",
 	ChannelRemoved:    "The channel is removed.",
+	GitHubRemoved:     "GitHub is disconnected.",
 	ReminderSaved:     "The reminder is saved. It applies to open questions too.",
 	TaskDeleted:       "The task is deleted.",
 }

@@ -32,7 +32,7 @@ const (
 
 var sectionWords = map[Section]string{
 	GeneralSection: "General", AccessSection: "Access", ColumnsSection: "Columns", LabelsSection: "Labels",
-	NotificationsSection: "Notifications", exportSection: "Export",
+	NotificationsSection: "Notifications", GitHubSection: "GitHub", exportSection: "Export",
 }
 
 // Path is the section's address for a project.
@@ -74,7 +74,7 @@ func settingsPage(f frame.Frame, current Section, flash views.Flash, d views.Dra
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, section := range []Section{GeneralSection, AccessSection, ColumnsSection, LabelsSection, NotificationsSection, exportSection} {
+			for _, section := range []Section{GeneralSection, AccessSection, ColumnsSection, LabelsSection, NotificationsSection, GitHubSection, exportSection} {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/tasklink"
 	"docket/web/internal/views"
 	inboxview "docket/web/internal/views/inbox"
 )
@@ -109,6 +110,8 @@ func changeSentence(e board.Event) string {
 		return either("added the label "+views.Quoted(e.After), "removed the label "+views.Quoted(e.Before))
 	case board.PropBlockedBy:
 		return either("marked the task as blocked by "+e.After, "removed the blocker "+e.Before)
+	case tasklink.PropLinks, tasklink.PropState, tasklink.PropChecks, tasklink.PropMerge:
+		return linkSentence(e)
 	case board.PropSubtasks:
 		return either("added the subtask "+e.After, "removed the subtask "+e.Before)
 	case board.PropChecklist:
