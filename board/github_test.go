@@ -55,13 +55,15 @@ func (c connected) send(title, body string, changes ...pull) string {
 	return deliverEvent(c, "pull_request", e)
 }
 
-func merged(e *github.PullRequestEvent) {
+func pullMerged(e *github.PullRequestEvent) {
 	e.Action, e.PullRequest.State, e.PullRequest.Merged, e.PullRequest.MergedAt = new("closed"), new("closed"), new(true), e.PullRequest.UpdatedAt
 }
 
-func closed(e *github.PullRequestEvent) { e.Action, e.PullRequest.State = new("closed"), new("closed") }
+func pullClosed(e *github.PullRequestEvent) {
+	e.Action, e.PullRequest.State = new("closed"), new("closed")
+}
 
-func action(name string) pull { return func(e *github.PullRequestEvent) { e.Action = &name } }
+func pullAction(name string) pull { return func(e *github.PullRequestEvent) { e.Action = &name } }
 
 func secondsLater(n int) pull {
 	return func(e *github.PullRequestEvent) {
@@ -69,7 +71,7 @@ func secondsLater(n int) pull {
 	}
 }
 
-func numbered(n int) pull {
+func pullNumber(n int) pull {
 	return func(e *github.PullRequestEvent) {
 		e.PullRequest.HTMLURL = new(fmt.Sprintf("https://github.com/%s/pull/%d", boardtest.ExampleRepository, n))
 	}
@@ -112,7 +114,7 @@ func TestAPullRequestIsLinkedToTheTasksThatItNamesInThisProject(t *testing.T) {
 	c.Project(board.NewProject{Key: "OPS"})
 	inTitle, inBody, inBranch, unnamed := c.add(), c.add(), c.add(), c.add()
 	elsewhere := c.create(board.NewTask{Project: "OPS", Links: []string{pullURL}})
-	said := c.send("[WEB-1] Speed\x00up", "WEB-2를 참고. Closes OPS-1, WEB-99, COBWEB-4, web-4x, web-4.1, WEB-99999999999999999999", merged,
+	said := c.send("[WEB-1] Speed\x00up", "WEB-2를 참고. Closes OPS-1, WEB-99, COBWEB-4, web-4x, web-4.1, WEB-99999999999999999999", pullMerged,
 		func(e *github.PullRequestEvent) { e.PullRequest.Head.Ref = new("docket/web-3") })
 	contains(t, said, "Linked to WEB-1", "closes no task")
 	for _, key := range []string{inTitle, inBody, inBranch} {
@@ -137,7 +139,7 @@ func TestOnlyAStatedClosingKeywordCompletesATask(t *testing.T) {
 		{"", "> Closes KEY", false}, {`Revert "Fix KEY"`, "", false},
 	} {
 		key := c.add()
-		c.send(strings.ReplaceAll(pr.title, "KEY", key), strings.ReplaceAll(pr.body, "KEY", key), numbered(i), merged)
+		c.send(strings.ReplaceAll(pr.title, "KEY", key), strings.ReplaceAll(pr.body, "KEY", key), pullNumber(i), pullMerged)
 		if got := c.get(key).Status == board.Completed; got != pr.closes {
 			t.Errorf("%+v: completed is %v", pr, got)
 		}
@@ -148,13 +150,13 @@ func TestOnlyAMergeIntoTheDefaultBranchCompletesATask(t *testing.T) {
 	c := newConnected(t)
 	key := c.add()
 	dependent := c.create(board.NewTask{BlockedBy: []string{key}})
-	c.send("", "Closes WEB-1", closed)
-	contains(t, c.send("", "Closes WEB-1", numbered(3), merged, func(e *github.PullRequestEvent) { e.PullRequest.Base.Ref = new("next") }), "default branch")
-	c.send("", "", numbered(4), merged)
-	c.send("", "Closes WEB-1", numbered(4), merged, action("edited"), secondsLater(5))
+	c.send("", "Closes WEB-1", pullClosed)
+	contains(t, c.send("", "Closes WEB-1", pullNumber(3), pullMerged, func(e *github.PullRequestEvent) { e.PullRequest.Base.Ref = new("next") }), "default branch")
+	c.send("", "", pullNumber(4), pullMerged)
+	c.send("", "Closes WEB-1", pullNumber(4), pullMerged, pullAction("edited"), secondsLater(5))
 	c.is(key, board.Working, "Ready")
 
-	contains(t, c.send("", "Closes WEB-1", secondsLater(9), merged), "WEB-1 was completed.")
+	contains(t, c.send("", "Closes WEB-1", secondsLater(9), pullMerged), "WEB-1 was completed.")
 	equal(t, c.get(key).Outcome.Summary, "Merged "+pullURL)
 	equal(t, c.get(dependent).Ready, true)
 }
@@ -162,32 +164,32 @@ func TestOnlyAMergeIntoTheDefaultBranchCompletesATask(t *testing.T) {
 func TestAMergeGoesToReviewAndActsOnce(t *testing.T) {
 	c := newConnected(t)
 	key := c.create(board.NewTask{NeedsReview: true})
-	contains(t, c.send("Faster", "Closes WEB-1", merged), "went to review")
+	contains(t, c.send("Faster", "Closes WEB-1", pullMerged), "went to review")
 	review := c.get(key).Asking.ID
 	same(t, c.inbox(c.ana, board.ForMe), review)
 	equal(t, try(c.InboxItem(ctx, c.ana, review)).must(t).Links[0].State, tasklink.Merged)
 	c.decline(review, "Not yet")
-	contains(t, c.send("Faster", "Closes WEB-1", merged), "repeat")
+	contains(t, c.send("Faster", "Closes WEB-1", pullMerged), "repeat")
 	c.is(key, board.Working, "Ready")
 
-	c.send("Faster", "Closes WEB-1", numbered(3), merged)
+	c.send("Faster", "Closes WEB-1", pullNumber(3), pullMerged)
 	c.approve(c.get(key).Asking.ID)
 	c.is(key, board.Completed, "Done")
 	c.reopen(key)
 	c.Clock.Advance(time.Hour)
 	ok(t, c.GitHub.Disconnect(ctx, c.ana, "WEB"))
 	c.secret = try(c.GitHub.SetRepository(ctx, c.ana, "WEB", boardtest.ExampleRepository)).must(t).Secret
-	c.send("Faster", "Closes WEB-1", numbered(3), merged)
-	contains(t, c.send("Late", "Closes WEB-1", numbered(4), secondsLater(-7200), merged), "reopened after the merge")
+	c.send("Faster", "Closes WEB-1", pullNumber(3), pullMerged)
+	contains(t, c.send("Late", "Closes WEB-1", pullNumber(4), secondsLater(-7200), pullMerged), "reopened after the merge")
 	c.is(key, board.Working, "Ready")
-	contains(t, c.send("Again", "Closes WEB-1", numbered(5), merged), "went to review")
+	contains(t, c.send("Again", "Closes WEB-1", pullNumber(5), pullMerged), "went to review")
 }
 
 func TestDeliveriesOfOneMergeAtOnceCompleteOnce(t *testing.T) {
 	c := newConnected(t)
 	c.add()
 	e := boardtest.PullRequestOpened(t, "Fix WEB-1", "")
-	merged(e)
+	pullMerged(e)
 	body, completions := try(json.Marshal(e)).must(t), 0
 	for _, r := range together(6, func(int) (string, error) { r := c.deliver("pull_request", body); return r.value, r.err }) {
 		if !strings.Contains(r.must(t), "repeat") {
@@ -212,12 +214,12 @@ func TestAMergePassesTheGatesOfAnAssistantsCompletion(t *testing.T) {
 	} {
 		before := c.get(key)
 		number++
-		contains(t, c.send("", "Closes "+key, numbered(number), merged), key+" was not completed", why)
+		contains(t, c.send("", "Closes "+key, pullNumber(number), pullMerged), key+" was not completed", why)
 		c.is(key, before.Status, before.Column)
 		contains(t, c.history(c.ana, key)[0].Note, why)
 	}
 	c.finish(c.bot, board.Finish{ClaimID: claim, Status: board.Failed})
-	contains(t, c.send("", "Closes "+held, merged), "already ended as failed")
+	contains(t, c.send("", "Closes "+held, pullMerged), "already ended as failed")
 	same(t, try(c.Check(ctx)).must(t))
 }
 
@@ -229,13 +231,13 @@ func TestNothingThatAnOutsiderWritesIsKeptOrActsOnATask(t *testing.T) {
 		{byAuthor("CONTRIBUTOR"), inPrivate, func(e *github.PullRequestEvent) { e.PullRequest.User.Type = new("Bot") }},
 	} {
 		key := c.add()
-		outsider = append(outsider, numbered(i), func(e *github.PullRequestEvent) { e.PullRequest.Head.Ref = new("PLANTED") })
+		outsider = append(outsider, pullNumber(i), func(e *github.PullRequestEvent) { e.PullRequest.Head.Ref = new("PLANTED") })
 		said := c.send("PLANTED", "PLANTED Closes "+key, outsider...)
-		said += c.send("PLANTED again", "Closes "+key, append(outsider, action("edited"), secondsLater(1))...)
+		said += c.send("PLANTED again", "Closes "+key, append(outsider, pullAction("edited"), secondsLater(1))...)
 		run := boardtest.GitHubExample[github.CheckRunEvent](t, "check_run")
 		run.CheckRun.Name = new("PLANTED")
 		said += deliverEvent(c, "check_run", run)
-		said += c.send("PLANTED", "Closes "+key, append(outsider, secondsLater(2), merged)...)
+		said += c.send("PLANTED", "Closes "+key, append(outsider, secondsLater(2), pullMerged)...)
 		c.is(key, board.Working, "Ready")
 		equal(t, c.get(key).Links[0].Outsider, true)
 		adopted := c.update(c.ana, board.TaskChange{Task: key, AddLinks: c.links(key)})
@@ -246,7 +248,7 @@ func TestNothingThatAnOutsiderWritesIsKeptOrActsOnATask(t *testing.T) {
 	}
 	for i, insider := range [][]pull{{byAuthor("MEMBER")}, {byAuthor("COLLABORATOR")}, {byAuthor("CONTRIBUTOR"), inPrivate}} {
 		key := c.add()
-		c.send("Fix "+key, "", append(insider, numbered(100+i), merged)...)
+		c.send("Fix "+key, "", append(insider, pullNumber(100+i), pullMerged)...)
 		c.is(key, board.Completed, "Done")
 	}
 }
@@ -255,8 +257,8 @@ func TestOutsidersCrowdOutNeitherLinksNorHistory(t *testing.T) {
 	c := newConnected(t)
 	key := c.add()
 	for n := range 8 {
-		c.send(key, "", fromFork, numbered(100+n))
-		c.send(key, "", fromFork, numbered(100+n), closed, secondsLater(1))
+		c.send(key, "", fromFork, pullNumber(100+n))
+		c.send(key, "", fromFork, pullNumber(100+n), pullClosed, secondsLater(1))
 	}
 	equal(t, len(c.history(c.ana, key)), 1+tasklink.MaxOutsiders)
 	c.update(c.bot, board.TaskChange{Task: key, AddLinks: someLinks(tasklink.Max - 1)})
@@ -264,12 +266,12 @@ func TestOutsidersCrowdOutNeitherLinksNorHistory(t *testing.T) {
 	links := c.links(key)
 	equal(t, len(links), tasklink.Max+tasklink.MaxOutsiders)
 	equal(t, links[tasklink.Max-1], pullURL)
-	contains(t, c.send("Fix "+key, "", numbered(3), merged), "Not linked", "was completed")
+	contains(t, c.send("Fix "+key, "", pullNumber(3), pullMerged), "Not linked", "was completed")
 
 	linked := 0
 	for i := range 8 {
 		other := c.add()
-		c.send(other, "", fromFork, numbered(200), action("edited"), secondsLater(i))
+		c.send(other, "", fromFork, pullNumber(200), pullAction("edited"), secondsLater(i))
 		linked += len(c.links(other))
 	}
 	equal(t, linked, 5)
@@ -281,7 +283,7 @@ func TestARemovedLinkStaysRemovedAndItsMergeDoesNothing(t *testing.T) {
 	key := c.add()
 	c.send("Fix WEB-1", "")
 	c.update(c.ana, board.TaskChange{Task: key, RemoveLinks: []string{pullURL}})
-	contains(t, c.send("Fix WEB-1", "", merged), "removed from WEB-1")
+	contains(t, c.send("Fix WEB-1", "", pullMerged), "removed from WEB-1")
 	same(t, c.links(key))
 	c.is(key, board.Working, "Ready")
 }
@@ -304,10 +306,10 @@ func TestTheOrderOfAPullRequestsDeliveriesDoesNotMatter(t *testing.T) {
 	for n, order := range orders(4) {
 		key := c.add()
 		deliveries := []func(){
-			func() { c.send("First", key, numbered(n)) },
-			func() { c.send("First", key, numbered(n), closed) },
-			func() { c.send("Second", "Closes "+key, numbered(n), secondsLater(5), merged) },
-			func() { c.send("Third", "", numbered(n), secondsLater(9), merged, action("edited")) },
+			func() { c.send("First", key, pullNumber(n)) },
+			func() { c.send("First", key, pullNumber(n), pullClosed) },
+			func() { c.send("Second", "Closes "+key, pullNumber(n), secondsLater(5), pullMerged) },
+			func() { c.send("Third", "", pullNumber(n), secondsLater(9), pullMerged, pullAction("edited")) },
 		}
 		for _, i := range slices.Concat(order, order) {
 			deliveries[i]()
@@ -316,8 +318,8 @@ func TestTheOrderOfAPullRequestsDeliveriesDoesNotMatter(t *testing.T) {
 		equal(t, c.get(key).Links[0].Details, tasklink.Details{Title: "Third", State: tasklink.Merged})
 	}
 	key := c.add()
-	c.send(key, "", numbered(99), closed)
-	contains(t, c.send(key, "", numbered(99)), "is closed", "older")
+	c.send(key, "", pullNumber(99), pullClosed)
+	contains(t, c.send(key, "", pullNumber(99)), "is closed", "older")
 }
 
 func TestChecksShowTheWorstLatestResultOfTheLatestCommit(t *testing.T) {
@@ -333,7 +335,7 @@ func TestChecksShowTheWorstLatestResultOfTheLatestCommit(t *testing.T) {
 	for n, order := range orders(4) {
 		key, commit = c.add(), fmt.Sprintf("%040d", n)
 		deliveries := []func(){
-			func() { c.send(key, "", numbered(n), at(commit)) },
+			func() { c.send(key, "", pullNumber(n), at(commit)) },
 			func() { run(commit, 1, "test", "failure") },
 			func() { run(commit, 2, "test", "") },
 			func() { run(commit, 2, "test", "success") },
@@ -350,7 +352,7 @@ func TestChecksShowTheWorstLatestResultOfTheLatestCommit(t *testing.T) {
 	deliverEvent(c, "status", status)
 	equal(t, checks(key), tasklink.Failing)
 
-	c.send(key, "", numbered(23), at(strings.Repeat("f", 40)), action("synchronize"), secondsLater(1))
+	c.send(key, "", pullNumber(23), at(strings.Repeat("f", 40)), pullAction("synchronize"), secondsLater(1))
 	run(commit, 4, "lint", "failure")
 	equal(t, checks(key), "")
 
@@ -387,4 +389,29 @@ func TestOnlyAnAdminManagesTheWebhookAndItsSecretIsGivenOnce(t *testing.T) {
 	contains(t, replaced.deliver("ping", []byte(`{"hook": {"events": ["push"]}}`)).must(t), "does not send pull requests")
 	ok(t, c.GitHub.Disconnect(ctx, c.ana, "WEB"))
 	replaced.deliver("ping", []byte(`{}`)).refused(t, board.Forbidden, "signature")
+}
+
+func TestARestoreDoesNotBringBackAReplacedSecret(t *testing.T) {
+	readsTheFile(t)
+	c := newConnected(t)
+	backup := c.backUp()
+	c.restore(backup)
+	c.deliver("ping", []byte(`{}`)).must(t)
+	try(c.GitHub.ReplaceSecret(ctx, c.ana, "WEB")).must(t)
+	c.restore(backup)
+	c.deliver("ping", []byte(`{}`)).refused(t, board.Forbidden, "signature")
+}
+
+func TestAnExportKeepsLinksAndItsImportChecksThem(t *testing.T) {
+	c := newConnected(t)
+	key := c.create(board.NewTask{Links: []string{"https://example.com/design"}})
+	c.send("Faster", key)
+	c.send("Theirs", key, fromFork, pullNumber(3))
+	text := exported(t, c.Board.Board, "WEB")
+	try(importExport(c.Board.Board, text, board.Import{Project: "COPY"})).must(t)
+	same(t, c.get("COPY-1").Links, c.get(key).Links...)
+	equal(t, try(c.GitHub.Settings(ctx, c.ana, "COPY")).must(t).Repository, "")
+	for old, damaged := range map[string]string{"https://example.com/design": "javascript:alert(1)", `"open"`: `"ajar"`, "pull/3": "pull/2"} {
+		try(importExport(c.Board.Board, strings.ReplaceAll(text, old, damaged), board.Import{Project: "BAD"})).refused(t, board.Invalid, "link")
+	}
 }

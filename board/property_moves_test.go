@@ -84,6 +84,7 @@ func (g *game) step() {
 		{4, func(r *taskRow) bool { return r.questions > 0 }, g.playRead},
 		{4, (*taskRow).isOpen, g.playTime},
 		{5, (*taskRow).isHeld, g.playMessage},
+		{3, (*taskRow).isOpen, g.playMerge},
 	}
 	var weighted []int
 	for i, move := range moves {

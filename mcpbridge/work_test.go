@@ -47,6 +47,14 @@ func TestAnAssistantPlansAsksAndFinishesInEveryProtocol(t *testing.T) {
 	}
 }
 
+func TestLinksAreInRepliesAndResources(t *testing.T) {
+	c := newWorld(t).assistant("claude")
+	c.do("create_task", object{"title": "Linked", "links": "https://example.com/a,b"}).has(object{"task.links.0.url": "https://example.com/a,b"})
+	c.do("update_task", object{"task": "WEB-1", "add_links": []string{"https://example.com/c"}, "remove_links": "https://example.com/a,b"}).
+		has(object{"task.links.#": 1, "task.links.0.url": "https://example.com/c", "task.links.0.state": nil})
+	wantIn(t, c.read("docket://tasks/WEB-1"), "- https://example.com/c")
+}
+
 func TestEveryArgumentOfATaskReachesTheBoard(t *testing.T) {
 	w := newWorld(t)
 	c := w.assistant("claude")

@@ -58,6 +58,7 @@ func (m *team) furnish(project, word string) {
 		m.ask(n)
 	}
 	m.furnishChannels(project, word)
+	m.furnishLinks(project, word, plan, reviewed)
 }
 
 // crawl reads every page that links lead to. Of addresses that differ only in their queries' values, it reads one.

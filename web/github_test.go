@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -121,5 +122,21 @@ func TestLinksAreAddedAndRemovedOnTheTasksPage(t *testing.T) {
 	task.press("Remove the link "+strings.TrimPrefix(address, "https://"), nil).follow().shows("removed the link")
 	if links := m.task("WEB-1").Links; len(links) > 0 {
 		t.Errorf("the task has the links %v", links)
+	}
+}
+
+// furnishLinks connects a project to GitHub, and links some tasks to a page and to a pull request with a failing check.
+func (m *team) furnishLinks(project, word string, tasks ...string) {
+	hook := must(m.GitHub.SetRepository(m.t.Context(), m.ana.Actor, project, "octo/site"))
+	const repository, commit = `"repository": {"id": 1, "full_name": "octo/site"}`, "ec26c3e57ca3a959ca5aad62de7213c562f8c821"
+	for event, body := range map[string]string{
+		"status": fmt.Sprintf(`{%s, "sha": %q, "state": "failure"}`, repository, commit),
+		"pull_request": fmt.Sprintf(`{%s, "pull_request": {"html_url": "https://github.com/octo/site/pull/7", "title": %s, "body": %q,
+			"author_association": "OWNER", "updated_at": 1, "head": {"sha": %q, "repo": {"id": 1}}}}`, repository, jsString(word), tasks, commit),
+	} {
+		m.asGitHub(hook.Secret, event, body).send(http.MethodPost, "/hooks/github/"+project, body).is(http.StatusOK)
+	}
+	for _, task := range tasks {
+		must(m.UpdateTask(m.t.Context(), m.ana.Actor, board.TaskChange{Task: task, AddLinks: []string{"https://example.com/" + url.PathEscape(word)}}))
 	}
 }

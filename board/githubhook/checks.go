@@ -30,12 +30,25 @@ type check struct {
 	result  tasklink.Checks
 }
 
-func readCheckRun(e *github.CheckRunEvent) (notice, error) {
-	run := e.GetCheckRun()
+// checkRunEvent is [github.CheckRunEvent] without the run's app, whose times in some of GitHub's published payloads are in a
+// form that the library refuses.
+type checkRunEvent struct {
+	Repo     *github.Repository `json:"repository"`
+	CheckRun struct {
+		github.CheckRun
+		App        struct{} `json:"app"`
+		CheckSuite struct {
+			ID int64 `json:"id"`
+		} `json:"check_suite"`
+	} `json:"check_run"`
+}
+
+func readCheckRun(e *checkRunEvent) (notice, error) {
+	run := e.CheckRun
 	return check{
-		commit: run.GetHeadSHA(), name: fmt.Sprintf("run %d %s", run.GetCheckSuite().GetID(), run.GetName()),
+		commit: run.GetHeadSHA(), name: fmt.Sprintf("run %d %s", run.CheckSuite.ID, run.GetName()),
 		attempt: run.GetID(), at: max(instantOf(run.GetStartedAt()), instantOf(run.GetCompletedAt())), result: resultOf(run.GetConclusion()),
-	}.notice(e.GetRepo())
+	}.notice(e.Repo)
 }
 
 func readCheckSuite(e *github.CheckSuiteEvent) (notice, error) {
