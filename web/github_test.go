@@ -111,15 +111,19 @@ func TestASignedDeliveryThatCannotBeUsedSaysWhyHereAndInTheSettings(t *testing.T
 func TestLinksAreAddedAndRemovedOnTheTasksPage(t *testing.T) {
 	m := newTeam(t)
 	m.add(board.NewTask{Title: "Faster"})
+	add := func(typed url.Values) page {
+		return m.tab.post(m.tab.get("/t/WEB-1").one(attr("id", "add_link")).get("action"), typed)
+	}
 	bad := typing("add_link", "javascript:alert(1)")
-	m.tab.get("/t/WEB-1").press("Add: Add a link", bad).is(http.StatusBadRequest).shows("not a web address").keeps(bad)
+	add(bad).is(http.StatusBadRequest).shows("not a web address").keeps(bad)
 	const address = `https://example.com/a?b="c"&d=<e>`
-	task := m.tab.get("/t/WEB-1").press("Add: Add a link", typing("add_link", address)).follow()
+	task := add(typing("add_link", address)).follow()
 	if link := task.one(attr("href", address)); link.get("rel") != "noreferrer" {
 		t.Errorf("the page lacks the link: %s", task.body)
 	}
 	m.as(m.Person("Vic", board.Viewer)).get("/t/WEB-1").shows("example.com/a").lacks("remove_link", "add_link")
-	task.press("Remove the link "+strings.TrimPrefix(address, "https://"), nil).follow().shows("removed the link")
+	remove := task.one(attr("aria-label", "Remove the link "+strings.TrimPrefix(address, "https://")))
+	m.tab.post("/t/WEB-1/update", typing(remove.get("name"), remove.get("value"))).follow().shows("removed the link")
 	if links := m.task("WEB-1").Links; len(links) > 0 {
 		t.Errorf("the task has the links %v", links)
 	}
@@ -132,7 +136,7 @@ func (m *team) furnishLinks(project, word string, tasks ...string) {
 	for event, body := range map[string]string{
 		"status": fmt.Sprintf(`{%s, "sha": %q, "state": "failure"}`, repository, commit),
 		"pull_request": fmt.Sprintf(`{%s, "pull_request": {"html_url": "https://github.com/octo/site/pull/7", "title": %s, "body": %q,
-			"author_association": "OWNER", "updated_at": 1, "head": {"sha": %q, "repo": {"id": 1}}}}`, repository, jsString(word), tasks, commit),
+			"author_association": "OWNER", "updated_at": 1, "head": {"sha": %q, "repo": {"id": 1}}}}`, repository, jsString(word), strings.Join(tasks, " "), commit),
 	} {
 		m.asGitHub(hook.Secret, event, body).send(http.MethodPost, "/hooks/github/"+project, body).is(http.StatusOK)
 	}
