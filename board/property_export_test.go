@@ -146,6 +146,9 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		'descriptions', 'events', 'labels', 'lineage', 'members', 'messages', 'origins', 'outcomes', 'projects', 'questions', 'review_attachments',
 		'source_fields', 'stuck', 'task_labels', 'tasks',
 		'deleted_origins',
+		'task_links',
+		-- The webhook's secret, and what it remembers of deliveries. A link's own state is exported with it:
+		'github_hooks', 'pull_requests', 'commit_checks',
 		-- An import indexes what it adds:
 		'search_backlog',
 		-- Secrets, and what is of one server:

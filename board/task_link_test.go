@@ -58,3 +58,13 @@ func TestALinkIsAWebAddressWithinTheLimits(t *testing.T) {
 	})
 	add("https://example.com/" + strings.Repeat("x", 980)).must(t)
 }
+
+func TestTheCheckFindsALinkThatCouldNotHaveBeenAdded(t *testing.T) {
+	w := newWorld(t)
+	w.create(board.NewTask{Links: someLinks(1)})
+	for _, fault := range []string{`url = 'javascript:alert(1)'`, `url = 'https://example.com', outsider = TRUE, title = 'Theirs'`} {
+		try(w.file().ExecContext(ctx, `UPDATE task_links SET `+fault)).must(t)
+		contains(t, fmt.Sprint(try(w.Check(ctx)).must(t)), "WEB-1: It has too many links, one that is no web address")
+	}
+	try(w.file().ExecContext(ctx, `UPDATE task_links SET title = ''`)).must(t)
+}
