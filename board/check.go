@@ -13,6 +13,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/runs"
+	"docket/board/tasklink"
 	"docket/board/zone"
 )
 
@@ -250,6 +251,7 @@ var taskRules = []rule{
 	{"Its stored usage is not that of its runs and subtasks.", ledger.TaskSumIsWrong},
 	{"Its runs and its claims disagree.", runs.DisagreeWithClaims},
 	{"The log of one of its runs is damaged.", runs.HaveBrokenLog},
+	{"It has too many links, one that is no web address, or the text of an outsider's pull request.", tasklink.Broken},
 	{"It has no history.", `NOT EXISTS (SELECT 1 FROM events WHERE task_id = t.id)`},
 	{"Search cannot find it, or one of its comments.", unsearchable},
 }

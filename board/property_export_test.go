@@ -165,6 +165,9 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		'runs',
 		-- Logs can hold secrets:
 		'logs', 'log_chunks',
+		'task_links',
+		-- The webhook's secret, and what it remembers of deliveries. A link's own state is exported with it:
+		'github_hooks', 'pull_requests', 'commit_checks',
 		-- An import indexes what it adds:
 		'search_backlog',
 		-- An import sums up the runs that it adds:

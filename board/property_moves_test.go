@@ -84,6 +84,7 @@ func (g *game) step() {
 		{4, func(r *taskRow) bool { return r.questions > 0 }, g.playRead},
 		{4, (*taskRow).isOpen, g.playTime},
 		{5, (*taskRow).isHeld, g.playMessage},
+		{3, (*taskRow).isOpen, g.playMerge},
 	}
 	var weighted []int
 	for i, move := range moves {
@@ -147,6 +148,7 @@ func (g *game) playUpdate(r *taskRow) {
 		board.TaskChange{AddBlockedBy: g.someBlocker(r.project)},
 		board.TaskChange{RemoveBlockedBy: pluck(r.blockers, func(b *taskRow) string { return b.key })},
 		board.TaskChange{AddSubtasks: g.somePlan()},
+		board.TaskChange{AddLinks: someLinks(g.roll(3)), RemoveLinks: someLinks(g.roll(3))},
 	)
 	c.Task, c.ClaimID = r.key, claim
 	g.act(p, "update", r, func() (any, error) { return g.UpdateTask(ctx, p.Actor, c) })

@@ -21,6 +21,8 @@ var layers = [][]string{
 	{"board/wire", "board/transfer", "board/download", "board/boardtest"},
 	{"board"},
 	{"board/account", "board/runs"},
+	{"board/githubhook"},
+	{"board/tasklink"},
 	{"board/notify", "board/submission", "board/deferral", "board/form", "board/markup"},
 	{"board/internal/ledger"},
 	{"board/internal/store"},
