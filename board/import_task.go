@@ -207,8 +207,8 @@ func (im *importer) writeParts(n *importedTask) error {
 	if n.Description != "" {
 		im.queueRow(`descriptions (task_id, body)`, t.id, n.Description)
 	}
-	if len(n.SourceFields) > 0 {
-		im.queueRow(`source_fields (task_id, fields)`, t.id, store.JSON(&n.SourceFields))
+	if fields := n.SourceFields; len(fields) > 0 { // a copy, since the task's are dropped before the row is written
+		im.queueRow(`source_fields (task_id, fields)`, t.id, store.JSON(&fields))
 	}
 	for _, item := range n.Checklist {
 		im.queueRow(`checklist_items (task_id, text, done)`, t.id, item.Text, item.Done)
