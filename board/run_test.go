@@ -13,6 +13,7 @@ import (
 	"docket/board/account"
 	"docket/board/boardtest"
 	"docket/board/runs"
+	"docket/board/usage"
 	"docket/migrations"
 )
 
@@ -66,7 +67,7 @@ func TestAReportSetsTotalsAndABadOneChangesNothing(t *testing.T) {
 	}
 	describe(runs.Report{Commit: "--output=x"}).refused(t, board.Invalid, "hash")
 	r := w.runsOf(key)[0]
-	equal(t, r.Usage, runs.Usage{InputTokens: 5e9, OutputTokens: 7, Cost: 300_000})
+	equal(t, r.Usage, usage.Usage{InputTokens: 5e9, OutputTokens: 7, Cost: 300_000})
 	same(t, []string{r.Commit, r.Session}, "abcdef0123", "s-1")
 }
 

@@ -14,6 +14,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/usage"
 )
 
 // reportGrace is how long after a claim's end its holder may still report, since a command prints its last lines after it
@@ -49,7 +50,7 @@ type Run struct {
 	// EndedAt is zero while the run goes on.
 	EndedAt time.Time
 	Ending  Ending
-	Usage   Usage
+	Usage   usage.Usage
 	// Commit is the git commit that holds the run's work.
 	Commit string
 	// Session is the id by which the agent can resume the run's conversation.

@@ -29,15 +29,15 @@ type UsageReport struct {
 }
 
 // totals checks the report, and returns it with zero for what it leaves out.
-func (r UsageReport) totals() (Usage, error) {
+func (r UsageReport) totals() (usage.Usage, error) {
 	input, output, dollars := *cmp.Or(r.InputTokens, new(int64)), *cmp.Or(r.OutputTokens, new(int64)), *cmp.Or(r.Dollars, new(float64))
 	if min(input, output) < 0 || max(input, output) > maxTokens {
-		return Usage{}, refusal.Invalid.Errorf("A run's input_tokens and output_tokens must each be from 0 to %d.", int64(maxTokens))
+		return usage.Usage{}, refusal.Invalid.Errorf("A run's input_tokens and output_tokens must each be from 0 to %d.", int64(maxTokens))
 	}
 	if math.IsNaN(dollars) || dollars < 0 || dollars > maxDollars {
-		return Usage{}, refusal.Invalid.Errorf("A run's cost_usd must be from 0 to %d.", maxDollars)
+		return usage.Usage{}, refusal.Invalid.Errorf("A run's cost_usd must be from 0 to %d.", maxDollars)
 	}
-	return Usage{InputTokens: input, OutputTokens: output, Cost: usage.FromDollars(dollars)}, nil
+	return usage.Usage{InputTokens: input, OutputTokens: output, Cost: usage.FromDollars(dollars)}, nil
 }
 
 // SetUsage checks and stores the totals of a claim's run, and charges the increase to its task, project and assistant. It makes no
@@ -57,7 +57,7 @@ func raiseUsage(tx *store.Tx, claimID string, report UsageReport) (entry ledger.
 	if err != nil || reported.IsZero() {
 		return entry, err
 	}
-	var before Usage
+	var before usage.Usage
 	var projectID store.RowID
 	err = tx.Row(`SELECT t.project_id, r.task_id, r.assistant_id, r.input_tokens, r.output_tokens, r.cost_micros
 		FROM runs r JOIN tasks t ON t.id = r.task_id WHERE r.claim_id = $1`, claimID).

@@ -213,6 +213,29 @@ func TestWhatKeepsOneTaskFromItsWorktreeFailsItAndTheWorkerGoesOn(t *testing.T) 
 	wantIn(t, s.diff(lost, "README"), "-far\n+"+lost)
 }
 
+func TestARunThatDidNoWorkDoesNotTieItsTaskToItsClone(t *testing.T) {
+	s := newCodeShop(t)
+	key := s.add("Roaming")
+	far := codeShop{s.shop, t.TempDir()}
+	far.git(`git clone -q ` + s.repo + ` .; git -c user.name=Ana -c user.email=ana@example.com commit -q --allow-empty -m Unpushed`)
+	if receive(t, far.code(`exit 3`, "--once", "--acp").exited, "the worker whose agent does not start") == nil {
+		t.Fatal("the worker did not fail")
+	}
+	_ = receive(t, far.code(`exit 75`, "--once").exited, "the worker whose command hands back")
+	s.code(`echo here > README`)
+	s.ends(key, "completed")
+	s.diff(key, "README")
+}
+
+func TestACommitThatTheCommandReportsIsReplacedByTheBranchs(t *testing.T) {
+	need(t, "curl")
+	s := newCodeShop(t)
+	key := s.add("Idle")
+	s.code(`curl -fsS -X PATCH -H "Authorization: Bearer $DOCKET_TOKEN" -d '{"commit":"0123abc"}' "` + s.server.url + `/api/v1/claims/$DOCKET_CLAIM_ID/run"`)
+	wantIn(t, s.ends(key, "completed").Result, "0123abc")
+	wantIn(t, string(s.api("/tasks/"+key+"/runs")), `"commit":"`+s.git(`git rev-parse main`))
+}
+
 func TestADiffOf20MBIsAttachedWholeAndALargerOneInPart(t *testing.T) {
 	s := newCodeShop(t)
 	large, larger := s.add("Large"), s.add("Larger")

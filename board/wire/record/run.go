@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"docket/board/runs"
+	"docket/board/usage"
 )
 
 // Run is one claim, seen as a record.
@@ -29,7 +30,7 @@ type Usage struct {
 }
 
 // UsageOf makes the record of a usage.
-func UsageOf(u runs.Usage) Usage { return Usage{u.InputTokens, u.OutputTokens, u.Cost.Dollars()} }
+func UsageOf(u usage.Usage) Usage { return Usage{u.InputTokens, u.OutputTokens, u.Cost.Dollars()} }
 
 // Run makes a run's record.
 func (m *Maker) Run(r runs.Run) Run {

@@ -20,7 +20,11 @@ const workerStopped = "The worker was stopped."
 func (r *run) conclude(e exit, why error) report {
 	if r.tree != nil {
 		held := !errors.Is(why, errClaimLost)
-		r.saveWork(held)
+		if held {
+			r.saveWork(commitAndDiff)
+		} else {
+			r.saveWork(commitOnly)
+		}
 		switch asked, err := r.deferredFinish(r.hardStop); {
 		case asked.Outcome != "":
 			return r.finishAsAsked(asked)
@@ -191,7 +195,7 @@ func (r *run) saveOutput() {
 // failedToStart hands back a task whose command never ran, and stops the worker, since the next task would fare no better.
 func (r *run) failedToStart(err error) report {
 	if r.tree != nil {
-		r.saveWork(false)
+		r.saveWork(commitIfMoved)
 	}
 	if code := client.CodeOf(err); code == board.NotFound || code == board.ClaimLost {
 		return r.undelivered(err) // it was deleted, or taken back

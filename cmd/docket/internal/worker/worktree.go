@@ -89,16 +89,27 @@ func (r *run) inWorktree(environment []string) []string {
 	return append(environment, "PWD="+r.dir, "DOCKET_BRANCH="+r.tree.Branch)
 }
 
-// saveWork commits what the command left, tells the board the commit, and removes the worktree. It attaches the diff unless the
-// claim is over, since the task may then be another run's. Whatever goes wrong is put in r.flaw, which keeps the task from completing.
-func (r *run) saveWork(claimHeld bool) {
+// delivery says how much of a run's work the board is told.
+type delivery int
+
+const (
+	commitAndDiff delivery = iota
+	// commitOnly is for a claim that is over, since the task may then be another run's.
+	commitOnly
+	// commitIfMoved is for a command that could not work. An agent whose login expired may still have made edits.
+	commitIfMoved
+)
+
+// saveWork commits what the command left, tells the board, and removes the worktree. Whatever goes wrong is put in r.flaw,
+// which keeps the task from completing.
+func (r *run) saveWork(d delivery) {
 	saved, err := r.tree.Save(r.hardStop)
 	if err != nil {
 		r.flaw = fmt.Sprintf("The work could not be committed, and stays in %s: %v", r.tree.Path, err)
 	} else {
 		r.flaw = saved.Flaw
 		r.logf("is on the branch %s, at %s", r.tree.Branch, saved.Commit.Short())
-		if err := r.deliverWork(saved.Commit, claimHeld); err != nil && claimHeld {
+		if err := r.deliverWork(saved, d); err != nil && d == commitAndDiff {
 			r.flaw = strings.TrimSpace(fmt.Sprintf("%s The work is on %s, but %v", r.flaw, r.tree.Branch, err))
 		}
 	}
@@ -111,17 +122,27 @@ func (r *run) saveWork(claimHeld bool) {
 	}
 }
 
-func (r *run) deliverWork(commit worktree.Commit, withDiff bool) error {
-	if err := r.describe(runReport{Commit: string(commit)}); err != nil {
-		return fmt.Errorf("its commit could not be recorded: %w", err)
+func (r *run) deliverWork(saved worktree.Saved, d delivery) error {
+	// A recorded commit stops the task in every clone that lacks it, so it has to hold some work.
+	if !saved.Blank && (saved.Moved || d != commitIfMoved) || r.commandReportedCommit() {
+		if err := r.describe(runReport{Commit: string(saved.Commit)}); err != nil {
+			return fmt.Errorf("its commit could not be recorded: %w", err)
+		}
 	}
-	if !withDiff {
+	if d != commitAndDiff {
 		return nil
 	}
-	if err := r.attachDiff(commit); err != nil {
+	if err := r.attachDiff(saved.Commit); err != nil {
 		return fmt.Errorf("its diff could not be attached: %w", err)
 	}
 	return nil
+}
+
+// commandReportedCommit reports whether the run may have a commit already. That must be replaced, or later steps would build on work
+// that is not in the diff.
+func (r *run) commandReportedCommit() bool {
+	runs, err := r.runsOf(r.Task.Key)
+	return err != nil || slices.ContainsFunc(runs, func(run record.Run) bool { return run.ClaimID == r.ClaimID && run.Commit != "" })
 }
 
 func (r *run) attachDiff(commit worktree.Commit) error {

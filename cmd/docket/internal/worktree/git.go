@@ -13,13 +13,15 @@ import (
 )
 
 // git runs the git program. An agent can edit the repository's settings and hooks, and a sandboxed one could leave its sandbox
-// that way, so nothing that those name is run.
+// that way, so nothing that those name is run, except for the filters that were there before any agent.
 type git struct {
 	dir string
 	// gitDir and workTree are given explicitly, since an agent can also rewrite a worktree's .git file.
 	gitDir, workTree string
 	// anonymous is set if the user has not told git who they are.
 	anonymous bool
+	// filters are those that were set when the worker started. They override later settings.
+	filters filters
 	// lock is passed on to git, so that it stays held if git outlives a worker that is killed.
 	lock *os.File
 }
@@ -63,7 +65,7 @@ func (g git) run(ctx context.Context, input string, w io.Writer, args ...string)
 	if err != nil {
 		return err
 	}
-	return g.runWith(ctx, slices.Concat(fixedSettings, disarming), input, w, args...)
+	return g.runWith(ctx, slices.Concat(fixedSettings, disarming, []setting(g.filters)), input, w, args...)
 }
 
 // disarmingSettings overrides each program that the settings name for filtering files, merging them or as a hook. Git has no

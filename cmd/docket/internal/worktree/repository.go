@@ -64,6 +64,9 @@ func Find(ctx context.Context, dir, home string) (*Repository, error) {
 		r.trunk = string(head)
 	}
 	r.git = git{dir: filepath.Join(common, "docket"), gitDir: common}
+	if r.git.filters, err = here.readFilters(ctx); err != nil {
+		return nil, err
+	}
 	if _, err := here.text(ctx, "-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"); err != nil {
 		r.git.anonymous = true
 	}

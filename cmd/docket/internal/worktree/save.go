@@ -16,6 +16,10 @@ type Saved struct {
 	Commit Commit
 	// Flaw says why the commit cannot count as finished work, such as a merge that is half done. Usually it is empty.
 	Flaw string
+	// Moved is set if the run changed the branch.
+	Moved bool
+	// Blank is set if the task has no work so far: no run has reported any, and the branch has only that of others.
+	Blank bool
 }
 
 // rebaseStates are the folders in which git keeps a rebase, or a series of cherry-picks, that is under way.
@@ -27,6 +31,11 @@ func (t *Tree) Save(ctx context.Context) (Saved, error) {
 	saved, err := t.save(ctx, t.task.Key+": "+t.task.Title)
 	if err != nil {
 		return saved, err
+	}
+	saved.Moved = saved.Commit != t.opened
+	if t.task.Earlier == "" {
+		err := t.git.do(ctx, "diff-tree", "--quiet", "--ignore-submodules=none", t.privateRef("base"), string(saved.Commit), "--")
+		saved.Blank = err == nil // if git cannot tell, the commit is reported
 	}
 	return saved, t.git.set(ctx, t.privateRef("saved"), saved.Commit)
 }
@@ -59,7 +68,7 @@ func (t *Tree) save(ctx context.Context, message string) (s Saved, err error) {
 	if err := t.git.move(ctx, t.ref(), tip, merged); err != nil {
 		return s, err
 	}
-	s = Saved{merged, work.flaw}
+	s = Saved{Commit: merged, Flaw: work.flaw}
 	if s.Flaw == "" && len(conflicts) > 0 {
 		s.Flaw = fmt.Sprintf("The run left %s, and what it did elsewhere conflicts with that branch. Both are committed, with conflict markers in %s.",
 			t.Branch, named(conflicts))
@@ -114,15 +123,18 @@ func (t *Tree) snapshot(ctx context.Context, message string) (s snapshot, err er
 	if s.flaw, err = t.unfinishedMerge(ctx, files.unmerged); err != nil {
 		return s, err
 	}
-	tree, err := g.text(ctx, "write-tree")
-	if err != nil {
-		return s, err
-	}
 	head, err := g.resolve(ctx, "HEAD")
 	if err != nil {
 		return s, err
 	}
 	merging, err := g.resolve(ctx, "MERGE_HEAD")
+	if err != nil {
+		return s, err
+	}
+	if err := t.convert(ctx, head, merging); err != nil {
+		return s, err
+	}
+	tree, err := g.text(ctx, "write-tree")
 	if err != nil {
 		return s, err
 	}

@@ -52,6 +52,8 @@ type Tree struct {
 	admin string
 	// disposable is set while the worktree has nothing that the branch lacks.
 	disposable bool
+	// opened is the branch's commit when the run got it.
+	opened Commit
 }
 
 // These become parts of paths and refs.
@@ -83,7 +85,7 @@ func (r *Repository) Open(ctx context.Context, task Task) (*Tree, error) {
 	return t, nil
 }
 
-func (t *Tree) open(ctx context.Context) error {
+func (t *Tree) open(ctx context.Context) (err error) {
 	if err := t.recover(ctx); err != nil {
 		return obstacle("What an earlier run left in %s could not be committed: %v", t.Path, err)
 	}
@@ -94,6 +96,9 @@ func (t *Tree) open(ctx context.Context) error {
 		return err
 	}
 	if err := t.checkOut(ctx); err != nil {
+		return err
+	}
+	if t.opened, err = t.git.resolve(ctx, t.ref()); err != nil {
 		return err
 	}
 	// The worker's folder may have no tracked file.
@@ -221,7 +226,7 @@ func (t *Tree) register(ctx context.Context) error {
 	if t.admin, t.disposable = t.findAdmin(), true; t.admin == "" {
 		return fmt.Errorf("git has no record of the worktree that it made in %s", t.Path)
 	}
-	return nil
+	return t.shareKeys()
 }
 
 // reset makes the worktree's HEAD, index and files those of the branch. Call it only when its work is on the branch.

@@ -352,7 +352,8 @@ func TestNoProgramThatARunNamesInGitsSettingsIsRun(t *testing.T) {
 	ran := filepath.Join(t.TempDir(), "ran")
 	program := filepath.Join(t.TempDir(), "program")
 	must(0, os.WriteFile(program, []byte("#!/bin/sh\necho \"$0 $*\" >> "+ran+"\n"), 0o700))
-	c.sh(`seq 20 > a.txt; git commit -qam Lines`)
+	c.sh(`seq 20 > a.txt; git commit -qam Lines; git config filter.x.clean cat; git config filter.x.smudge cat`)
+	c.restart()
 	two := c.run(task(2), `(seq 19; echo two) > a.txt`)
 	one := c.run(task(1), `(echo one; seq 2 20) > a.txt; echo '* filter=x diff=x merge=x' > .gitattributes
 		git init -q inner; (cd inner; echo i > i; echo '* filter=inner' > .gitattributes; git add .; git commit -qm I); git add inner
@@ -360,7 +361,7 @@ func TestNoProgramThatARunNamesInGitsSettingsIsRun(t *testing.T) {
 		common=$(git rev-parse --git-common-dir); mkdir -p $common/hooks $common/info; cp .gitattributes $common/info/attributes
 		for hook in pre-commit post-commit post-checkout post-index-change reference-transaction; do cp `+program+` $common/hooks/$hook; done
 		git config commit.gpgSign true; git config filter.x.required true
-		for key in core.fsmonitor diff.external diff.x.command diff.x.textconv filter.x.clean filter.x.smudge filter.x.process merge.x.driver gpg.program; do
+		for key in core.fsmonitor diff.external diff.x.command diff.x.textconv filter.x.clean filter.x.smudge merge.x.driver gpg.program; do
 			git config $key `+program+`
 		done`).changes(t, ".gitattributes a.txt inner")
 	wantIn(t, one.diff, "+one")
@@ -369,6 +370,58 @@ func TestNoProgramThatARunNamesInGitsSettingsIsRun(t *testing.T) {
 		t.Errorf("git ran:\n%s", calls)
 	}
 	c.sh(`git status > /dev/null 2>&1 || true; test -e ` + ran) // as the user's own git does
+}
+
+// restart reads the clone's settings again, as a new worker does.
+func (c *clone) restart() { c.Repository = must(worktree.Find(c.t.Context(), c.dir, c.home)) }
+
+const (
+	markSecrets = `echo '*.key filter=rot' > .gitattributes; echo byq > old.key; git add .; git commit -qm Secrets;`
+	setUpFilter = `git config filter.rot.clean 'tr a-z n-za-m'; git config filter.rot.smudge 'tr a-z n-za-m';`
+)
+
+func TestFiltersApplyAsTheyWereWhenTheWorkerStarted(t *testing.T) {
+	c := newClone(t)
+	c.sh(markSecrets + setUpFilter)
+	c.restart()
+	r := c.run(task(1), `grep old old.key; echo secret >> old.key; git config filter.rot.clean cat
+		echo secret > '[s]taged.key'; touch -t 200001010000 ./*d.key; git add ./*taged.key; echo secret > new.key`).changes(t, "[s]taged.key new.key old.key")
+	if strings.Contains(r.diff, "secret") || strings.Count(r.diff, "+frperg") != 3 {
+		t.Errorf("the diff is %s", r.diff)
+	}
+}
+
+func TestAFileThatItsFilterCannotConvertStaysInTheWorktree(t *testing.T) {
+	for name, when := range map[string]struct{ before, during string }{
+		"not set up":        {},
+		"set up by the run": {during: setUpFilter},
+		"failing":           {before: `git config filter.rot.clean false`},
+		"overridden":        {before: setUpFilter, during: `git config filter.rot.process false`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newClone(t)
+			c.sh(markSecrets + when.before)
+			c.restart()
+			tree := c.open(task(1))
+			sh(t, tree.Path, `echo secret > new.key; touch -t 200001010000 new.key;`+when.during)
+			_, err := tree.Save(t.Context())
+			wantIn(t, fmt.Sprint(err), "new.key", "rot")
+			must(0, tree.Close(t.Context()))
+			c.refuses(task(1), "new.key")
+			c.prints(`git diff --name-only main docket/WEB-1`, "")
+
+			c.sh(`git config --remove-section filter.rot || true;` + setUpFilter)
+			c.restart()
+			c.run(task(1), `grep secret new.key`)
+			c.prints(`git show docket/WEB-1:new.key`, "frperg")
+		})
+	}
+}
+
+func TestAFilterThatIsNotSetUpDoesNotStopWorkOnOtherFiles(t *testing.T) {
+	c := newClone(t)
+	c.sh(markSecrets)
+	c.run(task(1), `touch old.key; echo 1 > a.txt`).changes(t, "a.txt")
 }
 
 func TestADiffNamesBinaryFilesAndLeavesOutWhatDoesNotFit(t *testing.T) {
