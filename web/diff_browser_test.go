@@ -123,3 +123,21 @@ func TestATasksDiffOpensInItsPanelAndStaysThroughAnUpdate(t *testing.T) {
 	ana.sees("#panel .file-name", "notes.txt")
 	ana.until(`$(".diff-line .keyword", "return") && !$(".add-note")`)
 }
+
+func TestANoteOnTheLastLineInSightIsNotHiddenByThePinnedButtons(t *testing.T) {
+	m := newTeam(t)
+	_, review := m.reviewOf(addedFile("long.txt", "a", 100))
+	ana := m.browse(m.ana, "/p/WEB")
+	ana.do(chromedp.EmulateViewport(390, 800))
+	ana.open("/q/" + review)
+	ana.sees(".add-note", "")
+	const line = `[data-line="50"]`
+	ana.until(`(scrollBy(0, $('` + line + `').getBoundingClientRect().bottom - $(".decision").getBoundingClientRect().top), true)`)
+	ana.until(`($('` + line + ` > span').click(), true)`)
+	ana.focuses(inlineNote)
+	const inSight = `document.activeElement.getBoundingClientRect().bottom <= $(".decision").getBoundingClientRect().top`
+	ana.until(inSight)
+	ana.keys("One" + kb.Enter + "Two" + kb.Enter + "Three")
+	ana.sees(".decision", "1 note on a line.")
+	ana.until(inSight)
+}

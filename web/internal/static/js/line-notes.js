@@ -164,7 +164,9 @@ on("click", notable, (line, event) => {
   const note = blankNote(line);
   changeNotes(line, (notes) => (notes.some(({ key }) => key === note.key) ? notes : [...notes, note]));
   buttonOn(line);
-  line.nextElementSibling?.querySelector("textarea")?.focus();
+  const text = line.nextElementSibling?.querySelector("textarea");
+  text?.focus();
+  text?.scrollIntoView({ block: "nearest" }); // focus alone leaves it behind the pinned buttons
 });
 
 /** @type {Record<string, number>} */
@@ -183,6 +185,7 @@ on("keydown", ".add-note", (button, event) => {
 on("input", ".line-note", (editor, { target }) => {
   if (!(target instanceof HTMLTextAreaElement)) return;
   changeNotes(editor, (notes) => notes.map((note) => (note.key === editor.dataset.note ? { ...note, text: target.value } : note)));
+  target.scrollIntoView({ block: "nearest" }); // it grows with its text, and the pinned buttons with the first note
 });
 
 /**
