@@ -108,3 +108,17 @@ func TestMoreTabsThanConnectionsEachFollowALog(t *testing.T) {
 		tab.sees(".log", fmt.Sprintf("line %d.", n))
 	}
 }
+
+func TestALogIsFollowedWhenItsRunStartsOnAnOpenPage(t *testing.T) {
+	m := newTeam(t)
+	key := m.add(board.NewTask{Title: "Build"})
+	ana := m.browse(m.ana, "/t/"+key)
+	for _, line := range []string{"The first run", "The second run"} {
+		claim := m.claim(key)
+		ana.sees("#run", "Current run")
+		m.log(claim, line+"\n")
+		ana.sees(".log", line)
+		must(m.FinishTask(t.Context(), m.claude.Actor, board.Finish{ClaimID: claim, HandBack: true}))
+		ana.until(`!$("#run")`)
+	}
+}

@@ -45,8 +45,6 @@ function copyAttributes(element, latest) {
 function update(node, latest, known) {
   // A form keeps its key. If an update changed it between two clicks, the server would apply the form twice.
   if (isKeyField(node) && isKeyField(latest)) return node;
-  // A part with data-own is kept up to date by a script of its own, as a live log is.
-  if (node instanceof Element && node.hasAttribute("data-own")) return node;
   // An element with data-fixed has an id, and only scripts change it once it has been filled.
   if (node instanceof Element && node.hasAttribute("data-fixed") && node.hasChildNodes()) return node;
   if (!(node instanceof Element && latest instanceof Element)) {

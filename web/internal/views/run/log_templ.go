@@ -67,7 +67,7 @@ func logBox(e runs.Excerpt, atEnd bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "\" role=\"log\" aria-label=\"Log\" aria-live=\"off\" tabindex=\"0\" translate=\"no\" data-own")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "\" role=\"log\" aria-label=\"Log\" aria-live=\"off\" tabindex=\"0\" translate=\"no\" data-fixed")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
