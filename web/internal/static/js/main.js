@@ -1,9 +1,9 @@
 // Scripts only add to pages that already work without them.
+// A script that serves only one page is loaded by that page.
 // The order of these imports is the order of their listeners, and one that handles an event hides it from those after it.
 import "./action-menu.js";
 import "./attach.js";
 import "./auto-submit.js";
-import "./channels.js";
 import "./composer.js";
 import "./copy.js";
 import "./diff.js";
@@ -12,8 +12,6 @@ import "./draft-store.js";
 import "./drag.js";
 import "./filters.js";
 import "./find-task.js";
-import "./first-call.js";
-import "./import.js";
 import "./inbox.js";
 import "./shortcuts.js";
 import "./quick-links.js";
