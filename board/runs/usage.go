@@ -17,9 +17,6 @@ const (
 	maxDollars = 1_000_000
 )
 
-// Usage is what an assistant says that it has used.
-type Usage = usage.Usage
-
 // UsageReport holds a run's totals so far, so that a repeat adds nothing. A total that is nil stays as it was.
 // The JSON is that of a request's fingerprint.
 type UsageReport struct {
