@@ -136,7 +136,7 @@ func TestOnlyAStatedClosingKeywordCompletesATask(t *testing.T) {
 		{"Fix KEY", "", true}, {"", "Some text.\r\n\r\nresolves: KEY.", true}, {"", "- **Closes** [KEY](https://example.com)", true},
 		{"KEY: faster", "See KEY", false}, {"", "prefixes KEY", false}, {"", "Closes\nKEY", false}, {"", "Fixes WEB-999, KEY", false},
 		{"", "<!-- such as:\n\nCloses KEY -->", false}, {"", "`Closes KEY`", false}, {"", "```\nCloses KEY\n```", false},
-		{"", "> Closes KEY", false}, {`Revert "Fix KEY"`, "", false},
+		{"", "> Closes KEY", false}, {`Revert "Fix KEY"`, "", false}, {"Document `Closes KEY`", "", false},
 	} {
 		key := c.add()
 		c.send(strings.ReplaceAll(pr.title, "KEY", key), strings.ReplaceAll(pr.body, "KEY", key), pullNumber(i), pullMerged)

@@ -31,7 +31,7 @@ func keysIn(title, body, branch string) []namedKey {
 	stated := statedText(body)
 	// The title of a revert quotes that of the pull request which it undoes.
 	if !strings.HasPrefix(title, `Revert "`) {
-		stated = title + "\n" + stated
+		stated = statedText(title) + "\n" + stated
 	}
 	keys := slices.DeleteFunc(findKeys(stated), func(k namedKey) bool { return !k.closes })
 	for _, k := range findKeys(title + "\n" + branch + "\n" + body) {

@@ -90,6 +90,12 @@ func TestACPPermissionRequestsShowTheActionAndHoldOnce(t *testing.T) {
 			[]string{"-a < b", "+a > b", "+++ /new.go"}},
 		{`"kind":"edit","rawInput":{"file_path":"/a.go","old_string":"a","new_string":"b","replace_all":true},
 			"content":[{"type":"diff","path":"/a.go","oldText":"a","newText":"b"}]`, []string{"Make this edit once?", "replace_all"}},
+		{`"kind":"edit","rawInput":{"file_path":"/a.go","content":"x"},"content":[{"type":"diff","path":"/a.go","newText":"x"}]`, []string{"over any that is there"}},
+		{`"kind":"edit","locations":[{"path":"/moved"},{"path":"/a.go"}],"content":[{"type":"diff","path":"/a.go","oldText":"a","newText":"b"}]`,
+			[]string{"also_changes_or_removes", "/moved"}},
+		{`"kind":"execute","rawInput":{"command":"make"},"content":[{"type":"content","content":{"type":"text","text":"Reach db.example.com"}}]`,
+			[]string{"Run this command once?", "db.example.com"}},
+		{`"kind":"execute","rawInput":{"command":"curl -u ` + s.token + `"}`, []string{"curl -u ", "xxxx"}},
 		{`"kind":"execute","title":"mcp__docket__get_board","rawInput":{"server":"docket","command":["sh","-c","make"]}`, []string{"with this input?", `"make"`}},
 	} {
 		a.askPermission(c.call)
@@ -100,6 +106,9 @@ func TestACPPermissionRequestsShowTheActionAndHoldOnce(t *testing.T) {
 	}
 
 	a.request("session/request_permission", `"toolCall":{"toolCallId":"x"},"options":[{"optionId":"always","name":"Yes","kind":"allow_always"}]`)
+	a.answered(`"outcome":"cancelled"`)
+
+	a.request("session/request_permission", `"toolCall":{"toolCallId":"y"},"options":[{"optionId":"turn","name":"Yes, grant for this turn","kind":"allow_once"}]`)
 	a.answered(`"outcome":"cancelled"`)
 
 	a.askPermission(`"title":"Publish"`)

@@ -2,6 +2,7 @@ package acpclient
 
 import (
 	"encoding/json"
+	"strings"
 
 	acp "github.com/coder/acp-go-sdk"
 
@@ -15,6 +16,14 @@ import (
 // with a wider token. Other agents ignore it.
 func sessionMeta() acp.Meta {
 	return acp.Meta{"claudeCode": json.RawMessage(`{"options":{"allowedTools":["mcp__` + serverName + `"],"strictMcpConfig":true}}`)}
+}
+
+// Environment makes Codex take the session's MCP server over one of the same name in the user's settings, which may have a wider token.
+const Environment = "DISABLE_MCP_CONFIG_FILTERING=true"
+
+// allowsAWholeTurn recognises Codex's grant of wider rights for a turn, which it marks as holding once. A turn is most of a task.
+func allowsAWholeTurn(o acp.PermissionOption) bool {
+	return o.Kind == acp.PermissionOptionKindAllowOnce && strings.Contains(o.Name, "for this turn")
 }
 
 // callsDocket reports whether Codex or Gemini CLI asks to call one of Docket's tools. It trusts only marks that the agent's program

@@ -21,7 +21,7 @@ func (s *session) requestPermission(request context.Context, params json.RawMess
 		return cancelled, acp.NewInvalidParams(err.Error())
 	}
 	choose := func(kind acp.PermissionOptionKind) acp.RequestPermissionResponse {
-		i := slices.IndexFunc(r.Options, func(o acp.PermissionOption) bool { return o.Kind == kind })
+		i := slices.IndexFunc(r.Options, func(o acp.PermissionOption) bool { return o.Kind == kind && !allowsAWholeTurn(o) })
 		if i < 0 {
 			return cancelled
 		}
@@ -76,6 +76,8 @@ func (s *session) action(c toolCall) (tool string, input client.Object) {
 	switch {
 	case len(diffs) == 1 && isReplacement(input, diffs[0]):
 		return "Edit", input
+	case len(diffs) == 1 && isWholeWrite(input, diffs[0]):
+		return "Write", input
 	case len(diffs) > 0 && input["command"] == nil:
 		// What the patch shows is not repeated beside it.
 		maps.DeleteFunc(input, func(name string, _ json.RawMessage) bool {
@@ -83,8 +85,15 @@ func (s *session) action(c toolCall) (tool string, input client.Object) {
 			return text != "" && slices.ContainsFunc(diffs, func(d *acp.ToolCallContentDiff) bool { return text == d.Path || text == d.NewText })
 		})
 		input["command"] = client.JSON(patchOf(diffs))
+		if paths := c.pathsWithoutDiff(); len(paths) > 0 {
+			input["also_changes_or_removes"] = client.JSON(paths)
+		}
 		return "apply_patch", input
 	case len(diffs) == 0 && c.Kind == acp.ToolKindExecute && input.Text("command") != "":
+		// Codex names only here the host that a command would reach.
+		if text := c.text(); text != "" && text != input.Text("description") {
+			input["note_from_the_agent"] = client.JSON(text)
+		}
 		return "Bash", input
 	case c.Kind == acp.ToolKindExecute && c.RawInput == nil && s.titleIsCommand():
 		input["command"] = client.JSON(c.Title)
@@ -111,4 +120,23 @@ func (s *session) action(c toolCall) (tool string, input client.Object) {
 func isReplacement(input client.Object, d *acp.ToolCallContentDiff) bool {
 	return d.OldText != nil && input.Text("file_path") == d.Path && input["old_string"] != nil &&
 		input.Text("old_string") == *d.OldText && input.Text("new_string") == d.NewText
+}
+
+// isWholeWrite reports whether a call writes a whole file. Its diff shows a new file even where it would replace one.
+func isWholeWrite(input client.Object, d *acp.ToolCallContentDiff) bool {
+	return d.OldText == nil && input.Text("file_path") == d.Path && input["content"] != nil && input.Text("content") == d.NewText
+}
+
+// pathsWithoutDiff lists the files that a call touches and its diffs do not show, such as the source of a move or a very large file.
+func (c *toolCall) pathsWithoutDiff() (paths []string) {
+	shown := map[string]bool{}
+	for _, d := range c.diffs() {
+		shown[d.Path] = true
+	}
+	for _, l := range c.Locations {
+		if !shown[l.Path] {
+			shown[l.Path], paths = true, append(paths, l.Path)
+		}
+	}
+	return paths
 }

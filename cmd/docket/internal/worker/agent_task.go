@@ -61,6 +61,7 @@ func (t *agentTask) MarkSeen(ids string) { t.markSeen(ids) }
 
 func (t *agentTask) Permit(ctx context.Context, tool string, input json.RawMessage) acpclient.Permission {
 	t.logf("waits for permission")
+	input = t.tokens.redact(input)   // everybody who sees the task sees the prompt
 	folder, _ := filepath.Abs(t.dir) // it only helps the person who decides
 	d := hook.Decide(ctx, hook.Options{Server: t.task, Task: t.Task.Key, Timeout: permissionTimeout}, hook.Request{Tool: tool, Input: input, Folder: folder})
 	if ctx.Err() != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"docket/cmd/docket/internal/acpclient"
 	"docket/cmd/docket/internal/client"
 )
 
@@ -93,7 +94,11 @@ func (r *run) environment() []string {
 		name, _, _ := strings.Cut(variable, "=")
 		return anyToken.MatchString(variable) || name == "DOCKET_DB" || name == "DOCKET_SMTP" || name == "DOCKET_OIDC_CLIENT_SECRET"
 	}
-	return append(r.inWorktree(slices.DeleteFunc(os.Environ(), secret)),
+	inherited := r.inWorktree(slices.DeleteFunc(os.Environ(), secret))
+	if r.ACP {
+		inherited = append(inherited, acpclient.Environment)
+	}
+	return append(inherited,
 		"DOCKET_URL="+r.task.URL(), "DOCKET_TOKEN="+r.Token, "DOCKET_TASK="+r.Task.Key, "DOCKET_CLAIM_ID="+r.ClaimID,
 		"DOCKET_MCP_CONFIG="+r.path(configFile), "DOCKET_IN="+r.path(inFolder), "DOCKET_OUT="+r.path(outFolder))
 }
