@@ -64,7 +64,7 @@ func TestRealClaudeCodeAsksAndEditsOverACP(t *testing.T) {
 	u := newAgentUser(t)
 	saw := u.work(u.shown("acp-claude-code"), func() {
 		u.ana.submit(u.inbox(1)[0], url.Values{"decision": {"accept"}, "field-0": {"PostgreSQL — A server"}})
-		for _, shows := range []string{"+one", "+two"} {
+		for _, shows := range []string{"over any that is there", "+two"} {
 			prompt := u.inbox(1)[0]
 			u.shows(prompt, shows)
 			u.approve(prompt)
