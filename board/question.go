@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"docket/board/approval"
 	"docket/board/form"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
@@ -84,6 +85,10 @@ type Question struct {
 	Stranded bool `json:"Stranded,omitzero"`
 	// Attachments are the files that it shows. A review shows those that its task had when it was submitted.
 	Attachments []Attachment `json:"Attachments,omitzero"`
+	// ApprovalsNeeded is how many people must agree. It is zero if no policy governs the question.
+	ApprovalsNeeded int `json:"ApprovalsNeeded,omitzero"`
+	// Approvals are those that count under the policy, oldest first.
+	Approvals []approval.Approval `json:"Approvals,omitzero"`
 }
 
 // Answer is a person's reply to a question.
@@ -101,6 +106,10 @@ type Answer struct {
 	Edited      bool   `json:"Edited"`
 	// Imported is set if a file says that it was given. Nobody gave it on this board.
 	Imported bool `json:"Imported"`
+	// Passkey is set if every approval was confirmed with a passkey.
+	Passkey bool `json:"Passkey,omitzero"`
+	// StandingPermission is the id of the standing permission that was made with this answer to a permission prompt.
+	StandingPermission string `json:"StandingPermission,omitzero"`
 }
 
 // question is a question's row, with its addressees.

@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/textutil"
+	"docket/board/policy"
 	"docket/board/usage"
 	"docket/board/zone"
 )
@@ -27,8 +28,9 @@ type ProjectRow struct {
 	Lease        time.Duration
 	TimeZone     zone.Name
 	Budget       usage.USD // for a month, or zero
-	LastEvent    int64     // the number of its latest event
-	LastNumber   int64     // the number in its latest task's key
+	Policy       policy.Policy
+	LastEvent    int64 // the number of its latest event
+	LastNumber   int64 // the number in its latest task's key
 }
 
 // Project loads a project with no access check. In a write it locks the project first, and that one lock makes
@@ -43,7 +45,8 @@ func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
 		}
 	}
 	p, err := sqldb.One(tx.SQL, scanProject,
-		`SELECT id, key, name, instructions, private, needs_review, lease_ms, time_zone, budget, last_event, last_number FROM projects WHERE id = $1`, id)
+		`SELECT id, key, name, instructions, private, needs_review, lease_ms, time_zone, budget, last_event, last_number,
+			approvals_needed, approvals_not_own, approvals_need_passkey FROM projects WHERE id = $1`, id)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +56,8 @@ func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
 
 func scanProject(r sqldb.Row) (p ProjectRow, err error) {
 	var leaseMS int64
-	err = r.Scan(&p.ID, &p.Key, &p.Name, &p.Instructions, &p.Private, &p.NeedsReview, &leaseMS, &p.TimeZone, &p.Budget, &p.LastEvent, &p.LastNumber)
+	err = r.Scan(&p.ID, &p.Key, &p.Name, &p.Instructions, &p.Private, &p.NeedsReview, &leaseMS, &p.TimeZone, &p.Budget, &p.LastEvent, &p.LastNumber,
+		&p.Policy.Needed, &p.Policy.NotOwn, &p.Policy.Passkey)
 	p.Lease = Milliseconds(leaseMS)
 	return p, err
 }

@@ -30,6 +30,10 @@ type Question struct {
 	To          []string      `json:"to,omitempty"`
 	ExpiresAt   time.Time     `json:"expires_at,omitzero"`
 	CollectedAt time.Time     `json:"collected_at,omitzero"`
+	// Permission marks a permission prompt, which no policy governs.
+	Permission      bool       `json:"permission,omitempty"`
+	Approvals       []Approval `json:"approvals,omitempty"`
+	ApprovalsNeeded int        `json:"approvals_needed,omitempty"`
 
 	// These are set only in get_board's list of what waits for the owner.
 	TaskTitle string    `json:"task_title,omitempty"`
@@ -38,15 +42,23 @@ type Question struct {
 
 // Answer is what a person said.
 type Answer struct {
-	By          string                `json:"by"`
-	RelayedBy   string                `json:"relayed_by,omitempty"`
-	At          time.Time             `json:"at"`
-	Note        string                `json:"note,omitempty"`
-	Value       string                `json:"value,omitempty"`
-	Values      map[string]form.Value `json:"values,omitzero"`
-	ExactAction string                `json:"exact_action,omitempty"`
-	Edited      bool                  `json:"edited,omitempty"`
-	Imported    bool                  `json:"imported,omitempty"`
+	By                 string                `json:"by"`
+	RelayedBy          string                `json:"relayed_by,omitempty"`
+	At                 time.Time             `json:"at"`
+	Note               string                `json:"note,omitempty"`
+	Value              string                `json:"value,omitempty"`
+	Values             map[string]form.Value `json:"values,omitzero"`
+	ExactAction        string                `json:"exact_action,omitempty"`
+	Edited             bool                  `json:"edited,omitempty"`
+	Imported           bool                  `json:"imported,omitempty"`
+	Passkey            bool                  `json:"passkey,omitempty"`
+	StandingPermission string                `json:"standing_permission,omitempty"`
+}
+
+// Approval is one person's agreement under a policy.
+type Approval struct {
+	By string    `json:"by"`
+	At time.Time `json:"at"`
 }
 
 // QuestionURL is the address of a question's page.
@@ -78,6 +90,10 @@ func (m *Maker) question(q board.Question, keepMain bool) *Question {
 		Prompt: m.text(q.Prompt, whole("prompt")), Details: m.text(q.Details, whole("details")), Reason: m.text(q.Reason, whole("reason")),
 		ExactAction: m.wholeOrNothing(q.ExactAction, keepMain && (q.Answer == nil || q.Answer.ExactAction == ""), whole("exact_action")),
 		AskedBy:     Author(q.AskedBy), ExpiresAt: stamp(q.ExpiresAt), CollectedAt: stamp(q.CollectedAt),
+		Permission: q.Permission, ApprovalsNeeded: q.ApprovalsNeeded,
+	}
+	for _, a := range q.Approvals {
+		r.Approvals = append(r.Approvals, Approval{By: a.By.Name, At: stamp(a.At)})
 	}
 	if len(q.To) > 0 && fits("to", false) {
 		r.To = Names(q.To)
@@ -100,6 +116,7 @@ func (m *Maker) question(q board.Question, keepMain bool) *Question {
 	if a := q.Answer; a != nil {
 		r.Answer = &Answer{
 			By: a.By.Name, RelayedBy: name(a.RelayedBy), At: stamp(a.At), Edited: a.Edited, Imported: a.Imported,
+			Passkey: a.Passkey, StandingPermission: a.StandingPermission,
 			Note: m.text(a.Note, whole("answer.note")), Value: m.text(a.Value, whole("answer.value")),
 			ExactAction: m.wholeOrNothing(a.ExactAction, keepMain, whole("answer.exact_action")),
 		}

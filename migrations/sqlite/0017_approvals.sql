@@ -1,0 +1,19 @@
+-- Policies
+
+-- A project with no approvals needed has no policy.
+ALTER TABLE projects ADD COLUMN approvals_needed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE projects ADD COLUMN approvals_not_own INTEGER NOT NULL DEFAULT FALSE;
+ALTER TABLE projects ADD COLUMN approvals_need_passkey INTEGER NOT NULL DEFAULT FALSE;
+
+-- Passkeys
+
+CREATE TABLE passkeys (
+    id        TEXT PRIMARY KEY,
+    person_id INTEGER NOT NULL REFERENCES actors
+) STRICT;
+
+-- Standing permissions
+
+-- Decisions
+
+-- Web Push
