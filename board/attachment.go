@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"docket/board/deferral"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -247,6 +248,10 @@ func (tx *tx) shownFiles(t *task, questionID store.RowID) ([]Attachment, error) 
 	files, err := tx.attachments(t.project, `f.id IN (SELECT attachment_id FROM review_attachments WHERE question_id = $1)`, questionID)
 	if len(files) == 0 {
 		return nil, err
+	}
+	// A worker's diff is attached last, and must not be read after a diff that its command wrote.
+	if i := slices.IndexFunc(files, func(f Attachment) bool { return f.Name == deferral.DiffName && f.By != nil && f.By.IsAssistant() }); i > 0 {
+		files = slices.Concat(files[i:i+1], files[:i], files[i+1:])
 	}
 	return files, nil
 }

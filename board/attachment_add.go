@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"docket/board/deferral"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
@@ -48,6 +49,8 @@ type NewAttachment struct {
 	Name string
 	// Content is read only after the actor's access is checked, and for at most one byte more than [MaxAttachment].
 	Content io.Reader
+	// Worker is set if the caller only runs the program that does the work. See [Finish].
+	Worker bool
 }
 
 // Attach adds a file to a task, and returns the actor's [Standing] on that task. If the task already has that content
@@ -68,6 +71,9 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 			return Attachment{}, err
 		}
 		if err := tx.mayAttach(t); err != nil {
+			return Attachment{}, err
+		}
+		if err := tx.mayUseName(t, f.Name, n.Worker); err != nil {
 			return Attachment{}, err
 		}
 		standing, err = tx.standingOn(t)
@@ -105,6 +111,24 @@ func (tx *tx) mayAttach(t *task) error {
 		return err
 	}
 	return tx.mustNotBeUnderReview(t)
+}
+
+// mayUseName keeps the name of a worker's diff for that worker, since a reviewer trusts the file to show what is on the branch.
+func (tx *tx) mayUseName(t *task, name string, worker bool) error {
+	reserved, err := tx.isWorkersDiff(t, name)
+	if err != nil || !reserved || !tx.mayBeDeferred(t, Finish{Worker: worker}) {
+		return err
+	}
+	return Conflict.Errorf("The worker attaches your edits as %s once you exit, so you need not. Give any other file another name.", deferral.DiffName)
+}
+
+// isWorkersDiff reports whether an assistant's file of this name stands for the edits in the worktree of t's run.
+func (tx *tx) isWorkersDiff(t *task, name string) (bool, error) {
+	if !tx.Me.IsAssistant() || t.claim == nil || !strings.EqualFold(name, deferral.DiffName) {
+		return false, nil
+	}
+	_, on, err := deferral.Find(tx.Tx, t.claim.id)
+	return on, err
 }
 
 // receive reads the content, checks its size, and works out the file's name, hash and media type.
@@ -179,7 +203,8 @@ func (tx *tx) attachAgain(t *task, f Attachment, current []Attachment) error {
 
 // replaceEarlierVersions marks as replaced the files of this name that assistants attached in an earlier round of work, and
 // reports whether there were any. A round ends with a review, a declined question, a release or a reopening. A person's file is
-// never replaced, since it is input to the work. Nor is one from the same round, since both may be wanted.
+// never replaced, since it is input to the work. Nor is one from the same round, since both may be wanted,
+// except by a worker's diff.
 func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment) (bool, error) {
 	earlier := slices.DeleteFunc(slices.Clone(current), func(f Attachment) bool { return f.Name != name || f.By == nil || !f.By.IsAssistant() })
 	if len(earlier) == 0 {
@@ -190,7 +215,11 @@ func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment)
 			AND EXISTS (SELECT 1 FROM questions q WHERE q.id = e.subject_id AND (q.kind = 'review' OR q.state = 'declined' AND NOT q.permission)))
 		AND e.id > (SELECT max(id) FROM events WHERE task_id = $1 AND kind = $5 AND new_value = $6 AND actor_id IN (SELECT id FROM actors WHERE owner_id IS NOT NULL))`,
 		t.id, EventReleased, EventReopened, EventSettled, EventAttached, name)
-	if err != nil || !roundEnded {
+	if err != nil {
+		return false, err
+	}
+	workersDiff, err := tx.isWorkersDiff(t, name)
+	if err != nil || !roundEnded && !workersDiff {
 		return false, err
 	}
 	return true, sliceutil.ForEach(earlier, func(f Attachment) error {

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/runs"
 )
 
 // Blocker is a task that another waits for.
@@ -184,20 +186,39 @@ type BaseCommit struct {
 	Commit string
 }
 
-// BaseCommits lists the commits of a task's completed blockers, its own and inherited ones, and of its completed subtasks. Each task
-// gives the commit of its latest run that reported one, and those of its own subtasks. One with no commit, such as a group or a
-// person's step, passes on what it built on.
-func (b *Board) BaseCommits(ctx context.Context, a Actor, ref string) ([]BaseCommit, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]BaseCommit, error) {
+// MissingCommit is work that a task builds on, and that has no commit on the board yet. Task is named as in [BaseCommit].
+type MissingCommit struct {
+	Task  string
+	State runs.Absence
+}
+
+// Base is all that a task builds on.
+type Base struct {
+	Commits []BaseCommit
+	Missing []MissingCommit
+}
+
+// parentExitTime is how long a new subtask waits for the run of its parent, which is told to exit once it has added subtasks. It cannot
+// wait for good, since that run may be waiting for the subtask.
+const parentExitTime = time.Minute
+
+// BaseCommits lists the commits of a task's ancestors, of its completed blockers, its own and inherited ones, and of its completed
+// subtasks. Each task gives the commit of its latest run that reported one. A blocker or subtask also gives those of its own subtasks,
+// and if it has no commit, as a group or a person's step, it passes on those of its blockers.
+func (b *Board) BaseCommits(ctx context.Context, a Actor, ref string) (Base, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Base, error) {
 		t, err := tx.findTask(ref)
 		if err != nil {
-			return nil, err
+			return Base{}, err
 		}
-		walk := commitWalk{tx: tx, seen: map[store.RowID]bool{t.id: true}, found: []BaseCommit{}}
-		err = walk.addBlockersOf(t)
-		if err == nil {
-			err = walk.addSubtasksOf(t, t.key())
+		walk := commitWalk{tx: tx, start: t, seen: map[store.RowID]bool{t.id: true}}
+		if err := walk.addAncestors(); err != nil {
+			return Base{}, err
 		}
+		if err := walk.addBlockersOf(t); err != nil {
+			return Base{}, err
+		}
+		err = walk.addSubtasksOf(t, t.key())
 		return walk.found, err
 	})
 }
@@ -205,8 +226,26 @@ func (b *Board) BaseCommits(ctx context.Context, a Actor, ref string) ([]BaseCom
 // commitWalk gathers [BaseCommit]s, and visits each task once.
 type commitWalk struct {
 	tx    *tx
+	start *task
 	seen  map[store.RowID]bool
-	found []BaseCommit
+	found Base
+}
+
+// addAncestors adds the work so far of the ancestors that the caller may see, nearest first.
+func (w *commitWalk) addAncestors() error {
+	ancestors, err := w.tx.tasksFrom(`SELECT l.ancestor_id FROM lineage l WHERE l.task_id = $1 AND l.ancestor_id <> $1
+		ORDER BY (SELECT count(*) FROM lineage WHERE task_id = l.ancestor_id) DESC`, w.start.id)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(ancestors, func(t *task) error {
+		visible, err := w.tx.inTaskScope(t.id)
+		if err != nil || !visible {
+			return err
+		}
+		_, err = w.addCommitOf(t, t.key())
+		return err
+	})
 }
 
 // addBlockersOf follows the blockers of t and of its ancestors, as far as the caller may see those.
@@ -252,14 +291,32 @@ func (w *commitWalk) add(t *task, name string) error {
 		return nil
 	}
 	w.seen[t.id] = true
-	commit, err := sqldb.Value[string](w.tx.SQL, `SELECT commit_hash FROM runs WHERE task_id = $1 AND commit_hash <> '' ORDER BY id DESC LIMIT 1`, t.id)
-	if sqldb.Missing(err) {
+	hasCommit, err := w.addCommitOf(t, name)
+	if err == nil && !hasCommit {
 		err = w.addBlockersOf(t)
-	} else {
-		w.found = append(w.found, BaseCommit{name, commit})
 	}
 	if err != nil {
 		return err
 	}
 	return w.addSubtasksOf(t, name)
+}
+
+// addCommitOf adds t's latest commit, and reports whether it has one. It also notes if a later one is missing.
+func (w *commitWalk) addCommitOf(t *task, name string) (bool, error) {
+	state, err := runs.MissingCommit(w.tx.Tx, t.id, w.start.id)
+	if err != nil {
+		return false, err
+	}
+	if state == runs.Running && w.tx.Now.Since(w.start.createdAt) < parentExitTime {
+		state = runs.Expected
+	}
+	if state != "" {
+		w.found.Missing = append(w.found.Missing, MissingCommit{name, state})
+	}
+	commit, err := sqldb.Value[string](w.tx.SQL, `SELECT commit_hash FROM runs WHERE task_id = $1 AND commit_hash <> '' ORDER BY id DESC LIMIT 1`, t.id)
+	if sqldb.Missing(err) {
+		return false, nil
+	}
+	w.found.Commits = append(w.found.Commits, BaseCommit{name, commit})
+	return true, err
 }

@@ -219,7 +219,7 @@ var taskRules = []rule{
 	{"Its claim's clock runs while it waits, or stands while it does not.", `EXISTS (SELECT 1 ` + heldClaims + `
 		AND (c.expires_at IS NOT NULL) <> (t.cancel_requested OR NOT ` + taskAsks + ` AND NOT ` + taskHasSubtasks + `))`},
 	{"A finish waits for the worker of a claim that has ended.",
-		`EXISTS (SELECT 1 FROM claims c JOIN deferred_finishes d ON d.claim_id = c.id WHERE c.task_id = t.id AND c.ending <> '')`},
+		`EXISTS (SELECT 1 FROM claims c JOIN deferred_finishes d ON d.claim_id = c.id WHERE c.task_id = t.id AND c.ending <> '' AND d.outcome <> '')`},
 	{"It only carries a question, but not exactly one that ends with it.",
 		`t.question_only AND ((SELECT count(*) FROM questions WHERE task_id = t.id) <> 1 OR ` + taskIsOpen + ` <> ` + taskAsks + `)`},
 	{"It is under review with another open question or an open subtask.",

@@ -75,8 +75,12 @@ func (w *world) committed(key, digit string) string {
 }
 
 func (w *world) baseCommits(a board.Actor, key string) (named []string) {
-	for _, c := range try(w.BaseCommits(ctx, a, key)).must(w.t) {
+	base := try(w.BaseCommits(ctx, a, key)).must(w.t)
+	for _, c := range base.Commits {
 		named = append(named, c.Task+" "+c.Commit)
+	}
+	for _, m := range base.Missing {
+		named = append(named, m.Task+" "+string(m.State))
 	}
 	return named
 }
@@ -107,4 +111,56 @@ func TestATaskBuildsOnTheCommitsOfItsBlockersThroughGroupsAndPeoplesSteps(t *tes
 	try(w.Runs.Describe(ctx, w.bot, w.claim(w.bot, failed), runs.Report{Commit: "6666666"})).must(t)
 	w.end(failed, board.Failed)
 	same(t, w.baseCommits(w.bot, parent), member+" 4444444", step+" 5555555")
+}
+
+func TestTheCommitOfATaskThatWasCompletedInMidRunIsExpectedUntilItIsSavedOrLost(t *testing.T) {
+	w := newWorld(t)
+	overtaken := func() (f board.Finish, step string) {
+		_, f = w.deferred()
+		try(w.Runs.Describe(ctx, w.bot, f.ClaimID, runs.Report{Saved: true})).must(t) // too early to count
+		w.end(f.Task, board.Completed)
+		step = w.create(board.NewTask{BlockedBy: []string{f.Task}})
+		same(t, w.baseCommits(w.bot, step), f.Task+" expected")
+		return f, step
+	}
+	f, step := overtaken()
+	try(w.Runs.Describe(ctx, w.bot, f.ClaimID, runs.Report{Commit: "1111111", Saved: true})).must(t)
+	same(t, w.baseCommits(w.bot, step), f.Task+" 1111111")
+
+	f, step = overtaken()
+	w.Clock.Advance(11 * time.Minute)
+	same(t, w.baseCommits(w.bot, step), f.Task+" lost")
+	w.finish(w.bot, board.Finish{ClaimID: w.claim(w.bot, step), Status: board.Failed})
+	w.reopen(step)
+	same(t, w.baseCommits(w.bot, step))
+	w.sound()
+}
+
+func TestASubtaskBuildsOnItsAncestorsAndWaitsAMinuteForOneThatRuns(t *testing.T) {
+	w := newWorld(t)
+	_, f := w.deferred()
+	try(w.Runs.Describe(ctx, w.bot, f.ClaimID, runs.Report{Commit: "1111111"})).must(t)
+	child := w.under(f.Task)
+	same(t, w.baseCommits(w.bot, child), f.Task+" 1111111", f.Task+" expected")
+	w.Clock.Advance(time.Minute)
+	same(t, w.baseCommits(w.bot, child), f.Task+" 1111111", f.Task+" running")
+	same(t, w.baseCommits(w.scoped(child), child))
+	w.finish(w.bot, board.Finish{ClaimID: f.ClaimID, HandBack: true, Worker: true})
+	try(w.Runs.Describe(ctx, w.bot, w.claim(w.bot, child), runs.Report{Commit: "2222222"})).must(t)
+	same(t, w.baseCommits(w.bot, w.under(child)), child+" 2222222", f.Task+" 1111111")
+}
+
+func TestOnlyTheWorkerAttachesItsDiffAndAReviewShowsThatFirst(t *testing.T) {
+	w := newWorld(t)
+	key := w.create(board.NewTask{NeedsReview: true})
+	w.attach(w.bot, board.NewAttachment{Task: key, Name: "changes.diff", Content: strings.NewReader("From before the run")}).must(t)
+	c := try(w.ClaimTask(ctx, w.bot, board.NewClaim{Task: key, WithToken: true})).must(t)
+	try(w.DeferFinish(ctx, w.bot, c.ClaimID)).must(t)
+	command := w.actor(c.Token).must(t)
+	w.attach(command, board.NewAttachment{Task: key, Name: "a/Changes.diff", Worker: true}).refused(t, board.Conflict, "another name")
+	w.attach(w.bot, board.NewAttachment{Task: key, Name: "changes.diff"}).refused(t, board.Conflict, "another name")
+	mine := w.attach(command, board.NewAttachment{Task: key, Name: "mine.diff"}).must(t)
+	workers := w.attach(w.bot, board.NewAttachment{Task: key, Name: "changes.diff", Worker: true}).must(t)
+	review := w.finish(w.bot, board.Finish{ClaimID: c.ClaimID, Status: board.Completed, Worker: true}).Review
+	same(t, pluck(review.Attachments, func(f board.Attachment) string { return f.ID }), workers.ID, mine.ID)
 }

@@ -351,7 +351,7 @@ func (tx *tx) deferIfAsked(t *task, f Finish) (bool, error) {
 // dropDeferredFinish forgets the stored finish of a claim that has ended. If the claim was lost, as when its worker died, the work may
 // never have been saved, so the finish is not applied. Its text becomes the holder's comment, which the next run reads.
 func (tx *tx) dropDeferredFinish(t *task, c *claim) error {
-	f, err := deferral.End(tx.Tx, c.id)
+	f, err := deferral.End(tx.Tx, c.id, c.lost())
 	if err != nil || f.Outcome == "" || !c.lost() {
 		return err
 	}

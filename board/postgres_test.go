@@ -10,6 +10,8 @@ import (
 	"docket/board"
 	"docket/board/account"
 	"docket/board/boardtest"
+	"docket/board/runs"
+	"docket/board/tasklink"
 )
 
 // onPostgres is a world on PostgreSQL, for what only matters there.
@@ -199,6 +201,36 @@ func TestACopyHasEverythingAndGoesOnWhereTheFileLeftOff(t *testing.T) {
 
 	_, err = w.CopyTo(ctx, there.Board.Board)
 	contains(t, fmt.Sprint(err), "already has a board")
+}
+
+func TestACopyHasRunsLogsUsageLinksAndDeferredFinishes(t *testing.T) {
+	if boardtest.OnPostgres() {
+		t.Skip("this has run once")
+	}
+	path := boardtest.Postgres(t)
+	w := newWorld(t)
+	command, f := w.deferred()
+	w.update(w.ana, board.TaskChange{Task: f.Task, AddLinks: someLinks(2)})
+	try(w.Runs.Append(ctx, command, f.ClaimID, nil, []byte("한글 first\n"))).must(t)
+	run := try(w.Runs.Describe(ctx, command, f.ClaimID, runs.Report{Usage: costing(1.25), Commit: "1111111", Session: "s1"})).must(t)
+	w.finish(command, f)
+
+	there := &world{Board: boardtest.New(t, board.Options{Path: path}), t: t, ana: w.ana, ben: w.ben, bot: w.bot}
+	try(w.CopyTo(ctx, there.Board.Board)).must(t)
+	copied := try(there.Runs.List(ctx, w.ana, f.Task, board.Paging{})).must(t).Items
+	equal(t, fmt.Sprint(copied), fmt.Sprint([]runs.Run{run}))
+	same(t, pluck(there.get(f.Task).Links, func(l tasklink.Link) string { return l.URL }), someLinks(2)...)
+	equal(t, try(there.DeferredFinish(ctx, w.bot, f.ClaimID)).must(t).Result, "42")
+
+	// The run goes on there, and its sums stay right.
+	try(there.Runs.Append(ctx, command, f.ClaimID, nil, []byte("second\n"))).must(t)
+	var log strings.Builder
+	ok(t, there.Runs.Copy(ctx, w.ana, &log, try(there.Runs.Read(ctx, w.ana, f.ClaimID, 0)).must(t)))
+	equal(t, log.String(), "한글 first\nsecond\n")
+	equal(t, there.get(f.Task).Usage, run.Usage)
+	try(there.Runs.Describe(ctx, command, f.ClaimID, runs.Report{Usage: costing(2)})).must(t)
+	there.spend(w.bot, there.add(), 1)
+	there.sound()
 }
 
 // nodeWithClock is a node on PostgreSQL's time, whose own clock is local.

@@ -85,6 +85,7 @@ func (g *game) step() {
 		{4, (*taskRow).isOpen, g.playTime},
 		{5, (*taskRow).isHeld, g.playMessage},
 		{3, (*taskRow).isOpen, g.playMerge},
+		{6, (*taskRow).isHeld, g.playDefer},
 	}
 	var weighted []int
 	for i, move := range moves {
@@ -213,11 +214,19 @@ func (g *game) playFinish(r *taskRow) {
 	if p.assistant && g.chance(50) {
 		f.Usage = costing(float64(g.roll(1000)) / 100)
 	}
+	g.tryFinish(p, r, f)
+}
+
+func (g *game) tryFinish(p *player, r *taskRow, f board.Finish) {
 	var done board.Finished
-	g.act(p, "finish", r, func() (_ any, err error) {
+	before := g.now
+	allowed := g.act(p, "finish", r, func() (_ any, err error) {
 		done, err = g.FinishTask(ctx, p.Actor, f)
 		return done, err
 	})
+	if allowed {
+		g.checkDeferredFinish(before, p, f, done)
+	}
 	if len(done.Unseen) > 0 {
 		g.reach("refused for a message")
 		g.collect(p, r, done.Unseen)

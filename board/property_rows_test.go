@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"docket/board"
+	"docket/board/deferral"
 )
 
 // stored is the database's rows, read without the board's help. Its methods derive the rules afresh.
@@ -16,6 +17,8 @@ type stored struct {
 	questions []*questionRow
 	columns   []columnRow
 	messages  []messageRow
+	// deferred holds the claims for which deferral is on.
+	deferred map[string]deferral.Finish
 }
 
 // taskFacts is what may not change without an event on the task itself.
@@ -88,6 +91,7 @@ func load(t *rapid.T, db *sql.DB) *stored {
 	s := &stored{byKey: map[string]*taskRow{}}
 	s.loadTasks(t, db)
 	s.loadMessages(t, db)
+	s.loadDeferred(t, db)
 	var key, other string
 	eachRow(t, db, withKeys+`SELECT k.key, o.key FROM blockers b JOIN k ON k.id = b.task_id JOIN k o ON o.id = b.blocker_id`, func(scan func(...any)) {
 		scan(&key, &other)

@@ -46,7 +46,7 @@ func TestTheRulesHoldWhateverAnybodyDoes(t *testing.T) {
 	for _, state := range []string{
 		"ancestor reopened", "approval accepted", "approval expired", "cancel request, then cancelled", "cancel request, then completed",
 		"claim's token", "forced", "group completed", "group failed", "handle read after a reopen", "out of scope", "refused as claim_lost", "relayed",
-		"message seen", "refused for a message",
+		"message seen", "refused for a message", "finish deferred", "deferred finish applied", "deferred finish lost",
 		"review accepted", "review declined", "the board's approval declined", "the board's review accepted",
 	} {
 		if reached[state] == 0 && usualGames {
@@ -179,5 +179,6 @@ func (g *game) observe(p *player, verb string) {
 	g.checkState()
 	g.checkStep(before, p, verb)
 	g.checkMessages(before, p, verb)
+	g.checkDeferred(before, p, verb)
 	g.checkHandles()
 }

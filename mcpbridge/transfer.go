@@ -51,7 +51,7 @@ func (b *bridge) sendAttachment(w http.ResponseWriter, r *http.Request, actor bo
 }
 
 func (b *bridge) receiveAttachment(w http.ResponseWriter, r *http.Request, actor board.Actor) error {
-	f, _, err := b.board.Attach(r.Context(), actor, board.NewAttachment{Name: r.URL.Query().Get("name"), Content: r.Body})
+	f, _, err := b.board.Attach(r.Context(), actor, board.NewAttachment{Name: r.URL.Query().Get("name"), Content: r.Body, Worker: wire.IsWorker(r)})
 	if err != nil {
 		wire.Discard(r)
 		return err

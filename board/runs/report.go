@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"docket/board/deferral"
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
@@ -19,6 +20,8 @@ type Report struct {
 	Usage   UsageReport
 	Commit  string
 	Session string
+	// Saved says that a worker which lost its claim has recorded all of the run's work. It means nothing while the run goes on.
+	Saved bool
 }
 
 // Describe stores a holder's report on its run, and returns the run.
@@ -41,6 +44,11 @@ func (svc *Service) Describe(ctx context.Context, a store.Actor, claimID string,
 		}
 		if err := SetUsage(tx, r.ClaimID, report.Usage); err != nil {
 			return r, err
+		}
+		if report.Saved && r.Ending != "" {
+			if err := deferral.Saved(tx, r.ClaimID); err != nil {
+				return r, err
+			}
 		}
 		return load(tx, r.id)
 	})

@@ -110,11 +110,11 @@ func TestAStepBuildsOnItsBlockersAndAParentOnItsSubtasks(t *testing.T) {
 	}})
 	parent := s.planner.call("create_task", object{"title": "Parent", "blocked_by": "WEB-1"}).Task.Key
 	s.code(`seen=$(echo $(ls)); echo "$seen" > $DOCKET_TASK
-		case "$DOCKET_TASK $seen" in "WEB-5 "*WEB-6) ;; WEB-5*) $CALL create_task '{"title":"Child"}';; esac`, "--parallel", "2")
+		case "$DOCKET_TASK $seen" in "WEB-5 "*WEB-6*) ;; WEB-5*) $CALL create_task '{"title":"Child"}'; echo early > early;; esac`, "--parallel", "2")
 	s.ends(parent, "completed")
 	wantIn(t, s.diff("WEB-4", "WEB-4"), "+README WEB-2 WEB-3\n")
-	wantIn(t, s.diff("WEB-6", "WEB-6"), "+README WEB-2 WEB-3 WEB-4\n")
-	wantIn(t, s.diff(parent, parent), "+README WEB-2 WEB-3 WEB-4 WEB-5 WEB-6\n")
+	wantIn(t, s.diff("WEB-6", "WEB-6"), "+README WEB-2 WEB-3 WEB-4 WEB-5 early\n")
+	wantIn(t, s.diff(parent, parent+" early"), "+README WEB-2 WEB-3 WEB-4 WEB-5 WEB-6 early\n")
 }
 
 func TestADeclinedReviewsNoteReachesASecondRunOnTheSameBranch(t *testing.T) {
@@ -256,5 +256,33 @@ func TestAWorkerOutsideARepositorySaysSoAndClaimsNothing(t *testing.T) {
 	s.refuses("--worktree needs a git repository", "work", "--url", s.server.url, "--worktree", "--", "true")
 	if c := s.card(key); c.Column != "Ready" {
 		t.Errorf("the task is %+v", c)
+	}
+}
+
+func TestAStepWaitsForTheCommitOfABlockerThatAPersonCompletedInMidRun(t *testing.T) {
+	s := newCodeShop(t)
+	key := s.add("Overtaken")
+	next := s.planner.call("create_task", object{"title": "Next", "blocked_by": key}).Task.Key
+	s.code(`if [ $DOCKET_TASK = WEB-2 ]; then cat edit; exit; fi
+		trap '' TERM; echo precious > edit; echo > "$SHOP/started"; `+untilShopGo, "--parallel", "2")
+	s.file("started")
+	signInAna(t, s.server).submit("/t/"+key+"/complete", url.Values{"confirmed": {"on"}})
+	s.until("the next step's claim", func() bool { return s.card(next).Column != "Ready" })
+	s.release()
+	wantIn(t, s.ends(next, "completed").Result, "precious")
+}
+
+func TestACommandsOwnDiffCannotPassForTheBranchs(t *testing.T) {
+	s := newCodeShop(t)
+	edits, idle, leaves := s.add("Edits"), s.add("Idle"), s.add("Leaves")
+	s.code(`case $DOCKET_TASK in
+		WEB-1) echo real > edit; $CALL attach_file '{"name":"changes.diff","text":"fake"}' 2>&1 || true;;
+		WEB-2) $CALL attach_file '{"name":"fix.patch","text":"fake"}';;
+		WEB-3) echo fake > "$DOCKET_OUT/changes.diff";; esac`)
+	wantIn(t, s.ends(edits, "completed").Result, "another name")
+	s.diff(edits, "edit")
+	for _, key := range []string{idle, leaves} {
+		s.ends(key, "completed")
+		wantIn(t, s.diff(key, ""), "has no changes")
 	}
 }

@@ -41,7 +41,9 @@ func attach(ctx context.Context, c *call, a attachArgs) error {
 	if c.r.ContentLength > board.MaxAttachment {
 		return errFileSize
 	}
-	f, standing, err := c.board.Attach(ctx, c.actor, board.NewAttachment{Task: c.r.PathValue("task"), ClaimID: a.ClaimID, Name: a.Name, Content: c.r.Body})
+	f, standing, err := c.board.Attach(ctx, c.actor, board.NewAttachment{
+		Task: c.r.PathValue("task"), ClaimID: a.ClaimID, Name: a.Name, Content: c.r.Body, Worker: wire.IsWorker(c.r),
+	})
 	if err != nil {
 		if board.ErrorOf(err).Code == board.TooLarge {
 			wire.Discard(c.r) // the upload has begun, so let the client finish it and read the error

@@ -26,9 +26,12 @@ func getDeferredFinish(ctx context.Context, c *call, _ none) error {
 }
 
 func listBaseCommits(ctx context.Context, c *call, _ none) error {
-	commits, err := c.board.BaseCommits(ctx, c.actor, c.r.PathValue("task"))
+	base, err := c.board.BaseCommits(ctx, c.actor, c.r.PathValue("task"))
 	if err != nil {
 		return err
 	}
-	return show(c, record.BaseCommits{Commits: record.Each(commits, func(b board.BaseCommit) record.BaseCommit { return record.BaseCommit(b) })})
+	return show(c, record.BaseCommits{
+		Commits: record.Each(base.Commits, func(b board.BaseCommit) record.BaseCommit { return record.BaseCommit(b) }),
+		Missing: record.Each(base.Missing, func(m board.MissingCommit) record.MissingCommit { return record.MissingCommit(m) }),
+	})
 }

@@ -1,6 +1,9 @@
 package record
 
-import "docket/board/deferral"
+import (
+	"docket/board/deferral"
+	"docket/board/runs"
+)
 
 // DeferredFinish is the finish that waits for a claim's worker. It is empty while there is none.
 type DeferredFinish struct {
@@ -14,10 +17,17 @@ const NextForDeferred = "Accepted. It takes effect once you exit and the worker 
 
 // BaseCommits lists the commits that a task builds on.
 type BaseCommits struct {
-	Commits []BaseCommit `json:"commits"`
+	Commits []BaseCommit    `json:"commits"`
+	Missing []MissingCommit `json:"missing,omitempty"`
 }
 
-// BaseCommit is the commit of a blocker or a subtask.
+// MissingCommit is a task whose latest run has not been saved.
+type MissingCommit struct {
+	Task  string       `json:"task"`
+	State runs.Absence `json:"state"`
+}
+
+// BaseCommit is the commit of an ancestor, a blocker or a subtask.
 type BaseCommit struct {
 	Task   string `json:"task"`
 	Commit string `json:"commit"`

@@ -7,6 +7,8 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+
+	"docket/board/wire"
 )
 
 // At is a client for another address of the same server, such as /mcp/tasks/WEB-12.
@@ -41,6 +43,9 @@ func (c *Client) transfer(ctx context.Context, method string, body io.Reader, w 
 		return nil, c.failure(Unreachable, err)
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token)
+	if c.worker {
+		request.Header.Set(wire.WorkerHeader, "1")
+	}
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
 		return nil, c.failure(Unanswered, err)

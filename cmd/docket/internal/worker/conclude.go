@@ -18,6 +18,7 @@ const workerStopped = "The worker was stopped."
 
 // conclude tells the board how the command ended. why is set if the worker wanted it stopped.
 func (r *run) conclude(e exit, why error) report {
+	defer r.confirmSaved()
 	if r.tree != nil {
 		held := !errors.Is(why, errClaimLost)
 		if held {
@@ -194,6 +195,7 @@ func (r *run) saveOutput() {
 
 // failedToStart hands back a task whose command never ran, and stops the worker, since the next task would fare no better.
 func (r *run) failedToStart(err error) report {
+	defer r.confirmSaved()
 	if r.tree != nil {
 		r.saveWork(commitIfMoved)
 	}

@@ -108,7 +108,7 @@ func (r *run) sendFiles() (refusal error) {
 			return err
 		}
 		name := strings.ReplaceAll(strings.TrimPrefix(path, r.path(outFolder)+string(filepath.Separator)), string(filepath.Separator), "-")
-		if name == diffName && r.tree != nil {
+		if strings.EqualFold(name, diffName) && r.tree != nil {
 			name = "out-" + name // so that it cannot be taken for the branch's diff
 		}
 		switch info, err := entry.Info(); {

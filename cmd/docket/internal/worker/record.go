@@ -15,6 +15,7 @@ type runReport struct {
 	Usage   record.Usage `json:"usage,omitzero"`
 	Commit  string       `json:"commit,omitempty"`
 	Session string       `json:"session,omitempty"`
+	Saved   bool         `json:"saved,omitempty"`
 }
 
 // callAPI is [call] for a route of the JSON API.

@@ -62,6 +62,8 @@ type run struct {
 	dir  string
 	// flaw says why the work in the worktree cannot count as completed.
 	flaw string
+	// unsaved is set if that work could not be committed, or its commit recorded.
+	unsaved bool
 	// briefed holds the ids of the messages in the brief, with spaces between them.
 	briefed string
 	// keep is set once the folder holds something that the board does not.

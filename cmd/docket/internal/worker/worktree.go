@@ -4,26 +4,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"docket/board"
+	"docket/board/deferral"
+	"docket/board/runs"
 	"docket/board/wire/record"
 	"docket/cmd/docket/internal/client"
 	"docket/cmd/docket/internal/worktree"
 )
 
 // diffName is the attachment that holds a task's own edits.
-const diffName = "changes.diff"
+const diffName = deferral.DiffName
 
 const whereToWork = `
 ## Where you work
 
 You are in a git worktree that is only for this task: %s, on the branch %s. It has the
-work of the tasks that this one waited for, and of its own earlier runs. Edit files there, and stay on that branch.
+work of its parent, of the tasks that it waited for, and of its own earlier runs. Edit files there, and stay on that branch.
 
 You need not commit. When you exit, everything that git does not ignore is committed on the branch, and the diff is attached to the task
 for review. Do not push unless the task says so.
@@ -47,26 +51,70 @@ func (r *run) openWorktree(ctx context.Context) error {
 		return err
 	}
 	task := worktree.Task{Key: r.Task.Key, ID: r.Task.ID, Title: r.tokens.text(r.Task.Title)}
-	base, err := callAPI[record.BaseCommits](ctx, r.worker, http.MethodGet, "/tasks/"+r.Task.Key+"/base-commits", nil)
+	base, err := r.awaitBase(ctx)
 	if err != nil {
 		return err
+	}
+	if lost := missing(base, runs.Lost); lost != "" {
+		return &worktree.Obstacle{Advice: "It builds on " + lost + ", whose last run ended before its worker had recorded the work. " +
+			"Run that again to have its edits, unless this task can do without them."}
 	}
 	for _, c := range base.Commits {
 		task.BuildsOn = append(task.BuildsOn, worktree.Work{Task: c.Task, Commit: worktree.Commit(c.Commit)})
 	}
-	runs, err := r.runsOf(r.Task.Key)
+	earlier, err := r.runsOf(r.Task.Key)
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(runs, func(earlier record.Run) bool { return earlier.Commit != "" }); i >= 0 {
-		task.Earlier = worktree.Commit(runs[i].Commit)
+	for _, run := range earlier {
+		if run.Commit != "" {
+			task.Reported = append(task.Reported, worktree.Commit(run.Commit))
+		}
 	}
 	if r.tree, err = r.Repository.Open(ctx, task); err != nil {
 		return err
 	}
 	r.dir = r.tree.Dir()
+	if running := missing(base, runs.Running); running != "" {
+		r.tree.Notes = append(r.tree.Notes, "This started without the edits of the run that is still going on "+running+".")
+	}
 	r.postNotes("found") // before the brief is read, so that it has them
 	return nil
+}
+
+// awaitBase returns what the task builds on, once no commit is about to be recorded. The board limits how long one is expected.
+func (r *run) awaitBase(ctx context.Context) (record.BaseCommits, error) {
+	for first := true; ; first = false {
+		base, err := callAPI[record.BaseCommits](ctx, r.worker, http.MethodGet, "/tasks/"+r.Task.Key+"/base-commits", nil)
+		expected := missing(base, runs.Expected)
+		if err != nil || expected == "" {
+			return base, err
+		}
+		if first {
+			r.logf("waits for the commit of %s", expected)
+		}
+		if !client.Sleep(ctx, time.Second) {
+			return base, ctx.Err()
+		}
+	}
+}
+
+// missing names the tasks whose commits are missing for one reason.
+func missing(base record.BaseCommits, state runs.Absence) string {
+	var keys []string
+	for _, m := range base.Missing {
+		if m.State == state && !slices.Contains(keys, m.Task) {
+			keys = append(keys, m.Task)
+		}
+	}
+	return strings.Join(keys, ", ")
+}
+
+// confirmSaved lets later steps start, which wait for this if the claim was lost. It comes last, since that can happen at any moment.
+func (r *run) confirmSaved() {
+	if r.Repository != nil && !r.unsaved {
+		_ = r.describe(runReport{Saved: true}) // without it, those steps stop and say so
+	}
 }
 
 // worktreeBrief is the part of the brief that says where the command works, if it has a worktree.
@@ -105,6 +153,7 @@ const (
 func (r *run) saveWork(d delivery) {
 	saved, err := r.tree.Save(r.hardStop)
 	if err != nil {
+		r.unsaved = true
 		r.flaw = fmt.Sprintf("The work could not be committed, and stays in %s: %v", r.tree.Path, err)
 	} else {
 		r.flaw = saved.Flaw
@@ -126,6 +175,7 @@ func (r *run) deliverWork(saved worktree.Saved, d delivery) error {
 	// A recorded commit stops the task in every clone that lacks it, so it has to hold some work.
 	if !saved.Blank && (saved.Moved || d != commitIfMoved) || r.commandReportedCommit() {
 		if err := r.describe(runReport{Commit: string(saved.Commit)}); err != nil {
+			r.unsaved = true
 			return fmt.Errorf("its commit could not be recorded: %w", err)
 		}
 	}
@@ -141,8 +191,8 @@ func (r *run) deliverWork(saved worktree.Saved, d delivery) error {
 // commandReportedCommit reports whether the run may have a commit already. That must be replaced, or later steps would build on work
 // that is not in the diff.
 func (r *run) commandReportedCommit() bool {
-	runs, err := r.runsOf(r.Task.Key)
-	return err != nil || slices.ContainsFunc(runs, func(run record.Run) bool { return run.ClaimID == r.ClaimID && run.Commit != "" })
+	all, err := r.runsOf(r.Task.Key)
+	return err != nil || slices.ContainsFunc(all, func(run record.Run) bool { return run.ClaimID == r.ClaimID && run.Commit != "" })
 }
 
 func (r *run) attachDiff(commit worktree.Commit) error {
@@ -151,9 +201,10 @@ func (r *run) attachDiff(commit worktree.Commit) error {
 		return err
 	}
 	if len(diff) == 0 {
-		// An earlier run's diff must not be reviewed as this one's.
+		// Neither an earlier run's diff nor one that the command wrote must be reviewed as the branch's.
 		files, err := r.listFiles(r.hardStop)
-		if !slices.ContainsFunc(files, func(f attachment) bool { return f.Task == r.Task.Key && f.Name == diffName }) {
+		attached := slices.ContainsFunc(files, func(f attachment) bool { return f.Task == r.Task.Key && looksLikeDiff(f.Name) })
+		if !attached && !r.leftDiff() {
 			return err
 		}
 		diff = []byte("The branch " + r.tree.Branch + " has no changes of its own.\n")
@@ -169,6 +220,19 @@ func (r *run) attachDiff(commit worktree.Commit) error {
 		return err
 	}
 	return r.upload(path, diffName)
+}
+
+// leftDiff reports whether DOCKET_OUT has a diff, which is attached later.
+func (r *run) leftDiff() (found bool) {
+	_ = filepath.WalkDir(r.path(outFolder), func(path string, _ fs.DirEntry, _ error) error { // sendFiles reports what cannot be read
+		found = found || looksLikeDiff(path)
+		return nil
+	})
+	return found
+}
+
+func looksLikeDiff(name string) bool {
+	return slices.Contains([]string{".diff", ".patch"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // postNotes puts the worktree's notes in a comment, where both people and the next run see them. when tells a run's comments apart.

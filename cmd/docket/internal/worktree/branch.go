@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 )
@@ -37,22 +38,27 @@ func (t *Tree) prepareBranch(ctx context.Context) error {
 			return err
 		}
 	}
-	if tip == "" && base != "" && t.task.Earlier != "" && elsewhere == "" {
-		t.notef("The branch %s had been deleted, so it was started afresh. The earlier work is the commit %s.", t.Branch, t.task.Earlier.Short())
+	if tip == "" && base != "" && t.task.earlier() != "" && elsewhere == "" {
+		t.notef("The branch %s had been deleted, so it was started afresh. The earlier work is the commit %s.", t.Branch, t.task.earlier().Short())
 	}
-	if tip == "" || base == "" {
-		if tip, err = t.startBranch(ctx, tip, elsewhere); err != nil {
-			return err
-		}
+	switch {
+	case tip == "" || base == "":
+		tip, err = t.startBranch(ctx, tip, elsewhere)
+	case tip == base && t.task.earlier() == "":
+		tip, err = t.restartBranch(ctx, tip)
+	}
+	if err != nil {
+		return err
 	}
 	if tip, err = t.takeIn(ctx, tip, Work{t.task.Key, elsewhere}); err != nil {
 		return err
 	}
 	for _, w := range t.task.BuildsOn {
-		if tip, err = t.takeIn(ctx, tip, w); err != nil {
+		before := tip
+		if tip, err = t.takeIn(ctx, before, w); err != nil {
 			return err
 		}
-		if err := t.addToBase(ctx, w.Commit); err != nil {
+		if err := t.addToBase(ctx, w.Commit, before, tip); err != nil {
 			return err
 		}
 	}
@@ -71,16 +77,16 @@ func (t *Tree) find(ctx context.Context, c Commit) (Commit, error) {
 // workFromElsewhere returns the task's earlier commit if a run in another clone made it. One that was made here is left out, since
 // a person may have rebased or deleted the branch on purpose.
 func (t *Tree) workFromElsewhere(ctx context.Context) (Commit, error) {
-	if t.task.Earlier == "" {
+	if t.task.earlier() == "" {
 		return "", nil
 	}
-	earlier, err := t.find(ctx, t.task.Earlier)
+	earlier, err := t.find(ctx, t.task.earlier())
 	if err != nil {
 		return "", err
 	}
 	if earlier == "" {
 		return "", obstacle("An earlier run made the commit %s, which the worker's repository does not have. Fetch %s from the clone in which that ran.",
-			t.task.Earlier.Short(), t.Branch)
+			t.task.earlier().Short(), t.Branch)
 	}
 	saved, err := t.git.resolve(ctx, t.privateRef("saved"))
 	if err != nil || saved == "" {
@@ -128,7 +134,19 @@ func (t *Tree) startBranch(ctx context.Context, tip, earlier Commit) (Commit, er
 	return start, nil
 }
 
-// startingPoint is the first commit that the task builds on and the trunk lacks, or else the trunk's latest.
+// restartBranch moves a branch that has no work of its own, and its base, to where a new one would start today.
+func (t *Tree) restartBranch(ctx context.Context, tip Commit) (Commit, error) {
+	start, err := t.startingPoint(ctx)
+	if err != nil || start == tip {
+		return tip, err
+	}
+	// One transaction, since a difference between the two would count as the task's work.
+	updates := fmt.Sprintf("update %[1]s %[3]s %[4]s\nupdate %[2]s %[3]s %[4]s\n", t.ref(), t.privateRef("base"), start, tip)
+	return start, t.git.run(ctx, updates, io.Discard, "update-ref", "--no-deref", "-m", "docket work", "--stdin")
+}
+
+// startingPoint is the first commit that the task builds on and the trunk lacks, or else the trunk's latest. A commit that holds the
+// task's own work cannot be its base, and is passed over.
 func (t *Tree) startingPoint(ctx context.Context) (Commit, error) {
 	trunk, err := t.git.resolve(ctx, t.repo.trunk)
 	if err != nil {
@@ -138,7 +156,14 @@ func (t *Tree) startingPoint(ctx context.Context) (Commit, error) {
 		return "", fmt.Errorf("the branch %s, on which the worker was started, is gone", t.repo.Trunk())
 	}
 	for _, w := range t.task.BuildsOn {
-		if merged, err := t.git.contains(ctx, trunk, w.Commit); !merged || err != nil {
+		merged, err := t.git.contains(ctx, trunk, w.Commit)
+		if err != nil {
+			return "", err
+		}
+		if merged {
+			continue
+		}
+		if own, err := t.ownWorkIn(ctx, w.Commit); own == "" || err != nil {
 			return w.Commit, err
 		}
 	}
@@ -147,7 +172,12 @@ func (t *Tree) startingPoint(ctx context.Context) (Commit, error) {
 
 // takeIn merges some work into the branch, and returns the new tip. After a conflict the branch is as it was.
 func (t *Tree) takeIn(ctx context.Context, tip Commit, w Work) (Commit, error) {
-	merged, conflicts, err := t.git.merge(ctx, tip, w.Commit, "Merge "+w.Task+" into "+t.Branch)
+	message := "Merge " + w.Task + " into " + t.Branch
+	merged, conflicts, err := t.git.merge(ctx, tip, w.Commit, message)
+	if err == nil && merged != tip && merged == w.Commit && w.Task != t.task.Key && t.task.earlier() != "" {
+		// As git merge --no-ff does, or the task could report another's commit, and later take that for its own work.
+		merged, err = t.git.commit(ctx, string(merged)+"^{tree}", message, tip, merged)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -166,23 +196,8 @@ func (t *Tree) describeBranch(ctx context.Context, tip Commit) string {
 			keys = append(keys, w.Task)
 		}
 	}
-	if t.task.Earlier != "" || len(keys) == 0 {
+	if t.task.earlier() != "" || len(keys) == 0 {
 		keys = append(keys, t.task.Key)
 	}
 	return "that of " + named(keys)
-}
-
-// addToBase leaves another task's work out of this one's diff. A conflict stays in the base with its markers, so that the diff shows
-// how it was resolved.
-func (t *Tree) addToBase(ctx context.Context, c Commit) error {
-	ref := t.privateRef("base")
-	base, err := t.git.resolve(ctx, ref)
-	if err != nil {
-		return err
-	}
-	merged, _, err := t.git.merge(ctx, base, c, "The base of "+t.Branch)
-	if err != nil {
-		return err
-	}
-	return t.git.move(ctx, ref, base, merged)
 }

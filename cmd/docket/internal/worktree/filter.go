@@ -13,9 +13,12 @@ import (
 // filters are the settings of the programs that convert files on their way into and out of git, such as Git LFS and git-crypt.
 type filters []setting
 
+// filterSettings matches the names of filters' settings, and of the programs that Git LFS runs in turn, as when it downloads a file.
+const filterSettings = `filter\..*\.|lfs\.(customtransfer|extension)\..*\.(path|args|clean|smudge)$|core\.(sshcommand|askpass)$|credential\.(.*\.)?helper$`
+
 func (g git) readFilters(ctx context.Context) (f filters, _ error) {
 	var out strings.Builder
-	if err := g.runWith(ctx, nil, "", &out, "config", "-z", "--get-regexp", `^filter\..*\.`); err != nil && !isNo(err) {
+	if err := g.runWith(ctx, nil, "", &out, "config", "-z", "--get-regexp", `^(`+filterSettings+`)`); err != nil && !isNo(err) {
 		return nil, err
 	}
 	for _, entry := range split(out.String()) {
@@ -43,6 +46,15 @@ func (t *Tree) shareKeys() error {
 		return nil
 	}
 	return os.Symlink(keys, filepath.Join(t.admin, "git-crypt"))
+}
+
+// explainDownload adds the likely cause to a checkout's error, if Git LFS could not download a file.
+func (t *Tree) explainDownload(err error) error {
+	if !strings.Contains(err.Error(), "Error downloading object") {
+		return err
+	}
+	return fmt.Errorf("a Git LFS file could not be downloaded. The worker's git has no SSH agent, proxy variables or tokens, "+
+		"so run git lfs fetch origin %s in the clone, and start the worker again (%w)", t.Branch, err)
 }
 
 // convert makes sure that each staged change has been through its file's filter. Git alone stores a file as it is if its filter is

@@ -72,7 +72,7 @@ func (g git) run(ctx context.Context, input string, w io.Writer, args ...string)
 // switch for all of them, so they are listed before each command.
 func (g git) disarmingSettings(ctx context.Context) (settings []setting, _ error) {
 	var names strings.Builder
-	err := g.runWith(ctx, nil, "", &names, "config", "-z", "--name-only", "--get-regexp", `^(filter\..*\.|merge\..*\.driver$|hook\..*\.command$)`)
+	err := g.runWith(ctx, nil, "", &names, "config", "-z", "--name-only", "--get-regexp", `^(`+filterSettings+`|merge\..*\.driver$|hook\..*\.command$)`)
 	if err != nil && !isNo(err) {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (t *Tree) Save(ctx context.Context) (Saved, error) {
 		return saved, err
 	}
 	saved.Moved = saved.Commit != t.opened
-	if t.task.Earlier == "" {
+	if t.task.earlier() == "" {
 		err := t.git.do(ctx, "diff-tree", "--quiet", "--ignore-submodules=none", t.privateRef("base"), string(saved.Commit), "--")
 		saved.Blank = err == nil // if git cannot tell, the commit is reported
 	}

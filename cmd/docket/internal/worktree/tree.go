@@ -16,10 +16,18 @@ type Task struct {
 	Key, Title string
 	// ID tells the task from one with the same key on another board.
 	ID string
-	// Earlier is the commit that its latest run reported, if any did.
-	Earlier Commit
-	// BuildsOn is the work of its blockers and subtasks.
+	// Reported holds the commits that its earlier runs reported, newest first.
+	Reported []Commit
+	// BuildsOn is the work of its ancestors, blockers and subtasks.
 	BuildsOn []Work
+}
+
+// earlier is the commit that was last reported, or none.
+func (t Task) earlier() Commit {
+	if len(t.Reported) == 0 {
+		return ""
+	}
+	return t.Reported[0]
 }
 
 // Work is the commit of another task.
@@ -29,9 +37,9 @@ type Work struct {
 }
 
 // Obstacle says why one task cannot have its worktree, and what a person can do about it. Other errors would stop any task.
-type Obstacle struct{ advice string }
+type Obstacle struct{ Advice string }
 
-func (o *Obstacle) Error() string { return o.advice }
+func (o *Obstacle) Error() string { return o.Advice }
 
 func obstacle(format string, args ...any) error { return &Obstacle{fmt.Sprintf(format, args...)} }
 
@@ -96,7 +104,7 @@ func (t *Tree) open(ctx context.Context) (err error) {
 		return err
 	}
 	if err := t.checkOut(ctx); err != nil {
-		return err
+		return t.explainDownload(err)
 	}
 	if t.opened, err = t.git.resolve(ctx, t.ref()); err != nil {
 		return err

@@ -90,7 +90,8 @@ type result struct {
 
 // again is the task as the board gives it for its next run.
 func (r result) again(buildsOn ...result) worktree.Task {
-	r.task.Earlier, r.task.BuildsOn = r.Commit, append(r.task.BuildsOn, task(0, buildsOn...).BuildsOn...)
+	r.task.Reported = append([]worktree.Commit{r.Commit}, r.task.Reported...)
+	r.task.BuildsOn = append(r.task.BuildsOn, task(0, buildsOn...).BuildsOn...)
 	return r.task
 }
 
@@ -450,4 +451,70 @@ func TestManyRunsOfTwoWorkersShareARepositoryButNotATask(t *testing.T) {
 		t.Errorf("a second run got %v", err)
 	}
 	must(0, tree.Close(t.Context()))
+}
+
+func TestABranchWithNoWorkOfItsOwnStartsFromTodaysTrunk(t *testing.T) {
+	c := newClone(t)
+	one, two := c.run(task(1), `echo 1 > a.txt`), c.run(task(2), `echo 2 > b.txt`)
+	c.run(task(3), `true`)
+	c.run(task(4, one, two), `true`)
+	c.run(task(5), `true`)
+	c.sh(`git switch -q docket/WEB-5; git commit -q --allow-empty -m Mine; git switch -q main
+		git merge -q --no-edit docket/WEB-1 docket/WEB-2; echo later > later.txt; git add .; git commit -qm Later`)
+	c.run(task(3), `cp later.txt c.txt`).changes(t, "c.txt")
+	c.run(task(4, one, two), `cp later.txt d.txt`).changes(t, "d.txt")
+	c.run(task(5), `git log --format=%s | grep Mine`).changes(t, "")
+}
+
+func TestAParentsDiffKeepsTheEditsThatItsSubtasksStartedFrom(t *testing.T) {
+	c := newClone(t)
+	parent := c.run(task(1), `echo parent > a.txt; echo parent > p.txt`)
+	two, three := c.run(task(2, parent), `cp p.txt two.txt`).changes(t, "two.txt"), c.run(task(3, parent), `echo 3 > b.txt`).changes(t, "b.txt")
+	c.sh(`echo later > later.txt; git add .; git commit -qm Later`)
+	parent = c.run(parent.again(two, three), `git merge -q --no-edit main; cp two.txt q.txt`).changes(t, "a.txt p.txt q.txt")
+	four := c.run(task(4, parent), `cp later.txt four.txt`).changes(t, "four.txt")
+	parent = c.run(parent.again(four), `test -e four.txt`).changes(t, "a.txt p.txt q.txt")
+	// A subtask that runs again gets its own edits back through its parent.
+	c.run(four.again(parent), `true`).changes(t, "four.txt")
+
+	other := cloneBy(t, `git clone -q `+c.dir+` .`)
+	other.run(parent.again(), `true`).changes(t, "a.txt p.txt q.txt")
+
+	// What changes the parent's own lines cannot be told apart from them.
+	five := c.run(task(5, parent), `echo five >> a.txt; echo five >> p.txt`)
+	parent = c.run(parent.again(five), `true`).changes(t, "a.txt p.txt q.txt")
+	if wantIn(t, parent.diff, "-a\n+parent\n+five\n", "@@\n+parent\n+five\n"); strings.Contains(parent.diff, "<<<") {
+		t.Errorf("the diff is %s", parent.diff)
+	}
+}
+
+// lfsClone is a clone that has yet to download a.bin from its remote.
+func lfsClone(t *testing.T) *clone {
+	t.Parallel()
+	if _, err := exec.LookPath("git-lfs"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("git-lfs is not on the PATH")
+	}
+	remote := cloneBy(t, `git init -qb main; git lfs install --local; git lfs track '*.bin'; echo large > a.bin; git add .; git commit -qm First`)
+	return cloneBy(t, `git clone -q `+remote.dir+` .; git lfs install --local`)
+}
+
+func TestGitLFSDownloadsWhatNeedsNoLoginAndStoresNewFiles(t *testing.T) {
+	c := lfsClone(t)
+	wantIn(t, c.run(task(1), `grep large a.bin; echo new > b.bin`).changes(t, "b.bin").diff, "+oid sha256:")
+}
+
+func TestAGitLFSDownloadThatFailsNamesTheCauseAndRunsNothingThatARunSet(t *testing.T) {
+	c := lfsClone(t)
+	scripts := t.TempDir()
+	for _, name := range []string{"users", "agents"} { // each stands for an ssh that has no key
+		must(0, os.WriteFile(filepath.Join(scripts, name), []byte("#!/bin/sh\ntouch \"$0.ran\"; echo 'Permission denied (publickey).' >&2; exit 255\n"), 0o700))
+	}
+	c.sh(`git config lfs.url ssh://git@127.0.0.1/site; git config lfs.ssh.retries 0; git config lfs.transfer.maxretries 1; git config core.sshCommand ` + scripts + `/users`)
+	c.restart()
+	c.sh(`git config core.sshCommand ` + scripts + `/agents`)
+	_, err := c.Open(t.Context(), task(1))
+	wantIn(t, fmt.Sprint(err), "no SSH agent", "git lfs fetch origin docket/WEB-1", "a.bin")
+	c.prints(`cd `+scripts+`; ls *.ran`, "users.ran")
+	c.sh(`git config --unset lfs.url; git lfs fetch origin docket/WEB-1; git config lfs.url ssh://git@127.0.0.1/site`)
+	c.run(task(1), `grep large a.bin`).changes(t, "")
 }
