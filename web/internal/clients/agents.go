@@ -57,13 +57,13 @@ func (a ACPAgent) WorkerLine(url, token string) string {
 	return WorkerLine(url, token, a.Command, flags...)
 }
 
-// ACPAgents holds every agent that has a recipe for --acp. Each command makes its agent ask a person, and hides the user's own
-// MCP server named docket, whose token is wider than the claim's.
+// ACPAgents holds every agent that has a recipe for --acp. Each command makes its agent ask a person. Together with the worker,
+// it hides the user's own MCP server named docket, whose token is wider than the claim's.
 var ACPAgents = []ACPAgent{
 	{ID: "claude-code", Name: "Claude Code", Package: "@agentclientprotocol/claude-agent-acp", Mode: "default", Command: "env DOCKET_HOOK=off claude-agent-acp"},
 	{
 		ID: "codex", Name: "Codex", Package: "@agentclientprotocol/codex-acp", Mode: "workspace-write",
-		Command: `env DOCKET_HOOK=off DISABLE_MCP_CONFIG_FILTERING=true CODEX_CONFIG='{"allow_login_shell":false}' codex-acp`,
+		Command: `env DOCKET_HOOK=off CODEX_CONFIG='{"allow_login_shell":false}' codex-acp`,
 	},
 	{ID: "gemini", Name: "Gemini CLI", Package: "@google/gemini-cli", Command: "env GEMINI_CLI_TRUST_WORKSPACE=true gemini --acp --allowed-mcp-server-names docket"},
 	{ID: "opencode", Name: "OpenCode", Package: "opencode-ai", Command: `env OPENCODE_PERMISSION='{"bash":"ask","edit":"ask","webfetch":"ask"}' opencode acp`},
