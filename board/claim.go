@@ -57,8 +57,10 @@ type NewClaim struct {
 	// WithToken asks for a token for just this task, which is deleted when the claim ends.
 	WithToken bool `json:"WithToken"`
 	// Timeout is how long to wait for a task to become ready, up to 240 seconds.
-	Timeout   time.Duration `json:"-"`
-	RequestID string        `json:"RequestID"`
+	Timeout time.Duration `json:"-"`
+	// StopWaiting, if it is set, can end that wait early. It is given the budgets that are spent.
+	StopWaiting func(spent []usage.Budget) bool `json:"-"`
+	RequestID   string                          `json:"RequestID"`
 }
 
 // Claimed is the reply to a claim. ClaimID is empty if nothing was ready.
@@ -84,7 +86,7 @@ func (b *Board) ClaimTask(ctx context.Context, a Actor, n NewClaim) (Claimed, er
 		// Attempts after the first start as reads, since idle workers mostly find nothing and should not take the write lock.
 		claimed, err = inTxResult(ctx, b, a, mode, func(tx *tx) (Claimed, error) { return tx.claimOnce(n) })
 		mode = store.Read
-		return claimed.ClaimID != "", 0, err
+		return claimed.ClaimID != "" || n.StopWaiting != nil && n.StopWaiting(claimed.SpentBudgets), 0, err
 	})
 	return claimed, err
 }

@@ -7,16 +7,27 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"docket/board"
+	"docket/board/usage"
+	"docket/board/wire"
 	"docket/board/wire/input"
 	"docket/board/wire/record"
 )
+
+// knownSpentKey holds a request's [wire.KnownSpentHeader].
+type knownSpentKey struct{}
 
 var claimTask = newTool("claim_task", adds,
 	"Take a task before working on it; the reply has all you need to start. "+
 		"Give its claim_id in later calls: each renews the claim, which otherwise lapses.",
 	func(ctx context.Context, c *call, a input.ClaimTask) (*mcp.CallToolResult, error) {
 		defer c.keepAlive(ctx, input.Seconds(a.Timeout))()
-		claimed, err := c.board.ClaimTask(ctx, c.actor, a.NewClaim())
+		n := a.NewClaim()
+		if known, ok := ctx.Value(knownSpentKey{}).(string); ok {
+			n.StopWaiting = func(spent []usage.Budget) bool {
+				return known != wire.KnownSpent(record.Each(record.PassedOverFor(spent), func(p record.PassedOver) string { return p.Project }))
+			}
+		}
+		claimed, err := c.board.ClaimTask(ctx, c.actor, n)
 		if err != nil {
 			return nil, err
 		}

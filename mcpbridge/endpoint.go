@@ -43,6 +43,9 @@ func (b *bridge) serveBody(ctx context.Context, w http.ResponseWriter, r *http.R
 	if wire.IsWorker(r) {
 		ctx = context.WithValue(ctx, workerKey{}, true)
 	}
+	if known := r.Header.Get(wire.KnownSpentHeader); known != "" {
+		ctx = context.WithValue(ctx, knownSpentKey{}, known)
+	}
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		ctx = context.WithValue(ctx, batchKey{}, true)
 	}

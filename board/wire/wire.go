@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"docket/board"
@@ -26,9 +27,20 @@ const (
 	// work does. They collect no messages, a message does not end their waits, and work that they complete with an unseen
 	// message goes to review.
 	WorkerHeader = "Docket-Worker"
+	// KnownSpentHeader names the projects whose budgets the caller of claim_task knows to be spent, as [KnownSpent] writes them.
+	// The call stops waiting once that is out of date.
+	KnownSpentHeader = "Docket-Known-Spent"
 	// MessagesHeader lists the ids of the messages in a brief, with spaces between them.
 	MessagesHeader = "Docket-Messages"
 )
+
+// KnownSpent gives the value of [KnownSpentHeader]. It is never empty, since a proxy may drop an empty header.
+func KnownSpent(projects []string) string {
+	if len(projects) == 0 {
+		return "none"
+	}
+	return strings.Join(slices.Sorted(slices.Values(projects)), " ")
+}
 
 // IsWorker reports whether r has the [WorkerHeader].
 func IsWorker(r *http.Request) bool { return r.Header.Get(WorkerHeader) != "" }

@@ -35,3 +35,21 @@ func TestAWorkerWaitsOutASpentBudget(t *testing.T) {
 		t.Errorf("the worker logged %s", log)
 	}
 }
+
+func TestAWaitingWorkerSaysAtOnceThatABudgetIsSpent(t *testing.T) {
+	s := newShop(t)
+	s.run("project", "set", "WEB", "--budget", "5")
+	key := s.add("For somebody else")
+	w := s.work("true", "--label", "mine")
+	w.log.await(t, "Waiting for a ready task")
+	claim := s.planner.call("claim_task", object{"task": key}).ClaimID
+	s.planner.call("finish_task", object{"claim_id": claim, "outcome": "completed", "usage": object{"cost_usd": 6}})
+	const reason = "WEB has spent its monthly budget of $5.00"
+	says := func(w runningWorker, text string) {
+		s.until("the worker says "+text, func() bool { return strings.Contains(w.log.String(), text) }) // which gives up before a wait would end
+	}
+	says(w, reason)
+	says(s.work("true"), reason)
+	s.run("project", "set", "WEB", "--budget", "100")
+	says(w, "WEB has budget again.")
+}

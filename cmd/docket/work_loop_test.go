@@ -24,3 +24,18 @@ func TestACommandWhoseQuestionsExpireIsSlowedDownUntilAPersonIsAsked(t *testing.
 	ana.answer(prompt, url.Values{})
 	wantIn(t, s.ends(key, "completed").Result, "deployed")
 }
+
+func TestAWorkerSaysThatItWaitsOnlyWhenNothingRuns(t *testing.T) {
+	s := newShop(t)
+	s.add("First")
+	w := s.work(`echo started > "$DOCKET_TASK"; `+untilGo, "--parallel", "3")
+	s.file("WEB-1")
+	last := s.add("Second")
+	s.file(last)
+	s.release()
+	const waiting = "Waiting for a ready task"
+	w.log.await(t, waiting)
+	if before, _, _ := strings.Cut(w.log.String(), waiting); strings.Count(before, " completed.") != 2 {
+		t.Errorf("the worker logged %s", w.log)
+	}
+}

@@ -57,6 +57,7 @@ func announceIfSpent(tx *store.Tx, p *store.ProjectRow, before usage.Budget) err
 	if err != nil || !now.IsSpent() {
 		return err
 	}
+	tx.Wake(wake.WorkReady) // a waiting worker logs it
 	return tx.AsBoard(func() error {
 		return tx.AppendEvent(p, 0, store.Event{Kind: store.EventBudgetSpent, Before: now.Limit.Decimal(), After: now.Spent.Decimal(), Note: now.Reason()})
 	})

@@ -17,7 +17,7 @@ type Topic int64
 const (
 	// DeliveryDue is woken when a notification is queued or sent.
 	DeliveryDue Topic = 0
-	// WorkReady is woken when a task may have become free to claim.
+	// WorkReady is woken when a task may have become free to claim, or a budget has been spent.
 	WorkReady Topic = -1
 	// AccessChanged is woken when somebody may have lost access. Every wait watches it.
 	AccessChanged Topic = -2

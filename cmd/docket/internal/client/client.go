@@ -27,6 +27,8 @@ type Client struct {
 	endpoint, token string
 	// worker is set by [Client.AsWorker].
 	worker bool
+	// knownSpent is set by [Client.KnowingSpent].
+	knownSpent string
 	// transport is used without an [http.Client], which would follow redirects and take the token along.
 	transport *http.Transport
 	lost      *lostReplies
@@ -57,6 +59,13 @@ func New(address, token string) (*Client, error) {
 func (c *Client) AsWorker() *Client {
 	other := *c
 	other.worker = true
+	return &other
+}
+
+// KnowingSpent returns a client whose claims stop waiting unless these are the projects whose budgets are spent.
+func (c *Client) KnowingSpent(projects []string) *Client {
+	other := *c
+	other.knownSpent = wire.KnownSpent(projects)
 	return &other
 }
 

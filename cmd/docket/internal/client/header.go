@@ -28,6 +28,9 @@ func (c *Client) header(m Message, negotiated string) http.Header {
 	if c.worker {
 		h.Set(wire.WorkerHeader, "1")
 	}
+	if c.knownSpent != "" {
+		h.Set(wire.KnownSpentHeader, c.knownSpent)
+	}
 	h.Set("Mcp-Method", headerValue(string(m.Method)))
 	if version := cmp.Or(m.Protocol(), negotiated); version != "" {
 		h.Set("Mcp-Protocol-Version", headerValue(version))

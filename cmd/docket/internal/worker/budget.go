@@ -16,3 +16,10 @@ func (w *worker) logBudgets(now []passedOver) {
 	}
 	w.passedOver = now
 }
+
+func (w *worker) spentProjects() (keys []string) {
+	for _, p := range w.passedOver {
+		keys = append(keys, p.Project)
+	}
+	return keys
+}

@@ -73,7 +73,7 @@ type worker struct {
 	backoffs       backoffs
 	unfinishedRuns map[string]int
 	failures       int
-	// runEnded makes the next claim return at once, so that a budget which the run spent is logged without delay.
+	// runEnded makes the next claim return at once, so that the worker can log that it is idle.
 	runEnded   bool
 	passedOver []passedOver // the projects whose budgets were spent at the latest claim
 	reports    chan report
@@ -129,7 +129,7 @@ func Run(ctx context.Context, o Options) error {
 
 func (w *worker) takeTasks() error {
 	// The request id is reused until it brings a claim, so that a claim made by an interrupted call is returned by the next one.
-	requestID, idle := rand.Text(), false
+	requestID, idle, saidIdle := rand.Text(), false, false
 	for w.stopping.Err() == nil {
 		if len(w.running) == w.Parallel {
 			if err := w.handleReport(<-w.reports); err != nil {
@@ -142,14 +142,18 @@ func (w *worker) takeTasks() error {
 		case err != nil:
 			return err
 		case c.ClaimID != "":
-			requestID, idle = rand.Text(), false
+			requestID, idle, saidIdle = rand.Text(), false, false
 			if c.Token != "" { // a claim that has ended meanwhile has none
 				w.running[c.Task.Key] = true
 				go func() { w.reports <- w.work(c) }()
 			}
-		case !idle:
+		default:
 			idle = true
-			w.logIdle()
+			// After runEnded the server has yet to be asked, and may well have a task.
+			if !saidIdle && len(w.running) == 0 && !w.runEnded && w.stopping.Err() == nil {
+				saidIdle = true
+				w.logIdle()
+			}
 		}
 		if w.Once {
 			return nil
@@ -187,11 +191,12 @@ func (w *worker) claimOrHandleReport(requestID string, wait bool) (claimed, erro
 	w.runEnded = false
 	ctx, giveUp := context.WithCancel(w.stopping)
 	defer giveUp()
+	server := w.Server.KnowingSpent(w.spentProjects())
 	var c claimed
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		c, err = call[claimed](ctx, w, w.Server, "claim_task", n)
+		c, err = call[claimed](ctx, w, server, "claim_task", n)
 		done <- err
 	}()
 	select {
