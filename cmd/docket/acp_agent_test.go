@@ -75,7 +75,9 @@ func (s *acpShop) stopsWorker(says ...string) {
 	}
 	wantIn(s.t, s.worker.log.String(), says...)
 	wantIn(s.t, s.log(), says...)
-	if c := s.card(s.key); c.Status != "working" || c.ClaimedBy != "" {
+	c := s.card(s.key)
+	wantIn(s.t, c.StatusMessage, says...)
+	if c.Status != "working" || c.ClaimedBy != "" {
 		s.t.Errorf("the task is %+v", c)
 	}
 }

@@ -93,6 +93,9 @@ func TestACPPermissionRequestsShowTheActionAndHoldOnce(t *testing.T) {
 		{`"kind":"edit","rawInput":{"file_path":"/a.go","content":"x"},"content":[{"type":"diff","path":"/a.go","newText":"x"}]`, []string{"over any that is there"}},
 		{`"kind":"edit","locations":[{"path":"/moved"},{"path":"/a.go"}],"content":[{"type":"diff","path":"/a.go","oldText":"a","newText":"b"}]`,
 			[]string{"also_changes_or_removes", "/moved"}},
+		{`"kind":"edit","content":[{"type":"diff","path":"/old.go","oldText":"x\n","newText":"","_meta":{"kind":"delete"}},
+			{"type":"diff","path":"/emptied.go","oldText":"y\n","newText":"","_meta":{"kind":"update"}}]`,
+			[]string{"\"deletes\": [\n    \"/old.go\"\n  ]", "--- /old.go", "+++ /dev/null", "+++ /emptied.go"}},
 		{`"kind":"execute","rawInput":{"command":"make"},"content":[{"type":"content","content":{"type":"text","text":"Reach db.example.com"}}]`,
 			[]string{"Run this command once?", "db.example.com"}},
 		{`"kind":"execute","rawInput":{"command":"curl -u ` + s.token + `"}`, []string{"curl -u ", "xxxx"}},
@@ -152,6 +155,54 @@ func TestACPElicitationsAreQuestions(t *testing.T) {
 	a.prompted("Go on?", "Ask Ben")
 	a.finish("Asked Ben")
 	s.ends(s.key, "completed")
+}
+
+func TestACPTokensAreBlankedWhereverTheAgentPutsThem(t *testing.T) {
+	s := newACPShop(t)
+	one, two := s.home.token("one"), s.home.token("two") // which the worker knows only by their shape
+	fill := strings.NewReplacer("OWN", s.token, "ONE", one, "TWO", two).Replace
+	// cutAt puts a token where a cut after n bytes goes through it.
+	cutAt := func(n int) string { return strings.Repeat(".", n-20) + one }
+	a := s.working()
+	a.update("tool_call", `"toolCallId":"1","status":"completed","title":"`+cutAt(300)+`","rawOutput":"`+cutAt(8<<10)+`"`)
+	a.update("plan", fill(`"entries":[{"content":"Use ONE","priority":"high","status":"in_progress"}]`))
+
+	a.askPermission(fill(`"name":"ONE","title":"TWO"`))
+	prompt := s.inbox.inbox(1)[0]
+	seen := s.inbox.ana.open(prompt)
+	s.inbox.approve(prompt)
+	a.answered(`"optionId":"once"`)
+
+	a.request("elicitation/create", fill(`"mode":"form","message":"`+cutAt(990)+`","requestedSchema":{"type":"object","properties":{
+		"ONE":{"type":"string","title":"Pick OWN","description":"Or TWO","default":"ONE","enum":["ONE","TWO"]},
+		"TWO":{"type":"string","title":"`+cutAt(990)+`","default":"Bearer OWN"},
+		"edited":{"type":"string","default":"ONE"},
+		"many":{"type":"array","items":{"anyOf":[{"const":"a","title":"ONE","description":"OWN"}]}}}}`))
+	question, blank := s.inbox.inbox(1)[0], strings.Repeat("x", len(one))
+	s.inbox.shows(question, "Pick "+blank, "Bearer "+blank)
+	seen += s.inbox.ana.open(question)
+	s.inbox.ana.submit(question, url.Values{"decision": {"accept"}, "field-0": {"2. " + blank}, "field-1": {"Bearer " + blank}, "field-2": {"mine"}})
+	a.answered(fill(`"ONE":"TWO"`), fill(`"TWO":"Bearer OWN"`), `"edited":"mine"`)
+
+	a.refuse(a.turn, -32000, fill("Bad key ONE"))
+	s.stopsWorker("Bad key ")
+	seen += s.worker.log.String() + s.log()
+
+	s.startWorker()
+	a = s.agent().greet(`{}`)
+	a.reply(a.expect("session/new"), fill(`{"sessionId":"ONE"}`))
+	s.until("the session is recorded", func() bool { return s.lastRun().Session != "" })
+	wantNoPieceOf(t, seen+s.run("export", "--project", "WEB"), s.token, one, two)
+}
+
+func TestACPAgentIsToldToPreferTheSessionsMCPServer(t *testing.T) {
+	s := newShop(t)
+	s.env = append(s.env, "DISABLE_MCP_CONFIG_FILTERING=false")
+	s.add("Migrate")
+	s.work(`echo "$DISABLE_MCP_CONFIG_FILTERING" > seen`, "--acp")
+	if seen := s.file("seen"); seen != "true" {
+		t.Errorf("the agent has DISABLE_MCP_CONFIG_FILTERING=%s", seen)
+	}
 }
 
 func TestACPMessageInterruptsTheTurnAndIsSeenOnceItIsSent(t *testing.T) {

@@ -84,6 +84,20 @@ func TestRealCodexOverACP(t *testing.T) {
 	})
 }
 
+func TestRealCodexDeletesAFileOverACP(t *testing.T) {
+	u := newAgentUser(t)
+	outside := filepath.Join(u.userHome, "old.txt")
+	u.addTo("old.txt", "one")
+	u.work(strings.Replace(u.shown("acp-codex"), "workspace-write", "read-only", 1), func() {
+		prompt := u.inbox(1)[0]
+		u.shows(prompt, `"deletes"`, "--- "+outside, "+++ /dev/null")
+		u.approve(prompt)
+	}, modelCall{"exec_command", `{"cmd":"apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: ` + outside + `\n*** End Patch\nEOF"}`, false})
+	if _, err := os.Stat(outside); err == nil {
+		t.Error("the file is still there")
+	}
+}
+
 func TestRealGeminiCLIOverACP(t *testing.T) {
 	u := newAgentUser(t)
 	u.paste("setup-gemini")
@@ -107,5 +121,6 @@ func TestRealAgentsWithoutALoginStopTheWorker(t *testing.T) {
 		folder := u.shell("unset ANTHROPIC_API_KEY GEMINI_API_KEY GOOGLE_GEMINI_BASE_URL; HOME=" + t.TempDir() + "; " + newRepository + "! " + recipe + " 2> said")()
 		said := string(must(os.ReadFile(filepath.Join(folder, "said"))))
 		wantIn(t, said, key+" was handed back", "it needs a login", "start the worker again")
+		wantIn(t, string(readAPI(u.server, u.secret, "/tasks/"+key)), "it needs a login", "start the worker again")
 	}
 }

@@ -29,6 +29,8 @@ type Task interface {
 	Permit(ctx context.Context, tool string, input json.RawMessage) Permission
 	// Ask puts a question to a person. Ending ctx withdraws it.
 	Ask(ctx context.Context, q Question) (Answer, error)
+	// Redact blanks Docket's tokens in a text. A Question is given to Ask already blanked, since its options must stay distinct.
+	Redact(text string) string
 	// Report is told whenever the status changes. It must not wait for the network.
 	Report(Status)
 	// NewResult drops the result so far, and returns where to write the next.

@@ -35,6 +35,11 @@ func callsDocket(request client.Object, c toolCall) bool {
 	return request.At("toolCall").At("_meta").At("gemini-cli").At("mcp").Text("server_name") == serverName
 }
 
+// deletesFile recognises Codex's deletion of a file. The protocol's diff cannot tell that from emptying it.
+func deletesFile(d *acp.ToolCallContentDiff) bool {
+	return d.NewText == "" && client.Object(d.Meta).Text("kind") == "delete"
+}
+
 // streamedOutput returns the next piece of a command's output, which Codex sends only in an update's _meta.
 func streamedOutput(meta acp.Meta) string {
 	o := client.Object(meta)

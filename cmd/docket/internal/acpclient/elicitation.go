@@ -24,7 +24,7 @@ const (
 // elicit puts the agent's form to a person.
 func (s *session) elicit(request context.Context, params json.RawMessage) (acp.CreateElicitationResponse, *acp.RequestError) {
 	cancelled := acp.CreateElicitationResponse{Cancel: &acp.CreateElicitationCancel{Action: "cancel"}}
-	f, err := readForm(params)
+	f, err := readForm(params, s.Task.Redact)
 	if err != nil {
 		s.Log.Say("The agent's question could not be asked: " + err.Error() + ".")
 		return cancelled, acp.NewInvalidParams(err.Error())
@@ -62,12 +62,15 @@ type agentForm struct {
 	Question
 	// properties has one entry for each field.
 	properties []property
+	redact     func(string) string
 }
 
 type property struct {
 	name string
 	// values gives the agent's value for each option that the person sees.
 	values map[string]string
+	// ownDefault is the agent's default for a field without options. The person sees it with its tokens blanked.
+	ownDefault form.Value
 }
 
 // schema holds the parts of a property's schema that a field can show. The SDK's type is a union, which repeats them for each kind.
@@ -80,7 +83,8 @@ type schema struct {
 	Items                    *schema
 }
 
-func readForm(params json.RawMessage) (f agentForm, err error) {
+func readForm(params json.RawMessage, redact func(string) string) (f agentForm, err error) {
+	f.redact = redact
 	var r struct {
 		Mode, Message   string
 		RequestedSchema struct {
@@ -92,11 +96,11 @@ func readForm(params json.RawMessage) (f agentForm, err error) {
 		return f, err
 	}
 	if r.Mode != "form" {
-		return f, fmt.Errorf("only forms are supported, and its mode is %.20q", r.Mode)
+		return f, fmt.Errorf("only forms are supported, and its mode is %q", shorten(r.Mode, 20))
 	}
-	f.Prompt = cmp.Or(fit(r.Message, maxLine), "The agent has a question.")
-	if f.Prompt != strings.TrimSpace(r.Message) {
-		f.Details = r.Message
+	f.Prompt = cmp.Or(f.fit(r.Message, maxLine), "The agent has a question.")
+	if message := redact(r.Message); f.Prompt != strings.TrimSpace(message) {
+		f.Details = message
 	}
 	// The properties are read one by one, since a map would lose their order.
 	d := json.NewDecoder(bytes.NewReader(r.RequestedSchema.Properties))
@@ -108,7 +112,7 @@ func readForm(params json.RawMessage) (f agentForm, err error) {
 		name := fmt.Sprint(key)
 		var s schema
 		if err := d.Decode(&s); err != nil {
-			return f, fmt.Errorf("the property %.50q: %w", name, err)
+			return f, fmt.Errorf("the property %q: %w", shorten(name, 50), err)
 		}
 		if err := f.add(name, s, slices.Contains(r.RequestedSchema.Required, name)); err != nil {
 			return f, err
@@ -124,14 +128,14 @@ var fieldTypes = map[string]form.FieldType{
 var formats = map[acp.StringFormat]form.FieldType{acp.StringFormatEmail: form.EmailField, acp.StringFormatUri: form.URLField, acp.StringFormatDate: form.DateField}
 
 func (f *agentForm) add(name string, s schema, required bool) error {
-	field := form.Field{Name: fit(name, maxName), Label: fit(joinPresent(s.Title, s.Description), maxLine), Type: fieldTypes[s.Type], Required: required}
+	field := form.Field{Name: f.fit(name, maxName), Label: f.fit(joinPresent(s.Title, s.Description), maxLine), Type: fieldTypes[s.Type], Required: required}
 	if field.Name == "" || slices.ContainsFunc(f.Fields, func(other form.Field) bool { return other.Name == field.Name }) {
 		field.Name = strings.TrimSpace(fmt.Sprintf("%d. %s", len(f.Fields)+1, field.Name))
 	}
 	p := property{name: name, values: map[string]string{}}
 	var defaults []string
 	for i, o := range cmp.Or(s.Items, &s).options() {
-		text := fit(joinPresent(cmp.Or(o.Title, o.Const), orZero(o.Description)), maxLine)
+		text := f.fit(joinPresent(cmp.Or(o.Title, o.Const), orZero(o.Description)), maxLine)
 		if _, taken := p.values[text]; taken || text == "" {
 			text = strings.TrimSpace(fmt.Sprintf("%d. %s", i+1, text))
 		}
@@ -142,14 +146,14 @@ func (f *agentForm) add(name string, s schema, required bool) error {
 	}
 	switch {
 	case field.Type == "":
-		return fmt.Errorf("the property %.50q has the type %.20q, which a form cannot take", name, s.Type)
+		return fmt.Errorf("the property %q has the type %q, which a form cannot take", shorten(name, 50), shorten(s.Type, 20))
 	case field.Type == form.TextField && len(field.Options) > 0:
 		field.Type = form.ChoiceField
 	case field.Type == form.TextField:
 		field.Type = cmp.Or(formats[s.Format], form.TextField)
 	}
 	if len(field.Options) == 0 {
-		field.Default = s.Default
+		p.ownDefault, field.Default = s.Default, form.Value(f.redact(string(s.Default)))
 	} else if len(defaults) > 0 {
 		field.Default = form.TextValue(defaults...)
 	}
@@ -176,6 +180,7 @@ func (f agentForm) content(values map[string]form.Value) map[string]acp.Elicitat
 		if len(chosen) == 0 {
 			continue
 		}
+		keptDefault := slices.Equal(chosen, field.Default.Texts())
 		for j, option := range chosen {
 			chosen[j] = p.values[option]
 		}
@@ -184,6 +189,10 @@ func (f agentForm) content(values map[string]form.Value) map[string]acp.Elicitat
 			value = form.ValueOf(chosen[0])
 		case form.MultiChoiceField:
 			value = form.ValueOf(chosen)
+		default:
+			if keptDefault && p.ownDefault != field.Default {
+				value = p.ownDefault
+			}
 		}
 		var v acp.ElicitationContentValue
 		if json.Unmarshal([]byte(value), &v) == nil { // the board has checked it against its field's type
@@ -207,11 +216,12 @@ func joinPresent(title, description string) string {
 	return title + " — " + description
 }
 
-// fit makes text one line of at most n characters and an ellipsis. The board stores that unchanged, so an answer can be matched with its option.
-func fit(text string, n int) string {
-	line := []rune(oneLine(text))
+// fit blanks text, and makes it one line of at most n characters and an ellipsis. The board stores that unchanged, so an answer can
+// be matched with its option.
+func (f *agentForm) fit(text string, n int) string {
+	line := []rune(oneLine(f.redact(text)))
 	if len(line) > n {
-		line = append(line[:n], '…')
+		return string(line[:n]) + "…"
 	}
 	return string(line)
 }

@@ -2,6 +2,7 @@ package acpclient
 
 import (
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -90,8 +91,14 @@ func shorten(text string, n int) string {
 	if len(text) <= n {
 		return text
 	}
-	return strings.ToValidUTF8(text[:n], "") + "…"
+	return markCut(strings.ToValidUTF8(text[:n], ""))
 }
+
+var startOfToken = regexp.MustCompile(`dkt_\w*$`)
+
+// markCut ends what is left of a text with an ellipsis. It drops a token that the cut went through, which could no longer be
+// recognised and blanked.
+func markCut(left string) string { return startOfToken.ReplaceAllString(left, "") + "…" }
 
 func oneLine(text string) string {
 	return strings.TrimSpace(strings.Join(strings.FieldsFunc(text, unicode.IsControl), " "))

@@ -85,6 +85,9 @@ func (s *session) action(c toolCall) (tool string, input client.Object) {
 			return text != "" && slices.ContainsFunc(diffs, func(d *acp.ToolCallContentDiff) bool { return text == d.Path || text == d.NewText })
 		})
 		input["command"] = client.JSON(patchOf(diffs))
+		if paths := deletedPaths(diffs); len(paths) > 0 {
+			input["deletes"] = client.JSON(paths)
+		}
 		if paths := c.pathsWithoutDiff(); len(paths) > 0 {
 			input["also_changes_or_removes"] = client.JSON(paths)
 		}
@@ -125,6 +128,15 @@ func isReplacement(input client.Object, d *acp.ToolCallContentDiff) bool {
 // isWholeWrite reports whether a call writes a whole file. Its diff shows a new file even where it would replace one.
 func isWholeWrite(input client.Object, d *acp.ToolCallContentDiff) bool {
 	return d.OldText == nil && input.Text("file_path") == d.Path && input["content"] != nil && input.Text("content") == d.NewText
+}
+
+func deletedPaths(diffs []*acp.ToolCallContentDiff) (paths []string) {
+	for _, d := range diffs {
+		if deletesFile(d) {
+			paths = append(paths, d.Path)
+		}
+	}
+	return paths
 }
 
 // pathsWithoutDiff lists the files that a call touches and its diffs do not show, such as the source of a move or a very large file.

@@ -141,7 +141,10 @@ func patchOf(diffs []*acp.ToolCallContentDiff) string {
 			to = quoted
 		}
 		from := to
-		if d.OldText == nil {
+		switch {
+		case deletesFile(d):
+			to = "/dev/null"
+		case d.OldText == nil:
 			from = "/dev/null"
 		}
 		// A change to no line, such as making an empty file, still names its file.

@@ -167,7 +167,7 @@ func stopError(why acp.StopReason) error {
 	case acp.StopReasonCancelled:
 		return errors.New("it cancelled its own turn")
 	}
-	return fmt.Errorf("it stopped for the unknown reason %.50q", why)
+	return fmt.Errorf("it stopped for the unknown reason %q", shorten(string(why), 50))
 }
 
 // join returns the present turn, and a context for a request of the agent's, which ends with the turn. Call done when the request

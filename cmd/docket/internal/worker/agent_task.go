@@ -57,11 +57,14 @@ func (t *agentTask) Messages(ctx context.Context, wait bool) (acpclient.Prompt, 
 	}
 }
 
+func (t *agentTask) Redact(text string) string { return t.tokens.text(text) }
+
 func (t *agentTask) MarkSeen(ids string) { t.markSeen(ids) }
 
 func (t *agentTask) Permit(ctx context.Context, tool string, input json.RawMessage) acpclient.Permission {
 	t.logf("waits for permission")
-	input = t.tokens.redact(input)   // everybody who sees the task sees the prompt
+	// Everybody who sees the task sees the prompt.
+	tool, input = t.tokens.text(tool), t.tokens.redact(input)
 	folder, _ := filepath.Abs(t.dir) // it only helps the person who decides
 	d := hook.Decide(ctx, hook.Options{Server: t.task, Task: t.Task.Key, Timeout: permissionTimeout}, hook.Request{Tool: tool, Input: input, Folder: folder})
 	if ctx.Err() != nil {
@@ -92,7 +95,7 @@ func (t *agentTask) Ask(ctx context.Context, q acpclient.Question) (acpclient.An
 		RequestID string             `json:"request_id"`
 	}
 	type asked struct{ Question record.Question }
-	n := askCall{board.Form, t.ClaimID, t.tokens.text(q.Prompt), t.tokens.text(q.Details), q.Fields, rand.Text()}
+	n := askCall{board.Form, t.ClaimID, q.Prompt, q.Details, q.Fields, rand.Text()}
 	if len(q.Fields) == 0 {
 		n.Kind = board.Approval
 	}
@@ -162,7 +165,7 @@ func (t *agentTask) startReporting(ctx context.Context) (stop func()) {
 
 func (t *agentTask) sendStatus(before, now acpclient.Status) {
 	if now.Session != before.Session || now.Usage != before.Usage {
-		if err := t.describe(runReport{Session: now.Session, Usage: record.Usage(now.Usage)}); err != nil {
+		if err := t.describe(runReport{Session: t.tokens.text(now.Session), Usage: record.Usage(now.Usage)}); err != nil {
 			t.logf("could not record its session and usage: %v", err)
 		}
 	}

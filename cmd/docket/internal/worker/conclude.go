@@ -203,7 +203,8 @@ func (r *run) failedToStart(err error) report {
 	if done, ok := r.withoutWorktree(err); ok {
 		return done
 	}
-	done := r.finish(ending{Outcome: handedBack, Summary: "The worker could not start its command."}, interrupted)
-	done.fault = fmt.Errorf("could not start the command for %s: %w", r.Task.Key, err)
+	cause := plain([]byte(err.Error()), r.tokens) // it may quote the agent
+	done := r.finish(ending{Outcome: handedBack, Summary: r.summary("The worker stopped, since its command could not work: " + cause + ".")}, interrupted)
+	done.fault = fmt.Errorf("could not start the command for %s: %s", r.Task.Key, cause)
 	return done
 }
