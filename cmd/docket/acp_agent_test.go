@@ -179,11 +179,9 @@ func (a *scriptedAgent) answered(texts ...string) {
 	wantIn(a.t, string(a.expect("").Line()), texts...)
 }
 
-// withdrawn wants a cancel and the answer to its request, in either order.
+// withdrawn wants a cancel, and then the answer to its request.
 func (a *scriptedAgent) withdrawn(answer string) {
 	a.t.Helper()
-	var first, second json.RawMessage
-	must(0, a.messages.Decode(&first))
-	must(0, a.messages.Decode(&second))
-	wantIn(a.t, string(first)+string(second), `"session/cancel"`, answer)
+	a.expect("session/cancel")
+	a.answered(answer)
 }

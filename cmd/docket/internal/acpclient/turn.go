@@ -25,15 +25,19 @@ type turn struct {
 	// taken is closed once the agent shows that it works on the prompt.
 	taken     chan struct{}
 	markTaken func()
+	// stopped is closed once the agent has been sent session/cancel, or the turn is over.
+	stopped     chan struct{}
+	markStopped func()
 	// denied is set once the agent has been refused a permission. Some agents then end their turn as cancelled.
 	denied bool
 }
 
 // prompt runs one turn, and returns the next prompt, if there is to be one.
 func (s *session) prompt(ctx context.Context, p Prompt) (Prompt, error) {
-	t := &turn{taken: make(chan struct{})}
+	t := &turn{taken: make(chan struct{}), stopped: make(chan struct{})}
 	t.ctx, t.interrupt = context.WithCancel(ctx)
 	t.markTaken = sync.OnceFunc(func() { close(t.taken) })
+	t.markStopped = sync.OnceFunc(func() { close(t.stopped) })
 	s.mu.Lock()
 	s.turn, s.result = t, nil
 	s.mu.Unlock()
@@ -50,8 +54,9 @@ func (s *session) prompt(ctx context.Context, p Prompt) (Prompt, error) {
 	case r = <-replies:
 	case <-t.ctx.Done():
 		interrupted = true
-		r = s.cancel(ctx, sent, replies)
+		r = s.cancel(ctx, t, sent, replies)
 	}
+	t.markStopped()
 	if r.err == nil {
 		t.markTaken()
 		s.addTokens(r.value.Usage)
@@ -112,13 +117,16 @@ func (s *session) newMessages(ctx context.Context, wait bool) (Prompt, error) {
 }
 
 // cancel asks the agent to end its turn, and waits until it has.
-func (s *session) cancel(ctx context.Context, sent <-chan struct{}, replies <-chan reply[acp.PromptResponse]) reply[acp.PromptResponse] {
+func (s *session) cancel(ctx context.Context, t *turn, sent <-chan struct{}, replies <-chan reply[acp.PromptResponse]) reply[acp.PromptResponse] {
 	timeout, stopping := time.After(s.Timeout), ctx.Done()
 	for {
 		select {
 		case <-sent: // the cancel must not overtake its prompt
 			sent = nil
-			go s.conn.SendNotification(context.Background(), acp.AgentMethodSessionCancel, acp.CancelNotification{SessionId: s.id}) //nolint:errcheck // the prompt fails too
+			go func() {
+				defer t.markStopped()
+				_ = s.conn.SendNotification(context.Background(), acp.AgentMethodSessionCancel, acp.CancelNotification{SessionId: s.id}) // the prompt fails too
+			}()
 		case r := <-replies:
 			return r
 		case <-stopping:
@@ -170,15 +178,15 @@ func stopError(why acp.StopReason) error {
 	return fmt.Errorf("it stopped for the unknown reason %q", shorten(string(why), 50))
 }
 
-// join returns the present turn, and a context for a request of the agent's, which ends with the turn. Call done when the request
-// has been answered. Outside a turn the context has ended already.
+// join returns the present turn, and a context for a request of the agent's, which ends with the turn. Call done just before
+// answering. Outside a turn the context has ended already.
 func (s *session) join(ctx context.Context) (t *turn, _ context.Context, done func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if t = s.turn; t == nil || t.ctx.Err() != nil {
 		cancel()
-		return t, ctx, cancel
+		return t, ctx, t.awaitStop
 	}
 	t.markTaken()
 	s.requests.Add(1)
@@ -186,7 +194,15 @@ func (s *session) join(ctx context.Context) (t *turn, _ context.Context, done fu
 	return t, ctx, func() {
 		unlink()
 		cancel()
+		t.awaitStop()
 		s.requests.Done()
+	}
+}
+
+// awaitStop keeps the answer to a withdrawn request from overtaking session/cancel. The agent would take it for a refusal, and go on.
+func (t *turn) awaitStop() {
+	if t != nil && t.ctx.Err() != nil {
+		<-t.stopped
 	}
 }
 
