@@ -75,7 +75,9 @@ func (s *acpShop) stopsWorker(says ...string) {
 	}
 	wantIn(s.t, s.worker.log.String(), says...)
 	wantIn(s.t, s.log(), says...)
-	if c := s.card(s.key); c.Status != "working" || c.ClaimedBy != "" {
+	c := s.card(s.key)
+	wantIn(s.t, c.StatusMessage, says...)
+	if c.Status != "working" || c.ClaimedBy != "" {
 		s.t.Errorf("the task is %+v", c)
 	}
 }
@@ -177,11 +179,9 @@ func (a *scriptedAgent) answered(texts ...string) {
 	wantIn(a.t, string(a.expect("").Line()), texts...)
 }
 
-// withdrawn wants a cancel and the answer to its request, in either order.
+// withdrawn wants a cancel, and then the answer to its request.
 func (a *scriptedAgent) withdrawn(answer string) {
 	a.t.Helper()
-	var first, second json.RawMessage
-	must(0, a.messages.Decode(&first))
-	must(0, a.messages.Decode(&second))
-	wantIn(a.t, string(first)+string(second), `"session/cancel"`, answer)
+	a.expect("session/cancel")
+	a.answered(answer)
 }
