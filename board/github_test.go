@@ -137,6 +137,11 @@ func TestOnlyAStatedClosingKeywordCompletesATask(t *testing.T) {
 		{"KEY: faster", "See KEY", false}, {"", "prefixes KEY", false}, {"", "Closes\nKEY", false}, {"", "Fixes WEB-999, KEY", false},
 		{"", "<!-- such as:\n\nCloses KEY -->", false}, {"", "`Closes KEY`", false}, {"", "```\nCloses KEY\n```", false},
 		{"", "> Closes KEY", false}, {`Revert "Fix KEY"`, "", false}, {"Document `Closes KEY`", "", false},
+		{"", "Escapes `<!--`.\n\nCloses KEY", true}, {"", "`<!--` Closes KEY `-->`", true}, {"", "```html\n<!--\n```\nCloses KEY", true},
+		{"", "    <!--\n\nCloses KEY", true}, {"", "An open <!-- is text.\n\nCloses KEY", true}, {"", `\<!-- Closes KEY -->`, true},
+		{"", "<!-- a\r\n```\r\n--> Closes KEY", true}, {"", "Closes <!-- the key: --> KEY", true}, {"", "<details>\nCloses KEY\n</details>", true},
+		{"", "See <!-- `\nCloses KEY --> `", false}, {"", "<!-- a --> <!-- Closes KEY -->", false}, {"", "<!-- never closed\n\nCloses KEY", false},
+		{"", "<details>\n<!-- a\n\nCloses KEY -->", false}, {"", "- <!-- a\n\n  Closes KEY -->", false}, {"", "a|b\n-|-\nc|<!-- Closes KEY -->", false},
 	} {
 		key := c.add()
 		c.send(strings.ReplaceAll(pr.title, "KEY", key), strings.ReplaceAll(pr.body, "KEY", key), pullNumber(i), pullMerged)

@@ -8,6 +8,7 @@ import (
 
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/runs"
 	"docket/board/tasklink"
 )
 
@@ -56,6 +57,8 @@ type InboxItem struct {
 	Checklist []ChecklistItem
 	// Links are the task's as they are now, for a review.
 	Links []tasklink.Link
+	// Run is the run that submitted a review's work, if it had one.
+	Run *runs.Run
 	// SentBack is the review before this one, if that was declined.
 	SentBack *Question
 	// Unseen holds, for a review, the first 50 messages that the assistant had not seen when it submitted the work.
@@ -243,6 +246,10 @@ func (tx *tx) inboxItem(q *question, t *task) (item InboxItem, err error) {
 			return item, err
 		}
 		item.Links, err = tasklink.Of(tx.Tx, t.id)
+		if err != nil {
+			return item, err
+		}
+		item.Run, err = runs.OfReview(tx.Tx, t.id, q.id)
 		if err != nil {
 			return item, err
 		}

@@ -151,3 +151,29 @@ func TestNoPageLetsTheBrowserRestoreATickOrAChoice(t *testing.T) {
 		t.Errorf("only %d controls were found", found)
 	}
 }
+
+func TestBackToAPageThatShowedASecretLeadsToAnOrdinaryPage(t *testing.T) {
+	m := newTeam(t)
+	ana := m.browse(m.ana, "/p/WEB/settings/github")
+	ana.click("[name=repository]", "")
+	ana.keys("octo/website\r")
+	ana.sees("#signing-secret", "")
+	secret := must(evaluate[string](ana, `(window.old = true, $("#signing-secret").textContent)`))
+	ana.do(chromedp.Reload())
+	ana.until(`!window.old && $("#signing-secret", %s) && document.readyState === "complete"`, secret)
+	ana.click("a", "Done")
+	ana.sees("h2", "Last delivery")
+	ana.goBackTo("h2", "Last delivery")
+
+	ana.open("/connect").click("main form .primary", "")
+	ana.until(`$("#connect-line") && document.readyState === "complete"`)
+	ana.open("/account").goBackTo("h1", "Assistants")
+}
+
+// goBackTo presses Back, and waits for another page that shows a text.
+func (w window) goBackTo(selector, text string) {
+	w.site.t.Helper()
+	w.until(`window.left = true`)
+	w.pressBack()
+	w.until(`!window.left && $(%s, %s)`, selector, text)
+}

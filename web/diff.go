@@ -59,7 +59,7 @@ func (s *site) firstDiff(v visit, item board.InboxItem) (views.Diff, error) {
 
 func (s *site) listDiff(v visit, id string, from int) (views.Diff, error) {
 	d, err := s.readDiff(v, id, func(r io.Reader) (patch.Part, error) { return patch.List(r, from) })
-	if err == nil && d.Total.Files == 0 && d.File.MediaType == board.PlainText && d.File.Size <= maxShownText {
+	if err == nil && d.Total.Files == 0 && d.LeftOut == "" && d.File.MediaType == board.PlainText && d.File.Size <= maxShownText {
 		d.Text, err = s.readText(v, id)
 	}
 	return d, err

@@ -141,3 +141,13 @@ func TestANoteOnTheLastLineInSightIsNotHiddenByThePinnedButtons(t *testing.T) {
 	ana.sees(".decision", "1 note on a line.")
 	ana.until(inSight)
 }
+
+func TestALongNoteLeavesTheReceiptShortAndWholeOverTheDiff(t *testing.T) {
+	m := newTeam(t)
+	_, review := m.reviewOf(addedFile("a.go", "x := 1", 100))
+	m.tab.get("/q/"+review).press("Decline", typing("note", strings.Repeat("Keep the guard.\n", 60)+"The last word"))
+	ana := m.browse(m.ana, "/q/"+review)
+	ana.do(chromedp.EmulateViewport(390, 800))
+	ana.until(`$(".settlement", "Declined").offsetHeight < 100 && $(".settlement .receipt").getBoundingClientRect().bottom < innerHeight`)
+	ana.until(`(scrollTo(0, 1e6), $(".typed", "The last word").getBoundingClientRect().bottom <= $(".settlement").getBoundingClientRect().top)`)
+}

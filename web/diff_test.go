@@ -92,3 +92,28 @@ func TestNotesOnLinesThatDoNotFitOrDoNotPairUpDecideNothing(t *testing.T) {
 		t.Errorf("the review is %s", state)
 	}
 }
+
+const leftOutNote = "The diff is too large to attach whole, and leaves out data/<b>.sql. To see it all, run: git diff 1a2b3c4 5d6e7f8"
+
+func TestADiffFromWhichAWorkerLeftFilesOutHasAnAlertOnEveryPage(t *testing.T) {
+	m := newTeam(t)
+	alerted := func(p page) page {
+		t.Helper()
+		alert := p.one(attr("class", "notice diff-left-out")).text()
+		if !strings.Contains(alert, "Some changed files are missing") || !strings.Contains(alert, leftOutNote) || strings.Count(p.body, "too large to attach") != 1 {
+			t.Errorf("%s has the alert %q, or repeats it", p.path, alert)
+		}
+		return p
+	}
+	key, review := m.reviewOf(leftOutNote + "\n\n" + addedFile("long.txt", "again", 2000) + strings.Repeat(cartDiff, 100))
+	alerted(m.tab.get("/inbox?open=" + review))
+	alerted(m.tab.get("/t/" + key).click("Show the changes"))
+	first := alerted(m.tab.get("/q/" + review)).shows("101 files")
+	alerted(first.click("Show more files (1 not shown)"))
+	alerted(alerted(first.click("Show the lines (2,001 not shown)")).click("Show more lines (501 not shown)"))
+
+	_, review = m.reviewOf(leftOutNote + "\n\n")
+	alerted(m.tab.get("/q/" + review)).shows("0 files").lacks("cannot read")
+	_, review = m.reviewOf("A commit's message\n\n" + addedFile("a.txt", leftOutNote, 1))
+	m.tab.get("/q/" + review).shows("A commit's message").lacks("files are missing")
+}

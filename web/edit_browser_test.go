@@ -64,7 +64,7 @@ func TestFieldsAndListsEditInPlace(t *testing.T) {
 
 	ana.click("#add_blocker input", "")
 	ana.keys("WEB-1\r")
-	ana.sees(".toast", "WEB-1")
+	ana.sees("#add_blocker [role=alert]", "WEB-1")
 	ana.holds("#add_blocker input", "WEB-1")
 	ana.until(`($("#add_blocker input").select(), true)`)
 	ana.keys("groundwork")

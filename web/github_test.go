@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-github/v93/github"
 
 	"docket/board"
@@ -106,6 +107,20 @@ func TestASignedDeliveryThatCannotBeUsedSaysWhyHereAndInTheSettings(t *testing.T
 	ping := boardtest.GitHubExample[github.PingEvent](t, "ping")
 	ping.Repo.FullName = new(boardtest.ExampleRepository)
 	m.deliver(secret, "ping", payloadOf(ping)).is(http.StatusOK).shows("The webhook works.")
+}
+
+func TestTheErrorForABadLinkStandsBelowItsField(t *testing.T) {
+	m := newTeam(t)
+	key := m.add(board.NewTask{Title: "Build"})
+	ana := m.browse(m.ana, "/t/"+key)
+	ana.click("[name=add_link]", "")
+	ana.keys("example.com/a\r")
+	ana.holds("[name=add_link]", "example.com/a")
+	m.update(board.TaskChange{Task: key, Priority: board.Low})
+	ana.holds("[name=priority]", "low")
+	ana.until(`$("#add_link [role=alert]", "http").getBoundingClientRect().top >= $("[name=add_link]").getBoundingClientRect().bottom && !$(".toast")`)
+	ana.keys(kb.Home + "https://\r")
+	ana.until(`$(".link-row", "example.com/a") && !$("#add_link [role=alert]")`)
 }
 
 func TestLinksAreAddedAndRemovedOnTheTasksPage(t *testing.T) {

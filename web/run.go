@@ -22,7 +22,11 @@ const runsOnTask = 6
 // loadRuns reads a task's latest runs, and the end of the log of the one that is going on.
 func (s *site) loadRuns(v visit, task string) (shown runview.OnTask, err error) {
 	shown.Runs, err = s.board.Runs.List(v.ctx, v.me, task, board.Paging{Limit: runsOnTask})
-	if err != nil || len(shown.Runs.Items) == 0 || shown.Runs.Items[0].Ending != "" {
+	if err != nil || len(shown.Runs.Items) == 0 {
+		return shown, err
+	}
+	shown.Committed, err = s.board.Runs.LatestWithCommit(v.ctx, v.me, task)
+	if err != nil || shown.Runs.Items[0].Ending != "" {
 		return shown, err
 	}
 	live, err := s.board.Runs.Read(v.ctx, v.me, shown.Runs.Items[0].ClaimID, runs.FromEnd)

@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 	"testing"
@@ -49,6 +50,87 @@ func TestATasksPageShowsItsLiveLogAsTextAndThenLeadsToTheRun(t *testing.T) {
 		t.Errorf("the download is %q, as %s", file.body, file.header.Get("Content-Type"))
 	}
 	m.tab.get("/runs/" + claim + "?from=x").is(http.StatusBadRequest)
+}
+
+// submitCommit has a run log a line and submit its work, with a commit unless that is empty. It returns the review's id.
+func (m *team) submitCommit(key, commit string) string {
+	claim := m.claim(key)
+	m.log(claim, "Built "+commit+"\n")
+	must(m.Runs.Describe(m.t.Context(), m.claude.Actor, claim, runs.Report{Commit: commit}))
+	return must(m.FinishTask(m.t.Context(), m.claude.Actor, board.Finish{ClaimID: claim, Status: board.Completed, Result: "Done"})).Review.ID
+}
+
+func TestAReviewNamesItsOwnRunsBranchCommitAndLog(t *testing.T) {
+	m := newTeam(t)
+	key := m.add(board.NewTask{Title: "Build", NeedsReview: true})
+	decline := func(review string) {
+		m.tab.get("/q/"+review).press("Decline", typing("note", "Again")).is(http.StatusSeeOther)
+	}
+	review := m.submit(key, "Without a claim")
+	m.tab.get("/q/" + review).lacks("Log of this run")
+	decline(review)
+	review = m.submitCommit(key, "")
+	m.tab.get("/t/" + key).shows("Log of this run").lacks("docket/")
+	decline(review)
+	first := m.submitCommit(key, "1111111aaaaa0000")
+	decline(first)
+	second := m.submitCommit(key, "2222222")
+	m.tab.get("/q/"+first).shows("docket/"+key, "1111111aaaaa").click("Log of this run").shows("Built 1111111")
+	for _, path := range []string{"/q/" + second, "/inbox?open=" + second, "/t/" + key} {
+		m.tab.get(path).shows("docket/"+key, "2222222").lacks("1111111").click("Log of this run").shows("Built 2222222")
+	}
+
+	decline(second)
+	for range 7 { // more than the task's page lists
+		decline(m.submitCommit(key, ""))
+	}
+	m.tab.get("/t/"+key).shows("docket/"+key, "2222222")
+}
+
+func TestARunThatWentToReviewSaysWhatBecameOfIt(t *testing.T) {
+	m := newTeam(t)
+	says := func(key, want string) {
+		t.Helper()
+		run := must(m.Runs.List(t.Context(), m.ana.Actor, key, board.Paging{Limit: 1})).Items[0]
+		for _, path := range []string{"/t/" + key, "/t/" + key + "/runs"} {
+			if row := squeeze(m.tab.get(path).one(attr("id", "run-"+run.ClaimID)).text()); !strings.HasPrefix(row, want) {
+				t.Errorf("%s lists the run as %q, want %s", path, row, want)
+			}
+		}
+		m.tab.get("/runs/" + run.ClaimID).shows(want).lacks("Completed")
+	}
+	key := m.add(board.NewTask{Title: "Build", NeedsReview: true})
+	review := m.submitCommit(key, "")
+	says(key, "In review")
+	m.tab.get("/q/"+review).press("Decline", typing("note", "Again"))
+	says(key, "Declined")
+	m.tab.get("/q/"+m.submitCommit(key, "")).press("Approve", nil)
+	says(key, "Approved")
+
+	key = m.add(board.NewTask{Title: "Drop", NeedsReview: true})
+	m.submitCommit(key, "")
+	must(m.FinishTask(t.Context(), m.ana.Actor, board.Finish{Task: key, Status: board.Cancelled}))
+	says(key, "Not reviewed")
+}
+
+func TestALogThatIsScrolledBackStaysStillThroughManyUpdates(t *testing.T) {
+	m := newTeam(t)
+	claim := m.claim(m.add(board.NewTask{Title: "Build"}))
+	m.log(claim, logLines(0, 100))
+	ana := m.browse(m.ana, "/runs/"+claim)
+	const place = `$(".log-text").getBoundingClientRect().top - $(".log").getBoundingClientRect().top`
+	line := 100
+	for _, scrollTop := range []int{-500, -900} {
+		before := must(evaluate[float64](ana, fmt.Sprintf(`($(".log").scrollTop = %d, %s)`, scrollTop, place)))
+		for range 10 {
+			m.log(claim, logLines(line, line+2))
+			line += 2
+			ana.sees(".log", fmt.Sprintf("line %d.", line-1))
+		}
+		if moved := must(evaluate[float64](ana, place)) - before; math.Abs(moved) > 1 {
+			t.Errorf("the text has moved by %.1f px", moved)
+		}
+	}
 }
 
 func TestPagesOfAFullLogStayLight(t *testing.T) {

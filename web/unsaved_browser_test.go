@@ -394,18 +394,17 @@ func TestLeavingWarnsWhileAChangeIsOnItsWayOrUnsaved(t *testing.T) {
 	ana.until(`!` + warns)
 }
 
-func TestARefusalsToastGoesWhenItsFormSucceeds(t *testing.T) {
+func TestARefusalGoesWhenItsFormSucceeds(t *testing.T) {
 	m := newTeam(t)
 	m.add(board.NewTask{Title: "Plan"})
 	ana, _ := m.browseBadly("/t/WEB-1")
-	ana.until(`(setTimeout = (wait => (act, delay, ...more) => delay !== 15000 && wait(act, delay, ...more))(setTimeout.bind(window)))`) // toasts stay
 	ana.click("#add_blocker input", "")
 	ana.keys("WEB-2\r")
-	ana.until(`$(".toast.refusal") && !$("[aria-busy]")`)
+	ana.until(`$("#add_blocker [role=alert]") && !$("[aria-busy]")`)
 	m.add(board.NewTask{Title: "Write"})
 	ana.keys("\r")
 	ana.until(`$("h2", "Blocked by") && !$("[aria-busy]")`)
-	if must(evaluate[bool](ana, `!!$(".toast.refusal")`)) {
+	if must(evaluate[bool](ana, `!!$("#add_blocker [role=alert]")`)) {
 		t.Error("the refusal is still shown")
 	}
 }

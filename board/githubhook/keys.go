@@ -11,12 +11,9 @@ import (
 	"docket/board/markup"
 )
 
-var (
-	// keyPattern matches a key, with GitHub's closing keyword if one comes before it. The last group catches a longer word that
-	// only starts like a key, such as web-2fa or web-1.2.
-	keyPattern  = regexp.MustCompile(`(?i)(\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+)?([a-z0-9]+)-([0-9]+)([a-z]|\.[0-9])?`)
-	htmlComment = regexp.MustCompile(`(?s)<!--.*?(?:-->|$)`)
-)
+// keyPattern matches a key, with GitHub's closing keyword if one comes before it. The last group catches a longer word that
+// only starts like a key, such as web-2fa or web-1.2.
+var keyPattern = regexp.MustCompile(`(?i)(\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+)?([a-z0-9]+)-([0-9]+)([a-z]|\.[0-9])?`)
 
 // namedKey is a key that a pull request names.
 type namedKey struct {
@@ -27,7 +24,7 @@ type namedKey struct {
 
 // keysIn lists the keys in a pull request, with those that it closes first. A key can be listed more than once.
 func keysIn(title, body, branch string) []namedKey {
-	body = htmlComment.ReplaceAllString(body, " ") // a template's comments hold examples
+	body = string(markup.WithoutComments([]byte(body))) // a template's comments hold examples
 	stated := statedText(body)
 	// The title of a revert quotes that of the pull request which it undoes.
 	if !strings.HasPrefix(title, `Revert "`) {

@@ -24,7 +24,8 @@ const (
 
 var blockParser = newParser()
 
-func tooCostly(source []byte) bool {
+// tooCostly finds the paragraphs with blocks, a parser that has no rules for what is inside them.
+func tooCostly(source []byte, blocks parser.Parser) bool {
 	scanLimit := min(scanPerByte*int64(len(source)), maxScan)
 	if nestsTooDeep(source) || tablesTooCostly(source, scanLimit) {
 		return true
@@ -33,7 +34,7 @@ func tooCostly(source []byte) bool {
 		return false // even as one paragraph
 	}
 	var scan int64
-	for _, node := range Nodes(blockParser.Parse(text.NewReader(source))) {
+	for _, node := range Nodes(blocks.Parse(text.NewReader(source))) {
 		if node.Type() == ast.TypeBlock && !node.IsRaw() {
 			content := node.Lines().Value(source)
 			scan += countMarks(content) * int64(len(content))

@@ -55,7 +55,7 @@ func without[P comparable](parsers []util.PrioritizedValue, unwanted ...P) []uti
 // Parse returns the tree of source, in which each of names is a [Mention] where it follows an @.
 // It returns nil for a text that would take too long to parse, which is to be shown as it was typed.
 func Parse(source []byte, names []string) ast.Node {
-	if tooCostly(source) {
+	if tooCostly(source, blockParser) {
 		return nil
 	}
 	context := parser.NewContext()

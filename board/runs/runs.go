@@ -55,6 +55,9 @@ type Run struct {
 	Commit string
 	// Session is the id by which the agent can resume the run's conversation.
 	Session string
+	// ReviewID is the id of the review that the run's work went to, if any, and Review its state.
+	ReviewID string
+	Review   ReviewState
 
 	id store.RowID
 }
@@ -102,10 +105,11 @@ func load(tx *store.Tx, id store.RowID) (Run, error) {
 	var number int64
 	var by store.RowID
 	err := tx.Row(`SELECT r.claim_id, p.key, t.number, r.assistant_id, r.instance, r.started_at, r.ended_at, r.ending,
-			r.input_tokens, r.output_tokens, r.cost_micros, r.commit_hash, r.session
-		FROM runs r JOIN tasks t ON t.id = r.task_id JOIN projects p ON p.id = t.project_id WHERE r.id = $1`, id).
+			r.input_tokens, r.output_tokens, r.cost_micros, r.commit_hash, r.session, COALESCE(q.public_id, ''), COALESCE(q.state, '')
+		FROM runs r JOIN tasks t ON t.id = r.task_id JOIN projects p ON p.id = t.project_id
+		LEFT JOIN claims c ON c.id = r.claim_id LEFT JOIN questions q ON q.id = c.review_id WHERE r.id = $1`, id).
 		Scan(&r.ClaimID, &project, &number, &by, &r.Instance, store.ScanTime(&r.StartedAt), store.ScanTime(&r.EndedAt), &r.Ending,
-			&r.Usage.InputTokens, &r.Usage.OutputTokens, &r.Usage.Cost, &r.Commit, &r.Session)
+			&r.Usage.InputTokens, &r.Usage.OutputTokens, &r.Usage.Cost, &r.Commit, &r.Session, &r.ReviewID, &r.Review)
 	if err != nil {
 		return r, err
 	}

@@ -3,6 +3,7 @@
 package patch
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -30,6 +31,8 @@ var errTooLong = errors.New("the diff has too many lines")
 // Part is as much of a diff as one page shows.
 type Part struct {
 	Files []File
+	// LeftOut is a worker's note of the files that it could not fit in the diff, or empty.
+	LeftOut string
 	// Total counts the whole diff. Only [List] sets it and the fields below.
 	Total Total
 	// Later is the number of entries after those in Files.
@@ -51,7 +54,7 @@ func HasDiffName(name string) bool {
 // If the content is no diff, Total is zero. An error is one of r's own.
 func List(r io.Reader, from int) (p Part, err error) {
 	room := pageSize
-	p.Incomplete, err = eachFile(r, func(index int, parsed *diff.FileDiff) bool {
+	p.LeftOut, p.Incomplete, err = eachFile(r, func(index int, parsed *diff.FileDiff) bool {
 		f := summarize(index, parsed)
 		if f.Path != "" {
 			p.Total = Total{p.Total.Files + 1, p.Total.Added + f.Added, p.Total.Removed + f.Removed}
@@ -76,7 +79,7 @@ func List(r io.Reader, from int) (p Part, err error) {
 
 // OneFile reads a page of one file's lines, starting at an index. Files is empty if the diff has no such file.
 func OneFile(r io.Reader, file, fromLine int) (p Part, err error) {
-	_, err = eachFile(r, func(index int, parsed *diff.FileDiff) bool {
+	p.LeftOut, _, err = eachFile(r, func(index int, parsed *diff.FileDiff) bool {
 		if index == file {
 			f := summarize(index, parsed)
 			f.keepLines(parsed, fromLine)
@@ -89,23 +92,25 @@ func OneFile(r io.Reader, file, fromLine int) (p Part, err error) {
 }
 
 // eachFile calls visit until that returns false. Text after the last file comes as a file without a name.
-func eachFile(r io.Reader, visit func(index int, parsed *diff.FileDiff) bool) (incomplete bool, _ error) {
+func eachFile(r io.Reader, visit func(index int, parsed *diff.FileDiff) bool) (leftOut string, incomplete bool, _ error) {
 	source := &source{Reader: r}
-	files := diff.NewMultiFileDiffReaderOptions(source, diff.ParseOptions{KeepCR: true})
+	buffered := bufio.NewReader(source)
+	leftOut = cutLeftOut(buffered)
+	files := diff.NewMultiFileDiffReaderOptions(buffered, diff.ParseOptions{KeepCR: true})
 	for index := 0; ; index++ {
 		parsed, trailing, err := files.ReadFileWithTrailingContent()
 		switch {
 		case source.err != nil:
-			return true, source.err
+			return leftOut, true, source.err
 		case errors.Is(err, io.EOF):
 			if strings.TrimSpace(trailing) != "" {
 				visit(index, &diff.FileDiff{Extended: strings.Split(trailing, "\n")})
 			}
-			return false, nil
+			return leftOut, false, nil
 		case err != nil:
-			return true, nil
+			return leftOut, true, nil
 		case !visit(index, parsed):
-			return false, nil
+			return leftOut, false, nil
 		}
 	}
 }

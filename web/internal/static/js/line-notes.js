@@ -108,7 +108,7 @@ function show(question) {
  * @param {HTMLElement} question
  */
 function forgetSent(question) {
-  const [id, answer] = [questionOf(question), one(".settlement", question)?.textContent ?? ""];
+  const [id, answer] = [questionOf(question), one(".answer-note", question)?.textContent ?? ""];
   const unsent = notesOf(id).filter((note) => isWritten(note) && !answer.includes(`${note.place}:\n> ${note.quote}\n${note.text.trim()}`));
   if (unsent.length < notesOf(id).length) setNotes(id, unsent);
 }

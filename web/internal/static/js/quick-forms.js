@@ -45,7 +45,7 @@ const unsaved = new Map();
 const askedFor = new WeakMap();
 
 /**
- * The toast of each form's latest refusal, which its next sending makes out of date.
+ * The toast or note of each form's latest refusal, which its next sending makes out of date.
  * @type {WeakMap<HTMLFormElement, HTMLElement>}
  */
 const refusals = new WeakMap();
@@ -307,6 +307,11 @@ function showRefusal(form, reply) {
     one("[aria-invalid]", form)?.focus();
   } else if (showPrompt(reply.page)) {
     askedFor.set(one("#prompt form") ?? form, askedFor.get(form) ?? form);
+  } else if (form.matches(".adder") && form.checkVisibility()) {
+    // A toast could cover the field that is to be corrected.
+    const note = showNote(form, refusalIn(reply), { Dismiss: () => removeNote(note) });
+    refusals.set(form, note);
+    note.scrollIntoView({ block: "nearest" });
   } else {
     refusals.set(form, toast(refusalIn(reply)));
   }

@@ -16,6 +16,12 @@ const mostCharacters = 600_000;
 
 let grewAt = Date.now();
 
+/**
+ * How far each log is from where it should be. Browsers round scrollTop, and the errors would add up over many updates.
+ * @type {WeakMap<HTMLElement, number>}
+ */
+const roundingErrors = new WeakMap();
+
 /** @param {HTMLElement} box a reversed column, so its scrollTop is zero at the end and negative above */
 const isAtEnd = (box) => box.scrollTop > -8;
 
@@ -45,8 +51,24 @@ async function poll(box) {
     linkBack(latest.dataset.earlier);
   }
   add(text, latest);
-  if (follows) dropOldest(text);
-  box.scrollTop = follows ? 0 : box.scrollTop + text.getBoundingClientRect().top - top;
+  if (follows) {
+    dropOldest(text);
+    box.scrollTop = 0;
+  } else {
+    keepPlace(box, text, top);
+  }
+}
+
+/**
+ * @param {HTMLElement} box
+ * @param {HTMLElement} text
+ * @param {number} top where the text was before it grew
+ */
+function keepPlace(box, text, top) {
+  const wanted = top - (roundingErrors.get(box) ?? 0);
+  const error = () => text.getBoundingClientRect().top - wanted;
+  box.scrollTop += error();
+  roundingErrors.set(box, Math.abs(error()) < 2 ? error() : 0); // more is not rounding: the box could scroll no further
 }
 
 /**

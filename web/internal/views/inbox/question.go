@@ -11,6 +11,7 @@ import (
 
 	"docket/board"
 	"docket/board/form"
+	"docket/board/runs"
 	"docket/web/internal/views"
 )
 
@@ -53,8 +54,8 @@ type questionCard struct {
 
 // QuestionOnTask is a question's card for the page of its task. Answering leads to back.
 // unseen is as in [board.InboxItem].
-func QuestionOnTask(q board.Question, unseen []board.Comment, back string) templ.Component {
-	return questionCard{item: board.InboxItem{Question: q, Unseen: unseen}, back: back, onTask: true}.view()
+func QuestionOnTask(q board.Question, unseen []board.Comment, run *runs.Run, back string) templ.Component {
+	return questionCard{item: board.InboxItem{Question: q, Unseen: unseen, Run: run}, back: back, onTask: true}.view()
 }
 
 // maxInlineText is how many bytes of details, action and messages a question shows in the inbox or on a task's page.

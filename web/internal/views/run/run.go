@@ -2,6 +2,7 @@
 package runview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -11,10 +12,8 @@ import (
 	"docket/web/internal/views"
 )
 
-func runPath(r runs.Run) string { return "/runs/" + r.ClaimID }
-
 func pathFrom(r runs.Run, position int64) string {
-	return views.WithQuery(runPath(r), "from", strconv.FormatInt(position, 10))
+	return views.WithQuery(views.RunPath(r), "from", strconv.FormatInt(position, 10))
 }
 
 var endingWords = map[runs.Ending]string{
@@ -22,12 +21,26 @@ var endingWords = map[runs.Ending]string{
 	runs.Lapsed: "Lapsed", runs.Revoked: "Revoked", runs.TakenBack: "Taken back", runs.Overtaken: "Ended by another",
 }
 
-func endingIcon(e runs.Ending) views.IconName {
-	switch e {
+// reviewWords replace "Completed" for work that went to review, since only an approval completes it.
+var reviewWords = map[runs.ReviewState]string{
+	runs.InReview: "In review", runs.Approved: "Approved", runs.Declined: "Declined", runs.ReviewExpired: "Not reviewed", runs.ReviewWithdrawn: "Not reviewed",
+}
+
+func outcomeWords(r runs.Run) string { return cmp.Or(reviewWords[r.Review], endingWords[r.Ending]) }
+
+func outcomeIcon(r runs.Run) views.IconName {
+	switch r.Review {
+	case runs.Declined:
+		return views.IconName(runs.Cancelled)
+	case runs.InReview, runs.ReviewExpired, runs.ReviewWithdrawn:
+		return views.IconPaused
+	case runs.Approved:
+	}
+	switch r.Ending {
 	case "":
 		return "working"
 	case runs.Completed, runs.Failed, runs.Cancelled:
-		return views.IconName(e)
+		return views.IconName(r.Ending)
 	}
 	return views.IconPaused
 }

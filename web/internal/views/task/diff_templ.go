@@ -129,6 +129,10 @@ func (p Diff) In(f frame.Frame) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if p.OneFile {
+				templ_7745c5c3_Err = p.LeftOutAlert().Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 				templ_7745c5c3_Err = p.FileList().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

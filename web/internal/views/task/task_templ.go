@@ -175,7 +175,7 @@ func (p Task) In(f frame.Frame) templ.Component {
 				}
 			}
 			for _, q := range p.questions() {
-				templ_7745c5c3_Err = inboxview.QuestionOnTask(q, p.Unseen[q.ID], p.path("")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = inboxview.QuestionOnTask(q, p.Unseen[q.ID], p.Runs.OfReview(q), p.path("")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
