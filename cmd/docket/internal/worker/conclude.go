@@ -18,6 +18,7 @@ const workerStopped = "The worker was stopped."
 
 // conclude tells the board how the command ended. why is set if the worker wanted it stopped.
 func (r *run) conclude(e exit, why error) report {
+	defer r.confirmSaved()
 	if r.tree != nil {
 		held := !errors.Is(why, errClaimLost)
 		if held {
@@ -194,6 +195,7 @@ func (r *run) saveOutput() {
 
 // failedToStart hands back a task whose command never ran, and stops the worker, since the next task would fare no better.
 func (r *run) failedToStart(err error) report {
+	defer r.confirmSaved()
 	if r.tree != nil {
 		r.saveWork(commitIfMoved)
 	}
@@ -203,7 +205,8 @@ func (r *run) failedToStart(err error) report {
 	if done, ok := r.withoutWorktree(err); ok {
 		return done
 	}
-	done := r.finish(ending{Outcome: handedBack, Summary: "The worker could not start its command."}, interrupted)
-	done.fault = fmt.Errorf("could not start the command for %s: %w", r.Task.Key, err)
+	cause := plain([]byte(err.Error()), r.tokens) // it may quote the agent
+	done := r.finish(ending{Outcome: handedBack, Summary: r.summary("The worker stopped, since its command could not work: " + cause + ".")}, interrupted)
+	done.fault = fmt.Errorf("could not start the command for %s: %s", r.Task.Key, cause)
 	return done
 }
