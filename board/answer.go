@@ -33,6 +33,9 @@ type NewAnswer struct {
 	// PastBlockers holds the keys of the unmet blockers that the person agreed to ignore. A review can be accepted only
 	// if every unmet blocker is listed.
 	PastBlockers []string `json:"PastBlockers,omitzero"`
+	// Shown is the [Question.TextID] of the text that the person was shown. An approval is refused with a [Conflict] if the
+	// text has been edited since.
+	Shown string `json:"Shown,omitzero"`
 }
 
 // AnswerQuestion accepts or declines a question. If two people answer at once, one wins and the other gets a [Conflict]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"docket/board/approval"
 	"docket/board/internal/ledger"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
@@ -27,6 +28,8 @@ type Project struct {
 	TimeZone zone.Name
 	// Budget is zero if the project has none, and for a token that reaches only one task, since it sums up the others too.
 	Budget usage.Budget
+	// Policy says who decides its approvals and reviews.
+	Policy approval.Policy
 	// Columns are in the order shown: the project's own, then the four fixed ones.
 	Columns []Column
 }

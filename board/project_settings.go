@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"docket/board/account"
+	"docket/board/approval"
 	"docket/board/internal/ledger"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
@@ -182,6 +183,21 @@ func (b *Board) UpdateProject(ctx context.Context, a Actor, key string, c Projec
 		}, func(e store.Event) error {
 			return tx.RecordSetting(p.ProjectRow, e.Field, e.Before, e.After)
 		})
+	})
+}
+
+// SetPolicy replaces or removes a project's policy, which applies at once to its open questions. Only admins can.
+func (b *Board) SetPolicy(ctx context.Context, a Actor, key string, n approval.NewPolicy) error {
+	return b.inProjectAsAdmin(ctx, a, key, func(*tx, *project) error {
+		return Invalid.Errorf("A policy of %d approvals cannot be set yet.", n.Needed)
+	})
+}
+
+// PolicyCandidates lists, by name, the people whom a project's policy names or could name. Only admins can.
+func (b *Board) PolicyCandidates(ctx context.Context, a Actor, key string) ([]approval.Candidate, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]approval.Candidate, error) {
+		_, err := tx.findProjectAsAdmin(key)
+		return nil, err
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/policy"
 )
 
 // QuestionKind says what a question asks for.
@@ -89,6 +90,31 @@ type Question struct {
 	ApprovalsNeeded int `json:"ApprovalsNeeded,omitzero"`
 	// Approvals are those that count under the policy, oldest first.
 	Approvals []approval.Approval `json:"Approvals,omitzero"`
+
+	// The rest are set only while it is open.
+
+	// Awaited are those who may approve under the policy and have not, by name.
+	Awaited []Who `json:"Awaited,omitzero"`
+	// NeedsPasskey is set if each approval must be confirmed with a passkey.
+	NeedsPasskey bool `json:"NeedsPasskey,omitzero"`
+	// Excluded says why the policy keeps the actor from approving. With [policy.NoPasskey] they may still decline.
+	Excluded policy.Exclusion `json:"Excluded,omitzero"`
+	// Agreed is set if the actor's approval is among Approvals. They may still decline, or edit.
+	Agreed bool `json:"Agreed,omitzero"`
+	// MayConfirm is set if the actor has agreed, and approving again would end the question because the policy has been loosened.
+	MayConfirm bool `json:"MayConfirm,omitzero"`
+	// Edit is set if an approver has changed the text. ExactAction stays as it was asked. See [Question.PresentText].
+	Edit *approval.Edit `json:"Edit,omitzero"`
+	// TextID identifies an edited text, for [NewAnswer.Shown]. It is empty while the text is as it was asked.
+	TextID string `json:"TextID,omitzero"`
+}
+
+// PresentText is the text that an approval would now allow: the latest edit, or else the exact action as it was asked.
+func (q Question) PresentText() string {
+	if q.Edit != nil {
+		return q.Edit.Text
+	}
+	return q.ExactAction
 }
 
 // Answer is a person's reply to a question.

@@ -15,3 +15,9 @@ type Approval struct {
 	// Passkey is set if they confirmed it with a passkey.
 	Passkey bool `json:"Passkey,omitzero"`
 }
+
+// Edit is an approver's change to the text of a question that is still open. It is no answer: others have yet to approve it.
+type Edit struct {
+	By   store.Who `json:"By"`
+	Text string    `json:"Text"`
+}
