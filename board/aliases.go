@@ -52,6 +52,7 @@ const (
 	EventClaimed         = store.EventClaimed
 	EventReleased        = store.EventReleased
 	EventAsked           = store.EventAsked
+	EventAgreed          = store.EventAgreed
 	EventSettled         = store.EventSettled
 	EventCollected       = store.EventCollected
 	EventCancelRequested = store.EventCancelRequested

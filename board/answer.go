@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
+	"docket/board/account"
+	"docket/board/approval"
 	"docket/board/form"
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
@@ -39,7 +42,7 @@ type NewAnswer struct {
 }
 
 // AnswerQuestion accepts or declines a question. If two people answer at once, one wins and the other gets a [Conflict]
-// that names the winner.
+// that names the winner. Under a policy, accepting adds one approval, and the question stays open until enough count.
 func (b *Board) AnswerQuestion(ctx context.Context, a Actor, n NewAnswer) (Question, error) {
 	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Question, error) {
 		q, t, err := tx.findQuestion(n.Question)
@@ -63,9 +66,16 @@ func (b *Board) AnswerQuestion(ctx context.Context, a Actor, n NewAnswer) (Quest
 	})
 }
 
-// answer checks a reply and the caller's right to give it, and then ends the question.
+// PropExactAction is the Field of an [EventAgreed] whose author edited the text.
+const PropExactAction Property = "exact_action"
+
+// answer checks a reply and the caller's right to give it, and then ends the question, unless a policy needs more approvals.
 func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
-	if err := q.mayBeAnsweredBy(tx.Me); err != nil {
+	tally, err := tx.tally(q, t)
+	if err != nil {
+		return err
+	}
+	if err := q.mayBeAnsweredBy(tx.Me, tally); err != nil {
 		return err
 	}
 	if err := tx.mustBeUnanswered(q); err != nil {
@@ -74,14 +84,17 @@ func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
 	if err := refusal.CheckSize("note", n.Note, refusal.MaxBody); err != nil {
 		return err
 	}
-	if n.EditHidden && q.editable && q.isEdit(n.ExactAction) {
+	if !n.Decline && n.Shown != q.textID(q.approvedAction()) {
+		return Conflict.Errorf("The text has been edited since it was shown to you, so nothing was decided. Read it as it is now, and decide again.")
+	}
+	edited := q.editable && q.isEdit(n)
+	if n.EditHidden && edited {
 		return Conflict.Errorf("The form held an edit that the page was not showing, so nothing was decided. Read the edit, and decide again.")
 	}
 	q.state, q.note, q.endedBy = Accepted, strings.TrimSpace(n.Note), tx.Me.PersonID
 	if tx.Me.IsAssistant() {
 		q.relayedBy = tx.Me.ID
 	}
-	var err error
 	if n.Decline {
 		err = q.decline(n)
 	} else {
@@ -95,16 +108,78 @@ func (tx *tx) answer(q *question, t *task, n NewAnswer) error {
 			return err
 		}
 	}
+	if tally != nil && q.state == Accepted {
+		return tx.agree(q, t, tally, edited)
+	}
 	return tx.settle(q, t)
 }
 
-// mayBeAnsweredBy refuses a caller who sees the question but may not answer it.
-func (q *question) mayBeAnsweredBy(c store.Caller) error {
+// agree adds the caller's approval under a policy. q holds their checked answer, which ends the question if enough have now agreed.
+func (tx *tx) agree(q *question, t *task, tally *approval.Tally, edited bool) error {
+	if tally.Agreed(tx.Me.ID) && !edited && !tally.Met() {
+		return Conflict.Errorf("You have already approved this. It needs %s from others.", textutil.Plural(tally.Needed-tally.Count(), "more approval"))
+	}
+	if err := tx.confirmWithPasskey(q, t, tally); err != nil {
+		return err
+	}
+	if err := tally.Add(q.note, edited); err != nil {
+		return err
+	}
+	e := store.Event{
+		Kind: EventAgreed, Subject: q.id, After: fmt.Sprintf("%d of %d", tally.Count(), tally.Needed), Note: textutil.Excerpt(q.note, refusal.MaxLine),
+	}
+	if edited {
+		e.Field, q.editedBy = PropExactAction, tx.Me.ID
+	}
+	if err := tx.record(t, e); err != nil {
+		return err
+	}
+	if tally.Met() {
+		return tx.settle(q, t)
+	}
+	if q.edited == nil {
+		q.editedBy = 0 // an edit may have put the text back as it was asked
+	}
+	if err := tx.Exec(`UPDATE questions SET edited = $2, edited_by = $3 WHERE id = $1`, q.id, q.edited, q.editedBy); err != nil {
+		return err
+	}
+	if err := tx.applyPolicy(q, t); err != nil {
+		return err
+	}
+	return tx.save(t)
+}
+
+// confirmWithPasskey demands the caller's passkey for the text that they approve, if the policy needs that. It uses the passkey's
+// assertion up, so it comes after every other check.
+func (tx *tx) confirmWithPasskey(q *question, t *task, tally *approval.Tally) error {
+	if !tally.Passkey {
+		return nil
+	}
+	excluded, err := tx.exclusion(tally)
+	if err != nil {
+		return err
+	}
+	if excluded != "" {
+		return Forbidden.Errorf("%s", excluded.Message())
+	}
+	act := "approve the request on " + t.key()
+	if q.kind == Review {
+		act = "accept the work on " + t.key()
+	}
+	return account.RequirePasskey(tx.Tx, account.Purpose{Act: act, Detail: q.publicID + "\n" + q.approvedAction()})
+}
+
+// mayBeAnsweredBy refuses a caller who sees the question but may not answer it. tally is nil if no policy governs the question.
+func (q *question) mayBeAnsweredBy(c store.Caller, tally *approval.Tally) error {
 	switch {
 	case c.Kind != store.PersonActor && (q.kind.IsDecision() || !c.IsAssistant()):
 		return Forbidden.Errorf("Only a signed-in person can decide this %s; no token can.", q.kind)
 	case c.IsAssistant() && !c.MayAnswer:
 		return Forbidden.Errorf("This token was not granted may-answer, so a person must answer.")
+	case tally != nil:
+		if excluded := tally.Excludes(c.ID); excluded != "" {
+			return Forbidden.Errorf("%s", excluded.Message())
+		}
 	case len(q.to) > 0 && !slices.Contains(q.to, c.PersonID) && (!q.toStandIn || c.Role != Admin):
 		return Forbidden.Errorf("This question is for somebody else.")
 	}
@@ -149,7 +224,7 @@ func (q *question) accept(n NewAnswer) (err error) {
 	case Form:
 		q.values, err = form.Read(q.fields, n.Values)
 	default:
-		if q.isEdit(n.ExactAction) {
+		if q.isEdit(n) {
 			return q.edit(textutil.LineEnds.Replace(*n.ExactAction))
 		}
 	}
@@ -178,13 +253,16 @@ func (q *question) edit(text string) error {
 		}
 	}
 	q.edited = &text
+	if q.textID(text) == "" {
+		q.edited = nil
+	}
 	return nil
 }
 
-// isEdit reports whether text differs from the question's exact action. It ignores line endings, which browsers rewrite
+// isEdit reports whether the person changed the text that they were shown. It ignores line endings, which browsers rewrite
 // in every form that they send.
-func (q *question) isEdit(text *string) bool {
-	return text != nil && textutil.LineEnds.Replace(*text) != textutil.LineEnds.Replace(q.exactAction)
+func (q *question) isEdit(n NewAnswer) bool {
+	return n.ExactAction != nil && q.textID(*n.ExactAction) != n.Shown
 }
 
 // decline marks the question declined, and appends to the note whatever the person had entered. In the note, the
@@ -202,7 +280,7 @@ func (q *question) decline(n NewAnswer) error {
 
 // entered describes what a person typed or changed in a question's form. It is empty if they changed nothing.
 func (q *question) entered(n NewAnswer) string {
-	if q.isEdit(n.ExactAction) {
+	if q.isEdit(n) {
 		return "Edited before declining (not approved):\n" + textutil.LineEnds.Replace(*n.ExactAction)
 	}
 	var lines []string

@@ -129,6 +129,9 @@ func (tx *tx) ask(n NewQuestion) (*question, *task, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := tx.mustNameEnoughApprovers(q, t); err != nil {
+		return nil, nil, err
+	}
 	if n.ExpiresIn > 0 {
 		q.expiresAt = tx.Now.Add(n.ExpiresIn)
 	}
@@ -240,6 +243,18 @@ func (tx *tx) addressee(p *project, name string) (store.RowID, error) {
 	return who.ID, nil
 }
 
+// mustNameEnoughApprovers refuses a new question whose addressees could not meet the policy.
+func (tx *tx) mustNameEnoughApprovers(q *question, t *task) error {
+	if len(q.to) == 0 {
+		return nil
+	}
+	tally, err := tx.tally(q, t)
+	if err != nil || tally == nil || tally.CanBeMet() {
+		return err
+	}
+	return tally.Refuse("Too few of the people named may approve this. Name more, or name nobody.")
+}
+
 // insertQuestion stores a question, which pauses its task.
 func (tx *tx) insertQuestion(t *task, q *question) (err error) {
 	if tx.Me.IsAssistant() {
@@ -256,6 +271,9 @@ func (tx *tx) insertQuestion(t *task, q *question) (err error) {
 		return err
 	}
 	if err := tx.setAddressees(q.id, q.to); err != nil {
+		return err
+	}
+	if _, err := tx.trackApprovers(q, t); err != nil {
 		return err
 	}
 	if err := tx.scheduleReminder(t.project, q.id, 0); err != nil {

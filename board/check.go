@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"docket/board/approval"
 	"docket/board/internal/ledger"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
@@ -185,6 +186,7 @@ var projectRules = []rule{
 		fmt.Sprintf(`EXISTS (SELECT 1 FROM deleted_origins WHERE project_id = p.id AND length(hash) <> %d)`, deletedHashLength)},
 	{"Its usage by day and by assistant disagree.", ledger.MonthsDisagree},
 	{"An assistant's stored usage is less than that of its runs.", ledger.AssistantSumIsShort},
+	{"Its policy is incomplete, or names an assistant.", approval.PolicyIsBroken},
 	{"Its next key is already in use.", `EXISTS (SELECT 1 FROM tasks WHERE project_id = p.id AND number > p.last_number)`},
 	{"Its next event's number is already in use.", `EXISTS (SELECT 1 FROM events WHERE project_id = p.id AND seq > p.last_event)`},
 }
@@ -233,6 +235,8 @@ var taskRules = []rule{
 			THEN NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = q.ended_by AND COALESCE(a.owner_id, a.id) = a.id) ELSE q.ended_by IS NOT NULL END)`},
 	{"An assistant passed on the decision of an approval or a review.",
 		`EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id AND q.kind IN ('approval', 'review') AND q.relayed_by IS NOT NULL)`},
+	{"A question was approved by fewer people than its policy needed.", approval.TooFewAgreed},
+	{"What a question awaits does not follow from the project's policy.", approval.TrackedWrongly},
 	{"A question's stored project or addressees are not its own.", `EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id
 		AND (q.project_id <> t.project_id OR q.addressed <> EXISTS (SELECT 1 FROM addressees WHERE question_id = q.id)))`},
 	{"A question's state, its time of ending and its attempt disagree.", `EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"docket/board/approval"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -129,6 +130,10 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	if err != nil {
 		return s, err
 	}
+	s.Policy, err = ex.policy(p)
+	if err != nil {
+		return s, err
+	}
 	s.Members, err = sqldb.All(ex.SQL, func(r sqldb.Row) (m PortableMember, err error) {
 		err = r.Scan(ex.named(&m.PortableWho), &m.Reviewer)
 		return m, err
@@ -139,6 +144,19 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	sortPeople(s.Members, func(m PortableMember) PortableWho { return m.PortableWho })
 	s.History, err = ex.history(`e.task_id IS NULL AND e.project_id = $1 AND e.field <> '`+string(propImport)+`'`, p.ID)
 	return s, err
+}
+
+func (ex *exporter) policy(p *project) (*PortablePolicy, error) {
+	rule, err := approval.PolicyOf(ex.Tx, p.ProjectRow)
+	if err != nil || !rule.IsSet() {
+		return nil, err
+	}
+	s := &PortablePolicy{Needed: rule.Needed, NotOwn: rule.NotOwn, Passkey: rule.Passkey}
+	for _, who := range rule.Approvers {
+		s.Approvers = append(s.Approvers, ex.names[who.ID])
+	}
+	sortPeople(s.Approvers, func(w PortableWho) PortableWho { return w })
+	return s, nil
 }
 
 // portable exports one task.
@@ -257,7 +275,17 @@ func (ex *exporter) questions(taskID store.RowID) ([]PortableQuestion, error) {
 			Editable: q.editable, Permission: q.permission, Options: q.options, Fields: q.fields,
 			AskedBy: ex.names[q.askedBy], Owner: ex.names[q.ownerID], AskedAt: q.askedAt.Time(), ExpiresAt: q.expiresAt.Time(),
 			State: q.state, EndedAt: q.endedAt.Time(), AnsweredBy: ex.names[q.endedBy], RelayedBy: ex.names[q.relayedBy],
-			Note: q.note, Value: q.value, Values: q.values, Edited: q.edited, CollectedAt: q.collectedAt.Time(),
+			Note: q.note, Value: q.value, Values: q.values, CollectedAt: q.collectedAt.Time(),
+		}
+		if q.state != Unanswered {
+			s.Edited, s.ApprovalsNeeded = q.edited, q.approvalsNeeded
+		}
+		approvals, err := approval.Of(ex.Tx, id)
+		if err != nil {
+			return s, err
+		}
+		for _, a := range approvals {
+			s.Approvals = append(s.Approvals, PortableApproval{ex.names[a.By.ID], a.At, a.Note, a.Passkey, a.Void})
 		}
 		for _, person := range q.to {
 			s.To = append(s.To, ex.names[person])

@@ -52,7 +52,8 @@ func FinishOutcomes() []string {
 	return []string{string(Completed), string(Failed), string(Cancelled), string(HandedBack)}
 }
 
-// FinishTask ends a task. An assistant's completed work goes to review if the task or its project needs that.
+// FinishTask ends a task. An assistant's completed work goes to review if the task or its project needs that, and under a policy
+// so does a person's.
 // Finishing again with the same claim and outcome changes nothing and is no error.
 func (b *Board) FinishTask(ctx context.Context, a Actor, f Finish) (Finished, error) {
 	var unseen []Message
@@ -193,7 +194,7 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 		if err := tx.mayCompleteUnderReview(t); err != nil {
 			return err
 		}
-		if f.Confirmed {
+		if f.Confirmed || t.reviewedWhoeverCompletes() { // its reviewers are asked about its blockers
 			return nil
 		}
 		return tx.askToConfirm(t)
@@ -252,6 +253,9 @@ func (tx *tx) askToConfirm(t *task) error {
 func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
 	o := Outcome{Status: f.Status, Summary: f.Summary, Result: f.Result}
 	if !tx.Me.IsAssistant() {
+		if o.Status == Completed && t.reviewedWhoeverCompletes() {
+			return tx.submit(t, o)
+		}
 		o, err = tx.withSubmission(t, o)
 		if err != nil {
 			return 0, err

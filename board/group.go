@@ -30,6 +30,13 @@ func (b *Board) SetGroup(ctx context.Context, a Actor, ref string, group bool) (
 		if err != nil {
 			return err
 		}
+		if group && t.reviewedWhoeverCompletes() && !t.needsReview {
+			// A project's review leaves groups out, so the task would otherwise lose its review.
+			t.needsReview = true
+			if err := tx.recordChange(t, PropNeedsReview, "false", "true"); err != nil {
+				return err
+			}
+		}
 		t.group = group
 		return tx.moveAlong(t, home)
 	})

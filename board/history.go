@@ -27,7 +27,7 @@ type Event struct {
 
 var taskEvents = []EventKind{
 	EventCreated, EventChanged, EventCommented, EventSeen, EventAttached, EventDetached, EventClaimed, EventReleased, EventAsked,
-	EventSettled, EventCollected, EventCancelRequested, EventEnded, EventReopened, EventDeleted,
+	EventAgreed, EventSettled, EventCollected, EventCancelRequested, EventEnded, EventReopened, EventDeleted,
 }
 
 // History lists a task's events, newest first.
@@ -67,7 +67,7 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 func isAboutComment(k EventKind) bool { return k == EventCommented || k == EventSeen }
 
 func isAboutQuestion(k EventKind) bool {
-	return k == EventAsked || k == EventSettled || k == EventCollected
+	return k == EventAsked || k == EventAgreed || k == EventSettled || k == EventCollected
 }
 
 // hideOtherTask replaces the key of another task in an event, such as a blocker's, if that task is outside the caller's scope.

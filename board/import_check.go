@@ -8,7 +8,9 @@ import (
 
 	"docket/board/form"
 	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/textutil"
+	"docket/board/policy"
 )
 
 // Anybody can edit an export, so each part of it is checked against the limits that apply when such a part is first made.
@@ -80,7 +82,29 @@ func (q PortableQuestion) check() error {
 		refusal.CheckSize("note", q.Note, refusal.MaxBody),
 		refusal.CheckSize("answer", q.Value, refusal.MaxBody),
 		refusal.CheckCount("bytes of answers", size, refusal.MaxResult),
+		checkNumber("number of approvals needed", q.ApprovalsNeeded, 0, policy.MaxNeeded),
+		sliceutil.ForEach(q.Approvals, func(a PortableApproval) error {
+			return cmp.Or(a.By.mustBeApprover(), refusal.CheckSize("note", a.Note, refusal.MaxBody))
+		}),
 	)
+}
+
+func (p *PortablePolicy) check() error {
+	if p == nil {
+		return nil
+	}
+	return cmp.Or(
+		checkNumber("number of approvals needed", p.Needed, 1, policy.MaxNeeded),
+		refusal.CheckCount("approvers", len(p.Approvers), refusal.MaxFields),
+		sliceutil.ForEach(p.Approvers, PortableWho.mustBeApprover),
+	)
+}
+
+func (w PortableWho) mustBeApprover() error {
+	if w.cleaned() == (PortableWho{}) || w.Assistant != "" {
+		return Invalid.Errorf("Only people approve.")
+	}
+	return nil
 }
 
 func (f PortableAttachment) check() error {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"docket/board/approval"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
@@ -223,6 +224,9 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 	if err != nil {
 		return 0, err
 	}
+	if q.State == Unanswered {
+		q.Edited = nil // or whoever approves the text that is shown would approve the file's edit
+	}
 	var heldUntil store.Instant
 	if q.Permission && q.State == Unanswered {
 		heldUntil = im.Now.Add(permissionLease)
@@ -242,10 +246,41 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 	if err := im.setAddressees(id, whos[4:]); err != nil {
 		return 0, err
 	}
+	if err := im.writeApprovals(t, id, q); err != nil {
+		return 0, err
+	}
 	return id, sliceutil.ForEach(sliceutil.Unique(q.Attachments), func(file string) error {
 		if files[file] == 0 {
 			return damaged("the question "+textutil.Quote(q.ID), Invalid.Errorf("It shows a file that its task lacks."))
 		}
 		return im.Exec(`INSERT INTO review_attachments (question_id, attachment_id) VALUES ($1, $2)`, id, files[file])
 	})
+}
+
+// writeApprovals keeps a question's approvals as information, and puts the question under its project's policy.
+func (im *importer) writeApprovals(t *task, id store.RowID, from PortableQuestion) error {
+	q, err := im.question(id)
+	if err != nil || !q.mayBeGoverned() {
+		return err
+	}
+	err = sliceutil.ForEach(from.Approvals, func(a PortableApproval) error {
+		by, err := im.people.id(a.By)
+		if err != nil {
+			return err
+		}
+		given := approval.Approval{By: Who{ID: by}, At: instantOr(a.At, t.createdAt).Time(), Note: a.Note, Passkey: a.Passkey}
+		return approval.Insert(im.Tx, id, approval.Row{Approval: given, Void: a.Void, Imported: true})
+	})
+	if err != nil {
+		return err
+	}
+	if q.state == Unanswered {
+		_, err := im.trackApprovers(q, t)
+		return err
+	}
+	needed := from.ApprovalsNeeded
+	if !im.report.NewProject {
+		needed = max(needed, t.project.Policy.Needed)
+	}
+	return im.Exec(`UPDATE questions SET approvals_needed = $2 WHERE id = $1`, id, needed)
 }

@@ -58,6 +58,7 @@ func (im *importer) namedPeople() []PortableWho {
 		for _, m := range im.from.Members {
 			add(m.PortableWho)
 		}
+		add(cmp.Or(im.from.Policy, new(PortablePolicy)).Approvers...)
 		addEvents(im.from.History)
 	}
 	for _, n := range im.newTasks {
@@ -77,6 +78,9 @@ func (im *importer) namedPeople() []PortableWho {
 		for _, q := range n.Questions {
 			add(q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy)
 			add(q.To...)
+			for _, a := range q.Approvals {
+				add(a.By)
+			}
 		}
 		for _, f := range n.Attachments {
 			add(f.By)

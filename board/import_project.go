@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"docket/board/account"
+	"docket/board/approval"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/policy"
 	"docket/board/usage"
 	"docket/board/zone"
 )
@@ -70,6 +72,7 @@ func (im *importer) findProject() error {
 		refusal.CheckLength("text of the instructions", im.from.Instructions, maxInstructions),
 		checkReminderTime(store.Milliseconds(im.from.ReminderMS)),
 		usage.CheckBudget(im.from.Budget),
+		im.from.Policy.check(),
 		checkNumber("last number", im.from.LastNumber, 0, maxNumber),
 		sliceutil.ForEach(im.from.Labels, func(label string) error { return refusal.CheckLine("label", &label, refusal.MaxName) }),
 		sliceutil.ForEach(im.from.History, func(e PortableEvent) error {
@@ -86,6 +89,9 @@ func (im *importer) useProject(id store.RowID, asked NewProject) (err error) {
 		return err
 	}
 	im.report.Private = im.into.Private
+	if im.isExport && im.from.Policy != nil {
+		im.warn(nil, "The exported project had an approval policy. %s keeps its own settings, and approvals in the file count for nothing.", im.into.Key)
+	}
 	switch {
 	case im.how.TimeZone != "" && asked.TimeZone != im.into.TimeZone:
 		return Conflict.Errorf("%s is on %s time, and an import does not change that. Set its time zone first, or import into a new project.",
@@ -114,9 +120,58 @@ func (im *importer) warnOfSettings() {
 			im.warn(nil, "The reviewer %s has no account. In a project without reviewers, any member can decide reviews.", textutil.Quote(m.String()))
 		}
 	}
+	im.warnOfPolicy()
 	if im.from.Instructions != "" {
 		im.warn(nil, "The export gives assistants these instructions: %q", im.from.Instructions)
 	}
+}
+
+func (im *importer) warnOfPolicy() {
+	from := im.from.Policy
+	if from == nil {
+		return
+	}
+	shown := approval.Policy{Policy: im.importedPolicy()}
+	for _, w := range from.Approvers {
+		w = w.cleaned()
+		person := im.people.accounts[w.String()]
+		shown.Approvers = append(shown.Approvers, Who{Name: w.String(), Email: person.Email})
+		if person.ID == 0 {
+			im.warn(nil, "The approver %s has no account, and nobody approves in their place.", textutil.Quote(w.String()))
+		}
+	}
+	im.warn(nil, "The export gives %s this policy: %s. Approvals in the file count for nothing.", im.into.Key, shown)
+	if from.Passkey && !shown.Passkey {
+		im.warn(nil, "The exported policy also needed passkeys. Turn that on in the settings of %s.", im.into.Key)
+	}
+}
+
+// importedPolicy is the policy that an export gives a new project. Needing passkeys affects the whole board and takes the admin's own
+// passkey, so only the command line keeps that.
+func (im *importer) importedPolicy() policy.Policy {
+	from := im.from.Policy
+	return policy.Policy{Needed: from.Needed, NotOwn: from.NotOwn, Passkey: from.Passkey && im.Me.Kind == store.OperatorActor}
+}
+
+// writePolicy gives a new project an export's policy. An approver without an account stays named, as a stand-in, since a policy that
+// names nobody lets any member approve.
+func (im *importer) writePolicy() error {
+	if im.from.Policy == nil {
+		return nil
+	}
+	ids, err := sliceutil.Map(im.from.Policy.Approvers, im.people.id)
+	if err != nil {
+		return err
+	}
+	wanted := approval.Policy{Policy: im.importedPolicy()}
+	wanted.Approvers, err = approval.People(im.Tx, sliceutil.Unique(ids))
+	if err != nil {
+		return err
+	}
+	if err := approval.Store(im.Tx, im.into.ProjectRow, wanted); err != nil {
+		return err
+	}
+	return im.NoteAccountChange("set the policy of " + im.into.Key + " to " + wanted.String() + ", by an import")
 }
 
 func (m PortableMember) membership() account.Membership {
@@ -146,7 +201,7 @@ func (im *importer) writeProject() (err error) {
 	return im.writeSettings()
 }
 
-// writeSettings gives a new project an export's instructions, budget, reminder time, labels, members and history.
+// writeSettings gives a new project an export's instructions, budget, reminder time, labels, members, policy and history.
 func (im *importer) writeSettings() error {
 	from, p := im.from, im.into
 	p.Instructions, p.Budget = from.Instructions, from.Budget
@@ -174,6 +229,9 @@ func (im *importer) writeSettings() error {
 				return err
 			}
 		}
+	}
+	if err := im.writePolicy(); err != nil {
+		return err
 	}
 	if err := sliceutil.ForEach(from.History, func(e PortableEvent) error { return im.writeEvent(0, e, 0) }); err != nil {
 		return err

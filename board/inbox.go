@@ -18,7 +18,7 @@ type InboxPart int
 // The parts of the inbox.
 const (
 	// ForMe holds the open questions that name the person, or that name nobody and come from their assistants.
-	// An admin's also holds those whose addressees cannot answer. See [Question.Stranded].
+	// Of those under a policy, it holds the ones that await the person. An admin's also holds those that nobody can settle. See [Question.Stranded].
 	ForMe InboxPart = iota
 	// ForAnyone holds the other open questions that name nobody.
 	ForAnyone
@@ -189,14 +189,17 @@ func (tx *tx) inbox(part InboxPart, projectIDs []store.RowID) *sqldb.Where {
 		w.And(seen + ` AND FALSE`)
 	case part == ForMe:
 		// Each arm of the UNION is one range of an index, so that other people's questions are not read.
-		open := `SELECT q.id FROM questions q WHERE q.state = 'open' AND ` + seen
+		all := `SELECT q.id FROM questions q WHERE q.state = 'open' AND ` + seen
+		open := all + ` AND q.approvals_needed = 0`
 		w.And(`q.id IN (`+open+` AND q.addressed = FALSE AND q.owner_id = ?
 			UNION ALL `+open+` AND q.addressed = FALSE AND q.owner_id IS NULL AND `+creator+` = ?
 			UNION ALL `+open+` AND q.addressed = TRUE
-				AND EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND (d.person_id = ? OR ? AND (`+isStandIn+` OR `+nobodyCanAnswer+`))))`,
-			me, me, me, tx.Me.Role == Admin)
+				AND EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND (d.person_id = ? OR ? AND (`+isStandIn+` OR `+nobodyCanAnswer+`)))
+			UNION ALL `+all+` AND q.approvals_needed > 0
+				AND (EXISTS (SELECT 1 FROM awaited d WHERE d.question_id = q.id AND d.person_id = ?) OR ? AND q.too_few_approvers))`,
+			me, me, me, tx.Me.Role == Admin, me, tx.Me.Role == Admin)
 	case part == ForAnyone:
-		w.And(seen+` AND q.state = 'open' AND q.addressed = FALSE AND COALESCE(q.owner_id, `+creator+`, 0) <> ?`, me)
+		w.And(seen+` AND q.state = 'open' AND q.approvals_needed = 0 AND q.addressed = FALSE AND COALESCE(q.owner_id, `+creator+`, 0) <> ?`, me)
 	case part == Replies:
 		w.And(seen+` AND q.owner_id IS NULL AND q.asked_by = ? AND q.ended_at > ? AND q.state IN ('accepted', 'declined') AND q.ended_by <> q.asked_by`,
 			me, tx.Now.Add(-replyLife))
@@ -267,7 +270,7 @@ func (tx *tx) inboxItem(q *question, t *task) (item InboxItem, err error) {
 		}
 	}
 	if item.Stranded && tx.Me.Kind == store.PersonActor && tx.Me.Role == Admin {
-		item.Answerers, err = tx.answerers(t.project)
+		item.Answerers, err = tx.replacementsFor(q, t)
 	}
 	return item, err
 }

@@ -15,12 +15,16 @@ const canWorkOnTask = `EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = $1 
 	AND COALESCE(k.project_id, t.project_id) = t.project_id
 	AND (k.task_id IS NULL OR k.task_id IN (SELECT ancestor_id FROM lineage WHERE task_id = t.id)))`
 
-// applyAccessChange brings open work in line with who can act now. Every change of a role, a membership or an account ends with it.
+// applyAccessChange brings open work in line with who can act now. Every change of a role, a membership, an account or a policy
+// ends with it.
 func (tx *tx) applyAccessChange() error {
 	if err := tx.withdrawAbandonedQuestions(); err != nil {
 		return err
 	}
 	if err := tx.releaseStrandedClaims(); err != nil {
+		return err
+	}
+	if err := tx.applyPolicies(); err != nil {
 		return err
 	}
 	if err := tx.readdressReviews(); err != nil {
@@ -69,10 +73,21 @@ func (tx *tx) releaseRevoked(tasks []*task) error {
 	})
 }
 
+// applyPolicies runs [tx.applyPolicy] on the open questions that a policy governs, or did until now.
+func (tx *tx) applyPolicies() error {
+	ids, err := tx.QueryIDs(`SELECT q.id FROM projects p CROSS JOIN questions q WHERE q.project_id = p.id AND q.state = 'open'
+		AND (q.approvals_needed > 0 OR p.approvals_needed > 0)`)
+	if err != nil {
+		return err
+	}
+	return tx.forOpenQuestions(ids, tx.applyPolicy)
+}
+
 // readdressReviews addresses each open review that names people to its project's present reviewers, or to the admins if
-// there are none.
+// there are none. Under a policy a review's addressees are not used, so they wait until it is removed.
 func (tx *tx) readdressReviews() error {
-	ids, err := tx.QueryIDs(`SELECT id FROM questions WHERE state = 'open' AND ended_at IS NULL AND kind = 'review' AND addressed`)
+	ids, err := tx.QueryIDs(`SELECT id FROM questions WHERE state = 'open' AND ended_at IS NULL AND kind = 'review' AND addressed
+		AND approvals_needed = 0`)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package board
 import (
 	"slices"
 
+	"docket/board/approval"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
@@ -86,8 +87,15 @@ func (tx *tx) creator(t *task) ([]store.RowID, error) {
 }
 
 // awaitedPeople returns whom a question waits for: the people that it names, or else its asker's owner, or else the task's
-// creator.
+// creator. Under a policy it waits only for those whose approval would count.
 func (tx *tx) awaitedPeople(t *task, questionID store.RowID) ([]store.RowID, error) {
+	governed, err := tx.isGoverned(t, questionID)
+	if err != nil {
+		return nil, err
+	}
+	if governed {
+		return approval.AwaitedBy(tx.Tx, questionID)
+	}
 	named, err := tx.QueryIDs(`SELECT person_id FROM addressees WHERE question_id = $1 ORDER BY person_id`, questionID)
 	if len(named) > 0 || err != nil {
 		return named, err
@@ -96,6 +104,13 @@ func (tx *tx) awaitedPeople(t *task, questionID store.RowID) ([]store.RowID, err
 		return []store.RowID{owner}, err
 	}
 	return tx.creator(t)
+}
+
+func (tx *tx) isGoverned(t *task, questionID store.RowID) (bool, error) {
+	if !t.project.Policy.IsSet() {
+		return false, nil
+	}
+	return tx.Exists(`SELECT 1 FROM questions WHERE id = $1 AND approvals_needed > 0`, questionID)
 }
 
 // notice builds the content of a notification about an event. by is who caused the event.
@@ -132,7 +147,7 @@ func (tx *tx) notice(p *store.ProjectRow, taskID store.RowID, e store.Event, by 
 	switch e.Kind {
 	case EventCommented, EventSeen:
 		err = tx.Row(`SELECT public_id, substr(body, 1, $2) FROM comments WHERE id = $1`, e.Subject, refusal.MaxLine).Scan(&n.Comment, &n.Text)
-	case EventAsked, EventSettled, EventCollected:
+	case EventAsked, EventAgreed, EventSettled, EventCollected:
 		err = tx.describeQuestion(&n, t, e.Subject)
 	}
 	return n, err
@@ -222,7 +237,14 @@ func (tx *tx) stuckNotice(row stuckRow, t *task, assignee *Who) (why string, to 
 	}
 	switch row.reason {
 	case StuckUnanswerable:
-		to.People, err = tx.admins() // only they can readdress it
+		governed, err := tx.isGoverned(t, row.subject)
+		if err != nil {
+			return "", to, err
+		}
+		to.People, err = tx.admins() // only they can readdress it, or change the policy
+		if governed {
+			return "Too few people may approve its question to meet the project's policy.", to, err
+		}
 		return "None of the people whom its question names can answer any more.", to, err
 	case StuckLapsed:
 		holder, err := tx.lapsedHolder(t.id)

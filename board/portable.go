@@ -30,6 +30,7 @@ type PortableProject struct {
 	Instructions string           `json:"instructions,omitempty"`
 	Private      bool             `json:"private,omitempty"`
 	NeedsReview  bool             `json:"needs_review,omitempty"`
+	Policy       *PortablePolicy  `json:"policy,omitempty"`
 	LeaseMS      int64            `json:"lease_ms"`
 	TimeZone     zone.Name        `json:"time_zone,omitempty"` // empty for UTC
 	Budget       usage.USD        `json:"budget_usd,omitempty"`
@@ -60,6 +61,23 @@ func (w PortableWho) String() string { return cmp.Or(w.Email, w.Name) }
 type PortableMember struct {
 	PortableWho
 	Reviewer bool `json:"reviewer,omitempty"`
+}
+
+// PortablePolicy is a project's policy.
+type PortablePolicy struct {
+	Needed    int           `json:"approvals_needed"`
+	Approvers []PortableWho `json:"approvers,omitempty"`
+	NotOwn    bool          `json:"not_own,omitempty"`
+	Passkey   bool          `json:"passkey,omitempty"`
+}
+
+// PortableApproval is one person's approval under a policy. Once imported, it counts for nothing.
+type PortableApproval struct {
+	By      PortableWho `json:"by"`
+	At      time.Time   `json:"at"`
+	Note    string      `json:"note,omitempty"`
+	Passkey bool        `json:"passkey,omitempty"`
+	Void    bool        `json:"void,omitempty"`
 }
 
 // PortableColumn is a column, or another program's list or status.
@@ -146,6 +164,10 @@ type PortableQuestion struct {
 	Values      map[string]form.Value `json:"values,omitzero"`
 	Edited      *string               `json:"edited_action,omitempty"`
 	CollectedAt time.Time             `json:"collected_at,omitzero"`
+
+	// ApprovalsNeeded is set only once it has ended, since until then the project's policy decides.
+	ApprovalsNeeded int                `json:"approvals_needed,omitempty"`
+	Approvals       []PortableApproval `json:"approvals,omitempty"`
 }
 
 // PortableAttachment is a file. One that was removed has no Content.

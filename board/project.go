@@ -120,6 +120,10 @@ func (tx *tx) showProject(p *project) (Project, error) {
 		Key: p.Key, Name: p.Name, Instructions: p.Instructions, Private: p.Private,
 		NeedsReview: p.NeedsReview, Lease: p.Lease, TimeZone: p.TimeZone, Columns: columns,
 	}
+	shown.Policy, err = approval.PolicyOf(tx.Tx, p.ProjectRow)
+	if err != nil {
+		return Project{}, err
+	}
 	if tx.Me.TaskID == 0 {
 		shown.Budget, err = ledger.BudgetOf(tx.Tx, p.ProjectRow)
 	}

@@ -14,6 +14,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
+	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 	"docket/board/usage"
 	"docket/board/zone"
@@ -161,6 +162,9 @@ func (b *Board) UpdateProject(ctx context.Context, a Actor, key string, c Projec
 		if err != nil {
 			return err
 		}
+		if old.NeedsReview && !p.NeedsReview && p.Policy.IsSet() {
+			return errReviewStaysOn
+		}
 		err = tx.Exec(`UPDATE projects SET name = $2, instructions = $3, needs_review = $4, lease_ms = $5, time_zone = $6 WHERE id = $1`,
 			p.ID, p.Name, p.Instructions, p.NeedsReview, p.Lease.Milliseconds(), p.TimeZone)
 		if err != nil {
@@ -188,16 +192,57 @@ func (b *Board) UpdateProject(ctx context.Context, a Actor, key string, c Projec
 
 // SetPolicy replaces or removes a project's policy, which applies at once to its open questions. Only admins can.
 func (b *Board) SetPolicy(ctx context.Context, a Actor, key string, n approval.NewPolicy) error {
-	return b.inProjectAsAdmin(ctx, a, key, func(*tx, *project) error {
-		return Invalid.Errorf("A policy of %d approvals cannot be set yet.", n.Needed)
+	return b.inProjectAsAdmin(ctx, a, key, func(tx *tx, p *project) error {
+		old, err := approval.PolicyOf(tx.Tx, p.ProjectRow)
+		if err != nil {
+			return err
+		}
+		wanted, err := tx.readPolicy(p, old, n)
+		if err != nil || wanted.String() == old.String() {
+			return err
+		}
+		if err := approval.MustBeMeetable(tx.Tx, p.ProjectRow, wanted); err != nil {
+			return err
+		}
+		purpose, confirm := account.Purpose{Act: "set the policy of " + p.Key + " to " + wanted.String()}, account.GuardApprovers
+		if wanted.Passkey {
+			confirm = account.RequirePasskey // or an admin who has none could never change the policy again
+		}
+		if err := confirm(tx.Tx, purpose); err != nil {
+			return err
+		}
+		return approval.Change(tx.Tx, p.ProjectRow, old, wanted)
 	})
+}
+
+// readPolicy checks a new policy and finds its approvers. One whom the old policy names may stay, even without access.
+func (tx *tx) readPolicy(p *project, old approval.Policy, n approval.NewPolicy) (approval.Policy, error) {
+	if err := n.Check(); err != nil || !n.IsSet() {
+		return approval.Policy{}, err
+	}
+	ids, err := sliceutil.Map(n.Approvers, func(name string) (store.RowID, error) {
+		for _, who := range old.Approvers {
+			if textutil.EmailKey(who.Address()) == textutil.EmailKey(name) {
+				return who.ID, nil
+			}
+		}
+		return tx.addressee(p, name)
+	})
+	if err != nil {
+		return approval.Policy{}, err
+	}
+	approvers, err := approval.People(tx.Tx, sliceutil.Unique(ids))
+	return approval.Policy{Policy: n.Policy, Approvers: approvers}, err
 }
 
 // PolicyCandidates lists, by name, the people whom a project's policy names or could name. Only admins can.
 func (b *Board) PolicyCandidates(ctx context.Context, a Actor, key string) ([]approval.Candidate, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]approval.Candidate, error) {
-		_, err := tx.findProjectAsAdmin(key)
-		return nil, err
+		p, err := tx.findProjectAsAdmin(key)
+		if err != nil {
+			return nil, err
+		}
+		return approval.Candidates(tx.Tx, p.ProjectRow)
 	})
 }
 

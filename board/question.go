@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"docket/board/account"
 	"docket/board/approval"
 	"docket/board/form"
 	"docket/board/internal/sliceutil"
@@ -46,7 +47,7 @@ const (
 	Withdrawn  QuestionState = "withdrawn"
 )
 
-// Question is what a task waits on a person for. Its words never change, and it ends once.
+// Question is what a task waits on a person for. The words that it was asked in never change, and it ends once.
 type Question struct {
 	ID        string `json:"ID"`
 	Task      string `json:"Task"`
@@ -82,7 +83,7 @@ type Question struct {
 	MayAnswer bool `json:"MayAnswer"`
 	// Undelivered is set for a permission prompt whose asker had gone before it could be given the answer.
 	Undelivered bool `json:"Undelivered,omitzero"`
-	// Stranded is set while it is open and nobody in To can answer it any more. An admin can then readdress it.
+	// Stranded is set while it is open and nobody in To can answer it any more, or too few may approve it under the policy.
 	Stranded bool `json:"Stranded,omitzero"`
 	// Attachments are the files that it shows. A review shows those that its task had when it was submitted.
 	Attachments []Attachment `json:"Attachments,omitzero"`
@@ -161,6 +162,9 @@ type question struct {
 	heldUntil   store.Instant
 	imported    bool
 	toStandIn   bool // it is for an imported person who has no account, so admins answer it
+	// approvalsNeeded is as stored. While the question is open, its tally decides.
+	approvalsNeeded int
+	editedBy        store.RowID // set only while it is open
 
 	state       QuestionState
 	endedAt     store.Instant
@@ -199,11 +203,13 @@ func (tx *tx) question(id store.RowID) (*question, error) {
 	q := &question{id: id}
 	err := tx.Row(`SELECT public_id, task_id, attempt, kind, asked_by, owner_id, prompt, details, exact_action, editable, options, fields,
 			asked_at, expires_at, state, ended_at, ended_by, relayed_by, collected_at, note, value, form_values, edited, permission, held_until,
+			approvals_needed, edited_by,
 			imported, imported AND EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = $1 AND `+isStandIn+`)
 		FROM questions WHERE id = $1`, id).Scan(
 		&q.publicID, &q.taskID, &q.attempt, &q.kind, &q.askedBy, &q.ownerID, &q.prompt, &q.details, &q.exactAction, &q.editable,
 		store.JSON(&q.options), store.JSON(&q.fields), &q.askedAt, &q.expiresAt, &q.state, &q.endedAt, &q.endedBy, &q.relayedBy,
-		&q.collectedAt, &q.note, &q.value, store.JSON(&q.values), &q.edited, &q.permission, &q.heldUntil, &q.imported, &q.toStandIn)
+		&q.collectedAt, &q.note, &q.value, store.JSON(&q.values), &q.edited, &q.permission, &q.heldUntil,
+		&q.approvalsNeeded, &q.editedBy, &q.imported, &q.toStandIn)
 	if err != nil {
 		return nil, err
 	}
@@ -237,6 +243,53 @@ func (q *question) approvedAction() string {
 	return q.exactAction
 }
 
+// textID identifies a text of the question. It is empty for the text as it was asked.
+func (q *question) textID(text string) string {
+	text = textutil.LineEnds.Replace(text)
+	if text == textutil.LineEnds.Replace(q.exactAction) {
+		return ""
+	}
+	return textutil.Hash(text)
+}
+
+// mayBeGoverned reports whether a policy governs the question, if its project has one.
+func (q *question) mayBeGoverned() bool { return q.kind.IsDecision() && !q.permission }
+
+// tally works out how a question stands under its project's present policy. It is nil if none governs the question.
+func (tx *tx) tally(q *question, t *task) (*approval.Tally, error) {
+	if !t.project.Policy.IsSet() || !q.mayBeGoverned() {
+		return nil, nil
+	}
+	asker, err := tx.Who(q.askedBy)
+	if err != nil {
+		return nil, err
+	}
+	own := []store.RowID{q.ownerID}
+	switch {
+	case asker != nil:
+		own = append(own, asker.PersonID)
+	case q.kind == Review && !t.group: // a merge submitted the work of whoever held the task last
+		owner, err := tx.lastHoldersOwner(t)
+		if err != nil {
+			return nil, err
+		}
+		own = append(own, owner)
+	}
+	return approval.TallyOf(tx.Tx, t.project.ProjectRow, approval.Question{ID: q.id, Review: q.kind == Review, To: q.to, Own: own})
+}
+
+// exclusion says why a policy keeps the calling person from approving.
+func (tx *tx) exclusion(tally *approval.Tally) (policy.Exclusion, error) {
+	if excluded := tally.Excludes(tx.Me.ID); excluded != "" || !tally.Passkey {
+		return excluded, nil
+	}
+	has, err := account.HasPasskey(tx.Tx, tx.Me.ID)
+	if has {
+		return "", nil
+	}
+	return policy.NoPasskey, err
+}
+
 func (tx *tx) showQuestion(id store.RowID) (Question, error) {
 	q, err := tx.question(id)
 	if err != nil {
@@ -255,11 +308,6 @@ func (tx *tx) showQuestion(id store.RowID) (Question, error) {
 		Kind: q.kind, Prompt: q.prompt, Details: q.details, ExactAction: q.exactAction, Editable: q.editable, Permission: q.permission,
 		Options: q.options, Fields: q.fields, AskedBy: whos[0], AskedAt: q.askedAt.Time(), ExpiresAt: q.expiresAt.Time(),
 		State: q.state, EndedAt: q.endedAt.Time(), CollectedAt: q.collectedAt.Time(),
-		MayAnswer: q.state == Unanswered && tx.Me.MustBeAbleToWrite() == nil && q.mayBeAnsweredBy(tx.Me) == nil,
-	}
-	s.Stranded, err = tx.isStranded(q)
-	if err != nil {
-		return Question{}, err
 	}
 	s.Attachments, err = tx.shownFiles(t, id)
 	if err != nil {
@@ -278,5 +326,63 @@ func (tx *tx) showQuestion(id store.RowID) (Question, error) {
 	case Withdrawn:
 		s.Reason = q.note
 	}
-	return s, nil
+	if q.state == Unanswered {
+		err = tx.showOpen(&s, q, t)
+	} else {
+		err = tx.showFinalApprovals(&s, q)
+	}
+	if q.kind == Review && s.ApprovalsNeeded > 0 {
+		s.To = nil // the policy says who reviews
+	}
+	return s, err
+}
+
+// showOpen fills in who can answer an open question, and how it stands under a policy.
+func (tx *tx) showOpen(s *Question, q *question, t *task) error {
+	tally, err := tx.tally(q, t)
+	if err != nil {
+		return err
+	}
+	s.MayAnswer = tx.Me.MustBeAbleToWrite() == nil && q.mayBeAnsweredBy(tx.Me, tally) == nil
+	s.Stranded, err = tx.isStranded(q, tally)
+	if err != nil {
+		return err
+	}
+	if q.editedBy != 0 {
+		editor, err := tx.Who(q.editedBy)
+		if err != nil {
+			return err
+		}
+		s.Edit, s.TextID = &approval.Edit{By: *editor, Text: q.approvedAction()}, q.textID(q.approvedAction())
+	}
+	if tally == nil {
+		return nil
+	}
+	s.ApprovalsNeeded, s.Approvals, s.NeedsPasskey = tally.Needed, tally.Approvals(), tally.Passkey
+	s.Awaited, err = approval.People(tx.Tx, tally.Awaited())
+	if err != nil || tx.Me.Kind != store.PersonActor {
+		return err
+	}
+	s.Agreed = tally.Agreed(tx.Me.ID)
+	s.MayConfirm = s.Agreed && tally.Met()
+	s.Excluded, err = tx.exclusion(tally)
+	return err
+}
+
+// showFinalApprovals fills in the approvals that an ended question had at its end, and adds their notes to its answer.
+func (tx *tx) showFinalApprovals(s *Question, q *question) error {
+	if !q.mayBeGoverned() {
+		return nil
+	}
+	rows, err := approval.Of(tx.Tx, q.id)
+	if err != nil {
+		return err
+	}
+	s.ApprovalsNeeded, s.Approvals = q.approvalsNeeded, rows.Valid()
+	if s.Answer != nil {
+		s.Answer.Note = rows.Notes(s.Answer.By, q.note)
+		s.Answer.Passkey = q.state == Accepted && len(s.Approvals) > 0 &&
+			!slices.ContainsFunc(s.Approvals, func(a approval.Approval) bool { return !a.Passkey })
+	}
+	return nil
 }

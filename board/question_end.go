@@ -3,6 +3,7 @@ package board
 import (
 	"context"
 
+	"docket/board/approval"
 	"docket/board/form"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
@@ -65,8 +66,11 @@ func (tx *tx) settle(q *question, t *task) error {
 
 // closeQuestion stores how a question ended and records the event. Unlike settle, it leaves the task as it is.
 func (tx *tx) closeQuestion(q *question, t *task) error {
+	if err := tx.closeApprovals(q, t); err != nil {
+		return err
+	}
 	err := tx.Exec(`UPDATE questions SET state = $2, ended_at = $3, ended_by = $4, relayed_by = $5, note = $6, value = $7,
-		form_values = $8, edited = $9, imported = FALSE WHERE id = $1`,
+		form_values = $8, edited = $9, edited_by = NULL, imported = FALSE WHERE id = $1`,
 		q.id, q.state, tx.Now, q.endedBy, q.relayedBy, q.note, q.value, store.JSON(&q.values), q.edited)
 	if err != nil {
 		return err
@@ -74,6 +78,21 @@ func (tx *tx) closeQuestion(q *question, t *task) error {
 	return tx.record(t, store.Event{
 		Kind: EventSettled, Subject: q.id, Before: string(Unanswered), After: string(q.state), Note: textutil.Excerpt(q.note, refusal.MaxLine),
 	})
+}
+
+// closeApprovals keeps the approvals of a question as they count at its end, and drops an edit that was not approved.
+func (tx *tx) closeApprovals(q *question, t *task) error {
+	if !q.mayBeGoverned() {
+		return nil
+	}
+	if q.state != Accepted {
+		q.edited = nil
+	}
+	tally, err := tx.tally(q, t)
+	if err != nil {
+		return err
+	}
+	return approval.Close(tx.Tx, q.id, tally)
 }
 
 // asOutcome returns the outcome of a task that only carries this question. The answer is its result, so that whatever waits

@@ -102,6 +102,7 @@ func (tx *tx) sendReminders() error {
 }
 
 // remind queues a question's next reminder: the first to those whom it waits for, and the second to reviewers or admins.
+// Under a policy nobody else could decide, so both go to those who are awaited.
 func (tx *tx) remind(q *question) error {
 	t, err := tx.task(q.taskID)
 	if err != nil {
@@ -118,12 +119,14 @@ func (tx *tx) remind(q *question) error {
 	}
 	if sent > 0 {
 		reason = notify.ReasonEscalated
+	}
+	if sent > 0 && q.approvalsNeeded == 0 {
 		people, err = tx.escalateTo(t.project, people)
 		if err != nil {
 			return err
 		}
 	}
-	people = slices.DeleteFunc(people, func(id store.RowID) bool { return id == q.askedBy })
+	people = slices.DeleteFunc(people, func(id store.RowID) bool { return id == q.askedBy && q.approvalsNeeded == 0 })
 	if err := tx.queueQuestionNotice(q, t, reason, notify.Audience{People: people, Slack: sent > 0}); err != nil {
 		return err
 	}

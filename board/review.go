@@ -8,9 +8,44 @@ import (
 	"docket/board/internal/textutil"
 )
 
+var errReviewStaysOn = Forbidden.Errorf("Review cannot be turned off while the project has a policy. An admin can remove the policy first.")
+
 // reviewed reports whether the task's completion needs a person's acceptance, unless a person completes it.
 func (t *task) reviewed() bool {
 	return t.needsReview || t.project.NeedsReview && !t.group && !t.questionOnly
+}
+
+// reviewedWhoeverCompletes reports whether a policy sends the task to review even if a person completes it. That includes a group
+// in a project that needs review, which otherwise relies on the reviews of its steps.
+func (t *task) reviewedWhoeverCompletes() bool {
+	return t.project.Policy.IsSet() && (t.needsReview || t.project.NeedsReview)
+}
+
+// mayCompleteUnderPolicy refuses a person's completion that would pass over a review which a policy governs. No confirmation helps, so
+// the refusals are not a [Conflict].
+func (tx *tx) mayCompleteUnderPolicy(t *task) error {
+	var inReview, hasSubtasks, hasReviewedStep bool
+	err := tx.Row(`SELECT `+taskIsInReview+`, `+taskHasSubtasks+`, EXISTS (SELECT 1 FROM lineage l CROSS JOIN tasks t
+			WHERE l.ancestor_id = $1 AND t.id = l.task_id AND t.id <> $1 AND `+taskIsOpen+` AND (t.needs_review OR `+taskIsInReview+`))
+		FROM tasks t WHERE t.id = $1`, t.id).Scan(&inReview, &hasSubtasks, &hasReviewedStep)
+	const first = "Under the project's policy, completing %s sends it to review. %s first."
+	switch {
+	case err != nil:
+		return err
+	case inReview:
+		return Forbidden.Errorf("%s is under review, and under the project's policy only accepting that completes it.", t.key())
+	case hasReviewedStep:
+		return Forbidden.Errorf("%s has an open subtask that needs review, which the project's policy lets nobody pass over. Finish or cancel that first.", t.key())
+	case !t.reviewedWhoeverCompletes():
+		return nil
+	case t.claim != nil:
+		return Forbidden.Errorf(first, t.key(), "Take it back from its assistant")
+	case t.status == InputRequired:
+		return Forbidden.Errorf(first, t.key(), "Settle its questions")
+	case hasSubtasks:
+		return Forbidden.Errorf(first, t.key(), "Finish or cancel its subtasks")
+	}
+	return nil
 }
 
 func (tx *tx) mustNotBeUnderReview(t *task) error {
@@ -44,13 +79,16 @@ func (tx *tx) openReview(t *task) (*question, error) {
 }
 
 // mayCompleteUnderReview refuses to let the caller complete a task that is under review, unless they could decide the review. Admins
-// may too, since they could make themselves reviewers.
+// may too, since they could make themselves reviewers. Under a policy nobody may.
 func (tx *tx) mayCompleteUnderReview(t *task) error {
+	if t.project.Policy.IsSet() {
+		return tx.mayCompleteUnderPolicy(t)
+	}
 	review, err := tx.openReview(t)
 	if err != nil {
 		return err
 	}
-	if review == nil || tx.Me.Role == Admin || review.mayBeAnsweredBy(tx.Me) == nil {
+	if review == nil || tx.Me.Role == Admin || review.mayBeAnsweredBy(tx.Me, nil) == nil {
 		return nil
 	}
 	return Forbidden.Errorf("%s is under review, so only one of its reviewers or an admin can complete it.", t.key())

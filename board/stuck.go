@@ -17,7 +17,7 @@ type StuckReason string
 
 // The reasons for which a task is stuck.
 const (
-	// StuckUnanswerable means that none of the people whom its question names can answer any more.
+	// StuckUnanswerable means that none of the people whom its question names can answer any more, or too few to meet a policy.
 	StuckUnanswerable StuckReason = "unanswerable"
 	// StuckLapsed means that its claim lapsed, nobody has claimed it since, and it is not assigned to a person.
 	StuckLapsed StuckReason = "lapsed"

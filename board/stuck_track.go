@@ -66,8 +66,8 @@ func (tx *tx) trackUnanswerable() error {
 }
 
 // isUnanswerable is [tx.isStranded] as an SQL condition on an open question q.
-const isUnanswerable = `q.addressed AND ` + nobodyCanAnswer + `
-	AND NOT EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND ` + isStandIn + `)`
+const isUnanswerable = `(q.too_few_approvers OR q.approvals_needed = 0 AND q.addressed AND ` + nobodyCanAnswer + `
+	AND NOT EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND ` + isStandIn + `))`
 
 func (tx *tx) updateStuckRows(t *task) error {
 	wanted, err := tx.stuckRowsFor(t)

@@ -202,6 +202,10 @@ func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 	if err := t.mustNotBeQuestionOnly(); err != nil {
 		return err
 	}
+	turnsReviewOff := c.NeedsReview != nil && !*c.NeedsReview && t.needsReview
+	if turnsReviewOff && t.project.Policy.IsSet() {
+		return errReviewStaysOn
+	}
 	if !tx.Me.IsAssistant() {
 		if c.needsClaim() || len(c.AddBlockedBy) > 0 {
 			return t.mustBeOpen()
@@ -215,7 +219,7 @@ func (tx *tx) mayUpdate(t *task, c *TaskChange, holding bool) error {
 		return err
 	}
 	switch {
-	case c.NeedsReview != nil && !*c.NeedsReview && t.needsReview:
+	case turnsReviewOff:
 		return Forbidden.Errorf("Only a person can turn review off.")
 	case c.clears(PropAssignee) && tx.Me.TaskID != 0:
 		return errAssignsOnlyItself

@@ -46,6 +46,8 @@ func (b *bridge) waitingFor(id string, kind board.QuestionKind) string {
 
 func (b *bridge) nextForQuestion(q board.Question) string {
 	switch accepted := q.State == board.Accepted; {
+	case q.State == board.Unanswered && q.ApprovalsNeeded > 0:
+		return approvalsSoFar(q) + " " + b.waitingFor(q.ID, q.Kind)
 	case q.State == board.Unanswered:
 		return b.waitingFor(q.ID, q.Kind)
 	case accepted && q.Answer.Imported && q.Kind == board.Approval:
@@ -63,6 +65,18 @@ func (b *bridge) nextForQuestion(q board.Question) string {
 	default:
 		return fmt.Sprintf("There is no answer: the question was %s.", endedAs(q.State))
 	}
+}
+
+// approvalsSoFar keeps a model from taking some of a policy's approvals for the answer.
+func approvalsSoFar(q board.Question) string {
+	text := fmt.Sprintf("Not approved yet: %d of the %d needed have agreed", len(q.Approvals), q.ApprovalsNeeded)
+	switch {
+	case q.Stranded:
+		return text + ", and too few people may approve. An admin has to mend that."
+	case len(q.Approvals) >= q.ApprovalsNeeded:
+		return text + ", but one of them must confirm since the rules changed."
+	}
+	return text + ", and more approvals are awaited."
 }
 
 func endedAs(state board.QuestionState) string {

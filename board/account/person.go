@@ -76,8 +76,10 @@ func addPerson(tx *store.Tx, n NewPerson, passwordHash string) (store.RowID, err
 	if id == 0 {
 		return 0, alreadyHasAccount(n.Email)
 	}
-	_, err = voidInvitation(tx, n.Email)
-	return id, err
+	if _, err := voidInvitation(tx, n.Email); err != nil {
+		return 0, err
+	}
+	return id, tx.Hooks.AccessChanged() // a policy that names no approvers now awaits them too
 }
 
 func (n *NewPerson) check() error {

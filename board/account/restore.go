@@ -63,6 +63,9 @@ func (r *restorer) revokeAll(ctx context.Context, svc *Service) error {
 	if err != nil {
 		return err
 	}
+	if err := r.tightenPolicies(ctx, svc); err != nil {
+		return err
+	}
 	return r.restrictProjects(ctx, svc)
 }
 

@@ -47,6 +47,7 @@ type snapshot struct {
 	private     map[stableKey]bool
 	members     map[memberKey]Membership
 	grants      map[string]grantRow
+	policies    map[stableKey]policyRow
 }
 
 type (
@@ -99,7 +100,7 @@ func loadSnapshot(t *sqldb.Tx) (*snapshot, error) {
 		credentials: map[string]map[string]credentialRow{}, people: map[stableKey]personRow{}, private: map[stableKey]bool{},
 		members: map[memberKey]Membership{}, grants: map[string]grantRow{},
 	}
-	for _, load := range []func(*sqldb.Tx) error{a.loadHistory, a.loadCredentials, a.loadPeople, a.loadProjects, a.loadGrants} {
+	for _, load := range []func(*sqldb.Tx) error{a.loadHistory, a.loadCredentials, a.loadPeople, a.loadProjects, a.loadPolicies, a.loadGrants} {
 		if err := load(t); err != nil {
 			return nil, err
 		}

@@ -1,9 +1,15 @@
 // Package approval stores a policy's named approvers, and the approvals that each question has been given.
+//
+// Whether an approval counts is worked out afresh, by [policy.Case], for as long as its question is open. When the question ends,
+// those that do not count are marked void, so the rest stay as they were at that moment.
 package approval
 
 import (
+	"strings"
 	"time"
 
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 )
 
@@ -20,4 +26,71 @@ type Approval struct {
 type Edit struct {
 	By   store.Who `json:"By"`
 	Text string    `json:"Text"`
+}
+
+// Row is a stored approval, which may not count.
+type Row struct {
+	Approval
+	// Void is set if an edit or the person's later approval replaced it, or it did not count when the question ended.
+	Void bool
+	// Imported is set if only a file says that it was given.
+	Imported bool
+}
+
+// Rows are all the approvals of one question, oldest first.
+type Rows []Row
+
+// Of loads a question's approvals.
+func Of(tx *store.Tx, questionID store.RowID) (Rows, error) {
+	rows, err := sqldb.All(tx.SQL, func(r sqldb.Row) (a Row, err error) {
+		err = r.Scan(&a.By.ID, store.ScanTime(&a.At), &a.Note, &a.Passkey, &a.Void, &a.Imported)
+		return a, err
+	}, `SELECT person_id, at, note, passkey, void, imported FROM approvals WHERE question_id = $1 ORDER BY id`, questionID)
+	if err != nil {
+		return nil, err
+	}
+	return sliceutil.Map(rows, func(a Row) (_ Row, err error) {
+		a.By, err = whoIs(tx, a.By.ID)
+		return a, err
+	})
+}
+
+// Insert stores an approval as it is given.
+func Insert(tx *store.Tx, questionID store.RowID, a Row) error {
+	return tx.Exec(`INSERT INTO approvals (question_id, person_id, at, note, passkey, void, imported) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		questionID, a.By.ID, store.InstantOf(a.At), a.Note, a.Passkey, a.Void, a.Imported)
+}
+
+// Valid leaves out the void and the imported. For a question that has ended, the rest are those that counted.
+func (rows Rows) Valid() (valid []Approval) {
+	for _, a := range rows {
+		if !a.Void && !a.Imported {
+			valid = append(valid, a.Approval)
+		}
+	}
+	return valid
+}
+
+// Notes joins the approvers' notes to that of whoever ended the question, each after its author's name. If nobody else wrote
+// one, it is just that note.
+func (rows Rows) Notes(endedBy store.Who, note string) string {
+	var notes []string
+	for i, a := range rows {
+		endedIt := i == len(rows)-1 && a.By.ID == endedBy.ID && a.Note == note
+		switch {
+		case a.Note == "" || endedIt:
+		case a.Void:
+			notes = append(notes, a.By.Name+", with an approval that no longer counts: "+a.Note)
+		default:
+			notes = append(notes, a.By.Name+", approving: "+a.Note)
+		}
+	}
+	if len(notes) == 0 {
+		return note
+	}
+	if note != "" {
+		// It comes first, since it may be the reason for a decline and a long text is cut at its end.
+		notes = append([]string{endedBy.Name + ": " + note}, notes...)
+	}
+	return strings.Join(notes, "\n\n")
 }

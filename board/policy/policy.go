@@ -50,3 +50,8 @@ func (e Exclusion) Message() string {
 	}
 	return ""
 }
+
+// Stricter returns the least policy that asks for everything that p or other does.
+func (p Policy) Stricter(other Policy) Policy {
+	return Policy{Needed: max(p.Needed, other.Needed), NotOwn: p.NotOwn || other.NotOwn, Passkey: p.Passkey || other.Passkey}
+}

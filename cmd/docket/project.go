@@ -43,6 +43,7 @@ type projectSetCommand struct {
 	Key      string `arg:"" help:"The project's key."`
 	TimeZone string `placeholder:"ZONE" help:"The zone in which its days are counted, like Asia/Seoul."`
 	Budget   string `placeholder:"USD" help:"Stop new claims once assistants have reported this cost in a month. 0 removes the budget."`
+	policyFlags
 	storage
 }
 
@@ -52,6 +53,9 @@ func (c projectSetCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return c.with(ctx, func(b *board.Board) error {
+		if err := c.setPolicy(ctx, b, c.Key); err != nil {
+			return err
+		}
 		if err := b.UpdateProject(ctx, board.Operator(), c.Key, change); err != nil {
 			return err
 		}
@@ -70,8 +74,8 @@ func (c projectSetCommand) Run(ctx context.Context) error {
 }
 
 func (c projectSetCommand) change() (change board.ProjectChange, err error) {
-	if c.TimeZone == "" && c.Budget == "" {
-		return change, errors.New("say what to set, such as --time-zone Asia/Seoul or --budget 200")
+	if c.TimeZone == "" && c.Budget == "" && !c.changesPolicy() {
+		return change, errors.New("say what to set, such as --time-zone Asia/Seoul, --budget 200 or --approvals 2")
 	}
 	if c.TimeZone != "" {
 		change.TimeZone, err = zone.Parse(c.TimeZone)

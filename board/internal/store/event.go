@@ -22,6 +22,7 @@ const (
 	EventClaimed         EventKind = "claimed"          // Before, After: columns; Note: the instance
 	EventReleased        EventKind = "released"         // Before: the holder; After: a ClaimEnding; Note
 	EventAsked           EventKind = "asked"            // Question
+	EventAgreed          EventKind = "agreed"           // Question: one approval under a policy, which is no answer; After: "1 of 2"; Field; Note
 	EventSettled         EventKind = "settled"          // Question; After: its QuestionState; Note
 	EventCollected       EventKind = "collected"        // Question
 	EventCancelRequested EventKind = "cancel_requested" // Note: the reason

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/approval"
 )
 
 // Overview is get_board's reply.
@@ -39,10 +40,20 @@ type Project struct {
 	Name         string   `json:"name"`
 	Instructions string   `json:"instructions,omitempty"`
 	NeedsReview  bool     `json:"needs_review,omitempty"`
+	Policy       *Policy  `json:"policy,omitempty"`
 	LeaseSeconds int      `json:"lease_seconds"`
 	TimeZone     string   `json:"time_zone"`
 	Budget       *Budget  `json:"budget,omitempty"`
 	Columns      []Column `json:"columns"`
+}
+
+// Policy says who decides a project's approvals and reviews.
+type Policy struct {
+	ApprovalsNeeded int `json:"approvals_needed"`
+	// Approvers is empty if any member may approve.
+	Approvers []string `json:"approvers,omitempty"`
+	NotOwn    bool     `json:"not_own,omitempty"`
+	Passkey   bool     `json:"passkey,omitempty"`
 }
 
 // Column is a column with its count.
@@ -99,8 +110,17 @@ func (m *Maker) project(p board.Project, keepInstructions bool) Project {
 	return Project{
 		Key: p.Key, Name: p.Name, Instructions: m.wholeOrNothing(p.Instructions, keepInstructions, whole),
 		NeedsReview: p.NeedsReview, LeaseSeconds: int(p.Lease.Seconds()), TimeZone: string(p.TimeZone), Budget: budgetOf(p.Budget),
+		Policy:  m.policy(p.Policy),
 		Columns: Each(p.Columns, func(c board.Column) Column { return Column{c.Name, c.Status, c.Stage, c.Limit, c.Count} }),
 	}
+}
+
+func (m *Maker) policy(p approval.Policy) *Policy {
+	if !p.IsSet() {
+		return nil
+	}
+	named := first(m, p.Approvers, len(p.Approvers), Cut{What: "more approvers; get_board with the project has them"})
+	return &Policy{p.Needed, Names(named), p.NotOwn, p.Passkey}
 }
 
 func (m *Maker) claim(h board.HeldTask) Claim {

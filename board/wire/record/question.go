@@ -111,7 +111,8 @@ func (m *Maker) question(q board.Question, keepMain bool) *Question {
 	}
 	if q.Kind.IsDecision() && q.State != board.Unanswered {
 		// An imported approval does not count, since anybody can write one in a file.
-		r.Approved = new(q.State == board.Accepted && (q.Kind == board.Review || !q.Answer.Imported))
+		// Neither does an imported review that a policy governs.
+		r.Approved = new(q.State == board.Accepted && (!q.Answer.Imported || q.Kind == board.Review && q.ApprovalsNeeded == 0))
 	}
 	if a := q.Answer; a != nil {
 		r.Answer = &Answer{
