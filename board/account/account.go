@@ -1,4 +1,4 @@
-// Package account manages who has access: people, their passwords and sessions, one-time links, single sign-on,
+// Package account manages who has access: people, their passwords, passkeys and sessions, one-time links, single sign-on,
 // project membership, and assistants' tokens and OAuth grants.
 //
 // Every secret is random, is returned once, and is stored only as a hash. A secret becomes an actor, whose rights are read
@@ -35,7 +35,7 @@ func New(s *store.Store, o Options) *Service {
 	return &Service{store: s, signOn: o.SignOn, passwordCost: o.PasswordCost, rateLimiters: rateLimiters{perSecond: o.RateLimit}}
 }
 
-// Tidy deletes expired sessions, links, OAuth secrets and login attempts. It only frees space, since expired ones are already
+// Tidy deletes expired sessions, links, OAuth secrets, passkey challenges and login attempts. It only frees space, since expired ones are already
 // refused or ignored.
 func (svc *Service) Tidy(tx *store.Tx) error {
 	svc.rateLimiters.forgetIdle(svc.store.Clock.Now())
@@ -47,5 +47,6 @@ func (svc *Service) Tidy(tx *store.Tx) error {
 		`DELETE FROM grant_secrets WHERE expires_at <= $1`,
 		`DELETE FROM tokens WHERE expires_at <= $1 AND hash IN (SELECT id FROM grants)`,
 		`DELETE FROM links WHERE expires_at <= $1`,
+		`DELETE FROM passkey_challenges WHERE expires_at <= $1`,
 	}, func(query string) error { return tx.ExecLoose(query, tx.Now) })
 }

@@ -50,6 +50,9 @@ func (svc *Service) Invite(ctx context.Context, a store.Actor, email string, rol
 		if taken {
 			return Link{}, alreadyHasAccount(email)
 		}
+		if err := GuardApprovers(tx, Purpose{Act: "invite " + email + " as " + string(role)}); err != nil {
+			return Link{}, err
+		}
 		if _, err := voidInvitation(tx, email); err != nil {
 			return Link{}, err
 		}

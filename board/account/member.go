@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 
 	"docket/board/internal/refusal"
@@ -40,6 +41,13 @@ var MembershipChanges = map[Membership]string{
 	NoMembership:       "removed %s from the members of %s",
 	PlainMembership:    "made %s a member of %s",
 	ReviewerMembership: "made %s a reviewer of %s",
+}
+
+// membershipActs is [MembershipChanges] for a [Purpose].
+var membershipActs = map[Membership]string{
+	NoMembership:       "remove %s from the members of %s",
+	PlainMembership:    "make %s a member of %s",
+	ReviewerMembership: "make %s a reviewer of %s",
 }
 
 // ProjectPerson is a person with their place in one project.
@@ -86,9 +94,13 @@ func (svc *Service) SetMembership(ctx context.Context, a store.Actor, key, email
 			return err
 		case m == ReviewerMembership && person.Role == store.Viewer:
 			return refusal.Invalid.Errorf("%s is a viewer, and viewers cannot review. Change their role first.", person.Name)
-		case m == NoMembership:
+		}
+		if err := GuardApprovers(tx, Purpose{Act: fmt.Sprintf(membershipActs[m], person.Email, p.Key)}); err != nil {
+			return err
+		}
+		if m == NoMembership {
 			err = tx.Exec(`DELETE FROM members WHERE project_id = $1 AND person_id = $2`, p.ID, person.ID)
-		default:
+		} else {
 			err = tx.Exec(`INSERT INTO members (project_id, person_id, reviewer) VALUES ($1, $2, $3)
 				ON CONFLICT (project_id, person_id) DO UPDATE SET reviewer = excluded.reviewer`, p.ID, person.ID, m == ReviewerMembership)
 		}
@@ -115,6 +127,13 @@ func (svc *Service) SetPrivate(ctx context.Context, a store.Actor, key string, p
 		}
 		if p.Private == private {
 			return nil
+		}
+		purpose := Purpose{Act: "open " + p.Key + " to the whole team"}
+		if private {
+			purpose.Act = "make " + p.Key + " private"
+		}
+		if err := GuardApprovers(tx, purpose); err != nil {
+			return err
 		}
 		p.Private = private
 		if err := tx.Exec(`UPDATE projects SET private = $2 WHERE id = $1`, p.ID, private); err != nil {

@@ -13,7 +13,7 @@ import (
 // PasswordChange is a person's change of their own password.
 type PasswordChange struct {
 	Current, New string
-	// RevokeAll also revokes the account's [Leftovers].
+	// RevokeAll also revokes the account's [Leftovers] and passkeys.
 	RevokeAll bool
 	// Address and UserAgent are as in [Credentials].
 	Address, UserAgent string
@@ -28,6 +28,8 @@ type SignInMethods struct {
 	// LinkedTo is the email address that the provider last gave for that identity, if any. It ends in "(not verified)" if the
 	// provider had not verified it.
 	LinkedTo string
+	// Passkeys counts the account's passkeys.
+	Passkeys int
 }
 
 // OwnSignInMethods is [SignInMethods] for the person who is signed in.
@@ -80,6 +82,11 @@ func (svc *Service) ChangePassword(ctx context.Context, a store.Actor, c Passwor
 	var s Session
 	// There is no need to check the password again: had it changed during the slow hashing, this session would have ended.
 	err = svc.changeOwnAccount(ctx, a, func(tx *store.Tx) (err error) {
+		if c.RevokeAll {
+			if err := removeOwnPasskeys(tx); err != nil {
+				return err
+			}
+		}
 		if err := setPassword(tx, tx.Me.ID, hash); err != nil {
 			return err
 		}
@@ -116,9 +123,9 @@ func (svc *Service) ownSignInMethods(tx *store.Tx) (w OwnSignInMethods, err erro
 
 func (svc *Service) signInMethods(tx *store.Tx, id store.RowID) (w SignInMethods, err error) {
 	var at store.Instant
-	err = tx.Row(`SELECT p.password_hash IS NOT NULL, i.created_at, COALESCE(i.label, '')
+	err = tx.Row(`SELECT p.password_hash IS NOT NULL, i.created_at, COALESCE(i.label, ''), (SELECT count(*) FROM passkeys WHERE person_id = $1)
 		FROM actors p LEFT JOIN identities i ON i.person_id = p.id AND i.issuer = $2 WHERE p.id = $1`, id, svc.signOn.Issuer).
-		Scan(&w.Password, &at, &w.LinkedTo)
+		Scan(&w.Password, &at, &w.LinkedTo, &w.Passkeys)
 	w.Password, w.LinkedAt = w.Password && !svc.signOn.NoPasswords, at.Time()
 	return w, err
 }

@@ -22,7 +22,8 @@ func (svc *Service) NewResetLink(ctx context.Context, a store.Actor, email strin
 }
 
 // NewRevokingResetLink is [Service.NewResetLink] for an account that may have been stolen. It revokes the account's [Leftovers] now,
-// and again when the link is used, since until then a thief has the password and can make more.
+// and again when the link is used, since until then a thief has the password and can make more. Passkeys are removed only when
+// it is used: without them, the stolen password would be enough to add one.
 func (svc *Service) NewRevokingResetLink(ctx context.Context, a store.Actor, email string) (Link, error) {
 	return svc.newResetLink(ctx, a, email, link{purpose: resetLink, revokes: true})
 }
@@ -48,6 +49,13 @@ func (svc *Service) newResetLink(ctx context.Context, a store.Actor, email strin
 			return Link{}, refusal.Forbidden.Errorf("Change your own password under Your account, or ask another admin for a link.")
 		case p.Disabled:
 			return Link{}, refusal.Conflict.Errorf("%s is disabled. Enable the account first.", p.Email)
+		}
+		purpose := Purpose{Act: "make a link to reset the password of " + p.Email}
+		if l.revokes {
+			purpose.Act += ", and revoke their passkeys, tokens, channels and links"
+		}
+		if err := GuardApprovers(tx, purpose); err != nil {
+			return Link{}, err
 		}
 		if _, err := voidResetLink(tx, p.ID); err != nil {
 			return Link{}, err
@@ -122,6 +130,9 @@ func (svc *Service) ResetPassword(ctx context.Context, r PasswordReset) (Session
 		}
 		if l.revokes {
 			if err := revokeLeftovers(tx, l.personID); err != nil {
+				return Session{}, err
+			}
+			if err := removeAllPasskeys(tx, l.personID); err != nil {
 				return Session{}, err
 			}
 		}

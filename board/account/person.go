@@ -58,6 +58,9 @@ func (svc *Service) AddPerson(ctx context.Context, a store.Actor, n NewPerson) e
 		if err := tx.Me.MustBeAdmin("add people"); err != nil {
 			return err
 		}
+		if err := GuardApprovers(tx, Purpose{Act: "add " + n.Email + " as " + string(n.Role)}); err != nil {
+			return err
+		}
 		id, err := addPerson(tx, n, hash)
 		if err != nil {
 			return err

@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
@@ -17,7 +18,7 @@ type PersonChange struct {
 	Disabled *bool
 	// Password also signs the person out everywhere.
 	Password *string
-	// RevokeAll revokes the account's [Leftovers].
+	// RevokeAll revokes the account's [Leftovers], and with a new password also its passkeys.
 	RevokeAll bool
 }
 
@@ -62,12 +63,20 @@ func (svc *Service) UpdatePerson(ctx context.Context, a store.Actor, email strin
 		if err != nil {
 			return err
 		}
+		if err := guardPersonChange(tx, p, c); err != nil {
+			return err
+		}
 		tx.Wake(wake.AccessChanged)
 		if hash != "" {
 			if err := setPassword(tx, p.ID, hash); err != nil {
 				return err
 			}
 			if err := tx.RecordAccountChange("set a new password for %s", p.ID); err != nil {
+				return err
+			}
+		}
+		if hash != "" && c.RevokeAll {
+			if err := removeAllPasskeys(tx, p.ID); err != nil {
 				return err
 			}
 		}
@@ -86,6 +95,35 @@ func (svc *Service) UpdatePerson(ctx context.Context, a store.Actor, email strin
 			return setDisabled(tx, p, *c.Disabled)
 		})
 	})
+}
+
+// guardPersonChange asks for one confirmation of all that c changes. Taking rights away needs it too, since a project that loses
+// its last reviewer is reviewed by any member.
+func guardPersonChange(tx *store.Tx, p Person, c PersonChange) error {
+	var acts []string
+	if c.Role != "" && c.Role != p.Role {
+		if err := checkRole(c.Role); err != nil {
+			return err
+		}
+		acts = append(acts, "change the role of "+p.Email+" to "+string(c.Role))
+	}
+	switch {
+	case c.Disabled == nil || *c.Disabled == p.Disabled:
+	case *c.Disabled:
+		acts = append(acts, "disable "+p.Email)
+	default:
+		acts = append(acts, "enable "+p.Email)
+	}
+	if c.Password != nil {
+		acts = append(acts, "set a new password for "+p.Email)
+		if c.RevokeAll {
+			acts = append(acts, "remove their passkeys")
+		}
+	}
+	if len(acts) == 0 {
+		return nil
+	}
+	return GuardApprovers(tx, Purpose{Act: strings.Join(acts, ", and ")})
 }
 
 // keepingAnAdmin runs step, and returns a refusal if that removed the last admin.
@@ -128,11 +166,15 @@ func setPassword(tx *store.Tx, id store.RowID, hash string) error {
 }
 
 func signOutEverywhere(tx *store.Tx, id store.RowID) error {
-	tx.Wake(wake.AccessChanged)
-	if err := tx.Exec(`DELETE FROM sessions WHERE person_id = $1`, id); err != nil {
+	if err := endSessionsOf(tx, id); err != nil {
 		return err
 	}
 	return tx.Exec(`DELETE FROM links WHERE person_id = $1`, id)
+}
+
+func endSessionsOf(tx *store.Tx, personID store.RowID) error {
+	tx.Wake(wake.AccessChanged)
+	return tx.Exec(`DELETE FROM sessions WHERE person_id = $1`, personID)
 }
 
 func setRole(tx *store.Tx, p Person, role store.Role) error {

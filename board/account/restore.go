@@ -25,7 +25,11 @@ type restorer struct {
 func (svc *Service) KeepRevocations(ctx context.Context, replacedPath string) (string, error) {
 	present := readSnapshot(ctx, replacedPath)
 	r := restorer{present: present}
-	err := svc.store.Transact(ctx, store.Read, func(tx *store.Tx) (err error) {
+	err := svc.store.Transact(ctx, store.Write, func(tx *store.Tx) (err error) {
+		// A challenge may have been used since the backup, and must not work a second time.
+		if err := tx.Exec(`DELETE FROM passkey_challenges`); err != nil {
+			return err
+		}
 		r.backup, err = loadSnapshot(tx.SQL)
 		return err
 	})

@@ -31,12 +31,16 @@ type SignOnAttempt struct {
 	// Next is where the browser goes afterwards.
 	Next string
 
-	session    string // hash of the session that is linking, if any
-	invitation string // hash of the invitation to accept, if any
+	session     string // hash of the session that is linking or adding a passkey, if any
+	invitation  string // hash of the invitation to accept, if any
+	passkeyName string // of the passkey to add, if any
 }
 
 // Linking reports whether the attempt is for [Service.LinkIdentity], and not for [Service.SignInWithIdentity].
-func (t SignOnAttempt) Linking() bool { return t.session != "" }
+func (t SignOnAttempt) Linking() bool { return t.session != "" && !t.AddingPasskey() }
+
+// AddingPasskey reports whether the attempt is for [Service.StartAddingPasskeyAs].
+func (t SignOnAttempt) AddingPasskey() bool { return t.passkeyName != "" }
 
 // NewSignOnAttempt describes an attempt to start.
 type NewSignOnAttempt struct {
@@ -74,6 +78,9 @@ func (svc *Service) StartLinking(ctx context.Context, a store.Actor, n NewSignOn
 			return SignOnAttempt{}, refusal.Forbidden.Errorf("Sign in again first. Linking needs a sign-in from the last %.0f minutes.",
 				recentSignIn.Minutes())
 		}
+		if err := GuardApprovers(tx, Purpose{Act: "link your account to single sign-on"}); err != nil {
+			return SignOnAttempt{}, err
+		}
 		return svc.startAttempt(tx, SignOnAttempt{session: tx.Me.Hash}, n)
 	})
 }
@@ -98,8 +105,9 @@ func (svc *Service) startAttempt(tx *store.Tx, t SignOnAttempt, n NewSignOnAttem
 	}
 	expires := tx.Now.Add(signOnAttemptLife)
 	t.Secret, t.ExpiresAt, t.Next = rand.Text(), expires.Time(), n.Next
-	return t, tx.Exec(`INSERT INTO trips (hash, next_path, session_hash, invitation_hash, address, expires_at) VALUES ($1, $2, $3, $4, $5, $6)`,
-		textutil.Hash(t.Secret), t.Next, t.session, t.invitation, n.Address, expires)
+	return t, tx.Exec(`INSERT INTO trips (hash, next_path, session_hash, invitation_hash, passkey_name, address, expires_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		textutil.Hash(t.Secret), t.Next, t.session, t.invitation, t.passkeyName, n.Address, expires)
 }
 
 // ResumeSignOn returns the attempt with this secret when the browser comes back, and deletes it. So an attempt works once,
@@ -108,8 +116,8 @@ func (svc *Service) ResumeSignOn(ctx context.Context, secret string) (SignOnAtte
 	return store.InTxResult(ctx, svc.store, store.Anonymous(), store.WriteOwn, func(tx *store.Tx) (SignOnAttempt, error) {
 		t := SignOnAttempt{Secret: secret}
 		var expires store.Instant
-		err := tx.Row(`DELETE FROM trips WHERE hash = $1 AND expires_at > $2 RETURNING next_path, session_hash, invitation_hash, expires_at`,
-			textutil.Hash(secret), tx.Now).Scan(&t.Next, &t.session, &t.invitation, &expires)
+		err := tx.Row(`DELETE FROM trips WHERE hash = $1 AND expires_at > $2 RETURNING next_path, session_hash, invitation_hash, passkey_name, expires_at`,
+			textutil.Hash(secret), tx.Now).Scan(&t.Next, &t.session, &t.invitation, &t.passkeyName, &expires)
 		if sqldb.Missing(err) {
 			return t, refusal.Forbidden.Errorf("This sign-in has expired, was already used or began in another browser. Start it again here.")
 		}

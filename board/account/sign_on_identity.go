@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"docket/board/internal/refusal"
@@ -29,13 +30,15 @@ type Identity struct {
 	EmailVerified bool
 	// Names are what a new account might be called, the best first.
 	Names []string
+	// SignedInAt is when the person last proved who they are to the provider. It is zero if the provider does not say.
+	SignedInAt time.Time
 }
 
 // LinkIdentity completes an attempt from [Service.StartLinking], in the session that began it. The identity's email address
 // need not be the account's.
 func (svc *Service) LinkIdentity(ctx context.Context, a store.Actor, t SignOnAttempt, i Identity) error {
 	return svc.changeOwnAccount(ctx, a, func(tx *store.Tx) error {
-		if tx.Me.Hash != t.session {
+		if !t.Linking() || tx.Me.Hash != t.session {
 			return refusal.Forbidden.Errorf("This browser has signed in again since linking began. Nothing was linked, so start it again.")
 		}
 		holder, err := svc.linkedPerson(tx, i)
@@ -71,6 +74,9 @@ func (svc *Service) UnlinkIdentity(ctx context.Context, a store.Actor, email str
 		}
 		if !had {
 			return refusal.NotFound.Errorf("%s is not linked to single sign-on.", textutil.Quote(email))
+		}
+		if err := GuardApprovers(tx, Purpose{Act: "unlink " + textutil.EmailKey(email) + " from single sign-on"}); err != nil {
+			return err
 		}
 		if err := signOutEverywhere(tx, id); err != nil {
 			return err

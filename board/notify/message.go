@@ -110,6 +110,15 @@ func (s *sender) item(n Notice) item {
 	case ReasonDisconnected:
 		i.headline = by + " was disconnected"
 		i.detail = "A secret that it had already used was sent again. Connect its client again to carry on its work."
+	case ReasonPasskeyAdded:
+		i.headline, i.link = "A passkey was added to your account: "+n.Title, s.PublicURL+"/account"
+		i.detail = "If you did not add it, somebody else can sign in as you. Tell an admin at once."
+	case ReasonPasskeyRemoved:
+		i.headline, i.link = "A passkey was removed from your account: "+n.Title, s.PublicURL+"/account"
+		if n.Title == "" {
+			i.headline = by + " removed your passkeys"
+		}
+		i.detail = "If you did not expect this, tell an admin."
 	default:
 		i.headline, i.detail = "A test from Docket", by+" sent it. Notifications will arrive here."
 	}

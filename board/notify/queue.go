@@ -30,6 +30,9 @@ const (
 	// These two are about the OAuth client of the assistant named in [Notice.By].
 	ReasonTokenReused  Reason = "token_reused"
 	ReasonDisconnected Reason = "disconnected"
+	// These two are about the passkey named in [Notice.Title], or about all of a person's if that is empty.
+	ReasonPasskeyAdded   Reason = "passkey_added"
+	ReasonPasskeyRemoved Reason = "passkey_removed"
 )
 
 // QuestionKind is the kind of the question that a notice is about, as package board names it.

@@ -34,11 +34,23 @@ type Error struct {
 	Fields map[string]string
 	// Version is the task's current version, when an edit gave a stale one.
 	Version int
+	// Unconfirmed is set if the operation would go ahead with the assertion of the caller's passkey.
+	Unconfirmed *Unconfirmed
 
 	plainAdvice, toolAdvice string // see [Error.WithToolAdvice]
 
 	cause    error
 	sentinel *Error // a sentinel that [errors.Is] also finds; see [Error.Matching]
+}
+
+// Unconfirmed describes an operation that was refused for want of a passkey.
+type Unconfirmed struct {
+	// Act completes "Confirm with your passkey to".
+	Act string
+	// Purpose is a hash of exactly what is to be confirmed.
+	Purpose string
+	// Rejection says why the assertion that came with the operation did not serve. It is empty if there was none.
+	Rejection string
 }
 
 // ErrCredential says that a token or a session is unknown, expired or revoked.

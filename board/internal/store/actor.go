@@ -43,6 +43,7 @@ type Actor struct {
 	until     Instant // set for an OAuth access token, which ends before its grant does
 	projectID RowID   // zero: the workspace
 	taskID    RowID
+	assertion string // see [Caller.Assertion]
 
 	who      Who
 	role     Role
@@ -61,6 +62,12 @@ func (a Actor) ReadOnly() bool { return a.readOnly }
 
 // TimeZone is the person's zone, as it was when the actor was made. It is empty for an assistant, and for a person who has none yet.
 func (a Actor) TimeZone() zone.Name { return a.timeZone }
+
+// WithAssertion returns the actor with a passkey's reply to a challenge, for an operation that asks for one.
+func (a Actor) WithAssertion(assertion string) Actor {
+	a.assertion = assertion
+	return a
+}
 
 // Operator is the command line, run by somebody who can write the database. It has an admin's rights,
 // but is not a signed-in person, so it decides no question.

@@ -27,6 +27,10 @@ type Caller struct {
 	Seed      string
 	ExpiresAt Instant
 	LastCall  Instant
+
+	// Assertion is the passkey's reply that came with the operation, unchecked. Confirmed is the hash of the purpose that
+	// it has been found to confirm in this transaction.
+	Assertion, Confirmed string
 }
 
 // IsAssistant reports whether the caller came with a token.
@@ -90,7 +94,7 @@ func (tx *Tx) identify(a Actor) (Caller, error) {
 	if sqldb.Missing(err) || c.ExpiresAt.ReachedBy(tx.Now) || a.until.ReachedBy(tx.Now) {
 		return Caller{}, refusal.ErrCredential
 	}
-	c.Kind, c.Hash, c.Seed = a.kind, a.hash, a.seed
+	c.Kind, c.Hash, c.Seed, c.Assertion = a.kind, a.hash, a.seed, a.assertion
 	// Keep the scope that the actor was narrowed to. It was checked against the token's scope then, and that never changes.
 	if a.projectID != 0 {
 		c.ProjectID, c.TaskID = a.projectID, a.taskID
