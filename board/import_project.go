@@ -168,6 +168,11 @@ func (im *importer) writePolicy() error {
 	if err != nil {
 		return err
 	}
+	if wanted.Passkey {
+		if err := account.StartGuarding(im.Tx); err != nil {
+			return err
+		}
+	}
 	if err := approval.Store(im.Tx, im.into.ProjectRow, wanted); err != nil {
 		return err
 	}

@@ -211,7 +211,7 @@ func (b *Board) SetPolicy(ctx context.Context, a Actor, key string, n approval.N
 		if err := confirm(tx.Tx, purpose); err != nil {
 			return err
 		}
-		return approval.Change(tx.Tx, p.ProjectRow, old, wanted)
+		return account.ChangePolicy(tx.Tx, p.ProjectRow, old, wanted)
 	})
 }
 

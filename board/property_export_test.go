@@ -163,6 +163,9 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		'source_fields', 'stuck', 'task_labels', 'tasks',
 		'deleted_origins',
 		'runs',
+		'approvers', 'approvals',
+		-- An import works out who is awaited:
+		'awaited',
 		-- Logs can hold secrets:
 		'logs', 'log_chunks',
 		'task_links',

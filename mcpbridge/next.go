@@ -50,7 +50,7 @@ func (b *bridge) nextForQuestion(q board.Question) string {
 		return approvalsSoFar(q) + " " + b.waitingFor(q.ID, q.Kind)
 	case q.State == board.Unanswered:
 		return b.waitingFor(q.ID, q.Kind)
-	case accepted && q.Answer.Imported && q.Kind == board.Approval:
+	case accepted && q.Answer.Imported && (q.Kind == board.Approval || q.ApprovalsNeeded > 0):
 		return "Not approved: an imported file says that it was, but nobody approved it on this board. Ask again."
 	case q.Kind == board.Review && accepted:
 		return "The review was accepted, so the task is completed."

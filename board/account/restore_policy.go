@@ -80,7 +80,7 @@ func (r *restorer) tightenPolicy(tx *store.Tx, project stableKey, now policyRow)
 	if wanted.String() == old.String() {
 		return nil
 	}
-	return approval.Change(tx, p, old, wanted)
+	return ChangePolicy(tx, p, old, wanted)
 }
 
 // approversToKeep returns those who were approvers both then and now. If there are none it returns the present ones whom the

@@ -145,25 +145,6 @@ func Store(tx *store.Tx, p *store.ProjectRow, wanted Policy) error {
 	})
 }
 
-// Change replaces a project's policy, records that in its history and in the log of account changes, and applies it to the open
-// questions. The caller has checked the policy and the right to set it.
-func Change(tx *store.Tx, p *store.ProjectRow, old, wanted Policy) error {
-	if err := Store(tx, p, wanted); err != nil {
-		return err
-	}
-	if err := tx.RecordSetting(p, PropPolicy, old.String(), wanted.String()); err != nil {
-		return err
-	}
-	what := "set the policy of " + p.Key + " to " + wanted.String()
-	if !wanted.IsSet() {
-		what = "removed the policy of " + p.Key + ", which was " + old.String()
-	}
-	if err := tx.NoteAccountChange(what); err != nil {
-		return err
-	}
-	return tx.Hooks.AccessChanged()
-}
-
 // People names the people of a list such as [policy.Case.Awaited].
 func People(tx *store.Tx, ids []store.RowID) ([]store.Who, error) {
 	if len(ids) == 0 {

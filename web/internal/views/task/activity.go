@@ -30,6 +30,8 @@ func eventSentence(e board.Event) string {
 		return releaseSentence(e)
 	case board.EventAsked:
 		return askedWords[e.Question.Kind]
+	case board.EventAgreed:
+		return views.If(e.Field == board.PropExactAction, "edited the text and agreed to it", "agreed") + " (" + views.Isolate(e.After) + ")"
 	case board.EventSettled:
 		return settledSentence(*e.Question)
 	case board.EventCollected:
