@@ -34,6 +34,9 @@ const (
 	MessagesHeader = "Docket-Messages"
 )
 
+// LeftOutNote starts the first line of a diff from which a worker left files out. The pages show that line as a warning.
+const LeftOutNote = "The diff is too large to attach whole"
+
 // KnownSpent gives the value of [KnownSpentHeader]. It is never empty, since a proxy may drop an empty header.
 func KnownSpent(projects []string) string {
 	if len(projects) == 0 {

@@ -3,16 +3,15 @@ package patch
 import (
 	"bufio"
 	"bytes"
+
+	"docket/board/wire"
 )
 
-// leftOutNote starts the first line of a diff from which a worker left files out. cmd/docket/internal/worktree writes it.
-const leftOutNote = "The diff is too large to attach whole"
-
-// cutLeftOut takes that line from the start of a diff, if it is there.
+// cutLeftOut takes a worker's note on the files that it left out from the start of a diff, if it is there.
 func cutLeftOut(r *bufio.Reader) string {
 	start, _ := r.Peek(r.Size()) // source keeps any error
 	note, _, _ := bytes.Cut(start, []byte("\n"))
-	if !bytes.HasPrefix(note, []byte(leftOutNote)) {
+	if !bytes.HasPrefix(note, []byte(wire.LeftOutNote)) {
 		return ""
 	}
 	text := string(note)

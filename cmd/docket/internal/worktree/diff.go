@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"docket/board/wire"
 )
 
 // Diff returns the task's own edits up to a commit, in git's unified format. Binary files are only named. A file whose changes
@@ -29,7 +31,7 @@ func (t *Tree) Diff(ctx context.Context, to Commit, limit int) ([]byte, error) {
 	if err != nil || len(omitted) == 0 {
 		return kept, err
 	}
-	note := fmt.Sprintf("The diff is too large to attach whole, and leaves out %.500s. To see it all, run: git diff %s %s", named(omitted), base.Short(), to.Short())
+	note := fmt.Sprintf("%s, and leaves out %.500s. To see it all, run: git diff %s %s", wire.LeftOutNote, named(omitted), base.Short(), to.Short())
 	t.Notes = append(t.Notes, note)
 	return append([]byte(note+"\n\n"), kept...), nil
 }
