@@ -1,11 +1,12 @@
 // Command docket is a kanban board that people and AI assistants share.
 //
 // Each subcommand is a struct whose tags declare its flags, for the kong parser, and whose Run method does the work. Most open the
-// database themselves. stdio, work and hook are clients of a running server. The larger ones are under internal/.
+// database themselves. stdio, work, hook and gate are clients of a running server. The larger ones are under internal/.
 package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -24,6 +25,7 @@ type commands struct {
 	Stdio   stdioCommand   `cmd:"" help:"Connect a client that can only start commands to a running server."`
 	Work    workCommand    `cmd:"" help:"Run a command for each ready task."`
 	Hook    hookCommand    `cmd:"" help:"Put a coding agent's permission prompt in its owner's inbox."`
+	Gate    gateCommand    `cmd:"" help:"Run a command only if people approve it."`
 	User    userCommand    `cmd:"" help:"Manage people."`
 	Project projectCommand `cmd:"" help:"Manage projects."`
 	Token   tokenCommand   `cmd:"" help:"Manage assistants' tokens."`
@@ -41,11 +43,20 @@ type commands struct {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	if err := run(ctx, os.Args[1:]); err != nil {
+	err := run(ctx, os.Args[1:])
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "docket:", errorText(err))
 		os.Exit(1)
 	}
 }
+
+// exitStatus is returned by a command that chooses its own status, and has already said why.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // credentials matches a password in an argument that was misplaced, and that the parser's message quotes.
 var credentials = regexp.MustCompile(`(://[^:/\s]*:)\S*@|(password=)\S*`)
@@ -58,12 +69,17 @@ func run(ctx context.Context, args []string) error {
 		args = []string{"--help"}
 	}
 	command, err := parser.Parse(args)
-	if err != nil && args[0] == "hook" {
-		return denyMisuse(err)
-	} else if err != nil {
-		return fmt.Errorf("%s; see docket --help", credentials.ReplaceAllString(err.Error(), "$1$2…"))
+	if err == nil {
+		return command.Run()
 	}
-	return command.Run()
+	if args[0] == "hook" {
+		return denyMisuse(err)
+	}
+	err = fmt.Errorf("%s; see docket --help", credentials.ReplaceAllString(err.Error(), "$1$2…"))
+	if args[0] == "gate" {
+		return gateMisuse(err)
+	}
+	return err
 }
 
 // errorText words an error for the terminal. It shows the database error behind a refusal, which remote callers never see.

@@ -12,6 +12,13 @@ import (
 	"docket/board/wire"
 )
 
+// WithIdempotencyKey returns a client for one [API] call that takes effect once, however often it is sent.
+func (c *Client) WithIdempotencyKey(key string) *Client {
+	other := *c
+	other.idempotencyKey = key
+	return &other
+}
+
 // API calls a route of the JSON API, such as /tasks/WEB-12/runs, and reads its reply into an R. Its error is a [*Refusal] or a [*Failure].
 func API[R any](ctx context.Context, c *Client, method, path string, body []byte) (reply R, _ error) {
 	c = c.At("/api/v1" + path)
@@ -22,6 +29,9 @@ func API[R any](ctx context.Context, c *Client, method, path string, body []byte
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	if c.worker {
 		request.Header.Set(wire.WorkerHeader, "1")
+	}
+	if c.idempotencyKey != "" {
+		request.Header.Set("Idempotency-Key", c.idempotencyKey)
 	}
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {

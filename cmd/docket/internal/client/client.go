@@ -1,4 +1,4 @@
-// Package client speaks MCP to a Docket server over HTTP, for docket stdio, work, hook and demo.
+// Package client speaks MCP to a Docket server over HTTP, for docket stdio, work, hook, gate and demo.
 //
 // [Client.Post] sends one JSON-RPC message. [Tool] calls a tool, and if the server replies with a handle (an
 // MCP task that stands for a call which is still waiting), polls that until it ends. The SDK's client is not
@@ -29,6 +29,8 @@ type Client struct {
 	worker bool
 	// knownSpent is set by [Client.KnowingSpent].
 	knownSpent string
+	// idempotencyKey is set by [Client.WithIdempotencyKey].
+	idempotencyKey string
 	// transport is used without an [http.Client], which would follow redirects and take the token along.
 	transport *http.Transport
 	lost      *lostReplies
