@@ -28,6 +28,7 @@ import (
 	"time"
 
 	"docket/board/account"
+	"docket/board/decision"
 	"docket/board/githubhook"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -79,6 +80,8 @@ type Board struct {
 	Submissions   *submission.Service
 	// Runs keeps each claim as a record, with its log.
 	Runs *runs.Service
+	// Decisions is the audit record of approvals and reviews.
+	Decisions *decision.Service
 	// GitHub manages projects' GitHub webhooks, and takes their deliveries.
 	GitHub *githubhook.Service
 
@@ -125,6 +128,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 	}
 	b.Accounts, b.Notifications, b.Submissions = account.New(b.store, accounts), notify.New(b.store), submission.New(b.store)
 	b.Runs = runs.New(b.store, o.LogTTL)
+	b.Decisions = decision.New(b.store)
 	b.GitHub = githubhook.New(b.store)
 	if o.Serving {
 		// The time before startup is downtime. If it cannot be credited now, as during an import or on a full disk,

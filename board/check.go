@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"docket/board/decision"
 	"docket/board/internal/ledger"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
@@ -78,6 +79,13 @@ func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 				return nil, err
 			}
 			problems = append(problems, found...)
+		}
+		damaged, err := decision.Damaged(ctx, tx.Tx, p.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range damaged {
+			problems = append(problems, Problem{rule: p.Key + ": The text of the decision " + id + " does not match its hash, or was not blanked."})
 		}
 	}
 	unknown, err := tx.unknownZones()
@@ -183,6 +191,7 @@ var projectRules = []rule{
 		OR c.group_count <> (SELECT count(*) FROM tasks WHERE column_id = c.id AND NOT archived AND is_group)))`},
 	{"Its record of deleted tasks holds something other than hashes.",
 		fmt.Sprintf(`EXISTS (SELECT 1 FROM deleted_origins WHERE project_id = p.id AND length(hash) <> %d)`, deletedHashLength)},
+	{"A deleted task's decision is missing from its list of questions.", decision.KeptAreUnlisted},
 	{"Its usage by day and by assistant disagree.", ledger.MonthsDisagree},
 	{"An assistant's stored usage is less than that of its runs.", ledger.AssistantSumIsShort},
 	{"Its next key is already in use.", `EXISTS (SELECT 1 FROM tasks WHERE project_id = p.id AND number > p.last_number)`},
@@ -252,6 +261,8 @@ var taskRules = []rule{
 	{"Its runs and its claims disagree.", runs.DisagreeWithClaims},
 	{"The log of one of its runs is damaged.", runs.HaveBrokenLog},
 	{"It has too many links, one that is no web address, or the text of an outsider's pull request.", tasklink.Broken},
+	{"Its questions and their decisions disagree.", decision.DisagreeWithQuestions},
+	{"One of its questions is listed wrongly.", decision.ChangesAreWrong},
 	{"It has no history.", `NOT EXISTS (SELECT 1 FROM events WHERE task_id = t.id)`},
 	{"Search cannot find it, or one of its comments.", unsearchable},
 }

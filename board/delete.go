@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"docket/board/decision"
 	"docket/board/internal/ledger"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
@@ -22,6 +23,7 @@ type erased struct {
 }
 
 // DeleteTask removes a task with its subtasks and their history, for good. Their keys are never used again, and imports leave them out.
+// Their decisions are kept, and their open questions are withdrawn first, so that those leave a decision too.
 // Only admins can, and not while an open task depends on one of them. Ended tasks lose their links to them.
 func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
@@ -37,6 +39,9 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 		}
 		subtree, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, t.id)
 		if err != nil {
+			return err
+		}
+		if err := tx.keepDecisions(t, subtree); err != nil {
 			return err
 		}
 		if err := tx.Exec(`DELETE FROM blockers WHERE task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = $1)`, t.id); err != nil {
@@ -61,6 +66,19 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 		}
 		return tx.subtasksChanged(t.parentID)
 	})
+}
+
+func (tx *tx) keepDecisions(root *task, subtree []*task) error {
+	err := sliceutil.ForEach(subtree, func(t *task) error {
+		if t.status != InputRequired {
+			return nil
+		}
+		return tx.withdrawAll(t, "The task was deleted.")
+	})
+	if err != nil {
+		return err
+	}
+	return decision.KeepOfTree(tx.Tx, root.id)
 }
 
 // unlinkDependents removes t and its subtasks from the blockers of other tasks. It refuses if one of those is still
@@ -161,7 +179,8 @@ func (tx *tx) eraseCopies() error {
 		keys[t.key()] = true
 	}
 	p := tx.erased.tasks[0].project
-	if err := tx.eraseFromReplies(p, keys); err != nil {
+	// The replies of other tasks' handles show them as subtasks or blockers.
+	if err := tx.editReplies(p, func(r *HandleReply) bool { return r.leaveOut(keys) }); err != nil {
 		return err
 	}
 	if err := notify.BlankNoticesOf(tx.Tx, p.ProjectRow, keys); err != nil {
@@ -170,14 +189,14 @@ func (tx *tx) eraseCopies() error {
 	return tx.PurgeSearch()
 }
 
-// eraseFromReplies takes deleted tasks out of the stored replies of other tasks' handles, which show them as subtasks or blockers.
-func (tx *tx) eraseFromReplies(p *project, keys map[string]bool) error {
+// editReplies gives edit each stored reply of a project's handles, and stores those that it reports as changed.
+func (tx *tx) editReplies(p *project, edit func(*HandleReply) bool) error {
 	changed := map[store.RowID]*HandleReply{}
 	err := tx.Rows(func(r sqldb.Row) error {
 		var id store.RowID
 		reply := new(HandleReply)
 		err := r.Scan(&id, store.JSON(reply))
-		if reply.leaveOut(keys) {
+		if edit(reply) {
 			changed[id] = reply
 		}
 		return err

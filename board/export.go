@@ -129,6 +129,10 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	if err != nil {
 		return s, err
 	}
+	s.Decisions, err = ex.keptDecisions(p)
+	if err != nil {
+		return s, err
+	}
 	s.Members, err = sqldb.All(ex.SQL, func(r sqldb.Row) (m PortableMember, err error) {
 		err = r.Scan(ex.named(&m.PortableWho), &m.Reviewer)
 		return m, err
@@ -263,6 +267,10 @@ func (ex *exporter) questions(taskID store.RowID) ([]PortableQuestion, error) {
 			s.To = append(s.To, ex.names[person])
 		}
 		sortPeople(s.To, func(w PortableWho) PortableWho { return w })
+		s.Decision, err = ex.decisionOf(id)
+		if err != nil {
+			return s, err
+		}
 		s.Attachments, err = sqldb.Values[string](ex.SQL, `SELECT f.public_id FROM review_attachments r JOIN attachments f ON f.id = r.attachment_id
 			WHERE r.question_id = $1 ORDER BY f.id`, id)
 		return s, err

@@ -97,6 +97,9 @@ func (tx *tx) record(t *task, e store.Event) error {
 		if err := tx.wakeAncestors(t); err != nil {
 			return err
 		}
+		if err := tx.noteQuestion(e.Subject, e.Kind); err != nil {
+			return err
+		}
 	}
 	return tx.AppendEvent(t.project.ProjectRow, t.id, e)
 }

@@ -44,6 +44,8 @@ type ImportReport struct {
 	ChecklistItems int  `json:"checklist_items"`
 	Blockers       int  `json:"blockers"`
 	Parents        int  `json:"parents"`
+	// Decisions counts the decisions of the file's deleted tasks that the project lacked.
+	Decisions int `json:"decisions,omitempty"`
 	// AlreadyThere counts the tasks that an earlier import added. They are left as they are.
 	AlreadyThere int `json:"already_there"`
 	// Deleted counts the tasks that were deleted from the project, and so are left out.
@@ -80,9 +82,11 @@ type importer struct {
 	labelParts            map[string][]string // the labels that each of the file's becomes
 	pending               []pendingRows
 	nextTask, nextComment store.RowID
-	origins               map[string]bool // the origins that this import has given to a task
-	keptIDs               map[string]bool // the export's ids that this import has used
-	unindexed             []document      // comments not yet in the search index
+	origins               map[string]bool    // the origins that this import has given to a task
+	keptIDs               map[string]bool    // the export's ids that this import has used
+	newDecisions          []PortableDecision // of the file's deleted tasks
+	blankAgain            []store.RowID      // restored questions whose decisions have been blanked here
+	unindexed             []document         // comments not yet in the search index
 }
 
 // importedTask is a task of the file, with what the importer has decided about it.
@@ -176,6 +180,9 @@ func (im *importer) plan() (err error) {
 		}
 	}
 	im.report.Tasks = len(im.newTasks)
+	if err := im.planDecisions(); err != nil {
+		return err
+	}
 	if err := im.planPeople(); err != nil {
 		return err
 	}
@@ -185,7 +192,7 @@ func (im *importer) plan() (err error) {
 
 // write stores what plan decided, and records the import in the project's history and the audit log.
 func (im *importer) write(ctx context.Context) error {
-	if len(im.newTasks) == 0 && !im.report.NewProject {
+	if len(im.newTasks)+len(im.newDecisions) == 0 && !im.report.NewProject {
 		return nil
 	}
 	if err := im.writeProject(); err != nil {
@@ -195,6 +202,9 @@ func (im *importer) write(ctx context.Context) error {
 		return err
 	}
 	if err := im.writeTasks(ctx); err != nil {
+		return err
+	}
+	if err := im.writeKeptDecisions(); err != nil {
 		return err
 	}
 	what := fmt.Sprintf("%d tasks from %s", len(im.newTasks), cmp.Or(im.from.Source, "a Docket export"))

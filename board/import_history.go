@@ -40,7 +40,7 @@ func (im *importer) writeActivity(n *importedTask) error {
 		files[f.ID] = id
 	}
 	for _, q := range n.Questions {
-		id, err := im.writeQuestion(n.row, q, files)
+		id, err := im.writeQuestionAndDecision(n, q, files)
 		if err != nil {
 			return err
 		}
@@ -219,10 +219,6 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 	if err != nil {
 		return 0, err
 	}
-	publicID, err := im.publicID("questions", q.ID)
-	if err != nil {
-		return 0, err
-	}
 	var heldUntil store.Instant
 	if q.Permission && q.State == Unanswered {
 		heldUntil = im.Now.Add(permissionLease)
@@ -232,7 +228,7 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 			note, value, form_values, edited, project_id, fingerprint, reminders, imported)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, '', 2, TRUE)
 		RETURNING id`,
-		publicID, t.id, q.Attempt, q.Kind, whos[0], whos[1], whos[2], whos[3], q.Editable,
+		q.ID, t.id, q.Attempt, q.Kind, whos[0], whos[1], whos[2], whos[3], q.Editable,
 		instantOr(q.AskedAt, t.createdAt), instantOr(q.ExpiresAt, 0), instantOr(q.EndedAt, 0), instantOr(q.CollectedAt, 0), heldUntil,
 		q.State, q.Prompt, store.JSON(&q.Options), store.JSON(&q.Fields), q.Details, q.ExactAction, q.Permission,
 		q.Note, q.Value, store.JSON(&q.Values), q.Edited, t.project.ID)

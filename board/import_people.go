@@ -77,11 +77,15 @@ func (im *importer) namedPeople() []PortableWho {
 		for _, q := range n.Questions {
 			add(q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy)
 			add(q.To...)
+			add(n.asDecision(q).named()...)
 		}
 		for _, f := range n.Attachments {
 			add(f.By)
 		}
 		addEvents(n.History)
+	}
+	for _, d := range im.newDecisions {
+		add(d.named()...)
 	}
 	return all
 }

@@ -70,6 +70,9 @@ func (im *importer) writeTasks(ctx context.Context) error {
 	if !im.isExport {
 		return nil
 	}
+	if err := sliceutil.ForEach(im.blankAgain, im.blankQuestion); err != nil {
+		return err
+	}
 	return im.checkRules()
 }
 

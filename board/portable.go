@@ -40,6 +40,8 @@ type PortableProject struct {
 	Columns      []PortableColumn `json:"columns"`
 	Labels       []string         `json:"labels,omitempty"`
 	History      []PortableEvent  `json:"history,omitempty"`
+	// Decisions holds those of deleted tasks. The rest are with their questions.
+	Decisions []PortableDecision `json:"decisions,omitempty"`
 	// Deleted holds the hashes by which an import recognises the project's deleted tasks.
 	Deleted []string       `json:"deleted,omitempty"`
 	Tasks   []PortableTask `json:"tasks,omitempty"`
@@ -146,6 +148,8 @@ type PortableQuestion struct {
 	Values      map[string]form.Value `json:"values,omitzero"`
 	Edited      *string               `json:"edited_action,omitempty"`
 	CollectedAt time.Time             `json:"collected_at,omitzero"`
+	// Decision is set for an approval or a review that has ended.
+	Decision *PortableRecord `json:"decision,omitempty"`
 }
 
 // PortableAttachment is a file. One that was removed has no Content.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/board/approval"
+	"docket/board/decision"
 	"docket/board/form"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
@@ -82,6 +83,8 @@ type Question struct {
 	MayAnswer bool `json:"MayAnswer"`
 	// Undelivered is set for a permission prompt whose asker had gone before it could be given the answer.
 	Undelivered bool `json:"Undelivered,omitzero"`
+	// Blanked is set once an admin has erased its text. An approval then approves nothing, since nobody can tell what it was for.
+	Blanked bool `json:"Blanked,omitzero"`
 	// Stranded is set while it is open and nobody in To can answer it any more. An admin can then readdress it.
 	Stranded bool `json:"Stranded,omitzero"`
 	// Attachments are the files that it shows. A review shows those that its task had when it was submitted.
@@ -260,6 +263,12 @@ func (tx *tx) showQuestion(id store.RowID) (Question, error) {
 	s.Stranded, err = tx.isStranded(q)
 	if err != nil {
 		return Question{}, err
+	}
+	if q.kind.IsDecision() && q.state != Unanswered {
+		s.Blanked, err = decision.IsBlanked(tx.Tx, id)
+		if err != nil {
+			return Question{}, err
+		}
 	}
 	s.Attachments, err = tx.shownFiles(t, id)
 	if err != nil {

@@ -164,6 +164,10 @@ func (tx *tx) reviewDecided(t *task, q *question) error {
 		}
 	}
 	t.home, t.progress = queue, nil
-	t.statusMessage = textutil.Excerpt("Sent back: "+textutil.OneLine(q.note), refusal.MaxLine)
+	t.statusMessage = sentBackMessage(q.note)
 	return tx.save(t)
+}
+
+func sentBackMessage(note string) string {
+	return textutil.Excerpt("Sent back: "+textutil.OneLine(note), refusal.MaxLine)
 }

@@ -3,6 +3,7 @@ package board
 import (
 	"context"
 
+	"docket/board/decision"
 	"docket/board/internal/store"
 	"docket/board/submission"
 )
@@ -17,6 +18,8 @@ type tx struct {
 	tasks       map[store.RowID]*task
 	waitsMayEnd map[store.RowID]bool // tasks whose handles are checked before the commit
 	erased      erased
+	// questionsChanged is set if some question needs its time of change before the commit.
+	questionsChanged bool
 }
 
 // inTx runs fn as one operation of an actor. See [store.Store.InTx].
@@ -83,7 +86,10 @@ func (h hooks) BeforeCommit() error {
 	if err := h.tx.endHandles(); err != nil {
 		return err
 	}
-	return h.tx.eraseCopies()
+	if err := h.tx.eraseCopies(); err != nil || !h.tx.questionsChanged {
+		return err
+	}
+	return decision.StampChanges(h.tx.Tx)
 }
 
 func (h hooks) AfterCommit(ctx context.Context) {

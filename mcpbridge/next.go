@@ -50,6 +50,8 @@ func (b *bridge) nextForQuestion(q board.Question) string {
 		return b.waitingFor(q.ID, q.Kind)
 	case accepted && q.Answer.Imported && q.Kind == board.Approval:
 		return "Not approved: an imported file says that it was, but nobody approved it on this board. Ask again."
+	case accepted && q.Blanked && q.Kind == board.Approval:
+		return "Not approved: an admin has blanked the text that was approved. Ask again."
 	case q.Kind == board.Review && accepted:
 		return "The review was accepted, so the task is completed."
 	case q.Kind == board.Review && q.State == board.Declined:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/internal/sliceutil"
 	"docket/board/transfer/internal/table"
 )
 
@@ -28,5 +29,9 @@ func WriteResults(ctx context.Context, w io.Writer, b *board.Board, a board.Acto
 		}
 		rows[i] = []string{c.Key, c.Title, string(c.Status), o.Summary, o.Result, by, ended}
 	}
-	return table.WriteRows(w, []string{"Key", "Title", "Status", "Outcome", "Result", "Ended by", "Ended (UTC)"}, rows)
+	headings := []string{"Key", "Title", "Status", "Outcome", "Result", "Ended by", "Ended (UTC)"}
+	// A result that is a number is meant to be summed.
+	return table.WriteRows(w, headings, func(int) bool { return false }, func(visit func([]string) error) error {
+		return sliceutil.ForEach(rows, visit)
+	})
 }

@@ -63,6 +63,7 @@ var accessTable = map[string]access{
 	"GET /comments/{comment}":     {needs: needsTask, allowed: 200},
 
 	"GET /tasks/{task}/questions":         {needs: needsTask, allowed: 200},
+	"GET /questions":                      {needs: needsToken, allowed: 200},
 	"POST /questions":                     {needs: needsTask, body: `{"kind": "text", "prompt": "Why?", "task": "{task}"}`, allowed: 202},
 	"GET /questions/{question}":           {needs: needsTask, allowed: 200},
 	"POST /questions/{question}/answer":   {needs: needsTask, body: `{"value": "Because"}`, allowed: 200},

@@ -23,6 +23,34 @@ func listQuestions(ctx context.Context, c *call, p paging) error {
 	return show(c, questionList{record.Each(page.Items, c.records.Question), page.Next})
 }
 
+// anyKind is a kind of question. Unlike in a request to ask one, it can be a review.
+type anyKind board.QuestionKind
+
+func (anyKind) Values() []string { return append(board.Approval.Values(), string(board.Review)) }
+
+type allQuestionsArgs struct {
+	paging
+	Project string              `arg:"project" api:"Default: all in scope"`
+	Kind    anyKind             `arg:"kind"`
+	State   board.QuestionState `arg:"state"`
+	Since   string              `arg:"since" api:"A time, a day, or a span such as 24h. Keeps those whose changed_at is no earlier. To miss no ending, give the last changed_at that you got."`
+}
+
+type changedQuestionList struct {
+	Questions  []record.ChangedQuestion `json:"questions"`
+	NextCursor string                   `json:"next_cursor,omitempty"`
+}
+
+func listAllQuestions(ctx context.Context, c *call, a allQuestionsArgs) error {
+	page, err := c.board.AllQuestions(ctx, c.actor, board.QuestionFilter{
+		Project: a.Project, Kind: board.QuestionKind(a.Kind), State: a.State, Since: a.Since, Paging: board.Paging(a.paging),
+	})
+	if err != nil {
+		return err
+	}
+	return show(c, changedQuestionList{record.Each(page.Items, c.records.ChangedQuestion), page.Next})
+}
+
 func ask(ctx context.Context, c *call, a input.Ask) error {
 	a.RequestID = requestID(c.r)
 	asked, err := c.board.Ask(ctx, c.actor, a.NewQuestion())

@@ -37,6 +37,7 @@ var routes = []route{
 	get("/comments/{comment}", getComment),
 
 	get("/tasks/{task}/questions", listQuestions),
+	get("/questions", listAllQuestions),
 	post("/questions", ask),
 	get("/questions/{question}", getQuestion),
 	post("/questions/{question}/answer", answerQuestion),

@@ -35,6 +35,9 @@ type Question struct {
 	Approvals       []Approval `json:"approvals,omitempty"`
 	ApprovalsNeeded int        `json:"approvals_needed,omitempty"`
 
+	// Blanked says that an admin has erased its text.
+	Blanked bool `json:"blanked,omitempty"`
+
 	// These are set only in get_board's list of what waits for the owner.
 	TaskTitle string    `json:"task_title,omitempty"`
 	AskedAt   time.Time `json:"asked_at,omitzero"`
@@ -110,8 +113,9 @@ func (m *Maker) question(q board.Question, keepMain bool) *Question {
 		r.Attachments = Each(m.latestFiles(kept, Cut{What: "more attachments", Task: q.Task, Part: partAttachments}), m.relativesFile)
 	}
 	if q.Kind.IsDecision() && q.State != board.Unanswered {
-		// An imported approval does not count, since anybody can write one in a file.
-		r.Approved = new(q.State == board.Accepted && (q.Kind == board.Review || !q.Answer.Imported))
+		// An imported approval does not count, since anybody can write one in a file. Nor does a blanked one, which may have been edited.
+		r.Approved = new(q.State == board.Accepted && (q.Kind == board.Review || !q.Answer.Imported && !q.Blanked))
+		r.Blanked = q.Blanked
 	}
 	if a := q.Answer; a != nil {
 		r.Answer = &Answer{

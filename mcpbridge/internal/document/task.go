@@ -102,6 +102,9 @@ func (p *page) attachments(site string, t board.Task) {
 
 func (p *page) verdict(q board.Question) {
 	p.add("\n%s %s it.\n", q.Answer.By.Name, q.State)
+	if q.Blanked {
+		p.add("An admin has since blanked its text, so it approves nothing. Ask again before you act on it.\n")
+	}
 	if q.Answer.Imported {
 		p.add("That is from an imported file; nobody answered on this board.\n")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,37 +99,49 @@ func (w *Writer) Finish(to io.Writer) error {
 	return out.Error()
 }
 
+// Rows calls visit with each row of a table.
+type Rows func(visit func(row []string) error) error
+
 // WriteRows writes any table as [Writer] would: no cell runs as a formula, and a long text goes on in further columns.
-func WriteRows(to io.Writer, headings []string, rows [][]string) error {
+// It holds one row at a time, and so reads them twice: first to find how many columns they need. In the columns for which
+// isText is true, it also escapes what a spreadsheet would turn into a number or a date.
+func WriteRows(to io.Writer, headings []string, isText func(column int) bool, rows Rows) error {
+	widths := slices.Repeat([]int{1}, len(headings))
+	err := rows(func(row []string) error {
+		for i, text := range row {
+			widths[i] = max(widths[i], len(cellsOf(text)))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
 	var header []string
 	starts := make([]int, len(headings))
 	for i, heading := range headings {
-		width := 1
-		for _, row := range rows {
-			width = max(width, len(cellsOf(row[i])))
-		}
 		starts[i] = len(header)
-		header = append(append(header, heading), slices.Repeat([]string{heading + continuedSuffix}, width-1)...)
+		header = append(append(header, heading), slices.Repeat([]string{heading + continuedSuffix}, widths[i]-1)...)
 	}
 	out, err := startCSV(to, header)
 	if err != nil {
 		return err
 	}
 	cells := make([]string, len(header))
-	for _, row := range rows {
+	err = rows(func(row []string) error {
 		clear(cells)
 		for i, text := range row {
 			for j, part := range cellsOf(text) {
-				cells[starts[i]+j] = escapeFormula(part)
+				cells[starts[i]+j] = either(isText(i) && looksLikeValue.MatchString(part), "'"+part, escapeFormula(part))
 			}
 		}
-		if err := out.Write(cells); err != nil {
-			return err
-		}
-	}
+		return out.Write(cells)
+	})
 	out.Flush()
-	return out.Error()
+	return cmp.Or(err, out.Error())
 }
+
+// looksLikeValue matches texts such as 007, 1.10, 1e5, (3) and 3/4, after any apostrophes.
+var looksLikeValue = regexp.MustCompile(`^'*[(.$€£]*[0-9][0-9 .,:/eE%+)-]*$`)
 
 func startCSV(to io.Writer, header []string) (*csv.Writer, error) {
 	// Without the byte-order mark, Excel reads the file in the system's old encoding.
@@ -200,8 +213,12 @@ func (w *Writer) entries(t writtenTask) []entry {
 	return all
 }
 
+// lineEnds makes every line break "\n", since [csv.Writer] would drop a lone carriage return and so join two lines.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // cellsOf cuts a text into as many cells as Excel needs for it.
 func cellsOf(text string) (cells []string) {
+	text = lineEnds.Replace(text)
 	start, units := 0, 0
 	if len(text) > maxCell/2 {
 		for i, r := range text {

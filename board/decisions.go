@@ -1,0 +1,346 @@
+package board
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"docket/board/account"
+	"docket/board/decision"
+	"docket/board/internal/refusal"
+	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
+	"docket/board/internal/textutil"
+	"docket/board/notify"
+)
+
+// What stands where a blanked decision's text was: in place of its prompt, and of a summary that came from it.
+const (
+	blankedPrompt  = "(Blanked by an admin)"
+	blankedSummary = "An admin has blanked the text of this decision. Do not act on it: ask again."
+)
+
+// propBlanked names the project's event that says which decision was blanked.
+const propBlanked Property = "blanked_decision"
+
+var questionStates = []QuestionState{Unanswered, Accepted, Declined, Expired, Withdrawn}
+
+// Values lists the states, for schemas.
+func (QuestionState) Values() []string { return textutil.Strings(questionStates) }
+
+// QuestionFilter says which questions [Board.AllQuestions] lists. Its zero fields match all.
+type QuestionFilter struct {
+	Project string
+	Kind    QuestionKind
+	State   QuestionState
+	// Since is a time, a day, or a span such as 24h. It keeps the questions whose ChangedAt is no earlier.
+	Since string
+	Paging
+}
+
+// ChangedQuestion is an item of [Board.AllQuestions].
+type ChangedQuestion struct {
+	Question
+	// ChangedAt is when it was last asked, ended, blanked or imported. A change never gets a time at or before one that could
+	// already be read, so a poller that asks for the last time that it saw misses nothing.
+	ChangedAt time.Time
+	// Decision is set for an approval or a review that has ended.
+	Decision *decision.Decision
+}
+
+// AllQuestions lists questions of every kind and state, and the decisions of deleted tasks, by ChangedAt. It collects no answers.
+func (b *Board) AllQuestions(ctx context.Context, a Actor, f QuestionFilter) (Page[ChangedQuestion], error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (none Page[ChangedQuestion], _ error) {
+		filter, err := tx.changeFilter(f)
+		if err != nil {
+			return none, err
+		}
+		return decision.Changes(tx.Tx, filter, func(c decision.Change) (ChangedQuestion, error) {
+			if c.QuestionID == 0 {
+				return ChangedQuestion{keptQuestion(*c.Decision), c.At, c.Decision}, nil
+			}
+			q, err := tx.showQuestion(c.QuestionID)
+			return ChangedQuestion{q, c.At, c.Decision}, err
+		})
+	})
+}
+
+func (tx *tx) changeFilter(f QuestionFilter) (decision.ChangeFilter, error) {
+	filter := decision.ChangeFilter{Project: f.Project, Kind: decision.Kind(f.Kind), State: decision.State(f.State), Paging: f.Paging}
+	if f.Kind != "" {
+		if err := refusal.CheckOneOf("kind", f.Kind, Approval, Review, Choice, Text, Form); err != nil {
+			return filter, err
+		}
+	}
+	if f.State != "" {
+		if err := refusal.CheckOneOf("state", f.State, questionStates...); err != nil {
+			return filter, err
+		}
+	}
+	if f.Since == "" {
+		return filter, nil
+	}
+	projects, err := tx.findProjects(f.Project)
+	if err != nil {
+		return filter, err
+	}
+	filter.Since, err = tx.earliestSince(f.Since, projects)
+	return filter, err
+}
+
+// keptQuestion shows the decision of a deleted task as the question that it was.
+func keptQuestion(d decision.Decision) Question {
+	q := Question{
+		ID: d.ID, Task: d.Task, TaskTitle: d.TaskTitle, Project: d.Project, Kind: QuestionKind(d.Kind), State: QuestionState(d.State),
+		Prompt: d.Prompt, Details: d.Details, ExactAction: d.Proposed, Permission: d.Permission, Blanked: d.IsBlanked(),
+		AskedBy: d.AskedBy, AskedAt: d.AskedAt, EndedAt: d.EndedAt, ApprovalsNeeded: d.ApprovalsNeeded, Approvals: d.Approvals,
+	}
+	if q.Blanked {
+		q.Prompt = blankedPrompt
+	}
+	if d.DecidedBy == nil {
+		q.Reason = d.Note
+		return q
+	}
+	q.Answer = &Answer{
+		By: *d.DecidedBy, At: d.EndedAt, Note: d.Note, ExactAction: d.Approved(), Edited: d.Edited != nil, Imported: d.Imported, Passkey: d.Passkey,
+	}
+	return q
+}
+
+// noteQuestion records that a question was asked or has ended, and keeps the decision of an approval or a review that has.
+func (tx *tx) noteQuestion(id store.RowID, event EventKind) error {
+	tx.questionsChanged = true
+	if err := decision.NoteChange(tx.Tx, id); err != nil || event != EventSettled {
+		return err
+	}
+	q, err := tx.showQuestion(id)
+	if err != nil || !q.Kind.IsDecision() {
+		return err
+	}
+	return decision.Record(tx.Tx, id, decision.Agreement{
+		ApprovalsNeeded: q.ApprovalsNeeded, Approvals: q.Approvals, Passkey: q.State == Accepted && q.Answer.Passkey,
+	})
+}
+
+// BlankDecision erases a decision's text and every copy of it, for good. It leaves who decided, when, and the text's hash.
+// Only admins can. Blanking again changes nothing.
+func (b *Board) BlankDecision(ctx context.Context, a Actor, id string) error {
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+		d, err := decision.Find(tx.Tx, id)
+		if err != nil {
+			return err
+		}
+		if err := tx.Me.MustBeAdmin("blank a decision"); err != nil || d.IsBlanked() {
+			return err
+		}
+		if err := account.GuardApprovers(tx.Tx, account.Purpose{Act: "blank a decision of " + d.Task, Detail: d.ID}); err != nil {
+			return err
+		}
+		if err := decision.Blank(tx.Tx, d); err != nil {
+			return err
+		}
+		tx.questionsChanged, tx.erased.content = true, true
+		if !d.TaskDeleted() {
+			if err := tx.blankQuestion(d.QuestionID); err != nil {
+				return err
+			}
+		}
+		p, err := tx.findProject(d.Project)
+		if err != nil {
+			return err
+		}
+		if err := tx.RecordSetting(p.ProjectRow, propBlanked, "", d.ID); err != nil {
+			return err
+		}
+		return tx.NoteAccountChange("blanked the decision " + d.ID + " of " + d.Task)
+	})
+}
+
+// blanking is what was erased from a question and its task, by which copies in stored replies and notices are recognised.
+type blanking struct {
+	q *question // as it was
+	t *task
+	// summary and result are set if the task's outcome had them from the question, and sentBack if its status message did.
+	summary, result, sentBack string
+	blanked                   Question
+}
+
+// blankQuestion erases the text of a question that has ended, and the copies that were made of it.
+func (tx *tx) blankQuestion(id store.RowID) error {
+	q, err := tx.question(id)
+	if err != nil {
+		return err
+	}
+	t, err := tx.task(q.taskID)
+	if err != nil {
+		return err
+	}
+	// Without its lease, a permission prompt's approval is refused to a call that has yet to collect it.
+	err = tx.Exec(`UPDATE questions SET prompt = $2, details = '', exact_action = '', note = '', edited = NULL, editable = FALSE,
+		fingerprint = '', held_until = NULL WHERE id = $1`, id, blankedPrompt)
+	if err != nil {
+		return err
+	}
+	b := &blanking{q: q, t: t, sentBack: sentBackMessage(q.note)}
+	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankReplies} {
+		if err := step(b); err != nil {
+			return err
+		}
+	}
+	return notify.EditNoticesOf(tx.Tx, t.project.ProjectRow, t.id, t.key(), b.blankNotice)
+}
+
+// blankOutcome erases what the task's outcome has from the question, if the two ended together: an accepted review's summary
+// and result, or the answer that a task only carried.
+func (tx *tx) blankOutcome(b *blanking) error {
+	q, t := b.q, b.t
+	var summary, result string
+	err := tx.Row(`SELECT summary, result FROM outcomes WHERE task_id = $1 AND attempt = $2 AND (at = $3 OR $4)`,
+		t.id, q.attempt, q.endedAt, t.questionOnly).Scan(&summary, &result)
+	if sqldb.Missing(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if t.questionOnly || summary == q.details || summary == textutil.Excerpt(q.note, refusal.MaxLine) {
+		b.summary = summary
+	}
+	if t.questionOnly || result == q.approvedAction() || result == q.exactAction {
+		b.result = result
+	}
+	b.blankCopy(&summary, &result)
+	if err := tx.Exec(`UPDATE outcomes SET summary = $3, result = $4 WHERE task_id = $1 AND attempt = $2`, t.id, q.attempt, summary, result); err != nil {
+		return err
+	}
+	return tx.Exec(`UPDATE events SET note = '' WHERE task_id = $1 AND kind = $2 AND note = $3`, t.id, EventEnded, b.summary)
+}
+
+// blankCopy erases a summary and a result if they are the question's, and then says so in the summary. In a stored reply the
+// result may be cut short, and the summary may follow a warning.
+func (b *blanking) blankCopy(summary, result *string) {
+	erased := b.t.questionOnly
+	if b.summary != "" && strings.HasSuffix(*summary, b.summary) {
+		*summary, erased = "", true
+	}
+	if *result != "" && strings.HasPrefix(b.result, *result) {
+		*result, erased = "", true
+	}
+	if erased && *summary == "" {
+		*summary = blankedSummary
+	}
+}
+
+// blankTask erases the question's text from its task's history and status message. A task that only carries the question also
+// has its prompt as a title.
+func (tx *tx) blankTask(b *blanking) error {
+	t := b.t
+	err := tx.Exec(`UPDATE events SET note = '' WHERE task_id = $1 AND (kind = $2 AND subject_id = $3 OR field = $4 AND note = $5)`,
+		t.id, EventSettled, b.q.id, PropAskedOf, b.q.prompt)
+	if err != nil {
+		return err
+	}
+	if t.statusMessage == b.sentBack {
+		t.statusMessage = ""
+	}
+	if !t.questionOnly {
+		return tx.save(t)
+	}
+	t.title = blankedPrompt
+	if err := tx.save(t); err != nil {
+		return err
+	}
+	err = tx.Exec(`UPDATE events SET old_value = '', new_value = $2 WHERE task_id = $1 AND (kind = $3 OR field = $4)`,
+		t.id, blankedPrompt, EventCreated, PropTitle)
+	if err != nil {
+		return err
+	}
+	if err := tx.indexTask(t); err != nil {
+		return err
+	}
+	return tx.PurgeSearch()
+}
+
+func (tx *tx) blankReplies(b *blanking) (err error) {
+	b.blanked, err = tx.showQuestion(b.q.id)
+	if err != nil {
+		return err
+	}
+	return tx.editReplies(b.t.project, b.blankReply)
+}
+
+// blankReply erases the question from a handle's stored reply, and reports whether that showed its task at all.
+func (b *blanking) blankReply(r *HandleReply) (found bool) {
+	blankRelative := func(key string, status Status, title, summary, result *string) {
+		if key != b.t.key() {
+			return
+		}
+		found = true
+		if b.t.questionOnly {
+			*title = blankedPrompt
+		}
+		if status.Ended() {
+			b.blankCopy(summary, result)
+		}
+	}
+	blankQuestion := func(q *Question) {
+		if q != nil && q.ID == b.q.publicID {
+			*q, found = b.blanked, true
+		}
+	}
+	blankCard := func(c *Card) {
+		outcome := c.Outcome
+		if outcome == nil {
+			outcome = new(Outcome)
+		}
+		blankRelative(c.Key, c.Status, &c.Title, &outcome.Summary, &outcome.Result)
+		if c.Key == b.t.key() && c.StatusMessage == b.sentBack {
+			c.StatusMessage = ""
+		}
+		if c.Asking != nil && c.Asking.ID == b.q.publicID {
+			c.Asking.Prompt = blankedPrompt
+		}
+		for i := range c.BlockedBy {
+			s := &c.BlockedBy[i]
+			blankRelative(s.Key, s.Status, &s.Title, &s.Summary, &s.Result)
+		}
+	}
+	blankQuestion(r.Waited.Question)
+	for i := range r.Waited.Tasks {
+		blankCard(&r.Waited.Tasks[i])
+	}
+	if r.Task == nil {
+		return found
+	}
+	blankCard(&r.Task.Card)
+	for i := range r.Task.Questions {
+		blankQuestion(&r.Task.Questions[i])
+	}
+	for i := range r.Task.Subtasks {
+		s := &r.Task.Subtasks[i]
+		blankRelative(s.Key, s.Status, &s.Title, &s.Summary, &s.Result)
+	}
+	for i := range r.Task.Earlier {
+		o := &r.Task.Earlier[i]
+		blankRelative(r.Task.Key, o.Status, &r.Task.Title, &o.Summary, &o.Result)
+	}
+	return found
+}
+
+// blankNotice erases the question from a queued notice about its task.
+func (b *blanking) blankNotice(n *notify.Notice) {
+	if n.Question == b.q.publicID {
+		n.Text, n.Note = blankedPrompt, ""
+	}
+	if n.Note == b.q.prompt || n.Note == b.summary {
+		n.Note = ""
+	}
+	if !b.t.questionOnly {
+		return
+	}
+	n.Title = blankedPrompt
+	if n.Event == EventCreated || n.Field == PropTitle {
+		n.Before, n.After = "", blankedPrompt
+	}
+}
