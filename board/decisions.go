@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/board/account"
+	"docket/board/approval"
 	"docket/board/decision"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
@@ -93,7 +94,10 @@ func keptQuestion(d decision.Decision) Question {
 	q := Question{
 		ID: d.ID, Task: d.Task, TaskTitle: d.TaskTitle, Project: d.Project, Kind: QuestionKind(d.Kind), State: QuestionState(d.State),
 		Prompt: d.Prompt, Details: d.Details, ExactAction: d.Proposed, Permission: d.Permission, Blanked: d.IsBlanked(),
-		AskedBy: d.AskedBy, AskedAt: d.AskedAt, EndedAt: d.EndedAt, ApprovalsNeeded: d.ApprovalsNeeded, Approvals: d.Approvals,
+		AskedBy: d.AskedBy, AskedAt: d.AskedAt, EndedAt: d.EndedAt, ApprovalsNeeded: d.ApprovalsNeeded,
+	}
+	if !d.Imported {
+		q.Approvals = d.Approvals
 	}
 	if q.Blanked {
 		q.Prompt = blankedPrompt
@@ -118,9 +122,23 @@ func (tx *tx) noteQuestion(id store.RowID, event EventKind) error {
 	if err != nil || !q.Kind.IsDecision() {
 		return err
 	}
-	return decision.Record(tx.Tx, id, decision.Agreement{
-		ApprovalsNeeded: q.ApprovalsNeeded, Approvals: q.Approvals, Passkey: q.State == Accepted && q.Answer.Passkey,
-	})
+	note, agreed := q.Reason, decision.Agreement{ApprovalsNeeded: q.ApprovalsNeeded, Approvals: q.Approvals}
+	if q.Answer != nil {
+		note, agreed.Passkey = q.Answer.Note, q.Answer.Passkey
+	} else if note, err = tx.notesOfUnanswered(id, q.Reason); err != nil {
+		return err
+	}
+	return decision.Record(tx.Tx, id, decision.State(q.State), note, agreed)
+}
+
+// notesOfUnanswered follows the reason why a question ended with the notes of those who had approved it by then.
+func (tx *tx) notesOfUnanswered(id store.RowID, reason string) (string, error) {
+	approvals, err := approval.Of(tx.Tx, id)
+	notes := approvals.Notes(Who{}, "")
+	if reason == "" || notes == "" {
+		return reason + notes, err
+	}
+	return reason + "\n\n" + notes, err
 }
 
 // BlankDecision erases a decision's text and every copy of it, for good. It leaves who decided, when, and the text's hash.
@@ -182,6 +200,9 @@ func (tx *tx) blankQuestion(id store.RowID) error {
 	if err != nil {
 		return err
 	}
+	if err := approval.BlankNotes(tx.Tx, id); err != nil {
+		return err
+	}
 	b := &blanking{q: q, t: t, sentBack: sentBackMessage(q.note)}
 	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankReplies} {
 		if err := step(b); err != nil {
@@ -236,8 +257,8 @@ func (b *blanking) blankCopy(summary, result *string) {
 // has its prompt as a title.
 func (tx *tx) blankTask(b *blanking) error {
 	t := b.t
-	err := tx.Exec(`UPDATE events SET note = '' WHERE task_id = $1 AND (kind = $2 AND subject_id = $3 OR field = $4 AND note = $5)`,
-		t.id, EventSettled, b.q.id, PropAskedOf, b.q.prompt)
+	err := tx.Exec(`UPDATE events SET note = '' WHERE task_id = $1 AND (kind IN ($2, $3) AND subject_id = $4 OR field = $5 AND note = $6)`,
+		t.id, EventAgreed, EventSettled, b.q.id, PropAskedOf, b.q.prompt)
 	if err != nil {
 		return err
 	}

@@ -13,23 +13,18 @@ import (
 	"docket/board/internal/textutil"
 )
 
-// PortableRecord is what a decision adds to its question. It leaves out passkey marks, since a file cannot prove them.
+// PortableRecord is what a decision adds to its question.
 type PortableRecord struct {
 	// Origin is the id that the question had where it was decided, if that was another.
-	Origin          string             `json:"origin,omitempty"`
-	TaskTitle       string             `json:"task_title,omitempty"`
+	Origin    string `json:"origin,omitempty"`
+	TaskTitle string `json:"task_title,omitempty"`
+	// Notes is the note of a decision whose question lacks some of it, such as what its other approvers wrote.
+	Notes           string             `json:"notes,omitempty"`
 	SHA256          string             `json:"sha256"`
 	ApprovalsNeeded int                `json:"approvals_needed,omitempty"`
-	Approvals       []PortableAgreeing `json:"approvals,omitempty"`
+	Approvals       []PortableApproval `json:"approvals,omitempty"`
 	BlankedAt       time.Time          `json:"blanked_at,omitzero"`
 	BlankedBy       PortableWho        `json:"blanked_by,omitzero"`
-}
-
-// PortableAgreeing is one of a decision's approvals.
-type PortableAgreeing struct {
-	By   PortableWho `json:"by"`
-	At   time.Time   `json:"at"`
-	Note string      `json:"note,omitempty"`
 }
 
 // PortableDecision is the decision of a deleted task. Its fields are named as a question's are.
@@ -58,18 +53,22 @@ func (ex *exporter) recordOf(d decision.Decision) PortableRecord {
 		r.Origin = d.Origin
 	}
 	for _, a := range d.Approvals {
-		r.Approvals = append(r.Approvals, PortableAgreeing{ex.names[a.By.ID], a.At, a.Note})
+		r.Approvals = append(r.Approvals, PortableApproval{By: ex.names[a.By.ID], At: a.At, Passkey: a.Passkey})
 	}
 	return r
 }
 
 // decisionOf returns nil for a question that is no decision.
-func (ex *exporter) decisionOf(questionID store.RowID) (*PortableRecord, error) {
-	d, err := decision.OfQuestion(ex.Tx, questionID)
+func (ex *exporter) decisionOf(q *question) (*PortableRecord, error) {
+	d, err := decision.OfQuestion(ex.Tx, q.id)
 	if err != nil || d == nil {
 		return nil, err
 	}
-	return new(ex.recordOf(*d)), nil
+	r := ex.recordOf(*d)
+	if d.Note != q.note {
+		r.Notes = d.Note
+	}
+	return &r, nil
 }
 
 func (ex *exporter) keptDecisions(p *project) ([]PortableDecision, error) {
@@ -86,7 +85,7 @@ func (ex *exporter) keptDecisions(p *project) ([]PortableDecision, error) {
 }
 
 // asDecision returns the decision that a question of the file is, or nil. A file from before decisions were kept has only the
-// question, which says all but who else approved.
+// question.
 func (n *importedTask) asDecision(q PortableQuestion) *PortableDecision {
 	if !q.Kind.IsDecision() || q.State == Unanswered {
 		return nil
@@ -96,6 +95,10 @@ func (n *importedTask) asDecision(q PortableQuestion) *PortableDecision {
 		AskedBy: q.AskedBy, AskedAt: q.AskedAt, AnsweredBy: q.AnsweredBy, EndedAt: q.EndedAt,
 		Text:           decision.Text{Prompt: q.Prompt, Details: q.Details, Proposed: q.ExactAction, Edited: q.Edited, Note: q.Note},
 		PortableRecord: *cmp.Or(q.Decision, &PortableRecord{TaskTitle: n.Title}),
+	}
+	d.Note = cmp.Or(d.Notes, d.Note)
+	if q.State != Accepted {
+		d.Edited = nil
 	}
 	for _, f := range n.Attachments {
 		if slices.Contains(q.Attachments, f.ID) {
@@ -131,7 +134,7 @@ func (d PortableDecision) withoutPeople(otherwise store.Instant) decision.Decisi
 		s.BlankedAt = instantOr(d.BlankedAt, otherwise).Time()
 	}
 	for _, a := range d.Approvals {
-		s.Approvals = append(s.Approvals, approval.Approval{At: instantOr(a.At, otherwise).Time(), Note: a.Note})
+		s.Approvals = append(s.Approvals, approval.Approval{At: instantOr(a.At, otherwise).Time(), Passkey: a.Passkey})
 	}
 	return s
 }
@@ -141,7 +144,7 @@ func (im *importer) checkDecision(n *importedTask, d PortableDecision) error {
 	isPerson := func(w PortableWho) bool { return w.cleaned().Name != "" && w.cleaned().Assistant == "" }
 	answered := d.State == decision.Accepted || d.State == decision.Declined
 	if answered != isPerson(d.AnsweredBy) || !answered && d.AnsweredBy != (PortableWho{}) ||
-		slices.ContainsFunc(d.Approvals, func(a PortableAgreeing) bool { return !isPerson(a.By) }) {
+		slices.ContainsFunc(d.Approvals, func(a PortableApproval) bool { return !isPerson(a.By) }) {
 		return Invalid.Errorf("An answer has no person behind it, or a question that has none names one.")
 	}
 	if err := d.withoutPeople(im.Now).CheckImported(); err != nil {
@@ -157,10 +160,12 @@ func (im *importer) checkDecision(n *importedTask, d PortableDecision) error {
 func (im *importer) planDecisions() error {
 	for _, n := range im.newTasks {
 		for _, q := range n.Questions {
-			if d := n.asDecision(q); d != nil {
-				if err := im.checkDecision(n, *d); err != nil {
-					return damaged(im.where(n), err)
-				}
+			d := n.asDecision(q)
+			if d == nil {
+				continue
+			}
+			if err := im.checkDecision(n, *d); err != nil {
+				return damaged(im.where(n), err)
 			}
 		}
 	}

@@ -26,6 +26,7 @@ func (s *site) route(r router) {
 	s.routeSettings(r)
 	s.routeTasks(r)
 	s.routeRuns(r)
+	s.routeDecisions(r)
 	s.routeAssistants(r)
 	s.routePeople(r)
 	s.routeOwnAccount(r)

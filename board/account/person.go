@@ -58,6 +58,9 @@ func (svc *Service) AddPerson(ctx context.Context, a store.Actor, n NewPerson) e
 		if err := tx.Me.MustBeAdmin("add people"); err != nil {
 			return err
 		}
+		if err := GuardApprovers(tx, Purpose{Act: "add " + n.Email + " as " + string(n.Role)}); err != nil {
+			return err
+		}
 		id, err := addPerson(tx, n, hash)
 		if err != nil {
 			return err
@@ -76,8 +79,10 @@ func addPerson(tx *store.Tx, n NewPerson, passwordHash string) (store.RowID, err
 	if id == 0 {
 		return 0, alreadyHasAccount(n.Email)
 	}
-	_, err = voidInvitation(tx, n.Email)
-	return id, err
+	if _, err := voidInvitation(tx, n.Email); err != nil {
+		return 0, err
+	}
+	return id, tx.Hooks.AccessChanged() // a policy that names no approvers now awaits them too
 }
 
 func (n *NewPerson) check() error {

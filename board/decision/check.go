@@ -2,9 +2,7 @@ package decision
 
 import (
 	"context"
-	"slices"
 
-	"docket/board/approval"
 	"docket/board/internal/store"
 )
 
@@ -36,9 +34,4 @@ func Damaged(ctx context.Context, tx *store.Tx, projectID store.RowID) (damaged 
 		return nil
 	})
 	return damaged, err
-}
-
-// hasText reports whether it holds anything that blanking erases.
-func (d Decision) hasText() bool {
-	return !d.isBlank() || d.TaskTitle != "" || slices.ContainsFunc(d.Approvals, func(a approval.Approval) bool { return a.Note != "" })
 }

@@ -80,7 +80,7 @@ type Decision struct {
 type Agreement struct {
 	// ApprovalsNeeded is zero if no policy governed it.
 	ApprovalsNeeded int
-	// Approvals are oldest first.
+	// Approvals are those that counted, oldest first. Their notes are in [Text.Note].
 	Approvals []approval.Approval
 	// Passkey is set if it was accepted, and every approval was confirmed with a passkey.
 	Passkey bool
@@ -92,12 +92,17 @@ func (d Decision) IsBlanked() bool { return !d.BlankedAt.IsZero() }
 // TaskDeleted reports whether it has outlived its task.
 func (d Decision) TaskDeleted() bool { return d.QuestionID == 0 }
 
-// AllApprovals is Approvals, or where no policy governed the question, the one approval that accepted it.
-func (d Decision) AllApprovals() []approval.Approval {
-	if len(d.Approvals) > 0 || d.State != Accepted || d.DecidedBy == nil {
-		return d.Approvals
+// AllApprovals is Approvals, or where no policy governed the question, the one approval that accepted it. Those of an imported
+// decision have no passkey marks, since a file cannot prove them.
+func (d Decision) AllApprovals() (all []approval.Approval) {
+	if len(d.Approvals) == 0 && d.State == Accepted && d.DecidedBy != nil {
+		return []approval.Approval{{By: *d.DecidedBy, At: d.EndedAt}}
 	}
-	return []approval.Approval{{By: *d.DecidedBy, At: d.EndedAt, Passkey: d.Passkey}}
+	for _, a := range d.Approvals {
+		a.Passkey = a.Passkey && !d.Imported
+		all = append(all, a)
+	}
+	return all
 }
 
 // Service reads decisions.
@@ -204,17 +209,15 @@ func loadWithoutText(tx *store.Tx, id store.RowID) (Decision, error) {
 		return d, err
 	}
 	d.Project, d.AskedBy, d.DecidedBy, d.BlankedBy = p.Key, whos[0], whos[1], whos[2]
-	if d.ApprovalsNeeded > 0 {
-		d.Approvals, err = approvalsOf(tx, id)
-	}
+	d.Approvals, err = approvalsOf(tx, id)
 	return d, err
 }
 
 func approvalsOf(tx *store.Tx, id store.RowID) ([]approval.Approval, error) {
 	all, err := sqldb.All(tx.SQL, func(r sqldb.Row) (a approval.Approval, err error) {
-		err = r.Scan(&a.By.ID, store.ScanTime(&a.At), &a.Passkey, &a.Note)
+		err = r.Scan(&a.By.ID, store.ScanTime(&a.At), &a.Passkey)
 		return a, err
-	}, `SELECT person_id, at, passkey, note FROM decision_approvals WHERE decision_id = $1 ORDER BY position`, id)
+	}, `SELECT person_id, at, passkey FROM decision_approvals WHERE decision_id = $1 ORDER BY position`, id)
 	if err != nil {
 		return nil, err
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"regexp"
 
-	"docket/board/approval"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/policy"
 )
 
 // maxParts limits a file's lists of attachments and approvals, far above what a question can have.
@@ -44,8 +44,10 @@ func (d Decision) CheckImported() error {
 		return refusal.Invalid.Errorf("A decision is marked as blanked, and has text.")
 	case d.IsBlanked() && !hashPattern.MatchString(d.SHA256):
 		return refusal.Invalid.Errorf("%s is not a SHA-256.", textutil.Quote(d.SHA256))
-	case d.ApprovalsNeeded < 0 || d.ApprovalsNeeded > refusal.MaxFields || d.ApprovalsNeeded == 0 && len(d.Approvals) > 0:
-		return refusal.Invalid.Errorf("A decision with %s cannot have needed %d.", textutil.Plural(len(d.Approvals), "approval"), d.ApprovalsNeeded)
+	case d.ApprovalsNeeded < 0 || d.ApprovalsNeeded > policy.MaxNeeded:
+		return refusal.Invalid.Errorf("No policy needs %d approvals.", d.ApprovalsNeeded)
+	case d.Edited != nil && d.State != Accepted:
+		return refusal.Invalid.Errorf("Only a decision that was accepted has an edit.")
 	}
 	return cmp.Or(
 		refusal.CheckOneOf("decision's kind", d.Kind, kinds...),
@@ -56,17 +58,16 @@ func (d Decision) CheckImported() error {
 		refusal.CheckSize("text of the details", d.Details, refusal.MaxBody),
 		refusal.CheckSize("exact action", d.Proposed, refusal.MaxResult),
 		refusal.CheckSize("edited action", *cmp.Or(d.Edited, new("")), refusal.MaxResult),
-		refusal.CheckSize("note", d.Note, refusal.MaxBody),
+		refusal.CheckText("note", d.Note),
 		refusal.CheckCount("files of one decision", len(d.Files), maxParts),
 		sliceutil.ForEach(d.Files, func(f File) error {
 			return cmp.Or(refusal.CheckLength("file's name", f.Name, refusal.MaxLine), refusal.CheckLength("hash", f.SHA256, 64))
 		}),
 		refusal.CheckCount("approvals of one decision", len(d.Approvals), maxParts),
-		sliceutil.ForEach(d.Approvals, func(a approval.Approval) error { return refusal.CheckSize("note", a.Note, refusal.MaxBody) }),
 	)
 }
 
-// Import stores a decision from a file. It is marked as imported, has no passkey marks, and unless it is blanked gets the hash of
+// Import stores a decision from a file. It is marked as imported, and unless it is blanked gets the hash of
 // the text that it has. Of its people, only the IDs are read. The caller calls [StampChanges].
 func Import(tx *store.Tx, projectID store.RowID, d Decision) (err error) {
 	var blankedAt store.Instant
@@ -76,24 +77,24 @@ func Import(tx *store.Tx, projectID store.RowID, d Decision) (err error) {
 	case d.TaskDeleted():
 		d.SHA256 = d.hash()
 	default:
-		d.Text, err = d.readText(tx)
+		d.Text, err = questionText(tx, d.QuestionID, d.Note)
 		if err != nil {
 			return err
 		}
 		d.SHA256 = d.hash()
 	}
 	d.id, err = tx.QueryID(`INSERT INTO decisions (public_id, origin, project_id, question_id, kind, state, permission, imported,
-			asked_by, asked_at, ended_by, ended_at, task_key, task_title, sha256, approvals_needed, blanked_by, blanked_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, TRUE, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) RETURNING id`,
+			asked_by, asked_at, ended_by, ended_at, task_key, task_title, sha256, approvals_needed, blanked_by, blanked_at, note)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, TRUE, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) RETURNING id`,
 		d.ID, d.Origin, projectID, d.QuestionID, d.Kind, d.State, d.Permission, d.AskedBy.ID, store.InstantOf(d.AskedAt),
-		d.DecidedBy.ID, store.InstantOf(d.EndedAt), d.Task, d.TaskTitle, d.SHA256, d.ApprovalsNeeded, d.BlankedBy.ID, blankedAt)
+		d.DecidedBy.ID, store.InstantOf(d.EndedAt), d.Task, d.TaskTitle, d.SHA256, d.ApprovalsNeeded, d.BlankedBy.ID, blankedAt, d.Note)
 	if err != nil {
 		return err
 	}
 	if err := d.storeApprovals(tx, d.id); err != nil {
 		return err
 	}
-	if d.TaskDeleted() || d.IsBlanked() {
+	if d.hasOwnText() {
 		if err := d.storeText(tx, d.Text); err != nil {
 			return err
 		}
@@ -117,5 +118,5 @@ func Rejoin(tx *store.Tx, d Decision, questionID store.RowID, taskKey string) er
 	if d.IsBlanked() {
 		return nil
 	}
-	return d.storeText(tx, Text{})
+	return d.storeText(tx, Text{Note: d.Note})
 }

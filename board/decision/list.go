@@ -65,8 +65,11 @@ func loadListed(tx *store.Tx, id store.RowID) (l Listed, err error) {
 	if err != nil {
 		return l, err
 	}
-	table, row := l.textRow()
-	err = tx.Row(`SELECT prompt, substr(COALESCE(CASE WHEN state = 'accepted' THEN edited END, exact_action), 1, $1) FROM `+table+` WHERE id = $2`,
+	table, row := "questions", l.QuestionID
+	if l.hasOwnText() {
+		table, row = "decisions", id
+	}
+	err = tx.Row(`SELECT prompt, substr(COALESCE(edited, exact_action), 1, $1) FROM `+table+` WHERE id = $2`,
 		excerptLength, row).Scan(&l.Prompt, &l.Excerpt)
 	return l, err
 }
@@ -189,7 +192,7 @@ func (f Filter) addPeople(tx *store.Tx, w *sqldb.Where) error {
 		}
 	}
 	if f.DecidedBy != "" {
-		w.And(sqldb.Among(w, tx.Unindexed("d.ended_by"), decidedBy) + ` OR d.approvals_needed > 0 AND EXISTS (
+		w.And(sqldb.Among(w, tx.Unindexed("d.ended_by"), decidedBy) + ` OR EXISTS (
 			SELECT 1 FROM decision_approvals v WHERE v.decision_id = d.id AND ` + sqldb.Among(w, "v.person_id", decidedBy) + `)`)
 	}
 	if f.AskedBy != "" {

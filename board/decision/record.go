@@ -5,23 +5,18 @@ import (
 	"docket/board/internal/store"
 )
 
-// Record stores the decision of an approval or a review that has just ended.
-func Record(tx *store.Tx, questionID store.RowID, agreed Agreement) error {
-	d := Decision{QuestionID: questionID}
-	if err := tx.Row(`SELECT state FROM questions WHERE id = $1`, questionID).Scan(&d.State); err != nil {
-		return err
-	}
-	var err error
-	d.Text, err = d.readText(tx)
+// Record stores the decision of an approval or a review that has just ended. note is its [Text.Note].
+func Record(tx *store.Tx, questionID store.RowID, state State, note string, agreed Agreement) error {
+	text, err := questionText(tx, questionID, note)
 	if err != nil {
 		return err
 	}
 	id, err := tx.QueryID(`INSERT INTO decisions (public_id, origin, project_id, question_id, kind, state, permission, imported,
-			asked_by, asked_at, ended_by, ended_at, task_key, task_title, sha256, approvals_needed, passkey)
+			asked_by, asked_at, ended_by, ended_at, task_key, task_title, sha256, approvals_needed, passkey, note)
 		SELECT q.public_id, q.public_id, p.id, q.id, q.kind, q.state, q.permission, q.imported,
-			q.asked_by, q.asked_at, q.ended_by, q.ended_at, p.key || '-' || t.number, t.title, $1, $2, $3
-		FROM questions q JOIN tasks t ON t.id = q.task_id JOIN projects p ON p.id = t.project_id WHERE q.id = $4 RETURNING id`,
-		d.hash(), agreed.ApprovalsNeeded, agreed.Passkey, questionID)
+			q.asked_by, q.asked_at, q.ended_by, q.ended_at, p.key || '-' || t.number, t.title, $1, $2, $3, $4
+		FROM questions q JOIN tasks t ON t.id = q.task_id JOIN projects p ON p.id = t.project_id WHERE q.id = $5 RETURNING id`,
+		text.Hash(state), agreed.ApprovalsNeeded, agreed.Passkey, note, questionID)
 	if err != nil {
 		return err
 	}
@@ -30,8 +25,8 @@ func Record(tx *store.Tx, questionID store.RowID, agreed Agreement) error {
 
 func (agreed Agreement) storeApprovals(tx *store.Tx, id store.RowID) error {
 	for position, a := range agreed.Approvals {
-		err := tx.Exec(`INSERT INTO decision_approvals (decision_id, position, person_id, at, passkey, note) VALUES ($1, $2, $3, $4, $5, $6)`,
-			id, position, a.By.ID, store.InstantOf(a.At), a.Passkey, a.Note)
+		err := tx.Exec(`INSERT INTO decision_approvals (decision_id, position, person_id, at, passkey) VALUES ($1, $2, $3, $4, $5)`,
+			id, position, a.By.ID, store.InstantOf(a.At), a.Passkey)
 		if err != nil {
 			return err
 		}
@@ -68,9 +63,6 @@ func Blank(tx *store.Tx, d Decision) error {
 		return err
 	}
 	if err := tx.Exec(`UPDATE decisions SET task_title = '', blanked_by = $2, blanked_at = $3 WHERE id = $1`, d.id, tx.Me.ID, tx.Now); err != nil {
-		return err
-	}
-	if err := tx.Exec(`UPDATE decision_approvals SET note = '' WHERE decision_id = $1`, d.id); err != nil {
 		return err
 	}
 	return tx.Exec(`UPDATE question_changes SET changed_at = 0 WHERE question_id = $1 OR decision_id = $2`, d.QuestionID, d.id)

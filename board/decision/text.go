@@ -17,7 +17,7 @@ type Text struct {
 	Proposed string `json:"exact_action,omitempty"`
 	// Edited is set if the text was changed and then approved.
 	Edited *string `json:"edited_action,omitempty"`
-	// Note is the decider's, or the reason for withdrawing.
+	// Note is what the deciders wrote, or the reason for withdrawing.
 	Note  string `json:"note,omitempty"`
 	Files []File `json:"files,omitempty"`
 }
@@ -65,28 +65,30 @@ func (t Text) blanked() (left Text) {
 	return left
 }
 
-func (t Text) isBlank() bool {
-	return t.Prompt == "" && t.Details == "" && t.Proposed == "" && t.Edited == nil && t.Note == "" &&
-		!slices.ContainsFunc(t.Files, func(f File) bool { return f.Name != "" })
+// hasText reports whether it holds anything that blanking erases.
+func (d Decision) hasText() bool {
+	return d.TaskTitle != "" || d.Prompt != "" || d.Details != "" || d.Proposed != "" || d.Edited != nil || d.Note != "" ||
+		slices.ContainsFunc(d.Files, func(f File) bool { return f.Name != "" })
 }
 
-// textRow names the table and row that hold the text. The two tables' columns have the same names.
-func (d Decision) textRow() (table string, id store.RowID) {
-	if d.TaskDeleted() || d.IsBlanked() {
-		return "decisions", d.id
-	}
-	return "questions", d.QuestionID
-}
+// hasOwnText reports whether the text is in the decision's row, and not in its question's.
+func (d Decision) hasOwnText() bool { return d.TaskDeleted() || d.IsBlanked() }
 
 func (d Decision) readText(tx *store.Tx) (t Text, err error) {
-	table, id := d.textRow()
-	err = tx.Row(`SELECT prompt, details, exact_action, CASE WHEN state = 'accepted' THEN edited END, note FROM `+table+` WHERE id = $1`, id).
-		Scan(&t.Prompt, &t.Details, &t.Proposed, &t.Edited, &t.Note)
-	if err != nil {
+	err = tx.Row(`SELECT prompt, details, exact_action, edited, note, files FROM decisions WHERE id = $1`, d.id).
+		Scan(&t.Prompt, &t.Details, &t.Proposed, &t.Edited, &t.Note, store.JSON(&t.Files))
+	if err != nil || d.hasOwnText() {
 		return t, err
 	}
-	if table == "decisions" {
-		err = tx.Row(`SELECT files FROM decisions WHERE id = $1`, id).Scan(store.JSON(&t.Files))
+	return questionText(tx, d.QuestionID, t.Note)
+}
+
+// questionText reads the text of a question that has ended. The note is given, since a question's own lacks its other approvers'.
+func questionText(tx *store.Tx, id store.RowID, note string) (Text, error) {
+	t := Text{Note: note}
+	err := tx.Row(`SELECT prompt, details, exact_action, CASE WHEN state = 'accepted' THEN edited END FROM questions WHERE id = $1`, id).
+		Scan(&t.Prompt, &t.Details, &t.Proposed, &t.Edited)
+	if err != nil {
 		return t, err
 	}
 	t.Files, err = sqldb.All(tx.SQL, func(r sqldb.Row) (f File, err error) {

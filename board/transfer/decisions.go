@@ -41,7 +41,6 @@ var decisionColumns = []decisionColumn{
 	{"Proposed", true, func(d decision.Decision) string { return d.Proposed }},
 	{"Approved", true, decision.Decision.Approved},
 	{"Note", true, func(d decision.Decision) string { return d.Note }},
-	{"Approvers' notes", true, func(d decision.Decision) string { return lines(d.Approvals, noteLine) }},
 	{"Files", true, func(d decision.Decision) string { return lines(d.Files, fileLine) }},
 	{"Task deleted", false, func(d decision.Decision) string { return yesOrEmpty(d.TaskDeleted()) }},
 	{"Blanked by", true, blankedBy},
@@ -117,13 +116,10 @@ func approvalsNeeded(d decision.Decision) string {
 	return strconv.Itoa(d.ApprovalsNeeded)
 }
 
-// lines gives each item a line, unless that would be empty.
 func lines[T any](items []T, line func(T) string) string {
-	var all []string
-	for _, item := range items {
-		if text := line(item); text != "" {
-			all = append(all, text)
-		}
+	all := make([]string, len(items))
+	for i, item := range items {
+		all[i] = line(item)
 	}
 	return strings.Join(all, "\n")
 }
@@ -134,13 +130,6 @@ func approvalLine(a approval.Approval) string {
 		line += ", passkey"
 	}
 	return line
-}
-
-func noteLine(a approval.Approval) string {
-	if a.Note == "" {
-		return ""
-	}
-	return a.By.Name + ": " + a.Note
 }
 
 // fileLine is what sha256sum prints.

@@ -200,6 +200,9 @@ func (c importCommand) print(r board.ImportReport, sheet *transfer.Sheet) error 
 	}
 	fmt.Fprintf(out, "%s to %s:\n  Tasks\t%d\n  Comments\t%d\n  Checklist items\t%d\n  Blockers\t%d\n  Parents\t%d\n",
 		verb, project, r.Tasks, r.Comments, r.ChecklistItems, r.Blockers, r.Parents)
+	if r.Decisions > 0 {
+		fmt.Fprintf(out, "  Decisions of deleted tasks\t%d\n", r.Decisions)
+	}
 	if r.AlreadyThere > 0 {
 		fmt.Fprintf(out, "Tasks that were imported before, and are left as they are: %d\n", r.AlreadyThere)
 	}

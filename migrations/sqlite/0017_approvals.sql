@@ -5,19 +5,74 @@ ALTER TABLE projects ADD COLUMN approvals_needed INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE projects ADD COLUMN approvals_not_own INTEGER NOT NULL DEFAULT FALSE;
 ALTER TABLE projects ADD COLUMN approvals_need_passkey INTEGER NOT NULL DEFAULT FALSE;
 
+-- A policy with no approvers lets any member approve.
+CREATE TABLE approvers (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    person_id  INTEGER NOT NULL REFERENCES actors,
+    PRIMARY KEY (project_id, person_id)
+) STRICT, WITHOUT ROWID;
+
+-- The number needed follows the policy while the question is open, and is zero if none governs it.
+ALTER TABLE questions ADD COLUMN approvals_needed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE questions ADD COLUMN too_few_approvers INTEGER NOT NULL DEFAULT FALSE;
+ALTER TABLE questions ADD COLUMN edited_by INTEGER REFERENCES actors; -- under a policy, an open question can have an edit
+DROP INDEX questions_in_inbox;
+CREATE INDEX questions_in_inbox ON questions (project_id, approvals_needed, addressed, owner_id, id) WHERE state = 'open';
+
+CREATE TABLE approvals (
+    id          INTEGER PRIMARY KEY,
+    question_id INTEGER NOT NULL REFERENCES questions ON DELETE CASCADE,
+    person_id   INTEGER NOT NULL REFERENCES actors,
+    at          INTEGER NOT NULL,
+    passkey     INTEGER NOT NULL,
+    void        INTEGER NOT NULL, -- it is kept for its note
+    imported    INTEGER NOT NULL,
+    note        TEXT NOT NULL
+) STRICT;
+CREATE INDEX approvals_by_question ON approvals (question_id, id);
+CREATE UNIQUE INDEX approvals_once ON approvals (question_id, person_id) WHERE NOT void AND NOT imported;
+
+-- Those for whom an open question waits under a policy. Inboxes and notices read it; whether an approval counts never does.
+CREATE TABLE awaited (
+    question_id INTEGER NOT NULL REFERENCES questions ON DELETE CASCADE,
+    person_id   INTEGER NOT NULL REFERENCES actors,
+    PRIMARY KEY (question_id, person_id)
+) STRICT, WITHOUT ROWID;
+
 -- Passkeys
 
 CREATE TABLE passkeys (
-    id        TEXT PRIMARY KEY,
-    person_id INTEGER NOT NULL REFERENCES actors
+    id           TEXT PRIMARY KEY, -- a hash of the credential's id
+    person_id    INTEGER NOT NULL REFERENCES actors,
+    host         TEXT NOT NULL, -- the host name that it was made for
+    name         TEXT NOT NULL,
+    credential   TEXT NOT NULL, -- JSON: the public key, its flags and its count of uses
+    created_at   INTEGER NOT NULL,
+    last_used_at INTEGER
 ) STRICT;
+CREATE INDEX passkeys_by_person ON passkeys (person_id, created_at);
+
+CREATE TABLE passkey_challenges (
+    hash         TEXT PRIMARY KEY,
+    purpose      TEXT NOT NULL, -- sign_in, adding, or a hash of what is to be confirmed
+    holder       TEXT NOT NULL, -- the session's hash, or for a sign-in the network address
+    site         TEXT NOT NULL,
+    passkey_name TEXT NOT NULL, -- of the passkey that is being added, or empty
+    expires_at   INTEGER NOT NULL
+) STRICT;
+CREATE INDEX passkey_challenges_by_holder ON passkey_challenges (holder, expires_at);
+
+-- The random id by which authenticators know a person.
+ALTER TABLE actors ADD COLUMN passkey_handle TEXT NOT NULL DEFAULT '';
+-- Set if the person has gone to the provider in order to add a passkey.
+ALTER TABLE trips ADD COLUMN passkey_name TEXT NOT NULL DEFAULT '';
 
 -- Standing permissions
 
 -- Decisions
 
--- An approval or a review that has ended. While its question exists, the texts and files are read from there. They are
--- copied here when its task is deleted.
+-- An approval or a review that has ended. While its question exists, the texts but the note, and the files, are read from there.
+-- They are copied here when its task is deleted.
 CREATE TABLE decisions (
     id               INTEGER PRIMARY KEY,
     public_id        TEXT NOT NULL UNIQUE, -- its question's
@@ -42,13 +97,13 @@ CREATE TABLE decisions (
     task_title       TEXT NOT NULL,
     prompt           TEXT NOT NULL DEFAULT '',
     files            TEXT NOT NULL DEFAULT 'null', -- JSON
-    note             TEXT NOT NULL DEFAULT '',
+    note             TEXT NOT NULL, -- with those of all its approvers
     details          TEXT NOT NULL DEFAULT '',
     exact_action     TEXT NOT NULL DEFAULT '',
     edited           TEXT
 ) STRICT;
 -- The columns after the id let a filtered list pass over a decision without reading its row.
-CREATE INDEX decisions_by_project ON decisions (project_id, ended_at, id, kind, state, permission, ended_by, approvals_needed);
+CREATE INDEX decisions_by_project ON decisions (project_id, ended_at, id, kind, state, permission, ended_by);
 CREATE INDEX decisions_by_asker ON decisions (asked_by, project_id, ended_at, id);
 CREATE INDEX decisions_by_decider ON decisions (ended_by, project_id);
 CREATE INDEX decisions_by_origin ON decisions (origin, project_id);
@@ -59,15 +114,14 @@ CREATE TABLE decision_approvals (
     person_id   INTEGER NOT NULL REFERENCES actors,
     at          INTEGER NOT NULL,
     passkey     INTEGER NOT NULL,
-    note        TEXT NOT NULL,
     PRIMARY KEY (decision_id, position)
 ) STRICT;
 CREATE INDEX decision_approvals_by_person ON decision_approvals (person_id, decision_id);
 
 INSERT INTO decisions (public_id, origin, project_id, question_id, kind, state, permission, imported, asked_by, asked_at, ended_by, ended_at,
-    task_key, task_title)
+    task_key, task_title, note)
 SELECT q.public_id, q.public_id, p.id, q.id, q.kind, q.state, q.permission, q.imported, q.asked_by, q.asked_at, q.ended_by,
-    COALESCE(q.ended_at, q.asked_at), p.key || '-' || t.number, t.title
+    COALESCE(q.ended_at, q.asked_at), p.key || '-' || t.number, t.title, q.note
 FROM questions q JOIN tasks t ON t.id = q.task_id JOIN projects p ON p.id = t.project_id
 WHERE q.kind IN ('approval', 'review') AND q.state <> 'open' ORDER BY q.ended_at, q.id;
 

@@ -20,8 +20,10 @@ type ChangedQuestion struct {
 
 // Decision is what the audit record adds to an approval or a review that has ended.
 type Decision struct {
-	URL         string             `json:"url"`
-	SHA256      string             `json:"sha256"`
+	URL    string `json:"url"`
+	SHA256 string `json:"sha256"`
+	// Note is as it was recorded and hashed. An answer's note has its approvers' present names.
+	Note        string             `json:"note,omitempty"`
 	Files       []decision.File    `json:"files,omitempty"`
 	Approvals   []DecisionApproval `json:"approvals,omitempty"`
 	Imported    bool               `json:"imported,omitempty"`
@@ -35,7 +37,6 @@ type DecisionApproval struct {
 	By      string    `json:"by"`
 	At      time.Time `json:"at"`
 	Passkey bool      `json:"passkey,omitempty"`
-	Note    string    `json:"note,omitempty"`
 }
 
 // ChangedQuestion makes an item of the list of all questions. It is for a [Whole] maker, since it cuts nothing.
@@ -50,11 +51,11 @@ func (m *Maker) ChangedQuestion(q board.ChangedQuestion) ChangedQuestion {
 		return r
 	}
 	r.Decision = &Decision{
-		URL: m.site + "/decisions/" + d.ID, SHA256: d.SHA256, Files: d.Files, Imported: d.Imported, TaskDeleted: d.TaskDeleted(),
+		URL: m.site + "/decisions/" + d.ID, SHA256: d.SHA256, Note: d.Note, Files: d.Files, Imported: d.Imported, TaskDeleted: d.TaskDeleted(),
 		BlankedBy: name(d.BlankedBy), BlankedAt: stamp(d.BlankedAt),
 	}
 	for _, a := range d.AllApprovals() {
-		r.Decision.Approvals = append(r.Decision.Approvals, DecisionApproval{a.By.Name, stamp(a.At), a.Passkey, a.Note})
+		r.Decision.Approvals = append(r.Decision.Approvals, DecisionApproval{a.By.Name, stamp(a.At), a.Passkey})
 	}
 	return r
 }

@@ -113,9 +113,13 @@ func (m *Maker) question(q board.Question, keepMain bool) *Question {
 		r.Attachments = Each(m.latestFiles(kept, Cut{What: "more attachments", Task: q.Task, Part: partAttachments}), m.relativesFile)
 	}
 	if q.Kind.IsDecision() && q.State != board.Unanswered {
-		// An imported approval does not count, since anybody can write one in a file. Nor does a blanked one, which may have been edited.
-		r.Approved = new(q.State == board.Accepted && (q.Kind == board.Review || !q.Answer.Imported && !q.Blanked))
-		r.Blanked = q.Blanked
+		// An imported approval does not count, since anybody can write one in a file.
+		// Neither does an imported review that a policy governs.
+		r.Approved = new(q.State == board.Accepted && (!q.Answer.Imported || q.Kind == board.Review && q.ApprovalsNeeded == 0))
+		if q.Blanked {
+			// Nobody can tell any more what an approval was for, or whether it was edited. A review has had its effect.
+			r.Blanked, r.Approved = true, new(*r.Approved && q.Kind == board.Review)
+		}
 	}
 	if a := q.Answer; a != nil {
 		r.Answer = &Answer{

@@ -44,6 +44,7 @@ const (
 	GitHubRemoved     Flash = "github-removed"
 	ReminderSaved     Flash = "reminder"
 	TaskDeleted       Flash = "task-deleted"
+	DecisionBlanked   Flash = "blanked"
 )
 
 var flashWords = map[Flash]string{
@@ -83,6 +84,7 @@ var flashWords = map[Flash]string{
 	GitHubRemoved:     "GitHub is disconnected.",
 	ReminderSaved:     "The reminder is saved. It applies to open questions too.",
 	TaskDeleted:       "The task is deleted.",
+	DecisionBlanked:   "The text is blanked.",
 }
 
 // At adds the message to the address of the page that is to show it.

@@ -107,7 +107,7 @@ func (p ActionPrompt) effect() string {
 			views.If(t.Asking != nil, " Its questions are withdrawn.", "") + views.If(t.HasOpenSubtasks(), " Its open subtasks are cancelled.", "")
 	case board.ActionDelete:
 		return "This removes the task" + views.If(t.SubtaskCounts.Total() > 0, " and all its subtasks for good, with their", " for good, with its") +
-			" history, answers and files. It cannot be undone."
+			" history, answers and files. It cannot be undone. Approvals and reviews stay in Decisions, with their text, until an admin blanks them there."
 	}
 	return prompts[p.Action].effect
 }
