@@ -81,11 +81,15 @@ func (im *importer) namedPeople() []PortableWho {
 			for _, a := range q.Approvals {
 				add(a.By)
 			}
+			add(n.asDecision(q).named()...)
 		}
 		for _, f := range n.Attachments {
 			add(f.By)
 		}
 		addEvents(n.History)
+	}
+	for _, d := range im.newDecisions {
+		add(d.named()...)
 	}
 	return all
 }

@@ -41,6 +41,8 @@ type PortableProject struct {
 	Columns      []PortableColumn `json:"columns"`
 	Labels       []string         `json:"labels,omitempty"`
 	History      []PortableEvent  `json:"history,omitempty"`
+	// Decisions holds those of deleted tasks. The rest are with their questions.
+	Decisions []PortableDecision `json:"decisions,omitempty"`
 	// Deleted holds the hashes by which an import recognises the project's deleted tasks.
 	Deleted []string       `json:"deleted,omitempty"`
 	Tasks   []PortableTask `json:"tasks,omitempty"`
@@ -168,6 +170,8 @@ type PortableQuestion struct {
 	// ApprovalsNeeded is set only once it has ended, since until then the project's policy decides.
 	ApprovalsNeeded int                `json:"approvals_needed,omitempty"`
 	Approvals       []PortableApproval `json:"approvals,omitempty"`
+	// Decision is set for an approval or a review that has ended.
+	Decision *PortableRecord `json:"decision,omitempty"`
 }
 
 // PortableAttachment is a file. One that was removed has no Content.

@@ -35,6 +35,9 @@ type Question struct {
 	Approvals       []Approval `json:"approvals,omitempty"`
 	ApprovalsNeeded int        `json:"approvals_needed,omitempty"`
 
+	// Blanked says that an admin has erased its text.
+	Blanked bool `json:"blanked,omitempty"`
+
 	// These are set only in get_board's list of what waits for the owner.
 	TaskTitle string    `json:"task_title,omitempty"`
 	AskedAt   time.Time `json:"asked_at,omitzero"`
@@ -113,6 +116,10 @@ func (m *Maker) question(q board.Question, keepMain bool) *Question {
 		// An imported approval does not count, since anybody can write one in a file.
 		// Neither does an imported review that a policy governs.
 		r.Approved = new(q.State == board.Accepted && (!q.Answer.Imported || q.Kind == board.Review && q.ApprovalsNeeded == 0))
+		if q.Blanked {
+			// Nobody can tell any more what an approval was for, or whether it was edited. A review has had its effect.
+			r.Blanked, r.Approved = true, new(*r.Approved && q.Kind == board.Review)
+		}
 	}
 	if a := q.Answer; a != nil {
 		r.Answer = &Answer{
