@@ -79,7 +79,7 @@ func TestAGateKeepsItsCommandsStatusIfTheServerHasGone(t *testing.T) {
 
 func TestTheQuestionOfAKilledGateExpires(t *testing.T) {
 	b := newGating(t)
-	g := b.gate(append([]string{"--timeout", "5s"}, deploy...)...)
+	g := b.gate(append([]string{"--timeout", "10s"}, deploy...)...)
 	id := g.asked()
 	g.signal(syscall.SIGKILL)
 	_ = g.Wait() // it may have timed out first
