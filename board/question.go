@@ -8,6 +8,7 @@ import (
 
 	"docket/board/account"
 	"docket/board/approval"
+	"docket/board/decision"
 	"docket/board/form"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
@@ -83,6 +84,8 @@ type Question struct {
 	MayAnswer bool `json:"MayAnswer"`
 	// Undelivered is set for a permission prompt whose asker had gone before it could be given the answer.
 	Undelivered bool `json:"Undelivered,omitzero"`
+	// Blanked is set once an admin has erased its text. An approval then approves nothing, since nobody can tell what it was for.
+	Blanked bool `json:"Blanked,omitzero"`
 	// Stranded is set while it is open and nobody in To can answer it any more, or too few may approve it under the policy.
 	Stranded bool `json:"Stranded,omitzero"`
 	// Attachments are the files that it shows. A review shows those that its task had when it was submitted.
@@ -308,6 +311,12 @@ func (tx *tx) showQuestion(id store.RowID) (Question, error) {
 		Kind: q.kind, Prompt: q.prompt, Details: q.details, ExactAction: q.exactAction, Editable: q.editable, Permission: q.permission,
 		Options: q.options, Fields: q.fields, AskedBy: whos[0], AskedAt: q.askedAt.Time(), ExpiresAt: q.expiresAt.Time(),
 		State: q.state, EndedAt: q.endedAt.Time(), CollectedAt: q.collectedAt.Time(),
+	}
+	if q.kind.IsDecision() && q.state != Unanswered {
+		s.Blanked, err = decision.IsBlanked(tx.Tx, id)
+		if err != nil {
+			return Question{}, err
+		}
 	}
 	s.Attachments, err = tx.shownFiles(t, id)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 func (s *site) showQuestion(v visit) error {
 	item, err := s.board.InboxItem(v.ctx, v.me, v.Param("question"))
 	if err != nil {
-		return err
+		return s.goToKeptDecision(v, err)
 	}
 	texts, err := s.readTexts(v, item)
 	if err != nil {

@@ -94,3 +94,8 @@ func (rows Rows) Notes(endedBy store.Who, note string) string {
 	}
 	return strings.Join(notes, "\n\n")
 }
+
+// BlankNotes erases the notes of a question's approvals.
+func BlankNotes(tx *store.Tx, questionID store.RowID) error {
+	return tx.Exec(`UPDATE approvals SET note = '' WHERE question_id = $1`, questionID)
+}

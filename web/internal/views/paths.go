@@ -35,3 +35,9 @@ func TokenPath(path, assistant, id string) string {
 func RevokeTokenPath(t account.Token) string {
 	return TokenPath("/connect/revoke", t.Assistant.Name, t.ID)
 }
+
+// DecisionsPath is the address of the audit record.
+const DecisionsPath = "/decisions"
+
+// DecisionPath is the address of a decision, by its question's id.
+func DecisionPath(id string) string { return DecisionsPath + "/" + url.PathEscape(id) }
