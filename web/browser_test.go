@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,7 +35,7 @@ type window struct {
 }
 
 // browse starts a browser of a person's own, signed in, at a path.
-func (s *site) browse(p boardtest.Person, path string) window {
+func (s *site) browse(p boardtest.Person, path string, flags ...chromedp.ExecAllocatorOption) window {
 	s.t.Helper()
 	program, err := exec.LookPath("chromium")
 	if err != nil {
@@ -43,7 +44,7 @@ func (s *site) browse(p boardtest.Person, path string) window {
 	// The deadline only ends a hang.
 	ctx, giveUp := context.WithTimeout(context.WithoutCancel(s.t.Context()), 8*time.Minute)
 	s.t.Cleanup(giveUp)
-	ctx, stop := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+	ctx, stop := chromedp.NewExecAllocator(ctx, append(slices.Concat(chromedp.DefaultExecAllocatorOptions[:], flags),
 		chromedp.ExecPath(program), chromedp.WSURLReadTimeout(time.Minute), chromedp.WindowSize(1440, 900), chromedp.Env("TZ=UTC"),
 		chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"), // a mouse
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true))...)

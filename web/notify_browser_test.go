@@ -38,7 +38,7 @@ func (m *team) notified() window {
 	w := m.browse(m.ana, "/account").permit(browser.PermissionSettingGranted).running(spy).open(ownChannels)
 	m.ask(board.NewQuestion{Kind: board.Text, Prompt: "Before?"})
 	w.sees("#inbox-count", "1")
-	w.click("#browser-notifications button", "Turn on")
+	w.click("#browser-notifications button", "Only in open tabs")
 	w.until(`shown.pop()?.title === "Notifications are on"`)
 	return w
 }
@@ -110,7 +110,7 @@ func TestQuestionsThatWereThereAtLoadOrCameWhileOffDoNotNotify(t *testing.T) {
 	ana.click("#browser-notifications button", "Turn off")
 	m.ask(board.NewQuestion{Kind: board.Text, Prompt: "While off?"})
 	ana.sees("#inbox-count", "4")
-	ana.click("#browser-notifications button", "Turn on")
+	ana.click("#browser-notifications button", "Only in open tabs")
 	ana.until(`shown.length === 2 && shown.pop()`)
 	m.ask(board.NewQuestion{Kind: board.Text, Prompt: "On again?"})
 	ana.showed("WEB-3 · While open?", "WEB-5 · On again?")
@@ -145,9 +145,17 @@ func TestABrowserThatWillNotNotifySaysWhy(t *testing.T) {
 	explains(ana.newTab().running(`delete window.Notification`).open(ownChannels), "cannot show notifications")
 	explains(ana.newTab().running(`Object.defineProperty(window, "isSecureContext", {value: false})`).open(ownChannels), "HTTPS")
 
+	explains(ana.newTab().running(`delete window.Notification; navigator.standalone = false`).open(ownChannels), "Add to Home Screen")
+	explains(ana.newTab().running(`delete window.Notification; navigator.standalone = true`).open(ownChannels), "16.4 or later")
+
+	old := ana.newTab().running(`delete window.PushManager`).open(ownChannels)
+	old.sees("#browser-notifications", "has no Web Push")
+	old.until(`$("#notify-tabs") && !$("#notify-push")`)
+
 	phone := ana.newTab().running(`window.Notification = class extends Notification { constructor() { throw new TypeError("Illegal constructor"); } }`).open(ownChannels)
-	phone.click("#browser-notifications button", "Turn on")
-	explains(phone, "On a phone, add ntfy")
+	phone.click("#browser-notifications button", "Only in open tabs")
+	phone.sees("#browser-notifications .problem", "cannot show notifications from a tab")
+	phone.sees("#browser-notifications", "Off.")
 }
 
 func TestNewQuestionsAreOnlyThePersonsOpenOnesSinceTheGivenStamps(t *testing.T) {

@@ -29,6 +29,7 @@ func (s *site) route(r router) {
 	s.routeAssistants(r)
 	s.routePeople(r)
 	s.routeOwnAccount(r)
+	s.routePush(r)
 	s.routeSignIn(r)
 	s.routeSignOn(r)
 }

@@ -31,6 +31,9 @@ func (s *site) newCookie(name, value string, life time.Duration) *http.Cookie {
 // and no other reply holds the session's proof.
 func (s *site) startSession(v visit, session account.Session, next string) error {
 	v.SetCookie(s.newCookie(s.cookieName(), session.Secret, session.ExpiresAt.Sub(s.board.Now())))
+	if err := s.resumeDevice(v, session); err != nil {
+		return err
+	}
 	if s.https {
 		return v.goTo(next)
 	}

@@ -62,6 +62,9 @@ func (s *site) signOut(v visit) (err error) {
 }
 
 func (s *site) endSession(v visit) error {
+	if err := s.forgetDevice(v); err != nil {
+		return err
+	}
 	if cookie, err := v.Cookie(s.cookieName()); err == nil {
 		if err := s.board.Accounts.SignOut(v.ctx, cookie.Value); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/notify"
 )
 
 // assistantsWithTokens is the end of a query for those assistants, a, of the person $1 that have a token.
@@ -19,7 +20,7 @@ const assistantsWithTokens = `FROM actors a WHERE a.owner_id = $1 AND EXISTS (SE
 type Leftovers struct {
 	// Assistants names those that have a token or an OAuth grant.
 	Assistants []string
-	// Channels counts the person's own notification channels.
+	// Channels counts the person's own notification channels, other than push channels, which a new password ends.
 	Channels int
 	// Links counts the open invitations and reset links that the person made.
 	Links int
@@ -67,7 +68,8 @@ func findLeftovers(tx *store.Tx, personID store.RowID) (l Leftovers, err error) 
 	if err != nil {
 		return l, err
 	}
-	err = tx.Row(`SELECT (SELECT count(*) FROM channels WHERE person_id = $1), (SELECT count(*) FROM links WHERE maker_id = $1 AND expires_at > $2)`,
+	err = tx.Row(`SELECT (SELECT count(*) FROM channels WHERE person_id = $1 AND kind <> 'push'),
+		(SELECT count(*) FROM links WHERE maker_id = $1 AND expires_at > $2)`,
 		personID, tx.Now).Scan(&l.Channels, &l.Links)
 	return l, err
 }
@@ -83,6 +85,9 @@ func revokeLeftovers(tx *store.Tx, personID store.RowID) error {
 		return err
 	}
 	if err := sliceutil.ForEach(assistants, func(assistantID store.RowID) error { return endAllTokens(tx, assistantID) }); err != nil {
+		return err
+	}
+	if err := notify.RemoveDevices(tx, personID); err != nil {
 		return err
 	}
 	if l.Channels > 0 {

@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
+	"docket/board/notify"
 )
 
 // PersonChange is an admin's change to an account. Zero fields change nothing.
@@ -130,6 +131,9 @@ func setPassword(tx *store.Tx, id store.RowID, hash string) error {
 func signOutEverywhere(tx *store.Tx, id store.RowID) error {
 	tx.Wake(wake.AccessChanged)
 	if err := tx.Exec(`DELETE FROM sessions WHERE person_id = $1`, id); err != nil {
+		return err
+	}
+	if err := notify.RemoveDevices(tx, id); err != nil {
 		return err
 	}
 	return tx.Exec(`DELETE FROM links WHERE person_id = $1`, id)

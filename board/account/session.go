@@ -12,6 +12,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
+	"docket/board/notify"
 )
 
 const (
@@ -154,9 +155,15 @@ func startSession(tx *store.Tx, personID store.RowID, userAgent string) (Session
 		textutil.Hash(s.Secret), personID, tx.Now, expires, textutil.OneLine(strings.ToValidUTF8(textutil.Excerpt(userAgent, maxUserAgent), "")))
 }
 
-// SignOut ends a session. Ending one that is gone is no error.
+// SignOut ends a session, and its browser's pushes. Ending one that is gone is no error.
 func (svc *Service) SignOut(ctx context.Context, session string) error {
-	return refusal.Wrap(svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error { return endSession(tx, textutil.Hash(session)) }))
+	return refusal.Wrap(svc.store.Transact(ctx, store.Write, func(tx *store.Tx) error {
+		hash := textutil.Hash(session)
+		if err := notify.RemoveDeviceOfSession(tx, hash); err != nil {
+			return err
+		}
+		return endSession(tx, hash)
+	}))
 }
 
 func endSession(tx *store.Tx, hash string) error {
@@ -183,15 +190,17 @@ func (svc *Service) Browsers(ctx context.Context, a store.Actor) ([]Browser, err
 // SignOutBrowser ends one of the caller's sign-ins.
 func (svc *Service) SignOutBrowser(ctx context.Context, a store.Actor, id string) error {
 	return svc.changeOwnAccount(ctx, a, func(tx *store.Tx) error {
-		had, err := tx.Change(`DELETE FROM sessions WHERE person_id = $1 AND `+browserID+` = $2`, tx.Me.ID, textutil.NameKey(id))
+		hash, err := sqldb.Value[string](tx.SQL, `SELECT hash FROM sessions WHERE person_id = $1 AND `+browserID+` = $2`, tx.Me.ID, textutil.NameKey(id))
+		if sqldb.Missing(err) {
+			return refusal.NotFound.Errorf("That browser is already signed out.")
+		}
 		if err != nil {
 			return err
 		}
-		if !had {
-			return refusal.NotFound.Errorf("That browser is already signed out.")
+		if err := notify.RemoveDeviceOfSession(tx, hash); err != nil {
+			return err
 		}
-		tx.Wake(wake.AccessChanged)
-		return nil
+		return endSession(tx, hash)
 	})
 }
 
@@ -199,6 +208,9 @@ func (svc *Service) SignOutBrowser(ctx context.Context, a store.Actor, id string
 func (svc *Service) SignOutOtherBrowsers(ctx context.Context, a store.Actor) error {
 	return svc.changeOwnAccount(ctx, a, func(tx *store.Tx) error {
 		tx.Wake(wake.AccessChanged)
+		if err := notify.RemoveOtherDevices(tx); err != nil {
+			return err
+		}
 		return tx.Exec(`DELETE FROM sessions WHERE person_id = $1 AND hash <> $2`, tx.Me.ID, tx.Me.Hash)
 	})
 }

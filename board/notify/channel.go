@@ -27,8 +27,9 @@ var ntfyTopic = regexp.MustCompile(`^[-_A-Za-z0-9]{1,64}$`)
 // ChannelKind says how a channel is reached.
 type ChannelKind string
 
-// The kinds of channel. A person has the first two, and a project the others.
+// The kinds of channel. A person has the first three, and a project the others.
 const (
+	PushChannel    ChannelKind = "push"
 	EmailChannel   ChannelKind = "email"
 	NtfyChannel    ChannelKind = "ntfy"
 	SlackChannel   ChannelKind = "slack"
@@ -56,6 +57,8 @@ type Channel struct {
 	Project string
 	// Address is for display. Most of a URL's path is left out, since it is a secret.
 	Address string
+	// Device is set for a push channel.
+	Device Device
 	// Secret signs a webhook's requests. Only [Service.AddChannel] gives it.
 	Secret string
 	// Waiting counts what is not sent yet. RetryAt is set while that is because the last attempt failed.
@@ -93,6 +96,8 @@ type channel struct {
 	address, secret     string
 	failures            int
 	nextAt              store.Instant
+	// These are set for a push channel.
+	deviceName, deviceKey, sessionHash string
 }
 
 // Channels lists a project's channels to an admin, or without a project the actor's own.
@@ -156,9 +161,14 @@ func (svc *Service) AddChannel(ctx context.Context, a store.Actor, n NewChannel)
 		if n.Kind == WebhookChannel {
 			shown.Secret = c.secret
 		}
-		// Channels store no time of creation, so a restore relies on this log entry to tell a new channel from a removed one.
-		return shown, tx.NoteAccountChange(fmt.Sprintf("added a notification channel (%s) for %s", n.Kind, cmp.Or(shown.Project, me.Email)))
+		return shown, noteAdded(tx, n.Kind, cmp.Or(shown.Project, me.Email))
 	})
+}
+
+// noteAdded logs a new channel of a project or a person. Channels store no time of creation, so a restore relies on this entry
+// to tell a new channel from a removed one.
+func noteAdded(tx *store.Tx, kind ChannelKind, owner string) error {
+	return tx.NoteAccountChange(fmt.Sprintf("added a notification channel (%s) for %s", kind, owner))
 }
 
 // check validates the kind and the form of the address. Whether the host may be reached is checked at each sending, since a
@@ -202,7 +212,11 @@ func newSigningSecret() string {
 
 // RemoveChannel removes a channel and its unsent notices.
 func (svc *Service) RemoveChannel(ctx context.Context, a store.Actor, id string) error {
-	return svc.changeChannel(ctx, a, id, func(tx *store.Tx, c channel) error { return tx.Exec(`DELETE FROM channels WHERE id = $1`, c.id) })
+	return svc.changeChannel(ctx, a, id, deleteChannel)
+}
+
+func deleteChannel(tx *store.Tx, c channel) error {
+	return tx.Exec(`DELETE FROM channels WHERE id = $1`, c.id)
 }
 
 func (svc *Service) changeChannel(ctx context.Context, a store.Actor, publicID string, fn func(*store.Tx, channel) error) error {
@@ -253,8 +267,10 @@ func ownerAndChannels(tx *store.Tx, project string) (owner channel, ids []store.
 
 func loadChannel(tx *store.Tx, id store.RowID) (channel, error) {
 	c := channel{id: id}
-	err := tx.Row(`SELECT public_id, kind, state, person_id, project_id, address, secret, failures, next_at FROM channels WHERE id = $1`, id).
-		Scan(&c.publicID, &c.kind, &c.state, &c.personID, &c.projectID, &c.address, &c.secret, &c.failures, &c.nextAt)
+	err := tx.Row(`SELECT public_id, kind, state, person_id, project_id, address, secret, failures, next_at,
+			device_name, device_key, session_hash FROM channels WHERE id = $1`, id).
+		Scan(&c.publicID, &c.kind, &c.state, &c.personID, &c.projectID, &c.address, &c.secret, &c.failures, &c.nextAt,
+			&c.deviceName, &c.deviceKey, &c.sessionHash)
 	return c, err
 }
 
@@ -264,6 +280,9 @@ func showChannel(tx *store.Tx, id store.RowID) (s Channel, err error) {
 		return s, err
 	}
 	s = Channel{ID: c.publicID, Kind: c.kind, State: c.state, Address: c.shownAddress()}
+	if c.kind == PushChannel {
+		s.Device = Device{Name: c.deviceName, Current: c.sessionHash == tx.Me.Hash, Fingerprint: c.subscription().fingerprint()}
+	}
 	if c.projectID != 0 {
 		p, err := tx.Project(c.projectID)
 		if err != nil {

@@ -46,6 +46,9 @@ type Delivery struct {
 	channelID store.RowID
 	heldUntil store.Instant
 	ids       []store.RowID
+	// These are set for a push channel.
+	subscription Subscription
+	pushKey      pushKey
 }
 
 // TakeDeliveries waits until something is due, and gives one delivery for each channel that has any. It is for the server's
@@ -117,7 +120,11 @@ func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 	for _, n := range queued {
 		d.ids, d.Notices = append(d.ids, n.id), append(d.Notices, n.Notice)
 	}
-	return d, nil
+	if c.kind == PushChannel {
+		d.subscription = c.subscription()
+		d.pushKey, err = loadPushKey(tx)
+	}
+	return d, err
 }
 
 // dropObsolete deletes the queued notices that should no longer be sent: those about a question that is closed or a task that is

@@ -23,7 +23,7 @@ type Report struct {
 	RetryAfter time.Duration
 	// Refused is set if the receiver works but rejected this message, as with HTTP 400. Later messages are then sent ahead of it.
 	Refused bool
-	// Gone is set if the receiver wants nothing more, which switches the channel off.
+	// Gone is set if the receiver wants nothing more, which switches the channel off, or removes a push channel.
 	Gone bool
 }
 
@@ -40,8 +40,13 @@ func (svc *Service) ReportDelivery(ctx context.Context, d Delivery, r Report) er
 		if err := logSending(tx, c.id, d.Notices[0].Reason, len(d.Notices), r.Error); err != nil {
 			return err
 		}
-		if r.Gone {
+		switch {
+		case !r.Gone:
+		case c.kind != PushChannel:
 			return switchOff(tx, c)
+		case c.address == d.Address: // otherwise the browser has renewed its subscription meanwhile, and the new one is tried
+			tx.Wake(wake.DeliveryDue) // for whoever awaits a test
+			return deleteChannel(tx, c)
 		}
 		var rows sqldb.Where
 		sqldb.In(&rows, "id", d.ids)

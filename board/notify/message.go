@@ -32,14 +32,15 @@ type item struct {
 	headline, detail, link string
 }
 
-// shortDetail cuts a long detail to maxDetail characters by removing its middle, since a long prompt often ends with its
-// question.
-func (i item) shortDetail() string {
-	text := []rune(i.detail)
-	if len(text) <= maxDetail {
-		return i.detail
+func (i item) shortDetail() string { return cutMiddle(i.detail, maxDetail) }
+
+// cutMiddle cuts text to at most that many characters by removing its middle, since a long prompt often ends with its question.
+func cutMiddle(text string, characters int) string {
+	all := []rune(text)
+	if len(all) <= characters {
+		return text
 	}
-	return string(text[:maxDetail/2]) + "…" + string(text[len(text)-maxDetail/2+1:])
+	return string(all[:characters/2]) + "…" + string(all[len(all)-(characters-1)/2:])
 }
 
 // confirmation is the mail that asks to confirm an address. It holds no free text from a user, since it can be sent to

@@ -90,6 +90,8 @@ func (s *sender) send(ctx context.Context, d Delivery) Report {
 			return s.Mail.send(ctx, d, s.confirmation(d))
 		}
 		return s.Mail.send(ctx, d, s.compose(d.Notices))
+	case PushChannel:
+		return s.sendPush(ctx, d)
 	case NtfyChannel:
 		return s.sendNtfy(ctx, d.Address, s.compose(d.Notices))
 	case SlackChannel:

@@ -17,7 +17,6 @@ import "./shortcuts.js";
 import "./quick-links.js";
 import "./local-time.js";
 import "./mention.js";
-import "./notify-switch.js";
 import "./panel.js";
 import "./live-status.js";
 import "./quick-forms.js";

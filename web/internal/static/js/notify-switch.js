@@ -1,45 +1,87 @@
-// Whether this browser shows notifications, and the button that changes that.
-import { all, one } from "./dom.js";
+// The Notifications page's switch for this browser. It is set to push, to open tabs only, or off, so nothing is shown twice.
+import { all, on, one } from "./dom.js";
+import { refreshAll } from "./live.js";
+import { tabsNotify, tabsKey } from "./notify.js";
+import { canPush, mend, remove, subscribe } from "./push.js";
+import { UserError } from "./request.js";
 
-const key = "notify";
-let supported = "Notification" in window && "locks" in navigator;
+const section = /** @type {HTMLElement} */ (one("#browser-notifications"));
+const address = section.dataset.address ?? "";
 
-/** @returns {"insecure" | "unsupported" | "blocked" | "on" | "off"} */
+/** This browser's row in the list of channels, if the server pushes to it. */
+const device = () => one("#channels [data-fingerprint]")?.dataset;
+
+/** @returns {"insecure" | "uninstalled" | "unsupported" | "blocked" | "push" | "tabs" | "off"} */
 function state() {
   if (!isSecureContext) return "insecure";
-  if (!supported) return "unsupported";
+  // iOS has notifications only for a site that was opened from the Home Screen.
+  if (!("Notification" in window)) return "standalone" in navigator && !navigator.standalone ? "uninstalled" : "unsupported";
   if (Notification.permission === "denied") return "blocked";
-  return Notification.permission === "granted" && localStorage.getItem(key) ? "on" : "off";
+  if (Notification.permission === "granted" && device()) return "push";
+  return tabsNotify() ? "tabs" : "off";
 }
 
-export const isOn = () => state() === "on";
-
-async function turnOn() {
-  if ((await Notification.requestPermission()) !== "granted") return;
-  try {
-    new Notification("Notifications are on", { body: "New questions for you will look like this.", tag: key });
-    localStorage.setItem(key, "on");
-  } catch {
-    supported = false; // phones grant the permission, and then refuse a tab's notifications
+function show() {
+  const now = state();
+  if (now === "push") localStorage.removeItem(tabsKey);
+  for (const part of all("[data-state]", section)) {
+    part.hidden = !part.dataset.state?.split(" ").includes(now) || ("push" in part.dataset && part.dataset.push !== String(canPush));
   }
 }
 
-const section = one("#browser-notifications");
-const button = section && one("button", section);
-
-if (section && button) {
-  const show = () => {
-    const now = state();
-    for (const words of all("[data-state]", section)) words.hidden = words.dataset.state !== now;
-    button.hidden = now !== "on" && now !== "off";
-    button.textContent = now === "on" ? "Turn off" : "Turn on";
-  };
-  button.addEventListener("click", async () => {
-    if (isOn()) localStorage.removeItem(key);
-    else await turnOn();
-    show();
-  });
-  // Another tab, or the site's settings, may have changed it.
-  for (const type of ["storage", "focus"]) addEventListener(type, show);
-  show();
+async function askPermission() {
+  if ((await Notification.requestPermission()) === "default") throw new UserError("The browser was not given permission. Try again, and choose Allow.");
+  return Notification.permission === "granted";
 }
+
+async function turnOnPush() {
+  if (await askPermission()) await subscribe(address);
+}
+
+async function turnOnTabs() {
+  if (!(await askPermission())) return;
+  try {
+    new Notification("Notifications are on", { body: "New questions for you will look like this.", tag: tabsKey });
+  } catch {
+    throw new UserError("This browser cannot show notifications from a tab."); // phones grant the permission, and then refuse
+  }
+  await turnOff();
+  localStorage.setItem(tabsKey, "on");
+}
+
+async function turnOff() {
+  localStorage.removeItem(tabsKey);
+  const channel = device()?.channel;
+  if (channel) await remove(address, channel);
+}
+
+/**
+ * Makes one change at a time, and shows its result.
+ * @param {() => Promise<void>} work
+ */
+async function change(work) {
+  if (section.ariaBusy) return;
+  section.ariaBusy = "true";
+  const focused = section.contains(document.activeElement);
+  let problem = "";
+  try {
+    await work();
+  } catch (error) {
+    problem = error instanceof UserError ? error.message : "This browser could not reach its push service. It may be offline, in a private window, or have push switched off.";
+  }
+  await refreshAll();
+  section.ariaBusy = null;
+  one(".problem", section)?.replaceChildren(problem);
+  show();
+  if (focused && !one(":focus:not([hidden])", section)) one("button:not([hidden])", section)?.focus();
+}
+
+on("click", "#notify-push", () => change(turnOnPush));
+on("click", "#notify-tabs", () => change(turnOnTabs));
+on("click", "#notify-off", () => change(turnOff));
+
+// Another tab, the site's settings or the list's Remove may have changed it.
+for (const type of ["storage", "focus"]) addEventListener(type, show);
+document.addEventListener("docket:updated", show);
+show();
+if (state() === "push") change(() => mend(address, device()?.fingerprint ?? ""));

@@ -1,6 +1,5 @@
 // Shows a system notification for new questions. Every tab gets the live stream's messages, but only the leader,
 // the tab that holds a Web Lock, shows notifications.
-import { isOn } from "./notify-switch.js";
 
 /**
  * @typedef {import("./stream.js").LiveState["stamps"]} Stamps
@@ -8,6 +7,11 @@ import { isOn } from "./notify-switch.js";
  * @typedef {{tag: string, count: number, at: number}} Burst questions that share one notification
  * @typedef {{stamps: Stamps, burst?: Burst}} Notified
  */
+
+/** The key in storage that notify-switch.js sets. It is never set in a browser that gets pushes. */
+export const tabsKey = "notify";
+
+export const tabsNotify = () => "Notification" in window && "locks" in navigator && Notification.permission === "granted" && tabsKey in localStorage;
 
 /** How long to wait for more questions, in milliseconds, so that those asked together share one notification. */
 const batchDelay = 1000;
@@ -30,8 +34,8 @@ tabs.onmessage = ({ data }) => (notified = data);
 
 /** @param {import("./stream.js").LiveState} state */
 export function notifyOfNewQuestions(state) {
-  if (!notified || !isOn()) notified = { stamps: state.stamps };
-  if (!isOn()) return;
+  if (!notified || !tabsNotify()) notified = { stamps: state.stamps };
+  if (!tabsNotify()) return;
   unread = state;
   if (role === "leading") read();
   if (role !== "idle") return;
@@ -47,7 +51,7 @@ async function read() {
     unread = undefined;
     const questions = await fetchNewQuestions(notified.stamps);
     if (!questions) break; // the next message tries again
-    notified = { stamps: questions.stamps, burst: questions.count && isOn() ? show(questions, notified.burst) : notified.burst };
+    notified = { stamps: questions.stamps, burst: questions.count && tabsNotify() ? show(questions, notified.burst) : notified.burst };
     tabs.postMessage(notified);
   }
   role = "leading";

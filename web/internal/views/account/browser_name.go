@@ -22,7 +22,8 @@ var (
 	}
 )
 
-func browserName(userAgent string) string {
+// BrowserName says what a User-Agent header is of, as in "Safari on iPhone".
+func BrowserName(userAgent string) string {
 	find := func(tokens []userAgentToken) string {
 		for _, token := range tokens {
 			if strings.Contains(userAgent, token.word) {

@@ -209,7 +209,7 @@ func (p OwnAccount) In(f frame.Frame) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var7 string
-				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(browserName(b.UserAgent))
+				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(BrowserName(b.UserAgent))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/account/own_account.templ`, Line: 75, Col: 49}
 				}
@@ -235,7 +235,7 @@ func (p OwnAccount) In(f frame.Frame) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				} else {
-					templ_7745c5c3_Err = views.RowLink("Sign out", browserName(b.UserAgent), views.WithQuery("/account/sign-out", "browser", b.ID)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = views.RowLink("Sign out", BrowserName(b.UserAgent), views.WithQuery("/account/sign-out", "browser", b.ID)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -345,7 +345,7 @@ func (p OwnAccount) timeZoneForm(own zone.Name) templ.Component {
 // AskToSignOut comes before one of a person's own sign-ins ends.
 func AskToSignOut(b account.Browser) frame.Confirmation {
 	return frame.Confirmation{
-		Title: "Sign out " + browserName(b.UserAgent) + "?", Effect: "Whoever uses it has to sign in again.",
+		Title: "Sign out " + BrowserName(b.UserAgent) + "?", Effect: "Whoever uses it has to sign in again.",
 		Button: "Sign out that browser", Action: views.WithQuery("/account/sign-out", "browser", b.ID), Back: "/account",
 	}
 }

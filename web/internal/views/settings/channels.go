@@ -1,6 +1,7 @@
 package settingsview
 
 import (
+	"cmp"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -84,11 +85,13 @@ func deliveryWords(s notify.Sending) string {
 	return views.If(s.Notices > 1, views.Plural(s.Notices, "notification"), reasonWords[s.Reason]) + views.If(s.Error == "", " delivered", " not delivered")
 }
 
-func channelName(c notify.Channel) string { return channelWords[c.Kind] + " " + c.Address }
+func channelTitle(c notify.Channel) string { return cmp.Or(c.Device.Name, channelWords[c.Kind]) }
+
+func channelName(c notify.Channel) string { return channelTitle(c) + " " + c.Address }
 
 // AskToRemoveChannel comes before a channel goes, since its address cannot be read back to add it again.
 func AskToRemoveChannel(c notify.Channel) frame.Confirmation {
-	effect := "Nothing more is sent to " + c.Address + "."
+	effect := "Nothing more is sent to " + cmp.Or(c.Device.Name, c.Address) + "."
 	if c.Waiting > 0 {
 		effect += " That includes " + views.Plural(c.Waiting, "notification") + " still waiting."
 	}
