@@ -13,7 +13,8 @@ import (
 // remember them across upgrades.
 //
 // The icons are logo.svg as PNG files. The maskable and Apple ones have square corners, which a phone rounds in its own way,
-// and the badge is only the three bars, for Android's status bar.
+// and the badge is only the three bars, for Android's status bar. They have a palette of 16 colours at most, since Chromium
+// fetches one with a first page.
 //
 //go:embed root
 var rootFiles embed.FS

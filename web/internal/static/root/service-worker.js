@@ -60,10 +60,8 @@ function ownAddress(address) {
  */
 async function openPage(page) {
   const windows = await worker.clients.matchAll({ type: "window", includeUncontrolled: true });
-  const open = windows.find((each) => {
-    const { pathname, searchParams } = new URL(each.url);
-    return pathname === page.pathname || (pathname === "/inbox" && `/q/${searchParams.get("open")}` === page.pathname);
-  });
+  // A window's url is the one that it was loaded with, so it cannot tell which question an inbox shows now.
+  const open = windows.find((each) => new URL(each.url).pathname === page.pathname);
   const focused = await open?.focus().catch(() => undefined);
   if (!focused) await worker.clients.openWindow(page);
 }
