@@ -42,9 +42,11 @@ func (b tab) signInAs(name string) tab {
 func TestADeviceFollowsItsOwnerIntoTheirNextSession(t *testing.T) {
 	s, phone := subscribedPhone(t)
 	laptop := s.stranger().signInAs("ana")
-	laptop.get(ownChannels).shows("Safari on iPhone", "http://127.0.0.1")
 	again := phone.signInAs("ana")
-	again.get(ownChannels).shows("Safari on iPhone").lacks("http://127.0.0.1") // "This device" is in place of the address
+	listed := func(b tab) string { return b.get(ownChannels).one(attr("class", "address")).text() }
+	if there, here := listed(laptop), listed(again); !strings.HasPrefix(there, "http://127.0.0.1") || here != "This device" {
+		t.Errorf("the laptop lists it as %q, and the phone as %q", there, here)
+	}
 	again.post("/logout", nil).is(http.StatusSeeOther)
 	laptop.get(ownChannels).shows("None yet")
 }
