@@ -53,12 +53,8 @@ func (s *site) idempotent(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// submissionOf leaves out the fields that prove the sign-in, which may have been renewed between two tries.
 func submissionOf(address *url.URL, form url.Values) submission.Form {
-	content := maps.Clone(form)
-	content.Del(proofField)
-	content.Del(views.PasswordField)
-	return submission.Form{Key: form.Get(views.FormKey), Content: address.RequestURI() + "\n" + content.Encode()}
+	return submission.Form{Key: form.Get(views.FormKey), Content: address.RequestURI() + "\n" + withoutProofs(form).Encode()}
 }
 
 // formReply is a reply as it is stored for repeats.

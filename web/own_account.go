@@ -22,8 +22,12 @@ func (s *site) showOwnAccount(v visit) error {
 	if err != nil {
 		return err
 	}
+	passkeys, err := s.ownPasskeys(v)
+	if err != nil {
+		return err
+	}
 	return s.show(v, "", accountview.OwnAccount{
-		Browsers: browsers, BrowserZone: browserZone(v), SignInMethods: methods, Revocable: revocable,
+		Browsers: browsers, BrowserZone: browserZone(v), SignInMethods: methods, Revocable: revocable, Passkeys: passkeys,
 		SignOn: s.signOn(), Flash: v.flash(), Draft: v.draft,
 	})
 }

@@ -80,6 +80,7 @@ func withForm(h handler) handler {
 			return err
 		}
 		v.canStoreProof = v.form.Has(proofField)
+		v.me = v.me.WithAssertion(v.form.Get(views.PasskeyField))
 		return h(v)
 	}
 }

@@ -145,6 +145,7 @@ func (s *site) routePeople(r router) {
 	r.form("/people/reset", s.showManage, s.makeResetLink)
 	r.form("/people/revoke-reset", s.askAboutAccount(accountview.AskToRevokeReset), s.revokeResetLink)
 	r.form("/people/revoke-all", s.showRevokeAll, s.revokeAll)
+	r.form("/people/remove-passkeys", s.askAboutAccount(accountview.AskToRemovePasskeys), s.removePasskeysOf)
 	r.get("/account-changes", s.showAccountChanges)
 }
 
@@ -153,6 +154,10 @@ func (s *site) routeOwnAccount(r router) {
 	r.form("/account/time-zone", s.showOwnAccount, s.changeTimeZone)
 	r.get("/account/password", s.showOwnAccount)
 	r.POST("/account/password", s.requireSession(withForm(s.changePassword)))
+	r.form("/account/passkeys", s.showOwnAccount, s.startAddingPasskey)
+	r.form("/account/passkeys/add", s.showOwnAccount, s.addPasskey)
+	r.form("/account/passkeys/rename", s.showRenamePasskey, s.renamePasskey)
+	r.form("/account/passkeys/remove", s.showRemovePasskey, s.removePasskey)
 	r.form("/account/sign-out", s.showSignOutBrowser, s.signOutBrowser)
 	r.form("/account/sign-out-others", s.showSignOutOthers, s.signOutOthers)
 	s.routeChannels(r, "/account/notifications", s.showOwnNotifications)
@@ -164,6 +169,8 @@ func (s *site) routeSignIn(r router) {
 	r.POST("/setup", s.public(s.setUp))
 	r.GET("/login", s.public(s.showSignIn))
 	r.POST("/login", s.public(s.signIn))
+	r.GET("/login/passkey", s.public(s.showSignIn))
+	r.POST("/login/passkey", s.public(s.signInWithPasskey))
 	r.POST("/login/again", s.requireSession(withForm(s.signInAgain)))
 	r.Match(readMethods, "/enter", s.public(s.showSignInLink))
 	r.POST("/enter", s.public(s.signInByLink))

@@ -27,7 +27,11 @@ func (s *site) showSignInTo(v visit, next string) error {
 	if err != nil {
 		return err
 	}
-	return s.send(v, accountview.SignIn(localPath(next, "/"), needsSetup, s.signOn(), v.draft))
+	withPasskey, err := s.board.Accounts.OffersPasskeySignIn(v.ctx, s.passkeys)
+	if err != nil {
+		return err
+	}
+	return s.send(v, accountview.SignIn(localPath(next, "/"), needsSetup, withPasskey, s.signOn(), v.draft))
 }
 
 func (s *site) signIn(v visit) error {

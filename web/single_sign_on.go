@@ -81,6 +81,9 @@ func (s *site) returnFromProvider(v visit) error {
 	if attempt.Linking() {
 		return s.finishLinking(v, attempt)
 	}
+	if attempt.AddingPasskey() {
+		return s.resumeAddingPasskey(v, attempt)
+	}
 	identity, err := s.sso.Identify(v.ctx, attempt, v.QueryParams())
 	if err != nil {
 		return s.showSignOnStart(v.refused(err), invitation, attempt.Next)

@@ -64,6 +64,7 @@ func (s *site) show(v visit, project string, page frame.Page) error {
 
 // send renders the whole page before it writes any, so that an error cannot leave half a page. A refused form sets the status.
 func (s *site) send(v visit, page templ.Component) error {
+	v = s.withConfirmation(v)
 	var body bytes.Buffer
 	if err := page.Render(views.WithNow(v.ctx, s.now(v)), &body); err != nil {
 		return err

@@ -3,7 +3,7 @@
 // routes.go lists every address. A handler takes a visit, calls the board, and shows a page from internal/views.
 // A form's handler redirects if the board agrees, and otherwise shows the form again with what was typed.
 //
-// Every page and form works without JavaScript, and only a session cookie signs in.
+// Every page and form works without JavaScript, but for passkeys, and only a session cookie signs in.
 package web
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"docket/board"
+	"docket/board/account"
 	"docket/web/internal/oauth"
 	"docket/web/internal/sso"
 	"docket/web/internal/static"
@@ -46,6 +47,7 @@ type site struct {
 	board     *board.Board
 	publicURL string
 	https     bool
+	passkeys  account.PasskeySite
 	oauth     *oauth.Server
 	mail      bool
 	sso       *sso.Provider
@@ -65,6 +67,7 @@ func New(o Options) *Handler {
 		board:     o.Board,
 		publicURL: o.PublicURL,
 		https:     strings.HasPrefix(strings.ToLower(o.PublicURL), "https:"),
+		passkeys:  account.PasskeySiteOf(o.PublicURL),
 		mail:      o.Mail,
 		log:       cmp.Or(o.Logger, slog.Default()),
 	}

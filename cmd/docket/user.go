@@ -14,10 +14,11 @@ import (
 )
 
 type userCommand struct {
-	Add        userAddCommand        `cmd:"" help:"Add a person."`
-	Password   userPasswordCommand   `cmd:"" help:"Set a person's password, sign them out everywhere, and revoke their tokens."`
-	SignInLink userSignInLinkCommand `cmd:"" help:"Print a one-time link that signs a person in, with no password or provider."`
-	Unlink     userUnlinkCommand     `cmd:"" help:"Unlink a person from single sign-on, and sign them out everywhere."`
+	Add            userAddCommand            `cmd:"" help:"Add a person."`
+	Password       userPasswordCommand       `cmd:"" help:"Set a person's password, sign them out everywhere, and revoke their tokens and passkeys."`
+	RemovePasskeys userRemovePasskeysCommand `cmd:"" help:"Remove the passkeys of a person who has lost theirs, and sign them out everywhere."`
+	SignInLink     userSignInLinkCommand     `cmd:"" help:"Print a one-time link that signs a person in, with no password or provider."`
+	Unlink         userUnlinkCommand         `cmd:"" help:"Unlink a person from single sign-on, and sign them out everywhere."`
 }
 
 // passwordInput keeps a password out of the arguments, which other users of the machine can read.
@@ -60,7 +61,7 @@ func (c userAddCommand) Run(ctx context.Context) (err error) {
 
 type userPasswordCommand struct {
 	Email      string `arg:"" help:"The person's address."`
-	KeepTokens bool   `help:"Keep their assistants' tokens, their notification channels, and the invitations and reset links that they made."`
+	KeepTokens bool   `help:"Keep their assistants' tokens, their passkeys and notification channels, and the invitations and reset links that they made."`
 	passwordInput
 	storage
 }
@@ -75,19 +76,40 @@ func (c userPasswordCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		before, err := b.Accounts.Account(ctx, board.Operator(), c.Email)
+		if err != nil {
+			return err
+		}
 		if err := b.Accounts.UpdatePerson(ctx, board.Operator(), c.Email, account.PersonChange{Password: &password, RevokeAll: !c.KeepTokens}); err != nil {
 			return err
 		}
 		fmt.Fprintf(os.Stderr, "Set the password of %s.\n", c.Email)
-		if left.Empty() {
-			return nil
-		}
 		verb := "Revoked"
 		if c.KeepTokens {
 			verb = "Kept"
 		}
-		fmt.Fprintf(os.Stderr, "%s %s.\n", verb, left)
+		if !left.Empty() {
+			fmt.Fprintf(os.Stderr, "%s %s.\n", verb, left)
+		}
+		if before.Passkeys > 0 {
+			fmt.Fprintf(os.Stderr, "%s their passkeys.\n", verb)
+		}
 		return nil
+	})
+}
+
+type userRemovePasskeysCommand struct {
+	Email string `arg:"" help:"The person's address."`
+	storage
+}
+
+func (c userRemovePasskeysCommand) Run(ctx context.Context) error {
+	return c.withExisting(ctx, func(b *board.Board) error {
+		err := b.Accounts.RemovePasskeysOf(ctx, board.Operator(), c.Email)
+		if err == nil {
+			fmt.Fprintf(os.Stderr, "Removed the passkeys of %s. They can sign in and add a new one.\n", c.Email)
+		}
+		return err
 	})
 }
 

@@ -2,7 +2,9 @@ package sso
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
+	"time"
 
 	"docket/board/account"
 )
@@ -32,6 +34,8 @@ type claims struct {
 	GivenName  string     `json:"given_name"`
 	FamilyName string     `json:"family_name"`
 	Username   string     `json:"preferred_username"`
+	// AuthTime is when the person last signed in at the provider, in Unix seconds. It may be missing.
+	AuthTime json.Number `json:"auth_time"`
 	// HostedDomain is set by Google for an account that an organisation manages.
 	HostedDomain string `json:"hd"`
 	// OwnerVerified is what Microsoft Entra ID sends in place of email_verified.
@@ -64,7 +68,12 @@ func (c *claims) identity(issuer string) account.Identity {
 	if issuer == google && c.HostedDomain == "" && !strings.HasSuffix(strings.ToLower(c.Email), "@gmail.com") {
 		verified = false
 	}
+	var signedInAt time.Time
+	if seconds, err := c.AuthTime.Float64(); err == nil && seconds > 0 {
+		signedInAt = time.Unix(int64(seconds), 0)
+	}
 	return account.Identity{
-		Subject: c.Subject, Email: c.Email, EmailVerified: verified, Names: []string{c.Name, c.GivenName + " " + c.FamilyName, c.Username},
+		SignedInAt: signedInAt,
+		Subject:    c.Subject, Email: c.Email, EmailVerified: verified, Names: []string{c.Name, c.GivenName + " " + c.FamilyName, c.Username},
 	}
 }

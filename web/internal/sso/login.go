@@ -32,7 +32,12 @@ func (p *Provider) Address(ctx context.Context, t account.SignOnAttempt) (string
 	if err != nil {
 		return "", err
 	}
-	return e.oauth.AuthCodeURL(State(t.Secret), oidc.Nonce(derive("nonce", t.Secret)), oauth2.S256ChallengeOption(derive("verifier", t.Secret))), nil
+	options := []oauth2.AuthCodeOption{oidc.Nonce(derive("nonce", t.Secret)), oauth2.S256ChallengeOption(derive("verifier", t.Secret))}
+	if t.AddingPasskey() {
+		// Whoever has stolen Docket's cookie may have the provider's too, so the provider is asked not to rely on its own session.
+		options = append(options, oauth2.SetAuthURLParam("max_age", "0"))
+	}
+	return e.oauth.AuthCodeURL(State(t.Secret), options...), nil
 }
 
 var (

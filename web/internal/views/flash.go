@@ -17,6 +17,10 @@ const (
 	NameChanged       Flash = "name"
 	TimeZoneChanged   Flash = "time-zone"
 	PasswordChanged   Flash = "password"
+	PasskeyAdded      Flash = "passkey-added"
+	PasskeyRenamed    Flash = "passkey-renamed"
+	PasskeyRemoved    Flash = "passkey-removed"
+	PasskeysRemoved   Flash = "passkeys-removed"
 	BrowserSignedOut  Flash = "signed-out"
 	OthersSignedOut   Flash = "others-signed-out"
 	SetUpDone         Flash = "set-up"
@@ -56,6 +60,10 @@ var flashWords = map[Flash]string{
 	NameChanged:       "Your name is saved.",
 	TimeZoneChanged:   "Your time zone is saved.",
 	PasswordChanged:   "Your password is changed, and your other browsers are signed out.",
+	PasskeyAdded:      "The passkey is added.",
+	PasskeyRenamed:    "The passkey is renamed.",
+	PasskeyRemoved:    "The passkey is removed.",
+	PasskeysRemoved:   "Their passkeys are removed, and they are signed out everywhere.",
 	BrowserSignedOut:  "That browser is signed out.",
 	OthersSignedOut:   "Your other browsers are signed out.",
 	SetUpDone:         "Docket is set up. Link your account below, since it has no password.",

@@ -35,3 +35,6 @@ func TokenPath(path, assistant, id string) string {
 func RevokeTokenPath(t account.Token) string {
 	return TokenPath("/connect/revoke", t.Assistant.Name, t.ID)
 }
+
+// PasskeysPath is where a person manages their passkeys.
+const PasskeysPath = "/account#passkeys"

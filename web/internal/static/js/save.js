@@ -32,6 +32,7 @@ const unsaved = new Map();
 /**
  * Resolves once the change is answered, or has its note.
  * @param {Change} change
+ * @returns {Promise<void>}
  */
 export async function save(change) {
   withdraw(change);
@@ -48,6 +49,9 @@ export async function save(change) {
     sent.then((late) => withdraw(change) && answer(change, late), () => check(change));
     return;
   }
+  // This comes after the time limit, since a person may take a while to find their passkey.
+  const prompt = one("#passkey", result.reply.page);
+  if (prompt && (await import("./passkey.js").then(({ confirm }) => confirm(prompt, change.body), () => false))) return save(change);
   await answer(change, result);
 }
 

@@ -477,9 +477,9 @@ func (p NewResetLink) In(f frame.Frame) templ.Component {
 			}
 			if p.Revokes {
 				var templ_7745c5c3_Var19 string
-				templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(" The account's tokens, notification channels and links are revoked, and so will be any that it makes until then.")
+				templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(" The account's tokens, notification channels and links are revoked, and so will be any that it makes until then. Any passkeys are removed when the link is used.")
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/account/people.templ`, Line: 133, Col: 119}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/account/people.templ`, Line: 133, Col: 167}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 				if templ_7745c5c3_Err != nil {
