@@ -168,6 +168,9 @@ func (im *importer) writePolicy() error {
 	if err != nil {
 		return err
 	}
+	if err := account.StartGuarding(im.Tx, wanted.Policy); err != nil {
+		return err
+	}
 	if err := approval.Store(im.Tx, im.into.ProjectRow, wanted); err != nil {
 		return err
 	}

@@ -211,6 +211,9 @@ func (b *Board) SetPolicy(ctx context.Context, a Actor, key string, n approval.N
 		if err := confirm(tx.Tx, purpose); err != nil {
 			return err
 		}
+		if err := account.StartGuarding(tx.Tx, wanted.Policy); err != nil {
+			return err
+		}
 		return approval.Change(tx.Tx, p.ProjectRow, old, wanted)
 	})
 }

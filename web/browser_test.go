@@ -46,6 +46,7 @@ func (s *site) browse(p boardtest.Person, path string) window {
 	ctx, stop := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(program), chromedp.WSURLReadTimeout(time.Minute), chromedp.WindowSize(1440, 900), chromedp.Env("TZ=UTC"),
 		chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"), // a mouse
+		chromedp.Flag("host-resolver-rules", "MAP localhost 127.0.0.1"),                                                          // where the test's server listens
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true))...)
 	s.t.Cleanup(stop)
 	w := window{s, ctx}.newTab()
@@ -82,7 +83,8 @@ func (w window) newTab() window {
 				return
 			}
 			// A page that is meant to be a refusal has that status.
-			if (m.Type == chromedp.ConsoleError || m.IsException()) && !strings.Contains(m.URL, "refused") {
+			refusal := strings.Contains(m.URL, "refused") || w.site.asksForPasskeys && strings.Contains(m.Text, "status of 403")
+			if (m.Type == chromedp.ConsoleError || m.IsException()) && !refusal {
 				w.site.t.Errorf("the console says: %s (%s)", m.Text, m.URL)
 			}
 		}

@@ -34,6 +34,8 @@ type site struct {
 	// sent counts the bytes that the server has written, headers and all.
 	sent   *atomic.Int64
 	audits int
+	// asksForPasskeys lets a browser's console report a refusal, as it does for a plain form that needs a passkey.
+	asksForPasskeys bool
 }
 
 func newSiteAt(t *testing.T, public string) *site { return newSiteWith(t, public, board.Options{}) }

@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/policy"
 )
 
 // ErrNoPasskey says that somebody who must confirm with a passkey has none that works here.
@@ -115,11 +116,11 @@ func HasPasskey(tx *store.Tx, personID store.RowID) (bool, error) {
 	return tx.Exists(`SELECT 1 FROM passkeys WHERE person_id = $1`, personID)
 }
 
-// StartGuarding comes just before a policy that needs passkeys is stored. If no project has such a policy yet, it ends the open
+// StartGuarding comes just before a policy is stored. If that is the first to need passkeys, it ends the open
 // invitations, reset links and attempts to link an identity. No passkey confirmed those, so a stolen session could have made them.
-func StartGuarding(tx *store.Tx) error {
+func StartGuarding(tx *store.Tx, wanted policy.Policy) error {
 	guarded, err := passkeysNeeded(tx)
-	if err != nil || guarded {
+	if err != nil || guarded || !wanted.Passkey {
 		return err
 	}
 	if err := tx.Exec(`DELETE FROM trips WHERE session_hash <> '' AND passkey_name = ''`); err != nil {

@@ -1,0 +1,206 @@
+package web_test
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/webauthn"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"docket/board"
+	"docket/board/account"
+	"docket/board/boardtest"
+)
+
+// keyedWindow is a browser at localhost with a virtual authenticator.
+type keyedWindow struct {
+	window
+	key webauthn.AuthenticatorID
+}
+
+// newLocalTeam is a team whose server has its own address, 127.0.0.1, as the public one.
+func newLocalTeam(t *testing.T) *team {
+	s := newSiteAt(t, "")
+	s.Project(board.NewProject{Key: "WEB", Name: "Website"})
+	ana := s.Person("Ana", board.Admin)
+	return &team{site: s, ana: ana, tab: s.as(ana), claude: s.Assistant(ana, account.NewToken{Assistant: "claude"})}
+}
+
+func (s *site) browseWithKey(p boardtest.Person, path string) keyedWindow {
+	local := *s
+	local.url, local.asksForPasskeys = strings.Replace(s.url, "127.0.0.1", "localhost", 1), true
+	w := local.browse(p, path)
+	must(chromedp.Call(w.ctx, webauthn.Enable, webauthn.EnableParams{}))
+	added := must(chromedp.Call(w.ctx, webauthn.AddVirtualAuthenticator, webauthn.AddVirtualAuthenticatorParams{Options: &webauthn.VirtualAuthenticatorOptions{
+		Protocol: webauthn.AuthenticatorProtocolCtap2, Transport: webauthn.AuthenticatorTransportInternal,
+		HasResidentKey: true, HasUserVerification: true, IsUserVerified: true, AutomaticPresenceSimulation: true,
+	}}))
+	return keyedWindow{w, added.AuthenticatorID}
+}
+
+// touches says whether the person touches their passkey when the browser asks.
+func (w keyedWindow) touches(at bool) {
+	must(chromedp.Call(w.ctx, webauthn.SetAutomaticPresenceSimulation, webauthn.SetAutomaticPresenceSimulationParams{AuthenticatorID: w.key, Enabled: at}))
+}
+
+func (w keyedWindow) addFirstPasskey() {
+	w.site.t.Helper()
+	w.open("/account")
+	w.click("[name=passkey_name]", "")
+	w.keys("Laptop\t" + boardtest.Password + "\r")
+	w.sees("main", "The passkey is added")
+}
+
+// approve presses the button with the keyboard, which the guard against stray clicks lets through at once.
+func (w keyedWindow) approve() {
+	w.site.t.Helper()
+	w.tabTo(".decision button", "Approve")
+	w.keys("\r")
+}
+
+// isRefused posts from the page, with its cookie and its proof, and wants a refusal with these words.
+func (w keyedWindow) isRefused(path string, fields url.Values, words string) {
+	w.site.t.Helper()
+	got := must(evaluate[string](w.window, fmt.Sprintf(`fetch(%s, {
+		method: "POST", body: new URLSearchParams(%s), headers: {"Docket-Proof": localStorage.getItem("proof"), "Docket-Script": "1"},
+	}).then(async (reply) => reply.headers.get("Docket-Status") + " " +
+		new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("[role=alert]")?.textContent)`, jsString(path), jsString(fields.Encode()))))
+	if !strings.HasPrefix(got, "403") || !strings.Contains(got, words) {
+		w.site.t.Errorf("%s got %q, want 403 and %q", path, got, words)
+	}
+}
+
+// recordAssertions keeps each assertion that the page posts. While window.withheld is set, the post goes without it.
+const recordAssertions = `(() => {
+	const send = fetch;
+	window.fetch = (address, init) => {
+		window.assertion = init?.body?.get("docket-passkey") ?? window.assertion;
+		if (window.withheld && window.assertion && init?.body) init.body.set("docket-passkey", "withheld");
+		return send(address, init);
+	};
+	return true;
+})()`
+
+func TestChromiumAddsAPasskeySignsInAndConfirmsWithIt(t *testing.T) {
+	m := newLocalTeam(t)
+	ana := m.browseWithKey(m.ana, "/account")
+	ana.addFirstPasskey()
+	ana.sees("#passkeys .row", "never used")
+	ana.audit("a passkey")
+	m.needPasskeys()
+
+	ana.click("[name=passkey_name]", "")
+	ana.keys("The same again\r")
+	ana.sees("#passkey", "already has a passkey for your account")
+	ana.click("#passkey button", "Cancel")
+
+	ana.click("button", "Sign out")
+	ana.click("button", "Sign in with a passkey")
+	ana.until(`location.pathname === "/"`)
+
+	// A plain form keeps its choices when the dialog is cancelled.
+	ana.open("/people")
+	ana.touches(false)
+	ana.click("[name=email]", "")
+	ana.keys("cy@example.com")
+	ana.until(`($("[name=role]").value = "viewer")`)
+	ana.keys("\r")
+	ana.sees("#passkey:modal", "invite cy@example.com as viewer")
+	ana.audit("a confirmation")
+	ana.click("#passkey button", "Cancel")
+	ana.until(`!$("#passkey")`)
+	ana.holds("[name=role]", "viewer")
+	ana.holds("[name=email]", "cy@example.com")
+	ana.touches(true)
+	ana.click("[name=email]", "")
+	ana.keys("\r")
+	ana.sees("main", "/join?link=")
+
+	// So does a quick one, which here is in the task's panel.
+	id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Deploy?", ExactAction: "deploy"})
+	ana.open("/p/WEB")
+	ana.click(".card a", "")
+	ana.click("#panel [name=note]", "")
+	ana.keys("Staging is green")
+	ana.until(`!performance.getEntriesByType("resource").some(({name}) => name.includes("passkey.js"))`)
+	ana.touches(false)
+	ana.approve()
+	ana.sees("#passkey:modal", "approve the request on WEB-1")
+	ana.keys(kb.Escape)
+	ana.sees("#panel [role=alert]", "Confirm with your passkey")
+	ana.holds("#panel [name=note]", "Staging is green")
+	ana.touches(true)
+	ana.approve()
+	ana.sees(".settlement", "Approved")
+	if answer := m.question(id).Answer; !answer.Passkey || answer.Note != "Staging is green" {
+		t.Errorf("the answer is %+v", answer)
+	}
+
+	ana.withoutScripts()
+	ana.open("/p/WEB/settings/access/private")
+	ana.do(chromedp.Click("main form button"))
+	ana.sees("#passkey", "Passkeys need scripts")
+}
+
+func TestAStolenCookieAndProofApproveNothingAndMakeNoApprover(t *testing.T) {
+	m := newLocalTeam(t)
+	m.Person("Ben", board.Member)
+	thief := m.browseWithKey(m.ana, "/account")
+	thief.isRefused("/account/passkeys", typing("passkey_name", "Mine"), "not your password")
+	ana := m.browseWithKey(m.ana, "/account")
+	ana.addFirstPasskey()
+	m.needPasskeys()
+	harmless := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "List the files?", ExactAction: "ls"})
+	harmful := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Drop the database?", ExactAction: "dropdb"})
+	changesBefore := must(m.Accounts.Changes(t.Context(), m.ana.Actor, board.Paging{})).Items
+
+	// The thief's own authenticator has nothing to offer.
+	thief.open("/q/" + harmful)
+	thief.approve()
+	thief.sees("#passkey", "No passkey was used")
+	approving := func(assertion string) url.Values { return typing("decision", "accept", "docket-passkey", assertion) }
+	thief.isRefused("/q/"+harmful, approving(""), "Confirm with your passkey to approve")
+
+	// An assertion that Ana has made, and the server has not seen yet, is good for neither another question nor another text.
+	ana.open("/q/" + harmless)
+	ana.until(recordAssertions + ` && (window.withheld = true)`)
+	ana.approve()
+	ana.sees("#passkey", "was not accepted")
+	unused := must(evaluate[string](ana.window, `window.assertion`))
+	thief.isRefused("/q/"+harmful, approving(unused), "not accepted")
+	thief.isRefused("/q/"+harmless, typing("decision", "accept", "docket-passkey", unused, "editing", "on", "exact_action", "dropdb"), "not accepted")
+
+	ana.until(`!(window.withheld = false)`)
+	ana.click("#passkey button", "Use passkey")
+	ana.sees(".settlement", "Approved")
+	used := must(evaluate[string](ana.window, `window.assertion`))
+	again := m.ask(board.NewQuestion{Task: m.question(harmless).Task, Kind: board.Approval, Prompt: "List the files again?", ExactAction: "ls"})
+	thief.isRefused("/q/"+again, approving(used), "not accepted")
+
+	passkey := must(m.Accounts.Passkeys(t.Context(), m.ana.Actor))[0]
+	for _, assertion := range []string{"", unused, used} {
+		for path, fields := range map[string]url.Values{
+			"/account/passkeys":                         typing("passkey_name", "Mine", "current", boardtest.Password),
+			"/account/passkeys/remove?id=" + passkey.ID: typing(),
+			"/people":                             typing("email", "thief@example.com", "role", "admin"),
+			"/people/reset?email=ben@example.com": typing(),
+			"/people/role?email=ben@example.com":  typing("role", "admin"),
+			"/p/WEB/settings/access":              typing("email", "ben@example.com", "membership", "reviewer"),
+		} {
+			fields.Set("docket-passkey", assertion)
+			thief.isRefused(path, fields, "Confirm with your passkey")
+		}
+	}
+	//POLICY
+	if changes := must(m.Accounts.Changes(t.Context(), m.ana.Actor, board.Paging{})).Items; len(changes) != len(changesBefore) {
+		t.Errorf("the thief %s", changes[0].What)
+	}
+	for _, id := range []string{harmful, again} {
+		if q := m.question(id); q.State != board.Unanswered || len(q.Approvals) > 0 {
+			t.Errorf("%q is %s, with %d approvals", q.Prompt, q.State, len(q.Approvals))
+		}
+	}
+}
