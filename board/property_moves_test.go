@@ -253,7 +253,7 @@ func (g *game) playAsk(r *taskRow) {
 	if g.chance(15) {
 		n.Task, n.ClaimID, n.Project, n.Prompt, r = "", "", r.project, g.title(), nil
 	}
-	g.act(p, "ask", r, func() (any, error) { return g.Ask(ctx, p.Actor, n) })
+	g.tryAsk(p, r, n)
 }
 
 func (g *game) playSettle(r *taskRow) {
@@ -274,7 +274,11 @@ func (g *game) playSettle(r *taskRow) {
 	if q.kind == board.Choice {
 		n.Value = "Red"
 	}
-	g.act(p, "answer", r, func() (any, error) { return g.AnswerQuestion(ctx, p.Actor, n) })
+	v := vote{NewAnswer: n}
+	if b := g.ballots[q.id]; b != nil {
+		v.saw = b.texts[0].text
+	}
+	g.tryAnswer(p, r, v)
 }
 
 func (g *game) playReopen(r *taskRow) {

@@ -68,7 +68,7 @@ func (g *game) checkStep(before *stored, p *player, verb string) {
 	for _, was := range before.tasks {
 		r := g.now.byKey[was.key]
 		if r == nil {
-			g.require(verb == "delete" && p.name == "Ana", "only an admin's delete removes a task", was)
+			g.require(verb == "delete" && p.isAdmin(), "only an admin's delete removes a task", was)
 			continue
 		}
 		g.require(r.id == was.id && r.parentKey == was.parentKey, "a key always means the same task", r)

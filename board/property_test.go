@@ -13,6 +13,7 @@ import (
 
 	"docket/board"
 	"docket/board/account"
+	approvals "docket/board/approval"
 )
 
 // usualGames is false if a flag asks for others.
@@ -64,12 +65,19 @@ type player struct {
 	// claims are those that its token dies with.
 	claims []string
 	dead   bool
+	// promoted and inSEC are for people who became admins or members of SEC during the game.
+	promoted, inSEC bool
 }
 
-// sees knows that SEC is private, and that only Ben is a member. Ana is the admin.
+func (p *player) isAdmin() bool { return p.name == "Ana" || p.promoted }
+
+// seesProject knows that SEC is private, and that Ben is a member. Ana is the admin.
+func (p *player) seesProject(key string) bool {
+	return (key != "SEC" || p.owner == "Ana" || p.owner == "Ben" || p.promoted || p.inSEC) && (p.project == "" || p.project == key)
+}
+
 func (p *player) sees(r *taskRow) bool {
-	return (r.project != "SEC" || p.owner == "Ana" || p.owner == "Ben") && (p.project == "" || p.project == r.project) &&
-		(p.task == "" || slices.ContainsFunc(r.line(), func(a *taskRow) bool { return a.key == p.task }))
+	return p.seesProject(r.project) && (p.task == "" || slices.ContainsFunc(r.line(), func(a *taskRow) bool { return a.key == p.task }))
 }
 
 // game is one random run on a board of its own.
@@ -84,6 +92,13 @@ type game struct {
 	watcher board.Actor
 	watches map[string]*watch
 
+	policies        map[string]approvals.NewPolicy
+	ballots         map[string]*ballot
+	hasHadReviewers map[string]bool
+	// vote is set during a call that answers.
+	vote              *vote
+	approvedBySeveral bool
+
 	revoked, usedKeys map[string]bool
 	oldClaims         []string
 	titles            int
@@ -93,6 +108,7 @@ type game struct {
 func newGame(outer *testing.T, t *rapid.T, reached map[string]int) *game {
 	w := openWorld(outer, board.Options{HandleTTL: 1000 * 24 * time.Hour})
 	g := &game{world: w, t: t, db: w.file(), revoked: map[string]bool{}, usedKeys: map[string]bool{}, reached: reached}
+	g.policies, g.ballots, g.hasHadReviewers = map[string]approvals.NewPolicy{}, map[string]*ballot{}, map[string]bool{}
 	// Now and not when the whole test ends, since a long search would run out of files.
 	t.Cleanup(func() { noError(t, errors.Join(g.db.Close(), g.Close())) })
 	w.Project(board.NewProject{Key: "SEC", Private: true, NeedsReview: true})
@@ -180,5 +196,6 @@ func (g *game) observe(p *player, verb string) {
 	g.checkStep(before, p, verb)
 	g.checkMessages(before, p, verb)
 	g.checkDeferred(before, p, verb)
+	g.checkPolicies(before, p)
 	g.checkHandles()
 }

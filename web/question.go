@@ -45,6 +45,11 @@ func (s *site) answer(v visit) error {
 		Question: question.ID, Decline: decision == inboxview.Decline,
 		Note: note, Value: v.form.Get("value"), Values: map[string]form.Value{},
 		EditHidden: !v.form.Has("editing"), PastBlockers: strings.Fields(v.form.Get("past_blockers")),
+		Shown: v.form.Get(inboxview.ShownField),
+	}
+	// A closed editor may still hold the text from before another approver's edit. That is no edit of this person's.
+	if answer.EditHidden && answer.Shown != question.TextID {
+		v.form.Del("exact_action")
 	}
 	if v.form.Has("exact_action") {
 		answer.ExactAction = new(v.form.Get("exact_action"))

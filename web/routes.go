@@ -65,6 +65,9 @@ func (s *site) routeSettings(r router) {
 	r.form(settings+"/access/private", s.showSetPrivate(true), s.setPrivate(true))
 	r.form(settings+"/access/open", s.showSetPrivate(false), s.setPrivate(false))
 
+	r.form(settings+"/approvals", s.showApprovalSettings, s.savePolicy)
+	r.form(settings+"/approvals/remove", s.showRemovePolicy, s.removePolicy)
+
 	r.form(settings+"/columns", s.showColumnSettings, s.addColumn)
 	r.form(settings+"/columns/move", s.showColumnSettings, s.moveColumn)
 	r.form(settings+"/columns/edit", s.showEditColumn, s.editColumn)

@@ -29,6 +29,8 @@ const (
 	MemberRemoved     Flash = "member-removed"
 	MadePrivate       Flash = "private"
 	MadeOpen          Flash = "open"
+	PolicySaved       Flash = "policy"
+	PolicyRemoved     Flash = "policy-removed"
 	ColumnAdded       Flash = "column-added"
 	ColumnSaved       Flash = "column-saved"
 	ColumnMoved       Flash = "column-moved"
@@ -68,6 +70,8 @@ var flashWords = map[Flash]string{
 	MemberRemoved:     "The member is removed.",
 	MadePrivate:       "The project is now private.",
 	MadeOpen:          "The project is now open to the whole team.",
+	PolicySaved:       "The policy is saved. It applies to open questions too.",
+	PolicyRemoved:     "The policy is removed.",
 	ColumnAdded:       "The column is added.",
 	ColumnSaved:       "The column is saved.",
 	ColumnMoved:       "The column is moved.",

@@ -71,3 +71,5 @@ on("input", ".question .editor", show);
 on("docket:refused", ".question form", (form) => all(".editor", form).forEach(show));
 // After Back, the browser puts an edit back into its field.
 addEventListener("pageshow", () => all(".question .editor").forEach(show));
+// Another approver's edit changes what this one is compared with.
+on("docket:updated", "[data-live]", (region) => all(".question .editor", region).forEach(show));

@@ -85,8 +85,10 @@ func (p Inbox) questions() []board.InboxItem {
 
 func hasEnded(item board.InboxItem) bool { return item.State != board.Unanswered }
 
-// waiting lists the open questions in the order of their rows.
-func (p Inbox) waiting() []board.InboxItem { return slices.DeleteFunc(p.questions(), hasEnded) }
+func isSettled(item board.InboxItem) bool { return isSettledForReader(item.Question) }
+
+// waiting lists the questions that wait for the person, in the order of their rows.
+func (p Inbox) waiting() []board.InboxItem { return slices.DeleteFunc(p.questions(), isSettled) }
 
 // isClear can be false when nothing waits for the person: a question stays in place after they readdress it.
 func (p Inbox) isClear() bool { return p.ForMe.Count+p.ForAnyone.Count+len(p.waiting()) == 0 }
@@ -101,7 +103,7 @@ func (p Inbox) next() string {
 	}
 	at = max(at, -1)
 	for _, item := range slices.Concat(all[at+1:], all[:at+1]) {
-		if !hasEnded(item) && item.ID != p.Reading.ID {
+		if !isSettled(item) && item.ID != p.Reading.ID {
 			return item.ID
 		}
 	}
@@ -158,6 +160,8 @@ type row struct {
 	who     *board.Who
 	at      time.Time
 	blocks  int
+	// tally counts the approvals so far, where several are needed.
+	tally   string
 	waiting bool
 }
 
@@ -168,9 +172,13 @@ func questionRow(item board.InboxItem) row {
 	} else if !item.QuestionOnly {
 		r.context = cmp.Or(item.ParentTitle, item.TaskTitle)
 	}
-	if hasEnded(item) {
+	r.tally = Tally(item.Question)
+	switch {
+	case hasEnded(item):
 		r.kind, r.at = strings.TrimSuffix(Verdict(item.Question), " with edits"), item.EndedAt
-	} else {
+	case leftToOthers(item.Question):
+		r.kind = "Agreed"
+	default:
 		r.waiting, r.blocks = true, item.BlockCount
 	}
 	return r

@@ -64,7 +64,7 @@ const maxInlineText = 32 << 10
 // tooLong reports whether the card shows only a link to the question's own page. The text is never cut short,
 // since nobody should approve what they could not read.
 func (c questionCard) tooLong() bool {
-	size := len(c.item.Details) + len(c.item.ExactAction)
+	size := len(c.item.Details) + max(len(c.item.ExactAction), len(c.item.PresentText()))
 	for _, m := range c.item.Unseen {
 		size += len(m.Body)
 	}
@@ -80,11 +80,11 @@ func (c questionCard) control(name, label string) views.Control {
 }
 
 func (c questionCard) action() string {
-	return c.draft.ValueOr("exact_action", c.item.ExactAction)
+	return c.draft.ValueOr("exact_action", c.item.PresentText())
 }
 
 func (c questionCard) edited() bool {
-	return lineEndings.Replace(c.action()) != lineEndings.Replace(c.item.ExactAction)
+	return lineEndings.Replace(c.action()) != lineEndings.Replace(c.item.PresentText())
 }
 
 func (c questionCard) blockerKeys(separator string) string {

@@ -57,8 +57,8 @@ type revision struct{ what, before, after string }
 
 func (c questionCard) revisions() (all []revision) {
 	earlier := c.item.SentBack
-	if earlier.ExactAction != c.item.ExactAction {
-		all = append(all, revision{"Result", earlier.ExactAction, c.item.ExactAction})
+	if earlier.ExactAction != c.item.PresentText() {
+		all = append(all, revision{"Result", earlier.ExactAction, c.item.PresentText()})
 	}
 	for _, f := range c.item.Attachments {
 		switch c.changeOf(f) {
