@@ -47,7 +47,7 @@ func (t Task) ActionsFor(person Actor) []TaskAction {
 	}
 	offer(ActionPause, t.Started && !t.Paused && !inReview)
 	offer(ActionResume, t.IsPausedGroup() && !inReview)
-	offer(ActionComplete, open && work && !inReview)
+	offer(ActionComplete, open && work && !inReview && t.CannotComplete == "")
 	offer(ActionReopen, !open && work)
 	offer(ActionTakeBack, held && !t.CancelRequested)
 	offer(ActionCancel, open && !t.CancelRequested)
@@ -101,6 +101,9 @@ func (s Subtask) RetryFor(person Actor) (seen Seen, offered bool) {
 // CompletionWarning says what completing the task would override, which a person must confirm (see [Finish]). It is empty if
 // there is nothing to confirm.
 func (t Task) CompletionWarning() string {
+	if t.CompletesByReview {
+		return ""
+	}
 	open := t.SeenInFull().Open
 	return overrides{inReview: t.inReview(), questions: len(open.Questions), subtasks: open.OpenSubtasks, blocked: t.Blocked}.warning(t.Key)
 }
@@ -148,6 +151,8 @@ const (
 	ObstacleNotHeld
 	ObstacleCancelRequested
 	ObstacleAlreadySo
+	// ObstaclePolicy is explained by [Task.CannotComplete].
+	ObstaclePolicy
 )
 
 // ObstacleTo says what in the task's present state keeps an action from applying.
@@ -161,6 +166,8 @@ func (t Task) ObstacleTo(action TaskAction) ActionObstacle {
 		return ObstacleStillOpen
 	case t.QuestionOnly && isAny(ActionComplete, ActionFail):
 		return ObstacleQuestionOnly
+	case action == ActionComplete && t.CannotComplete != "":
+		return ObstaclePolicy
 	case action == ActionTakeBack && t.Claim == nil:
 		return ObstacleNotHeld
 	case action == ActionCancel && t.CancelRequested && t.Claim != nil:

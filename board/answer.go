@@ -137,9 +137,6 @@ func (tx *tx) agree(q *question, t *task, tally *approval.Tally, edited bool) er
 	if tally.Met() {
 		return tx.settle(q, t)
 	}
-	if q.edited == nil {
-		q.editedBy = 0 // an edit may have put the text back as it was asked
-	}
 	if err := tx.Exec(`UPDATE questions SET edited = $2, edited_by = $3 WHERE id = $1`, q.id, q.edited, q.editedBy); err != nil {
 		return err
 	}

@@ -58,6 +58,10 @@ type Task struct {
 	ReplacedAttachments []Attachment `json:"ReplacedAttachments,omitzero"`
 	// Started is set for an open group once any of its steps has been worked on. Only a person is told.
 	Started bool `json:"-"`
+	// CompletesByReview is set if a policy sends it to review even when a person completes it, and CannotComplete says why the
+	// policy lets no person do that now. Only a person is told.
+	CompletesByReview bool   `json:"-"`
+	CannotComplete    string `json:"-"`
 	// Holders lists the assistants that hold or have held the task, the latest first. Only a person is told.
 	Holders []Who `json:"-"`
 	// Mentions is [Comment.Mentions] for the description. Only a person is told.
@@ -249,6 +253,9 @@ func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 		s.Paused = queue.Stage == BacklogStage
 	}
 	if !tx.Me.IsAssistant() {
+		if err := tx.addPolicyLimits(&s, t); err != nil {
+			return s, err
+		}
 		s.Mentions, err = tx.namesInDescription(t, s.Description)
 		if err != nil {
 			return s, err
@@ -366,4 +373,18 @@ func (tx *tx) addActivity(s *Task, t *task) (err error) {
 		s.Earlier = append(s.Earlier, o)
 	}
 	return nil
+}
+
+// addPolicyLimits says what a policy makes of a person's completing an open task.
+func (tx *tx) addPolicyLimits(s *Task, t *task) error {
+	if !t.project.Policy.IsSet() || t.status.Ended() {
+		return nil
+	}
+	s.CompletesByReview = t.reviewedWhoeverCompletes()
+	err := tx.mayCompleteUnderPolicy(t)
+	if err != nil && ErrorOf(err).Code == Forbidden {
+		s.CannotComplete = ErrorOf(err).Message
+		return nil
+	}
+	return err
 }

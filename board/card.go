@@ -71,6 +71,8 @@ type Asking struct {
 	ID     string       `json:"ID"`
 	Kind   QuestionKind `json:"Kind"`
 	Prompt string       `json:"Prompt"`
+	// Approvals counts those given under a policy, and ApprovalsNeeded is zero without one. Only a person is told.
+	Approvals, ApprovalsNeeded int `json:"-"`
 }
 
 // cardParts says what to load for a card.
@@ -194,15 +196,46 @@ func (tx *tx) fillLinks(d cardSet) error {
 
 // fillAsking sets [Card.Asking] on the cards that are waiting for an answer.
 func (tx *tx) fillAsking(d cardSet) error {
-	return d.fill(tx, func(c *Card) bool { return c.Status == InputRequired }, func(r sqldb.Row) error {
-		var id store.RowID
+	governed := map[store.RowID]*Asking{}
+	err := d.fill(tx, func(c *Card) bool { return c.Status == InputRequired }, func(r sqldb.Row) error {
+		var id, questionID store.RowID
+		var isGoverned bool
 		a := new(Asking)
-		if err := r.Scan(&id, &a.ID, &a.Kind, &a.Prompt); err != nil {
+		if err := r.Scan(&id, &questionID, &a.ID, &a.Kind, &a.Prompt, &isGoverned); err != nil {
 			return err
 		}
 		d[id].Asking = a
+		if isGoverned && tx.Me.Kind == store.PersonActor {
+			governed[questionID] = a
+		}
 		return nil
-	}, `q.public_id, q.kind, q.prompt`, `questions q WHERE q.id = (SELECT min(id) FROM questions WHERE task_id = s.value AND state = 'open')`)
+	}, `q.id, q.public_id, q.kind, q.prompt, q.approvals_needed > 0`,
+		`questions q WHERE q.id = (SELECT min(id) FROM questions WHERE task_id = s.value AND state = 'open')`)
+	if err != nil {
+		return err
+	}
+	for id, a := range governed {
+		if err := tx.countApprovals(a, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *tx) countApprovals(a *Asking, questionID store.RowID) error {
+	q, err := tx.question(questionID)
+	if err != nil {
+		return err
+	}
+	t, err := tx.task(q.taskID)
+	if err != nil {
+		return err
+	}
+	tally, err := tx.tally(q, t)
+	if tally != nil {
+		a.Approvals, a.ApprovalsNeeded = tally.Count(), tally.Needed
+	}
+	return err
 }
 
 func (tx *tx) fillUsage(d cardSet) error {

@@ -67,6 +67,8 @@ type InboxItem struct {
 	BlockedBy []Blocker
 	// Answerers are those to whom the actor can readdress a stranded question.
 	Answerers []Who
+	// MaySetPolicy is set for a stranded question if the actor can change its project's policy.
+	MaySetPolicy bool
 }
 
 // Inbox lists one part of the actor's inbox, across projects. Open questions come oldest first.
@@ -270,6 +272,7 @@ func (tx *tx) inboxItem(q *question, t *task) (item InboxItem, err error) {
 		}
 	}
 	if item.Stranded && tx.Me.Kind == store.PersonActor && tx.Me.Role == Admin {
+		item.MaySetPolicy = true
 		item.Answerers, err = tx.replacementsFor(q, t)
 	}
 	return item, err

@@ -201,6 +201,11 @@ func (b *Board) SetPolicy(ctx context.Context, a Actor, key string, n approval.N
 		if err != nil || wanted.String() == old.String() {
 			return err
 		}
+		if n.Seen != nil && *n.Seen != old.String() {
+			changed := Conflict.Errorf("Somebody else has changed the policy meanwhile, so nothing was saved. Read theirs first.")
+			changed.Fields = map[string]string{string(approval.PropPolicy): changed.Message}
+			return changed
+		}
 		if err := approval.MustBeMeetable(tx.Tx, p.ProjectRow, wanted); err != nil {
 			return err
 		}

@@ -25,6 +25,8 @@ type ballot struct {
 	// agreed has those who approved the present text. The value is false if anything since could have cost them that
 	// approval, such as a spell as a viewer: the board may then count it again or not.
 	agreed map[string]bool
+	// signed has those whose latest approval came with their passkey.
+	signed map[string]bool
 }
 
 // shownText is a text as a page showed it.
@@ -37,6 +39,8 @@ type vote struct {
 	board.NewAnswer
 	// saw is the text that its giver had before them.
 	saw string
+	// signed is set if it comes with their passkey's assertion.
+	signed bool
 }
 
 // text is the text that its giver means to approve.
@@ -72,7 +76,9 @@ func (g *game) surelyMayApprove(name string, b *ballot) bool {
 
 // counted gives the approvals that may count now, and those that must.
 func (g *game) counted(b *ballot) (may, must []string) {
-	may = keep(slices.Sorted(maps.Keys(b.agreed)), func(name string) bool { return g.mayApprove(name, b) })
+	may = keep(slices.Sorted(maps.Keys(b.agreed)), func(name string) bool {
+		return g.mayApprove(name, b) && (b.signed[name] || !g.policies[b.project].Passkey)
+	})
 	return may, keep(may, func(name string) bool { return b.agreed[name] && g.surelyMayApprove(name, b) })
 }
 
@@ -122,7 +128,8 @@ func (g *game) countVote(p *player, v vote) {
 		}
 		b.texts, b.agreed = append(b.texts, shownText{text: v.text()}), map[string]bool{}
 	}
-	b.agreed[p.name] = true
+	g.require(v.signed || !g.policies[b.project].Passkey, "a passkey policy takes no approval without one", v)
+	b.agreed[p.name], b.signed[p.name] = true, v.signed
 }
 
 // checkBallot compares a question that is new, or was open before this step, with the test's record.
@@ -160,7 +167,7 @@ func (g *game) checkBallot(row *questionRow) {
 }
 
 func (g *game) newBallot(row *questionRow, q board.Question) *ballot {
-	b := &ballot{project: q.Project, kind: q.Kind, editable: q.Editable, texts: []shownText{{text: q.ExactAction}}, agreed: map[string]bool{}}
+	b := &ballot{project: q.Project, kind: q.Kind, editable: q.Editable, texts: []shownText{{text: q.ExactAction}}, agreed: map[string]bool{}, signed: map[string]bool{}}
 	if i := slices.IndexFunc(g.players, func(p *player) bool { return p.name == row.askedBy }); i >= 0 {
 		b.owner = g.players[i].owner
 	}
@@ -168,12 +175,8 @@ func (g *game) newBallot(row *questionRow, q board.Question) *ballot {
 	return b
 }
 
-// followText checks an open question's text, and notes its id. Once the policy is removed, an edit that nobody approved
-// in full may go with it.
+// followText checks an open question's text, and notes its id.
 func (g *game) followText(b *ballot, q board.Question) {
-	if !g.policies[b.project].IsSet() && q.PresentText() != b.present().text && q.PresentText() == q.ExactAction {
-		b.texts, b.agreed = append(b.texts, shownText{text: q.ExactAction}), map[string]bool{}
-	}
 	g.require(q.PresentText() == b.present().text, "the next approver is shown the latest text", q)
 	b.texts[len(b.texts)-1].id = q.TextID
 }
@@ -184,6 +187,9 @@ func (g *game) noteApproved(policy approvals.NewPolicy, b *ballot, by []string) 
 	}
 	g.reach("approved by several")
 	g.approvedBySeveral = true
+	if policy.Passkey {
+		g.reach("approved by several with passkeys")
+	}
 	if len(by) > 2 {
 		g.reach("approved by three")
 	}

@@ -12,6 +12,7 @@ import (
 	"docket/board"
 	"docket/board/account"
 	approvals "docket/board/approval"
+	"docket/board/boardtest"
 	"docket/board/policy"
 )
 
@@ -25,6 +26,10 @@ func TestTheRulesHoldUnderPolicies(t *testing.T) {
 			g.players = append(g.players, &player{Actor: g.Person(name, board.Member).Actor, name: name, owner: name, inSEC: true})
 			noError(rt, g.Accounts.SetMembership(ctx, g.ana, "SEC", emailOf(name), account.PlainMembership))
 		}
+		g.passkeys = map[string]*boardtest.Authenticator{}
+		for _, name := range []string{"Ana", "Ben", "Dan", "Eve"} {
+			g.passkeys[name] = g.Passkey(boardtest.Person{Actor: g.account(name).Actor})
+		}
 		g.setPolicy(g.account("Ana"), "WEB", g.somePolicy())
 		g.setPolicy(g.account("Ana"), "SEC", g.somePolicy())
 		rt.Repeat(map[string]func(*rapid.T){"step": func(*rapid.T) { g.policyStep() }})
@@ -36,7 +41,8 @@ func TestTheRulesHoldUnderPolicies(t *testing.T) {
 	})
 	t.Log(reached)
 	for _, state := range []string{
-		"approved by several", "approved by three", "an edit approved by several", "an edit voided approvals", "an approval stopped counting",
+		"approved by several", "approved by three", "approved by several with passkeys",
+		"an edit approved by several", "an edit voided approvals", "an approval stopped counting",
 		"partly approved, then declined", "partly approved, then expired", "partly approved, then withdrawn", "tightened over approvals",
 		"refused for an old text", "refused as no approver", "refused a way past a review", "completed by a policy's review", "imported an open decision",
 	} {
@@ -83,7 +89,7 @@ func (g *game) somePeople(percent int) []string {
 }
 
 func (g *game) somePolicy() approvals.NewPolicy {
-	n := approvals.NewPolicy{Policy: policy.Policy{Needed: oneOf(g, 1, 2, 2, 2, 2, 3, 3), NotOwn: g.chance(50)}}
+	n := approvals.NewPolicy{Policy: policy.Policy{Needed: oneOf(g, 1, 2, 2, 2, 2, 3, 3), NotOwn: g.chance(50), Passkey: g.chance(20)}}
 	if g.chance(70) {
 		n.Approvers = g.somePeople(75)
 	}
@@ -98,11 +104,19 @@ func (g *game) playPolicy(near *taskRow) {
 	g.setPolicy(g.who(nil, func(p *player) bool { return p.isAdmin() }), near.project, n)
 }
 
+// confirming makes a call again with the player's passkey, if it needs one and they have one.
+func (g *game) confirming(p *player, call func(board.Actor) error) error {
+	if key := g.passkeys[p.name]; key != nil {
+		return key.Confirm(p.Actor, call)
+	}
+	return call(p.Actor)
+}
+
 func (g *game) setPolicy(p *player, project string, n approvals.NewPolicy) {
 	was := g.policies[project]
 	set := g.act(p, "set a policy", nil, func() (any, error) {
 		g.t.Logf("%s is to have %+v", project, n)
-		err := g.SetPolicy(ctx, p.Actor, project, n)
+		err := g.confirming(p, func(a board.Actor) error { return g.SetPolicy(ctx, a, project, n) })
 		if err == nil {
 			g.policies[project] = n
 		}
@@ -131,9 +145,9 @@ func (g *game) playPerson() {
 			return q.state == board.Unanswered && g.ballots[q.id] != nil && g.ballots[q.id].agreed[name]
 		})
 	}))
-	change := func(verb string, call func() error, record func()) {
+	change := func(verb string, call func(board.Actor) error, record func()) {
 		changed := g.act(g.account("Ana"), verb+" "+p.name, nil, func() (any, error) {
-			err := call()
+			err := g.confirming(g.account("Ana"), call)
 			if err == nil {
 				record()
 			}
@@ -141,8 +155,8 @@ func (g *game) playPerson() {
 		})
 		g.require(changed, "no policy keeps an admin from changing somebody's access", verb)
 	}
-	update := func(c account.PersonChange) func() error {
-		return func() error { return g.Accounts.UpdatePerson(ctx, g.ana, emailOf(p.name), c) }
+	update := func(c account.PersonChange) func(board.Actor) error {
+		return func(a board.Actor) error { return g.Accounts.UpdatePerson(ctx, a, emailOf(p.name), c) }
 	}
 	switch n := g.roll(10); {
 	case p.dead:
@@ -160,7 +174,7 @@ func (g *game) playPerson() {
 		if !p.inSEC || g.chance(20) {
 			m = oneOf(g, account.PlainMembership, account.PlainMembership, account.ReviewerMembership)
 		}
-		change("membership "+string(m), func() error { return g.Accounts.SetMembership(ctx, g.ana, "SEC", emailOf(p.name), m) }, func() {
+		change("membership "+string(m), func(a board.Actor) error { return g.Accounts.SetMembership(ctx, a, "SEC", emailOf(p.name), m) }, func() {
 			p.inSEC = m != account.NoMembership
 			g.hasHadReviewers["SEC"] = g.hasHadReviewers["SEC"] || m == account.ReviewerMembership
 		})
@@ -225,7 +239,7 @@ func (g *game) playDecide(r *taskRow) {
 	if g.chance(25) {
 		saw = oneOf(g, b.texts...)
 	}
-	v := vote{board.NewAnswer{Question: id, Decline: g.chance(6), Note: "Because", Shown: saw.id}, saw.text}
+	v := vote{NewAnswer: board.NewAnswer{Question: id, Decline: g.chance(6), Note: "Because", Shown: saw.id}, saw: saw.text}
 	if g.chance(18) {
 		v.ExactAction = new(oneOf(g, "deploy", "deploy --dry-run", "deploy --force"))
 	} else if b.editable && g.chance(50) {
@@ -241,11 +255,23 @@ func (g *game) tryAnswer(p *player, r *taskRow, v vote) {
 	if governed {
 		_, agreed := b.agreed[p.name]
 		current := v.Shown == b.present().id && v.saw == b.present().text
-		due = g.surelyMayApprove(p.name, b) && !agreed && current && (b.editable || v.text() == v.saw) && !r.isBlocked() && !g.policies[b.project].Passkey
+		due = g.surelyMayApprove(p.name, b) && !agreed && current && (b.editable || v.text() == v.saw) && !r.isBlocked() &&
+			(g.passkeys[p.name] != nil || !g.policies[b.project].Passkey)
 	}
-	g.vote = &v
-	allowed := g.act(p, "answer", r, func() (any, error) { return g.AnswerQuestion(ctx, p.Actor, v.NewAnswer) })
-	g.vote = nil
+	var refusal error
+	send := func(a board.Actor) bool {
+		g.vote = &v
+		defer func() { g.vote = nil }()
+		return g.act(p, "answer", r, func() (reply any, _ error) {
+			reply, refusal = g.AnswerQuestion(ctx, a, v.NewAnswer)
+			return reply, refusal
+		})
+	}
+	allowed := send(p.Actor)
+	if key := g.passkeys[p.name]; !allowed && key != nil && board.ErrorOf(refusal).Unconfirmed != nil {
+		v.signed = true
+		allowed = send(p.WithAssertion(key.AssertionFor(p.Actor, refusal)))
+	}
 	g.require(allowed || !due, "an approver's first answer to the present text is taken", v)
 	switch {
 	case allowed || !governed:
@@ -262,7 +288,9 @@ func (g *game) playReaddress(r *taskRow) {
 	g.act(p, "readdress", r, func() (any, error) {
 		q, err := g.Readdress(ctx, p.Actor, id, to)
 		if b := g.ballots[id]; err == nil && b != nil {
-			b.to = to
+			now := pluck(q.To, func(w board.Who) string { return w.Name })
+			g.require(isSubset(now, slices.Concat(b.to, to)), "readdressing adds only those whom it names", q)
+			b.to = now
 		}
 		return q, err
 	})

@@ -14,6 +14,7 @@ import (
 	"docket/board"
 	"docket/board/account"
 	approvals "docket/board/approval"
+	"docket/board/boardtest"
 )
 
 // usualGames is false if a flag asks for others.
@@ -95,6 +96,7 @@ type game struct {
 	policies        map[string]approvals.NewPolicy
 	ballots         map[string]*ballot
 	hasHadReviewers map[string]bool
+	passkeys        map[string]*boardtest.Authenticator
 	// vote is set during a call that answers.
 	vote              *vote
 	approvedBySeveral bool

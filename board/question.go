@@ -104,7 +104,10 @@ type Question struct {
 	Agreed bool `json:"Agreed,omitzero"`
 	// MayConfirm is set if the actor has agreed, and approving again would end the question because the policy has been loosened.
 	MayConfirm bool `json:"MayConfirm,omitzero"`
-	// Edit is set if an approver has changed the text. ExactAction stays as it was asked. See [Question.PresentText].
+	// PolicyUnmeetable is set if too few may approve it whoever is asked, so that readdressing cannot help.
+	PolicyUnmeetable bool `json:"PolicyUnmeetable,omitzero"`
+	// Edit is set if an approver has changed the text, even back to how it was asked, since a reader may have had the text between
+	// before them. ExactAction stays as it was asked. See [Question.PresentText].
 	Edit *approval.Edit `json:"Edit,omitzero"`
 	// TextID identifies an edited text, for [NewAnswer.Shown]. It is empty while the text is as it was asked.
 	TextID string `json:"TextID,omitzero"`
@@ -359,6 +362,7 @@ func (tx *tx) showOpen(s *Question, q *question, t *task) error {
 		return nil
 	}
 	s.ApprovalsNeeded, s.Approvals, s.NeedsPasskey = tally.Needed, tally.Approvals(), tally.Passkey
+	s.PolicyUnmeetable = s.Stranded && !q.readdressingCouldMeet(tally)
 	s.Awaited, err = approval.People(tx.Tx, tally.Awaited())
 	if err != nil || tx.Me.Kind != store.PersonActor {
 		return err

@@ -41,7 +41,7 @@ func TestNoTapApprovesAnEditThatArrivedUnderTheReader(t *testing.T) {
 	ben, cat := c.browse(c.ben, "/q/"+id), c.browse(c.cat, "/t/WEB-1")
 	approvesNothing := func(text string) {
 		t.Helper()
-		cat.sees(".question > .verbatim", text)
+		cat.until(`$(".question > .verbatim")?.innerText.trim() === %s`, text)
 		cat.until(`$("[name=shown]")?.checked === false`)
 		cat.tabTo(".decision button", "Approve")
 		cat.keys("\r")
@@ -62,8 +62,10 @@ func TestNoTapApprovesAnEditThatArrivedUnderTheReader(t *testing.T) {
 	cat.click("[name=shown]", "")
 	cat.click("[name=note]", "")
 	cat.keys("Fine")
-	c.edit(c.ben, id, "deploy production")
-	approvesNothing("deploy production")
+	for _, text := range []string{"deploy staging", "deploy production"} { // the first puts it back as it was asked
+		c.edit(c.ben, id, text)
+		approvesNothing(text)
+	}
 	cat.holds("[name=note]", "Fine")
 
 	cat.click(".opener", "Edit the action")

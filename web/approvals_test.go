@@ -121,7 +121,7 @@ func TestAPageFromBeforeAnEditApprovesNothing(t *testing.T) {
 	id := c.askToDeploy()
 	page := c.as(c.cat).get("/q/" + id)
 	for _, text := range []string{"deploy production", "deploy staging"} {
-		shown := page.one(attr("name", "shown")).get("value")
+		shown := page.one(attr("name", "shown")).get("value") // the box is ticked, but for the text before
 		c.edit(c.ben, id, text)
 		c.staysUnchanged(func() {
 			page = page.press("Approve", typing("note", "Fine", "shown", shown)).is(http.StatusConflict).
@@ -158,6 +158,7 @@ func TestAQuestionWhosePolicyCannotBeMetLeadsToThePolicy(t *testing.T) {
 func TestWhatAPolicyForbidsIsNotOffered(t *testing.T) {
 	c := newTeam(t).withCommittee()
 	reviewed, plain := c.add(board.NewTask{Title: "Reviewed", NeedsReview: true}), c.add(board.NewTask{Title: "Plain"})
+	c.tab.get("/t/"+reviewed).lacks(`name="needs_review"`).click("Send to review").press("Send to review", nil).follow().shows("0 of 2 approvals")
 	for _, offer := range []struct{ path, html string }{
 		{"", `/complete"`}, {"", `name="needs_review"`}, {"", `<option value="Done"`}, {"/move", `value="Done"`}, {"/complete", `class="button primary"`},
 	} {

@@ -51,6 +51,10 @@ func (s *site) answer(v visit) error {
 	if answer.EditHidden && answer.Shown != question.TextID {
 		v.form.Del("exact_action")
 	}
+	// A decline needs no tick, and reports an edit only if it differs from the present text.
+	if answer.Decline {
+		answer.Shown = question.TextID
+	}
 	if v.form.Has("exact_action") {
 		answer.ExactAction = new(v.form.Get("exact_action"))
 	}

@@ -46,7 +46,7 @@ func (s *site) removePolicy(v visit) error {
 
 // replacePolicy is refused if the policy is no longer the one that the form showed.
 func (s *site) replacePolicy(v visit, n approval.NewPolicy, done views.Flash) error {
-	n.Seen = new(v.seen(approval.PolicyField))
+	n.Seen = new(v.seen(settingsview.PolicyField))
 	if err := s.board.SetPolicy(v.ctx, v.me, v.Param("project"), n); err != nil {
 		return s.showApprovalSettings(v.refused(err))
 	}

@@ -30,6 +30,8 @@ type NewPolicy struct {
 	policy.Policy
 	// Approvers are people's emails or names.
 	Approvers []string
+	// Seen, if set, is the [Policy.String] of the policy that a form showed. No other is then replaced.
+	Seen *string
 }
 
 // Candidate is a person whom a policy could name, or does.

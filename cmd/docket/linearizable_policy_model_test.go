@@ -77,7 +77,8 @@ func (s *ballotState) apply(m ballotMove) ballotEffect {
 	case approving, editing, declining:
 		return ballotEffect{refused: !s.answer(m)}
 	case settingPolicy:
-		if m.who&s.viewers != 0 || m.who.size() < m.needed {
+		isNew := m.who != s.named || m.needed != s.needed
+		if isNew && (m.who&s.viewers&^s.named != 0 || (m.who&^s.viewers).size() < m.needed) {
 			return ballotEffect{refused: true}
 		}
 		s.needed, s.named = m.needed, m.who
@@ -116,6 +117,8 @@ func (s *ballotState) answer(m ballotMove) (taken bool) {
 		return false
 	case m.kind == editing:
 		s.text, s.agreed = m.edit, 0
+	case s.agreed&m.who != 0 && s.counted().size() < s.needed:
+		return false
 	}
 	if s.agreed |= m.who; s.counted().size() >= s.needed {
 		s.state, s.agreed = board.Accepted, s.counted()

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"docket/board"
-	"docket/board/approval"
 	"docket/board/policy"
 	"docket/web/internal/views"
 )
@@ -60,12 +59,20 @@ func (c questionCard) textWord() string {
 	return views.If(c.item.Kind == board.Review, "result", "action")
 }
 
-// noteOf leaves out the note of the approval that ended the question, which its outcome shows.
-func (c questionCard) noteOf(a approval.Approval) string {
-	if c.item.State == board.Accepted && a.By.Email == c.item.Answer.By.Email {
-		return ""
+// WhyStranded says why nobody can settle a question.
+func WhyStranded(q board.Question) string {
+	switch {
+	case q.PolicyUnmeetable:
+		return "Too few people are left who can approve this under the project’s policy."
+	case isGoverned(q):
+		return "It was asked of " + views.JoinNames(q.To) + ", of whom too few can approve."
 	}
-	return a.Note
+	return views.JoinNames(q.To) + " can no longer answer this."
+}
+
+// ReaddressLabel names the choice of whom to ask. Under a policy, those who can still approve stay.
+func ReaddressLabel(q board.Question) string {
+	return views.If(isGoverned(q), "Also ask", "Ask instead")
 }
 
 // showsApprovals is false once a single approval has ended the question, since its outcome then says it all.

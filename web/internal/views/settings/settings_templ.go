@@ -32,7 +32,7 @@ const (
 )
 
 var sectionWords = map[Section]string{
-	GeneralSection: "General", AccessSection: "Access", ColumnsSection: "Columns", LabelsSection: "Labels",
+	GeneralSection: "General", AccessSection: "Access", ApprovalsSection: "Approvals", ColumnsSection: "Columns", LabelsSection: "Labels",
 	NotificationsSection: "Notifications", GitHubSection: "GitHub", exportSection: "Export",
 }
 
@@ -75,7 +75,7 @@ func settingsPage(f frame.Frame, current Section, flash views.Flash, d views.Dra
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, section := range []Section{GeneralSection, AccessSection, ColumnsSection, LabelsSection, NotificationsSection, GitHubSection, exportSection} {
+			for _, section := range []Section{GeneralSection, AccessSection, ApprovalsSection, ColumnsSection, LabelsSection, NotificationsSection, GitHubSection, exportSection} {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -291,9 +291,20 @@ func (p General) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.Control("needs_review", "Review assistants’ work").WithValue(views.If(d.Refusal == nil, review, d.Values.Get("needs_review"))).WithHint("What an assistant completes waits for a person to accept it. Choose reviewers under Access.").Checkbox().Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
+			if s.NeedsReview && s.Policy.IsSet() {
+				templ_7745c5c3_Err = d.Control("needs_review", "Review assistants’ work").WithHint("It stays on while the project has a policy, and covers people’s work too.").LockedCheckbox().Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = views.Hidden("needs_review", review).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			} else {
+				templ_7745c5c3_Err = d.Control("needs_review", "Review assistants’ work").WithValue(views.If(d.Refusal == nil, review, d.Values.Get("needs_review"))).WithHint("What an assistant completes waits for a person to accept it. Choose reviewers under Access.").Checkbox().Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 			}
 			templ_7745c5c3_Err = d.SeenField("name", s.Name).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

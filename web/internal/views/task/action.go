@@ -59,6 +59,20 @@ var prompts = map[board.TaskAction]prompt{
 	},
 }
 
+// promptFor words an action for one task.
+func promptFor(t board.Task, action board.TaskAction) prompt {
+	p := prompts[action]
+	if action == board.ActionComplete && t.CompletesByReview {
+		p.label, p.effect = "Send to review", "Under the project’s policy, the task moves to Done once its review is approved."
+	}
+	return p
+}
+
+// offersColumn leaves out Done where a policy would refuse it.
+func offersColumn(t board.Task, c board.Column) bool {
+	return c.Status != board.Completed || t.CannotComplete == ""
+}
+
 func actionPath(task string, action board.TaskAction) string {
 	return views.TaskPath(task) + "/" + string(action)
 }
@@ -84,6 +98,8 @@ func (p ActionPrompt) obstacle() string {
 		return "Nobody holds " + key + "."
 	case board.ObstacleCancelRequested:
 		return "Its holder has already been asked to stop. Force cancel ends it at once."
+	case board.ObstaclePolicy:
+		return p.Task.CannotComplete
 	case board.ObstacleAlreadySo:
 		return key + alreadySo[p.Action]
 	}
@@ -109,7 +125,7 @@ func (p ActionPrompt) effect() string {
 		return "This removes the task" + views.If(t.SubtaskCounts.Total() > 0, " and all its subtasks for good, with their", " for good, with its") +
 			" history, answers and files. It cannot be undone."
 	}
-	return prompts[p.Action].effect
+	return promptFor(t, p.Action).effect
 }
 
 // warning says what the person confirms by going on, if anything.

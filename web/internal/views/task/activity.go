@@ -30,6 +30,9 @@ func eventSentence(e board.Event) string {
 		return releaseSentence(e)
 	case board.EventAsked:
 		return askedWords[e.Question.Kind]
+	case board.EventAgreed:
+		edit := "edited the " + views.If(e.Question.Kind == board.Review, "result", "action") + " and "
+		return views.If(e.Field == board.PropExactAction, edit, "") + "agreed, which made " + e.After
 	case board.EventSettled:
 		return settledSentence(*e.Question)
 	case board.EventCollected:
@@ -64,6 +67,8 @@ func settledSentence(q board.Question) string {
 		return "withdrew a question"
 	case q.Answer.RelayedBy != nil:
 		return "relayed an answer from " + views.Isolate(q.Answer.By.Name)
+	case q.State == board.Accepted && q.ApprovalsNeeded > 1:
+		return "gave the last approval needed, so it was " + strings.ToLower(inboxview.Verdict(q))
 	default:
 		return strings.ToLower(inboxview.Verdict(q))
 	}
