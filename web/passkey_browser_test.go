@@ -97,7 +97,9 @@ func TestChromiumAddsAPasskeySignsInAndConfirmsWithIt(t *testing.T) {
 	ana.sees("#passkey", "already has a passkey for your account")
 	ana.click("#passkey button", "Cancel")
 
-	ana.click("button", "Sign out")
+	ana.open("/login")
+	check(m.Accounts.SignOut(t.Context(), m.ana.Session))
+	ana.audit("signing in with a passkey")
 	ana.click("button", "Sign in with a passkey")
 	ana.until(`location.pathname === "/"`)
 
@@ -135,7 +137,7 @@ func TestChromiumAddsAPasskeySignsInAndConfirmsWithIt(t *testing.T) {
 	ana.touches(true)
 	ana.approve()
 	ana.sees(".settlement", "Approved")
-	if answer := m.question(id).Answer; !answer.Passkey || answer.Note != "Staging is green" {
+	if answer := must(m.Question(t.Context(), m.claude.Actor, id)).Answer; !answer.Passkey || answer.Note != "Staging is green" {
 		t.Errorf("the answer is %+v", answer)
 	}
 
@@ -153,7 +155,7 @@ func TestAStolenCookieAndProofApproveNothingAndMakeNoApprover(t *testing.T) {
 	ana := m.browseWithKey(m.ana, "/account")
 	ana.addFirstPasskey()
 	m.needPasskeys()
-	harmless := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "List the files?", ExactAction: "ls"})
+	harmless := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "List the files?", ExactAction: "ls", Editable: true})
 	harmful := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Drop the database?", ExactAction: "dropdb"})
 	changesBefore := must(m.Accounts.Changes(t.Context(), m.ana.Actor, board.Paging{})).Items
 
@@ -161,8 +163,11 @@ func TestAStolenCookieAndProofApproveNothingAndMakeNoApprover(t *testing.T) {
 	thief.open("/q/" + harmful)
 	thief.approve()
 	thief.sees("#passkey", "No passkey was used")
-	approving := func(assertion string) url.Values { return typing("decision", "accept", "docket-passkey", assertion) }
-	thief.isRefused("/q/"+harmful, approving(""), "Confirm with your passkey to approve")
+	cannotApprove := func(id, assertion, words string, more ...string) {
+		t.Helper()
+		thief.isRefused("/q/"+id, typing(append(more, "decision", "accept", "shown", m.question(id).TextID, "docket-passkey", assertion)...), words)
+	}
+	cannotApprove(harmful, "", "Confirm with your passkey to approve")
 
 	// An assertion that Ana has made, and the server has not seen yet, is good for neither another question nor another text.
 	ana.open("/q/" + harmless)
@@ -170,15 +175,15 @@ func TestAStolenCookieAndProofApproveNothingAndMakeNoApprover(t *testing.T) {
 	ana.approve()
 	ana.sees("#passkey", "was not accepted")
 	unused := must(evaluate[string](ana.window, `window.assertion`))
-	thief.isRefused("/q/"+harmful, approving(unused), "not accepted")
-	thief.isRefused("/q/"+harmless, typing("decision", "accept", "docket-passkey", unused, "editing", "on", "exact_action", "dropdb"), "not accepted")
+	cannotApprove(harmful, unused, "not accepted")
+	cannotApprove(harmless, unused, "not accepted", "editing", "on", "exact_action", "dropdb")
 
 	ana.until(`!(window.withheld = false)`)
 	ana.click("#passkey button", "Use passkey")
 	ana.sees(".settlement", "Approved")
 	used := must(evaluate[string](ana.window, `window.assertion`))
-	again := m.ask(board.NewQuestion{Task: m.question(harmless).Task, Kind: board.Approval, Prompt: "List the files again?", ExactAction: "ls"})
-	thief.isRefused("/q/"+again, approving(used), "not accepted")
+	again := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "List the files?", ExactAction: "ls"})
+	cannotApprove(again, used, "not accepted")
 
 	passkey := must(m.Accounts.Passkeys(t.Context(), m.ana.Actor))[0]
 	for _, assertion := range []string{"", unused, used} {
@@ -194,7 +199,13 @@ func TestAStolenCookieAndProofApproveNothingAndMakeNoApprover(t *testing.T) {
 			thief.isRefused(path, fields, "Confirm with your passkey")
 		}
 	}
-	//POLICY
+	thief.open(policyPage)
+	thief.click("[name=passkey]", "")
+	thief.click("button", "Save policy")
+	thief.sees("#passkey", "No passkey was used")
+	thief.open(policyPage + "/remove")
+	thief.click("button", "Remove the policy")
+	thief.sees("#passkey", "No passkey was used")
 	if changes := must(m.Accounts.Changes(t.Context(), m.ana.Actor, board.Paging{})).Items; len(changes) != len(changesBefore) {
 		t.Errorf("the thief %s", changes[0].What)
 	}
@@ -202,5 +213,35 @@ func TestAStolenCookieAndProofApproveNothingAndMakeNoApprover(t *testing.T) {
 		if q := m.question(id); q.State != board.Unanswered || len(q.Approvals) > 0 {
 			t.Errorf("%q is %s, with %d approvals", q.Prompt, q.State, len(q.Approvals))
 		}
+	}
+}
+
+// Ben's edit voids Ana's approval, and his return to her text must not let her assertion count a second time.
+func TestAnApprovalsAssertionCannotBeReplayedForTheSameQuestionAndText(t *testing.T) {
+	m := newLocalTeam(t)
+	ben := m.Person("Ben", board.Member)
+	bens, ana := m.Passkey(ben), m.browseWithKey(m.ana, "/account")
+	ana.addFirstPasskey()
+	ana.open(policyPage)
+	ana.until(`($("[name=needed]").value = "2")`)
+	ana.click("[name=passkey]", "")
+	ana.click("button", "Save policy")
+	ana.sees("#policy", "with a passkey")
+
+	id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Deploy?", ExactAction: "deploy", Editable: true})
+	ana.open("/q/" + id)
+	ana.until(recordAssertions)
+	ana.approve()
+	ana.sees(".approvals", "By passkey")
+	used := must(evaluate[string](ana.window, `window.assertion`))
+	for _, text := range []string{"deploy --force", "deploy"} {
+		check(bens.Confirm(ben.Actor, func(a board.Actor) error {
+			_, err := m.AnswerQuestion(t.Context(), a, board.NewAnswer{Question: id, ExactAction: &text, Shown: m.question(id).TextID})
+			return err
+		}))
+	}
+	ana.isRefused("/q/"+id, typing("decision", "accept", "shown", m.question(id).TextID, "docket-passkey", used), "not accepted")
+	if q := m.question(id); q.State != board.Unanswered || len(q.Approvals) != 1 {
+		t.Errorf("the question is %s, with %d approvals", q.State, len(q.Approvals))
 	}
 }

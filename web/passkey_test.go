@@ -39,9 +39,8 @@ func TestAFormThatIsConfirmedWithAPasskeyTakesEffectOnce(t *testing.T) {
 	m := newTeam(t)
 	key := m.Passkey(m.ana)
 	m.needPasskeys()
-	ana, typed := m.tab.at(boardtest.PasskeySite), typing("form_key", "1", "email", "cy@example.com", "role", "admin")
-	asked := ana.post("/people", typed).is(http.StatusForbidden).shows("You are about to invite cy@example.com as admin").keeps(typing("email", "cy@example.com"))
-	asked.lacks(m.ana.Proof)
+	ana, typed := m.tab.at(boardtest.PasskeySite), typing("form_key", "1", "docket-proof", m.ana.Proof, "email", "cy@example.com", "role", "admin")
+	asked := ana.post("/people", typed).is(http.StatusForbidden).shows("You are about to invite cy@example.com as admin").lacks(m.ana.Proof)
 	asked = asked.answerPasskeyPrompt(m.Authenticator().Sign).is(http.StatusForbidden).shows("was not accepted")
 	first := asked.answerPasskeyPrompt(key.Sign).is(http.StatusOK).shows("/join?link=")
 	m.staysUnchanged(func() {
@@ -95,8 +94,8 @@ func TestAPersonRenamesAndRemovesPasskeysAndAnAdminRemovesLostOnes(t *testing.T)
 	ana.get("/account-changes").shows("removed the passkeys of ben@example.com")
 	sentToSignIn(t, m.as(ben).get("/account"))
 
-	renamed := ana.get("/account").click("Rename Key").press("Save name", typing("passkey_name", "<b>Phone</b>")).follow().shows("last used")
-	renamed.click("Remove <b>Phone</b>").press("Remove passkey", nil).shows("remove the passkey “<b>Phone</b>”").
+	renamed := ana.get("/account").click("Rename").press("Save name", typing("passkey_name", "<b>Phone</b>")).follow().shows("last used")
+	renamed.click("Remove").press("Remove passkey", nil).shows("remove the passkey “<b>Phone</b>”").
 		answerPasskeyPrompt(key.Sign).follow().shows("The passkey is removed").lacks("Phone")
 }
 
