@@ -65,6 +65,7 @@ func (s *site) showMakePasskey(v visit, options account.PasskeyOptions, err erro
 	if err != nil {
 		return s.showOwnAccount(v.refused(err))
 	}
+	v.draft.Values = v.form // so that cancelling keeps the name
 	v.ctx = frame.WithPasskeyPrompt(v.ctx, frame.PasskeyPrompt{Kind: frame.MakePasskey, Options: options, Action: "/account/passkeys/add"})
 	return s.showOwnAccount(v)
 }
