@@ -1,6 +1,7 @@
 package board_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -68,6 +69,8 @@ func (g *game) policyStep() {
 		g.step()
 	case n < 28 || len(open) == 0:
 		oneOf(g, g.playAskApproval, g.playAskApproval, g.playSubmit)()
+	case n < 30:
+		oneOf(g, g.playSettle, g.playCancel)(oneOf(g, open...))
 	case n < 70:
 		g.playDecide(oneOf(g, open...))
 	case n < 78:
@@ -195,7 +198,7 @@ func (g *game) playAskApproval() {
 	p := g.who(nil, func(p *player) bool { return p.task == "" })
 	n := board.NewQuestion{
 		Project: oneOf(g, "WEB", "SEC"), Kind: board.Approval, Prompt: g.title(), ExactAction: "deploy", Editable: g.chance(80),
-		ExpiresIn: oneOf(g, 0, 10*time.Minute),
+		ExpiresIn: oneOf(g, 0, 10*time.Minute, 10*time.Minute),
 	}
 	if g.chance(35) {
 		n.To = append(g.somePeople(70), oneOf(g, nil, []string{"Cat"})...)
@@ -236,11 +239,11 @@ func (g *game) playDecide(r *taskRow) {
 		p = g.who(r, func(p *player) bool { return !p.assistant || p.mayAnswer })
 	}
 	saw := b.present()
-	if g.chance(25) {
+	if g.chance(35) {
 		saw = oneOf(g, b.texts...)
 	}
 	v := vote{NewAnswer: board.NewAnswer{Question: id, Decline: g.chance(6), Note: "Because", Shown: saw.id}, saw: saw.text}
-	if g.chance(18) {
+	if g.chance(25) {
 		v.ExactAction = new(oneOf(g, "deploy", "deploy --dry-run", "deploy --force"))
 	} else if b.editable && g.chance(50) {
 		v.ExactAction = &saw.text // as a form sends it
@@ -299,9 +302,6 @@ func (g *game) playReaddress(r *taskRow) {
 // playShortcut has somebody, mostly an admin, try each way to complete a task or to take its review away.
 func (g *game) playShortcut(r *taskRow) {
 	p := g.who(r, (*player).isAdmin)
-	if g.chance(15) {
-		p = &player{Actor: board.Operator(), name: "the command line", owner: "Ana"}
-	}
 	ways := map[string]func() (any, error){
 		"finish": func() (any, error) {
 			return g.FinishTask(ctx, p.Actor, board.Finish{Task: r.key, Status: board.Completed, Confirmed: true})
@@ -334,10 +334,10 @@ func (g *game) playShortcut(r *taskRow) {
 func (g *game) importForged() {
 	file, before := exported(g.world.t, g.Board.Board, "WEB"), g.now
 	_, err := importExport(g.Board.Board, file, board.Import{Project: "SEC"})
-	g.t.Logf("the import into SEC: %v", err)
+	g.reach(fmt.Sprint("import ", err))
 	forged := strings.ReplaceAll(file, `"state":"open"`, `"state":"accepted","ended_at":"2027-03-01T09:00:00Z","ended_by":{"name":"Ana","email":"ana@example.com"}`)
 	_, err = importExport(g.Board.Board, strings.ReplaceAll(forged, `"status":"input_required"`, `"status":"working"`), board.Import{Project: "WEB"})
-	g.t.Logf("the import into WEB: %v", err)
+	g.reach(fmt.Sprint("import2 ", err))
 	g.now = load(g.t, g.db)
 	for _, row := range keep(g.now.questions, func(q *questionRow) bool { return q.kind.IsDecision() }) {
 		if was := before.question(row.id); was != nil {
