@@ -50,7 +50,7 @@ func TestAnAdminSetsAndRemovesAPolicy(t *testing.T) {
 	ben := m.Person("Ben", board.Member)
 	m.Person("Cat", board.Member)
 	m.Person("Vera", board.Viewer)
-	form := m.tab.get("/p/WEB/settings").click("Approvals").shows("No policy", "ben@example.com · No passkey").lacks("Vera", "Remove the policy")
+	form := m.tab.get("/p/WEB/settings").click("Approvals").shows("No policy", "No passkey · ben@example.com").lacks("Vera", "Remove the policy")
 
 	typed := typing("needed", "3", "approver", "ben@example.com", "approver", "cat@example.com", "not_own", "on")
 	m.staysUnchanged(func() {
@@ -66,7 +66,7 @@ func TestAnAdminSetsAndRemovesAPolicy(t *testing.T) {
 		shows("The policy is saved", "Each approval and review needs Ben and Cat to agree. Nobody approves what they or their own assistant asked.")
 
 	check(m.Accounts.UpdatePerson(t.Context(), m.ana.Actor, ben.Email, account.PersonChange{Role: board.Viewer}))
-	m.tab.get(policyPage).shows("ben@example.com · Can no longer approve")
+	m.tab.get(policyPage).shows("Can no longer approve · ben@example.com")
 	form.click("Remove the policy").press("Remove the policy", nil).follow().shows("The policy is removed", "No policy")
 }
 
@@ -152,6 +152,43 @@ func TestAQuestionWhosePolicyCannotBeMetLeadsToThePolicy(t *testing.T) {
 	}
 	for _, path := range []string{"/", "/q/" + id} {
 		c.as(c.cat).get(path).shows("Too few people").lacks(policyPage)
+	}
+}
+
+func TestAQuestionThatWasAskedOfTooFewIsReaddressed(t *testing.T) {
+	c := newTeam(t).withCommittee()
+	dan := c.Person("Dan", board.Member)
+	c.needs(2)
+	id := c.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Deploy?", To: []string{"Ben", "Cat"}})
+	check(c.Accounts.UpdatePerson(t.Context(), c.ana.Actor, c.ben.Email, account.PersonChange{Role: board.Viewer}))
+	c.tab.get("/").partOf("stuck").shows("of whom too few can approve").lacks("Change the policy").click("Readdress").shows("Also ask")
+	c.tab.get("/q/"+id).press("Readdress", typing("to", dan.Email)).follow().shows("Waiting for Cat and Dan.")
+}
+
+func TestAnApproverWithoutAPasskeyCanOnlyDecline(t *testing.T) {
+	c := newTeam(t).withCommittee()
+	key := c.Passkey(c.ben)
+	check(c.SetPolicy(t.Context(), board.Operator(), "WEB", approval.NewPolicy{Policy: policy.Policy{Needed: 2, Passkey: true}}))
+	id := c.askToDeploy()
+	check(key.Confirm(c.ben.Actor, func(a board.Actor) error {
+		_, err := c.AnswerQuestion(t.Context(), a, board.NewAnswer{Question: id})
+		return err
+	}))
+	c.tab.get(policyPage).shows("needs any 2 members to agree, with a passkey.", "Has a passkey · ben@example.com")
+	c.as(c.cat).get("/q/"+id).shows("By passkey", "To approve you need a passkey").lacks(`value="accept"`).
+		press("Decline", typing("note", "No")).follow().shows("Declined")
+}
+
+func TestTheNextReviewerIsShownTheEditedResult(t *testing.T) {
+	c := newTeam(t).withCommittee()
+	key := c.add(board.NewTask{Title: "Write", NeedsReview: true})
+	id := must(c.FinishTask(t.Context(), c.claude.Actor, board.Finish{Task: key, Status: board.Completed, Result: "First draft"})).Task.Asking.ID
+	c.edit(c.ben, id, "Final text")
+	for _, path := range []string{"/q/" + id, "/inbox", "/t/" + key} {
+		p := c.as(c.cat).get(path).shows("I have read the result as Ben edited it").keeps(typing("exact_action", "Final text"))
+		if shown := p.one(attr("class", "document")).text(); !strings.Contains(shown, "Final text") || strings.Contains(shown, "First") {
+			t.Errorf("%s shows the result as %q", path, shown)
+		}
 	}
 }
 

@@ -57,7 +57,7 @@ func (p Approvals) box(name, label string, stored bool) views.Control {
 func (p Approvals) approverChoices() (options []views.Option, chosen []string) {
 	for _, c := range p.Candidates {
 		hint := views.If(c.CanDecide, views.If(c.HasPasskey, "Has a passkey", "No passkey"), "Can no longer approve")
-		options = append(options, views.Option{Value: c.Address(), Label: c.Name, Hint: c.Address() + " · " + hint})
+		options = append(options, views.Option{Value: c.Address(), Label: c.Name, Hint: hint + " · " + c.Address()})
 		if c.Named {
 			chosen = append(chosen, c.Address())
 		}
