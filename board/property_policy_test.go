@@ -1,7 +1,6 @@
 package board_test
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -334,10 +333,10 @@ func (g *game) playShortcut(r *taskRow) {
 func (g *game) importForged() {
 	file, before := exported(g.world.t, g.Board.Board, "WEB"), g.now
 	_, err := importExport(g.Board.Board, file, board.Import{Project: "SEC"})
-	g.reach(fmt.Sprint("import ", err))
+	noError(g.t, err)
 	forged := strings.ReplaceAll(file, `"state":"open"`, `"state":"accepted","ended_at":"2027-03-01T09:00:00Z","ended_by":{"name":"Ana","email":"ana@example.com"}`)
 	_, err = importExport(g.Board.Board, strings.ReplaceAll(forged, `"status":"input_required"`, `"status":"working"`), board.Import{Project: "WEB"})
-	g.reach(fmt.Sprint("import2 ", err))
+	noError(g.t, err)
 	g.now = load(g.t, g.db)
 	for _, row := range keep(g.now.questions, func(q *questionRow) bool { return q.kind.IsDecision() }) {
 		if was := before.question(row.id); was != nil {
