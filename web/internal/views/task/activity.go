@@ -31,8 +31,7 @@ func eventSentence(e board.Event) string {
 	case board.EventAsked:
 		return askedWords[e.Question.Kind]
 	case board.EventAgreed:
-		edit := "edited the " + views.If(e.Question.Kind == board.Review, "result", "action") + " and "
-		return views.If(e.Field == board.PropExactAction, edit, "") + "agreed, which made " + e.After
+		return views.If(e.Field == board.PropExactAction, "edited the text and agreed to it", "agreed") + " (" + views.Isolate(e.After) + ")"
 	case board.EventSettled:
 		return settledSentence(*e.Question)
 	case board.EventCollected:
@@ -67,8 +66,6 @@ func settledSentence(q board.Question) string {
 		return "withdrew a question"
 	case q.Answer.RelayedBy != nil:
 		return "relayed an answer from " + views.Isolate(q.Answer.By.Name)
-	case q.State == board.Accepted && q.ApprovalsNeeded > 1:
-		return "gave the last approval needed, so it was " + strings.ToLower(inboxview.Verdict(q))
 	default:
 		return strings.ToLower(inboxview.Verdict(q))
 	}
