@@ -29,10 +29,10 @@ func newLocalTeam(t *testing.T) *team {
 	return &team{site: s, ana: ana, tab: s.as(ana), claude: s.Assistant(ana, account.NewToken{Assistant: "claude"})}
 }
 
-func (s *site) browseWithKey(p boardtest.Person, path string) keyedWindow {
+func (s *site) browseWithKey(p boardtest.Person) keyedWindow {
 	local := *s
 	local.url, local.asksForPasskeys = strings.Replace(s.url, "127.0.0.1", "localhost", 1), true
-	w := local.browse(p, path)
+	w := local.browse(p, "/account")
 	must(chromedp.Call(w.ctx, webauthn.Enable, webauthn.EnableParams{}))
 	added := must(chromedp.Call(w.ctx, webauthn.AddVirtualAuthenticator, webauthn.AddVirtualAuthenticatorParams{Options: &webauthn.VirtualAuthenticatorOptions{
 		Protocol: webauthn.AuthenticatorProtocolCtap2, Transport: webauthn.AuthenticatorTransportInternal,
@@ -86,7 +86,7 @@ const recordAssertions = `(() => {
 
 func TestChromiumAddsAPasskeySignsInAndConfirmsWithIt(t *testing.T) {
 	m := newLocalTeam(t)
-	ana := m.browseWithKey(m.ana, "/account")
+	ana := m.browseWithKey(m.ana)
 	ana.addFirstPasskey()
 	ana.sees("#passkeys .row", "never used")
 	ana.audit("a passkey")
@@ -150,9 +150,9 @@ func TestChromiumAddsAPasskeySignsInAndConfirmsWithIt(t *testing.T) {
 func TestAStolenCookieAndProofApproveNothingAndMakeNoApprover(t *testing.T) {
 	m := newLocalTeam(t)
 	m.Person("Ben", board.Member)
-	thief := m.browseWithKey(m.ana, "/account")
+	thief := m.browseWithKey(m.ana)
 	thief.isRefused("/account/passkeys", typing("passkey_name", "Mine"), "not your password")
-	ana := m.browseWithKey(m.ana, "/account")
+	ana := m.browseWithKey(m.ana)
 	ana.addFirstPasskey()
 	m.needPasskeys()
 	harmless := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "List the files?", ExactAction: "ls", Editable: true})
@@ -220,7 +220,7 @@ func TestAStolenCookieAndProofApproveNothingAndMakeNoApprover(t *testing.T) {
 func TestAnApprovalsAssertionCannotBeReplayedForTheSameQuestionAndText(t *testing.T) {
 	m := newLocalTeam(t)
 	ben := m.Person("Ben", board.Member)
-	bens, ana := m.Passkey(ben), m.browseWithKey(m.ana, "/account")
+	bens, ana := m.Passkey(ben), m.browseWithKey(m.ana)
 	ana.addFirstPasskey()
 	ana.open(policyPage)
 	ana.until(`($("[name=needed]").value = "2")`)
