@@ -121,7 +121,7 @@ func TestAnEditVoidsEarlierApprovals(t *testing.T) {
 		}
 	})
 	back := c.answer(c.di, board.NewAnswer{Question: id, Shown: q.TextID, ExactAction: new("deploy")}).must(t)
-	equal(t, back.Edit, nil)
+	equal(t, back.Edit.Text, "deploy")
 	c.stands(id, "open, agreed Di, awaits Ana Ben Cy")
 	c.answer(c.cy, board.NewAnswer{Question: id, Shown: q.TextID}).refused(t, board.Conflict, "has been edited")
 

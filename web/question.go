@@ -45,6 +45,15 @@ func (s *site) answer(v visit) error {
 		Question: question.ID, Decline: decision == inboxview.Decline,
 		Note: note, Value: v.form.Get("value"), Values: map[string]form.Value{},
 		EditHidden: !v.form.Has("editing"), PastBlockers: strings.Fields(v.form.Get("past_blockers")),
+		Shown: v.form.Get(inboxview.ShownField),
+	}
+	// A closed editor may still hold the text from before another approver's edit. That is no edit of this person's.
+	if answer.EditHidden && answer.Shown != question.TextID {
+		v.form.Del("exact_action")
+	}
+	// A decline needs no tick, and reports an edit only if it differs from the present text.
+	if answer.Decline {
+		answer.Shown = question.TextID
 	}
 	if v.form.Has("exact_action") {
 		answer.ExactAction = new(v.form.Get("exact_action"))

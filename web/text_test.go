@@ -25,7 +25,8 @@ func staysText(t *testing.T, p page) {
 		}
 		for _, a := range e.Attr {
 			isAddress := a.Key == "href" || a.Key == "action" || a.Key == "data-poll" || a.Key == "data-live" || a.Key == "data-panel"
-			if strings.HasPrefix(a.Key, "on") || a.Key == "style" || isAddress && strings.IndexAny(a.Val, "/#") != 0 {
+			isOwn := strings.IndexAny(a.Val, "/#") == 0 || a.Val == string(boardtest.PasskeySite)+"/account#passkeys"
+			if strings.HasPrefix(a.Key, "on") || a.Key == "style" || isAddress && !isOwn {
 				t.Errorf("%s has %s=%q", p.path, a.Key, a.Val)
 			}
 		}

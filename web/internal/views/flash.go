@@ -17,6 +17,10 @@ const (
 	NameChanged       Flash = "name"
 	TimeZoneChanged   Flash = "time-zone"
 	PasswordChanged   Flash = "password"
+	PasskeyAdded      Flash = "passkey-added"
+	PasskeyRenamed    Flash = "passkey-renamed"
+	PasskeyRemoved    Flash = "passkey-removed"
+	PasskeysRemoved   Flash = "passkeys-removed"
 	BrowserSignedOut  Flash = "signed-out"
 	OthersSignedOut   Flash = "others-signed-out"
 	SetUpDone         Flash = "set-up"
@@ -29,6 +33,8 @@ const (
 	MemberRemoved     Flash = "member-removed"
 	MadePrivate       Flash = "private"
 	MadeOpen          Flash = "open"
+	PolicySaved       Flash = "policy"
+	PolicyRemoved     Flash = "policy-removed"
 	ColumnAdded       Flash = "column-added"
 	ColumnSaved       Flash = "column-saved"
 	ColumnMoved       Flash = "column-moved"
@@ -57,6 +63,10 @@ var flashWords = map[Flash]string{
 	NameChanged:       "Your name is saved.",
 	TimeZoneChanged:   "Your time zone is saved.",
 	PasswordChanged:   "Your password is changed, and your other browsers are signed out.",
+	PasskeyAdded:      "The passkey is added.",
+	PasskeyRenamed:    "The passkey is renamed.",
+	PasskeyRemoved:    "The passkey is removed.",
+	PasskeysRemoved:   "Their passkeys are removed, and they are signed out everywhere.",
 	BrowserSignedOut:  "That browser is signed out.",
 	OthersSignedOut:   "Your other browsers are signed out.",
 	SetUpDone:         "Docket is set up. Link your account below, since it has no password.",
@@ -69,6 +79,8 @@ var flashWords = map[Flash]string{
 	MemberRemoved:     "The member is removed.",
 	MadePrivate:       "The project is now private.",
 	MadeOpen:          "The project is now open to the whole team.",
+	PolicySaved:       "The policy is saved. It applies to open questions too.",
+	PolicyRemoved:     "The policy is removed.",
 	ColumnAdded:       "The column is added.",
 	ColumnSaved:       "The column is saved.",
 	ColumnMoved:       "The column is moved.",

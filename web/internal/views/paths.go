@@ -41,3 +41,6 @@ const DecisionsPath = "/decisions"
 
 // DecisionPath is the address of a decision, by its question's id.
 func DecisionPath(id string) string { return DecisionsPath + "/" + url.PathEscape(id) }
+
+// PasskeysPath is where a person manages their passkeys.
+const PasskeysPath = "/account#passkeys"
