@@ -170,14 +170,14 @@ func signOutEverywhere(tx *store.Tx, id store.RowID) error {
 	if err := endSessionsOf(tx, id); err != nil {
 		return err
 	}
-	if err := notify.RemoveDevices(tx, id); err != nil {
-		return err
-	}
 	return tx.Exec(`DELETE FROM links WHERE person_id = $1`, id)
 }
 
 func endSessionsOf(tx *store.Tx, personID store.RowID) error {
 	tx.Wake(wake.AccessChanged)
+	if err := notify.RemoveDevices(tx, personID); err != nil {
+		return err
+	}
 	return tx.Exec(`DELETE FROM sessions WHERE person_id = $1`, personID)
 }
 
