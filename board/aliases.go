@@ -58,6 +58,7 @@ const (
 	EventEnded           = store.EventEnded
 	EventReopened        = store.EventReopened
 	EventDeleted         = store.EventDeleted
+	EventPermissionUsed  = store.EventPermissionUsed
 )
 
 // Operator returns the actor for the command line. It has an admin's rights, but is not a signed-in person, so it

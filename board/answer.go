@@ -11,6 +11,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/standing"
 )
 
 // NewAnswer is a reply to a question.
@@ -27,6 +28,8 @@ type NewAnswer struct {
 	// ExactAction is the text of an editable approval, or a review's result, as the person left it.
 	ExactAction *string `json:"ExactAction"`
 	RequestID   string  `json:"RequestID"`
+	// Standing makes a standing permission with the approval of a permission prompt.
+	Standing standing.Choice `json:"Standing,omitzero"`
 	// EditHidden says that the page was not showing ExactAction. The answer is then refused if that text was edited, so
 	// that nobody approves an edit which they could not see.
 	EditHidden bool `json:"EditHidden,omitzero"`
@@ -51,6 +54,9 @@ func (b *Board) AnswerQuestion(ctx context.Context, a Actor, n NewAnswer) (Quest
 			return tx.showQuestion(q.id)
 		}
 		if err := tx.answer(q, t, n); err != nil {
+			return Question{}, err
+		}
+		if err := tx.makeStanding(q, t, n.Standing); err != nil {
 			return Question{}, err
 		}
 		if err := tx.saveRequest(r, t, q.publicID); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/standing"
 )
 
 // Backup says what to copy where. [Backup.Take] and [Backup.Restore] work while a server runs on the database.
@@ -49,6 +50,9 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 		// Restart every lease, so that a running server does not lapse claims for the time since the backup was taken.
 		err = staged.transact(ctx, store.Write, func(tx *tx) error { return tx.extendLeases(store.Downtime{Longest: store.LongOutage}) })
 		if err != nil {
+			return err
+		}
+		if err := staged.store.Transact(ctx, store.Write, standing.EndAll); err != nil {
 			return err
 		}
 		notes, err = staged.Accounts.KeepRevocations(ctx, b.Database)

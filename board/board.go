@@ -34,6 +34,7 @@ import (
 	"docket/board/internal/wake"
 	"docket/board/notify"
 	"docket/board/runs"
+	"docket/board/standing"
 	"docket/board/submission"
 	"docket/migrations"
 )
@@ -81,6 +82,8 @@ type Board struct {
 	Runs *runs.Service
 	// GitHub manages projects' GitHub webhooks, and takes their deliveries.
 	GitHub *githubhook.Service
+	// Permissions lists and revokes standing permissions.
+	Permissions *standing.Service
 
 	store       *store.Store
 	liveLimiter wake.Limiter          // limits the queries of live pages, since one change can wake hundreds
@@ -124,6 +127,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		Serving: o.Serving, NewHooks: b.newHooks, SettleDeadlines: b.settleDeadlines,
 	}
 	b.Accounts, b.Notifications, b.Submissions = account.New(b.store, accounts), notify.New(b.store), submission.New(b.store)
+	b.Permissions = standing.New(b.store)
 	b.Runs = runs.New(b.store, o.LogTTL)
 	b.GitHub = githubhook.New(b.store)
 	if o.Serving {

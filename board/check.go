@@ -13,6 +13,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/runs"
+	"docket/board/standing"
 	"docket/board/tasklink"
 	"docket/board/zone"
 )
@@ -185,6 +186,7 @@ var projectRules = []rule{
 		fmt.Sprintf(`EXISTS (SELECT 1 FROM deleted_origins WHERE project_id = p.id AND length(hash) <> %d)`, deletedHashLength)},
 	{"Its usage by day and by assistant disagree.", ledger.MonthsDisagree},
 	{"An assistant's stored usage is less than that of its runs.", ledger.AssistantSumIsShort},
+	{"It has a standing permission that no approval made, or that should have ended.", standing.Broken},
 	{"Its next key is already in use.", `EXISTS (SELECT 1 FROM tasks WHERE project_id = p.id AND number > p.last_number)`},
 	{"Its next event's number is already in use.", `EXISTS (SELECT 1 FROM events WHERE project_id = p.id AND seq > p.last_event)`},
 }

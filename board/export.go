@@ -287,6 +287,7 @@ func (ex *exporter) history(condition string, id store.RowID) ([]PortableEvent, 
 	}, `SELECT e.at, e.actor_id, e.kind, e.field, e.old_value, e.new_value, e.note, COALESCE(CASE
 			WHEN e.kind IN ('commented', 'seen') THEN (SELECT public_id FROM comments WHERE id = e.subject_id)
 			WHEN e.kind = 'changed' THEN (SELECT public_id FROM tasks WHERE id = e.subject_id)
+			WHEN e.kind = 'permission.used' THEN ''
 			ELSE (SELECT public_id FROM questions WHERE id = e.subject_id) END, '')
 		FROM events e WHERE `+condition+` ORDER BY e.id`, id)
 }

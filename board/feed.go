@@ -21,6 +21,7 @@ type Feed struct {
 }
 
 // TaskEvent is an event with the key of its task. For a deletion, that is the key of the deleted task.
+// The use of a standing permission may have none.
 type TaskEvent struct {
 	Event
 	Task string
@@ -109,6 +110,9 @@ func (tx *tx) taskEvent(p *project, seq int64) (e TaskEvent, err error) {
 	}
 	if e.Kind == EventDeleted { // which is recorded on the parent, if there is one
 		e.Task = e.Before
+		return e, nil
+	}
+	if taskID == 0 {
 		return e, nil
 	}
 	t, err := tx.task(taskID)

@@ -23,11 +23,13 @@ type Event struct {
 	Note          string
 	Comment       *Comment
 	Question      *Question
+	// Imported is set for an [EventPermissionUsed] that only a file vouches for.
+	Imported bool
 }
 
 var taskEvents = []EventKind{
 	EventCreated, EventChanged, EventCommented, EventSeen, EventAttached, EventDetached, EventClaimed, EventReleased, EventAsked,
-	EventSettled, EventCollected, EventCancelRequested, EventEnded, EventReopened, EventDeleted,
+	EventSettled, EventCollected, EventCancelRequested, EventEnded, EventReopened, EventDeleted, EventPermissionUsed,
 }
 
 // History lists a task's events, newest first.
@@ -45,9 +47,9 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 	if err != nil {
 		return e, err
 	}
-	e.At = at.Time()
+	e.At, e.Imported = at.Time(), e.Kind == EventPermissionUsed && subject == 0
 	e.By, err = tx.Who(by)
-	if err != nil || subject == 0 {
+	if err != nil || subject == 0 || e.Kind == EventPermissionUsed {
 		return e, err
 	}
 	switch {

@@ -86,7 +86,7 @@ func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comme
 			subject = comments[e.Subject]
 		case isAboutQuestion(e.Kind):
 			subject = questions[e.Subject]
-		case e.Field == PropBlockedBy:
+		case e.Kind == EventChanged && e.Field == PropBlockedBy:
 			// A blocker that is gone gets the row -1. That is in no task's scope, so its key stays hidden from such tokens.
 			subject = cmp.Or(im.byFileID[e.Subject], &importedTask{id: -1}).id
 		}

@@ -5,6 +5,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
+	"docket/board/standing"
 )
 
 // cannotWork is an SQL condition: the assistant a, whose owner is o, can no longer change anything in the project p.
@@ -17,6 +18,9 @@ const canWorkOnTask = `EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = $1 
 
 // applyAccessChange brings open work in line with who can act now. Every change of a role, a membership or an account ends with it.
 func (tx *tx) applyAccessChange() error {
+	if err := standing.EndUnusable(tx.Tx); err != nil {
+		return err
+	}
 	if err := tx.withdrawAbandonedQuestions(); err != nil {
 		return err
 	}
@@ -106,8 +110,11 @@ func (tx *tx) forOpenQuestions(ids []store.RowID, step func(*question, *task) er
 	})
 }
 
-// releaseUnreachableWork ends the claims and questions of an assistant that none of its remaining tokens could act on.
+// releaseUnreachableWork ends the claims, questions and standing permissions of an assistant that none of its remaining tokens could act on.
 func (tx *tx) releaseUnreachableWork(assistant store.RowID) error {
+	if err := standing.EndUnusable(tx.Tx); err != nil {
+		return err
+	}
 	asked, err := tx.QueryIDs(`SELECT q.id FROM questions q JOIN tasks t ON t.id = q.task_id
 		WHERE q.asked_by = $1 AND q.state = 'open' AND q.kind <> 'review' AND NOT `+canWorkOnTask, assistant, tx.Now)
 	if err != nil {

@@ -147,7 +147,7 @@ func (tx *tx) describeQuestion(n *notify.Notice, t *task, id store.RowID) error 
 	if err != nil {
 		return err
 	}
-	return tx.Row(`SELECT public_id, kind, prompt FROM questions WHERE id = $1`, id).Scan(&n.Question, &n.QuestionKind, &n.Text)
+	return tx.Row(`SELECT public_id, kind, permission, prompt FROM questions WHERE id = $1`, id).Scan(&n.Question, &n.QuestionKind, &n.Permission, &n.Text)
 }
 
 // isAboutPerson reports whether a change of settings is about one person, such as a change of membership. Package account

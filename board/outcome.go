@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/standing"
 )
 
 // Outcome is how one attempt at a task ended. It never changes.
@@ -37,6 +38,9 @@ func (tx *tx) end(t *task, o Outcome) error {
 		o.Summary = cmp.Or(o.Summary, t.cancelReason)
 	}
 	if err := tx.withdrawAll(t, "The task ended."); err != nil {
+		return err
+	}
+	if err := standing.EndForTask(tx.Tx, t.id); err != nil {
 		return err
 	}
 	if err := tx.endClaim(t, overtaken); err != nil {

@@ -9,6 +9,8 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
+	"docket/board/policy"
+	"docket/board/standing"
 )
 
 const (
@@ -17,7 +19,11 @@ const (
 	permissionLease      = 15 * time.Second
 	maxPermissionTimeout = 24 * time.Hour
 
-	askerGone = "The agent stopped waiting for the answer."
+	askerGone  = "The agent stopped waiting for the answer."
+	nowCovered = "A standing permission now covers this call."
+
+	// allowedByStanding takes the place of a question's id for a call that standing permissions allowed.
+	allowedByStanding = "standing"
 )
 
 // NewPermission is a permission prompt: an approval of one action, for the assistant's owner,
@@ -36,6 +42,8 @@ type NewPermission struct {
 	// Options make it a choice, and Fields a form, for a question that the agent puts to its user. It then has no ExactAction.
 	Options []string     `json:"Options,omitzero"`
 	Fields  []form.Field `json:"Fields,omitzero"`
+	// Action is what the call would do, read from the same input as the texts above. Without one, no standing permission applies.
+	Action *policy.Action `json:"-"`
 }
 
 var (
@@ -46,12 +54,18 @@ var (
 // AskPermission asks the assistant's owner, waits, and returns the question once it has ended. It returns an approval at
 // most once. After an error the prompt is withdrawn, unless the server is stopping or has no free wait slot, and the asker
 // can come back with its request id.
+//
+// If standing permissions cover the call, or come to cover it during the wait, it returns an accepted question with no ID and
+// no Answer.
 func (b *Board) AskPermission(ctx context.Context, a Actor, n NewPermission) (Question, error) {
 	s := b.store.Slot(a, wake.WaitSlot)
 	defer s.Release()
 	id, err := inTxResult(ctx, b, a, store.Write, func(tx *tx) (string, error) { return tx.askPermission(n, s) })
 	if err != nil {
 		return Question{}, err
+	}
+	if id == allowedByStanding {
+		return allowedUnasked(), nil
 	}
 	var q Question
 	// The prompt's expiry is what ends the wait, so the deadline here is just later than any expiry.
@@ -114,15 +128,25 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	timeout := n.Timeout
 	n.Timeout = 0 // an asker that comes back has less time left
 	r, err := findRequest(tx, n.RequestID, n)
-	if err != nil || r.seen() {
+	if err != nil || r.seen() && r.resultID != allowedByStanding {
 		return r.resultID, err
-	}
-	// Take the wait slot first, so that nobody is notified of a prompt whose asker cannot wait.
-	if err := s.Take(); err != nil {
-		return "", err
 	}
 	t, err := tx.taskToAskOn(&asked)
 	if err != nil {
+		return "", err
+	}
+	switch allowed, err := tx.useStanding(t, n.Action, r.seen()); {
+	case err != nil:
+		return "", err
+	case allowed && r.seen():
+		return allowedByStanding, nil
+	case allowed:
+		return allowedByStanding, tx.saveRequest(r, t, allowedByStanding)
+	case r.seen(): // the permission has ended since
+		return "", errApprovalUsed
+	}
+	// Take the wait slot first, so that nobody is notified of a prompt whose asker cannot wait.
+	if err := s.Take(); err != nil {
 		return "", err
 	}
 	if err := tx.prepareTaskForQuestion(t, n.Prompt); err != nil {
@@ -135,6 +159,11 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	}
 	if err := tx.insertQuestion(t, q); err != nil {
 		return "", err
+	}
+	if n.Action != nil && q.kind == Approval {
+		if err := standing.SavePrompt(tx.Tx, q.id, *n.Action); err != nil {
+			return "", err
+		}
 	}
 	return q.publicID, tx.saveRequest(r, t, q.publicID)
 }
@@ -153,7 +182,9 @@ func (tx *tx) pollPermission(id string, watch func(...wake.Topic)) (Question, er
 		err = tx.holdPermission(q, tx.Now.Add(permissionLease))
 	case q.state == Accepted && q.kind == Approval && (left <= 0 || q.collectedAt != 0):
 		err = errApprovalUsed
-	case q.state != Unanswered && q.state != Withdrawn && q.collectedAt == 0:
+	case q.state == Withdrawn:
+		return tx.withdrawnPermission(q, t)
+	case q.state != Unanswered && q.collectedAt == 0:
 		err = tx.markCollected(t, q.id)
 	}
 	if err != nil {
@@ -202,4 +233,106 @@ func (b *Board) abandonPermission(ctx context.Context, publicID string) {
 func (tx *tx) withdrawPermission(q *question, t *task) error {
 	q.state, q.note = Withdrawn, askerGone
 	return tx.settle(q, t)
+}
+
+// allowedUnasked is what [Board.AskPermission] returns for a call that standing permissions allowed.
+func allowedUnasked() Question { return Question{Kind: Approval, Permission: true, State: Accepted} }
+
+// askerOn describes an assistant that asks on t, which may be a prompt's own task.
+func askerOn(t *task, assistantID store.RowID) standing.Asker {
+	by := standing.Asker{AssistantID: assistantID, Project: t.project.ProjectRow}
+	if !t.questionOnly && !t.status.Ended() {
+		by.TaskID = t.id
+	}
+	return by
+}
+
+// useStanding reports whether the caller's standing permissions allow an action on t, and records the use unless it is a retry's.
+// Work that could not be asked about, such as a cancelled task's, is refused.
+func (tx *tx) useStanding(t *task, a *policy.Action, retry bool) (bool, error) {
+	if a == nil {
+		return false, nil
+	}
+	if !t.questionOnly {
+		if err := tx.mustAcceptAdditions(t); err != nil {
+			return false, err
+		}
+	}
+	by := askerOn(t, tx.Me.ID)
+	used, err := standing.Covering(tx.Tx, by, *a)
+	if err != nil || len(used) == 0 || retry {
+		return len(used) > 0, err
+	}
+	if err := tx.MustWrite(); err != nil {
+		return false, err
+	}
+	if tx.holds(t) {
+		if err := tx.renew(t); err != nil {
+			return false, err
+		}
+	}
+	return true, standing.RecordUse(tx.Tx, by, *a, used)
+}
+
+// makeStanding makes the standing permission that was chosen with the approval of q. It withdraws the assistant's other
+// prompts that are now covered, and their askers then use the permission in [tx.withdrawnPermission].
+func (tx *tx) makeStanding(q *question, t *task, c standing.Choice) error {
+	if c == (standing.Choice{}) || q.state == Declined {
+		return nil
+	}
+	if err := standing.Make(tx.Tx, q.id, askerOn(t, q.askedBy), c); err != nil {
+		return err
+	}
+	waiting, err := tx.QueryIDs(`SELECT id FROM questions WHERE state = 'open' AND project_id = $1 AND addressed = TRUE AND owner_id = $2
+		AND asked_by = $3 AND permission`, t.project.ID, q.ownerID, q.askedBy)
+	if err != nil {
+		return err
+	}
+	return tx.forOpenQuestions(waiting, func(other *question, t *task) error {
+		prompt, err := standing.PromptOf(tx.Tx, other.id)
+		if err != nil || prompt == nil {
+			return err
+		}
+		used, err := standing.Covering(tx.Tx, askerOn(t, other.askedBy), prompt.Action)
+		if err != nil || len(used) == 0 {
+			return err
+		}
+		if err := standing.MarkCovered(tx.Tx, other.id); err != nil {
+			return err
+		}
+		other.state, other.note = Withdrawn, nowCovered
+		return tx.settle(other, t)
+	})
+}
+
+// withdrawnPermission gives the asker of a withdrawn prompt its result. If makeStanding withdrew it, that is a use of the
+// permission, which is thus recorded only for a call that is still wanted.
+func (tx *tx) withdrawnPermission(q *question, t *task) (Question, error) {
+	shown, err := tx.showQuestion(q.id)
+	if err != nil || shown.Standing == nil || !shown.Standing.Covered {
+		return shown, err
+	}
+	retry := q.collectedAt != 0
+	allowed, err := tx.useStanding(t, &shown.Standing.Action, retry)
+	switch {
+	case err != nil:
+		return Question{}, err
+	case !allowed:
+		return Question{}, errApprovalUsed
+	case retry:
+		return allowedUnasked(), nil
+	}
+	return allowedUnasked(), tx.Exec(`UPDATE questions SET collected_at = $2 WHERE id = $1`, q.id, tx.Now)
+}
+
+// showStanding adds to a permission prompt what it has to do with standing permissions.
+func (tx *tx) showStanding(q *question, s *Question) (err error) {
+	if !q.permission {
+		return nil
+	}
+	s.Standing, err = standing.PromptOf(tx.Tx, q.id)
+	if s.Standing != nil && s.Standing.Made != nil && s.Answer != nil {
+		s.Answer.StandingPermission = s.Standing.Made.ID
+	}
+	return err
 }

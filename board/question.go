@@ -11,6 +11,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/standing"
 )
 
 // QuestionKind says what a question asks for.
@@ -79,6 +80,8 @@ type Question struct {
 	CollectedAt time.Time `json:"CollectedAt"`
 	// MayAnswer reports whether the actor could answer it now.
 	MayAnswer bool `json:"MayAnswer"`
+	// Standing is set for a permission prompt that asks about a tool call. It is left out of stored replies.
+	Standing *standing.Prompt `json:"-"`
 	// Undelivered is set for a permission prompt whose asker had gone before it could be given the answer.
 	Undelivered bool `json:"Undelivered,omitzero"`
 	// Stranded is set while it is open and nobody in To can answer it any more. An admin can then readdress it.
@@ -252,5 +255,6 @@ func (tx *tx) showQuestion(id store.RowID) (Question, error) {
 	case Withdrawn:
 		s.Reason = q.note
 	}
-	return s, nil
+	err = tx.showStanding(q, &s)
+	return s, err
 }

@@ -58,10 +58,12 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 	if err != nil {
 		return r, err
 	}
-	missing := NotFound.Errorf("There is no task here for the request id %s. Use a new id for a new call.", textutil.Quote(id))
-	r.task, err = tx.visibleTask(taskID, missing)
-	if err != nil {
-		return r, err
+	if taskID != 0 { // only the use of a standing permission can have no task
+		missing := NotFound.Errorf("There is no task here for the request id %s. Use a new id for a new call.", textutil.Quote(id))
+		r.task, err = tx.visibleTask(taskID, missing)
+		if err != nil {
+			return r, err
+		}
 	}
 	if fingerprint != r.fingerprint {
 		return r, r.reused()
@@ -69,7 +71,7 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 	return r, nil
 }
 
-func (r request) seen() bool { return r.task != nil }
+func (r request) seen() bool { return r.task != nil || r.resultID != "" }
 
 // saveRequest stores a request with what it made, so that findRequest recognises a retry.
 func (tx *tx) saveRequest(r request, t *task, made string) error {
@@ -80,7 +82,7 @@ func (tx *tx) saveRequest(r request, t *task, made string) error {
 	mine, err := tx.Change(`INSERT INTO requests (actor_id, request_id, fingerprint, task_id, made, at) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (actor_id, request_id) DO UPDATE
 		SET fingerprint = excluded.fingerprint, task_id = excluded.task_id, made = excluded.made, at = excluded.at WHERE requests.at <= $7`,
-		tx.Me.ID, r.id, r.fingerprint, t.id, made, tx.Now, tx.Now.Add(-requestLife))
+		tx.Me.ID, r.id, r.fingerprint, int64(t.id), made, tx.Now, tx.Now.Add(-requestLife))
 	if err != nil {
 		return err
 	}

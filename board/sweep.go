@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
+	"docket/board/standing"
 	"docket/board/submission"
 )
 
@@ -108,6 +109,9 @@ func (b *Board) tidy(ctx context.Context) error {
 			return err
 		}
 		if err := b.Accounts.Tidy(tx.Tx); err != nil {
+			return err
+		}
+		if err := standing.Tidy(tx.Tx); err != nil {
 			return err
 		}
 		return submission.Tidy(tx.Tx)

@@ -40,6 +40,9 @@ func (b *bridge) serve(w http.ResponseWriter, r *http.Request) {
 
 // serveBody hands an authenticated post to the SDK.
 func (b *bridge) serveBody(ctx context.Context, w http.ResponseWriter, r *http.Request, body []byte) error {
+	if r.URL.RawQuery != "" {
+		ctx = withPlace(ctx, r.URL.Query())
+	}
 	if wire.IsWorker(r) {
 		ctx = context.WithValue(ctx, workerKey{}, true)
 	}

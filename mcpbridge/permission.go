@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"net/url"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -12,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"docket/board"
+	"docket/board/policy"
 	"docket/mcpbridge/internal/toolcall"
 )
 
@@ -30,16 +32,23 @@ const (
 type permissionArgs struct {
 	Tool      string          `json:"tool_name"`
 	Input     json.RawMessage `json:"input"`
-	Folder    string          `json:"cwd"`
 	Task      string          `json:"task"`
 	Project   string          `json:"project"`
 	Timeout   uint32          `json:"timeout_seconds"`
 	RequestID string          `json:"request_id"`
+	policy.Place
+}
+
+// placeKey holds the place that the address names, for an agent that calls the tool without a cwd.
+type placeKey struct{}
+
+func withPlace(ctx context.Context, query url.Values) context.Context {
+	return context.WithValue(ctx, placeKey{}, policy.Place{Folder: query.Get("cwd"), Checkout: query.Get("checkout"), Repository: query.Get("repository")})
 }
 
 const permissionSchema = `{"type":"object","required":["tool_name","input"],"properties":{
 	"tool_name":{"type":"string"},"input":{"type":"object"},"tool_use_id":{"type":"string"},"cwd":{"type":"string"},
-	"task":{"type":"string"},"project":{"type":"string"},"request_id":{"type":"string"},
+	"checkout":{"type":"string"},"repository":{"type":"string"},"task":{"type":"string"},"project":{"type":"string"},"request_id":{"type":"string"},
 	"timeout_seconds":{"type":"integer","description":"Default 3600, at most 86400"}}}`
 
 var permissionPrompt = tool{
@@ -61,7 +70,10 @@ func askPermission(ctx context.Context, c *call) (*mcp.CallToolResult, error) {
 	if !utf8.Valid(raw) || json.Unmarshal(raw, &a) != nil || strings.TrimSpace(a.Tool) == "" || !bytes.HasPrefix(a.Input, []byte("{")) {
 		return nil, errPermissionArgs
 	}
-	requested := toolcall.Call{Tool: a.Tool, Input: a.Input, Folder: a.Folder}
+	if a.Folder == "" {
+		a.Place, _ = ctx.Value(placeKey{}).(policy.Place)
+	}
+	requested := toolcall.Call{Tool: a.Tool, Input: a.Input, Place: a.Place}
 	if a.Tool == toolcall.AskUser {
 		return c.askUser(ctx, a, requested)
 	}
@@ -101,7 +113,7 @@ func (c *call) askUser(ctx context.Context, a permissionArgs, requested toolcall
 
 func (c *call) promptOwner(ctx context.Context, a permissionArgs, w toolcall.Wording) (board.Question, error) {
 	n := board.NewPermission{
-		Task: a.Task, Project: a.Project, Prompt: w.Prompt, Details: w.Details, ExactAction: w.ExactAction, Fields: w.Fields,
+		Task: a.Task, Project: a.Project, Prompt: w.Prompt, Details: w.Details, ExactAction: w.ExactAction, Fields: w.Fields, Action: w.Action,
 		Timeout: cmp.Or(time.Duration(a.Timeout)*time.Second, defaultPermissionTimeout), RequestID: a.RequestID,
 	}
 	defer c.keepAlive(ctx, n.Timeout)()

@@ -46,6 +46,7 @@ func (s *site) answer(v visit) error {
 		Note: note, Value: v.form.Get("value"), Values: map[string]form.Value{},
 		EditHidden: !v.form.Has("editing"), PastBlockers: strings.Fields(v.form.Get("past_blockers")),
 	}
+	answer.Standing = inboxview.StandingChoice(v.form)
 	if v.form.Has("exact_action") {
 		answer.ExactAction = new(v.form.Get("exact_action"))
 	}

@@ -116,6 +116,8 @@ func (s *site) routeTasks(r router) {
 
 func (s *site) routeAssistants(r router) {
 	r.get("/assistants", s.showAssistants)
+	r.get(views.PermissionsPath, s.showPermissions)
+	r.form(views.PermissionsPath+"/:permission", s.showPermission, s.revokePermission)
 	r.form("/connect", s.showConnect, s.addToken)
 	r.get("/connect/status", s.showFirstCall)
 	r.form("/connect/revoke", s.showRevoke, s.revoke)

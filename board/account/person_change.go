@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
+	"docket/board/standing"
 )
 
 // PersonChange is an admin's change to an account. Zero fields change nothing.
@@ -108,7 +109,7 @@ func keepingAnAdmin(tx *store.Tx, step func() error) error {
 }
 
 // setPassword stores a new password hash. It also ends what somebody with the old password could still sign in with: sessions,
-// sign-in and reset links, and single sign-on identities that were linked under another address.
+// sign-in and reset links, and single sign-on identities that were linked under another address. Their standing permissions end too.
 func setPassword(tx *store.Tx, id store.RowID, hash string) error {
 	if err := tx.Exec(`UPDATE actors SET password_hash = $2 WHERE id = $1`, id, hash); err != nil {
 		return err
@@ -118,6 +119,9 @@ func setPassword(tx *store.Tx, id store.RowID, hash string) error {
 	}
 	who, err := tx.Who(id)
 	if err != nil {
+		return err
+	}
+	if err := standing.EndMadeBy(tx, id); err != nil {
 		return err
 	}
 	if err := dropUnverifiedIdentities(tx, id); err != nil {

@@ -123,6 +123,9 @@ func (s *sender) item(n Notice) item {
 func questionHeadline(by string, n Notice) string {
 	switch n.QuestionKind {
 	case approvalQuestion:
+		if n.Permission {
+			return by + " asks for permission: " + n.Text
+		}
 		return by + " asks for approval: " + n.Text
 	case reviewQuestion:
 		return by + " asks for a review: " + n.Title

@@ -61,6 +61,8 @@ type Notice struct {
 	Comment      string       `json:"comment,omitempty"`
 	Question     string       `json:"question,omitempty"`
 	QuestionKind QuestionKind `json:"question_kind,omitempty"`
+	// Permission is set if the question is a permission prompt.
+	Permission bool `json:"permission,omitempty"`
 	// For names those whom a question waits for.
 	For []string `json:"for,omitempty"`
 

@@ -35,6 +35,11 @@ type webhookData struct {
 	Question     string         `json:"question,omitempty"`
 	QuestionKind QuestionKind   `json:"question_kind,omitempty"`
 	Text         string         `json:"text,omitempty"`
+	Permission   bool           `json:"permission,omitempty"`
+	// These are for the use of a standing permission.
+	StandingPermission string `json:"standing_permission,omitempty"`
+	AllowedBy          string `json:"allowed_by,omitempty"`
+	Tool               string `json:"tool,omitempty"`
 }
 
 func (s *sender) callWebhook(ctx context.Context, d Delivery) Report {
@@ -43,8 +48,12 @@ func (s *sender) callWebhook(ctx context.Context, d Delivery) Report {
 		Project: n.Project, Seq: n.Seq, Task: n.Task, Title: n.Title, Parent: n.Parent, URL: s.link(n),
 		By: n.By, Person: n.Person, PersonEmail: n.PersonEmail,
 		Field: n.Field, Before: n.Before, After: n.After, Note: n.Note,
-		Comment: n.Comment, Question: n.Question, QuestionKind: n.QuestionKind, Text: n.Text,
+		Comment: n.Comment, Question: n.Question, QuestionKind: n.QuestionKind, Text: n.Text, Permission: n.Permission,
 	}}
+	if data := &payload.Data; n.Event == store.EventPermissionUsed {
+		data.StandingPermission, data.AllowedBy, data.Tool = n.Before, n.After, string(n.Field)
+		data.Before, data.After, data.Field = "", "", ""
+	}
 	return post(ctx, s.http, d.Address, payload, func(body []byte, h http.Header) error {
 		signer, err := webhooks.NewWebhook(d.Secret)
 		if err != nil {
@@ -63,6 +72,8 @@ func eventType(n Notice) string {
 	switch {
 	case n.Reason == ReasonTest:
 		return "webhook.test"
+	case n.Event == store.EventPermissionUsed:
+		return string(n.Event)
 	case n.Question != "":
 		return "question." + string(n.Event)
 	case n.Task != "":

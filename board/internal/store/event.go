@@ -32,6 +32,10 @@ const (
 	EventBudgetSpent     EventKind = "budget_spent"     // Before: the budget; After: the month's cost; Note; it belongs to no task
 )
 
+// EventPermissionUsed records that a standing permission allowed a call. Field is the tool, Before the permission's id, After
+// its maker's name, and Note the commands or paths. It belongs to no task if the call did not.
+const EventPermissionUsed EventKind = "permission.used"
+
 // Property names what an [EventChanged] changed.
 type Property string
 

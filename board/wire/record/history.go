@@ -43,6 +43,12 @@ type Event struct {
 	Note     string          `json:"note,omitempty"`
 	Comment  string          `json:"comment,omitempty"`
 	Question string          `json:"question,omitempty"`
+
+	// These are for the use of a standing permission.
+	StandingPermission string `json:"standing_permission,omitempty"`
+	AllowedBy          string `json:"allowed_by,omitempty"`
+	Tool               string `json:"tool,omitempty"`
+	Imported           bool   `json:"imported,omitempty"`
 }
 
 // Event makes an event's record.
@@ -51,6 +57,10 @@ func (m *Maker) Event(e board.Event) Event {
 	r := Event{
 		At: stamp(e.At), By: Author(e.By), Kind: e.Kind, Field: e.Field,
 		Before: m.text(e.Before, whole), After: m.text(e.After, whole), Note: m.text(e.Note, whole),
+	}
+	if e.Kind == board.EventPermissionUsed {
+		r.StandingPermission, r.AllowedBy, r.Tool, r.Imported = r.Before, r.After, string(r.Field), e.Imported
+		r.Before, r.After, r.Field = "", "", ""
 	}
 	if e.Comment != nil {
 		r.Comment = e.Comment.ID

@@ -113,7 +113,7 @@ func sourceLine(f board.SourceField) string {
 
 // question adds a question and its answer. It leaves out the exact action, which quoting would change: wait and get_task give that.
 func (p *page) question(site string, q board.Question) {
-	p.quoted(fmt.Sprintf("## Question: %s, %s\n\n%s", q.Kind, q.State, record.QuestionURL(site, q.ID)), q.Prompt)
+	p.quoted(fmt.Sprintf("## Question: %s, %s\n\n%s", kindOf(q), q.State, record.QuestionURL(site, q.ID)), q.Prompt)
 	a := q.Answer
 	if a == nil {
 		return
@@ -127,4 +127,12 @@ func (p *page) question(site string, q board.Question) {
 		p.quoted(f.Name+":", strings.Join(a.Values[f.Name].Texts(), ", "))
 	}
 	p.quoted("Note:", a.Note)
+}
+
+// kindOf names a question's kind, so that a permission prompt does not pass for an approval of the work.
+func kindOf(q board.Question) string {
+	if q.Permission && q.Kind == board.Approval {
+		return "permission prompt"
+	}
+	return string(q.Kind)
 }

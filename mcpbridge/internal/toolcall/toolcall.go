@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"docket/board/form"
+	"docket/board/policy"
 )
 
 // Call is what an agent wants to do.
@@ -18,8 +19,8 @@ type Call struct {
 	Tool string
 	// Input is a JSON object.
 	Input json.RawMessage
-	// Folder is where the agent works, if that is known.
-	Folder string
+	// Place is where the agent works, as far as that is known.
+	policy.Place
 }
 
 // Wording is a call as a person sees it: an approval of ExactAction, or a form of Fields.
@@ -29,16 +30,20 @@ type Wording struct {
 	Details     string
 	ExactAction string
 	Fields      []form.Field
+	// Action is what standing permissions are matched against. It is nil for a form.
+	Action *policy.Action
 }
 
 // onceNotice ends the details of every approval. It separates the agent's own description from the action below it.
-const onceNotice = "An approval of this permission prompt covers the action below, once, and no later call."
+const onceNotice = "An approval of this permission prompt covers the action below, once. Only a standing permission covers later calls."
 
 var plainName = regexp.MustCompile(`^[\w.:/-]{1,200}$`)
 
 // Word shows a call in the form that suits its tool, or as JSON wherever that form would not be exact.
 func Word(c Call) Wording {
 	rest := fieldsOf(c.Input)
+	// A field that comes twice leaves rest empty, and no permission covers a call without a command or a path.
+	matched := policy.ReadAction(policy.Tool(c.Tool), policy.Input(rest), c.Place)
 	prompt, action := rest.takeAction(c.Tool)
 	var details string
 	if strings.TrimSpace(action) == "" {
@@ -59,7 +64,7 @@ func Word(c Call) Wording {
 	if len(rest) > 0 {
 		details += fenced("The rest of the call’s input:", encode(rest))
 	}
-	return Wording{Prompt: prompt, Details: details + onceNotice, ExactAction: action}
+	return Wording{Prompt: prompt, Details: details + onceNotice, ExactAction: action, Action: &matched}
 }
 
 // takeAction returns the prompt and the exact action for a tool that it knows, and removes the fields that those show. It returns no

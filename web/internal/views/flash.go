@@ -24,6 +24,7 @@ const (
 	Unlinked          Flash = "unlinked"
 	AssistantRevoked  Flash = "revoked"
 	TokenRevoked      Flash = "token-revoked"
+	PermissionRevoked Flash = "permission-revoked"
 	SettingsSaved     Flash = "saved"
 	MembersSaved      Flash = "members"
 	MemberRemoved     Flash = "member-removed"
@@ -63,6 +64,7 @@ var flashWords = map[Flash]string{
 	Unlinked:          "The account is unlinked and signed out everywhere.",
 	AssistantRevoked:  "The assistant is revoked. Its tokens no longer work.",
 	TokenRevoked:      "The token is revoked.",
+	PermissionRevoked: "The standing permission is revoked. What it covered is asked again.",
 	SettingsSaved:     "The settings are saved.",
 	MembersSaved:      "The members are saved.",
 	MemberRemoved:     "The member is removed.",

@@ -24,6 +24,14 @@ var KindWords = map[board.QuestionKind]string{
 	board.Approval: "Approval", board.Review: "Review", board.Choice: "Choice", board.Text: "Question", board.Form: "Form",
 }
 
+// KindOf names a question's kind. A permission prompt must not pass for an approval, which a policy may govern.
+func KindOf(q board.Question) string {
+	return If(IsPermission(q), "Permission", KindWords[q.Kind])
+}
+
+// IsPermission reports whether a question asks to allow a coding agent's tool call.
+func IsPermission(q board.Question) bool { return q.Permission && q.Kind == board.Approval }
+
 // RoleWords holds what pages call each role.
 var RoleWords = map[board.Role]string{board.Admin: "Admin", board.Member: "Member", board.Viewer: "Viewer"}
 

@@ -50,3 +50,12 @@ func streamedOutput(meta acp.Meta) string {
 func (s *session) titleIsCommand() bool {
 	return s.agent.AgentInfo != nil && s.agent.AgentInfo.Name == "gemini-cli"
 }
+
+// geminiNoteField names the field for the text that comes with Gemini CLI's command. Only that text says if the command runs in
+// another folder or in the background. It is then no mere description, and no standing permission covers the call.
+func geminiNoteField(text string) string {
+	if strings.HasPrefix(text, "[current working directory ") && !strings.HasSuffix(text, "[background]") {
+		return "description"
+	}
+	return "note_from_the_agent"
+}

@@ -101,7 +101,7 @@ func (s *session) action(c toolCall) (tool string, input client.Object) {
 	case c.Kind == acp.ToolKindExecute && c.RawInput == nil && s.titleIsCommand():
 		input["command"] = client.JSON(c.Title)
 		if text := c.text(); text != "" {
-			input["description"] = client.JSON(text)
+			input[geminiNoteField(text)] = client.JSON(text)
 		}
 		return "Bash", input
 	case c.Kind == acp.ToolKindSwitchMode && input.Text("plan") != "":

@@ -1,7 +1,7 @@
 // Package hook implements docket hook, which lets a person decide a coding agent's permission prompts on the board.
 //
 // [Ask] reads the agent's PermissionRequest, calls the server's tool permission_prompt, and waits for the decision. Only a person's
-// approval allows the request. An error denies it, except that an agent with a terminal is left to ask there while the server is down.
+// approval or standing permission allows the request. An error denies it, except that an agent with a terminal is left to ask there while the server is down.
 package hook
 
 import (
@@ -63,7 +63,7 @@ type prompt struct {
 	RequestID string `json:"request_id"`
 }
 
-// Ask allows only if a person approves this very request.
+// Ask allows only if a person approves this very request, or their standing permissions cover it.
 func Ask(ctx context.Context, o Options) Decision {
 	deadline := time.Now().Add(o.Timeout)
 	ctx, cancel := context.WithDeadlineCause(ctx, deadline.Add(expiryGrace), errTimeout)

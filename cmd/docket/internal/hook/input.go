@@ -8,6 +8,7 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"docket/board/policy"
 	"docket/cmd/docket/internal/client"
 )
 
@@ -21,9 +22,9 @@ const (
 
 // Request is what the agent wants to do.
 type Request struct {
-	Tool   string          `json:"tool_name"`
-	Input  json.RawMessage `json:"input"`
-	Folder string          `json:"cwd,omitempty"`
+	Tool  string          `json:"tool_name"`
+	Input json.RawMessage `json:"input"`
+	policy.Place
 }
 
 // awaitRequest reads the agent's request, or gives up when ctx ends. It needs a
@@ -60,5 +61,5 @@ func readRequest(in io.Reader) (Request, error) {
 	case o.Text("tool_name") == "" || o.At("tool_input") == nil:
 		return Request{}, errors.New("its input needs tool_name as text and tool_input as an object")
 	}
-	return Request{o.Text("tool_name"), o["tool_input"], o.Text("cwd")}, nil
+	return Request{o.Text("tool_name"), o["tool_input"], PlaceOf(o.Text("cwd"))}, nil
 }

@@ -65,8 +65,8 @@ func (t *agentTask) Permit(ctx context.Context, tool string, input json.RawMessa
 	t.logf("waits for permission")
 	// Everybody who sees the task sees the prompt.
 	tool, input = t.tokens.text(tool), t.tokens.redact(input)
-	folder, _ := filepath.Abs(t.dir) // it only helps the person who decides
-	d := hook.Decide(ctx, hook.Options{Server: t.task, Task: t.Task.Key, Timeout: permissionTimeout}, hook.Request{Tool: tool, Input: input, Folder: folder})
+	folder, _ := filepath.Abs(t.dir) // without one, no standing permission applies
+	d := hook.Decide(ctx, hook.Options{Server: t.task, Task: t.Task.Key, Timeout: permissionTimeout}, hook.Request{Tool: tool, Input: input, Place: hook.PlaceOf(folder)})
 	if ctx.Err() != nil {
 		t.hungUp.Store(true)
 	}

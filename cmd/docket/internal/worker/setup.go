@@ -5,12 +5,15 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"docket/cmd/docket/internal/acpclient"
 	"docket/cmd/docket/internal/client"
+	"docket/cmd/docket/internal/hook"
 )
 
 // What a run's folder holds.
@@ -24,6 +27,10 @@ const (
 )
 
 const folderPrefix = "docket-"
+
+// stayInFolder makes Claude Code start each command in the run's folder. It would otherwise stay where an earlier cd left it, and
+// a standing permission for one folder would allow a command in another.
+const stayInFolder = "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1"
 
 const howToWork = `
 ## How this task is run
@@ -45,13 +52,16 @@ func (r *run) setUp(ctx context.Context) (err error) {
 	if r.lock, err = lockFolder(r.folder); err != nil {
 		return err
 	}
-	if err := cmp.Or(os.Mkdir(r.path(inFolder), 0o700), os.Mkdir(r.path(outFolder), 0o700), os.WriteFile(r.path(configFile), r.config(), 0o600)); err != nil {
+	if err := cmp.Or(os.Mkdir(r.path(inFolder), 0o700), os.Mkdir(r.path(outFolder), 0o700)); err != nil {
 		return err
 	}
 	if r.Repository != nil {
 		if err := r.openWorktree(ctx); err != nil {
 			return err
 		}
+	}
+	if err := os.WriteFile(r.path(configFile), r.config(), 0o600); err != nil {
+		return err
 	}
 	names, err := r.fetchFiles(ctx)
 	if err != nil {
@@ -81,10 +91,17 @@ func (r *run) download(ctx context.Context, from *client.Client, path string) er
 	})
 }
 
-// config returns the command's MCP settings, in the form that Claude Code's --mcp-config reads.
+// config returns the command's MCP settings, in the form that Claude Code's --mcp-config reads. The address says where the
+// command runs, since Claude Code calls permission_prompt without a cwd.
 func (r *run) config() []byte {
+	address := r.task.URL() + "?prompts=1"
+	if folder, err := filepath.Abs(r.dir); err == nil {
+		folder, _ = filepath.EvalSymlinks(folder) // as the agent will spell it; without one, no standing permission applies
+		at := hook.PlaceOf(folder)
+		address += "&" + url.Values{"cwd": {at.Folder}, "checkout": {at.Checkout}, "repository": {at.Repository}}.Encode()
+	}
 	return fmt.Appendf(nil, `{"mcpServers":{"docket":{"type":"http","url":%s,"headers":{"Authorization":%s}}}}`+"\n",
-		client.JSON(r.task.URL()+"?prompts=1"), client.JSON("Bearer "+r.Token))
+		client.JSON(address), client.JSON("Bearer "+r.Token))
 }
 
 // environment returns the command's environment: the worker's own, plus the task's DOCKET_ variables. It drops the server's secrets,
@@ -98,7 +115,7 @@ func (r *run) environment() []string {
 	if r.ACP {
 		inherited = append(inherited, acpclient.Environment)
 	}
-	return append(inherited,
+	return append(inherited, stayInFolder,
 		"DOCKET_URL="+r.task.URL(), "DOCKET_TOKEN="+r.Token, "DOCKET_TASK="+r.Task.Key, "DOCKET_CLAIM_ID="+r.ClaimID,
 		"DOCKET_MCP_CONFIG="+r.path(configFile), "DOCKET_IN="+r.path(inFolder), "DOCKET_OUT="+r.path(outFolder))
 }

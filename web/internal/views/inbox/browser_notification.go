@@ -29,7 +29,7 @@ func DescribeNewQuestions(a board.Arrivals) NewQuestions {
 		if q.AskedBy != nil {
 			asker = views.NameWithOwner(*q.AskedBy)
 		}
-		m.Title, m.Body = plainLine(asker+" asks"+askWords[q.Kind]), plainLine(q.Task+" · "+q.Prompt)
+		m.Title, m.Body = plainLine(asker+" asks"+views.If(q.Permission && q.Kind == board.Approval, " for permission", askWords[q.Kind])), plainLine(q.Task+" · "+q.Prompt)
 		m.Path, m.At = views.QuestionPath(q.ID), q.AskedAt.UnixMilli()
 	}
 	return m

@@ -162,7 +162,7 @@ type row struct {
 }
 
 func questionRow(item board.InboxItem) row {
-	r := row{id: item.ID, kind: views.KindWords[item.Kind], text: item.Prompt, context: item.ParentTitle, who: item.AskedBy, at: item.AskedAt}
+	r := row{id: item.ID, kind: views.KindOf(item.Question), text: item.Prompt, context: item.ParentTitle, who: item.AskedBy, at: item.AskedAt}
 	if item.Kind == board.Review {
 		r.text = strings.TrimPrefix(item.Prompt, "Review: ")
 	} else if !item.QuestionOnly {

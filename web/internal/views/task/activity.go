@@ -29,7 +29,7 @@ func eventSentence(e board.Event) string {
 	case board.EventReleased:
 		return releaseSentence(e)
 	case board.EventAsked:
-		return askedWords[e.Question.Kind]
+		return views.If(views.IsPermission(*e.Question), "asked for permission", askedWords[e.Question.Kind])
 	case board.EventSettled:
 		return settledSentence(*e.Question)
 	case board.EventCollected:
@@ -64,6 +64,8 @@ func settledSentence(q board.Question) string {
 		return "withdrew a question"
 	case q.Answer.RelayedBy != nil:
 		return "relayed an answer from " + views.Isolate(q.Answer.By.Name)
+	case q.Answer.StandingPermission != "":
+		return "approved, and made a standing permission"
 	default:
 		return strings.ToLower(inboxview.Verdict(q))
 	}

@@ -7,7 +7,8 @@ import (
 	"docket/web/internal/views"
 )
 
-// line is one entry of the activity: an event, or a run of one assistant's reports of status and progress.
+// line is one entry of the activity: an event, or a run of one assistant's reports of status and progress, or of its uses of
+// standing permissions.
 type line struct {
 	// events has the newest first.
 	events []board.Event
@@ -16,7 +17,22 @@ type line struct {
 }
 
 func isReport(e board.Event) bool {
-	return e.Field == board.PropStatusMessage || e.Field == board.PropProgress
+	return e.Kind == board.EventChanged && (e.Field == board.PropStatusMessage || e.Field == board.PropProgress)
+}
+
+func isUse(e board.Event) bool { return e.Kind == board.EventPermissionUsed }
+
+func folds(e board.Event) bool { return isReport(e) || isUse(e) }
+
+// lineFor finds the line into which an event folds, or returns -1. An assistant's reports and uses alternate, so one may pass
+// a line of the other kind.
+func lineFor(lines []line, e board.Event) int {
+	for n := len(lines) - 1; n >= 0 && folds(e) && folds(lines[n].events[0]) && sameAuthor(e, lines[n].events[0]); n-- {
+		if lines[n].events[0].Kind == e.Kind {
+			return n
+		}
+	}
+	return -1
 }
 
 func sameAuthor(a, b board.Event) bool {
@@ -29,8 +45,9 @@ func linesOf(history board.Page[board.Event]) (lines []line) {
 		if e.Kind == board.EventSeen {
 			continue // a message shows its own receipt
 		}
-		if n := len(lines) - 1; n >= 0 && isReport(e) && isReport(lines[n].events[0]) && sameAuthor(e, lines[n].events[0]) {
-			lines[n] = line{append(lines[n].events, e), history.Cursors[i]}
+		if n := lineFor(lines, e); n >= 0 {
+			lines[n].events = append(lines[n].events, e)
+			lines[len(lines)-1].cursor = history.Cursors[i]
 		} else {
 			lines = append(lines, line{[]board.Event{e}, history.Cursors[i]})
 		}
@@ -41,7 +58,7 @@ func linesOf(history board.Page[board.Event]) (lines []line) {
 // FillsLines reports whether a page of history makes n lines, the last of which cannot go on in the next page.
 func FillsLines(history board.Page[board.Event], n int) bool {
 	lines := linesOf(history)
-	return len(lines) > n || len(lines) == n && !isReport(lines[n-1].events[0])
+	return len(lines) > n || len(lines) == n && !folds(lines[n-1].events[0])
 }
 
 // CutToLines ends a page of history after n lines, if it has more.
