@@ -13,6 +13,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/notify"
+	"docket/board/standing"
 )
 
 // What stands where a blanked decision's text was: in place of its prompt, and of a summary that came from it.
@@ -181,7 +182,9 @@ type blanking struct {
 	t *task
 	// summary and result are set if the task's outcome had them from the question, and sentBack if its status message did.
 	summary, result, sentBack string
-	blanked                   Question
+	// permission is the id of the standing permission that was made from it, if any.
+	permission string
+	blanked    Question
 }
 
 // blankQuestion erases the text of a question that has ended, and the copies that were made of it.
@@ -204,12 +207,23 @@ func (tx *tx) blankQuestion(id store.RowID) error {
 		return err
 	}
 	b := &blanking{q: q, t: t, sentBack: sentBackMessage(q.note)}
-	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankReplies} {
+	for _, step := range []func(*blanking) error{tx.blankStanding, tx.blankOutcome, tx.blankTask, tx.blankReplies} {
 		if err := step(b); err != nil {
 			return err
 		}
 	}
-	return notify.EditNoticesOf(tx.Tx, t.project.ProjectRow, t.id, t.key(), b.blankNotice)
+	return notify.EditNotices(tx.Tx, t.project.ProjectRow, t.id, b.blankNotice)
+}
+
+func (tx *tx) blankStanding(b *blanking) error {
+	prompt, err := standing.PromptOf(tx.Tx, b.q.id)
+	if err != nil || prompt == nil {
+		return err
+	}
+	if prompt.Made != nil {
+		b.permission = prompt.Made.ID
+	}
+	return standing.BlankPrompt(tx.Tx, b.q.id)
 }
 
 // blankOutcome erases what the task's outcome has from the question, if the two ended together: an accepted review's summary
@@ -349,19 +363,26 @@ func (b *blanking) blankReply(r *HandleReply) (found bool) {
 	return found
 }
 
-// blankNotice erases the question from a queued notice about its task.
-func (b *blanking) blankNotice(n *notify.Notice) {
+// blankNotice erases the question from a queued notice, and reports whether that could have held it.
+func (b *blanking) blankNotice(n *notify.Notice) bool {
+	if n.Event == EventPermissionUsed && n.Before == b.permission {
+		n.Note = ""
+		return true
+	}
+	if n.Task != b.t.key() {
+		return false
+	}
 	if n.Question == b.q.publicID {
 		n.Text, n.Note = blankedPrompt, ""
 	}
 	if n.Note == b.q.prompt || n.Note == b.summary {
 		n.Note = ""
 	}
-	if !b.t.questionOnly {
-		return
+	if b.t.questionOnly {
+		n.Title = blankedPrompt
 	}
-	n.Title = blankedPrompt
-	if n.Event == EventCreated || n.Field == PropTitle {
+	if b.t.questionOnly && (n.Event == EventCreated || n.Field == PropTitle) {
 		n.Before, n.After = "", blankedPrompt
 	}
+	return true
 }

@@ -37,7 +37,7 @@ func TestARemovedAttachmentIsInNeitherTheFileNorItsLog(t *testing.T) {
 	}
 }
 
-func TestNothingThatADeletedTaskSaidIsKept(t *testing.T) {
+func TestNothingThatADeletedTaskSaidIsKeptOnceItsDecisionsAreBlanked(t *testing.T) {
 	w := newWorld(t)
 	try(w.Notifications.AddChannel(ctx, w.ana, notify.NewChannel{Kind: notify.WebhookChannel, Project: "WEB", Address: "https://hooks.example.com/"})).must(t)
 	parent, blocker := w.create(board.NewTask{Title: "Findable"}), w.add()
@@ -58,11 +58,18 @@ func TestNothingThatADeletedTaskSaidIsKept(t *testing.T) {
 	kept := w.handleFor(w.bot, board.Wait{Tasks: []string{unrelated}})
 	w.end(unrelated, board.Completed)
 
+	decided := w.get(key).Questions[0].ID
 	ok(t, w.DeleteTask(ctx, w.ana, key))
+	for _, word := range []string{"xyzzytitle", "xyzzyfirst", "xyzzysecond", "xyzzyitem", "xyzzycomment", "xyzzyname", "xyzzycontent"} {
+		w.holdsNo(word)
+	}
 	var rows int
 	ok(t, w.file().QueryRowContext(ctx, `SELECT (SELECT count(*) FROM handles WHERE reply LIKE '%xyzzy%') + (SELECT count(*) FROM deliveries WHERE notice LIKE '%xyzzy%')`).Scan(&rows))
 	equal(t, rows, 0)
-	equal(t, !board.IsPostgres(w.Path) && inFiles(t, w.Path, "xyzzy"), false)
+	left := w.decision(decided)
+	same(t, []string{left.TaskTitle, left.Prompt}, "xyzzyrenamed", "xyzzyprompt")
+	ok(t, w.BlankDecision(ctx, w.ana, decided))
+	w.holdsNo("xyzzy")
 	equal(t, w.poll(kept).Status, board.Completed)
 	equal(t, w.poll(handles[parent]).Reply.Waited.Question.State, board.Accepted)
 	same(t, w.list(w.ana, board.TaskFilter{Query: "findable"}), parent)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/decision"
 )
 
 // SQLite has no statistics here, so it plans for a small board as it does for a huge one.
@@ -40,6 +41,11 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 			w.list(w.bot, f)
 		}
 	}
+	for range 3 {
+		w.approved(approval(key))
+	}
+	decisions := func(a board.Actor, f decision.Filter) func() { return func() { w.decisions(a, f) } }
+	questions := func(a board.Actor, f board.QuestionFilter) func() { return func() { w.changed(a, f) } }
 	inbox := func(part board.InboxPart) func() { return func() { w.inbox(w.ana, part) } }
 
 	for _, c := range []struct {
@@ -119,6 +125,15 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 			try(w.FilteredInbox(ctx, w.ana, board.ForMe, board.InboxFilter{Project: "WEB", Kind: board.Approval, Assistant: "bot"}, board.Paging{})).must(t)
 			try(w.InboxAssistants(ctx, w.ana)).must(t)
 		}, "questions_in_inbox", false},
+		{"decisions", decisions(w.ana, decision.Filter{Project: "WEB"}), "decisions_by_project id<?)", false},
+		{"decisions, filtered", decisions(w.ana, decision.Filter{Project: "WEB", State: decision.Accepted, DecidedBy: "Ana", From: "2020-01-01"}), "decisions_by_project ended_at>?)", false},
+		{"decisions of all projects", decisions(w.ana, decision.Filter{}), "decisions_by_project", true},
+		{"decisions by who asked", decisions(w.ana, decision.Filter{Project: "WEB", AskedBy: "bot"}), "decisions_by_asker", false},
+		{"a task's decisions", decisions(scoped, decision.Filter{}), "questions_by_task !decisions_by_project !decisions_by_time", true},
+		{"who has decided", func() { try(w.Decisions.People(ctx, w.ana)).must(t) }, "decisions_by_asker decisions_by_decider decision_approvals_by_person", true},
+		{"all questions", questions(w.bot, board.QuestionFilter{Project: "WEB", Since: "24h", Kind: board.Approval}), "question_changes_by_project changed_at>?)", false},
+		{"all questions of all projects", questions(w.bot, board.QuestionFilter{}), "question_changes_by_project", true},
+		{"all of a task's questions", questions(scoped, board.QuestionFilter{}), "questions_by_task !question_changes_by_project !question_changes_by_time", true},
 		{"poll a handle", func() { w.poll(handle) }, "sqlite_autoindex_handles_1", false},
 		{"claim one with an answer", func() { w.claim(w.bot, key) }, "questions_by_task", false},
 		{"claim the next", func() { try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t) }, "tasks_next", false},

@@ -181,7 +181,9 @@ func TestACopyHasEverythingAndGoesOnWhereTheFileLeftOff(t *testing.T) {
 	handle := w.handleFor(w.bot, board.Wait{Question: open})
 	try(w.ClaimTask(ctx, w.bot, board.NewClaim{Task: w.create(board.NewTask{Title: "회의록 정리"}), WithToken: true})).must(t)
 	try(importExport(w.Board.Board, text, board.Import{Project: "OLD"})).must(t)
-	ok(t, w.DeleteTask(ctx, w.ana, w.add()))
+	deleted := w.add()
+	kept := w.approved(approval(deleted))
+	ok(t, w.DeleteTask(ctx, w.ana, deleted))
 	try(w.file().ExecContext(ctx, `UPDATE task_terms SET terms = terms || ' ' || hex(zeroblob(1024))`)).must(t)
 
 	there := &world{Board: boardtest.New(t, board.Options{Path: path}), t: t, ana: w.ana, ben: w.ben, bot: w.bot}
@@ -195,6 +197,8 @@ func TestACopyHasEverythingAndGoesOnWhereTheFileLeftOff(t *testing.T) {
 	equal(t, exported(t, there.Board.Board, ""), exported(t, w.Board.Board, ""))
 	same(t, there.list(w.bot, board.TaskFilter{Query: "회의록"}), "WEB-2")
 	there.answer(w.ben, board.NewAnswer{Question: open, Decline: true}).must(t)
+	listed := there.changedIDs(w.bot, board.QuestionFilter{})
+	same(t, listed[len(listed)-2:], kept, open)
 	equal(t, try(there.Handle(ctx, w.bot, handle)).must(t).Status, board.Completed)
 	equal(t, there.add(), "WEB-4")
 	there.sound()

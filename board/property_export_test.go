@@ -162,6 +162,9 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		'descriptions', 'events', 'labels', 'lineage', 'members', 'messages', 'origins', 'outcomes', 'projects', 'questions', 'review_attachments',
 		'source_fields', 'stuck', 'task_labels', 'tasks',
 		'deleted_origins',
+		'decisions', 'decision_approvals',
+		-- An import lists the questions that it adds:
+		'question_changes', 'question_clock',
 		'runs',
 		'approvers', 'approvals',
 		-- An import works out who is awaited:

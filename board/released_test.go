@@ -42,6 +42,10 @@ func TestAReleasedDatabaseGoesOnWithItsHandlesAndRequestIDs(t *testing.T) {
 	same(t, []string{answer.By.Name, answer.Note, answer.ExactAction, approved.Task.ParentTitle}, "Ana", "Slowly", "make ship -j1", "Plan <회의록>")
 	equal(t, try(w.Handle(ctx, w.bot, endedWait)).must(t).Reply.Waited.Tasks[0].Outcome.Result, "42")
 
+	made := w.decision(approved.Waited.Question.ID)
+	same(t, []string{made.Task, made.DecidedBy.Name, made.SHA256}, "WEB-2", "Ana", hashOfLines("Ship?", "", "make ship", "make ship -j1", "Slowly"))
+	equal(t, len(w.changed(w.bot, board.QuestionFilter{})), 2)
+
 	events := len(w.history(w.ana, "WEB-2"))
 	w.retryReleasedCalls(claim, approved.Waited.Question.ID)
 	again := try(w.AskWithHandle(ctx, w.bot, choice("WEB-2"))).must(t)

@@ -59,6 +59,7 @@ func (m *team) furnish(project, word string) {
 		n.Project, n.Prompt = project, word
 		m.ask(n)
 	}
+	m.approved(board.NewQuestion{Task: held, Prompt: word, ExactAction: word})
 	m.furnishChannels(project, word)
 	m.furnishLinks(project, word, plan, reviewed)
 }

@@ -6,13 +6,13 @@ import (
 	"docket/board/internal/store"
 )
 
-// EditNoticesOf lets edit change each queued notice about a task, to people and to the project's webhooks. It is for erasing a text.
-func EditNoticesOf(tx *store.Tx, p *store.ProjectRow, taskID store.RowID, key string, edit func(*Notice)) error {
+// EditNotices is for erasing a text. It gives edit each notice that is queued about a task, or for the project's own channels, and
+// stores those that it reports as changed.
+func EditNotices(tx *store.Tx, p *store.ProjectRow, taskID store.RowID, edit func(*Notice) bool) error {
 	var edited []queuedNotice
 	err := tx.Rows(func(r sqldb.Row) error {
 		n, err := scanNotice(r)
-		if n.Task == key {
-			edit(&n.Notice)
+		if edit(&n.Notice) {
 			edited = append(edited, n)
 		}
 		return err

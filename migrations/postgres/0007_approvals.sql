@@ -137,7 +137,6 @@ CREATE INDEX decisions_by_project ON decisions (project_id, ended_at, id, kind, 
 CREATE INDEX decisions_by_asker ON decisions (asked_by, project_id, ended_at, id);
 CREATE INDEX decisions_by_decider ON decisions (ended_by, project_id);
 CREATE INDEX decisions_by_origin ON decisions (origin, project_id);
--- PostgreSQL would otherwise sort all the decisions of several projects for each page.
 CREATE INDEX decisions_by_time ON decisions (ended_at, id);
 
 CREATE TABLE decision_approvals (
