@@ -311,6 +311,18 @@ func TestAnExportCarriesKeptAndBlankedDecisionsAndAnImportMarksThem(t *testing.T
 	there.sound()
 }
 
+func TestAnExportFromBeforeDecisionsGivesThemFromItsQuestions(t *testing.T) {
+	w := newWorld(t)
+	made := w.decision(w.approved(board.NewQuestion{Task: w.add(), Kind: board.Approval, Prompt: "Ship?", ExactAction: "make ship"}))
+	before, rest, found := strings.Cut(exported(t, w.Board.Board, "WEB"), `,"decision":{`)
+	equal(t, found, true)
+	_, after, _ := strings.Cut(rest, "}")
+	try(importExport(w.Board.Board, before+after, board.Import{Project: "OLD"})).must(t)
+	got := w.decision(w.decisions(w.ana, decision.Filter{Project: "OLD"})[0])
+	same(t, []string{got.Origin, got.Task, got.TaskTitle, got.SHA256}, made.ID, "OLD-1", "A task", made.SHA256)
+	equal(t, got.Imported, true)
+}
+
 func TestARestoredTaskRejoinsItsDecisionsAndWhatWasBlankedStaysSo(t *testing.T) {
 	w := newWorld(t)
 	key := w.add()

@@ -162,8 +162,8 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 	}
 }
 
-// fewRows are the projects, the actors, a set of ids, a full-text match and the results of subqueries.
-var fewRows = regexp.MustCompile(`^SCAN (p|a|s|deadlines|CONSTANT ROW|\w+_terms VIRTUAL TABLE INDEX [1-9])\b`)
+// fewRows are the projects, the actors, the one row of a clock, a set of ids, a full-text match and the results of subqueries.
+var fewRows = regexp.MustCompile(`^SCAN (p|a|s|deadlines|question_clock|CONSTANT ROW|\w+_terms VIRTUAL TABLE INDEX [1-9])\b`)
 
 func readsAll(step string) bool {
 	return strings.HasPrefix(step, "SCAN") && !fewRows.MatchString(step) || strings.Contains(step, "AUTOMATIC")

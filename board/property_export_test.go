@@ -12,6 +12,7 @@ import (
 	"docket/board"
 	"docket/board/account"
 	"docket/board/boardtest"
+	"docket/board/decision"
 	"docket/board/form"
 	"docket/board/runs"
 	"docket/board/transfer"
@@ -121,6 +122,13 @@ func TestAnExportImportsBackWhole(t *testing.T) {
 				g.report()
 			}
 		}
+		decided, err := g.Decisions.List(ctx, g.ana, decision.Filter{}, board.Paging{})
+		noError(rt, err)
+		for _, d := range decided.Items {
+			if g.chance(30) {
+				noError(rt, g.BlankDecision(ctx, g.ana, d.ID))
+			}
+		}
 		first := exported(t, g.Board.Board, "")
 		all.WriteString(first)
 
@@ -151,7 +159,7 @@ func TestAnExportImportsBackWhole(t *testing.T) {
 	// Games that stay shallow would come back whole from any export.
 	contains(t, all.String(), `"claim":`, `"cancel_requested":true`, `"kind":"review"`, `"state":"accepted"`, `"removed":true`, `"content":`,
 		`"blocked_by":[`, `"parent":`, `"kind":"reopened"`, `"kind":"commented"`, `"to":[`, `"question_only":true`, `"archived":true`,
-		`"kind":"seen"`, `"seen_at":`, `"runs":[`, `"cost_usd":`)
+		`"kind":"seen"`, `"seen_at":`, `"runs":[`, `"cost_usd":`, `"blanked_at":`)
 }
 
 // TestEveryTableIsExportedOrLeftOnPurpose makes whoever adds a table decide.

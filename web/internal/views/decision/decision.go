@@ -2,6 +2,8 @@
 package decisionview
 
 import (
+	"strings"
+
 	"docket/board"
 	"docket/board/decision"
 	"docket/web/internal/views"
@@ -19,6 +21,9 @@ var (
 		decision.WithoutPermissions: "No permission prompts", decision.OnlyPermissions: "Only permission prompts",
 	}
 )
+
+// lineBreaks keeps two commands from reading as one in a row of the list.
+var lineBreaks = strings.NewReplacer("\r\n", " ↵ ", "\r", " ↵ ", "\n", " ↵ ")
 
 func kindOf(d decision.Decision) string {
 	return views.If(d.Permission, "Permission prompt", kindWords[d.Kind])
