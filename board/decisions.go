@@ -123,7 +123,8 @@ func (tx *tx) noteQuestion(id store.RowID, event EventKind) error {
 	if err != nil || !q.Kind.IsDecision() {
 		return err
 	}
-	note, agreed := q.Reason, decision.Agreement{ApprovalsNeeded: q.ApprovalsNeeded, Approvals: q.Approvals}
+	var note string
+	agreed := decision.Agreement{ApprovalsNeeded: q.ApprovalsNeeded, Approvals: q.Approvals}
 	if q.Answer != nil {
 		note, agreed.Passkey = q.Answer.Note, q.Answer.Passkey
 	} else if note, err = tx.notesOfUnanswered(id, q.Reason); err != nil {
