@@ -14,6 +14,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/policy"
+	"docket/board/standing"
 )
 
 // QuestionKind says what a question asks for.
@@ -82,6 +83,8 @@ type Question struct {
 	CollectedAt time.Time `json:"CollectedAt"`
 	// MayAnswer reports whether the actor could answer it now.
 	MayAnswer bool `json:"MayAnswer"`
+	// Standing is set for a permission prompt that asks about a tool call. It is left out of stored replies.
+	Standing *standing.Prompt `json:"-"`
 	// Undelivered is set for a permission prompt whose asker had gone before it could be given the answer.
 	Undelivered bool `json:"Undelivered,omitzero"`
 	// Blanked is set once an admin has erased its text. An approval then approves nothing, since nobody can tell what it was for.
@@ -337,6 +340,9 @@ func (tx *tx) showQuestion(id store.RowID) (Question, error) {
 		}
 	case Withdrawn:
 		s.Reason = q.note
+	}
+	if err := tx.showStanding(q, &s); err != nil {
+		return Question{}, err
 	}
 	if q.state == Unanswered {
 		err = tx.showOpen(&s, q, t)

@@ -55,6 +55,7 @@ func (s *site) answer(v visit) error {
 	if answer.Decline {
 		answer.Shown = question.TextID
 	}
+	answer.Standing = inboxview.StandingChoice(v.form)
 	if v.form.Has("exact_action") {
 		answer.ExactAction = new(v.form.Get("exact_action"))
 	}

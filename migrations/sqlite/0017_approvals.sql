@@ -69,6 +69,36 @@ ALTER TABLE trips ADD COLUMN passkey_name TEXT NOT NULL DEFAULT '';
 
 -- Standing permissions
 
+-- What the call of a permission prompt would do.
+CREATE TABLE prompt_actions (
+    question_id INTEGER PRIMARY KEY REFERENCES questions ON DELETE CASCADE,
+    action      TEXT NOT NULL, -- JSON
+    covered     INTEGER NOT NULL DEFAULT FALSE -- the prompt was withdrawn because a new permission covers it
+) STRICT;
+
+CREATE TABLE standing_permissions (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    public_id    TEXT NOT NULL UNIQUE,
+    assistant_id INTEGER NOT NULL REFERENCES actors,
+    maker_id     INTEGER NOT NULL REFERENCES actors,
+    project_id   INTEGER NOT NULL REFERENCES projects,
+    task_id      INTEGER REFERENCES tasks ON DELETE CASCADE, -- NULL: the whole project
+    question_id  INTEGER NOT NULL UNIQUE REFERENCES questions ON DELETE CASCADE,
+    rule         TEXT NOT NULL, -- JSON
+    made_at      INTEGER NOT NULL,
+    expires_at   INTEGER NOT NULL,
+    use_count    INTEGER NOT NULL DEFAULT 0,
+    last_use_at  INTEGER,
+    ending       TEXT NOT NULL DEFAULT '',
+    ended_at     INTEGER,
+    revoked_by   INTEGER REFERENCES actors
+) STRICT;
+CREATE INDEX standing_to_match ON standing_permissions (assistant_id, project_id, id) WHERE ended_at IS NULL;
+CREATE INDEX standing_in_force ON standing_permissions (id) WHERE ended_at IS NULL;
+CREATE INDEX standing_by_maker ON standing_permissions (maker_id, id);
+CREATE INDEX standing_by_task ON standing_permissions (task_id) WHERE task_id IS NOT NULL;
+CREATE INDEX events_of_permission ON events (subject_id, id) WHERE kind = 'permission.used';
+
 -- Decisions
 
 -- An approval or a review that has ended. While its question exists, the texts but the note, and the files, are read from there.
@@ -107,6 +137,7 @@ CREATE INDEX decisions_by_project ON decisions (project_id, ended_at, id, kind, 
 CREATE INDEX decisions_by_asker ON decisions (asked_by, project_id, ended_at, id);
 CREATE INDEX decisions_by_decider ON decisions (ended_by, project_id);
 CREATE INDEX decisions_by_origin ON decisions (origin, project_id);
+CREATE INDEX decisions_by_time ON decisions (ended_at, id);
 
 CREATE TABLE decision_approvals (
     decision_id INTEGER NOT NULL REFERENCES decisions,

@@ -29,7 +29,7 @@ func eventSentence(e board.Event) string {
 	case board.EventReleased:
 		return releaseSentence(e)
 	case board.EventAsked:
-		return askedWords[e.Question.Kind]
+		return views.If(views.IsPermission(*e.Question), "asked for permission", askedWords[e.Question.Kind])
 	case board.EventAgreed:
 		return views.If(e.Field == board.PropExactAction, "edited the text and agreed to it", "agreed") + " (" + views.Isolate(e.After) + ")"
 	case board.EventSettled:
@@ -66,6 +66,8 @@ func settledSentence(q board.Question) string {
 		return "withdrew a question"
 	case q.Answer.RelayedBy != nil:
 		return "relayed an answer from " + views.Isolate(q.Answer.By.Name)
+	case q.Answer.StandingPermission != "":
+		return "approved, and made a standing permission"
 	default:
 		return strings.ToLower(inboxview.Verdict(q))
 	}
