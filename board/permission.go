@@ -118,6 +118,9 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	if !tx.Me.IsAssistant() {
 		return "", Forbidden.Errorf("Only an assistant asks its owner for permission.")
 	}
+	if n.kind() != Approval {
+		n.Action = nil // no permission answers an agent's question
+	}
 	asked := NewQuestion{
 		Task: n.Task, Project: n.Project, Kind: n.kind(), Prompt: n.Prompt, Details: n.Details, ExactAction: n.ExactAction,
 		Options: n.Options, Fields: n.Fields,
@@ -160,7 +163,7 @@ func (tx *tx) askPermission(n NewPermission, s *wake.Slot) (string, error) {
 	if err := tx.insertQuestion(t, q); err != nil {
 		return "", err
 	}
-	if n.Action != nil && q.kind == Approval {
+	if n.Action != nil {
 		if err := standing.SavePrompt(tx.Tx, q.id, *n.Action); err != nil {
 			return "", err
 		}

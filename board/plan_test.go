@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"docket/board"
+	"docket/board/standing"
 )
 
 // SQLite has no statistics here, so it plans for a small board as it does for a huge one.
@@ -119,6 +120,13 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 			try(w.FilteredInbox(ctx, w.ana, board.ForMe, board.InboxFilter{Project: "WEB", Kind: board.Approval, Assistant: "bot"}, board.Paging{})).must(t)
 			try(w.InboxAssistants(ctx, w.ana)).must(t)
 		}, "questions_in_inbox", false},
+		{"standing permissions", func() {
+			w.Drain()
+			id := w.permit(w.add(), "make", standing.ForProject)
+			w.allows(w.rival, running("", "make"))
+			w.permissionOf(id)
+			try(w.Permissions.List(ctx, w.ben, standing.InForce, board.Paging{})).must(t)
+		}, "standing_to_match events_of_permission standing_by_maker questions_in_inbox", false},
 		{"poll a handle", func() { w.poll(handle) }, "sqlite_autoindex_handles_1", false},
 		{"claim one with an answer", func() { w.claim(w.bot, key) }, "questions_by_task", false},
 		{"claim the next", func() { try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t) }, "tasks_next", false},

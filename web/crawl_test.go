@@ -59,6 +59,7 @@ func (m *team) furnish(project, word string) {
 		n.Project, n.Prompt = project, word
 		m.ask(n)
 	}
+	m.furnishPermission(plan, word)
 	m.furnishChannels(project, word)
 	m.furnishLinks(project, word, plan, reviewed)
 }

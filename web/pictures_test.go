@@ -28,11 +28,10 @@ func TestPictures(t *testing.T) {
 	ana.open("/people").photograph("people", "cho@example.com", 1000, 760)
 
 	// The words are those that docket hook gives to the prompt in docs/guides/coding-agents.md.
-	prompt := m.ask(board.NewQuestion{
-		Kind: board.Approval, Prompt: "Run this command once?", ExactAction: "npm publish", To: []string{"Ana"},
-		Details: "The agent’s folder: `\"/srv/website\"`\n\nAn approval of this permission prompt covers the action below, once, and no later call.",
-	})
-	ana.open("/q/"+prompt).photograph("permission", "npm publish", 1000, 520)
+	n := promptToRun(m.add(board.NewTask{Title: "Release the SDK"}), "npm publish")
+	n.Details = "The agent’s folder: `\"/srv/website\"`\n\nAn approval of this permission prompt covers the action below, once. Only a standing permission covers later calls."
+	prompt, _ := m.prompt(n)
+	ana.open("/q/"+prompt.ID).photograph("permission", "npm publish", 1000, 620)
 }
 
 // photograph waits until the page shows a text and has its icons, and saves it as docs/images/NAME.png if -retake is set.

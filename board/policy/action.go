@@ -136,7 +136,8 @@ func (in Input) paths(tool Tool, f workingFolder) (paths []string, _ Obstacle) {
 	for _, name := range given {
 		p, ok := f.locate(name)
 		switch {
-		case !ok || p == top:
+		// Codex does not tell a hook which folder a patch's relative paths start from.
+		case !ok || p == top || tool == ApplyPatch && !isAbsolute(name):
 			return nil, OutsideFolder
 		case f.protects(p):
 			return nil, ProtectedPath

@@ -77,7 +77,7 @@ func TestAFieldBesideTheCommandIsAskedUnlessItIsHarmless(t *testing.T) {
 		{"dangerouslyDisableSandbox", "true"}: false, {"dangerouslyDisableSandbox", `"false"`}: false, {"run_in_background", "true"}: false,
 		{"sandbox_permissions", `"require_escalated"`}: false, {"additionalPermissions", "{}"}: false, {"env", `{"A":"1"}`}: false, {"Command", `"rm x"`}: false,
 		{"description", `"network-access https://example.com"`}: false, {"from_the_future", "null"}: false,
-		{"cwd", `"/srv"`}: false, {"cwd", `"/srv/site/web"`}: false, {"cwd", "1"}: false, {"workdir", `"web"`}: false,
+		{"cwd", `"/srv"`}: false, {"cwd", `"/srv/site/web"`}: false, {"cwd", "1"}: false, {"workdir", "null"}: false, {"workdir", `"web"`}: false,
 	} {
 		if covers(bash("npm test", field[:]...), rule) != want {
 			t.Errorf("with %s: want covered to be %t", field, want)
@@ -108,14 +108,14 @@ func TestEveryCommandOfALineNeedsAPermissionForItsFolder(t *testing.T) {
 
 func TestNoPrefixIsOfferedThatLeavesOpenWhatIsRun(t *testing.T) {
 	for line, want := range map[string]string{
-		"npm test -- a": "npm test", "npm run build -- a": "npm run build", "go test ./...": "go test", "git diff HEAD": "git diff", "ls -l": "ls",
+		"npm test -- a": "npm test", "npm run build -- a": "npm run build", "go test ./...": "go test", "git diff HEAD": "git diff", "git add .": "git add", "ls -l": "ls",
 		"npx tsc --noEmit": "npx tsc", "python3.12 -m pytest -x": "python3.12 -m pytest", "node a.js b": "node a.js", "bundle exec rspec a": "bundle exec rspec",
 		"uv run python -m pytest a": "uv run python -m pytest", "npx npm test a": "npx npm test",
 
 		"sh -c a": "", "bash a.sh": "", "/bin/SH a": "", "env npm test": "", "sudo npm test": "", "xargs rm": "", "timeout 5 make": "", "find src -name a": "",
 		"npx": "", "npx -y tsc": "", "npx sh -c a": "", "npx tsx@4": "", "npx npm exec": "", "npm run": "", "npm exec -- a": "", "uv run bash": "", "uv tool run a": "",
 		"python -c a": "", "python.exe": "", "node -e a": "", "git -c a=b log": "", "git config a b": "", "git": "", "make": "", "docker run a": "", "ssh host ls": "",
-		"rm -rf build": "", "curl https://example.com": "",
+		"npm install a": "", "yarn add a": "", "rm -rf build": "", "curl https://example.com": "",
 	} {
 		var got string
 		if r := widest(bash(line)); r.HasPrefix() {

@@ -87,7 +87,8 @@ func TestEveryPathOfAPatchMustBeCovered(t *testing.T) {
 		}
 	}
 	for i, a := range []policy.Action{
-		codex("*** Move to: /srv/site/b.go"), codex("*** Add File: /srv/site/src/.git/config"), codex("  *** Delete File: /etc/a\r"), codex("*** Copy to: /srv/site/src/b"),
+		codex("*** Move to: /srv/site/b.go"), codex("*** Add File: src/b.go"),
+		codex("*** Add File: /srv/site/src/.git/config"), codex("  *** Delete File: /etc/a\r"), codex("*** Copy to: /srv/site/src/b"),
 		patch("<<EOF\n*** Begin Patch\n*** Add File: /etc/a\n" + unified), patch(""), patch("*** Begin Patch\n*** End Patch"),
 		patch(unified + "--- /etc/a\n+++ /dev/null\n"), patch(unified + "--- \"/etc/a\\n\"\n+++ \"/etc/a\\n\"\n"),
 		patch(unified, "also_changes_or_removes", `["/etc/a"]`), patch(unified, "deletes", `"/etc/a"`), patch(unified, "diff", `"--- /etc/a\n+++ /etc/a"`),

@@ -57,6 +57,8 @@ func (p Place) folder() (f workingFolder, ok bool) {
 	return f, ok && ok1 && ok2 && ok3
 }
 
+func isAbsolute(p string) bool { return strings.HasPrefix(p, "/") || drive.MatchString(p) }
+
 // cleanAbsolute cleans a path that starts with / or with a drive. It refuses a whole disk, and a Windows share.
 func cleanAbsolute(p string) (string, bool) {
 	var volume string
@@ -81,15 +83,14 @@ func relativeTo(folder, p string) (string, bool) {
 // locate gives a path of the agent's relative to the root. It refuses one outside the root, and one that a tool or a system
 // could take to mean another file.
 func (f workingFolder) locate(p string) (string, bool) {
-	onWindows := drive.MatchString(f.root)
-	if onWindows {
+	if drive.MatchString(f.root) {
 		p = strings.ReplaceAll(p, `\`, "/")
 	}
 	// Tools expand a leading ~ and trim spaces, and a diff quotes an odd name.
 	if p == "" || strings.ContainsAny(p[:1], `~"`) || p != strings.TrimSpace(p) {
 		return "", false
 	}
-	if !strings.HasPrefix(p, "/") && !drive.MatchString(p) {
+	if !isAbsolute(p) {
 		p = f.root + "/" + f.dir + "/" + p
 	}
 	p, ok := cleanAbsolute(p)

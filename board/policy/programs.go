@@ -26,8 +26,8 @@ var (
 	pythons   = strings.Fields(`py pypy python`)
 	// launchingWords do the same as a subcommand, as in npm run and bundle exec.
 	launchingWords = strings.Fields(`dlx exec run run-script tool x`)
-	// openWords are subcommands whose arguments are a command, or settings that name one.
-	openWords = strings.Fields(`alias bisect config difftool eval explore filter-branch foreach rebase set shell submodule workspace workspaces`)
+	// openWords are subcommands whose arguments are a command, settings that name one, or packages whose scripts are run.
+	openWords = strings.Fields(`add alias bisect config difftool eval explore filter-branch foreach i install rebase set shell submodule workspace workspaces`)
 	// toolchains run other programs under some of their subcommands.
 	toolchains = strings.Fields(`bun bundle cargo conda deno git go make npm pip pipenv pipx pnpm poetry uv yarn`)
 	// plainPrograms have no subcommands, so their name alone is a prefix.
@@ -70,6 +70,8 @@ func shortestPrefix(words []string) int {
 		return prefixThrough(words, 2)
 	case isOneOf(launchers, words[0]):
 		return prefixThrough(words, 1)
+	case words[0] == "git" && words[1] == "add": // which adds no packages
+		return 2
 	case !subcommand.MatchString(words[1]) || slices.Contains(openWords, words[1]):
 		return 0
 	case slices.Contains(launchingWords, words[1]):

@@ -2,6 +2,7 @@ package acpclient
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 
 	acp "github.com/coder/acp-go-sdk"
@@ -58,4 +59,24 @@ func geminiNoteField(text string) string {
 		return "description"
 	}
 	return "note_from_the_agent"
+}
+
+// trackAsked is [session.track] for a call that asks for permission. OpenCode's request has only the command, and the folder
+// in which that would run is only in an update that came before it. s.mu is held.
+func (s *session) trackAsked(change acp.ToolCallUpdate) *toolCall {
+	input := client.Object{}
+	if earlier := s.calls[change.ToolCallId]; earlier != nil {
+		input = objectOf(earlier.RawInput)
+	}
+	c := s.track(change)
+	if s.agent.AgentInfo == nil || s.agent.AgentInfo.Name != "OpenCode" || c.Kind != acp.ToolKindExecute {
+		return c
+	}
+	asked := objectOf(c.RawInput)
+	if input.Text("command") != asked.Text("command") {
+		input = client.Object{"workdir": json.RawMessage("null")} // unknown, so that no standing permission covers it
+	}
+	maps.Copy(input, asked)
+	c.RawInput = client.JSON(input)
+	return c
 }

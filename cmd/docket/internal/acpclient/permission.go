@@ -33,7 +33,7 @@ func (s *session) requestPermission(request context.Context, params json.RawMess
 		return cancelled, nil
 	}
 	s.mu.Lock()
-	tracked := s.track(r.ToolCall)
+	tracked := s.trackAsked(r.ToolCall)
 	section := tracked.titled()
 	c := *tracked
 	s.mu.Unlock()
