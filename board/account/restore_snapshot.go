@@ -31,6 +31,7 @@ var credentialKinds = []credentialKind{
 	{"links", "hash", "0", "expires_at", `'a one-time link (' || replace(purpose, '_', '-') || ') for ' || COALESCE(` +
 		emailOfPerson + `, NULLIF(email, ''), 'the first admin')`},
 	{"identities", "issuer || ' ' || subject || ' ' || person_id", "created_at", "NULL", `'single sign-on for ' || ` + emailOfPerson},
+	{"passkeys", "id", "created_at", "NULL", `'a passkey of ' || ` + emailOfPerson},
 	{"channels", "public_id", "1 << 62", "NULL", `'a channel (' || kind || ') of ' || COALESCE(` +
 		emailOfPerson + `, (SELECT key FROM projects WHERE id = c.project_id))`},
 	{"github_hooks", "secret_id", "secret_made_at", "NULL", `'the GitHub webhook of ' || (SELECT key FROM projects WHERE id = c.project_id)`},
@@ -47,6 +48,7 @@ type snapshot struct {
 	private     map[stableKey]bool
 	members     map[memberKey]Membership
 	grants      map[string]grantRow
+	policies    map[stableKey]policyRow
 }
 
 type (
@@ -99,7 +101,7 @@ func loadSnapshot(t *sqldb.Tx) (*snapshot, error) {
 		credentials: map[string]map[string]credentialRow{}, people: map[stableKey]personRow{}, private: map[stableKey]bool{},
 		members: map[memberKey]Membership{}, grants: map[string]grantRow{},
 	}
-	for _, load := range []func(*sqldb.Tx) error{a.loadHistory, a.loadCredentials, a.loadPeople, a.loadProjects, a.loadGrants} {
+	for _, load := range []func(*sqldb.Tx) error{a.loadHistory, a.loadCredentials, a.loadPeople, a.loadProjects, a.loadPolicies, a.loadGrants} {
 		if err := load(t); err != nil {
 			return nil, err
 		}
