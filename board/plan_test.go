@@ -9,6 +9,7 @@ import (
 
 	"docket/board"
 	"docket/board/decision"
+	"docket/board/standing"
 )
 
 // SQLite has no statistics here, so it plans for a small board as it does for a huge one.
@@ -134,6 +135,13 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		{"all questions", questions(w.bot, board.QuestionFilter{Project: "WEB", Since: "24h", Kind: board.Approval}), "question_changes_by_project changed_at>?)", false},
 		{"all questions of all projects", questions(w.bot, board.QuestionFilter{}), "question_changes_by_project", true},
 		{"all of a task's questions", questions(scoped, board.QuestionFilter{}), "questions_by_task !question_changes_by_project !question_changes_by_time", true},
+		{"standing permissions", func() {
+			w.Drain()
+			id := w.permit(w.add(), "make", standing.ForProject)
+			w.allows(w.rival, running("", "make"))
+			w.permissionOf(id)
+			try(w.Permissions.List(ctx, w.ben, standing.InForce, board.Paging{})).must(t)
+		}, "standing_to_match events_of_permission standing_by_maker questions_in_inbox", false},
 		{"poll a handle", func() { w.poll(handle) }, "sqlite_autoindex_handles_1", false},
 		{"claim one with an answer", func() { w.claim(w.bot, key) }, "questions_by_task", false},
 		{"claim the next", func() { try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t) }, "tasks_next", false},
