@@ -189,7 +189,7 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		-- Secrets, and what is of one server:
 		'account_changes', 'channels', 'deliveries', 'grant_secrets', 'grants', 'handle_tasks', 'handles', 'identities', 'links', 'mentions',
 		'cancelled_calls', 'client_assertions', 'confirmation_mails', 'deferred_finishes', 'description_mentions', 'push_key', 'submissions',
-		'passkeys', 'passkey_challenges',
+		'passkeys', 'passkey_challenges', 'prompt_actions', 'standing_permissions',
 		'oauth_clients', 'overview_visits', 'requests', 'sendings', 'sessions', 'sign_in_attempts', 'sqlite_sequence', 'tokens', 'trips', 'unread_subtasks'`
 	var undecided string
 	ok(t, w.file().QueryRowContext(ctx, `SELECT COALESCE(group_concat(name), '') FROM sqlite_schema
