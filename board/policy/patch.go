@@ -35,7 +35,8 @@ func pathsInPatch(patch string) (paths []string) {
 	lines := strings.Split(patch, "\n")
 	isCodex := strings.TrimSpace(lines[0]) == plainMarkers[0]
 	for i, line := range lines {
-		if isCodex {
+		switch {
+		case isCodex:
 			line = strings.TrimSpace(line) // as Codex does
 			if !strings.HasPrefix(line, "***") || slices.Contains(plainMarkers, line) {
 				continue
@@ -45,9 +46,9 @@ func pathsInPatch(patch string) (paths []string) {
 				return nil
 			}
 			paths = append(paths, line[len(pathMarkers[m]):])
-		} else if i > 0 && strings.HasPrefix(lines[i-1], "--- ") && strings.HasPrefix(line, "+++ ") {
+		case i > 0 && strings.HasPrefix(lines[i-1], "--- ") && strings.HasPrefix(line, "+++ "):
 			paths = append(paths, lines[i-1][len("--- "):], line[len("+++ "):])
-		} else if strings.HasPrefix(line, "***") || strings.Contains(line, plainMarkers[0]) {
+		case strings.HasPrefix(line, "***") || strings.Contains(line, plainMarkers[0]):
 			return nil
 		}
 	}

@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	// TaskLife is the longest that a permission for one task holds, and MaxLife the longest for a project.
+	// TaskLife is the longest that a permission for one task holds.
 	TaskLife = 7 * 24 * time.Hour
-	MaxLife  = 30 * 24 * time.Hour
+	// MaxLife is the longest for a project.
+	MaxLife = 30 * 24 * time.Hour
 	// maxHeld is how many permissions one assistant can have in one project, since each prompt is matched against them all.
 	maxHeld = 500
 )
