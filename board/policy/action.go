@@ -98,7 +98,7 @@ func (in Input) commands(f workingFolder) ([]Command, Obstacle) {
 		return nil, OtherInput
 	}
 	l, ok := parseLine(in.text("command"))
-	if !ok {
+	if !ok || f.isOnWindows() && !l.isPlainOnWindows() {
 		return nil, NotPlain
 	}
 	var moves []string

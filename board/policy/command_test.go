@@ -116,6 +116,8 @@ func TestNoPrefixIsOfferedThatLeavesOpenWhatIsRun(t *testing.T) {
 		"npx": "", "npx -y tsc": "", "npx sh -c a": "", "npx tsx@4": "", "npx npm exec": "", "npm run": "", "npm exec -- a": "", "uv run bash": "", "uv tool run a": "",
 		"python -c a": "", "python.exe": "", "node -e a": "", "git -c a=b log": "", "git config a b": "", "git": "", "make": "", "docker run a": "", "ssh host ls": "",
 		"npm install a": "", "yarn add a": "", "rm -rf build": "", "curl https://example.com": "",
+		// A further argument would name another file to overwrite or send.
+		"rm build": "", "mv a b": "", "/bin/cp a b": "", "tee log": "", "uniq -c": "", "sort names": "", "tar xf a.tar": "", "curl localhost": "",
 	} {
 		var got string
 		if r := widest(bash(line)); r.HasPrefix() {
@@ -131,6 +133,24 @@ func TestNoPrefixIsOfferedThatLeavesOpenWhatIsRun(t *testing.T) {
 	for _, line := range []string{"source a", ". a", "'export' A=1", "printf -v PATH a", "test -v a", "trap a EXIT", "'A=1' ls", "hash -p /a ls"} {
 		if offers := bash(line).Offers(); len(offers) > 0 {
 			t.Errorf("%q offers %v", line, offers)
+		}
+	}
+}
+
+func TestOnWindowsNoArgumentIsCoveredThatItsOwnShellsWouldReadOtherwise(t *testing.T) {
+	onWindows := func(line string) policy.Action {
+		return call(policy.Bash, policy.Place{Folder: `C:\site`}, "command", line)
+	}
+	rule := widest(onWindows("npm test"))
+	for line, want := range map[string]bool{
+		"npm test -- --watch src/a.js": true, `npm test -- -t "a b" ''`: true, `cd 'C:\site' && npm test a@1`: true,
+
+		`npm test "a\"; rm x; \""`: false, "npm test 'a’; rm x; ‘b'": false, "npm test @a": false, // PowerShell
+		"npm test 'a & del x'": false, "npm test 'a > x'": false, "npm test %A%": false, "npm test 'a\ndel x'": false, // cmd
+		"cd 'a & del x & /..' && npm test": false,
+	} {
+		if covers(onWindows(line), rule) != want {
+			t.Errorf("%q: want covered to be %t", line, want)
 		}
 	}
 }

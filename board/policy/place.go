@@ -57,6 +57,8 @@ func (p Place) folder() (f workingFolder, ok bool) {
 	return f, ok && ok1 && ok2 && ok3
 }
 
+func (f workingFolder) isOnWindows() bool { return drive.MatchString(f.root) }
+
 func isAbsolute(p string) bool { return strings.HasPrefix(p, "/") || drive.MatchString(p) }
 
 // cleanAbsolute cleans a path that starts with / or with a drive. It refuses a whole disk, and a Windows share.
@@ -83,7 +85,7 @@ func relativeTo(folder, p string) (string, bool) {
 // locate gives a path of the agent's relative to the root. It refuses one outside the root, and one that a tool or a system
 // could take to mean another file.
 func (f workingFolder) locate(p string) (string, bool) {
-	if drive.MatchString(f.root) {
+	if f.isOnWindows() {
 		p = strings.ReplaceAll(p, `\`, "/")
 	}
 	// Tools expand a leading ~ and trim spaces, and a diff quotes an odd name.

@@ -30,9 +30,13 @@ var (
 	openWords = strings.Fields(`add alias bisect config difftool eval explore filter-branch foreach i install rebase set shell submodule workspace workspaces`)
 	// toolchains run other programs under some of their subcommands.
 	toolchains = strings.Fields(`bun bundle cargo conda deno git go make npm pip pipenv pipx pnpm poetry uv yarn`)
+	// takesTargets are programs whose arguments are what they delete, overwrite, send or stop. In rm build, the second word is no
+	// subcommand, and a prefix would cover rm build -r /home.
+	takesTargets = strings.Fields(`chgrp chmod chown cp curl dd del install kill killall ln mv patch pkill rm rmdir rsync scp shred sort tar tee
+		truncate uniq unlink unzip wget zip`)
 	// plainPrograms have no subcommands, so their name alone is a prefix.
 	plainPrograms = strings.Fields(`black cat cut diff du echo eslint gofmt grep head jest jq ls mkdir mypy prettier pwd pytest rspec stat
-		tail touch tr tsc uniq vitest wc which`)
+		tail touch tr tsc vitest wc which`)
 )
 
 var (
@@ -64,7 +68,7 @@ func shortestPrefix(words []string) int {
 	switch {
 	case slices.Contains(plainPrograms, words[0]):
 		return 1
-	case len(words) < 2 || isOneOf(runners, words[0]):
+	case len(words) < 2 || isOneOf(runners, words[0]) || isOneOf(takesTargets, words[0]):
 		return 0
 	case words[1] == "-m" && isOneOf(pythons, words[0]):
 		return prefixThrough(words, 2)

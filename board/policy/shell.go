@@ -22,6 +22,8 @@ var (
 	// quotedText matches the inside of double quotes that has no dollar or backtick, except after a backslash.
 	quotedText = regexp.MustCompile("^(?:[^\\\\$`]|\\\\.)*$")
 	escaped    = regexp.MustCompile("\\\\([\\\\\"$`])")
+	// windowsSyntax matches what PowerShell or cmd may act on, even where bash would see it as quoted.
+	windowsSyntax = regexp.MustCompile(`^@|[^\pL\pN\pM _./\\:,+@=~*-]`)
 )
 
 // line is a command line that runs only the commands which it spells out.
@@ -52,6 +54,12 @@ func parseLine(text string) (l line, ok bool) {
 		}
 	}
 	return l, len(l.commands) > 0 && len(l.commands) <= maxCommands && !slices.ContainsFunc(l.commands, changesTheShell)
+}
+
+// isPlainOnWindows reports whether PowerShell and cmd would run the same commands as bash. Agents on Windows call their tool
+// Bash whichever it is, and the three end a quotation in different places.
+func (l *line) isPlainOnWindows() bool {
+	return !slices.ContainsFunc(append(slices.Concat(l.commands...), l.cd), windowsSyntax.MatchString)
 }
 
 // hasComment finds comments, which an interactive zsh would run.
