@@ -96,14 +96,11 @@ func TestBlankedTextIsGoneFromEverywhere(t *testing.T) {
 			ok(w.t, w.DeleteTask(ctx, w.ana, key))
 			return id
 		},
-		"a prompt that made a standing permission": func(w *world) string {
-			n := permission(w.add(), "")
-			n.ExactAction, n.Action = "make xyzzy", &policy.Action{Tool: policy.Bash, Commands: []policy.Command{{Words: []string{"make", "xyzzy"}}}}
-			id, ended := w.prompting(ctx, n)
-			w.answer(w.ana, board.NewAnswer{Question: id, Standing: standing.Choice{Scope: standing.ForProject, Rule: n.Action.Offers()[0].ID(), Life: time.Hour}}).must(w.t)
-			ended().must(w.t)
-			n.Task = w.add()
-			equal(w.t, try(w.AskPermission(ctx, w.bot, n)).must(w.t).State, board.Accepted)
+		"a prompt that made a standing permission": func(w *world) string { return w.permitAndUse(w.add(), "xyzzy") },
+		"a deleted task's prompt that made one": func(w *world) string {
+			key := w.add()
+			id := w.permitAndUse(key, "xyzzy")
+			ok(w.t, w.DeleteTask(ctx, w.ana, key))
 			return id
 		},
 	} {
@@ -128,6 +125,28 @@ func TestBlankedTextIsGoneFromEverywhere(t *testing.T) {
 			try(importExport(w.Board.Board, exported(t, w.Board.Board, "WEB"), board.Import{Project: "COPY"})).must(t)
 		})
 	}
+}
+
+// permitAndUse makes a standing permission for make TARGET from a prompt on a task, and uses it on another. It returns the prompt's id.
+func (w *world) permitAndUse(key, target string) string {
+	n := permission(key, "")
+	n.ExactAction, n.Action = "make "+target, &policy.Action{Tool: policy.Bash, Commands: []policy.Command{{Dir: ".", Words: []string{"make", target}}}}
+	id, ended := w.prompting(ctx, n)
+	w.answer(w.ana, board.NewAnswer{Question: id, Standing: standing.Choice{Scope: standing.ForProject, Rule: n.Action.Offers()[0].ID(), Life: time.Hour}}).must(w.t)
+	ended().must(w.t)
+	n.Task = w.add()
+	equal(w.t, try(w.AskPermission(ctx, w.bot, n)).must(w.t).State, board.Accepted)
+	return id
+}
+
+func TestBlankingAnImportedPromptErasesOnlyItsOwnUses(t *testing.T) {
+	w := newWorld(t)
+	w.permitAndUse(w.add(), "xyzzy")
+	w.permitAndUse(w.add(), "plugh")
+	try(importExport(w.Board.Board, exported(t, w.Board.Board, "WEB"), board.Import{Project: "COPY"})).must(t)
+	ok(t, w.BlankDecision(ctx, w.ana, w.get("COPY-1").Questions[0].ID))
+	noteOfUse := func(key string) string { return w.history(w.ana, key)[0].Note }
+	same(t, []string{noteOfUse("COPY-2"), noteOfUse("COPY-4"), noteOfUse("WEB-2")}, "", "make plugh", "make xyzzy")
 }
 
 func TestBlankingOneDecisionLeavesTheTasksOthers(t *testing.T) {

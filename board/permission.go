@@ -283,11 +283,11 @@ func (tx *tx) makeStanding(q *question, t *task, c standing.Choice) error {
 	if c == (standing.Choice{}) || q.state == Declined {
 		return nil
 	}
-	if err := standing.Make(tx.Tx, q.id, askerOn(t, q.askedBy), c); err != nil {
+	if err := standing.Make(tx.Tx, q.id, q.publicID, askerOn(t, q.askedBy), c); err != nil {
 		return err
 	}
-	waiting, err := tx.QueryIDs(`SELECT id FROM questions WHERE state = 'open' AND project_id = $1 AND addressed = TRUE AND owner_id = $2
-		AND asked_by = $3 AND permission`, t.project.ID, q.ownerID, q.askedBy)
+	waiting, err := tx.QueryIDs(`SELECT id FROM questions WHERE state = 'open' AND project_id = $1 AND approvals_needed = 0 AND addressed = TRUE
+		AND owner_id = $2 AND asked_by = $3 AND permission`, t.project.ID, q.ownerID, q.askedBy)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
-	"docket/board/internal/textutil"
 	"docket/board/policy"
 )
 
@@ -73,8 +72,8 @@ func PromptOf(tx *store.Tx, questionID store.RowID) (*Prompt, error) {
 	return &p, err
 }
 
-// Make stores the permission that the caller chose as they approved a prompt.
-func Make(tx *store.Tx, questionID store.RowID, by Asker, c Choice) error {
+// Make stores the permission that the caller chose as they approved a prompt, which has these ids.
+func Make(tx *store.Tx, questionID store.RowID, publicID string, by Asker, c Choice) error {
 	prompt, err := PromptOf(tx, questionID)
 	if err != nil {
 		return err
@@ -115,5 +114,5 @@ func Make(tx *store.Tx, questionID store.RowID, by Asker, c Choice) error {
 	}
 	return tx.Exec(`INSERT INTO standing_permissions (public_id, assistant_id, maker_id, project_id, task_id, question_id, rule, made_at, expires_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		textutil.NewID(), by.AssistantID, tx.Me.ID, by.Project.ID, by.TaskID, questionID, store.JSON(&offers[i]), tx.Now, tx.Now.Add(c.Life))
+		IDFor(publicID), by.AssistantID, tx.Me.ID, by.Project.ID, by.TaskID, questionID, store.JSON(&offers[i]), tx.Now, tx.Now.Add(c.Life))
 }
