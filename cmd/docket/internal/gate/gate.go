@@ -57,6 +57,10 @@ func Run(ctx context.Context, o Options) Status {
 	}
 	waiting, stopWaiting := signal.NotifyContext(ctx, interrupts()...)
 	err = g.awaitApproval(waiting, c)
+	if err == nil {
+		// This comes before the last look for signals, since a stalled terminal or pipe can hold it up for any time.
+		say("Approved by %s.", strings.Join(approvers(g.question), ", "))
+	}
 	// This returns only when every signal so far is in its channels, so one that raced the approval is seen below.
 	stopWaiting()
 	if len(signals) > 0 {
@@ -66,7 +70,6 @@ func Run(ctx context.Context, o Options) Status {
 		return g.giveUp(ctx, err)
 	}
 
-	say("Approved by %s.", strings.Join(approvers(g.question), ", "))
 	ended, err := c.run(signals)
 	if err != nil {
 		return g.giveUp(ctx, err)
