@@ -43,9 +43,7 @@ func (c gateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return gateMisuse(err)
 	}
-	// The parser replaces bytes that are not UTF-8, which a file's name can hold.
-	command := os.Args[len(os.Args)-len(c.Command[1:]):]
-	return exitStatus(gate.Run(ctx, gate.Options{Server: server, Project: c.Project, Timeout: c.Timeout, Prompt: c.Prompt, Command: command}))
+	return exitStatus(gate.Run(ctx, gate.Options{Server: server, Project: c.Project, Timeout: c.Timeout, Prompt: c.Prompt, Command: c.Command[1:]}))
 }
 
 // gateMisuse reports a wrong flag or argument with the gate's own status, since 1 would pass for the command's.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"reflect"
 	"regexp"
 	"strings"
 	"syscall"
@@ -64,7 +65,8 @@ var credentials = regexp.MustCompile(`(://[^:/\s]*:)\S*@|(password=)\S*`)
 func run(ctx context.Context, args []string) error {
 	parser := kong.Must(new(commands),
 		kong.Name("docket"), kong.Description("A kanban board that people and AI assistants share."),
-		kong.DefaultEnvars("DOCKET"), kong.BindFor(ctx), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+		kong.DefaultEnvars("DOCKET"), kong.BindFor(ctx), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.KindMapper(reflect.String, kong.MapperFunc(readVerbatim)))
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
@@ -80,6 +82,16 @@ func run(ctx context.Context, args []string) error {
 		return gateMisuse(err)
 	}
 	return err
+}
+
+// readVerbatim reads a flag or an argument. The parser's own way replaces bytes that are not UTF-8, which a file's name can hold.
+func readVerbatim(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	if err != nil {
+		return err
+	}
+	target.SetString(token.String())
+	return nil
 }
 
 // errorText words an error for the terminal. It shows the database error behind a refusal, which remote callers never see.

@@ -83,3 +83,12 @@ func TestAFloodOfOutputDoesNotGrowTheWorkerAndItsCutIsMarked(t *testing.T) {
 	}
 	wantIn(t, result.String(), "[cut: the command wrote 500000012 bytes")
 }
+
+func TestACommandGetsItsArgumentsByteForByte(t *testing.T) {
+	s := newShop(t)
+	key := s.add("Count")
+	s.work("printf %s '\xff' | wc -c")
+	if result := strings.TrimSpace(s.ends(key, "completed").Result); result != "1" {
+		t.Errorf("the byte became %s bytes", result)
+	}
+}
