@@ -136,14 +136,15 @@ func TestWhereOpenCodeAndGeminiCLIWouldRunACommandIsNotLost(t *testing.T) {
 		return `"kind":"execute","title":"make","content":[{"type":"content","content":{"type":"text","text":"` + text + `"}}]`
 	}
 	const openCode = `"kind":"execute","rawInput":{"command":"make"}`
-	for name, c := range map[string]struct{ update, call, shows string }{
-		"OpenCode":   {`"rawInput":{"command":"make","workdir":"/etc"}`, openCode, `"workdir": `},
-		"gemini-cli": {`"title":"make"`, gemini("[in /etc] (Build)"), "[in /etc]"},
+	for _, c := range []struct{ name, update, call, shows string }{
+		{"OpenCode", `"rawInput":{"command":"make","workdir":"/etc"}`, openCode, `"workdir": `},
+		{"gemini-cli", `"title":"make"`, gemini("[in /etc] (Build)"), "[in /etc]"},
+		{"gemini-cli", `"title":"make"`, `"kind":"execute","title":"make"`, `"workdir": `},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(c.name, func(t *testing.T) {
 			s := newACPShop(t)
 			a := s.agent()
-			a.reply(a.expect("initialize"), `{"protocolVersion":1,"agentInfo":{"name":"`+name+`","version":"1"}}`)
+			a.reply(a.expect("initialize"), `{"protocolVersion":1,"agentInfo":{"name":"`+c.name+`","version":"1"}}`)
 			a.newSession().prompted()
 			a.update("tool_call", `"toolCallId":"`+strconv.Itoa(len(c.call))+`",`+c.update) // the id that askPermission gives
 			for range 2 {

@@ -61,6 +61,9 @@ func geminiNoteField(text string) string {
 	return "note_from_the_agent"
 }
 
+// unknownFolder is the input that says that a command could run anywhere, so that no standing permission covers it.
+func unknownFolder() client.Object { return client.Object{"workdir": json.RawMessage("null")} }
+
 // trackAsked is [session.track] for a call that asks for permission. OpenCode's request has only the command, and the folder
 // in which that would run is only in an update that came before it. s.mu is held.
 func (s *session) trackAsked(change acp.ToolCallUpdate) *toolCall {
@@ -74,7 +77,7 @@ func (s *session) trackAsked(change acp.ToolCallUpdate) *toolCall {
 	}
 	asked := objectOf(c.RawInput)
 	if input.Text("command") != asked.Text("command") {
-		input = client.Object{"workdir": json.RawMessage("null")} // unknown, so that no standing permission covers it
+		input = unknownFolder()
 	}
 	maps.Copy(input, asked)
 	c.RawInput = client.JSON(input)

@@ -102,6 +102,8 @@ func (s *session) action(c toolCall) (tool string, input client.Object) {
 		input["command"] = client.JSON(c.Title)
 		if text := c.text(); text != "" {
 			input[geminiNoteField(text)] = client.JSON(text)
+		} else {
+			maps.Copy(input, unknownFolder())
 		}
 		return "Bash", input
 	case c.Kind == acp.ToolKindSwitchMode && input.Text("plan") != "":
