@@ -37,11 +37,13 @@ func TestRealClaudeCodeUsesStandingPermissions(t *testing.T) {
 	}
 }
 
+func codexCommand(command, more string) modelCall {
+	return modelCall{"exec_command", `{"cmd":"` + command + `","sandbox_permissions":"require_escalated","justification":"To test"` + more + `}`, false}
+}
+
 func TestRealCodexUsesStandingPermissions(t *testing.T) {
 	u := newAgentUser(t)
-	u.usesAPermission(u.shown("acp-codex"), func(command, more string) modelCall {
-		return modelCall{"exec_command", `{"cmd":"` + command + `","sandbox_permissions":"require_escalated","justification":"To test"` + more + `}`, false}
-	}, `,"workdir":"sub"`)
+	u.usesAPermission(u.shown("acp-codex"), codexCommand, `,"workdir":"sub"`)
 }
 
 func TestRealGeminiCLIUsesStandingPermissions(t *testing.T) {
@@ -56,4 +58,11 @@ func TestRealOpenCodeUsesStandingPermissions(t *testing.T) {
 	u.usesAPermission(u.shown("acp-opencode"), func(command, more string) modelCall {
 		return modelCall{"bash", `{"command":"` + command + `","description":"To test"` + more + `}`, false}
 	}, `,"workdir":"sub"`)
+}
+
+func TestRealCodexTellsItsHookWhereACommandWouldRun(t *testing.T) {
+	u := newAgentUser(t)
+	u.addTo(".codex/hooks.json", u.shown("worker-hook-codex"))
+	recipe := strings.Replace(u.shown("worker-codex"), "codex exec", "codex exec --dangerously-bypass-hook-trust", 1)
+	u.usesAPermission(recipe, codexCommand, `,"workdir":"sub"`)
 }
