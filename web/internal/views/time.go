@@ -28,10 +28,18 @@ func relativeWords(t, now time.Time) string {
 	case d < time.Minute:
 		return If(t.After(now), "in under a minute", "just now")
 	case d < 30*Day:
-		return If(t.After(now), "in "+spanWords(d), spanWords(d)+" ago")
+		return If(t.After(now), "in "+spanWords(roundedWait(d)), spanWords(d)+" ago")
 	default:
 		return "on " + Date(t.In(now.Location()), now)
 	}
+}
+
+// roundedWait rounds hours and days to the nearest, so that what was just allowed for 8 hours does not end "in 7 hours".
+func roundedWait(d time.Duration) time.Duration {
+	if d < time.Hour-time.Minute {
+		return d
+	}
+	return d.Round(If(d < Day, time.Hour, Day))
 }
 
 // ExactTime gives "Mar 1, 2027, 16:00 PST", in the reader's zone.
