@@ -93,14 +93,16 @@ func TestAQuestionShowsWhoHasAgreedAndWhoIsAwaited(t *testing.T) {
 	c.as(c.Person("Omar", board.Member)).get(path).shows(policy.NotApprover.Message()).lacks(`value="accept"`)
 
 	ben.get(path).press("Approve", typing("note", "<b>Checked</b>")).follow().
-		shows("Not decided yet", "You agreed, which makes 1 of 2.", "Waiting for Cat.").lacks("Approved", `value="accept"`)
+		shows("Not decided yet", "You agreed, which makes 1 of 2.", "Waiting for Cat.").lacks("Approved", `value="accept"`, "See it in Decisions")
+	cat.get(path).shows("An edit starts the count again: yours will be the first of 2 approvals.")
 	cat.get(path).partOf("question-"+id+"-approvals").shows("1 of 2 approvals", "Ben", "agreed", "<b>Checked</b>")
 	cat.get("/inbox").partOf("row-" + id).shows("1 of 2")
 	cat.get("/").partOf("needs-" + id).shows("1 of 2")
 	cat.get("/p/WEB").partOf("card-WEB-1").shows("1 of 2")
 	cat.get("/t/WEB-1").partOf("activity").shows("Ben agreed", "<b>Checked</b>")
 
-	cat.get(path).press("Approve", nil).follow().shows("Approved", "2 of 2 approvals", "<b>Checked</b>").lacks("Waiting for")
+	cat.get(path).press("Approve", nil).follow().shows("Approved", "2 of 2 approvals", "<b>Checked</b>").lacks("Waiting for").
+		click("See it in Decisions").is(http.StatusOK)
 	c.hasApprovals(id, board.Accepted, 2)
 }
 

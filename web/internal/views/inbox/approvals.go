@@ -49,6 +49,14 @@ func awaitedWords(q board.Question) string {
 	return "Waiting for " + views.SomeOf(lacking, q.Awaited) + "."
 }
 
+// editWarning tells an approver, who may think that theirs is the last word, that an edit needs the others again.
+func editWarning(q board.Question) string {
+	if q.ApprovalsNeeded < 2 {
+		return ""
+	}
+	return fmt.Sprintf("An edit starts the count again: yours will be the first of %d approvals.", q.ApprovalsNeeded)
+}
+
 // mayApprove is false for an approver who can only decline.
 func (c questionCard) mayApprove() bool { return c.item.Excluded == "" }
 
