@@ -291,7 +291,7 @@ func (p OwnAccount) addPasskeyForm() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = passkeyName(p.Draft.Control("passkey_name", "Name of the new passkey").WithPlaceholder("Work laptop")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = passkeyName(p.Draft.Control("passkey_name", "New passkey’s name").WithPlaceholder("Work laptop")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
