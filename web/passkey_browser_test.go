@@ -245,3 +245,25 @@ func TestAnApprovalsAssertionCannotBeReplayedForTheSameQuestionAndText(t *testin
 		t.Errorf("the question is %s, with %d approvals", q.State, len(q.Approvals))
 	}
 }
+
+func TestBackAfterAPasskeyOrARefusalLeadsToTheFormsPage(t *testing.T) {
+	m := newLocalTeam(t)
+	ana := m.browseWithKey(m.ana)
+	ana.click("[name=passkey_name]", "")
+	ana.keys("Laptop\twrong\r")
+	ana.sees("[role=alert]", "not your password")
+	ana.until(`document.readyState === "complete"`)
+	ana.click("#passkeys [type=password]", "")
+	ana.keys(boardtest.Password + "\r")
+	ana.sees("main", "The passkey is added")
+	for range 2 { // past the dialog, and then the refusal
+		ana.goBackTo("h1", "Your account")
+		ana.until(`location.pathname === "/account" && !$("#passkey")`)
+	}
+
+	ana.open(policyPage)
+	ana.click("[name=passkey]", "")
+	ana.click("button", "Save policy")
+	ana.sees("main", "The policy is saved")
+	ana.goBackTo("#policy", "with a passkey")
+}

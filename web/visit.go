@@ -65,6 +65,9 @@ func (s *site) show(v visit, project string, page frame.Page) error {
 // send renders the whole page before it writes any, so that an error cannot leave half a page. A refused form sets the status.
 func (s *site) send(v visit, page templ.Component) error {
 	v = s.withConfirmation(v)
+	if r := v.Request(); r.Method == http.MethodPost && !isScripted(v) {
+		v.ctx = frame.WithPostedFrom(v.ctx, referringPath(r))
+	}
 	var body bytes.Buffer
 	if err := page.Render(views.WithNow(v.ctx, s.now(v)), &body); err != nil {
 		return err

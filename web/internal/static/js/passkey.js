@@ -110,6 +110,7 @@ export function confirm(dialog, body) {
 // The dialog that came with the page posts its own form.
 const onPage = one("#passkey");
 if (onPage instanceof HTMLDialogElement) {
+  addEventListener("pagehide", () => onPage.close()); // Back must not find it saying that nothing has been changed
   ask(onPage).then((reply) => {
     if (!reply) return;
     one(`[name=${fieldName}]`, onPage)?.setAttribute("value", reply);
