@@ -197,7 +197,8 @@ func (tx *tx) askToGoOn(t *task, runs int, reason string) error {
 	if err := tx.MustWrite(); err != nil {
 		return err
 	}
-	owner, err := tx.lastHoldersOwner(t)
+	owner, err := tx.QueryID(`SELECT a.owner_id FROM claims c JOIN actors a ON a.id = c.assistant_id
+		WHERE c.task_id = $1 ORDER BY c.created_at DESC LIMIT 1`, t.id)
 	if err != nil {
 		return err
 	}
@@ -208,10 +209,4 @@ func (tx *tx) askToGoOn(t *task, runs int, reason string) error {
 			details: reason + " Approving lets it be tried again; declining fails it.",
 		})
 	})
-}
-
-// lastHoldersOwner returns the owner of the assistant that claimed a task last, or zero if none has.
-func (tx *tx) lastHoldersOwner(t *task) (store.RowID, error) {
-	return tx.QueryID(`SELECT a.owner_id FROM claims c JOIN actors a ON a.id = c.assistant_id
-		WHERE c.task_id = $1 ORDER BY c.created_at DESC LIMIT 1`, t.id)
 }

@@ -47,6 +47,16 @@ func TestBlankedTextIsGoneFromEverywhere(t *testing.T) {
 		w.handleFor(w.bot, board.Wait{Question: review})
 		return key, review
 	}
+	usedPermission := func(w *world) string {
+		n := permission(w.add(), "")
+		n.ExactAction, n.Action = "make xyzzy", &policy.Action{Tool: policy.Bash, Commands: []policy.Command{{Words: []string{"make", "xyzzy"}}}}
+		id, ended := w.prompting(ctx, n)
+		w.answer(w.ana, board.NewAnswer{Question: id, Standing: standing.Choice{Scope: standing.ForProject, Rule: n.Action.Offers()[0].ID(), Life: time.Hour}}).must(w.t)
+		ended().must(w.t)
+		n.Task = w.add()
+		equal(w.t, try(w.AskPermission(ctx, w.bot, n)).must(w.t).State, board.Accepted)
+		return id
+	}
 	for name, decide := range map[string]func(*world) string{
 		"an approval with its own task": func(w *world) string {
 			q := try(w.AskWithHandle(ctx, w.bot, secret(""))).must(w.t).Pending.Question
@@ -96,14 +106,26 @@ func TestBlankedTextIsGoneFromEverywhere(t *testing.T) {
 			ok(w.t, w.DeleteTask(ctx, w.ana, key))
 			return id
 		},
-		"a prompt that made a standing permission": func(w *world) string {
-			n := permission(w.add(), "")
-			n.ExactAction, n.Action = "make xyzzy", &policy.Action{Tool: policy.Bash, Commands: []policy.Command{{Words: []string{"make", "xyzzy"}}}}
-			id, ended := w.prompting(ctx, n)
-			w.answer(w.ana, board.NewAnswer{Question: id, Standing: standing.Choice{Scope: standing.ForProject, Rule: n.Action.Offers()[0].ID(), Life: time.Hour}}).must(w.t)
-			ended().must(w.t)
-			n.Task = w.add()
-			equal(w.t, try(w.AskPermission(ctx, w.bot, n)).must(w.t).State, board.Accepted)
+		"a review of claimed work, edited under a policy": func(w *world) string {
+			w.needTwoApprovals()
+			key, claim := w.claimed(board.NewTask{NeedsReview: true})
+			id := w.finish(w.bot, board.Finish{ClaimID: claim, Status: board.Completed, Summary: "xyzzysummary", Result: "xyzzyresult"}).Review.ID
+			w.handleFor(w.bot, board.Wait{Tasks: []string{key}})
+			shown := w.answer(w.ben, board.NewAnswer{Question: id, ExactAction: new("xyzzyedit"), Note: "xyzzyfirst"}).must(w.t).TextID
+			w.answer(w.ana, board.NewAnswer{Question: id, Shown: shown, Note: "xyzzynote"}).must(w.t)
+			return id
+		},
+		"one that was partly approved when its task was deleted": func(w *world) string {
+			w.needTwoApprovals()
+			q := try(w.AskWithHandle(ctx, w.bot, secret(""))).must(w.t).Pending.Question
+			w.answer(w.ben, board.NewAnswer{Question: q.ID, ExactAction: new("xyzzyedit"), Note: "xyzzyfirst"}).must(w.t)
+			ok(w.t, w.DeleteTask(ctx, w.ana, q.Task))
+			return q.ID
+		},
+		"a prompt that made a standing permission": usedPermission,
+		"such a prompt of a deleted task": func(w *world) string {
+			id := usedPermission(w)
+			ok(w.t, w.DeleteTask(ctx, w.ana, w.question(id).Task))
 			return id
 		},
 	} {

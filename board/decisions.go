@@ -161,14 +161,17 @@ func (b *Board) BlankDecision(ctx context.Context, a Actor, id string) error {
 			return err
 		}
 		tx.questionsChanged, tx.erased.content = true, true
+		p, err := tx.findProject(d.Project)
+		if err != nil {
+			return err
+		}
+		if err := tx.blankUses(p, d); err != nil {
+			return err
+		}
 		if !d.TaskDeleted() {
 			if err := tx.blankQuestion(d.QuestionID); err != nil {
 				return err
 			}
-		}
-		p, err := tx.findProject(d.Project)
-		if err != nil {
-			return err
 		}
 		if err := tx.RecordSetting(p.ProjectRow, propBlanked, "", d.ID); err != nil {
 			return err
@@ -183,9 +186,7 @@ type blanking struct {
 	t *task
 	// summary and result are set if the task's outcome had them from the question, and sentBack if its status message did.
 	summary, result, sentBack string
-	// permission is the id of the standing permission that was made from it, if any.
-	permission string
-	blanked    Question
+	blanked                   Question
 }
 
 // blankQuestion erases the text of a question that has ended, and the copies that were made of it.
@@ -207,8 +208,11 @@ func (tx *tx) blankQuestion(id store.RowID) error {
 	if err := approval.BlankNotes(tx.Tx, id); err != nil {
 		return err
 	}
+	if err := standing.BlankPrompt(tx.Tx, id); err != nil {
+		return err
+	}
 	b := &blanking{q: q, t: t, sentBack: sentBackMessage(q.note)}
-	for _, step := range []func(*blanking) error{tx.blankStanding, tx.blankOutcome, tx.blankTask, tx.blankReplies} {
+	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankReplies} {
 		if err := step(b); err != nil {
 			return err
 		}
@@ -216,15 +220,19 @@ func (tx *tx) blankQuestion(id store.RowID) error {
 	return notify.EditNotices(tx.Tx, t.project.ProjectRow, t.id, b.blankNotice)
 }
 
-func (tx *tx) blankStanding(b *blanking) error {
-	prompt, err := standing.PromptOf(tx.Tx, b.q.id)
-	if err != nil || prompt == nil {
+// blankUses erases the commands that were recorded for a standing permission that the decision made.
+func (tx *tx) blankUses(p *project, d decision.Decision) error {
+	permission, err := standing.BlankUses(tx.Tx, d.ID)
+	if err != nil || permission == "" {
 		return err
 	}
-	if prompt.Made != nil {
-		b.permission = prompt.Made.ID
-	}
-	return standing.BlankPrompt(tx.Tx, b.q.id)
+	return notify.EditNotices(tx.Tx, p.ProjectRow, 0, func(n *notify.Notice) bool {
+		isUse := n.Event == EventPermissionUsed && n.Before == permission
+		if isUse {
+			n.Note = ""
+		}
+		return isUse
+	})
 }
 
 // blankOutcome erases what the task's outcome has from the question, if the two ended together: an accepted review's summary
@@ -366,10 +374,6 @@ func (b *blanking) blankReply(r *HandleReply) (found bool) {
 
 // blankNotice erases the question from a queued notice, and reports whether that could have held it.
 func (b *blanking) blankNotice(n *notify.Notice) bool {
-	if n.Event == EventPermissionUsed && n.Before == b.permission {
-		n.Note = ""
-		return true
-	}
 	if n.Task != b.t.key() {
 		return false
 	}

@@ -14,6 +14,7 @@ import (
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 	"docket/board/notify"
+	"docket/board/standing"
 )
 
 // erased is what a transaction has deleted that must leave no copy behind.
@@ -60,6 +61,9 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 		if err := tx.AppendEvent(t.project.ProjectRow, t.parentID, store.Event{Kind: EventDeleted, Before: t.key()}); err != nil {
 			return err
 		}
+		if err := tx.applyPolicyToReviewsAround(t.parentID); err != nil {
+			return err
+		}
 		tx.Wake(wake.AccessChanged)
 		if t.status.Ended() {
 			return nil // its parent was not waiting for it
@@ -78,7 +82,20 @@ func (tx *tx) keepDecisions(root *task, subtree []*task) error {
 	if err != nil {
 		return err
 	}
+	if err := standing.LinkUsesToDecisions(tx.Tx, root.id); err != nil {
+		return err
+	}
 	return decision.KeepOfTree(tx.Tx, root.id)
+}
+
+// applyPolicyToReviewsAround follows the deletion of a subtask, which can change whose work its ancestors are.
+func (tx *tx) applyPolicyToReviewsAround(parentID store.RowID) error {
+	ids, err := tx.QueryIDs(`SELECT q.id FROM lineage l CROSS JOIN questions q
+		WHERE l.task_id = $1 AND q.task_id = l.ancestor_id AND q.state = 'open' AND q.kind = 'review' AND q.approvals_needed > 0`, parentID)
+	if err != nil {
+		return err
+	}
+	return tx.forOpenQuestions(ids, tx.applyPolicy)
 }
 
 // unlinkDependents removes t and its subtasks from the blockers of other tasks. It refuses if one of those is still

@@ -60,6 +60,9 @@ func (q PortableQuestion) check() error {
 		Kind: q.Kind, Prompt: q.Prompt, Details: q.Details, ExactAction: q.ExactAction,
 		Editable: q.Editable, Options: q.Options, Fields: q.Fields,
 	}
+	if q.Kind == Review && q.Permission {
+		return Invalid.Errorf("A review is never a permission prompt.") // no policy would govern it
+	}
 	if q.Kind == Review {
 		// A review is checked as an approval. Its ExactAction is the work's result, which has its own limit below.
 		asked.Kind, asked.ExactAction, asked.Editable = Approval, "", false

@@ -253,7 +253,7 @@ func (im *importer) writeQuestion(t *task, q PortableQuestion, files map[string]
 	})
 }
 
-// writeApprovals keeps a question's approvals as information, and puts the question under its project's policy.
+// writeApprovals keeps a question's approvals as information.
 func (im *importer) writeApprovals(t *task, id store.RowID, from PortableQuestion) error {
 	q, err := im.question(id)
 	if err != nil || !q.mayBeGoverned() {
@@ -267,11 +267,7 @@ func (im *importer) writeApprovals(t *task, id store.RowID, from PortableQuestio
 		given := approval.Approval{By: Who{ID: by}, At: instantOr(a.At, t.createdAt).Time(), Note: a.Note, Passkey: a.Passkey}
 		return approval.Insert(im.Tx, id, approval.Row{Approval: given, Void: a.Void, Imported: true})
 	})
-	if err != nil {
-		return err
-	}
-	if q.state == Unanswered {
-		_, err := im.trackApprovers(q, t)
+	if err != nil || q.state == Unanswered {
 		return err
 	}
 	needed := from.ApprovalsNeeded
@@ -279,4 +275,19 @@ func (im *importer) writeApprovals(t *task, id store.RowID, from PortableQuestio
 		needed = max(needed, t.project.Policy.Needed)
 	}
 	return im.Exec(`UPDATE questions SET approvals_needed = $2 WHERE id = $1`, id, needed)
+}
+
+// applyPolicyTo puts a task's open questions under the project's policy. It needs the history, which says whose work a review is.
+func (im *importer) applyPolicyTo(n *importedTask) error {
+	if !im.into.Policy.IsSet() || !slices.ContainsFunc(n.Questions, func(q PortableQuestion) bool { return q.State == Unanswered }) {
+		return nil
+	}
+	open, err := im.openQuestions(n.row)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(open, func(q *question) error {
+		_, err := im.trackApprovers(q, n.row)
+		return err
+	})
 }

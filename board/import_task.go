@@ -256,6 +256,9 @@ func (im *importer) refreshTasks(some []*importedTask) error {
 			return err
 		}
 	}
+	if err := sliceutil.ForEach(some, im.applyPolicyTo); err != nil {
+		return err
+	}
 	return sliceutil.ForEach(some, im.refreshTask)
 }
 

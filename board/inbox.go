@@ -22,7 +22,7 @@ const (
 	ForMe InboxPart = iota
 	// ForAnyone holds the other open questions that name nobody.
 	ForAnyone
-	// Answered holds what the person answered in the last day, latest first, so that they can see each [Receipt].
+	// Answered holds what the person answered or agreed to, if it ended in the last day, latest first, so that they can see each [Receipt].
 	Answered
 	// Replies holds the person's own questions that somebody else answered in the last week, latest first.
 	Replies
@@ -206,7 +206,12 @@ func (tx *tx) inbox(part InboxPart, projectIDs []store.RowID) *sqldb.Where {
 		w.And(seen+` AND q.owner_id IS NULL AND q.asked_by = ? AND q.ended_at > ? AND q.state IN ('accepted', 'declined') AND q.ended_by <> q.asked_by`,
 			me, tx.Now.Add(-replyLife))
 	default:
-		w.And(seen+` AND q.ended_by = ? AND q.ended_at > ?`, me, tx.Now.Add(-24*time.Hour))
+		// The second arm finds the questions that somebody else ended after the person had agreed. It names a decision q, so that seen applies.
+		since := tx.Now.Add(-24 * time.Hour)
+		w.And(`q.id IN (SELECT q.id FROM questions q WHERE `+seen+` AND q.ended_by = ? AND q.ended_at > ?
+			UNION ALL SELECT q.question_id FROM decisions q WHERE `+seen+` AND q.ended_at > ? AND q.approvals_needed > 0
+				AND EXISTS (SELECT 1 FROM approvals g WHERE g.question_id = q.question_id AND g.person_id = ? AND NOT g.imported))`,
+			me, since, since, me)
 	}
 	return w
 }

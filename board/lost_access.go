@@ -80,7 +80,7 @@ func (tx *tx) releaseRevoked(tasks []*task) error {
 // applyPolicies runs [tx.applyPolicy] on the open questions that a policy governs, or did until now.
 func (tx *tx) applyPolicies() error {
 	ids, err := tx.QueryIDs(`SELECT q.id FROM projects p CROSS JOIN questions q WHERE q.project_id = p.id AND q.state = 'open'
-		AND (q.approvals_needed > 0 OR p.approvals_needed > 0)`)
+		AND (q.approvals_needed > 0 OR p.approvals_needed > 0 AND q.kind IN ('approval', 'review') AND NOT q.permission)`)
 	if err != nil {
 		return err
 	}

@@ -105,7 +105,7 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		{"few changed lately, by priority", list(board.TaskFilter{Project: "OPS", UpdatedSince: "1h", Sort: board.ByPriority}), "tasks_by_update !tasks_by_priority", true},
 		{"inbox, mine", inbox(board.ForMe), "questions_in_inbox", false},
 		{"inbox, anyone's", inbox(board.ForAnyone), "questions_in_inbox", true},
-		{"inbox, answered", inbox(board.Answered), "questions_answered", false},
+		{"inbox, answered", inbox(board.Answered), "questions_answered decisions_by_project ended_at>?)", true},
 		{"stuck", func() {
 			w.create(board.NewTask{Due: "2020-01-01"})
 			w.create(board.NewTask{Due: "2020-01-01"})

@@ -101,7 +101,11 @@ func TestOneDeclineEndsAQuestionUnderAPolicy(t *testing.T) {
 	c.answer(c.ben, board.NewAnswer{Question: id, ExactAction: new("deploy --canary"), Note: "Slowly"}).must(t)
 	// Cy's page is from before the edit, and he changed nothing on it.
 	q := c.answer(c.cy, board.NewAnswer{Question: id, Decline: true, Note: "Not today", ExactAction: new("deploy")}).must(t)
-	equal(t, *q.Answer, board.Answer{By: q.Answer.By, At: q.EndedAt, Note: "Cy: Not today\n\nBen, approving: Slowly"})
+	equal(t, *q.Answer, board.Answer{By: q.Answer.By, At: q.EndedAt, Note: "Cy: Not today\n\n" +
+		"Ben, with an approval that no longer counts: Slowly\n\nEdited to this, which was not approved:\ndeploy --canary"})
+	// The decision has the text as it was asked, which Ben never approved.
+	equal(t, len(c.decision(id).Approvals), 0)
+	equal(t, c.decision(id).Note, q.Answer.Note)
 	equal(t, q.State, board.Declined)
 	c.agree(c.di, id).refused(t, board.Conflict, "Cy has already declined")
 }
@@ -140,6 +144,8 @@ func TestAnEditThatExpiresIsNoAnswer(t *testing.T) {
 	c.answer(c.cy, board.NewAnswer{Question: id, Shown: shown}).refused(t, board.Conflict, "expired")
 	q := c.question(id)
 	same(t, []string{string(q.State), q.PresentText(), c.get(q.Task).Outcome.Result}, "expired", "deploy", "")
+	c.stands(id, "expired")
+	contains(t, c.decision(id).Note, "Ben", "not approved:\nother")
 	same(t, c.inbox(c.cy, board.ForMe))
 }
 
@@ -210,6 +216,68 @@ func TestNobodyApprovesTheirOwn(t *testing.T) {
 	}
 	same(t, c.inbox(c.ana, board.ForMe))
 	same(t, c.inbox(c.ana, board.ForAnyone))
+}
+
+func TestWorkStaysItsOwnersWhoeverSubmitsIt(t *testing.T) {
+	c := newCommittee(t, policy.Policy{Needed: 1, NotOwn: true})
+	plan := func(steps ...board.NewSubtask) board.Task {
+		return try(c.CreateTask(ctx, c.ben, board.NewTask{Project: "WEB", Title: "Work", NeedsReview: true, Subtasks: steps})).must(t)
+	}
+	complete := func(a board.Actor, key string) *board.Question {
+		return c.finish(a, board.Finish{Task: key, Status: board.Completed}).Review
+	}
+	handedBack := func() string {
+		key := plan().Key
+		c.finish(c.bot, board.Finish{ClaimID: c.claim(c.bot, key), HandBack: true})
+		return key
+	}
+	sentBack := plan().Key
+	c.answer(c.cy, board.NewAnswer{Question: complete(c.bot, sentBack).ID, Decline: true, Note: "No"}).must(t)
+	reopened := c.add()
+	complete(c.bot, reopened)
+	c.reopen(reopened)
+	c.update(c.ana, board.TaskChange{Task: reopened, NeedsReview: new(true)})
+	group := plan(board.NewSubtask{Title: "Step"})
+	complete(c.bot, group.Subtasks[0].Key)
+
+	reviews := []string{
+		complete(c.ben, handedBack()).ID, complete(c.rival, handedBack()).ID, complete(c.ben, sentBack).ID, complete(c.ben, reopened).ID,
+		c.get(group.Key).Asking.ID,
+	}
+	for _, id := range reviews {
+		c.stands(id, "open, awaits Cy Di")
+		c.agree(c.ana, id).refused(t, board.Forbidden, "came from you")
+	}
+	same(t, c.inbox(c.ana, board.ForMe))
+	try(importExport(c.Board.Board, exported(t, c.Board.Board, "WEB"), board.Import{Project: "COPY"})).must(t)
+	equal(t, len(c.inbox(c.cy, board.ForMe)), 2*len(reviews))
+	same(t, c.inbox(c.ana, board.ForMe))
+
+	takenOver := c.finish(c.rival, board.Finish{ClaimID: c.claim(c.rival, handedBack()), Status: board.Completed}).Review.ID
+	same(t, c.inbox(c.ana, board.ForMe), takenOver)
+	ok(t, c.DeleteTask(ctx, c.ana, group.Subtasks[0].Key))
+	same(t, c.inbox(c.ana, board.ForMe), reviews[4], takenOver)
+}
+
+func TestEveryApproverFindsAQuestionAmongThoseTheyAnswered(t *testing.T) {
+	c := newCommittee(t, twoApprovals)
+	id := c.deploy()
+	c.agree(c.ben, id).must(t)
+	c.agree(c.cy, id).must(t)
+	same(t, c.inbox(c.ben, board.Answered), id)
+	same(t, c.inbox(c.cy, board.Answered), id)
+	same(t, c.inbox(c.di, board.Answered))
+	c.Clock.Advance(24 * time.Hour)
+	same(t, c.inbox(c.ben, board.Answered))
+}
+
+func TestAFileCannotPassAReviewOffAsAPermissionPrompt(t *testing.T) {
+	c := newCommittee(t, twoApprovals)
+	c.submitted()
+	file := exported(t, c.Board.Board, "WEB")
+	forged := strings.Replace(file, `"kind":"review"`, `"kind":"review","permission":true`, 1)
+	equal(t, forged == file, false)
+	try(importExport(c.Board.Board, forged, board.Import{Project: "COPY"})).refused(t, board.Invalid, "permission prompt")
 }
 
 func TestAMergeGoesToThePolicysReview(t *testing.T) {

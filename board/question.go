@@ -269,22 +269,8 @@ func (tx *tx) tally(q *question, t *task) (*approval.Tally, error) {
 	if !t.project.Policy.IsSet() || !q.mayBeGoverned() {
 		return nil, nil
 	}
-	asker, err := tx.Who(q.askedBy)
-	if err != nil {
-		return nil, err
-	}
-	own := []store.RowID{q.ownerID}
-	switch {
-	case asker != nil:
-		own = append(own, asker.PersonID)
-	case q.kind == Review && !t.group: // a merge submitted the work of whoever held the task last
-		owner, err := tx.lastHoldersOwner(t)
-		if err != nil {
-			return nil, err
-		}
-		own = append(own, owner)
-	}
-	return approval.TallyOf(tx.Tx, t.project.ProjectRow, approval.Question{ID: q.id, Review: q.kind == Review, To: q.to, Own: own})
+	asked := approval.Question{ID: q.id, TaskID: t.id, Review: q.kind == Review, AskedBy: q.askedBy, Owner: q.ownerID, To: q.to}
+	return approval.TallyOf(tx.Tx, t.project.ProjectRow, asked)
 }
 
 // exclusion says why a policy keeps the calling person from approving.

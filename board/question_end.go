@@ -85,7 +85,10 @@ func (tx *tx) closeApprovals(q *question, t *task) error {
 	if !q.mayBeGoverned() {
 		return nil
 	}
-	if q.state != Accepted {
+	if q.state != Accepted && q.edited != nil {
+		if err := approval.DropEdit(tx.Tx, q.id, q.editedBy, *q.edited); err != nil {
+			return err
+		}
 		q.edited = nil
 	}
 	tally, err := tx.tally(q, t)
@@ -115,7 +118,7 @@ func (q *question) asOutcome() Outcome {
 
 // withdrawAll withdraws a task's open questions without updating the task. The caller saves the task.
 func (tx *tx) withdrawAll(t *task, reason string) error {
-	open, err := store.LoadAll(tx.Tx, tx.question, `SELECT id FROM questions WHERE task_id = $1 AND state = 'open' ORDER BY id`, t.id)
+	open, err := tx.openQuestions(t)
 	if err != nil {
 		return err
 	}
@@ -123,4 +126,8 @@ func (tx *tx) withdrawAll(t *task, reason string) error {
 		q.state, q.note = Withdrawn, reason
 		return tx.closeQuestion(q, t)
 	})
+}
+
+func (tx *tx) openQuestions(t *task) ([]*question, error) {
+	return store.LoadAll(tx.Tx, tx.question, `SELECT id FROM questions WHERE task_id = $1 AND state = 'open' ORDER BY id`, t.id)
 }

@@ -3,6 +3,7 @@ package mcpbridge
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"docket/board"
@@ -30,6 +31,9 @@ func (b *bridge) nextForTask(t board.Task) string {
 	case record.MustStop(t.Card):
 		return nextForCancelRequest(t.Key)
 	case q != nil:
+		if i := slices.IndexFunc(t.Questions, func(open board.Question) bool { return open.ID == q.ID }); i >= 0 {
+			return b.nextForQuestion(t.Questions[i])
+		}
 		return b.waitingFor(q.ID, q.Kind)
 	default:
 		return ""

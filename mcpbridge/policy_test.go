@@ -21,6 +21,7 @@ func TestAnAssistantCannotTakePartOfAPolicysApprovalForTheAnswer(t *testing.T) {
 		"ended": false, "question.state": "open", "question.approved": nil, "question.answer": nil, "question.exact_action": "deploy",
 		"question.approvals_needed": 2, "question.approvals": []object{{"by": "Ben", "at": w.Clock.Now()}},
 	}).says("Not approved yet: 1 of the 2 needed", "more approvals are awaited")
+	c.do("get_task", object{"task": "WEB-1"}).says("Not approved yet: 1 of the 2 needed")
 
 	w.answer(board.NewAnswer{Question: id, Shown: shown})
 	c.do("wait", object{"question": id}).has(object{"question.approved": true, "question.answer.exact_action": "deploy --canary", "question.approvals.#": 2})

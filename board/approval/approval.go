@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -93,6 +94,23 @@ func (rows Rows) Notes(endedBy store.Who, note string) string {
 		notes = append([]string{endedBy.Name + ": " + note}, notes...)
 	}
 	return strings.Join(notes, "\n\n")
+}
+
+// DropEdit is for a question that ends with its edit unapproved. Its record has the text as it was asked, which nobody approved,
+// so the approvals become void. The edit goes into its author's note.
+func DropEdit(tx *store.Tx, questionID, editor store.RowID, text string) error {
+	var id store.RowID
+	var note string
+	err := tx.Row(`SELECT id, note FROM approvals WHERE question_id = $1 AND person_id = $2 ORDER BY id DESC LIMIT 1`, questionID, editor).Scan(&id, &note)
+	if err != nil {
+		return err
+	}
+	note = strings.TrimLeft(note+"\n\nEdited to this, which was not approved:\n"+text, "\n")
+	note = strings.ToValidUTF8(note[:min(len(note), refusal.MaxBody)], "")
+	if err := tx.Exec(`UPDATE approvals SET note = $2 WHERE id = $1`, id, note); err != nil {
+		return err
+	}
+	return tx.Exec(`UPDATE approvals SET void = TRUE WHERE question_id = $1`, questionID)
 }
 
 // BlankNotes erases the notes of a question's approvals.

@@ -15,9 +15,12 @@ import (
 type Question struct {
 	// ID is zero for one that is not stored yet.
 	ID     store.RowID
+	TaskID store.RowID
 	Review bool
-	// To are those whom the asker named, and Own those whose request or work it is.
-	To, Own []store.RowID
+	// AskedBy is zero if the board asked. Owner is the person on whose behalf an assistant or the board did.
+	AskedBy, Owner store.RowID
+	// To are those whom the asker named.
+	To []store.RowID
 }
 
 // Tally is how an open question stands under its project's present policy.
@@ -39,13 +42,19 @@ func TallyOf(tx *store.Tx, p *store.ProjectRow, q Question) (*Tally, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.Policy.NotOwn {
+		t.Own, err = q.own(tx)
+		if err != nil {
+			return nil, err
+		}
+	}
 	return t, t.loadApprovals()
 }
 
 // caseOf gathers the people of a question under a policy, without its approvals. A review goes to the policy's approvers. If
 // it names none, the project's reviewers narrow the review as they do without a policy, but the admins do not stand in for them.
 func caseOf(tx *store.Tx, p *store.ProjectRow, rule policy.Policy, named []store.RowID, q Question) (c policy.Case[store.RowID], err error) {
-	c = policy.Case[store.RowID]{Policy: rule, Named: named, Own: q.Own}
+	c = policy.Case[store.RowID]{Policy: rule, Named: named}
 	c.Members, err = tx.QueryIDs(`SELECT o.id FROM actors o CROSS JOIN projects p
 		WHERE p.id = $1 AND o.owner_id IS NULL AND `+CanDecide+` ORDER BY o.name_key, o.id`, p.ID)
 	switch {
