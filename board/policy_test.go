@@ -556,3 +556,19 @@ func TestARestoreDoesNotLoosenAPolicy(t *testing.T) {
 	w.stands(id, "open, awaits Ana Cy")
 	w.sound()
 }
+
+func TestARestoreDoesNotOpenAPolicysReviewsToEverybody(t *testing.T) {
+	readsTheFile(t)
+	w := newWorld(t)
+	w.Person("Cy", board.Member)
+	place := func(email string, m account.Membership) { ok(t, w.Accounts.SetMembership(ctx, w.ana, "WEB", email, m)) }
+	place("ben@example.com", account.ReviewerMembership)
+	w.govern(policy.Policy{Needed: 1})
+	_, review := w.submitted()
+	backup := w.backUp()
+	place("cy@example.com", account.ReviewerMembership)
+	place("ben@example.com", account.PlainMembership)
+	w.restore(backup)
+	w.stands(review, "open, awaits Cy")
+	w.sound()
+}

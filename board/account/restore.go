@@ -70,7 +70,10 @@ func (r *restorer) revokeAll(ctx context.Context, svc *Service) error {
 	if err := r.tightenPolicies(ctx, svc); err != nil {
 		return err
 	}
-	return r.restrictProjects(ctx, svc)
+	if err := r.restrictProjects(ctx, svc); err != nil {
+		return err
+	}
+	return r.keepReviewsNarrow(ctx, svc)
 }
 
 // revokeCredentials deletes the backup's credentials that the present database lacks, except those made too late for it to

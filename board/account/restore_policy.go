@@ -95,3 +95,48 @@ func (r *restorer) approversToKeep(then, now []stableKey) []stableKey {
 		return !known
 	})
 }
+
+// keepReviewsNarrow comes after reviewers have been removed. Under a policy that names nobody, a project without reviewers lets any
+// member review, so it gets its present ones. That adds no access, since each of them could otherwise review as a member.
+func (r *restorer) keepReviewsNarrow(ctx context.Context, svc *Service) error {
+	for project := range r.present.policies {
+		if _, known := r.backup.private[project]; !known || !r.presentIsNewer(project.name) {
+			continue
+		}
+		anybody, err := store.InTxResult(ctx, svc.store, store.Operator(), store.Read, func(tx *store.Tx) ([]string, error) {
+			return sqldb.Values[string](tx.SQL, `SELECT o.email FROM actors o CROSS JOIN projects p WHERE p.key = $1 AND `+approval.CanDecide+`
+				AND NOT EXISTS (SELECT 1 FROM approvers WHERE project_id = p.id)
+				AND NOT EXISTS (SELECT 1 FROM members WHERE project_id = p.id AND reviewer)`, project.name)
+		})
+		if err != nil {
+			return err
+		}
+		if err := r.nameReviewers(ctx, svc, project, anybody); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nameReviewers makes reviewers of those of a project's present ones who are among some people, given by address.
+func (r *restorer) nameReviewers(ctx context.Context, svc *Service, project stableKey, among []string) error {
+	var hasReviewers, named bool
+	for k, m := range r.present.members {
+		if k.project != project || m != ReviewerMembership {
+			continue
+		}
+		hasReviewers = true
+		if _, known := r.backup.people[k.person]; !known || !slices.Contains(among, k.person.name) {
+			continue
+		}
+		named = true
+		r.notes.keep(k.person.name + " is a reviewer of " + project.name)
+		if err := svc.SetMembership(ctx, store.Operator(), project.name, k.person.name, ReviewerMembership); err != nil {
+			return err
+		}
+	}
+	if hasReviewers && !named && len(among) > 0 {
+		r.notes.keep("any member may review in " + project.name + ", since the backup has none of its latest reviewers; name them again")
+	}
+	return nil
+}
