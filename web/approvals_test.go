@@ -138,7 +138,8 @@ func TestAPageFromBeforeAnEditApprovesNothing(t *testing.T) {
 	page = c.as(c.cat).get("/q/" + id)
 	c.edit(c.ben, id, "deploy production")
 	page.press("Decline", typing("note", "Not today")).follow()
-	if note := c.question(id).Answer.Note; note != "Not today" {
+	const bens = "Ben, with an approval that no longer counts: Edited to this, which was not approved:\ndeploy production"
+	if note := c.question(id).Answer.Note; note != "Cat: Not today\n\n"+bens {
 		t.Errorf("the note is %q", note)
 	}
 }
