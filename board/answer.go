@@ -165,7 +165,7 @@ func (tx *tx) confirmWithPasskey(q *question, t *task, tally *approval.Tally) er
 	if excluded != "" {
 		return Forbidden.Errorf("%s", excluded.Message())
 	}
-	act := "approve the request on " + t.key()
+	act := "approve " + textutil.Quote(q.prompt) + " on " + t.key()
 	if q.kind == Review {
 		act = "accept the work on " + t.key()
 	}

@@ -96,6 +96,22 @@ func TestBlankedTextIsGoneFromEverywhere(t *testing.T) {
 			ok(w.t, w.DeleteTask(ctx, w.ana, key))
 			return id
 		},
+		"a review of claimed work, edited under a policy": func(w *world) string {
+			w.needTwoApprovals()
+			key, claim := w.claimed(board.NewTask{NeedsReview: true})
+			id := w.finish(w.bot, board.Finish{ClaimID: claim, Status: board.Completed, Summary: "xyzzysummary", Result: "xyzzyresult"}).Review.ID
+			w.handleFor(w.bot, board.Wait{Tasks: []string{key}})
+			shown := w.answer(w.ben, board.NewAnswer{Question: id, ExactAction: new("xyzzyedit"), Note: "xyzzyfirst"}).must(w.t).TextID
+			w.answer(w.ana, board.NewAnswer{Question: id, Shown: shown, Note: "xyzzynote"}).must(w.t)
+			return id
+		},
+		"one that was partly approved when its task was deleted": func(w *world) string {
+			w.needTwoApprovals()
+			q := try(w.AskWithHandle(ctx, w.bot, secret(""))).must(w.t).Pending.Question
+			w.answer(w.ben, board.NewAnswer{Question: q.ID, ExactAction: new("xyzzyedit"), Note: "xyzzyfirst"}).must(w.t)
+			ok(w.t, w.DeleteTask(ctx, w.ana, q.Task))
+			return q.ID
+		},
 		"a prompt that made a standing permission": func(w *world) string { return w.permitAndUse(w.add(), "xyzzy") },
 		"a deleted task's prompt that made one": func(w *world) string {
 			key := w.add()

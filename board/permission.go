@@ -20,7 +20,7 @@ const (
 	maxPermissionTimeout = 24 * time.Hour
 
 	askerGone  = "The agent stopped waiting for the answer."
-	nowCovered = "A standing permission now covers this call."
+	nowCovered = "No longer needed: a standing permission allows this call."
 
 	// allowedByStanding takes the place of a question's id for a call that standing permissions allowed.
 	allowedByStanding = "standing"

@@ -63,6 +63,15 @@ func TestADeletedTasksDecisionIsReachedByItsOldLinkAndBlanked(t *testing.T) {
 	}
 }
 
+func TestTheListOfDecisionsSaysWhyOneWasWithdrawn(t *testing.T) {
+	m := newTeam(t)
+	id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Deploy?"})
+	must(m.WithdrawQuestion(t.Context(), m.claude.Actor, id, "The build went red"))
+	m.tab.get("/decisions").shows("The build went red")
+	check(m.BlankDecision(t.Context(), m.ana.Actor, id))
+	m.tab.get("/decisions").lacks("The build went red")
+}
+
 func TestDecisionsArePagedAndFilteredAndKeepToTheReadersProjects(t *testing.T) {
 	m := newTeam(t)
 	m.Project(board.NewProject{Key: "SEC", Private: true})

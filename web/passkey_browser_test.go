@@ -130,7 +130,7 @@ func TestChromiumAddsAPasskeySignsInAndConfirmsWithIt(t *testing.T) {
 	ana.until(`!performance.getEntriesByType("resource").some(({name}) => name.includes("passkey.js"))`)
 	ana.touches(false)
 	ana.approve()
-	ana.sees("#passkey:modal", "approve the request on WEB-1")
+	ana.sees("#passkey:modal", `approve "Deploy?" on WEB-1`)
 	ana.keys(kb.Escape)
 	ana.sees("#panel [role=alert]", "Confirm with your passkey")
 	ana.holds("#panel [name=note]", "Staging is green")

@@ -42,6 +42,8 @@ type Listed struct {
 	Decision
 	// Excerpt is the start of the action: as approved, or else as proposed.
 	Excerpt string
+	// Reason is the start of why it was withdrawn, if it was.
+	Reason string
 }
 
 // People are those by whom decisions can be filtered, in order of name.
@@ -64,6 +66,11 @@ func loadListed(tx *store.Tx, id store.RowID) (l Listed, err error) {
 	l.Decision, err = loadWithoutText(tx, id)
 	if err != nil {
 		return l, err
+	}
+	if l.State == Withdrawn {
+		if err := tx.Row(`SELECT substr(note, 1, $1) FROM decisions WHERE id = $2`, excerptLength, id).Scan(&l.Reason); err != nil {
+			return l, err
+		}
 	}
 	table, row := "questions", l.QuestionID
 	if l.hasOwnText() {
