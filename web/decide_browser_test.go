@@ -123,6 +123,22 @@ func TestOnAPhoneTheReceiptStaysUnderTheFingerThatApproved(t *testing.T) {
 	}
 }
 
+func TestTheFocusMovesOnEvenIfALiveUpdateOvertakesTheReply(t *testing.T) {
+	m := newTeam(t)
+	key := m.add(board.NewTask{Title: "Deploy"})
+	first := m.ask(board.NewQuestion{Task: key, Kind: board.Approval, Prompt: "Staging?"})
+	second := m.ask(board.NewQuestion{Task: key, Kind: board.Approval, Prompt: "Production?"})
+	ana := m.browse(m.ana, "/t/"+key)
+	ana.until(`(send => window.fetch = async (address, options) => {
+		const reply = await send(address, options);
+		if (options?.method?.toUpperCase() === "POST") await new Promise(resolve => window.deliver = resolve);
+		return reply;
+	})(fetch)`)
+	ana.click("#question-"+first+" .decision button", "Approve")
+	ana.until(`window.deliver && $(%s)`, "#question-"+first+":not(:has(form)) .settlement")
+	ana.until(`(deliver(), document.activeElement.matches(%s))`, "#question-"+second)
+}
+
 func TestASecondTapDoesNotApproveWhatTheFirstOpened(t *testing.T) {
 	m := newTeam(t)
 	id := m.ask(board.NewQuestion{Task: m.add(board.NewTask{Title: "Deploy"}), Kind: board.Approval, Prompt: "Go?"})

@@ -18,6 +18,7 @@ import { earlierVersions, forgetVersions, rememberVersions } from "./versions.js
  * One sending of a form.
  * @typedef {object} Post
  * @property {HTMLFormElement} form
+ * @property {Element | null} place the named element around it, which stays if a live update removes the form before the reply comes
  * @property {HTMLElement | null} submitter
  * @property {string} label the submitter's, which a live update may change
  * @property {FormData | URLSearchParams} body
@@ -93,7 +94,7 @@ on("submit", "form[method=post][data-quick]", (element, event) => {
   removeSavedNote(form);
   refusals.get(form)?.remove();
   /** @type {Post} */
-  const post = { form, submitter, label: labelOf(submitter), body, content, left: contentOf(new FormData(form)), entry, typed, earlier, inFields: false };
+  const post = { form, place: form.closest("[id]:not(form)"), submitter, label: labelOf(submitter), body, content, left: contentOf(new FormData(form)), entry, typed, earlier, inFields: false };
   sendInTurn(post);
 });
 
@@ -227,7 +228,6 @@ async function showResult(post, reply, toEarlier) {
   forgetVersions(body);
   if (entry && inFields && done) fill(entry, "");
   if (contentOf(new FormData(form)) === left && (done || "auto" in form.dataset)) dropDraft(form);
-  const parent = form.parentElement;
   const region = form.closest("[data-live]");
   if (!done) {
     showRefusal(form, reply);
@@ -241,7 +241,7 @@ async function showResult(post, reply, toEarlier) {
   await refreshAll();
   if (entry && !inFields && !done) putBack(entry, typed);
   if (done && reply.location && form.action.endsWith("/new")) showAdded(reply.location, !form.closest("#prompt"));
-  if (done) emit(parent, "docket:sent");
+  if (done) emit(post.place, "docket:sent");
 }
 
 /**
