@@ -105,7 +105,8 @@ func TestAPostgreSQLDatabaseOfEachEarlierSchemaOpensWhole(t *testing.T) {
 				return to.Write(ctx, func(to *sqldb.Tx) error {
 					tables, err := to.Tables()
 					for _, table := range tables {
-						err = cmp.Or(err, to.LockAll(), to.CopyTable(from, table))
+						// A migration can leave a row, which the fixture's replaces.
+						err = cmp.Or(err, to.LockAll(), to.Exec(`DELETE FROM `+table), to.CopyTable(from, table))
 					}
 					return err
 				})
