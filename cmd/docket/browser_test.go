@@ -41,7 +41,15 @@ func (b browser) do(what string, steps ...chromedp.Action[chromedp.Void]) {
 
 func (b browser) open(url string) {
 	b.t.Helper()
-	b.do("opening "+url, chromedp.Navigate(url))
+	// A page that replied to a post rewrites its own address as it is left, and Navigate takes that for the new page's arrival.
+	b.do("opening "+url, chromedp.Evaluate[chromedp.Void](`document.documentElement.dataset.left = ""`), chromedp.Navigate(url))
+	for b.ctx.Err() == nil {
+		arrived, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`!("left" in document.documentElement.dataset) && document.readyState === "complete"`))
+		if err == nil && arrived {
+			return
+		}
+	}
+	b.t.Fatalf("%s did not load", url)
 }
 
 func (b browser) fill(label, text string) {

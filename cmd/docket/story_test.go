@@ -21,7 +21,7 @@ func playMainJob(t *testing.T, h *home, transport http.RoundTripper, flags ...st
 		t.Helper()
 		ana.open(server.url + "/p/WEB?subtasks=yes")
 		if card := ana.text(`[data-column="` + column + `"] [data-key="` + key + `"]`); !strings.Contains(card, text) {
-			t.Fatalf("%s has no card %s that says %q:\n%s", column, key, text, ana.text("main"))
+			t.Fatalf("%s has no card %s that says %q, but %q:\n%s", column, key, text, card, ana.text("main"))
 		}
 	}
 
