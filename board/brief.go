@@ -68,6 +68,9 @@ type Task struct {
 	Mentions []string `json:"-"`
 	// Messages holds those that the caller has not seen, oldest first.
 	Messages []Message `json:"Messages,omitzero"`
+	// Retries and ResultSchema are the task's own, or else its group's.
+	Retries      int    `json:"Retries,omitzero"`
+	ResultSchema string `json:"ResultSchema,omitzero"`
 }
 
 // Subtask is a subtask as its parent's brief shows it. Result is cut to 24,000 characters.

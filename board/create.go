@@ -41,6 +41,10 @@ type NewTask struct {
 	EndsWithSubtasks *bool `json:"EndsWithSubtasks"`
 	// RequestID makes a repeat of this call, within 24 hours, do nothing new.
 	RequestID string `json:"RequestID"`
+	// Retries is how often a failure is tried again, from 0 to 5. ResultSchema is a JSON Schema that an assistant's result must
+	// match. A step that has none of its own has its group's.
+	Retries      *int   `json:"Retries,omitzero"`
+	ResultSchema string `json:"ResultSchema,omitzero"`
 }
 
 // CreateTask makes a task, with its subtasks and their blockers, in one transaction.

@@ -21,7 +21,11 @@ type NewSubtask struct {
 	Priority    Priority `json:"Priority"`
 	NeedsReview bool     `json:"NeedsReview"`
 	// BlockedBy holds siblings' refs, or other tasks.
-	BlockedBy []string `json:"BlockedBy"`
+	BlockedBy    []string `json:"BlockedBy"`
+	Checklist    []string `json:"Checklist,omitzero"`
+	Due          string   `json:"Due,omitzero"`
+	Retries      *int     `json:"Retries,omitzero"`
+	ResultSchema string   `json:"ResultSchema,omitzero"`
 }
 
 // Counts is a number of tasks by status.
@@ -76,6 +80,7 @@ func (tx *tx) addSubtask(parent *task, s NewSubtask, home *column) (*task, error
 	n := NewTask{
 		Title: s.Title, Description: s.Description, Labels: s.Labels, Assignee: s.Assignee,
 		Priority: s.Priority, NeedsReview: s.NeedsReview, BlockedBy: s.BlockedBy,
+		Checklist: s.Checklist, Due: s.Due, Retries: s.Retries, ResultSchema: s.ResultSchema,
 	}
 	if err := cmp.Or(n.check(), refusal.CheckLength("ref", s.Ref, refusal.MaxName)); err != nil {
 		return nil, err

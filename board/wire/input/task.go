@@ -7,14 +7,18 @@ import (
 
 // Subtask is a [board.NewSubtask] as an argument.
 type Subtask struct {
-	Ref         string         `arg:"ref" api:"A name for its siblings to use"`
-	Title       string         `arg:"title,required"`
-	Description string         `arg:"description"`
-	Labels      []string       `arg:"labels" api:"Commas also separate labels."`
-	Assignee    string         `arg:"assignee" api:"A name, an email address, me or owner"`
-	Priority    board.Priority `arg:"priority"`
-	NeedsReview bool           `arg:"needs_review"`
-	BlockedBy   []string       `arg:"blocked_by" doc:"Siblings' refs, or tasks"`
+	Ref          string         `arg:"ref" api:"A name for its siblings to use"`
+	Title        string         `arg:"title,required"`
+	Description  string         `arg:"description"`
+	Labels       []string       `arg:"labels" api:"Commas also separate labels."`
+	Assignee     string         `arg:"assignee" api:"A name, an email address, me or owner"`
+	Priority     board.Priority `arg:"priority"`
+	NeedsReview  bool           `arg:"needs_review"`
+	BlockedBy    []string       `arg:"blocked_by" doc:"Siblings' refs, or tasks"`
+	Checklist    []string       `arg:"checklist"`
+	Due          string         `arg:"due" format:"date"`
+	Retries      *int           `arg:"retries" max:"5"`
+	ResultSchema string         `arg:"result_schema"`
 }
 
 func plan(subtasks []Subtask) []board.NewSubtask {
@@ -36,6 +40,8 @@ type CreateTask struct {
 	Checklist        []string       `arg:"checklist"`
 	Links            []string       `arg:"links" doc:"URLs" api:"At most 50 http or https addresses"`
 	NeedsReview      bool           `arg:"needs_review" doc:"A person must accept the result"`
+	Retries          *int           `arg:"retries" doc:"0 to 5 more tries after a failure; steps inherit it" max:"5"`
+	ResultSchema     string         `arg:"result_schema" doc:"JSON Schema that the result must match; steps inherit it"`
 	Subtasks         []Subtask      `arg:"subtasks" doc:"At most 500" api:"At most 500, made whole or not at all"`
 	EndsWithSubtasks *bool          `arg:"ends_with_subtasks" doc:"Never claimed; ends when they have. Default with subtasks" api:"Never claimed; ends when they have. The default with subtasks."`
 	RequestID        string         `arg:"request_id" doc:"Any unique text; makes a retry safe"`
@@ -47,7 +53,7 @@ func (a CreateTask) NewTask() board.NewTask {
 		Project: a.Project, Title: a.Title, Description: a.Description, Column: a.Column, Priority: a.Priority,
 		Labels: a.Labels, Assignee: a.Assignee, Due: a.Due, Parent: a.Parent, BlockedBy: a.BlockedBy, Checklist: a.Checklist,
 		NeedsReview: a.NeedsReview, Subtasks: plan(a.Subtasks), EndsWithSubtasks: a.EndsWithSubtasks, RequestID: a.RequestID,
-		Links: a.Links,
+		Links: a.Links, Retries: a.Retries, ResultSchema: a.ResultSchema,
 	}
 }
 

@@ -1,0 +1,13 @@
+-- Retries and result schemas
+
+
+
+-- Templates
+
+
+
+-- Schedules
+
+
+
+-- Batches
