@@ -228,6 +228,14 @@ func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 	if err != nil {
 		return s, err
 	}
+	s.Retries, err = tx.retriesOf(t)
+	if err != nil {
+		return s, err
+	}
+	s.ResultSchema, err = tx.resultSchemaOf(t)
+	if err != nil {
+		return s, err
+	}
 	if o.hasChecklist {
 		s.Checklist, err = tx.checklist(t)
 		if err != nil {

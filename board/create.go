@@ -120,6 +120,7 @@ func (n *NewTask) check() error {
 		refusal.CheckSize("description", n.Description, refusal.MaxBody),
 		n.Priority.check(),
 		checkDue(&n.Due),
+		checkRetries(n.Retries),
 		refusal.CheckCount("blockers", len(n.BlockedBy), maxBlockers),
 		refusal.CheckLines("checklist item", &n.Checklist, refusal.MaxLine, maxChecklist),
 	)
@@ -195,6 +196,7 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	t.number = p.LastNumber
 	t.publicID, t.createdBy, t.createdAt, t.updatedAt = textutil.NewID(), tx.Me.ID, tx.Now, tx.Now
 	t.title, t.priority, t.due, t.needsReview = n.Title, cmp.Or(n.Priority, Normal), n.Due, n.NeedsReview
+	t.retries, t.hasResultSchema = n.Retries, strings.TrimSpace(n.ResultSchema) != ""
 	t.status, t.version, t.attempt, t.rank = Working, 1, 1, p.bottomRank()
 	if err := tx.insertTaskRow(t); err != nil {
 		return err
@@ -220,10 +222,15 @@ func (tx *tx) addLineage(t *task) error {
 		t.id, t.parentID)
 }
 
-// addParts stores a new task's description, labels and checklist, and indexes the task for search.
+// addParts stores a new task's description, result schema, labels and checklist, and indexes the task for search.
 func (tx *tx) addParts(t *task, n NewTask) error {
 	if n.Description != "" {
 		if err := tx.setDescription(t, n.Description); err != nil {
+			return err
+		}
+	}
+	if t.hasResultSchema {
+		if err := tx.setResultSchema(t, n.ResultSchema); err != nil {
 			return err
 		}
 	}
@@ -255,7 +262,9 @@ func (tx *tx) assignee(p *project, name string) (store.RowID, error) {
 	return who.ID, nil
 }
 
-// asNewTask returns the fields that [tx.insertTask] would need to make a row like t's, apart from the assignee.
-func (t *task) asNewTask() NewTask {
-	return NewTask{Title: t.title, Priority: t.priority, Due: t.due, NeedsReview: t.needsReview}
+// asNewTask returns the fields that [tx.insertTask] would need to make a row like t's, apart from the assignee. The retries
+// and the result schema are t's own, never its group's.
+func (tx *tx) asNewTask(t *task) (NewTask, error) {
+	schema, err := tx.ownResultSchema(t)
+	return NewTask{Title: t.title, Priority: t.priority, Due: t.due, NeedsReview: t.needsReview, Retries: t.retries, ResultSchema: schema}, err
 }

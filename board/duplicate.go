@@ -61,7 +61,10 @@ func (tx *tx) duplicate(root *task) (*task, error) {
 // copyTask stores a copy of one task beneath parent. If parent is nil, the title starts with "Copy of".
 func (tx *tx) copyTask(t, parent *task) (c *task, err error) {
 	c = &task{project: t.project}
-	n := t.asNewTask()
+	n, err := tx.asNewTask(t)
+	if err != nil {
+		return nil, err
+	}
 	n.Title = textutil.Excerpt("Copy of "+t.title, refusal.MaxLine)
 	if parent != nil {
 		c.parentID, c.depth, c.ref, n.Title = parent.id, parent.depth+1, t.ref, t.title

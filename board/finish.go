@@ -223,7 +223,7 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 	if t.group {
 		return Conflict.Errorf("%s is a group, which completes with its subtasks. Add one for what is left to do.", t.key())
 	}
-	return nil
+	return tx.mustMatchSchema(t, f.Result)
 }
 
 // askToConfirm returns a [Conflict] that says what completing t would override, such as open questions or subtasks. It

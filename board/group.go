@@ -286,3 +286,18 @@ func (tx *tx) moveSteps(group *task, condition string, to *column) error {
 		return tx.moveAlong(step, to)
 	})
 }
+
+// inheritFrom returns the nearest of t and the groups above it that has a setting, or nil. A parent that is no group passes
+// nothing on.
+func (tx *tx) inheritFrom(t *task, has func(*task) bool) (_ *task, err error) {
+	for !has(t) {
+		if t.parentID == 0 {
+			return nil, nil
+		}
+		t, err = tx.task(t.parentID)
+		if err != nil || !t.group {
+			return nil, err
+		}
+	}
+	return t, nil
+}

@@ -35,6 +35,9 @@ type task struct {
 	due             string
 	needsReview     bool
 	group           bool
+	retries         *int // nil if it has none of its own
+	hasResultSchema bool
+	resultSchema    string // its own, once [tx.ownResultSchema] has read it
 	statusMessage   string
 	progress        *int
 	claim           *claim
@@ -81,6 +84,8 @@ var taskFields = []taskField{
 	field("due", func(t *task) *string { return &t.due }),
 	field("needs_review", func(t *task) *bool { return &t.needsReview }),
 	field("is_group", func(t *task) *bool { return &t.group }),
+	optionalField("retries", func(t *task) **int { return &t.retries }),
+	field("has_result_schema", func(t *task) *bool { return &t.hasResultSchema }),
 	field("status_message", func(t *task) *string { return &t.statusMessage }),
 	optionalField("progress", func(t *task) **int { return &t.progress }),
 	field("lapses", func(t *task) *int { return &t.lapses }),

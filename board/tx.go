@@ -5,6 +5,7 @@ import (
 
 	"docket/board/decision"
 	"docket/board/internal/store"
+	"docket/board/resultschema"
 	"docket/board/submission"
 )
 
@@ -18,6 +19,7 @@ type tx struct {
 	tasks       map[store.RowID]*task
 	waitsMayEnd map[store.RowID]bool // tasks whose handles are checked before the commit
 	erased      erased
+	schemas     map[string]*resultschema.Schema // by their text
 	// questionsChanged is set if some question needs its time of change before the commit.
 	questionsChanged bool
 }

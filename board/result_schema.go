@@ -1,0 +1,69 @@
+package board
+
+import (
+	"strings"
+
+	"docket/board/internal/sqldb"
+	"docket/board/resultschema"
+)
+
+// ownResultSchema returns the schema that is set on t itself, or "".
+func (tx *tx) ownResultSchema(t *task) (string, error) {
+	if !t.hasResultSchema {
+		return "", nil
+	}
+	var err error
+	if t.resultSchema == "" {
+		t.resultSchema, err = sqldb.Value[string](tx.SQL, `SELECT body FROM result_schemas WHERE task_id = $1`, t.id)
+	}
+	return t.resultSchema, err
+}
+
+// resultSchemaOf returns t's own schema, or else its group's, or "".
+func (tx *tx) resultSchemaOf(t *task) (string, error) {
+	source, err := tx.inheritFrom(t, func(t *task) bool { return t.hasResultSchema })
+	if source == nil {
+		return "", err
+	}
+	return tx.ownResultSchema(source)
+}
+
+// setResultSchema checks and stores t's own schema, or removes it if text is blank. The caller saves the task.
+func (tx *tx) setResultSchema(t *task, text string) error {
+	t.resultSchema = strings.TrimSpace(text)
+	t.hasResultSchema = t.resultSchema != ""
+	if !t.hasResultSchema {
+		return tx.Exec(`DELETE FROM result_schemas WHERE task_id = $1`, t.id)
+	}
+	if _, err := tx.compileSchema(t.resultSchema); err != nil {
+		return err
+	}
+	return tx.Exec(`INSERT INTO result_schemas (task_id, body) VALUES ($1, $2)
+		ON CONFLICT (task_id) DO UPDATE SET body = excluded.body`, t.id, t.resultSchema)
+}
+
+// compileSchema compiles each text once in a transaction, which may finish many steps of one group.
+func (tx *tx) compileSchema(text string) (*resultschema.Schema, error) {
+	if schema := tx.schemas[text]; schema != nil {
+		return schema, nil
+	}
+	schema, err := resultschema.Compile(text)
+	if tx.schemas == nil {
+		tx.schemas = map[string]*resultschema.Schema{}
+	}
+	tx.schemas[text] = schema
+	return schema, err
+}
+
+// mustMatchSchema refuses a result that does not match t's schema, if it has one.
+func (tx *tx) mustMatchSchema(t *task, result string) error {
+	text, err := tx.resultSchemaOf(t)
+	if text == "" {
+		return err
+	}
+	schema, err := tx.compileSchema(text)
+	if err != nil {
+		return err
+	}
+	return schema.Check(result)
+}
