@@ -22,6 +22,7 @@ const (
 	ActionForceCancel TaskAction = "force-cancel"
 	ActionTakeBack    TaskAction = "take-back"
 	ActionReopen      TaskAction = "reopen"
+	ActionRetrySteps  TaskAction = "retry-steps"
 	ActionDuplicate   TaskAction = "duplicate"
 	ActionArchive     TaskAction = "archive"
 	ActionRestore     TaskAction = "restore"
@@ -74,7 +75,7 @@ func (t Task) MainActionFor(person Actor) TaskAction {
 	switch failedStep := t.SubtaskCounts[Failed] > 0; {
 	case t.Archived:
 		main = ActionRestore
-	case t.Group && t.Status == Failed && failedStep:
+	case t.Status == Failed && t.OffersRetryOfSteps(person): // that has a button of its own
 	case t.Status.Ended():
 		main = ActionReopen
 	case t.Claim != nil && t.CancelRequested:
@@ -191,7 +192,7 @@ func (t Task) NeedsConfirmation(action TaskAction, refused *Error) bool {
 // SeenFor is the state that an action's prompt must send back, for [WithSeen]. Cancelling and the actions on a group
 // leave out questions and subtasks, so that an assistant that keeps adding them can still be stopped.
 func (t Task) SeenFor(action TaskAction) Seen {
-	if slices.Contains([]TaskAction{ActionCancel, ActionForceCancel, ActionPause, ActionResume, ActionGroup, ActionUngroup}, action) {
+	if slices.Contains([]TaskAction{ActionCancel, ActionForceCancel, ActionPause, ActionResume, ActionGroup, ActionUngroup, ActionRetrySteps}, action) {
 		return t.Seen()
 	}
 	return t.SeenInFull()

@@ -57,6 +57,7 @@ const (
 	EventCollected       = store.EventCollected
 	EventCancelRequested = store.EventCancelRequested
 	EventEnded           = store.EventEnded
+	EventRetried         = store.EventRetried
 	EventReopened        = store.EventReopened
 	EventDeleted         = store.EventDeleted
 	EventPermissionUsed  = store.EventPermissionUsed

@@ -202,7 +202,7 @@ func (tx *tx) attachAgain(t *task, f Attachment, current []Attachment) error {
 }
 
 // replaceEarlierVersions marks as replaced the files of this name that assistants attached in an earlier round of work, and
-// reports whether there were any. A round ends with a review, a declined question, a release or a reopening. A person's file is
+// reports whether there were any. A round ends with a review, a declined question, a release, a retry or a reopening. A person's file is
 // never replaced, since it is input to the work. Nor is one from the same round, since both may be wanted,
 // except by a worker's diff.
 func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment) (bool, error) {
@@ -211,10 +211,10 @@ func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment)
 		return false, nil
 	}
 	roundEnded, err := tx.Exists(`SELECT 1 FROM events e WHERE e.task_id = $1
-		AND (e.kind IN ($2, $3) OR e.kind = $4
+		AND (e.kind IN ($2, $3, $7) OR e.kind = $4
 			AND EXISTS (SELECT 1 FROM questions q WHERE q.id = e.subject_id AND (q.kind = 'review' OR q.state = 'declined' AND NOT q.permission)))
 		AND e.id > (SELECT max(id) FROM events WHERE task_id = $1 AND kind = $5 AND new_value = $6 AND actor_id IN (SELECT id FROM actors WHERE owner_id IS NOT NULL))`,
-		t.id, EventReleased, EventReopened, EventSettled, EventAttached, name)
+		t.id, EventReleased, EventReopened, EventSettled, EventAttached, name, EventRetried)
 	if err != nil {
 		return false, err
 	}

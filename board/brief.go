@@ -71,6 +71,10 @@ type Task struct {
 	// Retries and ResultSchema are the task's own, or else its group's.
 	Retries      int    `json:"Retries,omitzero"`
 	ResultSchema string `json:"ResultSchema,omitzero"`
+	// InGroup is set if its parent is a group. OwnRetries and OwnResultSchema are set if it has those itself.
+	InGroup         bool `json:"-"`
+	OwnRetries      bool `json:"-"`
+	OwnResultSchema bool `json:"-"`
 }
 
 // Subtask is a subtask as its parent's brief shows it. Result is cut to 24,000 characters.
@@ -214,6 +218,7 @@ func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 	s = Task{
 		ID: t.publicID, Version: t.version, NeedsReview: t.reviewed(), CreatedAt: t.createdAt.Time(),
 		Description: o.description, SourceFields: o.sourceFields, QuestionCount: o.questions, CommentCount: o.comments,
+		OwnRetries: t.retries != nil, OwnResultSchema: t.hasResultSchema,
 	}
 	if !t.status.Ended() {
 		s.PollInterval = pollInterval(tx.Now.Since(t.updatedAt))
@@ -333,7 +338,7 @@ func (tx *tx) addParentAndSubtasks(s *Task, t *task) (err error) {
 		if err != nil {
 			return err
 		}
-		s.ParentTitle = parent.title
+		s.ParentTitle, s.InGroup = parent.title, parent.group
 		s.ParentDescription, err = tx.description(parent.id)
 		if err != nil {
 			return err

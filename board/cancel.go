@@ -10,6 +10,12 @@ import (
 	"docket/board/internal/store"
 )
 
+// The reasons that a subtask is cancelled with. [cancelledWithParent] finds them in the history, so they must stay as they are.
+const (
+	parentEnded       = "Its parent task ended."
+	parentIsCancelled = "Its parent task is being cancelled."
+)
+
 // Cancel asks for tasks to be cancelled.
 type Cancel struct {
 	// Tasks holds up to 100. Those that have already ended are left as they are.
@@ -67,7 +73,7 @@ func (tx *tx) cancel(t *task, reason string) error {
 	if err := tx.save(t); err != nil {
 		return err
 	}
-	return tx.cancelSubtasks(t, "Its parent task is being cancelled.")
+	return tx.cancelSubtasks(t, parentIsCancelled)
 }
 
 func (tx *tx) cancelSubtasks(t *task, reason string) error {

@@ -43,6 +43,7 @@ const (
 	ChangeWithdrawn       ChangeKind = "withdrawn"
 	ChangeCancelRequested ChangeKind = "cancel_requested"
 	ChangeReopened        ChangeKind = "reopened"
+	ChangeRetried         ChangeKind = "retried"
 	// ChangeDeleted is only counted, since its tasks are gone.
 	ChangeDeleted ChangeKind = "deleted"
 )
@@ -179,7 +180,7 @@ func changeKindOf(e store.Event) ChangeKind {
 
 func (tx *tx) changes(projectIDs []store.RowID, since time.Time) (Changes, error) {
 	events, partial, err := tx.recentEvents(projectIDs, since, EventCreated, EventChanged, EventCommented, EventAttached, EventDetached,
-		EventClaimed, EventReleased, EventAsked, EventSettled, EventCancelRequested, EventEnded, EventReopened, EventDeleted)
+		EventClaimed, EventReleased, EventAsked, EventSettled, EventCancelRequested, EventEnded, EventReopened, EventRetried, EventDeleted)
 	if err != nil {
 		return Changes{}, err
 	}

@@ -226,6 +226,11 @@ var taskRules = []rule{
 	{"It does not have one outcome for each attempt that ended.", `t.attempt < 1 OR (SELECT count(*) <> COALESCE(max(attempt), 0)
 		OR count(*) <> t.attempt - CASE WHEN ` + taskIsOpen + ` THEN 1 ELSE 0 END FROM outcomes WHERE task_id = t.id)`},
 	{"Its status is not that of its outcome.", `t.status <> (SELECT status FROM outcomes WHERE task_id = t.id AND attempt = t.attempt)`},
+	{"An outcome that was retried is no failure, is its last, or is past the most retries in a row.", fmt.Sprintf(`EXISTS (SELECT 1 FROM outcomes o
+		WHERE o.task_id = t.id AND o.retried AND (o.status <> 'failed' OR o.attempt >= t.attempt OR o.attempt > %d +
+			(SELECT COALESCE(max(attempt), 0) FROM outcomes WHERE task_id = t.id AND attempt < o.attempt AND NOT retried)))`, MaxRetries)},
+	{"Its retries are out of range.", fmt.Sprintf(`t.retries NOT BETWEEN 0 AND %d`, MaxRetries)},
+	{"Whether it has a result schema is stored wrongly.", `t.has_result_schema <> EXISTS (SELECT 1 FROM result_schemas WHERE task_id = t.id AND body <> '')`},
 	{"It is archived and still open.", `t.archived AND ` + taskIsOpen},
 	{"It is claimed, but has ended, is a group, only carries a question or is under review.",
 		taskIsHeld + ` AND (NOT ` + taskIsOpen + ` OR t.is_group OR t.question_only OR ` + taskIsInReview + `)`},

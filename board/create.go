@@ -230,6 +230,9 @@ func (tx *tx) addParts(t *task, n NewTask) error {
 		}
 	}
 	if t.hasResultSchema {
+		if err := tx.mustKeepGroupsSchema(t, n.ResultSchema); err != nil {
+			return err
+		}
 		if err := tx.setResultSchema(t, n.ResultSchema); err != nil {
 			return err
 		}

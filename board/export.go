@@ -176,6 +176,7 @@ func (ex *exporter) portable(id store.RowID) (s PortableTask, err error) {
 				Scan(store.ScanTime(&s.ReadyAt), &s.Parent)
 		},
 		into(&s.Description, id, ex.description),
+		into(&s.ResultSchema, t, ex.ownResultSchema),
 		into(&s.Labels, t, ex.labels),
 		into(&s.Checklist, t, ex.checklist),
 		into(&s.Links, id, func(id store.RowID) ([]tasklink.Link, error) { return tasklink.Of(ex.Tx, id) }),
@@ -255,9 +256,9 @@ func (ex *exporter) comments(id store.RowID) ([]PortableComment, error) {
 
 func (ex *exporter) outcomes(id store.RowID) ([]PortableOutcome, error) {
 	return sqldb.All(ex.SQL, func(r sqldb.Row) (o PortableOutcome, err error) {
-		err = r.Scan(&o.Status, ex.named(&o.By), store.ScanTime(&o.At), store.ScanTime(&o.ReadyAt), &o.Summary, &o.Result)
+		err = r.Scan(&o.Status, ex.named(&o.By), store.ScanTime(&o.At), store.ScanTime(&o.ReadyAt), &o.Summary, &o.Result, &o.Retried)
 		return o, err
-	}, `SELECT status, actor_id, at, ready_at, summary, result FROM outcomes WHERE task_id = $1 ORDER BY attempt`, id)
+	}, `SELECT status, actor_id, at, ready_at, summary, result, retried FROM outcomes WHERE task_id = $1 ORDER BY attempt`, id)
 }
 
 func (ex *exporter) runs(id store.RowID) ([]PortableRun, error) {

@@ -276,6 +276,9 @@ func (tx *tx) endOrSubmit(t *task, f Finish) (reviewID store.RowID, err error) {
 	if err := tx.endClaim(t, f.ending()); err != nil {
 		return 0, err
 	}
+	if o.Status == Failed {
+		return 0, tx.failOrRetry(t, o)
+	}
 	if o.Status != Completed || !t.reviewed() && len(unseen) == 0 {
 		return 0, tx.end(t, o)
 	}

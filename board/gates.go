@@ -140,5 +140,9 @@ func (tx *tx) obstacleToMerge(t *task, mergedAt store.Instant) (string, error) {
 	case hasMessage:
 		return "has a message that its assistant has not seen", nil
 	}
-	return "", nil
+	schema, err := tx.resultSchemaOf(t)
+	if schema != "" {
+		return "needs a result that matches its schema", nil
+	}
+	return "", err
 }

@@ -151,8 +151,11 @@ func (im *importer) writeOutcomes(n *importedTask) error {
 		if instantOr(o.At, 0) == 0 {
 			countedIn = 0 // it has no date, and insights would count years of such work in one week
 		}
-		im.queueRow(`outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at)`,
-			n.id, i+1, o.Status, by, instantOr(o.At, n.row.updatedAt), o.Summary, o.Result, countedIn, instantOr(o.ReadyAt, 0))
+		if o.Retried {
+			countedIn = 0
+		}
+		im.queueRow(`outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at, retried)`,
+			n.id, i+1, o.Status, by, instantOr(o.At, n.row.updatedAt), o.Summary, o.Result, countedIn, instantOr(o.ReadyAt, 0), o.Retried)
 	}
 	return nil
 }

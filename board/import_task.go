@@ -211,6 +211,9 @@ func (im *importer) writeParts(n *importedTask) error {
 	if n.Description != "" {
 		im.queueRow(`descriptions (task_id, body)`, t.id, n.Description)
 	}
+	if n.ResultSchema != "" {
+		im.queueRow(`result_schemas (task_id, body)`, t.id, n.ResultSchema)
+	}
 	if fields := n.SourceFields; len(fields) > 0 { // a copy, since the task's are dropped before the row is written
 		im.queueRow(`source_fields (task_id, fields)`, t.id, store.JSON(&fields))
 	}

@@ -19,10 +19,12 @@ type Outcome struct {
 	Result  string    `json:"Result"`
 	By      *Who      `json:"By"`
 	At      time.Time `json:"At"`
+	// Retried is set for a failure that did not end the task, since that had a retry left.
+	Retried bool `json:"Retried,omitzero"`
 }
 
 // outcomeColumns selects the columns of an outcome o, with its result cut to $2 characters.
-const outcomeColumns = `o.attempt, o.status, o.actor_id, o.at, o.summary, CASE WHEN $2 > 0 THEN substr(o.result, 1, $2) ELSE '' END`
+const outcomeColumns = `o.attempt, o.status, o.actor_id, o.at, o.retried, o.summary, CASE WHEN $2 > 0 THEN substr(o.result, 1, $2) ELSE '' END`
 
 type outcomeRow struct {
 	taskID, by store.RowID
@@ -46,10 +48,7 @@ func (tx *tx) end(t *task, o Outcome) error {
 	if err := tx.endClaim(t, overtaken); err != nil {
 		return err
 	}
-	err := tx.Exec(`INSERT INTO outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		t.id, t.attempt, o.Status, tx.Me.ID, tx.Now, o.Summary, o.Result, t.countedIn(), t.readyAt)
-	if err != nil {
+	if err := tx.insertOutcome(t, o); err != nil {
 		return err
 	}
 	if err := tx.record(t, store.Event{Kind: EventEnded, Before: string(t.status), After: string(o.Status), Note: o.Summary}); err != nil {
@@ -61,7 +60,7 @@ func (tx *tx) end(t *task, o Outcome) error {
 	if err := tx.save(t); err != nil {
 		return err
 	}
-	if err := tx.cancelSubtasks(t, "Its parent task ended."); err != nil {
+	if err := tx.cancelSubtasks(t, parentEnded); err != nil {
 		return err
 	}
 	if o.Status == Completed {
@@ -75,8 +74,18 @@ func (tx *tx) end(t *task, o Outcome) error {
 	return tx.subtasksChanged(t.parentID)
 }
 
+func (tx *tx) insertOutcome(t *task, o Outcome) error {
+	countedIn := t.countedIn()
+	if o.Retried {
+		countedIn = 0 // insights count how tasks end
+	}
+	return tx.Exec(`INSERT INTO outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at, retried)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+		t.id, t.attempt, o.Status, tx.Me.ID, tx.Now, o.Summary, o.Result, countedIn, t.readyAt, o.Retried)
+}
+
 func scanOutcome(r sqldb.Row) (o outcomeRow, err error) {
-	err = r.Scan(&o.taskID, &o.Attempt, &o.Status, &o.by, store.ScanTime(&o.At), &o.Summary, &o.Result)
+	err = r.Scan(&o.taskID, &o.Attempt, &o.Status, &o.by, store.ScanTime(&o.At), &o.Retried, &o.Summary, &o.Result)
 	return o, err
 }
 

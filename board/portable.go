@@ -134,6 +134,7 @@ type PortableOutcome struct {
 	ReadyAt time.Time   `json:"ready_at,omitzero"`
 	Summary string      `json:"summary,omitempty"`
 	Result  string      `json:"result,omitempty"`
+	Retried bool        `json:"retried,omitempty"`
 }
 
 // PortableQuestion is a question with its answer.

@@ -60,6 +60,8 @@ type PortableWork struct {
 	QuestionOnly    bool                 `json:"question_only,omitempty"`
 	NeedsReview     bool                 `json:"needs_review,omitempty"`
 	Group           bool                 `json:"ends_with_subtasks,omitempty"`
+	Retries         *int                 `json:"retries,omitempty"`
+	ResultSchema    string               `json:"result_schema,omitempty"`
 	StatusMessage   string               `json:"status_message,omitempty"`
 	Progress        *int                 `json:"progress,omitempty"`
 	Claim           *PortableClaim       `json:"claim,omitempty"`
@@ -84,6 +86,7 @@ func (ex *exporter) portableRow(t *task) PortableTask {
 		PortableWork: PortableWork{
 			Status: t.status, Version: t.version, Ref: t.ref, QuestionOnly: t.questionOnly, NeedsReview: t.needsReview, Group: t.group,
 			StatusMessage: t.statusMessage, Progress: t.progress, Lapses: t.lapses, CancelRequested: t.cancelRequested, CancelReason: t.cancelReason,
+			Retries: t.retries,
 		},
 	}
 	if c := t.claim; c != nil {
@@ -100,6 +103,7 @@ func (im *importer) rowOf(n *importedTask) (t *task, err error) {
 		status: cmp.Or(n.ended, Working), attempt: len(n.Outcomes), rank: n.rank, priority: n.Priority, due: n.Due,
 		needsReview: n.NeedsReview, group: n.Group, statusMessage: n.StatusMessage, progress: n.Progress, lapses: n.Lapses,
 		cancelRequested: n.CancelRequested, cancelReason: n.CancelReason, archived: n.Archived,
+		retries: n.Retries, hasResultSchema: n.ResultSchema != "",
 	}
 	t.createdAt = instantOr(n.CreatedAt, instantOr(n.UpdatedAt, im.Now))
 	t.updatedAt = instantOr(n.UpdatedAt, t.createdAt)
@@ -141,7 +145,13 @@ func (im *importer) checkExported(n *importedTask) error {
 	if !im.intoEmpty || im.from.Key != im.into.Key {
 		n.SourceFields = append(n.SourceFields, SourceField{"Earlier key", store.TaskKey(textutil.Excerpt(im.from.Key, refusal.MaxName), n.Number)})
 	}
+	if n.ResultSchema != "" {
+		if _, err := im.compileSchema(n.ResultSchema); err != nil {
+			return err
+		}
+	}
 	return cmp.Or(
+		checkRetries(n.Retries),
 		refusal.CheckOneOf("status", n.Status, statuses...),
 		n.Priority.check(),
 		checkNumber("number", n.Number, 1, maxNumber),

@@ -45,7 +45,9 @@ func (g *game) decorate() {
 	}
 	p := g.who(r, anybody)
 	g.act(p, "decorate", r, func() (any, error) {
-		switch g.roll(7) {
+		switch g.roll(8) {
+		case 7:
+			return g.SetResultSchema(ctx, p.Actor, r.key, `{"title": "한글 <b>"}`)
 		case 6:
 			return g.Dismiss(ctx, p.Actor, r.key, "")
 		case 0:
@@ -174,6 +176,7 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		-- An import lists the questions that it adds:
 		'question_changes', 'question_clock',
 		'runs',
+		'result_schemas',
 		'approvers', 'approvals',
 		-- An import works out who is awaited:
 		'awaited',

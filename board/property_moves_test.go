@@ -86,6 +86,8 @@ func (g *game) step() {
 		{5, (*taskRow).isHeld, g.playMessage},
 		{3, (*taskRow).isOpen, g.playMerge},
 		{6, (*taskRow).isHeld, g.playDefer},
+		{2, func(r *taskRow) bool { return r.isReady() && r.hasRetryLeft() }, g.playFailures},
+		{2, func(r *taskRow) bool { return r.group && r.hasSubtask(board.Failed) }, g.playRetrySteps},
 	}
 	var weighted []int
 	for i, move := range moves {
@@ -124,6 +126,7 @@ func (g *game) playCreate(parent *taskRow) {
 	n := board.NewTask{
 		Title: g.title(), Project: oneOf(g, "WEB", "WEB", "SEC"), NeedsReview: g.chance(30), Column: oneOf(g, "", "Ready"),
 		Priority: oneOf(g, board.High, board.Normal), Assignee: oneOf(g, "", "", "", "", "me", "owner"),
+		Retries: oneOf(g, nil, nil, nil, new(0), new(1), new(2)),
 	}
 	if parent != nil && g.chance(40) {
 		n.Project, n.Parent = parent.project, parent.key
@@ -143,7 +146,7 @@ func (g *game) playCreate(parent *taskRow) {
 func (g *game) playUpdate(r *taskRow) {
 	p, claim := g.worker(r)
 	c := oneOf(g,
-		board.TaskChange{Title: g.title(), Priority: board.Urgent},
+		board.TaskChange{Title: g.title(), Priority: board.Urgent, Retries: oneOf(g, nil, new(0), new(1))},
 		board.TaskChange{Column: oneOf(g, "Backlog", "Ready", "In progress", "Done")},
 		board.TaskChange{NeedsReview: new(g.chance(50)), Assignee: oneOf(g, "", "rival")},
 		board.TaskChange{AddBlockedBy: g.someBlocker(r.project)},

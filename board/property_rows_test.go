@@ -27,6 +27,7 @@ type taskFacts struct {
 	attempt, priority, links, comments, questions int
 	group, needsReview, cancelRequested, archived bool
 	ended                                         bool
+	retries                                       int // -1 if it has none of its own
 }
 
 type taskRow struct {
@@ -49,6 +50,7 @@ type taskRow struct {
 type outcomeRow struct {
 	status     board.Status
 	by, record string
+	retried    bool
 }
 
 type questionRow struct {
@@ -98,16 +100,16 @@ func load(t *rapid.T, db *sql.DB) *stored {
 		s.byKey[key].blockers = append(s.byKey[key].blockers, s.byKey[other])
 		s.byKey[key].links++
 	})
-	eachRow(t, db, withKeys+`SELECT k.key, status, `+nameIn("actor_id")+`, concat_ws('|', attempt, at, summary, result)
+	eachRow(t, db, withKeys+`SELECT k.key, status, `+nameIn("actor_id")+`, concat_ws('|', attempt, at, summary, result), retried
 		FROM outcomes JOIN k ON k.id = task_id ORDER BY attempt`, func(scan func(...any)) {
 		var o outcomeRow
-		scan(&key, &o.status, &o.by, &o.record)
+		scan(&key, &o.status, &o.by, &o.record, &o.retried)
 		s.byKey[key].outcomes = append(s.byKey[key].outcomes, o)
 	})
 	eachRow(t, db, withKeys+`SELECT public_id, k.key, `+nameIn("q.asked_by")+`, `+nameIn("q.ended_by")+`, `+nameIn("q.relayed_by")+`,
 			kind, state, COALESCE(expires_at, 0), COALESCE(collected_at, 0),
-			concat_ws('|', task_id, attempt, kind, asked_by, editable, asked_at, expires_at, prompt, options, fields, details, exact_action),
-			concat_ws('|', state, ended_at, ended_by, relayed_by, note, value, form_values, edited)
+			concat_ws('|', task_id, kind, asked_by, editable, asked_at, expires_at, prompt, options, fields, details, exact_action),
+			concat_ws('|', attempt, state, ended_at, ended_by, relayed_by, note, value, form_values, edited)
 		FROM questions q JOIN k ON k.id = task_id ORDER BY q.id`, func(scan func(...any)) {
 		q := new(questionRow)
 		scan(&q.id, &q.task, &q.askedBy, &q.endedBy, &q.relayedBy, &q.kind, &q.state, &q.expires, &q.collected, &q.asked, &q.ended)
@@ -129,14 +131,14 @@ func (s *stored) loadTasks(t *rapid.T, db *sql.DB) {
 	eachRow(t, db, withKeys+`SELECT t.id, k.key, k.project, COALESCE((SELECT key FROM k WHERE id = t.parent_id), ''), t.title, t.status,
 			c.name, c.status, h.name, h.stage, `+nameIn("t.assignee_id")+`, `+nameIn("x.assistant_id")+`, COALESCE(x.id, ''),
 			COALESCE(x.expires_at, 0), t.attempt, t.priority, t.rank, t.lapses, t.is_group, t.needs_review, t.cancel_requested, t.archived,
-			t.blocked, t.ready, t.question_only, (SELECT count(*) FROM comments WHERE task_id = t.id),
+			t.blocked, t.ready, t.question_only, COALESCE(t.retries, -1), (SELECT count(*) FROM comments WHERE task_id = t.id),
 			(SELECT COALESCE(max(seq), 0) FROM events WHERE task_id = t.id)
 		FROM tasks t JOIN k ON k.id = t.id JOIN columns c ON c.id = t.column_id JOIN columns h ON h.id = t.home_column_id
 		LEFT JOIN claims x ON x.task_id = t.id AND x.ending = '' ORDER BY t.id`, func(scan func(...any)) {
 		r := new(taskRow)
 		scan(&r.id, &r.key, &r.project, &r.parentKey, &r.title, &r.status, &r.column, &r.columnStatus, &r.home, &r.stage,
 			&r.assignee, &r.holder, &r.claim, &r.expires, &r.attempt, &r.priority, &r.rank, &r.lapses, &r.group, &r.needsReview,
-			&r.cancelRequested, &r.archived, &r.blocked, &r.ready, &r.carrier, &r.comments, &r.lastEvent)
+			&r.cancelRequested, &r.archived, &r.blocked, &r.ready, &r.carrier, &r.retries, &r.comments, &r.lastEvent)
 		r.ended = r.status != board.Working && r.status != board.InputRequired
 		if r.parent = s.byKey[r.parentKey]; r.parent != nil {
 			r.parent.subtasks = append(r.parent.subtasks, r)

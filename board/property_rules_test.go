@@ -73,7 +73,7 @@ func (g *game) checkStep(before *stored, p *player, verb string) {
 		}
 		g.require(r.id == was.id && r.parentKey == was.parentKey, "a key always means the same task", r)
 		g.require(len(r.outcomes) >= len(was.outcomes) && slices.Equal(r.outcomes[:len(was.outcomes)], was.outcomes), "outcomes never change", r)
-		g.require(r.attempt == was.attempt || verb == "reopen" && !p.assistant && was.ended, "only a person reopens", r)
+		g.checkAttempts(was, r, p, verb)
 		g.require(r.taskFacts == was.taskFacts && r.status == was.status || r.lastEvent > was.lastEvent, "every change has its event", r)
 		g.require(!was.needsReview || r.needsReview || !p.assistant, "no assistant turns review off", r)
 		g.require(!was.isHeld() || !r.isHeld() || r.claim == was.claim, "a claim is exclusive", r)

@@ -89,6 +89,8 @@ type Question struct {
 	Undelivered bool `json:"Undelivered,omitzero"`
 	// Blanked is set once an admin has erased its text. An approval then approves nothing, since nobody can tell what it was for.
 	Blanked bool `json:"Blanked,omitzero"`
+	// Spent is set for an approval that was given before a failure that was retried. What it allowed may have been done already.
+	Spent bool `json:"Spent,omitzero"`
 	// Stranded is set while it is open and nobody in To can answer it any more, or too few may approve it under the policy.
 	Stranded bool `json:"Stranded,omitzero"`
 	// Attachments are the files that it shows. A review shows those that its task had when it was submitted.
@@ -309,6 +311,10 @@ func (tx *tx) showQuestion(id store.RowID) (Question, error) {
 		if err != nil {
 			return Question{}, err
 		}
+	}
+	s.Spent, err = tx.isSpent(q, t)
+	if err != nil {
+		return Question{}, err
 	}
 	s.Attachments, err = tx.shownFiles(t, id)
 	if err != nil {

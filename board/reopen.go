@@ -46,6 +46,14 @@ func (tx *tx) reopenAttempt(t *task, note, message string) error {
 			return err
 		}
 	}
+	if err := tx.startAttempt(t, note, message); err != nil {
+		return err
+	}
+	return tx.subtasksChanged(t.parentID)
+}
+
+// startAttempt reopens a task whose parent is open. The caller must refresh that parent.
+func (tx *tx) startAttempt(t *task, note, message string) error {
 	queue, err := tx.queueFor(t)
 	if err != nil {
 		return err
@@ -66,9 +74,7 @@ func (tx *tx) reopenAttempt(t *task, note, message string) error {
 		}
 	}
 	if was == Completed {
-		if err := tx.refreshDependents(t); err != nil {
-			return err
-		}
+		return tx.refreshDependents(t)
 	}
-	return tx.subtasksChanged(t.parentID)
+	return nil
 }

@@ -1,11 +1,32 @@
 package board
 
 import (
+	"context"
 	"strings"
 
 	"docket/board/internal/sqldb"
 	"docket/board/resultschema"
 )
+
+// SetResultSchema gives a task a result schema of its own, or with "" removes that. Only people can.
+func (b *Board) SetResultSchema(ctx context.Context, a Actor, ref, text string) (Task, error) {
+	return b.actAsPerson(ctx, a, ref, "change a result schema", func(tx *tx, t *task) error {
+		if err := t.mustNotBeQuestionOnly(); err != nil {
+			return err
+		}
+		before, err := tx.ownResultSchema(t)
+		if err != nil || before == strings.TrimSpace(text) {
+			return err
+		}
+		if err := tx.setResultSchema(t, text); err != nil {
+			return err
+		}
+		if err := tx.recordChange(t, PropResultSchema, before, t.resultSchema); err != nil {
+			return err
+		}
+		return tx.save(t)
+	})
+}
 
 // ownResultSchema returns the schema that is set on t itself, or "".
 func (tx *tx) ownResultSchema(t *task) (string, error) {
@@ -66,4 +87,20 @@ func (tx *tx) mustMatchSchema(t *task, result string) error {
 		return err
 	}
 	return schema.Check(result)
+}
+
+// mustKeepGroupsSchema refuses a task's token that gives a new step another schema than its group already asks for.
+func (tx *tx) mustKeepGroupsSchema(step *task, text string) error {
+	if tx.Me.TaskID == 0 {
+		return nil
+	}
+	source, err := tx.inheritFrom(step, func(t *task) bool { return t != step && t.hasResultSchema })
+	if source == nil || source.isNew {
+		return err
+	}
+	inherited, err := tx.ownResultSchema(source)
+	if err != nil || inherited == strings.TrimSpace(text) {
+		return err
+	}
+	return Forbidden.Errorf("This step has its group's result schema, which a task's token cannot replace. Leave result_schema out.")
 }

@@ -121,6 +121,13 @@ func (tx *tx) mustBeAsSeen(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		retried, err := tx.retriesUsed(t)
+		if err != nil {
+			return err
+		}
+		if seen.Attempt < t.attempt && seen.Attempt >= t.attempt-retried {
+			seen.Attempt = t.attempt // a retry goes on with the same work, and only its holder has changed
+		}
 		var now Task
 		if seen.Open != nil {
 			now, err = tx.showTask(t)

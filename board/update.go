@@ -25,6 +25,8 @@ const (
 	PropDue           Property = "due"
 	PropNeedsReview   Property = "needs_review"
 	PropGroup         Property = "ends_with_subtasks"
+	PropRetries       Property = "retries"
+	PropResultSchema  Property = "result_schema"
 	PropLabels        Property = "labels"
 	PropBlockedBy     Property = "blocked_by"
 	PropSubtasks      Property = "subtasks"
@@ -54,6 +56,7 @@ type TaskChange struct {
 	NeedsReview   *bool    `json:"NeedsReview"`
 	StatusMessage string   `json:"StatusMessage"`
 	Progress      *int     `json:"Progress"`
+	Retries       *int     `json:"Retries,omitzero"`
 	// Clear empties any of the [ClearableFields].
 	Clear []Property `json:"Clear"`
 
@@ -87,6 +90,7 @@ func (c *TaskChange) clearable() []clearableField {
 		{PropDue, c.Due != ""},
 		{PropStatusMessage, c.StatusMessage != ""},
 		{PropProgress, c.Progress != nil},
+		{PropRetries, c.Retries != nil},
 	}
 }
 
@@ -124,6 +128,7 @@ func (c *TaskChange) check() error {
 		refusal.CheckLength("status message", c.StatusMessage, refusal.MaxLine),
 		c.Priority.check(),
 		checkDue(&c.Due),
+		checkRetries(c.Retries),
 		refusal.CheckLines("checklist item", &c.AddChecklist, refusal.MaxLine, maxChecklist),
 		refusal.CheckCount("checklist items", max(len(c.Check), len(c.Uncheck), len(c.RemoveChecklist)), maxChecklist),
 		refusal.CheckCount("blockers", max(len(c.AddBlockedBy), len(c.RemoveBlockedBy)), maxBlockers),
@@ -180,7 +185,7 @@ func (tx *tx) update(c TaskChange) (*task, error) {
 		return nil, err
 	}
 	eventsBefore := t.project.LastEvent
-	for _, edit := range []func(*task, *TaskChange) error{tx.editText, tx.editFields, tx.editLists, tx.editPlan} {
+	for _, edit := range []func(*task, *TaskChange) error{tx.editText, tx.editFields, tx.editRetries, tx.editLists, tx.editPlan} {
 		if err := edit(t, &c); err != nil {
 			return nil, err
 		}

@@ -53,7 +53,7 @@ var finishTask = newTool("finish_task", changes,
 			return nil, err
 		}
 		return c.replyWith(done.Task.Messages, func(m *record.Maker) record.Reply {
-			r := record.Reply{Task: m.Task(done.Task)}
+			r := record.Reply{Next: record.NextForFinish(f, done.Task), Task: m.Task(done.Task)}
 			if done.Deferred {
 				r.Next = record.NextForDeferred
 			}

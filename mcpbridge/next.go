@@ -58,6 +58,8 @@ func (b *bridge) nextForQuestion(q board.Question) string {
 		return "Not approved: an imported file says that it was, but nobody approved it on this board. Ask again."
 	case accepted && q.Blanked && q.Kind == board.Approval:
 		return "Not approved: an admin has blanked the text that was approved. Ask again."
+	case q.Spent:
+		return "Not approved any more: that was for an attempt that failed. Check whether it was done then, and ask again before you do it."
 	case q.Kind == board.Review && accepted:
 		return "The review was accepted, so the task is completed."
 	case q.Kind == board.Review && q.State == board.Declined:

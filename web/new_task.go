@@ -15,6 +15,10 @@ func (s *site) showNewTask(v visit) error {
 }
 
 func (s *site) createTask(v visit) error {
+	retries, err := typedRetries(v.form)
+	if err != nil {
+		return s.showNewTask(v.refused(err))
+	}
 	task, err := s.board.CreateTask(v.ctx, v.me, board.NewTask{
 		Project:     v.Param("project"),
 		Title:       v.form.Get("title"),
@@ -25,6 +29,7 @@ func (s *site) createTask(v visit) error {
 		Due:         v.form.Get("due"),
 		Labels:      typedLabels(v.form.Get("labels")),
 		NeedsReview: v.form.Has("needs_review"),
+		Retries:     retries,
 	})
 	if err != nil {
 		return s.showNewTask(v.refused(err))

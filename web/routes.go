@@ -105,6 +105,7 @@ func (s *site) routeTasks(r router) {
 	r.get("/t/:task", s.live(s.showTask))
 	r.form("/t/:task/edit", s.live(s.showEdit), s.editTask)
 	r.form("/t/:task/description", s.showEarlierDescription, s.putBackDescription)
+	r.form("/t/:task/schema", s.showResultSchema, s.setResultSchema)
 	r.form("/t/:task/comment", s.showTask, s.addComment)
 	r.form("/t/:task/update", s.showTask, s.updateTask)
 	r.form("/t/:task/move", s.showMove, s.moveTask)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/url"
+	"strconv"
 	"strings"
 
 	"docket/board"
@@ -99,7 +100,26 @@ func (s *site) updateTask(v visit) error {
 	for _, title := range v.form["add_subtask"] {
 		change.AddSubtasks = append(change.AddSubtasks, board.NewSubtask{Title: title})
 	}
+	retries, err := typedRetries(v.form)
+	if err != nil {
+		return s.showTask(v.refused(err))
+	}
+	if change.Retries = retries; retries == nil && v.form.Has("retries") {
+		change.Clear = append(change.Clear, board.PropRetries)
+	}
 	return s.update(v, change, s.showTask)
+}
+
+// typedRetries is nil if the form chooses no number.
+func typedRetries(form url.Values) (*int, error) {
+	if form.Get("retries") == "" {
+		return nil, nil
+	}
+	n, err := strconv.Atoi(form.Get("retries"))
+	if err != nil {
+		return nil, board.Invalid.Errorf("Retries is a number from 0 to %d.", board.MaxRetries)
+	}
+	return &n, nil
 }
 
 // fieldChange clears a field that is sent empty.

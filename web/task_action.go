@@ -22,7 +22,8 @@ func (s *site) taskActions() map[board.TaskAction]actionFunc {
 		board.ActionReopen: func(v visit, task string) (board.Task, error) {
 			return s.board.Reopen(v.ctx, v.me, task, v.form.Get("note"))
 		},
-		board.ActionDuplicate: func(v visit, task string) (board.Task, error) { return s.board.Duplicate(v.ctx, v.me, task) },
+		board.ActionRetrySteps: func(v visit, task string) (board.Task, error) { return s.board.RetryFailedSteps(v.ctx, v.me, task) },
+		board.ActionDuplicate:  func(v visit, task string) (board.Task, error) { return s.board.Duplicate(v.ctx, v.me, task) },
 		board.ActionDelete: func(v visit, task string) (board.Task, error) {
 			return board.Task{}, s.board.DeleteTask(v.ctx, v.me, task)
 		},

@@ -40,3 +40,19 @@ func (s *site) putBackDescription(v visit) error {
 	}
 	return v.goTo(views.TaskPath(task.Key))
 }
+
+func (s *site) showResultSchema(v visit) error {
+	task, err := s.board.Task(v.ctx, v.me, v.Param("task"))
+	if err != nil {
+		return err
+	}
+	return s.show(v, task.Project, taskview.ResultSchema{Task: task, Draft: v.draft})
+}
+
+func (s *site) setResultSchema(v visit) error {
+	task, err := s.board.SetResultSchema(v.ctx, v.me, v.Param("task"), v.form.Get("result_schema"))
+	if err != nil {
+		return s.showResultSchema(v.refused(err))
+	}
+	return v.goTo(views.TaskPath(task.Key))
+}

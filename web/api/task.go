@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -97,6 +98,7 @@ func finishTask(ctx context.Context, c *call, a input.FinishTask) error {
 		return err
 	}
 	r := c.taskReply(done.Task)
+	r.Next = cmp.Or(record.NextForFinish(f, done.Task), r.Next)
 	if done.Deferred {
 		r.Next = record.NextForDeferred
 		return c.accept("/tasks/"+done.Task.Key, r)

@@ -28,6 +28,7 @@ const (
 	EventCancelRequested EventKind = "cancel_requested" // Note: the reason
 	EventEnded           EventKind = "ended"            // Before, After: statuses; Note: the summary
 	EventReopened        EventKind = "reopened"         // Before, After: statuses; Note
+	EventRetried         EventKind = "retried"          // an attempt failed, and the task goes on; After: "1 of 2"; Note: the summary
 	EventDeleted         EventKind = "deleted"          // Before: the key of the task or subtask
 	EventConfigured      EventKind = "configured"       // a project's setting; it belongs to no task
 	EventBudgetSpent     EventKind = "budget_spent"     // Before: the budget; After: the month's cost; Note; it belongs to no task

@@ -74,6 +74,7 @@ type UpdateTask struct {
 	Assignee        string         `arg:"assignee" api:"A name, an email address, me or owner"`
 	Due             string         `arg:"due" format:"date"`
 	NeedsReview     *bool          `arg:"needs_review" api:"A token can turn it on, never off."`
+	Retries         *int           `arg:"retries" max:"5" api:"0 to 5. A task's own token can only lower it."`
 	AddLabels       []string       `arg:"add_labels" api:"Commas also separate labels."`
 	RemoveLabels    []string       `arg:"remove_labels" api:"Commas also separate labels."`
 	AddBlockedBy    []string       `arg:"add_blocked_by"`
@@ -94,7 +95,7 @@ func (a UpdateTask) TaskChange() board.TaskChange {
 	return board.TaskChange{
 		Task: a.Task, ClaimID: a.ClaimID, Version: a.Version, Title: a.Title, Description: a.Description, Column: a.Column,
 		Priority: a.Priority, Assignee: a.Assignee, Due: a.Due, NeedsReview: a.NeedsReview,
-		StatusMessage: a.StatusMessage, Progress: a.Progress,
+		StatusMessage: a.StatusMessage, Progress: a.Progress, Retries: a.Retries,
 		Clear:     record.Each(a.Clear, func(f clearable) board.Property { return board.Property(f) }),
 		AddLabels: a.AddLabels, RemoveLabels: a.RemoveLabels, AddBlockedBy: a.AddBlockedBy, RemoveBlockedBy: a.RemoveBlockedBy,
 		AddSubtasks: plan(a.AddSubtasks), AddChecklist: a.AddChecklist, Check: a.Check, Uncheck: a.Uncheck,

@@ -100,6 +100,8 @@ func taskText(t board.Task, field, id string) (string, bool) {
 		return outcome.Summary, true
 	case "result":
 		return outcome.Result, true
+	case "result_schema":
+		return t.ResultSchema, true
 	case "parent_title":
 		return t.ParentTitle, true
 	case "parent_description":

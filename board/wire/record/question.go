@@ -37,6 +37,8 @@ type Question struct {
 
 	// Blanked says that an admin has erased its text.
 	Blanked bool `json:"blanked,omitempty"`
+	// Spent says that an approval was for an attempt that failed and was retried.
+	Spent bool `json:"spent,omitempty"`
 
 	// These are set only in get_board's list of what waits for the owner.
 	TaskTitle string    `json:"task_title,omitempty"`
@@ -119,6 +121,9 @@ func (m *Maker) question(q board.Question, keepMain bool) *Question {
 		if q.Blanked {
 			// Nobody can tell any more what an approval was for, or whether it was edited. A review has had its effect.
 			r.Blanked, r.Approved = true, new(*r.Approved && q.Kind == board.Review)
+		}
+		if q.Spent {
+			r.Spent, r.Approved = true, new(false)
 		}
 	}
 	if a := q.Answer; a != nil {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -26,6 +27,8 @@ type Task struct {
 	Progress          *int                  `json:"progress,omitempty"`
 	NeedsReview       bool                  `json:"needs_review,omitempty"`
 	EndsWithSubtasks  bool                  `json:"ends_with_subtasks,omitempty"`
+	Retries           int                   `json:"retries,omitempty"`
+	ResultSchema      string                `json:"result_schema,omitempty"`
 	Blocked           bool                  `json:"blocked,omitempty"`
 	ClaimedBy         string                `json:"claimed_by,omitempty"`
 	ClaimID           string                `json:"claim_id,omitempty"`
@@ -77,6 +80,15 @@ type Attempt struct {
 	Status  board.Status `json:"status"`
 	Summary string       `json:"summary,omitempty"`
 	Result  string       `json:"result,omitempty"`
+	Retried bool         `json:"retried,omitempty"`
+}
+
+// NextForFinish says that a task will be tried again, if that is what came of f. Otherwise it returns "".
+func NextForFinish(f board.Finish, t board.Task) string {
+	if f.Status != board.Failed || t.Status.Ended() || t.RetriesUsed() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The failure is recorded, and %s will be tried again: retry %d of %d. It needs a new claim.", t.Key, t.RetriesUsed(), t.Retries)
 }
 
 func taskURL(site, key string) string { return site + "/t/" + key }
@@ -93,7 +105,8 @@ func (m *Maker) Task(t board.Task) *Task {
 		Status: t.Status, StatusMessage: own("status_message"), Column: t.Column, Priority: t.Priority,
 		Labels:   first(m, t.Labels, len(t.Labels), textRef{kind: ofTask, field: "labels"}.cut(t.Key)),
 		Assignee: name(t.Assignee), Due: t.Due, Progress: t.Progress,
-		NeedsReview: t.NeedsReview, EndsWithSubtasks: t.Group, Blocked: t.Blocked,
+		NeedsReview: t.NeedsReview, EndsWithSubtasks: t.Group, Blocked: t.Blocked, Retries: t.Retries,
+		ResultSchema:    m.wholeOrNothing(t.ResultSchema, false, textRef{kind: ofTask, field: "result_schema"}.cut(t.Key)),
 		CancelRequested: t.CancelRequested, CancelReason: own("cancel_reason"),
 		Description: own("description"), Summary: own("summary"), Result: own("result"),
 		Parent: t.Parent, ParentTitle: own("parent_title"), ParentDescription: own("parent_description"),
@@ -119,7 +132,7 @@ func (m *Maker) Task(t board.Task) *Task {
 	r.Attachments = Each(m.latestFiles(t.Attachments, rest(partAttachments)), m.ownFile)
 	r.EarlierAttempts = Each(last(m, t.Earlier, len(t.Earlier), rest(partHistory)), func(o board.Outcome) Attempt {
 		whole := textRef{kind: ofTask, id: strconv.Itoa(o.Attempt), field: "attempt_result"}.cut(t.Key)
-		return Attempt{o.Attempt, o.Status, m.text(o.Summary, rest(partHistory)), m.text(o.Result, whole)}
+		return Attempt{o.Attempt, o.Status, m.text(o.Summary, rest(partHistory)), m.text(o.Result, whole), o.Retried}
 	})
 	return r
 }

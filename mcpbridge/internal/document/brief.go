@@ -18,6 +18,7 @@ func Brief(site string, t board.Task, projects []board.Project) string {
 	if t.Description != "" {
 		p.add("\n## Description\n\n%s\n", strings.TrimSpace(t.Description))
 	}
+	p.fenced("## Result schema\n\nThe result must be JSON that matches this schema, with no code fence or other text around it.", t.ResultSchema)
 	list(&p, "Checklist", t.Checklist, checklistLine)
 	list(&p, "Links", t.Links, linkLine)
 	list(&p, "Imported fields", t.SourceFields, sourceLine)
@@ -34,7 +35,11 @@ func Brief(site string, t board.Task, projects []board.Project) string {
 		p.outcome(s.Summary, s.Result)
 	}
 	for _, o := range t.Earlier {
-		p.add("\n## Attempt %d, which was reopened (%s)\n", o.Attempt, o.Status)
+		if o.Retried {
+			p.add("\n## Attempt %d, which failed and was retried\n", o.Attempt)
+		} else {
+			p.add("\n## Attempt %d, which was reopened (%s)\n", o.Attempt, o.Status)
+		}
 		p.outcome(o.Summary, o.Result)
 	}
 	for _, q := range t.Questions {
@@ -108,6 +113,8 @@ func (p *page) wholeQuestion(q board.Question) {
 	p.verdict(q)
 	if q.Kind == board.Approval && a.Imported {
 		p.fenced("Not approved here. Ask again before you do this:", a.ExactAction)
+	} else if q.Spent {
+		p.fenced("Spent, and no longer approved:", a.ExactAction)
 	} else if q.Kind == board.Approval {
 		p.fenced("Approved exactly this:", a.ExactAction)
 	}

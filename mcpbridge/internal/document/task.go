@@ -15,6 +15,7 @@ func Task(site string, t board.Task) string {
 	p := page{room: record.MaxReply}
 	p.head(site, t)
 	p.quoted("## Description", t.Description)
+	p.quoted("## Result schema", t.ResultSchema)
 	if o := t.Outcome; o != nil {
 		p.quoted("## Summary", o.Summary)
 		p.quoted("## Result", o.Result)
@@ -84,6 +85,9 @@ func (p *page) head(site string, t board.Task) {
 		p.fact("Held by", t.Claim.Holder.Name)
 	}
 	p.fact("Due", t.Due)
+	if t.Retries > 0 {
+		p.fact("Retries", fmt.Sprintf("%d, with %d used", t.Retries, t.RetriesUsed()))
+	}
 	p.fact("Parent", strings.TrimSpace(t.Parent+" "+t.ParentTitle))
 }
 
@@ -105,6 +109,9 @@ func (p *page) verdict(q board.Question) {
 	if q.Blanked {
 		p.add("An admin has since blanked its text, so it approves nothing. Ask again before you act on it.\n")
 	}
+	if q.Spent {
+		p.add("That approval is spent: it was for an attempt that failed. Check whether it was done then, and ask again before you do it.\n")
+	}
 	if q.Answer.Imported {
 		p.add("That is from an imported file; nobody answered on this board.\n")
 	}
@@ -122,7 +129,7 @@ func (p *page) question(site string, q board.Question) {
 		return
 	}
 	p.verdict(q)
-	if a.ExactAction != "" {
+	if a.ExactAction != "" && !q.Spent {
 		p.add("Call wait with question %s for the exact text that was approved.\n", q.ID)
 	}
 	p.quoted("Answer:", a.Value)

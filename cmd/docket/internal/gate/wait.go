@@ -96,6 +96,8 @@ func verdict(q *record.Question, action string) error {
 		return &notRun{Withdrawn, strings.TrimSpace("the question was withdrawn. " + q.Reason)}
 	case q.State == board.Declined && q.Answer != nil:
 		return &notRun{Declined, fmt.Sprintf("declined by %s: %.1000s", q.Answer.By, q.Answer.Note)}
+	case q.Spent:
+		return errors.New("the approval was for an attempt that failed, so it is spent")
 	case q.Approved == nil || !*q.Approved || q.Answer == nil || q.Answer.ExactAction != action:
 		return errors.New("the server's reply does not approve this command")
 	}

@@ -21,6 +21,7 @@ type (
 		Task    struct {
 			ID, Key, Title string
 			Questions      []question
+			Retries        int
 		}
 		PassedOver []passedOver `json:"passed_over"`
 	}

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"docket/board"
+	"docket/board/runs"
+	"docket/board/wire/record"
 	"docket/cmd/docket/internal/client"
 )
 
@@ -138,6 +141,11 @@ func (r *run) finish(e ending, v verdict) report {
 		// A blocker or somebody else's question is open.
 		r.logf("waits: %v", err)
 		return r.handBack("It goes on once what it waits for has ended.", unfinished)
+	case code == board.Invalid && e.Outcome == outcome(board.Completed):
+		// The result does not match the task's schema. It stays the result of the failure, for the next attempt to mend.
+		reason := strings.TrimPrefix(err.Error(), string(code)+": ")
+		e.Outcome, e.Summary = outcome(board.Failed), r.summary(strings.TrimSpace(reason+" "+e.Summary))
+		return r.finish(e, failed)
 	case code == board.ClaimLost:
 		return r.endedElsewhere(err)
 	case err != nil:
@@ -148,6 +156,8 @@ func (r *run) finish(e ending, v verdict) report {
 		r.logf("waits for review at %s", done.Question.URL)
 	case done.Task.Status.Ended():
 		r.logf("%s. %s", done.Task.Status, lastLine(e.Summary))
+	case e.Outcome == outcome(board.Failed):
+		return r.retried(e.Summary)
 	default:
 		r.logf("was handed back. %s", e.Summary)
 	}
@@ -165,6 +175,9 @@ func (r *run) endedElsewhere(refusal error) report {
 		return r.undelivered(cmp.Or(err, refusal))
 	}
 	t, v := w.Tasks[0], succeeded
+	if t.Status != board.Failed && r.failedItself() {
+		return r.retried("Its command finished it as failed.")
+	}
 	r.logf("was finished by its command, and is %s", t.Status)
 	switch t.Status {
 	case board.Failed:
@@ -173,6 +186,21 @@ func (r *run) endedElsewhere(refusal error) report {
 		v = retryLater // it handed the task back, and would again
 	}
 	return report{key: r.Task.Key, verdict: v}
+}
+
+// retried reports on a run that failed while its task had a retry left.
+func (r *run) retried(summary string) report {
+	r.logf("failed, and will be tried again, so this does not count toward %d failures in a row. %s", maxFailures, lastLine(summary))
+	return report{key: r.Task.Key, verdict: retried}
+}
+
+// failedItself reports whether the command has finished its claim as failed. A retried task's status does not show that.
+func (r *run) failedItself() bool {
+	if r.Task.Retries == 0 {
+		return false
+	}
+	all, _ := r.runsOf(r.Task.Key) // without them, it passes for a command that handed its task back
+	return slices.ContainsFunc(all, func(run record.Run) bool { return run.ClaimID == r.ClaimID && run.Ending == runs.Failed })
 }
 
 // undelivered ends a run whose outcome the board did not take, and keeps its output on disk.

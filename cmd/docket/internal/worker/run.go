@@ -23,6 +23,8 @@ const (
 	interrupted verdict = iota
 	succeeded
 	failed
+	// retried is for a failure after which the task is tried again. It neither adds to the failures in a row nor ends them.
+	retried
 	// retryLater is for a run that asked to be tried later, or that handed its task back itself.
 	retryLater
 	// unfinished is for a run that left its task waiting for something other than its own question, such as subtasks.
@@ -131,7 +133,7 @@ func (r *run) watch(ctx context.Context, stop context.CancelCauseFunc) {
 			stop(errClaimLost)
 		case w.CancelRequested:
 			stop(errCancelled)
-		case w.Ended:
+		case w.Ended, r.failedItself():
 			if w.Tasks[0].Status == board.Cancelled || client.Sleep(ctx, exitTimeout) {
 				stop(errEnded)
 			}

@@ -52,6 +52,10 @@ var prompts = map[board.TaskAction]prompt{
 		label: "Ungroup", style: frame.Primary,
 		effect: "The task keeps its subtasks, but no longer ends with them: somebody has to complete it. It leaves Pipelines.",
 	},
+	board.ActionRetrySteps: {
+		label: "Retry the failed steps", style: frame.Primary,
+		effect: "This reopens the failed steps, and what was cancelled because they failed. Completed steps stay as they are.",
+	},
 	board.ActionTakeBack: {label: "Take back", style: frame.Primary},
 	board.ActionReopen: {
 		label: "Reopen", note: "Note", style: frame.Primary,

@@ -42,6 +42,8 @@ func eventSentence(e board.Event) string {
 		return endedWords[board.Status(e.After)]
 	case board.EventReopened:
 		return "reopened the task"
+	case board.EventRetried:
+		return "failed, so the task is tried again (retry " + views.Isolate(e.After) + ")"
 	case board.EventDeleted:
 		return "deleted " + e.Before
 	default:
@@ -110,6 +112,10 @@ func changeSentence(e board.Event) string {
 		return switched("turned review on", "turned review off")
 	case board.PropGroup:
 		return switched("made the task end with its subtasks", "made the task stop ending with its subtasks")
+	case board.PropRetries:
+		return either("set the retries to "+views.Isolate(e.After), "removed the task’s own retries")
+	case board.PropResultSchema:
+		return either(views.If(e.Before == "", "added a result schema", "changed the result schema"), "removed the result schema")
 	case board.PropLabels:
 		return either("added the label "+views.Quoted(e.After), "removed the label "+views.Quoted(e.Before))
 	case board.PropBlockedBy:

@@ -91,6 +91,10 @@ func (p NewTask) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			templ_7745c5c3_Err = d.Control("retries", "Retries").WithHint("How often it is tried again if an assistant fails.").Restorable().Select(retriesOptions(retriesWords(0), 1)).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			if f.Project().NeedsReview {
 				templ_7745c5c3_Err = d.Control("needs_review", "Needs review").WithHint("This project reviews all that assistants complete.").LockedCheckbox().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
