@@ -216,6 +216,7 @@ func TestAMergePassesTheGatesOfAnAssistantsCompletion(t *testing.T) {
 	for key, why := range map[string]string{
 		held: "is claimed", asking: "open question", parent: "open subtasks", inReview: "under review", messaged: "message",
 		c.create(board.NewTask{BlockedBy: []string{held}}): "is blocked", c.create(board.NewTask{EndsWithSubtasks: new(true)}): "is a group",
+		c.create(board.NewTask{ResultSchema: "{}"}): "needs a result",
 	} {
 		before := c.get(key)
 		number++

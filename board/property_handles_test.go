@@ -8,7 +8,7 @@ import (
 	"docket/board"
 )
 
-// watch is a handle on one attempt at a task.
+// watch is a handle on one attempt at a task, with its retries.
 type watch struct {
 	handle  string
 	attempt int
@@ -24,6 +24,9 @@ func (g *game) checkHandles() {
 	}
 	for i, key := range slices.Sorted(maps.Keys(g.watches)) {
 		w, r := g.watches[key], g.now.byKey[key]
+		for r != nil && w.attempt < r.attempt && r.outcomes[w.attempt-1].retried {
+			w.attempt++
+		}
 		if r != nil && !r.isOpen() && r.attempt == w.attempt && i%2 == 0 {
 			continue
 		}

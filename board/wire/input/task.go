@@ -18,7 +18,7 @@ type Subtask struct {
 	Checklist    []string       `arg:"checklist"`
 	Due          string         `arg:"due" format:"date"`
 	Retries      *int           `arg:"retries" max:"5"`
-	ResultSchema string         `arg:"result_schema"`
+	ResultSchema string         `arg:"result_schema,json"`
 }
 
 func plan(subtasks []Subtask) []board.NewSubtask {
@@ -41,7 +41,7 @@ type CreateTask struct {
 	Links            []string       `arg:"links" doc:"URLs" api:"At most 50 http or https addresses"`
 	NeedsReview      bool           `arg:"needs_review" doc:"A person must accept the result"`
 	Retries          *int           `arg:"retries" doc:"0 to 5 more tries after a failure; steps inherit it" max:"5"`
-	ResultSchema     string         `arg:"result_schema" doc:"JSON Schema that the result must match; steps inherit it"`
+	ResultSchema     string         `arg:"result_schema,json" doc:"JSON Schema that the result must match; steps inherit it"`
 	Subtasks         []Subtask      `arg:"subtasks" doc:"At most 500" api:"At most 500, made whole or not at all"`
 	EndsWithSubtasks *bool          `arg:"ends_with_subtasks" doc:"Never claimed; ends when they have. Default with subtasks" api:"Never claimed; ends when they have. The default with subtasks."`
 	RequestID        string         `arg:"request_id" doc:"Any unique text; makes a retry safe"`
