@@ -31,7 +31,7 @@ func TestAPersonSetsRetriesAndASchemaAndSeesWhatARetrySpent(t *testing.T) {
 	m := newTeam(t)
 	group := m.addBatch(1)
 	step := m.task(group).Subtasks[0].Key
-	m.tab.get("/t/"+group).press("Set: Retries", url.Values{"retries": {"2"}}).follow().shows("set the retries to")
+	m.tab.post("/t/"+group+"/update", url.Values{"retries": {"2"}}).follow().shows("set the retries to")
 	m.tab.get("/t/"+group+"/schema").press("Save", url.Values{"result_schema": {`{"type": "str"}`}}).shows("cannot be used", `{"type": "str"}`).
 		press("Save", url.Values{"result_schema": {`{"type": "object"}`}}).follow().shows("added a result schema")
 
