@@ -70,43 +70,68 @@ type Claimed struct {
 	Token   string
 	// Ended is set when a repeated request finds that the claim which it made is over.
 	Ended bool
+	// ManySiblings is set if several more subtasks of the same parent are ready for the caller, which a batch could claim.
+	ManySiblings bool
+	PassedOver
+}
+
+// PassedOver says why ready tasks were left out when the next ones were chosen.
+type PassedOver struct {
 	// AtLimit names columns whose work-in-progress limit kept the caller from claiming.
 	AtLimit []string
-	// SpentBudgets holds those of the projects that were passed over in choosing the next task. Their Spent is left out.
+	// SpentBudgets holds those of the projects that were passed over. Their Spent is left out.
 	SpentBudgets []usage.Budget
 }
 
 // ClaimTask claims a task for an assistant and returns its brief. If several claim the same task at once, only one gets it.
 func (b *Board) ClaimTask(ctx context.Context, a Actor, n NewClaim) (Claimed, error) {
 	var claimed Claimed
-	mode := store.WriteOwn // claimOnce checks that the caller may write
-	slot := b.store.Slot(a, wake.WaitSlot)
-	err := b.store.Waits.Hold(ctx, slot, n.Timeout, func(watch func(...wake.Topic)) (done bool, _ time.Duration, err error) {
-		watch(wake.WorkReady)
-		// Attempts after the first start as reads, since idle workers mostly find nothing and should not take the write lock.
-		claimed, err = inTxResult(ctx, b, a, mode, func(tx *tx) (Claimed, error) { return tx.claimOnce(n) })
-		mode = store.Read
-		return claimed.ClaimID != "" || n.StopWaiting != nil && n.StopWaiting(claimed.SpentBudgets), 0, err
+	err := b.waitToClaim(ctx, a, n, func(tx *tx) (_ bool, _ PassedOver, err error) {
+		claimed, err = tx.claimOnce(n)
+		return claimed.ClaimID != "", claimed.PassedOver, err
 	})
-	return claimed, err
+	if err != nil {
+		return Claimed{}, err
+	}
+	return claimed, nil
 }
 
-// claimOnce makes one attempt to claim, without waiting. A repeated request id returns the claim that was made the first time.
-func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
+// waitToClaim runs attempt in a transaction, and again whenever work may be ready, until it has claimed something or n's time is up.
+func (b *Board) waitToClaim(ctx context.Context, a Actor, n NewClaim, attempt func(*tx) (claimed bool, _ PassedOver, _ error)) error {
+	mode := store.WriteOwn // mayAskToClaim checks that the caller may write
+	slot := b.store.Slot(a, wake.WaitSlot)
+	return b.store.Waits.Hold(ctx, slot, n.Timeout, func(watch func(...wake.Topic)) (done bool, _ time.Duration, err error) {
+		watch(wake.WorkReady)
+		var passed PassedOver
+		err = b.inTx(ctx, a, mode, func(tx *tx) (err error) {
+			if err := tx.mayAskToClaim(n); err != nil {
+				return err
+			}
+			done, passed, err = attempt(tx)
+			return err
+		})
+		// Attempts after the first start as reads, since idle workers mostly find nothing and should not take the write lock.
+		mode = store.Read
+		return done || n.StopWaiting != nil && n.StopWaiting(passed.SpentBudgets), 0, err
+	})
+}
+
+func (tx *tx) mayAskToClaim(n NewClaim) error {
 	if err := tx.Me.MustBeAbleToWrite(); err != nil {
-		return c, err
+		return err
 	}
 	if !tx.Me.IsAssistant() {
-		return c, Forbidden.Errorf("Only assistants claim tasks. Assign it to yourself instead.")
+		return Forbidden.Errorf("Only assistants claim tasks. Assign it to yourself instead.")
 	}
-	err = cmp.Or(
+	return cmp.Or(
 		refusal.CheckLength("instance", n.Instance, refusal.MaxName),
 		checkLease(cmp.Or(n.Lease, defaultLease)),
 		refusal.CheckCount("tasks to skip", len(n.Skip), maxTasksAtOnce),
 	)
-	if err != nil {
-		return c, err
-	}
+}
+
+// claimOnce makes one attempt to claim, without waiting. A repeated request id returns the claim that was made the first time.
+func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	r, err := findRequest(tx, n.RequestID, n)
 	if err != nil {
 		return c, err
@@ -114,15 +139,12 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 	t := r.task
 	c.ClaimID = r.resultID
 	if !r.seen() {
-		var passed passedOver
-		t, passed, err = tx.chooseUnlessRunaway(n)
-		c.AtLimit, c.SpentBudgets = passed.atLimit, passed.spentBudgets
-		if err != nil {
+		var chosen []*task
+		chosen, c.PassedOver, err = tx.chooseUnlessRunaway(n, 1)
+		if err != nil || len(chosen) == 0 {
 			return c, err
 		}
-		if t == nil {
-			return c, nil
-		}
+		t = chosen[0]
 	}
 	if err := tx.MustWrite(); err != nil {
 		return c, err
@@ -142,6 +164,10 @@ func (tx *tx) claimOnce(n NewClaim) (c Claimed, err error) {
 		if err != nil {
 			return c, err
 		}
+	}
+	c.ManySiblings, err = tx.hasManyReadySiblings(t)
+	if err != nil {
+		return c, err
 	}
 	c.Task, err = tx.brief(t)
 	return c, err

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"docket/board/internal/ledger"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
-	"docket/board/usage"
 )
 
 // A task that is handed back becomes ready again by itself, so a worker could run it for ever. After this many runs
@@ -20,123 +20,192 @@ const (
 	maxRuns           = 100
 )
 
+const (
+	// largeTree and maxPlaces are where [tx.placesToLook] changes from one plan to the other.
+	largeTree = 200
+	maxPlaces = 20
+	// manySiblings is how many ready steps make a batch claim worth suggesting.
+	manySiblings = 5
+)
+
 // unattendedRuns counts the claims on a task since a person last acted on it.
 type unattendedRuns struct {
 	all, unanswered, withSubtasks int
 }
 
-// passedOver says why projects were left out when the next task was chosen.
-type passedOver struct {
-	atLimit      []string // the columns whose work-in-progress limit kept a ready task from being chosen
-	spentBudgets []usage.Budget
-}
-
 // chooseUnlessRunaway is choose, except that it skips a task that has been run too often without a person, and asks one
 // whether to go on. A task that n names is never skipped.
-func (tx *tx) chooseUnlessRunaway(n NewClaim) (t *task, passed passedOver, err error) {
+func (tx *tx) chooseUnlessRunaway(n NewClaim, count int) (chosen []*task, passed PassedOver, err error) {
 	for {
-		t, passed, err = tx.choose(n)
-		if t == nil || n.Task != "" {
-			return t, passed, err
+		chosen, passed, err = tx.choose(n, count)
+		if err != nil || n.Task != "" {
+			return chosen, passed, err
 		}
-		runs, err := tx.unattendedRuns(t)
-		if err != nil {
-			return nil, passed, err
+		asked := false
+		for _, t := range chosen {
+			runs, err := tx.unattendedRuns(t)
+			if err != nil {
+				return nil, passed, err
+			}
+			if reason := runs.reasonToAsk(); reason != "" {
+				if err := tx.askToGoOn(t, runs.all, reason); err != nil {
+					return nil, passed, err
+				}
+				asked = true
+			}
 		}
-		reason := runs.reasonToAsk()
-		if reason == "" {
-			return t, passed, nil
-		}
-		if err := tx.askToGoOn(t, runs.all, reason); err != nil {
-			return nil, passed, err
+		if !asked {
+			return chosen, passed, nil
 		}
 	}
 }
 
-// choose returns the task that n names, or else the next ready one, or nil if none is ready.
-func (tx *tx) choose(n NewClaim) (t *task, passed passedOver, err error) {
+// choose returns the task that n names, or else up to count ready ones, in the order in which single claims would get them.
+func (tx *tx) choose(n NewClaim, count int) (chosen []*task, passed PassedOver, err error) {
 	if n.Task != "" {
-		t, err = tx.findTask(n.Task)
-		return t, passed, err
+		t, err := tx.findTask(n.Task)
+		return []*task{t}, passed, err
 	}
 	projects, err := tx.findProjects(n.Project)
 	if err != nil {
 		return nil, passed, err
 	}
-	var candidates []*task
+	var queues [][]*task
 	for _, p := range projects {
 		budget, err := ledger.BudgetOf(tx.Tx, p.ProjectRow)
 		if err != nil {
 			return nil, passed, err
 		}
-		t, err := tx.nextReady(p, n)
+		ready, err := tx.nextReady(p, n, count)
 		switch active := p.firstColumn(ActiveStage); {
 		case err != nil:
 			return nil, passed, err
 		case budget.IsSpent():
 			budget.Spent = 0 // a token for one task may not see it
-			passed.spentBudgets = append(passed.spentBudgets, budget)
-		case t == nil:
-		case active.full():
-			passed.atLimit = append(passed.atLimit, p.Key+" "+active.Name)
+			passed.SpentBudgets = append(passed.SpentBudgets, budget)
+		case len(ready) > active.room():
+			passed.AtLimit = append(passed.AtLimit, p.Key+" "+active.Name)
+			queues = append(queues, ready[:active.room()])
 		default:
-			candidates = append(candidates, t)
+			queues = append(queues, ready)
 		}
 	}
-	if len(candidates) == 0 {
-		return nil, passed, nil
-	}
-	// Ranks in different projects cannot be compared, so at equal priority the older task goes first.
-	return slices.MinFunc(candidates, func(a, b *task) int {
-		return cmp.Or(cmp.Compare(a.priority.order(), b.priority.order()), cmp.Compare(a.id, b.id))
-	}), passed, nil
+	return interleave(queues, count), passed, nil
 }
 
-// nextReady returns the first ready task in a project that matches n and is assigned to the caller or to nobody. It
-// returns nil if there is none.
-func (tx *tx) nextReady(p *project, n NewClaim) (*task, error) {
-	w := tx.someTasksOf([]store.RowID{p.ID}, n.Parent != "")
-	w.And(`t.ready`)
-	if n.Label != "" {
-		label := labelFilter(n.Label, p.ID)
-		common, err := tx.isCommon(label)
-		if err != nil {
-			return nil, err
+// interleave takes up to count tasks from the fronts of several projects' queues. Ranks in different projects cannot be
+// compared, so at equal priority the older task goes first.
+func interleave(queues [][]*task, count int) (taken []*task) {
+	for len(taken) < count {
+		queues = slices.DeleteFunc(queues, func(q []*task) bool { return len(q) == 0 })
+		if len(queues) == 0 {
+			break
 		}
-		label.addTo(w, common)
+		slices.SortFunc(queues, func(a, b []*task) int {
+			return cmp.Or(cmp.Compare(a[0].priority.order(), b[0].priority.order()), cmp.Compare(a[0].id, b[0].id))
+		})
+		taken, queues[0] = append(taken, queues[0][0]), queues[0][1:]
 	}
-	for _, ref := range n.Skip {
-		id, err := tx.taskID(ref)
-		if err != nil {
-			return nil, err
+	return taken
+}
+
+// nextReady returns the first count ready tasks in a project that match n and are assigned to the caller or to nobody.
+func (tx *tx) nextReady(p *project, n NewClaim, count int) ([]*task, error) {
+	places, err := tx.placesToLook(p, n.Parent)
+	if err != nil {
+		return nil, err
+	}
+	if err := tx.addClaimFilters(places, p, n); err != nil {
+		return nil, err
+	}
+	var ready []*task
+	for _, w := range places {
+		// The caller's tasks and unassigned ones are queried separately, so that each query reads only the first rows of an index.
+		mine := w.Clone()
+		mine.And(`t.assignee_id = ?`, tx.Me.ID)
+		w.And(`t.assignee_id IS NULL`)
+		for _, w := range []*sqldb.Where{mine, w} {
+			first, err := tx.tasksFrom(fmt.Sprintf(`SELECT t.id FROM tasks t%sORDER BY %s LIMIT %d`, w, textutil.Join(claimOrder), count), w.Args...)
+			if err != nil {
+				return nil, err
+			}
+			ready = append(ready, first...)
 		}
-		w.And(`t.id <> ?`, int64(id))
 	}
-	if n.Parent != "" {
-		parent, err := tx.findTask(n.Parent)
-		if err != nil {
-			return nil, err
-		}
-		w.And(inSubtree+` AND t.id <> ?`, parent.id, parent.id)
-	}
-	// The caller's tasks and unassigned ones are queried separately, so that each query reads only the first row of an index.
-	mine := w.Clone()
-	mine.And(`t.assignee_id = ?`, tx.Me.ID)
-	w.And(`t.assignee_id IS NULL`)
-	var firsts []*task
-	for _, w := range []*sqldb.Where{mine, w} {
-		first, err := tx.tasksFrom(`SELECT t.id FROM tasks t`+w.String()+`ORDER BY `+textutil.Join(claimOrder)+` LIMIT 1`, w.Args...)
-		if err != nil {
-			return nil, err
-		}
-		firsts = append(firsts, first...)
-	}
-	if len(firsts) == 0 {
-		return nil, nil
-	}
-	return slices.MinFunc(firsts, func(a, b *task) int {
+	slices.SortFunc(ready, func(a, b *task) int {
 		return cmp.Or(cmp.Compare(a.priority.order(), b.priority.order()), cmp.Compare(a.rank, b.rank), cmp.Compare(a.id, b.id))
-	}), nil
+	})
+	return ready[:min(len(ready), count)], nil
+}
+
+// addClaimFilters narrows each condition to the ready tasks that have n's label and are not to be skipped.
+func (tx *tx) addClaimFilters(conditions []*sqldb.Where, p *project, n NewClaim) (err error) {
+	label, common := labelFilter(n.Label, p.ID), false
+	if n.Label != "" {
+		common, err = tx.isCommon(label)
+		if err != nil {
+			return err
+		}
+	}
+	skipped, err := sliceutil.Map(n.Skip, tx.taskID)
+	if err != nil {
+		return err
+	}
+	for _, w := range conditions {
+		w.And(`t.ready`)
+		if n.Label != "" {
+			label.addTo(w, common)
+		}
+		for _, id := range skipped {
+			w.And(`t.id <> ?`, int64(id))
+		}
+	}
+	return nil
+}
+
+// placesToLook returns conditions that together cover a project's ready tasks in the caller's scope, and beneath parent if that is
+// given. Mostly there is one. But sorting a large tree for each claim would make working through it quadratic, so such a
+// tree gets a condition for each parent in it that has ready subtasks, and those come in order from an index.
+func (tx *tx) placesToLook(p *project, parent string) ([]*sqldb.Where, error) {
+	whole := tx.someTasksOf([]store.RowID{p.ID}, parent != "")
+	if parent == "" && tx.Me.TaskID == 0 {
+		return []*sqldb.Where{whole}, nil
+	}
+	root, err := tx.findTask(parent)
+	if err != nil {
+		return nil, err
+	}
+	if parent != "" {
+		whole.And(inSubtree+` AND t.id <> ?`, root.id, root.id)
+	}
+	large, err := tx.HasMore(`FROM lineage WHERE ancestor_id = $1`, []any{root.id}, largeTree)
+	if err != nil || !large || parent == "" && root.ready {
+		return []*sqldb.Where{whole}, err
+	}
+	// The recursion hops through the index from one parent to the next.
+	parents, err := tx.QueryIDs(`WITH RECURSIVE parents (id) AS (
+			SELECT min(parent_id) FROM tasks WHERE project_id = $1 AND ready AND parent_id IS NOT NULL
+			UNION ALL SELECT (SELECT min(parent_id) FROM tasks WHERE project_id = $1 AND ready AND parent_id > parents.id) FROM parents WHERE id IS NOT NULL)
+		SELECT id FROM parents WHERE EXISTS (SELECT 1 FROM lineage WHERE ancestor_id = $2 AND task_id = parents.id) LIMIT $3`, p.ID, root.id, maxPlaces+1)
+	if err != nil || len(parents) > maxPlaces {
+		return []*sqldb.Where{whole}, err
+	}
+	var places []*sqldb.Where
+	for _, id := range parents {
+		w := new(sqldb.Where)
+		w.And(`t.project_id = ? AND t.parent_id = ?`, p.ID, id)
+		places = append(places, w)
+	}
+	return places, nil
+}
+
+// hasManyReadySiblings reports whether the caller could claim at least [manySiblings] more subtasks of t's parent.
+func (tx *tx) hasManyReadySiblings(t *task) (bool, error) {
+	if t.parentID == 0 || t.id == tx.Me.TaskID {
+		return false, nil
+	}
+	const ready = `FROM tasks WHERE project_id = $1 AND parent_id = $2 AND ready AND assignee_id`
+	return tx.HasMore(ready+` IS NULL UNION ALL SELECT 1 `+ready+` = $3`, []any{t.project.ID, t.parentID, tx.Me.ID}, manySiblings-1)
 }
 
 func (tx *tx) unattendedRuns(t *task) (runs unattendedRuns, err error) {

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -144,7 +145,15 @@ func (tx *tx) addToColumnCounts(n columnShare, times int) error {
 // load is the number of the column's tasks that count against its limit.
 func (c *column) load() int { return c.Count - c.groups }
 
-func (c *column) full() bool { return c.Limit > 0 && c.load() >= c.Limit }
+func (c *column) full() bool { return c.room() == 0 }
+
+// room is how many more tasks the column's limit allows.
+func (c *column) room() int {
+	if c.Limit == 0 {
+		return math.MaxInt
+	}
+	return max(c.Limit-c.load(), 0)
+}
 
 func (p *project) columnWhere(is func(*column) bool) *column {
 	if i := slices.IndexFunc(p.columns, is); i >= 0 {

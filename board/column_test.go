@@ -50,7 +50,7 @@ func TestALimitStopsClaimsButNotPeople(t *testing.T) {
 	first, _ := w.claimed(board.NewTask{})
 	second, third := w.add(), w.add()
 	try(w.ClaimTask(ctx, w.rival, board.NewClaim{Task: second})).refused(t, board.Conflict, "limit of 1")
-	equal(t, try(w.ClaimTask(ctx, w.rival, board.NewClaim{})).must(t), board.Claimed{AtLimit: []string{"WEB In progress"}})
+	equal(t, try(w.ClaimTask(ctx, w.rival, board.NewClaim{})).must(t), board.Claimed{PassedOver: board.PassedOver{AtLimit: []string{"WEB In progress"}}})
 	try(w.UpdateTask(ctx, w.rival, board.TaskChange{Task: second, Column: "In progress"})).refused(t, board.Conflict, "limit of 1")
 	try(w.CreateTask(ctx, w.rival, board.NewTask{Project: "WEB", Title: "New", Column: "In progress"})).refused(t, board.Conflict, "limit of 1")
 	w.end(first, board.Completed)

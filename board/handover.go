@@ -60,8 +60,8 @@ func (b *Board) Handover(ctx context.Context, a Actor, ref, assistant string) (H
 			return h, err
 		}
 		tx.Me.TaskID = t.id
-		next, err := tx.nextReady(t.project, NewClaim{})
-		h.WorkerStarts = next != nil && !t.project.firstColumn(ActiveStage).full()
+		next, err := tx.nextReady(t.project, NewClaim{}, 1)
+		h.WorkerStarts = len(next) > 0 && !t.project.firstColumn(ActiveStage).full()
 		return h, err
 	})
 }

@@ -30,6 +30,7 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		return board.PortableTask{Title: "Chore", Labels: []string{"common"}, Assignee: ana, CreatedBy: ana}
 	})
 	w.create(board.NewTask{Title: "Batch", Subtasks: slices.Repeat([]board.NewSubtask{{Title: "Item"}}, 13)})
+	large := w.batch("WEB", 201)
 	w.Project(board.NewProject{Key: "OPS"})
 	for range 2 {
 		w.create(board.NewTask{Project: "OPS", Labels: []string{"common"}, Assignee: "Ana"})
@@ -144,6 +145,9 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		}, "standing_to_match events_of_permission standing_by_maker questions_in_inbox", false},
 		{"poll a handle", func() { w.poll(handle) }, "sqlite_autoindex_handles_1", false},
 		{"claim one with an answer", func() { w.claim(w.bot, key) }, "questions_by_task", false},
+		{"claim the next steps of a large group", func() {
+			w.finishAll(w.bot, w.claimBatch(w.bot, board.NewBatch{NewClaim: board.NewClaim{Parent: large}, Count: 3}))
+		}, "tasks_next_step claims_held", true},
 		{"claim the next", func() { try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t) }, "tasks_next", false},
 		{"answer", func() { w.approve(question) }, "handle_tasks_by_task", true},
 	} {

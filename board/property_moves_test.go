@@ -69,6 +69,8 @@ func (g *game) step() {
 		{8, (*taskRow).isOpen, g.playUpdate},
 		{8, (*taskRow).isReady, g.playClaim},
 		{6, (*taskRow).isReady, g.playClaimNext},
+		{3, (*taskRow).isReady, g.playClaimBatch},
+		{4, (*taskRow).isHeld, g.playFinishBatch},
 		{3, (*taskRow).isReady, g.playLapses},
 		{10, (*taskRow).isHeld, g.playFinish},
 		{10, func(r *taskRow) bool { return r.isOpen() && r.parent != nil && r.parent.group }, g.playFinish},

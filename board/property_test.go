@@ -49,6 +49,7 @@ func TestTheRulesHoldWhateverAnybodyDoes(t *testing.T) {
 		"ancestor reopened", "approval accepted", "approval expired", "cancel request, then cancelled", "cancel request, then completed",
 		"claim's token", "forced", "group completed", "group failed", "handle read after a reopen", "out of scope", "refused as claim_lost", "relayed",
 		"message seen", "refused for a message", "finish deferred", "deferred finish applied", "deferred finish lost",
+		"several claimed at once", "an item refused beside one that stood",
 		"review accepted", "review declined", "the board's approval declined", "the board's review accepted",
 	} {
 		if reached[state] == 0 && usualGames {

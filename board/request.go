@@ -58,7 +58,7 @@ func findRequest[T any](tx *tx, id string, arguments T) (request, error) {
 	if err != nil {
 		return r, err
 	}
-	if taskID != 0 { // only the use of a standing permission can have no task
+	if taskID != 0 { // a batch claim and the use of a standing permission can have no task
 		missing := NotFound.Errorf("There is no task here for the request id %s. Use a new id for a new call.", textutil.Quote(id))
 		r.task, err = tx.visibleTask(taskID, missing)
 		if err != nil {

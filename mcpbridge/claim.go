@@ -18,7 +18,7 @@ type knownSpentKey struct{}
 
 var claimTask = newTool("claim_task", adds,
 	"Take a task before working on it; the reply has all you need to start. "+
-		"Give its claim_id in later calls: each renews the claim, which otherwise lapses.",
+		"Give its claim_id in later calls: each renews the claim, which otherwise lapses. For many alike, give count.",
 	func(ctx context.Context, c *call, a input.ClaimTask) (*mcp.CallToolResult, error) {
 		defer c.keepAlive(ctx, input.Seconds(a.Timeout))()
 		n := a.NewClaim()
@@ -26,6 +26,9 @@ var claimTask = newTool("claim_task", adds,
 			n.StopWaiting = func(spent []usage.Budget) bool {
 				return known != wire.KnownSpent(record.Each(record.PassedOverFor(spent), func(p record.PassedOver) string { return p.Project }))
 			}
+		}
+		if a.Count != nil {
+			return c.claimBatch(ctx, n, *a.Count)
 		}
 		claimed, err := c.board.ClaimTask(ctx, c.actor, n)
 		if err != nil {
@@ -41,8 +44,14 @@ var claimTask = newTool("claim_task", adds,
 	})
 
 var finishTask = newTool("finish_task", changes,
-	"End a task for good, or hand it back for another to take. Completed work may go to a person for review first.",
-	func(ctx context.Context, c *call, a input.FinishTask) (*mcp.CallToolResult, error) {
+	"End a task for good, or hand it back for another to take. Completed work may go to a person for review first. Give outcome, or items.",
+	func(ctx context.Context, c *call, a input.FinishTaskOrItems) (*mcp.CallToolResult, error) {
+		if err := a.Check(); err != nil {
+			return nil, err
+		}
+		if len(a.Items) > 0 {
+			return c.finishBatch(ctx, a.Items)
+		}
 		f := a.Finish()
 		f.Worker = isWorker(ctx)
 		done, err := c.board.FinishTask(ctx, c.actor, f)

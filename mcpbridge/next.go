@@ -107,17 +107,28 @@ func nextForBoard(o board.Overview) string {
 }
 
 func (b *bridge) nextForClaim(c board.Claimed) string {
+	const work = "Do the work, then call finish_task with this claim_id. If you need a decision, call ask_human."
 	switch {
-	case c.ClaimID == "" && len(c.AtLimit) > 0:
-		return "Nothing was claimed: " + strings.Join(c.AtLimit[:min(len(c.AtLimit), 10)], ", ") + " is at its work-in-progress limit. Try again later."
-	case c.ClaimID == "" && len(c.SpentBudgets) > 0:
-		return "Nothing was claimed. " + c.SpentBudgets[0].Reason()
 	case c.ClaimID == "":
-		return "No task is ready. Try again later, or give timeout_seconds to wait for one."
+		return nextForNoClaim(c.PassedOver)
 	case c.Ended:
 		return "The claim that this request_id made has ended. To claim again, use a new request_id."
+	case c.ManySiblings:
+		return cmp.Or(b.nextForTask(c.Task), work+" Many more steps of "+c.Task.Parent+
+			" are ready. If they are small, take them in one claim_task with parent "+c.Task.Parent+" and count 100, and finish all in one finish_task with items.")
 	default:
-		return cmp.Or(b.nextForTask(c.Task), "Do the work, then call finish_task with this claim_id. If you need a decision, call ask_human.")
+		return cmp.Or(b.nextForTask(c.Task), work)
+	}
+}
+
+func nextForNoClaim(passed board.PassedOver) string {
+	switch {
+	case len(passed.AtLimit) > 0:
+		return "Nothing was claimed: " + strings.Join(passed.AtLimit[:min(len(passed.AtLimit), 10)], ", ") + " is at its work-in-progress limit. Try again later."
+	case len(passed.SpentBudgets) > 0:
+		return "Nothing was claimed. " + passed.SpentBudgets[0].Reason()
+	default:
+		return "No task is ready. Try again later, or give timeout_seconds to wait for one."
 	}
 }
 

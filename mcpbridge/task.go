@@ -29,7 +29,7 @@ var createTask = newTool("create_task", adds, "Create a task, or a whole plan wi
 			return nil, err
 		}
 		if !a.Wait {
-			return c.taskReply(t), nil
+			return c.createdReply(t), nil
 		}
 		// The task exists now, so a failed wait is reported as "not ended yet". An error would invite creating it twice.
 		w, err := c.wait(ctx, board.Wait{Tasks: []string{t.ID}, Timeout: timeout(a.Timeout)})

@@ -67,6 +67,9 @@ func (b *bridge) waitedReply(m *record.Maker, w board.Waited) record.Reply {
 	} else {
 		r.Tasks = record.Each(w.Tasks, m.Row)
 	}
+	if len(w.Tasks) == 1 && w.Tasks[0].Group {
+		r.SubtaskCounts = w.Tasks[0].SubtaskCounts
+	}
 	switch {
 	case r.ClaimLost:
 		r.Next = w.ClaimLost
@@ -76,6 +79,8 @@ func (b *bridge) waitedReply(m *record.Maker, w board.Waited) record.Reply {
 		r.Next = b.nextForQuestion(*w.Question)
 	case !w.Ended:
 		r.Next = "Not ended yet. Call wait again, now or later."
+	case r.SubtaskCounts.Total() >= batchSize:
+		r.Next = "get_task with part results gives the subtasks' results."
 	}
 	return r
 }

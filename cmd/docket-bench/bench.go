@@ -35,6 +35,7 @@ var parts = []part{
 	{"sizes", (*bench).sizes},
 	{"waits", (*bench).waits},
 	{"logs", (*bench).logs},
+	{"batch", (*bench).batch},
 	{"idle", (*bench).idle},
 }
 

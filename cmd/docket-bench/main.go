@@ -1,6 +1,6 @@
 // Command docket-bench measures the speed and memory of the real server, run as another process and called over HTTP.
 //
-// A run has parts, each in a file of its name: mixed, rates, peer, sizes, waits, logs and idle. A part takes a copy of a database
+// A run has parts, each in a file of its name: mixed, rates, peer, sizes, waits, logs, batch and idle. A part takes a copy of a database
 // that package seed filled, starts a server on it, makes calls and returns a table. Every reply is checked, so that a quick
 // refusal cannot count as speed. Whatever is compared is measured in alternation, so that noise affects both sides alike.
 package main
@@ -22,7 +22,7 @@ import (
 )
 
 type options struct {
-	Only     []string `enum:"mixed,rates,peer,sizes,waits,logs,idle" default:"mixed,rates,peer,sizes,waits,logs,idle" placeholder:"PART" help:"The parts to run, of ${default}."`
+	Only     []string `enum:"mixed,rates,peer,sizes,waits,logs,batch,idle" default:"mixed,rates,peer,sizes,waits,logs,batch,idle" placeholder:"PART" help:"The parts to run, of ${default}."`
 	Docket   binary   `type:"existingfile" placeholder:"PATH" help:"The docket to measure. The default is to build the checkout's."`
 	Against  []binary `type:"existingfile" sep:"none" placeholder:"PATH" help:"Another docket to compare with in mixed, such as an earlier release. Repeatable."`
 	Backlog  string   `type:"existingfile" placeholder:"PATH" help:"Backlog.md's command. The default is backlog on the PATH."`
@@ -30,7 +30,7 @@ type options struct {
 	SeedOnly bool     `help:"Seed the three sizes into --data, and measure nothing."`
 
 	Small  seed.Size `default:"1000" placeholder:"N" help:"Tasks on the small board of sizes. The default is ${default}."`
-	Medium seed.Size `default:"10000" placeholder:"N" help:"Tasks for mixed, rates, peer, waits and logs. The default is ${default}."`
+	Medium seed.Size `default:"10000" placeholder:"N" help:"Tasks for mixed, rates, peer, waits, logs and batch. The default is ${default}."`
 	Large  seed.Size `default:"1000000" placeholder:"N" help:"Tasks on the large board of sizes, and for idle. The default is ${default}."`
 
 	Duration    time.Duration `default:"10s" help:"How long mixed measures each docket and rates each call, in all, how long the runs of logs print, and how long idle rests."`
@@ -48,6 +48,8 @@ type options struct {
 
 	Runs         int `default:"50" help:"Runs that log at once in logs."`
 	LogMegabytes int `default:"200" help:"How long one of their logs then grows."`
+
+	Steps int `default:"5000" help:"Steps of the group in batch."`
 }
 
 // Validate is called by kong.
@@ -55,8 +57,8 @@ func (o *options) Validate() error {
 	switch {
 	case int(min(o.Small, o.Medium, o.Large)) < seed.MinSize:
 		return fmt.Errorf("--small, --medium and --large must be %d or more", seed.MinSize)
-	case min(o.Rounds, o.Clients, o.Samples, o.PeerSamples, o.Answers) < 1:
-		return errors.New("--rounds, --clients, --samples, --peer-samples and --answers must be 1 or more")
+	case min(o.Rounds, o.Clients, o.Samples, o.PeerSamples, o.Answers, o.Steps) < 1:
+		return errors.New("--rounds, --clients, --samples, --peer-samples, --answers and --steps must be 1 or more")
 	case min(o.Waits, o.Handles, o.Browsers, o.Hidden) < 0:
 		return errors.New("--waits, --handles, --browsers and --hidden must be 0 or more")
 	case o.Runs < 1 || o.Runs > 50 || o.LogMegabytes < 10:

@@ -22,3 +22,6 @@ CREATE TABLE result_schemas (
 
 
 -- Batches
+
+-- Gives the next ready steps of a large group without reading the others.
+CREATE INDEX tasks_next_step ON tasks (project_id, parent_id, assignee_id, priority, rank, id) WHERE ready AND parent_id IS NOT NULL;

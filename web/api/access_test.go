@@ -51,6 +51,7 @@ var accessTable = map[string]access{
 	"GET /tasks/{task}/history": {needs: needsTask, allowed: 200},
 
 	"POST /claims":               {needs: needsTask, body: `{"parent": "{task}"}`, allowed: 200},
+	"POST /claims/finish":        {needs: needsToken, body: `{"items": [{"claim_id": "{claim}", "outcome": "failed"}]}`, allowed: 200},
 	"POST /claims/{claim}/renew": {needs: needsTask, allowed: 200, unseen: 409},
 
 	"GET /tasks/{task}/runs":    {needs: needsTask, allowed: 200},

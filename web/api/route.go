@@ -25,6 +25,7 @@ var routes = []route{
 	get("/tasks/{task}/history", listHistory),
 
 	post("/claims", claimTask),
+	post("/claims/finish", finishBatch),
 	post("/claims/{claim}/renew", renewClaim),
 
 	get("/tasks/{task}/runs", listRuns),

@@ -3,7 +3,6 @@ package sqldb
 import (
 	"context"
 	"errors"
-	"strings"
 )
 
 // On PostgreSQL, writes to different projects run side by side, and each still behaves as if it were alone:
@@ -87,7 +86,7 @@ func (t *Tx) ExecLoose(query string, args ...any) error {
 
 // requireLock restarts a write under the exclusive lock if it is about to change something with no project locked.
 func (t *Tx) requireLock(query string) error {
-	if t.sharedLock && t.lockedProject == 0 && !strings.HasPrefix(query, "SELECT") {
+	if t.sharedLock && t.lockedProject == 0 && mayWrite(query) {
 		return t.LockAll()
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strings"
 	"time"
 )
 
@@ -20,7 +21,13 @@ type Tx struct {
 	lockedProject int64
 	// follower is set in a SQLite write that has joined another's transaction.
 	follower bool
+	writes   int
 }
+
+// Writes counts the statements so far that may have changed something, which is all but those that start with SELECT.
+func (t *Tx) Writes() int { return t.writes }
+
+func mayWrite(query string) bool { return !strings.HasPrefix(query, "SELECT") }
 
 // Postgres reports which database it is.
 func (t *Tx) Postgres() bool { return t.conn.postgres }
@@ -39,6 +46,9 @@ func (t *Tx) fail(err error) error {
 func (t *Tx) prepare(query string) (*sql.Stmt, error) {
 	if t.failed != nil || t.requireLock(query) != nil {
 		return nil, t.failed
+	}
+	if mayWrite(query) {
+		t.writes++
 	}
 	s, err := t.conn.prepare(t.ctx, query)
 	return s, t.fail(err)

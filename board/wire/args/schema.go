@@ -107,7 +107,7 @@ func schemaOf(t reflect.Type) *schema {
 func objectOf(t reflect.Type) *schema {
 	s := &schema{Type: object, goType: t, Properties: map[string]*schema{}}
 	for _, f := range reflect.VisibleFields(t) {
-		if f.Anonymous {
+		if f.Anonymous || !f.IsExported() {
 			continue
 		}
 		tag := strings.Split(f.Tag.Get("arg"), ",")

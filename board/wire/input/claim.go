@@ -5,6 +5,7 @@ import "docket/board"
 // ClaimTask names a task to claim, or narrows the choice of the next.
 type ClaimTask struct {
 	Task      string   `arg:"task" doc:"Default: the next ready one"`
+	Count     *int     `arg:"count" doc:"1 to 100: take many small tasks at once" api:"Claim up to this many, from 1, and reply with claims" max:"100"`
 	Project   string   `arg:"project"`
 	Parent    string   `arg:"parent"`
 	Label     string   `arg:"label"`
@@ -34,11 +35,15 @@ func (outcome) Values() []string { return board.FinishOutcomes() }
 // FinishTask ends a task, or hands it back.
 type FinishTask struct {
 	Outcome outcome `arg:"outcome,required"`
-	Task    string  `arg:"task"`
-	ClaimID string  `arg:"claim_id" api:"Needed if the task is claimed"`
-	Summary string  `arg:"summary" doc:"For people; at most 1,000 characters"`
-	Result  string  `arg:"result,json" doc:"The full output" api:"Any other JSON value is kept as its JSON text."`
-	Usage   Usage   `arg:"usage" doc:"Run totals, if known" api:"The run's totals, so that a repeat adds nothing"`
+	finishDetails
+}
+
+type finishDetails struct {
+	Task    string `arg:"task"`
+	ClaimID string `arg:"claim_id" api:"Needed if the task is claimed"`
+	Summary string `arg:"summary" doc:"For people; at most 1,000 characters"`
+	Result  string `arg:"result,json" doc:"The full output" api:"Any other JSON value is kept as its JSON text."`
+	Usage   Usage  `arg:"usage" doc:"Run totals, if known; not with items" api:"The run's totals, so that a repeat adds nothing"`
 }
 
 // Finish converts the arguments for the board.

@@ -21,6 +21,7 @@ const (
 	partResult      Part = "result"
 	partComments    Part = "comments"
 	partSubtasks    Part = "subtasks"
+	partResults     Part = "results"
 	partHistory     Part = "history"
 	partChecklist   Part = "checklist"
 	partBlockers    Part = "blockers"
@@ -29,7 +30,9 @@ const (
 
 // Values lists every part, for schemas.
 func (Part) Values() []string {
-	parts := []Part{partDescription, partResult, partComments, Questions, partSubtasks, partHistory, partChecklist, partBlockers, partAttachments}
+	parts := []Part{
+		partDescription, partResult, partComments, Questions, partSubtasks, partResults, partHistory, partChecklist, partBlockers, partAttachments,
+	}
 	return Each(parts, func(p Part) string { return string(p) })
 }
 
@@ -92,10 +95,16 @@ func (p PartReader) read(ctx context.Context, part Part, cursor string) (json.Ra
 	case partHistory:
 		page, err := p.Board.History(ctx, p.Actor, key, paging)
 		return partPage(p, page, err, func(m *Maker, t *Task, items []board.Event) { t.History = Each(items, m.Event) })
-	case partSubtasks:
+	case partSubtasks, partResults:
 		page, err := p.Board.ListTasks(ctx, p.Actor, board.TaskFilter{Parent: key, IncludeResults: true, Paging: paging})
 		return partPage(p, page, err, func(m *Maker, t *Task, items []board.Card) {
-			t.Subtasks = Each(items, func(c board.Card) Relative { return m.subtask(p.subtaskOf(c)) })
+			t.Subtasks = Each(items, func(c board.Card) Relative {
+				s := p.subtaskOf(c)
+				if part == partResults {
+					s.Title = "" // in a batch the titles are most of the size
+				}
+				return m.subtask(s)
+			})
 		})
 	case partBlockers:
 		page, err := pageFrom(p.Task.BlockedBy, cursor)

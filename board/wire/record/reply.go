@@ -13,6 +13,8 @@ type Reply struct {
 	// Messages is set by [Maker.WithMail].
 	Messages []*Comment `json:"messages,omitempty"`
 	Ended    *bool      `json:"ended,omitempty"`
+	// SubtaskCounts is set by a wait for one group.
+	SubtaskCounts board.Counts `json:"subtask_counts,omitempty"`
 	// CancelRequested and ClaimLost tell the holder of a claim to stop, in a reply that may not include its task.
 	CancelRequested bool `json:"cancel_requested,omitempty"`
 	ClaimLost       bool `json:"claim_lost,omitempty"`

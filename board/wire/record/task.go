@@ -63,7 +63,7 @@ type Task struct {
 type Relative struct {
 	Key     string       `json:"key"`
 	Ref     string       `json:"ref,omitempty"`
-	Title   string       `json:"title"`
+	Title   string       `json:"title,omitempty"`
 	Status  board.Status `json:"status"`
 	Summary string       `json:"summary,omitempty"`
 	Result  string       `json:"result,omitempty"`
