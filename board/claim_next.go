@@ -183,10 +183,10 @@ func (tx *tx) placesToLook(p *project, parent string) ([]*sqldb.Where, error) {
 		return []*sqldb.Where{whole}, err
 	}
 	// The recursion hops through the index from one parent to the next.
-	parents, err := tx.QueryIDs(`WITH RECURSIVE parents (id) AS (
+	parents, err := tx.QueryIDs(`WITH RECURSIVE p (id) AS (
 			SELECT min(parent_id) FROM tasks WHERE project_id = $1 AND ready AND parent_id IS NOT NULL
-			UNION ALL SELECT (SELECT min(parent_id) FROM tasks WHERE project_id = $1 AND ready AND parent_id > parents.id) FROM parents WHERE id IS NOT NULL)
-		SELECT id FROM parents WHERE EXISTS (SELECT 1 FROM lineage WHERE ancestor_id = $2 AND task_id = parents.id) LIMIT $3`, p.ID, root.id, maxPlaces+1)
+			UNION ALL SELECT (SELECT min(parent_id) FROM tasks WHERE project_id = $1 AND ready AND parent_id > p.id) FROM p WHERE id IS NOT NULL)
+		SELECT id FROM p WHERE EXISTS (SELECT 1 FROM lineage WHERE ancestor_id = $2 AND task_id = p.id) LIMIT $3`, p.ID, root.id, maxPlaces+1)
 	if err != nil || len(parents) > maxPlaces {
 		return []*sqldb.Where{whole}, err
 	}

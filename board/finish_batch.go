@@ -107,8 +107,8 @@ func (tx *tx) claimedTogetherWith(items []FinishItem) ([]*task, error) {
 	var given sqldb.Where
 	sqldb.In(&given, "id", ids)
 	given.And(tx.Unindexed("assistant_id")+` = ?`, tx.Me.ID)
-	all, err := tx.tasksFrom(`SELECT c.task_id FROM (SELECT DISTINCT assistant_id, created_at, instance FROM claims`+given.String()+`) b CROSS JOIN claims c
-		WHERE c.assistant_id = b.assistant_id AND c.created_at = b.created_at AND c.ending = '' AND c.instance = b.instance`, given.Args...)
+	all, err := tx.tasksFrom(`SELECT c.task_id FROM (SELECT DISTINCT assistant_id, created_at, instance FROM claims`+given.String()+`) s CROSS JOIN claims c
+		WHERE c.assistant_id = s.assistant_id AND c.created_at = s.created_at AND c.ending = '' AND c.instance = s.instance`, given.Args...)
 	if err != nil {
 		return nil, err
 	}
