@@ -94,11 +94,11 @@ func TestABatchClaimsOnlyWhatItsReplyHolds(t *testing.T) {
 func TestABatchGivesOnEachClaimWhatTheyDoNotShare(t *testing.T) {
 	t.Parallel()
 	bot := newWorld(t).assistant("bot")
-	huge := strings.Repeat("\x01", 30_000)
+	huge := strings.Repeat(`"`, 30_000)
 	bot.do("create_task", object{"title": "Plain", "retries": 2, "subtasks": []object{{"title": "A", "result_schema": `{"type":"number"}`}}})
 	bot.do("create_task", object{"title": "Alone"})
 	bot.do("create_task", object{"title": huge[:1000], "description": huge, "subtasks": []object{{
-		"title": "x" + huge[:999], "description": huge, "result_schema": `{"description":"` + strings.Repeat("x", 6000) + `"}`,
+		"title": huge[:1000], "description": huge, "result_schema": `{"description":"` + strings.Repeat("x", 6000) + `"}`,
 	}}})
 	bot.do("claim_task", object{"count": 2}).has(object{
 		"parent": nil, "result_schema": nil, "retries": nil, "parents": []object{{"key": "WEB-1", "title": "Plain"}},
