@@ -219,6 +219,6 @@ func TestABatchClaimSaysWhatItOmitsAndMarksNothingAsSeen(t *testing.T) {
 	w.reopen(key)
 	c := w.claimBatch(w.rival, board.NewBatch{Count: 5}).Claims[0]
 	same(t, c.Omitted, "messages", "comments", "questions", "blocked_by", "subtasks", "checklist", "attachments", "links", "earlier_attempts")
-	equal(t, len(w.unseen(w.rival, key)), 1)
 	equal(t, slices.ContainsFunc(w.history(w.ana, key), func(e board.Event) bool { return e.Kind == board.EventCollected }), false)
+	equal(t, len(w.unseen(w.rival, key)), 1)
 }
