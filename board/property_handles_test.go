@@ -24,6 +24,9 @@ func (g *game) checkHandles() {
 	}
 	for i, key := range slices.Sorted(maps.Keys(g.watches)) {
 		w, r := g.watches[key], g.now.byKey[key]
+		for r != nil && w.attempt < r.attempt && r.outcomes[w.attempt-1].retried {
+			w.attempt++ // a retried failure ends no wait
+		}
 		if r != nil && !r.isOpen() && r.attempt == w.attempt && i%2 == 0 {
 			continue
 		}

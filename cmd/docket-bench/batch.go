@@ -14,8 +14,6 @@ import (
 const (
 	subtasksPerCall = 500
 	claimsPerCall   = 100
-	// batchRounds is how many batches are worked through in each way.
-	batchRounds = 3
 	// writePace is the pause between another assistant's writes.
 	writePace = 50 * time.Millisecond
 
@@ -26,8 +24,8 @@ const (
 // batchWay is one way to work through a batch, with the times that it took in each round.
 type batchWay struct {
 	// step claims and finishes some steps of a group, and returns how many.
-	step                        func(ctx context.Context, c *client, group string) (int, error)
-	creating, working, meantime []time.Duration
+	step                             func(ctx context.Context, c *client, group string) (int, error)
+	creating, working, cpu, meantime []time.Duration
 }
 
 // batch compares single calls with batch calls, for one assistant that works through a large group.
@@ -46,25 +44,29 @@ func (b *bench) batch(ctx context.Context) (table, error) {
 	}
 	defer s.stop()
 	single, batched := &batchWay{step: finishOne}, &batchWay{step: finishMany}
-	for round := range batchRounds {
-		b.logf("batch: round %d of %d", round+1, batchRounds)
+	for round := range b.Batches {
+		b.logf("batch: round %d of %d", round+1, b.Batches)
 		for _, way := range []*batchWay{single, batched} {
-			if err := b.timeBatch(ctx, way, s.client(tokens[0]), s.client(tokens[1])); err != nil {
+			if err := b.timeBatch(ctx, way, s, tokens); err != nil {
 				return table{}, err
 			}
 		}
 	}
-	t := table{title: fmt.Sprintf("a group of %s steps, median of %d", count(b.Steps), batchRounds), columns: []string{"single calls", "batch calls", "ratio"}}
+	t := table{title: fmt.Sprintf("a group of %s steps, median of %d", count(b.Steps), b.Batches), columns: []string{"single calls", "batch calls", "ratio"}}
 	gain, slowest := float64(median(single.working))/float64(median(batched.working)), slices.Max(batched.meantime)
 	t.add("creating it", target{}, millis(median(single.creating)), millis(median(batched.creating)), blank)
 	t.add("from created to ended", judge("ratio at least 5", gain >= 5), millis(median(single.working)), millis(median(batched.working)), ratio(gain))
+	if len(batched.cpu) > 0 {
+		t.add("the server's CPU meanwhile", target{}, millis(median(single.cpu)), millis(median(batched.cpu)), blank)
+	}
 	t.add("other writes, p50", target{}, millis(median(single.meantime)), millis(median(batched.meantime)), blank)
 	t.add("other writes, slowest", judge("under 1,000 ms", slowest < time.Second), millis(slices.Max(single.meantime)), millis(slowest), blank)
 	return t, nil
 }
 
 // timeBatch creates a group and works through it, while another assistant keeps writing to the same project.
-func (b *bench) timeBatch(ctx context.Context, way *batchWay, worker, other *client) error {
+func (b *bench) timeBatch(ctx context.Context, way *batchWay, s *server, tokens []string) error {
+	worker, other := s.client(tokens[0]), s.client(tokens[1])
 	done := make(chan struct{})
 	g := newGroup(ctx)
 	g.start(func(ctx context.Context) error {
@@ -89,6 +91,7 @@ func (b *bench) timeBatch(ctx context.Context, way *batchWay, worker, other *cli
 			return err
 		}
 		created := time.Now()
+		cpuBefore, _ := s.cpu()
 		for left := b.Steps; left > 0; {
 			finished, err := way.step(ctx, worker, group)
 			if err != nil {
@@ -98,6 +101,9 @@ func (b *bench) timeBatch(ctx context.Context, way *batchWay, worker, other *cli
 		}
 		err = worker.do(ctx, toolCall(plain, "wait", `{"tasks":["`+group+`"]}`, fmt.Sprintf(`"ended":true,"subtask_counts":{"completed":%d}`, b.Steps)))
 		way.creating, way.working = append(way.creating, created.Sub(began)), append(way.working, time.Since(created))
+		if cpu, known := s.cpu(); known {
+			way.cpu = append(way.cpu, cpu-cpuBefore)
+		}
 		return err
 	})
 	return g.wait()

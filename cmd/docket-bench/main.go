@@ -49,7 +49,8 @@ type options struct {
 	Runs         int `default:"50" help:"Runs that log at once in logs."`
 	LogMegabytes int `default:"200" help:"How long one of their logs then grows."`
 
-	Steps int `default:"5000" help:"Steps of the group in batch."`
+	Steps   int `default:"5000" help:"Steps of the group in batch."`
+	Batches int `default:"3" help:"How many such groups it works through in each way."`
 }
 
 // Validate is called by kong.
@@ -57,8 +58,8 @@ func (o *options) Validate() error {
 	switch {
 	case int(min(o.Small, o.Medium, o.Large)) < seed.MinSize:
 		return fmt.Errorf("--small, --medium and --large must be %d or more", seed.MinSize)
-	case min(o.Rounds, o.Clients, o.Samples, o.PeerSamples, o.Answers, o.Steps) < 1:
-		return errors.New("--rounds, --clients, --samples, --peer-samples, --answers and --steps must be 1 or more")
+	case min(o.Rounds, o.Clients, o.Samples, o.PeerSamples, o.Answers, o.Steps, o.Batches) < 1:
+		return errors.New("--rounds, --clients, --samples, --peer-samples, --answers, --steps and --batches must be 1 or more")
 	case min(o.Waits, o.Handles, o.Browsers, o.Hidden) < 0:
 		return errors.New("--waits, --handles, --browsers and --hidden must be 0 or more")
 	case o.Runs < 1 || o.Runs > 50 || o.LogMegabytes < 10:
