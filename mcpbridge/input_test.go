@@ -58,7 +58,7 @@ func TestBadArgumentsGetAClearErrorAndChangeNothing(t *testing.T) {
 		{board.Invalid, "create_task", object{"title": "A", "description": "a\x00b"}, "NUL"},
 		{board.Invalid, "create_task", object{"title": "A", "wait": true, "timeout_seconds": -1}, "0 or more"},
 		{board.Invalid, "create_task", object{"title": "A", "subtasks": []any{object{"title": "B"}, "C"}}, "subtasks[1] must be an object"},
-		{board.Invalid, "create_task", object{"title": "A", "subtasks": object{"title": "B", "due": "x"}}, "subtasks[0].due"},
+		{board.Invalid, "create_task", object{"title": "A", "subtasks": object{"title": "B", "colour": "x"}}, "subtasks[0].colour"},
 		{board.NotFound, "create_task", object{"title": "A", "subtasks": []object{{"title": "B"}, {"title": "C", "blocked_by": "WEB-77"}}}, "WEB-77"},
 		{board.Invalid, "list_tasks", object{"limit": 2.5}, "whole number"},
 		{board.Invalid, "list_tasks", object{"limit": "NaN"}, "whole number"},
