@@ -4,6 +4,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/internal/textutil"
 )
 
 // BatchClaim is one claim of a [Batch], with a short form of its task's brief.
@@ -80,10 +81,11 @@ func (tx *tx) batchTexts(tasks []*task) (map[store.RowID]BatchClaim, error) {
 	for _, t := range tasks {
 		ids = append(ids, t.id)
 	}
-	query := `SELECT t.id, COALESCE((SELECT body FROM descriptions WHERE task_id = t.id), ''),
+	const texts = `t.id, COALESCE((SELECT body FROM descriptions WHERE task_id = t.id), ''),
 		COALESCE((SELECT summary FROM outcomes WHERE task_id = t.id AND attempt = t.attempt - 1 AND status = 'failed'), '')`
+	columns := []string{texts}
 	for _, p := range omittedParts {
-		query += ", " + p.has
+		columns = append(columns, p.has)
 	}
 	set, shown := sqldb.SetOf(tx.SQL, ids), map[store.RowID]BatchClaim{}
 	return shown, tx.Rows(func(r sqldb.Row) error {
@@ -101,7 +103,7 @@ func (tx *tx) batchTexts(tasks []*task) (map[store.RowID]BatchClaim, error) {
 		}
 		shown[id] = c
 		return err
-	}, query+` FROM `+set.From+` CROSS JOIN tasks t WHERE t.id = s.value`, set.Arg, tx.Me.ID)
+	}, `SELECT `+textutil.Join(columns)+` FROM `+set.From+` CROSS JOIN tasks t WHERE t.id = s.value`, set.Arg, tx.Me.ID)
 }
 
 func (tx *tx) batchParent(id store.RowID) (BatchParent, error) {

@@ -14,7 +14,9 @@ func (g *game) playClaimBatch(near *taskRow) {
 	want := keep(g.now.tasks, func(r *taskRow) bool {
 		return r.project == near.project && p.sees(r) && r.isReady() && (r.assignee == "" || r.assignee == p.name)
 	})
-	slices.SortStableFunc(want, func(a, b *taskRow) int { return cmp.Or(cmp.Compare(a.priority, b.priority), cmp.Compare(a.rank, b.rank)) })
+	slices.SortStableFunc(want, func(a, b *taskRow) int {
+		return cmp.Or(cmp.Compare(a.priority, b.priority), cmp.Compare(a.rank, b.rank))
+	})
 	wantKeys := pluck(want[:min(len(want), n.Count)], func(r *taskRow) string { return r.key })
 	for range 1 + g.roll(2) {
 		var batch board.Batch
