@@ -37,6 +37,7 @@ import (
 	"docket/board/runs"
 	"docket/board/standing"
 	"docket/board/submission"
+	"docket/board/template"
 	"docket/migrations"
 )
 
@@ -87,6 +88,8 @@ type Board struct {
 	GitHub *githubhook.Service
 	// Permissions lists and revokes standing permissions.
 	Permissions *standing.Service
+	// Templates lists, edits and removes templates. [Board.SaveTemplate] makes one, and [Board.StartTemplate] starts it.
+	Templates *template.Service
 
 	store       *store.Store
 	liveLimiter wake.Limiter          // limits the queries of live pages, since one change can wake hundreds
@@ -131,6 +134,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 	}
 	b.Accounts, b.Notifications, b.Submissions = account.New(b.store, accounts), notify.New(b.store), submission.New(b.store)
 	b.Permissions = standing.New(b.store)
+	b.Templates = template.New(b.store, checkSteps)
 	b.Runs = runs.New(b.store, o.LogTTL)
 	b.Decisions = decision.New(b.store)
 	b.GitHub = githubhook.New(b.store)

@@ -10,6 +10,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/template"
 )
 
 // firstDueYear catches a year typed as 27, which a browser sends as 0027.
@@ -45,6 +46,9 @@ type NewTask struct {
 	// match. A step that has none of its own has its group's.
 	Retries      *int   `json:"Retries,omitzero"`
 	ResultSchema string `json:"ResultSchema,omitzero"`
+	// Template names a template to start with Inputs. The other fields, where they are set, then replace its top task's.
+	Template string           `json:"Template,omitzero"`
+	Inputs   []template.Input `json:"Inputs,omitzero"`
 }
 
 // CreateTask makes a task, with its subtasks and their blockers, in one transaction.
@@ -72,6 +76,9 @@ func (tx *tx) createOnce(n NewTask) (*task, error) {
 }
 
 func (tx *tx) createTask(n NewTask) (*task, error) {
+	if n.Template != "" || len(n.Inputs) > 0 {
+		return tx.createFromTemplate(n)
+	}
 	if err := n.check(); err != nil {
 		return nil, err
 	}
@@ -183,9 +190,11 @@ func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 // subtasks. The caller must refresh the task.
 func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	p := t.project
-	t.assigneeID, err = tx.assignee(p, n.Assignee)
-	if err != nil {
-		return err
+	if t.assigneeID == 0 { // a template's step has its assignee already
+		t.assigneeID, err = tx.assignee(p, n.Assignee)
+		if err != nil {
+			return err
+		}
 	}
 	n.Labels, err = tx.labelNames(p, n.Labels)
 	if err != nil {
@@ -253,9 +262,4 @@ func (tx *tx) assignee(p *project, name string) (store.RowID, error) {
 		return 0, errAssignsOnlyItself
 	}
 	return who.ID, nil
-}
-
-// asNewTask returns the fields that [tx.insertTask] would need to make a row like t's, apart from the assignee.
-func (t *task) asNewTask() NewTask {
-	return NewTask{Title: t.title, Priority: t.priority, Due: t.due, NeedsReview: t.needsReview}
 }

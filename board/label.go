@@ -13,9 +13,6 @@ import (
 	"docket/board/internal/wake"
 )
 
-// labelCommas separate labels. They are the commas of Latin, Chinese, Japanese and Arabic text.
-const labelCommas = ",，、،"
-
 // LabelUse is a label with the number of tasks that have it, ended and archived ones included.
 type LabelUse struct {
 	Name  string
@@ -120,7 +117,7 @@ func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelCha
 		switch {
 		case err != nil:
 			return err
-		case into.id == 0 && strings.ContainsAny(c.Name, labelCommas):
+		case into.id == 0 && strings.ContainsAny(c.Name, textutil.Commas):
 			return Invalid.Errorf("A label cannot hold a comma, since commas separate labels. Choose a name without one.")
 		case into.id == 0 || into.id == from.id:
 			return tx.relabel(p, from, c.Name, func() error {
@@ -208,7 +205,7 @@ func (tx *tx) labelNames(p *project, given []string) (names []string, err error)
 // splitLabel splits a text at commas: "infra,login" is two labels. A label that the project already has with a comma, from
 // an earlier release, is still named by its whole name.
 func (tx *tx) splitLabel(p *project, text string) (names []string, _ error) {
-	if !strings.ContainsAny(text, labelCommas) {
+	if !strings.ContainsAny(text, textutil.Commas) {
 		return []string{text}, nil
 	}
 	stored, err := tx.labelNamed(p, text)
@@ -218,7 +215,7 @@ func (tx *tx) splitLabel(p *project, text string) (names []string, _ error) {
 	if stored.id != 0 {
 		return []string{stored.name}, nil
 	}
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(labelCommas, r) }) {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(textutil.Commas, r) }) {
 		if name := textutil.OneLine(part); name != "" {
 			names = append(names, name)
 		}

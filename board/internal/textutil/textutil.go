@@ -102,3 +102,6 @@ func IsEmail(text string) bool {
 	address, err := mail.ParseAddress(text)
 	return err == nil && address.Address == text && len(text) <= 254
 }
+
+// Commas separate labels. They are the commas of Latin, Chinese, Japanese and Arabic text.
+const Commas = ",，、،"
