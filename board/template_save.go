@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"docket/board/internal/refusal"
@@ -34,6 +35,9 @@ func (b *Board) SaveTemplate(ctx context.Context, a Actor, ref, name string) (Sa
 		if err != nil {
 			return saved, err
 		}
+		if err := tx.keepInherited(t, &tree.steps[0]); err != nil {
+			return saved, err
+		}
 		for _, s := range tree.steps {
 			if s.DueInDays != nil {
 				*s.DueInDays = max(*s.DueInDays, 0) // it was overdue when it was made
@@ -43,6 +47,19 @@ func (b *Board) SaveTemplate(ctx context.Context, a Actor, ref, name string) (Sa
 		saved.Notes = tree.notKept()
 		return saved, err
 	})
+}
+
+// keepInherited gives the top step the retries and the result schema that its task has from a group, which is not saved with it.
+func (tx *tx) keepInherited(t *task, top *template.Step) error {
+	retries, err := tx.retriesOf(t)
+	if err != nil {
+		return err
+	}
+	if retries > 0 {
+		top.Retries = &retries
+	}
+	top.ResultSchema, err = tx.resultSchemaOf(t)
+	return err
 }
 
 // notKept says what a template lacks of the tree. It names no blocker, since the caller may not see it.
@@ -62,11 +79,7 @@ func (r tree) notKept() (notes []string) {
 
 // checkSteps is the [template.CheckSteps] of every board.
 func checkSteps(t *store.Tx, row *store.ProjectRow, steps []template.Step) error {
-	tx := txOf(t)
-	p, err := tx.project(row.ID)
-	if err != nil {
-		return err
-	}
+	tx, p := txOf(t), &project{ProjectRow: row} // an import checks steps before their project is stored
 	depths := make([]int, len(steps))
 	for i := range steps {
 		if i > 0 {
@@ -89,7 +102,12 @@ func (tx *tx) checkStep(p *project, s *template.Step) (err error) {
 	if err := cmp.Or(n.check(), refusal.CheckLength("ref", s.Ref, refusal.MaxName)); err != nil {
 		return err
 	}
-	s.Title, s.Checklist, s.ResultSchema = n.Title, n.Checklist, n.ResultSchema
+	s.Title, s.Checklist, s.ResultSchema = n.Title, n.Checklist, strings.TrimSpace(s.ResultSchema)
+	if s.ResultSchema != "" {
+		if _, err := tx.compileSchema(s.ResultSchema); err != nil {
+			return err
+		}
+	}
 	s.Priority, s.Ref = string(cmp.Or(n.Priority, Normal)), textutil.OneLine(s.Ref)
 	s.Labels, err = tx.labelNames(p, s.Labels)
 	if err != nil || s.Assignee == nil || s.Assignee.ID != 0 {

@@ -77,13 +77,17 @@ func (tx *tx) readTree(top *task, maxBytes int) (tree, error) {
 
 // readStep reads one task, but for its place in the tree.
 func (tx *tx) readStep(t *task, day time.Time) (s template.Step, err error) {
-	s = template.Step{Title: t.title, Priority: string(t.priority), NeedsReview: t.needsReview, Group: t.group}
+	s = template.Step{Title: t.title, Priority: string(t.priority), NeedsReview: t.needsReview, Group: t.group, Retries: t.retries}
 	s.DueInDays = daysUntil(t.due, day)
 	s.Assignee, err = tx.Who(t.assigneeID)
 	if err != nil {
 		return s, err
 	}
 	s.Description, err = tx.description(t.id)
+	if err != nil {
+		return s, err
+	}
+	s.ResultSchema, err = tx.ownResultSchema(t)
 	if err != nil {
 		return s, err
 	}

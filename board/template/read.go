@@ -44,8 +44,9 @@ func (s *Service) Get(ctx context.Context, a store.Actor, project, name string) 
 	})
 }
 
-// canWork is the SQL condition that the actor a, whose owner is o, can be given work in the project p.
-const canWork = store.IsActive + ` AND a.stand_in_email IS NULL AND ` + store.InProject
+// canWork is the SQL condition that the actor a, whose owner is o, can work in the project p. An import's stand-in is not active,
+// nor is an assistant whose last token was revoked.
+const canWork = store.IsActive + ` AND o.role <> 'viewer' AND ` + store.InProject
 
 // assigneeGone is the SQL condition that the step s, of a template of the project p, has an assignee who cannot.
 const assigneeGone = `(s.assignee_id IS NOT NULL AND NOT EXISTS (SELECT 1 FROM actors a JOIN actors o ON o.id = COALESCE(a.owner_id, a.id)
