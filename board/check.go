@@ -17,6 +17,7 @@ import (
 	"docket/board/runs"
 	"docket/board/standing"
 	"docket/board/tasklink"
+	"docket/board/template"
 	"docket/board/zone"
 )
 
@@ -72,7 +73,7 @@ func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 		return nil, err
 	}
 	for _, p := range projects {
-		for _, check := range []func(*project) ([]Problem, error){tx.brokenProjectRules, tx.allBrokenTaskRules, tx.cycles, tx.damagedFiles} {
+		for _, check := range []func(*project) ([]Problem, error){tx.brokenProjectRules, tx.allBrokenTaskRules, tx.cycles, tx.damagedFiles, tx.damagedTemplates} {
 			found, err := check(p)
 			if err != nil {
 				return nil, err
@@ -165,6 +166,14 @@ func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
 		return err
 	})
 	return problemWith(p, "The content of an attachment does not match its hash.", numbers), err
+}
+
+func (tx *tx) damagedTemplates(p *project) (problems []Problem, _ error) {
+	names, err := template.Damaged(tx.Tx, p.ID)
+	for _, name := range names {
+		problems = append(problems, Problem{rule: p.Key + ": The steps of the template " + textutil.Quote(name) + " are damaged."})
+	}
+	return problems, err
 }
 
 // problemWith returns one problem that names the tasks with these numbers, or none if there are no numbers.

@@ -130,6 +130,10 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	if err != nil {
 		return s, err
 	}
+	s.Templates, err = ex.templates(p)
+	if err != nil {
+		return s, err
+	}
 	s.Policy, err = ex.policy(p)
 	if err != nil {
 		return s, err

@@ -46,6 +46,8 @@ type ImportReport struct {
 	Parents        int  `json:"parents"`
 	// Decisions counts the decisions of the file's deleted tasks that the project lacked.
 	Decisions int `json:"decisions,omitempty"`
+	// Templates counts those of an export, which only a new project gets.
+	Templates int `json:"templates,omitempty"`
 	// AlreadyThere counts the tasks that an earlier import added. They are left as they are.
 	AlreadyThere int `json:"already_there"`
 	// Deleted counts the tasks that were deleted from the project, and so are left out.
@@ -181,6 +183,9 @@ func (im *importer) plan() (err error) {
 	}
 	im.report.Tasks = len(im.newTasks)
 	if err := im.planDecisions(); err != nil {
+		return err
+	}
+	if err := im.planTemplates(); err != nil {
 		return err
 	}
 	if err := im.planPeople(); err != nil {

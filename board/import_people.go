@@ -60,6 +60,11 @@ func (im *importer) namedPeople() []PortableWho {
 		}
 		add(cmp.Or(im.from.Policy, new(PortablePolicy)).Approvers...)
 		addEvents(im.from.History)
+		for _, t := range im.from.Templates {
+			for _, s := range t.Steps {
+				add(s.AssignedTo)
+			}
+		}
 	}
 	for _, n := range im.newTasks {
 		add(n.Assignee, n.CreatedBy, cmp.Or(n.Claim, new(PortableClaim)).By)

@@ -13,6 +13,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/template"
 	"docket/board/zone"
 )
 
@@ -27,6 +28,8 @@ type Overview struct {
 	MayAnswer bool
 	Projects  []Project
 	People    []Who
+	// Templates is by project key.
+	Templates map[string][]template.Summary
 
 	Claims     []HeldTask
 	ClaimCount int
@@ -64,6 +67,13 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 		o.Projects, err = sliceutil.Map(projects, tx.showProject)
 		if err != nil {
 			return o, err
+		}
+		o.Templates = map[string][]template.Summary{}
+		for _, p := range projects {
+			o.Templates[p.Key], err = template.In(tx.Tx, p.ProjectRow)
+			if err != nil {
+				return o, err
+			}
 		}
 		ids := idsOf(projects)
 		o.People, err = tx.people(ids...)

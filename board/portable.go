@@ -41,6 +41,8 @@ type PortableProject struct {
 	Columns      []PortableColumn `json:"columns"`
 	Labels       []string         `json:"labels,omitempty"`
 	History      []PortableEvent  `json:"history,omitempty"`
+	// Templates are in the order of their names.
+	Templates []PortableTemplate `json:"templates,omitempty"`
 	// Decisions holds those of deleted tasks. The rest are with their questions.
 	Decisions []PortableDecision `json:"decisions,omitempty"`
 	// Deleted holds the hashes by which an import recognises the project's deleted tasks.

@@ -17,7 +17,7 @@ type getBoardArgs struct {
 
 var getBoard = newTool("get_board", reads,
 	"Start here, and after losing your place. Docket is a kanban board shared with people. "+
-		"Gives projects with the team's instructions, people, your claims, your open or uncollected questions, and what is stuck. For news, give since. "+
+		"Gives projects with the team's instructions and templates, people, your claims, your open or uncollected questions, and what is stuck. For news, give since. "+
 		"In all tools, task is a key (WEB-12) and project a key (WEB); both default to your scope's own.",
 	func(ctx context.Context, c *call, a getBoardArgs) (*mcp.CallToolResult, error) {
 		news, err := c.board.News(ctx, c.actor, a.Project, a.Since)

@@ -17,7 +17,7 @@ type createTaskArgs struct {
 	Timeout *int `arg:"timeout_seconds"`
 }
 
-var createTask = newTool("create_task", adds, "Create a task, or a whole plan with its subtasks at once.",
+var createTask = newTool("create_task", adds, "Create a task, or a whole plan with its subtasks at once, or start a template.",
 	func(ctx context.Context, c *call, a createTaskArgs) (*mcp.CallToolResult, error) {
 		n := a.NewTask()
 		if a.Wait && wantsHandle(ctx, timeout(a.Timeout)) {

@@ -142,6 +142,11 @@ func (s *Service) Insert(tx *store.Tx, p *store.ProjectRow, name string, steps [
 	return Load(tx, t.RowID)
 }
 
+// Check refuses what [Service.Insert] would refuse of a name and steps. It writes nothing.
+func (s *Service) Check(tx *store.Tx, p *store.ProjectRow, name string, steps []Step) error {
+	return s.check(tx, p, &Template{Summary{Name: name}, steps})
+}
+
 // check refuses a template that cannot be stored. It tidies the name and a copy of the steps, and works out the title and inputs.
 func (s *Service) check(tx *store.Tx, p *store.ProjectRow, t *Template) error {
 	if err := refusal.CheckLine("template's name", &t.Name, refusal.MaxName); err != nil {

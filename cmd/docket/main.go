@@ -21,22 +21,23 @@ import (
 )
 
 type commands struct {
-	Serve   serveCommand   `cmd:"" help:"Run the board."`
-	Demo    demoCommand    `cmd:"" help:"Try a throw-away board with scripted assistants."`
-	Stdio   stdioCommand   `cmd:"" help:"Connect a client that can only start commands to a running server."`
-	Work    workCommand    `cmd:"" help:"Run a command for each ready task."`
-	Hook    hookCommand    `cmd:"" help:"Put a coding agent's permission prompt in its owner's inbox."`
-	Gate    gateCommand    `cmd:"" help:"Run a command only if people approve it."`
-	User    userCommand    `cmd:"" help:"Manage people."`
-	Project projectCommand `cmd:"" help:"Manage projects."`
-	Token   tokenCommand   `cmd:"" help:"Manage assistants' tokens."`
-	Import  importCommand  `cmd:"" help:"Add the tasks of another board, a spreadsheet or an export."`
-	Export  exportCommand  `cmd:"" help:"Print a project as JSON or CSV."`
-	Backup  backupCommand  `cmd:"" help:"Copy the database to a file, also while a server runs."`
-	Restore restoreCommand `cmd:"" help:"Make a backup the database."`
-	Copy    copyCommand    `cmd:"" help:"Move a SQLite database to PostgreSQL."`
-	Check   checkCommand   `cmd:"" help:"Look for damage and broken rules in the database."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Serve    serveCommand    `cmd:"" help:"Run the board."`
+	Demo     demoCommand     `cmd:"" help:"Try a throw-away board with scripted assistants."`
+	Stdio    stdioCommand    `cmd:"" help:"Connect a client that can only start commands to a running server."`
+	Work     workCommand     `cmd:"" help:"Run a command for each ready task."`
+	Hook     hookCommand     `cmd:"" help:"Put a coding agent's permission prompt in its owner's inbox."`
+	Gate     gateCommand     `cmd:"" help:"Run a command only if people approve it."`
+	User     userCommand     `cmd:"" help:"Manage people."`
+	Project  projectCommand  `cmd:"" help:"Manage projects."`
+	Template templateCommand `cmd:"" help:"Manage templates of tasks."`
+	Token    tokenCommand    `cmd:"" help:"Manage assistants' tokens."`
+	Import   importCommand   `cmd:"" help:"Add the tasks of another board, a spreadsheet or an export."`
+	Export   exportCommand   `cmd:"" help:"Print a project as JSON or CSV."`
+	Backup   backupCommand   `cmd:"" help:"Copy the database to a file, also while a server runs."`
+	Restore  restoreCommand  `cmd:"" help:"Make a backup the database."`
+	Copy     copyCommand     `cmd:"" help:"Move a SQLite database to PostgreSQL."`
+	Check    checkCommand    `cmd:"" help:"Look for damage and broken rules in the database."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
 
 	Supervise superviseCommand `cmd:"" hidden:""`
 }

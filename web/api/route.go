@@ -15,6 +15,8 @@ var routes = []route{
 	get("/projects", listProjects),
 	get("/projects/{project}", getProject),
 	get("/projects/{project}/events", listEvents),
+	get("/projects/{project}/templates", listTemplates),
+	get("/projects/{project}/templates/{template}", getTemplate),
 
 	get("/tasks", listTasks),
 	post("/tasks", createTask),

@@ -2,6 +2,7 @@ package input
 
 import (
 	"docket/board"
+	"docket/board/template"
 	"docket/board/wire/record"
 )
 
@@ -25,9 +26,24 @@ func plan(subtasks []Subtask) []board.NewSubtask {
 	return record.Each(subtasks, func(s Subtask) board.NewSubtask { return board.NewSubtask(s) })
 }
 
+// Input is a [template.Input] as an argument.
+type Input struct {
+	Name  string `arg:"name,required"`
+	Value string `arg:"value,required"`
+}
+
+func templateInputs(given []Input) (inputs []template.Input) {
+	for _, in := range given {
+		inputs = append(inputs, template.Input(in))
+	}
+	return inputs // nil if there are none, so that a request's fingerprint leaves them out
+}
+
 // CreateTask describes a task, or a whole plan.
 type CreateTask struct {
-	Title            string         `arg:"title,required"`
+	Title            string         `arg:"title" doc:"Required, unless template is given"`
+	Template         string         `arg:"template" doc:"Starts one of the templates that get_board lists. Other arguments then replace its top task's" api:"The name or id of a template to start. The other fields then replace its top task's, and subtasks and ends_with_subtasks are refused."`
+	Inputs           []Input        `arg:"inputs" doc:"A value for each of the template's inputs"`
 	Project          string         `arg:"project" api:"Default: the only one in scope"`
 	Description      string         `arg:"description" doc:"Markdown"`
 	Column           string         `arg:"column" doc:"Default: the ready one" api:"Default: the first ready one"`
@@ -54,6 +70,7 @@ func (a CreateTask) NewTask() board.NewTask {
 		Labels: a.Labels, Assignee: a.Assignee, Due: a.Due, Parent: a.Parent, BlockedBy: a.BlockedBy, Checklist: a.Checklist,
 		NeedsReview: a.NeedsReview, Subtasks: plan(a.Subtasks), EndsWithSubtasks: a.EndsWithSubtasks, RequestID: a.RequestID,
 		Links: a.Links, Retries: a.Retries, ResultSchema: a.ResultSchema,
+		Template: a.Template, Inputs: templateInputs(a.Inputs),
 	}
 }
 

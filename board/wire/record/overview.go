@@ -45,6 +45,8 @@ type Project struct {
 	TimeZone     string   `json:"time_zone"`
 	Budget       *Budget  `json:"budget,omitempty"`
 	Columns      []Column `json:"columns"`
+	// Templates are listed only in an [Overview].
+	Templates []TemplateName `json:"templates,omitempty"`
 }
 
 // Policy says who decides a project's approvals and reviews.
@@ -86,10 +88,13 @@ type Claim struct {
 func (m *Maker) Overview(o board.Overview) *Overview {
 	narrower := func(what string) Cut { return Cut{What: "more " + what + "; get_board with a project gives fewer"} }
 	listed := func(what, filter string) Cut { return Cut{What: "more " + what + "; use list_tasks with " + filter} }
+	room := maxTemplateBytes
 	return &Overview{
 		You: You{o.Me.Name, o.Me.Owner, cmp.Or(o.Scope.Task, o.Scope.Project, "workspace"), o.ReadOnly, o.MayAnswer},
 		Projects: Each(first(m, o.Projects, len(o.Projects), narrower("projects")), func(p board.Project) Project {
-			return m.project(p, m.keepMain && len(o.Projects) == 1)
+			shown := m.project(p, m.keepMain && len(o.Projects) == 1)
+			shown.Templates = m.templateNames(o.Templates[p.Key], &room)
+			return shown
 		}),
 		People: Each(first(m, o.People, len(o.People), narrower("people")), func(w board.Who) Person {
 			return Person{w.Name, w.Email, w.Owner}
