@@ -207,7 +207,7 @@ func TestACopyHasEverythingAndGoesOnWhereTheFileLeftOff(t *testing.T) {
 	contains(t, fmt.Sprint(err), "already has a board")
 }
 
-func TestACopyHasRunsLogsUsageLinksAndDeferredFinishes(t *testing.T) {
+func TestACopyHasRunsLogsUsageLinksTemplatesAndDeferredFinishes(t *testing.T) {
 	if boardtest.OnPostgres() {
 		t.Skip("this has run once")
 	}
@@ -218,6 +218,7 @@ func TestACopyHasRunsLogsUsageLinksAndDeferredFinishes(t *testing.T) {
 	try(w.Runs.Append(ctx, command, f.ClaimID, nil, []byte("한글 first\n"))).must(t)
 	run := try(w.Runs.Describe(ctx, command, f.ClaimID, runs.Report{Usage: costing(1.25), Commit: "1111111", Session: "s1"})).must(t)
 	w.finish(command, f)
+	w.saveWeekly()
 
 	there := &world{Board: boardtest.New(t, board.Options{Path: path}), t: t, ana: w.ana, ben: w.ben, bot: w.bot}
 	try(w.CopyTo(ctx, there.Board.Board)).must(t)
@@ -225,6 +226,9 @@ func TestACopyHasRunsLogsUsageLinksAndDeferredFinishes(t *testing.T) {
 	equal(t, fmt.Sprint(copied), fmt.Sprint([]runs.Run{run}))
 	same(t, pluck(there.get(f.Task).Links, func(l tasklink.Link) string { return l.URL }), someLinks(2)...)
 	equal(t, try(there.DeferredFinish(ctx, w.bot, f.ClaimID)).must(t).Result, "42")
+
+	there.startWeekly(w.ana, "Tea").must(t)
+	try(there.Templates.AddStarter(ctx, w.ana, "WEB", "Article")).must(t)
 
 	// The run goes on there, and its sums stay right.
 	try(there.Runs.Append(ctx, command, f.ClaimID, nil, []byte("second\n"))).must(t)

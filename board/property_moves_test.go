@@ -80,6 +80,7 @@ func (g *game) step() {
 		{2, (*taskRow).isHeld, g.playTakeBack},
 		{2, (*taskRow).isHeld, g.playRevoke},
 		{3, (*taskRow).isOpen, g.playGroup},
+		{2, func(r *taskRow) bool { return r.parent == nil }, g.playTemplate},
 		{2, func(r *taskRow) bool { return r.parent != nil }, g.playRemove},
 		{4, func(r *taskRow) bool { return r.questions > 0 }, g.playRead},
 		{4, (*taskRow).isOpen, g.playTime},

@@ -50,6 +50,7 @@ func TestTheRulesHoldWhateverAnybodyDoes(t *testing.T) {
 		"claim's token", "forced", "group completed", "group failed", "handle read after a reopen", "out of scope", "refused as claim_lost", "relayed",
 		"message seen", "refused for a message", "finish deferred", "deferred finish applied", "deferred finish lost",
 		"review accepted", "review declined", "the board's approval declined", "the board's review accepted",
+		"start template",
 	} {
 		if reached[state] == 0 && usualGames {
 			t.Errorf("no game reached %q: %v", state, reached)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/textutil"
@@ -43,7 +44,7 @@ func asItIs(value string) string { return value }
 
 // withoutCommas keeps a value from adding labels of its own.
 func withoutCommas(value string) string {
-	return strings.Join(strings.FieldsFunc(value, func(r rune) bool { return r == ' ' || strings.ContainsRune(textutil.Commas, r) }), " ")
+	return strings.Join(strings.FieldsFunc(value, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(textutil.Commas, r) }), " ")
 }
 
 func inJSONString(value string) string {

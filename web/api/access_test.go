@@ -24,6 +24,7 @@ const (
 	needsToken
 	needsProject
 	needsTask
+	needsWholeProject // which a task's token does not see
 )
 
 type access struct {
@@ -41,6 +42,9 @@ var accessTable = map[string]access{
 	"GET /projects":                  {needs: needsToken, allowed: 200},
 	"GET /projects/{project}":        {needs: needsProject, allowed: 200},
 	"GET /projects/{project}/events": {needs: needsProject, allowed: 200},
+
+	"GET /projects/{project}/templates":            {needs: needsProject, allowed: 200},
+	"GET /projects/{project}/templates/{template}": {needs: needsWholeProject, allowed: 200},
 
 	"GET /tasks":                {needs: needsToken, query: "?query=" + secret, allowed: 200},
 	"POST /tasks":               {needs: needsTask, body: `{"title": "More", "parent": "{task}"}`, allowed: 202},
@@ -87,8 +91,11 @@ func (w *world) fixture() fixture {
 	claim := w.bot.claim(task)
 	w.bot.post("/claims/"+claim+"/log", secret).is(http.StatusOK)
 	w.bot.create(fill(`{"parent": %q, "title": %q}`, task, secret))
+	saved, err := w.SaveTemplate(w.t.Context(), w.ana.Actor, task, secret+task)
+	w.ok(err)
 	return fixture{
-		"{project}": "WEB", "{task}": task, "{claim}": claim,
+		"{template}": saved.ID,
+		"{project}":  "WEB", "{task}": task, "{claim}": claim,
 		"{comment}":    w.bot.post("/tasks/"+task+"/comments", fill(`{"body": %q}`, secret)).at("comment.id"),
 		"{attachment}": w.bot.post("/tasks/"+task+"/attachments?name="+secret, secret).at("attachment.id"),
 		"{question}":   w.bot.ask(fill(`{"kind": "text", "task": %q, "prompt": %q}`, task, secret)),
@@ -139,6 +146,9 @@ func TestEveryRouteServesATokenWhoseScopeHoldsTheTask(t *testing.T) {
 			func(f fixture) board.Scope { return board.Scope{Task: f["{task}"]} },
 		} {
 			f := w.fixture()
+			if scope(f).Task != "" && row.needs == needsWholeProject {
+				continue
+			}
 			f.request(w.client(w.ana, account.NewToken{Assistant: "bot", Scope: scope(f), MayAnswer: true}), route).is(row.allowed)
 		}
 	}
