@@ -88,8 +88,11 @@ func TestSavingLeavesOutTasksThatOnlyCarryAQuestion(t *testing.T) {
 	question := try(w.Ask(ctx, w.bot, board.NewQuestion{Project: "WEB", Kind: board.Approval, Prompt: "May I?"})).must(t).Question.Task
 	try(w.SaveTemplate(ctx, w.ana, question, "Question")).refused(t, board.Conflict, "only carries a question")
 	w.update(w.ana, board.TaskChange{Task: top, AddBlockedBy: []string{question}})
+	// Only an imported file can make such a task a subtask.
+	w.under(top)
+	try(w.file().ExecContext(ctx, `UPDATE tasks SET question_only = TRUE WHERE parent_id IS NOT NULL`)).must(t)
 	saved := try(w.SaveTemplate(ctx, w.ana, top, "Plain")).must(t)
-	same(t, saved.Notes, "The template leaves out 1 blocker from outside the task.")
+	same(t, saved.Notes, "The template leaves out 1 blocker from outside the task.", "The template leaves out 1 subtask that only carried a question.")
 	equal(t, try(w.StartTemplate(ctx, w.ana, board.TemplateStart{Template: "Plain"})).must(t)[0].Ready, true)
 }
 
@@ -124,7 +127,6 @@ func TestAnAssigneeSurvivesARenameAndOneWhoHasGoneStopsTheTemplate(t *testing.T)
 	w := newWorld(t)
 	saved := w.saveWeekly()
 	try(w.file().ExecContext(ctx, `UPDATE actors SET name = 'Benjamin', name_key = 'benjamin' WHERE name = 'Ben'`)).must(t)
-	w.Person("Ben2", board.Member)
 	equal(t, w.get(w.get(w.startWeekly(w.ana, "Tea").must(t)[0].Key).Subtasks[1].Key).Assignee.Name, "Benjamin")
 
 	gone := func(who string) {
@@ -169,7 +171,7 @@ func TestArgumentsBesideATemplateReplaceItsTopTasks(t *testing.T) {
 		n.Inputs = weeklyInputs("Coffee")
 		try(w.CreateTask(ctx, w.bot, n)).refused(t, board.Conflict, "other arguments")
 		n.RequestID, n.BlockedBy = "", []string{parent}
-		equal(t, try(w.CreateTask(ctx, w.bot, n)).err != nil, true) // it would wait for its own parent
+		contains(t, fmt.Sprint(try(w.CreateTask(ctx, w.bot, n)).err), "wait", parent)
 		n.Subtasks = []board.NewSubtask{{Title: "More"}}
 		try(w.CreateTask(ctx, w.bot, n)).refused(t, board.Invalid, "leave out subtasks")
 	})

@@ -3,6 +3,7 @@ package api_test
 import (
 	"cmp"
 	"database/sql"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -91,7 +92,11 @@ func (w *world) fixture() fixture {
 	claim := w.bot.claim(task)
 	w.bot.post("/claims/"+claim+"/log", secret).is(http.StatusOK)
 	w.bot.create(fill(`{"parent": %q, "title": %q}`, task, secret))
-	saved, err := w.SaveTemplate(w.t.Context(), w.ana.Actor, task, secret+task)
+	if _, err := w.Templates.Get(w.t.Context(), w.ana.Actor, "WEB", secret); err != nil { // one serves all of a test's fixtures
+		_, err = w.SaveTemplate(w.t.Context(), w.ana.Actor, task, secret)
+		w.ok(err)
+	}
+	saved, err := w.Templates.Get(w.t.Context(), w.ana.Actor, "WEB", secret)
 	w.ok(err)
 	return fixture{
 		"{template}": saved.ID,
@@ -214,6 +219,7 @@ func TestOnEveryRouteWhatIsOutOfScopeIsAsIfItDidNotExist(t *testing.T) {
 	elsewhere, f := w.bot.create(`{"project": "WEB", "title": "Elsewhere"}`), w.fixture()
 	id := func(letter string) string { return strings.Repeat(letter, len(f["{question}"])) }
 	missing := fixture{"{project}": "NIL", "{task}": "WEB-999", "{claim}": id("a"), "{comment}": id("b"), "{attachment}": id("c"), "{question}": id("d")}
+	missing["{template}"] = id("e")
 	// The first two are bot's own, so that only their scopes keep them from its claim and its question.
 	callers := map[string]struct {
 		client
@@ -232,6 +238,10 @@ func TestOnEveryRouteWhatIsOutOfScopeIsAsIfItDidNotExist(t *testing.T) {
 					t.Errorf("%s shows the task: %s", r.request, r.body)
 				}
 				if row.needs > c.sees {
+					missing := maps.Clone(missing)
+					if row.needs == needsWholeProject && c.sees == needsProject {
+						missing["{project}"] = f["{project}"]
+					}
 					r.is(cmp.Or(row.unseen, http.StatusNotFound))
 					if got, want := f.blanked(r), missing.blanked(missing.request(c.client, route)); got != want {
 						t.Errorf("%s: got %s; what does not exist gets %s", r.request, got, want)
