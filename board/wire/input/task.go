@@ -42,8 +42,6 @@ func templateInputs(given []Input) (inputs []template.Input) {
 // CreateTask describes a task, or a whole plan.
 type CreateTask struct {
 	Title            string         `arg:"title" doc:"Required, unless template is given"`
-	Template         string         `arg:"template" doc:"Starts one of the templates that get_board lists. Other arguments then replace its top task's" api:"The name or id of a template to start. The other fields then replace its top task's, and subtasks and ends_with_subtasks are refused."`
-	Inputs           []Input        `arg:"inputs" doc:"A value for each of the template's inputs"`
 	Project          string         `arg:"project" api:"Default: the only one in scope"`
 	Description      string         `arg:"description" doc:"Markdown"`
 	Column           string         `arg:"column" doc:"Default: the ready one" api:"Default: the first ready one"`
@@ -60,6 +58,8 @@ type CreateTask struct {
 	ResultSchema     string         `arg:"result_schema,json" doc:"JSON Schema that the result must match; steps inherit it"`
 	Subtasks         []Subtask      `arg:"subtasks" doc:"At most 500" api:"At most 500, made whole or not at all"`
 	EndsWithSubtasks *bool          `arg:"ends_with_subtasks" doc:"Never claimed; ends when they have. Default with subtasks" api:"Never claimed; ends when they have. The default with subtasks."`
+	Template         string         `arg:"template" doc:"Starts one of the templates that get_board lists. Other arguments then replace its top task's" api:"The name or id of a template to start. The other fields then replace its top task's, and subtasks and ends_with_subtasks are refused."`
+	Inputs           []Input        `arg:"inputs" doc:"A value for each of the template's inputs"`
 	RequestID        string         `arg:"request_id" doc:"Any unique text; makes a retry safe"`
 }
 
