@@ -52,6 +52,7 @@ func TestTheRulesHoldWhateverAnybodyDoes(t *testing.T) {
 		"retried", "retry steps",
 		"several claimed at once", "an item refused beside one that stood",
 		"review accepted", "review declined", "the board's approval declined", "the board's review accepted",
+		"start template",
 	} {
 		if reached[state] == 0 && usualGames {
 			t.Errorf("no game reached %q: %v", state, reached)

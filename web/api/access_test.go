@@ -3,6 +3,7 @@ package api_test
 import (
 	"cmp"
 	"database/sql"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -24,6 +25,7 @@ const (
 	needsToken
 	needsProject
 	needsTask
+	needsWholeProject // which a task's token does not see
 )
 
 type access struct {
@@ -41,6 +43,9 @@ var accessTable = map[string]access{
 	"GET /projects":                  {needs: needsToken, allowed: 200},
 	"GET /projects/{project}":        {needs: needsProject, allowed: 200},
 	"GET /projects/{project}/events": {needs: needsProject, allowed: 200},
+
+	"GET /projects/{project}/templates":            {needs: needsProject, allowed: 200},
+	"GET /projects/{project}/templates/{template}": {needs: needsWholeProject, allowed: 200},
 
 	"GET /tasks":                {needs: needsToken, query: "?query=" + secret, allowed: 200},
 	"POST /tasks":               {needs: needsTask, body: `{"title": "More", "parent": "{task}"}`, allowed: 202},
@@ -88,8 +93,15 @@ func (w *world) fixture() fixture {
 	claim := w.bot.claim(task)
 	w.bot.post("/claims/"+claim+"/log", secret).is(http.StatusOK)
 	w.bot.create(fill(`{"parent": %q, "title": %q}`, task, secret))
+	if _, err := w.Templates.Get(w.t.Context(), w.ana.Actor, "WEB", secret); err != nil { // one serves all of a test's fixtures
+		_, err = w.SaveTemplate(w.t.Context(), w.ana.Actor, task, secret)
+		w.ok(err)
+	}
+	saved, err := w.Templates.Get(w.t.Context(), w.ana.Actor, "WEB", secret)
+	w.ok(err)
 	return fixture{
-		"{project}": "WEB", "{task}": task, "{claim}": claim,
+		"{template}": saved.ID,
+		"{project}":  "WEB", "{task}": task, "{claim}": claim,
 		"{comment}":    w.bot.post("/tasks/"+task+"/comments", fill(`{"body": %q}`, secret)).at("comment.id"),
 		"{attachment}": w.bot.post("/tasks/"+task+"/attachments?name="+secret, secret).at("attachment.id"),
 		"{question}":   w.bot.ask(fill(`{"kind": "text", "task": %q, "prompt": %q}`, task, secret)),
@@ -140,6 +152,9 @@ func TestEveryRouteServesATokenWhoseScopeHoldsTheTask(t *testing.T) {
 			func(f fixture) board.Scope { return board.Scope{Task: f["{task}"]} },
 		} {
 			f := w.fixture()
+			if scope(f).Task != "" && row.needs == needsWholeProject {
+				continue
+			}
 			f.request(w.client(w.ana, account.NewToken{Assistant: "bot", Scope: scope(f), MayAnswer: true}), route).is(row.allowed)
 		}
 	}
@@ -205,6 +220,7 @@ func TestOnEveryRouteWhatIsOutOfScopeIsAsIfItDidNotExist(t *testing.T) {
 	elsewhere, f := w.bot.create(`{"project": "WEB", "title": "Elsewhere"}`), w.fixture()
 	id := func(letter string) string { return strings.Repeat(letter, len(f["{question}"])) }
 	missing := fixture{"{project}": "NIL", "{task}": "WEB-999", "{claim}": id("a"), "{comment}": id("b"), "{attachment}": id("c"), "{question}": id("d")}
+	missing["{template}"] = id("e")
 	// The first two are bot's own, so that only their scopes keep them from its claim and its question.
 	callers := map[string]struct {
 		client
@@ -223,6 +239,10 @@ func TestOnEveryRouteWhatIsOutOfScopeIsAsIfItDidNotExist(t *testing.T) {
 					t.Errorf("%s shows the task: %s", r.request, r.body)
 				}
 				if row.needs > c.sees {
+					missing := maps.Clone(missing)
+					if row.needs == needsWholeProject && c.sees == needsProject {
+						missing["{project}"] = f["{project}"]
+					}
 					r.is(cmp.Or(row.unseen, http.StatusNotFound))
 					if got, want := f.blanked(r), missing.blanked(missing.request(c.client, route)); got != want {
 						t.Errorf("%s: got %s; what does not exist gets %s", r.request, got, want)
