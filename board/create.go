@@ -10,6 +10,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/template"
 )
 
 // firstDueYear catches a year typed as 27, which a browser sends as 0027.
@@ -45,6 +46,9 @@ type NewTask struct {
 	// match. A step that has none of its own has its group's.
 	Retries      *int   `json:"Retries,omitzero"`
 	ResultSchema string `json:"ResultSchema,omitzero"`
+	// Template names a template to start with Inputs. The other fields, where they are set, then replace its top task's.
+	Template string           `json:"Template,omitzero"`
+	Inputs   []template.Input `json:"Inputs,omitzero"`
 }
 
 // CreateTask makes a task, with its subtasks and their blockers, in one transaction.
@@ -72,6 +76,9 @@ func (tx *tx) createOnce(n NewTask) (*task, error) {
 }
 
 func (tx *tx) createTask(n NewTask) (*task, error) {
+	if n.Template != "" || len(n.Inputs) > 0 {
+		return tx.createFromTemplate(n)
+	}
 	if err := n.check(); err != nil {
 		return nil, err
 	}
@@ -120,6 +127,7 @@ func (n *NewTask) check() error {
 		refusal.CheckSize("description", n.Description, refusal.MaxBody),
 		n.Priority.check(),
 		checkDue(&n.Due),
+		checkRetries(n.Retries),
 		refusal.CheckCount("blockers", len(n.BlockedBy), maxBlockers),
 		refusal.CheckLines("checklist item", &n.Checklist, refusal.MaxLine, maxChecklist),
 	)
@@ -183,9 +191,11 @@ func (tx *tx) placeNewTask(n NewTask) (t *task, err error) {
 // subtasks. The caller must refresh the task.
 func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	p := t.project
-	t.assigneeID, err = tx.assignee(p, n.Assignee)
-	if err != nil {
-		return err
+	if t.assigneeID == 0 { // a template's step has its assignee already
+		t.assigneeID, err = tx.assignee(p, n.Assignee)
+		if err != nil {
+			return err
+		}
 	}
 	n.Labels, err = tx.labelNames(p, n.Labels)
 	if err != nil {
@@ -195,6 +205,7 @@ func (tx *tx) insertTask(t *task, n NewTask) (err error) {
 	t.number = p.LastNumber
 	t.publicID, t.createdBy, t.createdAt, t.updatedAt = textutil.NewID(), tx.Me.ID, tx.Now, tx.Now
 	t.title, t.priority, t.due, t.needsReview = n.Title, cmp.Or(n.Priority, Normal), n.Due, n.NeedsReview
+	t.retries, t.hasResultSchema = n.Retries, strings.TrimSpace(n.ResultSchema) != ""
 	t.status, t.version, t.attempt, t.rank = Working, 1, 1, p.bottomRank()
 	if err := tx.insertTaskRow(t); err != nil {
 		return err
@@ -220,10 +231,15 @@ func (tx *tx) addLineage(t *task) error {
 		t.id, t.parentID)
 }
 
-// addParts stores a new task's description, labels and checklist, and indexes the task for search.
+// addParts stores a new task's description, result schema, labels and checklist, and indexes the task for search.
 func (tx *tx) addParts(t *task, n NewTask) error {
 	if n.Description != "" {
 		if err := tx.setDescription(t, n.Description); err != nil {
+			return err
+		}
+	}
+	if t.hasResultSchema {
+		if err := tx.setResultSchema(t, n.ResultSchema); err != nil {
 			return err
 		}
 	}
@@ -253,9 +269,4 @@ func (tx *tx) assignee(p *project, name string) (store.RowID, error) {
 		return 0, errAssignsOnlyItself
 	}
 	return who.ID, nil
-}
-
-// asNewTask returns the fields that [tx.insertTask] would need to make a row like t's, apart from the assignee.
-func (t *task) asNewTask() NewTask {
-	return NewTask{Title: t.title, Priority: t.priority, Due: t.due, NeedsReview: t.needsReview}
 }
