@@ -35,6 +35,7 @@ import (
 	"docket/board/internal/wake"
 	"docket/board/notify"
 	"docket/board/runs"
+	"docket/board/schedule"
 	"docket/board/standing"
 	"docket/board/submission"
 	"docket/migrations"
@@ -87,6 +88,8 @@ type Board struct {
 	GitHub *githubhook.Service
 	// Permissions lists and revokes standing permissions.
 	Permissions *standing.Service
+	// Schedules manages the times at which templates start by themselves.
+	Schedules *schedule.Service
 
 	store       *store.Store
 	liveLimiter wake.Limiter          // limits the queries of live pages, since one change can wake hundreds
@@ -134,6 +137,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 	b.Runs = runs.New(b.store, o.LogTTL)
 	b.Decisions = decision.New(b.store)
 	b.GitHub = githubhook.New(b.store)
+	b.Schedules = schedule.New(b.store, checkScheduledStart)
 	if o.Serving {
 		// The time before startup is downtime. If it cannot be credited now, as during an import or on a full disk,
 		// the server starts anyway, so that it can serve reads.

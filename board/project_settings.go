@@ -16,6 +16,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
+	"docket/board/schedule"
 	"docket/board/usage"
 	"docket/board/zone"
 )
@@ -172,6 +173,9 @@ func (b *Board) UpdateProject(ctx context.Context, a Actor, key string, c Projec
 		}
 		if p.TimeZone != old.TimeZone {
 			if err := tx.retimeOverdue(p); err != nil {
+				return err
+			}
+			if err := schedule.Retime(tx.Tx, p.ProjectRow); err != nil {
 				return err
 			}
 		}

@@ -105,6 +105,8 @@ func (s *sender) item(n Notice) item {
 		i.headline, i.detail = "Stuck: "+task, n.Note
 	case ReasonBudgetSpent:
 		i.headline, i.detail = "Budget spent: "+n.Project, n.Note+" Running work goes on."
+	case ReasonSchedule:
+		i.headline, i.detail = n.Title, n.Note
 	case ReasonTokenReused:
 		i.headline = by + " sent a token that it had already used"
 		i.detail = "Only that request was refused. An idle copy of its client does this. If somebody else could have the token, revoke the connection."
@@ -151,6 +153,8 @@ func (s *sender) link(n Notice) string {
 		return s.PublicURL + "/q/" + n.Question
 	case n.Task != "" && n.Event != store.EventDeleted:
 		return s.PublicURL + "/t/" + n.Task
+	case n.Reason == ReasonSchedule || n.Event == store.EventSchedule:
+		return s.PublicURL + "/p/" + n.Project + "/templates"
 	case n.Project != "":
 		return s.PublicURL + "/p/" + n.Project
 	}

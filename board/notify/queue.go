@@ -27,6 +27,8 @@ const (
 	ReasonConfirm   Reason = "confirm" // the link for a new email address
 	// ReasonBudgetSpent is about a project, and no task.
 	ReasonBudgetSpent Reason = "budget_spent"
+	// ReasonSchedule is about a schedule that no longer starts its template. [Notice.Title] is the headline.
+	ReasonSchedule Reason = "schedule"
 	// These two are about the OAuth client of the assistant named in [Notice.By].
 	ReasonTokenReused  Reason = "token_reused"
 	ReasonDisconnected Reason = "disconnected"

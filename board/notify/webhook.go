@@ -40,6 +40,9 @@ type webhookData struct {
 	StandingPermission string `json:"standing_permission,omitempty"`
 	AllowedBy          string `json:"allowed_by,omitempty"`
 	Tool               string `json:"tool,omitempty"`
+	// These are for a schedule: its id, and its template's name.
+	Schedule string `json:"schedule,omitempty"`
+	Template string `json:"template,omitempty"`
 }
 
 func (s *sender) callWebhook(ctx context.Context, d Delivery) Report {
@@ -52,6 +55,10 @@ func (s *sender) callWebhook(ctx context.Context, d Delivery) Report {
 	}}
 	if data := &payload.Data; n.Event == store.EventPermissionUsed {
 		data.StandingPermission, data.AllowedBy, data.Tool = n.Before, n.After, string(n.Field)
+		data.Before, data.After, data.Field = "", "", ""
+	}
+	if data := &payload.Data; n.Event == store.EventSchedule {
+		data.Schedule, data.Template = n.Before, n.After
 		data.Before, data.After, data.Field = "", "", ""
 	}
 	return post(ctx, s.http, d.Address, payload, func(body []byte, h http.Header) error {
@@ -74,6 +81,8 @@ func eventType(n Notice) string {
 		return "webhook.test"
 	case n.Event == store.EventPermissionUsed:
 		return string(n.Event)
+	case n.Event == store.EventSchedule:
+		return "schedule." + string(n.Field)
 	case n.Question != "":
 		return "question." + string(n.Event)
 	case n.Task != "":

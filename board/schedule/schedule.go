@@ -5,22 +5,47 @@ import (
 	"time"
 
 	"docket/board/internal/store"
+	"docket/board/zone"
 )
+
+const (
+	// MaxInProject is the most schedules that one project can have.
+	MaxInProject = 50
+	keptFirings  = 20
+)
+
+// Service lists and changes schedules. Any member of a project may change any of its schedules, and no token may.
+type Service struct {
+	store      *store.Store
+	checkStart StartCheck
+}
+
+// StartCheck finds a project's template by its name, and refuses if the caller could not start it now with these inputs. It
+// returns the template's row and version.
+type StartCheck func(tx *store.Tx, p *store.ProjectRow, template string, inputs map[string]string) (id store.RowID, version int, err error)
+
+// New returns the service for a store.
+func New(s *store.Store, check StartCheck) *Service { return &Service{s, check} }
 
 // Schedule starts a template at the times of a cron line, in the project's time zone, acting as its owner.
 type Schedule struct {
 	ID string
-	// Template is the template's name.
-	Template string
+	// Project is the project's key, and Template the template's name.
+	Project, Template string
+	// Version counts changes to it and to its template, so that nobody takes over what they have not seen.
+	Version int
 	Cron     string
 	Inputs   map[string]string
 	Owner    store.Who
 	State    State
-	// Reason says why it is not active, unless its owner paused it.
-	Reason string
+	// Problem is set while it needs a person. It says why the schedule was stopped, why it was paused if nobody chose that,
+	// or why its last start was refused.
+	Problem string
+	// TimeZone is the project's.
+	TimeZone zone.Name
 	// Next holds the next three times, in the project's zone. It is empty unless the schedule is active.
 	Next []time.Time
-	// Firings holds the latest, newest first.
+	// Firings holds the latest 20, newest first.
 	Firings []Firing
 }
 
@@ -30,7 +55,7 @@ type State string
 // The states.
 const (
 	Active State = "active"
-	// Paused is by a person's choice, by somebody else's edit of the template, or by an import.
+	// Paused is by a person's choice, by somebody else's edit of the template, or by an import or a restore.
 	Paused State = "paused"
 	// Stopped is for a schedule whose owner has lost access.
 	Stopped State = "stopped"
@@ -42,6 +67,7 @@ type Firing struct {
 	Due, At time.Time
 	Result  Result
 	// Task is the key of the task that was started, or of the open one for which the time was skipped. Status is its present one.
+	// Both are empty once that task has been deleted.
 	Task, Status string
 	// Note says why nothing was started.
 	Note string

@@ -37,6 +37,10 @@ const (
 // its maker's name, and Note the commands or paths. It belongs to no task if the call did not.
 const EventPermissionUsed EventKind = "permission.used"
 
+// EventSchedule records what happened to a schedule, or what it did. Field says which, such as "paused". Before is the schedule's
+// id, After its template's name, and Note the cause, or else its times in words. Only "started" belongs to a task.
+const EventSchedule EventKind = "schedule"
+
 // Property names what an [EventChanged] changed.
 type Property string
 
