@@ -60,6 +60,7 @@ const (
 	EventReopened        = store.EventReopened
 	EventDeleted         = store.EventDeleted
 	EventPermissionUsed  = store.EventPermissionUsed
+	EventSchedule        = store.EventSchedule
 )
 
 // Operator returns the actor for the command line. It has an admin's rights, but is not a signed-in person, so it

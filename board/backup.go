@@ -10,6 +10,8 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/internal/textutil"
+	"docket/board/schedule"
 	"docket/board/standing"
 )
 
@@ -57,6 +59,17 @@ func (b Backup) Restore(ctx context.Context) (kept string, err error) {
 			return err
 		}
 		notes, err = staged.Accounts.KeepRevocations(ctx, b.Database)
+		if err != nil {
+			return err
+		}
+		var paused int
+		err = staged.store.Transact(ctx, store.Write, func(tx *store.Tx) (err error) {
+			paused, err = schedule.PauseRestored(tx)
+			return err
+		})
+		if paused > 0 {
+			notes += "Paused " + textutil.Plural(paused, "schedule") + ", so that nothing runs twice. Resume them on each project's Templates page.\n"
+		}
 		return err
 	})
 	kept, err = sqldb.Restore(ctx, b.File, b.Database, vet, amend)

@@ -15,6 +15,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/runs"
+	"docket/board/schedule"
 	"docket/board/standing"
 	"docket/board/tasklink"
 	"docket/board/zone"
@@ -88,6 +89,13 @@ func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 		}
 		for _, id := range damaged {
 			problems = append(problems, Problem{rule: p.Key + ": The text of the decision " + id + " does not match its hash, or was not blanked."})
+		}
+		unreadable, err := schedule.Unreadable(tx.Tx, p.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range unreadable {
+			problems = append(problems, Problem{rule: p.Key + ": The schedule " + id + " has a bad cron line or inputs."})
 		}
 	}
 	unknown, err := tx.unknownZones()
@@ -198,6 +206,7 @@ var projectRules = []rule{
 	{"An assistant's stored usage is less than that of its runs.", ledger.AssistantSumIsShort},
 	{"Its policy is incomplete, or names an assistant.", approval.PolicyIsBroken},
 	{"It has a standing permission that no approval made, or that should have ended.", standing.Broken},
+	{"It has a schedule that should have stopped, or that reaches outside the project.", schedule.Broken},
 	{"Its next key is already in use.", `EXISTS (SELECT 1 FROM tasks WHERE project_id = p.id AND number > p.last_number)`},
 	{"Its next event's number is already in use.", `EXISTS (SELECT 1 FROM events WHERE project_id = p.id AND seq > p.last_event)`},
 }

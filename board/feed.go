@@ -63,11 +63,13 @@ func (tx *tx) feed(p *project, paging Paging) (page Page[TaskEvent], err error) 
 	return page, err
 }
 
-// feedCondition selects the events of the caller's feed. It leaves out changes of settings and members, and spent budgets, which belong to no task.
+// feedCondition selects the events of the caller's feed. It leaves out changes of settings, members and schedules,
+// and spent budgets, which belong to no task.
 func (tx *tx) feedCondition(p *project) *sqldb.Where {
 	w := new(sqldb.Where)
 	if tx.Me.TaskID == 0 {
-		w.And(`project_id = ? AND kind NOT IN (?, ?)`, p.ID, store.EventConfigured, store.EventBudgetSpent)
+		w.And(`project_id = ? AND kind NOT IN (?, ?) AND (kind <> ? OR task_id IS NOT NULL)`,
+			p.ID, store.EventConfigured, store.EventBudgetSpent, EventSchedule)
 	} else {
 		// No condition on the project here: with one, a quiet task's feed would scan all of a busy project's events.
 		w.And(`task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.Me.TaskID)

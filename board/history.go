@@ -30,6 +30,7 @@ type Event struct {
 var taskEvents = []EventKind{
 	EventCreated, EventChanged, EventCommented, EventSeen, EventAttached, EventDetached, EventClaimed, EventReleased, EventAsked,
 	EventAgreed, EventSettled, EventCollected, EventCancelRequested, EventEnded, EventReopened, EventDeleted, EventPermissionUsed,
+	EventSchedule,
 }
 
 // History lists a task's events, newest first.

@@ -76,7 +76,7 @@ func (im *importer) findProject() error {
 		checkNumber("last number", im.from.LastNumber, 0, maxNumber),
 		sliceutil.ForEach(im.from.Labels, func(label string) error { return refusal.CheckLine("label", &label, refusal.MaxName) }),
 		sliceutil.ForEach(im.from.History, func(e PortableEvent) error {
-			return e.check(store.EventConfigured, store.EventBudgetSpent, EventDeleted, EventPermissionUsed)
+			return e.check(store.EventConfigured, store.EventBudgetSpent, EventDeleted, EventPermissionUsed, EventSchedule)
 		}),
 	))
 }

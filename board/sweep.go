@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"docket/board/internal/store"
@@ -21,7 +22,7 @@ type sweepState struct {
 }
 
 // runSweeps does a server's periodic work until the board drains. It settles the deadlines that no call has run into, so
-// that waiters hear of them, and removes expired rows once a minute. It logs only the first of a run of failures.
+// that waiters hear of them, fires schedules, and removes expired rows once a minute. It logs only the first of a run of failures.
 func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
@@ -45,6 +46,12 @@ func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 
 // sweep is one round of [Board.runSweeps].
 func (b *Board) sweep(ctx context.Context, s *sweepState) error {
+	// Neither part may keep the other from running.
+	return errors.Join(b.maintain(ctx, s), b.fireSchedules(ctx))
+}
+
+// maintain settles deadlines, and does what keeps the database in order.
+func (b *Board) maintain(ctx context.Context, s *sweepState) error {
 	if err := b.creditDowntime(ctx); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"context"
-	"maps"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
@@ -35,12 +34,8 @@ func (svc *Service) Add(ctx context.Context, a store.Actor, n NewSchedule) (Sche
 		if r.ownerID, err = newOwner(tx, p, n.Owner); err != nil {
 			return Schedule{}, err
 		}
-		version, err := svc.set(tx, r, n.Cron, n.Inputs)
-		if err != nil {
+		if err := svc.set(tx, r, n.Cron, n.Inputs, n.TemplateVersion); err != nil {
 			return Schedule{}, err
-		}
-		if n.TemplateVersion != 0 && n.TemplateVersion != version {
-			return Schedule{}, refusal.Conflict.Errorf("%s was edited after you opened it. Look at it again before you schedule it.", textutil.Quote(n.Template))
 		}
 		if err := r.advance(tx); err != nil {
 			return Schedule{}, err
@@ -80,23 +75,20 @@ func newOwner(tx *store.Tx, p *store.ProjectRow, email string) (store.RowID, err
 	return id, err
 }
 
-// set checks a cron line and inputs, and puts them in r. It returns the template's version.
-func (svc *Service) set(tx *store.Tx, r *row, line string, inputs map[string]string) (version int, _ error) {
-	c, err := ParseCron(line)
-	if err != nil {
-		return 0, err
+// set checks a cron line and inputs, and puts them in r. templateVersion is the one that the person saw, or zero.
+func (svc *Service) set(tx *store.Tx, r *row, line string, inputs map[string]string, templateVersion int) error {
+	if err := r.fill(line, inputs); err != nil {
+		return err
 	}
-	r.cron, r.inputs = c.String(), map[string]string{}
-	maps.Copy(r.inputs, inputs)
-	err = r.asOwner(tx, func() (err error) {
-		r.templateID, version, err = svc.checkStart(tx, r.project, r.template, r.inputs)
+	err := r.asOwner(tx, func() (err error) {
+		r.templateID, err = svc.checkStart(tx, r.project, r.template, templateVersion, r.inputs)
 		return err
 	})
 	if err != nil {
-		return 0, err
+		return err
 	}
 	// A command that is run twice must not start everything twice.
-	return version, forEach(tx, func(twin *row) error {
+	return forEach(tx, func(twin *row) error {
 		return refusal.Conflict.Errorf("%s already has a schedule with these times and inputs: %s, which is %s.", textutil.Quote(twin.template), twin.publicID, twin.state)
 	}, `SELECT id FROM schedules WHERE template_id = $1 AND cron = $2 AND inputs = $3 AND id <> $4`, r.templateID, r.cron, store.JSON(&r.inputs), int64(r.id))
 }
@@ -126,7 +118,7 @@ func (svc *Service) Change(ctx context.Context, a store.Actor, id string, c Chan
 			return err
 		}
 		old := r.cron
-		if _, err := svc.set(tx, r, c.Cron, c.Inputs); err != nil {
+		if err := svc.set(tx, r, c.Cron, c.Inputs, 0); err != nil {
 			return err
 		}
 		if r.state != Active {
@@ -153,7 +145,7 @@ func (svc *Service) Resume(ctx context.Context, a store.Actor, id string, versio
 		if err := r.takeOver(tx, version); err != nil {
 			return err
 		}
-		if _, err := svc.set(tx, r, r.cron, r.inputs); err != nil {
+		if err := svc.set(tx, r, r.cron, r.inputs, 0); err != nil {
 			return err
 		}
 		if err := r.advance(tx); err != nil {

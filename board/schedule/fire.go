@@ -39,7 +39,7 @@ func (d Due) take(tx *store.Tx) (*row, error) {
 }
 
 // Start starts a project's template as the caller, and puts the event in the history of the top task, which it returns.
-type Start func(p *store.ProjectRow, template string, inputs map[string]string, e store.Event) (taskID store.RowID, err error)
+type Start func(p *store.ProjectRow, templateID store.RowID, inputs map[string]string, e store.Event) (taskID store.RowID, err error)
 
 // Fire starts the template as the schedule's owner, unless the last task is still open. It records what it did, and moves the next
 // time past now, so that all the times missed in a downtime make one firing.
@@ -59,7 +59,7 @@ func (d Due) Fire(tx *store.Tx, start Start) error {
 		return r.skip(tx)
 	}
 	err = r.asOwner(tx, func() (err error) {
-		r.lastTaskID, err = start(r.project, r.template, r.inputs, r.event(store.Property(Started), ""))
+		r.lastTaskID, err = start(r.project, r.templateID, r.inputs, r.event(store.Property(Started), ""))
 		return err
 	})
 	if err != nil {
@@ -90,6 +90,9 @@ func (d Due) Refuse(tx *store.Tx, cause string) error {
 	r, err := d.take(tx)
 	if err != nil || r == nil {
 		return err
+	}
+	if _, err := ParseCron(r.cron); err != nil { // the row is damaged, and has no next time
+		return r.halt(tx, Paused, err.Error())
 	}
 	if cause = textutil.Excerpt(cause, refusal.MaxLine); cause != r.problem {
 		r.problem = cause

@@ -33,16 +33,13 @@ func RemoveAll(tx *store.Tx, templateID store.RowID) error {
 		`SELECT id FROM schedules WHERE template_id = $1 ORDER BY id`, templateID)
 }
 
-// abandoned is the FROM and WHERE of a query for the active schedules s whose owners have lost access to their projects p.
-const abandoned = `FROM schedules s CROSS JOIN actors o CROSS JOIN projects p
-	WHERE s.next_at IS NOT NULL AND o.id = s.owner_id AND p.id = s.project_id AND NOT ` + ownerHasAccess
-
 // StopAbandoned stops the schedules whose owners have lost access. They stay stopped if the access comes back.
 func StopAbandoned(tx *store.Tx) error {
 	return forEach(tx, func(r *row) error {
 		_, err := r.stopIfAbandoned(tx)
 		return err
-	}, `SELECT s.id `+abandoned+` ORDER BY s.next_at, s.id`)
+	}, `SELECT s.id FROM schedules s CROSS JOIN actors o CROSS JOIN projects p
+		WHERE s.next_at IS NOT NULL AND o.id = s.owner_id AND p.id = s.project_id AND NOT `+ownerHasAccess+` ORDER BY s.next_at, s.id`)
 }
 
 // stopIfAbandoned stops the schedule if its owner has lost access, and tells the admins and the project's Slack.

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"strings"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
@@ -71,6 +72,21 @@ func find(tx *store.Tx, publicID string) (*row, error) {
 		return nil, missing
 	}
 	return r, nil
+}
+
+// fill puts a cron line and inputs in r, if they can be stored.
+func (r *row) fill(line string, inputs map[string]string) error {
+	c, err := ParseCron(line)
+	if err != nil {
+		return err
+	}
+	var all strings.Builder
+	r.cron, r.inputs = c.String(), map[string]string{}
+	for name, value := range inputs {
+		r.inputs[name] = value
+		all.WriteString(name + "=" + value)
+	}
+	return refusal.CheckSize("text of a schedule's inputs", all.String(), maxInputs)
 }
 
 func (r *row) insert(tx *store.Tx) error {

@@ -12,6 +12,7 @@ const (
 	// MaxInProject is the most schedules that one project can have.
 	MaxInProject = 50
 	keptFirings  = 20
+	maxInputs    = 16 << 10 // bytes in all of one schedule's
 )
 
 // Service lists and changes schedules. Any member of a project may change any of its schedules, and no token may.
@@ -20,9 +21,9 @@ type Service struct {
 	checkStart StartCheck
 }
 
-// StartCheck finds a project's template by its name, and refuses if the caller could not start it now with these inputs. It
-// returns the template's row and version.
-type StartCheck func(tx *store.Tx, p *store.ProjectRow, template string, inputs map[string]string) (id store.RowID, version int, err error)
+// StartCheck finds a project's template by its name, and refuses if the caller could not start it now with these inputs, or
+// if seenVersion is set and is not its present one. It returns the template's row.
+type StartCheck func(tx *store.Tx, p *store.ProjectRow, template string, seenVersion int, inputs map[string]string) (store.RowID, error)
 
 // New returns the service for a store.
 func New(s *store.Store, check StartCheck) *Service { return &Service{s, check} }
@@ -34,10 +35,10 @@ type Schedule struct {
 	Project, Template string
 	// Version counts changes to it and to its template, so that nobody takes over what they have not seen.
 	Version int
-	Cron     string
-	Inputs   map[string]string
-	Owner    store.Who
-	State    State
+	Cron    string
+	Inputs  map[string]string
+	Owner   store.Who
+	State   State
 	// Problem is set while it needs a person. It says why the schedule was stopped, why it was paused if nobody chose that,
 	// or why its last start was refused.
 	Problem string

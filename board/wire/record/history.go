@@ -49,6 +49,10 @@ type Event struct {
 	AllowedBy          string `json:"allowed_by,omitempty"`
 	Tool               string `json:"tool,omitempty"`
 	Imported           bool   `json:"imported,omitempty"`
+
+	// These are for a start by a schedule: its id, and its template's name.
+	Schedule string `json:"schedule,omitempty"`
+	Template string `json:"template,omitempty"`
 }
 
 // Event makes an event's record.
@@ -60,6 +64,10 @@ func (m *Maker) Event(e board.Event) Event {
 	}
 	if e.Kind == board.EventPermissionUsed {
 		r.StandingPermission, r.AllowedBy, r.Tool, r.Imported = r.Before, r.After, string(r.Field), e.Imported
+		r.Before, r.After, r.Field = "", "", ""
+	}
+	if e.Kind == board.EventSchedule {
+		r.Schedule, r.Template = r.Before, r.After
 		r.Before, r.After, r.Field = "", "", ""
 	}
 	if e.Comment != nil {

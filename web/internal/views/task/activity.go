@@ -18,6 +18,8 @@ func eventSentence(e board.Event) string {
 		return changeSentence(e)
 	case board.EventCommented:
 		return views.If(len(e.Comment.Receipts) > 0, "sent a message", "commented")
+	case board.EventSchedule:
+		return "had a schedule start this from the template " + views.Quoted(e.After)
 	case board.EventSeen:
 		return "saw a message"
 	case board.EventAttached:
