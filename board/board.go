@@ -38,6 +38,7 @@ import (
 	"docket/board/schedule"
 	"docket/board/standing"
 	"docket/board/submission"
+	"docket/board/template"
 	"docket/migrations"
 )
 
@@ -90,6 +91,8 @@ type Board struct {
 	Permissions *standing.Service
 	// Schedules manages the times at which templates start by themselves.
 	Schedules *schedule.Service
+	// Templates lists, edits and removes templates. [Board.SaveTemplate] makes one, and [Board.StartTemplate] starts it.
+	Templates *template.Service
 
 	store       *store.Store
 	liveLimiter wake.Limiter          // limits the queries of live pages, since one change can wake hundreds
@@ -134,6 +137,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 	}
 	b.Accounts, b.Notifications, b.Submissions = account.New(b.store, accounts), notify.New(b.store), submission.New(b.store)
 	b.Permissions = standing.New(b.store)
+	b.Templates = template.New(b.store, checkSteps)
 	b.Runs = runs.New(b.store, o.LogTTL)
 	b.Decisions = decision.New(b.store)
 	b.GitHub = githubhook.New(b.store)
