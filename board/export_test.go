@@ -72,3 +72,6 @@ func (b *Board) Reindex(ctx context.Context) (bool, error) { return b.reindex(ct
 
 // Tidy does now what a server does once a minute.
 func (b *Board) Tidy(ctx context.Context) error { return b.tidy(ctx) }
+
+// FireSchedules does now what a server does each second.
+func (b *Board) FireSchedules(ctx context.Context) error { return b.fireSchedules(ctx) }

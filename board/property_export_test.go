@@ -180,6 +180,8 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		-- Logs can hold secrets:
 		'logs', 'log_chunks',
 		'task_links',
+		-- Imported schedules are paused, and have not fired:
+		'schedules', 'firings',
 		-- The webhook's secret, and what it remembers of deliveries. A link's own state is exported with it:
 		'github_hooks', 'pull_requests', 'commit_checks',
 		-- An import indexes what it adds:

@@ -3,7 +3,6 @@ package board
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -42,9 +41,12 @@ func (b *Board) fireSchedules(ctx context.Context) error {
 
 // fire fires one schedule, or records why it could not. After an error the schedule is still due.
 func (b *Board) fire(ctx context.Context, due schedule.Due) error {
-	err := b.transact(ctx, store.Write, func(tx *tx) error { return due.Fire(tx.Tx, tx.startScheduled) })
-	if err == nil || sqldb.Down(err) || sqldb.Busy(err) || errors.Is(err, sqldb.ErrSchemaChanged) {
-		return err
+	var err error
+	for range 2 { // so that a passing fault does not cost the schedule this time
+		err = b.transact(ctx, store.Write, func(tx *tx) error { return due.Fire(tx.Tx, tx.startScheduled) })
+		if err == nil || sqldb.Down(err) {
+			return err
+		}
 	}
 	cause := ErrorOf(err).Message
 	if ErrorOf(err).Code == Unavailable {

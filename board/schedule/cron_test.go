@@ -49,7 +49,7 @@ func TestABadCronLineIsRefusedWithItsCause(t *testing.T) {
 		"0 9 * * 8":                 `"8" as its day of the week`,
 		"0 9 * * JAN":               `"JAN" as its day of the week`,
 		"0 9 * * 1#6":               `"1#6" as its day of the week`,
-		"0 9 * * \x00": "NUL",
+		"0 9 * * \x00":              "NUL",
 		"0 9 13 * 5":                "both a day of the month and a day of the week",
 		"0 9 */2 * 5":               "both a day of the month and a day of the week",
 		"0 9 30 2 *":                "never fires: month 2 has no day 30",

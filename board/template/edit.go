@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/schedule"
 )
 
 // propTemplate is the field of the events about templates. Before and After hold the name, and one is empty for a template that
@@ -55,6 +56,9 @@ func (s *Service) Update(ctx context.Context, a store.Actor, project, name strin
 			if err := replaceSteps(tx, t); err != nil {
 				return Template{}, err
 			}
+			if err := schedule.PauseOthers(tx, t.RowID); err != nil {
+				return Template{}, err
+			}
 		}
 		if err := record(tx, p, old.Name, t.Name); err != nil {
 			return Template{}, err
@@ -84,6 +88,9 @@ func (s *Service) Remove(ctx context.Context, a store.Actor, project, name strin
 	return s.store.InTx(ctx, a, store.Write, func(tx *store.Tx) error {
 		p, t, err := findToEdit(tx, project, name)
 		if err != nil {
+			return err
+		}
+		if err := schedule.RemoveAll(tx, t.RowID); err != nil {
 			return err
 		}
 		if err := tx.Exec(`DELETE FROM templates WHERE id = $1`, t.RowID); err != nil {
