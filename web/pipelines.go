@@ -14,5 +14,9 @@ func (s *site) showPipelines(v visit) (err error) {
 	if err != nil {
 		return err
 	}
+	page.Templates, err = s.board.Templates.List(v.ctx, v.me, v.project())
+	if err != nil {
+		return err
+	}
 	return s.show(v, v.project(), page)
 }

@@ -23,6 +23,7 @@ func (s *site) route(r router) {
 
 	s.routeOverview(r)
 	s.routeProjects(r)
+	s.routeTemplates(r)
 	s.routeSettings(r)
 	s.routeTasks(r)
 	s.routeRuns(r)
@@ -56,6 +57,29 @@ func (s *site) routeProjects(r router) {
 	r.get("/p/:project/pipelines", s.live(s.showPipelines))
 	r.get("/p/:project/insights", s.showInsights)
 	s.routeExports(r)
+}
+
+func (s *site) routeTemplates(r router) {
+	const templates, schedules = "/p/:project/templates", "/p/:project/schedules"
+	r.form("/t/:task/template", s.showSaveTemplate, s.saveTemplate)
+	r.form(templates, s.live(s.showTemplates), s.addStarter)
+	r.get(templates+"/started", s.live(s.showStarted))
+
+	const one = templates + "/:template"
+	r.get(one, s.live(s.withTemplate(s.showTemplate)))
+	r.form(one+"/rename", s.withTemplate(s.showRenameTemplate), s.withTemplate(s.renameTemplate))
+	r.form(one+"/remove", s.withTemplate(s.showRemoveTemplate), s.withTemplate(s.removeTemplate))
+	r.form(one+"/step", s.withTemplate(s.showStep), s.withTemplate(s.saveStep))
+	r.form(one+"/step/remove", s.withTemplate(s.showRemoveStep), s.withTemplate(s.removeStep))
+	r.form(one+"/start", s.withTemplate(s.showStart), s.withTemplate(s.start))
+	r.form(one+"/start-several", s.withTemplate(s.showStartSeveral), s.withTemplate(s.startSeveral))
+	r.form(one+"/schedule", s.withTemplate(s.showNewSchedule), s.withTemplate(s.addSchedule))
+
+	r.get(schedules+"/preview", s.showSchedulePreview)
+	r.form(schedules+"/:schedule", s.withSchedule(s.showScheduleForm), s.withSchedule(s.changeSchedule))
+	r.form(schedules+"/:schedule/pause", s.withSchedule(goToTemplate), s.withSchedule(s.pauseSchedule))
+	r.form(schedules+"/:schedule/resume", s.withSchedule(goToTemplate), s.withSchedule(s.resumeSchedule))
+	r.form(schedules+"/:schedule/remove", s.withSchedule(s.showRemoveSchedule), s.withSchedule(s.removeSchedule))
 }
 
 func (s *site) routeSettings(r router) {

@@ -14,7 +14,7 @@ var layers = [][]string{
 	{"web", "mcpbridge"},
 	{"web/api"},
 	{"web/internal/views/task", "web/internal/views/overview"},
-	{"web/internal/views/board", "web/internal/views/inbox", "web/internal/views/settings", "web/internal/views/account", "web/internal/views/run", "web/internal/views/decision"},
+	{"web/internal/views/board", "web/internal/views/inbox", "web/internal/views/settings", "web/internal/views/account", "web/internal/views/run", "web/internal/views/decision", "web/internal/views/template"},
 	{"web/internal/views/frame"},
 	{"web/internal/views"},
 	{"web/internal"},

@@ -52,6 +52,11 @@ const (
 	ReminderSaved     Flash = "reminder"
 	TaskDeleted       Flash = "task-deleted"
 	DecisionBlanked   Flash = "blanked"
+	TemplateAdded     Flash = "template-added"
+	TemplateSaved     Flash = "template-saved"
+	TemplateRemoved   Flash = "template-removed"
+	ScheduleSaved     Flash = "schedule-saved"
+	ScheduleRemoved   Flash = "schedule-removed"
 )
 
 var flashWords = map[Flash]string{
@@ -99,6 +104,11 @@ var flashWords = map[Flash]string{
 	ReminderSaved:     "The reminder is saved. It applies to open questions too.",
 	TaskDeleted:       "The task is deleted.",
 	DecisionBlanked:   "The text is blanked.",
+	TemplateAdded:     "The template is added.",
+	TemplateSaved:     "The template is saved. Tasks that it has started stay as they are.",
+	TemplateRemoved:   "The template is removed.",
+	ScheduleSaved:     "The schedule is saved.",
+	ScheduleRemoved:   "The schedule is removed.",
 }
 
 // At adds the message to the address of the page that is to show it.

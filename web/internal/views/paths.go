@@ -4,6 +4,7 @@ import (
 	"net/url"
 
 	"docket/board/account"
+	"docket/board/template"
 )
 
 // OwnChannelsPath is the address of a person's own notification channels.
@@ -17,6 +18,14 @@ func ProjectPath(key string) string { return "/p/" + url.PathEscape(key) }
 
 // TaskPath is the address of a task.
 func TaskPath(key string) string { return "/t/" + url.PathEscape(key) }
+
+// TemplatesPath is the address of a project's templates and schedules.
+func TemplatesPath(project string) string { return ProjectPath(project) + "/templates" }
+
+// TemplatePath is the address of a template.
+func TemplatePath(t template.Summary) string {
+	return TemplatesPath(t.Project) + "/" + url.PathEscape(t.ID)
+}
 
 // QuestionPath is the address of a question.
 func QuestionPath(id string) string { return "/q/" + url.PathEscape(id) }
