@@ -65,6 +65,9 @@ func (s *site) previewTimes(v visit, fields url.Values) (p templateview.Preview,
 }
 
 func (s *site) showSchedulePreview(v visit) error {
+	if err := s.mustSeeProject(v); err != nil {
+		return err
+	}
 	preview, err := s.previewTimes(v, v.QueryParams())
 	if err != nil {
 		return err

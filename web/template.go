@@ -126,3 +126,9 @@ func (s *site) removeTemplate(v visit, t templateview.Template) error {
 	}
 	return v.goTo(views.TemplateRemoved.At(views.TemplatesPath(t.Project)))
 }
+
+// mustSeeProject is for a page that may otherwise ask the board nothing about its project.
+func (s *site) mustSeeProject(v visit) error {
+	_, err := s.board.Templates.List(v.ctx, v.me, v.project())
+	return err
+}

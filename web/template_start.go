@@ -50,7 +50,7 @@ func (s *site) startSets(v visit, t templateview.Template, sets []template.Set, 
 }
 
 func (s *site) showStarted(v visit) error {
-	if _, err := s.board.Templates.List(v.ctx, v.me, v.project()); err != nil {
+	if err := s.mustSeeProject(v); err != nil {
 		return err
 	}
 	var page templateview.Started
