@@ -13,7 +13,7 @@ import (
 func TestAScheduleIsSetInPlainTermsOrAsACronLine(t *testing.T) {
 	m := newTeam(t)
 	m.tab.get("/p/WEB/settings").press("Save settings", typing("time_zone", "Asia/Seoul")).is(http.StatusSeeOther)
-	path := m.addArticle()
+	path := m.addStarter()
 	form := func() page { return m.tab.get(path).click("Schedule") }
 	form().shows("Each weekday at 09:00", "Asia/Seoul", "Tue Mar 2, 09:00", "Thu Mar 4, 09:00")
 
@@ -50,7 +50,7 @@ func TestAScheduleIsSetInPlainTermsOrAsACronLine(t *testing.T) {
 
 func TestASchedulePausedOrStoppedSaysWhyAndOffersWhatMendsIt(t *testing.T) {
 	m := newTeam(t)
-	path, omar := m.addArticle(), m.as(m.Person("Omar", board.Member))
+	path, omar := m.addStarter(), m.as(m.Person("Omar", board.Member))
 	amber := func(p page) string { return squeeze(p.one(attr("class", "notice needs-person")).text()) }
 	omar.get(path).click("Schedule").press("Save the schedule", typing("input_topic", "owls")).is(http.StatusSeeOther)
 	omar.get(path + "/step?step=1").lacks("This pauses")

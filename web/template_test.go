@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -26,8 +27,8 @@ func (m *team) furnishTemplate(project, word string) {
 	must(m.Schedules.Pause(ctx, m.ana.Actor, must(m.Schedules.Add(ctx, m.ana.Actor, n)).ID))
 }
 
-// addArticle adds that starter from the page, and returns its address.
-func (m *team) addArticle() string {
+// addStarter adds the Article starter from the page, and returns its address.
+func (m *team) addStarter() string {
 	m.t.Helper()
 	path, _, _ := strings.Cut(m.tab.get("/p/WEB/templates").press("Add Article", nil).is(http.StatusSeeOther).location(), "?")
 	return path
@@ -68,7 +69,7 @@ func TestSavingATaskLandsOnItsTemplateAndSaysWhatWasNotKept(t *testing.T) {
 
 func TestEveryFieldOfAStepIsSavedAndShownAgain(t *testing.T) {
 	m := newTeam(t)
-	path := m.addArticle()
+	path := m.addStarter()
 	for i := range m.template("Article").Steps {
 		m.tab.get(fmt.Sprint(path, "/step?step=", i)).press("Save", nil).is(http.StatusSeeOther)
 	}
@@ -79,7 +80,7 @@ func TestEveryFieldOfAStepIsSavedAndShownAgain(t *testing.T) {
 	typed := typing("title", "Translate to {{language}}", "description", "\nOne\n\nTwo", "assignee", "claude@assistant", "priority", "high", "labels", "a, b",
 		"checklist", "Read\nWrite", "blocker", "1", "blocker", "3", "needs_review", "on", "retries", "0", "due_in_days", "3", "schema", `{"type":"object"}`)
 	for field, bad := range map[string]string{"schema": "{", "retries": "9", "due_in_days": "soon", "title": ""} {
-		wrong := typed.Clone()
+		wrong := maps.Clone(typed)
 		wrong.Set(field, bad)
 		m.tab.get(path).click("Add a step").press("Add the step", wrong).is(http.StatusBadRequest).keeps(wrong)
 	}
@@ -102,7 +103,7 @@ func TestEveryFieldOfAStepIsSavedAndShownAgain(t *testing.T) {
 
 func TestCollidingEditsOfATemplateLoseNothing(t *testing.T) {
 	m := newTeam(t)
-	path, omar := m.addArticle(), m.as(m.Person("Omar", board.Member))
+	path, omar := m.addStarter(), m.as(m.Person("Omar", board.Member))
 	step := func(b tab, index int) page { return b.get(fmt.Sprint(path, "/step?step=", index)) }
 	mine := typing("description", "Mine")
 	first, second, third, last := step(m.tab, 1), step(m.tab, 2), step(m.tab, 3), step(m.tab, 4)
@@ -151,7 +152,7 @@ func TestAGoneAssigneeIsShownAndReplacedInEveryStepAtOnce(t *testing.T) {
 
 func TestSeveralStartTogetherOrNotAtAll(t *testing.T) {
 	m := newTeam(t)
-	form := m.tab.get(m.addArticle()).click("Start several")
+	form := m.tab.get(m.addStarter()).click("Start several")
 	long := typing("lines", "owls\n\n"+strings.Repeat("x", 1001), "form_key", "1")
 	form.press("Start all", long).is(http.StatusRequestEntityTooLarge).shows("Line 3:").keeps(url.Values{"lines": long["lines"]})
 	m.tab.get("/p/WEB/list").lacks("owls")
@@ -166,7 +167,7 @@ func TestSeveralStartTogetherOrNotAtAll(t *testing.T) {
 
 func TestATemplatesPagesGrowInLineWithItsSteps(t *testing.T) {
 	m := newTeam(t)
-	path := m.addArticle()
+	path := m.addStarter()
 	steps := []template.Step{{Title: "Top", Group: true}}
 	for i := 1; i < template.MaxSteps; i++ {
 		steps = append(steps, template.Step{Title: fmt.Sprint("Part ", i), Description: strings.Repeat("word ", 300)})
