@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"context"
+	"os"
 	"reflect"
 	"strings"
 	"sync"
@@ -15,6 +16,12 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if path := os.Getenv(nodeVariable); path != "" {
+		if err := runNode(path); err != nil {
+			panic(err)
+		}
+		return
+	}
 	seedGames()
 	goleak.VerifyTestMain(m)
 }
