@@ -18,6 +18,7 @@ import (
 	"docket/board/schedule"
 	"docket/board/standing"
 	"docket/board/tasklink"
+	"docket/board/template"
 	"docket/board/zone"
 )
 
@@ -73,7 +74,7 @@ func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 		return nil, err
 	}
 	for _, p := range projects {
-		for _, check := range []func(*project) ([]Problem, error){tx.brokenProjectRules, tx.allBrokenTaskRules, tx.cycles, tx.damagedFiles} {
+		for _, check := range []func(*project) ([]Problem, error){tx.brokenProjectRules, tx.allBrokenTaskRules, tx.cycles, tx.damagedFiles, tx.damagedTemplates} {
 			found, err := check(p)
 			if err != nil {
 				return nil, err
@@ -173,6 +174,14 @@ func (tx *tx) damagedFiles(p *project) ([]Problem, error) {
 		return err
 	})
 	return problemWith(p, "The content of an attachment does not match its hash.", numbers), err
+}
+
+func (tx *tx) damagedTemplates(p *project) (problems []Problem, _ error) {
+	names, err := template.Damaged(tx.Tx, p.ID)
+	for _, name := range names {
+		problems = append(problems, Problem{rule: p.Key + ": The steps of the template " + textutil.Quote(name) + " are damaged."})
+	}
+	return problems, err
 }
 
 // problemWith returns one problem that names the tasks with these numbers, or none if there are no numbers.
