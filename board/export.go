@@ -134,6 +134,10 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	if err != nil {
 		return s, err
 	}
+	s.Schedules, err = ex.schedules(p)
+	if err != nil {
+		return s, err
+	}
 	s.Policy, err = ex.policy(p)
 	if err != nil {
 		return s, err

@@ -188,6 +188,9 @@ func (im *importer) plan() (err error) {
 	if err := im.planTemplates(); err != nil {
 		return err
 	}
+	if err := im.planSchedules(); err != nil {
+		return err
+	}
 	if err := im.planPeople(); err != nil {
 		return err
 	}

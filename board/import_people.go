@@ -60,6 +60,9 @@ func (im *importer) namedPeople() []PortableWho {
 		}
 		add(cmp.Or(im.from.Policy, new(PortablePolicy)).Approvers...)
 		addEvents(im.from.History)
+		for _, s := range im.from.Schedules {
+			add(s.Owner)
+		}
 		for _, t := range im.from.Templates {
 			for _, s := range t.Steps {
 				add(s.AssignedTo)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"docket/board"
 	"docket/board/decision"
@@ -142,6 +143,12 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 			w.permissionOf(id)
 			try(w.Permissions.List(ctx, w.ben, standing.InForce, board.Paging{})).must(t)
 		}, "standing_to_match events_of_permission standing_by_maker questions_in_inbox", false},
+		{"schedules", func() {
+			id := w.schedule(w.ben, "* * * * *")
+			w.fireAfter(time.Minute)
+			w.scheduleProblems(w.ana)
+			ok(t, w.Schedules.Remove(ctx, w.ben, id))
+		}, "schedules_by_next schedules_with_problems firings_by_schedule", true},
 		{"poll a handle", func() { w.poll(handle) }, "sqlite_autoindex_handles_1", false},
 		{"claim one with an answer", func() { w.claim(w.bot, key) }, "questions_by_task", false},
 		{"claim the next", func() { try(w.ClaimTask(ctx, w.bot, board.NewClaim{})).must(t) }, "tasks_next", false},

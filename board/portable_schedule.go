@@ -25,7 +25,11 @@ func (ex *exporter) schedules(p *project) (exported []PortableSchedule, _ error)
 // planSchedules checks an export's schedules. Like its templates, they go only to a new project.
 func (im *importer) planSchedules() error {
 	all := im.from.Schedules
-	if !im.report.NewProject || len(all) == 0 {
+	if len(all) == 0 {
+		return nil
+	}
+	if !im.report.NewProject {
+		im.warn(nil, "The export's schedules are left out, since schedules are imported only into a new project.")
 		return nil
 	}
 	if err := refusal.CheckCount("schedules", len(all), schedule.MaxInProject); err != nil {

@@ -168,7 +168,9 @@ func TestAScheduleFiresExactlyOnceAcrossNodesKillsDowntimeAndDaylightTime(t *tes
 			try(w.CancelTasks(ctx, board.Operator(), board.Cancel{Tasks: []string{key}})).must(t) // or the next time would be skipped
 		}
 		s := w.scheduled(id)
-		same(t, pluck(s.Firings, func(f schedule.Firing) string { return fmt.Sprint(f.Result, " ", f.Task, " for ", f.Due.Format(layout)) }), want...)
+		same(t, pluck(s.Firings, func(f schedule.Firing) string {
+			return fmt.Sprint(f.Result, " ", f.Task, " for ", f.Due.Format(layout))
+		}), want...)
 		equal(t, w.taskCount(), 3+3*len(want))
 		if t.Failed() {
 			t.Fatal("at", step.now)

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"docket/board"
 	"docket/board/account"
 	"docket/board/boardtest"
@@ -358,4 +360,89 @@ func TestACopyGoesOnWithItsSchedules(t *testing.T) {
 	there.fireAfter(day)
 	same(t, there.firings(id), "skipped WEB-4", "started WEB-4")
 	there.sound()
+}
+
+func TestImportedSchedulesArePausedUntilSomebodyTakesThemOver(t *testing.T) {
+	w := newWorld(t)
+	w.schedule(w.ben, "0 9 * * *")
+	w.fireAfter(day)
+	text := exported(t, w.Board.Board, "WEB")
+	contains(t, fmt.Sprint(try(importExport(w.Board.Board, text, board.Import{Project: "NEW"})).must(t).Warnings), "schedules are paused")
+	try(importExport(w.Board.Board, text, board.Import{Project: "NEW"})).must(t)
+	all := try(w.Schedules.List(ctx, w.ana, "NEW")).must(t)
+	same(t, pluck(all, func(s schedule.Schedule) string {
+		return fmt.Sprint(s.Template, s.Cron, s.Inputs, s.Owner.Name, " ", s.State)
+	}),
+		"Report0 9 * * *map[topic:Tea]Ben paused")
+	w.fireAfter(day)
+	same(t, w.firings(all[0].ID))
+	try(w.Schedules.Resume(ctx, w.ana, all[0].ID, 0)).must(t)
+	w.fireAfter(day)
+	same(t, w.firings(all[0].ID), "started NEW-7")
+	w.sound()
+
+	// Where its owner has no account, it keeps their name, and exports as it came.
+	there := &world{Board: boardtest.New(t, board.Options{}), t: t}
+	try(importExport(there.Board.Board, text, board.Import{Project: "WEB"})).must(t)
+	contains(t, exported(t, there.Board.Board, "WEB"),
+		`"schedules":[{"template":"Report","cron":"0 9 * * *","inputs":{"topic":"Tea"},"owner":{"name":"Ben","email":"ben@example.com"}}]`)
+	there.sound()
+	for cause, edit := range map[string][2]string{
+		"never fires":      {`"cron":"0 9 * * *"`, `"cron":"0 9 30 2 *"`},
+		"no such template": {`"template":"Report"`, `"template":"Gone"`},
+		"not a person":     {`"owner":{"name":"Ben"`, `"owner":{"assistant":"rival","name":"Ben"`},
+	} {
+		try(importExport(there.Board.Board, strings.Replace(text, edit[0], edit[1], 1), board.Import{Project: "BAD"})).refused(t, board.Invalid, cause)
+	}
+}
+
+// The model knows only who last agreed to run the template as it now is, and whether a started task is open.
+func TestAScheduleRunsOnlyWithItsOwnersConsentWhateverAnybodyDoes(t *testing.T) {
+	t.Parallel()
+	w := openWorld(t, board.Options{})
+	people, roles := map[string]board.Actor{"Ana": w.ana, "Ben": w.ben}, []board.Role{board.Member, board.Viewer}
+	edits, starts := 0, 0
+	rapid.Check(t, func(rt *rapid.T) {
+		noError(rt, w.Accounts.UpdatePerson(ctx, w.ana, "ben@example.com", account.PersonChange{Role: board.Member}))
+		id, owner, open := w.schedule(w.ben, "* * * * *"), "Ben", ""
+		defer func() { noError(rt, w.Schedules.Remove(ctx, w.ana, id)) }()
+		canWrite := map[string]bool{"Ana": true, "Ben": true}
+		for range 20 {
+			by := rapid.SampledFrom([]string{"Ana", "Ben"}).Draw(rt, "by")
+			switch move := rapid.SampledFrom([]string{"resume", "pause", "edit", "role", "end", "wait"}).Draw(rt, "move"); {
+			case move == "resume" && try(w.Schedules.Resume(ctx, people[by], id, 0)).err == nil && owner == "":
+				owner = by
+			case move == "pause" && try(w.Schedules.Pause(ctx, people[by], id)).err == nil:
+				owner = ""
+			case move == "edit" && canWrite[by]:
+				edits++
+				w.retitleReport(people[by], fmt.Sprint("{{topic}} ", edits))
+				if owner != by {
+					owner = ""
+				}
+			case move == "role":
+				role := rapid.SampledFrom(roles).Draw(rt, "role")
+				noError(rt, w.Accounts.UpdatePerson(ctx, w.ana, "ben@example.com", account.PersonChange{Role: role}))
+				if canWrite["Ben"] = role == board.Member; !canWrite[owner] {
+					owner = ""
+				}
+			case move == "end" && open != "":
+				w.cancel(open)
+				open = ""
+			}
+			want := w.taskCount()
+			w.fireAfter(time.Minute)
+			if owner != "" && open == "" {
+				want, open, starts = want+3, w.scheduled(id).Firings[0].Task, starts+1
+				if got := w.get(open).CreatedBy.Name; got != owner {
+					rt.Fatalf("%s was started as %s; want %s", open, got, owner)
+				}
+			}
+			if got := w.taskCount(); got != want {
+				rt.Fatalf("there are %d tasks; want %d", got, want)
+			}
+		}
+		w.sound()
+	})
+	equal(t, starts > 0, true)
 }

@@ -6,7 +6,7 @@ import "docket/board/internal/store"
 // or a template or task of another project.
 const Broken = `EXISTS (SELECT 1 FROM schedules s JOIN templates m ON m.id = s.template_id JOIN actors o ON o.id = s.owner_id
 	LEFT JOIN tasks t ON t.id = s.last_task_id WHERE s.project_id = p.id AND (
-		m.project_id <> p.id OR t.project_id <> p.id OR o.owner_id IS NOT NULL
+		m.project_id <> p.id OR t.project_id <> p.id OR o.owner_id <> o.id
 		OR s.state = 'active' AND NOT ` + ownerHasAccess + ` OR s.state = 'stopped' AND s.problem = ''
 		OR EXISTS (SELECT 1 FROM firings f JOIN tasks u ON u.id = f.task_id WHERE f.schedule_id = s.id AND u.project_id <> p.id)))`
 

@@ -11,9 +11,10 @@ import (
 )
 
 type templateCommand struct {
-	Add    templateAddCommand    `cmd:"" help:"Save a task and its subtasks as a template."`
-	List   templateListCommand   `cmd:"" help:"List a project's templates."`
-	Remove templateRemoveCommand `cmd:"" help:"Remove a template, with its schedules."`
+	Add      templateAddCommand      `cmd:"" help:"Save a task and its subtasks as a template."`
+	List     templateListCommand     `cmd:"" help:"List a project's templates and schedules."`
+	Schedule templateScheduleCommand `cmd:"" help:"Have a template start by itself, at the times of a cron line."`
+	Remove   templateRemoveCommand   `cmd:"" help:"Remove a template, with its schedules."`
 }
 
 type templateAddCommand struct {
@@ -55,7 +56,10 @@ func (c templateListCommand) Run(ctx context.Context) error {
 				fmt.Fprintf(os.Stderr, "%s cannot start: one of its assignees can no longer work in %s.\n", t.Name, t.Project)
 			}
 		}
-		return table.Flush()
+		if err := table.Flush(); err != nil {
+			return err
+		}
+		return listSchedules(ctx, b, c.Project)
 	})
 }
 

@@ -53,6 +53,8 @@ var accessTable = map[string]access{
 	"POST /claims":               {needs: needsTask, body: `{"parent": "{task}"}`, allowed: 200},
 	"POST /claims/{claim}/renew": {needs: needsTask, allowed: 200, unseen: 409},
 
+	"GET /projects/{project}/schedules": {needs: needsProject, allowed: 200},
+
 	"GET /tasks/{task}/runs":    {needs: needsTask, allowed: 200},
 	"PATCH /claims/{claim}/run": {needs: needsTask, body: `{"usage": {"cost_usd": 0.25}}`, allowed: 200},
 	"GET /claims/{claim}/log":   {needs: needsTask, allowed: 200},

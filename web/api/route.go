@@ -17,6 +17,7 @@ var routes = []route{
 	get("/projects/{project}/events", listEvents),
 	get("/projects/{project}/templates", listTemplates),
 	get("/projects/{project}/templates/{template}", getTemplate),
+	get("/projects/{project}/schedules", listSchedules),
 
 	get("/tasks", listTasks),
 	post("/tasks", createTask),
