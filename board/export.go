@@ -130,6 +130,14 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	if err != nil {
 		return s, err
 	}
+	s.Templates, err = ex.templates(p)
+	if err != nil {
+		return s, err
+	}
+	s.Schedules, err = ex.schedules(p)
+	if err != nil {
+		return s, err
+	}
 	s.Policy, err = ex.policy(p)
 	if err != nil {
 		return s, err
