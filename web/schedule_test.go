@@ -56,7 +56,7 @@ func TestASchedulePausedOrStoppedSaysWhyAndOffersWhatMendsIt(t *testing.T) {
 	omar.get(path + "/step?step=1").lacks("This pauses")
 	m.tab.get(path).click("Remove the template").shows("Its schedule is removed too", "Each weekday at 09:00, as Omar")
 
-	paused := omar.get(path).press("Pause", nil).follow().shows("Paused").lacks("Next")
+	paused := omar.get(path).press("Pause", nil).follow().shows("Paused").lacks("Mar 2")
 	if words := amber(paused); words != "" {
 		t.Errorf("a chosen pause says %q", words)
 	}
@@ -68,9 +68,9 @@ func TestASchedulePausedOrStoppedSaysWhyAndOffersWhatMendsIt(t *testing.T) {
 		t.Errorf("after an edit it says %q", words)
 	}
 	edited.click("Update its inputs").keeps(typing("input_topic", "owls")).press("Save the schedule", typing("input_reader", "Bo")).follow().
-		press("Resume", nil).follow().shows("Bo", "Next")
+		press("Resume", nil).follow().shows("Bo", "Mar 2")
 
 	check(m.Accounts.UpdatePerson(t.Context(), m.ana.Actor, "omar@example.com", account.PersonChange{Disabled: new(true)}))
-	m.tab.get(path).shows("Stopped", "Omar’s account is disabled").press("Resume as me", nil).follow().shows("as Ana", "Next").lacks("Stopped")
+	m.tab.get(path).shows("Stopped", "Omar’s account is disabled").press("Resume as me", nil).follow().shows("as Ana", "Mar 2").lacks("Stopped")
 	m.tab.get(path).click("Remove the template").press("Remove the template", nil).follow().shows("The template is removed.", "No templates yet")
 }
