@@ -61,7 +61,7 @@ func (s *site) routeProjects(r router) {
 
 func (s *site) routeTemplates(r router) {
 	const templates, schedules = "/p/:project/templates", "/p/:project/schedules"
-	r.form("/t/:task/template", s.showSaveTemplate, s.saveTemplate)
+	r.form("/t/:task/template", s.showSaveTemplate, s.live(s.saveTemplate))
 	r.form(templates, s.live(s.showTemplates), s.addStarter)
 	r.get(templates+"/started", s.live(s.showStarted))
 

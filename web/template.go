@@ -17,7 +17,10 @@ type templateHandler func(visit, templateview.Template) error
 func (s *site) withTemplate(h templateHandler) handler {
 	return func(v visit) error {
 		t, err := s.loadTemplate(v, v.project(), v.Param("template"))
-		if err != nil {
+		if isNotFound(err) && v.form != nil && s.mustSeeProject(v) == nil {
+			v = v.refused(err)
+			return s.show(v, v.project(), templateview.Removed{Typed: v.form})
+		} else if err != nil {
 			return err
 		}
 		return h(v, t)

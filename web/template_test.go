@@ -134,6 +134,9 @@ func TestCollidingEditsOfATemplateLoseNothing(t *testing.T) {
 	step(omar, 0).press("Save", typing("title", "For {{reader}}")).is(http.StatusSeeOther)
 	start.press("Start", typing("input_topic", "owls")).is(http.StatusConflict).keeps(typing("input_topic", "owls")).
 		press("Start", typing("input_reader", "Bo")).follow().shows("For Bo")
+
+	omar.get(path+"/remove").press("Remove the template", nil).is(http.StatusSeeOther)
+	first.press("Save", typing("description", "An hour’s work")).is(http.StatusNotFound).shows("has been removed", "An hour’s work")
 }
 
 func TestAGoneAssigneeIsShownAndReplacedInEveryStepAtOnce(t *testing.T) {
