@@ -19,7 +19,7 @@ type Subtask struct {
 	Checklist    []string       `arg:"checklist"`
 	Due          string         `arg:"due" format:"date"`
 	Retries      *int           `arg:"retries" max:"5"`
-	ResultSchema string         `arg:"result_schema"`
+	ResultSchema string         `arg:"result_schema,json"`
 }
 
 func plan(subtasks []Subtask) []board.NewSubtask {
@@ -42,8 +42,6 @@ func templateInputs(given []Input) (inputs []template.Input) {
 // CreateTask describes a task, or a whole plan.
 type CreateTask struct {
 	Title            string         `arg:"title" doc:"Required, unless template is given"`
-	Template         string         `arg:"template" doc:"Starts one of the templates that get_board lists. Other arguments then replace its top task's" api:"The name or id of a template to start. The other fields then replace its top task's, and subtasks and ends_with_subtasks are refused."`
-	Inputs           []Input        `arg:"inputs" doc:"A value for each of the template's inputs"`
 	Project          string         `arg:"project" api:"Default: the only one in scope"`
 	Description      string         `arg:"description" doc:"Markdown"`
 	Column           string         `arg:"column" doc:"Default: the ready one" api:"Default: the first ready one"`
@@ -57,9 +55,11 @@ type CreateTask struct {
 	Links            []string       `arg:"links" doc:"URLs" api:"At most 50 http or https addresses"`
 	NeedsReview      bool           `arg:"needs_review" doc:"A person must accept the result"`
 	Retries          *int           `arg:"retries" doc:"0 to 5 more tries after a failure; steps inherit it" max:"5"`
-	ResultSchema     string         `arg:"result_schema" doc:"JSON Schema that the result must match; steps inherit it"`
+	ResultSchema     string         `arg:"result_schema,json" doc:"JSON Schema that the result must match; steps inherit it"`
 	Subtasks         []Subtask      `arg:"subtasks" doc:"At most 500" api:"At most 500, made whole or not at all"`
 	EndsWithSubtasks *bool          `arg:"ends_with_subtasks" doc:"Never claimed; ends when they have. Default with subtasks" api:"Never claimed; ends when they have. The default with subtasks."`
+	Template         string         `arg:"template" doc:"Starts one of the templates that get_board lists. Other arguments then replace its top task's" api:"The name or id of a template to start. The other fields then replace its top task's, and subtasks and ends_with_subtasks are refused."`
+	Inputs           []Input        `arg:"inputs" doc:"A value for each of the template's inputs"`
 	RequestID        string         `arg:"request_id" doc:"Any unique text; makes a retry safe"`
 }
 
@@ -91,6 +91,7 @@ type UpdateTask struct {
 	Assignee        string         `arg:"assignee" api:"A name, an email address, me or owner"`
 	Due             string         `arg:"due" format:"date"`
 	NeedsReview     *bool          `arg:"needs_review" api:"A token can turn it on, never off."`
+	Retries         *int           `arg:"retries" max:"5" api:"0 to 5. A task's own token can only lower it."`
 	AddLabels       []string       `arg:"add_labels" api:"Commas also separate labels."`
 	RemoveLabels    []string       `arg:"remove_labels" api:"Commas also separate labels."`
 	AddBlockedBy    []string       `arg:"add_blocked_by"`
@@ -111,7 +112,7 @@ func (a UpdateTask) TaskChange() board.TaskChange {
 	return board.TaskChange{
 		Task: a.Task, ClaimID: a.ClaimID, Version: a.Version, Title: a.Title, Description: a.Description, Column: a.Column,
 		Priority: a.Priority, Assignee: a.Assignee, Due: a.Due, NeedsReview: a.NeedsReview,
-		StatusMessage: a.StatusMessage, Progress: a.Progress,
+		StatusMessage: a.StatusMessage, Progress: a.Progress, Retries: a.Retries,
 		Clear:     record.Each(a.Clear, func(f clearable) board.Property { return board.Property(f) }),
 		AddLabels: a.AddLabels, RemoveLabels: a.RemoveLabels, AddBlockedBy: a.AddBlockedBy, RemoveBlockedBy: a.RemoveBlockedBy,
 		AddSubtasks: plan(a.AddSubtasks), AddChecklist: a.AddChecklist, Check: a.Check, Uncheck: a.Uncheck,
