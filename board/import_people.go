@@ -161,7 +161,7 @@ func (r *importedPeople) id(given PortableWho) (id store.RowID, err error) {
 	case r.accounts[w.String()].ID != 0:
 		id = r.accounts[w.String()].ID
 	default:
-		id, err = r.standIn(w)
+		id, err = account.StandIn(r.Tx, w.Name, w.Email)
 	}
 	r.rows[given] = id
 	return id, err
@@ -180,21 +180,4 @@ func (r *importedPeople) assistant(w PortableWho) (store.RowID, error) {
 	}
 	return r.QueryID(`INSERT INTO actors (name, name_key, owner_id, stand_in_email, disabled_at, created_at) VALUES ($1, $2, $3, '', $4, $4) RETURNING id`,
 		w.Assistant, textutil.NameKey(w.Assistant), owner, r.Now)
-}
-
-// standIn finds or makes the placeholder row for a person who has no account.
-func (r *importedPeople) standIn(w PortableWho) (store.RowID, error) {
-	id, err := sqldb.Value[store.RowID](r.SQL, `SELECT id FROM actors WHERE name_key = $1 AND name = $2 AND stand_in_email = $3 AND owner_id = id`,
-		textutil.NameKey(w.Name), w.Name, w.Email)
-	if !sqldb.Missing(err) {
-		return id, err
-	}
-	// A stand-in is its own owner, which it cannot be until it has an id. The schema requires an address and a role
-	// of a row without an owner, so the insert gives temporary ones.
-	id, err = r.QueryID(`INSERT INTO actors (name, name_key, stand_in_email, disabled_at, created_at, email, role)
-		VALUES ($1, $2, $3, $4, $4, $5, 'viewer') RETURNING id`, w.Name, textutil.NameKey(w.Name), w.Email, r.Now, textutil.NewID())
-	if err != nil {
-		return 0, err
-	}
-	return id, r.Exec(`UPDATE actors SET owner_id = id, email = NULL, role = NULL WHERE id = $1`, id)
 }

@@ -557,6 +557,46 @@ func TestARestoreDoesNotLoosenAPolicy(t *testing.T) {
 	w.sound()
 }
 
+func TestARestoreLetsNobodyDecideInPlaceOfPeopleWhomTheBackupLacks(t *testing.T) {
+	readsTheFile(t)
+	one := policy.Policy{Needed: 1}
+	nameZoe := func(w *world) { w.govern(one, "Zoe") }
+	for name, c := range map[string]struct{ before, after func(*world) }{
+		"it had no policy":       {func(*world) {}, nameZoe},
+		"it named nobody":        {func(w *world) { w.govern(one) }, nameZoe},
+		"it named somebody else": {func(w *world) { w.govern(one, "Ben") }, nameZoe},
+		"it lacks every reviewer": {func(w *world) { w.govern(one) }, func(w *world) {
+			ok(w.t, w.Accounts.SetMembership(ctx, w.ana, "WEB", "zoe@example.com", account.ReviewerMembership))
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			c.before(w)
+			_, review := w.submitted()
+			questions := []string{w.deploy(), review}
+			backup := w.backUp()
+			w.Person("Zoe", board.Member)
+			c.after(w)
+			for range 2 { // the second time, the database that is replaced lacks Zoe's account too
+				w.Clock.Advance(time.Second)
+				var notes strings.Builder
+				try(board.Backup{Database: w.Path, File: backup, Force: true, Notes: &notes}.Restore(ctx)).must(t)
+				if !strings.Contains(notes.String(), "docket project set:\n  - WEB needs 1 approval from zoe@example.com\n") {
+					t.Errorf("the notes are %q", &notes)
+				}
+				for _, id := range questions {
+					w.agree(w.ben, id).refused(t, board.Forbidden)
+					w.stands(id, "open")
+				}
+				w.sound()
+			}
+			w.govern(one, "Ben")
+			w.stands(review, "open, awaits Ben")
+			equal(t, w.agree(w.ben, questions[0]).must(t).State, board.Accepted)
+		})
+	}
+}
+
 func TestARestoreDoesNotOpenAPolicysReviewsToEverybody(t *testing.T) {
 	readsTheFile(t)
 	w := newWorld(t)

@@ -48,7 +48,7 @@ func (svc *Service) KeepRevocations(ctx context.Context, replacedPath string) (s
 			return err
 		}
 		r.notes.describe(restored, r.knownUntil, tx.Now)
-		return nil
+		return r.noteUnmeetable(tx)
 	})
 	return r.notes.String(), err
 }

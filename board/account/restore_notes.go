@@ -17,6 +17,8 @@ type restoreNotes struct {
 	revived []string
 	doubt   string
 	noAdmin bool
+	// unmeetable lists the policies that the restored board has too few people for.
+	unmeetable []string
 }
 
 func (n *restoreNotes) keep(line string) { n.kept = append(n.kept, line) }
@@ -60,7 +62,8 @@ func (n *restoreNotes) describe(restored *snapshot, knownUntil, now store.Instan
 
 func (n *restoreNotes) String() string {
 	text := bulleted("What was taken away since the backup stays so:", n.kept) +
-		bulleted(n.doubt+", so all of this works again. Take away what was revoked since the backup:", n.revived)
+		bulleted(n.doubt+", so all of this works again. Take away what was revoked since the backup:", n.revived) +
+		bulleted("Too few people can meet these policies, so questions wait until an admin sets the approvers with docket project set:", n.unmeetable)
 	if n.noAdmin {
 		text += "That leaves no admin. Add one with docket user add --role admin.\n"
 	}

@@ -2,9 +2,11 @@ package account
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"docket/board/approval"
+	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -14,7 +16,7 @@ import (
 // policyRow is a project's policy in a [snapshot].
 type policyRow struct {
 	policy.Policy
-	approvers []stableKey
+	approvers []stableKey // a stand-in without an address goes by its name
 }
 
 func (a *snapshot) loadPolicies(t *sqldb.Tx) error {
@@ -34,7 +36,8 @@ func (a *snapshot) loadPolicies(t *sqldb.Tx) error {
 		}
 		a.policies[project] = row
 		return err
-	}, `SELECT p.key, p.created_at, p.approvals_needed, p.approvals_not_own, p.approvals_need_passkey, COALESCE(a.email, ''), a.created_at
+	}, `SELECT p.key, p.created_at, p.approvals_needed, p.approvals_not_own, p.approvals_need_passkey,
+			COALESCE(a.email, NULLIF(a.stand_in_email, ''), a.name, ''), a.created_at
 		FROM projects p LEFT JOIN approvers n ON n.project_id = p.id LEFT JOIN actors a ON a.id = n.person_id WHERE p.approvals_needed > 0`)
 }
 
@@ -62,38 +65,50 @@ func (r *restorer) tightenPolicy(tx *store.Tx, project stableKey, now policyRow)
 		return err
 	}
 	wanted := approval.Policy{Policy: old.Stricter(now.Policy), Approvers: old.Approvers}
-	named := r.approversToKeep(r.backup.policies[project].approvers, now.approvers)
-	if len(named) > 0 {
-		wanted.Approvers, err = sliceutil.Map(named, func(k stableKey) (store.Who, error) {
-			return sqldb.One(tx.SQL, store.ScanWho, store.WhoQuery+` WHERE a.email = $1`, k.name)
-		})
+	if len(now.approvers) > 0 {
+		wanted.Approvers, err = sliceutil.Map(r.approversToKeep(r.backup.policies[project].approvers, now.approvers),
+			func(k stableKey) (store.Who, error) { return r.personOrStandIn(tx, k) })
 		if err != nil {
 			return err
 		}
 	}
-	switch {
-	case len(named) == 0 && len(now.approvers) > 0:
-		r.notes.keep("the policy of " + p.Key + " is " + wanted.String() + "; none of its latest approvers is in the backup, so name them again")
-	case wanted.String() != old.String():
-		r.notes.keep("the policy of " + p.Key + " is " + wanted.String())
-	}
 	if wanted.String() == old.String() {
 		return nil
 	}
+	r.notes.keep("the policy of " + p.Key + " is " + wanted.String())
 	return ChangePolicy(tx, p, old, wanted)
 }
 
-// approversToKeep returns those who were approvers both then and now. If there are none it returns the present ones whom the
-// backup knows, since a policy that names nobody lets any member approve.
+// approversToKeep returns those who were approvers both then and now. Failing that it returns the present ones whom the backup
+// knows, or else all the present ones, since a policy that names nobody lets any member approve.
 func (r *restorer) approversToKeep(then, now []stableKey) []stableKey {
 	both := slices.DeleteFunc(slices.Clone(now), func(k stableKey) bool { return !slices.Contains(then, k) })
 	if len(both) > 0 {
 		return both
 	}
-	return slices.DeleteFunc(slices.Clone(now), func(k stableKey) bool {
+	known := slices.DeleteFunc(slices.Clone(now), func(k stableKey) bool {
 		_, known := r.backup.people[k]
 		return !known
 	})
+	if len(known) > 0 {
+		return known
+	}
+	return now
+}
+
+// personOrStandIn finds a person in the backup. One whom it lacks gets a stand-in, so that nobody approves in their place.
+func (r *restorer) personOrStandIn(tx *store.Tx, k stableKey) (store.Who, error) {
+	if _, known := r.backup.people[k]; known {
+		return sqldb.One(tx.SQL, store.ScanWho, store.WhoQuery+` WHERE a.email = $1`, k.name)
+	}
+	id, err := tx.QueryID(`SELECT id FROM actors WHERE owner_id = id AND $1 IN (stand_in_email, name) ORDER BY id LIMIT 1`, k.name)
+	if id == 0 && err == nil {
+		id, err = StandIn(tx, k.name, k.name)
+	}
+	if err != nil {
+		return store.Who{}, err
+	}
+	return sqldb.One(tx.SQL, store.ScanWho, store.WhoQuery+` WHERE a.id = $1`, id)
 }
 
 // keepReviewsNarrow comes after reviewers have been removed. Under a policy that names nobody, a project without reviewers lets any
@@ -120,12 +135,13 @@ func (r *restorer) keepReviewsNarrow(ctx context.Context, svc *Service) error {
 
 // nameReviewers makes reviewers of those of a project's present ones who are among some people, given by address.
 func (r *restorer) nameReviewers(ctx context.Context, svc *Service, project stableKey, among []string) error {
-	var hasReviewers, named bool
+	var reviewers []stableKey
+	var named bool
 	for k, m := range r.present.members {
 		if k.project != project || m != ReviewerMembership {
 			continue
 		}
-		hasReviewers = true
+		reviewers = append(reviewers, k.person)
 		if _, known := r.backup.people[k.person]; !known || !slices.Contains(among, k.person.name) {
 			continue
 		}
@@ -135,8 +151,31 @@ func (r *restorer) nameReviewers(ctx context.Context, svc *Service, project stab
 			return err
 		}
 	}
-	if hasReviewers && !named && len(among) > 0 {
-		r.notes.keep("any member may review in " + project.name + ", since the backup has none of its latest reviewers; name them again")
+	if len(reviewers) == 0 || named || len(among) == 0 {
+		return nil
 	}
-	return nil
+	// None of them can review in the backup. Only an account can be a reviewer, but a policy can name a stand-in.
+	return svc.store.InTx(ctx, store.Operator(), store.Write, func(tx *store.Tx) error {
+		return r.tightenPolicy(tx, project, policyRow{approvers: reviewers})
+	})
+}
+
+// noteUnmeetable finds the projects in which no approval or no review can pass, so that the operator hears of them.
+func (r *restorer) noteUnmeetable(tx *store.Tx) error {
+	projects, err := store.LoadAll(tx, tx.Project, `SELECT id FROM projects WHERE approvals_needed > 0`)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(projects, func(p *store.ProjectRow) error {
+		restored, err := approval.PolicyOf(tx, p)
+		if err != nil {
+			return err
+		}
+		err = approval.MustBeMeetable(tx, p, restored)
+		if e, refused := errors.AsType[*refusal.Error](err); refused && e.Code == refusal.Invalid {
+			r.notes.unmeetable = append(r.notes.unmeetable, p.Key+" needs "+restored.String())
+			return nil
+		}
+		return err
+	})
 }

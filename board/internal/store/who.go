@@ -28,7 +28,7 @@ type Who struct {
 	Owner string `json:"Owner"`
 	// LastCall is when an assistant last called, to the minute.
 	LastCall time.Time `json:"LastCall"`
-	// StandIn is set for somebody whom only an import names. They have no account and no Email.
+	// StandIn is set for somebody whom only an import or a restored policy names. They have no account and no Email.
 	StandIn bool `json:"StandIn"`
 
 	// ID is their row in the actors table. PersonID is the same for a person, and the owner's row for an assistant.
