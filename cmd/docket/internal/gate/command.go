@@ -79,6 +79,8 @@ func cannotRun(name string, err error) error {
 // run gives the command the gate's own input and output, and passes signals on to it until it ends.
 func (c *command) run(signals <-chan os.Signal) (*os.ProcessState, error) {
 	cmd := &exec.Cmd{Path: c.program, Args: c.args, Env: c.environment, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	witness := startWitness()
+	defer witness.stop()
 	if err := cmd.Start(); err != nil {
 		return nil, cannotRun(c.args[0], err)
 	}
@@ -93,7 +95,7 @@ func (c *command) run(signals <-chan os.Signal) (*os.ProcessState, error) {
 			return cmd.ProcessState, nil
 		case s := <-signals:
 			// Some programs, such as Terraform, take a second Ctrl-C as an order to stop without clearing up.
-			if !isFromKeyboard(s) {
+			if !witness.reached(cmd.Process, s) {
 				_ = cmd.Process.Signal(s) // it may just have ended
 			}
 		}
