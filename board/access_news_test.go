@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"encoding/json"
+	"io"
 	"maps"
 	"slices"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"docket/board"
 	"docket/board/account"
+	"docket/board/transfer"
 )
 
 // bustle makes a group with a bit of everything that the overview, the inbox and a pipeline show, and returns its key. Its
@@ -43,7 +45,7 @@ func (w *world) sights(a board.Actor, group string) map[string]string {
 		"overview":   []any{overview.Messages, overview.Questions, overview.WaitingOnOwner, overview.WaitingOnOwnerCount, overview.ClaimCount},
 		"askers":     try(w.InboxAssistants(ctx, a)).must(t),
 		"plan":       try(w.Plan(ctx, a, group)).must(t),
-		"results":    try(w.SubtaskResults(ctx, a, group)).must(t),
+		"results":    try(w.StepResults(ctx, a, group, "", all)).must(t),
 		"board":      []any{lanes.Matches, lanes.Nested, lanes.Loads, lanes.Cards},
 		"card steps": pluck(lanes.Cards, func(p board.Page[board.Card]) []board.Outline { return outlines(p.Items) }),
 	}
@@ -118,7 +120,8 @@ func TestWorkBesideAndAboveItsTaskChangesNothingThatATasksTokenReads(t *testing.
 	for _, a := range tokens {
 		alike(t, a, []call{
 			func(a board.Actor, key string) error { return try(w.Plan(ctx, a, key)).err },
-			func(a board.Actor, key string) error { return try(w.SubtaskResults(ctx, a, key)).err },
+			func(a board.Actor, key string) error { return try(w.StepResults(ctx, a, key, "", board.Paging{})).err },
+			func(a board.Actor, key string) error { return transfer.WriteResults(ctx, io.Discard, w.Board.Board, a, key) },
 			func(a board.Actor, key string) error {
 				return try(w.ListTasks(ctx, a, board.TaskFilter{Parent: key})).err
 			},

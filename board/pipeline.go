@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -123,21 +122,6 @@ func (tx *tx) planNodes(steps []*task) ([]PlanNode, error) {
 	return sliceutil.Map(tasks, func(t *task) (PlanNode, error) {
 		step, err := tx.showStep(t)
 		return PlanNode{Step: step, Outside: !slices.Contains(steps, t), After: after[t]}, err
-	})
-}
-
-// SubtaskResults returns all of a task's subtasks, oldest first, with their whole results.
-func (b *Board) SubtaskResults(ctx context.Context, a Actor, ref string) ([]Card, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Card, error) {
-		t, err := tx.findTask(ref)
-		if err != nil {
-			return nil, err
-		}
-		steps, err := tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id`, t.id)
-		if err != nil {
-			return nil, err
-		}
-		return tx.cardsOf(steps, cardParts{resultLength: refusal.MaxResult})
 	})
 }
 

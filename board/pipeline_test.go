@@ -129,7 +129,7 @@ func TestAPlanAndItsResultsKeepToTheScope(t *testing.T) {
 	secret := try(w.CreateTask(ctx, w.ana, board.NewTask{Project: "SEC", Title: "Secret", Subtasks: []board.NewSubtask{{Title: "Step"}}})).must(t).Key
 	for a, key := range map[*board.Actor]string{&scoped: outside, &w.ben: secret, &w.rival: secret} {
 		try(w.Plan(ctx, *a, key)).refused(t, board.NotFound)
-		try(w.SubtaskResults(ctx, *a, key)).refused(t, board.NotFound)
+		try(w.StepResults(ctx, *a, key, "", board.Paging{})).refused(t, board.NotFound)
 		same(t, w.list(*a, board.TaskFilter{OpenGroups: true, UpdatedSince: "1h"}), group)
 	}
 }

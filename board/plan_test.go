@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"cmp"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"docket/board"
 	"docket/board/decision"
 	"docket/board/standing"
+	"docket/board/transfer"
 )
 
 // SQLite has no statistics here, so it plans for a small board as it does for a huge one.
@@ -101,6 +103,8 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		{"a tree by column", list(board.TaskFilter{TopLevel: true, Sort: board.ByColumn}), "tasks_top_by_column !tasks_by_column", false},
 		{"pipelines", list(board.TaskFilter{OpenGroups: true, IncludeOutlines: true}), "tasks_open_groups home_column_id=? blocked=?)", false},
 		{"a plan", func() { try(w.Plan(ctx, w.ana, parent)).must(t) }, "tasks_by_parent tasks_by_parent_status", false},
+		{"a batch's failures", func() { try(w.StepResults(ctx, w.ana, parent, board.Failed, board.Paging{})).must(t) }, "tasks_by_parent_status", true},
+		{"a batch's export", func() { ok(t, transfer.WriteResults(ctx, io.Discard, w.Board.Board, w.ana, parent)) }, "tasks_by_parent", false},
 		{"changed lately", list(board.TaskFilter{UpdatedSince: "9999d", Sort: board.ByUpdate, Reversed: true}), "tasks_by_update updated_at>?)", false},
 		{"few changed lately, by priority", list(board.TaskFilter{Project: "OPS", UpdatedSince: "1h", Sort: board.ByPriority}), "tasks_by_update !tasks_by_priority", true},
 		{"inbox, mine", inbox(board.ForMe), "questions_in_inbox", false},

@@ -5,6 +5,7 @@ import (
 
 	"docket/board"
 	"docket/board/decision"
+	"docket/board/download"
 	"docket/board/transfer"
 	"docket/web/internal/views"
 	decisionview "docket/web/internal/views/decision"
@@ -43,7 +44,7 @@ func (s *site) showDecisions(v visit) (err error) {
 }
 
 func (s *site) sendDecisions(v visit) error {
-	return s.download(v, "decisions", ".csv", csvMedia, func(w io.Writer) error {
+	return s.download(v, "decisions", ".csv", download.CSV, func(w io.Writer) error {
 		return transfer.WriteDecisions(v.ctx, w, s.board, v.me, v.decisionFilter())
 	})
 }

@@ -3,19 +3,16 @@ package web
 import (
 	"context"
 	"io"
-	"mime"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"docket/board"
+	"docket/board/download"
 	"docket/board/transfer"
 	settingsview "docket/web/internal/views/settings"
 )
-
-const csvMedia = "text/csv; charset=utf-8"
 
 func (s *site) routeExports(r router) {
 	// subject is the parameter of the path that names what to export.
@@ -27,8 +24,8 @@ func (s *site) routeExports(r router) {
 		})
 	}
 	add("/p/:project/export.json", "project", "application/json", transfer.WriteJSON)
-	add("/p/:project/export.csv", "project", csvMedia, transfer.WriteCSV)
-	add("/t/:task/results.csv", "task", csvMedia, transfer.WriteResults)
+	add("/p/:project/export.csv", "project", download.CSV, transfer.WriteCSV)
+	add("/t/:task/results.csv", "task", download.CSV, transfer.WriteResults)
 }
 
 // routeDownload adds an export. Over plain HTTP it needs the proof, which a browser can send only in a form.
@@ -46,22 +43,7 @@ func (s *site) showExport(v visit) error {
 
 type exportWriter func(context.Context, io.Writer, *board.Board, board.Actor, string) error
 
-// download writes a temporary file first, so that a slow download holds no database connection, and an error cannot leave half a download.
+// download sends an export, with today's date in its name.
 func (s *site) download(v visit, name, extension, media string, write func(io.Writer) error) error {
-	file, err := os.CreateTemp("", "docket-export-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	defer file.Close()
-	if err := write(file); err != nil {
-		return err
-	}
-	name += "-" + s.now(v).Format(time.DateOnly) + extension
-	h := v.Response().Header()
-	h.Set("Content-Type", media)
-	h.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-	v.Request().Header.Del("Range") // a resumed download would join parts of two different exports
-	http.ServeContent(v.Response(), v.Request(), "", time.Time{}, file)
-	return nil
+	return download.ServeExport(v.Response(), v.Request(), name+"-"+s.now(v).Format(time.DateOnly)+extension, media, write)
 }

@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"encoding/csv"
 	"fmt"
 	"net/http"
 	"slices"
@@ -139,19 +138,6 @@ func TestPipelinesHasARowForEachOpenGroup(t *testing.T) {
 	p.partOf("pipeline-WEB-1").shows("1 of 3 done", "Done", "Working", "claude", "Blocked")
 	p.partOf("pipeline-"+batch).shows("1 failed", "1 working", "18 ready")
 	m.tab.get("/t/WEB-1").partOf("graph").shows("After “Research”", "After “Draft”")
-}
-
-func TestABatchsResultsDownloadAsTextThatNoSpreadsheetRuns(t *testing.T) {
-	m := newTeam(t)
-	batch, long := m.addBatch(60), strings.Repeat("가", 40_000)
-	m.endStep("WEB-2", board.Completed, "=1+1")
-	m.endStep("WEB-61", board.Failed, long)
-
-	file := m.tab.get("/t/"+batch).shows("=1+1", "Item 60", "and 10 more").click("Download results as CSV").is(http.StatusOK)
-	rows := must(csv.NewReader(strings.NewReader(file.body)).ReadAll())
-	if len(rows) != 61 || rows[0][5] != "Result (continued)" || rows[1][4] != "'=1+1" || rows[60][4]+rows[60][5] != long {
-		t.Errorf("got %d rows, which start %q", len(rows), rows[:2])
-	}
 }
 
 func TestAnOutsiderFindsNoPipelinesOrResults(t *testing.T) {

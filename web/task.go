@@ -23,6 +23,12 @@ func (s *site) showTaskPage(v visit, editing bool) (err error) {
 			return err
 		}
 	}
+	if taskview.HasResultsTable(page.Task) {
+		page.Results, err = s.loadResults(v, page.Task.Key)
+		if err != nil {
+			return err
+		}
+	}
 	if asking := page.Task.Asking; asking != nil && asking.Kind == board.Review {
 		review, err := s.board.InboxItem(v.ctx, v.me, asking.ID)
 		if err != nil {
@@ -43,6 +49,12 @@ func (s *site) showTaskPage(v visit, editing bool) (err error) {
 		return err
 	}
 	return s.show(v, page.Task.Project, page)
+}
+
+func (s *site) loadResults(v visit, task string) (r taskview.Results, err error) {
+	r.Status, r.Cursor = board.Status(v.QueryParam(taskview.StatusParam)), v.QueryParam(taskview.ResultsAfterParam)
+	r.Page, err = s.board.StepResults(v.ctx, v.me, task, r.Status, board.Paging{Limit: taskview.ResultRows, Cursor: r.Cursor})
+	return r, err
 }
 
 // An assistant's reports fold into few lines, so a page of activity may take more events than it has lines.

@@ -55,17 +55,16 @@ func WriteDecisions(ctx context.Context, w io.Writer, b *board.Board, a board.Ac
 	for _, c := range decisionColumns {
 		headings = append(headings, c.heading)
 	}
-	isText := func(column int) bool { return decisionColumns[column].isText }
 	return b.Decisions.Export(ctx, a, f, func(walk decision.Walk) error {
-		return table.WriteRows(w, headings, isText, func(visit func([]string) error) error {
+		return table.WriteRows(w, headings, func(visit func([]table.Cell) error) error {
 			return walk(func(d decision.Decision) error { return visit(decisionRow(d)) })
 		})
 	})
 }
 
-func decisionRow(d decision.Decision) (row []string) {
+func decisionRow(d decision.Decision) (row []table.Cell) {
 	for _, c := range decisionColumns {
-		row = append(row, c.cell(d))
+		row = append(row, table.Cell{Text: c.cell(d), IsText: c.isText})
 	}
 	return row
 }

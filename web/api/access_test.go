@@ -50,6 +50,8 @@ var accessTable = map[string]access{
 	"POST /tasks/{task}/cancel": {needs: needsTask, allowed: 202},
 	"GET /tasks/{task}/history": {needs: needsTask, allowed: 200},
 
+	"GET /tasks/{task}/results.csv": {needs: needsTask, allowed: 200},
+
 	"POST /claims":               {needs: needsTask, body: `{"parent": "{task}"}`, allowed: 200},
 	"POST /claims/{claim}/renew": {needs: needsTask, allowed: 200, unseen: 409},
 

@@ -23,6 +23,7 @@ var routes = []route{
 	post("/tasks/{task}/finish", finishTask),
 	post("/tasks/{task}/cancel", cancelTask),
 	get("/tasks/{task}/history", listHistory),
+	get("/tasks/{task}/results.csv", getResults),
 
 	post("/claims", claimTask),
 	post("/claims/{claim}/renew", renewClaim),

@@ -99,17 +99,34 @@ func (w *Writer) Finish(to io.Writer) error {
 	return out.Error()
 }
 
+// Cell is one field of a row.
+type Cell struct {
+	Text string
+	// IsText keeps a spreadsheet from turning it into a number or a date.
+	IsText bool
+}
+
+// escape returns a part of the cell's text as it is written.
+func (c Cell) escape(part string) string {
+	switch {
+	case c.IsText && looksLikeValue.MatchString(part):
+		return "'" + part
+	case !c.IsText && negativeNumber.MatchString(part):
+		return part
+	}
+	return escapeFormula(part)
+}
+
 // Rows calls visit with each row of a table.
-type Rows func(visit func(row []string) error) error
+type Rows func(visit func(row []Cell) error) error
 
 // WriteRows writes any table as [Writer] would: no cell runs as a formula, and a long text goes on in further columns.
-// It holds one row at a time, and so reads them twice: first to find how many columns they need. In the columns for which
-// isText is true, it also escapes what a spreadsheet would turn into a number or a date.
-func WriteRows(to io.Writer, headings []string, isText func(column int) bool, rows Rows) error {
+// It holds one row at a time, and so reads them twice: first to find how many columns they need.
+func WriteRows(to io.Writer, headings []string, rows Rows) error {
 	widths := slices.Repeat([]int{1}, len(headings))
-	err := rows(func(row []string) error {
-		for i, text := range row {
-			widths[i] = max(widths[i], len(cellsOf(text)))
+	err := rows(func(row []Cell) error {
+		for i, c := range row {
+			widths[i] = max(widths[i], len(cellsOf(c.Text)))
 		}
 		return nil
 	})
@@ -119,7 +136,7 @@ func WriteRows(to io.Writer, headings []string, isText func(column int) bool, ro
 	var header []string
 	starts := make([]int, len(headings))
 	for i, heading := range headings {
-		starts[i] = len(header)
+		starts[i], heading = len(header), Cell{IsText: true}.escape(heading)
 		header = append(append(header, heading), slices.Repeat([]string{heading + continuedSuffix}, widths[i]-1)...)
 	}
 	out, err := startCSV(to, header)
@@ -127,11 +144,11 @@ func WriteRows(to io.Writer, headings []string, isText func(column int) bool, ro
 		return err
 	}
 	cells := make([]string, len(header))
-	err = rows(func(row []string) error {
+	err = rows(func(row []Cell) error {
 		clear(cells)
-		for i, text := range row {
-			for j, part := range cellsOf(text) {
-				cells[starts[i]+j] = either(isText(i) && looksLikeValue.MatchString(part), "'"+part, escapeFormula(part))
+		for i, c := range row {
+			for j, part := range cellsOf(c.Text) {
+				cells[starts[i]+j] = c.escape(part)
 			}
 		}
 		return out.Write(cells)
@@ -142,6 +159,9 @@ func WriteRows(to io.Writer, headings []string, isText func(column int) bool, ro
 
 // looksLikeValue matches texts such as 007, 1.10, 1e5, (3) and 3/4, after any apostrophes.
 var looksLikeValue = regexp.MustCompile(`^'*[(.$€£]*[0-9][0-9 .,:/eE%+)-]*$`)
+
+// negativeNumber matches the one kind of value that starts as a formula does, and is none.
+var negativeNumber = regexp.MustCompile(`^-[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?$`)
 
 func startCSV(to io.Writer, header []string) (*csv.Writer, error) {
 	// Without the byte-order mark, Excel reads the file in the system's old encoding.

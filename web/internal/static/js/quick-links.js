@@ -20,7 +20,7 @@ async function follow(link) {
   await visit(region, address);
   const opened = all("[autofocus]", region).find((field) => !before.includes(field));
   (document.getElementById(link.dataset.escape ?? "") ?? opened)?.focus();
-  if (address.includes("#column") && !("more" in link.dataset)) document.getElementById(address.split("#")[1])?.scrollIntoView();
+  if (/#(column|results)/.test(address) && !("more" in link.dataset)) document.getElementById(address.split("#")[1])?.scrollIntoView();
 }
 
 onLink("a[data-quick]", follow);
