@@ -76,7 +76,7 @@ func (im *importer) findProject() error {
 		checkNumber("last number", im.from.LastNumber, 0, maxNumber),
 		sliceutil.ForEach(im.from.Labels, func(label string) error { return refusal.CheckLine("label", &label, refusal.MaxName) }),
 		sliceutil.ForEach(im.from.History, func(e PortableEvent) error {
-			return e.check(store.EventConfigured, store.EventBudgetSpent, EventDeleted, EventPermissionUsed)
+			return e.check(store.EventConfigured, store.EventBudgetSpent, EventDeleted, EventPermissionUsed, EventSchedule)
 		}),
 	))
 }
@@ -206,7 +206,8 @@ func (im *importer) writeProject() (err error) {
 	return im.writeSettings()
 }
 
-// writeSettings gives a new project an export's instructions, budget, reminder time, labels, members, policy and history.
+// writeSettings gives a new project an export's instructions, budget, reminder time, labels, members, templates, schedules,
+// policy and history.
 func (im *importer) writeSettings() error {
 	from, p := im.from, im.into
 	p.Instructions, p.Budget = from.Instructions, from.Budget
@@ -234,6 +235,12 @@ func (im *importer) writeSettings() error {
 				return err
 			}
 		}
+	}
+	if err := im.writeTemplates(); err != nil {
+		return err
+	}
+	if err := im.writeSchedules(); err != nil {
+		return err
 	}
 	if err := im.writePolicy(); err != nil {
 		return err
