@@ -24,7 +24,7 @@ func (m *team) addCheckedClaims() string {
 func (p page) hasRow(id, tag, want string) {
 	p.tab.site.t.Helper()
 	var cells []string
-	for _, cell := range p.partOf(id).all(TAG(tag)) {
+	for _, cell := range p.partOf(id).all(func(e element) bool { return e.Data == tag }) {
 		cells = append(cells, squeeze(cell.text()))
 	}
 	if got := strings.Join(cells, "|"); !strings.HasSuffix(got, want) {
