@@ -121,7 +121,9 @@ func TestWorkBesideAndAboveItsTaskChangesNothingThatATasksTokenReads(t *testing.
 		alike(t, a, []call{
 			func(a board.Actor, key string) error { return try(w.Plan(ctx, a, key)).err },
 			func(a board.Actor, key string) error { return try(w.StepResults(ctx, a, key, "", board.Paging{})).err },
-			func(a board.Actor, key string) error { return transfer.WriteResults(ctx, io.Discard, w.Board.Board, a, key) },
+			func(a board.Actor, key string) error {
+				return transfer.WriteResults(ctx, io.Discard, w.Board.Board, a, key)
+			},
 			func(a board.Actor, key string) error {
 				return try(w.ListTasks(ctx, a, board.TaskFilter{Parent: key})).err
 			},

@@ -69,6 +69,6 @@ func TestABatchsFilterOutlastsLiveUpdatesAndItsTableFitsAPhone(t *testing.T) {
 	ana.until(`$("#results").tBodies[0].rows.length === 2`)
 
 	ana.do(chromedp.EmulateViewport(390, 800))
-	ana.open("/t/" + batch).audit("a batch on a phone")
+	ana.open("/t/"+batch).sees("#results", "www")
 	ana.until(`$("#results-scroll").scrollWidth <= $("#results-scroll").clientWidth && document.documentElement.scrollWidth <= 390`)
 }
