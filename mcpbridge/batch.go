@@ -52,7 +52,10 @@ func nextForBatch(b board.Batch, r *record.Batch) string {
 	case !slices.ContainsFunc(r.Claims, func(c record.BatchClaim) bool { return !c.Ended }):
 		return "The claims that this request_id made have ended. To claim again, use a new request_id."
 	}
-	next := []string{"Do them, then call finish_task once with items. Finishing some renews the rest, which lapse after lease_seconds."}
+	next := []string{
+		"Do them, then call finish_task once with items. Finishing some renews the rest, which lapse after lease_seconds.",
+		"A group ends by itself with its last step, so there is no need to read it afterwards.",
+	}
 	ifAny := func(is func(record.BatchClaim) bool, sentence string) {
 		if slices.ContainsFunc(r.Claims, is) {
 			next = append(next, sentence)

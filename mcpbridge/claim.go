@@ -18,7 +18,7 @@ type knownSpentKey struct{}
 
 var claimTask = newTool("claim_task", adds,
 	"Take a task before working on it; the reply has all you need to start. "+
-		"Give its claim_id in later calls: each renews the claim, which otherwise lapses. For many alike, give count.",
+		"Give its claim_id in later calls: each renews the claim, which otherwise lapses. For a group of small tasks, give parent and count: no need to read it first.",
 	func(ctx context.Context, c *call, a input.ClaimTask) (*mcp.CallToolResult, error) {
 		defer c.keepAlive(ctx, input.Seconds(a.Timeout))()
 		n := a.NewClaim()

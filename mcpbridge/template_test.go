@@ -17,7 +17,7 @@ func TestAModelFindsATemplateAndStartsIt(t *testing.T) {
 	c.refused(board.Invalid, "create_task", object{"template": "Article", "inputs": object{"topic": "tea"}}, "name, value")
 	for range 2 {
 		c.do("create_task", object{"template": "Article", "inputs": []object{{"name": "topic", "value": 2027}}, "request_id": "once"}).
-			has(object{"task.key": "WEB-1", "task.subtasks.0.title": "Find the trends in 2027"})
+			has(object{"task.key": "WEB-1", "task.subtasks.0.title": "Find the trends in 2027", "task.subtasks.1.blocked": true})
 	}
 }
 

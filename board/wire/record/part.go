@@ -130,7 +130,7 @@ func (p PartReader) head() *Task {
 }
 
 func (p PartReader) subtaskOf(c board.Card) board.Subtask {
-	s := board.Subtask{Key: c.Key, Ref: c.Ref, Title: c.Title, Status: c.Status}
+	s := board.Subtask{Key: c.Key, Ref: c.Ref, Title: c.Title, Status: c.Status, Blocked: c.Blocked}
 	if c.Outcome != nil {
 		s.Summary, s.Result = c.Outcome.Summary, c.Outcome.Result
 	}

@@ -68,6 +68,7 @@ type Relative struct {
 	Ref     string       `json:"ref,omitempty"`
 	Title   string       `json:"title,omitempty"`
 	Status  board.Status `json:"status"`
+	Blocked bool         `json:"blocked,omitempty"` // set only for a subtask
 	Summary string       `json:"summary,omitempty"`
 	Result  string       `json:"result,omitempty"`
 
@@ -156,7 +157,8 @@ var otherFiles = Cut{What: "more attachments of subtasks; get_task with a subtas
 
 func (m *Maker) subtask(s board.Subtask) Relative {
 	return Relative{
-		s.Key, s.Ref, m.text(s.Title, otherTasks), s.Status, m.text(s.Summary, otherTasks), m.excerpt(s.Key, s.Result, otherTasks),
+		s.Key, s.Ref, m.text(s.Title, otherTasks), s.Status, s.Blocked && !s.Status.Ended(),
+		m.text(s.Summary, otherTasks), m.excerpt(s.Key, s.Result, otherTasks),
 		Each(m.latestFiles(s.Attachments, otherFiles), m.relativesFile),
 	}
 }
