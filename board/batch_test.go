@@ -191,6 +191,30 @@ func TestEachItemOfABatchFinishStandsOrFallsAlone(t *testing.T) {
 	w.sound()
 }
 
+func TestABatchsResultsShareOneLimitOnTheTimeToCheckThem(t *testing.T) {
+	w := newWorld(t)
+	schema := `{"anyOf": [{}` + strings.Repeat(`, {}`, 900) + `]}`
+	w.create(board.NewTask{ResultSchema: schema, Subtasks: slices.Repeat([]board.NewSubtask{{Title: "Check"}}, 2)})
+	items := completing(w.claimBatch(w.bot, board.NewBatch{Count: 2}).Claims...)
+	items[0].Result = `"` + strings.Repeat("x", 200_000) + `"`
+	same(t, fates(try(w.FinishBatch(ctx, w.bot, items)).must(t)), "invalid", "too_large")
+	same(t, fates(try(w.FinishBatch(ctx, w.bot, items[1:])).must(t)), "completed")
+}
+
+func TestAGroupOutlastsABatchWithRetriedDeferredAndReviewedSteps(t *testing.T) {
+	w := newWorld(t)
+	group, _ := w.groupOf(board.NewTask{Retries: new(1)}, board.NewSubtask{NeedsReview: true}, board.NewSubtask{}, board.NewSubtask{}, board.NewSubtask{Retries: new(0)})
+	items := completing(w.claimBatch(w.bot, board.NewBatch{Count: 4}).Claims...)
+	try(w.DeferFinish(ctx, w.bot, items[1].ClaimID)).must(t)
+	changedItsMind := board.FinishItem{ClaimID: items[1].ClaimID, Ending: board.HandedBack}
+	items[2].Ending, items[3].Ending = board.ClaimEnding(board.Failed), board.ClaimEnding(board.Failed)
+	for range 2 {
+		same(t, fates(try(w.FinishBatch(ctx, w.bot, append(items, changedItsMind))).must(t)), "input_required", "working", "working", "failed", "conflict")
+		equal(t, w.get(group).SubtaskCounts, board.Counts{board.InputRequired: 1, board.Working: 2, board.Failed: 1})
+	}
+	w.sound()
+}
+
 func TestARetriedStepComesBackInABatchWithItsFailure(t *testing.T) {
 	w := newWorld(t)
 	group := w.create(board.NewTask{Retries: new(1), Subtasks: []board.NewSubtask{{Title: "Check"}}})

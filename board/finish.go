@@ -206,6 +206,9 @@ func (tx *tx) mayFinish(t *task, f Finish) error {
 		if err := tx.mustNotBeAssignedElsewhere(t); err != nil {
 			return err
 		}
+		if err := tx.mustNotRepeatFailure(t, f); err != nil {
+			return err
+		}
 	}
 	if f.ending() != ClaimEnding(Completed) {
 		return nil

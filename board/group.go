@@ -37,6 +37,11 @@ func (b *Board) SetGroup(ctx context.Context, a Actor, ref string, group bool) (
 				return err
 			}
 		}
+		if !group {
+			if err := tx.handDownToSteps(t); err != nil {
+				return err
+			}
+		}
 		t.group = group
 		return tx.moveAlong(t, home)
 	})
@@ -300,4 +305,41 @@ func (tx *tx) inheritFrom(t *task, has func(*task) bool) (_ *task, err error) {
 		}
 	}
 	return t, nil
+}
+
+// handDownToSteps is for a group that is about to become an ordinary task, which passes nothing on. Its steps get what they
+// inherited as their own. It gives up its result schema, which describes their results and not its own. The caller saves the group.
+func (tx *tx) handDownToSteps(group *task) error {
+	retries, err := tx.retriesOf(group)
+	if err != nil {
+		return err
+	}
+	schema, err := tx.resultSchemaOf(group)
+	if err != nil || retries == 0 && schema == "" {
+		return err
+	}
+	steps, err := tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 AND NOT question_only`, group.id)
+	if err != nil {
+		return err
+	}
+	for _, step := range steps {
+		if retries > 0 && step.retries == nil {
+			step.retries = new(retries)
+		}
+		if schema != "" && !step.hasResultSchema {
+			if err := tx.setResultSchema(step, schema); err != nil {
+				return err
+			}
+		}
+		if err := tx.writeRow(step); err != nil {
+			return err
+		}
+	}
+	if !group.hasResultSchema {
+		return nil
+	}
+	if err := tx.setResultSchema(group, ""); err != nil {
+		return err
+	}
+	return tx.recordChange(group, PropResultSchema, schema, "")
 }

@@ -86,16 +86,17 @@ func (tx *tx) mustMatchSchema(t *task, result string) error {
 	if err != nil {
 		return err
 	}
-	return schema.Check(result)
+	return schema.Check(result, &tx.checkBudget)
 }
 
-// mustKeepGroupsSchema refuses a task's token that gives a new step another schema than its group already asks for.
+// mustKeepGroupsSchema refuses a task's token that gives a new step another schema than its group already asks for. Groups that are
+// made in the same call are passed over, since the token chose their schemas itself.
 func (tx *tx) mustKeepGroupsSchema(step *task, text string) error {
 	if tx.Me.TaskID == 0 {
 		return nil
 	}
-	source, err := tx.inheritFrom(step, func(t *task) bool { return t != step && t.hasResultSchema })
-	if source == nil || source.isNew {
+	source, err := tx.inheritFrom(step, func(t *task) bool { return !t.isNew && t.hasResultSchema })
+	if source == nil {
 		return err
 	}
 	inherited, err := tx.ownResultSchema(source)

@@ -47,6 +47,20 @@ func (tx *tx) retriesUsed(t *task) (int, error) {
 	return t.attempt - 1 - ended, err
 }
 
+// mustNotRepeatFailure refuses an unclaimed failure that is word for word the caller's last, which was retried. With neither a claim
+// nor a request id to tell them apart, a call that is sent twice would use up an attempt that nobody made.
+func (tx *tx) mustNotRepeatFailure(t *task, f Finish) error {
+	if f.ending() != ClaimEnding(Failed) || f.RequestID != "" {
+		return nil
+	}
+	repeat, err := tx.Exists(`SELECT 1 FROM outcomes WHERE task_id = $1 AND attempt = $2 AND retried AND actor_id = $3 AND summary = $4 AND result = $5`,
+		t.id, t.attempt-1, tx.Me.ID, f.Summary, f.Result)
+	if err != nil || !repeat {
+		return err
+	}
+	return Conflict.Errorf("That failure is already recorded, and %s is to be tried again. To fail the new attempt in the same words, claim it first.", t.key())
+}
+
 // failOrRetry takes an assistant's failure, once its claim has ended. It ends the task unless that has a retry left.
 func (tx *tx) failOrRetry(t *task, o Outcome) error {
 	if t.group || t.cancelRequested {

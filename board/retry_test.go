@@ -50,6 +50,38 @@ func TestARetriedFailureIsNotTheTasksEnd(t *testing.T) {
 	w.sound()
 }
 
+func TestAnUnclaimedFailureSentTwiceUsesOneRetry(t *testing.T) {
+	w := newWorld(t)
+	f := board.Finish{Task: w.create(board.NewTask{Retries: new(3)}), Status: board.Failed, Summary: "Timed out"}
+	w.finish(w.bot, f)
+	w.unchanged(func() { try(w.FinishTask(ctx, w.bot, f)).refused(t, board.Conflict, "already recorded") })
+	f.Summary = "Timed out again"
+	equal(t, w.finish(w.bot, f).Task.RetriesUsed(), 2)
+	f.ClaimID = w.claim(w.bot, f.Task)
+	equal(t, w.finish(w.bot, f).Task.RetriesUsed(), 3)
+}
+
+func TestAFormerGroupLeavesItsSchemaAndRetriesToItsSteps(t *testing.T) {
+	w := newWorld(t)
+	const verdict, own = `{"type":"boolean"}`, `{"type":"null"}`
+	for _, declined := range []bool{false, true} {
+		group, steps := w.groupOf(board.NewTask{Retries: new(2), ResultSchema: verdict, NeedsReview: declined},
+			board.NewSubtask{}, board.NewSubtask{Retries: new(0), ResultSchema: own})
+		if !declined {
+			try(w.SetGroup(ctx, w.ana, group, false)).must(t)
+		}
+		w.end(steps[0], board.Completed)
+		w.end(steps[1], board.Completed)
+		if declined {
+			w.decline(w.get(group).Questions[0].ID, "Sum it up")
+		}
+		equal(t, []any{w.get(steps[0]).Retries, w.get(steps[0]).ResultSchema}, []any{2, verdict})
+		equal(t, []any{w.get(steps[1]).Retries, w.get(steps[1]).ResultSchema}, []any{0, own})
+		w.finish(w.bot, board.Finish{ClaimID: w.claim(w.bot, group), Status: board.Completed, Result: "Both hold."})
+	}
+	w.sound()
+}
+
 func TestOnlyAnAssistantsFailureOfWantedWorkIsRetried(t *testing.T) {
 	w := newWorld(t)
 	group, steps := w.groupOf(board.NewTask{Retries: new(5)}, make([]board.NewSubtask, 4)...)
@@ -122,6 +154,9 @@ func TestATasksTokenNeitherRaisesItsRetriesNorLoosensItsSchema(t *testing.T) {
 	try(w.UpdateTask(ctx, w.ana, board.TaskChange{Task: group, Retries: new(6)})).refused(t, board.Invalid, "0 to 5")
 	try(w.SetResultSchema(ctx, own, steps[0], "{}")).refused(t, board.Forbidden)
 	try(w.CreateTask(ctx, w.scoped(group), board.NewTask{Title: "Looser", ResultSchema: "{}"})).refused(t, board.Forbidden, "group's result schema")
+	nested := board.NewTask{Title: "The same", ResultSchema: `{"type":"object"}`, Subtasks: []board.NewSubtask{{Title: "Looser", ResultSchema: "{}"}}}
+	try(w.CreateTask(ctx, w.scoped(group), nested)).refused(t, board.Forbidden, "group's result schema")
+	try(w.CreateTask(ctx, own, nested)).must(t)
 	try(w.CreateTask(ctx, own, board.NewTask{Title: "Its own helper", ResultSchema: "{}"})).must(t)
 }
 

@@ -196,6 +196,9 @@ func (tx *tx) reviewDecided(t *task, q *question) error {
 		return tx.end(t, Outcome{Status: Cancelled, Summary: t.cancelReason})
 	case t.group:
 		// Nobody claims a group, so it becomes an ordinary task, or nobody would act on the note.
+		if err := tx.handDownToSteps(t); err != nil {
+			return err
+		}
 		t.group = false
 		if err := tx.recordChange(t, PropGroup, "true", "false"); err != nil {
 			return err

@@ -47,7 +47,7 @@ func (b *Board) StepResults(ctx context.Context, a Actor, ref string, status Sta
 
 // AllResults is all of a task's subtasks at one moment.
 type AllResults struct {
-	// Schema is the task's result schema, or "".
+	// Schema is the result schema that the subtasks inherit, or "".
 	Schema string
 	// Walk visits each subtask with its whole result, oldest first. It holds one page at a time, and can be called again.
 	Walk func(visit func(StepResult) error) error
@@ -63,6 +63,9 @@ func (b *Board) ExportResults(ctx context.Context, a Actor, ref string, use func
 		schema, err := tx.resultSchemaOf(t)
 		if err != nil {
 			return err
+		}
+		if !t.group {
+			schema = ""
 		}
 		return use(AllResults{Schema: schema, Walk: func(visit func(StepResult) error) error {
 			for p := (Paging{}); ; {

@@ -20,6 +20,7 @@ type tx struct {
 	waitsMayEnd map[store.RowID]bool // tasks whose handles are checked before the commit
 	erased      erased
 	schemas     map[string]*resultschema.Schema // by their text
+	checkBudget resultschema.Budget
 	// questionsChanged is set if some question needs its time of change before the commit.
 	questionsChanged bool
 }

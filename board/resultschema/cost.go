@@ -12,6 +12,10 @@ const (
 	maxCost     = 100_000_000
 )
 
+// Budget is shared by the checks of one call, since other writes wait for them. Once they have cost as much as one result may,
+// no more are made. The zero Budget is full.
+type Budget struct{ spent int }
+
 func costLimit(resultSize int) int { return min(baseCost+costPerByte*resultSize, maxCost) }
 
 // cost is the most that the library could spend on applying p to v, beneath depth other parts. It stops counting once it is over limit.

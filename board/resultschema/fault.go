@@ -15,11 +15,12 @@ import (
 )
 
 // explain says where in v the library's error is, and what was wanted there. That error wraps one for each part on the way to the
-// fault. Where a part applies to several items or members, they are checked again one by one, which is done at most searches times.
-func (s *Schema) explain(v value, err error, searches int) string {
+// fault. Where a part applies to several items or members, they are checked again one by one. It makes at most maxSearches such
+// searches, and returns how many it made.
+func (s *Schema) explain(v value, err error, maxSearches int) (_ string, searches int) {
 	at, place := step{part: s.root, value: v}, ""
-	say := func(wanted string) string {
-		return textutil.Excerpt(textutil.OneLine(cmp.Or(place, "it")), maxQuoted) + " " + wanted
+	say := func(wanted string) (string, int) {
+		return textutil.Excerpt(textutil.OneLine(cmp.Or(place, "it")), maxQuoted) + " " + wanted, searches
 	}
 	for {
 		err = errors.Unwrap(err)
@@ -43,10 +44,12 @@ func (s *Schema) explain(v value, err error, searches int) string {
 			return say(at.part.mustSatisfy(keyword))
 		}
 		if len(candidates) > 1 {
-			if searches--; searches >= 0 {
+			next = step{}
+			if searches < maxSearches {
+				searches++
 				next, err = s.firstFailing(candidates)
 			}
-			if searches < 0 || next.part == nil {
+			if next.part == nil {
 				return say("holds something that does not match")
 			}
 		}

@@ -83,20 +83,26 @@ func compile(text string) (*Schema, error) {
 	return s, err
 }
 
-// Check refuses a result that does not match, and says where and why.
-func (s *Schema) Check(result string) error {
+// Check refuses a result that does not match, and says where and why. It charges its cost to the budget.
+func (s *Schema) Check(result string, budget *Budget) error {
+	if budget.spent >= maxCost {
+		return refusal.TooLarge.Errorf("The results before this one took all the time that one call has for checking them. Send this one again.")
+	}
 	v, err := parse(result)
 	if err != nil {
 		return refusal.Invalid.Errorf("The result must be only JSON that matches the task's result schema, but %v.", err)
 	}
 	limit := costLimit(len(result))
 	cost := s.root.cost(v, 0, limit)
+	budget.spent += min(cost, limit)
 	if cost > limit {
 		return refusal.Invalid.Errorf("Checking this result against the task's result schema would take too long. " +
 			"Make the result smaller or less nested, or have a person simplify the schema.")
 	}
 	if err := s.resolved.Validate(v.json); err != nil {
-		return refusal.Invalid.Errorf("The result does not match the task's result schema: %s.", s.explain(v, err, 2*limit/cost))
+		fault, searches := s.explain(v, err, 2*limit/cost)
+		budget.spent += searches * cost
+		return refusal.Invalid.Errorf("The result does not match the task's result schema: %s.", fault)
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func check(t *testing.T, schema, result string) error {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return s.Check(result)
+	return s.Check(result, new(resultschema.Budget))
 }
 
 func says(t *testing.T, err error, want string) {

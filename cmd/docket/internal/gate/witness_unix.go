@@ -53,5 +53,7 @@ func (w *witness) reached(command *os.Process, s os.Signal) bool {
 	asked.stop()
 	own, _ := unix.Getpgid(0) // it cannot fail for this process
 	group, err := unix.Getpgid(command.Pid)
-	return !asked.shell.ProcessState.Success() && err == nil && group == own
+	// The shell dies of s if that comes before its trap is set. If it died of another signal, it knows nothing of this one.
+	ending, _ := asked.shell.ProcessState.Sys().(syscall.WaitStatus)
+	return (ending.ExitStatus() == 1 || ending.Signal() == s) && err == nil && group == own
 }
