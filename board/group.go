@@ -322,18 +322,8 @@ func (tx *tx) handDownToSteps(group *task) error {
 	if err != nil {
 		return err
 	}
-	for _, step := range steps {
-		if retries > 0 && step.retries == nil {
-			step.retries = new(retries)
-		}
-		if schema != "" && !step.hasResultSchema {
-			if err := tx.setResultSchema(step, schema); err != nil {
-				return err
-			}
-		}
-		if err := tx.writeRow(step); err != nil {
-			return err
-		}
+	if err := sliceutil.ForEach(steps, func(step *task) error { return tx.handDownTo(step, retries, schema) }); err != nil {
+		return err
 	}
 	if !group.hasResultSchema {
 		return nil
@@ -342,4 +332,23 @@ func (tx *tx) handDownToSteps(group *task) error {
 		return err
 	}
 	return tx.recordChange(group, PropResultSchema, schema, "")
+}
+
+// handDownTo gives a step the retries and the schema of its group, where it has none of its own.
+func (tx *tx) handDownTo(step *task, retries int, schema string) error {
+	if retries > 0 && step.retries == nil {
+		step.retries = new(retries)
+		if err := tx.recordChange(step, PropRetries, "", retriesText(step.retries)); err != nil {
+			return err
+		}
+	}
+	if schema != "" && !step.hasResultSchema {
+		if err := tx.setResultSchema(step, schema); err != nil {
+			return err
+		}
+		if err := tx.recordChange(step, PropResultSchema, "", schema); err != nil {
+			return err
+		}
+	}
+	return tx.writeRow(step)
 }

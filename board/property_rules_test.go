@@ -166,11 +166,17 @@ func (g *game) checkReply(p *player, reply any) {
 	text, err := json.Marshal(reply)
 	noError(g.t, err)
 	own := g.now.byKey[p.task]
+	mayKnow := func(r *taskRow) bool {
+		return p.sees(r) || own != nil && (own.parent == r || slices.Contains(own.blockers, r))
+	}
+	// A task that a template made has the title of the one that it was saved from.
+	knownTitles := pluck(keep(g.now.tasks, mayKnow), func(r *taskRow) string { return r.title })
 	for _, r := range g.now.tasks {
-		if p.sees(r) || own != nil && (own.parent == r || slices.Contains(own.blockers, r)) {
+		if mayKnow(r) {
 			continue
 		}
-		g.require(!strings.Contains(string(text), r.title) && !strings.Contains(string(text), `"`+r.key+`"`), "nothing outside a scope shows", string(text))
+		showsTitle := strings.Contains(string(text), r.title) && !slices.Contains(knownTitles, r.title)
+		g.require(!showsTitle && !strings.Contains(string(text), `"`+r.key+`"`), "nothing outside a scope shows", string(text))
 	}
 }
 
