@@ -139,13 +139,13 @@ func Describe(line string) string {
 
 // listOfDays gives, for example, "Monday, Wednesday and Friday".
 func listOfDays(days []time.Weekday) string {
-	list := days[0].String()
-	for i, d := range days[1:] {
-		if i == len(days)-2 {
-			list += " and " + d.String()
-		} else {
-			list += ", " + d.String()
-		}
+	var names []string
+	for _, d := range days {
+		names = append(names, d.String())
 	}
-	return list
+	last := len(names) - 1
+	if last == 0 {
+		return names[0]
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
 }

@@ -32,7 +32,8 @@ func (t Template) Fingerprint(index int) string {
 		Assignee int64
 	}{Steps: seen}
 	if t.Has(index) {
-		content.Steps, content.Assignee = append(seen, t.Steps[index]), int64(t.Steps[index].AssigneeID())
+		content.Steps = append(content.Steps, t.Steps[index])
+		content.Assignee = int64(t.Steps[index].AssigneeID())
 	}
 	encoded, _ := json.Marshal(content) // it holds only texts and numbers
 	sum := sha256.Sum256(encoded)

@@ -111,11 +111,12 @@ func (p *page) wholeQuestion(q board.Question) {
 		return
 	}
 	p.verdict(q)
-	if q.Kind == board.Approval && a.Imported {
+	switch {
+	case q.Kind == board.Approval && a.Imported:
 		p.fenced("Not approved here. Ask again before you do this:", a.ExactAction)
-	} else if q.Spent {
+	case q.Spent:
 		p.fenced("Spent, and no longer approved:", a.ExactAction)
-	} else if q.Kind == board.Approval {
+	case q.Kind == board.Approval:
 		p.fenced("Approved exactly this:", a.ExactAction)
 	}
 	p.fenced("Answer:", a.Value)

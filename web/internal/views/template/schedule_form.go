@@ -27,11 +27,10 @@ type Preview struct {
 	Next                   []time.Time
 }
 
-const (
-	// byCron is the way to repeat that takes a cron line in place of plain terms.
-	byCron      schedule.Repeat = "cron"
-	defaultCron                 = "0 9 * * 1-5"
-)
+// byCron is the way to repeat that takes a cron line in place of plain terms.
+const byCron schedule.Repeat = "cron"
+
+const defaultCron = "0 9 * * 1-5"
 
 func (p ScheduleForm) isNew() bool { return p.Schedule.ID == "" }
 
