@@ -165,9 +165,13 @@ func (tx *tx) findBlocker(t *task, ref string) (*task, error) {
 // link makes t wait for blocker, and reports whether that changed anything. If a person repeats an assistant's link, it
 // becomes the person's, which assistants cannot remove.
 func (tx *tx) link(t, blocker *task) (bool, error) {
+	return tx.storeLink(t, blocker, !tx.Me.IsAssistant())
+}
+
+func (tx *tx) storeLink(t, blocker *task, byPerson bool) (bool, error) {
 	return tx.Change(`INSERT INTO blockers (task_id, blocker_id, by_person) VALUES ($1, $2, $3)
 		ON CONFLICT (task_id, blocker_id) DO UPDATE SET by_person = TRUE WHERE excluded.by_person AND NOT blockers.by_person`,
-		t.id, blocker.id, !tx.Me.IsAssistant())
+		t.id, blocker.id, byPerson)
 }
 
 // checkRowLimit refuses a task that has more than limit rows in a table. what names those rows in the message.

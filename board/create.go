@@ -89,7 +89,7 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	if err := tx.insertTask(t, n); err != nil {
 		return nil, err
 	}
-	if err := tx.mentionInNewTask(t, n.Description); err != nil {
+	if err := tx.mentionInNewTask(t, n.Description, n.Description); err != nil {
 		return nil, err
 	}
 	if err := tx.linkBlockers(t, n.BlockedBy, nil); err != nil {

@@ -24,7 +24,7 @@ type Import struct {
 	Private bool
 	// TimeZone is that of a new project, in place of the importer's own. It is refused for an existing project that has another.
 	TimeZone zone.Name
-	// RestoreDeleted also adds the file's tasks that were deleted from the project.
+	// RestoreDeleted also adds the file's tasks and templates that were deleted from the project.
 	RestoreDeleted bool
 	// DryRun changes nothing, and reports what would be added.
 	DryRun bool
@@ -46,7 +46,7 @@ type ImportReport struct {
 	Parents        int  `json:"parents"`
 	// Decisions counts the decisions of the file's deleted tasks that the project lacked.
 	Decisions int `json:"decisions,omitempty"`
-	// Templates counts those of an export, which only a new project gets.
+	// Templates counts the file's templates that the project lacked.
 	Templates int `json:"templates,omitempty"`
 	// AlreadyThere counts the tasks that an earlier import added. They are left as they are.
 	AlreadyThere int `json:"already_there"`
@@ -87,8 +87,10 @@ type importer struct {
 	origins               map[string]bool    // the origins that this import has given to a task
 	keptIDs               map[string]bool    // the export's ids that this import has used
 	newDecisions          []PortableDecision // of the file's deleted tasks
-	blankAgain            []store.RowID      // restored questions whose decisions have been blanked here
-	unindexed             []document         // comments not yet in the search index
+	newTemplates          []PortableTemplate
+	newSchedules          []PortableSchedule
+	blankAgain            []store.RowID // restored questions whose decisions have been blanked here
+	unindexed             []document    // comments not yet in the search index
 }
 
 // importedTask is a task of the file, with what the importer has decided about it.
@@ -200,10 +202,13 @@ func (im *importer) plan() (err error) {
 
 // write stores what plan decided, and records the import in the project's history and the audit log.
 func (im *importer) write(ctx context.Context) error {
-	if len(im.newTasks)+len(im.newDecisions) == 0 && !im.report.NewProject {
+	if len(im.newTasks)+len(im.newDecisions)+len(im.newTemplates) == 0 && !im.report.NewProject {
 		return nil
 	}
 	if err := im.writeProject(); err != nil {
+		return err
+	}
+	if err := im.writeTemplates(); err != nil {
 		return err
 	}
 	if err := im.addDeletedHashes(im.into, im.from.Deleted); err != nil {
@@ -215,7 +220,11 @@ func (im *importer) write(ctx context.Context) error {
 	if err := im.writeKeptDecisions(); err != nil {
 		return err
 	}
-	what := fmt.Sprintf("%d tasks from %s", len(im.newTasks), cmp.Or(im.from.Source, "a Docket export"))
+	what := fmt.Sprintf("%d tasks", len(im.newTasks))
+	if n := len(im.newTemplates); n > 0 {
+		what += " and " + textutil.Plural(n, "template")
+	}
+	what += " from " + cmp.Or(im.from.Source, "a Docket export")
 	e := store.Event{Kind: store.EventConfigured, Field: propImport, After: what}
 	if err := im.InsertEvent(im.into.ProjectRow, 0, im.Me.ID, im.Now, e); err != nil {
 		return err

@@ -60,13 +60,13 @@ func (im *importer) namedPeople() []PortableWho {
 		}
 		add(cmp.Or(im.from.Policy, new(PortablePolicy)).Approvers...)
 		addEvents(im.from.History)
-		for _, s := range im.from.Schedules {
-			add(s.Owner)
-		}
-		for _, t := range im.from.Templates {
-			for _, s := range t.Steps {
-				add(s.AssignedTo)
-			}
+	}
+	for _, s := range im.newSchedules {
+		add(s.Owner)
+	}
+	for _, t := range im.newTemplates {
+		for _, s := range t.Steps {
+			add(s.AssignedTo)
 		}
 	}
 	for _, n := range im.newTasks {

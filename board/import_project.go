@@ -206,8 +206,7 @@ func (im *importer) writeProject() (err error) {
 	return im.writeSettings()
 }
 
-// writeSettings gives a new project an export's instructions, budget, reminder time, labels, members, templates, schedules,
-// policy and history.
+// writeSettings gives a new project an export's instructions, budget, reminder time, labels, members, policy and history.
 func (im *importer) writeSettings() error {
 	from, p := im.from, im.into
 	p.Instructions, p.Budget = from.Instructions, from.Budget
@@ -235,12 +234,6 @@ func (im *importer) writeSettings() error {
 				return err
 			}
 		}
-	}
-	if err := im.writeTemplates(); err != nil {
-		return err
-	}
-	if err := im.writeSchedules(); err != nil {
-		return err
 	}
 	if err := im.writePolicy(); err != nil {
 		return err

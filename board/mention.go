@@ -135,8 +135,9 @@ func (tx *tx) recordMentions(t *task, commentID store.RowID, body string) (menti
 }
 
 // mentionInNewTask tells those whom a new task's description mentions. Its assignee is told of the task already.
-func (tx *tx) mentionInNewTask(t *task, description string) error {
-	added, err := tx.recordDescriptionMentions(t, "", description)
+// It looks for them in written, which differs from the description only where a template's inputs were filled in.
+func (tx *tx) mentionInNewTask(t *task, written, description string) error {
+	added, err := tx.recordDescriptionMentions(t, "", written)
 	if err != nil {
 		return err
 	}

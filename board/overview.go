@@ -29,7 +29,7 @@ type Overview struct {
 	Projects  []Project
 	People    []Who
 	// Templates is by project key.
-	Templates map[string][]template.Summary
+	Templates map[string][]template.Signature
 
 	Claims     []HeldTask
 	ClaimCount int
@@ -68,9 +68,9 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 		if err != nil {
 			return o, err
 		}
-		o.Templates = map[string][]template.Summary{}
+		o.Templates = map[string][]template.Signature{}
 		for _, p := range projects {
-			o.Templates[p.Key], err = template.In(tx.Tx, p.ProjectRow)
+			o.Templates[p.Key], err = template.Signatures(tx.Tx, p.ProjectRow)
 			if err != nil {
 				return o, err
 			}

@@ -1,11 +1,13 @@
 package board
 
 import (
+	"slices"
+
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/schedule"
-	"docket/board/template"
 )
 
 // PortableSchedule is a schedule, without its state and its firings.
@@ -22,49 +24,53 @@ func (ex *exporter) schedules(p *project) (exported []PortableSchedule, _ error)
 	return exported, err
 }
 
-// planSchedules checks an export's schedules. Like its templates, they go only to a new project.
+// planSchedules checks an export's schedules, and chooses those whose templates the import adds.
 func (im *importer) planSchedules() error {
-	all := im.from.Schedules
-	if len(all) == 0 {
-		return nil
-	}
-	if !im.report.NewProject {
-		im.warn(nil, "The export's schedules are left out, since schedules are imported only into a new project.")
-		return nil
-	}
-	if err := refusal.CheckCount("schedules", len(all), schedule.MaxInProject); err != nil {
+	if err := refusal.CheckCount("schedules", len(im.from.Schedules), schedule.MaxInProject); err != nil {
 		return damaged("the schedules", err)
 	}
-	hasTemplate := map[string]bool{}
-	for _, t := range im.from.Templates {
-		hasTemplate[textutil.NameKey(t.Name)] = true
+	present, err := schedule.Export(im.Tx, im.into.ID)
+	if err != nil {
+		return err
 	}
-	for _, s := range all {
-		err := s.Check()
-		if owner := s.Owner.cleaned(); owner.Name == "" || owner.Assistant != "" {
-			err = Invalid.Errorf("Its owner is not a person.")
-		}
-		if !hasTemplate[textutil.NameKey(s.Template)] {
-			err = Invalid.Errorf("The export has no such template.")
-		}
-		if err != nil {
+	for _, s := range im.from.Schedules {
+		if err := s.check(im.from.Templates); err != nil {
 			return damaged("a schedule of "+textutil.Quote(s.Template), err)
 		}
+		switch {
+		case s.startsOneOf(im.newTemplates):
+			im.newSchedules = append(im.newSchedules, s)
+		case !slices.ContainsFunc(present, func(here schedule.Owned) bool { return here.Equal(s.Portable) }):
+			im.warn(nil, "A schedule of %s is left out, since the import does not add that template: %s.", textutil.Quote(s.Template), schedule.Describe(s.Cron))
+		}
 	}
-	im.warn(nil, "Imported schedules are paused, and the export has %d. Resume them on the Templates page of %s.", len(all), im.into.Key)
-	return nil
+	if n := len(im.newSchedules); n > 0 {
+		im.warn(nil, "Imported schedules are paused, and the import adds %d. Resume them on the Templates page of %s.", n, im.into.Key)
+	}
+	return refusal.CheckCount("schedules in one project", len(present)+len(im.newSchedules), schedule.MaxInProject)
 }
 
-func (im *importer) writeSchedules() error {
-	return sliceutil.ForEach(im.from.Schedules, func(s PortableSchedule) error {
-		t, err := template.Find(im.Tx, im.into.ProjectRow, s.Template)
-		if err != nil {
-			return err
-		}
+func (s PortableSchedule) check(templates []PortableTemplate) error {
+	if !s.startsOneOf(templates) {
+		return Invalid.Errorf("The export has no such template.")
+	}
+	if owner := s.Owner.cleaned(); owner.Name == "" || owner.Assistant != "" {
+		return Invalid.Errorf("Its owner is not a person.")
+	}
+	return s.Check()
+}
+
+func (s PortableSchedule) startsOneOf(templates []PortableTemplate) bool {
+	return slices.ContainsFunc(templates, func(t PortableTemplate) bool { return textutil.NameKey(t.Name) == textutil.NameKey(s.Template) })
+}
+
+// writeSchedules stores the new schedules. templateIDs is by the keys of the templates' names.
+func (im *importer) writeSchedules(templateIDs map[string]store.RowID) error {
+	return sliceutil.ForEach(im.newSchedules, func(s PortableSchedule) error {
 		ownerID, err := im.people.id(s.Owner)
 		if err != nil {
 			return err
 		}
-		return schedule.Import(im.Tx, im.into.ProjectRow, t.RowID, schedule.Owned{Portable: s.Portable, OwnerID: ownerID})
+		return schedule.Import(im.Tx, im.into.ProjectRow, templateIDs[textutil.NameKey(s.Template)], schedule.Owned{Portable: s.Portable, OwnerID: ownerID})
 	})
 }

@@ -1,10 +1,9 @@
 package board
 
 import (
-	"slices"
-
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/template"
 )
@@ -45,47 +44,53 @@ func (t PortableTemplate) unassigned() []template.Step {
 	return steps
 }
 
-// planTemplates checks an export's templates. Like its settings, they go only to a new project, so that importing a file again
-// cannot bring back one that was removed.
+// planTemplates checks an export's templates, and chooses those that the project lacks.
 func (im *importer) planTemplates() error {
-	if !im.report.NewProject {
-		return im.warnOfTemplates()
-	}
-	if err := refusal.CheckCount("templates", len(im.from.Templates), template.MaxInProject); err != nil {
+	if err := refusal.CheckCount("templates", len(im.from.Templates), template.MaxInProject); err != nil || len(im.from.Templates) == 0 {
 		return damaged("the templates", err)
+	}
+	taken, err := template.NamesIn(im.Tx, im.into.ID)
+	if err != nil {
+		return err
 	}
 	seen := map[string]bool{}
 	for _, t := range im.from.Templates {
-		err := im.board.Templates.Check(im.Tx, im.into.ProjectRow, t.Name, t.unassigned())
-		if seen[textutil.NameKey(t.Name)] {
-			err = Invalid.Errorf("Another has the same name.")
-		}
-		if err != nil {
-			return damaged("the template "+textutil.Quote(t.Name), err)
-		}
-		seen[textutil.NameKey(t.Name)] = true
-	}
-	im.report.Templates = len(im.from.Templates)
-	return nil
-}
-
-func (im *importer) warnOfTemplates() error {
-	present, err := template.In(im.Tx, im.into.ProjectRow)
-	lacking := 0
-	for _, t := range im.from.Templates {
 		key := textutil.NameKey(t.Name)
-		if !slices.ContainsFunc(present, func(s template.Summary) bool { return textutil.NameKey(s.Name) == key }) {
-			lacking++
+		if seen[key] {
+			return damaged("the template "+textutil.Quote(t.Name), Invalid.Errorf("Another has the same name."))
+		}
+		seen[key] = true
+		if err := im.planTemplate(t, taken); err != nil {
+			return err
 		}
 	}
-	if lacking > 0 {
-		im.warn(nil, "The export has %s that %s lacks. Templates are imported only into a new project.", textutil.Plural(lacking, "template"), im.into.Key)
-	}
-	return err
+	im.report.Templates = len(im.newTemplates)
+	return refusal.CheckCount("templates in one project", len(taken.Present)+len(im.newTemplates), template.MaxInProject)
 }
 
+// planTemplate treats a template as the import does a task: one that is there stays as it is, and one that was removed stays away.
+func (im *importer) planTemplate(t PortableTemplate, taken template.Names) error {
+	key := textutil.NameKey(t.Name)
+	if id := taken.Present[key]; id != 0 {
+		present, err := template.Load(im.Tx, id)
+		if err == nil && !present.HasSteps(t.unassigned()) {
+			im.warn(nil, "%s keeps its own template %s, whose steps differ from the export's. To get both, rename it and import again with --restore-deleted.",
+				im.into.Key, textutil.Quote(present.Name))
+		}
+		return err
+	}
+	if taken.Former[key] && !im.how.RestoreDeleted {
+		im.warn(nil, "The template %s is left out, since it was removed or renamed in %s. docket import --restore-deleted adds it.", textutil.Quote(t.Name), im.into.Key)
+		return nil
+	}
+	im.newTemplates = append(im.newTemplates, t)
+	return damaged("the template "+textutil.Quote(t.Name), im.board.Templates.Check(im.Tx, im.into.ProjectRow, t.Name, t.unassigned()))
+}
+
+// writeTemplates stores the new templates, with their schedules.
 func (im *importer) writeTemplates() error {
-	return sliceutil.ForEach(im.from.Templates, func(t PortableTemplate) error {
+	ids := map[string]store.RowID{}
+	for _, t := range im.newTemplates {
 		steps := t.unassigned()
 		for i, s := range t.Steps {
 			id, err := im.people.id(s.AssignedTo)
@@ -97,7 +102,11 @@ func (im *importer) writeTemplates() error {
 				return err
 			}
 		}
-		_, err := im.board.Templates.Insert(im.Tx, im.into.ProjectRow, t.Name, steps)
-		return err
-	})
+		added, err := im.board.Templates.Insert(im.Tx, im.into.ProjectRow, t.Name, steps)
+		if err != nil {
+			return err
+		}
+		ids[textutil.NameKey(t.Name)] = added.RowID
+	}
+	return im.writeSchedules(ids)
 }

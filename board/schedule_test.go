@@ -289,6 +289,7 @@ func TestABadScheduleIsRefusedWithItsCause(t *testing.T) {
 		add(w.ben, func(n *schedule.NewSchedule) { n.Inputs["topic"] = "\xff" }).refused(t, board.Invalid, "UTF-8")
 		add(w.ben, func(n *schedule.NewSchedule) { n.Inputs["topic"] = strings.Repeat("x", 16<<10) }).refused(t, board.TooLarge, "16 KiB")
 		add(w.ana, func(n *schedule.NewSchedule) { n.Cron = "0  9 * * *" }).refused(t, board.Conflict, id)
+		add(w.ana, func(n *schedule.NewSchedule) { n.Cron, n.Inputs = "0 9 * * *", map[string]string{"Topic": "Tea"} }).refused(t, board.Conflict, id)
 		add(w.ana, func(n *schedule.NewSchedule) { n.Owner = "ben@example.com" }).refused(t, board.Forbidden, "your own")
 		add(board.Operator(), func(n *schedule.NewSchedule) { n.Owner = "no@example.com" }).refused(t, board.NotFound, "no@example.com")
 		try(w.Schedules.Change(ctx, w.ana, id, schedule.Change{Cron: "0 8 * * *"})).refused(t, board.Invalid, "topic")

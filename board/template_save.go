@@ -17,7 +17,7 @@ import (
 // SavedTemplate is a template that was just made from a task.
 type SavedTemplate struct {
 	template.Template
-	// Notes holds a sentence for each kind of thing that was not kept.
+	// Notes holds a sentence for each kind of thing that was not kept, and one if an assignee keeps it from starting.
 	Notes []string
 }
 
@@ -45,6 +45,9 @@ func (b *Board) SaveTemplate(ctx context.Context, a Actor, ref, name string) (Sa
 		}
 		saved.Template, err = b.Templates.Add(tx.Tx, t.project.ProjectRow, name, tree.steps)
 		saved.Notes = tree.notKept()
+		if gone := saved.MustHaveAssignees(); gone != nil {
+			saved.Notes = append(saved.Notes, ErrorOf(gone).Message)
+		}
 		return saved, err
 	})
 }

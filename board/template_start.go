@@ -3,9 +3,10 @@ package board
 import (
 	"cmp"
 	"context"
-	"slices"
+	"strings"
 	"time"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/template"
@@ -93,12 +94,7 @@ func (tx *tx) startSteps(top *task, home *column, filled, written []template.Ste
 		return nil, err
 	}
 	for i, t := range made {
-		added, err := tx.recordDescriptionMentions(t, "", written[i].Description)
-		if err != nil {
-			return nil, err
-		}
-		added = slices.DeleteFunc(added, func(id store.RowID) bool { return id == t.assigneeID }) // who is told of the task already
-		if err := tx.tellMentioned(t, filled[i].Description, added); err != nil {
+		if err := tx.mentionInNewTask(t, written[i].Description, filled[i].Description); err != nil {
 			return nil, err
 		}
 	}
@@ -123,15 +119,11 @@ func (tx *tx) createFromTemplate(n NewTask) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	copies, err := tx.checkStart(top.project, t, template.Set{Inputs: n.Inputs})
+	steps, err := tx.stepsToCreate(top.project, t, n)
 	if err != nil {
 		return nil, err
 	}
-	steps := copies[0]
-	if err := tx.overrideStep(top.project, &steps[0], n); err != nil {
-		return nil, err
-	}
-	t.Steps[0].Description = cmp.Or(n.Description, t.Steps[0].Description)
+	t.Steps[0].Description = cmp.Or(n.Description, t.Steps[0].Description) // the caller's own mentions count
 	home := top.home
 	if n.Column == "" || home.Stage == ActiveStage { // nobody has started the steps
 		home, err = tx.queueFor(top)
@@ -161,15 +153,30 @@ func (tx *tx) createFromTemplate(n NewTask) (*task, error) {
 	return top, tx.subtasksChanged(top.parentID)
 }
 
-// overrideStep gives a step every field that n sets, and checks it again.
-func (tx *tx) overrideStep(p *project, s *template.Step, n NewTask) error {
-	n.Title = cmp.Or(n.Title, s.Title)
-	if err := n.check(); err != nil {
-		return err
+// stepsToCreate fills in n's inputs and gives the top step n's fields. It checks the steps only after that, so that what n
+// replaces cannot stand in the way, such as a title that an input makes too long.
+func (tx *tx) stepsToCreate(p *project, t template.Template, n NewTask) ([]template.Step, error) {
+	if err := cmp.Or(checkDue(&n.Due), refusal.CheckCount("blockers", len(n.BlockedBy), maxBlockers)); err != nil {
+		return nil, err
 	}
-	s.Title, s.Description, s.Priority = n.Title, cmp.Or(n.Description, s.Description), cmp.Or(string(n.Priority), s.Priority)
-	s.NeedsReview, s.Retries, s.ResultSchema = n.NeedsReview || s.NeedsReview, cmp.Or(n.Retries, s.Retries), cmp.Or(n.ResultSchema, s.ResultSchema)
-	s.DueInDays = cmp.Or(daysUntil(n.Due, tx.today(p)), s.DueInDays)
+	copies, err := t.Fill([]template.Set{{Inputs: n.Inputs}}, tx.today(p))
+	if err != nil {
+		return nil, err
+	}
+	t.Steps = copies[0]
+	overrideStep(&t.Steps[0], n, tx.today(p))
+	if err := t.MustHaveAssignees(); err != nil {
+		return nil, err
+	}
+	return t.Steps, checkSteps(tx.Tx, p.ProjectRow, t.Steps)
+}
+
+// overrideStep gives a step every field that n sets.
+func overrideStep(s *template.Step, n NewTask, today time.Time) {
+	s.Title, s.Description, s.Priority = cmp.Or(n.Title, s.Title), cmp.Or(n.Description, s.Description), cmp.Or(string(n.Priority), s.Priority)
+	s.NeedsReview, s.Retries = n.NeedsReview || s.NeedsReview, cmp.Or(n.Retries, s.Retries)
+	s.ResultSchema = cmp.Or(strings.TrimSpace(n.ResultSchema), s.ResultSchema)
+	s.DueInDays = cmp.Or(daysUntil(n.Due, today), s.DueInDays)
 	if len(n.Labels) > 0 {
 		s.Labels = n.Labels
 	}
@@ -177,7 +184,6 @@ func (tx *tx) overrideStep(p *project, s *template.Step, n NewTask) error {
 		s.Checklist = n.Checklist
 	}
 	if n.Assignee != "" {
-		s.Assignee = &Who{Name: n.Assignee}
+		s.Assignee, s.AssigneeGone = &Who{Name: n.Assignee}, false
 	}
-	return tx.checkStep(p, s)
 }

@@ -344,13 +344,75 @@ func TestTemplatesAreExportedAndImportedWithTheirAssignees(t *testing.T) {
 	made := try(w.CreateTask(ctx, w.bot, board.NewTask{Project: "TWO", Template: "Weekly", Inputs: weeklyInputs("Tea")})).must(t)
 	same(t, pluck(made.Subtasks, func(s board.Subtask) string { return w.get(s.Key).Assignee.Name }), "rival", "Ben")
 
-	ok(t, w.Templates.Remove(ctx, w.ana, "TWO", "Weekly"))
-	contains(t, fmt.Sprint(try(importExport(w.Board.Board, text, board.Import{Project: "TWO"})).must(t).Warnings), "1 template that TWO lacks")
-
 	empty := boardtest.New(t, board.Options{})
 	try(importExport(empty.Board, strings.Replace(text, `"blocked_by":[1]`, `"blocked_by":[2]`, 1), board.Import{Project: "WEB", DryRun: true})).
 		refused(t, board.Invalid, `the template "Weekly"`, "wait for itself")
 	try(importExport(empty.Board, text, board.Import{Project: "WEB"})).must(t)
 	equal(t, exported(t, empty.Board, "WEB"), text)
 	try(empty.StartTemplate(ctx, board.Operator(), board.TemplateStart{Template: "Weekly"})).refused(t, board.Conflict, "rival, who can no longer")
+}
+
+func TestAnImportGivesAnExistingProjectTheTemplatesThatItLacks(t *testing.T) {
+	w := newWorld(t)
+	w.schedule(w.ben, "0 9 * * *")
+	ok(t, w.DeleteTask(ctx, w.ana, "WEB-1"))
+	text := exported(t, w.Board.Board, "WEB")
+	try(w.AddProject(ctx, w.ana, board.NewProject{Key: "TWO", Name: "Two"})).must(t)
+	imports := func(how board.Import, templates, schedules int) (warnings string) {
+		t.Helper()
+		how.Project = "TWO"
+		report := try(importExport(w.Board.Board, text, how)).must(t)
+		same(t, []int{report.Templates, len(try(w.Schedules.List(ctx, w.ana, "TWO")).must(t))}, templates, schedules)
+		return strings.Join(report.Warnings, "\n")
+	}
+	w.unchanged(func() { imports(board.Import{DryRun: true}, 1, 0) })
+	contains(t, imports(board.Import{}, 1, 1), "schedules are paused")
+	report := try(w.Templates.Get(ctx, w.ana, "TWO", "Report")).must(t)
+	equal(t, report.Steps[1].Assignee.Name, "bot")
+	w.unchanged(func() { equal(t, imports(board.Import{}, 0, 1), "") })
+
+	report.Steps[1].Title = "Edited"
+	try(w.Templates.Update(ctx, w.ana, "TWO", "Report", template.Change{Name: "Report", Steps: report.Steps})).must(t)
+	w.unchanged(func() { contains(t, imports(board.Import{}, 0, 1), `keeps its own template "Report"`) })
+	ok(t, w.Templates.Remove(ctx, w.ana, "TWO", "Report"))
+	w.unchanged(func() { contains(t, imports(board.Import{}, 0, 0), "removed or renamed", "Every day at 09:00") })
+	imports(board.Import{RestoreDeleted: true}, 1, 1)
+	w.sound()
+}
+
+func TestAnAssistantThatStartsATemplateCannotRemoveItsBlockers(t *testing.T) {
+	w := newWorld(t)
+	try(w.Templates.AddStarter(ctx, w.ana, "WEB", "Article")).must(t)
+	top := try(w.CreateTask(ctx, w.bot, board.NewTask{Template: "Article", Inputs: []template.Input{{Name: "topic", Value: "tea"}}})).must(t)
+	reviewed, after := top.Subtasks[2].Key, top.Subtasks[3].Key
+	try(w.UpdateTask(ctx, w.bot, board.TaskChange{Task: after, RemoveBlockedBy: []string{reviewed}})).refused(t, board.Forbidden, "only a person")
+}
+
+func TestWhatAnArgumentReplacesCannotStopATemplate(t *testing.T) {
+	w := newWorld(t)
+	check := try(w.Templates.AddStarter(ctx, w.ana, "WEB", "Fact check")).must(t)
+	w.editSteps(check, func(s []template.Step) []template.Step { s[0].Assignee = &board.Who{Name: "rival"}; return s }).must(t)
+	ok(t, w.Accounts.Revoke(ctx, w.ana, "rival"))
+	claim := strings.Repeat("long ", 500)
+	n := board.NewTask{Template: check.Name, Inputs: []template.Input{{Name: "claim", Value: claim}}, ResultSchema: " "}
+	try(w.CreateTask(ctx, w.bot, n)).refused(t, board.Conflict, "rival")
+	n.Assignee = "me"
+	try(w.CreateTask(ctx, w.bot, n)).refused(t, board.TooLarge, "title")
+	n.Title = "A long claim"
+	made := try(w.CreateTask(ctx, w.bot, n)).must(t)
+	same(t, []string{made.Title, made.Assignee.Name, made.ResultSchema}, n.Title, "bot", check.Steps[0].ResultSchema)
+	contains(t, made.Description, strings.TrimSpace(claim))
+}
+
+func TestAnAssigneeWhoCannotWorkIsNotedOnSavingAndRefusedInAnEdit(t *testing.T) {
+	w := newWorld(t)
+	weekly := w.saveWeekly()
+	w.Person("Vic", board.Viewer)
+	w.unchanged(func() {
+		w.editSteps(weekly, func(s []template.Step) []template.Step { s[1].Assignee = &board.Who{Name: "Vic"}; return s }).
+			refused(t, board.Invalid, "Step 1: Vic cannot work in WEB")
+	})
+	ok(t, w.Accounts.Revoke(ctx, w.ana, "rival"))
+	w.editSteps(weekly, func(s []template.Step) []template.Step { s[1].Title = "Still rival's"; return s }).must(t)
+	contains(t, fmt.Sprint(try(w.SaveTemplate(ctx, w.ana, w.create(board.NewTask{Assignee: "Vic"}), "His")).must(t).Notes), "to Vic, who")
 }

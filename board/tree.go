@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"docket/board/internal/refusal"
-	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/template"
 )
@@ -75,7 +74,7 @@ func (tx *tx) readTree(top *task, maxBytes int) (tree, error) {
 	return r, nil
 }
 
-// readStep reads one task, but for its place in the tree.
+// readStep reads one task, without its parent, ref and blockers.
 func (tx *tx) readStep(t *task, day time.Time) (s template.Step, err error) {
 	s = template.Step{Title: t.title, Priority: string(t.priority), NeedsReview: t.needsReview, Group: t.group, Retries: t.retries}
 	s.DueInDays = daysUntil(t.due, day)
@@ -123,8 +122,8 @@ func newTaskOf(s template.Step, day time.Time) NewTask {
 	return n
 }
 
-// makeTree stores a task for each step, and the blockers between them. top is the first, which has its place but is not stored
-// yet, and the others go to the column home. The caller must refresh the tasks.
+// makeTree stores a task for each step, and the blockers between them. top becomes the first: it has its project, parent and
+// column, and is not stored yet. The others go to the column home. The caller must refresh the tasks.
 func (tx *tx) makeTree(top *task, home *column, steps []template.Step, day time.Time) (made []*task, err error) {
 	for i, s := range steps {
 		t := top
@@ -142,8 +141,11 @@ func (tx *tx) makeTree(top *task, home *column, steps []template.Step, day time.
 		made = append(made, t)
 	}
 	for i, s := range steps {
-		if _, err := sliceutil.Map(s.BlockedBy, func(blocker int) (bool, error) { return tx.link(made[i], made[blocker]) }); err != nil {
-			return nil, err
+		for _, blocker := range s.BlockedBy {
+			// Only people write steps. So even if an assistant starts them, it cannot take a step out from behind a review.
+			if _, err := tx.storeLink(made[i], made[blocker], true); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return made, nil

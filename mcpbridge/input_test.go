@@ -46,7 +46,7 @@ func TestBadArgumentsGetAClearErrorAndChangeNothing(t *testing.T) {
 		arguments any
 		says      string
 	}{
-		{board.Invalid, "create_task", nil, "The title is empty"},
+		{board.Invalid, "create_task", nil, "title is required"},
 		{board.Invalid, "create_task", []int{1}, "must be an object"},
 		{board.Invalid, "create_task", object{"title": "  "}, "title"},
 		{board.Invalid, "create_task", object{"title": object{"a": 1}}, "title must be text"},

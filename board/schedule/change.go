@@ -89,8 +89,11 @@ func (svc *Service) set(tx *store.Tx, r *row, line string, inputs map[string]str
 	}
 	// A command that is run twice must not start everything twice.
 	return forEach(tx, func(twin *row) error {
+		if !(Portable{Cron: r.cron, Inputs: r.inputs}).Equal(Portable{Cron: twin.cron, Inputs: twin.inputs}) {
+			return nil
+		}
 		return refusal.Conflict.Errorf("%s already has a schedule with these times and inputs: %s, which is %s.", textutil.Quote(twin.template), twin.publicID, twin.state)
-	}, `SELECT id FROM schedules WHERE template_id = $1 AND cron = $2 AND inputs = $3 AND id <> $4`, r.templateID, r.cron, store.JSON(&r.inputs), int64(r.id))
+	}, `SELECT id FROM schedules WHERE template_id = $1 AND id <> $2 ORDER BY id`, r.templateID, int64(r.id))
 }
 
 // asOwner runs step with the owner as the caller, and with their present role.

@@ -47,8 +47,9 @@ var fields = [...]field{
 
 // Cron is a checked cron line of five fields, which is sure to fire.
 //
-// gronx only says whether a field matches a reading of the clock. Its own search for the next time is not used, since that
-// passes over a time that daylight time skips, and finds a repeated one twice. A reading is held as a time in UTC.
+// gronx only says whether a field matches a reading. Its own search for the next time is not used, since that
+// passes over a time that daylight time skips, and finds a repeated one twice. A reading is what a clock on the wall
+// shows, and is held as a time in UTC.
 type Cron struct {
 	line           string
 	segments       []string // as gronx has them, with numbers for names

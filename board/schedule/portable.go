@@ -1,8 +1,12 @@
 package schedule
 
 import (
+	"maps"
+	"strings"
+
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/internal/textutil"
 )
 
 // Portable is a schedule in an export, apart from its owner.
@@ -11,6 +15,20 @@ type Portable struct {
 	Template string            `json:"template"`
 	Cron     string            `json:"cron"`
 	Inputs   map[string]string `json:"inputs,omitempty"`
+}
+
+// Equal reports whether two schedules have the same template, cron line and inputs. Case matters only in the inputs' values.
+func (s Portable) Equal(other Portable) bool {
+	return textutil.NameKey(s.Template) == textutil.NameKey(other.Template) && strings.EqualFold(s.Cron, other.Cron) &&
+		maps.Equal(byNameKey(s.Inputs), byNameKey(other.Inputs))
+}
+
+func byNameKey(inputs map[string]string) map[string]string {
+	keyed := map[string]string{}
+	for name, value := range inputs {
+		keyed[textutil.NameKey(name)] = value
+	}
+	return keyed
 }
 
 // Owned is a schedule to export or import, with its owner's row.

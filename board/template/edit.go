@@ -63,8 +63,22 @@ func (s *Service) Update(ctx context.Context, a store.Actor, project, name strin
 		if err := record(tx, p, old.Name, t.Name); err != nil {
 			return Template{}, err
 		}
-		return Load(tx, t.RowID)
+		if t, err = Load(tx, t.RowID); err != nil {
+			return Template{}, err
+		}
+		return t, t.refuseNewlyGone(old)
 	})
+}
+
+// refuseNewlyGone refuses an edit that brings in an assignee who cannot work, such as a viewer, since the template would no longer
+// start. Those whom old had already may stay, so that its steps can be mended one at a time.
+func (t Template) refuseNewlyGone(old Template) error {
+	for i, s := range t.Steps {
+		if s.AssigneeGone && !slices.ContainsFunc(old.Steps, func(o Step) bool { return o.AssigneeID() == s.AssigneeID() }) {
+			return InStep(i, refusal.Invalid.Errorf("%s cannot work in %s, so the template would not start. Assign somebody else.", s.Assignee.Name, t.Project))
+		}
+	}
+	return nil
 }
 
 func sameStep(a, b Step) bool {

@@ -16,7 +16,7 @@ import (
 const dateInput = "date"
 
 var (
-	// placeholder leaves out dots, quotes and brackets, which nearly every other program's {{ }} holds.
+	// placeholder finds {{name}}. A name has no dots, quotes or brackets, so that other programs' {{.Name}} stays text.
 	placeholder = regexp.MustCompile(`\{\{ {0,4}(\pL(?:[\pL\pM\pN_ -]{0,38}[\pL\pM\pN_])?) {0,4}\}\}`)
 	// blockStart finds the start of a block of Go's or Handlebars' templates, whose {{else}} and {{end}} are no inputs.
 	blockStart = regexp.MustCompile(`\{\{[- ]*(?:#|(?:if|range|with|define|block) )`)
@@ -37,7 +37,7 @@ func (s *Step) fields() []field {
 	for i := range s.Checklist {
 		all = append(all, field{&s.Checklist[i], asItIs})
 	}
-	return append(all, field{&s.ResultSchema, inJSONString}) // valid JSON has {{ nowhere but in a string
+	return append(all, field{&s.ResultSchema, inJSONString}) // in valid JSON, {{ can only be inside a string
 }
 
 func asItIs(value string) string { return value }
@@ -48,7 +48,7 @@ func withoutCommas(value string) string {
 }
 
 func inJSONString(value string) string {
-	quoted, _ := json.Marshal(value) // a string always can be
+	quoted, _ := json.Marshal(value) // encoding a string never fails
 	return string(quoted[1 : len(quoted)-1])
 }
 

@@ -48,7 +48,7 @@ func (s *Service) Get(ctx context.Context, a store.Actor, project, name string) 
 // nor is an assistant whose last token was revoked.
 const canWork = store.IsActive + ` AND o.role <> 'viewer' AND ` + store.InProject
 
-// assigneeGone is the SQL condition that the step s, of a template of the project p, has an assignee who cannot.
+// assigneeGone is the SQL condition that the step s, of a template of the project p, has an assignee who cannot work there.
 const assigneeGone = `(s.assignee_id IS NOT NULL AND NOT EXISTS (SELECT 1 FROM actors a JOIN actors o ON o.id = COALESCE(a.owner_id, a.id)
 	WHERE a.id = s.assignee_id AND ` + canWork + `))`
 
@@ -58,6 +58,23 @@ func In(tx *store.Tx, p *store.ProjectRow) ([]Summary, error) {
 		return nil, nil
 	}
 	return summaries(tx, `t.project_id = $1`, p.ID)
+}
+
+// Signature is what a caller must know to start a template.
+type Signature struct {
+	Name   string
+	Inputs []string
+}
+
+// Signatures is like [In], and reads no steps, since an overview asks for it in every project.
+func Signatures(tx *store.Tx, p *store.ProjectRow) ([]Signature, error) {
+	if tx.Me.TaskID != 0 {
+		return nil, nil
+	}
+	return sqldb.All(tx.SQL, func(r sqldb.Row) (u Signature, err error) {
+		err = r.Scan(&u.Name, store.JSON(&u.Inputs))
+		return u, err
+	}, `SELECT name, inputs FROM templates WHERE project_id = $1 ORDER BY name_key`, p.ID)
 }
 
 func summaries(tx *store.Tx, condition string, id store.RowID) ([]Summary, error) {

@@ -35,10 +35,10 @@ type Summary struct {
 	Version int
 	// Inputs are the names that its texts use, in the order of first use, without date.
 	Inputs []string
-	// Title is the top task's, and Tasks is the number of steps, that one included.
+	// Title is the top task's. Tasks counts the top task and all its steps.
 	Title string
 	Tasks int
-	// AssigneeGone is set if any step's is.
+	// AssigneeGone is set if any step's assignee can no longer work in the project.
 	AssigneeGone bool
 	UpdatedBy    *store.Who
 	UpdatedAt    time.Time

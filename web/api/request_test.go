@@ -80,7 +80,7 @@ func TestBadInputGetsAProblemThatSaysWhyAndChangesNothing(t *testing.T) {
 	w.bot.create(`{"title": "One"}`)
 	w.unchangedBy(func() {
 		for _, bad := range []struct{ request, body, says string }{
-			{"POST /tasks", "", "The title is empty"},
+			{"POST /tasks", "", "title is required"},
 			{"POST /tasks", "title=One", "not JSON"},
 			{"POST /tasks", `{"title": "One"`, "not JSON"},
 			{"POST /tasks", `{"title": "One"} {"title": "Two"}`, "not JSON"},

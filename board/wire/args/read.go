@@ -167,6 +167,8 @@ func (s *schema) readObject(path string, raw []byte, into reflect.Value) error {
 			}
 		} else if slices.Contains(s.Required, name) {
 			return invalid("%s is required, and is missing or empty.", path+name)
+		} else if other := p.tag.Get("unless"); other != "" && absent(given[other]) {
+			return invalid("%s is required, and is missing or empty. Only with %s can it be left out.", path+name, path+other)
 		}
 	}
 	return nil

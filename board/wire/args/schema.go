@@ -3,6 +3,7 @@
 // A field's tags are:
 //
 //	arg     its name, and the options required and json (text that may be sent as any JSON value)
+//	unless  another argument, without which this one is required
 //	doc     its description, kept short since models read it in every conversation
 //	api     a fuller description for OpenAPI, if doc will not do
 //	format  OpenAPI's format

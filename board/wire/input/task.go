@@ -41,7 +41,7 @@ func templateInputs(given []Input) (inputs []template.Input) {
 
 // CreateTask describes a task, or a whole plan.
 type CreateTask struct {
-	Title            string         `arg:"title" doc:"Required, unless template is given"`
+	Title            string         `arg:"title" unless:"template" doc:"Required, unless template is given"`
 	Project          string         `arg:"project" api:"Default: the only one in scope"`
 	Description      string         `arg:"description" doc:"Markdown"`
 	Column           string         `arg:"column" doc:"Default: the ready one" api:"Default: the first ready one"`

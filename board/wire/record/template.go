@@ -32,8 +32,8 @@ type Template struct {
 // TemplateStep is one task of a template.
 type TemplateStep struct {
 	template.Step
-	// Under replaces the step's own parent in the JSON, where the 0 that means the top task would be left out.
-	Under      *int   `json:"parent,omitempty"`
+	// Parent hides the step's field of that name, whose JSON leaves out 0. Here 0 means the top task, and only that has no parent.
+	Parent     *int   `json:"parent,omitempty"`
 	AssignedTo string `json:"assignee,omitempty"`
 	Gone       bool   `json:"assignee_gone,omitempty"`
 }
@@ -52,15 +52,15 @@ func WholeTemplate(t template.Template) Template {
 	r.Steps = Each(t.Steps, func(s template.Step) TemplateStep {
 		return TemplateStep{s, &s.Parent, name(s.Assignee), s.AssigneeGone}
 	})
-	r.Steps[0].Under = nil
+	r.Steps[0].Parent = nil
 	return r
 }
 
 // templateNames lists a project's templates as far as room goes, and takes their size from it.
-func (m *Maker) templateNames(all []template.Summary, room *int) (names []TemplateName) {
+func (m *Maker) templateNames(all []template.Signature, room *int) (names []TemplateName) {
 	rest := Cut{What: "more templates; create_task's refusal of an unknown template lists the project's"}
 	for _, t := range first(m, all, len(all), rest) {
-		n := TemplateName{t.Name, t.Inputs}
+		n := TemplateName(t)
 		if *room -= len(encode(n)); *room < 0 && !m.unlimited {
 			m.leaveOut(rest)
 			break
