@@ -68,6 +68,16 @@ func TestExportsAreDownloadsForThoseWhoMayHaveThem(t *testing.T) {
 	m.tab.get("/q/"+m.task("COPY-1").Questions[0].ID).shows("Approved", "Imported")
 }
 
+func TestAnExportWithOnlyTemplatesIsImportedIntoAnExistingProject(t *testing.T) {
+	m := newTeam(t)
+	must(m.AddProject(t.Context(), m.ana.Actor, board.NewProject{Key: "OLD", Name: "Old"}))
+	must(m.Templates.AddStarter(t.Context(), m.ana.Actor, "OLD", "Article"))
+	file := m.tab.get("/p/OLD/settings/export").click("Export JSON").body
+	m.tab.importing(file, typing("project", "WEB")).shows("Also 1 template.", "Import 1 template")
+	m.tab.importing(file, typing("project", "WEB", "act", "import")).shows("Imported into WEB", "Also 1 template.")
+	m.tab.get("/p/WEB/templates/" + must(m.Templates.Get(t.Context(), m.ana.Actor, "WEB", "Article")).ID).shows("Find the trends in")
+}
+
 func TestInChromiumAFileIsChosenOnceMappedAndImported(t *testing.T) {
 	m := newTeam(t)
 	file := filepath.Join(t.TempDir(), "plan.csv")
