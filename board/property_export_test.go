@@ -47,7 +47,7 @@ func (g *game) decorate() {
 	g.act(p, "decorate", r, func() (any, error) {
 		switch g.roll(8) {
 		case 7:
-			return g.SetResultSchema(ctx, p.Actor, r.key, `{"title": "한글 <b>"}`)
+			return g.SetResultSchema(ctx, p.Actor, r.key, "", `{"title": "한글 <b>"}`)
 		case 6:
 			return g.Dismiss(ctx, p.Actor, r.key, "")
 		case 0:

@@ -5,11 +5,13 @@ import (
 	"strings"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/textutil"
 	"docket/board/resultschema"
 )
 
 // SetResultSchema gives a task a result schema of its own, or with "" removes that. Only people can.
-func (b *Board) SetResultSchema(ctx context.Context, a Actor, ref, text string) (Task, error) {
+// It is a [Conflict] if the task's own schema is no longer the one that they have seen.
+func (b *Board) SetResultSchema(ctx context.Context, a Actor, ref, seen, text string) (Task, error) {
 	return b.actAsPerson(ctx, a, ref, "change a result schema", func(tx *tx, t *task) error {
 		if err := t.mustNotBeQuestionOnly(); err != nil {
 			return err
@@ -17,6 +19,9 @@ func (b *Board) SetResultSchema(ctx context.Context, a Actor, ref, text string) 
 		before, err := tx.ownResultSchema(t)
 		if err != nil || before == strings.TrimSpace(text) {
 			return err
+		}
+		if textutil.LineEnds.Replace(before) != textutil.LineEnds.Replace(seen) {
+			return collisions{"schema": changedByAnother}.refusal()
 		}
 		if err := tx.setResultSchema(t, text); err != nil {
 			return err

@@ -78,7 +78,7 @@ func TestStepsHaveTheirGroupsRetriesAndSchema(t *testing.T) {
 	has(beneathAStep, 0, "")
 	has(try(w.Duplicate(ctx, w.ana, top)).must(t).Subtasks[0].Key, 3, "{}")
 	w.update(w.ana, board.TaskChange{Task: steps[1], Clear: []board.Property{board.PropRetries}})
-	try(w.SetResultSchema(ctx, w.ana, steps[1], " ")).must(t)
+	try(w.SetResultSchema(ctx, w.ana, steps[1], `{"type":"null"}`, " ")).must(t)
 	has(steps[1], 3, "{}")
 	w.sound()
 }
@@ -120,7 +120,7 @@ func TestATasksTokenNeitherRaisesItsRetriesNorLoosensItsSchema(t *testing.T) {
 	try(w.UpdateTask(ctx, own, board.TaskChange{Retries: new(2)})).refused(t, board.Forbidden, "not raise")
 	try(w.UpdateTask(ctx, own, board.TaskChange{Clear: []board.Property{board.PropRetries}})).refused(t, board.Forbidden, "not raise")
 	try(w.UpdateTask(ctx, w.ana, board.TaskChange{Task: group, Retries: new(6)})).refused(t, board.Invalid, "0 to 5")
-	try(w.SetResultSchema(ctx, own, steps[0], "{}")).refused(t, board.Forbidden)
+	try(w.SetResultSchema(ctx, own, steps[0], "", "{}")).refused(t, board.Forbidden)
 	try(w.CreateTask(ctx, w.scoped(group), board.NewTask{Title: "Looser", ResultSchema: "{}"})).refused(t, board.Forbidden, "group's result schema")
 	try(w.CreateTask(ctx, own, board.NewTask{Title: "Its own helper", ResultSchema: "{}"})).must(t)
 }

@@ -1,7 +1,9 @@
 package web_test
 
 import (
+	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 
 	"docket/board"
@@ -40,4 +42,16 @@ func TestAPersonSetsRetriesAndASchemaAndSeesWhatARetrySpent(t *testing.T) {
 	m.endStep(step, board.Failed, "")
 	m.endStep(step, board.Completed, `{"verdict":true}`)
 	m.tab.get("/t/"+step).shows("Up to 2, as its group", "Has its group’s schema", "Retry 1 of 2", "Failed, and retried", "Spent", `"verdict": true`)
+}
+
+func TestAResultSchemaThatSomebodyElseHasChangedIsReplacedOnlyOnPurpose(t *testing.T) {
+	m := newTeam(t)
+	key, theirs, mine := m.addBatch(1), "{\r\n\"title\": \"theirs\"}", typing("result_schema", `{"title": "mine"}`)
+	form := m.tab.get("/t/" + key + "/schema")
+	must(m.SetResultSchema(t.Context(), m.Person("Omar", board.Member).Actor, key, "", theirs))
+	form.press("Save", mine).is(http.StatusConflict).keeps(mine).shows("Somebody else has changed", "Replace their schema", `"theirs"`)
+	if got := m.task(key).ResultSchema; !strings.Contains(got, "theirs") {
+		t.Errorf("the schema became %s", got)
+	}
+	m.tab.get("/t/"+key+"/schema").press("Save", mine).follow().shows("changed the result schema")
 }

@@ -44,7 +44,7 @@ func TestAScheduleIsSetInPlainTermsOrAsACronLine(t *testing.T) {
 		"minutes past":      typing("repeat", "hour", "minute", "60"),
 		"needs a value for": typing("input_topic", ""),
 	} {
-		form().press("Save the schedule", typed).is(http.StatusBadRequest).shows(want)
+		form().press("Save the schedule", typed).is(http.StatusBadRequest).shows(want).partOf("schedule-preview").lacks(want)
 	}
 }
 

@@ -50,7 +50,7 @@ func (s *site) showResultSchema(v visit) error {
 }
 
 func (s *site) setResultSchema(v visit) error {
-	task, err := s.board.SetResultSchema(v.ctx, v.me, v.Param("task"), v.form.Get("result_schema"))
+	task, err := s.board.SetResultSchema(v.ctx, v.me, v.Param("task"), v.seen("schema"), v.form.Get("result_schema"))
 	if err != nil {
 		return s.showResultSchema(v.refused(err))
 	}

@@ -39,6 +39,7 @@ func TestATaskBecomesATemplateThatStartsByHandAndOnASchedule(t *testing.T) {
 	ana.sees(".firings li", "Cancelled")
 	ana.click(".schedule button", "Pause")
 	ana.sees(".schedule button", "Resume")
+	ana.focuses(".schedule button")
 	ana.audit("a schedule with outcomes")
 
 	ana.open("/p/WEB/pipelines").click("#starts a", "Start Digest")
@@ -46,6 +47,8 @@ func TestATaskBecomesATemplateThatStartsByHandAndOnASchedule(t *testing.T) {
 	ana.click("#prompt a", "Start several")
 	ana.focuses("#field-lines")
 	ana.keys("owls\rbats, too")
+	ana.open("/p/WEB/templates").click("a", "Start several")
+	ana.holds("#field-lines", "owls\nbats, too")
 	at := ana.find("#prompt button", "Start all")
 	ana.do(chromedp.MouseClickXY(at.X, at.Y), chromedp.MouseClickXY(at.X, at.Y, chromedp.ClickCount(2)))
 	ana.sees("#started-WEB-7", "Digest of bats, too")

@@ -1,9 +1,9 @@
-// Keeps an unsent comment, edit, new task or project setting through a reload or a visit to another page, for as long as the tab is open.
+// Keeps an unsent comment, edit, new task, list of starts or project setting through a reload or a visit to another page, for as long as the tab is open.
 // Answers are not kept: an edit of an action must never be restored, and then approved, without the person noticing.
 import { all, on } from "./dom.js";
 import { isDraft } from "./draft.js";
 
-const forms = "#comment, #editor, #project-settings, #prompt-form[action$='/new']";
+const forms = "#comment, #editor, #project-settings, #prompt-form:is([action$='/new'], [action$='/start-several'])";
 const fields = "textarea, input[type=text], input[type=hidden]";
 
 /** @param {Element} form */

@@ -231,6 +231,10 @@ async function showResult(post, reply, toEarlier) {
   const region = form.closest("[data-live]");
   if (!done) {
     showRefusal(form, reply);
+  } else if (form.matches("[action$='/start'], [action$='/start-several']") && reply.location) {
+    setKey(form, String(body.get(keyName))); // another press, while the next page loads, starts nothing more
+    dialog("prompt").close();
+    return location.assign(reply.location);
   } else if (form.closest("#prompt")) {
     const origin = askedFor.get(form);
     if (origin) dropDraft(origin);

@@ -511,7 +511,7 @@ func AskToDemote(p account.Person, role board.Role, loss account.RoleLoss) frame
 			"The invitations and reset links that they made stop working. "
 	}
 	if loss.Writing {
-		effect += "They and their assistants can only read, and the tasks that those hold become ready again."
+		effect += "They and their assistants can only read, and the tasks that those hold become ready again. Their schedules stop."
 	}
 	return frame.Confirmation{
 		Title: fmt.Sprintf("Make %s a %s?", p.Name, role), Effect: effect, Field: "role", Value: string(role),

@@ -247,12 +247,27 @@ func (p ResultSchema) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.Alert().Render(ctx, templ_7745c5c3_Buffer)
+			if d.Refusal != nil {
+				templ_7745c5c3_Err = views.Notice(d.Refusal.Message).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, " ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			if f.CanWrite() {
-				templ_7745c5c3_Err = d.Control("result_schema", "JSON Schema").WithValue(d.ValueOr("result_schema", views.If(t.OwnResultSchema, t.ResultSchema, ""))).WithPlaceholder(`{"type": "object", "required": ["verdict"]}`).WithHint(views.If(t.InGroup, "Leave it empty to use the group’s.", "Leave it empty to take any result.")).Textarea(templ.Attributes{"class": "tall", "spellcheck": "false"}).Render(ctx, templ_7745c5c3_Buffer)
+				own := views.If(t.OwnResultSchema, t.ResultSchema, "")
+				templ_7745c5c3_Err = d.SeenField("schema", own).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = d.Control("result_schema", "JSON Schema").WithValue(d.ValueOr("result_schema", own)).WithPlaceholder(`{"type": "object", "required": ["verdict"]}`).WithHint(views.If(t.InGroup, "Leave it empty to use the group’s.", "Leave it empty to take any result.")).Textarea(templ.Attributes{"class": "tall code", "spellcheck": "false"}).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = d.TheirText("schema", own).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -261,20 +276,20 @@ func (p ResultSchema) In(f frame.Frame) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<div class=\"buttons\"><a class=\"button quiet\" href=\"")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<div class=\"buttons\"><a class=\"button quiet\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(views.TaskPath(t.Key)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/task/retries.templ`, Line: 75, Col: 76}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/task/retries.templ`, Line: 80, Col: 76}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "\" data-close>Back</a></div>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "\" data-close>Back</a></div>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -269,7 +269,7 @@ func (p Task) In(f frame.Frame) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.Page(t.Key+" "+views.Isolate(t.Title), frame.Wide).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.Page(t.Key+" "+views.Isolate(t.Title), views.If(HasResultsTable(t) && t.ResultSchema != "", frame.Widest, frame.Wide)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -83,6 +83,15 @@ func CronOf(fields url.Values) (string, error) {
 	return plain.Cron()
 }
 
+// shownPreview does not repeat a problem that the form's alert has just given.
+func (p ScheduleForm) shownPreview() Preview {
+	preview := p.Preview
+	if p.Draft.Refusal != nil && p.Draft.Refusal.Message == preview.Problem {
+		preview.Problem = "The next times will show here once that is corrected."
+	}
+	return preview
+}
+
 func (p ScheduleForm) inputs() map[string]string {
 	if p.Draft.Values != nil {
 		return TypedInputs(p.Draft.Values)
