@@ -3,6 +3,7 @@ package web_test
 import (
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 
 	"docket/board"
@@ -44,7 +45,10 @@ func TestAScheduleIsSetInPlainTermsOrAsACronLine(t *testing.T) {
 		"minutes past":      typing("repeat", "hour", "minute", "60"),
 		"needs a value for": typing("input_topic", ""),
 	} {
-		form().press("Save the schedule", typed).is(http.StatusBadRequest).shows(want).partOf("schedule-preview").lacks(want)
+		refused := form().press("Save the schedule", typed).is(http.StatusBadRequest).shows(want)
+		if preview := refused.one(attr("id", "schedule-preview")).text(); strings.Contains(preview, want) {
+			t.Errorf("the preview repeats the refusal: %s", preview)
+		}
 	}
 }
 
