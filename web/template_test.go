@@ -34,8 +34,8 @@ func (m *team) addStarter() string {
 	return path
 }
 
-func (m *team) template(name string) template.Template {
-	return must(m.Templates.Get(m.t.Context(), m.ana.Actor, "WEB", name))
+func (m *team) article() template.Template {
+	return must(m.Templates.Get(m.t.Context(), m.ana.Actor, "WEB", "Article"))
 }
 
 func (m *team) schedules() []schedule.Schedule {
@@ -70,10 +70,10 @@ func TestSavingATaskLandsOnItsTemplateAndSaysWhatWasNotKept(t *testing.T) {
 func TestEveryFieldOfAStepIsSavedAndShownAgain(t *testing.T) {
 	m := newTeam(t)
 	path := m.addStarter()
-	for i := range m.template("Article").Steps {
+	for i := range m.article().Steps {
 		m.tab.get(fmt.Sprint(path, "/step?step=", i)).press("Save", nil).is(http.StatusSeeOther)
 	}
-	if got := m.template("Article").Version; got != 1 {
+	if got := m.article().Version; got != 1 {
 		t.Errorf("saving unedited forms made version %d", got)
 	}
 
@@ -86,7 +86,7 @@ func TestEveryFieldOfAStepIsSavedAndShownAgain(t *testing.T) {
 	}
 	m.tab.get(path).click("Add a step").press("Add the step", typed).follow().shows("{{language}}", "After 1, 3", "No retries", "Due in 3 days")
 	m.tab.get(path + "/step?step=5").keeps(typed)
-	got := m.template("Article").Steps[5]
+	got := m.article().Steps[5]
 	want := template.Step{
 		Title: "Translate to {{language}}", Description: "\nOne\n\nTwo", Assignee: got.Assignee, Priority: "high", Labels: []string{"a", "b"},
 		Checklist: []string{"Read", "Write"}, BlockedBy: []int{1, 3}, NeedsReview: true, Retries: new(0), DueInDays: new(3), ResultSchema: `{"type":"object"}`,
@@ -123,7 +123,7 @@ func TestCollidingEditsOfATemplateLoseNothing(t *testing.T) {
 	last.press("Save", mine).is(http.StatusConflict).keeps(mine).press("Add the step", nil).is(http.StatusSeeOther)
 
 	var got []string
-	for _, s := range m.template("Article").Steps[1:] {
+	for _, s := range m.article().Steps[1:] {
 		got = append(got, s.Title[:5]+" "+s.Description[:4])
 	}
 	if want := []string{"Resea Mine", "Write Writ", "Write Mine", "Make  Mine"}; !slices.Equal(got, want) {

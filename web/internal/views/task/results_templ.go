@@ -56,7 +56,7 @@ type resultTable struct {
 }
 
 func (p Task) resultTable() resultTable {
-	t := resultTable{columns: results.NewColumns(p.Task.ResultSchema, resultColumns)}
+	t := resultTable{columns: results.NewColumns(views.If(p.Task.Group, p.Task.ResultSchema, ""), resultColumns)}
 	for _, s := range p.Results.Page.Items {
 		object := results.Parse(s.Result)
 		t.objects = append(t.objects, object)
