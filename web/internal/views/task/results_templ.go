@@ -39,7 +39,7 @@ type Results struct {
 
 // HasResultsTable reports whether a task's page shows its subtasks as a table, and not as a list.
 func HasResultsTable(t board.Task) bool {
-	return t.IsBatch() || len(t.Subtasks) > 0 && t.ResultSchema != ""
+	return t.IsBatch() || t.Group && len(t.Subtasks) > 0 && t.ResultSchema != ""
 }
 
 // resultFilters is in the order in which a reader looks for trouble.
