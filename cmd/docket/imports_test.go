@@ -12,7 +12,7 @@ import (
 var layers = [][]string{
 	{"cmd/docket", "cmd/docket-bench"},
 	{"web", "mcpbridge"},
-	{"web/api"},
+	{"web/api", "web/a2a"},
 	{"web/internal/views/task", "web/internal/views/overview"},
 	{"web/internal/views/board", "web/internal/views/inbox", "web/internal/views/settings", "web/internal/views/account", "web/internal/views/run", "web/internal/views/decision", "web/internal/views/template"},
 	{"web/internal/views/frame"},

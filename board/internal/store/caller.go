@@ -20,6 +20,8 @@ type Caller struct {
 	ClaimID   string // set for a claim's token
 	ReadOnly  bool
 	MayAnswer bool
+	// SubmitOnly is set for an outside agent's token, which makes tasks and can read, comment on and cancel only those.
+	SubmitOnly bool
 
 	Hash string // of the token or session
 	// Seed is a secret derived from the token, from which a claim's token is derived in turn. A retried claim therefore gets the

@@ -1,0 +1,13 @@
+-- Submit-only tokens
+
+
+
+-- Delegations
+
+
+
+-- Pushes
+
+
+
+-- Remote tasks
