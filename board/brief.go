@@ -110,7 +110,7 @@ type outline struct {
 // Task returns a task with its brief. For an assistant, that collects answers, which means marking them as read: the
 // answers to its own questions, or all of them if it holds the task.
 func (b *Board) Task(ctx context.Context, a Actor, ref string) (Task, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Task, error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
 		if err != nil {
 			return Task{}, err
@@ -121,7 +121,7 @@ func (b *Board) Task(ctx context.Context, a Actor, ref string) (Task, error) {
 
 // ViewTask is [Board.Task] without collecting answers. It is for callers that may not pass the answers on to the assistant.
 func (b *Board) ViewTask(ctx context.Context, a Actor, ref string) (Task, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Task, error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
 		if err != nil {
 			return Task{}, err

@@ -28,7 +28,7 @@ type Cancel struct {
 // CancelTasks cancels unclaimed tasks at once, and asks the holders of claimed ones to stop.
 // The same goes for their open subtasks.
 func (b *Board) CancelTasks(ctx context.Context, a Actor, c Cancel) ([]Card, error) {
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) ([]Card, error) {
+	return inTxResult(ctx, b, a, store.Write|store.OpenToSubmitters, func(tx *tx) ([]Card, error) {
 		if err := refusal.CheckLength("reason", c.Reason, refusal.MaxLine); err != nil {
 			return nil, err
 		}

@@ -51,7 +51,7 @@ type commentRow struct {
 // AddComment adds a comment to a task, open or ended, and returns the actor's [Standing] on that task.
 func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment, Standing, error) {
 	var standing Standing
-	c, err := inTxResult(ctx, b, a, store.Write, func(tx *tx) (Comment, error) {
+	c, err := inTxResult(ctx, b, a, store.Write|store.OpenToSubmitters, func(tx *tx) (Comment, error) {
 		r, err := findRequest(tx, n.RequestID, n)
 		if err != nil {
 			return Comment{}, err

@@ -39,9 +39,14 @@ func (tx *tx) sees(t *task) (bool, error) {
 	return tx.inTaskScope(t.id)
 }
 
-// inTaskScope reports whether a task is within the task to which the caller's token is limited, if any. It does not check
-// the project.
+// inTaskScope reports whether a task is within the task to which the caller's token is limited, if any. A submit-only token
+// has only the tasks that its assistant made, without the subtasks that others added. It does not check the project.
 func (tx *tx) inTaskScope(id store.RowID) (bool, error) {
+	if tx.Me.SubmitOnly {
+		if own, err := tx.Exists(`SELECT 1 FROM tasks WHERE id = $1 AND created_by = $2`, id, tx.Me.ID); !own {
+			return false, err
+		}
+	}
 	return tx.isWithin(tx.Me.TaskID, id)
 }
 
@@ -58,7 +63,7 @@ func (tx *tx) isWithin(root, id store.RowID) (bool, error) {
 // reads only the blockers within the original token's task.
 func (tx *tx) seesBlocker(t *task, b Blocker) (bool, error) {
 	switch {
-	case t.id != tx.Me.TaskID || b.Inherited:
+	case t.id != tx.Me.TaskID || b.Inherited || tx.Me.SubmitOnly:
 		return tx.inTaskScope(b.id)
 	case t.id == tx.Me.RootID:
 		return true, nil
@@ -83,6 +88,9 @@ func (tx *tx) someTasksOf(projectIDs []store.RowID, narrowed bool) *sqldb.Where 
 	sqldb.In(w, project, projectIDs)
 	if tx.Me.TaskID != 0 {
 		w.And(inSubtree, tx.Me.TaskID)
+	}
+	if tx.Me.SubmitOnly {
+		w.And(`t.created_by = ?`, tx.Me.ID)
 	}
 	return w
 }

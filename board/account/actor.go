@@ -48,7 +48,7 @@ func (svc *Service) ActorAt(ctx context.Context, token string, at Address) (stor
 		return store.Actor{}, err
 	}
 	var me store.Caller
-	a, err = store.InTxResult(ctx, svc.store, a, store.Read, func(tx *store.Tx) (store.Actor, error) {
+	a, err = store.InTxResult(ctx, svc.store, a, store.Read|store.OpenToSubmitters, func(tx *store.Tx) (store.Actor, error) {
 		if err := tx.Narrow(at.Scope); err != nil {
 			return store.Actor{}, err
 		}

@@ -25,6 +25,8 @@ type NewToken struct {
 	Owner    string
 	Scope    store.Scope
 	ReadOnly bool
+	// SubmitOnly is for an outside agent, which reaches only the tasks that it makes. All of an assistant's tokens agree in this.
+	SubmitOnly bool
 	// MayAnswer lets the assistant relay its owner's answers, except to approvals and reviews.
 	MayAnswer bool
 	// ExpiresIn is zero for a token that lasts until it is revoked.
@@ -37,6 +39,10 @@ func (n *NewToken) check() error {
 		return refusal.Invalid.Errorf("A token cannot expire in the past.")
 	case n.ReadOnly && n.MayAnswer:
 		return refusal.Invalid.Errorf("A read-only token cannot answer questions. Choose one or the other.")
+	case n.SubmitOnly && n.ReadOnly:
+		return refusal.Invalid.Errorf("A submit-only token makes tasks, so it cannot be read-only. Choose one or the other.")
+	case n.SubmitOnly && n.Scope.Task != "":
+		return refusal.Invalid.Errorf("A submit-only token reaches only the tasks that it makes, so it cannot be for one task. Choose a project or the workspace.")
 	}
 	return checkActorName(&n.Assistant)
 }
@@ -83,7 +89,7 @@ func addToken(tx *store.Tx, owner store.RowID, n NewToken, hash string) (assista
 	if err := narrowFor(tx, owner, n.Scope); err != nil {
 		return 0, err
 	}
-	assistant, err = findOrAddAssistant(tx, owner, n.Assistant)
+	assistant, err = findOrAddAssistant(tx, owner, n.Assistant, n.SubmitOnly)
 	if err != nil {
 		return 0, err
 	}
@@ -133,19 +139,36 @@ func narrowFor(tx *store.Tx, owner store.RowID, s store.Scope) error {
 }
 
 // findOrAddAssistant returns the owner's assistant of this name, enabling it again if it was revoked, or else makes one.
-func findOrAddAssistant(tx *store.Tx, owner store.RowID, name string) (store.RowID, error) {
+func findOrAddAssistant(tx *store.Tx, owner store.RowID, name string, submitOnly bool) (store.RowID, error) {
 	namesakes, err := sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+` WHERE a.name_key = $1 AND a.stand_in_email IS NULL`, textutil.NameKey(name))
 	if err != nil {
 		return 0, err
 	}
 	for _, who := range namesakes {
 		if who.IsAssistant() && who.PersonID == owner {
+			if err := mustKeepKind(tx, who, submitOnly); err != nil {
+				return 0, err
+			}
 			return who.ID, tx.Exec(`UPDATE actors SET disabled_at = NULL WHERE id = $1`, who.ID)
 		}
 	}
 	if len(namesakes) > 0 {
 		return 0, refusal.Conflict.Errorf("The name %s belongs to a person or to somebody else's assistant. Choose another.", textutil.Quote(name))
 	}
-	return tx.QueryID(`INSERT INTO actors (name, name_key, owner_id, created_at) VALUES ($1, $2, $3, $4) RETURNING id`,
-		name, textutil.NameKey(name), owner, tx.Now)
+	return tx.QueryID(`INSERT INTO actors (name, name_key, owner_id, submit_only, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING id`,
+		name, textutil.NameKey(name), owner, submitOnly, tx.Now)
+}
+
+// mustKeepKind refuses to give one assistant both submit-only tokens and others, even after a revocation. A submit-only token
+// reads whatever its assistant made, so it would read the wider token's tasks.
+func mustKeepKind(tx *store.Tx, assistant store.Who, submitOnly bool) error {
+	was, err := sqldb.Value[bool](tx.SQL, `SELECT submit_only FROM actors WHERE id = $1`, assistant.ID)
+	switch {
+	case err != nil || was == submitOnly:
+		return err
+	case was:
+		return refusal.Conflict.Errorf("%s is an outside agent, whose tokens are all submit-only. Choose another name for wider access.", assistant.Name)
+	default:
+		return refusal.Conflict.Errorf("%s has had wider access, and a submit-only token would read the tasks that it made. Choose another name.", assistant.Name)
+	}
 }

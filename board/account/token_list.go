@@ -21,6 +21,7 @@ type Token struct {
 	OwnerEmail string
 	Scope      store.Scope
 	ReadOnly   bool
+	SubmitOnly bool
 	MayAnswer  bool
 	CreatedAt  time.Time
 	ExpiresAt  time.Time // zero if it never does
@@ -82,7 +83,7 @@ func tokensWhere(tx *store.Tx, w *sqldb.Where) ([]Token, error) {
 	return sqldb.All(tx.SQL, func(r sqldb.Row) (Token, error) { return scanToken(tx, r) },
 		`SELECT a.id, o.id, a.name, a.last_call_at, o.name, o.email, COALESCE(p.key, ''), COALESCE(t.number, 0),
 			k.hash, k.last_call_at, g.reused_at, COALESCE(g.disconnected, FALSE),
-			k.read_only, k.may_answer, k.created_at, k.expires_at, COALESCE(g.client_name, ''), p.id IS NOT NULL AND NOT `+store.InProject+`
+			k.read_only, a.submit_only, k.may_answer, k.created_at, k.expires_at, COALESCE(g.client_name, ''), p.id IS NOT NULL AND NOT `+store.InProject+`
 		FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
 		LEFT JOIN projects p ON p.id = k.project_id LEFT JOIN tasks t ON t.id = k.task_id LEFT JOIN grants g ON g.id = k.hash`+w.String()+
 			`ORDER BY a.id, k.created_at, k.hash`, w.Args...)
@@ -94,7 +95,7 @@ func scanToken(tx *store.Tx, r sqldb.Row) (Token, error) {
 	var lastCall, created, expires store.Instant
 	err := r.Scan(&k.Assistant.ID, &k.Assistant.PersonID, &k.Assistant.Name, &lastCall, &k.Assistant.Owner, &k.OwnerEmail,
 		&k.Scope.Project, &number, &k.hash, store.ScanTime(&k.LastCall), store.ScanTime(&k.ReusedAt), &k.Disconnected,
-		&k.ReadOnly, &k.MayAnswer, &created, &expires, &k.Client, &k.ShutOut)
+		&k.ReadOnly, &k.SubmitOnly, &k.MayAnswer, &created, &expires, &k.Client, &k.ShutOut)
 	k.ID = tokenID(k.hash)
 	if number != 0 {
 		k.Scope.Task = store.TaskKey(k.Scope.Project, number)

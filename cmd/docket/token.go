@@ -20,19 +20,21 @@ type tokenCommand struct {
 }
 
 type tokenAddCommand struct {
-	Name      string         `arg:"" help:"The assistant's name."`
-	Owner     string         `required:"" placeholder:"EMAIL" help:"The person whose assistant it is."`
-	Project   string         `xor:"scope" placeholder:"KEY" help:"Keep it to one project."`
-	Task      string         `xor:"scope" placeholder:"KEY" help:"Keep it to one task and its subtasks."`
-	ReadOnly  bool           `help:"Let it only read."`
-	MayAnswer bool           `help:"Let it relay its owner's answers, except to approvals and reviews."`
-	Expires   *time.Duration `placeholder:"720h" help:"How long it lasts. The default is until it is revoked."`
+	Name       string         `arg:"" help:"The assistant's name."`
+	Owner      string         `required:"" placeholder:"EMAIL" help:"The person whose assistant it is."`
+	Project    string         `xor:"scope" placeholder:"KEY" help:"Keep it to one project."`
+	Task       string         `xor:"scope" placeholder:"KEY" help:"Keep it to one task and its subtasks."`
+	ReadOnly   bool           `help:"Let it only read."`
+	SubmitOnly bool           `help:"For an outside agent: let it make tasks, and follow, comment on and cancel only those."`
+	MayAnswer  bool           `help:"Let it relay its owner's answers, except to approvals and reviews."`
+	Expires    *time.Duration `placeholder:"720h" help:"How long it lasts. The default is until it is revoked."`
 	storage
 }
 
 func (c tokenAddCommand) Run(ctx context.Context) error {
 	n := account.NewToken{
-		Assistant: c.Name, Owner: c.Owner, Scope: board.Scope{Project: c.Project, Task: c.Task}, ReadOnly: c.ReadOnly, MayAnswer: c.MayAnswer,
+		Assistant: c.Name, Owner: c.Owner, Scope: board.Scope{Project: c.Project, Task: c.Task},
+		ReadOnly: c.ReadOnly, SubmitOnly: c.SubmitOnly, MayAnswer: c.MayAnswer,
 	}
 	if c.Expires != nil {
 		if n.ExpiresIn = *c.Expires; n.ExpiresIn <= 0 {
@@ -72,6 +74,10 @@ func access(t account.Token) string {
 		return "disconnected"
 	case t.ReadOnly:
 		return "read-only"
+	case t.SubmitOnly && t.MayAnswer:
+		return "submit-only,may-answer"
+	case t.SubmitOnly:
+		return "submit-only"
 	case t.MayAnswer:
 		return "may-answer"
 	default:

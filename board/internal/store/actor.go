@@ -45,10 +45,11 @@ type Actor struct {
 	taskID    RowID
 	assertion string // see [Caller.Assertion]
 
-	who      Who
-	role     Role
-	readOnly bool
-	timeZone zone.Name
+	who        Who
+	role       Role
+	readOnly   bool
+	submitOnly bool
+	timeZone   zone.Name
 }
 
 // Who names the actor.
@@ -59,6 +60,9 @@ func (a Actor) Role() Role { return a.role }
 
 // ReadOnly reports whether the actor could change nothing when it was made.
 func (a Actor) ReadOnly() bool { return a.readOnly }
+
+// SubmitOnly reports whether the actor is an outside agent, which reaches only the tasks that it made.
+func (a Actor) SubmitOnly() bool { return a.submitOnly }
 
 // TimeZone is the person's zone, as it was when the actor was made. It is empty for an assistant, and for a person who has none yet.
 func (a Actor) TimeZone() zone.Name { return a.timeZone }
@@ -110,6 +114,7 @@ func (tx *Tx) Describe(a Actor) (Actor, error) {
 	}
 	a.who, a.role, a.readOnly = *who, tx.Me.Role, tx.Me.MustBeAbleToWrite() != nil
 	a.projectID, a.taskID, a.timeZone = tx.Me.ProjectID, tx.Me.TaskID, tx.Me.TimeZone
+	a.submitOnly = tx.Me.SubmitOnly
 	return a, nil
 }
 

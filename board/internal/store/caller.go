@@ -21,6 +21,7 @@ type Caller struct {
 	ReadOnly  bool
 	MayAnswer bool
 	// SubmitOnly is set for an outside agent's token, which makes tasks and can read, comment on and cancel only those.
+	// It is stored with the assistant, so that no wider token shares its tasks, requests and handles. See [OpenToSubmitters].
 	SubmitOnly bool
 
 	Hash string // of the token or session
@@ -116,10 +117,10 @@ func (tx *Tx) loadCaller(kind ActorKind, hash string) (Caller, error) {
 	case AssistantActor:
 		return sqldb.One(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
 			err = r.Scan(&c.ID, &c.LastCall, &c.PersonID, &c.Role, &c.ProjectID, &c.TaskID,
-				&c.ReadOnly, &c.MayAnswer, &c.ExpiresAt, &c.RootID, &c.ClaimID)
+				&c.ReadOnly, &c.MayAnswer, &c.SubmitOnly, &c.ExpiresAt, &c.RootID, &c.ClaimID)
 			return c, err
 		}, `SELECT a.id, CASE WHEN k.claim_id IS NULL THEN k.last_call_at ELSE a.last_call_at END, o.id, o.role,
-				k.project_id, k.task_id, k.read_only, k.may_answer, k.expires_at,
+				k.project_id, k.task_id, k.read_only, k.may_answer, a.submit_only, k.expires_at,
 				CASE WHEN k.claim_id IS NULL THEN k.task_id ELSE k.root_task_id END, COALESCE(k.claim_id, '')
 			FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
 			WHERE k.hash = $1 AND o.disabled_at IS NULL`, hash)

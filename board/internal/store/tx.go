@@ -23,6 +23,10 @@ const (
 	WriteOwn
 )
 
+// OpenToSubmitters is added to an operation's mode, as in Read|OpenToSubmitters, to admit a submit-only token. Every other
+// operation refuses one. Add it only where the reply and the refusals tell of nothing but the caller's own tasks.
+const OpenToSubmitters Mode = 1 << 8
+
 // SQL is the database's part of a [Tx].
 type SQL = sqldb.Tx
 
@@ -46,6 +50,7 @@ var (
 	// ErrDeadlineDue says that a claim or a question has run out. [Store.InTx] then settles it and starts the operation again.
 	ErrDeadlineDue = errors.New("a deadline must be settled first")
 	errNeedsWrite  = errors.New("this read has something to write")
+	errSubmitOnly  = refusal.Forbidden.Errorf("This token is submit-only. It can make tasks, and follow, comment on and cancel those, but nothing else.")
 )
 
 // settleTimeout is how long a read waits for deadlines to be settled. Without a limit, an import would hold up reads too.
@@ -54,6 +59,8 @@ const settleTimeout = 2 * time.Second
 // InTx runs fn in a transaction, as one operation of an actor. Any error that it returns is a [refusal.Error]. fn may run more
 // than once, so it must change nothing but the database.
 func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error) error {
+	open := mode&OpenToSubmitters != 0
+	mode &^= OpenToSubmitters
 	txMode := mode // a read becomes a write if it finds something to record
 	if mode != Read {
 		// A write counts as queued across all its attempts. Otherwise a claim could lapse while the operation
@@ -68,7 +75,7 @@ func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error
 					return err
 				}
 			}
-			return tx.runOperation(ctx, a, mode, fn)
+			return tx.runOperation(ctx, a, mode, open, fn)
 		})
 		switch {
 		case errors.Is(err, errNeedsWrite):
@@ -101,10 +108,13 @@ func InTxResult[T any](ctx context.Context, s *Store, a Actor, mode Mode, fn fun
 }
 
 // runOperation identifies the caller, checks that they may write if mode is [Write], and runs fn between its hooks.
-func (tx *Tx) runOperation(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error) error {
+func (tx *Tx) runOperation(ctx context.Context, a Actor, mode Mode, openToSubmitters bool, fn func(*Tx) error) error {
 	me, err := tx.identify(a)
 	if err != nil {
 		return err
+	}
+	if me.SubmitOnly && !openToSubmitters {
+		return errSubmitOnly
 	}
 	tx.Me, tx.Cause = me, me.ID
 	if mode == Write {
