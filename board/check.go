@@ -8,6 +8,7 @@ import (
 
 	"docket/board/approval"
 	"docket/board/decision"
+	"docket/board/delegation"
 	"docket/board/internal/ledger"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
@@ -282,9 +283,9 @@ var taskRules = []rule{
 		OR EXISTS (SELECT 1 FROM lineage l WHERE l.task_id = t.id AND l.ancestor_id <> t.id
 			AND NOT EXISTS (SELECT 1 FROM lineage WHERE ancestor_id = l.ancestor_id AND task_id = t.parent_id))`},
 	{"Whether it is stuck is stored wrongly.", stuckIsWrong},
-	{"One of its messages is not from a person to an assistant, or names another task.", `EXISTS (SELECT 1 FROM comments c
+	{"One of its messages is not from a person or the task's maker to an assistant, or names another task.", `EXISTS (SELECT 1 FROM comments c
 		JOIN messages m ON m.comment_id = c.id WHERE c.task_id = t.id AND (m.task_id <> t.id
-			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = c.author_id AND COALESCE(a.owner_id, a.id) = a.id)
+			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = c.author_id AND (COALESCE(a.owner_id, a.id) = a.id OR a.id = t.created_by))
 			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = m.assistant_id AND a.owner_id <> a.id)))`},
 	{"Its stored usage is not that of its runs and subtasks.", ledger.TaskSumIsWrong},
 	{"Its runs and its claims disagree.", runs.DisagreeWithClaims},
@@ -292,6 +293,7 @@ var taskRules = []rule{
 	{"It has too many links, one that is no web address, or the text of an outsider's pull request.", tasklink.Broken},
 	{"Its questions and their decisions disagree.", decision.DisagreeWithQuestions},
 	{"One of its questions is listed wrongly.", decision.ChangesAreWrong},
+	{"Its A2A state is not the task's.", delegation.DisagreesWithTask},
 	{"It has no history.", `NOT EXISTS (SELECT 1 FROM events WHERE task_id = t.id)`},
 	{"Search cannot find it, or one of its comments.", unsearchable},
 }

@@ -93,6 +93,7 @@ func (tx *tx) hideOtherTask(e *Event, other store.RowID) error {
 // record appends an event to a task's history, and arranges to wake whoever waits on the task.
 func (tx *tx) record(t *task, e store.Event) error {
 	tx.Wake(wake.Task(t.id))
+	tx.changed[t.id] = true
 	if endsWaits(e.Kind) {
 		tx.waitsMayEnd[t.id] = true
 	}

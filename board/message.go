@@ -12,7 +12,8 @@ import (
 	"docket/board/internal/store"
 )
 
-// A message is a person's comment to an assistant. Operations return the caller's unseen messages, but never mark them as
+// A message is a comment to an assistant, from a person or from whoever sent the task over A2A.
+// Operations return the caller's unseen messages, but never mark them as
 // seen: only the code that writes the reply knows whether a message fitted in it, and whether it has a body at all. That code
 // calls [Board.CollectMessages] last.
 

@@ -49,6 +49,7 @@ func (tx *tx) refresh(t *task) error {
 		return err
 	}
 	tx.recordReadyTime(t)
+	tx.changed[t.id] = true
 	tx.Wake(wake.Task(t.id))
 	if t.ready {
 		tx.Wake(wake.WorkReady)

@@ -18,6 +18,7 @@ type tx struct {
 	projects    map[store.RowID]*project
 	tasks       map[store.RowID]*task
 	waitsMayEnd map[store.RowID]bool // tasks whose handles are checked before the commit
+	changed     map[store.RowID]bool // tasks whose delegations are brought up to date before the commit
 	erased      erased
 	schemas     map[string]*resultschema.Schema // by their text
 	checkBudget resultschema.Budget
@@ -65,6 +66,7 @@ func (b *Board) newHooks(t *store.Tx) store.Hooks {
 	return hooks{&tx{
 		Tx: t, board: b,
 		projects: map[store.RowID]*project{}, tasks: map[store.RowID]*task{}, waitsMayEnd: map[store.RowID]bool{},
+		changed: map[store.RowID]bool{},
 	}}
 }
 
@@ -87,6 +89,9 @@ func (h hooks) AfterChange(ctx context.Context) error { return submission.Record
 
 func (h hooks) BeforeCommit() error {
 	if err := h.tx.endHandles(); err != nil {
+		return err
+	}
+	if err := h.tx.trackDelegations(); err != nil {
 		return err
 	}
 	if err := h.tx.eraseCopies(); err != nil || !h.tx.questionsChanged {

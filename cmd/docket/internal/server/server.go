@@ -1,4 +1,4 @@
-// Package server puts a board's pages, MCP endpoints and JSON API on one port, and sends its notifications.
+// Package server puts a board's pages, MCP endpoints, JSON API and A2A agents on one port, and sends its notifications.
 //
 // [Listen] opens the port, before the board is opened. [Server.Serve] then routes requests, after checking their host name and
 // handling proxies, the log and metrics. When its context ends it drains: /readyz fails, and running requests get time to finish.
@@ -17,6 +17,7 @@ import (
 	"docket/board/outbound"
 	"docket/mcpbridge"
 	"docket/web"
+	"docket/web/a2a"
 	"docket/web/api"
 )
 
@@ -57,6 +58,7 @@ func (s *Server) routes(o Options, pages *web.Handler, d *drain, m *metrics) htt
 	mux.Handle("/mcp", bridge)
 	mux.Handle("/mcp/", bridge)
 	mux.Handle("/api/", api.New(api.Options{Board: o.Board, PublicURL: s.URL, Logger: o.Logger}))
+	mux.Handle("/a2a/", a2a.New(a2a.Options{Board: o.Board, PublicURL: s.URL, Version: o.Version, Logger: o.Logger}))
 	mux.Handle("/", pages)
 	return mux
 }

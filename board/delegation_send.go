@@ -1,0 +1,223 @@
+package board
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"docket/board/delegation"
+	"docket/board/internal/store"
+	"docket/board/internal/textutil"
+	"docket/board/template"
+)
+
+// incoming is a message whose files have been checked.
+type incoming struct {
+	delegation.Send
+	files map[int]Attachment // by the index of their part
+	// answers is the id of the question that the sender had been sent when the message arrived, if there was one.
+	answers string
+}
+
+// Delegate takes a message from an assistant. The first makes a task. A later one answers the question that the assistant has
+// been sent, or else is a comment that reaches the task's holder. A repeat of a message's id, within 24 hours, does nothing new.
+func (b *Board) Delegate(ctx context.Context, a Actor, s delegation.Send, parts delegation.Parts) (delegation.View, error) {
+	in, err := b.receiveMessage(ctx, a, s)
+	if err != nil {
+		return delegation.View{}, err
+	}
+	return inTxResult(ctx, b, a, store.Write|store.OpenToSubmitters, func(tx *tx) (delegation.View, error) {
+		d, err := tx.takeMessageOnce(in)
+		if err != nil {
+			return delegation.View{}, err
+		}
+		return tx.deliverChanged(d, parts)
+	})
+}
+
+// deliverChanged is [tx.deliverDelegation] after a change in this transaction.
+func (tx *tx) deliverChanged(d delegated, parts delegation.Parts) (delegation.View, error) {
+	if err := tx.trackDelegations(); err != nil {
+		return delegation.View{}, err
+	}
+	d, err := tx.delegated(d.TaskID)
+	if err != nil {
+		return delegation.View{}, err
+	}
+	return tx.deliverDelegation(d, parts)
+}
+
+// receiveMessage does what comes before the write. It looks for the sent question now, since a message that is ahead in the queue
+// of writes may be sent the next question in its reply, and this one cannot be meant for that.
+func (b *Board) receiveMessage(ctx context.Context, a Actor, s delegation.Send) (in incoming, err error) {
+	in = incoming{Send: s, files: map[int]Attachment{}}
+	in.answers, err = inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (string, error) {
+		if err := cmp.Or(tx.Me.MustBeAbleToWrite(), s.Check()); err != nil || s.Task == "" {
+			return "", err
+		}
+		d, err := tx.findDelegated(s.Task)
+		if err != nil {
+			return "", err
+		}
+		q, err := tx.oldestQuestion(d, tx.relayableQuery)
+		if q == nil {
+			return "", err
+		}
+		if sent, err := delegation.WasSent(tx.Tx, d.TaskID, q.ID); !sent {
+			return "", err
+		}
+		return q.ID, nil
+	})
+	if err != nil {
+		return in, err
+	}
+	for i, p := range s.Message.Parts {
+		if p.Kind == delegation.FilePart {
+			in.files[i], _, err = NewAttachment{Name: cmp.Or(p.Name, fmt.Sprintf("file-%d", i+1)), Content: bytes.NewReader(p.Content)}.receive()
+			if err != nil {
+				return in, err
+			}
+		}
+	}
+	return in, nil
+}
+
+func (tx *tx) takeMessageOnce(in incoming) (d delegated, err error) {
+	r, err := findRequest(tx, in.Message.ID, in.Send)
+	switch {
+	case err != nil:
+		return d, err
+	case r.seen():
+		return tx.findDelegated(r.task.publicID)
+	case in.Task == "":
+		d, err = tx.startDelegation(in)
+	default:
+		d, err = tx.continueDelegation(in)
+	}
+	if err != nil {
+		return d, err
+	}
+	return d, tx.saveRequest(r, d.task, "")
+}
+
+func (tx *tx) startDelegation(in incoming) (d delegated, err error) {
+	start, rest, err := in.Message.Start()
+	if err != nil {
+		return d, err
+	}
+	n := NewTask{Project: in.Project, Template: start.Template}
+	for _, name := range slices.Sorted(maps.Keys(start.Inputs)) {
+		n.Inputs = append(n.Inputs, template.Input{Name: name, Value: textutil.Join(start.Inputs[name].Texts())})
+	}
+	if n.Template == "" {
+		sender, err := tx.NameOf(tx.Me.ID)
+		if err != nil {
+			return d, err
+		}
+		n.Title, n.Description = cmp.Or(rest.Title(), "A task from "+sender), rest.Body()
+	}
+	t, err := tx.createTask(n)
+	if err != nil {
+		return d, err
+	}
+	d = delegated{task: t, Row: delegation.Row{
+		TaskID: t.id, SenderID: tx.Me.ID, ContextID: cmp.Or(in.ContextID, textutil.NewID()), State: delegation.Submitted, ChangedAt: tx.Now,
+	}}
+	if err := d.Insert(tx.Tx, t.project.ID); err != nil {
+		return d, err
+	}
+	if n.Template != "" && rest.HasWords() { // the description is the template's
+		if err := tx.tellHolder(t, rest.Body()); err != nil {
+			return d, err
+		}
+	}
+	return d, tx.storeMessage(t, in)
+}
+
+func (tx *tx) continueDelegation(in incoming) (delegated, error) {
+	d, err := tx.findDelegated(in.Task)
+	if err != nil {
+		return d, err
+	}
+	if in.ContextID != "" && in.ContextID != d.ContextID {
+		return d, Invalid.Errorf("%s is in the context %s. Give that contextId, or none.", d.task.key(), textutil.Quote(d.ContextID))
+	}
+	if err := d.mustBeOpen("Leave out taskId to start another task."); err != nil {
+		return d, err
+	}
+	if err := tx.storeMessage(d.task, in); err != nil {
+		return d, err
+	}
+	q, err := tx.oldestQuestion(d, tx.relayableQuery)
+	if err != nil {
+		return d, err
+	}
+	isAnswer := q != nil && q.ID == in.answers && in.Message.HasWords()
+	if named, found := in.Message.NamedAnswer(); found && (!isAnswer || named.Question != q.ID) {
+		return d, Conflict.Errorf("The question %s is not one that you were sent and can still answer. Get the task to see how it stands.", named.Question)
+	}
+	if isAnswer {
+		return d, tx.answerByMessage(*q, in.Message)
+	}
+	return d, tx.tellHolder(d.task, in.Message.Body())
+}
+
+func (tx *tx) answerByMessage(sent delegation.Question, m delegation.Message) error {
+	q, t, err := tx.findQuestion(sent.ID)
+	if err != nil {
+		return err
+	}
+	a, err := m.AnswerTo(sent)
+	if err == nil {
+		err = tx.answer(q, t, NewAnswer{Question: sent.ID, Decline: a.Decline, Note: a.Note, Value: a.Value, Values: a.Values})
+	}
+	if err != nil && ErrorOf(err).Code == Invalid {
+		e := *ErrorOf(err)
+		e.Message = "Question " + sent.ID + " is still open. " + e.Message
+		return &e
+	}
+	return err
+}
+
+// tellHolder adds the sender's comment, as a message to the task's holder if it has one. Whoever claims it later reads it in the brief.
+func (tx *tx) tellHolder(t *task, body string) error {
+	c, err := tx.addComment(t, body, "")
+	if err != nil || t.claim == nil || tx.holds(t) {
+		return err
+	}
+	return tx.Exec(`INSERT INTO messages (comment_id, assistant_id, task_id)
+		SELECT id, CAST($2 AS BIGINT), task_id FROM comments WHERE public_id = $1`, c.ID, t.claim.assistantID)
+}
+
+// storeMessage gives a task a message's files and links, and adds the message to its history.
+func (tx *tx) storeMessage(t *task, in incoming) error {
+	stored := delegation.Message{ID: in.Message.ID, Parts: slices.Clone(in.Message.Parts)}
+	var links []string
+	for i, p := range in.Message.Parts {
+		if p.Kind == delegation.LinkPart {
+			links = append(links, p.Link)
+		}
+		f, isFile := in.files[i]
+		if !isFile {
+			continue
+		}
+		if err := tx.mayAttach(t); err != nil {
+			return err
+		}
+		if err := tx.mayUseName(t, f.Name, false); err != nil {
+			return err
+		}
+		f, err := tx.attach(t, f, p.Content)
+		if err != nil {
+			return err
+		}
+		stored.Parts[i].Content, stored.Parts[i].Attachment = nil, f.ID
+	}
+	if err := tx.changeLinks(t, links, nil); err != nil {
+		return err
+	}
+	return delegation.AddMessage(tx.Tx, t.id, stored)
+}
