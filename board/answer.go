@@ -47,7 +47,7 @@ type NewAnswer struct {
 // AnswerQuestion accepts or declines a question. If two people answer at once, one wins and the other gets a [Conflict]
 // that names the winner. Under a policy, accepting adds one approval, and the question stays open until enough count.
 func (b *Board) AnswerQuestion(ctx context.Context, a Actor, n NewAnswer) (Question, error) {
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Question, error) {
+	return inTxResult(ctx, b, a, store.Write|store.OpenToSubmitters, func(tx *tx) (Question, error) {
 		q, t, err := tx.findQuestion(n.Question)
 		if err != nil {
 			return Question{}, err
@@ -198,6 +198,9 @@ func (tx *tx) mustBeUnanswered(q *question) error {
 	case Withdrawn:
 		return Conflict.Errorf("This question was withdrawn.")
 	default:
+		if tx.Me.SubmitOnly {
+			return Conflict.Errorf("This question has already been %s.", q.state)
+		}
 		name, err := tx.NameOf(q.endedBy)
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -92,6 +93,11 @@ func (tx *tx) findAttachment(ref string) (Attachment, error) {
 	found, err := tx.attachments(t.project, `f.public_id = $1 AND NOT f.removed`, publicID)
 	if err != nil {
 		return Attachment{}, err
+	}
+	if tx.Me.SubmitOnly {
+		if found, err = tx.seenFiles(t, found); err != nil || len(found) == 0 {
+			return Attachment{}, cmp.Or[error](err, missing)
+		}
 	}
 	if len(found) == 0 {
 		return Attachment{}, NotFound.Errorf("A person removed that attachment from %s.", t.key())

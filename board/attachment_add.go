@@ -57,7 +57,7 @@ type NewAttachment struct {
 // under that name, nothing is added, so a retry is safe. People can attach to an ended task; assistants cannot.
 func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachment, Standing, error) {
 	// The content may come slowly, so it is read between two transactions: one to refuse early, one to store it.
-	if err := b.inTx(ctx, a, store.Read, func(tx *tx) error { return tx.checkBeforeUpload(n) }); err != nil {
+	if err := b.inTx(ctx, a, store.Read|store.OpenToSubmitters, func(tx *tx) error { return tx.checkBeforeUpload(n) }); err != nil {
 		return Attachment{}, Standing{}, err
 	}
 	f, content, err := n.receive()
@@ -65,7 +65,7 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 		return Attachment{}, Standing{}, err
 	}
 	var standing Standing
-	f, err = inTxResult(ctx, b, a, store.Write, func(tx *tx) (Attachment, error) {
+	f, err = inTxResult(ctx, b, a, store.Write|store.OpenToSubmitters, func(tx *tx) (Attachment, error) {
 		t, _, err := tx.findTaskAndRenew(n.Task, n.ClaimID)
 		if err != nil {
 			return Attachment{}, err
@@ -115,6 +115,9 @@ func (tx *tx) mayAttach(t *task) error {
 
 // mayUseName keeps the name of a worker's diff for that worker, since a reviewer trusts the file to show what is on the branch.
 func (tx *tx) mayUseName(t *task, name string, worker bool) error {
+	if err := tx.mayNameFile(name); err != nil {
+		return err
+	}
 	reserved, err := tx.isWorkersDiff(t, name)
 	if err != nil || !reserved || !tx.mayBeDeferred(t, Finish{Worker: worker}) {
 		return err
@@ -159,10 +162,15 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 		return f, err
 	}
 	others, total := slices.Concat(current, replaced), f.Size
-	for _, other := range others {
-		if !other.Replaced && other.Name == f.Name && other.SHA256 == f.SHA256 {
+	if tx.Me.SubmitOnly { // its file neither replaces the team's, nor is matched with one
+		current = slices.DeleteFunc(current, func(other Attachment) bool { return other.addedBy != tx.Me.ID })
+	}
+	for _, other := range current {
+		if other.Name == f.Name && other.SHA256 == f.SHA256 {
 			return other, tx.attachAgain(t, other, current)
 		}
+	}
+	for _, other := range others {
 		total += other.Size
 	}
 	if len(others) >= maxAttachments || total > maxAttachedBytes {

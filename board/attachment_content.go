@@ -34,7 +34,7 @@ type chunks struct {
 
 // OpenAttachment opens a file by its id or its URL. A token for one task can also open the files of that task's ended blockers.
 func (b *Board) OpenAttachment(ctx context.Context, a Actor, id string) (File, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (File, error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (File, error) {
 		f, err := tx.findAttachment(id)
 		content := &chunks{load: func(offset int64) (chunk, error) {
 			return b.chunkAt(ctx, a, f.ID, offset)
@@ -45,7 +45,7 @@ func (b *Board) OpenAttachment(ctx context.Context, a Actor, id string) (File, e
 
 // chunkAt loads the chunk that holds the byte at offset. Each call is its own transaction, and checks access again.
 func (b *Board) chunkAt(ctx context.Context, a Actor, id string, offset int64) (chunk, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (c chunk, err error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (c chunk, err error) {
 		f, err := tx.findAttachment(id)
 		if err != nil {
 			return c, err

@@ -215,6 +215,9 @@ func (tx *tx) outlineOf(t *task) (o outline, err error) {
 }
 
 func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
+	if tx.Me.SubmitOnly {
+		return tx.submittersTask(t, o.description)
+	}
 	s = Task{
 		ID: t.publicID, Version: t.version, NeedsReview: t.reviewed(), CreatedAt: t.createdAt.Time(),
 		Description: o.description, SourceFields: o.sourceFields, QuestionCount: o.questions, CommentCount: o.comments,

@@ -36,6 +36,9 @@ func (b *Board) CancelTasks(ctx context.Context, a Actor, c Cancel) ([]Card, err
 		if err != nil {
 			return nil, err
 		}
+		if err := sliceutil.ForEach(tasks, tx.mayCancel); err != nil {
+			return nil, err
+		}
 		cancel := tx.cancel
 		if c.Force {
 			if err := tx.Me.MustBePerson("force a cancel"); err != nil {

@@ -40,7 +40,7 @@ func (b *Board) BeginCall(ctx context.Context, a Actor, name string) (_ context.
 // What the call has already done stands, since clients also cancel calls whose reply they have used. But the cancel may have crossed
 // a reply that has only just left, which the client then ignores, so that reply's messages are unseen again.
 func (b *Board) CancelCall(ctx context.Context, a Actor, name string) error {
-	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
+	return b.inTx(ctx, a, store.WriteOwn|store.OpenToSubmitters, func(tx *tx) error {
 		if err := tx.ExecLoose(`DELETE FROM cancelled_calls WHERE at <= $1`, tx.Now.Add(-cancelRetention)); err != nil {
 			return err
 		}

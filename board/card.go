@@ -100,6 +100,9 @@ func (tx *tx) card(t *task, parts cardParts) (Card, error) {
 
 // cardsOf builds the cards of many tasks, with one query for each part. No task may be listed twice.
 func (tx *tx) cardsOf(tasks []*task, parts cardParts) ([]Card, error) {
+	if tx.Me.SubmitOnly {
+		return tx.submittersCards(tasks, parts.resultLength)
+	}
 	var parents []store.RowID
 	for _, t := range tasks {
 		if t.parentID != 0 {

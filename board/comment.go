@@ -93,7 +93,7 @@ func (tx *tx) addComment(t *task, body, to string) (Comment, error) {
 	if err := tx.index(commentTerms, document{id, body}); err != nil {
 		return Comment{}, err
 	}
-	mentioned, err := tx.recordMentions(t, id, body)
+	mentioned, err := tx.recordMentions(t, id, tx.mentionsFrom(body))
 	if err != nil {
 		return Comment{}, err
 	}
@@ -112,12 +112,12 @@ func (tx *tx) addComment(t *task, body, to string) (Comment, error) {
 
 // Comments lists a task's comments, newest first.
 func (b *Board) Comments(ctx context.Context, a Actor, task string, p Paging) (Page[Comment], error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Comment], error) { return pageOfTaskRows(tx, task, "comments", p, tx.comment) })
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Page[Comment], error) { return pageOfTaskRows(tx, task, "comments", p, tx.comment) })
 }
 
 // Comment returns one comment by its id.
 func (b *Board) Comment(ctx context.Context, a Actor, id string) (Comment, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Comment, error) { return tx.findComment(id) })
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Comment, error) { return tx.findComment(id) })
 }
 
 func (tx *tx) findComment(publicID string) (Comment, error) {
@@ -158,6 +158,10 @@ func (tx *tx) showComment(row commentRow) (Comment, error) {
 		return c, err
 	}
 	c.Task = t.key()
+	if tx.Me.SubmitOnly {
+		by, err := tx.Who(row.author)
+		return Comment{ID: c.ID, Task: c.Task, By: withoutAddress(by), At: c.At, Body: c.Body}, err
+	}
 	if strings.Contains(c.Body, "@") {
 		c.Mentions, err = sqldb.Values[string](tx.SQL, `SELECT written FROM mentions WHERE comment_id = $1 ORDER BY length(written) DESC`, row.id)
 		if err != nil {

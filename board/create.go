@@ -76,6 +76,9 @@ func (tx *tx) createOnce(n NewTask) (*task, error) {
 }
 
 func (tx *tx) createTask(n NewTask) (*task, error) {
+	if err := tx.mayAskFor(n); err != nil {
+		return nil, err
+	}
 	if n.Template != "" || len(n.Inputs) > 0 {
 		return tx.createFromTemplate(n)
 	}
@@ -89,7 +92,7 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	if err := tx.insertTask(t, n); err != nil {
 		return nil, err
 	}
-	if err := tx.mentionInNewTask(t, n.Description, n.Description); err != nil {
+	if err := tx.mentionInNewTask(t, tx.mentionsFrom(n.Description), n.Description); err != nil {
 		return nil, err
 	}
 	if err := tx.linkBlockers(t, n.BlockedBy, nil); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
@@ -27,7 +28,7 @@ type changeMark struct {
 
 // KnownHandles returns those of up to 500 handle ids that the actor can use. It does not poll them.
 func (b *Board) KnownHandles(ctx context.Context, a Actor, ids []string) ([]string, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (known []string, err error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (known []string, err error) {
 		if err := refusal.CheckCount("handles in one listen", len(ids), maxFollowed); err != nil {
 			return nil, err
 		}
@@ -57,7 +58,7 @@ func (b *Board) FollowHandles(ctx context.Context, a Actor, ids []string, tell f
 			return 0, err
 		}
 		within := wake.MaxWait
-		handles, err := inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Handle, error) {
+		handles, err := inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) ([]Handle, error) {
 			return sliceutil.Map(ids, func(id string) (Handle, error) {
 				h, err := tx.findHandle(id)
 				if err != nil {
@@ -89,7 +90,7 @@ func (b *Board) FollowChanges(ctx context.Context, a Actor, subjects []Scope, te
 		return err
 	}
 	return b.follow(ctx, a, func(watch func(...wake.Topic)) (time.Duration, error) {
-		now, err := inTxResult(ctx, b, a, store.Read, func(tx *tx) (map[Scope]changeMark, error) { return tx.changeMarks(subjects, known, watch) })
+		now, err := inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (map[Scope]changeMark, error) { return tx.changeMarks(subjects, known, watch) })
 		if err != nil {
 			return 0, err
 		}
@@ -130,7 +131,7 @@ func (tx *tx) changeMarks(subjects []Scope, known map[Scope]changeMark, watch fu
 }
 
 func (tx *tx) changeMark(s Scope, was changeMark, watch func(...wake.Topic)) (changeMark, error) {
-	if s == (Scope{}) {
+	if s == (Scope{}) || s.Task == "" && tx.Me.SubmitOnly {
 		return changeMark{}, nil
 	}
 	if s.Task == "" {
@@ -152,8 +153,13 @@ func (tx *tx) changeMark(s Scope, was changeMark, watch func(...wake.Topic)) (ch
 		return was, nil
 	}
 	now := changeMark{seen: true, blocked: t.blocked, projectEvent: t.project.LastEvent}
+	w := new(sqldb.Where)
+	if tx.Me.SubmitOnly {
+		w = tx.ofTasks("l.task_id", []store.RowID{t.project.ID})
+	}
+	w.And(`l.ancestor_id = ?`, t.id)
 	return now, tx.Row(`SELECT max((SELECT seq FROM events WHERE task_id = l.task_id ORDER BY id DESC LIMIT 1))
-		FROM lineage l WHERE l.ancestor_id = $1`, t.id).Scan(&now.event)
+		FROM lineage l`+w.String(), w.Args...).Scan(&now.event)
 }
 
 func (p changeMark) sameAs(other changeMark) bool {

@@ -67,7 +67,7 @@ type handle struct {
 
 // WaitWithHandle is [Board.Wait] that returns a handle to poll instead of blocking. w.Timeout is ignored.
 func (b *Board) WaitWithHandle(ctx context.Context, a Actor, w Wait) (Handle, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Handle, error) { return tx.openHandle(WaitHandle, w) })
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Handle, error) { return tx.openHandle(WaitHandle, w) })
 }
 
 // AskWithHandle is [Board.Ask] and a wait for the answer, in one transaction.
@@ -87,7 +87,7 @@ func (b *Board) AskWithHandle(ctx context.Context, a Actor, n NewQuestion) (Hand
 
 // CreateWithHandle is [Board.CreateTask] and a wait for the task to end, in one transaction.
 func (b *Board) CreateWithHandle(ctx context.Context, a Actor, n NewTask) (Handle, error) {
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Handle, error) {
+	return inTxResult(ctx, b, a, store.Write|store.OpenToSubmitters, func(tx *tx) (Handle, error) {
 		t, err := tx.createOnce(n)
 		if err != nil {
 			return Handle{}, err
@@ -208,7 +208,10 @@ func (tx *tx) findHandle(publicID string) (*handle, error) {
 	if tx.Me.ProjectID != 0 && tx.Me.ProjectID != h.projectID {
 		return nil, errNoHandle
 	}
-	ok, err := tx.inTaskScope(h.taskID)
+	ok, err := tx.isWithin(tx.Me.TaskID, h.taskID)
+	if ok && h.question != nil {
+		ok, err = tx.seesRow("questions", h.question.id)
+	}
 	if err != nil {
 		return nil, err
 	}

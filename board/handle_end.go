@@ -34,7 +34,7 @@ func (r *HandleReply) setMessages(messages []Message) {
 // CancelHandle ends a wait. For an [AskHandle] it withdraws the question. For a [CreateHandle] it asks to cancel the task,
 // and the handle ends when the task does: as completed, if the work was done first. An ended handle is left as it is.
 func (b *Board) CancelHandle(ctx context.Context, a Actor, id string) error {
-	return b.inTx(ctx, a, store.WriteOwn, func(tx *tx) error {
+	return b.inTx(ctx, a, store.WriteOwn|store.OpenToSubmitters, func(tx *tx) error {
 		h, err := tx.findHandle(id)
 		if err != nil || h.status != Working {
 			return err
@@ -113,8 +113,8 @@ func (tx *tx) eraseHandles(t *task) error {
 func (tx *tx) replyOf(h *handle) (r *HandleReply, err error) {
 	defer func(me store.Caller) { tx.Me = me }(tx.Me)
 	tx.Me = store.Caller{ID: h.assistantID, RootID: h.rootID, Kind: store.AssistantActor, ProjectID: h.projectID, TaskID: h.taskID}
-	err = tx.Row(`SELECT o.id, o.role FROM actors a JOIN actors o ON o.id = a.owner_id WHERE a.id = $1`, h.assistantID).
-		Scan(&tx.Me.PersonID, &tx.Me.Role)
+	err = tx.Row(`SELECT o.id, o.role, a.submit_only FROM actors a JOIN actors o ON o.id = a.owner_id WHERE a.id = $1`, h.assistantID).
+		Scan(&tx.Me.PersonID, &tx.Me.Role, &tx.Me.SubmitOnly)
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ type Pending struct {
 // reply, and collects the answers in it.
 func (b *Board) Handle(ctx context.Context, a Actor, id string) (Handle, error) {
 	b.polls.count(b.Now())
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Handle, error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Handle, error) {
 		h, err := tx.findHandle(id)
 		if err != nil {
 			return Handle{}, err
@@ -104,7 +104,7 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 			return err
 		}
 		updated = max(updated, beneath)
-		questionID, err = tx.QueryID(openBeneath+` ORDER BY q.id LIMIT 1`, first.id)
+		questionID, err = tx.oldestOpenBeneath(first)
 		if err != nil {
 			return err
 		}
@@ -131,6 +131,18 @@ func (tx *tx) addPending(s *Handle, h *handle) (err error) {
 	return nil
 }
 
+// oldestOpenBeneath returns the oldest open question that the caller sees on a task or its descendants, or zero.
+func (tx *tx) oldestOpenBeneath(t *task) (store.RowID, error) {
+	if !tx.Me.SubmitOnly {
+		return tx.QueryID(openBeneath+` ORDER BY q.id LIMIT 1`, t.id)
+	}
+	ids, err := tx.openForSubmitter(t)
+	if len(ids) == 0 {
+		return 0, err
+	}
+	return ids[0], err
+}
+
 // handlePollInterval suggests when to poll a handle again. It grows with the handle's age and the server's load: at
 // 1,000 polls a second it doubles. It is never over 30 seconds or the handle's maxPollGap.
 func (tx *tx) handlePollInterval(h *handle) time.Duration {
@@ -149,7 +161,7 @@ func (h *handle) maxPollGap() time.Duration {
 
 // Relayable returns a handle's [Pending.Relayable]. Unlike a poll, it collects no answers.
 func (b *Board) Relayable(ctx context.Context, a Actor, handle string) ([]Question, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Question, error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) ([]Question, error) {
 		h, err := tx.findHandle(handle)
 		if err != nil {
 			return nil, err
@@ -161,7 +173,7 @@ func (b *Board) Relayable(ctx context.Context, a Actor, handle string) ([]Questi
 // RelayAnswers answers questions that a handle offers as [Pending.Relayable], and passes over any others.
 // If one answer is refused, none is taken.
 func (b *Board) RelayAnswers(ctx context.Context, a Actor, handle string, answers []NewAnswer) error {
-	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+	return b.inTx(ctx, a, store.Write|store.OpenToSubmitters, func(tx *tx) error {
 		h, err := tx.findHandle(handle)
 		if err != nil {
 			return err
@@ -193,6 +205,13 @@ func (b *Board) RelayAnswers(ctx context.Context, a Actor, handle string, answer
 func (tx *tx) relayable(h *handle) ([]Question, error) {
 	if h.kind != CreateHandle || h.status != Working || !tx.Me.MayAnswer {
 		return nil, nil
+	}
+	if tx.Me.SubmitOnly {
+		ids, err := tx.openForSubmitter(h.tasks[0])
+		if err != nil {
+			return nil, err
+		}
+		return sliceutil.Map(ids, tx.showQuestion)
 	}
 	open, err := store.LoadAll(tx.Tx, tx.showQuestion, openBeneath+` AND q.kind NOT IN ('approval', 'review')
 		AND (NOT EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = q.id)

@@ -175,13 +175,15 @@ func (r *importedPeople) id(given PortableWho) (id store.RowID, err error) {
 	return id, err
 }
 
-// assistant finds the owner's assistant of that name, or makes a disabled stand-in for it.
+// assistant finds the owner's assistant of that name, or makes a disabled stand-in for it. An outside agent never
+// matches, since it could then read the tasks that the file credits to its name.
 func (r *importedPeople) assistant(w PortableWho) (store.RowID, error) {
 	owner, err := r.id(PortableWho{Name: w.Name, Email: w.Email})
 	if err != nil {
 		return 0, err
 	}
-	id, err := r.QueryID(`SELECT id FROM actors WHERE name_key = $1 AND owner_id = $2 AND id <> owner_id ORDER BY stand_in_email IS NOT NULL LIMIT 1`,
+	id, err := r.QueryID(`SELECT id FROM actors WHERE name_key = $1 AND owner_id = $2 AND id <> owner_id AND NOT submit_only
+		ORDER BY stand_in_email IS NOT NULL LIMIT 1`,
 		textutil.NameKey(w.Assistant), owner)
 	if id != 0 || err != nil {
 		return id, err

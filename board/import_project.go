@@ -52,7 +52,8 @@ func (im *importer) findProject() error {
 	}
 	im.report.Project, im.report.NewProject = n.Key, id == 0
 	err = im.Row(`SELECT NOT EXISTS (SELECT 1 FROM projects WHERE id = $1 AND last_number > 0),
-		EXISTS (SELECT 1 FROM tokens WHERE NOT read_only AND task_id IS NULL AND (project_id IS NULL OR project_id = $1))`, id).
+		EXISTS (SELECT 1 FROM tokens WHERE NOT read_only AND assistant_id NOT IN (SELECT id FROM actors WHERE submit_only)
+			AND task_id IS NULL AND (project_id IS NULL OR project_id = $1))`, id).
 		Scan(&im.intoEmpty, &im.hasWorkers)
 	if err != nil {
 		return err

@@ -41,7 +41,10 @@ var (
 // ListTasks lists tasks: ready ones in the order that they would be claimed, one project's column in its own order,
 // and otherwise oldest first. Archived tasks are found only by Query, Parent or Archived.
 func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card], error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Card], error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Page[Card], error) {
+		if err := tx.mayListBy(f); err != nil {
+			return Page[Card]{}, err
+		}
 		projects, err := tx.findProjects(f.Project)
 		if err != nil {
 			return Page[Card]{}, err

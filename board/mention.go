@@ -86,15 +86,21 @@ func (tx *tx) descriptionMention(taskID store.RowID) (m Mention, err error) {
 // mentionsIn maps each actor whom a text mentions to the names by which it does. A mention is an @ followed by the name,
 // address or unique first name of somebody in the project. Any other name stays plain text, so a mention neither notifies
 // an outsider nor reveals that they exist.
-func (tx *tx) mentionsIn(p *project, text string) (map[store.RowID][]string, error) {
+func (tx *tx) mentionsIn(t *task, text string) (map[store.RowID][]string, error) {
 	found := map[store.RowID][]string{}
 	if !strings.Contains(text, "@") {
 		return found, nil
 	}
-	people, err := tx.people(p.ID)
+	people, err := tx.people(t.project.ID)
 	if err != nil {
 		return nil, err
 	}
+	// An outside agent can be mentioned only on its own tasks.
+	submitter, err := sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+` WHERE a.id = $1 AND a.submit_only`, t.createdBy)
+	if err != nil {
+		return nil, err
+	}
+	people = append(people, submitter...)
 	idsByName := map[string][]store.RowID{}
 	for _, who := range people {
 		name := markup.NameKey(who.Name)
@@ -119,7 +125,7 @@ func (tx *tx) mentionsIn(p *project, text string) (map[store.RowID][]string, err
 
 // recordMentions stores and returns whom a comment mentions.
 func (tx *tx) recordMentions(t *task, commentID store.RowID, body string) (mentioned []store.RowID, err error) {
-	found, err := tx.mentionsIn(t.project, body)
+	found, err := tx.mentionsIn(t, body)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +166,7 @@ func (tx *tx) mentionInEdit(t *task, old, description string) error {
 // keeps its row, so that putting it back within the week does not tell its person again.
 func (tx *tx) recordDescriptionMentions(t *task, old, description string) (added []store.RowID, err error) {
 	// The old text is read too, since an imported one has no rows.
-	before, err := tx.mentionsIn(t.project, old)
+	before, err := tx.mentionsIn(t, old)
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +175,7 @@ func (tx *tx) recordDescriptionMentions(t *task, old, description string) (added
 			return nil, err
 		}
 	}
-	now, err := tx.mentionsIn(t.project, description)
+	now, err := tx.mentionsIn(t, description)
 	if err != nil {
 		return nil, err
 	}

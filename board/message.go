@@ -39,7 +39,7 @@ type MessageReceipt struct {
 
 // Messages returns the actor's unseen messages on up to 100 tasks, oldest first.
 func (b *Board) Messages(ctx context.Context, a Actor, tasks ...string) ([]Message, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Message, error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) ([]Message, error) {
 		found, err := tx.findTasks(tasks)
 		if err != nil {
 			return nil, err

@@ -97,7 +97,7 @@ func (b *Board) CollectMessages(ctx context.Context, a Actor, ids []string) erro
 	if d != nil {
 		call = d.hashFor(ctx)
 	}
-	err := b.inTx(ctx, a, store.Read, func(tx *tx) error {
+	err := b.inTx(ctx, a, store.Read|store.OpenToSubmitters, func(tx *tx) error {
 		if err := refusal.CheckCount("messages in one call", len(ids), maxCollected); err != nil {
 			return err
 		}

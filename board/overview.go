@@ -22,12 +22,14 @@ const maxInOverview = 50
 // Overview is all that an assistant needs to resume work when it remembers nothing: who it is, its projects, its claims and
 // its questions. Claims and questions are the oldest 50, with counts of all.
 type Overview struct {
-	Me        Who
-	Scope     Scope
-	ReadOnly  bool
-	MayAnswer bool
-	Projects  []Project
-	People    []Who
+	Me       Who
+	Scope    Scope
+	ReadOnly bool
+	// SubmitOnly is set for an outside agent, which is told only of its projects' names and templates, and of its messages.
+	SubmitOnly bool
+	MayAnswer  bool
+	Projects   []Project
+	People     []Who
 	// Templates is by project key.
 	Templates map[string][]template.Signature
 
@@ -54,8 +56,8 @@ type HeldTask struct {
 
 // Overview describes the actor's scope, or one project in it. It does not mark any answer as collected.
 func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (o Overview, err error) {
-		o = Overview{Me: a.Who(), ReadOnly: tx.Me.MustBeAbleToWrite() != nil, MayAnswer: tx.Me.MayAnswer}
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (o Overview, err error) {
+		o = Overview{Me: a.Who(), ReadOnly: tx.Me.MustBeAbleToWrite() != nil, SubmitOnly: tx.Me.SubmitOnly, MayAnswer: tx.Me.MayAnswer}
 		o.Scope, err = tx.scope()
 		if err != nil {
 			return o, err
@@ -76,15 +78,15 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 			}
 		}
 		ids := idsOf(projects)
+		o.Messages, err = tx.latestMessages(ids)
+		if err != nil || tx.Me.SubmitOnly {
+			return o, err
+		}
 		o.People, err = tx.people(ids...)
 		if err != nil {
 			return o, err
 		}
 		o.Claims, o.ClaimCount, err = tx.myClaims(ids)
-		if err != nil {
-			return o, err
-		}
-		o.Messages, err = tx.latestMessages(ids)
 		if err != nil {
 			return o, err
 		}
@@ -170,10 +172,16 @@ type News struct {
 
 // News describes the actor's scope, or one project in it. since is a time, a day, a span such as 24h or 7d, or empty.
 func (b *Board) News(ctx context.Context, a Actor, project, since string) (News, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (n News, err error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (n News, err error) {
 		projects, err := tx.findProjects(project)
 		if err != nil {
 			return n, err
+		}
+		if tx.Me.SubmitOnly {
+			if since != "" {
+				return n, Forbidden.Errorf("A submit-only token gets no digest. List your tasks with updated_since instead.")
+			}
+			return n, nil
 		}
 		n.Stuck, err = tx.stuckOfEachReason(idsOf(projects))
 		if err != nil || since == "" {

@@ -115,7 +115,7 @@ func (b *Board) People(ctx context.Context, a Actor, project string) ([]Who, err
 
 func (tx *tx) people(projectIDs ...store.RowID) ([]Who, error) {
 	w := inProjects(projectIDs...)
-	w.And(store.IsActive)
+	w.And(store.IsActive + ` AND NOT a.submit_only`)
 	return sqldb.All(tx.SQL, store.ScanWho, store.WhoQuery+w.String()+`ORDER BY o.id, a.id`, w.Args...)
 }
 
@@ -179,7 +179,15 @@ func (tx *tx) claimedBy(assistantID store.RowID, projectIDs []store.RowID) ([]st
 func (tx *tx) findActive(name string, p *project) (Who, error) {
 	w := inProjects(p.ID)
 	w.And(store.IsActive)
-	return tx.findWho(name, w)
+	who, err := tx.findWho(name, w)
+	if err != nil {
+		return who, err
+	}
+	outside, err := tx.isSubmitter(who.ID)
+	if outside {
+		return Who{}, Invalid.Errorf("%s is an outside agent with a submit-only token, so it can be given no work. Choose somebody else.", who.Name)
+	}
+	return who, err
 }
 
 // findWho finds a person or an assistant among those that match w. name is "me", "owner", a name or a [Who.Address]. A name

@@ -42,7 +42,7 @@ type project struct {
 
 // Projects lists the projects that the actor sees, oldest first.
 func (b *Board) Projects(ctx context.Context, a Actor) ([]Project, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]Project, error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) ([]Project, error) {
 		all, err := tx.findProjects("")
 		if err != nil {
 			return nil, err
@@ -112,6 +112,9 @@ func (tx *tx) zonesOf(projects []*project) map[zone.Name][]store.RowID {
 }
 
 func (tx *tx) showProject(p *project) (Project, error) {
+	if tx.Me.SubmitOnly {
+		return Project{Key: p.Key, Name: p.Name, Lease: p.Lease, TimeZone: p.TimeZone}, nil
+	}
 	columns, err := tx.showColumns(p)
 	if err != nil {
 		return Project{}, err

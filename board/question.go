@@ -194,7 +194,7 @@ const isStandIn = `(SELECT stand_in_email FROM actors WHERE id = d.person_id) IS
 
 // Question returns one question. It does not mark the answer as collected.
 func (b *Board) Question(ctx context.Context, a Actor, id string) (Question, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Question, error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Question, error) {
 		q, _, err := tx.findQuestion(id)
 		if err != nil {
 			return Question{}, err
@@ -205,7 +205,7 @@ func (b *Board) Question(ctx context.Context, a Actor, id string) (Question, err
 
 // Questions lists a task's questions, newest first.
 func (b *Board) Questions(ctx context.Context, a Actor, task string, p Paging) (Page[Question], error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Question], error) {
+	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Page[Question], error) {
 		return pageOfTaskRows(tx, task, "questions", p, tx.showQuestion)
 	})
 }
@@ -295,6 +295,9 @@ func (tx *tx) showQuestion(id store.RowID) (Question, error) {
 	t, err := tx.task(q.taskID)
 	if err != nil {
 		return Question{}, err
+	}
+	if tx.Me.SubmitOnly {
+		return tx.submittersQuestion(q, t), nil
 	}
 	whos, err := sliceutil.Map(slices.Concat([]store.RowID{q.askedBy, q.endedBy, q.relayedBy}, q.to), tx.Who)
 	if err != nil {

@@ -93,7 +93,7 @@ func (tx *tx) addSubtask(parent *task, s NewSubtask, home *column) (*task, error
 	if err := tx.insertTask(t, n); err != nil {
 		return nil, err
 	}
-	return t, tx.mentionInNewTask(t, n.Description, n.Description)
+	return t, tx.mentionInNewTask(t, tx.mentionsFrom(n.Description), n.Description)
 }
 
 // inSubtask adds to an error which subtask it is about, as in "Subtask 3: ...".

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -88,6 +89,7 @@ func pageOfTaskRows[T any](tx *tx, ref, table string, p Paging, load func(store.
 	}
 	var w sqldb.Where
 	w.And(`task_id = ?`, t.id)
+	tx.keepSeenRows(&w, table)
 	return store.PageOf(tx.Tx, store.Listing{From: table, Order: []string{"id"}, NewestFirst: true}, &w, p, load)
 }
 
@@ -98,6 +100,10 @@ func (tx *tx) findCommentOrQuestion(noun, publicID string) (store.RowID, *task, 
 	if err != nil && !sqldb.Missing(err) {
 		return 0, nil, err
 	}
-	t, err := tx.visibleTask(taskID, NotFound.Errorf("There is no %s %s.", noun, textutil.Quote(publicID)))
+	missing := NotFound.Errorf("There is no %s %s.", noun, textutil.Quote(publicID))
+	if seen, err := tx.seesRow(noun+"s", id); !seen {
+		return 0, nil, cmp.Or[error](err, missing)
+	}
+	t, err := tx.visibleTask(taskID, missing)
 	return id, t, err
 }

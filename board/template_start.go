@@ -123,7 +123,9 @@ func (tx *tx) createFromTemplate(n NewTask) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.Steps[0].Description = cmp.Or(n.Description, t.Steps[0].Description) // the caller's own mentions count
+	if n.Description != "" {
+		t.Steps[0].Description = tx.mentionsFrom(n.Description)
+	}
 	home := top.home
 	if n.Column == "" || home.Stage == ActiveStage { // nobody has started the steps
 		home, err = tx.queueFor(top)
@@ -166,6 +168,9 @@ func (tx *tx) stepsToCreate(p *project, t template.Template, n NewTask) ([]templ
 	t.Steps = copies[0]
 	overrideStep(&t.Steps[0], n, tx.today(p))
 	if err := t.MustHaveAssignees(); err != nil {
+		if tx.Me.SubmitOnly { // that refusal names a person
+			return nil, Conflict.Errorf("The template cannot be started until the team has edited it.")
+		}
 		return nil, err
 	}
 	return t.Steps, checkSteps(tx.Tx, p.ProjectRow, t.Steps)

@@ -57,7 +57,7 @@ func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 	first := true
 	slot := b.store.Slot(a, wake.WaitSlot)
 	err := b.store.Waits.Hold(ctx, slot, w.Timeout, func(watch func(...wake.Topic)) (over bool, within time.Duration, err error) {
-		waited, err = inTxResult(ctx, b, a, store.Read, func(tx *tx) (Waited, error) {
+		waited, err = inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Waited, error) {
 			s, err := tx.findAwaited(w)
 			if err != nil {
 				return Waited{}, err

@@ -3,6 +3,7 @@ package mcpbridge
 import (
 	"context"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -55,7 +56,7 @@ func (b *bridge) admit(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// listInOrder lists tools as they are used, not by name, and shows a read-only token only those that it can call.
+// listInOrder lists tools as they are used, not by name, and shows a read-only or submit-only token only those that it can call.
 func (tools toolSet) listInOrder(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, req)
@@ -67,8 +68,12 @@ func (tools toolSet) listInOrder(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func (tools toolSet) callableBy(ctx context.Context) (callable []*mcp.Tool) {
+	a := actorOf(ctx)
 	for _, t := range tools {
-		if t.Annotations.ReadOnlyHint || !actorOf(ctx).ReadOnly() {
+		if a.SubmitOnly() && !slices.Contains(submittersTools, t.Name) {
+			continue
+		}
+		if t.Annotations.ReadOnlyHint || !a.ReadOnly() {
 			callable = append(callable, t.Tool)
 		}
 	}

@@ -95,6 +95,9 @@ func endedAs(state board.QuestionState) string {
 }
 
 func nextForBoard(o board.Overview) string {
+	if o.SubmitOnly {
+		return "This token is submit-only. Hand work to the team with create_task, and follow it with wait. list_tasks gives the tasks that you made."
+	}
 	for _, held := range o.Claims {
 		if record.MustStop(held.Card) {
 			return nextForCancelRequest(held.Key)

@@ -76,6 +76,9 @@ func (b *bridge) listResources(next mcp.MethodHandler) mcp.MethodHandler {
 // the middleware's stack frame small, since every held wait has one.
 func (b *bridge) fillResources(ctx context.Context, list *mcp.ListResourcesResult) error {
 	o, err := b.board.Overview(ctx, actorOf(ctx), "")
+	if o.SubmitOnly { // it cannot read a project's board
+		return nil
+	}
 	if key := o.Scope.Task; key != "" {
 		list.Resources = append(list.Resources, &mcp.Resource{URI: taskURI + key, Name: key, MIMEType: markdown, Description: "The task that you work on."})
 	}

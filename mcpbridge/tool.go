@@ -21,6 +21,12 @@ var tools = toolSet{
 	askHuman, answerQuestion, withdrawQuestion, attachFile,
 }
 
+// submittersTools names those that the board lets a submit-only token use.
+var submittersTools = []string{
+	getBoard.Name, listTasks.Name, getTask.Name, wait.Name, readAttachment.Name,
+	createTask.Name, cancelTask.Name, addComment.Name, answerQuestion.Name, attachFile.Name,
+}
+
 type tool struct {
 	*mcp.Tool
 	run            func(context.Context, *call) (*mcp.CallToolResult, error)

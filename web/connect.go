@@ -15,7 +15,7 @@ import (
 func (s *site) showConnect(v visit) error {
 	ref := v.QueryParam("task")
 	if ref == "" {
-		return s.show(v, "", accountview.Connect{Address: s.oauthAddress(board.Scope{}), Draft: v.draft})
+		return s.show(v, "", accountview.Connect{Site: s.publicURL, Address: s.oauthAddress(board.Scope{}), Draft: v.draft})
 	}
 	h, err := s.board.Handover(v.ctx, v.me, ref, "")
 	if err != nil {
@@ -36,7 +36,7 @@ func (s *site) oauthAddress(scope board.Scope) string {
 func (s *site) addToken(v visit) error {
 	client, known := clients.Find(clients.ID(v.form.Get("client")))
 	access := cmp.Or(accountview.Access(v.form.Get("access")), accountview.ReadWrite)
-	if !known || !slices.Contains([]accountview.Access{accountview.ReadWrite, accountview.ReadOnly, accountview.Relay}, access) {
+	if !known || !access.IsKnown() {
 		return s.showConnect(v.refused(errBrokenForm))
 	}
 	name, scope := strings.TrimSpace(v.form.Get("name")), board.Scope{Project: v.form.Get("project")}
@@ -47,15 +47,21 @@ func (s *site) addToken(v visit) error {
 	if handover != nil {
 		name, scope = cmp.Or(name, handover.Assignee), board.Scope{Project: handover.Task.Project, Task: handover.Task.Key}
 	}
+	submitOnly := access == accountview.Submit || access == accountview.SubmitAndRelay
+	if submitOnly && name == "" {
+		return s.showConnect(v.refused(&board.Error{Code: board.Invalid, Message: "Give the outside agent a name of its own."}))
+	}
 	name = cmp.Or(name, client.AssistantName(v.me.Who().Name))
 	token, err := s.board.Accounts.AddToken(v.ctx, v.me, account.NewToken{
-		Assistant: name, Scope: scope, ReadOnly: access == accountview.ReadOnly, MayAnswer: access == accountview.Relay,
+		Assistant: name, Scope: scope, ReadOnly: access == accountview.ReadOnly, SubmitOnly: submitOnly,
+		MayAnswer: access == accountview.Relay || access == accountview.SubmitAndRelay,
 	})
 	if err != nil {
 		return s.showConnect(v.refused(err))
 	}
 	return s.show(v, scope.Project, accountview.NewToken{
 		Assistant: name, Client: client, URL: s.endpoint(scope), Token: token, Handover: handover, ReadOnly: access == accountview.ReadOnly || v.me.ReadOnly(),
+		SubmitOnly: submitOnly, Site: s.publicURL,
 	})
 }
 

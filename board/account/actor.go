@@ -49,6 +49,9 @@ func (svc *Service) ActorAt(ctx context.Context, token string, at Address) (stor
 	}
 	var me store.Caller
 	a, err = store.InTxResult(ctx, svc.store, a, store.Read|store.OpenToSubmitters, func(tx *store.Tx) (store.Actor, error) {
+		if tx.Me.SubmitOnly && at.Task != "" && at.Kind != FileAddress { // there, what it made would be subtasks
+			return store.Actor{}, refusal.NotFound.Errorf("A submit-only token does not work at a task's address. Use the project's, or the workspace's.")
+		}
 		if err := tx.Narrow(at.Scope); err != nil {
 			return store.Actor{}, err
 		}

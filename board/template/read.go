@@ -24,7 +24,7 @@ func New(s *store.Store, check CheckSteps) *Service { return &Service{s, check} 
 
 // List returns a project's templates, by name. A token for one task sees none.
 func (s *Service) List(ctx context.Context, a store.Actor, project string) ([]Summary, error) {
-	return store.InTxResult(ctx, s.store, a, store.Read, func(tx *store.Tx) ([]Summary, error) {
+	return store.InTxResult(ctx, s.store, a, store.Read|store.OpenToSubmitters, func(tx *store.Tx) ([]Summary, error) {
 		p, err := tx.FindProject(project)
 		if err != nil {
 			return nil, err
@@ -57,7 +57,13 @@ func In(tx *store.Tx, p *store.ProjectRow) ([]Summary, error) {
 	if tx.Me.TaskID != 0 {
 		return nil, nil
 	}
-	return summaries(tx, `t.project_id = $1`, p.ID)
+	all, err := summaries(tx, `t.project_id = $1`, p.ID)
+	if tx.Me.SubmitOnly {
+		for i := range all {
+			all[i].UpdatedBy = nil
+		}
+	}
+	return all, err
 }
 
 // Signature is what a caller must know to start a template.

@@ -29,9 +29,10 @@ type You struct {
 	Name  string `json:"name"`
 	Owner string `json:"owner"`
 	// Scope is "workspace", or the key of a project or a task.
-	Scope     string `json:"scope"`
-	ReadOnly  bool   `json:"read_only,omitempty"`
-	MayAnswer bool   `json:"may_answer,omitempty"`
+	Scope      string `json:"scope"`
+	ReadOnly   bool   `json:"read_only,omitempty"`
+	SubmitOnly bool   `json:"submit_only,omitempty"`
+	MayAnswer  bool   `json:"may_answer,omitempty"`
 }
 
 // Project is a board's shape.
@@ -90,7 +91,7 @@ func (m *Maker) Overview(o board.Overview) *Overview {
 	listed := func(what, filter string) Cut { return Cut{What: "more " + what + "; use list_tasks with " + filter} }
 	room := maxTemplateBytes
 	return &Overview{
-		You: You{o.Me.Name, o.Me.Owner, cmp.Or(o.Scope.Task, o.Scope.Project, "workspace"), o.ReadOnly, o.MayAnswer},
+		You: You{o.Me.Name, o.Me.Owner, cmp.Or(o.Scope.Task, o.Scope.Project, "workspace"), o.ReadOnly, o.SubmitOnly, o.MayAnswer},
 		Projects: Each(first(m, o.Projects, len(o.Projects), narrower("projects")), func(p board.Project) Project {
 			shown := m.project(p, m.keepMain && len(o.Projects) == 1)
 			shown.Templates = m.templateNames(o.Templates[p.Key], &room)

@@ -74,6 +74,11 @@ func WorkerLine(url, token, command string, flags ...string) string {
 	return "DOCKET_TOKEN=" + token + " docket work --url " + strings.Join(append([]string{shellWord(url)}, flags...), " ") + " -- " + command
 }
 
+// A2AWorkerLine starts a worker that hands each ready task to a remote A2A agent.
+func A2AWorkerLine(url, token string) string {
+	return "DOCKET_TOKEN=" + token + " DOCKET_A2A_TOKEN=REMOTE_TOKEN docket work --url " + shellWord(url) + " --a2a CARD_URL"
+}
+
 // hookSeconds is above the hook's own 9 minutes, since a hook that is cut gives no decision.
 const hookSeconds = 600
 

@@ -40,6 +40,8 @@ func (g *gate) newRequest(ctx context.Context, c *command, deadline time.Time) (
 	switch {
 	case o.You.ReadOnly:
 		return nil, errors.New("this token is read-only: give the gate one that can write")
+	case o.You.SubmitOnly:
+		return nil, errors.New("this token is submit-only, so it cannot ask: give the gate one made without --submit-only")
 	case len(keys) == 0:
 		return nil, errors.New("this token reaches no project")
 	case len(keys) > 1:

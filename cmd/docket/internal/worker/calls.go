@@ -32,6 +32,7 @@ type (
 		You struct {
 			Name, Scope string
 			ReadOnly    bool `json:"read_only"`
+			SubmitOnly  bool `json:"submit_only"`
 		}
 		Claims []struct {
 			ClaimID        string `json:"claim_id"`

@@ -98,6 +98,8 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	} else if b.You.ReadOnly {
 		return errors.New("this token is read-only: give the worker one that can write")
+	} else if b.You.SubmitOnly {
+		return errors.New("this token is submit-only, so it can claim no task: give the worker one made without --submit-only")
 	}
 	host, _ := os.Hostname() // it only helps people tell workers apart
 	w := &worker{

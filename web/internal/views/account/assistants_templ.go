@@ -40,7 +40,7 @@ func tokenRights(t account.Token, owner board.Role) string {
 	if t.ReadOnly || owner == board.Viewer {
 		return "read only"
 	}
-	return "read and write" + views.If(t.MayAnswer, ", relays answers", "")
+	return views.If(t.SubmitOnly, "submit only", "read and write") + views.If(t.MayAnswer, ", relays answers", "")
 }
 
 func (p Assistants) In(f frame.Frame) templ.Component {
