@@ -269,6 +269,8 @@ var taskRules = []rule{
 			THEN NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = q.ended_by AND COALESCE(a.owner_id, a.id) = a.id) ELSE q.ended_by IS NOT NULL END)`},
 	{"An assistant passed on the decision of an approval or a review.",
 		`EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id AND q.kind IN ('approval', 'review') AND q.relayed_by IS NOT NULL)`},
+	{"An outside agent has claimed it, or is its assignee.", `EXISTS (SELECT 1 FROM actors a WHERE a.id = t.assignee_id AND a.submit_only)
+		OR EXISTS (SELECT 1 FROM claims c JOIN actors a ON a.id = c.assistant_id WHERE c.task_id = t.id AND a.submit_only)`},
 	{"A question was approved by fewer people than its policy needed.", approval.TooFewAgreed},
 	{"What a question awaits does not follow from the project's policy.", approval.TrackedWrongly},
 	{"A question's stored project or addressees are not its own.", `EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id

@@ -52,6 +52,19 @@ func TestConnectGivesTheExactLineForTheChosenScopeAndAccess(t *testing.T) {
 	}
 }
 
+func TestConnectMakesASubmitOnlyTokenAndGivesTheLinesForA2A(t *testing.T) {
+	m := newTeam(t)
+	card := publicURL + "/a2a/projects/WEB/.well-known/agent-card.json"
+	m.tab.get("/connect").shows(card).press("Create token", nil).shows(card, "DOCKET_A2A_TOKEN=", "--a2a CARD_URL")
+	p := m.tab.get("/connect").press("Create token", typing("name", "partner", "project", "WEB", "access", "submit-relay"))
+	p.shows(card).lacks("docket work")
+	_, token := p.connectLine()
+	if o := must(m.Overview(t.Context(), must(m.Accounts.ActorForToken(t.Context(), token, board.Scope{})), "")); !o.SubmitOnly || !o.MayAnswer {
+		t.Errorf("got %+v", o)
+	}
+	m.tab.get("/assistants").shows("submit only, relays answers")
+}
+
 func TestOnlyACallAfterTheTokenWasMadeConfirmsIt(t *testing.T) {
 	m := newTeam(t)
 	m.Clock.Advance(time.Hour)

@@ -20,3 +20,20 @@ func TestOneTokenIsRevokedByItsID(t *testing.T) {
 		t.Errorf("token list printed:\n%s", list)
 	}
 }
+
+func TestASubmitOnlyTokenStaysSoInARestoreAndStopsAWorker(t *testing.T) {
+	t.Parallel()
+	h := newTeam(t)
+	token := h.token("partner", "--submit-only")
+	h.refuses("outside agent", "token", "add", "partner", "--owner", "ana@example.com")
+	h.run("backup", "backup.db")
+	h.run("restore", "backup.db", "--db", "restored.db")
+	if list := h.run("token", "list", "--db", "restored.db"); !strings.Contains(list, "submit-only") {
+		t.Errorf("token list printed:\n%s", list)
+	}
+	worker := h.command("work", "--url", h.serve().url+"/mcp", "--", "true")
+	worker.Env = append(worker.Env, "DOCKET_TOKEN="+token)
+	if out, err := worker.CombinedOutput(); err == nil || !strings.Contains(string(out), "this token is submit-only") {
+		t.Errorf("the worker ended with %v: %s", err, out)
+	}
+}
