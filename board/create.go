@@ -53,7 +53,7 @@ type NewTask struct {
 
 // CreateTask makes a task, with its subtasks and their blockers, in one transaction.
 func (b *Board) CreateTask(ctx context.Context, a Actor, n NewTask) (Task, error) {
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Task, error) {
+	return inTxResult(ctx, b, a, store.Write|store.OpenToSubmitters, func(tx *tx) (Task, error) {
 		t, err := tx.createOnce(n)
 		if err != nil {
 			return Task{}, err
@@ -76,6 +76,9 @@ func (tx *tx) createOnce(n NewTask) (*task, error) {
 }
 
 func (tx *tx) createTask(n NewTask) (*task, error) {
+	if err := tx.mayAskFor(n); err != nil {
+		return nil, err
+	}
 	if n.Template != "" || len(n.Inputs) > 0 {
 		return tx.createFromTemplate(n)
 	}
@@ -89,7 +92,7 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	if err := tx.insertTask(t, n); err != nil {
 		return nil, err
 	}
-	if err := tx.mentionInNewTask(t, n.Description, n.Description); err != nil {
+	if err := tx.mentionInNewTask(t, tx.mentionsFrom(n.Description), n.Description); err != nil {
 		return nil, err
 	}
 	if err := tx.linkBlockers(t, n.BlockedBy, nil); err != nil {

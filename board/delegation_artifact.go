@@ -11,10 +11,14 @@ import (
 
 // keepArtifacts notes the results and files that a delegation ends with: its task's, and those of the completed steps that its
 // template made. Work that needed a review and did not pass one has none, or cancelling would be a way round the review.
+// As on every route, an outside agent gets only completed work.
 func (tx *tx) keepArtifacts(d delegated) error {
 	if d.State != delegation.Completed {
 		reviewed, err := tx.Exists(`SELECT 1 FROM questions WHERE task_id = $1 AND kind = 'review'`, d.TaskID)
 		if err != nil || reviewed || d.task.reviewed() {
+			return err
+		}
+		if outsider, err := tx.isSubmitter(d.SenderID); err != nil || outsider {
 			return err
 		}
 	}
@@ -29,6 +33,13 @@ func (tx *tx) keepArtifacts(d delegated) error {
 	}
 	var kept []delegation.Kept
 	for _, t := range sources {
+		unreviewed, err := tx.lacksReview(t, d.task)
+		if err != nil {
+			return err
+		}
+		if unreviewed {
+			continue
+		}
 		o, err := tx.outcome(t.id, t.attempt, 1)
 		if err != nil {
 			return err
@@ -51,6 +62,20 @@ func (tx *tx) keepArtifacts(d delegated) error {
 		}
 	}
 	return delegation.Keep(tx.Tx, d.TaskID, kept)
+}
+
+// lacksReview reports whether a step is part of a larger one, beneath top, that needed a review and was not completed.
+func (tx *tx) lacksReview(t, top *task) (_ bool, err error) {
+	for t != top {
+		if t.status != Completed && t.reviewed() {
+			return true, nil
+		}
+		t, err = tx.task(t.parentID)
+		if err != nil {
+			return false, err
+		}
+	}
+	return false, nil
 }
 
 // artifacts loads those that were kept and that the caller still sees, with as much content as fits in [delegation.MaxContent].

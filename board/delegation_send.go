@@ -185,7 +185,7 @@ func (tx *tx) answerByMessage(sent delegation.Question, m delegation.Message) er
 // tellHolder adds the sender's comment, as a message to the task's holder if it has one. Whoever claims it later reads it in the brief.
 func (tx *tx) tellHolder(t *task, body string) error {
 	c, err := tx.addComment(t, body, "")
-	if err != nil || t.claim == nil || tx.holds(t) {
+	if err != nil || t.claim == nil {
 		return err
 	}
 	return tx.Exec(`INSERT INTO messages (comment_id, assistant_id, task_id)

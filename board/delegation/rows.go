@@ -150,3 +150,9 @@ func KeptBy(tx *store.Tx, taskID store.RowID) ([]Kept, error) {
 		return a, err
 	}, `SELECT source_id, attempt, has_schema, attachment_id FROM delegation_artifacts WHERE task_id = $1 ORDER BY position`, taskID)
 }
+
+// HasFile reports whether an attachment is an artifact of one of the caller's delegations.
+func HasFile(tx *store.Tx, attachmentID store.RowID) (bool, error) {
+	return tx.Exists(`SELECT 1 FROM delegation_artifacts a JOIN delegations d ON d.task_id = a.task_id WHERE a.attachment_id = $1 AND d.sender_id = $2`,
+		attachmentID, tx.Me.ID)
+}
