@@ -151,10 +151,11 @@ func (tx *tx) submittersCards(tasks []*task, resultLength int) ([]Card, error) {
 	return sliceutil.Map(tasks, func(t *task) (Card, error) { return tx.submittersCard(t, resultLength) })
 }
 
+// submittersCard has no status message, since that can quote a review's note or a failed attempt.
 func (tx *tx) submittersCard(t *task, resultLength int) (c Card, err error) {
 	c = Card{
 		Key: t.key(), Project: t.project.Key, Ref: t.ref, Title: t.title, Status: t.status, Priority: t.priority, Due: t.due,
-		StatusMessage: t.statusMessage, Progress: t.progress, CancelRequested: t.cancelRequested, CancelReason: t.cancelReason,
+		Progress: t.progress, CancelRequested: t.cancelRequested, CancelReason: t.cancelReason,
 		Ready: t.ready, Blocked: t.blocked, Group: t.group, SubtaskCounts: Counts{}, Attempt: t.attempt, Archived: t.archived,
 		UpdatedAt: t.updatedAt.Time(),
 	}
@@ -191,11 +192,18 @@ func (tx *tx) submittersOutcome(t *task, resultLength int) (*Outcome, error) {
 		return nil, err
 	}
 	shown := &Outcome{Attempt: o.Attempt, Status: o.Status, At: o.At}
-	delivered, err := tx.isDelivered(t)
-	if delivered {
-		shown.Summary, shown.Result = o.Summary, o.Result
-	} else if o.Status != Completed {
-		shown.Summary = o.Summary // why it failed or was cancelled
+	if o.Status == Completed {
+		delivered, err := tx.isDelivered(t)
+		if delivered {
+			shown.Summary, shown.Result = o.Summary, o.Result
+		}
+		return shown, err
+	}
+	// The summary says why it failed or was cancelled. If declining an approval ended it, that is the approver's note.
+	declined, err := tx.Exists(`SELECT 1 FROM questions WHERE task_id = $1 AND kind = 'approval' AND state = 'declined' AND ended_at = $2`,
+		t.id, store.InstantOf(o.At))
+	if !declined {
+		shown.Summary = o.Summary
 	}
 	return shown, err
 }

@@ -99,6 +99,17 @@ func TestASubmitterSeesWorkOnlyOnceItHasPassedReview(t *testing.T) {
 	try(w.OpenAttachment(ctx, a, file.ID)).must(t)
 }
 
+func TestASubmitterReadsNeitherADeclinedReviewNorAFailuresResult(t *testing.T) {
+	w := newWorld(t)
+	a := w.submitter(true)
+	key := w.submit(a, board.NewTask{NeedsReview: true})
+	w.finish(w.bot, board.Finish{Task: key, Status: board.Completed, Summary: hush, Result: hush})
+	w.answer(w.ana, board.NewAnswer{Question: w.get(key).Asking.ID, Decline: true, Note: hush}).must(t)
+	w.tellsNothing(a, key)
+	w.finish(w.bot, board.Finish{Task: key, Status: board.Failed, Summary: "No luck", Result: hush})
+	equal(t, w.tellsNothing(a, key).Outcome.Summary, "No luck")
+}
+
 func TestASubmitterReadsWhatIsAddressedToItAndRelaysOnlyIfItMay(t *testing.T) {
 	w := newWorld(t)
 	plain, relay := w.submitter(false), w.submitter(true)
@@ -145,11 +156,12 @@ func TestASubmitterDoesNotSteerTheWork(t *testing.T) {
 func TestAnAssistantsTokensAreAllSubmitOnlyOrNone(t *testing.T) {
 	w := newWorld(t)
 	w.submitter(false)
+	key := w.add()
 	ok(t, w.Accounts.Revoke(ctx, w.ana, "partner"))
 	ok(t, w.Accounts.Revoke(ctx, w.ana, "bot"))
 	add := func(n account.NewToken) error { return try(w.Accounts.AddToken(ctx, w.ana, n)).err }
 	refused(t, add(account.NewToken{Assistant: "Partner"}), board.Conflict, "outside agent")
 	refused(t, add(account.NewToken{Assistant: "bot", SubmitOnly: true}), board.Conflict, "wider access")
 	refused(t, add(account.NewToken{Assistant: "new", SubmitOnly: true, ReadOnly: true}), board.Invalid, "read-only")
-	refused(t, add(account.NewToken{Assistant: "new", SubmitOnly: true, Scope: board.Scope{Task: w.add()}}), board.Invalid, "one task")
+	refused(t, add(account.NewToken{Assistant: "new", SubmitOnly: true, Scope: board.Scope{Task: key}}), board.Invalid, "one task")
 }
