@@ -5,6 +5,7 @@ import (
 
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
+	"docket/board/notify"
 	"docket/board/schedule"
 	"docket/board/standing"
 )
@@ -21,6 +22,9 @@ const canWorkOnTask = `EXISTS (SELECT 1 FROM tokens k WHERE k.assistant_id = $1 
 // ends with it.
 func (tx *tx) applyAccessChange() error {
 	if err := standing.EndUnusable(tx.Tx); err != nil {
+		return err
+	}
+	if err := notify.RemoveSpentCallbacks(tx.Tx); err != nil {
 		return err
 	}
 	if err := schedule.StopAbandoned(tx.Tx); err != nil {

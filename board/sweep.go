@@ -8,6 +8,7 @@ import (
 
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
+	"docket/board/notify"
 	"docket/board/standing"
 	"docket/board/submission"
 )
@@ -119,6 +120,9 @@ func (b *Board) tidy(ctx context.Context) error {
 			return err
 		}
 		if err := standing.Tidy(tx.Tx); err != nil {
+			return err
+		}
+		if err := notify.RemoveSpentCallbacks(tx.Tx); err != nil {
 			return err
 		}
 		return submission.Tidy(tx.Tx)

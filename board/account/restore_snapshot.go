@@ -33,7 +33,7 @@ var credentialKinds = []credentialKind{
 	{"identities", "issuer || ' ' || subject || ' ' || person_id", "created_at", "NULL", `'single sign-on for ' || ` + emailOfPerson},
 	{"passkeys", "id", "created_at", "NULL", `'a passkey of ' || ` + emailOfPerson},
 	{"channels", "public_id", "1 << 62", "NULL", `'a channel (' || kind || ') of ' || COALESCE(` +
-		emailOfPerson + `, (SELECT key FROM projects WHERE id = c.project_id))`},
+		emailOfPerson + `, (SELECT key FROM projects WHERE id = c.project_id), 'a token')`},
 	{"github_hooks", "secret_id", "secret_made_at", "NULL", `'the GitHub webhook of ' || (SELECT key FROM projects WHERE id = c.project_id)`},
 }
 

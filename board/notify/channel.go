@@ -27,13 +27,14 @@ var ntfyTopic = regexp.MustCompile(`^[-_A-Za-z0-9]{1,64}$`)
 // ChannelKind says how a channel is reached.
 type ChannelKind string
 
-// The kinds of channel. A person has the first three, and a project the others.
+// The kinds of channel. A person has the first three, a project the next two, and a token the last.
 const (
-	PushChannel    ChannelKind = "push"
-	EmailChannel   ChannelKind = "email"
-	NtfyChannel    ChannelKind = "ntfy"
-	SlackChannel   ChannelKind = "slack"
-	WebhookChannel ChannelKind = "webhook"
+	PushChannel     ChannelKind = "push"
+	EmailChannel    ChannelKind = "email"
+	NtfyChannel     ChannelKind = "ntfy"
+	SlackChannel    ChannelKind = "slack"
+	WebhookChannel  ChannelKind = "webhook"
+	CallbackChannel ChannelKind = "a2a"
 )
 
 // ChannelState says whether notices are sent to a channel.
@@ -98,6 +99,9 @@ type channel struct {
 	nextAt              store.Instant
 	// These are set for a push channel.
 	deviceName, deviceKey, sessionHash string
+	// These are set for a [Callback].
+	watched                              Watched
+	tokenHash, scheme, credentials, told string
 }
 
 // Channels lists a project's channels to an admin, or without a project the actor's own.
@@ -193,14 +197,22 @@ func (n *NewChannel) check() error {
 		}
 		return nil
 	}
-	u, err := url.Parse(n.Address)
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" {
-		return refusal.Invalid.Errorf("Give the whole address, starting with https://.")
+	u, err := parseWebAddress(n.Address)
+	if err != nil {
+		return err
 	}
 	if n.Kind == NtfyChannel && !ntfyTopic.MatchString(path.Base(u.Path)) {
 		return refusal.Invalid.Errorf("End the address with a topic of up to 64 letters, digits, - and _, like https://ntfy.sh/TOPIC.")
 	}
 	return nil
+}
+
+func parseWebAddress(address string) (*url.URL, error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" {
+		return nil, refusal.Invalid.Errorf("Give the whole address, starting with https://.")
+	}
+	return u, nil
 }
 
 // newSigningSecret returns a webhook's secret in the format of the Standard Webhooks specification.
@@ -268,9 +280,10 @@ func ownerAndChannels(tx *store.Tx, project string) (owner channel, ids []store.
 func loadChannel(tx *store.Tx, id store.RowID) (channel, error) {
 	c := channel{id: id}
 	err := tx.Row(`SELECT public_id, kind, state, person_id, project_id, address, secret, failures, next_at,
-			device_name, device_key, session_hash FROM channels WHERE id = $1`, id).
+			device_name, device_key, session_hash, task_id, sent_as, COALESCE(token_hash, ''), auth_scheme, auth_secret, told
+		FROM channels WHERE id = $1`, id).
 		Scan(&c.publicID, &c.kind, &c.state, &c.personID, &c.projectID, &c.address, &c.secret, &c.failures, &c.nextAt,
-			&c.deviceName, &c.deviceKey, &c.sessionHash)
+			&c.deviceName, &c.deviceKey, &c.sessionHash, &c.watched.TaskID, &c.watched.SentAs, &c.tokenHash, &c.scheme, &c.credentials, &c.told)
 	return c, err
 }
 

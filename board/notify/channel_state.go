@@ -64,7 +64,10 @@ func switchOff(tx *store.Tx, c channel) error {
 		return err
 	}
 	tx.Wake(wake.DeliveryDue) // for whoever awaits a test
-	return tx.Exec(`UPDATE channels SET state = $2, failures = 0, held_until = $3 WHERE id = $1`, c.id, ChannelOff, tx.Now)
+	if err := tx.Exec(`UPDATE channels SET state = $2, failures = 0, held_until = $3 WHERE id = $1`, c.id, ChannelOff, tx.Now); err != nil {
+		return err
+	}
+	return restIfIdle(tx, c)
 }
 
 // mailConfirmation queues the mail with the confirmation link, within the daily limits. An unconfirmed address is sent nothing

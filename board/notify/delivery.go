@@ -40,7 +40,7 @@ type Delivery struct {
 	Kind    ChannelKind
 	// Address is the full address, secret parts included. Secret signs a webhook's requests, or confirms an email address.
 	Address, Secret string
-	// Notices are oldest first. A webhook's delivery has one.
+	// Notices are oldest first. A webhook's or a callback's delivery has one.
 	Notices []Notice
 
 	channelID store.RowID
@@ -49,6 +49,10 @@ type Delivery struct {
 	// These are set for a push channel.
 	subscription Subscription
 	pushKey      pushKey
+	// These are set for a callback.
+	callback          Callback
+	tokenHash, sentAs string
+	firstTry          bool
 }
 
 // TakeDeliveries waits until something is due, and gives one delivery for each channel that has any. It is for the server's
@@ -68,19 +72,27 @@ func (svc *Service) TakeDeliveries(ctx context.Context, timeout time.Duration) (
 }
 
 func takeDeliveries(tx *store.Tx) (taken []Delivery, err error) {
-	due, err := store.LoadAll(tx, func(id store.RowID) (channel, error) { return loadChannel(tx, id) },
-		`SELECT id FROM channels c WHERE next_at <= $1 AND held_until <= $1
+	due, err := tx.QueryIDs(`SELECT id FROM channels c WHERE kind <> 'a2a' AND next_at <= $1 AND held_until <= $1
 		AND EXISTS (SELECT 1 FROM deliveries d WHERE d.channel_id = c.id AND d.not_before <= $1) ORDER BY id`, tx.Now)
 	if err != nil {
 		return nil, err
 	}
+	callbacks, err := dueCallbacks(tx)
+	if err != nil {
+		return nil, err
+	}
+	due = append(due, callbacks...)
 	if len(due) == 0 {
 		return nil, nil
 	}
 	if err := tx.MustWrite(); err != nil {
 		return nil, err
 	}
-	err = sliceutil.ForEach(due, func(c channel) error {
+	err = sliceutil.ForEach(due, func(id store.RowID) error {
+		c, err := loadChannel(tx, id)
+		if err != nil {
+			return err
+		}
 		d, err := takeDelivery(tx, c)
 		if len(d.Notices) > 0 {
 			taken = append(taken, d)
@@ -95,7 +107,7 @@ func takeDeliveries(tx *store.Tx) (taken []Delivery, err error) {
 func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 	d := Delivery{Channel: c.publicID, Kind: c.kind, Address: c.address, Secret: c.secret, channelID: c.id, heldUntil: tx.Now.Add(DeliveryLease)}
 	limit := 1
-	if c.kind != WebhookChannel {
+	if c.kind != WebhookChannel && c.kind != CallbackChannel {
 		limit = maxInMessage
 		if err := dropObsolete(tx, c); err != nil {
 			return d, err
@@ -108,7 +120,7 @@ func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 		return d, err
 	}
 	if len(queued) == 0 {
-		return d, nil
+		return d, restIfIdle(tx, c)
 	}
 	leased, err := tx.Change(`UPDATE channels SET held_until = $2 WHERE id = $1 AND held_until <= $3`, c.id, d.heldUntil, tx.Now)
 	if err != nil {
@@ -119,6 +131,10 @@ func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 	}
 	for _, n := range queued {
 		d.ids, d.Notices = append(d.ids, n.id), append(d.Notices, n.Notice)
+	}
+	if c.kind == CallbackChannel {
+		d.callback = Callback{URL: c.address, Token: c.secret, Scheme: c.scheme, Credentials: c.credentials}
+		d.tokenHash, d.sentAs, d.firstTry = c.tokenHash, c.watched.SentAs, c.failures == 0
 	}
 	if c.kind == PushChannel {
 		d.subscription = c.subscription()

@@ -50,11 +50,15 @@ func (svc *Service) ReportDelivery(ctx context.Context, d Delivery, r Report) er
 		}
 		var rows sqldb.Where
 		sqldb.In(&rows, "id", d.ids)
+		overtaken, err := isOvertaken(tx, d, r)
+		if err != nil {
+			return err
+		}
 		pause, failures := d.pause(), 0
 		switch {
-		case r.Error == "":
+		case r.Error == "", overtaken:
 			err = tx.Exec(`DELETE FROM deliveries`+rows.String(), rows.Args...)
-		case r.Refused:
+		case r.Refused && c.kind != CallbackChannel:
 			pause, err = firstRetry, isolateRefused(tx, c.id, d.ids)
 		default:
 			pause, failures = min(firstRetry<<min(c.failures, 20), longestRetry), c.failures+1
@@ -67,9 +71,22 @@ func (svc *Service) ReportDelivery(ctx context.Context, d Delivery, r Report) er
 		}
 		tx.Wake(wake.DeliveryDue)
 		// The condition on held_until makes a late report leave the channel alone if another sender has leased it since.
-		return tx.Exec(`UPDATE channels SET failures = $2, next_at = $3, held_until = $4 WHERE id = $1 AND held_until = $5`,
+		err = tx.Exec(`UPDATE channels SET failures = $2, next_at = $3, held_until = $4 WHERE id = $1 AND held_until = $5`,
 			c.id, failures, tx.Now.Add(max(pause, min(r.RetryAfter, 24*time.Hour))), tx.Now, d.heldUntil)
+		if err != nil {
+			return err
+		}
+		return restIfIdle(tx, c)
 	}))
+}
+
+// isOvertaken reports whether a callback refused a notice that has a later one behind it. It is then dropped: it must not hold up
+// the task's end, and sending it afterwards would be out of order.
+func isOvertaken(tx *store.Tx, d Delivery, r Report) (bool, error) {
+	if d.Kind != CallbackChannel || !r.Refused {
+		return false, nil
+	}
+	return tx.Exists(`SELECT 1 FROM deliveries WHERE channel_id = $1 AND id > $2`, d.channelID, d.ids[0])
 }
 
 // isolateRefused splits a refused message into two halves that are sent apart, so that repeated refusals narrow down to the
@@ -98,7 +115,7 @@ func (d Delivery) pause() time.Duration {
 	switch {
 	case len(d.Notices) > 1:
 		return pauseAfterSeveral
-	case d.Kind == WebhookChannel, d.Notices[0].Reason == ReasonTest:
+	case d.Kind == WebhookChannel, d.Kind == CallbackChannel, d.Notices[0].Reason == ReasonTest:
 		return 0
 	}
 	return pauseAfterOne

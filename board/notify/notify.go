@@ -1,4 +1,4 @@
-// Package notify keeps notification channels, and sends to them by Web Push, email, ntfy, Slack and signed webhooks.
+// Package notify keeps notification channels, and sends to them by Web Push, email, ntfy, Slack, signed webhooks and A2A.
 //
 // Package board decides who is told of what, and calls [Enqueue] in the transaction of the event, so a notice is stored if and
 // only if its event is. [Run] then takes each channel's due notices, sends them outside any transaction, and reports how that

@@ -32,6 +32,10 @@ func post[T any](ctx context.Context, client *http.Client, address string, paylo
 		}
 	}
 	request.Header.Set("Content-Type", "application/json")
+	return do(client, request)
+}
+
+func do(client *http.Client, request *http.Request) Report {
 	request.Header.Set("User-Agent", "Docket")
 	response, err := client.Do(request)
 	if err != nil {

@@ -22,7 +22,8 @@ const (
 	ReasonMentioned Reason = "mentioned"
 	ReasonFailed    Reason = "failed"
 	ReasonStuck     Reason = "stuck"
-	ReasonEvent     Reason = "event" // for a webhook
+	ReasonEvent     Reason = "event"    // for a webhook
+	ReasonProgress  Reason = "progress" // for a callback
 	ReasonTest      Reason = "test"
 	ReasonConfirm   Reason = "confirm" // the link for a new email address
 	// ReasonBudgetSpent is about a project, and no task.
@@ -81,6 +82,9 @@ type Notice struct {
 	// Person and PersonEmail say whose account or membership an event changed.
 	Person      string `json:"person,omitempty"`
 	PersonEmail string `json:"person_email,omitempty"`
+
+	// Progress is all that a callback's notice holds.
+	Progress Progress `json:"progress,omitzero"`
 }
 
 // Audience is who hears of something: people, and perhaps the project's Slack.

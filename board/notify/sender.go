@@ -27,6 +27,8 @@ type Options struct {
 	Mail *Mail
 	// Allowed holds the private networks that a channel's URL may point to.
 	Allowed []netip.Prefix
+	// Compose makes what a [Callback] is sent. It is needed if the board has any.
+	Compose Composer
 	// Logger receives the sender's own errors. The default is [slog.Default].
 	Logger *slog.Logger
 }
@@ -92,6 +94,8 @@ func (s *sender) send(ctx context.Context, d Delivery) Report {
 		return s.Mail.send(ctx, d, s.compose(d.Notices))
 	case PushChannel:
 		return s.sendPush(ctx, d)
+	case CallbackChannel:
+		return s.sendCallback(ctx, d)
 	case NtfyChannel:
 		return s.sendNtfy(ctx, d.Address, s.compose(d.Notices))
 	case SlackChannel:

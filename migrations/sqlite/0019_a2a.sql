@@ -8,6 +8,53 @@
 
 -- Pushes
 
+-- An A2A push configuration is a channel of a token and a task, and of no person or project.
+CREATE TABLE new_channels (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    public_id    TEXT NOT NULL UNIQUE,
+    kind         TEXT NOT NULL CHECK (kind IN ('a2a', 'email', 'ntfy', 'push', 'slack', 'webhook')),
+    person_id    INTEGER REFERENCES actors,
+    project_id   INTEGER REFERENCES projects,
+    address      TEXT NOT NULL,
+    secret       TEXT NOT NULL, -- it signs, encrypts or is sent, so it cannot be hashed
+    failures     INTEGER NOT NULL DEFAULT 0, -- in a row
+    next_at      INTEGER NOT NULL, -- nothing is sent before this
+    held_until   INTEGER NOT NULL, -- a server is sending
+    state        TEXT NOT NULL DEFAULT 'active' CHECK (state IN ('active', 'unconfirmed', 'off')),
+    device_name  TEXT NOT NULL DEFAULT '',
+    device_key   TEXT NOT NULL DEFAULT '',
+    cookie_hash  TEXT NOT NULL DEFAULT '', -- of the secret that identifies the browser from one session to the next
+    session_hash TEXT NOT NULL DEFAULT '', -- the browser's latest session, which may have expired and been deleted
+    token_hash   TEXT REFERENCES tokens ON DELETE CASCADE,
+    task_id      INTEGER REFERENCES tasks ON DELETE CASCADE,
+    sent_as      TEXT NOT NULL DEFAULT '', -- the task's A2A id
+    config_id    TEXT NOT NULL DEFAULT '',
+    auth_scheme  TEXT NOT NULL DEFAULT '',
+    auth_secret  TEXT NOT NULL DEFAULT '',
+    told         TEXT NOT NULL DEFAULT '', -- the state that was last queued
+    ended_at     INTEGER, -- when the task's end was queued
+    CHECK (kind = 'a2a' OR (person_id IS NULL) <> (project_id IS NULL)),
+    CHECK ((kind = 'a2a') = (token_hash IS NOT NULL AND task_id IS NOT NULL AND person_id IS NULL AND project_id IS NULL)),
+    CHECK ((kind = 'push') = (person_id IS NOT NULL AND device_key <> '' AND cookie_hash <> '' AND session_hash <> ''))
+) STRICT;
+-- The sequence is kept too, so that no removed channel's id is used again.
+INSERT INTO sqlite_sequence (name, seq) SELECT 'new_channels', seq FROM sqlite_sequence WHERE name = 'channels';
+INSERT INTO new_channels (id, public_id, kind, person_id, project_id, address, secret, failures, next_at, held_until, state,
+        device_name, device_key, cookie_hash, session_hash)
+    SELECT id, public_id, kind, person_id, project_id, address, secret, failures, next_at, held_until, state,
+        device_name, device_key, cookie_hash, session_hash FROM channels;
+DROP TABLE channels;
+ALTER TABLE new_channels RENAME TO channels;
+CREATE INDEX channels_by_person ON channels (person_id) WHERE person_id IS NOT NULL;
+CREATE INDEX channels_by_project ON channels (project_id) WHERE project_id IS NOT NULL;
+CREATE UNIQUE INDEX devices_by_address ON channels (address) WHERE kind = 'push';
+CREATE UNIQUE INDEX devices_by_cookie ON channels (cookie_hash) WHERE kind = 'push';
+CREATE UNIQUE INDEX devices_by_session ON channels (session_hash) WHERE kind = 'push';
+CREATE INDEX channels_but_callbacks ON channels (id) WHERE kind <> 'a2a';
+CREATE UNIQUE INDEX callbacks_by_task ON channels (task_id, token_hash, sent_as, config_id) WHERE task_id IS NOT NULL;
+CREATE INDEX callbacks_by_token ON channels (token_hash) WHERE token_hash IS NOT NULL;
+CREATE INDEX callbacks_by_time ON channels (next_at) WHERE kind = 'a2a';
+
 
 
 -- Remote tasks

@@ -99,6 +99,9 @@ func ForGrant(accessToken, grantID string, until Instant) Actor {
 	return a
 }
 
+// ForStoredToken is the actor of the token or grant with this hash, for work that the board does on its behalf between its calls.
+func ForStoredToken(hash string) Actor { return Actor{kind: AssistantActor, hash: hash} }
+
 // CredentialOf returns a key that is unique to the actor's token, grant or session. It is not the secret.
 func CredentialOf(a Actor) string { return a.hash }
 

@@ -185,3 +185,18 @@ func (tx *Tx) AsBoard(step func() error) error {
 	tx.Me = Caller{}
 	return step()
 }
+
+// AsToken runs step with the token of this hash as the caller, to learn what that token sees. It skips step if the token no
+// longer works.
+func (tx *Tx) AsToken(hash string, step func() error) error {
+	me, err := tx.identify(ForStoredToken(hash))
+	if errors.Is(err, refusal.ErrCredential) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer func(me Caller) { tx.Me = me }(tx.Me)
+	tx.Me = me
+	return step()
+}
