@@ -39,13 +39,6 @@ type Callback struct {
 	Token, Scheme, Credentials string
 }
 
-// Watched is a task that has callbacks. A task that is reopened has a new SentAs, and none of its earlier callbacks.
-type Watched struct {
-	TaskID store.RowID
-	// SentAs is the task's A2A id.
-	SentAs string
-}
-
 // Check refuses a callback that could not be sent. Whether its host may be reached is checked at each sending, as for a webhook.
 func (c Callback) Check() error {
 	switch {
@@ -71,20 +64,20 @@ func checkHeaderText(what, text string) error {
 }
 
 // Callbacks lists the caller's callbacks for a task, by id. It does not check that the caller sees the task.
-func Callbacks(tx *store.Tx, w Watched) ([]Callback, error) {
+func Callbacks(tx *store.Tx, taskID store.RowID) ([]Callback, error) {
 	all, err := sqldb.All(tx.SQL, func(r sqldb.Row) (c Callback, err error) {
 		err = r.Scan(&c.ID, &c.URL, &c.Token, &c.Scheme, &c.Credentials)
 		return c, err
 	}, `SELECT config_id, address, secret, auth_scheme, auth_secret FROM channels
-		WHERE task_id = $1 AND token_hash = $2 AND sent_as = $3 AND (ended_at IS NULL OR ended_at > $4)`,
-		w.TaskID, tx.Me.Hash, w.SentAs, tx.Now.Add(-endedCallbackLife))
+		WHERE task_id = $1 AND token_hash = $2 AND (ended_at IS NULL OR ended_at > $3)`,
+		taskID, tx.Me.Hash, tx.Now.Add(-endedCallbackLife))
 	slices.SortFunc(all, func(a, b Callback) int { return cmp.Compare(a.ID, b.ID) }) // the two databases sort text differently
 	return all, err
 }
 
 // SetCallback gives the caller's token a callback for a task, in place of any other with that id. Setting the same one again
 // changes nothing. known is the state that the callback need not be told. It does not check that the caller sees the task.
-func SetCallback(tx *store.Tx, w Watched, c Callback, known Progress) (Callback, error) {
+func SetCallback(tx *store.Tx, taskID store.RowID, c Callback, known Progress) (Callback, error) {
 	if err := c.Check(); err != nil {
 		return c, err
 	}
@@ -92,24 +85,24 @@ func SetCallback(tx *store.Tx, w Watched, c Callback, known Progress) (Callback,
 		return c, refusal.Forbidden.Errorf("Only a token can have push configs.")
 	}
 	c.ID = cmp.Or(c.ID, textutil.Hash(c.URL)[:20])
-	present, err := Callbacks(tx, w)
+	present, err := Callbacks(tx, taskID)
 	if err != nil || slices.Contains(present, c) {
 		return c, err
 	}
-	if err := RemoveCallback(tx, w, c.ID); err != nil {
+	if err := RemoveCallback(tx, taskID, c.ID); err != nil {
 		return c, err
 	}
-	if err := mustHaveRoomForCallback(tx, w); err != nil {
+	if err := mustHaveRoomForCallback(tx, taskID); err != nil {
 		return c, err
 	}
-	return c, tx.Exec(`INSERT INTO channels (public_id, kind, token_hash, task_id, sent_as, config_id, address, secret, auth_scheme, auth_secret,
-			told, next_at, held_until) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
-		textutil.NewID(), CallbackChannel, tx.Me.Hash, w.TaskID, w.SentAs, c.ID, c.URL, c.Token, c.Scheme, c.Credentials,
+	return c, tx.Exec(`INSERT INTO channels (public_id, kind, token_hash, task_id, config_id, address, secret, auth_scheme, auth_secret,
+			told, next_at, held_until) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+		textutil.NewID(), CallbackChannel, tx.Me.Hash, taskID, c.ID, c.URL, c.Token, c.Scheme, c.Credentials,
 		known.mark(), idle, tx.Now)
 }
 
-func mustHaveRoomForCallback(tx *store.Tx, w Watched) error {
-	others, err := Callbacks(tx, w)
+func mustHaveRoomForCallback(tx *store.Tx, taskID store.RowID) error {
+	others, err := Callbacks(tx, taskID)
 	if err != nil {
 		return err
 	}
@@ -124,12 +117,11 @@ func mustHaveRoomForCallback(tx *store.Tx, w Watched) error {
 }
 
 // RemoveCallback removes one of the caller's callbacks, if it is there, with what it has not been sent.
-func RemoveCallback(tx *store.Tx, w Watched, id string) error {
+func RemoveCallback(tx *store.Tx, taskID store.RowID, id string) error {
 	if !callbackID.MatchString(id) {
 		return nil
 	}
-	return tx.Exec(`DELETE FROM channels WHERE task_id = $1 AND token_hash = $2 AND sent_as = $3 AND config_id = $4`,
-		w.TaskID, tx.Me.Hash, w.SentAs, id)
+	return tx.Exec(`DELETE FROM channels WHERE task_id = $1 AND token_hash = $2 AND config_id = $3`, taskID, tx.Me.Hash, id)
 }
 
 // RemoveSpentCallbacks removes the callbacks that have nothing more to send, and those whose token has expired or whose owner can

@@ -31,7 +31,7 @@ func (p Progress) mark() string { return p.State + " " + p.Question }
 
 // QueueCallbacks queues a notice for each callback of these tasks whose progress is not what it was last told. progressOf runs
 // with the callback's token as the caller. It reports false if that token cannot see the task.
-func QueueCallbacks(tx *store.Tx, tasks []store.RowID, progressOf func(Watched) (Progress, bool, error)) error {
+func QueueCallbacks(tx *store.Tx, tasks []store.RowID, progressOf func(taskID store.RowID) (Progress, bool, error)) error {
 	for some := range slices.Chunk(tasks, 500) {
 		var w sqldb.Where
 		sqldb.In(&w, "task_id", some)
@@ -47,11 +47,11 @@ func QueueCallbacks(tx *store.Tx, tasks []store.RowID, progressOf func(Watched) 
 	return nil
 }
 
-func queueCallback(tx *store.Tx, c channel, progressOf func(Watched) (Progress, bool, error)) error {
+func queueCallback(tx *store.Tx, c channel, progressOf func(taskID store.RowID) (Progress, bool, error)) error {
 	var now Progress
 	var visible bool
 	err := tx.AsToken(c.tokenHash, func() (err error) {
-		now, visible, err = progressOf(c.watched)
+		now, visible, err = progressOf(c.taskID)
 		return err
 	})
 	switch {
@@ -102,6 +102,15 @@ func dueCallbacks(tx *store.Tx) ([]store.RowID, error) {
 			FROM channels WHERE kind = 'a2a' AND next_at <= $1) c
 		WHERE turn <= $2 ORDER BY turn, next_at, id`, tx.Now, maxCallsOfToken)
 	return due[:min(len(due), max(room, 0))], err
+}
+
+// IsSendingQuestion reports whether a question is on its way to one of the caller's callbacks for a task. A receiver may answer it
+// before it has acknowledged it.
+func IsSendingQuestion(tx *store.Tx, taskID store.RowID, question string) (bool, error) {
+	sending, err := sqldb.All(tx.SQL, scanNotice, `SELECT d.id, d.notice FROM channels c
+		JOIN deliveries d ON d.id = (SELECT min(id) FROM deliveries WHERE channel_id = c.id)
+		WHERE c.task_id = $1 AND c.token_hash = $2 AND c.held_until > $3`, taskID, tx.Me.Hash, tx.Now)
+	return slices.ContainsFunc(sending, func(n queuedNotice) bool { return n.Progress.Question == question }), err
 }
 
 // restIfIdle takes a callback out of the search for what is due, if nothing waits for it.

@@ -22,34 +22,47 @@ type Call struct {
 	At       time.Time
 }
 
-// Composer returns the body of a call, or nil if there is no longer anything to say.
-type Composer func(context.Context, Call) ([]byte, error)
+// CallSource is the A2A side of sending to a [Callback].
+type CallSource interface {
+	// Compose returns the body of a call, or nil if there is no longer anything to say.
+	Compose(context.Context, Call) ([]byte, error)
+	// Delivered is told that the receiver has accepted the body.
+	Delivered(context.Context, Call) error
+}
 
 func (s *sender) sendCallback(ctx context.Context, d Delivery) Report {
 	n := d.Notices[0]
-	body, err := s.Compose(ctx, Call{Actor: store.ForStoredToken(d.tokenHash), Task: d.sentAs, Progress: n.Progress, At: n.At})
-	if err != nil {
-		if errors.Is(err, refusal.ErrCredential) || refusal.Of(err).Code == refusal.NotFound {
-			return Report{Error: "The token no longer sees the task.", Gone: true}
-		}
-		if ctx.Err() == nil {
-			s.logFault("could not compose an A2A push", err)
-		}
-		return Report{Error: "The task could not be read."}
+	call := Call{Actor: store.ForStoredToken(d.tokenHash), Task: d.task, Progress: n.Progress, At: n.At}
+	body, err := s.Calls.Compose(ctx, call)
+	if err != nil || body == nil {
+		return s.reportOfSource(ctx, err)
 	}
-	if body == nil {
-		return Report{}
+	report := s.postToCallback(ctx, d.callback, body)
+	if report.Error == "" {
+		return s.reportOfSource(ctx, s.Calls.Delivered(ctx, call))
 	}
-	report := s.call(ctx, d.callback, body)
 	// What follows a colon can quote the address or the receiver's reply, and so a secret.
 	report.Error, _, _ = strings.Cut(report.Error, ":")
-	if report.Error != "" && d.firstTry {
-		s.Logger.Info("an A2A push failed", "task", d.sentAs, "error", report.Error)
+	if d.firstTry {
+		s.Logger.Info("an A2A push failed", "task", d.task, "error", report.Error)
 	}
 	return report
 }
 
-func (s *sender) call(ctx context.Context, c Callback, body []byte) Report {
+// reportOfSource turns the error of a [CallSource], which may be nil, into a report.
+func (s *sender) reportOfSource(ctx context.Context, err error) Report {
+	switch {
+	case err == nil:
+		return Report{}
+	case errors.Is(err, refusal.ErrCredential), refusal.Of(err).Code == refusal.NotFound:
+		return Report{Error: "The token no longer sees the task.", Gone: true}
+	case ctx.Err() == nil:
+		s.logFault("could not read the task of an A2A push", err)
+	}
+	return Report{Error: "The task could not be read."}
+}
+
+func (s *sender) postToCallback(ctx context.Context, c Callback, body []byte) Report {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL, bytes.NewReader(body))
 	if err != nil {
 		return failureReport(err)

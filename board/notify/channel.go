@@ -100,7 +100,7 @@ type channel struct {
 	// These are set for a push channel.
 	deviceName, deviceKey, sessionHash string
 	// These are set for a [Callback].
-	watched                              Watched
+	taskID                               store.RowID
 	tokenHash, scheme, credentials, told string
 }
 
@@ -280,10 +280,10 @@ func ownerAndChannels(tx *store.Tx, project string) (owner channel, ids []store.
 func loadChannel(tx *store.Tx, id store.RowID) (channel, error) {
 	c := channel{id: id}
 	err := tx.Row(`SELECT public_id, kind, state, person_id, project_id, address, secret, failures, next_at,
-			device_name, device_key, session_hash, task_id, sent_as, COALESCE(token_hash, ''), auth_scheme, auth_secret, told
+			device_name, device_key, session_hash, task_id, COALESCE(token_hash, ''), auth_scheme, auth_secret, told
 		FROM channels WHERE id = $1`, id).
 		Scan(&c.publicID, &c.kind, &c.state, &c.personID, &c.projectID, &c.address, &c.secret, &c.failures, &c.nextAt,
-			&c.deviceName, &c.deviceKey, &c.sessionHash, &c.watched.TaskID, &c.watched.SentAs, &c.tokenHash, &c.scheme, &c.credentials, &c.told)
+			&c.deviceName, &c.deviceKey, &c.sessionHash, &c.taskID, &c.tokenHash, &c.scheme, &c.credentials, &c.told)
 	return c, err
 }
 

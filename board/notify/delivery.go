@@ -50,9 +50,9 @@ type Delivery struct {
 	subscription Subscription
 	pushKey      pushKey
 	// These are set for a callback.
-	callback          Callback
-	tokenHash, sentAs string
-	firstTry          bool
+	callback        Callback
+	tokenHash, task string
+	firstTry        bool
 }
 
 // TakeDeliveries waits until something is due, and gives one delivery for each channel that has any. It is for the server's
@@ -134,7 +134,8 @@ func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 	}
 	if c.kind == CallbackChannel {
 		d.callback = Callback{URL: c.address, Token: c.secret, Scheme: c.scheme, Credentials: c.credentials}
-		d.tokenHash, d.sentAs, d.firstTry = c.tokenHash, c.watched.SentAs, c.failures == 0
+		d.tokenHash, d.firstTry = c.tokenHash, c.failures == 0
+		d.task, err = sqldb.Value[string](tx.SQL, `SELECT public_id FROM tasks WHERE id = $1`, c.taskID)
 	}
 	if c.kind == PushChannel {
 		d.subscription = c.subscription()

@@ -27,8 +27,8 @@ type Options struct {
 	Mail *Mail
 	// Allowed holds the private networks that a channel's URL may point to.
 	Allowed []netip.Prefix
-	// Compose makes what a [Callback] is sent. It is needed if the board has any.
-	Compose Composer
+	// Calls is needed if the board has any [Callback].
+	Calls CallSource
 	// Logger receives the sender's own errors. The default is [slog.Default].
 	Logger *slog.Logger
 }

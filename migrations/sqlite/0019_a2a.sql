@@ -27,7 +27,6 @@ CREATE TABLE new_channels (
     session_hash TEXT NOT NULL DEFAULT '', -- the browser's latest session, which may have expired and been deleted
     token_hash   TEXT REFERENCES tokens ON DELETE CASCADE,
     task_id      INTEGER REFERENCES tasks ON DELETE CASCADE,
-    sent_as      TEXT NOT NULL DEFAULT '', -- the task's A2A id
     config_id    TEXT NOT NULL DEFAULT '',
     auth_scheme  TEXT NOT NULL DEFAULT '',
     auth_secret  TEXT NOT NULL DEFAULT '',
@@ -51,7 +50,7 @@ CREATE UNIQUE INDEX devices_by_address ON channels (address) WHERE kind = 'push'
 CREATE UNIQUE INDEX devices_by_cookie ON channels (cookie_hash) WHERE kind = 'push';
 CREATE UNIQUE INDEX devices_by_session ON channels (session_hash) WHERE kind = 'push';
 CREATE INDEX channels_but_callbacks ON channels (id) WHERE kind <> 'a2a';
-CREATE UNIQUE INDEX callbacks_by_task ON channels (task_id, token_hash, sent_as, config_id) WHERE task_id IS NOT NULL;
+CREATE UNIQUE INDEX callbacks_by_task ON channels (task_id, token_hash, config_id) WHERE task_id IS NOT NULL;
 CREATE INDEX callbacks_by_token ON channels (token_hash) WHERE token_hash IS NOT NULL;
 CREATE INDEX callbacks_by_time ON channels (next_at) WHERE kind = 'a2a';
 
