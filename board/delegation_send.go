@@ -34,6 +34,14 @@ func (b *Board) Delegate(ctx context.Context, a Actor, s delegation.Send, parts 
 		if err != nil {
 			return delegation.View{}, err
 		}
+		if s.Callback != nil {
+			if err := tx.trackDelegations(); err != nil { // the callback starts from the state after the message
+				return delegation.View{}, err
+			}
+			if _, err := tx.setCallback(d, *s.Callback); err != nil {
+				return delegation.View{}, err
+			}
+		}
 		return tx.deliverChanged(d, parts)
 	})
 }
@@ -64,6 +72,9 @@ func (b *Board) receiveMessage(ctx context.Context, a Actor, s delegation.Send) 
 		}
 		q, err := tx.oldestQuestion(d, tx.relayableQuery)
 		if q == nil {
+			return "", err
+		}
+		if err := tx.noteSendingQuestion(d, q.ID); err != nil {
 			return "", err
 		}
 		if sent, err := delegation.WasSent(tx.Tx, d.TaskID, q.ID); !sent {

@@ -23,7 +23,10 @@ func (tx *tx) trackDelegations() error {
 		return err
 	}
 	clear(tx.changed)
-	return sliceutil.ForEach(ids, tx.trackDelegation)
+	if err := sliceutil.ForEach(ids, tx.trackDelegation); err != nil {
+		return err
+	}
+	return tx.queueCallbacks(ids)
 }
 
 func (tx *tx) trackDelegation(taskID store.RowID) error {

@@ -45,6 +45,8 @@ const (
 	MaxArtifacts    = 1000
 	// MaxContent is how many bytes of results and files are included. The others are only named.
 	MaxContent = 3 << 20
+	// MaxPushedContent is the same for a push, which goes to an address that the sender chose.
+	MaxPushedContent = 256 << 10
 )
 
 // View is a delegation as one caller sees it.

@@ -10,6 +10,7 @@ import (
 	"docket/board/form"
 	"docket/board/internal/refusal"
 	"docket/board/internal/textutil"
+	"docket/board/notify"
 )
 
 const (
@@ -26,6 +27,8 @@ type Send struct {
 	Task      string  `json:"task"`
 	ContextID string  `json:"context"`
 	Message   Message `json:"message"`
+	// Callback, if it is not nil, is added to the task. It holds secrets, and so is no part of the fingerprint.
+	Callback *notify.Callback `json:"-"`
 }
 
 // Check refuses a message that is empty or too large. Files have their own limits.

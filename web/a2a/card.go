@@ -69,7 +69,7 @@ func (h *handler) publicCard(project string) *a2a.AgentCard {
 			a2a.NewAgentInterface(address+"/jsonrpc", a2a.TransportProtocolJSONRPC),
 			a2a.NewAgentInterface(address, a2a.TransportProtocolHTTPJSON),
 		},
-		Capabilities:       a2a.AgentCapabilities{Streaming: true, PushNotifications: servesPushes, ExtendedAgentCard: true},
+		Capabilities:       a2a.AgentCapabilities{Streaming: true, PushNotifications: true, ExtendedAgentCard: true},
 		DefaultInputModes:  []string{"text/plain", "application/json", "*/*"},
 		DefaultOutputModes: []string{"text/plain", "application/json", "*/*"},
 		SecuritySchemes: a2a.NamedSecuritySchemes{

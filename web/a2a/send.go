@@ -74,9 +74,7 @@ func (c *call) readSend(r *a2a.SendMessageRequest) (s delegation.Send, parts del
 		s.Message.Parts = append(s.Message.Parts, part)
 	}
 	if config.PushConfig != nil {
-		if err := addPush(&s, config.PushConfig); err != nil {
-			return s, parts, err
-		}
+		s.Callback = new(readPushConfig(config.PushConfig))
 	}
 	parts, err = readParts(config.HistoryLength, true)
 	return s, parts, err

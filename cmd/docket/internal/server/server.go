@@ -74,7 +74,9 @@ func (s *Server) Serve(ctx context.Context, o Options) error {
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWork()
 	sender.Go(func() {
-		notify.Run(working, o.Board.Notifications, notify.Options{PublicURL: s.URL, Mail: o.Mail, Allowed: o.Allowed, Logger: o.Logger})
+		notify.Run(working, o.Board.Notifications, notify.Options{
+			PublicURL: s.URL, Mail: o.Mail, Allowed: o.Allowed, Calls: a2a.Pushes(o.Board, s.URL), Logger: o.Logger,
+		})
 	})
 	go pages.CheckProvider(working)
 	failed := make(chan error, 2)
