@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/wneessen/go-mail"
+
+	"docket/board/internal/store"
 )
 
 // Flush sends whatever is due at the board's time, one after another.
@@ -28,6 +30,11 @@ func FlushWithin(ctx context.Context, svc *Service, o Options, limit time.Durati
 			s.deliver(ctx, d)
 		}
 	}
+}
+
+// Tidy does this package's part of what a server does once a minute.
+func Tidy(ctx context.Context, svc *Service) error {
+	return svc.store.Transact(ctx, store.Write, RemoveSpentCallbacks)
 }
 
 // Trust makes the mail client believe a test's certificates.
