@@ -270,7 +270,7 @@ func TestMessagesAreExportedWithTheirReceiptsAndChecked(t *testing.T) {
 	same(t, other.receipts(id), "sent bot", "seen rival")
 	same(t, messageIDs(other.unseen(other.bot, key)), id)
 
-	try(w.file().ExecContext(ctx, `UPDATE comments SET author_id = (SELECT id FROM actors WHERE name = 'bot')`)).must(t)
+	try(w.file().ExecContext(ctx, `UPDATE comments SET author_id = (SELECT id FROM actors WHERE name = 'rival')`)).must(t)
 	contains(t, try(w.Check(ctx)).must(t)[0].String(), key, "not from a person")
 	try(w.file().ExecContext(ctx, `UPDATE comments SET author_id = (SELECT id FROM actors WHERE name = 'Ana')`)).must(t)
 }

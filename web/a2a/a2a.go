@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"io"
 	"log/slog"
 	"net/http"
@@ -62,11 +63,11 @@ const (
 func New(o Options) http.Handler {
 	h := &handler{o.Board, o.PublicURL, cmp.Or(o.Version, "dev"), cmp.Or(o.Logger, slog.Default())}
 	options := []a2asrv.TransportOption{a2asrv.WithTransportKeepAlive(keepAlive)}
-	rest := a2asrv.NewRESTHandler(h, options...)
+	jsonRPC, rest := h.serve(jsonRPCBinding, a2asrv.NewJSONRPCHandler(h, options...)), a2asrv.NewRESTHandler(h, options...)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+root+"{project}"+a2asrv.WellKnownAgentCardPath, h.serveCard)
-	mux.Handle(root+"{project}/jsonrpc", h.serve(jsonRPCBinding, a2asrv.NewJSONRPCHandler(h, options...)))
-	mux.Handle(root+"{project}/jsonrpc/{$}", h.serve(jsonRPCBinding, a2asrv.NewJSONRPCHandler(h, options...)))
+	mux.Handle(root+"{project}/jsonrpc", jsonRPC)
+	mux.Handle(root+"{project}/jsonrpc/{$}", jsonRPC) // some HTTP clients end a base address with a slash
 	mux.Handle(root+"{project}/", h.serve(restBinding, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Without this, the SDK refuses a stream inside a reply whose status is 200.
 		r.Header.Add("Accept", "application/json")
@@ -82,6 +83,8 @@ type call struct {
 	project string
 	// protocol is the version of A2A that the request asks for.
 	protocol string
+	// listedState is the filter of a list as it was written, since the SDK reads an unknown state as no filter.
+	listedState string
 	// refusal is set if the reply needs another HTTP status than the SDK would give it. A stream sets it from another goroutine.
 	refusal atomic.Pointer[board.Error]
 }
@@ -111,12 +114,33 @@ func (h *handler) serve(b binding, sdk http.Handler) http.HandlerFunc {
 			h.turnAway(w, r, b, err)
 			return
 		}
+		c.listedState = r.URL.Query().Get("status")
+		if b == jsonRPCBinding {
+			body, c.listedState = prepareJSONRPC(body)
+		}
 		// The SDK logs only failed writes, which are the client's doing.
 		ctx := sdklog.AttachLogger(context.WithValue(r.Context(), callKey{}, c), slog.New(slog.DiscardHandler))
 		r = r.Clone(ctx)
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		sdk.ServeHTTP(&replyWriter{ResponseWriter: w, call: c, binding: b}, r)
 	}
+}
+
+// prepareJSONRPC gives empty params to a request without any, which the specification allows and the SDK takes for bad JSON.
+// It leaves a malformed request for the SDK to refuse.
+func prepareJSONRPC(body []byte) (_ []byte, listedState string) {
+	var request struct {
+		Method string
+		Params *struct{ Status string }
+	}
+	switch err := json.Unmarshal(body, &request); {
+	case err != nil || request.Method == "":
+		return body, ""
+	case request.Params != nil:
+		return body, request.Params.Status
+	}
+	_, members, _ := bytes.Cut(body, []byte("{"))
+	return append([]byte(`{"params":{},`), members...), ""
 }
 
 // authenticate checks the request's token for its project, and counts the request against the token's rate limit.

@@ -49,6 +49,9 @@ func (*handler) ListTasks(ctx context.Context, r *a2a.ListTasksRequest) (*a2a.Li
 	if r.PageSize < 0 || r.PageSize > maxPageSize {
 		return nil, invalid("pageSize is from 1 to 100.")
 	}
+	if c.listedState != "" && c.listedState != r.Status.String() {
+		return nil, invalid("status is a state such as TASK_STATE_WORKING.")
+	}
 	paging := board.Paging{Limit: cmp.Or(r.PageSize, defaultPageSize), Cursor: r.PageToken}
 	page, err := c.board.Delegations(ctx, c.actor, c.project, readFilter(r), paging, parts)
 	if err != nil {
