@@ -298,7 +298,9 @@ func TestPushConfigsSurviveARestoreAndACopy(t *testing.T) {
 	backup := board.Backup{Database: w.Path, File: filepath.Join(t.TempDir(), "backup.db"), Force: true}
 	must(0, backup.Take(ctx))
 	must(0, w.outside.DeleteTaskPushConfig(ctx, &a2a.DeleteTaskPushConfigRequest{TaskID: removed, ID: w.outside.configs(removed)[0].ID}))
+	backup.Notes = w.log
 	must(backup.Restore(ctx))
+	wantIn(t, w.log.String(), "a channel (a2a) of a token has ended")
 	w.want("only the kept one is pushed", eventOf(w.wantPushes(r, "task working")[0]).TaskInfo().TaskID == kept)
 
 	w.claim(kept)
