@@ -27,10 +27,6 @@ func (tx *tx) keepArtifacts(d delegated) error {
 	if err != nil {
 		return err
 	}
-	sent, err := delegation.SentFiles(tx.Tx, d.TaskID)
-	if err != nil {
-		return err
-	}
 	var kept []delegation.Kept
 	for _, t := range sources {
 		unreviewed, err := tx.lacksReview(t, d.task)
@@ -55,8 +51,13 @@ func (tx *tx) keepArtifacts(d delegated) error {
 		if err != nil {
 			return err
 		}
+		// The sender's own files are input, unless it also worked on the task.
+		senderWorked, err := tx.Exists(`SELECT 1 FROM claims WHERE task_id = $1 AND assistant_id = $2`, t.id, d.SenderID)
+		if err != nil {
+			return err
+		}
 		for _, f := range files {
-			if !sent[f.ID] {
+			if f.addedBy != d.SenderID || senderWorked {
 				kept = append(kept, delegation.Kept{SourceID: t.id, Attempt: t.attempt, AttachmentID: f.id})
 			}
 		}

@@ -108,22 +108,6 @@ func History(tx *store.Tx, taskID store.RowID, limit int, question func(store.Ro
 	return history, nil
 }
 
-// SentFiles returns the ids of the attachments that came with the sender's messages.
-func SentFiles(tx *store.Tx, taskID store.RowID) (map[string]bool, error) {
-	files := map[string]bool{}
-	err := tx.Rows(func(r sqldb.Row) error {
-		var m Message
-		err := r.Scan(store.JSON(&m))
-		for _, p := range m.Parts {
-			if p.Kind == FilePart {
-				files[p.Attachment] = true
-			}
-		}
-		return err
-	}, `SELECT message FROM delegation_messages WHERE task_id = $1`, taskID)
-	return files, err
-}
-
 // Kept points to an artifact: an attachment of the task SourceID, or else the result of one of its attempts.
 type Kept struct {
 	SourceID, AttachmentID store.RowID
