@@ -69,8 +69,6 @@ func New(o Options) http.Handler {
 	mux.Handle(root+"{project}/jsonrpc", jsonRPC)
 	mux.Handle(root+"{project}/jsonrpc/{$}", jsonRPC) // some HTTP clients end a base address with a slash
 	mux.Handle(root+"{project}/", h.serve(restBinding, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// Without this, the SDK refuses a stream inside a reply whose status is 200.
-		r.Header.Add("Accept", "application/json")
 		http.StripPrefix(root+r.PathValue("project"), rest).ServeHTTP(w, r)
 	})))
 	return mux
@@ -121,6 +119,8 @@ func (h *handler) serve(b binding, sdk http.Handler) http.HandlerFunc {
 		// The SDK logs only failed writes, which are the client's doing.
 		ctx := sdklog.AttachLogger(context.WithValue(r.Context(), callKey{}, c), slog.New(slog.DiscardHandler))
 		r = r.Clone(ctx)
+		// Without this, the SDK opens a stream only to refuse inside it.
+		r.Header.Add("Accept", "application/json")
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		sdk.ServeHTTP(&replyWriter{ResponseWriter: w, call: c, binding: b}, r)
 	}
