@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"cmp"
+	"crypto/rand"
 	"io"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"docket/board"
 	"docket/board/decision"
+	"docket/board/delegation"
 	"docket/board/standing"
 	"docket/board/transfer"
 )
@@ -51,6 +53,16 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 	}
 	decisions := func(a board.Actor, f decision.Filter) func() { return func() { w.decisions(a, f) } }
 	questions := func(a board.Actor, f board.QuestionFilter) func() { return func() { w.changed(a, f) } }
+	sent := func(f delegation.Filter) func() {
+		return func() {
+			for range 2 {
+				m := delegation.Message{ID: rand.Text(), Parts: []delegation.Part{{Kind: delegation.TextPart, Text: "Sent"}}}
+				try(w.Delegate(ctx, w.bot, delegation.Send{Project: "OPS", ContextID: "c", Message: m}, delegation.Parts{History: 1})).must(t)
+			}
+			next := try(w.Delegations(ctx, w.bot, "OPS", f, board.Paging{Limit: 1}, delegation.Parts{})).must(t).Next
+			try(w.Delegations(ctx, w.bot, "OPS", f, board.Paging{Cursor: next}, delegation.Parts{})).must(t)
+		}
+	}
 	inbox := func(part board.InboxPart) func() { return func() { w.inbox(w.ana, part) } }
 
 	for _, c := range []struct {
@@ -107,6 +119,9 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		{"a plan", func() { try(w.Plan(ctx, w.ana, parent)).must(t) }, "tasks_by_parent tasks_by_parent_status", false},
 		{"a batch's failures", func() { try(w.StepResults(ctx, w.ana, parent, board.Failed, board.Paging{})).must(t) }, "tasks_by_parent_status", true},
 		{"a batch's export", func() { ok(t, transfer.WriteResults(ctx, io.Discard, w.Board.Board, w.ana, parent)) }, "tasks_by_parent", false},
+		{"sent over A2A", sent(delegation.Filter{}), "delegations_by_change changed_at<?) delegation_messages_by_task", true},
+		{"sent in a context", sent(delegation.Filter{ContextID: "c"}), "delegations_by_context", true},
+		{"sent and not started", sent(delegation.Filter{State: delegation.Submitted}), "delegations_by_state", true},
 		{"changed lately", list(board.TaskFilter{UpdatedSince: "9999d", Sort: board.ByUpdate, Reversed: true}), "tasks_by_update updated_at>?)", false},
 		{"few changed lately, by priority", list(board.TaskFilter{Project: "OPS", UpdatedSince: "1h", Sort: board.ByPriority}), "tasks_by_update !tasks_by_priority", true},
 		{"inbox, mine", inbox(board.ForMe), "questions_in_inbox", false},

@@ -274,7 +274,7 @@ func TestRefusalsHaveTheirHTTPStatus(t *testing.T) {
 		{w.sender.Token, "WEB/message:send", strings.Repeat(" ", 5<<20), 413, "4 MiB"},
 		{w.sender.Token, "WEB/jsonrpc?", call, 200, `"code":-32009`},
 		{w.sender.Token, "WEB/message:send?A2A-Version=0.3", send, 400, "VERSION_NOT_SUPPORTED"},
-		{w.sender.Token, "WEB/tasks/x:subscribe?A2A-Version=1.0.1", "", 404, "TASK_NOT_FOUND"},
+		{w.sender.Token, "WEB/tasks/x:cancel?A2A-Version=1.0.1", "", 404, "TASK_NOT_FOUND"},
 		{w.sender.Token, "WEB/message:send", `{"message":{"messageId":"m","role":"ROLE_USER","parts":[null]}}`, 400, "null"},
 		{w.sender.Token, "WEB/jsonrpc", "{", 200, `"code":-32700`},
 	} {
