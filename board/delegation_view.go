@@ -207,7 +207,9 @@ func (tx *tx) delegationStatus(d delegated) (s delegation.Status, err error) {
 	s = delegation.Status{State: d.State, At: d.ChangedAt.Time()}
 	if d.State.Ended() {
 		o, err := tx.outcome(d.TaskID, d.Attempt, 0)
-		s.Note = o.Summary
+		if err == nil {
+			s.Note, err = tx.seenSummary(d.task, o)
+		}
 		return s, err
 	}
 	s.Question, err = tx.oldestQuestion(d, tx.relayableQuery)
@@ -215,7 +217,7 @@ func (tx *tx) delegationStatus(d delegated) (s delegation.Status, err error) {
 		s.State = delegation.InputRequired
 		return s, err
 	}
-	s.Note, s.Stopping = d.task.statusMessage, d.task.cancelRequested
+	s.Note, s.Stopping = tx.seenStatusMessage(d.task), d.task.cancelRequested
 	awaited, err := tx.oldestQuestion(d, tx.openQuestionsQuery)
 	if awaited != nil {
 		s.Awaited = awaited.ID

@@ -151,11 +151,10 @@ func (tx *tx) submittersCards(tasks []*task, resultLength int) ([]Card, error) {
 	return sliceutil.Map(tasks, func(t *task) (Card, error) { return tx.submittersCard(t, resultLength) })
 }
 
-// submittersCard has no status message, since that can quote a review's note or a failed attempt.
 func (tx *tx) submittersCard(t *task, resultLength int) (c Card, err error) {
 	c = Card{
 		Key: t.key(), Project: t.project.Key, Ref: t.ref, Title: t.title, Status: t.status, Priority: t.priority, Due: t.due,
-		Progress: t.progress, CancelRequested: t.cancelRequested, CancelReason: t.cancelReason,
+		StatusMessage: tx.seenStatusMessage(t), Progress: t.progress, CancelRequested: t.cancelRequested, CancelReason: t.cancelReason,
 		Ready: t.ready, Blocked: t.blocked, Group: t.group, SubtaskCounts: Counts{}, Attempt: t.attempt, Archived: t.archived,
 		UpdatedAt: t.updatedAt.Time(),
 	}
@@ -199,13 +198,32 @@ func (tx *tx) submittersOutcome(t *task, resultLength int) (*Outcome, error) {
 		}
 		return shown, err
 	}
-	// The summary says why it failed or was cancelled. If declining an approval ended it, that is the approver's note.
+	shown.Summary, err = tx.seenSummary(t, o)
+	return shown, err
+}
+
+// seenSummary returns as much of an outcome's summary as the caller sees. Of a failure, a submitter gets only the first line,
+// since a worker adds its command's errors below. It gets nothing if the summary is the note of a declined approval.
+func (tx *tx) seenSummary(t *task, o Outcome) (string, error) {
+	if !tx.Me.SubmitOnly || o.Status != Failed {
+		return o.Summary, nil
+	}
 	declined, err := tx.Exists(`SELECT 1 FROM questions WHERE task_id = $1 AND kind = 'approval' AND state = 'declined' AND ended_at = $2`,
 		t.id, store.InstantOf(o.At))
-	if !declined {
-		shown.Summary = o.Summary
+	if declined || err != nil {
+		return "", err
 	}
-	return shown, err
+	line, _, _ := strings.Cut(o.Summary, "\n")
+	return line, nil
+}
+
+// seenStatusMessage gives a submitter only what a holder reports. Between claims the message can quote a review's note or a
+// failed attempt.
+func (tx *tx) seenStatusMessage(t *task) string {
+	if tx.Me.SubmitOnly && t.claim == nil {
+		return ""
+	}
+	return t.statusMessage
 }
 
 func (tx *tx) submittersAsking(t *task) (*Asking, error) {

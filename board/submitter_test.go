@@ -103,10 +103,10 @@ func TestASubmitterReadsNeitherADeclinedReviewNorAFailuresResult(t *testing.T) {
 	w := newWorld(t)
 	a := w.submitter(true)
 	key := w.submit(a, board.NewTask{NeedsReview: true})
-	w.finish(w.bot, board.Finish{Task: key, Status: board.Completed, Summary: hush, Result: hush})
+	w.finish(w.bot, board.Finish{ClaimID: w.claim(w.bot, key), Status: board.Completed, Summary: hush, Result: hush})
 	w.answer(w.ana, board.NewAnswer{Question: w.get(key).Asking.ID, Decline: true, Note: hush}).must(t)
 	w.tellsNothing(a, key)
-	w.finish(w.bot, board.Finish{Task: key, Status: board.Failed, Summary: "No luck", Result: hush})
+	w.finish(w.bot, board.Finish{Task: key, Status: board.Failed, Summary: "No luck\n" + hush, Result: hush})
 	equal(t, w.tellsNothing(a, key).Outcome.Summary, "No luck")
 }
 
