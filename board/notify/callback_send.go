@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"docket/board/internal/refusal"
@@ -37,7 +39,11 @@ func (s *sender) sendCallback(ctx context.Context, d Delivery) Report {
 	if err != nil || body == nil {
 		return s.reportOfSource(ctx, err)
 	}
-	report := s.postToCallback(ctx, d.callback, body)
+	report := Report{Error: "Too many pushes are under way."}
+	if s.calls.start(d.tokenHash) {
+		report = s.postToCallback(ctx, d.callback, body)
+		s.calls.end(d.tokenHash)
+	}
 	if report.Error == "" {
 		return s.reportOfSource(ctx, s.Calls.Delivered(ctx, call))
 	}
@@ -75,4 +81,34 @@ func (s *sender) postToCallback(ctx context.Context, c Callback, body []byte) Re
 		request.Header.Set("Authorization", c.Scheme+" "+c.Credentials)
 	}
 	return do(s.http, request)
+}
+
+// openCalls holds a node to the limits of [dueCallbacks], which cannot count a call whose callback was removed after it began.
+type openCalls struct {
+	mu     sync.Mutex
+	tokens []string // a hash for each call
+}
+
+// start reports whether there is room for another call, and counts it if so.
+func (o *openCalls) start(tokenHash string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	own := 0
+	for _, hash := range o.tokens {
+		if hash == tokenHash {
+			own++
+		}
+	}
+	if own >= maxCallsOfToken || len(o.tokens) >= maxCalls {
+		return false
+	}
+	o.tokens = append(o.tokens, tokenHash)
+	return true
+}
+
+func (o *openCalls) end(tokenHash string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	i := slices.Index(o.tokens, tokenHash)
+	o.tokens = slices.Delete(o.tokens, i, i+1)
 }

@@ -1,12 +1,16 @@
 package notify_test
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
 	"net/http"
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -284,6 +288,28 @@ func TestATokenCannotFlood(t *testing.T) {
 		must(w.AnswerQuestion(ctx, w.ana.Actor, board.NewAnswer{Question: w.question(busy, whichLanguage), Value: "Korean"}))
 	}
 	w.want("twenty changes wait for a config", w.count("deliveries") == before+20)
+}
+
+func TestRemovingAConfigMakesNoRoomWhileItsPushHangs(t *testing.T) {
+	w := withAgent(newWorld(t))
+	r := w.receive(func(_ http.ResponseWriter, r request) { <-r.Context().Done() })
+	task := must(w.outside.send("", "Translate", nil)).ID
+	w.claim(task)
+	log, logWriter := io.Pipe()
+	w.options.Logger = slog.New(slog.NewTextHandler(logWriter, nil))
+	var sender sync.WaitGroup
+	sender.Go(func() { notify.Run(t.Context(), w.Notifications, w.options) })
+	t.Cleanup(sender.Wait)
+	defer log.Close()
+	config := &a2a.PushConfig{TaskID: task, ID: "a", URL: r.url}
+	for range 4 {
+		must(w.outside.CreateTaskPushConfig(t.Context(), config))
+		<-r.got
+		must(0, w.outside.DeleteTaskPushConfig(t.Context(), &a2a.DeleteTaskPushConfigRequest{TaskID: task, ID: "a"}))
+	}
+	must(w.outside.CreateTaskPushConfig(t.Context(), config))
+	wantIn(t, must(bufio.NewReader(log).ReadString('\n')), "Too many pushes")
+	next(t, r.got, 0)
 }
 
 func TestPushConfigsSurviveARestoreAndACopy(t *testing.T) {

@@ -38,6 +38,7 @@ type sender struct {
 	queue       *Service
 	http        *http.Client
 	sendTimeout time.Duration
+	calls       openCalls
 }
 
 // Run sends queued notices until ctx ends. Each delivery has its own goroutine, so a channel that hangs delays no other.
@@ -66,7 +67,7 @@ func Run(ctx context.Context, svc *Service, o Options) {
 
 func newSender(svc *Service, o Options) *sender {
 	o.Logger = cmp.Or(o.Logger, slog.Default())
-	return &sender{o, svc, outbound.Client(o.Allowed), sendTimeout}
+	return &sender{Options: o, queue: svc, http: outbound.Client(o.Allowed), sendTimeout: sendTimeout}
 }
 
 func (s *sender) deliver(ctx context.Context, d Delivery) {
