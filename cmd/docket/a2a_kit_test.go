@@ -18,7 +18,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-
 )
 
 var kitFolder = flag.String("tck", "", "a checkout of a2aproject/a2a-tck, whose packages the python3 on the PATH has")

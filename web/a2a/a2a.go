@@ -85,6 +85,8 @@ type call struct {
 	listedState string
 	// refusal is set if the reply needs another HTTP status than the SDK would give it. A stream sets it from another goroutine.
 	refusal atomic.Pointer[board.Error]
+	// resultless is set by a method that succeeded with nothing to return.
+	resultless bool
 }
 
 type callKey struct{}

@@ -38,6 +38,8 @@ const (
 	startsTask
 	readsTask
 	changesTask
+	readsPush
+	removesPush
 	acts
 )
 
@@ -76,9 +78,9 @@ var accessTable = map[string][]accessRow{
 	"CancelTask": {{changesTask, "CancelTask", "POST /tasks/{task}:cancel", `{"id": "{task}"}`}},
 
 	"CreateTaskPushConfig": {{changesTask, "CreateTaskPushNotificationConfig", "POST " + pushesRoute, `{"taskId": "{task}", "id": "hook", "url": "{hook}"}`}},
-	"GetTaskPushConfig":    {{readsTask, "GetTaskPushNotificationConfig", "GET " + pushesRoute + "/hook", `{"taskId": "{task}", "id": "hook"}`}},
-	"ListTaskPushConfigs":  {{readsTask, "ListTaskPushNotificationConfigs", "GET " + pushesRoute, `{"taskId": "{task}"}`}},
-	"DeleteTaskPushConfig": {{changesTask, "DeleteTaskPushNotificationConfig", "DELETE " + pushesRoute + "/hook", `{"taskId": "{task}", "id": "hook"}`}},
+	"GetTaskPushConfig":    {{readsPush, "GetTaskPushNotificationConfig", "GET " + pushesRoute + "/hook", `{"taskId": "{task}", "id": "hook"}`}},
+	"ListTaskPushConfigs":  {{readsPush, "ListTaskPushNotificationConfigs", "GET " + pushesRoute, `{"taskId": "{task}"}`}},
+	"DeleteTaskPushConfig": {{removesPush, "DeleteTaskPushNotificationConfig", "DELETE " + pushesRoute + "/hook", `{"taskId": "{task}", "id": "hook"}`}},
 }
 
 // verdict is what a caller gets.
@@ -87,16 +89,22 @@ type verdict string
 const (
 	served    verdict = "served"
 	emptyList verdict = "served, but without the task"
+	noPush    verdict = "kept from another token's push configuration"
 	noToken   verdict = "refused with 401"
 	readOnly  verdict = "refused with 403"
 	noTask    verdict = "told what it is told of a task that does not exist"
 	noProject verdict = "told what it is told of a project that does not exist"
 )
 
-// verdicts are for readsCard, listsTasks, startsTask, readsTask and changesTask.
+// verdicts are for readsCard, listsTasks, startsTask, readsTask, changesTask, readsPush and removesPush.
 type verdicts [acts]verdict
 
-func always(v verdict) verdicts { return verdicts{v, v, v, v, v} }
+func always(v verdict) verdicts { return verdicts{v, v, v, v, v, v, v} }
+
+var (
+	sendersOtherToken = verdicts{served, served, served, served, served, noPush, noPush}
+	notItsTask        = verdicts{served, emptyList, served, noTask, noTask, noTask, noTask}
+)
 
 // accessCallers each make a caller, after Ben's assistant has sent a task. Most are that same assistant, so that only the token's
 // scope or Ben's rights keep them from the task.
@@ -116,14 +124,15 @@ var accessCallers = map[string]struct {
 		w.ok(w.Accounts.Revoke(w.t.Context(), w.ben.Actor, s.assistant))
 		return s.sender
 	}},
-	"a read-only token": {gets: verdicts{served, served, readOnly, served, readOnly}, header: func(w *accessWorld, s sentTask) http.Header {
+	"a read-only token": {gets: verdicts{served, served, readOnly, served, readOnly, noPush, noPush}, header: func(w *accessWorld, s sentTask) http.Header {
 		return w.token(w.ben, account.NewToken{Assistant: s.assistant, ReadOnly: true})
 	}},
-	"a viewer's token": {gets: verdicts{served, served, readOnly, served, readOnly}, header: func(w *accessWorld, s sentTask) http.Header {
+	// It may still stop the pushes that it asked for.
+	"a viewer's token": {gets: verdicts{served, served, readOnly, served, readOnly, served, served}, header: func(w *accessWorld, s sentTask) http.Header {
 		w.ok(w.Accounts.UpdatePerson(w.t.Context(), w.ana.Actor, w.ben.Email, account.PersonChange{Role: board.Viewer}))
 		return s.sender
 	}},
-	"the project's token": {gets: always(served), header: func(w *accessWorld, s sentTask) http.Header {
+	"the project's token": {gets: sendersOtherToken, header: func(w *accessWorld, s sentTask) http.Header {
 		return w.token(w.ben, account.NewToken{Assistant: s.assistant, Scope: board.Scope{Project: "WEB"}})
 	}},
 	"another project's token": {gets: always(noProject), header: func(w *accessWorld, s sentTask) http.Header {
@@ -133,24 +142,24 @@ var accessCallers = map[string]struct {
 		w.ok(w.Accounts.SetPrivate(w.t.Context(), w.ana.Actor, "WEB", true))
 		return s.sender
 	}},
-	"the task's token": {gets: always(served), header: func(w *accessWorld, s sentTask) http.Header {
+	"the task's token": {gets: sendersOtherToken, header: func(w *accessWorld, s sentTask) http.Header {
 		return w.token(w.ben, account.NewToken{Assistant: s.assistant, Scope: board.Scope{Task: s.id}})
 	}},
-	"another task's token": {gets: verdicts{served, emptyList, served, noTask, noTask}, header: func(w *accessWorld, s sentTask) http.Header {
+	"another task's token": {gets: notItsTask, header: func(w *accessWorld, s sentTask) http.Header {
 		other, err := w.CreateTask(w.t.Context(), w.ana.Actor, board.NewTask{Project: "WEB", Title: "Elsewhere"})
 		w.ok(err)
 		return w.token(w.ben, account.NewToken{Assistant: s.assistant, Scope: board.Scope{Task: other.Key}})
 	}},
-	"the token of a claim on the task": {gets: verdicts{served, emptyList, served, noTask, noTask}, header: func(w *accessWorld, s sentTask) http.Header {
+	"the token of a claim on the task": {gets: notItsTask, header: func(w *accessWorld, s sentTask) http.Header {
 		claimed, err := w.ClaimTask(w.t.Context(), w.worker.Actor, board.NewClaim{Task: s.id, WithToken: true})
 		w.ok(err)
 		return bearing(claimed.Token)
 	}},
-	"an admin's assistant that did not send it": {gets: verdicts{served, emptyList, served, noTask, noTask}, header: func(w *accessWorld, _ sentTask) http.Header {
+	"an admin's assistant that did not send it": {gets: notItsTask, header: func(w *accessWorld, _ sentTask) http.Header {
 		return bearing(w.worker.Token)
 	}},
 	"submit-only, with its own task": {gets: always(served), submitOnly: true, header: func(_ *accessWorld, s sentTask) http.Header { return s.sender }},
-	"submit-only, with another's task": {gets: verdicts{served, emptyList, served, noTask, noTask}, submitOnly: true, header: func(w *accessWorld, _ sentTask) http.Header {
+	"submit-only, with another's task": {gets: notItsTask, submitOnly: true, header: func(w *accessWorld, _ sentTask) http.Header {
 		return w.token(w.ben, account.NewToken{Assistant: "rival", SubmitOnly: true})
 	}},
 }
@@ -219,7 +228,9 @@ type accessReply struct {
 	body, header string
 }
 
-func (r accessReply) isServed() bool { return r.status/100 == 2 && !strings.Contains(r.body, `"error":`) }
+func (r accessReply) isServed() bool {
+	return r.status/100 == 2 && !strings.Contains(r.body, `"error":`)
+}
 
 // blanked hides what a reply quotes from the request.
 func (s sentTask) blanked(r accessReply) accessReply {
@@ -293,7 +304,10 @@ func (w *accessWorld) wants(want verdict, binding string, header http.Header, ro
 	missing, right := s, false
 	switch want {
 	case served:
-		right = r.isServed() && (shown || row.act == startsTask || row.act == changesTask)
+		right = r.isServed() && (shown || row.act == startsTask || row.act == changesTask || row.act == removesPush)
+		right = right && (binding != "JSON-RPC" || strings.Contains(r.body, `"result":`))
+	case noPush:
+		right = r.isServed() || strings.Contains(r.body, "no push config")
 	case emptyList:
 		right = r.isServed() && !strings.Contains(r.body, s.id)
 	case noToken:
@@ -442,8 +456,8 @@ func TestNoMessageDecidesAnApprovalAReviewOrAPermissionPrompt(t *testing.T) {
 							t.Fatalf("the task is %s", task.body)
 						}
 						r := w.request(binding, strongest, row, s)
-						if !r.isServed() && !strings.Contains(r.body, "not one that you were sent") {
-							t.Errorf("%s with %s was neither a comment nor refused as an answer: %s", row.method, parts, r.body)
+						if !r.isServed() && !strings.Contains(r.body, "not one that you were sent") && !strings.Contains(r.body, "is under review") {
+							t.Errorf("%s with %s was refused for another reason: %s", row.method, parts, r.body)
 						}
 						q, err := w.Question(t.Context(), w.ana.Actor, id)
 						if w.ok(err); q.State != board.Unanswered {

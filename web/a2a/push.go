@@ -76,6 +76,7 @@ func (*handler) DeleteTaskPushConfig(ctx context.Context, r *a2a.DeleteTaskPushC
 	if err := c.board.RemoveCallback(ctx, c.actor, string(r.TaskID), r.ID); err != nil {
 		return c.refuse(err)
 	}
+	c.resultless = true
 	return nil
 }
 

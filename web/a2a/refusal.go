@@ -1,6 +1,7 @@
 package a2a
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -119,6 +120,10 @@ func (w *replyWriter) Write(p []byte) (int, error) {
 		return len(p), nil
 	}
 	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)) // not every writer has one
+	if w.call.resultless && w.binding == jsonRPCBinding {                                           // JSON-RPC requires a result, which the SDK leaves out
+		_, err := w.ResponseWriter.Write(bytes.Replace(p, []byte("{"), []byte(`{"result":{},`), 1))
+		return len(p), err
+	}
 	return w.ResponseWriter.Write(p)
 }
 
