@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -232,9 +233,11 @@ func (r accessReply) isServed() bool {
 	return r.status/100 == 2 && !strings.Contains(r.body, `"error":`)
 }
 
-// blanked hides what a reply quotes from the request.
+var errorTime = regexp.MustCompile(`"timestamp":"[^"]*"`)
+
+// blanked hides what a reply quotes from the request, and the time that the SDK puts in an error.
 func (s sentTask) blanked(r accessReply) accessReply {
-	r.body = strings.NewReplacer(s.id, "{task}", s.project, "{project}").Replace(r.body)
+	r.body = strings.NewReplacer(s.id, "{task}", s.project, "{project}").Replace(errorTime.ReplaceAllString(r.body, ""))
 	return r
 }
 
