@@ -22,8 +22,18 @@ import (
 
 var kitFolder = flag.String("tck", "", "a checkout of a2aproject/a2a-tck, whose packages the python3 on the PATH has")
 
-// kitFailures gives the reason for each of the kit's tests that Docket fails, over both bindings.
-var kitFailures = map[string]string{}
+// kitFailures gives the reason for each of the kit's tests that Docket fails. docs/reference/a2a.md has the counts.
+var kitFailures = map[string]string{
+	"test_returns_message_with_text_part[jsonrpc]":         "every message makes a task",
+	"test_returns_message_with_text_part[http_json]":       "every message makes a task",
+	"test_task_has_file_url_artifact[jsonrpc]":             "a small file is sent in the reply",
+	"test_task_has_file_url_artifact[http_json]":           "a small file is sent in the reply",
+	"test_task_has_data_artifact[jsonrpc]":                 "a result is data only if its task has a schema",
+	"test_task_has_data_artifact[http_json]":               "a result is data only if its task has a schema",
+	"test_create_push_config[jsonrpc]":                     "the kit sends task_id for taskId",
+	"test_get_task_history_does_not_exceed_limit[jsonrpc]": "the kit sends history_length for historyLength",
+	"test_content_type_not_supported_error":                "the kit's body is not JSON, so it gets a parse error",
+}
 
 func TestTheOfficialA2AKitsMustLevel(t *testing.T) {
 	if *kitFolder == "" {
@@ -76,7 +86,7 @@ func judgeKit(t *testing.T, junit []byte) {
 	must(0, xml.Unmarshal(junit, &report))
 	passed, failed, skipped, skips := 0, 0, 0, map[string]int{}
 	for _, c := range report.Cases {
-		reason, known := kitFailures[kitBinding.ReplaceAllString(c.Name, "")]
+		reason, known := kitFailures[c.Name]
 		switch {
 		case c.Skipped != nil:
 			skipped++
@@ -105,7 +115,6 @@ func judgeKit(t *testing.T, junit []byte) {
 }
 
 var (
-	kitBinding   = regexp.MustCompile(`\[(jsonrpc|http_json)\]|-(jsonrpc|http_json)`)
 	kitMessageID = regexp.MustCompile(`("messageId": ?")([^"]+)`)
 	kitText      = regexp.MustCompile(`"text": ?"([^"]+)`)
 	kitAddress   = regexp.MustCompile(`("url": ?")(https?://[^/"]+)`)

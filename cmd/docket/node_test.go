@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// nodeModules is where `npm ci` puts the official MCP packages.
+// nodeModules is where `npm ci` puts the official MCP and A2A packages.
 const nodeModules = "../../node_modules"
 
 // needNode finds Node 22 or later, with the project's packages installed.
