@@ -40,6 +40,8 @@ func TestACPUpdatesAreTheLogTheProgressTheUsageAndTheResult(t *testing.T) {
 	a.update("usage_update", `"used":1,"size":2,"cost":{"amount":900,"currency":"JPY"}`)
 	a.say("  It is ")
 	a.say("bigint now.")
+	// What it writes to standard error as it exits could overtake these, in a pipe of its own.
+	s.until("the last message is in the log", func() bool { return strings.Contains(s.log(), "It is bigint now.") })
 	a.reply(a.turn, `{"stopReason":"end_turn","usage":{"inputTokens":100,"cachedReadTokens":20,"outputTokens":7,"totalTokens":127}}`)
 	must(0, a.Close()) // how it exits after its turn does not matter
 
