@@ -1,11 +1,13 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	"docket/board/deferral"
+	"docket/board/delegation"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -92,6 +94,18 @@ func (tx *tx) findAttachment(ref string) (Attachment, error) {
 	found, err := tx.attachments(t.project, `f.public_id = $1 AND NOT f.removed`, publicID)
 	if err != nil {
 		return Attachment{}, err
+	}
+	if tx.Me.SubmitOnly && len(found) > 0 {
+		// An A2A artifact stays the sender's after its task is reopened.
+		if kept, err := delegation.HasFile(tx.Tx, found[0].id); kept || err != nil {
+			found[0].By = withoutAddress(found[0].By)
+			return found[0], err
+		}
+	}
+	if tx.Me.SubmitOnly {
+		if found, err = tx.seenFiles(t, found); err != nil || len(found) == 0 {
+			return Attachment{}, cmp.Or[error](err, missing)
+		}
 	}
 	if len(found) == 0 {
 		return Attachment{}, NotFound.Errorf("A person removed that attachment from %s.", t.key())

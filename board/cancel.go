@@ -28,12 +28,15 @@ type Cancel struct {
 // CancelTasks cancels unclaimed tasks at once, and asks the holders of claimed ones to stop.
 // The same goes for their open subtasks.
 func (b *Board) CancelTasks(ctx context.Context, a Actor, c Cancel) ([]Card, error) {
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) ([]Card, error) {
+	return inTxResult(ctx, b, a, store.Write|store.OpenToSubmitters, func(tx *tx) ([]Card, error) {
 		if err := refusal.CheckLength("reason", c.Reason, refusal.MaxLine); err != nil {
 			return nil, err
 		}
 		tasks, err := tx.findTasks(c.Tasks)
 		if err != nil {
+			return nil, err
+		}
+		if err := sliceutil.ForEach(tasks, tx.mayCancel); err != nil {
 			return nil, err
 		}
 		cancel := tx.cancel
