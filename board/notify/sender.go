@@ -27,6 +27,8 @@ type Options struct {
 	Mail *Mail
 	// Allowed holds the private networks that a channel's URL may point to.
 	Allowed []netip.Prefix
+	// Calls is needed if the board has any [Callback].
+	Calls CallSource
 	// Logger receives the sender's own errors. The default is [slog.Default].
 	Logger *slog.Logger
 }
@@ -36,6 +38,7 @@ type sender struct {
 	queue       *Service
 	http        *http.Client
 	sendTimeout time.Duration
+	calls       openCalls
 }
 
 // Run sends queued notices until ctx ends. Each delivery has its own goroutine, so a channel that hangs delays no other.
@@ -64,7 +67,7 @@ func Run(ctx context.Context, svc *Service, o Options) {
 
 func newSender(svc *Service, o Options) *sender {
 	o.Logger = cmp.Or(o.Logger, slog.Default())
-	return &sender{o, svc, outbound.Client(o.Allowed), sendTimeout}
+	return &sender{Options: o, queue: svc, http: outbound.Client(o.Allowed), sendTimeout: sendTimeout}
 }
 
 func (s *sender) deliver(ctx context.Context, d Delivery) {
@@ -92,6 +95,8 @@ func (s *sender) send(ctx context.Context, d Delivery) Report {
 		return s.Mail.send(ctx, d, s.compose(d.Notices))
 	case PushChannel:
 		return s.sendPush(ctx, d)
+	case CallbackChannel:
+		return s.sendCallback(ctx, d)
 	case NtfyChannel:
 		return s.sendNtfy(ctx, d.Address, s.compose(d.Notices))
 	case SlackChannel:
