@@ -71,7 +71,11 @@ func (b *bridge) sendBrief(w http.ResponseWriter, r *http.Request, actor board.A
 		return err
 	}
 	nameMessages(w.Header(), t.Messages)
-	writeMarkdown(w, document.Brief(b.site, t, projects))
+	if r.URL.Query().Get("outside") == "1" {
+		writeMarkdown(w, document.OutsideBrief(t))
+	} else {
+		writeMarkdown(w, document.Brief(b.site, t, projects))
+	}
 	return nil
 }
 

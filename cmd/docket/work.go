@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"docket/cmd/docket/internal/a2aclient"
 	"docket/cmd/docket/internal/worker"
 	"docket/cmd/docket/internal/worktree"
 )
@@ -28,13 +29,15 @@ type workCommand struct {
 	ACPMode    string        `name:"acp-mode" placeholder:"MODE" help:"One of that agent's own modes, which say what it asks permission for."`
 	ACPTimeout time.Duration `name:"acp-timeout" default:"1m" placeholder:"DURATION" help:"How long that agent may take to start, or to stop its turn for a message. The default is ${default}."`
 
-	Command []string `arg:"" passthrough:"partial" help:"What to run for each task, after --. It gets the brief on standard input."`
+	A2A string `name:"a2a" env:"DOCKET_A2A" placeholder:"CARD_URL" help:"Hand the tasks to the A2A agent with this card, in place of a command. Its token goes in DOCKET_A2A_TOKEN."`
+
+	Command []string `arg:"" optional:"" passthrough:"partial" help:"What to run for each task, after --. It gets the brief on standard input."`
 }
 
 func (c workCommand) Run(ctx context.Context) error {
 	c.Command = withoutDashes(c.Command)
 	switch {
-	case len(c.Command) == 0:
+	case len(c.Command) == 0 && c.A2A == "":
 		return errors.New("give the command to run after --")
 	case c.Parallel < 1 || c.Parallel > worker.MaxParallel:
 		return fmt.Errorf("--parallel must be from 1 to %d", worker.MaxParallel)
@@ -46,6 +49,10 @@ func (c workCommand) Run(ctx context.Context) error {
 		return errors.New("--acp-timeout must be more than 0s")
 	}
 	server, err := c.client()
+	if err != nil {
+		return err
+	}
+	agent, err := c.remoteAgent(server.Token())
 	if err != nil {
 		return err
 	}
@@ -69,9 +76,25 @@ func (c workCommand) Run(ctx context.Context) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return worker.Run(ctx, worker.Options{
 		Server: server, Command: c.Command, Label: c.Label, Parallel: c.Parallel, Once: c.Once, Lease: c.Lease, Grace: c.Grace, Terminal: os.Stderr,
-		Repository: repository,
-		ACP:        c.ACP, AgentMode: c.ACPMode, AgentTimeout: c.ACPTimeout,
+		Repository: repository, Remote: agent,
+		ACP: c.ACP, AgentMode: c.ACPMode, AgentTimeout: c.ACPTimeout,
 	})
+}
+
+// remoteAgent returns the agent that --a2a names, or nil without that flag.
+func (c workCommand) remoteAgent(ownToken string) (*a2aclient.Agent, error) {
+	token := os.Getenv("DOCKET_A2A_TOKEN")
+	switch {
+	case c.A2A == "":
+		return nil, nil
+	case len(c.Command) > 0:
+		return nil, errors.New("--a2a takes no command, since the remote agent does the work")
+	case c.Worktree || c.ACP || c.ACPTimeout != time.Minute || c.Grace != 5*time.Second:
+		return nil, errors.New("--worktree, --grace and the --acp flags are for a command, and --a2a runs none")
+	case strings.Contains(token+c.A2A, ownToken):
+		return nil, errors.New("the remote agent must not get the worker's own token: put one that the agent gave you in DOCKET_A2A_TOKEN")
+	}
+	return a2aclient.New(c.A2A, token)
 }
 
 // findRepository returns the repository of the present folder. Its worktrees go in the data folder: in the checkout they would

@@ -57,8 +57,11 @@ type runningWorker struct {
 }
 
 func (s *shop) work(script string, flags ...string) runningWorker {
-	args := append(append([]string{"work", "--url", s.server.url}, flags...), "--", "sh", "-c", script)
-	w := runningWorker{s.command(args...), new(output), make(chan error, 1)}
+	return s.workWith(slices.Concat(flags, []string{"--", "sh", "-c", script})...)
+}
+
+func (s *shop) workWith(args ...string) runningWorker {
+	w := runningWorker{s.command(append([]string{"work", "--url", s.server.url}, args...)...), new(output), make(chan error, 1)}
 	w.Env = append(slices.Clip(w.Env), "DOCKET_TOKEN="+s.token, "COPY=of "+s.token, "DOCKET_DB=docket.db", "DOCKET_SMTP=smtp://u:hush@localhost",
 		"DOCKET_OIDC_CLIENT_SECRET=hush", "TMPDIR="+s.t.TempDir(), "CALL="+must(os.Executable())+" call")
 	w.Stderr = w.log

@@ -14,14 +14,36 @@ import (
 func Brief(site string, t board.Task, projects []board.Project) string {
 	p := page{room: math.MaxInt}
 	p.head(site, t)
+	p.brief(t, projects)
+	if hasMore(t) {
+		p.add("\nThere are more comments, questions or subtasks than a brief holds. get_task reads them.\n")
+	}
+	return p.text()
+}
+
+// OutsideBrief is [Brief] for an agent that cannot reach the board. It has no address, no word of the tools, and not the team's
+// instructions, which are for the board's own assistants.
+func OutsideBrief(t board.Task) string {
+	p := page{room: math.MaxInt}
+	p.add("%s\n\n", t.Title)
+	p.fact("Due", t.Due)
+	p.fact("Part of", t.ParentTitle)
+	p.brief(t, nil)
+	if hasMore(t) {
+		p.add("\nSome comments, questions or subtasks were left out for size.\n")
+	}
+	return p.text()
+}
+
+func (p *page) brief(t board.Task, projects []board.Project) {
 	p.messages(t.Messages)
 	if t.Description != "" {
 		p.add("\n## Description\n\n%s\n", strings.TrimSpace(t.Description))
 	}
 	p.fenced("## Result schema\n\nThe result must be JSON that matches this schema, with no code fence or other text around it.", t.ResultSchema)
-	list(&p, "Checklist", t.Checklist, checklistLine)
-	list(&p, "Links", t.Links, linkLine)
-	list(&p, "Imported fields", t.SourceFields, sourceLine)
+	list(p, "Checklist", t.Checklist, checklistLine)
+	list(p, "Links", t.Links, linkLine)
+	list(p, "Imported fields", t.SourceFields, sourceLine)
 	for _, project := range projects {
 		p.fenced("## The team's instructions", project.Instructions)
 	}
@@ -54,10 +76,6 @@ func Brief(site string, t board.Task, projects []board.Project) string {
 			p.fenced(commentHeading(c), c.Body)
 		}
 	}
-	if hasMore(t) {
-		p.add("\nThere are more comments, questions or subtasks than a brief holds. get_task reads them.\n")
-	}
-	return p.text()
 }
 
 // fenced adds text as a code block, with a fence longer than any run of backticks in it.

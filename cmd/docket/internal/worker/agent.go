@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"docket/board/wire/record"
+	"docket/cmd/docket/internal/a2aclient"
 	"docket/cmd/docket/internal/acpclient"
 )
 
@@ -86,9 +87,10 @@ func (r *run) agentOptions(task *agentTask) (o acpclient.Options, err error) {
 func earlierSession(runs []record.Run, claimID string) (e acpclient.Earlier) {
 	var assistant string
 	for _, run := range runs {
+		_, remote := a2aclient.ParseSession(run.Session)
 		if run.ClaimID == claimID {
 			assistant = run.By
-		} else if run.By == assistant && run.Session != "" && run.Session == cmp.Or(e.Session, run.Session) {
+		} else if !remote && run.By == assistant && run.Session != "" && run.Session == cmp.Or(e.Session, run.Session) {
 			e.Session = run.Session
 			e.CostUSD += run.Usage.CostUSD
 		}

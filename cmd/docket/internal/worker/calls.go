@@ -22,6 +22,8 @@ type (
 			ID, Key, Title string
 			Questions      []question
 			Retries        int
+			Attempt        int
+			ResultSchema   string `json:"result_schema"`
 		}
 		PassedOver []passedOver `json:"passed_over"`
 	}

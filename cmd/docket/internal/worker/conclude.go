@@ -46,7 +46,7 @@ func (r *run) conclude(e exit, why error) report {
 	case e.stopped && errors.Is(why, errEnded):
 		return r.endedElsewhere(why)
 	case e.stopped && errors.Is(why, errCancelled):
-		return r.finish(ending{Outcome: outcome(board.Cancelled), Summary: "The worker stopped its command."}, interrupted)
+		return r.finish(ending{Outcome: outcome(board.Cancelled), Summary: cmp.Or(r.remoteCancel, "The worker stopped its command.")}, interrupted)
 	case e.stopped:
 		return r.finish(ending{Outcome: handedBack, Summary: workerStopped}, interrupted)
 	}
@@ -68,6 +68,9 @@ func (r *run) conclude(e exit, why error) report {
 }
 
 func (r *run) failure(e exit) ending {
+	if r.Remote != nil {
+		return r.remoteFailure(e)
+	}
 	said := r.stderr.String()
 	summary := "The command failed (" + e.Text + ")."
 	if said != "" {
@@ -234,7 +237,11 @@ func (r *run) failedToStart(err error) report {
 		return done
 	}
 	cause := plain([]byte(err.Error()), r.tokens) // it may quote the agent
-	done := r.finish(ending{Outcome: handedBack, Summary: r.summary("The worker stopped, since its command could not work: " + cause + ".")}, interrupted)
-	done.fault = fmt.Errorf("could not start the command for %s: %s", r.Task.Key, cause)
+	what, fault := "its command", "could not start the command"
+	if r.Remote != nil {
+		what, fault = "the remote agent", "could not use the remote agent"
+	}
+	done := r.finish(ending{Outcome: handedBack, Summary: r.summary("The worker stopped, since " + what + " could not work: " + cause + ".")}, interrupted)
+	done.fault = fmt.Errorf("%s for %s: %s", fault, r.Task.Key, cause)
 	return done
 }

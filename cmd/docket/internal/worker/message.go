@@ -17,13 +17,17 @@ import (
 
 // downloadBrief writes the task's brief to its file, and notes which messages are in it.
 func (r *run) downloadBrief(ctx context.Context) error {
+	path := "/mcp/tasks/" + r.Task.Key + "/brief"
+	if r.Remote != nil {
+		path += "?outside=1"
+	}
 	return r.retry(ctx, func() error {
 		file, err := os.Create(r.path(briefFile))
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		header, err := r.Server.At("/mcp/tasks/"+r.Task.Key+"/brief").Download(ctx, file)
+		header, err := r.Server.At(path).Download(ctx, file)
 		if err != nil {
 			return err
 		}

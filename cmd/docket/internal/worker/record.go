@@ -34,7 +34,10 @@ func (r *run) describe(report runReport) error {
 }
 
 // runsOf lists a task's latest 100 runs, newest first. It waits while the server is away.
-func (r *run) runsOf(key string) ([]record.Run, error) {
-	list, err := callAPI[struct{ Runs []record.Run }](r.hardStop, r.worker, http.MethodGet, "/tasks/"+url.PathEscape(key)+"/runs?limit=100", nil)
+func (r *run) runsOf(key string) ([]record.Run, error) { return r.runsUntil(r.hardStop, key) }
+
+// runsUntil is runsOf, and gives up when ctx ends.
+func (w *worker) runsUntil(ctx context.Context, key string) ([]record.Run, error) {
+	list, err := callAPI[struct{ Runs []record.Run }](ctx, w, http.MethodGet, "/tasks/"+url.PathEscape(key)+"/runs?limit=100", nil)
 	return list.Runs, err
 }

@@ -31,6 +31,9 @@ const (
 	unfinished
 	// askedAgain is for a run that asked a question after its last one went unanswered.
 	askedAgain
+	// paused and resumed are for a run that has not ended: it begins or ceases to wait for an answer.
+	paused
+	resumed
 )
 
 // report is what a run tells the worker's loop when it ends.
@@ -68,6 +71,8 @@ type run struct {
 	unsaved bool
 	// briefed holds the ids of the messages in the brief, with spaces between them.
 	briefed string
+	// remoteCancel says what came of cancelling the remote task.
+	remoteCancel string
 	// keep is set once the folder holds something that the board does not.
 	keep   bool
 	tokens redactor
@@ -106,7 +111,9 @@ func (w *worker) work(c claimed) report {
 	defer r.cleanUp()
 	e := exit{stopped: true}
 	err := r.setUp(ctx)
-	if err == nil && w.ACP {
+	if err == nil && w.Remote != nil {
+		return r.delegate(ctx)
+	} else if err == nil && w.ACP {
 		e, err = r.executeAgent(ctx)
 	} else if err == nil {
 		reporting, stopReporting := context.WithCancel(ctx)

@@ -67,7 +67,8 @@ func (r *run) setUp(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := r.downloadBrief(ctx); err != nil {
+	// A remote agent gets the brief as it is, since it has neither these folders nor Docket's tools.
+	if err := r.downloadBrief(ctx); err != nil || r.Remote != nil {
 		return err
 	}
 	brief, err := os.OpenFile(r.path(briefFile), os.O_APPEND|os.O_WRONLY, 0)
@@ -109,7 +110,7 @@ func (r *run) config() []byte {
 func (r *run) environment() []string {
 	secret := func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return anyToken.MatchString(variable) || name == "DOCKET_DB" || name == "DOCKET_SMTP" || name == "DOCKET_OIDC_CLIENT_SECRET"
+		return anyToken.MatchString(variable) || name == "DOCKET_DB" || name == "DOCKET_SMTP" || name == "DOCKET_OIDC_CLIENT_SECRET" || name == "DOCKET_A2A_TOKEN"
 	}
 	inherited := r.inWorktree(slices.DeleteFunc(os.Environ(), secret))
 	if r.ACP {

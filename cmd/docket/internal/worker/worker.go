@@ -21,6 +21,7 @@ import (
 	"strings"
 	"time"
 
+	"docket/cmd/docket/internal/a2aclient"
 	"docket/cmd/docket/internal/client"
 	"docket/cmd/docket/internal/worktree"
 )
@@ -58,6 +59,9 @@ type Options struct {
 	AgentMode string
 	// AgentTimeout is how long such an agent may take to start, or to stop its turn for a message.
 	AgentTimeout time.Duration
+
+	// Remote is set, in place of Command, if an A2A agent is to do the tasks.
+	Remote *a2aclient.Agent
 }
 
 type worker struct {
@@ -69,7 +73,10 @@ type worker struct {
 	stopping, hardStop context.Context
 	outage             outage
 
-	running        map[string]bool
+	running map[string]bool
+	// paused holds the running tasks that wait for an answer, and take no slot meanwhile.
+	paused         map[string]bool
+	remoteDown     bool
 	backoffs       backoffs
 	unfinishedRuns map[string]int
 	failures       int
@@ -81,8 +88,10 @@ type worker struct {
 
 // Run works until ctx ends, and then stops its commands and hands their tasks back. Its error is a sentence for the operator.
 func Run(ctx context.Context, o Options) error {
-	if _, err := exec.LookPath(o.Command[0]); err != nil {
-		return fmt.Errorf("cannot run %s (%w): give a command that exists", o.Command[0], errors.Unwrap(err))
+	if o.Remote == nil {
+		if _, err := exec.LookPath(o.Command[0]); err != nil {
+			return fmt.Errorf("cannot run %s (%w): give a command that exists", o.Command[0], errors.Unwrap(err))
+		}
 	}
 	if slices.ContainsFunc(o.Command, func(argument string) bool { return strings.Contains(argument, o.Server.Token()) }) {
 		return errors.New("the command's arguments hold the worker's own token: let the command read DOCKET_TOKEN, where it gets its task's")
@@ -102,7 +111,7 @@ func Run(ctx context.Context, o Options) error {
 	host, _ := os.Hostname() // it only helps people tell workers apart
 	w := &worker{
 		Options: o, log: terminal, instance: fmt.Sprintf("%.60s-%s", host, rand.Text()[:4]),
-		running: map[string]bool{}, backoffs: backoffs{}, unfinishedRuns: map[string]int{}, reports: make(chan report),
+		running: map[string]bool{}, paused: map[string]bool{}, backoffs: backoffs{}, unfinishedRuns: map[string]int{}, reports: make(chan report),
 	}
 	stopping, stop := context.WithCancel(ctx)
 	defer stop()
@@ -114,6 +123,9 @@ func Run(ctx context.Context, o Options) error {
 	w.log.Printf("Working as %s in %s, %d at a time.", b.You.Name, b.You.Scope, o.Parallel)
 	if o.Repository != nil {
 		w.recoverWorktrees(gone)
+	}
+	if o.Remote != nil {
+		go w.passOnCancels(stopping)
 	}
 	err = w.takeTasks()
 	if len(w.running) > 0 && err != nil {
@@ -131,11 +143,19 @@ func (w *worker) takeTasks() error {
 	// The request id is reused until it brings a claim, so that a claim made by an interrupted call is returned by the next one.
 	requestID, idle, saidIdle := rand.Text(), false, false
 	for w.stopping.Err() == nil {
-		if len(w.running) == w.Parallel {
+		if len(w.running)-len(w.paused) >= w.Parallel || len(w.running) == MaxParallel {
 			if err := w.handleReport(<-w.reports); err != nil {
 				return err
 			}
 			continue
+		}
+		if w.Remote != nil {
+			if err := w.awaitRemote(); err != nil || w.stopping.Err() != nil {
+				return err
+			}
+			if len(w.running)-len(w.paused) >= w.Parallel {
+				continue // a paused run went on meanwhile
+			}
 		}
 		c, err := w.claimOrHandleReport(requestID, idle)
 		switch {
@@ -227,6 +247,14 @@ func (w *worker) sleepOrHandleReport(d time.Duration) error {
 
 // handleReport updates the backoffs and the count of failures after a run. It returns an error if the worker should take no more tasks.
 func (w *worker) handleReport(r report) error {
+	switch r.verdict {
+	case paused:
+		w.paused[r.key] = true
+		return nil
+	case resumed:
+		delete(w.paused, r.key)
+		return nil
+	}
 	delete(w.running, r.key)
 	w.runEnded = true
 	if w.unfinishedRuns[r.key]++; r.verdict != unfinished {
