@@ -192,7 +192,7 @@ func TestA2AWorkerPassesOnAMessageAndALateCancel(t *testing.T) {
 	remote := newDocketRemote(t)
 	d := s.delegateTo(remote)
 	key := d.hand("Paint")
-	d.ana.submit("/t/"+key+"/comments", url.Values{"body": {"@worker use blue"}})
+	d.ana.submit("/t/"+key+"/comment", url.Values{"body": {"@worker use blue"}})
 	d.until("the message is there", func() bool {
 		comments := remote.read(remote.key).Comments
 		return len(comments) == 1 && strings.Contains(comments[0].Body, "use blue")
@@ -249,7 +249,7 @@ func TestA2AWorkerRelaysDeclinesAndAuthorization(t *testing.T) {
 	remote.ask("Which day?")
 	d.awaitQuestion(key)
 	d.ends(d.add("Quick, in the only slot"), "completed")
-	d.ana.submit("/t/"+key+"/comments", url.Values{"body": {"@worker by train"}})
+	d.ana.submit("/t/"+key+"/comment", url.Values{"body": {"@worker by train"}})
 	d.ana.answer("Which day?", url.Values{"decision": {"decline"}, "note": {"You choose"}})
 	wantIn(t, remote.answer(), "Ana declined to answer", "You choose", "by train")
 	remote.setState(a2a.TaskStateAuthRequired, "Sign in to the calendar")
