@@ -187,11 +187,20 @@ func TestA2AWorkerDelegates(t *testing.T) {
 	}
 }
 
-func TestA2AWorkerPassesOnAMessageAndALateCancel(t *testing.T) {
+func TestA2AWorkerPassesOnADeclineAMessageAndALateCancel(t *testing.T) {
 	s := newShop(t)
 	remote := newDocketRemote(t)
 	d := s.delegateTo(remote)
 	key := d.hand("Paint")
+	remote.ask("Which shade?")
+	d.awaitQuestion(key)
+	d.ana.answer("Which shade?", url.Values{"decision": {"decline"}, "note": {"Any"}})
+	wantIn(t, remote.answer(), `"state":"declined"`, "Any")
+	remote.ask("Which brush?")
+	d.awaitQuestion(key)
+	signInAna(t, remote.server).answer("Which brush?", url.Values{"value": {"Wide"}})
+	remote.answer()
+	d.until("the question is withdrawn", func() bool { return d.card(key).Status == "working" })
 	d.ana.submit("/t/"+key+"/comment", url.Values{"body": {"@worker use blue"}})
 	d.until("the message is there", func() bool {
 		comments := remote.read(remote.key).Comments

@@ -113,8 +113,11 @@ func (a *Agent) connect(ctx context.Context) (*Connection, error) {
 		return nil, fmt.Errorf("it offers neither JSON-RPC nor HTTP+JSON of A2A 1.0 (%w)", err)
 	}
 	c := &Connection{Agent: a, client: client, streams: card.Capabilities.Streaming}
-	if err := c.probe(ctx); isDown(err) || isSetup(err) {
+	switch err := c.probe(ctx); {
+	case isDown(err) || isSetup(err):
 		return nil, err
+	case err != nil && !isClear(err) && !errors.Is(err, a2a.ErrInternalError): // what answered does not speak A2A
+		return nil, DownError(a.reason(err))
 	}
 	return c, nil
 }

@@ -159,8 +159,12 @@ func textOf(m *a2a.Message) string {
 	if m == nil {
 		return ""
 	}
+	parts := m.Parts
+	if docketQuestion(m) != "" {
+		parts = parts[:1] // its data repeats its text
+	}
 	var lines []string
-	for _, p := range m.Parts {
+	for _, p := range parts {
 		if p == nil {
 			continue
 		}

@@ -53,6 +53,17 @@ func askedIn(s a2a.TaskStatus) string {
 	return digest(string(s.State), textOf(s.Message))
 }
 
+// docketQuestion returns the id of the question that a message from another Docket asks, or "" for any other message.
+func docketQuestion(m *a2a.Message) string {
+	if m == nil || len(m.Parts) != 2 || m.Parts[1] == nil {
+		return ""
+	}
+	if data, _ := m.Parts[1].Data().(map[string]any); data["question"] == m.ID && data["kind"] != nil {
+		return m.ID
+	}
+	return ""
+}
+
 // dropStaleQuestion withdraws a question for which the agent no longer waits, as when its own people have answered.
 func (j *job) dropStaleQuestion() error {
 	if j.Session.Asked == "" || j.Session.Asked == askedIn(j.remote.Status) {
@@ -115,6 +126,10 @@ func (j *job) sendAnswer(ctx context.Context, a Answer) error {
 		return err
 	}
 	m := j.newMessage(j.Session.Question, text)
+	if id := docketQuestion(j.remote.Status.Message); id != "" && !a.Accepted {
+		// Another Docket would take plain text for an accepted answer.
+		m.Parts = a2a.ContentParts{a2a.NewDataPart(map[string]any{"question": id, "decline": true})}
+	}
 	if a.Note != "" {
 		m.Parts = append(m.Parts, a2a.NewTextPart("A note from "+a.By+": "+a.Note))
 	}

@@ -57,14 +57,14 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 func errorOfStatus(r *http.Response) error {
 	fromAgent := strings.Contains(r.Header.Get("Content-Type"), "json") // HTTP+JSON gives its own errors such codes
 	switch code := r.StatusCode; {
-	case code == http.StatusUnauthorized:
-		return SetupError("it answers HTTP 401: put a token that it takes in DOCKET_A2A_TOKEN")
+	case code == http.StatusUnauthorized, code == http.StatusForbidden:
+		return SetupError(fmt.Sprintf("it answers HTTP %d: put a token that may send it tasks in DOCKET_A2A_TOKEN", code))
 	case code == http.StatusRequestTimeout, code == http.StatusTooManyRequests:
 		return fmt.Errorf("%w: %w", errUnsent, DownError(fmt.Sprintf("HTTP %d", code)))
 	case code >= http.StatusBadGateway, code == http.StatusInternalServerError && !fromAgent:
 		return DownError(fmt.Sprintf("HTTP %d", code))
-	case (code == http.StatusForbidden || code == http.StatusNotFound) && !fromAgent:
-		return SetupError(fmt.Sprintf("it answers HTTP %d: check the address in --a2a, and DOCKET_A2A_TOKEN", code))
+	case code == http.StatusNotFound && !fromAgent:
+		return SetupError("it answers HTTP 404: check the address in --a2a")
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (r *run) cancelIfUnwanted(remote *a2aclient.Connection, s a2aclient.Session
 	default:
 		return nil
 	}
-	said := "The remote task was cancelled."
+	said := "The cancel was passed on to the remote agent."
 	if err := remote.Cancel(r.hardStop, s); err != nil {
 		said = "The remote task could not be cancelled, and may go on: " + err.Error()
 	}
