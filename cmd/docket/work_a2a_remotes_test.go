@@ -146,7 +146,7 @@ func (r *sdkRemote) take() string {
 
 func (r *sdkRemote) setState(state a2a.TaskState, text string) {
 	r.turn.events <- a2a.NewStatusUpdateEvent(r.turn, state, a2a.NewMessageForTask(a2a.MessageRoleAgent, r.turn, a2a.NewTextPart(text)))
-	if state != a2a.TaskStateWorking {
+	if state != a2a.TaskStateWorking && state != a2a.TaskStateAuthRequired {
 		close(r.turn.events)
 	}
 }
@@ -186,7 +186,7 @@ func newDocketRemote(t *testing.T) *docketRemote {
 	s := &shop{home: newTeam(t)}
 	s.server, s.token = s.serve(), s.home.token("worker")
 	s.planner = connect(t, s.server.url+"/mcp", s.token)
-	return &docketRemote{shop: s, sender: s.home.token("sender", "--submit-only", "--project", "WEB")}
+	return &docketRemote{shop: s, sender: s.home.token("sender", "--submit-only", "--may-answer", "--project", "WEB")}
 }
 
 func (r *docketRemote) address() (card, token string) {

@@ -264,7 +264,8 @@ func TestA2AWorkerRelaysDeclinesAndAuthorization(t *testing.T) {
 	remote.setState(a2a.TaskStateAuthRequired, "Sign in to the calendar")
 	d.awaitQuestion(key)
 	d.ana.answer("The remote agent needs authorization", url.Values{})
-	wantIn(t, remote.answer(), "has been given")
+	// The SDK's server takes no message in this state, and goes on by itself.
+	d.until("the agent has been told", func() bool { return strings.Contains(d.logOf(key), "did not take the answer") })
 	remote.setState(a2a.TaskStateAuthRequired, "And to the bank")
 	d.awaitQuestion(key)
 	d.ana.answer("The remote agent needs authorization", url.Values{"decision": {"decline"}, "note": {"Never"}})

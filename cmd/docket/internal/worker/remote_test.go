@@ -1,0 +1,30 @@
+package worker
+
+import (
+	"testing"
+
+	"docket/board/runs"
+	"docket/board/wire/record"
+	"docket/cmd/docket/internal/a2aclient"
+)
+
+func TestSessionsOfOtherAgentsAndRoundsAreNotTakenUp(t *testing.T) {
+	t.Parallel()
+	ours := a2aclient.Session{Agent: "ours", Attempt: 1, Context: "c", Task: "a/b?c=d &é", Question: "q", Asked: "x"}
+	all := []record.Run{
+		{ClaimID: "now", By: "worker"},
+		{By: "worker", Ending: runs.HandedBack, Session: a2aclient.Session{Agent: "theirs", Attempt: 1, Context: "d", Task: "t"}.String()},
+		{By: "worker", Ending: runs.HandedBack, Session: "acp-session"},
+		{By: "another", Ending: runs.Lapsed, Session: ours.String()},
+	}
+	if s, _ := openSession(all, "ours"); s != ours {
+		t.Errorf("A2A takes up %+v", s)
+	}
+	if s := earlierSession(all, "now").Session; s != "acp-session" {
+		t.Errorf("ACP takes up %q", s)
+	}
+	all[2].ClaimID, all[2].Ending = "reviewed", runs.Completed
+	if s, round := openSession(all, "ours"); s != (a2aclient.Session{}) || round != "reviewed" {
+		t.Errorf("after a review, A2A takes up %+v in round %q", s, round)
+	}
+}
