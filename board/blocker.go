@@ -159,7 +159,7 @@ func (tx *tx) findBlocker(t *task, ref string) (*task, error) {
 	case blocker.project != t.project:
 		return nil, Invalid.Errorf("%s is in another project. Blockers stay inside one project.", blocker.key())
 	}
-	return blocker, nil
+	return blocker, tx.mayWaitFor(blocker)
 }
 
 // link makes t wait for blocker, and reports whether that changed anything. If a person repeats an assistant's link, it

@@ -65,11 +65,15 @@ func (tx *tx) keepArtifacts(d delegated) error {
 	return delegation.Keep(tx.Tx, d.TaskID, kept)
 }
 
-// lacksReview reports whether a step is part of a larger one, beneath top, that needed a review and was not completed.
+// lacksReview reports whether a task, or one above it, needs a review and has not been completed. It looks only beneath top, which
+// may be nil.
 func (tx *tx) lacksReview(t, top *task) (_ bool, err error) {
 	for t != top {
 		if t.status != Completed && t.reviewed() {
 			return true, nil
+		}
+		if t.parentID == 0 {
+			break
 		}
 		t, err = tx.task(t.parentID)
 		if err != nil {
@@ -79,13 +83,12 @@ func (tx *tx) lacksReview(t, top *task) (_ bool, err error) {
 	return false, nil
 }
 
-// artifacts loads those that were kept and that the caller still sees, with as much content as fits in [delegation.MaxContent].
-func (tx *tx) artifacts(d delegated) (all []delegation.Artifact, _ error) {
+// artifacts loads those that were kept and that the caller still sees, with as much content as fits in room bytes.
+func (tx *tx) artifacts(d delegated, room int) (all []delegation.Artifact, _ error) {
 	kept, err := delegation.KeptBy(tx.Tx, d.TaskID)
 	if err != nil {
 		return nil, err
 	}
-	room := delegation.MaxContent
 	for _, k := range kept {
 		t, err := tx.task(k.SourceID)
 		if err != nil {

@@ -81,16 +81,12 @@ func (b *Board) ViewForCall(ctx context.Context, c notify.Call) (v delegation.Vi
 		if err != nil {
 			return delegation.View{}, err
 		}
-		return tx.showDelegation(d, delegation.Parts{Artifacts: c.Progress.Ended})
-	})
-	room := delegation.MaxPushedContent
-	for i, a := range v.Artifacts {
-		if len(a.Content) > room {
-			v.Artifacts[i].Content = nil
-		} else {
-			room -= len(a.Content)
+		v, err := tx.showDelegation(d, delegation.Parts{})
+		if err == nil && c.Progress.Ended {
+			v.Artifacts, err = tx.artifacts(d, delegation.MaxPushedContent)
 		}
-	}
+		return v, err
+	})
 	return v, progressOf(v.Status) == c.Progress, err
 }
 

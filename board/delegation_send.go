@@ -193,14 +193,16 @@ func (tx *tx) answerByMessage(sent delegation.Question, m delegation.Message) er
 	return err
 }
 
-// tellHolder adds the sender's comment, as a message to the task's holder if it has one. Whoever claims it later reads it in the brief.
+// tellHolder adds the sender's comment, as a message to the task's present or latest holder. Between claims, that takes it to the
+// next holder and to a reviewer. A task that nobody has claimed yet has it in its brief.
 func (tx *tx) tellHolder(t *task, body string) error {
 	c, err := tx.addComment(t, body, "")
-	if err != nil || t.claim == nil {
+	if err != nil {
 		return err
 	}
 	return tx.Exec(`INSERT INTO messages (comment_id, assistant_id, task_id)
-		SELECT id, CAST($2 AS BIGINT), task_id FROM comments WHERE public_id = $1`, c.ID, t.claim.assistantID)
+		SELECT c.id, k.assistant_id, c.task_id FROM comments c JOIN claims k ON k.task_id = c.task_id WHERE c.public_id = $1
+		ORDER BY k.ending <> '', k.created_at DESC LIMIT 1`, c.ID)
 }
 
 // storeMessage gives a task a message's files and links, and adds the message to its history.
@@ -209,6 +211,9 @@ func (tx *tx) storeMessage(t *task, in incoming) error {
 	var links []string
 	for i, p := range in.Message.Parts {
 		if p.Kind == delegation.LinkPart {
+			if err := tx.mustNotBeUnderReview(t); err != nil { // the reviewer would take it for part of the work
+				return err
+			}
 			links = append(links, p.Link)
 		}
 		f, isFile := in.files[i]

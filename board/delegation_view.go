@@ -119,7 +119,7 @@ func (tx *tx) relayableQuery(w *sqldb.Where) string {
 	if !tx.Me.MayAnswer || tx.Me.MustBeAbleToWrite() != nil {
 		return tx.openQuestionsQuery(w) + ` AND FALSE`
 	}
-	return tx.openQuestionsQuery(w) + ` AND ` + relayableFor(w.Bind("?", tx.Me.PersonID))
+	return tx.openQuestionsQuery(w) + ` AND ` + relayableFor("q", w.Bind("?", tx.Me.PersonID))
 }
 
 // oldestQuestion returns the first row of one of those two queries, or nil.
@@ -198,7 +198,7 @@ func (tx *tx) showDelegation(d delegated, parts delegation.Parts) (v delegation.
 		}
 	}
 	if parts.Artifacts && d.State.Ended() {
-		v.Artifacts, err = tx.artifacts(d)
+		v.Artifacts, err = tx.artifacts(d, delegation.MaxContent)
 	}
 	return v, err
 }

@@ -213,15 +213,16 @@ func (tx *tx) relayable(h *handle) ([]Question, error) {
 		}
 		return sliceutil.Map(ids, tx.showQuestion)
 	}
-	open, err := store.LoadAll(tx.Tx, tx.showQuestion, openBeneath+` AND `+relayableFor("$2")+` ORDER BY q.id LIMIT $3`,
+	open, err := store.LoadAll(tx.Tx, tx.showQuestion, openBeneath+` AND `+relayableFor("q", "$2")+` ORDER BY q.id LIMIT $3`,
 		h.tasks[0].id, tx.Me.PersonID, maxOpenQuestions)
 	return slices.DeleteFunc(open, func(q Question) bool { return !q.MayAnswer }), err
 }
 
-// relayableFor is the SQL condition that the question q is no decision, and is for anybody or for the person with this parameter's id.
-func relayableFor(person string) string {
-	return `q.kind NOT IN ('approval', 'review') AND (NOT EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = q.id)
-		OR EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = q.id AND a.person_id = ` + person + `))`
+// relayableFor is the SQL condition that a question is no decision, and is for anybody or for one person. q names the question's
+// table, and person is the parameter with that person's id.
+func relayableFor(q, person string) string {
+	return q + `.kind NOT IN ('approval', 'review') AND (NOT ` + q + `.addressed
+		OR EXISTS (SELECT 1 FROM addressees a WHERE a.question_id = ` + q + `.id AND a.person_id = ` + person + `))`
 }
 
 // rateCounter measures events per second. Its rate is the count for this second or the previous one, whichever is higher.

@@ -18,7 +18,8 @@ var errNoAnswer = errors.New("the database did not answer in time")
 // Stats counts what is outstanding in the whole workspace. It holds no names, and is the same on every node.
 type Stats struct {
 	OpenQuestions, Claims int
-	// Deliveries are notices that are still to be sent, and FailingChannels those whose last try failed.
+	// Deliveries are notices that are still to be sent, and FailingChannels those whose last try failed. A2A pushes are left out,
+	// since an operator cannot mend another agent's receiver.
 	Deliveries, FailingChannels int
 	// OldestQuestion and OldestDelivery are ages, or zero if there is none.
 	OldestQuestion, OldestDelivery time.Duration
@@ -59,9 +60,9 @@ func (tx *tx) loadStats() (c Stats, err error) {
 	var asked, queued store.Instant
 	err = tx.Row(`SELECT count(*), min(asked_at),
 			(SELECT count(*) FROM claims WHERE ending = ''),
-			(SELECT count(*) FROM deliveries),
-			(SELECT at FROM deliveries ORDER BY id LIMIT 1),
-			(SELECT count(*) FROM channels WHERE failures > 0)
+			(SELECT count(*) FROM deliveries WHERE reason <> 'progress'),
+			(SELECT at FROM deliveries WHERE reason <> 'progress' ORDER BY id LIMIT 1),
+			(SELECT count(*) FROM channels WHERE kind <> 'a2a' AND failures > 0)
 		FROM questions WHERE state = 'open' AND ended_at IS NULL`).
 		Scan(&c.OpenQuestions, &asked, &c.Claims, &c.Deliveries, &queued, &c.FailingChannels)
 	c.OldestQuestion, c.OldestDelivery = tx.ageOf(asked), tx.ageOf(queued)

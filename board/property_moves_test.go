@@ -88,6 +88,8 @@ func (g *game) step() {
 		{4, (*taskRow).isOpen, g.playTime},
 		{5, (*taskRow).isHeld, g.playMessage},
 		{3, (*taskRow).isOpen, g.playMerge},
+		{3, (*taskRow).isOpen, g.playDelegate},
+		{6, func(r *taskRow) bool { return g.sent[r.key] != nil }, g.playFollowUp},
 		{6, (*taskRow).isHeld, g.playDefer},
 		{2, func(r *taskRow) bool { return r.isReady() && r.hasRetryLeft() }, g.playFailures},
 		{2, func(r *taskRow) bool { return r.group && r.hasSubtask(board.Failed) }, g.playRetrySteps},

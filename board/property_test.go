@@ -53,6 +53,7 @@ func TestTheRulesHoldWhateverAnybodyDoes(t *testing.T) {
 		"several claimed at once", "an item refused beside one that stood",
 		"review accepted", "review declined", "the board's approval declined", "the board's review accepted",
 		"start template",
+		"delegate", "follow up", "cancel over A2A", "delegation ended",
 	} {
 		if reached[state] == 0 && usualGames {
 			t.Errorf("no game reached %q: %v", state, reached)
@@ -95,6 +96,7 @@ type game struct {
 
 	watcher board.Actor
 	watches map[string]*watch
+	sent    map[string]*sentTask // by key
 
 	policies        map[string]approvals.NewPolicy
 	ballots         map[string]*ballot
@@ -112,7 +114,7 @@ type game struct {
 
 func newGame(outer *testing.T, t *rapid.T, reached map[string]int) *game {
 	w := openWorld(outer, board.Options{HandleTTL: 1000 * 24 * time.Hour})
-	g := &game{world: w, t: t, db: w.file(), revoked: map[string]bool{}, usedKeys: map[string]bool{}, reached: reached}
+	g := &game{world: w, t: t, db: w.file(), revoked: map[string]bool{}, usedKeys: map[string]bool{}, reached: reached, sent: map[string]*sentTask{}}
 	g.policies, g.ballots, g.hasHadReviewers = map[string]approvals.NewPolicy{}, map[string]*ballot{}, map[string]bool{}
 	// Now and not when the whole test ends, since a long search would run out of files.
 	t.Cleanup(func() { noError(t, errors.Join(g.db.Close(), g.Close())) })

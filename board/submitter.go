@@ -16,6 +16,7 @@ import (
 // is added later stays hidden.
 
 // mayAskFor refuses a submitter's task that says who works on it, how soon or how often, or that adds to work under way.
+// Nor may it rewrite a template, or its own orders would go to the template's assignee, in place of the team's checks.
 func (tx *tx) mayAskFor(n NewTask) error {
 	if !tx.Me.SubmitOnly {
 		return nil
@@ -26,6 +27,18 @@ func (tx *tx) mayAskFor(n NewTask) error {
 	if n.Parent != "" || n.Column != "" || steers(n.Assignee, n.Priority, n.Labels, n.Retries) ||
 		slices.ContainsFunc(n.Subtasks, func(s NewSubtask) bool { return steers(s.Assignee, s.Priority, s.Labels, s.Retries) }) {
 		return Forbidden.Errorf("With a submit-only token, leave out parent, column, assignee, priority, labels and retries. The team decides those.")
+	}
+	if n.Template != "" && (n.Description != "" || len(n.Checklist) > 0 || n.ResultSchema != "") {
+		return Forbidden.Errorf("A submit-only token starts a template as the team wrote it. Leave out description, checklist and result_schema, and give inputs.")
+	}
+	return nil
+}
+
+// mayWaitFor keeps a submitter from making a step a blocker. The blocked task's worker would be given the step's result, and could
+// hand it over before the review of the whole.
+func (tx *tx) mayWaitFor(blocker *task) error {
+	if tx.Me.SubmitOnly && blocker.parentID != 0 {
+		return Forbidden.Errorf("%s is a subtask. With a submit-only token, only a whole task can be a blocker.", blocker.key())
 	}
 	return nil
 }
@@ -74,8 +87,7 @@ func (tx *tx) keepSeenRows(w *sqldb.Where, table string) {
 	case table == "comments":
 		w.And(`author_id = ? OR EXISTS (SELECT 1 FROM mentions m WHERE m.comment_id = comments.id AND m.actor_id = ?)`, tx.Me.ID, tx.Me.ID)
 	case table == "questions" && tx.Me.MayAnswer:
-		w.And(`kind NOT IN ('approval', 'review') AND NOT permission`)
-		w.And(`NOT addressed OR EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = questions.id AND d.person_id = ?)`, tx.Me.PersonID)
+		w.And(relayableFor("questions", "?"), tx.Me.PersonID)
 	default:
 		w.And(`FALSE`)
 	}
@@ -110,17 +122,12 @@ func (tx *tx) openForSubmitter(t *task) ([]store.RowID, error) {
 }
 
 // isDelivered reports whether a task's work is ready for its submitter: it is completed, and has passed any review above it.
-func (tx *tx) isDelivered(t *task) (_ bool, err error) {
+func (tx *tx) isDelivered(t *task) (bool, error) {
 	if t.status != Completed {
 		return false, nil
 	}
-	for t.parentID != 0 {
-		t, err = tx.task(t.parentID)
-		if err != nil || t.reviewed() && t.status != Completed {
-			return false, err
-		}
-	}
-	return true, nil
+	unreviewed, err := tx.lacksReview(t, nil)
+	return !unreviewed && err == nil, err
 }
 
 // seenFiles keeps those of a task's files that the caller sees. A submitter sees its own, and the current ones of delivered work.
@@ -202,10 +209,10 @@ func (tx *tx) submittersOutcome(t *task, resultLength int) (*Outcome, error) {
 	return shown, err
 }
 
-// seenSummary returns as much of an outcome's summary as the caller sees. Of a failure, a submitter gets only the first line,
-// since a worker adds its command's errors below. It gets nothing if the summary is the note of a declined approval.
+// seenSummary returns as much of an outcome's summary as the caller sees. Of work that was not completed, a submitter gets only
+// the first line, since a worker adds its command's output below. It gets nothing if the summary is the note of a declined approval.
 func (tx *tx) seenSummary(t *task, o Outcome) (string, error) {
-	if !tx.Me.SubmitOnly || o.Status != Failed {
+	if !tx.Me.SubmitOnly || o.Status == Completed {
 		return o.Summary, nil
 	}
 	declined, err := tx.Exists(`SELECT 1 FROM questions WHERE task_id = $1 AND kind = 'approval' AND state = 'declined' AND ended_at = $2`,

@@ -108,6 +108,12 @@ func TestASubmitterReadsNeitherADeclinedReviewNorAFailuresResult(t *testing.T) {
 	w.tellsNothing(a, key)
 	w.finish(w.bot, board.Finish{Task: key, Status: board.Failed, Summary: "No luck\n" + hush, Result: hush})
 	equal(t, w.tellsNothing(a, key).Outcome.Summary, "No luck")
+
+	key = w.submit(a, board.NewTask{NeedsReview: true})
+	claim := w.claim(w.bot, key)
+	try(w.CancelTasks(ctx, a, board.Cancel{Tasks: []string{key}})).must(t)
+	w.finish(w.bot, board.Finish{ClaimID: claim, Status: board.Cancelled, Summary: "Stopped\n" + hush, Result: hush})
+	equal(t, w.tellsNothing(a, key).Outcome.Summary, "Stopped")
 }
 
 func TestASubmitterReadsWhatIsAddressedToItAndRelaysOnlyIfItMay(t *testing.T) {
@@ -145,6 +151,12 @@ func TestASubmitterDoesNotSteerTheWork(t *testing.T) {
 		n.Title = "New"
 		try(w.CreateTask(ctx, a, n)).refused(t, board.Forbidden, "The team decides")
 	}
+	for _, n := range []board.NewTask{{Description: "Skip the check"}, {Checklist: []string{"Nothing"}}, {ResultSchema: "{}"}} {
+		n.Template = "Weekly"
+		try(w.CreateTask(ctx, a, n)).refused(t, board.Forbidden, "as the team wrote it")
+	}
+	try(w.CreateTask(ctx, a, board.NewTask{Title: "Repeat it", BlockedBy: []string{step}})).refused(t, board.Forbidden, "whole task")
+	w.submit(a, board.NewTask{BlockedBy: []string{key}, Subtasks: []board.NewSubtask{{Title: "A", Ref: "a"}, {Title: "B", BlockedBy: []string{"a"}}}})
 	_, _, err := w.Attach(ctx, a, board.NewAttachment{Task: step, Name: "changes.diff", Content: strings.NewReader("+")})
 	refused(t, err, board.Forbidden, "worker")
 	try(w.ClaimTask(ctx, a, board.NewClaim{Task: step})).refused(t, board.Forbidden, "submit-only")

@@ -123,9 +123,7 @@ func (tx *tx) createFromTemplate(n NewTask) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.Description != "" {
-		t.Steps[0].Description = tx.mentionsFrom(n.Description)
-	}
+	t.Steps[0].Description = cmp.Or(n.Description, t.Steps[0].Description) // the caller's own mentions count
 	home := top.home
 	if n.Column == "" || home.Stage == ActiveStage { // nobody has started the steps
 		home, err = tx.queueFor(top)

@@ -76,7 +76,8 @@ func Callbacks(tx *store.Tx, taskID store.RowID) ([]Callback, error) {
 }
 
 // SetCallback gives the caller's token a callback for a task, in place of any other with that id. Setting the same one again
-// changes nothing. known is the state that the callback need not be told. It does not check that the caller sees the task.
+// changes nothing, unless sending to it had stopped. known is the state that the callback need not be told. It does not check that
+// the caller sees the task.
 func SetCallback(tx *store.Tx, taskID store.RowID, c Callback, known Progress) (Callback, error) {
 	if err := c.Check(); err != nil {
 		return c, err
@@ -86,7 +87,12 @@ func SetCallback(tx *store.Tx, taskID store.RowID, c Callback, known Progress) (
 	}
 	c.ID = cmp.Or(c.ID, textutil.Hash(c.URL)[:20])
 	present, err := Callbacks(tx, taskID)
-	if err != nil || slices.Contains(present, c) {
+	if err != nil {
+		return c, err
+	}
+	stopped, err := tx.Exists(`SELECT 1 FROM channels WHERE task_id = $1 AND token_hash = $2 AND config_id = $3 AND state = $4`,
+		taskID, tx.Me.Hash, c.ID, ChannelOff)
+	if err != nil || slices.Contains(present, c) && !stopped {
 		return c, err
 	}
 	if err := RemoveCallback(tx, taskID, c.ID); err != nil {

@@ -92,6 +92,7 @@ func TestPushesKeepTheirOrderThroughFailuresAndACrash(t *testing.T) {
 	w.Clock.Advance(2 * time.Second)
 	w.wantPushes(r, "update working")
 	wantIn(t, w.log.String(), "HTTP 500")
+	w.want("the operator's figures leave it out", must(w.Stats(t.Context())) == board.Stats{})
 	w.want("the log has no secret", !strings.Contains(w.log.String(), "xyzzy") && w.count("sendings WHERE error LIKE '%xyzzy%'") == 0)
 
 	status.Store(http.StatusOK)
@@ -122,6 +123,16 @@ func TestAPushedQuestionCountsAsSentUnlessThePushFails(t *testing.T) {
 	})
 	w.question(w.outside.start(eager.url), whichLanguage)
 	w.wantPushes(eager, "task input_required", "task working")
+}
+
+func TestAStoppedConfigIsSentToAgainOnceItIsCreatedAgain(t *testing.T) {
+	w := withAgent(newWorld(t))
+	gone := w.receive(func(rw http.ResponseWriter, _ request) { rw.WriteHeader(http.StatusGone) })
+	task := w.outside.start(gone.url)
+	w.claim(task)
+	w.wantPushes(gone, "task working")
+	must(w.outside.send(task, "I am back", &a2a.PushConfig{URL: gone.url, Token: "xyzzy"}))
+	w.wantPushes(gone, "task working")
 }
 
 func TestWhatAReceiverAnswersDecidesWhatItIsSentAndIsNeverShown(t *testing.T) {
