@@ -17,7 +17,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
 	sdklog "github.com/a2aproject/a2a-go/v2/log"
 
@@ -79,8 +78,8 @@ type call struct {
 	*handler
 	actor   board.Actor
 	project string
-	// protocol is the version of A2A that the request asks for.
-	protocol string
+	// params is the method's arguments as they were written, since the SDK rounds large integers.
+	params json.RawMessage
 	// listedState is the filter of a list as it was written, since the SDK reads an unknown state as no filter.
 	listedState string
 	// refusal is set if the reply needs another HTTP status than the SDK would give it. A stream sets it from another goroutine.
@@ -91,14 +90,8 @@ type call struct {
 
 type callKey struct{}
 
-// callOf returns the request that a method serves. It refuses another version of A2A here, where the error gets the request's id.
-func callOf(ctx context.Context) (*call, error) {
-	c := ctx.Value(callKey{}).(*call)
-	if c.protocol != string(a2a.Version) && !strings.HasPrefix(c.protocol, string(a2a.Version)+".") {
-		return nil, a2a.NewError(a2a.ErrVersionNotSupported, "Docket speaks A2A 1.0. Send the header A2A-Version: 1.0, without which 0.3 is meant.")
-	}
-	return c, nil
-}
+// callOf returns the request that a method serves.
+func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
 
 func (h *handler) serve(b binding, sdk http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -114,9 +107,9 @@ func (h *handler) serve(b binding, sdk http.Handler) http.HandlerFunc {
 			h.turnAway(w, r, b, err)
 			return
 		}
-		c.listedState = r.URL.Query().Get("status")
-		if b == jsonRPCBinding {
-			body, c.listedState = prepareJSONRPC(body)
+		body, ok := c.prepare(w, r, b, body)
+		if !ok {
+			return
 		}
 		// The SDK logs only failed writes, which are the client's doing.
 		ctx := sdklog.AttachLogger(context.WithValue(r.Context(), callKey{}, c), slog.New(slog.DiscardHandler))
@@ -128,29 +121,9 @@ func (h *handler) serve(b binding, sdk http.Handler) http.HandlerFunc {
 	}
 }
 
-// prepareJSONRPC gives empty params to a request without any, which the specification allows and the SDK takes for bad JSON.
-// It leaves a malformed request for the SDK to refuse.
-func prepareJSONRPC(body []byte) (_ []byte, listedState string) {
-	var request struct {
-		Method string
-		Params *struct{ Status string }
-	}
-	switch err := json.Unmarshal(body, &request); {
-	case err != nil || request.Method == "":
-		return body, ""
-	case request.Params != nil:
-		return body, request.Params.Status
-	}
-	_, members, _ := bytes.Cut(body, []byte("{"))
-	return append([]byte(`{"params":{},`), members...), ""
-}
-
 // authenticate checks the request's token for its project, and counts the request against the token's rate limit.
 func (h *handler) authenticate(r *http.Request) (c *call, err error) {
-	c = &call{
-		handler: h, project: strings.ToUpper(r.PathValue("project")),
-		protocol: cmp.Or(r.Header.Get(a2a.SvcParamVersion), r.URL.Query().Get(a2a.SvcParamVersion)),
-	}
+	c = &call{handler: h, project: strings.ToUpper(r.PathValue("project"))}
 	c.actor, err = wire.Authenticate(h.board, r, account.Address{Kind: account.APIAddress, Scope: board.Scope{Project: c.project}})
 	if err != nil {
 		return nil, err

@@ -47,10 +47,7 @@ func (h *handler) serveCard(w http.ResponseWriter, r *http.Request) {
 
 // GetExtendedAgentCard gives the card with the project's name and templates.
 func (*handler) GetExtendedAgentCard(ctx context.Context, _ *a2a.GetExtendedAgentCardRequest) (*a2a.AgentCard, error) {
-	c, err := callOf(ctx)
-	if err != nil {
-		return nil, err
-	}
+	c := callOf(ctx)
 	card, err := c.extendedCard(ctx)
 	if err != nil {
 		return nil, c.refuse(err)

@@ -15,10 +15,7 @@ import (
 
 // CreateTaskPushConfig adds a push config to a task, or replaces the one with its id.
 func (*handler) CreateTaskPushConfig(ctx context.Context, r *a2a.PushConfig) (*a2a.PushConfig, error) {
-	c, err := callOf(ctx)
-	if err != nil {
-		return nil, err
-	}
+	c := callOf(ctx)
 	set, err := c.board.SetCallback(ctx, c.actor, string(r.TaskID), readPushConfig(r))
 	if err != nil {
 		return nil, c.refuse(err)
@@ -28,10 +25,7 @@ func (*handler) CreateTaskPushConfig(ctx context.Context, r *a2a.PushConfig) (*a
 
 // GetTaskPushConfig gives one of the token's push configs.
 func (*handler) GetTaskPushConfig(ctx context.Context, r *a2a.GetTaskPushConfigRequest) (*a2a.PushConfig, error) {
-	c, err := callOf(ctx)
-	if err != nil {
-		return nil, err
-	}
+	c := callOf(ctx)
 	all, err := c.board.Callbacks(ctx, c.actor, string(r.TaskID))
 	if err != nil {
 		return nil, c.refuse(err)
@@ -45,10 +39,7 @@ func (*handler) GetTaskPushConfig(ctx context.Context, r *a2a.GetTaskPushConfigR
 
 // ListTaskPushConfigs gives the token's push configs for a task. A page's token is the last id on the page before.
 func (*handler) ListTaskPushConfigs(ctx context.Context, r *a2a.ListTaskPushConfigRequest) (*a2a.ListTaskPushConfigResponse, error) {
-	c, err := callOf(ctx)
-	if err != nil {
-		return nil, err
-	}
+	c := callOf(ctx)
 	if r.PageSize < 0 {
 		return nil, invalid("pageSize cannot be negative.")
 	}
@@ -69,10 +60,7 @@ func (*handler) ListTaskPushConfigs(ctx context.Context, r *a2a.ListTaskPushConf
 
 // DeleteTaskPushConfig removes one of the token's push configs, if it is there.
 func (*handler) DeleteTaskPushConfig(ctx context.Context, r *a2a.DeleteTaskPushConfigRequest) error {
-	c, err := callOf(ctx)
-	if err != nil {
-		return err
-	}
+	c := callOf(ctx)
 	if err := c.board.RemoveCallback(ctx, c.actor, string(r.TaskID), r.ID); err != nil {
 		return c.refuse(err)
 	}

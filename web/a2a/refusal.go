@@ -62,11 +62,19 @@ func (h *handler) turnAway(w http.ResponseWriter, r *http.Request, b binding, er
 	writeRefusal(w, b, h.logFault(err))
 }
 
-// httpErrors gives each HTTP status of a refusal its code in JSON-RPC, and its name and reason in HTTP+JSON.
-var httpErrors = map[int]struct {
+// errorKind has an error's code in JSON-RPC, and its name and reason in HTTP+JSON.
+type errorKind struct {
 	code         int
 	name, reason string
-}{
+}
+
+var (
+	versionError = errorKind{-32009, "FAILED_PRECONDITION", "VERSION_NOT_SUPPORTED"}
+	parseError   = errorKind{-32700, "INVALID_ARGUMENT", "PARSE_ERROR"}
+)
+
+// httpErrors gives the kind for each HTTP status of a refusal.
+var httpErrors = map[int]errorKind{
 	http.StatusBadRequest:            {-32600, "INVALID_ARGUMENT", "INVALID_REQUEST"},
 	http.StatusUnauthorized:          {-31401, "UNAUTHENTICATED", "UNAUTHENTICATED"},
 	http.StatusForbidden:             {-31403, "PERMISSION_DENIED", "UNAUTHORIZED"},
@@ -79,11 +87,23 @@ var httpErrors = map[int]struct {
 // writeRefusal writes an error in the binding's own form, with the status and headers that the JSON API would give it.
 func writeRefusal(w http.ResponseWriter, b binding, e *board.Error) {
 	status := wire.Refuse(w.Header(), e)
-	known := httpErrors[status]
-	details := []map[string]string{{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": known.reason, "domain": a2a.ProtocolDomain}}
-	body := map[string]any{"error": map[string]any{"code": status, "status": known.name, "message": e.Message, "details": details}}
+	httpErrors[status].writeWithStatus(w, b, status, nil, e.Message)
+}
+
+// write refuses a request as the SDK would, which in JSON-RPC is with the status 200.
+func (k errorKind) write(w http.ResponseWriter, b binding, id json.RawMessage, message string) {
+	status := http.StatusBadRequest
 	if b == jsonRPCBinding {
-		body = map[string]any{"jsonrpc": "2.0", "id": nil, "error": map[string]any{"code": known.code, "message": e.Message, "data": details}}
+		status = http.StatusOK
+	}
+	k.writeWithStatus(w, b, status, id, message)
+}
+
+func (k errorKind) writeWithStatus(w http.ResponseWriter, b binding, status int, id json.RawMessage, message string) {
+	details := []map[string]string{{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": k.reason, "domain": a2a.ProtocolDomain}}
+	body := map[string]any{"error": map[string]any{"code": status, "status": k.name, "message": message, "details": details}}
+	if b == jsonRPCBinding {
+		body = map[string]any{"jsonrpc": "2.0", "id": id, "error": map[string]any{"code": k.code, "message": message, "data": details}}
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)

@@ -16,10 +16,7 @@ import (
 
 // SendMessage makes or continues a task.
 func (*handler) SendMessage(ctx context.Context, r *a2a.SendMessageRequest) (a2a.SendMessageResult, error) {
-	c, err := callOf(ctx)
-	if err != nil {
-		return nil, err
-	}
+	c := callOf(ctx)
 	s, parts, err := c.readSend(r)
 	if err != nil {
 		return nil, err
@@ -66,8 +63,12 @@ func (c *call) readSend(r *a2a.SendMessageRequest) (s delegation.Send, parts del
 		return s, parts, invalid("The message's role must be ROLE_USER.")
 	}
 	s = delegation.Send{Project: c.project, Task: string(m.TaskID), ContextID: m.ContextID, Message: delegation.Message{ID: m.ID}}
-	for _, p := range m.Parts {
-		part, err := readPart(p)
+	data, err := c.exactData()
+	if err != nil || len(data) != len(m.Parts) {
+		return s, parts, invalid("The message's parts cannot be read.")
+	}
+	for i, p := range m.Parts {
+		part, err := readPart(p, data[i])
 		if err != nil {
 			return s, parts, err
 		}
@@ -80,7 +81,7 @@ func (c *call) readSend(r *a2a.SendMessageRequest) (s delegation.Send, parts del
 	return s, parts, err
 }
 
-func readPart(p *a2a.Part) (delegation.Part, error) {
+func readPart(p *a2a.Part, data any) (delegation.Part, error) {
 	if p == nil {
 		return delegation.Part{}, invalid("A part is null. Give each one text, data, raw or url.")
 	}
@@ -96,7 +97,7 @@ func readPart(p *a2a.Part) (delegation.Part, error) {
 		var text bytes.Buffer
 		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false) // people read it
-		if err := encoder.Encode(content.Value); err != nil {
+		if err := encoder.Encode(data); err != nil {
 			return part, invalid("A data part is not JSON.")
 		}
 		part.Kind, part.Data = delegation.DataPart, bytes.TrimSpace(text.Bytes())

@@ -40,6 +40,18 @@ func TestAFirstMessageMakesOneTask(t *testing.T) {
 	})
 }
 
+func TestLongIntegersKeepTheirDigits(t *testing.T) {
+	w := onOneBinding(t)
+	const send = `{"configuration":{"returnImmediately":true},
+		"message":{"messageId":"m","role":"ROLE_USER","parts":[{"text":"A"},{"data":{"order":[9007199254740993],"copies":3.0}}]}}`
+	const want = `{"copies":3,"order":[9007199254740993]}`
+	for path, body := range map[string]string{"message:send": send, "jsonrpc": `{"jsonrpc":"2.0","id":1,"method":"SendMessage","params":` + send + `}`} {
+		_, _, reply := w.raw(w.sender.Token, "POST", "/a2a/projects/WEB/"+path, body)
+		contains(t, reply, want)
+	}
+	contains(t, w.onBoard(&a2a.Task{ID: "WEB-1"}).Description, want)
+}
+
 func TestALaterMessageReachesTheHolderOnce(t *testing.T) {
 	onBothBindings(t, func(t *testing.T, w *world) {
 		m := first(text("Translate"))

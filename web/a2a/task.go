@@ -21,10 +21,7 @@ const (
 
 // GetTask gives a task that the caller sent.
 func (*handler) GetTask(ctx context.Context, r *a2a.GetTaskRequest) (*a2a.Task, error) {
-	c, err := callOf(ctx)
-	if err != nil {
-		return nil, err
-	}
+	c := callOf(ctx)
 	parts, err := readParts(r.HistoryLength, true)
 	if err != nil {
 		return nil, err
@@ -38,10 +35,7 @@ func (*handler) GetTask(ctx context.Context, r *a2a.GetTaskRequest) (*a2a.Task, 
 
 // ListTasks gives a page of the tasks that the caller sent.
 func (*handler) ListTasks(ctx context.Context, r *a2a.ListTasksRequest) (*a2a.ListTasksResponse, error) {
-	c, err := callOf(ctx)
-	if err != nil {
-		return nil, err
-	}
+	c := callOf(ctx)
 	parts, err := readParts(r.HistoryLength, r.IncludeArtifacts)
 	if err != nil {
 		return nil, err
@@ -66,10 +60,7 @@ func (*handler) ListTasks(ctx context.Context, r *a2a.ListTasksRequest) (*a2a.Li
 
 // CancelTask cancels a task, or asks its holder to stop.
 func (*handler) CancelTask(ctx context.Context, r *a2a.CancelTaskRequest) (*a2a.Task, error) {
-	c, err := callOf(ctx)
-	if err != nil {
-		return nil, err
-	}
+	c := callOf(ctx)
 	v, err := c.board.CancelDelegation(ctx, c.actor, string(r.ID))
 	if errors.Is(err, delegation.ErrEnded) {
 		return nil, a2a.NewError(a2a.ErrTaskNotCancelable, err.Error())
@@ -93,22 +84,19 @@ func (*handler) SubscribeToTask(ctx context.Context, r *a2a.SubscribeToTaskReque
 // stream gives the first view that follow sends as a task, and the later ones as updates.
 func stream(ctx context.Context, follow func(*call, func(delegation.View) bool) error) iter.Seq2[a2a.Event, error] {
 	return func(yield func(a2a.Event, error) bool) {
-		c, err := callOf(ctx)
-		if err == nil {
-			started := false
-			err = follow(c, func(v delegation.View) bool {
-				if !started {
-					started = true
-					return yield(reply.Task(c.site, v), nil)
+		c, started := callOf(ctx), false
+		err := follow(c, func(v delegation.View) bool {
+			if !started {
+				started = true
+				return yield(reply.Task(c.site, v), nil)
+			}
+			for _, event := range reply.Updates(c.site, v) {
+				if !yield(event, nil) {
+					return false
 				}
-				for _, event := range reply.Updates(c.site, v) {
-					if !yield(event, nil) {
-						return false
-					}
-				}
-				return true
-			})
-		}
+			}
+			return true
+		})
 		if err != nil {
 			yield(nil, err)
 		}

@@ -276,6 +276,11 @@ func TestRefusalsHaveTheirHTTPStatus(t *testing.T) {
 		{w.sender.Token, "WEB/message:send?A2A-Version=0.3", send, 400, "VERSION_NOT_SUPPORTED"},
 		{w.sender.Token, "WEB/tasks/x:cancel?A2A-Version=1.0.1", "", 404, "TASK_NOT_FOUND"},
 		{w.sender.Token, "WEB/message:send", `{"message":{"messageId":"m","role":"ROLE_USER","parts":[null]}}`, 400, "null"},
+		{w.sender.Token, "WEB/jsonrpc?", `{"jsonrpc":"2.0","id":7,"method":"message/send"}`, 200, `A2A-Version: 1.0, without which 0.3 is meant."},"id":7`},
+		{w.sender.Token, "WEB/v1/message:send?", send, 400, "VERSION_NOT_SUPPORTED"},
+		{w.sender.Token, "WEB/message:send", strings.Replace(send, `"A"`, "\"\xc7\xd1\"", 1), 400, "not UTF-8"},
+		{w.sender.Token, "WEB/jsonrpc", strings.Replace(call, `"A"`, "\"\xc7\xd1\"", 1), 200, "not UTF-8"},
+		{w.sender.Token, "WEB/message:stream", strings.Replace(send, `"text"`, `"raw"`, 1), 400, "base64"},
 		{w.sender.Token, "WEB/jsonrpc", "{", 200, `"code":-32700`},
 	} {
 		status, header, body := w.raw(c.token, "POST", "/a2a/projects/"+c.path, c.body)
