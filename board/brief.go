@@ -5,6 +5,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"docket/board/delegation"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -66,6 +67,8 @@ type Task struct {
 	Holders []Who `json:"-"`
 	// Mentions is [Comment.Mentions] for the description. Only a person is told.
 	Mentions []string `json:"-"`
+	// Delegated is the state that its sender sees, if it was sent over A2A. Only a person is told.
+	Delegated delegation.State `json:"-"`
 	// Messages holds those that the caller has not seen, oldest first.
 	Messages []Message `json:"Messages,omitzero"`
 	// Retries and ResultSchema are the task's own, or else its group's.
@@ -235,6 +238,12 @@ func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 	s.CreatedBy, err = tx.Who(t.createdBy)
 	if err != nil {
 		return s, err
+	}
+	if !tx.Me.IsAssistant() {
+		s.Delegated, err = delegation.StateOf(tx.Tx, t.id)
+		if err != nil {
+			return s, err
+		}
 	}
 	s.Retries, err = tx.retriesOf(t)
 	if err != nil {

@@ -45,6 +45,12 @@ func Load(tx *store.Tx, taskID store.RowID) (r Row, err error) {
 	return r, err
 }
 
+// StateOf returns the state of a task's delegation, or "" if it has none.
+func StateOf(tx *store.Tx, taskID store.RowID) (s State, err error) {
+	err = tx.Row(`SELECT COALESCE((SELECT state FROM delegations WHERE task_id = $1), '')`, taskID).Scan(&s)
+	return s, err
+}
+
 // TaskOf returns the task that the caller sent and that has this id, or zero.
 func TaskOf(tx *store.Tx, id string) (store.RowID, error) {
 	return tx.QueryID(`SELECT t.id FROM tasks t JOIN delegations d ON d.task_id = t.id WHERE t.public_id = $1 AND d.sender_id = $2`, id, tx.Me.ID)

@@ -69,6 +69,9 @@ func promptFor(t board.Task, action board.TaskAction) prompt {
 	if action == board.ActionComplete && t.CompletesByReview {
 		p.label, p.effect = "Send to review", "Under the project’s policy, the task moves to Done once its review is approved."
 	}
+	if action == board.ActionReopen && t.Delegated != "" {
+		p.effect += " Over A2A the task stays ended, so its sender is not sent the new result."
+	}
 	return p
 }
 
