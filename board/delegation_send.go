@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"docket/board/delegation"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/template"
@@ -141,7 +142,7 @@ func (tx *tx) startDelegation(in incoming) (d delegated, err error) {
 		return d, err
 	}
 	if n.Template != "" && rest.HasWords() { // the description is the template's
-		if err := tx.tellHolder(t, rest.Body()); err != nil {
+		if err := tx.tellWorkers(t, rest.Body()); err != nil {
 			return d, err
 		}
 	}
@@ -173,7 +174,7 @@ func (tx *tx) continueDelegation(in incoming) (delegated, error) {
 	if isAnswer {
 		return d, tx.answerByMessage(*q, in.Message)
 	}
-	return d, tx.tellHolder(d.task, in.Message.Body())
+	return d, tx.tellWorkers(d.task, in.Message.Body())
 }
 
 func (tx *tx) answerByMessage(sent delegation.Question, m delegation.Message) error {
@@ -191,6 +192,24 @@ func (tx *tx) answerByMessage(sent delegation.Question, m delegation.Message) er
 		return &e
 	}
 	return err
+}
+
+// maxPassedOn is how many bytes one message may add to a group's steps in all.
+const maxPassedOn = 1 << 20
+
+// tellWorkers is [tx.tellHolder] for a task and for the open steps that the sender started with it, whose briefs leave out
+// their parent's comments.
+func (tx *tx) tellWorkers(t *task, body string) error {
+	steps, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.id <> $1
+		AND t.created_by = $2 AND NOT t.is_group AND NOT t.question_only AND t.status`+isOpen+` ORDER BY t.id LIMIT $3`,
+		t.id, tx.Me.ID, maxSubtasksAtOnce+1)
+	if err != nil {
+		return err
+	}
+	if len(steps) > maxSubtasksAtOnce || len(steps)*len(body) > maxPassedOn {
+		return TooLarge.Errorf("A message is copied to each open step of %s: at most %d steps, and 1 MiB in all.", t.key(), maxSubtasksAtOnce)
+	}
+	return sliceutil.ForEach(append([]*task{t}, steps...), func(t *task) error { return tx.tellHolder(t, body) })
 }
 
 // tellHolder adds the sender's comment, as a message to the task's present or latest holder. Between claims, that takes it to the

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -75,12 +76,15 @@ func (m Message) Body() string {
 // Title is the first line of the message's text, or "" if it has none.
 func (m Message) Title() string {
 	for line := range strings.Lines(m.text()) {
-		if title := textutil.OneLine(line); title != "" {
+		if title := textutil.OneLine(headingMark.ReplaceAllString(line, "")); title != "" {
 			return textutil.Excerpt(title, maxTitle)
 		}
 	}
 	return ""
 }
+
+// headingMark starts a heading in Markdown, which a title does not render.
+var headingMark = regexp.MustCompile(`^#{1,6} `)
 
 func (m Message) text() string {
 	var texts []string

@@ -109,6 +109,34 @@ func TestATemplateIsASkill(t *testing.T) {
 	})
 }
 
+func TestAMessageToATemplateReachesItsOpenSteps(t *testing.T) {
+	onBothBindings(t, func(t *testing.T, w *world) {
+		try(w.Templates.AddStarter(t.Context(), w.ana.Actor, "WEB", "Article")).must(t)
+		task := w.post(first(a2a.NewDataPart(object{"template": "Article", "inputs": object{"topic": "tea"}}))).must(t)
+		w.finish(w.claim(), board.Completed, "Matcha")
+		w.claim()
+		w.post(to(task, text("Be brief"))).must(t)
+		w.post(to(task, text("Only green tea"))).must(t)
+		var comments, messages []int
+		for _, s := range w.onBoard(task).Subtasks {
+			step := try(w.Task(t.Context(), w.ana.Actor, s.Key)).must(t)
+			comments = append(comments, step.CommentCount)
+			if step.CommentCount > 0 {
+				messages = append(messages, len(step.Comments[1].Receipts))
+			}
+		}
+		equal(t, comments, []int{0, 2, 2, 2})
+		equal(t, messages, []int{1, 0, 0})
+	})
+}
+
+func TestAHeadingGivesATitleWithoutItsMark(t *testing.T) {
+	onBothBindings(t, func(t *testing.T, w *world) {
+		equal(t, w.onBoard(w.start("## Paint\nThe fence")).Title, "Paint")
+		equal(t, w.onBoard(w.start("#12 is broken")).Title, "#12 is broken")
+	})
+}
+
 func TestAMessageAnswersOnlyAQuestionThatWasSent(t *testing.T) {
 	onBothBindings(t, func(t *testing.T, w *world) {
 		task := w.start("Paint")
