@@ -20,6 +20,7 @@ type Portable struct {
 	CostUSD      float64   `json:"cost_usd,omitempty"`
 	Commit       string    `json:"commit,omitempty"`
 	Session      string    `json:"session,omitempty"`
+	Checkpoint   string    `json:"checkpoint,omitempty"`
 }
 
 // OfTask returns all of a task's runs, oldest first. It makes no access check.
@@ -29,7 +30,7 @@ func OfTask(tx *store.Tx, taskID store.RowID) ([]Run, error) {
 
 // Portable returns r for an export.
 func (r Run) Portable() Portable {
-	return Portable{r.Instance, r.StartedAt, r.EndedAt, r.Ending, r.Usage.InputTokens, r.Usage.OutputTokens, r.Usage.Cost.Dollars(), r.Commit, r.Session}
+	return Portable{r.Instance, r.StartedAt, r.EndedAt, r.Ending, r.Usage.InputTokens, r.Usage.OutputTokens, r.Usage.Cost.Dollars(), r.Commit, r.Session, r.Checkpoint}
 }
 
 func (p Portable) usage() UsageReport {
@@ -46,7 +47,7 @@ func (p Portable) Check() error {
 		err,
 		refusal.CheckOneOf("run's ending", cmp.Or(p.Ending, Completed), endings...),
 		refusal.CheckLength("instance", p.Instance, refusal.MaxName),
-		refusal.CheckLength("session", p.Session, refusal.MaxLine),
+		checkSession(p.Session, p.Checkpoint),
 		checkCommit(p.Commit),
 	)
 }
@@ -57,9 +58,9 @@ func Import(tx *store.Tx, claimID string, taskID, by store.RowID, p Portable) er
 	if p.Ending != "" {
 		endedAt = store.InstantOf(p.EndedAt)
 	}
-	err := tx.Exec(`INSERT INTO runs (claim_id, task_id, assistant_id, instance, started_at, ended_at, ending, commit_hash, session)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (claim_id) DO UPDATE SET started_at = $5, commit_hash = $8, session = $9`,
-		claimID, taskID, by, p.Instance, store.InstantOf(p.StartedAt), endedAt, p.Ending, p.Commit, p.Session)
+	err := tx.Exec(`INSERT INTO runs (claim_id, task_id, assistant_id, instance, started_at, ended_at, ending, commit_hash, session, checkpoint)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (claim_id) DO UPDATE SET started_at = $5, commit_hash = $8, session = $9, checkpoint = $10`,
+		claimID, taskID, by, p.Instance, store.InstantOf(p.StartedAt), endedAt, p.Ending, p.Commit, p.Session, p.Checkpoint)
 	if err != nil {
 		return err
 	}

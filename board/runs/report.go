@@ -17,9 +17,10 @@ var commitHash = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 
 // Report is what a holder says of its run. Whatever is empty stays as it was.
 type Report struct {
-	Usage   UsageReport
-	Commit  string
-	Session string
+	Usage      UsageReport
+	Commit     string
+	Session    string
+	Checkpoint string
 	// Saved says that a worker which lost its claim has recorded all of the run's work. It means nothing while the run goes on.
 	Saved bool
 }
@@ -35,10 +36,11 @@ func (svc *Service) Describe(ctx context.Context, a store.Actor, claimID string,
 		if err := checkCommit(report.Commit); err != nil {
 			return r, err
 		}
-		if err := refusal.CheckLength("session", report.Session, refusal.MaxLine); err != nil {
+		if err := checkSession(report.Session, report.Checkpoint); err != nil {
 			return r, err
 		}
-		err = tx.Exec(`UPDATE runs SET commit_hash = $2, session = $3 WHERE id = $1`, r.id, cmp.Or(report.Commit, r.Commit), cmp.Or(report.Session, r.Session))
+		err = tx.Exec(`UPDATE runs SET commit_hash = $2, session = $3, checkpoint = $4 WHERE id = $1`,
+			r.id, cmp.Or(report.Commit, r.Commit), cmp.Or(report.Session, r.Session), cmp.Or(report.Checkpoint, r.Checkpoint))
 		if err != nil {
 			return r, err
 		}
@@ -52,6 +54,10 @@ func (svc *Service) Describe(ctx context.Context, a store.Actor, claimID string,
 		}
 		return load(tx, r.id)
 	})
+}
+
+func checkSession(session, checkpoint string) error {
+	return cmp.Or(refusal.CheckLength("session", session, refusal.MaxLine), refusal.CheckLength("checkpoint", checkpoint, refusal.MaxLine))
 }
 
 func checkCommit(commit string) error {

@@ -53,8 +53,10 @@ type Run struct {
 	Usage   usage.Usage
 	// Commit is the git commit that holds the run's work.
 	Commit string
-	// Session is the id by which the agent can resume the run's conversation.
+	// Session is the id by which the agent can resume the run's conversation, or that of its remote task.
 	Session string
+	// Checkpoint is what else a worker needs to go on with the run's work, in the worker's own format.
+	Checkpoint string
 	// ReviewID is the id of the review that the run's work went to, if any, and Review its state.
 	ReviewID string
 	Review   ReviewState
@@ -105,11 +107,11 @@ func load(tx *store.Tx, id store.RowID) (Run, error) {
 	var number int64
 	var by store.RowID
 	err := tx.Row(`SELECT r.claim_id, p.key, t.number, r.assistant_id, r.instance, r.started_at, r.ended_at, r.ending,
-			r.input_tokens, r.output_tokens, r.cost_micros, r.commit_hash, r.session, COALESCE(q.public_id, ''), COALESCE(q.state, '')
+			r.input_tokens, r.output_tokens, r.cost_micros, r.commit_hash, r.session, r.checkpoint, COALESCE(q.public_id, ''), COALESCE(q.state, '')
 		FROM runs r JOIN tasks t ON t.id = r.task_id JOIN projects p ON p.id = t.project_id
 		LEFT JOIN claims c ON c.id = r.claim_id LEFT JOIN questions q ON q.id = c.review_id WHERE r.id = $1`, id).
 		Scan(&r.ClaimID, &project, &number, &by, &r.Instance, store.ScanTime(&r.StartedAt), store.ScanTime(&r.EndedAt), &r.Ending,
-			&r.Usage.InputTokens, &r.Usage.OutputTokens, &r.Usage.Cost, &r.Commit, &r.Session, &r.ReviewID, &r.Review)
+			&r.Usage.InputTokens, &r.Usage.OutputTokens, &r.Usage.Cost, &r.Commit, &r.Session, &r.Checkpoint, &r.ReviewID, &r.Review)
 	if err != nil {
 		return r, err
 	}

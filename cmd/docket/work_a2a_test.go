@@ -211,6 +211,12 @@ func TestA2AWorkerPassesOnADeclineAMessageAndALateCancel(t *testing.T) {
 	d.planner.call("cancel_task", object{"task": key})
 	d.startWorker()
 	remote.awaitCancel()
+
+	key = d.hand("Done by hand")
+	d.stopWorker(syscall.SIGTERM)
+	d.planner.call("finish_task", object{"claim_id": d.planner.call("claim_task", object{"task": key}).ClaimID, "outcome": "completed"})
+	d.startWorker()
+	remote.awaitCancel()
 }
 
 func TestA2AWorkerReadsEachKindOfOutput(t *testing.T) {
@@ -223,6 +229,9 @@ func TestA2AWorkerReadsEachKindOfOutput(t *testing.T) {
 	wantIn(t, d.ends(d.add("Quick one"), "completed").Result, "At once")
 
 	key := d.hand("Files")
+	if session := runsOn(d.server, d.token, key)[0].Session; session != string(remote.turn.TaskID) {
+		t.Errorf("the session is %q, want %q", session, remote.turn.TaskID)
+	}
 	remote.report("Your token is " + sdkToken)
 	remote.completeWith(a2a.NewTextPart("One "), a2a.NewTextPart("text "+sdkToken),
 		&a2a.Part{Content: a2a.Raw("up"), Filename: "../../a\x00.txt"}, &a2a.Part{Content: a2a.Raw("twin"), Filename: `C:\a.txt`},

@@ -98,3 +98,6 @@ CREATE INDEX callbacks_by_time ON channels (next_at) WHERE kind = 'a2a';
 
 
 -- Remote tasks
+
+-- What a worker needs, besides the session, to go on with a run's work.
+ALTER TABLE runs ADD COLUMN checkpoint TEXT NOT NULL DEFAULT '';

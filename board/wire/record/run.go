@@ -9,17 +9,18 @@ import (
 
 // Run is one claim, seen as a record.
 type Run struct {
-	ClaimID   string      `json:"claim_id"`
-	URL       string      `json:"url"`
-	Task      string      `json:"task"`
-	By        string      `json:"by"`
-	Instance  string      `json:"instance,omitempty"`
-	StartedAt time.Time   `json:"started_at"`
-	EndedAt   time.Time   `json:"ended_at,omitzero"`
-	Ending    runs.Ending `json:"ending,omitempty"`
-	Usage     Usage       `json:"usage,omitzero"`
-	Commit    string      `json:"commit,omitempty"`
-	Session   string      `json:"session,omitempty"`
+	ClaimID    string      `json:"claim_id"`
+	URL        string      `json:"url"`
+	Task       string      `json:"task"`
+	By         string      `json:"by"`
+	Instance   string      `json:"instance,omitempty"`
+	StartedAt  time.Time   `json:"started_at"`
+	EndedAt    time.Time   `json:"ended_at,omitzero"`
+	Ending     runs.Ending `json:"ending,omitempty"`
+	Usage      Usage       `json:"usage,omitzero"`
+	Commit     string      `json:"commit,omitempty"`
+	Session    string      `json:"session,omitempty"`
+	Checkpoint string      `json:"checkpoint,omitempty"`
 }
 
 // Usage is what an assistant says that it has used.
@@ -37,5 +38,6 @@ func (m *Maker) Run(r runs.Run) Run {
 	return Run{
 		ClaimID: r.ClaimID, URL: m.site + "/runs/" + r.ClaimID, Task: r.Task, By: r.By.Name, Instance: r.Instance,
 		StartedAt: stamp(r.StartedAt), EndedAt: stamp(r.EndedAt), Ending: r.Ending, Usage: UsageOf(r.Usage), Commit: r.Commit, Session: r.Session,
+		Checkpoint: r.Checkpoint,
 	}
 }

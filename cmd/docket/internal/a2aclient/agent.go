@@ -53,7 +53,7 @@ func New(address, token string) (*Agent, error) {
 	case card.Path == "" || card.Path == "/":
 		card.Path = cardPath
 	}
-	return &Agent{card: card, token: token, http: &http.Client{Transport: transport{origin: originOf(card), token: token}}}, nil
+	return &Agent{card: card, token: token, http: &http.Client{Transport: transport{origin: originOf(card), token: token, maxReply: maxReply}}}, nil
 }
 
 // ID tells this agent's sessions from those of others.

@@ -16,6 +16,9 @@ func (e DownError) Error() string { return string(e) }
 // errUnsent marks a request on which the agent cannot have acted.
 var errUnsent = errors.New("not delivered")
 
+// errUnavailable is for an agent that asks to be tried later.
+const errUnavailable = DownError("HTTP 503")
+
 // SetupError is a fault that any task would meet, such as a wrong token.
 type SetupError string
 

@@ -21,6 +21,8 @@ const (
 	// maxReadErrors is how often in a row a working agent may fail to give a task.
 	maxReadErrors = 5
 	maxHistory    = 50
+	// maxLogged is how many of the agent's messages are remembered. Past that, the latest few may be logged twice.
+	maxLogged = 10_000
 )
 
 // refresh reads the remote task, and logs what is new.
@@ -116,9 +118,8 @@ func (j *job) awaitChangeOr(ctx context.Context, other func(context.Context) err
 
 // reportTask logs a task's status, after the updates in its history that came between two looks.
 func (j *job) reportTask(t *a2a.Task) {
-	for _, m := range t.History {
-		if m != nil && m.Role == a2a.MessageRoleAgent && m.ID != "" && !j.logged[m.ID] {
-			j.logged[m.ID] = true
+	for _, m := range t.History[max(0, len(t.History)-maxHistory):] { // an agent may send more than it was asked for
+		if m != nil && m.Role == a2a.MessageRoleAgent && m.ID != "" && j.markLogged(m.ID) {
 			j.say(textOf(m))
 		}
 	}
@@ -137,6 +138,19 @@ func (j *job) reportStatus(s a2a.TaskStatus) {
 		j.say("The remote task is " + strings.ReplaceAll(state, "_", "-") + ".")
 		return
 	}
-	j.logged[s.Message.ID] = true
+	j.markLogged(s.Message.ID)
 	j.say(text)
+}
+
+// markLogged notes that a message is in the log, and reports whether it is new there.
+func (j *job) markLogged(id string) bool {
+	key := digest(id)
+	if j.logged[key] {
+		return false
+	}
+	if len(j.logged) == maxLogged {
+		clear(j.logged)
+	}
+	j.logged[key] = true
+	return true
 }

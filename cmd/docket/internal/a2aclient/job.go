@@ -52,8 +52,12 @@ type job struct {
 	// reported identifies the latest status in the log, and changed is when that came.
 	reported string
 	changed  time.Time
-	// logged and sent hold the ids of the agent's messages that are in the log, and of those that it has taken.
-	logged, sent map[string]bool
+	// logged holds digests of the ids of the agent's messages that are in the log.
+	logged map[string]bool
+	// sent holds the ids of the messages that the agent has taken.
+	sent map[string]bool
+	// withdrawn counts the questions in a row for whose answers the agent did not wait.
+	withdrawn int
 	// refusedPause is the wait before a message is sent again. It is zero unless the last was refused.
 	refusedPause time.Duration
 }
@@ -64,7 +68,7 @@ func (j *Job) Run(ctx context.Context, c *Connection) (Output, error) {
 	running := &job{Job: j, Connection: c, logged: map[string]bool{}, sent: map[string]bool{}}
 	out, err := running.run(ctx)
 	_, failed := errors.AsType[Failure](err)
-	if open := running.remote == nil || !running.remote.Status.State.Terminal(); failed && open && j.Session.Task != "" && ctx.Err() == nil {
+	if open := running.remote == nil || !running.remote.Status.State.Terminal(); failed && open && ctx.Err() == nil {
 		// Nobody will read what it makes, and a retry would work beside it.
 		if err := c.Cancel(ctx, j.Session); err != nil {
 			running.say("The remote task could not be cancelled: " + err.Error())

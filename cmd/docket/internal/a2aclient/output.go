@@ -116,21 +116,13 @@ func (j *job) fetch(ctx context.Context, p *a2a.Part, limit int) (content []byte
 	if p.Filename == "" || !j.owns(address) {
 		return nil, false
 	}
-	var failure error
-	err := j.persist(ctx, func() error {
+	err := j.persist(ctx, func() (err error) {
 		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
-		if content, failure = j.download(ctx, address, int64(limit)); !isDown(failure) {
-			return nil
-		}
-		// One address that keeps failing must not pass for an outage.
-		if err := j.probe(ctx); isDown(err) {
-			return err
-		}
-		content, failure = j.download(ctx, address, int64(limit))
-		return nil
+		content, err = j.download(ctx, address, int64(limit))
+		return err
 	})
-	if err = cmp.Or(err, failure); err != nil {
+	if err != nil {
 		j.say(fmt.Sprintf("%.200q is kept as a link, since it could not be fetched: %s", p.Filename, j.reason(err)))
 	}
 	return content, err == nil

@@ -3,6 +3,7 @@ package a2aclient
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,9 @@ import (
 
 	"docket/cmd/docket/internal/client"
 )
+
+// maxWithdrawn is how many questions in a row an agent may take back. One whose question differs at every look would flood the inbox.
+const maxWithdrawn = 25
 
 // Question is something to ask people.
 type Question struct {
@@ -70,11 +74,17 @@ func (j *job) dropStaleQuestion() error {
 		return nil
 	}
 	j.Task.Withdraw(j.Session.Question)
+	if j.withdrawn++; j.wasSent(j.Session.Question) {
+		j.withdrawn = 0
+	}
 	j.Session.Asked, j.refusedPause = "", 0
 	return j.Task.Save(j.Session)
 }
 
 func (j *job) ask(refusal string) error {
+	if j.withdrawn >= maxWithdrawn {
+		return Failure(fmt.Sprintf("The remote agent took back %d questions in a row.", maxWithdrawn))
+	}
 	status, purpose := j.remote.Status, ToAnswer
 	if status.State == a2a.TaskStateAuthRequired {
 		purpose = ToAuthorize

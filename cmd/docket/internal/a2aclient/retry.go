@@ -12,12 +12,15 @@ const (
 	maxPause   = 30 * time.Second
 	// readTimeout bounds a request that only reads. One that sends has no limit, since an agent may do the whole task before it replies.
 	readTimeout = 5 * time.Minute
+	// maxLoneFailures is how often in a row a request may fail as if the agent were down, while it answers others.
+	maxLoneFailures = 3
 )
 
 // NextPause returns the wait before the next try: 250 ms after none, and then twice the last, up to 30 seconds.
 func NextPause(last time.Duration) time.Duration { return min(max(2*last, firstPause), maxPause) }
 
-// persist repeats a step for as long as the agent is down. The worker claims nothing meanwhile.
+// persist repeats a step for as long as the agent is down. The worker claims nothing meanwhile, so it gives up
+// on a step that alone keeps failing, as when a proxy cuts a large or slow request.
 func (j *job) persist(ctx context.Context, step func() error) error {
 	err := step()
 	if !j.isOutage(ctx, err) {
@@ -26,14 +29,18 @@ func (j *job) persist(ctx context.Context, step func() error) error {
 	j.stalled.Add(1)
 	defer j.stalled.Add(-1)
 	j.say("Waiting for the remote agent: " + j.reason(err))
-	for pause := firstPause; client.Sleep(ctx, pause); pause = NextPause(pause) {
-		if err = step(); j.isOutage(ctx, err) {
-			continue
+	for lone, pause := 0, firstPause; client.Sleep(ctx, pause); pause = NextPause(pause) {
+		if err = step(); !j.isOutage(ctx, err) {
+			if ctx.Err() == nil {
+				j.say("The remote agent is back.")
+			}
+			return err
 		}
-		if ctx.Err() == nil {
-			j.say("The remote agent is back.")
+		if lone++; isAny(err, errUnsent, errUnavailable) || !j.answers(ctx) {
+			lone = 0
+		} else if lone == maxLoneFailures {
+			return err
 		}
-		return err
 	}
 	return ctx.Err()
 }
@@ -48,6 +55,10 @@ func (c *Connection) isOutage(ctx context.Context, err error) bool {
 	case isClear(err):
 		return false
 	}
-	err = c.probe(ctx)
-	return err != nil && !isClear(err)
+	return !c.answers(ctx)
+}
+
+func (c *Connection) answers(ctx context.Context) bool {
+	err := c.probe(ctx)
+	return err == nil || isClear(err)
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/google/uuid"
 )
 
-const sessionPrefix = "a2a:"
+const checkpointPrefix = "a2a:"
 
-// Session is what a later run needs to go on with a remote task. It is kept as a run's session.
+// Session is what a later run needs to go on with a remote task. A run keeps Task as its session, and the rest as its checkpoint.
 type Session struct {
 	// Agent is an [Agent.ID], and Attempt the task's attempt on the board.
 	Agent   string
@@ -41,8 +41,8 @@ func (a *Agent) NewSession(task string, attempt int, round string) Session {
 	return Session{Agent: a.ID(), Attempt: attempt, Context: derivedID(a.ID(), task, strconv.Itoa(attempt), round)}
 }
 
-// String gives a2a:TASK?agent=...&attempt=...&context=...
-func (s Session) String() string {
+// Checkpoint encodes all but the remote task's id.
+func (s Session) Checkpoint() string {
 	rest := url.Values{"agent": {s.Agent}, "attempt": {strconv.Itoa(s.Attempt)}, "context": {s.Context}}
 	if s.Sent != unsent {
 		rest.Set("sent", string(s.Sent))
@@ -51,17 +51,15 @@ func (s Session) String() string {
 		rest.Set("question", s.Question)
 		rest.Set("asked", s.Asked)
 	}
-	return sessionPrefix + url.QueryEscape(string(s.Task)) + "?" + rest.Encode()
+	return checkpointPrefix + rest.Encode()
 }
 
-// ParseSession reads a run's session, and reports whether it is one of A2A.
-func ParseSession(text string) (Session, bool) {
-	text, ours := strings.CutPrefix(text, sessionPrefix)
-	task, query, _ := strings.Cut(text, "?")
-	task, badTask := url.QueryUnescape(task)
+// ParseSession reads a run's session and checkpoint, and reports whether they are of A2A.
+func ParseSession(task, checkpoint string) (Session, bool) {
+	query, ours := strings.CutPrefix(checkpoint, checkpointPrefix)
 	rest, badQuery := url.ParseQuery(query)
 	attempt, badAttempt := strconv.Atoi(rest.Get("attempt"))
-	if !ours || badTask != nil || badQuery != nil || badAttempt != nil {
+	if !ours || badQuery != nil || badAttempt != nil {
 		return Session{}, false
 	}
 	return Session{rest.Get("agent"), attempt, rest.Get("context"), sending(rest.Get("sent")), a2a.TaskID(task), rest.Get("question"), rest.Get("asked")}, true

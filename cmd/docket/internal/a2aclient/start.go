@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
-	"net/url"
 	"path"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 )
@@ -18,8 +18,8 @@ import (
 const (
 	// lingerTimeout is how long a run that is being stopped still waits for a reply, which may name the task that it has just started.
 	lingerTimeout = 3 * time.Second
-	// maxTaskID keeps a session within the board's 1,000 characters.
-	maxTaskID = 700
+	// maxTaskID is the longest session that the board keeps.
+	maxTaskID = 1000
 )
 
 // start sends the task, unless the agent has it. It returns a message if the agent replied with one, and started no task.
@@ -54,8 +54,8 @@ func (j *job) start(ctx context.Context) (*a2a.Message, error) {
 		return message, nil
 	}
 	id := reply.TaskInfo().TaskID
-	if id == "" || len(url.QueryEscape(string(id))) > maxTaskID {
-		return nil, Failure(fmt.Sprintf("The remote agent's id for the task is empty, or over %d bytes.", maxTaskID))
+	if id == "" || len(id) > maxTaskID || strings.ContainsFunc(string(id), unicode.IsControl) {
+		return nil, Failure(fmt.Sprintf("The remote agent's id for the task is empty, has a control character, or is over %d bytes.", maxTaskID))
 	}
 	j.Session.Task, j.Session.Sent = id, unsent
 	if err := j.Task.Save(j.Session); err != nil {
@@ -105,7 +105,7 @@ func (j *job) sendFirst(ctx context.Context, first *a2a.Message, how sending) (a
 	reply, err := j.send(ctx, first)
 	if err == nil {
 		j.Task.MarkSeen(j.Brief.MessageIDs)
-	} else if errors.Is(err, errUnsent) || isClear(err) {
+	} else if errors.Is(err, errUnsent) || isClear(err) && !errors.Is(err, errTooLarge) {
 		j.Session.Sent = unsent
 		_ = j.Task.Save(j.Session) // at worst the next run looks for the task in vain
 	}
@@ -190,6 +190,9 @@ func (c *Connection) find(ctx context.Context, contextID string) (*a2a.Task, err
 		if t != nil && t.ContextID == contextID { // an agent may ignore the filter
 			return t, nil
 		}
+	}
+	if list.NextPageToken != "" {
+		return nil, errMayHaveIt // on a later page
 	}
 	return nil, nil
 }

@@ -19,7 +19,10 @@ var errTooLarge = errors.New("its reply is too large")
 
 // transport adds the token to requests, and refuses any that is not for the card's origin. So neither the token nor a task
 // goes elsewhere, whatever a card, a redirect or a file's address says.
-type transport struct{ origin, token string }
+type transport struct {
+	origin, token string
+	maxReply      int64
+}
 
 func originOf(u *url.URL) string {
 	usualPort := "443"
@@ -49,7 +52,7 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		_ = response.Body.Close() // nothing was written
 		return nil, err
 	}
-	response.Body = &limitedBody{ReadCloser: response.Body, left: maxReply}
+	response.Body = &limitedBody{ReadCloser: response.Body, left: t.maxReply}
 	return response, nil
 }
 
@@ -61,6 +64,8 @@ func errorOfStatus(r *http.Response) error {
 		return SetupError(fmt.Sprintf("it answers HTTP %d: put a token that may send it tasks in DOCKET_A2A_TOKEN", code))
 	case code == http.StatusRequestTimeout, code == http.StatusTooManyRequests:
 		return fmt.Errorf("%w: %w", errUnsent, DownError(fmt.Sprintf("HTTP %d", code)))
+	case code == http.StatusServiceUnavailable:
+		return errUnavailable
 	case code >= http.StatusBadGateway, code == http.StatusInternalServerError && !fromAgent:
 		return DownError(fmt.Sprintf("HTTP %d", code))
 	case code == http.StatusNotFound && !fromAgent:

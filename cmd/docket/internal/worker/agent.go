@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"docket/board/wire/record"
-	"docket/cmd/docket/internal/a2aclient"
 	"docket/cmd/docket/internal/acpclient"
 )
 
@@ -84,13 +83,13 @@ func (r *run) agentOptions(task *agentTask) (o acpclient.Options, err error) {
 }
 
 // earlierSession finds the latest session of the assistant that holds a claim. runs is newest first.
+// A session that needs a checkpoint is another kind of worker's.
 func earlierSession(runs []record.Run, claimID string) (e acpclient.Earlier) {
 	var assistant string
 	for _, run := range runs {
-		_, remote := a2aclient.ParseSession(run.Session)
 		if run.ClaimID == claimID {
 			assistant = run.By
-		} else if !remote && run.By == assistant && run.Session != "" && run.Session == cmp.Or(e.Session, run.Session) {
+		} else if run.Checkpoint == "" && run.By == assistant && run.Session != "" && run.Session == cmp.Or(e.Session, run.Session) {
 			e.Session = run.Session
 			e.CostUSD += run.Usage.CostUSD
 		}

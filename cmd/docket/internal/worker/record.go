@@ -12,10 +12,11 @@ import (
 // runReport is what a worker says of a run. Whatever is empty stays as it was.
 type runReport struct {
 	// Usage is the run's totals so far.
-	Usage   record.Usage `json:"usage,omitzero"`
-	Commit  string       `json:"commit,omitempty"`
-	Session string       `json:"session,omitempty"`
-	Saved   bool         `json:"saved,omitempty"`
+	Usage      record.Usage `json:"usage,omitzero"`
+	Commit     string       `json:"commit,omitempty"`
+	Session    string       `json:"session,omitempty"`
+	Checkpoint string       `json:"checkpoint,omitempty"`
+	Saved      bool         `json:"saved,omitempty"`
 }
 
 // callAPI is [call] for a route of the JSON API.

@@ -95,7 +95,7 @@ func openSession(all []record.Run, agent string) (_ a2aclient.Session, round str
 		if run.Ending == runs.Completed || run.Ending == runs.Failed {
 			return a2aclient.Session{}, run.ClaimID
 		}
-		if s, ok := a2aclient.ParseSession(run.Session); ok && s.Agent == agent {
+		if s, ok := a2aclient.ParseSession(run.Session, run.Checkpoint); ok && s.Agent == agent {
 			return s, ""
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/runs"
 	"docket/board/wire/record"
 	"docket/cmd/docket/internal/a2aclient"
 	"docket/cmd/docket/internal/client"
@@ -44,12 +45,15 @@ func (r *run) cancelIfUnwanted(remote *a2aclient.Connection, s a2aclient.Session
 	return why
 }
 
-// passOnCancels cancels the remote tasks of tasks that were cancelled while no worker held them, or while the agent was down.
+// passOnCancels cancels the remote tasks of tasks that ended while no worker held them, or while the agent was down.
 func (w *worker) passOnCancels(ctx context.Context) {
-	since := time.Now().Add(-cancelSpan)
+	start := time.Now().Add(-cancelSpan)
+	sweeps := []sweep{{status: board.Cancelled, since: start}, {status: board.Failed, since: start}, {status: board.Completed, since: start}}
 	for {
-		if latest, err := w.passOnCancelsSince(ctx, since); err == nil {
-			since = latest
+		for i, s := range sweeps {
+			if next, err := w.sweepOnce(ctx, s); err == nil {
+				sweeps[i] = next
+			}
 		}
 		if !client.Sleep(ctx, cancelInterval) {
 			return
@@ -57,8 +61,16 @@ func (w *worker) passOnCancels(ctx context.Context) {
 	}
 }
 
-// passOnCancelsSince returns the time from which to look next. Cancelling twice does no harm.
-func (w *worker) passOnCancelsSince(ctx context.Context, since time.Time) (time.Time, error) {
+// sweep is how far the worker has looked through the tasks that ended in one way.
+type sweep struct {
+	status board.Status
+	since  time.Time
+	// seen holds when the tasks of the last look had been updated, since the next look lists the latest of them again.
+	seen map[string]time.Time
+}
+
+// sweepOnce returns where to look next. Cancelling twice does no harm.
+func (w *worker) sweepOnce(ctx context.Context, s sweep) (sweep, error) {
 	type listCall struct {
 		Status board.Status `json:"status"`
 		Label  string       `json:"label,omitempty"`
@@ -69,24 +81,40 @@ func (w *worker) passOnCancelsSince(ctx context.Context, since time.Time) (time.
 		Tasks []record.Row
 		Next  string `json:"next_cursor"`
 	}
-	n := listCall{Status: board.Cancelled, Label: w.Label, Since: since.UTC().Format(time.RFC3339)}
+	next := sweep{s.status, s.since, map[string]time.Time{}}
+	n := listCall{Status: s.status, Label: w.Label, Since: s.since.UTC().Format(time.RFC3339)}
 	for {
 		p, err := call[page](ctx, w, w.Server, "list_tasks", n)
 		if err != nil {
-			return since, err
+			return s, err
 		}
 		for _, t := range p.Tasks {
-			if err := w.passOnCancel(ctx, t.Key); err != nil {
-				return since, err
+			if !s.seen[t.Key].Equal(t.UpdatedAt) {
+				if err := w.passOnCancel(ctx, t.Key); err != nil {
+					return s, err
+				}
 			}
-			if t.UpdatedAt.After(since) {
-				since = t.UpdatedAt
+			if next.seen[t.Key] = t.UpdatedAt; t.UpdatedAt.After(next.since) {
+				next.since = t.UpdatedAt
 			}
 		}
 		if n.Cursor = p.Next; n.Cursor == "" {
-			return since, nil
+			return next, nil
 		}
 	}
+}
+
+// abandonedSession finds the session that a remote agent may still be working on, among the runs of a task that has ended.
+func abandonedSession(all []record.Run, agent string) (_ a2aclient.Session, found bool) {
+	for _, run := range all {
+		if run.Ending == "" { // the task has just been reopened
+			break
+		}
+		if s, ok := a2aclient.ParseSession(run.Session, run.Checkpoint); ok && s.Agent == agent {
+			return s, run.Ending != runs.Completed && run.Ending != runs.Failed
+		}
+	}
+	return a2aclient.Session{}, false
 }
 
 // passOnCancel returns an error only if it should be tried again.
@@ -97,8 +125,8 @@ func (w *worker) passOnCancel(ctx context.Context, key string) error {
 	} else if err != nil {
 		return err
 	}
-	s, _ := openSession(all, w.Remote.ID())
-	if s.Context == "" || all[0].Ending == "" { // a run that goes on is of a task that has just been reopened
+	s, found := abandonedSession(all, w.Remote.ID())
+	if !found {
 		return nil
 	}
 	remote, err := w.Remote.Connect(ctx)

@@ -23,7 +23,7 @@ const maxDetails = 20_000
 type remoteTask struct{ *agentTask }
 
 func (t remoteTask) Save(s a2aclient.Session) error {
-	return t.describe(runReport{Session: s.String()})
+	return t.describe(runReport{Session: string(s.Task), Checkpoint: s.Checkpoint()})
 }
 
 func (t remoteTask) Say(text string) {
