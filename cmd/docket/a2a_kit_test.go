@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -61,7 +62,7 @@ func TestTheOfficialA2AKitsMustLevel(t *testing.T) {
 	must(0, os.RemoveAll(report))
 	kit := exec.CommandContext(t.Context(), "python3", "run_tck.py", "--sut-host", site+"/a2a/projects/WEB",
 		"--level", "must", "--transport", "jsonrpc,http_json", "--", "--webhook-host=127.0.0.1")
-	kit.Dir, kit.Env = *kitFolder, append(h.env, "no_proxy=*")
+	kit.Dir, kit.Env = *kitFolder, slices.Concat(h.env, []string{"no_proxy=*"})
 	printed, err := kit.CombinedOutput()
 	results, unread := os.ReadFile(report)
 	if unread != nil {

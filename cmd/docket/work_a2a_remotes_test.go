@@ -261,7 +261,8 @@ func (s *shop) attach(key, name, content string) {
 func (s *shop) filesOf(key string) map[string]string {
 	files := map[string]string{}
 	for _, f := range s.read(key).Attachments {
-		response := must((&http.Client{Transport: bearer(s.token)}).Get(s.server.url + "/mcp/attachments/" + f.ID))
+		response, err := (&http.Client{Transport: bearer(s.token)}).Get(s.server.url + "/mcp/attachments/" + f.ID)
+		must(0, err)
 		files[f.Name] = string(must(io.ReadAll(response.Body)))
 		must(0, response.Body.Close())
 	}

@@ -426,7 +426,7 @@ var decisions = map[string]func(w *accessWorld, task, claim string) string{
 		}()
 		w.t.Cleanup(func() {
 			cancel()
-			<-ended
+			w.t.Log("the prompt's wait ended with:", <-ended)
 		})
 		for tick := time.Tick(5 * time.Millisecond); len(ended) == 0; <-tick {
 			open, err := w.Questions(ctx, w.ana.Actor, task, board.Paging{})

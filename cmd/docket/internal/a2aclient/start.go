@@ -205,11 +205,12 @@ func (c *Connection) Cancel(ctx context.Context, s Session) error {
 		return nil
 	} else if s.Task == "" {
 		found, err := c.find(ctx, s.Context)
-		if isDown(err) {
+		switch {
+		case isDown(err):
 			return DownError(c.reason(err))
-		} else if err != nil || s.Sent == withoutContext {
+		case err != nil || s.Sent == withoutContext:
 			return Failure("it never named its task")
-		} else if found == nil {
+		case found == nil:
 			return nil
 		}
 		s.Task = found.ID

@@ -111,11 +111,13 @@ func (w *worker) work(c claimed) report {
 	defer r.cleanUp()
 	e := exit{stopped: true}
 	err := r.setUp(ctx)
-	if err == nil && w.Remote != nil {
+	switch {
+	case err != nil:
+	case w.Remote != nil:
 		return r.delegate(ctx)
-	} else if err == nil && w.ACP {
+	case w.ACP:
 		e, err = r.executeAgent(ctx)
-	} else if err == nil {
+	default:
 		reporting, stopReporting := context.WithCancel(ctx)
 		var reporter sync.WaitGroup
 		reporter.Go(func() { r.reportStatus(reporting) })

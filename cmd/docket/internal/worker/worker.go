@@ -103,11 +103,12 @@ func Run(ctx context.Context, o Options) error {
 	terminal := log.New(o.Terminal, "", log.Ltime)
 	clearAbandoned(terminal)
 	b, err := client.Held[overview](ctx, o.Server, "get_board", struct{}{})
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if b.You.ReadOnly {
+	case b.You.ReadOnly:
 		return errors.New("this token is read-only: give the worker one that can write")
-	} else if b.You.SubmitOnly {
+	case b.You.SubmitOnly:
 		return errors.New("this token is submit-only, so it can claim no task: give the worker one made without --submit-only")
 	}
 	host, _ := os.Hostname() // it only helps people tell workers apart
