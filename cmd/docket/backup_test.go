@@ -70,9 +70,11 @@ func TestRestoringChecksFirstAndOverwritesOnlyWhenAsked(t *testing.T) {
 	now := h.run("export")
 
 	good := must(os.ReadFile(filepath.Join(h.dir, "good.db")))
-	torn := bytes.Clone(good)
-	copy(torn[len(torn)/2:], bytes.Repeat([]byte{0xff}, 3*4096))
 	broken := must(sql.Open("sqlite3", filepath.Join(h.dir, h.write("broken.db", string(good)))))
+	var page int // a table's, since a file with a torn schema does not open at all
+	must(0, broken.QueryRowContext(t.Context(), `SELECT rootpage FROM sqlite_schema WHERE name = 'events'`).Scan(&page))
+	torn := bytes.Clone(good)
+	copy(torn[(page-1)*4096:], bytes.Repeat([]byte{0xff}, 4096))
 	must(broken.ExecContext(t.Context(), `UPDATE tasks SET ready = TRUE WHERE id = 7`))
 	must(0, broken.Close())
 	h.refuses("add --force", "restore", "good.db")

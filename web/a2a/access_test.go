@@ -213,7 +213,11 @@ func (w *accessWorld) token(owner boardtest.Person, n account.NewToken) http.Hea
 
 // writes returns a number that moves whenever the database is changed.
 func (w *accessWorld) writes() (version int) {
-	w.ok(w.raw.QueryRowContext(w.t.Context(), `PRAGMA data_version`).Scan(&version))
+	query := `PRAGMA data_version`
+	if boardtest.OnPostgres() { // which has no such number, so this counts what A2A can add
+		query = `SELECT (SELECT count(*) FROM events) + (SELECT count(*) FROM channels) + (SELECT count(*) FROM delegation_messages)`
+	}
+	w.ok(w.raw.QueryRowContext(w.t.Context(), query).Scan(&version))
 	return version
 }
 
