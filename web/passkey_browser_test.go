@@ -57,6 +57,7 @@ func (w keyedWindow) addFirstPasskey() {
 // approve presses the button with the keyboard, which the guard against stray clicks lets through at once.
 func (w keyedWindow) approve() {
 	w.site.t.Helper()
+	w.until(`!$("form[aria-busy]")`) // a form that is still showing its last reply takes a press for a double click
 	w.tabTo(".decision button", "Approve")
 	w.keys("\r")
 }
