@@ -209,6 +209,13 @@ func TestAPushIsShownOnceAndAClickOnlyOpensItsQuestion(t *testing.T) {
 	ana.until(`(await caches.keys()).length === 0 && !(await indexedDB.databases()).length`)
 }
 
+func TestAPressWhileTheLastChangeIsUnderWayIsNotLost(t *testing.T) {
+	ana := newTeam(t).pushable()
+	ana.stores("next")
+	ana.until(`[$("#notify-tabs"), $("#notify-push")].map(button => button.click())`)
+	ana.sees(deviceSwitch+":not([aria-busy])", "On, even while Docket is closed")
+}
+
 func TestThePageMendsAChangedSubscriptionAndTurnsItOff(t *testing.T) {
 	m := newTeam(t)
 	ana := m.pushable()

@@ -55,12 +55,22 @@ async function turnOff() {
   if (channel) await remove(address, channel);
 }
 
+/** @type {{work: () => Promise<void>, done: Promise<void>} | undefined} */
+let latest;
+
 /**
- * Makes one change at a time, and shows its result.
+ * Makes one change at a time. A repeated press adds nothing, and another button's press waits its turn.
  * @param {() => Promise<void>} work
  */
 async function change(work) {
-  if (section.ariaBusy) return;
+  if (latest?.work === work) return;
+  const mine = (latest = { work, done: (latest?.done ?? Promise.resolve()).then(() => apply(work)) });
+  await mine.done;
+  if (latest === mine) latest = undefined;
+}
+
+/** @param {() => Promise<void>} work */
+async function apply(work) {
   section.ariaBusy = "true";
   const focused = section.contains(document.activeElement);
   let problem = "";
