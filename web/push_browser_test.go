@@ -212,7 +212,7 @@ func TestAPushIsShownOnceAndAClickOnlyOpensItsQuestion(t *testing.T) {
 func TestAPressWhileTheLastChangeIsUnderWayIsNotLost(t *testing.T) {
 	ana := newTeam(t).pushable()
 	ana.stores("next")
-	ana.until(`$("#notify-tabs").click(), $("#notify-push").click(), true`)
+	ana.until(`[$("#notify-tabs"), $("#notify-push")].map(button => button.click())`)
 	ana.sees(deviceSwitch+":not([aria-busy])", "On, even while Docket is closed")
 }
 
