@@ -35,6 +35,7 @@ import (
 	"docket/board/internal/wake"
 	"docket/board/notify"
 	"docket/board/runs"
+	"docket/board/savedview"
 	"docket/board/schedule"
 	"docket/board/standing"
 	"docket/board/submission"
@@ -93,6 +94,8 @@ type Board struct {
 	Schedules *schedule.Service
 	// Templates lists, edits and removes templates. [Board.SaveTemplate] makes one, and [Board.StartTemplate] starts it.
 	Templates *template.Service
+	// Views keeps saved views of boards and lists.
+	Views *savedview.Service
 
 	store       *store.Store
 	liveLimiter wake.Limiter          // limits the queries of live pages, since one change can wake hundreds
@@ -138,6 +141,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 	b.Accounts, b.Notifications, b.Submissions = account.New(b.store, accounts), notify.New(b.store), submission.New(b.store)
 	b.Permissions = standing.New(b.store)
 	b.Templates = template.New(b.store, checkSteps)
+	b.Views = savedview.New(b.store, viewRules)
 	b.Runs = runs.New(b.store, o.LogTTL)
 	b.Decisions = decision.New(b.store)
 	b.GitHub = githubhook.New(b.store)

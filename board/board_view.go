@@ -3,10 +3,17 @@ package board
 import (
 	"context"
 	"slices"
+	"time"
 
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 )
+
+// FoldDays is for how many days an ended task keeps its card on a board that asks for [TaskFilter.EndedLately].
+const FoldDays = 14
+
+// endedOrder puts the latest to end first. Its first expression must match the index's exactly.
+var endedOrder = []string{"(-t.ended_at)", "t.rank", "t.id"}
 
 // Lanes is a snapshot of a project's board: its columns with their cards.
 type Lanes struct {
@@ -15,10 +22,14 @@ type Lanes struct {
 	Cards []Page[Card]
 	// Matches holds the number of each column's tasks that the filter keeps.
 	Matches []int
+	// Old holds how many of each column's Matches have no card, since they ended more than [FoldDays] ago.
+	Old []int
 	// Nested holds the number of each column's tasks that are left out, since they are inside their parents' cards.
 	Nested []int
 	// Loads holds the number of each column's tasks that count against its limit. It is zero for a task's token.
 	Loads []int
+	// Row describes the filter's Row, if it has one.
+	Row RowHeading
 }
 
 // ShowsSubtasks reports whether a subtask in the column always has a card of its own, since a person should look at it.
@@ -29,70 +40,127 @@ func (b *Board) Lanes(ctx context.Context, a Actor, project string, perColumn in
 	return b.FilteredLanes(ctx, a, TaskFilter{Project: project, Paging: Paging{Limit: perColumn}})
 }
 
-// FilteredLanes is [Board.Lanes] for the tasks that f keeps, with f's Limit for each column. f's TopLevel applies
-// only if f has no other condition, so that a subtask which matches one is shown, and never where [Column.ShowsSubtasks].
+// FilteredLanes is [Board.Lanes] for the tasks that f keeps, with f's Limit for each column. f's TopLevel and EndedLately apply
+// only if f has no other condition, so that whatever matches one is shown. TopLevel never applies where [Column.ShowsSubtasks],
+// and EndedLately only to the columns of ended tasks.
 func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes, error) {
-	topLevel := f.TopLevel
-	f.TopLevel = false
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (l Lanes, err error) {
-		p, err := tx.findProject(f.Project)
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Lanes, error) {
+		q, err := tx.newLaneQuery(f)
+		if err != nil {
+			return Lanes{}, err
+		}
+		l, err := q.counts()
 		if err != nil {
 			return l, err
 		}
-		l.Project, err = tx.showProject(p)
-		if err != nil {
-			return l, err
-		}
-		kept := tx.tasksOf(p.ID)
-		kept.And(`NOT t.archived`)
-		if err := tx.filter(kept, f, []*project{p}, false); err != nil {
-			return l, err
-		}
-		indexed, err := tx.indexedFilters(f, p)
-		if err != nil {
-			return l, err
-		}
-		for _, filter := range indexed {
-			filter.addUsingIndex(kept)
-		}
-		found, err := tx.search(f.Query)
-		if err != nil {
-			return l, err
-		}
-		nests := func(c *column) bool { return topLevel && f.KeepsAll() && tx.Me.TaskID == 0 && !c.ShowsSubtasks() }
-		l.Nested, l.Loads = make([]int, len(p.columns)), make([]int, len(p.columns))
-		for i, c := range p.columns {
-			if nests(c) {
-				l.Nested[i] = c.subtasks
-			}
-			if tx.Me.TaskID == 0 {
-				l.Loads[i] = c.load()
-			}
-			l.Matches = append(l.Matches, l.Project.Columns[i].Count-l.Nested[i])
-		}
-		if !f.KeepsAll() {
-			l.Matches, err = tx.countByColumn(p, kept.Clone(), found)
-			if err != nil {
-				return l, err
-			}
-		}
-		l.Cards = make([]Page[Card], len(p.columns))
-		for i, c := range p.columns {
-			if l.Matches[i] == 0 {
+		for i, c := range q.project.columns {
+			if l.Matches[i] == l.Old[i] {
 				continue
 			}
-			w := kept.Clone()
-			w.And(`t.column_id = ?`, c.id)
-			if nests(c) {
-				w.And(`t.parent_id IS NULL`)
-			}
-			l.Cards[i], err = tx.cards(w, store.Listing{Order: columnOrder, Search: found}, Paging{Limit: f.Limit}, cardParts{outline: f.IncludeOutlines})
+			listing := store.Listing{Order: q.orderIn(c), Search: q.found}
+			l.Cards[i], err = tx.cards(q.cardsIn(c), listing, Paging{Limit: f.Limit}, cardParts{outline: f.IncludeOutlines})
 			if err != nil {
 				return l, err
 			}
 		}
-		return l, nil
+		l.Row, err = tx.rowHeading(q.project, f.Row)
+		return l, err
 	})
+}
+
+// laneQuery says which of a project's tasks have cards on its board.
+type laneQuery struct {
+	tx      *tx
+	project *project
+	kept    *sqldb.Where // the filter's conditions, but for its search
+	found   *store.Search
+	// keepsAll is set if the filter has no conditions. Only then can topLevel and endedLately be.
+	keepsAll, topLevel, endedLately bool
+}
+
+func (tx *tx) newLaneQuery(f TaskFilter) (q laneQuery, err error) {
+	q.tx, q.topLevel, q.endedLately = tx, f.TopLevel, f.EndedLately
+	f.TopLevel, f.EndedLately = false, false
+	q.keepsAll = f.KeepsAll()
+	q.topLevel, q.endedLately = q.topLevel && q.keepsAll && tx.Me.TaskID == 0, q.endedLately && q.keepsAll
+	q.project, err = tx.findProject(f.Project)
+	if err != nil {
+		return q, err
+	}
+	q.kept = tx.tasksOf(q.project.ID)
+	q.kept.And(`NOT t.archived`)
+	if err := tx.filter(q.kept, f, []*project{q.project}, false); err != nil {
+		return q, err
+	}
+	indexed, err := tx.indexedFilters(f, q.project)
+	if err != nil {
+		return q, err
+	}
+	for _, filter := range indexed {
+		filter.addUsingIndex(q.kept)
+	}
+	q.found, err = tx.search(f.Query)
+	return q, err
+}
+
+func (q laneQuery) nests(c *column) bool { return q.topLevel && !c.ShowsSubtasks() }
+func (q laneQuery) folds(c *column) bool { return q.endedLately && c.Status.Ended() }
+
+// cardsIn is the condition for a column's cards, but for the search.
+func (q laneQuery) cardsIn(c *column) *sqldb.Where {
+	w := q.kept.Clone()
+	w.And(`t.column_id = ?`, c.id)
+	if q.nests(c) {
+		w.And(`t.parent_id IS NULL`)
+	}
+	if q.folds(c) {
+		q.tx.keepEndedLately(w)
+	}
+	return w
+}
+
+func (q laneQuery) orderIn(c *column) []string {
+	if q.folds(c) {
+		return endedOrder
+	}
+	return columnOrder
+}
+
+func (tx *tx) keepEndedLately(w *sqldb.Where) {
+	w.And(`t.ended_at IS NOT NULL AND `+endedOrder[0]+` <= ?`, -int64(tx.Now.Add(-FoldDays*24*time.Hour)))
+}
+
+// counts returns the board without its cards.
+func (q laneQuery) counts() (l Lanes, err error) {
+	tx, p := q.tx, q.project
+	l.Project, err = tx.showProject(p)
+	if err != nil {
+		return l, err
+	}
+	n := len(p.columns)
+	l.Cards, l.Matches, l.Old, l.Nested, l.Loads = make([]Page[Card], n), make([]int, n), make([]int, n), make([]int, n), make([]int, n)
+	for i, c := range p.columns {
+		if q.nests(c) {
+			l.Nested[i] = c.subtasks
+		}
+		if tx.Me.TaskID == 0 {
+			l.Loads[i] = c.load()
+		}
+		l.Matches[i] = l.Project.Columns[i].Count - l.Nested[i]
+		if q.folds(c) && l.Matches[i] > 0 {
+			// The recent tasks are counted, and not the old, which only ever grow.
+			w := q.cardsIn(c)
+			recent, err := tx.Count(`SELECT count(*) FROM tasks t`+w.String(), w.Args...)
+			if err != nil {
+				return l, err
+			}
+			l.Old[i] = l.Matches[i] - recent
+		}
+	}
+	if !q.keepsAll {
+		l.Matches, err = tx.countByColumn(p, q.kept.Clone(), q.found)
+	}
+	return l, err
 }
 
 // countByColumn counts the tasks that match a condition and a search, in the order of the project's columns.

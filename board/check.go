@@ -245,6 +245,7 @@ var taskRules = []rule{
 	{"It does not have one outcome for each attempt that ended.", `t.attempt < 1 OR (SELECT count(*) <> COALESCE(max(attempt), 0)
 		OR count(*) <> t.attempt - CASE WHEN ` + taskIsOpen + ` THEN 1 ELSE 0 END FROM outcomes WHERE task_id = t.id)`},
 	{"Its status is not that of its outcome.", `t.status <> (SELECT status FROM outcomes WHERE task_id = t.id AND attempt = t.attempt)`},
+	{"When it ended is stored wrongly.", `COALESCE(t.ended_at, 0) <> COALESCE((SELECT at FROM outcomes WHERE task_id = t.id AND attempt = t.attempt), 0)`},
 	{"An outcome that was retried is no failure, is its last, or is past the most retries in a row.", fmt.Sprintf(`EXISTS (SELECT 1 FROM outcomes o
 		WHERE o.task_id = t.id AND o.retried AND (o.status <> 'failed' OR o.attempt >= t.attempt OR o.attempt > %d +
 			(SELECT COALESCE(max(attempt), 0) FROM outcomes WHERE task_id = t.id AND attempt < o.attempt AND NOT retried)))`, MaxRetries)},

@@ -138,6 +138,10 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	if err != nil {
 		return s, err
 	}
+	s.Views, err = ex.views(p)
+	if err != nil {
+		return s, err
+	}
 	s.Policy, err = ex.policy(p)
 	if err != nil {
 		return s, err

@@ -37,6 +37,10 @@ type TaskFilter struct {
 	UpdatedSince string
 	// TopLevel leaves out subtasks. It is ignored for a task's token, which may see nothing else.
 	TopLevel bool
+	// EndedLately keeps only the tasks that ended in the last [FoldDays], the latest first.
+	EndedLately bool
+	// Row keeps the tasks of one row of a grouped board.
+	Row RowFilter
 	// OpenGroups keeps only the groups that have not ended.
 	OpenGroups     bool
 	IncludeResults bool
@@ -95,6 +99,12 @@ func (tx *tx) filter(w *sqldb.Where, f TaskFilter, projects []*project, few bool
 	}
 	if f.TopLevel && tx.Me.TaskID == 0 {
 		w.And(`t.parent_id IS NULL`)
+	}
+	if f.EndedLately {
+		tx.keepEndedLately(w)
+	}
+	if err := f.Row.addTo(w); err != nil {
+		return err
 	}
 	if f.OpenGroups {
 		w.And(`t.is_group AND t.status` + isOpen)

@@ -48,6 +48,8 @@ type ImportReport struct {
 	Decisions int `json:"decisions,omitempty"`
 	// Templates counts the file's templates that the project lacked.
 	Templates int `json:"templates,omitempty"`
+	// Views counts the file's shared views that the project lacked.
+	Views int `json:"views,omitempty"`
 	// AlreadyThere counts the tasks that an earlier import added. They are left as they are.
 	AlreadyThere int `json:"already_there"`
 	// Deleted counts the tasks that were deleted from the project, and so are left out.
@@ -89,6 +91,7 @@ type importer struct {
 	newDecisions          []PortableDecision // of the file's deleted tasks
 	newTemplates          []PortableTemplate
 	newSchedules          []PortableSchedule
+	newViews              []PortableView
 	blankAgain            []store.RowID // restored questions whose decisions have been blanked here
 	unindexed             []document    // comments not yet in the search index
 }
@@ -193,6 +196,9 @@ func (im *importer) plan() (err error) {
 	if err := im.planSchedules(); err != nil {
 		return err
 	}
+	if err := im.planViews(); err != nil {
+		return err
+	}
 	if err := im.planPeople(); err != nil {
 		return err
 	}
@@ -202,7 +208,7 @@ func (im *importer) plan() (err error) {
 
 // write stores what plan decided, and records the import in the project's history and the audit log.
 func (im *importer) write(ctx context.Context) error {
-	if len(im.newTasks)+len(im.newDecisions)+len(im.newTemplates) == 0 && !im.report.NewProject {
+	if len(im.newTasks)+len(im.newDecisions)+len(im.newTemplates)+len(im.newViews) == 0 && !im.report.NewProject {
 		return nil
 	}
 	if err := im.writeProject(); err != nil {
@@ -217,12 +223,18 @@ func (im *importer) write(ctx context.Context) error {
 	if err := im.writeTasks(ctx); err != nil {
 		return err
 	}
+	if err := im.writeViews(); err != nil {
+		return err
+	}
 	if err := im.writeKeptDecisions(); err != nil {
 		return err
 	}
 	what := fmt.Sprintf("%d tasks", len(im.newTasks))
 	if n := len(im.newTemplates); n > 0 {
 		what += " and " + textutil.Plural(n, "template")
+	}
+	if n := len(im.newViews); n > 0 {
+		what += " and " + textutil.Plural(n, "view")
 	}
 	what += " from " + cmp.Or(im.from.Source, "a Docket export")
 	e := store.Event{Kind: store.EventConfigured, Field: propImport, After: what}

@@ -64,6 +64,9 @@ func (im *importer) namedPeople() []PortableWho {
 	for _, s := range im.newSchedules {
 		add(s.Owner)
 	}
+	for _, v := range im.newViews {
+		add(v.Owner, v.Assignee)
+	}
 	for _, t := range im.newTemplates {
 		for _, s := range t.Steps {
 			add(s.AssignedTo)

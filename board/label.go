@@ -11,6 +11,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
+	"docket/board/savedview"
 )
 
 // LabelUse is a label with the number of tasks that have it, ended and archived ones included.
@@ -177,6 +178,9 @@ func (tx *tx) relabel(p *project, l storedLabel, replacement string, step func()
 		if err := tx.indexTask(t); err != nil {
 			return err
 		}
+	}
+	if err := savedview.FollowLabel(tx.Tx, p.ID, l.name, replacement); err != nil {
+		return err
 	}
 	// An assistant may be waiting for a task with the new label.
 	tx.Wake(wake.WorkReady)

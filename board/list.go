@@ -134,6 +134,8 @@ func (f TaskFilter) order() ([]string, error) {
 	switch {
 	case f.Sort != "":
 		return sortKeys[f.Sort], refusal.CheckOneOf("order", f.Sort, ByKey, ByColumn, ByPriority, ByDue, ByUpdate)
+	case f.EndedLately:
+		return endedOrder, nil
 	case f.onlyReady():
 		return claimOrder, nil
 	case f.Column != "":

@@ -44,6 +44,7 @@ type PortableProject struct {
 	// Templates are in the order of their names.
 	Templates []PortableTemplate `json:"templates,omitempty"`
 	Schedules []PortableSchedule `json:"schedules,omitempty"`
+	Views     []PortableView     `json:"views,omitempty"`
 	// Decisions holds those of deleted tasks. The rest are with their questions.
 	Decisions []PortableDecision `json:"decisions,omitempty"`
 	// Deleted holds the hashes by which an import recognises the project's deleted tasks.

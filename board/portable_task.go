@@ -107,6 +107,9 @@ func (im *importer) rowOf(n *importedTask) (t *task, err error) {
 	}
 	t.createdAt = instantOr(n.CreatedAt, instantOr(n.UpdatedAt, im.Now))
 	t.updatedAt = instantOr(n.UpdatedAt, t.createdAt)
+	if n.ended != "" && len(n.Outcomes) > 0 {
+		t.endedAt = instantOr(n.Outcomes[len(n.Outcomes)-1].At, t.updatedAt)
+	}
 	if n.parent != nil {
 		t.parentID, t.depth = n.parent.id, n.parent.row.depth+1
 	}

@@ -188,6 +188,8 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		-- Imported schedules are paused, and have not fired:
 		'schedules', 'firings',
 		'templates', 'template_steps',
+		-- Only the shared ones:
+		'saved_views',
 		-- The webhook's secret, and what it remembers of deliveries. A link's own state is exported with it:
 		'github_hooks', 'pull_requests', 'commit_checks',
 		-- An import indexes what it adds:

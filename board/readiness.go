@@ -49,6 +49,7 @@ func (tx *tx) refresh(t *task) error {
 		return err
 	}
 	tx.recordReadyTime(t)
+	tx.recordEndTime(t)
 	tx.changed[t.id] = true
 	tx.Wake(wake.Task(t.id))
 	if t.ready {
@@ -67,6 +68,14 @@ func (tx *tx) recordReadyTime(t *task) {
 		t.readyAt = 0
 	} else if !t.blocked && t.readyAt == 0 {
 		t.readyAt = tx.Now
+	}
+}
+
+func (tx *tx) recordEndTime(t *task) {
+	if !t.status.Ended() {
+		t.endedAt = 0
+	} else if t.endedAt == 0 {
+		t.endedAt = tx.Now
 	}
 }
 

@@ -53,6 +53,7 @@ type task struct {
 	blocked bool
 	ready   bool
 	readyAt store.Instant // when this attempt could first be worked on
+	endedAt store.Instant // when this attempt ended
 	counted columnShare   // what its column's counts include for it
 
 	stored []any // the values that its row holds, so that only changes are written; nil in a read
@@ -96,6 +97,7 @@ var taskFields = []taskField{
 	field("archived", func(t *task) *bool { return &t.archived }),
 	field("updated_at", func(t *task) *store.Instant { return &t.updatedAt }),
 	field("ready_at", func(t *task) *store.Instant { return &t.readyAt }),
+	field("ended_at", func(t *task) *store.Instant { return &t.endedAt }),
 }
 
 // SourceField is a field that an imported task had in another program, and that Docket has no place for. It never changes.

@@ -2,21 +2,35 @@ package web
 
 import (
 	"docket/board"
+	"docket/board/savedview"
 	"docket/web/internal/views"
 	boardview "docket/web/internal/views/board"
 )
 
 func (s *site) showBoard(v visit) (err error) {
-	page := boardview.Board{Address: views.NewAddress(views.ProjectPath(v.project()), v.QueryParams()).With("done", ""), Flash: v.flash()}
+	address, saved, broken, err := s.openView(v, views.NewAddress(views.ProjectPath(v.project()), v.QueryParams()).With("done", ""), savedview.Board)
+	if err != nil {
+		return err
+	}
+	if broken {
+		return s.show(v, saved.Project, boardview.BrokenView{SavedView: saved, Page: savedview.Board, Address: address})
+	}
+	page := boardview.Board{Address: address, Saved: saved, Flash: v.flash()}
 	page.Choices, err = s.loadChoices(v, v.project())
 	if err != nil {
 		return err
 	}
-	filter := v.filter()
-	page.Lanes, err = s.loadColumns(v, filter, page.Address)
+	filter := v.filter(address)
+	filter.Row, page.Grouped = boardview.RowOf(address), boardview.IsGrouped(address)
+	if page.Grouped {
+		filter.EndedLately, filter.IncludeOutlines = !boardview.ShowsOld(address), true
+		page.GroupedLanes, err = s.board.GroupedLanes(v.ctx, v.me, filter, boardview.RowsOf(address))
+	} else {
+		page.Lanes, err = s.loadColumns(v, filter, address)
+	}
 	if err != nil {
 		// A link can outlive the person or the column that it names.
-		v = v.refused(err)
+		v, page.Grouped = v.refused(err), false
 		page.Lanes, err = s.loadColumns(v, board.TaskFilter{Project: filter.Project}, page.Address.Only())
 		if err != nil {
 			return err
@@ -35,14 +49,15 @@ func (s *site) showBoard(v visit) (err error) {
 // loadColumns reads each column as far as the address says that it has been scrolled.
 func (s *site) loadColumns(v visit, filter board.TaskFilter, address views.Address) (board.Lanes, error) {
 	nested := filter.KeepsAll() && !boardview.ShowsSubtasks(address)
-	filter.Limit, filter.TopLevel, filter.IncludeOutlines = pageSize, nested, true
+	foldsOld := filter.KeepsAll() && !boardview.ShowsOld(address)
+	filter.Limit, filter.TopLevel, filter.EndedLately, filter.IncludeOutlines = pageSize, nested, foldsOld, true
 	lanes, err := s.board.FilteredLanes(v.ctx, v.me, filter)
 	if err != nil {
 		return lanes, err
 	}
 	for i, column := range lanes.Project.Columns {
 		cards := &lanes.Cards[i]
-		filter.TopLevel = nested && !column.ShowsSubtasks()
+		filter.TopLevel, filter.EndedLately = nested && !column.ShowsSubtasks(), foldsOld && column.Status.Ended()
 		depth, start := boardview.ColumnWindow(address, i)
 		if start != "" {
 			*cards = board.Page[board.Card]{Next: start}

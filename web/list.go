@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board"
+	"docket/board/savedview"
 	"docket/web/internal/views"
 	boardview "docket/web/internal/views/board"
 )
@@ -17,13 +18,20 @@ func (v visit) listAddress() views.Address {
 }
 
 func (s *site) showList(v visit) (err error) {
-	page := boardview.List{Address: v.listAddress()}
+	address, saved, broken, err := s.openView(v, v.listAddress(), savedview.List)
+	if err != nil {
+		return err
+	}
+	if broken {
+		return s.show(v, saved.Project, boardview.BrokenView{SavedView: saved, Page: savedview.List, Address: address})
+	}
+	page := boardview.List{Address: address, Saved: saved}
 	page.Choices, err = s.loadChoices(v, v.project())
 	if err != nil {
 		return err
 	}
-	filter := v.filter()
-	filter.Archived, filter.Paging = v.QueryParam("archived") != "", board.Paging{Limit: listSize, Cursor: v.QueryParam("after")}
+	filter := v.filter(address)
+	filter.Archived, filter.Paging = address.Get("archived") != "", board.Paging{Limit: listSize, Cursor: v.QueryParam("after")}
 	filter.Sort, filter.Reversed = boardview.ListOrder(page.Address)
 	// A step has its own priority, due date and time of change, so those orders rank every task, as a filter tests every task.
 	page.IsTree = filter.KeepsAll() && !boardview.ShowsSubtasks(page.Address) && (filter.Sort == board.ByKey || filter.Sort == board.ByColumn)

@@ -23,6 +23,7 @@ func (s *site) route(r router) {
 
 	s.routeOverview(r)
 	s.routeProjects(r)
+	s.routeViews(r)
 	s.routeTemplates(r)
 	s.routeSettings(r)
 	s.routeTasks(r)

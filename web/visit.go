@@ -49,6 +49,11 @@ func (s *site) loadFrame(v visit, project string) (f frame.Frame, err error) {
 	if err != nil {
 		return f, err
 	}
+	f.ViewID = v.QueryParam(views.ViewParam)
+	f.Views, err = s.board.Views.Links(v.ctx, v.me)
+	if err != nil {
+		return f, err
+	}
 	f.Waiting, err = s.board.InboxCount(v.ctx, v.me, board.ForMe)
 	return f, err
 }
@@ -89,16 +94,16 @@ func (v visit) paging() board.Paging {
 
 func (v visit) project() string { return strings.ToUpper(v.Param("project")) }
 
-func (v visit) filter() board.TaskFilter {
+func (v visit) filter(a views.Address) board.TaskFilter {
 	f := board.TaskFilter{
-		Project: v.project(), Query: strings.TrimSpace(v.QueryParam("q")), Assignee: v.QueryParam("assignee"), Label: v.QueryParam("label"),
-		Priority: board.Priority(v.QueryParam("priority")), Status: board.Status(v.QueryParam("status")),
-		Due: board.DueFilter(v.QueryParam("due")), Blocked: v.QueryParam("blocked") != "", Parent: v.QueryParam("parent"),
+		Project: v.project(), Query: strings.TrimSpace(a.Get("q")), Assignee: a.Get("assignee"), Label: a.Get("label"),
+		Priority: board.Priority(a.Get("priority")), Status: board.Status(a.Get("status")),
+		Due: board.DueFilter(a.Get("due")), Blocked: a.Get("blocked") != "", Parent: a.Get("parent"),
 	}
 	if f.Assignee == views.Nobody {
 		f.Assignee, f.Unassigned = "", true
 	}
-	if v.QueryParam("ready") != "" {
+	if a.Get("ready") != "" {
 		f.Ready = new(true)
 	}
 	return f

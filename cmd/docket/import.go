@@ -200,6 +200,9 @@ func (c importCommand) print(r board.ImportReport, sheet *transfer.Sheet) error 
 	}
 	fmt.Fprintf(out, "%s to %s:\n  Tasks\t%d\n  Comments\t%d\n  Checklist items\t%d\n  Blockers\t%d\n  Parents\t%d\n",
 		verb, project, r.Tasks, r.Comments, r.ChecklistItems, r.Blockers, r.Parents)
+	if r.Views > 0 {
+		fmt.Fprintf(out, "  Views\t%d\n", r.Views)
+	}
 	if r.Templates > 0 {
 		fmt.Fprintf(out, "  Templates\t%d\n", r.Templates)
 	}

@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"web/internal"},
 	{"board/wire", "board/transfer", "board/download", "board/boardtest"},
 	{"board"},
-	{"board/account", "board/runs", "board/decision", "board/template"},
+	{"board/account", "board/runs", "board/decision", "board/template", "board/savedview"},
 	{"board/githubhook", "board/standing", "board/schedule"},
 	{"board/tasklink", "board/approval", "board/delegation"},
 	{"board/notify", "board/submission", "board/deferral", "board/form", "board/markup", "board/resultschema"},

@@ -44,6 +44,7 @@ var accessTable = map[string]access{
 	"GET /projects/{project}":        {needs: needsProject, allowed: 200},
 	"GET /projects/{project}/events": {needs: needsProject, allowed: 200},
 
+	"GET /projects/{project}/views":                {needs: needsProject, allowed: 200},
 	"GET /projects/{project}/templates":            {needs: needsProject, allowed: 200},
 	"GET /projects/{project}/templates/{template}": {needs: needsWholeProject, allowed: 200},
 

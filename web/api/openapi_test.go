@@ -187,7 +187,7 @@ func TestTheDocumentHasEveryFieldOfEachRecord(t *testing.T) {
 		reflect.TypeFor[form.Field](), reflect.TypeFor[record.Comment](), reflect.TypeFor[record.Attachment](), reflect.TypeFor[record.Event](),
 		reflect.TypeFor[record.Project](), reflect.TypeFor[record.Column](), reflect.TypeFor[record.Person](), reflect.TypeFor[record.You](),
 		reflect.TypeFor[record.Stuck](), reflect.TypeFor[record.Changes](), reflect.TypeFor[record.ChangedTask](),
-		reflect.TypeFor[record.Template](),
+		reflect.TypeFor[record.Template](), reflect.TypeFor[record.View](),
 	} {
 		for _, f := range reflect.VisibleFields(r) {
 			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")

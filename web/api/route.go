@@ -15,6 +15,7 @@ var routes = []route{
 	get("/projects", listProjects),
 	get("/projects/{project}", getProject),
 	get("/projects/{project}/events", listEvents),
+	get("/projects/{project}/views", listViews),
 	get("/projects/{project}/templates", listTemplates),
 	get("/projects/{project}/templates/{template}", getTemplate),
 	get("/projects/{project}/schedules", listSchedules),

@@ -52,6 +52,7 @@ const (
 	ReminderSaved     Flash = "reminder"
 	TaskDeleted       Flash = "task-deleted"
 	DecisionBlanked   Flash = "blanked"
+	ViewRemoved       Flash = "view-removed"
 	TemplateAdded     Flash = "template-added"
 	TemplateSaved     Flash = "template-saved"
 	TemplateRemoved   Flash = "template-removed"
@@ -104,6 +105,7 @@ var flashWords = map[Flash]string{
 	ReminderSaved:     "The reminder is saved. It applies to open questions too.",
 	TaskDeleted:       "The task is deleted.",
 	DecisionBlanked:   "The text is blanked.",
+	ViewRemoved:       "The view is removed.",
 	TemplateAdded:     "The template is added.",
 	TemplateSaved:     "The template is saved. Tasks that it has started stay as they are.",
 	TemplateRemoved:   "The template is removed.",

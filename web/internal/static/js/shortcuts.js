@@ -6,7 +6,9 @@ const focusedIn = (/** @type {string} */ selector) => all(selector).find((elemen
 
 /** @param {1 | -1} by */
 function focusNext(by) {
-  const stops = all("[data-stop]", focusedIn(".column") ?? topLayer());
+  // On a board in rows, a column is a cell of each row.
+  const column = focusedIn(".column")?.dataset.column;
+  const stops = (column ? all(".column").filter((cell) => cell.dataset.column === column) : [topLayer()]).flatMap((part) => all("[data-stop]", part));
   const at = stops.findIndex((stop) => stop.closest(".card, .question, tr, li")?.contains(document.activeElement));
   (at < 0 ? stops[0] : stops[at + by])?.focus();
 }
@@ -17,7 +19,7 @@ function focusNext(by) {
  */
 function columnBeside(by, selector) {
   const here = focusedIn(".column");
-  const columns = all(".column").filter((column) => column === here || column.matches(selector));
+  const columns = all(".column", here?.parentElement ?? document).filter((column) => column === here || column.matches(selector));
   return here ? columns[columns.indexOf(here) + by] : columns[0];
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/a-h/templ"
 
 	"docket/board"
+	"docket/board/savedview"
 	"docket/web/internal/views"
 )
 
@@ -25,6 +26,9 @@ type Frame struct {
 	// Waiting is the number of open questions for this person.
 	Waiting int
 	Path    string
+	// Views holds the saved views that the person sees, and ViewID names the one that the page shows, if any.
+	Views  []savedview.Link
+	ViewID string
 }
 
 // Project is the one that the page belongs to, or the zero Project.
