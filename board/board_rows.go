@@ -144,7 +144,7 @@ type GroupedLanes struct {
 func (b *Board) GroupedLanes(ctx context.Context, a Actor, f TaskFilter, rows Rows) (GroupedLanes, error) {
 	f.TopLevel = false
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (g GroupedLanes, _ error) {
-		q, err := tx.newLaneQuery(f)
+		q, err := tx.newLaneQuery(f, true)
 		if err != nil {
 			return g, err
 		}

@@ -45,7 +45,7 @@ func (b *Board) Lanes(ctx context.Context, a Actor, project string, perColumn in
 // and EndedLately only to the columns of ended tasks.
 func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Lanes, error) {
-		q, err := tx.newLaneQuery(f)
+		q, err := tx.newLaneQuery(f, false)
 		if err != nil {
 			return Lanes{}, err
 		}
@@ -78,7 +78,7 @@ type laneQuery struct {
 	keepsAll, topLevel, endedLately bool
 }
 
-func (tx *tx) newLaneQuery(f TaskFilter) (q laneQuery, err error) {
+func (tx *tx) newLaneQuery(f TaskFilter, inRows bool) (q laneQuery, err error) {
 	q.tx, q.topLevel, q.endedLately = tx, f.TopLevel, f.EndedLately
 	f.TopLevel, f.EndedLately = false, false
 	q.keepsAll = f.KeepsAll()
@@ -87,7 +87,8 @@ func (tx *tx) newLaneQuery(f TaskFilter) (q laneQuery, err error) {
 	if err != nil {
 		return q, err
 	}
-	q.kept = tx.tasksOf(q.project.ID)
+	// Counts and rows are read a column at a time and in no index's order. SQLite would walk the whole project for each.
+	q.kept = tx.someTasksOf([]store.RowID{q.project.ID}, inRows || q.keepsAll)
 	q.kept.And(`NOT t.archived`)
 	if err := tx.filter(q.kept, f, []*project{q.project}, false); err != nil {
 		return q, err

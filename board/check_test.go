@@ -17,6 +17,7 @@ func TestTheCheckFindsEachKindOfFault(t *testing.T) {
 		`UPDATE tasks SET status = 'working' WHERE id = 1`:                       "WEB-1: Its status and its open questions",
 		`UPDATE tasks SET column_id = 1 WHERE id = 2`:                            "WEB-2: Its column",
 		`DELETE FROM outcomes`:                                                   "WEB-4: It does not have one outcome",
+		`UPDATE tasks SET ended_at = NULL`:                                       "WEB-4: When it ended",
 		`UPDATE outcomes SET status = 'failed'`:                                  "WEB-4: Its status is not",
 		`UPDATE tasks SET archived = TRUE WHERE id = 2`:                          "WEB-2: It is archived",
 		`UPDATE tasks SET is_group = TRUE WHERE id = 1`:                          "WEB-1: It is claimed",

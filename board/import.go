@@ -24,7 +24,7 @@ type Import struct {
 	Private bool
 	// TimeZone is that of a new project, in place of the importer's own. It is refused for an existing project that has another.
 	TimeZone zone.Name
-	// RestoreDeleted also adds the file's tasks and templates that were deleted from the project.
+	// RestoreDeleted also adds the file's tasks, templates and views that were deleted from the project.
 	RestoreDeleted bool
 	// DryRun changes nothing, and reports what would be added.
 	DryRun bool

@@ -113,6 +113,19 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 			try(w.FilteredLanes(ctx, w.ana, board.TaskFilter{Project: "WEB", TopLevel: true, IncludeOutlines: true})).must(t)
 		}, "tasks_top_by_column", false},
 		{"the rest of such a column", list(board.TaskFilter{Column: "Ready", TopLevel: true}), "tasks_top_by_column rank>?) !tasks_by_column", false},
+		{"board, without what ended long ago", func() {
+			w.end(w.add(), board.Completed)
+			for _, nested := range []bool{true, false} {
+				try(w.FilteredLanes(ctx, w.ana, board.TaskFilter{Project: "WEB", TopLevel: nested, EndedLately: true})).must(t)
+			}
+		}, "tasks_by_ending <expr><?)", false},
+		{"what ended lately", list(board.TaskFilter{Column: "Done", TopLevel: true, EndedLately: true}), "tasks_by_ending !tasks_top_by_column !tasks_by_column", false},
+		{"board in rows", func() {
+			for _, by := range []board.Grouping{board.ByAssignee, board.ByLabel, board.ByParent} {
+				w.grouped(board.TaskFilter{EndedLately: true}, board.Rows{By: by})
+			}
+		}, "tasks_by_column tasks_by_ending", true},
+		{"views", func() { w.viewNames(w.ana) }, "saved_views_by_project", true},
 		{"a tree", list(board.TaskFilter{TopLevel: true, Sort: board.ByKey, Reversed: true}), "tasks_top_by_project !tasks_by_project", false},
 		{"a tree by column", list(board.TaskFilter{TopLevel: true, Sort: board.ByColumn}), "tasks_top_by_column !tasks_by_column", false},
 		{"pipelines", list(board.TaskFilter{OpenGroups: true, IncludeOutlines: true}), "tasks_open_groups home_column_id=? blocked=?)", false},
@@ -201,7 +214,7 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 }
 
 // fewRows are the projects, the actors, the one row of a clock, a set of ids, a full-text match and the results of subqueries.
-var fewRows = regexp.MustCompile(`^SCAN (p|a|s|deadlines|question_clock|CONSTANT ROW|\w+_terms VIRTUAL TABLE INDEX [1-9])\b`)
+var fewRows = regexp.MustCompile(`^SCAN (p|a|s|deadlines|question_clock|CONSTANT ROW|\(subquery-\d+|\w+_terms VIRTUAL TABLE INDEX [1-9])\b`)
 
 func readsAll(step string) bool {
 	return strings.HasPrefix(step, "SCAN") && !fewRows.MatchString(step) || strings.Contains(step, "AUTOMATIC")

@@ -62,6 +62,7 @@ func (m *team) furnish(project, word string) {
 	m.approved(board.NewQuestion{Task: held, Prompt: word, ExactAction: word})
 	m.furnishPermission(plan, word)
 	m.furnishChannels(project, word)
+	m.furnishViews(project, word)
 	m.furnishTemplate(project, word)
 	m.furnishLinks(project, word, plan, reviewed)
 }

@@ -40,7 +40,7 @@ type importCommand struct {
 	DryRun   bool               `help:"Report what would be added, and change nothing."`
 	JSON     bool               `name:"json" help:"Print the report as JSON."`
 
-	RestoreDeleted bool `help:"Also add the tasks and templates that were deleted from the project."`
+	RestoreDeleted bool `help:"Also add the tasks, templates and shared views that were deleted from the project."`
 	storage
 }
 

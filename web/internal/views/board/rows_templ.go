@@ -126,7 +126,7 @@ func groupMenu(a views.Address) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = views.SelectOptions(append([]views.Option{{Label: "No rows"}}, views.WordOptions(groupWords, board.ByAssignee, board.ByLabel, board.ByParent)...), chosen).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.SelectOptions(append([]views.Option{{Label: views.If(chosen == "", "Group", "No grouping")}}, views.WordOptions(groupWords, board.ByAssignee, board.ByLabel, board.ByParent)...), chosen).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
