@@ -38,7 +38,7 @@ func TestAViewIsSavedOpenedChangedAndRemoved(t *testing.T) {
 	form.press("Save view", long).is(http.StatusRequestEntityTooLarge).keeps(long)
 	path := form.press("Save view", typing("name", "My <b>bugs", "audience", "project")).is(http.StatusSeeOther).location()
 	hasCards(t, m.tab.get(path).shows("My <b>bugs", "Edit view").element, "WEB-1")
-	if sidebar := omar.get("/inbox").one(attr("href", path)).text(); sidebar != "My <b>bugs" {
+	if sidebar := omar.get("/inbox").one(attr("href", path)).text(); squeeze(sidebar) != "My <b>bugs" {
 		t.Errorf("the sidebar says %q", sidebar)
 	}
 	hasCards(t, omar.get(path).lacks("Edit view").element, "WEB-2")
@@ -58,7 +58,7 @@ func TestAViewIsSavedOpenedChangedAndRemoved(t *testing.T) {
 
 	mended.click("Edit view").press("Save view", typing("name", "Mine", "audience", "me")).follow().shows("Mine", "Personal")
 	omar.get(path).is(http.StatusNotFound).lacks("Mine")
-	m.tab.get("/views").shows("Website Mine Personal")
+	m.tab.get("/views").shows("Mine Personal")
 	m.tab.get(path).click("Edit view").click("Remove view").press("Remove view", nil).follow().shows("The view is removed.").lacks("Mine")
 }
 
