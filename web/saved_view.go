@@ -46,7 +46,7 @@ func (v visit) settings() savedview.Settings {
 }
 
 func (s *site) showNewView(v visit) error {
-	if _, err := s.board.People(v.ctx, v.me, v.project()); err != nil {
+	if _, err := s.loadChoices(v, v.project()); err != nil { // refuses a hidden project
 		return err
 	}
 	unsaved := savedview.View{Link: savedview.Link{Project: v.project()}, Settings: v.settings(), Own: true, MayChange: true}

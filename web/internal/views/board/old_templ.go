@@ -100,7 +100,7 @@ func (p Board) oldLink(id string, hidden int, a views.Address) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if ShowsOld(a) {
+		} else if ShowsOld(a) && !isFiltered(a) && p.Row.ID == "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<a class=\"button quiet more old\" id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
