@@ -40,7 +40,7 @@ type importCommand struct {
 	DryRun   bool               `help:"Report what would be added, and change nothing."`
 	JSON     bool               `name:"json" help:"Print the report as JSON."`
 
-	RestoreDeleted bool `help:"Also add the tasks and templates that were deleted from the project."`
+	RestoreDeleted bool `help:"Also add the tasks, templates and shared views that were deleted from the project."`
 	storage
 }
 
@@ -200,6 +200,9 @@ func (c importCommand) print(r board.ImportReport, sheet *transfer.Sheet) error 
 	}
 	fmt.Fprintf(out, "%s to %s:\n  Tasks\t%d\n  Comments\t%d\n  Checklist items\t%d\n  Blockers\t%d\n  Parents\t%d\n",
 		verb, project, r.Tasks, r.Comments, r.ChecklistItems, r.Blockers, r.Parents)
+	if r.Views > 0 {
+		fmt.Fprintf(out, "  Views\t%d\n", r.Views)
+	}
 	if r.Templates > 0 {
 		fmt.Fprintf(out, "  Templates\t%d\n", r.Templates)
 	}
