@@ -66,8 +66,17 @@ type formReply struct {
 	Reader string `json:"reader"`
 }
 
-// record runs a handler and returns its reply without sending it.
+// record is [capture] for a reply that will be stored.
 func (s *site) record(ctx context.Context, c echo.Context, handle echo.HandlerFunc) formReply {
+	reply := capture(ctx, c, handle)
+	if len(reply.Body) > 0 && reply.Headers.Get(echo.HeaderSetCookie) == "" {
+		reply.Reader = s.signedInEmail(c)
+	}
+	return reply
+}
+
+// capture runs a handler and returns its reply without sending it.
+func capture(ctx context.Context, c echo.Context, handle echo.HandlerFunc) formReply {
 	request, response := c.Request(), c.Response()
 	defer func() {
 		c.SetRequest(request)
@@ -80,11 +89,7 @@ func (s *site) record(ctx context.Context, c echo.Context, handle echo.HandlerFu
 	if err := handle(c); err != nil {
 		c.Error(err)
 	}
-	reply := formReply{Status: c.Response().Status, Headers: buffer.header, Body: buffer.Bytes()}
-	if len(reply.Body) > 0 && reply.Headers.Get(echo.HeaderSetCookie) == "" {
-		reply.Reader = s.signedInEmail(c)
-	}
-	return reply
+	return formReply{Status: c.Response().Status, Headers: buffer.header, Body: buffer.Bytes()}
 }
 
 // signedInEmail is empty for somebody who is not signed in.

@@ -25,6 +25,7 @@ func (s *site) live(h handler) handler {
 		if err != nil {
 			return err
 		}
+		noteCarriedState(v.ctx, pulse)
 		v.ctx = views.WithLiveState(v.ctx, pulse)
 		return h(v)
 	}

@@ -82,7 +82,7 @@ func New(o Options) *Handler {
 	e.IPExtractor = echo.ExtractIPDirect()
 	e.HTTPErrorHandler = s.showError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: withStack}))
-	e.Use(setRoutePattern, compressPages, compressStatic, securityHeaders, statusInHeader, refuseStalePosts, s.refuseCrossSite(), s.idempotent)
+	e.Use(setRoutePattern, compressPages, compressStatic, securityHeaders, statusInHeader, refuseStalePosts, s.refuseCrossSite(), carryRegions, s.idempotent)
 	s.route(router{e, s})
 	return &Handler{s, s.withGitHubHook(s.withOAuth(e))}
 }
@@ -92,17 +92,17 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.routes.S
 // Challenge is the WWW-Authenticate header that leads a client from an MCP address to the consent page. It needs [Options.OAuth].
 func (h *Handler) Challenge(r *http.Request) string { return h.site.oauth.Challenge(r) }
 
-// Only pages and static files are compressed. It would delay a stream, and most attachments are compressed already.
+// Only pages, replies that carry pages, and static files are compressed. It would delay a stream, and most attachments are compressed already.
 // A browser keeps a static file, so that is worth more effort than a page, which it reads at every change.
 var (
-	compressPages  = compress(`^/((p|t|q|runs|inbox|search|my-tasks)(/|$)|$)`, gzip.BestSpeed)
+	compressPages  = compress(`^/((p|t|q|overview|runs|inbox|search|my-tasks)(/|$)|$)`, gzip.BestSpeed)
 	compressStatic = compress(`^/static/`, gzip.BestCompression)
 )
 
 func compress(routes string, level int) echo.MiddlewareFunc {
 	pattern := regexp.MustCompile(routes)
 	return middleware.GzipWithConfig(middleware.GzipConfig{Level: level, MinLength: 1024, Skipper: func(c echo.Context) bool {
-		return c.Request().Method != http.MethodGet || !pattern.MatchString(c.Path())
+		return c.Request().Method != http.MethodGet && !asksForRegions(c) || !pattern.MatchString(c.Path())
 	}})
 }
 

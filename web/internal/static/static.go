@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"time"
 )
@@ -18,6 +19,14 @@ const Prefix = "/static/"
 
 // Stylesheet names every file of css/ served as one. Their cascade layers, not their order, say which rule wins.
 const Stylesheet = "docket.css"
+
+// BoardStylesheet is [Stylesheet] without the files in notOnBoard. A board loads the whole when it is about to open a task.
+const BoardStylesheet = "docket-board.css"
+
+// notOnBoard are the files of css/ that neither a board nor its prompts use.
+var notOnBoard = []string{
+	"files.css", "import.css", "inbox.css", "insights.css", "overview.css", "question.css", "review.css", "run.css", "task.css", "team.css",
+}
 
 //go:embed css js *.css *.svg
 var sources embed.FS
@@ -32,6 +41,9 @@ func load() (map[string][]byte, string) {
 		}
 		content, err := sources.ReadFile(name)
 		if path.Dir(name) == "css" {
+			if !slices.Contains(notOnBoard, path.Base(name)) {
+				files[BoardStylesheet] = append(files[BoardStylesheet], content...)
+			}
 			name = Stylesheet
 		}
 		files[name] = append(files[name], content...)

@@ -1,6 +1,7 @@
 /**
  * The browser's events, and those that these scripts send each other.
- * @typedef {DocumentEventMap & Record<"docket:sent" | "docket:refused" | "docket:updating" | "docket:updated" | "docket:reached", Event>} Events
+ * @typedef {DocumentEventMap & Record<"docket:sent" | "docket:refused" | "docket:updating" | "docket:updated" | "docket:reached", Event>
+ *   & {"docket:carried": CustomEvent<import("./stream.js").LiveState>}} Events
  */
 
 /**
@@ -91,3 +92,9 @@ export function topLayer() {
 export function parsePage(html) {
   return new DOMParser().parseFromString(html, "text/html");
 }
+
+/**
+ * @param {number} milliseconds
+ * @returns {Promise<undefined>}
+ */
+export const delay = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -3,7 +3,7 @@
 import { all, on } from "./dom.js";
 import { isDraft } from "./draft.js";
 
-const forms = "#comment, #editor, #project-settings, #prompt-form:is([action$='/new'], [action$='/start-several'])";
+const forms = "#comment, #editor, #project-settings, #prompt-form[data-keep-draft]";
 const fields = "textarea, input[type=text], input[type=hidden]";
 
 /** @param {Element} form */

@@ -24,7 +24,8 @@ export function differs(form) {
 /** @param {Node} node */
 export function isDraft(node) {
   if (!(node instanceof HTMLFormElement) || node.method !== "post") return false;
-  return marks.get(node) === "kept" || (!marks.has(node) && differs(node));
+  // A field that is set back while its other value is on its way does not differ, but must not show that value in between.
+  return marks.get(node) === "kept" || (!marks.has(node) && (differs(node) || node.matches("[data-auto][aria-busy]")));
 }
 
 /** @param {Node} node */
@@ -48,7 +49,10 @@ export function release(form) {
   marks.set(form, "released");
 }
 
-on("input", "input, select, textarea", (control) => {
-  const { form } = /** @type {HTMLInputElement} */ (control);
-  if (form && marks.get(form) === "released") marks.delete(form);
-});
+for (const type of /** @type {const} */ (["input", "change"])) {
+  on(type, "input, select, textarea", (control) => {
+    const { form } = /** @type {HTMLInputElement} */ (control);
+    // A text field also fires a change when it is left, which is no new edit.
+    if (form && marks.get(form) === "released" && (type === "input" || "auto" in form.dataset)) marks.delete(form);
+  });
+}

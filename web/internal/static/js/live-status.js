@@ -2,13 +2,18 @@
 // passes new questions on for notifications, and shows a lost connection or sign-in.
 import { all, emit, one } from "./dom.js";
 import { holdsDraft } from "./draft.js";
-import { refresh, refreshAll } from "./live.js";
+import { afterPost, refresh, refreshAll } from "./live.js";
 import { notifyOfNewQuestions } from "./notify.js";
 import { checkUnsaved } from "./save.js";
 import { follow } from "./stream.js";
 
 /** @type {import("./stream.js").LiveState | undefined} */
 let latest;
+/**
+ * The state that a reply has just carried, which a message that was already on its way must not undo.
+ * @type {import("./stream.js").LiveState | undefined}
+ */
+let carried;
 let scheduled = 0;
 /**
  * The stamp that each region is being fetched for, so that hearing of one change twice does not fetch it twice.
@@ -20,17 +25,39 @@ const fetching = new WeakMap();
 function onMessage(message) {
   showConnection(message);
   if (typeof message === "string") {
-    latest = undefined;
+    latest = carried = undefined;
     return;
   }
   if (!latest) emit(document.body, "docket:reached");
-  latest = message;
+  latest = carried && isOlder(message, carried) ? carried : message;
   checkUnsaved();
-  showCount(message.waiting);
+  showCount(latest.waiting);
   notifyOfNewQuestions(message);
   if (!document.hidden) catchUp();
   else scheduled ||= setTimeout(catchUp, 2000); // a tab that nobody sees need not follow every change
 }
+
+document.addEventListener("docket:carried", (event) => {
+  const state = /** @type {import("./dom.js").Events["docket:carried"]} */ (event).detail;
+  if (latest && isOlder(state, latest)) return;
+  carried = state;
+  latest &&= state;
+  showCount(state.waiting);
+  setTimeout(() => carried === state && (carried = undefined), 5000); // a new project that takes an old one's key counts anew
+});
+
+/**
+ * A project's stamp is the number of its latest event.
+ * @param {import("./stream.js").LiveState} state
+ * @param {import("./stream.js").LiveState} other
+ */
+const isOlder = (state, other) => Object.entries(state.stamps).some(([key, stamp]) => key && parseInt(stamp, 36) < parseInt(other.stamps[key], 36));
+
+/**
+ * Whether a region shows the latest change that this page has heard of. Without the stream, nothing is known to.
+ * @param {HTMLElement} region
+ */
+export const isCurrent = (region) => Boolean(latest && latest.stamps[region.dataset.project ?? ""] === region.dataset.stamp);
 
 /** @param {import("./stream.js").StreamMessage} message */
 function showConnection(message) {
@@ -41,13 +68,14 @@ function showConnection(message) {
   if (!link.isConnected) one("#connection")?.replaceChildren(link);
 }
 
-export function catchUp() {
+export async function catchUp() {
   clearTimeout(scheduled);
   scheduled = 0;
+  await afterPost(); // the change may be this page's own
   for (const region of all("[data-live]")) {
     if (!latest) return;
     const stamp = latest.stamps[region.dataset.project ?? ""];
-    if (stamp === region.dataset.stamp || (fetching.has(region) && fetching.get(region) === stamp)) continue;
+    if (isCurrent(region) || (fetching.has(region) && fetching.get(region) === stamp)) continue;
     fetching.set(region, stamp);
     refresh(region).catch(() => {}).then(() => fetching.get(region) === stamp && fetching.delete(region));
   }

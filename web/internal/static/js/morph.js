@@ -47,6 +47,8 @@ function update(node, latest, known) {
   if (isKeyField(node) && isKeyField(latest)) return node;
   // An element with data-fixed has an id, and only scripts change it once it has been filled.
   if (node instanceof Element && node.hasAttribute("data-fixed") && node.hasChildNodes()) return node;
+  // Most of a board is unchanged, which the browser finds out far sooner. Only a form can differ without showing it.
+  if (node.isEqualNode(latest) && !(node instanceof Element && (node.matches("form") || node.querySelector("form")))) return node;
   if (!(node instanceof Element && latest instanceof Element)) {
     if (node.nodeValue !== latest.nodeValue) node.nodeValue = latest.nodeValue;
   } else if (!isDraft(node)) {

@@ -1,17 +1,22 @@
-import { emit, parsePage } from "./dom.js";
+import { delay, emit, parsePage } from "./dom.js";
 import { fetchWithProof } from "./proof.js";
 
 /**
  * @typedef {object} Reply
  * @property {number} status
  * @property {string} location where a redirect leads, which is not followed
+ * @property {Headers} headers
  * @property {Document} page
+ * @property {Promise<CarriedPage | undefined>[]} regions those that the post asked for, each as it arrives
  */
+
+/** @typedef {{status: number, html: string, state?: import("./stream.js").LiveState}} CarriedPage See web/regions.go. */
 
 /**
  * @typedef {object} Post
  * @property {FormData | URLSearchParams} body
  * @property {AbortSignal} signal
+ * @property {string[]} [regions] the addresses of pages for the reply to carry
  * @property {boolean} [check] only asks for the reply that the same post was given before
  */
 
@@ -50,12 +55,20 @@ export async function request(address, post) {
  * @returns {Promise<Reply>}
  */
 async function send(address, post, extraHeaders) {
-  const headers = { "Docket-Script": "1", ...extraHeaders };
+  const headers = { "Docket-Script": "1", ...(post?.regions?.length && { "Docket-Regions": post.regions.join(" ") }), ...extraHeaders };
   const signal = post?.signal ?? AbortSignal.timeout(readTimeout);
   let reply, text;
+  /** @type {Reply["regions"]} */
+  let regions = [];
   try {
     reply = await fetchWithProof(address, { method: post ? "POST" : "GET", body: post?.body, headers, signal });
-    text = await reply.text();
+    if (reply.body && reply.headers.get("Content-Type") === "application/x-ndjson") {
+      const pages = pagesIn(reply.body);
+      text = /** @type {CarriedPage} */ ((await pages.next()).value).html;
+      regions = (post?.regions ?? []).map(() => Promise.race([pages.next().then(({ value }) => value, () => undefined), delay(readTimeout)]));
+    } else {
+      text = await reply.text();
+    }
   } catch {
     throw new Outage("Docket cannot be reached.");
   }
@@ -65,10 +78,27 @@ async function send(address, post, extraHeaders) {
   skew = Number(reply.headers.get("Docket-Time")) - Date.now();
   if (location.startsWith("/login")) throw new Outage("You are signed out. Sign in from another tab, and what you typed will still be here.");
   if (status < 500) emit(document.body, "docket:reached");
-  return { status, location, page: parsePage(text) };
+  return { status, location, headers: reply.headers, page: parsePage(text), regions };
 }
 
-/** @param {Reply} reply */
+/**
+ * @param {NonNullable<Response["body"]>} body lines of JSON
+ * @returns {AsyncGenerator<CarriedPage, undefined>}
+ */
+async function* pagesIn(body) {
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  let line = "";
+  for (let piece; !(piece = await reader.read()).done; ) {
+    const [first, ...rest] = piece.value.split("\n");
+    line += first;
+    for (const next of rest) {
+      yield JSON.parse(line);
+      line = next;
+    }
+  }
+}
+
+/** @param {{page: Document}} reply */
 export function refusalIn(reply) {
   return reply.page.querySelector("[role=alert]")?.textContent?.trim() ?? "That did not work.";
 }

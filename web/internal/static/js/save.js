@@ -1,9 +1,11 @@
 // Posts a change. If no reply comes, a "Not saved" note appears beside it, until it is retried or discarded, or turns out to have arrived.
-import { one } from "./dom.js";
+import { delay, one } from "./dom.js";
 import { checkGivenUp, watchGivenUp } from "./given-up.js";
 import { allowLeaving, warnOfLeaving } from "./leaving.js";
-import { findSaved, Outage, refusalIn, request } from "./request.js";
+import { postForRegions, postWait } from "./live.js";
+import { findSaved, Outage, refusalIn } from "./request.js";
 import { toast } from "./toast.js";
+import { takeTurn } from "./turns.js";
 import { removeNote, showNote } from "./unsaved-note.js";
 
 /**
@@ -11,6 +13,7 @@ import { removeNote, showNote } from "./unsaved-note.js";
  * @property {string} address
  * @property {FormData | URLSearchParams} body with its key
  * @property {URLSearchParams[]} [earlier] versions of it that may have arrived. If one has, this one is not posted.
+ * @property {Element | null} [follower] the region that will show the page that it redirects to
  * @property {HTMLElement} place where its note goes
  * @property {string} what names the change in its note, or is empty if the note's place makes that clear
  * @property {(reply: import("./request.js").Reply, toEarlier: boolean) => Promise<unknown>} answered may come after failed
@@ -32,13 +35,27 @@ const unsaved = new Map();
 /**
  * Resolves once the change is answered, or has its note.
  * @param {Change} change
+ * @param {import("./turns.js").Turn} [turn] if it was taken earlier
+ */
+export async function save(change, turn = takeTurn()) {
+  if (change.body instanceof FormData) turn.end(); // files hold up nothing
+  try {
+    await saveInTurn(change, turn);
+  } finally {
+    turn.end();
+  }
+}
+
+/**
+ * @param {Change} change
+ * @param {import("./turns.js").Turn} turn
  * @returns {Promise<void>}
  */
-export async function save(change) {
+async function saveInTurn(change, turn) {
   withdraw(change);
   warnOfLeaving(change);
   const sending = new AbortController();
-  const sent = post(change, sending.signal);
+  const sent = turn.ready.then(() => post(change, sending.signal));
   let result;
   try {
     result = await (change.body instanceof FormData ? sent : inTime(sent, change.place)); // files take as long as they take
@@ -51,7 +68,8 @@ export async function save(change) {
   }
   // This comes after the time limit, since a person may take a while to find their passkey.
   const prompt = one("#passkey", result.reply.page);
-  if (prompt && (await import("./passkey.js").then(({ confirm }) => confirm(prompt, change.body), () => false))) return save(change);
+  if (prompt && (await import("./passkey.js").then(({ confirm }) => confirm(prompt, change.body), () => false))) return saveInTurn(change, turn);
+  delay(postWait).then(turn.end); // a slow region holds up nothing either
   await answer(change, result);
 }
 
@@ -73,7 +91,7 @@ async function post(change, signal) {
   const { address, body, earlier } = change;
   const saved = earlier?.length && (await findSaved(address, versionsOf(change), signal));
   if (saved) return saved;
-  const reply = await request(address, { body, signal });
+  const reply = await postForRegions(address, { body, signal }, change.follower);
   if (reply.status >= 500) throw new Outage(refusalIn(reply));
   return { body, reply };
 }

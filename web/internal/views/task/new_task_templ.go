@@ -116,7 +116,7 @@ func (p NewTask) In(f frame.Frame) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.PromptPage("New task", "", views.ProjectPath(f.ProjectKey)+"/new", true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.PromptPageWith("New task", "", views.ProjectPath(f.ProjectKey)+"/new", templ.Attributes{"data-quick": true, "data-keep-draft": true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -89,7 +89,7 @@ func (p Start) In(f frame.Frame) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.PromptPage("Start "+views.Quoted(p.Name), "", p.path("/start"), true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.PromptPageWith("Start "+views.Quoted(p.Name), "", p.path("/start"), templ.Attributes{"data-quick": "leave"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -218,7 +218,7 @@ func (p StartSeveral) In(f frame.Frame) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.PromptPage("Start several of "+views.Quoted(p.Name), "", p.path("/start-several"), true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.PromptPageWith("Start several of "+views.Quoted(p.Name), "", p.path("/start-several"), templ.Attributes{"data-quick": "leave", "data-keep-draft": true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

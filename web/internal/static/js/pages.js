@@ -1,0 +1,10 @@
+// The scripts that a board has no use for until it opens a task. Every other page loads them at once.
+import "./action-menu.js";
+import "./attach.js";
+import "./composer.js";
+import "./copy.js";
+import "./diff.js";
+import "./find-task.js";
+import "./mention.js";
+import "./run-log.js";
+import "./select-rows.js";
