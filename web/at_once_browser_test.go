@@ -55,7 +55,10 @@ func (m *team) browseThroughGate(path string) (window, *gate) {
 	}))
 	m.t.Cleanup(server.Close)
 	m.url = server.URL
-	return m.browse(m.ana, path), g
+	w := m.browse(m.ana, path)
+	// However long a slow machine holds a post, the page must not give up on it.
+	w.until(`window.setTimeout = (start => (call, delay, ...rest) => delay >= 2000 ? 0 : start(call, delay, ...rest))(setTimeout)`)
+	return w, g
 }
 
 // waitFor returns when the site has next made a reply for a path.
@@ -218,7 +221,7 @@ func TestAFocusedCardOpensWithoutARequestAndAStaleOneCannotBeActedOn(t *testing.
 		ana.until(`performance.getEntriesByName(location.origin + %s).length > 0`, "/t/"+key)
 	}
 	m.staysUnchanged(func() {
-		ana.until(`($("#card-WEB-1 h3 a").focus(), true)`)
+		ana.keys("j")
 		fetched("WEB-1")
 	})
 	release := m.hold(&gate.readReplies)

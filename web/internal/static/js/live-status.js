@@ -3,7 +3,6 @@
 import { all, emit, one } from "./dom.js";
 import { holdsDraft } from "./draft.js";
 import { afterPost, refresh, refreshAll } from "./live.js";
-import { notifyOfNewQuestions } from "./notify.js";
 import { checkUnsaved } from "./save.js";
 import { follow } from "./stream.js";
 
@@ -32,9 +31,25 @@ function onMessage(message) {
   latest = carried && isOlder(message, carried) ? carried : message;
   checkUnsaved();
   showCount(latest.waiting);
-  notifyOfNewQuestions(message);
+  passToNotifications(message);
   if (!document.hidden) catchUp();
   else scheduled ||= setTimeout(catchUp, 2000); // a tab that nobody sees need not follow every change
+}
+
+/** @type {Promise<typeof import("./notify.js")> | undefined} */
+let notifications;
+/** @type {import("./stream.js").LiveState | undefined} */
+let previous;
+
+/**
+ * Their script is loaded once they are switched on, which sets its tabsKey in storage.
+ * @param {import("./stream.js").LiveState} message
+ */
+function passToNotifications(message) {
+  const before = previous ?? message;
+  previous = message;
+  if ("notify" in localStorage) notifications ??= import("./notify.js");
+  notifications?.then(({ notifyOfNewQuestions }) => notifyOfNewQuestions(message, before), () => {});
 }
 
 document.addEventListener("docket:carried", (event) => {

@@ -1,7 +1,6 @@
 // Scripts only add to pages that already work without them.
 // These are the ones that a board needs. pages.js has the others, and a script that serves only one page is loaded by that page.
 // The order of these imports is the order of their listeners, and one that handles an event hides it from those after it.
-import "./auto-submit.js";
 import "./double-click.js";
 import "./draft-store.js";
 import "./drag.js";

@@ -32,9 +32,12 @@ let role = "idle";
 const tabs = new BroadcastChannel("told");
 tabs.onmessage = ({ data }) => (notified = data);
 
-/** @param {import("./stream.js").LiveState} state */
-export function notifyOfNewQuestions(state) {
-  if (!notified || !tabsNotify()) notified = { stamps: state.stamps };
+/**
+ * @param {import("./stream.js").LiveState} state
+ * @param {import("./stream.js").LiveState} before the message before it, or the same if it is the first
+ */
+export function notifyOfNewQuestions(state, before) {
+  if (!notified || !tabsNotify()) notified = { stamps: (tabsNotify() ? before : state).stamps };
   if (!tabsNotify()) return;
   unread = state;
   if (role === "leading") read();

@@ -14,7 +14,9 @@ export function pendingOf(form, submitter, data) {
   const region = form.closest("[data-live]");
   const text = (/** @type {string} */ name) => String(data.get(name) ?? "");
   if (addsTask(form)) {
-    const column = form.closest("[data-column]") ?? all("[data-column]").find((each) => each.dataset.column === text("column"));
+    // On a board in rows, only the server knows which row the card is for.
+    const named = all("[data-column]").filter((each) => each.dataset.column === text("column"));
+    const column = form.closest("[data-column]") ?? (named.length === 1 ? named[0] : undefined);
     // The end of a list that has more to show is not the end of its column.
     const insert = (/** @type {HTMLElement} */ card) => column && one(".cards", column)?.[one(".more", column) ? "prepend" : "append"](card);
     if (column) return newItem(column.closest("[data-live]"), column, ".card h3", text("title"), "card", insert);
