@@ -59,6 +59,7 @@ function sendInTurn(post) {
   warnOfLeaving(post);
   showPending(post.pending, "sending");
   const turn = takeTurn();
+  if (post.body instanceof FormData) turn.end(); // files may take minutes, so they hold up nothing
   enqueue(post, () => {
     allowLeaving(post); // save warns from here on
     return send(post, turn);

@@ -38,7 +38,6 @@ const unsaved = new Map();
  * @param {import("./turns.js").Turn} [turn] if it was taken earlier
  */
 export async function save(change, turn = takeTurn()) {
-  if (change.body instanceof FormData) turn.end(); // files hold up nothing
   try {
     await saveInTurn(change, turn);
   } finally {

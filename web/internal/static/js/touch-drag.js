@@ -41,6 +41,7 @@ function onLongPress() {
   Object.assign(copy.style, { left: `${left}px`, top: `${top}px`, width: `${width}px` });
   document.body.append(copy);
   press.copy = copy;
+  one("#columns")?.style.setProperty("scroll-snap-type", "none"); // or each small step would snap back
   lift(press.card);
   follow(press, performance.now());
 }
@@ -102,6 +103,7 @@ function release() {
   clearTimeout(press?.timer);
   if (press?.copy) endDrag();
   press?.copy?.remove();
+  one("#columns")?.style.removeProperty("scroll-snap-type");
   press = undefined;
 }
 
