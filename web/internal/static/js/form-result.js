@@ -59,6 +59,9 @@ export async function showResult(post, reply, toEarlier) {
     const origin = askedFor.get(form);
     if (origin) dropDraft(origin);
     dialog("prompt").close();
+    // With nowhere to go back to, the focus would stay in the form until the next frame, and take the next key.
+    const focused = document.activeElement;
+    if (focused instanceof HTMLElement && form.contains(focused)) focused.blur();
   }
   if (follower instanceof HTMLElement) await visit(follower, reply.location || (one("[data-escape]", form)?.getAttribute("href") ?? ""), reply);
   else await refreshFrom(reply);
