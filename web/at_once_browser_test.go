@@ -56,9 +56,13 @@ func (m *team) browseThroughGate(path string) (window, *gate) {
 	m.t.Cleanup(server.Close)
 	m.url = server.URL
 	w := m.browse(m.ana, path)
-	// However long a slow machine holds a post, the page must not give up on it.
-	w.until(`window.setTimeout = (start => (call, delay, ...rest) => delay >= 2000 ? 0 : start(call, delay, ...rest))(setTimeout)`)
+	w.neverGivesUp()
 	return w, g
+}
+
+// neverGivesUp keeps the page from calling a post slow or unsaved, however long a test on a slow machine holds it.
+func (w window) neverGivesUp() {
+	w.until(`window.setTimeout = (start => (call, delay, ...rest) => delay >= 2000 ? 0 : start(call, delay, ...rest))(setTimeout)`)
 }
 
 // waitFor returns when the site has next made a reply for a path.

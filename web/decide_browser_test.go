@@ -129,6 +129,7 @@ func TestTheFocusMovesOnEvenIfALiveUpdateOvertakesTheReply(t *testing.T) {
 	first := m.ask(board.NewQuestion{Task: key, Kind: board.Approval, Prompt: "Staging?"})
 	second := m.ask(board.NewQuestion{Task: key, Kind: board.Approval, Prompt: "Production?"})
 	ana := m.browse(m.ana, "/t/"+key)
+	ana.neverGivesUp()
 	ana.until(`(send => window.fetch = async (address, options) => {
 		const reply = await send(address, options);
 		if (options?.method?.toUpperCase() === "POST") await new Promise(resolve => window.deliver = resolve);

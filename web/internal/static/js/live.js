@@ -8,7 +8,7 @@ import { refusalIn, request, UserError } from "./request.js";
 /** @typedef {import("./request.js").Reply} Reply */
 
 /** How long updates wait for a post whose reply will bring the same, in milliseconds. */
-export const postWait = 1000;
+export const postWait = 500;
 /** What a post may ask for. The length keeps its header within the usual limit of proxies. Other regions are fetched afterwards. */
 const mostRegions = 4;
 const longestAddress = 1800;
