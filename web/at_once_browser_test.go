@@ -260,6 +260,7 @@ func TestOnAPhoneALongPressDragsACardAndASwipeScrolls(t *testing.T) {
 	m.fill(20)
 	ana := m.browse(m.ana, "/").asPhone().open("/p/WEB")
 	ana.until(`import(document.querySelector("script[src$='main.js']").src.replace("main", "touch-drag")).then(() => true)`)
+	ana.neverGivesUp() // a note on one card would move the next
 	pickUp := func(key string) point {
 		at := ana.find("#card-"+key+" h3", "")
 		ana.touch("touchStart", at)
