@@ -220,7 +220,7 @@ func BenchmarkResponse(b *testing.B) {
 		inPanel(t, n)
 		value := runIn[string](t, `const menu = q("#task [name=priority]"); menu.focus(); return menu.value === "high" ? "low" : "high"`)
 		t.do(chromedp.KeyEvent(value[:1]))
-		return timedAction{"keydown", chromedp.KeyEvent(kb.Enter), []string{
+		return timedAction{"keydown", chromedp.KeyEvent(kb.Tab), []string{
 			fmt.Sprintf(`q("#task [name=priority]").value === %q`, value), fmt.Sprintf(`q("#set-priority .icon-%s")`, value), boardIsNew,
 		}}
 	})
