@@ -190,7 +190,7 @@ func (tx *tx) addRelativesFiles(s *Task, t *task) (err error) {
 		return nil
 	}
 	files, err := tx.attachments(t.project,
-		`t.id IN (SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id LIMIT $2) AND NOT f.removed AND NOT f.replaced`,
+		`t.id IN (SELECT id FROM tasks WHERE parent_id = $1 ORDER BY `+stepOrder+` LIMIT $2) AND NOT f.removed AND NOT f.replaced`,
 		t.id, maxSubtasksAtOnce)
 	if err != nil {
 		return err

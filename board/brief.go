@@ -37,7 +37,7 @@ type Task struct {
 	// ParentTitle and ParentDescription are given even to a scope that cannot otherwise read the parent.
 	ParentTitle       string `json:"ParentTitle"`
 	ParentDescription string `json:"ParentDescription"`
-	// Subtasks holds the first 500, oldest first.
+	// Subtasks holds the first 500, in their order.
 	Subtasks  []Subtask       `json:"Subtasks"`
 	Checklist []ChecklistItem `json:"Checklist"`
 	// SourceFields holds imported fields for which Docket has no field of its own.
@@ -74,6 +74,9 @@ type Task struct {
 	// Retries and ResultSchema are the task's own, or else its group's.
 	Retries      int    `json:"Retries,omitzero"`
 	ResultSchema string `json:"ResultSchema,omitzero"`
+	// SentTo is the key of its copy in another project, and SentFrom that of its original. Each is empty unless the caller sees that task.
+	SentTo   string `json:"-"`
+	SentFrom string `json:"-"`
 	// InGroup is set if its parent is a group. OwnRetries and OwnResultSchema are set if it has those itself.
 	InGroup         bool `json:"-"`
 	OwnRetries      bool `json:"-"`
@@ -108,6 +111,7 @@ type outline struct {
 	questions, comments                               int
 	hasSubtasks, hasChecklist, hasFiles, mayBeBlocked bool
 	hasUsage, hasLinks                                bool
+	wasSent                                           bool
 }
 
 // Task returns a task with its brief. For an assistant, that collects answers, which means marking them as read: the
@@ -211,9 +215,10 @@ func (tx *tx) outlineOf(t *task) (o outline, err error) {
 		(SELECT count(*) FROM questions WHERE task_id = $1), (SELECT count(*) FROM comments WHERE task_id = $1),
 		EXISTS (SELECT 1 FROM tasks WHERE parent_id = $1), EXISTS (SELECT 1 FROM checklist_items WHERE task_id = $1),
 		EXISTS (SELECT 1 FROM attachments WHERE task_id = $1), $2 OR EXISTS (SELECT 1 FROM blockers WHERE task_id = $1),
-		EXISTS (SELECT 1 FROM task_usage WHERE task_id = $1), EXISTS (SELECT 1 FROM task_links WHERE task_id = $1)`, t.id, t.parentID != 0).
+		EXISTS (SELECT 1 FROM task_usage WHERE task_id = $1), EXISTS (SELECT 1 FROM task_links WHERE task_id = $1),
+		EXISTS (SELECT 1 FROM sent_tasks WHERE original_id = $1) OR EXISTS (SELECT 1 FROM sent_tasks WHERE copy_id = $1)`, t.id, t.parentID != 0).
 		Scan(&o.description, store.JSON(&o.sourceFields), &o.questions, &o.comments, &o.hasSubtasks, &o.hasChecklist, &o.hasFiles, &o.mayBeBlocked,
-			&o.hasUsage, &o.hasLinks)
+			&o.hasUsage, &o.hasLinks, &o.wasSent)
 	return o, err
 }
 
@@ -267,6 +272,11 @@ func (tx *tx) showTaskWithOutline(t *task, o outline) (s Task, err error) {
 	if o.hasFiles {
 		s.Attachments, s.ReplacedAttachments, err = tx.attachmentsOf(t.project, t.id)
 		if err != nil {
+			return s, err
+		}
+	}
+	if o.wasSent {
+		if err := tx.addSentLinks(&s, t); err != nil {
 			return s, err
 		}
 	}
@@ -369,7 +379,7 @@ func (tx *tx) addParentAndSubtasks(s *Task, t *task) (err error) {
 			t.ready, t.blocked, (SELECT stage FROM columns WHERE id = t.home_column_id),
 			COALESCE(o.summary, ''), COALESCE(substr(o.result, 1, $2), ''), t.attempt, t.question_only
 		FROM tasks t LEFT JOIN outcomes o ON o.task_id = t.id AND o.attempt = t.attempt
-		WHERE t.parent_id = $1 ORDER BY t.id LIMIT $3`, t.id, maxExcerpt, maxSubtasksAtOnce)
+		WHERE t.parent_id = $1 ORDER BY `+stepOrder+` LIMIT $3`, t.id, maxExcerpt, maxSubtasksAtOnce)
 	return err
 }
 

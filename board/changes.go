@@ -166,7 +166,7 @@ func changeKindOf(e store.Event) ChangeKind {
 		return ChangeAnswered
 	case e.Kind == EventReleased && ClaimEnding(e.After) == Lapsed:
 		return ChangeLapsed
-	case e.Field == PropColumn, e.Field == PropPlace:
+	case e.Field == PropColumn, e.Field == PropPlace, e.Field == PropParent, e.Field == PropStepOrder:
 		return ChangeMoved
 	case e.Field == PropStatusMessage, e.Field == PropProgress, e.Field == PropChecked,
 		e.Field == tasklink.PropState, e.Field == tasklink.PropChecks, e.Field == tasklink.PropMerge:

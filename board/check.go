@@ -284,6 +284,8 @@ var taskRules = []rule{
 		OR (SELECT count(*) FROM lineage WHERE task_id = t.id) <> t.depth + 1
 		OR EXISTS (SELECT 1 FROM lineage l WHERE l.task_id = t.id AND l.ancestor_id <> t.id
 			AND NOT EXISTS (SELECT 1 FROM lineage WHERE ancestor_id = l.ancestor_id AND task_id = t.parent_id))`},
+	{"A token for it has outlived the reach of the token that it was made from.", `EXISTS (SELECT 1 FROM tokens k WHERE k.task_id = t.id AND ` + outreachesItsMaker + `)`},
+	{"It was sent to its own project.", `EXISTS (SELECT 1 FROM sent_tasks s JOIN tasks o ON o.id = s.original_id WHERE s.copy_id = t.id AND o.project_id = t.project_id)`},
 	{"Whether it is stuck is stored wrongly.", stuckIsWrong},
 	{"One of its messages is not from a person or the task's maker to an assistant, or names another task.", `EXISTS (SELECT 1 FROM comments c
 		JOIN messages m ON m.comment_id = c.id WHERE c.task_id = t.id AND (m.task_id <> t.id

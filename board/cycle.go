@@ -96,7 +96,7 @@ func (tx *tx) cycleError(cycle []step) error {
 	if len(cycle) == 1 || cycle[len(cycle)-1].task != cycle[0].task {
 		cycle = append(cycle, cycle[0])
 	}
-	names, err := sliceutil.Map(cycle[:min(len(cycle), shown)], func(s step) (string, error) { return tx.nameInCycle(s.task) })
+	names, err := sliceutil.Map(cycle[:min(len(cycle), shown)], func(s step) (string, error) { return tx.nameInRefusal(s.task) })
 	if err != nil {
 		return err
 	}
@@ -107,8 +107,8 @@ func (tx *tx) cycleError(cycle []step) error {
 		"A task waits for its blockers, its ancestors' blockers and its subtasks. Leave out one of the links.", strings.Join(names, " → "))
 }
 
-// nameInCycle names a task in that refusal, without revealing one that is outside the caller's scope.
-func (tx *tx) nameInCycle(id store.RowID) (string, error) {
+// nameInRefusal names a task in a refusal, without revealing one that is outside the caller's scope.
+func (tx *tx) nameInRefusal(id store.RowID) (string, error) {
 	ok, err := tx.inTaskScope(id)
 	if err != nil {
 		return "", err

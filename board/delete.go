@@ -37,7 +37,7 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 		if err := tx.unlinkDependents(t); err != nil {
 			return err
 		}
-		subtree, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, t.id)
+		subtree, err := store.LoadAll(tx.Tx, tx.task, parentsFirst, t.id)
 		if err != nil {
 			return err
 		}

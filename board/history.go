@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -49,6 +50,11 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 		return e, err
 	}
 	e.At, e.Imported = at.Time(), e.Kind == EventPermissionUsed && subject == 0
+	if e.Kind == EventChanged && (e.Field == PropParent || e.Field == PropSubtasks || e.Field == PropStepOrder) {
+		if err := cmp.Or(tx.hideKey(&e.Before), tx.hideKey(&e.After)); err != nil {
+			return e, err
+		}
+	}
 	e.By, err = tx.Who(by)
 	if err != nil || subject == 0 || e.Kind == EventPermissionUsed {
 		return e, err
@@ -88,6 +94,22 @@ func (tx *tx) hideOtherTask(e *Event, other store.RowID) error {
 		}
 	}
 	return nil
+}
+
+// hideKey replaces the key of a parent or a subtask, unless that task is now in the caller's scope.
+func (tx *tx) hideKey(key *string) error {
+	if *key == "" || tx.Me.TaskID == 0 {
+		return nil
+	}
+	id, err := tx.taskID(*key)
+	if err != nil {
+		return err
+	}
+	ok, err := tx.inTaskScope(id)
+	if !ok {
+		*key = outOfScope
+	}
+	return err
 }
 
 // record appends an event to a task's history, and arranges to wake whoever waits on the task.

@@ -38,6 +38,10 @@ func (im *importer) writeTasks(ctx context.Context) error {
 	if err := im.reserveIDs(&im.nextComment, "comments", im.report.Comments); err != nil {
 		return err
 	}
+	// The ids keep the file's order, even where a parent has to be written before an earlier subtask.
+	for i, n := range im.newTasks {
+		n.id = im.nextTask + store.RowID(i)
+	}
 	passes := []func([]*importedTask) error{
 		func(some []*importedTask) error { return sliceutil.ForEach(some, im.writeTask) },
 		im.fillTasks,
@@ -162,8 +166,7 @@ func (im *importer) writeTask(n *importedTask) error {
 	if n.ended == "" && t.home.Stage != BacklogStage {
 		t.readyAt = instantOr(n.ReadyAt, 0)
 	}
-	t.id, im.nextTask = im.nextTask, im.nextTask+1
-	n.row, n.id, n.node.id = t, t.id, t.id
+	t.id, n.row, n.node.id = n.id, t, n.id
 	im.queueRow(importedTaskColumns, append(t.values(), t.id)...)
 	for up := n.node; up != nil; up = up.parent {
 		im.queueRow(`lineage (ancestor_id, task_id)`, up.id, t.id)

@@ -45,7 +45,7 @@ type Step struct {
 type Outline struct {
 	// ParentTitle is empty if the actor does not see the parent.
 	ParentTitle string
-	// Steps holds the subtasks, oldest first. Of a batch it holds only the first few that are under way. It is empty for an
+	// Steps holds the subtasks, in their order. Of a batch it holds only the first few that are under way. It is empty for an
 	// ended batch, and for an ended task whose subtasks all completed, since [Card.SubtaskCounts] says as much.
 	Steps []Step
 	// Counts is empty in the same two cases. In a batch, a step in a ready column counts as ready unless it is blocked.
@@ -83,7 +83,7 @@ func (b *Board) Plan(ctx context.Context, a Actor, ref string) (Plan, error) {
 		if err != nil {
 			return p, err
 		}
-		steps, err := tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id LIMIT $2`, t.id, maxGraphSteps+1)
+		steps, err := tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 ORDER BY `+stepOrder+` LIMIT $2`, t.id, maxGraphSteps+1)
 		if err != nil {
 			return p, err
 		}
@@ -148,7 +148,7 @@ func (tx *tx) fillOutlines(d cardSet) error {
 }
 
 func (tx *tx) outlineSteps(o *Outline, t *task) error {
-	steps, err := tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 ORDER BY id`, t.id)
+	steps, err := tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 ORDER BY `+stepOrder, t.id)
 	if err != nil {
 		return err
 	}

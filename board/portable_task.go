@@ -57,6 +57,7 @@ type PortableWork struct {
 	Status          Status               `json:"status"`
 	Version         int                  `json:"version"`
 	Ref             string               `json:"ref,omitempty"`
+	StepRank        int64                `json:"step_rank,omitempty"` // orders a parent's subtasks, before the file's order does
 	QuestionOnly    bool                 `json:"question_only,omitempty"`
 	NeedsReview     bool                 `json:"needs_review,omitempty"`
 	Group           bool                 `json:"ends_with_subtasks,omitempty"`
@@ -86,7 +87,7 @@ func (ex *exporter) portableRow(t *task) PortableTask {
 		PortableWork: PortableWork{
 			Status: t.status, Version: t.version, Ref: t.ref, QuestionOnly: t.questionOnly, NeedsReview: t.needsReview, Group: t.group,
 			StatusMessage: t.statusMessage, Progress: t.progress, Lapses: t.lapses, CancelRequested: t.cancelRequested, CancelReason: t.cancelReason,
-			Retries: t.retries,
+			Retries: t.retries, StepRank: t.stepRank,
 		},
 	}
 	if c := t.claim; c != nil {
@@ -108,7 +109,13 @@ func (im *importer) rowOf(n *importedTask) (t *task, err error) {
 	t.createdAt = instantOr(n.CreatedAt, instantOr(n.UpdatedAt, im.Now))
 	t.updatedAt = instantOr(n.UpdatedAt, t.createdAt)
 	if n.parent != nil {
-		t.parentID, t.depth = n.parent.id, n.parent.row.depth+1
+		t.parentID, t.depth, t.stepRank = n.parent.id, n.parent.row.depth+1, n.StepRank
+		if n.parent.exists {
+			t.stepRank, err = im.lastStepRank(t.parentID)
+			if err != nil {
+				return nil, err
+			}
+		}
 	}
 	t.home = p.columnNamed(n.target.To)
 	if t.home.Status != Working {
@@ -155,6 +162,7 @@ func (im *importer) checkExported(n *importedTask) error {
 		refusal.CheckOneOf("status", n.Status, statuses...),
 		n.Priority.check(),
 		checkNumber("number", n.Number, 1, maxNumber),
+		checkNumber("step rank", n.StepRank, -maxNumber, maxNumber),
 		checkNumber("version", n.Version, 1, math.MaxInt32),
 		checkNumber("progress", *cmp.Or(n.Progress, new(0)), 0, 100),
 		checkNumber("number of lapses", n.Lapses, 0, maxLapses),

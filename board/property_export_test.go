@@ -177,6 +177,8 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		'question_changes', 'question_clock',
 		'runs',
 		'result_schemas',
+		-- A project's export says nothing of other projects:
+		'sent_tasks',
 		-- These are for a sender's token, which no export holds. Its messages are exported as descriptions, comments and answers:
 		'delegations', 'delegation_messages', 'delegation_artifacts',
 		'approvers', 'approvals',

@@ -27,7 +27,7 @@ type StepResult struct {
 }
 
 // StepResults returns a page of a task's subtasks, with the start of each result. Those that need input or have failed come first,
-// and otherwise the oldest. A status, if given, keeps only those that have it.
+// and otherwise they are in their order. A status, if given, keeps only those that have it.
 func (b *Board) StepResults(ctx context.Context, a Actor, ref string, status Status, p Paging) (Page[StepResult], error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (none Page[StepResult], _ error) {
 		t, err := tx.findTask(ref)
@@ -41,7 +41,7 @@ func (b *Board) StepResults(ctx context.Context, a Actor, ref string, status Sta
 			}
 			w.And(`t.status = ?`, status)
 		}
-		return tx.pageOfStepResults(t, w, []string{troubleFirst, "t.id"}, p, maxListedResult)
+		return tx.pageOfStepResults(t, w, []string{troubleFirst, "t.step_rank", "t.id"}, p, maxListedResult)
 	})
 }
 
@@ -49,7 +49,7 @@ func (b *Board) StepResults(ctx context.Context, a Actor, ref string, status Sta
 type AllResults struct {
 	// Schema is the result schema that the subtasks inherit, or "".
 	Schema string
-	// Walk visits each subtask with its whole result, oldest first. It holds one page at a time, and can be called again.
+	// Walk visits each subtask with its whole result, in their order. It holds one page at a time, and can be called again.
 	Walk func(visit func(StepResult) error) error
 }
 
@@ -69,7 +69,7 @@ func (b *Board) ExportResults(ctx context.Context, a Actor, ref string, use func
 		}
 		return use(AllResults{Schema: schema, Walk: func(visit func(StepResult) error) error {
 			for p := (Paging{}); ; {
-				page, err := tx.pageOfStepResults(t, stepsOf(t), []string{"t.id"}, p, refusal.MaxResult)
+				page, err := tx.pageOfStepResults(t, stepsOf(t), []string{"t.step_rank", "t.id"}, p, refusal.MaxResult)
 				if err != nil {
 					return err
 				}

@@ -45,10 +45,16 @@ func (tx *tx) mayWaitFor(blocker *task) error {
 
 // mayCancel keeps a submitter from cancelling one step, such as a template's check, and having the rest go on.
 func (tx *tx) mayCancel(t *task) error {
-	if tx.Me.SubmitOnly && t.parentID != 0 {
+	if !tx.Me.SubmitOnly {
+		return nil
+	}
+	// A whole task stays one when the team gives it a parent.
+	isStep, err := tx.Exists(`SELECT 1 FROM lineage l JOIN tasks a ON a.id = l.ancestor_id WHERE l.task_id = $1 AND a.id <> $1 AND a.created_by = $2`,
+		t.id, tx.Me.ID)
+	if isStep {
 		return Forbidden.Errorf("%s is a subtask. A submit-only token can cancel only the whole task.", t.key())
 	}
-	return nil
+	return err
 }
 
 // mayListBy refuses a submitter the filters that would test what it is not told, such as the words of the team's comments.
@@ -270,7 +276,7 @@ func (tx *tx) submittersTask(t *task, description string) (s Task, err error) {
 	for _, b := range blockers {
 		s.BlockedBy = append(s.BlockedBy, Blocker{Key: b.Key, Title: b.Title, Status: b.Status, Inherited: b.Inherited})
 	}
-	subtasks, err := tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 AND `+tx.Unindexed("created_by")+` = $2 ORDER BY id LIMIT $3`,
+	subtasks, err := tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 AND `+tx.Unindexed("created_by")+` = $2 ORDER BY `+stepOrder+` LIMIT $3`,
 		t.id, tx.Me.ID, maxSubtasksAtOnce)
 	if err != nil {
 		return s, err

@@ -46,7 +46,8 @@ func (tx *tx) subtaskOf(parent *task) (*task, error) {
 	if parent.depth >= maxDepth {
 		return nil, TooLarge.Errorf("Subtasks go at most %d levels deep, and %s is already there. Put it under a task higher up.", maxDepth, parent.key())
 	}
-	return &task{project: parent.project, parentID: parent.id, depth: parent.depth + 1}, nil
+	last, err := tx.lastStepRank(parent.id)
+	return &task{project: parent.project, parentID: parent.id, depth: parent.depth + 1, stepRank: last}, err
 }
 
 // addSubtasks stores some subtasks and the blockers between them. The caller must check for cycles and refresh the subtasks.

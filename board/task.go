@@ -19,6 +19,7 @@ type task struct {
 	number       int64
 	parentID     store.RowID
 	depth        int
+	stepRank     int64 // orders a parent's subtasks: see [stepOrder]
 	ref          string
 	questionOnly bool // it exists to carry one question
 	createdBy    store.RowID
@@ -68,6 +69,7 @@ var taskFields = []taskField{
 	field("number", func(t *task) *int64 { return &t.number }),
 	field("parent_id", func(t *task) *store.RowID { return &t.parentID }),
 	field("depth", func(t *task) *int { return &t.depth }),
+	field("step_rank", func(t *task) *int64 { return &t.stepRank }),
 	field("ref", func(t *task) *string { return &t.ref }),
 	field("question_only", func(t *task) *bool { return &t.questionOnly }),
 	field("created_by", func(t *task) *store.RowID { return &t.createdBy }),

@@ -14,10 +14,28 @@ type tree struct {
 	steps []template.Step
 	// day is the one from which the steps' due dates count: that on which the top task was made.
 	day time.Time
+	// tasks holds the task that each step was read from.
+	tasks []*task
 	// outside holds, for each step, the blockers that are not among the steps.
 	outside [][]*task
 	// questionOnly holds the descendants that were left out because they only carry a question.
 	questionOnly []*task
+}
+
+// parentsFirst selects task $1 and its descendants, level by level and in their order. Ids would not do, since a task can be
+// moved beneath a newer one.
+const parentsFirst = `SELECT t.id FROM lineage l CROSS JOIN tasks t WHERE l.ancestor_id = $1 AND t.id = l.task_id ORDER BY t.depth, ` + stepOrder
+
+// loadTree loads a task and then its descendants, parents first. It refuses more than 500 of those, and calls them what.
+func (tx *tx) loadTree(top *task, what string) ([]*task, error) {
+	ids, err := tx.QueryIDs(parentsFirst, top.id)
+	if err != nil {
+		return nil, err
+	}
+	if err := refusal.CheckCount(what, len(ids)-1, maxSubtasksAtOnce); err != nil {
+		return nil, err
+	}
+	return tx.tasksByID(ids)
 }
 
 // readTree reads a task and its descendants. It stops with [template.ErrTooLarge] once their texts are over maxBytes.
@@ -26,28 +44,20 @@ func (tx *tx) readTree(top *task, maxBytes int) (tree, error) {
 	if err := top.mustNotBeQuestionOnly(); err != nil {
 		return r, err
 	}
-	ids, err := tx.QueryIDs(`SELECT task_id FROM lineage WHERE ancestor_id = $1 ORDER BY task_id`, top.id) // parents come first
+	all, err := tx.loadTree(top, "subtasks to copy")
 	if err != nil {
 		return r, err
 	}
-	if err := refusal.CheckCount("subtasks to copy", len(ids)-1, maxSubtasksAtOnce); err != nil {
-		return r, err
-	}
-	var kept []*task
 	indexOf := map[store.RowID]int{}
-	for _, id := range ids {
-		t, err := tx.task(id)
-		if err != nil {
-			return r, err
-		}
+	for _, t := range all {
 		if t.questionOnly {
 			r.questionOnly = append(r.questionOnly, t)
 			continue
 		}
-		indexOf[id], kept = len(kept), append(kept, t)
+		indexOf[t.id], r.tasks = len(r.tasks), append(r.tasks, t)
 	}
-	r.outside = make([][]*task, len(kept))
-	for i, t := range kept {
+	r.outside = make([][]*task, len(r.tasks))
+	for i, t := range r.tasks {
 		s, err := tx.readStep(t, r.day)
 		if err != nil {
 			return r, err

@@ -1,5 +1,16 @@
 -- Trees
 
+-- A parent's subtasks are ordered by step_rank, and then by id.
+ALTER TABLE tasks ADD COLUMN step_rank BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX tasks_by_step ON tasks (parent_id, step_rank, id) WHERE parent_id IS NOT NULL;
+
+-- A task that was sent to another project, and its copy there.
+CREATE TABLE sent_tasks (
+    copy_id     BIGINT PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
+    original_id BIGINT NOT NULL REFERENCES tasks ON DELETE CASCADE
+);
+CREATE INDEX sent_tasks_by_original ON sent_tasks (original_id, copy_id);
+
 
 
 -- Comments and search

@@ -61,7 +61,12 @@ const addToRow = ` DO UPDATE SET input_tokens = u.input_tokens + excluded.input_
 	output_tokens = u.output_tokens + excluded.output_tokens, cost = u.cost + excluded.cost`
 
 // RemoveTree takes a task's usage, with its subtasks', out of its ancestors' sums. Call it before the task leaves them.
-func RemoveTree(tx *store.Tx, taskID store.RowID) error {
+func RemoveTree(tx *store.Tx, taskID store.RowID) error { return addToAncestors(tx, taskID, -1) }
+
+// AddTree adds a task's usage, with its subtasks', to its ancestors' sums. Call it once the task has new ones.
+func AddTree(tx *store.Tx, taskID store.RowID) error { return addToAncestors(tx, taskID, 1) }
+
+func addToAncestors(tx *store.Tx, taskID store.RowID, sign int64) error {
 	u, err := sqldb.One(tx.SQL, func(r sqldb.Row) (u usage.Usage, err error) {
 		err = r.Scan(&u.InputTokens, &u.OutputTokens, &u.Cost)
 		return u, err
@@ -72,8 +77,9 @@ func RemoveTree(tx *store.Tx, taskID store.RowID) error {
 	if err != nil {
 		return err
 	}
-	return tx.Exec(`UPDATE task_usage SET input_tokens = input_tokens - $1, output_tokens = output_tokens - $2, cost = cost - $3
-		WHERE task_id IN (SELECT ancestor_id FROM lineage WHERE task_id = $4 AND ancestor_id <> $4)`, u.InputTokens, u.OutputTokens, u.Cost, taskID)
+	return tx.Exec(`INSERT INTO task_usage AS u (input_tokens, output_tokens, cost, task_id)
+		SELECT CAST($1 AS BIGINT), CAST($2 AS BIGINT), CAST($3 AS BIGINT), ancestor_id FROM lineage WHERE task_id = $4 AND ancestor_id <> $4
+		ON CONFLICT (task_id)`+addToRow, sign*u.InputTokens, sign*u.OutputTokens, usage.USD(sign)*u.Cost, taskID)
 }
 
 // firstOfMonth returns the first day of the project's present month, as [zone.Name.Day] gives days.

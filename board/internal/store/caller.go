@@ -98,11 +98,21 @@ func (tx *Tx) identify(a Actor) (Caller, error) {
 		return Caller{}, refusal.ErrCredential
 	}
 	c.Kind, c.Hash, c.Seed, c.Assertion = a.kind, a.hash, a.seed, a.assertion
-	// Keep the scope that the actor was narrowed to. It was checked against the token's scope then, and that never changes.
-	if a.projectID != 0 {
-		c.ProjectID, c.TaskID = a.projectID, a.taskID
+	if err != nil || a.projectID == 0 {
+		return c, err
 	}
-	return c, err
+	// Keep the scope that the actor was narrowed to. It was within the token's scope then, but a task can be moved out of that.
+	if c.TaskID != 0 && c.TaskID != a.taskID {
+		within, err := tx.Exists(`SELECT 1 FROM lineage WHERE ancestor_id = $1 AND task_id = $2`, c.TaskID, a.taskID)
+		if err != nil {
+			return Caller{}, err
+		}
+		if !within {
+			return Caller{}, refusal.NotFound.Errorf("The task that this address is for is no longer in your scope.")
+		}
+	}
+	c.ProjectID, c.TaskID = a.projectID, a.taskID
+	return c, nil
 }
 
 // loadCaller reads the session or token with this hash. It does not check whether that has expired.

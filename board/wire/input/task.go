@@ -87,6 +87,8 @@ type UpdateTask struct {
 	Title           string         `arg:"title"`
 	Description     string         `arg:"description"`
 	Column          string         `arg:"column"`
+	Parent          string         `arg:"parent" doc:"Moves it, with its subtasks, under this task"`
+	Before          string         `arg:"before" doc:"A sibling, or a task in its column, to place it above"`
 	Priority        board.Priority `arg:"priority"`
 	Assignee        string         `arg:"assignee" api:"A name, an email address, me or owner"`
 	Due             string         `arg:"due" format:"date"`
@@ -116,7 +118,7 @@ func (a UpdateTask) TaskChange() board.TaskChange {
 		Clear:     record.Each(a.Clear, func(f clearable) board.Property { return board.Property(f) }),
 		AddLabels: a.AddLabels, RemoveLabels: a.RemoveLabels, AddBlockedBy: a.AddBlockedBy, RemoveBlockedBy: a.RemoveBlockedBy,
 		AddSubtasks: plan(a.AddSubtasks), AddChecklist: a.AddChecklist, Check: a.Check, Uncheck: a.Uncheck,
-		AddLinks: a.AddLinks, RemoveLinks: a.RemoveLinks,
+		AddLinks: a.AddLinks, RemoveLinks: a.RemoveLinks, Parent: a.Parent, Before: a.Before,
 	}
 }
 

@@ -41,6 +41,8 @@ type Task struct {
 	SourceFields      []board.SourceField   `json:"source_fields,omitempty"`
 	Links             []tasklink.Link       `json:"links,omitempty"`
 	Parent            string                `json:"parent,omitempty"`
+	SentTo            string                `json:"sent_to,omitempty"`
+	SentFrom          string                `json:"sent_from,omitempty"`
 	ParentTitle       string                `json:"parent_title,omitempty"`
 	ParentDescription string                `json:"parent_description,omitempty"`
 	Subtasks          []Relative            `json:"subtasks,omitempty"`
@@ -110,6 +112,7 @@ func (m *Maker) Task(t board.Task) *Task {
 		ResultSchema:    m.wholeOrNothing(t.ResultSchema, false, textRef{kind: ofTask, field: "result_schema"}.cut(t.Key)),
 		CancelRequested: t.CancelRequested, CancelReason: own("cancel_reason"),
 		Description: own("description"), Summary: own("summary"), Result: own("result"),
+		SentTo: t.SentTo, SentFrom: t.SentFrom,
 		Parent: t.Parent, ParentTitle: own("parent_title"), ParentDescription: own("parent_description"),
 		SubtaskCounts: t.SubtaskCounts, Usage: UsageOf(t.Usage),
 		Attempt: t.Attempt, Version: t.Version, CreatedBy: name(t.CreatedBy),
