@@ -94,6 +94,9 @@ func (t Task) MainActionFor(person Actor) TaskAction {
 	return main
 }
 
+// IsQuestionOnly reports whether the subtask only carries a question, so that nothing of it can be changed.
+func (s Subtask) IsQuestionOnly() bool { return s.questionOnly }
+
 // RetryFor reports whether to offer a person to reopen a subtask that has failed, and gives the state to send back for [WithSeen].
 func (s Subtask) RetryFor(person Actor) (seen Seen, offered bool) {
 	return Card{Key: s.Key, Attempt: s.attempt, Status: s.Status}.Seen(), s.Status == Failed && !s.questionOnly && !person.ReadOnly()

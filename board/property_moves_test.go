@@ -67,6 +67,12 @@ func (g *game) step() {
 	}{
 		{10, (*taskRow).isOpen, g.playCreate},
 		{8, (*taskRow).isOpen, g.playUpdate},
+		{10, (*taskRow).isOpen, g.playParent},
+		{6, (*taskRow).isGuarded, g.playParent},
+		{3, func(r *taskRow) bool { return r.parent != nil && r.isHeld() }, g.playParent},
+		{2, func(r *taskRow) bool { return r.parent != nil }, g.playPlace},
+		{1, func(r *taskRow) bool { return len(r.subtasks) > 0 }, g.playSend},
+		{2, func(r *taskRow) bool { return r.ended }, g.playUpdate},
 		{8, (*taskRow).isReady, g.playClaim},
 		{6, (*taskRow).isReady, g.playClaimNext},
 		{3, (*taskRow).isReady, g.playClaimBatch},
@@ -160,7 +166,9 @@ func (g *game) playUpdate(r *taskRow) {
 		board.TaskChange{AddLinks: someLinks(g.roll(3)), RemoveLinks: someLinks(g.roll(3))},
 	)
 	c.Task, c.ClaimID = r.key, claim
-	g.act(p, "update", r, func() (any, error) { return g.UpdateTask(ctx, p.Actor, c) })
+	if g.act(p, "update", r, func() (any, error) { return g.UpdateTask(ctx, p.Actor, c) }) && p.assistant && r.ended {
+		g.require(g.now.byKey[r.key].taskFacts == r.taskFacts, "an assistant only labels and links what has ended", r)
+	}
 }
 
 func (g *game) takeClaim(p *player, r *taskRow, n board.NewClaim) (c board.Claimed, allowed bool) {

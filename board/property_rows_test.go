@@ -24,6 +24,7 @@ type stored struct {
 // taskFacts is what may not change without an event on the task itself.
 type taskFacts struct {
 	title, home, assignee, holder, claim          string
+	parentKey                                     string
 	attempt, priority, links, comments, questions int
 	group, needsReview, cancelRequested, archived bool
 	ended                                         bool
@@ -33,7 +34,7 @@ type taskFacts struct {
 type taskRow struct {
 	taskFacts
 	id                       int64
-	key, project, parentKey  string
+	key, project             string
 	status, columnStatus     board.Status
 	column                   string
 	stage                    board.Stage
@@ -43,6 +44,7 @@ type taskRow struct {
 
 	parent             *taskRow
 	subtasks, blockers []*taskRow
+	personsBlockers    []*taskRow // those of its blockers that a person added
 	open               []*questionRow
 	outcomes           []outcomeRow
 }
@@ -95,8 +97,11 @@ func load(t *rapid.T, db *sql.DB) *stored {
 	s.loadMessages(t, db)
 	s.loadDeferred(t, db)
 	var key, other string
-	eachRow(t, db, withKeys+`SELECT k.key, o.key FROM blockers b JOIN k ON k.id = b.task_id JOIN k o ON o.id = b.blocker_id`, func(scan func(...any)) {
-		scan(&key, &other)
+	eachRow(t, db, withKeys+`SELECT k.key, o.key, b.by_person FROM blockers b JOIN k ON k.id = b.task_id JOIN k o ON o.id = b.blocker_id`, func(scan func(...any)) {
+		var byPerson bool
+		if scan(&key, &other, &byPerson); byPerson {
+			s.byKey[key].personsBlockers = append(s.byKey[key].personsBlockers, s.byKey[other])
+		}
 		s.byKey[key].blockers = append(s.byKey[key].blockers, s.byKey[other])
 		s.byKey[key].links++
 	})
@@ -140,11 +145,13 @@ func (s *stored) loadTasks(t *rapid.T, db *sql.DB) {
 			&r.assignee, &r.holder, &r.claim, &r.expires, &r.attempt, &r.priority, &r.rank, &r.lapses, &r.group, &r.needsReview,
 			&r.cancelRequested, &r.archived, &r.blocked, &r.ready, &r.carrier, &r.retries, &r.comments, &r.lastEvent)
 		r.ended = r.status != board.Working && r.status != board.InputRequired
+		s.tasks, s.byKey[r.key] = append(s.tasks, r), r
+	})
+	for _, r := range s.tasks { // a parent can be newer than its subtasks
 		if r.parent = s.byKey[r.parentKey]; r.parent != nil {
 			r.parent.subtasks = append(r.parent.subtasks, r)
 		}
-		s.tasks, s.byKey[r.key] = append(s.tasks, r), r
-	})
+	}
 }
 
 func (s *stored) question(id string) *questionRow {

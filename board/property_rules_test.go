@@ -71,7 +71,8 @@ func (g *game) checkStep(before *stored, p *player, verb string) {
 			g.require(verb == "delete" && p.isAdmin(), "only an admin's delete removes a task", was)
 			continue
 		}
-		g.require(r.id == was.id && r.parentKey == was.parentKey, "a key always means the same task", r)
+		g.require(r.id == was.id, "a key always means the same task", r)
+		g.require(r.parentKey == was.parentKey || verb == changeParent, "only a change of parent changes one", r)
 		g.require(len(r.outcomes) >= len(was.outcomes) && slices.Equal(r.outcomes[:len(was.outcomes)], was.outcomes), "outcomes never change", r)
 		g.checkAttempts(was, r, p, verb)
 		g.require(r.taskFacts == was.taskFacts && r.status == was.status || r.lastEvent > was.lastEvent, "every change has its event", r)

@@ -44,6 +44,10 @@ func TestTheRulesHoldWhateverAnybodyDoes(t *testing.T) {
 		rt.Repeat(map[string]func(*rapid.T){"step": func(*rapid.T) { g.step() }})
 		g.sound()
 	})
+	t.Logf("changes of parent: %d of %d moved a task", reached["moved"], reached["tried to move"])
+	if usualGames && reached["moved"]*3 < reached["tried to move"] {
+		t.Errorf("only %d of %d changes of parent moved a task", reached["moved"], reached["tried to move"])
+	}
 	// Games that stay shallow would hold any rule.
 	for _, state := range []string{
 		"ancestor reopened", "approval accepted", "approval expired", "cancel request, then cancelled", "cancel request, then completed",
@@ -53,6 +57,8 @@ func TestTheRulesHoldWhateverAnybodyDoes(t *testing.T) {
 		"several claimed at once", "an item refused beside one that stood",
 		"review accepted", "review declined", "the board's approval declined", "the board's review accepted",
 		"start template",
+		"moved by a person", "moved by an assistant", "moved by a task's token", "moved under a newer task", "moved into a token's scope",
+		"moved out of a token's scope", "moved while claimed", "a guard refused a move", "place", "send",
 		"delegate", "follow up", "cancel over A2A", "delegation ended",
 	} {
 		if reached[state] == 0 && usualGames {

@@ -33,7 +33,7 @@ var subjectInPath = regexp.MustCompile(`^/(t|q|decisions)/[^/]+|\?.*`)
 
 // acceptable holds what to type where just any word would be refused.
 var acceptable = map[string]string{
-	"schema": `{"type": "object"}`,
+	"schema": `{"type": "object"}`, "parent": "",
 	"budget": "100", "email": "new@example.com", "current": boardtest.Password, "password": boardtest.Password, "project_key": "NEW", "add_blocker": "WEB-1",
 	"address": "https://hooks.example.com/typed", "due": "", "to": "", "assignee": "", "limit": "", "task": "", "project": "", "invitation": "",
 	"add_link": "https://example.com/typed", "repository": "octo/typed", "result_schema": "{}",

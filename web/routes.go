@@ -132,6 +132,8 @@ func (s *site) routeTasks(r router) {
 	r.form("/t/:task/schema", s.showResultSchema, s.setResultSchema)
 	r.form("/t/:task/comment", s.showTask, s.addComment)
 	r.form("/t/:task/update", s.showTask, s.updateTask)
+	r.form("/t/:task/order", s.showTask, s.orderSteps)
+	r.form("/t/:task/send", s.showSend, s.sendTree)
 	r.form("/t/:task/move", s.showMove, s.moveTask)
 	r.form("/t/:task/ask", s.showAsk, s.ask)
 	for action, perform := range s.taskActions() {

@@ -138,9 +138,10 @@ func typedRetries(form url.Values) (*int, error) {
 func fieldChange(form url.Values) board.TaskChange {
 	c := board.TaskChange{
 		Priority: board.Priority(form.Get("priority")), Assignee: form.Get("assignee"), Due: form.Get("due"),
+		Parent:    strings.TrimSpace(form.Get("parent")),
 		AddLabels: typedLabels(form.Get("add_label")), RemoveLabels: form["remove_label"],
 	}
-	for _, p := range []board.Property{board.PropAssignee, board.PropDue} {
+	for _, p := range []board.Property{board.PropAssignee, board.PropDue, board.PropParent} {
 		if form.Has(string(p)) && form.Get(string(p)) == "" {
 			c.Clear = append(c.Clear, p)
 		}

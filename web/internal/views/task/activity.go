@@ -124,6 +124,8 @@ func changeSentence(e board.Event) string {
 		return either("marked the task as blocked by "+e.After, "removed the blocker "+e.Before)
 	case tasklink.PropLinks, tasklink.PropState, tasklink.PropChecks, tasklink.PropMerge:
 		return linkSentence(e)
+	case board.PropParent, board.PropStepOrder, board.PropSent:
+		return treeSentence(e)
 	case board.PropSubtasks:
 		return either("added the subtask "+e.After, "removed the subtask "+e.Before)
 	case board.PropChecklist:

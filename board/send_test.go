@@ -1,0 +1,63 @@
+package board_test
+
+import (
+	"strings"
+	"testing"
+
+	"docket/board"
+	"docket/board/policy"
+)
+
+func TestASentTreeArrivesWithItsCommentsAndFiles(t *testing.T) {
+	w := newWorld(t)
+	w.Project(board.NewProject{Key: "SEC", Private: true})
+	top := w.create(board.NewTask{
+		Title: "Launch", Labels: []string{"big"}, Checklist: []string{"One", "Two"}, Links: someLinks(1), Due: "2027-05-01", Assignee: "Ben",
+		Subtasks: []board.NewSubtask{{Ref: "a", Title: "Draft"}, {Title: "Publish", BlockedBy: []string{"a"}, Assignee: "bot"}},
+	})
+	steps := w.stepsOf(top)
+	w.update(w.bot, board.TaskChange{Task: top, Check: []string{"Two"}})
+	w.comment(w.ben, board.NewComment{Task: top, Body: "A remark"}).must(t)
+	_, _, err := w.Attach(ctx, w.bot, board.NewAttachment{Task: steps[0], Name: "draft.txt", Content: strings.NewReader("The draft")})
+	ok(t, err)
+	claimID := w.claim(w.bot, steps[0])
+	w.unchanged(func() {
+		try(w.SendTree(ctx, w.ana, top, "SEC")).refused(t, board.Conflict, steps[0])
+		try(w.SendTree(ctx, w.ana, top, "WEB")).refused(t, board.Invalid)
+		try(w.SendTree(ctx, w.ben, top, "SEC")).refused(t, board.NotFound)
+		try(w.SendTree(ctx, w.bot, top, "SEC")).refused(t, board.Forbidden)
+	})
+	w.finish(w.bot, board.Finish{ClaimID: claimID, Status: board.Completed, Result: "Done well"})
+
+	replies := together(3, func(int) (board.Task, error) { return w.SendTree(ctx, w.ana, top, "SEC") })
+	made := replies[oneWins(t, replies, board.Conflict)].value
+	equal(t, []any{made.Key, made.Title, made.Column, made.Due, made.Labels, len(made.Links), made.Assignee == nil, made.SentFrom},
+		[]any{"SEC-1", "Launch", "Backlog", "2027-05-01", []string{"big"}, 1, true, top})
+	same(t, pluck(made.Checklist, func(item board.ChecklistItem) bool { return item.Done }), false, true)
+	equal(t, []string{made.Comments[0].By.Name, made.Comments[0].Body}, []string{"Ben", "A remark"})
+	draft, publish := w.get("SEC-2"), w.get("SEC-3")
+	equal(t, []any{draft.Status, draft.Outcome.Result, draft.Outcome.By.Name}, []any{board.Completed, "Done well", "bot"})
+	equal(t, []any{publish.Assignee.Name, publish.BlockedBy[0].Key, publish.Blocked}, []any{"bot", "SEC-2", false})
+	original := w.get(top)
+	equal(t, []any{original.Status, original.Archived, original.SentTo}, []any{board.Cancelled, true, "SEC-1"})
+	w.passesCheck() // which also compares the file with its hash
+	equal(t, draft.Attachments[0].SHA256, w.get(steps[0]).Attachments[0].SHA256)
+
+	// Nothing tells Ben, or a reader of the export, of the private project.
+	equal(t, try(w.Task(ctx, w.ben, top)).must(t).SentTo, "")
+	equal(t, strings.Contains(exported(t, w.Board.Board, "WEB"), "SEC"), false)
+	ok(t, w.DeleteTask(ctx, w.ana, top))
+	equal(t, w.get("SEC-1").SentFrom, "")
+}
+
+func TestUnderAPolicyOnlyAnAdminSendsATree(t *testing.T) {
+	w := newWorld(t)
+	w.Project(board.NewProject{Key: "OPS"})
+	w.govern(policy.Policy{Needed: 1})
+	key, done := w.add(), w.create(board.NewTask{Project: "OPS", NeedsReview: true})
+	w.end(done, board.Completed)
+	try(w.SendTree(ctx, w.ben, key, "OPS")).refused(t, board.Forbidden, "admin")
+	try(w.SendTree(ctx, w.ben, done, "WEB")).refused(t, board.Forbidden, "admin")
+	sent := try(w.SendTree(ctx, w.ana, key, "OPS")).must(t)
+	try(w.SendTree(ctx, w.ben, sent.Key, "WEB")).must(t)
+}
