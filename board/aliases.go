@@ -46,6 +46,8 @@ const (
 	EventCreated         = store.EventCreated
 	EventChanged         = store.EventChanged
 	EventCommented       = store.EventCommented
+	EventCommentEdited   = store.EventCommentEdited
+	EventCommentDeleted  = store.EventCommentDeleted
 	EventSeen            = store.EventSeen
 	EventAttached        = store.EventAttached
 	EventDetached        = store.EventDetached

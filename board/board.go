@@ -34,6 +34,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
 	"docket/board/notify"
+	"docket/board/reference"
 	"docket/board/runs"
 	"docket/board/schedule"
 	"docket/board/standing"
@@ -85,6 +86,8 @@ type Board struct {
 	Runs *runs.Service
 	// Decisions is the audit record of approvals and reviews.
 	Decisions *decision.Service
+	// References finds the tasks that texts name by their keys, and where a task is mentioned.
+	References *reference.Service
 	// GitHub manages projects' GitHub webhooks, and takes their deliveries.
 	GitHub *githubhook.Service
 	// Permissions lists and revokes standing permissions.
@@ -139,6 +142,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 	b.Permissions = standing.New(b.store)
 	b.Templates = template.New(b.store, checkSteps)
 	b.Runs = runs.New(b.store, o.LogTTL)
+	b.References = reference.New(b.store)
 	b.Decisions = decision.New(b.store)
 	b.GitHub = githubhook.New(b.store)
 	b.Schedules = schedule.New(b.store, checkScheduledStart)

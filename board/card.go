@@ -59,6 +59,8 @@ type Card struct {
 	Paused bool `json:"-"`
 	// Outline is set only on request, and is never stored.
 	Outline Outline `json:"-"`
+	// Match is set in a list that a query found by its words.
+	Match *Match `json:"-"`
 
 	claimMark string // a short hash of the claim's id, by which [SeenWork] tells claims apart
 }

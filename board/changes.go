@@ -171,7 +171,8 @@ func changeKindOf(e store.Event) ChangeKind {
 	case e.Field == PropStatusMessage, e.Field == PropProgress, e.Field == PropChecked,
 		e.Field == tasklink.PropState, e.Field == tasklink.PropChecks, e.Field == tasklink.PropMerge:
 		return ChangeProgressed
-	case e.Kind == EventChanged, e.Kind == EventDetached, e.Kind == EventEnded, e.Kind == EventSettled:
+	case e.Kind == EventChanged, e.Kind == EventDetached, e.Kind == EventEnded, e.Kind == EventSettled,
+		e.Kind == EventCommentEdited, e.Kind == EventCommentDeleted:
 		return ChangeEdited
 	default:
 		return ChangeKind(e.Kind)
@@ -180,7 +181,8 @@ func changeKindOf(e store.Event) ChangeKind {
 
 func (tx *tx) changes(projectIDs []store.RowID, since time.Time) (Changes, error) {
 	events, partial, err := tx.recentEvents(projectIDs, since, EventCreated, EventChanged, EventCommented, EventAttached, EventDetached,
-		EventClaimed, EventReleased, EventAsked, EventSettled, EventCancelRequested, EventEnded, EventReopened, EventRetried, EventDeleted)
+		EventClaimed, EventReleased, EventAsked, EventSettled, EventCancelRequested, EventEnded, EventReopened, EventRetried, EventDeleted,
+		EventCommentEdited, EventCommentDeleted)
 	if err != nil {
 		return Changes{}, err
 	}

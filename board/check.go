@@ -15,6 +15,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/reference"
 	"docket/board/runs"
 	"docket/board/schedule"
 	"docket/board/standing"
@@ -297,5 +298,6 @@ var taskRules = []rule{
 	{"One of its questions is listed wrongly.", decision.ChangesAreWrong},
 	{"Its A2A state is not the task's.", delegation.DisagreesWithTask},
 	{"It has no history.", `NOT EXISTS (SELECT 1 FROM events WHERE task_id = t.id)`},
-	{"Search cannot find it, or one of its comments.", unsearchable},
+	{"Search cannot find it, or one of its texts.", unsearchable},
+	{"It mentions a task in a comment that it does not have.", reference.Stray},
 }

@@ -51,10 +51,7 @@ func (tx *tx) setChecked(t *task, names []string, done bool) error {
 	if err != nil {
 		return err
 	}
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = item.Text
-	}
+	texts := checklistTexts(items)
 	find := textutil.Finder(texts)
 	return sliceutil.ForEach(names, func(name string) error {
 		i := find(name)

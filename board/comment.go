@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -12,9 +13,10 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/reference"
 )
 
-const selectComment = `SELECT id, task_id, author_id, public_id, at, body, EXISTS (SELECT 1 FROM messages WHERE comment_id = comments.id)
+const selectComment = `SELECT id, task_id, author_id, public_id, at, body, edited_at, EXISTS (SELECT 1 FROM messages WHERE comment_id = comments.id)
 	FROM comments`
 
 // Comment is a remark on a task.
@@ -28,6 +30,24 @@ type Comment struct {
 	Mentions []string `json:"Mentions"`
 	// Receipts has one for each assistant to which the comment is a message.
 	Receipts []MessageReceipt `json:"Receipts,omitzero"`
+	// EditedAt is when its text last changed, if it has.
+	EditedAt time.Time `json:"EditedAt,omitzero"`
+	// Deleted is set in the reply to a deletion, and in the events of a deleted comment, which have only its ID.
+	Deleted bool `json:"Deleted,omitzero"`
+}
+
+// Project is the key of the project that the comment is in.
+func (c Comment) Project() string {
+	project, _, _ := strings.Cut(c.Task, "-")
+	return project
+}
+
+// Version identifies the comment with its present text, for [Board.CollectMessages]. Until an edit it is the ID.
+func (c Comment) Version() string {
+	if c.EditedAt.IsZero() {
+		return c.ID
+	}
+	return c.ID + "." + strconv.FormatInt(c.EditedAt.UnixMilli(), 10)
 }
 
 // NewComment describes a comment to add.
@@ -93,6 +113,9 @@ func (tx *tx) addComment(t *task, body, to string) (Comment, error) {
 	if err := tx.index(commentTerms, document{id, body}); err != nil {
 		return Comment{}, err
 	}
+	if err := (reference.Source{Task: t.id, Comment: id}).Add(tx.Tx, body); err != nil {
+		return Comment{}, err
+	}
 	mentioned, err := tx.recordMentions(t, id, tx.mentionsFrom(body))
 	if err != nil {
 		return Comment{}, err
@@ -100,14 +123,19 @@ func (tx *tx) addComment(t *task, body, to string) (Comment, error) {
 	if err := tx.sendMessage(t, id, mentioned, to); err != nil {
 		return Comment{}, err
 	}
-	if err := tx.record(t, store.Event{Kind: EventCommented, Subject: id}); err != nil {
-		return Comment{}, err
-	}
-	t.updatedAt = tx.Now // no refresh, since a comment changes neither status nor readiness
-	if err := tx.writeRow(t); err != nil {
+	if err := tx.recordOnComment(t, store.Event{Kind: EventCommented, Subject: id}); err != nil {
 		return Comment{}, err
 	}
 	return tx.comment(id)
+}
+
+// recordOnComment records that a comment was added, edited or deleted, which counts as an update of its task.
+func (tx *tx) recordOnComment(t *task, e store.Event) error {
+	if err := tx.record(t, e); err != nil {
+		return err
+	}
+	t.updatedAt = tx.Now // no refresh, since a comment changes neither status nor readiness
+	return tx.writeRow(t)
 }
 
 // Comments lists a task's comments, newest first.
@@ -129,7 +157,7 @@ func (tx *tx) findComment(publicID string) (Comment, error) {
 }
 
 func scanComment(r sqldb.Row) (c commentRow, err error) {
-	err = r.Scan(&c.id, &c.taskID, &c.author, &c.ID, store.ScanTime(&c.At), &c.Body, &c.isMessage)
+	err = r.Scan(&c.id, &c.taskID, &c.author, &c.ID, store.ScanTime(&c.At), &c.Body, store.ScanTime(&c.EditedAt), &c.isMessage)
 	return c, err
 }
 
@@ -160,7 +188,7 @@ func (tx *tx) showComment(row commentRow) (Comment, error) {
 	c.Task = t.key()
 	if tx.Me.SubmitOnly {
 		by, err := tx.Who(row.author)
-		return Comment{ID: c.ID, Task: c.Task, By: withoutAddress(by), At: c.At, Body: c.Body}, err
+		return Comment{ID: c.ID, Task: c.Task, By: withoutAddress(by), At: c.At, Body: c.Body, EditedAt: c.EditedAt}, err
 	}
 	if strings.Contains(c.Body, "@") {
 		c.Mentions, err = sqldb.Values[string](tx.SQL, `SELECT written FROM mentions WHERE comment_id = $1 ORDER BY length(written) DESC`, row.id)

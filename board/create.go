@@ -255,7 +255,7 @@ func (tx *tx) addParts(t *task, n NewTask) error {
 	if _, err := sliceutil.Map(n.Checklist, func(item string) (bool, error) { return tx.addChecklistItem(t, item) }); err != nil {
 		return err
 	}
-	return tx.index(taskTerms, t.searchDocument(n.Description, n.Labels, nil))
+	return tx.index(taskTerms, t.searchDocument(n.Description, n.Labels, nil, n.Checklist...))
 }
 
 // assignee finds whom to assign a task to, or zero for nobody. A token for one task assigns only to its own assistant,

@@ -113,9 +113,13 @@ func keptQuestion(d decision.Decision) Question {
 	return q
 }
 
-// noteQuestion records that a question was asked or has ended, and keeps the decision of an approval or a review that has.
+// noteQuestion records that a question was asked or has ended, also for search, and keeps the decision of an approval or a review
+// that has ended.
 func (tx *tx) noteQuestion(id store.RowID, event EventKind) error {
 	tx.questionsChanged = true
+	if err := tx.replaceTerms(questionTerms, id); err != nil {
+		return err
+	}
 	if err := decision.NoteChange(tx.Tx, id); err != nil || event != EventSettled {
 		return err
 	}
@@ -212,7 +216,7 @@ func (tx *tx) blankQuestion(id store.RowID) error {
 		return err
 	}
 	b := &blanking{q: q, t: t, sentBack: sentBackMessage(q.note)}
-	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankReplies} {
+	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankTerms, tx.blankReplies} {
 		if err := step(b); err != nil {
 			return err
 		}
@@ -303,7 +307,15 @@ func (tx *tx) blankTask(b *blanking) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.indexTask(t); err != nil {
+	return tx.indexTask(t)
+}
+
+// blankTerms erases the words of the question, and of the outcome that came from it, from search.
+func (tx *tx) blankTerms(b *blanking) error {
+	if err := tx.replaceTerms(questionTerms, b.q.id); err != nil {
+		return err
+	}
+	if err := tx.replaceTerms(outcomeTerms, b.t.id); err != nil {
 		return err
 	}
 	return tx.PurgeSearch()

@@ -250,7 +250,7 @@ func (ex *exporter) comments(id store.RowID) ([]PortableComment, error) {
 		return nil, err
 	}
 	return sliceutil.Map(rows, func(row commentRow) (PortableComment, error) {
-		c := PortableComment{ID: row.ID, By: ex.names[row.author], At: row.At, Body: row.Body}
+		c := PortableComment{ID: row.ID, By: ex.names[row.author], At: row.At, Body: row.Body, EditedAt: row.EditedAt}
 		if !row.isMessage {
 			return c, nil
 		}
@@ -330,7 +330,7 @@ func (ex *exporter) history(condition string, id store.RowID) ([]PortableEvent, 
 		err = r.Scan(store.ScanTime(&e.At), ex.named(&e.By), &e.Kind, &e.Field, &e.Before, &e.After, &e.Note, &e.Subject)
 		return e, err
 	}, `SELECT e.at, e.actor_id, e.kind, e.field, e.old_value, e.new_value, e.note, COALESCE(CASE
-			WHEN e.kind IN ('commented', 'seen') THEN (SELECT public_id FROM comments WHERE id = e.subject_id)
+			WHEN e.kind IN `+commentEvents+` THEN (SELECT public_id FROM comments WHERE id = e.subject_id)
 			WHEN e.kind = 'changed' THEN (SELECT public_id FROM tasks WHERE id = e.subject_id)
 			WHEN e.kind = 'permission.used' THEN ''
 			ELSE (SELECT public_id FROM questions WHERE id = e.subject_id) END, '')

@@ -30,7 +30,7 @@ type Event struct {
 var taskEvents = []EventKind{
 	EventCreated, EventChanged, EventCommented, EventSeen, EventAttached, EventDetached, EventClaimed, EventReleased, EventAsked,
 	EventAgreed, EventSettled, EventCollected, EventCancelRequested, EventEnded, EventReopened, EventDeleted, EventPermissionUsed,
-	EventRetried, EventSchedule,
+	EventRetried, EventSchedule, EventCommentEdited, EventCommentDeleted,
 }
 
 // History lists a task's events, newest first.
@@ -50,6 +50,9 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 	}
 	e.At, e.Imported = at.Time(), e.Kind == EventPermissionUsed && subject == 0
 	e.By, err = tx.Who(by)
+	if isAboutComment(e.Kind) && subject == 0 {
+		e.Comment, e.Before = &Comment{ID: e.Before, Deleted: true}, ""
+	}
 	if err != nil || subject == 0 || e.Kind == EventPermissionUsed {
 		return e, err
 	}
@@ -67,7 +70,12 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 	}
 }
 
-func isAboutComment(k EventKind) bool { return k == EventCommented || k == EventSeen }
+// commentEvents lists for SQL the kinds that [isAboutComment] accepts.
+const commentEvents = `('commented', 'seen', 'comment_edited', 'comment_deleted')`
+
+func isAboutComment(k EventKind) bool {
+	return k == EventCommented || k == EventSeen || k == EventCommentEdited || k == EventCommentDeleted
+}
 
 func isAboutQuestion(k EventKind) bool {
 	return k == EventAsked || k == EventAgreed || k == EventSettled || k == EventCollected

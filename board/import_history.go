@@ -10,6 +10,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/reference"
 	"docket/board/runs"
 )
 
@@ -83,7 +84,7 @@ func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comme
 		case e.Kind == EventCommented:
 			subject = comments[e.Subject]
 			delete(unlisted, e.Subject)
-		case e.Kind == EventSeen:
+		case isAboutComment(e.Kind):
 			subject = comments[e.Subject]
 		case isAboutQuestion(e.Kind):
 			subject = questions[e.Subject]
@@ -91,7 +92,8 @@ func (im *importer) writeHistory(n *importedTask, history []PortableEvent, comme
 			// A blocker that is gone gets the row -1. That is in no task's scope, so its key stays hidden from such tokens.
 			subject = cmp.Or(im.byFileID[e.Subject], &importedTask{id: -1}).id
 		}
-		if subject == 0 && (isAboutComment(e.Kind) || isAboutQuestion(e.Kind)) {
+		ofDeletedComment := e.Subject == "" && e.Before != ""
+		if subject == 0 && (isAboutComment(e.Kind) && !ofDeletedComment || isAboutQuestion(e.Kind)) {
 			return damaged(im.where(n), Invalid.Errorf("Its history names a comment or a question that it lacks."))
 		}
 		if err := im.writeEvent(n.id, e, subject); err != nil {
@@ -171,7 +173,9 @@ func (im *importer) writeComment(t *task, c PortableComment) (store.RowID, error
 	}
 	id := im.nextComment
 	im.nextComment++
-	im.queueRow(`comments (id, public_id, task_id, author_id, at, body)`, id, publicID, t.id, by, instantOr(c.At, t.createdAt), c.Body)
+	im.queueRow(`comments (id, public_id, task_id, author_id, at, body, edited_at)`,
+		id, publicID, t.id, by, instantOr(c.At, t.createdAt), c.Body, instantOr(c.EditedAt, 0))
+	im.queueRow(reference.Columns, reference.Source{Task: t.id, Comment: id}.Rows(c.Body)...)
 	im.unindexed = append(im.unindexed, document{id, c.Body})
 	return id, im.writeReceipts(t, id, c.To)
 }

@@ -10,6 +10,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/reference"
 	"docket/board/tasklink"
 )
 
@@ -25,7 +26,7 @@ type pendingRows struct {
 	values []any
 }
 
-// writeTasks stores the new tasks in three passes: their rows, then their parts, then their derived state. All rows come
+// writeTasks stores the new tasks in passes: their rows, then their parts, then what is derived from those. All rows come
 // first, since a link or an event may name a later task.
 func (im *importer) writeTasks(ctx context.Context) error {
 	if err := im.assignNumbers(); err != nil {
@@ -41,6 +42,7 @@ func (im *importer) writeTasks(ctx context.Context) error {
 	passes := []func([]*importedTask) error{
 		func(some []*importedTask) error { return sliceutil.ForEach(some, im.writeTask) },
 		im.fillTasks,
+		im.indexOutcomesAndQuestions,
 		im.refreshTasks,
 	}
 	done := 0
@@ -179,7 +181,7 @@ func (im *importer) fillTasks(some []*importedTask) error {
 	}
 	texts := make([]document, len(some))
 	for i, n := range some {
-		texts[i] = n.row.searchDocument(n.Description, n.Labels, n.SourceFields)
+		texts[i] = n.row.searchDocument(n.Description, n.Labels, n.SourceFields, checklistTexts(n.Checklist)...)
 		// These are most of a file, and SQLite's cache grows as they are written.
 		n.Description, n.SourceFields, n.Comments = "", nil, nil
 	}
@@ -187,6 +189,27 @@ func (im *importer) fillTasks(some []*importedTask) error {
 		return err
 	}
 	return im.indexAll(commentTerms, im.unindexed...)
+}
+
+// indexOutcomesAndQuestions adds the rest of some tasks to the search index, once their parts are stored.
+func (im *importer) indexOutcomesAndQuestions(some []*importedTask) error {
+	var withOutcomes, questions []store.RowID
+	for _, n := range some {
+		if slices.ContainsFunc(n.Outcomes, func(o PortableOutcome) bool { return o.Summary != "" || o.Result != "" }) {
+			withOutcomes = append(withOutcomes, n.id)
+		}
+		if len(n.Questions) > 0 {
+			ids, err := im.QueryIDs(`SELECT id FROM questions WHERE task_id = $1 AND NOT permission`, n.id)
+			if err != nil {
+				return err
+			}
+			questions = append(questions, ids...)
+		}
+	}
+	if err := im.replaceTerms(outcomeTerms, withOutcomes...); err != nil {
+		return err
+	}
+	return im.replaceTerms(questionTerms, questions...)
 }
 
 // writeParts stores what belongs to a task outside its row: origins, blockers, description, source fields, checklist, labels
@@ -210,6 +233,7 @@ func (im *importer) writeParts(n *importedTask) error {
 	}
 	if n.Description != "" {
 		im.queueRow(`descriptions (task_id, body)`, t.id, n.Description)
+		im.queueRow(reference.Columns, reference.Source{Task: t.id}.Rows(n.Description)...)
 	}
 	if n.ResultSchema != "" {
 		im.queueRow(`result_schemas (task_id, body)`, t.id, n.ResultSchema)

@@ -75,7 +75,11 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 		if f.IncludeResults {
 			parts.resultLength = maxExcerpt
 		}
-		return tx.cards(w, l, f.Paging, parts)
+		page, err := tx.cards(w, l, f.Paging, parts)
+		if err != nil || f.Query == "" {
+			return page, err
+		}
+		return page, tx.addMatches(page.Items, f.Query)
 	})
 }
 

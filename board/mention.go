@@ -2,6 +2,7 @@ package board
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -38,8 +39,10 @@ func (b *Board) Mentions(ctx context.Context, a Actor, p Paging) (Page[Mention],
 		w := tx.ofTasks("m.task_id", projectIDs)
 		w.And(`COALESCE(m.author_id, 0) <> ? AND m.at > ?`, tx.Me.ID, tx.Now.Add(-mentionLife))
 		// A page needs one id for each row: twice a comment's, or twice a task's plus one.
-		both := w.Bind(`(SELECT 2 * id AS id, task_id, author_id, at FROM comments WHERE id IN (SELECT comment_id FROM mentions WHERE actor_id = ?)
-			UNION ALL SELECT 2 * task_id + 1, task_id, author_id, at FROM description_mentions WHERE actor_id = ? AND written <> '') m`, tx.Me.ID, tx.Me.ID)
+		both := w.Bind(`(SELECT 2 * id AS id, task_id, author_id,
+				COALESCE((SELECT max(added_at) FROM mentions WHERE comment_id = comments.id AND actor_id = ?), at) AS at
+			FROM comments WHERE id IN (SELECT comment_id FROM mentions WHERE actor_id = ?)
+			UNION ALL SELECT 2 * task_id + 1, task_id, author_id, at FROM description_mentions WHERE actor_id = ? AND written <> '') m`, tx.Me.ID, tx.Me.ID, tx.Me.ID)
 		list := store.Listing{From: both, Order: []string{"m.at", "m.id"}, NewestFirst: true}
 		return store.PageOf(tx.Tx, list, w, p, func(id store.RowID) (Mention, error) {
 			if id%2 == 0 {
@@ -123,6 +126,21 @@ func (tx *tx) mentionsIn(t *task, text string) (map[store.RowID][]string, error)
 	return found, nil
 }
 
+// NamesIn lists the @names in a text that would mention somebody in a project, for a preview. It tells nobody.
+func (b *Board) NamesIn(ctx context.Context, a Actor, project, text string) ([]string, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) ([]string, error) {
+		p, err := tx.findProject(project)
+		if err != nil {
+			return nil, err
+		}
+		if err := refusal.CheckSize("text", text, refusal.MaxBody); err != nil {
+			return nil, err
+		}
+		found, err := tx.mentionsIn(&task{project: p}, text)
+		return slices.Concat(slices.Collect(maps.Values(found))...), err
+	})
+}
+
 // recordMentions stores and returns whom a comment mentions.
 func (tx *tx) recordMentions(t *task, commentID store.RowID, body string) (mentioned []store.RowID, err error) {
 	found, err := tx.mentionsIn(t, body)
@@ -147,7 +165,7 @@ func (tx *tx) mentionInNewTask(t *task, written, description string) error {
 	if err != nil {
 		return err
 	}
-	return tx.tellMentioned(t, description, slices.DeleteFunc(added, func(id store.RowID) bool { return id == t.assigneeID }))
+	return tx.tellMentioned(t, store.Event{}, description, slices.DeleteFunc(added, func(id store.RowID) bool { return id == t.assigneeID }))
 }
 
 // mentionInEdit tells those whom an edit adds to a description.
@@ -159,7 +177,7 @@ func (tx *tx) mentionInEdit(t *task, old, description string) error {
 	if err != nil {
 		return err
 	}
-	return tx.tellMentioned(t, description, added)
+	return tx.tellMentioned(t, store.Event{}, description, added)
 }
 
 // recordDescriptionMentions stores whom a description mentions, and returns those who are new in it. A name that is taken out
@@ -200,8 +218,9 @@ func (tx *tx) recordDescriptionMentions(t *task, old, description string) (added
 	return added, nil
 }
 
-// tellMentioned queues the notices of a description's new mentions. A comment's go with its event, in [tx.queueNotices].
-func (tx *tx) tellMentioned(t *task, description string, people []store.RowID) error {
+// tellMentioned queues the notices of the new mentions in a description, or in the comment that e edited. A new comment's go with
+// its event, in [tx.queueNotices].
+func (tx *tx) tellMentioned(t *task, e store.Event, text string, people []store.RowID) error {
 	people = slices.DeleteFunc(people, func(id store.RowID) bool { return id == tx.Cause })
 	if len(people) == 0 {
 		return nil
@@ -210,11 +229,11 @@ func (tx *tx) tellMentioned(t *task, description string, people []store.RowID) e
 	if err != nil {
 		return err
 	}
-	n, err := tx.notice(t.project.ProjectRow, t.id, store.Event{}, tx.Me.ID)
+	n, err := tx.notice(t.project.ProjectRow, t.id, e, tx.Me.ID)
 	if err != nil {
 		return err
 	}
-	n.Reason, n.Text = notify.ReasonMentioned, textutil.Excerpt(description, refusal.MaxLine)
+	n.Reason, n.Text = notify.ReasonMentioned, textutil.Excerpt(text, refusal.MaxLine)
 	return notify.Enqueue(tx.Tx, channels, n, t.id, 0)
 }
 

@@ -73,7 +73,7 @@ func (tx *tx) sendMessage(t *task, commentID store.RowID, mentioned []store.RowI
 		if err != nil || !who.IsAssistant() {
 			return err
 		}
-		return tx.Exec(`INSERT INTO messages (comment_id, assistant_id, task_id) VALUES ($1, $2, $3)`, commentID, id, t.id)
+		return tx.Exec(`INSERT INTO messages (comment_id, assistant_id, task_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, commentID, id, t.id)
 	})
 	if err != nil || len(mentioned) == 0 || t.claim == nil {
 		return err

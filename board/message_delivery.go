@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -86,8 +87,9 @@ func (b *Board) EndDelivery(ctx context.Context, d *Delivery, sent bool) {
 	}
 }
 
-// CollectMessages marks messages as seen by the actor. Give the ids of the collectable ones that a reply carries whole. It
-// passes over a comment that is not an unseen message to the actor, so a repeat changes nothing. A read-only token marks nothing.
+// CollectMessages marks messages as seen by the actor. Give the [Comment.Version] of each collectable one that a reply carries
+// whole. It passes over a comment that is not an unseen message to the actor, so a repeat changes nothing, and over one that has
+// been edited or deleted since the reply was made. A read-only token marks nothing.
 func (b *Board) CollectMessages(ctx context.Context, a Actor, ids []string) error {
 	if len(ids) == 0 {
 		return nil
@@ -110,11 +112,16 @@ func (b *Board) CollectMessages(ctx context.Context, a Actor, ids []string) erro
 }
 
 // collectMessage's mark is provisional, unless call is empty.
-func (tx *tx) collectMessage(publicID, call string) error {
-	id, t, err := tx.findCommentOrQuestion("comment", publicID)
-	if err != nil || tx.Me.ReadOnly {
+func (tx *tx) collectMessage(version, call string) error {
+	publicID, _, _ := strings.Cut(version, ".")
+	c, t, err := tx.findCommentRow(publicID)
+	if err != nil && ErrorOf(err).Code == NotFound {
+		return nil
+	}
+	if err != nil || tx.Me.ReadOnly || c.Version() != version {
 		return err
 	}
+	id := c.id
 	const unseen = ` WHERE comment_id = $1 AND assistant_id = $2 AND seen_at IS NULL`
 	found, err := tx.Exists(`SELECT 1 FROM messages`+unseen, id, tx.Me.ID)
 	if err != nil || !found {

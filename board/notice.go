@@ -145,7 +145,7 @@ func (tx *tx) notice(p *store.ProjectRow, taskID store.RowID, e store.Event, by 
 	}
 	n.Task, n.Title = t.key(), t.title
 	switch e.Kind {
-	case EventCommented, EventSeen:
+	case EventCommented, EventSeen, EventCommentEdited, EventCommentDeleted:
 		err = tx.Row(`SELECT public_id, substr(body, 1, $2) FROM comments WHERE id = $1`, e.Subject, refusal.MaxLine).Scan(&n.Comment, &n.Text)
 	case EventAsked, EventAgreed, EventSettled, EventCollected:
 		err = tx.describeQuestion(&n, t, e.Subject)

@@ -79,9 +79,13 @@ func (tx *tx) insertOutcome(t *task, o Outcome) error {
 	if o.Retried {
 		countedIn = 0 // insights count how tasks end
 	}
-	return tx.Exec(`INSERT INTO outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at, retried)
+	err := tx.Exec(`INSERT INTO outcomes (task_id, attempt, status, actor_id, at, summary, result, counted_in, ready_at, retried)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
 		t.id, t.attempt, o.Status, tx.Me.ID, tx.Now, o.Summary, o.Result, countedIn, t.readyAt, o.Retried)
+	if err != nil || o.Summary == "" && o.Result == "" {
+		return err
+	}
+	return tx.replaceTerms(outcomeTerms, t.id)
 }
 
 func scanOutcome(r sqldb.Row) (o outcomeRow, err error) {

@@ -106,6 +106,8 @@ type PortableComment struct {
 	By   PortableWho `json:"by,omitzero"`
 	At   time.Time   `json:"at"`
 	Body string      `json:"body"`
+	// EditedAt is when its text last changed, if it has.
+	EditedAt time.Time `json:"edited_at,omitzero"`
 	// To holds the assistants to which it is a message.
 	To []PortableReceipt `json:"to,omitempty"`
 }

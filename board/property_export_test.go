@@ -191,7 +191,7 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		-- The webhook's secret, and what it remembers of deliveries. A link's own state is exported with it:
 		'github_hooks', 'pull_requests', 'commit_checks',
 		-- An import indexes what it adds:
-		'search_backlog',
+		'search_backlog', 'task_references',
 		-- An import sums up the runs that it adds:
 		'task_usage', 'project_usage', 'assistant_usage',
 		-- Secrets, and what is of one server:

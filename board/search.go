@@ -1,12 +1,12 @@
 package board
 
 import (
-	"context"
 	"slices"
 	"strconv"
 	"strings"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/terms"
@@ -18,22 +18,61 @@ const (
 	manyHits = 2000
 )
 
-// unsearchable is an SQL condition: the task t, or one of its comments, is missing from the search index.
+// unsearchable is an SQL condition: the task t, or one of its comments, outcomes or questions, is missing from the search index,
+// and no upgrade has left it to be added.
 const unsearchable = `NOT EXISTS (SELECT 1 FROM task_terms WHERE docid = t.id)
-	OR EXISTS (SELECT 1 FROM comments m WHERE m.task_id = t.id AND NOT EXISTS (SELECT 1 FROM comment_terms WHERE docid = m.id))`
+	OR EXISTS (SELECT 1 FROM comments m WHERE m.task_id = t.id AND NOT EXISTS (SELECT 1 FROM comment_terms WHERE docid = m.id))
+	OR EXISTS (SELECT 1 FROM outcomes o WHERE o.task_id = t.id AND o.attempt = t.attempt AND NOT t.question_only AND (o.summary <> '' OR o.result <> '')
+		AND NOT EXISTS (SELECT 1 FROM outcome_terms WHERE docid = t.id)
+		AND NOT EXISTS (SELECT 1 FROM search_backlog WHERE terms_table = 'outcome_terms' AND last_id >= t.id))
+	OR EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id AND NOT q.permission
+		AND NOT EXISTS (SELECT 1 FROM question_terms WHERE docid = q.id)
+		AND NOT EXISTS (SELECT 1 FROM search_backlog WHERE terms_table = 'question_terms' AND last_id >= q.id))`
 
-// document is the text by which a task or a comment is found.
-type document struct {
-	id   store.RowID
-	text string
-}
-
+// termsTable is one of the search indexes. search_text.go says what each holds.
 type termsTable string
 
 const (
-	taskTerms    termsTable = "task_terms"
-	commentTerms termsTable = "comment_terms"
+	taskTerms     termsTable = "task_terms"
+	outcomeTerms  termsTable = "outcome_terms"
+	questionTerms termsTable = "question_terms"
+	commentTerms  termsTable = "comment_terms"
 )
+
+// termsTables is in the order in which a task's matching line is looked for.
+var termsTables = []termsTable{taskTerms, outcomeTerms, questionTerms, commentTerms}
+
+// source returns the table whose ids are the index's docids, and its column that holds a task's id.
+func (t termsTable) source() (rows, taskID string) {
+	switch t {
+	case commentTerms:
+		return "comments", "task_id"
+	case questionTerms:
+		return "questions", "task_id"
+	default:
+		return "tasks", "id"
+	}
+}
+
+// ofTask returns the FROM and WHERE that select one task's documents. task is an SQL expression for its id.
+func (t termsTable) ofTask(task string) string {
+	rows, taskID := t.source()
+	return `FROM ` + rows + ` d CROSS JOIN ` + string(t) + ` WHERE d.` + taskID + ` = ` + task + ` AND docid = d.id`
+}
+
+// taskOfDocument is an SQL expression for the id of the task that a docid belongs to.
+func (t termsTable) taskOfDocument() string {
+	if rows, _ := t.source(); rows != "tasks" {
+		return `(SELECT task_id FROM ` + rows + ` WHERE id = docid)`
+	}
+	return "docid"
+}
+
+// queryWords returns what a document must have to match a query.
+func (tx *tx) queryWords(query string) ([]terms.AnyOf, error) {
+	reindexing, err := tx.Exists(`SELECT 1 FROM search_backlog WHERE terms_table IN ($1, $2)`, taskTerms, commentTerms)
+	return terms.Query(query, reindexing), err
+}
 
 // search turns a query into conditions on tasks. It returns nil for an empty query. With few hits the condition lists their
 // ids. With manyHits or more, it also returns one that can be checked task by task.
@@ -48,30 +87,29 @@ func (tx *tx) search(query string) (*store.Search, error) {
 	if err != nil {
 		return nil, err
 	}
-	reindexing, err := tx.Exists(`SELECT 1 FROM search_backlog WHERE terms_table IN ($1, $2)`, taskTerms, commentTerms)
+	words, err := tx.queryWords(query)
 	if err != nil {
 		return nil, err
 	}
-	words := terms.Query(query, reindexing)
-	inTasks, inComments := tx.matchingDocuments(taskTerms, words), tx.matchingDocuments(commentTerms, words)
 	hits := []store.RowID{named}
-	for _, from := range []store.Condition{
-		{Text: `SELECT docid ` + inTasks.Text, Args: inTasks.Args},
-		{Text: `SELECT (SELECT task_id FROM comments WHERE id = docid) ` + inComments.Text, Args: inComments.Args},
-	} {
+	all, common := store.Condition{Text: `SELECT CAST(? AS BIGINT)`, Args: []any{int64(named)}}, false
+	for _, table := range termsTables {
+		matching := tx.matchingDocuments(table, words)
+		tasks := `SELECT ` + table.taskOfDocument() + ` ` + matching.Text
+		all = store.Condition{Text: tasks + ` UNION ALL ` + all.Text, Args: slices.Concat(matching.Args, all.Args)}
+		if common {
+			continue
+		}
 		var w sqldb.Where
-		query := w.Bind(from.Text, from.Args...)
+		query := w.Bind(tasks, matching.Args...)
 		ids, err := tx.QueryIDs(query+` LIMIT `+strconv.Itoa(manyHits), w.Args...)
 		if err != nil {
 			return nil, err
 		}
-		hits = append(hits, ids...)
-		if len(ids) == manyHits {
-			all := `t.id IN (SELECT docid ` + inTasks.Text + ` UNION ALL SELECT task_id FROM comments WHERE id IN (SELECT docid ` + inComments.Text +
-				`) UNION ALL SELECT CAST(? AS BIGINT))`
-			indexed := store.Condition{Text: all, Args: slices.Concat(inTasks.Args, inComments.Args, []any{int64(named)})}
-			return &store.Search{Indexed: indexed, Direct: directMatch(words, named)}, nil
-		}
+		hits, common = append(hits, ids...), len(ids) == manyHits
+	}
+	if common {
+		return &store.Search{Indexed: store.Condition{Text: `t.id IN (` + all.Text + `)`, Args: all.Args}, Direct: directMatch(words, named)}, nil
 	}
 	set := sqldb.SetOf(tx.SQL, hits)
 	inSet := `t.id IN (SELECT s.value FROM ` + strings.Replace(set.From, "$1", "?", 1) + `)`
@@ -128,49 +166,34 @@ func termsHold(words ...terms.AnyOf) (c store.Condition) {
 // directMatch returns the condition for [store.Search.Direct], which reads each task's own terms and not the index.
 func directMatch(words []terms.AnyOf, named store.RowID) *store.Condition {
 	holds := termsHold(words...)
-	return &store.Condition{
-		Text: `t.id = ? OR EXISTS (SELECT 1 FROM task_terms WHERE docid = t.id AND ` + holds.Text + `)
-			OR EXISTS (SELECT 1 FROM comments m CROSS JOIN comment_terms WHERE m.task_id = t.id AND docid = m.id AND ` + holds.Text + `)`,
-		Args: slices.Concat([]any{int64(named)}, holds.Args, holds.Args),
+	c := &store.Condition{Text: `t.id = ?`, Args: []any{int64(named)}}
+	for _, table := range termsTables {
+		c.Text += ` OR EXISTS (SELECT 1 ` + table.ofTask("t.id") + ` AND ` + holds.Text + `)`
+		c.Args = append(c.Args, holds.Args...)
 	}
+	return c
 }
 
 // indexTask replaces a task's entry in the search index.
-func (tx *tx) indexTask(t *task) error {
-	d, err := tx.taskDocument(t)
-	if err != nil {
-		return err
-	}
-	if err := tx.Exec(`DELETE FROM task_terms WHERE docid = $1`, t.id); err != nil {
-		return err
-	}
-	return tx.index(taskTerms, d)
-}
+func (tx *tx) indexTask(t *task) error { return tx.replaceTerms(taskTerms, t.id) }
 
-// taskDocument reads the text by which a stored task is found.
-func (tx *tx) taskDocument(t *task) (document, error) {
-	description, err := tx.description(t.id)
-	if err != nil {
-		return document{}, err
+// replaceTerms indexes stored documents again. One that has no text gets no entry.
+func (tx *tx) replaceTerms(table termsTable, ids ...store.RowID) error {
+	var documents []document
+	// FTS4 starts a new segment whenever an id is lower than the one before.
+	for _, id := range slices.Sorted(slices.Values(ids)) {
+		d, err := tx.storedDocument(table, id)
+		if err != nil {
+			return err
+		}
+		if err := tx.Exec(`DELETE FROM `+string(table)+` WHERE docid = $1`, id); err != nil {
+			return err
+		}
+		if d.text != "" {
+			documents = append(documents, d)
+		}
 	}
-	labels, err := tx.labels(t)
-	if err != nil {
-		return document{}, err
-	}
-	fields, err := tx.sourceFields(t.id)
-	if err != nil {
-		return document{}, err
-	}
-	return t.searchDocument(description, labels, fields), nil
-}
-
-// searchDocument returns the text by which a task is found: its title, description, labels and source fields.
-func (t *task) searchDocument(description string, labels []string, fields []SourceField) document {
-	texts := append([]string{t.title, description}, labels...)
-	for _, f := range fields {
-		texts = append(texts, f.Value)
-	}
-	return document{t.id, strings.Join(texts, "\n")}
+	return tx.indexAll(table, documents...)
 }
 
 // index adds a document to the search index. The document must not be there yet.
@@ -189,127 +212,11 @@ func (tx *tx) indexAll(table termsTable, documents ...document) error {
 	return tx.InsertBy(importBatch, table.columns(), values)
 }
 
-// unindex takes a task that is being deleted, and its comments, out of search. The index's storage still holds their words
-// until [tx.eraseCopies].
+// unindex takes all the texts of a task that is being deleted out of search. The index's storage still holds their words until
+// [tx.eraseCopies].
 func (tx *tx) unindex(t *task) error {
-	if err := tx.Exec(`DELETE FROM task_terms WHERE docid = $1`, t.id); err != nil {
-		return err
-	}
-	return tx.Exec(`DELETE FROM comment_terms WHERE docid IN (SELECT id FROM comments WHERE task_id = $1)`, t.id)
-}
-
-// After an upgrade that changes the terms, the table search_backlog holds for each index the highest id whose terms may be
-// out of date. Sweeps work down from there, so recent work comes first, and remove the row at the end. A step first finds the
-// outdated documents in a read, so that the write, which holds up all others, has only those to do.
-
-// The most that one step of reindexing reads.
-const (
-	reindexDocuments = 200
-	reindexBytes     = 256 << 10
-)
-
-// reindexStep is a part of an index's backlog: the ids above next.
-type reindexStep struct {
-	table    termsTable
-	next     store.RowID // zero if the step finishes the index
-	outdated []store.RowID
-}
-
-// reindex takes one step through the search backlog. It reports true if there was none left to take. Two nodes may take the
-// same step, which does no harm.
-func (b *Board) reindex(ctx context.Context) (done bool, _ error) {
-	var step *reindexStep
-	err := b.transact(ctx, store.Read, func(tx *tx) (err error) {
-		step, err = tx.planReindexStep()
-		return err
+	return sliceutil.ForEach(termsTables, func(table termsTable) error {
+		rows, taskID := table.source()
+		return tx.Exec(`DELETE FROM `+string(table)+` WHERE docid IN (SELECT id FROM `+rows+` WHERE `+taskID+` = $1)`, t.id)
 	})
-	if err != nil || step == nil {
-		return err == nil, err
-	}
-	return false, b.transact(ctx, store.Write, func(tx *tx) error {
-		if err := tx.replaceTerms(step.table, step.outdated); err != nil {
-			return err
-		}
-		if step.next == 0 {
-			return tx.ExecLoose(`DELETE FROM search_backlog WHERE terms_table = $1`, step.table)
-		}
-		return tx.ExecLoose(`UPDATE search_backlog SET last_id = $2 WHERE terms_table = $1 AND last_id > $2`, step.table, step.next)
-	})
-}
-
-// planReindexStep returns the next step, or nil if the backlog is empty. Tasks come before comments.
-func (tx *tx) planReindexStep() (*reindexStep, error) {
-	var step reindexStep
-	var last store.RowID
-	err := tx.Row(`SELECT terms_table, last_id FROM search_backlog ORDER BY terms_table DESC LIMIT 1`).Scan(&step.table, &last)
-	if sqldb.Missing(err) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	rows := map[termsTable]string{taskTerms: "tasks", commentTerms: "comments"}[step.table]
-	ids, err := tx.QueryIDs(`SELECT id FROM `+rows+` WHERE id <= $1 ORDER BY id DESC LIMIT `+strconv.Itoa(reindexDocuments+1), last)
-	if err != nil {
-		return nil, err
-	}
-	size := 0
-	for i, id := range ids {
-		if i == reindexDocuments || size >= reindexBytes {
-			step.next = id
-			break
-		}
-		d, err := tx.storedDocument(step.table, id)
-		if err != nil {
-			return nil, err
-		}
-		current, err := tx.Exists(`SELECT 1 FROM `+string(step.table)+` WHERE docid = $1 AND terms = $2`, id, terms.Index(d.text))
-		if err != nil {
-			return nil, err
-		}
-		if !current {
-			step.outdated = append(step.outdated, id)
-		}
-		size += len(d.text)
-	}
-	return &step, nil
-}
-
-// replaceTerms indexes documents again. It reads them afresh, since they may have been edited or deleted meanwhile.
-func (tx *tx) replaceTerms(table termsTable, ids []store.RowID) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	if err := tx.LockAll(); err != nil {
-		return err
-	}
-	var documents []document
-	// FTS4 starts a new segment whenever an id is lower than the one before.
-	for _, id := range slices.Sorted(slices.Values(ids)) {
-		present, err := tx.Change(`DELETE FROM `+string(table)+` WHERE docid = $1`, id)
-		if err != nil {
-			return err
-		}
-		if !present {
-			continue
-		}
-		d, err := tx.storedDocument(table, id)
-		if err != nil {
-			return err
-		}
-		documents = append(documents, d)
-	}
-	return tx.indexAll(table, documents...)
-}
-
-func (tx *tx) storedDocument(table termsTable, id store.RowID) (document, error) {
-	if table == commentTerms {
-		body, err := sqldb.Value[string](tx.SQL, `SELECT body FROM comments WHERE id = $1`, id)
-		return document{id, body}, err
-	}
-	t, err := tx.task(id)
-	if err != nil {
-		return document{}, err
-	}
-	return tx.taskDocument(t)
 }

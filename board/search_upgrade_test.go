@@ -61,7 +61,7 @@ func TestAnUpgradeIndexesAgainInStepsWhileSearchAnswers(t *testing.T) {
 		w.finds("Tromsø1000", "WEB-3")
 		w.sound()
 	}
-	equal(t, steps, 4)
+	equal(t, steps, 6)
 	w.searchIsUpToDate()
 	for i := 1000; i < 1450; i++ {
 		w.finds(fmt.Sprint("tromso", i), "WEB-3")

@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/reference"
 )
 
 // task is a task's row. Operations change its fields and then call save.
@@ -117,6 +118,9 @@ func (tx *tx) description(id store.RowID) (string, error) {
 }
 
 func (tx *tx) setDescription(t *task, body string) error {
+	if err := (reference.Source{Task: t.id}).Replace(tx.Tx, body); err != nil {
+		return err
+	}
 	return tx.Exec(`INSERT INTO descriptions (task_id, body) VALUES ($1, $2)
 		ON CONFLICT (task_id) DO UPDATE SET body = excluded.body`, t.id, body)
 }

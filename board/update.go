@@ -342,6 +342,11 @@ func (tx *tx) editLists(t *task, c *TaskChange) error {
 	if err := tx.addItems(t, PropChecklist, "checklist_items", maxChecklist, c.AddChecklist, tx.addChecklistItem); err != nil {
 		return err
 	}
+	if len(c.AddChecklist)+len(c.RemoveChecklist) > 0 {
+		if err := tx.indexTask(t); err != nil {
+			return err
+		}
+	}
 	if err := tx.setChecked(t, c.Check, true); err != nil {
 		return err
 	}

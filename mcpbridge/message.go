@@ -62,7 +62,7 @@ func (c *call) refuseWithMessages(refusal error, messages []board.Message) error
 
 // nameMessages lists a brief's messages in a header. A worker sends the ids to receiveSeen once its command has the brief.
 func nameMessages(h http.Header, messages []board.Message) {
-	ids := record.Each(messages, func(m board.Message) string { return m.ID })
+	ids := record.Each(messages, func(m board.Message) string { return m.Version() })
 	h.Set(wire.MessagesHeader, strings.Join(ids, " "))
 }
 

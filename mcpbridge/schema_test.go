@@ -27,7 +27,7 @@ func TestTheToolListIsSmallAndPlain(t *testing.T) {
 			t.Errorf("%s lacks a description or an annotation: %v", name, hints)
 		}
 	}
-	want := "get_board list_tasks get_task wait read_attachment create_task update_task claim_task finish_task cancel_task add_comment ask_human answer_question withdraw_question attach_file"
+	want := "get_board list_tasks get_task wait read_attachment create_task update_task claim_task finish_task cancel_task add_comment edit_comment ask_human answer_question withdraw_question attach_file"
 	if got := strings.Join(listed, " "); got != want {
 		t.Errorf("the tools are %s", got)
 	}

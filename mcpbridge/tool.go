@@ -17,7 +17,7 @@ type toolSet []tool
 
 var tools = toolSet{
 	getBoard, listTasks, getTask, wait, readAttachment,
-	createTask, updateTask, claimTask, finishTask, cancelTask, addComment,
+	createTask, updateTask, claimTask, finishTask, cancelTask, addComment, editComment,
 	askHuman, answerQuestion, withdrawQuestion, attachFile,
 }
 

@@ -29,7 +29,7 @@ type foundForm struct {
 	values url.Values
 }
 
-var subjectInPath = regexp.MustCompile(`^/(t|q|decisions)/[^/]+|\?.*`)
+var subjectInPath = regexp.MustCompile(`^/(t|q|decisions|comments)/[^/]+|\?.*`)
 
 // acceptable holds what to type where just any word would be refused.
 var acceptable = map[string]string{

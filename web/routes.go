@@ -26,6 +26,7 @@ func (s *site) route(r router) {
 	s.routeTemplates(r)
 	s.routeSettings(r)
 	s.routeTasks(r)
+	s.routeComments(r)
 	s.routeRuns(r)
 	s.routeDecisions(r)
 	s.routeAssistants(r)

@@ -37,6 +37,10 @@ func (s *site) showTaskPage(v visit, editing bool) (err error) {
 		}
 		page.Unseen = map[string][]board.Comment{asking.ID: review.Unseen}
 	}
+	page.MentionedIn, err = s.board.References.MentionedIn(v.ctx, v.me, page.Task.Key)
+	if err != nil {
+		return err
+	}
 	page.Runs, err = s.loadRuns(v, page.Task.Key)
 	if err != nil {
 		return err

@@ -11,7 +11,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
+	"docket/board/reference"
 	"docket/board/wire"
+	"docket/web/internal/markdown"
 	"docket/web/internal/views"
 	"docket/web/internal/views/frame"
 )
@@ -68,6 +70,8 @@ func (s *site) send(v visit, page templ.Component) error {
 	if r := v.Request(); r.Method == http.MethodPost && !isScripted(v) {
 		v.ctx = frame.WithPostedFrom(v.ctx, referringPath(r))
 	}
+	findTasks := func(keys []string) ([]reference.Task, error) { return s.board.References.Find(v.ctx, v.me, keys) }
+	v.ctx = views.WithTexts(v.ctx, &markdown.Page{FindTasks: findTasks})
 	var body bytes.Buffer
 	if err := page.Render(views.WithNow(v.ctx, s.now(v)), &body); err != nil {
 		return err

@@ -25,3 +25,28 @@ func EditNotices(tx *store.Tx, p *store.ProjectRow, taskID store.RowID, edit fun
 		return tx.Exec(`UPDATE deliveries SET notice = $2 WHERE id = $1`, n.id, store.JSON(&n.Notice))
 	})
 }
+
+// ReplaceComment puts a comment's new text in the notices that are queued about it. For a deleted one, give an empty text: notices
+// to people are then dropped, but a webhook's are still sent, so that its events' numbers have no gaps.
+func ReplaceComment(tx *store.Tx, p *store.ProjectRow, taskID store.RowID, comment, text string) error {
+	err := EditNotices(tx, p, taskID, func(n *Notice) bool {
+		if n.Comment != comment {
+			return false
+		}
+		n.Text = text
+		return true
+	})
+	if err != nil || text != "" {
+		return err
+	}
+	toPeople, err := sqldb.All(tx.SQL, scanNotice, `SELECT id, notice FROM deliveries WHERE task_id = $1`, taskID)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(toPeople, func(n queuedNotice) error {
+		if n.Comment != comment {
+			return nil
+		}
+		return tx.Exec(`DELETE FROM deliveries WHERE id = $1`, n.id)
+	})
+}

@@ -4,6 +4,25 @@
 
 -- Comments and search
 
+ALTER TABLE comments ADD COLUMN edited_at INTEGER;
+ALTER TABLE mentions ADD COLUMN added_at INTEGER; -- set if an edit added the name
+
+-- docid is the task's id for its outcomes, and the question's for a question.
+CREATE VIRTUAL TABLE outcome_terms USING fts4(terms, matchinfo=fts3);
+INSERT INTO outcome_terms (outcome_terms) VALUES ('automerge=4');
+CREATE VIRTUAL TABLE question_terms USING fts4(terms, matchinfo=fts3);
+INSERT INTO question_terms (question_terms) VALUES ('automerge=4');
+
+-- Everything is read again: tasks for their checklists, and tasks and comments for the keys that they name.
+DROP TABLE search_backlog;
+CREATE TABLE search_backlog (
+    terms_table TEXT PRIMARY KEY CHECK (terms_table IN ('task_terms', 'comment_terms', 'outcome_terms', 'question_terms')),
+    last_id     INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+INSERT INTO search_backlog SELECT 'task_terms', id FROM tasks ORDER BY id DESC LIMIT 1;
+INSERT INTO search_backlog SELECT 'comment_terms', id FROM comments ORDER BY id DESC LIMIT 1;
+INSERT INTO search_backlog SELECT 'outcome_terms', task_id FROM outcomes ORDER BY task_id DESC LIMIT 1;
+INSERT INTO search_backlog SELECT 'question_terms', id FROM questions ORDER BY id DESC LIMIT 1;
 
 
 -- Archived projects
@@ -16,6 +35,14 @@
 
 -- References between tasks
 
+-- The keys that descriptions and comments name.
+CREATE TABLE task_references (
+    task_id    INTEGER NOT NULL REFERENCES tasks ON DELETE CASCADE,
+    comment_id INTEGER NOT NULL, -- zero for the description
+    target     TEXT NOT NULL, -- a key, which no task need have
+    PRIMARY KEY (task_id, comment_id, target)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX task_references_by_target ON task_references (target, task_id);
 
 
 -- Watching

@@ -72,6 +72,9 @@ var accessTable = map[string]access{
 	"POST /tasks/{task}/comments": {needs: needsTask, body: `{"body": "Noted"}`, allowed: 201},
 	"GET /comments/{comment}":     {needs: needsTask, allowed: 200},
 
+	"PATCH /comments/{comment}":  {needs: needsTask, body: `{"body": "Changed"}`, allowed: 200},
+	"DELETE /comments/{comment}": {needs: needsTask, allowed: 200},
+
 	"GET /tasks/{task}/questions":         {needs: needsTask, allowed: 200},
 	"GET /questions":                      {needs: needsToken, allowed: 200},
 	"POST /questions":                     {needs: needsTask, body: `{"kind": "text", "prompt": "Why?", "task": "{task}"}`, allowed: 202},

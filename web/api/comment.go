@@ -40,3 +40,23 @@ func getComment(ctx context.Context, c *call, _ none) error {
 	}
 	return c.reply(http.StatusOK, record.Reply{Comment: c.records.Comment(comment)})
 }
+
+type commentChange struct {
+	Body string `arg:"body,required" doc:"Markdown"`
+}
+
+func editComment(ctx context.Context, c *call, a commentChange) error {
+	comment, err := c.board.EditComment(ctx, c.actor, c.r.PathValue("comment"), a.Body)
+	if err != nil {
+		return err
+	}
+	return c.reply(http.StatusOK, record.Reply{Comment: c.records.Comment(comment)})
+}
+
+func deleteComment(ctx context.Context, c *call, _ none) error {
+	comment, err := c.board.DeleteComment(ctx, c.actor, c.r.PathValue("comment"))
+	if err != nil {
+		return err
+	}
+	return c.reply(http.StatusOK, record.Reply{Comment: c.records.Comment(comment)})
+}

@@ -40,6 +40,8 @@ var routes = []route{
 	get("/tasks/{task}/comments", listComments),
 	post("/tasks/{task}/comments", addComment),
 	get("/comments/{comment}", getComment),
+	withBody(http.MethodPatch, "/comments/{comment}", editComment),
+	withQuery(http.MethodDelete, "/comments/{comment}", deleteComment),
 
 	get("/tasks/{task}/questions", listQuestions),
 	get("/questions", listAllQuestions),

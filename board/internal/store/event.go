@@ -34,6 +34,12 @@ const (
 	EventBudgetSpent     EventKind = "budget_spent"     // Before: the budget; After: the month's cost; Note; it belongs to no task
 )
 
+// A comment's later events. Once it is deleted, each of its events has its public id in Before, and no Subject.
+const (
+	EventCommentEdited  EventKind = "comment_edited"  // Comment
+	EventCommentDeleted EventKind = "comment_deleted" // Comment; After: its author's name, if somebody else deleted it
+)
+
 // EventPermissionUsed records that a standing permission allowed a call. Field is the tool, Before the permission's id, After
 // its maker's name, and Note the commands or paths. It belongs to no task if the call did not.
 const EventPermissionUsed EventKind = "permission.used"

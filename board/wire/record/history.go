@@ -14,7 +14,10 @@ type Comment struct {
 	At   time.Time `json:"at"`
 	Body string    `json:"body"`
 	// To holds the assistants to which the comment is a message.
-	To []Receipt `json:"to,omitempty"`
+	To       []Receipt `json:"to,omitempty"`
+	EditedAt time.Time `json:"edited_at,omitzero"`
+	// Deleted is set only in the reply to a deletion.
+	Deleted bool `json:"deleted,omitempty"`
 }
 
 // Receipt says when an assistant saw a message, if it has.
@@ -29,7 +32,7 @@ func (m *Maker) Comment(c board.Comment) *Comment {
 	to := Each(first(m, c.Receipts, len(c.Receipts), Cut{What: "more receipts of messages; the task's page has them"}), func(r board.MessageReceipt) Receipt {
 		return Receipt{r.To.Name, stamp(r.SeenAt)}
 	})
-	return &Comment{c.ID, c.Task, Author(c.By), stamp(c.At), m.text(c.Body, whole), to}
+	return &Comment{c.ID, c.Task, Author(c.By), stamp(c.At), m.text(c.Body, whole), to, stamp(c.EditedAt), c.Deleted}
 }
 
 // Event is one line of a task's history. It names its comment or question, which the other parts hold.

@@ -76,7 +76,7 @@ func quoteMessages(messages []board.Message, room *int) (text string, ids []stri
 			break
 		}
 		*room -= size
-		text, ids = text+quote, append(ids, m.ID)
+		text, ids = text+quote, append(ids, m.Version())
 	}
 	return text, ids
 }

@@ -23,7 +23,7 @@ const messageField = "message"
 // Mail is the messages that go in one reply. They are chosen before the rest of the reply is fitted, so that what the reply
 // carries is known whatever else it cuts. The zero Mail adds nothing.
 type Mail struct {
-	// Carried holds the ids to give to [board.Board.CollectMessages] once the reply is ready to be sent.
+	// Carried holds the versions to give to [board.Board.CollectMessages] once the reply is ready to be sent.
 	Carried []string
 
 	messages []*Comment
@@ -88,12 +88,12 @@ func mailWithin(room int, messages []board.Message) (mail Mail) {
 		mail.next += " It is repeated until a call claims that task or gives its claim_id. If another copy of you works on the task, leave it to that one."
 	}
 	for i, m := range messages {
-		r := &Comment{ID: m.ID, Task: m.Task, By: Author(m.By), At: stamp(m.At), Body: m.Body}
+		r := &Comment{ID: m.ID, Task: m.Task, By: Author(m.By), At: stamp(m.At), Body: m.Body, EditedAt: stamp(m.EditedAt)}
 		mail.messages = append(mail.messages, r)
 		room -= len(encode(r))
 		if room >= 0 || len(encode(m.Body)) <= messageStart {
 			if m.Collectable {
-				mail.Carried = append(mail.Carried, m.ID)
+				mail.Carried = append(mail.Carried, m.Version())
 			}
 		} else {
 			r.Body = prefixAsJSON(m.Body, messageStart) + CutMark
@@ -111,6 +111,9 @@ func mailWithin(room int, messages []board.Message) (mail Mail) {
 }
 
 func announce(m board.Message) string {
+	if !m.EditedAt.IsZero() {
+		return fmt.Sprintf("%s edited a message to you about %s. Read `messages`, and go by its new text.", Author(m.By), m.Task)
+	}
 	return fmt.Sprintf("%s sent you a message about %s. Read `messages`, and take it into account before you go on.", Author(m.By), m.Task)
 }
 

@@ -65,12 +65,17 @@ func (p PartReader) Read(ctx context.Context, part Part, cursor string) (page js
 // message returns a piece of a message that a reply cut. The last piece carries the message. It does so for any copy of the
 // assistant, since get_task takes no claim, and the holder would otherwise have no way to see it.
 func (p PartReader) message(ctx context.Context, s textRef) (page json.RawMessage, carried []string, err error) {
+	// Its version is read first, so that an edit in between leaves it unseen.
+	c, err := p.Board.Comment(ctx, p.Actor, s.id)
+	if err != nil {
+		return nil, nil, err
+	}
 	r, err := p.pieceOf(ctx, s)
 	if err != nil {
 		return nil, nil, err
 	}
 	if r.NextCursor == s.listCursor {
-		carried = []string{s.id}
+		carried = []string{c.Version()}
 	}
 	return encode(r), carried, nil
 }
@@ -223,7 +228,7 @@ func (p PartReader) find(ctx context.Context, s textRef, r *Reply) (text string,
 	case ofComment:
 		var c board.Comment
 		c, err = p.Board.Comment(ctx, p.Actor, s.id)
-		r.Task.Comments = []*Comment{{ID: c.ID, Task: c.Task, By: Author(c.By), At: stamp(c.At)}}
+		r.Task.Comments = []*Comment{{ID: c.ID, Task: c.Task, By: Author(c.By), At: stamp(c.At), EditedAt: stamp(c.EditedAt)}}
 		text, into, found = c.Body, &r.Task.Comments[0].Body, (s.field == "body" || s.field == messageField) && c.Task == p.Task.Key
 	}
 	if err == nil && (!found || len(s.listCursor) > 100) {

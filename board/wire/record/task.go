@@ -200,12 +200,14 @@ type Row struct {
 	Parent    string    `json:"parent,omitempty"`
 	Due       string    `json:"due,omitempty"`
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
+	Match     *Match    `json:"match,omitempty"`
 }
 
 // ListedRow makes a row of a list of tasks, with the fields by which that can be filtered and sorted.
 func (m *Maker) ListedRow(c board.Card) Row {
 	r := m.Row(c)
 	r.Parent, r.Due, r.UpdatedAt = c.Parent, c.Due, stamp(c.UpdatedAt)
+	r.Match = m.match(c.Match)
 	return r
 }
 

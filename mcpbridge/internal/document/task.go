@@ -63,7 +63,7 @@ func linkLine(l tasklink.Link) string {
 }
 
 func commentHeading(c board.Comment) string {
-	return fmt.Sprintf("## Comment by %s, %s", record.Author(c.By), c.At.Format("2006-01-02 15:04 MST"))
+	return fmt.Sprintf("## Comment by %s, %s (id %s)", record.Author(c.By), c.At.Format("2006-01-02 15:04 MST"), c.ID)
 }
 
 func (p *page) head(site string, t board.Task) {

@@ -26,13 +26,13 @@ type Disclosed struct {
 	Whole bool
 }
 
-// Disclose is [Render] with nothing out of sight: a link is followed by its address and title, a code block names its language,
+// Disclose is [Page.Render] with nothing out of sight: a link is followed by its address and title, a code block names its language,
 // and a hidden character is shown by its code.
-func Disclose(source string) Disclosed {
+func (p *Page) Disclose(source string) Disclosed {
 	source = strings.ReplaceAll(source, "\r\n", "\n")
 	d := new(discloser)
 	var rendered strings.Builder
-	if err := convert(&rendered, []byte(source), nil, d); err != nil {
+	if err := p.convert(&rendered, []byte(source), nil, d); err != nil {
 		return Disclosed{}
 	}
 	marked := tagOrText.ReplaceAllStringFunc(rendered.String(), func(part string) string {

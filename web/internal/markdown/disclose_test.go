@@ -19,7 +19,7 @@ func TestDiscloseShowsWhatARenderingWouldHide(t *testing.T) {
 		"- [x] a\r\n- [ ] ❤️":              `❤️`,
 		"| a |\n|---|\n| b | extra |":      `extra`,
 	} {
-		if got := Disclose(source); !strings.Contains(got.HTML, want) || !got.Whole {
+		if got := new(Page).Disclose(source); !strings.Contains(got.HTML, want) || !got.Whole {
 			t.Errorf("%q gives %+v, want %q in a whole rendering", source, got, want)
 		}
 	}
@@ -43,7 +43,7 @@ func TestAListKeepsItsNumbersUnlessItRepeatsOne(t *testing.T) {
 		"1. a\n1. b\n1. c":         "<li>a</li>\n<li>b</li>\n<li>c</li>",
 		"1. a\n1. b\n2. c\n500. d": "<li value=\"2\">c</li>\n<li value=\"500\">d",
 	} {
-		if got := Disclose(source).HTML; !strings.Contains(got, want) {
+		if got := new(Page).Disclose(source).HTML; !strings.Contains(got, want) {
 			t.Errorf("%q gives %q, which lacks %q", source, got, want)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -15,6 +16,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"docket/board/markup"
+	"docket/board/reference"
 )
 
 var htmlRenderer = renderer.NewRenderer(renderer.WithNodeRenderers(
@@ -24,15 +26,24 @@ var htmlRenderer = renderer.NewRenderer(renderer.WithNodeRenderers(
 	util.Prioritized(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), 500),
 ))
 
+// Page renders the texts of one page, which share its limits and what it has looked up. It is not safe for concurrent use.
+type Page struct {
+	// FindTasks returns those of the tasks with these keys that the reader sees. Without it no key is a link.
+	FindTasks func(keys []string) ([]reference.Task, error)
+
+	tasks     map[string]reference.Task // by key; the zero Task for a key that is no link
+	colouring time.Duration             // spent so far
+}
+
 // Render writes source as HTML. Raw HTML stays text, only web and mail links are live, and images become links.
 // A text that would take too long to parse is shown whole, as it was typed.
 // Each of mentions is marked where it follows an @.
-func Render(w io.Writer, source string, mentions ...string) error {
-	return convert(w, []byte(source), mentions, nil)
+func (p *Page) Render(w io.Writer, source string, mentions ...string) error {
+	return p.convert(w, []byte(source), mentions, nil)
 }
 
 // convert renders source. d is nil unless the text is to be disclosed.
-func convert(w io.Writer, source []byte, mentions []string, d *discloser) error {
+func (p *Page) convert(w io.Writer, source []byte, mentions []string, d *discloser) error {
 	document := markup.Parse(source, mentions)
 	if document == nil {
 		_, err := fmt.Fprintf(w, "<pre>%s</pre>", util.EscapeHTML(source))
@@ -45,7 +56,13 @@ func convert(w io.Writer, source []byte, mentions []string, d *discloser) error 
 		if d != nil {
 			d.disclose(node, source)
 		}
+		if block, ok := node.(*ast.FencedCodeBlock); ok {
+			p.colour(block, source)
+		}
 		tame(node, source)
+	}
+	if err := p.linkKeys(document, source); err != nil {
+		return err
 	}
 	return htmlRenderer.Render(w, source, document)
 }

@@ -9,7 +9,7 @@ import (
 func render(t *testing.T, source string) string {
 	t.Helper()
 	var b strings.Builder
-	if err := Render(&b, source); err != nil {
+	if err := new(Page).Render(&b, source); err != nil {
 		t.Fatal(err)
 	}
 	return strings.TrimSpace(b.String())
@@ -79,7 +79,7 @@ func TestAPastedLogLeavesTheTextAroundItMarkdown(t *testing.T) {
 	} {
 		for _, start := range []string{"", "- ", "> "} {
 			var b strings.Builder
-			if err := Render(&b, start+"@al, see:\n"+c.pasted+"**after**", "al"); err != nil {
+			if err := new(Page).Render(&b, start+"@al, see:\n"+c.pasted+"**after**", "al"); err != nil {
 				t.Fatal(err)
 			}
 			got := b.String()

@@ -4,40 +4,16 @@ import (
 	"path"
 	"slices"
 	"sort"
-	"strings"
 	"time"
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
+
+	"docket/web/internal/syntax"
 )
 
 // colourTime limits the time spent on one page's colours, since the lexers' patterns can backtrack. Later lines stay plain.
 const colourTime = 2 * time.Second
-
-// span is a stretch of a line in one colour.
-type span struct {
-	class class
-	text  string
-}
-
-// class names a colour in diff.css.
-type class string
-
-func classOf(t chroma.TokenType) class {
-	switch {
-	case t.InCategory(chroma.Keyword), t == chroma.NameTag, t == chroma.OperatorWord, t.InSubCategory(chroma.CommentPreproc):
-		return "keyword"
-	case t.InCategory(chroma.Comment):
-		return "comment"
-	case t.InSubCategory(chroma.LiteralString):
-		return "string"
-	case t.InCategory(chroma.Literal), t == chroma.NameConstant, t == chroma.NameAttribute, t.InSubCategory(chroma.NameBuiltin):
-		return "constant"
-	case t.InSubCategory(chroma.NameFunction), t == chroma.NameClass, t == chroma.GenericHeading, t == chroma.GenericSubheading:
-		return "name"
-	}
-	return ""
-}
 
 // colour sets the spans of the files' lines, in the language that each file's name implies.
 func colour(files []File) {
@@ -85,42 +61,14 @@ func lexerFor(name string) chroma.Lexer {
 	return found[0]
 }
 
-// colourStretch gives a line its spans only if they spell that line, so that no lexer can change what is read.
 func colourStretch(lexer chroma.Lexer, lines []*Line, deadline time.Time) {
-	if len(lines) == 0 || time.Now().After(deadline) {
-		return
+	texts := make([]string, len(lines))
+	for i, l := range lines {
+		texts[i] = l.Text
 	}
-	defer func() { _ = recover() }() // chroma reports a lexer's failure by panicking, and the lines are readable without colours
-	var source strings.Builder
-	for _, l := range lines {
-		source.WriteString(l.Text + "\n")
-	}
-	next, err := lexer.Tokenise(&chroma.TokeniseOptions{State: "root"}, source.String())
-	if err != nil {
-		return
-	}
-	var tokens []chroma.Token
-	for t := next(); t != chroma.EOF && time.Now().Before(deadline); t = next() {
-		tokens = append(tokens, t)
-	}
-	for i, row := range chroma.SplitTokensIntoLines(tokens) {
-		if spans, text := spansOf(row); i < len(lines) && text == lines[i].Text {
+	for i, spans := range syntax.Colour(lexer, texts, deadline) {
+		if spans != nil {
 			lines[i].spans = spans
 		}
 	}
-}
-
-// spansOf joins neighbouring tokens of one colour, and also returns their text.
-func spansOf(row []chroma.Token) (spans []span, _ string) {
-	var whole strings.Builder
-	for _, t := range row {
-		s := span{classOf(t.Type), strings.TrimSuffix(t.Value, "\n")}
-		whole.WriteString(s.text)
-		if last := len(spans) - 1; last >= 0 && spans[last].class == s.class {
-			spans[last].text += s.text
-		} else if s.text != "" {
-			spans = append(spans, s)
-		}
-	}
-	return spans, whole.String()
 }

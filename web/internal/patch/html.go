@@ -14,15 +14,7 @@ func (l Line) HTML() string {
 	if l.spans == nil || hides(l.Text) {
 		return Reveal(l.Text)
 	}
-	var b strings.Builder
-	for _, s := range l.spans {
-		if s.class == "" {
-			b.WriteString(html.EscapeString(s.text))
-		} else {
-			fmt.Fprintf(&b, `<span class="%s">%s</span>`, s.class, html.EscapeString(s.text))
-		}
-	}
-	return b.String()
+	return l.spans.HTML()
 }
 
 // Reveal is a line or a path as HTML. Invisible characters, line breaks and bytes that are not UTF-8 are shown by their codes.

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/sourcegraph/go-diff/diff"
+
+	"docket/web/internal/syntax"
 )
 
 // maxLineBytes is how much of one line is shown.
@@ -25,7 +27,7 @@ type Line struct {
 	Omitted int
 	CRLF    bool
 
-	spans []span
+	spans syntax.Line
 }
 
 // Kind says what a row is. The pages use it as a class.

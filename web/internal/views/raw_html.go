@@ -14,7 +14,22 @@ import (
 // This file has the only places where a page takes HTML that templ has not escaped.
 
 func markdownHTML(source string, mentions []string) templ.Component {
-	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return markdown.Render(w, source, mentions...) })
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error { return Texts(ctx).Render(w, source, mentions...) })
+}
+
+type textsKey struct{}
+
+// WithTexts gives a page the renderer that all its Markdown shares.
+func WithTexts(ctx context.Context, p *markdown.Page) context.Context {
+	return context.WithValue(ctx, textsKey{}, p)
+}
+
+// Texts returns the page's renderer, or else one that links no keys.
+func Texts(ctx context.Context) *markdown.Page {
+	if p, ok := ctx.Value(textsKey{}).(*markdown.Page); ok {
+		return p
+	}
+	return new(markdown.Page)
 }
 
 // VerbatimHTML shows a text exactly, with each invisible character replaced by its code.

@@ -39,7 +39,7 @@ export function showPrompt(page) {
   dialog("prompt").prepend(form);
   restore();
   if (!dialog("prompt").open) dialog("prompt").showModal();
-  one("[autofocus], input:not([type=hidden]), button:enabled", form)?.focus();
+  one("[autofocus], input:not([type=hidden]), button:enabled:not([data-preview])", form)?.focus();
   return true;
 }
 

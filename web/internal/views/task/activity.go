@@ -18,6 +18,10 @@ func eventSentence(e board.Event) string {
 		return changeSentence(e)
 	case board.EventCommented:
 		return views.If(len(e.Comment.Receipts) > 0, "sent a message", "commented")
+	case board.EventCommentEdited:
+		return "edited a comment"
+	case board.EventCommentDeleted:
+		return "deleted a comment" + views.If(e.After == "", "", " by "+views.Isolate(e.After))
 	case board.EventSchedule:
 		return "had a schedule start this from the template " + views.Quoted(e.After)
 	case board.EventSeen:

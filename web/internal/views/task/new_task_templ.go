@@ -55,7 +55,7 @@ func (p NewTask) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = taskTextFields("new", d, board.Task{}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = taskTextFields("new", d, board.Task{Card: board.Card{Project: f.ProjectKey}}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
