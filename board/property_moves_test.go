@@ -98,7 +98,7 @@ func (g *game) step() {
 		{6, func(r *taskRow) bool { return g.sent[r.key] != nil }, g.playFollowUp},
 		{6, (*taskRow).isHeld, g.playDefer},
 		{2, func(r *taskRow) bool { return r.isReady() && r.hasRetryLeft() }, g.playFailures},
-		{2, func(r *taskRow) bool { return r.group && r.hasSubtask(board.Failed) }, g.playRetrySteps},
+		{6, func(r *taskRow) bool { return r.group && r.hasSubtask(board.Failed) }, g.playRetrySteps},
 	}
 	var weighted []int
 	for i, move := range moves {

@@ -57,6 +57,9 @@ func (g *game) playParent(r *taskRow) {
 	to := likely(g, g.now.tasks, func(to *taskRow) bool {
 		return to.project == r.project && p.sees(to) && to.isOpen() && !to.carrier && !to.isWithin(r) && to != r.parent
 	})
+	if token := oneOf(g, keep(g.players, hasTaskScope)...); g.chance(15) && g.alive(token) {
+		to = g.now.byKey[token.task]
+	}
 	if r.parent != nil && g.chance(20) {
 		to, c.Clear = nil, []board.Property{board.PropParent}
 	} else {

@@ -8,6 +8,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/reference"
 	"docket/board/tasklink"
 )
 
@@ -97,7 +98,7 @@ func (tx *tx) copyLinks(from, to *task) error {
 
 // copyComments copies messages as plain comments, since their assistants may not work in the other project.
 func (tx *tx) copyComments(from, to *task) error {
-	ids, err := tx.QueryIDs(`SELECT id FROM comments WHERE task_id = $1 AND body <> '' ORDER BY id`, from.id)
+	ids, err := tx.QueryIDs(`SELECT id FROM comments WHERE task_id = $1 ORDER BY id`, from.id)
 	if err != nil {
 		return err
 	}
@@ -107,12 +108,15 @@ func (tx *tx) copyComments(from, to *task) error {
 			return err
 		}
 		at := store.InstantOf(c.At)
-		id, err = tx.QueryID(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5) RETURNING id`,
-			textutil.NewID(), to.id, c.author, at, c.Body)
+		id, err = tx.QueryID(`INSERT INTO comments (public_id, task_id, author_id, at, body, edited_at)
+			SELECT CAST($1 AS TEXT), CAST($2 AS BIGINT), author_id, at, body, edited_at FROM comments WHERE id = $3 RETURNING id`, textutil.NewID(), to.id, id)
 		if err != nil {
 			return err
 		}
 		if err := tx.index(commentTerms, document{id, c.Body}); err != nil {
+			return err
+		}
+		if err := (reference.Source{Task: to.id, Comment: id}).Add(tx.Tx, c.Body); err != nil {
 			return err
 		}
 		return tx.recordPast(to, c.author, at, store.Event{Kind: EventCommented, Subject: id})
@@ -155,6 +159,11 @@ func (tx *tx) copyOutcome(from, to *task) error {
 		to.id, to.attempt, o.Status, o.by, at, o.Summary, o.Result, false)
 	if err != nil {
 		return err
+	}
+	if o.Summary != "" || o.Result != "" {
+		if err := tx.replaceTerms(outcomeTerms, to.id); err != nil {
+			return err
+		}
 	}
 	to.status, to.rank = o.Status, -to.project.bottomRank()
 	return tx.recordPast(to, o.by, at, store.Event{Kind: EventEnded, Before: string(Working), After: string(o.Status), Note: o.Summary})

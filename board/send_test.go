@@ -38,6 +38,7 @@ func TestASentTreeArrivesWithItsCommentsAndFiles(t *testing.T) {
 	draft, publish := w.get("SEC-2"), w.get("SEC-3")
 	equal(t, []any{draft.Status, draft.Outcome.Result, draft.Outcome.By.Name}, []any{board.Completed, "Done well", "bot"})
 	equal(t, []any{publish.Assignee.Name, publish.BlockedBy[0].Key, publish.Blocked}, []any{"bot", "SEC-2", false})
+	same(t, w.list(w.ana, board.TaskFilter{Project: "SEC", Query: "well"}), "SEC-2")
 	original := w.get(top)
 	equal(t, []any{original.Status, original.Archived, original.SentTo}, []any{board.Cancelled, true, "SEC-1"})
 	w.passesCheck() // which also compares the file with its hash
