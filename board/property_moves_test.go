@@ -98,7 +98,8 @@ func (g *game) step() {
 		{6, func(r *taskRow) bool { return g.sent[r.key] != nil }, g.playFollowUp},
 		{6, (*taskRow).isHeld, g.playDefer},
 		{2, func(r *taskRow) bool { return r.isReady() && r.hasRetryLeft() }, g.playFailures},
-		{6, func(r *taskRow) bool { return r.group && r.hasSubtask(board.Failed) }, g.playRetrySteps},
+		{2, func(r *taskRow) bool { return r.group && r.hasSubtask(board.Failed) }, g.playRetrySteps},
+		{3, (*taskRow).isOpen, g.playReviewedGroup},
 	}
 	var weighted []int
 	for i, move := range moves {

@@ -67,3 +67,23 @@ func (g *game) playRetrySteps(r *taskRow) {
 		}
 	}
 }
+
+// playReviewedGroup is a run of moves that chance alone would seldom make: a group's only step ends, and a person then decides
+// the group's review or retries the step.
+func (g *game) playReviewedGroup(*taskRow) {
+	p := g.who(nil, person)
+	n := board.NewTask{Project: "WEB", Title: g.title(), NeedsReview: true, Subtasks: []board.NewSubtask{{Title: g.title()}}}
+	if !g.act(p, "create", nil, func() (any, error) { return g.CreateTask(ctx, p.Actor, n) }) {
+		return
+	}
+	step := g.now.tasks[len(g.now.tasks)-1]
+	if step.parent == nil {
+		return
+	}
+	g.tryFinish(p, step, board.Finish{Task: step.key, Status: oneOf(g, board.Completed, board.Completed, board.Failed)})
+	if group := g.now.byKey[step.parentKey]; group.ended {
+		g.playRetrySteps(group)
+	} else {
+		g.playSettle(group)
+	}
+}

@@ -137,3 +137,12 @@ func TestLongTextsComeWholeAndWhatIsLeftOutIsMarked(t *testing.T) {
 	w.bot.get(posted.location()).has("comment.id", posted.at("comment.id"))
 	w.bot.get("/tasks/WEB-2").has("task.comments.#", "10").has("cut.0.part", "comments")
 }
+
+func TestATaskChangesItsParentAndPlace(t *testing.T) {
+	w := newWorld(t)
+	parent, key := w.bot.create(`{"title": "Launch", "subtasks": [{"title": "Draft"}]}`), w.bot.create(`{"title": "Plan"}`)
+	w.bot.patch("/tasks/"+key, fill(`{"parent": %q, "before": "WEB-2"}`, parent)).has("task.parent", parent)
+	w.bot.get("/tasks/"+parent).has("task.subtasks.0.key", key)
+	w.bot.patch("/tasks/"+key, `{"clear": ["parent"]}`).is(http.StatusOK)
+	w.bot.get("/tasks/"+parent).has("task.subtasks.0.key", "WEB-2")
+}
