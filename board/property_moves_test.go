@@ -77,7 +77,7 @@ func (g *game) step() {
 		{6, (*taskRow).isReady, g.playClaimNext},
 		{3, (*taskRow).isReady, g.playClaimBatch},
 		{4, (*taskRow).isHeld, g.playFinishBatch},
-		{3, (*taskRow).isReady, g.playLapses},
+		{4, (*taskRow).isReady, g.playLapses},
 		{10, (*taskRow).isHeld, g.playFinish},
 		{10, func(r *taskRow) bool { return r.isOpen() && r.parent != nil && r.parent.group }, g.playFinish},
 		{4, func(r *taskRow) bool { return r.cancelRequested || r.isReady() && r.isReviewed() }, g.playFinish},
@@ -219,6 +219,7 @@ func (g *game) playLapses(r *taskRow) {
 		g.Clock.Advance(time.Second)
 		g.settle("time")
 	}
+	g.playSettle(g.now.byKey[r.key]) // after three lapses the board has asked whether to go on
 }
 
 func (g *game) playFinish(r *taskRow) {
