@@ -123,6 +123,9 @@ func TestAnExportImportsBackWhole(t *testing.T) {
 				g.decorate()
 				g.report()
 			}
+			if r := oneOf(g, keep(g.now.tasks, (*taskRow).isHeld)...); r != nil && g.chance(25) { // or few games would have a message that was seen
+				g.playMessage(r)
+			}
 		}
 		decided, err := g.Decisions.List(ctx, g.ana, decision.Filter{}, board.Paging{})
 		noError(rt, err)
