@@ -15,6 +15,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/reference"
 	"docket/board/runs"
 	"docket/board/schedule"
 	"docket/board/standing"
@@ -285,6 +286,8 @@ var taskRules = []rule{
 		OR (SELECT count(*) FROM lineage WHERE task_id = t.id) <> t.depth + 1
 		OR EXISTS (SELECT 1 FROM lineage l WHERE l.task_id = t.id AND l.ancestor_id <> t.id
 			AND NOT EXISTS (SELECT 1 FROM lineage WHERE ancestor_id = l.ancestor_id AND task_id = t.parent_id))`},
+	{"A token for it has outlived the reach of the token that it was made from.", `EXISTS (SELECT 1 FROM tokens k WHERE k.task_id = t.id AND ` + outreachesItsMaker + `)`},
+	{"It was sent to its own project.", `EXISTS (SELECT 1 FROM sent_tasks s JOIN tasks o ON o.id = s.original_id WHERE s.copy_id = t.id AND o.project_id = t.project_id)`},
 	{"Whether it is stuck is stored wrongly.", stuckIsWrong},
 	{"One of its messages is not from a person or the task's maker to an assistant, or names another task.", `EXISTS (SELECT 1 FROM comments c
 		JOIN messages m ON m.comment_id = c.id WHERE c.task_id = t.id AND (m.task_id <> t.id
@@ -298,5 +301,6 @@ var taskRules = []rule{
 	{"One of its questions is listed wrongly.", decision.ChangesAreWrong},
 	{"Its A2A state is not the task's.", delegation.DisagreesWithTask},
 	{"It has no history.", `NOT EXISTS (SELECT 1 FROM events WHERE task_id = t.id)`},
-	{"Search cannot find it, or one of its comments.", unsearchable},
+	{"Search cannot find it, or one of its texts.", unsearchable},
+	{"It mentions a task in a comment that it does not have.", reference.Stray},
 }

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -30,7 +31,7 @@ type Event struct {
 var taskEvents = []EventKind{
 	EventCreated, EventChanged, EventCommented, EventSeen, EventAttached, EventDetached, EventClaimed, EventReleased, EventAsked,
 	EventAgreed, EventSettled, EventCollected, EventCancelRequested, EventEnded, EventReopened, EventDeleted, EventPermissionUsed,
-	EventRetried, EventSchedule,
+	EventRetried, EventSchedule, EventCommentEdited, EventCommentDeleted,
 }
 
 // History lists a task's events, newest first.
@@ -49,7 +50,15 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 		return e, err
 	}
 	e.At, e.Imported = at.Time(), e.Kind == EventPermissionUsed && subject == 0
+	if e.Kind == EventChanged && (e.Field == PropParent || e.Field == PropSubtasks || e.Field == PropStepOrder) {
+		if err := cmp.Or(tx.hideKey(&e.Before), tx.hideKey(&e.After)); err != nil {
+			return e, err
+		}
+	}
 	e.By, err = tx.Who(by)
+	if isAboutComment(e.Kind) && subject == 0 {
+		e.Comment, e.Before = &Comment{ID: e.Before, Deleted: true}, ""
+	}
 	if err != nil || subject == 0 || e.Kind == EventPermissionUsed {
 		return e, err
 	}
@@ -67,7 +76,12 @@ func (tx *tx) event(id store.RowID) (Event, error) {
 	}
 }
 
-func isAboutComment(k EventKind) bool { return k == EventCommented || k == EventSeen }
+// commentEvents lists for SQL the kinds that [isAboutComment] accepts.
+const commentEvents = `('commented', 'seen', 'comment_edited', 'comment_deleted')`
+
+func isAboutComment(k EventKind) bool {
+	return k == EventCommented || k == EventSeen || k == EventCommentEdited || k == EventCommentDeleted
+}
 
 func isAboutQuestion(k EventKind) bool {
 	return k == EventAsked || k == EventAgreed || k == EventSettled || k == EventCollected
@@ -88,6 +102,22 @@ func (tx *tx) hideOtherTask(e *Event, other store.RowID) error {
 		}
 	}
 	return nil
+}
+
+// hideKey replaces the key of a parent or a subtask, unless that task is now in the caller's scope.
+func (tx *tx) hideKey(key *string) error {
+	if *key == "" || tx.Me.TaskID == 0 {
+		return nil
+	}
+	id, err := tx.taskID(*key)
+	if err != nil {
+		return err
+	}
+	ok, err := tx.inTaskScope(id)
+	if !ok {
+		*key = outOfScope
+	}
+	return err
 }
 
 // record appends an event to a task's history, and arranges to wake whoever waits on the task.

@@ -123,6 +123,9 @@ func TestAnExportImportsBackWhole(t *testing.T) {
 				g.decorate()
 				g.report()
 			}
+			if r := oneOf(g, keep(g.now.tasks, (*taskRow).isHeld)...); r != nil && g.chance(25) { // or few games would have a message that was seen
+				g.playMessage(r)
+			}
 		}
 		decided, err := g.Decisions.List(ctx, g.ana, decision.Filter{}, board.Paging{})
 		noError(rt, err)
@@ -177,6 +180,8 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		'question_changes', 'question_clock',
 		'runs',
 		'result_schemas',
+		-- A project's export says nothing of other projects:
+		'sent_tasks',
 		-- These are for a sender's token, which no export holds. Its messages are exported as descriptions, comments and answers:
 		'delegations', 'delegation_messages', 'delegation_artifacts',
 		'approvers', 'approvals',
@@ -193,7 +198,7 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		-- The webhook's secret, and what it remembers of deliveries. A link's own state is exported with it:
 		'github_hooks', 'pull_requests', 'commit_checks',
 		-- An import indexes what it adds:
-		'search_backlog',
+		'search_backlog', 'task_references',
 		-- An import sums up the runs that it adds:
 		'task_usage', 'project_usage', 'assistant_usage',
 		-- Secrets, and what is of one server:

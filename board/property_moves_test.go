@@ -67,11 +67,17 @@ func (g *game) step() {
 	}{
 		{10, (*taskRow).isOpen, g.playCreate},
 		{8, (*taskRow).isOpen, g.playUpdate},
+		{10, (*taskRow).isOpen, g.playParent},
+		{6, (*taskRow).isGuarded, g.playParent},
+		{3, func(r *taskRow) bool { return r.parent != nil && r.isHeld() }, g.playParent},
+		{2, func(r *taskRow) bool { return r.parent != nil }, g.playPlace},
+		{1, func(r *taskRow) bool { return len(r.subtasks) > 0 }, g.playSend},
+		{2, func(r *taskRow) bool { return r.ended }, g.playUpdate},
 		{8, (*taskRow).isReady, g.playClaim},
 		{6, (*taskRow).isReady, g.playClaimNext},
 		{3, (*taskRow).isReady, g.playClaimBatch},
 		{4, (*taskRow).isHeld, g.playFinishBatch},
-		{3, (*taskRow).isReady, g.playLapses},
+		{4, (*taskRow).isReady, g.playLapses},
 		{10, (*taskRow).isHeld, g.playFinish},
 		{10, func(r *taskRow) bool { return r.isOpen() && r.parent != nil && r.parent.group }, g.playFinish},
 		{4, func(r *taskRow) bool { return r.cancelRequested || r.isReady() && r.isReviewed() }, g.playFinish},
@@ -93,6 +99,7 @@ func (g *game) step() {
 		{6, (*taskRow).isHeld, g.playDefer},
 		{2, func(r *taskRow) bool { return r.isReady() && r.hasRetryLeft() }, g.playFailures},
 		{2, func(r *taskRow) bool { return r.group && r.hasSubtask(board.Failed) }, g.playRetrySteps},
+		{3, (*taskRow).isOpen, g.playReviewedGroup},
 	}
 	var weighted []int
 	for i, move := range moves {
@@ -160,7 +167,9 @@ func (g *game) playUpdate(r *taskRow) {
 		board.TaskChange{AddLinks: someLinks(g.roll(3)), RemoveLinks: someLinks(g.roll(3))},
 	)
 	c.Task, c.ClaimID = r.key, claim
-	g.act(p, "update", r, func() (any, error) { return g.UpdateTask(ctx, p.Actor, c) })
+	if g.act(p, "update", r, func() (any, error) { return g.UpdateTask(ctx, p.Actor, c) }) && p.assistant && r.ended {
+		g.require(g.now.byKey[r.key].taskFacts == r.taskFacts, "an assistant only labels and links what has ended", r)
+	}
 }
 
 func (g *game) takeClaim(p *player, r *taskRow, n board.NewClaim) (c board.Claimed, allowed bool) {
@@ -210,6 +219,7 @@ func (g *game) playLapses(r *taskRow) {
 		g.Clock.Advance(time.Second)
 		g.settle("time")
 	}
+	g.playSettle(g.now.byKey[r.key]) // after three lapses the board has asked whether to go on
 }
 
 func (g *game) playFinish(r *taskRow) {

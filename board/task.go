@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/reference"
 )
 
 // task is a task's row. Operations change its fields and then call save.
@@ -19,6 +20,7 @@ type task struct {
 	number       int64
 	parentID     store.RowID
 	depth        int
+	stepRank     int64 // orders a parent's subtasks: see [stepOrder]
 	ref          string
 	questionOnly bool // it exists to carry one question
 	createdBy    store.RowID
@@ -69,6 +71,7 @@ var taskFields = []taskField{
 	field("number", func(t *task) *int64 { return &t.number }),
 	field("parent_id", func(t *task) *store.RowID { return &t.parentID }),
 	field("depth", func(t *task) *int { return &t.depth }),
+	field("step_rank", func(t *task) *int64 { return &t.stepRank }),
 	field("ref", func(t *task) *string { return &t.ref }),
 	field("question_only", func(t *task) *bool { return &t.questionOnly }),
 	field("created_by", func(t *task) *store.RowID { return &t.createdBy }),
@@ -119,6 +122,9 @@ func (tx *tx) description(id store.RowID) (string, error) {
 }
 
 func (tx *tx) setDescription(t *task, body string) error {
+	if err := (reference.Source{Task: t.id}).Replace(tx.Tx, body); err != nil {
+		return err
+	}
 	return tx.Exec(`INSERT INTO descriptions (task_id, body) VALUES ($1, $2)
 		ON CONFLICT (task_id) DO UPDATE SET body = excluded.body`, t.id, body)
 }

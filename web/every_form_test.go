@@ -29,11 +29,11 @@ type foundForm struct {
 	values url.Values
 }
 
-var subjectInPath = regexp.MustCompile(`^/(t|q|decisions)/[^/]+|\?.*`)
+var subjectInPath = regexp.MustCompile(`^/(t|q|decisions|comments)/[^/]+|\?.*`)
 
 // acceptable holds what to type where just any word would be refused.
 var acceptable = map[string]string{
-	"schema": `{"type": "object"}`,
+	"schema": `{"type": "object"}`, "parent": "",
 	"budget": "100", "email": "new@example.com", "current": boardtest.Password, "password": boardtest.Password, "project_key": "NEW", "add_blocker": "WEB-1",
 	"address": "https://hooks.example.com/typed", "due": "", "to": "", "assignee": "", "limit": "", "task": "", "project": "", "invitation": "",
 	"add_link": "https://example.com/typed", "repository": "octo/typed", "result_schema": "{}",

@@ -18,6 +18,10 @@ func eventSentence(e board.Event) string {
 		return changeSentence(e)
 	case board.EventCommented:
 		return views.If(len(e.Comment.Receipts) > 0, "sent a message", "commented")
+	case board.EventCommentEdited:
+		return "edited a comment"
+	case board.EventCommentDeleted:
+		return "deleted a comment" + views.If(e.After == "", "", " by "+views.Isolate(e.After))
 	case board.EventSchedule:
 		return "had a schedule start this from the template " + views.Quoted(e.After)
 	case board.EventSeen:
@@ -124,6 +128,8 @@ func changeSentence(e board.Event) string {
 		return either("marked the task as blocked by "+e.After, "removed the blocker "+e.Before)
 	case tasklink.PropLinks, tasklink.PropState, tasklink.PropChecks, tasklink.PropMerge:
 		return linkSentence(e)
+	case board.PropParent, board.PropStepOrder, board.PropSent:
+		return treeSentence(e)
 	case board.PropSubtasks:
 		return either("added the subtask "+e.After, "removed the subtask "+e.Before)
 	case board.PropChecklist:
