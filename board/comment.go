@@ -110,10 +110,7 @@ func (tx *tx) addComment(t *task, body, to string) (Comment, error) {
 		return Comment{}, err
 	}
 	id := store.RowID(added)
-	if err := tx.index(commentTerms, document{id, body}); err != nil {
-		return Comment{}, err
-	}
-	if err := (reference.Source{Task: t.id, Comment: id}).Add(tx.Tx, body); err != nil {
+	if err := tx.indexComment(t, id, body); err != nil {
 		return Comment{}, err
 	}
 	mentioned, err := tx.recordMentions(t, id, tx.mentionsFrom(body))
@@ -127,6 +124,14 @@ func (tx *tx) addComment(t *task, body, to string) (Comment, error) {
 		return Comment{}, err
 	}
 	return tx.comment(id)
+}
+
+// indexComment adds a new comment to search, and records the keys that it names.
+func (tx *tx) indexComment(t *task, id store.RowID, body string) error {
+	if err := tx.index(commentTerms, document{id, body}); err != nil {
+		return err
+	}
+	return reference.Source{Task: t.id, Comment: id}.Add(tx.Tx, body)
 }
 
 // recordOnComment records that a comment was added, edited or deleted, which counts as an update of its task.

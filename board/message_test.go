@@ -23,7 +23,7 @@ func (w *world) send(key, to, body string) string {
 // collect does what a reply does that carries the messages.
 func (w *world) collect(a board.Actor, messages []board.Message) {
 	w.t.Helper()
-	ok(w.t, w.CollectMessages(ctx, a, messageIDs(keep(messages, func(m board.Message) bool { return m.Collectable }))))
+	ok(w.t, w.CollectMessages(ctx, a, collectable(messages)))
 }
 
 func (w *world) unseen(a board.Actor, key string) []board.Message {
@@ -40,6 +40,10 @@ func (w *world) receipts(id string) []string {
 		}
 		return "seen " + r.To.Name
 	})
+}
+
+func collectable(messages []board.Message) []string {
+	return pluck(keep(messages, func(m board.Message) bool { return m.Collectable }), board.Message.Version)
 }
 
 func messageIDs(messages []board.Message) []string {

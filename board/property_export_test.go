@@ -52,6 +52,12 @@ func (g *game) decorate() {
 			return g.Dismiss(ctx, p.Actor, r.key, "")
 		case 0:
 			c, _, err := g.AddComment(ctx, p.Actor, board.NewComment{Task: r.key, Body: text})
+			if err == nil && g.chance(40) {
+				c, err = g.EditComment(ctx, p.Actor, c.ID, text+" as in "+r.key)
+			}
+			if err == nil && g.chance(30) {
+				return g.DeleteComment(ctx, p.Actor, c.ID)
+			}
 			return c, err
 		case 1, 2:
 			f, _, err := g.Attach(ctx, p.Actor, board.NewAttachment{Task: r.key, Name: "file.bin", Content: strings.NewReader("\x00\xff" + text)})

@@ -51,7 +51,7 @@ func (g *game) playMessage(r *taskRow) {
 }
 
 func (g *game) collect(p *player, r *taskRow, messages []board.Message) {
-	if ids := messageIDs(keep(messages, func(m board.Message) bool { return m.Collectable })); len(ids) > 0 {
+	if ids := collectable(messages); len(ids) > 0 {
 		g.act(p, "collect", r, func() (any, error) { return nil, g.CollectMessages(ctx, p.Actor, ids) })
 	}
 }

@@ -27,7 +27,9 @@ func releasedWithOldTerms(t *testing.T) (location string) {
 	db := try(sql.Open(driver, location)).must(t)
 	try(db.ExecContext(ctx, `UPDATE tasks SET title = 'Işık ışık C++' WHERE number = 1;
 		UPDATE task_terms SET terms = 'isık ısık c bug' WHERE docid = (SELECT id FROM tasks WHERE number = 1);
-		UPDATE comments SET body = 'Łódź C#';
+		UPDATE comments SET body = 'Łódź C#, as in WEB-1';
+		UPDATE outcomes SET summary = 'Gdańsk';
+		UPDATE questions SET details = 'Kraków';
 		UPDATE comment_terms SET terms = 'łodz c';
 		WITH RECURSIVE n (i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 1449)
 			INSERT INTO comments (id, public_id, task_id, at, body) SELECT i, 'c' || i, t.id, 1, 'Tromsø' || i FROM n, tasks t WHERE t.number = 3;
@@ -63,6 +65,12 @@ func TestAnUpgradeIndexesAgainInStepsWhileSearchAnswers(t *testing.T) {
 	}
 	equal(t, steps, 6)
 	w.searchIsUpToDate()
+	same(t, w.mentionedIn(board.Operator(), "WEB-1"), "WEB-2")
+	for _, query := range []string{"gdansk", "krakow"} {
+		if len(w.list(board.Operator(), board.TaskFilter{Query: query})) == 0 {
+			t.Errorf("%s finds nothing", query)
+		}
+	}
 	for i := 1000; i < 1450; i++ {
 		w.finds(fmt.Sprint("tromso", i), "WEB-3")
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // place is a task with an open question and a file. Each of its texts holds its mark, which must not show outside a scope.
-type place struct{ name, project, key, question, file, mark string }
+type place struct{ name, project, key, question, file, comment, mark string }
 
 // places makes, in order: a task, its subtask, its neighbour, a task of another project, and one of a private project.
 func (w *world) places() []place {
@@ -32,6 +32,8 @@ func (w *world) places() []place {
 		}
 		p.key = must(w.CreateTask(ctx, maker, n)).Key
 		p.question = must(w.Ask(ctx, maker, board.NewQuestion{Task: p.key, Kind: board.Text, Prompt: p.mark})).Question.ID
+		comment, _, err := w.AddComment(ctx, maker, board.NewComment{Task: p.key, Body: p.mark})
+		p.comment = must(comment, err).ID
 		p.file = w.attach(p.key, p.mark, []byte(p.mark))
 	}
 	return all
@@ -53,6 +55,7 @@ func uses(p place) []toolUse {
 		{tool: "read_attachment", arguments: object{"attachment": p.file}},
 		{tool: "attach_file", arguments: object{"task": p.key, "name": "notes.txt", "text": "Hello"}},
 		{tool: "add_comment", arguments: object{"task": p.key, "body": "Hello"}},
+		{tool: "edit_comment", arguments: object{"comment": p.comment, "body": "Mine"}, want: board.Forbidden},
 		{tool: "update_task", arguments: object{"task": p.key, "priority": "high"}},
 		{tool: "withdraw_question", arguments: object{"question": p.question}, want: board.Forbidden},
 		{tool: "answer_question", arguments: object{"question": p.question, "value": "Yes"}},
@@ -130,7 +133,7 @@ func checkAccess(w *world, c *client, seen, hidden []place, readOnly bool) {
 	try("list_tasks", object{"query": "common"}).has(object{"tasks.#": len(seen)})
 
 	before := w.stored()
-	missing := uses(place{key: "WEB-999", question: strings.Repeat("0", 32), file: strings.Repeat("0", 32)})
+	missing := uses(place{key: "WEB-999", question: strings.Repeat("0", 32), file: strings.Repeat("0", 32), comment: strings.Repeat("0", 32)})
 	for _, p := range hidden {
 		try("list_tasks", object{"query": p.mark}).has(object{"tasks.#": 0})
 		for i, u := range uses(p) {

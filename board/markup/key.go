@@ -84,7 +84,19 @@ func runningText(document ast.Node) (texts []*ast.Text) {
 		}
 		return ast.WalkContinue, nil
 	})
-	return texts
+	return slices.DeleteFunc(texts, joinToNext)
+}
+
+// joinToNext moves a text into the one that goes on from it, if there is one. The parser can split a line at any punctuation, so
+// a key may start in one text and end in the next.
+func joinToNext(n *ast.Text) bool {
+	next, ok := n.NextSibling().(*ast.Text)
+	if !ok || next.Segment.Start != n.Segment.Stop || n.SoftLineBreak() || n.HardLineBreak() || next.IsRaw() != n.IsRaw() {
+		return false
+	}
+	next.Segment = n.Segment.WithStop(next.Segment.Stop)
+	n.Parent().RemoveChild(n.Parent(), n)
+	return true
 }
 
 func isPartOfName(source []byte, start, stop int) bool {

@@ -1,0 +1,77 @@
+package web_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"docket/board"
+)
+
+func TestACommentIsEditedAndDeletedWithoutScripts(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t)
+	ben := m.as(m.Person("Ben", board.Member))
+	path := "/t/" + m.add(board.NewTask{Title: "Launch"})
+	ben.post(path+"/comment", typing("body", "Frist thoughts")).is(http.StatusSeeOther)
+	edit := "/comments/" + m.task("WEB-1").Comments[0].ID + "/edit"
+	m.tab.get(path).lacks(edit)
+	m.as(m.Person("Vi", board.Viewer)).get(path).lacks("/comments/")
+	m.tab.post(edit, typing("body", "Ana's words")).is(http.StatusForbidden).shows("Only its author")
+
+	form := ben.get(path).shows(edit).tab.get(edit).shows("Frist thoughts")
+	form.press("Save", typing("body", " ")).is(http.StatusBadRequest)
+	form.press("Save", typing("body", "First thoughts")).follow().shows("First thoughts", "edited a comment").lacks("Frist")
+	m.tab.get("/search?q=thought").shows("Comment:", "First <mark>thoughts</mark>")
+
+	m.tab.get(path).click("Delete comment").press("Delete comment", nil).follow().shows("deleted a comment by", "Ben").lacks("thoughts", "/comments/")
+	form.press("Save", typing("body", "Second thoughts")).is(http.StatusNotFound).shows("Second thoughts")
+}
+
+func TestAHiddenTasksKeyLooksLikeOneThatNoTaskHas(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t)
+	m.Project(board.NewProject{Key: "HUSH", Private: true})
+	const text = "See HUSH-1, HUSH-2, NONE-1, UTF-8 and WEB-1"
+	path := "/t/" + m.add(board.NewTask{Project: "WEB", Title: "Open", Description: text})
+	m.add(board.NewTask{Project: "WEB", Title: "Neighbour", Description: "After WEB-1"})
+	m.add(board.NewTask{Project: "HUSH", Title: secret, Description: "Because of WEB-1"})
+
+	m.tab.get(path).shows(`See <a href="/t/HUSH-1" title="`+secret+`">HUSH-1</a>, HUSH-2`, "Mentioned in", "Neighbour")
+	m.tab.get("/t/HUSH-1").shows("Mentioned in", "Open")
+
+	outsider := m.as(m.Person("Omar", board.Member))
+	want := "<p>" + strings.Replace(text, "WEB-1", `<a href="/t/WEB-1" title="Open">WEB-1</a>`, 1) + "</p>"
+	outsider.get(path).shows(want, "Neighbour").lacks(secret, "/t/HUSH")
+	m.staysUnchanged(func() {
+		outsider.post("/p/WEB/preview", typing("text", text)).is(http.StatusOK).shows(want)
+		outsider.post("/p/HUSH/preview", typing("text", "@Ana")).is(http.StatusNotFound)
+		outsider.post("/p/WEB/preview", typing("text", strings.Repeat("x", 256<<10+1))).is(http.StatusRequestEntityTooLarge)
+	})
+}
+
+func TestAPreviewShowsWhatWillBeSavedAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t)
+	w := m.browse(m.ana, "/t/"+m.add(board.NewTask{Title: "Launch"}))
+	w.click("#field-body", "")
+	w.keys("**Hello** @Ana in WEB-1\r```go\rreturn \"x\" // why\r```")
+	w.click("#comment [data-preview]", "Preview")
+	w.sees("#comment .preview .mention", "@Ana")
+	w.sees("#comment .preview .keyword", "return")
+	w.audit("a preview")
+	w.click("#add-comment", "")
+	w.sees("#activity .prose a", "WEB-1")
+	w.sees("#comment [aria-pressed=true]", "Write")
+	w.holds("#field-body", "")
+
+	w.click("#activity a", "Edit")
+	w.focuses("#edit-body")
+	w.keys("Oh, ")
+	w.click("#prompt [data-preview]", "Preview")
+	w.sees("#prompt .preview", "Oh,")
+	w.click("#prompt [data-preview]", "Write")
+	w.focuses("#edit-body")
+	w.click("#prompt button", "Save")
+	w.sees("#activity .prose", "Oh,")
+}
