@@ -124,7 +124,7 @@ func TestAnEditedMessageIsSeenOnlyWithItsNewText(t *testing.T) {
 	onItsWay = w.unseen(w.bot, key)
 	try(w.DeleteComment(ctx, w.ana, id)).must(t)
 	kept := w.send(key, "bot", "Carry on")
-	w.collect(w.bot, append(onItsWay, w.unseen(w.bot, key)...))
+	refused(t, w.CollectMessages(ctx, w.bot, collectable(append(onItsWay, w.unseen(w.bot, key)...))), board.NotFound)
 	w.finish(w.bot, board.Finish{ClaimID: claim, Status: board.Completed})
 
 	w.editComment(w.ana, kept, "Carry on!")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -89,7 +90,8 @@ func (b *Board) EndDelivery(ctx context.Context, d *Delivery, sent bool) {
 
 // CollectMessages marks messages as seen by the actor. Give the [Comment.Version] of each collectable one that a reply carries
 // whole. It passes over a comment that is not an unseen message to the actor, so a repeat changes nothing, and over one that has
-// been edited or deleted since the reply was made. A read-only token marks nothing.
+// been edited since the reply was made. If one is not found, as when it was deleted meanwhile, the others are still marked.
+// A read-only token marks nothing.
 func (b *Board) CollectMessages(ctx context.Context, a Actor, ids []string) error {
 	if len(ids) == 0 {
 		return nil
@@ -99,25 +101,30 @@ func (b *Board) CollectMessages(ctx context.Context, a Actor, ids []string) erro
 	if d != nil {
 		call = d.hashFor(ctx)
 	}
+	var missing error
 	err := b.inTx(ctx, a, store.Read|store.OpenToSubmitters, func(tx *tx) error {
 		if err := refusal.CheckCount("messages in one call", len(ids), maxCollected); err != nil {
 			return err
 		}
-		return sliceutil.ForEach(ids, func(id string) error { return tx.collectMessage(id, call) })
+		return sliceutil.ForEach(ids, func(id string) error {
+			err := tx.collectMessage(id, call)
+			if e, ok := errors.AsType[*Error](err); ok && e.Code == NotFound {
+				missing = err
+				return nil
+			}
+			return err
+		})
 	})
 	if err == nil && d != nil {
 		d.marked.Store(&call)
 	}
-	return err
+	return cmp.Or(err, missing)
 }
 
 // collectMessage's mark is provisional, unless call is empty.
 func (tx *tx) collectMessage(version, call string) error {
 	publicID, _, _ := strings.Cut(version, ".")
 	c, t, err := tx.findCommentRow(publicID)
-	if err != nil && ErrorOf(err).Code == NotFound {
-		return nil
-	}
 	if err != nil || tx.Me.ReadOnly || c.Version() != version {
 		return err
 	}

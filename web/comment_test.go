@@ -9,7 +9,6 @@ import (
 )
 
 func TestACommentIsEditedAndDeletedWithoutScripts(t *testing.T) {
-	t.Parallel()
 	m := newTeam(t)
 	ben := m.as(m.Person("Ben", board.Member))
 	path := "/t/" + m.add(board.NewTask{Title: "Launch"})
@@ -29,7 +28,6 @@ func TestACommentIsEditedAndDeletedWithoutScripts(t *testing.T) {
 }
 
 func TestAHiddenTasksKeyLooksLikeOneThatNoTaskHas(t *testing.T) {
-	t.Parallel()
 	m := newTeam(t)
 	m.Project(board.NewProject{Key: "HUSH", Private: true})
 	const text = "See HUSH-1, HUSH-2, NONE-1, UTF-8 and WEB-1"
@@ -51,7 +49,6 @@ func TestAHiddenTasksKeyLooksLikeOneThatNoTaskHas(t *testing.T) {
 }
 
 func TestAPreviewShowsWhatWillBeSavedAndLosesNothing(t *testing.T) {
-	t.Parallel()
 	m := newTeam(t)
 	w := m.browse(m.ana, "/t/"+m.add(board.NewTask{Title: "Launch"}))
 	w.click("#field-body", "")
