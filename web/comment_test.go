@@ -8,22 +8,30 @@ import (
 	"docket/board"
 )
 
+func (p page) holdsHTML(html string) page {
+	p.tab.site.t.Helper()
+	if !strings.Contains(p.body, html) {
+		p.tab.site.t.Errorf("%s lacks %s", p.path, html)
+	}
+	return p
+}
+
 func TestACommentIsEditedAndDeletedWithoutScripts(t *testing.T) {
 	m := newTeam(t)
 	ben := m.as(m.Person("Ben", board.Member))
 	path := "/t/" + m.add(board.NewTask{Title: "Launch"})
 	ben.post(path+"/comment", typing("body", "Frist thoughts")).is(http.StatusSeeOther)
 	edit := "/comments/" + m.task("WEB-1").Comments[0].ID + "/edit"
-	m.tab.get(path).lacks(edit)
+	m.tab.get(path).lacks(edit).holdsHTML(`aria-label="Delete comment"`)
 	m.as(m.Person("Vi", board.Viewer)).get(path).lacks("/comments/")
 	m.tab.post(edit, typing("body", "Ana's words")).is(http.StatusForbidden).shows("Only its author")
 
-	form := ben.get(path).shows(edit).tab.get(edit).shows("Frist thoughts")
+	form := ben.get(path).holdsHTML(edit).tab.get(edit).shows("Frist thoughts")
 	form.press("Save", typing("body", " ")).is(http.StatusBadRequest)
 	form.press("Save", typing("body", "First thoughts")).follow().shows("First thoughts", "edited a comment").lacks("Frist")
-	m.tab.get("/search?q=thought").shows("Comment:", "First <mark>thoughts</mark>")
+	m.tab.get("/search?q=thought").shows("Comment: First thoughts").holdsHTML("<mark>thoughts</mark>")
 
-	m.tab.get(path).click("Delete comment").press("Delete comment", nil).follow().shows("deleted a comment by", "Ben").lacks("thoughts", "/comments/")
+	m.tab.get(strings.Replace(edit, "/edit", "/delete", 1)).press("Delete comment", nil).follow().shows("deleted a comment by", "Ben").lacks("thoughts", "/comments/")
 	form.press("Save", typing("body", "Second thoughts")).is(http.StatusNotFound).shows("Second thoughts")
 }
 
@@ -35,14 +43,14 @@ func TestAHiddenTasksKeyLooksLikeOneThatNoTaskHas(t *testing.T) {
 	m.add(board.NewTask{Project: "WEB", Title: "Neighbour", Description: "After WEB-1"})
 	m.add(board.NewTask{Project: "HUSH", Title: secret, Description: "Because of WEB-1"})
 
-	m.tab.get(path).shows(`See <a href="/t/HUSH-1" title="`+secret+`">HUSH-1</a>, HUSH-2`, "Mentioned in", "Neighbour")
+	m.tab.get(path).holdsHTML(`See <a href="/t/HUSH-1" title="`+secret+`">HUSH-1</a>, HUSH-2`).shows("Mentioned in", "Neighbour")
 	m.tab.get("/t/HUSH-1").shows("Mentioned in", "Open")
 
 	outsider := m.as(m.Person("Omar", board.Member))
 	want := "<p>" + strings.Replace(text, "WEB-1", `<a href="/t/WEB-1" title="Open">WEB-1</a>`, 1) + "</p>"
-	outsider.get(path).shows(want, "Neighbour").lacks(secret, "/t/HUSH")
+	outsider.get(path).holdsHTML(want).shows("Neighbour").lacks(secret, "/t/HUSH")
 	m.staysUnchanged(func() {
-		outsider.post("/p/WEB/preview", typing("text", text)).is(http.StatusOK).shows(want)
+		outsider.post("/p/WEB/preview", typing("text", text)).is(http.StatusOK).holdsHTML(want)
 		outsider.post("/p/HUSH/preview", typing("text", "@Ana")).is(http.StatusNotFound)
 		outsider.post("/p/WEB/preview", typing("text", strings.Repeat("x", 256<<10+1))).is(http.StatusRequestEntityTooLarge)
 	})
