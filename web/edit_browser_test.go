@@ -119,7 +119,7 @@ func TestUnsentTextOutlivesAVisitElsewhereAndSentTextDoesNot(t *testing.T) {
 	ana.sees("#panel h1", "Step")
 	ana.until(`(history.back(), true)`)
 	ana.sees("#panel h1", "Plan")
-	ana.click("#comment button", "")
+	ana.click("#add-comment", "")
 	ana.sees(".timeline", "Unsent")
 	ana.open("/t/WEB-1").until(`document.readyState === "complete" && $("#field-body").value === ""`)
 }

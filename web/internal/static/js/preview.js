@@ -10,7 +10,7 @@ let asked = 0;
  * @param {boolean} previewing
  */
 export async function show(box, previewing) {
-  const [field, preview] = [box.querySelector("textarea"), one(".preview", box)];
+  const [field, preview] = [box.querySelector("textarea"), one(".previewed", box)];
   if (!field || !preview) return;
   for (const button of all("[data-preview]", box)) button.ariaPressed = String(button.dataset.preview === String(previewing));
   // The same height keeps the form's buttons where they were.
