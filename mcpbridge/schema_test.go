@@ -47,7 +47,7 @@ func TestEachToolsHintsSayWhatItCanDo(t *testing.T) {
 	if got := strings.Join(readOnly, " "); got != "get_board list_tasks get_task wait read_attachment" {
 		t.Errorf("the read-only tools are %s", got)
 	}
-	if got := strings.Join(destructive, " "); got != "update_task finish_task cancel_task answer_question withdraw_question attach_file" {
+	if got := strings.Join(destructive, " "); got != "update_task finish_task cancel_task edit_comment answer_question withdraw_question attach_file" {
 		t.Errorf("the destructive tools are %s", got)
 	}
 }
