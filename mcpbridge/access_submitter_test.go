@@ -57,6 +57,7 @@ func TestEachToolResourceAndTransferWithASubmitOnlyToken(t *testing.T) {
 
 	own := place{key: c.do("create_task", object{"title": "Request"}).str("task.key")}
 	own.file = c.do("attach_file", object{"task": own.key, "name": "input.txt", "text": "Input"}).str("attachment.id")
+	own.comment = c.do("add_comment", object{"task": own.key, "body": "Hello"}).str("comment.id")
 	own.question = w.assistant("maker").do("ask_human", object{"task": own.key, "kind": "text", "prompt": "Which?"}).str("question.id")
 	if text := must(c.ReadResource(ctx, &mcp.ReadResourceParams{URI: "docket://tasks/" + own.key})).Contents[0].Text; !strings.Contains(text, "Which?") {
 		t.Errorf("its task reads %s", text)
