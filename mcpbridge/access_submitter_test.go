@@ -29,7 +29,7 @@ func TestEachToolResourceAndTransferWithASubmitOnlyToken(t *testing.T) {
 	}
 
 	before := w.stored()
-	missing := uses(place{key: "WEB-999", question: strings.Repeat("0", 32), file: strings.Repeat("0", 32)})
+	missing := uses(place{key: "WEB-999", question: strings.Repeat("0", 32), file: strings.Repeat("0", 32), comment: strings.Repeat("0", 32)})
 	for _, p := range hidden {
 		for i, u := range uses(p) {
 			got, want := c.try(u.tool, u.arguments), c.try(u.tool, missing[i].arguments)
