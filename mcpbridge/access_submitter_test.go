@@ -29,7 +29,7 @@ func TestEachToolResourceAndTransferWithASubmitOnlyToken(t *testing.T) {
 	}
 
 	before := w.stored()
-	missing := uses(place{key: "WEB-999", question: strings.Repeat("0", 32), file: strings.Repeat("0", 32)})
+	missing := uses(place{key: "WEB-999", question: strings.Repeat("0", 32), file: strings.Repeat("0", 32), comment: strings.Repeat("0", 32)})
 	for _, p := range hidden {
 		for i, u := range uses(p) {
 			got, want := c.try(u.tool, u.arguments), c.try(u.tool, missing[i].arguments)
@@ -57,6 +57,7 @@ func TestEachToolResourceAndTransferWithASubmitOnlyToken(t *testing.T) {
 
 	own := place{key: c.do("create_task", object{"title": "Request"}).str("task.key")}
 	own.file = c.do("attach_file", object{"task": own.key, "name": "input.txt", "text": "Input"}).str("attachment.id")
+	own.comment = c.do("add_comment", object{"task": own.key, "body": "Hello"}).str("comment.id")
 	own.question = w.assistant("maker").do("ask_human", object{"task": own.key, "kind": "text", "prompt": "Which?"}).str("question.id")
 	if text := must(c.ReadResource(ctx, &mcp.ReadResourceParams{URI: "docket://tasks/" + own.key})).Contents[0].Text; !strings.Contains(text, "Which?") {
 		t.Errorf("its task reads %s", text)
