@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/runs"
 )
 
 // Archive takes an ended task off the board with its ended subtasks, or puts them back. Search still finds them. Only people can.
@@ -21,6 +22,11 @@ func (tx *tx) archive(t *task, archived bool) error {
 	}
 	if err := tx.setArchived(t, archived); err != nil {
 		return err
+	}
+	if archived {
+		if err := runs.AbandonTree(tx.Tx, t.id); err != nil {
+			return err
+		}
 	}
 	return tx.archiveSubtasks(t, archived)
 }

@@ -99,6 +99,9 @@ func (tx *tx) checkBeforeUpload(n NewAttachment) error {
 	if err != nil {
 		return err
 	}
+	if err := t.project.MustBeActive(); err != nil && n.ClaimID == "" {
+		return err
+	}
 	return tx.mayAttach(t)
 }
 

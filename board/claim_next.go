@@ -72,6 +72,9 @@ func (tx *tx) choose(n NewClaim, count int) (chosen []*task, passed PassedOver, 
 	}
 	var queues [][]*task
 	for _, p := range projects {
+		if err := p.MustBeActive(); err != nil { // the caller named it, and would otherwise wait for ever
+			return nil, passed, err
+		}
 		budget, err := ledger.BudgetOf(tx.Tx, p.ProjectRow)
 		if err != nil {
 			return nil, passed, err

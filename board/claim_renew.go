@@ -1,6 +1,8 @@
 package board
 
 import (
+	"errors"
+
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
@@ -20,7 +22,7 @@ func (tx *tx) findTaskAndRenew(ref, claimID string) (t *task, holding bool, err 
 	// The task comes first, so that one out of scope is not found whatever the claim.
 	if ref != "" || claimID == "" {
 		t, err = tx.findTask(ref)
-		if err != nil || claimID == "" {
+		if claimID == "" || err != nil && !errors.Is(err, store.ErrArchived) { // a holder is told that its claim has ended
 			return t, false, err
 		}
 	}
@@ -33,6 +35,9 @@ func (tx *tx) findTaskAndRenew(ref, claimID string) (t *task, holding bool, err 
 	}
 	if t == nil {
 		t = held
+	}
+	if err := tx.GuardArchived(t.project.ProjectRow); err != nil {
+		return nil, false, err
 	}
 	return t, t == held, tx.renew(held)
 }
@@ -68,6 +73,9 @@ func (tx *tx) claimOn(t *task, id string) (*claim, error) {
 func lostError(c *claim, t *task) *Error {
 	if !c.lost() {
 		return ClaimLost.Errorf("You already ended your claim on %s as %s. Leave out claim_id, or claim again.", t.key(), c.ending)
+	}
+	if !t.project.IsActive() {
+		return ClaimLost.Errorf("Your claim on %s has ended, and its project is archived. Stop work on it.", t.key())
 	}
 	return ClaimLost.Errorf("Your claim on %s %s. Stop work on it; claiming it again gives it back if it is still free.", t.key(), lossReasons[c.ending]).
 		WithToolAdvice("claiming it again", "claim_task")

@@ -82,7 +82,7 @@ func (tx *tx) changeFilter(f QuestionFilter) (decision.ChangeFilter, error) {
 	if f.Since == "" {
 		return filter, nil
 	}
-	projects, err := tx.findProjects(f.Project)
+	projects, err := tx.findProjectsWithArchived(f.Project)
 	if err != nil {
 		return filter, err
 	}
@@ -147,6 +147,7 @@ func (tx *tx) notesOfUnanswered(id store.RowID, reason string) (string, error) {
 // Only admins can. Blanking again changes nothing.
 func (b *Board) BlankDecision(ctx context.Context, a Actor, id string) error {
 	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+		tx.AllowArchived() // a secret must not stay for as long as its project is archived
 		d, err := decision.Find(tx.Tx, id)
 		if err != nil {
 			return err

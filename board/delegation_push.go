@@ -42,6 +42,7 @@ func (b *Board) Callbacks(ctx context.Context, a Actor, id string) ([]notify.Cal
 // RemoveCallback removes one of [Board.Callbacks]. Removing it again is no error.
 func (b *Board) RemoveCallback(ctx context.Context, a Actor, id, callback string) error {
 	return b.inTx(ctx, a, store.WriteOwn|store.OpenToSubmitters, func(tx *tx) error {
+		tx.AllowArchived() // the callback is the caller's own
 		d, err := tx.findDelegated(id)
 		if err != nil {
 			return err

@@ -151,7 +151,11 @@ func (tx *tx) findDelegated(id string) (delegated, error) {
 	if err != nil {
 		return delegated{}, err
 	}
-	if _, err := tx.visibleTask(taskID, NotFound.Errorf("There is no task %s among those that you sent to this project.", textutil.Quote(id))); err != nil {
+	t, err := tx.visibleTask(taskID, NotFound.Errorf("There is no task %s among those that you sent to this project.", textutil.Quote(id)))
+	if err != nil {
+		return delegated{}, err
+	}
+	if err := tx.GuardArchived(t.project.ProjectRow); err != nil {
 		return delegated{}, err
 	}
 	return tx.delegated(taskID)

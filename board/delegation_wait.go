@@ -118,8 +118,12 @@ func (b *Board) awaitDelegation(ctx context.Context, a Actor, id string, parts d
 				return nil, err
 			}
 			watch(wake.Task(d.TaskID))
-			if status, err := tx.delegationStatus(d); err != nil || !done(status) {
+			status, err := tx.delegationStatus(d)
+			if err != nil {
 				return nil, err
+			}
+			if !done(status) {
+				return nil, d.task.project.MustBeActive()
 			}
 			shown, err := tx.deliverDelegation(d, parts)
 			return &shown, err

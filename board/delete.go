@@ -14,6 +14,7 @@ import (
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 	"docket/board/notify"
+	"docket/board/runs"
 )
 
 // erased is what a transaction has deleted that must leave no copy behind.
@@ -48,6 +49,9 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 			return err
 		}
 		if err := tx.rememberDeleted(t, subtree); err != nil {
+			return err
+		}
+		if err := runs.AbandonTree(tx.Tx, t.id); err != nil {
 			return err
 		}
 		if err := ledger.RemoveTree(tx.Tx, t.id); err != nil {

@@ -40,7 +40,7 @@ type whoColumn struct {
 // Export gives projects in the form that [Board.Import] takes. Only people can. It holds a database connection until it returns.
 func (b *Board) Export(ctx context.Context, a Actor, e Export) error {
 	return b.inTx(ctx, a, store.Read, func(tx *tx) error {
-		projects, err := tx.findProjects(e.Project)
+		projects, err := tx.findProjectsWithArchived(e.Project)
 		if err != nil {
 			return err
 		}

@@ -110,6 +110,9 @@ func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 	if err != nil {
 		return s, err
 	}
+	if err := h.mustBeAbleToEnd(); err != nil {
+		return s, err
+	}
 	if err := tx.keepAlive(h.awaited, true); err != nil {
 		return s, err
 	}

@@ -72,7 +72,7 @@ func (tx *tx) endHandles() error {
 		}
 		return sliceutil.ForEach(open, func(h *handle) error {
 			switch {
-			case !h.over():
+			case !h.over() && h.mustBeAbleToEnd() == nil:
 				return nil
 			case h.cancelRequested && h.tasks[0].status == Cancelled:
 				return tx.endHandle(h, Cancelled)

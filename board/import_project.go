@@ -62,7 +62,9 @@ func (im *importer) findProject() error {
 		return im.useProject(id, n)
 	}
 	im.report.Private = n.Private
-	im.into = &project{ProjectRow: &store.ProjectRow{Key: n.Key, Name: n.Name, Private: n.Private, NeedsReview: n.NeedsReview, Lease: n.Lease, TimeZone: n.TimeZone}}
+	im.into = &project{ProjectRow: &store.ProjectRow{
+		Key: n.Key, Name: n.Name, State: store.ProjectActive, Private: n.Private, NeedsReview: n.NeedsReview, Lease: n.Lease, TimeZone: n.TimeZone,
+	}}
 	for _, c := range defaultColumns {
 		im.into.columns = append(im.into.columns, &column{Column: c})
 	}
@@ -87,6 +89,9 @@ func (im *importer) findProject() error {
 func (im *importer) useProject(id store.RowID, asked NewProject) (err error) {
 	im.into, err = im.project(id)
 	if err != nil {
+		return err
+	}
+	if err := im.into.MustBeActive(); err != nil {
 		return err
 	}
 	im.report.Private = im.into.Private

@@ -75,7 +75,7 @@ type InboxItem struct {
 // A viewer can answer nothing, so has an empty one.
 func (b *Board) Inbox(ctx context.Context, a Actor, part InboxPart, p Paging) (Page[InboxItem], error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[InboxItem], error) {
-		projectIDs, err := tx.VisibleProjectIDs()
+		projectIDs, err := tx.CurrentProjectIDs()
 		if err != nil {
 			return Page[InboxItem]{}, err
 		}
@@ -123,7 +123,7 @@ func (tx *tx) inboxPage(part InboxPart, w *sqldb.Where, p Paging) (Page[InboxIte
 // InboxAssistants names, in order, the assistants that have an open question in the actor's inbox.
 func (b *Board) InboxAssistants(ctx context.Context, a Actor) ([]string, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (names []string, err error) {
-		projectIDs, err := tx.VisibleProjectIDs()
+		projectIDs, err := tx.CurrentProjectIDs()
 		if err != nil {
 			return nil, err
 		}
@@ -144,7 +144,7 @@ func (b *Board) InboxAssistants(ctx context.Context, a Actor) ([]string, error) 
 // InboxCount is the number of questions in one part of the actor's inbox.
 func (b *Board) InboxCount(ctx context.Context, a Actor, part InboxPart) (int, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (int, error) {
-		projectIDs, err := tx.VisibleProjectIDs()
+		projectIDs, err := tx.CurrentProjectIDs()
 		if err != nil {
 			return 0, err
 		}

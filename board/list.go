@@ -39,13 +39,18 @@ var (
 )
 
 // ListTasks lists tasks: ready ones in the order that they would be claimed, one project's column in its own order,
-// and otherwise oldest first. Archived tasks are found only by Query, Parent or Archived.
+// and otherwise oldest first. Archived tasks are found only by Query, Parent or Archived, and the tasks of an archived
+// project only by Query, Parent or Project.
 func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card], error) {
 	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Page[Card], error) {
 		if err := tx.mayListBy(f); err != nil {
 			return Page[Card]{}, err
 		}
-		projects, err := tx.findProjects(f.Project)
+		find := tx.findProjects
+		if f.Query != "" || f.Parent != "" {
+			find = tx.findProjectsWithArchived
+		}
+		projects, err := find(f.Project)
 		if err != nil {
 			return Page[Card]{}, err
 		}

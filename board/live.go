@@ -34,7 +34,7 @@ func (b *Board) Pulse(ctx context.Context, a Actor) (Pulse, error) {
 }
 
 func (tx *tx) pulse(watch func(...wake.Topic)) (p Pulse, err error) {
-	projects, err := tx.findProjects("")
+	projects, err := tx.findProjectsWithArchived("")
 	if err != nil {
 		return p, err
 	}
@@ -46,7 +46,7 @@ func (tx *tx) pulse(watch func(...wake.Topic)) (p Pulse, err error) {
 		p.Projects[project.Key] = project.LastEvent
 		watch(wake.Project(project.ID))
 	}
-	p.Waiting, err = tx.countQuestions(tx.inbox(ForMe, idsOf(projects)))
+	p.Waiting, err = tx.countQuestions(tx.inbox(ForMe, idsOf(onlyActive(projects))))
 	return p, err
 }
 

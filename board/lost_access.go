@@ -126,7 +126,7 @@ func (tx *tx) forOpenQuestions(ids []store.RowID, step func(*question, *task) er
 			return err
 		}
 		t, err := tx.task(q.taskID)
-		if err != nil {
+		if err != nil || t.project.IsDeleted() { // its deletion withdraws the question
 			return err
 		}
 		return step(q, t)

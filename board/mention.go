@@ -31,7 +31,7 @@ type Mention struct {
 // Mentions lists where others have named the actor in the last week, newest first.
 func (b *Board) Mentions(ctx context.Context, a Actor, p Paging) (Page[Mention], error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Page[Mention], error) {
-		projectIDs, err := tx.VisibleProjectIDs()
+		projectIDs, err := tx.CurrentProjectIDs()
 		if err != nil {
 			return Page[Mention]{}, err
 		}

@@ -198,6 +198,9 @@ func (tx *tx) notifyStuck(row stuckRow) error {
 	if err != nil {
 		return err
 	}
+	if !t.project.IsActive() {
+		return tx.Exec(`UPDATE stuck SET notify_at = NULL WHERE id = $1`, row.id)
+	}
 	assignee, err := tx.Who(t.assigneeID)
 	if err != nil {
 		return err

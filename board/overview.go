@@ -96,11 +96,11 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 		if err != nil {
 			return o, err
 		}
-		o.WaitingOnOwner, o.WaitingOnOwnerCount, err = tx.oldestQuestions(tx.inbox(ForMe, ids))
+		o.WaitingOnOwner, o.WaitingOnOwnerCount, err = tx.oldestQuestions(tx.inbox(ForMe, idsOf(onlyActive(projects))))
 		if err != nil || o.WaitingOnOwnerCount == 0 {
 			return o, err
 		}
-		o.WaitingOnOwnerKinds, err = tx.countByKind(tx.inbox(ForMe, ids))
+		o.WaitingOnOwnerKinds, err = tx.countByKind(tx.inbox(ForMe, idsOf(onlyActive(projects))))
 		return o, err
 	})
 }

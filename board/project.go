@@ -16,6 +16,8 @@ import (
 type Project struct {
 	Key  string
 	Name string
+	// ArchivedAt is zero unless the project is archived.
+	ArchivedAt time.Time
 	// Instructions are the team's words to its assistants.
 	Instructions string
 	// Private keeps the project to its members and the admins.
@@ -40,10 +42,22 @@ type project struct {
 	columns []*column
 }
 
-// Projects lists the projects that the actor sees, oldest first.
+// IsArchived reports whether the project is archived, and so read-only.
+func (p Project) IsArchived() bool { return !p.ArchivedAt.IsZero() }
+
+// Projects lists the projects that the actor sees, oldest first. It leaves out an archived one, unless the actor is limited to it.
 func (b *Board) Projects(ctx context.Context, a Actor) ([]Project, error) {
+	return b.listProjects(ctx, a, (*tx).findProjects)
+}
+
+// AllProjects is [Board.Projects] with the archived ones.
+func (b *Board) AllProjects(ctx context.Context, a Actor) ([]Project, error) {
+	return b.listProjects(ctx, a, (*tx).findProjectsWithArchived)
+}
+
+func (b *Board) listProjects(ctx context.Context, a Actor, find func(*tx, string) ([]*project, error)) ([]Project, error) {
 	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) ([]Project, error) {
-		all, err := tx.findProjects("")
+		all, err := find(tx, "")
 		if err != nil {
 			return nil, err
 		}
@@ -77,11 +91,23 @@ func (tx *tx) findProject(key string) (*project, error) {
 	return tx.project(row.ID)
 }
 
-// findProjects returns the named project, or without a key every one that the caller sees.
+// findProjects returns the named project, or without a key those of [store.Tx.CurrentProjectIDs].
 func (tx *tx) findProjects(key string) ([]*project, error) {
 	if key != "" {
 		p, err := tx.findProject(key)
 		return []*project{p}, err
+	}
+	ids, err := tx.CurrentProjectIDs()
+	if err != nil {
+		return nil, err
+	}
+	return sliceutil.Map(ids, tx.project)
+}
+
+// findProjectsWithArchived returns the named project, or without a key every one that the caller sees.
+func (tx *tx) findProjectsWithArchived(key string) ([]*project, error) {
+	if key != "" {
+		return tx.findProjects(key)
 	}
 	ids, err := tx.VisibleProjectIDs()
 	if err != nil {
@@ -113,14 +139,14 @@ func (tx *tx) zonesOf(projects []*project) map[zone.Name][]store.RowID {
 
 func (tx *tx) showProject(p *project) (Project, error) {
 	if tx.Me.SubmitOnly {
-		return Project{Key: p.Key, Name: p.Name, Lease: p.Lease, TimeZone: p.TimeZone}, nil
+		return Project{Key: p.Key, Name: p.Name, ArchivedAt: p.ArchivedAt.Time(), Lease: p.Lease, TimeZone: p.TimeZone}, nil
 	}
 	columns, err := tx.showColumns(p)
 	if err != nil {
 		return Project{}, err
 	}
 	shown := Project{
-		Key: p.Key, Name: p.Name, Instructions: p.Instructions, Private: p.Private,
+		Key: p.Key, Name: p.Name, ArchivedAt: p.ArchivedAt.Time(), Instructions: p.Instructions, Private: p.Private,
 		NeedsReview: p.NeedsReview, Lease: p.Lease, TimeZone: p.TimeZone, Columns: columns,
 	}
 	shown.Policy, err = approval.PolicyOf(tx.Tx, p.ProjectRow)

@@ -176,6 +176,8 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		-- An import lists the questions that it adds:
 		'question_changes', 'question_clock',
 		'runs',
+		-- These are for this board's workers:
+		'abandoned_sessions',
 		'result_schemas',
 		-- These are for a sender's token, which no export holds. Its messages are exported as descriptions, comments and answers:
 		'delegations', 'delegation_messages', 'delegation_artifacts',

@@ -83,6 +83,8 @@ type Question struct {
 	CollectedAt time.Time `json:"CollectedAt"`
 	// MayAnswer reports whether the actor could answer it now.
 	MayAnswer bool `json:"MayAnswer"`
+	// ProjectArchived is set for an open question that nobody can answer until its project is brought back.
+	ProjectArchived bool `json:"ProjectArchived,omitzero"`
 	// Standing is set for a permission prompt that asks about a tool call. It is left out of stored replies.
 	Standing *standing.Prompt `json:"-"`
 	// Undelivered is set for a permission prompt whose asker had gone before it could be given the answer.
@@ -356,7 +358,8 @@ func (tx *tx) showOpen(s *Question, q *question, t *task) error {
 	if err != nil {
 		return err
 	}
-	s.MayAnswer = tx.Me.MustBeAbleToWrite() == nil && q.mayBeAnsweredBy(tx.Me, tally) == nil
+	s.ProjectArchived = !t.project.IsActive()
+	s.MayAnswer = !s.ProjectArchived && tx.Me.MustBeAbleToWrite() == nil && q.mayBeAnsweredBy(tx.Me, tally) == nil
 	s.Stranded, err = tx.isStranded(q, tally)
 	if err != nil {
 		return err

@@ -108,6 +108,9 @@ func (tx *tx) remind(q *question) error {
 	if err != nil {
 		return err
 	}
+	if !t.project.IsActive() { // bringing it back sets the time again
+		return tx.Exec(`UPDATE questions SET remind_at = NULL WHERE id = $1`, q.id)
+	}
 	sent, err := tx.Count(`SELECT reminders FROM questions WHERE id = $1`, q.id)
 	if err != nil {
 		return err

@@ -330,7 +330,7 @@ func (tx *tx) submittersQuestion(q *question, t *task) Question {
 	s := Question{
 		ID: q.publicID, Task: t.key(), TaskTitle: t.title, Project: t.project.Key, Kind: q.kind,
 		AskedAt: q.askedAt.Time(), ExpiresAt: q.expiresAt.Time(), State: q.state, EndedAt: q.endedAt.Time(),
-		MayAnswer: q.state == Unanswered && tx.Me.MustBeAbleToWrite() == nil && q.mayBeAnsweredBy(tx.Me, nil) == nil,
+		MayAnswer: q.state == Unanswered && t.project.IsActive() && tx.Me.MustBeAbleToWrite() == nil && q.mayBeAnsweredBy(tx.Me, nil) == nil,
 	}
 	if !q.kind.IsDecision() {
 		s.Prompt, s.Details, s.Options, s.Fields = q.prompt, q.details, q.options, q.fields

@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
 	"docket/board/notify"
+	"docket/board/runs"
 	"docket/board/standing"
 	"docket/board/submission"
 )
@@ -117,6 +118,9 @@ func (b *Board) tidy(ctx context.Context) error {
 			return err
 		}
 		if err := b.Accounts.Tidy(tx.Tx); err != nil {
+			return err
+		}
+		if err := runs.TidyAbandoned(tx.Tx); err != nil {
 			return err
 		}
 		if err := standing.Tidy(tx.Tx); err != nil {

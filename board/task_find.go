@@ -30,7 +30,11 @@ func (tx *tx) findTask(ref string) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tx.visibleTask(id, NotFound.Errorf("There is no task %s. Check the key, which looks like WEB-12.", textutil.Quote(ref)))
+	t, err := tx.visibleTask(id, NotFound.Errorf("There is no task %s. Check the key, which looks like WEB-12.", textutil.Quote(ref)))
+	if err != nil {
+		return nil, err
+	}
+	return t, tx.GuardArchived(t.project.ProjectRow)
 }
 
 // taskID returns the row of the task that ref names, or zero if there is none. It makes no access check.
@@ -105,5 +109,8 @@ func (tx *tx) findCommentOrQuestion(noun, publicID string) (store.RowID, *task, 
 		return 0, nil, cmp.Or[error](err, missing)
 	}
 	t, err := tx.visibleTask(taskID, missing)
-	return id, t, err
+	if err != nil {
+		return 0, nil, err
+	}
+	return id, t, tx.GuardArchived(t.project.ProjectRow)
 }

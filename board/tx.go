@@ -138,10 +138,10 @@ func (h hooks) Merged(taskID store.RowID, address string, at store.Instant) (str
 	return h.tx.finishByMerge(t, address, at)
 }
 
-func (h hooks) AccessChanged() error { return h.tx.applyAccessChange() }
+func (h hooks) AccessChanged() error { return h.tx.DespiteArchive(h.tx.applyAccessChange) }
 
 func (h hooks) TokenRevoked(assistantID store.RowID) error {
-	return h.tx.releaseUnreachableWork(assistantID)
+	return h.tx.DespiteArchive(func() error { return h.tx.releaseUnreachableWork(assistantID) })
 }
 
 func (h hooks) QueueReminders() error {

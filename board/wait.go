@@ -66,6 +66,9 @@ func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 			if s.claim != nil {
 				w.ClaimID, within = s.claim.id, s.claim.lease/4
 			}
+			if err := s.mustBeAbleToEnd(); err != nil && w.Timeout > 0 {
+				return Waited{}, err
+			}
 			if err := tx.keepAlive(s, first); err != nil {
 				return Waited{}, err
 			}
@@ -144,6 +147,24 @@ func (s awaited) topics() []wake.Topic {
 }
 
 func (s awaited) over() bool { return s.ended() || s.claimLost() || s.mustStop() }
+
+// mustBeAbleToEnd refuses a wait that cannot end while some project stays archived.
+func (s awaited) mustBeAbleToEnd() error {
+	if s.over() {
+		return nil
+	}
+	var refused error
+	for _, t := range s.tasks {
+		switch {
+		case t.status.Ended():
+		case !t.project.IsActive():
+			refused = t.project.MustBeActive()
+		case s.any:
+			return nil
+		}
+	}
+	return refused
+}
 
 func (s awaited) claimLost() bool { return s.claim != nil && s.claim.lost() }
 

@@ -77,6 +77,7 @@ func (svc *Service) Memberships(ctx context.Context, a store.Actor, key string) 
 // SetMembership changes a person's place in a project. Only admins can.
 func (svc *Service) SetMembership(ctx context.Context, a store.Actor, key, email string, m Membership) error {
 	return svc.store.InTx(ctx, a, store.Write, func(tx *store.Tx) error {
+		tx.AllowArchived() // it can still be read
 		p, err := tx.FindProjectAsAdmin(key)
 		if err != nil {
 			return err
@@ -121,6 +122,7 @@ func (svc *Service) SetMembership(ctx context.Context, a store.Actor, key, email
 // Whoever is shut out loses it at once: their assistants' claims are handed back, and their waits and streams end.
 func (svc *Service) SetPrivate(ctx context.Context, a store.Actor, key string, private bool) error {
 	return svc.store.InTx(ctx, a, store.Write, func(tx *store.Tx) error {
+		tx.AllowArchived() // it can still be read
 		p, err := tx.FindProjectAsAdmin(key)
 		if err != nil {
 			return err
@@ -175,9 +177,9 @@ func applyAccessChange(tx *store.Tx) error {
 	return tx.Hooks.AccessChanged()
 }
 
-// recordPersonChange records a change to a person's account in every project, since any board may show them.
+// recordPersonChange records a change to a person's account in every active project, since any board may show them.
 func recordPersonChange(tx *store.Tx, personID store.RowID, field store.Property, before, after string) error {
-	projects, err := store.LoadAll(tx, tx.Project, `SELECT id FROM projects ORDER BY id`)
+	projects, err := store.LoadAll(tx, tx.Project, `SELECT p.id FROM projects p WHERE `+store.ProjectIsActive+` ORDER BY p.id`)
 	if err != nil {
 		return err
 	}

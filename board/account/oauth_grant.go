@@ -53,6 +53,7 @@ func IsChallenge(text string) bool { return challengePattern.MatchString(text) }
 func (svc *Service) Grant(ctx context.Context, a store.Actor, c Consent) (string, error) {
 	return store.InTxResult(ctx, svc.store, a, store.WriteOwn, func(tx *store.Tx) (string, error) {
 		n := NewToken{Assistant: c.Assistant, Scope: c.Scope, ReadOnly: c.ReadOnly || tx.Me.Role == store.Viewer, ExpiresIn: codeLife}
+		tx.AllowArchived() // a client can read one
 		if err := tx.Me.MustBePerson("let a client in"); err != nil {
 			return "", err
 		}

@@ -38,7 +38,8 @@ func (a *snapshot) loadPolicies(t *sqldb.Tx) error {
 		return err
 	}, `SELECT p.key, p.created_at, p.approvals_needed, p.approvals_not_own, p.approvals_need_passkey,
 			COALESCE(a.email, NULLIF(a.stand_in_email, ''), a.name, ''), a.created_at
-		FROM projects p LEFT JOIN approvers n ON n.project_id = p.id LEFT JOIN actors a ON a.id = n.person_id WHERE p.approvals_needed > 0`)
+		FROM projects p LEFT JOIN approvers n ON n.project_id = p.id LEFT JOIN actors a ON a.id = n.person_id WHERE p.approvals_needed > 0
+		AND p.key NOT LIKE '%`+store.DeletedKeyMark+`%'`)
 }
 
 // tightenPolicies makes each of the backup's policies at least as strict as the present one.
@@ -56,6 +57,7 @@ func (r *restorer) tightenPolicies(ctx context.Context, svc *Service) error {
 }
 
 func (r *restorer) tightenPolicy(tx *store.Tx, project stableKey, now policyRow) error {
+	tx.AllowArchived()
 	p, err := tx.FindProjectAsAdmin(project.name)
 	if err != nil {
 		return err
@@ -162,7 +164,7 @@ func (r *restorer) nameReviewers(ctx context.Context, svc *Service, project stab
 
 // noteUnmeetable finds the projects in which no approval or no review can pass, so that the operator hears of them.
 func (r *restorer) noteUnmeetable(tx *store.Tx) error {
-	projects, err := store.LoadAll(tx, tx.Project, `SELECT id FROM projects WHERE approvals_needed > 0`)
+	projects, err := store.LoadAll(tx, tx.Project, `SELECT p.id FROM projects p WHERE p.approvals_needed > 0 AND `+store.ProjectExists)
 	if err != nil {
 		return err
 	}

@@ -51,6 +51,7 @@ func (n *NewToken) check() error {
 // A viewer's tokens can only read.
 func (svc *Service) AddToken(ctx context.Context, a store.Actor, n NewToken) (string, error) {
 	return store.InTxResult(ctx, svc.store, a, store.WriteOwn, func(tx *store.Tx) (string, error) {
+		tx.AllowArchived() // a token can read one
 		if err := tx.Me.MustBePerson("make a token"); err != nil {
 			return "", err
 		}

@@ -70,6 +70,8 @@ func (svc *Service) Deliver(ctx context.Context, d Delivery) (string, error) {
 			return r, err
 		case h.secret != signed.secret:
 			return r, errSignature
+		case !p.IsActive():
+			return r, p.MustBeActive()
 		case unreadable != nil:
 			r = Receipt{Refused: true, Result: unreadable.Error()}
 		case n.repository != "" && !strings.EqualFold(n.repository, h.repository):

@@ -244,6 +244,15 @@ func (svc *Service) changeChannel(ctx context.Context, a store.Actor, publicID s
 		if err != nil {
 			return err
 		}
+		if c.projectID != 0 {
+			p, err := tx.Project(c.projectID)
+			if err != nil {
+				return err
+			}
+			if err := tx.GuardArchived(p); err != nil {
+				return err
+			}
+		}
 		return fn(tx, c)
 	})
 }

@@ -163,3 +163,9 @@ func scanNotice(r sqldb.Row) (n queuedNotice, err error) {
 	err = r.Scan(&n.id, store.JSON(&n.Notice))
 	return n, err
 }
+
+// DropRequestsOf deletes the queued notices that ask somebody to act in a project, which is being archived.
+func DropRequestsOf(tx *store.Tx, p *store.ProjectRow) error {
+	return tx.Exec(`DELETE FROM deliveries WHERE reason IN ($2, $3, $4, $5) AND (SELECT project_id FROM tasks WHERE id = task_id) = $1`,
+		p.ID, ReasonAsked, ReasonReminder, ReasonEscalated, ReasonStuck)
+}

@@ -57,6 +57,8 @@ type Run struct {
 	Session string
 	// Checkpoint is what else a worker needs to go on with the run's work, in the worker's own format.
 	Checkpoint string
+	// Abandoned says that its task or project was archived while its work was unfinished, so no later run may go on with it.
+	Abandoned bool
 	// ReviewID is the id of the review that the run's work went to, if any, and Review its state.
 	ReviewID string
 	Review   ReviewState
@@ -107,11 +109,12 @@ func load(tx *store.Tx, id store.RowID) (Run, error) {
 	var number int64
 	var by store.RowID
 	err := tx.Row(`SELECT r.claim_id, p.key, t.number, r.assistant_id, r.instance, r.started_at, r.ended_at, r.ending,
-			r.input_tokens, r.output_tokens, r.cost_micros, r.commit_hash, r.session, r.checkpoint, COALESCE(q.public_id, ''), COALESCE(q.state, '')
+			r.input_tokens, r.output_tokens, r.cost_micros, r.commit_hash, r.session, r.checkpoint, r.abandoned,
+			COALESCE(q.public_id, ''), COALESCE(q.state, '')
 		FROM runs r JOIN tasks t ON t.id = r.task_id JOIN projects p ON p.id = t.project_id
 		LEFT JOIN claims c ON c.id = r.claim_id LEFT JOIN questions q ON q.id = c.review_id WHERE r.id = $1`, id).
 		Scan(&r.ClaimID, &project, &number, &by, &r.Instance, store.ScanTime(&r.StartedAt), store.ScanTime(&r.EndedAt), &r.Ending,
-			&r.Usage.InputTokens, &r.Usage.OutputTokens, &r.Usage.Cost, &r.Commit, &r.Session, &r.Checkpoint, &r.ReviewID, &r.Review)
+			&r.Usage.InputTokens, &r.Usage.OutputTokens, &r.Usage.Cost, &r.Commit, &r.Session, &r.Checkpoint, &r.Abandoned, &r.ReviewID, &r.Review)
 	if err != nil {
 		return r, err
 	}
@@ -146,6 +149,7 @@ func find(tx *store.Tx, claimID string) (Run, error) {
 
 // findOwn finds a run on which the caller may report: it holds the claim, or did until a moment ago.
 func findOwn(tx *store.Tx, claimID string) (Run, error) {
+	tx.AllowArchived() // archiving ends a run, whose last lines and usage are still to come
 	r, err := find(tx, claimID)
 	switch {
 	case err != nil:

@@ -17,18 +17,19 @@ type Due struct {
 	at store.Instant
 }
 
-// AllDue lists the times that have come, oldest first. It only reads.
+// AllDue lists the times that have come, oldest first, outside archived projects. It only reads.
 func AllDue(tx *store.Tx) ([]Due, error) {
 	return sqldb.All(tx.SQL, func(r sqldb.Row) (d Due, err error) {
 		err = r.Scan(&d.ProjectID, &d.id, &d.at)
 		return d, err
-	}, `SELECT project_id, id, next_at FROM schedules WHERE next_at IS NOT NULL AND next_at <= $1 ORDER BY next_at, id`, tx.Now)
+	}, `SELECT s.project_id, s.id, s.next_at FROM schedules s CROSS JOIN projects p
+		WHERE s.next_at IS NOT NULL AND s.next_at <= $1 AND p.id = s.project_id AND `+store.ProjectIsActive+` ORDER BY s.next_at, s.id`, tx.Now)
 }
 
 // take locks the project and loads the schedule. It returns nil if this time is no longer the schedule's next, as when another node
 // has fired it. Each firing moves the next time in its own transaction, so this is what makes it happen once.
 func (d Due) take(tx *store.Tx) (*row, error) {
-	if _, err := tx.Project(d.ProjectID); err != nil {
+	if p, err := tx.Project(d.ProjectID); err != nil || !p.IsActive() {
 		return nil, err
 	}
 	still, err := tx.Exists(`SELECT 1 FROM schedules WHERE id = $1 AND next_at = $2`, d.id, d.at)

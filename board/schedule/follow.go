@@ -88,3 +88,13 @@ func Retime(tx *store.Tx, p *store.ProjectRow) error {
 		return r.save(tx)
 	}, `SELECT id FROM schedules WHERE project_id = $1 AND next_at > $2 ORDER BY id`, p.ID, tx.Now)
 }
+
+// SkipMissed moves on the schedules of a project that is brought back from the archive, so that the times it missed start nothing.
+func SkipMissed(tx *store.Tx, p *store.ProjectRow) error {
+	return forEach(tx, func(r *row) error {
+		if err := r.advance(tx); err != nil {
+			return err
+		}
+		return r.save(tx)
+	}, `SELECT id FROM schedules WHERE project_id = $1 AND next_at <= $2 ORDER BY id`, p.ID, tx.Now)
+}

@@ -29,7 +29,8 @@ func (svc *Service) Problems(ctx context.Context, a store.Actor) ([]Schedule, er
 			return nil, err
 		}
 		return showAll(tx, `SELECT s.id FROM schedules s CROSS JOIN projects p CROSS JOIN actors o
-			WHERE s.problem <> '' AND p.id = s.project_id AND o.id = $1 AND `+store.InProject+` ORDER BY s.project_id, s.id LIMIT $2`,
+			WHERE s.problem <> '' AND p.id = s.project_id AND o.id = $1 AND `+store.ProjectIsActive+` AND `+store.InProject+`
+			ORDER BY s.project_id, s.id LIMIT $2`,
 			tx.Me.ID, maxProblems)
 	})
 }
@@ -79,7 +80,7 @@ func (r *row) show(tx *store.Tx) (Schedule, error) {
 		ID: r.publicID, Project: r.project.Key, Template: r.template, Version: r.version, Cron: r.cron, Inputs: r.inputs, Owner: *owner,
 		State: r.state, Problem: r.problem, TimeZone: r.project.TimeZone,
 	}
-	if r.state == Active {
+	if r.state == Active && r.project.IsActive() {
 		c, err := ParseCron(r.cron)
 		if err != nil {
 			return s, err

@@ -70,10 +70,13 @@ func (tx *Tx) RecordSetting(p *ProjectRow, field Property, before, after string)
 // AppendEvent records an event by the caller, wakes the project's waits and queues its notifications. taskID is zero for an
 // event that belongs to no task.
 func (tx *Tx) AppendEvent(p *ProjectRow, taskID RowID, e Event) error {
+	if err := tx.guardEvent(p, e.Kind); err != nil {
+		return err
+	}
 	if err := tx.InsertEvent(p, taskID, tx.Me.ID, tx.Now, e); err != nil {
 		return err
 	}
-	if err := tx.StoreLastEvent(p); err != nil {
+	if err := tx.StoreLastEvent(p); err != nil || p.IsDeleted() {
 		return err
 	}
 	return tx.Hooks.EventAppended(p, taskID, e)

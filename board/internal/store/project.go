@@ -15,13 +15,16 @@ import (
 )
 
 // InProject is the SQL condition that the person o can see the project p: it is not private, or they are an admin or a member.
-const InProject = `(NOT p.private OR o.role = 'admin'
-	OR EXISTS (SELECT 1 FROM members m WHERE m.project_id = p.id AND m.person_id = o.id))`
+// Nobody sees a deleted one.
+const InProject = `(` + ProjectExists + ` AND (NOT p.private OR o.role = 'admin'
+	OR EXISTS (SELECT 1 FROM members m WHERE m.project_id = p.id AND m.person_id = o.id)))`
 
 // ProjectRow is a project as it is stored, without its columns.
 type ProjectRow struct {
 	ID           RowID
 	Key, Name    string
+	State        ProjectState
+	ArchivedAt   Instant
 	Instructions string
 	Private      bool
 	NeedsReview  bool
@@ -46,7 +49,7 @@ func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
 	}
 	p, err := sqldb.One(tx.SQL, scanProject,
 		`SELECT id, key, name, instructions, private, needs_review, lease_ms, time_zone, budget, last_event, last_number,
-			approvals_needed, approvals_not_own, approvals_need_passkey FROM projects WHERE id = $1`, id)
+			approvals_needed, approvals_not_own, approvals_need_passkey, state, archived_at FROM projects WHERE id = $1`, id)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +60,8 @@ func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
 func scanProject(r sqldb.Row) (p ProjectRow, err error) {
 	var leaseMS int64
 	err = r.Scan(&p.ID, &p.Key, &p.Name, &p.Instructions, &p.Private, &p.NeedsReview, &leaseMS, &p.TimeZone, &p.Budget, &p.LastEvent, &p.LastNumber,
-		&p.Policy.Needed, &p.Policy.NotOwn, &p.Policy.Passkey)
+		&p.Policy.Needed, &p.Policy.NotOwn, &p.Policy.Passkey, &p.State, &p.ArchivedAt)
+	p.Key, _, _ = strings.Cut(p.Key, DeletedKeyMark)
 	p.Lease = Milliseconds(leaseMS)
 	return p, err
 }
@@ -86,11 +90,11 @@ func (tx *Tx) FindProject(key string) (*ProjectRow, error) {
 	if !seen {
 		return nil, missing
 	}
-	return p, nil
+	return p, tx.GuardArchived(p)
 }
 
 func (tx *Tx) onlyProject() (*ProjectRow, error) {
-	ids, err := tx.VisibleProjectIDs()
+	ids, err := tx.CurrentProjectIDs()
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +103,7 @@ func (tx *Tx) onlyProject() (*ProjectRow, error) {
 	case err != nil:
 		return nil, err
 	case len(all) == 1:
-		return all[0], nil
+		return all[0], tx.GuardArchived(all[0])
 	case len(all) == 0:
 		return nil, refusal.NotFound.Errorf("There is no project yet. An admin can add one.")
 	}
@@ -143,14 +147,14 @@ func (tx *Tx) Narrow(s Scope) error {
 // IsInProject reports whether a person can see a project, by the rule in [InProject].
 func (tx *Tx) IsInProject(p *ProjectRow, personID RowID) (bool, error) {
 	if !p.Private {
-		return true, nil
+		return !p.IsDeleted(), nil
 	}
 	return tx.Exists(`SELECT 1 FROM projects p, actors o WHERE p.id = $1 AND o.id = $2 AND `+InProject, p.ID, personID)
 }
 
 // SeesProject reports whether the caller can see a project. A token's scope counts as well as its owner's access.
 func (tx *Tx) SeesProject(p *ProjectRow) (bool, error) {
-	if tx.Me.Kind == AnonymousActor || tx.Me.ProjectID != 0 && tx.Me.ProjectID != p.ID {
+	if p.IsDeleted() || tx.Me.Kind == AnonymousActor || tx.Me.ProjectID != 0 && tx.Me.ProjectID != p.ID {
 		return false, nil
 	}
 	if tx.Me.Kind == OperatorActor {
@@ -159,12 +163,24 @@ func (tx *Tx) SeesProject(p *ProjectRow) (bool, error) {
 	return tx.IsInProject(p, tx.Me.PersonID)
 }
 
-// VisibleProjectIDs lists the projects that the caller can see, oldest first.
-func (tx *Tx) VisibleProjectIDs() ([]RowID, error) {
+// VisibleProjectIDs lists the projects that the caller can see, oldest first. It includes archived ones.
+func (tx *Tx) VisibleProjectIDs() ([]RowID, error) { return tx.projectIDs(ProjectExists) }
+
+// CurrentProjectIDs is [Tx.VisibleProjectIDs] for a call that names no project, and so leaves out the archived ones. A caller that
+// is limited to one project has named it.
+func (tx *Tx) CurrentProjectIDs() ([]RowID, error) {
+	if tx.Me.ProjectID != 0 {
+		return tx.VisibleProjectIDs()
+	}
+	return tx.projectIDs(ProjectIsActive)
+}
+
+func (tx *Tx) projectIDs(state string) ([]RowID, error) {
 	if tx.Me.Kind == OperatorActor {
-		return tx.QueryIDs(`SELECT id FROM projects ORDER BY id`)
+		return tx.QueryIDs(`SELECT p.id FROM projects p WHERE ` + state + ` ORDER BY p.id`)
 	}
 	var w sqldb.Where
+	w.And(state)
 	w.And(`o.id = ?`, tx.Me.PersonID)
 	w.And(InProject)
 	if tx.Me.ProjectID != 0 {

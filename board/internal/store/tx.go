@@ -41,6 +41,7 @@ type Tx struct {
 	// Cause is the id of the caller who started the operation. Unlike Me, it stays set during [Tx.AsBoard].
 	Cause RowID
 
+	guard    archiveGuard
 	projects map[RowID]*ProjectRow
 	whos     map[RowID]*Who
 	topics   map[wake.Topic]bool
@@ -117,6 +118,7 @@ func (tx *Tx) runOperation(ctx context.Context, a Actor, mode Mode, openToSubmit
 		return errSubmitOnly
 	}
 	tx.Me, tx.Cause = me, me.ID
+	tx.guard = archiveGuard{lookups: mode != Read, events: true}
 	if mode == Write {
 		if err := me.MustBeAbleToWrite(); err != nil {
 			return err
@@ -128,6 +130,7 @@ func (tx *Tx) runOperation(ctx context.Context, a Actor, mode Mode, openToSubmit
 	if err := fn(tx); err != nil {
 		return err
 	}
+	tx.AllowArchived() // what follows is the board's own work
 	if mode == Read {
 		return nil
 	}

@@ -39,6 +39,7 @@ type You struct {
 type Project struct {
 	Key          string   `json:"key"`
 	Name         string   `json:"name"`
+	Archived     bool     `json:"archived,omitempty"`
 	Instructions string   `json:"instructions,omitempty"`
 	NeedsReview  bool     `json:"needs_review,omitempty"`
 	Policy       *Policy  `json:"policy,omitempty"`
@@ -114,7 +115,7 @@ func (m *Maker) Project(p board.Project) Project { return m.project(p, m.keepMai
 func (m *Maker) project(p board.Project, keepInstructions bool) Project {
 	whole := Cut{What: "the team's instructions; get_board with the project has them"}
 	return Project{
-		Key: p.Key, Name: p.Name, Instructions: m.wholeOrNothing(p.Instructions, keepInstructions, whole),
+		Key: p.Key, Name: p.Name, Archived: p.IsArchived(), Instructions: m.wholeOrNothing(p.Instructions, keepInstructions, whole),
 		NeedsReview: p.NeedsReview, LeaseSeconds: int(p.Lease.Seconds()), TimeZone: string(p.TimeZone), Budget: budgetOf(p.Budget),
 		Policy:  m.policy(p.Policy),
 		Columns: Each(p.Columns, func(c board.Column) Column { return Column{c.Name, c.Status, c.Stage, c.Limit, c.Count} }),

@@ -21,6 +21,19 @@ type Run struct {
 	Commit     string      `json:"commit,omitempty"`
 	Session    string      `json:"session,omitempty"`
 	Checkpoint string      `json:"checkpoint,omitempty"`
+	Abandoned  bool        `json:"abandoned,omitempty"`
+}
+
+// AbandonedSession is what a worker needs to stop remote work whose task was deleted or archived.
+type AbandonedSession struct {
+	Session    string    `json:"session,omitempty"`
+	Checkpoint string    `json:"checkpoint"`
+	At         time.Time `json:"at"`
+}
+
+// AbandonedSessionOf makes the record of an abandoned session.
+func AbandonedSessionOf(s runs.AbandonedSession) AbandonedSession {
+	return AbandonedSession{s.Session, s.Checkpoint, stamp(s.At)}
 }
 
 // Usage is what an assistant says that it has used.
@@ -38,6 +51,6 @@ func (m *Maker) Run(r runs.Run) Run {
 	return Run{
 		ClaimID: r.ClaimID, URL: m.site + "/runs/" + r.ClaimID, Task: r.Task, By: r.By.Name, Instance: r.Instance,
 		StartedAt: stamp(r.StartedAt), EndedAt: stamp(r.EndedAt), Ending: r.Ending, Usage: UsageOf(r.Usage), Commit: r.Commit, Session: r.Session,
-		Checkpoint: r.Checkpoint,
+		Checkpoint: r.Checkpoint, Abandoned: r.Abandoned,
 	}
 }
