@@ -75,7 +75,11 @@ func (tx *tx) check(ctx context.Context) (problems []Problem, _ error) {
 		return nil, err
 	}
 	for _, p := range projects {
-		for _, check := range []func(*project) ([]Problem, error){tx.brokenProjectRules, tx.allBrokenTaskRules, tx.cycles, tx.damagedFiles, tx.damagedTemplates} {
+		checks := []func(*project) ([]Problem, error){tx.brokenProjectRules, tx.allBrokenTaskRules, tx.cycles, tx.damagedFiles, tx.damagedTemplates}
+		if p.IsDeleted() { // only its decisions are still read
+			checks = checks[:1]
+		}
+		for _, check := range checks {
 			found, err := check(p)
 			if err != nil {
 				return nil, err
@@ -121,7 +125,11 @@ func (tx *tx) unknownZones() (problems []Problem, err error) {
 }
 
 func (tx *tx) brokenProjectRules(p *project) (problems []Problem, err error) {
-	err = sliceutil.ForEach(projectRules, func(r rule) error {
+	rules := projectRules
+	if p.IsDeleted() {
+		rules = deletedProjectRules
+	}
+	err = sliceutil.ForEach(rules, func(r rule) error {
 		broken, err := tx.Exists(`SELECT 1 FROM projects p WHERE p.id = $1 AND (`+r.broken+`)`, p.ID)
 		if broken {
 			problems = append(problems, Problem{rule: p.Key + ": " + r.says})
@@ -199,7 +207,17 @@ func problemWith(p *project, rule string, numbers []int64) []Problem {
 	return []Problem{problem}
 }
 
+var deletedProjectRules = []rule{
+	{"It is deleted, but has a token, a schedule or a channel.", `p.id IN (SELECT project_id FROM tokens
+		UNION ALL SELECT project_id FROM schedules UNION ALL SELECT project_id FROM channels)`},
+	{"It only keeps a deleted project's decisions, but has tasks.", `p.state = 'deleted' AND EXISTS (SELECT 1 FROM tasks WHERE project_id = p.id)`},
+	{"A deleted task's decision is missing from its list of questions.", decision.KeptAreUnlisted},
+}
+
 var projectRules = []rule{
+	{"Its state and its time of archiving disagree.", `(p.state = 'active') <> (p.archived_at IS NULL)`},
+	{"It is archived, but one of its tasks is claimed.", `p.state = 'archived'
+		AND EXISTS (SELECT 1 FROM claims c CROSS JOIN tasks t WHERE c.ending = '' AND t.id = c.task_id AND t.project_id = p.id)`},
 	{"It lacks a backlog, a ready or an active column.",
 		`(SELECT count(DISTINCT stage) FROM columns WHERE project_id = p.id AND status = 'working') <> 3`},
 	{"It does not have one column for each other status.",

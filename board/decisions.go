@@ -167,6 +167,9 @@ func (b *Board) BlankDecision(ctx context.Context, a Actor, id string) error {
 				return err
 			}
 		}
+		if err := tx.NoteAccountChange("blanked the decision " + d.ID + " of " + d.Task); err != nil || d.ProjectDeleted {
+			return err
+		}
 		p, err := tx.findProject(d.Project)
 		if err != nil {
 			return err
@@ -174,10 +177,7 @@ func (b *Board) BlankDecision(ctx context.Context, a Actor, id string) error {
 		if err := tx.blankUses(p, d); err != nil {
 			return err
 		}
-		if err := tx.RecordSetting(p.ProjectRow, propBlanked, "", d.ID); err != nil {
-			return err
-		}
-		return tx.NoteAccountChange("blanked the decision " + d.ID + " of " + d.Task)
+		return tx.RecordSetting(p.ProjectRow, propBlanked, "", d.ID)
 	})
 }
 

@@ -194,15 +194,24 @@ func (tx *tx) answerByMessage(sent delegation.Question, m delegation.Message) er
 	return err
 }
 
-// maxPassedOn is how many bytes one message may add to a group's steps in all.
-const maxPassedOn = 1 << 20
+// How much one message may add to a group's steps in all: bytes of text, bytes of files, and copies of files and links.
+const (
+	maxPassedOn       = 1 << 20
+	maxFilesPassedOn  = 100 << 20
+	maxCopiesPassedOn = 2000
+)
 
-// tellWorkers is [tx.tellHolder] for a task and for the open steps that the sender started with it, whose briefs leave out
-// their parent's comments.
-func (tx *tx) tellWorkers(t *task, body string) error {
-	steps, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.id <> $1
+// sendersSteps returns the open steps that the sender started with a task, and one more than the limit if there are too many. Their
+// briefs leave out their parent's comments, files and links, so each gets a copy.
+func (tx *tx) sendersSteps(t *task) ([]*task, error) {
+	return tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.id <> $1
 		AND t.created_by = $2 AND NOT t.is_group AND NOT t.question_only AND t.status`+isOpen+` ORDER BY t.id LIMIT $3`,
 		t.id, tx.Me.ID, maxSubtasksAtOnce+1)
+}
+
+// tellWorkers is [tx.tellHolder] for a task and for its [tx.sendersSteps].
+func (tx *tx) tellWorkers(t *task, body string) error {
+	steps, err := tx.sendersSteps(t)
 	if err != nil {
 		return err
 	}
@@ -224,7 +233,7 @@ func (tx *tx) tellHolder(t *task, body string) error {
 		ORDER BY k.ending <> '', k.created_at DESC LIMIT 1`, c.ID)
 }
 
-// storeMessage gives a task a message's files and links, and adds the message to its history.
+// storeMessage gives a task and its steps a message's files and links, and adds the message to its history.
 func (tx *tx) storeMessage(t *task, in incoming) error {
 	stored := delegation.Message{ID: in.Message.ID, Parts: slices.Clone(in.Message.Parts)}
 	var links []string
@@ -254,5 +263,42 @@ func (tx *tx) storeMessage(t *task, in incoming) error {
 	if err := tx.changeLinks(t, links, nil); err != nil {
 		return err
 	}
+	if err := tx.copyToSteps(t, in, links); err != nil {
+		return err
+	}
 	return delegation.AddMessage(tx.Tx, t.id, stored)
+}
+
+// copyToSteps gives a message's files and links to each of [tx.sendersSteps]. It passes over a step that is under review, whose
+// reviewer would take them for part of the work.
+func (tx *tx) copyToSteps(t *task, in incoming, links []string) error {
+	if len(in.files)+len(links) == 0 {
+		return nil
+	}
+	steps, err := tx.sendersSteps(t)
+	if err != nil {
+		return err
+	}
+	var size int64
+	for _, f := range in.files {
+		size += f.Size
+	}
+	if len(steps) > maxSubtasksAtOnce || int64(len(steps))*size > maxFilesPassedOn || len(steps)*(len(in.files)+len(links)) > maxCopiesPassedOn {
+		return TooLarge.Errorf("Files and links are copied to each of the %d open steps: at most %d copies, and %d MiB in all. Send fewer, or give large files by url.",
+			len(steps), maxCopiesPassedOn, maxFilesPassedOn>>20)
+	}
+	return sliceutil.ForEach(steps, func(step *task) error {
+		if review, err := tx.openReview(step); err != nil || review != nil {
+			return err
+		}
+		for _, i := range slices.Sorted(maps.Keys(in.files)) {
+			if err := tx.mayUseName(step, in.files[i].Name, false); err != nil {
+				return err
+			}
+			if _, err := tx.attach(step, in.files[i], in.Message.Parts[i].Content); err != nil {
+				return err
+			}
+		}
+		return tx.changeLinks(step, links, nil)
+	})
 }

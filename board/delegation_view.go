@@ -119,7 +119,8 @@ func (tx *tx) relayableQuery(w *sqldb.Where) string {
 	if !tx.Me.MayAnswer || tx.Me.MustBeAbleToWrite() != nil {
 		return tx.openQuestionsQuery(w) + ` AND FALSE`
 	}
-	return tx.openQuestionsQuery(w) + ` AND ` + relayableFor("q", w.Bind("?", tx.Me.PersonID))
+	return tx.openQuestionsQuery(w) + ` AND ` + relayableFor("q", w.Bind("?", tx.Me.PersonID)) +
+		` AND EXISTS (SELECT 1 FROM projects p WHERE p.id = q.project_id AND ` + store.ProjectIsActive + `)`
 }
 
 // oldestQuestion returns the first row of one of those two queries, or nil.

@@ -2,6 +2,7 @@ package board
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"docket/board/approval"
@@ -53,6 +54,12 @@ func (b *Board) Projects(ctx context.Context, a Actor) ([]Project, error) {
 // AllProjects is [Board.Projects] with the archived ones.
 func (b *Board) AllProjects(ctx context.Context, a Actor) ([]Project, error) {
 	return b.listProjects(ctx, a, (*tx).findProjectsWithArchived)
+}
+
+// ArchivedProjects lists the archived projects that the actor sees, oldest first.
+func (b *Board) ArchivedProjects(ctx context.Context, a Actor) ([]Project, error) {
+	all, err := b.AllProjects(ctx, a)
+	return slices.DeleteFunc(all, func(p Project) bool { return !p.IsArchived() }), err
 }
 
 func (b *Board) listProjects(ctx context.Context, a Actor, find func(*tx, string) ([]*project, error)) ([]Project, error) {

@@ -57,6 +57,7 @@ func (tx *tx) trackStuck(t *task) error {
 // trackUnanswerable updates the tasks whose questions have lost, or got back, the last person who could answer.
 func (tx *tx) trackUnanswerable() error {
 	tasks, err := tx.tasksFrom(`SELECT DISTINCT q.task_id FROM questions q WHERE q.state = 'open' AND q.addressed
+		AND EXISTS (SELECT 1 FROM projects p WHERE p.id = q.project_id AND `+store.ProjectExists+`)
 		AND (`+isUnanswerable+`) <> EXISTS (SELECT 1 FROM stuck k WHERE k.task_id = q.task_id AND k.reason = $1 AND k.subject = q.id)`,
 		StuckUnanswerable.stored())
 	if err != nil {

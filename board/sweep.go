@@ -48,8 +48,8 @@ func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 
 // sweep is one round of [Board.runSweeps].
 func (b *Board) sweep(ctx context.Context, s *sweepState) error {
-	// Neither part may keep the other from running.
-	return errors.Join(b.maintain(ctx, s), b.fireSchedules(ctx))
+	// No part may keep another from running.
+	return errors.Join(b.maintain(ctx, s), b.fireSchedules(ctx), b.sweepDeleted(ctx))
 }
 
 // maintain settles deadlines, and does what keeps the database in order.

@@ -37,6 +37,7 @@ var acceptable = map[string]string{
 	"budget": "100", "email": "new@example.com", "current": boardtest.Password, "password": boardtest.Password, "project_key": "NEW", "add_blocker": "WEB-1",
 	"address": "https://hooks.example.com/typed", "due": "", "to": "", "assignee": "", "limit": "", "task": "", "project": "", "invitation": "",
 	"add_link": "https://example.com/typed", "repository": "octo/typed", "result_schema": "{}",
+	"confirm_key": "WEB",
 }
 
 func sendsItsForm(e element) bool {

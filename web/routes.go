@@ -25,6 +25,7 @@ func (s *site) route(r router) {
 	s.routeProjects(r)
 	s.routeTemplates(r)
 	s.routeSettings(r)
+	s.routeArchive(r)
 	s.routeTasks(r)
 	s.routeRuns(r)
 	s.routeDecisions(r)

@@ -45,10 +45,11 @@ func (v visit) goTo(path string) error {
 // loadFrame loads what the sidebar shows. project is the key of the one that the page belongs to, if any.
 func (s *site) loadFrame(v visit, project string) (f frame.Frame, err error) {
 	f = frame.Frame{Me: v.me, ProjectKey: project, Path: v.Request().URL.Path}
-	f.Projects, err = s.board.Projects(v.ctx, v.me)
+	projects, err := s.board.AllProjects(v.ctx, v.me)
 	if err != nil {
 		return f, err
 	}
+	f.SetProjects(projects)
 	f.Waiting, err = s.board.InboxCount(v.ctx, v.me, board.ForMe)
 	return f, err
 }

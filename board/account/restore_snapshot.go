@@ -153,9 +153,10 @@ func (a *snapshot) loadProjects(t *sqldb.Tx) error {
 		var m Membership
 		err := r.Scan(&k.project.name, &k.project.at, &private, &k.person.name, &k.person.at, &m)
 		// A deleted project is private, with no members. So if a backup brings it back, only admins see it at first.
-		k.project.name, _, _ = strings.Cut(k.project.name, store.DeletedKeyMark)
+		key, _, deleted := strings.Cut(k.project.name, store.DeletedKeyMark)
+		k.project.name = key
 		a.private[k.project] = private
-		if k.person.name != "" {
+		if k.person.name != "" && !deleted {
 			a.members[k] = m
 		}
 		return err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
@@ -69,6 +70,29 @@ func endAllTokens(tx *store.Tx, assistantID store.RowID) error {
 	}
 	tx.Wake(wake.AccessChanged)
 	return tx.RecordAccountChange("revoked %s", assistantID)
+}
+
+// RevokeTokensFor ends the tokens that are limited to a project, or to one of its tasks, and revokes the assistants that have
+// no other. It makes no access check.
+func RevokeTokensFor(tx *store.Tx, projectID store.RowID) error {
+	assistants, err := tx.QueryIDs(`SELECT DISTINCT assistant_id FROM tokens WHERE project_id = $1 ORDER BY 1`, projectID)
+	if err != nil {
+		return err
+	}
+	if err := tx.Exec(`DELETE FROM tokens WHERE project_id = $1`, projectID); err != nil {
+		return err
+	}
+	err = sliceutil.ForEach(assistants, func(id store.RowID) error {
+		last, err := tx.Change(`UPDATE actors SET disabled_at = $2 WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM tokens WHERE assistant_id = $1)`, id, tx.Now)
+		if err != nil || !last {
+			return err
+		}
+		return tx.RecordAccountChange("revoked %s", id)
+	})
+	if err != nil {
+		return err
+	}
+	return applyAccessChange(tx)
 }
 
 // deleteToken deletes one token and ends its waits. The schema's cascades delete its grant and the claims' tokens that were

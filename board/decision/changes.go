@@ -52,6 +52,7 @@ func Changes[T any](tx *store.Tx, f ChangeFilter, show func(Change) (T, error)) 
 	if err != nil {
 		return store.Page[T]{}, err
 	}
+	w.And(`c.project_id NOT IN (SELECT p.id FROM projects p WHERE NOT ` + store.ProjectExists + `)`)
 	if f.Kind != "" {
 		w.And(`c.kind = ?`, f.Kind)
 	}

@@ -49,8 +49,10 @@ type Decision struct {
 	// ID is its question's.
 	ID string
 	// Origin is the id that it had where it was made. It differs from ID if an import had to give it another.
-	Origin  string
-	Project string
+	Origin string
+	// Project is the project's key, or for a deleted one such as "WEB (deleted)", since another project may have the key by now.
+	Project        string
+	ProjectDeleted bool
 	// Task is the task's key, and TaskTitle its title when the question ended.
 	Task, TaskTitle string
 	Kind            Kind
@@ -90,7 +92,7 @@ type Agreement struct {
 func (d Decision) IsBlanked() bool { return !d.BlankedAt.IsZero() }
 
 // TaskDeleted reports whether it has outlived its task.
-func (d Decision) TaskDeleted() bool { return d.QuestionID == 0 }
+func (d Decision) TaskDeleted() bool { return d.QuestionID == 0 || d.ProjectDeleted }
 
 // AllApprovals is Approvals, or where no policy governed the question, the one approval that accepted it. Those of an imported
 // decision have no passkey marks, since a file cannot prove them.
@@ -166,14 +168,30 @@ func inScope(tx *store.Tx, project, table string) (*sqldb.Where, error) {
 }
 
 func projectsInScope(tx *store.Tx, key string) ([]store.RowID, error) {
-	if key == "" {
-		return tx.VisibleProjectIDs()
+	if key == "" || key == DeletedProjects {
+		deleted, err := deletedProjects(tx)
+		if err != nil || key == DeletedProjects {
+			return deleted, err
+		}
+		visible, err := tx.VisibleProjectIDs()
+		return append(visible, deleted...), err
 	}
 	p, err := tx.FindProject(key)
 	if err != nil {
 		return nil, err
 	}
 	return []store.RowID{p.ID}, nil
+}
+
+// DeletedProjects stands for a key in a [Filter], to list the decisions of all deleted projects.
+const DeletedProjects = "(deleted)"
+
+// deletedProjects lists the deleted projects whose decisions the caller sees. Only admins do, and not their assistants.
+func deletedProjects(tx *store.Tx) ([]store.RowID, error) {
+	if tx.Me.IsAssistant() || tx.Me.Role != store.Admin || tx.Me.ProjectID != 0 {
+		return nil, nil
+	}
+	return tx.QueryIDs(`SELECT p.id FROM projects p WHERE NOT ` + store.ProjectExists)
 }
 
 // load reads a decision with its whole text.
@@ -209,6 +227,9 @@ func loadWithoutText(tx *store.Tx, id store.RowID) (Decision, error) {
 		return d, err
 	}
 	d.Project, d.AskedBy, d.DecidedBy, d.BlankedBy = p.Key, whos[0], whos[1], whos[2]
+	if p.IsDeleted() {
+		d.Project, d.ProjectDeleted = p.Key+" "+DeletedProjects, true
+	}
 	d.Approvals, err = approvalsOf(tx, id)
 	return d, err
 }

@@ -72,7 +72,7 @@ func (d Decision) hasText() bool {
 }
 
 // hasOwnText reports whether the text is in the decision's row, and not in its question's.
-func (d Decision) hasOwnText() bool { return d.TaskDeleted() || d.IsBlanked() }
+func (d Decision) hasOwnText() bool { return d.QuestionID == 0 || d.IsBlanked() }
 
 func (d Decision) readText(tx *store.Tx) (t Text, err error) {
 	err = tx.Row(`SELECT prompt, details, exact_action, edited, note, files FROM decisions WHERE id = $1`, d.id).

@@ -169,3 +169,18 @@ func DropRequestsOf(tx *store.Tx, p *store.ProjectRow) error {
 	return tx.Exec(`DELETE FROM deliveries WHERE reason IN ($2, $3, $4, $5) AND (SELECT project_id FROM tasks WHERE id = task_id) = $1`,
 		p.ID, ReasonAsked, ReasonReminder, ReasonEscalated, ReasonStuck)
 }
+
+// DropSchedulesOf deletes the queued notices about the schedules of a project that is being deleted. They belong to no task, so
+// they would not go with one.
+func DropSchedulesOf(tx *store.Tx, p *store.ProjectRow) error {
+	queued, err := sqldb.All(tx.SQL, scanNotice, `SELECT id, notice FROM deliveries WHERE reason = $1`, ReasonSchedule)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(queued, func(n queuedNotice) error {
+		if n.Project != p.Key {
+			return nil
+		}
+		return tx.Exec(`DELETE FROM deliveries WHERE id = $1`, n.id)
+	})
+}

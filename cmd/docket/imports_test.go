@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"board/githubhook", "board/standing", "board/schedule"},
 	{"board/tasklink", "board/approval", "board/delegation"},
 	{"board/notify", "board/submission", "board/deferral", "board/form", "board/markup", "board/resultschema"},
-	{"board/internal/ledger"},
+	{"board/internal/ledger", "board/internal/erase"},
 	{"board/internal/store"},
 	{"board/internal/wake", "board/zone", "board/usage", "board/policy", "board/results"},
 	{"board/internal/refusal"},

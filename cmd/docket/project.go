@@ -13,8 +13,11 @@ import (
 )
 
 type projectCommand struct {
-	Add projectAddCommand `cmd:"" help:"Add a project."`
-	Set projectSetCommand `cmd:"" help:"Change a project's settings."`
+	Add       projectAddCommand       `cmd:"" help:"Add a project."`
+	Set       projectSetCommand       `cmd:"" help:"Change a project's settings."`
+	Archive   projectArchiveCommand   `cmd:"" help:"Make a project read-only, and stop its claims and schedules."`
+	Unarchive projectUnarchiveCommand `cmd:"" help:"Bring back an archived project."`
+	Delete    projectDeleteCommand    `cmd:"" help:"Delete an archived project for good. Admins can still read its decisions."`
 }
 
 type projectAddCommand struct {

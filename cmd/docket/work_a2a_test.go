@@ -219,6 +219,31 @@ func TestA2AWorkerPassesOnADeclineAMessageAndALateCancel(t *testing.T) {
 	remote.awaitCancel()
 }
 
+func TestA2AWorkerCancelsTheRemoteTasksOfWhatIsDeletedOrArchived(t *testing.T) {
+	s := newShop(t)
+	remote := newSDKRemote(t, a2a.TransportProtocolJSONRPC, true)
+	d := s.delegateTo(remote)
+	key := d.hand("Deleted")
+	d.stopWorker(syscall.SIGTERM)
+	d.ana.submit("/t/"+key+"/delete", url.Values{})
+	d.startWorker()
+	remote.awaitCancel()
+
+	key = d.hand("In an archived project")
+	d.home.run("project", "archive", "WEB")
+	remote.awaitCancel()
+	d.home.run("project", "unarchive", "WEB")
+	wantIn(t, remote.take(), "In an archived project") // a new remote task, since the first was cancelled
+	d.finish(key)
+
+	d.hand("In a deleted project")
+	d.stopWorker(syscall.SIGTERM)
+	d.home.run("project", "archive", "WEB")
+	d.home.run("project", "delete", "WEB", "--confirm", "WEB")
+	d.startWorker()
+	remote.awaitCancel()
+}
+
 func TestA2AWorkerReadsEachKindOfOutput(t *testing.T) {
 	s := newShop(t)
 	remote := newSDKRemote(t, a2a.TransportProtocolJSONRPC, true)

@@ -130,6 +130,28 @@ func TestAMessageToATemplateReachesItsOpenSteps(t *testing.T) {
 	})
 }
 
+func TestFilesAndLinksSentWithATemplateReachItsOpenSteps(t *testing.T) {
+	onBothBindings(t, func(t *testing.T, w *world) {
+		try(w.Templates.AddStarter(t.Context(), w.ana.Actor, "WEB", "Article")).must(t)
+		file := func(name string) *a2a.Part {
+			p := a2a.NewRawPart([]byte("About " + name))
+			p.Filename = name
+			return p
+		}
+		task := w.post(first(a2a.NewDataPart(object{"template": "Article", "inputs": object{"topic": "tea"}}),
+			file("notes.txt"), a2a.NewFileURLPart("https://example.com/tea", ""))).must(t)
+		w.finish(w.claim(), board.Completed, "Matcha")
+		w.post(to(task, file("more.txt"))).must(t)
+		var files, links []int
+		for _, s := range w.onBoard(task).Subtasks {
+			step := try(w.Task(t.Context(), w.ana.Actor, s.Key)).must(t)
+			files, links = append(files, len(step.Attachments)), append(links, len(step.Links))
+		}
+		equal(t, files, []int{1, 2, 2, 2})
+		equal(t, links, []int{1, 1, 1, 1})
+	})
+}
+
 func TestAHeadingGivesATitleWithoutItsMark(t *testing.T) {
 	onBothBindings(t, func(t *testing.T, w *world) {
 		equal(t, w.onBoard(w.start("## Paint\nThe fence")).Title, "Paint")

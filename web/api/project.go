@@ -29,8 +29,16 @@ type projectList struct {
 	Projects []record.Project `json:"projects"`
 }
 
-func listProjects(ctx context.Context, c *call, _ none) error {
-	projects, err := c.board.Projects(ctx, c.actor)
+type projectListArgs struct {
+	Archived bool `arg:"archived" doc:"Lists the archived projects instead."`
+}
+
+func listProjects(ctx context.Context, c *call, a projectListArgs) error {
+	list := c.board.Projects
+	if a.Archived {
+		list = c.board.ArchivedProjects
+	}
+	projects, err := list(ctx, c.actor)
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,7 @@ var routes = []route{
 	post("/claims/{claim}/deferred-finish", deferFinish),
 	get("/claims/{claim}/deferred-finish", getDeferredFinish),
 	get("/tasks/{task}/base-commits", listBaseCommits),
+	get("/abandoned-sessions", listAbandonedSessions),
 }
 
 type route struct {

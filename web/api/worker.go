@@ -35,3 +35,16 @@ func listBaseCommits(ctx context.Context, c *call, _ none) error {
 		Missing: record.Each(base.Missing, func(m board.MissingCommit) record.MissingCommit { return record.MissingCommit(m) }),
 	})
 }
+
+type abandonedSessionList struct {
+	Sessions   []record.AbandonedSession `json:"sessions"`
+	NextCursor string                    `json:"next_cursor,omitempty"`
+}
+
+func listAbandonedSessions(ctx context.Context, c *call, p paging) error {
+	page, err := c.board.Runs.Abandoned(ctx, c.actor, board.Paging(p))
+	if err != nil {
+		return err
+	}
+	return show(c, abandonedSessionList{record.Each(page.Items, record.AbandonedSessionOf), page.Next})
+}

@@ -61,6 +61,12 @@ func (a Actor) Role() Role { return a.role }
 // ReadOnly reports whether the actor could change nothing when it was made.
 func (a Actor) ReadOnly() bool { return a.readOnly }
 
+// AsReader returns an actor whose [Actor.ReadOnly] is true, for a page that is to offer no changes. It takes no right away.
+func (a Actor) AsReader() Actor {
+	a.readOnly = true
+	return a
+}
+
 // SubmitOnly reports whether the actor is an outside agent, which reaches only the tasks that it made.
 func (a Actor) SubmitOnly() bool { return a.submitOnly }
 

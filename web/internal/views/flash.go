@@ -50,6 +50,9 @@ const (
 	ChannelRemoved    Flash = "channel-removed"
 	GitHubRemoved     Flash = "github-removed"
 	ReminderSaved     Flash = "reminder"
+	ProjectArchived   Flash = "archived"
+	ProjectIsBack     Flash = "brought-back"
+	ProjectDeleted    Flash = "project-deleted"
 	TaskDeleted       Flash = "task-deleted"
 	DecisionBlanked   Flash = "blanked"
 	TemplateAdded     Flash = "template-added"
@@ -102,6 +105,9 @@ var flashWords = map[Flash]string{
 	ChannelRemoved:    "The channel is removed.",
 	GitHubRemoved:     "GitHub is disconnected.",
 	ReminderSaved:     "The reminder is saved. It applies to open questions too.",
+	ProjectArchived:   "Its claims have ended, and its schedules have stopped.",
+	ProjectIsBack:     "The project is back.",
+	ProjectDeleted:    "The project is deleted. Its decisions are kept for admins.",
 	TaskDeleted:       "The task is deleted.",
 	DecisionBlanked:   "The text is blanked.",
 	TemplateAdded:     "The template is added.",

@@ -89,10 +89,10 @@ func (r *run) newJob(ctx context.Context, remote *a2aclient.Connection) (*a2acli
 }
 
 // openSession finds a remote agent's latest session, whichever assistant saved it, unless a run has since given the task an
-// outcome. It then returns that run's claim, which names the round that follows. all is newest first.
+// outcome or been abandoned. It then returns that run's claim, which names the round that follows. all is newest first.
 func openSession(all []record.Run, agent string) (_ a2aclient.Session, round string) {
 	for _, run := range all {
-		if run.Ending == runs.Completed || run.Ending == runs.Failed {
+		if run.Ending == runs.Completed || run.Ending == runs.Failed || run.Abandoned {
 			return a2aclient.Session{}, run.ClaimID
 		}
 		if s, ok := a2aclient.ParseSession(run.Session, run.Checkpoint); ok && s.Agent == agent {

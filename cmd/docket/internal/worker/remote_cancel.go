@@ -4,6 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
 	"time"
 
 	"docket/board"
@@ -15,12 +19,14 @@ import (
 
 const (
 	// cancelInterval is the time between two looks for cancels that no run has passed on, and cancelSpan how far back the first goes.
-	cancelInterval = 30 * time.Second
-	cancelSpan     = 7 * 24 * time.Hour
+	cancelInterval  = 30 * time.Second
+	cancelSpan      = 7 * 24 * time.Hour
+	lastLookTimeout = 10 * time.Second
 )
 
-// cancelIfUnwanted cancels the remote task if the task has been cancelled, ended or deleted, and returns which. The remote
-// task goes on if the worker is only stopping or has only lost its claim, since the next run takes it up.
+// cancelIfUnwanted cancels the remote task if the task has been cancelled, ended or deleted, or its project archived, and
+// returns which. The remote task goes on if the worker is only stopping or has only lost its claim,
+// since the next run takes it up.
 func (r *run) cancelIfUnwanted(remote *a2aclient.Connection, s a2aclient.Session) (why error) {
 	reply, err := call[struct{ Task record.Task }](r.hardStop, r.worker, r.Server, "get_task", struct {
 		Task string `json:"task"`
@@ -32,6 +38,8 @@ func (r *run) cancelIfUnwanted(remote *a2aclient.Connection, s a2aclient.Session
 		why = errEnded
 	case reply.Task.CancelRequested:
 		why = errCancelled
+	case r.isAbandoned():
+		why = errClaimLost
 	default:
 		return nil
 	}
@@ -45,11 +53,19 @@ func (r *run) cancelIfUnwanted(remote *a2aclient.Connection, s a2aclient.Session
 	return why
 }
 
-// passOnCancels cancels the remote tasks of tasks that ended while no worker held them, or while the agent was down.
+// isAbandoned reports whether the board has marked this run as abandoned. If it cannot be asked, a later look finds the session.
+func (r *run) isAbandoned() bool {
+	all, _ := r.runsUntil(r.hardStop, r.Task.Key)
+	return slices.ContainsFunc(all, func(run record.Run) bool { return run.ClaimID == r.ClaimID && run.Abandoned })
+}
+
+// passOnCancels cancels the remote tasks of tasks that ended, or were deleted or archived, while no worker held them or
+// the agent was down.
 func (w *worker) passOnCancels(ctx context.Context) {
 	start := time.Now().Add(-cancelSpan)
 	sweeps := []sweep{{status: board.Cancelled, since: start}, {status: board.Failed, since: start}, {status: board.Completed, since: start}}
 	for {
+		_ = w.cancelAbandoned(ctx) // the next look tries again
 		for i, s := range sweeps {
 			if next, err := w.sweepOnce(ctx, s); err == nil {
 				sweeps[i] = next
@@ -129,6 +145,59 @@ func (w *worker) passOnCancel(ctx context.Context, key string) error {
 	if !found {
 		return nil
 	}
+	return w.cancelRemote(ctx, s)
+}
+
+// cancelAbandoned cancels the remote tasks that the board lists as abandoned, each once. It reads the whole list each time, which is
+// short, since an entry can appear before one that was already read.
+func (w *worker) cancelAbandoned(ctx context.Context) error {
+	type page struct {
+		Sessions []record.AbandonedSession
+		Next     string `json:"next_cursor"`
+	}
+	w.abandoned.Lock()
+	defer w.abandoned.Unlock()
+	listed := map[a2aclient.Session]bool{}
+	for query := (url.Values{"limit": {"100"}}); ; {
+		p, err := callAPI[page](ctx, w, http.MethodGet, "/abandoned-sessions?"+query.Encode(), nil)
+		if err != nil {
+			return err
+		}
+		for _, entry := range p.Sessions {
+			s, ok := a2aclient.ParseSession(entry.Session, entry.Checkpoint)
+			if !ok || s.Agent != w.Remote.ID() {
+				continue
+			}
+			if !w.abandoned.cancelled[s] {
+				if err := w.cancelRemote(ctx, s); err != nil {
+					return err
+				}
+			}
+			w.abandoned.cancelled[s], listed[s] = true, true
+		}
+		if p.Next == "" {
+			w.abandoned.cancelled = listed
+			return nil
+		}
+		query.Set("cursor", p.Next)
+	}
+}
+
+// abandonedSessions holds the listed sessions that a worker has cancelled.
+type abandonedSessions struct {
+	sync.Mutex
+	cancelled map[a2aclient.Session]bool
+}
+
+// cancelAbandonedBeforeExit is a last look, for a worker that stops by itself: with --once, or because its project was archived.
+func (w *worker) cancelAbandonedBeforeExit(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, lastLookTimeout)
+	defer cancel()
+	_ = w.cancelAbandoned(ctx) // the next worker tries again
+}
+
+// cancelRemote returns an error only if it should be tried again.
+func (w *worker) cancelRemote(ctx context.Context, s a2aclient.Session) error {
 	remote, err := w.Remote.Connect(ctx)
 	if err != nil {
 		return err

@@ -77,6 +77,7 @@ type worker struct {
 	// paused holds the running tasks that wait for an answer, and take no slot meanwhile.
 	paused         map[string]bool
 	remoteDown     bool
+	abandoned      abandonedSessions
 	backoffs       backoffs
 	unfinishedRuns map[string]int
 	failures       int
@@ -128,6 +129,7 @@ func Run(ctx context.Context, o Options) error {
 		w.recoverWorktrees(gone)
 	}
 	if o.Remote != nil {
+		w.abandoned.cancelled = map[a2aclient.Session]bool{}
 		go w.passOnCancels(stopping)
 	}
 	err = w.takeTasks()
@@ -139,6 +141,9 @@ func Run(ctx context.Context, o Options) error {
 	}
 	stop()
 	w.releaseStrayClaims()
+	if o.Remote != nil && ctx.Err() == nil {
+		w.cancelAbandonedBeforeExit(ctx)
+	}
 	return err
 }
 

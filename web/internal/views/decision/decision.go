@@ -63,6 +63,12 @@ func projectOptions(f frame.Frame) (options []views.Option) {
 	for _, p := range f.Projects {
 		options = append(options, views.Option{Value: p.Key, Label: p.Name})
 	}
+	for _, p := range f.Archived {
+		options = append(options, views.Option{Value: p.Key, Label: p.Name + " (archived)"})
+	}
+	if f.IsAdmin() {
+		options = append(options, views.Option{Value: decision.DeletedProjects, Label: "Deleted projects"})
+	}
 	return options
 }
 

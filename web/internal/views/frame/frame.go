@@ -18,13 +18,29 @@ type Page interface {
 
 // Frame is who is looking, and what their sidebar shows.
 type Frame struct {
-	Me       board.Actor
-	Projects []board.Project
+	// Me is read-only on the pages of an archived project, so that they offer what they offer a viewer.
+	Me board.Actor
+	// Projects leaves out those in Archived.
+	Projects, Archived []board.Project
 	// ProjectKey names the project that the page belongs to, if any.
 	ProjectKey string
 	// Waiting is the number of open questions for this person.
 	Waiting int
 	Path    string
+}
+
+// SetProjects takes all the projects that the person sees.
+func (f *Frame) SetProjects(all []board.Project) {
+	for _, p := range all {
+		if p.IsArchived() {
+			f.Archived = append(f.Archived, p)
+		} else {
+			f.Projects = append(f.Projects, p)
+		}
+	}
+	if f.Project().IsArchived() {
+		f.Me = f.Me.AsReader()
+	}
 }
 
 // Project is the one that the page belongs to, or the zero Project.
@@ -34,8 +50,10 @@ func (f Frame) Project() board.Project {
 
 // FindProject gives the zero Project if the person sees none with that key.
 func (f Frame) FindProject(key string) board.Project {
-	if i := slices.IndexFunc(f.Projects, func(p board.Project) bool { return p.Key == key }); i >= 0 {
-		return f.Projects[i]
+	for _, projects := range [][]board.Project{f.Projects, f.Archived} {
+		if i := slices.IndexFunc(projects, func(p board.Project) bool { return p.Key == key }); i >= 0 {
+			return projects[i]
+		}
 	}
 	return board.Project{}
 }
@@ -92,7 +110,7 @@ func (f Frame) WorkingColumnOptions() []views.Option {
 	return columns
 }
 
-// CanWrite is false for a viewer.
+// CanWrite is false for a viewer, and in an archived project.
 func (f Frame) CanWrite() bool { return !f.Me.ReadOnly() }
 
 // IsAdmin reports whether the person is an admin.

@@ -1,0 +1,197 @@
+package board
+
+// A project is deleted in steps. The first hides it, frees its key, and ends what could still act in it. It also adds an empty
+// project in the state deleted, which takes over the decisions. Each later step works out from the rows that are left what comes
+// next, so any server can go on after a crash. The last deletes the project's row. Its id is never used again, since the empty
+// project has a higher one.
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"docket/board/account"
+	"docket/board/decision"
+	"docket/board/internal/erase"
+	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/store"
+	"docket/board/internal/textutil"
+	"docket/board/internal/wake"
+	"docket/board/notify"
+)
+
+const (
+	// deletionStepTime is how long a step works before it commits, and deletionSweepTime how long one sweep takes steps.
+	deletionStepTime  = 100 * time.Millisecond
+	deletionSweepTime = 500 * time.Millisecond
+	// deletedAtOnce is the most tasks that one step deletes.
+	deletedAtOnce = 200
+)
+
+// DeleteProject deletes an archived project for good. confirmation must repeat its key. Nobody sees the project once this returns, and
+// a server's sweeps or [Board.FinishDeleting] erase its rows. Admins can still read its decisions. Tokens that were limited to it are
+// revoked. Only admins can, with a passkey if any policy needs those: deleting the last such project would lift that guard.
+func (b *Board) DeleteProject(ctx context.Context, a Actor, key, confirmation string) error {
+	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+		tx.AllowArchived()
+		p, err := tx.findProjectToClose(key, "delete a project")
+		switch {
+		case err != nil:
+			return err
+		case p.IsActive():
+			return Conflict.Errorf("%s is not archived. Archive it first, and then delete it.", p.Key)
+		case !strings.EqualFold(strings.TrimSpace(confirmation), p.Key):
+			return Invalid.Errorf("%s is not the project's key, so nothing was deleted. Type %s to delete it.", textutil.Quote(confirmation), p.Key)
+		}
+		if err := account.GuardApprovers(tx.Tx, account.Purpose{Act: "delete the project " + p.Key, Detail: fmt.Sprint(p.ID)}); err != nil {
+			return err
+		}
+		return tx.hideProject(p)
+	})
+}
+
+// deletingKey is the stored key of a project that is being deleted, and keeperKey that of the row which keeps its decisions.
+func (p *project) deletingKey() string { return fmt.Sprint(p.Key, store.DeletedKeyMark, p.ID) }
+func (p *project) keeperKey() string   { return p.deletingKey() + store.DeletedKeyMark + "kept" }
+
+func (tx *tx) hideProject(p *project) error {
+	p.State = store.ProjectDeleting
+	tx.erased.content = true
+	tx.Wake(wake.AccessChanged)
+	return sliceutil.InOrder(
+		func() error {
+			return tx.Exec(`UPDATE projects SET key = $2, state = $3, name = '', instructions = '', private = TRUE WHERE id = $1`,
+				p.ID, p.deletingKey(), p.State)
+		},
+		func() error {
+			return tx.Exec(`INSERT INTO projects (key, state, name, instructions, private, needs_review, lease_ms, created_at)
+				SELECT $2, $3, '', '', TRUE, FALSE, lease_ms, created_at FROM projects WHERE id = $1`, p.ID, p.keeperKey(), store.ProjectDeleted)
+		},
+		func() error { return erase.Stop(tx.Tx, p.ID) },
+		func() error { return notify.DropSchedulesOf(tx.Tx, p.ProjectRow) },
+		func() error { return account.RevokeTokensFor(tx.Tx, p.ID) },
+		func() error { return tx.NoteAccountChange("deleted the project " + p.Key) },
+	)
+}
+
+// FinishDeleting erases all that is left of deleted projects, for a program that has no sweeps. It rests between steps, so that a
+// server beside it gets its turn to write.
+func (b *Board) FinishDeleting(ctx context.Context) error {
+	for {
+		done, err := b.ContinueDeleting(ctx)
+		if done {
+			done, err = b.store.DB.ContinuePurge(ctx)
+		}
+		if err != nil {
+			return refusal.Wrap(err)
+		}
+		if done {
+			b.hasDeletedData.Store(true)
+			return refusal.Wrap(b.overwriteDeleted(ctx))
+		}
+		select {
+		case <-ctx.Done():
+			return refusal.Wrap(ctx.Err())
+		case <-time.After(deletionStepTime):
+		}
+	}
+}
+
+// sweepDeleted is one sweep's share of [Board.FinishDeleting].
+func (b *Board) sweepDeleted(ctx context.Context) error {
+	for start := time.Now(); time.Since(start) < deletionSweepTime; {
+		if done, err := b.ContinueDeleting(ctx); done || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ContinueDeleting takes one short step of erasing a deleted project. It reports true, and only reads, if there was none to take.
+func (b *Board) ContinueDeleting(ctx context.Context) (done bool, err error) {
+	const next = `SELECT id FROM projects WHERE state = 'deleting' ORDER BY id LIMIT 1`
+	var id store.RowID
+	err = b.transact(ctx, store.Read, func(tx *tx) (err error) {
+		id, err = tx.QueryID(next)
+		return err
+	})
+	if err != nil || id == 0 {
+		return err == nil, refusal.Wrap(err)
+	}
+	return false, refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error {
+		if err := tx.Lock(int64(id)); err != nil {
+			return err
+		}
+		if left, err := tx.Exists(`SELECT 1 FROM projects WHERE id = $1`, id); !left { // another node has finished it
+			return err
+		}
+		p, err := tx.project(id)
+		if err != nil {
+			return err
+		}
+		start := time.Now()
+		return tx.eraseSome(p, erase.Step{Tx: tx.Tx, TimeIsUp: func() bool { return time.Since(start) >= deletionStepTime }})
+	}))
+}
+
+// eraseSome takes the next step. Questions go first, so that nothing can expire and change a task once tasks are half gone.
+func (tx *tx) eraseSome(p *project, step erase.Step) error {
+	if done, err := step.Repeat(func() (bool, error) { return tx.withdrawNext(p) }); !done {
+		return err
+	}
+	keeperID, err := tx.QueryID(`SELECT id FROM projects WHERE key = $1`, p.keeperKey())
+	if err != nil {
+		return err
+	}
+	if done, err := step.Repeat(func() (bool, error) { return decision.MoveNext(tx.Tx, p.ID, keeperID) }); !done {
+		return err
+	}
+	ids, err := tx.QueryIDs(`SELECT id FROM tasks WHERE project_id = $1 ORDER BY id DESC LIMIT $2`, p.ID, deletedAtOnce)
+	if err != nil {
+		return err
+	}
+	if len(ids) > 0 {
+		return tx.eraseTasks(ids, step)
+	}
+	if done, err := step.Project(p.ID); !done {
+		return err
+	}
+	tx.erased.content = true
+	return tx.PurgeSearch()
+}
+
+// withdrawNext withdraws the open questions of one task, so that they leave a decision, and reports whether any task had some.
+func (tx *tx) withdrawNext(p *project) (bool, error) {
+	id, err := tx.QueryID(`SELECT task_id FROM questions WHERE project_id = $1 AND state = 'open' LIMIT 1`, p.ID)
+	if err != nil || id == 0 {
+		return false, err
+	}
+	t, err := tx.task(id)
+	if err != nil {
+		return false, err
+	}
+	err = tx.withdrawAll(t, "The project was deleted.")
+	// Its handles and its sender are told nothing, since they no longer see it.
+	clear(tx.waitsMayEnd)
+	clear(tx.changed)
+	return true, err
+}
+
+func (tx *tx) eraseTasks(ids []store.RowID, step erase.Step) error {
+	if done, err := step.Comments(ids); !done {
+		return err
+	}
+	for i, id := range ids {
+		if err := tx.unindex(&task{id: id}); err != nil {
+			return err
+		}
+		if step.TimeIsUp() {
+			ids = ids[:i+1]
+			break
+		}
+	}
+	_, err := step.Tasks(ids)
+	return err
+}
