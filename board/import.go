@@ -70,6 +70,8 @@ type importer struct {
 	into *project // a new project has no row until writeProject
 	// intoEmpty is set if the project has never had a task. An export's tasks then keep their numbers and ids.
 	intoEmpty bool
+	// lastDeleted is the [tx.lastDeletedNumber] of the project's key.
+	lastDeleted int64
 	// hasWorkers is set if some token could claim the project's ready tasks.
 	hasWorkers bool
 

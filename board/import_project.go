@@ -58,6 +58,10 @@ func (im *importer) findProject() error {
 	if err != nil {
 		return err
 	}
+	im.lastDeleted, err = im.lastDeletedNumber(n.Key)
+	if err != nil {
+		return err
+	}
 	if id != 0 {
 		return im.useProject(id, n)
 	}

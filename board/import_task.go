@@ -92,7 +92,7 @@ func checkNotStopped(ctx context.Context) error {
 // assignNumbers gives each new task the number in its key. It updates the project's last number in memory, and
 // [importer.write] stores that.
 func (im *importer) assignNumbers() error {
-	last := im.into.LastNumber
+	last := max(im.into.LastNumber, im.lastDeleted)
 	taken := map[int64]bool{}
 	for _, n := range im.newTasks {
 		n.number = last + 1

@@ -16,6 +16,7 @@ import (
 	"docket/board/internal/erase"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
@@ -56,6 +57,12 @@ func (b *Board) DeleteProject(ctx context.Context, a Actor, key, confirmation st
 func (p *project) deletingKey() string { return fmt.Sprint(p.Key, store.DeletedKeyMark, p.ID) }
 func (p *project) keeperKey() string   { return p.deletingKey() + store.DeletedKeyMark + "kept" }
 
+// lastDeletedNumber returns the highest task number of the deleted projects that had a key. A new project counts on from there, so
+// that an old comment, branch or pull request never names one of its tasks.
+func (tx *tx) lastDeletedNumber(key string) (int64, error) {
+	return sqldb.Value[int64](tx.SQL, `SELECT COALESCE(max(last_number), 0) FROM projects WHERE key LIKE $1`, key+store.DeletedKeyMark+"%")
+}
+
 func (tx *tx) hideProject(p *project) error {
 	p.State = store.ProjectDeleting
 	tx.erased.content = true
@@ -66,8 +73,9 @@ func (tx *tx) hideProject(p *project) error {
 				p.ID, p.deletingKey(), p.State)
 		},
 		func() error {
-			return tx.Exec(`INSERT INTO projects (key, state, name, instructions, private, needs_review, lease_ms, created_at)
-				SELECT $2, $3, '', '', TRUE, FALSE, lease_ms, created_at FROM projects WHERE id = $1`, p.ID, p.keeperKey(), store.ProjectDeleted)
+			return tx.Exec(`INSERT INTO projects (key, state, name, instructions, private, needs_review, lease_ms, created_at, last_number)
+				SELECT $2, $3, '', '', TRUE, FALSE, lease_ms, created_at, last_number FROM projects WHERE id = $1`,
+				p.ID, p.keeperKey(), store.ProjectDeleted)
 		},
 		func() error { return erase.Stop(tx.Tx, p.ID) },
 		func() error { return notify.DropSchedulesOf(tx.Tx, p.ProjectRow) },

@@ -113,6 +113,10 @@ func (tx *tx) addProject(n NewProject) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.LastNumber, err = tx.lastDeletedNumber(p.Key) // the event below stores it
+	if err != nil {
+		return nil, err
+	}
 	return p, tx.RecordSetting(p.ProjectRow, propName, "", n.Name)
 }
 

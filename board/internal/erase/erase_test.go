@@ -80,7 +80,7 @@ func TestADeletedProjectIsGoneFromTheFirstStepAndLeavesOnlyItsDecisions(t *testi
 		t.Errorf("the decisions are %+v", decisions)
 	}
 	check(m.BlankDecision(ctx, ana, m.decided))
-	if key := m.add(board.NewTask{Project: "WEB", Title: "First"}); key != "WEB-1" || m.count(`SELECT count(*) FROM tasks`) != 2 {
+	if key := m.add(board.NewTask{Project: "WEB", Title: "First"}); key != "WEB-317" || m.count(`SELECT count(*) FROM tasks`) != 2 {
 		t.Errorf("the new project starts with %s, among %d tasks", key, m.count(`SELECT count(*) FROM tasks`))
 	}
 	m.mustBeValid()
@@ -93,6 +93,34 @@ func TestADeletedProjectIsGoneFromTheFirstStepAndLeavesOnlyItsDecisions(t *testi
 			t.Errorf("%s still has the project's text", path)
 		}
 	}
+}
+
+func TestAnImportAfterADeletionUsesOldKeysOnlyForAnExport(t *testing.T) {
+	m := newTeam(t, board.Options{})
+	ctx := t.Context()
+	first := m.add(board.NewTask{})
+	m.archive(true)
+	var export board.PortableProject
+	var tasks []board.PortableTask
+	check(m.Export(ctx, m.ana.Actor, board.Export{
+		Project: "WEB", Whole: true,
+		Begin: func(p board.PortableProject) error { export = p; return nil },
+		Task:  func(task board.PortableTask) error { tasks = append(tasks, task); return nil },
+	}))
+	export.Tasks = tasks
+	for _, c := range []struct {
+		file board.PortableProject
+		key  string
+	}{{export, first}, {board.PortableProject{Source: "CSV", Tasks: []board.PortableTask{{Title: "Another"}}}, "WEB-2"}} {
+		check(m.DeleteProject(ctx, m.ana.Actor, "WEB", "WEB"))
+		check(m.FinishDeleting(ctx))
+		must(m.Import(ctx, m.ana.Actor, c.file, board.Import{Project: "WEB"}))
+		if got := must(m.ListTasks(ctx, m.ana.Actor, board.TaskFilter{})).Items; len(got) != 1 || got[0].Key != c.key {
+			t.Errorf("the import gave %+v, want %s", got, c.key)
+		}
+		m.archive(true)
+	}
+	m.mustBeValid()
 }
 
 func TestSweepsFinishADeletion(t *testing.T) {
@@ -138,7 +166,7 @@ var elsewhere = map[string]string{
 }
 
 // searchIndexes are emptied by [erase.Step.Comments] and by board's unindex.
-var searchIndexes = []string{"comment_terms", "task_terms"}
+var searchIndexes = []string{"comment_terms", "outcome_terms", "question_terms", "task_terms"}
 
 func TestEveryTableThatRefersToAProjectIsErased(t *testing.T) {
 	if boardtest.OnPostgres() {
