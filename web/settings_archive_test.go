@@ -26,13 +26,16 @@ func TestAnArchivedProjectsPagesOfferNothingThatIsRefusedAndLeadToItsDeletion(t 
 	before := m.tab.crawl("/p/HUSH")
 	m.tab.post(settings, typing())
 
-	tried := m.tab.postEverything(before, aboutItsTasks, func(p page) {
-		if p.status < http.StatusBadRequest {
-			t.Errorf("%s: status %d", p.path, p.status)
-		}
+	refused := 0
+	m.staysUnchanged(func() {
+		m.tab.postEverything(before, aboutItsTasks, func(p page) {
+			if p.status == http.StatusConflict && strings.Contains(p.withoutKeys(), "The project HUSH is archived") {
+				refused++
+			}
+		})
 	})
-	if tried < 50 {
-		t.Errorf("only %d forms were tried", tried)
+	if refused < 50 {
+		t.Errorf("only %d forms were refused with the reason", refused)
 	}
 	for _, path := range []string{"/", "/inbox", "/my-tasks"} {
 		if p := m.tab.get(path); p.status != http.StatusOK || strings.Contains(p.withoutKeys(), "HUSH") {

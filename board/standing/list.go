@@ -42,6 +42,7 @@ func visible(tx *store.Tx) (*sqldb.Where, error) {
 	}
 	w := new(sqldb.Where)
 	if tx.Me.Role == store.Admin {
+		w.And(`EXISTS (SELECT 1 FROM projects p WHERE p.id = project_id AND ` + store.ProjectExists + `)`)
 		return w, nil
 	}
 	projects, err := tx.VisibleProjectIDs()

@@ -86,7 +86,7 @@ var accessTable = map[string]access{
 	"POST /claims/{claim}/deferred-finish": {needs: needsTask, allowed: 200, unseen: 409},
 	"GET /claims/{claim}/deferred-finish":  {needs: needsTask, allowed: 200},
 	"GET /tasks/{task}/base-commits":       {needs: needsTask, allowed: 200},
-	"GET /abandoned-sessions":              {allowed: 200},
+	"GET /abandoned-sessions":              {needs: needsToken, allowed: 200},
 }
 
 // fixture holds the value of each placeholder.
