@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"docket/board/decision"
 	"docket/board/internal/erase"
 	"docket/board/policy"
+	"docket/board/transfer"
 )
 
 func TestADeletedProjectIsGoneFromTheFirstStepAndLeavesOnlyItsDecisions(t *testing.T) {
@@ -108,10 +110,12 @@ func TestAnImportAfterADeletionUsesOldKeysOnlyForAnExport(t *testing.T) {
 		Task:  func(task board.PortableTask) error { tasks = append(tasks, task); return nil },
 	}))
 	export.Tasks = tasks
+	csv := strings.NewReader("title,status\nAnother,To do\n")
+	sheet := must(transfer.Read(csv, csv.Size(), transfer.Options{}))
 	for _, c := range []struct {
 		file board.PortableProject
 		key  string
-	}{{export, first}, {board.PortableProject{Source: "CSV", Tasks: []board.PortableTask{{Title: "Another"}}}, "WEB-2"}} {
+	}{{export, first}, {sheet, "WEB-2"}} {
 		check(m.DeleteProject(ctx, m.ana.Actor, "WEB", "WEB"))
 		check(m.FinishDeleting(ctx))
 		must(m.Import(ctx, m.ana.Actor, c.file, board.Import{Project: "WEB"}))
