@@ -82,7 +82,7 @@ func (tx *tx) changeFilter(f QuestionFilter) (decision.ChangeFilter, error) {
 	if f.Since == "" {
 		return filter, nil
 	}
-	projects, err := tx.findProjects(f.Project)
+	projects, err := tx.findProjectsWithArchived(f.Project)
 	if err != nil {
 		return filter, err
 	}
@@ -151,6 +151,7 @@ func (tx *tx) notesOfUnanswered(id store.RowID, reason string) (string, error) {
 // Only admins can. Blanking again changes nothing.
 func (b *Board) BlankDecision(ctx context.Context, a Actor, id string) error {
 	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
+		tx.AllowArchived() // a secret must not stay for as long as its project is archived
 		d, err := decision.Find(tx.Tx, id)
 		if err != nil {
 			return err
@@ -170,6 +171,9 @@ func (b *Board) BlankDecision(ctx context.Context, a Actor, id string) error {
 				return err
 			}
 		}
+		if err := tx.NoteAccountChange("blanked the decision " + d.ID + " of " + d.Task); err != nil || d.ProjectDeleted {
+			return err
+		}
 		p, err := tx.findProject(d.Project)
 		if err != nil {
 			return err
@@ -177,10 +181,7 @@ func (b *Board) BlankDecision(ctx context.Context, a Actor, id string) error {
 		if err := tx.blankUses(p, d); err != nil {
 			return err
 		}
-		if err := tx.RecordSetting(p.ProjectRow, propBlanked, "", d.ID); err != nil {
-			return err
-		}
-		return tx.NoteAccountChange("blanked the decision " + d.ID + " of " + d.Task)
+		return tx.RecordSetting(p.ProjectRow, propBlanked, "", d.ID)
 	})
 }
 

@@ -119,7 +119,8 @@ func (tx *tx) relayableQuery(w *sqldb.Where) string {
 	if !tx.Me.MayAnswer || tx.Me.MustBeAbleToWrite() != nil {
 		return tx.openQuestionsQuery(w) + ` AND FALSE`
 	}
-	return tx.openQuestionsQuery(w) + ` AND ` + relayableFor("q", w.Bind("?", tx.Me.PersonID))
+	return tx.openQuestionsQuery(w) + ` AND ` + relayableFor("q", w.Bind("?", tx.Me.PersonID)) +
+		` AND EXISTS (SELECT 1 FROM projects p WHERE p.id = q.project_id AND ` + store.ProjectIsActive + `)`
 }
 
 // oldestQuestion returns the first row of one of those two queries, or nil.
@@ -151,7 +152,11 @@ func (tx *tx) findDelegated(id string) (delegated, error) {
 	if err != nil {
 		return delegated{}, err
 	}
-	if _, err := tx.visibleTask(taskID, NotFound.Errorf("There is no task %s among those that you sent to this project.", textutil.Quote(id))); err != nil {
+	t, err := tx.visibleTask(taskID, NotFound.Errorf("There is no task %s among those that you sent to this project.", textutil.Quote(id)))
+	if err != nil {
+		return delegated{}, err
+	}
+	if err := tx.GuardArchived(t.project.ProjectRow); err != nil {
 		return delegated{}, err
 	}
 	return tx.delegated(taskID)

@@ -185,6 +185,8 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		-- An import lists the questions that it adds:
 		'question_changes', 'question_clock',
 		'runs',
+		-- These are for this board's workers:
+		'abandoned_sessions',
 		'result_schemas',
 		-- A project's export says nothing of other projects:
 		'sent_tasks',

@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
 	"docket/board/notify"
+	"docket/board/runs"
 	"docket/board/standing"
 	"docket/board/submission"
 )
@@ -47,8 +48,8 @@ func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 
 // sweep is one round of [Board.runSweeps].
 func (b *Board) sweep(ctx context.Context, s *sweepState) error {
-	// Neither part may keep the other from running.
-	return errors.Join(b.maintain(ctx, s), b.fireSchedules(ctx))
+	// No part may keep another from running.
+	return errors.Join(b.maintain(ctx, s), b.fireSchedules(ctx), b.sweepDeleted(ctx))
 }
 
 // maintain settles deadlines, and does what keeps the database in order.
@@ -117,6 +118,9 @@ func (b *Board) tidy(ctx context.Context) error {
 			return err
 		}
 		if err := b.Accounts.Tidy(tx.Tx); err != nil {
+			return err
+		}
+		if err := runs.TidyAbandoned(tx.Tx); err != nil {
 			return err
 		}
 		if err := standing.Tidy(tx.Tx); err != nil {

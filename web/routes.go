@@ -26,6 +26,7 @@ func (s *site) route(r router) {
 	s.routeViews(r)
 	s.routeTemplates(r)
 	s.routeSettings(r)
+	s.routeArchive(r)
 	s.routeTasks(r)
 	s.routeComments(r)
 	s.routeRuns(r)
