@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"docket/board/colour"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
@@ -57,6 +58,8 @@ type Card struct {
 	// Paused is set for a group that has started and is in the backlog. In a [Task] it is also set for a claimed step of a
 	// group that is in the backlog, where the step will go if it is handed back.
 	Paused bool `json:"-"`
+	// LabelColours is for the pages, and is never stored with a reply.
+	LabelColours colour.Chosen `json:"-"`
 	// Outline is set only on request, and is never stored.
 	Outline Outline `json:"-"`
 

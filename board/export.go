@@ -122,6 +122,10 @@ func (ex *exporter) head(p *project) (s PortableProject, err error) {
 	if err != nil {
 		return s, err
 	}
+	s.LabelColours, err = ex.labelColours(p)
+	if err != nil {
+		return s, err
+	}
 	s.Labels, err = sqldb.Values[string](ex.SQL, `SELECT name FROM labels WHERE project_id = $1 ORDER BY id`, p.ID)
 	if err != nil || !ex.Whole {
 		return s, err

@@ -46,6 +46,11 @@ func (im *importer) findProject() error {
 	if err := n.check(); err != nil {
 		return err
 	}
+	for _, c := range im.from.LabelColours {
+		if err := damaged("the colours of labels", c.Check()); err != nil {
+			return err
+		}
+	}
 	id, err := im.QueryID(`SELECT id FROM projects WHERE key = $1`, n.Key)
 	if err != nil {
 		return err
@@ -245,12 +250,12 @@ func (im *importer) writeSettings() error {
 	return im.flush()
 }
 
-// label returns the id of the project's label of that name, which it makes if necessary.
+// label returns the id of the project's label of that name, which it makes if necessary. One that exists keeps its colour.
 func (im *importer) label(name string) (id store.RowID, err error) {
 	key := textutil.NameKey(name)
 	if im.labelIDs[key] == 0 {
-		im.labelIDs[key], err = im.QueryID(`INSERT INTO labels (project_id, name, name_key) VALUES ($1, $2, $3)
-			ON CONFLICT (name_key, project_id) DO UPDATE SET name = labels.name RETURNING id`, im.into.ID, name, key)
+		im.labelIDs[key], err = im.QueryID(`INSERT INTO labels (project_id, name, name_key, colour) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (name_key, project_id) DO UPDATE SET name = labels.name RETURNING id`, im.into.ID, name, key, im.from.LabelColours[name])
 	}
 	return im.labelIDs[key], err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"docket/board/colour"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
@@ -15,8 +16,9 @@ import (
 
 // LabelUse is a label with the number of tasks that have it, ended and archived ones included.
 type LabelUse struct {
-	Name  string
-	Tasks int
+	Name   string
+	Colour colour.Name
+	Tasks  int
 }
 
 // LabelChange renames a label on every task that has it.
@@ -28,8 +30,9 @@ type LabelChange struct {
 }
 
 type storedLabel struct {
-	id   store.RowID
-	name string
+	id     store.RowID
+	name   string
+	colour colour.Name // empty for the default
 }
 
 // Labels lists the first 1,000 of a project's labels, by name. Only people can, since a token that is limited to one task
@@ -61,7 +64,10 @@ func (b *Board) LabelUses(ctx context.Context, a Actor, key string, paging Pagin
 }
 
 func (tx *tx) labelUse(id store.RowID) (l LabelUse, err error) {
-	err = tx.Row(`SELECT name, (SELECT count(*) FROM task_labels WHERE label_id = $1) FROM labels WHERE id = $1`, id).Scan(&l.Name, &l.Tasks)
+	var stored storedLabel
+	err = tx.Row(`SELECT name, colour, (SELECT count(*) FROM task_labels WHERE label_id = $1) FROM labels WHERE id = $1`, id).
+		Scan(&stored.name, &stored.colour, &l.Tasks)
+	l.Name, l.Colour = stored.name, stored.shownColour()
 	return l, err
 }
 
@@ -82,7 +88,8 @@ func (b *Board) LabelUse(ctx context.Context, a Actor, key, name string) (LabelU
 
 // labelNamed finds a label in any letter case. It returns the zero label if the project has none of that name.
 func (tx *tx) labelNamed(p *project, name string) (l storedLabel, err error) {
-	err = tx.Row(`SELECT id, name FROM labels WHERE project_id = $1 AND name_key = $2`, p.ID, textutil.NameKey(name)).Scan(&l.id, &l.name)
+	err = tx.Row(`SELECT id, name, colour FROM labels WHERE project_id = $1 AND name_key = $2`, p.ID, textutil.NameKey(name)).
+		Scan(&l.id, &l.name, &l.colour)
 	if sqldb.Missing(err) {
 		return l, nil
 	}
@@ -121,7 +128,9 @@ func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelCha
 			return Invalid.Errorf("A label cannot hold a comma, since commas separate labels. Choose a name without one.")
 		case into.id == 0 || into.id == from.id:
 			return tx.relabel(p, from, c.Name, func() error {
-				return tx.Exec(`UPDATE labels SET name = $2, name_key = $3 WHERE id = $1`, from.id, c.Name, textutil.NameKey(c.Name))
+				// A default colour is stored now, or it would change with the name.
+				return tx.Exec(`UPDATE labels SET name = $2, name_key = $3, colour = $4 WHERE id = $1`,
+					from.id, c.Name, textutil.NameKey(c.Name), from.shownColour())
 			})
 		case !c.Merge:
 			return Conflict.Errorf("There is already a label %s. Merge the two, or choose another name.", textutil.Quote(into.name))
@@ -270,20 +279,29 @@ func (tx *tx) fillLabels(d cardSet) error {
 	type label struct {
 		taskID, id store.RowID
 		name       string
+		colour     colour.Name
 	}
 	var all []label
 	err := d.fill(tx, anyCard, func(r sqldb.Row) error {
 		var l label
-		err := r.Scan(&l.taskID, &l.id, &l.name)
+		err := r.Scan(&l.taskID, &l.id, &l.name, &l.colour)
 		all = append(all, l)
 		return err
-	}, `l.id, l.name`, `task_labels tl JOIN labels l ON l.id = tl.label_id WHERE tl.task_id = s.value`)
+	}, `l.id, l.name, l.colour`, `task_labels tl JOIN labels l ON l.id = tl.label_id WHERE tl.task_id = s.value`)
 	if err != nil {
 		return err
 	}
 	slices.SortFunc(all, func(a, b label) int { return cmp.Compare(a.id, b.id) })
 	for _, l := range all {
-		d[l.taskID].Labels = append(d[l.taskID].Labels, l.name)
+		card := d[l.taskID]
+		card.Labels = append(card.Labels, l.name)
+		if l.colour == "" {
+			continue
+		}
+		if card.LabelColours == nil {
+			card.LabelColours = colour.Chosen{}
+		}
+		card.LabelColours[l.name] = l.colour
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"docket/board/colour"
 	"docket/board/form"
 	"docket/board/runs"
 	"docket/board/usage"
@@ -41,6 +42,8 @@ type PortableProject struct {
 	Columns      []PortableColumn `json:"columns"`
 	Labels       []string         `json:"labels,omitempty"`
 	History      []PortableEvent  `json:"history,omitempty"`
+	// LabelColours holds the colours that were set. Other labels have their defaults.
+	LabelColours colour.Chosen `json:"label_colours,omitempty"`
 	// Templates are in the order of their names.
 	Templates []PortableTemplate `json:"templates,omitempty"`
 	Schedules []PortableSchedule `json:"schedules,omitempty"`

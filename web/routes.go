@@ -15,6 +15,7 @@ func (s *site) route(r router) {
 	r.Match(readMethods, static.Prefix+"*", serveStatic)
 
 	r.get("/search", s.showSearch)
+	r.get("/find", s.showSuggestions)
 	r.get("/live", s.streamChanges)
 	r.get("/inbox", s.live(s.showInbox))
 	r.get("/inbox/arrivals", s.showNewQuestions)
@@ -100,6 +101,7 @@ func (s *site) routeSettings(r router) {
 	r.form(settings+"/columns/remove", s.showRemoveColumn, s.removeColumn)
 
 	r.get(settings+"/labels", s.showLabelSettings)
+	r.form(settings+"/labels/colour", s.showLabelSettings, s.setLabelColour)
 	r.form(settings+"/labels/rename", s.showRenameLabel, s.renameLabel)
 	r.form(settings+"/labels/delete", s.showDeleteLabel, s.deleteLabel)
 
@@ -133,6 +135,7 @@ func (s *site) routeTasks(r router) {
 	r.form("/t/:task/comment", s.showTask, s.addComment)
 	r.form("/t/:task/update", s.showTask, s.updateTask)
 	r.form("/t/:task/move", s.showMove, s.moveTask)
+	r.get("/t/:task/actions", s.showTaskActions)
 	r.form("/t/:task/ask", s.showAsk, s.ask)
 	for action, perform := range s.taskActions() {
 		r.form("/t/:task/"+string(action), s.showAction(action), s.performAction(action, perform))

@@ -1,7 +1,10 @@
 package web
 
 import (
+	"net/url"
+
 	"docket/board"
+	"docket/board/colour"
 	"docket/web/internal/views"
 	settingsview "docket/web/internal/views/settings"
 )
@@ -15,7 +18,20 @@ func (s *site) showLabelSettings(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, project.Key, settingsview.Labels{Page: labels, Flash: v.flash(), Draft: v.draft})
+	return s.show(v, project.Key, settingsview.Labels{Page: labels, After: v.QueryParam("after"), Flash: v.flash(), Draft: v.draft})
+}
+
+// setLabelColour goes back to the label's own row, since people colour several in turn.
+func (s *site) setLabelColour(v visit) error {
+	label := v.form.Get("label")
+	if err := s.board.SetLabelColour(v.ctx, v.me, v.Param("project"), label, colour.Name(v.form.Get("colour"))); err != nil {
+		return s.showLabelSettings(v.refused(err))
+	}
+	back := url.URL{Path: settingsview.LabelsSection.Path(v.project()), Fragment: settingsview.LabelRowID(label)}
+	if after := v.QueryParam("after"); after != "" {
+		back.RawQuery = url.Values{"after": {after}}.Encode()
+	}
+	return v.goTo(back.String())
 }
 
 // namedLabel is the label that the request names, with its project's key.

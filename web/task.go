@@ -91,6 +91,10 @@ func (s *site) loadChoices(v visit, project string) (c views.Choices, err error)
 	if err != nil {
 		return c, err
 	}
+	c.Colours, err = s.board.LabelColours(v.ctx, v.me, project)
+	if err != nil {
+		return c, err
+	}
 	c.Labels, err = s.board.Labels(v.ctx, v.me, project)
 	return c, err
 }

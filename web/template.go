@@ -103,7 +103,11 @@ func (s *site) saveTemplate(v visit) error {
 	return s.show(v, saved.Project, page)
 }
 
-func (s *site) showTemplate(v visit, t templateview.Template) error {
+func (s *site) showTemplate(v visit, t templateview.Template) (err error) {
+	t.Colours, err = s.board.LabelColours(v.ctx, v.me, t.Project)
+	if err != nil {
+		return err
+	}
 	return s.show(v, t.Project, templateview.Page{Template: t, Flash: v.flash(), Draft: v.draft})
 }
 

@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"board/notify", "board/submission", "board/deferral", "board/form", "board/markup", "board/resultschema"},
 	{"board/internal/ledger"},
 	{"board/internal/store"},
-	{"board/internal/wake", "board/zone", "board/usage", "board/policy", "board/results"},
+	{"board/internal/wake", "board/zone", "board/usage", "board/policy", "board/results", "board/colour"},
 	{"board/internal/refusal"},
 	{"board/internal/textutil", "board/internal/sqldb"},
 	{"board/internal/sliceutil", "board/internal/terms", "board/internal/diff3", "board/outbound", "migrations", "docs"},

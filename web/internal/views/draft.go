@@ -33,6 +33,23 @@ type Control struct {
 	Value       string
 	Required    bool
 	restorable  bool
+	picker      PickerKind
+}
+
+// PickerKind is a value of data-picker, by which picker.js gives a control a list that filters as you type.
+type PickerKind string
+
+// The kinds of picker.
+const (
+	PersonPicker PickerKind = "person"
+	LabelPicker  PickerKind = "label"
+	TaskPicker   PickerKind = "task"
+)
+
+// Picks makes the control a picker.
+func (c Control) Picks(kind PickerKind) Control {
+	c.picker = kind
+	return c
 }
 
 // Restorable lets the browser put a choice back after Back. It suits a form that makes something new, and so shows nothing stored.

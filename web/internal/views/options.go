@@ -2,13 +2,36 @@ package views
 
 import (
 	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
 
 	"docket/board"
+	"docket/board/colour"
 )
 
 // Option is one choice in a menu, or in a group of radio buttons or checkboxes.
 type Option struct {
 	Value, Label, Hint string
+	look               look
+}
+
+// look is what a picker needs beyond an option's words: the classes of its avatar or dot, and the name that a namesake would share.
+type look struct{ mark, initials, name string }
+
+func (l look) attributes() (set templ.OrderedAttributes) {
+	for _, a := range [][2]string{{"data-mark", l.mark}, {"data-initials", l.initials}, {"data-name", l.name}} {
+		if a[1] != "" {
+			set = append(set, templ.KeyValue[string, any]{Key: a[0], Value: a[1]})
+		}
+	}
+	return set
+}
+
+// withAvatar has a picker show somebody's avatar beside the option.
+func (o Option) withAvatar(w board.Who) Option {
+	o.look = look{"avatar " + colourClasses(w) + If(w.IsAssistant(), " assistant", ""), initials(w.Name), If(w.Name == o.Label, "", w.Name)}
+	return o
 }
 
 // OptionsOf makes options that are labelled with their own values.
@@ -25,14 +48,32 @@ const Nobody = "@"
 
 // Choices is what a project's forms and filters offer.
 type Choices struct {
-	People []board.Who
-	Labels []string
+	People  []board.Who
+	Labels  []string
+	Colours colour.Chosen
 }
 
-// PeopleOptions lists the people and assistants, after any options that are given.
+// LabelOptions lists the labels, with their colours.
+func (c Choices) LabelOptions() []Option {
+	options := OptionsOf(c.Labels)
+	for i, label := range c.Labels {
+		options[i].look.mark = "dot " + ColourClass(c.Colours.Of(label))
+	}
+	return options
+}
+
+// PeopleOptions lists the people and assistants, after any options that are given. People who share a name get their addresses.
 func (c Choices) PeopleOptions(first ...Option) []Option {
+	named := map[string]int{}
 	for _, w := range c.People {
-		first = append(first, Option{Value: w.Address(), Label: NameWithOwner(w)})
+		named[strings.ToLower(NameWithOwner(w))]++
+	}
+	for _, w := range c.People {
+		label := NameWithOwner(w)
+		if named[strings.ToLower(label)] > 1 && w.Email != "" {
+			label = Isolate(label) + " (" + w.Email + ")"
+		}
+		first = append(first, Option{Value: w.Address(), Label: label}.withAvatar(w))
 	}
 	return first
 }

@@ -72,7 +72,7 @@ const anywhere = {
 
 /** @type {Record<string, () => void>} */
 const outsideDialogs = {
-  "/": () => (one("#search")?.offsetParent ? one("#search")?.focus() : location.assign("/search")),
+  "/": () => one("#open-palette")?.click(),
   f: () => one("#filters input")?.focus(),
   h: () => focusColumn(-1),
   l: () => focusColumn(1),
@@ -88,7 +88,7 @@ let last = "";
 
 on("keydown", "body:has(#keys-on:checked)", (_, event) => {
   const typing = event.target instanceof Element && event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || one("#prompt[open], #keys[open]")) return;
+  if (typing || event.ctrlKey || event.metaKey || event.altKey || one("#prompt[open], #keys[open], #palette[open]")) return;
   const act = anywhere[last === "g" ? last + event.key : event.key] ?? (topLayer() === document.body ? outsideDialogs[event.key] : undefined);
   last = event.key;
   if (!act) return;

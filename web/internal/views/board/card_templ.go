@@ -251,7 +251,7 @@ func card(f frame.Frame, c board.Card) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = views.Labels(c.Labels, cardLabels).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Labels(c.Labels, c.LabelColours, cardLabels).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -46,7 +46,7 @@ type Reassign struct {
 
 // control has no choice that would leave the task as it is.
 func (p Reassign) control() templ.Component {
-	control := p.Draft.Control("assignee", "Assign to")
+	control := p.Draft.Control("assignee", "Assign to").Picks(views.PersonPicker)
 	if p.Lapsed {
 		control = control.WithHint("Unless you choose a person, it stays stuck until it is claimed.")
 	}

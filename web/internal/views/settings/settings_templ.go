@@ -21,7 +21,7 @@ import (
 // Section is one page of a project's settings. It is also the end of that page's address.
 type Section string
 
-// The sections.
+// The sections. [frame.SettingsPages] gives their order and their names.
 const (
 	GeneralSection       Section = ""
 	AccessSection        Section = "/access"
@@ -30,11 +30,6 @@ const (
 	NotificationsSection Section = "/notifications"
 	exportSection        Section = "/export"
 )
-
-var sectionWords = map[Section]string{
-	GeneralSection: "General", AccessSection: "Access", ApprovalsSection: "Approvals", ColumnsSection: "Columns", LabelsSection: "Labels",
-	NotificationsSection: "Notifications", GitHubSection: "GitHub", exportSection: "Export",
-}
 
 // Path is the section's address for a project.
 func (s Section) Path(project string) string {
@@ -75,15 +70,15 @@ func settingsPage(f frame.Frame, current Section, flash views.Flash, d views.Dra
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, section := range []Section{GeneralSection, AccessSection, ApprovalsSection, ColumnsSection, LabelsSection, NotificationsSection, GitHubSection, exportSection} {
+			for _, section := range frame.SettingsPages {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var3 string
-				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(section.Path(f.ProjectKey)).ResolveURL(ctx)
+				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(Section(section.Value).Path(f.ProjectKey)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 40, Col: 38}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 35, Col: 53}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 				if templ_7745c5c3_Err != nil {
@@ -93,7 +88,7 @@ func settingsPage(f frame.Frame, current Section, flash views.Flash, d views.Dra
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if section == current {
+				if Section(section.Value) == current {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, " aria-current=\"true\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -104,9 +99,9 @@ func settingsPage(f frame.Frame, current Section, flash views.Flash, d views.Dra
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var4 string
-				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(sectionWords[section])
+				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(section.Label)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 44, Col: 28}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 39, Col: 20}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {
@@ -237,7 +232,7 @@ func (p General) In(f frame.Frame) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(GeneralSection.Path(s.Key)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 88, Col: 113}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/views/settings/settings.templ`, Line: 83, Col: 113}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 			if templ_7745c5c3_Err != nil {

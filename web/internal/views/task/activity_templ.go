@@ -773,8 +773,11 @@ func mentionOptions(c views.Choices) (options []views.Option) {
 			called[first]++
 		}
 	}
-	for _, w := range c.People {
-		options = append(options, views.Option{Value: views.If(called[strings.ToLower(w.Name)] > 1, w.Address(), w.Name), Label: views.NameWithOwner(w)})
+	options = c.PeopleOptions()
+	for i, w := range c.People {
+		if called[strings.ToLower(w.Name)] == 1 {
+			options[i].Value = w.Name
+		}
 	}
 	return options
 }

@@ -67,7 +67,7 @@ func (p Ask) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.Control("to", "Who").Select(views.Choices{People: p.People}.PeopleOptions(views.Option{Label: "Anyone"})).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.Control("to", "Who").Picks(views.PersonPicker).Select(views.Choices{People: p.People}.PeopleOptions(views.Option{Label: "Anyone"})).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

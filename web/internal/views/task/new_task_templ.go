@@ -71,7 +71,7 @@ func (p NewTask) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.Control("assignee", "Assignee").Restorable().Select(p.Choices.PeopleOptions(views.Option{Label: "Nobody"})).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.Control("assignee", "Assignee").Picks(views.PersonPicker).Restorable().Select(p.Choices.PeopleOptions(views.Option{Label: "Nobody"})).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -83,11 +83,11 @@ func (p NewTask) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.Control("labels", "Labels").WithHint("Separate them with commas.").Input(views.TextInput, templ.Attributes{"list": "new-labels", "autocomplete": "off"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.Control("labels", "Labels").Picks(views.LabelPicker).WithHint("Separate them with commas.").Input(views.TextInput, templ.Attributes{"list": "new-labels", "autocomplete": "off"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = views.LabelSuggestions("new-labels", p.Choices.Labels).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.LabelSuggestions("new-labels", p.Choices).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

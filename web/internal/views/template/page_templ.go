@@ -631,7 +631,7 @@ func (t Template) stepSummary(index int) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = views.Labels(s.Labels, 3).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Labels(s.Labels, t.Colours, 3).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -164,7 +164,7 @@ func (p StepForm) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.Control("assignee", "Assignee").Select(p.assigneeOptions()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.Control("assignee", "Assignee").Picks(views.PersonPicker).Select(p.assigneeOptions()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -210,11 +210,11 @@ func (p StepForm) In(f frame.Frame) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = d.Control("labels", "Labels").WithHint("Separate them with commas.").Input(views.TextInput, templ.Attributes{"list": "step-labels"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.Control("labels", "Labels").Picks(views.LabelPicker).WithHint("Separate them with commas.").Input(views.TextInput, templ.Attributes{"list": "step-labels", "autocomplete": "off"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = views.LabelSuggestions("step-labels", p.Choices.Labels).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.LabelSuggestions("step-labels", p.Choices).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/board"
+	"docket/board/colour"
 	"docket/board/schedule"
 	"docket/board/template"
 	"docket/web/internal/views"
@@ -15,6 +16,8 @@ import (
 type Template struct {
 	template.Template
 	Schedules []schedule.Schedule
+	// Colours is set only for the page that shows the steps.
+	Colours colour.Chosen
 }
 
 // VersionField sends back the version of the template or schedule that a form showed.
