@@ -75,6 +75,8 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 	}{
 		{"get", func() { try(w.Task(ctx, w.bot, parent)).must(t) }, "sqlite_autoindex_tasks_2 tasks_by_parent checklist_by_task claims_due questions_due", false},
 		{"get, with an answer", func() { try(w.Task(ctx, w.bot, key)).must(t) }, "questions_by_task questions_with_receipt", false},
+		{"colours of labels", func() { try(w.LabelColours(ctx, w.ana, "WEB")).must(t) }, "labels_coloured", false},
+		{"suggest by key", func() { try(w.SuggestTasks(ctx, w.ana, "", "WEB-1")).must(t) }, "sqlite_autoindex_tasks_2", false},
 		{"get a comment", func() { try(w.Comment(ctx, w.bot, comment)).must(t) }, "sqlite_autoindex_comments_1", false},
 		{"create", func() { w.create(board.NewTask{Project: "WEB", Description: "Text", Labels: []string{"web"}}) }, "questions_open_by_task channels_by_project", false},
 		{"update", func() { w.update(w.bot, board.TaskChange{Task: key, Title: "Ship"}) }, "questions_with_receipt", false},

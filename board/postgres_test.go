@@ -180,6 +180,8 @@ func TestACopyHasEverythingAndGoesOnWhereTheFileLeftOff(t *testing.T) {
 	text, _, open := busyExport(w)
 	handle := w.handleFor(w.bot, board.Wait{Question: open})
 	try(w.ClaimTask(ctx, w.bot, board.NewClaim{Task: w.create(board.NewTask{Title: "회의록 정리"}), WithToken: true})).must(t)
+	w.update(w.ana, board.TaskChange{Task: "WEB-1", AddLabels: []string{"coloured"}})
+	ok(t, w.SetLabelColour(ctx, w.ana, "WEB", "coloured", "teal"))
 	try(importExport(w.Board.Board, text, board.Import{Project: "OLD"})).must(t)
 	deleted := w.add()
 	kept := w.approved(approval(deleted))

@@ -68,7 +68,7 @@ func TestFieldsAndListsEditInPlace(t *testing.T) {
 	ana.holds("#add_blocker input", "WEB-1")
 	ana.until(`($("#add_blocker input").select(), true)`)
 	ana.keys("groundwork")
-	ana.until(`document.querySelector("#found-tasks option")?.value === "WEB-2"`)
+	ana.sees("#picker [aria-selected=true]", "WEB-2")
 
 	got := m.task("WEB-1")
 	if len(got.Checklist) != 2 || !got.Checklist[0].Done || got.Subtasks[0].Title != "Step" || !slices.Equal(got.Labels, []string{"b"}) {

@@ -100,8 +100,8 @@ func (s *site) routeSettings(r router) {
 	r.form(settings+"/columns/edit", s.showEditColumn, s.editColumn)
 	r.form(settings+"/columns/remove", s.showRemoveColumn, s.removeColumn)
 
-	r.get(settings+"/labels", s.showLabelSettings)
-	r.form(settings+"/labels/colour", s.showLabelSettings, s.setLabelColour)
+	r.get(settings+"/labels", s.live(s.showLabelSettings))
+	r.form(settings+"/labels/colour", s.live(s.showLabelSettings), s.setLabelColour)
 	r.form(settings+"/labels/rename", s.showRenameLabel, s.renameLabel)
 	r.form(settings+"/labels/delete", s.showDeleteLabel, s.deleteLabel)
 

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"net/url"
-
 	"docket/board"
 	"docket/board/colour"
 	"docket/web/internal/views"
@@ -21,17 +19,11 @@ func (s *site) showLabelSettings(v visit) error {
 	return s.show(v, project.Key, settingsview.Labels{Page: labels, After: v.QueryParam("after"), Flash: v.flash(), Draft: v.draft})
 }
 
-// setLabelColour goes back to the label's own row, since people colour several in turn.
 func (s *site) setLabelColour(v visit) error {
-	label := v.form.Get("label")
-	if err := s.board.SetLabelColour(v.ctx, v.me, v.Param("project"), label, colour.Name(v.form.Get("colour"))); err != nil {
+	if err := s.board.SetLabelColour(v.ctx, v.me, v.Param("project"), v.form.Get("label"), colour.Name(v.form.Get("colour"))); err != nil {
 		return s.showLabelSettings(v.refused(err))
 	}
-	back := url.URL{Path: settingsview.LabelsSection.Path(v.project()), Fragment: settingsview.LabelRowID(label)}
-	if after := v.QueryParam("after"); after != "" {
-		back.RawQuery = url.Values{"after": {after}}.Encode()
-	}
-	return v.goTo(back.String())
+	return v.goTo(settingsview.LabelsSection.Path(v.project()) + settingsview.Labels{After: v.QueryParam("after")}.Query())
 }
 
 // namedLabel is the label that the request names, with its project's key.

@@ -23,7 +23,10 @@ const (
 	Grey   Name = "grey"
 )
 
-// Palette lists the colours. Changing it would change the colour of every label that has its default.
+// defaults must not change, or every label without a chosen colour would. Grey is left for labels that should not stand out.
+var defaults = [...]Name{Red, Pink, Purple, Indigo, Blue, Teal, Green}
+
+// Palette lists the colours.
 var Palette = []Name{Red, Pink, Purple, Indigo, Blue, Teal, Green, Grey}
 
 // Check refuses a name that is not in the palette.
@@ -37,5 +40,5 @@ func (c Chosen) Of(label string) Name {
 	if chosen := c[label]; chosen != "" {
 		return chosen
 	}
-	return Palette[int(crc32.ChecksumIEEE([]byte(textutil.NameKey(label)))>>16)%len(Palette)]
+	return defaults[crc32.ChecksumIEEE([]byte(textutil.NameKey(label)))%uint32(len(defaults))]
 }

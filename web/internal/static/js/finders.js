@@ -46,6 +46,7 @@ on("keydown", "body:has(#palette)", (_, event) => {
     if (dialog("palette").open) dialog("palette").close();
     else openPalette();
   } else {
+    if (event.key === (onMac ? "Meta" : "Control")) palette();
     early?.push(event);
   }
 });

@@ -22,6 +22,8 @@ let commands = [];
 let tasks = [];
 /** Whether Enter was pressed before there was anything to take. */
 let entered = false;
+/** Whether the latest search could not be made. */
+let failed = false;
 /**
  * The fetch of the focused card's actions, while it lasts.
  * @type {Promise<Command[]> | undefined}
@@ -45,7 +47,7 @@ function found() {
 
 function refill() {
   const typed = field.value.trim();
-  entered = false;
+  entered = failed = false;
   search.cancel();
   if (!typed) {
     tasks = [];
@@ -58,15 +60,15 @@ function refill() {
   search.ask({ q: typed }, (reply, problem) => {
     tasks = reply.map((task) => ({ ...task, group: "Tasks", run: () => follow(`/t/${task.value}`) }));
     status.textContent = problem ? `${problem} Tasks were not searched.` : tasks.length ? "" : "No tasks match.";
-    if (problem) entered = false;
-    showLate(!problem);
+    failed = problem !== "";
+    entered &&= !failed;
+    showLate();
   });
 }
 
-/** @param {boolean} maySelect */
-function showLate(maySelect) {
+function showLate() {
   const items = found();
-  const settled = maySelect && !fetching && (!search.pending || items[0]?.group !== "Tasks");
+  const settled = !failed && !fetching && (!search.pending || items[0]?.group !== "Tasks");
   list.update(items, settled ? items[0] : undefined);
   if (entered && list.selected && palette.open) run(list.selected);
 }
@@ -87,7 +89,7 @@ function press(event) {
 export function start(from, early) {
   if (!palette.open) return;
   const task = one("#task:not(.gone)");
-  const card = task ? undefined : from?.closest("[data-key], a[href^='/t/']");
+  const card = task ? undefined : (from?.closest("[data-key]") ?? from?.closest("a[href^='/t/']"));
   const key = card?.getAttribute("data-key") ?? card?.getAttribute("href")?.match(/^\/t\/([\w-]+)$/)?.[1];
   const own = task ? openTaskActions(task) : card && key ? cardActions(card, key) : [];
   const rest = [...generalActions(), ...pages()];
@@ -99,7 +101,7 @@ export function start(from, early) {
     if (fetching !== mine) return;
     fetching = undefined;
     commands = [...own, ...actions, ...rest];
-    showLate(!status.textContent?.endsWith("not searched."));
+    showLate();
   });
   refill();
   // Only the keys after the last letter are about the list as it is now.

@@ -28,12 +28,11 @@ popup.append(filter, list.element, status);
  * @type {Control | undefined}
  */
 let control;
-let choosing = false;
 
 /** @type {WeakMap<HTMLInputElement, string>} */
 const datalists = new WeakMap();
 /** A live update takes away the attributes that the server did not send. */
-const updates = new MutationObserver(([{ target }]) => upgrade(/** @type {HTMLInputElement} */ (target)));
+const updates = new MutationObserver(([{ target }]) => target === list.field && upgrade(/** @type {HTMLInputElement} */ (target)));
 
 /** @param {EventTarget | null} target */
 const pickerAt = (target) => (target instanceof HTMLElement && target.matches("[data-picker]") ? /** @type {Control} */ (target) : undefined);
@@ -46,6 +45,7 @@ function upgrade(input) {
   input.removeAttribute("list");
   if (list.field !== input) list.show(input, []);
   list.describe();
+  updates.disconnect();
   updates.observe(input, { attributes: true });
 }
 
@@ -99,7 +99,23 @@ function place() {
 /** @param {Control} from */
 function typedIn(from) {
   if (from instanceof HTMLSelectElement) return filter.value.trim();
-  return (from.dataset.picker === "label" ? (lastLabel.exec(from.value)?.[0] ?? "") : from.value).trim();
+  if (from.dataset.picker === "label") return lastLabel.exec(from.value)?.[0].trim() ?? "";
+  return showsStored(from) ? "" : from.value.trim();
+}
+
+/**
+ * Whether a field that saves itself, such as a task's parent, still holds what is stored.
+ * @param {HTMLInputElement} input
+ */
+const showsStored = (input) => Boolean(input.form?.hasAttribute("data-auto")) && input.value === input.defaultValue;
+
+/**
+ * Whether a field for a task holds words, and not a key, an id or an address. Words wait for a choice, and are never sent.
+ * @param {HTMLInputElement} input
+ */
+function holdsWords(input) {
+  const typed = fold(input.value);
+  return input.dataset.picker === "task" && typed !== "" && !wholeKey.test(typed) && !/^https?:|^[0-9a-f]{32}$/.test(typed);
 }
 
 /** @param {Control} from */
@@ -185,10 +201,8 @@ function choose({ value }) {
   } else {
     to.value = value;
   }
-  choosing = true;
   for (const type of ["input", "change"]) to.dispatchEvent(new Event(type, { bubbles: true }));
   if (sends) to.form?.requestSubmit();
-  choosing = false;
 }
 
 /**
@@ -197,7 +211,7 @@ function choose({ value }) {
  */
 function pressWhileClosed(from, event) {
   const isMenu = from instanceof HTMLSelectElement;
-  const opens = isMenu ? ["Enter", " ", "ArrowDown", "ArrowUp"].includes(event.key) : event.key === "ArrowDown";
+  const opens = isMenu ? ["Enter", " ", "ArrowDown", "ArrowUp"].includes(event.key) : event.key === "ArrowDown" || (event.key === "Enter" && holdsWords(from));
   if (!opens && !(isMenu && event.key.length === 1)) return;
   event.stopPropagation();
   if (opens) event.preventDefault(); // a letter goes on, into the field that now has the focus
@@ -210,14 +224,10 @@ function pressWhileClosed(from, event) {
  */
 function pressWhileOpen(from, event) {
   if (event.key === "Tab") return close(); // it goes on from the control
-  if (event.key === "Enter" && !list.selected && from instanceof HTMLInputElement) {
-    const typed = fold(from.value);
-    // Words are no key, so they wait for a choice. Anything else is sent as it was typed.
-    if (from.dataset.picker !== "task" || !typed || wholeKey.test(typed) || /\/|^[0-9a-f]{32}$/.test(typed)) return close();
-  }
+  if (event.key === "Enter" && !list.selected && from instanceof HTMLInputElement && !holdsWords(from)) return close(); // it is sent as typed
   if (event.key === "Escape") close();
-  else if (event.key === "Enter") list.selected && choose(list.selected);
-  else if (!list.move(event)) return;
+  else if (event.key === "Enter" && list.selected) choose(list.selected);
+  else if (event.key !== "Enter" && !list.move(event)) return;
   event.preventDefault();
   event.stopPropagation();
 }
@@ -234,15 +244,24 @@ addEventListener("keydown", (event) => {
 addEventListener("input", ({ target, isTrusted }) => {
   const from = pickerAt(target);
   if (target === filter) refill();
-  else if (choosing || !(from instanceof HTMLInputElement)) return;
-  else if (!isTrusted) from === control && close(); // its form was sent or put back
-  else if (from === control) refill();
+  if (!(from instanceof HTMLInputElement) || !isTrusted) return; // a choice, or a form that was emptied
+  if (from === control) refill();
   else open(from);
 }, true);
 
 addEventListener("click", ({ target }) => {
   const from = pickerAt(target);
-  if (from instanceof HTMLInputElement && from !== control) open(from);
+  if (!(from instanceof HTMLInputElement) || from === control) return;
+  if (showsStored(from)) from.select();
+  open(from);
+}, true);
+
+// Leaving a field that saves itself drops a search that found nothing to choose.
+addEventListener("change", (event) => {
+  const from = pickerAt(event.target);
+  if (!(from instanceof HTMLInputElement) || !from.form?.hasAttribute("data-auto") || !holdsWords(from)) return;
+  event.stopPropagation();
+  from.value = from.defaultValue;
 }, true);
 
 addEventListener("focusin", ({ target }) => {
@@ -262,7 +281,8 @@ document.addEventListener("docket:updated", () => {
   place();
 });
 
-for (const type of ["popstate", "pagehide", "close", "submit"]) addEventListener(type, () => (type !== "close" || !control?.checkVisibility()) && close(), true);
+for (const type of ["popstate", "pagehide", "submit"]) addEventListener(type, close, true);
+addEventListener("close", () => control?.checkVisibility() || close(), true);
 addEventListener("scroll", place, true);
 for (const type of ["resize", "scroll"]) visualViewport?.addEventListener(type, place);
 

@@ -1,0 +1,48 @@
+package board_test
+
+import (
+	"strings"
+	"testing"
+
+	"docket/board"
+	"docket/board/colour"
+)
+
+func (w *world) colours(key string) []colour.Name {
+	w.t.Helper()
+	card := w.get(key).Card
+	return pluck(card.Labels, card.LabelColours.Of)
+}
+
+func TestALabelKeepsItsColourThroughRenamingMergingAndExport(t *testing.T) {
+	w := newWorld(t)
+	key := w.create(board.NewTask{Labels: []string{"Bug", "design", "old"}})
+	// The defaults must not change between releases.
+	same(t, w.colours(key), colour.Blue, colour.Pink, colour.Indigo)
+
+	refused(t, w.SetLabelColour(ctx, w.ben, "WEB", "bug", colour.Teal), board.Forbidden)
+	refused(t, w.SetLabelColour(ctx, w.bot, "WEB", "bug", colour.Teal), board.Forbidden)
+	refused(t, w.SetLabelColour(ctx, w.ana, "WEB", "bug", "amber"), board.Invalid, "colour", "teal")
+	refused(t, w.SetLabelColour(ctx, w.ana, "WEB", "none", colour.Teal), board.NotFound)
+	try(w.LabelColours(ctx, w.scoped(key), "WEB")).refused(t, board.Forbidden)
+	for _, c := range colour.Palette { // the schema has its own list of them
+		ok(t, w.SetLabelColour(ctx, w.ana, "WEB", "bug", c))
+	}
+	ok(t, w.SetLabelColour(ctx, w.ana, "WEB", "old", colour.Pink))
+	ok(t, w.RenameLabel(ctx, w.ana, "WEB", board.LabelChange{Label: "bug", Name: "fault"}))
+	ok(t, w.RenameLabel(ctx, w.ana, "WEB", board.LabelChange{Label: "design", Name: "visual"}))
+	ok(t, w.RenameLabel(ctx, w.ana, "WEB", board.LabelChange{Label: "old", Name: "fault", Merge: true}))
+	same(t, w.colours(key), colour.Grey, colour.Pink)
+
+	text := exported(t, w.Board.Board, "WEB")
+	try(importExport(w.Board.Board, text, board.Import{Project: "NEW"})).must(t)
+	same(t, w.colours("NEW-1"), colour.Grey, colour.Pink)
+
+	w.Project(board.NewProject{Key: "OPS"})
+	w.create(board.NewTask{Project: "OPS", Labels: []string{"visual"}})
+	ok(t, w.SetLabelColour(ctx, w.ana, "OPS", "visual", colour.Pink))
+	try(importExport(w.Board.Board, text, board.Import{Project: "OPS"})).must(t)
+	equal(t, try(w.LabelColours(ctx, w.ben, "OPS")).must(t), colour.Chosen{"visual": colour.Pink, "fault": colour.Grey})
+
+	try(importExport(w.Board.Board, strings.Replace(text, `"grey"`, `"amber"`, 1), board.Import{Project: "BAD"})).refused(t, board.Invalid, "colour")
+}
