@@ -30,7 +30,7 @@ func TestALabelKeepsItsColourThroughRenamingMergingAndExport(t *testing.T) {
 	}
 	ok(t, w.SetLabelColour(ctx, w.ana, "WEB", "old", colour.Pink))
 	ok(t, w.RenameLabel(ctx, w.ana, "WEB", board.LabelChange{Label: "bug", Name: "fault"}))
-	ok(t, w.RenameLabel(ctx, w.ana, "WEB", board.LabelChange{Label: "design", Name: "visual"}))
+	ok(t, w.RenameLabel(ctx, w.ana, "WEB", board.LabelChange{Label: "design", Name: "style"}))
 	ok(t, w.RenameLabel(ctx, w.ana, "WEB", board.LabelChange{Label: "old", Name: "fault", Merge: true}))
 	same(t, w.colours(key), colour.Grey, colour.Pink)
 
@@ -39,10 +39,10 @@ func TestALabelKeepsItsColourThroughRenamingMergingAndExport(t *testing.T) {
 	same(t, w.colours("NEW-1"), colour.Grey, colour.Pink)
 
 	w.Project(board.NewProject{Key: "OPS"})
-	w.create(board.NewTask{Project: "OPS", Labels: []string{"visual"}})
-	ok(t, w.SetLabelColour(ctx, w.ana, "OPS", "visual", colour.Pink))
+	w.create(board.NewTask{Project: "OPS", Labels: []string{"style"}})
+	ok(t, w.SetLabelColour(ctx, w.ana, "OPS", "style", colour.Pink))
 	try(importExport(w.Board.Board, text, board.Import{Project: "OPS"})).must(t)
-	equal(t, try(w.LabelColours(ctx, w.ben, "OPS")).must(t), colour.Chosen{"visual": colour.Pink, "fault": colour.Grey})
+	equal(t, try(w.LabelColours(ctx, w.ben, "OPS")).must(t), colour.Chosen{"style": colour.Pink, "fault": colour.Grey})
 
 	try(importExport(w.Board.Board, strings.Replace(text, `"grey"`, `"amber"`, 1), board.Import{Project: "BAD"})).refused(t, board.Invalid, "colour")
 }

@@ -1,12 +1,7 @@
 // Scripts only add to pages that already work without them.
-// A script that serves only one page is loaded by that page.
+// These are the ones that a board needs. pages.js has the others, and a script that serves only one page is loaded by that page.
 // The order of these imports is the order of their listeners, and one that handles an event hides it from those after it.
-import "./action-menu.js";
-import "./attach.js";
 import "./auto-submit.js";
-import "./composer.js";
-import "./copy.js";
-import "./diff.js";
 import "./double-click.js";
 import "./draft-store.js";
 import "./drag.js";
@@ -19,6 +14,4 @@ import "./local-time.js";
 import "./panel.js";
 import "./live-status.js";
 import "./quick-forms.js";
-import "./run-log.js";
-import "./select-rows.js";
 import "./start-column.js";
