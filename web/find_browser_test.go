@@ -53,7 +53,7 @@ func TestCtrlKFindsTasksPagesAndActions(t *testing.T) {
 	m.add(board.NewTask{Title: "Check the <b>login</b>"})
 	m.add(board.NewTask{Title: "Chart"})
 	m.ask(board.NewQuestion{Task: "WEB-2", Kind: board.Approval, Prompt: "Ship?", ExactAction: "ship"})
-	release := m.holdBack("/palette.js", "/find?q=cha", "/find?q=lis")
+	release := m.holdBack("/palette.js", "/find?q=cha", "/find?q=lis", "/picker.js")
 	ana := m.browse(m.ana, "/p/WEB")
 
 	// As a shortcut, the c would open the form for a new task.
@@ -62,7 +62,9 @@ func TestCtrlKFindsTasksPagesAndActions(t *testing.T) {
 	release[0]()
 	ana.sees("#panel h1", "Check the <b>login</b>")
 	ana.findCommand("assign\r")
+	ana.focuses("#set-assignee select")
 	ana.keys("cla")
+	release[3]()
 	ana.sees(marked, "claude")
 	ana.keys("\r")
 	ana.sees(".timeline", "assigned")

@@ -44,7 +44,7 @@ func TestAPersonSendsATreeOutOfAPrivateProject(t *testing.T) {
 	m := newTeam(t)
 	m.tab.get("/t/" + m.add(board.NewTask{Title: "Alone"})).lacks("Send to another project")
 	m.Project(board.NewProject{Key: "SEC", Name: "Security", Private: true})
-	key := must(m.CreateTask(ctx, m.ana.Actor, board.NewTask{Project: "SEC", Title: "Audit"})).Key
+	key := must(m.CreateTask(t.Context(), m.ana.Actor, board.NewTask{Project: "SEC", Title: "Audit"})).Key
 	prompt := m.tab.get("/t/"+key).click("Send to another project").shows("become visible to everybody", "These stay behind")
 	prompt.press("Send", nil).is(http.StatusBadRequest)
 	for range 2 { // a second click gets the first reply
@@ -55,6 +55,6 @@ func TestAPersonSendsATreeOutOfAPrivateProject(t *testing.T) {
 
 	ben := m.Person("Ben", board.Member)
 	m.as(ben).get("/t/WEB-2").shows("sent the task here from another project").lacks("SEC", "Security")
-	check(m.Accounts.SetMembership(ctx, m.ana.Actor, "SEC", "ben@example.com", account.PlainMembership))
+	check(m.Accounts.SetMembership(t.Context(), m.ana.Actor, "SEC", "ben@example.com", account.PlainMembership))
 	m.as(ben).get("/t/WEB-2").shows(key)
 }

@@ -60,10 +60,33 @@ on("pointerover", "[data-picker]", picker);
 on("focusin", "[data-picker]", picker);
 on("focusin", "[data-mentions]", lazy((suffix) => import(`./mention.js${suffix}`)));
 
-on("mousedown", "select[data-picker]:enabled", async (menu, event) => {
+/** What was typed in a menu while the picker's script was fetched. The browser would have chosen by it. */
+let typed = "";
+
+/** @param {HTMLElement} control */
+async function openPicker(control) {
+  const loaded = await picker();
+  if (document.activeElement === control) {
+    if (loaded) loaded.start(control, typed);
+    else if (control instanceof HTMLSelectElement) control.showPicker();
+  }
+  typed = "";
+}
+
+on("click", "input[data-picker]", openPicker);
+
+on("mousedown", "select[data-picker]:enabled", (menu, event) => {
   if (event.button) return;
   event.preventDefault();
-  const loaded = await picker();
-  if (loaded) loaded.toggle(menu);
-  else /** @type {HTMLSelectElement} */ (menu).showPicker();
+  const wasOpen = one("#picker :focus"); // a press on any other menu has closed it by now
+  menu.focus();
+  if (!wasOpen) openPicker(menu);
+});
+
+// Once picker.js has come, it takes these keys first.
+on("keydown", "select[data-picker]", (menu, event) => {
+  if (event.ctrlKey || event.metaKey || !/^(.|Enter|ArrowUp|ArrowDown)$/.test(event.key)) return;
+  event.preventDefault();
+  if (event.key.length === 1) typed += event.key;
+  openPicker(menu);
 });

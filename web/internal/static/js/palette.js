@@ -88,7 +88,7 @@ function press(event) {
  */
 export function start(from, early) {
   if (!palette.open) return;
-  const task = one("#task:not(.gone)");
+  const task = one("#prompt[open]") ? undefined : one("#task:not(.gone)"); // a prompt covers its controls
   const card = task ? undefined : (from?.closest("[data-key]") ?? from?.closest("a[href^='/t/']"));
   const key = card?.getAttribute("data-key") ?? card?.getAttribute("href")?.match(/^\/t\/([\w-]+)$/)?.[1];
   const own = task ? openTaskActions(task) : card && key ? cardActions(card, key) : [];

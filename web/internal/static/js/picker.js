@@ -49,13 +49,16 @@ function upgrade(input) {
   updates.observe(input, { attributes: true });
 }
 
-/** @param {Control} target */
-function open(target) {
+/**
+ * @param {Control} target
+ * @param {string} [typed]
+ */
+function open(target, typed = "") {
   close();
   control = target;
   const isMenu = target instanceof HTMLSelectElement;
   filter.hidden = !isMenu;
-  filter.value = "";
+  filter.value = typed;
   filter.ariaLabel = list.element.ariaLabel = target.ariaLabel ?? target.labels?.[0]?.textContent ?? "Choices";
   popup.dataset.kind = target.dataset.picker;
   (target.closest("dialog, main") ?? document.body).append(popup);
@@ -76,10 +79,15 @@ function close() {
   popup.remove();
 }
 
-/** @param {HTMLElement} menu */
-export function toggle(menu) {
-  if (control === menu) close();
-  else if (menu instanceof HTMLSelectElement) open(menu);
+/**
+ * @param {HTMLElement} element
+ * @param {string} typed in a menu, before this script came
+ */
+export function start(element, typed) {
+  const target = pickerAt(element);
+  if (!target || target === control) return;
+  if (target instanceof HTMLInputElement && showsStored(target)) target.select();
+  open(target, typed.trimStart());
 }
 
 /** Puts the list on the roomier side of its control, clear of a phone's keyboard. */
@@ -249,13 +257,6 @@ addEventListener("input", ({ target, isTrusted }) => {
   else open(from);
 }, true);
 
-addEventListener("click", ({ target }) => {
-  const from = pickerAt(target);
-  if (!(from instanceof HTMLInputElement) || from === control) return;
-  if (showsStored(from)) from.select();
-  open(from);
-}, true);
-
 // Leaving a field that saves itself drops a search that found nothing to choose.
 addEventListener("change", (event) => {
   const from = pickerAt(event.target);
@@ -265,7 +266,7 @@ addEventListener("change", (event) => {
 }, true);
 
 addEventListener("focusin", ({ target }) => {
-  if (target !== filter && target !== control) close();
+  if (target !== list.field && target !== filter) close();
   const from = pickerAt(target);
   if (from instanceof HTMLInputElement) upgrade(from);
 }, true);
@@ -290,5 +291,5 @@ for (const type of ["resize", "scroll"]) visualViewport?.addEventListener(type, 
 const focused = pickerAt(document.activeElement);
 if (focused instanceof HTMLInputElement) {
   upgrade(focused);
-  if (focused.value !== focused.defaultValue || focused.matches(":hover:placeholder-shown")) open(focused);
+  if (focused.value !== focused.defaultValue) open(focused);
 }
