@@ -42,10 +42,21 @@ func (m *team) holdBack(endings ...string) (release []func()) {
 	return release
 }
 
+// typeKeys types as a keyboard does, where a key whose keydown is prevented has no other effect. [window.keys] sends its character anyway.
+func (w window) typeKeys(keys string) {
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := *events[0], *events[len(events)-1]
+		down.Text = events[1].Text
+		must(chromedp.Call(w.ctx, input.DispatchKeyEvent, down))
+		must(chromedp.Call(w.ctx, input.DispatchKeyEvent, up))
+	}
+}
+
 func (w window) findCommand(typed string) {
 	w.site.t.Helper()
 	w.keys("k", chromedp.ModifierCtrl)
-	w.keys(typed)
+	w.typeKeys(typed)
 }
 
 func TestCtrlKFindsTasksPagesAndActions(t *testing.T) {
@@ -63,12 +74,12 @@ func TestCtrlKFindsTasksPagesAndActions(t *testing.T) {
 	ana.sees("#panel h1", "Check the <b>login</b>")
 	ana.findCommand("assign\r")
 	ana.focuses("#set-assignee select")
-	ana.keys("cla")
+	ana.typeKeys("cla")
 	release[3]()
 	ana.sees(marked, "claude")
-	ana.keys("\r")
+	ana.typeKeys("\r")
 	ana.sees(".timeline", "assigned")
-	ana.keys(kb.Escape)
+	ana.typeKeys(kb.Escape)
 	ana.until(`!$("dialog") && location.pathname === "/p/WEB"`)
 
 	ana.until(`($("#card-WEB-1 [data-stop]").focus(), true)`)
@@ -78,19 +89,19 @@ func TestCtrlKFindsTasksPagesAndActions(t *testing.T) {
 	ana.open("/t/WEB-2").findCommand("approve")
 	ana.sees("#palette-status", "No tasks match")
 	ana.until(`document.querySelectorAll("#palette [role=option]").length === 1 && $("#palette [role=option]", "Search for")`)
-	ana.keys(kb.Escape)
+	ana.typeKeys(kb.Escape)
 
 	// The reply for "cha" comes after that for "check".
 	ana.until(`(window.asked = [], window.fetch = (send => (...args) => (asked.push(String(args[0])), send(...args)))(fetch))`)
 	ana.findCommand("cha")
 	ana.until(`asked.includes("/find?q=cha")`)
-	ana.keys(kb.Backspace + "eck")
+	ana.typeKeys(kb.Backspace + "eck")
 	ana.sees(marked, "WEB-1")
 	release[1]()
 	ana.until(`performance.getEntriesByName(location.origin + "/find?q=cha").length`)
 	ana.audit("the palette")
 	ana.until(`$(%s, "WEB-1") && !$("#palette li", "Chart")`, marked)
-	ana.keys(kb.Escape)
+	ana.typeKeys(kb.Escape)
 
 	// A page needs no reply, and the reply does not take the selection from it.
 	m.add(board.NewTask{Title: "Lis"})
@@ -98,7 +109,7 @@ func TestCtrlKFindsTasksPagesAndActions(t *testing.T) {
 	ana.sees(marked, "List")
 	release[2]()
 	ana.sees("#palette li", "WEB-3")
-	ana.keys("\r")
+	ana.typeKeys("\r")
 	ana.until(`location.pathname === "/p/WEB/list"`)
 }
 
@@ -109,11 +120,11 @@ func TestCtrlKSaysWhenItIsOfflineAndRecovers(t *testing.T) {
 	network.set(networkDown)
 	ana.click("#open-palette", "")
 	ana.sees("#palette-status", "cannot be reached")
-	ana.keys(kb.Escape)
+	ana.typeKeys(kb.Escape)
 	network.set(networkUp)
 	ana.findCommand("zero")
 	ana.sees(marked, "WEB-1")
-	ana.keys(kb.Escape)
+	ana.typeKeys(kb.Escape)
 	network.set(networkDown)
 	ana.findCommand("inbox")
 	ana.sees("#palette-status", "Tasks were not searched")
@@ -133,14 +144,14 @@ func TestPickersChooseOnlyWhatWasMeant(t *testing.T) {
 
 	ana.click("#set-assignee select", "")
 	ana.focuses("#picker input")
-	ana.keys("ana\r")
+	ana.typeKeys("ana\r")
 	ana.sees("#picker", "Several have that name")
-	ana.keys(kb.ArrowDown + kb.ArrowDown)
+	ana.typeKeys(kb.ArrowDown + kb.ArrowDown)
 	m.update(board.TaskChange{Task: "WEB-1", Title: "Renamed"})
 	ana.sees("h1", "Renamed")
 	ana.sees(marked, "other@example.com")
 	ana.audit("the picker of people")
-	ana.keys("\r")
+	ana.typeKeys("\r")
 	ana.sees(".timeline", "assigned")
 	ana.focuses("#set-assignee select")
 
@@ -157,22 +168,22 @@ func TestPickersChooseOnlyWhatWasMeant(t *testing.T) {
 	ana.holds("#add_label input", "기")
 	ana.click("#picker li", "긴급")
 	ana.sees("#labels", "긴급")
-	ana.keys("bug" + kb.ArrowDown)
+	ana.typeKeys("bug" + kb.ArrowDown)
 	ana.sees(marked, "Create")
 	ana.audit("the picker of labels")
-	ana.keys("\r")
+	ana.typeKeys("\r")
 	ana.sees("#labels", "bug")
 
 	ana.click("#add_blocker input", "")
-	ana.keys("twin\r")
+	ana.typeKeys("twin\r")
 	ana.sees("#picker", "Several have that name")
 	ana.until(`($("#add_blocker input").select(), true)`)
-	ana.keys("web-1") // the task itself, which is also the start of WEB-10
+	ana.typeKeys("web-1") // the task itself, which is also the start of WEB-10
 	ana.until(`$("#picker li", "WEB-10") && $("#picker", "cannot be chosen") && !$(%s)`, marked)
 	ana.until(`($("#add_blocker input").select(), true)`)
-	ana.keys("gro")
+	ana.typeKeys("gro")
 	ana.sees(marked, "Groundwork")
-	ana.keys("\r")
+	ana.typeKeys("\r")
 	ana.sees("#blockers .rows", "Groundwork")
 	ana.until(`!$("[aria-busy]")`)
 	got := m.task("WEB-1")
@@ -182,7 +193,7 @@ func TestPickersChooseOnlyWhatWasMeant(t *testing.T) {
 
 	ana.open("/p/WEB/list").click("#filters [name=label]", "")
 	ana.focuses("#picker input")
-	ana.keys("tea\r")
+	ana.typeKeys("tea\r")
 	ana.until(`location.search.includes("label=teal") && document.querySelectorAll("tbody tr").length === 1 && $("tbody .tint-teal")`)
 
 	ana.open("/p/WEB/settings/labels").click(`[aria-label="Make bug grey"]`, "")
