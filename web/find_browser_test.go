@@ -91,11 +91,11 @@ func TestCtrlKFindsTasksPagesAndActions(t *testing.T) {
 	ana.until(`document.querySelectorAll("#palette [role=option]").length === 1 && $("#palette [role=option]", "Search for")`)
 	ana.typeKeys(kb.Escape)
 
-	// The reply for "cha" comes after that for "check".
+	// The reply for "cha" comes after that for "login".
 	ana.until(`(window.asked = [], window.fetch = (send => (...args) => (asked.push(String(args[0])), send(...args)))(fetch))`)
 	ana.findCommand("cha")
 	ana.until(`asked.includes("/find?q=cha")`)
-	ana.typeKeys(kb.Backspace + "eck")
+	ana.typeKeys(strings.Repeat(kb.Backspace, 3) + "login")
 	ana.sees(marked, "WEB-1")
 	release[1]()
 	ana.until(`performance.getEntriesByName(location.origin + "/find?q=cha").length`)
