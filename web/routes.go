@@ -15,6 +15,7 @@ func (s *site) route(r router) {
 	r.Match(readMethods, static.Prefix+"*", serveStatic)
 
 	r.get("/search", s.showSearch)
+	r.get("/find", s.showSuggestions)
 	r.get("/live", s.streamChanges)
 	r.get("/inbox", s.live(s.showInbox))
 	r.get("/inbox/arrivals", s.showNewQuestions)
@@ -102,7 +103,8 @@ func (s *site) routeSettings(r router) {
 	r.form(settings+"/columns/edit", s.showEditColumn, s.editColumn)
 	r.form(settings+"/columns/remove", s.showRemoveColumn, s.removeColumn)
 
-	r.get(settings+"/labels", s.showLabelSettings)
+	r.get(settings+"/labels", s.live(s.showLabelSettings))
+	r.form(settings+"/labels/colour", s.live(s.showLabelSettings), s.setLabelColour)
 	r.form(settings+"/labels/rename", s.showRenameLabel, s.renameLabel)
 	r.form(settings+"/labels/delete", s.showDeleteLabel, s.deleteLabel)
 
@@ -138,6 +140,7 @@ func (s *site) routeTasks(r router) {
 	r.form("/t/:task/order", s.showTask, s.orderSteps)
 	r.form("/t/:task/send", s.showSend, s.sendTree)
 	r.form("/t/:task/move", s.showMove, s.moveTask)
+	r.get("/t/:task/actions", s.showTaskActions)
 	r.form("/t/:task/ask", s.showAsk, s.ask)
 	for action, perform := range s.taskActions() {
 		r.form("/t/:task/"+string(action), s.showAction(action), s.performAction(action, perform))

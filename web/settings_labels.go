@@ -2,6 +2,7 @@ package web
 
 import (
 	"docket/board"
+	"docket/board/colour"
 	"docket/web/internal/views"
 	settingsview "docket/web/internal/views/settings"
 )
@@ -15,7 +16,14 @@ func (s *site) showLabelSettings(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.show(v, project.Key, settingsview.Labels{Page: labels, Flash: v.flash(), Draft: v.draft})
+	return s.show(v, project.Key, settingsview.Labels{Page: labels, After: v.QueryParam("after"), Flash: v.flash(), Draft: v.draft})
+}
+
+func (s *site) setLabelColour(v visit) error {
+	if err := s.board.SetLabelColour(v.ctx, v.me, v.Param("project"), v.form.Get("label"), colour.Name(v.form.Get("colour"))); err != nil {
+		return s.showLabelSettings(v.refused(err))
+	}
+	return v.goTo(settingsview.LabelsSection.Path(v.project()) + settingsview.Labels{After: v.QueryParam("after")}.Query())
 }
 
 // namedLabel is the label that the request names, with its project's key.

@@ -76,6 +76,10 @@ ALTER TABLE tasks ADD COLUMN ended_at BIGINT;
 UPDATE tasks SET ended_at = COALESCE((SELECT o.at FROM outcomes o WHERE o.task_id = tasks.id AND o.attempt = tasks.attempt), updated_at)
     WHERE status IN ('completed', 'failed', 'cancelled');
 CREATE INDEX tasks_by_ending ON tasks (column_id, (-ended_at), rank, id, parent_id) WHERE NOT archived AND ended_at IS NOT NULL;
+-- A label without a colour has the one that follows from its name.
+ALTER TABLE labels ADD COLUMN colour TEXT NOT NULL DEFAULT ''
+    CHECK (colour IN ('', 'red', 'pink', 'purple', 'indigo', 'blue', 'teal', 'green', 'grey'));
+CREATE INDEX labels_coloured ON labels (project_id) WHERE colour <> '';
 
 
 

@@ -5,6 +5,7 @@ import "./double-click.js";
 import "./draft-store.js";
 import "./drag.js";
 import "./filters.js";
+import "./finders.js";
 import "./inbox.js";
 import "./shortcuts.js";
 import "./quick-links.js";

@@ -5,7 +5,5 @@ import "./auto-submit.js";
 import "./composer.js";
 import "./copy.js";
 import "./diff.js";
-import "./find-task.js";
-import "./mention.js";
 import "./run-log.js";
 import "./select-rows.js";
