@@ -56,6 +56,11 @@ func (tx *tx) isWithinArchived(t *task) (bool, error) {
 }
 
 func (tx *tx) setArchived(t *task, archived bool) error {
+	if archived {
+		if err := tx.noteArchiving(t); err != nil {
+			return err
+		}
+	}
 	t.archived = archived
 	if err := tx.recordChange(t, PropArchived, strconv.FormatBool(!archived), strconv.FormatBool(archived)); err != nil {
 		return err

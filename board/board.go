@@ -39,6 +39,7 @@ import (
 	"docket/board/standing"
 	"docket/board/submission"
 	"docket/board/template"
+	"docket/board/watch"
 	"docket/migrations"
 )
 
@@ -87,6 +88,8 @@ type Board struct {
 	Decisions *decision.Service
 	// GitHub manages projects' GitHub webhooks, and takes their deliveries.
 	GitHub *githubhook.Service
+	// Watches keeps who watches which task, and their news of it.
+	Watches *watch.Service
 	// Permissions lists and revokes standing permissions.
 	Permissions *standing.Service
 	// Schedules manages the times at which templates start by themselves.
@@ -138,6 +141,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 	b.Accounts, b.Notifications, b.Submissions = account.New(b.store, accounts), notify.New(b.store), submission.New(b.store)
 	b.Permissions = standing.New(b.store)
 	b.Templates = template.New(b.store, checkSteps)
+	b.Watches = watch.New(b.store)
 	b.Runs = runs.New(b.store, o.LogTTL)
 	b.Decisions = decision.New(b.store)
 	b.GitHub = githubhook.New(b.store)

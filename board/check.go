@@ -20,6 +20,7 @@ import (
 	"docket/board/standing"
 	"docket/board/tasklink"
 	"docket/board/template"
+	"docket/board/watch"
 	"docket/board/zone"
 )
 
@@ -290,6 +291,7 @@ var taskRules = []rule{
 			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = c.author_id AND (COALESCE(a.owner_id, a.id) = a.id OR a.id = t.created_by))
 			OR NOT EXISTS (SELECT 1 FROM actors a WHERE a.id = m.assistant_id AND a.owner_id <> a.id)))`},
 	{"Its stored usage is not that of its runs and subtasks.", ledger.TaskSumIsWrong},
+	{"Somebody who cannot see it watches it.", watch.Broken},
 	{"Its runs and its claims disagree.", runs.DisagreeWithClaims},
 	{"The log of one of its runs is damaged.", runs.HaveBrokenLog},
 	{"It has too many links, one that is no web address, or the text of an outsider's pull request.", tasklink.Broken},

@@ -32,6 +32,9 @@ func (tx *tx) addChecklistItem(t *task, text string) (bool, error) {
 }
 
 func (tx *tx) removeChecklistItem(t *task, text string) error {
+	if err := tx.noteRemovingItem(t, textutil.OneLine(text)); err != nil {
+		return err
+	}
 	removed, err := tx.Change(`DELETE FROM checklist_items WHERE task_id = $1 AND text = $2`, t.id, textutil.OneLine(text))
 	if err != nil {
 		return err

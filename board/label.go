@@ -252,6 +252,7 @@ func (tx *tx) changeLabels(t *task, add, remove []string) error {
 			return err
 		}
 		if removed {
+			tx.noteRemovedLabel(t, name)
 			if err := tx.recordChange(t, PropLabels, name, ""); err != nil {
 				return err
 			}

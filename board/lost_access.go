@@ -8,6 +8,7 @@ import (
 	"docket/board/notify"
 	"docket/board/schedule"
 	"docket/board/standing"
+	"docket/board/watch"
 )
 
 // cannotWork is an SQL condition: the assistant a, whose owner is o, can no longer change anything in the project p.
@@ -25,6 +26,9 @@ func (tx *tx) applyAccessChange() error {
 		return err
 	}
 	if err := notify.RemoveSpentCallbacks(tx.Tx); err != nil {
+		return err
+	}
+	if err := watch.EndUnreachable(tx.Tx); err != nil {
 		return err
 	}
 	if err := schedule.StopAbandoned(tx.Tx); err != nil {

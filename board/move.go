@@ -46,7 +46,7 @@ func (b *Board) MoveTask(ctx context.Context, a Actor, m Move) (Task, error) {
 		}
 		switch {
 		case to.Status == Working:
-			return tx.moveToWork(t, to, m)
+			return tx.moveUndoably(t, to, m)
 		case to == t.column:
 			return Conflict.Errorf("%s keeps its own order, so its cards cannot be rearranged.", to.Name)
 		case t.status.Ended():

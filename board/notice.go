@@ -23,6 +23,9 @@ func (tx *tx) queueNotices(p *store.ProjectRow, taskID store.RowID, e store.Even
 	if err != nil {
 		return err
 	}
+	if err := tx.tellWatchers(taskID, e, to.People); err != nil {
+		return err
+	}
 	to.People = slices.DeleteFunc(to.People, func(id store.RowID) bool { return id == tx.Cause })
 	channels, err := notify.ChannelsTo(tx.Tx, p, to)
 	if err != nil || len(webhooks)+len(channels) == 0 {

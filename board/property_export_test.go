@@ -185,6 +185,8 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		-- Logs can hold secrets:
 		'logs', 'log_chunks',
 		'task_links',
+		-- A person's own, like their channels:
+		'watches', 'watch_news', 'undos',
 		-- Imported schedules are paused, and have not fired:
 		'schedules', 'firings',
 		'templates', 'template_steps',

@@ -11,6 +11,8 @@ import (
 	"docket/board/notify"
 	"docket/board/standing"
 	"docket/board/submission"
+	"docket/board/undo"
+	"docket/board/watch"
 )
 
 // sweepState is what one sweep leaves for the next.
@@ -123,6 +125,12 @@ func (b *Board) tidy(ctx context.Context) error {
 			return err
 		}
 		if err := notify.RemoveSpentCallbacks(tx.Tx); err != nil {
+			return err
+		}
+		if err := watch.Tidy(tx.Tx); err != nil {
+			return err
+		}
+		if err := undo.Tidy(tx.Tx); err != nil {
 			return err
 		}
 		return submission.Tidy(tx.Tx)

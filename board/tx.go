@@ -24,6 +24,8 @@ type tx struct {
 	checkBudget resultschema.Budget
 	// questionsChanged is set if some question needs its time of change before the commit.
 	questionsChanged bool
+	// undo is nil unless a page means to offer Undo for this write.
+	undo *undoNotes
 }
 
 // inTx runs fn as one operation of an actor. See [store.Store.InTx].
@@ -82,10 +84,16 @@ func (h hooks) BeforeOperation(ctx context.Context, mode store.Mode) error {
 	if mode != store.Write {
 		return nil
 	}
+	h.tx.startUndoNotes(ctx)
 	return h.tx.mustBeAsSeen(ctx)
 }
 
-func (h hooks) AfterChange(ctx context.Context) error { return submission.Record(ctx, h.tx.Tx) }
+func (h hooks) AfterChange(ctx context.Context) error {
+	if err := h.tx.saveUndoNotes(); err != nil {
+		return err
+	}
+	return submission.Record(ctx, h.tx.Tx)
+}
 
 func (h hooks) BeforeCommit() error {
 	if err := h.tx.endHandles(); err != nil {

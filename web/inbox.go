@@ -38,6 +38,10 @@ func (s *site) showInbox(v visit) (err error) {
 	if err != nil {
 		return err
 	}
+	page.Watched, err = s.watchedNews(v)
+	if err != nil {
+		return err
+	}
 	page.Assistants, err = s.board.InboxAssistants(v.ctx, v.me)
 	if err != nil {
 		return err
@@ -94,6 +98,9 @@ func (s *site) openInInbox(v visit, page inboxview.Inbox) (r inboxview.Reading, 
 	}
 	if i := slices.IndexFunc(page.Mentions.Items, func(m board.Mention) bool { return m.ID == r.ID }); i >= 0 {
 		r.Mention = &page.Mentions.Items[i]
+		return r, nil
+	}
+	if r.News = page.NewsWithID(r.ID); r.News != nil {
 		return r, nil
 	}
 	item, err := s.board.InboxItem(v.ctx, v.me, r.ID)

@@ -92,6 +92,7 @@ func (s *site) bulkAction(v visit) (err error) {
 	case act == boardview.ReopenAll:
 		err = s.board.ReopenTasks(v.ctx, v.me, tasks)
 	case act == boardview.ArchiveAll:
+		v = v.undoable()
 		err = s.board.ArchiveTasks(v.ctx, v.me, tasks)
 	case act == boardview.ChangeAll:
 		err = s.board.UpdateTasks(v.ctx, v.me, tasks, bulkChange(v.form))
@@ -101,7 +102,7 @@ func (s *site) bulkAction(v visit) (err error) {
 	if err != nil {
 		return s.showList(v.refused(err))
 	}
-	return v.goTo(v.listAddress().String())
+	return s.goToWithUndo(v, v.listAddress().String())
 }
 
 // bulkChange reads the bulk edit form, in which an empty field means no change.

@@ -16,6 +16,10 @@ func (s *site) showMyTasks(v visit) (err error) {
 	if err != nil {
 		return err
 	}
+	page.Watched, err = s.board.Watches.List(v.ctx, v.me, board.Paging{Limit: pageSize, Cursor: v.QueryParam(overviewview.WatchedParam)})
+	if err != nil {
+		return err
+	}
 	return s.show(v, "", page)
 }
 

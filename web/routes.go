@@ -40,6 +40,8 @@ func (s *site) routeOverview(r router) {
 	r.get("/", s.live(s.showOverview))
 	r.form("/overview/seen", goToOverview, s.markOverviewSeen)
 	r.get(views.MyTasksPath, s.live(s.showMyTasks))
+	r.form(views.WatchPath(":task"), s.showTask, s.setWatching)
+	r.form(views.UndoPath(":undo"), goToOverview, s.undo)
 
 	r.form("/t/:task/dismiss", goToOverview, s.dismiss)
 	r.form("/t/:task/reassign", s.showReassign, s.reassign)

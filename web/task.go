@@ -37,6 +37,10 @@ func (s *site) showTaskPage(v visit, editing bool) (err error) {
 		}
 		page.Unseen = map[string][]board.Comment{asking.ID: review.Unseen}
 	}
+	page.Watchers, err = s.board.Watches.Watchers(v.ctx, v.me, page.Task.Key)
+	if err != nil {
+		return err
+	}
 	page.Runs, err = s.loadRuns(v, page.Task.Key)
 	if err != nil {
 		return err
@@ -119,6 +123,9 @@ func (s *site) updateTask(v visit) error {
 	if change.Retries = retries; retries == nil && v.form.Has("retries") {
 		change.Clear = append(change.Clear, board.PropRetries)
 	}
+	if len(change.RemoveLabels)+len(change.RemoveChecklist) > 0 {
+		v = v.undoable()
+	}
 	return s.update(v, change, s.showTask)
 }
 
@@ -158,5 +165,5 @@ func (s *site) update(v visit, change board.TaskChange, showForm handler) error 
 	if err != nil {
 		return showForm(v.refused(err))
 	}
-	return v.goTo(views.TaskPath(task.Key))
+	return s.goToWithUndo(v, views.TaskPath(task.Key))
 }

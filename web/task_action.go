@@ -63,6 +63,9 @@ func (s *site) performAction(action board.TaskAction, perform actionFunc) handle
 		if err != nil {
 			return s.promptAgain(v, action, task, err)
 		}
+		if action == board.ActionArchive {
+			v = v.undoable()
+		}
 		next, err := perform(v, task.Key)
 		switch {
 		case err != nil:
@@ -70,7 +73,7 @@ func (s *site) performAction(action board.TaskAction, perform actionFunc) handle
 		case next.Key == "":
 			return v.goTo(views.TaskDeleted.At(views.ProjectPath(task.Project)))
 		default:
-			return v.goTo(localPath(v.form.Get("back"), views.TaskPath(next.Key)))
+			return s.goToWithUndo(v, localPath(v.form.Get("back"), views.TaskPath(next.Key)))
 		}
 	}
 }

@@ -40,13 +40,14 @@ func (s *site) moveTask(v visit) error {
 		return err
 	}
 	place := taskview.Position(v.form.Get("place"))
+	v = v.undoable()
 	_, err = s.board.MoveTask(v.ctx, v.me, board.Move{
 		Task: task.Key, Column: v.form.Get("column"), Before: v.form.Get("before"), After: v.form.Get("after"),
 		Top: place == taskview.Top, Up: place == taskview.Up, Down: place == taskview.Down,
 	})
 	switch {
 	case err == nil:
-		return v.goTo(views.TaskPath(task.Key))
+		return s.goToWithUndo(v, views.TaskPath(task.Key))
 	case task.PromptAfter(attempt, err) == board.PromptToComplete:
 		return s.promptAgain(v, board.ActionComplete, task, err)
 	case v.form.Has("menu"):

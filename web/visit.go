@@ -49,6 +49,10 @@ func (s *site) loadFrame(v visit, project string) (f frame.Frame, err error) {
 	if err != nil {
 		return f, err
 	}
+	f.Undo, err = s.loadUndoToast(v)
+	if err != nil {
+		return f, err
+	}
 	f.Waiting, err = s.board.InboxCount(v.ctx, v.me, board.ForMe)
 	return f, err
 }

@@ -119,6 +119,10 @@ func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 	if err != nil {
 		return d, err
 	}
+	queued, err = withComments(tx, queued)
+	if err != nil {
+		return d, err
+	}
 	if len(queued) == 0 {
 		return d, restIfIdle(tx, c)
 	}
@@ -146,7 +150,7 @@ func takeDelivery(tx *store.Tx, c channel) (Delivery, error) {
 
 // dropObsolete deletes the queued notices that should no longer be sent: those about a question that is closed or a task that is
 // no longer stuck, and those that a later notice about the same question or assignment replaces. For a person's channel it also
-// deletes those about a task that the person can no longer see, and assignments that they no longer have.
+// deletes those about a task that the person can no longer see or no longer watches, and assignments that they no longer have.
 func dropObsolete(tx *store.Tx, c channel) error {
 	err := tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND question_id IS NOT NULL AND (
 		(SELECT state FROM questions q WHERE q.id = question_id) <> 'open'
@@ -157,6 +161,9 @@ func dropObsolete(tx *store.Tx, c channel) error {
 	err = tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND reason = $2
 		AND NOT EXISTS (SELECT 1 FROM stuck k WHERE k.task_id = deliveries.task_id AND NOT k.dismissed AND k.since <= deliveries.at)`, c.id, ReasonStuck)
 	if err != nil || c.personID == 0 {
+		return err
+	}
+	if err := dropUnwatched(tx, c); err != nil {
 		return err
 	}
 	err = tx.Exec(`DELETE FROM deliveries WHERE channel_id = $1 AND reason = $2

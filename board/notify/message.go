@@ -99,6 +99,10 @@ func (s *sender) item(n Notice) item {
 		i.headline, i.detail = by+" assigned you "+task, ""
 	case ReasonMentioned:
 		i.headline, i.detail = by+" mentioned you on "+task, n.Text
+	case ReasonCommented:
+		i.headline, i.detail = by+" commented on "+task, n.Text
+	case ReasonEnded:
+		i.headline, i.detail = "Ended as "+n.After+": "+task, n.Note
 	case ReasonFailed:
 		i.headline, i.detail = "Failed: "+task, n.Note
 	case ReasonStuck:

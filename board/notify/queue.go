@@ -26,6 +26,9 @@ const (
 	ReasonProgress  Reason = "progress" // for a callback
 	ReasonTest      Reason = "test"
 	ReasonConfirm   Reason = "confirm" // the link for a new email address
+	// These two are about a task that the person watches. [Notice.After] is how it ended.
+	ReasonCommented Reason = "commented"
+	ReasonEnded     Reason = "ended"
 	// ReasonBudgetSpent is about a project, and no task.
 	ReasonBudgetSpent Reason = "budget_spent"
 	// ReasonSchedule is about a schedule that no longer starts its template. [Notice.Title] is the headline.

@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"board"},
 	{"board/account", "board/runs", "board/decision", "board/template"},
 	{"board/githubhook", "board/standing", "board/schedule"},
-	{"board/tasklink", "board/approval", "board/delegation"},
+	{"board/tasklink", "board/approval", "board/delegation", "board/watch", "board/undo"},
 	{"board/notify", "board/submission", "board/deferral", "board/form", "board/markup", "board/resultschema"},
 	{"board/internal/ledger"},
 	{"board/internal/store"},

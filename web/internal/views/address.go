@@ -13,10 +13,11 @@ type Address struct {
 	query url.Values
 }
 
-// NewAddress leaves out empty parameters, which a form sends for every filter that is not set.
+// NewAddress leaves out empty parameters, which a form sends for every filter that is not set. It also leaves out an
+// offer of Undo, which is for one showing of the page.
 func NewAddress(path string, query url.Values) Address {
 	query = maps.Clone(query)
-	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
+	maps.DeleteFunc(query, func(name string, values []string) bool { return values[0] == "" || name == UndoParam })
 	return Address{path, query}
 }
 

@@ -1,6 +1,6 @@
 /**
  * The browser's events, and those that these scripts send each other.
- * @typedef {DocumentEventMap & Record<"docket:sent" | "docket:refused" | "docket:updating" | "docket:updated" | "docket:reached", Event>} Events
+ * @typedef {DocumentEventMap & Record<"docket:posting" | "docket:sent" | "docket:refused" | "docket:updating" | "docket:updated" | "docket:reached", Event>} Events
  */
 
 /**

@@ -53,6 +53,7 @@ async function send(address, post, extraHeaders) {
   const headers = { "Docket-Script": "1", ...extraHeaders };
   const signal = post?.signal ?? AbortSignal.timeout(readTimeout);
   let reply, text;
+  if (post && !post.check) emit(document.body, "docket:posting");
   try {
     reply = await fetchWithProof(address, { method: post ? "POST" : "GET", body: post?.body, headers, signal });
     text = await reply.text();
@@ -64,6 +65,8 @@ async function send(address, post, extraHeaders) {
   if (!status) throw new Outage("Docket did not answer.");
   skew = Number(reply.headers.get("Docket-Time")) - Date.now();
   if (location.startsWith("/login")) throw new Outage("You are signed out. Sign in from another tab, and what you typed will still be here.");
+  const undo = reply.headers.get("Docket-Undo");
+  if (undo) import("./undo.js").then(({ offer }) => offer(undo), () => {});
   if (status < 500) emit(document.body, "docket:reached");
   return { status, location, page: parsePage(text) };
 }

@@ -66,6 +66,7 @@ const anywhere = {
   gm: () => one("#my-tasks-link")?.click(),
   gi: () => one("#inbox-link")?.click(),
   gb: () => one("#board-link")?.click(),
+  w: () => one("#watch", topLayer())?.click(),
   j: () => focusNext(1),
   k: () => focusNext(-1),
 };

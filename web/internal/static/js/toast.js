@@ -13,6 +13,11 @@ export function toast(content, tone = "refusal") {
   note.append(content);
   note.addEventListener("click", () => setTimeout(() => note.remove()));
   setTimeout(() => note.remove(), tone === "news" ? 5000 : 15_000);
+  return showToast(note);
+}
+
+/** @param {HTMLElement} note takes the place of any other toast */
+export function showToast(note) {
   moveToTopLayer();
   toasts?.replaceChildren(note);
   return note;

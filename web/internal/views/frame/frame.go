@@ -25,6 +25,7 @@ type Frame struct {
 	// Waiting is the number of open questions for this person.
 	Waiting int
 	Path    string
+	Undo    UndoToast
 }
 
 // Project is the one that the page belongs to, or the zero Project.

@@ -12,6 +12,7 @@ import (
 	"docket/board"
 	"docket/board/account"
 	"docket/board/markup"
+	"docket/board/watch"
 	"docket/web/internal/views"
 )
 
@@ -20,6 +21,7 @@ type Inbox struct {
 	// Arrived holds questions that came while the page was open, and would have pushed others down.
 	ForMe, ForAnyone, Arrived, Replies, Answered InboxList
 	Mentions                                     board.Page[board.Mention]
+	Watched                                      board.Page[watch.News]
 	// Assistants names those that the list can be filtered by.
 	Assistants []string
 	Reading    Reading
@@ -34,13 +36,14 @@ type InboxList struct {
 	Name string
 }
 
-// Reading is what is open beside the list: a question, a mention, or neither if ID names nothing that the person sees.
+// Reading is what is open beside the list: a question, a mention or a watched task's news. It is none of them if ID names nothing that the person sees.
 type Reading struct {
 	ID       string
 	Question *board.InboxItem
 	Texts    Texts
 	Diff     views.Diff
 	Mention  *board.Mention
+	News     *watch.News
 }
 
 // MentionKind is the filter's value for mentions. No question is of this kind.
@@ -69,6 +72,9 @@ func (p Inbox) IDToOpen() string {
 	}
 	if len(p.Mentions.Items) > 0 {
 		return p.Mentions.Items[0].ID
+	}
+	if len(p.Watched.Items) > 0 {
+		return newsID(p.Watched.Items[0])
 	}
 	return ""
 }
@@ -116,7 +122,7 @@ func (p Inbox) isFiltered() bool { return p.filters().QueryString() != "" }
 
 // listAddress leads to the same filters and pages, with nothing chosen.
 func (p Inbox) listAddress() views.Address {
-	return p.Address.Only(slices.Concat(filterParams, []string{p.ForMe.Name, p.ForAnyone.Name, p.Replies.Name, p.Answered.Name, "mentions"})...)
+	return p.Address.Only(slices.Concat(filterParams, []string{p.ForMe.Name, p.ForAnyone.Name, p.Replies.Name, p.Answered.Name, "mentions", WatchedParam})...)
 }
 
 func (p Inbox) addressOf(id string) string { return p.listAddress().With(chosenParam, id).String() }
@@ -140,7 +146,7 @@ func (p Inbox) card() questionCard {
 
 func kindOptions() []views.Option {
 	options := views.WordOptions(views.KindWords, board.Approval, board.Review, board.Choice, board.Text, board.Form)
-	return append(options, views.Option{Value: string(MentionKind), Label: "Mention"})
+	return append(options, views.Option{Value: string(MentionKind), Label: "Mention"}, views.Option{Value: string(WatchedKind), Label: "Watched"})
 }
 
 func projectOptions(projects []board.Project) (options []views.Option) {

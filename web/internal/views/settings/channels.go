@@ -71,6 +71,7 @@ var reasonWords = map[notify.Reason]string{
 	notify.ReasonAsked: "Question", notify.ReasonReminder: "Reminder", notify.ReasonEscalated: "Unanswered question",
 	notify.ReasonAssigned: "Assignment", notify.ReasonMentioned: "Mention", notify.ReasonFailed: "Failed task",
 	notify.ReasonStuck: "Stuck task", notify.ReasonEvent: "Event", notify.ReasonTest: "Test", notify.ReasonConfirm: "Confirmation link",
+	notify.ReasonCommented: "Comment", notify.ReasonEnded: "Ended task",
 	notify.ReasonTokenReused: "Reused token", notify.ReasonDisconnected: "Lost connection",
 }
 
