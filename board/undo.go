@@ -221,15 +221,13 @@ func (tx *tx) restorePlace(t *task, p undo.Place) error {
 
 // undoArchiving puts back only what the change archived. A subtask that had been archived before it stays so.
 func (tx *tx) undoArchiving(c undo.Change) error {
-	var dismissed []*task
+	was := map[store.RowID]undo.Archived{}
 	tasks, err := sliceutil.Map(c.Archived, func(a undo.Archived) (*task, error) {
 		t, err := tx.taskToRestore(a.Task)
 		if err != nil {
 			return nil, err
 		}
-		if a.Dismissed {
-			dismissed = append(dismissed, t)
-		}
+		was[t.id] = a
 		return t, tx.mustNotBeDisplaced(t, c.LastEvent)
 	})
 	if err != nil {
@@ -237,13 +235,11 @@ func (tx *tx) undoArchiving(c undo.Change) error {
 	}
 	// Parents come first, since whether a failure is stuck depends on those above it.
 	slices.SortStableFunc(tasks, func(a, b *task) int { return cmp.Compare(a.depth, b.depth) })
-	restored := map[store.RowID]bool{}
 	for _, t := range tasks {
 		if err := tx.setArchived(t, false); err != nil {
 			return err
 		}
-		restored[t.id] = true
-		if restored[t.parentID] {
+		if _, withParent := was[t.parentID]; withParent {
 			continue
 		}
 		// A subtask that failed after the archiving is not among the tasks, but was hidden by them.
@@ -256,15 +252,16 @@ func (tx *tx) undoArchiving(c undo.Change) error {
 			return err
 		}
 	}
-	if err := sliceutil.ForEach(tasks, tx.updateStuckRows); err != nil {
-		return err
-	}
-	return sliceutil.ForEach(dismissed, func(t *task) error {
-		return tx.Exec(`UPDATE stuck SET dismissed = TRUE, notify_at = NULL WHERE task_id = $1`, t.id)
+	return sliceutil.ForEach(tasks, func(t *task) error {
+		a := was[t.id]
+		if a.StuckSince == 0 {
+			return nil
+		}
+		return tx.Exec(`UPDATE stuck SET since = $2, dismissed = $3 WHERE task_id = $1`, t.id, a.StuckSince, a.Dismissed)
 	})
 }
 
-// addedAfter reports whether something was added to one of a task's lists after an event. same compares two of its entries.
+// addedAfter reports whether an entry for which same is true was added to one of a task's lists after an event.
 func (tx *tx) addedAfter(t *task, seq int64, list Property, same func(string) bool) (bool, error) {
 	events, err := tx.eventsAfter(t.id, seq)
 	return slices.ContainsFunc(events, func(e store.Event) bool { return e.Field == list && same(e.After) }), err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/undo"
 )
@@ -98,9 +99,13 @@ func (tx *tx) noteArchiving(t *task) error {
 	if !tx.notesUndoOf(t) {
 		return nil
 	}
-	dismissed, err := tx.Exists(`SELECT 1 FROM stuck WHERE task_id = $1 AND dismissed`, t.id)
-	tx.undo.Archived = append(tx.undo.Archived, undo.Archived{Task: t.publicID, Dismissed: dismissed})
-	return err
+	a := undo.Archived{Task: t.publicID}
+	err := tx.Row(`SELECT since, dismissed FROM stuck WHERE task_id = $1`, t.id).Scan(&a.StuckSince, &a.Dismissed)
+	if err != nil && !sqldb.Missing(err) {
+		return err
+	}
+	tx.undo.Archived = append(tx.undo.Archived, a)
+	return nil
 }
 
 func (tx *tx) noteRemovedLabel(t *task, name string) {

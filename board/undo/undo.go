@@ -57,8 +57,9 @@ type Place struct {
 // Archived is a task that the change archived.
 type Archived struct {
 	Task string `json:"task"`
-	// Dismissed is set for a failure that somebody had dismissed, which archiving forgets.
-	Dismissed bool `json:"dismissed,omitzero"`
+	// These two are of a failure that was listed as stuck, which archiving forgets.
+	StuckSince store.Instant `json:"stuck_since,omitzero"`
+	Dismissed  bool          `json:"dismissed,omitzero"`
 }
 
 // Item is a checklist item that the change removed.
