@@ -82,6 +82,7 @@ func listed(tx *store.Tx, f Filter) *sqldb.Where {
 	w := new(sqldb.Where)
 	w.And(`n.person_id = ? AND n.at > ?`, tx.Me.ID, tx.Now.Add(-newsLife))
 	w.And(`NOT EXISTS (SELECT 1 FROM mentions m WHERE m.comment_id = n.comment_id AND m.actor_id = n.person_id)`)
+	w.And(`EXISTS (SELECT 1 FROM watches WHERE watches.task_id = n.task_id AND watches.person_id = n.person_id AND NOT (` + lacksAccess + `))`)
 	if f.Project != "" {
 		w.And(`EXISTS (SELECT 1 FROM tasks t JOIN projects p ON p.id = t.project_id WHERE t.id = n.task_id AND p.key = ?)`, f.Project)
 	}

@@ -80,7 +80,7 @@ func (svc *Service) List(ctx context.Context, a store.Actor, p store.Paging) (st
 			return store.Page[Task]{}, err
 		}
 		var w sqldb.Where
-		w.And(`person_id = ?`, tx.Me.ID)
+		w.And(`person_id = ? AND NOT (`+lacksAccess+`)`, tx.Me.ID)
 		return store.PageOf(tx, store.Listing{From: "watches", Order: []string{"id"}, NewestFirst: true}, &w, p, func(id store.RowID) (Task, error) {
 			taskID, err := tx.QueryID(`SELECT task_id FROM watches WHERE id = $1`, id)
 			if err != nil {
@@ -91,8 +91,7 @@ func (svc *Service) List(ctx context.Context, a store.Actor, p store.Paging) (st
 	})
 }
 
-// EndUnreachable ends the watches of people who can no longer see their tasks, with their news. Every change of access calls
-// it, so the lists here need no check of their own.
+// EndUnreachable ends the watches of people who can no longer see their tasks, with their news. Every change of access calls it.
 func EndUnreachable(tx *store.Tx) error {
 	return tx.Exec(`DELETE FROM watches WHERE ` + lacksAccess)
 }

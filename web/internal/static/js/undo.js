@@ -35,7 +35,6 @@ function element(tag, attributes, ...content) {
 export function offer(header) {
   const { text, action } = Object.fromEntries(new URLSearchParams(header));
   if (!action) {
-    returnFocus();
     toast(text, "news");
     return;
   }
@@ -77,7 +76,9 @@ addEventListener("click", (event) => {
 }, true);
 
 addEventListener("submit", ({ target }) => {
-  if (target === form) form = undefined;
+  if (target !== form) return;
+  returnFocus();
+  form = undefined;
 }, true);
 
 // After another change, Ctrl+Z would seem to be about that one.

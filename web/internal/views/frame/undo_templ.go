@@ -26,7 +26,7 @@ type UndoToast struct {
 }
 
 // quotedLength keeps a toast to a line or two, and its text small enough for a header.
-const quotedLength = 60
+const quotedLength = 40
 
 // UndoWords says what a change did.
 func UndoWords(o board.UndoOffer) string {

@@ -107,11 +107,11 @@ func (p MyTasks) watched(f frame.Frame) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = f.TaskStatus(c).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = views.UnwatchButton(c.Key, p.Address.String(), "quiet small").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = views.UnwatchButton(c.Key, p.Address.String(), "quiet small").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.TaskStatus(c).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
