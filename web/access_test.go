@@ -233,6 +233,7 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 		{"/connect", nil, typing("project", "HUSH"), viewer, outsider},
 		{"/connect", nil, typing("task", "HUSH-1"), viewer, outsider},
 		{"/projects/new", nil, typing("project_key", "NEW", "project_name", "New"), admin, signedOut},
+		{"/watching/%s", open, typing("watch", "yes"), viewer, outsider},
 		{"/connect/revoke", nil, typing("assistant", "claude"), admin, member},
 	}
 	for _, v := range visitors {

@@ -40,7 +40,7 @@ func TestUndoWorksWithoutScripts(t *testing.T) {
 	list.press("Undo", nil).follow().shows("Plan", "Other")
 }
 
-func TestUndoInABrowser(t *testing.T) {
+func TestUndoAndWatchingInABrowser(t *testing.T) {
 	m := newTeam(t)
 	for _, title := range []string{"First", "Second", "Third"} {
 		m.add(board.NewTask{Title: title, Checklist: []string{"One", "Two"}})
@@ -72,4 +72,9 @@ func TestUndoInABrowser(t *testing.T) {
 	w.click("#panel h2", "Checklist")
 	w.keys("w")
 	w.sees("#panel #watchers", "Ana")
+	must(m.FinishTask(t.Context(), m.claude.Actor, board.Finish{Task: "WEB-1", Status: board.Completed, Summary: "All done"}))
+	for _, path := range []string{"/my-tasks", "/inbox?open=watched-WEB-1"} {
+		w.open(path).sees("button", "Stop watching")
+		w.audit(path)
+	}
 }
