@@ -41,6 +41,7 @@ import (
 	"docket/board/standing"
 	"docket/board/submission"
 	"docket/board/template"
+	"docket/board/watch"
 	"docket/migrations"
 )
 
@@ -91,6 +92,8 @@ type Board struct {
 	References *reference.Service
 	// GitHub manages projects' GitHub webhooks, and takes their deliveries.
 	GitHub *githubhook.Service
+	// Watches keeps who watches which task, and their news of it.
+	Watches *watch.Service
 	// Permissions lists and revokes standing permissions.
 	Permissions *standing.Service
 	// Schedules manages the times at which templates start by themselves.
@@ -145,6 +148,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 	b.Permissions = standing.New(b.store)
 	b.Templates = template.New(b.store, checkSteps)
 	b.Views = savedview.New(b.store, viewRules)
+	b.Watches = watch.New(b.store)
 	b.Runs = runs.New(b.store, o.LogTTL)
 	b.References = reference.New(b.store)
 	b.Decisions = decision.New(b.store)

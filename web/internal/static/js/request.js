@@ -58,6 +58,7 @@ async function send(address, post, extraHeaders) {
   const headers = { "Docket-Script": "1", ...(post?.regions?.length && { "Docket-Regions": post.regions.join(" ") }), ...extraHeaders };
   const signal = post?.signal ?? AbortSignal.timeout(readTimeout);
   let reply, text;
+  if (post && !post.check) emit(document.body, "docket:posting");
   /** @type {Reply["regions"]} */
   let regions = [];
   try {
@@ -77,6 +78,8 @@ async function send(address, post, extraHeaders) {
   if (!status) throw new Outage("Docket did not answer.");
   skew = Number(reply.headers.get("Docket-Time")) - Date.now();
   if (location.startsWith("/login")) throw new Outage("You are signed out. Sign in from another tab, and what you typed will still be here.");
+  const undo = reply.headers.get("Docket-Undo");
+  if (undo) import("./undo.js").then(({ offer }) => offer(undo), () => {});
   if (status < 500) emit(document.body, "docket:reached");
   return { status, location, headers: reply.headers, page: parsePage(text), regions };
 }

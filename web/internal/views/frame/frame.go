@@ -28,6 +28,7 @@ type Frame struct {
 	// Waiting is the number of open questions for this person.
 	Waiting int
 	Path    string
+	Undo    UndoToast
 	// Views holds the saved views that the person sees, and ViewID names the one that the page shows, if any.
 	Views  []savedview.Link
 	ViewID string

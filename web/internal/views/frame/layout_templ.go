@@ -366,7 +366,7 @@ func (f Frame) Page(title string, w width) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = overlays().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = overlays(f.Undo).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -389,11 +389,12 @@ var shortcuts = []struct{ keys, does string }{
 	{"g o", "Go to the overview"}, {"g i", "Go to the inbox"}, {"g m", "Go to my tasks"}, {"g b", "Go to the board"},
 	{"j k", "Next and previous card, row or question"}, {"h l", "Column to the left and right"}, {"Enter", "Open it"},
 	{"Shift+J Shift+K", "Move a card down and up"}, {"Shift+H Shift+L", "Move a card left and right"}, {"m", "Move menu"},
+	{"w", "Watch the open task, or stop"}, {"Ctrl+Z", "Undo a move, an archiving or a removal"},
 	{"x", "Select a row of the list"}, {"Ctrl+Enter", "Send what you typed"}, {"Esc", "Close"}, {"?", "This help"},
 }
 
 // overlays are what scripts show over a page: the task panel, the prompt dialog, the list of shortcuts and toasts.
-func overlays() templ.Component {
+func overlays(undo UndoToast) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -472,7 +473,15 @@ func overlays() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "</dl><p class=\"hint\">No single key approves anything.</p><label class=\"toggle\"><input type=\"checkbox\" autocomplete=\"off\" id=\"keys-on\" checked> Use single-key shortcuts in this browser</label></dialog><div class=\"toasts\" id=\"toasts\" role=\"status\"></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "</dl><p class=\"hint\">No single key approves anything.</p><label class=\"toggle\"><input type=\"checkbox\" autocomplete=\"off\" id=\"keys-on\" checked> Use single-key shortcuts in this browser</label></dialog><div class=\"toasts\" id=\"toasts\" role=\"status\">")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = undo.view().Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "</div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -497,7 +506,7 @@ func closeButton() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<button class=\"button quiet closer\" type=\"button\" aria-label=\"Close\" data-close>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "<button class=\"button quiet closer\" type=\"button\" aria-label=\"Close\" data-close>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -505,7 +514,7 @@ func closeButton() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "</button>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 36, "</button>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
