@@ -23,7 +23,7 @@ func TestOfTwoPeopleWhoAnswerAtOnceOneWinsAndTheOtherSeesWho(t *testing.T) {
 	}
 	var together sync.WaitGroup
 	for name, w := range windows {
-		together.Go(func() { check(chromedp.Do(w.ctx, chromedp.MouseClickXY(buttons[name].X, buttons[name].Y))) })
+		together.Go(func() { w.tab.Click(buttons[name]) })
 	}
 	together.Wait()
 

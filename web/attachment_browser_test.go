@@ -6,27 +6,27 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 )
 
-func TestInChromiumPastingAndDroppingAttachFilesAndLeaveTextAlone(t *testing.T) {
+func TestPastingAndDroppingAttachFilesAndLeaveTextAlone(t *testing.T) {
 	m := newTeam(t)
 	key := m.add(board.NewTask{Title: "Plan"})
 	m.attach(key, "logo.png", smallPNG())
-	ctx := m.browse(m.ana, "/t/"+key).ctx
-	must(chromedp.Run(ctx, chromedp.Poll[bool](`(img => (img.scrollIntoView(), img.naturalWidth === 3))(document.querySelector(".preview img"))`)))
+	ana := m.browse(m.ana, "/t/"+key)
+	ana.until(`(img => (img.scrollIntoView(), img.naturalWidth === 3))(document.querySelector(".preview img"))`)
 
 	// taken sends an event whose data a script has filled, and reports whether the page kept it from the browser.
 	taken := func(kind, selector, fill string) bool {
-		return must(chromedp.Run(ctx, chromedp.Evaluate[bool](fmt.Sprintf(`(async () => {
+		return must(evaluate[bool](ana, fmt.Sprintf(`(async () => {
 			await import(document.querySelector("script[type=module]").src);
 			const data = new DataTransfer(), kind = %q;
 			%s;
 			const event = new (kind === "paste" ? ClipboardEvent : DragEvent)(kind, {bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data});
+			// Firefox takes no clipboardData from a script.
+			if (kind === "paste") Object.defineProperty(event, "clipboardData", {value: data});
 			return !document.querySelector(%q).dispatchEvent(event);
-		})()`, kind, fill, selector), chromedp.EvalAwaitPromise)))
+		})()`, kind, fill, selector)))
 	}
 	file := func(name string, size int) string {
 		return fmt.Sprintf(`data.items.add(new File([new Uint8Array(%d)], %q));`, size, name)
@@ -37,16 +37,16 @@ func TestInChromiumPastingAndDroppingAttachFilesAndLeaveTextAlone(t *testing.T) 
 	}
 
 	taken("paste", "body", file("film.mp4", board.MaxAttachment+1))
-	if said := must(chromedp.Run(ctx, chromedp.Evaluate[string](`document.querySelector(".attach [type=file]").validationMessage`))); !strings.Contains(said, "25 MiB") {
+	if said := must(evaluate[string](ana, `document.querySelector(".attach [type=file]").validationMessage`)); !strings.Contains(said, "25 MiB") {
 		t.Errorf("a large file gets %q", said)
 	}
 	taken("paste", comment, file(`붙여 "넣기".bin`, 5))
-	check(chromedp.Do(ctx, chromedp.WaitVisible(`//*[@id="attachments"]//a[contains(., "넣기")]`)))
+	ana.sees("#attachments a", "넣기")
 	if !taken("dragover", "article.task h1", file("one", 1)) {
 		t.Error("the task takes no drop")
 	}
 	taken("drop", "article.task h1", file("one", 1)+file("two", 2))
-	check(chromedp.Do(ctx, chromedp.WaitVisible(`//*[@id="attachments"]//a[.="two"]`)))
+	ana.sees("#attachments a", "two")
 
 	var names []string
 	for _, f := range m.task(key).Attachments {

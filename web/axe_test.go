@@ -9,9 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 	"docket/board/account"
 	"docket/board/boardtest"
@@ -31,15 +28,13 @@ func (w window) audit(name string) {
 		missing(t, "this test needs `npm ci` run in the project's folder")
 	}
 	w.until(`document.readyState === "complete" && ` + nothingMoves)
-	w.do(chromedp.Evaluate[chromedp.Void](string(axe) + ";0"))
-	for scheme, width := range map[string]int64{"light": 1440, "dark": 390} {
+	must(w.tab.Evaluate(string(axe) + `;""`))
+	for scheme, width := range map[string]int{"light": 1440, "dark": 390} {
 		if w.site.audits%2 == 1 { // so that both schemes meet both widths over the pages
 			width = 1440 + 390 - width
 		}
-		must(chromedp.Call(w.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-		}))
-		w.do(chromedp.EmulateViewport(width, 900))
+		w.tab.SetDark(scheme == "dark")
+		w.tab.Resize(width, 900)
 		// Tables are fitted in the frame after a resize. A hidden tab has no frames.
 		w.until(`document.hidden || (await new Promise(requestAnimationFrame), await new Promise(requestAnimationFrame))`)
 		w.until(`(scrollTo(0, 0), true)`) // or the phone's top bar covers whatever has scrolled under it
@@ -51,7 +46,7 @@ func (w window) audit(name string) {
 		}
 	}
 	w.site.audits++
-	w.do(chromedp.EmulateViewport(1440, 900))
+	w.tab.Resize(1440, 900)
 }
 
 var taskAction = regexp.MustCompile(`^/t/[\w-]+(/\w+|$)|\?.*`)

@@ -3,12 +3,10 @@ package web_test
 import (
 	"crypto/rand"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/chromedp"
 
 	"docket/board"
 	"docket/board/account"
@@ -20,7 +18,7 @@ func (w window) leaveAndComeBack(change func()) {
 	path := must(evaluate[string](w, `(window.kept = true, location.pathname)`))
 	w.open("/account")
 	// Chromium drops a no-store page that it has kept when a cookie changes.
-	must(chromedp.Call(w.ctx, network.SetCookie, network.SetCookieParams{Name: "other", Value: rand.Text(), URL: w.site.url, HTTPOnly: new(true)}))
+	w.tab.SetCookie(w.site.url, http.Cookie{Name: "other", Value: rand.Text(), HttpOnly: true})
 	change()
 	w.pressBack()
 	w.until(`location.pathname === %s && document.readyState === "complete" && !window.kept`, path)
@@ -95,7 +93,7 @@ func TestAfterBackANewTaskHasItsChoicesAsWellAsItsText(t *testing.T) {
 	ana.click("[name=title]", "")
 	ana.keys("Plan")
 	ana.click("[name=needs_review]", "")
-	ana.do(chromedp.Focus("[name=priority]"))
+	ana.until(`($("[name=priority]").focus(), true)`)
 	ana.keys("H")
 	ana.holds("[name=priority]", "high")
 	ana.leaveAndComeBack(func() {})
@@ -159,7 +157,7 @@ func TestBackToAPageThatShowedASecretLeadsToAnOrdinaryPage(t *testing.T) {
 	ana.keys("octo/website\r")
 	ana.sees("#signing-secret", "")
 	secret := must(evaluate[string](ana, `(window.old = true, $("#signing-secret").textContent)`))
-	ana.do(chromedp.Reload())
+	ana.tab.Reload()
 	ana.until(`!window.old && $("#signing-secret", %s) && document.readyState === "complete"`, secret)
 	ana.click("a", "Done")
 	ana.sees("h2", "Last delivery")

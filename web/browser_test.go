@@ -4,105 +4,55 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
+	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/network"
-	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"docket/board/boardtest"
+	"docket/web/internal/browsertest"
 )
 
 // missing skips a test. CI must have everything, so there it fails instead.
 func missing(t *testing.T, reason string) {
 	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal(reason)
-	}
-	t.Skip(reason)
+	browsertest.Missing(t, reason)
 }
 
-// window is one tab of a real Chromium. Anything in its console that is an error fails the test, content policy violations included.
+// window is one tab of a real browser. Anything in its console that is an error fails the test, content policy violations included.
 type window struct {
 	site *site
-	ctx  context.Context
+	tab  browsertest.Tab
+	// ctx is for chromedp. A test that uses it is skipped in Firefox.
+	ctx context.Context
 }
+
+func (s *site) window(tab browsertest.Tab) window { return window{s, tab, tab.Chromedp()} }
 
 // browse starts a browser of a person's own, signed in, at a path.
 func (s *site) browse(p boardtest.Person, path string, flags ...chromedp.ExecAllocatorOption) window {
 	s.t.Helper()
-	program, err := exec.LookPath("chromium")
-	if err != nil {
-		missing(s.t, "this test needs chromium on the PATH")
+	// A page that is meant to be a refusal has that status.
+	refusal := func(text, url string) bool {
+		return strings.Contains(url, "refused") || s.asksForPasskeys && strings.Contains(text, "status of 403")
 	}
-	// The deadline only ends a hang.
-	ctx, giveUp := context.WithTimeout(context.WithoutCancel(s.t.Context()), 8*time.Minute)
-	s.t.Cleanup(giveUp)
-	ctx, stop := chromedp.NewExecAllocator(ctx, append(slices.Concat(chromedp.DefaultExecAllocatorOptions[:], flags),
-		chromedp.ExecPath(program), chromedp.WSURLReadTimeout(time.Minute), chromedp.WindowSize(1440, 900), chromedp.Env("TZ=UTC"),
-		chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"), // a mouse
-		chromedp.Flag("host-resolver-rules", "MAP localhost 127.0.0.1"),                                                          // where the test's server listens
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true))...)
-	s.t.Cleanup(stop)
-	w := window{s, ctx}.newTab()
+	tab := browsertest.Start(s.t, browsertest.Options{Expected: refusal, ChromiumFlags: flags})
 	if p.Session != "" {
-		must(chromedp.Call(w.ctx, network.SetCookie, network.SetCookieParams{Name: "docket_session", Value: p.Session, URL: s.url}))
+		tab.SetCookie(s.url, http.Cookie{Name: "docket_session", Value: p.Session})
 		// Only for the first page, so that a test can replace or lose the proof.
-		script := must(chromedp.Call(w.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{
-			Source: `localStorage.setItem("proof", ` + jsString(p.Proof) + `)`,
-		}))
-		defer func() {
-			must(chromedp.Call(w.ctx, cdppage.RemoveScriptToEvaluateOnNewDocument, cdppage.RemoveScriptToEvaluateOnNewDocumentParams(script)))
-		}()
+		stop := tab.Preload(`localStorage.setItem("proof", ` + jsString(p.Proof) + `)`)
+		defer stop()
 	}
-	return w.open(path)
+	return s.window(tab).open(path)
 }
 
-func (w window) newTab() window {
-	ctx, closeTab := chromedp.NewContext(w.ctx)
-	check(chromedp.Do(ctx))
-	dialogs := chromedp.Events(ctx, cdppage.JavascriptDialogOpening)
-	go func() {
-		for _, err := range dialogs { // a warning before leaving would hold up the test
-			if err != nil {
-				return
-			}
-			_, _ = chromedp.Call(ctx, cdppage.HandleJavaScriptDialog, cdppage.HandleJavaScriptDialogParams{Accept: true})
-		}
-	}()
-	console, read := chromedp.Console(ctx), make(chan struct{})
-	go func() {
-		defer close(read)
-		for m, err := range console {
-			if err != nil || m.Text == "end of test" {
-				return
-			}
-			// A page that is meant to be a refusal has that status.
-			refusal := strings.Contains(m.URL, "refused") || w.site.asksForPasskeys && strings.Contains(m.Text, "status of 403")
-			if (m.Type == chromedp.ConsoleError || m.IsException()) && !refusal {
-				w.site.t.Errorf("the console says: %s (%s)", m.Text, m.URL)
-			}
-		}
-	}()
-	w.site.t.Cleanup(func() {
-		if chromedp.Do(ctx, chromedp.Evaluate[chromedp.Void](`console.log("end of test")`)) == nil {
-			select {
-			case <-read:
-			case <-time.After(5 * time.Second): // a page without scripts logs nothing
-			}
-		}
-		closeTab()
-		<-read
-	})
-	return window{w.site, ctx}
-}
+func (w window) newTab() window { return w.site.window(w.tab.NewTab()) }
 
+// do is for what only Chromium offers. It skips the test in Firefox.
 func (w window) do(steps ...chromedp.Action[chromedp.Void]) {
 	w.site.t.Helper()
 	if err := chromedp.Do(w.ctx, steps...); err != nil {
@@ -112,15 +62,14 @@ func (w window) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (w window) open(path string) window {
 	w.site.t.Helper()
-	w.do(chromedp.Navigate(w.site.url + path))
+	w.tab.Open(w.site.url + path)
 	return w
 }
 
 // withoutScripts sends the proof in a header, if the browser has one, so that no form asks for the password.
 func (w window) withoutScripts() window {
-	proof := must(evaluate[string](w, `localStorage.getItem("proof") ?? ""`))
-	must(chromedp.Call(w.ctx, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{"Docket-Proof": proof}}))
-	must(chromedp.Call(w.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}))
+	w.tab.SetHeader("Docket-Proof", must(evaluate[string](w, `localStorage.getItem("proof") ?? ""`)))
+	w.tab.DisableScripts()
 	return w
 }
 
@@ -132,8 +81,16 @@ func jsString(text string) string { return string(must(json.Marshal(text))) }
 // finder gives scripts $(selector, text), the first element on show that matches and holds the text.
 const finder = `const $ = (selector, text = "") => [...document.querySelectorAll(selector)].find(e => e.checkVisibility() && (e.innerText ?? "").includes(text));`
 
-func evaluate[T any](w window, expression string) (T, error) {
-	return chromedp.Run(w.ctx, chromedp.Evaluate[T](`(async () => {`+finder+`return `+expression+`})()`, chromedp.EvalAwaitPromise))
+func evaluate[T any](w window, expression string) (value T, err error) {
+	text, err := w.tab.Evaluate(`(async () => {` + finder + `return ` + expression + `})().then(value => JSON.stringify(value) ?? "null")`)
+	if err != nil {
+		return value, err
+	}
+	if text == "null" && slices.Contains([]reflect.Kind{reflect.Bool, reflect.String, reflect.Int, reflect.Float64}, reflect.TypeFor[T]().Kind()) {
+		return value, fmt.Errorf("%s has no value", expression)
+	}
+	err = json.Unmarshal([]byte(text), &value)
+	return value, err
 }
 
 // until waits for an expression to be true. Its limit only turns a hang into a failure.
@@ -204,7 +161,7 @@ func (w window) click(selector, text string) {
 	for range 5 {
 		at := w.find(selector, text)
 		w.until(aim, selector, text)
-		w.do(chromedp.MouseClickXY(at.X, at.Y))
+		w.tab.Click(at)
 		// An error means that the click left the page.
 		if missed, _ := evaluate[bool](w, `(window.aimed?.abort(), window.aimed?.missed === true)`); !missed {
 			return
@@ -215,7 +172,7 @@ func (w window) click(selector, text string) {
 
 func (w window) keys(keys string, held ...chromedp.Modifier) {
 	w.site.t.Helper()
-	w.do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(held...)))
+	w.tab.Keys(keys, held...)
 }
 
 // tabTo presses Tab until an element has the focus.

@@ -6,32 +6,20 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/input"
-	cdppage "github.com/chromedp/cdproto/page"
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 	"docket/board/account"
 	"docket/board/form"
 )
 
 func (w window) asPhone() window {
-	must(chromedp.Call(w.ctx, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 390, Height: 844, DeviceScaleFactor: 1, Mobile: true}))
-	must(chromedp.Call(w.ctx, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true}))
+	w.tab.BecomePhone(390, 844)
 	return w
 }
 
-func (w window) tapAt(at point) {
-	must(chromedp.Call(w.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: at.X, Y: at.Y}}}))
-	must(chromedp.Call(w.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}}))
-}
+func (w window) tapAt(at point) { w.tab.Tap(at) }
 
 // pressBack is the browser's button, which also works without scripts.
-func (w window) pressBack() {
-	history := must(chromedp.Call(w.ctx, cdppage.GetNavigationHistory, struct{}{}))
-	must(chromedp.Call(w.ctx, cdppage.NavigateToHistoryEntry, cdppage.NavigateToHistoryEntryParams{EntryID: history.Entries[history.CurrentIndex-1].ID}))
-}
+func (w window) pressBack() { w.tab.Back() }
 
 func TestAfterBackWhatIsApprovedIsWhatIsShown(t *testing.T) {
 	for _, kept := range []bool{true, false} {

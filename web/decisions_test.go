@@ -130,7 +130,7 @@ func TestDecisionsAreLiveFilteredAsYouChooseAndInThePhonesMenu(t *testing.T) {
 	ana.sees("h2", "No decisions match")
 	ana.until(`location.search === "?outcome=declined"`)
 
-	ana.do(chromedp.EmulateViewport(390, 800))
+	ana.tab.Resize(390, 800)
 	ana.open("/")
 	ana.click(".me", "")
 	ana.click("#person-menu a", "Decisions")

@@ -42,7 +42,7 @@ func TestNotesOnLinesOutliveUpdatesReloadsAndBackAndGoWithTheDecline(t *testing.
 	ana.click(`[data-line="599"] + .line-note button`, "Remove")
 	ana.sees(".decision", "3 notes on lines. Decline sends notes to the next run. Approve only records them.")
 
-	ana.do(chromedp.Reload())
+	ana.tab.Reload()
 	ana.holds(inlineNote, "Keep this")
 	ana.audit("a diff with notes")
 	ana.click("textarea.note", "")
@@ -83,7 +83,7 @@ func TestNotesOnLinesOutliveARefusalAndSomebodyElsesAnswer(t *testing.T) {
 	must(m.AnswerQuestion(t.Context(), m.Person("Omar", board.Member).Actor, board.NewAnswer{Question: review}))
 	ana.sees(".settlement", "Approved")
 	ana.holds(listedNote, "Mine")
-	ana.do(chromedp.Reload())
+	ana.tab.Reload()
 	ana.sees(".line-notes", "were not sent")
 	ana.holds(".line-note textarea", "Mine")
 }
@@ -128,7 +128,7 @@ func TestANoteOnTheLastLineInSightIsNotHiddenByThePinnedButtons(t *testing.T) {
 	m := newTeam(t)
 	_, review := m.reviewOf(addedFile("long.txt", "a", 100))
 	ana := m.browse(m.ana, "/p/WEB")
-	ana.do(chromedp.EmulateViewport(390, 800))
+	ana.tab.Resize(390, 800)
 	ana.open("/q/" + review)
 	ana.sees(".add-note", "")
 	const line = `[data-line="50"]`
@@ -147,7 +147,7 @@ func TestALongNoteLeavesTheReceiptShortAndWholeOverTheDiff(t *testing.T) {
 	_, review := m.reviewOf(addedFile("a.go", "x := 1", 100))
 	m.tab.get("/q/"+review).press("Decline", typing("note", strings.Repeat("Keep the guard.\n", 60)+"The last word"))
 	ana := m.browse(m.ana, "/q/"+review)
-	ana.do(chromedp.EmulateViewport(390, 800))
+	ana.tab.Resize(390, 800)
 	ana.until(`$(".settlement", "Declined").offsetHeight < 100 && $(".settlement .receipt").getBoundingClientRect().bottom < innerHeight`)
 	ana.until(`(scrollTo(0, 1e6), $(".typed", "The last word").getBoundingClientRect().bottom <= $(".settlement").getBoundingClientRect().top)`)
 }

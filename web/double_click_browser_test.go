@@ -5,10 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 )
 
@@ -17,17 +13,7 @@ func (w window) pressTwice(at point, touch bool, between string) {
 	w.site.t.Helper()
 	began := time.Now()
 	for i := range 2 {
-		when := input.TimeSinceEpoch(float64(began.UnixMilli()+int64(400*i)) / 1000)
-		if touch {
-			must(chromedp.Call(w.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: at.X, Y: at.Y}}, Timestamp: when}))
-			must(chromedp.Call(w.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}, Timestamp: when}))
-		} else {
-			for _, kind := range []input.DispatchMouseEventType{chromedp.MousePressed, chromedp.MouseReleased} {
-				must(chromedp.Call(w.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{
-					Type: kind, X: at.X, Y: at.Y, Button: input.MouseButtonLeft, ClickCount: int64(i + 1), Timestamp: when,
-				}))
-			}
-		}
+		w.tab.Press(at, touch, i+1, began.Add(time.Duration(i)*400*time.Millisecond))
 		w.until(between + ` && !$("[aria-busy]")`)
 	}
 }
@@ -37,7 +23,7 @@ func TestADoubleClickOrTapRemovesOneItem(t *testing.T) {
 	blockers := []string{m.add(board.NewTask{Title: "One"}), m.add(board.NewTask{Title: "Two"})}
 	ana := m.browse(m.ana, "/p/WEB")
 	for _, touch := range []bool{false, true} {
-		must(chromedp.Call(ana.ctx, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: touch}))
+		ana.tab.SetTouch(touch)
 		key := m.add(board.NewTask{Title: "Plan", Checklist: []string{"a1", "a2"}, Labels: []string{"a1", "a2"}, BlockedBy: blockers})
 		ana.open("/t/" + key)
 		for _, remover := range []string{"[name=remove_checklist][value=a1]", "[name=remove_label][value=a1]", "[name=remove_blocker][value=WEB-1]"} {

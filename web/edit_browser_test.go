@@ -86,7 +86,7 @@ func TestTheListSelectsARunAndChangesItTogether(t *testing.T) {
 	m.add(board.NewTask{Title: "Arrives meanwhile"})
 	ana.sees("#row-WEB-5", "")
 	at := ana.find("#row-WEB-2 input", "")
-	ana.do(chromedp.MouseClickXY(at.X, at.Y, chromedp.ButtonModifiers(chromedp.ModifierShift)))
+	ana.tab.Click(at, chromedp.ModifierShift)
 	ana.sees("#selected", "3 selected")
 	ana.click("#bulk button", "Cancel tasks")
 	ana.click("#prompt button", "Cancel them")

@@ -14,7 +14,7 @@ import (
 func (w window) chooseFile(content string) {
 	file := filepath.Join(w.site.t.TempDir(), "plan.csv")
 	check(os.WriteFile(file, []byte(content), 0o600))
-	w.do(chromedp.SetUploadFiles("#field-file", []string{file}))
+	w.tab.ChooseFile("#field-file", file)
 }
 
 func TestOnlyWhatWasPreviewedIsImported(t *testing.T) {
@@ -102,7 +102,7 @@ func TestInChromiumChoicesOutlastAChangeOfRole(t *testing.T) {
 func TestInChromiumARefusalIsInSightAndItsAnswerMakesThePreview(t *testing.T) {
 	m := newTeam(t)
 	ana, network := m.browseBadly("/import?project=WEB")
-	ana.do(chromedp.EmulateViewport(390, 600))
+	ana.tab.Resize(390, 600)
 	const refusalInSight = `(box => box?.top > 0 && box.bottom < innerHeight)($("#import-status .notice", %s)?.getBoundingClientRect())`
 	ana.chooseFile("Task,Due,Assignee\nDig,26-Mar-14,Annie\n")
 	ana.click("button", "Preview")
@@ -122,7 +122,7 @@ func TestInChromiumARefusalIsInSightAndItsAnswerMakesThePreview(t *testing.T) {
 func TestInChromiumAMenuStaysWhereItIsWhenItGetsARole(t *testing.T) {
 	m := newTeam(t)
 	ana := m.browse(m.ana, "/import?project=WEB")
-	ana.do(chromedp.EmulateViewport(390, 600))
+	ana.tab.Resize(390, 600)
 	ana.chooseFile(foreignPlan)
 	ana.click("button", "Preview")
 	ana.find("#role-C", "")

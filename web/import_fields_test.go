@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 )
 
@@ -40,7 +38,7 @@ func TestInChromiumChoosingARoleMakesThePreviewAgain(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "plan.csv")
 	check(os.WriteFile(file, []byte(foreignPlan), 0o600))
 	ana := m.browse(m.ana, "/import?project=WEB")
-	ana.do(chromedp.SetUploadFiles("#field-file", []string{file}))
+	ana.tab.ChooseFile("#field-file", file)
 	ana.click("button", "Preview")
 	ana.sees("#import-fields", "No column gave a status")
 	ana.audit("a table's roles")

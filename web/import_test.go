@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 )
 
@@ -83,7 +81,7 @@ func TestInChromiumAFileIsChosenOnceMappedAndImported(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "plan.csv")
 	check(os.WriteFile(file, []byte(plan), 0o600))
 	ana := m.browse(m.ana, "/import?project=WEB")
-	ana.do(chromedp.SetUploadFiles("#field-file", []string{file}))
+	ana.tab.ChooseFile("#field-file", file)
 	ana.click("button", "Preview")
 	ana.sees("#import-preview", "Import 2 tasks")
 	ana.audit("an import's preview")

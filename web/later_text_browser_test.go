@@ -52,7 +52,7 @@ func TestADraftWhoseEarlierVersionArrivedSaysSoAfterAReload(t *testing.T) {
 	network.set(networkLosesReply)
 	ana.click("#prompt button", "Add task")
 	ana.sees("#prompt .unsaved", "Not saved")
-	ana.do(chromedp.Navigate("about:blank"))
+	ana.tab.Open("about:blank")
 	network.set(networkUp)
 	ana.open("/p/WEB").startNewTask(" more")
 	ana.click("#prompt button", "Add task")

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"docket/board"
@@ -81,28 +80,7 @@ func TestAnUpdateDuringTypingTakesNoTextFocusOrScroll(t *testing.T) {
 
 // drag holds a card over a point while meanwhile runs, and then drops it.
 func (w window) drag(key string, to point, meanwhile func()) {
-	from := w.find("#card-"+key, "")
-	must(chromedp.Call(w.ctx, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true}))
-	mouse := func(kind input.DispatchMouseEventType, at point, buttons int64) {
-		must(chromedp.Call(w.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{
-			Type: kind, X: at.X, Y: at.Y, Button: input.MouseButtonLeft, Buttons: buttons, ClickCount: 1,
-		}))
-	}
-	began := chromedp.Events(w.ctx, input.DragIntercepted)
-	mouse(chromedp.MousePressed, from, 1)
-	mouse(chromedp.MouseMoved, point{from.X + 20, from.Y + 20}, 1)
-	mouse(chromedp.MouseMoved, to, 1)
-	for drag, err := range began {
-		check(err)
-		for _, kind := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-			if kind == "drop" {
-				meanwhile()
-			}
-			must(chromedp.Call(w.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: kind, X: to.X, Y: to.Y, Data: drag.Data}))
-		}
-		break
-	}
-	mouse(chromedp.MouseReleased, to, 0)
+	w.tab.Drag(w.find("#card-"+key, ""), to, meanwhile)
 }
 
 func TestAnUpdateDuringADragWaitsForTheDrop(t *testing.T) {
@@ -163,7 +141,7 @@ func TestTenTabsStayLiveOverHTTP1(t *testing.T) {
 		tab.sees("main", "Seen in all ten?")
 	}
 	// The tab that opened the stream is not needed to keep it.
-	tabs[0].do(chromedp.Navigate("about:blank"))
+	tabs[0].tab.Open("about:blank")
 	tabs[9].click("button", "Approve")
 	for _, tab := range tabs[1:] {
 		tab.until(`!document.title.startsWith("(")`)

@@ -10,10 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 	"docket/board/account"
 	"docket/board/boardtest"
@@ -24,7 +20,7 @@ func (w window) loseStorage() {
 	w.until(`(localStorage.clear(), true)`)
 }
 
-func TestAnotherLocalServerCannotApproveWithWhatChromiumSendsIt(t *testing.T) {
+func TestAnotherLocalServerCannotApproveWithWhatTheBrowserSendsIt(t *testing.T) {
 	m := newTeam(t)
 	id := m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Deploy?"})
 	cookies := make(chan string, 1)
@@ -38,7 +34,7 @@ func TestAnotherLocalServerCannotApproveWithWhatChromiumSendsIt(t *testing.T) {
 	ana.click("[name=email]", "")
 	ana.keys(m.ana.Email + "\t" + boardtest.Password + "\r")
 	ana.sees("main", "Deploy?")
-	ana.do(chromedp.Navigate(other.URL))
+	ana.tab.Open(other.URL)
 	thief := m.stranger().with("Cookie", <-cookies)
 	m.staysUnchanged(func() { thief.get("/q/"+id).press("Approve", nil).is(http.StatusForbidden) })
 
@@ -46,7 +42,7 @@ func TestAnotherLocalServerCannotApproveWithWhatChromiumSendsIt(t *testing.T) {
 	ana.sees("main", "Approved")
 
 	folder := t.TempDir()
-	must(chromedp.Call(ana.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder}))
+	ana.tab.DownloadTo(folder)
 	m.add(board.NewTask{Title: "Exported task"})
 	downloads := func(name string) {
 		t.Helper()
@@ -128,7 +124,7 @@ func TestWithoutScriptsThePasswordPageDoesNotAskForASignIn(t *testing.T) {
 	ana.until(`(localStorage.clear(), true)`)
 	ana.withoutScripts().open("/t/WEB-1").click("#field-body", "")
 	ana.keys("Hello")
-	must(chromedp.Call(ana.ctx, log.Disable, struct{}{})) // the refusal is meant
+	ana.tab.AllowFailedRequests() // the refusal is meant
 	ana.click("#comment button", "Add comment")
 	ana.sees("#sign-in-again", "needs your password")
 	if text := must(evaluate[string](ana, `$("#sign-in-again").innerText`)); strings.Contains(text, "sign in again") {

@@ -21,6 +21,7 @@ import (
 	"docket/board"
 	"docket/board/boardtest"
 	"docket/board/notify"
+	"docket/web/internal/browsertest"
 )
 
 // offline keeps Chromium from its real push service, and from every other host.
@@ -105,7 +106,7 @@ func (w window) worker() window {
 func (w window) attach(id target.ID) window {
 	ctx, detach := chromedp.NewContext(w.ctx, chromedp.WithTargetID(id))
 	w.site.t.Cleanup(detach)
-	return window{w.site, ctx}
+	return w.site.window(browsertest.Attached(ctx, w.site.t))
 }
 
 // deliverer gives a function that hands a decrypted push to the service worker, as the browser would.

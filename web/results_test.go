@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 )
 
@@ -68,7 +66,7 @@ func TestABatchsFilterOutlastsLiveUpdatesAndItsTableFitsAPhone(t *testing.T) {
 	m.endStep("WEB-5", board.Failed, "")
 	ana.until(`$("#results").tBodies[0].rows.length === 2`)
 
-	ana.do(chromedp.EmulateViewport(390, 800))
+	ana.tab.Resize(390, 800)
 	ana.open("/t/"+batch).sees("#results", "www")
 	ana.until(`$("#results-scroll").scrollWidth <= $("#results-scroll").clientWidth && document.documentElement.scrollWidth <= 390`)
 }

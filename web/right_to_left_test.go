@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 	"docket/board/account"
 )
@@ -52,8 +50,8 @@ func TestALongRightToLeftTextLosesItsEndAndNotItsStart(t *testing.T) {
 	step := m.add(board.NewTask{Title: long, Parent: m.add(board.NewTask{Title: long, Assignee: "Ana"}), Assignee: "Ana"})
 	m.ask(board.NewQuestion{Task: step, Kind: board.Text, Prompt: long})
 	ana := m.browse(m.ana, "/")
-	for _, width := range []int64{1440, 390} {
-		ana.do(chromedp.EmulateViewport(width, 900))
+	for _, width := range []int{1440, 390} {
+		ana.tab.Resize(width, 900)
 		for _, path := range []string{"/", "/p/WEB", "/p/WEB/list?q=API", "/inbox", "/my-tasks", "/t/" + step, "/search?q=API"} {
 			ana.open(path).sees("body", rightToLeft)
 			for _, element := range must(evaluate[[]string](ana, cutAtTheStart+"("+jsString(rightToLeft)+")")) {

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 )
 
@@ -28,7 +26,7 @@ func TestTheSidebarAndThePhonesBarReachEveryPlaceAmongSixtyProjects(t *testing.T
 		ana.until(`location.pathname === %s`, c.path)
 	}
 
-	ana.do(chromedp.EmulateViewport(390, 800))
+	ana.tab.Resize(390, 800)
 	ana.open("/my-tasks")
 	m.ask(board.NewQuestion{Project: "WEB", Kind: board.Text, Prompt: "Is it live?"})
 	ana.sees("#inbox-count", "1")

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 )
 
@@ -183,7 +181,7 @@ func TestStepsInABrowser(t *testing.T) {
 		return heading.getBoundingClientRect().left === $("#row-WEB-1 a.clipped").getBoundingClientRect().left;
 	})()`)
 
-	ana.do(chromedp.EmulateViewport(390, 800))
+	ana.tab.Resize(390, 800)
 	ana.open("/p/WEB/list?open=WEB-1").until(`$("#row-WEB-1 .at-title").offsetWidth > 280`)
 	ana.open("/t/WEB-1").until(`!$(".rightward") && $(".downward").scrollWidth === $("#graph").clientWidth`)
 	ana.open("/p/WEB").until(`Math.abs($(%s).getBoundingClientRect().left - 16) < 2`, column("Needs input"))

@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -93,7 +92,7 @@ func (m *team) browseBadly(path string) (window, *badNetwork) {
 	m.t.Cleanup(n.server.Close)
 	m.url = n.server.URL
 	w := m.browse(m.ana, path)
-	must(chromedp.Call(w.ctx, log.Disable, struct{}{})) // failed requests are meant; scripts' errors are still heard
+	w.tab.AllowFailedRequests() // failed requests are meant; scripts' errors are still heard
 	return w, n
 }
 
@@ -207,7 +206,7 @@ func TestACommentWhoseReplyWasLostIsPostedOnce(t *testing.T) {
 	ana.until(`$(".timeline", "Found by itself") && !$(".unsaved") && $("#field-body").value === ""`)
 
 	lose("Sent again ")
-	ana.do(chromedp.Navigate("about:blank"))
+	ana.tab.Open("about:blank")
 	network.set(networkUp)
 	ana.open("/t/WEB-1").holds("#field-body", "Sent again ")
 	ana.click("#comment button", "Add comment")
@@ -291,7 +290,7 @@ func TestAddCommentWorksWhileAMentionIsSuggested(t *testing.T) {
 	ana.keys("Over to @Ben")
 	ana.sees("#mention-menu", "Ben")
 	at := ana.find("#comment button", "Add comment")
-	ana.do(chromedp.MouseClickXY(at.X, at.Y))
+	ana.tab.Click(at)
 	ana.sees(".timeline .mention", "@Ben")
 	if got := m.comments(); !slices.Equal(got, []string{"Over to @Ben"}) {
 		t.Errorf("the comments are %q", got)

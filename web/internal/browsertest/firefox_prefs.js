@@ -1,0 +1,40 @@
+// The preferences of the tests' Firefox. Remote control sets more, but only once Firefox has started.
+
+// Firefox contacts nothing by itself. It still knows localhost without a name server.
+user_pref("network.dns.disabled", true);
+user_pref("network.dns.disableIPv6", true);
+user_pref("network.trr.mode", 5);
+user_pref("network.proxy.type", 0);
+user_pref("network.captive-portal-service.enabled", false);
+user_pref("network.connectivity-service.enabled", false);
+user_pref("app.update.disabledForTesting", true);
+user_pref("app.normandy.enabled", false);
+user_pref("extensions.update.enabled", false);
+user_pref("extensions.systemAddon.update.enabled", false);
+user_pref("media.gmp-manager.updateEnabled", false);
+user_pref("datareporting.policy.dataSubmissionEnabled", false);
+user_pref("datareporting.healthreport.uploadEnabled", false);
+user_pref("datareporting.usage.uploadEnabled", false);
+user_pref("toolkit.telemetry.unified", false);
+user_pref("telemetry.fog.test.localhost_port", -1);
+user_pref("services.settings.server", "data:,#remote-settings-dummy/v1");
+user_pref("dom.push.connection.enabled", false);
+user_pref("browser.region.network.url", "");
+user_pref("browser.safebrowsing.update.enabled", false);
+user_pref("browser.newtabpage.enabled", false);
+user_pref("browser.newtab.preload", false);
+user_pref("browser.startup.page", 0);
+
+// A mouse, which a headless Firefox would say it lacks: 2 is a fine pointer, and 4 is hovering.
+user_pref("ui.primaryPointerCapabilities", 6);
+user_pref("ui.allPointerCapabilities", 6);
+user_pref("intl.locale.requested", "en-US");
+
+// One process serves all pages and outlives them, since starting one for each test would take longer than the test.
+user_pref("fission.webContentIsolationStrategy", 0);
+user_pref("dom.ipc.processCount", 1);
+user_pref("dom.ipc.keepProcessesAlive.web", 1);
+user_pref("dom.ipc.processPrelaunch.enabled", false);
+
+// A command that a navigation interrupts fails, instead of running again in the next page.
+user_pref("remote.retry-on-abort", false);
