@@ -10,6 +10,7 @@ import (
 
 	"docket/board"
 	"docket/board/account"
+	"docket/web/internal/browsertest"
 )
 
 // leaveAndComeBack has the browser render the page anew after a change, as Back does with a page that it has not kept.
@@ -22,6 +23,11 @@ func (w window) leaveAndComeBack(change func()) {
 	change()
 	w.pressBack()
 	w.until(`location.pathname === %s && document.readyState === "complete" && !window.kept`, path)
+}
+
+// keepsTextOnBack is false in Firefox without scripts, which keeps nothing of a no-store page.
+func (w window) keepsTextOnBack() bool {
+	return !browsertest.InFirefox() || must(evaluate[bool](w, `matchMedia("(scripting: enabled)").matches`))
 }
 
 func withAndWithoutScripts(t *testing.T, test func(*team, window)) {
@@ -62,7 +68,9 @@ func TestAfterBackNoTickOrChoiceIsPutOnOtherData(t *testing.T) {
 		ana.click("[name=note]", "")
 		ana.keys("Good")
 		ana.leaveAndComeBack(block)
-		ana.holds("[name=note]", "Good")
+		if ana.keepsTextOnBack() {
+			ana.holds("[name=note]", "Good")
+		}
 		ana.holds("[name=past_blockers]", "WEB-3 WEB-4")
 		if must(evaluate[bool](ana, `$("[name=past_blockers]").checked`)) {
 			m.t.Error("the box is ticked for a blocker that came later")
@@ -82,6 +90,9 @@ func TestAfterBackAnEditIsStillWithItsOwnQuestion(t *testing.T) {
 		ana.click(edited+" [name=exact_action]", "")
 		ana.keys("/old")
 		ana.leaveAndComeBack(func() { must(m.WithdrawQuestion(m.t.Context(), m.claude.Actor, ids[0], "")) })
+		if !ana.keepsTextOnBack() {
+			m.t.Skip("nothing comes back in Firefox without scripts")
+		}
 		ana.holds(edited+" [name=exact_action]", "rm -r /data/tmp/old")
 		ana.until(`document.querySelectorAll("[name=editing]:checked").length === 1`)
 	})

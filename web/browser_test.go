@@ -44,7 +44,7 @@ func (s *site) browse(p boardtest.Person, path string, flags ...chromedp.ExecAll
 	if p.Session != "" {
 		tab.SetCookie(s.url, http.Cookie{Name: "docket_session", Value: p.Session})
 		// Only for the first page, so that a test can replace or lose the proof.
-		stop := tab.Preload(`localStorage.setItem("proof", ` + jsString(p.Proof) + `)`)
+		stop := tab.Preload(`if (location.host) localStorage.setItem("proof", ` + jsString(p.Proof) + `)`)
 		defer stop()
 	}
 	return s.window(tab).open(path)

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/websocket"
 )
 
 // commandLimit only turns a hang into a failure.
-const commandLimit = 2 * time.Minute
+const commandLimit = 5 * time.Minute
 
 // object is a JSON object in a command.
 type object = map[string]any
@@ -21,6 +22,8 @@ type bidi struct {
 	socket *websocket.Conn
 	// closed is closed when no more messages will come.
 	closed chan struct{}
+	// broken is set once the browser has hung or gone.
+	broken atomic.Bool
 
 	mu      sync.Mutex
 	lastID  int
@@ -46,6 +49,7 @@ func dial(address, origin string, onEvent func(method string, params json.RawMes
 	b := &bidi{socket: socket, closed: make(chan struct{}), waiting: map[int]chan message{}}
 	go func() {
 		defer close(b.closed)
+		defer b.broken.Store(true)
 		for {
 			var m message
 			if websocket.JSON.Receive(socket, &m) != nil {
@@ -87,6 +91,7 @@ func send[R any](b *bidi, method string, params object) (result R, err error) {
 	case <-b.closed:
 		return result, fmt.Errorf("%s: the browser has gone", method)
 	case <-time.After(commandLimit):
+		b.broken.Store(true)
 		return result, fmt.Errorf("%s: no reply in %s", method, commandLimit)
 	}
 }

@@ -84,7 +84,7 @@ func borrowFirefox(t testing.TB) *firefox {
 		pool.Lock()
 		defer pool.Unlock()
 		delete(pool.lent, t)
-		if t.Failed() { // it may have hung or crashed, which must not fail the next test too
+		if f.broken.Load() { // or it would fail the next test too
 			f.stop()
 			return
 		}

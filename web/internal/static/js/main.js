@@ -9,6 +9,7 @@ import "./copy.js";
 import "./diff.js";
 import "./double-click.js";
 import "./draft-store.js";
+import "./back.js"; // after the drafts, which also restore hidden fields
 import "./drag.js";
 import "./filters.js";
 import "./find-task.js";

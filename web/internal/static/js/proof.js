@@ -93,10 +93,11 @@ addEventListener("storage", ({ key, newValue }) => key === storageKey && newValu
  * @type {SubmitEvent | undefined}
  */
 let submission;
-addEventListener("submit", (event) => (submission = event), true);
+// A listener that is added as the event sets out is the last to hear it. Its phase would not tell: Firefox sends a form before that ends.
+addEventListener("submit", () => addEventListener("submit", (event) => (submission = event), { once: true }), true);
 addEventListener("formdata", (event) => {
   const { target: form, formData } = /** @type {FormDataEvent} */ (event);
-  if (submission?.target !== form || submission.defaultPrevented || submission.eventPhase !== Event.NONE) return;
+  if (submission?.target !== form || submission.defaultPrevented) return;
   submission = undefined;
   if (form instanceof HTMLFormElement && form.method === "post") formData.set(fieldName, stored());
 }, true);
