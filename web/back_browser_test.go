@@ -125,6 +125,19 @@ func TestAfterBackAProjectsTypedInstructionsAreStillThere(t *testing.T) {
 	ana.until(`document.querySelector("[name=seen_instructions]").value === "Run the tests"`)
 }
 
+func TestSigningOutLeavesNoTypedTextInTheTab(t *testing.T) {
+	m := newTeam(t)
+	ana := m.browse(m.ana, "/q/"+m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Go?"}))
+	ana.click("[name=note]", "")
+	ana.keys("Between us")
+	ana.click("button[aria-label^='Your account']", "")
+	ana.click("button", "Sign out")
+	ana.sees("h1", "Sign in to Docket")
+	if kept := must(evaluate[string](ana, `Object.values(sessionStorage).join()`)); strings.Contains(kept, "Between") {
+		t.Errorf("the tab keeps %s", kept)
+	}
+}
+
 // holdsState is true of a control that shows or confirms stored data, as opposed to text that the person typed.
 func holdsState(e element) bool {
 	// The box that opens an edit comes back with the edit. Browsers match both by their form's address, which names the question.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -21,6 +22,7 @@ type firefoxTab struct {
 
 	console        sync.Mutex
 	errors         []consoleError
+	handled        []string
 	allowsFailures bool
 }
 
@@ -49,12 +51,23 @@ func (f *firefoxTab) NewTab() Tab {
 	return tab
 }
 
-func (f *firefoxTab) logged(text, url string) {
+// Firefox logs a rejected promise even if the page handles it by cancelling unhandledrejection. So each page says which it handled.
+const (
+	handledPrefix           = "handled: "
+	tellOfHandledRejections = `() => addEventListener("unhandledrejection", event => {
+		event.preventDefault = () => (console.debug("` + handledPrefix + `" + event.reason), Event.prototype.preventDefault.call(event));
+	})`
+)
+
+func (f *firefoxTab) logged(level, text, url string) {
 	f.console.Lock()
 	defer f.console.Unlock()
+	if reason, ok := strings.CutPrefix(text, handledPrefix); ok {
+		f.handled = append(f.handled, reason)
+	}
 	// Firefox logs no failed request but a stream's, and also complains of a stream whenever a page is left.
 	failure := strings.Contains(text, "establish a connection to the server")
-	if failure && f.allowsFailures || strings.Contains(text, "was interrupted while the page was loading") {
+	if level != "error" || failure && f.allowsFailures || strings.Contains(text, "was interrupted while the page was loading") {
 		return
 	}
 	f.errors = append(f.errors, consoleError{text, url})
@@ -66,7 +79,9 @@ func (f *firefoxTab) reportErrors() {
 	f.console.Lock()
 	defer f.console.Unlock()
 	for _, e := range f.errors {
-		f.options.report(f.t, e.text, e.url)
+		if !slices.Contains(f.handled, e.text) {
+			f.options.report(f.t, e.text, e.url)
+		}
 	}
 }
 

@@ -156,6 +156,9 @@ func (f *firefox) startSession() error {
 	if _, err := send[struct{}](f.bidi, "session.subscribe", object{"events": []string{"log.entryAdded"}}); err != nil {
 		return err
 	}
+	if _, err := send[struct{}](f.bidi, "script.addPreloadScript", object{"functionDeclaration": tellOfHandledRejections}); err != nil {
+		return err
+	}
 	tree, err := send[struct{ Contexts []struct{ Context string } }](f.bidi, "browsingContext.getTree", object{"moz:scope": "chrome", "maxDepth": 0})
 	if err != nil {
 		return err
@@ -170,7 +173,7 @@ func (f *firefox) onEvent(method string, params json.RawMessage) {
 		Source      struct{ Context string }
 		StackTrace  struct{ CallFrames []struct{ URL string } }
 	}
-	if method != "log.entryAdded" || json.Unmarshal(params, &entry) != nil || entry.Level != "error" {
+	if method != "log.entryAdded" || json.Unmarshal(params, &entry) != nil {
 		return
 	}
 	if tab, ok := f.tabs.Load(entry.Source.Context); ok {
@@ -178,7 +181,7 @@ func (f *firefox) onEvent(method string, params json.RawMessage) {
 		if frames := entry.StackTrace.CallFrames; len(frames) > 0 {
 			url = frames[0].URL
 		}
-		tab.(*firefoxTab).logged(entry.Text, url)
+		tab.(*firefoxTab).logged(entry.Level, entry.Text, url)
 	}
 }
 

@@ -28,20 +28,29 @@ func gives(t *testing.T, tab browsertest.Tab, expression, want string) {
 }
 
 func TestEachKindOfConsoleErrorIsReported(t *testing.T) {
-	url := serve(t, `<style>p { color: red }</style><script>console.error("logged"); console.warn("warned"); throw new Error("thrown")</script>`)
+	url := serve(t, `<style>p { color: red }</style><script>
+		console.error("logged");
+		console.warn("warned");
+		window.settled = new Promise(resolve => onunhandledrejection = event => event.reason.message === "handled" && resolve(event.preventDefault()));
+		Promise.reject(new Error("rejected"));
+		Promise.reject(new Error("handled"));
+		throw new Error("thrown");
+	</script>`)
 	var heard []string
 	opened := false
 	t.Run("tab", func(t *testing.T) { // a tab's errors are all in when its test has ended
-		browsertest.Start(t, browsertest.Options{Expected: func(text, _ string) bool {
+		tab := browsertest.Start(t, browsertest.Options{Expected: func(text, _ string) bool {
 			heard = append(heard, text)
 			return true
-		}}).Open(url)
+		}})
+		tab.Open(url)
+		gives(t, tab, `settled`, "undefined")
 		opened = true
 	})
 	if !opened {
 		t.Skip("there is no browser")
 	}
-	for word, want := range map[string]bool{"logged": true, "thrown": true, "style-src": true, "warned": false} {
+	for word, want := range map[string]bool{"logged": true, "thrown": true, "rejected": true, "handled": false, "style-src": true, "warned": false} {
 		if got := slices.ContainsFunc(heard, func(text string) bool { return strings.Contains(text, word) }); got != want {
 			t.Errorf("%s is reported: %t, among %q", word, got, heard)
 		}
