@@ -38,3 +38,7 @@ user_pref("dom.ipc.processPrelaunch.enabled", false);
 
 // A command that a navigation interrupts fails, instead of running again in the next page.
 user_pref("remote.retry-on-abort", false);
+
+// On a busy machine a finger may take seconds to lift, which must still be a tap.
+user_pref("ui.click_hold_context_menus.delay", 600000);
+user_pref("apz.max_tap_time", 600000);
