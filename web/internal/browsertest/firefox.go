@@ -169,8 +169,14 @@ func (f *firefoxTab) Resize(width, height int) {
 // override sets a property of the tab's BrowsingContext, as Firefox's developer tools do. It stands in for emulation commands that Firefox's BiDi lacks.
 func (f *firefoxTab) override(property, value string) {
 	f.t.Helper()
+	f.onContext(property + " = " + value)
+}
+
+// onContext continues an expression that gives the tab's BrowsingContext.
+func (f *firefoxTab) onContext(rest string) {
+	f.t.Helper()
 	_, err := f.evaluate(object{"context": f.ownWindow}, fmt.Sprintf(
-		`ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs").NavigableManager.getBrowsingContextById(%q).%s = %s`, f.id, property, value))
+		`ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs").NavigableManager.getBrowsingContextById(%q).%s`, f.id, rest))
 	check(f.t, err)
 }
 

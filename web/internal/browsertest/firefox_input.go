@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/chromedp"
@@ -69,6 +70,10 @@ func (f *firefoxTab) Keys(keys string, held ...chromedp.Modifier) {
 	if len(actions) > 0 {
 		f.perform(keyboard(actions...))
 		f.release()
+	}
+	// Tab goes on from a page's last control to Firefox's toolbar. The page would still get keys, but no events of focus.
+	if strings.Contains(keys, kb.Tab) {
+		f.onContext("embedderElement.focus()")
 	}
 }
 
