@@ -31,7 +31,7 @@ func TestEachKindOfConsoleErrorIsReported(t *testing.T) {
 	url := serve(t, `<style>p { color: red }</style><script>
 		console.error("logged");
 		console.warn("warned");
-		window.settled = new Promise(resolve => onunhandledrejection = event => event.reason.message === "handled" && resolve(event.preventDefault()));
+		window.settled = new Promise(resolve => addEventListener("unhandledrejection", event => event.reason.message === "handled" && resolve(event.preventDefault())));
 		Promise.reject(new Error("rejected"));
 		Promise.reject(new Error("handled"));
 		throw new Error("thrown");
