@@ -42,3 +42,6 @@ user_pref("remote.retry-on-abort", false);
 // On a busy machine a finger may take seconds to lift, which must still be a tap.
 user_pref("ui.click_hold_context_menus.delay", 600000);
 user_pref("apz.max_tap_time", 600000);
+
+// Reloading the reply to a form would ask first, in a dialog that BiDi does not answer.
+user_pref("dom.confirm_repost.testing.always_accept", true);
