@@ -3,15 +3,14 @@ package web_test
 import (
 	"crypto/rand"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/chromedp"
-
 	"docket/board"
 	"docket/board/account"
+	"docket/web/internal/browsertest"
 )
 
 // leaveAndComeBack has the browser render the page anew after a change, as Back does with a page that it has not kept.
@@ -20,10 +19,15 @@ func (w window) leaveAndComeBack(change func()) {
 	path := must(evaluate[string](w, `(window.kept = true, location.pathname)`))
 	w.open("/account")
 	// Chromium drops a no-store page that it has kept when a cookie changes.
-	must(chromedp.Call(w.ctx, network.SetCookie, network.SetCookieParams{Name: "other", Value: rand.Text(), URL: w.site.url, HTTPOnly: new(true)}))
+	w.tab.SetCookie(w.site.url, http.Cookie{Name: "other", Value: rand.Text(), HttpOnly: true})
 	change()
 	w.pressBack()
 	w.until(`location.pathname === %s && document.readyState === "complete" && !window.kept`, path)
+}
+
+// keepsTextOnBack is false in Firefox without scripts, which keeps nothing of a no-store page.
+func (w window) keepsTextOnBack() bool {
+	return !browsertest.InFirefox() || must(evaluate[bool](w, `matchMedia("(scripting: enabled)").matches`))
 }
 
 func withAndWithoutScripts(t *testing.T, test func(*team, window)) {
@@ -64,7 +68,9 @@ func TestAfterBackNoTickOrChoiceIsPutOnOtherData(t *testing.T) {
 		ana.click("[name=note]", "")
 		ana.keys("Good")
 		ana.leaveAndComeBack(block)
-		ana.holds("[name=note]", "Good")
+		if ana.keepsTextOnBack() {
+			ana.holds("[name=note]", "Good")
+		}
 		ana.holds("[name=past_blockers]", "WEB-3 WEB-4")
 		if must(evaluate[bool](ana, `$("[name=past_blockers]").checked`)) {
 			m.t.Error("the box is ticked for a blocker that came later")
@@ -84,6 +90,9 @@ func TestAfterBackAnEditIsStillWithItsOwnQuestion(t *testing.T) {
 		ana.click(edited+" [name=exact_action]", "")
 		ana.keys("/old")
 		ana.leaveAndComeBack(func() { must(m.WithdrawQuestion(m.t.Context(), m.claude.Actor, ids[0], "")) })
+		if !ana.keepsTextOnBack() {
+			m.t.Skip("nothing comes back in Firefox without scripts")
+		}
 		ana.holds(edited+" [name=exact_action]", "rm -r /data/tmp/old")
 		ana.until(`document.querySelectorAll("[name=editing]:checked").length === 1`)
 	})
@@ -95,7 +104,7 @@ func TestAfterBackANewTaskHasItsChoicesAsWellAsItsText(t *testing.T) {
 	ana.click("[name=title]", "")
 	ana.keys("Plan")
 	ana.click("[name=needs_review]", "")
-	ana.do(chromedp.Focus("[name=priority]"))
+	ana.until(`($("[name=priority]").focus(), true)`)
 	ana.keys("H")
 	ana.holds("[name=priority]", "high")
 	ana.leaveAndComeBack(func() {})
@@ -114,6 +123,19 @@ func TestAfterBackAProjectsTypedInstructionsAreStillThere(t *testing.T) {
 	ana.click("button", "Save settings")
 	ana.sees("main", "The settings are saved")
 	ana.until(`document.querySelector("[name=seen_instructions]").value === "Run the tests"`)
+}
+
+func TestSigningOutLeavesNoTypedTextInTheTab(t *testing.T) {
+	m := newTeam(t)
+	ana := m.browse(m.ana, "/q/"+m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Go?"}))
+	ana.click("[name=note]", "")
+	ana.keys("Between us")
+	ana.click("button[aria-label^='Your account']", "")
+	ana.click("button", "Sign out")
+	ana.sees("h1", "Sign in to Docket")
+	if kept := must(evaluate[string](ana, `Object.values(sessionStorage).join()`)); strings.Contains(kept, "Between") {
+		t.Errorf("the tab keeps %s", kept)
+	}
 }
 
 // holdsState is true of a control that shows or confirms stored data, as opposed to text that the person typed.
@@ -159,7 +181,7 @@ func TestBackToAPageThatShowedASecretLeadsToAnOrdinaryPage(t *testing.T) {
 	ana.keys("octo/website\r")
 	ana.sees("#signing-secret", "")
 	secret := must(evaluate[string](ana, `(window.old = true, $("#signing-secret").textContent)`))
-	ana.do(chromedp.Reload())
+	ana.tab.Reload()
 	ana.until(`!window.old && $("#signing-secret", %s) && document.readyState === "complete"`, secret)
 	ana.click("a", "Done")
 	ana.sees("h2", "Last delivery")

@@ -3,6 +3,7 @@
 // The order of these imports is the order of their listeners, and one that handles an event hides it from those after it.
 import "./double-click.js";
 import "./draft-store.js";
+import "./back.js"; // after the drafts, which also restore hidden fields
 import "./drag.js";
 import "./filters.js";
 import "./finders.js";
