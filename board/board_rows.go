@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"docket/board/colour"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
@@ -105,6 +106,8 @@ type RowHeading struct {
 	Assignee *Who
 	// Parent is the parent's key.
 	Parent string
+	// Colour is the label's, if one was chosen.
+	Colour colour.Name
 
 	stored store.RowID
 	order  string // rows are sorted by it, and it is the cursor of the rows after this one
@@ -213,14 +216,14 @@ func (tx *tx) rowHeadings(p *project, by Grouping, ids []store.RowID) ([]RowHead
 	}
 	s := sqldb.SetOf(tx.SQL, ids)
 	query := map[Grouping]string{
-		ByAssignee: `SELECT a.id, a.name, 0 FROM ` + s.From + ` CROSS JOIN actors a WHERE a.id = s.value
+		ByAssignee: `SELECT a.id, a.name, 0, '' FROM ` + s.From + ` CROSS JOIN actors a WHERE a.id = s.value
 			AND EXISTS (SELECT 1 FROM tasks t WHERE t.assignee_id = a.id AND t.project_id = $2)`,
-		ByLabel:  `SELECT l.id, l.name, 0 FROM ` + s.From + ` CROSS JOIN labels l WHERE l.id = s.value AND ` + tx.Unindexed("l.project_id") + ` = $2`,
-		ByParent: `SELECT t.id, t.title, t.number FROM ` + s.From + ` CROSS JOIN tasks t WHERE t.id = s.value AND ` + tx.Unindexed("t.project_id") + ` = $2`,
+		ByLabel:  `SELECT l.id, l.name, 0, l.colour FROM ` + s.From + ` CROSS JOIN labels l WHERE l.id = s.value AND ` + tx.Unindexed("l.project_id") + ` = $2`,
+		ByParent: `SELECT t.id, t.title, t.number, '' FROM ` + s.From + ` CROSS JOIN tasks t WHERE t.id = s.value AND ` + tx.Unindexed("t.project_id") + ` = $2`,
 	}[by]
 	headings, err := sqldb.All(tx.SQL, func(r sqldb.Row) (h RowHeading, _ error) {
 		var number int64
-		err := r.Scan(&h.stored, &h.Name, &number)
+		err := r.Scan(&h.stored, &h.Name, &number, &h.Colour)
 		h.ID = rowIDOf(h.stored)
 		h.order = textutil.NameKey(h.Name) + " " + string(h.ID)
 		if by == ByParent {

@@ -113,7 +113,7 @@ func (tx *tx) copyComments(from, to *task) error {
 		if err != nil {
 			return err
 		}
-		if err := tx.index(commentTerms, document{id, c.Body}); err != nil {
+		if err := tx.indexComment(to, id, c.Body); err != nil {
 			return err
 		}
 		if err := (reference.Source{Task: to.id, Comment: id}).Add(tx.Tx, c.Body); err != nil {

@@ -115,7 +115,7 @@ func displacement(e store.Event) string {
 		return "has been reopened"
 	case EventChanged:
 		return map[Property]string{
-			PropColumn: "has been moved", PropPlace: "has been moved", "parent": "has been given another parent",
+			PropColumn: "has been moved", PropPlace: "has been moved", PropParent: "has been given another parent",
 			PropGroup: "has been grouped or ungrouped", PropArchived: "has been put back",
 		}[e.Field]
 	}

@@ -39,7 +39,7 @@ func (s *site) showTaskPage(v visit, editing bool) (err error) {
 	}
 	page.MentionedIn, err = s.board.References.MentionedIn(v.ctx, v.me, page.Task.Key)
 	if err != nil {
-		return page, err
+		return err
 	}
 	page.Watchers, err = s.board.Watches.Watchers(v.ctx, v.me, page.Task.Key)
 	if err != nil {

@@ -37,6 +37,9 @@ type Task struct {
 // Set starts or stops the person's watch of a task, and returns the task's key. Stopping also clears its news.
 func (svc *Service) Set(ctx context.Context, a store.Actor, task string, watching bool) (string, error) {
 	return store.InTxResult(ctx, svc.store, a, store.WriteOwn, func(tx *store.Tx) (string, error) {
+		if !watching {
+			tx.AllowArchived()
+		}
 		id, _, err := tx.Hooks.FindTask(task)
 		if err != nil {
 			return "", err

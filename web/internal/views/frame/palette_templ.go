@@ -18,7 +18,7 @@ import (
 var SettingsPages = []views.Option{
 	{Label: "General"}, {Value: "/access", Label: "Access"}, {Value: "/approvals", Label: "Approvals"}, {Value: "/columns", Label: "Columns"},
 	{Value: "/labels", Label: "Labels"}, {Value: "/notifications", Label: "Notifications"}, {Value: "/github", Label: "GitHub"},
-	{Value: "/export", Label: "Export"},
+	{Value: "/export", Label: "Export"}, {Value: "/archive", Label: "Archive"},
 }
 
 // projectPages are the pages that each project has for this person, by the ends of their addresses.
