@@ -98,3 +98,12 @@ export function parsePage(html) {
  * @returns {Promise<undefined>}
  */
 export const delay = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/**
+ * Gives a task's card the focus if nothing has it, so that the keys go on from that task.
+ * @param {string | undefined} key
+ */
+export function focusCard(key) {
+  const card = document.getElementById(`card-${key}`);
+  if (card && document.activeElement === document.body) one("[data-stop]", card)?.focus({ preventScroll: true });
+}

@@ -1,5 +1,5 @@
 // Shows the reply to a quick form: the page as it now is, or the refusal beside what was typed.
-import { dialog, emit, one } from "./dom.js";
+import { dialog, emit, focusCard, one } from "./dom.js";
 import { isDraft, keep } from "./draft.js";
 import { keyName, newKey, setKey } from "./form-key.js";
 import { contentOf, dropDraft, fill, textField } from "./form-post.js";
@@ -152,5 +152,6 @@ function showAdded(path, inPlace) {
   const key = path.split("/").pop();
   const card = document.getElementById(`card-${key}`);
   card?.scrollIntoView({ block: "nearest" });
+  if (!inPlace) focusCard(key);
   if (!card || !inPlace) toast(Object.assign(document.createElement("a"), { href: path, textContent: `Added ${key}` }), "news");
 }

@@ -79,7 +79,25 @@ export function generalActions() {
     value: `${value}/new`, label: "New task", hint: label, group: "Actions", mark: icon("plus"), minor: value !== here, run: () => follow(`${value}/new`, true),
   }));
   const help = { value: "keys", label: "Keyboard shortcuts", group: "Actions", mark: icon("file"), minor: true, run: () => one("#show-keys")?.click() };
-  return [...newTasks.sort((a, b) => Number(a.minor) - Number(b.minor)), help];
+  return [...newTasks.sort((a, b) => Number(a.minor) - Number(b.minor)), ...viewActions(), help];
+}
+
+/**
+ * The ways to group and to save the board or list that is shown.
+ * @returns {Command[]}
+ */
+function viewActions() {
+  const menu = /** @type {HTMLSelectElement | undefined} */ (one("#filters [name=group]"));
+  const groupings = !menu ? [] : [...menu.options].filter(({ selected }) => !selected).map(({ value, label }) => ({
+    value: `group ${value}`,
+    label: value ? `Group by ${value}` : label,
+    group: "Actions",
+    run: () => {
+      menu.value = value;
+      menu.dispatchEvent(new Event("input", { bubbles: true }));
+    },
+  }));
+  return [...groupings, ...all("#save-view").map((link) => commandOf(link, "Actions"))].map((command) => ({ ...command, mark: icon("filter"), minor: true }));
 }
 
 /** The controls of a task's page that a command goes to. */
@@ -122,7 +140,7 @@ function copyLink(key) {
 export function openTaskActions(task) {
   const key = task.dataset.live?.match(/^\/t\/([\w-]+)/)?.[1].toUpperCase() ?? "This task";
   const fields = Object.entries(controls).filter(([, selector]) => one(selector, task));
-  const buttons = all("#actions form button", task);
+  const buttons = all("#actions form button, #watch", task);
   return [
     ...fields.map(([label, selector], i) => ({ value: selector, label: `${label}…`, name: label, group: key, minor: i > 3, run: () => use(one(selector, task)) })),
     ...all("#actions a[href]", task).map((link) => commandOf(link, key)),

@@ -1,5 +1,5 @@
 // Opens a task in a panel over the board, a list, the pipelines or the overview, under the task's own address.
-import { dialog, isPlainClick, on, one } from "./dom.js";
+import { dialog, focusCard, isPlainClick, on, one } from "./dom.js";
 import { holdsDraft } from "./draft.js";
 import { restore } from "./draft-store.js";
 import { refresh } from "./live.js";
@@ -92,6 +92,7 @@ if (hasPanel) {
   panel.addEventListener("close", () => {
     if (panel.open) return;
     one(".page", panel)?.replaceChildren();
+    focusCard(wanted.split("/").pop());
     if (history.state?.panel) history.go(-history.state.panel);
   });
 }

@@ -238,11 +238,11 @@ func (p Task) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = mentionedIn(p.MentionedIn).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = taskResults(f, t).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = taskResults(f, t).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = mentionedIn(p.MentionedIn).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
