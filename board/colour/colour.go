@@ -23,8 +23,8 @@ const (
 	Grey   Name = "grey"
 )
 
-// defaults must not change, or every label without a chosen colour would. Grey is left for labels that should not stand out.
-var defaults = [...]Name{Red, Pink, Purple, Indigo, Blue, Teal, Green}
+// defaults must not change, or every label without a chosen colour would. Red, which reads as an alarm, and grey must be chosen.
+var defaults = [...]Name{Pink, Purple, Indigo, Blue, Teal, Green}
 
 // Palette lists the colours.
 var Palette = []Name{Red, Pink, Purple, Indigo, Blue, Teal, Green, Grey}
