@@ -374,10 +374,11 @@ func (g *game) playTime(*taskRow) {
 	}
 }
 
-// settle makes a call that meets whatever deadlines are due.
+// settle makes a call that meets whatever deadlines are due. It is a refused write, since a read waits only two seconds for them:
+// on a busy machine they would then be settled during some later move.
 func (g *game) settle(verb string) {
-	_, err := g.Accounts.NeedsSetup(ctx)
-	noError(g.t, err)
+	err := g.DeleteTask(ctx, g.ana, "NONE-1")
+	g.require(err != nil && board.ErrorOf(err).Code == board.NotFound, "deadlines are settled", err)
 	g.t.Logf("%s: now %s", verb, g.Clock.Now())
 	g.reach(verb)
 	g.observe(nil, verb)

@@ -20,7 +20,13 @@ import (
 func TestTheRulesHoldUnderPolicies(t *testing.T) {
 	t.Parallel()
 	reached := map[string]int{}
-	rapid.Check(t, func(rt *rapid.T) {
+	states := []string{
+		"approved by several", "approved by three", "approved by several with passkeys",
+		"an edit approved by several", "an edit voided approvals", "an approval stopped counting",
+		"partly approved, then declined", "partly approved, then expired", "partly approved, then withdrawn", "tightened over approvals",
+		"refused for an old text", "refused as no approver", "refused a way past a review", "completed by a policy's review", "imported an open decision",
+	}
+	playUntilReached(t, states, func(state string) bool { return reached[state] > 0 }, func(rt *rapid.T) {
 		g := newGame(t, rt, reached)
 		for _, name := range movers {
 			g.players = append(g.players, &player{Actor: g.Person(name, board.Member).Actor, name: name, owner: name, inSEC: true})
@@ -40,16 +46,6 @@ func TestTheRulesHoldUnderPolicies(t *testing.T) {
 		}
 	})
 	t.Log(reached)
-	for _, state := range []string{
-		"approved by several", "approved by three", "approved by several with passkeys",
-		"an edit approved by several", "an edit voided approvals", "an approval stopped counting",
-		"partly approved, then declined", "partly approved, then expired", "partly approved, then withdrawn", "tightened over approvals",
-		"refused for an old text", "refused as no approver", "refused a way past a review", "completed by a policy's review", "imported an open decision",
-	} {
-		if reached[state] == 0 && usualGames {
-			t.Errorf("no game reached %q", state)
-		}
-	}
 }
 
 // movers are the people whose roles and memberships change.

@@ -33,23 +33,41 @@ func seedGames() {
 	usualGames = len(defaults) == 4
 }
 
+// playUntilReached plays the usual games, and then others until each of the states has been reached, since games that stay shallow
+// would hold any rule. Any change to the moves deals every game anew, so a fixed number of games would miss a rare state by chance.
+func playUntilReached(t *testing.T, states []string, isReached func(state string) bool, play func(*rapid.T)) {
+	t.Helper()
+	rapid.Check(t, play)
+	const extraRounds = 10
+	for round := 1; usualGames && round <= extraRounds; round++ {
+		if states = slices.DeleteFunc(states, isReached); len(states) == 0 {
+			return
+		}
+		t.Logf("playing on for %q", states)
+		var failed bool // rapid then plays the game again to shrink it
+		rapid.Check(t, func(rt *rapid.T) {
+			if states = slices.DeleteFunc(states, isReached); len(states) == 0 && !failed {
+				return
+			}
+			defer func() { failed = failed || rt.Failed() }()
+			for range round { // every round has the same seeds, and this makes other games of them
+				die.Draw(rt, "skipped")
+			}
+			play(rt)
+		})
+	}
+	if states = slices.DeleteFunc(states, isReached); usualGames && len(states) > 0 {
+		t.Errorf("no game reached %q", states)
+	}
+}
+
 // TestTheRulesHoldWhateverAnybodyDoes plays the same games each time. To search further, run for instance
 //
 //	go test ./board -run TheRulesHold -rapid.seed=0 -rapid.checks=500
 func TestTheRulesHoldWhateverAnybodyDoes(t *testing.T) {
 	t.Parallel()
 	reached := map[string]int{}
-	rapid.Check(t, func(rt *rapid.T) {
-		g := newGame(t, rt, reached)
-		rt.Repeat(map[string]func(*rapid.T){"step": func(*rapid.T) { g.step() }})
-		g.sound()
-	})
-	t.Logf("changes of parent: %d of %d moved a task", reached["moved"], reached["tried to move"])
-	if usualGames && reached["moved"]*3 < reached["tried to move"] {
-		t.Errorf("only %d of %d changes of parent moved a task", reached["moved"], reached["tried to move"])
-	}
-	// Games that stay shallow would hold any rule.
-	for _, state := range []string{
+	states := []string{
 		"ancestor reopened", "approval accepted", "approval expired", "cancel request, then cancelled", "cancel request, then completed",
 		"claim's token", "forced", "group completed", "group failed", "handle read after a reopen", "out of scope", "refused as claim_lost", "relayed",
 		"message seen", "refused for a message", "finish deferred", "deferred finish applied", "deferred finish lost",
@@ -60,10 +78,15 @@ func TestTheRulesHoldWhateverAnybodyDoes(t *testing.T) {
 		"moved by a person", "moved by an assistant", "moved by a task's token", "moved under a newer task", "moved into a token's scope",
 		"moved out of a token's scope", "moved while claimed", "a guard refused a move", "place", "send",
 		"delegate", "follow up", "cancel over A2A", "delegation ended",
-	} {
-		if reached[state] == 0 && usualGames {
-			t.Errorf("no game reached %q: %v", state, reached)
-		}
+	}
+	playUntilReached(t, states, func(state string) bool { return reached[state] > 0 }, func(rt *rapid.T) {
+		g := newGame(t, rt, reached)
+		rt.Repeat(map[string]func(*rapid.T){"step": func(*rapid.T) { g.step() }})
+		g.sound()
+	})
+	t.Logf("changes of parent: %d of %d moved a task", reached["moved"], reached["tried to move"])
+	if usualGames && reached["moved"]*3 < reached["tried to move"] {
+		t.Errorf("only %d of %d changes of parent moved a task", reached["moved"], reached["tried to move"])
 	}
 }
 
