@@ -92,6 +92,9 @@ func (s *Service) find(tx *store.Tx, publicID string) (*store.ProjectRow, View, 
 	if err != nil {
 		return nil, View{}, err
 	}
+	if err := tx.GuardArchived(p); err != nil {
+		return nil, View{}, err
+	}
 	v, err := s.load(tx, p, id)
 	return p, v, err
 }
@@ -109,7 +112,7 @@ func (s *Service) load(tx *store.Tx, p *store.ProjectRow, id store.RowID) (View,
 	}
 	v.Layout, v.Settings.Label = v.Settings.Layout, label
 	v.Own = v.Rows.Owner != 0 && v.Rows.Owner == tx.Me.ID
-	v.MayChange = mayChange(tx.Me, v) == nil
+	v.MayChange = p.IsActive() && mayChange(tx.Me, v) == nil
 	if label != "" && !hasLabel {
 		v.Gone = append(v.Gone, LabelGone)
 	}
