@@ -42,7 +42,7 @@ func (c Comment) Project() string {
 	return project
 }
 
-// Version identifies the comment with its present text, for [Board.CollectMessages]. Until an edit it is the ID.
+// Version identifies the comment with its present text, for [Board.CollectMessages] and [CommentChange]. Until an edit it is the ID.
 func (c Comment) Version() string {
 	if c.EditedAt.IsZero() {
 		return c.ID

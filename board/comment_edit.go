@@ -15,24 +15,35 @@ import (
 	"docket/board/reference"
 )
 
-// EditComment replaces the text of one of the actor's own comments, on an open or an ended task. The old text is kept nowhere.
+// CommentChange is a comment's new text.
+type CommentChange struct {
+	Comment, Body string
+	// Version, if set, is the [Comment.Version] that the author began from. The edit is refused with [ErrChanged] if another came between.
+	Version string
+}
+
+// EditComment replaces the text of one of the actor's own comments, on an open or an ended task. The task keeps the old text nowhere.
 // Whoever the edit newly mentions is told, and on an open task a message becomes unseen again.
-func (b *Board) EditComment(ctx context.Context, a Actor, id, body string) (Comment, error) {
+func (b *Board) EditComment(ctx context.Context, a Actor, e CommentChange) (Comment, error) {
 	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (none Comment, _ error) {
-		c, t, err := tx.findCommentRow(id)
+		c, t, err := tx.findCommentRow(e.Comment)
 		if err != nil {
 			return none, err
 		}
 		if !tx.wrote(c) {
 			return none, Forbidden.Errorf("Only its author can edit the comment %s. Add a comment to %s instead.", c.ID, t.key())
 		}
-		if err := cmp.Or(refusal.CheckSize("comment", body, refusal.MaxBody), refusal.CheckPresent("comment", body)); err != nil {
+		if e.Body == c.Body {
+			return tx.comment(c.id)
+		}
+		if e.Version != "" && e.Version != c.Version() {
+			return none, Conflict.Errorf("This comment has been edited since you began, so nothing was saved.").Matching(ErrChanged)
+		}
+		if err := cmp.Or(refusal.CheckSize("comment", e.Body, refusal.MaxBody), refusal.CheckPresent("comment", e.Body)); err != nil {
 			return none, err
 		}
-		if body != c.Body {
-			if err := tx.editComment(t, c, body); err != nil {
-				return none, err
-			}
+		if err := tx.editComment(t, c, e.Body); err != nil {
+			return none, err
 		}
 		return tx.comment(c.id)
 	})
@@ -49,11 +60,8 @@ func (b *Board) DeleteComment(ctx context.Context, a Actor, id string) (Comment,
 		if !tx.wrote(c) && tx.Me.MustBeAdmin("") != nil {
 			return none, Forbidden.Errorf("Only its author or an admin can delete the comment %s.", c.ID)
 		}
-		copies, err := tx.eraseSentMessage(c)
-		if err != nil {
-			return none, err
-		}
-		if err := tx.deleteComments(t.project, append(copies, c)); err != nil {
+		tx.AllowArchived() // for the copies
+		if err := tx.deleteWithCopies(c); err != nil {
 			return none, err
 		}
 		by, err := tx.Who(c.author)
@@ -173,6 +181,50 @@ func (tx *tx) resendMessage(t *task, commentID store.RowID, added, removed []sto
 		return err
 	}
 	return tx.inheritMessages(t)
+}
+
+// deleteWithCopies deletes a comment, and the others that hold its text because a tree was sent or an A2A message went to several
+// steps. The caller need not see those, and is told nothing of them.
+func (tx *tx) deleteWithCopies(first commentRow) error {
+	byProject, found := map[*project][]commentRow{}, map[store.RowID]bool{first.id: true}
+	for queue := []commentRow{first}; len(queue) > 0; queue = queue[1:] {
+		c := queue[0]
+		t, err := tx.task(c.taskID)
+		if err != nil {
+			return err
+		}
+		byProject[t.project] = append(byProject[t.project], c)
+		onSteps, err := tx.eraseSentMessage(c)
+		if err != nil {
+			return err
+		}
+		inOtherTrees, err := tx.copiesBySending(c)
+		if err != nil {
+			return err
+		}
+		for _, other := range slices.Concat(onSteps, inOtherTrees) {
+			if !found[other.id] {
+				found[other.id], queue = true, append(queue, other)
+			}
+		}
+	}
+	for p, comments := range byProject {
+		if err := tx.deleteComments(p, comments); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copiesBySending lists a comment, its original and all the copies of that, unless an edit has given one another text.
+func (tx *tx) copiesBySending(c commentRow) ([]commentRow, error) {
+	original, err := sqldb.Value[string](tx.SQL, `SELECT COALESCE(copy_of, public_id) FROM comments WHERE id = $1`, c.id)
+	if err != nil {
+		return nil, err
+	}
+	return sqldb.All(tx.SQL, scanComment, selectComment+` WHERE (public_id = $1 OR copy_of = $1) AND COALESCE(author_id, 0) = $2 AND body = $3
+		AND EXISTS (SELECT 1 FROM tasks t JOIN projects p ON p.id = t.project_id WHERE t.id = comments.task_id AND `+store.ProjectExists+`)
+		ORDER BY id`, original, int64(c.author), c.Body)
 }
 
 // eraseSentMessage erases the A2A message that a comment was made from, if any. It returns the other comments that were made from

@@ -14,7 +14,7 @@ import (
 
 func (w *world) editComment(a board.Actor, id, body string) board.Comment {
 	w.t.Helper()
-	return try(w.EditComment(ctx, a, id, body)).must(w.t)
+	return try(w.EditComment(ctx, a, board.CommentChange{Comment: id, Body: body})).must(w.t)
 }
 
 func commentBodies(comments []board.Comment) []string {
@@ -30,16 +30,16 @@ func TestAnAuthorEditsAndDeletesAndAnAdminOnlyDeletes(t *testing.T) {
 	w.end(key, board.Completed)
 	w.unchanged(func() {
 		for _, a := range []board.Actor{w.ana, w.bot, w.rival, viewer, board.Operator()} {
-			try(w.EditComment(ctx, a, id, "Mine now")).refused(t, board.Forbidden)
+			try(w.EditComment(ctx, a, board.CommentChange{Comment: id, Body: "Mine now"})).refused(t, board.Forbidden)
 		}
 		for _, a := range []board.Actor{w.bot, w.rival, viewer} {
 			try(w.DeleteComment(ctx, a, id)).refused(t, board.Forbidden)
 		}
-		try(w.EditComment(ctx, scoped, id, "Hidden")).refused(t, board.NotFound)
+		try(w.EditComment(ctx, scoped, board.CommentChange{Comment: id, Body: "Hidden"})).refused(t, board.NotFound)
 		try(w.DeleteComment(ctx, scoped, id)).refused(t, board.NotFound)
 		try(w.DeleteComment(ctx, partner, own)).refused(t, board.Forbidden, "submit-only")
-		try(w.EditComment(ctx, w.ben, id, " ")).refused(t, board.Invalid)
-		try(w.EditComment(ctx, w.ben, id, strings.Repeat("x", 256<<10+1))).refused(t, board.TooLarge)
+		try(w.EditComment(ctx, w.ben, board.CommentChange{Comment: id, Body: " "})).refused(t, board.Invalid)
+		try(w.EditComment(ctx, w.ben, board.CommentChange{Comment: id, Body: strings.Repeat("x", 256<<10+1)})).refused(t, board.TooLarge)
 		equal(t, w.editComment(w.ben, id, "Frist").EditedAt.IsZero(), true)
 	})
 	equal(t, w.editComment(w.ben, id, "First").EditedAt.Equal(w.Clock.Now()), true)
@@ -165,7 +165,7 @@ func TestDeletingAnA2AMessageErasesItsHistoryAndItsCopiesOnSteps(t *testing.T) {
 	step := w.get(w.get(v.Key).Subtasks[0].Key)
 	same(t, commentBodies(step.Comments), "xyzzy", "plugh")
 
-	try(w.EditComment(ctx, sender, step.Comments[1].ID, "Other words")).refused(t, board.Conflict, "A2A")
+	try(w.EditComment(ctx, sender, board.CommentChange{Comment: step.Comments[1].ID, Body: "Other words"})).refused(t, board.Conflict, "A2A")
 	try(w.DeleteComment(ctx, w.ana, step.Comments[0].ID)).must(t)
 	w.holdsNo("xyzzy")
 	same(t, commentBodies(w.get(v.Key).Comments), "plugh")

@@ -53,7 +53,7 @@ func (g *game) decorate() {
 		case 0:
 			c, _, err := g.AddComment(ctx, p.Actor, board.NewComment{Task: r.key, Body: text})
 			if err == nil && g.chance(40) {
-				c, err = g.EditComment(ctx, p.Actor, c.ID, text+" as in "+r.key)
+				c, err = g.EditComment(ctx, p.Actor, board.CommentChange{Comment: c.ID, Body: text + " as in " + r.key})
 			}
 			if err == nil && g.chance(30) {
 				return g.DeleteComment(ctx, p.Actor, c.ID)
@@ -120,7 +120,12 @@ func firstDifference(a, b string) string {
 func TestAnExportImportsBackWhole(t *testing.T) {
 	t.Parallel()
 	var all bytes.Buffer
-	rapid.Check(t, func(rt *rapid.T) {
+	parts := []string{
+		`"claim":`, `"cancel_requested":true`, `"kind":"review"`, `"state":"accepted"`, `"removed":true`, `"content":`,
+		`"blocked_by":[`, `"parent":`, `"kind":"reopened"`, `"kind":"commented"`, `"to":[`, `"question_only":true`, `"archived":true`,
+		`"kind":"seen"`, `"seen_at":`, `"runs":[`, `"cost_usd":`, `"blanked_at":`,
+	}
+	playUntilReached(t, parts, func(part string) bool { return bytes.Contains(all.Bytes(), []byte(part)) }, func(rt *rapid.T) {
 		g := newGame(t, rt, map[string]int{})
 		noError(rt, g.UpdateProject(ctx, g.ana, "WEB", board.ProjectChange{Instructions: new(oneOf(g, awkwardTexts...))}))
 		noError(rt, g.Accounts.SetMembership(ctx, g.ana, "SEC", "ben@example.com", account.ReviewerMembership))
@@ -164,13 +169,6 @@ func TestAnExportImportsBackWhole(t *testing.T) {
 		problems, err := empty.Check(ctx)
 		g.require(err == nil && len(problems) == 0, "what was imported passes the check", problems)
 	})
-	if !usualGames {
-		return
-	}
-	// Games that stay shallow would come back whole from any export.
-	contains(t, all.String(), `"claim":`, `"cancel_requested":true`, `"kind":"review"`, `"state":"accepted"`, `"removed":true`, `"content":`,
-		`"blocked_by":[`, `"parent":`, `"kind":"reopened"`, `"kind":"commented"`, `"to":[`, `"question_only":true`, `"archived":true`,
-		`"kind":"seen"`, `"seen_at":`, `"runs":[`, `"cost_usd":`, `"blanked_at":`)
 }
 
 // TestEveryTableIsExportedOrLeftOnPurpose makes whoever adds a table decide.

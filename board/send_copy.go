@@ -8,7 +8,6 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
-	"docket/board/reference"
 	"docket/board/tasklink"
 )
 
@@ -18,9 +17,16 @@ func (tx *tx) copyTree(top *task, tree tree, to *project) ([]*task, error) {
 	if err := tx.fitSteps(top, tree, to); err != nil {
 		return nil, err
 	}
+	lastLabel, err := tx.QueryID(`SELECT max(id) FROM labels`)
+	if err != nil {
+		return nil, err
+	}
 	backlog := to.firstColumn(BacklogStage)
 	made, err := tx.makeTree(&task{project: to, home: backlog}, backlog, tree.steps, tree.day)
 	if err != nil {
+		return nil, err
+	}
+	if err := tx.copyColours(top.project, to, lastLabel); err != nil {
 		return nil, err
 	}
 	for i, original := range tree.tasks {
@@ -77,6 +83,12 @@ func (tx *tx) fitSteps(top *task, tree tree, to *project) error {
 	return nil
 }
 
+// copyColours colours the labels that the tree has brought, which are those after lastLabel. The project's own keep their colours.
+func (tx *tx) copyColours(from, to *project, lastLabel store.RowID) error {
+	return tx.Exec(`UPDATE labels SET colour = COALESCE((SELECT o.colour FROM labels o WHERE o.name_key = labels.name_key AND o.project_id = $1), '')
+		WHERE project_id = $2 AND id > $3`, from.ID, to.ID, int64(lastLabel))
+}
+
 func (tx *tx) copyTicks(from, to *task) error {
 	return tx.Exec(`UPDATE checklist_items SET done = TRUE WHERE task_id = $2 AND text IN (SELECT text FROM checklist_items WHERE task_id = $1 AND done)`,
 		from.id, to.id)
@@ -108,15 +120,13 @@ func (tx *tx) copyComments(from, to *task) error {
 			return err
 		}
 		at := store.InstantOf(c.At)
-		id, err = tx.QueryID(`INSERT INTO comments (public_id, task_id, author_id, at, body, edited_at)
-			SELECT CAST($1 AS TEXT), CAST($2 AS BIGINT), author_id, at, body, edited_at FROM comments WHERE id = $3 RETURNING id`, textutil.NewID(), to.id, id)
+		id, err = tx.QueryID(`INSERT INTO comments (public_id, task_id, author_id, at, body, edited_at, copy_of)
+			SELECT CAST($1 AS TEXT), CAST($2 AS BIGINT), author_id, at, body, edited_at, COALESCE(copy_of, public_id)
+			FROM comments WHERE id = $3 RETURNING id`, textutil.NewID(), to.id, id)
 		if err != nil {
 			return err
 		}
 		if err := tx.indexComment(to, id, c.Body); err != nil {
-			return err
-		}
-		if err := (reference.Source{Task: to.id, Comment: id}).Add(tx.Tx, c.Body); err != nil {
 			return err
 		}
 		return tx.recordPast(to, c.author, at, store.Event{Kind: EventCommented, Subject: id})
@@ -165,7 +175,7 @@ func (tx *tx) copyOutcome(from, to *task) error {
 			return err
 		}
 	}
-	to.status, to.rank = o.Status, -to.project.bottomRank()
+	to.status, to.endedAt, to.rank = o.Status, at, -to.project.bottomRank()
 	return tx.recordPast(to, o.by, at, store.Event{Kind: EventEnded, Before: string(Working), After: string(o.Status), Note: o.Summary})
 }
 

@@ -3,9 +3,12 @@ package board_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"docket/board"
+	"docket/board/colour"
 	"docket/board/policy"
+	"docket/board/reference"
 )
 
 func TestASentTreeArrivesWithItsCommentsAndFiles(t *testing.T) {
@@ -61,4 +64,58 @@ func TestUnderAPolicyOnlyAnAdminSendsATree(t *testing.T) {
 	try(w.SendTree(ctx, w.ben, done, "WEB")).refused(t, board.Forbidden, "admin")
 	sent := try(w.SendTree(ctx, w.ana, key, "OPS")).must(t)
 	try(w.SendTree(ctx, w.ben, sent.Key, "WEB")).must(t)
+}
+
+func TestASentTreeKeepsItsEndingsReferencesAndColours(t *testing.T) {
+	w := newWorld(t)
+	w.Project(board.NewProject{Key: "OPS"})
+	named, key := w.create(board.NewTask{Project: "OPS", Labels: []string{"old"}}), w.create(board.NewTask{Project: "WEB", Labels: []string{"old", "new"}})
+	ok(t, w.SetLabelColour(ctx, w.ana, "WEB", "old", "red"))
+	ok(t, w.SetLabelColour(ctx, w.ana, "WEB", "new", "teal"))
+	w.comment(w.ben, board.NewComment{Task: key, Body: "Like " + named}).must(t)
+	w.end(key, board.Completed)
+	w.Clock.Advance(time.Hour)
+
+	ok(t, w.ArchiveProject(ctx, w.ana, "OPS", true))
+	try(w.SendTree(ctx, w.ben, key, "OPS")).refused(t, board.Conflict, "OPS is archived")
+	ok(t, w.ArchiveProject(ctx, w.ana, "OPS", false))
+	made := try(w.SendTree(ctx, w.ben, key, "OPS")).must(t).Key
+	w.passesCheck() // which compares the time of the ending with its outcome's
+	same(t, pluck(try(w.References.MentionedIn(ctx, w.ben, named)).must(t).Tasks, func(r reference.Task) string { return r.Key }), made, key)
+	equal(t, try(w.LabelColours(ctx, w.ben, "OPS")).must(t), colour.Chosen{"new": "teal"})
+
+	ok(t, w.ArchiveProject(ctx, w.ana, "OPS", true))
+	try(w.SendTree(ctx, w.ben, made, "WEB")).refused(t, board.Conflict, "OPS is archived")
+	ok(t, w.DeleteProject(ctx, w.ana, "OPS", "OPS"))
+	equal(t, w.get(key).SentTo, "")
+	ok(t, w.FinishDeleting(ctx))
+	w.passesCheck()
+}
+
+func TestDeletingACommentDeletesTheCopiesThatSendingMade(t *testing.T) {
+	w := newWorld(t)
+	w.Project(board.NewProject{Key: "OPS"})
+	w.Project(board.NewProject{Key: "SEC", Private: true})
+	first := w.create(board.NewTask{Project: "WEB"})
+	for _, body := range []string{"xyzzy", "Tpyo", "plugh", "Kept"} {
+		w.comment(w.ben, board.NewComment{Task: first, Body: body}).must(t)
+	}
+	between := try(w.SendTree(ctx, w.ana, first, "OPS")).must(t).Key
+	last := try(w.SendTree(ctx, w.ana, between, "SEC")).must(t).Key
+	ok(t, w.DeleteTask(ctx, w.ana, between))
+	originals, copies := w.get(first).Comments, w.get(last).Comments
+
+	ok(t, w.ArchiveProject(ctx, w.ana, "SEC", true))
+	try(w.DeleteComment(ctx, w.ana, copies[0].ID)).refused(t, board.Conflict, "archived")
+	try(w.DeleteComment(ctx, w.ben, originals[0].ID)).must(t) // who does not see SEC
+	w.holdsNo("xyzzy")
+	ok(t, w.ArchiveProject(ctx, w.ana, "SEC", false))
+
+	w.editComment(w.ben, originals[1].ID, "Typo")
+	try(w.DeleteComment(ctx, w.ana, copies[1].ID)).must(t)
+	try(w.DeleteComment(ctx, w.ana, copies[2].ID)).must(t)
+	w.holdsNo("plugh")
+	same(t, commentBodies(w.get(first).Comments), "Typo", "Kept")
+	same(t, commentBodies(w.get(last).Comments), "Kept")
+	w.passesCheck()
 }

@@ -24,7 +24,7 @@ var editComment = newTool("edit_comment", changes, "Edit or delete one of your o
 		case a.Delete:
 			comment, err = c.board.DeleteComment(ctx, c.actor, a.Comment)
 		default:
-			comment, err = c.board.EditComment(ctx, c.actor, a.Comment, a.Body)
+			comment, err = c.board.EditComment(ctx, c.actor, board.CommentChange{Comment: a.Comment, Body: a.Body})
 		}
 		if err != nil {
 			return nil, err

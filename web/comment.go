@@ -21,7 +21,7 @@ func (s *site) showEditComment(v visit) error {
 }
 
 func (s *site) editComment(v visit) error {
-	c, err := s.board.EditComment(v.ctx, v.me, v.Param("comment"), v.form.Get("body"))
+	c, err := s.board.EditComment(v.ctx, v.me, board.CommentChange{Comment: v.Param("comment"), Body: v.form.Get("body"), Version: v.form.Get("version")})
 	if err == nil {
 		return v.goTo(views.TaskPath(c.Task))
 	}

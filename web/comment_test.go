@@ -29,6 +29,9 @@ func TestACommentIsEditedAndDeletedWithoutScripts(t *testing.T) {
 	form := ben.get(path).holdsHTML(edit).tab.get(edit).shows("Frist thoughts")
 	form.press("Save", typing("body", " ")).is(http.StatusBadRequest)
 	form.press("Save", typing("body", "First thoughts")).follow().shows("First thoughts", "edited a comment").lacks("Frist")
+	// The same form, as a second tab would still have it.
+	form = form.press("Save", typing("form_key", "", "body", "Other thoughts")).is(http.StatusConflict).shows("edited since", "First thoughts", "Other thoughts")
+	form.press("Save", typing("body", "First thoughts, and others")).follow().shows("and others")
 	m.tab.get("/search?q=thought").shows("Comment: First thoughts").holdsHTML("<mark>thoughts</mark>")
 
 	m.tab.get(strings.Replace(edit, "/edit", "/delete", 1)).press("Delete comment", nil).follow().shows("deleted a comment by", "Ben").lacks("thoughts", "/comments/")

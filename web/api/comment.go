@@ -46,7 +46,7 @@ type commentChange struct {
 }
 
 func editComment(ctx context.Context, c *call, a commentChange) error {
-	comment, err := c.board.EditComment(ctx, c.actor, c.r.PathValue("comment"), a.Body)
+	comment, err := c.board.EditComment(ctx, c.actor, board.CommentChange{Comment: c.r.PathValue("comment"), Body: a.Body})
 	if err != nil {
 		return err
 	}
