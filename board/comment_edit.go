@@ -198,11 +198,11 @@ func (tx *tx) deleteWithCopies(first commentRow) error {
 		if err != nil {
 			return err
 		}
-		inOtherTrees, err := tx.copiesBySending(c)
+		linked, err := tx.linkedCopies(c)
 		if err != nil {
 			return err
 		}
-		for _, other := range slices.Concat(onSteps, inOtherTrees) {
+		for _, other := range slices.Concat(onSteps, linked) {
 			if !found[other.id] {
 				found[other.id], queue = true, append(queue, other)
 			}
@@ -216,8 +216,8 @@ func (tx *tx) deleteWithCopies(first commentRow) error {
 	return nil
 }
 
-// copiesBySending lists a comment, its original and all the copies of that, unless an edit has given one another text.
-func (tx *tx) copiesBySending(c commentRow) ([]commentRow, error) {
+// linkedCopies lists a comment, its original and all the copies of that, unless an edit has given one another text.
+func (tx *tx) linkedCopies(c commentRow) ([]commentRow, error) {
 	original, err := sqldb.Value[string](tx.SQL, `SELECT COALESCE(copy_of, public_id) FROM comments WHERE id = $1`, c.id)
 	if err != nil {
 		return nil, err

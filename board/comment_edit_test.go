@@ -156,6 +156,7 @@ func TestDeletingAnA2AMessageErasesItsHistoryAndItsCopiesOnSteps(t *testing.T) {
 	w := newWorld(t)
 	model := w.add()
 	w.under(model)
+	w.under(model)
 	try(w.SaveTemplate(ctx, w.ana, model, "Plan")).must(t)
 	sender := w.token(w.ana, account.NewToken{Assistant: "sender"})
 	v := try(w.delegate(sender, "", delegation.Message{ID: "first", Parts: []delegation.Part{
@@ -169,6 +170,7 @@ func TestDeletingAnA2AMessageErasesItsHistoryAndItsCopiesOnSteps(t *testing.T) {
 	try(w.DeleteComment(ctx, w.ana, step.Comments[0].ID)).must(t)
 	w.holdsNo("xyzzy")
 	same(t, commentBodies(w.get(v.Key).Comments), "plugh")
+	w.reparent(w.ana, step.Key, model).must(t)
 	try(w.DeleteComment(ctx, sender, w.get(v.Key).Comments[0].ID)).must(t)
 	w.holdsNo("plugh")
 	w.sound()

@@ -9,6 +9,7 @@ import (
 	"docket/board/approval"
 	"docket/board/decision"
 	"docket/board/internal/refusal"
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
@@ -217,7 +218,7 @@ func (tx *tx) blankQuestion(id store.RowID) error {
 		return err
 	}
 	b := &blanking{q: q, t: t, sentBack: sentBackMessage(q.note)}
-	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankTerms, tx.blankReplies} {
+	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankTerms, tx.blankReplies, tx.blankSentOutcomes} {
 		if err := step(b); err != nil {
 			return err
 		}
@@ -267,6 +268,26 @@ func (tx *tx) blankOutcome(b *blanking) error {
 		return err
 	}
 	return tx.Exec(`UPDATE events SET note = '' WHERE task_id = $1 AND kind = $2 AND note = $3`, t.id, EventEnded, b.summary)
+}
+
+// blankSentOutcomes follows the outcome to the copies that sending the task has made, and to the copies of those.
+func (tx *tx) blankSentOutcomes(b *blanking) error {
+	copies, err := tx.tasksFrom(`SELECT s.copy_id FROM sent_tasks s JOIN outcomes o ON o.task_id = s.copy_id
+		WHERE s.original_id = $1 AND o.attempt = 1 AND o.at = $2 ORDER BY s.copy_id`, b.t.id, b.q.endedAt)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(copies, func(t *task) error {
+		q := *b.q
+		q.attempt = 1 // a copy has only the attempt that was sent
+		sent := &blanking{q: &q, t: t}
+		return sliceutil.InOrder(
+			func() error { return tx.blankOutcome(sent) },
+			func() error { return tx.replaceTerms(outcomeTerms, t.id) },
+			func() error { return tx.editReplies(t.project, sent.blankReply) },
+			func() error { return tx.blankSentOutcomes(sent) },
+		)
+	})
 }
 
 // blankCopy erases a summary and a result if they are the question's, and then says so in the summary. In a stored reply the

@@ -218,17 +218,28 @@ func (tx *tx) tellWorkers(t *task, body string) error {
 	if len(steps) > maxSubtasksAtOnce || len(steps)*len(body) > maxPassedOn {
 		return TooLarge.Errorf("A message is copied to each open step of %s: at most %d steps, and 1 MiB in all.", t.key(), maxSubtasksAtOnce)
 	}
-	return sliceutil.ForEach(append([]*task{t}, steps...), func(t *task) error { return tx.tellHolder(t, body) })
-}
-
-// tellHolder adds the sender's comment, as a message to the task's present or latest holder. Between claims, that takes it to the
-// next holder and to a reviewer. A task that nobody has claimed yet has it in its brief.
-func (tx *tx) tellHolder(t *task, body string) error {
-	c, err := tx.addComment(t, body, "")
+	original, err := tx.tellHolder(t, body)
 	if err != nil {
 		return err
 	}
-	return tx.Exec(`INSERT INTO messages (comment_id, assistant_id, task_id)
+	return sliceutil.ForEach(steps, func(step *task) error {
+		id, err := tx.tellHolder(step, body)
+		if err != nil {
+			return err
+		}
+		// A deletion then finds it even if the step has been given another parent.
+		return tx.Exec(`UPDATE comments SET copy_of = $2 WHERE public_id = $1`, id, original)
+	})
+}
+
+// tellHolder adds the sender's comment, as a message to the task's present or latest holder. Between claims, that takes it to the
+// next holder and to a reviewer. A task that nobody has claimed yet has it in its brief. It returns the comment's id.
+func (tx *tx) tellHolder(t *task, body string) (string, error) {
+	c, err := tx.addComment(t, body, "")
+	if err != nil {
+		return "", err
+	}
+	return c.ID, tx.Exec(`INSERT INTO messages (comment_id, assistant_id, task_id)
 		SELECT c.id, k.assistant_id, c.task_id FROM comments c JOIN claims k ON k.task_id = c.task_id WHERE c.public_id = $1
 		ORDER BY k.ending <> '', k.created_at DESC LIMIT 1`, c.ID)
 }

@@ -167,3 +167,12 @@ func TestSharedViewsAreExportedAndImported(t *testing.T) {
 	from := try(transfer.Read(strings.NewReader(edited), int64(len(edited)), transfer.Options{})).must(t)
 	try(w.Import(ctx, w.ana, from, board.Import{Project: "NEW"})).refused(t, board.Invalid, "damaged", "Ben's bugs")
 }
+
+func TestAnArchivedProjectsViewsAreOnlyRead(t *testing.T) {
+	w := newWorld(t)
+	v := w.saveView(w.ben, "Mine", false, savedview.Settings{}).must(t)
+	ok(t, w.ArchiveProject(ctx, w.ana, "WEB", true))
+	equal(t, try(w.Views.Get(ctx, w.ben, v.ID)).must(t).MayChange, false)
+	try(w.Views.Update(ctx, w.ben, v.ID, savedview.Change{Name: new("Other")})).refused(t, board.Conflict, "archived")
+	refused(t, w.Views.Remove(ctx, w.ben, v.ID), board.Conflict)
+}

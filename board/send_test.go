@@ -119,3 +119,21 @@ func TestDeletingACommentDeletesTheCopiesThatSendingMade(t *testing.T) {
 	same(t, commentBodies(w.get(last).Comments), "Kept")
 	w.passesCheck()
 }
+
+func TestBlankingAReviewErasesItsOutcomeWhereThatWasSent(t *testing.T) {
+	w := newWorld(t)
+	w.Project(board.NewProject{Key: "OPS"})
+	key := w.create(board.NewTask{Project: "WEB", NeedsReview: true})
+	review := w.finish(w.bot, board.Finish{Task: key, Status: board.Completed, Summary: "xyzzysummary", Result: "xyzzyresult"}).Review.ID
+	w.approve(review)
+	w.Clock.Advance(time.Hour)
+	between := try(w.SendTree(ctx, w.ana, key, "OPS")).must(t).Key
+	last := try(w.SendTree(ctx, w.ana, between, "WEB")).must(t)
+	equal(t, last.Outcome.Result, "xyzzyresult")
+	ok(t, w.ArchiveProject(ctx, w.ana, "OPS", true))
+
+	ok(t, w.BlankDecision(ctx, w.ana, review))
+	w.holdsNo("xyzzy")
+	equal(t, w.get(last.Key).Outcome.Summary, w.get(key).Outcome.Summary)
+	w.passesCheck()
+}

@@ -16,7 +16,7 @@ CREATE INDEX sent_tasks_by_original ON sent_tasks (original_id, copy_id);
 -- Comments and search
 
 ALTER TABLE comments ADD COLUMN edited_at BIGINT;
--- A comment that was sent to another project holds the public id of the first original, which may be gone.
+-- A comment that was copied to another project or to a step holds the public id of the first original, which may be gone.
 ALTER TABLE comments ADD COLUMN copy_of TEXT;
 CREATE INDEX comments_by_original ON comments (copy_of) WHERE copy_of IS NOT NULL;
 ALTER TABLE mentions ADD COLUMN added_at BIGINT; -- set if an edit added the name
