@@ -218,7 +218,7 @@ func (tx *tx) blankQuestion(id store.RowID) error {
 		return err
 	}
 	b := &blanking{q: q, t: t, sentBack: sentBackMessage(q.note)}
-	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankTerms, tx.blankReplies, tx.blankSentOutcomes} {
+	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankSentOutcomes, tx.blankTerms, tx.blankReplies} {
 		if err := step(b); err != nil {
 			return err
 		}
