@@ -61,15 +61,15 @@ func writeFixture(t *testing.T, file string) {
 }
 
 // These give a query for each table, for all of the columns that it has now. An upgrade rewrites a search index's own tables,
-// and SQLite starts a table's sequence at zero even for an INSERT that adds no row.
+// and SQLite starts a table's sequence at zero even for an INSERT that adds no row. An upgrade may refill search_backlog.
 const (
 	sqliteDumps = `SELECT group_concat('SELECT COALESCE(group_concat(r, char(10) ORDER BY r), '''') FROM (SELECT concat_ws(''|'', '
 			|| (SELECT group_concat('quote("' || name || '")') FROM pragma_table_info(t.name)) || ') r FROM ' || t.name
 			|| iif(t.name = 'sqlite_sequence', ' WHERE seq > 0', '') || ')', ';')
-		FROM sqlite_schema t WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%' AND name NOT LIKE '%_terms_s%'`
+		FROM sqlite_schema t WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%' AND name NOT LIKE '%_terms_s%' AND name <> 'search_backlog'`
 	postgresDumps = `SELECT string_agg(format('SELECT COALESCE(string_agg(r, chr(10) ORDER BY r), '''') FROM (SELECT ROW(%s)::text r FROM %I) s', names, table_name), ';')
 		FROM (SELECT table_name, string_agg(quote_ident(column_name), ', ') names FROM information_schema.columns
-			WHERE table_schema = 'public' AND table_name <> 'schema_version' GROUP BY table_name) t`
+			WHERE table_schema = 'public' AND table_name NOT IN ('schema_version', 'search_backlog') GROUP BY table_name) t`
 )
 
 // A new migration needs a fixture, which is then never written again:
