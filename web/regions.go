@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -90,7 +91,7 @@ func carryRegions(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// readRegion gets a page as the browser would, with its cookies and through its route's own checks.
+// readRegion gets a page as a live update would, with the browser's cookies and through its route's own checks.
 // It gives only a live page, or the page that says that there is none.
 func readRegion(c echo.Context, address string) carriedPage {
 	var page carriedPage
@@ -102,13 +103,15 @@ func readRegion(c echo.Context, address string) carriedPage {
 	}
 	r.Host, r.RemoteAddr = c.Request().Host, c.Request().RemoteAddr
 	r.Header[echo.HeaderCookie] = c.Request().Header[echo.HeaderCookie]
+	r.Header.Set(scriptHeader, "1") // or the overview would take it for a visit
 	w := &pageBuffer{header: http.Header{}, stop: stop}
 	c.Echo().ServeHTTP(w, r)
-	isLive := w.status == http.StatusOK && page.State != nil
-	if ctx.Err() != nil || !isLive && w.status != http.StatusNotFound {
+	status, err := strconv.Atoi(w.header.Get(statusHeader))
+	isLive := status == http.StatusOK && page.State != nil
+	if err != nil || ctx.Err() != nil || !isLive && status != http.StatusNotFound {
 		return carriedPage{}
 	}
-	page.Status, page.HTML = w.status, w.page.String()
+	page.Status, page.HTML = status, w.page.String()
 	return page
 }
 
@@ -118,12 +121,11 @@ var errNotAPage = errors.New("a region must be a page of limited size")
 type pageBuffer struct {
 	page   strings.Builder
 	header http.Header
-	status int
 	stop   context.CancelFunc
 }
 
-func (b *pageBuffer) Header() http.Header    { return b.header }
-func (b *pageBuffer) WriteHeader(status int) { b.status = status }
+func (b *pageBuffer) Header() http.Header { return b.header }
+func (b *pageBuffer) WriteHeader(int)     {}
 
 func (b *pageBuffer) Write(p []byte) (int, error) {
 	if b.header.Get(echo.HeaderContentType) != echo.MIMETextHTMLCharsetUTF8 || b.page.Len()+len(p) > maxRegionSize {

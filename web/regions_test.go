@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"docket/board"
 )
@@ -84,4 +85,27 @@ func TestAReplyCarriesOnlyLivePagesThatItsSenderMayRead(t *testing.T) {
 			ben.with("Docket-Script", "1").with("Docket-Regions", regions).post("/t/WEB-1/update", typing("priority", "low")).shows("takes up to 4 paths")
 		}
 	})
+}
+
+func TestACarriedOverviewIsNoVisit(t *testing.T) {
+	m := newTeam(t)
+	m.add(board.NewTask{Title: "Plan"})
+	m.tab.get("/")
+	m.Clock.Advance(time.Hour)
+	m.endAs(board.Completed, m.add(board.NewTask{Title: "Logo"}), "Blue")
+	for _, priority := range []string{"high", "low"} {
+		m.Clock.Advance(time.Hour)
+		m.tab.postForRegions("/t/WEB-1/update", typing("priority", priority), "/")[1].must(t, http.StatusOK, "Logo")
+	}
+}
+
+func TestAReplyThatCarriesABoardIsCompressed(t *testing.T) {
+	m := newTeam(t)
+	m.add(board.NewTask{Title: "Plan"})
+	script := m.tab.with("Docket-Script", "1").with("Docket-Regions", "/p/WEB").with("Accept-Encoding", "gzip")
+	for _, path := range []string{"/t/WEB-1/update", "/watching/WEB-1", "/undo/x", "/comments/x/edit", "/views/x/update"} {
+		if script.post(path, typing("watch", "yes")).header.Get("Content-Encoding") != "gzip" {
+			t.Errorf("the reply to %s is not compressed", path)
+		}
+	}
 }

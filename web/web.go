@@ -95,7 +95,7 @@ func (h *Handler) Challenge(r *http.Request) string { return h.site.oauth.Challe
 // Only pages, replies that carry pages, and static files are compressed. It would delay a stream, and most attachments are compressed already.
 // A browser keeps a static file, so that is worth more effort than a page, which it reads at every change.
 var (
-	compressPages  = compress(`^/((p|t|q|overview|runs|inbox|search|my-tasks)(/|$)|$)`, gzip.BestSpeed)
+	compressPages  = compress(`^/((p|t|q|overview|runs|inbox|search|my-tasks|comments|undo|views|watching)(/|$)|$)`, gzip.BestSpeed)
 	compressStatic = compress(`^/static/`, gzip.BestCompression)
 )
 
