@@ -25,10 +25,11 @@ func (s *site) editComment(v visit) error {
 	if err == nil {
 		return v.goTo(views.TaskPath(c.Task))
 	}
-	if board.ErrorOf(err).Code == board.NotFound { // it was deleted meanwhile, and what was typed must not go with it
-		return s.show(v.refused(err), "", taskview.EditComment{Comment: board.Comment{ID: v.Param("comment")}, Draft: v.refused(err).draft})
+	v = v.refused(err)
+	if v.draft.Refusal.Code == board.NotFound { // it was deleted meanwhile, and what was typed must not go with it
+		return s.show(v, "", taskview.EditComment{Comment: board.Comment{ID: v.Param("comment")}, Draft: v.draft})
 	}
-	return s.showEditComment(v.refused(err))
+	return s.showEditComment(v)
 }
 
 func (s *site) showDeleteComment(v visit) error {

@@ -80,3 +80,22 @@ func TestAPreviewShowsWhatWillBeSavedAndLosesNothing(t *testing.T) {
 	w.click("#prompt button", "Save")
 	w.sees("#activity .prose", "Oh,")
 }
+
+func TestANewTasksPreviewWorksOnABoardThatHasOpenedNoTask(t *testing.T) {
+	m := newTeam(t)
+	m.add(board.NewTask{Title: "Plan"})
+	ana := m.browse(m.ana, "/p/WEB")
+	ana.click("#new-task", "")
+	ana.click("#prompt textarea", "")
+	ana.keys("After WEB-1")
+	ana.until(`getComputedStyle($(".view-switch")).display === "flex"`)
+	ana.until(`(document.addEventListener("docket:posting", () => window.endedUndo = true), true)`)
+	ana.click("#prompt [data-preview]", "Preview")
+	ana.sees(".previewed a", "WEB-1")
+	ana.until(`!window.endedUndo`)
+
+	// Its link is left to the browser, which opens another tab. A panel would cover the unsent form.
+	ana.until(`(addEventListener("click", (event) => (window.leftAlone = !event.defaultPrevented, event.preventDefault())), true)`)
+	ana.click(".previewed a", "WEB-1")
+	ana.until(`window.leftAlone`)
+}

@@ -21,10 +21,3 @@ on("docket:updated", "#task", (task) => {
   if (missing > 0) task.style.paddingBottom = `${missing + parseFloat(task.style.paddingBottom || "0")}px`;
   (task.closest("dialog") ?? window).scrollBy({ top: moved, behavior: "instant" });
 });
-
-on("click", "[data-preview]", async (button) => {
-  const box = /** @type {HTMLElement} */ (button.closest(".previewable"));
-  const shown = (await import("./preview.js")).show(box, button.dataset.preview === "true");
-  box.querySelector("textarea")?.focus();
-  await shown;
-});

@@ -1,4 +1,4 @@
-// Starts Ctrl+K, the pickers and the names after an @. Their scripts are fetched on first use.
+// Starts Ctrl+K, the pickers, the names after an @ and Preview. Their scripts are fetched on first use.
 import { dialog, on, one } from "./dom.js";
 
 /**
@@ -59,6 +59,9 @@ if (onMac) for (const key of document.querySelectorAll("kbd")) key.textContent =
 on("pointerover", "[data-picker]", picker);
 on("focusin", "[data-picker]", picker);
 on("focusin", "[data-mentions]", lazy((suffix) => import(`./mention.js${suffix}`)));
+
+const preview = lazy((suffix) => /** @type {Promise<typeof import("./preview.js")>} */ (import(`./preview.js${suffix}`)));
+on("click", "[data-preview]", async (button) => (await preview())?.press(button));
 
 /** What was typed in a menu while the picker's script was fetched. The browser would have chosen by it. */
 let typed = "";

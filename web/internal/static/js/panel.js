@@ -70,7 +70,7 @@ function loadTaskFiles() {
 
 /** @param {EventTarget | null} target */
 function taskPathAt(target) {
-  const link = target instanceof Element && target.closest("a:not([data-quick], [data-close])");
+  const link = target instanceof Element && target.closest("a:not([data-quick], [data-close], [target])");
   const path = link ? link.getAttribute("data-panel") ?? link.getAttribute("href") ?? "" : "";
   return /^\/t\/[\w-]+$/.test(path) ? path : undefined;
 }

@@ -1,15 +1,26 @@
-// Switches a Markdown field between what is typed and how the server will show it. composer.js loads this on first use.
+// Switches a Markdown field between what is typed and how the server will show it. finders.js loads this on first use.
 import { all, one } from "./dom.js";
 import { refusalIn, request, UserError } from "./request.js";
 
-/** Counts requests, so that a slow reply never replaces a newer one. */
-let asked = 0;
+/**
+ * Each box's latest request, so that a slow reply never replaces a newer one.
+ * @type {WeakMap<HTMLElement, Promise<unknown>>}
+ */
+const asked = new WeakMap();
+
+/** @param {HTMLElement} button Write or Preview */
+export function press(button) {
+  const box = /** @type {HTMLElement} */ (button.closest(".previewable"));
+  const shown = show(box, button.dataset.preview === "true");
+  box.querySelector("textarea")?.focus();
+  return shown;
+}
 
 /**
  * @param {HTMLElement} box
  * @param {boolean} previewing
  */
-export async function show(box, previewing) {
+async function show(box, previewing) {
   const [field, preview] = [box.querySelector("textarea"), one(".previewed", box)];
   if (!field || !preview) return;
   for (const button of all("[data-preview]", box)) button.ariaPressed = String(button.dataset.preview === String(previewing));
@@ -18,10 +29,12 @@ export async function show(box, previewing) {
   field.hidden = previewing;
   preview.hidden = !previewing;
   preview.replaceChildren();
-  const turn = ++asked;
+  asked.delete(box);
   if (!previewing) return;
-  const shown = await render(box.dataset.address ?? "", field.value);
-  if (turn !== asked) return;
+  const rendering = render(box.dataset.address ?? "", field.value);
+  asked.set(box, rendering);
+  const shown = await rendering;
+  if (asked.get(box) !== rendering) return;
   preview.replaceChildren(...shown);
   // Following a link must not leave the unsent text behind.
   for (const link of preview.querySelectorAll("a")) link.target = "_blank";
