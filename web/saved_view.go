@@ -49,8 +49,12 @@ func (s *site) showNewView(v visit) error {
 	if _, err := s.loadChoices(v, v.project()); err != nil { // refuses a hidden project
 		return err
 	}
-	unsaved := savedview.View{Link: savedview.Link{Project: v.project()}, Settings: v.settings(), Own: true, MayChange: true}
-	return s.show(v, v.project(), boardview.ViewForm{View: unsaved, Draft: v.draft})
+	f, err := s.loadFrame(v, v.project())
+	if err != nil {
+		return err
+	}
+	unsaved := savedview.View{Link: savedview.Link{Project: v.project()}, Settings: v.settings(), Own: true, MayChange: !f.Project().IsArchived()}
+	return s.send(v, boardview.ViewForm{View: unsaved, Draft: v.draft}.In(f))
 }
 
 func (s *site) addView(v visit) error {

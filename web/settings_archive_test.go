@@ -13,8 +13,8 @@ import (
 // stillAllowed matches what an admin can change in an archived project.
 var stillAllowed = regexp.MustCompile(`/settings/(access|archive)|/blank$`)
 
-// aboutAProject matches the addresses of a project, its tasks, its questions and its runs.
-var aboutAProject = regexp.MustCompile(`^/(p/HUSH|t|q|runs)(/|$|\?)`)
+// aboutAProject matches the addresses of a project, its tasks, its questions, its runs and so on.
+var aboutAProject = regexp.MustCompile(`^/(p/HUSH|t|q|runs|comments|watching|views)(/|$|\?)`)
 
 var aboutItsTasks = regexp.MustCompile(`^/(p/HUSH/(new|templates|schedules)|t/HUSH-|q/)`)
 
@@ -24,6 +24,7 @@ func TestAnArchivedProjectsPagesOfferNothingThatIsRefusedAndLeadToItsDeletion(t 
 	m.furnish("HUSH", secret)
 	const settings = "/p/HUSH/settings/archive"
 	before := m.tab.crawl("/p/HUSH")
+	view := must(m.Views.Links(t.Context(), m.ana.Actor))[0].ID
 	m.tab.post(settings, typing())
 
 	refused := 0
@@ -42,13 +43,16 @@ func TestAnArchivedProjectsPagesOfferNothingThatIsRefusedAndLeadToItsDeletion(t 
 			t.Errorf("%s has status %d, or still shows the project", path, p.status)
 		}
 	}
-	pages := m.tab.crawl("/projects/archived")
-	if len(pages["/t/HUSH-1"].all(attr("id", "archived-project"))) != 1 {
+	pages := m.tab.crawl("/projects/archived", "/p/HUSH?view="+view, "/views/"+view, "/views/new/HUSH")
+	if len(pages["/t/HUSH-1"].all(attr("class", "archived-project notice needs-person"))) != 1 {
 		t.Error("the list of archived projects does not lead to a task with the banner")
 	}
 	for path, p := range pages {
 		if p.status >= http.StatusInternalServerError || aboutAProject.MatchString(path) && p.status >= http.StatusBadRequest {
 			t.Errorf("%s: status %d", path, p.status)
+		}
+		if strings.Contains(p.body, `href="/views/`) && aboutAProject.MatchString(path) {
+			t.Errorf("%s offers to save a view", path)
 		}
 		for _, form := range p.all(attr("method", "post")) {
 			action := form.get("action")
@@ -56,6 +60,10 @@ func TestAnArchivedProjectsPagesOfferNothingThatIsRefusedAndLeadToItsDeletion(t 
 				t.Errorf("%s offers %s", path, action)
 			}
 		}
+	}
+
+	if !pages["/t/HUSH-1"].one(attr("id", "palette")).has("data-writes") {
+		t.Error("Ctrl+K offers no new task in the other projects")
 	}
 
 	if p := m.tab.post(settings+"/delete", typing("confirm_key", "WEB")); !strings.Contains(p.alert(), "Type HUSH") {
@@ -77,4 +85,17 @@ func TestAnArchivedProjectsPagesOfferNothingThatIsRefusedAndLeadToItsDeletion(t 
 	if kept == 0 {
 		t.Error("no decision of the deleted project can be read")
 	}
+}
+
+func TestAnOpenBoardAndPanelSayWhetherTheirProjectIsArchived(t *testing.T) {
+	m := newTeam(t)
+	m.add(board.NewTask{Title: "Plan"})
+	ana := m.browse(m.ana, "/p/WEB")
+	ana.click("#card-WEB-1", "")
+	ana.sees("#watch", "")
+	check(m.ArchiveProject(t.Context(), m.ana.Actor, "WEB", true))
+	ana.sees("#task .archived-project", "WEB is archived")
+	ana.until(`document.querySelectorAll("main > .archived-project").length === 1 && !document.querySelector("#watch, #save-view")`)
+	check(m.ArchiveProject(t.Context(), m.ana.Actor, "WEB", false))
+	ana.until(`!document.querySelector(".archived-project") && $("#watch")`)
 }

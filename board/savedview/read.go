@@ -25,10 +25,10 @@ func visible(tx *store.Tx, projectIDs ...store.RowID) *sqldb.Where {
 	return w
 }
 
-// Links lists the views that the caller sees in every project: their personal ones by name, and then the shared ones.
+// Links lists the views that the caller sees in every active project: their personal ones by name, and then the shared ones.
 func (s *Service) Links(ctx context.Context, a store.Actor) ([]Link, error) {
 	return store.InTxResult(ctx, s.store, a, store.Read, func(tx *store.Tx) ([]Link, error) {
-		projects, err := tx.VisibleProjectIDs()
+		projects, err := tx.CurrentProjectIDs()
 		if err != nil {
 			return nil, err
 		}
@@ -109,7 +109,7 @@ func (s *Service) load(tx *store.Tx, p *store.ProjectRow, id store.RowID) (View,
 	}
 	v.Layout, v.Settings.Label = v.Settings.Layout, label
 	v.Own = v.Rows.Owner != 0 && v.Rows.Owner == tx.Me.ID
-	v.MayChange = mayChange(tx.Me, v) == nil
+	v.MayChange = p.IsActive() && mayChange(tx.Me, v) == nil
 	if label != "" && !hasLabel {
 		v.Gone = append(v.Gone, LabelGone)
 	}

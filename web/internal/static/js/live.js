@@ -87,6 +87,7 @@ export async function postForRegions(address, post, follower) {
     .slice(0, mostRegions);
   const sent = { asked, sentAt: ++clock, shown() {} };
   posting = Promise.race([new Promise((resolve) => Object.assign(sent, { shown: resolve })), delay(postWait)]);
+  emit(document.body, "docket:posting");
   try {
     const reply = await request(address, { ...post, regions: asked.map((each) => each.address) });
     posts.set(reply, sent);
@@ -150,9 +151,17 @@ function show(region, reply) {
   const latest = reply.page.getElementById(region.id) ?? gone(region, reply);
   shownAt.set(region, ++clock);
   holdOpenMenus(region, latest);
+  if (!region.closest("dialog")) showArchived(reply.page);
   emit(region, "docket:updating");
   keepPendingThrough(region, () => morph(region, latest));
   emit(region, "docket:updated");
+}
+
+/** @param {Document} page whose notice of an archived project, if any, stands outside every region */
+function showArchived(page) {
+  const [shown, latest] = [document, page].map((each) => one("main > .archived-project", each));
+  if (!latest) shown?.remove();
+  else if (!shown) one("main")?.prepend(latest);
 }
 
 /**

@@ -58,7 +58,6 @@ async function send(address, post, extraHeaders) {
   const headers = { "Docket-Script": "1", ...(post?.regions?.length && { "Docket-Regions": post.regions.join(" ") }), ...extraHeaders };
   const signal = post?.signal ?? AbortSignal.timeout(readTimeout);
   let reply, text;
-  if (post && !post.check) emit(document.body, "docket:posting");
   /** @type {Reply["regions"]} */
   let regions = [];
   try {

@@ -159,7 +159,7 @@ func (p Board) In(f frame.Frame) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = filterBar(f.ProjectKey, p.Address, p.Choices, savedview.Board).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = filterBar(f.Project(), p.Address, p.Choices, savedview.Board).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -32,7 +32,7 @@ func isFiltered(a views.Address) bool {
 	return a.Only(filterNames...).QueryString() != "" || a.Get("archived") != ""
 }
 
-func filterBar(project string, a views.Address, c views.Choices, layout savedview.Layout) templ.Component {
+func filterBar(project board.Project, a views.Address, c views.Choices, layout savedview.Layout) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -199,8 +199,8 @@ func filterBar(project string, a views.Address, c views.Choices, layout savedvie
 				return templ_7745c5c3_Err
 			}
 		}
-		if RowOf(a) == (board.RowFilter{}) {
-			templ_7745c5c3_Err = saveViewLink(project, SettingsOf(a, layout), viewID != "").Render(ctx, templ_7745c5c3_Buffer)
+		if RowOf(a) == (board.RowFilter{}) && !project.IsArchived() {
+			templ_7745c5c3_Err = saveViewLink(project.Key, SettingsOf(a, layout), viewID != "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -107,7 +107,7 @@ func (p List) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = filterBar(f.ProjectKey, p.Address, p.Choices, savedview.List).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = filterBar(f.Project(), p.Address, p.Choices, savedview.List).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -32,6 +32,8 @@ type Frame struct {
 	// Views holds the saved views that the person sees, and ViewID names the one that the page shows, if any.
 	Views  []savedview.Link
 	ViewID string
+
+	ownArchivedNotice bool
 }
 
 // SetProjects takes all the projects that the person sees.

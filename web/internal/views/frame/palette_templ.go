@@ -54,7 +54,7 @@ func (f Frame) palette() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if f.CanWrite() {
+		if f.Me.Role() != board.Viewer {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, " data-writes")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
