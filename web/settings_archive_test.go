@@ -14,7 +14,7 @@ import (
 var stillAllowed = regexp.MustCompile(`/settings/(access|archive)|/blank$`)
 
 // aboutAProject matches the addresses of a project, its tasks, its questions, its runs and so on.
-var aboutAProject = regexp.MustCompile(`^/(p/HUSH|t|q|runs|comments|watching|views)(/|$|\?)`)
+var aboutAProject = regexp.MustCompile(`^/(p/HUSH|t|q|runs|comments|watching|views/new/HUSH|views/\w{32})(/|$|\?)`)
 
 var aboutItsTasks = regexp.MustCompile(`^/(p/HUSH/(new|templates|schedules)|t/HUSH-|q/)`)
 
