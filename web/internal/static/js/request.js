@@ -32,6 +32,9 @@ const readTimeout = 30_000;
 /** How far the server's clock is ahead of this one, in milliseconds. */
 let skew = 0;
 
+/** Resolves when the latest offer of Undo is shown. The first has to fetch its script. */
+export let undoOffered = Promise.resolve();
+
 /**
  * A change says when it was sent, and the server answers 408 if that was long ago. See web/stale_post.go.
  * It is then sent once more, since the server may have woken up, or this clock may have been wrong.
@@ -79,7 +82,7 @@ async function send(address, post, extraHeaders) {
   skew = Number(reply.headers.get("Docket-Time")) - Date.now();
   if (location.startsWith("/login")) throw new Outage("You are signed out. Sign in from another tab, and what you typed will still be here.");
   const undo = reply.headers.get("Docket-Undo");
-  if (undo) import("./undo.js").then(({ offer }) => offer(undo), () => {});
+  if (undo) undoOffered = import("./undo.js").then(({ offer }) => offer(undo), () => {});
   if (status < 500) emit(document.body, "docket:reached");
   return { status, location, headers: reply.headers, page: parsePage(text), regions };
 }

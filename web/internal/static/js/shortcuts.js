@@ -1,6 +1,8 @@
 // The shortcuts that the help lists. None of them answers a question.
 import { all, dialog, on, one, topLayer } from "./dom.js";
 import { move } from "./move.js";
+import { undoOffered } from "./request.js";
+import { takeTurn } from "./turns.js";
 
 const focusedIn = (/** @type {string} */ selector) => all(selector).find((element) => element.contains(document.activeElement));
 
@@ -87,16 +89,27 @@ const outsideDialogs = {
   x: () => one("tbody tr:focus-within input")?.click(),
 };
 
+const fields = "textarea, input:not([type=checkbox], [type=radio])";
 let last = "";
 
 on("keydown", "body:has(#keys-on:checked)", (_, event) => {
-  const typing = event.target instanceof Element && event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
+  const typing = event.target instanceof Element && event.target.matches(`select, ${fields}`);
   if (typing || event.ctrlKey || event.metaKey || event.altKey || one("#prompt[open], #keys[open], #palette[open]")) return;
   const act = anywhere[last === "g" ? last + event.key : event.key] ?? (topLayer() === document.body ? outsideDialogs[event.key] : undefined);
   last = event.key;
   if (!act) return;
   event.preventDefault();
   act();
+});
+
+on("keydown", "body", (_, event) => {
+  const { key, code } = event;
+  const isZ = /^[a-z]$/i.test(key) ? key.toLowerCase() === "z" : code === "KeyZ"; // a Korean or Russian layout has no z
+  if (!isZ || !(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey || one(`#prompt[open], :is(${fields}):focus`)) return;
+  event.preventDefault();
+  // A change shows before its reply brings the offer to undo it.
+  const turn = takeTurn();
+  turn.ready.then(() => undoOffered).then(() => import("./undo.js")).then(({ undoLatest }) => undoLatest(), () => {}).finally(turn.end);
 });
 
 on("click", "#show-keys", anywhere["?"]);

@@ -1,4 +1,4 @@
-// The toast that offers to undo the latest change, and Ctrl+Z. It is loaded with the first offer. See web/undo.go.
+// The toast that offers to undo the latest change. It is loaded with the first offer. See web/undo.go.
 // Its form is an ordinary quick form, so it is sent once, and a refusal is shown as any other is.
 import { on, one } from "./dom.js";
 import { keyName, newKey } from "./form-key.js";
@@ -87,12 +87,9 @@ on("docket:posting", "body", () => {
   form = undefined;
 });
 
-on("keydown", "body", (_, event) => {
-  const { target, key, code } = event;
-  const isZ = /^[a-z]$/i.test(key) ? key.toLowerCase() === "z" : code === "KeyZ"; // a Korean or Russian layout has no z
-  if (!form || !isZ || !(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey || one("#prompt[open]")) return;
-  if (target instanceof Element && target.matches("textarea, input:not([type=checkbox], [type=radio])")) return;
-  event.preventDefault();
+/** For Ctrl+Z: see shortcuts.js. */
+export function undoLatest() {
+  if (!form) return;
   if (!form.isConnected) showToast(form);
   form.requestSubmit(one("button", form));
-});
+}
