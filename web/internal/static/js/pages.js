@@ -7,3 +7,4 @@ import "./copy.js";
 import "./diff.js";
 import "./run-log.js";
 import "./select-rows.js";
+import "./step-order.js";
