@@ -50,7 +50,10 @@ export async function showResult(post, reply, toEarlier) {
   if (contentOf(new FormData(form)) === left && (done || "auto" in form.dataset)) dropDraft(form);
   const follower = done && form.dataset.quick === "follow" && form.closest("[data-live]");
   if (!done) {
+    // Updates remove an empty comment box from a task that has become read-only, or is gone.
+    if (form.matches("#comment") && !post.pending.region?.contains(form)) post.pending.region?.append(form);
     showRefusal(form, reply);
+    if (entry && !inFields) putBack(entry, typed);
   } else if (form.dataset.quick === "leave" && reply.location) {
     setKey(form, String(body.get(keyName))); // another press, while the next page loads, starts nothing more
     dialog("prompt").close();
@@ -65,7 +68,6 @@ export async function showResult(post, reply, toEarlier) {
   }
   if (follower instanceof HTMLElement) await visit(follower, reply.location || (one("[data-escape]", form)?.getAttribute("href") ?? ""), reply);
   else await refreshFrom(reply);
-  if (entry && !inFields && !done) putBack(entry, typed);
   if (done && reply.location && addsTask(form)) showAdded(reply.location, !form.closest("#prompt"));
   if (done) emit(post.place, "docket:sent");
 }
