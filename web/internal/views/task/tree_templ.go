@@ -561,7 +561,7 @@ func (p Send) In(f frame.Frame) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.PromptPage("Send to another project", t.Key, views.TaskPath(t.Key)+"/send", false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.PromptPageWith("Send to another project", t.Key, views.TaskPath(t.Key)+"/send", templ.Attributes{"data-quick": "leave"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
