@@ -30,4 +30,21 @@ func TestPlanningNeedsOnlyTheKeyboard(t *testing.T) {
 	ana.sees("#rows", "No label")
 	ana.findCommand("save view\r")
 	ana.sees("#prompt h1", "Save view")
+	ana.focuses("#prompt [name=name]")
+	ana.typeKeys("By label\r")
+	ana.sees(".sidebar", "By label")
+}
+
+func TestEnterInAPickerWaitsForTheTasksThatMatch(t *testing.T) {
+	m := newTeam(t)
+	m.add(board.NewTask{Title: "Spring issue"})
+	m.add(board.NewTask{Title: "Book the studio"})
+	release := m.holdBack("q=spring&project=WEB")
+	ana := m.browse(m.ana, "/t/WEB-2")
+
+	ana.findCommand("set parent\r")
+	ana.sees("#picker li", "Spring issue")
+	ana.typeKeys("spring\r")
+	release[0]()
+	ana.sees(".timeline", "subtask of WEB-1")
 }

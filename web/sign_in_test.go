@@ -40,7 +40,7 @@ func TestSigningInReturnsToThePageAskedForOnThisSiteOnly(t *testing.T) {
 	form := m.stranger().get("/search?q=a+b").follow()
 	form = form.press("Sign in", typing("email", m.ana.Email, "password", "not my password")).is(http.StatusForbidden)
 	form.keeps(typing("email", m.ana.Email)).shows("do not match").lacks("not my password")
-	form.press("Sign in", credentials(m.ana)).follow().keeps(typing("q", "", "q", "a b"))
+	form.press("Sign in", credentials(m.ana)).follow().keeps(typing("q", "", "q", "a b", "q", ""))
 
 	for _, next := range []string{"https://example.com/", "//example.com", "/%2Fexample.com/é", `/\example.com`, "/\t/example.com", "/\r\nX: y", "javascript:x", ""} {
 		m.stranger().get("/login?" + typing("next", next).Encode()).keeps(typing("next", "/"))

@@ -28,6 +28,8 @@ popup.append(filter, list.element, status);
  * @type {Control | undefined}
  */
 let control;
+/** Whether Enter was pressed before the tasks for the typed words came. */
+let enterWaits = false;
 
 /** @type {WeakMap<HTMLInputElement, string>} */
 const datalists = new WeakMap();
@@ -184,10 +186,12 @@ function refill() {
 function findTasks(input) {
   // The rows stay until the reply, but they answer an earlier text, so Enter must not take one.
   list.show(input, list.items);
+  enterWaits = false;
   if (!list.items.length) status.textContent = "Searching…";
   search.ask({ q: typedIn(input), project: input.dataset.project ?? "" }, (tasks, problem) => {
     const items = tasks.filter(({ value }) => !leftOut(input).includes(fold(value)));
     const { best, note } = suggest(input, items);
+    if (enterWaits && best) return choose(best);
     list.update(items, best);
     status.textContent = problem || (note ?? (items.length ? "" : "No other tasks yet."));
   });
@@ -235,7 +239,8 @@ function pressWhileOpen(from, event) {
   if (event.key === "Enter" && !list.selected && from instanceof HTMLInputElement && !holdsWords(from)) return close(); // it is sent as typed
   if (event.key === "Escape") close();
   else if (event.key === "Enter" && list.selected) choose(list.selected);
-  else if (event.key !== "Enter" && !list.move(event)) return;
+  else if (event.key === "Enter") enterWaits = search.pending;
+  else if (!list.move(event)) return;
   event.preventDefault();
   event.stopPropagation();
 }

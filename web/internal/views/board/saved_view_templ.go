@@ -545,7 +545,7 @@ func (p ViewForm) In(f frame.Frame) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.PromptPage(views.If(isNew, "Save view", "Edit view"), "", views.If(isNew, SettingsAt(views.NewViewPath(p.Project), p.Settings), views.EditViewPath(p.Link)), false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.PromptPageWith(views.If(isNew, "Save view", "Edit view"), "", views.If(isNew, SettingsAt(views.NewViewPath(p.Project), p.Settings), views.EditViewPath(p.Link)), templ.Attributes{"data-quick": "leave"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -653,7 +653,7 @@ func (p RemoveView) In(f frame.Frame) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.PromptPage("Remove view", "", views.EditViewPath(p.Link)+"/remove", false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var25), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.PromptPageWith("Remove view", "", views.EditViewPath(p.Link)+"/remove", templ.Attributes{"data-quick": "leave"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var25), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
