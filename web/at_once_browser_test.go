@@ -306,3 +306,18 @@ func TestOnAPhoneALongPressDragsACardAndASwipeScrolls(t *testing.T) {
 		t.Errorf("Ready starts with %s", got)
 	}
 }
+
+func TestAPanelIsPaintedFirstAndThenTakesAndReturnsTheFocus(t *testing.T) {
+	m := newTeam(t)
+	m.add(board.NewTask{Title: "One"})
+	ana := m.browse(m.ana, "/p/WEB")
+	ana.until(`(new MutationObserver(([{target}], observer) => {
+		window.first = {modal: target.matches(":modal"), box: JSON.stringify([target.offsetLeft, target.offsetTop, target.offsetWidth, target.offsetHeight])};
+		observer.disconnect();
+	}).observe(document.getElementById("panel"), {attributeFilter: ["open"]}), true)`)
+	ana.keys("j\r")
+	ana.focuses("#panel:modal .closer")
+	ana.until(`!first.modal && first.box === JSON.stringify(["Left", "Top", "Width", "Height"].map(side => $("#panel")["offset" + side]))`)
+	ana.keys("\x1b")
+	ana.focuses("#card-WEB-1 h3 a")
+}

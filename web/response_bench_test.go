@@ -67,8 +67,13 @@ func copyLate(to, from net.Conn) {
 }
 
 // stopwatch times, from the next such event, the end of the first frame in which each condition holds.
+// A new ResizeObserver is called after all of a frame's other scripts, so it sees just what will be painted.
 const stopwatch = `window.times = new Promise(resolve => addEventListener(%q, ({timeStamp}) => resolve(Promise.all([%s].map(holds => new Promise(done => {
-	const look = () => requestAnimationFrame(() => holds() ? scheduler.postTask(() => done(performance.now() - timeStamp), {priority: "user-blocking"}) : look());
+	const look = () => requestAnimationFrame(() => new ResizeObserver((_, observer) => {
+		observer.disconnect();
+		if (holds()) scheduler.postTask(() => done(performance.now() - timeStamp), {priority: "user-blocking"});
+		else look();
+	}).observe(document.documentElement));
 	look();
 })))), {capture: true, once: true}))`
 
@@ -130,6 +135,9 @@ func (t timedTab) measure(name string, prepare func(t timedTab, n int) timedActi
 			runIn[bool](t, `const stamp = q("#board").dataset.stamp;`+fmt.Sprintf(stopwatch, action.event, conditions)+`; return true`)
 			t.do(action.act)
 			for i, ms := range runIn[[]float64](t, `return times`) {
+				if i > 0 && ms < float64(roundTrip.Milliseconds()) {
+					b.Fatalf("%s held after %.0f ms, before the server could have answered", action.conditions[i], ms)
+				}
 				samples[i] = append(samples[i], ms)
 			}
 		}
@@ -206,10 +214,13 @@ func BenchmarkResponse(b *testing.B) {
 		t.until(`location.pathname === "/p/WEB"`)
 		return timedAction{"click", t.pointAt(fmt.Sprintf("#card-WEB-%d h3", 1+n%9)), []string{`q("#panel[open] #task:not([inert])")`}}
 	})
+	lastNumber := 1000
 	tab.measure("card", func(t timedTab, n int) timedAction {
 		onBoard(t, n)
+		lastNumber++
+		added := fmt.Sprintf(` && !q(".card.pending") && q("a[href='/t/WEB-%d']")`, lastNumber)
 		t.do(t.pointAt(".adding [name=title]"), chromedp.KeyEvent(fmt.Sprint("Card ", n)))
-		return timedAction{"keydown", chromedp.KeyEvent(kb.Enter), []string{`q(".card.pending")`, boardIsNew + ` && !q(".card.pending")`}}
+		return timedAction{"keydown", chromedp.KeyEvent(kb.Enter), []string{`q(".card.pending")`, boardIsNew + added}}
 	})
 	tab.measure("tick", func(t timedTab, n int) timedAction {
 		inPanel(t, n)

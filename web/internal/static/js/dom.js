@@ -94,6 +94,12 @@ export function parsePage(html) {
 }
 
 /**
+ * Resolves just before the next paint. A hidden tab paints nothing.
+ * @returns {Promise<unknown>}
+ */
+export const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), delay(50)]);
+
+/**
  * @param {number} milliseconds
  * @returns {Promise<undefined>}
  */

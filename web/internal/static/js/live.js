@@ -1,6 +1,6 @@
 // An element with data-live is a region: it is fetched again from that address, and updated in place, when the board changes.
 // The reply to a post carries the regions too. Of two reads that overlap nobody knows which is newer, so only the first to arrive is shown.
-import { all, delay, emit, one, parsePage } from "./dom.js";
+import { all, delay, emit, nextFrame, one, parsePage } from "./dom.js";
 import { morph } from "./morph.js";
 import { keepPendingThrough } from "./pending.js";
 import { refusalIn, request, UserError } from "./request.js";
@@ -106,7 +106,7 @@ export async function refreshFrom(reply) {
   const post = posts.get(reply);
   const left = new Set(all("[data-live]"));
   for (const [i, { region, address }] of post?.asked.entries() ?? []) {
-    if (i > 0) await afterPaint();
+    if (i > 0) await nextFrame().then(() => delay(0));
     const carried = await reply.regions[i];
     const isWanted = region.dataset.live === (address === "." ? reply.location.split("#")[0] : address);
     if (!post || !carried?.status || !isWanted || wasShownSince(region, post.sentAt)) continue;
@@ -117,9 +117,6 @@ export async function refreshFrom(reply) {
   post?.shown();
   await Promise.allSettled([...left].map(refresh));
 }
-
-/** A hidden tab paints nothing. */
-const afterPaint = () => Promise.race([new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))), delay(50)]);
 
 /**
  * @param {HTMLElement} region

@@ -1,5 +1,5 @@
 // Opens a task in a panel over the board, a list, the pipelines or the overview, under the task's own address.
-import { dialog, isPlainClick, on, one } from "./dom.js";
+import { delay, dialog, isPlainClick, nextFrame, on, one } from "./dom.js";
 import { holdsDraft } from "./draft.js";
 import { restore } from "./draft-store.js";
 import { refresh } from "./live.js";
@@ -17,6 +17,8 @@ const hasPanel = Boolean(one("#board, #list, #pipelines, #overview, #my-tasks"))
  */
 const opened = new Map();
 let wanted = "";
+/** @type {Promise<void> | undefined} */
+let opening;
 
 /** @param {string} path */
 async function open(path) {
@@ -32,7 +34,8 @@ async function open(path) {
   opened.set(path, task);
   one(".page", panel)?.replaceChildren(task);
   restore();
-  if (!panel.open) panel.showModal();
+  if (!panel.open || opening) await (opening ??= showPanel());
+  if (!task.isConnected) return;
   markHidden(); // of the task that the panel showed before
   panel.scrollTop = 0;
   one(".closer", panel)?.focus();
@@ -41,6 +44,16 @@ async function open(path) {
   if (task.inert) await replaceStale(task, path);
   else if (kept) await refresh(task);
   else catchUp();
+}
+
+/** A modal dialog restyles every card beneath it, so the panel is painted first. */
+async function showPanel() {
+  await nextFrame();
+  panel.open = true;
+  await delay(0);
+  panel.open = false;
+  panel.showModal();
+  opening = undefined;
 }
 
 /**
@@ -90,7 +103,7 @@ if (hasPanel) {
     });
   }
   panel.addEventListener("close", () => {
-    if (panel.open) return;
+    if (panel.open || opening) return;
     one(".page", panel)?.replaceChildren();
     if (history.state?.panel) history.go(-history.state.panel);
   });

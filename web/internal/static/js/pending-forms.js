@@ -59,7 +59,7 @@ function newItem(region, list, items, text, kind, insert) {
       Object.assign(document.createElement("small"), { textContent: state === "failed" ? "Not saved" : "Sending…" }),
     );
     insert(standIn);
-    if (isNew && kind === "card") standIn.scrollIntoView({ block: "nearest" });
+    if (isNew && kind === "card") requestAnimationFrame(() => standIn.scrollIntoView({ block: "nearest" })); // after the post has left
     isNew = false;
     return () => standIn.remove();
   };

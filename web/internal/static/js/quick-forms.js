@@ -35,6 +35,7 @@ on("submit", "form[method=post][data-quick]", (element, event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (element);
   const { submitter } = event;
+  const label = labelOf(submitter);
   const data = new FormData(form, submitter);
   const content = contentOf(data);
   const entry = "repeat" in form.dataset ? /** @type {HTMLInputElement | undefined} */ (one("[required]", form)) : undefined;
@@ -50,7 +51,7 @@ on("submit", "form[method=post][data-quick]", (element, event) => {
   removeEarlierResult(form);
   const pending = pendingOf(form, submitter, data);
   /** @type {Post} */
-  const post = { form, place: form.closest("[id]:not(form)"), submitter, label: labelOf(submitter), body, content, left: contentOf(new FormData(form)), entry, typed, earlier, pending, inFields: false };
+  const post = { form, place: form.closest("[id]:not(form)"), submitter, label, body, content, left: contentOf(new FormData(form)), entry, typed, earlier, pending, inFields: false };
   sendInTurn(post);
 });
 
