@@ -209,7 +209,9 @@ func BenchmarkResponse(b *testing.B) {
 	}
 
 	tab.measure("open", func(t timedTab, n int) timedAction {
-		onBoard(t, n)
+		if onBoard(t, n); n > 1 {
+			t.until(`q("#panel:modal")`)
+		}
 		t.do(chromedp.KeyEvent(kb.Escape))
 		t.until(`location.pathname === "/p/WEB"`)
 		return timedAction{"click", t.pointAt(fmt.Sprintf("#card-WEB-%d h3", 1+n%9)), []string{`q("#panel[open] #task:not([inert])")`}}
