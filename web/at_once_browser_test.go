@@ -60,7 +60,7 @@ func (m *team) browseThroughGate(path string) (window, *gate) {
 	return w, g
 }
 
-// neverGivesUp keeps the page from calling a post slow or unsaved, however long a test on a slow machine holds it.
+// neverGivesUp keeps the page from calling a post slow or unsaved, and from taking a toast away, however slow the machine is.
 func (w window) neverGivesUp() {
 	w.until(`window.setTimeout = (start => (call, delay, ...rest) => delay >= 2000 ? 0 : start(call, delay, ...rest))(setTimeout)`)
 }
@@ -235,8 +235,7 @@ func TestAFocusedCardOpensWithoutARequestAndAStaleOneCannotBeActedOn(t *testing.
 	ana.until(`location.pathname === "/p/WEB"`)
 	release()
 
-	at := ana.find("#card-WEB-2", "")
-	ana.do(chromedp.MouseEvent(chromedp.MouseMoved, at.X, at.Y))
+	ana.tab.Hover(ana.find("#card-WEB-2", ""))
 	fetched("WEB-2")
 	m.update(board.TaskChange{Task: "WEB-2", Title: "Renamed"})
 	ana.sees("#card-WEB-2", "Renamed")

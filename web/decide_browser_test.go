@@ -16,7 +16,16 @@ func (w window) asPhone() window {
 	return w
 }
 
-func (w window) tapAt(at point) { w.tab.Tap(at) }
+// tapAt lets the page start no timer as the finger lands, since a slow machine would make a long press of the tap.
+func (w window) tapAt(at point) {
+	w.site.t.Helper()
+	w.until(`(addEventListener("touchstart", () => {
+		const real = setTimeout;
+		window.setTimeout = () => 0;
+		addEventListener("touchstart", () => window.setTimeout = real, {once: true});
+	}, {capture: true, once: true}), true)`)
+	w.tab.Tap(at)
+}
 
 // pressBack is the browser's button, which also works without scripts.
 func (w window) pressBack() { w.tab.Back() }

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -42,16 +41,7 @@ func (m *team) holdBack(endings ...string) (release []func()) {
 	return release
 }
 
-// typeKeys types as a keyboard does, where a key whose keydown is prevented has no other effect. [window.keys] sends its character anyway.
-func (w window) typeKeys(keys string) {
-	for _, key := range keys {
-		events := kb.Encode(key)
-		down, up := *events[0], *events[len(events)-1]
-		down.Text = events[1].Text
-		must(chromedp.Call(w.ctx, input.DispatchKeyEvent, down))
-		must(chromedp.Call(w.ctx, input.DispatchKeyEvent, up))
-	}
-}
+func (w window) typeKeys(keys string) { w.tab.Type(keys) }
 
 func (w window) findCommand(typed string) {
 	w.site.t.Helper()
@@ -158,7 +148,7 @@ func TestPickersChooseOnlyWhatWasMeant(t *testing.T) {
 	// Half a syllable finds the label, and the Enter that ends it picks nothing.
 	ana.click("#add_label input", "")
 	ana.sees("#picker", "bugfix")
-	must(chromedp.Call(ana.ctx, input.ImeSetComposition, input.ImeSetCompositionParams{Text: "기", SelectionStart: 1, SelectionEnd: 1}))
+	ana.tab.Compose("기")
 	ana.sees(marked, "긴급")
 	ana.until(`(field => {
 		const enter = (isComposing) => field.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", isComposing, bubbles: true, cancelable: true}));

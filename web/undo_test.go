@@ -46,6 +46,7 @@ func TestUndoAndWatchingInABrowser(t *testing.T) {
 		m.add(board.NewTask{Title: title, Checklist: []string{"One", "Two"}})
 	}
 	w := m.browse(m.ana, "/p/WEB")
+	w.neverGivesUp()
 	w.tabTo("#card-WEB-2 [data-stop]", "")
 	w.keys("H")
 	w.sees("#undo", "Moved WEB-2")

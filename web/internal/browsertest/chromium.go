@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 	"time"
+	"unicode/utf16"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
@@ -17,6 +18,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 type chromiumTab struct {
@@ -118,6 +120,8 @@ func (c *chromiumTab) Preload(script string) func() {
 	}
 }
 
+func (c *chromiumTab) Hover(at Point) { c.do(chromedp.MouseEvent(chromedp.MouseMoved, at.X, at.Y)) }
+
 func (c *chromiumTab) Click(at Point, held ...chromedp.Modifier) {
 	c.do(chromedp.MouseClickXY(at.X, at.Y, chromedp.ButtonModifiers(held...)))
 }
@@ -169,6 +173,21 @@ func (c *chromiumTab) Drag(from, to Point, meanwhile func()) {
 
 func (c *chromiumTab) Keys(keys string, held ...chromedp.Modifier) {
 	c.do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(held...)))
+}
+
+func (c *chromiumTab) Type(keys string) {
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := *events[0], *events[len(events)-1]
+		down.Text = events[1].Text
+		devTools(c, input.DispatchKeyEvent, down)
+		devTools(c, input.DispatchKeyEvent, up)
+	}
+}
+
+func (c *chromiumTab) Compose(text string) {
+	end := int64(len(utf16.Encode([]rune(text))))
+	devTools(c, input.ImeSetComposition, input.ImeSetCompositionParams{Text: text, SelectionStart: end, SelectionEnd: end})
 }
 
 func (c *chromiumTab) ChooseFile(selector, path string) {

@@ -169,14 +169,17 @@ func (f *firefoxTab) Resize(width, height int) {
 // override sets a property of the tab's BrowsingContext, as Firefox's developer tools do. It stands in for emulation commands that Firefox's BiDi lacks.
 func (f *firefoxTab) override(property, value string) {
 	f.t.Helper()
-	f.onContext(property + " = " + value)
+	f.runInOwnWindow(f.browsingContext() + "." + property + " = " + value)
 }
 
-// onContext continues an expression that gives the tab's BrowsingContext.
-func (f *firefoxTab) onContext(rest string) {
+// browsingContext is an expression for the tab's BrowsingContext, in Firefox's own window.
+func (f *firefoxTab) browsingContext() string {
+	return fmt.Sprintf(`ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs").NavigableManager.getBrowsingContextById(%q)`, f.id)
+}
+
+func (f *firefoxTab) runInOwnWindow(script string) {
 	f.t.Helper()
-	_, err := f.evaluate(object{"context": f.ownWindow}, fmt.Sprintf(
-		`ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs").NavigableManager.getBrowsingContextById(%q).%s`, f.id, rest))
+	_, err := f.evaluate(object{"context": f.ownWindow}, script)
 	check(f.t, err)
 }
 

@@ -73,9 +73,28 @@ func (f *firefoxTab) Keys(keys string, held ...chromedp.Modifier) {
 	}
 	// Tab goes on from a page's last control to Firefox's toolbar. The page would still get keys, but no events of focus.
 	if strings.Contains(keys, kb.Tab) {
-		f.onContext("embedderElement.focus()")
+		f.runInOwnWindow(f.browsingContext() + ".embedderElement.focus()")
 	}
 }
+
+func (f *firefoxTab) Type(keys string) { f.Keys(keys) }
+
+// BiDi has no input method, so compose uses the one that Firefox offers to its own tests.
+const compose = `(context => {
+	const method = window.inputMethod = Cc["@mozilla.org/text-input-processor;1"].createInstance(Ci.nsITextInputProcessor), text = %q;
+	if (!method.beginInputTransactionForTests(context.topChromeWindow)) throw new Error("another input method is at work");
+	method.setPendingCompositionString(text);
+	method.appendClauseToPendingComposition(text.length, method.ATTR_RAW_CLAUSE);
+	method.setCaretInPendingComposition(text.length);
+	method.flushPendingComposition();
+})(%s)`
+
+func (f *firefoxTab) Compose(text string) {
+	f.t.Helper()
+	f.runInOwnWindow(fmt.Sprintf(compose, text, f.browsingContext()))
+}
+
+func (f *firefoxTab) Hover(at Point) { f.perform(pointer("mouse", moveTo(at))) }
 
 func (f *firefoxTab) Click(at Point, held ...chromedp.Modifier) {
 	devices := []object{pointer("mouse", moveTo(at), buttonDown, buttonUp)}

@@ -36,6 +36,12 @@ user_pref("dom.ipc.processCount", 1);
 user_pref("dom.ipc.keepProcessesAlive.web", 1);
 user_pref("dom.ipc.processPrelaunch.enabled", false);
 
+// Remote control begins after work that Firefox does only when idle. On a busy machine any gap must count as that.
+user_pref("idle_period.min", 0);
+user_pref("idle_period.during_page_load.min", 0);
+user_pref("idle_period.cross_process_scheduling", false);
+user_pref("layout.idle_period.time_limit", 0);
+
 // A command that a navigation interrupts fails, instead of running again in the next page.
 user_pref("remote.retry-on-abort", false);
 

@@ -74,7 +74,10 @@ func borrowFirefox(t testing.TB) *firefox {
 	}
 	if f == nil {
 		var err error
-		f, err = launchFirefox(firefoxProgram(t))
+		if f, err = launchFirefox(firefoxProgram(t)); err != nil {
+			t.Logf("starting Firefox again after: %v", err) // on a very busy machine it may never finish starting
+			f, err = launchFirefox(firefoxProgram(t))
+		}
 		check(t, err)
 	}
 	pool.Lock()

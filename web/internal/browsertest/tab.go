@@ -34,6 +34,7 @@ type Tab interface {
 	// Preload runs a script before those of each later page, until stop is called.
 	Preload(script string) (stop func())
 
+	Hover(at Point)
 	// Click clicks once, with some keys held down.
 	Click(at Point, held ...chromedp.Modifier)
 	Tap(at Point)
@@ -43,6 +44,10 @@ type Tab interface {
 	Drag(from, to Point, meanwhile func())
 	// Keys types text, in which the constants of chromedp's package kb stand for the other keys.
 	Keys(keys string, held ...chromedp.Modifier)
+	// Type is Keys as a keyboard does it, where a key whose keydown is prevented has no other effect. In Chromium, Keys sends its character anyway.
+	Type(keys string)
+	// Compose leaves unfinished text in the focused field, as an input method does.
+	Compose(text string)
 	// ChooseFile gives a file input a file.
 	ChooseFile(selector, path string)
 
