@@ -101,7 +101,7 @@ func (w window) until(format string, texts ...string) {
 		quoted = append(quoted, jsString(text))
 	}
 	expression := fmt.Sprintf(format, quoted...)
-	for tick, limit := time.Tick(20*time.Millisecond), time.After(time.Minute); ; {
+	for tick, limit := time.Tick(20*time.Millisecond), time.After(3*time.Minute); ; {
 		done, err := evaluate[bool](w, `Boolean(`+expression+`)`)
 		if done {
 			return

@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"bytes"
+	"image/png"
 	"slices"
 	"testing"
 
@@ -122,4 +124,19 @@ func TestUnsentTextOutlivesAVisitElsewhereAndSentTextDoesNot(t *testing.T) {
 	ana.click("#add-comment", "")
 	ana.sees(".timeline", "Unsent")
 	ana.open("/t/WEB-1").until(`document.readyState === "complete" && $("#field-body").value === ""`)
+}
+
+func TestTheDueFieldShowsNoSecondCalendar(t *testing.T) {
+	m := newTeam(t)
+	ana := m.browse(m.ana, "/t/"+m.add(board.NewTask{Title: "Plan", Due: "2027-03-04"}))
+	ana.find("[name=due]", "")
+	box := must(evaluate[struct{ Right, Top, Bottom float64 }](ana, `$("[name=due]").getBoundingClientRect()`))
+	picture := must(png.Decode(bytes.NewReader(ana.tab.Screenshot())))
+	// The browser's own button would be at the field's end, where a line through the middle would cross it.
+	end, middle := int(box.Right)-1, int(box.Top+box.Bottom)/2
+	for x := end - 26; x < end; x++ {
+		if picture.At(x, middle) != picture.At(end, middle) {
+			t.Fatalf("something is drawn %d px from the field's end", end-x)
+		}
+	}
 }

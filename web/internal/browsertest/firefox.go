@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 type firefoxTab struct {
@@ -117,11 +118,30 @@ func (s skipper) Value(any) any {
 func (f *firefoxTab) Chromedp() context.Context { return skipper{f.t.Context(), f.t} }
 
 func (f *firefoxTab) Open(url string) {
-	f.do("browsingContext.navigate", object{"context": f.id, "url": url, "wait": "complete"})
+	f.load("browsingContext.navigate", object{"context": f.id, "url": url, "wait": "complete"})
 }
 
 func (f *firefoxTab) Reload() {
-	f.do("browsingContext.reload", object{"context": f.id, "wait": "complete"})
+	f.load("browsingContext.reload", object{"context": f.id, "wait": "complete"})
+}
+
+// load does its own waiting too. If a page changes its address as it is left, Firefox takes that for the end of the navigation.
+func (f *firefoxTab) load(method string, params object) {
+	f.t.Helper()
+	// An error means that the page is going already.
+	_, _ = f.Evaluate(`(window.leaving = false, addEventListener("beforeunload", () => window.leaving = true, {once: true}), "")`)
+	f.do(method, params)
+	for tick, limit := time.Tick(20*time.Millisecond), time.After(commandLimit); ; {
+		state, err := f.Evaluate(`window.leaving ? "leaving" : document.readyState`)
+		if state == "complete" {
+			return
+		}
+		select {
+		case <-tick:
+		case <-limit:
+			f.t.Fatalf("%s: the page is still %q (%v)", method, state, err)
+		}
+	}
 }
 
 func (f *firefoxTab) Back() {
