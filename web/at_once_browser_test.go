@@ -221,6 +221,7 @@ func TestAFocusedCardOpensWithoutARequestAndAStaleOneCannotBeActedOn(t *testing.
 	ana, gate := m.browseThroughGate("/p/WEB")
 	m.ask(board.NewQuestion{Task: "WEB-2", Kind: board.Approval, Prompt: "Go?"})
 	ana.sees("#card-WEB-2", "Go?")
+	ana.until(`Date.now = (now => () => now)(Date.now())`) // so that nothing fetched grows too old
 	fetched := func(key string) {
 		ana.until(`performance.getEntriesByName(location.origin + %s).length > 0`, "/t/"+key)
 	}

@@ -79,20 +79,7 @@ func (f *firefoxTab) Keys(keys string, held ...chromedp.Modifier) {
 
 func (f *firefoxTab) Type(keys string) { f.Keys(keys) }
 
-// BiDi has no input method, so compose uses the one that Firefox offers to its own tests.
-const compose = `(context => {
-	const method = window.inputMethod = Cc["@mozilla.org/text-input-processor;1"].createInstance(Ci.nsITextInputProcessor), text = %q;
-	if (!method.beginInputTransactionForTests(context.topChromeWindow)) throw new Error("another input method is at work");
-	method.setPendingCompositionString(text);
-	method.appendClauseToPendingComposition(text.length, method.ATTR_RAW_CLAUSE);
-	method.setCaretInPendingComposition(text.length);
-	method.flushPendingComposition();
-})(%s)`
-
-func (f *firefoxTab) Compose(text string) {
-	f.t.Helper()
-	f.runInOwnWindow(fmt.Sprintf(compose, text, f.browsingContext()))
-}
+func (f *firefoxTab) Compose(text string) { f.Keys(text) }
 
 func (f *firefoxTab) Hover(at Point) { f.perform(pointer("mouse", moveTo(at))) }
 

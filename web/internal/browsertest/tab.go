@@ -46,7 +46,7 @@ type Tab interface {
 	Keys(keys string, held ...chromedp.Modifier)
 	// Type is Keys as a keyboard does it, where a key whose keydown is prevented has no other effect. In Chromium, Keys sends its character anyway.
 	Type(keys string)
-	// Compose leaves unfinished text in the focused field, as an input method does.
+	// Compose leaves unfinished text in the focused field, as an input method does. BiDi has none, so Firefox only types the text.
 	Compose(text string)
 	// ChooseFile gives a file input a file.
 	ChooseFile(selector, path string)
