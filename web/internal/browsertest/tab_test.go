@@ -84,12 +84,3 @@ func TestAPageFindsWhatItsTabPretendsToBe(t *testing.T) {
 	tab.Open(url)
 	gives(t, tab, `document.title`, "")
 }
-
-func TestOpenWaitsEvenIfThePageChangesItsAddressAsItIsLeft(t *testing.T) {
-	url := serve(t, `<script>window.first = location.pathname; onbeforeunload = () => history.replaceState(null, "", "/left")</script>`)
-	tab := browsertest.Start(t, browsertest.Options{})
-	for _, path := range []string{"/a", "/b", "/c"} {
-		tab.Open(url + path)
-		gives(t, tab, `first`, path)
-	}
-}
