@@ -60,7 +60,7 @@ func (m *team) browseThroughGate(path string) (window, *gate) {
 	return w, g
 }
 
-// neverGivesUp keeps the page from calling a post slow or unsaved, however long a test on a slow machine holds it.
+// neverGivesUp keeps the page from calling a post slow or unsaved, and from taking a toast away, however slow the machine is.
 func (w window) neverGivesUp() {
 	w.until(`window.setTimeout = (start => (call, delay, ...rest) => delay >= 2000 ? 0 : start(call, delay, ...rest))(setTimeout)`)
 }
@@ -221,6 +221,7 @@ func TestAFocusedCardOpensWithoutARequestAndAStaleOneCannotBeActedOn(t *testing.
 	ana, gate := m.browseThroughGate("/p/WEB")
 	m.ask(board.NewQuestion{Task: "WEB-2", Kind: board.Approval, Prompt: "Go?"})
 	ana.sees("#card-WEB-2", "Go?")
+	ana.until(`Date.now = (now => () => now)(Date.now())`) // so that nothing fetched grows too old
 	fetched := func(key string) {
 		ana.until(`performance.getEntriesByName(location.origin + %s).length > 0`, "/t/"+key)
 	}
@@ -235,8 +236,7 @@ func TestAFocusedCardOpensWithoutARequestAndAStaleOneCannotBeActedOn(t *testing.
 	ana.until(`location.pathname === "/p/WEB"`)
 	release()
 
-	at := ana.find("#card-WEB-2", "")
-	ana.do(chromedp.MouseEvent(chromedp.MouseMoved, at.X, at.Y))
+	ana.tab.Hover(ana.find("#card-WEB-2", ""))
 	fetched("WEB-2")
 	m.update(board.TaskChange{Task: "WEB-2", Title: "Renamed"})
 	ana.sees("#card-WEB-2", "Renamed")

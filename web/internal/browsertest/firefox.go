@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 type firefoxTab struct {
@@ -117,11 +118,30 @@ func (s skipper) Value(any) any {
 func (f *firefoxTab) Chromedp() context.Context { return skipper{f.t.Context(), f.t} }
 
 func (f *firefoxTab) Open(url string) {
-	f.do("browsingContext.navigate", object{"context": f.id, "url": url, "wait": "complete"})
+	f.load("browsingContext.navigate", object{"context": f.id, "url": url, "wait": "complete"})
 }
 
 func (f *firefoxTab) Reload() {
-	f.do("browsingContext.reload", object{"context": f.id, "wait": "complete"})
+	f.load("browsingContext.reload", object{"context": f.id, "wait": "complete"})
+}
+
+// load does its own waiting too. If a page changes its address as it is left, Firefox takes that for the end of the navigation.
+func (f *firefoxTab) load(method string, params object) {
+	f.t.Helper()
+	// An error means that the page is going already.
+	_, _ = f.Evaluate(`(window.leaving = false, addEventListener("beforeunload", () => window.leaving = true, {once: true}), "")`)
+	f.do(method, params)
+	for tick, limit := time.Tick(20*time.Millisecond), time.After(commandLimit); ; {
+		state, err := f.Evaluate(`window.leaving ? "leaving" : document.readyState`)
+		if state == "complete" {
+			return
+		}
+		select {
+		case <-tick:
+		case <-limit:
+			f.t.Fatalf("%s: the page is still %q (%v)", method, state, err)
+		}
+	}
 }
 
 func (f *firefoxTab) Back() {
@@ -169,14 +189,17 @@ func (f *firefoxTab) Resize(width, height int) {
 // override sets a property of the tab's BrowsingContext, as Firefox's developer tools do. It stands in for emulation commands that Firefox's BiDi lacks.
 func (f *firefoxTab) override(property, value string) {
 	f.t.Helper()
-	f.onContext(property + " = " + value)
+	f.runInOwnWindow(f.browsingContext() + "." + property + " = " + value)
 }
 
-// onContext continues an expression that gives the tab's BrowsingContext.
-func (f *firefoxTab) onContext(rest string) {
+// browsingContext is an expression for the tab's BrowsingContext, in Firefox's own window.
+func (f *firefoxTab) browsingContext() string {
+	return fmt.Sprintf(`ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs").NavigableManager.getBrowsingContextById(%q)`, f.id)
+}
+
+func (f *firefoxTab) runInOwnWindow(script string) {
 	f.t.Helper()
-	_, err := f.evaluate(object{"context": f.ownWindow}, fmt.Sprintf(
-		`ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs").NavigableManager.getBrowsingContextById(%q).%s`, f.id, rest))
+	_, err := f.evaluate(object{"context": f.ownWindow}, script)
 	check(f.t, err)
 }
 

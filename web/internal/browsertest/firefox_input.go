@@ -73,9 +73,15 @@ func (f *firefoxTab) Keys(keys string, held ...chromedp.Modifier) {
 	}
 	// Tab goes on from a page's last control to Firefox's toolbar. The page would still get keys, but no events of focus.
 	if strings.Contains(keys, kb.Tab) {
-		f.onContext("embedderElement.focus()")
+		f.runInOwnWindow(f.browsingContext() + ".embedderElement.focus()")
 	}
 }
+
+func (f *firefoxTab) Type(keys string) { f.Keys(keys) }
+
+func (f *firefoxTab) Compose(text string) { f.Keys(text) }
+
+func (f *firefoxTab) Hover(at Point) { f.perform(pointer("mouse", moveTo(at))) }
 
 func (f *firefoxTab) Click(at Point, held ...chromedp.Modifier) {
 	devices := []object{pointer("mouse", moveTo(at), buttonDown, buttonUp)}
