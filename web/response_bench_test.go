@@ -68,12 +68,17 @@ func copyLate(to, from net.Conn) {
 
 // stopwatch times, from the next such event, the end of the first frame in which each condition holds.
 // A new ResizeObserver is called after all of a frame's other scripts, so it sees just what will be painted.
+// It asks for a frame only after the page has changed: asking for every frame would make each change wait for the next one.
 const stopwatch = `window.times = new Promise(resolve => addEventListener(%q, ({timeStamp}) => resolve(Promise.all([%s].map(holds => new Promise(done => {
 	const look = () => requestAnimationFrame(() => new ResizeObserver((_, observer) => {
 		observer.disconnect();
 		if (holds()) scheduler.postTask(() => done(performance.now() - timeStamp), {priority: "user-blocking"});
-		else look();
+		else awaitChange();
 	}).observe(document.documentElement));
+	const awaitChange = () => new MutationObserver((_, observer) => {
+		observer.disconnect();
+		look();
+	}).observe(document, {subtree: true, childList: true, attributes: true, characterData: true});
 	look();
 })))), {capture: true, once: true}))`
 

@@ -83,8 +83,8 @@ func TestNoPageTellsOfAViewOnceItsProjectIsHidden(t *testing.T) {
 		t.Helper()
 		for _, page := range []string{"/views", "/p/WEB", "/p/WEB?view=ID", "/p/WEB/list?from=ID", "/p/HUSH?view=ID", "/views/ID", "/views/ID/remove"} {
 			const never = "0123456789abcdef0123456789abcdef"
-			real, fake := tab.get(strings.Replace(page, "ID", id, 1)).lacks(secret), tab.get(strings.Replace(page, "ID", never, 1))
-			if real.status != fake.status || strings.ReplaceAll(real.withoutKeys(), id, never) != fake.withoutKeys() {
+			actual, fake := tab.get(strings.Replace(page, "ID", id, 1)).lacks(secret), tab.get(strings.Replace(page, "ID", never, 1))
+			if actual.status != fake.status || strings.ReplaceAll(actual.withoutKeys(), id, never) != fake.withoutKeys() {
 				t.Errorf("%s tells the view from one that never was", page)
 			}
 		}

@@ -230,16 +230,16 @@ func TestA2AWorkerCancelsTheRemoteTasksOfWhatIsDeletedOrArchived(t *testing.T) {
 	remote.awaitCancel()
 
 	key = d.hand("In an archived project")
-	d.home.run("project", "archive", "WEB")
+	d.run("project", "archive", "WEB")
 	remote.awaitCancel()
-	d.home.run("project", "unarchive", "WEB")
+	d.run("project", "unarchive", "WEB")
 	wantIn(t, remote.take(), "In an archived project") // a new remote task, since the first was cancelled
 	d.finish(key)
 
 	d.hand("In a deleted project")
 	d.stopWorker(syscall.SIGTERM)
-	d.home.run("project", "archive", "WEB")
-	d.home.run("project", "delete", "WEB", "--confirm", "WEB")
+	d.run("project", "archive", "WEB")
+	d.run("project", "delete", "WEB", "--confirm", "WEB")
 	d.startWorker()
 	remote.awaitCancel()
 }

@@ -160,11 +160,13 @@ func matchesWithinWord(line string, at stretch, phrases []Phrase) (found []stret
 	written := line[at.start:at.stop]
 	plain := Plain(written)
 	for _, p := range phrases {
-		wanted := p.Terms[0]
+		var joined strings.Builder
+		joined.WriteString(p.Terms[0])
 		for _, pair := range p.Terms[1:] {
 			_, size := utf8.DecodeRuneInString(pair)
-			wanted += pair[size:]
+			joined.WriteString(pair[size:])
 		}
+		wanted := joined.String()
 		switch i := strings.Index(plain, wanted); {
 		case i < 0:
 		case plain != written:
