@@ -171,7 +171,7 @@ func TestTheReminderTimeIsSavedOrTurnedOffAndNeverByMistake(t *testing.T) {
 		}
 	}
 	form := m.tab.get(projectChannels)
-	for _, option := range form.all(func(e element) bool { return e.Data == "option" }) {
+	for _, option := range form.all(func(e element) bool { return e.Data == "option" && e.Parent.Data == "select" }) {
 		typed := typing("reminder", option.get("value"))
 		form.press("Save reminder", typed).follow().shows("The reminder is saved").keeps(typed)
 	}
