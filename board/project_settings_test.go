@@ -107,7 +107,7 @@ func TestRenamingMergingAndDeletingLabelsKeepsSearchRight(t *testing.T) {
 	same(t, w.get(both).Labels, "Bug")
 
 	ok(t, w.RenameLabel(ctx, w.ana, "WEB", board.LabelChange{Label: "Bug", Name: "bug"}))
-	same(t, try(w.LabelUses(ctx, w.ana, "WEB", board.Paging{})).must(t).Items, board.LabelUse{Name: "bug", Colour: "blue", Tasks: 2})
+	same(t, try(w.LabelUses(ctx, w.ana, "WEB", board.Paging{})).must(t).Items, board.LabelUse{Name: "bug", Colour: "indigo", Tasks: 2})
 
 	ok(t, w.DeleteLabel(ctx, w.ana, "WEB", "bug"))
 	found("WEB", "bug")

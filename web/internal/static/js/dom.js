@@ -111,5 +111,6 @@ export const delay = (milliseconds) => new Promise((resolve) => setTimeout(resol
  */
 export function focusCard(key) {
   const card = document.getElementById(`card-${key}`);
-  if (card && document.activeElement === document.body) one("[data-stop]", card)?.focus({ preventScroll: true });
+  // A dialog that has just closed may keep the focus until the next frame.
+  if (card && document.activeElement?.matches("body, dialog:not([open]) *")) one("[data-stop]", card)?.focus({ preventScroll: true });
 }
