@@ -18,8 +18,9 @@ BAK-4 | Paint the van | Won't Do | low | under BAK-1 | after OPS-9 | after BAK-2
 	mustPrint(t, "columns", p.Columns, "[{To Do  backlog 0} {Proving  active 0} {Won't Do cancelled  0} {Installed completed  0}]")
 	mustPrint(t, "places", eachTask(p, func(t board.PortableTask) int { return t.Place }), "[3 1 2 0]")
 	mustPrint(t, "description", p.Tasks[2].Description, "## Steps\n1. Mix **well**\n1. Wait")
-	mustPrint(t, "comments", p.Tasks[2].Comments, "[{ Ola Berg 2026-03-03 19:31:00 +0000 UTC Rye; spelt; ask @Ines Duarte []} "+
-		"{ 5f00000000000000000000cc 2026-03-04 08:00:00 +0000 UTC Agreed []}]")
+	const unedited = "0001-01-01 00:00:00 +0000 UTC"
+	mustPrint(t, "comments", p.Tasks[2].Comments, "[{ Ola Berg 2026-03-03 19:31:00 +0000 UTC Rye; spelt; ask @Ines Duarte "+unedited+" []} "+
+		"{ 5f00000000000000000000cc 2026-03-04 08:00:00 +0000 UTC Agreed "+unedited+" []}]")
 	mustPrint(t, "kept", p.Tasks[1].SourceFields, "[{Priority Highest} {Attachment quote.pdf https://jira.example/1} {Issue key BAK-2} {Issue id 10002} "+
 		"{Issue Type Task} {Project name Bakery} {Outward issue link (Relates) BAK-1}]")
 	mustWarnOnly(t, p, "row 3: The file has no name for the account 5f00000000000000000000cc", "An export does not hold attached files (1, in row 4)", `row 5: It blocks "OPS-7"`)
