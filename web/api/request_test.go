@@ -98,7 +98,7 @@ func TestBadInputGetsAProblemThatSaysWhyAndChangesNothing(t *testing.T) {
 			{"GET /tasks?query=%zz", "", "Percent-encode"},
 			{"GET /tasks?query=%ff", "", "UTF-8"},
 			{"GET /tasks?cursor=2", "", "cursor"},
-			{"GET /projects?limit=1", "", "are: none"},
+			{"GET /projects?limit=1", "", "are: archived"},
 		} {
 			method, path, _ := strings.Cut(bad.request, " ")
 			w.bot.do(method, path, bad.body).refused(http.StatusBadRequest, board.Invalid, bad.says)
