@@ -7,11 +7,9 @@ import (
 	"docket/board/account"
 	"docket/board/approval"
 	"docket/board/decision"
-	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
-	"docket/board/internal/textutil"
 	"docket/board/notify"
 	"docket/board/standing"
 )
@@ -48,6 +46,9 @@ func (b *Board) BlankDecision(ctx context.Context, a Actor, id string) error {
 			if err := tx.blankQuestion(d.QuestionID); err != nil {
 				return err
 			}
+		}
+		if err := tx.blankSentOutcomes(d); err != nil {
+			return err
 		}
 		if err := tx.NoteAccountChange("blanked the decision " + d.ID + " of " + d.Task); err != nil || d.ProjectDeleted {
 			return err
@@ -95,7 +96,7 @@ func (tx *tx) blankQuestion(id store.RowID) error {
 		return err
 	}
 	b := &blanking{q: q, t: t, sentBack: sentBackMessage(q.note)}
-	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankSentOutcomes, tx.blankTerms, tx.blankReplies} {
+	for _, step := range []func(*blanking) error{tx.blankOutcome, tx.blankTask, tx.blankTerms, tx.blankReplies} {
 		if err := step(b); err != nil {
 			return err
 		}
@@ -134,7 +135,7 @@ func (tx *tx) blankOutcome(b *blanking) error {
 	if err != nil {
 		return err
 	}
-	if t.questionOnly || summary == q.details || summary == textutil.Excerpt(q.note, refusal.MaxLine) {
+	if t.questionOnly || summary == q.details || strings.Contains(q.note, summary) {
 		b.summary = summary
 	}
 	if t.questionOnly || result == q.approvedAction() || result == q.exactAction {
@@ -147,24 +148,29 @@ func (tx *tx) blankOutcome(b *blanking) error {
 	return tx.Exec(`UPDATE events SET note = '' WHERE task_id = $1 AND kind = $2 AND note = $3`, t.id, EventEnded, b.summary)
 }
 
-// blankSentOutcomes follows the outcome to the copies that sending the task has made, and to the copies of those.
-func (tx *tx) blankSentOutcomes(b *blanking) error {
-	copies, err := tx.tasksFrom(`SELECT s.copy_id FROM sent_tasks s JOIN outcomes o ON o.task_id = s.copy_id
-		WHERE s.original_id = $1 AND o.attempt = 1 AND o.at = $2 ORDER BY s.copy_id`, b.t.id, b.q.endedAt)
-	if err != nil {
+// blankSentOutcomes erases the decision from the outcomes of the copies that sending its task has made, and of the copies of those.
+func (tx *tx) blankSentOutcomes(d decision.Decision) error {
+	copies, err := tx.tasksFrom(`SELECT t.id FROM decisions d JOIN sent_outcomes s ON s.decision_id = d.id JOIN tasks t ON t.id = s.task_id
+		JOIN projects p ON p.id = t.project_id WHERE d.public_id = $1 AND `+store.ProjectExists+` ORDER BY t.id`, d.ID)
+	if err != nil || len(copies) == 0 {
 		return err
 	}
-	return sliceutil.ForEach(copies, func(t *task) error {
-		q := *b.q
-		q.attempt = 1 // a copy has only the attempt that was sent
-		sent := &blanking{q: &q, t: t}
+	// The question may be gone, so the decision stands in for it. A copy's first attempt is the one that was sent.
+	q := &question{
+		publicID: d.ID, attempt: 1, endedAt: store.InstantOf(d.EndedAt), details: d.Details, exactAction: d.Proposed, edited: d.Edited, note: d.Note,
+	}
+	err = sliceutil.ForEach(copies, func(t *task) error {
+		sent := &blanking{q: q, t: t}
 		return sliceutil.InOrder(
 			func() error { return tx.blankOutcome(sent) },
 			func() error { return tx.replaceTerms(outcomeTerms, t.id) },
 			func() error { return tx.editReplies(t.project, sent.blankReply) },
-			func() error { return tx.blankSentOutcomes(sent) },
 		)
 	})
+	if err != nil {
+		return err
+	}
+	return tx.PurgeSearch()
 }
 
 // blankCopy erases a summary and a result if they are the question's, and then says so in the summary. In a stored reply the

@@ -187,7 +187,7 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		'abandoned_sessions',
 		'result_schemas',
 		-- A project's export says nothing of other projects:
-		'sent_tasks',
+		'sent_tasks', 'sent_outcomes',
 		-- These are for a sender's token, which no export holds. Its messages are exported as descriptions, comments and answers:
 		'delegations', 'delegation_messages', 'delegation_artifacts',
 		'approvers', 'approvals',

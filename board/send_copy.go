@@ -171,12 +171,24 @@ func (tx *tx) copyOutcome(from, to *task) error {
 		return err
 	}
 	if o.Summary != "" || o.Result != "" {
+		if err := tx.linkOutcomeToDecisions(from, to); err != nil {
+			return err
+		}
 		if err := tx.replaceTerms(outcomeTerms, to.id); err != nil {
 			return err
 		}
 	}
 	to.status, to.endedAt, to.rank = o.Status, at, -to.project.bottomRank()
 	return tx.recordPast(to, o.by, at, store.Event{Kind: EventEnded, Before: string(Working), After: string(o.Status), Note: o.Summary})
+}
+
+// linkOutcomeToDecisions records which decisions a copied outcome may have its text from, so that blanking one finds the copy.
+// Those are the ones that ended with the original or, if its outcome is itself a copy, the ones that were recorded for that.
+func (tx *tx) linkOutcomeToDecisions(from, to *task) error {
+	return tx.Exec(`INSERT INTO sent_outcomes (decision_id, task_id)
+		SELECT d.id, CAST($2 AS BIGINT) FROM questions q JOIN decisions d ON d.question_id = q.id
+			WHERE q.task_id = $1 AND q.attempt = $3 AND q.ended_at = $4
+		UNION SELECT decision_id, CAST($2 AS BIGINT) FROM sent_outcomes WHERE task_id = $1 AND $3 = 1`, from.id, to.id, from.attempt, from.endedAt)
 }
 
 // recordPast adds to a copy's history what somebody did to the original.

@@ -1,14 +1,17 @@
 package board_test
 
 import (
+	"io/fs"
 	"strings"
 	"testing"
 	"time"
 
 	"docket/board"
+	"docket/board/boardtest"
 	"docket/board/colour"
 	"docket/board/policy"
 	"docket/board/reference"
+	"docket/migrations"
 )
 
 func TestASentTreeArrivesWithItsCommentsAndFiles(t *testing.T) {
@@ -136,4 +139,71 @@ func TestBlankingAReviewErasesItsOutcomeWhereThatWasSent(t *testing.T) {
 	w.holdsNo("xyzzy")
 	equal(t, w.get(last.Key).Outcome.Summary, w.get(key).Outcome.Summary)
 	w.passesCheck()
+}
+
+func TestBlankingReachesASentCopyWhateverIsGoneBeforeIt(t *testing.T) {
+	t.Parallel()
+	deleting := func(w *world, keys ...string) {
+		for _, key := range keys {
+			ok(w.t, w.DeleteTask(ctx, w.ana, key))
+		}
+	}
+	for name, lose := range map[string]func(*world){
+		"the original":        func(w *world) { deleting(w, "WEB-1") },
+		"the copy in between": func(w *world) { deleting(w, "OPS-1") },
+		"both their projects": func(w *world) {
+			for _, key := range []string{"WEB", "OPS"} {
+				ok(w.t, w.ArchiveProject(ctx, w.ana, key, true))
+				ok(w.t, w.DeleteProject(ctx, w.ana, key, key))
+			}
+			ok(w.t, w.FinishDeleting(ctx))
+		},
+		"both, before the upgrade": func(w *world) {
+			deleting(w, "WEB-1", "OPS-1")
+			file := "sqlite/0021_sent_outcomes.sql"
+			if boardtest.OnPostgres() {
+				file = "postgres/0011_sent_outcomes.sql"
+			}
+			try(w.file().ExecContext(ctx, `DROP TABLE sent_outcomes;`+string(try(fs.ReadFile(migrations.Files, file)).must(w.t)))).must(w.t)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			key := w.create(board.NewTask{NeedsReview: true})
+			w.Project(board.NewProject{Key: "OPS"})
+			w.Project(board.NewProject{Key: "END"})
+			review := w.finish(w.bot, board.Finish{Task: key, Status: board.Completed, Summary: "xyzzysummary", Result: "xyzzyresult"}).Review.ID
+			w.answer(w.ana, board.NewAnswer{Question: review, ExactAction: new("xyzzyedit")}).must(t)
+			w.Clock.Advance(time.Hour)
+			last := try(w.SendTree(ctx, w.ana, try(w.SendTree(ctx, w.ana, key, "OPS")).must(t).Key, "END")).must(t)
+			equal(t, last.Outcome.Result, "xyzzyedit")
+			// Its handle's stored reply shows the copy's outcome.
+			next := try(w.CreateWithHandle(ctx, w.bot, board.NewTask{Project: "END", Title: "Next", BlockedBy: []string{last.Key}})).must(t)
+			w.cancel(next.Pending.Task.Key)
+			lose(w)
+
+			ok(t, w.BlankDecision(ctx, w.ana, review))
+			w.holdsNo("xyzzy")
+			contains(t, w.get(last.Key).Outcome.Summary, "Do not act on it")
+			w.passesCheck()
+		})
+	}
+}
+
+func TestBlankingReachesEachCopyOfAStepAndNoOtherTasks(t *testing.T) {
+	w := newWorld(t)
+	top := w.add()
+	var steps, reviews []string
+	for range 2 {
+		step := w.create(board.NewTask{Parent: top, NeedsReview: true})
+		review := w.finish(w.bot, board.Finish{Task: step, Status: board.Completed, Summary: "Done", Result: "Text"}).Review.ID
+		w.approve(review)
+		steps, reviews = append(steps, step), append(reviews, review)
+	}
+	w.Project(board.NewProject{Key: "OPS"})
+	for _, key := range []string{steps[0], top} {
+		try(w.SendTree(ctx, w.ana, key, "OPS")).must(t)
+	}
+	ok(t, w.BlankDecision(ctx, w.ana, reviews[0]))
+	same(t, pluck([]string{"OPS-1", "OPS-3", "OPS-4"}, func(key string) string { return w.get(key).Outcome.Result }), "", "", "Text")
 }
