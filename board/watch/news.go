@@ -83,8 +83,10 @@ func listed(tx *store.Tx, f Filter) *sqldb.Where {
 	w.And(`n.person_id = ? AND n.at > ?`, tx.Me.ID, tx.Now.Add(-newsLife))
 	w.And(`NOT EXISTS (SELECT 1 FROM mentions m WHERE m.comment_id = n.comment_id AND m.actor_id = n.person_id)`)
 	w.And(`EXISTS (SELECT 1 FROM watches WHERE watches.task_id = n.task_id AND watches.person_id = n.person_id AND NOT (` + lacksAccess + `))`)
+	const project = `SELECT 1 FROM tasks t JOIN projects p ON p.id = t.project_id WHERE t.id = n.task_id AND `
+	w.And(`EXISTS (` + project + store.ProjectIsActive + `)`) // an archived project leaves the whole inbox
 	if f.Project != "" {
-		w.And(`EXISTS (SELECT 1 FROM tasks t JOIN projects p ON p.id = t.project_id WHERE t.id = n.task_id AND p.key = ?)`, f.Project)
+		w.And(`EXISTS (`+project+`p.key = ?)`, f.Project)
 	}
 	if f.Assistant != "" {
 		w.And(`EXISTS (SELECT 1 FROM actors a WHERE a.id = n.author_id AND a.owner_id <> a.id AND a.name = ?)`, f.Assistant)

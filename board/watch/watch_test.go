@@ -211,4 +211,16 @@ func TestAWatchEndsWithItsNews(t *testing.T) {
 	}
 }
 
+func TestAnArchivedProjectsNewsIsLeftOutUntilItIsBroughtBack(t *testing.T) {
+	w := newWorld(t, board.Viewer)
+	w.Project(board.NewProject{Key: "APP"})
+	w.comment(w.ana, w.watched(w.ana, board.NewTask{Project: "WEB"}), "a")
+	w.comment(w.ana, w.watched(w.ana, board.NewTask{Project: "APP"}), "b")
+	must(0, w.ArchiveProject(w.ctx, w.ana, "WEB", true))
+	w.hasNews(watch.Filter{}, "APP-1 1 b")
+	w.hasNews(watch.Filter{Project: "WEB"}, "")
+	must(0, w.ArchiveProject(w.ctx, w.ana, "WEB", false))
+	w.hasNews(watch.Filter{}, "APP-1 1 b; WEB-1 1 a")
+}
+
 func TestAllOfThisAgainOnPostgreSQL(t *testing.T) { boardtest.AgainOnPostgres(t) }
