@@ -81,12 +81,8 @@ func (tx *tx) findCommentRow(publicID string) (commentRow, *task, error) {
 func (tx *tx) wrote(c commentRow) bool { return c.author != 0 && c.author == tx.Me.ID }
 
 func (tx *tx) editComment(t *task, c commentRow, body string) error {
-	sent, err := delegation.FindSent(tx.Tx, t.id, c.author, c.Body)
-	if err != nil {
+	if err := tx.mustNotBeA2AMessage(c); err != nil {
 		return err
-	}
-	if len(sent) > 0 {
-		return Conflict.Errorf("The comment %s is a message that was sent over A2A, so it cannot be edited. Send another, or delete it.", c.ID)
 	}
 	// Each edit gets a later time than the last, since [Comment.Version] tells them apart by it.
 	editedAt := tx.Now
@@ -120,6 +116,22 @@ func (tx *tx) editComment(t *task, c commentRow, body string) error {
 		return err
 	}
 	return tx.eraseCommentCopies(t.project, []commentRow{c}, false)
+}
+
+// mustNotBeA2AMessage refuses a comment whose text the A2A history holds. It asks of the comment's original too, since a step that
+// has left its tree is no longer beneath the task that got the message.
+func (tx *tx) mustNotBeA2AMessage(c commentRow) error {
+	linked, err := tx.linkedCopies(c)
+	if err != nil {
+		return err
+	}
+	return sliceutil.ForEach(linked, func(same commentRow) error {
+		sent, err := delegation.FindSent(tx.Tx, same.taskID, same.author, same.Body)
+		if err != nil || len(sent) == 0 {
+			return err
+		}
+		return Conflict.Errorf("The comment %s is a message that was sent over A2A, so it cannot be edited. Send another, or delete it.", c.ID)
+	})
 }
 
 // replaceMentions stores whom an edited comment mentions, and returns whom the edit added and removed.

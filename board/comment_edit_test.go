@@ -171,7 +171,16 @@ func TestDeletingAnA2AMessageErasesItsHistoryAndItsCopiesOnSteps(t *testing.T) {
 	w.holdsNo("xyzzy")
 	same(t, commentBodies(w.get(v.Key).Comments), "plugh")
 	w.reparent(w.ana, step.Key, model).must(t)
+	try(w.EditComment(ctx, sender, board.CommentChange{Comment: step.Comments[1].ID, Body: "Other words"})).refused(t, board.Conflict, "A2A")
 	try(w.DeleteComment(ctx, sender, w.get(v.Key).Comments[0].ID)).must(t)
 	w.holdsNo("plugh")
+
+	// A deletion also reaches the history from a step that has left.
+	try(w.delegate(sender, v.ID, delegation.Message{ID: "third", Parts: saying("plover").Parts})).must(t)
+	w.under(v.Key)
+	step = w.get(w.get(v.Key).Subtasks[0].Key)
+	w.reparent(w.ana, step.Key, model).must(t)
+	try(w.DeleteComment(ctx, sender, step.Comments[0].ID)).must(t)
+	w.holdsNo("plover")
 	w.sound()
 }
