@@ -19,6 +19,8 @@ import (
 const (
 	// regionsHeader lists the addresses of a page's live regions, with spaces between. live.js sends it with each post.
 	regionsHeader = "Docket-Regions"
+	// updateHeader marks the read of a region, which needs nothing around the page's main element.
+	updateHeader = "Docket-Update"
 	// redirectTarget stands in that list for the address that the post redirects to.
 	redirectTarget = "."
 	maxRegions     = 4
@@ -53,7 +55,7 @@ func asksForRegions(c echo.Context) bool {
 // and then a page for each region. Each is sent when it is ready, so that a slow board does not hold up the panel over it.
 //
 // It comes before [site.idempotent], so that regions are never stored, and a repeat gets the present ones.
-func carryRegions(next echo.HandlerFunc) echo.HandlerFunc {
+func (s *site) carryRegions(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if !asksForRegions(c) {
 			return next(c)
@@ -83,7 +85,7 @@ func carryRegions(next echo.HandlerFunc) echo.HandlerFunc {
 			if address == redirectTarget {
 				address, _, _ = strings.Cut(reply.Headers.Get(echo.HeaderLocation), "#")
 			}
-			if err := lines.Encode(readRegion(c, address)); err != nil {
+			if err := lines.Encode(s.readRegion(c, address)); err != nil {
 				return err
 			}
 		}
@@ -93,7 +95,7 @@ func carryRegions(next echo.HandlerFunc) echo.HandlerFunc {
 
 // readRegion gets a page as a live update would, with the browser's cookies and through its route's own checks.
 // It gives only a live page, or the page that says that there is none.
-func readRegion(c echo.Context, address string) carriedPage {
+func (s *site) readRegion(c echo.Context, address string) carriedPage {
 	var page carriedPage
 	ctx, stop := context.WithCancel(context.WithValue(c.Request().Context(), carriedPageKey{}, &page))
 	defer stop()
@@ -101,9 +103,15 @@ func readRegion(c echo.Context, address string) carriedPage {
 	if err != nil || r.URL.Path == "" {
 		return carriedPage{}
 	}
+	route := c.Echo().NewContext(r, nil)
+	c.Echo().Router().Find(http.MethodGet, echo.GetPath(r), route)
+	if !s.liveRoutes[route.Path()] {
+		return carriedPage{}
+	}
 	r.Host, r.RemoteAddr = c.Request().Host, c.Request().RemoteAddr
 	r.Header[echo.HeaderCookie] = c.Request().Header[echo.HeaderCookie]
 	r.Header.Set(scriptHeader, "1") // or the overview would take it for a visit
+	r.Header.Set(updateHeader, "1")
 	w := &pageBuffer{header: http.Header{}, stop: stop}
 	c.Echo().ServeHTTP(w, r)
 	status, err := strconv.Atoi(w.header.Get(statusHeader))
@@ -115,9 +123,9 @@ func readRegion(c echo.Context, address string) carriedPage {
 	return page
 }
 
-var errNotAPage = errors.New("a region must be a page of limited size")
+var errRegionSize = errors.New("the region is too large to carry")
 
-// pageBuffer is a response writer that keeps a page. It stops the handler of anything else, such as a stream or a download.
+// pageBuffer is a response writer that keeps a page of up to [maxRegionSize].
 type pageBuffer struct {
 	page   strings.Builder
 	header http.Header
@@ -128,9 +136,9 @@ func (b *pageBuffer) Header() http.Header { return b.header }
 func (b *pageBuffer) WriteHeader(int)     {}
 
 func (b *pageBuffer) Write(p []byte) (int, error) {
-	if b.header.Get(echo.HeaderContentType) != echo.MIMETextHTMLCharsetUTF8 || b.page.Len()+len(p) > maxRegionSize {
+	if b.page.Len()+len(p) > maxRegionSize {
 		b.stop()
-		return 0, errNotAPage
+		return 0, errRegionSize
 	}
 	return b.page.Write(p)
 }

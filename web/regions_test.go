@@ -109,3 +109,14 @@ func TestAReplyThatCarriesABoardIsCompressed(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUpdateLeavesOutTheFrame(t *testing.T) {
+	m := newTeam(t)
+	m.add(board.NewTask{Title: "Plan"})
+	carried := m.tab.postForRegions("/t/WEB-1/update", typing("priority", "high"), "/p/WEB")[1].HTML
+	for _, page := range []string{carried, m.tab.with("Docket-Update", "1").get("/p/WEB").body} {
+		if !strings.Contains(page, `id="card-WEB-1"`) || strings.Contains(page, "inbox-link") || strings.Contains(page, "<script") {
+			t.Errorf("got %.600s", page)
+		}
+	}
+}

@@ -108,14 +108,16 @@ func (t timedTab) until(condition string) {
 	runIn[bool](t, `while (!(`+condition+`)) await new Promise(go => setTimeout(go, 20)); return true`)
 }
 
-// pointAt rests the mouse on an element for as long as a person takes before a click, and gives the click.
+// pointAt rests the mouse on an element for as long as a person takes before a click, and gives the click, which lasts as long as a person's.
 func (t timedTab) pointAt(selector string) chromedp.Action[chromedp.Void] {
 	t.until(fmt.Sprintf(`q(%q) && `+nothingMoves, selector))
 	at := runIn[point](t, fmt.Sprintf(`const e = q(%q); e.scrollIntoView({block: "center"}); const box = e.getBoundingClientRect();
 		return {X: box.x + box.width / 2, Y: box.y + box.height / 2}`, selector))
 	t.do(chromedp.MouseEvent(chromedp.MouseMoved, at.X, at.Y))
 	time.Sleep(300 * time.Millisecond)
-	return chromedp.MouseClickXY(at.X, at.Y)
+	button := []chromedp.MouseOption{chromedp.ButtonLeft, chromedp.ClickCount(1)}
+	return chromedp.Steps(chromedp.MouseEvent(chromedp.MousePressed, at.X, at.Y, button...), chromedp.Sleep(80*time.Millisecond),
+		chromedp.MouseEvent(chromedp.MouseReleased, at.X, at.Y, button...))
 }
 
 // timedAction is one thing that a person does. Its conditions are scripts: it shows, it is confirmed, and the board is up to date too.

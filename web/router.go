@@ -25,6 +25,18 @@ func (r router) form(path string, show, submit handler) {
 	r.POST(path, r.site.private(submit))
 }
 
+// getLive is get for a page that scripts keep up to date. A post's reply can carry only these.
+func (r router) getLive(path string, h handler) {
+	r.site.liveRoutes[path] = true
+	r.get(path, r.site.live(h))
+}
+
+// formLive is form for such a page.
+func (r router) formLive(path string, show, submit handler) {
+	r.getLive(path, show)
+	r.POST(path, r.site.private(submit))
+}
+
 // upload is form for a handler that reads the files from the request's body itself.
 func (r router) upload(path string, show, submit handler) {
 	r.get(path, show)

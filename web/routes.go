@@ -17,9 +17,9 @@ func (s *site) route(r router) {
 	r.get("/search", s.showSearch)
 	r.get("/find", s.showSuggestions)
 	r.get("/live", s.streamChanges)
-	r.get("/inbox", s.live(s.showInbox))
+	r.getLive("/inbox", s.showInbox)
 	r.get("/inbox/arrivals", s.showNewQuestions)
-	r.form("/q/:question", s.live(s.showQuestion), s.answer)
+	r.formLive("/q/:question", s.showQuestion, s.answer)
 	r.form("/q/:question/readdress", s.showReaddress, s.readdress)
 
 	s.routeOverview(r)
@@ -41,9 +41,9 @@ func (s *site) route(r router) {
 }
 
 func (s *site) routeOverview(r router) {
-	r.get("/", s.live(s.showOverview))
+	r.getLive("/", s.showOverview)
 	r.form("/overview/seen", goToOverview, s.markOverviewSeen)
-	r.get(views.MyTasksPath, s.live(s.showMyTasks))
+	r.getLive(views.MyTasksPath, s.showMyTasks)
 	r.form(views.WatchPath(":task"), s.showTask, s.setWatching)
 	r.form(views.UndoPath(":undo"), goToOverview, s.undo)
 
@@ -57,10 +57,10 @@ func (s *site) routeProjects(r router) {
 	r.form("/projects/new", s.showNewProject, s.addProject)
 	r.upload("/import", s.showImport, s.importFile)
 
-	r.get("/p/:project", s.live(s.showBoard))
-	r.form("/p/:project/list", s.live(s.showList), s.bulkAction)
+	r.getLive("/p/:project", s.showBoard)
+	r.formLive("/p/:project/list", s.showList, s.bulkAction)
 	r.form("/p/:project/new", s.showNewTask, s.createTask)
-	r.get("/p/:project/pipelines", s.live(s.showPipelines))
+	r.getLive("/p/:project/pipelines", s.showPipelines)
 	r.get("/p/:project/insights", s.showInsights)
 	s.routeExports(r)
 }
@@ -68,11 +68,11 @@ func (s *site) routeProjects(r router) {
 func (s *site) routeTemplates(r router) {
 	const templates, schedules = "/p/:project/templates", "/p/:project/schedules"
 	r.form("/t/:task/template", s.showSaveTemplate, s.live(s.saveTemplate))
-	r.form(templates, s.live(s.showTemplates), s.addStarter)
-	r.get(templates+"/started", s.live(s.showStarted))
+	r.formLive(templates, s.showTemplates, s.addStarter)
+	r.getLive(templates+"/started", s.showStarted)
 
 	const one = templates + "/:template"
-	r.get(one, s.live(s.withTemplate(s.showTemplate)))
+	r.getLive(one, s.withTemplate(s.showTemplate))
 	r.form(one+"/rename", s.withTemplate(s.showRenameTemplate), s.withTemplate(s.renameTemplate))
 	r.form(one+"/remove", s.withTemplate(s.showRemoveTemplate), s.withTemplate(s.removeTemplate))
 	r.form(one+"/step", s.withTemplate(s.showStep), s.withTemplate(s.saveStep))
@@ -105,8 +105,8 @@ func (s *site) routeSettings(r router) {
 	r.form(settings+"/columns/edit", s.showEditColumn, s.editColumn)
 	r.form(settings+"/columns/remove", s.showRemoveColumn, s.removeColumn)
 
-	r.get(settings+"/labels", s.live(s.showLabelSettings))
-	r.form(settings+"/labels/colour", s.live(s.showLabelSettings), s.setLabelColour)
+	r.getLive(settings+"/labels", s.showLabelSettings)
+	r.formLive(settings+"/labels/colour", s.showLabelSettings, s.setLabelColour)
 	r.form(settings+"/labels/rename", s.showRenameLabel, s.renameLabel)
 	r.form(settings+"/labels/delete", s.showDeleteLabel, s.deleteLabel)
 
@@ -115,7 +115,7 @@ func (s *site) routeSettings(r router) {
 	r.form(settings+"/github/disconnect", s.showDisconnectGitHub, s.disconnectGitHub)
 
 	s.routeChannels(r, settings+"/notifications", s.showNotificationSettings)
-	r.form(settings+"/notifications/reminder", s.live(s.showNotificationSettings), s.saveReminder)
+	r.formLive(settings+"/notifications/reminder", s.showNotificationSettings, s.saveReminder)
 	r.get(settings+"/export", s.showExport)
 }
 
@@ -133,8 +133,8 @@ func (s *site) withOAuth(pages http.Handler) http.Handler {
 }
 
 func (s *site) routeTasks(r router) {
-	r.get("/t/:task", s.live(s.showTask))
-	r.form("/t/:task/edit", s.live(s.showEdit), s.editTask)
+	r.getLive("/t/:task", s.showTask)
+	r.formLive("/t/:task/edit", s.showEdit, s.editTask)
 	r.form("/t/:task/description", s.showEarlierDescription, s.putBackDescription)
 	r.form("/t/:task/schema", s.showResultSchema, s.setResultSchema)
 	r.form("/t/:task/comment", s.showTask, s.addComment)
@@ -168,8 +168,9 @@ func (s *site) routeAssistants(r router) {
 
 // routeChannels adds a page that lists channels, with their forms. They are a project's if the path names one, and otherwise the person's own.
 func (s *site) routeChannels(r router, path string, list handler) {
+	r.getLive(path, list)
 	list = s.live(list)
-	r.form(path, list, s.addChannel(list))
+	r.POST(path, s.private(s.addChannel(list)))
 	r.form(path+"/test", list, s.testChannel(list))
 	r.form(path+"/switch-on", list, s.changeChannel(list, s.board.Notifications.SwitchOnChannel, views.ChannelSwitchedOn))
 	r.form(path+"/resend", list, s.changeChannel(list, s.board.Notifications.ResendConfirmation, views.ConfirmationSent))

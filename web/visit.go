@@ -46,7 +46,7 @@ func (v visit) goTo(path string) error {
 
 // loadFrame loads what the sidebar shows. project is the key of the one that the page belongs to, if any.
 func (s *site) loadFrame(v visit, project string) (f frame.Frame, err error) {
-	f = frame.Frame{Me: v.me, ProjectKey: project, Path: v.Request().URL.Path}
+	f = frame.Frame{Me: v.me, ProjectKey: project, Path: v.Request().URL.Path, MainOnly: v.Request().Header.Get(updateHeader) != ""}
 	projects, err := s.board.AllProjects(v.ctx, v.me)
 	if err != nil {
 		return f, err

@@ -52,6 +52,8 @@ type site struct {
 	mail      bool
 	sso       *sso.Provider
 	log       *slog.Logger
+	// liveRoutes holds the patterns of the pages that have live regions.
+	liveRoutes map[string]bool
 }
 
 // Handler serves every page, and OAuth. Checking the Host header and logging requests are left to the server.
@@ -63,13 +65,14 @@ type Handler struct {
 // New returns a handler.
 func New(o Options) *Handler {
 	s := &site{
-		throttle:  newLiveThrottle(),
-		board:     o.Board,
-		publicURL: o.PublicURL,
-		https:     strings.HasPrefix(strings.ToLower(o.PublicURL), "https:"),
-		passkeys:  account.PasskeySiteOf(o.PublicURL),
-		mail:      o.Mail,
-		log:       cmp.Or(o.Logger, slog.Default()),
+		throttle:   newLiveThrottle(),
+		board:      o.Board,
+		publicURL:  o.PublicURL,
+		https:      strings.HasPrefix(strings.ToLower(o.PublicURL), "https:"),
+		passkeys:   account.PasskeySiteOf(o.PublicURL),
+		mail:       o.Mail,
+		log:        cmp.Or(o.Logger, slog.Default()),
+		liveRoutes: map[string]bool{},
 	}
 	if o.OAuth {
 		s.oauth = oauth.New(oauth.Options{Board: o.Board, PublicURL: o.PublicURL, Documents: o.Documents, Logger: s.log})
@@ -82,7 +85,7 @@ func New(o Options) *Handler {
 	e.IPExtractor = echo.ExtractIPDirect()
 	e.HTTPErrorHandler = s.showError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: withStack}))
-	e.Use(setRoutePattern, compressPages, compressStatic, securityHeaders, statusInHeader, refuseStalePosts, s.refuseCrossSite(), carryRegions, s.idempotent)
+	e.Use(setRoutePattern, compressPages, compressStatic, securityHeaders, statusInHeader, refuseStalePosts, s.refuseCrossSite(), s.carryRegions, s.idempotent)
 	s.route(router{e, s})
 	return &Handler{s, s.withGitHubHook(s.withOAuth(e))}
 }

@@ -30,7 +30,7 @@ function onMessage(message) {
   if (!latest) emit(document.body, "docket:reached");
   latest = carried && isOlder(message, carried) ? carried : message;
   checkUnsaved();
-  showCount(latest.waiting);
+  afterPost().then(() => latest && showCount(latest.waiting)); // or a frame for the count alone would hold up the post's own
   passToNotifications(message);
   if (!document.hidden) catchUp();
   else scheduled ||= setTimeout(catchUp, 2000); // a tab that nobody sees need not follow every change
@@ -76,7 +76,7 @@ export const isCurrent = (region) => Boolean(latest && latest.stamps[region.data
 
 /** @param {import("./stream.js").StreamMessage} message */
 function showConnection(message) {
-  if (message !== "signed out") return one("#connection")?.replaceChildren(message === "lost" ? "Reconnecting…" : "");
+  if (message !== "signed out") return setText(one("#connection"), message === "lost" ? "Reconnecting…" : "");
   const link = one("#connection a") ?? Object.assign(document.createElement("a"), { textContent: "Signed out. Sign in" });
   link.setAttribute("href", `/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
   link.setAttribute("target", holdsDraft(document.body) ? "_blank" : "_self");
@@ -98,11 +98,20 @@ export async function catchUp() {
 
 /** @param {number} waiting */
 function showCount(waiting) {
-  document.title = document.title.replace(/^(\(\d+\) )?/, waiting ? `(${waiting}) ` : "");
+  setText(one("title"), document.title.replace(/^(\(\d+\) )?/, waiting ? `(${waiting}) ` : ""));
   const badge = one("#inbox-count") ?? Object.assign(document.createElement("span"), { id: "inbox-count", className: "badge" });
-  badge.textContent = waiting.toLocaleString("en");
-  if (waiting) one("#inbox-link")?.append(badge);
-  else badge.remove();
+  if (!waiting) return badge.remove();
+  setText(badge, waiting.toLocaleString("en"));
+  if (!badge.isConnected) one("#inbox-link")?.append(badge);
+}
+
+/**
+ * Setting the same text again would still cost a layout and a frame.
+ * @param {HTMLElement | undefined} element
+ * @param {string} text
+ */
+function setText(element, text) {
+  if (element && element.textContent !== text) element.textContent = text;
 }
 
 /** Browsers without shared workers are phones, which show one tab at a time. */

@@ -3,7 +3,7 @@
 import { all, delay, emit, nextFrame, one, parsePage } from "./dom.js";
 import { morph } from "./morph.js";
 import { keepPendingThrough } from "./pending.js";
-import { refusalIn, request, UserError } from "./request.js";
+import { refusalIn, request, requestUpdate, UserError } from "./request.js";
 
 /** @typedef {import("./request.js").Reply} Reply */
 
@@ -103,14 +103,15 @@ export async function postForRegions(address, post, follower) {
  * @param {Reply} reply
  */
 export async function refreshFrom(reply) {
-  answeredAt = ++clock;
+  const answered = (answeredAt = ++clock);
   const post = posts.get(reply);
   const left = new Set(all("[data-live]"));
   for (const [i, { region, address }] of post?.asked.entries() ?? []) {
     if (i > 0) await nextFrame().then(() => delay(0));
     const carried = await reply.regions[i];
     const isWanted = region.dataset.live === (address === "." ? reply.location.split("#")[0] : address);
-    if (!post || !carried?.status || !isWanted || wasShownSince(region, post.sentAt)) continue;
+    // It may lack the change of a later post that has been answered meanwhile.
+    if (!post || !carried?.status || !isWanted || answeredAt > answered || wasShownSince(region, post.sentAt)) continue;
     left.delete(region);
     show(region, { status: carried.status, page: parsePage(carried.html) });
     if (carried.state) document.dispatchEvent(new CustomEvent("docket:carried", { detail: carried.state }));
@@ -132,7 +133,7 @@ const wasShownSince = (region, time) => (shownAt.get(region) ?? 0) > time;
 async function read(region) {
   const address = region.dataset.live ?? "";
   const began = ++clock;
-  const reply = await request(address);
+  const reply = await requestUpdate(address);
   await posting;
   if (answeredAt > began || wasShownSince(region, began)) return read(region);
   if (region.dataset.live === address) show(region, reply);

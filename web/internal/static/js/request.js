@@ -51,6 +51,9 @@ export async function request(address, post) {
   throw new Outage("It took too long to reach Docket.");
 }
 
+/** @param {string} address a region's, of which the server then sends only the main element */
+export const requestUpdate = (address) => send(address, undefined, { "Docket-Update": "1" });
+
 /**
  * @param {string} address
  * @param {Post | undefined} post

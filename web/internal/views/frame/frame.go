@@ -32,6 +32,8 @@ type Frame struct {
 	// Views holds the saved views that the person sees, and ViewID names the one that the page shows, if any.
 	Views  []savedview.Link
 	ViewID string
+	// MainOnly leaves out all but the title and the main element, which is all that a live update reads.
+	MainOnly bool
 
 	ownArchivedNotice bool
 }
