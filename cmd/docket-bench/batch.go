@@ -14,8 +14,6 @@ import (
 const (
 	subtasksPerCall = 500
 	claimsPerCall   = 100
-	// writePace is the pause between another assistant's writes.
-	writePace = 50 * time.Millisecond
 
 	verdictSchema = `{"type":"object","required":["verdict"],"properties":{"verdict":{"enum":["true","false"]}}}`
 	verdict       = `"outcome":"completed","result":{"verdict":"true"}`
@@ -67,24 +65,7 @@ func (b *bench) batch(ctx context.Context) (table, error) {
 // timeBatch creates a group and works through it, while another assistant keeps writing to the same project.
 func (b *bench) timeBatch(ctx context.Context, way *batchWay, s *server, tokens []string) error {
 	worker, other := s.client(tokens[0]), s.client(tokens[1])
-	done := make(chan struct{})
-	g := newGroup(ctx)
-	g.start(func(ctx context.Context) error {
-		for r := newRand(0); ; {
-			began := time.Now()
-			if err := other.do(ctx, addComment(b.Medium.OpenTask(r), seed.Prose(r, 1))); err != nil {
-				return err
-			}
-			way.meantime = append(way.meantime, time.Since(began))
-			select {
-			case <-done:
-				return nil
-			case <-time.After(writePace):
-			}
-		}
-	})
-	g.start(func(ctx context.Context) error {
-		defer close(done)
+	writes, err := writeDuring(ctx, other, b.Medium, func(ctx context.Context) error {
 		began := time.Now()
 		group, err := createBatch(ctx, worker, b.Steps)
 		if err != nil {
@@ -106,7 +87,8 @@ func (b *bench) timeBatch(ctx context.Context, way *batchWay, s *server, tokens 
 		}
 		return err
 	})
-	return g.wait()
+	way.meantime = append(way.meantime, writes...)
+	return err
 }
 
 func createBatch(ctx context.Context, c *client, steps int) (group string, _ error) {

@@ -1,6 +1,6 @@
 // Command docket-bench measures the speed and memory of the real server, run as another process and called over HTTP.
 //
-// A run has parts, each in a file of its name: mixed, rates, peer, sizes, waits, logs, batch and idle. A part takes a copy of a database
+// A run has parts, each in a file of its name: mixed, rates, peer, sizes, waits, logs, batch, stalls and idle. A part takes a copy of a database
 // that package seed filled, starts a server on it, makes calls and returns a table. Every reply is checked, so that a quick
 // refusal cannot count as speed. Whatever is compared is measured in alternation, so that noise affects both sides alike.
 package main
@@ -22,7 +22,7 @@ import (
 )
 
 type options struct {
-	Only     []string `enum:"mixed,rates,peer,sizes,waits,logs,batch,idle" default:"mixed,rates,peer,sizes,waits,logs,batch,idle" placeholder:"PART" help:"The parts to run, of ${default}."`
+	Only     []string `enum:"mixed,rates,peer,sizes,waits,logs,batch,stalls,idle" default:"mixed,rates,peer,sizes,waits,logs,batch,stalls,idle" placeholder:"PART" help:"The parts to run, of ${default}."`
 	Docket   binary   `type:"existingfile" placeholder:"PATH" help:"The docket to measure. The default is to build the checkout's."`
 	Against  []binary `type:"existingfile" sep:"none" placeholder:"PATH" help:"Another docket to compare with in mixed, such as an earlier release. Repeatable."`
 	Backlog  string   `type:"existingfile" placeholder:"PATH" help:"Backlog.md's command. The default is backlog on the PATH."`
@@ -51,6 +51,9 @@ type options struct {
 
 	Steps   int `default:"5000" help:"Steps of the group in batch."`
 	Batches int `default:"3" help:"How many such groups it works through in each way."`
+
+	Stalls       string `placeholder:"REGEXP" help:"Run only the stalls whose names match."`
+	StallPercent int    `default:"100" placeholder:"N" help:"Shrink each stall to this percentage of its size."`
 }
 
 // Validate is called by kong.

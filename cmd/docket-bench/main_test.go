@@ -19,7 +19,7 @@ func TestEveryRowHasAFigure(t *testing.T) {
 	}
 	var out, progress strings.Builder
 	err = run(t.Context(), append(strings.Fields(`--small 50 --medium 50 --large 200 --duration 100ms --rounds 1 --clients 2
-		--samples 2 --peer-samples 1 --waits 5 --handles 20 --browsers 4 --hidden 1 --answers 3 --pace 10ms --runs 2 --log-megabytes 10 --steps 20 --batches 1`),
+		--samples 2 --peer-samples 1 --waits 5 --handles 20 --browsers 4 --hidden 1 --answers 3 --pace 10ms --runs 2 --log-megabytes 10 --steps 20 --batches 1 --stall-percent 1`),
 		"--data", data, "--docket", string(docket), "--against", string(docket)), &out, &progress)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, &progress)

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"regexp"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -18,10 +19,12 @@ type process struct {
 	cmd    *exec.Cmd
 	output *output
 	exited chan struct{}
+	// killed is set if it passed its cap on memory.
+	killed atomic.Bool
 }
 
 func startProcess(cmd *exec.Cmd) (*process, error) {
-	p := &process{cmd, &output{grew: make(chan struct{}, 1)}, make(chan struct{})}
+	p := &process{cmd: cmd, output: &output{grew: make(chan struct{}, 1)}, exited: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr = p.output, p.output
 	if err := cmd.Start(); err != nil {
 		return nil, err
@@ -90,6 +93,21 @@ func (p *process) memory() memory {
 	}
 	status, err := proc.NewStatus()
 	return memory{status.VmRSS, status.VmHWM, err == nil}
+}
+
+// killAbove kills the process if its resident memory passes a cap, as a container would. It returns when the process has ended.
+func (p *process) killAbove(bytes uint64) {
+	for {
+		select {
+		case <-p.exited:
+			return
+		case <-time.After(20 * time.Millisecond):
+		}
+		if p.memory().peak > bytes {
+			p.killed.Store(true)
+			_ = p.cmd.Process.Kill() // fails if it has already ended
+		}
+	}
 }
 
 // output keeps the start of what a process prints.
