@@ -70,5 +70,5 @@ func OpenExclusive(ctx context.Context, path string, migrations fs.FS) (*DB, err
 	if err != nil {
 		return nil, fmt.Errorf("cannot have the database %s to itself (%w): stop the server, and try again", path, err)
 	}
-	return &DB{writer: alone, readers: alone, groups: newGroups(), version: db.version}, nil
+	return &DB{writer: alone, readers: alone, longReaders: alone, groups: newGroups(), version: db.version}, nil
 }

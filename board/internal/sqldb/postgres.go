@@ -50,7 +50,7 @@ func dialPostgres(address string, version int) (*DB, error) {
 	dialer := &net.Dialer{Timeout: config.ConnectTimeout, KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 5 * time.Second, Interval: 2 * time.Second, Count: 5}}
 	config.DialFunc = dialer.DialContext
 	conns := newConnections(stdlib.OpenDB(*config), true, lockSchemaVersion(version)+session)
-	db := &DB{writer: newPool(conns, postgresPool), readers: newPool(conns, postgresPool), postgres: &postgres{config}, version: version}
+	db := &DB{writer: newPool(conns, postgresPool), readers: newPool(conns, postgresPool), longReaders: newLongReaders(conns), postgres: &postgres{config}, version: version}
 	db.writer.waitLimit, db.readers.waitLimit = busyTimeout, busyTimeout
 	return db, nil
 }

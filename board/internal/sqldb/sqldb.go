@@ -21,6 +21,7 @@ import (
 // DB is an open, migrated database.
 type DB struct {
 	writer, readers *pool
+	longReaders     *pool
 	postgres        *postgres // nil for SQLite
 	groups          groups
 	writes          atomic.Int64
@@ -48,15 +49,19 @@ func (db *DB) Postgres() bool { return db.postgres != nil }
 // Close closes the database, once the transactions that are running have ended.
 func (db *DB) Close() error {
 	// The writer goes last: SQLite's last connection checkpoints the write-ahead log.
-	return errors.Join(db.readers.close(), db.writer.close())
+	return errors.Join(db.longReaders.close(), db.readers.close(), db.writer.close())
 }
 
 // Read runs fn on one snapshot.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
+	return db.readers.transact(ctx, db.beginRead(), fn)
+}
+
+func (db *DB) beginRead() string {
 	if db.Postgres() {
-		return db.readers.transact(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", fn)
+		return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 	}
-	return db.readers.transact(ctx, "BEGIN", fn)
+	return "BEGIN"
 }
 
 // Write runs fn in a transaction, and returns once that is on disk. An error from fn or from any statement rolls it back.

@@ -65,10 +65,11 @@ func dialSQLite(path string, version int) (*DB, error) {
 	// A savepoint keeps a copy of each page that its write changes, and temp_store keeps those copies off the disk.
 	// A checkpoint every 16 MB of log, and not every 4, copies the pages that all writes touch less often.
 	const writerSetup = "PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000; " + defaultCache
+	reading := newConnections(readers, false, defaultCache)
 	return &DB{
 		writer:  newPool(newConnections(writer, false, writerSetup), 1),
-		readers: newPool(newConnections(readers, false, defaultCache), max(4, runtime.GOMAXPROCS(0))),
-		groups:  newGroups(), version: version,
+		readers: newPool(reading, max(4, runtime.GOMAXPROCS(0))), longReaders: newLongReaders(reading),
+		groups: newGroups(), version: version,
 	}, nil
 }
 

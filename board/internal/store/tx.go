@@ -27,6 +27,10 @@ const (
 // operation refuses one. Add it only where the reply and the refusals tell of nothing but the caller's own tasks.
 const OpenToSubmitters Mode = 1 << 8
 
+// LongRead is a [Read] whose work grows with the board, such as an export. Only a few run at once, on connections of their own,
+// so that they hold up no other call. One more waits for a minute, and is then refused. Do not start one inside another.
+const LongRead Mode = 1 << 9
+
 // SQL is the database's part of a [Tx].
 type SQL = sqldb.Tx
 
@@ -63,6 +67,7 @@ func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error
 	open := mode&OpenToSubmitters != 0
 	mode &^= OpenToSubmitters
 	txMode := mode // a read becomes a write if it finds something to record
+	mode &^= LongRead
 	if mode != Read {
 		// A write counts as queued across all its attempts. Otherwise a claim could lapse while the operation
 		// that renews it is busy settling other deadlines.
@@ -84,7 +89,7 @@ func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error
 		case !errors.Is(err, ErrDeadlineDue):
 			return refusal.Wrap(err)
 		// Deadlines are settled in a transaction of their own, which stays committed even if the operation is then refused.
-		case txMode == Read:
+		case txMode == Read || txMode == LongRead:
 			settledInTime, err = s.SingleFlight(ctx, "deadlines", settleTimeout, s.SettleDeadlines)
 		default:
 			err = s.SettleDeadlines(ctx)
@@ -141,12 +146,16 @@ func (tx *Tx) runOperation(ctx context.Context, a Actor, mode Mode, openToSubmit
 // settles no deadlines, and returns fn's error as it is.
 func (s *Store) Transact(ctx context.Context, mode Mode, fn func(*Tx) error) error {
 	run := s.DB.Write
-	if mode == Read {
-		run = s.DB.Read
-	}
 	var tx *Tx
 	leave := s.Uptime.Enqueue()
 	defer leave()
+	if mode == Read {
+		run = s.DB.Read
+	}
+	if mode == LongRead {
+		leave() // waiting for its turn is not downtime
+		run, mode = s.readLong, Read
+	}
 	err := run(ctx, func(inner *sqldb.Tx) error {
 		now, err := s.Clock.nowIn(inner)
 		if err != nil {
