@@ -57,7 +57,7 @@ func (p Problem) String() string {
 // Check reads a snapshot of the whole database, and lists what is damaged or breaks the board's rules. It repairs
 // nothing. It is for whoever runs the program, so it takes no actor.
 func (b *Board) Check(ctx context.Context) (problems []Problem, err error) {
-	err = b.transact(ctx, store.Read, func(tx *tx) error {
+	err = b.transact(ctx, store.LongRead, func(tx *tx) error {
 		problems, err = tx.check(ctx)
 		return err
 	})

@@ -93,7 +93,7 @@ type questionWait struct {
 
 // Insights measures a project's latest weeks, up to 52, within the actor's scope.
 func (b *Board) Insights(ctx context.Context, a Actor, project string, weeks int) (Insights, error) {
-	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Insights, error) {
+	return inTxResult(ctx, b, a, store.LongRead, func(tx *tx) (Insights, error) {
 		p, err := tx.findProject(project)
 		if err != nil {
 			return Insights{}, err

@@ -35,7 +35,7 @@ func Inspect(ctx context.Context, path string, fn func(*Tx) error) error {
 	if err != nil {
 		return err
 	}
-	reader := newPool(newConnections(db, false, ""), 1)
+	reader := newPool(newConnections(db, false, running(defaultCache)), 1)
 	defer func() { _ = reader.close() }()
 	return reader.transact(ctx, "BEGIN", func(tx *Tx) error {
 		version, err := schemaVersion(tx)

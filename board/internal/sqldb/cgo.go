@@ -5,21 +5,12 @@ package sqldb
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 
 	"github.com/mattn/go-sqlite3"
 )
 
 const hasCgo = true
-
-// On macOS a plain fsync leaves the data in the drive's cache. The driver has no setting for these pragmas, which do nothing elsewhere.
-func init() {
-	sql.Register(driverName, &sqlite3.SQLiteDriver{ConnectHook: func(c *sqlite3.SQLiteConn) error {
-		_, err := c.Exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON", nil)
-		return err
-	}})
-}
 
 func codeOf(err error) sqlite3.ErrNo {
 	e, _ := errors.AsType[sqlite3.Error](err)
@@ -36,7 +27,7 @@ func sqliteFailing(err error) bool {
 func (c *conn) mayBeOpen() bool {
 	open := true
 	_ = c.Raw(func(raw any) error {
-		open = !raw.(*sqlite3.SQLiteConn).AutoCommit()
+		open = !raw.(sqliteConn).AutoCommit()
 		return nil
 	})
 	return open
@@ -92,5 +83,5 @@ func withConn(ctx context.Context, path string, fn func(*sqlite3.SQLiteConn) err
 		return err
 	}
 	defer conn.Close()
-	return conn.Raw(func(raw any) error { return fn(raw.(*sqlite3.SQLiteConn)) })
+	return conn.Raw(func(raw any) error { return fn(raw.(sqliteConn).SQLiteConn) })
 }

@@ -26,7 +26,7 @@ const (
 type connections struct {
 	db       *sql.DB
 	postgres bool
-	setup    string        // runs on each new connection
+	setUp    setUp         // runs on each new connection
 	returned chan *conn    // passes a connection straight to a caller that waits
 	starved  chan struct{} // asks [DB.Listen] to close its connection, when PostgreSQL allows no other
 
@@ -39,9 +39,18 @@ type connections struct {
 	reaper     *time.Timer
 }
 
-func newConnections(db *sql.DB, postgres bool, setup string) *connections {
+type setUp func(context.Context, *conn) error
+
+func running(statements string) setUp {
+	return func(ctx context.Context, c *conn) error {
+		_, err := c.ExecContext(ctx, statements)
+		return err
+	}
+}
+
+func newConnections(db *sql.DB, postgres bool, setUp setUp) *connections {
 	db.SetMaxIdleConns(0)
-	return &connections{db: db, postgres: postgres, setup: setup, returned: make(chan *conn), starved: make(chan struct{})}
+	return &connections{db: db, postgres: postgres, setUp: setUp, returned: make(chan *conn), starved: make(chan struct{})}
 }
 
 // acquire returns an idle connection or a new one. If PostgreSQL allows no more, it waits for one until timeout.
@@ -98,11 +107,9 @@ func (cs *connections) dial(ctx context.Context) (*conn, error) {
 		return nil, err
 	}
 	c := &conn{Conn: raw, postgres: cs.postgres, statements: map[string]*sql.Stmt{}}
-	if cs.setup != "" {
-		if _, err := c.ExecContext(ctx, cs.setup); err != nil {
-			c.drop()
-			return nil, err
-		}
+	if err := cs.setUp(ctx, c); err != nil {
+		c.drop()
+		return nil, err
 	}
 	return c, nil
 }
@@ -136,7 +143,7 @@ func (cs *connections) release(c *conn) {
 func (cs *connections) keep(c *conn) bool {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	if c.Conn == nil || cs.overLimit(cs.open) {
+	if c.Conn == nil || c.socket != nil && c.socket.closedBy() != nil || cs.overLimit(cs.open) {
 		cs.open--
 		return false
 	}

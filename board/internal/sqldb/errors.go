@@ -24,8 +24,8 @@ func NotText(err error) bool { return postgresCode(err) == "22021" }
 func Down(err error) bool {
 	if code := postgresCode(err); len(code) == 5 {
 		// The classes are connection errors, lack of resources, shutdowns and system errors.
-		// 25006 is a write to a read-only standby, and 55P03 a lock timeout.
-		return slices.Contains([]string{"08", "53", "57", "58"}, code[:2]) || code == "25006" || code == "55P03"
+		// 25006 is a write to a read-only standby, 25P03 a write that was idle for too long, and 55P03 a lock timeout.
+		return slices.Contains([]string{"08", "53", "57", "58"}, code[:2]) || code == "25006" || code == "25P03" || code == "55P03"
 	}
 	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
 	_, cut := errors.AsType[*net.OpError](err)

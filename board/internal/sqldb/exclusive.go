@@ -37,7 +37,7 @@ func lockFile(ctx context.Context, path string) (*pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	alone := newPool(newConnections(db, false, busyTimeoutOf(0)+"; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT"), 1)
+	alone := newPool(newConnections(db, false, running(busyTimeoutOf(0)+"; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")), 1)
 	err = alone.use(ctx, func(*Tx) error { return nil }) // connects, and so takes the lock
 	if err == nil {
 		return alone, nil

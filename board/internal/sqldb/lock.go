@@ -19,7 +19,7 @@ const (
 	// databaseLock is an advisory lock's number; it spells "DCKT".
 	databaseLock = "1145260884"
 	// beginWrite has a timeout that frees the locks of a node that has frozen or been cut off.
-	beginWrite     = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '30s'; "
+	beginWrite     = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s'; "
 	beginShared    = beginWrite + "SELECT pg_advisory_xact_lock_shared(" + databaseLock + ")"
 	beginExclusive = beginWrite + "SELECT pg_advisory_xact_lock(" + databaseLock + ")"
 )

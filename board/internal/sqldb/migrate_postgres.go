@@ -7,7 +7,7 @@ import (
 )
 
 // Each connection holds a shared advisory lock on the pair (schemaKey, the schema version that its program knows).
-// An upgrade uses that to find out whether an earlier Docket is still connected.
+// An upgrade uses that to find out whether an earlier Docket is still connected. Behind a pooler only [DB.Listen] holds it.
 const schemaKey = `COALESCE(hashtext(current_schema()), 0)`
 
 func lockSchemaVersion(version int) string {
@@ -33,8 +33,12 @@ func (db *DB) migratePostgres(ctx context.Context, migrations fs.FS, files []str
 	if err := db.Read(ctx, readVersion); err != nil || version == len(files) {
 		return err
 	}
-	// No lock timeout, since another node's migration may take long.
-	return db.writer.transact(ctx, beginWrite+"SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock("+databaseLock+")", func(tx *Tx) error {
+	return db.writer.transact(ctx, beginWrite, func(tx *Tx) error {
+		// No time limits, since a migration may take long, and so may another node's.
+		tx.conn.allowSilence(0)
+		if err := tx.script("SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(" + databaseLock + ")"); err != nil {
+			return err
+		}
 		if err := readVersion(tx); err != nil || version == len(files) {
 			return err
 		}

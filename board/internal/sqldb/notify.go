@@ -2,15 +2,20 @@ package sqldb
 
 import (
 	"context"
+	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 )
 
 // MaxHint is the size of the largest payload, in bytes.
 const MaxHint = 7900
 
 const listen = "LISTEN docket"
+
+// quietLimit is how long [DB.Listen] waits in silence before it tests its connection, and then for the reply.
+const quietLimit = 5 * time.Second
 
 // Hint sends a payload to every node's [DB.Listen], with PostgreSQL's NOTIFY. It has a transaction of its own,
 // since transactions that notify commit one at a time, which would slow writes.
@@ -34,7 +39,7 @@ func (db *DB) Listen(ctx context.Context, receive func(payload string)) {
 // listenOnce listens on one connection until that fails. It drops the error, which any other use of the database will report.
 // It also stops if reads and writes can get no connection: they need one more, since waits fall back on polling.
 func (db *DB) listenOnce(ctx context.Context, receive func(payload string)) {
-	conn, err := pgx.ConnectConfig(ctx, db.postgres.config)
+	conn, err := pgconn.ConnectConfig(ctx, db.postgres.config.Config.Copy())
 	if err != nil {
 		return
 	}
@@ -48,15 +53,50 @@ func (db *DB) listenOnce(ctx context.Context, receive func(payload string)) {
 		case <-ctx.Done():
 		}
 	}()
-	if _, err := conn.Exec(ctx, lockSchemaVersion(db.version)+listen); err != nil {
+	pooled, err := behindPooler(ctx, conn)
+	if err != nil {
 		return
 	}
-	receive("")
+	// A pooler takes a session back when PostgreSQL replies to a Sync. With a Flush instead, the session stays this connection's,
+	// and the pooler closes it when this one closes.
+	end, statements := pgproto3.FrontendMessage(&pgproto3.Sync{}), sessionSettings("SESSION")
+	if pooled {
+		end, statements = &pgproto3.Flush{}, db.postgres.localSettings()
+	}
+	server := conn.Frontend()
+	for statement := range strings.SplitSeq("BEGIN;"+statements+lockSchemaVersion(db.version)+listen+";COMMIT", ";") {
+		server.Send(&pgproto3.Parse{Query: statement})
+		server.Send(&pgproto3.Bind{})
+		server.Send(&pgproto3.Execute{})
+	}
 	for {
-		n, err := conn.WaitForNotification(ctx)
-		if err != nil {
+		server.Send(end)
+		if server.Flush() != nil || !receiveUntilQuiet(ctx, conn, receive) {
 			return
 		}
-		receive(n.Payload)
+		server.Send(&pgproto3.Close{ObjectType: 'P'}) // it gets a reply, and starts no transaction
+	}
+}
+
+// receiveUntilQuiet passes hints on, and reports whether the connection has shown that it works.
+func receiveUntilQuiet(ctx context.Context, conn *pgconn.PgConn, receive func(payload string)) (works bool) {
+	for {
+		soon, cancel := context.WithTimeout(ctx, quietLimit)
+		message, err := conn.ReceiveMessage(soon)
+		cancel()
+		if err != nil {
+			return works && pgconn.Timeout(err) && ctx.Err() == nil
+		}
+		works = true
+		switch m := message.(type) {
+		case *pgproto3.ErrorResponse:
+			return false
+		case *pgproto3.NotificationResponse:
+			receive(m.Payload)
+		case *pgproto3.CommandComplete:
+			if string(m.CommandTag) == "COMMIT" {
+				receive("")
+			}
+		}
 	}
 }

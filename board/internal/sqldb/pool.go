@@ -3,6 +3,7 @@ package sqldb
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"regexp"
 	"sync"
@@ -24,6 +25,8 @@ type pool struct {
 	conns     *connections
 	slots     chan struct{} // a semaphore that limits how many connections are in use
 	waitLimit time.Duration // how long to wait for a connection; zero is for ever
+	silence   time.Duration // how long PostgreSQL may leave a statement unanswered
+	reading   bool          // its transactions change nothing, and so end with their callers
 	commits   atomic.Int64
 	closed    chan struct{}
 	close     func() error
@@ -34,10 +37,12 @@ type conn struct {
 	postgres   bool
 	statements map[string]*sql.Stmt
 	idleSince  time.Time
+	socket     *socket // nil on SQLite
+	afterBegin string  // the settings of each transaction, behind a pooler
 }
 
 func newPool(conns *connections, size int) *pool {
-	p := &pool{conns: conns, slots: make(chan struct{}, size), closed: make(chan struct{})}
+	p := &pool{conns: conns, slots: make(chan struct{}, size), silence: silenceLimit, closed: make(chan struct{})}
 	p.close = sync.OnceValue(func() error {
 		close(p.closed)
 		for range size {
@@ -49,8 +54,14 @@ func newPool(conns *connections, size int) *pool {
 	return p
 }
 
-// use runs fn on a connection, outside any transaction. Cancelling ctx ends the wait for a connection, but does not
-// interrupt fn: the driver would start a goroutine for each statement to watch for that.
+func newReaders(conns *connections, size int) *pool {
+	p := newPool(conns, size)
+	p.reading = true
+	return p
+}
+
+// use runs fn on a connection, outside any transaction. Cancelling ctx ends the wait for a connection, and interrupts a read.
+// A write goes on, so that its outcome is known.
 func (p *pool) use(ctx context.Context, fn func(*Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -74,15 +85,41 @@ func (p *pool) use(ctx context.Context, fn func(*Tx) error) error {
 		return err
 	}
 	defer p.conns.release(c)
-	return fn(&Tx{ctx: context.WithoutCancel(ctx), conn: c})
+	c.allowSilence(p.silence)
+	t := &Tx{ctx: context.WithoutCancel(ctx), conn: c}
+	switch {
+	case !p.reading || ctx.Done() == nil:
+	case c.postgres:
+		defer c.socket.endWith(ctx)()
+	default:
+		t.ctx = &readContext{t.ctx, ctx}
+	}
+	return fn(t)
+}
+
+// readContext never ends, since [database/sql] would start a goroutine for each query to watch for that.
+// SQLite's driver watches caller instead, which needs none.
+type readContext struct {
+	context.Context
+	caller context.Context
+}
+
+// allowSilence sets how long PostgreSQL may take over one statement, until the connection is lent again. Zero is for ever.
+func (c *conn) allowSilence(limit time.Duration) {
+	if c.socket != nil {
+		c.socket.allowSilence(limit)
+	}
 }
 
 // transact runs fn in a transaction that the statement begin opens. It tries once more if the connection was dead.
 func (p *pool) transact(ctx context.Context, begin string, fn func(*Tx) error) error {
 	lost, err := p.tryTransact(ctx, begin, fn)
-	if lost {
-		// PostgreSQL may have restarted, in which case the other idle connections are dead too.
-		p.conns.closeAllIdle()
+	if !lost || ctx.Err() != nil {
+		return err
+	}
+	// PostgreSQL may have restarted, in which case the other idle connections are dead too.
+	p.conns.closeAllIdle()
+	if !errors.Is(err, errSilent) { // that caller has waited long enough
 		_, err = p.tryTransact(ctx, begin, fn)
 	}
 	return err
@@ -99,7 +136,7 @@ func (p *pool) tryTransact(ctx context.Context, begin string, fn func(*Tx) error
 				c.rollBack(t.ctx)
 			}
 		}()
-		err := c.control(t.ctx, begin)
+		err := c.control(t.ctx, c.withSettings(begin))
 		lost = err != nil && c.postgres && !Busy(err)
 		if err == nil {
 			err = fn(t)
@@ -137,7 +174,10 @@ func (c *conn) control(ctx context.Context, statements string) error {
 	return err
 }
 
-func (c *conn) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+func (c *conn) prepare(ctx context.Context, query string) (statement, error) {
+	if c.pooled() {
+		return unprepared{c.Conn, query}, nil
+	}
 	if s, ok := c.statements[query]; ok {
 		return s, nil
 	}
@@ -174,9 +214,14 @@ func (c *conn) closeStatements() {
 
 // drop closes the connection for good: the [sql.DB] under the pool is set to keep no idle ones.
 func (c *conn) drop() {
-	if c.Conn != nil {
-		c.closeStatements()
-		_ = c.Close()
-		c.Conn = nil
+	if c.Conn == nil {
+		return
 	}
+	if c.postgres {
+		// The session goes first, or closing each statement would wait for a server that may not answer.
+		_ = c.Raw(func(raw any) error { return raw.(driver.Conn).Close() })
+	}
+	c.closeStatements()
+	_ = c.Close()
+	c.Conn = nil
 }

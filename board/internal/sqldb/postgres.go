@@ -22,10 +22,6 @@ type postgres struct {
 	config *pgx.ConnConfig
 }
 
-// session limits the wait for a lock, and never lets a commit be acknowledged before it is on disk.
-const session = `SET lock_timeout = '10s'; SET jit = off; SET client_encoding = 'UTF8';
-	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';`
-
 var errBadAddress = errors.New("the PostgreSQL address cannot be read: write it like postgres://USER:PASSWORD@HOST:5432/DATABASE, with signs in the password percent-encoded")
 
 // Describe names a database without its password.
@@ -48,9 +44,18 @@ func dialPostgres(address string, version int) (*DB, error) {
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "docket")
 	dialer := &net.Dialer{Timeout: config.ConnectTimeout, KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 5 * time.Second, Interval: 2 * time.Second, Count: 5}}
-	config.DialFunc = dialer.DialContext
-	conns := newConnections(stdlib.OpenDB(*config), true, lockSchemaVersion(version)+session)
-	db := &DB{writer: newPool(conns, postgresPool), readers: newPool(conns, postgresPool), longReaders: newLongReaders(conns), postgres: &postgres{config}, version: version}
+	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		c, err := dialer.DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return newSocket(c), nil
+	}
+	config.RuntimeParams["client_encoding"] = "UTF8"
+	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // only what [conn.prepare] asks for is left in a session
+	server := &postgres{config}
+	conns := newConnections(stdlib.OpenDB(*config), true, func(ctx context.Context, c *conn) error { return server.setUp(ctx, c, version) })
+	db := &DB{writer: newPool(conns, postgresPool), readers: newReaders(conns, postgresPool), longReaders: newLongReaders(conns), postgres: server, version: version}
 	db.writer.waitLimit, db.readers.waitLimit = busyTimeout, busyTimeout
 	return db, nil
 }
@@ -66,7 +71,7 @@ func openPostgres(ctx context.Context, address string, migrations fs.FS) (*DB, e
 	}
 	if err := retryWhileInUse(ctx, func() error { return db.migratePostgres(ctx, migrations, files) }); err != nil {
 		_ = db.Close()
-		return nil, fmt.Errorf("cannot use the database %s: %s", Describe(address), strings.Join(strings.Fields(err.Error()), " "))
+		return nil, fmt.Errorf("cannot use the database %s: %s", Describe(address), strings.Join(strings.Fields(withPoolerAdvice(err).Error()), " "))
 	}
 	return db, nil
 }
@@ -111,7 +116,9 @@ func postgresCode(err error) string {
 	return ""
 }
 
-func tooManyConnections(err error) bool { return postgresCode(err) == "53300" }
+func tooManyConnections(err error) bool {
+	return postgresCode(err) == "53300" || strings.HasPrefix(poolerSays(err), "no more connections allowed")
+}
 
 // conflicted reports a unique violation or a deadlock. A concurrent write may be the cause, so it is worth trying again alone.
 func conflicted(err error) bool { return postgresCode(err) == "23505" || postgresCode(err) == "40P01" }

@@ -23,6 +23,8 @@ type DB struct {
 	writer, readers *pool
 	longReaders     *pool
 	postgres        *postgres // nil for SQLite
+	running         longReadSet
+	logPath         string // of SQLite's write-ahead log
 	groups          groups
 	writes          atomic.Int64
 	version         int // of the schema that this program knows
@@ -52,7 +54,7 @@ func (db *DB) Close() error {
 	return errors.Join(db.longReaders.close(), db.readers.close(), db.writer.close())
 }
 
-// Read runs fn on one snapshot.
+// Read runs fn on one snapshot. Its statements fail once ctx has ended.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 	return db.readers.transact(ctx, db.beginRead(), fn)
 }

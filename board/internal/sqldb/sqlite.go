@@ -62,14 +62,18 @@ func dialSQLite(path string, version int) (*DB, error) {
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
+	// SQLite puts the log beside the file that a link leads to.
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
 	// A savepoint keeps a copy of each page that its write changes, and temp_store keeps those copies off the disk.
 	// A checkpoint every 16 MB of log, and not every 4, copies the pages that all writes touch less often.
 	const writerSetup = "PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000; " + defaultCache
-	reading := newConnections(readers, false, defaultCache)
+	reading := newConnections(readers, false, running(defaultCache))
 	return &DB{
-		writer:  newPool(newConnections(writer, false, writerSetup), 1),
-		readers: newPool(reading, max(4, runtime.GOMAXPROCS(0))), longReaders: newLongReaders(reading),
-		groups: newGroups(), version: version,
+		writer:  newPool(newConnections(writer, false, running(writerSetup)), 1),
+		readers: newReaders(reading, max(4, runtime.GOMAXPROCS(0))), longReaders: newLongReaders(reading),
+		groups: newGroups(), version: version, logPath: path + "-wal",
 	}, nil
 }
 

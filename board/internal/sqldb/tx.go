@@ -43,7 +43,7 @@ func (t *Tx) fail(err error) error {
 	return t.failed
 }
 
-func (t *Tx) prepare(query string) (*sql.Stmt, error) {
+func (t *Tx) prepare(query string) (statement, error) {
 	if t.failed != nil || t.requireLock(query) != nil {
 		return nil, t.failed
 	}
@@ -112,8 +112,9 @@ func (t *Tx) Bulk() (done func(), err error) {
 		return nil, t.fail(errNeedsExclusive)
 	}
 	if t.Postgres() {
+		t.conn.allowSilence(longSilenceLimit)
 		// A plan made while a table was small would scan it for each new row.
-		return func() {}, cmp.Or(t.LockAll(), t.script(`SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL enable_seqscan = off; DISCARD PLANS`))
+		return func() {}, cmp.Or(t.LockAll(), t.script(`SET LOCAL idle_in_transaction_session_timeout = '10min'; SET LOCAL enable_seqscan = off; DISCARD PLANS`))
 	}
 	// Inserting random ids touches every page of their indexes, hence the larger cache. The size limit shrinks the log afterwards.
 	return func() { _, _ = t.conn.ExecContext(t.ctx, defaultCache) }, t.script(`PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 16777216`)

@@ -1,0 +1,120 @@
+package sqldb
+
+import (
+	"context"
+	"crypto/tls"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+// A pooler such as PgBouncer may run each transaction in another session, and lend that session to other programs afterwards.
+// So behind one, a connection leaves nothing in its session: it prepares no statement, holds no lock, and makes its settings
+// in each transaction. Only [DB.Listen] keeps a session. A client cannot learn a pooler's mode, so all are treated alike.
+
+// sessionSettings limit the wait for a lock, and never let a commit be acknowledged before it is on disk.
+// The keepalives end the session of a node that has vanished. scope is SESSION or LOCAL.
+func sessionSettings(scope string) string {
+	return fmt.Sprintf(`SET %[1]s lock_timeout = '10s'; SET %[1]s jit = off;
+		SET %[1]s tcp_keepalives_idle = 10; SET %[1]s tcp_keepalives_interval = 5; SET %[1]s tcp_keepalives_count = 3;
+		SELECT set_config('synchronous_commit', 'on', %[2]t) WHERE current_setting('synchronous_commit') = 'off';`, scope, scope == "LOCAL")
+}
+
+// localSettings follow each BEGIN behind a pooler. They include the schema, since PgBouncer does not pass that on.
+func (p *postgres) localSettings() string {
+	path, ok := p.config.RuntimeParams["search_path"]
+	if !ok {
+		return sessionSettings("LOCAL")
+	}
+	// As hexadecimal it needs no quoting.
+	return sessionSettings("LOCAL") + `SELECT set_config('search_path', convert_from(decode('` + hex.EncodeToString([]byte(path)) + `', 'hex'), 'UTF8'), true);`
+}
+
+// behindPooler tells by the process id, of which a pooler makes up its own. It also renames a pooled connection:
+// its session outlives the node and holds no lock, so [earlierNodes] would take it for one of the first release.
+func behindPooler(ctx context.Context, c *pgconn.PgConn) (bool, error) {
+	results, err := c.Exec(ctx, fmt.Sprintf(`SELECT set_config('application_name', CASE name WHEN 'docket' THEN 'docket (pooled)' ELSE name END, false)
+		FROM current_setting('application_name') name WHERE pg_backend_pid() <> %d`, c.PID())).ReadAll()
+	return err == nil && len(results[0].Rows) > 0, err
+}
+
+// setUp readies a new connection for a program that knows this version of the schema.
+func (p *postgres) setUp(ctx context.Context, c *conn, version int) error {
+	return c.Raw(func(raw any) error {
+		pg := raw.(*stdlib.Conn).Conn().PgConn()
+		under := pg.Conn()
+		if secure, ok := under.(*tls.Conn); ok {
+			under = secure.NetConn()
+		}
+		c.socket = under.(*socket)
+		pooled, err := behindPooler(ctx, pg)
+		if err != nil || pooled {
+			c.afterBegin = p.localSettings()
+			return err
+		}
+		return pg.Exec(ctx, lockSchemaVersion(version)+sessionSettings("SESSION")).Close()
+	})
+}
+
+func (c *conn) pooled() bool { return c.afterBegin != "" }
+
+// withSettings puts a pooled connection's settings straight after the BEGIN that statements start with.
+func (c *conn) withSettings(statements string) string {
+	if !c.pooled() {
+		return statements
+	}
+	begin, rest, _ := strings.Cut(statements, ";")
+	return begin + ";" + c.afterBegin + rest
+}
+
+// statement is a [sql.Stmt], or an [unprepared].
+type statement interface {
+	ExecContext(ctx context.Context, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, args ...any) *sql.Row
+}
+
+// unprepared sends its text each time. pgx remembers its types, so that takes no more round trips.
+type unprepared struct {
+	conn  *sql.Conn
+	query string
+}
+
+func (u unprepared) ExecContext(ctx context.Context, args ...any) (sql.Result, error) {
+	return u.conn.ExecContext(ctx, u.query, args...)
+}
+
+func (u unprepared) QueryContext(ctx context.Context, args ...any) (*sql.Rows, error) {
+	return u.conn.QueryContext(ctx, u.query, args...)
+}
+
+func (u unprepared) QueryRowContext(ctx context.Context, args ...any) *sql.Row {
+	return u.conn.QueryRowContext(ctx, u.query, args...)
+}
+
+// poolerSays returns the words of PgBouncer's own refusal, since it gives them all one code.
+func poolerSays(err error) string {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code == "08P01" {
+		return e.Message
+	}
+	return ""
+}
+
+// withPoolerAdvice adds what to change, if PgBouncer's settings are the cause of err.
+func withPoolerAdvice(err error) error {
+	says := poolerSays(err)
+	switch name, unsupported := strings.CutPrefix(says, "unsupported startup parameter: "); {
+	case name == "search_path":
+		return fmt.Errorf("%w: add search_path to ignore_startup_parameters in pgbouncer.ini, and Docket will set it in each transaction", err)
+	case unsupported:
+		return fmt.Errorf("%w: PgBouncer does not pass %s on, so take it out of the address, and use ALTER ROLE … SET instead", err, name)
+	case strings.Contains(says, "statement pooling mode"):
+		return fmt.Errorf("%w: set pool_mode = transaction in pgbouncer.ini", err)
+	}
+	return err
+}
