@@ -3,12 +3,14 @@ package sqldb
 import (
 	"context"
 	"errors"
+	"slices"
 )
 
 // On PostgreSQL, writes to different projects run side by side, and each still behaves as if it were alone:
 //
 //   - A write starts with a shared lock on the whole database, and then locks one project's row.
 //   - What it read before it had the project's lock may be stale, so its function runs again, with the lock held.
+//     Its earlier queries are sent again along with the lock, so that costs no more round trips.
 //   - If it writes without a project, needs a second project, or conflicts with another write on a unique index, it is
 //     rolled back and runs again with an exclusive lock on the whole database.
 //
@@ -31,9 +33,7 @@ var (
 
 func (db *DB) writeWithLocks(ctx context.Context, fn func(*Tx) error) error {
 	err := db.writer.transact(ctx, beginShared, func(t *Tx) error {
-		if err := t.checkSchema(db.version); err != nil {
-			return err
-		}
+		t.checkSchemaSoon(db.version)
 		t.sharedLock = true
 		err := t.write(fn)
 		if errors.Is(err, errStale) {
@@ -62,11 +62,33 @@ func (t *Tx) Lock(projectID int64) error {
 	case t.lockedProject != 0:
 		return t.LockAll()
 	}
+	again := slices.Concat(t.unlockedReads, t.ahead)
 	if err := t.Exec(`SELECT FROM projects WHERE id = $1 FOR NO KEY UPDATE`, projectID); err != nil {
 		return err
 	}
 	t.lockedProject = projectID
+	for _, s := range again {
+		t.Ahead(s.query, s.args...)
+	}
 	return t.fail(errStale)
+}
+
+// noteUnlockedRead keeps a query that the write will make again if it locks a project.
+func (t *Tx) noteUnlockedRead(query string, args []any) {
+	if t.sharedLock && t.lockedProject == 0 && len(t.unlockedReads) < maxQueued {
+		t.unlockedReads = append(t.unlockedReads, &statement{query: query, args: args})
+	}
+}
+
+// checkSchemaSoon is [Tx.checkSchema] as part of the first round trip, which never commits a write.
+func (t *Tx) checkSchemaSoon(want int) {
+	t.queue = append(t.queue, &statement{query: `SELECT version FROM schema_version`, scan: func(row values) error {
+		version, err := ScanValue[int](row)
+		if err == nil && version != want {
+			err = ErrSchemaChanged
+		}
+		return t.fail(err)
+	}})
 }
 
 // LockAll is [Tx.Lock] for everything. A write that cannot be run twice calls it first.

@@ -88,7 +88,7 @@ func (p *pool) transact(ctx context.Context, begin string, fn func(*Tx) error) e
 	return err
 }
 
-// tryTransact reports whether a connection to PostgreSQL failed before fn could run.
+// tryTransact reports whether a connection to PostgreSQL failed in the first round trip, before fn had read anything.
 func (p *pool) tryTransact(ctx context.Context, begin string, fn func(*Tx) error) (lost bool, err error) {
 	err = p.use(ctx, func(t *Tx) error {
 		c, committed := t.conn, false
@@ -99,15 +99,14 @@ func (p *pool) tryTransact(ctx context.Context, begin string, fn func(*Tx) error
 				c.rollBack(t.ctx)
 			}
 		}()
-		err := c.control(t.ctx, begin)
-		lost = err != nil && c.postgres && !Busy(err)
+		err := t.begin(begin)
 		if err == nil {
 			err = fn(t)
 		}
 		if err == nil {
-			err = c.control(t.ctx, "COMMIT")
+			err = t.commit()
 		}
-		committed = err == nil
+		committed, lost = err == nil, t.lost
 		if committed {
 			p.commits.Add(1)
 		}
@@ -124,7 +123,7 @@ func (c *conn) rollBack(ctx context.Context) {
 	}
 }
 
-// control runs BEGIN, COMMIT and the like. On PostgreSQL they are not prepared, so that several take one round trip.
+// control runs BEGIN, COMMIT and the like at once.
 func (c *conn) control(ctx context.Context, statements string) error {
 	if c.postgres {
 		_, err := c.ExecContext(ctx, statements)
@@ -137,6 +136,7 @@ func (c *conn) control(ctx context.Context, statements string) error {
 	return err
 }
 
+// prepare is for SQLite. pgx keeps its own statements.
 func (c *conn) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	if s, ok := c.statements[query]; ok {
 		return s, nil
@@ -144,11 +144,7 @@ func (c *conn) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	if len(c.statements) == maxStatements {
 		c.closeStatements()
 	}
-	text := query
-	if !c.postgres {
-		text = sqliteParameters(query)
-	}
-	s, err := c.PrepareContext(ctx, text)
+	s, err := c.PrepareContext(ctx, sqliteParameters(query))
 	if err == nil {
 		c.statements[query] = s
 	}

@@ -22,6 +22,9 @@ type Tx struct {
 	// follower is set in a SQLite write that has joined another's transaction.
 	follower bool
 	writes   int
+	// unlockedReads is what a PostgreSQL write has read so far without its project's lock.
+	unlockedReads []*statement
+	pipeline
 }
 
 // Writes counts the statements so far that may have changed something, which is all but those that start with SELECT.
@@ -34,6 +37,11 @@ func (t *Tx) Postgres() bool { return t.conn.postgres }
 
 func (t *Tx) write(fn func(*Tx) error) error {
 	err := fn(t)
+	if err != nil || !t.begun {
+		// A queued statement's failure came before err. And a write's first trip, which may be tried again, must not commit.
+		t.forgetAhead()
+		_ = t.flush()
+	}
 	return cmp.Or(t.failed, err)
 }
 
@@ -43,12 +51,21 @@ func (t *Tx) fail(err error) error {
 	return t.failed
 }
 
-func (t *Tx) prepare(query string) (*sql.Stmt, error) {
+// admit comes before every statement, and returns an error if it must not run.
+func (t *Tx) admit(query string) error {
 	if t.failed != nil || t.requireLock(query) != nil {
-		return nil, t.failed
+		return t.failed
 	}
 	if mayWrite(query) {
 		t.writes++
+		t.forgetAhead()
+	}
+	return nil
+}
+
+func (t *Tx) prepare(query string) (*sql.Stmt, error) {
+	if err := t.admit(query); err != nil {
+		return nil, err
 	}
 	s, err := t.conn.prepare(t.ctx, query)
 	return s, t.fail(err)
@@ -59,14 +76,28 @@ type Row interface {
 	Scan(dest ...any) error
 }
 
-// Exec runs one statement.
+// Exec runs one statement. On PostgreSQL it is queued, and its failure may come from a later statement or the commit.
 func (t *Tx) Exec(query string, args ...any) error {
-	_, err := t.Change(query, args...)
-	return err
+	if !t.Postgres() {
+		_, err := t.exec(query, args)
+		return err
+	}
+	if err := t.admit(query); err != nil {
+		return err
+	}
+	t.forgetAhead()
+	return t.enqueue(query, args)
 }
 
 // Change runs a statement and reports whether it changed any row.
 func (t *Tx) Change(query string, args ...any) (bool, error) {
+	if t.Postgres() {
+		if err := t.admit(query); err != nil {
+			return false, err
+		}
+		n, err := t.queryPostgres(nil, query, args)
+		return n > 0, err
+	}
 	result, err := t.exec(query, args)
 	if err != nil {
 		return false, err
@@ -98,7 +129,8 @@ func (t *Tx) exec(query string, args []any) (sql.Result, error) {
 
 // script runs statements that are not worth keeping prepared, or that take effect when they are prepared.
 func (t *Tx) script(statements string) error {
-	if t.failed != nil {
+	t.forgetAhead()
+	if t.flush() != nil {
 		return t.failed
 	}
 	_, err := t.conn.ExecContext(t.ctx, statements)
@@ -126,6 +158,19 @@ func (t *Tx) Clock() (time.Time, error) {
 
 // Row runs a query for one row. Without one, scanning gives an error that Missing recognises.
 func (t *Tx) Row(query string, args ...any) Row {
+	if t.Postgres() {
+		var first Row = noRow{}
+		err := t.Rows(func(r Row) error {
+			if _, none := first.(noRow); none {
+				first = r
+			}
+			return nil
+		}, query, args...)
+		if t.fail(err) != nil {
+			return row{t, nil}
+		}
+		return row{t, first}
+	}
 	s, err := t.prepare(query)
 	if err != nil {
 		return row{t, nil}
@@ -135,8 +180,12 @@ func (t *Tx) Row(query string, args ...any) Row {
 
 type row struct {
 	t   *Tx
-	row *sql.Row
+	row Row
 }
+
+type noRow struct{}
+
+func (noRow) Scan(...any) error { return sql.ErrNoRows }
 
 func (r row) Scan(dest ...any) error {
 	if r.row == nil {
@@ -156,6 +205,13 @@ func Missing(err error) bool {
 
 // Rows runs a query and gives each row to scan, which must not run queries itself.
 func (t *Tx) Rows(scan func(Row) error, query string, args ...any) error {
+	if t.Postgres() {
+		if err := t.admit(query); err != nil {
+			return err
+		}
+		_, err := t.queryPostgres(func(row values) error { return scan(row) }, query, args)
+		return err
+	}
 	s, err := t.prepare(query)
 	if err != nil {
 		return err

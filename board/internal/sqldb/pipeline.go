@@ -1,0 +1,238 @@
+package sqldb
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+// A round trip to PostgreSQL costs more than most statements, so a statement is sent only when somebody needs a result:
+//
+//   - BEGIN and [Tx.Exec] wait in a queue, which goes with the next query or with the COMMIT. PostgreSQL runs them in order, and
+//     none after one that fails. That failure is then the query's, or the commit's.
+//   - [Tx.Ahead] queues a query that is likely to come, and keeps its rows until it does, or until anything is written.
+
+// The queue is sent once it has this many statements, or this many bytes of text in their arguments.
+const (
+	maxQueued      = 64
+	maxQueuedBytes = 256 << 10
+)
+
+type statement struct {
+	query string
+	args  []any
+	// scan gets each row of the result. It is nil if nobody wants them.
+	scan func(values) error
+	// rows is the result of a query that was read ahead, once it is sent.
+	rows        []values
+	sent, ahead bool
+	changed     int64
+}
+
+func (s *statement) is(query string, args []any) bool {
+	return s.query == query && slices.Equal(s.args, args)
+}
+
+// pipeline is a PostgreSQL transaction's statements that are not yet sent, and its results that are not yet used.
+type pipeline struct {
+	queue []*statement
+	bytes int
+	ahead []*statement
+	// begun is set once a trip has been tried, and lost if the first found the connection dead.
+	begun, lost bool
+}
+
+// plainValues copies arguments as the values that they stand for now, since the caller may change them before they are sent.
+// It reports false if some cannot wait, as a buffer that will be filled again cannot.
+func plainValues(args []any) (_ []any, canWait bool) {
+	plain := make([]any, len(args))
+	for i, arg := range args {
+		v, err := driver.DefaultParameterConverter.ConvertValue(arg)
+		if _, isBuffer := v.([]byte); isBuffer || err != nil {
+			return args, false
+		}
+		plain[i] = v
+	}
+	return plain, true
+}
+
+// enqueue adds a statement whose result nobody waits for.
+func (t *Tx) enqueue(query string, args []any) error {
+	args, canWait := plainValues(args)
+	t.queue = append(t.queue, &statement{query: query, args: args})
+	for _, arg := range args {
+		if text, ok := arg.(string); ok {
+			t.bytes += len(text)
+		}
+	}
+	if canWait && len(t.queue) < maxQueued && t.bytes < maxQueuedBytes {
+		return nil
+	}
+	return t.flush()
+}
+
+// enqueueAll adds statements that have semicolons between them, and no arguments.
+func (t *Tx) enqueueAll(statements string) {
+	for query := range strings.SplitSeq(statements, ";") {
+		if query = strings.TrimSpace(query); query != "" {
+			t.queue = append(t.queue, &statement{query: query})
+		}
+	}
+}
+
+// Ahead says that a SELECT with these arguments will probably be run before the next write, so that it can share a round trip
+// with the query before it. It is only a hint: a wrong one costs a little time, and changes no result. Use it for small results.
+func (t *Tx) Ahead(query string, args ...any) {
+	if !t.Postgres() || t.failed != nil || mayWrite(query) {
+		return
+	}
+	args, canWait := plainValues(args)
+	if !canWait || slices.ContainsFunc(t.ahead, func(s *statement) bool { return s.is(query, args) }) {
+		return
+	}
+	s := &statement{query: query, args: args, ahead: true}
+	s.scan = func(row values) error {
+		s.rows = append(s.rows, row)
+		return nil
+	}
+	t.queue, t.ahead = append(t.queue, s), append(t.ahead, s)
+}
+
+// forgetAhead drops what was read ahead, or was going to be, since it may no longer be true.
+func (t *Tx) forgetAhead() {
+	if len(t.ahead) > 0 {
+		t.ahead = nil
+		t.queue = slices.DeleteFunc(t.queue, func(s *statement) bool { return s.ahead })
+	}
+}
+
+// queryPostgres gives scan the rows of a query, which may have been read ahead. It returns how many rows the query changed.
+func (t *Tx) queryPostgres(scan func(values) error, query string, args []any) (int64, error) {
+	args, plain := plainValues(args)
+	i := -1
+	if plain {
+		t.noteUnlockedRead(query, args)
+		i = slices.IndexFunc(t.ahead, func(s *statement) bool { return s.is(query, args) })
+	}
+	if i < 0 {
+		s := &statement{query: query, args: args, scan: scan}
+		t.queue = append(t.queue, s)
+		err := t.flush()
+		return s.changed, err
+	}
+	s := t.ahead[i]
+	t.ahead = slices.Delete(t.ahead, i, i+1)
+	if !s.sent && t.flush() != nil {
+		return 0, t.failed
+	}
+	for _, row := range s.rows {
+		if err := scan(row); err != nil {
+			return 0, err
+		}
+	}
+	return 0, nil
+}
+
+// flush sends the queue in one round trip. An error from the last statement's scan is returned, but does not fail the transaction.
+func (t *Tx) flush() error {
+	if len(t.queue) == 0 || t.failed != nil {
+		return t.failed
+	}
+	queue, first := t.queue, !t.begun
+	t.queue, t.bytes, t.begun = nil, 0, true
+	conn, err := t.conn.pgx()
+	if err != nil {
+		t.lost = first
+		return t.fail(err)
+	}
+	batch := pgx.Batch{QueuedQueries: make([]*pgx.QueuedQuery, len(queue))}
+	for i, s := range queue {
+		batch.QueuedQueries[i], s.sent = &pgx.QueuedQuery{SQL: s.query, Arguments: s.args}, true
+	}
+	results := conn.SendBatch(t.ctx, &batch)
+	var scanErr error
+	for _, s := range queue {
+		if scanErr = s.read(conn, results); scanErr != nil {
+			if s.ahead {
+				_ = t.fail(scanErr) // its rows, and those of the queries after it, are incomplete
+			}
+			break
+		}
+	}
+	err = results.Close()
+	if err != nil && conn.IsClosed() {
+		t.lost = first && t.ctx.Err() == nil
+		if postgresCode(err) == "" {
+			err = fmt.Errorf("%w: %w", driver.ErrBadConn, err)
+		}
+	}
+	return cmp.Or(t.fail(err), scanErr)
+}
+
+// read takes the statement's result. It returns only scan's errors: closing the results gives the database's.
+func (s *statement) read(conn *pgx.Conn, results pgx.BatchResults) error {
+	rows, _ := results.Query()
+	defer rows.Close()
+	for s.scan != nil && rows.Next() {
+		row, err := decode(conn, rows.FieldDescriptions(), rows.RawValues())
+		if err == nil {
+			err = s.scan(row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	rows.Close()
+	s.changed = rows.CommandTag().RowsAffected()
+	return nil
+}
+
+func decode(conn *pgx.Conn, fields []pgconn.FieldDescription, raw [][]byte) (row values, err error) {
+	row = make(values, len(raw))
+	for i, f := range fields {
+		switch kind, known := conn.TypeMap().TypeForOID(f.DataTypeOID); {
+		case raw[i] == nil:
+		case known:
+			row[i], err = kind.Codec.DecodeDatabaseSQLValue(conn.TypeMap(), f.DataTypeOID, f.Format, raw[i])
+		default:
+			row[i] = string(raw[i])
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return row, nil
+}
+
+// pgx returns the driver's connection, since database/sql cannot send several statements at once.
+func (c *conn) pgx() (conn *pgx.Conn, err error) {
+	err = c.Raw(func(raw any) error {
+		conn = raw.(*stdlib.Conn).Conn()
+		return nil
+	})
+	return conn, err
+}
+
+// begin opens a transaction. On PostgreSQL that waits for the first query.
+func (t *Tx) begin(statements string) error {
+	if !t.Postgres() {
+		return t.conn.control(t.ctx, statements)
+	}
+	t.enqueueAll(statements)
+	return nil
+}
+
+func (t *Tx) commit() error {
+	if !t.Postgres() {
+		return t.conn.control(t.ctx, "COMMIT")
+	}
+	t.forgetAhead()
+	t.enqueueAll("COMMIT")
+	return t.flush()
+}
