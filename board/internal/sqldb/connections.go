@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -109,6 +110,9 @@ func (cs *connections) dial(ctx context.Context) (*conn, error) {
 	c := &conn{Conn: raw, postgres: cs.postgres, statements: map[string]*sql.Stmt{}}
 	if err := cs.setUp(ctx, c); err != nil {
 		c.drop()
+		if errors.Is(err, errDialAgain) {
+			return cs.dial(ctx)
+		}
 		return nil, err
 	}
 	return c, nil

@@ -3,7 +3,6 @@ package sqldb
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"regexp"
 	"sync"
@@ -125,7 +124,7 @@ func (p *pool) transact(ctx context.Context, begin string, fn func(*Tx) error) e
 	return err
 }
 
-// tryTransact reports whether a connection to PostgreSQL failed before fn could run.
+// tryTransact reports whether a connection to PostgreSQL failed in the first round trip, before fn had read anything.
 func (p *pool) tryTransact(ctx context.Context, begin string, fn func(*Tx) error) (lost bool, err error) {
 	err = p.use(ctx, func(t *Tx) error {
 		c, committed := t.conn, false
@@ -136,15 +135,14 @@ func (p *pool) tryTransact(ctx context.Context, begin string, fn func(*Tx) error
 				c.rollBack(t.ctx)
 			}
 		}()
-		err := c.control(t.ctx, c.withSettings(begin))
-		lost = err != nil && c.postgres && !Busy(err)
+		err := t.begin(begin)
 		if err == nil {
 			err = fn(t)
 		}
 		if err == nil {
-			err = c.control(t.ctx, "COMMIT")
+			err = t.commit()
 		}
-		committed = err == nil
+		committed, lost = err == nil, t.lost
 		if committed {
 			p.commits.Add(1)
 		}
@@ -161,7 +159,7 @@ func (c *conn) rollBack(ctx context.Context) {
 	}
 }
 
-// control runs BEGIN, COMMIT and the like. On PostgreSQL they are not prepared, so that several take one round trip.
+// control runs BEGIN, COMMIT and the like at once.
 func (c *conn) control(ctx context.Context, statements string) error {
 	if c.postgres {
 		_, err := c.ExecContext(ctx, statements)
@@ -174,21 +172,15 @@ func (c *conn) control(ctx context.Context, statements string) error {
 	return err
 }
 
-func (c *conn) prepare(ctx context.Context, query string) (statement, error) {
-	if c.pooled() {
-		return unprepared{c.Conn, query}, nil
-	}
+// prepare is for SQLite. pgx keeps its own statements.
+func (c *conn) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	if s, ok := c.statements[query]; ok {
 		return s, nil
 	}
 	if len(c.statements) == maxStatements {
 		c.closeStatements()
 	}
-	text := query
-	if !c.postgres {
-		text = sqliteParameters(query)
-	}
-	s, err := c.PrepareContext(ctx, text)
+	s, err := c.PrepareContext(ctx, sqliteParameters(query))
 	if err == nil {
 		c.statements[query] = s
 	}
@@ -214,14 +206,9 @@ func (c *conn) closeStatements() {
 
 // drop closes the connection for good: the [sql.DB] under the pool is set to keep no idle ones.
 func (c *conn) drop() {
-	if c.Conn == nil {
-		return
+	if c.Conn != nil {
+		c.closeStatements()
+		_ = c.Close()
+		c.Conn = nil
 	}
-	if c.postgres {
-		// The session goes first, or closing each statement would wait for a server that may not answer.
-		_ = c.Raw(func(raw any) error { return raw.(driver.Conn).Close() })
-	}
-	c.closeStatements()
-	_ = c.Close()
-	c.Conn = nil
 }

@@ -3,14 +3,13 @@ package sqldb
 import (
 	"context"
 	"crypto/tls"
-	"database/sql"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 )
 
 // A pooler such as PgBouncer may run each transaction in another session, and lend that session to other programs afterwards.
@@ -43,58 +42,48 @@ func behindPooler(ctx context.Context, c *pgconn.PgConn) (bool, error) {
 	return err == nil && len(results[0].Rows) > 0, err
 }
 
+// errDialAgain says that a connection was opened with settings that do not suit a pooler.
+var errDialAgain = errors.New("the connection must be opened again")
+
+// configure keeps pgx from preparing statements, once a pooler has been seen. It still remembers their types.
+func (p *postgres) configure(_ context.Context, config *pgx.ConnConfig) error {
+	if p.sawPooler.Load() {
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	return nil
+}
+
 // setUp readies a new connection for a program that knows this version of the schema.
 func (p *postgres) setUp(ctx context.Context, c *conn, version int) error {
-	return c.Raw(func(raw any) error {
-		pg := raw.(*stdlib.Conn).Conn().PgConn()
-		under := pg.Conn()
-		if secure, ok := under.(*tls.Conn); ok {
-			under = secure.NetConn()
-		}
-		c.socket = under.(*socket)
-		pooled, err := behindPooler(ctx, pg)
-		if err != nil || pooled {
-			c.afterBegin = p.localSettings()
-			return err
-		}
-		return pg.Exec(ctx, lockSchemaVersion(version)+sessionSettings("SESSION")).Close()
-	})
-}
-
-func (c *conn) pooled() bool { return c.afterBegin != "" }
-
-// withSettings puts a pooled connection's settings straight after the BEGIN that statements start with.
-func (c *conn) withSettings(statements string) string {
-	if !c.pooled() {
-		return statements
+	conn, err := c.pgx()
+	if err != nil {
+		return err
 	}
+	under := conn.PgConn().Conn()
+	if secure, ok := under.(*tls.Conn); ok {
+		under = secure.NetConn()
+	}
+	c.socket = under.(*socket)
+	switch pooled, err := behindPooler(ctx, conn.PgConn()); {
+	case err != nil:
+		return err
+	case !pooled:
+		return conn.PgConn().Exec(ctx, lockSchemaVersion(version)+sessionSettings("SESSION")).Close()
+	case conn.Config().DefaultQueryExecMode != pgx.QueryExecModeCacheDescribe:
+		p.sawPooler.Store(true)
+		return errDialAgain
+	}
+	c.afterBegin = p.localSettings()
+	return nil
+}
+
+// beginPooled sends BEGIN and the settings at once, since pgx looks up a batch's types before it runs any of the batch,
+// and needs the schema for that.
+func (t *Tx) beginPooled(statements string) error {
 	begin, rest, _ := strings.Cut(statements, ";")
-	return begin + ";" + c.afterBegin + rest
-}
-
-// statement is a [sql.Stmt], or an [unprepared].
-type statement interface {
-	ExecContext(ctx context.Context, args ...any) (sql.Result, error)
-	QueryContext(ctx context.Context, args ...any) (*sql.Rows, error)
-	QueryRowContext(ctx context.Context, args ...any) *sql.Row
-}
-
-// unprepared sends its text each time. pgx remembers its types, so that takes no more round trips.
-type unprepared struct {
-	conn  *sql.Conn
-	query string
-}
-
-func (u unprepared) ExecContext(ctx context.Context, args ...any) (sql.Result, error) {
-	return u.conn.ExecContext(ctx, u.query, args...)
-}
-
-func (u unprepared) QueryContext(ctx context.Context, args ...any) (*sql.Rows, error) {
-	return u.conn.QueryContext(ctx, u.query, args...)
-}
-
-func (u unprepared) QueryRowContext(ctx context.Context, args ...any) *sql.Row {
-	return u.conn.QueryRowContext(ctx, u.query, args...)
+	err := t.conn.control(t.ctx, begin+";"+t.conn.afterBegin+rest)
+	t.lost = err != nil && !Busy(err)
+	return err
 }
 
 // poolerSays returns the words of PgBouncer's own refusal, since it gives them all one code.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -19,7 +20,8 @@ import (
 const postgresPool = 8
 
 type postgres struct {
-	config *pgx.ConnConfig
+	config    *pgx.ConnConfig
+	sawPooler atomic.Bool
 }
 
 var errBadAddress = errors.New("the PostgreSQL address cannot be read: write it like postgres://USER:PASSWORD@HOST:5432/DATABASE, with signs in the password percent-encoded")
@@ -52,9 +54,9 @@ func dialPostgres(address string, version int) (*DB, error) {
 		return newSocket(c), nil
 	}
 	config.RuntimeParams["client_encoding"] = "UTF8"
-	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // only what [conn.prepare] asks for is left in a session
-	server := &postgres{config}
-	conns := newConnections(stdlib.OpenDB(*config), true, func(ctx context.Context, c *conn) error { return server.setUp(ctx, c, version) })
+	server := &postgres{config: config}
+	conns := newConnections(stdlib.OpenDB(*config, stdlib.OptionBeforeConnect(server.configure)), true,
+		func(ctx context.Context, c *conn) error { return server.setUp(ctx, c, version) })
 	db := &DB{writer: newPool(conns, postgresPool), readers: newReaders(conns, postgresPool), longReaders: newLongReaders(conns), postgres: server, version: version}
 	db.writer.waitLimit, db.readers.waitLimit = busyTimeout, busyTimeout
 	return db, nil

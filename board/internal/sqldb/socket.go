@@ -20,8 +20,7 @@ const (
 var errSilent = errors.New("PostgreSQL has stopped answering")
 
 // socket is a connection to PostgreSQL that closes itself if the server falls silent, as when it is paused or the network
-// drops packets. pgx then asks the server to cancel the statement. A context would do that too, but [database/sql] starts
-// a goroutine for each query that has one.
+// drops packets. pgx then asks the server to cancel the statement. Unlike a deadline, this never ends long work that makes progress.
 type socket struct {
 	net.Conn
 
