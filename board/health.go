@@ -81,8 +81,8 @@ func (b *Board) probe(ctx context.Context, name string, fn func(*tx) error) erro
 	return b.shareProbe(ctx, name, func(ctx context.Context) error { return b.transact(ctx, store.Read, fn) })
 }
 
-// shareProbe runs a health check once for all concurrent callers, and stops waiting for it after probeTimeout. A
-// statement cannot be cancelled, so separate checks of a database that hangs would use up its connections.
+// shareProbe runs a health check once for all concurrent callers, and stops waiting for it after probeTimeout. Separate
+// checks of a database that hangs would use up its connections.
 func (b *Board) shareProbe(ctx context.Context, name string, probe func(context.Context) error) error {
 	ended, err := b.store.SingleFlight(ctx, name, probeTimeout, probe)
 	if !ended && err == nil {

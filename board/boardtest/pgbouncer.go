@@ -42,8 +42,8 @@ func PgBouncer(t testing.TB, address string, settings ...string) string {
 	}
 	lines := append([]string{"[databases]", database, "[pgbouncer]", "unix_socket_dir = " + dir, "listen_port = 6432", "auth_type = any"}, settings...)
 	if os.Geteuid() == 0 { // it will not run as root
-		lines = append(lines, "user = nobody")
-		check(exec.Command("chown", "nobody", dir).Run())
+		lines = append(lines, "user = postgres")
+		check(exec.Command("chown", "postgres", dir).Run())
 	}
 	file := filepath.Join(dir, "pgbouncer.ini")
 	check(os.WriteFile(file, []byte(strings.Join(lines, "\n")+"\n"), 0o600))

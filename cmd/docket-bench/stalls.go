@@ -23,6 +23,7 @@ type stall struct {
 // stalls lists them by kind. Each kind has a file.
 func stalls() []stall {
 	return slices.Concat(
+		readStalls,
 		requestStalls,
 		exportStalls,
 		changeStalls,

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"docket/cmd/docket-bench/internal/seed"
+)
+
+var readStalls = []stall{{"abandon 200 slow reads", 200, abandonReads}}
+
+// abandonReads asks for a large project's insights many times at once, leaves before most are ready, and asks once more.
+func abandonReads(ctx context.Context, s *stage) (func(context.Context) error, error) {
+	if err := seed.Grow(ctx, s.db.path, s.Small, max(s.scaled(30_000), seed.MinSize)); err != nil {
+		return nil, err
+	}
+	admin, err := s.signIn(ctx, seed.People[0].Email)
+	read := func(ctx context.Context) error {
+		request, err := admin.request(ctx, http.MethodGet, "/p/"+seed.Project+"/insights?weeks=52", nil)
+		if err != nil {
+			return err
+		}
+		response, err := admin.send(request, http.StatusOK)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		_, err = io.Copy(io.Discard, response.Body)
+		return err
+	}
+	return func(ctx context.Context) error {
+		admin.site = s.url
+		g := newGroup(ctx)
+		for range s.scaled(200) {
+			g.start(func(ctx context.Context) error {
+				soon, leave := context.WithTimeout(ctx, 200*time.Millisecond)
+				defer leave()
+				if err := read(soon); soon.Err() == nil {
+					return err
+				}
+				return nil
+			})
+		}
+		return errors.Join(g.wait(), read(ctx))
+	}, err
+}
