@@ -117,6 +117,7 @@ type outline struct {
 // Task returns a task with its brief. For an assistant, that collects answers, which means marking them as read: the
 // answers to its own questions, or all of them if it holds the task.
 func (b *Board) Task(ctx context.Context, a Actor, ref string) (Task, error) {
+	ctx = expecting(ctx, a, named{task: ref})
 	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (Task, error) {
 		t, err := tx.findTask(ref)
 		if err != nil {
@@ -211,6 +212,7 @@ func (tx *tx) showTask(t *task) (Task, error) {
 }
 
 func (tx *tx) outlineOf(t *task) (o outline, err error) {
+	tx.replyAhead(t)
 	err = tx.Row(`SELECT COALESCE((SELECT body FROM descriptions WHERE task_id = $1), ''), COALESCE((SELECT fields FROM source_fields WHERE task_id = $1), 'null'),
 		(SELECT count(*) FROM questions WHERE task_id = $1), (SELECT count(*) FROM comments WHERE task_id = $1),
 		EXISTS (SELECT 1 FROM tasks WHERE parent_id = $1), EXISTS (SELECT 1 FROM checklist_items WHERE task_id = $1),
@@ -394,6 +396,7 @@ func (tx *tx) addActivity(s *Task, t *task) (err error) {
 		}
 	}
 	if s.CommentCount > 0 {
+		tx.Ahead(func() { _, _ = tx.unseenMessages(t) })
 		s.Comments, err = tx.latestComments(t)
 		if err != nil {
 			return err

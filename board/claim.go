@@ -100,6 +100,7 @@ func (b *Board) ClaimTask(ctx context.Context, a Actor, n NewClaim) (Claimed, er
 func (b *Board) waitToClaim(ctx context.Context, a Actor, n NewClaim, attempt func(*tx) (claimed bool, _ PassedOver, _ error)) error {
 	mode := store.WriteOwn // mayAskToClaim checks that the caller may write
 	slot := b.store.Slot(a, wake.WaitSlot)
+	ctx = expecting(ctx, a, named{project: n.Project, task: cmp.Or(n.Task, n.Parent)})
 	return b.store.Waits.Hold(ctx, slot, n.Timeout, func(watch func(...wake.Topic)) (done bool, _ time.Duration, err error) {
 		watch(wake.WorkReady)
 		var passed PassedOver

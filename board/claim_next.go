@@ -127,8 +127,12 @@ func (tx *tx) nextReady(p *project, n NewClaim, count int) ([]*task, error) {
 		mine := w.Clone()
 		mine.And(`t.assignee_id = ?`, tx.Me.ID)
 		w.And(`t.assignee_id IS NULL`)
+		firstOf := func(w *sqldb.Where) ([]*task, error) {
+			return tx.tasksFrom(fmt.Sprintf(`SELECT t.id FROM tasks t%sORDER BY %s LIMIT %d`, w, textutil.Join(claimOrder), count), w.Args...)
+		}
+		tx.Ahead(func() { _, _ = firstOf(w) })
 		for _, w := range []*sqldb.Where{mine, w} {
-			first, err := tx.tasksFrom(fmt.Sprintf(`SELECT t.id FROM tasks t%sORDER BY %s LIMIT %d`, w, textutil.Join(claimOrder), count), w.Args...)
+			first, err := firstOf(w)
 			if err != nil {
 				return nil, err
 			}

@@ -71,6 +71,7 @@ type commentRow struct {
 // AddComment adds a comment to a task, open or ended, and returns the actor's [Standing] on that task.
 func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment, Standing, error) {
 	var standing Standing
+	ctx = expecting(ctx, a, named{task: n.Task, claimID: n.ClaimID})
 	c, err := inTxResult(ctx, b, a, store.Write|store.OpenToSubmitters, func(tx *tx) (Comment, error) {
 		r, err := findRequest(tx, n.RequestID, n)
 		if err != nil {
@@ -123,6 +124,10 @@ func (tx *tx) addComment(t *task, body, to string) (Comment, error) {
 	if err := tx.recordOnComment(t, store.Event{Kind: EventCommented, Subject: id}); err != nil {
 		return Comment{}, err
 	}
+	tx.Ahead(func() {
+		_, _ = tx.comment(id)
+		_, _ = tx.unseenMessages(t)
+	})
 	return tx.comment(id)
 }
 

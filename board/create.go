@@ -53,6 +53,7 @@ type NewTask struct {
 
 // CreateTask makes a task, with its subtasks and their blockers, in one transaction.
 func (b *Board) CreateTask(ctx context.Context, a Actor, n NewTask) (Task, error) {
+	ctx = expecting(ctx, a, named{project: n.Project, task: n.Parent})
 	return inTxResult(ctx, b, a, store.Write|store.OpenToSubmitters, func(tx *tx) (Task, error) {
 		t, err := tx.createOnce(n)
 		if err != nil {

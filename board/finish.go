@@ -57,6 +57,7 @@ func FinishOutcomes() []string {
 // Finishing again with the same claim and outcome changes nothing and is no error.
 func (b *Board) FinishTask(ctx context.Context, a Actor, f Finish) (Finished, error) {
 	var unseen []Message
+	ctx = expecting(ctx, a, named{task: f.Task, claimID: f.ClaimID})
 	done, err := inTxResult(ctx, b, a, store.Write, func(tx *tx) (done Finished, err error) {
 		t, reviewID, err := tx.finishOnce(f)
 		unseen = messagesIn(err)
@@ -130,6 +131,13 @@ func (tx *tx) finish(f Finish) (t *task, reviewID store.RowID, err error) {
 	if err := tx.storeUsage(t, f); err != nil {
 		return nil, 0, err
 	}
+	tx.Ahead(func() {
+		if t.claim != nil && f.ending() == ClaimEnding(Completed) {
+			_ = tx.mustHaveNoOpenSubtasks(t)
+			_, _, _ = deferral.Find(tx.Tx, t.claim.id)
+			_, _ = tx.unseenMessages(t)
+		}
+	})
 	if err := tx.mayFinish(t, f); err != nil {
 		return nil, 0, err
 	}

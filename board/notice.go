@@ -15,6 +15,12 @@ import (
 // queueNotices queues an event's notifications, for the people whom it concerns and for the project's webhooks. It runs in
 // the event's own transaction. Nobody is notified of what they did themselves.
 func (tx *tx) queueNotices(p *store.ProjectRow, taskID store.RowID, e store.Event) error {
+	tx.Ahead(func() {
+		if e.Kind == EventCommented || e.Kind == EventEnded {
+			_, _, _ = tx.audienceOf(taskID, e)
+			_ = tx.tellWatchers(taskID, e, nil)
+		}
+	})
 	webhooks, err := notify.Webhooks(tx.Tx, p.ID)
 	if err != nil {
 		return err

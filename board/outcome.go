@@ -39,6 +39,7 @@ func (tx *tx) end(t *task, o Outcome) error {
 	if o.Status == Cancelled {
 		o.Summary = cmp.Or(o.Summary, t.cancelReason)
 	}
+	tx.Ahead(func() { _ = standing.EndForTask(tx.Tx, t.id) })
 	if err := tx.withdrawAll(t, "The task ended."); err != nil {
 		return err
 	}

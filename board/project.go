@@ -77,6 +77,7 @@ func (tx *tx) project(id store.RowID) (*project, error) {
 	if p, ok := tx.projects[id]; ok {
 		return p, nil
 	}
+	tx.projectAhead(id)
 	row, err := tx.Project(id)
 	if err != nil {
 		return nil, err

@@ -37,7 +37,12 @@ func (tx *tx) derive(t *task) (waiting bool, _ error) {
 // refresh works out a task's status, column and readiness, stores its row and wakes its waiters. Call it whenever the task's
 // questions, subtasks or blockers have changed.
 func (tx *tx) refresh(t *task) error {
+	tx.Ahead(func() { _, _ = tx.storedStuck(t) })
 	waiting, err := tx.derive(t)
+	if err != nil {
+		return err
+	}
+	stuck, err := tx.storedStuck(t) // before the writes, which can then wait for the next query
 	if err != nil {
 		return err
 	}
@@ -58,7 +63,7 @@ func (tx *tx) refresh(t *task) error {
 	if err := tx.writeRow(t); err != nil {
 		return err
 	}
-	return tx.trackStuck(t)
+	return tx.trackStuckFrom(t, stuck)
 }
 
 // recordReadyTime notes when an attempt could first be worked on, from which insights measure its time to done. That is when

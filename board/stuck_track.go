@@ -41,7 +41,20 @@ func (tx *tx) stuckRow(id store.RowID) (stuckRow, error) {
 
 // trackStuck updates the stuck rows of a task that has just been stored, and those of the tasks that it blocks.
 func (tx *tx) trackStuck(t *task) error {
-	if err := tx.updateStuckRows(t); err != nil {
+	stored, err := tx.storedStuck(t)
+	if err != nil {
+		return err
+	}
+	return tx.trackStuckFrom(t, stored)
+}
+
+func (tx *tx) storedStuck(t *task) ([]stuckRow, error) {
+	return sqldb.All(tx.SQL, scanStuck, selectStuck+` WHERE k.task_id = $1`, t.id)
+}
+
+// trackStuckFrom is trackStuck for a caller that has read the task's stored rows.
+func (tx *tx) trackStuckFrom(t *task, stored []stuckRow) error {
+	if err := tx.replaceStuckRows(t, stored); err != nil {
 		return err
 	}
 	if t.status != Failed && t.status != Cancelled && t.attempt == 1 {
@@ -71,11 +84,15 @@ const isUnanswerable = `(q.too_few_approvers OR q.approvals_needed = 0 AND q.add
 	AND NOT EXISTS (SELECT 1 FROM addressees d WHERE d.question_id = q.id AND ` + isStandIn + `))`
 
 func (tx *tx) updateStuckRows(t *task) error {
-	wanted, err := tx.stuckRowsFor(t)
+	stored, err := tx.storedStuck(t)
 	if err != nil {
 		return err
 	}
-	stored, err := sqldb.All(tx.SQL, scanStuck, selectStuck+` WHERE k.task_id = $1`, t.id)
+	return tx.replaceStuckRows(t, stored)
+}
+
+func (tx *tx) replaceStuckRows(t *task, stored []stuckRow) error {
+	wanted, err := tx.stuckRowsFor(t)
 	if err != nil {
 		return err
 	}

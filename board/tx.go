@@ -75,9 +75,17 @@ func (b *Board) newHooks(t *store.Tx) store.Hooks {
 // txOf returns the board's transaction that wraps t.
 func txOf(t *store.Tx) *tx { return t.Hooks.(hooks).tx }
 
+func (h hooks) ReadAhead(ctx context.Context) {
+	_ = h.tx.checkDeadlines()
+	_ = h.tx.mustNotBeCancelled(ctx)
+}
+
 func (h hooks) CheckDeadlines() error { return h.tx.checkDeadlines() }
 
 func (h hooks) BeforeOperation(ctx context.Context, mode store.Mode) error {
+	if id := store.RowID(h.tx.LockedProject()); id != 0 {
+		h.tx.projectAhead(id)
+	}
 	if err := h.tx.mustNotBeCancelled(ctx); err != nil {
 		return err
 	}

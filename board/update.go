@@ -8,6 +8,7 @@ import (
 
 // UpdateTask changes a task. People can still correct an ended task; assistants can change only its labels and links.
 func (b *Board) UpdateTask(ctx context.Context, a Actor, c TaskChange) (Task, error) {
+	ctx = expecting(ctx, a, named{task: c.Task, claimID: c.ClaimID})
 	return inTxResult(ctx, b, a, store.Write, func(tx *tx) (Task, error) {
 		t, err := tx.updateOnce(c)
 		if err != nil {

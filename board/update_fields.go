@@ -11,6 +11,9 @@ import (
 
 // editText changes the title and the description, which share the task's version.
 func (tx *tx) editText(t *task, c *TaskChange) error {
+	if c.Title == "" && c.Description == "" && !c.clears(PropDescription) {
+		return nil
+	}
 	old, err := tx.description(t.id)
 	if err != nil {
 		return err

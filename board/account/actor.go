@@ -48,7 +48,11 @@ func (svc *Service) ActorAt(ctx context.Context, token string, at Address) (stor
 		return store.Actor{}, err
 	}
 	var me store.Caller
-	a, err = store.InTxResult(ctx, svc.store, a, store.Read|store.OpenToSubmitters, func(tx *store.Tx) (store.Actor, error) {
+	mode := store.Read | store.OpenToSubmitters
+	if at.Scope == (store.Scope{}) {
+		mode |= store.Identifying
+	}
+	a, err = store.InTxResult(ctx, svc.store, a, mode, func(tx *store.Tx) (store.Actor, error) {
 		if tx.Me.SubmitOnly && at.Task != "" && at.Kind != FileAddress { // there, what it made would be subtasks
 			return store.Actor{}, refusal.NotFound.Errorf("A submit-only token does not work at a task's address. Use the project's, or the workspace's.")
 		}

@@ -11,6 +11,7 @@ import (
 //   - A write starts with a shared lock on the whole database, and then locks one project's row.
 //   - What it read before it had the project's lock may be stale, so its function runs again, with the lock held.
 //     Its earlier queries are sent again along with the lock, so that costs no more round trips.
+//     A write that knows its project can lock it before it reads anything, and so run only once.
 //   - If it writes without a project, needs a second project, or conflicts with another write on a unique index, it is
 //     rolled back and runs again with an exclusive lock on the whole database.
 //
@@ -68,10 +69,23 @@ func (t *Tx) Lock(projectID int64) error {
 	}
 	t.lockedProject = projectID
 	for _, s := range again {
-		t.Ahead(s.query, s.args...)
+		t.readAhead(s.query, s.args)
 	}
 	return t.fail(errStale)
 }
+
+// LockSoon locks the project whose id a query gives, if there is one, in a write's first round trip. Call it before the write reads
+// anything, for the project that it will probably lock. [Tx.Lock] then has no need to start the write again.
+func (t *Tx) LockSoon(projectID string, args ...any) {
+	if !t.sharedLock || t.begun {
+		return
+	}
+	lock := `SELECT id FROM projects WHERE id = (` + projectID + `) FOR NO KEY UPDATE`
+	t.queue = append(t.queue, &statement{query: lock, args: args, scan: func(row values) error { return t.fail(row.Scan(&t.lockedProject)) }})
+}
+
+// LockedProject is the project that a PostgreSQL write has locked, or zero.
+func (t *Tx) LockedProject() int64 { return t.lockedProject }
 
 // noteUnlockedRead keeps a query that the write will make again if it locks a project.
 func (t *Tx) noteUnlockedRead(query string, args []any) {

@@ -3,6 +3,7 @@ package sqldb
 import (
 	"cmp"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,12 +17,18 @@ import (
 //
 //   - BEGIN and [Tx.Exec] wait in a queue, which goes with the next query or with the COMMIT. PostgreSQL runs them in order, and
 //     none after one that fails. That failure is then the query's, or the commit's.
-//   - [Tx.Ahead] queues a query that is likely to come, and keeps its rows until it does, or until anything is written.
+//   - [Tx.Ahead] queues the queries that are likely to come, and keeps their rows until they do, or until anything is written.
 
 // The queue is sent once it has this many statements, or this many bytes of text in their arguments.
 const (
 	maxQueued      = 64
 	maxQueuedBytes = 256 << 10
+)
+
+var (
+	// ErrEnded says that a read needed more than it had read ahead. See [Tx.EndAhead].
+	ErrEnded     = errors.New("the read ended too early")
+	errRehearsal = errors.New("this is only a rehearsal")
 )
 
 type statement struct {
@@ -46,6 +53,8 @@ type pipeline struct {
 	ahead []*statement
 	// begun is set once a trip has been tried, and lost if the first found the connection dead.
 	begun, lost bool
+	// ended is set once [Tx.EndAhead] has queued the COMMIT.
+	ended bool
 }
 
 // plainValues copies arguments as the values that they stand for now, since the caller may change them before they are sent.
@@ -86,14 +95,31 @@ func (t *Tx) enqueueAll(statements string) {
 	}
 }
 
-// Ahead says that a SELECT with these arguments will probably be run before the next write, so that it can share a round trip
-// with the query before it. It is only a hint: a wrong one costs a little time, and changes no result. Use it for small results.
-func (t *Tx) Ahead(query string, args ...any) {
-	if !t.Postgres() || t.failed != nil || mayWrite(query) {
+// Ahead rehearses code that will probably run before the next write, so that its queries can share one round trip. In the
+// rehearsal every statement returns an error without running, and each SELECT is queued. So it must change nothing but the
+// database, and its results must be small. It is only a hint: a wrong one costs a little time, and changes no result.
+// SQLite has no round trips, and skips it.
+func (t *Tx) Ahead(rehearse func()) {
+	if !t.Postgres() || t.failed != nil {
 		return
 	}
+	t.failed = errRehearsal
+	defer func() { t.failed = nil }()
+	rehearse()
+}
+
+// EndAhead says that a read will probably need only what it has read ahead, so that its COMMIT can go in the same round trip.
+// Any other query then fails with [ErrEnded], and the read must be made again without this.
+func (t *Tx) EndAhead() {
+	if t.Postgres() {
+		t.enqueueAll("COMMIT")
+		t.ended = true
+	}
+}
+
+func (t *Tx) readAhead(query string, args []any) {
 	args, canWait := plainValues(args)
-	if !canWait || slices.ContainsFunc(t.ahead, func(s *statement) bool { return s.is(query, args) }) {
+	if !canWait || t.ended || mayWrite(query) || slices.ContainsFunc(t.ahead, func(s *statement) bool { return s.is(query, args) }) {
 		return
 	}
 	s := &statement{query: query, args: args, ahead: true}
@@ -119,6 +145,9 @@ func (t *Tx) queryPostgres(scan func(values) error, query string, args []any) (i
 	if plain {
 		t.noteUnlockedRead(query, args)
 		i = slices.IndexFunc(t.ahead, func(s *statement) bool { return s.is(query, args) })
+	}
+	if i < 0 && t.ended {
+		return 0, t.fail(ErrEnded)
 	}
 	if i < 0 {
 		s := &statement{query: query, args: args, scan: scan}
@@ -233,6 +262,8 @@ func (t *Tx) commit() error {
 		return t.conn.control(t.ctx, "COMMIT")
 	}
 	t.forgetAhead()
-	t.enqueueAll("COMMIT")
+	if !t.ended {
+		t.enqueueAll("COMMIT")
+	}
 	return t.flush()
 }

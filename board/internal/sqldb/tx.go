@@ -37,7 +37,7 @@ func (t *Tx) Postgres() bool { return t.conn.postgres }
 
 func (t *Tx) write(fn func(*Tx) error) error {
 	err := fn(t)
-	if err != nil || !t.begun {
+	if t.failed == nil && (err != nil || !t.begun) {
 		// A queued statement's failure came before err. And a write's first trip, which may be tried again, must not commit.
 		t.forgetAhead()
 		_ = t.flush()
@@ -129,9 +129,12 @@ func (t *Tx) exec(query string, args []any) (sql.Result, error) {
 
 // script runs statements that are not worth keeping prepared, or that take effect when they are prepared.
 func (t *Tx) script(statements string) error {
-	t.forgetAhead()
-	if t.flush() != nil {
+	if t.failed != nil {
 		return t.failed
+	}
+	t.forgetAhead()
+	if err := t.flush(); err != nil {
+		return err
 	}
 	_, err := t.conn.ExecContext(t.ctx, statements)
 	return t.fail(err)
@@ -206,6 +209,9 @@ func Missing(err error) bool {
 // Rows runs a query and gives each row to scan, which must not run queries itself.
 func (t *Tx) Rows(scan func(Row) error, query string, args ...any) error {
 	if t.Postgres() {
+		if errors.Is(t.failed, errRehearsal) {
+			t.readAhead(query, args)
+		}
 		if err := t.admit(query); err != nil {
 			return err
 		}

@@ -126,12 +126,18 @@ func (tx *Tx) loadCaller(kind ActorKind, hash string) (Caller, error) {
 			WHERE s.hash = $1 AND p.disabled_at IS NULL`, hash)
 	case AssistantActor:
 		return sqldb.One(tx.SQL, func(r sqldb.Row) (c Caller, err error) {
+			var who Who // nearly every reply names the assistant
+			var lastCall Instant
 			err = r.Scan(&c.ID, &c.LastCall, &c.PersonID, &c.Role, &c.ProjectID, &c.TaskID,
-				&c.ReadOnly, &c.MayAnswer, &c.SubmitOnly, &c.ExpiresAt, &c.RootID, &c.ClaimID)
+				&c.ReadOnly, &c.MayAnswer, &c.SubmitOnly, &c.ExpiresAt, &c.RootID, &c.ClaimID, &who.Name, &who.Owner, &lastCall)
+			if err == nil && tx.whos[c.ID] == nil {
+				who.ID, who.PersonID, who.LastCall = c.ID, c.PersonID, lastCall.Time()
+				tx.whos[c.ID] = &who
+			}
 			return c, err
 		}, `SELECT a.id, CASE WHEN k.claim_id IS NULL THEN k.last_call_at ELSE a.last_call_at END, o.id, o.role,
 				k.project_id, k.task_id, k.read_only, k.may_answer, a.submit_only, k.expires_at,
-				CASE WHEN k.claim_id IS NULL THEN k.task_id ELSE k.root_task_id END, COALESCE(k.claim_id, '')
+				CASE WHEN k.claim_id IS NULL THEN k.task_id ELSE k.root_task_id END, COALESCE(k.claim_id, ''), a.name, o.name, a.last_call_at
 			FROM tokens k JOIN actors a ON a.id = k.assistant_id JOIN actors o ON o.id = a.owner_id
 			WHERE k.hash = $1 AND o.disabled_at IS NULL`, hash)
 	default:

@@ -26,7 +26,8 @@ func (c *Clock) Now() time.Time { return c.local().Add(time.Duration(c.ahead.Loa
 // nowIn returns the time for a transaction. If the clock follows the database, it asks the database and updates the offset.
 func (c *Clock) nowIn(tx *sqldb.Tx) (Instant, error) {
 	if !c.followDatabase {
-		return InstantOf(c.local()), nil
+		err := tx.Flush() // a write's time must not be from before it had its locks
+		return InstantOf(c.local()), err
 	}
 	now, err := tx.Clock()
 	if err == nil {

@@ -47,14 +47,25 @@ func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
 			return nil, err
 		}
 	}
-	p, err := sqldb.One(tx.SQL, scanProject,
-		`SELECT id, key, name, instructions, private, needs_review, lease_ms, time_zone, budget, last_event, last_number,
-			approvals_needed, approvals_not_own, approvals_need_passkey, state, archived_at FROM projects WHERE id = $1`, id)
+	p, err := tx.readProject(id)
 	if err != nil {
 		return nil, err
 	}
 	tx.projects[id] = &p
 	return &p, nil
+}
+
+// ProjectAhead rehearses [Tx.Project] without its lock. See [sqldb.Tx.Ahead].
+func (tx *Tx) ProjectAhead(id RowID) {
+	if tx.projects[id] == nil {
+		_, _ = tx.readProject(id)
+	}
+}
+
+func (tx *Tx) readProject(id RowID) (ProjectRow, error) {
+	return sqldb.One(tx.SQL, scanProject,
+		`SELECT id, key, name, instructions, private, needs_review, lease_ms, time_zone, budget, last_event, last_number,
+			approvals_needed, approvals_not_own, approvals_need_passkey, state, archived_at FROM projects WHERE id = $1`, id)
 }
 
 func scanProject(r sqldb.Row) (p ProjectRow, err error) {

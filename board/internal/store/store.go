@@ -35,7 +35,9 @@ type Store struct {
 // Hooks are the steps that package board adds to every transaction, and the work on tasks that the packages beneath board ask
 // it to do. Each runs inside the transaction, unless it says otherwise.
 type Hooks interface {
-	// CheckDeadlines returns [ErrDeadlineDue] if a claim or a question has run out. It comes before the caller is identified.
+	// ReadAhead rehearses the queries of CheckDeadlines and BeforeOperation. See [sqldb.Tx.Ahead].
+	ReadAhead(context.Context)
+	// CheckDeadlines returns [ErrDeadlineDue] if a claim or a question has run out. It comes before [Tx.Me] is set.
 	CheckDeadlines() error
 	// BeforeOperation can refuse an operation once its caller is known.
 	BeforeOperation(context.Context, Mode) error

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -26,6 +27,10 @@ const (
 // OpenToSubmitters is added to an operation's mode, as in Read|OpenToSubmitters, to admit a submit-only token. Every other
 // operation refuses one. Add it only where the reply and the refusals tell of nothing but the caller's own tasks.
 const OpenToSubmitters Mode = 1 << 8
+
+// Identifying is added to [Read] for an operation that tells only who the caller is. On PostgreSQL that takes one round trip.
+// Deadlines matter to it only for a claim's token, which ends with its claim.
+const Identifying Mode = 1 << 9
 
 // SQL is the database's part of a [Tx].
 type SQL = sqldb.Tx
@@ -61,7 +66,14 @@ const settleTimeout = 2 * time.Second
 // than once, so it must change nothing but the database.
 func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error) error {
 	open := mode&OpenToSubmitters != 0
-	mode &^= OpenToSubmitters
+	identifying := mode&Identifying != 0
+	mode &^= OpenToSubmitters | Identifying
+	opening := func(tx *Tx) {
+		s.readOpeningAhead(ctx, tx, a)
+		if identifying {
+			tx.EndAhead()
+		}
+	}
 	txMode := mode // a read becomes a write if it finds something to record
 	if mode != Read {
 		// A write counts as queued across all its attempts. Otherwise a claim could lapse while the operation
@@ -70,15 +82,19 @@ func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error
 		defer leave()
 	}
 	for settledInTime := true; ; {
-		err := s.Transact(ctx, txMode, func(tx *Tx) error {
-			if tx.Writing || settledInTime {
-				if err := tx.Hooks.CheckDeadlines(); err != nil {
-					return err
-				}
+		err := s.transact(ctx, txMode, opening, func(tx *Tx) error {
+			me, err := tx.identify(a)
+			if (tx.Writing || settledInTime) && (!identifying || me.ClaimID != "") {
+				err = cmp.Or(tx.Hooks.CheckDeadlines(), err)
 			}
-			return tx.runOperation(ctx, a, mode, open, fn)
+			if err != nil {
+				return err
+			}
+			return tx.runOperation(ctx, me, mode, open, fn)
 		})
 		switch {
+		case errors.Is(err, sqldb.ErrEnded):
+			identifying, err = false, nil
 		case errors.Is(err, errNeedsWrite):
 			txMode, err = Write, nil
 		case !errors.Is(err, ErrDeadlineDue):
@@ -108,12 +124,8 @@ func InTxResult[T any](ctx context.Context, s *Store, a Actor, mode Mode, fn fun
 	return result, nil
 }
 
-// runOperation identifies the caller, checks that they may write if mode is [Write], and runs fn between its hooks.
-func (tx *Tx) runOperation(ctx context.Context, a Actor, mode Mode, openToSubmitters bool, fn func(*Tx) error) error {
-	me, err := tx.identify(a)
-	if err != nil {
-		return err
-	}
+// runOperation checks that the caller may write if mode is [Write], and runs fn between its hooks.
+func (tx *Tx) runOperation(ctx context.Context, me Caller, mode Mode, openToSubmitters bool, fn func(*Tx) error) error {
 	if me.SubmitOnly && !openToSubmitters {
 		return errSubmitOnly
 	}
@@ -140,6 +152,11 @@ func (tx *Tx) runOperation(ctx context.Context, a Actor, mode Mode, openToSubmit
 // Transact is the bare transaction beneath [Store.InTx], for work that no actor asked for, such as a sweep. It has no caller,
 // settles no deadlines, and returns fn's error as it is.
 func (s *Store) Transact(ctx context.Context, mode Mode, fn func(*Tx) error) error {
+	return s.transact(ctx, mode, func(*Tx) {}, fn)
+}
+
+// transact is [Store.Transact] that on PostgreSQL calls opening first, to add to the first round trip.
+func (s *Store) transact(ctx context.Context, mode Mode, opening func(*Tx), fn func(*Tx) error) error {
 	run := s.DB.Write
 	if mode == Read {
 		run = s.DB.Read
@@ -147,16 +164,19 @@ func (s *Store) Transact(ctx context.Context, mode Mode, fn func(*Tx) error) err
 	var tx *Tx
 	leave := s.Uptime.Enqueue()
 	defer leave()
-	err := run(ctx, func(inner *sqldb.Tx) error {
-		now, err := s.Clock.nowIn(inner)
-		if err != nil {
-			return err
-		}
+	err := run(ctx, func(inner *sqldb.Tx) (err error) {
 		tx = &Tx{
-			SQL: inner, Writing: mode != Read, Now: now,
+			SQL: inner, Writing: mode != Read,
 			projects: map[RowID]*ProjectRow{}, whos: map[RowID]*Who{}, topics: map[wake.Topic]bool{},
 		}
 		tx.Hooks = s.NewHooks(tx)
+		if inner.Postgres() {
+			opening(tx)
+		}
+		tx.Now, err = s.Clock.nowIn(inner)
+		if err != nil {
+			return err
+		}
 		if mode == Read {
 			leave() // a running read blocks no write, so a slow one is not downtime
 		}
