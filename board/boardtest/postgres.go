@@ -31,13 +31,18 @@ func server(t testing.TB) string {
 	t.Helper()
 	address := os.Getenv(serverVariable)
 	if address == "" {
-		const reason = "this test needs " + serverVariable + " set to the address of a PostgreSQL server"
-		if os.Getenv("CI") == "true" {
-			t.Fatal(reason)
-		}
-		t.Skip(reason)
+		missing(t, "this test needs "+serverVariable+" set to the address of a PostgreSQL server")
 	}
 	return address
+}
+
+// missing skips a test, or in CI fails it.
+func missing(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
 }
 
 // Postgres makes an empty database that lasts until the test ends, and returns its address.

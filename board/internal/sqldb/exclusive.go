@@ -37,7 +37,7 @@ func lockFile(ctx context.Context, path string) (*pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	alone := newPool(newConnections(db, false, busyTimeoutOf(0)+"; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT"), 1)
+	alone := newPool(newConnections(db, false, running(busyTimeoutOf(0)+"; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")), 1)
 	err = alone.use(ctx, func(*Tx) error { return nil }) // connects, and so takes the lock
 	if err == nil {
 		return alone, nil
@@ -70,5 +70,5 @@ func OpenExclusive(ctx context.Context, path string, migrations fs.FS) (*DB, err
 	if err != nil {
 		return nil, fmt.Errorf("cannot have the database %s to itself (%w): stop the server, and try again", path, err)
 	}
-	return &DB{writer: alone, readers: alone, groups: newGroups(), version: db.version}, nil
+	return &DB{writer: alone, readers: alone, longReaders: alone, groups: newGroups(), version: db.version}, nil
 }

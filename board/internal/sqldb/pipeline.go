@@ -83,7 +83,7 @@ func (t *Tx) enqueue(query string, args []any) error {
 	if canWait && len(t.queue) < maxQueued && t.bytes < maxQueuedBytes {
 		return nil
 	}
-	return t.flush()
+	return t.Flush()
 }
 
 // enqueueAll adds statements that have semicolons between them, and no arguments.
@@ -115,6 +115,15 @@ func (t *Tx) EndAhead() {
 		t.enqueueAll("COMMIT")
 		t.ended = true
 	}
+}
+
+// endedEarly reports whether the COMMIT of [Tx.EndAhead] has run, which leaves nothing to roll back.
+func (t *Tx) endedEarly() bool {
+	if !t.ended {
+		return false
+	}
+	conn, err := t.conn.pgx()
+	return err == nil && !conn.IsClosed() && !conn.PgConn().IsBusy() && conn.PgConn().TxStatus() == 'I'
 }
 
 func (t *Tx) readAhead(query string, args []any) {
@@ -152,12 +161,12 @@ func (t *Tx) queryPostgres(scan func(values) error, query string, args []any) (i
 	if i < 0 {
 		s := &statement{query: query, args: args, scan: scan}
 		t.queue = append(t.queue, s)
-		err := t.flush()
+		err := t.Flush()
 		return s.changed, err
 	}
 	s := t.ahead[i]
 	t.ahead = slices.Delete(t.ahead, i, i+1)
-	if !s.sent && t.flush() != nil {
+	if !s.sent && t.Flush() != nil {
 		return 0, t.failed
 	}
 	for _, row := range s.rows {
@@ -168,8 +177,8 @@ func (t *Tx) queryPostgres(scan func(values) error, query string, args []any) (i
 	return 0, nil
 }
 
-// flush sends the queue in one round trip. An error from the last statement's scan is returned, but does not fail the transaction.
-func (t *Tx) flush() error {
+// Flush sends what is queued, in one round trip. An error from the last statement's scan is returned, but does not fail the transaction.
+func (t *Tx) Flush() error {
 	if len(t.queue) == 0 || t.failed != nil {
 		return t.failed
 	}
@@ -253,6 +262,9 @@ func (t *Tx) begin(statements string) error {
 	if !t.Postgres() {
 		return t.conn.control(t.ctx, statements)
 	}
+	if t.conn.afterBegin != "" {
+		return t.beginPooled(statements)
+	}
 	t.enqueueAll(statements)
 	return nil
 }
@@ -265,5 +277,5 @@ func (t *Tx) commit() error {
 	if !t.ended {
 		t.enqueueAll("COMMIT")
 	}
-	return t.flush()
+	return t.Flush()
 }

@@ -40,7 +40,7 @@ func (t *Tx) write(fn func(*Tx) error) error {
 	if t.failed == nil && (err != nil || !t.begun) {
 		// A queued statement's failure came before err. And a write's first trip, which may be tried again, must not commit.
 		t.forgetAhead()
-		_ = t.flush()
+		_ = t.Flush()
 	}
 	return cmp.Or(t.failed, err)
 }
@@ -133,7 +133,7 @@ func (t *Tx) script(statements string) error {
 		return t.failed
 	}
 	t.forgetAhead()
-	if err := t.flush(); err != nil {
+	if err := t.Flush(); err != nil {
 		return err
 	}
 	_, err := t.conn.ExecContext(t.ctx, statements)
@@ -147,8 +147,9 @@ func (t *Tx) Bulk() (done func(), err error) {
 		return nil, t.fail(errNeedsExclusive)
 	}
 	if t.Postgres() {
+		t.conn.allowSilence(longSilenceLimit)
 		// A plan made while a table was small would scan it for each new row.
-		return func() {}, cmp.Or(t.LockAll(), t.script(`SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL enable_seqscan = off; DISCARD PLANS`))
+		return func() {}, cmp.Or(t.LockAll(), t.script(`SET LOCAL idle_in_transaction_session_timeout = '10min'; SET LOCAL enable_seqscan = off; DISCARD PLANS`))
 	}
 	// Inserting random ids touches every page of their indexes, hence the larger cache. The size limit shrinks the log afterwards.
 	return func() { _, _ = t.conn.ExecContext(t.ctx, defaultCache) }, t.script(`PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 16777216`)

@@ -30,7 +30,11 @@ const OpenToSubmitters Mode = 1 << 8
 
 // Identifying is added to [Read] for an operation that tells only who the caller is. On PostgreSQL that takes one round trip.
 // Deadlines matter to it only for a claim's token, which ends with its claim.
-const Identifying Mode = 1 << 9
+const Identifying Mode = 1 << 10
+
+// LongRead is a [Read] whose work grows with the board, such as an export. Only a few run at once, on connections of their own,
+// so that they hold up no other call. One more waits for a minute, and is then refused. Do not start one inside another.
+const LongRead Mode = 1 << 9
 
 // SQL is the database's part of a [Tx].
 type SQL = sqldb.Tx
@@ -75,6 +79,7 @@ func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error
 		}
 	}
 	txMode := mode // a read becomes a write if it finds something to record
+	mode &^= LongRead
 	if mode != Read {
 		// A write counts as queued across all its attempts. Otherwise a claim could lapse while the operation
 		// that renews it is busy settling other deadlines.
@@ -100,7 +105,7 @@ func (s *Store) InTx(ctx context.Context, a Actor, mode Mode, fn func(*Tx) error
 		case !errors.Is(err, ErrDeadlineDue):
 			return refusal.Wrap(err)
 		// Deadlines are settled in a transaction of their own, which stays committed even if the operation is then refused.
-		case txMode == Read:
+		case txMode == Read || txMode == LongRead:
 			settledInTime, err = s.SingleFlight(ctx, "deadlines", settleTimeout, s.SettleDeadlines)
 		default:
 			err = s.SettleDeadlines(ctx)
@@ -158,12 +163,16 @@ func (s *Store) Transact(ctx context.Context, mode Mode, fn func(*Tx) error) err
 // transact is [Store.Transact] that on PostgreSQL calls opening first, to add to the first round trip.
 func (s *Store) transact(ctx context.Context, mode Mode, opening func(*Tx), fn func(*Tx) error) error {
 	run := s.DB.Write
-	if mode == Read {
-		run = s.DB.Read
-	}
 	var tx *Tx
 	leave := s.Uptime.Enqueue()
 	defer leave()
+	if mode == Read {
+		run = s.DB.Read
+	}
+	if mode == LongRead {
+		leave() // waiting for its turn is not downtime
+		run, mode = s.readLong, Read
+	}
 	err := run(ctx, func(inner *sqldb.Tx) (err error) {
 		tx = &Tx{
 			SQL: inner, Writing: mode != Read,
