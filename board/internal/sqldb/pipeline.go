@@ -3,6 +3,7 @@ package sqldb
 import (
 	"cmp"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,12 +17,18 @@ import (
 //
 //   - BEGIN and [Tx.Exec] wait in a queue, which goes with the next query or with the COMMIT. PostgreSQL runs them in order, and
 //     none after one that fails. That failure is then the query's, or the commit's.
-//   - [Tx.Ahead] queues a query that is likely to come, and keeps its rows until it does, or until anything is written.
+//   - [Tx.Ahead] queues the queries that are likely to come, and keeps their rows until they do, or until anything is written.
 
 // The queue is sent once it has this many statements, or this many bytes of text in their arguments.
 const (
 	maxQueued      = 64
 	maxQueuedBytes = 256 << 10
+)
+
+var (
+	// ErrEnded says that a read needed more than it had read ahead. See [Tx.EndAhead].
+	ErrEnded     = errors.New("the read ended too early")
+	errRehearsal = errors.New("this is only a rehearsal")
 )
 
 type statement struct {
@@ -46,6 +53,8 @@ type pipeline struct {
 	ahead []*statement
 	// begun is set once a trip has been tried, and lost if the first found the connection dead.
 	begun, lost bool
+	// ended is set once [Tx.EndAhead] has queued the COMMIT.
+	ended bool
 }
 
 // plainValues copies arguments as the values that they stand for now, since the caller may change them before they are sent.
@@ -74,7 +83,7 @@ func (t *Tx) enqueue(query string, args []any) error {
 	if canWait && len(t.queue) < maxQueued && t.bytes < maxQueuedBytes {
 		return nil
 	}
-	return t.flush()
+	return t.Flush()
 }
 
 // enqueueAll adds statements that have semicolons between them, and no arguments.
@@ -86,14 +95,40 @@ func (t *Tx) enqueueAll(statements string) {
 	}
 }
 
-// Ahead says that a SELECT with these arguments will probably be run before the next write, so that it can share a round trip
-// with the query before it. It is only a hint: a wrong one costs a little time, and changes no result. Use it for small results.
-func (t *Tx) Ahead(query string, args ...any) {
-	if !t.Postgres() || t.failed != nil || mayWrite(query) {
+// Ahead rehearses code that will probably run before the next write, so that its queries can share one round trip. In the
+// rehearsal every statement returns an error without running, and each SELECT is queued. So it must change nothing but the
+// database, and its results must be small. It is only a hint: a wrong one costs a little time, and changes no result.
+// SQLite has no round trips, and skips it.
+func (t *Tx) Ahead(rehearse func()) {
+	if !t.Postgres() || t.failed != nil {
 		return
 	}
+	t.failed = errRehearsal
+	defer func() { t.failed = nil }()
+	rehearse()
+}
+
+// EndAhead says that a read will probably need only what it has read ahead, so that its COMMIT can go in the same round trip.
+// Any other query then fails with [ErrEnded], and the read must be made again without this.
+func (t *Tx) EndAhead() {
+	if t.Postgres() {
+		t.enqueueAll("COMMIT")
+		t.ended = true
+	}
+}
+
+// endedEarly reports whether the COMMIT of [Tx.EndAhead] has run, which leaves nothing to roll back.
+func (t *Tx) endedEarly() bool {
+	if !t.ended {
+		return false
+	}
+	conn, err := t.conn.pgx()
+	return err == nil && !conn.IsClosed() && !conn.PgConn().IsBusy() && conn.PgConn().TxStatus() == 'I'
+}
+
+func (t *Tx) readAhead(query string, args []any) {
 	args, canWait := plainValues(args)
-	if !canWait || slices.ContainsFunc(t.ahead, func(s *statement) bool { return s.is(query, args) }) {
+	if !canWait || t.ended || mayWrite(query) || slices.ContainsFunc(t.ahead, func(s *statement) bool { return s.is(query, args) }) {
 		return
 	}
 	s := &statement{query: query, args: args, ahead: true}
@@ -120,15 +155,18 @@ func (t *Tx) queryPostgres(scan func(values) error, query string, args []any) (i
 		t.noteUnlockedRead(query, args)
 		i = slices.IndexFunc(t.ahead, func(s *statement) bool { return s.is(query, args) })
 	}
+	if i < 0 && t.ended {
+		return 0, t.fail(ErrEnded)
+	}
 	if i < 0 {
 		s := &statement{query: query, args: args, scan: scan}
 		t.queue = append(t.queue, s)
-		err := t.flush()
+		err := t.Flush()
 		return s.changed, err
 	}
 	s := t.ahead[i]
 	t.ahead = slices.Delete(t.ahead, i, i+1)
-	if !s.sent && t.flush() != nil {
+	if !s.sent && t.Flush() != nil {
 		return 0, t.failed
 	}
 	for _, row := range s.rows {
@@ -139,8 +177,8 @@ func (t *Tx) queryPostgres(scan func(values) error, query string, args []any) (i
 	return 0, nil
 }
 
-// flush sends the queue in one round trip. An error from the last statement's scan is returned, but does not fail the transaction.
-func (t *Tx) flush() error {
+// Flush sends what is queued, in one round trip. An error from the last statement's scan is returned, but does not fail the transaction.
+func (t *Tx) Flush() error {
 	if len(t.queue) == 0 || t.failed != nil {
 		return t.failed
 	}
@@ -236,6 +274,8 @@ func (t *Tx) commit() error {
 		return t.conn.control(t.ctx, "COMMIT")
 	}
 	t.forgetAhead()
-	t.enqueueAll("COMMIT")
-	return t.flush()
+	if !t.ended {
+		t.enqueueAll("COMMIT")
+	}
+	return t.Flush()
 }

@@ -131,7 +131,7 @@ func (p *pool) tryTransact(ctx context.Context, begin string, fn func(*Tx) error
 		defer func() {
 			if lost {
 				c.drop()
-			} else if !committed {
+			} else if !committed && !t.endedEarly() {
 				c.rollBack(t.ctx)
 			}
 		}()
