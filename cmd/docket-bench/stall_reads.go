@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
-	"net/http"
 	"time"
 
 	"docket/cmd/docket-bench/internal/seed"
@@ -19,16 +17,7 @@ func abandonReads(ctx context.Context, s *stage) (func(context.Context) error, e
 	}
 	admin, err := s.signIn(ctx, seed.People[0].Email)
 	read := func(ctx context.Context) error {
-		request, err := admin.request(ctx, http.MethodGet, "/p/"+seed.Project+"/insights?weeks=52", nil)
-		if err != nil {
-			return err
-		}
-		response, err := admin.send(request, http.StatusOK)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		_, err = io.Copy(io.Discard, response.Body)
+		_, err := admin.page(ctx, "/p/"+seed.Project+"/insights?weeks=52")
 		return err
 	}
 	return func(ctx context.Context) error {

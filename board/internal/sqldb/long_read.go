@@ -25,8 +25,11 @@ var ErrLogFull = errors.New("too much was written during a long read")
 func (db *DB) ReadLong(ctx context.Context, fn func(*Tx) error) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	began := false
-	err := db.longReaders.transact(ctx, db.beginRead(), func(t *Tx) error {
+	begin, began := db.beginRead(), false
+	if db.Postgres() {
+		begin += "; SET LOCAL tcp_user_timeout = 0" // a slow download can leave rows unread for long
+	}
+	err := db.longReaders.transact(ctx, begin, func(t *Tx) error {
 		began = true
 		defer db.running.add(t, end)()
 		return fn(t)

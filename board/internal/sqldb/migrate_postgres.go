@@ -7,11 +7,16 @@ import (
 )
 
 // Each connection holds a shared advisory lock on the pair (schemaKey, the schema version that its program knows).
-// An upgrade uses that to find out whether an earlier Docket is still connected. Behind a pooler only [DB.Listen] holds it.
+// An upgrade uses that to find out whether an earlier Docket is still connected.
+// Behind a pooler only [DB.Listen] holds it throughout, and other connections for each transaction.
 const schemaKey = `COALESCE(hashtext(current_schema()), 0)`
 
 func lockSchemaVersion(version int) string {
 	return fmt.Sprintf("SELECT pg_advisory_lock_shared(%s, %d);", schemaKey, version)
+}
+
+func lockSchemaVersionBriefly(version int) string {
+	return fmt.Sprintf("SELECT pg_advisory_xact_lock_shared(%s, %d);", schemaKey, version)
 }
 
 // earlierNodes tells whether a program at schema version $1 is connected. The first release holds no lock,

@@ -59,7 +59,7 @@ func (db *DB) listenOnce(ctx context.Context, receive func(payload string)) {
 	}
 	// A pooler takes a session back when PostgreSQL replies to a Sync. With a Flush instead, the session stays this connection's,
 	// and the pooler closes it when this one closes.
-	end, statements := pgproto3.FrontendMessage(&pgproto3.Sync{}), sessionSettings("SESSION")
+	end, statements := pgproto3.FrontendMessage(&pgproto3.Sync{}), sessionSettings()
 	if pooled {
 		end, statements = &pgproto3.Flush{}, db.postgres.localSettings()
 	}

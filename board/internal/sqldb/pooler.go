@@ -13,25 +13,28 @@ import (
 )
 
 // A pooler such as PgBouncer may run each transaction in another session, and lend that session to other programs afterwards.
-// So behind one, a connection leaves nothing in its session: it prepares no statement, holds no lock, and makes its settings
+// So behind one, a connection leaves nothing in its session: it prepares no statement, and makes its settings and takes its lock
 // in each transaction. Only [DB.Listen] keeps a session. A client cannot learn a pooler's mode, so all are treated alike.
 
-// sessionSettings limit the wait for a lock, and never let a commit be acknowledged before it is on disk.
-// The keepalives end the session of a node that has vanished. scope is SESSION or LOCAL.
-func sessionSettings(scope string) string {
+// settingsFor limits the wait for a lock, and never lets a commit be acknowledged before it is on disk. scope is SESSION or LOCAL.
+func settingsFor(scope string) string {
 	return fmt.Sprintf(`SET %[1]s lock_timeout = '10s'; SET %[1]s jit = off;
-		SET %[1]s tcp_keepalives_idle = 10; SET %[1]s tcp_keepalives_interval = 5; SET %[1]s tcp_keepalives_count = 3;
 		SELECT set_config('synchronous_commit', 'on', %[2]t) WHERE current_setting('synchronous_commit') = 'off';`, scope, scope == "LOCAL")
+}
+
+// sessionSettings also end the session of a node that has vanished, whether PostgreSQL is waiting for it or sending to it.
+func sessionSettings() string {
+	return settingsFor("SESSION") + `SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 5; SET tcp_user_timeout = '15s';`
 }
 
 // localSettings follow each BEGIN behind a pooler. They include the schema, since PgBouncer does not pass that on.
 func (p *postgres) localSettings() string {
 	path, ok := p.config.RuntimeParams["search_path"]
 	if !ok {
-		return sessionSettings("LOCAL")
+		return settingsFor("LOCAL")
 	}
 	// As hexadecimal it needs no quoting.
-	return sessionSettings("LOCAL") + `SELECT set_config('search_path', convert_from(decode('` + hex.EncodeToString([]byte(path)) + `', 'hex'), 'UTF8'), true);`
+	return settingsFor("LOCAL") + `SELECT set_config('search_path', convert_from(decode('` + hex.EncodeToString([]byte(path)) + `', 'hex'), 'UTF8'), true);`
 }
 
 // behindPooler tells by the process id, of which a pooler makes up its own. It also renames a pooled connection:
@@ -68,12 +71,12 @@ func (p *postgres) setUp(ctx context.Context, c *conn, version int) error {
 	case err != nil:
 		return err
 	case !pooled:
-		return conn.PgConn().Exec(ctx, lockSchemaVersion(version)+sessionSettings("SESSION")).Close()
+		return conn.PgConn().Exec(ctx, lockSchemaVersion(version)+sessionSettings()).Close()
 	case conn.Config().DefaultQueryExecMode != pgx.QueryExecModeCacheDescribe:
 		p.sawPooler.Store(true)
 		return errDialAgain
 	}
-	c.afterBegin = p.localSettings()
+	c.afterBegin = p.localSettings() + lockSchemaVersionBriefly(version)
 	return nil
 }
 

@@ -93,7 +93,7 @@ func TestBehindPgBouncerANodeHearsHintsAndHoldsOffAnUpgradeUntilItStops(t *testi
 
 			stop()
 			gives(t, openPostgres(t, address, upgrade), `SELECT version FROM schema_version`, "2")
-			// A command holds no lock, and is stopped by the schema's version.
+			// A command holds no lock between its transactions, and is stopped by the schema's version.
 			err = db.Write(t.Context(), func(tx *sqldb.Tx) error { return tx.Exec(`INSERT INTO actors VALUES ('late')`) })
 			if !errors.Is(err, sqldb.ErrSchemaChanged) {
 				t.Errorf("a write by the earlier program gave %v", err)
@@ -115,7 +115,7 @@ func TestBehindPgBouncerSettingsHoldInEachTransactionAndNothingIsLeftInTheSessio
 	const state = `SELECT concat_ws(' ', current_schema(), current_setting('lock_timeout'), current_setting('synchronous_commit'),
 		(SELECT count(*) FROM pg_prepared_statements), (SELECT count(*) FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'advisory'))`
 	db := openPostgres(t, address+"&search_path="+url.QueryEscape(`"it's;ours"`))
-	ok(t, db.Write(t.Context(), func(tx *sqldb.Tx) error { return compare(tx, state, "it's;ours 10s on 0 1") }))
+	ok(t, db.Write(t.Context(), func(tx *sqldb.Tx) error { return compare(tx, state, "it's;ours 10s on 0 2") }))
 	var left string
 	ok(t, other.QueryRow(state).Scan(&left))
 	if left != "public 0 off 0 0" {
