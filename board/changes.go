@@ -102,11 +102,11 @@ type EndedGroup struct {
 // Changes sums up what has happened since a time in the actor's scope, or in one project of it.
 func (b *Board) Changes(ctx context.Context, a Actor, project string, since time.Time) (Changes, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Changes, error) {
-		projects, err := tx.findProjects(project)
+		ids, err := tx.findProjectIDs(project)
 		if err != nil {
 			return Changes{}, err
 		}
-		return tx.changes(idsOf(projects), since)
+		return tx.changes(ids, since)
 	})
 }
 
@@ -114,11 +114,11 @@ func (b *Board) Changes(ctx context.Context, a Actor, project string, since time
 // carry a question.
 func (b *Board) Ended(ctx context.Context, a Actor, project string, since time.Time) (Endings, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Endings, error) {
-		projects, err := tx.findProjects(project)
+		ids, err := tx.findProjectIDs(project)
 		if err != nil {
 			return Endings{}, err
 		}
-		return tx.endings(idsOf(projects), since)
+		return tx.endings(ids, since)
 	})
 }
 

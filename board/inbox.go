@@ -8,6 +8,7 @@ import (
 
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/internal/textutil"
 	"docket/board/runs"
 	"docket/board/tasklink"
 )
@@ -86,15 +87,16 @@ func (b *Board) Inbox(ctx context.Context, a Actor, part InboxPart, p Paging) (P
 // FilteredInbox is [Board.Inbox] for the questions that pass a filter, with their number.
 func (b *Board) FilteredInbox(ctx context.Context, a Actor, part InboxPart, f InboxFilter, p Paging) (InboxList, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (list InboxList, err error) {
-		projects, err := tx.findProjects("")
+		from, seen := tx.SeenProjects()
+		if tx.Me.ProjectID == 0 {
+			seen.And(store.ProjectIsActive)
+		}
+		if f.Project != "" {
+			seen.And(`p.key = ?`, strings.ToUpper(textutil.NameKey(f.Project)))
+		}
+		projectIDs, err := tx.QueryIDs(`SELECT p.id FROM `+from+seen.String(), seen.Args...)
 		if err != nil {
 			return list, err
-		}
-		var projectIDs []store.RowID
-		for _, project := range projects {
-			if f.Project == "" || strings.EqualFold(f.Project, project.Key) {
-				projectIDs = append(projectIDs, project.ID)
-			}
 		}
 		w := tx.inbox(part, projectIDs)
 		if f.Kind != "" {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
@@ -33,20 +34,43 @@ func (b *Board) Pulse(ctx context.Context, a Actor) (Pulse, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Pulse, error) { return tx.pulse(func(...wake.Topic) {}) })
 }
 
+// ProjectPulse is the part of the actor's pulse that a page of one project needs. It has no count of the inbox.
+func (b *Board) ProjectPulse(ctx context.Context, a Actor, key string) (Pulse, error) {
+	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Pulse, error) {
+		p, err := tx.FindProject(key)
+		if err != nil {
+			return Pulse{}, err
+		}
+		if err := tx.Me.MustBePerson("follow the whole board"); err != nil {
+			return Pulse{}, err
+		}
+		return Pulse{Projects: map[string]int64{p.Key: p.LastEvent}}, nil
+	})
+}
+
 func (tx *tx) pulse(watch func(...wake.Topic)) (p Pulse, err error) {
-	projects, err := tx.findProjectsWithArchived("")
-	if err != nil {
-		return p, err
-	}
 	if err := tx.Me.MustBePerson("follow the whole board"); err != nil {
 		return p, err
 	}
 	p.Projects = map[string]int64{}
-	for _, project := range projects {
-		p.Projects[project.Key] = project.LastEvent
-		watch(wake.Project(project.ID))
+	var active []store.RowID
+	from, w := tx.SeenProjects()
+	err = tx.Rows(func(r sqldb.Row) error {
+		var row store.ProjectRow
+		if err := r.Scan(&row.ID, &row.Key, &row.LastEvent, &row.State); err != nil {
+			return err
+		}
+		p.Projects[row.Key] = row.LastEvent
+		watch(wake.Project(row.ID))
+		if row.IsActive() {
+			active = append(active, row.ID)
+		}
+		return nil
+	}, `SELECT p.id, p.key, p.last_event, p.state FROM `+from+w.String(), w.Args...)
+	if err != nil {
+		return p, err
 	}
-	p.Waiting, err = tx.countQuestions(tx.inbox(ForMe, idsOf(onlyActive(projects))))
+	p.Waiting, err = tx.countQuestions(tx.inbox(ForMe, active))
 	return p, err
 }
 

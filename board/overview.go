@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +30,10 @@ type Overview struct {
 	SubmitOnly bool
 	MayAnswer  bool
 	Projects   []Project
-	People     []Who
+	// ProjectsAfter is the key after which Projects starts, and MoreProjects says that it stops short. See [Board.OverviewAfter].
+	ProjectsAfter string
+	MoreProjects  bool
+	People        []Who
 	// Templates is by project key.
 	Templates map[string][]template.Signature
 
@@ -56,13 +60,36 @@ type HeldTask struct {
 
 // Overview describes the actor's scope, or one project in it. It does not mark any answer as collected.
 func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview, error) {
+	return b.overview(ctx, a, project, "", math.MaxInt)
+}
+
+// OverviewAfter is [Board.Overview] with only 50 projects: the first, or those that follow the one with the key after.
+// The rest of it covers them all.
+func (b *Board) OverviewAfter(ctx context.Context, a Actor, project, after string) (Overview, error) {
+	return b.overview(ctx, a, project, after, maxInOverview)
+}
+
+func (b *Board) overview(ctx context.Context, a Actor, project, after string, mostProjects int) (Overview, error) {
 	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (o Overview, err error) {
 		o = Overview{Me: a.Who(), ReadOnly: tx.Me.MustBeAbleToWrite() != nil, SubmitOnly: tx.Me.SubmitOnly, MayAnswer: tx.Me.MayAnswer}
 		o.Scope, err = tx.scope()
 		if err != nil {
 			return o, err
 		}
-		projects, err := tx.findProjects(project)
+		ids, err := tx.findProjectIDs(project)
+		if err != nil {
+			return o, err
+		}
+		listed := ids
+		if after != "" {
+			last, err := tx.FindProject(after)
+			if err != nil {
+				return o, err
+			}
+			listed = slices.DeleteFunc(slices.Clone(ids), func(id store.RowID) bool { return id <= last.ID })
+		}
+		o.ProjectsAfter, o.MoreProjects = after, len(listed) > mostProjects
+		projects, err := tx.projectsByID(listed[:min(len(listed), mostProjects)])
 		if err != nil {
 			return o, err
 		}
@@ -77,7 +104,6 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 				return o, err
 			}
 		}
-		ids := idsOf(projects)
 		o.Messages, err = tx.latestMessages(ids)
 		if err != nil || tx.Me.SubmitOnly {
 			return o, err
@@ -96,11 +122,15 @@ func (b *Board) Overview(ctx context.Context, a Actor, project string) (Overview
 		if err != nil {
 			return o, err
 		}
-		o.WaitingOnOwner, o.WaitingOnOwnerCount, err = tx.oldestQuestions(tx.inbox(ForMe, idsOf(onlyActive(projects))))
+		active := ids
+		if len(projects) == 1 && !projects[0].IsActive() { // an archived project is only ever listed alone
+			active = nil
+		}
+		o.WaitingOnOwner, o.WaitingOnOwnerCount, err = tx.oldestQuestions(tx.inbox(ForMe, active))
 		if err != nil || o.WaitingOnOwnerCount == 0 {
 			return o, err
 		}
-		o.WaitingOnOwnerKinds, err = tx.countByKind(tx.inbox(ForMe, idsOf(onlyActive(projects))))
+		o.WaitingOnOwnerKinds, err = tx.countByKind(tx.inbox(ForMe, active))
 		return o, err
 	})
 }
@@ -173,7 +203,7 @@ type News struct {
 // News describes the actor's scope, or one project in it. since is a time, a day, a span such as 24h or 7d, or empty.
 func (b *Board) News(ctx context.Context, a Actor, project, since string) (News, error) {
 	return inTxResult(ctx, b, a, store.Read|store.OpenToSubmitters, func(tx *tx) (n News, err error) {
-		projects, err := tx.findProjects(project)
+		ids, err := tx.findProjectIDs(project)
 		if err != nil {
 			return n, err
 		}
@@ -183,7 +213,7 @@ func (b *Board) News(ctx context.Context, a Actor, project, since string) (News,
 			}
 			return n, nil
 		}
-		n.Stuck, err = tx.stuckOfEachReason(idsOf(projects))
+		n.Stuck, err = tx.stuckOfEachReason(ids)
 		if err != nil || since == "" {
 			return n, err
 		}
@@ -193,11 +223,15 @@ func (b *Board) News(ctx context.Context, a Actor, project, since string) (News,
 				return n, err
 			}
 		}
+		projects, err := tx.projectsByID(ids)
+		if err != nil {
+			return n, err
+		}
 		start, err := tx.earliestSince(since, projects)
 		if err != nil {
 			return n, err
 		}
-		changes, err := tx.changes(idsOf(projects), start)
+		changes, err := tx.changes(ids, start)
 		n.Changes = &changes
 		return n, err
 	})

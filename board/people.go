@@ -54,13 +54,13 @@ type WorkList struct {
 // Working lists every assistant's claims in the actor's scope, or in one project of it.
 func (b *Board) Working(ctx context.Context, a Actor, project string, p Paging) (WorkList, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (list WorkList, err error) {
-		projects, err := tx.findProjects(project)
+		projectIDs, err := tx.findProjectIDs(project)
 		if err != nil {
 			return list, err
 		}
 		// Starting from the actors makes SQLite use the index of held claims.
 		listing := store.Listing{From: "actors a CROSS JOIN claims c", Order: []string{"c.created_at", "c.task_id"}}
-		w := tx.ofTasks("c.task_id", idsOf(projects))
+		w := tx.ofTasks("c.task_id", projectIDs)
 		w.And(`c.assistant_id = a.id AND c.ending = ''`)
 		list.Count, err = tx.Count(`SELECT count(*) FROM `+listing.From+w.String(), w.Args...)
 		if err != nil || list.Count == 0 {

@@ -51,14 +51,9 @@ func (b *Board) Projects(ctx context.Context, a Actor) ([]Project, error) {
 	return b.listProjects(ctx, a, (*tx).findProjects)
 }
 
-// AllProjects is [Board.Projects] with the archived ones.
-func (b *Board) AllProjects(ctx context.Context, a Actor) ([]Project, error) {
-	return b.listProjects(ctx, a, (*tx).findProjectsWithArchived)
-}
-
 // ArchivedProjects lists the archived projects that the actor sees, oldest first.
 func (b *Board) ArchivedProjects(ctx context.Context, a Actor) ([]Project, error) {
-	all, err := b.AllProjects(ctx, a)
+	all, err := b.listProjects(ctx, a, (*tx).findProjectsWithArchived)
 	return slices.DeleteFunc(all, func(p Project) bool { return !p.IsArchived() }), err
 }
 
@@ -108,7 +103,7 @@ func (tx *tx) findProjects(key string) ([]*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sliceutil.Map(ids, tx.project)
+	return tx.projectsByID(ids)
 }
 
 // findProjectsWithArchived returns the named project, or without a key every one that the caller sees.
@@ -120,7 +115,7 @@ func (tx *tx) findProjectsWithArchived(key string) ([]*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sliceutil.Map(ids, tx.project)
+	return tx.projectsByID(ids)
 }
 
 func idsOf(projects []*project) []store.RowID {

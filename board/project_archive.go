@@ -2,7 +2,6 @@ package board
 
 import (
 	"context"
-	"slices"
 	"strconv"
 
 	"docket/board/internal/sliceutil"
@@ -111,9 +110,4 @@ func (tx *tx) bringBack(p *project) error {
 	}
 	return tx.Exec(`UPDATE questions SET remind_at = $2 WHERE project_id = $1 AND state = 'open' AND reminders < 2 AND NOT imported`,
 		p.ID, tx.Now.Add(after))
-}
-
-// onlyActive returns the projects that are not archived.
-func onlyActive(projects []*project) []*project {
-	return slices.DeleteFunc(slices.Clone(projects), func(p *project) bool { return !p.IsActive() })
 }

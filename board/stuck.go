@@ -77,15 +77,15 @@ type StuckList struct {
 // Stuck lists what is stuck in the actor's scope, or in one project of it.
 func (b *Board) Stuck(ctx context.Context, a Actor, project string, p Paging) (StuckList, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (list StuckList, err error) {
-		projects, err := tx.findProjects(project)
+		ids, err := tx.findProjectIDs(project)
 		if err != nil {
 			return list, err
 		}
-		list, err = tx.countStuck(idsOf(projects))
+		list, err = tx.countStuck(ids)
 		if err != nil || list.Count == 0 {
 			return list, err
 		}
-		list.Page, err = tx.pageOfStuck(tx.stuckIn(idsOf(projects), stuckReasons...), p)
+		list.Page, err = tx.pageOfStuck(tx.stuckIn(ids, stuckReasons...), p)
 		return list, err
 	})
 }

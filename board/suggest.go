@@ -73,9 +73,12 @@ func suggestionRank(c Card, typed string) int {
 
 // cardsByKeyStart finds WEB-1, and then WEB-10 to WEB-19 and so on, for "WEB-1". A number alone is that task of each project.
 func (tx *tx) cardsByKeyStart(project, typed string) ([]Card, error) {
-	projects, err := tx.findProjects(project)
 	m := keyStart.FindStringSubmatch(strings.ToUpper(typed))
-	if err != nil || m == nil || m[1]+m[2] == "" {
+	if m == nil || m[1]+m[2] == "" {
+		return nil, nil
+	}
+	projects, err := tx.findProjects(project)
+	if err != nil {
 		return nil, err
 	}
 	var ids []store.RowID

@@ -13,6 +13,7 @@ import (
 type getBoardArgs struct {
 	Project string `arg:"project"`
 	Since   string `arg:"since" doc:"A time, or a span such as 24h. Gives a digest of what changed, what is stuck and what waits for your owner. One call is enough for a briefing."`
+	Cursor  string `arg:"cursor"`
 }
 
 var getBoard = newTool("get_board", reads,
@@ -24,7 +25,7 @@ var getBoard = newTool("get_board", reads,
 		if err != nil {
 			return nil, err
 		}
-		o, err := c.board.Overview(ctx, c.actor, a.Project)
+		o, err := c.board.OverviewAfter(ctx, c.actor, a.Project, a.Cursor)
 		if err != nil {
 			return nil, err
 		}

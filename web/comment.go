@@ -7,9 +7,18 @@ import (
 )
 
 func (s *site) routeComments(r router) {
+	r.get(views.CommentPath(":comment"), s.showComment)
 	r.form("/comments/:comment/edit", s.showEditComment, s.editComment)
 	r.form("/comments/:comment/delete", s.showDeleteComment, s.deleteComment)
 	r.POST("/p/:project/preview", s.private(s.showPreview))
+}
+
+func (s *site) showComment(v visit) error {
+	c, err := s.board.Comment(v.ctx, v.me, v.Param("comment"))
+	if err != nil {
+		return err
+	}
+	return s.show(v, c.Project(), taskview.WholeComment{Comment: c})
 }
 
 func (s *site) showEditComment(v visit) error {

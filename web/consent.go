@@ -55,7 +55,7 @@ func (s *site) showConsent(v visit, r oauth.Request) error {
 		lanes, err = s.board.Lanes(v.ctx, v.me, r.Resource.Project, 1)
 		page.ScopeName = lanes.Project.Name + " (" + lanes.Project.Key + ")"
 	default:
-		page.Projects, err = s.board.Projects(v.ctx, v.me)
+		page.Projects, err = s.board.ProjectNames(v.ctx, v.me, board.ProjectSearch{})
 	}
 	if err != nil {
 		return s.showConsentError(v, r, err)

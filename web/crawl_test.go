@@ -191,7 +191,8 @@ func TestTheLiveStreamIsSilentAboutAPrivateProjectAndEndsWithTheSignIn(t *testin
 	m.furnish("HUSH", secret)
 	m.add(board.NewTask{Project: "WEB", Title: "Open"})
 	second := next()
-	for second == first { // heartbeats
+	const heartbeat = `"stamps":{}`
+	for strings.Contains(second, heartbeat) {
 		second = next()
 	}
 	if strings.Contains(second, "HUSH") || !strings.Contains(first, `"WEB":"1"`) || !strings.Contains(second, `"WEB":"2"`) {
@@ -199,7 +200,7 @@ func TestTheLiveStreamIsSilentAboutAPrivateProjectAndEndsWithTheSignIn(t *testin
 	}
 	check(m.Accounts.SignOut(t.Context(), omar.Session))
 	for line := next(); line != ""; line = next() {
-		if line != second {
+		if !strings.Contains(line, heartbeat) {
 			t.Errorf("after signing out it said %s", line)
 		}
 	}

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"docket/web/internal/views/frame"
 	taskview "docket/web/internal/views/task"
 )
 
@@ -11,11 +10,7 @@ func (s *site) showSuggestions(v visit) error {
 	if err != nil {
 		return err
 	}
-	projects, err := s.board.Projects(v.ctx, v.me)
-	if err != nil {
-		return err
-	}
-	return s.send(v, frame.Frame{Me: v.me, Projects: projects}.Suggestions(found))
+	return s.send(v, s.bareFrame(v, "").Suggestions(found))
 }
 
 // showTaskActions gives Ctrl+K the actions of a focused card. It reads far less than the task's page.
@@ -24,9 +19,5 @@ func (s *site) showTaskActions(v visit) error {
 	if err != nil {
 		return err
 	}
-	f, err := s.loadFrame(v, task.Project)
-	if err != nil {
-		return err
-	}
-	return s.send(v, taskview.Actions(f, task))
+	return s.send(v, taskview.Actions(s.bareFrame(v, task.Project), task))
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -19,9 +19,7 @@ import (
 // so that a change between the two causes an extra refresh and is never missed.
 func (s *site) live(h handler) handler {
 	return func(v visit) error {
-		s.throttle.rendering.Add(1)
-		defer s.throttle.rendering.Add(-1)
-		pulse, err := s.board.Pulse(v.ctx, v.me)
+		pulse, err := s.pulseOfPage(v)
 		if err != nil {
 			return err
 		}
@@ -29,6 +27,21 @@ func (s *site) live(h handler) handler {
 		v.ctx = views.WithLiveState(v.ctx, pulse)
 		return h(v)
 	}
+}
+
+// pulseOfPage reads only one project's version if the address names it. A post's reply carries the whole state.
+func (s *site) pulseOfPage(v visit) (board.Pulse, error) {
+	project := v.project()
+	if key, _, isKey := strings.Cut(v.Param("task"), "-"); isKey {
+		project = key
+	}
+	if project != "" && !isCarried(v.ctx) {
+		// A refusal is left to the page, which words it better.
+		if pulse, err := s.board.ProjectPulse(v.ctx, v.me, project); err == nil {
+			return pulse, nil
+		}
+	}
+	return s.board.Pulse(v.ctx, v.me)
 }
 
 const (
@@ -45,17 +58,11 @@ func (s *site) streamChanges(v visit) error {
 	w.Header().Set(echo.HeaderContentType, "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	control := http.NewResponseController(w.Writer)
-	var sent map[string]int64
-	send := func(p board.Pulse) (err error) {
-		if !maps.Equal(p.Projects, sent) {
-			s.throttle.wait(v.ctx)
-			p, err = s.board.Pulse(v.ctx, v.me) // more may have changed during the wait
-			if err != nil {
-				return err
-			}
-		}
-		sent = p.Projects
-		message, err := json.Marshal(views.NewLiveState(p))
+	var sent views.LiveState
+	send := func(p board.Pulse) error {
+		state := views.NewLiveState(p)
+		message, err := json.Marshal(state.Since(sent))
+		sent = state
 		if err != nil {
 			return err
 		}

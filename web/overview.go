@@ -40,6 +40,10 @@ func (s *site) showOverview(v visit) (err error) {
 	if err != nil {
 		return err
 	}
+	page.Budgets, err = s.board.Budgets(v.ctx, v.me)
+	if err != nil {
+		return err
+	}
 	page.Schedules, err = s.board.Schedules.Problems(v.ctx, v.me)
 	if err != nil {
 		return err

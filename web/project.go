@@ -1,10 +1,27 @@
 package web
 
 import (
+	"strings"
+
 	"docket/board"
 	"docket/web/internal/views"
 	boardview "docket/web/internal/views/board"
 )
+
+// projectsPageSize is the length of a page of projects.
+const projectsPageSize = 100
+
+func (s *site) showProjects(v visit) (err error) {
+	page := boardview.Projects{Query: strings.TrimSpace(v.QueryParam("q"))}
+	page.Found, err = s.board.ProjectNames(v.ctx, v.me, board.ProjectSearch{Text: page.Query, After: v.paging().Cursor, Limit: projectsPageSize + 1})
+	if err != nil {
+		return err
+	}
+	if len(page.Found) > projectsPageSize {
+		page.Found, page.Next = page.Found[:projectsPageSize], page.Found[projectsPageSize-1].Key
+	}
+	return s.show(v, "", page)
+}
 
 func (s *site) showNewProject(v visit) error {
 	return s.show(v, "", boardview.NewProject{Draft: v.draft})

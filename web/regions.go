@@ -40,6 +40,8 @@ type carriedPage struct {
 
 type carriedPageKey struct{}
 
+func isCarried(ctx context.Context) bool { return ctx.Value(carriedPageKey{}) != nil }
+
 // noteCarriedState gives a live page's state to the reply that will carry the page, if any does.
 func noteCarriedState(ctx context.Context, p board.Pulse) {
 	if page, ok := ctx.Value(carriedPageKey{}).(*carriedPage); ok {

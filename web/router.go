@@ -28,7 +28,7 @@ func (r router) form(path string, show, submit handler) {
 // getLive is get for a page that scripts keep up to date. A post's reply can carry only these.
 func (r router) getLive(path string, h handler) {
 	r.site.liveRoutes[path] = true
-	r.get(path, r.site.live(h))
+	r.get(path, r.site.queued(r.site.live(h)))
 }
 
 // formLive is form for such a page.

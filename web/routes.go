@@ -53,12 +53,15 @@ func (s *site) routeOverview(r router) {
 	r.form("/t/:task/unblock", s.showUnblock, s.unblock)
 }
 
+const boardRoute, listRoute = "/p/:project", "/p/:project/list"
+
 func (s *site) routeProjects(r router) {
+	r.get("/projects", s.showProjects)
 	r.form("/projects/new", s.showNewProject, s.addProject)
 	r.upload("/import", s.showImport, s.importFile)
 
-	r.getLive("/p/:project", s.showBoard)
-	r.formLive("/p/:project/list", s.showList, s.bulkAction)
+	r.getLive(boardRoute, s.showBoard)
+	r.formLive(listRoute, s.showList, s.bulkAction)
 	r.form("/p/:project/new", s.showNewTask, s.createTask)
 	r.getLive("/p/:project/pipelines", s.showPipelines)
 	r.get("/p/:project/insights", s.showInsights)

@@ -44,14 +44,37 @@ func (v visit) goTo(path string) error {
 	return v.Redirect(http.StatusSeeOther, path)
 }
 
+// bareFrame is a frame without what the sidebar shows.
+func (s *site) bareFrame(v visit, project string) frame.Frame {
+	f := frame.Frame{Me: v.me, ProjectKey: project, Path: v.Request().URL.Path, MainOnly: v.Request().Header.Get(updateHeader) != ""}
+	f.Reader = &frame.ProjectReader{
+		Find: func(key string) (board.Project, error) { return s.board.ProjectByKey(v.ctx, v.me, key) },
+		List: func(search board.ProjectSearch) ([]board.ProjectName, error) {
+			return s.board.ProjectNames(v.ctx, v.me, search)
+		},
+	}
+	if f.Project().IsArchived() {
+		f.Me = f.Me.AsReader()
+	}
+	return f
+}
+
 // loadFrame loads what the sidebar shows. project is the key of the one that the page belongs to, if any.
 func (s *site) loadFrame(v visit, project string) (f frame.Frame, err error) {
-	f = frame.Frame{Me: v.me, ProjectKey: project, Path: v.Request().URL.Path, MainOnly: v.Request().Header.Get(updateHeader) != ""}
-	projects, err := s.board.AllProjects(v.ctx, v.me)
+	f = s.bareFrame(v, project)
+	if f.MainOnly && project != "" {
+		return f, nil // which also keeps what is personal out of a shared update
+	}
+	names, err := f.Reader.List(board.ProjectSearch{Limit: frame.SidebarProjects + 1})
 	if err != nil {
 		return f, err
 	}
-	f.SetProjects(projects)
+	f.Projects, f.MoreProjects = views.First(names, frame.SidebarProjects), len(names) > frame.SidebarProjects
+	archived, err := f.Reader.List(board.ProjectSearch{Archived: true, Limit: 1})
+	if err != nil {
+		return f, err
+	}
+	f.HasArchived = len(archived) > 0
 	f.ViewID = v.QueryParam(views.ViewParam)
 	f.Views, err = s.board.Views.Links(v.ctx, v.me)
 	if err != nil {

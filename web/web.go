@@ -43,7 +43,7 @@ type Options struct {
 }
 
 type site struct {
-	throttle  *liveThrottle
+	updates   *updateQueue
 	board     *board.Board
 	publicURL string
 	https     bool
@@ -65,7 +65,7 @@ type Handler struct {
 // New returns a handler.
 func New(o Options) *Handler {
 	s := &site{
-		throttle:   newLiveThrottle(),
+		updates:    newUpdateQueue(),
 		board:      o.Board,
 		publicURL:  o.PublicURL,
 		https:      strings.HasPrefix(strings.ToLower(o.PublicURL), "https:"),
@@ -105,7 +105,7 @@ var (
 func compress(routes string, level int) echo.MiddlewareFunc {
 	pattern := regexp.MustCompile(routes)
 	return middleware.GzipWithConfig(middleware.GzipConfig{Level: level, MinLength: 1024, Skipper: func(c echo.Context) bool {
-		return c.Request().Method != http.MethodGet && !asksForRegions(c) || !pattern.MatchString(c.Path())
+		return c.Request().Method != http.MethodGet && !asksForRegions(c) || !pattern.MatchString(c.Path()) || isShared(c)
 	}})
 }
 

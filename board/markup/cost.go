@@ -18,6 +18,8 @@ const (
 	// Every line visits each level of the lists and quotations around it.
 	maxDepth      = 200
 	visitsPerByte = 4
+	// Each list or quotation that a line starts reads the rest of that line. This allows four on every line of the longest text.
+	maxRescans = 1 << 20
 	// spareSteps is added to the limits on visits and on table cells, of which there may be one for each byte.
 	spareSteps = 5000
 )
@@ -87,12 +89,24 @@ func countMarks(content []byte) (n int64) {
 }
 
 func nestsTooDeep(source []byte) bool {
-	var deepest, visits int
+	var deepest, visits, rescans int
 	for line := range bytes.Lines(source) {
 		deepest = max(deepest, depthOpened(line))
 		visits += deepest
+		rescans += markersOpening(line) * len(line)
 	}
-	return deepest > maxDepth || visits > spareSteps+visitsPerByte*len(source)
+	return deepest > maxDepth || rescans > maxRescans || visits > spareSteps+visitsPerByte*len(source)
+}
+
+// markersOpening is at least the number of list items and quotations that a line starts.
+func markersOpening(line []byte) (n int) {
+	start := line[:len(line)-len(bytes.TrimLeft(line, " \t>-+*.)0123456789"))]
+	for i, c := range start {
+		if c == '>' || isOneOf(rune(c), "-+*.)") && isOneOf(firstRune(line[i+1:]), " \t\r\n") {
+			n++
+		}
+	}
+	return n
 }
 
 // depthOpened is at least the depth of any list item or quotation that a line starts. It is 0 if the line starts none.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"maps"
 	"net/http"
 	"regexp"
 	"strings"
@@ -25,9 +26,12 @@ const (
 type browser struct {
 	session
 	hidden bool
-	// refreshed is called after each reload, with the times at which it and the previous one began.
+	// refreshed is called after each reload, with the time at which it began, and the previous one's lastRead.
 	refreshed func(began, before time.Time)
-	lastRead  time.Time
+	// lastRead is a time before which the page shows every change: when its request was sent, plus waited, which is how long the
+	// server says that it queued the request.
+	lastRead time.Time
+	waited   time.Duration
 
 	// queued holds a request to reload. Any more are dropped while it waits.
 	queued chan struct{}
@@ -64,14 +68,21 @@ func (b *browser) follow(ctx context.Context) error {
 		return err
 	}
 	defer response.Body.Close()
-	lines := bufio.NewScanner(response.Body)
+	lines, stamps := bufio.NewScanner(response.Body), map[string]string{}
 	for lines.Scan() {
 		if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok {
-			var pulse struct{ Stamps map[string]string }
+			var pulse struct {
+				Stamps  map[string]string
+				Partial bool
+			}
 			if err := json.Unmarshal([]byte(data), &pulse); err != nil {
 				return fmt.Errorf("/live sent %q: %w", data, err)
 			}
-			b.onStamps(pulse.Stamps)
+			if !pulse.Partial {
+				clear(stamps)
+			}
+			maps.Copy(stamps, pulse.Stamps)
+			b.onStamps(maps.Clone(stamps))
 		}
 	}
 	return errors.Join(errors.New("a browser lost its live stream"), lines.Err())
@@ -134,7 +145,7 @@ func (b *browser) timeRead(ctx context.Context) error {
 		return err
 	}
 	b.refreshed(began, b.lastRead)
-	b.lastRead = began
+	b.lastRead = began.Add(b.waited)
 	return nil
 }
 
@@ -152,6 +163,7 @@ func (b *browser) read(ctx context.Context) error {
 		return err
 	}
 	request.Header.Set("Docket-Script", "1")
+	request.Header.Set("Docket-Update", "1")
 	response, err := b.send(request, http.StatusOK)
 	if err != nil {
 		return err
@@ -160,6 +172,7 @@ func (b *browser) read(ctx context.Context) error {
 	if status := response.Header.Get("Docket-Status"); status != "200" {
 		return fmt.Errorf("%s gave a script the status %q", request.URL.Path, status)
 	}
+	b.waited, _ = time.ParseDuration(strings.TrimPrefix(response.Header.Get("Server-Timing"), "queue;dur=") + "ms") // zero without the header
 	page, err := decompressed(response)
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ type browserSet struct {
 }
 
 // refresh is one reload of a page. stale is how long the page had been out of date. Answers come without a pause,
-// so that is the time since its previous reload began.
+// so that is the time since the server began to read its previous reload.
 type refresh struct{ took, stale time.Duration }
 
 // signInBrowsers gives each browser a session of its own. There are more browsers than people, so each person has several.

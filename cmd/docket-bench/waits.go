@@ -115,7 +115,7 @@ func (b *bench) timeAnswers(background *group, c loadedServer) (table, error) {
 			reads, stale = append(reads, r.took), append(stale, r.stale)
 		}
 		t.add("from oldest unseen answer to page, p50", target{}, millis(median(stale)))
-		t.add("from oldest unseen answer to page, p99", target{}, millis(percentile(stale, 99)))
+		t.add("from oldest unseen answer to page, p99", judge("under 1,000 ms", percentile(stale, 99) < time.Second), millis(percentile(stale, 99)))
 		t.note("The browsers read %s pages a second, in %s at p50 and %s at p99.",
 			count(float64(len(refreshes))/took.Seconds()), millis(median(reads)), millis(percentile(reads, 99)))
 	}

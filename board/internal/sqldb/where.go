@@ -19,11 +19,15 @@ func (w *Where) And(condition string, args ...any) {
 
 // Bind is [Where.And] for text that goes elsewhere in the same statement. It gives that text with its parameters numbered.
 func (w *Where) Bind(text string, args ...any) string {
+	var bound strings.Builder
 	for _, arg := range args {
 		w.Args = append(w.Args, arg)
-		text = strings.Replace(text, "?", "$"+strconv.Itoa(len(w.Args)), 1)
+		if before, after, found := strings.Cut(text, "?"); found {
+			bound.WriteString(before + "$" + strconv.Itoa(len(w.Args)))
+			text = after
+		}
 	}
-	return text
+	return bound.String() + text
 }
 
 // Clone is a condition that can grow without changing w.

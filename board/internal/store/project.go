@@ -47,15 +47,16 @@ func (tx *Tx) Project(id RowID) (*ProjectRow, error) {
 			return nil, err
 		}
 	}
-	p, err := sqldb.One(tx.SQL, scanProject,
-		`SELECT id, key, name, instructions, private, needs_review, lease_ms, time_zone, budget, last_event, last_number,
-			approvals_needed, approvals_not_own, approvals_need_passkey, state, archived_at FROM projects WHERE id = $1`, id)
+	p, err := sqldb.One(tx.SQL, scanProject, selectProjects+` WHERE id = $1`, id)
 	if err != nil {
 		return nil, err
 	}
 	tx.projects[id] = &p
 	return &p, nil
 }
+
+const selectProjects = `SELECT id, key, name, instructions, private, needs_review, lease_ms, time_zone, budget, last_event, last_number,
+	approvals_needed, approvals_not_own, approvals_need_passkey, state, archived_at FROM projects`
 
 func scanProject(r sqldb.Row) (p ProjectRow, err error) {
 	var leaseMS int64
@@ -176,17 +177,9 @@ func (tx *Tx) CurrentProjectIDs() ([]RowID, error) {
 }
 
 func (tx *Tx) projectIDs(state string) ([]RowID, error) {
-	if tx.Me.Kind == OperatorActor {
-		return tx.QueryIDs(`SELECT p.id FROM projects p WHERE ` + state + ` ORDER BY p.id`)
-	}
-	var w sqldb.Where
+	from, w := tx.SeenProjects()
 	w.And(state)
-	w.And(`o.id = ?`, tx.Me.PersonID)
-	w.And(InProject)
-	if tx.Me.ProjectID != 0 {
-		w.And(`p.id = ?`, tx.Me.ProjectID)
-	}
-	return tx.QueryIDs(`SELECT p.id FROM projects p, actors o`+w.String()+`ORDER BY p.id`, w.Args...)
+	return tx.QueryIDs(`SELECT p.id FROM `+from+w.String()+`ORDER BY p.id`, w.Args...)
 }
 
 // TaskKey returns the key by which people know a task, such as WEB-12.

@@ -93,7 +93,7 @@ func (m *Maker) Overview(o board.Overview) *Overview {
 	room := maxTemplateBytes
 	return &Overview{
 		You: You{o.Me.Name, o.Me.Owner, cmp.Or(o.Scope.Task, o.Scope.Project, "workspace"), o.ReadOnly, o.SubmitOnly, o.MayAnswer},
-		Projects: Each(first(m, o.Projects, len(o.Projects), narrower("projects")), func(p board.Project) Project {
+		Projects: Each(m.listedProjects(o), func(p board.Project) Project {
 			shown := m.project(p, m.keepMain && len(o.Projects) == 1)
 			shown.Templates = m.templateNames(o.Templates[p.Key], &room)
 			return shown
@@ -107,6 +107,18 @@ func (m *Maker) Overview(o board.Overview) *Overview {
 			m.waitingQuestion),
 		WaitingOnOwnerCount: o.WaitingOnOwnerCount, WaitingOnOwnerKinds: o.WaitingOnOwnerKinds,
 	}
+}
+
+// listedProjects keeps the projects that fit. If there are more, it notes the cursor, which is the key of the last one kept.
+func (m *Maker) listedProjects(o board.Overview) []board.Project {
+	kept, cursor := o.Projects[:min(len(o.Projects), m.limits.list)], o.ProjectsAfter
+	if len(kept) > 0 {
+		cursor = kept[len(kept)-1].Key
+	}
+	if o.MoreProjects || len(kept) < len(o.Projects) {
+		m.leaveOut(Cut{What: "more projects; get_board with this cursor gives the next", Cursor: cursor})
+	}
+	return kept
 }
 
 // Project makes a project's record.

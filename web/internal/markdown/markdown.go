@@ -33,6 +33,8 @@ type Page struct {
 
 	tasks     map[string]reference.Task // by key; the zero Task for a key that is no link
 	colouring time.Duration             // spent so far
+	nodes     int                       // parsed so far
+	listed    int                       // what has been spent of listBudget
 }
 
 // Render writes source as HTML. Raw HTML stays text, only web and mail links are live, and images become links.
@@ -52,7 +54,9 @@ func (p *Page) convert(w io.Writer, source []byte, mentions []string, d *disclos
 	if markup.HasRightToLeft(string(source)) {
 		setDirections(document, source)
 	}
-	for _, node := range markup.Nodes(document) {
+	nodes := markup.Nodes(document)
+	p.nodes += len(nodes)
+	for _, node := range nodes {
 		if d != nil {
 			d.disclose(node, source)
 		}

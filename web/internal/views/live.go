@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"net/url"
 	"strconv"
 
@@ -19,6 +20,21 @@ type LiveState struct {
 	Stamps map[string]string `json:"stamps"`
 	// Waiting is the number of open questions for the person.
 	Waiting int `json:"waiting"`
+	// Partial is set if Stamps holds only those that have changed since the stream's last message.
+	Partial bool `json:"partial,omitzero"`
+}
+
+// Since leaves out the stamps that a browser has from an earlier state. If a project is gone, it leaves out none.
+func (s LiveState) Since(earlier LiveState) LiveState {
+	changed := maps.Clone(s.Stamps)
+	for key, stamp := range earlier.Stamps {
+		if now, ok := changed[key]; !ok {
+			return s
+		} else if now == stamp {
+			delete(changed, key)
+		}
+	}
+	return LiveState{Stamps: changed, Waiting: s.Waiting, Partial: earlier.Stamps != nil}
 }
 
 // NewLiveState turns each project's latest event into its stamp.
@@ -29,7 +45,7 @@ func NewLiveState(p board.Pulse) LiveState {
 	for key, event := range p.Projects {
 		stamps[key] = strconv.FormatInt(event, 36)
 	}
-	return LiveState{stamps, p.Waiting}
+	return LiveState{Stamps: stamps, Waiting: p.Waiting}
 }
 
 // ReadStamps turns projects' stamps, which a script sends back as a query, into event numbers. One that cannot be read is left out.

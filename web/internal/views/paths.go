@@ -53,3 +53,6 @@ func DecisionPath(id string) string { return DecisionsPath + "/" + url.PathEscap
 
 // PasskeysPath is where a person manages their passkeys.
 const PasskeysPath = "/account#passkeys"
+
+// CommentPath is the page that shows one comment in full.
+func CommentPath(id string) string { return "/comments/" + id }

@@ -17,6 +17,14 @@ func markdownHTML(source string, mentions []string) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error { return Texts(ctx).Render(w, source, mentions...) })
 }
 
+// charged draws its children, and charges their Markdown to the budget of the page's lists.
+func charged() templ.Component {
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		children := templ.GetChildren(ctx)
+		return Texts(ctx).Listed(func() error { return children.Render(templ.ClearChildren(ctx), w) })
+	})
+}
+
 type textsKey struct{}
 
 // WithTexts gives a page the renderer that all its Markdown shares.

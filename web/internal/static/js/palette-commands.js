@@ -71,6 +71,16 @@ export function pages() {
   return [...links.filter((link, i) => links.findIndex(({ value }) => value === link.value) === i), ...inProjects.sort((a, b) => isHere(b) - isHere(a))];
 }
 
+/**
+ * Leads to the projects that the sidebar has no room for, if there are any.
+ * @param {string} typed
+ * @returns {Command[]}
+ */
+export function projectSearch(typed) {
+  const run = () => follow(`/projects?${new URLSearchParams({ q: typed })}`);
+  return one("#all-projects") ? [{ value: "projects", label: `Search projects for “${typed}”`, group: "Projects", run }] : [];
+}
+
 /** @returns {Command[]} */
 export function generalActions() {
   const here = one("#board-link")?.getAttribute("href");

@@ -1,7 +1,7 @@
 // Ctrl+K: finds actions and pages at once, and tasks on the server. finders.js opens its dialog.
 import { dialog, one } from "./dom.js";
 import { isComposing, Listbox, matching } from "./listbox.js";
-import { cardActions, fetchActions, follow, generalActions, openTaskActions, pages } from "./palette-commands.js";
+import { cardActions, fetchActions, follow, generalActions, openTaskActions, pages, projectSearch } from "./palette-commands.js";
 import { TaskSearch } from "./task-search.js";
 
 /** @typedef {import("./palette-commands.js").Command} Command */
@@ -42,7 +42,7 @@ function found() {
   const best = matching(commands, typed, /^[ -~]*$/.test(typed)).slice(0, mostCommands);
   const groups = [...new Set(best.map(({ group }) => group))];
   const everywhere = { value: "search", label: `Search for “${typed}”`, group: "Tasks", run: () => follow(`/search?${new URLSearchParams({ q: typed })}`) };
-  return [...groups.flatMap((name) => best.filter(({ group }) => group === name)), ...tasks, everywhere];
+  return [...groups.flatMap((name) => best.filter(({ group }) => group === name)), ...tasks, everywhere, ...projectSearch(typed)];
 }
 
 function refill() {

@@ -1,4 +1,5 @@
 import { delay, emit, parsePage } from "./dom.js";
+import { newKey, setKey } from "./form-key.js";
 import { fetchWithProof } from "./proof.js";
 
 /**
@@ -52,7 +53,12 @@ export async function request(address, post) {
 }
 
 /** @param {string} address a region's, of which the server then sends only the main element */
-export const requestUpdate = (address) => send(address, undefined, { "Docket-Update": "1" });
+export async function requestUpdate(address) {
+  const reply = await send(address, undefined, { "Docket-Update": "1" });
+  // Other browsers may get the same rendering, so its forms have no keys yet.
+  for (const form of reply.page.forms) setKey(form, newKey());
+  return reply;
+}
 
 /**
  * @param {string} address

@@ -15,6 +15,8 @@ const longestRetry = 16_000;
 export function follow(onMessage) {
   /** @type {EventSource | undefined} */
   let source;
+  /** @type {LiveState["stamps"]} */
+  let stamps = {};
   let timer = 0;
   let refusals = 0;
   let signedOut = false;
@@ -46,7 +48,9 @@ export function follow(onMessage) {
       signedOut = false;
       clearTimeout(timer);
       timer = setTimeout(lose, silence);
-      onMessage(JSON.parse(data));
+      const message = JSON.parse(data);
+      stamps = message.partial ? { ...stamps, ...message.stamps } : message.stamps;
+      onMessage({ stamps, waiting: message.waiting });
     };
     timer = setTimeout(lose, silence);
   };

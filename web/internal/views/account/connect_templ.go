@@ -77,7 +77,7 @@ func clientOptions() []views.Option {
 	return options
 }
 
-func scopeOptions(projects []board.Project) []views.Option {
+func scopeOptions(projects []board.ProjectName) []views.Option {
 	options := []views.Option{{Label: "Every project"}}
 	for _, p := range projects {
 		options = append(options, views.Option{Value: p.Key, Label: views.Isolate(p.Name) + " (" + p.Key + ")"})
@@ -135,7 +135,7 @@ func (p Connect) In(f frame.Frame) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = p.Draft.Control("project", "Scope").Select(scopeOptions(f.Projects)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = p.Draft.Control("project", "Scope").Select(scopeOptions(f.ActiveProjects())).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -34,7 +34,7 @@ type Consent struct {
 	Reconnecting bool
 	// ScopeName names the project or task that the client asks for. If it asks for all, Projects can be chosen from.
 	ScopeName string
-	Projects  []board.Project
+	Projects  []board.ProjectName
 	Draft     views.Draft
 }
 

@@ -721,7 +721,7 @@ func (AllViews) In(f frame.Frame) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			for _, project := range f.Projects {
+			for _, project := range f.ActiveProjects() {
 				if own := slices.DeleteFunc(slices.Clone(f.Views), func(v savedview.Link) bool { return v.Project != project.Key }); len(own) > 0 {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<section class=\"stack\"><h2 dir=\"auto\">")
 					if templ_7745c5c3_Err != nil {

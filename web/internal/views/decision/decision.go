@@ -60,10 +60,10 @@ func deciders(d decision.Decision) (people []board.Who) {
 func blankPath(d decision.Decision) string { return views.DecisionPath(d.ID) + "/blank" }
 
 func projectOptions(f frame.Frame) (options []views.Option) {
-	for _, p := range f.Projects {
+	for _, p := range f.ActiveProjects() {
 		options = append(options, views.Option{Value: p.Key, Label: p.Name})
 	}
-	for _, p := range f.Archived {
+	for _, p := range f.ArchivedProjects() {
 		options = append(options, views.Option{Value: p.Key, Label: p.Name + " (archived)"})
 	}
 	if f.IsAdmin() {

@@ -21,8 +21,11 @@ type Page interface {
 type Frame struct {
 	// Me is read-only on the pages of an archived project, so that they offer what they offer a viewer.
 	Me board.Actor
-	// Projects leaves out those in Archived.
-	Projects, Archived []board.Project
+	// Projects holds the first [SidebarProjects] that are not archived, and MoreProjects says that there are others.
+	// The live update of one project's page has none.
+	Projects                  []board.ProjectName
+	MoreProjects, HasArchived bool
+	Reader                    *ProjectReader
 	// ProjectKey names the project that the page belongs to, if any.
 	ProjectKey string
 	// Waiting is the number of open questions for this person.
@@ -38,40 +41,16 @@ type Frame struct {
 	ownArchivedNotice bool
 }
 
-// SetProjects takes all the projects that the person sees.
-func (f *Frame) SetProjects(all []board.Project) {
-	for _, p := range all {
-		if p.IsArchived() {
-			f.Archived = append(f.Archived, p)
-		} else {
-			f.Projects = append(f.Projects, p)
-		}
-	}
-	if f.Project().IsArchived() {
-		f.Me = f.Me.AsReader()
-	}
-}
-
 // Project is the one that the page belongs to, or the zero Project.
 func (f Frame) Project() board.Project {
 	return f.FindProject(f.ProjectKey)
-}
-
-// FindProject gives the zero Project if the person sees none with that key.
-func (f Frame) FindProject(key string) board.Project {
-	for _, projects := range [][]board.Project{f.Projects, f.Archived} {
-		if i := slices.IndexFunc(projects, func(p board.Project) bool { return p.Key == key }); i >= 0 {
-			return projects[i]
-		}
-	}
-	return board.Project{}
 }
 
 // listedProjects is how many projects the sidebar lists before it folds the rest away.
 const listedProjects = 10
 
 // foldProjects splits the projects for the sidebar. The page's own is never folded, and nor are just one or two.
-func (f Frame) foldProjects() (listed, folded []board.Project) {
+func (f Frame) foldProjects() (listed, folded []board.ProjectName) {
 	if len(f.Projects) <= listedProjects+2 {
 		return f.Projects, nil
 	}
@@ -81,6 +60,9 @@ func (f Frame) foldProjects() (listed, folded []board.Project) {
 		} else {
 			folded = append(folded, p)
 		}
+	}
+	if own := f.Project(); own.Key != "" && !own.IsArchived() && !slices.ContainsFunc(listed, func(p board.ProjectName) bool { return p.Key == own.Key }) {
+		listed = append(listed, board.ProjectName{Key: own.Key, Name: own.Name, Private: own.Private})
 	}
 	return listed, folded
 }

@@ -14,6 +14,7 @@ import (
 	"docket/board/markup"
 	"docket/board/watch"
 	"docket/web/internal/views"
+	"docket/web/internal/views/frame"
 )
 
 // Inbox is a list of what waits for a person and what they have just settled, beside the one item that they read.
@@ -149,9 +150,22 @@ func kindOptions() []views.Option {
 	return append(options, views.Option{Value: string(MentionKind), Label: "Mention"}, views.Option{Value: string(WatchedKind), Label: "Watched"})
 }
 
-func projectOptions(projects []board.Project) (options []views.Option) {
-	for _, project := range projects {
+// projectOptions offers the sidebar's projects. Of the others it offers the chosen one, and those with a question on the page.
+func (p Inbox) projectOptions(f frame.Frame) (options []views.Option) {
+	for _, project := range f.Projects {
 		options = append(options, views.Option{Value: project.Key, Label: project.Name})
+	}
+	if !f.MoreProjects {
+		return options
+	}
+	keys := []string{strings.ToUpper(p.Address.Get("project"))}
+	for _, item := range slices.Concat(p.ForMe.Items, p.ForAnyone.Items, p.Arrived.Items) {
+		keys = append(keys, item.Project)
+	}
+	for _, key := range keys {
+		if key != "" && !slices.ContainsFunc(options, func(o views.Option) bool { return o.Value == key }) {
+			options = append(options, views.Option{Value: key, Label: key})
+		}
 	}
 	return options
 }

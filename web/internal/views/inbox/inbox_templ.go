@@ -194,7 +194,7 @@ func (p Inbox) filterBar(f frame.Frame) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.filterMenu("project", "Project", projectOptions(f.Projects)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = p.filterMenu("project", "Project", p.projectOptions(f)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -201,3 +201,17 @@ func Verdict(q board.Question) string {
 
 // lineEndings makes all line endings alike before texts are compared, since a browser changes them when it sends a form.
 var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// AnswerText is all that [AnswerGiven] shows, as one text.
+func AnswerText(q board.Question) string {
+	if q.Answer == nil {
+		return q.Reason
+	}
+	parts := []string{q.Answer.Value}
+	for _, f := range q.Fields {
+		if v, ok := q.Answer.Values[f.Name]; ok {
+			parts = append(parts, valueWords(f, v))
+		}
+	}
+	return strings.Join(append(parts, q.Answer.Note), " ")
+}

@@ -358,8 +358,8 @@ type Send struct {
 	Draft views.Draft
 }
 
-func otherProjects(f frame.Frame, t board.Task) []board.Project {
-	return slices.DeleteFunc(slices.Clone(f.Projects), func(p board.Project) bool { return p.Key == t.Project })
+func otherProjects(f frame.Frame, t board.Task) []board.ProjectName {
+	return slices.DeleteFunc(f.ActiveProjects(), func(p board.ProjectName) bool { return p.Key == t.Project })
 }
 
 // sendObstacle says why this person cannot send the task, as far as the page knows. It is empty if they can try.
