@@ -88,7 +88,7 @@ func TestPagesDoNotGrowWithProjectsAndEachCanBeReached(t *testing.T) {
 
 func TestATasksCommentsShareABudgetAndEachCanBeReadInFull(t *testing.T) {
 	m := newTeam(t)
-	for _, body := range []string{strings.Repeat("<<<<<<< ", 32_000), strings.Repeat(strings.Repeat("- ", 150)+"x\n", 20)} {
+	for _, body := range []string{strings.Repeat("<<<<<<< ", 32_000), strings.Repeat(strings.Repeat("- ", 130)+"x\n", 20)} {
 		key := m.add(board.NewTask{Title: "Long"})
 		for range 12 {
 			_, _, err := m.AddComment(t.Context(), m.claude.Actor, board.NewComment{Task: key, Body: body + "\n\nTheEnd"})

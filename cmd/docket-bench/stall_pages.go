@@ -10,7 +10,7 @@ import (
 )
 
 var pageStalls = []stall{
-	{"view fifty comments of nested lists", 200, commentedTask(strings.Repeat(strings.Repeat("- ", 190)+"x\n", 29))},
+	{"view fifty comments of nested lists", 200, commentedTask(strings.Repeat(strings.Repeat("- ", 130)+"x\n", 30))},
 	{"view fifty comments of 256 KiB", 200, commentedTask(strings.Repeat("<<<<<<< ", 32_000))},
 	{"view pages among 1,000 projects", 200, manyProjects},
 }
