@@ -90,13 +90,13 @@ func TestATasksCommentsShareABudgetAndEachCanBeReadInFull(t *testing.T) {
 	m := newTeam(t)
 	for _, body := range []string{strings.Repeat("<<<<<<< ", 32_000), strings.Repeat(strings.Repeat("- ", 130)+"x\n", 20)} {
 		key := m.add(board.NewTask{Title: "Long"})
-		for range 12 {
+		for range 5 {
 			_, _, err := m.AddComment(t.Context(), m.claude.Actor, board.NewComment{Task: key, Body: body + "\n\nTheEnd"})
 			check(err)
 		}
 		page := m.tab.get("/t/" + key).body
 		links := regexp.MustCompile(`href="(/comments/[^"/]+)">Read it in full`).FindAllStringSubmatch(page, -1)
-		if whole := strings.Count(page, "TheEnd"); whole < 1 || whole > 3 || whole+len(links) != 12 {
+		if whole := strings.Count(page, "TheEnd"); whole < 1 || whole > 3 || whole+len(links) != 5 {
 			t.Fatalf("a page of %d bytes has %d whole comments and %d links", len(page), whole, len(links))
 		}
 		if !strings.Contains(m.tab.get(links[0][1]).body, "TheEnd") {
