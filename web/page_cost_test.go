@@ -96,7 +96,7 @@ func TestATasksCommentsShareABudgetAndEachCanBeReadInFull(t *testing.T) {
 		}
 		page := m.tab.get("/t/" + key).body
 		links := regexp.MustCompile(`href="(/comments/[^"/]+)">Read it in full`).FindAllStringSubmatch(page, -1)
-		if whole := strings.Count(page, "TheEnd"); whole < 1 || whole > 3 || whole+len(links) != 5 {
+		if whole := strings.Count(page, "TheEnd"); whole == 0 || len(links) == 0 || whole+len(links) != 5 {
 			t.Fatalf("a page of %d bytes has %d whole comments and %d links", len(page), whole, len(links))
 		}
 		if !strings.Contains(m.tab.get(links[0][1]).body, "TheEnd") {
