@@ -24,6 +24,9 @@ const (
 	maxRowCards = 300
 )
 
+// RowDepth is how many of a column's first cards a grouped board sorts into rows, unless its filter has few matches.
+const RowDepth = 3000
+
 // Grouping is what a board's rows stand for.
 type Grouping string
 
@@ -89,7 +92,7 @@ func (f RowFilter) addTo(w *sqldb.Where) error {
 	case f.By == ByLabel && id == 0:
 		w.And(`NOT EXISTS (SELECT 1 FROM task_labels tl WHERE tl.task_id = t.id)`)
 	case f.By == ByLabel:
-		w.And(`t.id IN (SELECT task_id FROM task_labels WHERE label_id = ?)`, id)
+		w.And(`(SELECT count(*) FROM task_labels tl WHERE tl.task_id = t.id AND tl.label_id = ?) > 0`, id)
 	case id == 0:
 		w.And(column + ` IS NULL`)
 	default:
@@ -140,6 +143,8 @@ type GroupedLanes struct {
 	// Later is the number of rows after these, and Next their cursor.
 	Later int
 	Next  string
+	// Deeper is set for a column that has cards beyond [RowDepth], which are in no row's Counts or Cards.
+	Deeper []bool
 }
 
 // GroupedLanes is [Board.FilteredLanes] in rows. Every subtask has a card, since it has its own assignee and labels. It runs
@@ -147,7 +152,7 @@ type GroupedLanes struct {
 func (b *Board) GroupedLanes(ctx context.Context, a Actor, f TaskFilter, rows Rows) (GroupedLanes, error) {
 	f.TopLevel = false
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (g GroupedLanes, _ error) {
-		q, err := tx.newLaneQuery(f, true)
+		q, err := tx.newLaneQuery(f)
 		if err != nil {
 			return g, err
 		}
@@ -156,6 +161,9 @@ func (b *Board) GroupedLanes(ctx context.Context, a Actor, f TaskFilter, rows Ro
 		}
 		if g.Lanes, err = q.counts(); err != nil {
 			return g, err
+		}
+		for i := range q.project.columns {
+			g.Deeper = append(g.Deeper, !q.few && g.Matches[i] > 0 && g.Project.Columns[i].Count-g.Old[i] > RowDepth)
 		}
 		counts, err := q.countCells(g.Lanes, rows.By)
 		if err != nil {
@@ -182,6 +190,23 @@ func (b *Board) GroupedLanes(ctx context.Context, a Actor, f TaskFilter, rows Ro
 	})
 }
 
+// cardsInRows is the condition for those of a column's cards that are sorted into rows.
+func (q laneQuery) cardsInRows(c *column) *sqldb.Where {
+	var w *sqldb.Where
+	if q.few || c.Count <= RowDepth {
+		w = q.cardsIn(c)
+	} else {
+		w = q.kept.Clone()
+		first := w.Bind(`SELECT t.id FROM tasks t WHERE NOT t.archived AND t.column_id = ?`, c.id)
+		if q.folds(c) {
+			first += ` AND ` + q.tx.endedLately(w)
+		}
+		w.And(`t.id IN (` + first + ` ORDER BY ` + textutil.Join(q.orderIn(c)) + ` LIMIT ` + strconv.Itoa(RowDepth) + `)`)
+	}
+	q.found.AddToShortList(w)
+	return w
+}
+
 // countCells counts the cards of each row, by column. The key zero is the row for none.
 func (q laneQuery) countCells(l Lanes, by Grouping) (map[store.RowID][]int, error) {
 	counts := map[store.RowID][]int{}
@@ -190,8 +215,7 @@ func (q laneQuery) countCells(l Lanes, by Grouping) (map[store.RowID][]int, erro
 		if l.Matches[i] == l.Old[i] {
 			continue
 		}
-		w := q.cardsIn(c)
-		q.found.AddTo(w)
+		w := q.cardsInRows(c)
 		err := q.tx.Rows(func(r sqldb.Row) error {
 			var id store.RowID
 			var n int
@@ -287,8 +311,7 @@ func (q laneQuery) fillCells(rows []Row, asked Rows, parts cardParts) error {
 		if wanted[i] == nil {
 			continue
 		}
-		w := q.cardsIn(c)
-		q.found.AddTo(w)
+		w := q.cardsInRows(c)
 		sqldb.In(w, row, wanted[i])
 		query := `SELECT s.grouped, s.id FROM (SELECT ` + row + ` AS grouped, t.id,
 			row_number() OVER (PARTITION BY ` + row + ` ORDER BY ` + textutil.Join(q.orderIn(c)) + `) AS place

@@ -5,12 +5,16 @@ import (
 	"slices"
 	"time"
 
+	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 )
 
 // FoldDays is for how many days an ended task keeps its card on a board that asks for [TaskFilter.EndedLately].
 const FoldDays = 14
+
+// maxCounted is where the count of a long column's matches stops.
+const maxCounted = 100
 
 // endedOrder puts the latest to end first. Its first expression must match the index's exactly.
 var endedOrder = []string{"(-t.ended_at)", "t.rank", "t.id"}
@@ -22,6 +26,8 @@ type Lanes struct {
 	Cards []Page[Card]
 	// Matches holds the number of each column's tasks that the filter keeps.
 	Matches []int
+	// More is set for a column that has more matches than were counted.
+	More []bool
 	// Old holds how many of each column's Matches have no card, since they ended more than [FoldDays] ago.
 	Old []int
 	// Nested holds the number of each column's tasks that are left out, since they are inside their parents' cards.
@@ -45,7 +51,7 @@ func (b *Board) Lanes(ctx context.Context, a Actor, project string, perColumn in
 // and EndedLately only to the columns of ended tasks.
 func (b *Board) FilteredLanes(ctx context.Context, a Actor, f TaskFilter) (Lanes, error) {
 	return inTxResult(ctx, b, a, store.Read, func(tx *tx) (Lanes, error) {
-		q, err := tx.newLaneQuery(f, false)
+		q, err := tx.newLaneQuery(f)
 		if err != nil {
 			return Lanes{}, err
 		}
@@ -74,11 +80,15 @@ type laneQuery struct {
 	project *project
 	kept    *sqldb.Where // the filter's conditions, but for its search
 	found   *store.Search
+	// few is set if the filter has so few matches that queries should start from them, and not walk a column.
+	few bool
+	// onlyOpen is set if no ended task can match.
+	onlyOpen bool
 	// keepsAll is set if the filter has no conditions. Only then can topLevel and endedLately be.
 	keepsAll, topLevel, endedLately bool
 }
 
-func (tx *tx) newLaneQuery(f TaskFilter, inRows bool) (q laneQuery, err error) {
+func (tx *tx) newLaneQuery(f TaskFilter) (q laneQuery, err error) {
 	q.tx, q.topLevel, q.endedLately = tx, f.TopLevel, f.EndedLately
 	f.TopLevel, f.EndedLately = false, false
 	q.keepsAll = f.KeepsAll()
@@ -87,21 +97,27 @@ func (tx *tx) newLaneQuery(f TaskFilter, inRows bool) (q laneQuery, err error) {
 	if err != nil {
 		return q, err
 	}
-	// Counts and rows are read a column at a time and in no index's order. SQLite would walk the whole project for each.
-	q.kept = tx.someTasksOf([]store.RowID{q.project.ID}, inRows || q.keepsAll)
-	q.kept.And(`NOT t.archived`)
-	if err := tx.filter(q.kept, f, []*project{q.project}, false); err != nil {
-		return q, err
-	}
 	indexed, err := tx.indexedFilters(f, q.project)
 	if err != nil {
 		return q, err
 	}
-	for _, filter := range indexed {
-		filter.addUsingIndex(q.kept)
+	common, err := sliceutil.Map(indexed, tx.isCommon)
+	if err != nil {
+		return q, err
 	}
 	q.found, err = tx.search(f.Query)
-	return q, err
+	if err != nil {
+		return q, err
+	}
+	q.few = !q.keepsAll && (tx.Me.TaskID != 0 || f.Parent != "" || q.found != nil && q.found.Direct == nil || slices.Contains(common, false))
+	q.onlyOpen = f.Due == Overdue || f.Due == DueInWeek
+	// A board is read a column at a time. SQLite would walk the whole project for each.
+	q.kept = tx.someTasksOf([]store.RowID{q.project.ID}, true)
+	q.kept.And(`NOT t.archived`)
+	for i, filter := range indexed {
+		filter.addTo(q.kept, common[i])
+	}
+	return q, tx.filter(q.kept, f, []*project{q.project}, q.few)
 }
 
 func (q laneQuery) nests(c *column) bool { return q.topLevel && !c.ShowsSubtasks() }
@@ -109,8 +125,11 @@ func (q laneQuery) folds(c *column) bool { return q.endedLately && c.Status.Ende
 
 // cardsIn is the condition for a column's cards, but for the search.
 func (q laneQuery) cardsIn(c *column) *sqldb.Where {
-	w := q.kept.Clone()
-	w.And(`t.column_id = ?`, c.id)
+	w, column := q.kept.Clone(), "t.column_id"
+	if q.few {
+		column = q.tx.Unindexed(column)
+	}
+	w.And(column+` = ?`, c.id)
 	if q.nests(c) {
 		w.And(`t.parent_id IS NULL`)
 	}
@@ -127,8 +146,10 @@ func (q laneQuery) orderIn(c *column) []string {
 	return columnOrder
 }
 
-func (tx *tx) keepEndedLately(w *sqldb.Where) {
-	w.And(`t.ended_at IS NOT NULL AND `+endedOrder[0]+` <= ?`, -int64(tx.Now.Add(-FoldDays*24*time.Hour)))
+func (tx *tx) keepEndedLately(w *sqldb.Where) { w.And(tx.endedLately(w)) }
+
+func (tx *tx) endedLately(w *sqldb.Where) string {
+	return w.Bind(`t.ended_at IS NOT NULL AND `+endedOrder[0]+` <= ?`, -int64(tx.Now.Add(-FoldDays*24*time.Hour)))
 }
 
 // counts returns the board without its cards.
@@ -140,6 +161,7 @@ func (q laneQuery) counts() (l Lanes, err error) {
 	}
 	n := len(p.columns)
 	l.Cards, l.Matches, l.Old, l.Nested, l.Loads = make([]Page[Card], n), make([]int, n), make([]int, n), make([]int, n), make([]int, n)
+	l.More = make([]bool, n)
 	for i, c := range p.columns {
 		if q.nests(c) {
 			l.Nested[i] = c.subtasks
@@ -158,15 +180,38 @@ func (q laneQuery) counts() (l Lanes, err error) {
 			l.Old[i] = l.Matches[i] - recent
 		}
 	}
-	if !q.keepsAll {
+	switch {
+	case q.few:
 		l.Matches, err = tx.countByColumn(p, q.kept.Clone(), q.found)
+	case !q.keepsAll:
+		err = q.countCommon(&l)
 	}
 	return l, err
 }
 
+// countCommon counts the matches of a filter that has many. In a column of over manyHits tasks it stops at maxCounted.
+func (q laneQuery) countCommon(l *Lanes) error {
+	for i, c := range q.project.columns {
+		l.Matches[i] = 0
+		if c.Count == 0 || q.onlyOpen && c.Status.Ended() {
+			continue
+		}
+		most := c.Count
+		if most > manyHits {
+			most = maxCounted
+		}
+		n, err := store.Listing{From: "tasks t", Order: columnOrder, Search: q.found}.CountUpTo(q.tx.Tx, q.cardsIn(c), most+1)
+		if err != nil {
+			return err
+		}
+		l.Matches[i], l.More[i] = min(n, most), n > most
+	}
+	return nil
+}
+
 // countByColumn counts the tasks that match a condition and a search, in the order of the project's columns.
 func (tx *tx) countByColumn(p *project, w *sqldb.Where, s *store.Search) ([]int, error) {
-	s.AddTo(w)
+	s.AddToShortList(w)
 	counts := make([]int, len(p.columns))
 	_, err := sqldb.All(tx.SQL, func(r sqldb.Row) (id store.RowID, err error) {
 		var n int
@@ -175,6 +220,6 @@ func (tx *tx) countByColumn(p *project, w *sqldb.Where, s *store.Search) ([]int,
 		}
 		counts[slices.Index(p.columns, p.columnByID(id))] = n
 		return id, nil
-	}, `SELECT t.column_id, count(*) FROM tasks t`+w.String()+`GROUP BY t.column_id`, w.Args...)
+	}, `SELECT `+tx.Unindexed("t.column_id")+`, count(*) FROM tasks t`+w.String()+`GROUP BY 1`, w.Args...)
 	return counts, err
 }

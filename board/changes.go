@@ -140,7 +140,14 @@ func (tx *tx) recentEvents(projectIDs []store.RowID, since time.Time, kinds ...E
 		w.And(`e.task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = ?)`, tx.Me.TaskID)
 	}
 	sqldb.In(&w, "e.kind", kinds)
-	w.And(`e.at >= ?`, since.UnixMilli())
+	from := since.UnixMilli()
+	if tx.Me.TaskID == 0 {
+		var err error
+		if from, err = tx.skipOldEvents(&w, from); err != nil {
+			return nil, false, err
+		}
+	}
+	w.And(`e.at >= ?`, from)
 	events, err := sqldb.All(tx.SQL, func(r sqldb.Row) (e recentEvent, err error) {
 		var raw store.Event
 		err = r.Scan(&raw.Kind, &raw.Field, &raw.After, &e.taskID, &e.parentID, &e.status, &e.questionOnly, &e.at)
@@ -154,6 +161,29 @@ func (tx *tx) recentEvents(projectIDs []store.RowID, since time.Time, kinds ...E
 			e.task_id, t.parent_id, COALESCE(t.status, ''), COALESCE(t.question_only, FALSE), e.at
 		FROM events e LEFT JOIN tasks t ON t.id = e.task_id`+w.String()+`ORDER BY e.at DESC, e.id DESC LIMIT `+strconv.Itoa(maxEventsSummed+1), w.Args...)
 	return events[:min(len(events), maxEventsSummed)], len(events) > maxEventsSummed, err
+}
+
+// skipOldEvents moves a time forward, by halving, until one to two times maxEventsSummed of w's events follow it. Their index is by
+// kind before time, so all that follow must be sorted. Each try reads only the index.
+func (tx *tx) skipOldEvents(w *sqldb.Where, from int64) (int64, error) {
+	const tooMany = 2 * maxEventsSummed
+	for try, late := from, int64(tx.Now); try < late; try = from + (late-from+1)/2 {
+		after := w.Clone()
+		after.And(`e.at >= ?`, try)
+		n, err := tx.Count(`SELECT count(*) FROM (SELECT 1 FROM events e`+after.String()+
+			`ORDER BY e.project_id, e.kind, e.at LIMIT `+strconv.Itoa(tooMany)+`) s`, after.Args...)
+		switch {
+		case err != nil:
+			return 0, err
+		case n <= maxEventsSummed:
+			late = try
+		case n < tooMany:
+			return try, nil
+		default:
+			from = try
+		}
+	}
+	return from, nil
 }
 
 // changeKindOf gives one of a few known words, though an imported event's After can be any text.

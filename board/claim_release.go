@@ -6,7 +6,6 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
-	"docket/board/internal/wake"
 	"docket/board/runs"
 )
 
@@ -94,11 +93,7 @@ func (tx *tx) endClaim(t *task, how ClaimEnding) error {
 	if err := runs.End(tx.Tx, c.id, runs.Ending(how)); err != nil {
 		return err
 	}
-	hadTokens, err := tx.Change(`DELETE FROM tokens WHERE claim_id = $1`, c.id)
-	if hadTokens {
-		tx.Wake(wake.AccessChanged)
-	}
-	if err != nil {
+	if err := tx.DeleteTokens(`claim_id = $1`, c.id); err != nil {
 		return err
 	}
 	return tx.dropDeferredFinish(t, c)

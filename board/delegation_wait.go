@@ -117,7 +117,7 @@ func (b *Board) awaitDelegation(ctx context.Context, a Actor, id string, parts d
 			if err != nil {
 				return nil, err
 			}
-			watch(wake.Task(d.TaskID))
+			watch(append(store.AccessTopics(a), wake.Task(d.TaskID))...)
 			status, err := tx.delegationStatus(d)
 			if err != nil {
 				return nil, err

@@ -67,7 +67,7 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 		if err := tx.applyPolicyToReviewsAround(t.parentID); err != nil {
 			return err
 		}
-		tx.Wake(wake.AccessChanged)
+		tx.Wake(wake.WorkReady) // a wait for work may have named one of them as its parent
 		if t.status.Ended() {
 			return nil // its parent was not waiting for it
 		}
@@ -180,6 +180,7 @@ func (tx *tx) erase(t *task) error {
 		return err
 	}
 	delete(tx.tasks, t.id)
+	tx.Wake(wake.Task(t.id))
 	return tx.Exec(`DELETE FROM tasks WHERE id = $1`, t.id)
 }
 

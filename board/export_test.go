@@ -75,3 +75,10 @@ func (b *Board) Tidy(ctx context.Context) error { return b.tidy(ctx) }
 
 // FireSchedules does now what a server does each second.
 func (b *Board) FireSchedules(ctx context.Context) error { return b.fireSchedules(ctx) }
+
+// WatchAsEveryWaitDoes returns a channel that holds a signal once all waits have been woken.
+func (b *Board) WatchAsEveryWaitDoes() chan struct{} {
+	woken := make(chan struct{}, 1)
+	b.store.Waits.Watch(woken, wake.AccessChanged)
+	return woken
+}

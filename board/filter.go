@@ -70,9 +70,9 @@ type indexedFilter struct {
 	// hold their ids.
 	uses, task, project string
 	// checked and walked are the same condition on a task t, written two ways. checked is tested row by row, and walked
-	// lets the query use the index. A label and a time have no walked.
+	// lets the query use the index. A label and a time have no walked, and those of [tx.narrowingFilters] have neither.
 	checked, walked string
-	value           any
+	values          []any
 	projects        []store.RowID
 }
 
@@ -206,7 +206,7 @@ func labelFilter(name string, projects ...store.RowID) indexedFilter {
 	return indexedFilter{
 		uses: uses, task: "tl.task_id", project: "l.project_id",
 		checked: `(SELECT count(*) ` + uses + ` AND tl.task_id = t.id) > 0`,
-		value:   textutil.NameKey(name), projects: projects,
+		values:  []any{textutil.NameKey(name)}, projects: projects,
 	}
 }
 
@@ -216,7 +216,7 @@ func (tx *tx) whoFilter(column, name string, projects []store.RowID) (indexedFil
 	return indexedFilter{
 		uses: `FROM tasks u WHERE u.` + column + ` = ?`, task: "u.id", project: "u.project_id",
 		checked: tx.Unindexed("t."+column) + ` = ?`, walked: "t." + column + ` = ?`,
-		value: who.ID, projects: projects,
+		values: []any{who.ID}, projects: projects,
 	}, err
 }
 
@@ -231,7 +231,7 @@ func (tx *tx) updatedFilter(f TaskFilter, projects []*project) (indexedFilter, e
 	}
 	return indexedFilter{
 		uses: `FROM tasks u WHERE u.updated_at >= ?`, task: "u.id", project: "u.project_id",
-		checked: column + ` >= ?`, value: instantOrFirst(since), projects: idsOf(projects),
+		checked: column + ` >= ?`, values: []any{instantOrFirst(since)}, projects: idsOf(projects),
 	}, nil
 }
 
@@ -255,6 +255,7 @@ func instantOrFirst(at time.Time) store.Instant { return max(store.InstantOf(at)
 
 func (tx *tx) indexedFilters(f TaskFilter, of ...*project) (all []indexedFilter, _ error) {
 	projects := idsOf(of)
+	all = tx.narrowingFilters(f, projects)
 	if f.Label != "" {
 		all = append(all, labelFilter(f.Label, projects...))
 	}
@@ -282,10 +283,50 @@ func (tx *tx) indexedFilters(f TaskFilter, of ...*project) (all []indexedFilter,
 	return append(all, t), err
 }
 
+// narrowingFilters returns the indexes that hold all the matches of a condition which [tx.filter] adds. If one has few
+// tasks, the query starts from those.
+func (tx *tx) narrowingFilters(f TaskFilter, projects []store.RowID) (all []indexedFilter) {
+	add := func(condition string, values ...any) {
+		all = append(all, indexedFilter{uses: `FROM tasks u WHERE ` + condition, task: "u.id", project: "u.project_id", values: values, projects: projects})
+	}
+	if f.Priority != "" {
+		add(`u.priority = ?`, f.Priority.order())
+	}
+	if f.Blocked {
+		add(`u.blocked`)
+	}
+	if f.Archived {
+		add(`u.archived`)
+	}
+	// These days are in UTC, from which no zone's day is more than one away.
+	day := func(fromToday int) string { return tx.Now.Time().UTC().AddDate(0, 0, fromToday).Format(time.DateOnly) }
+	const due = `u.due <> '' AND u.status` + isOpen + ` AND u.due BETWEEN ? AND ?`
+	switch f.Due {
+	case Overdue:
+		add(due, "", day(0))
+	case DueInWeek:
+		add(due, day(-1), day(8))
+	}
+	switch id, _ := f.Row.stored(); { // tx.filter refuses a bad row
+	case id == 0:
+	case f.Row.By == ByLabel:
+		all = append(all, indexedFilter{
+			uses: `FROM labels l JOIN task_labels tl ON tl.label_id = l.id WHERE l.id = ?`, task: "tl.task_id", project: "l.project_id",
+			values: []any{id}, projects: projects,
+		})
+	case f.Row.By == ByAssignee:
+		add(`u.assignee_id = ?`, id)
+	default:
+		add(`u.parent_id = ?`, id)
+		all[len(all)-1].project = tx.Unindexed("u.project_id")
+	}
+	return all
+}
+
 // rows returns the FROM and WHERE that select the filter's matches in its projects only, so that matches in other
 // projects are neither counted nor read.
 func (t indexedFilter) rows(w *sqldb.Where) string {
-	return w.Bind(t.uses, t.value) + ` AND ` + sqldb.Among(w, t.project, t.projects)
+	return w.Bind(t.uses, t.values...) + ` AND ` + sqldb.Among(w, t.project, t.projects)
 }
 
 // isCommon reports whether a filter matches more than manyHits tasks, which is too many to read them all.
@@ -298,18 +339,18 @@ func (tx *tx) isCommon(t indexedFilter) (bool, error) {
 // addTo adds the filter to a query. A rare filter makes the query start from its matches. A common one is tested on each
 // task that the query reads.
 func (t indexedFilter) addTo(w *sqldb.Where, common bool) {
-	if common {
-		w.And(t.checked, t.value)
-	} else {
+	if !common {
 		w.And(`t.id IN (SELECT ` + t.task + ` ` + t.rows(w) + `)`)
+	} else if t.checked != "" {
+		w.And(t.checked, t.values...)
 	}
 }
 
-// addUsingIndex adds the filter so that the query uses its index, however many tasks match.
+// addUsingIndex adds a common filter so that the query uses its index, if it can do so without first collecting every match.
 func (t indexedFilter) addUsingIndex(w *sqldb.Where) {
 	if t.walked == "" {
-		t.addTo(w, false)
+		t.addTo(w, true)
 	} else {
-		w.And(t.walked, t.value)
+		w.And(t.walked, t.values...)
 	}
 }

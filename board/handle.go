@@ -14,6 +14,8 @@ import (
 const (
 	defaultHandleTTL = 30 * 24 * time.Hour
 	maxOpenHandles   = 10_000
+	// maxHandlesOnTask is for each assistant. The write that ends a task also stores the replies of all its handles.
+	maxHandlesOnTask = 250
 )
 
 // claimedTaskPosition is the position in handle_tasks of the task that the handle's claim is on. It sorts before the
@@ -122,7 +124,7 @@ func (tx *tx) openHandle(kind HandleKind, w Wait) (s Handle, err error) {
 	}
 	if h.over() || forHolder {
 		s = Handle{Kind: kind, Status: Completed}
-		s.Reply, err = tx.replyOf(h)
+		s.Reply, err = tx.replyOf(h, new(lastCards))
 		if err != nil {
 			return s, err
 		}
@@ -174,6 +176,11 @@ func (tx *tx) insertHandle(h *handle) error {
 	if err := refusal.CheckCount("open handles for one assistant", open+1, maxOpenHandles); err != nil {
 		return err
 	}
+	if open >= maxHandlesOnTask {
+		if err := tx.checkRoomOnTasks(h); err != nil {
+			return err
+		}
+	}
 	h.id, err = tx.QueryID(`INSERT INTO handles (public_id, assistant_id, scope_project_id, scope_task_id, scope_root_id, kind,
 			question_id, until_any, claim_id, life_ms, created_at, expires_at, cancel_requested, status)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, FALSE, 'working') RETURNING id`,
@@ -187,6 +194,21 @@ func (tx *tx) insertHandle(h *handle) error {
 			position = claimedTaskPosition
 		}
 		if err := tx.Exec(`INSERT INTO handle_tasks (handle_id, position, task_id) VALUES ($1, $2, $3)`, h.id, position, t.id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkRoomOnTasks refuses a handle if its assistant already has too many on one of its tasks.
+func (tx *tx) checkRoomOnTasks(h *handle) error {
+	for _, t := range h.watched() {
+		open, err := tx.Count(`SELECT count(*) FROM handle_tasks w CROSS JOIN handles h WHERE w.task_id = $1 AND h.id = w.handle_id
+			AND h.status = 'working' AND h.assistant_id = $2 AND h.expires_at > $3`, t.id, h.assistantID, tx.Now)
+		if err != nil {
+			return err
+		}
+		if err := refusal.CheckCount("open handles for one assistant on "+t.key(), open+1, maxHandlesOnTask); err != nil {
 			return err
 		}
 	}

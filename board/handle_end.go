@@ -45,7 +45,7 @@ func (b *Board) CancelHandle(ctx context.Context, a Actor, id string) error {
 
 func (tx *tx) cancelHandle(h *handle) error {
 	if h.kind == WaitHandle {
-		return tx.endHandle(h, Cancelled)
+		return tx.endHandle(h, Cancelled, nil)
 	}
 	if err := tx.Me.MustBeAbleToWrite(); err != nil {
 		return err
@@ -54,7 +54,7 @@ func (tx *tx) cancelHandle(h *handle) error {
 		if err := tx.withdraw(h.question, h.tasks[0], cancelledByHandle); err != nil {
 			return err
 		}
-		return tx.endHandle(h, Cancelled)
+		return tx.endHandle(h, Cancelled, nil)
 	}
 	if err := tx.Exec(`UPDATE handles SET cancel_requested = TRUE WHERE id = $1`, h.id); err != nil {
 		return err
@@ -65,21 +65,32 @@ func (tx *tx) cancelHandle(h *handle) error {
 // endHandles ends the handles whose waits this transaction ended. It runs just before the commit, so that their replies
 // show all of the transaction's changes.
 func (tx *tx) endHandles() error {
-	return sliceutil.ForEach(slices.Sorted(maps.Keys(tx.waitsMayEnd)), func(taskID store.RowID) error {
-		open, err := tx.handlesOn(taskID, `h.status = 'working'`)
+	if len(tx.waitsMayEnd) == 0 {
+		return nil
+	}
+	tasks := sqldb.SetOf(tx.SQL, slices.Collect(maps.Keys(tx.waitsMayEnd)))
+	ids, err := tx.QueryIDs(`SELECT DISTINCT h.id FROM `+tasks.From+` CROSS JOIN handle_tasks w CROSS JOIN handles h
+		WHERE w.task_id = s.value AND h.id = w.handle_id AND h.status = 'working' AND h.expires_at > $2 ORDER BY h.id`, tasks.Arg, tx.Now)
+	if err != nil {
+		return err
+	}
+	cards := new(lastCards)
+	return sliceutil.ForEach(ids, func(id store.RowID) error {
+		h, err := tx.handle(id)
+		switch {
+		case err != nil:
+			return err
+		case !h.over() && h.mustBeAbleToEnd() == nil:
+			return nil
+		case h.cancelRequested && h.tasks[0].status == Cancelled:
+			return tx.endHandle(h, Cancelled, nil)
+		}
+		reply, err := tx.replyOf(h, cards)
 		if err != nil {
 			return err
 		}
-		return sliceutil.ForEach(open, func(h *handle) error {
-			switch {
-			case !h.over() && h.mustBeAbleToEnd() == nil:
-				return nil
-			case h.cancelRequested && h.tasks[0].status == Cancelled:
-				return tx.endHandle(h, Cancelled)
-			default:
-				return tx.endHandle(h, Completed)
-			}
-		})
+		reply.trim()
+		return tx.endHandle(h, Completed, reply)
 	})
 }
 
@@ -89,14 +100,7 @@ func endsWaits(k EventKind) bool {
 }
 
 // endHandle gives a handle its final status, and stores the reply of a completed one.
-func (tx *tx) endHandle(h *handle, status Status) (err error) {
-	var reply *HandleReply
-	if status == Completed {
-		reply, err = tx.replyOf(h)
-		if err != nil {
-			return err
-		}
-	}
+func (tx *tx) endHandle(h *handle, status Status, reply *HandleReply) error {
 	if err := tx.renewHandle(h); err != nil {
 		return err
 	}
@@ -110,7 +114,7 @@ func (tx *tx) eraseHandles(t *task) error {
 
 // replyOf builds a handle's reply. It acts as the handle's assistant, in the handle's scope, since the caller may be
 // anybody whose change ended the wait.
-func (tx *tx) replyOf(h *handle) (r *HandleReply, err error) {
+func (tx *tx) replyOf(h *handle, cards *lastCards) (r *HandleReply, err error) {
 	defer func(me store.Caller) { tx.Me = me }(tx.Me)
 	tx.Me = store.Caller{ID: h.assistantID, RootID: h.rootID, Kind: store.AssistantActor, ProjectID: h.projectID, TaskID: h.taskID}
 	err = tx.Row(`SELECT o.id, o.role, a.submit_only FROM actors a JOIN actors o ON o.id = a.owner_id WHERE a.id = $1`, h.assistantID).
@@ -120,7 +124,7 @@ func (tx *tx) replyOf(h *handle) (r *HandleReply, err error) {
 	}
 	r = new(HandleReply)
 	if h.kind != CreateHandle {
-		r.Waited, err = tx.showAwaited(h.awaited)
+		r.Waited, err = tx.showAwaited(h.awaited, cards)
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
+	"docket/board/internal/textutil"
 )
 
 // Sort is an order of tasks.
@@ -63,7 +64,7 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 		if err != nil {
 			return Page[Card]{}, err
 		}
-		w, few, err := tx.listCondition(f, l, projects)
+		w, few, err := tx.listCondition(f, &l, projects)
 		if err != nil {
 			return Page[Card]{}, err
 		}
@@ -89,8 +90,8 @@ func (b *Board) ListTasks(ctx context.Context, a Actor, f TaskFilter) (Page[Card
 }
 
 // listCondition builds the WHERE clause of a list. few reports that some filter matches few tasks, so that the query should
-// start from those and sort them. Otherwise the query scans the index of its order.
-func (tx *tx) listCondition(f TaskFilter, l store.Listing, projects []*project) (w *sqldb.Where, few bool, err error) {
+// start from those and sort them. Otherwise the query scans the index of its order, which for a common label changes l.
+func (tx *tx) listCondition(f TaskFilter, l *store.Listing, projects []*project) (w *sqldb.Where, few bool, err error) {
 	filters, err := tx.indexedFilters(f, projects...)
 	if err != nil {
 		return nil, false, err
@@ -104,11 +105,21 @@ func (tx *tx) listCondition(f TaskFilter, l store.Listing, projects []*project) 
 		columns = f.shortColumns(projects)
 	}
 	few = f.Parent != "" || l.Search != nil && l.Search.Direct == nil || columns != nil || slices.Contains(common, false)
-	w = tx.someTasksOf(idsOf(projects), few)
+	inOrder := !few && slices.Equal(l.Order, sortKeys[ByKey]) // the order of each filter's own index
+	var labels []store.RowID
+	if inOrder && f.Label != "" && tx.Me.TaskID == 0 {
+		if labels, err = tx.labelsNamed(f.Label, projects); err != nil {
+			return nil, false, err
+		}
+	}
+	w = tx.someTasksOf(idsOf(projects), few || len(labels) == 1)
+	if len(labels) == 1 {
+		l.From, l.Order = "task_labels walked CROSS JOIN tasks t", []string{"walked.task_id"}
+		w.And(`walked.label_id = ? AND t.id = walked.task_id`, labels[0])
+	}
 	if columns != nil {
 		sqldb.In(w, "t.column_id", columns)
 	}
-	inOrder := !few && slices.Equal(l.Order, sortKeys[ByKey]) // the order of each filter's own index
 	for i, t := range filters {
 		if inOrder {
 			t.addUsingIndex(w)
@@ -117,6 +128,14 @@ func (tx *tx) listCondition(f TaskFilter, l store.Listing, projects []*project) 
 		}
 	}
 	return w, few, tx.filter(w, f, projects, few)
+}
+
+// labelsNamed returns the ids of the projects' labels that have a name.
+func (tx *tx) labelsNamed(name string, projects []*project) ([]store.RowID, error) {
+	var w sqldb.Where
+	sqldb.In(&w, "project_id", idsOf(projects))
+	w.And(`name_key = ?`, textutil.NameKey(name))
+	return tx.QueryIDs(`SELECT id FROM labels`+w.String(), w.Args...)
 }
 
 // shortColumns returns the columns that the filter's column or status selects, if they hold at most manyHits tasks. Sorting

@@ -146,8 +146,9 @@ func (tx *tx) afterReparenting(m reparenting, keepsColumn bool) error {
 	if err := tx.releaseOutOfReach(m); err != nil {
 		return err
 	}
-	// Waits and handles report the questions beneath their tasks, and some may have lost the right to their task.
-	tx.Wake(wake.AccessChanged)
+	// Waits and handles report the questions beneath their tasks. Those on the moved tasks, or limited to one, were woken by the
+	// refresh. A wait for work may have named one as its parent.
+	tx.Wake(wake.WorkReady)
 	for _, a := range slices.Concat(m.left, m.joined) {
 		tx.Wake(wake.Task(a.id))
 	}

@@ -48,6 +48,10 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 			w.list(w.bot, f)
 		}
 	}
+	lanes := func(f board.TaskFilter) func() {
+		f.Project = "WEB"
+		return func() { try(w.FilteredLanes(ctx, w.ana, f)).must(t) }
+	}
 	for range 3 {
 		w.approved(approval(key))
 	}
@@ -106,6 +110,15 @@ func TestHotQueriesUseTheirIndexes(t *testing.T) {
 		{"a busy maker's that wait", list(board.TaskFilter{CreatedBy: "Ana", Status: board.InputRequired}), "tasks_by_column", true},
 		{"a common label, ready", list(board.TaskFilter{Label: "common", Ready: new(true)}), "tasks_ready", false},
 		{"a common label, sorted", list(board.TaskFilter{Label: "common", Sort: board.ByUpdate}), "tasks_by_update", false},
+		{"a common label", list(board.TaskFilter{Label: "common"}), "task_labels_by_label task_id>?) !tasks_by_project !LIST", false},
+		{"the few blocked, sorted", list(board.TaskFilter{Blocked: true, Sort: board.ByUpdate}), "tasks_blocked !tasks_by_update", true},
+		{"the few archived, sorted", list(board.TaskFilter{Archived: true, Sort: board.ByUpdate}), "tasks_archived !tasks_by_update", true},
+		{"the few overdue, sorted", list(board.TaskFilter{Due: board.Overdue, Sort: board.ByUpdate}), "tasks_open_by_due !tasks_by_update", true},
+		{"the few urgent, sorted", list(board.TaskFilter{Priority: board.Urgent, Sort: board.ByUpdate}), "tasks_by_priority !tasks_by_update", true},
+		{"board, by a common label", lanes(board.TaskFilter{Label: "common"}), "tasks_by_column !tasks_by_project !LIST", false},
+		{"board, by a busy person", lanes(board.TaskFilter{Assignee: "Ana"}), "tasks_by_column !tasks_by_project", false},
+		{"board, by a rare label", lanes(board.TaskFilter{Label: "web"}), "task_labels_by_label !tasks_by_column !tasks_by_project", true},
+		{"board, by a rare word", lanes(board.TaskFilter{Query: "launch"}), "(rowid=?) !tasks_by_column !tasks_by_project", true},
 		{"a person who is busy elsewhere", list(board.TaskFilter{Project: "OPS", Assignee: "Ana", Sort: board.ByDue}), "tasks_by_assignee project_id=?) !tasks_by_due", true},
 		{"a label that is common elsewhere", list(board.TaskFilter{Project: "OPS", Label: "common", Sort: board.ByDue}), "task_labels_by_label project_id=?) !tasks_by_due", true},
 		{"sort a search", list(board.TaskFilter{Query: "launch", Sort: board.ByUpdate}), "(rowid=?)", true},

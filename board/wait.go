@@ -75,7 +75,7 @@ func (b *Board) Wait(ctx context.Context, a Actor, w Wait) (Waited, error) {
 			if err := tx.collectAwaited(s); err != nil {
 				return Waited{}, err
 			}
-			shown, err := tx.showAwaited(s)
+			shown, err := tx.showAwaited(s, new(lastCards))
 			if err != nil {
 				return Waited{}, err
 			}
@@ -233,7 +233,7 @@ func (tx *tx) messagesDuring(s awaited, watch func(...wake.Topic)) (messages []M
 	return messages, forHolder, err
 }
 
-func (tx *tx) showAwaited(s awaited) (w Waited, err error) {
+func (tx *tx) showAwaited(s awaited, cards *lastCards) (w Waited, err error) {
 	w.Ended = s.ended()
 	switch {
 	case s.claimLost():
@@ -242,7 +242,7 @@ func (tx *tx) showAwaited(s awaited) (w Waited, err error) {
 		w.CancelRequested = s.held.key()
 	}
 	if s.question == nil {
-		w.Tasks, err = tx.cardsOf(s.tasks, cardParts{resultLength: maxExcerpt})
+		w.Tasks, err = cards.of(tx, s.tasks)
 		return w, err
 	}
 	q, err := tx.showQuestion(s.question.id)

@@ -178,11 +178,10 @@ func signOutEverywhere(tx *store.Tx, id store.RowID) error {
 }
 
 func endSessionsOf(tx *store.Tx, personID store.RowID) error {
-	tx.Wake(wake.AccessChanged)
 	if err := notify.RemoveDevices(tx, personID); err != nil {
 		return err
 	}
-	return tx.Exec(`DELETE FROM sessions WHERE person_id = $1`, personID)
+	return tx.DeleteSessions(`person_id = $1`, personID)
 }
 
 func setRole(tx *store.Tx, p Person, role store.Role) error {

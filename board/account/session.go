@@ -11,7 +11,6 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
-	"docket/board/internal/wake"
 	"docket/board/notify"
 )
 
@@ -167,8 +166,7 @@ func (svc *Service) SignOut(ctx context.Context, session string) error {
 }
 
 func endSession(tx *store.Tx, hash string) error {
-	tx.Wake(wake.AccessChanged)
-	return tx.Exec(`DELETE FROM sessions WHERE hash = $1`, hash)
+	return tx.DeleteSessions(`hash = $1`, hash)
 }
 
 // Browsers lists the caller's sign-ins: this one, and then the latest first.
@@ -207,10 +205,9 @@ func (svc *Service) SignOutBrowser(ctx context.Context, a store.Actor, id string
 // SignOutOtherBrowsers ends every sign-in of the caller but this one.
 func (svc *Service) SignOutOtherBrowsers(ctx context.Context, a store.Actor) error {
 	return svc.changeOwnAccount(ctx, a, func(tx *store.Tx) error {
-		tx.Wake(wake.AccessChanged)
 		if err := notify.RemoveOtherDevices(tx); err != nil {
 			return err
 		}
-		return tx.Exec(`DELETE FROM sessions WHERE person_id = $1 AND hash <> $2`, tx.Me.ID, tx.Me.Hash)
+		return tx.DeleteSessions(`person_id = $1 AND hash <> $2`, tx.Me.ID, tx.Me.Hash)
 	})
 }

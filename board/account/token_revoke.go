@@ -9,7 +9,6 @@ import (
 	"docket/board/internal/sqldb"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
-	"docket/board/internal/wake"
 )
 
 // Revoke ends every token of an assistant and hands back its claims. Its owner or an admin can.
@@ -62,13 +61,12 @@ func revoke(tx *store.Tx, name string) error {
 
 // endAllTokens revokes an assistant, with no access check.
 func endAllTokens(tx *store.Tx, assistantID store.RowID) error {
-	if err := tx.Exec(`DELETE FROM tokens WHERE assistant_id = $1`, assistantID); err != nil {
+	if err := tx.DeleteTokens(`assistant_id = $1`, assistantID); err != nil {
 		return err
 	}
 	if err := disableAssistant(tx, assistantID); err != nil {
 		return err
 	}
-	tx.Wake(wake.AccessChanged)
 	return tx.RecordAccountChange("revoked %s", assistantID)
 }
 
@@ -95,11 +93,9 @@ func RevokeTokensFor(tx *store.Tx, projectID store.RowID) error {
 	return applyAccessChange(tx)
 }
 
-// deleteToken deletes one token and ends its waits. The schema's cascades delete its grant and the claims' tokens that were
-// made from it.
+// deleteToken deletes one token and ends its waits.
 func deleteToken(tx *store.Tx, hash string) error {
-	tx.Wake(wake.AccessChanged)
-	return tx.Exec(`DELETE FROM tokens WHERE hash = $1`, hash)
+	return tx.DeleteTokens(`hash = $1`, hash)
 }
 
 // disableAssistant disables an assistant that has no token left, and hands back its claims.

@@ -19,6 +19,8 @@ var (
 	probeCommon = callProbe(func(s *fixture) call { return search(seed.CommonWord, int(s.size)/2) })
 	probeUpdate = callProbe(func(s *fixture) call { return retitle(s.size.OpenTask(s.r), seed.Title(s.r)) })
 	probeBoard  = pageProbe(boardPath, `id="card-`)
+	probeSorted = pageProbe(boardPath+"/list?sort=priority&label="+seed.Labels[0], `href="/t/`)
+	probeLabel  = callProbe(func(*fixture) call { return listing(`{"label":"`+seed.Labels[0]+`"}`, 0) })
 	probeInbox  = pageProbe(inboxPath, ` data-waiting>`)
 )
 
@@ -42,6 +44,9 @@ func probeClaim(ctx context.Context, s *fixture) (time.Duration, error) {
 	s.unclaimed--
 	return s.time(ctx, claimNext())
 }
+
+// cardsProbe loads the board with a query.
+func cardsProbe(query string) probe { return pageProbe(boardPath+query, `id="card-`) }
 
 func callProbe(next func(*fixture) call) probe {
 	return func(ctx context.Context, s *fixture) (time.Duration, error) { return s.time(ctx, next(s)) }

@@ -14,6 +14,7 @@ const (
 
 var (
 	probeOverview = pageProbe("/", newsTitle)
+	probeOldNews  = callProbe(func(*fixture) call { return toolCall(plain, "get_board", `{"since":"2020-01-01"}`, `"task_count":`) })
 	probeNews     = callProbe(func(s *fixture) call {
 		return toolCall(plain, "get_board", fmt.Sprintf(`{"since":%q}`, s.newsSince.Format(time.RFC3339Nano)), fmt.Sprintf(`"task_count":%d`, newsTasks))
 	})

@@ -3,7 +3,12 @@ package main
 import (
 	"context"
 	"time"
+
+	"docket/cmd/docket-bench/internal/seed"
 )
+
+// listTarget is for the reads that do more work on a large board, up to a limit.
+const listTarget = 200 * time.Millisecond
 
 // sizes compares the latency of one client on a small board and on a large one.
 func (b *bench) sizes(ctx context.Context) (table, error) {
@@ -40,6 +45,13 @@ func (b *bench) sizes(ctx context.Context) (table, error) {
 		{name: "inbox page", probe: probeInbox},
 		{name: "overview page", probe: probeOverview},
 		{name: "get_board with since", probe: probeNews},
+		{name: "board page, by a common label", probe: cardsProbe("?label=" + seed.Labels[0]), under: listTarget},
+		{name: "board page, by assignee", probe: cardsProbe("?assignee=" + seed.People[0].Name), under: listTarget},
+		{name: "board page, by a common word", probe: cardsProbe("?q=" + seed.CommonWord), under: listTarget},
+		{name: "board page, in rows", probe: cardsProbe("?group=label"), under: listTarget},
+		{name: "list, common label", probe: probeLabel, under: listTarget},
+		{name: "list page, sorted, common label", probe: probeSorted, under: listTarget},
+		{name: "get_board with an old since", probe: probeOldNews, under: listTarget},
 		{name: "update", probe: probeUpdate},
 		{name: "create", probe: probeCreate},
 		{name: "claim the next task", probe: probeClaim},

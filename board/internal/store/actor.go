@@ -129,5 +129,5 @@ func (tx *Tx) Describe(a Actor) (Actor, error) {
 
 // Slot returns a wait slot for an actor. All tokens and sessions of one person or assistant share a limit.
 func (s *Store) Slot(a Actor, kind wake.SlotKind) *wake.Slot {
-	return s.Waits.Slot(int64(a.who.ID), kind)
+	return s.Waits.Slot(int64(a.who.ID), kind, AccessTopics(a)...)
 }

@@ -71,6 +71,16 @@ func (s *Search) AddTo(w *sqldb.Where) {
 	}
 }
 
+// AddToShortList is [Search.AddTo] for a w that keeps a few thousand tasks at most, which are quicker to test than many hits are
+// to collect.
+func (s *Search) AddToShortList(w *sqldb.Where) {
+	if s != nil && s.Direct != nil {
+		w.And("("+s.Direct.Text+")", s.Direct.Args...)
+	} else {
+		s.AddTo(w)
+	}
+}
+
 // PageOf returns one page of the rows of l that match w. It calls load with each row's id.
 func PageOf[T any](tx *Tx, l Listing, w *sqldb.Where, p Paging, load func(RowID) (T, error)) (Page[T], error) {
 	return PageOfAll(tx, l, w, p, func(ids []RowID) ([]T, error) { return sliceutil.Map(ids, load) })
@@ -98,6 +108,12 @@ func PageOfAll[T any](tx *Tx, l Listing, w *sqldb.Where, p Paging, load func([]R
 	}
 	page.Items, err = load(ids)
 	return page, err
+}
+
+// CountUpTo counts the rows of l that match w, and stops at limit.
+func (l Listing) CountUpTo(tx *Tx, w *sqldb.Where, limit int) (int, error) {
+	keys, err := l.firstKeys(tx, w, limit)
+	return len(keys), err
 }
 
 // keys returns the sort keys of up to limit rows after the cursor.

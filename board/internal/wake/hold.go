@@ -27,11 +27,19 @@ func (h *Hub) Hold(ctx context.Context, s *Slot, timeout time.Duration, check Ch
 // to wait for, so a full server still answers calls that need no wait. It always releases the slot.
 func (h *Hub) HoldUntil(ctx context.Context, s *Slot, deadline time.Time, check Check) error {
 	defer s.Release()
-	// A change of access concerns every wait. To keep them from all querying at once, it triggers a poll, which goes through
+	// A change of access can concern every wait. To keep them from all querying at once, it triggers a poll, which goes through
 	// pollLimiter, and not an immediate check.
 	woken, pollNow := make(chan struct{}, 1), make(chan struct{}, 1)
-	h.Watch(pollNow, AccessChanged)
-	defer h.unwatch(pollNow, map[Topic]bool{AccessChanged: true})
+	access := map[Topic]bool{AccessChanged: true}
+	if s != nil {
+		for _, t := range s.access {
+			access[t] = true
+		}
+	}
+	for t := range access {
+		h.Watch(pollNow, t)
+	}
+	defer h.unwatch(pollNow, access)
 	watched := map[Topic]bool{}
 	defer h.unwatch(woken, watched)
 	watch := func(topics ...Topic) {

@@ -6,11 +6,13 @@
 package wake
 
 import (
+	"hash/crc32"
+	"math"
 	"sync"
 	"time"
 )
 
-// Topic is something that a wait can watch: a task, a project, or one of the constants.
+// Topic is something that a wait can watch: a task, a project, a credential, or one of the constants.
 type Topic int64
 
 // The topics that belong to no task or project.
@@ -19,7 +21,8 @@ const (
 	DeliveryDue Topic = 0
 	// WorkReady is woken when a task may have become free to claim, or a budget has been spent.
 	WorkReady Topic = -1
-	// AccessChanged is woken when somebody may have lost access. Every wait watches it.
+	// AccessChanged is woken when anybody may have lost access, as when a project turns private. Every wait watches it, so
+	// a change that knows whom it concerns wakes [Credential] or [Task] instead.
 	AccessChanged Topic = -2
 )
 
@@ -28,6 +31,10 @@ func Task[ID ~int64](id ID) Topic { return Topic(id) }
 
 // Project is the topic of the project with this row id. Projects take the numbers below the constants, and tasks those above.
 func Project[ID ~int64](id ID) Topic { return AccessChanged - Topic(id) }
+
+// Credential is the topic of the token or session with this hash. These take the lowest numbers. Two may share one, which
+// costs only a needless check.
+func Credential(hash string) Topic { return math.MinInt64 + Topic(crc32.ChecksumIEEE([]byte(hash))) }
 
 // Hub passes wake-ups from writers to the waits of one process. It never blocks a writer.
 type Hub struct {

@@ -32,6 +32,8 @@ type Slot struct {
 	actor int64
 	kind  SlotKind
 	taken bool
+	// access holds the topics that are woken when the caller may have lost access.
+	access []Topic
 }
 
 // Load counts the waits and streams that this process holds open.
@@ -43,8 +45,8 @@ type Load struct {
 }
 
 // Slot returns a slot that is not taken yet, for the person or assistant with this row id.
-func (h *Hub) Slot(actor int64, kind SlotKind) *Slot {
-	return &Slot{pool: &h.slots, actor: actor, kind: kind}
+func (h *Hub) Slot(actor int64, kind SlotKind, access ...Topic) *Slot {
+	return &Slot{pool: &h.slots, actor: actor, kind: kind, access: access}
 }
 
 // Take takes the slot, or refuses if the server or the actor has too many. Taking it again does nothing.

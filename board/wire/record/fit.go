@@ -17,12 +17,12 @@ import (
 )
 
 // MaxReply is the size of the largest reply, in bytes. Clients start to cut results at about 10,000 tokens.
-const MaxReply = 24_000
+const MaxReply = board.MaxReply
 
 const noLimit = math.MaxInt
 
 // CutMark ends a text that was cut.
-const CutMark = "…[cut]"
+const CutMark = board.CutMark
 
 // Cut says what a reply leaves out, and gives the arguments with which get_task reads it.
 type Cut struct {
