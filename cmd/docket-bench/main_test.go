@@ -45,6 +45,7 @@ func TestEveryRowHasAFigure(t *testing.T) {
 		"sizes": {
 			"get" + scaled, "list of 50" + scaled, "search, rare word" + scaled, "search, common word" + scaled, "board page" + scaled,
 			"inbox page" + scaled, "overview page" + scaled, "get_board with since" + scaled,
+			"board page, in rows" + scaled, "list, common label" + scaled, "get_board with an old since" + scaled,
 			"update" + scaled, "create" + scaled, "claim the next task" + scaled,
 		},
 		"waits": {"from answer to return, p50" + time, "from answer to return, p99" + time + verdict, "peak resident memory" + memory},
