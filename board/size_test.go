@@ -62,22 +62,22 @@ func TestLostAccessWakesOnlyTheWaitsThatHadIt(t *testing.T) {
 		c := try(w.ClaimTask(ctx, a, board.NewClaim{Task: key, WithToken: true})).must(t)
 		return c.ClaimID, try(w.Accounts.ActorForToken(ctx, c.Token, board.Scope{})).must(t)
 	}
-	for name, prepare := range map[string]func(parent, child string) (board.Actor, func()){
-		"a claim ends, from whose token another was made": func(parent, child string) (board.Actor, func()) {
+	for name, prepare := range map[string]func(parent string) (board.Actor, string, func()){
+		"a claim ends, from whose token another was made": func(parent string) (board.Actor, string, func()) {
 			claim, outer := claimWithToken(w.bot, parent)
+			child := w.under(parent)
 			_, inner := claimWithToken(outer, child)
-			return inner, func() { w.finish(w.bot, board.Finish{ClaimID: claim, HandBack: true, Summary: "Later"}) }
+			return inner, child, func() { w.finish(w.bot, board.Finish{ClaimID: claim, HandBack: true, Summary: "Later"}) }
 		},
-		"the task leaves the token's tree": func(parent, child string) (board.Actor, func()) {
-			return w.scoped(parent), func() { w.update(w.ana, board.TaskChange{Task: child, Parent: w.add()}) }
+		"the task leaves the token's tree": func(parent string) (board.Actor, string, func()) {
+			child := w.under(parent)
+			return w.scoped(parent), child, func() { w.update(w.ana, board.TaskChange{Task: child, Parent: w.add()}) }
 		},
-		"the task is deleted": func(parent, _ string) (board.Actor, func()) {
-			return w.bot, func() { ok(t, w.DeleteTask(ctx, w.ana, parent)) }
+		"the task is deleted": func(parent string) (board.Actor, string, func()) {
+			return w.bot, w.under(parent), func() { ok(t, w.DeleteTask(ctx, w.ana, parent)) }
 		},
 	} {
-		parent := w.add()
-		child := w.under(parent)
-		waiter, change := prepare(parent, child)
+		waiter, child, change := prepare(w.add())
 		ended := w.waiting(waiter, board.Wait{Tasks: []string{child}})
 		change()
 		if r := ended(); r.err == nil {

@@ -46,7 +46,7 @@ func (b *bench) sizes(ctx context.Context) (table, error) {
 		{name: "overview page", probe: probeOverview},
 		{name: "get_board with since", probe: probeNews},
 		{name: "board page, by a common label", probe: cardsProbe("?label=" + seed.Labels[0]), under: listTarget},
-		{name: "board page, by assignee", probe: cardsProbe("?assignee=" + seed.People[0].Name), under: listTarget},
+		{name: "board page, by assignee", probe: cardsProbe("?assignee=" + seed.People[2].Name), under: listTarget},
 		{name: "board page, by a common word", probe: cardsProbe("?q=" + seed.CommonWord), under: listTarget},
 		{name: "board page, in rows", probe: cardsProbe("?group=label"), under: listTarget},
 		{name: "list, common label", probe: probeLabel, under: listTarget},
