@@ -3,6 +3,7 @@ package board
 import (
 	"bytes"
 	"context"
+	"errors"
 	"image"
 	"io"
 	"net/http"
@@ -10,11 +11,13 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
 	"docket/board/deferral"
+	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
@@ -60,10 +63,24 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 	if err := b.inTx(ctx, a, store.Read|store.OpenToSubmitters, func(tx *tx) error { return tx.checkBeforeUpload(n) }); err != nil {
 		return Attachment{}, Standing{}, err
 	}
-	f, content, err := n.receive()
+	name, err := cleanFileName(n.Name)
 	if err != nil {
 		return Attachment{}, Standing{}, err
 	}
+	content, err := b.uploads.receive(name, n.Content)
+	if err != nil {
+		return Attachment{}, Standing{}, err
+	}
+	defer content.Close()
+	f, err := describeFile(name, content.SectionReader)
+	if err != nil {
+		return Attachment{}, Standing{}, err
+	}
+	done, err := b.uploads.awaitTurn(ctx, a, f.Size)
+	if err != nil {
+		return Attachment{}, Standing{}, err
+	}
+	defer done()
 	var standing Standing
 	f, err = inTxResult(ctx, b, a, store.Write|store.OpenToSubmitters, func(tx *tx) (Attachment, error) {
 		t, _, err := tx.findTaskAndRenew(n.Task, n.ClaimID)
@@ -80,7 +97,7 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 		if err != nil {
 			return Attachment{}, err
 		}
-		return tx.attach(t, f, content)
+		return tx.attach(t, f, content.SectionReader)
 	})
 	return f, standing, err
 }
@@ -137,29 +154,50 @@ func (tx *tx) isWorkersDiff(t *task, name string) (bool, error) {
 	return on, err
 }
 
-// receive reads the content, checks its size, and works out the file's name, hash and media type.
-func (n NewAttachment) receive() (f Attachment, content []byte, err error) {
-	f.Name, err = cleanFileName(n.Name)
-	if err != nil {
-		return f, nil, err
-	}
-	content, err = io.ReadAll(io.LimitReader(n.Content, MaxAttachment+1))
+// describeFile checks a file's size, and works out its name, hash and media type.
+func describeFile(name string, content *io.SectionReader) (f Attachment, err error) {
+	f.Name, err = cleanFileName(name)
 	switch {
 	case err != nil:
-		return f, nil, Invalid.Errorf("%s broke off before its end. Send it again.", textutil.Quote(f.Name))
-	case len(content) > MaxAttachment:
-		return f, nil, TooLarge.Errorf("%s is too large: the limit for a file is %d MiB. Compress it, or link to it.",
+		return f, err
+	case content.Size() > MaxAttachment:
+		return f, TooLarge.Errorf("%s is too large: the limit for a file is %d MiB. Compress it, or link to it.",
 			textutil.Quote(f.Name), MaxAttachment>>20)
-	case len(content) == 0:
-		return f, nil, Invalid.Errorf("%s is empty, so there is nothing to attach.", textutil.Quote(f.Name))
+	case content.Size() == 0:
+		return f, Invalid.Errorf("%s is empty, so there is nothing to attach.", textutil.Quote(f.Name))
 	}
-	f.Size, f.SHA256 = int64(len(content)), digestOf(content)
-	f.MediaType, f.Width, f.Height = sniff(content)
-	return f, content, nil
+	f.SHA256, f.Size, err = digestOfStream(fromStart(content))
+	if err != nil {
+		return f, refusal.Wrap(err)
+	}
+	text, err := isPlainText(fromStart(content))
+	f.MediaType, f.Width, f.Height = sniff(content, text)
+	return f, refusal.Wrap(err)
+}
+
+// fromStart reads content from its start, however much of it was read before.
+func fromStart(content *io.SectionReader) io.Reader {
+	return io.NewSectionReader(content, 0, content.Size())
+}
+
+// isPlainText reports whether content is UTF-8 throughout, without a NUL.
+func isPlainText(content io.Reader) (bool, error) {
+	valid, piece := transform.NewReader(content, encoding.UTF8Validator), make([]byte, 4096)
+	for {
+		n, err := valid.Read(piece)
+		switch {
+		case bytes.IndexByte(piece[:n], 0) >= 0 || errors.Is(err, encoding.ErrInvalidUTF8):
+			return false, nil
+		case errors.Is(err, io.EOF):
+			return true, nil
+		case err != nil:
+			return false, err
+		}
+	}
 }
 
 // attach stores a file on a task, within the task's limits on the number and total size of its files.
-func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) {
+func (tx *tx) attach(t *task, f Attachment, content *io.SectionReader) (Attachment, error) {
 	current, replaced, err := tx.attachmentsOf(t.project, t.id)
 	if err != nil {
 		return f, err
@@ -188,7 +226,7 @@ func (tx *tx) attach(t *task, f Attachment, content []byte) (Attachment, error) 
 	if _, err := tx.replaceEarlierVersions(t, f.Name, current); err != nil {
 		return f, err
 	}
-	f.id, err = tx.insertAttachment(f, content)
+	f.id, err = tx.insertAttachment(f, fromStart(content))
 	if err != nil {
 		return f, err
 	}
@@ -238,12 +276,13 @@ func (tx *tx) replaceEarlierVersions(t *task, name string, current []Attachment)
 	})
 }
 
-func (tx *tx) insertAttachment(f Attachment, content []byte) (store.RowID, error) {
+// insertAttachment stores a file, a chunk at a time. With nil content it stores only the description.
+func (tx *tx) insertAttachment(f Attachment, content io.Reader) (store.RowID, error) {
 	id, err := tx.QueryID(`INSERT INTO attachments (public_id, task_id, name, media_type, size, width, height, sha256, added_by, added_at, removed, replaced)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id`,
 		f.ID, f.taskID, f.Name, f.MediaType, f.Size, f.Width, f.Height, f.SHA256, f.addedBy, store.InstantOf(f.At), f.Removed, f.Replaced)
-	if err != nil {
-		return 0, err
+	if err != nil || content == nil {
+		return id, err
 	}
 	return id, tx.storeContent(id, content)
 }
@@ -279,13 +318,15 @@ func (f Attachment) IsImage() bool {
 }
 
 // sniff detects a file's media type from its content, and the size in pixels of a picture.
-func sniff(content []byte) (media MediaType, width, height int) {
-	detected := MediaType(http.DetectContentType(content))
+func sniff(content *io.SectionReader, isText bool) (media MediaType, width, height int) {
+	start := make([]byte, 512)       // all that the detection looks at
+	n, _ := content.ReadAt(start, 0) // the file may be shorter
+	detected := MediaType(http.DetectContentType(start[:n]))
 	// Text comes first, since it can begin like another format: BM is all that marks a bitmap.
-	if detected != pdfMedia && utf8.Valid(content) && bytes.IndexByte(content, 0) < 0 {
+	if detected != pdfMedia && isText {
 		return PlainText, 0, 0
 	}
-	if picture, format, err := image.DecodeConfig(bytes.NewReader(content)); err == nil && picture.Width > 0 && picture.Height > 0 {
+	if picture, format, err := image.DecodeConfig(fromStart(content)); err == nil && picture.Width > 0 && picture.Height > 0 {
 		return MediaType("image/" + format), picture.Width, picture.Height
 	}
 	// Text that gets this far is not UTF-8, and an image other than WebP may not open, so neither keeps its type.

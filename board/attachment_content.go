@@ -50,9 +50,7 @@ func (b *Board) chunkAt(ctx context.Context, a Actor, id string, offset int64) (
 		if err != nil {
 			return c, err
 		}
-		c.start = offset - offset%chunkSize
-		c.bytes, err = sqldb.Value[[]byte](tx.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 AND start = $2`, f.id, c.start)
-		return c, err
+		return tx.chunkAt(f.id, offset)
 	})
 }
 
@@ -77,15 +75,31 @@ func (c *chunks) holds(offset int64) bool {
 	return offset >= c.last.start && offset < c.last.start+int64(len(c.last.bytes))
 }
 
-func (tx *tx) storeContent(id store.RowID, content []byte) error {
-	for start := 0; start < len(content); start += chunkSize {
-		err := tx.Exec(`INSERT INTO attachment_chunks (attachment_id, start, bytes) VALUES ($1, $2, $3)`,
-			id, start, content[start:min(start+chunkSize, len(content))])
-		if err != nil {
+func (tx *tx) storeContent(id store.RowID, content io.Reader) error {
+	for start := 0; ; start += chunkSize {
+		piece, err := io.ReadAll(io.LimitReader(content, chunkSize))
+		if err != nil || len(piece) == 0 {
+			return err
+		}
+		if err := tx.Exec(`INSERT INTO attachment_chunks (attachment_id, start, bytes) VALUES ($1, $2, $3)`, id, start, piece); err != nil {
 			return err
 		}
 	}
-	return nil
+}
+
+// openContent reads a file's content a chunk at a time, within this transaction. It checks no access.
+func (tx *tx) openContent(f Attachment) *io.SectionReader {
+	return io.NewSectionReader(&chunks{load: func(offset int64) (chunk, error) { return tx.chunkAt(f.id, offset) }}, 0, f.Size)
+}
+
+// chunkAt returns an empty chunk if the row is missing.
+func (tx *tx) chunkAt(id store.RowID, offset int64) (chunk, error) {
+	start := offset - offset%chunkSize
+	found, err := sqldb.Values[[]byte](tx.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 AND start = $2`, id, start)
+	if len(found) == 0 {
+		return chunk{}, err
+	}
+	return chunk{start, found[0]}, err
 }
 
 // content loads the whole of an attachment into memory.
@@ -98,4 +112,11 @@ func (tx *tx) content(id store.RowID) ([]byte, error) {
 func digestOf(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:])
+}
+
+// digestOfStream is [digestOf] for content that is not in memory. It also returns the size.
+func digestOfStream(content io.Reader) (string, int64, error) {
+	sum := sha256.New()
+	size, err := io.Copy(sum, content)
+	return hex.EncodeToString(sum.Sum(nil)), size, err
 }

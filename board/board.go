@@ -107,6 +107,7 @@ type Board struct {
 	liveLimiter wake.Limiter          // limits the queries of live pages, since one change can wake hundreds
 	stats       atomic.Pointer[Stats] // the latest result, which concurrent callers of Stats share
 
+	uploads   *uploads
 	handleTTL time.Duration
 	polls     rateCounter
 	// hasDeletedData is set while SQLite's log or search index may still hold deleted data. See overwriteDeleted.
@@ -138,7 +139,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		return nil, err
 	}
 	b := &Board{
-		handleTTL: cmp.Or(o.HandleTTL, defaultHandleTTL), liveLimiter: wake.NewLimiter(1),
+		handleTTL: cmp.Or(o.HandleTTL, defaultHandleTTL), liveLimiter: wake.NewLimiter(1), uploads: newUploads(o.Path),
 	}
 	b.store = &store.Store{
 		DB: db, Clock: clock, Uptime: store.NewUptime(clock), Waits: wake.NewHub(o.MaxWaits), Log: cmp.Or(o.Logger, slog.Default()),

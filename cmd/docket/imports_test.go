@@ -23,13 +23,13 @@ var layers = [][]string{
 	{"board/account", "board/runs", "board/decision", "board/template", "board/savedview"},
 	{"board/githubhook", "board/standing", "board/schedule"},
 	{"board/tasklink", "board/approval", "board/delegation", "board/reference", "board/watch", "board/undo"},
-	{"board/notify", "board/submission", "board/deferral", "board/form", "board/markup", "board/resultschema"},
+	{"board/notify", "board/submission", "board/deferral", "board/form", "board/markup", "board/resultschema", "board/inflight"},
 	{"board/internal/ledger", "board/internal/erase"},
 	{"board/internal/store"},
 	{"board/internal/wake", "board/zone", "board/usage", "board/policy", "board/results", "board/colour"},
 	{"board/internal/refusal"},
 	{"board/internal/textutil", "board/internal/sqldb"},
-	{"board/internal/sliceutil", "board/internal/terms", "board/internal/diff3", "board/outbound", "migrations", "docs"},
+	{"board/internal/sliceutil", "board/internal/terms", "board/internal/diff3", "board/internal/spool", "board/outbound", "migrations", "docs"},
 }
 
 // layerOf finds the listed folder that is closest above a package.
