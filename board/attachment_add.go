@@ -21,6 +21,7 @@ import (
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
+	"docket/board/spool"
 )
 
 // maxExtension is the longest ending, in bytes, that is kept when a name is cut.
@@ -67,12 +68,12 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 	if err != nil {
 		return Attachment{}, Standing{}, err
 	}
-	content, err := b.uploads.receive(name, n.Content)
-	if err != nil {
+	var content spool.File
+	defer content.Close()
+	if err := receiveFile(&content, name, n.Content); err != nil {
 		return Attachment{}, Standing{}, err
 	}
-	defer content.Close()
-	f, err := describeFile(name, content.SectionReader)
+	f, err := describeFile(name, content.From(0))
 	if err != nil {
 		return Attachment{}, Standing{}, err
 	}
@@ -97,7 +98,7 @@ func (b *Board) Attach(ctx context.Context, a Actor, n NewAttachment) (Attachmen
 		if err != nil {
 			return Attachment{}, err
 		}
-		return tx.attach(t, f, content.SectionReader)
+		return tx.attach(t, f, content.From(0))
 	})
 	return f, standing, err
 }
@@ -180,6 +181,11 @@ func fromStart(content *io.SectionReader) io.Reader {
 	return io.NewSectionReader(content, 0, content.Size())
 }
 
+// inMemory gives content that is already loaded the form of an upload.
+func inMemory(content []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
+}
+
 // isPlainText reports whether content is UTF-8 throughout, without a NUL.
 func isPlainText(content io.Reader) (bool, error) {
 	valid, piece := transform.NewReader(content, encoding.UTF8Validator), make([]byte, 4096)
@@ -217,6 +223,9 @@ func (tx *tx) attach(t *task, f Attachment, content *io.SectionReader) (Attachme
 	if len(others) >= maxAttachments || total > maxAttachedBytes {
 		return f, TooLarge.Errorf("%s has no room for %s: the limit for a task is %d files and %d MiB. A person can remove some.",
 			t.key(), textutil.Quote(f.Name), maxAttachments, maxAttachedBytes>>20)
+	}
+	if err := tx.maySubmitFile(f.Size); err != nil {
+		return f, err
 	}
 	f.ID, f.Task, f.At, f.taskID, f.addedBy = textutil.NewID(), t.key(), tx.Now.Time(), t.id, tx.Me.ID
 	f.By, err = tx.Who(f.addedBy)

@@ -2,44 +2,37 @@ package board
 
 import (
 	"context"
-	"errors"
 	"io"
-	"path/filepath"
-	"strings"
 
+	"docket/board/inflight"
 	"docket/board/internal/refusal"
-	"docket/board/internal/spool"
 	"docket/board/internal/textutil"
+	"docket/board/spool"
 )
 
-// uploads keeps files while they arrive, and has large ones stored one at a time. Another write then waits for one file, and
+// uploads has large files stored one at a time. Another write then waits for one file, and
 // not for all that are queued.
 type uploads struct {
-	// folder is that of the SQLite file, which is on a disk and can be written. For PostgreSQL it is empty.
-	folder string
 	// A file first waits behind its caller's others, so that a caller with many does not hold up a caller with one.
 	callerTurns [61]chan struct{}
 	turn        chan struct{}
 }
 
-func newUploads(database string) *uploads {
+func newUploads() *uploads {
 	u := &uploads{turn: make(chan struct{}, 1)}
-	if !strings.Contains(database, "://") {
-		u.folder = filepath.Dir(database)
-	}
 	for i := range u.callerTurns {
 		u.callerTurns[i] = make(chan struct{}, 1)
 	}
 	return u
 }
 
-// receive reads a file, for at most one byte more than [MaxAttachment].
-func (u *uploads) receive(name string, r io.Reader) (spool.Content, error) {
-	content, err := spool.Read(u.folder, io.LimitReader(r, MaxAttachment+1))
-	if _, brokeOff := errors.AsType[spool.SourceError](err); brokeOff {
-		return content, Invalid.Errorf("%s broke off before its end. Send it again.", textutil.Quote(name))
+// receiveFile reads an upload into a temporary file, for at most one byte more than [MaxAttachment].
+func receiveFile(into *spool.File, name string, r io.Reader) error {
+	_, err := io.Copy(into, io.LimitReader(r, MaxAttachment+1))
+	if err != nil && into.Err() == nil {
+		return inflight.Refusal(err, Invalid.Errorf("%s broke off before its end. Send it again.", textutil.Quote(name)))
 	}
-	return content, refusal.Wrap(err)
+	return refusal.Wrap(err)
 }
 
 // awaitTurn waits until a file of this size may be stored. The caller calls done after its write.

@@ -139,7 +139,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		return nil, err
 	}
 	b := &Board{
-		handleTTL: cmp.Or(o.HandleTTL, defaultHandleTTL), liveLimiter: wake.NewLimiter(1), uploads: newUploads(o.Path),
+		handleTTL: cmp.Or(o.HandleTTL, defaultHandleTTL), liveLimiter: wake.NewLimiter(1), uploads: newUploads(),
 	}
 	b.store = &store.Store{
 		DB: db, Clock: clock, Uptime: store.NewUptime(clock), Waits: wake.NewHub(o.MaxWaits), Log: cmp.Or(o.Logger, slog.Default()),

@@ -104,6 +104,9 @@ func (b *Board) AddComment(ctx context.Context, a Actor, n NewComment) (Comment,
 }
 
 func (tx *tx) addComment(t *task, body, to string) (Comment, error) {
+	if err := tx.maySubmitComment(t); err != nil {
+		return Comment{}, err
+	}
 	added, err := tx.Add(`INSERT INTO comments (public_id, task_id, author_id, at, body) VALUES ($1, $2, $3, $4, $5)`,
 		textutil.NewID(), t.id, tx.Me.ID, tx.Now, body)
 	if err != nil {

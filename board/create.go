@@ -79,6 +79,9 @@ func (tx *tx) createTask(n NewTask) (*task, error) {
 	if err := tx.mayAskFor(n); err != nil {
 		return nil, err
 	}
+	if err := tx.maySubmitTask(n.Project); err != nil {
+		return nil, err
+	}
 	if n.Template != "" || len(n.Inputs) > 0 {
 		return tx.createFromTemplate(n)
 	}

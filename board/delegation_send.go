@@ -9,7 +9,6 @@ import (
 
 	"docket/board/delegation"
 	"docket/board/internal/sliceutil"
-	"docket/board/internal/spool"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/template"
@@ -88,7 +87,7 @@ func (b *Board) receiveMessage(ctx context.Context, a Actor, s delegation.Send) 
 	}
 	for i, p := range s.Message.Parts {
 		if p.Kind == delegation.FilePart {
-			in.files[i], err = describeFile(cmp.Or(p.Name, fmt.Sprintf("file-%d", i+1)), spool.Bytes(p.Content))
+			in.files[i], err = describeFile(cmp.Or(p.Name, fmt.Sprintf("file-%d", i+1)), inMemory(p.Content))
 			if err != nil {
 				return in, err
 			}
@@ -265,7 +264,7 @@ func (tx *tx) storeMessage(t *task, in incoming) error {
 		if err := tx.mayUseName(t, f.Name, false); err != nil {
 			return err
 		}
-		f, err := tx.attach(t, f, spool.Bytes(p.Content))
+		f, err := tx.attach(t, f, inMemory(p.Content))
 		if err != nil {
 			return err
 		}
@@ -306,7 +305,7 @@ func (tx *tx) copyToSteps(t *task, in incoming, links []string) error {
 			if err := tx.mayUseName(step, in.files[i].Name, false); err != nil {
 				return err
 			}
-			if _, err := tx.attach(step, in.files[i], spool.Bytes(in.Message.Parts[i].Content)); err != nil {
+			if _, err := tx.attach(step, in.files[i], inMemory(in.Message.Parts[i].Content)); err != nil {
 				return err
 			}
 		}

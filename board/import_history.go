@@ -7,7 +7,6 @@ import (
 
 	"docket/board/approval"
 	"docket/board/internal/sliceutil"
-	"docket/board/internal/spool"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/reference"
@@ -203,7 +202,7 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.R
 		from.Content = nil
 		f.Name, err = cleanFileName(from.Name)
 	} else {
-		f, err = describeFile(from.Name, spool.Bytes(from.Content))
+		f, err = describeFile(from.Name, inMemory(from.Content))
 	}
 	if err != nil {
 		return 0, err
@@ -217,7 +216,7 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.R
 	if err != nil {
 		return 0, err
 	}
-	return im.insertAttachment(f, spool.Bytes(from.Content))
+	return im.insertAttachment(f, inMemory(from.Content))
 }
 
 // writeQuestion stores a question, marked as imported and with no reminders to come. An open permission prompt has no asker

@@ -10,6 +10,7 @@ import (
 	"docket/board"
 	"docket/board/account"
 	"docket/board/download"
+	"docket/board/inflight"
 	"docket/board/wire"
 	"docket/board/wire/record"
 	"docket/mcpbridge/internal/document"
@@ -51,6 +52,10 @@ func (b *bridge) sendAttachment(w http.ResponseWriter, r *http.Request, actor bo
 }
 
 func (b *bridge) receiveAttachment(w http.ResponseWriter, r *http.Request, actor board.Actor) error {
+	if err := inflight.Stream(r); err != nil {
+		wire.Discard(r)
+		return err
+	}
 	f, _, err := b.board.Attach(r.Context(), actor, board.NewAttachment{Name: r.URL.Query().Get("name"), Content: r.Body, Worker: wire.IsWorker(r)})
 	if err != nil {
 		wire.Discard(r)

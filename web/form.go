@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"mime"
 	"net/http"
 	"net/url"
@@ -14,17 +13,25 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
+	"docket/board/inflight"
 	"docket/web/internal/views"
 )
 
 // maxForm fits the longest text that the board takes, 1 MiB, which a form's encoding can make six times as long.
 const maxForm = 8 << 20
 
+// maxSignedOutForm fits every form that needs no sign-in. The longest holds a passkey's reply and a page to return to.
+const maxSignedOutForm = 256 << 10
+
 var (
 	errBrokenForm = &board.Error{Code: board.Invalid, Message: "This form could not be read, so nothing was changed. Load its page again and resend it."}
 	errHugeForm   = &board.Error{
 		Code:    board.TooLarge,
 		Message: fmt.Sprintf("This form holds more than %d MiB, so nothing was changed. Go back and shorten it.", maxForm>>20),
+	}
+	errHugeSignedOutForm = &board.Error{
+		Code:    board.TooLarge,
+		Message: fmt.Sprintf("Before you sign in, a form can hold %d KiB, so nothing was changed. Go back and shorten it.", maxSignedOutForm>>10),
 	}
 )
 
@@ -35,22 +42,20 @@ func isPlainForm(r *http.Request) bool {
 }
 
 // readForm returns what was posted, with the line endings that were typed: browsers send every one as CRLF.
-func readForm(c echo.Context) (url.Values, error) {
+// Only the first call reads the body.
+func (s *site) readForm(c echo.Context) (url.Values, error) {
 	r := c.Request()
-	if r.Method != http.MethodPost {
+	switch {
+	case r.Method != http.MethodPost:
 		return nil, nil
-	}
-	if !isPlainForm(r) {
+	case !isPlainForm(r):
 		return nil, errBrokenForm
+	case r.PostForm != nil:
+		return r.PostForm, nil
 	}
-	body := r.Body
-	r.Body = http.MaxBytesReader(c.Response().Writer, body, maxForm)
-	if err := r.ParseForm(); err != nil {
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			_, _ = io.CopyN(io.Discard, body, 4*maxForm) // a browser that is cut off while sending shows no page at all
-			return nil, errHugeForm
-		}
-		return nil, errBrokenForm
+	if err := s.parseForm(c); err != nil {
+		inflight.Discard(r, 5*maxForm) // a browser that is cut off while sending shows no page at all
+		return nil, err
 	}
 	for _, values := range r.PostForm {
 		for i, value := range values {
@@ -58,6 +63,32 @@ func readForm(c echo.Context) (url.Values, error) {
 		}
 	}
 	return r.PostForm, nil
+}
+
+// parseForm looks at who is sending before it reads, since a stranger may send much less.
+func (s *site) parseForm(c echo.Context) error {
+	r := c.Request()
+	limit, huge := int64(maxSignedOutForm), errHugeSignedOutForm
+	me, err := s.signedInPerson(c)
+	if err == nil {
+		inflight.Identify(r, me)
+		limit, huge = maxForm, errHugeForm
+	} else if !errors.Is(err, board.ErrCredential) {
+		return err
+	}
+	if r.ContentLength > limit {
+		return huge
+	}
+	body := r.Body
+	defer func() { r.Body = body }()
+	r.Body = http.MaxBytesReader(c.Response().Writer, body, limit)
+	err = r.ParseForm()
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return huge
+	} else if err != nil {
+		return inflight.Refusal(err, errBrokenForm)
+	}
+	return nil
 }
 
 // splitList splits what was typed as a list, and leaves out blank items, such as one after a final separator.

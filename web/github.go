@@ -12,6 +12,7 @@ import (
 
 	"docket/board"
 	"docket/board/githubhook"
+	"docket/board/inflight"
 	"docket/board/wire"
 	"docket/web/internal/views"
 	settingsview "docket/web/internal/views/settings"
@@ -47,18 +48,30 @@ func (s *site) receiveDelivery(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *site) deliver(w http.ResponseWriter, r *http.Request) (string, error) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, githubhook.MaxBody))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		_, _ = io.CopyN(io.Discard, r.Body, 4*githubhook.MaxBody) // a sender that is cut off gets no answer; GitHub sends 25 MB at most
-		return "", board.TooLarge.Errorf("A delivery is at most %d MiB, so nothing was changed.", githubhook.MaxBody>>20)
-	} else if err != nil {
-		return "", board.Invalid.Errorf("The delivery was cut short, so nothing was changed. Redeliver it.")
+	body, err := readDelivery(w, r)
+	if err != nil {
+		inflight.Discard(r, 5*githubhook.MaxBody) // GitHub sends 25 MB at most
+		return "", err
 	}
 	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	return s.board.GitHub.Deliver(r.Context(), githubhook.Delivery{
 		Project: r.PathValue("project"), Event: github.WebHookType(r), Signature: r.Header.Get(github.SHA256SignatureHeader),
 		MediaType: mediaType, Body: body,
 	})
+}
+
+func readDelivery(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	huge := board.TooLarge.Errorf("A delivery is at most %d MiB, so nothing was changed.", githubhook.MaxBody>>20)
+	if r.ContentLength > githubhook.MaxBody {
+		return nil, huge
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, githubhook.MaxBody))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, huge
+	} else if err != nil {
+		return nil, inflight.Refusal(err, board.Invalid.Errorf("The delivery was cut short, so nothing was changed. Redeliver it."))
+	}
+	return body, nil
 }
 
 func (s *site) showGitHubSettings(v visit) error {

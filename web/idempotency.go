@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 
 	"github.com/labstack/echo/v4"
 
@@ -19,7 +20,10 @@ import (
 // checkHeader marks a script's post that only asks whether an earlier one took effect.
 const checkHeader = "Docket-Check"
 
-// idempotent makes each form take effect once, and gives a repeat the first reply. It comes before the sign-in is checked,
+// publicForms matches the routes of the forms that are for somebody who is not signed in.
+var publicForms = regexp.MustCompile(`^/(login|setup|enter|join|reset)(/|$)`)
+
+// idempotent makes each form take effect once, and gives a repeat the first reply. It comes before a sign-in is required,
 // since a form such as Change password ends the sign-in that its repeat arrives with.
 //
 // Forms with files pass through. The board adds neither the same attachment nor the same imported task twice.
@@ -29,8 +33,11 @@ func (s *site) idempotent(next echo.HandlerFunc) echo.HandlerFunc {
 		if r.Method != http.MethodPost || !isPlainForm(r) {
 			return next(c)
 		}
-		form, err := readForm(c)
-		if err != nil {
+		form, err := s.readForm(c)
+		if errors.Is(err, errHugeSignedOutForm) && !publicForms.MatchString(c.Path()) {
+			// Most likely a long text, typed while the session ended. After signing in it can be sent, or repeated.
+			return askToSignIn(c)
+		} else if err != nil {
 			return err
 		}
 		submission := submissionOf(r.URL, form)

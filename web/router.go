@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"docket/board"
+	"docket/board/inflight"
 	"docket/web/internal/views"
 )
 
@@ -53,17 +54,29 @@ func setRoutePattern(next echo.HandlerFunc) echo.HandlerFunc {
 
 // public serves a page that needs no sign-in.
 func (s *site) public(h handler) echo.HandlerFunc {
-	return func(c echo.Context) error { return s.serve(c, board.Actor{}, withForm(h)) }
+	return func(c echo.Context) error { return s.serve(c, board.Actor{}, s.withForm(h)) }
 }
 
 // private serves a page that needs a sign-in. Over plain HTTP, posting to it also needs the session's proof.
 func (s *site) private(h handler) echo.HandlerFunc {
-	return s.requireSession(withForm(s.requireProofToPost(h)))
+	return s.requireSession(s.withForm(s.requireProofToPost(h)))
 }
 
 // privateUpload is private for a handler that reads files from the request's body itself.
 func (s *site) privateUpload(h handler) echo.HandlerFunc {
-	return s.requireSession(s.requireProofToUpload(h))
+	return s.requireSession(asUpload(s.requireProofToUpload(h)))
+}
+
+// asUpload counts a request among its person's uploads, and not against the memory for forms.
+func asUpload(h handler) handler {
+	return func(v visit) error {
+		inflight.Identify(v.Request(), v.me)
+		if err := inflight.Stream(v.Request()); err != nil {
+			inflight.Discard(v.Request(), maxUpload)
+			return err
+		}
+		return h(v)
+	}
 }
 
 // requireSession redirects to the sign-in page without a session cookie. It does not check the proof,
@@ -85,9 +98,9 @@ func (s *site) serve(c echo.Context, me board.Actor, h handler) error {
 	return h(visit{Context: c, ctx: ctx, me: me})
 }
 
-func withForm(h handler) handler {
+func (s *site) withForm(h handler) handler {
 	return func(v visit) (err error) {
-		v.form, err = readForm(v.Context)
+		v.form, err = s.readForm(v.Context)
 		if err != nil {
 			return err
 		}

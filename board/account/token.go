@@ -90,6 +90,9 @@ func addToken(tx *store.Tx, owner store.RowID, n NewToken, hash string) (assista
 	if err := narrowFor(tx, owner, n.Scope); err != nil {
 		return 0, err
 	}
+	if err := checkTokenCount(tx, owner); err != nil {
+		return 0, err
+	}
 	assistant, err = findOrAddAssistant(tx, owner, n.Assistant, n.SubmitOnly)
 	if err != nil {
 		return 0, err
@@ -101,6 +104,22 @@ func addToken(tx *store.Tx, owner store.RowID, n NewToken, hash string) (assista
 	return assistant, tx.Exec(`INSERT INTO tokens (hash, assistant_id, project_id, task_id, read_only, may_answer, expires_at, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 		hash, assistant, tx.Me.ProjectID, tx.Me.TaskID, n.ReadOnly, n.MayAnswer, expires, tx.Now)
+}
+
+// maxTokens is how many tokens and OAuth connections one person's assistants may have. Those of claims do not count.
+const maxTokens = 1000
+
+// checkTokenCount does not hold back the operator, who has the database anyway.
+func checkTokenCount(tx *store.Tx, owner store.RowID) error {
+	if tx.Me.Kind == store.OperatorActor {
+		return nil
+	}
+	count, err := sqldb.Value[int](tx.SQL, `SELECT count(*) FROM actors a JOIN tokens k ON k.assistant_id = a.id
+		WHERE a.owner_id = $1 AND k.claim_id IS NULL AND (k.expires_at IS NULL OR k.expires_at > $2)`, owner, tx.Now)
+	if count >= maxTokens {
+		return refusal.TooLarge.Errorf("One person's assistants can have %d tokens. Revoke some under Assistants first.", maxTokens)
+	}
+	return err
 }
 
 func tokenOwner(tx *store.Tx, email string) (store.RowID, error) {

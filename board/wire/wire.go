@@ -14,6 +14,7 @@ import (
 
 	"docket/board"
 	"docket/board/account"
+	"docket/board/inflight"
 )
 
 const (
@@ -60,7 +61,11 @@ func Authenticate(b *board.Board, r *http.Request, at account.Address) (board.Ac
 	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
 		return board.Actor{}, errNoToken
 	}
-	return b.Accounts.ActorAt(r.Context(), words[1], at)
+	actor, err := b.Accounts.ActorAt(r.Context(), words[1], at)
+	if err == nil {
+		inflight.Identify(r, actor)
+	}
+	return actor, err
 }
 
 // ReadBody reads a body of up to 4 MiB.
@@ -68,19 +73,24 @@ func ReadBody(r *http.Request) ([]byte, error) {
 	if r.ContentLength > maxDiscarded {
 		return nil, errTooLarge
 	}
+	if r.ContentLength > maxRequest {
+		Discard(r)
+		return nil, errTooLarge
+	}
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequest+1))
 	if len(body) > maxRequest {
 		Discard(r)
 		return nil, errTooLarge
 	} else if err != nil {
-		return nil, errBody
+		Discard(r)
+		return nil, inflight.Refusal(err, errBody)
 	}
 	return body, nil
 }
 
 // Discard reads and drops up to 32 MiB of a refused body, so that the client can finish sending and read the error.
 func Discard(r *http.Request) {
-	_, _ = io.CopyN(io.Discard, r.Body, maxDiscarded)
+	inflight.Discard(r, maxDiscarded)
 }
 
 // Refuse sets the headers that go with a refusal, and returns its status.

@@ -89,6 +89,6 @@ func (c serveCommand) Run(ctx context.Context) error {
 	}
 	return s.Serve(ctx, server.Options{
 		Board: b, Version: version(), NoTasks: !c.MCPTasks, NoOAuth: !c.OAuth, NoDocuments: !c.Documents, Mail: mail, Allowed: allowed, Logger: log,
-		SignOn: c.provider(), DrainDelay: c.DrainDelay,
+		SignOn: c.provider(), DrainDelay: c.DrainDelay, MaxWaits: c.MaxWaits,
 	})
 }

@@ -2,6 +2,8 @@
 
 
 -- Files
+-- What a submit-only token has attached in the last day.
+CREATE INDEX attachments_by_adder ON attachments (added_by, added_at);
 
 
 -- Exports

@@ -8,6 +8,7 @@ import (
 
 	"docket/board"
 	"docket/board/download"
+	"docket/board/inflight"
 	"docket/board/wire"
 	"docket/board/wire/record"
 )
@@ -40,6 +41,9 @@ func attach(ctx context.Context, c *call, a attachArgs) error {
 	}
 	if c.r.ContentLength > board.MaxAttachment {
 		return errFileSize
+	}
+	if err := inflight.Stream(c.r); err != nil {
+		return err
 	}
 	f, standing, err := c.board.Attach(ctx, c.actor, board.NewAttachment{
 		Task: c.r.PathValue("task"), ClaimID: a.ClaimID, Name: a.Name, Content: c.r.Body, Worker: wire.IsWorker(c.r),

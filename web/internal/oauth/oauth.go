@@ -10,6 +10,7 @@ import (
 	"net/url"
 
 	"docket/board"
+	"docket/board/inflight"
 )
 
 // AuthorizePath is the path of the consent page.
@@ -80,8 +81,8 @@ func reply[T any](w http.ResponseWriter, status int, body T) {
 
 func (s *Server) withForm(h func(http.ResponseWriter, *http.Request, url.Values) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if r.ParseForm() != nil || len(r.PostForm) == 0 {
-			s.refuse(w, r, refusal{invalidRequest, "Send a form of up to 64 KiB, as application/x-www-form-urlencoded."})
+		if err := r.ParseForm(); err != nil || len(r.PostForm) == 0 {
+			s.refuse(w, r, unreadBody(r, err, refusal{invalidRequest, "Send a form of up to 64 KiB, as application/x-www-form-urlencoded."}))
 			return
 		}
 		if err := checkOnce(r.PostForm); err != nil {
@@ -92,6 +93,14 @@ func (s *Server) withForm(h func(http.ResponseWriter, *http.Request, url.Values)
 			s.refuse(w, r, err)
 		}
 	}
+}
+
+// unreadBody says why a body could not be read: that the server is too busy, if waiting would help, and otherwise malformed.
+func unreadBody(r *http.Request, err error, malformed refusal) error {
+	if r.ContentLength > maxBody {
+		return malformed
+	}
+	return inflight.Refusal(err, malformed)
 }
 
 func checkOnce(parameters url.Values) error {

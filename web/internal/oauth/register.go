@@ -21,7 +21,7 @@ type clientMetadata struct {
 func (s *Server) register(w http.ResponseWriter, r *http.Request) {
 	var m clientMetadata
 	if err := json.NewDecoder(r.Body).Decode(&m); err != nil {
-		s.refuse(w, r, refusal{invalidMetadata, "Send a JSON object of up to 64 KiB, with redirect_uris as a list and client_name as text."})
+		s.refuse(w, r, unreadBody(r, err, refusal{invalidMetadata, "Send a JSON object of up to 64 KiB, with redirect_uris as a list and client_name as text."}))
 		return
 	}
 	address, _, _ := net.SplitHostPort(r.RemoteAddr)

@@ -5,6 +5,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"docket/board"
+	"docket/board/inflight"
 	"docket/board/notify"
 	"docket/board/outbound"
 	"docket/mcpbridge"
@@ -34,6 +36,8 @@ type Options struct {
 	Allowed []netip.Prefix
 	// NoOAuth turns OAuth off. NoDocuments stops the fetching of OAuth clients' metadata documents, so that clients must register.
 	NoOAuth, NoDocuments bool
+	// MaxWaits is the board's limit on waits. That many clients can also keep a connection between calls, or 10,000 if it is zero.
+	MaxWaits int
 	// DrainDelay is how long it serves on after /readyz has begun to say that it is stopping.
 	DrainDelay time.Duration
 	Logger     *slog.Logger
@@ -68,7 +72,9 @@ func (s *Server) Serve(ctx context.Context, o Options) error {
 	s.warnAtStart(o.Logger)
 	pages := s.pages(o)
 	d, m := &drain{board: o.Board, begun: ctx.Done()}, newMetrics()
-	server := newHTTPServer(o.Logger, d.countRequests(s.warnOnRequests(o.Logger, s.trustProxies(logRequests(o.Logger, m.measure(s.hosts.guard(s.routes(o, pages, d, m))))))))
+	routes := inflight.Guard(logRequests(o.Logger, m.measure(s.hosts.guard(s.routes(o, pages, d, m)))))
+	server := newHTTPServer(o.Logger, d.countRequests(s.warnOnRequests(o.Logger, s.trustProxies(routes))))
+	server.ConnState = newIdleConnections(maxIdle + cmp.Or(o.MaxWaits, 10_000)).track
 	var sender sync.WaitGroup
 	defer sender.Wait()
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
@@ -103,7 +109,8 @@ func newHTTPServer(log *slog.Logger, h http.Handler) *http.Server {
 		Handler:           h,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       5 * time.Minute,
+		ReadTimeout:       inflight.MaxBodyTime,
+		MaxHeaderBytes:    maxHeaders,
 		IdleTimeout:       2 * time.Minute,
 	}
 }
