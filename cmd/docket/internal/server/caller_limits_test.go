@@ -1,7 +1,10 @@
-package board_test
+package server
 
 import (
+	"bytes"
 	"fmt"
+	"image"
+	"image/png"
 	"io"
 	"math/rand/v2"
 	"runtime"
@@ -106,5 +109,34 @@ func TestAnUploadIsNotHeldInMemory(t *testing.T) {
 	f, _, err := b.Attach(t.Context(), ana.Actor, board.NewAttachment{Task: "WEB-1", Name: "noise", Content: content})
 	if err != nil || f.Size != 12<<20 || after.bytes > before.bytes+4<<20 {
 		t.Errorf("stored %d bytes (%v), and the heap went from %d to %d", f.Size, err, before.bytes, after.bytes)
+	}
+}
+
+func TestAStreamedFileKeepsItsContentAndType(t *testing.T) {
+	t.Parallel()
+	b := boardtest.New(t, board.Options{})
+	ana := b.Person("Ana", board.Admin)
+	b.Project(board.NewProject{Key: "WEB"})
+	if _, err := b.CreateTask(t.Context(), ana.Actor, board.NewTask{Project: "WEB", Title: "One"}); err != nil {
+		t.Fatal(err)
+	}
+	var picture bytes.Buffer
+	_ = png.Encode(&picture, image.NewGray(image.Rect(0, 0, 3, 2)))
+	korean := strings.Repeat("가", 200_000) // its characters straddle the ends of pieces
+	for content, want := range map[string]board.MediaType{
+		korean: board.PlainText, korean[:len(korean)-1]: "application/octet-stream", korean + "\x00": "application/octet-stream",
+		strings.Repeat("a", 512<<10): board.PlainText, picture.String(): "image/png",
+	} {
+		added, _, err := b.Attach(t.Context(), ana.Actor, board.NewAttachment{Task: "WEB-1", Name: "file", Content: strings.NewReader(content)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		f, err := b.OpenAttachment(t.Context(), ana.Actor, added.ID)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := io.ReadAll(f.Content); err != nil || string(got) != content || f.MediaType != want {
+			t.Errorf("%d bytes of %s came back as %d of %s: %v", len(content), want, len(got), f.MediaType, err)
+		}
 	}
 }
