@@ -1,7 +1,6 @@
 package board
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -203,7 +202,7 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.R
 		from.Content = nil
 		f.Name, err = cleanFileName(from.Name)
 	} else {
-		f, _, err = NewAttachment{Name: from.Name, Content: bytes.NewReader(from.Content)}.receive()
+		f, err = describeFile(from.Name, inMemory(from.Content))
 	}
 	if err != nil {
 		return 0, err
@@ -217,7 +216,7 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.R
 	if err != nil {
 		return 0, err
 	}
-	return im.insertAttachment(f, from.Content)
+	return im.insertAttachment(f, inMemory(from.Content))
 }
 
 // writeQuestion stores a question, marked as imported and with no reminders to come. An open permission prompt has no asker
