@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 
 	"docket/board/approval"
@@ -20,7 +21,8 @@ type Export struct {
 	Project string
 	// Whole adds members, history, questions and attachments, and is for admins.
 	Whole bool
-	// Begin gets each project without its tasks, and then Task gets each of those, oldest first.
+	// Begin gets each project without its tasks, and then Task gets each of those, oldest first. The content of
+	// a task's attachments can be read only until Task returns.
 	Begin func(PortableProject) error
 	Task  func(PortableTask) error
 }
@@ -39,7 +41,7 @@ type whoColumn struct {
 
 // Export gives projects in the form that [Board.Import] takes. Only people can. It holds a database connection until it returns.
 func (b *Board) Export(ctx context.Context, a Actor, e Export) error {
-	return b.inTx(ctx, a, store.Read, func(tx *tx) error {
+	return b.inTx(ctx, a, store.LongRead, func(tx *tx) error {
 		projects, err := tx.findProjectsWithArchived(e.Project)
 		if err != nil {
 			return err
@@ -328,9 +330,20 @@ func (ex *exporter) files(t *task) ([]PortableAttachment, error) {
 		return nil, err
 	}
 	return sliceutil.Map(files, func(f Attachment) (PortableAttachment, error) {
-		content, err := ex.content(f.id)
-		return PortableAttachment{f.ID, f.Name, f.Size, f.SHA256, ex.names[f.addedBy], f.At, f.Removed, f.Replaced, content}, err
+		return PortableAttachment{f.ID, f.Name, f.Size, f.SHA256, ex.names[f.addedBy], f.At, f.Removed, f.Replaced, ex.contentOf(f)}, nil
 	})
+}
+
+// contentOf returns a reader that loads a file a chunk at a time, from the export's snapshot. It is nil for a removed file.
+func (ex *exporter) contentOf(f Attachment) *io.SectionReader {
+	if f.Removed {
+		return nil
+	}
+	return io.NewSectionReader(&chunks{load: func(offset int64) (c chunk, err error) {
+		c.start = offset - offset%chunkSize
+		c.bytes, err = sqldb.Value[[]byte](ex.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 AND start = $2`, f.id, c.start)
+		return c, err
+	}}, 0, f.Size)
 }
 
 func (ex *exporter) history(condition string, id store.RowID) ([]PortableEvent, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
@@ -81,6 +82,7 @@ type importer struct {
 	targets               map[string]*ColumnMatch // by the column's name in the file
 	people                *importedPeople
 	newTasks              []*importedTask
+	namedOnTasks          peopleList
 	byFileID              map[string]*importedTask // includes the tasks that earlier imports added
 	deletedIDs            map[string]bool          // the file's ids of the tasks that are left out as deleted
 	existingParents       map[store.RowID]*task    // tasks of the project that get a subtask
@@ -109,6 +111,7 @@ type importedTask struct {
 	closedAtSource bool
 	// overflow holds, whole, the texts that were cut to fit.
 	overflow []byte
+	texts    textsSummary
 
 	parent   *importedTask
 	depth    int
@@ -119,12 +122,20 @@ type importedTask struct {
 	row          *task
 }
 
+// textsSummary is what the importer needs to know of a task's [PortableTask.Texts] while those are not in memory.
+type textsSummary struct {
+	size                                   int64
+	outcomes                               int
+	lastOutcomeAt                          store.Instant
+	outcomeWords, questions, openQuestions bool
+}
+
 // Import adds a file's tasks to a project: all of them, or none. Only admins can. It notifies nobody, makes no account or
 // token, and marks every answer as imported. It modifies the tasks in from, so do not use those again.
 func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how Import) (ImportReport, error) {
 	mode := store.WriteOwn // so that a viewer is told that it takes an admin
 	if how.DryRun {
-		mode = store.Read
+		mode = store.LongRead
 	}
 	return inTxResult(ctx, b, a, mode, func(tx *tx) (ImportReport, error) {
 		if err := tx.Me.MustBeAdmin("import"); err != nil {
@@ -143,7 +154,7 @@ func (b *Board) Import(ctx context.Context, a Actor, from PortableProject, how I
 		for _, warning := range from.Warnings {
 			im.warn(nil, "%s", warning)
 		}
-		if err := im.plan(); err != nil || how.DryRun {
+		if err := im.plan(ctx); err != nil || how.DryRun {
 			return im.report, err
 		}
 		err := im.write(ctx)
@@ -157,7 +168,7 @@ func (b *Board) MayImport(ctx context.Context, a Actor) error {
 }
 
 // plan checks the file, decides where everything goes and fills in the report. It writes nothing.
-func (im *importer) plan() (err error) {
+func (im *importer) plan(ctx context.Context) (err error) {
 	if err := refusal.CheckCount("tasks in one import", len(im.from.Tasks), MaxImportTasks); err != nil {
 		return err
 	}
@@ -177,15 +188,9 @@ func (im *importer) plan() (err error) {
 		return err
 	}
 	im.labelParts = map[string][]string{}
-	if err := sliceutil.ForEach(im.newTasks, im.fit); err != nil {
-		return err
-	}
 	for _, n := range im.newTasks {
-		im.report.Comments += len(n.Comments)
-		im.report.ChecklistItems += len(n.Checklist)
-		im.report.Blockers += len(n.blockers)
-		if n.parent != nil {
-			im.report.Parents++
+		if err := im.planTask(ctx, n); err != nil {
+			return err
 		}
 	}
 	im.report.Tasks = len(im.newTasks)
@@ -205,6 +210,46 @@ func (im *importer) plan() (err error) {
 		return err
 	}
 	im.warnOfSettings()
+	return nil
+}
+
+// planTask does all the planning that needs a task's texts, so that they are loaded once for it.
+func (im *importer) planTask(ctx context.Context, n *importedTask) error {
+	if err := checkNotStopped(ctx); err != nil {
+		return err
+	}
+	if err := n.LoadTexts(); err != nil {
+		return err
+	}
+	if n.Texts != nil {
+		n.texts.size = n.Texts.Size()
+	}
+	warnings := len(im.report.Warnings)
+	if err := im.fit(n); err != nil {
+		return err
+	}
+	if len(im.report.Warnings) > warnings {
+		n.Texts = nil // they may have been changed, so they stay in memory
+	}
+	if err := im.checkDecisions(n); err != nil {
+		return err
+	}
+	im.namedOnTasks.addFrom(n)
+	im.report.Comments += len(n.Comments)
+	im.report.ChecklistItems += len(n.Checklist)
+	im.report.Blockers += len(n.blockers)
+	if n.parent != nil {
+		im.report.Parents++
+	}
+	n.texts.outcomes, n.texts.questions = len(n.Outcomes), len(n.Questions) > 0
+	n.texts.openQuestions = slices.ContainsFunc(n.Questions, func(q PortableQuestion) bool { return q.State == Unanswered })
+	for _, o := range n.Outcomes {
+		n.texts.lastOutcomeAt = instantOr(o.At, 0)
+		n.texts.outcomeWords = n.texts.outcomeWords || o.Summary != "" || o.Result != ""
+	}
+	if n.Texts != nil {
+		n.dropTexts()
+	}
 	return nil
 }
 

@@ -3,6 +3,8 @@ package board
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/hex"
+	"io"
 	"slices"
 	"strings"
 
@@ -114,7 +116,12 @@ func (f PortableAttachment) check() error {
 	if _, err := cleanFileName(f.Name); err != nil {
 		return err
 	}
-	if !f.Removed && (int64(len(f.Content)) != f.Size || digestOf(f.Content) != f.SHA256) {
+	hash := sha256.New()
+	size, err := io.Copy(hash, f.Open())
+	if err != nil {
+		return err
+	}
+	if !f.Removed && (size != f.Size || hex.EncodeToString(hash.Sum(nil)) != f.SHA256) {
 		return Invalid.Errorf("The content of %s does not match its size and hash.", textutil.Quote(f.Name))
 	}
 	return cmp.Or(

@@ -1,7 +1,9 @@
 package board
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -55,7 +57,8 @@ func (im *importer) fit(n *importedTask) error {
 		return TooLarge.Errorf("%s: The texts of one task can pass their limits by %d MiB at most. Shorten them.", im.where(n), MaxAttachment>>20)
 	}
 	if n.overflow != nil {
-		n.Attachments = append(n.Attachments, PortableAttachment{Name: overflowFile, Content: n.overflow})
+		content := io.NewSectionReader(bytes.NewReader(n.overflow), 0, int64(len(n.overflow)))
+		n.Attachments = append(n.Attachments, PortableAttachment{Name: overflowFile, Content: content})
 		n.History = append(n.History, PortableEvent{Kind: EventAttached, After: overflowFile})
 	}
 	return nil
@@ -192,7 +195,7 @@ func (im *importer) fitComments(n *importedTask) {
 		c := &n.Comments[i]
 		im.fitText(n, "comment", &c.Body, refusal.MaxBody)
 		if strings.TrimSpace(c.Body) == "" {
-			c.Body = "(empty)"
+			c.Body, n.Texts = "(empty)", nil // or loading them again would undo this
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -199,11 +198,11 @@ func (im *importer) writeReceipts(t *task, commentID store.RowID, receipts []Por
 // writeAttachment stores a file. Its media type is detected from its content, as for an upload.
 func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.RowID, err error) {
 	f := Attachment{Size: from.Size, SHA256: from.SHA256, MediaType: unknownMedia}
+	var content []byte
 	if from.Removed {
-		from.Content = nil
 		f.Name, err = cleanFileName(from.Name)
 	} else {
-		f, _, err = NewAttachment{Name: from.Name, Content: bytes.NewReader(from.Content)}.receive()
+		f, content, err = NewAttachment{Name: from.Name, Content: from.Open()}.receive()
 	}
 	if err != nil {
 		return 0, err
@@ -217,7 +216,7 @@ func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.R
 	if err != nil {
 		return 0, err
 	}
-	return im.insertAttachment(f, from.Content)
+	return im.insertAttachment(f, content)
 }
 
 // writeQuestion stores a question, marked as imported and with no reminders to come. An open permission prompt has no asker
@@ -286,7 +285,7 @@ func (im *importer) writeApprovals(t *task, id store.RowID, from PortableQuestio
 
 // applyPolicyTo puts a task's open questions under the project's policy. It needs the history, which says whose work a review is.
 func (im *importer) applyPolicyTo(n *importedTask) error {
-	if !im.into.Policy.IsSet() || !slices.ContainsFunc(n.Questions, func(q PortableQuestion) bool { return q.State == Unanswered }) {
+	if !im.into.Policy.IsSet() || !n.texts.openQuestions {
 		return nil
 	}
 	open, err := im.openQuestions(n.row)

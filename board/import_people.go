@@ -38,71 +38,85 @@ func (w PortableWho) cleaned() PortableWho {
 	return w
 }
 
-// namedPeople lists the people whom the new tasks name, in the order in which they turn up.
+// peopleList holds people as a file names them, each once, in the order in which they turn up.
+type peopleList struct {
+	all  []PortableWho
+	seen map[PortableWho]bool
+}
+
+func (l *peopleList) add(whos ...PortableWho) {
+	if l.seen == nil {
+		l.seen = map[PortableWho]bool{{}: true}
+	}
+	for _, w := range whos {
+		if !l.seen[w] {
+			l.seen[w], l.all = true, append(l.all, w)
+		}
+	}
+}
+
+// addFrom adds the people whom a task names.
+func (l *peopleList) addFrom(n *importedTask) {
+	l.add(n.Assignee, n.CreatedBy, cmp.Or(n.Claim, new(PortableClaim)).By)
+	for _, c := range n.Comments {
+		l.add(c.By)
+		for _, to := range c.To {
+			l.add(to.PortableWho)
+		}
+	}
+	for _, o := range n.Outcomes {
+		l.add(o.By)
+	}
+	for _, r := range n.Runs {
+		l.add(r.By)
+	}
+	for _, q := range n.Questions {
+		l.add(q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy)
+		l.add(q.To...)
+		for _, a := range q.Approvals {
+			l.add(a.By)
+		}
+		l.add(n.asDecision(q).named()...)
+	}
+	for _, f := range n.Attachments {
+		l.add(f.By)
+	}
+	for _, e := range n.History {
+		l.add(e.By)
+	}
+}
+
+// namedPeople lists the people whom everything that is new names.
 func (im *importer) namedPeople() []PortableWho {
-	var all []PortableWho
-	seen := map[PortableWho]bool{{}: true}
-	add := func(whos ...PortableWho) {
-		for _, w := range whos {
-			if !seen[w] {
-				seen[w], all = true, append(all, w.cleaned())
-			}
-		}
-	}
-	addEvents := func(events []PortableEvent) {
-		for _, e := range events {
-			add(e.By)
-		}
-	}
+	var l peopleList
 	if im.report.NewProject {
 		for _, m := range im.from.Members {
-			add(m.PortableWho)
+			l.add(m.PortableWho)
 		}
-		add(cmp.Or(im.from.Policy, new(PortablePolicy)).Approvers...)
-		addEvents(im.from.History)
+		l.add(cmp.Or(im.from.Policy, new(PortablePolicy)).Approvers...)
+		for _, e := range im.from.History {
+			l.add(e.By)
+		}
 	}
 	for _, s := range im.newSchedules {
-		add(s.Owner)
+		l.add(s.Owner)
 	}
 	for _, v := range im.newViews {
-		add(v.Owner, v.Assignee)
+		l.add(v.Owner, v.Assignee)
 	}
 	for _, t := range im.newTemplates {
 		for _, s := range t.Steps {
-			add(s.AssignedTo)
+			l.add(s.AssignedTo)
 		}
 	}
-	for _, n := range im.newTasks {
-		add(n.Assignee, n.CreatedBy, cmp.Or(n.Claim, new(PortableClaim)).By)
-		for _, c := range n.Comments {
-			add(c.By)
-			for _, to := range c.To {
-				add(to.PortableWho)
-			}
-		}
-		for _, o := range n.Outcomes {
-			add(o.By)
-		}
-		for _, r := range n.Runs {
-			add(r.By)
-		}
-		for _, q := range n.Questions {
-			add(q.AskedBy, q.Owner, q.AnsweredBy, q.RelayedBy)
-			add(q.To...)
-			for _, a := range q.Approvals {
-				add(a.By)
-			}
-			add(n.asDecision(q).named()...)
-		}
-		for _, f := range n.Attachments {
-			add(f.By)
-		}
-		addEvents(n.History)
-	}
+	l.add(im.namedOnTasks.all...)
 	for _, d := range im.newDecisions {
-		add(d.named()...)
+		l.add(d.named()...)
 	}
-	return all
+	for i, w := range l.all {
+		l.all[i] = w.cleaned()
+	}
+	return l.all
 }
 
 // planPeople matches the file's people to accounts, by email address. Somebody from another program who has no address is

@@ -14,9 +14,12 @@ import (
 	"docket/board/tasklink"
 )
 
-// importBatch is how many tasks are written at a time. Between batches, an import reports progress and checks whether to
-// stop.
-const importBatch = 2000
+// Tasks are written in batches of at most importBatch, and of about importBatchBytes of texts. Between batches, an import reports
+// progress and checks whether to stop.
+const (
+	importBatch      = 2000
+	importBatchBytes = 4 << 20
+)
 
 var importedTaskColumns = `tasks (` + textutil.Join(taskColumns()) + `, id)`
 
@@ -51,7 +54,7 @@ func (im *importer) writeTasks(ctx context.Context) error {
 	}
 	done := 0
 	for _, pass := range passes {
-		for some := range slices.Chunk(im.newTasks, importBatch) {
+		for some := range im.batches {
 			if err := checkNotStopped(ctx); err != nil {
 				return err
 			}
@@ -80,6 +83,19 @@ func (im *importer) writeTasks(ctx context.Context) error {
 		return err
 	}
 	return im.checkRules()
+}
+
+func (im *importer) batches(yield func([]*importedTask) bool) {
+	start, size := 0, int64(0)
+	for i, n := range im.newTasks {
+		size += n.texts.size
+		if end := i + 1; end-start == importBatch || size >= importBatchBytes || end == len(im.newTasks) {
+			if !yield(im.newTasks[start:end]) {
+				return
+			}
+			start, size = end, 0
+		}
+	}
 }
 
 func (im *importer) reserveIDs(next *store.RowID, table string, n int) error {
@@ -186,7 +202,8 @@ func (im *importer) fillTasks(some []*importedTask) error {
 	for i, n := range some {
 		texts[i] = n.row.searchDocument(n.Description, n.Labels, n.SourceFields, checklistTexts(n.Checklist)...)
 		// These are most of a file, and SQLite's cache grows as they are written.
-		n.Description, n.SourceFields, n.Comments = "", nil, nil
+		n.dropTexts()
+		n.SourceFields = nil
 	}
 	if err := im.indexAll(taskTerms, texts...); err != nil {
 		return err
@@ -198,10 +215,10 @@ func (im *importer) fillTasks(some []*importedTask) error {
 func (im *importer) indexOutcomesAndQuestions(some []*importedTask) error {
 	var withOutcomes, questions []store.RowID
 	for _, n := range some {
-		if slices.ContainsFunc(n.Outcomes, func(o PortableOutcome) bool { return o.Summary != "" || o.Result != "" }) {
+		if n.texts.outcomeWords {
 			withOutcomes = append(withOutcomes, n.id)
 		}
-		if len(n.Questions) > 0 {
+		if n.texts.questions {
 			ids, err := im.QueryIDs(`SELECT id FROM questions WHERE task_id = $1 AND NOT permission`, n.id)
 			if err != nil {
 				return err
@@ -218,6 +235,9 @@ func (im *importer) indexOutcomesAndQuestions(some []*importedTask) error {
 // writeParts stores what belongs to a task outside its row: origins, blockers, description, source fields, checklist, labels
 // and activity.
 func (im *importer) writeParts(n *importedTask) error {
+	if err := n.LoadTexts(); err != nil {
+		return err
+	}
 	t := n.row
 	if origin := im.linkOrigin(n.ID); origin != "" && t.publicID != n.ID {
 		n.Origins = append(n.Origins, origin)

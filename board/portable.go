@@ -2,11 +2,13 @@ package board
 
 import (
 	"cmp"
+	"io"
 	"time"
 
 	"docket/board/colour"
 	"docket/board/form"
 	"docket/board/runs"
+	"docket/board/spool"
 	"docket/board/usage"
 	"docket/board/zone"
 )
@@ -15,8 +17,10 @@ import (
 
 // The limits of one import.
 const (
-	MaxImportSize  = 256 << 20 // bytes, unpacked
+	MaxImportSize  = 256 << 20 // bytes, unpacked, of any file but Docket's own JSON export
 	MaxImportTasks = 1_000_000
+	// MaxImportUpload is the size of the largest export that a browser can send.
+	MaxImportUpload int64 = 16 << 30
 )
 
 // PortableProject is a project in a form that does not depend on any database.
@@ -25,6 +29,8 @@ type PortableProject struct {
 	Source string `json:"-"`
 	// Warnings say what could not be read from the file, each with its place in the file.
 	Warnings []string `json:"-"`
+	// Spool holds its tasks' Texts and attachments, if it was read from Docket's own export.
+	Spool *spool.File `json:"-"`
 
 	Key          string           `json:"key"`
 	Name         string           `json:"name"`
@@ -194,7 +200,8 @@ type PortableAttachment struct {
 	At       time.Time   `json:"at"`
 	Removed  bool        `json:"removed,omitempty"`
 	Replaced bool        `json:"replaced,omitempty"`
-	Content  []byte      `json:"content,omitempty"`
+	// Content is "content" in JSON, as base64. It is written and read as a stream.
+	Content *io.SectionReader `json:"-"`
 }
 
 // PortableEvent is a line of history.

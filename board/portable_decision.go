@@ -156,19 +156,20 @@ func (im *importer) checkDecision(n *importedTask, d PortableDecision) error {
 	return nil
 }
 
-// planDecisions checks the new tasks' decisions, and picks those of deleted tasks that the project lacks.
-func (im *importer) planDecisions() error {
-	for _, n := range im.newTasks {
-		for _, q := range n.Questions {
-			d := n.asDecision(q)
-			if d == nil {
-				continue
-			}
+// checkDecisions checks the decisions of a new task.
+func (im *importer) checkDecisions(n *importedTask) error {
+	for _, q := range n.Questions {
+		if d := n.asDecision(q); d != nil {
 			if err := im.checkDecision(n, *d); err != nil {
 				return damaged(im.where(n), err)
 			}
 		}
 	}
+	return nil
+}
+
+// planDecisions checks the decisions of deleted tasks, and picks those that the project lacks.
+func (im *importer) planDecisions() error {
 	seen := map[string]bool{}
 	for _, d := range im.from.Decisions {
 		err := cmp.Or(refusal.CheckPresent("id", d.ID), refusal.CheckPresent("task's key", d.Task), im.checkDecision(nil, d))

@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"io"
 	"math"
 	"time"
 
@@ -48,6 +49,8 @@ type PortableTask struct {
 	Comments []PortableComment `json:"comments,omitempty"`
 	// Ending is what another program says of how the task ended. Its Column gives the status.
 	Ending PortableOutcome `json:"-"`
+	// Texts, if set, is a JSON object with the fields that [IsAmongTexts] names. Those are empty until [PortableTask.LoadTexts].
+	Texts *io.SectionReader `json:"-"`
 
 	PortableWork
 }
@@ -101,15 +104,15 @@ func (im *importer) rowOf(n *importedTask) (t *task, err error) {
 	p := im.into
 	t = &task{
 		project: p, number: n.number, ref: n.Ref, questionOnly: n.QuestionOnly, title: n.Title, version: n.Version,
-		status: cmp.Or(n.ended, Working), attempt: len(n.Outcomes), rank: n.rank, priority: n.Priority, due: n.Due,
+		status: cmp.Or(n.ended, Working), attempt: n.texts.outcomes, rank: n.rank, priority: n.Priority, due: n.Due,
 		needsReview: n.NeedsReview, group: n.Group, statusMessage: n.StatusMessage, progress: n.Progress, lapses: n.Lapses,
 		cancelRequested: n.CancelRequested, cancelReason: n.CancelReason, archived: n.Archived,
 		retries: n.Retries, hasResultSchema: n.ResultSchema != "",
 	}
 	t.createdAt = instantOr(n.CreatedAt, instantOr(n.UpdatedAt, im.Now))
 	t.updatedAt = instantOr(n.UpdatedAt, t.createdAt)
-	if n.ended != "" && len(n.Outcomes) > 0 {
-		t.endedAt = instantOr(n.Outcomes[len(n.Outcomes)-1].At, t.updatedAt)
+	if n.ended != "" && n.texts.outcomes > 0 {
+		t.endedAt = cmp.Or(n.texts.lastOutcomeAt, t.updatedAt)
 	}
 	if n.parent != nil {
 		t.parentID, t.depth, t.stepRank = n.parent.id, n.parent.row.depth+1, n.StepRank

@@ -55,7 +55,7 @@ type AllResults struct {
 
 // ExportResults calls use, during which the results can be walked.
 func (b *Board) ExportResults(ctx context.Context, a Actor, ref string, use func(AllResults) error) error {
-	return b.inTx(ctx, a, store.Read, func(tx *tx) error {
+	return b.inTx(ctx, a, store.LongRead, func(tx *tx) error {
 		t, err := tx.findTask(ref)
 		if err != nil {
 			return err

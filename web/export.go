@@ -45,5 +45,5 @@ type exportWriter func(context.Context, io.Writer, *board.Board, board.Actor, st
 
 // download sends an export, with today's date in its name.
 func (s *site) download(v visit, name, extension, media string, write func(io.Writer) error) error {
-	return download.ServeExport(v.Response(), v.Request(), name+"-"+s.now(v).Format(time.DateOnly)+extension, media, write)
+	return s.exports.Serve(v.Response(), v.Request(), v.me, name+"-"+s.now(v).Format(time.DateOnly)+extension, media, write)
 }

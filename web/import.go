@@ -2,30 +2,22 @@ package web
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"docket/board"
+	"docket/board/spool"
 	"docket/board/transfer"
 	"docket/web/internal/views"
 	settingsview "docket/web/internal/views/settings"
 )
 
 // The server keeps nothing between a preview and its import, so the file is sent for each.
-
-const maxImportForm = board.MaxImportSize + 1<<20
-
-var (
-	errNoImportFile = &board.Error{Code: board.Invalid, Message: "Choose the file to import."}
-	errHugeImport   = &board.Error{Code: board.TooLarge, Message: fmt.Sprintf("The limit for an import is %d MiB. Split the file.", board.MaxImportSize>>20)}
-)
 
 func (s *site) showImport(v visit) error {
 	if err := s.board.MayImport(v.ctx, v.me); err != nil {
@@ -54,6 +46,7 @@ func (s *site) importFile(v visit) error {
 	if err != nil {
 		return refuse(err)
 	}
+	defer from.Close()
 	how := board.Import{
 		Project: v.form.Get("project"), Columns: v.mapping("column"), People: v.mapping("person"), Private: v.form.Get("private") != "",
 		DryRun: v.form.Get("act") != settingsview.ImportButton,
@@ -70,7 +63,10 @@ func (s *site) importFile(v visit) error {
 		if v.form.Get("previewed_columns") != preview.ColumnsSum {
 			how.Columns = nil
 		}
-		named := peopleOnTasks(from)
+		named, err := peopleOnTasks(from)
+		if err != nil {
+			return err
+		}
 		maps.DeleteFunc(how.People, func(person, _ string) bool { return !named[person] })
 	}
 	for i, warning := range from.Warnings {
@@ -105,46 +101,32 @@ func checksum(texts ...string) string {
 }
 
 // peopleOnTasks gives the file's assignees, creators and commenters, by their keys in [board.Import.People].
-func peopleOnTasks(from board.PortableProject) map[string]bool {
+func peopleOnTasks(from board.PortableProject) (map[string]bool, error) {
 	named := map[string]bool{}
 	for _, t := range from.Tasks {
+		if err := t.LoadTexts(); err != nil { // t is a copy, so they are not kept
+			return nil, err
+		}
 		named[t.Assignee.String()], named[t.CreatedBy.String()] = true, true
 		for _, c := range t.Comments {
 			named[c.By.String()] = true
 		}
 	}
-	return named
+	return named, nil
 }
 
 // readImport reads the uploaded file, copies its bytes to sum, and sets v.form to the fields that came with it.
 func (s *site) readImport(v *visit, sum io.Writer, onSheet func(transfer.Sheet)) (none board.PortableProject, _ error) {
-	r := v.Request()
-	if r.ContentLength > maxImportForm {
-		return none, errHugeImport
-	}
-	r.Body = http.MaxBytesReader(v.Response().Writer, r.Body, maxImportForm)
-	if err := r.ParseMultipartForm(1 << 20); err != nil {
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return none, errHugeImport
-		}
-		_, _ = io.Copy(io.Discard, r.Body) // a browser that is cut off while sending may show no page at all
-		return none, errBrokenUpload
-	}
-	defer func() { _ = r.MultipartForm.RemoveAll() }()
-	v.form = r.MultipartForm.Value
-	file, header, err := r.FormFile("file")
-	if err != nil {
-		return none, errNoImportFile
-	}
+	var file spool.File
 	defer file.Close()
-	if _, err := io.Copy(sum, io.NewSectionReader(file, 0, header.Size)); err != nil {
+	if err := receiveImport(v, &file, sum); err != nil {
 		return none, err
 	}
 	in, err := s.board.ImportZone(v.ctx, v.me, board.Import{Project: v.form.Get("project")})
 	if err != nil {
 		return none, err
 	}
-	return transfer.Read(file, header.Size, transfer.Options{
+	return transfer.Read(&file, file.Size(), transfer.Options{
 		Format: transfer.Format(v.form.Get("format")), Encoding: v.form.Get("encoding"), Dates: transfer.DateOrder(v.form.Get("dates")), Project: v.form.Get("project"),
 		Zone: in.Location(), Fields: v.chosenFields(), Header: strings.TrimSpace(v.form.Get("header")), Columns: v.mapping("column"), OnSheet: onSheet,
 	})

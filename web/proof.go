@@ -72,7 +72,7 @@ func (s *site) requireProofToUpload(h handler) handler {
 		if err == nil {
 			return h(v)
 		}
-		_, _ = io.CopyN(io.Discard, r.Body, maxImportForm) // a browser that is cut off while sending may show no page at all
+		_, _ = io.CopyN(io.Discard, r.Body, board.MaxImportSize) // a browser that is cut off while sending may show no page at all
 		switch {
 		case isScripted(v):
 			return s.askForProof(v, err)

@@ -19,6 +19,7 @@ import (
 
 	"docket/board"
 	"docket/board/account"
+	"docket/board/download"
 	"docket/web/internal/oauth"
 	"docket/web/internal/sso"
 	"docket/web/internal/static"
@@ -54,6 +55,7 @@ type site struct {
 	log       *slog.Logger
 	// liveRoutes holds the patterns of the pages that have live regions.
 	liveRoutes map[string]bool
+	exports    download.Exports
 }
 
 // Handler serves every page, and OAuth. Checking the Host header and logging requests are left to the server.

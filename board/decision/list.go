@@ -87,7 +87,7 @@ type Walk func(visit func(Decision) error) error
 // Export gives use a [Walk] of all that match a filter. Each walk reads the same snapshot, and a database connection is held
 // until use returns.
 func (svc *Service) Export(ctx context.Context, a store.Actor, f Filter, use func(Walk) error) error {
-	return svc.store.InTx(ctx, a, store.Read, func(tx *store.Tx) error {
+	return svc.store.InTx(ctx, a, store.LongRead, func(tx *store.Tx) error {
 		w, err := f.condition(tx)
 		if err != nil {
 			return err

@@ -6,24 +6,46 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"os"
+	"sync"
 	"time"
+
+	"docket/board"
+	"docket/board/spool"
 )
 
 // CSV is the media type of a spreadsheet.
 const CSV = "text/csv; charset=utf-8"
 
-// ServeExport sends what write writes, as a file to save. That goes to a temporary file first, so that a slow download holds no
+const (
+	// maxExports is how many exports one caller can have under way, since each takes room on the disk until it has been sent.
+	maxExports = 8
+	// maxPause is how long a downloader may take over one write of 32 KiB.
+	maxPause = time.Minute
+)
+
+var errTooManyExports = &board.Error{
+	Code: board.RateLimited, Message: fmt.Sprintf("You have %d exports under way, which is the limit. Wait for one to end, or cancel it.", maxExports),
+}
+
+// Exports sends exports. The zero Exports is ready.
+type Exports struct {
+	mutex sync.Mutex
+	// underWay counts each caller's exports, by the caller's id.
+	underWay map[int64]int
+}
+
+// Serve sends what write writes, as a file to save. That goes to a temporary file first, so that a slow download holds no
 // database connection, and an error cannot leave half a download. If it returns an error, it has sent nothing.
-func ServeExport(w http.ResponseWriter, r *http.Request, name, media string, write func(io.Writer) error) error {
-	file, err := os.CreateTemp("", "docket-export-")
-	if err != nil {
-		return err
+func (e *Exports) Serve(w http.ResponseWriter, r *http.Request, a board.Actor, name, media string, write func(io.Writer) error) error {
+	caller := int64(a.Who().ID)
+	defer e.count(caller, -1)
+	if e.count(caller, 1) > maxExports {
+		return errTooManyExports
 	}
-	defer os.Remove(file.Name())
+	var file spool.File
 	defer file.Close()
 	hash := sha256.New()
-	if err := write(io.MultiWriter(file, hash)); err != nil {
+	if err := write(io.MultiWriter(&file, hash)); err != nil {
 		return err
 	}
 	h := w.Header()
@@ -32,6 +54,36 @@ func ServeExport(w http.ResponseWriter, r *http.Request, name, media string, wri
 	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("ETag", fmt.Sprintf(`W/"%x"`, hash.Sum(nil)[:16]))
 	r.Header.Del("Range") // a resumed download would join parts of two different exports
-	http.ServeContent(w, r, "", time.Time{}, file)
+	http.ServeContent(w, r, "", time.Time{}, sending{file.From(0), http.NewResponseController(w)})
 	return nil
+}
+
+// count changes the number of a caller's exports, and returns the new one.
+func (e *Exports) count(caller int64, change int) int {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if e.underWay == nil {
+		e.underWay = map[int64]int{}
+	}
+	e.underWay[caller] += change
+	n := e.underWay[caller]
+	if n == 0 {
+		delete(e.underWay, caller)
+	}
+	return n
+}
+
+// sending is an export as [http.ServeContent] reads it, which is once before each write.
+type sending struct {
+	io.ReadSeeker
+	reply *http.ResponseController
+}
+
+func (s sending) Read(p []byte) (int, error) {
+	_ = s.reply.SetWriteDeadline(time.Now().Add(maxPause)) // not every writer has deadlines
+	n, err := s.ReadSeeker.Read(p)
+	if err != nil && err != io.EOF { //nolint:errorlint // it is never wrapped
+		panic(http.ErrAbortHandler) // a compressed reply states no length, so the client would take a part for the whole
+	}
+	return n, err
 }

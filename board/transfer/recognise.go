@@ -73,17 +73,10 @@ func recognise(text []byte) (Format, error) {
 }
 
 func recogniseJSON(text []byte) (Format, error) {
-	// Docket's and Trello's exports are one large object. This struct recognises them without copying their contents.
-	var whole struct {
-		Format       string
-		Cards, Lists jsonfile.Present
-	}
-	if bytes.TrimSpace(text)[0] == '{' && json.Unmarshal(text, &whole) == nil {
-		if whole.Format == string(Docket) {
-			return Docket, nil
-		} else if whole.Cards && whole.Lists {
-			return Trello, nil
-		}
+	// Trello's export is one large object. This struct recognises it without copying its contents.
+	var whole struct{ Cards, Lists jsonfile.Present }
+	if bytes.TrimSpace(text)[0] == '{' && json.Unmarshal(text, &whole) == nil && bool(whole.Cards && whole.Lists) {
+		return Trello, nil
 	}
 	for first, err := range jsonfile.Records(text) {
 		switch {

@@ -25,6 +25,7 @@ import (
 	"docket/board/transfer/internal/backlogmd"
 	"docket/board/transfer/internal/beads"
 	"docket/board/transfer/internal/github"
+	"docket/board/transfer/internal/ownjson"
 	"docket/board/transfer/internal/source"
 	"docket/board/transfer/internal/table"
 	"docket/board/transfer/internal/trello"
@@ -117,8 +118,8 @@ func (o Options) check() error {
 	return err
 }
 
-// text gives a file as UTF-8.
-func (o Options) text(r io.Reader) ([]byte, error) {
+// decoded gives a file as UTF-8. Reading it fails with [encoding.ErrInvalidUTF8] where it is not text.
+func (o Options) decoded(r io.Reader) (io.Reader, error) {
 	decoder := encoding.UTF8Validator
 	named, err := htmlindex.Get(cmp.Or(o.Encoding, "utf-8"))
 	if err != nil {
@@ -127,9 +128,18 @@ func (o Options) text(r io.Reader) ([]byte, error) {
 		decoder = named.NewDecoder()
 	}
 	// BOMOverride checks nothing that follows the mark of UTF-8.
-	text, err := io.ReadAll(transform.NewReader(r, transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator)))
+	return transform.NewReader(r, transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator)), nil
+}
+
+// text gives all of a file as UTF-8.
+func (o Options) text(r io.Reader) ([]byte, error) {
+	decoded, err := o.decoded(r)
+	if err != nil {
+		return nil, err
+	}
+	text, err := io.ReadAll(decoded)
 	if err == encoding.ErrInvalidUTF8 { //nolint:errorlint // it is never wrapped
-		return nil, source.Refuse("Line %d is not UTF-8 text. Name the file's encoding with --encoding, such as windows-1252.", bytes.Count(text, []byte("\n"))+1)
+		return nil, source.NotUTF8(bytes.Count(text, []byte("\n")) + 1)
 	}
 	return text, err
 }
@@ -163,19 +173,53 @@ func (o Options) checkTableOnly() error {
 	return nil
 }
 
-// Read reads a file. A Backlog.md folder may come as a zip.
+// Read reads a file. A Backlog.md folder may come as a zip. Close the project after use; r is no longer needed.
 func Read(r io.ReaderAt, size int64, o Options) (none board.PortableProject, _ error) {
-	if size > board.MaxImportSize {
-		return none, source.ErrTooLarge
-	} else if err := o.check(); err != nil {
+	if err := o.check(); err != nil {
 		return none, err
 	}
 	start := make([]byte, signatureSize)
-	if n, _ := r.ReadAt(start, 0); bytes.HasPrefix(start[:n], []byte("PK\x03\x04")) {
-		return readArchive(r, size, o)
-	} else if err := refuseOtherFile(start[:n]); err != nil {
+	n, _ := r.ReadAt(start, 0)
+	if err := refuseOtherFile(start[:n]); err != nil {
 		return none, err
 	}
+	isZip := bytes.HasPrefix(start[:n], []byte("PK\x03\x04"))
+	if !isZip && size > 0 && (o.Format == "" || o.Format == Docket) {
+		if p, isExport, err := readExport(r, size, o); isExport || err != nil {
+			return p, err
+		}
+	}
+	switch {
+	case size > board.MaxImportSize:
+		return none, source.ErrTooLarge
+	case isZip:
+		return readArchive(r, size, o)
+	}
+	return readText(r, size, o)
+}
+
+// readExport reads a file as a stream, if it is Docket's own JSON export.
+func readExport(r io.ReaderAt, size int64, o Options) (p board.PortableProject, isExport bool, _ error) {
+	text, err := o.decoded(io.NewSectionReader(r, 0, size))
+	if err != nil {
+		return p, false, err
+	}
+	outline := ownjson.Scan(text)
+	if !outline.IsExport() && o.Format != Docket {
+		return p, false, nil
+	}
+	if err := o.checkTableOnly(); err != nil {
+		return p, true, err
+	}
+	if text, err = o.decoded(io.NewSectionReader(r, 0, size)); err != nil {
+		return p, true, err
+	}
+	p, err = outline.Read(text, o.Project)
+	return p, true, err
+}
+
+// readText reads another program's file, which is held in memory.
+func readText(r io.ReaderAt, size int64, o Options) (none board.PortableProject, _ error) {
 	text, err := o.text(io.NewSectionReader(r, 0, size))
 	if err != nil {
 		return none, err
@@ -191,8 +235,6 @@ func Read(r io.ReaderAt, size int64, o Options) (none board.PortableProject, _ e
 		return none, err
 	}
 	switch o.Format {
-	case Docket:
-		return readExport(text, o.Project)
 	case Trello:
 		return trello.Read(text, o.Zone)
 	case GitHub:

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
 
 	"docket/board"
+	"docket/board/spool"
 	"docket/board/transfer"
 )
 
@@ -16,33 +18,33 @@ type exportCommand struct {
 	storage
 }
 
+// Run prints nothing until the export is whole and the database is closed, so a slow pipe holds up no server.
 func (c exportCommand) Run(ctx context.Context) error {
 	write := transfer.WriteJSON
 	if c.Format == "csv" {
 		write = transfer.WriteCSV
 	}
-	return c.withExisting(ctx, func(b *board.Board) error {
-		out := &countingWriter{to: os.Stdout}
-		err := write(ctx, out, b, board.Operator(), c.Project)
-		if out.err != nil {
-			return fmt.Errorf("the export is not whole (%w)", out.err)
-		} else if out.bytes > board.MaxImportSize {
-			fmt.Fprintf(os.Stderr, "This export is larger than the %d MiB that an import takes. To move it, export one project at a time, or use docket backup.\n",
-				board.MaxImportSize>>20)
-		}
-		return err
+	var file spool.File
+	defer file.Close()
+	err := c.withExisting(ctx, func(b *board.Board) error {
+		err := write(ctx, &file, b, board.Operator(), c.Project)
+		return cmp.Or(file.Err(), err) // the board would report a full disk as a fault of its own
 	})
-}
-
-// countingWriter counts the bytes of an export, and keeps the writer's error, which the board would report as a fault of its own.
-type countingWriter struct {
-	to    io.Writer
-	bytes int
-	err   error
-}
-
-func (t *countingWriter) Write(p []byte) (n int, _ error) {
-	n, t.err = t.to.Write(p)
-	t.bytes += n
-	return n, t.err
+	if err != nil {
+		return err
+	}
+	printed := make(chan error, 1)
+	go func() {
+		_, err := io.Copy(os.Stdout, file.From(0))
+		printed <- err
+	}()
+	select {
+	case err = <-printed:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("the export is not whole (%w)", err)
+	}
+	return nil
 }

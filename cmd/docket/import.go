@@ -45,7 +45,7 @@ type importCommand struct {
 }
 
 func (c importCommand) Run(ctx context.Context) error {
-	// All of the file is in memory until the end, and by default the heap would grow to twice that.
+	// Every task of the file is in memory until the end, and by default the heap would grow to twice that.
 	debug.SetGCPercent(15)
 	how := board.Import{
 		Project: c.Project, Columns: c.Column, People: c.Person, TimeZone: c.TimeZone, Private: c.Private, DryRun: c.DryRun, RestoreDeleted: c.RestoreDeleted,
@@ -62,6 +62,7 @@ func (c importCommand) Run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	defer from.Close()
 	// Doubts are raised before anything is stored, since a second import would not correct what was misread.
 	var doubts []string
 	if sheet != nil && !c.DryRun {

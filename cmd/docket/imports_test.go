@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"board/internal/wake", "board/zone", "board/usage", "board/policy", "board/results", "board/colour"},
 	{"board/internal/refusal"},
 	{"board/internal/textutil", "board/internal/sqldb"},
-	{"board/internal/sliceutil", "board/internal/terms", "board/internal/diff3", "board/outbound", "migrations", "docs"},
+	{"board/internal/sliceutil", "board/internal/terms", "board/internal/diff3", "board/outbound", "board/spool", "migrations", "docs"},
 }
 
 // layerOf finds the listed folder that is closest above a package.

@@ -14,6 +14,7 @@ import (
 
 	"docket/board"
 	"docket/board/account"
+	"docket/board/download"
 	"docket/board/wire"
 	"docket/board/wire/record"
 )
@@ -30,9 +31,10 @@ type Options struct {
 }
 
 type server struct {
-	board *board.Board
-	site  string
-	log   *slog.Logger
+	exports download.Exports
+	board   *board.Board
+	site    string
+	log     *slog.Logger
 	// document gives the OpenAPI document, which is built when it is first asked for.
 	document func() []byte
 }
@@ -40,7 +42,7 @@ type server struct {
 // New returns the handler for everything beneath /api/. Only a token signs in, so no page of another site can act through it.
 // It leaves checking the Host header to its caller, who knows the names that the server goes by.
 func New(o Options) http.Handler {
-	s := &server{o.Board, o.PublicURL, cmp.Or(o.Logger, slog.Default()), sync.OnceValue(buildDocument)}
+	s := &server{download.Exports{}, o.Board, o.PublicURL, cmp.Or(o.Logger, slog.Default()), sync.OnceValue(buildDocument)}
 	mux, methods := http.NewServeMux(), map[string][]string{}
 	for _, r := range routes {
 		mux.HandleFunc(r.method+" "+root+r.path, s.handler(r))

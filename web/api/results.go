@@ -10,7 +10,7 @@ import (
 
 func getResults(ctx context.Context, c *call, _ none) error {
 	c.w.Header().Set("Cache-Control", "private, no-cache")
-	return download.ServeExport(c.w, c.r, "results.csv", download.CSV, func(w io.Writer) error {
+	return c.exports.Serve(c.w, c.r, c.actor, "results.csv", download.CSV, func(w io.Writer) error {
 		return transfer.WriteResults(ctx, w, c.board, c.actor, c.r.PathValue("task"))
 	})
 }

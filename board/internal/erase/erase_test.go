@@ -3,6 +3,7 @@ package erase_test
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -107,7 +108,14 @@ func TestAnImportAfterADeletionUsesOldKeysOnlyForAnExport(t *testing.T) {
 	check(m.Export(ctx, m.ana.Actor, board.Export{
 		Project: "WEB", Whole: true,
 		Begin: func(p board.PortableProject) error { export = p; return nil },
-		Task:  func(task board.PortableTask) error { tasks = append(tasks, task); return nil },
+		Task: func(task board.PortableTask) error {
+			for i, f := range task.Attachments { // their content can be read only now
+				content := must(io.ReadAll(f.Open()))
+				task.Attachments[i].Content = io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
+			}
+			tasks = append(tasks, task)
+			return nil
+		},
 	}))
 	export.Tasks = tasks
 	csv := strings.NewReader("title,status\nAnother,To do\n")

@@ -18,6 +18,11 @@ func Refuse(format string, args ...any) error {
 	return &board.Error{Code: board.Invalid, Message: fmt.Sprintf(format, args...)}
 }
 
+// NotUTF8 refuses a file for a line that is in another encoding.
+func NotUTF8(line int) error {
+	return Refuse("Line %d is not UTF-8 text. Name the file's encoding with --encoding, such as windows-1252.", line)
+}
+
 // The refusals of a file that is past a limit.
 var (
 	ErrTooLarge = &board.Error{Code: board.TooLarge, Message: fmt.Sprintf("The limit for an import is %d MiB, unpacked. Split the file.", board.MaxImportSize>>20)}

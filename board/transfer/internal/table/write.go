@@ -3,6 +3,8 @@ package table
 import (
 	"cmp"
 	"encoding/csv"
+	"encoding/gob"
+	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -14,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"docket/board"
+	"docket/board/spool"
 )
 
 const (
@@ -35,17 +38,23 @@ func isOwnExport(names []string) bool {
 	return !slices.ContainsFunc(fixedHeadings, func(h string) bool { return !slices.Contains(names, h) })
 }
 
-// Writer makes the CSV that the spreadsheet reader takes back. It holds all tasks until [Writer.Finish], since a
-// link may name a later task and any task may add a column. The zero Writer is ready.
+// Writer makes the CSV that the spreadsheet reader takes back. A link may name a later task and any task may add a column, so the
+// rows wait in a temporary file until [Writer.Finish]. Only each task's key stays in memory. The zero Writer is ready; close it after use.
 type Writer struct {
 	projectKey, projectName string
 	keys                    map[string]string
-	tasks                   []writtenTask
+	file                    spool.File
+	rows                    *gob.Encoder
 }
 
+// writtenTask is a row whose links are still ids.
 type writtenTask struct {
-	board.PortableTask
-	project string
+	// Fixed holds a text for each of fixedHeadings, except those of the links.
+	Fixed        []string
+	Parent       string
+	BlockedBy    []board.PortableBlocker
+	Comments     []string
+	SourceFields []board.SourceField
 }
 
 // Begin starts a project, to which the tasks that follow belong.
@@ -57,12 +66,49 @@ func (w *Writer) Begin(p board.PortableProject) error {
 // Task adds a row.
 func (w *Writer) Task(t board.PortableTask) error {
 	if w.keys == nil {
-		w.keys = map[string]string{}
+		w.keys, w.rows = map[string]string{}, gob.NewEncoder(&w.file)
 	}
-	w.keys[t.ID] = w.projectKey + "-" + strconv.FormatInt(t.Number, 10)
-	t.Outcomes = slices.Clone(t.Outcomes[max(0, len(t.Outcomes)-1):]) // lets go of earlier results
-	w.tasks = append(w.tasks, writtenTask{t, w.projectName})
-	return nil
+	key := w.projectKey + "-" + strconv.FormatInt(t.Number, 10)
+	w.keys[t.ID] = key
+	var ending board.PortableOutcome
+	if t.Status.Ended() {
+		if t.Column = ""; len(t.Outcomes) > 0 {
+			ending = t.Outcomes[len(t.Outcomes)-1]
+		}
+	}
+	var checklist []string
+	for _, item := range t.Checklist {
+		checklist = append(checklist, either(item.Done, "[x] ", "[ ] ")+item.Text)
+	}
+	row := writtenTask{Parent: t.Parent, BlockedBy: t.BlockedBy, SourceFields: t.SourceFields, Fixed: []string{
+		key, t.Title, string(t.Status), t.Column, string(t.Priority), writePerson(t.Assignee), t.Due, writeItems(t.Labels),
+		"", "", t.Description, strings.Join(checklist, "\n"),
+		ending.Summary, ending.Result, either(t.Archived, "yes", ""), writePerson(t.CreatedBy),
+		writeTime(t.CreatedAt), writeTime(t.UpdatedAt), writeTime(ending.At), w.projectName, strconv.Itoa(t.Place),
+	}}
+	for _, c := range t.Comments {
+		row.Comments = append(row.Comments, writeTime(c.At)+";"+strings.ReplaceAll(writePerson(c.By), ";", ",")+";"+c.Body)
+	}
+	return w.rows.Encode(row)
+}
+
+// Close frees the temporary file.
+func (w *Writer) Close() error { return w.file.Close() }
+
+// eachRow reads the rows back.
+func (w *Writer) eachRow(visit func([]entry) error) error {
+	rows := gob.NewDecoder(w.file.From(0))
+	for {
+		var t writtenTask
+		if err := rows.Decode(&t); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := visit(w.entries(t)); err != nil {
+			return err
+		}
+	}
 }
 
 // slot is a column: the nth of those with its heading.
@@ -78,25 +124,26 @@ type entry struct {
 
 // Finish writes the file.
 func (w *Writer) Finish(to io.Writer) error {
-	header, starts := w.columns()
+	header, starts, err := w.columns()
+	if err != nil {
+		return err
+	}
 	out, err := startCSV(to, header)
 	if err != nil {
 		return err
 	}
 	cells := make([]string, len(header))
-	for _, t := range w.tasks {
+	err = w.eachRow(func(row []entry) error {
 		clear(cells)
-		for _, e := range w.entries(t) {
+		for _, e := range row {
 			for i, part := range cellsOf(e.text) {
 				cells[starts[e.slot]+i] = escapeFormula(part)
 			}
 		}
-		if err := out.Write(cells); err != nil {
-			return err
-		}
-	}
+		return out.Write(cells)
+	})
 	out.Flush()
-	return out.Error()
+	return cmp.Or(err, out.Error())
 }
 
 // Cell is one field of a row.
@@ -174,56 +221,43 @@ func startCSV(to io.Writer, header []string) (*csv.Writer, error) {
 }
 
 // columns gives the header, and where each slot starts in it.
-func (w *Writer) columns() (header []string, starts map[slot]int) {
+func (w *Writer) columns() (header []string, starts map[slot]int, err error) {
 	var slots []slot
 	widths := map[slot]int{}
-	// The empty task gives the fixed columns to a file without tasks.
-	for i := -1; i < len(w.tasks); i++ {
-		var t writtenTask
-		if i >= 0 {
-			t = w.tasks[i]
-		}
-		for _, e := range w.entries(t) {
+	for _, heading := range fixedHeadings {
+		slots, widths[slot{heading, 0}] = append(slots, slot{heading, 0}), 1
+	}
+	err = w.eachRow(func(row []entry) error {
+		for _, e := range row {
 			if widths[e.slot] == 0 {
 				slots = append(slots, e.slot)
 			}
 			widths[e.slot] = max(widths[e.slot], len(cellsOf(e.text)))
 		}
-	}
+		return nil
+	})
 	slices.SortFunc(slots[len(fixedHeadings):], func(a, b slot) int { return cmp.Or(strings.Compare(a.heading, b.heading), a.nth-b.nth) })
 	starts = map[slot]int{}
 	for _, s := range slots {
 		starts[s] = len(header)
 		header = append(append(header, s.heading), slices.Repeat([]string{s.heading + continuedSuffix}, widths[s]-1)...)
 	}
-	return header, starts
+	return header, starts, err
 }
 
 func (w *Writer) entries(t writtenTask) []entry {
-	var ending board.PortableOutcome
-	if t.Status.Ended() {
-		if t.Column = ""; len(t.Outcomes) > 0 {
-			ending = t.Outcomes[0]
-		}
-	}
-	var blockers, checklist []string
+	var blockers []string
 	for _, b := range t.BlockedBy {
 		blockers = append(blockers, cmp.Or(w.keys[b.Task], b.Task))
 	}
-	for _, item := range t.Checklist {
-		checklist = append(checklist, either(item.Done, "[x] ", "[ ] ")+item.Text)
-	}
+	t.Fixed[slices.Index(fixedHeadings, "Parent")] = cmp.Or(w.keys[t.Parent], t.Parent)
+	t.Fixed[slices.Index(fixedHeadings, "Blocked by")] = writeItems(blockers)
 	all := make([]entry, 0, len(fixedHeadings)+len(t.Comments)+len(t.SourceFields))
-	for i, text := range []string{
-		w.keys[t.ID], t.Title, string(t.Status), t.Column, string(t.Priority), writePerson(t.Assignee), t.Due, writeItems(t.Labels),
-		cmp.Or(w.keys[t.Parent], t.Parent), writeItems(blockers), t.Description, strings.Join(checklist, "\n"),
-		ending.Summary, ending.Result, either(t.Archived, "yes", ""), writePerson(t.CreatedBy),
-		writeTime(t.CreatedAt), writeTime(t.UpdatedAt), writeTime(ending.At), t.project, strconv.Itoa(t.Place),
-	} {
+	for i, text := range t.Fixed {
 		all = append(all, entry{slot{fixedHeadings[i], 0}, text})
 	}
-	for i, c := range t.Comments {
-		all = append(all, entry{slot{"Comment", i}, writeTime(c.At) + ";" + strings.ReplaceAll(writePerson(c.By), ";", ",") + ";" + c.Body})
+	for i, text := range t.Comments {
+		all = append(all, entry{slot{"Comment", i}, text})
 	}
 	seen := map[string]int{}
 	for _, f := range t.SourceFields {

@@ -23,6 +23,7 @@ var (
 func write(t rapid.TB, projects ...board.PortableProject) string {
 	t.Helper()
 	var w table.Writer
+	defer w.Close()
 	for _, p := range projects {
 		_ = w.Begin(p)
 		for _, task := range p.Tasks {

@@ -41,6 +41,24 @@ func Write(ctx context.Context, path string, size Size, progress func(done int))
 	return nil
 }
 
+// Grow adds at least so many tasks to a seeded database.
+func Grow(ctx context.Context, path string, has Size, tasks int) (err error) {
+	b, err := board.Open(ctx, board.Options{Path: path})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.Close()) }()
+	// Starting and ending with a whole pattern keeps every link among the new tasks.
+	wholePatterns := func(n int) int { return (n + len(pattern) - 1) / len(pattern) * len(pattern) }
+	done := wholePatterns(int(has))
+	for size := done + wholePatterns(tasks); done < size; done += batch {
+		if err := Size(size).add(ctx, b, done+1, min(done+batch, size)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Export writes the project of a seeded database in the form that docket import reads.
 func Export(ctx context.Context, path string, to io.Writer) error {
 	b, err := board.Open(ctx, board.Options{Path: path})

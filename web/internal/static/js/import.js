@@ -94,7 +94,7 @@ on("submit", "#import", async (_, event) => {
   stopWaiting();
   const body = new FormData(form, event.submitter);
   const [file, limit] = [body.get("file"), Number(one("#import [type=file]")?.dataset.maxFile)];
-  if (file instanceof File && file.size > limit) return showStatus(`The limit for an import is ${limit / 2 ** 20} MiB. Split the file.`, true);
+  if (file instanceof File && file.size > limit) return showStatus(`The limit for an upload is ${limit / 2 ** 30} GiB. Use the command docket import.`, true);
   request = new AbortController();
   const { signal } = request;
   form.dataset.sending = body.get("act") === "import" ? "import" : "preview";

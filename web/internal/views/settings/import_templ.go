@@ -110,7 +110,7 @@ func (p Import) In(f frame.Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = d.Control("file", "File").Require().WithHint(views.If(p.Preview != nil || p.Sheet != nil, "Choose it again to go on.", "JSON, JSONL, CSV, TSV, XLSX or ZIP, up to 256 MiB.")).Input(views.FileInput, templ.Attributes{"data-max-file": board.MaxImportSize}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = d.Control("file", "File").Require().WithHint(views.If(p.Preview != nil || p.Sheet != nil, "Choose it again to go on.", "JSON, JSONL, CSV, TSV, XLSX or ZIP, up to 256 MiB. Docket’s own JSON export can have 16 GiB.")).Input(views.FileInput, templ.Attributes{"data-max-file": board.MaxImportUpload}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
