@@ -3,8 +3,6 @@ package board
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
-	"io"
 	"slices"
 	"strings"
 
@@ -116,12 +114,11 @@ func (f PortableAttachment) check() error {
 	if _, err := cleanFileName(f.Name); err != nil {
 		return err
 	}
-	hash := sha256.New()
-	size, err := io.Copy(hash, f.Open())
+	digest, size, err := digestOfStream(f.Open())
 	if err != nil {
 		return err
 	}
-	if !f.Removed && (size != f.Size || hex.EncodeToString(hash.Sum(nil)) != f.SHA256) {
+	if !f.Removed && (size != f.Size || digest != f.SHA256) {
 		return Invalid.Errorf("The content of %s does not match its size and hash.", textutil.Quote(f.Name))
 	}
 	return cmp.Or(

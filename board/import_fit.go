@@ -1,9 +1,7 @@
 package board
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -57,8 +55,7 @@ func (im *importer) fit(n *importedTask) error {
 		return TooLarge.Errorf("%s: The texts of one task can pass their limits by %d MiB at most. Shorten them.", im.where(n), MaxAttachment>>20)
 	}
 	if n.overflow != nil {
-		content := io.NewSectionReader(bytes.NewReader(n.overflow), 0, int64(len(n.overflow)))
-		n.Attachments = append(n.Attachments, PortableAttachment{Name: overflowFile, Content: content})
+		n.Attachments = append(n.Attachments, PortableAttachment{Name: overflowFile, Content: inMemory(n.overflow)})
 		n.History = append(n.History, PortableEvent{Kind: EventAttached, After: overflowFile})
 	}
 	return nil

@@ -198,11 +198,12 @@ func (im *importer) writeReceipts(t *task, commentID store.RowID, receipts []Por
 // writeAttachment stores a file. Its media type is detected from its content, as for an upload.
 func (im *importer) writeAttachment(t *task, from PortableAttachment) (_ store.RowID, err error) {
 	f := Attachment{Size: from.Size, SHA256: from.SHA256, MediaType: unknownMedia}
-	var content []byte
+	content := from.Open()
 	if from.Removed {
+		content = inMemory(nil)
 		f.Name, err = cleanFileName(from.Name)
 	} else {
-		f, content, err = NewAttachment{Name: from.Name, Content: from.Open()}.receive()
+		f, err = describeFile(from.Name, content)
 	}
 	if err != nil {
 		return 0, err

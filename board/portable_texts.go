@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
-	"strings"
 )
 
 // Most of an export's bytes are attachments, and the texts of its tasks. Both stay in a temporary file, and an import holds those of
@@ -33,14 +32,12 @@ func (t *PortableTask) LoadTexts() error {
 }
 
 // Open returns a reader of the file's content from its start.
-func (f PortableAttachment) Open() io.Reader {
+func (f PortableAttachment) Open() *io.SectionReader {
 	if f.Content == nil {
-		return strings.NewReader("")
+		return inMemory(nil)
 	}
-	return fromStart(f.Content)
+	return io.NewSectionReader(f.Content, 0, f.Content.Size())
 }
-
-func fromStart(r *io.SectionReader) io.Reader { return io.NewSectionReader(r, 0, r.Size()) }
 
 // Close frees the project's temporary file, if it has one.
 func (p PortableProject) Close() error { return p.Spool.Close() }

@@ -7,10 +7,10 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
-	"os"
 	"time"
 
 	"docket/board"
+	"docket/board/inflight"
 	"docket/board/spool"
 )
 
@@ -18,8 +18,8 @@ const (
 	maxImportForm = board.MaxImportUpload + maxImportFields
 	// maxImportFields limits the bytes of the form's other fields, which name each of the file's columns and people.
 	maxImportFields = 10 << 20
-	// maxImportPause is how long an upload may send nothing. A large one takes longer in all than other requests are allowed.
-	maxImportPause = time.Minute
+	// maxImportTime lets the largest export arrive at 5 MB a second.
+	maxImportTime = time.Hour
 )
 
 var (
@@ -34,19 +34,13 @@ func receiveImport(v *visit, file *spool.File, sum io.Writer) error {
 	if r.ContentLength > maxImportForm {
 		return errHugeImport
 	}
-	control := http.NewResponseController(v.Response())
-	r.Body = steadyBody{http.MaxBytesReader(v.Response().Writer, r.Body, maxImportForm), control}
+	inflight.AllowTime(r, maxImportTime)
+	r.Body = http.MaxBytesReader(v.Response().Writer, r.Body, maxImportForm)
 	fields, hasFile, err := readImportParts(r, io.MultiWriter(file, sum))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return errHugeImport
 	}
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return errBrokenUpload
-	}
-	// A browser that is cut off while sending may show no page at all.
-	if _, err := io.Copy(io.Discard, r.Body); err == nil {
-		_ = control.SetReadDeadline(time.Time{}) // or it would end the import that follows
-	}
+	inflight.Discard(r, maxImportForm) // a browser that is cut off while sending may show no page at all
 	switch {
 	case file.Err() != nil:
 		return file.Err()
@@ -91,15 +85,4 @@ func readImportParts(r *http.Request, file io.Writer) (fields url.Values, hasFil
 		}
 	}
 	return nil, false, multipart.ErrMessageTooLarge
-}
-
-// steadyBody is a request's body that may take any time, so long as it keeps coming.
-type steadyBody struct {
-	io.ReadCloser
-	control *http.ResponseController
-}
-
-func (b steadyBody) Read(p []byte) (int, error) {
-	_ = b.control.SetReadDeadline(time.Now().Add(maxImportPause)) // not every writer has deadlines
-	return b.ReadCloser.Read(p)
 }

@@ -16,12 +16,8 @@ import (
 // CSV is the media type of a spreadsheet.
 const CSV = "text/csv; charset=utf-8"
 
-const (
-	// maxExports is how many exports one caller can have under way, since each takes room on the disk until it has been sent.
-	maxExports = 8
-	// maxPause is how long a downloader may take over one write of 32 KiB.
-	maxPause = time.Minute
-)
+// maxExports is how many exports one caller can have under way, since each takes room on the disk until it has been sent.
+const maxExports = 8
 
 var errTooManyExports = &board.Error{
 	Code: board.RateLimited, Message: fmt.Sprintf("You have %d exports under way, which is the limit. Wait for one to end, or cancel it.", maxExports),
@@ -54,7 +50,7 @@ func (e *Exports) Serve(w http.ResponseWriter, r *http.Request, a board.Actor, n
 	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("ETag", fmt.Sprintf(`W/"%x"`, hash.Sum(nil)[:16]))
 	r.Header.Del("Range") // a resumed download would join parts of two different exports
-	http.ServeContent(w, r, "", time.Time{}, sending{file.From(0), http.NewResponseController(w)})
+	http.ServeContent(w, r, "", time.Time{}, sending{file.From(0)})
 	return nil
 }
 
@@ -73,14 +69,10 @@ func (e *Exports) count(caller int64, change int) int {
 	return n
 }
 
-// sending is an export as [http.ServeContent] reads it, which is once before each write.
-type sending struct {
-	io.ReadSeeker
-	reply *http.ResponseController
-}
+// sending aborts the reply if the export cannot be read, which [http.ServeContent] would ignore.
+type sending struct{ io.ReadSeeker }
 
 func (s sending) Read(p []byte) (int, error) {
-	_ = s.reply.SetWriteDeadline(time.Now().Add(maxPause)) // not every writer has deadlines
 	n, err := s.ReadSeeker.Read(p)
 	if err != nil && err != io.EOF { //nolint:errorlint // it is never wrapped
 		panic(http.ErrAbortHandler) // a compressed reply states no length, so the client would take a part for the whole

@@ -6,29 +6,17 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
-	"time"
 
 	"docket/board"
 	"docket/board/download"
 )
 
-// reply counts the write deadlines that it is given.
-type reply struct {
-	*httptest.ResponseRecorder
-	deadlines int
-}
-
-func (r *reply) SetWriteDeadline(time.Time) error {
-	r.deadlines++
-	return nil
-}
-
-func serve(t *testing.T, e *download.Exports, write func(io.Writer) error) (*reply, error) {
-	w := &reply{ResponseRecorder: httptest.NewRecorder()}
+func serve(t *testing.T, e *download.Exports, write func(io.Writer) error) (*httptest.ResponseRecorder, error) {
+	w := httptest.NewRecorder()
 	return w, e.Serve(w, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil), board.Operator(), "a.csv", download.CSV, write)
 }
 
-func TestAnExportIsSentWholeWithDeadlinesOrNotAtAll(t *testing.T) {
+func TestAnExportIsSentWholeOrNotAtAll(t *testing.T) {
 	t.Parallel()
 	const size = 1 << 20
 	for _, failure := range []error{nil, errors.New("the database went away")} {
@@ -36,9 +24,9 @@ func TestAnExportIsSentWholeWithDeadlinesOrNotAtAll(t *testing.T) {
 			_, err := w.Write(make([]byte, size))
 			return errors.Join(err, failure)
 		})
-		whole, nothing := w.Body.Len() == size && w.deadlines >= size/(32<<10), w.Body.Len()+len(w.Header()) == 0
+		whole, nothing := w.Body.Len() == size, w.Body.Len()+len(w.Header()) == 0
 		if !errors.Is(err, failure) || failure == nil && !whole || failure != nil && !nothing {
-			t.Errorf("after %v: %v, %d bytes and %d deadlines", failure, err, w.Body.Len(), w.deadlines)
+			t.Errorf("after %v: %v, and %d bytes", failure, err, w.Body.Len())
 		}
 	}
 }

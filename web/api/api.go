@@ -42,7 +42,7 @@ type server struct {
 // New returns the handler for everything beneath /api/. Only a token signs in, so no page of another site can act through it.
 // It leaves checking the Host header to its caller, who knows the names that the server goes by.
 func New(o Options) http.Handler {
-	s := &server{download.Exports{}, o.Board, o.PublicURL, cmp.Or(o.Logger, slog.Default()), sync.OnceValue(buildDocument)}
+	s := &server{board: o.Board, site: o.PublicURL, log: cmp.Or(o.Logger, slog.Default()), document: sync.OnceValue(buildDocument)}
 	mux, methods := http.NewServeMux(), map[string][]string{}
 	for _, r := range routes {
 		mux.HandleFunc(r.method+" "+root+r.path, s.handler(r))
