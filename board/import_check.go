@@ -114,7 +114,11 @@ func (f PortableAttachment) check() error {
 	if _, err := cleanFileName(f.Name); err != nil {
 		return err
 	}
-	if !f.Removed && (int64(len(f.Content)) != f.Size || digestOf(f.Content) != f.SHA256) {
+	digest, size, err := digestOfStream(f.Open())
+	if err != nil {
+		return err
+	}
+	if !f.Removed && (size != f.Size || digest != f.SHA256) {
 		return Invalid.Errorf("The content of %s does not match its size and hash.", textutil.Quote(f.Name))
 	}
 	return cmp.Or(

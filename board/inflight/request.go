@@ -62,6 +62,13 @@ func Stream(r *http.Request) error {
 	return in.take(in.budget.uploads, 1)
 }
 
+// AllowTime lets r's body take this long from now, in place of [MaxBodyTime]. It must still keep coming.
+func AllowTime(r *http.Request, d time.Duration) {
+	if in := bodyOf(r); in != nil {
+		in.lastMoment = time.Now().Add(d)
+	}
+}
+
 // Discard reads and drops up to limit bytes of a refused body, since a client that is cut off while sending may never see why.
 func Discard(r *http.Request, limit int64) {
 	rest := r.Body
