@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/stepwise"
 	"docket/board/runs"
 )
 
@@ -28,24 +29,50 @@ func (tx *tx) archive(t *task, archived bool) error {
 			return err
 		}
 	}
-	return tx.archiveSubtasks(t, archived)
+	return tx.archiveSubtasks(t)
 }
 
-// archiveSubtasks archives or puts back what has ended beneath a task. It leaves what is open, and only asked to cancel.
-func (tx *tx) archiveSubtasks(t *task, archived bool) error {
-	// Parents come first, since whether a failure is stuck depends on those above it.
-	ended, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id
-		WHERE l.ancestor_id = $1 AND t.id <> $1 AND NOT t.status`+isOpen+` ORDER BY t.depth, t.id`, t.id)
+// archiveSubtasks archives or puts back what has ended beneath a task, as the task itself just was. It leaves what is open, and
+// only asked to cancel.
+func (tx *tx) archiveSubtasks(t *task) error {
+	if err := tx.uncoverFailures(t); err != nil {
+		return err
+	}
+	if err := tx.begin(t.project, stepwise.Change{Kind: stepwise.Archive, TaskID: t.id}); err != nil || !t.archived {
+		return err
+	}
+	// The failures that later steps will archive are no longer stuck either.
+	return tx.Exec(`DELETE FROM stuck WHERE reason = $2 AND task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = $1)`, t.id, StuckFailed.stored())
+}
+
+// archiveSome is a step of [stepwise.Archive].
+func (tx *tx) archiveSome(c *stepwise.Change) (done bool, _ error) {
+	top, err := tx.task(c.TaskID)
+	if err != nil {
+		return false, err
+	}
+	// A task that only carries a question was archived by its own ending.
+	return tx.forSome(func(s *task) error {
+		c.DoneID = s.id
+		if err := tx.setArchived(s, top.archived); err != nil {
+			return err
+		}
+		return tx.uncoverFailures(s)
+	}, `SELECT t.id FROM lineage l CROSS JOIN tasks t WHERE l.ancestor_id = $1 AND l.task_id > $2 AND t.id = l.task_id
+		AND NOT t.status`+isOpen+` AND t.archived <> $3 AND NOT (t.archived AND t.question_only) ORDER BY l.task_id`, top.id, int64(c.DoneID), top.archived)
+}
+
+// uncoverFailures follows the putting back of a task. The failures beneath it that are not archived themselves are stuck again.
+func (tx *tx) uncoverFailures(t *task) error {
+	if t.archived {
+		return nil
+	}
+	failed, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id
+		WHERE l.ancestor_id = $1 AND t.status = 'failed' AND NOT t.archived ORDER BY t.id`, t.id)
 	if err != nil {
 		return err
 	}
-	return sliceutil.ForEach(ended, func(s *task) error {
-		// A task that only carries a question was archived by its own ending.
-		if s.archived == archived || s.archived && s.questionOnly {
-			return tx.updateStuckRows(s)
-		}
-		return tx.setArchived(s, archived)
-	})
+	return sliceutil.ForEach(failed, tx.updateStuckRows)
 }
 
 // isWithinArchived reports whether a task, or one above it, is archived. The two differ for a subtask that ended afterwards,

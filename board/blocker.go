@@ -165,6 +165,11 @@ func (tx *tx) findBlocker(t *task, ref string) (*task, error) {
 // link makes t wait for blocker, and reports whether that changed anything. If a person repeats an assistant's link, it
 // becomes the person's, which assistants cannot remove.
 func (tx *tx) link(t, blocker *task) (bool, error) {
+	if !blocker.isNew {
+		if err := tx.mustNotBeDeleting(blocker); err != nil {
+			return false, err
+		}
+	}
 	return tx.storeLink(t, blocker, !tx.Me.IsAssistant())
 }
 

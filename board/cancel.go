@@ -7,6 +7,7 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 )
 
@@ -80,11 +81,15 @@ func (tx *tx) cancel(t *task, reason string) error {
 }
 
 func (tx *tx) cancelSubtasks(t *task, reason string) error {
-	subtasks, err := tx.openSubtasks(t)
-	if err != nil {
-		return err
-	}
-	return sliceutil.ForEach(subtasks, func(s *task) error { return tx.cancel(s, reason) })
+	return tx.begin(t.project, stepwise.Change{Kind: stepwise.Cancel, TaskID: t.id, Text: reason})
+}
+
+// cancelSome is a step of [stepwise.Cancel]. A subtask that it has yet to reach can still be claimed, and is then asked to stop.
+func (tx *tx) cancelSome(c *stepwise.Change) (done bool, _ error) {
+	return tx.forSome(func(s *task) error {
+		c.DoneID = s.id
+		return tx.cancel(s, c.Text)
+	}, `SELECT id FROM tasks WHERE parent_id = $1 AND id > $2 AND status`+isOpen+` ORDER BY id`, c.TaskID, int64(c.DoneID))
 }
 
 // cancelNow ends a task as cancelled. If cancelling was already requested with a reason, that reason is the summary,
@@ -99,10 +104,10 @@ func (tx *tx) cancelNow(t *task, reason string) error {
 	return tx.end(t, Outcome{Status: Cancelled, Summary: summary})
 }
 
-// forceCancel ends a task and all its open descendants at once, claimed or not.
+// forceCancel ends a task and all its open descendants at once, claimed or not. Ending it takes the unclaimed ones along.
 func (tx *tx) forceCancel(t *task, reason string) error {
 	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id
-		WHERE l.ancestor_id = $1 AND t.status`+isOpen+` AND t.id <> $1 ORDER BY t.id`, t.id)
+		WHERE l.ancestor_id = $1 AND t.status`+isOpen+` AND t.id <> $1 AND (t.cancel_requested OR `+taskIsHeld+`) ORDER BY t.id`, t.id)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/reference"
@@ -283,6 +284,7 @@ var taskRules = []rule{
 	{"It is under review with another open question or an open subtask.",
 		taskIsInReview + ` AND ((SELECT count(*) ` + openQuestions + `) > 1 OR ` + taskHasSubtasks + `)`},
 	{"It is open beneath a task that has ended or is to be cancelled, and was not asked to cancel.", taskIsOpen + ` AND NOT t.cancel_requested
+		AND NOT ` + stepwise.ParentIsCancelling + `
 		AND EXISTS (SELECT 1 FROM tasks a WHERE a.id = t.parent_id AND (a.cancel_requested OR NOT a.status` + isOpen + `))`},
 	{"Cancelling it waits for neither a holder nor a review.",
 		`t.cancel_requested AND NOT ` + taskIsInReview + ` AND (NOT ` + taskIsHeld + ` OR ` + taskAsks + `)`},

@@ -8,7 +8,6 @@ import (
 
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
-	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 )
@@ -150,7 +149,7 @@ func (tx *tx) arrangeColumns(p *project, plans []ColumnPlan) error {
 	}
 	// Dropped columns stay in the list, last, until their tasks have left.
 	p.columns = slices.Concat(planned, fixed, dropped)
-	if err := sliceutil.ForEach(restaged, func(c *column) error { return tx.moveColumnTasks(c, c) }); err != nil {
+	if err := sliceutil.ForEach(restaged, func(c *column) error { return tx.refreshColumn(p, c) }); err != nil {
 		return err
 	}
 	for _, c := range dropped {
@@ -204,17 +203,34 @@ func (tx *tx) saveColumn(p *project, c *column, position int) (err error) {
 		c.id, c.Name, c.Stage, c.Limit, position)
 }
 
-// moveColumnTasks moves every task whose working column is from, and refreshes it. After a change of stage, to is the
-// same column, since only the tasks' readiness changes.
-func (tx *tx) moveColumnTasks(from, to *column) error {
-	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT id FROM tasks WHERE home_column_id = $1`, from.id)
+// refreshColumn refreshes a column's open tasks after its stage has changed.
+func (tx *tx) refreshColumn(p *project, c *column) error {
+	tasks, err := tx.tasksFrom(`SELECT id FROM tasks WHERE project_id = $1 AND status`+isOpen+` AND home_column_id = $2`, p.ID, c.id)
 	if err != nil {
 		return err
 	}
-	return sliceutil.ForEach(tasks, func(t *task) error {
+	return sliceutil.ForEach(tasks, tx.refresh)
+}
+
+// moveColumnTasks moves every task whose working column is from to another of the same stage. Nothing else about them changes, so
+// one statement does it.
+func (tx *tx) moveColumnTasks(from, to *column) error {
+	for _, t := range tx.tasks { // these must not miss the change
+		if t.home != from {
+			continue
+		}
 		t.home = to
-		return tx.refresh(t)
-	})
+		if err := tx.refresh(t); err != nil {
+			return err
+		}
+	}
+	if err := tx.Exec(`UPDATE tasks SET column_id = $2 WHERE column_id = $1 AND NOT archived`, from.id, to.id); err != nil {
+		return err
+	}
+	if err := tx.Exec(`UPDATE tasks SET home_column_id = $2 WHERE home_column_id = $1`, from.id, to.id); err != nil {
+		return err
+	}
+	return tx.addToColumnCounts(columnShare{column: to, tasks: from.Count, subtasks: from.subtasks, groups: from.groups}, 1)
 }
 
 // describeColumns lists a project's own columns as text, for its history.

@@ -10,6 +10,7 @@ import (
 	"docket/board/internal/ledger"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
@@ -26,6 +27,7 @@ type erased struct {
 // DeleteTask removes a task with its subtasks and their history, for good. Their keys are never used again, and imports leave them out.
 // Their decisions are kept, and their open questions are withdrawn first, so that those leave a decision too.
 // Only admins can, and not while an open task depends on one of them. Ended tasks lose their links to them.
+// A large tree goes in steps: see delete_steps.go.
 func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 	return b.inTx(ctx, a, store.Write, func(tx *tx) error {
 		t, err := tx.findTask(ref)
@@ -35,44 +37,54 @@ func (b *Board) DeleteTask(ctx context.Context, a Actor, ref string) error {
 		if err := tx.Me.MustBeAdmin("delete a task"); err != nil {
 			return err
 		}
-		if err := tx.unlinkDependents(t); err != nil {
+		if err := tx.mustHaveNoOpenDependents(t); err != nil {
 			return err
 		}
-		subtree, err := store.LoadAll(tx.Tx, tx.task, parentsFirst, t.id)
-		if err != nil {
-			return err
-		}
-		if err := tx.keepDecisions(t, subtree); err != nil {
-			return err
-		}
-		if err := tx.Exec(`DELETE FROM blockers WHERE task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = $1)`, t.id); err != nil {
-			return err
-		}
-		if err := tx.rememberDeleted(t, subtree); err != nil {
-			return err
-		}
-		if err := runs.AbandonTree(tx.Tx, t.id); err != nil {
-			return err
-		}
-		if err := ledger.RemoveTree(tx.Tx, t.id); err != nil {
-			return err
-		}
-		slices.Reverse(subtree) // subtasks before their parents
-		if err := sliceutil.ForEach(subtree, tx.erase); err != nil {
-			return err
-		}
-		if err := tx.AppendEvent(t.project.ProjectRow, t.parentID, store.Event{Kind: EventDeleted, Before: t.key()}); err != nil {
-			return err
-		}
-		if err := tx.applyPolicyToReviewsAround(t.parentID); err != nil {
-			return err
-		}
-		tx.Wake(wake.AccessChanged)
-		if t.status.Ended() {
-			return nil // its parent was not waiting for it
-		}
-		return tx.subtasksChanged(t.parentID)
+		return tx.begin(t.project, stepwise.Change{Kind: stepwise.Delete, TaskID: t.id})
 	})
+}
+
+// deleteRest deletes a small tree, or the last of a large one, and does all that follows from that.
+func (tx *tx) deleteRest(t *task) error {
+	subtree, err := store.LoadAll(tx.Tx, tx.task, parentsFirst, t.id)
+	if err != nil {
+		return err
+	}
+	if err := tx.removeTree(t, subtree); err != nil {
+		return err
+	}
+	if err := tx.AppendEvent(t.project.ProjectRow, t.parentID, store.Event{Kind: EventDeleted, Before: t.key()}); err != nil {
+		return err
+	}
+	if err := tx.applyPolicyToReviewsAround(t.parentID); err != nil {
+		return err
+	}
+	tx.Wake(wake.AccessChanged)
+	if t.status.Ended() {
+		return nil // its parent was not waiting for it
+	}
+	return tx.subtasksChanged(t.parentID)
+}
+
+// removeTree removes a tree, given with parents first, on which no other task depends.
+func (tx *tx) removeTree(root *task, subtree []*task) error {
+	if err := tx.keepDecisions(root, subtree); err != nil {
+		return err
+	}
+	if err := tx.Exec(`DELETE FROM blockers WHERE task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = $1)`, root.id); err != nil {
+		return err
+	}
+	if err := tx.rememberDeleted(root, subtree); err != nil {
+		return err
+	}
+	if err := runs.AbandonTree(tx.Tx, root.id); err != nil {
+		return err
+	}
+	if err := ledger.RemoveTree(tx.Tx, root.id); err != nil {
+		return err
+	}
+	slices.Reverse(subtree) // subtasks before their parents
+	return sliceutil.ForEach(subtree, tx.erase)
 }
 
 func (tx *tx) keepDecisions(root *task, subtree []*task) error {
@@ -96,30 +108,6 @@ func (tx *tx) applyPolicyToReviewsAround(parentID store.RowID) error {
 		return err
 	}
 	return tx.forOpenQuestions(ids, tx.applyPolicy)
-}
-
-// unlinkDependents removes t and its subtasks from the blockers of other tasks. It refuses if one of those is still
-// open, since unblocking it could start work that nobody meant to start.
-func (tx *tx) unlinkDependents(t *task) error {
-	links, err := sqldb.All(tx.SQL, func(r sqldb.Row) (ids [2]store.RowID, err error) {
-		err = r.Scan(&ids[0], &ids[1])
-		return ids, err
-	}, `SELECT b.task_id, b.blocker_id FROM lineage l JOIN blockers b ON b.blocker_id = l.task_id
-		WHERE l.ancestor_id = $1 AND b.task_id NOT IN (SELECT task_id FROM lineage WHERE ancestor_id = $1) ORDER BY b.task_id, b.blocker_id`, t.id)
-	if err != nil {
-		return err
-	}
-	return sliceutil.ForEach(links, func(ids [2]store.RowID) error {
-		pair, err := tx.tasksByID(ids[:])
-		if err != nil {
-			return err
-		}
-		dependent, blocker := pair[0], pair[1]
-		if !dependent.status.Ended() {
-			return Conflict.Errorf("%[1]s depends on %[2]s. Remove that blocker from %[1]s first.", dependent.key(), blocker.key())
-		}
-		return tx.changeBlockers(dependent, nil, []string{blocker.publicID})
-	})
 }
 
 // deletedHashLength is the number of hexadecimal digits in a [deletedHash].

@@ -57,7 +57,7 @@ func FinishOutcomes() []string {
 // Finishing again with the same claim and outcome changes nothing and is no error.
 func (b *Board) FinishTask(ctx context.Context, a Actor, f Finish) (Finished, error) {
 	var unseen []Message
-	done, err := inTxResult(ctx, b, a, store.Write, func(tx *tx) (done Finished, err error) {
+	done, err := withSchemaChecks(ctx, b, a, func(tx *tx) (done Finished, err error) {
 		t, reviewID, err := tx.finishOnce(f)
 		unseen = messagesIn(err)
 		if err != nil {

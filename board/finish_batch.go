@@ -7,7 +7,6 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
-	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 )
 
@@ -37,7 +36,7 @@ type FinishedItem struct {
 // FinishBatch finishes up to 100 claims in one transaction, in order. An item that is refused changes nothing, and does not stop the
 // others. As with a single finish, a repeat does nothing. The claims that were made together with these, and are still held, are renewed.
 func (b *Board) FinishBatch(ctx context.Context, a Actor, items []FinishItem) ([]FinishedItem, error) {
-	return inTxResult(ctx, b, a, store.Write, func(tx *tx) ([]FinishedItem, error) { return tx.finishBatch(items) })
+	return withSchemaChecks(ctx, b, a, func(tx *tx) ([]FinishedItem, error) { return tx.finishBatch(items) })
 }
 
 func (tx *tx) finishBatch(items []FinishItem) (done []FinishedItem, _ error) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/stepwise"
 	"docket/board/internal/textutil"
 )
 
@@ -144,6 +145,9 @@ func (tx *tx) endGroupIfDone(t *task) error {
 	if open || t.status == InputRequired {
 		return nil
 	}
+	if going, err := tx.isGoingAway(t); going || err != nil {
+		return err
+	}
 	counts, err := tx.subtaskCounts(t)
 	if err != nil || counts.Total() == 0 {
 		return err
@@ -262,34 +266,45 @@ func (tx *tx) takeStepsAlong(t *task, from *column) error {
 	switch {
 	case !t.group || t.home == from:
 		return nil
-	case t.home.Stage == BacklogStage:
-		return tx.moveSteps(t, `c.stage = 'ready'`, t.home)
-	case t.home.Stage == ReadyStage:
-		return tx.moveSteps(t, `c.stage = 'backlog'`, t.home)
+	case t.home.Stage == BacklogStage, t.home.Stage == ReadyStage:
+		return tx.moveSteps(t, t.home)
 	case from.Stage == BacklogStage:
-		return tx.moveSteps(t, `c.stage = 'backlog'`, t.project.firstColumn(ReadyStage))
+		return tx.moveSteps(t, t.project.firstColumn(ReadyStage))
 	}
 	return nil
 }
 
-// moveSteps moves a group's open steps whose column c meets a condition, at any depth and in their order. It leaves those that
-// are claimed or under review, which an assistant could not move one by one either. [tx.queueFor] places them if they come back.
-func (tx *tx) moveSteps(group *task, condition string, to *column) error {
-	steps, err := tx.tasksFrom(`SELECT t.id FROM lineage l CROSS JOIN tasks t CROSS JOIN columns c
-		WHERE l.ancestor_id = $1 AND t.id = l.task_id AND t.id <> $1 AND c.id = t.home_column_id AND `+condition+`
-		AND NOT t.question_only AND t.status`+isOpen+`
-		AND NOT EXISTS (SELECT 1 FROM questions q WHERE q.task_id = t.id AND q.state = 'open' AND q.kind = 'review')
-		ORDER BY t.rank, t.id`, group.id)
-	if err != nil {
+// moveSteps moves a group's ready steps to a backlog column, or its backlog steps to a ready one, at any depth and in their order.
+// It leaves those that are claimed or under review, which an assistant could not move one by one either. [tx.queueFor] places them
+// if they come back.
+func (tx *tx) moveSteps(group *task, to *column) error {
+	c := stepwise.Change{Kind: stepwise.Move, TaskID: group.id, TargetID: to.id, Text: string(to.Stage)}
+	if err := stepwise.Remove(tx.Tx, c); err != nil { // an unfinished move the other way
 		return err
 	}
-	return sliceutil.ForEach(steps, func(step *task) error {
-		if step.claim != nil {
-			return nil
-		}
-		step.rank = group.project.bottomRank()
+	return tx.begin(group.project, c)
+}
+
+// moveSome is a step of [stepwise.Move].
+func (tx *tx) moveSome(c *stepwise.Change) (done bool, _ error) {
+	p, err := tx.project(c.ProjectID)
+	if err != nil {
+		return false, err
+	}
+	stage, from := Stage(c.Text), BacklogStage
+	if stage == BacklogStage {
+		from = ReadyStage
+	}
+	to := p.columnByID(c.TargetID)
+	if to == nil || to.Stage != stage { // it was changed between two steps
+		to = p.firstColumn(stage)
+	}
+	return tx.forSome(func(step *task) error {
+		step.rank = p.bottomRank()
 		return tx.moveAlong(step, to)
-	})
+	}, `SELECT t.id FROM lineage l CROSS JOIN tasks t CROSS JOIN columns h
+		WHERE l.ancestor_id = $1 AND t.id = l.task_id AND t.id <> $1 AND h.id = t.home_column_id AND h.stage = $2
+		AND NOT t.question_only AND `+taskIsOpen+` AND NOT `+taskIsInReview+` AND NOT `+taskIsHeld+` ORDER BY t.rank, t.id`, c.TaskID, from)
 }
 
 // inheritFrom returns the nearest of t and the groups above it that has a setting, or nil. A parent that is no group passes

@@ -9,10 +9,9 @@ import (
 	"docket/board/colour"
 	"docket/board/internal/refusal"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
-	"docket/board/internal/wake"
-	"docket/board/savedview"
 )
 
 // LabelUse is a label with the number of tasks that have it, ended and archived ones included.
@@ -111,7 +110,7 @@ func (tx *tx) findLabel(p *project, name string) (storedLabel, error) {
 // RenameLabel renames a label or merges it into another. Only admins can.
 func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelChange) error {
 	return b.inProjectAsAdmin(ctx, a, key, func(tx *tx, p *project) error {
-		from, err := tx.findLabel(p, c.Label)
+		from, err := tx.findLabelToChange(p, c.Label)
 		if err != nil {
 			return err
 		}
@@ -128,72 +127,23 @@ func (b *Board) RenameLabel(ctx context.Context, a Actor, key string, c LabelCha
 		case into.id == 0 && strings.ContainsAny(c.Name, textutil.Commas):
 			return Invalid.Errorf("A label cannot hold a comma, since commas separate labels. Choose a name without one.")
 		case into.id == 0 || into.id == from.id:
-			return tx.relabel(p, from, c.Name, func() error {
-				// A default colour is stored now, or it would change with the name.
-				return tx.Exec(`UPDATE labels SET name = $2, name_key = $3, colour = $4 WHERE id = $1`,
-					from.id, c.Name, textutil.NameKey(c.Name), from.shownColour())
-			})
+			return tx.renameLabel(p, from, c.Name)
 		case !c.Merge:
 			return Conflict.Errorf("There is already a label %s. Merge the two, or choose another name.", textutil.Quote(into.name))
 		}
-		return tx.relabel(p, from, into.name, func() error { return tx.mergeLabel(from, into) })
+		return tx.begin(p, stepwise.Change{Kind: stepwise.Merge, LabelID: from.id, TargetID: into.id})
 	})
-}
-
-func (tx *tx) mergeLabel(from, into storedLabel) error {
-	err := tx.Exec(`INSERT INTO task_labels (task_id, label_id) SELECT task_id, CAST($2 AS BIGINT) FROM task_labels WHERE label_id = $1
-		ON CONFLICT (task_id, label_id) DO NOTHING`, from.id, into.id)
-	if err != nil {
-		return err
-	}
-	return tx.dropLabel(from)
 }
 
 // DeleteLabel takes a label off every task. Only admins can.
 func (b *Board) DeleteLabel(ctx context.Context, a Actor, key, name string) error {
 	return b.inProjectAsAdmin(ctx, a, key, func(tx *tx, p *project) error {
-		l, err := tx.findLabel(p, name)
+		l, err := tx.findLabelToChange(p, name)
 		if err != nil {
 			return err
 		}
-		return tx.relabel(p, l, "", func() error { return tx.dropLabel(l) })
+		return tx.begin(p, stepwise.Change{Kind: stepwise.Merge, LabelID: l.id})
 	})
-}
-
-func (tx *tx) dropLabel(l storedLabel) error {
-	if err := tx.Exec(`DELETE FROM task_labels WHERE label_id = $1`, l.id); err != nil {
-		return err
-	}
-	return tx.Exec(`DELETE FROM labels WHERE id = $1`, l.id)
-}
-
-// relabel runs a step that renames, merges or deletes a label. It then records the change on each task that had the label,
-// and updates the search index.
-func (tx *tx) relabel(p *project, l storedLabel, replacement string, step func() error) error {
-	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT task_id FROM task_labels WHERE label_id = $1 ORDER BY task_id`, l.id)
-	if err != nil {
-		return err
-	}
-	if err := step(); err != nil {
-		return err
-	}
-	for _, t := range tasks {
-		if err := tx.recordChange(t, PropLabels, l.name, ""); err != nil {
-			return err
-		}
-		if err := tx.recordChange(t, PropLabels, "", replacement); err != nil {
-			return err
-		}
-		if err := tx.indexTask(t); err != nil {
-			return err
-		}
-	}
-	if err := savedview.FollowLabel(tx.Tx, p.ID, l.name, replacement); err != nil {
-		return err
-	}
-	// An assistant may be waiting for a task with the new label.
-	tx.Wake(wake.WorkReady)
-	return tx.RecordSetting(p.ProjectRow, PropLabels, l.name, replacement)
 }
 
 // labelNames splits and checks the labels that a caller gave.

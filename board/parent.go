@@ -38,6 +38,14 @@ func (tx *tx) editParent(t *task, c *TaskChange) (err error) {
 	if err := tx.mayReparent(m); err != nil {
 		return err
 	}
+	for _, parent := range []*task{m.from, m.to} {
+		if parent == nil {
+			continue
+		}
+		if err := tx.mustNotBeGoingAway(parent); err != nil {
+			return err
+		}
+	}
 	if err := tx.keepReviewUnderPolicy(m); err != nil {
 		return err
 	}
@@ -207,7 +215,7 @@ func (tx *tx) joinGroup(m reparenting, group *task, keepsColumn bool) error {
 				return err
 			}
 		}
-		return tx.moveSteps(t, `c.stage = 'ready'`, group.home)
+		return tx.moveSteps(t, group.home)
 	}
 	return nil
 }

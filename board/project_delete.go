@@ -1,6 +1,6 @@
 package board
 
-// A project is deleted in steps. The first hides it, frees its key, and ends what could still act in it. It also adds an empty
+// A project is deleted in steps (see steps.go). The first hides it, frees its key, and ends what could still act in it. It also adds an empty
 // project in the state deleted, which takes over the decisions. Each later step works out from the rows that are left what comes
 // next, so any server can go on after a crash. The last deletes the project's row. Its id is never used again, since the empty
 // project has a higher one.
@@ -17,19 +17,15 @@ import (
 	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/sqldb"
+	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/internal/wake"
 	"docket/board/notify"
 )
 
-const (
-	// deletionStepTime is how long a step works before it commits, and deletionSweepTime how long one sweep takes steps.
-	deletionStepTime  = 100 * time.Millisecond
-	deletionSweepTime = 500 * time.Millisecond
-	// deletedAtOnce is the most tasks that one step deletes.
-	deletedAtOnce = 200
-)
+// deletedAtOnce is the most tasks that one step deletes.
+const deletedAtOnce = 200
 
 // DeleteProject deletes an archived project for good. confirmation must repeat its key. Nobody sees the project once this returns, and
 // a server's sweeps or [Board.FinishDeleting] erase its rows. Admins can still read its decisions. Tokens that were limited to it are
@@ -88,7 +84,7 @@ func (tx *tx) hideProject(p *project) error {
 // server beside it gets its turn to write.
 func (b *Board) FinishDeleting(ctx context.Context) error {
 	for {
-		done, err := b.ContinueDeleting(ctx)
+		done, err := b.ContinueChanges(ctx)
 		if done {
 			done, err = b.store.DB.ContinuePurge(ctx)
 		}
@@ -99,53 +95,16 @@ func (b *Board) FinishDeleting(ctx context.Context) error {
 			b.hasDeletedData.Store(true)
 			return refusal.Wrap(b.overwriteDeleted(ctx))
 		}
-		select {
-		case <-ctx.Done():
-			return refusal.Wrap(ctx.Err())
-		case <-time.After(deletionStepTime):
+		if err := b.restBetweenSteps(ctx); err != nil {
+			return refusal.Wrap(err)
 		}
 	}
-}
-
-// sweepDeleted is one sweep's share of [Board.FinishDeleting].
-func (b *Board) sweepDeleted(ctx context.Context) error {
-	for start := time.Now(); time.Since(start) < deletionSweepTime; {
-		if done, err := b.ContinueDeleting(ctx); done || err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// ContinueDeleting takes one short step of erasing a deleted project. It reports true, and only reads, if there was none to take.
-func (b *Board) ContinueDeleting(ctx context.Context) (done bool, err error) {
-	const next = `SELECT id FROM projects WHERE state = 'deleting' ORDER BY id LIMIT 1`
-	var id store.RowID
-	err = b.transact(ctx, store.Read, func(tx *tx) (err error) {
-		id, err = tx.QueryID(next)
-		return err
-	})
-	if err != nil || id == 0 {
-		return err == nil, refusal.Wrap(err)
-	}
-	return false, refusal.Wrap(b.transact(ctx, store.Write, func(tx *tx) error {
-		if err := tx.Lock(int64(id)); err != nil {
-			return err
-		}
-		if left, err := tx.Exists(`SELECT 1 FROM projects WHERE id = $1`, id); !left { // another node has finished it
-			return err
-		}
-		p, err := tx.project(id)
-		if err != nil {
-			return err
-		}
-		start := time.Now()
-		return tx.eraseSome(p, erase.Step{Tx: tx.Tx, TimeIsUp: func() bool { return time.Since(start) >= deletionStepTime }})
-	}))
 }
 
 // eraseSome takes the next step. Questions go first, so that nothing can expire and change a task once tasks are half gone.
-func (tx *tx) eraseSome(p *project, step erase.Step) error {
+func (tx *tx) eraseSome(p *project) error {
+	start := time.Now()
+	step := erase.Step{Tx: tx.Tx, TimeIsUp: func() bool { return time.Since(start) >= stepwise.StepTime }}
 	if done, err := step.Repeat(func() (bool, error) { return tx.withdrawNext(p) }); !done {
 		return err
 	}

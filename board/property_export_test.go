@@ -179,6 +179,8 @@ func TestEveryTableIsExportedOrLeftOnPurpose(t *testing.T) {
 		'descriptions', 'events', 'labels', 'lineage', 'members', 'messages', 'origins', 'outcomes', 'projects', 'questions', 'review_attachments',
 		'source_fields', 'stuck', 'task_labels', 'tasks',
 		'deleted_origins',
+		-- This board finishes them:
+		'unfinished_changes',
 		'decisions', 'decision_approvals',
 		-- An import lists the questions that it adds:
 		'question_changes', 'question_clock',

@@ -94,11 +94,15 @@ func (tx *tx) updateColumnCounts(t *task) error {
 // refreshSubtree refreshes a task and its open descendants after its blockers have changed, since descendants inherit
 // blockers.
 func (tx *tx) refreshSubtree(t *task) error {
-	tasks, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.status`+isOpen, t.id)
+	tasks, err := tx.openInTree(t)
 	if err != nil {
 		return err
 	}
 	return sliceutil.ForEach(tasks, tx.refresh)
+}
+
+func (tx *tx) openInTree(t *task) ([]*task, error) {
+	return tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.status`+isOpen, t.id)
 }
 
 // refreshDependents refreshes the open tasks that t blocks, after t has been completed or reopened.

@@ -32,6 +32,9 @@ func (tx *tx) reopen(t *task, note string) error {
 // reopenAttempt reopens a task and its ended ancestors. It puts note in the task's history, and message on its card until
 // work starts.
 func (tx *tx) reopenAttempt(t *task, note, message string) error {
+	if err := tx.mustNotBeGoingAway(t); err != nil {
+		return err
+	}
 	if t.parentID != 0 {
 		parent, err := tx.task(t.parentID)
 		if err != nil {
@@ -69,7 +72,7 @@ func (tx *tx) startAttempt(t *task, note, message string) error {
 		return err
 	}
 	if wasArchived {
-		if err := tx.archiveSubtasks(t, false); err != nil {
+		if err := tx.archiveSubtasks(t); err != nil {
 			return err
 		}
 	}

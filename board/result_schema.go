@@ -2,9 +2,11 @@ package board
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
 	"docket/board/internal/textutil"
 	"docket/board/resultschema"
 )
@@ -91,7 +93,32 @@ func (tx *tx) mustMatchSchema(t *task, result string) error {
 	if err != nil {
 		return err
 	}
-	return schema.Check(result, &tx.checkBudget)
+	if tx.checker == nil { // a move to Done, which has no result to take long over
+		return schema.Check(result, new(resultschema.Budget))
+	}
+	return tx.checker.Check(schema, result)
+}
+
+var errChecksPutOff = errors.New("a result must be checked before the transaction")
+
+// withSchemaChecks is [inTxResult] for a write that checks results against schemas. If a check is costly, it rolls back, makes the
+// check while no other write waits for it, and starts again.
+func withSchemaChecks[T any](ctx context.Context, b *Board, a Actor, fn func(*tx) (T, error)) (T, error) {
+	var checker resultschema.Checker
+	for {
+		result, err := inTxResult(ctx, b, a, store.Write, func(tx *tx) (T, error) {
+			tx.checker = &checker
+			result, err := fn(tx)
+			if checker.PutOff() {
+				err = errChecksPutOff
+			}
+			return result, err
+		})
+		if !checker.PutOff() {
+			return result, err
+		}
+		checker.CheckPutOff()
+	}
 }
 
 // mustKeepGroupsSchema refuses a task's token that gives a new step another schema than its group already asks for. Groups that are

@@ -141,10 +141,6 @@ func (tx *tx) fillSubtaskCounts(d cardSet) error {
 	}, `t.status, count(*)`, `tasks t WHERE t.parent_id = s.value GROUP BY s.value, t.status`)
 }
 
-func (tx *tx) openSubtasks(t *task) ([]*task, error) {
-	return tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 AND status`+isOpen+` ORDER BY id`, t.id)
-}
-
 func (tx *tx) hasOpenSubtasks(t *task) (bool, error) {
 	return tx.Exists(`SELECT 1 FROM tasks WHERE parent_id = $1 AND status`+isOpen, t.id)
 }

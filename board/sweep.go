@@ -51,7 +51,7 @@ func (b *Board) runSweeps(ctx context.Context, every time.Duration) {
 // sweep is one round of [Board.runSweeps].
 func (b *Board) sweep(ctx context.Context, s *sweepState) error {
 	// No part may keep another from running.
-	return errors.Join(b.maintain(ctx, s), b.fireSchedules(ctx), b.sweepDeleted(ctx))
+	return errors.Join(b.maintain(ctx, s), b.fireSchedules(ctx), b.sweepChanges(ctx))
 }
 
 // maintain settles deadlines, and does what keeps the database in order.

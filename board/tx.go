@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"docket/board/decision"
+	"docket/board/internal/sliceutil"
+	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 	"docket/board/resultschema"
 	"docket/board/submission"
@@ -21,21 +23,36 @@ type tx struct {
 	changed     map[store.RowID]bool // tasks whose delegations are brought up to date before the commit
 	erased      erased
 	schemas     map[string]*resultschema.Schema // by their text
-	checkBudget resultschema.Budget
+	checker     *resultschema.Checker           // nil unless [withSchemaChecks] opened the transaction
+	step        stepwise.Step
+	unfinished  []store.RowID // the projects in which it has left changes for later steps
 	// questionsChanged is set if some question needs its time of change before the commit.
 	questionsChanged bool
 	// undo is nil unless a page means to offer Undo for this write.
 	undo *undoNotes
 }
 
-// inTx runs fn as one operation of an actor. See [store.Store.InTx].
+// inTx runs fn as one operation of an actor, and then any steps that it has left. See [store.Store.InTx].
 func (b *Board) inTx(ctx context.Context, a Actor, mode store.Mode, fn func(*tx) error) error {
-	return b.store.InTx(ctx, a, mode, func(t *store.Tx) error { return fn(txOf(t)) })
+	_, err := inTxResult(ctx, b, a, mode, func(tx *tx) (struct{}, error) { return struct{}{}, fn(tx) })
+	return err
 }
 
 // inTxResult is [Board.inTx] for an operation with a result.
 func inTxResult[T any](ctx context.Context, b *Board, a Actor, mode store.Mode, fn func(*tx) (T, error)) (T, error) {
-	return store.InTxResult(ctx, b.store, a, mode, func(t *store.Tx) (T, error) { return fn(txOf(t)) })
+	var last *tx
+	result, err := store.InTxResult(ctx, b.store, a, mode, func(t *store.Tx) (T, error) {
+		last = txOf(t)
+		return fn(last)
+	})
+	if err != nil || len(last.unfinished) == 0 {
+		return result, err
+	}
+	if err := b.finishChanges(ctx, sliceutil.Unique(last.unfinished)); err != nil {
+		var none T
+		return none, err
+	}
+	return result, b.showAgain(ctx, a, mode, &result)
 }
 
 // transact runs background work, which has no caller. See [store.Store.Transact].

@@ -243,12 +243,7 @@ func (tx *tx) undoArchiving(c undo.Change) error {
 			continue
 		}
 		// A subtask that failed after the archiving is not among the tasks, but was hidden by them.
-		failed, err := tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id
-			WHERE l.ancestor_id = $1 AND t.status = 'failed' AND NOT t.archived ORDER BY t.id`, t.id)
-		if err != nil {
-			return err
-		}
-		if err := sliceutil.ForEach(failed, tx.updateStuckRows); err != nil {
+		if err := tx.uncoverFailures(t); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 	"docket/board/undo"
 )
@@ -66,10 +67,11 @@ func (tx *tx) moveUndoably(t *task, to *column, m Move) error {
 	}
 	if to != t.home && t.group {
 		steps, err = tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id
-			WHERE l.ancestor_id = $1 AND t.id <> $1 AND t.status`+isOpen+` ORDER BY t.id`, t.id)
+			WHERE l.ancestor_id = $1 AND t.id <> $1 AND t.status`+isOpen+` ORDER BY l.task_id LIMIT $2`, t.id, stepwise.MaxTasks+1)
 		if err != nil {
 			return err
 		}
+		tx.undo.inexact = tx.undo.inexact || len(steps) > stepwise.MaxTasks
 	}
 	before := make([]undo.Place, len(steps))
 	for i, step := range steps {

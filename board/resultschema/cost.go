@@ -12,7 +12,7 @@ const (
 	maxCost     = 100_000_000
 )
 
-// Budget is shared by the checks of one call, since other writes wait for them. Once they have cost as much as one result may,
+// Budget is shared by the checks of one call. Once they have cost as much as one result may,
 // no more are made. The zero Budget is full.
 type Budget struct{ spent int }
 

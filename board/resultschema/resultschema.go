@@ -34,6 +34,7 @@ const (
 
 // Schema is a schema that is ready to check results.
 type Schema struct {
+	text     string
 	root     *part
 	resolved *jsonschema.Resolved
 }
@@ -75,7 +76,7 @@ func compile(text string) (*Schema, error) {
 		return nil, fmt.Errorf("its $schema is %s, and only the drafts 2020-12 and 07 are known", textutil.Quote(root.Schema))
 	}
 	root.ID = "" // no reference can use it, and the library's errors would name it in place of a path
-	s := new(Schema)
+	s := &Schema{text: text}
 	if s.root, err = partsOf(root); err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"board/githubhook", "board/standing", "board/schedule"},
 	{"board/tasklink", "board/approval", "board/delegation", "board/reference", "board/watch", "board/undo"},
 	{"board/notify", "board/submission", "board/deferral", "board/form", "board/markup", "board/resultschema"},
-	{"board/internal/ledger", "board/internal/erase"},
+	{"board/internal/ledger", "board/internal/erase", "board/internal/stepwise"},
 	{"board/internal/store"},
 	{"board/internal/wake", "board/zone", "board/usage", "board/policy", "board/results", "board/colour"},
 	{"board/internal/refusal"},

@@ -71,7 +71,7 @@ var ofProject = []batch{
 }
 
 // acting are the tables whose rows would go on doing something, so they go in the first step.
-var acting = []string{"schedules", "channels", "github_hooks"}
+var acting = []string{"schedules", "channels", "github_hooks", "unfinished_changes"}
 
 // Tables lists the tables from which this package deletes by name.
 func Tables() []string {
@@ -82,7 +82,7 @@ func Tables() []string {
 	return tables
 }
 
-// Stop deletes a project's schedules, channels and GitHub webhook.
+// Stop deletes a project's schedules, channels, GitHub webhook and unfinished changes.
 func Stop(tx *store.Tx, projectID store.RowID) error {
 	for _, table := range acting {
 		if err := tx.Exec(`DELETE FROM `+table+` WHERE project_id = $1`, projectID); err != nil {

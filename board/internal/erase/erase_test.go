@@ -71,7 +71,7 @@ func TestADeletedProjectIsGoneFromTheFirstStepAndLeavesOnlyItsDecisions(t *testi
 		check(m.Accounts.SetPrivate(ctx, ana, "OPS", false))
 		check(m.Accounts.UpdatePerson(ctx, ana, fmt.Sprintf("person%d@example.com", steps), account.PersonChange{Disabled: new(true)}))
 		m.Restart(2 * time.Hour)
-		done = must(m.ContinueDeleting(ctx))
+		done = must(m.ContinueChanges(ctx))
 	}
 	if steps < 3 {
 		t.Errorf("it took %d steps", steps)

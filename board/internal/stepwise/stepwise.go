@@ -1,0 +1,109 @@
+// Package stepwise stores the changes that are too large for one transaction, and says when a transaction has done its share.
+//
+// An operation does as much as one step allows. If work is left, it saves a [Change] in the same transaction, and later steps
+// go on from that row, on any node. The steps themselves are in package board: see steps.go there.
+package stepwise
+
+import (
+	"time"
+
+	"docket/board/internal/sqldb"
+	"docket/board/internal/store"
+)
+
+// Kind says what a [Change] does.
+type Kind string
+
+// The kinds. Beside each is what the change's fields hold.
+const (
+	Delete  Kind = "delete"  // TaskID: the top of the tree
+	Cancel  Kind = "cancel"  // TaskID: the parent of the subtasks; Text: the reason
+	Archive Kind = "archive" // TaskID: the task that was archived or put back, whose subtasks follow it
+	Move    Kind = "move"    // TaskID: the group; TargetID: the column for its steps; Text: that column's stage
+	Rename  Kind = "rename"  // LabelID: a label that has its new name; Text: its old one
+	Merge   Kind = "merge"   // LabelID: a label that is to go; TargetID: the one that takes its tasks, if any
+)
+
+// Change is the rest of an operation. A task or a label has at most one of each kind: a later one replaces it.
+type Change struct {
+	ProjectID store.RowID
+	Kind      Kind
+	// ActorID is whom history credits. Their rights were checked in the first step.
+	ActorID                   store.RowID
+	TaskID, LabelID, TargetID store.RowID
+	Text                      string
+	// DoneID is the last task that was dealt with, for the kinds that go through tasks by id.
+	DoneID store.RowID
+}
+
+// Save stores how far a change has come.
+func Save(tx *store.Tx, c Change) error {
+	if err := Remove(tx, c); err != nil {
+		return err
+	}
+	return tx.Exec(`INSERT INTO unfinished_changes (project_id, kind, actor_id, task_id, label_id, target_id, text, done_id)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, c.ProjectID, c.Kind, c.ActorID, c.TaskID, c.LabelID, c.TargetID, c.Text, c.DoneID)
+}
+
+// Remove forgets a change, if it is stored.
+func Remove(tx *store.Tx, c Change) error {
+	return tx.Exec(`DELETE FROM unfinished_changes WHERE kind = $1 AND (task_id = $2 OR label_id = $3)`, c.Kind, c.TaskID, c.LabelID)
+}
+
+// Next returns the project's change that has waited longest for a step.
+func Next(tx *store.Tx, projectID store.RowID) (c Change, found bool, err error) {
+	err = tx.Row(`SELECT project_id, kind, actor_id, task_id, label_id, target_id, text, done_id FROM unfinished_changes
+		WHERE project_id = $1 ORDER BY id LIMIT 1`, projectID).
+		Scan(&c.ProjectID, &c.Kind, &c.ActorID, &c.TaskID, &c.LabelID, &c.TargetID, &c.Text, &c.DoneID)
+	if sqldb.Missing(err) {
+		return c, false, nil
+	}
+	return c, err == nil, err
+}
+
+// Covers reports whether a change of some kind is under way on a task or on one above it.
+func Covers(tx *store.Tx, kind Kind, taskID store.RowID) (bool, error) {
+	return tx.Exists(`SELECT 1 FROM lineage l CROSS JOIN unfinished_changes u WHERE l.task_id = $1 AND u.task_id = l.ancestor_id AND u.kind = $2`,
+		taskID, kind)
+}
+
+// ChangesLabels reports whether one of a project's labels is being renamed, merged or deleted.
+func ChangesLabels(tx *store.Tx, projectID store.RowID) (bool, error) {
+	return tx.Exists(`SELECT 1 FROM unfinished_changes WHERE project_id = $1 AND label_id IS NOT NULL`, projectID)
+}
+
+// ParentIsCancelling is an SQL condition: the subtasks of the parent of a task t are being cancelled.
+const ParentIsCancelling = `EXISTS (SELECT 1 FROM unfinished_changes u WHERE u.task_id = t.parent_id AND u.kind = 'cancel')`
+
+// A step changes at most MaxTasks tasks. It ends sooner after StepTime, but never before MinTasks.
+const (
+	MinTasks = 20
+	MaxTasks = 500
+	StepTime = 200 * time.Millisecond
+)
+
+// Step counts what one transaction has done. The zero Step has done nothing.
+type Step struct {
+	tasks int
+	began time.Time
+}
+
+// Take reports whether there is room for one more task, and counts it if so.
+func (s *Step) Take() bool {
+	if s.Room() == 0 {
+		return false
+	}
+	if s.tasks == 0 {
+		s.began = time.Now()
+	}
+	s.tasks++
+	return true
+}
+
+// Room is the most tasks that the step can still take.
+func (s *Step) Room() int {
+	if s.tasks >= MinTasks && time.Since(s.began) >= StepTime {
+		return 0
+	}
+	return MaxTasks - s.tasks
+}
