@@ -205,11 +205,8 @@ func (tx *tx) saveColumn(p *project, c *column, position int) (err error) {
 
 // refreshColumn refreshes a column's open tasks after its stage has changed.
 func (tx *tx) refreshColumn(p *project, c *column) error {
-	tasks, err := tx.tasksFrom(`SELECT id FROM tasks WHERE project_id = $1 AND status`+isOpen+` AND home_column_id = $2`, p.ID, c.id)
-	if err != nil {
-		return err
-	}
-	return sliceutil.ForEach(tasks, tx.refresh)
+	_, err := tx.refreshReadiness(`SELECT id FROM tasks WHERE project_id = $1 AND status`+isOpen+` AND home_column_id = $2`, p.ID, c.id)
+	return err
 }
 
 // moveColumnTasks moves every task whose working column is from to another of the same stage. Nothing else about them changes, so

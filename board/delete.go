@@ -22,6 +22,8 @@ import (
 type erased struct {
 	tasks   []*task // of one project
 	content bool    // of an attachment, or anything else that has no copies in other rows
+	// moreToCome is set in all but the last step of a deletion. Only that one purges the search index and the log.
+	moreToCome bool
 }
 
 // DeleteTask removes a task with its subtasks and their history, for good. Their keys are never used again, and imports leave them out.
@@ -171,7 +173,7 @@ func (tx *tx) erase(t *task) error {
 	return tx.Exec(`DELETE FROM tasks WHERE id = $1`, t.id)
 }
 
-func (e erased) any() bool { return e.content || len(e.tasks) > 0 }
+func (e erased) any() bool { return e.content || len(e.tasks) > 0 && !e.moreToCome }
 
 // eraseCopies removes the text of deleted tasks from stored replies, notices and the search index. It runs just before
 // the commit, so that it runs once for a whole tree.
@@ -188,7 +190,7 @@ func (tx *tx) eraseCopies() error {
 	if err := tx.editReplies(p, func(r *HandleReply) bool { return r.leaveOut(keys) }); err != nil {
 		return err
 	}
-	if err := notify.BlankNoticesOf(tx.Tx, p.ProjectRow, keys); err != nil {
+	if err := notify.BlankNoticesOf(tx.Tx, p.ProjectRow, keys); err != nil || tx.erased.moreToCome {
 		return err
 	}
 	return tx.PurgeSearch()

@@ -16,6 +16,7 @@ func (tx *tx) deleteSome(c *stepwise.Change) (done bool, _ error) {
 	if err != nil {
 		return false, err
 	}
+	tx.erased.moreToCome = true
 	for tx.step.Room() > 0 {
 		size, err := tx.Count(`SELECT count(*) FROM (SELECT 1 FROM lineage WHERE ancestor_id = $1 LIMIT $2) some_tasks`, root.id, stepwise.MinTasks+1)
 		if err != nil {
@@ -25,6 +26,7 @@ func (tx *tx) deleteSome(c *stepwise.Change) (done bool, _ error) {
 			if done, err := tx.unlinkDependents(root, root); !done {
 				return false, err
 			}
+			tx.erased.moreToCome = false
 			return true, tx.deleteRest(root)
 		}
 		// Stored already now, so that no group in the tree ends for having lost its last open step.
@@ -111,7 +113,7 @@ func (tx *tx) unlinkDependents(t, root *task) (done bool, _ error) {
 		if !slices.Contains(line, root) {
 			return tx.refreshSubtree(dependent)
 		}
-		open, err := tx.openInTree(dependent)
+		open, err := tx.tasksFrom(openInTree, dependent.id)
 		if err != nil {
 			return err
 		}
@@ -128,7 +130,7 @@ func (tx *tx) unlink(t, blocker *task) error {
 
 // mustNotBeDeleting refuses a blocker that is about to go.
 func (tx *tx) mustNotBeDeleting(t *task) error {
-	if deleting, err := stepwise.Covers(tx.Tx, stepwise.Delete, t.id); !deleting {
+	if deleting, err := stepwise.Covers(tx.Tx, t.id, stepwise.Delete); !deleting {
 		return err
 	}
 	return Conflict.Errorf("%s is being deleted, so nothing can wait for it.", t.key())

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"docket/board/internal/refusal"
 	"docket/board/internal/sliceutil"
 	"docket/board/internal/stepwise"
 	"docket/board/internal/textutil"
@@ -145,7 +146,8 @@ func (tx *tx) endGroupIfDone(t *task) error {
 	if open || t.status == InputRequired {
 		return nil
 	}
-	if going, err := tx.isGoingAway(t); going || err != nil {
+	// A large change may have yet to reach the group, or some of its steps.
+	if changing, err := stepwise.Covers(tx.Tx, t.id, stepwise.Cancel, stepwise.Delete, stepwise.Retry); changing || err != nil {
 		return err
 	}
 	counts, err := tx.subtaskCounts(t)
@@ -333,7 +335,14 @@ func (tx *tx) handDownToSteps(group *task) error {
 	if err != nil || retries == 0 && schema == "" {
 		return err
 	}
-	steps, err := tx.tasksFrom(`SELECT id FROM tasks WHERE parent_id = $1 AND NOT question_only`, group.id)
+	ids, err := tx.QueryIDs(`SELECT id FROM tasks WHERE parent_id = $1 AND NOT question_only`, group.id)
+	if err != nil {
+		return err
+	}
+	if err := refusal.CheckCount("steps to give the group's retries or result schema", len(ids), maxSubtasksAtOnce); err != nil {
+		return err
+	}
+	steps, err := tx.tasksByID(ids)
 	if err != nil {
 		return err
 	}

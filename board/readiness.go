@@ -1,7 +1,12 @@
 package board
 
 import (
+	"slices"
+
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/sqldb"
+	"docket/board/internal/stepwise"
+	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
 
@@ -9,8 +14,8 @@ import (
 const unmetBlockers = `FROM lineage l JOIN blockers b ON b.task_id = l.ancestor_id JOIN tasks t ON t.id = b.blocker_id
 	WHERE l.task_id = $1 AND t.status <> 'completed'`
 
-// derive is the one place that works out a task's status, column and readiness. It reports whether the task waits for a
-// question or a subtask.
+// derive works out a task's status, column and readiness, and [tx.refreshPlain] must follow any change to it. It reports whether
+// the task waits for a question or a subtask.
 func (tx *tx) derive(t *task) (waiting bool, _ error) {
 	var asking, hasOpenSubtasks bool
 	t.blocked = false
@@ -94,29 +99,68 @@ func (tx *tx) updateColumnCounts(t *task) error {
 // refreshSubtree refreshes a task and its open descendants after its blockers have changed, since descendants inherit
 // blockers.
 func (tx *tx) refreshSubtree(t *task) error {
-	tasks, err := tx.openInTree(t)
-	if err != nil {
-		return err
-	}
-	return sliceutil.ForEach(tasks, tx.refresh)
+	_, err := tx.refreshReadiness(openInTree, t.id)
+	return err
 }
 
-func (tx *tx) openInTree(t *task) ([]*task, error) {
-	return tx.tasksFrom(`SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.status`+isOpen, t.id)
+// openInTree selects the open tasks among task $1 and its descendants.
+const openInTree = `SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id WHERE l.ancestor_id = $1 AND t.status` + isOpen
+
+// refreshReadiness refreshes the open tasks that a query finds, after a change to their blockers or to their column's stage. This
+// cannot go in steps, or a blocked task could be claimed. So if there are many, the plain ones are updated together, and only the
+// others are loaded. It returns those, which include every group.
+func (tx *tx) refreshReadiness(query string, args ...any) (loaded []*task, _ error) {
+	ids, err := tx.QueryIDs(query, args...)
+	if err != nil {
+		return nil, err
+	}
+	if len(ids) > stepwise.MinTasks {
+		if ids, err = tx.refreshPlain(ids); err != nil {
+			return nil, err
+		}
+	}
+	if loaded, err = tx.tasksByID(ids); err != nil {
+		return nil, err
+	}
+	return loaded, sliceutil.ForEach(loaded, tx.refresh)
+}
+
+// refreshPlain is [tx.derive] and [tx.recordReadyTime] as SQL, for the tasks on whose readiness nothing else depends: no group's
+// ending, no stuck row, and no copy in this transaction. It returns the other ids.
+func (tx *tx) refreshPlain(ids []store.RowID) (others []store.RowID, _ error) {
+	all := sqldb.SetOf(tx.SQL, ids)
+	special, err := tx.QueryIDs(`SELECT t.id FROM `+all.From+` CROSS JOIN tasks t
+		WHERE t.id = s.value AND (t.is_group OR t.lapses > 0 OR t.assignee_id IS NOT NULL)`, all.Arg)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(special)
+	var plain []store.RowID
+	for _, id := range ids {
+		if _, found := slices.BinarySearch(special, id); found || tx.tasks[id] != nil {
+			others = append(others, id)
+			continue
+		}
+		plain, tx.changed[id] = append(plain, id), true
+		tx.Wake(wake.Task(id))
+	}
+	tx.Wake(wake.WorkReady)
+	set := sqldb.SetOf(tx.SQL, plain)
+	return others, tx.Exec(`UPDATE tasks AS t SET blocked = n.blocked,
+			ready = (t.status = 'working' AND n.stage = 'ready' AND NOT n.blocked AND NOT `+taskIsHeld+` AND NOT `+taskHasSubtasks+`),
+			ready_at = CASE WHEN n.stage = 'backlog' THEN NULL WHEN n.blocked THEN t.ready_at ELSE COALESCE(t.ready_at, $2) END
+		FROM (SELECT t.id, h.stage, EXISTS (SELECT 1 FROM lineage l JOIN blockers b ON b.task_id = l.ancestor_id JOIN tasks o ON o.id = b.blocker_id
+				WHERE l.task_id = t.id AND o.status <> 'completed') AS blocked
+			FROM `+set.From+` CROSS JOIN tasks t CROSS JOIN columns h WHERE t.id = s.value AND h.id = t.home_column_id) n
+		WHERE t.id = n.id`, set.Arg, tx.Now)
 }
 
 // refreshDependents refreshes the open tasks that t blocks, after t has been completed or reopened.
 func (tx *tx) refreshDependents(t *task) error {
-	tasks, err := tx.tasksFrom(`SELECT DISTINCT t.id FROM blockers b JOIN lineage l ON l.ancestor_id = b.task_id JOIN tasks t ON t.id = l.task_id
+	tasks, err := tx.refreshReadiness(`SELECT DISTINCT t.id FROM blockers b JOIN lineage l ON l.ancestor_id = b.task_id JOIN tasks t ON t.id = l.task_id
 		WHERE b.blocker_id = $1 AND t.status`+isOpen, t.id)
-	if err != nil {
+	if err != nil || t.status != Completed {
 		return err
-	}
-	if err := sliceutil.ForEach(tasks, tx.refresh); err != nil {
-		return err
-	}
-	if t.status != Completed {
-		return nil
 	}
 	return sliceutil.ForEach(tasks, tx.endGroupIfFreed)
 }

@@ -2,9 +2,11 @@ package board
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 )
 
@@ -19,6 +21,9 @@ func (b *Board) RetryFailedSteps(ctx context.Context, a Actor, ref string) (Task
 			return Conflict.Errorf("%s is not a group. Reopen its subtasks one by one.", group.key())
 		case group.status.Ended() && group.status != Failed:
 			return Conflict.Errorf("%s has ended as %s. Reopen it first.", group.key(), group.status)
+		}
+		if err := tx.mustNotBeGoingAway(group); err != nil {
+			return err
 		}
 		steps, err := tx.stepsToRetry(group)
 		if err != nil {
@@ -35,7 +40,15 @@ func (b *Board) RetryFailedSteps(ctx context.Context, a Actor, ref string) (Task
 		if err != nil {
 			return err
 		}
-		return tx.reopenSteps(steps)
+		ids := make([]store.RowID, len(steps))
+		for i, step := range steps {
+			ids[i] = step.id
+		}
+		list, err := json.Marshal(ids)
+		if err != nil {
+			return err
+		}
+		return tx.begin(group.project, stepwise.Change{Kind: stepwise.Retry, TaskID: group.id, Text: string(list)})
 	})
 }
 
@@ -50,16 +63,46 @@ func (c Card) OffersRetryOfSteps(person Actor) bool {
 	return !c.Status.Ended() && c.SubtaskCounts[Failed] > 0
 }
 
-// reopenSteps reopens tasks, of which parents come first, and refreshes each parent once.
-func (tx *tx) reopenSteps(steps []*task) error {
-	var parentIDs []store.RowID
-	for _, step := range steps {
-		if err := tx.startAttempt(step, stepsRetriedNote, ""); err != nil {
-			return err
-		}
-		parentIDs = append(parentIDs, step.parentID)
+// retrySome is a step of [stepwise.Retry]. Its list has parents first.
+func (tx *tx) retrySome(c *stepwise.Change) (done bool, _ error) {
+	var ids, parentIDs []store.RowID
+	if err := json.Unmarshal([]byte(c.Text), &ids); err != nil {
+		return false, err
 	}
-	return sliceutil.ForEach(sliceutil.Unique(parentIDs), tx.subtasksChanged)
+	resumed := c.DoneID != 0
+	for ; len(ids) > 0 && tx.step.Take(); ids = ids[1:] {
+		c.DoneID = ids[0]
+		// Since the list was made, a step may have been deleted, moved or reopened, and its parent may have ended.
+		found, err := tx.tasksFrom(`SELECT s.id FROM lineage l CROSS JOIN tasks s CROSS JOIN tasks t
+			WHERE l.ancestor_id = $1 AND l.task_id = $2 AND s.id = l.task_id AND s.status IN ('failed', 'cancelled')
+			AND t.id = s.parent_id AND `+taskIsOpen+` AND NOT t.cancel_requested AND NOT `+taskIsInReview, c.TaskID, ids[0])
+		if err != nil {
+			return false, err
+		}
+		for _, step := range found {
+			if err := tx.startAttempt(step, stepsRetriedNote, ""); err != nil {
+				return false, err
+			}
+			parentIDs = append(parentIDs, step.parentID)
+		}
+	}
+	if err := sliceutil.ForEach(sliceutil.Unique(parentIDs), tx.subtasksChanged); err != nil {
+		return false, err
+	}
+	if len(ids) > 0 || !resumed {
+		rest, err := json.Marshal(ids)
+		c.Text = string(rest)
+		return len(ids) == 0, err
+	}
+	// No group has ended meanwhile, though all its steps may have.
+	if err := stepwise.Remove(tx.Tx, *c); err != nil {
+		return false, err
+	}
+	group, err := tx.task(c.TaskID)
+	if err != nil {
+		return false, err
+	}
+	return true, tx.endFreedGroupsBeneath(group)
 }
 
 // cancelledWithParent is true of a task t whose latest attempt was cancelled along with its parent.

@@ -45,6 +45,8 @@ func (tx *tx) advance(c *stepwise.Change) (done bool, _ error) {
 		return tx.archiveSome(c)
 	case stepwise.Move:
 		return tx.moveSome(c)
+	case stepwise.Retry:
+		return tx.retrySome(c)
 	case stepwise.Rename:
 		return tx.renameSome(c)
 	case stepwise.Merge:
@@ -176,17 +178,9 @@ func (tx *tx) resume(c stepwise.Change) error {
 	return stepwise.Save(tx.Tx, c)
 }
 
-// isGoingAway reports whether t is in a tree that is being cancelled or deleted, in steps that have not reached it yet.
-func (tx *tx) isGoingAway(t *task) (bool, error) {
-	if cancelling, err := stepwise.Covers(tx.Tx, stepwise.Cancel, t.id); cancelling || err != nil {
-		return cancelling, err
-	}
-	return stepwise.Covers(tx.Tx, stepwise.Delete, t.id)
-}
-
 // mustNotBeGoingAway refuses what the remaining steps would undo, or would take along though nobody meant them to.
 func (tx *tx) mustNotBeGoingAway(t *task) error {
-	if going, err := tx.isGoingAway(t); !going {
+	if going, err := stepwise.Covers(tx.Tx, t.id, stepwise.Cancel, stepwise.Delete); !going {
 		return err
 	}
 	return Conflict.Errorf("%s is in a large tree that is being cancelled or deleted. Try again when that is done.", t.key())

@@ -5,6 +5,7 @@
 package stepwise
 
 import (
+	"slices"
 	"time"
 
 	"docket/board/internal/sqldb"
@@ -20,6 +21,7 @@ const (
 	Cancel  Kind = "cancel"  // TaskID: the parent of the subtasks; Text: the reason
 	Archive Kind = "archive" // TaskID: the task that was archived or put back, whose subtasks follow it
 	Move    Kind = "move"    // TaskID: the group; TargetID: the column for its steps; Text: that column's stage
+	Retry   Kind = "retry"   // TaskID: the group; Text: the ids of the steps that are still to be reopened, as JSON
 	Rename  Kind = "rename"  // LabelID: a label that has its new name; Text: its old one
 	Merge   Kind = "merge"   // LabelID: a label that is to go; TargetID: the one that takes its tasks, if any
 )
@@ -61,10 +63,11 @@ func Next(tx *store.Tx, projectID store.RowID) (c Change, found bool, err error)
 	return c, err == nil, err
 }
 
-// Covers reports whether a change of some kind is under way on a task or on one above it.
-func Covers(tx *store.Tx, kind Kind, taskID store.RowID) (bool, error) {
-	return tx.Exists(`SELECT 1 FROM lineage l CROSS JOIN unfinished_changes u WHERE l.task_id = $1 AND u.task_id = l.ancestor_id AND u.kind = $2`,
-		taskID, kind)
+// Covers reports whether a change of one of some kinds is under way on a task, or on one above it.
+func Covers(tx *store.Tx, taskID store.RowID, kinds ...Kind) (bool, error) {
+	found, err := sqldb.Values[Kind](tx.SQL, `SELECT u.kind FROM lineage l CROSS JOIN unfinished_changes u
+		WHERE l.task_id = $1 AND u.task_id = l.ancestor_id`, taskID)
+	return slices.ContainsFunc(found, func(k Kind) bool { return slices.Contains(kinds, k) }), err
 }
 
 // ChangesLabels reports whether one of a project's labels is being renamed, merged or deleted.
