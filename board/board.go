@@ -56,6 +56,8 @@ type Options struct {
 	Exclusive bool
 	// SweepEvery is how often a server checks in the background for expired claims and questions. The default is a second.
 	SweepEvery time.Duration
+	// StepSize is the most tasks that one step of a large change takes. Only tests set it.
+	StepSize int
 	// RateLimit is the number of requests a second that [account.Service.CheckRateLimit] allows each token. Zero allows any.
 	RateLimit int
 	// MaxWaits limits the waits and streams that are open at once. One assistant or person may use three quarters of
@@ -111,6 +113,7 @@ type Board struct {
 	polls     rateCounter
 	// hasDeletedData is set while SQLite's log or search index may still hold deleted data. See overwriteDeleted.
 	hasDeletedData atomic.Bool
+	stepSize       int
 
 	stop       func()
 	background sync.WaitGroup
@@ -138,6 +141,7 @@ func openWithClock(ctx context.Context, o Options, clock *store.Clock) (*Board, 
 		return nil, err
 	}
 	b := &Board{
+		stepSize:  o.StepSize,
 		handleTTL: cmp.Or(o.HandleTTL, defaultHandleTTL), liveLimiter: wake.NewLimiter(1),
 	}
 	b.store = &store.Store{

@@ -83,7 +83,7 @@ func (b *Board) finishChanges(ctx context.Context, projectIDs []store.RowID) err
 				done, err = b.takeStep(ctx, id)
 			}
 			if err != nil {
-				e := *refusal.Of(refusal.Wrap(err))
+				e := *refusal.Of(err)
 				e.Code, e.Message = Unavailable, "This large change has begun, but is not complete yet. The server will finish it by itself."
 				return &e
 			}

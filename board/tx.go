@@ -83,7 +83,7 @@ type hooks struct{ tx *tx }
 
 func (b *Board) newHooks(t *store.Tx) store.Hooks {
 	return hooks{&tx{
-		Tx: t, board: b,
+		Tx: t, board: b, step: stepwise.Step{Size: b.stepSize},
 		projects: map[store.RowID]*project{}, tasks: map[store.RowID]*task{}, waitsMayEnd: map[store.RowID]bool{},
 		changed: map[store.RowID]bool{},
 	}}

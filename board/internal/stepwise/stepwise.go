@@ -5,6 +5,7 @@
 package stepwise
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -87,6 +88,9 @@ const (
 
 // Step counts what one transaction has done. The zero Step has done nothing.
 type Step struct {
+	// Size takes the place of MaxTasks, unless it is zero.
+	Size int
+
 	tasks int
 	began time.Time
 }
@@ -108,5 +112,5 @@ func (s *Step) Room() int {
 	if s.tasks >= MinTasks && time.Since(s.began) >= StepTime {
 		return 0
 	}
-	return MaxTasks - s.tasks
+	return cmp.Or(s.Size, MaxTasks) - s.tasks
 }

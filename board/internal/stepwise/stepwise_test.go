@@ -10,7 +10,7 @@ import (
 )
 
 // large is too many tasks for one step.
-const large = stepwise.MaxTasks + 30
+const large = 3 * stepwise.MinTasks
 
 func TestALargeGroupIsPausedCancelledAndArchivedInSteps(t *testing.T) {
 	t.Parallel()
@@ -174,7 +174,7 @@ func TestManyTasksFollowTheirBlockerAndTheirColumn(t *testing.T) {
 func TestAGroupHandsItsRetriesDownToABoundedNumberOfSteps(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	group := w.group(large, board.NewSubtask{})
+	group := w.group(501, board.NewSubtask{})
 	must(w.UpdateTask(w.ctx, w.ana, board.TaskChange{Task: group, Retries: new(2)}))
 	w.wantRefusal(errOf(w.SetGroup(w.ctx, w.ana, group, false)), board.TooLarge)
 	must(w.UpdateTask(w.ctx, w.ana, board.TaskChange{Task: group, Retries: new(0)}))

@@ -9,6 +9,7 @@ import (
 	"docket/board"
 	"docket/board/account"
 	"docket/board/boardtest"
+	"docket/board/internal/stepwise"
 )
 
 func TestOnPostgres(t *testing.T) { boardtest.AgainOnPostgres(t) }
@@ -36,7 +37,7 @@ func errOf[T any](_ T, err error) error { return err }
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
-	w := &world{Board: boardtest.New(t, board.Options{}), t: t, ctx: t.Context()}
+	w := &world{Board: boardtest.New(t, board.Options{StepSize: stepwise.MinTasks}), t: t, ctx: t.Context()}
 	ana := w.Person("Ana", board.Admin)
 	w.Project(board.NewProject{Key: "WEB"})
 	w.ana, w.bot = ana.Actor, w.Assistant(ana, account.NewToken{Assistant: "bot"}).Actor
