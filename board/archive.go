@@ -35,11 +35,11 @@ func (tx *tx) archive(t *task, archived bool) error {
 // archiveSubtasks archives or puts back what has ended beneath a task, as the task itself just was. It leaves what is open, and
 // only asked to cancel.
 func (tx *tx) archiveSubtasks(t *task) error {
-	if err := tx.uncoverFailures(t); err != nil {
+	if err := tx.begin(t.project, stepwise.Change{Kind: stepwise.Archive, TaskID: t.id}); err != nil {
 		return err
 	}
-	if err := tx.begin(t.project, stepwise.Change{Kind: stepwise.Archive, TaskID: t.id}); err != nil || !t.archived {
-		return err
+	if !t.archived {
+		return tx.uncoverFailures(t)
 	}
 	// The failures that later steps will archive are no longer stuck either.
 	return tx.Exec(`DELETE FROM stuck WHERE reason = $2 AND task_id IN (SELECT task_id FROM lineage WHERE ancestor_id = $1)`, t.id, StuckFailed.stored())

@@ -171,6 +171,19 @@ func TestManyTasksFollowTheirBlockerAndTheirColumn(t *testing.T) {
 	wantReady(w.UpdateColumn(w.ctx, w.ana, "WEB", later, queued), ready)
 }
 
+func TestFailuresThatArePutBackAreStuckInTheirOrder(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	group := w.group(2, board.NewSubtask{})
+	must(w.ClaimTask(w.ctx, w.bot, board.NewClaim{Task: "WEB-3"}))
+	must(w.FinishTask(w.ctx, w.bot, board.Finish{Task: "WEB-2", Status: board.Failed}))
+	must(w.CancelTasks(w.ctx, w.ana, board.Cancel{Tasks: []string{group}}))
+	must(w.Archive(w.ctx, w.ana, group, true))
+	must(w.FinishTask(w.ctx, w.ana, board.Finish{Task: "WEB-3", Status: board.Failed}))
+	must(w.Archive(w.ctx, w.ana, group, false))
+	w.wantCount(`stuck a, stuck b WHERE a.task_id < b.task_id AND a.id < b.id`, 1)
+}
+
 func TestAGroupHandsItsRetriesDownToABoundedNumberOfSteps(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
