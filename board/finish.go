@@ -58,7 +58,7 @@ func FinishOutcomes() []string {
 func (b *Board) FinishTask(ctx context.Context, a Actor, f Finish) (Finished, error) {
 	var unseen []Message
 	ctx = expecting(ctx, a, named{task: f.Task, claimID: f.ClaimID})
-	done, err := inTxResult(ctx, b, a, store.Write, func(tx *tx) (done Finished, err error) {
+	done, err := withSchemaChecks(ctx, b, a, func(tx *tx) (done Finished, err error) {
 		t, reviewID, err := tx.finishOnce(f)
 		unseen = messagesIn(err)
 		if err != nil {
