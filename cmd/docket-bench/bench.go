@@ -36,6 +36,7 @@ var parts = []part{
 	{"waits", (*bench).waits},
 	{"logs", (*bench).logs},
 	{"batch", (*bench).batch},
+	{"postgres", (*bench).postgres},
 	{"stalls", (*bench).stalls},
 	{"idle", (*bench).idle},
 }

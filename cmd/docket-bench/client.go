@@ -96,7 +96,12 @@ func (c *client) value(ctx context.Context, what call) (string, error) {
 	if err := c.do(ctx, what); err != nil {
 		return "", err
 	}
-	_, rest, _ := bytes.Cut(c.reply.Bytes(), []byte(what.want))
+	return c.after(what.want), nil
+}
+
+// after returns the last reply's text from the end of prefix to the next quote.
+func (c *client) after(prefix string) string {
+	_, rest, _ := bytes.Cut(c.reply.Bytes(), []byte(prefix))
 	value, _, _ := bytes.Cut(rest, []byte(`"`))
-	return string(value), nil
+	return string(value)
 }

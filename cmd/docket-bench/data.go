@@ -34,6 +34,7 @@ func (b *bench) seeded(ctx context.Context, size seed.Size) (string, error) {
 
 // database is a copy of a seeded one, which one part may change.
 type database struct {
+	// path is a file's, or a postgres:// address.
 	path string
 	size seed.Size
 }

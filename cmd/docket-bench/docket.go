@@ -30,6 +30,8 @@ func buildDocket(ctx context.Context, folder string) (binary, error) {
 // binary is the path of a docket program.
 type binary string
 
+func (d binary) name() string { return filepath.Base(string(d)) }
+
 // command leaves out the caller's DOCKET_ variables, which could change the defaults or name a real mail server.
 func (d binary) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, string(d), args...)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"math/rand/v2"
-	"sync/atomic"
 	"time"
 )
 
@@ -15,6 +14,8 @@ type load struct {
 	next    func(client int, r *rand.Rand) call
 	// writes is set if the calls write, and the server's counts of writes and commits are wanted.
 	writes bool
+	// meters give the CPU time of processes that are measured one by one.
+	meters []func() (used time.Duration, known bool)
 
 	rounds []round
 }
@@ -25,6 +26,9 @@ type round struct {
 	took, cpu       time.Duration
 	cpuKnown        bool
 	writes, commits float64
+	// callsOf has each client's calls, and metered what each of the load's meters gained.
+	callsOf []int64
+	metered []time.Duration
 }
 
 func (r round) rate() float64 { return float64(r.calls) / r.took.Seconds() }
@@ -33,8 +37,8 @@ func (r round) rate() float64 { return float64(r.calls) / r.took.Seconds() }
 func (r round) cpuPerCall() float64 { return float64(r.cpu.Microseconds()) / float64(r.calls) }
 
 // interleave runs the loads one at a time in short rounds, so that a noisy minute affects them all alike.
-func (b *bench) interleave(ctx context.Context, part string, loads []*load) error {
-	length := b.Duration / time.Duration(b.Rounds)
+func (b *bench) interleave(ctx context.Context, part string, each time.Duration, loads []*load) error {
+	length := each / time.Duration(b.Rounds)
 	b.logf("%s: warming up", part)
 	for _, l := range loads {
 		if _, err := l.run(ctx, 0, length); err != nil {
@@ -59,9 +63,13 @@ func (l *load) measure(ctx context.Context, n int, length time.Duration) error {
 	if err != nil {
 		return err
 	}
+	used := l.readMeters()
 	r, err := l.run(ctx, n, length)
 	if err != nil {
 		return err
+	}
+	for i, now := range l.readMeters() {
+		r.metered = append(r.metered, now-used[i])
 	}
 	after, err := l.counters(ctx)
 	if err != nil {
@@ -73,6 +81,14 @@ func (l *load) measure(ctx context.Context, n int, length time.Duration) error {
 	return nil
 }
 
+func (l *load) readMeters() (all []time.Duration) {
+	for _, meter := range l.meters {
+		used, _ := meter()
+		all = append(all, used)
+	}
+	return all
+}
+
 func (l *load) counters(ctx context.Context) (metrics, error) {
 	if !l.writes {
 		return nil, nil
@@ -82,7 +98,7 @@ func (l *load) counters(ctx context.Context) (metrics, error) {
 
 // run makes calls for length. Round n makes the same calls in the same order in every run, and to every server.
 func (l *load) run(ctx context.Context, n int, length time.Duration) (round, error) {
-	var calls atomic.Int64
+	callsOf := make([]int64, len(l.clients))
 	cpuBefore, _ := l.server.cpu()
 	began := time.Now()
 	err := inParallel(ctx, len(l.clients), func(ctx context.Context, i int) error {
@@ -91,7 +107,7 @@ func (l *load) run(ctx context.Context, n int, length time.Duration) (round, err
 			if err := l.clients[i].do(ctx, l.next(i, r)); err != nil {
 				return err
 			}
-			calls.Add(1)
+			callsOf[i]++
 			if time.Since(began) >= length {
 				return nil
 			}
@@ -99,7 +115,11 @@ func (l *load) run(ctx context.Context, n int, length time.Duration) (round, err
 	})
 	took := time.Since(began)
 	cpuAfter, known := l.server.cpu()
-	return round{calls: calls.Load(), took: took, cpu: cpuAfter - cpuBefore, cpuKnown: known}, err
+	var calls int64
+	for _, made := range callsOf {
+		calls += made
+	}
+	return round{calls: calls, callsOf: callsOf, took: took, cpu: cpuAfter - cpuBefore, cpuKnown: known}, err
 }
 
 // loadColumns name what [load.figures] returns.

@@ -1,6 +1,6 @@
 // Command docket-bench measures the speed and memory of the real server, run as another process and called over HTTP.
 //
-// A run has parts, each in a file of its name: mixed, rates, peer, sizes, waits, logs, batch, stalls and idle. A part takes a copy of a database
+// A run has parts, each in a file of its name: mixed, rates, peer, sizes, waits, logs, batch, postgres, stalls and idle. A part takes a copy of a database
 // that package seed filled, starts a server on it, makes calls and returns a table. Every reply is checked, so that a quick
 // refusal cannot count as speed. Whatever is compared is measured in alternation, so that noise affects both sides alike.
 package main
@@ -22,19 +22,19 @@ import (
 )
 
 type options struct {
-	Only     []string `enum:"mixed,rates,peer,sizes,waits,logs,batch,stalls,idle" default:"mixed,rates,peer,sizes,waits,logs,batch,stalls,idle" placeholder:"PART" help:"The parts to run, of ${default}."`
+	Only     []string `enum:"mixed,rates,peer,sizes,waits,logs,batch,postgres,stalls,idle" default:"mixed,rates,peer,sizes,waits,logs,batch,postgres,stalls,idle" placeholder:"PART" help:"The parts to run, of ${default}."`
 	Docket   binary   `type:"existingfile" placeholder:"PATH" help:"The docket to measure. The default is to build the checkout's."`
-	Against  []binary `type:"existingfile" sep:"none" placeholder:"PATH" help:"Another docket to compare with in mixed, such as an earlier release. Repeatable."`
+	Against  []binary `type:"existingfile" sep:"none" placeholder:"PATH" help:"Another docket to compare with in mixed and postgres, such as an earlier release. Repeatable."`
 	Backlog  string   `type:"existingfile" placeholder:"PATH" help:"Backlog.md's command. The default is backlog on the PATH."`
 	Data     string   `type:"path" placeholder:"DIR" help:"Keep seeded databases here for later runs, which work on copies. The default is a temporary folder."`
 	SeedOnly bool     `help:"Seed the three sizes into --data, and measure nothing."`
 
 	Small  seed.Size `default:"1000" placeholder:"N" help:"Tasks on the small board of sizes. The default is ${default}."`
-	Medium seed.Size `default:"10000" placeholder:"N" help:"Tasks for mixed, rates, peer, waits, logs and batch. The default is ${default}."`
+	Medium seed.Size `default:"10000" placeholder:"N" help:"Tasks for mixed, rates, peer, waits, logs, batch and postgres. The default is ${default}."`
 	Large  seed.Size `default:"1000000" placeholder:"N" help:"Tasks on the large board of sizes, and for idle. The default is ${default}."`
 
 	Duration    time.Duration `default:"10s" help:"How long mixed measures each docket and rates each call, in all, how long the runs of logs print, and how long idle rests."`
-	Rounds      int           `default:"20" help:"The rounds that mixed and rates split that time into, and the starts that idle times."`
+	Rounds      int           `default:"20" help:"The rounds that mixed, rates and postgres split their time into, and the starts that idle times."`
 	Clients     int           `default:"16" help:"Clients at once in mixed and rates."`
 	Samples     int           `default:"500" help:"Timed calls of each kind in sizes and peer."`
 	PeerSamples int           `default:"5" help:"Timed calls of each kind to Backlog.md."`
@@ -52,8 +52,11 @@ type options struct {
 	Steps   int `default:"5000" help:"Steps of the group in batch."`
 	Batches int `default:"3" help:"How many such groups it works through in each way."`
 
-	Stalls       string `placeholder:"REGEXP" help:"Run only the stalls whose names match."`
-	StallPercent int    `default:"100" placeholder:"N" help:"Shrink each stall to this percentage of its size."`
+	PostgresDuration time.Duration `default:"25s" help:"How long postgres measures each side of a comparison, in all."`
+
+	StallsOnPostgres bool   `help:"Run the stalls on PostgreSQL, and not on SQLite."`
+	Stalls           string `placeholder:"REGEXP" help:"Run only the stalls whose names match."`
+	StallPercent     int    `default:"100" placeholder:"N" help:"Shrink each stall to this percentage of its size."`
 }
 
 // Validate is called by kong.
@@ -69,10 +72,10 @@ func (o *options) Validate() error {
 		return errors.New("--runs must be from 1 to 50, and --log-megabytes 10 or more")
 	case o.Hidden > o.Browsers:
 		return errors.New("--hidden must not be more than --browsers")
-	case min(o.Duration, o.Pace) <= 0:
-		return errors.New("--duration and --pace must be more than 0")
-	case len(o.Against) > 0 && !slices.Contains(o.Only, "mixed"):
-		return errors.New("--against needs the part mixed")
+	case min(o.Duration, o.PostgresDuration, o.Pace) <= 0:
+		return errors.New("--duration, --postgres-duration and --pace must be more than 0")
+	case len(o.Against) > 0 && !slices.Contains(o.Only, "mixed") && !slices.Contains(o.Only, "postgres"):
+		return errors.New("--against needs the part mixed or postgres")
 	case o.SeedOnly && o.Data == "":
 		return errors.New("--seed-only needs --data")
 	}

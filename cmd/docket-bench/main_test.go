@@ -18,7 +18,7 @@ func TestEveryRowHasAFigure(t *testing.T) {
 		t.Fatal(err)
 	}
 	var out, progress strings.Builder
-	err = run(t.Context(), append(strings.Fields(`--small 50 --medium 50 --large 200 --duration 100ms --rounds 1 --clients 2
+	err = run(t.Context(), append(strings.Fields(`--small 50 --medium 50 --large 200 --duration 100ms --postgres-duration 100ms --rounds 1 --clients 2
 		--samples 2 --peer-samples 1 --waits 5 --handles 20 --browsers 4 --hidden 1 --answers 3 --pace 10ms --runs 2 --log-megabytes 10 --steps 20 --batches 1 --stall-percent 1`),
 		"--data", data, "--docket", string(docket), "--against", string(docket)), &out, &progress)
 	if err != nil {
@@ -38,10 +38,20 @@ func TestEveryRowHasAFigure(t *testing.T) {
 		paired  = time + `(` + time + number + verdict + `|.* skipped)`
 		scaled  = time + time + number + verdict
 	)
+	var onPostgres []string
+	if !strings.HasPrefix(printed["postgres"], "postgres: skipped") || os.Getenv("CI") == "true" {
+		const cpu, trips = `(` + time + time + `| +not reported +not reported)`, `( +-){3} +[1-9]\d*`
+		onPostgres = []string{
+			"PostgreSQL, one project" + number + cpu + " +-" + number + verdict, "3 nodes, 8 projects" + number + cpu + " +-" + number + verdict,
+			`docket\S*, 1 ms added, one project` + number + cpu + " +-" + number + ` \(.*`,
+			`docket\S*, get_task` + trips + " +-", `docket\S*, all four` + trips + number + verdict,
+		}
+	}
 	for part, rows := range map[string][]string{
-		"mixed": {`docket\S*` + rate + number + " +- +-", `docket\S*` + rate + number + number + ` \(.*`},
-		"rates": {"get_task" + rate + " +-", "tasks/get" + rate + " +-", "create_task" + rate + number, "add_comment" + rate + number},
-		"peer":  {"get" + paired, "list of 50" + paired, "search, rare word" + paired, "update" + paired, "create" + paired},
+		"postgres": onPostgres,
+		"mixed":    {`docket\S*` + rate + number + " +- +-", `docket\S*` + rate + number + number + ` \(.*`},
+		"rates":    {"get_task" + rate + " +-", "tasks/get" + rate + " +-", "create_task" + rate + number, "add_comment" + rate + number},
+		"peer":     {"get" + paired, "list of 50" + paired, "search, rare word" + paired, "update" + paired, "create" + paired},
 		"sizes": {
 			"get" + scaled, "list of 50" + scaled, "search, rare word" + scaled, "search, common word" + scaled, "board page" + scaled,
 			"inbox page" + scaled, "overview page" + scaled, "get_board with since" + scaled,

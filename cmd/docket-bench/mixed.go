@@ -48,11 +48,11 @@ func (b *bench) mixed(ctx context.Context) (table, error) {
 		}
 		defer s.stop()
 		loads = append(loads, &load{
-			name: filepath.Base(string(docket)), server: s, clients: s.clients(tokens), writes: true,
+			name: docket.name(), server: s, clients: s.clients(tokens), writes: true,
 			next: func(_ int, r *rand.Rand) call { return mixedCall(db.size, r) },
 		})
 	}
-	if err := b.interleave(ctx, "mixed", loads); err != nil {
+	if err := b.interleave(ctx, "mixed", b.Duration, loads); err != nil {
 		return table{}, err
 	}
 	return b.mixedTable(loads), nil
@@ -111,11 +111,15 @@ func (b *bench) mixedTable(loads []*load) table {
 	return t
 }
 
-// pairedRatio divides the figures of the same round, which met about the same noise.
-func pairedRatio(a, b *load, figure func(round) float64) string {
-	var ratios []float64
+// pairedRatios divides the figures of the same round, which met about the same noise.
+func pairedRatios(a, b *load, figure func(round) float64) (ratios []float64) {
 	for n := range a.rounds {
 		ratios = append(ratios, figure(a.rounds[n])/figure(b.rounds[n]))
 	}
+	return ratios
+}
+
+func pairedRatio(a, b *load, figure func(round) float64) string {
+	ratios := pairedRatios(a, b, figure)
 	return fmt.Sprintf("%s (%s to %s)", ratio(median(ratios)), ratio(percentile(ratios, 25)), ratio(percentile(ratios, 75)))
 }

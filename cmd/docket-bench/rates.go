@@ -30,7 +30,7 @@ func (b *bench) rates(ctx context.Context) (table, error) {
 	if err != nil {
 		return table{}, err
 	}
-	if err := b.interleave(ctx, "rates", loads); err != nil {
+	if err := b.interleave(ctx, "rates", b.Duration, loads); err != nil {
 		return table{}, err
 	}
 

@@ -50,24 +50,40 @@ func (b *bench) stalls(ctx context.Context) (table, error) {
 	if err != nil {
 		return t, err
 	}
+	var pg *postgres
+	if b.StallsOnPostgres {
+		if pg, err = startPostgres(ctx); err != nil {
+			return t, err
+		}
+		defer pg.Remove()
+		t.title += ", on PostgreSQL"
+	}
 	for _, s := range stalls() {
 		if !chosen.MatchString(s.name) {
 			continue
 		}
 		b.logf("stalls: %s", s.name)
-		if err := b.runStall(ctx, s, &t); err != nil {
+		if err := b.runStall(ctx, s, pg, &t); err != nil {
 			return t, fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
 	return t, nil
 }
 
-func (b *bench) runStall(ctx context.Context, s stall, t *table) (err error) {
+// runStall uses SQLite if pg is nil.
+func (b *bench) runStall(ctx context.Context, s stall, pg *postgres, t *table) (err error) {
 	st := &stage{bench: b}
 	if st.db, err = b.copyOf(ctx, b.Small); err != nil {
 		return err
 	}
 	defer os.Remove(st.db.path)
+	if pg != nil {
+		var drop func()
+		if st.db, drop, err = pg.move(ctx, b.Docket, st.db); err != nil {
+			return err
+		}
+		defer drop()
+	}
 	tokens, err := b.Docket.addAssistants(ctx, st.db, 2)
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 // folder that have no line. Two on one line may not import each other.
 var layers = [][]string{
 	{"cmd/docket", "cmd/docket-bench"},
-	{"web", "mcpbridge"},
+	{"web", "mcpbridge", "cmd/internal"},
 	{"web/api", "web/a2a"},
 	{"web/internal/views/task", "web/internal/views/overview"},
 	{"web/internal/views/board", "web/internal/views/inbox", "web/internal/views/settings", "web/internal/views/account", "web/internal/views/run", "web/internal/views/decision", "web/internal/views/template"},
