@@ -35,7 +35,7 @@ type commands struct {
 	Export   exportCommand   `cmd:"" help:"Print a project as JSON or CSV."`
 	Backup   backupCommand   `cmd:"" help:"Copy the database to a file, also while a server runs."`
 	Restore  restoreCommand  `cmd:"" help:"Make a backup the database."`
-	Copy     copyCommand     `cmd:"" help:"Move a SQLite database to PostgreSQL."`
+	Copy     copyCommand     `cmd:"" help:"Move a SQLite database to PostgreSQL, or back."`
 	Check    checkCommand    `cmd:"" help:"Look for damage and broken rules in the database."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
 

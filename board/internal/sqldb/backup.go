@@ -87,10 +87,8 @@ func stage(ctx context.Context, from, to string, use func(staged string) error) 
 	if err := Inspect(ctx, from, nil); err != nil {
 		return fmt.Errorf("%s is not a whole Docket database (%w)", from, err)
 	}
-	folder, err := os.MkdirTemp(filepath.Dir(to), "."+filepath.Base(to)+".partial-")
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("cannot write in the folder %s (%w)", filepath.Dir(to), pathErr.Err)
-	} else if err != nil {
+	folder, err := stagingFolder(to)
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(folder)
@@ -109,6 +107,15 @@ func stage(ctx context.Context, from, to string, use func(staged string) error) 
 		return fmt.Errorf("no sound copy of %s could be made (%w)", from, err)
 	}
 	return use(staged)
+}
+
+// stagingFolder makes a temporary folder beside a file, from which a rename can put it in place.
+func stagingFolder(file string) (string, error) {
+	folder, err := os.MkdirTemp(filepath.Dir(file), "."+filepath.Base(file)+".partial-")
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return "", fmt.Errorf("cannot write in the folder %s (%w)", filepath.Dir(file), pathErr.Err)
+	}
+	return folder, err
 }
 
 // install moves a file into place, and syncs the folder so that its name is on disk too.

@@ -23,20 +23,29 @@ type copiedColumn struct {
 	boolean, identity bool
 }
 
-// CopyTable fills one of PostgreSQL's tables from SQLite's of the same name. New rows then get ids that neither has used.
-func (t *Tx) CopyTable(from *Tx, table string) error {
-	columns, err := All(t, func(r Row) (c copiedColumn, err error) {
+// copiedColumns lists those of a PostgreSQL table that it does not work out itself.
+func (t *Tx) copiedColumns(table string) ([]copiedColumn, error) {
+	return All(t, func(r Row) (c copiedColumn, err error) {
 		err = r.Scan(&c.name, &c.boolean, &c.identity)
 		return c, err
 	}, `SELECT attname, atttypid = 'boolean'::regtype, attidentity <> '' FROM pg_attribute
 		WHERE attrelid = CAST($1 AS TEXT)::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum`, table)
+}
+
+func namesOf(columns []copiedColumn) (names []string) {
+	for _, c := range columns {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// CopyTable fills one of PostgreSQL's tables from SQLite's of the same name. New rows then get ids that neither has used.
+func (t *Tx) CopyTable(from *Tx, table string) error {
+	columns, err := t.copiedColumns(table)
 	if err != nil {
 		return err
 	}
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.name
-	}
+	names := namesOf(columns)
 	rows, err := from.conn.QueryContext(from.ctx, `SELECT `+strings.Join(names, ", ")+` FROM `+table) //nolint:rowserrcheck // checked in the function given to CopyFrom
 	if err != nil {
 		return err

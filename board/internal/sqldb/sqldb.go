@@ -7,7 +7,7 @@
 // On PostgreSQL, writes to different projects run side by side, each under its project's lock (lock.go).
 // On both, a write's function may run more than once, so it must change nothing but the database.
 //
-// The package also backs up and restores a SQLite file (backup.go), and copies one to PostgreSQL (copy.go).
+// The package also backs up and restores a SQLite file (backup.go), and copies one to PostgreSQL (copy.go) and back (copy_back.go).
 package sqldb
 
 import (
