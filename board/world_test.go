@@ -251,7 +251,5 @@ func (w *world) command() *board.Board {
 
 func readsTheFile(t *testing.T) {
 	t.Helper()
-	if boardtest.OnPostgres() {
-		t.Skip("this looks into SQLite's file")
-	}
+	boardtest.OnlyOnSQLite(t, "it looks into SQLite's file")
 }

@@ -96,7 +96,7 @@ func (m *team) showsEachTheirs(visitors []visitor, pages []guardedPage) {
 		m.t.Run(v.name, func(t *testing.T) {
 			for _, c := range pages {
 				var p page
-				if m.changes(func() { p = v.reporting(t).get(c.path) }) {
+				if m.Changes(func() { p = v.reporting(t).get(c.path) }) {
 					t.Errorf("reading %s changed the board", c.path)
 				}
 				switch {
@@ -248,7 +248,7 @@ func TestEveryFormIsRefusedBelowItsRoleAndThenChangesNothing(t *testing.T) {
 					path = fmt.Sprintf(path, c.subject())
 				}
 				var p page
-				if changed := m.changes(func() { p = v.reporting(t).post(path, c.form) }); changed != (v.standing >= c.from) {
+				if changed := m.Changes(func() { p = v.reporting(t).post(path, c.form) }); changed != (v.standing >= c.from) {
 					t.Errorf("%s: changed the board: %t", path, changed)
 				}
 				switch {

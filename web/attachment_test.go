@@ -138,7 +138,7 @@ func TestFilesAndInsightsShowEachVisitorOnlyWhatIsTheirs(t *testing.T) {
 				return
 			}
 			var writes []page
-			if m.changes(func() {
+			if m.Changes(func() {
 				writes = []page{b.upload("/t/HUSH-1/attachments", "a", "A"), b.post("/t/HUSH-1/detach", removal)}
 			}) {
 				t.Error("the board changed")

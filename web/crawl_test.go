@@ -124,7 +124,7 @@ func TestAViewerCanChangeNothingWithAnyFormOfAnyPage(t *testing.T) {
 	m.furnish("HUSH", secret)
 	m.tab.get("/") // the admin's visit to the overview is stored, but not again within a minute
 	var sent int
-	changed := m.changes(func() {
+	changed := m.Changes(func() {
 		sent = vera.postEverything(m.tab.crawl("/p/HUSH", "/people/manage?email=vera@example.com"), teamWide, func(p page) {
 			if p.status < 400 {
 				t.Errorf("%s: status %d", p.path, p.status)
@@ -166,7 +166,7 @@ func TestAnOutsiderLearnsNothingOfAPrivateProjectFromAnyPage(t *testing.T) {
 			p.lacks(secret)
 		}
 	}
-	if m.changes(func() { omar.postEverything(hidden, regexp.MustCompile(`HUSH`), func(p page) { p.lacks(secret) }) }) || len(hidden) < 50 {
+	if m.Changes(func() { omar.postEverything(hidden, regexp.MustCompile(`HUSH`), func(p page) { p.lacks(secret) }) }) || len(hidden) < 50 {
 		t.Errorf("an outsider changed something, or %d pages are too few", len(hidden))
 	}
 }

@@ -106,7 +106,7 @@ func (s *site) doubleClick(t *testing.T, database []byte, f foundForm) page {
 	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		held := httptest.NewRecorder()
 		copied.server.Config.Handler.ServeHTTP(held, r)
-		secondChanged = copied.changes(func() { second = f.tab.post(f.action, f.values) })
+		secondChanged = copied.Changes(func() { second = f.tab.post(f.action, f.values) })
 		maps.Copy(w.Header(), held.Header())
 		w.WriteHeader(held.Code)
 		_, _ = held.Body.WriteTo(w)
@@ -130,6 +130,7 @@ func (s *site) doubleClick(t *testing.T, database []byte, f foundForm) page {
 
 // doubleClickAll tries forms of each kind until one is accepted, and then the forms of the page that it replies with.
 func (s *site) doubleClickAll(pages ...page) (kinds []string) {
+	boardtest.OnlyOnSQLite(s.t, "each form gets a copy of a running board's file")
 	path := filepath.Join(s.t.TempDir(), "start.db")
 	db := must(sql.Open("sqlite3", s.Path))
 	defer db.Close()

@@ -69,7 +69,7 @@ func TestThePersonCanNarrowAGrantAndNeverWidenIt(t *testing.T) {
 	mine, other := a.add(board.NewTask{Title: "Mine"}), a.add(board.NewTask{Title: "Other"})
 	a.Project(board.NewProject{Key: "OPS"})
 	project := a.tab.get(a.request("resource", publicURL+"/mcp/projects/web")).shows("Website (WEB)")
-	if a.changes(func() { project.press("Allow", typing("project", "OPS")).is(http.StatusNotFound) }) {
+	if a.Changes(func() { project.press("Allow", typing("project", "OPS")).is(http.StatusNotFound) }) {
 		t.Error("a refused consent stored something")
 	}
 	narrow := a.bearer(answerOf(a.redeem(a.allow(project, "task", mine, "access", "read"))).Access)
@@ -91,7 +91,7 @@ func TestThePersonCanNarrowAGrantAndNeverWidenIt(t *testing.T) {
 func TestOnlyAPersonsOwnPostConsents(t *testing.T) {
 	a := newAuthority(t, nil)
 	allow := typing("decision", "allow", "name", "spy", "access", "write")
-	if a.changes(func() {
+	if a.Changes(func() {
 		a.tab.with("Sec-Fetch-Site", "cross-site").post(a.request(), allow).is(http.StatusForbidden)
 		a.tab.with("Origin", "https://client.example").post(a.request(), allow).is(http.StatusForbidden)
 		a.stranger().with("Authorization", "Bearer "+a.claude.Token).post(a.request(), allow).follow().shows("Sign in")

@@ -23,7 +23,7 @@ func TestTheMoveMenuDoesAllThatDraggingDoes(t *testing.T) {
 	menu("WEB-2").press("Needs input", nil).press("Ask", typing("prompt", "Which?", "kind", "choice", "options", "Red\n\nBlue\n", "to", m.ana.Email)).
 		follow().shows("Which?", "Red", "Blue", "Ana asked for a choice")
 	menu("WEB-2").press("Backlog", nil).is(http.StatusConflict).shows("waiting for an answer", "Move WEB-2")
-	if m.changes(func() { menu("WEB-1").press("Cancelled", nil).shows("also cancels its open subtasks") }) {
+	if m.Changes(func() { menu("WEB-1").press("Cancelled", nil).shows("also cancels its open subtasks") }) {
 		t.Error("subtasks were cancelled without a prompt")
 	}
 }
@@ -74,7 +74,7 @@ func TestTheListSortsFiltersAndChangesManyOrNone(t *testing.T) {
 
 	list.press("Cancel tasks", typing("task", "WEB-1")).shows("Cancel 1 task", "open subtasks").press("Cancel them", nil).follow()
 	typed := url.Values{"task": {"WEB-2", "WEB-1"}, "column": {"Backlog"}}
-	if m.changes(func() { list.press("Apply", typed).is(http.StatusConflict).shows("No task was changed").keeps(typed) }) {
+	if m.Changes(func() { list.press("Apply", typed).is(http.StatusConflict).shows("No task was changed").keeps(typed) }) {
 		t.Error("a refused change was half made")
 	}
 	want(list.press("Reopen", typed).follow(), "WEB-2", "WEB-1", "WEB-3").lacks("icon-cancelled")

@@ -3,7 +3,6 @@ package web_test
 import (
 	"bytes"
 	"crypto/sha256"
-	"database/sql"
 	"fmt"
 	"mime/multipart"
 	"net/http"
@@ -167,7 +166,7 @@ func TestTheSignOnCookieAloneHoldsNoSecret(t *testing.T) {
 func TestASessionWithoutAProofSignsInAgainOnlyOverPlainHTTP(t *testing.T) {
 	m := newTeam(t)
 	const old = "QSYQ4WSFHZQHITI6R757DBSKQW" // as sessions were before they had proofs
-	db := must(sql.Open("sqlite3", m.Path))
+	db := m.Raw()
 	defer db.Close()
 	must(db.Exec(`UPDATE sessions SET hash = $1`, fmt.Sprintf("%x", sha256.Sum256([]byte(old)))))
 	sentToSignIn(t, m.stranger().with("Cookie", "docket_session="+old).get("/account"))

@@ -28,7 +28,7 @@ func TestCrossSitePostsAreRefused(t *testing.T) {
 		m.tab.with("Sec-Fetch-Site", "cross-site"), m.tab.with("Sec-Fetch-Site", "same-site"), m.tab.with("Origin", "https://example.com"),
 	} {
 		for _, path := range []string{"/q/" + id, "/connect", "/login", "/logout"} {
-			if m.changes(func() { b.post(path, typing("decision", "accept")).is(http.StatusForbidden).shows("another site") }) {
+			if m.Changes(func() { b.post(path, typing("decision", "accept")).is(http.StatusForbidden).shows("another site") }) {
 				t.Errorf("%s changed the board", path)
 			}
 		}
@@ -67,7 +67,7 @@ func TestRefusedFormsSayWhyChangeNothingAndKeepWhatWasTyped(t *testing.T) {
 		{"/projects/new", "Create project", typing("project_name", "Kept", "project_key", "WEB", "private", "on"), 409, "WEB"},
 	} {
 		var p page
-		if m.changes(func() { p = m.tab.get(c.path).press(c.button, c.typed) }) {
+		if m.Changes(func() { p = m.tab.get(c.path).press(c.button, c.typed) }) {
 			t.Errorf("%s changed the board", c.path)
 		}
 		if !strings.Contains(p.is(c.status).keeps(c.typed).alert(), c.says) {
@@ -80,7 +80,7 @@ func TestBrokenRequestsGetAClearErrorAndChangeNothing(t *testing.T) {
 	m := newTeam(t)
 	task := "/t/" + m.add(board.NewTask{Title: "Plan"})
 	approval := "/q/" + m.ask(board.NewQuestion{Kind: board.Approval, Prompt: "Deploy?", ExactAction: "deploy"})
-	changed := m.changes(func() {
+	changed := m.Changes(func() {
 		m.tab.with("Content-Type", "application/json").send(http.MethodPost, task+"/cancel", "{}").is(400).shows("could not be read")
 		m.tab.postRaw(task+"/cancel", "note=%zz").is(400).shows("could not be read")
 		m.tab.postRaw(task+"/comment", "body="+strings.Repeat("a", 8<<20)).is(413).shows("more than 8 MiB")

@@ -29,7 +29,7 @@ func TestTheFirstRunLinkMakesTheAdminOnceAndLeadsToConnect(t *testing.T) {
 	connect := form.press("Create board", finish).follow().shows("Create token")
 	connect.tab.get("/").shows("No tasks yet", "Connect an assistant").click("Go to the board").shows("Website", "This board is empty")
 
-	if s.changes(func() { s.stranger().post(link, finish).is(http.StatusNotFound).shows("has been used") }) {
+	if s.Changes(func() { s.stranger().post(link, finish).is(http.StatusNotFound).shows("has been used") }) {
 		t.Error("the link worked twice")
 	}
 	s.stranger().get("/login").lacks("terminal")

@@ -102,7 +102,7 @@ func TestTheWayBackWorksOnceInTimeAndOnlyInTheBrowserThatLeft(t *testing.T) {
 		{c.stranger(), back.path}, {other.tab, back.path}, {c.stranger().with("Cookie", name+"="+othersSecret), back.path},
 		back.with("state", "another"), back.with("state", ""),
 	} {
-		if c.changes(func() { wrong.arrive().keepsOut(http.StatusForbidden, "another browser") }) {
+		if c.Changes(func() { wrong.arrive().keepsOut(http.StatusForbidden, "another browser") }) {
 			t.Errorf("%s changed the board", wrong.path)
 		}
 	}
@@ -249,7 +249,7 @@ func TestWithPasswordsOffNoRouteTakesOrSetsOne(t *testing.T) {
 	reset, join := "/reset?link="+must(earlier.Accounts.NewResetLink(t.Context(), c.ana.Actor, bo.Email)).Secret, "/join?link="+invitation.Secret
 	form := typing("email", bo.Email, "name", "Cat", "current", boardtest.Password, "password", boardtest.Password)
 	for _, path := range []string{"/login", join, reset, "/account/password", "/people/reset?email=" + bo.Email} {
-		if c.changes(func() { c.tab.post(path, form).keepsOut(http.StatusForbidden, "Passwords are turned off") }) {
+		if c.Changes(func() { c.tab.post(path, form).keepsOut(http.StatusForbidden, "Passwords are turned off") }) {
 			t.Errorf("%s changed the board", path)
 		}
 	}

@@ -2,7 +2,6 @@ package web_test
 
 import (
 	"cmp"
-	"database/sql"
 	"io"
 	"log/slog"
 	"net"
@@ -143,21 +142,9 @@ func (m *team) question(id string) board.Question {
 	return must(m.Question(m.t.Context(), m.ana.Actor, id))
 }
 
-// changes reports whether anything at all was written to the database during act.
-func (s *site) changes(act func()) bool {
-	db := must(sql.Open("sqlite3", s.Path))
-	defer db.Close()
-	db.SetMaxOpenConns(1) // the number means something only within one connection
-	var before, after int
-	check(db.QueryRow(`PRAGMA data_version`).Scan(&before))
-	act()
-	check(db.QueryRow(`PRAGMA data_version`).Scan(&after))
-	return before != after
-}
-
 func (s *site) staysUnchanged(act func()) {
 	s.t.Helper()
-	if s.changes(act) {
+	if s.Changes(act) {
 		s.t.Error("the board changed")
 	}
 }

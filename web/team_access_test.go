@@ -111,7 +111,7 @@ func TestOnlyAnAdminsFormsChangeTheTeamOrAProject(t *testing.T) {
 		t.Run(v.name, func(t *testing.T) {
 			for _, c := range forms {
 				var p page
-				if changed := m.changes(func() { p = v.reporting(t).post(c.path, c.form) }); changed != (v.standing == admin) {
+				if changed := m.Changes(func() { p = v.reporting(t).post(c.path, c.form) }); changed != (v.standing == admin) {
 					t.Errorf("%s: changed the board: %t (%s)", c.path, changed, p.alert())
 				}
 				switch v.standing {
@@ -146,7 +146,7 @@ func TestEverybodySignedInManagesTheirOwnAccount(t *testing.T) {
 				b.post("/account/link", nil).shows("Going to Acme")
 				b.post("/account/sign-out-others", nil).follow().shows("other browsers are signed out")
 				b.post("/account/password", password).follow().shows("Your password is changed")
-			} else if m.changes(func() {
+			} else if m.Changes(func() {
 				sentToSignIn(t, b.post("/account", name))
 				sentToSignIn(t, b.post("/account/time-zone", typing("time_zone", "Asia/Seoul")))
 				sentToSignIn(t, b.post("/account/password", password))
@@ -173,7 +173,7 @@ func TestNobodyReachesAnothersChannelFromTheirOwnPage(t *testing.T) {
 			for _, c := range others {
 				test, remove := ownChannels+"/test?channel="+c.ID, ownChannels+"/remove?channel="+c.ID
 				var replies []page
-				if m.changes(func() { replies = []page{b.post(test, nil), b.get(remove), b.post(remove, nil)} }) {
+				if m.Changes(func() { replies = []page{b.post(test, nil), b.get(remove), b.post(remove, nil)} }) {
 					t.Errorf("%s was changed", c.Address)
 				}
 				for _, p := range replies {

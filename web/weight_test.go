@@ -2,13 +2,14 @@ package web_test
 
 import (
 	"crypto/rand"
-	"database/sql"
 	"testing"
 
 	"docket/board"
+	"docket/board/boardtest"
 )
 
 func TestABoardOfAHundredThousandTasksLoadsInUnder150KB(t *testing.T) {
+	boardtest.OnlyOnSQLite(t, "it makes its tasks in the SQL of SQLite")
 	m := newTeam(t)
 	// Every column is full of busy cards, whose random words do not compress.
 	for range 31 {
@@ -25,7 +26,7 @@ func TestABoardOfAHundredThousandTasksLoadsInUnder150KB(t *testing.T) {
 		}
 	}
 	// The rest are copies made in SQL, since making them one by one would take minutes.
-	db := must(sql.Open("sqlite3", m.Path))
+	db := m.Raw()
 	defer db.Close()
 	must(db.Exec(`CREATE TEMP TABLE copies AS WITH RECURSIVE n(i) AS (SELECT 156 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
 			SELECT i, t.* FROM n, tasks t WHERE t.id = 1;

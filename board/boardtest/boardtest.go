@@ -6,7 +6,9 @@ package boardtest
 
 import (
 	"cmp"
+	"database/sql"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -40,6 +42,11 @@ type Board struct {
 
 	t       testing.TB
 	options board.Options
+
+	// These are set by the first call of contentHash.
+	hashing sync.Once
+	hasher  *sql.DB
+	hashAll string
 }
 
 // New opens an empty board, and closes it when the test ends. It sets o's Serving and Now, and Path if that is empty.

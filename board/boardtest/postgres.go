@@ -27,6 +27,14 @@ const (
 // OnPostgres reports whether [New] opens its boards on PostgreSQL.
 func OnPostgres() bool { return os.Getenv(againVariable) != "" }
 
+// OnlyOnSQLite skips a test in the run on PostgreSQL.
+func OnlyOnSQLite(t testing.TB, because string) {
+	t.Helper()
+	if OnPostgres() {
+		t.Skip("not run on PostgreSQL, because " + because)
+	}
+}
+
 func server(t testing.TB) string {
 	t.Helper()
 	address := os.Getenv(serverVariable)
@@ -44,11 +52,16 @@ func server(t testing.TB) string {
 // Without a server the test is skipped, or in CI fails.
 func Postgres(t testing.TB) string {
 	t.Helper()
-	address, err := url.Parse(server(t))
+	return cloneOf(t, "template0")
+}
+
+func cloneOf(t testing.TB, template string) string {
+	t.Helper()
+	name := "docket_test_" + strings.ToLower(rand.Text())
+	address, err := addressOf(server(t), name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	name := "docket_test_" + strings.ToLower(rand.Text())
 	run := func(statement string) {
 		db, err := sql.Open("pgx", server(t))
 		if err == nil {
@@ -59,21 +72,29 @@ func Postgres(t testing.TB) string {
 			t.Fatalf("boardtest: %v", err)
 		}
 	}
-	run(`CREATE DATABASE ` + name + ` ENCODING 'UTF8' TEMPLATE template0`)
+	run(`CREATE DATABASE ` + name + ` ENCODING 'UTF8' TEMPLATE ` + template)
 	t.Cleanup(func() { run(`DROP DATABASE ` + name + ` WITH (FORCE)`) })
-	address.Path = "/" + name
-	return address.String()
+	return address
+}
+
+func addressOf(server, database string) (string, error) {
+	address, err := url.Parse(server)
+	if err != nil {
+		return "", err
+	}
+	address.Path = "/" + database
+	return address.String(), nil
 }
 
 func newPath(t testing.TB) string {
 	if OnPostgres() {
-		return Postgres(t)
+		return cloneOf(t, migratedTemplate(t))
 	}
 	return filepath.Join(t.TempDir(), "docket.db")
 }
 
-// AgainOnPostgres runs all of the package's other tests once more, in a process whose boards are on PostgreSQL.
-func AgainOnPostgres(t *testing.T) {
+// AgainOnPostgres runs all of the package's other tests once more, in a process that has these flags and whose boards are on PostgreSQL.
+func AgainOnPostgres(t *testing.T, flags ...string) {
 	t.Helper()
 	if OnPostgres() {
 		t.Skip("this is that run")
@@ -81,6 +102,7 @@ func AgainOnPostgres(t *testing.T) {
 	server(t)
 	t.Parallel()
 	again := exec.CommandContext(t.Context(), os.Args[0], "-test.timeout="+flag.Lookup("test.timeout").Value.String())
+	again.Args = append(again.Args, flags...)
 	again.Env = append(os.Environ(), againVariable+"=yes")
 	if out, err := again.CombinedOutput(); err != nil {
 		t.Errorf("with %s=yes: %v\n%s", againVariable, err, out)

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -172,7 +171,6 @@ type accessWorld struct {
 	ana, ben boardtest.Person
 	worker   boardtest.Assistant
 	server   *httptest.Server
-	raw      *sql.DB
 }
 
 func newAccessWorld(t *testing.T) *accessWorld {
@@ -183,8 +181,6 @@ func newAccessWorld(t *testing.T) *accessWorld {
 	w.Project(board.NewProject{Key: "OPS"})
 	w.worker = w.Assistant(w.ana, account.NewToken{Assistant: "worker"})
 	w.server = httptest.NewServer(agent.New(agent.Options{Board: w.Board.Board, PublicURL: "https://docket.test", Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}))
-	w.raw = w.Raw()
-	w.raw.SetMaxOpenConns(1) // data_version is counted by connection
 	t.Cleanup(func() {
 		w.Drain()
 		w.server.Close()
@@ -209,16 +205,6 @@ func withCookie(h http.Header, p boardtest.Person) http.Header {
 
 func (w *accessWorld) token(owner boardtest.Person, n account.NewToken) http.Header {
 	return bearing(w.Assistant(owner, n).Token)
-}
-
-// writes returns a number that moves whenever the database is changed.
-func (w *accessWorld) writes() (version int) {
-	query := `PRAGMA data_version`
-	if boardtest.OnPostgres() { // which has no such number, so this counts what A2A can add
-		query = `SELECT (SELECT count(*) FROM events) + (SELECT count(*) FROM channels) + (SELECT count(*) FROM delegation_messages)`
-	}
-	w.ok(w.raw.QueryRowContext(w.t.Context(), query).Scan(&version))
-	return version
 }
 
 // sentTask gives the placeholders their values.
@@ -305,9 +291,9 @@ func (w *accessWorld) send(owner boardtest.Person, n account.NewToken) sentTask 
 // wants makes a request and checks its verdict.
 func (w *accessWorld) wants(want verdict, binding string, header http.Header, row accessRow, s sentTask) {
 	w.t.Helper()
-	before := w.writes()
-	r := w.request(binding, header, row, s)
-	changed, shown := w.writes() != before, strings.Contains(r.body, hush)
+	var r accessReply
+	changed := w.Changes(func() { r = w.request(binding, header, row, s) })
+	shown := strings.Contains(r.body, hush)
 	missing, right := s, false
 	switch want {
 	case served:

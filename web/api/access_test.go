@@ -2,7 +2,6 @@ package api_test
 
 import (
 	"cmp"
-	"database/sql"
 	"maps"
 	"net/http"
 	"strings"
@@ -136,14 +135,7 @@ func (f fixture) blanked(r reply) string {
 
 func (w *world) unchangedBy(requests func()) {
 	w.t.Helper()
-	db, err := sql.Open("sqlite3", w.Path)
-	w.ok(err)
-	defer db.Close()
-	db.SetMaxOpenConns(1)
-	var before, after int
-	w.ok(db.QueryRow(`PRAGMA data_version`).Scan(&before))
-	requests()
-	if w.ok(db.QueryRow(`PRAGMA data_version`).Scan(&after)); after != before {
+	if w.Changes(requests) {
 		w.t.Error("the database changed")
 	}
 }

@@ -29,6 +29,8 @@ const (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
+func TestAgainOnPostgres(t *testing.T) { boardtest.AgainOnPostgres(t) }
+
 // world is a served board with the project WEB, its admin Ana, and her assistant bot.
 type world struct {
 	*boardtest.Board

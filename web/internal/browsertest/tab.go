@@ -89,6 +89,7 @@ func (o Options) report(t testing.TB, text, url string) {
 // Start gives a test a blank tab, which shares no cookies or storage with any other that Start gave.
 func Start(t testing.TB, o Options) Tab {
 	t.Helper()
+	skipUnlessChosen(t)
 	switch name := os.Getenv(browserVariable); name {
 	case "", "chromium":
 		return startChromium(t, o)
