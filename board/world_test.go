@@ -251,5 +251,7 @@ func (w *world) command() *board.Board {
 
 func readsTheFile(t *testing.T) {
 	t.Helper()
-	boardtest.OnlyOnSQLite(t, "it looks into SQLite's file")
+	if boardtest.OnPostgres() {
+		t.Skip("this looks into SQLite's file")
+	}
 }
