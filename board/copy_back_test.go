@@ -64,7 +64,7 @@ func TestACopyThereAndBackHasEveryTableAsItWas(t *testing.T) {
 			t.Errorf("%s was\n%s\nand is\n%s", table, rows, got[table])
 		}
 	}
-	for _, table := range []string{"attachment_chunks", "task_terms", "comment_terms", "log_chunks", "decisions", "sqlite_sequence"} {
+	for _, table := range []string{"attachment_chunks", "task_terms", "comment_terms", "logs", "decisions", "sqlite_sequence"} {
 		if want[table] == "" {
 			t.Errorf("%s has nothing to compare", table)
 		}
