@@ -29,7 +29,7 @@ func ReadAlone(ctx context.Context, address string, migrations fs.FS, fn func(*T
 		if err := db.Read(ctx, keepOthersOut); err != nil {
 			return err
 		}
-		return db.Read(ctx, func(t *Tx) error {
+		return db.ReadLong(ctx, func(t *Tx) error {
 			if err := keepOthersOut(t); err != nil {
 				return err
 			}
