@@ -144,7 +144,7 @@ func TestChangesSinceLongAgoAreTheLatest(t *testing.T) {
 		INSERT INTO events (project_id, seq, task_id, at, kind, field, old_value, new_value, note)
 		SELECT t.project_id, -n, t.id, CAST(%d AS BIGINT) - n * 1000, 'commented', '', '', '', '' FROM s, tasks t WHERE t.number = CASE WHEN n < 19999 THEN 2 ELSE 1 END`,
 		now.UnixMilli()))).must(t)
-	c := try(w.Changes(ctx, w.ana, "", time.Unix(0, 0))).must(t)
+	c := try(w.Board.Board.Changes(ctx, w.ana, "", time.Unix(0, 0))).must(t)
 	what := map[string]int{}
 	for _, task := range c.Tasks {
 		what[task.Key] = len(task.What)

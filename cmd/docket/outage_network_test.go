@@ -128,7 +128,8 @@ func newLink(t *testing.T, database string) *link {
 			if err != nil {
 				return
 			}
-			server, err := net.Dial(pgconn.NetworkAddress(target.Host, target.Port))
+			network, address := pgconn.NetworkAddress(target.Host, target.Port)
+			server, err := net.Dial(network, address)
 			if err != nil {
 				_ = node.Close()
 				continue

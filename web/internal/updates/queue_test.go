@@ -55,6 +55,7 @@ func TestAFailureIsNotShared(t *testing.T) {
 		q := NewQueue[string, int64](1)
 		release := block(t, q)
 		leaving, leave := context.WithCancel(t.Context())
+		defer leave()
 		var browsers sync.WaitGroup
 		for _, ctx := range []context.Context{leaving, t.Context()} {
 			browsers.Go(func() {
