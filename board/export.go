@@ -339,11 +339,7 @@ func (ex *exporter) contentOf(f Attachment) *io.SectionReader {
 	if f.Removed {
 		return nil
 	}
-	return io.NewSectionReader(&chunks{load: func(offset int64) (c chunk, err error) {
-		c.start = offset - offset%chunkSize
-		c.bytes, err = sqldb.Value[[]byte](ex.SQL, `SELECT bytes FROM attachment_chunks WHERE attachment_id = $1 AND start = $2`, f.id, c.start)
-		return c, err
-	}}, 0, f.Size)
+	return ex.openContent(f)
 }
 
 func (ex *exporter) history(condition string, id store.RowID) ([]PortableEvent, error) {

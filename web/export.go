@@ -30,6 +30,7 @@ func (s *site) routeExports(r router) {
 
 // routeDownload adds an export. Over plain HTTP it needs the proof, which a browser can send only in a form.
 func (s *site) routeDownload(r router, path string, h handler) {
+	s.exportRoutes[path] = true
 	r.Match([]string{http.MethodGet, http.MethodHead, http.MethodPost}, path, s.requireSession(s.withForm(s.requireProof(h))))
 }
 

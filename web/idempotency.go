@@ -26,11 +26,11 @@ var publicForms = regexp.MustCompile(`^/(login|setup|enter|join|reset)(/|$)`)
 // idempotent makes each form take effect once, and gives a repeat the first reply. It comes before a sign-in is required,
 // since a form such as Change password ends the sign-in that its repeat arrives with.
 //
-// Forms with files pass through. The board adds neither the same attachment nor the same imported task twice.
+// Forms with files pass through. The board adds neither the same attachment nor the same imported task twice. So do exports, which change nothing.
 func (s *site) idempotent(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
-		if r.Method != http.MethodPost || !isPlainForm(r) {
+		if r.Method != http.MethodPost || !isPlainForm(r) || s.exportRoutes[c.Path()] {
 			return next(c)
 		}
 		form, err := s.readForm(c)

@@ -59,7 +59,7 @@ func asksForRegions(c echo.Context) bool {
 // It comes before [site.idempotent], so that regions are never stored, and a repeat gets the present ones.
 func (s *site) carryRegions(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if !asksForRegions(c) {
+		if !asksForRegions(c) || s.exportRoutes[c.Path()] {
 			return next(c)
 		}
 		addresses := strings.Fields(c.Request().Header.Get(regionsHeader))

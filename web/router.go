@@ -70,7 +70,6 @@ func (s *site) privateUpload(h handler) echo.HandlerFunc {
 // asUpload counts a request among its person's uploads, and not against the memory for forms.
 func asUpload(h handler) handler {
 	return func(v visit) error {
-		inflight.Identify(v.Request(), v.me)
 		if err := inflight.Stream(v.Request()); err != nil {
 			inflight.Discard(v.Request(), maxUpload)
 			return err
@@ -89,6 +88,7 @@ func (s *site) requireSession(h handler) echo.HandlerFunc {
 		} else if err != nil {
 			return err
 		}
+		inflight.Identify(c.Request(), me)
 		return s.serve(c, me, h)
 	}
 }

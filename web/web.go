@@ -55,7 +55,9 @@ type site struct {
 	log       *slog.Logger
 	// liveRoutes holds the patterns of the pages that have live regions.
 	liveRoutes map[string]bool
-	exports    download.Exports
+	// exportRoutes holds the patterns of the downloads, whose replies are too large to keep in memory.
+	exportRoutes map[string]bool
+	exports      download.Exports
 }
 
 // Handler serves every page, and OAuth. Checking the Host header and logging requests are left to the server.
@@ -67,14 +69,15 @@ type Handler struct {
 // New returns a handler.
 func New(o Options) *Handler {
 	s := &site{
-		updates:    newUpdateQueue(),
-		board:      o.Board,
-		publicURL:  o.PublicURL,
-		https:      strings.HasPrefix(strings.ToLower(o.PublicURL), "https:"),
-		passkeys:   account.PasskeySiteOf(o.PublicURL),
-		mail:       o.Mail,
-		log:        cmp.Or(o.Logger, slog.Default()),
-		liveRoutes: map[string]bool{},
+		updates:      newUpdateQueue(),
+		board:        o.Board,
+		publicURL:    o.PublicURL,
+		https:        strings.HasPrefix(strings.ToLower(o.PublicURL), "https:"),
+		passkeys:     account.PasskeySiteOf(o.PublicURL),
+		mail:         o.Mail,
+		log:          cmp.Or(o.Logger, slog.Default()),
+		liveRoutes:   map[string]bool{},
+		exportRoutes: map[string]bool{},
 	}
 	if o.OAuth {
 		s.oauth = oauth.New(oauth.Options{Board: o.Board, PublicURL: o.PublicURL, Documents: o.Documents, Logger: s.log})
@@ -87,7 +90,7 @@ func New(o Options) *Handler {
 	e.IPExtractor = echo.ExtractIPDirect()
 	e.HTTPErrorHandler = s.showError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: withStack}))
-	e.Use(setRoutePattern, compressPages, compressStatic, securityHeaders, statusInHeader, refuseStalePosts, s.refuseCrossSite(), s.carryRegions, s.idempotent)
+	e.Use(setRoutePattern, compressPages, securityHeaders, statusInHeader, refuseStalePosts, s.refuseCrossSite(), s.carryRegions, s.idempotent)
 	s.route(router{e, s})
 	return &Handler{s, s.withGitHubHook(s.withOAuth(e))}
 }
@@ -97,19 +100,12 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.routes.S
 // Challenge is the WWW-Authenticate header that leads a client from an MCP address to the consent page. It needs [Options.OAuth].
 func (h *Handler) Challenge(r *http.Request) string { return h.site.oauth.Challenge(r) }
 
-// Only pages, replies that carry pages, and static files are compressed. It would delay a stream, and most attachments are compressed already.
-// A browser keeps a static file, so that is worth more effort than a page, which it reads at every change.
-var (
-	compressPages  = compress(`^/((p|t|q|overview|runs|inbox|search|my-tasks|comments|undo|views|watching)(/|$)|$)`, gzip.BestSpeed)
-	compressStatic = compress(`^/static/`, gzip.BestCompression)
-)
+var compressedRoutes = regexp.MustCompile(`^/((p|t|q|overview|runs|inbox|search|my-tasks|comments|undo|views|watching)(/|$)|$)`)
 
-func compress(routes string, level int) echo.MiddlewareFunc {
-	pattern := regexp.MustCompile(routes)
-	return middleware.GzipWithConfig(middleware.GzipConfig{Level: level, MinLength: 1024, Skipper: func(c echo.Context) bool {
-		return c.Request().Method != http.MethodGet && !asksForRegions(c) || !pattern.MatchString(c.Path()) || isShared(c)
-	}})
-}
+// compressPages compresses only pages, and replies that carry pages. It would delay a stream, and most attachments are compressed already.
+var compressPages = middleware.GzipWithConfig(middleware.GzipConfig{Level: gzip.BestSpeed, MinLength: 1024, Skipper: func(c echo.Context) bool {
+	return c.Request().Method != http.MethodGet && !asksForRegions(c) || !compressedRoutes.MatchString(c.Path()) || isShared(c)
+}})
 
 func (s *site) health(c echo.Context) error {
 	if err := s.board.Ping(c.Request().Context()); err != nil {

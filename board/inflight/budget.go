@@ -84,7 +84,7 @@ type allowance struct{ requests, bytes *pool }
 // budget keeps strangers apart, so that they can take nothing from those who are signed in.
 type budget struct {
 	known, strangers allowance
-	uploads          *pool
+	uploads, headers *pool
 }
 
 func newBudget() *budget {
@@ -98,5 +98,6 @@ func newBudget() *budget {
 			bytes:    &pool{each: 8 << 20, all: 32 << 20, refusal: tooMuch("8 MiB of requests at once from one address, before signing in")},
 		},
 		uploads: &pool{each: 50, all: 150, refusal: tooMuch("50 uploads at once from one caller")},
+		headers: &pool{each: 8 << 20, all: 32 << 20, refusal: errServerFull},
 	}
 }

@@ -100,7 +100,7 @@ func TestDeadlines(t *testing.T) {
 			_, err := w.Write(make([]byte, 1<<20))
 			return err
 		})
-		if took != maxPieceTime || !errors.Is(err, os.ErrDeadlineExceeded) {
+		if took != MaxPieceTime || !errors.Is(err, os.ErrDeadlineExceeded) {
 			t.Errorf("an unread reply ended after %v with %v", took, err)
 		}
 		_, err = failureOf(t, post+"ab", func(_ http.ResponseWriter, r *http.Request) error {

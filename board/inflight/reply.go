@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// A client must take each piece of a reply within maxPieceTime.
 const (
-	replyPiece   = 64 << 10
-	maxPieceTime = 2 * time.Minute
+	replyPiece = 64 << 10
+	// MaxPieceTime is how long a client may take over each piece of a reply.
+	MaxPieceTime = 2 * time.Minute
 )
 
 // replyWriter ends a reply that its client has stopped reading, which would otherwise hold its memory for ever.
@@ -47,7 +47,15 @@ func (w *replyWriter) SetWriteDeadline(deadline time.Time) error {
 
 func (w *replyWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
-func (w *replyWriter) startDeadline() { w.setDeadline(time.Now().Add(maxPieceTime)) }
+// finish sets a deadline for what the server still has to flush. A cancelled HTTP/2 stream has nothing left, and the timer would
+// keep its whole connection in memory.
+func (w *replyWriter) finish(r *http.Request) {
+	if r.ProtoMajor == 1 || r.Context().Err() == nil {
+		w.startDeadline()
+	}
+}
+
+func (w *replyWriter) startDeadline() { w.setDeadline(time.Now().Add(MaxPieceTime)) }
 
 func (w *replyWriter) setDeadline(deadline time.Time) {
 	if !w.ownDeadlines.Load() {

@@ -22,8 +22,10 @@ const (
 func Guard(next http.Handler) http.Handler {
 	b := newBudget()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r, giveBack := b.chargeHeaders(r)
+		defer giveBack()
 		reply := &replyWriter{ResponseWriter: w, control: http.NewResponseController(w)}
-		defer reply.startDeadline() // for what the server still has to flush
+		defer reply.finish(r)
 		if r.ContentLength == 0 {
 			next.ServeHTTP(reply, r)
 			return
@@ -44,6 +46,7 @@ func Guard(next http.Handler) http.Handler {
 
 // Identify says whose request r is. It comes before the body is read.
 func Identify(r *http.Request, a store.Actor) {
+	giveBackHeaders(r)
 	if in := bodyOf(r); in != nil && len(in.charges) == 0 {
 		in.caller, in.allowance = caller{actor: a.Who().ID}, in.budget.known
 	}

@@ -3,6 +3,7 @@ package static
 
 import (
 	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
@@ -11,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -56,6 +58,22 @@ func load() (map[string][]byte, string) {
 	return files, hex.EncodeToString(hash.Sum(nil)[:4])
 }
 
+// gzipped compresses each file once, when it is first asked for. A compressor for each request would let a stranger hold a
+// megabyte with every reply left unread.
+var gzipped = func() map[string]func() []byte {
+	all := map[string]func() []byte{}
+	for name, content := range files {
+		all[name] = sync.OnceValue(func() []byte {
+			var packed bytes.Buffer
+			w, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is valid, and a buffer takes every write
+			_, _ = w.Write(content)
+			_ = w.Close()
+			return packed.Bytes()
+		})
+	}
+	return all
+}()
+
 // Path is where a file is served.
 func Path(name string) string {
 	return Prefix + version + "/" + name
@@ -71,6 +89,11 @@ func Serve(w http.ResponseWriter, r *http.Request) bool {
 	}
 	if asked == version {
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
+	w.Header().Add("Vary", "Accept-Encoding")
+	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		content = gzipped[name]()
+		w.Header().Set("Content-Encoding", "gzip")
 	}
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
 	return true

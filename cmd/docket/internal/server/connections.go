@@ -7,12 +7,10 @@ import (
 	"sync"
 )
 
-const (
-	// maxHeaders fits a sign-in's address with a long page to return to, which is escaped twice.
-	maxHeaders = 128 << 10
-	// maxIdle is how many connections may have no request running, besides one for each wait that the server allows.
-	maxIdle = 2000
-)
+// maxIdle is how many connections may have no request running, besides one for each wait that the server allows.
+const maxIdle = 2000
+
+func isIdle(state http.ConnState) bool { return state == http.StateNew || state == http.StateIdle }
 
 // idleConnections limits the connections that have no request running, which includes those whose headers are still arriving.
 // Past the limit it closes the one that has waited longest. Refusing new ones instead would let a stranger shut everybody out.
@@ -33,7 +31,7 @@ func (c *idleConnections) track(conn net.Conn, state http.ConnState) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.forget(conn)
-	if state != http.StateNew && state != http.StateIdle {
+	if !isIdle(state) {
 		return
 	}
 	c.places[conn] = c.byAge.PushBack(conn)

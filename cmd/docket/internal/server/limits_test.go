@@ -162,6 +162,84 @@ func TestHeadersAreLimited(t *testing.T) {
 	l.post(http.Header{"Cookie": {strings.Repeat("a", 140<<10)}}, "/login", "", 431, "")
 }
 
+func TestUnfinishedHeadersShareOneLimit(t *testing.T) {
+	l := serveLimited(t)
+	host := strings.TrimPrefix(l.url, "http://")
+	const count, kept = 100, maxUnfinished / (100 << 10)
+	conns, closed := make([]net.Conn, count), make(chan struct{}, count)
+	replies := make(chan string, count)
+	for i := range conns {
+		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", host)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close()
+		conns[i] = conn
+		fmt.Fprintf(conn, "GET /readyz HTTP/1.1\r\nHost: %s\r\nCookie: %s", host, longText)
+		go func() {
+			if line, err := bufio.NewReader(conn).ReadString('\n'); err != nil {
+				closed <- struct{}{}
+			} else {
+				replies <- line
+			}
+		}()
+	}
+	for range count - kept {
+		<-closed
+	}
+	l.post(l.bot, apiComments, `{"body":"Short"}`, 201, "Short")
+	// Had they been closed only for taking too long, none would be left to answer.
+	for _, conn := range conns {
+		fmt.Fprint(conn, "\r\n\r\n")
+	}
+	answered := 0
+	for range kept {
+		select {
+		case <-replies:
+			answered++
+		case <-closed:
+		}
+	}
+	if answered < kept/2 {
+		t.Errorf("only %d were answered", answered)
+	}
+}
+
+func TestLongHeadersOfRunningRequestsAreLimitedOnlyForStrangers(t *testing.T) {
+	l := serveLimited(t)
+	padded := func(h http.Header) http.Header {
+		h = h.Clone()
+		h["A"] = make([]string, 20_000) // 100 KB as they are sent, and 1.6 MB as they are charged
+		return h
+	}
+	l.begin(10, padded(l.bot), "/mcp", 100)
+	l.begin(10, padded(l.ana), "/t/WEB-1/comment", 100)
+	l.begin(5, padded(l.stranger), "/login", 100)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, l.url+"/login", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	request.Header = padded(l.stranger)
+	if response, err := new(http.Transport).RoundTrip(request); err == nil {
+		_ = response.Body.Close()
+		t.Errorf("one too many got %d", response.StatusCode)
+	}
+	l.post(l.stranger, "/login", "email=ana@example.com&password="+boardtest.Password, 303, "")
+}
+
+// A reply that is kept for a repeat, or wrapped with regions, is held in memory whole.
+func TestAnExportIsNeverKeptOrWrapped(t *testing.T) {
+	l := serveLimited(t)
+	const path, form = "/p/WEB/export.json", "form_key=ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	l.post(l.ana, path, form, 200, `"One"`)
+	l.post(l.bot, apiComments, `{"body":"Later"}`, 201, "")
+	l.post(l.ana, path, form, 200, "Later")
+	script := l.ana.Clone()
+	script.Set("Docket-Script", "1")
+	script.Set("Docket-Regions", "/p/WEB")
+	l.post(script, path, "", 200, `{"format":"docket"`)
+}
+
 func TestTheConnectionThatHasBeenIdleLongestIsClosed(t *testing.T) {
 	t.Parallel()
 	idle := newIdleConnections(2)

@@ -39,6 +39,7 @@ type Server struct {
 	certificate *certificate
 	// metricsPort is nil without [Site.MetricsAddress].
 	metricsPort net.Listener
+	headers     unfinishedHeaders
 }
 
 // Listen checks the site's settings and opens its ports. Its errors are worded for whoever runs the program.
@@ -81,8 +82,11 @@ func Listen(ctx context.Context, site Site) (s *Server, err error) {
 		s.public = normalizeOrigin(&url.URL{Scheme: scheme, Host: net.JoinHostPort(host, fmt.Sprint(bound.Port))})
 	}
 	s.URL, s.hosts = s.public.String(), append(s.hosts, "localhost", host, s.public.Hostname())
+	s.Listener = meteredListener{s.Listener, &s.headers}
 	if s.certificate != nil {
-		s.Listener = tls.NewListener(s.Listener, &tls.Config{GetCertificate: s.certificate.current, NextProtos: []string{"h2", "http/1.1"}})
+		s.Listener = tls.NewListener(s.Listener, &tls.Config{
+			GetCertificate: s.certificate.current, GetConfigForClient: s.headers.forgetHello, NextProtos: []string{"h2", "http/1.1"},
+		})
 	}
 	return s, nil
 }

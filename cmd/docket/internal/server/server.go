@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/netip"
 	"sync"
@@ -74,7 +75,11 @@ func (s *Server) Serve(ctx context.Context, o Options) error {
 	d, m := &drain{board: o.Board, begun: ctx.Done()}, newMetrics()
 	routes := inflight.Guard(logRequests(o.Logger, m.measure(s.hosts.guard(s.routes(o, pages, d, m)))))
 	server := newHTTPServer(o.Logger, d.countRequests(s.warnOnRequests(o.Logger, s.trustProxies(routes))))
-	server.ConnState = newIdleConnections(maxIdle + cmp.Or(o.MaxWaits, 10_000)).track
+	idle := newIdleConnections(maxIdle + cmp.Or(o.MaxWaits, 10_000))
+	server.ConnState = func(conn net.Conn, state http.ConnState) {
+		s.headers.track(conn, state)
+		idle.track(conn, state)
+	}
 	var sender sync.WaitGroup
 	defer sender.Wait()
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
@@ -112,5 +117,10 @@ func newHTTPServer(log *slog.Logger, h http.Handler) *http.Server {
 		ReadTimeout:       inflight.MaxBodyTime,
 		MaxHeaderBytes:    maxHeaders,
 		IdleTimeout:       2 * time.Minute,
+		HTTP2: &http.HTTP2Config{
+			MaxReadFrameSize: 16 << 10, // the default lets each connection hold 1 MiB of an unfinished frame
+			// A reply's own deadline ends it by sending a frame, which cannot leave if the client reads nothing at all.
+			WriteByteTimeout: inflight.MaxPieceTime,
+		},
 	}
 }
