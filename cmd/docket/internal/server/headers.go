@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 const (
@@ -16,6 +17,10 @@ const (
 	maxUnfinished = 8 << 20
 	// maxHello fits the message with which any usual client opens TLS.
 	maxHello = 4 << 10
+	// headerTime is how long a request's headers may take.
+	headerTime = 10 * time.Second
+	// These are about the most that net/http reads beyond the end of a request, without and with TLS.
+	plainReadAhead, secureReadAhead = 4 << 10, 32 << 10
 )
 
 // unfinishedHeaders limits the bytes that have come on connections with no request running, which no handler sees.
@@ -45,13 +50,25 @@ type meteredConn struct {
 	headers *unfinishedHeaders
 	// uncounted is set while a request runs, and once the connection is closed.
 	uncounted atomic.Bool
+	// readAhead is how much of the next request may have come uncounted with the last. It is charged if the server has to wait for
+	// more of the headers, which it shows by reading under their deadline.
+	readAhead atomic.Int64
+	inHeaders atomic.Bool
 
 	// These are guarded by headers.mu.
 	place *list.Element
 	size  int
 }
 
+func (c *meteredConn) SetReadDeadline(deadline time.Time) error {
+	c.inHeaders.Store(!deadline.IsZero() && time.Until(deadline) <= headerTime)
+	return c.TCPConn.SetReadDeadline(deadline)
+}
+
 func (c *meteredConn) Read(p []byte) (int, error) {
+	if c.inHeaders.Load() && c.readAhead.Load() > 0 {
+		c.headers.add(c, int(c.readAhead.Swap(0)))
+	}
 	n, err := c.TCPConn.Read(p)
 	if n > 0 && !c.uncounted.Load() {
 		c.headers.add(c, n)
@@ -87,13 +104,18 @@ func (u *unfinishedHeaders) forget(c *meteredConn) {
 
 // track is an [http.Server.ConnState].
 func (u *unfinishedHeaders) track(conn net.Conn, state http.ConnState) {
+	readAhead := int64(plainReadAhead)
 	if secure, ok := conn.(*tls.Conn); ok {
-		conn = secure.NetConn()
+		conn, readAhead = secure.NetConn(), secureReadAhead
+	}
+	if state != http.StateIdle {
+		readAhead = 0
 	}
 	if c, ok := conn.(*meteredConn); ok {
 		u.mu.Lock()
 		defer u.mu.Unlock()
 		c.uncounted.Store(!isIdle(state))
+		c.readAhead.Store(readAhead)
 		u.forget(c)
 	}
 }

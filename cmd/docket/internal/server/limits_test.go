@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -202,6 +203,43 @@ func TestUnfinishedHeadersShareOneLimit(t *testing.T) {
 	}
 	if answered < kept/2 {
 		t.Errorf("only %d were answered", answered)
+	}
+}
+
+func TestHeadersThatCameWithTheLastRequestAreCountedToo(t *testing.T) {
+	t.Parallel()
+	var headers unfinishedHeaders
+	s := httptest.NewUnstartedServer(nil)
+	s.Listener, s.Config = meteredListener{s.Listener, &headers}, newHTTPServer(slog.New(slog.DiscardHandler), http.NotFoundHandler())
+	counted := make(chan int, 1)
+	s.Config.ConnState = func(conn net.Conn, state http.ConnState) {
+		if state == http.StateActive {
+			counted <- headers.total // there is only this connection
+		}
+		headers.track(conn, state)
+	}
+	s.Start()
+	defer s.Close()
+	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", s.Listener.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	const start = "GET / HTTP/1.1\r\nHost: a\r\n"
+	replies := bufio.NewReader(conn)
+	for _, step := range []struct {
+		sent string
+		want int
+	}{{start + "\r\n", len(start) + 2}, {start + "\r\n" + start, 2*len(start) + 2}, {"\r\n", plainReadAhead + 2}} {
+		fmt.Fprint(conn, step.sent)
+		response, err := http.ReadResponse(replies, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = response.Body.Close()
+		if got := <-counted; got != step.want && got != step.want-1 { // net/http may read one byte while the last request ends
+			t.Errorf("after %q, %d bytes were counted, not %d", step.sent, got, step.want)
+		}
 	}
 }
 

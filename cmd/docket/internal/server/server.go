@@ -113,7 +113,7 @@ func newHTTPServer(log *slog.Logger, h http.Handler) *http.Server {
 	return &http.Server{
 		Handler:           h,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second,
+		ReadHeaderTimeout: headerTime,
 		ReadTimeout:       inflight.MaxBodyTime,
 		MaxHeaderBytes:    maxHeaders,
 		IdleTimeout:       2 * time.Minute,
