@@ -62,6 +62,17 @@ func (tx *tx) archiveSome(c *stepwise.Change) (done bool, _ error) {
 		AND NOT t.status`+isOpen+` AND t.archived <> $3 AND NOT (t.archived AND t.question_only) ORDER BY l.task_id`, top.id, int64(c.DoneID), top.archived)
 }
 
+// catchUpWithArchiving is for a task that a step has just cancelled. If its tree was archived meanwhile, that passed it over as open.
+func (tx *tx) catchUpWithArchiving(t *task) error {
+	if !tx.resumed || !t.status.Ended() || t.archived {
+		return nil
+	}
+	if archived, err := tx.isWithinArchived(t); !archived {
+		return err
+	}
+	return tx.setArchived(t, true)
+}
+
 // uncoverFailures follows the putting back of a task. The failures beneath it that are not archived themselves are stuck again.
 func (tx *tx) uncoverFailures(t *task) error {
 	if t.archived {

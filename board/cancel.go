@@ -85,10 +85,14 @@ func (tx *tx) cancelSubtasks(t *task, reason string) error {
 }
 
 // cancelSome is a step of [stepwise.Cancel]. A subtask that it has yet to reach can still be claimed, and is then asked to stop.
+// After a forced cancel, [tx.forceSome] then ends it.
 func (tx *tx) cancelSome(c *stepwise.Change) (done bool, _ error) {
 	return tx.forSome(func(s *task) error {
 		c.DoneID = s.id
-		return tx.cancel(s, c.Text)
+		if err := tx.cancel(s, c.Text); err != nil {
+			return err
+		}
+		return tx.catchUpWithArchiving(s)
 	}, `SELECT id FROM tasks WHERE parent_id = $1 AND id > $2 AND status`+isOpen+` ORDER BY id`, c.TaskID, int64(c.DoneID))
 }
 
@@ -104,27 +108,34 @@ func (tx *tx) cancelNow(t *task, reason string) error {
 	return tx.end(t, Outcome{Status: Cancelled, Summary: summary})
 }
 
-// forceCancel ends a task and all its open descendants at once, claimed or not. Ending it takes the unclaimed ones along.
+// forceCancel ends a task and all its open descendants, claimed or not.
 func (tx *tx) forceCancel(t *task, reason string) error {
-	tasks, err := store.LoadAll(tx.Tx, tx.task, `SELECT t.id FROM lineage l JOIN tasks t ON t.id = l.task_id
-		WHERE l.ancestor_id = $1 AND t.status`+isOpen+` AND t.id <> $1 AND (t.cancel_requested OR `+taskIsHeld+`) ORDER BY t.id`, t.id)
-	if err != nil {
-		return err
-	}
-	// Choose the summaries first: ending t gives its claimed subtasks a generic reason, which would hide the person's.
-	summaries := map[*task]string{}
-	for _, s := range tasks {
-		summaries[s] = cmp.Or(s.cancelReason, t.cancelReason, reason)
-	}
+	summary := cmp.Or(t.cancelReason, reason)
 	if !t.status.Ended() {
 		if err := tx.cancelNow(t, reason); err != nil {
 			return err
 		}
 	}
-	return sliceutil.ForEach(tasks, func(s *task) error {
-		if s.status.Ended() {
+	return tx.begin(t.project, stepwise.Change{Kind: stepwise.Force, TaskID: t.id, Text: summary})
+}
+
+// forceSome is a step of [stepwise.Force].
+func (tx *tx) forceSome(c *stepwise.Change) (done bool, _ error) {
+	return tx.forSome(func(s *task) error {
+		c.DoneID = s.id
+		summary := s.cancelReason
+		switch {
+		case s.status.Ended(): // with its parent, earlier in this step
 			return nil
+		case s.claim == nil && !s.cancelRequested:
+			summary = parentEnded
+		case summary == "" || summary == parentEnded || summary == parentIsCancelled: // the person's reason says more
+			summary = c.Text
 		}
-		return tx.end(s, Outcome{Status: Cancelled, Summary: summaries[s]})
-	})
+		if err := tx.end(s, Outcome{Status: Cancelled, Summary: summary}); err != nil {
+			return err
+		}
+		return tx.catchUpWithArchiving(s)
+	}, `SELECT t.id FROM lineage l CROSS JOIN tasks t WHERE l.ancestor_id = $1 AND l.task_id > $2 AND t.id = l.task_id AND `+taskIsOpen+`
+		ORDER BY l.task_id`, c.TaskID, int64(c.DoneID))
 }

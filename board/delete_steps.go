@@ -30,7 +30,7 @@ func (tx *tx) deleteSome(c *stepwise.Change) (done bool, _ error) {
 			return true, tx.deleteRest(root)
 		}
 		// Stored already now, so that no group in the tree ends for having lost its last open step.
-		if err := stepwise.Save(tx.Tx, *c); err != nil {
+		if _, err := stepwise.Save(tx.Tx, *c); err != nil {
 			return false, err
 		}
 		if err := tx.deleteLeaves(root); err != nil {

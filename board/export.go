@@ -40,25 +40,46 @@ type whoColumn struct {
 }
 
 // Export gives projects in the form that [Board.Import] takes. Only people can. It holds a database connection until it returns.
+// It first finishes any large change to those projects, since a tree that is half cancelled could not be imported.
 func (b *Board) Export(ctx context.Context, a Actor, e Export) error {
-	return b.inTx(ctx, a, store.LongRead, func(tx *tx) error {
-		projects, err := tx.findProjectsWithArchived(e.Project)
-		if err != nil {
+	const message = "A large change to many tasks is still under way, so nothing was exported. Try again when that is done."
+	for range 3 { // another change can begin meanwhile
+		changing, err := b.exportUnlessChanging(ctx, a, e)
+		if err != nil || len(changing) == 0 {
 			return err
 		}
+		if err := b.finishChanges(ctx, changing); err != nil {
+			refused := *ErrorOf(err)
+			refused.Message = message
+			return &refused
+		}
+	}
+	return Unavailable.Errorf(message)
+}
+
+// exportUnlessChanging exports nothing if it returns changes.
+func (b *Board) exportUnlessChanging(ctx context.Context, a Actor, e Export) ([]queued, error) {
+	return inTxResult(ctx, b, a, store.LongRead, func(tx *tx) ([]queued, error) {
+		projects, err := tx.findProjectsWithArchived(e.Project)
+		if err != nil {
+			return nil, err
+		}
 		if err := tx.Me.MustBePerson("export"); err != nil {
-			return err
+			return nil, err
 		}
 		if e.Whole {
 			if err := tx.Me.MustBeAdmin("export all of a project"); err != nil {
-				return err
+				return nil, err
 			}
+		}
+		if changing, err := tx.changesIn(projects); err != nil || len(changing) > 0 {
+			return changing, err
 		}
 		ex := &exporter{tx: tx, Export: e}
 		if err := ex.loadNames(); err != nil {
-			return err
+			return nil, err
 		}
-		return sliceutil.ForEach(projects, func(p *project) error { return ex.writeProject(ctx, p) })
+		return nil, sliceutil.ForEach(projects, func(p *project) error { return ex.writeProject(ctx, p) })
 	})
 }
 

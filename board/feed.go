@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/board/internal/sqldb"
+	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
@@ -78,8 +79,8 @@ func (tx *tx) feedCondition(p *project) *sqldb.Where {
 }
 
 // feedStart resolves the cursors "" and "now", and refuses one that is past the last event. It uses the last event in
-// the caller's scope, since the project's last would reveal work outside it. That number never falls: a deletion
-// removes events, but adds a later one on the parent.
+// the caller's scope, since the project's last would reveal work outside it. That number falls only during a large deletion,
+// which removes events. Its last step adds a later one on the parent.
 func (tx *tx) feedStart(p *project, cursor string) (string, error) {
 	if cursor == "" {
 		return store.CursorOf([]int64{0}), nil
@@ -94,6 +95,9 @@ func (tx *tx) feedStart(p *project, cursor string) (string, error) {
 		return cursor, err
 	}
 	if key[0] > int64(last) {
+		if deleting, err := stepwise.DeletesTasks(tx.Tx, p.ID); err != nil || deleting && key[0] <= p.LastEvent {
+			return cursor, err
+		}
 		// A reader with this cursor would silently miss events until the numbers caught up.
 		return cursor, Invalid.Errorf(
 			"That cursor is ahead of these events: it is from another project or scope, or the board was restored. Start again without it.")

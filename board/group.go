@@ -147,7 +147,7 @@ func (tx *tx) endGroupIfDone(t *task) error {
 		return nil
 	}
 	// A large change may have yet to reach the group, or some of its steps.
-	if changing, err := stepwise.Covers(tx.Tx, t.id, stepwise.Cancel, stepwise.Delete, stepwise.Retry); changing || err != nil {
+	if changing, err := stepwise.Covers(tx.Tx, t.id, stepwise.Cancel, stepwise.Force, stepwise.Delete, stepwise.Retry); changing || err != nil {
 		return err
 	}
 	counts, err := tx.subtaskCounts(t)
@@ -281,6 +281,23 @@ func (tx *tx) takeStepsAlong(t *task, from *column) error {
 // if they come back.
 func (tx *tx) moveSteps(group *task, to *column) error {
 	c := stepwise.Change{Kind: stepwise.Move, TaskID: group.id, TargetID: to.id, Text: string(to.Stage)}
+	// Two such moves would pass the steps that they share back and forth for ever.
+	id, err := stepwise.Opposing(tx.Tx, c)
+	if err != nil {
+		return err
+	}
+	if id != 0 {
+		other, err := tx.task(id)
+		if err != nil {
+			return err
+		}
+		if seen, err := tx.sees(other); err != nil {
+			return err
+		} else if !seen {
+			other = group
+		}
+		return Conflict.Errorf("The many steps of %s are still being paused or resumed. Try again when that is done.", other.key())
+	}
 	if err := stepwise.Remove(tx.Tx, c); err != nil { // an unfinished move the other way
 		return err
 	}

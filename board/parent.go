@@ -5,6 +5,7 @@ import (
 
 	"docket/board/internal/ledger"
 	"docket/board/internal/sliceutil"
+	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 	"docket/board/internal/wake"
 )
@@ -45,6 +46,11 @@ func (tx *tx) editParent(t *task, c *TaskChange) (err error) {
 		if err := tx.mustNotBeGoingAway(parent); err != nil {
 			return err
 		}
+	}
+	if changing, err := stepwise.Within(tx.Tx, t.id); err != nil {
+		return err
+	} else if changing {
+		return Conflict.Errorf("A large change to the subtasks of %s is under way. Try again when that is done.", t.key())
 	}
 	if err := tx.keepReviewUnderPolicy(m); err != nil {
 		return err

@@ -25,6 +25,12 @@ func (b *Board) RetryFailedSteps(ctx context.Context, a Actor, ref string) (Task
 		if err := tx.mustNotBeGoingAway(group); err != nil {
 			return err
 		}
+		// A new list would replace the stored one, and lack what was cancelled with a task that is already open again.
+		if retrying, err := stepwise.Covers(tx.Tx, group.id, stepwise.Retry); err != nil {
+			return err
+		} else if retrying {
+			return Conflict.Errorf("The failed steps of %s are still being reopened. Try again when that is done.", group.key())
+		}
 		steps, err := tx.stepsToRetry(group)
 		if err != nil {
 			return err
@@ -40,16 +46,31 @@ func (b *Board) RetryFailedSteps(ctx context.Context, a Actor, ref string) (Task
 		if err != nil {
 			return err
 		}
-		ids := make([]store.RowID, len(steps))
-		for i, step := range steps {
-			ids[i] = step.id
-		}
-		list, err := json.Marshal(ids)
+		list, err := json.Marshal(inTreeOrder(steps))
 		if err != nil {
 			return err
 		}
 		return tx.begin(group.project, stepwise.Change{Kind: stepwise.Retry, TaskID: group.id, Text: string(list)})
 	})
+}
+
+// inTreeOrder takes tasks with parents first, and gives their ids with each followed by those beneath it.
+func inTreeOrder(tasks []*task) (ids []store.RowID) {
+	beneath, listed := map[store.RowID][]*task{}, map[store.RowID]bool{}
+	for _, t := range tasks {
+		beneath[t.parentID] = append(beneath[t.parentID], t)
+	}
+	var add func([]*task)
+	add = func(some []*task) {
+		for _, t := range some {
+			if !listed[t.id] {
+				ids, listed[t.id] = append(ids, t.id), true
+				add(beneath[t.id])
+			}
+		}
+	}
+	add(tasks)
+	return ids
 }
 
 // OffersRetryOfSteps reports whether to offer a person [Board.RetryFailedSteps].
@@ -63,14 +84,24 @@ func (c Card) OffersRetryOfSteps(person Actor) bool {
 	return !c.Status.Ended() && c.SubtaskCounts[Failed] > 0
 }
 
-// retrySome is a step of [stepwise.Retry]. Its list has parents first.
+// retrySome is a step of [stepwise.Retry]. Its list is from [inTreeOrder].
 func (tx *tx) retrySome(c *stepwise.Change) (done bool, _ error) {
 	var ids, parentIDs []store.RowID
 	if err := json.Unmarshal([]byte(c.Text), &ids); err != nil {
 		return false, err
 	}
 	resumed := c.DoneID != 0
-	for ; len(ids) > 0 && tx.step.Take(); ids = ids[1:] {
+	for ; len(ids) > 0; ids = ids[1:] {
+		if !tx.step.Take() {
+			// A task that was reopened without a subtask would be ready, and so be worked on before them.
+			isFirstSubtask, err := tx.Exists(`SELECT 1 FROM tasks WHERE id = $1 AND parent_id = $2`, ids[0], c.DoneID)
+			if err != nil {
+				return false, err
+			}
+			if !isFirstSubtask {
+				break
+			}
+		}
 		c.DoneID = ids[0]
 		// Since the list was made, a step may have been deleted, moved or reopened, and its parent may have ended.
 		found, err := tx.tasksFrom(`SELECT s.id FROM lineage l CROSS JOIN tasks s CROSS JOIN tasks t

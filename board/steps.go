@@ -5,11 +5,14 @@ package board
 // in the state deleting. The caller takes the remaining steps before it gets its reply, and if it is gone, any server's sweep does.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"docket/board/internal/refusal"
+	"docket/board/internal/sqldb"
 	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 )
@@ -21,6 +24,9 @@ const (
 	stepsRest = 100 * time.Millisecond
 )
 
+// queued stands for a project's unfinished changes from a place in their queue on. An earlier one that keeps failing is not among them.
+type queued struct{ projectID, from store.RowID }
+
 // begin does the part of a change that fits in this transaction, and saves the rest.
 func (tx *tx) begin(p *project, c stepwise.Change) error {
 	c.ProjectID, c.ActorID = p.ID, tx.Me.ID
@@ -31,8 +37,9 @@ func (tx *tx) begin(p *project, c stepwise.Change) error {
 	if tx.undo != nil {
 		tx.undo.inexact = true
 	}
-	tx.unfinished = append(tx.unfinished, p.ID)
-	return stepwise.Save(tx.Tx, c)
+	place, err := stepwise.Save(tx.Tx, c)
+	tx.unfinished = append(tx.unfinished, queued{p.ID, place})
+	return err
 }
 
 func (tx *tx) advance(c *stepwise.Change) (done bool, _ error) {
@@ -41,6 +48,8 @@ func (tx *tx) advance(c *stepwise.Change) (done bool, _ error) {
 		return tx.deleteSome(c)
 	case stepwise.Cancel:
 		return tx.cancelSome(c)
+	case stepwise.Force:
+		return tx.forceSome(c)
 	case stepwise.Archive:
 		return tx.archiveSome(c)
 	case stepwise.Move:
@@ -74,13 +83,27 @@ func (tx *tx) forSome(change func(*task) error, query string, args ...any) (done
 	return true, nil
 }
 
-// finishChanges takes steps until some projects have no unfinished change.
-func (b *Board) finishChanges(ctx context.Context, projectIDs []store.RowID) error {
-	for _, id := range projectIDs {
+// changesIn returns all the unfinished changes of some projects.
+func (tx *tx) changesIn(projects []*project) (changes []queued, _ error) {
+	changing, err := tx.QueryIDs(`SELECT DISTINCT project_id FROM unfinished_changes`)
+	for _, p := range projects {
+		if slices.Contains(changing, p.ID) {
+			changes = append(changes, queued{projectID: p.ID})
+		}
+	}
+	return changes, err
+}
+
+// finishChanges takes steps until some changes are done.
+func (b *Board) finishChanges(ctx context.Context, changes []queued) error {
+	changes = slices.SortedFunc(slices.Values(changes), func(a, b queued) int {
+		return cmp.Or(cmp.Compare(a.projectID, b.projectID), cmp.Compare(a.from, b.from))
+	})
+	for _, q := range slices.CompactFunc(changes, func(a, b queued) bool { return a.projectID == b.projectID }) {
 		for done := false; !done; {
 			err := b.restBetweenSteps(ctx)
 			if err == nil {
-				done, err = b.takeStep(ctx, id)
+				done, err = b.takeStep(ctx, q)
 			}
 			if err != nil {
 				e := *refusal.Of(err)
@@ -113,32 +136,40 @@ func (b *Board) sweepChanges(ctx context.Context) error {
 }
 
 // ContinueChanges takes one step of an unfinished change, or else of erasing a deleted project. It reports true, and only reads, if
-// there was none to take.
-func (b *Board) ContinueChanges(ctx context.Context) (done bool, err error) {
-	var id store.RowID
-	err = b.transact(ctx, store.Read, func(tx *tx) (err error) {
-		id, err = tx.QueryID(`SELECT COALESCE((SELECT project_id FROM unfinished_changes ORDER BY id LIMIT 1),
-			(SELECT min(id) FROM projects WHERE state = 'deleting'))`)
-		return err
-	})
-	if err != nil || id == 0 {
-		return err == nil, refusal.Wrap(err)
+// there was none to take. It passes over a change whose step fails, and returns that failure only if nothing else can go on.
+func (b *Board) ContinueChanges(ctx context.Context) (done bool, _ error) {
+	var failure error
+	for from := store.RowID(0); ; {
+		var next queued
+		err := b.transact(ctx, store.Read, func(tx *tx) error {
+			err := tx.Row(`SELECT project_id, id FROM unfinished_changes WHERE id >= $1 ORDER BY id LIMIT 1`, int64(from)).Scan(&next.projectID, &next.from)
+			if sqldb.Missing(err) {
+				next.projectID, err = tx.QueryID(`SELECT min(id) FROM projects WHERE state = 'deleting'`)
+			}
+			return err
+		})
+		if err != nil || next.projectID == 0 {
+			err = cmp.Or(err, failure)
+			return err == nil, refusal.Wrap(err)
+		}
+		if _, err = b.takeStep(ctx, next); err == nil || next.from == 0 || sqldb.Down(err) {
+			return false, refusal.Wrap(err)
+		}
+		failure, from = cmp.Or(failure, err), next.from+1
 	}
-	_, err = b.takeStep(ctx, id)
-	return false, refusal.Wrap(err)
 }
 
 // takeStep takes a project's next step. It reports true if there was none, as when another node has taken the last.
-func (b *Board) takeStep(ctx context.Context, projectID store.RowID) (done bool, err error) {
+func (b *Board) takeStep(ctx context.Context, q queued) (done bool, err error) {
 	err = b.transact(ctx, store.Write, func(tx *tx) error {
 		done = true
-		if err := tx.Lock(int64(projectID)); err != nil {
+		if err := tx.Lock(int64(q.projectID)); err != nil {
 			return err
 		}
-		if left, err := tx.Exists(`SELECT 1 FROM projects WHERE id = $1`, projectID); !left {
+		if left, err := tx.Exists(`SELECT 1 FROM projects WHERE id = $1`, q.projectID); !left {
 			return err
 		}
-		p, err := tx.project(projectID)
+		p, err := tx.project(q.projectID)
 		if err != nil {
 			return err
 		}
@@ -146,7 +177,7 @@ func (b *Board) takeStep(ctx context.Context, projectID store.RowID) (done bool,
 			done = false
 			return tx.eraseSome(p)
 		}
-		c, found, err := stepwise.Next(tx.Tx, projectID)
+		c, found, err := stepwise.Next(tx.Tx, q.projectID, q.from)
 		if !found {
 			return err
 		}
@@ -168,6 +199,7 @@ func (tx *tx) resume(c stepwise.Change) error {
 			tx.Me.Kind = store.AssistantActor
 		}
 	}
+	tx.resumed = true
 	done, err := tx.advance(&c)
 	switch {
 	case err != nil:
@@ -175,12 +207,13 @@ func (tx *tx) resume(c stepwise.Change) error {
 	case done:
 		return stepwise.Remove(tx.Tx, c)
 	}
-	return stepwise.Save(tx.Tx, c)
+	_, err = stepwise.Save(tx.Tx, c)
+	return err
 }
 
 // mustNotBeGoingAway refuses what the remaining steps would undo, or would take along though nobody meant them to.
 func (tx *tx) mustNotBeGoingAway(t *task) error {
-	if going, err := stepwise.Covers(tx.Tx, t.id, stepwise.Cancel, stepwise.Delete); !going {
+	if going, err := stepwise.Covers(tx.Tx, t.id, stepwise.Cancel, stepwise.Force, stepwise.Delete); !going {
 		return err
 	}
 	return Conflict.Errorf("%s is in a large tree that is being cancelled or deleted. Try again when that is done.", t.key())

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"docket/board/decision"
-	"docket/board/internal/sliceutil"
 	"docket/board/internal/stepwise"
 	"docket/board/internal/store"
 	"docket/board/resultschema"
@@ -25,7 +24,8 @@ type tx struct {
 	schemas     map[string]*resultschema.Schema // by their text
 	checker     *resultschema.Checker           // nil unless [withSchemaChecks] opened the transaction
 	step        stepwise.Step
-	unfinished  []store.RowID // the projects in which it has left changes for later steps
+	resumed     bool     // it takes a later step of a change
+	unfinished  []queued // the changes that it has left for later steps
 	// questionsChanged is set if some question needs its time of change before the commit.
 	questionsChanged bool
 	// undo is nil unless a page means to offer Undo for this write.
@@ -48,11 +48,12 @@ func inTxResult[T any](ctx context.Context, b *Board, a Actor, mode store.Mode, 
 	if err != nil || len(last.unfinished) == 0 {
 		return result, err
 	}
-	if err := b.finishChanges(ctx, sliceutil.Unique(last.unfinished)); err != nil {
+	if err := b.finishChanges(ctx, last.unfinished); err != nil {
 		var none T
 		return none, err
 	}
-	return result, b.showAgain(ctx, a, mode, &result)
+	err = b.showAgain(ctx, a, mode, &result)
+	return result, err
 }
 
 // transact runs background work, which has no caller. See [store.Store.Transact].

@@ -20,6 +20,7 @@ type Kind string
 const (
 	Delete  Kind = "delete"  // TaskID: the top of the tree
 	Cancel  Kind = "cancel"  // TaskID: the parent of the subtasks; Text: the reason
+	Force   Kind = "force"   // TaskID: the top of a tree in which claimed tasks end too; Text: their summary
 	Archive Kind = "archive" // TaskID: the task that was archived or put back, whose subtasks follow it
 	Move    Kind = "move"    // TaskID: the group; TargetID: the column for its steps; Text: that column's stage
 	Retry   Kind = "retry"   // TaskID: the group; Text: the ids of the steps that are still to be reopened, as JSON
@@ -39,24 +40,29 @@ type Change struct {
 	DoneID store.RowID
 }
 
-// Save stores how far a change has come.
-func Save(tx *store.Tx, c Change) error {
-	if err := Remove(tx, c); err != nil {
-		return err
+// Save stores how far a change has come, and puts it at the back of the queue. It returns its place there. A change never gets an
+// earlier place than it had, and those that its steps begin come after it.
+func Save(tx *store.Tx, c Change) (place store.RowID, _ error) {
+	// The new row comes first, or SQLite would use the old one's id again.
+	place, err := tx.QueryID(`INSERT INTO unfinished_changes (project_id, kind, actor_id, task_id, label_id, target_id, text, done_id)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`, c.ProjectID, c.Kind, c.ActorID, c.TaskID, c.LabelID, c.TargetID, c.Text, c.DoneID)
+	if err != nil {
+		return 0, err
 	}
-	return tx.Exec(`INSERT INTO unfinished_changes (project_id, kind, actor_id, task_id, label_id, target_id, text, done_id)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, c.ProjectID, c.Kind, c.ActorID, c.TaskID, c.LabelID, c.TargetID, c.Text, c.DoneID)
+	return place, tx.Exec(remove+` AND id <> $4`, c.Kind, c.TaskID, c.LabelID, place)
 }
+
+const remove = `DELETE FROM unfinished_changes WHERE kind = $1 AND (task_id = $2 OR label_id = $3)`
 
 // Remove forgets a change, if it is stored.
 func Remove(tx *store.Tx, c Change) error {
-	return tx.Exec(`DELETE FROM unfinished_changes WHERE kind = $1 AND (task_id = $2 OR label_id = $3)`, c.Kind, c.TaskID, c.LabelID)
+	return tx.Exec(remove, c.Kind, c.TaskID, c.LabelID)
 }
 
-// Next returns the project's change that has waited longest for a step.
-func Next(tx *store.Tx, projectID store.RowID) (c Change, found bool, err error) {
+// Next returns the project's first change in the queue, from a place on.
+func Next(tx *store.Tx, projectID, from store.RowID) (c Change, found bool, err error) {
 	err = tx.Row(`SELECT project_id, kind, actor_id, task_id, label_id, target_id, text, done_id FROM unfinished_changes
-		WHERE project_id = $1 ORDER BY id LIMIT 1`, projectID).
+		WHERE project_id = $1 AND id >= $2 ORDER BY id LIMIT 1`, projectID, int64(from)).
 		Scan(&c.ProjectID, &c.Kind, &c.ActorID, &c.TaskID, &c.LabelID, &c.TargetID, &c.Text, &c.DoneID)
 	if sqldb.Missing(err) {
 		return c, false, nil
@@ -69,6 +75,23 @@ func Covers(tx *store.Tx, taskID store.RowID, kinds ...Kind) (bool, error) {
 	found, err := sqldb.Values[Kind](tx.SQL, `SELECT u.kind FROM lineage l CROSS JOIN unfinished_changes u
 		WHERE l.task_id = $1 AND u.task_id = l.ancestor_id`, taskID)
 	return slices.ContainsFunc(found, func(k Kind) bool { return slices.Contains(kinds, k) }), err
+}
+
+// Within reports whether any change is under way on a task, or on one beneath it.
+func Within(tx *store.Tx, taskID store.RowID) (bool, error) {
+	return tx.Exists(`SELECT 1 FROM unfinished_changes u CROSS JOIN lineage l WHERE l.ancestor_id = $1 AND l.task_id = u.task_id`, taskID)
+}
+
+// Opposing returns a task above or beneath a [Move]'s whose steps are being moved the other way, or zero.
+func Opposing(tx *store.Tx, move Change) (taskID store.RowID, _ error) {
+	return tx.QueryID(`SELECT min(u.task_id) FROM unfinished_changes u WHERE u.kind = $1 AND u.text <> $2 AND u.task_id <> $3
+		AND (EXISTS (SELECT 1 FROM lineage WHERE ancestor_id = $3 AND task_id = u.task_id)
+			OR EXISTS (SELECT 1 FROM lineage WHERE ancestor_id = u.task_id AND task_id = $3))`, Move, move.Text, move.TaskID)
+}
+
+// DeletesTasks reports whether one of a project's trees is being deleted.
+func DeletesTasks(tx *store.Tx, projectID store.RowID) (bool, error) {
+	return tx.Exists(`SELECT 1 FROM unfinished_changes WHERE project_id = $1 AND kind = $2`, projectID, Delete)
 }
 
 // ChangesLabels reports whether one of a project's labels is being renamed, merged or deleted.

@@ -94,10 +94,12 @@ func (w *world) mustBeValid() {
 type leavingCaller struct {
 	context.Context
 	w *world
+	// earlier is the number of changes that were unfinished before it called.
+	earlier int
 }
 
 func (c leavingCaller) Err() error {
-	if c.w.count(`unfinished_changes`) > 0 {
+	if c.w.count(`unfinished_changes`) > c.earlier {
 		return context.Canceled
 	}
 	return nil
@@ -106,7 +108,7 @@ func (c leavingCaller) Err() error {
 // interrupt runs only the first step of an operation, and restarts the board.
 func (w *world) interrupt(operation func(context.Context) error) {
 	w.t.Helper()
-	w.wantRefusal(operation(leavingCaller{w.ctx, w}), board.Unavailable)
+	w.wantRefusal(operation(leavingCaller{w.ctx, w, w.count(`unfinished_changes`)}), board.Unavailable)
 	w.Restart(0)
 	w.mustBeValid()
 }
