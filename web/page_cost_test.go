@@ -104,3 +104,19 @@ func TestATasksCommentsShareABudgetAndEachCanBeReadInFull(t *testing.T) {
 		}
 	}
 }
+
+func TestEarlierResultsShareThatBudgetAndEachCanBeReadInFull(t *testing.T) {
+	m := newTeam(t)
+	key := m.add(board.NewTask{Title: "Tried often", Retries: new(2)})
+	for _, end := range []string{"FirstEnd", "SecondEnd"} {
+		claim := must(m.ClaimTask(t.Context(), m.claude.Actor, board.NewClaim{Task: key})).ClaimID
+		must(m.FinishTask(t.Context(), m.claude.Actor, board.Finish{ClaimID: claim, Status: board.Failed, Result: strings.Repeat("word ", 60_000) + end}))
+	}
+	page, link := m.tab.get("/t/"+key).body, "/t/"+key+"?attempt=1"
+	if !strings.Contains(page, "SecondEnd") || strings.Contains(page, "FirstEnd") || !strings.Contains(page, `href="`+link+`#earlier"`) {
+		t.Fatalf("a page of %d bytes does not show the later result and link to the earlier", len(page))
+	}
+	if !strings.Contains(m.tab.get(link).body, "FirstEnd") {
+		t.Error("the linked result is cut")
+	}
+}

@@ -14,6 +14,7 @@ func (s *site) showTask(v visit) error { return s.showTaskPage(v, false) }
 
 func (s *site) showTaskPage(v visit, editing bool) (err error) {
 	page := taskview.Task{Editing: editing, Cursor: v.paging().Cursor, Shown: strings.Fields(v.QueryParam("shown")), Draft: v.draft}
+	page.Attempt = v.QueryParam(taskview.AttemptParam)
 	page.Task, err = s.board.Task(v.ctx, v.me, v.Param("task"))
 	if err != nil {
 		return err
