@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
 )
 
 // Tables lists PostgreSQL's tables of data, each after those that it refers to.
@@ -52,8 +51,8 @@ func (t *Tx) CopyTable(from *Tx, table string) error {
 	}
 	defer rows.Close()
 	// One statement, so that a row may refer to a later one.
-	err = t.fail(t.conn.Raw(func(raw any) error {
-		_, err := raw.(*stdlib.Conn).Conn().CopyFrom(t.ctx, pgx.Identifier{table}, names, pgx.CopyFromFunc(func() ([]any, error) {
+	err = t.fail(t.conn.withDriver(func(conn *pgx.Conn) error {
+		_, err := conn.CopyFrom(t.ctx, pgx.Identifier{table}, names, pgx.CopyFromFunc(func() ([]any, error) {
 			if !rows.Next() {
 				return nil, rows.Err()
 			}

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// ReadAlone runs fn on one snapshot of a PostgreSQL database that no other Docket has open. One that starts meanwhile waits.
+// ReadAlone runs fn on one snapshot of a PostgreSQL database that no other Docket has open. None can start meanwhile.
 func ReadAlone(ctx context.Context, address string, migrations fs.FS, fn func(*Tx) error) error {
 	db, err := openPostgres(ctx, address, migrations)
 	if err != nil {

@@ -21,7 +21,7 @@ import (
 const (
 	// databaseLock is an advisory lock's number; it spells "DCKT".
 	databaseLock = "1145260884"
-	// beginWrite has a timeout that frees the locks of a node that has frozen or been cut off.
+	// beginWrite has a timeout that frees the locks of a node that has frozen or been cut off. See keep_alive.go.
 	beginWrite     = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s'; "
 	beginShared    = beginWrite + "SELECT pg_advisory_xact_lock_shared(" + databaseLock + ")"
 	beginExclusive = beginWrite + "SELECT pg_advisory_xact_lock(" + databaseLock + ")"
@@ -57,6 +57,9 @@ func (db *DB) writeWithLocks(ctx context.Context, fn func(*Tx) error) error {
 // Lock locks a project. Call it before a write reads or changes anything in that project.
 // Return its error as it is: it may only be asking [DB.Write] to start the write again.
 func (t *Tx) Lock(projectID int64) error {
+	if t.lockQueued && !t.begun && t.Flush() != nil { // to learn which project that locks
+		return t.failed
+	}
 	switch {
 	case !t.sharedLock || t.lockedProject == projectID:
 		return nil
@@ -77,10 +80,12 @@ func (t *Tx) Lock(projectID int64) error {
 // LockSoon locks the project whose id a query gives, if there is one, in a write's first round trip. Call it before the write reads
 // anything, for the project that it will probably lock. [Tx.Lock] then has no need to start the write again.
 func (t *Tx) LockSoon(projectID string, args ...any) {
-	if !t.sharedLock || t.begun {
+	if !t.sharedLock || t.begun || t.lockedProject != 0 || t.lockQueued {
 		return
 	}
+	t.forgetAhead() // it would be read before the lock
 	lock := `SELECT id FROM projects WHERE id = (` + projectID + `) FOR NO KEY UPDATE`
+	t.lockQueued = true
 	t.queue = append(t.queue, &statement{query: lock, args: args, scan: func(row values) error { return t.fail(row.Scan(&t.lockedProject)) }})
 }
 

@@ -73,6 +73,9 @@ func plainValues(args []any) (_ []any, canWait bool) {
 
 // enqueue adds a statement whose result nobody waits for.
 func (t *Tx) enqueue(query string, args []any) error {
+	if t.ended {
+		return t.fail(ErrEnded)
+	}
 	args, canWait := plainValues(args)
 	t.queue = append(t.queue, &statement{query: query, args: args})
 	for _, arg := range args {
@@ -109,9 +112,9 @@ func (t *Tx) Ahead(rehearse func()) {
 }
 
 // EndAhead says that a read will probably need only what it has read ahead, so that its COMMIT can go in the same round trip.
-// Any other query then fails with [ErrEnded], and the read must be made again without this.
+// Any other statement then fails with [ErrEnded], and the read must be made again without this. A write ignores it.
 func (t *Tx) EndAhead() {
-	if t.Postgres() {
+	if t.Postgres() && t.reading {
 		t.enqueueAll("COMMIT")
 		t.ended = true
 	}
@@ -122,8 +125,12 @@ func (t *Tx) endedEarly() bool {
 	if !t.ended {
 		return false
 	}
-	conn, err := t.conn.pgx()
-	return err == nil && !conn.IsClosed() && !conn.PgConn().IsBusy() && conn.PgConn().TxStatus() == 'I'
+	var idle bool
+	err := t.conn.withDriver(func(conn *pgx.Conn) error {
+		idle = !conn.IsClosed() && !conn.PgConn().IsBusy() && conn.PgConn().TxStatus() == 'I'
+		return nil
+	})
+	return err == nil && idle
 }
 
 func (t *Tx) readAhead(query string, args []any) {
@@ -184,33 +191,43 @@ func (t *Tx) Flush() error {
 	}
 	queue, first := t.queue, !t.begun
 	t.queue, t.bytes, t.begun = nil, 0, true
-	conn, err := t.conn.pgx()
-	if err != nil {
-		t.lost = first
-		return t.fail(err)
-	}
-	batch := pgx.Batch{QueuedQueries: make([]*pgx.QueuedQuery, len(queue))}
-	for i, s := range queue {
-		batch.QueuedQueries[i], s.sent = &pgx.QueuedQuery{SQL: s.query, Arguments: s.args}, true
-	}
-	results := conn.SendBatch(t.ctx, &batch)
 	var scanErr error
-	for _, s := range queue {
-		if scanErr = s.read(conn, results); scanErr != nil {
-			if s.ahead {
-				_ = t.fail(scanErr) // its rows, and those of the queries after it, are incomplete
-			}
-			break
-		}
-	}
-	err = results.Close()
-	if err != nil && conn.IsClosed() {
-		t.lost = first && t.ctx.Err() == nil
+	closed := true
+	err := t.conn.withDriver(func(conn *pgx.Conn) error {
+		results := conn.SendBatch(t.ctx, batchOf(queue))
+		scanErr = t.readAll(conn, results, queue)
+		err := results.Close()
+		closed = conn.IsClosed()
+		return err
+	})
+	if err != nil && closed {
+		t.lost = first
 		if postgresCode(err) == "" {
 			err = fmt.Errorf("%w: %w", driver.ErrBadConn, err)
 		}
 	}
 	return cmp.Or(t.fail(err), scanErr)
+}
+
+func batchOf(queue []*statement) *pgx.Batch {
+	batch := &pgx.Batch{QueuedQueries: make([]*pgx.QueuedQuery, len(queue))}
+	for i, s := range queue {
+		batch.QueuedQueries[i], s.sent = &pgx.QueuedQuery{SQL: s.query, Arguments: s.args}, true
+	}
+	return batch
+}
+
+// readAll takes the statements' results, until a scan fails.
+func (t *Tx) readAll(conn *pgx.Conn, results pgx.BatchResults, queue []*statement) error {
+	for _, s := range queue {
+		if err := s.read(conn, results); err != nil {
+			if s.ahead {
+				return t.fail(err) // its rows, and those of the queries after it, are incomplete
+			}
+			return err
+		}
+	}
+	return nil
 }
 
 // read takes the statement's result. It returns only scan's errors: closing the results gives the database's.
@@ -248,13 +265,15 @@ func decode(conn *pgx.Conn, fields []pgconn.FieldDescription, raw [][]byte) (row
 	return row, nil
 }
 
-// pgx returns the driver's connection, since database/sql cannot send several statements at once.
-func (c *conn) pgx() (conn *pgx.Conn, err error) {
-	err = c.Raw(func(raw any) error {
-		conn = raw.(*stdlib.Conn).Conn()
+// withDriver lends use the driver's connection, since database/sql cannot send several statements at once.
+// Nothing else can use the connection meanwhile, which keeps pings out.
+func (c *conn) withDriver(use func(*pgx.Conn) error) error {
+	var err error // kept from Raw, which would close the connection for some errors
+	rawErr := c.Raw(func(raw any) error {
+		err = use(raw.(*stdlib.Conn).Conn())
 		return nil
 	})
-	return conn, err
+	return cmp.Or(rawErr, err)
 }
 
 // begin opens a transaction. On PostgreSQL that waits for the first query.

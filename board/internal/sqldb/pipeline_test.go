@@ -2,6 +2,7 @@ package sqldb_test
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"testing"
 
@@ -92,4 +93,54 @@ func TestQueuedStatementsAndReadingAheadChangeNoResult(t *testing.T) {
 		t.Errorf("the read gave %v", err)
 	}
 	gives(t, db, count, "7")
+}
+
+const oneProject = `CREATE TABLE projects (id BIGINT PRIMARY KEY, n INT); INSERT INTO projects VALUES (1, 0)`
+
+func TestHintsInTheWrongPlaceLoseNoLockAndCommitNothing(t *testing.T) {
+	t.Parallel()
+	db := openPostgres(t, boardtest.Postgres(t), oneProject+`, (2, 0)`)
+	const sum, change = `SELECT sum(n) FROM projects`, `UPDATE projects SET n = n + 1 WHERE id = 1`
+
+	// Neither a read nor a write can change anything after an early end.
+	refused := errors.New("refused")
+	for want, run := range map[error]func(context.Context, func(*sqldb.Tx) error) error{sqldb.ErrEnded: db.Read, refused: db.Write} {
+		err := run(t.Context(), func(tx *sqldb.Tx) error {
+			tx.EndAhead()
+			return cmp.Or(tx.ExecLoose(change), tx.Flush(), refused)
+		})
+		if !errors.Is(err, want) {
+			t.Errorf("got %v; want %v", err, want)
+		}
+		gives(t, db, sum, "0")
+	}
+
+	// What was to be read ahead of an early lock is read after it. A row that is locked has an xmax.
+	const locked = `SELECT id FROM projects WHERE xmax = CAST(pg_current_xact_id_if_assigned() AS xid)`
+	ok(t, db.Write(t.Context(), func(tx *sqldb.Tx) error {
+		tx.Ahead(func() { _ = compare(tx, locked, "") })
+		tx.LockSoon(`$1`, 1)
+		tx.LockSoon(`$1`, 2)
+		return compare(tx, locked, "1")
+	}))
+
+	// A write that then needs another project does not hold both, but runs alone.
+	ok(t, db.Write(t.Context(), func(tx *sqldb.Tx) error {
+		tx.LockSoon(`$1`, 1)
+		return cmp.Or(tx.Lock(2), compare(tx, locked, ""))
+	}))
+}
+
+func TestAWriteThatIsBusyForLongerThanAFrozenNodeMayBeIsCommitted(t *testing.T) {
+	t.Parallel()
+	db := openPostgres(t, boardtest.Postgres(t), oneProject)
+	ok(t, db.Write(t.Context(), func(tx *sqldb.Tx) error {
+		if err := cmp.Or(tx.Lock(1), tx.Exec(`UPDATE projects SET n = 1`), tx.Flush()); err != nil {
+			return err
+		}
+		// The limit is on PostgreSQL's clock, which a test cannot move.
+		gives(t, db, `SELECT pg_sleep(6)`, "")
+		return tx.Exec(`UPDATE projects SET n = n + 1`)
+	}))
+	gives(t, db, `SELECT n FROM projects`, "2")
 }

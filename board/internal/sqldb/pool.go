@@ -85,7 +85,8 @@ func (p *pool) use(ctx context.Context, fn func(*Tx) error) error {
 	}
 	defer p.conns.release(c)
 	c.allowSilence(p.silence)
-	t := &Tx{ctx: context.WithoutCancel(ctx), conn: c}
+	defer c.allowSilence(0) // after a slow write pgx can leave a read waiting, although no answer is due
+	t := &Tx{ctx: context.WithoutCancel(ctx), conn: c, reading: p.reading}
 	switch {
 	case !p.reading || ctx.Done() == nil:
 	case c.postgres:
@@ -135,6 +136,9 @@ func (p *pool) tryTransact(ctx context.Context, begin string, fn func(*Tx) error
 				c.rollBack(t.ctx)
 			}
 		}()
+		if c.postgres && !p.reading {
+			defer c.keepAlive(t.ctx)()
+		}
 		err := t.begin(begin)
 		if err == nil {
 			err = fn(t)

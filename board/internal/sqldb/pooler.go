@@ -58,10 +58,10 @@ func (p *postgres) configure(_ context.Context, config *pgx.ConnConfig) error {
 
 // setUp readies a new connection for a program that knows this version of the schema.
 func (p *postgres) setUp(ctx context.Context, c *conn, version int) error {
-	conn, err := c.pgx()
-	if err != nil {
-		return err
-	}
+	return c.withDriver(func(conn *pgx.Conn) error { return p.setUpDriver(ctx, c, conn, version) })
+}
+
+func (p *postgres) setUpDriver(ctx context.Context, c *conn, conn *pgx.Conn, version int) error {
 	under := conn.PgConn().Conn()
 	if secure, ok := under.(*tls.Conn); ok {
 		under = secure.NetConn()

@@ -27,6 +27,7 @@ type socket struct {
 	mu      sync.Mutex
 	limit   time.Duration // of silence; zero is for ever
 	waiting int           // reads and writes that have not returned
+	usedAt  time.Time
 	timer   *time.Timer
 	loan    int   // counts the ends of [socket.endWith], so that a late timer cannot close the next caller's connection
 	cause   error // why it closed itself
@@ -34,11 +35,7 @@ type socket struct {
 
 func newSocket(c net.Conn) *socket {
 	s := &socket{Conn: c, limit: silenceLimit}
-	s.timer = time.AfterFunc(silenceLimit, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.closeFor(errSilent)
-	})
+	s.timer = time.AfterFunc(silenceLimit, func() { s.giveUp(errSilent) })
 	s.timer.Stop()
 	return s
 }
@@ -56,11 +53,17 @@ func (s *socket) await(transfer func([]byte) (int, error), p []byte) (int, error
 	return n, err
 }
 
-// progress starts the limit afresh, if anything still waits. A COPY reads and writes at once.
+// progress counts the transfers that wait, since a COPY reads and writes at once.
 func (s *socket) progress(waiting int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.waiting += waiting; s.waiting > 0 && s.limit > 0 {
+	s.waiting, s.usedAt = s.waiting+waiting, time.Now()
+	s.restartLimit()
+}
+
+// restartLimit is called with s.mu held.
+func (s *socket) restartLimit() {
+	if s.waiting > 0 && s.limit > 0 {
 		s.timer.Reset(s.limit)
 	} else {
 		s.timer.Stop()
@@ -71,6 +74,13 @@ func (s *socket) allowSilence(limit time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.limit = limit
+	s.restartLimit()
+}
+
+func (s *socket) unusedFor() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return time.Since(s.usedAt)
 }
 
 // endWith closes the socket soon after ctx ends, unless stop has been called by then.
@@ -93,6 +103,12 @@ func (s *socket) endWith(ctx context.Context) (stop func()) {
 		defer s.mu.Unlock()
 		s.loan++
 	}
+}
+
+func (s *socket) giveUp(cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closeFor(cause)
 }
 
 // closeFor is called with s.mu held.

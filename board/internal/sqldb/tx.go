@@ -13,12 +13,16 @@ import (
 type Tx struct {
 	ctx  context.Context
 	conn *conn
+	// reading is set unless it is a write.
+	reading bool
 	// failed is the first error of any statement. Every later statement returns it without running: the database may
 	// have rolled back, and would then commit that statement by itself.
 	failed error
 	// sharedLock is set in a PostgreSQL write that runs beside others. It may lock one project, lockedProject.
 	sharedLock    bool
 	lockedProject int64
+	// lockQueued is set by [Tx.LockSoon].
+	lockQueued bool
 	// follower is set in a SQLite write that has joined another's transaction.
 	follower bool
 	writes   int
