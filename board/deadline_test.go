@@ -21,6 +21,29 @@ func TestTheSweepSettlesDeadlinesAndTidiesWithoutAnyCall(t *testing.T) {
 	equal(t, w.history(w.ana, "WEB-1")[0].After, string(board.Lapsed))
 }
 
+func TestABacklogOfExpiredRequestsIsRemovedInSteps(t *testing.T) {
+	t.Parallel()
+	w := openWorld(t, board.Options{SweepEvery: time.Millisecond})
+	w.create(board.NewTask{Title: "Recent", RequestID: "recent"})
+	db := w.file()
+	count := func() (n int) {
+		ok(t, db.QueryRow(`SELECT count(*) FROM requests`).Scan(&n))
+		return n
+	}
+	const backlog = `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 10005)
+		INSERT INTO requests (actor_id, request_id, fingerprint, task_id, made, at) SELECT actor_id, 'old ' || i, '', task_id, '', i FROM requests, n`
+	try(db.Exec(backlog)).must(t)
+	w.Clock.Advance(time.Minute)
+	until(t, "the sweeps have left only the recent request", func() bool { return count() == 1 })
+
+	w = openWorld(t, board.Options{}) // with no sweeps
+	w.create(board.NewTask{Title: "Recent", RequestID: "recent"})
+	db = w.file()
+	try(db.Exec(backlog)).must(t)
+	ok(t, w.Tidy(ctx))
+	equal(t, count(), 6)
+}
+
 func TestDeadlinesAreSettledEarliestFirst(t *testing.T) {
 	w := newWorld(t)
 	for _, expiresIn := range []time.Duration{2 * lease, lease / 2} {

@@ -71,7 +71,10 @@ var Anonymous = store.Anonymous
 func (b *Board) Reindex(ctx context.Context) (bool, error) { return b.reindex(ctx) }
 
 // Tidy does now what a server does once a minute.
-func (b *Board) Tidy(ctx context.Context) error { return b.tidy(ctx) }
+func (b *Board) Tidy(ctx context.Context) error {
+	_, err := b.tidy(ctx)
+	return err
+}
 
 // FireSchedules does now what a server does each second.
 func (b *Board) FireSchedules(ctx context.Context) error { return b.fireSchedules(ctx) }

@@ -81,8 +81,12 @@ func (b *Board) maintain(ctx context.Context, s *sweepState) error {
 	}
 	if now := b.Now(); now.Sub(s.tidiedAt) >= time.Minute {
 		s.tidiedAt = now
-		if err := b.tidy(ctx); err != nil {
+		more, err := b.tidy(ctx)
+		if err != nil {
 			return err
+		}
+		if more {
+			s.tidiedAt = time.Time{} // the next sweep goes on
 		}
 		s.logsTidied = false
 	}
@@ -110,15 +114,25 @@ func (b *Board) continueReindexing(ctx context.Context, s *sweepState) (err erro
 	return nil
 }
 
-// tidy removes expired rows to save space. Queries already ignore them.
-func (b *Board) tidy(ctx context.Context) error {
-	return b.transact(ctx, store.Write, func(tx *tx) error {
-		if err := tx.ExecLoose(`DELETE FROM requests WHERE at <= $1`, tx.Now.Add(-requestLife)); err != nil {
+// A busy day's requests and handles can all expire while a server is stopped. One statement for them all would hold up other
+// writes, and could pass PostgreSQL's time limit at every try. So one tidying removes about this many.
+const (
+	requestsAtOnce = 10_000
+	handlesAtOnce  = 1_000
+)
+
+// tidy removes expired rows to save space, and reports whether it has left some. Queries already ignore them.
+func (b *Board) tidy(ctx context.Context) (more bool, err error) {
+	err = b.transact(ctx, store.Write, func(tx *tx) error {
+		moreRequests, err := tx.removeOldest("requests", "at", tx.Now.Add(-requestLife), requestsAtOnce)
+		if err != nil {
 			return err
 		}
-		if err := tx.ExecLoose(`DELETE FROM handles WHERE expires_at <= $1`, tx.Now); err != nil {
+		moreHandles, err := tx.removeOldest("handles", "expires_at", tx.Now, handlesAtOnce)
+		if err != nil {
 			return err
 		}
+		more = moreRequests || moreHandles
 		if err := b.Accounts.Tidy(tx.Tx); err != nil {
 			return err
 		}
@@ -139,6 +153,17 @@ func (b *Board) tidy(ctx context.Context) error {
 		}
 		return submission.Tidy(tx.Tx)
 	})
+	return more, err
+}
+
+// removeOldest deletes about n of the rows whose time, in an indexed column, is not after until. It reports whether any are left.
+func (tx *tx) removeOldest(table, column string, until store.Instant, n int) (more bool, _ error) {
+	expired := `SELECT ` + column + ` FROM ` + table + ` WHERE ` + column + ` <= $1`
+	err := tx.ExecLoose(`DELETE FROM `+table+` WHERE `+column+` <= COALESCE((`+expired+` ORDER BY 1 LIMIT 1 OFFSET $2), $1)`, until, n-1)
+	if err != nil {
+		return false, err
+	}
+	return tx.Exists(expired, until)
 }
 
 // pollOutsideWrites makes every wait check again if another program has written to the SQLite file. seen holds the file's
