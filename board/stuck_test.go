@@ -331,7 +331,7 @@ func TestEndedStepsAreArchivedAndPutBackWithTheirParent(t *testing.T) {
 
 	try(w.Archive(ctx, w.ana, parent, false)).must(t)
 	archived()
-	w.stuck(w.ana, "WEB-4 failed", "WEB-3 failed")
+	w.stuck(w.ana, "WEB-3 failed", "WEB-4 failed")
 	w.backfillAgrees()
 
 	// This is how an earlier Docket left the steps of an archived task.
