@@ -1,8 +1,14 @@
 package web
 
 import (
+	"strings"
+
+	"docket/board"
 	taskview "docket/web/internal/views/task"
 )
+
+// suggestedProjects is the most that Ctrl+K is given. It asks for projects only if the sidebar does not hold them all.
+const suggestedProjects = 20
 
 // showSuggestions answers Ctrl+K and the pickers of tasks. It is asked as somebody types, so it draws no page around them.
 func (s *site) showSuggestions(v visit) error {
@@ -10,7 +16,14 @@ func (s *site) showSuggestions(v visit) error {
 	if err != nil {
 		return err
 	}
-	return s.send(v, s.bareFrame(v, "").Suggestions(found))
+	var projects []board.ProjectName
+	if v.QueryParams().Has("projects") {
+		projects, err = s.board.ProjectNames(v.ctx, v.me, board.ProjectSearch{Text: strings.TrimSpace(v.QueryParam("q")), Limit: suggestedProjects})
+		if err != nil {
+			return err
+		}
+	}
+	return s.send(v, s.bareFrame(v, "").Suggestions(found, projects))
 }
 
 // showTaskActions gives Ctrl+K the actions of a focused card. It reads far less than the task's page.

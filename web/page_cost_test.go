@@ -64,10 +64,14 @@ func TestPagesDoNotGrowWithProjectsAndEachCanBeReached(t *testing.T) {
 	for path, want := range map[string]string{
 		"/": `href="/projects"`, "/projects": `after=P198`, "/projects?after=P198": `href="/p/P239"`,
 		"/projects?q=%C3%A9quipe+230": `href="/p/P230"`, "/projects?q=hush": "No projects match", "/p/P239": `id="board-link"`,
+		"/find?projects=1&q=p230": `href="/p/P230"`,
 	} {
 		if !strings.Contains(ben.get(path).body, want) {
 			t.Errorf("%s lacks %s", path, want)
 		}
+	}
+	if strings.Contains(ben.get("/find?projects=1&q=hush").body, "HUSH") {
+		t.Error("Ctrl+K found a private project")
 	}
 
 	listed := map[string]bool{}
@@ -98,6 +102,9 @@ func TestATasksCommentsShareABudgetAndEachCanBeReadInFull(t *testing.T) {
 		links := regexp.MustCompile(`href="(/comments/[^"/]+)">Read it in full`).FindAllStringSubmatch(page, -1)
 		if whole := strings.Count(page, "TheEnd"); whole == 0 || len(links) == 0 || whole+len(links) != 5 {
 			t.Fatalf("a page of %d bytes has %d whole comments and %d links", len(page), whole, len(links))
+		}
+		if strings.LastIndex(page, "Read it in full") > strings.Index(page, "TheEnd") {
+			t.Error("a comment is cut, though an older one is whole")
 		}
 		if !strings.Contains(m.tab.get(links[0][1]).body, "TheEnd") {
 			t.Error("a comment's own page is cut")

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"bytes"
 	"context"
 	"io"
 
@@ -22,6 +23,24 @@ func charged() templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		children := templ.GetChildren(ctx)
 		return Texts(ctx).Listed(func() error { return children.Render(templ.ClearChildren(ctx), w) })
+	})
+}
+
+// OldestFirst shows a list that is given newest first. It renders the newest first, so that they get the page's budget for texts.
+func OldestFirst[T any](newestFirst []T, draw func(T) templ.Component) templ.Component {
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		drawn := make([]bytes.Buffer, len(newestFirst))
+		for i, item := range newestFirst {
+			if err := draw(item).Render(ctx, &drawn[len(drawn)-1-i]); err != nil {
+				return err
+			}
+		}
+		for i := range drawn {
+			if _, err := drawn[i].WriteTo(w); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 

@@ -49,12 +49,21 @@ function commandOf(link, group) {
 
 const projects = () => all(".sidebar nav a[href^='/p/']").filter((link) => /^\/p\/\w+$/.test(link.getAttribute("href") ?? "")).map((link) => commandOf(link, "Pages"));
 
+/**
+ * @param {HTMLElement} link one of the sidebar's, or a project that the server found
+ * @returns {Command}
+ */
+export function pageOf(link) {
+  const mark = /** @type {Element | undefined} */ (link.querySelector("svg")?.cloneNode(true)) ?? icon("file");
+  return { ...commandOf(link, "Pages"), mark, hint: one(".key", link)?.textContent ?? undefined };
+}
+
+/** Whether there are projects that the sidebar has no room for. */
+export const hasMoreProjects = () => Boolean(one("#all-projects"));
+
 /** @returns {Command[]} */
 export function pages() {
-  const links = all(".sidebar a[href]:not(.home, .here, .unscripted)").map((link) => {
-    const mark = /** @type {Element | undefined} */ (link.querySelector("svg")?.cloneNode(true)) ?? icon("file");
-    return { ...commandOf(link, "Pages"), mark, hint: one(".key", link)?.textContent ?? undefined };
-  });
+  const links = all(".sidebar a[href]:not(.home, .here, .unscripted)").map(pageOf);
   const tabs = /** @type {HTMLOptionElement[]} */ (all("#project-pages option"));
   const inProjects = projects().flatMap((project) => tabs.map(({ value, label }) => ({
     value: `tab ${project.value}${value}`,
@@ -78,7 +87,7 @@ export function pages() {
  */
 export function projectSearch(typed) {
   const run = () => follow(`/projects?${new URLSearchParams({ q: typed })}`);
-  return one("#all-projects") ? [{ value: "projects", label: `Search projects for “${typed}”`, group: "Projects", run }] : [];
+  return hasMoreProjects() ? [{ value: "projects", label: `Search projects for “${typed}”`, group: "Projects", run }] : [];
 }
 
 /** @returns {Command[]} */

@@ -1,7 +1,7 @@
 // Ctrl+K: finds actions and pages at once, and tasks on the server. finders.js opens its dialog.
 import { dialog, one } from "./dom.js";
 import { isComposing, Listbox, matching } from "./listbox.js";
-import { cardActions, fetchActions, follow, generalActions, openTaskActions, pages, projectSearch } from "./palette-commands.js";
+import { cardActions, fetchActions, follow, generalActions, hasMoreProjects, openTaskActions, pageOf, pages, projectSearch } from "./palette-commands.js";
 import { TaskSearch } from "./task-search.js";
 
 /** @typedef {import("./palette-commands.js").Command} Command */
@@ -20,6 +20,8 @@ status.before(list.element);
 let commands = [];
 /** @type {Command[]} */
 let tasks = [];
+/** @type {Command[]} Those that the server found, and the sidebar lacks. */
+let projects = [];
 /** Whether Enter was pressed before there was anything to take. */
 let entered = false;
 /** Whether the latest search could not be made. */
@@ -39,7 +41,8 @@ function run(command) {
 function found() {
   const typed = field.value.trim();
   if (!typed) return commands.filter((command) => !command.minor);
-  const best = matching(commands, typed, /^[ -~]*$/.test(typed)).slice(0, mostCommands);
+  const afterSidebar = commands.findLastIndex((command) => !command.minor) + 1;
+  const best = matching(commands.toSpliced(afterSidebar, 0, ...projects), typed, /^[ -~]*$/.test(typed)).slice(0, mostCommands);
   const groups = [...new Set(best.map(({ group }) => group))];
   const everywhere = { value: "search", label: `Search for “${typed}”`, group: "Tasks", run: () => follow(`/search?${new URLSearchParams({ q: typed })}`) };
   return [...groups.flatMap((name) => best.filter(({ group }) => group === name)), ...tasks, everywhere, ...projectSearch(typed)];
@@ -57,7 +60,8 @@ function refill() {
   // The tasks on show answer an earlier text, so Enter must not take one.
   list.show(field, items, items[0]?.group === "Tasks" ? undefined : items[0]);
   if (!typed) return;
-  search.ask({ q: typed }, (reply, problem) => {
+  search.ask({ q: typed, ...(hasMoreProjects() && { projects: "1" }) }, (reply, problem, projectLinks) => {
+    projects = projectLinks.map(pageOf).filter((project) => !commands.some(({ value }) => value === project.value));
     tasks = reply.map((task) => ({ ...task, group: "Tasks", run: () => follow(`/t/${task.value}`) }));
     status.textContent = problem ? `${problem} Tasks were not searched.` : tasks.length ? "" : "No tasks match.";
     failed = problem !== "";
@@ -95,6 +99,7 @@ export function start(from, early) {
   const rest = [...generalActions(), ...pages()];
   commands = [...own, ...rest];
   tasks = [];
+  projects = [];
   status.textContent = "";
   const mine = (fetching = key ? fetchActions(key) : undefined);
   mine?.then((actions) => {

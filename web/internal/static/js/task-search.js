@@ -12,8 +12,8 @@ export class TaskSearch {
 
   /**
    * Only the latest question is answered, in whatever order the replies come.
-   * @param {Record<string, string>} query q, and perhaps project
-   * @param {(tasks: import("./listbox.js").Item[], problem: string) => void} answer
+   * @param {Record<string, string>} query q, and perhaps project or projects
+   * @param {(tasks: import("./listbox.js").Item[], problem: string, projectLinks: HTMLElement[]) => void} answer
    */
   ask(query, answer) {
     const mine = ++this.#latest;
@@ -26,8 +26,8 @@ export class TaskSearch {
       });
       if (mine !== this.#latest) return;
       this.pending = false;
-      if (found instanceof UserError) answer([], found.message);
-      else answer(found, "");
+      if (found instanceof UserError) answer([], found.message, []);
+      else answer(found.tasks, "", found.projectLinks);
     }, pause);
   }
 
@@ -41,10 +41,11 @@ export class TaskSearch {
 async function find(query) {
   const reply = await request(`/find?${new URLSearchParams(query)}`);
   if (reply.status !== 200) throw new UserError(refusalIn(reply));
-  return all("li", reply.page).map((row) => ({
+  const tasks = all("li", reply.page).map((row) => ({
     value: row.dataset.key ?? "",
     label: one("bdi", row)?.textContent ?? "",
     mark: one(".key", row),
     status: one(".with-icon", row),
   }));
+  return { tasks, projectLinks: all("a", reply.page) };
 }
