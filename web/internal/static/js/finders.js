@@ -30,7 +30,8 @@ async function openPalette() {
   const keys = (early = []);
   dialog("palette").querySelector("form")?.reset();
   dialog("palette").showModal();
-  const loaded = await palette();
+  // A fetch that began while the network was down may only fail now, so it gets a second try.
+  const loaded = (await palette()) ?? (await palette());
   if (early !== keys) return;
   early = undefined;
   if (loaded) loaded.start(from, keys);
