@@ -180,7 +180,7 @@ func (b *blanking) blankCopy(summary, result *string) {
 	if b.summary != "" && strings.HasSuffix(*summary, b.summary) {
 		*summary, erased = "", true
 	}
-	if *result != "" && strings.HasPrefix(b.result, *result) {
+	if *result != "" && strings.HasPrefix(b.result, strings.TrimSuffix(*result, CutMark)) {
 		*result, erased = "", true
 	}
 	if erased && *summary == "" {
@@ -245,6 +245,9 @@ func (b *blanking) blankReply(r *HandleReply) (found bool) {
 			*title = blankedPrompt
 		}
 		if status.Ended() {
+			if b.summary != "" && strings.HasSuffix(*summary, CutMark) {
+				*summary = b.summary // too little may be left to tell whose it is
+			}
 			b.blankCopy(summary, result)
 		}
 	}

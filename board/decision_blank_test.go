@@ -75,6 +75,20 @@ func TestBlankedTextIsGoneFromEverywhere(t *testing.T) {
 			w.end(w.get(key).Parent, board.Completed)
 			return review
 		},
+		"an accepted review with a long summary, among many awaited tasks": func(w *world) string {
+			key := w.create(board.NewTask{NeedsReview: true})
+			long := strings.Repeat("xyzzy ", 150)
+			review := w.finish(w.bot, board.Finish{Task: key, Status: board.Completed, Summary: long, Result: long}).Review.ID
+			awaited := []string{key}
+			for range 40 {
+				other := w.add()
+				w.finish(w.bot, board.Finish{Task: other, Status: board.Completed, Summary: "Done", Result: strings.Repeat("plain ", 200)})
+				awaited = append(awaited, other)
+			}
+			w.handleFor(w.bot, board.Wait{Tasks: awaited})
+			w.approve(review)
+			return review
+		},
 		"a review that was sent back": func(w *world) string {
 			_, review := submit(w)
 			w.decline(review, "xyzzynote\nmore")

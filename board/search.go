@@ -109,7 +109,12 @@ func (tx *tx) search(query string) (*store.Search, error) {
 		hits, common = append(hits, ids...), len(ids) == manyHits
 	}
 	if common {
-		return &store.Search{Indexed: store.Condition{Text: `t.id IN (` + all.Text + `)`, Args: all.Args}, Direct: directMatch(words, named)}, nil
+		among := `t.id IN (` + all.Text + `)`
+		if tx.Postgres() {
+			// Without statistics, as just after an import, it would search again for each task. An array is made once.
+			among = `t.id = ANY (ARRAY (` + all.Text + `))`
+		}
+		return &store.Search{Indexed: store.Condition{Text: among, Args: all.Args}, Direct: directMatch(words, named)}, nil
 	}
 	set := sqldb.SetOf(tx.SQL, hits)
 	inSet := `t.id IN (SELECT s.value FROM ` + strings.Replace(set.From, "$1", "?", 1) + `)`

@@ -84,7 +84,8 @@ func TestACommonWordIsFoundInTheSameSpellings(t *testing.T) {
 	})
 	for _, query := range []string{"C++", ".NET", "IŞIK", "오류가", "재시도", "오류가 c++"} {
 		same(t, w.list(w.ben, board.TaskFilter{Query: query, Paging: board.Paging{Limit: 3}}), "WEB-2", "WEB-4", "WEB-6")
-		equal(t, try(w.FilteredLanes(ctx, w.ben, board.TaskFilter{Query: query})).must(t).Matches[1], board.ManyHits+1)
+		lanes := try(w.FilteredLanes(ctx, w.ben, board.TaskFilter{Query: query})).must(t)
+		equal(t, lanes.Matches[1] == 100 && lanes.More[1], true)
 	}
 }
 
@@ -198,7 +199,9 @@ func TestACommonWordFindsWhatARareOneWould(t *testing.T) {
 	same(t, w.list(w.ben, board.TaskFilter{Query: "customer", Sort: board.ByPriority, Paging: board.Paging{Limit: 2}}), hits[:2]...)
 	same(t, w.list(w.ben, board.TaskFilter{Query: "customer", Sort: board.ByColumn, Reversed: true, Paging: board.Paging{Limit: 9}}), newestFirst[:9]...)
 	same(t, w.list(w.scoped("WEB-5"), board.TaskFilter{Query: "customer"}), "WEB-5")
-	equal(t, try(w.FilteredLanes(ctx, w.ben, board.TaskFilter{Query: "customer"})).must(t).Matches[1], len(hits))
+	lanes := try(w.FilteredLanes(ctx, w.ben, board.TaskFilter{Query: "customer"})).must(t)
+	equal(t, lanes.Matches[1] == 100 && lanes.More[1], true)
+	same(t, keys(lanes.Cards[1].Items), hits[:len(lanes.Cards[1].Items)]...)
 }
 
 func TestImportsLeaveASearchFewSegmentsToRead(t *testing.T) {
