@@ -41,7 +41,12 @@ func serveLimited(t *testing.T) limited {
 	ctx, stop := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- s.Serve(ctx, Options{Board: b.Board, Logger: slog.New(slog.DiscardHandler)}) }()
-	t.Cleanup(func() { stop(); <-done })
+	t.Cleanup(func() {
+		stop()
+		if err := <-done; err != nil {
+			t.Error(err)
+		}
+	})
 	bearer := func(name string) http.Header {
 		return http.Header{"Authorization": {"Bearer " + b.Assistant(ana, account.NewToken{Assistant: name}).Token}, "A2a-Version": {"1.0"}}
 	}
