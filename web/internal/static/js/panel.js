@@ -50,7 +50,8 @@ async function open(path) {
 async function showPanel() {
   await nextFrame();
   panel.open = true;
-  await delay(0);
+  // A key can come before the timer. If it opened a dialog, the panel would then cover that.
+  await Promise.race([delay(0), new Promise((pressed) => addEventListener("keydown", pressed, { capture: true, once: true }))]);
   panel.open = false;
   panel.showModal();
   opening = undefined;
