@@ -20,7 +20,8 @@ func buildDocket(ctx context.Context, folder string) (binary, error) {
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	printed, err := exec.CommandContext(ctx, "go", "build", "-o", path, "docket/cmd/docket").CombinedOutput()
+	// GOFLAGS may ask for the race detector, which takes several times the memory.
+	printed, err := exec.CommandContext(ctx, "go", "build", "-race=false", "-o", path, "docket/cmd/docket").CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("docket could not be built (%w), so run this in its checkout or give --docket: %s", err, printed)
 	}
