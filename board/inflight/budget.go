@@ -91,7 +91,7 @@ func newBudget() *budget {
 	return &budget{
 		known: allowance{
 			requests: &pool{each: 1000, refusal: tooMuch("1,000 unfinished requests from one caller")},
-			bytes:    &pool{each: 24 << 20, all: 64 << 20, refusal: tooMuch("24 MiB of requests at once from one caller")},
+			bytes:    &pool{each: 12 << 20, all: 32 << 20, refusal: tooMuch("12 MiB of requests at once from one caller")},
 		},
 		strangers: allowance{
 			requests: &pool{each: 256, all: 1024, spare: 4, refusal: tooMuch("256 requests at once from one address, before signing in")},

@@ -109,17 +109,21 @@ var longText = strings.Repeat("a", 100<<10)
 
 func TestOneCallerCanFillOnlyItsOwnShareOfMemory(t *testing.T) {
 	l := serveLimited(t)
-	l.begin(6, l.bot, "/mcp", 4<<20)
+	l.begin(3, l.bot, "/mcp", 4<<20)
 	comment := `{"body":"` + longText + `"}`
 	for _, path := range []string{"/mcp", apiComments, "/a2a/projects/WEB/message:send", "/api/v1/claims/any/log?offset=0"} {
-		l.post(l.bot, path, comment, 429, "24 MiB")
+		l.post(l.bot, path, comment, 429, "12 MiB")
 	}
 	l.post(l.bot, apiComments, `{"body":"Short"}`, 201, "Short")
 	l.post(l.bot, apiFiles, longText, 201, "a.txt")
 	l.post(l.rival, apiComments, comment, 201, "")
+}
 
-	l.begin(6, l.rival, "/mcp", 4<<20)
-	l.begin(2, l.ana, "/t/WEB-1/comment", 8<<20)
+func TestWithTheBudgetUsedUpOnlySmallRequestsGetIn(t *testing.T) {
+	l := serveLimited(t)
+	l.begin(3, l.bot, "/mcp", 4<<20)
+	l.begin(3, l.rival, "/mcp", 4<<20)
+	l.begin(1, l.ana, "/t/WEB-1/comment", 8<<20)
 	l.post(l.ana, "/t/WEB-1/comment", "body="+longText, 429, "too much at once")
 	l.post(l.ana, "/t/WEB-1/comment", "body=Short", 303, "")
 }
